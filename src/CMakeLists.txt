@@ -1,0 +1,25 @@
+set(TALLY_TARGET ${CMAKE_SYSTEM_PROCESSOR} CACHE STRING "The folder of src/arch to build")
+
+add_library(tally_settings INTERFACE)
+target_include_directories(tally_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(tally_settings SYSTEM INTERFACE ${TALLY_JDK}/include
+                           ${TALLY_JDK}/include/linux)
+target_compile_definitions(tally_settings INTERFACE _GNU_SOURCE TALLY_VERSION="${PROJECT_VERSION}")
+# Java objects are read through pointers of many types, and perf and GDB follow frame pointers.
+target_compile_options(tally_settings INTERFACE -fvisibility=hidden -fno-strict-aliasing
+                       -fno-omit-frame-pointer -ftls-model=initial-exec)
+
+# An archive, so that a unit test links only the parts that it uses.
+set(patterns)
+foreach(folder base classfile heap runtime counters jit arch/${TALLY_TARGET} snapshot jdk)
+  list(APPEND patterns ${folder}/*.c ${folder}/*.S)
+endforeach()
+file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS ${patterns})
+add_library(tally_vm STATIC ${vm_sources})
+target_link_libraries(tally_vm PUBLIC tally_settings m)
+
+add_library(jvm SHARED jdk/exports.map)
+set_target_properties(jvm PROPERTIES LINKER_LANGUAGE C
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/tally)
+target_link_libraries(jvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tally_vm>)
+target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jdk/exports.map)

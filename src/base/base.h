@@ -1,0 +1,54 @@
+/* The vocabulary of every file: integer types, attributes, alignment and assertions. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define UNUSED __attribute__((unused))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))
+
+#define KB ((size_t)1 << 10)
+#define MB ((size_t)1 << 20)
+#define GB ((size_t)1 << 30)
+
+/* `alignment` is a power of two. */
+static inline uintptr_t align_up(uintptr_t value, uintptr_t alignment) {
+  return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static inline uintptr_t align_down(uintptr_t value, uintptr_t alignment) {
+  return value & ~(alignment - 1);
+}
+
+/* Publication of plain variables: what was written before a release store is visible after the
+ * acquire load that reads it. */
+#define LOAD_ACQUIRE(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)
+#define STORE_RELEASE(address, value) __atomic_store_n(address, value, __ATOMIC_RELEASE)
+
+/* Ends the process with status 1, for a condition that is not our bug and has no Java exception. */
+_Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
+
+_Noreturn void assertion_failed(const char *file, int line, const char *condition,
+                                const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* For our own bugs, never for input. The message reports the values involved. */
+#define ASSERT(condition, ...) \
+  (LIKELY(condition) ? (void)0 : assertion_failed(__FILE__, __LINE__, #condition, __VA_ARGS__))
+#define UNREACHABLE(...) assertion_failed(__FILE__, __LINE__, "unreachable", __VA_ARGS__)
+
+/* malloc and its kin for the VM's own small structures; failure is fatal. */
+void *checked_calloc(size_t count, size_t size_bytes);
+void *checked_realloc(void *memory, size_t size_bytes);
+char *checked_strdup(const char *text);
+char *checked_format(const char *format, ...) PRINTF_LIKE(1, 2);

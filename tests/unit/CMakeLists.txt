@@ -1,0 +1,17 @@
+# Each FOLDER/NAME_test.c is a cmocka program; the other C files in its folder are its support code.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  if(name MATCHES "_test$")
+    cmake_path(GET source PARENT_PATH folder)
+    file(GLOB support ${folder}/*.c)
+    list(FILTER support EXCLUDE REGEX "_test\\.c$")
+    add_executable(${name} ${source} ${support})
+    target_link_libraries(${name} PRIVATE tally_vm PkgConfig::CMOCKA)
+    target_compile_definitions(${name} PRIVATE TEST_JDK="${TALLY_JDK}" TEST_SOURCE_DIR="${folder}")
+    add_test(NAME ${name} COMMAND ${name})
+  endif()
+endforeach()
