@@ -1,0 +1,38 @@
+/* Temporary memory that is freed whole, and lists that grow in it. Not thread-safe. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct ArenaChunk ArenaChunk;
+
+/* All zero is an empty arena. */
+typedef struct Arena {
+  char *next;
+  char *end;
+  ArenaChunk *chunks;
+  size_t total_bytes;
+} Arena;
+
+/* Zeroed and aligned to 8 bytes. Never fails, and never touches the Java heap. */
+void *arena_alloc(Arena *arena, size_t size_bytes);
+#define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (count)))
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Frees everything and leaves the arena empty. */
+void arena_free(Arena *arena);
+
+/* A growable array. All zero is an empty list. */
+#define LIST(Type)            \
+  struct {                    \
+    Type *items;              \
+    uint32_t count, capacity; \
+  }
+
+/* Returns a copy of `items` with more room, and updates `capacity`. */
+void *arena_grow_list(Arena *arena, void *items, uint32_t *capacity, size_t item_bytes);
+
+#define LIST_PUSH(arena, list, ...)                                                      \
+  ((list)->count == (list)->capacity                                                     \
+       ? (void)((list)->items = arena_grow_list(arena, (list)->items, &(list)->capacity, \
+                                                sizeof(__typeof__((list)->items[0]))))   \
+       : (void)0,                                                                        \
+   (void)((list)->items[(list)->count++] = (__VA_ARGS__)))

@@ -1,0 +1,34 @@
+/* Allocation in the metadata range. An arena belongs to a loader or a hidden class, and dies with
+ * it. Thread-safe; never waits for a safepoint. */
+#pragma once
+
+#include "base/layout.h"
+#include "base/mutex.h"
+
+typedef struct MetaChunk MetaChunk;
+
+/* All zero is an empty arena. Its chunks start small, as most hidden classes are. */
+typedef struct MetaArena {
+  Mutex lock;
+  uint32_t total_bytes;
+  char *next;
+  char *end;
+  MetaChunk *chunks;
+} MetaArena;
+
+/* Reserves the range. */
+void metaspace_init(void);
+size_t metaspace_used_bytes(void);
+size_t metaspace_committed_bytes(void);
+/* Whether `size_bytes` more stay within -XX:MaxMetaspaceSize and a safe distance from the range's
+ * end. Class definition asks, so that meta_alloc need not fail. */
+bool metaspace_has_room(size_t size_bytes);
+
+/* Zeroed and aligned to 8 bytes. */
+void *meta_alloc(MetaArena *arena, size_t size_bytes);
+#define META_NEW(arena, Type, count) ((Type *)meta_alloc(arena, sizeof(Type) * (count)))
+void *meta_copy(MetaArena *arena, const void *bytes, size_t size_bytes);
+void meta_free_arena(MetaArena *arena);
+
+/* For what never dies. */
+extern MetaArena immortal_arena;

@@ -1,0 +1,40 @@
+/* Tally's own options, -Xtally:name[=value],... One table feeds the parser, --help and the manual.
+ */
+#pragma once
+
+#include "base/base.h"
+
+/* Kinds: FLAG (bare, =on or =off), NUMBER, TEXT. A TEXT whose placeholder lists words, as in "a|b",
+ * takes only those.
+ *
+ *  field, name, kind, placeholder, default, help */
+#define TALLY_OPTIONS(X)                                                                     \
+  X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                  \
+    "collect every N allocations; every 16th time in full, verifying the heap")              \
+  X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                    \
+  X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled") \
+  X(print_only, "print-only", TEXT, "PATTERN", NULL,                                         \
+    "print only for methods that match, as in java.util.HashMap.*")                          \
+  X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
+
+typedef bool Option_FLAG;
+typedef uint64_t Option_NUMBER;
+typedef const char *Option_TEXT;
+
+typedef struct Options {
+#define X(field, name, kind, placeholder, initial, help) Option_##kind field;
+  TALLY_OPTIONS(X)
+#undef X
+  /* From java's own options; 0 where none was given. */
+  uint64_t max_metaspace_bytes;
+  int active_processor_count;
+} Options;
+
+/* Constant once the VM has read its arguments. */
+extern Options options;
+
+/* Applies what follows "-Xtally:". Returns NULL, or a message that names the fault. */
+const char *options_parse(const char *text);
+/* Whether print=`what` was given, and print-only lets the method through. `class_name` has slashes.
+ */
+bool options_prints(const char *what, const char *class_name, const char *method_name);

@@ -1,0 +1,28 @@
+/* The figures of -Xtally:stats. A module defines its own where it updates them:
+ *
+ *   STAT(methods_compiled, "baseline", "methods compiled");
+ *   stat_add(&methods_compiled, 1);
+ */
+#pragma once
+
+#include "base/base.h"
+
+#include <stdio.h>
+
+typedef struct Stat {
+  const char *group;
+  const char *name;
+  _Atomic uint64_t value;
+} Stat;
+
+#define STAT(variable, group, name) \
+  static Stat variable __attribute__((section("tally_stats"), used, aligned(8))) = {group, name, 0}
+
+static inline void stat_add(Stat *stat, uint64_t amount) {
+  atomic_fetch_add_explicit(&stat->value, amount, memory_order_relaxed);
+}
+
+/* For lines that are not plain counts: `report` runs after the table is printed. */
+void stats_add_reporter(void (*report)(FILE *out));
+/* One line each, "group: name: value", sorted by group and name. */
+void stats_print(FILE *out);

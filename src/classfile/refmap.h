@@ -1,0 +1,31 @@
+/* Reference maps: which slots of a frame hold live references before each instruction.
+ * Slots are numbered as the frame has them: the locals, then the operand stack from its bottom. */
+#pragma once
+
+#include "base/arena.h"
+#include "classfile/classfile.h"
+
+#include <stdio.h>
+
+typedef struct RefMaps RefMaps;
+
+/* The result lives in `home`. Returns NULL, with the cause in `error`, for code that no verifier
+ * would accept or that is past a limit. Safe to call during a collection. */
+RefMaps *refmap_build(MetaArena *home, const Bytecode *code, ClassFileError *error);
+
+/* Subroutines are numbered from 0. A frame keeps one hidden slot for each, in which `jsr` stores
+ * its own bci. */
+uint32_t refmap_subroutine_count(const RefMaps *maps);
+uint32_t refmap_subroutine_index(const RefMaps *maps, uint32_t entry_bci);
+/* The subroutine that the `ret` at `bci` returns from. It may be an outer one. */
+uint32_t refmap_returns_from(const RefMaps *maps, uint32_t bci);
+/* The operand stack's depth in slots before the instruction at `bci`, or -1 if nothing reaches it.
+ */
+int32_t refmap_stack_depth(const RefMaps *maps, uint32_t bci);
+
+/* Writes one bit a slot, slot n being bit n % 64 of word n / 64, for max_locals + max_stack slots.
+ * `jsr_bcis` is the frame's hidden slots; only those of the subroutines in progress are read. */
+void refmap_resolve(const RefMaps *maps, uint32_t bci, const uint32_t *jsr_bcis, uint64_t *bits);
+
+/* The maps, as -Xtally:print=maps shows them. */
+void refmap_print(FILE *out, const RefMaps *maps);

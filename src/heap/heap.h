@@ -1,0 +1,54 @@
+/* The garbage-collected heap, as the rest of the VM uses it. What it needs in return is in host.h.
+ */
+#pragma once
+
+#include "heap/object.h"
+
+/* A thread's allocation buffer. It is already zeroed, so compiled code bumps `next` and writes the
+ * shape and the length. All zero is a valid, empty buffer. */
+typedef struct Allocator {
+  char *next;
+  char *end;
+  uint64_t retired_bytes; /* allocated, plus what is left in this buffer */
+} Allocator;
+
+typedef struct HeapSettings {
+  size_t initial_bytes; /* -Xms, or 0 */
+  size_t max_bytes;
+  bool verbose; /* -verbose:gc */
+} HeapSettings;
+
+/* Where the JDK keeps the fields of java.lang.ref.Reference and SoftReference. */
+typedef struct ReferenceLayout {
+  uint32_t referent, discovered, next, timestamp;
+  int64_t *clock;
+} ReferenceLayout;
+
+void heap_init(HeapSettings settings);
+/* Called before the first Reference is allocated. */
+void heap_set_reference_layout(ReferenceLayout layout);
+
+/* These may collect. They return a zeroed object with its header filled in, or NULL if there is no
+ * room even with all soft references cleared. `length` is not negative. */
+Object *heap_new_instance(Allocator *allocator, const Shape *shape);
+Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length);
+/* A fixed object is old from birth and never moves, so metadata and cells may point at or into it.
+ * It is still collected. */
+Object *heap_new_fixed_array(Allocator *allocator, const Shape *shape, int32_t length);
+Object *heap_new_fixed_extended(Allocator *allocator, const Shape *shape, uint32_t tail_ref_count,
+                                uint32_t size_bytes);
+/* Gives up the rest of a buffer: at a thread's exit, and for every thread before a collection. */
+void heap_retire(Allocator *allocator);
+
+/* A full collection, as for System.gc(). */
+void heap_collect(void);
+bool heap_contains(const void *address);
+
+typedef struct HeapUsage {
+  size_t used_bytes, committed_bytes, max_bytes;
+  uint64_t minor_count, full_count;
+  int64_t minor_ns, full_ns, longest_pause_ns;
+  int64_t last_full_at_ns; /* by os_monotonic_ns */
+} HeapUsage;
+
+HeapUsage heap_usage(void);

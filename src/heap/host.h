@@ -1,0 +1,31 @@
+/* What the collector asks of the VM around it, in the order of a collection. The runtime implements
+ * the host_ functions, and they answer through the collection_ ones. */
+#pragma once
+
+#include "heap/heap.h"
+
+typedef struct Collection Collection;
+
+/* Stops every other thread, and retires every allocator. It may first have to sit out another
+ * thread's collection. The caller's own C frames count as roots. Then runs `work`, and resumes. */
+void host_stop_world(void (*work)(void *context), void *context);
+/* Reports, with collection_pin, every word that might be a pointer and can't be updated. */
+void host_pin_roots(Collection *collection);
+/* Reports every exact root, with collection_trace. */
+void host_trace_roots(Collection *collection);
+/* Updates or drops what is held weakly, with collection_survivor. Dead objects' shapes are not
+ * read after this, so it may unload classes. */
+void host_sweep_weak(Collection *collection);
+/* Hands over the References that were just cleared, linked through `discovered`. */
+void host_add_pending_references(Object *first, Object *last);
+
+/* A minor collection keeps all that is old, so roots known to be old need not be reported. */
+bool collection_is_full(const Collection *collection);
+/* If `word` points at or into an object, that object survives in place. Any value is safe. */
+void collection_pin(Collection *collection, uintptr_t word);
+/* `*root` is an object or NULL. It is updated before this returns. */
+void collection_trace(Collection *collection, Object **root);
+/* Where `object` is now, or NULL if it is dead. */
+Object *collection_survivor(const Collection *collection, Object *object);
+/* Whether the next minor collection could move or free `object`, which has survived this one. */
+bool collection_is_young(const Collection *collection, const Object *object);

@@ -1,0 +1,132 @@
+/* The layout of objects, and the only ways in which C may touch their references.
+ *
+ *   0        4                              8        12     16
+ *   | shape  | hash:26  collector:4  lock:2 | fields ...
+ *   | shape  | hash:26  collector:4  lock:2 | length |      | elements ...
+ */
+#pragma once
+
+#include "base/layout.h"
+
+typedef struct Object {
+  MetaRef shape;
+  _Atomic uint32_t flags;
+} Object;
+
+typedef struct Array {
+  Object header;
+  int32_t length;
+  uint32_t unused;
+  char elements[];
+} Array;
+
+enum {
+  OBJECT_ALIGNMENT = 8,
+  REF_SHIFT = 3,
+  FLAGS_LOCK_MASK = 0x3,
+  FLAGS_COLLECTOR_MASK = 0x3c,
+  FLAGS_HASH_SHIFT = 6,
+  CARD_SHIFT = 9,
+  CARD_DIRTY = 1,
+};
+
+/* A reference as the heap holds it. Registers, frames and C hold full pointers instead. */
+typedef struct Ref {
+  uint32_t bits;
+} Ref;
+
+typedef enum ShapeKind {
+  SHAPE_INSTANCE,
+  SHAPE_EXTENDED, /* an instance with a tail: see ExtendedObject */
+  SHAPE_SOFT_REFERENCE,
+  SHAPE_WEAK_REFERENCE,
+  SHAPE_FINAL_REFERENCE,
+  SHAPE_PHANTOM_REFERENCE,
+  SHAPE_REFERENCE_ARRAY,
+  SHAPE_PRIMITIVE_ARRAY,
+} ShapeKind;
+
+/* Consecutive reference fields. */
+typedef struct RefRun {
+  uint32_t offset;
+  uint32_t count;
+} RefRun;
+
+/* All that the collector knows of a class. */
+typedef struct Shape {
+  uint32_t instance_bytes; /* aligned; for arrays, the size of the header */
+  uint8_t kind;            /* a ShapeKind */
+  uint8_t element_shift;
+  uint16_t run_count;
+  const RefRun *runs; /* inherited fields too; for a Reference, all but `referent` */
+  Object *keeper;     /* a fixed object that lives while any instance does; NULL if immortal */
+} Shape;
+
+/* A class's mirror, whose tail holds the static fields. The tail starts at instance_bytes, with
+ * its references first. */
+typedef struct ExtendedObject {
+  Object header;
+  uint32_t size_bytes;
+  uint32_t tail_ref_count;
+} ExtendedObject;
+
+static inline Shape *object_shape(const Object *object) { return meta_address(object->shape); }
+
+static inline Ref ref_encode(const Object *object) {
+  return (Ref){(uint32_t)((uintptr_t)object >> REF_SHIFT)};
+}
+
+static inline Object *ref_decode(Ref ref) {
+  Object *object = (Object *)((uintptr_t)ref.bits << REF_SHIFT);
+  /* Hides where the pointer came from. Otherwise the compiler could keep just the 32 bits across a
+   * collection, and the conservative scan would not know them for a reference. */
+  __asm__ volatile("" : "+r"(object));
+  return object;
+}
+
+static inline Object *ref_load(const Ref *slot) {
+  return ref_decode((Ref){__atomic_load_n(&slot->bits, __ATOMIC_RELAXED)});
+}
+
+/* The write barrier: dirty the card of the slot after the store, with no safepoint between. A store
+ * into an object that was allocated since the last safepoint needs none, unless it is fixed. */
+static inline void card_mark(const Ref *slot) {
+  *(uint8_t *)(CARD_TABLE_BASE + ((uintptr_t)slot >> CARD_SHIFT)) = CARD_DIRTY;
+}
+
+/* A release store, so that C may publish the objects that it has just filled in. */
+static inline void ref_store(Ref *slot, const Object *value) {
+  STORE_RELEASE(&slot->bits, ref_encode(value).bits);
+  card_mark(slot);
+}
+
+/* A primitive field or element, as an lvalue. */
+#define FIELD_AT(Type, object, offset) (*(Type *)((char *)(object) + (offset)))
+#define ELEMENTS(Type, array) ((Type *)((Array *)(array))->elements)
+
+static inline int32_t array_length(const Object *array) { return ((const Array *)array)->length; }
+
+static inline Object *object_get(const Object *object, uint32_t offset) {
+  return ref_load(&FIELD_AT(Ref, object, offset));
+}
+
+static inline void object_set(Object *object, uint32_t offset, const Object *value) {
+  ref_store(&FIELD_AT(Ref, object, offset), value);
+}
+
+static inline Object *array_get(const Object *array, int32_t index) {
+  return ref_load(ELEMENTS(Ref, array) + index);
+}
+
+static inline void array_set(Object *array, int32_t index, const Object *value) {
+  ref_store(ELEMENTS(Ref, array) + index, value);
+}
+
+/* Keeps `pointer`, and so pins its object, until this point of a C function. */
+static inline void keep_alive(const void *pointer) {
+  __asm__ volatile("" : : "r"(pointer) : "memory");
+}
+
+size_t object_size_bytes(const Object *object);
+/* memmove for references, with the barrier. No reference is ever seen half written. */
+void refs_move(Ref *to, const Ref *from, size_t count);

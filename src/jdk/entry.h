@@ -1,0 +1,64 @@
+/* How the JDK's C code, and its native methods, enter the VM. */
+#pragma once
+
+#include "runtime/class.h"
+#include "runtime/handles.h"
+
+#include <jni.h>
+
+/* For the JVM_ and JNI_ functions. */
+#define EXPORT __attribute__((visibility("default")))
+
+static inline Thread *env_thread(JNIEnv *env) { return CONTAINER_OF(env, Thread, jni_functions); }
+static inline JNIEnv *thread_env(Thread *thread) { return (JNIEnv *)&thread->jni_functions; }
+
+typedef struct VmEntry {
+  Thread *thread;
+  char *older_base;
+} VmEntry;
+
+static inline void vm_entry_end(VmEntry *entry) {
+  thread_leave_vm(entry->thread, entry->older_base);
+}
+
+/* Declares `name` as the Thread, and keeps it running until the enclosing function returns:
+ *
+ *   EXPORT jint JVM_IHashCode(JNIEnv *env, jobject object) {
+ *     ENTER_VM(thread, env);
+ *     return object_identity_hash(thread, from_jni(object));
+ *   }
+ */
+#define ENTER_VM(name, env)                     \
+  UNUSED Thread *const name = env_thread(env);  \
+  UNUSED __attribute__((cleanup(vm_entry_end))) \
+  VmEntry vm_entry_ = {name, thread_enter_vm(name, __builtin_dwarf_cfa())}
+
+static inline Object *from_jni(jobject handle) { return handle_get((Handle)handle); }
+static inline Class *class_from_jni(jclass handle) { return mirror_class(from_jni(handle)); }
+
+static inline jobject to_jni(Thread *thread, Object *object) {
+  return (jobject)handle_new_local(thread, object);
+}
+
+static inline jclass class_to_jni(Thread *thread, const Class *class) {
+  return class ? to_jni(thread, class->mirror) : NULL;
+}
+
+/* A method that the VM implements itself: see native_find_direct. */
+typedef struct DirectNative {
+  const char *class_name;
+  const char *name;
+  const char *descriptor; /* NULL if the name is enough */
+  const void *function;
+} DirectNative;
+
+/* Lists a file's direct natives: DIRECT_NATIVES({"java/lang/Object", "hashCode", NULL, hash}, ...).
+ * The linker joins the lists of all files. */
+#define DIRECT_NATIVES(...)                  \
+  static const DirectNative direct_natives[] \
+      __attribute__((section("tally_natives"), used, aligned(8))) = {__VA_ARGS__}
+
+/* The table that a JNIEnv points to. */
+extern const struct JNINativeInterface_ jni_functions;
+/* Opens libjava, where the boot loader's natives are looked for. */
+void native_libraries_init(const char *java_home);

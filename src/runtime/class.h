@@ -1,0 +1,189 @@
+/* Classes, and their fields and methods. */
+#pragma once
+
+#include "base/map.h"
+#include "runtime/runtime.h"
+
+struct Field {
+  Class *holder;
+  Symbol *name;
+  Symbol *descriptor;
+  uint32_t offset; /* in an instance or, if static, in the holder's mirror */
+  uint16_t access;
+  uint8_t type; /* a Type */
+  bool is_stable;
+};
+
+/* Methods that no class file declares. */
+typedef enum MethodKind {
+  METHOD_DECLARED,
+  /* The primitives of method handles, one Method for each erased descriptor. They have no frame. */
+  METHOD_INVOKE_BASIC,
+  METHOD_LINK_TO_STATIC,
+  METHOD_LINK_TO_SPECIAL,
+  METHOD_LINK_TO_VIRTUAL,
+  METHOD_LINK_TO_INTERFACE,
+} MethodKind;
+
+enum { NO_VTABLE_INDEX = -1 };
+
+struct Method {
+  const void *entry; /* where calls go: execution_first_entry until it has code */
+  Class *holder;
+  Symbol *name;
+  Symbol *descriptor;
+  MetaRef state;        /* the compilers' own record of it, once it has run */
+  int32_t vtable_index; /* only a class's method that can be overridden, or overrides, has one */
+  uint16_t access;
+  uint16_t annotations; /* ANNOTATION_ bits, where the class may use them */
+  uint16_t index;       /* in the holder's methods and class file */
+  uint8_t kind;         /* a MethodKind */
+  bool is_overridden;   /* by some loaded class */
+};
+
+typedef enum ClassState {
+  CLASS_LOADED,
+  CLASS_LINKED,
+  CLASS_INITIALIZING,
+  CLASS_ERRONEOUS,
+  CLASS_INITIALIZED,
+} ClassState;
+
+enum {
+  CLASS_HIDDEN = 1 << 0,
+  CLASS_HAS_FINALIZER = 1 << 1,
+  CLASS_CLONEABLE = 1 << 2,
+  CLASS_PRIVILEGED = 1 << 3,     /* its ANNOTATION_ bits count */
+  CLASS_MAGIC_ACCESSOR = 1 << 4, /* exempt from verification and access checks */
+  CLASS_RECORD = 1 << 5,
+};
+
+/* A class's superclasses at depths below this are in its display. */
+enum { DISPLAY_SIZE = 8 };
+
+struct Class {
+  Shape shape;         /* first, so that an object's header leads to both */
+  Class *component;    /* of an array */
+  Object *mirror;      /* fixed; the class lives as long as it does */
+  Thread *initializer; /* while CLASS_INITIALIZING, else NULL */
+  uint8_t state;       /* a ClassState; written with release */
+  uint8_t type;        /* TYPE_REFERENCE, unless this is a primitive class */
+  uint16_t flags;      /* CLASS_ bits */
+
+  /* Subtype tests. S is a subtype of T if the MetaRef at S + T.check_offset is T. That is the whole
+   * answer when T is in the display. Otherwise (an interface, an array of interfaces, or a deep
+   * class) check_offset is that of `never`, and the answer is whether S is T or its set holds T.
+   * The set is immutable, always has an empty entry, and is probed linearly from T.hash. */
+  uint32_t check_offset;
+  MetaRef display[DISPLAY_SIZE];
+  MetaRef never;
+  uint32_t hash;
+  uint32_t supertype_mask;
+  MetaRef supertype_set; /* supertype_mask + 1 MetaRefs */
+
+  MetaRef selectors;  /* the compilers' table of interface methods called on this class */
+  MetaRef dependents; /* the compilers' list of code that makes assumptions about it */
+
+  Symbol *name; /* with slashes; a descriptor for an array; "int" for a primitive */
+  Class *super;
+  Class **interfaces; /* the direct ones */
+  Field *fields;      /* in the class file's order */
+  Method *methods;    /* likewise */
+  uint16_t interface_count, field_count, method_count;
+  uint16_t access;
+  const ClassFile *file; /* NULL for arrays and primitives */
+  Loader *loader;        /* never NULL: the boot loader has one too */
+  Package *package;
+  Class *array_class; /* of this, once made */
+
+  /* The hierarchy, for the optimizer. Changed under class_hierarchy_lock. */
+  Class *first_subclass, *next_sibling;
+  Class *sole_implementor; /* of an interface: NULL if none, and the interface itself if several */
+
+  struct Lifetime *lifetime;
+  struct ClassLinks *links; /* private to loading and resolution */
+
+  uint32_t vtable_length;
+  MetaRef
+      vtable[]; /* Methods; filled when the class is loaded. Interfaces' methods have no slot. */
+};
+
+/* What is unloaded together: a loader's classes, or one weak hidden class. */
+typedef struct Lifetime {
+  MetaArena data;  /* hardly written once it is made */
+  MetaArena cells; /* written as the program runs */
+  Code *code;      /* the compilers' list of all its code */
+  bool is_immortal;
+} Lifetime;
+
+/* Never held across a safepoint. */
+extern Mutex class_hierarchy_lock;
+
+static inline Class *object_class(const Object *object) { return meta_address(object->shape); }
+static inline bool class_is_array(const Class *class) { return class->component != NULL; }
+static inline bool class_is_interface(const Class *class) { return class->access & ACC_INTERFACE; }
+static inline bool class_is_primitive(const Class *class) { return class->type != TYPE_REFERENCE; }
+
+static inline bool class_is_initialized(const Class *class) {
+  return LOAD_ACQUIRE(&class->state) == CLASS_INITIALIZED;
+}
+
+static inline bool class_is_in_display(const Class *class) {
+  return class->check_offset != offsetof(Class, never);
+}
+
+bool class_is_subtype(const Class *class, const Class *super);
+/* False for null. */
+bool object_is_instance(const Object *object, const Class *class);
+
+/* Among those that the class itself declares; NULL if there is none. */
+Field *class_declared_field(const Class *class, const Symbol *name, const Symbol *descriptor);
+Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor);
+/* By the searches of JVMS 5.4.3.2 to 5.4.3.4, with no checks; NULL if there is none. */
+Field *class_find_field(const Class *class, const Symbol *name, const Symbol *descriptor);
+Method *class_find_method(const Class *class, const Symbol *name, const Symbol *descriptor);
+
+bool class_link(Thread *thread, Class *class);
+/* Also true while this very thread is initializing it (JVMS 5.5). */
+bool class_initialize(Thread *thread, Class *class);
+Class *class_array_of(Thread *thread, Class *component);
+Class *class_primitive(Type type);
+Class *class_primitive_array(Type type);
+Class *class_nest_host(Thread *thread, Class *class);
+bool class_same_package(const Class *a, const Class *b);
+/* The class of a java.lang.Class. */
+Class *mirror_class(const Object *mirror);
+/* A slot at a fixed address that keeps `value` alive for as long as `class` lives. */
+Ref *class_add_constant(Thread *thread, Class *class, Object *value);
+
+static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
+static inline bool field_is_static(const Field *field) { return field->access & ACC_STATIC; }
+
+static inline const Signature *method_signature(const Method *method) {
+  return signature_of(method->descriptor);
+}
+
+static inline Member method_member(const Method *method) {
+  return method->holder->file->methods[method->index];
+}
+
+/* False for a method without any. */
+static inline bool method_bytecode(const Method *method, Bytecode *out) {
+  return method->kind == METHOD_DECLARED &&
+         classfile_bytecode(method->holder->file, method_member(method), out);
+}
+
+static inline void *field_static_address(const Field *field) {
+  return (char *)field->holder->mirror + field->offset;
+}
+
+/* Names for messages. The text is cut short if it does not fit, and lasts until the end of the full
+ * expression: throw_format(thread, ..., "%s", class_java_name(class).text). */
+typedef struct Name {
+  char text[512];
+} Name;
+
+Name class_java_name(const Class *class);    /* java.lang.String, [I */
+Name class_source_name(const Class *class);  /* java.lang.String, int[] */
+Name method_java_name(const Method *method); /* int java.lang.String.indexOf(int, int) */
+Name method_full_name(const Method *method); /* java.lang.String.indexOf(II)I */

@@ -1,0 +1,28 @@
+/* References held outside the heap and the stack. A handle is the address of a slot that the
+ * collector updates, and is what JNI calls a jobject. A null object has the NULL handle. None of
+ * these can collect, but the caller must be running. */
+#pragma once
+
+#include "runtime/thread.h"
+
+typedef Object **Handle;
+
+static inline Object *handle_get(Handle handle) { return handle ? *handle : NULL; }
+
+/* A local handle lasts until its frame is popped. */
+Handle handle_new_local(Thread *thread, Object *object);
+void handle_delete_local(Thread *thread, Handle handle);
+void handle_push_frame(Thread *thread);
+/* Does nothing to the frame that a native method was given. */
+void handle_pop_frame(Thread *thread);
+
+/* Global handles are in the metadata range, so metadata may hold them. */
+Handle handle_new_global(Object *object);
+Handle handle_new_weak(Object *object);
+void handle_delete(Handle global_or_weak);
+bool handle_is_global(Handle handle);
+bool handle_is_weak(Handle handle);
+
+/* Keeps an object alive and in place, for a JNI critical section. Calls nest. */
+void handle_pin(Thread *thread, Object *object);
+void handle_unpin(Thread *thread, Object *object);

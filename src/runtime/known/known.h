@@ -1,0 +1,63 @@
+/* The JDK's classes, fields and methods that the VM knows by name. The lists beside this file hold
+ * all that depends on the JDK's version. Each entry is looked up when it is first used. */
+#pragma once
+
+#include "runtime/class.h"
+#include "runtime/known/classes.h"
+#include "runtime/known/fields.h"
+#include "runtime/known/methods.h"
+
+typedef enum KnownClass {
+#define X(class, package) KNOWN_##class,
+  KNOWN_CLASSES(X)
+#undef X
+      KNOWN_CLASS_COUNT
+} KnownClass;
+
+typedef enum KnownField {
+#define X(class, field, descriptor) KNOWN_##class##_##field,
+  KNOWN_FIELDS(X) INJECTED_FIELDS(X)
+#undef X
+      KNOWN_FIELD_COUNT
+} KnownField;
+
+typedef enum KnownMethod {
+#define X(class, id, name, descriptor) KNOWN_##class##_##id,
+  KNOWN_METHODS(X)
+#undef X
+      KNOWN_METHOD_COUNT
+} KnownMethod;
+
+/* Loads it, without initializing it. */
+Class *known_class(Thread *thread, KnownClass class);
+/* NULL if nothing has loaded it yet. Object, String and Class always are. */
+Class *known_class_now(KnownClass class);
+/* A zeroed instance of the class, which is initialized first. No constructor runs. */
+Object *known_allocate(Thread *thread, KnownClass class);
+
+extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
+uint32_t known_find_offset(KnownField field);
+
+/* The field's class must be loaded. A static field's offset is in the mirror. */
+static inline uint32_t known_offset(KnownField field) {
+  uint32_t offset = known_offsets[field];
+  return LIKELY(offset) ? offset : known_find_offset(field);
+}
+
+static inline Object *known_get(const Object *object, KnownField field) {
+  return object_get(object, known_offset(field));
+}
+
+static inline void known_set(Object *object, KnownField field, const Object *value) {
+  object_set(object, known_offset(field), value);
+}
+
+/* A primitive field, as an lvalue: KNOWN_FIELD(int32_t, java_thread, KNOWN_Thread_priority) = 5. */
+#define KNOWN_FIELD(Type, object, field) FIELD_AT(Type, object, known_offset(field))
+
+Method *known_method(Thread *thread, KnownMethod method);
+/* Calls it with C arguments of its parameters' types, the receiver first. A static method's class
+ * is initialized, and a virtual method is dispatched. The result is zero if it throws. */
+Value known_call(Thread *thread, KnownMethod method, ...);
+/* Allocates an instance and runs the constructor on it. */
+Object *known_construct(Thread *thread, KnownMethod constructor, ...);

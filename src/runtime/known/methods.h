@@ -1,0 +1,47 @@
+/* The methods that the VM calls: see known.h. */
+#pragma once
+
+/*  class, identifier, name, descriptor */
+#define KNOWN_METHODS(X)                                                                          \
+  X(Object, toString, "toString", "()Ljava/lang/String;")                                         \
+  X(System, initPhase1, "initPhase1", "()V")                                                      \
+  X(System, initPhase2, "initPhase2", "(ZZ)I")                                                    \
+  X(System, initPhase3, "initPhase3", "()V")                                                      \
+  X(Shutdown, shutdown, "shutdown", "()V")                                                        \
+  X(Signal, dispatch, "dispatch", "(I)V")                                                         \
+  X(ThreadGroup, new_system, "<init>", "()V")                                                     \
+  X(ThreadGroup, new_child, "<init>",                                                             \
+    "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V")                               \
+  X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V")                                             \
+  X(Thread, new_named, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")                  \
+  X(Thread, new_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V")              \
+  X(Thread, run, "run", "()V")                                                                    \
+  X(Thread, exit, "exit", "()V")                                                                  \
+  X(Thread, dispatchUncaughtException, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V")   \
+  X(Throwable, initCause, "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;")            \
+  X(Throwable, printStackTrace, "printStackTrace", "()V")                                         \
+  X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V")                       \
+  X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V")                         \
+  X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")                 \
+  X(ClassLoader, addClass, "addClass", "(Ljava/lang/Class;)V")                                    \
+  X(ClassLoader, findNative, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J")        \
+  X(ClassLoader, checkPackageAccess, "checkPackageAccess",                                        \
+    "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V")                                       \
+  X(ClassLoader, getSystemClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;")       \
+  X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;")                         \
+  X(Finalizer, register, "register", "(Ljava/lang/Object;)V")                                     \
+  X(DirectByteBuffer, new, "<init>", "(JI)V")                                                     \
+  X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType",                            \
+    "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;")                         \
+  X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant",                    \
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/" \
+    "MethodHandle;")                                                                              \
+  X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant",                              \
+    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/"       \
+    "Object;)Ljava/lang/Object;")                                                                 \
+  X(MethodHandleNatives, linkCallSite, "linkCallSite",                                            \
+    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/"       \
+    "Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;")                                   \
+  X(MethodHandleNatives, linkMethod, "linkMethod",                                                \
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/"        \
+    "Object;)Ljava/lang/invoke/MemberName;")

@@ -1,0 +1,51 @@
+/* Class loaders: finding and defining classes (JVMS 5.3). */
+#pragma once
+
+#include "runtime/class.h"
+
+/* For a java.lang.ClassLoader, or null for the boot loader. Made on first use. */
+Loader *loader_of(Thread *thread, Object *class_loader);
+Loader *loader_boot(void);
+/* NULL for the boot loader. */
+Object *loader_object(const Loader *loader);
+
+/* Loads the classes that all else needs, and makes their mirrors. Runs no Java code. `append_path`
+ * is that of -Xbootclasspath/a and may be NULL; `patches` are the values of --patch-module. */
+void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
+                      const char *const *patches, uint32_t patch_count);
+
+/* The class or array class that `loader` has already been recorded as loading, or NULL. */
+Class *loader_find_loaded(const Loader *loader, const Symbol *name);
+/* `name` has slashes, or is an array descriptor. A missing class is a NoClassDefFoundError. */
+Class *loader_load(Thread *thread, Loader *loader, Symbol *name);
+/* The class that the field descriptor at `*cursor` names, void and primitives included. Moves the
+ * cursor past it. */
+Class *loader_load_descriptor(Thread *thread, Loader *loader, const char **cursor);
+
+typedef struct ClassSource {
+  const char *name; /* what the bytes must define; may be NULL */
+  const uint8_t *bytes;
+  size_t length;
+  Object *protection_domain;
+  const char *origin; /* for -verbose:class; may be NULL */
+} ClassSource;
+
+/* Copies the bytes. */
+Class *loader_define(Thread *thread, Loader *loader, ClassSource source);
+
+typedef enum VerifyMode { VERIFY_APPLICATION, VERIFY_NONE, VERIFY_ALL } VerifyMode;
+
+typedef struct LoaderSettings {
+  VerifyMode verify;
+  bool preview; /* --enable-preview */
+  bool verbose; /* -verbose:class */
+} LoaderSettings;
+
+extern LoaderSettings loader_settings;
+
+/* The loaders' part in a collection: see heap/host.h. Sweeping unloads classes. */
+struct Collection;
+void loader_trace_roots(struct Collection *collection);
+void loader_sweep(struct Collection *collection);
+uint64_t loader_loaded_class_count(void);
+uint64_t loader_unloaded_class_count(void);

@@ -1,0 +1,30 @@
+/* Making and copying objects. */
+#pragma once
+
+#include "runtime/class.h"
+
+/* A zeroed instance. Nothing is checked, initialized or constructed. */
+Object *object_allocate(Thread *thread, Class *class);
+/* The same after the checks of `new`, and the class's initialization. */
+Object *object_instantiate(Thread *thread, Class *class);
+/* Throws NegativeArraySizeException too. */
+Object *array_new(Thread *thread, Class *array_class, int32_t length);
+Object *array_new_of(Thread *thread, Class *component, int32_t length);
+Object *array_new_multi(Thread *thread, Class *array_class, const int32_t *lengths, uint32_t count);
+Object *array_from_bytes(Thread *thread, const void *bytes, size_t length);
+
+/* Object.clone, System.arraycopy and System.identityHashCode, with all their checks. */
+Object *object_clone(Thread *thread, Object *object);
+void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
+                int32_t count);
+int32_t object_identity_hash(Thread *thread, Object *object);
+/* For the end of Object.<init>, if the class has CLASS_HAS_FINALIZER. */
+void object_register_finalizer(Thread *thread, Object *object);
+
+/* A new box; for TYPE_REFERENCE, the value itself. */
+Object *value_box(Thread *thread, Type type, Value value);
+/* The type in the box, or TYPE_REFERENCE if `object` is no box. */
+Type value_unbox(const Object *object, Value *out);
+/* A field or element of any type. */
+Value value_load(const void *address, Type type);
+void value_store(void *address, Type type, Value value);

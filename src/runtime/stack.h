@@ -1,0 +1,18 @@
+/* Questions about a thread's Java frames. */
+#pragma once
+
+#include "runtime/execution.h"
+
+/* Left out of stack traces: @Hidden, or in a hidden class. */
+bool method_is_hidden(const Method *method);
+/* Passed over in the search for a caller: reflection's and method handles' own frames. */
+bool method_is_plumbing(const Method *method);
+
+/* Throwable.fillInStackTrace. Never throws, and runs no Java code. */
+void stack_fill_in_trace(Thread *thread, Object *throwable);
+/* One frame of that record; false past its end. */
+bool stack_trace_frame(const Object *throwable, uint32_t index, Method **method, uint32_t *bci);
+/* Fills in a StackTraceElement. */
+bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint32_t bci);
+/* The StackTraceElement[] of any thread, or NULL if it has ended. A negative depth has no limit. */
+Object *stack_trace_of(Thread *thread, Thread *target, int32_t max_depth);

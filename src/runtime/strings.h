@@ -1,0 +1,24 @@
+/* java.lang.String. "UTF" is the modified UTF-8 of class files and JNI. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+Object *string_from_utf(Thread *thread, const char *text, size_t length);
+Object *string_from_text(Thread *thread, const char *text);
+Object *string_from_chars(Thread *thread, const uint16_t *chars, int32_t length);
+Object *string_intern(Thread *thread, Object *string);
+Object *string_intern_utf(Thread *thread, const char *text, size_t length);
+Object *string_from_symbol(Thread *thread, const Symbol *symbol); /* interned */
+
+int32_t string_length(const Object *string);
+void string_get_chars(const Object *string, int32_t start, int32_t count, uint16_t *out);
+/* Writes the UTF of a range, with no final NUL, and returns its size. `out` may be NULL. */
+size_t string_get_utf(const Object *string, int32_t start, int32_t count, char *out);
+/* The caller frees it. */
+char *string_to_text(const Object *string);
+/* NULL if it is too long to be a name. */
+Symbol *string_to_symbol(const Object *string);
+
+/* The table of interned strings holds them weakly. */
+struct Collection;
+void string_table_sweep(struct Collection *collection);
