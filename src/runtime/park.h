@@ -1,0 +1,18 @@
+/* The ways in which a thread waits for time to pass or for another thread's word, and is
+ * interrupted. `java_thread` is a java.lang.Thread, which need not be alive. */
+#pragma once
+
+#include "runtime/thread.h"
+
+/* Unsafe.park: `time` is in milliseconds since the epoch if `absolute`, and otherwise in
+ * nanoseconds from now, where 0 has no limit. Leaves the interrupt status as it is. */
+void thread_park(Thread *thread, bool absolute, int64_t time);
+/* Unsafe.unpark. The caller is running; this never blocks or collects. */
+void thread_unpark(Object *java_thread);
+
+/* Thread.sleep. */
+void thread_sleep(Thread *thread, int64_t duration_ms);
+/* Wakes it from sleep, wait or park. Java has already set its interrupt status. */
+void thread_interrupt(Object *java_thread);
+/* Returns the caller's interrupt status, and clears it. */
+bool thread_take_interrupt(Thread *thread);
