@@ -14,5 +14,8 @@ find_package(PkgConfig REQUIRED)
 enable_testing()
 
 include(cmake/Jdk.cmake)
+include(cmake/Sanitize.cmake)
 add_subdirectory(src)
+add_subdirectory(src/cli)
+add_subdirectory(packaging)
 add_subdirectory(tests/unit)

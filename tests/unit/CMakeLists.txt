@@ -1,6 +1,7 @@
 # Each FOLDER/NAME_test.c is a cmocka program; the other C files in its folder are its support code.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+add_custom_target(unit_tests)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 foreach(source ${sources})
@@ -13,5 +14,8 @@ foreach(source ${sources})
     target_link_libraries(${name} PRIVATE tally_vm PkgConfig::CMOCKA)
     target_compile_definitions(${name} PRIVATE TEST_JDK="${TALLY_JDK}" TEST_SOURCE_DIR="${folder}")
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300
+                         ENVIRONMENT "${TALLY_TEST_ENVIRONMENT}")
+    add_dependencies(unit_tests ${name})
   endif()
 endforeach()

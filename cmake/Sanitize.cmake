@@ -1,0 +1,12 @@
+option(TALLY_SANITIZE "Build with ASan and UBSan, for the C unit tests" OFF)
+if(TALLY_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  # Instrumented code is slow to optimize, and misleads GCC's flow-based warnings.
+  set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O1 -g1")
+  add_compile_options(-Wno-error)
+  # Much of what a VM allocates lives as long as the process. The collector scans C frames, so
+  # their variables must stay on the real stack.
+  set(TALLY_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0
+                             UBSAN_OPTIONS=print_stacktrace=1)
+endif()

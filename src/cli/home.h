@@ -1,0 +1,5 @@
+/* A JAVA_HOME whose every launcher starts Tally. */
+#pragma once
+
+/* Makes or refreshes the home for the current JDK and this installation, and returns its path. */
+char *home_prepare(void);

@@ -1,0 +1,89 @@
+/* The tally command. Its first argument may name a subcommand; anything else is java's. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/base.h"
+#include "cli/help.h"
+#include "cli/home.h"
+#include "cli/installation.h"
+#include "cli/jdk.h"
+#include "cli/launch.h"
+
+/* Each command gets the arguments from its own name on, ended by null. */
+typedef struct {
+  const char *name;
+  int (*run)(char **arguments);
+  const char *synopsis; /* null for the ones that look like options */
+  const char *summary;
+} Command;
+
+static void print_help(FILE *out);
+
+static int finish_output(void) {
+  if (fflush(stdout) != 0 || ferror(stdout)) fatal("cannot write the output: %s", strerror(errno));
+  return EXIT_SUCCESS;
+}
+
+static int command_help(UNUSED char **arguments) {
+  print_help(stdout);
+  return finish_output();
+}
+
+static int command_run(char **arguments) { return launch_java(NULL, arguments + 1); }
+
+/* Reading profiles takes libraries that would slow down every start, so it is another program. */
+static int command_profiles(char **arguments) {
+  char *program = installation_library_file("tally-report");
+  arguments[-1] = program; /* in the place of our own argv[0] */
+  execv(program, arguments - 1);
+  fatal("cannot run %s: %s", program, strerror(errno));
+}
+
+static int command_home(char **arguments) {
+  if (arguments[1] && strcmp(arguments[1], "--help") == 0) return command_help(arguments);
+  if (arguments[1]) fatal("home takes no arguments, but was given %s", arguments[1]);
+  puts(home_prepare());
+  return finish_output();
+}
+
+static int command_version(UNUSED char **arguments) {
+  puts("tally " TALLY_VERSION);
+  finish_output(); /* before any complaint about the JDK */
+  Jdk jdk = jdk_find();
+  printf("JDK %s in %s\n", jdk.version, jdk_stock_home(&jdk));
+  return finish_output();
+}
+
+static const Command commands[] = {
+    {"run", command_run, "...", "run a main class that is named like a command"},
+    {"report", command_profiles, "FILE ...", "show or export a profile"},
+    {"diff", command_profiles, "OLD NEW ...", "compare two profiles"},
+    {"home", command_home, "", "print a JAVA_HOME whose java and tools run on Tally"},
+    {"--help", command_help, NULL, NULL},
+    {"-h", command_help, NULL, NULL},
+    {"--version", command_version, NULL, NULL},
+};
+
+static void print_help(FILE *out) {
+  help_print_usage(out);
+  fputs("\nCommands:\n", out);
+  for (const Command *command = commands; command < commands + COUNT_OF(commands); command++) {
+    if (!command->synopsis) continue;
+    help_print_row(out, checked_format("%s %s", command->name, command->synopsis),
+                   command->summary);
+  }
+  help_print_options(out);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 2) {
+    print_help(stderr);
+    return EXIT_FAILURE;
+  }
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    if (strcmp(argv[1], commands[i].name) == 0) return commands[i].run(argv + 1);
+  return launch_java(NULL, argv + 1);
+}
