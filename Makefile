@@ -1,0 +1,54 @@
+# The front door to CMake and the test runners. docs/development.md describes the targets.
+
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+CTEST = ctest --parallel $(JOBS) --output-on-failure
+
+# The groups of tools/packages.txt that the goals need. All are installed before CMake looks.
+groups_demo = demo
+groups_package = package
+groups_test = test package workloads
+groups_test-long = $(groups_test)
+groups_lint = lint test workloads
+GROUPS = build $(foreach goal,$(MAKECMDGOALS),$(groups_$(goal)))
+
+.PHONY: all packages demo test test-sanitized test-long lint install package clean
+.NOTPARALLEL:
+
+all: packages
+	$(CONFIGURE) -B build
+	cmake --build build
+
+packages:
+	@tools/install-packages $(GROUPS)
+
+demo: all
+	@examples/demo/run build/bin/tally
+
+test: all
+	$(CTEST) --test-dir build --label-exclude long
+	tests/run --jobs $(JOBS)
+
+test-sanitized: packages
+	$(CONFIGURE) -B build/sanitized -DTALLY_SANITIZE=ON
+	cmake --build build/sanitized --target unit_tests
+	$(CTEST) --test-dir build/sanitized --label-regex unit --label-exclude long
+
+test-long: all
+	$(CTEST) --test-dir build --label-regex long
+	tests/run --jobs $(JOBS) --long
+
+lint: all
+	tools/lint --jobs $(JOBS)
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+package: all
+	cd build && cpack
+
+clean:
+	rm -rf build

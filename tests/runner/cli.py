@@ -1,0 +1,111 @@
+"""Selects tests, runs them in parallel, and judges each against the expected failures."""
+
+import argparse
+import os
+import textwrap
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+
+from .expectations import ExpectedFailures
+from .suites import ROOT, TESTS, Entry, Failures, Job, list_tests, load_entries, matches, run_job
+
+# (it failed, it was expected to) -> verdict
+VERDICTS = {(False, False): "ok", (True, True): "known", (True, False): "FAIL",
+            (False, True): "FIXED"}
+
+
+def parse_arguments() -> tuple[argparse.ArgumentParser, argparse.Namespace]:
+    parser = argparse.ArgumentParser(
+        description="Run the end-to-end tests, conformance cases and workloads.",
+        epilog="A new failure (FAIL) and a known one that passes (FIXED) both give status 1.")
+    add = parser.add_argument
+    add("selectors", nargs="*", metavar="SELECTOR",
+        help="whole components of test names, such as e2e, jsr, start/hello (default: all)")
+    add("-c", "--configuration", action="append", metavar="NAME", help="repeatable (default: all)")
+    add("--long", action="store_true", help="run the long tests instead of the others")
+    add("--update", action="store_true", help="remove what passes from the expected failures")
+    add("--list", action="store_true", help="print the selected tests, run nothing")
+    add("-v", "--verbose", action="store_true", help="show the output of known failures too")
+    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), metavar="N")
+    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="default: build")
+    add("--plan", type=Path, default=TESTS, metavar="DIR",
+        help="the folder of configurations.toml and expected-failures/ (default: tests)")
+    return parser, parser.parse_intermixed_args()
+
+
+def select_jobs(entries: list[Entry], selectors: list[str]) -> Iterator[Job]:
+    def wanted(name: str, choices: list[str]) -> bool:
+        return not choices or any(matches(name, choice) for choice in choices)
+
+    for entry in entries:
+        for group in list_tests(entry.suite):
+            if names := [n for n in group if wanted(n, entry.only) and wanted(n, selectors)]:
+                yield Job(entry, names)
+
+
+def names_in(jobs: list[Job], configuration: str) -> set[str]:
+    return {name for job in jobs if job.entry.configuration == configuration for name in job.names}
+
+
+def run_timed(job: Job, tally: Path) -> tuple[Failures, float]:
+    started = time.monotonic()
+    return run_job(job, tally), time.monotonic() - started
+
+
+def run_jobs(jobs: list[Job], known: dict[str, ExpectedFailures],
+             options: argparse.Namespace) -> Counter[str]:
+    verdicts: Counter[str] = Counter()
+    with ProcessPoolExecutor(options.jobs) as pool:
+        futures = {pool.submit(run_timed, job, options.build / "bin/tally"): job for job in jobs}
+        for future in as_completed(futures):
+            job, (failures, elapsed_s) = futures[future], future.result()
+            configuration = job.entry.configuration
+            if options.update:
+                known[configuration].remove(set(job.names) - set(failures))
+            for name in job.names:
+                verdict = VERDICTS[name in failures, name in known[configuration].names]
+                verdicts[verdict] += 1
+                elapsed = f" ({elapsed_s:.1f} s)" if name == job.names[-1] else ""
+                print(f"{verdict:<5} {configuration}: {name}{elapsed}", flush=True)
+                if verdict == "FAIL" or (verdict == "known" and options.verbose):
+                    print(textwrap.indent(failures[name].rstrip(), "      "), flush=True)
+    return verdicts
+
+
+def main() -> int:
+    parser, options = parse_arguments()
+    options.build = options.build.resolve()
+    os.environ["TALLY_BUILD"] = str(options.build)
+    entries = load_entries(options.plan / "configurations.toml")
+    known = {entry.configuration: ExpectedFailures(options.plan / "expected-failures",
+                                                   entry.configuration) for entry in entries}
+    every_job = list(select_jobs(entries, []))
+    for configuration, expected in known.items():
+        if strays := expected.names - names_in(every_job, configuration):
+            parser.error(f"{expected.path} lists tests that do not exist: {sorted(strays)}")
+    if unknown := set(options.configuration or []) - set(known):
+        parser.error(f"no such configuration: {', '.join(sorted(unknown))}")
+
+    entries = [entry for entry in entries if entry.long == options.long
+               and entry.configuration in (options.configuration or known)]
+    jobs = list(select_jobs(entries, options.selectors))
+    for selector in options.selectors:
+        if not any(matches(name, selector) for job in jobs for name in job.names):
+            parser.error(f"no test matches {selector}")
+    if options.list:
+        print(*(f"{j.entry.configuration}: {name}" for j in jobs for name in j.names), sep="\n")
+        return 0
+    if not (options.build / "bin/tally").exists():
+        parser.error(f"{options.build} has no bin/tally; run make")
+
+    verdicts = run_jobs(jobs, known, options)
+    if verdicts["known"]:
+        print(f"{verdicts['known']} known failures, counted as skipped")
+    if verdicts["FIXED"]:
+        print(f"{verdicts['FIXED']} known failures now pass; tests/run --update records that")
+    failed = verdicts["FAIL"] + verdicts["FIXED"]
+    print(f"{verdicts['ok']} passed, {failed} failed, {verdicts['known']} skipped")
+    return 1 if failed else 0
