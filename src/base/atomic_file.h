@@ -1,0 +1,27 @@
+/* Replacing a file in one step: readers see the old contents or the new, never a part.
+ *
+ * The new contents go to a hidden file in the same folder, which is then renamed. A device or a
+ * pipe cannot be replaced, so it is written directly. Needs only libc, as the report tool uses it
+ * too. */
+#pragma once
+
+#include <stdio.h>
+
+typedef struct {
+  FILE *stream;
+  char *path;
+  char *temporary; /* NULL when writing directly */
+} AtomicFile;
+
+/* These return 0 or an errno value. */
+
+/* Whether `path` could be replaced now. Changes nothing. */
+int atomic_file_check(const char *path);
+
+int atomic_file_open(AtomicFile *file, const char *path);
+
+/* Closes the file and puts it in place, unless any write to it failed. */
+int atomic_file_commit(AtomicFile *file);
+
+/* Closes the file and leaves the old one. */
+void atomic_file_discard(AtomicFile *file);

@@ -1,0 +1,96 @@
+/* The vocabulary of profile files, shared by the writer in the VM and the reader in the report
+ * tool. docs/profile-format.md is the specification.
+ *
+ * The words in these lists are in users' files, which every later release must open: add to the
+ * lists freely, but never change or reuse a word. */
+#pragma once
+
+#include <stdint.h>
+
+#define PROFILE_MAGIC "tally-profile"
+#define PROFILE_SUFFIX ".tally"
+
+/* Rises only when a reader that skips what it does not know would show wrong numbers. */
+#define PROFILE_VERSION 1
+
+#define PROFILE_RECORDS(X)    \
+  X(STAMP, "stamp")           \
+  X(COMMAND, "command")       \
+  X(METHOD, "method")         \
+  X(LINE, "line")             \
+  X(SITE, "site")             \
+  X(BRANCH, "branch")         \
+  X(ALLOCATION, "allocation") \
+  X(THREAD, "thread")         \
+  X(CONTEXT, "context")       \
+  X(COUNTER, "counter")       \
+  X(OVERFLOW, "overflow")     \
+  X(VARIATION, "variation")   \
+  X(END, "end")
+
+#define PROFILE_STAMPS(X)                                                       \
+  X(RULES, "rules")           /* the version of the counting rules; required */ \
+  X(TALLY, "tally")           /* the release that wrote the file */             \
+  X(JDK, "jdk")               /* the JDK's build, as java.runtime.version */    \
+  X(JAVA_HOME, "java_home")   /* where the report looks for lib/src.zip */      \
+  X(TARGET, "target")         /* x86_64, aarch64, sparcv9 */                    \
+  X(BYTE_ORDER, "byte_order") /* little or big */                               \
+  X(ONLY, "only")             /* the argument of --only, if given */            \
+  X(ENDING, "ending")         /* exit, signal, or PROFILE_ENDING_PERIODIC */
+
+/* The program was still running when the file was written. */
+#define PROFILE_ENDING_PERIODIC "periodic"
+
+#define PROFILE_METRICS(X)                                                      \
+  X(BYTECODES, "bytecodes")                                                     \
+  X(CALLS, "calls") /* entries of the method, not calls that it makes */        \
+  X(ALLOCATIONS, "allocations")                                                 \
+  X(ALLOCATED_BYTES, "allocated_bytes")                                         \
+  X(MONITOR_ENTRIES, "monitor_entries")                                         \
+  X(EXCEPTIONS, "exceptions")                                                   \
+  X(ELEMENTS, "elements")         /* handled by counted intrinsics */           \
+  X(INSTRUCTIONS, "instructions") /* this and the rest: machine instructions */ \
+  X(LOADS, "load_instructions")                                                 \
+  X(STORES, "store_instructions")                                               \
+  X(BRANCHES, "branch_instructions")                                            \
+  X(NOPS, "nop_instructions")
+
+#define PROFILE_BANKS(X) X(PROGRAM, "program") X(VM, "vm")
+
+#define PROFILE_ORIGINS(X) X(APPLICATION, "application") X(JDK, "jdk")
+
+/* What a counting run cannot pin, with the words that the report uses for it. */
+#define PROFILE_VARIATIONS(X)                       \
+  X(CLOCK, "clock", "read the clock")               \
+  X(ENTROPY, "entropy", "read entropy")             \
+  X(WAIT, "wait", "waited on another thread")       \
+  X(RACE, "race", "ran alongside another thread")   \
+  X(EXHAUSTION, "exhaustion", "exhausted the heap") \
+  X(STACK_OVERFLOW, "stack_overflow", "overflowed the stack")
+
+#define X(id, word) PROFILE_RECORD_##id,
+typedef enum { PROFILE_RECORDS(X) PROFILE_RECORD_COUNT } ProfileRecord;
+#undef X
+#define X(id, word) PROFILE_STAMP_##id,
+typedef enum { PROFILE_STAMPS(X) PROFILE_STAMP_COUNT } ProfileStamp;
+#undef X
+#define X(id, word) PROFILE_METRIC_##id,
+typedef enum { PROFILE_METRICS(X) PROFILE_METRIC_COUNT } ProfileMetric;
+#undef X
+#define X(id, word) PROFILE_BANK_##id,
+typedef enum { PROFILE_BANKS(X) PROFILE_BANK_COUNT } ProfileBank;
+#undef X
+#define X(id, word) PROFILE_ORIGIN_##id,
+typedef enum { PROFILE_ORIGINS(X) PROFILE_ORIGIN_COUNT } ProfileOrigin;
+#undef X
+#define X(id, word, phrase) PROFILE_VARIATION_##id,
+typedef enum { PROFILE_VARIATIONS(X) PROFILE_VARIATION_COUNT } ProfileVariation;
+#undef X
+
+/* Turns one of the lists into the initializer of an array of its words. */
+#define PROFILE_WORD(id, ...) PROFILE_FIRST_(__VA_ARGS__, ),
+#define PROFILE_FIRST_(word, ...) word
+
+typedef struct {
+  uint64_t of[PROFILE_METRIC_COUNT];
+} ProfileCounts;
