@@ -38,3 +38,5 @@ const char *options_parse(const char *text);
 /* Whether print=`what` was given, and print-only lets the method through. `class_name` has slashes.
  */
 bool options_prints(const char *what, const char *class_name, const char *method_name);
+/* Whether a shell-style pattern such as java.util.HashMap.* matches the method. */
+bool options_pattern_matches(const char *pattern, const char *class_name, const char *method_name);

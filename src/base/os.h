@@ -4,7 +4,7 @@
 #include "base/base.h"
 
 size_t os_page_bytes(void);
-/* Both respect affinity and cgroup limits. */
+/* Both respect affinity and cgroup limits; the first, -XX:ActiveProcessorCount too. */
 int os_cpu_count(void);
 uint64_t os_memory_bytes(void);
 
@@ -17,5 +17,11 @@ void os_reserve_at(uintptr_t base, size_t size_bytes, bool executable, const cha
 /* The same at any address; NULL on failure. */
 void *os_reserve(size_t size_bytes);
 void os_release(void *base, size_t size_bytes);
-/* Gives whole pages back. They read as zero afterwards, even if a file was mapped there. */
+/* Gives back the whole pages within a range. They read as zero afterwards, even if a file was
+ * mapped there. Those of the code range stay executable. */
 void os_discard(void *base, size_t size_bytes);
+/* Zeroes a range exactly. If it is long, its whole pages are given back rather than touched. */
+void os_zero(void *base, size_t size_bytes);
+/* Hints. The first makes pages present in one call, which is cheaper than a fault for each. */
+void os_populate(void *base, size_t size_bytes);
+void os_prefer_huge_pages(void *base, size_t size_bytes);

@@ -1,0 +1,36 @@
+#include "base/cpu/cpu.h"
+
+#ifdef __sparc__
+
+#include <signal.h>
+
+enum { STACK_BIAS = 2047, SAVED_FP_INDEX = 14, SP_INDEX = 14 };
+
+/* Callers keep their values in register windows, and `flushw` writes all windows but the current
+ * one to their frames, so it runs in a window of its own. They land at the bottom of each frame:
+ * a scan must start at the caller's stack pointer, not at `out`. */
+void cpu_capture_registers(SavedRegisters *out) {
+  __asm__ volatile("save %%sp, -176, %%sp\n flushw\n restore" : : : "memory");
+  *out = (SavedRegisters){0};
+}
+
+void cpu_relax(void) { __asm__ volatile("rd %%ccr, %%g0" : : : "memory"); }
+
+/* `flush` covers one doubleword. */
+void cpu_flush_code(void *start, size_t size_bytes) {
+  for (uintptr_t at = align_down((uintptr_t)start, 8); at < (uintptr_t)start + size_bytes; at += 8)
+    __asm__ volatile("flush %0" : : "r"(at) : "memory");
+}
+
+bool cpu_allows_unaligned(void) { return false; }
+
+/* Linux passes a sigcontext here, not a ucontext. It holds the globals and outs; the frame pointer
+ * is in the window that the kernel has spilled at the stack pointer. */
+void cpu_signal_frame(const void *context, void **pc, void **fp) {
+  const struct sigcontext *machine = context;
+  const uintptr_t *window = (uintptr_t *)(machine->sigc_regs.u_regs[SP_INDEX] + STACK_BIAS);
+  *pc = (void *)machine->sigc_regs.tpc;
+  *fp = (void *)(window[SAVED_FP_INDEX] + STACK_BIAS);
+}
+
+#endif

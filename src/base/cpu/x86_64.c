@@ -1,0 +1,42 @@
+#include "base/cpu/cpu.h"
+
+#ifdef __x86_64__
+
+#include <ucontext.h>
+
+/* In assembly, so that no prologue moves a register into a frame that is about to vanish. */
+__asm__(".pushsection .text\n"
+        ".globl cpu_capture_registers\n"
+        ".hidden cpu_capture_registers\n"
+        ".type cpu_capture_registers, @function\n"
+        "cpu_capture_registers:\n"
+        "  movq %rbx, 0(%rdi)\n"
+        "  movq %rbp, 8(%rdi)\n"
+        "  movq %r12, 16(%rdi)\n"
+        "  movq %r13, 24(%rdi)\n"
+        "  movq %r14, 32(%rdi)\n"
+        "  movq %r15, 40(%rdi)\n"
+        "  xorps %xmm0, %xmm0\n"
+        "  movups %xmm0, 48(%rdi)\n"
+        "  movups %xmm0, 64(%rdi)\n"
+        "  movups %xmm0, 80(%rdi)\n"
+        "  ret\n"
+        ".size cpu_capture_registers, . - cpu_capture_registers\n"
+        ".popsection");
+
+_Static_assert(sizeof(SavedRegisters) == 96, "the assembly fills it exactly");
+
+void cpu_relax(void) { __builtin_ia32_pause(); }
+
+/* Instruction fetch is coherent with stores. */
+void cpu_flush_code(UNUSED void *start, UNUSED size_t size_bytes) {}
+
+bool cpu_allows_unaligned(void) { return true; }
+
+void cpu_signal_frame(const void *context, void **pc, void **fp) {
+  const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+  *pc = (void *)registers[REG_RIP];
+  *fp = (void *)registers[REG_RBP];
+}
+
+#endif

@@ -1,0 +1,85 @@
+#include "base/options.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+Options options = {
+#define X(field, name, kind, placeholder, initial, help) .field = (initial),
+    TALLY_OPTIONS(X)
+#undef X
+};
+
+/* Each parser stores `value`, which is NULL for a bare option, or says what it expected instead. */
+
+static const char *parse_FLAG(const char *value, UNUSED const char *words, bool *field) {
+  if (value && strcmp(value, "on") != 0 && strcmp(value, "off") != 0) return "on or off";
+  *field = !value || !strcmp(value, "on");
+  return NULL;
+}
+
+static const char *parse_NUMBER(const char *value, UNUSED const char *words, uint64_t *field) {
+  if (!value || !*value || value[strspn(value, "0123456789")]) return "a whole number";
+  errno = 0;
+  uint64_t number = strtoull(value, NULL, 10);
+  if (errno) return "a smaller number";
+  *field = number;
+  return NULL;
+}
+
+static bool is_one_of(const char *value, const char *words) {
+  for (;; words++) {
+    size_t length = strcspn(words, "|");
+    if (length == strlen(value) && !memcmp(words, value, length)) return true;
+    words += length;
+    if (!*words) return false;
+  }
+}
+
+static const char *parse_TEXT(const char *value, const char *words, const char **field) {
+  if (!value || !*value || (strchr(words, '|') && !is_one_of(value, words))) return words;
+  *field = checked_strdup(value);
+  return NULL;
+}
+
+static const char *complaint(const char *name, const char *value, const char *expected) {
+  if (!expected) return NULL;
+  if (!value) return checked_format("-Xtally:%s needs a value: %s", name, expected);
+  return checked_format("-Xtally:%s takes %s, not '%s'", name, expected, value);
+}
+
+static const char *parse_option(const char *given, const char *value) {
+#define X(field, name, kind, placeholder, initial, help) \
+  if (!strcmp(given, name))                              \
+    return complaint(name, value, parse_##kind(value, placeholder, &options.field));
+  TALLY_OPTIONS(X)
+#undef X
+  return checked_format("unknown option -Xtally:%s", given);
+}
+
+const char *options_parse(const char *text) {
+  char *copy = checked_strdup(text), *rest = copy;
+  const char *fault = NULL;
+  while (rest && !fault) {
+    char *value = strsep(&rest, ",");
+    const char *name = strsep(&value, "=");
+    fault = parse_option(name, value);
+  }
+  free(copy);
+  return fault;
+}
+
+bool options_prints(const char *what, const char *class_name, const char *method_name) {
+  if (LIKELY(!options.print) || strcmp(options.print, what) != 0) return false;
+  return !options.print_only ||
+         options_pattern_matches(options.print_only, class_name, method_name);
+}
+
+bool options_pattern_matches(const char *pattern, const char *class_name, const char *method_name) {
+  char *name = checked_format("%s.%s", class_name, method_name);
+  for (char *slash = name; (slash = strchr(slash, '/'));) *slash = '.';
+  bool matches = fnmatch(pattern, name, FNM_NOESCAPE) == 0;
+  free(name);
+  return matches;
+}

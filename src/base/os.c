@@ -1,0 +1,99 @@
+#include "base/os.h"
+
+#include "base/cgroup.h"
+#include "base/layout.h"
+#include "base/options.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { ANONYMOUS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, WRITABLE = PROT_READ | PROT_WRITE };
+
+size_t os_page_bytes(void) { return (size_t)getpagesize(); }
+
+static int available_cpu_count(void) {
+  cpu_set_t set;
+  int count = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : get_nprocs();
+  if (count <= 1) return 1;
+  uint64_t limit = cgroup_cpu_limit("");
+  return (int)MIN((uint64_t)count, limit);
+}
+
+int os_cpu_count(void) {
+  static _Atomic int count;
+  if (options.active_processor_count > 0) return options.active_processor_count;
+  if (!count) count = available_cpu_count();
+  return count;
+}
+
+uint64_t os_memory_bytes(void) {
+  static _Atomic uint64_t size_bytes;
+  if (!size_bytes) {
+    struct sysinfo info;
+    sysinfo(&info);
+    uint64_t limit = cgroup_memory_limit("");
+    size_bytes = MIN((uint64_t)info.totalram * info.mem_unit, limit);
+  }
+  return size_bytes;
+}
+
+static int64_t clock_ns(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+int64_t os_monotonic_ns(void) { return clock_ns(CLOCK_MONOTONIC); }
+int64_t os_wall_ns(void) { return clock_ns(CLOCK_REALTIME); }
+
+void os_reserve_at(uintptr_t base, size_t size_bytes, bool executable, const char *purpose) {
+  void *mapped = mmap((void *)base, size_bytes, WRITABLE | (executable ? PROT_EXEC : 0),
+                      ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+  if (mapped == (void *)base) return;
+  /* Kernels before 4.17 ignore the flag, and map elsewhere if the range is taken. */
+  bool is_taken = mapped != MAP_FAILED || errno == EEXIST;
+  fatal("cannot reserve %zu MB at %#zx for %s: %s", size_bytes / MB, (size_t)base, purpose,
+        is_taken ? "the addresses are in use" : strerror(errno));
+}
+
+void *os_reserve(size_t size_bytes) {
+  void *mapped = mmap(NULL, size_bytes, WRITABLE, ANONYMOUS, -1, 0);
+  return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+void os_release(void *base, size_t size_bytes) { munmap(base, size_bytes); }
+
+void os_discard(void *base, size_t size_bytes) {
+  uintptr_t start = align_up((uintptr_t)base, os_page_bytes());
+  uintptr_t end = align_down((uintptr_t)base + size_bytes, os_page_bytes());
+  if (start >= end) return;
+  int protection = WRITABLE | (start - CODE_BASE < CODE_BYTES ? PROT_EXEC : 0);
+  if (mmap((void *)start, end - start, protection, ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+    fatal("cannot give back %zu bytes of memory: %s", (size_t)(end - start), strerror(errno));
+}
+
+void os_zero(void *base, size_t size_bytes) {
+  size_t page_bytes = os_page_bytes();
+  if (size_bytes < 8 * page_bytes) {
+    memset(base, 0, size_bytes);
+    return;
+  }
+  uintptr_t start = (uintptr_t)base, end = start + size_bytes;
+  memset(base, 0, align_up(start, page_bytes) - start);
+  os_discard(base, size_bytes);
+  memset((void *)align_down(end, page_bytes), 0, end % page_bytes);
+}
+
+void os_populate(void *base, size_t size_bytes) {
+  uintptr_t start = align_down((uintptr_t)base, os_page_bytes());
+  madvise((void *)start, (uintptr_t)base + size_bytes - start, MADV_POPULATE_WRITE);
+}
+
+void os_prefer_huge_pages(void *base, size_t size_bytes) {
+  madvise(base, size_bytes, MADV_HUGEPAGE);
+}

@@ -1,0 +1,37 @@
+#include "base/stats.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_REPORTERS = 16 };
+
+/* The linker gathers every STAT, and names the ends of their section. */
+extern Stat first_stat[] __asm__("__start_tally_stats") __attribute__((weak));
+extern Stat end_of_stats[] __asm__("__stop_tally_stats") __attribute__((weak));
+
+static void (*reporters[MAX_REPORTERS])(FILE *out);
+static _Atomic int reporter_count;
+
+void stats_add_reporter(void (*report)(FILE *out)) {
+  int index = reporter_count++;
+  ASSERT(index < MAX_REPORTERS, "%d reporters", index);
+  reporters[index] = report;
+}
+
+static int compare_stats(const void *left, const void *right) {
+  const Stat *a = left, *b = right;
+  int by_group = strcmp(a->group, b->group);
+  return by_group ? by_group : strcmp(a->name, b->name);
+}
+
+void stats_print(FILE *out) {
+  size_t count = ((uintptr_t)end_of_stats - (uintptr_t)first_stat) / sizeof(Stat);
+  Stat *sorted = checked_calloc(count, sizeof(Stat));
+  for (size_t i = 0; i < count; i++) sorted[i] = first_stat[i];
+  qsort(sorted, count, sizeof(Stat), compare_stats);
+  for (size_t i = 0; i < count; i++)
+    fprintf(out, "%s: %s: %" PRIu64 "\n", sorted[i].group, sorted[i].name, sorted[i].value);
+  free(sorted);
+  for (int i = 0; i < reporter_count; i++) reporters[i](out);
+}
