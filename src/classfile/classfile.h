@@ -98,7 +98,8 @@ typedef struct ClassFile {
 typedef struct ParseOptions {
   bool trusted; /* the JDK's own classes: only their structure is checked, not JVMS 4.8 in full */
   bool preview; /* --enable-preview */
-  const char *name; /* for messages; may be NULL */
+  bool lenient_names; /* the stock JVM lets its own three loaders spell names as they like */
+  const char *name;   /* for messages; may be NULL */
 } ParseOptions;
 
 typedef struct ClassFileError {
@@ -106,30 +107,90 @@ typedef struct ClassFileError {
   char message[512];
 } ClassFileError;
 
+/* Fills `error` and returns false. */
+bool classfile_fail(ClassFileError *error, const char *exception, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
 /* `bytes` must outlive the result. On failure returns NULL and fills `error`. */
 ClassFile *classfile_parse(MetaArena *arena, const uint8_t *bytes, size_t length,
                            ParseOptions parse_options, ClassFileError *error);
 /* The pool index of a direct superinterface. */
-uint16_t classfile_interface(const ClassFile *file, uint32_t index);
+static inline uint16_t classfile_interface(const ClassFile *file, uint32_t index) {
+  return read_u16(file->bytes + file->interfaces_offset + (size_t)2 * index);
+}
+
 Attribute classfile_attribute(const ClassFile *file, Attributes attributes, const char *name);
 
 /* ---- The constant pool ---- */
 
+/* An entry of `pool` is 0 if it is unusable, and otherwise twice the offset of its tag, plus one.
+ * Interning a Utf8 replaces that by the symbol's address, which is even. */
+static inline uint32_t pool_entry(const ClassFile *file, uint32_t index) {
+  return LOAD_ACQUIRE(&file->pool[index]);
+}
+
+/* What follows the tag of anything but a Utf8. */
+static inline const uint8_t *pool_body(const ClassFile *file, uint32_t index) {
+  return file->bytes + file->pool[index] / 2 + 1;
+}
+
 /* CONSTANT_Invalid for an index that is out of range or unusable. */
-PoolTag pool_tag(const ClassFile *file, uint32_t index);
-Symbol *pool_utf8(const ClassFile *file, uint32_t index);
+static inline PoolTag pool_tag(const ClassFile *file, uint32_t index) {
+  uint32_t entry = index < file->pool_count ? pool_entry(file, index) : 0;
+  if (entry & 1) return (PoolTag)file->bytes[entry / 2];
+  return entry ? CONSTANT_Utf8 : CONSTANT_Invalid;
+}
+
+Symbol *pool_intern(const ClassFile *file, uint32_t index);
+
+static inline Symbol *pool_utf8(const ClassFile *file, uint32_t index) {
+  uint32_t entry = pool_entry(file, index);
+  return entry & 1 ? pool_intern(file, index) : meta_address(entry);
+}
+
 /* The text of a Utf8 entry without interning it, for what is not a name. It has no final NUL. */
 const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *length);
+bool pool_utf8_is(const ClassFile *file, uint32_t index, const char *text);
+
 /* The bits of an Integer or Float, and of a Long or Double. */
-uint32_t pool_bits32(const ClassFile *file, uint32_t index);
-uint64_t pool_bits64(const ClassFile *file, uint32_t index);
+static inline uint32_t pool_bits32(const ClassFile *file, uint32_t index) {
+  return read_u32(pool_body(file, index));
+}
+
+static inline uint64_t pool_bits64(const ClassFile *file, uint32_t index) {
+  return read_u64(pool_body(file, index));
+}
+
 /* The first and second u2 of an entry. A MethodHandle has its kind first, then its reference. */
-uint16_t pool_first(const ClassFile *file, uint32_t index);
-uint16_t pool_second(const ClassFile *file, uint32_t index);
-Symbol *pool_class_name(const ClassFile *file, uint32_t index);
+static inline uint16_t pool_first(const ClassFile *file, uint32_t index) {
+  const uint8_t *body = pool_body(file, index);
+  return body[-1] == CONSTANT_MethodHandle ? body[0] : read_u16(body);
+}
+
+static inline uint16_t pool_second(const ClassFile *file, uint32_t index) {
+  const uint8_t *body = pool_body(file, index);
+  return read_u16(body + (body[-1] == CONSTANT_MethodHandle ? 1 : 2));
+}
+
+static inline Symbol *pool_class_name(const ClassFile *file, uint32_t index) {
+  return pool_utf8(file, read_u16(pool_body(file, index)));
+}
+
 /* Of a Fieldref, Methodref, InterfaceMethodref, Dynamic or InvokeDynamic. */
-Symbol *pool_member_name(const ClassFile *file, uint32_t index);
-Symbol *pool_member_descriptor(const ClassFile *file, uint32_t index);
+static inline Symbol *pool_member_name(const ClassFile *file, uint32_t index) {
+  return pool_utf8(file, read_u16(pool_body(file, read_u16(pool_body(file, index) + 2))));
+}
+
+static inline Symbol *pool_member_descriptor(const ClassFile *file, uint32_t index) {
+  return pool_utf8(file, read_u16(pool_body(file, read_u16(pool_body(file, index) + 2)) + 2));
+}
+
+/* Whether `ldc` or one of its wider forms can load such an entry (JVMS 4.4, table C). */
+static inline bool pool_tag_is_loadable(PoolTag tag) {
+  return (tag >= CONSTANT_Integer && tag <= CONSTANT_String) ||
+         (tag >= CONSTANT_MethodHandle && tag <= CONSTANT_Dynamic);
+}
+
 /* The type of a Fieldref, or of any constant that `ldc` can load. Interns nothing. */
 Type pool_value_type(const ClassFile *file, uint32_t index);
 
@@ -158,6 +219,9 @@ static inline Symbol *member_descriptor(const ClassFile *file, Member member) {
 static inline Attributes member_attributes(Member member) {
   return (Attributes){member.offset + 6};
 }
+
+/* A method's flags as they count: those of <clinit> are ignored, and it is static (JVMS 4.6). */
+uint16_t member_method_access(const ClassFile *file, Member method);
 
 /* The JDK's annotations that speak to the VM. */
 enum {
@@ -200,3 +264,9 @@ static inline Handler bytecode_handler(const Bytecode *code, uint32_t index) {
 
 /* The source line of an instruction, or -1. */
 int32_t bytecode_line(const Bytecode *code, uint32_t bci);
+/* Names the method as in java/util/List.get(I)Ljava/lang/Object; */
+#define BYTECODE_NAME_FORMAT "%s.%s%s"
+#define BYTECODE_NAME(code)                                      \
+  pool_class_name((code)->file, (code)->file->this_class)->text, \
+      member_name((code)->file, (code)->method)->text,           \
+      member_descriptor((code)->file, (code)->method)->text

@@ -1,0 +1,124 @@
+/* Decodes the parts of a parsed class file on demand. */
+#include "classfile/classfile.h"
+
+#include <string.h>
+
+const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *length) {
+  uint32_t entry = pool_entry(file, index);
+  if (entry & 1) {
+    const uint8_t *tag = file->bytes + entry / 2;
+    *length = read_u16(tag + 1);
+    return (const char *)tag + 3;
+  }
+  const Symbol *symbol = meta_address(entry);
+  *length = symbol->length;
+  return symbol->text;
+}
+
+/* Threads that race here store the same symbol. */
+Symbol *pool_intern(const ClassFile *file, uint32_t index) {
+  uint32_t length;
+  const char *text = pool_utf8_bytes(file, index, &length);
+  Symbol *symbol = symbol_intern(text, length);
+  STORE_RELEASE(&file->pool[index], meta_ref(symbol));
+  return symbol;
+}
+
+static inline bool is_text(const ClassFile *file, uint32_t index, const char *text, size_t length) {
+  if (pool_tag(file, index) != CONSTANT_Utf8) return false;
+  uint32_t actual_length;
+  const char *actual = pool_utf8_bytes(file, index, &actual_length);
+  return actual_length == length && memcmp(actual, text, length) == 0;
+}
+
+bool pool_utf8_is(const ClassFile *file, uint32_t index, const char *text) {
+  return is_text(file, index, text, strlen(text));
+}
+
+Type pool_value_type(const ClassFile *file, uint32_t index) {
+  switch (pool_tag(file, index)) {
+  case CONSTANT_Integer: return TYPE_INT;
+  case CONSTANT_Float: return TYPE_FLOAT;
+  case CONSTANT_Long: return TYPE_LONG;
+  case CONSTANT_Double: return TYPE_DOUBLE;
+  case CONSTANT_Fieldref:
+  case CONSTANT_Dynamic: {
+    uint32_t length;
+    uint32_t descriptor = pool_second(file, pool_second(file, index));
+    return type_from_letter(*pool_utf8_bytes(file, descriptor, &length));
+  }
+  default: return TYPE_REFERENCE;
+  }
+}
+
+Bootstrap classfile_bootstrap(const ClassFile *file, uint32_t index) {
+  const uint8_t *at = file->bytes + file->bootstrap_offsets[index];
+  return (Bootstrap){read_u16(at), read_u16(at + 2), at + 4};
+}
+
+uint16_t member_method_access(const ClassFile *file, Member method) {
+  bool is_initializer = pool_utf8_is(file, read_u16(file->bytes + method.offset + 2), "<clinit>");
+  return is_initializer ? ACC_STATIC : member_access(file, method);
+}
+
+typedef struct AttributeCursor {
+  const uint8_t *at;
+  uint32_t left;
+} AttributeCursor;
+
+static AttributeCursor first_attribute(const ClassFile *file, Attributes attributes) {
+  const uint8_t *at = file->bytes + attributes.offset;
+  return (AttributeCursor){at + 2, read_u16(at)};
+}
+
+static ALWAYS_INLINE Attribute next_attribute(const ClassFile *file, AttributeCursor *cursor,
+                                              const char *name) {
+  size_t name_length = strlen(name);
+  while (cursor->left) {
+    const uint8_t *header = cursor->at;
+    Attribute attribute = {header + 6, read_u32(header + 2)};
+    cursor->at = attribute.bytes + attribute.length;
+    cursor->left--;
+    if (is_text(file, read_u16(header), name, name_length)) return attribute;
+  }
+  return (Attribute){NULL, 0};
+}
+
+Attribute classfile_attribute(const ClassFile *file, Attributes attributes, const char *name) {
+  AttributeCursor cursor = first_attribute(file, attributes);
+  return next_attribute(file, &cursor, name);
+}
+
+bool classfile_bytecode(const ClassFile *file, Member method, Bytecode *out) {
+  AttributeCursor cursor = first_attribute(file, member_attributes(method));
+  const uint8_t *at = next_attribute(file, &cursor, "Code").bytes;
+  if (!at) return false;
+  out->file = file;
+  out->method = method;
+  out->max_stack = read_u16(at);
+  out->max_locals = read_u16(at + 2);
+  out->length = read_u32(at + 4);
+  out->bytes = at + 8;
+  out->handler_count = read_u16(out->bytes + out->length);
+  out->handlers = out->bytes + out->length + 2;
+  out->attributes.offset = (uint32_t)(out->handlers - file->bytes) + 8U * out->handler_count;
+  return true;
+}
+
+/* There may be several tables, in any order (JVMS 4.7.12). Among entries with one start, the stock
+ * JVM takes the first at that very instruction, and the last after it. */
+int32_t bytecode_line(const Bytecode *code, uint32_t bci) {
+  int32_t line = -1;
+  uint32_t best_start = 0;
+  AttributeCursor cursor = first_attribute(code->file, code->attributes);
+  for (Attribute table; (table = next_attribute(code->file, &cursor, "LineNumberTable")).bytes;) {
+    for (uint32_t at = 2; at + 4 <= table.length; at += 4) {
+      uint32_t start = read_u16(table.bytes + at);
+      if (start > bci || start < best_start) continue;
+      best_start = start;
+      line = read_u16(table.bytes + at + 2);
+      if (start == bci) return line;
+    }
+  }
+  return line;
+}

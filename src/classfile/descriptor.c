@@ -1,0 +1,52 @@
+#include "classfile/descriptor.h"
+
+#include <string.h>
+
+Type type_from_letter(char letter) {
+  switch (letter) {
+  case 'Z': return TYPE_BOOLEAN;
+  case 'C': return TYPE_CHAR;
+  case 'F': return TYPE_FLOAT;
+  case 'D': return TYPE_DOUBLE;
+  case 'B': return TYPE_BYTE;
+  case 'S': return TYPE_SHORT;
+  case 'I': return TYPE_INT;
+  case 'J': return TYPE_LONG;
+  case 'V': return TYPE_VOID;
+  default: return TYPE_REFERENCE;
+  }
+}
+
+char type_letter(Type type) { return "ZCFDBSIJLV"[type - TYPE_BOOLEAN]; }
+
+const char *type_name(Type type) {
+  static const char names[][sizeof "reference"] = {"boolean", "char", "float", "double",    "byte",
+                                                   "short",   "int",  "long",  "reference", "void"};
+  return names[type - TYPE_BOOLEAN];
+}
+
+const char *descriptor_skip(const char *at) {
+  while (*at == '[') at++;
+  return (*at == 'L' ? strchr(at, ';') : at) + 1;
+}
+
+/* Threads that race here publish equal signatures. */
+const Signature *signature_parse(Symbol *descriptor) {
+  uint8_t parameters[UINT8_MAX];
+  uint32_t count = 0;
+  uint32_t slot_count = 0;
+  const char *at = descriptor->text + 1;
+  for (; *at != ')'; at = descriptor_skip(at)) {
+    Type type = type_from_letter(*at);
+    slot_count += type_slots(type);
+    ASSERT(slot_count <= UINT8_MAX, "too many parameters in %s", descriptor->text);
+    parameters[count++] = (uint8_t)type;
+  }
+  Signature *signature = meta_alloc(&immortal_arena, sizeof(Signature) + count);
+  signature->parameter_count = (uint8_t)count;
+  signature->slot_count = (uint8_t)slot_count;
+  signature->result = (uint8_t)type_from_letter(at[1]);
+  memcpy(signature->parameters, parameters, count);
+  STORE_RELEASE(&descriptor->signature, meta_ref(signature));
+  return signature;
+}

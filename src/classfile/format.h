@@ -1,0 +1,67 @@
+/* The format check (JVMS 4.8) of a file that the parser has indexed. Private to this folder:
+ * format.c checks the pool and the declarations, and format_attributes.c their attributes.
+ *
+ * Where the stock JVM is laxer than the specification, so is this, and the messages are its own, as
+ * programs and people match on them. Every check returns false once it has filled in the error. */
+#pragma once
+
+#include "base/arena.h"
+#include "classfile/classfile.h"
+#include "classfile/reader.h"
+
+#define CLASS_FORMAT_ERROR "java/lang/ClassFormatError"
+
+bool format_check(const ClassFile *file, ParseOptions parse_options, ClassFileError *error);
+
+/* What a Utf8 entry is used as. */
+typedef enum Spelling {
+  SPELLING_CLASS_NAME,
+  SPELLING_FIELD_NAME,
+  SPELLING_METHOD_NAME,
+  SPELLING_FIELD_DESCRIPTOR,
+  SPELLING_METHOD_DESCRIPTOR,
+} Spelling;
+
+/* What is known of a Utf8 entry, so that its text is read once however often it is used. */
+typedef struct Utf8Facts {
+  uint8_t spellings; /* a bit for each Spelling that it has passed as */
+  uint8_t parameter_slots;
+  uint8_t attribute; /* one more than its row in the table of attributes, once looked up */
+} Utf8Facts;
+
+typedef LIST(uint64_t) KeyList;
+
+typedef struct Format {
+  const ClassFile *file;
+  uint32_t version;
+  ParseOptions options;
+  ClassFileError *error;
+  Arena arena;
+  Utf8Facts *facts; /* by pool index */
+  KeyList keys;     /* for finding duplicates */
+  uint32_t bootstrap_count;
+
+  /* Of the field or method being checked. */
+  uint16_t access, descriptor;
+  uint32_t argument_slots, code_length, max_locals;
+  KeyList variables, typed_variables;
+} Format;
+
+/* Appends " in class file NAME" to the message. */
+bool format_fail(Format *format, const char *message, ...) PRINTF_LIKE(2, 3);
+/* Of a Utf8 entry that names a field or variable, and the one that gives its type. */
+bool format_check_variable(Format *format, uint32_t name, uint32_t descriptor);
+bool format_check_class_access(Format *format, uint32_t access);
+/* Sorts the keys. Returns one that occurs twice, or NULL. */
+const uint64_t *format_find_duplicate(KeyList *keys);
+
+typedef enum Place {
+  IN_CLASS = 1 << 0,
+  IN_FIELD = 1 << 1,
+  IN_METHOD = 1 << 2,
+  IN_CODE = 1 << 3,
+  IN_COMPONENT = 1 << 4, /* of a record */
+} Place;
+
+/* Checks an attributes_count and the attributes after it. */
+bool format_check_attributes(Format *format, Reader *in, Place place);

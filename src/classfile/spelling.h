@@ -1,0 +1,18 @@
+/* Whether text from outside is well formed: modified UTF-8, names and descriptors (JVMS 4.2 to
+ * 4.4.7). The rules depend on the class file's version. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct Text {
+  const char *at, *end;
+} Text;
+
+bool spelling_is_utf8(Text text, uint32_t version);
+/* A class or interface name, or an array's descriptor. */
+bool spelling_is_class_name(Text text, uint32_t version);
+bool spelling_is_field_name(Text text, uint32_t version);
+bool spelling_is_method_name(Text text, uint32_t version);
+bool spelling_is_field_descriptor(Text text, uint32_t version);
+/* The slots that a method descriptor's parameters take, or -1 if it is none. */
+int32_t spelling_parameter_slots(Text text, uint32_t version);
