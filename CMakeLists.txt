@@ -17,5 +17,8 @@ include(cmake/Jdk.cmake)
 include(cmake/Sanitize.cmake)
 add_subdirectory(src)
 add_subdirectory(src/cli)
+if(NOT CMAKE_CROSSCOMPILING) # profiles are the same on every target, so the host's tool reads them
+  add_subdirectory(src/report)
+endif()
 add_subdirectory(packaging)
 add_subdirectory(tests/unit)

@@ -1,0 +1,22 @@
+/* The command lines of `tally report` and `tally diff`. */
+#pragma once
+
+#include "report/table.h"
+
+typedef enum { COMMAND_REPORT, COMMAND_DIFF, COMMAND_COUNT } Command;
+
+/* What was not given is NULL or negative. */
+typedef struct {
+  Command command;
+  char **profiles; /* one for a report, two for a diff */
+  const char *format, *output, *filter, *source_path;
+  int grouping, metric, top;
+  bool include_vm;
+  GArray *gates; /* Gate */
+} Arguments;
+
+/* Exits after --help, or with a message if they are wrong. */
+Arguments arguments_parse(int argc, char **argv);
+
+/* The index of `word` among the values of `option`. Exits with a list of them if it is none. */
+int arguments_choose(const char *option, const char *word, const char *const *words, int count);
