@@ -1,9 +1,12 @@
 /* Line numbers say little: an edit above a method, or a comment inside it, changes them all. So the
- * two lists of lines are aligned as a text diff would align them, by dynamic programming. The best
- * alignment pairs the most lines that have the same instructions; among those, it is the one that
- * explains the difference in bytecodes with the least change; among those, the one that keeps the
- * most lines at their distance from the method's start. Last, lines that are left over on both
- * sides and are alike are paired too: they moved. */
+ * two lists of lines are aligned as a text diff would align them, by dynamic programming. In order
+ * of importance, the best alignment
+ *
+ *   1. pairs the most lines that have the same instructions,
+ *   2. explains the difference in bytecodes with the least change,
+ *   3. leaves the most lines with their counts, and at their distance from the method's start.
+ *
+ * Last, lines that are left over on both sides and are alike are paired too: they moved. */
 #include "report/line_match.h"
 
 #include "report/text.h"
@@ -22,6 +25,10 @@ static bool have_same_offset(const Lists *lists, size_t i, size_t j) {
   return lists->old[i].number - lists->old[0].number == lists->new[j].number - lists->new[0].number;
 }
 
+static bool have_same_counts(const Line *a, const Line *b) {
+  return memcmp(&a->counts, &b->counts, sizeof a->counts) == 0;
+}
+
 static bool have_same_shape(const Lists *lists) {
   if (lists->old_count != lists->new_count) return false;
   for (size_t i = 0; i < lists->old_count; i++)
@@ -37,7 +44,8 @@ static Delta pair_score(const Lists *lists, size_t i, size_t j) {
   bool same_code = old->fingerprint && old->fingerprint == new->fingerprint;
   uint64_t saved =
       MIN(old->counts.of[PROFILE_METRIC_BYTECODES], new->counts.of[PROFILE_METRIC_BYTECODES]);
-  return ((Delta)same_code << 100) + ((Delta)saved << 16) + 1 + have_same_offset(lists, i, j);
+  int likeness = 1 + 2 * have_same_counts(old, new) + have_same_offset(lists, i, j);
+  return ((Delta)same_code << 100) + ((Delta)saved << 16) + likeness;
 }
 
 /* The first Step of the best alignment of old[i..] with new[j..], at [i * new_count + j]. */
@@ -59,7 +67,7 @@ static uint8_t *plan_steps(const Lists *lists) {
 
 static bool are_alike(const Line *a, const Line *b) {
   if (a->fingerprint != b->fingerprint) return false;
-  return a->fingerprint || memcmp(&a->counts, &b->counts, sizeof a->counts) == 0;
+  return a->fingerprint || have_same_counts(a, b);
 }
 
 static void pair_moved_lines(GArray *pairs) {

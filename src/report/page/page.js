@@ -125,7 +125,7 @@ function frameElement(node, depth, left, width) {
     className: `frame ${node.kind}`,
     onclick: () => zoom(node),
     onmousemove: event => showTip(event, node),
-  }, width > 0.02 ? node.label : "");
+  }, width > 0.03 ? node.label : "");
   frame.classList.toggle("unmatched", !matches(node.name));
   Object.assign(frame.style,
     {top: depth * FRAME_HEIGHT_PX + "px", left: 100 * left + "%", width: 100 * width + "%"});
