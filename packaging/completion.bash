@@ -24,8 +24,8 @@ _tally() {
     home/home/*) ;;
     report/--format/*) _tally_offer 'text json csv callgrind pprof folded lcov html' ;;
     diff/--format/*) _tally_offer 'text markdown json' ;;
-    report/*/-*) _tally_offer '--format -o' ;;
-    diff/*/-*) _tally_offer '--fail-above --format' ;;
+    report/*/-*) _tally_offer '--format -o --by --metric --top --filter --source-path --include-vm' ;;
+    diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --include-vm' ;;
     */-jar/*) _filedir jar ;;
     */-Xtally:*) _tally_vm_option "$1" ;;
     *)
