@@ -181,7 +181,7 @@ class UsageTest(ProfileTest):
     def test_bad_arguments(self) -> None:
         name = self.save(till())
         for arguments, cause in [
-            ([], "one profile"),
+            ([name, name], "one profile"),
             ([name, "--format", "pdf"], "text, json"),
             ([name, "--by"], "needs a value"),
             ([name, "--top", "-1"], "--top"),
