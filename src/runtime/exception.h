@@ -5,6 +5,14 @@
 #include "runtime/known/known.h"
 #include "runtime/thread.h"
 
+/* What follows an OutOfMemoryError of the heap or of metadata. */
+typedef enum OutOfMemoryAction { OOM_THROW, OOM_EXIT, OOM_CRASH } OutOfMemoryAction;
+
+extern OutOfMemoryAction out_of_memory_action;
+
+/* Prepares the errors that must not need Java code or memory. Before it, throwing is fatal. */
+bool exception_init(Thread *thread);
+
 static inline bool exception_pending(const Thread *thread) { return thread->exception != NULL; }
 
 /* Returns the pending exception, or NULL, and clears it. */

@@ -26,3 +26,25 @@ bool handle_is_weak(Handle handle);
 /* Keeps an object alive and in place, for a JNI critical section. Calls nest. */
 void handle_pin(Thread *thread, Object *object);
 void handle_unpin(Thread *thread, Object *object);
+
+/* Opens the frame of a native method, and closes it with all that the method left pushed. */
+static inline LocalHandles handle_begin_call(Thread *thread) {
+  LocalHandles caller = thread->locals;
+  thread->locals.free = NULL;
+  thread->locals.outer = NULL;
+  return caller;
+}
+
+static inline void handle_end_call(Thread *thread, LocalHandles caller) {
+  while (UNLIKELY(thread->locals.outer)) handle_pop_frame(thread);
+  thread->locals = caller;
+}
+
+/* Frees all that an ended thread had. */
+void handle_detach(Thread *thread);
+
+/* The handles' part in a collection: see heap/host.h. */
+struct Collection;
+void handle_trace_locals(Thread *thread, struct Collection *collection);
+void handle_trace_globals(struct Collection *collection);
+void handle_sweep_weak(struct Collection *collection);

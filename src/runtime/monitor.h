@@ -10,3 +10,16 @@ void monitor_exit(Thread *thread, Object *object);
 bool monitor_is_held(const Thread *thread, const Object *object);
 void monitor_wait(Thread *thread, Object *object, int64_t timeout_ms);
 void monitor_notify(Thread *thread, Object *object, bool all);
+/* Lets go of every monitor, at a thread's end. */
+void monitor_exit_all(Thread *thread);
+/* The thread that holds it, or NULL. The world is stopped. */
+Thread *monitor_owner(const Object *object);
+
+/* The object of an entry of a lock stack, which runs from lock_base to lock_top. */
+static inline Object *lock_entry_object(uintptr_t entry) {
+  return (Object *)(entry & ~(uintptr_t)LOCK_ENTRY_RECURSIVE);
+}
+
+/* Make and free a thread's lock stack. */
+void monitor_attach(Thread *thread);
+void monitor_detach(Thread *thread);

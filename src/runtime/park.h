@@ -10,9 +10,17 @@ void thread_park(Thread *thread, bool absolute, int64_t time);
 /* Unsafe.unpark. The caller is running; this never blocks or collects. */
 void thread_unpark(Object *java_thread);
 
-/* Thread.sleep. */
+/* Thread.yield and Thread.sleep. */
+void thread_yield(Thread *thread);
 void thread_sleep(Thread *thread, int64_t duration_ms);
 /* Wakes it from sleep, wait or park. Java has already set its interrupt status. */
 void thread_interrupt(Object *java_thread);
 /* Returns the caller's interrupt status, and clears it. */
 bool thread_take_interrupt(Thread *thread);
+
+/* Whether the caller is interrupted or being stopped, and so must not go on waiting. */
+bool thread_must_wake(const Thread *thread);
+/* Waits, safe, for one of the caller's own events. May end early. */
+void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns);
+/* Ends a sleep or a wait that thread_must_wake cut short. `message` may be NULL. */
+void thread_throw_interrupted(Thread *thread, const char *message);

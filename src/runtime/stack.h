@@ -3,6 +3,9 @@
 
 #include "runtime/execution.h"
 
+/* The most frames that a Throwable records; 0 for none. */
+extern uint32_t stack_trace_limit;
+
 /* Left out of stack traces: @Hidden, or in a hidden class. */
 bool method_is_hidden(const Method *method);
 /* Passed over in the search for a caller: reflection's and method handles' own frames. */
@@ -10,9 +13,16 @@ bool method_is_plumbing(const Method *method);
 
 /* Throwable.fillInStackTrace. Never throws, and runs no Java code. */
 void stack_fill_in_trace(Thread *thread, Object *throwable);
+/* The same in two steps, for an error that is thrown when nothing can be allocated. */
+bool stack_reserve_trace(Thread *thread, Object *throwable, uint32_t frame_count);
+void stack_fill_in_reserved_trace(Thread *thread, Object *throwable);
 /* One frame of that record; false past its end. */
 bool stack_trace_frame(const Object *throwable, uint32_t index, Method **method, uint32_t *bci);
 /* Fills in a StackTraceElement. */
 bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint32_t bci);
 /* The StackTraceElement[] of any thread, or NULL if it has ended. A negative depth has no limit. */
 Object *stack_trace_of(Thread *thread, Thread *target, int32_t max_depth);
+/* The line for a StackTraceElement: -1 if it is unknown, -2 in a native method. */
+int32_t stack_frame_line(const Method *method, uint32_t bci);
+/* "java.util.HashMap.put(HashMap.java:610)" */
+Name stack_frame_name(const Method *method, uint32_t bci);

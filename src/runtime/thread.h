@@ -12,13 +12,24 @@
 #include "base/cpu/cpu.h"
 #include "base/mutex.h"
 #include "heap/heap.h"
+#include "runtime/event.h"
 #include "runtime/runtime.h"
+
+#include <pthread.h>
 
 typedef enum ThreadState { THREAD_RUNNING, THREAD_SAFE } ThreadState;
 
-/* A stretch of the VM's C frames that has called out or blocked. This record is at its low end. */
+/* Why another thread wants this one's attention. */
+enum {
+  ATTENTION_STOP = 1 << 0,    /* a safepoint or a handshake */
+  ATTENTION_SUSPEND = 1 << 1, /* Thread.suspend, or the VM's end */
+  ATTENTION_THROW = 1 << 2,   /* Thread.stop */
+};
+
+/* A stretch of the VM's C frames that has called out or blocked. This record lies inside it. */
 typedef struct VmSegment {
   SavedRegisters registers;
+  char *low;
   char *base; /* its high end */
   struct VmSegment *older;
 } VmSegment;
@@ -27,8 +38,22 @@ typedef struct VmSegment {
  * The entry below the first is a zero. The stack lists every lock held, inflated or not. */
 enum { LOCK_ENTRY_RECURSIVE = 1 };
 
-/* An object's FLAGS_LOCK_MASK bits. Compiled code changes only between the first two. */
+/* An object's FLAGS_LOCK_MASK bits. Compiled code changes only between the first two. An inflated
+ * lock is held, and other threads may be queued for it: see monitor.c. */
 enum { LOCK_FREE = 0, LOCK_HELD = 1, LOCK_INFLATED = 2 };
+
+/* The innermost frame of a thread's local handles: see handles.c. */
+typedef struct LocalHandles {
+  Object **top;
+  Object **free;
+  struct LocalHandles *outer; /* the frame before, if handle_push_frame made this one */
+} LocalHandles;
+
+/* Memory that a thread reuses from call to call. */
+typedef struct Scratch {
+  void *items;
+  uint32_t count, capacity;
+} Scratch;
 
 struct Thread {
   /* ---- Compiled code uses these; the busiest come first, for short displacements. ---- */
@@ -49,10 +74,35 @@ struct Thread {
   const void *jni_functions;  /* the address of this field is the thread's JNIEnv */
 
   /* ---- The rest is the runtime's own. ---- */
-  _Atomic uint32_t state; /* a ThreadState */
+  _Atomic uint32_t state;     /* a ThreadState */
+  _Atomic uint32_t attention; /* ATTENTION_ bits */
   VmSegment *segments;
   char *entry_base;         /* the high end of the newest stretch entered from foreign C */
   uintptr_t overflow_limit; /* stack_limit when nobody wants attention */
+  LocalHandles locals;
+  struct LocalBlock *first_block;
+  uintptr_t *lock_base;
+  uint32_t hash_state; /* the sequence of identity hashes */
+  uint32_t lock_spins; /* how long it tries for a held lock before it queues */
+  Event permit;        /* of park and unpark */
+  Event wakeup;        /* ends a sleep, or a wait in a monitor's queue */
+
+  Object *blocked_on;      /* the monitor that it is queued to enter */
+  Object *waiting_on;      /* the monitor that it has let go in wait, until it holds it again */
+  Object *async_exception; /* for ATTENTION_THROW */
+  uint64_t blocked_count;  /* how often it queued for a monitor */
+  uint64_t waited_count;   /* how often it waited, slept or parked */
+  Scratch pins;            /* the objects of its JNI critical sections */
+  Scratch trace;           /* the frames of the stack trace being taken */
+
+  Thread *next, *previous;
+  char *stack_low, *stack_high;
+  void *signal_stack;
+  const char *service_name; /* these two as given to thread_start_service */
+  void (*service)(Thread *thread);
+  pthread_t os_thread;
+  int32_t os_id;  /* the kernel's; 0 until the thread runs */
+  bool is_daemon; /* it does not keep the VM alive */
 };
 
 extern _Thread_local Thread *current_thread;
@@ -61,14 +111,47 @@ extern _Thread_local Thread *current_thread;
  * handshakes and Thread.stop; throws StackOverflowError if `needed_sp` is too low. */
 void thread_poll(Thread *thread, uintptr_t needed_sp);
 
+/* For C code about to return to Java: serves Thread.suspend and Thread.stop. */
+void thread_serve_requests(Thread *thread);
+
+/* The out-of-line parts of what follows. */
+void thread_link_segment(Thread *thread, VmSegment *segment);
+void thread_report_stopped(Thread *thread);
+void thread_sit_out_stop(Thread *thread);
+
 /* Brackets a call to Java code, so that the caller's C frames stay roots. `segment` is a local of
  * the caller. Neither can collect. */
-void thread_push_segment(Thread *thread, VmSegment *segment);
-void thread_pop_segment(Thread *thread, VmSegment *segment);
+static ALWAYS_INLINE void thread_push_segment(Thread *thread, VmSegment *segment) {
+  cpu_capture_registers(&segment->registers);
+  thread_link_segment(thread, segment);
+}
+
+static inline void thread_pop_segment(Thread *thread, VmSegment *segment) {
+  thread->segments = segment->older;
+}
+
+/* The bare transitions, for a thread whose newest C frames hold no object. */
+static inline void thread_become_safe(Thread *thread) {
+  atomic_store_explicit(&thread->state, THREAD_SAFE, memory_order_release);
+  if (UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed) & ATTENTION_STOP))
+    thread_report_stopped(thread);
+}
+
+static inline void thread_become_running(Thread *thread) {
+  atomic_store(&thread->state, THREAD_RUNNING);
+  if (UNLIKELY(atomic_load(&thread->attention) & ATTENTION_STOP)) thread_sit_out_stop(thread);
+}
 
 /* Brackets what may block, or a call to foreign C: the same, and the thread is safe in between. */
-void thread_begin_safe(Thread *thread, VmSegment *segment);
-void thread_end_safe(Thread *thread, VmSegment *segment);
+static ALWAYS_INLINE void thread_begin_safe(Thread *thread, VmSegment *segment) {
+  thread_push_segment(thread, segment);
+  thread_become_safe(thread);
+}
+
+static inline void thread_end_safe(Thread *thread, VmSegment *segment) {
+  thread_become_running(thread);
+  thread_pop_segment(thread, segment);
+}
 
 /* Takes a mutex, being safe while it waits. A mutex that is held across a safepoint must always be
  * taken this way. */
@@ -77,17 +160,33 @@ bool thread_wait(Thread *thread, Condition *condition, Mutex *mutex, int64_t dea
 
 /* Brackets a call from foreign C into the VM. `base` is above all of the VM's frames. jdk/entry.h
  * wraps these. */
-char *thread_enter_vm(Thread *thread, char *base);
-void thread_leave_vm(Thread *thread, char *older_base);
+static inline char *thread_enter_vm(Thread *thread, char *base) {
+  thread_become_running(thread);
+  char *older_base = thread->entry_base;
+  thread->entry_base = base;
+  return older_base;
+}
+
+static inline void thread_leave_vm(Thread *thread, char *older_base) {
+  thread->entry_base = older_base;
+  thread_become_safe(thread);
+}
 
 /* Runs `work` with every other thread stopped. */
 void thread_stop_world(Thread *thread, void (*work)(void *context), void *context);
-/* Runs `work` while `target`, which may be the caller, is stopped or safe. False if it has ended.
- */
+/* Runs `work`, which must not collect, while `target` is stopped or safe. False if it has ended.
+ * The target may be the caller. A pointer to another thread is good until the caller's next
+ * safepoint. */
 bool thread_handshake(Thread *thread, Thread *target, void (*work)(Thread *target, void *context),
                       void *context);
 /* Iterates over all threads, from NULL to NULL, while the world is stopped. */
 Thread *thread_next(const Thread *previous);
 
-/* Starts a thread of the VM's own, which Java code never sees. `run` is called running. */
+/* Gets the attention of a thread, which the caller knows not to have ended. */
+void thread_request(Thread *target, uint32_t attention);
+/* Takes ATTENTION_SUSPEND back. */
+void thread_resume(Thread *target);
+
+/* Starts a thread of the VM's own, which Java code never sees. `run` is called running. The kernel
+ * takes a name of at most 15 bytes. */
 bool thread_start_service(const char *name, void (*run)(Thread *thread));

@@ -1,0 +1,7 @@
+/* The report of a fault in native code or in the VM. */
+#pragma once
+
+#include <signal.h>
+
+/* For a signal handler. Prints the C and Java frames to standard error, and aborts. */
+_Noreturn void crash_report(int number, const siginfo_t *info, const void *context);

@@ -1,0 +1,24 @@
+/* A flag that any thread may set, and that its one owner waits for. It knows nothing of safepoints.
+ */
+#pragma once
+
+#include "base/mutex.h"
+
+/* All zero is an event that is not set. */
+typedef struct Event {
+  _Atomic uint32_t state;
+  uint32_t spins; /* how long the owner looks before it sleeps */
+} Event;
+
+void event_set(Event *event);
+/* Clears it, and tells whether it was set. */
+bool event_take(Event *event);
+/* The same after waiting for it. May end before the deadline with the event not set. */
+bool event_wait(Event *event, int64_t deadline_ns);
+
+/* The deadline that is `duration` times `unit_ns` from now, or NO_DEADLINE if that is out of range.
+ */
+int64_t deadline_after(int64_t duration, int64_t unit_ns);
+bool deadline_has_passed(int64_t deadline_ns);
+
+enum { NS_PER_MS = 1000 * 1000 };

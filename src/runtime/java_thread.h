@@ -1,0 +1,62 @@
+/* java.lang.Thread: starting, attaching and ending threads that Java code sees. */
+#pragma once
+
+#include "runtime/known/known.h"
+#include "runtime/thread.h"
+
+/* The values of Thread.threadStatus, which are sums of JVMTI's thread state bits. */
+typedef enum ThreadStatus {
+  STATUS_NEW = 0,
+  STATUS_TERMINATED = 0x2,
+  STATUS_RUNNABLE = 0x5,
+  STATUS_SLEEPING = 0xe1,
+  STATUS_WAITING = 0x191,
+  STATUS_TIMED_WAITING = 0x1a1,
+  STATUS_PARKED = 0x291,
+  STATUS_TIMED_PARKED = 0x2a1,
+  STATUS_BLOCKED = 0x401,
+} ThreadStatus;
+
+/* NULL unless it is alive. */
+static inline Thread *java_thread_owner(const Object *java_thread) {
+  return LOAD_ACQUIRE(&KNOWN_FIELD(Thread *, java_thread, KNOWN_Thread_eetop));
+}
+
+static inline ThreadStatus java_thread_status(const Object *java_thread) {
+  return (ThreadStatus)LOAD_ACQUIRE(&KNOWN_FIELD(int32_t, java_thread, KNOWN_Thread_threadStatus));
+}
+
+static inline void thread_set_status(const Thread *thread, ThreadStatus status) {
+  if (thread->java_thread)
+    STORE_RELEASE(&KNOWN_FIELD(int32_t, thread->java_thread, KNOWN_Thread_threadStatus), status);
+}
+
+/* Builds the first thread groups, and makes the caller the main thread. */
+bool java_thread_init(Thread *thread);
+Object *java_thread_system_group(void);
+
+/* Gives the caller a java.lang.Thread. `group` is NULL for the main group; `name` may be NULL. */
+bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is_daemon);
+/* Ends the caller's java.lang.Thread, and treats a pending exception as uncaught. */
+void java_thread_end(Thread *thread);
+
+/* Thread.start and Thread.stop. */
+void java_thread_start(Thread *thread, Object *java_thread);
+void java_thread_stop(Thread *thread, Object *java_thread, Object *exception);
+/* Tells the kernel the caller's name, a String, for ps and perf. */
+void java_thread_name_native(const Object *name);
+/* The live threads, as a Thread[]. */
+Object *java_thread_all(Thread *thread);
+
+/* The JDK's threads that process references have nothing to do before the first collection, so they
+ * are alive from their start but get native threads only when this is called. */
+void java_thread_wake_dormant(void);
+
+/* For the management beans. */
+typedef struct ThreadCounts {
+  uint32_t live, daemons, peak;
+  uint64_t started;
+} ThreadCounts;
+
+ThreadCounts java_thread_counts(void);
+void java_thread_reset_peak(void);

@@ -1,0 +1,26 @@
+/* The process's signals: faults, the signals that Java code handles, and SIGQUIT's thread dump. */
+#pragma once
+
+#include "runtime/thread.h"
+
+/* Installs the VM's handlers. `reduced` is -Xrs: SIGHUP, SIGINT, SIGTERM and SIGQUIT are left
+ * alone. */
+void signals_init(bool reduced);
+/* Unblocks the VM's signals in a thread that somebody else started. Its children inherit that. */
+void signals_unblock(void);
+/* Starts the thread that delivers signals; those that came earlier have waited for it. */
+void signals_start_dispatcher(void);
+
+/* Give the caller a stack for handlers, so that an overflow of its own can be reported. */
+void signals_attach(Thread *thread);
+void signals_detach(Thread *thread);
+
+/* jdk.internal.misc.Signal's codes for handlers. Any other value is a C function. */
+enum { SIGNAL_REFUSED = -1, SIGNAL_DEFAULT = 0, SIGNAL_IGNORE = 1, SIGNAL_TO_JAVA = 2 };
+
+/* The number of a name such as "INT", or -1. */
+int signal_find(const char *name);
+/* Returns the handler before, or SIGNAL_REFUSED. */
+intptr_t signal_set_handler(int number, intptr_t handler);
+/* False if the VM does not handle it. */
+bool signal_raise(int number);

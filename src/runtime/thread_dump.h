@@ -1,0 +1,8 @@
+/* The thread dump of SIGQUIT, in the stock JVM's format so that the usual tools read it. */
+#pragma once
+
+#include "runtime/thread.h"
+
+#include <stdio.h>
+
+void thread_dump(Thread *thread, FILE *out);

@@ -1,0 +1,34 @@
+/* The life of a Thread, apart from the java.lang.Thread that it may run (java_thread.h). */
+#pragma once
+
+#include "runtime/thread.h"
+
+/* Guards the list of threads. Whoever stops the world, or one thread, holds it throughout. */
+extern Mutex thread_list_lock;
+/* The stack size that a program gets when it asks for none, as -Xss means it. */
+extern size_t thread_default_stack_bytes;
+/* The table that every new thread's JNIEnv points to. */
+extern const void *thread_jni_functions;
+
+/* The native stack to allocate so that a program recurses as deep as the stock JVM lets it with
+ * `java_bytes`. */
+size_t thread_stack_bytes(size_t java_bytes);
+
+/* A new thread in the list. It is safe, and no native thread runs it yet. `creator` is NULL if the
+ * caller is not a thread of the VM. */
+Thread *thread_new(Thread *creator);
+/* Makes the calling native thread run `thread`. */
+void thread_bind(Thread *thread);
+/* Starts a native thread that binds `thread`, calls `run` running, and removes it. */
+bool thread_launch(Thread *thread, size_t stack_bytes, void (*run)(Thread *thread));
+/* Takes `thread` off the list: the caller itself, which is then no thread of the VM, or one that it
+ * failed to launch. */
+void thread_remove(Thread *caller, Thread *thread);
+
+/* Frees the threads that were removed. The world is stopped, so nobody still points at them. */
+void thread_free_removed(void);
+/* Waits until every other thread that is left is a daemon. */
+void thread_await_non_daemons(Thread *thread);
+
+/* Makes room for one more item, and returns its address. */
+void *scratch_push(Scratch *scratch, size_t item_bytes);
