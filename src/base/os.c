@@ -77,6 +77,14 @@ void os_discard(void *base, size_t size_bytes) {
     fatal("cannot give back %zu bytes of memory: %s", (size_t)(end - start), strerror(errno));
 }
 
+void os_decommit(void *base, size_t size_bytes) {
+  uintptr_t start = align_up((uintptr_t)base, os_page_bytes());
+  uintptr_t end = align_down((uintptr_t)base + size_bytes, os_page_bytes());
+  /* The kernel refuses this for locked memory. */
+  if (start < end && madvise((void *)start, end - start, MADV_DONTNEED) != 0)
+    os_discard(base, size_bytes);
+}
+
 void os_zero(void *base, size_t size_bytes) {
   size_t page_bytes = os_page_bytes();
   if (size_bytes < 8 * page_bytes) {

@@ -20,6 +20,8 @@ void os_release(void *base, size_t size_bytes);
 /* Gives back the whole pages within a range. They read as zero afterwards, even if a file was
  * mapped there. Those of the code range stay executable. */
 void os_discard(void *base, size_t size_bytes);
+/* The same, but cheaper and keeping the hints below, for memory that no file was mapped over. */
+void os_decommit(void *base, size_t size_bytes);
 /* Zeroes a range exactly. If it is long, its whole pages are given back rather than touched. */
 void os_zero(void *base, size_t size_bytes);
 /* Hints. The first makes pages present in one call, which is cheaper than a fault for each. */

@@ -10,12 +10,16 @@ typedef struct Allocator {
   char *next;
   char *end;
   uint64_t retired_bytes; /* allocated, plus what is left in this buffer */
+  uint32_t buffer_bytes;  /* the size of this buffer; the next is larger */
 } Allocator;
 
 typedef struct HeapSettings {
   size_t initial_bytes; /* -Xms, or 0 */
   size_t max_bytes;
   bool verbose; /* -verbose:gc */
+  /* References are cleared only by heap_collect or for lack of memory, so that what a program does
+   * never depends on when collections happen. */
+  bool steady_references;
 } HeapSettings;
 
 /* Where the JDK keeps the fields of java.lang.ref.Reference and SoftReference. */

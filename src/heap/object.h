@@ -88,11 +88,13 @@ static inline Object *ref_load(const Ref *slot) {
   return ref_decode((Ref){__atomic_load_n(&slot->bits, __ATOMIC_RELAXED)});
 }
 
+static inline uint8_t *card_of(const void *address) {
+  return (uint8_t *)(CARD_TABLE_BASE + ((uintptr_t)address >> CARD_SHIFT));
+}
+
 /* The write barrier: dirty the card of the slot after the store, with no safepoint between. A store
  * into an object that was allocated since the last safepoint needs none, unless it is fixed. */
-static inline void card_mark(const Ref *slot) {
-  *(uint8_t *)(CARD_TABLE_BASE + ((uintptr_t)slot >> CARD_SHIFT)) = CARD_DIRTY;
-}
+static inline void card_mark(const Ref *slot) { *card_of(slot) = CARD_DIRTY; }
 
 /* A release store, so that C may publish the objects that it has just filled in. */
 static inline void ref_store(Ref *slot, const Object *value) {

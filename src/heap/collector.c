@@ -1,0 +1,202 @@
+#include "heap/collector.h"
+
+#include "base/options.h"
+#include "base/os.h"
+#include "base/stats.h"
+#include "heap/allocate.h"
+#include "heap/verify.h"
+
+#include <inttypes.h>
+
+enum {
+  STRESS_FULL_PERIOD = 16,
+  /* With less than this part of the heap free, a program would do little but collect. */
+  EXHAUSTED_FRACTION = 64,
+};
+
+typedef struct Pause {
+  Cause cause;
+  size_t wanted_bytes;
+  bool is_optional; /* if the epoch has moved on */
+  uint64_t epoch;
+  bool has_run;
+  bool has_room;
+  bool is_old_full;
+  size_t occupied_bytes;
+  Outcome outcome;
+} Pause;
+
+static const char *const CAUSE_NAMES[] = {
+    [CAUSE_NURSERY_FULL] = "nursery full",
+    [CAUSE_STRESS] = "stress",
+    [CAUSE_FULL_STRESS] = "stress",
+    [CAUSE_OLD_GROWTH] = "old generation grew",
+    [CAUSE_METADATA_GROWTH] = "metadata grew",
+    [CAUSE_EXPLICIT] = "System.gc()",
+    [CAUSE_FRAGMENTATION] = "fragmentation",
+    [CAUSE_EXHAUSTION] = "heap exhausted",
+};
+
+/* These change only while the world is stopped, and under the space's lock. */
+static HeapUsage totals;
+static size_t held_bytes; /* after the last collection */
+static _Atomic uint64_t epoch_count;
+
+STAT(minor_collections, "heap", "minor collections");
+STAT(full_collections, "heap", "full collections");
+STAT(minor_us, "heap", "microseconds in minor collections");
+STAT(full_us, "heap", "microseconds in full collections");
+STAT(longest_pause_us, "heap", "microseconds in the longest pause");
+STAT(aged_kb, "heap", "KB copied within the nursery");
+STAT(promoted_kb, "heap", "KB copied into old blocks");
+STAT(peak_resident_kb, "heap", "KB resident at most, at a collection");
+
+void heap_init(HeapSettings settings) {
+  pacer_init(settings);
+  space_init(pacer.settings.max_bytes);
+}
+
+bool heap_contains(const void *address) {
+  return (uintptr_t)address - HEAP_BASE < space.capacity * BLOCK_BYTES;
+}
+
+uint64_t collector_epoch(void) { return epoch_count; }
+
+HeapUsage heap_usage(void) {
+  mutex_lock(&space.lock);
+  HeapUsage usage = totals;
+  usage.max_bytes = pacer.settings.max_bytes;
+  usage.used_bytes = MIN(held_bytes + allocation_bytes_this_cycle(), usage.max_bytes);
+  size_t promised_bytes = MAX(pacer.settings.initial_bytes, held_bytes + pacer.nursery_bytes);
+  usage.committed_bytes =
+      MIN(MAX(space.resident_count * BLOCK_BYTES, promised_bytes), usage.max_bytes);
+  mutex_unlock(&space.lock);
+  return usage;
+}
+
+static void record(const Plan *plan, const Outcome *outcome, int64_t start_ns, int64_t end_ns) {
+  int64_t pause_ns = end_ns - start_ns;
+  held_bytes = outcome->live_bytes;
+  *(plan->is_full ? &totals.full_count : &totals.minor_count) += 1;
+  *(plan->is_full ? &totals.full_ns : &totals.minor_ns) += pause_ns;
+  totals.longest_pause_ns = MAX(totals.longest_pause_ns, pause_ns);
+  if (plan->is_full) totals.last_full_at_ns = end_ns;
+  epoch_count++;
+
+  stat_add(plan->is_full ? &full_collections : &minor_collections, 1);
+  stat_add(plan->is_full ? &full_us : &minor_us, (uint64_t)pause_ns / 1000);
+  stat_add(&aged_kb, outcome->aged_bytes / KB);
+  stat_add(&promoted_kb, outcome->promoted_bytes / KB);
+  longest_pause_us.value = (uint64_t)totals.longest_pause_ns / 1000;
+  peak_resident_kb.value = MAX(peak_resident_kb.value, space.resident_count * BLOCK_BYTES / KB);
+}
+
+/* In the form of the stock JVM's line, which tools parse. */
+static void print_pause(Cause cause, bool is_full, size_t before_bytes, int64_t start_ns,
+                        int64_t end_ns) {
+  printf("[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",
+         (double)(end_ns - pacer.started_ns) / 1e9, epoch_count - 1, is_full ? "Full" : "Young",
+         CAUSE_NAMES[cause], before_bytes / MB, held_bytes / MB,
+         space.resident_count * BLOCK_BYTES / MB, (double)(end_ns - start_ns) / 1e6);
+  fflush(stdout);
+}
+
+static void give_memory_back(const Pause *pause) {
+  size_t resident_bytes = pacer_resident_bytes();
+  /* A program that asks for a collection is likely to be at rest. */
+  if (pause->cause == CAUSE_EXPLICIT || pause->cause == CAUSE_FRAGMENTATION)
+    resident_bytes =
+        MAX(space_occupied_bytes() + pacer.nursery_bytes, pacer.settings.initial_bytes);
+  resident_bytes += pause->wanted_bytes;
+  /* Small swings would only turn into page faults. */
+  if (space.resident_count * BLOCK_BYTES > resident_bytes + resident_bytes / 4)
+    space_trim(resident_bytes);
+}
+
+static void assess(Pause *pause) {
+  size_t max_bytes = pacer.settings.max_bytes;
+  size_t needed_bytes = MAX(pause->wanted_bytes, max_bytes / EXHAUSTED_FRACTION) + BLOCK_BYTES;
+  pause->occupied_bytes = space_occupied_bytes();
+  pause->has_room = pause->occupied_bytes + needed_bytes <= max_bytes &&
+                    space_has_run(MAX(pause->wanted_bytes, (size_t)BLOCK_BYTES));
+  /* An object too large for the nursery is as good as old. */
+  size_t oversize_bytes = pause->wanted_bytes > pacer.nursery_bytes ? pause->wanted_bytes : 0;
+  pause->is_old_full = space_old_bytes() + oversize_bytes > pacer.old_limit_bytes;
+}
+
+static void collect_stopped(void *context) {
+  Pause *pause = context;
+  if (pause->is_optional && pause->epoch != epoch_count) return;
+  int64_t start_ns = os_monotonic_ns();
+  Plan plan = pacer_plan(pause->cause, start_ns);
+  mutex_lock(&space.lock);
+  size_t before_bytes = held_bytes += allocation_bytes_this_cycle();
+  allocation_end_cycle(plan.is_full);
+  mutex_unlock(&space.lock);
+
+  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
+  pause->outcome = collection_run(plan);
+  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
+
+  int64_t end_ns = os_monotonic_ns();
+  mutex_lock(&space.lock);
+  record(&plan, &pause->outcome, start_ns, end_ns);
+  pacer_learn(&plan, &pause->outcome, start_ns, end_ns);
+  give_memory_back(pause);
+  assess(pause);
+  mutex_unlock(&space.lock);
+  pause->has_run = true;
+  pause->epoch = epoch_count;
+  if (pacer.settings.verbose)
+    print_pause(pause->cause, plan.is_full, before_bytes, start_ns, end_ns);
+}
+
+/* False if the pause was optional, and another thread's came first. */
+static bool collect(Pause *pause, Cause cause) {
+  pause->cause = cause;
+  pause->has_run = false;
+  host_stop_world(collect_stopped, pause);
+  return pause->has_run;
+}
+
+/* The first pass clears soft references and learns how full each block is. The others compact, as
+ * far as the reserve lets each go, for as long as that gains anything. */
+static bool collect_exhausted(Pause *pause) {
+  pause->is_optional = false;
+  collect(pause, CAUSE_EXHAUSTION);
+  while (!pause->has_room &&
+         pause->outcome.live_bytes + pause->wanted_bytes < pacer.settings.max_bytes) {
+    size_t before_bytes = pause->occupied_bytes;
+    collect(pause, CAUSE_EXHAUSTION);
+    if (pause->occupied_bytes + pacer.settings.max_bytes / 256 >= before_bytes) break;
+  }
+  return pause->has_room;
+}
+
+bool collector_make_room(size_t size_bytes, uint64_t epoch) {
+  Pause pause = {.wanted_bytes = size_bytes, .is_optional = true, .epoch = epoch};
+  if (!collect(&pause, CAUSE_NURSERY_FULL)) return true;
+  if (pause.has_room && !pause.is_old_full) return true;
+  if (!collect(&pause, CAUSE_OLD_GROWTH)) return true;
+  return pause.has_room || collect_exhausted(&pause);
+}
+
+void collector_collect_for(Cause cause, uint64_t epoch) {
+  collect(&(Pause){.is_optional = true, .epoch = epoch}, cause);
+}
+
+void collector_stress(void) {
+  static _Atomic uint64_t allocation_count;
+  uint64_t count = ++allocation_count;
+  if (count % options.gc_stress != 0) return;
+  bool is_full = count / options.gc_stress % STRESS_FULL_PERIOD == 0;
+  collect(&(Pause){0}, is_full ? CAUSE_FULL_STRESS : CAUSE_STRESS);
+}
+
+void heap_collect(void) {
+  Pause pause = {0};
+  collect(&pause, CAUSE_EXPLICIT);
+  /* Only now is it known which blocks have become sparse. */
+  if (pause.outcome.sparse_waste_bytes > MAX(pause.outcome.live_bytes / 2, 4 * MB))
+    collect(&pause, CAUSE_FRAGMENTATION);
+}

@@ -1,0 +1,39 @@
+#include "heap/scan.h"
+
+#include <string.h>
+
+ReferenceLayout reference_layout;
+
+void heap_set_reference_layout(ReferenceLayout layout) { reference_layout = layout; }
+
+size_t object_size_bytes(const Object *object) {
+  return shaped_size_bytes(object, object_shape(object));
+}
+
+/* memmove may copy in pieces of any size. Here each piece is a whole number of references. */
+typedef uint32_t FourRefs __attribute__((vector_size(16), aligned(4)));
+
+static void move_one(Ref *to, const Ref *from) {
+  *(volatile uint32_t *)to = *(const volatile uint32_t *)from;
+}
+
+static void move_four(Ref *to, const Ref *from) {
+  FourRefs refs = *(const volatile FourRefs *)from;
+  *(volatile FourRefs *)to = refs;
+}
+
+void refs_move(Ref *to, const Ref *from, size_t count) {
+  if (count == 0) return;
+  if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
+    size_t done = 0;
+    for (; done + 4 <= count; done += 4) move_four(to + done, from + done);
+    for (; done < count; done++) move_one(to + done, from + done);
+  } else {
+    size_t left = count;
+    for (; left >= 4; left -= 4) move_four(to + left - 4, from + left - 4);
+    for (; left > 0; left--) move_one(to + left - 1, from + left - 1);
+  }
+  uint8_t *first = card_of(to), *last = card_of(to + count - 1);
+  *first = *last = CARD_DIRTY;
+  if (last - first > 1) memset(first, CARD_DIRTY, (size_t)(last - first));
+}

@@ -1,0 +1,34 @@
+/* When to collect, how, and how large to let the heap grow. The figures change only while the world
+ * is stopped. */
+#pragma once
+
+#include "heap/collection.h"
+
+typedef enum Cause {
+  CAUSE_NURSERY_FULL, /* the only two that are minor */
+  CAUSE_STRESS,
+  CAUSE_FULL_STRESS,
+  CAUSE_OLD_GROWTH,
+  CAUSE_METADATA_GROWTH,
+  CAUSE_EXPLICIT,
+  CAUSE_FRAGMENTATION, /* follows an explicit one that left much waste */
+  CAUSE_EXHAUSTION,
+} Cause;
+
+typedef struct Pacer {
+  HeapSettings settings;
+  int64_t started_ns;
+  size_t nursery_bytes;        /* eden is collected at this size */
+  size_t old_limit_bytes;      /* and everything, when the old blocks reach this */
+  size_t metadata_limit_bytes; /* or metadata this, as classes may have died */
+} Pacer;
+
+extern Pacer pacer;
+
+/* Clamps the settings to what the address space allows. */
+void pacer_init(HeapSettings settings);
+Plan pacer_plan(Cause cause, int64_t now_ns);
+/* Resizes the generations after a collection that ran from `start_ns` to `end_ns`. */
+void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t start_ns, int64_t end_ns);
+/* How much may be resident before the next full collection. */
+size_t pacer_resident_bytes(void);
