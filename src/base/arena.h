@@ -16,7 +16,8 @@ typedef struct Arena {
 /* Zeroed and aligned to 8 bytes. Never fails, and never touches the Java heap. */
 void *arena_alloc(Arena *arena, size_t size_bytes);
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (count)))
-char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3)
+    __attribute__((nonnull));
 /* Frees everything and leaves the arena empty. */
 void arena_free(Arena *arena);
 
