@@ -11,6 +11,13 @@
 #define TALLY_OPTIONS(X)                                                                     \
   X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                  \
     "collect every N allocations; every 16th time in full, verifying the heap")              \
+  X(invocation_profile, "invocation-profile", FLAG, "", true, "count invocations, to find hot methods") \
+  X(invocation_notify, "invocation-notify", NUMBER, "N", 7, "tell the tiering policy every 2^N invocations") \
+  X(invocation_sample, "invocation-sample", NUMBER, "P", 0, "count one in 2^P invocations, as 2^P") \
+  X(back_edge_profile, "back-edge-profile", FLAG, "", true, "count taken back edges, to find hot methods") \
+  X(back_edge_notify, "back-edge-notify", NUMBER, "N", 10, "tell the tiering policy every 2^N taken back edges") \
+  X(back_edge_sample, "back-edge-sample", NUMBER, "P", 0, "count one in 2^P taken back edges, as 2^P") \
+  X(branch_profile, "branch-profile", FLAG, "", true, "record branch directions and call counts") \
   X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                    \
   X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled") \
   X(print_only, "print-only", TEXT, "PATTERN", NULL,                                         \

@@ -69,7 +69,7 @@ struct Thread {
   uintptr_t *lock_end;
   Object *java_thread;
   uint64_t *counter_bank;
-  void *const *runtime_calls; /* the C functions that generated code calls; see execution_attach */
+  const char *vm_base; /* generated code finds C functions from here */
   uint32_t sample_state;      /* of sampled profiling */
   const void *jni_functions;  /* the address of this field is the thread's JNIEnv */
 

@@ -1,0 +1,90 @@
+/* The macro assembler on x86-64: branches, calls and frames. */
+#include "arch/x86_64/operands.h"
+
+X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right) {
+  static const X86Condition conditions[] = {CC_e,  CC_ne, CC_l,  CC_ge, CC_g,
+                                            CC_le, CC_b,  CC_ae, CC_a,  CC_be};
+  static const X86Condition mirrored[] = {CC_e,  CC_ne, CC_g,  CC_le, CC_l,
+                                          CC_ge, CC_a,  CC_be, CC_b,  CC_ae};
+  bool is_mirrored = left.kind == OPERAND_CONSTANT;
+  if (is_mirrored) {
+    Operand first = left;
+    left = right;
+    right = first;
+  }
+  uint32_t size = size_of(type);
+  if (is_immediate(right) && right.constant == 0 && left.kind == OPERAND_REG) {
+    x86_binary(m, X86_test, size, left.reg, left);
+  } else if (is_immediate(right)) {
+    x86_immediate(m, X86_cmp_imm, size, left, (int32_t)right.constant);
+  } else if (left.kind == OPERAND_REG) {
+    x86_binary(m, X86_cmp, size, left.reg, not_constant(m, type, right));
+  } else {
+    if (right.kind != OPERAND_REG) right = in_scratch(m, type, right);
+    x86_binary(m, X86_cmp_memory, size, right.reg, left);
+  }
+  return (is_mirrored ? mirrored : conditions)[comparison];
+}
+
+void masm_move_if(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Reg to,
+                  Operand from) {
+  X86Condition condition = x86_compare(m, comparison, type, left, right);
+  if (from.kind == OPERAND_CONSTANT) {
+    x86_move_immediate(m, SCRATCH, (uint32_t)from.constant); /* unlike xor, it keeps the flags */
+    from = in_reg(SCRATCH);
+  }
+  x86_cmov(m, condition, 4, to, from);
+}
+
+void masm_jump(Masm *m, Label label) { x86_jump(m, label); }
+
+void masm_branch(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Label to) {
+  x86_branch(m, x86_compare(m, comparison, type, left, right), to);
+}
+
+void masm_branch_bits(Masm *m, Comparison comparison, Type type, Operand value, int32_t mask,
+                      Label to) {
+  x86_immediate(m, X86_test_imm, mask == (uint8_t)mask ? 1 : size_of(type), value, mask);
+  x86_branch(m, comparison == IF_EQUAL ? CC_e : CC_ne, to);
+}
+
+void masm_jump_table(Masm *m, Reg index, const Label *labels, uint32_t count) {
+  Label table = masm_label(m);
+  x86_move_label(m, SCRATCH, table);
+  masm_load_unsigned(m, SCRATCH, at_indexed(SCRATCH, index, 2, 0));
+  x86_jump_out(m, in_reg(SCRATCH));
+  masm_bind(m, table);
+  for (uint32_t i = 0; i < count; i++) x86_label_word(m, labels[i]);
+}
+
+void masm_call(Masm *m, Operand destination) { x86_call(m, destination); }
+void masm_jump_out(Masm *m, Operand destination) { x86_jump_out(m, destination); }
+void masm_trap(Masm *m) { x86_plain(m, X86_ud2); }
+
+void masm_enter(Masm *m, uint32_t frame_bytes) {
+  x86_push(m, RBP);
+  masm_move(m, TYPE_WORD, RBP, in_reg(RSP));
+  if (frame_bytes) x86_immediate(m, X86_sub_imm, 8, in_reg(RSP), (int32_t)frame_bytes);
+}
+
+void masm_leave(Masm *m) { x86_plain(m, X86_leave); }
+void masm_return(Masm *m) { x86_plain(m, X86_ret); }
+
+static const Reg c_callee_saved[] = {RBX, R12, R13, R14, R15};
+
+static Address save_slot(size_t index) { return at(RBP, -WORD_BYTES * (int64_t)(index + 1)); }
+
+void masm_enter_from_c(Masm *m, uint32_t frame_bytes) {
+  masm_enter(m, frame_bytes);
+  for (size_t i = 0; i < COUNT_OF(c_callee_saved); i++) {
+    masm_store(m, TYPE_WORD, save_slot(i), in_reg(c_callee_saved[i]));
+  }
+}
+
+void masm_return_to_c(Masm *m) {
+  for (size_t i = 0; i < COUNT_OF(c_callee_saved); i++) {
+    masm_move(m, TYPE_WORD, c_callee_saved[i], in_memory(save_slot(i)));
+  }
+  masm_leave(m);
+  masm_return(m);
+}

@@ -1,0 +1,121 @@
+/* The macro assembler on x86-64: moving data, and ordering it between threads. */
+#include "arch/x86_64/operands.h"
+#include "heap/object.h"
+
+static void move_constant(Masm *m, Type type, Reg to, int64_t value) {
+  if (size_of(type) < 8) value = (uint32_t)value;
+  if (value == 0) {
+    x86_binary(m, reg_is_float(to) ? X86_xorps : X86_xor, 4, to, in_reg(to));
+  } else if (reg_is_float(to)) {
+    x86_move_immediate(m, SCRATCH, value);
+    x86_binary(m, X86_movd_to_vector, size_of(type), to, in_reg(SCRATCH));
+  } else {
+    x86_move_immediate(m, to, value);
+  }
+}
+
+static void move_register(Masm *m, Type type, Reg to, Reg from) {
+  if (to == from) return;
+  uint32_t size = MAX(size_of(type), 4);
+  if (reg_is_float(to) && reg_is_float(from)) {
+    x86_binary(m, X86_movaps, 4, to, in_reg(from));
+  } else if (reg_is_float(to)) {
+    x86_binary(m, X86_movd_to_vector, size, to, in_reg(from));
+  } else if (reg_is_float(from)) {
+    x86_binary(m, X86_movd_from_vector, size, from, in_reg(to));
+  } else {
+    x86_binary(m, X86_load, size, to, in_reg(from));
+  }
+}
+
+static void load(Masm *m, Type type, Reg to, Operand from) {
+  if (reg_is_float(to)) {
+    x86_binary(m, size_of(type) == 8 ? X86_movsd : X86_movss, 4, to, from);
+    return;
+  }
+  switch (type) {
+  case TYPE_BOOLEAN: x86_binary(m, X86_movzx8, 4, to, from); break;
+  case TYPE_BYTE: x86_binary(m, X86_movsx8, 4, to, from); break;
+  case TYPE_CHAR: x86_binary(m, X86_movzx16, 4, to, from); break;
+  case TYPE_SHORT: x86_binary(m, X86_movsx16, 4, to, from); break;
+  default: x86_binary(m, X86_load, size_of(type), to, from); break;
+  }
+}
+
+void masm_move(Masm *m, Type type, Reg to, Operand from) {
+  switch ((OperandKind)from.kind) {
+  case OPERAND_REG: move_register(m, type, to, from.reg); break;
+  case OPERAND_CONSTANT: move_constant(m, type, to, from.constant); break;
+  case OPERAND_MEMORY: load(m, type, to, from); break;
+  }
+}
+
+void masm_store(Masm *m, Type type, Address to, Operand from) {
+  uint32_t size = size_of(type);
+  if (from.kind == OPERAND_CONSTANT && (size < 8 || fits_int32(from.constant))) {
+    x86_immediate(m, X86_store_imm, size, in_memory(to), (int32_t)from.constant);
+    return;
+  }
+  if (from.kind != OPERAND_REG) {
+    masm_move(m, type, SCRATCH, from);
+    from = in_reg(SCRATCH);
+  }
+  if (reg_is_float(from.reg)) {
+    x86_binary(m, size == 8 ? X86_movsd_store : X86_movss_store, 4, from.reg, in_memory(to));
+  } else {
+    x86_binary(m, X86_store, size, from.reg, in_memory(to));
+  }
+}
+
+void masm_load_unsigned(Masm *m, Reg to, Address from) {
+  x86_binary(m, X86_load, 4, to, in_memory(from));
+}
+
+void masm_load_ref(Masm *m, Reg to, Address from) {
+  masm_load_unsigned(m, to, from);
+  x86_immediate(m, X86_shl_imm, 8, in_reg(to), REF_SHIFT);
+}
+
+void masm_store_ref(Masm *m, Address to, Operand from) {
+  if (from.kind != OPERAND_CONSTANT) {
+    from = in_scratch(m, TYPE_WORD, from);
+    x86_immediate(m, X86_shr_imm, 8, from, REF_SHIFT);
+  }
+  masm_store(m, TYPE_INT, to, from);
+}
+
+void masm_mark_card(Masm *m, Address slot) {
+  masm_address_of(m, SCRATCH, slot);
+  x86_immediate(m, X86_shr_imm, 8, in_reg(SCRATCH), CARD_SHIFT);
+  masm_store(m, TYPE_BYTE, at(SCRATCH, CARD_TABLE_BASE), constant(CARD_DIRTY));
+}
+
+void masm_address_of(Masm *m, Reg to, Address address) {
+  x86_binary(m, X86_lea, 8, to, in_memory(address));
+}
+
+void masm_address_of_label(Masm *m, Reg to, Label label) { x86_move_label(m, to, label); }
+
+void masm_touch(Masm *m, Reg object) {
+  x86_binary(m, X86_test, 4, object, in_memory(at(object, 0)));
+}
+
+/* x86 reorders nothing but a store with a later load. */
+bool masm_needs_fence(Fence fence) { return fence == FENCE_FULL; }
+
+/* A locked instruction is quicker than mfence. Below sp it delays no load of a live slot. */
+void masm_fence(Masm *m, Fence fence) {
+  if (masm_needs_fence(fence)) x86_immediate(m, X86_lock_add_imm, 4, in_memory(at(RSP, -64)), 0);
+}
+
+/* cmpxchg takes the expected value in rax, and overwrites it when it fails. */
+void masm_compare_and_swap(Masm *m, Type type, Address address, Reg expected, Reg value,
+                           Label failed) {
+  masm_move(m, TYPE_WORD, SCRATCH, in_reg(RAX));
+  if (address.base == RAX) address.base = SCRATCH;
+  if (address.index == RAX) address.index = SCRATCH;
+  masm_move(m, type, RAX, in_reg(expected));
+  x86_binary(m, X86_cmpxchg, size_of(type), value == RAX ? SCRATCH : value, in_memory(address));
+  masm_move(m, TYPE_WORD, RAX, in_reg(SCRATCH));
+  x86_branch(m, CC_ne, failed);
+}

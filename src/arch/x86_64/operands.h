@@ -1,0 +1,33 @@
+/* Fitting the macro assembler's operands to what x86-64 instructions take. */
+#pragma once
+
+#include "arch/x86_64/assembler.h"
+#include "jit/masm.h"
+
+/* The size of a value in memory, where a reference is a full pointer. */
+static inline uint32_t size_of(Type type) {
+  return type == TYPE_REFERENCE ? 8 : 1U << type_size_shift(type);
+}
+
+static inline bool is_immediate(Operand operand) {
+  return operand.kind == OPERAND_CONSTANT && fits_int32(operand.constant);
+}
+
+static inline bool operand_uses(Operand operand, Reg reg) {
+  return operand.kind == OPERAND_MEMORY ? operand.address.base == reg || operand.address.index == reg
+                                        : operand.reg == reg;
+}
+
+/* Moves `operand` to the scratch register for its type. */
+static inline Operand in_scratch(Masm *m, Type type, Operand operand) {
+  Reg scratch = type_is_floating(type) ? FLOAT_SCRATCH : SCRATCH;
+  masm_move(m, type, scratch, operand);
+  return in_reg(scratch);
+}
+
+static inline Operand not_constant(Masm *m, Type type, Operand operand) {
+  return operand.kind == OPERAND_CONSTANT ? in_scratch(m, type, operand) : operand;
+}
+
+/* Sets the flags, and returns the condition that then means `comparison`. */
+X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right);

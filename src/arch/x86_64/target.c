@@ -1,0 +1,52 @@
+/* Registers and conventions on x86-64, where C follows the System V ABI. */
+#include "arch/x86_64/assembler.h"
+
+#include <capstone/capstone.h>
+#include <ucontext.h>
+
+#define BIT(reg) ((RegSet)1 << (reg))
+
+/* Java's arguments are C's, moved along by one: a native method's stub then only adds the first. */
+const Target target = {
+    .sp = RSP,
+    .fp = RBP,
+    .thread = R15,
+    .temps = {RAX, RBX, R10, R14},
+    .float_temp = XMM(14),
+    .arguments = {6, {RSI, RDX, RCX, R8, R9, RDI}},
+    .float_arguments = {8, {XMM(0), XMM(1), XMM(2), XMM(3), XMM(4), XMM(5), XMM(6), XMM(7)}},
+    .operands = BIT(RSI) | BIT(RDX) | BIT(RCX) | BIT(R8) | BIT(R9) | BIT(RDI) | BIT(R12) |
+                BIT(R13) | (BIT(XMM(14)) - BIT(XMM(0))),
+    .c_arguments = {RDI, RSI, RDX, RCX, R8},
+    .c_result = RAX,
+    .c_float_result = XMM(0),
+    .c_preserved = BIT(RBX) | BIT(R12) | BIT(R13) | BIT(R14),
+    .disassembler_arch = CS_ARCH_X86,
+    .disassembler_mode = CS_MODE_64,
+};
+
+uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations) {
+  static const Reg general[] = {RDI, RSI, RDX, RCX, R8, R9};
+  uint32_t general_count = 0;
+  uint32_t float_count = 0;
+  uint32_t stack_bytes = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    if (type_is_floating(types[i]) && float_count < 8) {
+      locations[i] = in_reg((Reg)XMM(float_count++));
+    } else if (!type_is_floating(types[i]) && general_count < COUNT_OF(general)) {
+      locations[i] = in_reg(general[general_count++]);
+    } else {
+      locations[i] = in_memory(at(RSP, stack_bytes));
+      stack_bytes += WORD_BYTES;
+    }
+  }
+  return stack_bytes;
+}
+
+/* The kernel put the signal's own frame below the red zone, so the word under sp is free. */
+void target_call_from_signal(void *context, const void *stub) {
+  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  registers[REG_RSP] -= WORD_BYTES;
+  *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1;
+  registers[REG_RIP] = (greg_t)stub;
+}

@@ -1,0 +1,32 @@
+/* The baseline compiler, which gives every method its first code. There is no interpreter. */
+#pragma once
+
+#include "jit/frames.h"
+#include "jit/method_state.h"
+
+/* Makes the method's cells too. Runs no Java code and can't collect. Returns NULL if the code range
+ * is full, or with the cause in `error`. */
+Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error);
+
+extern const FrameModel baseline_frame_model;
+
+/* A baseline frame is the JVM's own. From fp downward, a word each:
+ *
+ *     the object that a synchronized method locked
+ *     locals, then the operand stack; a long or double is in the first of its two slots
+ *     a uint32_t for each subroutine, upward: the bci of the jsr that last called it
+ *     arguments of calls
+ *
+ * Slots are not cleared on entry, as the reference maps know which are live. */
+enum { BASELINE_LOCK_OFFSET = -WORD_BYTES };
+
+static inline int64_t baseline_slot_offset(const Method *method, uint32_t slot) {
+  return -WORD_BYTES * ((int64_t)slot + 1 + ((method->access & ACC_SYNCHRONIZED) != 0));
+}
+
+static inline int64_t baseline_jsr_offset(const Method *method, const MethodState *state,
+                                          uint32_t subroutine) {
+  uint32_t slot_count = state->bytecode.max_locals + state->bytecode.max_stack;
+  return baseline_slot_offset(method, slot_count) + WORD_BYTES -
+         (int64_t)sizeof(uint32_t) * (state->subroutine_count - subroutine);
+}

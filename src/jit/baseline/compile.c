@@ -1,0 +1,230 @@
+/* The baseline compiler's pass over a method.
+ *
+ * Blocks are compiled in the order of the bytecode, as far as can be: the depth of the operand stack
+ * at a block is known only once an edge to it has been compiled, so a block that only later code
+ * leads to has to wait for it. Handlers come last. Dead code is never looked at. */
+#include "jit/baseline/compiler.h"
+
+#include "base/options.h"
+#include "base/os.h"
+#include "base/stats.h"
+
+STAT(methods_compiled, "baseline", "methods compiled");
+STAT(bytecode_bytes, "baseline", "bytes of bytecode");
+STAT(instruction_bytes, "baseline", "bytes of instructions");
+STAT(compile_ns, "baseline", "nanoseconds compiling");
+
+enum { EXPECTED_EXPANSION = 8 };
+
+static void mark_start(Compiler *c, uint32_t bci) {
+  Block *block = &c->blocks[bci];
+  if (block->is_start) return;
+  block->is_start = true;
+  block->label = masm_label(masm_of(c));
+}
+
+static void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) {
+  if (flags & OPCODE_SWITCHES) {
+    Switch cases = switch_decode(c->bytes, bci);
+    for (uint32_t i = 0; i < cases.count; i++) mark_start(c, switch_target(&cases, i));
+    mark_start(c, cases.default_target);
+    return;
+  }
+  mark_start(c, branch_target(c->bytes, bci));
+  if (flags & OPCODE_JSR) {
+    LIST_PUSH(masm_of(c)->arena, &c->jsr_bcis, bci);
+    mark_start(c, bci + instruction_length(c->bytes, bci));
+  }
+}
+
+static void find_blocks(Compiler *c) {
+  const Bytecode *code = &c->state->bytecode;
+  c->blocks = ARENA_NEW(masm_of(c)->arena, Block, code->length + 1);
+  c->waiting = ARENA_NEW(masm_of(c)->arena, uint64_t, code->length / 64 + 1);
+  mark_start(c, 0);
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(c->bytes, bci)) {
+    uint32_t flags = opcode_flags(c->bytes[bci]);
+    if (flags & (OPCODE_BRANCHES | OPCODE_SWITCHES)) mark_successors(c, bci, flags);
+  }
+  for (uint32_t i = 0; i < code->handler_count; i++) mark_start(c, bytecode_handler(code, i).target);
+}
+
+Label block_reach(Compiler *c, uint32_t bci) {
+  Block *block = &c->blocks[bci];
+  if (!block->is_reached) {
+    block->is_reached = true;
+    block->depth = (uint16_t)c->depth;
+    c->waiting[bci / 64] |= 1ULL << (bci % 64);
+  }
+  return block->label;
+}
+
+static void compile_throw(Compiler *c) {
+  Operand exception = stack_pop(c, TYPE_REFERENCE);
+  stack_reset(c, 0);
+  call_runtime(c, (SlowCall){CALL_slow_throw, 1, {exception}, false});
+}
+
+static void compile_instruction(Compiler *c, Opcode opcode) {
+  switch (opcode) {
+  case OP_nop: break;
+  case OP_aconst_null ... OP_sipush: compile_small_constant(c, opcode); break;
+  case OP_ldc ... OP_ldc2_w: compile_ldc(c); break;
+  case OP_iload ... OP_aload_3: compile_load(c, opcode); break;
+  case OP_iaload ... OP_saload: compile_array_load(c, opcode); break;
+  case OP_istore ... OP_astore_3: compile_store(c, opcode); break;
+  case OP_iastore ... OP_sastore: compile_array_store(c, opcode); break;
+  case OP_pop ... OP_swap: stack_shuffle(c, opcode); break;
+  case OP_iadd ... OP_drem:
+  case OP_ishl ... OP_lxor: compile_arithmetic(c, opcode); break;
+  case OP_ineg ... OP_dneg: compile_negate(c, opcode); break;
+  case OP_iinc: compile_iinc(c); break;
+  case OP_i2l ... OP_i2s: compile_convert(c, opcode); break;
+  case OP_lcmp ... OP_dcmpg: compile_compare(c, opcode); break;
+  case OP_ifeq ... OP_if_acmpne:
+  case OP_ifnull ... OP_ifnonnull: compile_if(c, opcode); break;
+  case OP_goto:
+  case OP_goto_w: compile_goto(c); break;
+  case OP_jsr:
+  case OP_jsr_w: compile_jsr(c); break;
+  case OP_ret: compile_ret(c); break;
+  case OP_tableswitch ... OP_lookupswitch: compile_switch(c); break;
+  case OP_ireturn ... OP_return: compile_return(c); break;
+  case OP_getstatic ... OP_putfield: compile_field(c, opcode); break;
+  case OP_invokevirtual ... OP_invokedynamic: compile_invoke(c, opcode); break;
+  case OP_new: compile_new(c); break;
+  case OP_newarray ... OP_anewarray: compile_new_array(c, opcode); break;
+  case OP_multianewarray: compile_new_multi(c); break;
+  case OP_arraylength: compile_array_length(c); break;
+  case OP_athrow: compile_throw(c); break;
+  case OP_checkcast ... OP_instanceof: compile_type_test(c, opcode); break;
+  case OP_monitorenter ... OP_monitorexit: compile_monitor(c, opcode); break;
+  default: UNREACHABLE("opcode %u in %s", opcode, method_full_name(c->method).text);
+  }
+}
+
+static void begin_block(Compiler *c, uint32_t bci) {
+  c->waiting[bci / 64] &= ~(1ULL << (bci % 64));
+  stack_reset(c, c->blocks[bci].depth);
+  masm_bind(masm_of(c), c->blocks[bci].label);
+}
+
+/* Compiles from the block at `bci` for as long as control falls through to new code. */
+static void compile_run(Compiler *c, uint32_t bci) {
+  begin_block(c, bci);
+  for (;; bci = c->next_bci) {
+    Opcode opcode = instruction_opcode(c->bytes, bci);
+    c->bci = bci;
+    c->next_bci = bci + instruction_length(c->bytes, bci);
+    c->in_hand = 0;
+    c->blocks[bci].is_compiled = true;
+    compile_instruction(c, opcode);
+    if (opcode_flags(opcode) & OPCODE_ENDS_FLOW) return;
+    if (!c->blocks[c->next_bci].is_start) continue;
+
+    stack_store_all(c);
+    Label next = block_reach(c, c->next_bci);
+    if (c->blocks[c->next_bci].is_compiled) {
+      masm_jump(masm_of(c), next);
+      return;
+    }
+    begin_block(c, c->next_bci);
+  }
+}
+
+static void compile_waiting(Compiler *c) {
+  uint32_t word_count = c->state->bytecode.length / 64 + 1;
+  for (uint32_t i = 0; i < word_count; i++) {
+    if (!c->waiting[i]) continue;
+    compile_run(c, 64 * i + (uint32_t)__builtin_ctzll(c->waiting[i]));
+    i = UINT32_MAX; /* it may have reached earlier blocks */
+  }
+}
+
+static bool covers_compiled_code(const Compiler *c, Handler handler) {
+  for (uint32_t bci = handler.start; bci < handler.end; bci++) {
+    if (c->blocks[bci].is_compiled) return true;
+  }
+  return false;
+}
+
+static void compile_handlers(Compiler *c) {
+  const Bytecode *code = &c->state->bytecode;
+  for (bool found_more = true; found_more;) {
+    found_more = false;
+    for (uint32_t i = 0; i < code->handler_count; i++) {
+      Handler handler = bytecode_handler(code, i);
+      if (c->blocks[handler.target].is_reached || !covers_compiled_code(c, handler)) continue;
+      stack_reset(c, 1);
+      block_reach(c, handler.target);
+      compile_waiting(c);
+      found_more = true;
+    }
+  }
+}
+
+static uint32_t frame_bytes(const Compiler *c) {
+  /* No call has more arguments than the stack has slots, but for an appendix. */
+  uint32_t most_arguments = MIN(c->state->bytecode.max_stack + 1U, MAX_ARGUMENTS);
+  uint32_t in_registers = MIN(target.arguments.count, target.float_arguments.count);
+  uint32_t in_memory = most_arguments - MIN(most_arguments, in_registers);
+  return convention_frame_bytes((uint32_t)-baseline_jsr_offset(c->method, c->state, 0),
+                                in_memory * WORD_BYTES);
+}
+
+static void make_cells(Compiler *c) {
+  MethodState *state = c->state;
+  uint32_t size_bytes = 0;
+  state->profiles_branches = options.branch_profile && c->method->name != SYMBOL("<clinit>");
+  c->cell_layout =
+      cells_layout(masm_of(c)->arena, &state->bytecode, state->profiles_branches, &size_bytes);
+  state->cells = cells_new_block(&c->method->holder->lifetime->cells, &state->bytecode,
+                                 c->cell_layout, size_bytes);
+}
+
+static Code *install(Compiler *c) {
+  const Bytecode *bytecode = &c->state->bytecode;
+  Code *code = code_install(&c->assembly, CODE_BASELINE, c->method, c->frame_bytes,
+                            bytecode->handler_count * sizeof(uint32_t));
+  if (!code) return NULL;
+  uint32_t *offsets = code_table(code);
+  for (uint32_t i = 0; i < bytecode->handler_count; i++) {
+    const Block *block = &c->blocks[bytecode_handler(bytecode, i).target];
+    offsets[i] = block->is_compiled ? masm_label_offset(masm_of(c), block->label) : 0;
+  }
+  return code;
+}
+
+static Code *compile_method(Compiler *c, ClassFileError *error) {
+  find_blocks(c);
+  if (c->jsr_bcis.count > 0) {
+    c->maps = method_maps(c->method, c->state, error);
+    if (!c->maps) return NULL;
+    c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
+  }
+  make_cells(c);
+  c->frame_bytes = frame_bytes(c);
+  c->stack = ARENA_NEW(masm_of(c)->arena, Entry, c->state->bytecode.max_stack);
+  compile_prologue(c);
+  block_reach(c, 0);
+  compile_waiting(c);
+  compile_handlers(c);
+  return install(c);
+}
+
+Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error) {
+  int64_t start_ns = options.stats ? os_monotonic_ns() : 0;
+  Arena arena = {0};
+  Compiler c = {
+      .method = method, .state = state, .file = method->holder->file, .bytes = state->bytecode.bytes};
+  masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
+  Code *code = compile_method(&c, error);
+  arena_free(&arena);
+  if (code && options.stats) {
+    stat_add(&methods_compiled, 1);
+    stat_add(&bytecode_bytes, state->bytecode.length);
+    stat_add(&instruction_bytes, code->instruction_bytes);
+    stat_add(&compile_ns, (uint64_t)(os_monotonic_ns() - start_ns));
+  }
+  return code;
+}

@@ -1,0 +1,189 @@
+/* What the files of the baseline compiler share.
+ *
+ * It makes one pass over the bytecode, and emits each instruction at once. Between instructions it
+ * keeps a model of the operand stack, whose values stay wherever they already are: in a register, in
+ * a local, or nowhere if they are constants. They go to their slots in the frame only at the end of a
+ * block or for a call. Locals always live in the frame, so a handler can start from any instruction.
+ *
+ * The collector reads a frame by the bytecode's own reference maps, so wherever it could run, all the
+ * references on the operand stack must be in their slots. A slow path puts them there and fetches
+ * them back, which leaves the model as the fast path has it. */
+#pragma once
+
+#include "jit/baseline/baseline.h"
+
+typedef enum Place {
+  PLACE_SLOT, /* also the second half of a long or double */
+  PLACE_REGISTER,
+  PLACE_CONSTANT,
+  PLACE_LOCAL, /* never for a reference, whose local may be dead, and so not updated */
+} Place;
+
+/* A slot of the operand stack. The type and operand of one in PLACE_SLOT are unknown. */
+typedef struct Entry {
+  Operand operand;
+  uint8_t place; /* a Place */
+  uint8_t type;  /* a Type */
+} Entry;
+
+/* There is one for each bci, but only those that start a block have a label and a depth. */
+typedef struct Block {
+  Label label;
+  uint16_t depth;
+  bool is_start : 1, is_reached : 1, is_compiled : 1;
+} Block;
+
+typedef struct Compiler {
+  Assembly assembly;
+  Method *method;
+  MethodState *state;
+  const ClassFile *file;
+  const uint8_t *bytes;
+  const RefMaps *maps; /* if there are subroutines */
+  const uint32_t *cell_layout;
+  uint32_t frame_bytes;
+
+  Block *blocks;
+  uint64_t *waiting; /* a bit for each block that is reached but not compiled */
+  LIST(uint32_t) jsr_bcis;
+  uint32_t bci, next_bci;
+
+  Entry *stack;
+  uint32_t depth;
+  uint32_t stored_depth; /* all below is in PLACE_SLOT, whatever `stack` says */
+  RegSet on_stack;       /* each holds exactly one entry */
+  RegSet in_hand;        /* the current instruction's operands and result */
+} Compiler;
+
+/* The temps, by their uses here. */
+#define TEMP (target.temps[0])
+#define LINKED (target.temps[1])
+
+static inline Masm *masm_of(Compiler *c) { return &c->assembly.masm; }
+
+static inline Address local_slot(const Compiler *c, uint32_t local) {
+  return at(target.fp, baseline_slot_offset(c->method, local));
+}
+
+static inline Address stack_slot(const Compiler *c, uint32_t depth) {
+  return local_slot(c, c->state->bytecode.max_locals + depth);
+}
+
+static inline uint32_t current_pool_index(const Compiler *c) {
+  return instruction_pool_index(c->bytes, c->bci);
+}
+
+static inline void *current_cell(const Compiler *c) {
+  return (char *)c->state->cells + c->cell_layout[c->bci];
+}
+
+/* ---- operands.c: the model of the operand stack ---- */
+
+/* Memory is a local's slot. */
+void stack_push(Compiler *c, Type type, Operand operand);
+/* What is popped stays valid until the next push. */
+Operand stack_pop(Compiler *c, Type type);
+/* The register is the instruction's own to change. */
+Reg stack_pop_to_reg(Compiler *c, Type type);
+/* A constant or a register. */
+Operand stack_pop_direct(Compiler *c, Type type);
+/* A register for a value that is about to be pushed. Like the pops, it may emit code, so an
+ * instruction takes all its registers before it branches. */
+Reg stack_take_reg(Compiler *c, Type type);
+/* Pushes a value that is in a temp. */
+void stack_push_copy(Compiler *c, Type type, Reg from);
+/* pop, dup, swap and their kin. */
+void stack_shuffle(Compiler *c, Opcode opcode);
+void stack_store_all(Compiler *c);
+/* Stores only what a call would lose, or the collector would look for. */
+void stack_store_for_call(Compiler *c);
+void stack_before_local_changes(Compiler *c, uint32_t local);
+void stack_reset(Compiler *c, uint32_t depth);
+/* Around the call of a slow path. They leave the model unchanged. */
+void stack_save(Compiler *c);
+void stack_restore(Compiler *c);
+
+/* ---- runtime_calls.c ---- */
+
+typedef struct SlowCall {
+  RuntimeCall function;
+  uint32_t argument_count;
+  Operand arguments[2]; /* words, or ints that are not in memory */
+  bool is_outside;      /* of the method's body */
+} SlowCall;
+
+/* Calls in line. The result is in TEMP. */
+void call_runtime(Compiler *c, SlowCall call);
+/* Emits a slow path, from `slow` back to the current position, with its result in `result`. */
+void call_on_slow_path(Compiler *c, Label slow, SlowCall call, Reg result);
+/* Returns the label of a path that throws. */
+Label throw_path(Compiler *c, SlowCall call);
+/* Notes that the instructions since the last site may fault on a null. */
+void mark_null_check(Compiler *c);
+/* Leaves in LINKED what the current instruction links to. Its operands must still be on the stack. */
+LinkCell *emit_link(Compiler *c);
+/* The instruction's Class: `known` as a constant, or else linked and in LINKED. */
+Operand class_operand(Compiler *c, const Class *known);
+/* Whether this code may take it that `class` needs no initialization. */
+bool is_ready(const Compiler *c, const Class *class);
+
+/* ---- compile.c ---- */
+
+/* Notes that control passes to `bci` with the current stack, which is all stored. */
+Label block_reach(Compiler *c, uint32_t bci);
+
+/* ---- The instructions: values.c, objects.c, arrays.c, calls.c, branches.c, method.c ---- */
+
+void compile_small_constant(Compiler *c, Opcode opcode);
+void compile_ldc(Compiler *c);
+void compile_load(Compiler *c, Opcode opcode);
+void compile_store(Compiler *c, Opcode opcode);
+void compile_iinc(Compiler *c);
+void compile_arithmetic(Compiler *c, Opcode opcode);
+void compile_negate(Compiler *c, Opcode opcode);
+void compile_convert(Compiler *c, Opcode opcode);
+void compile_compare(Compiler *c, Opcode opcode);
+
+void compile_field(Compiler *c, Opcode opcode);
+void compile_new(Compiler *c);
+void compile_type_test(Compiler *c, Opcode opcode);
+void compile_monitor(Compiler *c, Opcode opcode);
+/* Shared by fields and elements. A store of a reference includes its barrier. */
+void load_value(Compiler *c, Type type, Reg to, Address from);
+void store_value(Compiler *c, Type type, Address to, Operand value);
+
+void compile_array_load(Compiler *c, Opcode opcode);
+void compile_array_store(Compiler *c, Opcode opcode);
+void compile_array_length(Compiler *c);
+void compile_new_array(Compiler *c, Opcode opcode);
+void compile_new_multi(Compiler *c);
+
+void compile_invoke(Compiler *c, Opcode opcode);
+
+void compile_if(Compiler *c, Opcode opcode);
+/* If the lcmp at hand is followed by an `if` in the same block, compiles both as one comparison. */
+bool compile_long_if(Compiler *c);
+void compile_goto(Compiler *c);
+void compile_switch(Compiler *c);
+void compile_jsr(Compiler *c);
+void compile_ret(Compiler *c);
+
+void compile_prologue(Compiler *c);
+void compile_return(Compiler *c);
+
+/* The type that a letter of the bytecode table stands for. */
+static inline Type type_of_letter(char letter) {
+  switch (letter) {
+  case 'I': return TYPE_INT;
+  case 'J': return TYPE_LONG;
+  case 'F': return TYPE_FLOAT;
+  case 'D': return TYPE_DOUBLE;
+  default: return TYPE_REFERENCE;
+  }
+}
+
+static inline Type first_popped(Opcode opcode) { return type_of_letter(opcode_table[opcode].pops[0]); }
+
+static inline Type first_pushed(Opcode opcode) {
+  return type_of_letter(opcode_table[opcode].pushes[0]);
+}

@@ -1,0 +1,66 @@
+/* Reading baseline frames. The code's table has the offset of each exception handler. */
+#include "jit/baseline/baseline.h"
+
+#include "runtime/exception.h"
+#include "runtime/monitor.h"
+
+static const Site *site_of(const JavaFrame *frame) {
+  return code_site_at(frame->code, frame_pc(frame));
+}
+
+static Object **slot_of(const JavaFrame *frame, uint32_t slot) {
+  return (Object **)(frame->fp + baseline_slot_offset(frame->method, slot));
+}
+
+static Object **lock_of(const JavaFrame *frame) {
+  bool is_synchronized = frame->method->access & ACC_SYNCHRONIZED;
+  return is_synchronized ? (Object **)(frame->fp + BASELINE_LOCK_OFFSET) : NULL;
+}
+
+static void describe(JavaFrame *frame) { frame->bci = site_of(frame)->bci; }
+
+static Object *local_object(const JavaFrame *frame, uint32_t local) { return *slot_of(frame, local); }
+
+static void trace(const JavaFrame *frame, Collection *collection) {
+  const Method *method = frame->method;
+  MethodState *state = method_state(method);
+  const Bytecode *code = &state->bytecode;
+  ClassFileError error;
+  const RefMaps *maps = method_maps(method, state, &error);
+  if (!maps) fatal("%s has no reference maps: %s", method_full_name(method).text, error.message);
+
+  const Site *site = site_of(frame);
+  uint64_t bits[(code->max_locals + code->max_stack) / 64 + 1];
+  refmap_resolve(maps, site->bci,
+                 (const uint32_t *)(frame->fp + baseline_jsr_offset(method, state, 0)), bits);
+  uint32_t stored_count = code->max_locals + site->stack_depth;
+  for (uint32_t first = 0; first < stored_count; first += 64) {
+    for (uint64_t word = bits[first / 64]; word; word &= word - 1) {
+      uint32_t slot = first + (uint32_t)__builtin_ctzll(word);
+      if (slot < stored_count) collection_trace(collection, slot_of(frame, slot));
+    }
+  }
+  if (lock_of(frame)) collection_trace(collection, lock_of(frame));
+}
+
+static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
+  const Bytecode *bytecode = &method_state(frame->method)->bytecode;
+  if (bytecode->handler_count == 0 && !lock_of(frame)) return UNWIND_PASSED;
+  const Site *site = site_of(frame);
+  if (site->kind == SITE_OUTSIDE) return UNWIND_PASSED;
+
+  uint32_t handler = 0;
+  Unwinding outcome = frames_find_handler(thread, frame, frame->method, site->bci, &handler);
+  if (outcome == UNWIND_CAUGHT) {
+    const Code *code = frame->code;
+    *slot_of(frame, bytecode->max_locals) = exception_take(thread);
+    *resume = (Resume){frame->fp, frame->fp - code->frame_bytes,
+                       code->instructions + ((const uint32_t *)code_table(code))[handler]};
+  } else if (outcome == UNWIND_PASSED && lock_of(frame)) {
+    monitor_exit(thread, *lock_of(frame));
+  }
+  return outcome;
+}
+
+const FrameModel baseline_frame_model = {
+    .describe = describe, .local_object = local_object, .trace = trace, .unwind = unwind};

@@ -1,0 +1,121 @@
+/* Entering and leaving a method. */
+#include "jit/baseline/compiler.h"
+
+#include "jit/fast_paths.h"
+#include "jit/sampling.h"
+#include "runtime/known/known.h"
+
+/* The stack limit leaves room for a frame of this size to be entered before it is checked. */
+enum { MAX_UNCHECKED_FRAME_BYTES = 4096 };
+
+static bool is_synchronized(const Compiler *c) {
+  return (c->method->access & ACC_SYNCHRONIZED) != 0;
+}
+
+static Address lock_slot(void) { return at(target.fp, BASELINE_LOCK_OFFSET); }
+
+static void store_parameters(Compiler *c) {
+  Masm *m = masm_of(c);
+  Type types[MAX_ARGUMENTS];
+  bool is_static = method_is_static(c->method);
+  uint32_t count = convention_types(method_signature(c->method), !is_static, types);
+  ArgumentCursor cursor = {0};
+  for (uint32_t i = 0, local = 0; i < count; local += type_slots(types[i++])) {
+    masm_store(m, types[i], local_slot(c, local), convention_incoming(&cursor, types[i]));
+  }
+  if (is_synchronized(c)) {
+    masm_store(m, TYPE_REFERENCE, lock_slot(),
+               is_static ? in_memory(at_fixed(&c->method->holder->mirror))
+                         : in_reg(target.arguments.regs[0]));
+  }
+}
+
+static void call_outside(Compiler *c, Label slow, RuntimeCall function) {
+  call_on_slow_path(c, slow, (SlowCall){.function = function, .is_outside = true}, NO_REG);
+}
+
+/* One comparison finds both a stack overflow and a request to stop. */
+static void enter_frame(Compiler *c) {
+  Masm *m = masm_of(c);
+  bool is_large = c->frame_bytes > MAX_UNCHECKED_FRAME_BYTES;
+  masm_enter(m, MIN(c->frame_bytes, MAX_UNCHECKED_FRAME_BYTES));
+  store_parameters(c);
+  Address bottom = at(target.fp, -(int64_t)c->frame_bytes);
+  Label poll = masm_label(m);
+  if (is_large) masm_address_of(m, TEMP, bottom);
+  masm_branch(m, IF_BELOW, TYPE_WORD, in_reg(is_large ? TEMP : target.sp),
+              in_memory(THREAD_FIELD(stack_limit)), poll);
+  call_outside(c, poll, CALL_slow_poll_at_entry);
+  if (is_large) masm_address_of(m, target.sp, bottom);
+}
+
+static void count_invocation(Compiler *c) {
+  Sampling sampling = sampling_of_invocations();
+  if (!sampling.is_on || c->method->name == SYMBOL("<clinit>")) return;
+  Label notify = masm_label(masm_of(c));
+  emit_sampled_count(masm_of(c), sampling, &c->state->invocation_count, TEMP, notify);
+  call_outside(c, notify, CALL_tiering_on_invocation);
+}
+
+static void change_lock(Compiler *c, bool takes_it) {
+  Masm *m = masm_of(c);
+  Reg object = stack_take_reg(c, TYPE_REFERENCE);
+  Label slow = masm_label(m);
+  masm_move(m, TYPE_REFERENCE, object, in_memory(lock_slot()));
+  (takes_it ? emit_lock : emit_unlock)(m, object, target.temps, slow);
+  SlowCall call = {takes_it ? CALL_slow_lock : CALL_slow_unlock, 1, {in_reg(object)}, true};
+  call_on_slow_path(c, slow, call, NO_REG);
+}
+
+/* An object becomes finalizable in Object's constructor (JLS 12.6.1). That is empty, and so never
+ * reads `this`: it has to be done while the argument is still in its register. */
+static void register_finalizer(Compiler *c) {
+  Masm *m = masm_of(c);
+  Reg object = target.arguments.regs[0];
+  Label has_finalizer = masm_label(m);
+  masm_enter(m, c->frame_bytes);
+  masm_load_unsigned(m, TEMP, at(object, offsetof(Object, shape)));
+  masm_branch_bits(m, IF_NOT_EQUAL, TYPE_CHAR, in_memory(at(TEMP, offsetof(Class, flags))),
+                   CLASS_HAS_FINALIZER, has_finalizer);
+  SlowCall call = {CALL_object_register_finalizer, 1, {in_reg(object)}, true};
+  call_on_slow_path(c, has_finalizer, call, NO_REG);
+}
+
+static bool is_constructor(const Compiler *c) { return c->method->name == SYMBOL("<init>"); }
+
+void compile_prologue(Compiler *c) {
+  if (!c->method->holder->super && is_constructor(c)) {
+    register_finalizer(c);
+    return;
+  }
+  enter_frame(c);
+  count_invocation(c);
+  if (is_synchronized(c)) change_lock(c, true);
+}
+
+/* A small type is narrowed on the way out (JVMS 6.5, ireturn). */
+static void move_result(Compiler *c, Type type) {
+  Masm *m = masm_of(c);
+  Type wide = type_on_stack(type);
+  Reg result = convention_result(wide);
+  Operand value = stack_pop(c, wide);
+  masm_move(m, wide, result, value);
+  bool fits = value.kind == OPERAND_CONSTANT && value.constant == (value.constant & 1);
+  if (type == wide || fits) return;
+  if (type == TYPE_BOOLEAN) {
+    masm_arithmetic(m, ARITH_AND, TYPE_INT, result, result, constant(1));
+  } else {
+    masm_convert(m, type, result, TYPE_INT, result);
+  }
+}
+
+void compile_return(Compiler *c) {
+  Masm *m = masm_of(c);
+  Type type = method_signature(c->method)->result;
+  if (is_synchronized(c)) change_lock(c, false);
+  if (type != TYPE_VOID) move_result(c, type);
+  /* Final fields are frozen here (JLS 17.5.1). */
+  if (masm_needs_fence(FENCE_STORES) && is_constructor(c)) masm_fence(m, FENCE_STORES);
+  masm_leave(m);
+  masm_return(m);
+}

@@ -1,0 +1,134 @@
+/* Fields, `new`, type tests and monitors. Where a reference resolves at compile time with no side
+ * effect, the code has the answer built in; otherwise it reads a cell. */
+#include "jit/baseline/compiler.h"
+
+#include "jit/fast_paths.h"
+#include "runtime/resolve.h"
+
+void load_value(Compiler *c, Type type, Reg to, Address from) {
+  if (type == TYPE_REFERENCE) {
+    masm_load_ref(masm_of(c), to, from);
+  } else {
+    masm_move(masm_of(c), type, to, in_memory(from));
+  }
+}
+
+void store_value(Compiler *c, Type type, Address to, Operand value) {
+  if (type != TYPE_REFERENCE) {
+    masm_store(masm_of(c), type, to, value);
+    return;
+  }
+  masm_store_ref(masm_of(c), to, value);
+  if (value.kind != OPERAND_CONSTANT) masm_mark_card(masm_of(c), to);
+}
+
+/* A field, or else the cell that will tell of it. */
+typedef struct FieldLink {
+  const Field *field;
+  const LinkCell *cell;
+  bool is_static;
+} FieldLink;
+
+static FieldLink link_field(Compiler *c, Opcode opcode) {
+  bool is_static = opcode == OP_getstatic || opcode == OP_putstatic;
+  const Field *field = resolve_field_now(c->method, current_pool_index(c), opcode);
+  if (!field || (is_static && !is_ready(c, field->holder))) {
+    return (FieldLink){NULL, emit_link(c), is_static};
+  }
+  if (is_static) {
+    masm_move(masm_of(c), TYPE_REFERENCE, LINKED, in_memory(at_fixed(&field->holder->mirror)));
+  }
+  return (FieldLink){field, NULL, is_static};
+}
+
+/* Pops the object, if there is one. */
+static Address field_address(Compiler *c, FieldLink link) {
+  if (link.is_static) return at(LINKED, link.field ? link.field->offset : 0);
+  Reg object = stack_pop_to_reg(c, TYPE_REFERENCE);
+  return link.field ? at(object, link.field->offset) : at_indexed(object, LINKED, 0, 0);
+}
+
+static void fence_if_volatile(Compiler *c, FieldLink link, Fence fence) {
+  Masm *m = masm_of(c);
+  if (!masm_needs_fence(fence) || (link.field && !(link.field->access & ACC_VOLATILE))) return;
+  Label is_plain = masm_near_label(m);
+  if (link.cell) {
+    masm_fence(m, FENCE_ACQUIRE); /* the flag was written before the cell's value */
+    masm_branch(m, IF_EQUAL, TYPE_INT, in_memory(at_fixed(&link.cell->is_volatile)), constant(0),
+                is_plain);
+  }
+  masm_fence(m, fence);
+  masm_bind(m, is_plain);
+}
+
+static void get_field(Compiler *c, FieldLink link, Type type) {
+  Address address = field_address(c, link);
+  Reg to = link.is_static || type_is_floating(type) ? stack_take_reg(c, type) : address.base;
+  load_value(c, type, to, address);
+  if (!link.is_static) mark_null_check(c);
+  fence_if_volatile(c, link, FENCE_ACQUIRE);
+  stack_push(c, type_on_stack(type), in_reg(to));
+}
+
+static void put_field(Compiler *c, FieldLink link, Type type) {
+  Operand value = stack_pop_direct(c, type_on_stack(type));
+  if (type == TYPE_BOOLEAN && value.kind == OPERAND_CONSTANT) {
+    value.constant &= 1;
+  } else if (type == TYPE_BOOLEAN) {
+    masm_arithmetic(masm_of(c), ARITH_AND, TYPE_INT, value.reg, value.reg, constant(1));
+  }
+  Address address = field_address(c, link);
+  fence_if_volatile(c, link, FENCE_RELEASE);
+  store_value(c, type, address, value);
+  if (!link.is_static) mark_null_check(c);
+  fence_if_volatile(c, link, FENCE_FULL);
+}
+
+void compile_field(Compiler *c, Opcode opcode) {
+  FieldLink link = link_field(c, opcode);
+  Type type = link.field ? link.field->type : pool_value_type(c->file, current_pool_index(c));
+  (opcode == OP_getfield || opcode == OP_getstatic ? get_field : put_field)(c, link, type);
+}
+
+void compile_new(Compiler *c) {
+  const Class *known = resolve_class_now(c->method->holder, current_pool_index(c));
+  if (known && ((known->access & (ACC_ABSTRACT | ACC_INTERFACE)) || !is_ready(c, known))) known = NULL;
+  Operand class = class_operand(c, known);
+  Reg to = stack_take_reg(c, TYPE_REFERENCE);
+  Label slow = masm_label(masm_of(c));
+  emit_new_instance(masm_of(c), to, class, target.temps, slow);
+  call_on_slow_path(c, slow, (SlowCall){CALL_object_allocate, 1, {class}, false}, to);
+  stack_push(c, TYPE_REFERENCE, in_reg(to));
+}
+
+/* Null passes a cast, and is no instance, without the class being resolved (JVMS 6.5). */
+void compile_type_test(Compiler *c, Opcode opcode) {
+  Masm *m = masm_of(c);
+  Reg object = stack_pop_to_reg(c, TYPE_REFERENCE);
+  stack_push(c, TYPE_REFERENCE, in_reg(object));
+  Label done = masm_near_label(m);
+  masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(object), constant(0), done);
+  Operand class = class_operand(c, resolve_class_now(c->method->holder, current_pool_index(c)));
+  masm_load_unsigned(m, TEMP, at(object, offsetof(Object, shape)));
+  if (opcode == OP_checkcast) {
+    SlowCall fail = {CALL_slow_throw_cast, 2, {in_reg(object), class}, false};
+    emit_subtype_test(m, class, throw_path(c, fail));
+  } else {
+    done.is_near = false; /* the test may come here from its cold part */
+    masm_move(m, TYPE_INT, object, constant(0));
+    emit_subtype_test(m, class, done);
+    masm_move(m, TYPE_INT, object, constant(1));
+    stack_push(c, TYPE_INT, stack_pop(c, TYPE_REFERENCE));
+  }
+  masm_bind(m, done);
+}
+
+void compile_monitor(Compiler *c, Opcode opcode) {
+  bool enters = opcode == OP_monitorenter;
+  Reg object = stack_pop_to_reg(c, TYPE_REFERENCE);
+  Label slow = masm_label(masm_of(c));
+  (enters ? emit_lock : emit_unlock)(masm_of(c), object, target.temps, slow);
+  mark_null_check(c);
+  SlowCall call = {enters ? CALL_slow_lock : CALL_slow_unlock, 1, {in_reg(object)}, false};
+  call_on_slow_path(c, slow, call, NO_REG);
+}

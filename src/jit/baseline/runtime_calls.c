@@ -1,0 +1,65 @@
+/* Leaving baseline code for the runtime. */
+#include "jit/baseline/compiler.h"
+
+static void emit_call(Compiler *c, SlowCall call, uint32_t stack_depth) {
+  Move moves[COUNT_OF(call.arguments)];
+  for (uint32_t i = 0; i < call.argument_count; i++) {
+    moves[i] = (Move){TYPE_WORD, in_reg(target.c_arguments[i + 1]), call.arguments[i]};
+  }
+  emit_moves(masm_of(c), moves, call.argument_count);
+  masm_call(masm_of(c), meta_constant(stubs.runtime[call.function]));
+  assembly_add_site(&c->assembly, call.is_outside ? SITE_OUTSIDE : SITE_RUNTIME, c->bci, stack_depth);
+}
+
+void call_runtime(Compiler *c, SlowCall call) {
+  stack_store_for_call(c);
+  emit_call(c, call, c->depth);
+}
+
+void call_on_slow_path(Compiler *c, Label slow, SlowCall call, Reg result) {
+  Masm *m = masm_of(c);
+  Label back = masm_label(m);
+  masm_bind(m, back);
+  masm_begin_cold(m);
+  masm_bind(m, slow);
+  stack_save(c);
+  emit_call(c, call, c->depth);
+  if (result != NO_REG) masm_move(m, TYPE_WORD, result, in_reg(TEMP));
+  stack_restore(c);
+  masm_jump(m, back);
+  masm_end_cold(m);
+}
+
+/* An exception empties the operand stack, so none of it is saved. */
+Label throw_path(Compiler *c, SlowCall call) {
+  Masm *m = masm_of(c);
+  Label label = masm_label(m);
+  masm_begin_cold(m);
+  masm_bind(m, label);
+  emit_call(c, call, 0);
+  masm_end_cold(m);
+  return label;
+}
+
+void mark_null_check(Compiler *c) { assembly_add_site(&c->assembly, SITE_RUNTIME, c->bci, 0); }
+
+LinkCell *emit_link(Compiler *c) {
+  Masm *m = masm_of(c);
+  LinkCell *cell = META_NEW(&c->method->holder->lifetime->cells, LinkCell, 1);
+  Label unlinked = masm_label(m);
+  masm_move(m, TYPE_WORD, LINKED, in_memory(at_fixed(&cell->value)));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(LINKED), constant(0), unlinked);
+  call_on_slow_path(c, unlinked, (SlowCall){CALL_link_cell, 1, {meta_constant(cell)}, false}, LINKED);
+  return cell;
+}
+
+/* Whoever called a static method has already waited for its class. */
+bool is_ready(const Compiler *c, const Class *class) {
+  return class_is_initialized(class) || (class == c->method->holder && method_is_static(c->method));
+}
+
+Operand class_operand(Compiler *c, const Class *known) {
+  if (known) return meta_constant(known);
+  emit_link(c);
+  return in_reg(LINKED);
+}

@@ -1,0 +1,95 @@
+#include "jit/buffer.h"
+
+#include "base/cpu/cpu.h"
+
+#include <string.h>
+
+static Section new_section(Arena *arena, size_t size_bytes) {
+  uint8_t *start = arena_alloc(arena, size_bytes);
+  return (Section){start, start, start + size_bytes};
+}
+
+static uint32_t section_bytes(const Section *section) {
+  return (uint32_t)(section->next - section->start);
+}
+
+void masm_init(Masm *m, Arena *arena, uint32_t expected_bytes) {
+  *m = (Masm){.section = new_section(arena, expected_bytes),
+              .other = new_section(arena, expected_bytes / 2),
+              .live = ~(RegSet)0,
+              .arena = arena};
+}
+
+void masm_grow(Masm *m, uint32_t size_bytes) {
+  size_t used = section_bytes(&m->section);
+  Section larger = new_section(m->arena, 2 * used + size_bytes);
+  memcpy(larger.start, m->section.start, used);
+  larger.next += used;
+  m->section = larger;
+}
+
+static void switch_section(Masm *m, bool to_cold) {
+  ASSERT(m->is_cold != to_cold, "cold code does not nest");
+  Section current = m->section;
+  m->section = m->other;
+  m->other = current;
+  m->is_cold = to_cold;
+}
+
+void masm_begin_cold(Masm *m) { switch_section(m, true); }
+void masm_end_cold(Masm *m) { switch_section(m, false); }
+
+Label masm_label(Masm *m) {
+  LIST_PUSH(m->arena, &m->labels, (LabelState){.is_bound = false});
+  return (Label){m->labels.count - 1, false};
+}
+
+Label masm_near_label(Masm *m) { return (Label){masm_label(m).index, true}; }
+
+void masm_bind(Masm *m, Label label) {
+  m->labels.items[label.index] = (LabelState){masm_position(m), true};
+}
+
+bool masm_label_behind(const Masm *m, Label label, uint32_t *distance) {
+  LabelState state = m->labels.items[label.index];
+  if (!state.is_bound || state.position.is_cold != m->is_cold) return false;
+  *distance = section_bytes(&m->section) - state.position.offset;
+  return true;
+}
+
+void masm_fix_label(Masm *m, uint8_t kind, Label label) {
+  LIST_PUSH(m->arena, &m->fixups, (Fixup){masm_position(m), label.index, kind, true});
+}
+
+void masm_fix_address(Masm *m, uint8_t kind, const void *code) {
+  LIST_PUSH(m->arena, &m->fixups, (Fixup){masm_position(m), meta_ref(code), kind, false});
+}
+
+uint32_t masm_size_bytes(const Masm *m) {
+  return section_bytes(&m->section) + section_bytes(&m->other);
+}
+
+uint32_t masm_offset(const Masm *m, Position position) {
+  return position.offset + (position.is_cold ? section_bytes(&m->section) : 0);
+}
+
+uint32_t masm_label_offset(const Masm *m, Label label) {
+  LabelState state = m->labels.items[label.index];
+  ASSERT(state.is_bound, "label %u", (unsigned)label.index);
+  return masm_offset(m, state.position);
+}
+
+void masm_place(const Masm *m, uint8_t *destination) {
+  ASSERT(!m->is_cold, "the cold section is still open");
+  uint32_t hot_bytes = section_bytes(&m->section);
+  memcpy(destination, m->section.start, hot_bytes);
+  memcpy(destination + hot_bytes, m->other.start, section_bytes(&m->other));
+  for (uint32_t i = 0; i < m->fixups.count; i++) {
+    Fixup fixup = m->fixups.items[i];
+    const uint8_t *to = fixup.is_to_label
+                            ? destination + masm_label_offset(m, (Label){fixup.destination, false})
+                            : meta_address(fixup.destination);
+    target_apply_fixup(fixup.kind, destination + masm_offset(m, fixup.position), to);
+  }
+  cpu_flush_code(destination, masm_size_bytes(m));
+}

@@ -1,0 +1,83 @@
+/* Where machine code is assembled before its address is known.
+ *
+ * There are two sections. Slow paths go straight into the cold one, at the moment when the compiler
+ * knows all about them, and end up after the hot one. So nothing has to be remembered for later. */
+#pragma once
+
+#include "base/arena.h"
+#include "jit/target.h"
+
+/* A place in either section. */
+typedef struct Position {
+  uint32_t offset : 31;
+  uint32_t is_cold : 1;
+} Position;
+
+typedef struct Label {
+  uint32_t index : 31;
+  uint32_t is_near : 1; /* a promise that its jumps span only a few operations, in one section */
+} Label;
+
+typedef struct LabelState {
+  Position position;
+  bool is_bound;
+} LabelState;
+
+/* An instruction that is completed when the code is placed. `kind` is the target's own. */
+typedef struct Fixup {
+  Position position;
+  uint32_t destination; /* a label's index, or an address in the code range */
+  uint8_t kind;
+  bool is_to_label;
+} Fixup;
+
+typedef struct Section {
+  uint8_t *start, *next, *end;
+} Section;
+
+typedef struct Masm {
+  Section section, other; /* the current one first */
+  bool is_cold;
+  /* The registers whose values are still needed. An operation that borrows particular registers
+   * saves only these. It starts as all of them. */
+  RegSet live;
+  Arena *arena;
+  LIST(LabelState) labels;
+  LIST(Fixup) fixups;
+} Masm;
+
+void masm_init(Masm *m, Arena *arena, uint32_t expected_bytes);
+void masm_grow(Masm *m, uint32_t size_bytes);
+
+/* Makes room, and returns where to write. The caller then moves section.next. */
+static inline uint8_t *masm_reserve(Masm *m, uint32_t size_bytes) {
+  if (UNLIKELY((size_t)(m->section.end - m->section.next) < size_bytes)) masm_grow(m, size_bytes);
+  return m->section.next;
+}
+
+static inline Position masm_position(const Masm *m) {
+  return (Position){(uint32_t)(m->section.next - m->section.start), m->is_cold};
+}
+
+void masm_begin_cold(Masm *m);
+void masm_end_cold(Masm *m);
+
+Label masm_label(Masm *m);
+Label masm_near_label(Masm *m);
+void masm_bind(Masm *m, Label label);
+/* Whether `label` is bound in the current section, and if so how many bytes back. */
+bool masm_label_behind(const Masm *m, Label label, uint32_t *distance);
+
+/* These note that the instruction at the current position refers to a label, or to other code. */
+void masm_fix_label(Masm *m, uint8_t kind, Label label);
+void masm_fix_address(Masm *m, uint8_t kind, const void *code);
+
+/* These are for when all is emitted. Offsets count from the start of the code. */
+uint32_t masm_size_bytes(const Masm *m);
+uint32_t masm_offset(const Masm *m, Position position);
+uint32_t masm_label_offset(const Masm *m, Label label);
+/* Copies the code to where it will run, and completes it. */
+void masm_place(const Masm *m, uint8_t *destination);
+
+/* The target's part: makes the instruction at `instruction` refer to `destination`. */
+void target_apply_fixup(uint8_t kind, uint8_t *instruction, const uint8_t *destination);

@@ -1,0 +1,59 @@
+/* Cells: all that changes about baseline code, which itself never does. They hold its links, inline
+ * caches and profile, and each is published by one release store. */
+#pragma once
+
+#include "base/arena.h"
+#include "runtime/class.h"
+
+/* What a field access, `ldc`, `new`, type test or dynamic call has linked to: a field's offset, a
+ * static field's address, a constant's slot, a Class, or a DynamicLink. */
+typedef struct LinkCell {
+  uintptr_t value; /* 0 until it holds for every thread */
+  /* While `guard` is being initialized, the value for the thread that does it. */
+  uintptr_t early_value;
+  MetaRef guard;
+  uint32_t is_volatile; /* of a field */
+} LinkCell;
+
+/* Code that a call can reach just as it reaches a Method's. It finds the real Method, from the site's
+ * cell and the receiver, and jumps there. */
+typedef struct Trampoline {
+  const void *entry;
+} Trampoline;
+
+_Static_assert(offsetof(Method, entry) == offsetof(Trampoline, entry), "calls serve both");
+
+/* An invokestatic or invokespecial whose method was unknown, or not ready, at compile time. */
+typedef struct DirectCell {
+  MetaRef destination; /* a Method or a Trampoline */
+  MetaRef resolved;
+} DirectCell;
+
+typedef struct CachedReceiver {
+  MetaRef class;
+  MetaRef method; /* a Trampoline until it is known, so the two may be read in either order */
+} CachedReceiver;
+
+/* The inline cache of an invokevirtual or invokeinterface, which is also its receiver profile. The
+ * site itself tests for the first class. Entries change only when their class is unloaded. */
+typedef struct CallCell {
+  CachedReceiver first, second;
+  MetaRef on_miss; /* a Trampoline */
+  MetaRef resolved;
+  uint32_t count, second_count, other_count; /* all calls; those not on the first class */
+  uint32_t is_watched;                       /* for the unloading of its classes */
+} CallCell;
+
+/* Both edges have a counter of their own, so that a lost update never makes one look unused. */
+typedef struct BranchCell {
+  uint32_t taken, not_taken;
+} BranchCell;
+
+/* A switch has a uint32_t counter for each case, and a last one for the default. */
+
+/* A method's CallCells, BranchCells and switch counters lie in one block, in the order of their
+ * instructions. Returns where each instruction's are, by bci, and sets the block's size. */
+uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches, uint32_t *size_bytes);
+void *cells_new_block(MetaArena *home, const Bytecode *code, const uint32_t *layout,
+                      uint32_t size_bytes);
+void call_cell_reset(CallCell *cell);

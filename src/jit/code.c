@@ -1,0 +1,151 @@
+#include "jit/code.h"
+
+#include "base/os.h"
+#include "base/stats.h"
+#include "runtime/execution.h"
+
+/* Code takes whole granules. The range starts with a table that has the Code of each. */
+enum { GRANULE_BYTES = 64, EXACT_BIN_COUNT = 64 };
+#define OWNERS ((MetaRef *)CODE_BASE)
+#define FIRST_GRANULE (CODE_BASE + CODE_BYTES / GRANULE_BYTES * sizeof(MetaRef))
+
+STAT(installed_bytes, "code", "bytes installed");
+STAT(freed_bytes, "code", "bytes freed");
+
+static Mutex space_lock;
+
+static PERSISTENT struct {
+  size_t top_bytes, free_bytes;
+  /* Free pieces, by their number of granules. Bin 0 has all the larger ones. */
+  Code *bins[EXACT_BIN_COUNT];
+} space;
+
+void code_space_init(void) { os_reserve_at(CODE_BASE, CODE_BYTES, true, "compiled code"); }
+
+size_t code_space_used_bytes(void) { return space.top_bytes - space.free_bytes; }
+
+static Code **bin_for(uint32_t size_bytes) {
+  uint32_t granules = size_bytes / GRANULE_BYTES;
+  return &space.bins[granules < EXACT_BIN_COUNT ? granules : 0];
+}
+
+static void add_free(Code *piece, uint32_t size_bytes) {
+  Code **bin = bin_for(size_bytes);
+  *piece = (Code){.next = *bin, .size_bytes = size_bytes};
+  *bin = piece;
+  space.free_bytes += size_bytes;
+}
+
+static Code *take_first_fit(Code **link, uint32_t size_bytes) {
+  while (*link && (*link)->size_bytes < size_bytes) link = &(*link)->next;
+  Code *piece = *link;
+  if (!piece) return NULL;
+  *link = piece->next;
+  space.free_bytes -= piece->size_bytes;
+  uint32_t spare_bytes = piece->size_bytes - size_bytes;
+  if (spare_bytes) add_free((Code *)((char *)piece + size_bytes), spare_bytes);
+  return piece;
+}
+
+static Code *allocate(uint32_t size_bytes) {
+  Code *piece = take_first_fit(bin_for(size_bytes), size_bytes);
+  if (!piece) piece = take_first_fit(&space.bins[0], size_bytes);
+  if (!piece && FIRST_GRANULE + space.top_bytes + size_bytes <= CODE_BASE + CODE_BYTES) {
+    piece = (Code *)(FIRST_GRANULE + space.top_bytes);
+    space.top_bytes += size_bytes;
+  }
+  return piece;
+}
+
+static MetaRef *owner_of(const void *address) {
+  return &OWNERS[((uintptr_t)address - CODE_BASE) / GRANULE_BYTES];
+}
+
+static void set_owners(const Code *code, const Code *owner) {
+  MetaRef *first = owner_of(code);
+  for (uint32_t i = 0; i < code->size_bytes / GRANULE_BYTES; i++) first[i] = meta_ref(owner);
+}
+
+/* The list that the code is in, if it can be unloaded. */
+static Code **lifetime_list(const Code *code) {
+  Lifetime *lifetime = code->method ? code->method->holder->lifetime : NULL;
+  return lifetime && !lifetime->is_immortal ? &lifetime->code : NULL;
+}
+
+static void copy_sites(const Assembly *assembly, Site *sites) {
+  for (uint32_t is_cold = 0; is_cold < 2; is_cold++) {
+    for (uint32_t i = 0; i < assembly->sites[is_cold].count; i++) {
+      Site site = assembly->sites[is_cold].items[i];
+      site.offset = masm_offset(&assembly->masm, (Position){site.offset, is_cold});
+      *sites++ = site;
+    }
+  }
+}
+
+Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint32_t frame_bytes,
+                   uint32_t table_bytes) {
+  Code header = {.method = method,
+                 .instruction_bytes = masm_size_bytes(&assembly->masm),
+                 .frame_bytes = frame_bytes,
+                 .site_count = assembly->sites[0].count + assembly->sites[1].count,
+                 .kind = kind};
+  size_t body_bytes = align_up(header.instruction_bytes, sizeof(Site)) +
+                      header.site_count * sizeof(Site) + table_bytes;
+  header.size_bytes = (uint32_t)align_up(sizeof(Code) + body_bytes, GRANULE_BYTES);
+
+  mutex_lock(&space_lock);
+  Code *code = allocate(header.size_bytes);
+  if (code) {
+    *code = header;
+    Code **list = lifetime_list(code);
+    if (list) {
+      code->next = *list;
+      *list = code;
+    }
+  }
+  mutex_unlock(&space_lock);
+  if (!code) return NULL;
+
+  masm_place(&assembly->masm, code->instructions);
+  copy_sites(assembly, (Site *)code_sites(code));
+  set_owners(code, code);
+  stat_add(&installed_bytes, code->size_bytes);
+  return code;
+}
+
+void code_free(Code *code) {
+  stat_add(&freed_bytes, code->size_bytes);
+  set_owners(code, NULL);
+  mutex_lock(&space_lock);
+  Code **link = lifetime_list(code);
+  if (link) {
+    while (*link != code) link = &(*link)->next;
+    *link = code->next;
+  }
+  add_free(code, code->size_bytes);
+  mutex_unlock(&space_lock);
+}
+
+void execution_unload(Lifetime *lifetime) {
+  while (lifetime->code) code_free(lifetime->code);
+}
+
+const Code *code_at(const void *pc) {
+  const char *inside = (const char *)pc - 1;
+  return (uintptr_t)inside - CODE_BASE < CODE_BYTES ? meta_address(*owner_of(inside)) : NULL;
+}
+
+const Site *code_site_at(const Code *code, const void *pc) {
+  uint32_t offset = (uint32_t)((const uint8_t *)pc - code->instructions);
+  const Site *sites = code_sites(code);
+  uint32_t low = 0;
+  for (uint32_t count = code->site_count; count > 0;) {
+    uint32_t half = count / 2;
+    bool is_before = sites[low + half].offset < offset;
+    low += is_before ? half + 1 : 0;
+    count = is_before ? count - half - 1 : half;
+  }
+  ASSERT(low < code->site_count, "%s has no site at offset %u", method_full_name(code->method).text,
+         offset);
+  return &sites[low];
+}

@@ -1,0 +1,77 @@
+/* The code range, and the pieces of generated code in it. Each is laid out as
+ *
+ *     Code | instructions | Sites | a table that its kind defines
+ */
+#pragma once
+
+#include "jit/buffer.h"
+#include "runtime/class.h"
+
+typedef enum CodeKind {
+  CODE_STUB, /* has no frame that a walk would show */
+  CODE_DIRECT_NATIVE,
+  CODE_JNI_NATIVE,
+  CODE_BASELINE,
+} CodeKind;
+
+struct Code {
+  Method *method; /* NULL for the shared stubs */
+  Code *next;     /* in its Lifetime's list, unless that is immortal */
+  uint32_t size_bytes;
+  uint32_t instruction_bytes;
+  uint32_t frame_bytes;
+  uint32_t site_count : 28;
+  uint32_t kind : 4; /* a CodeKind */
+  uint8_t instructions[];
+};
+
+typedef enum SiteKind {
+  SITE_CALL,    /* of a Java method */
+  SITE_RUNTIME, /* a call of the runtime, or just past a null check that faults */
+  SITE_OUTSIDE, /* the same before or after the method's body: no handler applies, no lock is held */
+} SiteKind;
+
+/* A place where a frame may be stopped. */
+typedef struct Site {
+  uint32_t offset : 30; /* of the return address */
+  uint32_t kind : 2;    /* a SiteKind */
+  uint16_t bci;
+  uint16_t stack_depth; /* how many slots of the operand stack are stored in the frame */
+} Site;
+
+/* A piece of code in the making. */
+typedef struct Assembly {
+  Masm masm;
+  LIST(Site) sites[2]; /* hot, then cold, with offsets in their own sections */
+} Assembly;
+
+static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t bci,
+                                     uint32_t stack_depth) {
+  Position position = masm_position(&assembly->masm);
+  LIST_PUSH(assembly->masm.arena, &assembly->sites[position.is_cold],
+            (Site){position.offset, kind, (uint16_t)bci, (uint16_t)stack_depth});
+}
+
+void code_space_init(void);
+size_t code_space_used_bytes(void);
+
+/* Places the code, with room for a table. NULL if the code range is full. */
+Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint32_t frame_bytes,
+                   uint32_t table_bytes);
+/* No frame may be in it, and nothing may lead to it. */
+void code_free(Code *code);
+
+/* The code that a return address, or any address just past the start of an instruction, is in. NULL
+ * if there is none. Safe in a signal handler. */
+const Code *code_at(const void *pc);
+
+static inline const Site *code_sites(const Code *code) {
+  return (const Site *)(code->instructions + align_up(code->instruction_bytes, sizeof(Site)));
+}
+
+static inline void *code_table(const Code *code) {
+  return (void *)(code_sites(code) + code->site_count);
+}
+
+/* The first site at or after `pc`. */
+const Site *code_site_at(const Code *code, const void *pc);

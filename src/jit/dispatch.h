@@ -1,0 +1,21 @@
+/* Selector tables: for each class, what the methods that have no vtable slot select on it. An entry
+ * is added by the first call that needs it, so classes pay only for the interface methods in use. */
+#pragma once
+
+#include "jit/stubs.h"
+
+typedef struct SelectorEntry {
+  MetaRef selector; /* the resolved Method; 0 in an empty entry */
+  MetaRef method;
+} SelectorEntry;
+
+/* Probed linearly from selector >> SELECTOR_HASH_SHIFT, without a lock. At most half full. */
+typedef struct SelectorTable {
+  uint32_t mask, count;
+  SelectorEntry entries[];
+} SelectorTable;
+
+enum { SELECTOR_HASH_SHIFT = 4 };
+
+/* For a call that found no entry. Collects only if it throws. */
+Method *dispatch_select(Thread *thread, Method *resolved, const SavedArguments *arguments);

@@ -1,0 +1,100 @@
+/* The compilers' side of runtime/execution.h, but for frames. */
+#include "runtime/execution.h"
+
+#include "jit/code.h"
+#include "jit/link.h"
+#include "runtime/exception.h"
+
+#include <stdio.h>
+
+/* No object is larger than this unmapped stretch at the bottom of the address space, unless it is an
+ * array, and an array's length is read first. */
+#define NULL_ZONE_BYTES MB
+
+void execution_init(void) {
+  code_space_init();
+  stubs_generate();
+}
+
+void execution_attach(Thread *thread) {
+  thread->vm_base = stubs_vm_base();
+  thread->sample_state = (uint32_t)((uintptr_t)thread >> 4);
+}
+
+/* The bits that a general register has when it holds `value`. */
+static uintptr_t register_bits(Type type, Value value) {
+  return type == TYPE_INT ? (uintptr_t)(intptr_t)value.i : (uintptr_t)value.j;
+}
+
+/* Returns how many arguments go on the stack. */
+static uint32_t place_arguments(const Method *method, const Value *arguments, CallImage *image,
+                                Value *stack) {
+  const Signature *signature = method_signature(method);
+  ArgumentCursor cursor = {0};
+  for (int i = method_is_static(method) ? 0 : -1; i < signature->parameter_count; i++) {
+    Type type = i < 0 ? TYPE_REFERENCE : type_on_stack(signature->parameters[i]);
+    Value value = *arguments++;
+    if (convention_outgoing(&cursor, type).kind == OPERAND_MEMORY) {
+      stack[cursor.stack_count - 1] = value;
+    } else if (type_is_floating(type)) {
+      image->registers.floating[cursor.float_count - 1] = value;
+    } else {
+      image->registers.general[cursor.general_count - 1] = register_bits(type, value);
+    }
+  }
+  return cursor.stack_count;
+}
+
+static Value result_of(const CallImage *image) {
+  Type type = type_on_stack(method_signature(image->method)->result);
+  if (type == TYPE_VOID) return long_value(0);
+  if (type_is_floating(type)) return image->registers.floating[0];
+  uintptr_t bits = image->registers.general[0];
+  return type == TYPE_INT ? int_value((int32_t)bits) : long_value((int64_t)bits);
+}
+
+Value execution_call(Thread *thread, Method *method, const Value *arguments) {
+  uint32_t capacity = method_signature(method)->parameter_count + 2U;
+  Value stack[capacity];
+  for (uint32_t i = 0; i < capacity; i++) stack[i].j = 0;
+  CallImage image = {.method = method, .stack = stack};
+  uint32_t stack_count = place_arguments(method, arguments, &image, stack);
+  image.stack_bytes = align_up((uintptr_t)stack_count * WORD_BYTES, FRAME_ALIGNMENT);
+
+  /* A native method's stub makes no check of its own. */
+  if ((uintptr_t)stack < thread->stack_limit) {
+    thread_poll(thread, (uintptr_t)stack);
+    if (exception_pending(thread)) return long_value(0);
+  }
+  VmSegment segment;
+  thread_push_segment(thread, &segment);
+  stubs.call_java(thread, &image);
+  thread_pop_segment(thread, &segment);
+  return exception_pending(thread) ? long_value(0) : result_of(&image);
+}
+
+bool execution_handle_fault(UNUSED Thread *thread, void *context, const void *address) {
+  void *pc = NULL;
+  void *fp = NULL;
+  cpu_signal_frame(context, &pc, &fp);
+  const Code *code = code_at((char *)pc + 1);
+  if (!code || code->site_count == 0 || (uintptr_t)address >= NULL_ZONE_BYTES) return false;
+  target_call_from_signal(context, stubs.runtime[CALL_slow_throw_null]);
+  return true;
+}
+
+bool execution_describe(const void *pc, Name *out) {
+  const Code *code = code_at((const char *)pc + 1);
+  if (!code) return false;
+  snprintf(out->text, sizeof out->text, "%.480s+%td",
+           code->method ? method_full_name(code->method).text : "stubs",
+           (const uint8_t *)pc - code->instructions);
+  return true;
+}
+
+void execution_sweep(Collection *collection) { link_sweep(collection); }
+
+/* Baseline code holds no reference, and assumes nothing that could cease to be true. */
+void execution_trace_roots(UNUSED Collection *collection) {}
+void execution_class_added(UNUSED Thread *thread, UNUSED Class *class) {}
+void execution_call_site_changed(UNUSED Thread *thread, UNUSED Object *call_site) {}

@@ -1,0 +1,194 @@
+#include "jit/link.h"
+
+#include "jit/frames.h"
+#include "jit/method_state.h"
+#include "runtime/exception.h"
+#include "runtime/objects.h"
+#include "runtime/resolve.h"
+
+/* ---- Fields, classes, constants and dynamic calls ---- */
+
+/* A value, and the class that must be initialized before it is used, if any. */
+typedef struct Link {
+  uintptr_t value;
+  Class *needs;
+} Link;
+
+static Link link_field(Thread *thread, Instruction at, LinkCell *cell) {
+  Field *field = resolve_field(thread, at.method, at.pool_index, at.opcode);
+  if (!field) return (Link){0};
+  cell->is_volatile = (field->access & ACC_VOLATILE) != 0;
+  return field_is_static(field) ? (Link){(uintptr_t)field_static_address(field), field->holder}
+                                : (Link){field->offset, NULL};
+}
+
+static Link link_class(Thread *thread, Instruction at) {
+  Class *class = resolve_class(thread, at.method->holder, at.pool_index);
+  if (class && at.opcode == OP_anewarray) class = class_array_of(thread, class);
+  if (class && at.opcode == OP_new && (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
+    object_instantiate(thread, class); /* for its error */
+  }
+  return (Link){(uintptr_t) class, at.opcode == OP_new ? class : NULL};
+}
+
+static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
+  Class *holder = at.method->holder;
+  switch (pool_tag(holder->file, at.pool_index)) {
+  case CONSTANT_Fieldref: return link_field(thread, at, cell);
+  case CONSTANT_Class: return link_class(thread, at);
+  case CONSTANT_Methodref:
+    return (Link){(uintptr_t)resolve_polymorphic(thread, holder, at.pool_index), NULL};
+  case CONSTANT_InvokeDynamic:
+    return (Link){(uintptr_t)resolve_call_site(thread, at.method, at.bci), NULL};
+  default: return (Link){(uintptr_t)resolve_constant(thread, holder, at.pool_index), NULL};
+  }
+}
+
+uintptr_t link_cell(Thread *thread, LinkCell *cell) {
+  const Class *guard = meta_address(LOAD_ACQUIRE(&cell->guard));
+  if (guard && guard->initializer == thread) return cell->early_value;
+
+  Link link = find_link(thread, frames_current_instruction(thread), cell);
+  if (exception_pending(thread) || (link.needs && !class_initialize(thread, link.needs))) return 0;
+  if (!link.needs || class_is_initialized(link.needs)) {
+    STORE_RELEASE(&cell->value, link.value);
+  } else {
+    cell->early_value = link.value;
+    STORE_RELEASE(&cell->guard, meta_ref(link.needs));
+  }
+  return link.value;
+}
+
+/* ---- Calls ---- */
+
+/* No map covers the arguments of an interrupted call, so they are pinned as C's own values are.
+ * Those in registers already lie in the scanned part of the stack, where the stale registers beside
+ * them are cleared here. Those in the caller's frame are copied to `pins`. */
+static void pin_arguments(const Thread *thread, Instruction at, SavedArguments *saved,
+                          Object **pins) {
+  Symbol *descriptor = pool_member_descriptor(at.method->holder->file, at.pool_index);
+  Type types[MAX_ARGUMENTS];
+  uint32_t count = convention_types(signature_of(descriptor), at.opcode != OP_invokestatic, types);
+  ArgumentCursor cursor = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    Operand location = convention_incoming(&cursor, types[i]);
+    if (location.kind == OPERAND_MEMORY && types[i] == TYPE_REFERENCE) {
+      *pins++ = *(Object **)(thread->anchor + location.address.offset);
+    }
+  }
+  for (uint32_t i = cursor.general_count; i < MAX_ARGUMENT_REGS; i++) saved->general[i] = 0;
+  for (uint32_t i = cursor.float_count; i < MAX_ARGUMENT_REGS; i++) saved->floating[i].j = 0;
+}
+
+/* Resolves the method of an interrupted call, and initializes its class if it is static. */
+static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *saved) {
+  Class *holder = at.method->holder;
+  uint32_t parameter_count =
+      signature_of(pool_member_descriptor(holder->file, at.pool_index))->parameter_count;
+  Object *pins[parameter_count + 1];
+  for (uint32_t i = 0; i <= parameter_count; i++) pins[i] = NULL;
+  pin_arguments(thread, at, saved, pins);
+  keep_alive(pins);
+
+  Method *method = resolve_method(thread, holder, at.pool_index, at.opcode);
+  if (method && method_is_static(method) && !class_initialize(thread, method->holder)) method = NULL;
+  keep_alive(pins);
+  return method;
+}
+
+Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments) {
+  Method *method = resolve_call(thread, frames_current_instruction(thread), arguments);
+  if (!method) return NULL;
+  bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);
+  cell->resolved = meta_ref(method);
+  STORE_RELEASE(&cell->destination,
+                is_ready ? meta_ref(method) : meta_ref(stubs.guard_initializing));
+  return method;
+}
+
+Method *link_first_call(Thread *thread, Method *method) {
+  return method_prepare(thread, method) ? method : NULL;
+}
+
+/* ---- Inline caches ---- */
+
+/* A cell that holds, or once held, a class that may die before the cell does. */
+typedef struct WatchedCell {
+  CallCell *cell;
+  const Class *owner;
+  struct WatchedCell *next;
+} WatchedCell;
+
+static Mutex caches_lock;
+static PERSISTENT WatchedCell *watched_cells;
+
+static void watch(CallCell *cell, const Class *owner, const Class *receiver) {
+  if (cell->is_watched || receiver->lifetime->is_immortal || receiver->lifetime == owner->lifetime) {
+    return;
+  }
+  WatchedCell *watched = META_NEW(&owner->lifetime->cells, WatchedCell, 1);
+  *watched = (WatchedCell){cell, owner, watched_cells};
+  watched_cells = watched;
+  cell->is_watched = true;
+}
+
+static void cache_receiver(CallCell *cell, const Class *owner, const Class *receiver,
+                           const Method *resolved, const Method *selected) {
+  if (cell->second.class || cell->first.class == meta_ref(receiver)) return;
+  watch(cell, owner, receiver);
+  cell->resolved = meta_ref(resolved);
+  CachedReceiver *entry = cell->first.class ? &cell->second : &cell->first;
+  STORE_RELEASE(&entry->method, meta_ref(selected));
+  STORE_RELEASE(&entry->class, meta_ref(receiver));
+  if (entry == &cell->second) {
+    cell->second_count = 1;
+    bool has_slot = resolved->vtable_index != NO_VTABLE_INDEX;
+    STORE_RELEASE(&cell->on_miss, meta_ref(has_slot ? stubs.miss_virtual : stubs.miss_interface));
+  }
+}
+
+/* Selection checks the method's own interface; JVMS 6.5 asks about the one that the call names. */
+static bool check_implements(Thread *thread, Instruction at, const Class *receiver) {
+  const ClassFile *file = at.method->holder->file;
+  Class *named = resolve_class(thread, at.method->holder, pool_first(file, at.pool_index));
+  if (!named || class_is_subtype(receiver, named)) return named != NULL;
+  throw_format(thread, KNOWN_IncompatibleClassChangeError,
+               "Class %s does not implement the requested interface %s",
+               class_java_name(receiver).text, class_java_name(named).text);
+  return false;
+}
+
+Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments) {
+  Instruction at = frames_current_instruction(thread);
+  Method *resolved = resolve_call(thread, at, arguments);
+  Class *receiver = object_class((Object *)arguments->general[0]);
+  if (!resolved || (at.opcode == OP_invokeinterface && !check_implements(thread, at, receiver))) {
+    return NULL;
+  }
+  Method *selected = select_method(thread, receiver, resolved);
+  if (!selected) return NULL;
+  mutex_lock(&caches_lock);
+  cache_receiver(cell, at.method->holder, receiver, resolved, selected);
+  mutex_unlock(&caches_lock);
+  return selected;
+}
+
+static bool is_dead(const Collection *collection, const Class *class) {
+  return class && !class->lifetime->is_immortal && !collection_survivor(collection, class->mirror);
+}
+
+void link_sweep(const Collection *collection) {
+  for (WatchedCell **link = &watched_cells; *link;) {
+    WatchedCell *watched = *link;
+    CallCell *cell = watched->cell;
+    if (is_dead(collection, watched->owner)) {
+      *link = watched->next;
+      continue;
+    }
+    if (is_dead(collection, meta_address(cell->first.class)) ||
+        is_dead(collection, meta_address(cell->second.class))) {
+      call_cell_reset(cell);
+    }
+    link = &watched->next;
+  }
+}

@@ -1,0 +1,17 @@
+/* Filling cells. Stubs call these, and the instruction to link is the one where the newest Java
+ * frame is stopped. */
+#pragma once
+
+#include "heap/host.h"
+#include "jit/stubs.h"
+
+/* Returns the value for this execution, whether or not it could be published. */
+uintptr_t link_cell(Thread *thread, LinkCell *cell);
+
+/* These return the Method that the interrupted call goes on to. */
+Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments);
+Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments);
+Method *link_first_call(Thread *thread, Method *method);
+
+/* Empties the inline caches that hold a class which is being unloaded. */
+void link_sweep(const Collection *collection);

@@ -1,0 +1,83 @@
+#include "jit/method_state.h"
+
+#include "jit/baseline/baseline.h"
+#include "jit/handle_stub.h"
+#include "jit/native_stub.h"
+#include "jit/print.h"
+#include "runtime/exception.h"
+#include "runtime/execution.h"
+#include "runtime/loader.h"
+#include "runtime/native.h"
+#include "runtime/resolve.h"
+
+/* Threads compile different methods side by side. A compilation never waits for a safepoint, so
+ * neither need those that wait for it. */
+static Mutex compile_locks[32];
+
+const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error) {
+  RefMaps *maps = LOAD_ACQUIRE(&state->maps);
+  if (!maps) {
+    maps = refmap_build(&method->holder->lifetime->data, &state->bytecode, error);
+    STORE_RELEASE(&state->maps, maps);
+  }
+  return maps;
+}
+
+static Code *compile_bytecode(Method *method, ClassFileError *error) {
+  MethodState *state = META_NEW(&method->holder->lifetime->cells, MethodState, 1);
+  method_bytecode(method, &state->bytecode);
+  state->baseline = baseline_compile(method, state, error);
+  if (state->baseline) STORE_RELEASE(&method->state, meta_ref(state));
+  return state->baseline;
+}
+
+static Code *compile(Method *method, ClassFileError *error) {
+  if (method->kind != METHOD_DECLARED) return handle_stub_compile(method);
+  bool is_native = method->access & ACC_NATIVE;
+  if (is_native || (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE)) {
+    const void *direct = native_find_direct(method);
+    if (direct) return native_stub_compile_direct(method, direct);
+  }
+  return is_native ? native_stub_compile_jni(method) : compile_bytecode(method, error);
+}
+
+static void throw_compile_error(Thread *thread, const Method *method, const ClassFileError *error) {
+  if (!error->exception) {
+    throw_out_of_memory(thread, "Code cache");
+    return;
+  }
+  Class *class = loader_load(thread, loader_boot(), symbol_from_text(error->exception));
+  char message[sizeof(Name) + sizeof error->message + 2];
+  snprintf(message, sizeof message, "%s: %s", method_full_name(method).text, error->message);
+  if (class) throw_with_cause(thread, class, message, NULL);
+}
+
+bool method_prepare(Thread *thread, Method *method) {
+  if (method->access & ACC_ABSTRACT) {
+    throw_abstract_method(thread, NULL, method);
+    return false;
+  }
+  ClassFileError error;
+  error.exception = NULL;
+  Mutex *lock = &compile_locks[meta_ref(method) / sizeof(Method) % COUNT_OF(compile_locks)];
+  mutex_lock(lock);
+  if (method->entry == execution_first_entry) {
+    Code *code = compile(method, &error);
+    if (code) {
+      print_code(code);
+      STORE_RELEASE(&method->entry, (const void *)code->instructions);
+    }
+  }
+  bool has_code = method->entry != execution_first_entry;
+  mutex_unlock(lock);
+  if (!has_code) throw_compile_error(thread, method, &error);
+  return has_code;
+}
+
+void execution_initializer_done(Method *initializer) {
+  MethodState *state = method_state(initializer);
+  if (!state || !state->baseline) return;
+  initializer->entry = execution_first_entry;
+  code_free(state->baseline);
+  state->baseline = NULL;
+}

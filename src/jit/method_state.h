@@ -1,0 +1,26 @@
+/* What the compilers keep about a method that has bytecode, from its first call on. */
+#pragma once
+
+#include "classfile/refmap.h"
+#include "jit/code.h"
+
+typedef struct MethodState {
+  uint32_t invocation_count, back_edge_count;
+  Bytecode bytecode;
+  void *cells; /* see cells_layout */
+  Code *baseline;
+  RefMaps *maps; /* made for the first collection that meets it, or its first jsr */
+  uint16_t subroutine_count;
+  bool profiles_branches;
+} MethodState;
+
+/* NULL if it has not run. */
+static inline MethodState *method_state(const Method *method) {
+  return meta_address(LOAD_ACQUIRE(&method->state));
+}
+
+/* NULL, with the cause in `error`, if the code is beyond them. Safe during a collection. */
+const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error);
+
+/* Gives the method its first code, unless it has some. Collects only if it throws. */
+bool method_prepare(Thread *thread, Method *method);

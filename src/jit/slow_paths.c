@@ -1,0 +1,91 @@
+#include "jit/slow_paths.h"
+
+#include "jit/frames.h"
+#include "jit/method_state.h"
+#include "runtime/exception.h"
+#include "runtime/monitor.h"
+#include "runtime/objects.h"
+#include "runtime/resolve.h"
+
+#include <math.h>
+
+void slow_poll_at_entry(Thread *thread) {
+  const FrameLinks *links = (const FrameLinks *)thread->anchor;
+  thread_poll(thread, (uintptr_t)links->fp - code_at(links->pc)->frame_bytes);
+}
+
+void slow_poll_in_loop(Thread *thread) { thread_poll(thread, UINTPTR_MAX); }
+
+/* A handler can close a loop that has no back edge, so this polls too. */
+void slow_throw(Thread *thread, Object *exception) {
+  if (thread->stack_limit == UINTPTR_MAX) slow_poll_in_loop(thread);
+  if (exception_pending(thread)) return;
+  if (exception) {
+    throw_object(thread, exception);
+  } else {
+    throw_new(thread, KNOWN_NullPointerException);
+  }
+}
+
+/* A call looks at its receiver before it links, but a linkage error comes first (JVMS 6.5). */
+static bool call_links(Thread *thread, Instruction at) {
+  Class *holder = at.method->holder;
+  return !(opcode_flags(at.opcode) & OPCODE_INVOKES) || at.opcode == OP_invokedynamic ||
+         resolve_is_polymorphic(holder, at.pool_index) ||
+         resolve_method(thread, holder, at.pool_index, at.opcode);
+}
+
+void slow_throw_null(Thread *thread) {
+  if (call_links(thread, frames_current_instruction(thread))) {
+    throw_new(thread, KNOWN_NullPointerException);
+  }
+}
+
+void slow_throw_bounds(Thread *thread, const Object *array, int32_t index) {
+  throw_index_out_of_bounds(thread, index, array_length(array));
+}
+
+void slow_throw_division(Thread *thread) {
+  throw_format(thread, KNOWN_ArithmeticException, "/ by zero");
+}
+
+void slow_throw_cast(Thread *thread, const Object *object, const Class *wanted) {
+  throw_class_cast(thread, object_class(object), wanted);
+}
+
+void slow_throw_store(Thread *thread, const Object *value) {
+  throw_array_store(thread, object_class(value));
+}
+
+Object *slow_new_multi(Thread *thread, const Value *first_length) {
+  Instruction at = frames_current_instruction(thread);
+  uint32_t count = method_state(at.method)->bytecode.bytes[at.bci + 3];
+  int32_t lengths[UINT8_MAX];
+  for (uint32_t i = 0; i < count; i++) lengths[i] = (first_length - i)->i;
+  Class *class = resolve_class(thread, at.method->holder, at.pool_index);
+  return class ? array_new_multi(thread, class, lengths, count) : NULL;
+}
+
+void slow_lock(Thread *thread, Object *object) {
+  if (object) {
+    monitor_enter(thread, object);
+  } else {
+    throw_new(thread, KNOWN_NullPointerException);
+  }
+}
+
+void slow_unlock(Thread *thread, Object *object) {
+  if (object) {
+    monitor_exit(thread, object);
+  } else {
+    throw_new(thread, KNOWN_NullPointerException);
+  }
+}
+
+uint32_t slow_float_remainder(UNUSED Thread *thread, uint32_t left, uint32_t right) {
+  return (uint32_t)(Value){.f = fmodf(int_value((int32_t)left).f, int_value((int32_t)right).f)}.i;
+}
+
+uint64_t slow_double_remainder(UNUSED Thread *thread, uint64_t left, uint64_t right) {
+  return (uint64_t)(Value){.d = fmod(long_value((int64_t)left).d, long_value((int64_t)right).d)}.j;
+}

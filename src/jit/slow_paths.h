@@ -1,0 +1,23 @@
+/* What compiled code leaves to C: see RUNTIME_CALLS. */
+#pragma once
+
+#include "runtime/class.h"
+
+void slow_poll_at_entry(Thread *thread);
+void slow_poll_in_loop(Thread *thread);
+
+void slow_throw(Thread *thread, Object *exception);
+void slow_throw_null(Thread *thread);
+void slow_throw_bounds(Thread *thread, const Object *array, int32_t index);
+void slow_throw_division(Thread *thread);
+void slow_throw_cast(Thread *thread, const Object *object, const Class *wanted);
+void slow_throw_store(Thread *thread, const Object *value);
+
+/* The lengths are in consecutive slots, downward from `first_length`. */
+Object *slow_new_multi(Thread *thread, const Value *first_length);
+void slow_lock(Thread *thread, Object *object);
+void slow_unlock(Thread *thread, Object *object);
+
+/* These take and return the numbers' bits. */
+uint32_t slow_float_remainder(Thread *thread, uint32_t left, uint32_t right);
+uint64_t slow_double_remainder(Thread *thread, uint64_t left, uint64_t right);

@@ -1,0 +1,98 @@
+/* What shared code knows of the processor. Each folder of arch/ defines all of this, and masm.h.
+ *
+ * Every frame of generated code has the same links, on every target:
+ *
+ *     fp + 16 + 8n   the nth argument that did not fit in a register
+ *     fp + 8         the return address
+ *     fp             the caller's fp
+ *     below          the frame's own slots, then the arguments of its calls
+ *
+ * A call preserves no register but `thread`, `fp` and `sp`. A register that holds an int is zero in
+ * its upper half if the int is not negative. References are full pointers. */
+#pragma once
+
+#include "classfile/descriptor.h"
+
+/* General registers count from 0, floating ones from FIRST_FLOAT_REG. */
+typedef uint8_t Reg;
+typedef uint64_t RegSet;
+
+enum { FIRST_FLOAT_REG = 32, NO_REG = 0xff };
+enum { WORD_BYTES = 8, FRAME_ALIGNMENT = 16, MAX_ARGUMENT_REGS = 8 };
+
+static inline bool reg_is_float(Reg reg) { return reg >= FIRST_FLOAT_REG; }
+static inline RegSet reg_bit(Reg reg) { return (RegSet)1 << reg; }
+static inline Reg reg_set_first(RegSet set) { return (Reg)__builtin_ctzll(set); }
+
+/* base + (index << shift) + offset. Either register may be NO_REG. */
+typedef struct Address {
+  int32_t offset;
+  Reg base, index;
+  uint8_t shift;
+} Address;
+
+typedef enum OperandKind { OPERAND_REG, OPERAND_CONSTANT, OPERAND_MEMORY } OperandKind;
+
+typedef struct Operand {
+  uint8_t kind; /* an OperandKind */
+  Reg reg;
+  union {
+    int64_t constant; /* an int is sign-extended; a float or double is its bits */
+    Address address;
+  };
+} Operand;
+
+static inline Address at(Reg base, int64_t offset) {
+  return (Address){(int32_t)offset, base, NO_REG, 0};
+}
+
+static inline Address at_indexed(Reg base, Reg index, uint32_t shift, int64_t offset) {
+  return (Address){(int32_t)offset, base, index, (uint8_t)shift};
+}
+
+/* Of something in the metadata or code range. */
+static inline Address at_fixed(const void *address) { return at(NO_REG, meta_ref(address)); }
+
+static inline Operand in_reg(Reg reg) { return (Operand){.kind = OPERAND_REG, .reg = reg}; }
+
+static inline Operand in_memory(Address address) {
+  return (Operand){.kind = OPERAND_MEMORY, .reg = NO_REG, .address = address};
+}
+
+static inline Operand constant(int64_t value) {
+  return (Operand){.kind = OPERAND_CONSTANT, .reg = NO_REG, .constant = value};
+}
+
+static inline Operand meta_constant(const void *address) { return constant(meta_ref(address)); }
+
+typedef struct RegList {
+  uint8_t count;
+  Reg regs[MAX_ARGUMENT_REGS];
+} RegList;
+
+typedef struct Target {
+  Reg sp, fp, thread;
+  /* Never arguments, and never operands of baseline code. The first holds a call's Method on the way
+   * in and its result on the way out; the second holds a call site's cell. */
+  Reg temps[4];
+  Reg float_temp;
+  RegList arguments, float_arguments; /* a floating result is in the first of its kind */
+  RegSet operands;                    /* the arguments, and whatever else is free */
+  int32_t outgoing_offset;            /* from sp to a call's first argument in memory */
+  uint32_t reserved_frame_bytes;      /* that the system needs at the bottom of each frame */
+
+  Reg c_arguments[5]; /* for a C function whose parameters are all words */
+  Reg c_result, c_float_result;
+  RegSet c_preserved; /* what C code preserves, other than sp, fp and thread */
+
+  int disassembler_arch, disassembler_mode; /* Capstone's numbers for it */
+} Target;
+
+extern const Target target;
+
+/* Where the C convention puts parameters of these types. Returns the bytes of stack they need. */
+uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations);
+
+/* Makes the context that a signal interrupted call `stub` when it resumes, with a return address
+ * just past the start of the faulting instruction. */
+void target_call_from_signal(void *context, const void *stub);
