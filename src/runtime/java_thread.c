@@ -3,7 +3,7 @@
 #include "runtime/exception.h"
 #include "runtime/handles.h"
 #include "runtime/monitor.h"
-#include "runtime/objects.h"
+#include "runtime/object_list.h"
 #include "runtime/park.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
@@ -39,7 +39,7 @@ void java_thread_reset_peak(void) {
 Object *java_thread_system_group(void) { return handle_get(system_group); }
 
 static void become_alive(Thread *thread, Object *java_thread, bool is_daemon) {
-  thread->java_thread = java_thread;
+  STORE_RELEASE(&thread->java_thread, java_thread);
   STORE_RELEASE(&thread->is_daemon, is_daemon);
   STORE_RELEASE(&KNOWN_FIELD(Thread *, java_thread, KNOWN_Thread_eetop), thread);
   mutex_lock(&lock);
@@ -205,21 +205,13 @@ void java_thread_stop(Thread *thread, Object *java_thread, Object *exception) {
 }
 
 Object *java_thread_all(Thread *thread) {
-  /* The list must not stay locked while the array is allocated, so handles carry the threads over.
-   */
-  Scratch found = {0};
-  handle_push_frame(thread);
+  ObjectList found = {0};
   thread_lock(thread, &thread_list_lock);
   for (const Thread *other = NULL; (other = thread_next(other));) {
     Object *java_thread = LOAD_ACQUIRE(&other->java_thread);
     if (java_thread && java_thread_owner(java_thread) && java_thread_status(java_thread))
-      *(Handle *)scratch_push(&found, sizeof(Handle)) = handle_new_local(thread, java_thread);
+      object_list_add(thread, &found, java_thread);
   }
   mutex_unlock(&thread_list_lock);
-  Object *array = array_new_of(thread, known_class_now(KNOWN_Thread), (int32_t)found.count);
-  for (uint32_t i = 0; array && i < found.count; i++)
-    array_set(array, (int32_t)i, *((Handle *)found.items)[i]);
-  handle_pop_frame(thread);
-  free(found.items);
-  return array;
+  return object_list_to_array(thread, &found, known_class_now(KNOWN_Thread));
 }

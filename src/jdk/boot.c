@@ -1,0 +1,137 @@
+/* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
+ * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole result
+ * lies in the metadata, code and heap ranges (base/layout.h).
+ *
+ * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
+ * the stack or the heap is exhausted. */
+#include "jdk/boot.h"
+
+#include "base/os.h"
+#include "base/stats.h"
+#include "jdk/arguments.h"
+#include "jdk/entry.h"
+#include "jdk/properties.h"
+#include "runtime/exception.h"
+#include "runtime/java_thread.h"
+#include "runtime/loader.h"
+#include "runtime/references.h"
+#include "runtime/signals.h"
+#include "runtime/stack.h"
+#include "runtime/strings.h"
+#include "runtime/thread_list.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { MAX_CAUSES = 8 };
+
+STAT(boot_us, "boot", "microseconds");
+
+int64_t boot_start_ms, boot_start_ns, boot_end_ms;
+
+/* ---- This process ---- */
+
+/* The stock JVM does this, and servers count on it. */
+static void raise_file_limit(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static Thread *prepare_process(const char *java_home) {
+  signals_init(vm_arguments.reduce_signals);
+  signals_unblock();
+  if (!vm_arguments.keep_file_limit) raise_file_limit();
+  metaspace_init();
+  heap_init(vm_arguments.heap);
+  execution_init();
+  native_libraries_init(java_home);
+  thread_jni_functions = &jni_functions;
+  Thread *thread = thread_new(NULL);
+  thread_bind(thread);
+  return thread;
+}
+
+/* ---- The JDK ---- */
+
+static Class *initialize(Thread *thread, KnownClass known) {
+  Class *class = known_class(thread, known);
+  return class && class_initialize(thread, class) ? class : NULL;
+}
+
+/* Its initializer stores zeros, which must be replaced before Unsafe reads them. */
+static bool describe_machine(Thread *thread) {
+  Class *class = initialize(thread, KNOWN_UnsafeConstants);
+  if (!class) return false;
+  Object *statics = class->mirror;
+  KNOWN_FIELD(int32_t, statics, KNOWN_UnsafeConstants_ADDRESS_SIZE0) = sizeof(void *);
+  KNOWN_FIELD(int32_t, statics, KNOWN_UnsafeConstants_PAGE_SIZE) = (int32_t)os_page_bytes();
+  KNOWN_FIELD(bool, statics, KNOWN_UnsafeConstants_BIG_ENDIAN) =
+      __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+  KNOWN_FIELD(bool, statics, KNOWN_UnsafeConstants_UNALIGNED_ACCESS) = cpu_allows_unaligned();
+  return true;
+}
+
+static bool run_phase(Thread *thread, KnownMethod phase) {
+  known_call(thread, phase);
+  return !exception_pending(thread);
+}
+
+static bool start_module_system(Thread *thread) {
+  /* It reports its own failure. */
+  if (known_call(thread, KNOWN_System_initPhase2, false, false).i != 0) exit(1);
+  return !exception_pending(thread);
+}
+
+static bool start_jdk(Thread *thread, const char *java_home) {
+  loader_bootstrap(thread, java_home, vm_arguments.boot_append_path, vm_arguments.patches.items,
+                   vm_arguments.patches.count);
+  return references_init(thread) && initialize(thread, KNOWN_String) &&
+         initialize(thread, KNOWN_System) && initialize(thread, KNOWN_Class) &&
+         describe_machine(thread) && java_thread_init(thread) && exception_init(thread) &&
+         initialize(thread, KNOWN_Module) &&
+         /* This hands ReflectionFactory its access to java.lang.reflect, which it asks for once. */
+         initialize(thread, KNOWN_Method) && initialize(thread, KNOWN_Finalizer) &&
+         run_phase(thread, KNOWN_System_initPhase1) && start_module_system(thread) &&
+         run_phase(thread, KNOWN_System_initPhase3);
+}
+
+/* From C, as the JDK may be in no state to print. */
+static void print_throwable(const Object *throwable) {
+  const Object *message = known_get(throwable, KNOWN_Throwable_detailMessage);
+  char *text = message ? string_to_text(message) : NULL;
+  printf("%s%s%s\n", class_java_name(object_class(throwable)).text, text ? ": " : "",
+         text ? text : "");
+  free(text);
+  Method *method = NULL;
+  uint32_t bci = 0;
+  for (uint32_t i = 0; stack_trace_frame(throwable, i, &method, &bci); i++)
+    printf("\tat %s\n", stack_frame_name(method, bci).text);
+}
+
+static _Noreturn void fail(const Object *throwable) {
+  puts("Error occurred during initialization of VM");
+  for (int depth = 0; throwable && depth < MAX_CAUSES; depth++) {
+    if (depth > 0) fputs("Caused by: ", stdout);
+    print_throwable(throwable);
+    const Object *cause = known_get(throwable, KNOWN_Throwable_cause);
+    throwable = cause == throwable ? NULL : cause;
+  }
+  fflush(stdout);
+  if (vm_arguments.abort_hook) vm_arguments.abort_hook();
+  _exit(1);
+}
+
+Thread *boot(void) {
+  boot_start_ns = os_monotonic_ns();
+  boot_start_ms = os_wall_ns() / NS_PER_MS;
+  const char *java_home = properties_init();
+  ENTER_VM(thread, thread_env(prepare_process(java_home)));
+  if (!start_jdk(thread, java_home)) fail(exception_take(thread));
+  signals_start_dispatcher();
+  boot_end_ms = os_wall_ns() / NS_PER_MS;
+  stat_add(&boot_us, (uint64_t)(os_monotonic_ns() - boot_start_ns) / 1000);
+  return thread;
+}

@@ -1,0 +1,23 @@
+/* Gathering the VM's options from all their sources, and reading numbers in them. */
+#pragma once
+
+#include "jdk/arguments.h"
+
+typedef struct OptionWord {
+  const char *text;
+  void *extra;      /* JavaVMOption.extraInfo */
+  bool is_optional; /* to be ignored if it is unknown */
+} OptionWord;
+
+typedef LIST(OptionWord) OptionWords;
+
+/* In the order in which they apply: JAVA_TOOL_OPTIONS, `given`, _JAVA_OPTIONS. The options that name
+ * files of options are replaced by their content. */
+bool option_words_gather(Arena *arena, const JavaVMInitArgs *given, OptionWords *out);
+
+/* What follows `prefix`, or NULL if the text does not start with it. */
+const char *option_after(const char *text, const char *prefix);
+/* A whole number, with an optional k, m, g or t. */
+bool option_parse_size(const char *text, uint64_t *out);
+/* Prints a line to standard error, and returns false. */
+bool option_error(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,0 +1,29 @@
+#include "runtime/object_list.h"
+
+#include "runtime/objects.h"
+#include "runtime/thread_list.h"
+
+#include <stdlib.h>
+
+void object_list_add(Thread *thread, ObjectList *list, Object *object) {
+  *(Handle *)scratch_push(&list->handles, sizeof(Handle)) = handle_new_local(thread, object);
+}
+
+bool object_list_contains(const ObjectList *list, const Object *object) {
+  const Handle *handles = list->handles.items;
+  for (uint32_t i = list->handles.count; i-- > 0;)
+    if (handle_get(handles[i]) == object) return true;
+  return false;
+}
+
+Object *object_list_to_array(Thread *thread, ObjectList *list, Class *component) {
+  Handle *handles = list->handles.items;
+  Object *array = array_new_of(thread, component, (int32_t)list->handles.count);
+  for (uint32_t i = 0; i < list->handles.count; i++) {
+    if (array) array_set(array, (int32_t)i, handle_get(handles[i]));
+    handle_delete_local(thread, handles[i]);
+  }
+  free(handles);
+  *list = (ObjectList){0};
+  return array;
+}

@@ -1,0 +1,16 @@
+/* Gathers objects where nothing may be allocated, for an array that is made afterwards. */
+#pragma once
+
+#include "runtime/handles.h"
+
+/* All zero is an empty list. It holds its objects by local handles. */
+typedef struct ObjectList {
+  Scratch handles;
+} ObjectList;
+
+/* Neither can collect. */
+void object_list_add(Thread *thread, ObjectList *list, Object *object);
+bool object_list_contains(const ObjectList *list, const Object *object);
+
+/* Frees the list, even if it throws. */
+Object *object_list_to_array(Thread *thread, ObjectList *list, Class *component);
