@@ -58,6 +58,14 @@ typedef struct DirectNative {
   static const DirectNative direct_natives[] \
       __attribute__((section("tally_natives"), used, aligned(8))) = {__VA_ARGS__}
 
+/* For a native method with nothing to do, such as the `registerNatives` of direct natives. */
+void native_do_nothing(void);
+
+/* RegisterNatives. A NULL function undoes it. */
+void native_bind(Method *method, const void *function);
+/* An export of libjava, or NULL. */
+void *native_libjava_symbol(const char *name);
+
 /* The table that a JNIEnv points to. */
 extern const struct JNINativeInterface_ jni_functions;
 /* Opens libjava, where the boot loader's natives are looked for. */

@@ -9,6 +9,19 @@ Object *string_from_chars(Thread *thread, const uint16_t *chars, int32_t length)
 Object *string_intern(Thread *thread, Object *string);
 Object *string_intern_utf(Thread *thread, const char *text, size_t length);
 Object *string_from_symbol(Thread *thread, const Symbol *symbol); /* interned */
+/* The interned string of a Utf8 entry. */
+Object *string_from_pool(Thread *thread, const ClassFile *file, uint32_t index);
+/* NULL if the text is not interned, or is not ASCII. The caller is running. */
+Object *string_find_interned(const char *text, size_t length);
+
+/* A string's characters as it stores them: Latin-1 if they all fit, and otherwise UTF-16. */
+typedef struct StringBytes {
+  const uint8_t *bytes;
+  uint32_t size_bytes;
+  bool is_wide;
+} StringBytes;
+
+StringBytes string_bytes(const Object *string);
 
 int32_t string_length(const Object *string);
 void string_get_chars(const Object *string, int32_t start, int32_t count, uint16_t *out);

@@ -1,0 +1,194 @@
+/* Finds the C function behind a native method: the VM's own, or a JNI library's. */
+#include "base/os.h"
+#include "jdk/entry.h"
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/native.h"
+#include "runtime/strings.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Direct natives ---- */
+
+extern const DirectNative directs_start[] __asm__("__start_tally_natives");
+extern const DirectNative directs_end[] __asm__("__stop_tally_natives");
+
+enum { INDEX_SIZE = 1024 };
+
+/* By method name, probed linearly: positions in the linker's list, counted from 1. */
+static uint16_t direct_index[INDEX_SIZE];
+
+static uint32_t index_start(const char *name) {
+  uint32_t hash = 0;
+  while (*name) hash = hash * 33 + (uint8_t)*name++;
+  return hash % INDEX_SIZE;
+}
+
+static void build_index(void) {
+  size_t count = ((uintptr_t)directs_end - (uintptr_t)directs_start) / sizeof(DirectNative);
+  ASSERT(count < INDEX_SIZE * 3 / 4, "%zu direct natives need a larger index", count);
+  for (size_t i = 0; i < count; i++) {
+    uint32_t at = index_start(directs_start[i].name);
+    while (direct_index[at]) at = (at + 1) % INDEX_SIZE;
+    direct_index[at] = (uint16_t)(i + 1);
+  }
+}
+
+static bool direct_matches(const DirectNative *direct, const Method *method) {
+  return strcmp(direct->name, method->name->text) == 0 &&
+         strcmp(direct->class_name, method->holder->name->text) == 0 &&
+         (!direct->descriptor || strcmp(direct->descriptor, method->descriptor->text) == 0);
+}
+
+const void *native_find_direct(const Method *method) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (method->holder->loader != loader_boot()) return NULL;
+  pthread_once(&once, build_index);
+  for (uint32_t at = index_start(method->name->text); direct_index[at]; at = (at + 1) % INDEX_SIZE) {
+    const DirectNative *direct = &directs_start[direct_index[at] - 1];
+    if (direct_matches(direct, method)) return direct->function;
+  }
+  return NULL;
+}
+
+void native_do_nothing(void) {}
+
+/* ---- Bindings ----
+ *
+ * A function's address holds for one process only, so metadata has just a place in this table: a
+ * class gets a run of places, one for each of its methods, when the first is bound. */
+
+enum { MAX_BINDINGS = 64 << 20 };
+
+static const void **bindings;
+static PERSISTENT uint32_t binding_count = 1;
+static Mutex binding_lock;
+static void *libjava;
+
+void native_libraries_init(const char *java_home) {
+  bindings = os_reserve(MAX_BINDINGS * sizeof *bindings);
+  if (!bindings) fatal("no address space for the table of native methods");
+  char *path = checked_format("%s/lib/libjava.so", java_home);
+  libjava = dlopen(path, RTLD_LAZY);
+  if (!libjava) fatal("cannot load the JDK's native library: %s", dlerror());
+  free(path);
+}
+
+void *native_libjava_symbol(const char *name) { return dlsym(libjava, name); }
+
+void native_bind(Method *method, const void *function) {
+  Class *class = method->holder;
+  mutex_lock(&binding_lock);
+  if (!class->first_binding) {
+    if (binding_count + class->method_count > MAX_BINDINGS)
+      fatal("more than %d methods in classes with native methods", MAX_BINDINGS);
+    STORE_RELEASE(&class->first_binding, binding_count);
+    binding_count += class->method_count;
+  }
+  STORE_RELEASE(&bindings[class->first_binding + method->index], function);
+  mutex_unlock(&binding_lock);
+}
+
+/* ---- Finding a function by name (JNI specification, "Resolving Native Method Names") ---- */
+
+enum { MAX_ESCAPE_LENGTH = sizeof "_0abcd" - 1 };
+
+/* Appends the escaped form of the UTF from `text` up to `stop`, and returns the new end. Returns
+ * NULL for a name that would read as an escape: it has no JNI name. */
+static char *mangle(char *out, const char *text, char stop) {
+  static const char escaped[] = "_;[";
+  bool follows_separator = true;
+  for (const uint8_t *at = (const uint8_t *)text; *at != stop;) {
+    uint32_t c = *at++;
+    if (c >= 0xc0) c &= c >= 0xe0 ? 0x0f : 0x1f;
+    while ((*at & 0xc0) == 0x80) c = c << 6 | (*at++ & 0x3f);
+    if (follows_separator && c >= '0' && c <= '3') return NULL;
+    follows_separator = c == '/';
+    const char *escape = c && c < 0x80 ? strchr(escaped, (int)c) : NULL;
+    if ((c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z')) {
+      *out++ = (char)c;
+    } else if (c == '/') {
+      *out++ = '_';
+    } else if (escape) {
+      *out++ = '_';
+      *out++ = (char)('1' + (escape - escaped));
+    } else {
+      out += snprintf(out, MAX_ESCAPE_LENGTH + 1, "_0%04x", c & 0xffff);
+    }
+  }
+  *out = '\0';
+  return out;
+}
+
+static const void *find_symbol(Thread *thread, const Class *class, const char *name) {
+  const void *function = class->loader == loader_boot() ? native_libjava_symbol(name) : NULL;
+  if (function) return function;
+  Object *string = string_from_text(thread, name);
+  if (!string) return NULL;
+  Value address =
+      known_call(thread, KNOWN_ClassLoader_findNative, loader_object(class->loader), string);
+  return (const void *)(uintptr_t)address.j;
+}
+
+/* Tries the short name, and then the one with the parameters. */
+static const void *find_by_name(Thread *thread, const Method *method, char *buffer) {
+  char *end = mangle(stpcpy(buffer, "Java_"), method->holder->name->text, '\0');
+  if (end) end = mangle(stpcpy(end, "_"), method->name->text, '\0');
+  if (!end) return NULL;
+  const void *function = find_symbol(thread, method->holder, buffer);
+  if (function || exception_pending(thread)) return function;
+  if (!mangle(stpcpy(end, "__"), method->descriptor->text + 1, ')')) return NULL;
+  return find_symbol(thread, method->holder, buffer);
+}
+
+/* The classes whose natives are parts of HotSpot that Tally has no counterpart of. */
+static const char *missing_feature(const Class *class) {
+  static const struct {
+    const char *prefix, *feature;
+  } features[] = {
+      {"jdk/jfr/", "JDK Flight Recorder"},
+      {"jdk/vm/ci/", "JVMCI"},
+      {"jdk/internal/foreign/abi/", "the incubating foreign linker"},
+      {"jdk/internal/invoke/NativeEntryPoint", "the incubating foreign linker"},
+      {"sun/instrument/", "JVMTI and agents"},
+  };
+  if (class->loader != loader_boot()) return NULL;
+  for (size_t i = 0; i < COUNT_OF(features); i++)
+    if (strncmp(class->name->text, features[i].prefix, strlen(features[i].prefix)) == 0)
+      return features[i].feature;
+  return NULL;
+}
+
+static void throw_unsatisfied(Thread *thread, const Method *method) {
+  const char *feature = missing_feature(method->holder);
+  if (feature) {
+    throw_format(thread, KNOWN_UnsatisfiedLinkError, "Tally does not support %s: '%s'", feature,
+                 method_java_name(method).text);
+  } else {
+    throw_format(thread, KNOWN_UnsatisfiedLinkError, "'%s'", method_java_name(method).text);
+  }
+}
+
+static NOINLINE const void *bind_by_name(Thread *thread, Method *method) {
+  size_t length = (size_t)method->holder->name->length + method->name->length +
+                  method->descriptor->length + sizeof "Java____";
+  char *buffer = checked_calloc(length, MAX_ESCAPE_LENGTH);
+  const void *function = find_by_name(thread, method, buffer);
+  free(buffer);
+  if (function) {
+    native_bind(method, function);
+  } else if (!exception_pending(thread)) {
+    throw_unsatisfied(thread, method);
+  }
+  return function;
+}
+
+const void *native_find_jni(Thread *thread, Method *method) {
+  uint32_t first = LOAD_ACQUIRE(&method->holder->first_binding);
+  const void *function = first ? LOAD_ACQUIRE(&bindings[first + method->index]) : NULL;
+  return LIKELY(function) ? function : bind_by_name(thread, method);
+}

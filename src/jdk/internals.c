@@ -1,0 +1,66 @@
+/* The small classes whose natives no library provides: Perf, ScopedMemoryAccess and VectorSupport;
+ * and String.intern. */
+#include "base/os.h"
+#include "jdk/entry.h"
+#include "jdk/reflect.h"
+#include "runtime/execution.h"
+#include "runtime/strings.h"
+
+#include <string.h>
+
+EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
+  ENTER_VM(thread, env);
+  Object *string = from_jni(handle);
+  return string ? to_jni(thread, string_intern(thread, string)) : NULL;
+}
+
+/* ---- Perf: counters that only this process can see ---- */
+
+/* The counters are in metadata, as the buffers that point to them may be saved with the heap. */
+static Object *new_counter(Thread *thread, const void *initial, size_t initial_bytes,
+                           int32_t size_bytes) {
+  if (!metaspace_has_room((size_t)size_bytes)) {
+    throw_out_of_memory(thread, "Metaspace");
+    return NULL;
+  }
+  void *counter = meta_alloc(&immortal_arena, (size_t)MAX(size_bytes, 1));
+  memcpy(counter, initial, MIN(initial_bytes, (size_t)size_bytes));
+  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)counter,
+                         size_bytes);
+}
+
+static Object *perf_create_long(Thread *thread, UNUSED Object *perf, Object *name,
+                                UNUSED int32_t variability, UNUSED int32_t units, int64_t value) {
+  if (!require_non_null(thread, name)) return NULL;
+  return new_counter(thread, &value, sizeof value, sizeof value);
+}
+
+static Object *perf_create_bytes(Thread *thread, UNUSED Object *perf, Object *name,
+                                 UNUSED int32_t variability, UNUSED int32_t units, Object *value,
+                                 int32_t max_length) {
+  if (!require_non_null(thread, name) || !require_non_null(thread, value)) return NULL;
+  return new_counter(thread, ELEMENTS(char, value), (size_t)array_length(value),
+                     MAX(max_length, 0));
+}
+
+static Object *perf_attach(Thread *thread) {
+  throw_format(thread, KNOWN_IllegalArgumentException,
+               "Tally does not share or attach to performance counters");
+  return NULL;
+}
+
+static int64_t perf_counter(void) { return os_monotonic_ns(); }
+static int64_t perf_frequency(void) { return 1000000000; }
+
+/* ---- ScopedMemoryAccess ---- */
+
+/* A @Scoped method is never far from the top of the stack while it touches memory. */
+enum { SCOPED_SEARCH_DEPTH = 10 };
+
+static void find_scoped_access(Thread *target, void *found) {
+  JavaFrame frame;
+  bool more = frames_first(target, &frame);
+  for (int depth = 0; more && depth < SCOPED_SEARCH_DEPTH; depth++, more = frames_next(&frame))
+    if (frame.method->annotations & ANNOTATION_SCOPED) *(bool *)found = true;
+}
+

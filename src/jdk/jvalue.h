@@ -1,0 +1,34 @@
+/* Between JNI's jvalue, which has a member for each type, and the VM's widened Value. */
+#pragma once
+
+#include "jdk/entry.h"
+
+static inline Value value_from_jni(Type type, jvalue value) {
+  switch (type) {
+  /* As C does, JNI takes any value but zero for true. */
+  case TYPE_BOOLEAN: return int_value(value.z != 0);
+  case TYPE_BYTE: return int_value(value.b);
+  case TYPE_CHAR: return int_value(value.c);
+  case TYPE_SHORT: return int_value(value.s);
+  case TYPE_INT: return int_value(value.i);
+  case TYPE_FLOAT: return (Value){.f = value.f};
+  case TYPE_REFERENCE: return object_value(from_jni(value.l));
+  default: return long_value(value.j);
+  }
+}
+
+static inline jvalue value_to_jni(Thread *thread, Type type, Value value) {
+  jvalue out = {.j = 0};
+  switch (type) {
+  case TYPE_BOOLEAN: out.z = (jboolean)value.i; break;
+  case TYPE_BYTE: out.b = (jbyte)value.i; break;
+  case TYPE_CHAR: out.c = (jchar)value.i; break;
+  case TYPE_SHORT: out.s = (jshort)value.i; break;
+  case TYPE_INT: out.i = value.i; break;
+  case TYPE_FLOAT: out.f = value.f; break;
+  case TYPE_REFERENCE: out.l = to_jni(thread, value.object); break;
+  case TYPE_VOID: break;
+  default: out.j = value.j;
+  }
+  return out;
+}

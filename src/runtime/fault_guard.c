@@ -1,0 +1,33 @@
+#include "runtime/fault_guard.h"
+
+#include "runtime/exception.h"
+
+#include <setjmp.h>
+#include <signal.h>
+
+static _Thread_local sigjmp_buf *volatile way_out;
+
+bool fault_guard_run(Thread *thread, void (*work)(void *context), void *context) {
+  sigjmp_buf here;
+  if (sigsetjmp(here, false)) {
+    throw_format(thread, KNOWN_InternalError,
+                 "a fault occurred in an unsafe memory access operation");
+    return false;
+  }
+  way_out = &here;
+  work(context);
+  way_out = NULL;
+  return true;
+}
+
+void fault_guard_recover(void) {
+  sigjmp_buf *target = way_out;
+  if (!target) return;
+  way_out = NULL;
+  /* The handler never returns, so nothing else would unblock the signal. */
+  sigset_t bus;
+  sigemptyset(&bus);
+  sigaddset(&bus, SIGBUS);
+  pthread_sigmask(SIG_UNBLOCK, &bus, NULL);
+  siglongjmp(*target, 1);
+}
