@@ -252,6 +252,11 @@ extern const OpcodeInfo opcode_table[256];
 const char *opcode_name(Opcode opcode);
 static inline uint32_t opcode_flags(Opcode opcode) { return opcode_table[opcode].flags; }
 
+/* How many locals a load, store, iinc or ret covers. */
+static inline uint32_t opcode_local_slots(Opcode opcode) {
+  return opcode_table[opcode].pop_count == 2 || opcode_table[opcode].push_count == 2 ? 2 : 1;
+}
+
 /* The opcode at `bci`, or the one that `wide` modifies there. */
 static inline Opcode instruction_opcode(const uint8_t *code, uint32_t bci) {
   return (Opcode)(code[bci] == OP_wide ? code[bci + 1] : code[bci]);
