@@ -1,6 +1,6 @@
 /* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
- * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole result
- * lies in the metadata, code and heap ranges (base/layout.h).
+ * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole
+ * result lies in the metadata, code and heap ranges (base/layout.h).
  *
  * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
  * the stack or the heap is exhausted. */
@@ -48,7 +48,7 @@ static Thread *prepare_process(const char *java_home) {
   heap_init(vm_arguments.heap);
   execution_init();
   native_libraries_init(java_home);
-  thread_jni_functions = &jni_functions;
+  thread_jni_functions = jni_make_table();
   Thread *thread = thread_new(NULL);
   thread_bind(thread);
   return thread;

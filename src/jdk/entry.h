@@ -67,6 +67,6 @@ void native_bind(Method *method, const void *function);
 void *native_libjava_symbol(const char *name);
 
 /* The table that a JNIEnv points to. */
-extern const struct JNINativeInterface_ jni_functions;
+const struct JNINativeInterface_ *jni_make_table(void);
 /* Opens libjava, where the boot loader's natives are looked for. */
 void native_libraries_init(const char *java_home);

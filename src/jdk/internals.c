@@ -4,6 +4,8 @@
 #include "jdk/entry.h"
 #include "jdk/reflect.h"
 #include "runtime/execution.h"
+#include "runtime/java_thread.h"
+#include "runtime/park.h"
 #include "runtime/strings.h"
 
 #include <string.h>
@@ -64,3 +66,39 @@ static void find_scoped_access(Thread *target, void *found) {
     if (frame.method->annotations & ANNOTATION_SCOPED) *(bool *)found = true;
 }
 
+static bool is_in_scoped_access(Thread *thread, const Object *java_thread) {
+  bool found = false;
+  Thread *target = java_thread_owner(java_thread);
+  return target && thread_handshake(thread, target, find_scoped_access, &found) && found;
+}
+
+/* The scope already refuses new accesses, so it is enough to see each thread outside of one. */
+static bool close_scope(Thread *thread) {
+  const Object *threads = java_thread_all(thread);
+  for (int32_t i = 0; threads && i < array_length(threads); i++)
+    while (is_in_scoped_access(thread, array_get(threads, i))) thread_yield(thread);
+  return threads != NULL;
+}
+
+/* ---- VectorSupport ---- */
+
+static int32_t vector_register(void) { return 0; }
+
+/* The Vector API runs as plain Java, at its smallest shape. */
+static int32_t max_lane_count(void) { return -1; }
+
+#define PERF "jdk/internal/perf/Perf"
+#define SCOPED "jdk/internal/misc/ScopedMemoryAccess"
+#define VECTOR "jdk/internal/vm/vector/VectorSupport"
+
+DIRECT_NATIVES({PERF, "registerNatives", NULL, native_do_nothing},
+               {PERF, "createLong", NULL, perf_create_long},
+               {PERF, "createByteArray", NULL, perf_create_bytes},
+               {PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", perf_attach},
+               {PERF, "detach", NULL, native_do_nothing},
+               {PERF, "highResCounter", NULL, perf_counter},
+               {PERF, "highResFrequency", NULL, perf_frequency},
+               {SCOPED, "registerNatives", NULL, native_do_nothing},
+               {SCOPED, "closeScope0", NULL, close_scope},
+               {VECTOR, "registerNatives", NULL, vector_register},
+               {VECTOR, "getMaxLaneCount", NULL, max_lane_count});

@@ -17,7 +17,9 @@ static Attribute class_attribute(const Class *class, const char *name) {
 }
 
 /* The length of an attribute that is a counted table. */
-static uint32_t table_count(Attribute table) { return table.length >= 2 ? read_u16(table.bytes) : 0; }
+static uint32_t table_count(Attribute table) {
+  return table.length >= 2 ? read_u16(table.bytes) : 0;
+}
 
 /* ---- InnerClasses (JVMS 4.7.6) ---- */
 
@@ -245,7 +247,7 @@ CLASS_QUERY(bool, is_hidden, jboolean, JVM_IsHiddenClass, (class->flags & CLASS_
 CLASS_QUERY(bool, is_record, jboolean, JVM_IsRecord, (class->flags & CLASS_RECORD) != 0)
 CLASS_QUERY(int32_t, get_modifiers, jint, JVM_GetClassModifiers, modifiers_of(class))
 CLASS_QUERY(int32_t, get_access_flags, jint, JVM_GetClassAccessFlags,
-            class->file ? class->access & ACC_WRITTEN : modifiers_of(class))
+            class->file ? class->access &ACC_WRITTEN : modifiers_of(class))
 
 static bool is_instance(UNUSED Thread *thread, Object *mirror, Object *object) {
   return object_is_instance(object, mirror_class(mirror));
@@ -263,10 +265,18 @@ static Object *get_superclass(UNUSED Thread *thread, Object *mirror) {
 
 /* ---- Names and attached objects ---- */
 
+/* Unlike class_java_name, of any length. The caller frees it. */
+static char *binary_name(const Class *class) {
+  char *text = checked_strdup(class->name->text);
+  for (char *at = text; *at; at++)
+    if (*at == '/' || *at == '.') *at = *at == '/' ? '.' : '/';
+  return text;
+}
+
 EXPORT jstring JVM_InitClassName(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   const Class *class = class_from_jni(handle);
-  char *text = reflect_class_name(class);
+  char *text = binary_name(class);
   Object *name = string_intern_utf(thread, text, strlen(text));
   free(text);
   if (name) known_set(class->mirror, KNOWN_Class_name, name);
@@ -281,7 +291,8 @@ EXPORT jobjectArray JVM_GetClassSigners(JNIEnv *env, jclass class) {
 
 EXPORT void JVM_SetClassSigners(JNIEnv *env, jclass class, jobjectArray signers) {
   ENTER_VM(thread, env);
-  if (class_from_jni(class)->file) known_set(from_jni(class), KNOWN_Class_signers, from_jni(signers));
+  if (class_from_jni(class)->file)
+    known_set(from_jni(class), KNOWN_Class_signers, from_jni(signers));
 }
 
 EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass handle) {

@@ -81,8 +81,9 @@ struct Class {
   uint32_t supertype_mask;
   MetaRef supertype_set; /* supertype_mask + 1 MetaRefs */
 
-  MetaRef selectors;  /* the compilers' table of interface methods called on this class */
-  MetaRef dependents; /* the compilers' list of code that makes assumptions about it */
+  MetaRef selectors;      /* the compilers' table of interface methods called on this class */
+  MetaRef dependents;     /* the compilers' list of code that makes assumptions about it */
+  uint32_t first_binding; /* of its native methods: see jdk/binding.c */
 
   Symbol *name; /* with slashes; a descriptor for an array; "int" for a primitive */
   Class *super;

@@ -92,6 +92,7 @@
   X(MethodHandleNatives, "java/lang/invoke")         \
   X(Buffer, "java/nio")                              \
   X(DirectByteBuffer, "java/nio")                    \
+  X(DirectBuffer, "sun/nio/ch")                      \
   X(AccessControlContext, "java/security")           \
   X(AccessController, "java/security")               \
   X(ProtectionDomain, "java/security")               \

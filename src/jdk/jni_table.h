@@ -1,0 +1,48 @@
+/* What the parts of JNI share. A jmethodID is a Method, and a jfieldID a Field: both last as long
+ * as their class, which is all that JNI promises. Each jni_*.c file fills in its part of the table.
+ */
+#pragma once
+
+#include "jdk/entry.h"
+#include "runtime/exception.h"
+
+typedef struct JNINativeInterface_ JniTable;
+
+void jni_add_calls(JniTable *table);
+void jni_add_classes(JniTable *table);
+void jni_add_fields(JniTable *table);
+void jni_add_arrays(JniTable *table);
+void jni_add_strings(JniTable *table);
+
+/*  name in functions, C type, Type, member of jvalue */
+#define JNI_PRIMITIVES(X)               \
+  X(Boolean, jboolean, TYPE_BOOLEAN, z) \
+  X(Byte, jbyte, TYPE_BYTE, b)          \
+  X(Char, jchar, TYPE_CHAR, c)          \
+  X(Short, jshort, TYPE_SHORT, s)       \
+  X(Int, jint, TYPE_INT, i)             \
+  X(Long, jlong, TYPE_LONG, j)          \
+  X(Float, jfloat, TYPE_FLOAT, f)       \
+  X(Double, jdouble, TYPE_DOUBLE, d)
+#define JNI_VALUES(X) JNI_PRIMITIVES(X) X(Object, jobject, TYPE_REFERENCE, l)
+
+typedef struct SetAside {
+  Thread *thread;
+  Object *exception;
+} SetAside;
+
+static inline void set_aside_end(SetAside *aside) {
+  if (UNLIKELY(aside->exception) && !exception_pending(aside->thread))
+    throw_object(aside->thread, aside->exception);
+}
+
+/* ENTER_VM for a function that may throw. Native code should not call one with an exception
+ * pending, but it does; that exception waits, and gives way to a new one. */
+#define ENTER_JNI(name, env) \
+  ENTER_VM(name, env);       \
+  UNUSED __attribute__((cleanup(set_aside_end))) SetAside aside_ = {name, exception_take(name)}
+
+/* For the `isCopy` parameters. */
+static inline void report_copy(jboolean *out, bool is_copy) {
+  if (out) *out = is_copy;
+}

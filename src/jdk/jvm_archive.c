@@ -1,0 +1,28 @@
+/* What the JDK asks about HotSpot's class data sharing. Tally's caches work without the JDK's help,
+ * so the answer is always that there is no archive. */
+#include "jdk/entry.h"
+#include "runtime/exception.h"
+
+EXPORT jboolean JVM_IsSharingEnabled(UNUSED JNIEnv *env) { return false; }
+EXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env) { return false; }
+EXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env) { return false; }
+EXPORT jlong JVM_GetRandomSeedForDumping(void) { return 0; }
+
+/* The class finds its archived fields still null, and computes them. */
+EXPORT void JVM_InitializeFromArchive(UNUSED JNIEnv *env, UNUSED jclass class) {}
+
+/* After those answers the JDK calls none of the rest. Their other parameters are left unnamed. */
+#define UNSUPPORTED(name)                                              \
+  EXPORT jobject name(JNIEnv *env) {                                   \
+    ENTER_VM(thread, env);                                             \
+    throw_format(thread, KNOWN_UnsupportedOperationException,          \
+                 "Tally does not support class data sharing: " #name); \
+    return NULL;                                                       \
+  }
+
+UNSUPPORTED(JVM_DefineArchivedModules)
+UNSUPPORTED(JVM_LogLambdaFormInvoker)
+UNSUPPORTED(JVM_DumpClassListToFile)
+UNSUPPORTED(JVM_DumpDynamicArchive)
+UNSUPPORTED(JVM_RegisterLambdaProxyClassForArchiving)
+UNSUPPORTED(JVM_LookupLambdaProxyClassFromArchive)
