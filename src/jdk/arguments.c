@@ -1,9 +1,9 @@
 #include "jdk/arguments.h"
 
 #include "base/options.h"
+#include "jdk/assertions.h"
 #include "jdk/hotspot_flags.h"
 #include "jdk/option_words.h"
-#include "runtime/assertions.h"
 #include "runtime/loader.h"
 #include "runtime/thread_list.h"
 
@@ -129,8 +129,8 @@ static bool ignore_illegal_access(UNUSED const char *mode) {
 }
 
 static bool refuse_agent(const char *agent) {
-  return option_error("Tally does not support agents (-javaagent, -agentlib, -agentpath, -Xrun): %s",
-                      agent);
+  return option_error(
+      "Tally does not support agents (-javaagent, -agentlib, -agentpath, -Xrun): %s", agent);
 }
 
 static bool refuse_boot_path(UNUSED const char *path) {
@@ -211,8 +211,9 @@ static bool apply_word(const char *text, void *extra) {
   } else if (is_assertion_option(text)) {
     assertions_add_option(text);
   } else {
-    return is_among(text, " -Xint -Xmixed -Xcomp -Xbatch -Xshare:auto -Xshare:on -Xshare:off"
-                          " -Xnoclassgc -Xcheck:jni -Xdebug -Xnoagent -verbose:jni -verbose:module ");
+    return is_among(text,
+                    " -Xint -Xmixed -Xcomp -Xbatch -Xshare:auto -Xshare:on -Xshare:off"
+                    " -Xnoclassgc -Xcheck:jni -Xdebug -Xnoagent -verbose:jni -verbose:module ");
   }
   return true;
 }
