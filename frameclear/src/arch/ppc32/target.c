@@ -1,0 +1,3 @@
+#include "target.h"
+
+const Target frameclear_target = {.decoder = &frameclear_ppc32};
