@@ -15,6 +15,7 @@ enable_testing()
 
 include(cmake/Jdk.cmake)
 include(cmake/Sanitize.cmake)
+add_subdirectory(frameclear)
 add_subdirectory(src)
 add_subdirectory(src/cli)
 if(NOT CMAKE_CROSSCOMPILING) # profiles are the same on every target, so the host's tool reads them

@@ -1,6 +1,6 @@
 /* frameclear zeroes each new stack frame, so that a conservative collector finds no stale pointers
- * in it. Compile with `pkg-config --cflags frameclear` and link with `pkg-config --libs frameclear`;
- * this header is needed only for exemptions and statistics.
+ * in it. Compile with `pkg-config --cflags frameclear` and link with `pkg-config --libs
+ * frameclear`; this header is needed only for exemptions and statistics.
  *
  * Every executable or shared object (a "module") links a private copy of the library. The functions
  * below act on the module that calls them. */

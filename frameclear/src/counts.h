@@ -1,4 +1,5 @@
-/* The figures behind the statistics. Any thread or signal handler may add to them, without locks. */
+/* The figures behind the statistics. Any thread or signal handler may add to them, without locks.
+ */
 #ifndef FRAMECLEAR_COUNTS_H
 #define FRAMECLEAR_COUNTS_H
 

@@ -16,7 +16,8 @@ typedef struct {
   const Decoder *decoder;
   /* The top of the frame that the call of the hook fills with its return address. */
   unsigned call_bytes;
-  /* Turns the compiler's padding into calls of the hook. NULL where the compiler emits the calls. */
+  /* Turns the compiler's padding into calls of the hook. NULL where the compiler emits the calls.
+   */
   void (*install)(void);
   /* Replaces the call that returns to `site` with code that clears `chunks`. May be NULL. */
   PatchResult (*patch)(uintptr_t site, Frame frame, uintptr_t chunks);

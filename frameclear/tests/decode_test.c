@@ -277,8 +277,8 @@ static void sweeps_when_paths_overflow(void **state) {
   assert_int_equal(decode_at(&x86_64, page, bytes, size, false).verdict, FRAME_UNKNOWN_PATHS);
 }
 
-#define TESTS_OF(set)                                                                              \
-  {#set " decodes prologues", decodes_prologues, NULL, NULL, &set},                                \
+#define TESTS_OF(set)                                               \
+  {#set " decodes prologues", decodes_prologues, NULL, NULL, &set}, \
       {#set " survives damaged code", survives_damaged_code, NULL, NULL, &set},
 
 int main(void) {

@@ -48,7 +48,8 @@ static void survey(const Symbols *symbols, const ElfW(Sym) * symbol, const char 
   Code code = {symbols->file + section->sh_offset, section->sh_size,
                symbol->st_value - section->sh_addr, find_end};
   const uint8_t *function = code.bytes + code.entry;
-  size_t site = frameclear_target.install ? site_after_padding(function) : site_after_call(function);
+  size_t site =
+      frameclear_target.install ? site_after_padding(function) : site_after_call(function);
   if (site == 0) return;
   function_end = code.entry + symbol->st_size;
   /* Where the file holds padding and not calls, a tail call would lead into another prologue. */

@@ -19,6 +19,7 @@ class NativeTest(ProgramTest):
                 for patching in ["off", "hot", "eager"]:
                     cleared = self.execute(self.folder / "cleared", case, FRAMECLEAR_PATCH=patching)
                     self.assertLess(figure("keeps", cleared.stdout), 0.01 * TREE_KB)
+                print(f"plain: {plain.strip()}; cleared: {cleared.stdout.strip()}")
 
     def test_instruction_lengths_agree_with_objdump(self) -> None:
         checker = self.build("lengths", "-I", TESTS.parent / "src", TESTS / "x86_64_lengths.c",

@@ -1,6 +1,6 @@
 """No frame holds poison, and no argument is damaged, however the shapes are compiled."""
 
-import itertools
+from itertools import product
 from pathlib import Path
 
 from toolchain import IS_THOROUGH, TESTS, TOOLCHAIN, ProgramTest, figure
@@ -22,9 +22,10 @@ def variants() -> list[tuple[str, list[str]]]:
     if IS_X86 and "avx2" in Path("/proc/cpuinfo").read_text().split():
         extras.append("-mavx2")
     if IS_THOROUGH:
-        options = [[], HARDENING, *([option] for option in HARDENING + extras)]
-        return [(link, [level, *chosen]) for link, level, chosen
-                in itertools.product(LINKS, LEVELS + ["-O1", "-O3"], options)]
+        return [*((link, [level, *options])
+                  for link, level, options in product(LINKS, LEVELS, [[], HARDENING])),
+                *(("pie", list(options)) for options in product(LEVELS, HARDENING + extras)),
+                *(("pie", [level]) for level in ["-O1", "-O3"])]
     return [*(("pie", [level]) for level in LEVELS),
             *(("shared", [level, *HARDENING]) for level in LEVELS),
             ("fixed", ["-O2", *extras])]

@@ -1,6 +1,7 @@
 """Other people's programs behave the same with the hook, at little cost, and are understood."""
 
 import re
+import unittest
 from collections import Counter
 from pathlib import Path
 
@@ -73,12 +74,13 @@ class ProgramsTest(ProgramTest):
                     self.assertGreater(figure("misses", result.stderr), 0)
                     self.assertEqual(figure("skipped", result.stderr), 0)
                 self.check_frames(survey, hooked)
-                if level == "-O2" and not TOOLCHAIN.qemu:
+                if IS_THOROUGH and level == "-O2" and not TOOLCHAIN.qemu:
                     self.check_cost(plain, hooked, arguments)
 
     def test_enough(self) -> None:
         self.check("enough")
 
+    @unittest.skipUnless(IS_THOROUGH, "stb_image is slow to compile")
     def test_images(self) -> None:
         self.check("images")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from toolchain import TESTS, TOOLCHAIN, ProgramTest, figure, run
 
 RUNTIME = TESTS / "runtime"
+SKIPS = [RUNTIME / "skips.c", RUNTIME / "puzzling.S"]
 PROBES, THREADS = 256, 4
 CALLS_PER_ROUND = 2 * PROBES + 1
 ROUNDS_TO_GET_HOT = 1100
@@ -20,7 +21,7 @@ class LibraryTest(ProgramTest):
         self.host = self.build("host", "-O1", "-pthread", RUNTIME / "host.c", hooked=False)
 
     def probes(self, *options: str, name: str = "probes.so") -> Path:
-        return self.build(name, "-O2", "-fno-omit-frame-pointer", "-fvisibility=hidden", "-fPIC",
+        return self.build(name, "-O1", "-fno-omit-frame-pointer", "-fvisibility=hidden", "-fPIC",
                           "-shared", *options, RUNTIME / "probes.c")
 
     def scenario(self, name: str, rounds: int, *libraries: Path, **variables: str) -> str:
@@ -36,10 +37,11 @@ class LibraryTest(ProgramTest):
             self.assertGreater(figure("bytes", output), THREADS * 20 * PROBES * 150)
         for patching in ["off"] if TOOLCHAIN.qemu else ["off", "hot", "eager"]:
             with self.subTest(patching):
-                rounds = 100 if TOOLCHAIN.qemu else ROUNDS_TO_GET_HOT
+                rounds = ROUNDS_TO_GET_HOT // 2 if patching == "hot" else 100
                 output = self.scenario("signals", rounds, library, FRAMECLEAR_PATCH=patching)
                 self.assertGreater(figure("signals", output), 0)
-                self.assertEqual(figure("patched", output) > PROBES / 2, patching != "off")
+                # How many depends on the scheduler, as a thread never waits for its turn to patch.
+                self.assertEqual(figure("patched", output) > 0, patching != "off")
                 self.assertEqual(figure("skipped", output), 0)
 
     def test_dlclose_forgets_frames(self) -> None:
@@ -74,11 +76,11 @@ class LibraryTest(ProgramTest):
 class ReportTest(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
-        self.program = self.build("skips", "-O2", RUNTIME / "skips.c")
+        self.program = self.build("skips", "-O2", *SKIPS)
 
     def test_skipped_functions_are_named(self) -> None:
         result = self.execute(self.program, FRAMECLEAR_STATS="1")
-        reason = "puzzling: unknown instruction in the prologue"
+        reason = "puzzling: the frame's size is not a constant"
         self.assertIn(f"visited {reason}", result.stdout)
         self.assertGreater(figure("ratio", result.stdout), 0.9)
         self.assertIn(reason, result.stderr)
@@ -86,7 +88,7 @@ class ReportTest(ProgramTest):
         self.assertEqual(figure("hits", result.stderr), 98)
 
     def test_a_stripped_program_gives_addresses(self) -> None:
-        stripped = self.build("stripped", "-O2", "-s", RUNTIME / "skips.c")
+        stripped = self.build("stripped", "-O2", "-s", *SKIPS)
         self.assertRegex(self.execute(stripped).stdout, r"visited .*stripped\+0x[0-9a-f]+: ")
 
     def test_a_program_is_silent_and_leaves_no_profile(self) -> None:

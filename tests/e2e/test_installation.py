@@ -45,7 +45,8 @@ class Installation(TallyTest):
         self.assertRegex(depends, "openjdk-17-jre-headless.*libc6")
         self.output(self.execute("dpkg-deb", "--extract", package, "root"))
         for file in ("lib/tally/libjvm.so", "share/man/man1/tally.1",
-                     "share/bash-completion/completions/tally"):
+                     "share/bash-completion/completions/tally", "lib/libframeclear.a",
+                     "lib/pkgconfig/frameclear.pc", "include/frameclear.h"):
             self.assertTrue((self.folder / "root/usr" / file).is_file(), file)
         self.assertIn("JDK 17", self.output(self.execute("root/usr/bin/tally", "--version")))
 

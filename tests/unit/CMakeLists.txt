@@ -2,6 +2,9 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
 add_custom_target(unit_tests)
+if(FRAMECLEAR_TESTS)
+  add_dependencies(unit_tests frameclear_decode_test)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 foreach(source ${sources})

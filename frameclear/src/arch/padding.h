@@ -1,5 +1,6 @@
 /* AArch64 and SPARC have no compiler option that calls a hook before the prologue. There,
- * -fpatchable-function-entry pads each entry with no-ops, which become calls as the module loads. */
+ * -fpatchable-function-entry pads each entry with no-ops, which become calls as the module loads.
+ */
 #ifndef FRAMECLEAR_PADDING_H
 #define FRAMECLEAR_PADDING_H
 

@@ -136,7 +136,8 @@ static void restart_search(Walk *walk) {
   set_stack_pointer(walk, walk->origin);
 }
 
-/* Returns the offset after the run, or if it holds a prologue, of the instruction that ends that. */
+/* Returns the offset after the run, or if it holds a prologue, of the instruction that ends that.
+ */
 static size_t walk_run(Walk *walk, size_t pc) {
   for (bool goes_on = true; goes_on && pc < walk->code->size;) {
     Effect effect;
@@ -172,7 +173,8 @@ static size_t function_end(const Walk *walk) {
 /* The search for a prologue that is not in the first run.
  *
  * It can meet more than one candidate: a jump may be a tail call of a function without the hook,
- * and a swept run may really execute within the frame, and push arguments. The deepest covers all. */
+ * and a swept run may really execute within the frame, and push arguments. The deepest covers all.
+ */
 
 typedef struct {
   size_t start; /* of the run with the deepest candidate */

@@ -14,17 +14,18 @@ typedef struct Code {
   const uint8_t *bytes;
   size_t size;
   size_t entry; /* the offset at which the function goes on after the hook */
-  /* The offset of the function's end, or 0 if unknown. Few functions need it, and it may be slow. */
+  /* The offset of the function's end, or 0 if unknown. Few functions need it, and it may be slow.
+   */
   size_t (*find_end)(const struct Code *code);
 } Code;
 
 /*  name                 why the function is skipped */
-#define FRAME_VERDICTS(X)                                                                          \
-  X(UNDERSTOOD, "")                                                                                \
-  X(UNKNOWN_INSTRUCTION, "unknown instruction in the prologue")                                    \
-  X(UNKNOWN_SIZE, "the frame's size is not a constant")                                            \
-  X(UNKNOWN_PATHS, "not every path can be followed, and there is no unwind table")                 \
-  X(TOO_LARGE, "the frame is larger than 1 GiB")                                                   \
+#define FRAME_VERDICTS(X)                                                          \
+  X(UNDERSTOOD, "")                                                                \
+  X(UNKNOWN_INSTRUCTION, "unknown instruction in the prologue")                    \
+  X(UNKNOWN_SIZE, "the frame's size is not a constant")                            \
+  X(UNKNOWN_PATHS, "not every path can be followed, and there is no unwind table") \
+  X(TOO_LARGE, "the frame is larger than 1 GiB")                                   \
   X(NOT_HOOKED, "the hook could not be installed")
 
 typedef enum {

@@ -114,4 +114,5 @@ static size_t hook_pop(const Code *code, int64_t *popped_bytes) {
   return 8;
 }
 
-const Decoder frameclear_ppc32 = {.decode = decode, .hook_pop = hook_pop, .stack_pointer = SP, .frame_pointer = FP};
+const Decoder frameclear_ppc32 = {
+    .decode = decode, .hook_pop = hook_pop, .stack_pointer = SP, .frame_pointer = FP};

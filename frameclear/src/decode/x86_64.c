@@ -142,7 +142,7 @@ static void translate(const X86Instruction *in, const uint8_t *bytes, Effect *ef
   case 0xc9: effect_clobber(effect, RSP); break; /* leave */
   case 0xc2:                                     /* ret */
   case 0xc3:
-  case 0xf4:                                                /* hlt */
+  case 0xf4:                                               /* hlt */
   case X86_MAP_0F + 0x0b: effect->flow = FLOW_STOP; break; /* ud2 */
   case 0xe8: effect->flow = FLOW_CALL; break;
   case 0xe9:
@@ -175,5 +175,8 @@ static size_t hook_pop(const Code *code, int64_t *popped_bytes) {
   return 2;
 }
 
-const Decoder frameclear_x86_64 = {
-    .decode = decode, .hook_pop = hook_pop, .stack_pointer = RSP, .frame_pointer = RBP, .red_zone_bytes = 128};
+const Decoder frameclear_x86_64 = {.decode = decode,
+                                   .hook_pop = hook_pop,
+                                   .stack_pointer = RSP,
+                                   .frame_pointer = RBP,
+                                   .red_zone_bytes = 128};

@@ -14,10 +14,10 @@ typedef struct {
   uint8_t length;
   uint8_t rex;
   bool short_operand; /* the prefix 66 */
-  uint8_t reg;     /* ModRM's reg field, with REX.R */
-  uint8_t rm;      /* a register; with `in_memory` the base register or X86_NO_BASE */
-  bool in_memory;  /* there is a memory operand */
-  bool is_indexed; /* and its address is not just base + displacement */
+  uint8_t reg;        /* ModRM's reg field, with REX.R */
+  uint8_t rm;         /* a register; with `in_memory` the base register or X86_NO_BASE */
+  bool in_memory;     /* there is a memory operand */
+  bool is_indexed;    /* and its address is not just base + displacement */
   bool is_rip_relative;
   int32_t displacement;
   int32_t immediate; /* of a 64-bit one, the low half */

@@ -33,7 +33,8 @@ __attribute__((noinline)) static void poison_stack(void) {
   __asm__ volatile("" : : "r"(area) : "memory");
 }
 
-/* The gap keeps the shape's frame within the poison, clear of poison_stack's own saved registers. */
+/* The gap keeps the shape's frame within the poison, clear of poison_stack's own saved registers.
+ */
 __attribute__((noinline)) static long call_below_gap(const Shape *shape) {
   char gap[512];
   __asm__ volatile("" : : "r"(gap) : "memory");

@@ -1,5 +1,5 @@
-/* Poison tests: main.c fills the stack with a pattern and calls a shape, a function with one kind of
- * frame, which looks for the pattern in its own frame and checks its arguments.
+/* Poison tests: main.c fills the stack with a pattern and calls a shape, a function with one kind
+ * of frame, which looks for the pattern in its own frame and checks its arguments.
  *
  * Only shapes.c is compiled with the hook, and with the options under test. */
 #ifndef POISON_H

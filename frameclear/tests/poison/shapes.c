@@ -13,50 +13,50 @@
 #define INSPECT(array) (inspect(array, sizeof(array)), inspect_frame(__builtin_dwarf_cfa()))
 
 /* Looks without a call, so that a leaf stays one. The asm says that the array has been written. */
-#define INSPECT_IN_LEAF(array)                                                                     \
-  do {                                                                                             \
-    __asm__ volatile("" : "=m"(array));                                                            \
-    for (size_t i = 0; i < sizeof(array) / sizeof *(array); i++)                                   \
-      poisoned_words += (array)[i] == POISON;                                                      \
-    inspections++;                                                                                 \
+#define INSPECT_IN_LEAF(array)                                   \
+  do {                                                           \
+    __asm__ volatile("" : "=m"(array));                          \
+    for (size_t i = 0; i < sizeof(array) / sizeof *(array); i++) \
+      poisoned_words += (array)[i] == POISON;                    \
+    inspections++;                                               \
   } while (0)
 
-#define FRAME_OF(name, words, alignment)                                                           \
-  APART static long name(long seed) {                                                              \
-    _Alignas(alignment) volatile uint32_t array[words];                                            \
-    INSPECT(array);                                                                                \
-    return opaque((long)(uintptr_t)array) % (alignment) == 0 ? seed : 0;                           \
+#define FRAME_OF(name, words, alignment)                                 \
+  APART static long name(long seed) {                                    \
+    _Alignas(alignment) volatile uint32_t array[words];                  \
+    INSPECT(array);                                                      \
+    return opaque((long)(uintptr_t)array) % (alignment) == 0 ? seed : 0; \
   }
 
-#define LEAF_OF(name, words, alignment)                                                            \
-  APART static long name(long seed) {                                                              \
-    _Alignas(alignment) volatile uint32_t array[words];                                            \
-    INSPECT_IN_LEAF(array);                                                                        \
-    return seed;                                                                                   \
+#define LEAF_OF(name, words, alignment)                 \
+  APART static long name(long seed) {                   \
+    _Alignas(alignment) volatile uint32_t array[words]; \
+    INSPECT_IN_LEAF(array);                             \
+    return seed;                                        \
   }
 
 /* Sizes on both sides of each limit: of the stubs, the cache and the instructions' immediates. */
-#define SIZED_SHAPES(X)                                                                            \
-  X(FRAME_OF, one_word, 1, 4)                                                                      \
-  X(FRAME_OF, bytes_40, 10, 4)                                                                     \
-  X(FRAME_OF, bytes_100, 25, 4)                                                                    \
-  X(FRAME_OF, bytes_200, 50, 4)                                                                    \
-  X(FRAME_OF, bytes_300, 75, 4)                                                                    \
-  X(FRAME_OF, bytes_1000, 250, 4)                                                                  \
-  X(FRAME_OF, bytes_4000, 1000, 4)                                                                 \
-  X(FRAME_OF, bytes_6000, 1500, 4)                                                                 \
-  X(FRAME_OF, bytes_40000, 10000, 4)                                                               \
-  X(FRAME_OF, bytes_70000, 17500, 4)                                                               \
-  X(FRAME_OF, bytes_1200000, 300000, 4)                                                            \
-  X(FRAME_OF, aligned_32, 9, 32)                                                                   \
-  X(FRAME_OF, aligned_256, 70, 256)                                                                \
-  X(FRAME_OF, aligned_4096, 70, 4096)                                                              \
-  X(FRAME_OF, aligned_65536, 70, 65536) \
-  X(FRAME_OF, aligned_and_large, 30000, 64)                                                        \
-  X(LEAF_OF, leaf_8, 2, 4)                                                                         \
-  X(LEAF_OF, leaf_100, 25, 4)                                                                      \
-  X(LEAF_OF, leaf_200, 50, 4)                                                                      \
-  X(LEAF_OF, leaf_50000, 12500, 4)                                                                 \
+#define SIZED_SHAPES(X)                     \
+  X(FRAME_OF, one_word, 1, 4)               \
+  X(FRAME_OF, bytes_40, 10, 4)              \
+  X(FRAME_OF, bytes_100, 25, 4)             \
+  X(FRAME_OF, bytes_200, 50, 4)             \
+  X(FRAME_OF, bytes_300, 75, 4)             \
+  X(FRAME_OF, bytes_1000, 250, 4)           \
+  X(FRAME_OF, bytes_4000, 1000, 4)          \
+  X(FRAME_OF, bytes_6000, 1500, 4)          \
+  X(FRAME_OF, bytes_40000, 10000, 4)        \
+  X(FRAME_OF, bytes_70000, 17500, 4)        \
+  X(FRAME_OF, bytes_1200000, 300000, 4)     \
+  X(FRAME_OF, aligned_32, 9, 32)            \
+  X(FRAME_OF, aligned_256, 70, 256)         \
+  X(FRAME_OF, aligned_4096, 70, 4096)       \
+  X(FRAME_OF, aligned_65536, 70, 65536)     \
+  X(FRAME_OF, aligned_and_large, 30000, 64) \
+  X(LEAF_OF, leaf_8, 2, 4)                  \
+  X(LEAF_OF, leaf_100, 25, 4)               \
+  X(LEAF_OF, leaf_200, 50, 4)               \
+  X(LEAF_OF, leaf_50000, 12500, 4)          \
   X(LEAF_OF, leaf_aligned, 16, 64)
 
 #define X(DEFINE, name, words, alignment) DEFINE(name, words, alignment)
@@ -164,7 +164,8 @@ APART static bool take_pairs(int count, ...) {
 }
 
 static long variadic(long seed) {
-  bool whole = take_pairs(9, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6, 6.5, 7, 7.5, 8, 8.5, 9, 9.5);
+  bool whole =
+      take_pairs(9, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6, 6.5, 7, 7.5, 8, 8.5, 9, 9.5);
   return whole && take_pairs(0) ? seed : 0;
 }
 

@@ -28,7 +28,8 @@ static unsigned checksum(const unsigned char *bytes, size_t count) {
 static void read_back(const char *format) {
   static unsigned char small[SMALL_SIDE * SMALL_SIDE * CHANNELS];
   int width, height, channels;
-  unsigned char *read = stbi_load_from_memory(file, file_bytes, &width, &height, &channels, CHANNELS);
+  unsigned char *read =
+      stbi_load_from_memory(file, file_bytes, &width, &height, &channels, CHANNELS);
   if (!read) abort();
   stbir_resize_uint8(read, width, height, 0, small, SMALL_SIDE, SMALL_SIDE, 0, CHANNELS);
   printf("%s: %d bytes, %08x, %08x\n", format, file_bytes, checksum(read, sizeof picture),

@@ -13,7 +13,7 @@
 static struct {
   char *key;
   int value;
-} *counts;
+} * counts;
 
 static int count_identifiers(const char *path) {
   static char text[1 << 20], token[1 << 16];

@@ -61,7 +61,8 @@ static void *work(void *signal_stack) {
 
 static void run_threads(bool with_signals) {
   static char signal_stacks[THREAD_COUNT][SIGNAL_STACK_BYTES];
-  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle_signal, .sa_flags = SA_ONSTACK}, NULL);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle_signal, .sa_flags = SA_ONSTACK},
+            NULL);
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, NULL);

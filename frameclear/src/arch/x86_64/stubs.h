@@ -1,9 +1,9 @@
-/* The stubs that a patched function calls in place of the hook. They are assembled into the library,
- * so patching needs no executable memory of its own.
+/* The stubs that a patched function calls in place of the hook. They are assembled into the
+ * library, so patching needs no executable memory of its own.
  *
- * frameclear_stubs[pushed][chunks] is the offset from frameclear_hook of an unrolled stub that clears
- * `chunks` chunks but for the first `pushed`, which the prologue fills with registers anyway.
- * frameclear_loop_stubs[chunks] is the same for larger frames. */
+ * frameclear_stubs[pushed][chunks] is the offset from frameclear_hook of an unrolled stub that
+ * clears `chunks` chunks but for the first `pushed`, which the prologue fills with registers
+ * anyway. frameclear_loop_stubs[chunks] is the same for larger frames. */
 #ifndef FRAMECLEAR_STUBS_H
 #define FRAMECLEAR_STUBS_H
 
