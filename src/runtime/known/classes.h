@@ -7,6 +7,7 @@
   X(String, "java/lang")                             \
   X(Class, "java/lang")                              \
   X(Cloneable, "java/lang")                          \
+  X(Properties, "java/util")                         \
   X(System, "java/lang")                             \
   X(Module, "java/lang")                             \
   X(ClassLoader, "java/lang")                        \

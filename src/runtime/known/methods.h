@@ -9,6 +9,8 @@
   X(System, initPhase2, "initPhase2", "(ZZ)I")                                                    \
   X(System, initPhase3, "initPhase3", "()V")                                                      \
   X(Shutdown, shutdown, "shutdown", "()V")                                                        \
+  X(Properties, setProperty, "setProperty",                                                       \
+    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;")                                   \
   X(Signal, dispatch, "dispatch", "(I)V")                                                         \
   X(ThreadGroup, new_system, "<init>", "()V")                                                     \
   X(ThreadGroup, new_child, "<init>",                                                             \
