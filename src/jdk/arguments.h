@@ -17,8 +17,8 @@ typedef LIST(const char *) Words;
 
 /* What is not applied to another module's settings while the options are read. */
 typedef struct VmArguments {
-  Arena arena; /* holds all the text; never freed */
-  Words given; /* as RuntimeMXBean.getInputArguments reports them */
+  Arena arena;               /* holds all the text; never freed */
+  Words given;               /* as RuntimeMXBean.getInputArguments reports them */
   LIST(Property) properties; /* of several with one key, the last counts */
   Words patches;             /* of --patch-module */
   const char *boot_append_path;
@@ -27,6 +27,7 @@ typedef struct VmArguments {
   bool ignore_explicit_gc;
   bool keep_file_limit;
   bool hide_container;
+  bool plain_null_messages;
   /* An embedder's replacements for C's functions. */
   jint (*vfprintf_hook)(FILE *stream, const char *format, va_list arguments);
   void (*exit_hook)(jint status);

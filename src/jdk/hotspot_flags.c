@@ -37,6 +37,7 @@ static void apply_switch(const char *name, bool is_on) {
   if (is(name, "ReduceSignalUsage")) vm_arguments.reduce_signals = is_on;
   if (is(name, "MaxFDLimit")) vm_arguments.keep_file_limit = !is_on;
   if (is(name, "UseContainerSupport")) vm_arguments.hide_container = !is_on;
+  if (is(name, "ShowCodeDetailsInExceptionMessages")) vm_arguments.plain_null_messages = !is_on;
   if (is(name, "PrintGC") || is(name, "PrintGCDetails")) vm_arguments.heap.verbose = is_on;
   if (is(name, "ExitOnOutOfMemoryError")) out_of_memory_action = is_on ? OOM_EXIT : OOM_THROW;
   if (is(name, "CrashOnOutOfMemoryError")) out_of_memory_action = is_on ? OOM_CRASH : OOM_THROW;
@@ -59,7 +60,8 @@ static bool parse_percentage(const char *text, double *out) {
 }
 
 static void set_number_property(const char *key, uint64_t number) {
-  arguments_set_property(key, arena_format(&vm_arguments.arena, "%llu", (unsigned long long)number));
+  arguments_set_property(key,
+                         arena_format(&vm_arguments.arena, "%llu", (unsigned long long)number));
 }
 
 /* False if the flag matters here and its value is bad. */

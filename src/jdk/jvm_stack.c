@@ -1,9 +1,14 @@
 /* The natives that look at the caller's stack: traces, callers and protection domains. */
+#include "classfile/null_message.h"
+#include "jdk/arguments.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 #include "runtime/object_list.h"
 #include "runtime/stack.h"
+#include "runtime/strings.h"
+
+#include <stdlib.h>
 
 /* The parameters of AccessController.executePrivileged. */
 enum { PRIVILEGED_CONTEXT_LOCAL = 1, PRIVILEGED_CALLER_LOCAL = 2 };
@@ -32,6 +37,20 @@ EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray out, jobjec
     }
     if (!stack_describe_frame(thread, array_get(elements, i), method, bci)) return;
   }
+}
+
+EXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable exception) {
+  ENTER_VM(thread, env);
+  Method *method = NULL;
+  uint32_t bci = 0;
+  Bytecode code;
+  if (vm_arguments.plain_null_messages || !stack_trace_origin(from_jni(exception), &method, &bci) ||
+      !method_bytecode(method, &code))
+    return NULL;
+  char *text = null_message(&code, bci);
+  Object *message = text ? string_from_text(thread, text) : NULL;
+  free(text);
+  return to_jni(thread, message);
 }
 
 /* ---- Callers ---- */
@@ -140,7 +159,8 @@ EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv *env, UNUSED jclass c
 /* Being passed to a native method is all it takes for a local to stay in its frame. */
 static void keep_in_frame(UNUSED Thread *thread, UNUSED Object *object) {}
 
-DIRECT_NATIVES(
-    {"java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;", fill_in_stack_trace},
-    {"jdk/internal/reflect/Reflection", "getCallerClass", NULL, caller_class},
-    {"java/security/AccessController", "ensureMaterializedForStackWalk", NULL, keep_in_frame});
+DIRECT_NATIVES({"java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;",
+                fill_in_stack_trace},
+               {"jdk/internal/reflect/Reflection", "getCallerClass", NULL, caller_class},
+               {"java/security/AccessController", "ensureMaterializedForStackWalk", NULL,
+                keep_in_frame});

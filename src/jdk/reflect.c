@@ -1,5 +1,6 @@
 /* Reflection objects are filled in without running their constructors. Java copies them freely, so
- * nothing is attached to one: its `clazz` and `slot`, an index in the class file, name the member. */
+ * nothing is attached to one: its `clazz` and `slot`, an index in the class file, name the member.
+ */
 #include "jdk/reflect.h"
 
 #include "runtime/loader.h"
@@ -31,7 +32,8 @@ bool reflect_check_pool_entry(Thread *thread, const ClassFile *file, int32_t ind
   bool in_bounds = index > 0 && index < file->pool_count;
   if (in_bounds && tag_bits >> pool_tag(file, (uint32_t)index) & 1) return true;
   throw_format(thread, KNOWN_IllegalArgumentException, "%s",
-               in_bounds ? "Wrong type at constant pool index" : "Constant pool index out of bounds");
+               in_bounds ? "Wrong type at constant pool index"
+                         : "Constant pool index out of bounds");
   return false;
 }
 
@@ -42,16 +44,6 @@ static Object *load_mirror(Thread *thread, const Class *from, const char **curso
 
 /* ---- Fields ---- */
 
-bool reflect_is_trusted_final(const Field *field) {
-  return field->access & ACC_FINAL &&
-         (field_is_static(field) || field->holder->flags & (CLASS_HIDDEN | CLASS_RECORD));
-}
-
-int32_t reflect_field_modifiers(const Field *field) {
-  return field->access & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL |
-                          ACC_VOLATILE | ACC_TRANSIENT | ACC_SYNTHETIC | ACC_ENUM);
-}
-
 Object *reflect_new_field(Thread *thread, const Field *field) {
   const Class *class = field->holder;
   int32_t slot = (int32_t)(field - class->fields);
@@ -61,15 +53,15 @@ Object *reflect_new_field(Thread *thread, const Field *field) {
   if (!out) return NULL;
   known_set(out, KNOWN_Field_clazz, class->mirror);
   KNOWN_FIELD(int32_t, out, KNOWN_Field_slot) = slot;
-  KNOWN_FIELD(int32_t, out, KNOWN_Field_modifiers) = reflect_field_modifiers(field);
-  KNOWN_FIELD(bool, out, KNOWN_Field_trustedFinal) = reflect_is_trusted_final(field);
+  KNOWN_FIELD(int32_t, out, KNOWN_Field_modifiers) = field_modifiers(field);
+  KNOWN_FIELD(bool, out, KNOWN_Field_trustedFinal) = field_is_trusted_final(field);
   bool ok =
       reflect_fill(thread, out, KNOWN_Field_name, string_from_symbol(thread, field->name)) &&
       reflect_fill(thread, out, KNOWN_Field_type, load_mirror(thread, class, &descriptor)) &&
       reflect_fill(thread, out, KNOWN_Field_signature,
-           reflect_generic_signature(thread, class, attributes)) &&
+                   reflect_generic_signature(thread, class, attributes)) &&
       reflect_fill(thread, out, KNOWN_Field_annotations,
-           reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations"));
+                   reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations"));
   return ok ? out : NULL;
 }
 
@@ -87,21 +79,15 @@ typedef struct ExecutableLayout {
   KnownField signature, annotations, parameter_annotations;
 } ExecutableLayout;
 
-#define EXECUTABLE_LAYOUT(C)                                                              \
-  {                                                                                       \
-    KNOWN_##C, KNOWN_##C##_clazz, KNOWN_##C##_slot, KNOWN_##C##_modifiers,                \
-        KNOWN_##C##_parameterTypes, KNOWN_##C##_exceptionTypes, KNOWN_##C##_signature,    \
-        KNOWN_##C##_annotations, KNOWN_##C##_parameterAnnotations                         \
+#define EXECUTABLE_LAYOUT(C)                                                           \
+  {                                                                                    \
+    KNOWN_##C, KNOWN_##C##_clazz, KNOWN_##C##_slot, KNOWN_##C##_modifiers,             \
+        KNOWN_##C##_parameterTypes, KNOWN_##C##_exceptionTypes, KNOWN_##C##_signature, \
+        KNOWN_##C##_annotations, KNOWN_##C##_parameterAnnotations                      \
   }
 
 static const ExecutableLayout method_layout = EXECUTABLE_LAYOUT(Method);
 static const ExecutableLayout constructor_layout = EXECUTABLE_LAYOUT(Constructor);
-
-int32_t reflect_method_modifiers(const Method *method) {
-  return method->access &
-         (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED |
-          ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE | ACC_ABSTRACT | ACC_STRICT | ACC_SYNTHETIC);
-}
 
 /* Leaves the cursor at the result type. */
 static Object *parameter_types(Thread *thread, const Method *method, const char **cursor) {
@@ -136,21 +122,24 @@ Object *reflect_new_executable(Thread *thread, const Method *method) {
   if (!out) return NULL;
   known_set(out, layout->holder, class->mirror);
   KNOWN_FIELD(int32_t, out, layout->slot) = method->index;
-  KNOWN_FIELD(int32_t, out, layout->modifiers) = reflect_method_modifiers(method);
-  bool ok =
-      reflect_fill(thread, out, layout->parameter_types, parameter_types(thread, method, &cursor)) &&
-      reflect_fill(thread, out, layout->exception_types, exception_types(thread, class, attributes)) &&
-      reflect_fill(thread, out, layout->signature, reflect_generic_signature(thread, class, attributes)) &&
-      reflect_fill(thread, out, layout->annotations,
-           reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations")) &&
-      reflect_fill(thread, out, layout->parameter_annotations,
-           reflect_attribute_bytes(thread, class, attributes,
-                                   "RuntimeVisibleParameterAnnotations"));
+  KNOWN_FIELD(int32_t, out, layout->modifiers) = method_modifiers(method);
+  bool ok = reflect_fill(thread, out, layout->parameter_types,
+                         parameter_types(thread, method, &cursor)) &&
+            reflect_fill(thread, out, layout->exception_types,
+                         exception_types(thread, class, attributes)) &&
+            reflect_fill(thread, out, layout->signature,
+                         reflect_generic_signature(thread, class, attributes)) &&
+            reflect_fill(
+                thread, out, layout->annotations,
+                reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations")) &&
+            reflect_fill(thread, out, layout->parameter_annotations,
+                         reflect_attribute_bytes(thread, class, attributes,
+                                                 "RuntimeVisibleParameterAnnotations"));
   if (ok && !is_constructor) {
     ok = reflect_fill(thread, out, KNOWN_Method_name, string_from_symbol(thread, method->name)) &&
          reflect_fill(thread, out, KNOWN_Method_returnType, load_mirror(thread, class, &cursor)) &&
          reflect_fill(thread, out, KNOWN_Method_annotationDefault,
-              reflect_attribute_bytes(thread, class, attributes, "AnnotationDefault"));
+                      reflect_attribute_bytes(thread, class, attributes, "AnnotationDefault"));
   }
   return ok ? out : NULL;
 }

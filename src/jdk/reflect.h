@@ -10,12 +10,6 @@ Object *reflect_new_executable(Thread *thread, const Method *method);
 Field *reflect_field_of(const Object *field);
 Method *reflect_method_of(const Object *executable);
 
-/* Final in a way that not even setAccessible gets round. */
-bool reflect_is_trusted_final(const Field *field);
-/* The modifiers that Java code sees. */
-int32_t reflect_field_modifiers(const Field *field);
-int32_t reflect_method_modifiers(const Method *method);
-
 /* An attribute's body as a byte[]; null, with nothing pending, if there is no such attribute. */
 Object *reflect_attribute_bytes(Thread *thread, const Class *class, Attributes attributes,
                                 const char *name);

@@ -31,7 +31,7 @@ void slow_throw(Thread *thread, Object *exception) {
 static bool call_links(Thread *thread, Instruction at) {
   Class *holder = at.method->holder;
   return !(opcode_flags(at.opcode) & OPCODE_INVOKES) || at.opcode == OP_invokedynamic ||
-         resolve_is_polymorphic(holder, at.pool_index) ||
+         resolve_is_polymorphic(holder, at.pool_index, at.opcode) ||
          resolve_method(thread, holder, at.pool_index, at.opcode);
 }
 

@@ -160,6 +160,24 @@ Ref *class_add_constant(Thread *thread, Class *class, Object *value);
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
 static inline bool field_is_static(const Field *field) { return field->access & ACC_STATIC; }
 
+/* Final in a way that not even setAccessible gets round. */
+static inline bool field_is_trusted_final(const Field *field) {
+  return field->access & ACC_FINAL &&
+         (field_is_static(field) || field->holder->flags & (CLASS_HIDDEN | CLASS_RECORD));
+}
+
+/* The modifiers that Java code sees. */
+static inline uint16_t field_modifiers(const Field *field) {
+  return field->access & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL |
+                          ACC_VOLATILE | ACC_TRANSIENT | ACC_SYNTHETIC | ACC_ENUM);
+}
+
+static inline uint16_t method_modifiers(const Method *method) {
+  return method->access &
+         (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNCHRONIZED |
+          ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE | ACC_ABSTRACT | ACC_STRICT | ACC_SYNTHETIC);
+}
+
 static inline const Signature *method_signature(const Method *method) {
   return signature_of(method->descriptor);
 }

@@ -24,8 +24,8 @@ const Ref *resolve_constant(Thread *thread, Class *from, uint32_t index);
 /* The invokedynamic instruction at `bci`. */
 const DynamicLink *resolve_call_site(Thread *thread, Method *from, uint32_t bci);
 /* A Methodref to a signature-polymorphic method (JVMS 2.9.3), the primitives of method handles
- * among them. Decided by names alone. */
-bool resolve_is_polymorphic(const Class *from, uint32_t index);
+ * among them. Decided by names alone; false if `opcode` cannot call that method. */
+bool resolve_is_polymorphic(const Class *from, uint32_t index, Opcode opcode);
 const DynamicLink *resolve_polymorphic(Thread *thread, Class *from, uint32_t index);
 
 /* The same for compilers: the answer if it can be had without loading, running Java or failing, and

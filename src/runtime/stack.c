@@ -17,7 +17,8 @@
 
 typedef struct TraceFrame {
   MetaRef method;
-  uint32_t bci;
+  uint16_t bci;
+  bool is_under_hidden; /* of the first frame: a hidden one was newer */
 } TraceFrame;
 
 enum { INTS_PER_FRAME = sizeof(TraceFrame) / sizeof(int32_t), NATIVE_LINE = -2 };
@@ -44,12 +45,14 @@ bool method_is_plumbing(const Method *method) {
 
 /* Appends `frame` and the older ones, but for the hidden, until the trace has `limit`. */
 static void record_frames(Scratch *trace, JavaFrame *frame, uint32_t limit) {
+  bool starts_hidden = method_is_hidden(frame->method);
   for (bool more = true; more && trace->count < limit; more = frames_next(frame)) {
     if (method_is_hidden(frame->method)) continue;
     TraceFrame *slot = trace->count < trace->capacity ? (TraceFrame *)trace->items + trace->count++
                                                       : scratch_push(trace, sizeof *slot);
-    *slot = (TraceFrame){meta_ref(frame->method), frame->bci};
+    *slot = (TraceFrame){.method = meta_ref(frame->method), .bci = (uint16_t)frame->bci};
   }
+  if (trace->count) ((TraceFrame *)trace->items)->is_under_hidden = starts_hidden;
 }
 
 static bool skip_own_methods(JavaFrame *frame, const Object *throwable, const Symbol *name) {
@@ -148,6 +151,11 @@ bool stack_trace_frame(const Object *throwable, uint32_t index, Method **method,
   *method = meta_address(ELEMENTS(TraceFrame, frames)[index].method);
   *bci = ELEMENTS(TraceFrame, frames)[index].bci;
   return true;
+}
+
+bool stack_trace_origin(const Object *throwable, Method **method, uint32_t *bci) {
+  return stack_trace_frame(throwable, 0, method, bci) &&
+         !backtrace_frames(known_get(throwable, KNOWN_Throwable_backtrace))->is_under_hidden;
 }
 
 /* ---- Describing frames ---- */

@@ -18,6 +18,8 @@ bool stack_reserve_trace(Thread *thread, Object *throwable, uint32_t frame_count
 void stack_fill_in_reserved_trace(Thread *thread, Object *throwable);
 /* One frame of that record; false past its end. */
 bool stack_trace_frame(const Object *throwable, uint32_t index, Method **method, uint32_t *bci);
+/* Where it was made; false if that frame is hidden, or none was recorded. */
+bool stack_trace_origin(const Object *throwable, Method **method, uint32_t *bci);
 /* Fills in a StackTraceElement. */
 bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint32_t bci);
 /* The StackTraceElement[] of any thread, or NULL if it has ended. A negative depth has no limit. */

@@ -7,7 +7,8 @@
 #define RECEIVER (target.arguments.regs[0])
 
 /* Pops the arguments and moves them into place, followed by `appendix` unless that is NO_REG. */
-static void pass_arguments(Compiler *c, const Signature *signature, bool has_receiver, Reg appendix) {
+static void pass_arguments(Compiler *c, const Signature *signature, bool has_receiver,
+                           Reg appendix) {
   Type types[MAX_ARGUMENTS];
   Move moves[MAX_ARGUMENTS];
   uint32_t count = convention_types(signature, has_receiver, types);
@@ -64,7 +65,8 @@ static const Method *bound_method(const Compiler *c, Opcode opcode) {
   const Method *method = resolve_method_now(c->method->holder, current_pool_index(c), opcode);
   if (!method || opcode == OP_invokespecial) return method;
   if (opcode == OP_invokestatic) return is_ready(c, method->holder) ? method : NULL;
-  bool is_final = (method->access & (ACC_PRIVATE | ACC_FINAL)) || (method->holder->access & ACC_FINAL);
+  bool is_final =
+      (method->access & (ACC_PRIVATE | ACC_FINAL)) || (method->holder->access & ACC_FINAL);
   return is_final ? method : NULL;
 }
 
@@ -87,9 +89,7 @@ static void choose_declared(Compiler *c, const Signature *signature, Opcode opco
 void compile_invoke(Compiler *c, Opcode opcode) {
   uint32_t index = current_pool_index(c);
   const Signature *signature = signature_of(pool_member_descriptor(c->file, index));
-  bool may_be_polymorphic = opcode == OP_invokevirtual || opcode == OP_invokestatic;
-  if (opcode == OP_invokedynamic ||
-      (may_be_polymorphic && resolve_is_polymorphic(c->method->holder, index))) {
+  if (opcode == OP_invokedynamic || resolve_is_polymorphic(c->method->holder, index, opcode)) {
     choose_dynamic(c, signature, opcode == OP_invokevirtual);
   } else {
     choose_declared(c, signature, opcode);

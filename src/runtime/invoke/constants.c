@@ -1,0 +1,159 @@
+/* The constants that are objects: strings, method types, method handles and dynamic constants. */
+#include "runtime/invoke/constants.h"
+
+#include "runtime/exception.h"
+#include "runtime/invoke/member_name.h"
+#include "runtime/invoke/method_type.h"
+#include "runtime/objects.h"
+#include "runtime/pool_cache.h"
+#include "runtime/resolve.h"
+#include "runtime/strings.h"
+
+/* ---- Bootstrap specifiers ---- */
+
+/* Any loadable constant, boxed. NULL is a result too, so callers look for an exception. */
+static Object *load_constant(Thread *thread, Class *from, uint32_t index) {
+  const ClassFile *file = from->file;
+  switch (pool_tag(file, index)) {
+  case CONSTANT_Integer:
+  case CONSTANT_Float:
+    return value_box(thread, pool_value_type(file, index),
+                     int_value((int32_t)pool_bits32(file, index)));
+  case CONSTANT_Long:
+  case CONSTANT_Double:
+    return value_box(thread, pool_value_type(file, index),
+                     long_value((int64_t)pool_bits64(file, index)));
+  case CONSTANT_Class: {
+    const Class *class = resolve_class(thread, from, index);
+    return class ? class->mirror : NULL;
+  }
+  default: {
+    const Ref *slot = resolve_constant(thread, from, index);
+    return slot ? ref_load(slot) : NULL;
+  }
+  }
+}
+
+static Object *load_arguments(Thread *thread, Class *from, Bootstrap bootstrap) {
+  if (bootstrap.argument_count == 0) return NULL;
+  Object *arguments = array_new_of(thread, known_class_now(KNOWN_Object), bootstrap.argument_count);
+  if (!arguments) return NULL;
+  for (int32_t i = 0; i < bootstrap.argument_count; i++) {
+    Object *argument = load_constant(thread, from, read_u16(bootstrap.arguments + (size_t)2 * i));
+    if (exception_pending(thread)) return NULL;
+    array_set(arguments, i, argument);
+  }
+  Object *only = bootstrap.argument_count == 1 ? array_get(arguments, 0) : NULL;
+  return only && !class_is_array(object_class(only)) ? only : arguments;
+}
+
+static bool load_specifier(Thread *thread, Class *from, uint32_t index, Specifier *out) {
+  const ClassFile *file = from->file;
+  Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
+  out->method = load_constant(thread, from, bootstrap.method_handle);
+  if (!out->method) return false;
+  out->name = string_from_symbol(thread, pool_member_name(file, index));
+  if (!out->name) return false;
+  out->type = method_type_resolve(thread, from, pool_member_descriptor(file, index));
+  if (!out->type) return false;
+  out->arguments = load_arguments(thread, from, bootstrap);
+  return !exception_pending(thread);
+}
+
+/* A class loader may throw anything, but linking fails only with an Error. */
+static void wrap_in_error(Thread *thread) {
+  Object *cause = exception_take(thread);
+  if (object_is_instance(cause, known_class_now(KNOWN_Error))) {
+    throw_object(thread, cause);
+    return;
+  }
+  Class *error = known_class(thread, KNOWN_BootstrapMethodError);
+  if (error) throw_with_cause(thread, error, NULL, cause);
+}
+
+bool specifier_resolve(Thread *thread, Class *from, uint32_t index, Specifier *out) {
+  /* A constant among its own arguments recurses with no Java frame between, and must overflow the
+   * stack as Java code would (JVMS 5.4.3.6). */
+  thread_poll(thread, (uintptr_t)__builtin_frame_address(0));
+  if (exception_pending(thread) || !known_class(thread, KNOWN_Error)) return false;
+  if (load_specifier(thread, from, index, out)) return true;
+  wrap_in_error(thread);
+  return false;
+}
+
+/* ---- Constants ---- */
+
+static Object *new_dynamic(Thread *thread, Class *from, uint32_t index) {
+  Specifier specifier = {0};
+  if (!specifier_resolve(thread, from, index, &specifier)) return NULL;
+  return known_call(thread, KNOWN_MethodHandleNatives_linkDynamicConstant, from->mirror, index,
+                    specifier.method, specifier.name, specifier.type, specifier.arguments)
+      .object;
+}
+
+/* Java code is not told which kind of reference the handle was made from, so the VM checks it. */
+static bool check_reference_tag(Thread *thread, const Class *from, uint32_t reference,
+                                const Class *class) {
+  PoolTag tag = pool_tag(from->file, reference);
+  bool is_interface = class_is_interface(class);
+  if (tag == CONSTANT_Fieldref || (tag == CONSTANT_InterfaceMethodref) == is_interface) return true;
+  static const char *const tags[] = {"CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef"};
+  throw_format(thread, KNOWN_IncompatibleClassChangeError,
+               "Inconsistent constant pool data in classfile for class %s. Method '%s%s' at index "
+               "%u is %s and should be %s",
+               class->name->text, pool_member_name(from->file, reference)->text,
+               pool_member_descriptor(from->file, reference)->text, reference, tags[!is_interface],
+               tags[is_interface]);
+  return false;
+}
+
+static Object *new_handle(Thread *thread, Class *from, uint32_t index) {
+  const ClassFile *file = from->file;
+  uint32_t reference = pool_second(file, index);
+  MemberQuery query = {.class = resolve_class(thread, from, pool_first(file, reference)),
+                       .name = pool_member_name(file, reference),
+                       .descriptor = pool_member_descriptor(file, reference),
+                       .kind = (ReferenceKind)pool_first(file, index),
+                       .caller = from,
+                       .checks_loaders = true};
+  if (!query.class || !check_reference_tag(thread, from, reference, query.class)) return NULL;
+  Object *type = method_type_resolve(thread, from, query.descriptor);
+  /* Java code resolves the member again, but would word the errors as reflection does. */
+  if (!type || !member_name_check(thread, query)) return NULL;
+  Object *name = string_from_symbol(thread, query.name);
+  if (!name) return NULL;
+  return known_call(thread, KNOWN_MethodHandleNatives_linkMethodHandleConstant, from->mirror,
+                    (int32_t)query.kind, query.class->mirror, name, type)
+      .object;
+}
+
+static Object *new_string(Thread *thread, const ClassFile *file, uint32_t index) {
+  uint32_t length = 0;
+  const char *text = pool_utf8_bytes(file, pool_first(file, index), &length);
+  return string_intern_utf(thread, text, length);
+}
+
+static Object *new_constant(Thread *thread, Class *from, uint32_t index) {
+  const ClassFile *file = from->file;
+  switch (pool_tag(file, index)) {
+  case CONSTANT_String: return new_string(thread, file, index);
+  case CONSTANT_MethodType:
+    return method_type_resolve(thread, from, pool_utf8(file, pool_first(file, index)));
+  case CONSTANT_MethodHandle: return new_handle(thread, from, index);
+  case CONSTANT_Dynamic: return new_dynamic(thread, from, index);
+  default: UNREACHABLE("constant %u of %s is no object", index, from->name->text);
+  }
+}
+
+const Ref *resolve_constant(Thread *thread, Class *from, uint32_t index) {
+  PoolKey key = pool_key(index);
+  const Ref *slot = pool_cache_get(from, key);
+  if (slot || pool_cache_rethrow(thread, from, key)) return slot;
+  Object *value = new_constant(thread, from, index);
+  if (!exception_pending(thread)) slot = class_add_constant(thread, from, value);
+  return pool_cache_settle(thread, from, key, slot);
+}
+
+const Ref *resolve_constant_now(Class *from, uint32_t index) {
+  return pool_cache_get(from, pool_key(index));
+}

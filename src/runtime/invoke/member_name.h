@@ -1,0 +1,44 @@
+/* java.lang.invoke.MemberName: how Java code refers to a field or a method. Once resolved, it leads
+ * to the Field directly, or to the Method through a ResolvedMethodName that keeps the method's
+ * class alive. Neither link changes afterwards. */
+#pragma once
+
+#include "runtime/access.h"
+#include "runtime/known/known.h"
+
+/* NULL if it names no method, or is unresolved. */
+static inline Method *member_name_method(const Object *member) {
+  const Object *resolved = known_get(member, KNOWN_MemberName_method);
+  if (!resolved) return NULL;
+  return meta_address(KNOWN_FIELD(MetaRef, resolved, KNOWN_ResolvedMethodName_vm_method));
+}
+
+static inline Field *member_name_field(const Object *member) {
+  return meta_address(KNOWN_FIELD(MetaRef, member, KNOWN_MemberName_vm_field));
+}
+
+/* What invokeBasic calls. Java code may give the handle another form that means the same. */
+static inline Method *handle_entry_method(const Object *handle) {
+  const Object *entry =
+      known_get(known_get(handle, KNOWN_MethodHandle_form), KNOWN_LambdaForm_vmentry);
+  return entry ? member_name_method(entry) : NULL;
+}
+
+ReferenceKind member_name_kind(const Object *member);
+
+/* These resolve it to a member that is already known, leaving its name and type as they are. */
+void member_name_set_field(Object *member, const Field *field);
+bool member_name_set_method(Thread *thread, Object *member, const Method *method);
+
+typedef struct MemberLookup {
+  Class *caller; /* NULL for no checks */
+  bool checks_loaders;
+  bool is_speculative; /* a missing member may give false with nothing pending */
+} MemberLookup;
+
+/* Resolves it by its class, name, type and reference kind. */
+bool member_name_resolve(Thread *thread, Object *member, MemberLookup lookup);
+/* Makes the checks that member_name_resolve would make of such a member. */
+bool member_name_check(Thread *thread, MemberQuery query);
+/* Fills in the class, name and type of a resolved member, where they are null. */
+bool member_name_expand(Thread *thread, Object *member);

@@ -1,0 +1,11 @@
+/* Between descriptors and the Java objects that stand for them: a java.lang.invoke.MethodType for a
+ * method descriptor, and a Class for a field descriptor. */
+#pragma once
+
+#include "runtime/class.h"
+
+/* Loads the classes that `descriptor` names, and checks that `from` may access them (JVMS 5.4.3.5).
+ */
+Object *method_type_resolve(Thread *thread, Class *from, Symbol *descriptor);
+/* NULL if it is too long for a class file to hold. */
+Symbol *method_type_descriptor(const Object *type);
