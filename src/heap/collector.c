@@ -41,6 +41,7 @@ static const char *const CAUSE_NAMES[] = {
 static HeapUsage totals;
 static size_t held_bytes; /* after the last collection */
 static _Atomic uint64_t epoch_count;
+static Condition collection_ended;
 
 STAT(minor_collections, "heap", "minor collections");
 STAT(full_collections, "heap", "full collections");
@@ -70,18 +71,38 @@ HeapUsage heap_usage(void) {
   size_t promised_bytes = MAX(pacer.settings.initial_bytes, held_bytes + pacer.nursery_bytes);
   usage.committed_bytes =
       MIN(MAX(space.resident_count * BLOCK_BYTES, promised_bytes), usage.max_bytes);
+  usage.peak_used_bytes = MAX(usage.peak_used_bytes, usage.used_bytes);
   mutex_unlock(&space.lock);
   return usage;
 }
 
-static void record(const Plan *plan, const Outcome *outcome, int64_t start_ns, int64_t end_ns) {
+void heap_reset_peak(void) {
+  mutex_lock(&space.lock);
+  totals.peak_used_bytes = 0;
+  mutex_unlock(&space.lock);
+}
+
+void heap_await_collection(uint64_t count) {
+  mutex_lock(&space.lock);
+  while (epoch_count <= count) condition_wait(&collection_ended, &space.lock, NO_DEADLINE);
+  mutex_unlock(&space.lock);
+}
+
+bool heap_is_verbose(void) { return pacer.settings.verbose; }
+void heap_set_verbose(bool is_verbose) { pacer.settings.verbose = is_verbose; }
+
+static void record(Cause cause, const Plan *plan, const Outcome *outcome, int64_t start_ns,
+                   int64_t end_ns) {
+  *(plan->is_full ? &totals.last_full : &totals.last_minor) =
+      (CollectionRecord){start_ns, end_ns, held_bytes, outcome->live_bytes, CAUSE_NAMES[cause]};
+  totals.peak_used_bytes = MAX(totals.peak_used_bytes, held_bytes);
   int64_t pause_ns = end_ns - start_ns;
   held_bytes = outcome->live_bytes;
   *(plan->is_full ? &totals.full_count : &totals.minor_count) += 1;
   *(plan->is_full ? &totals.full_ns : &totals.minor_ns) += pause_ns;
   totals.longest_pause_ns = MAX(totals.longest_pause_ns, pause_ns);
-  if (plan->is_full) totals.last_full_at_ns = end_ns;
   epoch_count++;
+  condition_broadcast(&collection_ended);
 
   stat_add(plan->is_full ? &full_collections : &minor_collections, 1);
   stat_add(plan->is_full ? &full_us : &minor_us, (uint64_t)pause_ns / 1000);
@@ -140,7 +161,7 @@ static void collect_stopped(void *context) {
 
   int64_t end_ns = os_monotonic_ns();
   mutex_lock(&space.lock);
-  record(&plan, &pause->outcome, start_ns, end_ns);
+  record(pause->cause, &plan, &pause->outcome, start_ns, end_ns);
   pacer_learn(&plan, &pause->outcome, start_ns, end_ns);
   give_memory_back(pause);
   assess(pause);

@@ -48,11 +48,28 @@ void heap_retire(Allocator *allocator);
 void heap_collect(void);
 bool heap_contains(const void *address);
 
+/* Visits every object, some dead ones among them. The world is stopped. */
+typedef void ObjectVisitor(Object *object, void *context);
+void heap_walk(ObjectVisitor *visit, void *context);
+
+typedef struct CollectionRecord {
+  int64_t start_ns, end_ns; /* by os_monotonic_ns */
+  size_t before_bytes, after_bytes;
+  const char *cause;
+} CollectionRecord;
+
 typedef struct HeapUsage {
   size_t used_bytes, committed_bytes, max_bytes;
   uint64_t minor_count, full_count;
   int64_t minor_ns, full_ns, longest_pause_ns;
-  int64_t last_full_at_ns; /* by os_monotonic_ns */
+  CollectionRecord last_minor, last_full;
+  size_t peak_used_bytes;
 } HeapUsage;
 
 HeapUsage heap_usage(void);
+void heap_reset_peak(void);
+/* Waits until there have been more than `count` collections. The caller is safe. */
+void heap_await_collection(uint64_t count);
+/* For -verbose:gc, which may be switched while the program runs. */
+bool heap_is_verbose(void);
+void heap_set_verbose(bool is_verbose);

@@ -97,7 +97,7 @@ EXPORT jlong JVM_FreeMemory(void) {
 }
 
 EXPORT jlong JVM_MaxObjectInspectionAge(void) {
-  int64_t last_full_ns = usage().last_full_at_ns;
+  int64_t last_full_ns = usage().last_full.end_ns;
   return (os_monotonic_ns() - MAX(last_full_ns, boot_start_ns)) / NS_PER_MS;
 }
 

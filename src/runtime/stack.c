@@ -211,19 +211,13 @@ bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint3
 
 /* ---- Other threads' traces ---- */
 
-typedef struct Sample {
-  Thread *taker;
-  uint32_t limit;
-  Scratch trace;
-} Sample;
-
-static void take_sample(Thread *target, void *context) {
-  Sample *sample = context;
+void stack_take_sample(Thread *thread, const Thread *target, int32_t max_depth, Scratch *sample) {
   JavaFrame frame;
-  if (frames_first(target, &frame)) record_frames(&sample->trace, &frame, sample->limit);
+  if (frames_first(target, &frame))
+    record_frames(sample, &frame, max_depth < 0 ? UINT32_MAX : (uint32_t)max_depth);
   /* The frames may return at once, and their classes must outlast the description. */
-  for (uint32_t i = 0; i < sample->trace.count; i++)
-    handle_new_local(sample->taker, frame_class(&sample->trace, i)->mirror);
+  for (uint32_t i = 0; i < sample->count; i++)
+    handle_new_local(thread, frame_class(sample, i)->mirror);
 }
 
 static Object *describe_trace(Thread *thread, const Scratch *trace) {
@@ -239,13 +233,30 @@ static Object *describe_trace(Thread *thread, const Scratch *trace) {
   return array;
 }
 
+Object *stack_describe_sample(Thread *thread, Scratch *sample) {
+  Object *array = describe_trace(thread, sample);
+  free(sample->items);
+  *sample = (Scratch){0};
+  return array;
+}
+
+typedef struct TraceRequest {
+  Thread *taker;
+  int32_t max_depth;
+  Scratch sample;
+} TraceRequest;
+
+static void serve_request(Thread *target, void *context) {
+  TraceRequest *request = context;
+  stack_take_sample(request->taker, target, request->max_depth, &request->sample);
+}
+
 Object *stack_trace_of(Thread *thread, Thread *target, int32_t max_depth) {
-  Sample sample = {.taker = thread, .limit = max_depth < 0 ? UINT32_MAX : (uint32_t)max_depth};
+  TraceRequest request = {.taker = thread, .max_depth = max_depth};
   handle_push_frame(thread);
-  Object *array = thread_handshake(thread, target, take_sample, &sample)
-                      ? describe_trace(thread, &sample.trace)
+  Object *array = thread_handshake(thread, target, serve_request, &request)
+                      ? stack_describe_sample(thread, &request.sample)
                       : NULL;
   handle_pop_frame(thread);
-  free(sample.trace.items);
   return array;
 }

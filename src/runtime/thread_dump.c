@@ -1,7 +1,7 @@
 #include "runtime/thread_dump.h"
 
 #include "runtime/java_thread.h"
-#include "runtime/monitor.h"
+#include "runtime/lock_graph.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 
@@ -35,17 +35,10 @@ static void print_object(FILE *out, const char *verb, const Object *object) {
           class_java_name(object_class(object)).text);
 }
 
-/* The monitor that the thread needs in order to go on. A notified thread has not woken to say so.
- */
-static const Object *wanted_monitor(const Thread *thread) {
-  if (thread->blocked_on) return thread->blocked_on;
-  return java_thread_status(thread->java_thread) == STATUS_BLOCKED ? thread->waiting_on : NULL;
-}
-
 static void print_obstacle(FILE *out, const Thread *thread) {
   const Object *blocker = known_get(thread->java_thread, KNOWN_Thread_parkBlocker);
-  if (wanted_monitor(thread)) {
-    print_object(out, "waiting to lock", wanted_monitor(thread));
+  if (thread_wanted_monitor(thread)) {
+    print_object(out, "waiting to lock", thread_wanted_monitor(thread));
   } else if (thread->waiting_on) {
     print_object(out, "waiting on", thread->waiting_on);
   } else if (blocker) {
@@ -54,18 +47,19 @@ static void print_obstacle(FILE *out, const Thread *thread) {
 }
 
 static void print_frames(FILE *out, const Thread *thread) {
+  HeldMonitor held;
+  bool holds_more = held_monitors_first(thread, &held);
   JavaFrame frame;
-  uint32_t count = 0;
-  for (bool more = frames_first(thread, &frame); more && count < MAX(stack_trace_limit, 1024U);
-       more = frames_next(&frame)) {
+  int32_t depth = 0;
+  for (bool more = frames_first(thread, &frame);
+       more && (uint32_t)depth < MAX(stack_trace_limit, 1024U); more = frames_next(&frame)) {
     if (method_is_hidden(frame.method)) continue;
     fprintf(out, "\tat %s\n", stack_frame_name(frame.method, frame.bci).text);
-    if (count++ == 0) print_obstacle(out, thread);
+    if (depth == 0) print_obstacle(out, thread);
+    for (; holds_more && held.depth <= depth; holds_more = held_monitors_next(&held))
+      print_object(out, "locked", held.object);
+    depth++;
   }
-  /* The lock stack does not say which frame took a lock, so they all follow the frames. */
-  for (const uintptr_t *entry = thread->lock_top - 1; *entry; entry--)
-    if (!(*entry & LOCK_ENTRY_RECURSIVE) && lock_entry_object(*entry) != thread->waiting_on)
-      print_object(out, "locked", lock_entry_object(*entry));
 }
 
 static void print_thread(FILE *out, const Thread *thread) {
@@ -81,16 +75,11 @@ static void print_thread(FILE *out, const Thread *thread) {
   fputc('\n', out);
 }
 
-/* The holder of the monitor that `thread` wants, if there is one. */
-static const Thread *blocker_of(const Thread *thread) {
-  const Object *monitor = thread && thread->java_thread ? wanted_monitor(thread) : NULL;
-  return monitor ? monitor_owner(monitor) : NULL;
-}
-
 /* Whether it is in a cycle, and has the lowest address there, so that each cycle is told once. */
-static bool leads_deadlock(const Thread *thread, uint32_t thread_count) {
-  const Thread *other = blocker_of(thread);
-  while (other > thread && thread_count-- > 0) other = blocker_of(other);
+static bool leads_deadlock(const Thread *thread) {
+  if (!thread_is_deadlocked(thread, true)) return false;
+  const Thread *other = thread_blocker(thread, true);
+  while (other > thread) other = thread_blocker(other, true);
   return other == thread;
 }
 
@@ -100,8 +89,8 @@ static void print_deadlock(FILE *out, const Thread *first) {
   do {
     print_name(out, thread);
     fputs(":\n", out);
-    print_object(out, "waiting to lock", wanted_monitor(thread));
-    thread = blocker_of(thread);
+    print_obstacle(out, thread);
+    thread = thread_blocker(thread, true);
     fputs("\t  which is held by ", out);
     print_name(out, thread);
     fputs("\n\n", out);
@@ -109,11 +98,10 @@ static void print_deadlock(FILE *out, const Thread *first) {
 }
 
 static void print_all(void *out) {
-  uint32_t count = 0;
-  for (const Thread *thread = NULL; (thread = thread_next(thread)); count++)
+  for (const Thread *thread = NULL; (thread = thread_next(thread));)
     if (thread->java_thread) print_thread(out, thread);
   for (const Thread *thread = NULL; (thread = thread_next(thread));)
-    if (leads_deadlock(thread, count)) print_deadlock(out, thread);
+    if (leads_deadlock(thread)) print_deadlock(out, thread);
 }
 
 void thread_dump(Thread *thread, FILE *out) {

@@ -19,8 +19,9 @@
 #include <unistd.h>
 
 #define FULL_ROOM_BYTES (256 * KB)
-#define LEAST_ROOM_BYTES (96 * KB) /* what the stock JVM leaves, and so all that natives count on \
-                                    */
+#define LEAST_ROOM_BYTES                                                   \
+  (96 * KB) /* what the stock JVM leaves, and so all that natives count on \
+             */
 #define LEAST_JAVA_BYTES (64 * KB)
 
 STAT(threads_launched, "threads", "native threads started");
@@ -29,6 +30,7 @@ _Thread_local Thread *current_thread;
 Mutex thread_list_lock;
 size_t thread_default_stack_bytes = 1 * MB;
 const void *thread_jni_functions;
+static uint64_t ended_allocated_bytes;
 
 static Thread *first_thread, *last_thread;
 static Thread *removed_threads;
@@ -102,6 +104,7 @@ void thread_remove(Thread *caller, Thread *thread) {
   if (thread == caller) signals_detach(thread);
   lock_list(caller);
   heap_retire(&thread->allocator);
+  ended_allocated_bytes += thread_allocated_bytes(thread);
   handle_detach(thread);
   monitor_detach(thread);
   free(thread->trace.items);
@@ -112,6 +115,13 @@ void thread_remove(Thread *caller, Thread *thread) {
   if (thread == caller) current_thread = NULL;
   if (!thread->is_daemon) condition_broadcast(&thread_removed);
   mutex_unlock(&thread_list_lock);
+}
+
+uint64_t thread_total_allocated_bytes(void) {
+  uint64_t total_bytes = ended_allocated_bytes;
+  for (const Thread *thread = first_thread; thread; thread = thread->next)
+    total_bytes += thread_allocated_bytes(thread);
+  return total_bytes;
 }
 
 void thread_free_removed(void) {

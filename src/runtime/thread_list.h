@@ -25,6 +25,15 @@ bool thread_launch(Thread *thread, size_t stack_bytes, void (*run)(Thread *threa
  * failed to launch. */
 void thread_remove(Thread *caller, Thread *thread);
 
+/* What a thread has allocated so far. It is the caller, or is stopped. */
+static inline uint64_t thread_allocated_bytes(const Thread *thread) {
+  const Allocator *allocator = &thread->allocator;
+  return allocator->retired_bytes - ((uintptr_t)allocator->end - (uintptr_t)allocator->next);
+}
+
+/* What all threads have allocated, the ended ones too. The world is stopped. */
+uint64_t thread_total_allocated_bytes(void);
+
 /* Frees the threads that were removed. The world is stopped, so nobody still points at them. */
 void thread_free_removed(void);
 /* Waits until every other thread that is left is a daemon. */

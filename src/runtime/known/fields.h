@@ -115,6 +115,7 @@
   X(MemberName, method, "Ljava/lang/invoke/ResolvedMethodName;")                     \
   X(Buffer, address, "J")                                                            \
   X(Buffer, capacity, "I")                                                           \
+  X(AbstractOwnableSynchronizer, exclusiveOwnerThread, "Ljava/lang/Thread;")         \
   X(AccessControlContext, context, "[Ljava/security/ProtectionDomain;")              \
   X(AccessControlContext, privilegedContext, "Ljava/security/AccessControlContext;") \
   X(AccessControlContext, isPrivileged, "Z")                                         \

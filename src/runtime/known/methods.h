@@ -34,6 +34,23 @@
   X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;")                         \
   X(Finalizer, register, "register", "(Ljava/lang/Object;)V")                                     \
   X(DirectByteBuffer, new, "<init>", "(JI)V")                                                     \
+  X(MemoryUsage, new, "<init>", "(JJJJ)V")                                                        \
+  X(ThreadInfo, new, "<init>",                                                                    \
+    "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/"                    \
+    "StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V")                               \
+  X(ManagementFactoryHelper, createPool, "createMemoryPool",                                      \
+    "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;")                             \
+  X(ManagementFactoryHelper, createManager, "createMemoryManager",                                \
+    "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;")                             \
+  X(ManagementFactoryHelper, createCollector, "createGarbageCollector",                           \
+    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;")        \
+  X(GarbageCollectorExtImpl, create, "createGarbageCollector",                                    \
+    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;")        \
+  X(GarbageCollectorExtImpl, getLastGcInfo, "getLastGcInfo", "()Lcom/sun/management/GcInfo;")     \
+  X(GarbageCollectorExtImpl, notify, "createGCNotification",                                      \
+    "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V")      \
+  X(Sensor, trigger, "trigger", "(ILjava/lang/management/MemoryUsage;)V")                         \
+  X(Sensor, clear, "clear", "(I)V")                                                               \
   X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType",                            \
     "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;")                         \
   X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant",                    \

@@ -1,0 +1,147 @@
+#include "jdk/management.h"
+
+#include "base/os.h"
+#include "jdk/boot.h"
+#include "runtime/exception.h"
+#include "runtime/java_thread.h"
+#include "runtime/loader.h"
+
+#include <unistd.h>
+
+enum { INTERFACE_VERSION = 0x20030000 };
+
+typedef enum AttributeId {
+  CLASSES_LOADED = 1,
+  CLASSES_UNLOADED,
+  THREADS_STARTED,
+  THREADS_LIVE,
+  THREADS_PEAK,
+  THREADS_DAEMON,
+  START_TIME_MS,
+  COLLECTION_MS = 9,
+  COLLECTION_COUNT,
+  UPTIME_MS,
+  VERBOSE_GC = 21,
+  VERBOSE_CLASS,
+  MEASURES_CPU_TIME = 24,
+  MEASURES_ALLOCATION,
+  FLAG_COUNT = 104,
+  PROCESS_ID = 201,
+  PHYSICAL_BYTES,
+  COLLECTOR_ATTRIBUTE_COUNT = 401,
+  RESET_PEAK_THREADS = 801,
+  RESET_PEAK_POOL_USAGE = 805,
+} AttributeId;
+
+/* The JDK declares these as bit fields too, so they fall as its own do in either byte order. */
+typedef struct OptionalSupport {
+  unsigned low_memory_detection : 1;
+  unsigned compile_time : 1;
+  unsigned contention : 1;
+  unsigned own_cpu_time : 1;
+  unsigned other_cpu_time : 1;
+  unsigned monitor_usage : 1;
+  unsigned synchronizer_usage : 1;
+  unsigned allocated_memory : 1;
+  unsigned diagnostic_commands : 1;
+} OptionalSupport;
+
+/* Both are always measured, at no cost; Java hides the figures while these are off. */
+static bool measures_cpu_time = true, measures_allocation = true;
+
+static jint version(UNUSED JNIEnv *env) { return INTERFACE_VERSION; }
+
+static jint optional_support(UNUSED JNIEnv *env, OptionalSupport *out) {
+  *out = (OptionalSupport){.low_memory_detection = 1,
+                           .own_cpu_time = 1,
+                           .other_cpu_time = 1,
+                           .monitor_usage = 1,
+                           .synchronizer_usage = 1,
+                           .allocated_memory = 1};
+  return 0;
+}
+
+static jlong long_attribute(JNIEnv *env, jobject subject, AttributeId id) {
+  ENTER_VM(thread, env);
+  switch (id) {
+  case CLASSES_LOADED: return (jlong)loader_loaded_class_count();
+  case CLASSES_UNLOADED: return (jlong)loader_unloaded_class_count();
+  case THREADS_STARTED: return (jlong)java_thread_counts().started;
+  case THREADS_LIVE: return java_thread_counts().live;
+  case THREADS_PEAK: return java_thread_counts().peak;
+  case THREADS_DAEMON: return java_thread_counts().daemons;
+  case START_TIME_MS: return boot_end_ms;
+  case UPTIME_MS: return (os_monotonic_ns() - boot_start_ns) / NS_PER_MS;
+  case COLLECTION_MS: return management_collection_ms(from_jni(subject));
+  case COLLECTION_COUNT: return management_collection_count(from_jni(subject));
+  case COLLECTOR_ATTRIBUTE_COUNT: return 1;
+  case FLAG_COUNT: return management_flag_count();
+  case PROCESS_ID: return getpid();
+  case PHYSICAL_BYTES: return (jlong)os_memory_bytes();
+  default: return -1;
+  }
+}
+
+static jboolean boolean_attribute(UNUSED JNIEnv *env, AttributeId id) {
+  switch (id) {
+  case VERBOSE_GC: return heap_is_verbose();
+  case VERBOSE_CLASS: return loader_settings.verbose;
+  case MEASURES_CPU_TIME: return measures_cpu_time;
+  case MEASURES_ALLOCATION: return measures_allocation;
+  default: return false;
+  }
+}
+
+static jboolean set_boolean_attribute(JNIEnv *env, AttributeId id, jboolean is_on) {
+  jboolean before = boolean_attribute(env, id);
+  if (id == VERBOSE_GC) heap_set_verbose(is_on);
+  if (id == VERBOSE_CLASS) loader_settings.verbose = is_on;
+  if (id == MEASURES_CPU_TIME) measures_cpu_time = is_on;
+  if (id == MEASURES_ALLOCATION) measures_allocation = is_on;
+  return before;
+}
+
+static jboolean reset_statistic(JNIEnv *env, jvalue subject, AttributeId id) {
+  ENTER_VM(thread, env);
+  if (id == RESET_PEAK_THREADS) java_thread_reset_peak();
+  if (id == RESET_PEAK_POOL_USAGE) management_reset_pool_peak(from_jni(subject.l));
+  return id == RESET_PEAK_THREADS || id == RESET_PEAK_POOL_USAGE;
+}
+
+static jlong refuse(JNIEnv *env, const char *feature) {
+  ENTER_VM(thread, env);
+  throw_format(thread, KNOWN_UnsupportedOperationException, "Tally does not support %s", feature);
+  return 0;
+}
+
+static jlong dump_heap(JNIEnv *env) { return refuse(env, "heap dumps"); }
+static jlong set_flag(JNIEnv *env) { return refuse(env, "changing a VM option"); }
+
+static jlong other_function(JNIEnv *env) {
+  return refuse(env, "HotSpot's diagnostic commands and internal beans");
+}
+
+static const void *table[SLOT_COUNT] = {
+    [SLOT_VERSION] = version,
+    [SLOT_OPTIONAL_SUPPORT] = optional_support,
+    [SLOT_LONG_ATTRIBUTE] = long_attribute,
+    [SLOT_BOOLEAN_ATTRIBUTE] = boolean_attribute,
+    [SLOT_SET_BOOLEAN_ATTRIBUTE] = set_boolean_attribute,
+    [SLOT_RESET_STATISTIC] = reset_statistic,
+    [SLOT_DUMP_HEAP] = dump_heap,
+    [SLOT_SET_FLAG] = set_flag,
+};
+
+static void complete_table(void) {
+  management_add_memory(table);
+  management_add_threads(table);
+  management_add_flags(table);
+  for (size_t i = 0; i < COUNT_OF(table); i++)
+    if (!table[i]) table[i] = other_function;
+}
+
+EXPORT const void *JVM_GetManagement(jint wanted_version) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, complete_table);
+  return wanted_version == INTERFACE_VERSION ? table : NULL;
+}

@@ -1,0 +1,31 @@
+/* Which thread holds what, and waits for what. The world is stopped for all of these, and the
+ * threads have a java.lang.Thread. A synchronizer is a lock of java.util.concurrent that knows its
+ * owner. */
+#pragma once
+
+#include "runtime/execution.h"
+#include "runtime/thread.h"
+
+/* The monitor that it needs in order to go on, or NULL. */
+Object *thread_wanted_monitor(const Thread *thread);
+/* The java.lang.Thread that holds `object`; NULL if it is free, null or no synchronizer. */
+Object *synchronizer_owner(const Object *object);
+/* The thread that it is held up by, or NULL. */
+Thread *thread_blocker(const Thread *thread, bool counts_synchronizers);
+/* Whether it is itself on a cycle of those. */
+bool thread_is_deadlocked(const Thread *thread, bool counts_synchronizers);
+
+typedef struct HeldMonitor {
+  Object *object;
+  int32_t depth; /* in the stack trace, of the frame that locked it; -1 for native code */
+  /* The walk's own state. */
+  const Thread *thread;
+  const uintptr_t *entry;
+  JavaFrame frame;
+  int32_t frame_depth;
+  uint32_t left_in_frame, unclaimed;
+} HeldMonitor;
+
+/* Walks from the newest lock to the oldest. */
+bool held_monitors_first(const Thread *thread, HeldMonitor *held);
+bool held_monitors_next(HeldMonitor *held);
