@@ -11,8 +11,7 @@
 #include <string.h>
 
 enum {
-  FIRST_STACK_TASKS = 1024,
-  KEPT_STACK_TASKS = 16 * 1024,
+  KEPT_STACK_TASKS = 128 * 1024,
   MIN_SHARED_TASKS = 2,
   MAX_SHARED_TASKS = 2048,
   SPINS_BEFORE_SLEEP = 2000,
@@ -40,8 +39,8 @@ static _Thread_local bool is_busy_helper;
 
 STAT(packets_shared, "heap", "work packets shared");
 
-void tasks_grow(TaskStack *stack) {
-  size_t count = tasks_count(stack), capacity = MAX(count * 2, (size_t)FIRST_STACK_TASKS);
+void tasks_grow(TaskStack *stack, size_t extra_count) {
+  size_t count = tasks_count(stack), capacity = 2 * (count + extra_count);
   stack->base = checked_realloc(stack->base, capacity * sizeof(Task));
   stack->top = stack->base + count;
   stack->end = stack->base + capacity;

@@ -14,7 +14,7 @@ typedef struct TaskStack {
   Task *top, *end, *base;
 } TaskStack;
 
-void tasks_grow(TaskStack *stack);
+void tasks_grow(TaskStack *stack, size_t extra_count);
 /* Frees an empty stack's memory, if there is much of it. */
 void tasks_shrink(TaskStack *stack);
 
@@ -22,8 +22,13 @@ static inline size_t tasks_count(const TaskStack *stack) {
   return ((uintptr_t)stack->top - (uintptr_t)stack->base) / sizeof(Task);
 }
 
+static inline void tasks_reserve(TaskStack *stack, size_t extra_count) {
+  if (UNLIKELY((uintptr_t)stack->end - (uintptr_t)stack->top < extra_count * sizeof(Task)))
+    tasks_grow(stack, extra_count);
+}
+
 static inline void tasks_push(TaskStack *stack, Task task) {
-  if (UNLIKELY(stack->top == stack->end)) tasks_grow(stack);
+  tasks_reserve(stack, 1);
   *stack->top++ = task;
 }
 

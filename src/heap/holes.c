@@ -18,8 +18,8 @@ static Block *pop(uint32_t *list) {
   while (*list) {
     Block *block = &space.blocks[*list - 1];
     *list = block->next_in_pool;
-    if (!block->awaits_scan) return block;
-    block->is_set_aside = true;
+    if (block->card_scan == SCAN_DONE) return block;
+    block->card_scan = SCAN_AWAITED_ASIDE;
   }
   return NULL;
 }
@@ -30,8 +30,8 @@ void block_pool_clear(BlockPool *pool) { pool->roomy = pool->cramped = 0; }
 
 void block_pool_note_scanned(Block *block) {
   mutex_lock(&space.lock);
-  if (block->is_set_aside) block_pool_offer(&old_pool, block);
-  block->awaits_scan = block->is_set_aside = false;
+  if (block->card_scan == SCAN_AWAITED_ASIDE) block_pool_offer(&old_pool, block);
+  block->card_scan = SCAN_DONE;
   mutex_unlock(&space.lock);
 }
 
@@ -48,7 +48,7 @@ static bool open_hole(Hole *hole, Block *block, char *from, size_t size_bytes) {
     char *start = before ? (char *)before + object_size_bytes(before) : block_memory(block);
     char *end = starts_next(line, limit);
     if ((size_t)(end - start) >= size_bytes) {
-      *hole = (Hole){start, end};
+      *hole = (Hole){start, end, hole->total_bytes + (size_t)(end - start)};
       block->used_bytes += (uint32_t)(end - start);
       return true;
     }
@@ -62,7 +62,7 @@ static Block *close_hole(Hole *hole) {
   if (!hole->end) return NULL;
   Block *block = block_of(hole->end - 1);
   block->used_bytes -= (uint32_t)(hole->end - hole->next);
-  *hole = (Hole){0};
+  *hole = (Hole){.total_bytes = hole->total_bytes - (size_t)(hole->end - hole->next)};
   return block;
 }
 
@@ -105,8 +105,11 @@ void holes_undo(HoleAllocator *allocator, void *memory, size_t size_bytes) {
   (was_small ? &allocator->small : &allocator->larger)->next -= size_bytes;
 }
 
-void holes_retire(HoleAllocator *allocator) {
+size_t holes_retire(HoleAllocator *allocator) {
   Block *small = close_hole(&allocator->small), *larger = close_hole(&allocator->larger);
   if (small) block_pool_offer(allocator->pool, small);
   if (larger) block_pool_offer(allocator->pool, larger);
+  size_t total_bytes = allocator->small.total_bytes + allocator->larger.total_bytes;
+  allocator->small.total_bytes = allocator->larger.total_bytes = 0;
+  return total_bytes;
 }

@@ -18,6 +18,7 @@ typedef struct BlockPool {
 typedef struct Hole {
   char *next;
   char *end;
+  size_t total_bytes; /* allocated in this hole and those before, plus what is left of this one */
 } Hole;
 
 /* Larger objects that miss the first hole go to the second, so they don't waste the small gaps. */
@@ -41,12 +42,11 @@ static inline void *holes_allocate(HoleAllocator *allocator, size_t size_bytes) 
 
 /* Takes back the latest allocation. */
 void holes_undo(HoleAllocator *allocator, void *memory, size_t size_bytes);
-/* Returns its blocks to the pool. */
-void holes_retire(HoleAllocator *allocator);
+/* Returns its blocks to the pool, and tells how many bytes it has allocated. */
+size_t holes_retire(HoleAllocator *allocator);
 
 /* Adds a block, if it has enough room to be worth a search. Needs the space's lock. */
 void block_pool_offer(BlockPool *pool, Block *block);
 void block_pool_clear(BlockPool *pool);
-/* While a block `awaits_scan`, nothing is put into it, so that the scan of its cards meets no half
- * copied object. This ends the wait. */
+/* Ends a block's wait for the scan of its cards. */
 void block_pool_note_scanned(Block *block);

@@ -6,6 +6,14 @@ ReferenceLayout reference_layout;
 
 void heap_set_reference_layout(ReferenceLayout layout) { reference_layout = layout; }
 
+void shape_summarize(Shape *shape) {
+  bool fits = shape->kind == SHAPE_INSTANCE && shape->instance_bytes <= 64 * sizeof(Ref);
+  uint64_t mask = fits;
+  for (uint32_t i = 0; fits && i < shape->run_count; i++)
+    mask |= ((UINT64_C(1) << shape->runs[i].count) - 1) << shape->runs[i].offset / sizeof(Ref);
+  shape->slot_mask = mask;
+}
+
 size_t object_size_bytes(const Object *object) {
   return shaped_size_bytes(object, object_shape(object));
 }

@@ -60,7 +60,13 @@ typedef struct Shape {
   uint16_t run_count;
   const RefRun *runs; /* inherited fields too; for a Reference, all but `referent` */
   Object *keeper;     /* a fixed object that lives while any instance does; NULL if immortal */
+  /* From shape_summarize. For a small plain instance, bit 0, and bit n if there is a reference at
+   * offset 4n. Zero is always right, only slower. */
+  uint64_t slot_mask;
 } Shape;
+
+/* Call this once a shape's size, kind and runs are final. */
+void shape_summarize(Shape *shape);
 
 /* A class's mirror, whose tail holds the static fields. The tail starts at instance_bytes, with
  * its references first. */

@@ -35,7 +35,7 @@ void space_init(size_t max_bytes) {
   size_t starts_bytes = space.capacity * LINES_PER_BLOCK * sizeof(uint32_t);
   char *tables = os_reserve(starts_bytes + space.capacity * sizeof(Block));
   if (!tables) fatal("cannot reserve the tables for a heap of %zu MB", max_bytes / MB);
-  space.starts = (uint32_t *)tables;
+  space.starts = (uintptr_t)tables - (HEAP_BASE >> LINE_SHIFT) * sizeof(uint32_t);
   space.blocks = space.end = (Block *)(tables + starts_bytes);
 }
 

@@ -26,13 +26,17 @@ typedef enum Generation {
   GENERATION_COUNT,
 } Generation;
 
+/* Nothing is put into a block whose dirty cards this collection has yet to read, so that the scan
+ * meets no half copied object. If its turn in the pool comes meanwhile, it is set aside. */
+typedef enum CardScan { SCAN_DONE, SCAN_AWAITED, SCAN_AWAITED_ASIDE } CardScan;
+
 typedef struct Block {
   uint8_t generation;
   bool is_large;
   bool is_resident;  /* if not, and the block is free, it reads as zero */
-  bool awaits_scan;  /* this collection has yet to read its dirty cards; see holes.h */
-  bool is_set_aside; /* taken from its pool for that reason */
-  /* In eden, the part handed out. Elsewhere, what the last marking found and was added since. */
+  uint8_t card_scan; /* a CardScan */
+  /* In eden, the part handed out. Elsewhere, what the last marking found and was added since. Of a
+   * large object, the part in its last block. */
   uint32_t used_bytes;
   union {
     uint32_t next_in_pool;  /* an index plus one, or 0 */
@@ -45,7 +49,7 @@ typedef struct Space {
   Mutex lock;
   Block *blocks;
   Block *end;            /* no block from here on was ever used */
-  uint32_t *starts;      /* see starts.h */
+  uintptr_t starts;      /* where the start bits of address 0 would be; see starts.h */
   size_t capacity;       /* in blocks, like all these counts */
   size_t resident_count; /* all that are in use, and some free ones */
   size_t counts[GENERATION_COUNT];

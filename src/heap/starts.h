@@ -15,7 +15,7 @@ enum {
 _Static_assert(LINE_BYTES == 32 * OBJECT_ALIGNMENT, "a line has one word of bits");
 
 static inline uint32_t *starts_word(const void *address) {
-  return &space.starts[((uintptr_t)address - HEAP_BASE) >> LINE_SHIFT];
+  return (uint32_t *)(space.starts + ((uintptr_t)address >> LINE_SHIFT) * sizeof(uint32_t));
 }
 
 static inline uint32_t starts_bit(const void *address) {
@@ -33,6 +33,14 @@ static inline void starts_set(const void *address) { *starts_word(address) |= st
 static inline bool starts_claim(const void *address) {
   uint32_t bit = starts_bit(address);
   return !(__atomic_fetch_or(starts_word(address), bit, __ATOMIC_RELAXED) & bit);
+}
+
+/* The same, while only one thread is collecting. */
+static inline bool starts_claim_alone(const void *address) {
+  uint32_t *word = starts_word(address), bits = *word;
+  if (bits & starts_bit(address)) return false;
+  *word = bits | starts_bit(address);
+  return true;
 }
 
 /* The first object that starts at or after `from`, if its line begins before `limit`; or `limit`.

@@ -19,9 +19,13 @@
 enum {
   SLICE_SLOTS = 64,      /* longer runs of slots are halved */
   QUEUE_LENGTH = 8,      /* marked objects being prefetched */
+  TALLY_COUNT = 64,      /* blocks whose marked bytes a thread adds up on its own */
   TASKS_PER_ROUND = 512, /* between offers to share */
   ROUNDS_ALONE = 48,     /* before helpers are worth waking */
   CACHE_LINE_PAIR = 128,
+  /* The quick paths push without looking, as room for all that they can push is made ahead. */
+  MAX_PUSHES_PER_SCAN = SLICE_SLOTS + 1,
+  MAX_PUSHES_PER_ROUND = (TASKS_PER_ROUND + QUEUE_LENGTH) * MAX_PUSHES_PER_SCAN,
 };
 
 /* A task is an address, with its kind in the low bits; a run's length is above the address. */
@@ -30,15 +34,24 @@ enum { TASK_SLOT, TASK_OBJECT, TASK_RUN, TASK_CARDS, TASK_KIND_MASK = 3, TASK_CO
 
 _Static_assert(HEAP_LIMIT <= (Task)1 << TASK_COUNT_SHIFT, "an address fits below the count");
 
+typedef struct BlockTally {
+  uint32_t block_number;
+  uint32_t marked_bytes;
+} BlockTally;
+
 typedef struct Tracer {
   _Alignas(CACHE_LINE_PAIR) TaskStack tasks;
   HoleAllocator young, old;
-  size_t aged_bytes, promoted_bytes;
-  /* Marked bytes are added to their block when marking moves on to another. */
-  uintptr_t marked_block_number;
-  size_t marked_bytes;
   TaskStack discovered;
+  BlockTally tallies[TALLY_COUNT];
 } Tracer;
+
+/* A tracer on its quick paths. This lives in registers, with a copy of the stack's top. */
+typedef struct Walk {
+  Tracer *tracer;
+  Task *top;
+  bool is_parallel;
+} Walk;
 
 /* An object's header as one word, which threads can race for. */
 typedef union Header {
@@ -54,42 +67,62 @@ static int tracer_count = 1;
 static Plan plan;
 static int rounds_alone;
 
-STAT(parallel_collections, "heap", "collections in parallel");
+STAT(parallel_collections, "heap", "times that helper threads joined a collection");
 STAT(failed_copies, "heap", "objects left in place for lack of room");
+
+static ALWAYS_INLINE Walk begin_walk(Tracer *tracer, bool is_parallel) {
+  tasks_reserve(&tracer->tasks, MAX_PUSHES_PER_ROUND);
+  return (Walk){tracer, tracer->tasks.top, is_parallel};
+}
+
+static ALWAYS_INLINE Tracer *end_walk(const Walk *walk) {
+  walk->tracer->tasks.top = walk->top;
+  return walk->tracer;
+}
+
+/* After a slow path, which may have moved the stack. */
+static ALWAYS_INLINE void resume_walk(Walk *walk) {
+  *walk = begin_walk(walk->tracer, walk->is_parallel);
+}
 
 /* ---- Finding references ---- */
 
-static ALWAYS_INLINE void mark(Tracer *tracer, Object *object, bool is_parallel) {
-  if (starts_test(object)) return;
-  if (!is_parallel)
-    starts_set(object);
-  else if (!starts_claim(object))
-    return;
-  tasks_push(&tracer->tasks, (Task)(uintptr_t)object | TASK_OBJECT);
+static ALWAYS_INLINE void mark(Walk *walk, Object *object) {
+  if (walk->is_parallel ? !starts_test(object) && starts_claim(object) : starts_claim_alone(object))
+    *walk->top++ = (Task)(uintptr_t)object | TASK_OBJECT;
 }
 
 static ALWAYS_INLINE Object *slot_target(const Ref *slot) {
   return (Object *)((uintptr_t)slot->bits << REF_SHIFT);
 }
 
-static ALWAYS_INLINE void visit_slot(Tracer *tracer, Ref *slot, bool is_parallel) {
+static ALWAYS_INLINE void visit_slot(Walk *walk, Ref *slot) {
   Object *target = slot_target(slot);
   Fate fate = fate_of(target);
+  if (fate == FATE_NONE) return;
   if (fate >= FATE_COPY_OLD) {
     __builtin_prefetch(target, 1);
-    tasks_push(&tracer->tasks, (Task)(uintptr_t)slot | TASK_SLOT);
-  } else if (fate != FATE_NONE) {
+    *walk->top++ = (Task)(uintptr_t)slot | TASK_SLOT;
+  } else {
     if (UNLIKELY(fate == FATE_MARK_YOUNG)) card_mark(slot);
-    mark(tracer, target, is_parallel);
+    mark(walk, target);
   }
 }
 
-/* Backward, so that the first comes off the stack first. */
-static ALWAYS_INLINE void visit_slots(Tracer *tracer, Ref *first, size_t count, bool is_parallel) {
-  for (Ref *slot = first + count; slot > first;) visit_slot(tracer, --slot, is_parallel);
+/* Slots are visited backward, so that the first comes off the stack first. */
+static ALWAYS_INLINE void visit_slice(Walk *walk, Ref *first, size_t count) {
+  for (Ref *slot = first + count; slot > first;) visit_slot(walk, --slot);
 }
 
-static NOINLINE void defer_run(Tracer *tracer, Ref *first, size_t count) {
+static ALWAYS_INLINE void visit_masked(Walk *walk, Object *object, uint64_t slot_mask) {
+  while (slot_mask > 1) {
+    unsigned index = 63 ^ (unsigned)__builtin_clzl(slot_mask);
+    slot_mask ^= UINT64_C(1) << index;
+    visit_slot(walk, (Ref *)object + index);
+  }
+}
+
+static void defer_run(Tracer *tracer, Ref *first, size_t count) {
   while (count > 0) {
     size_t part = MIN(count, MAX_RUN_SLOTS);
     count -= part;
@@ -100,58 +133,75 @@ static NOINLINE void defer_run(Tracer *tracer, Ref *first, size_t count) {
 
 static ALWAYS_INLINE void visit_run(Tracer *tracer, Ref *first, size_t count, bool is_parallel) {
   for (; count > SLICE_SLOTS; count /= 2) defer_run(tracer, first + count / 2, count - count / 2);
-  visit_slots(tracer, first, count, is_parallel);
+  Walk walk = begin_walk(tracer, is_parallel);
+  visit_slice(&walk, first, count);
+  end_walk(&walk);
 }
 
-/* What the rarer kinds of instance have beyond their fields. */
-static NOINLINE void scan_extras(Tracer *tracer, Object *object, const Shape *shape) {
-  if (shape->kind == SHAPE_EXTENDED) {
+/* Whether the trace passes over this Reference's referent, for now. */
+static bool discover(Tracer *tracer, Object *reference, const Shape *shape) {
+  if (fate_of(slot_target(referent_slot(reference))) == FATE_NONE ||
+      !reference_may_clear(&plan, reference, shape))
+    return false;
+  tasks_push(&tracer->discovered, (uintptr_t)reference);
+  return true;
+}
+
+static NOINLINE void scan_slowly(Tracer *tracer, Object *object, const Shape *shape) {
+  if (shape->kind == SHAPE_REFERENCE_ARRAY)
+    defer_run(tracer, ELEMENTS(Ref, object), (size_t)array_length(object));
+  else if (shape->kind == SHAPE_EXTENDED)
     defer_run(tracer, &FIELD_AT(Ref, object, shape->instance_bytes),
               ((ExtendedObject *)object)->tail_ref_count);
-  } else if (fate_of(slot_target(referent_slot(object))) != FATE_NONE) {
-    if (reference_may_clear(&plan, object, shape))
-      tasks_push(&tracer->discovered, (uintptr_t)object);
-    else
-      visit_slot(tracer, referent_slot(object), true);
-  }
+  else if (shape_is_reference(shape) && !discover(tracer, object, shape))
+    defer_run(tracer, referent_slot(object), 1);
+  for (uint32_t i = shape->run_count; i-- > 0;)
+    defer_run(tracer, &FIELD_AT(Ref, object, shape->runs[i].offset), shape->runs[i].count);
 }
 
-static ALWAYS_INLINE void scan(Tracer *tracer, Object *object, const Shape *shape,
-                               bool is_parallel) {
-  if (shape->kind == SHAPE_PRIMITIVE_ARRAY) return;
-  if (shape->keeper && plan.is_full) mark(tracer, shape->keeper, is_parallel);
-  if (shape->kind == SHAPE_REFERENCE_ARRAY) {
-    visit_run(tracer, ELEMENTS(Ref, object), (size_t)array_length(object), is_parallel);
-    return;
+static ALWAYS_INLINE void scan(Walk *walk, Object *object, const Shape *shape, uint64_t slot_mask) {
+  if (UNLIKELY(shape->keeper != NULL) && plan.is_full) mark(walk, shape->keeper);
+  if (LIKELY(slot_mask)) {
+    visit_masked(walk, object, slot_mask);
+  } else if (shape->kind == SHAPE_REFERENCE_ARRAY && array_length(object) <= SLICE_SLOTS) {
+    visit_slice(walk, ELEMENTS(Ref, object), (size_t)array_length(object));
+  } else if (shape->kind != SHAPE_PRIMITIVE_ARRAY) {
+    scan_slowly(end_walk(walk), object, shape);
+    resume_walk(walk);
   }
-  if (UNLIKELY(shape->kind != SHAPE_INSTANCE)) scan_extras(tracer, object, shape);
-  const RefRun *runs = shape->runs;
-  for (uint32_t i = shape->run_count; i-- > 0;)
-    visit_slots(tracer, &FIELD_AT(Ref, object, runs[i].offset), runs[i].count, is_parallel);
 }
 
 /* ---- Marking ---- */
 
-static ALWAYS_INLINE void flush_marked_bytes(Tracer *tracer, bool is_parallel) {
-  if (!tracer->marked_bytes) return;
-  Block *block = block_of((void *)(tracer->marked_block_number << BLOCK_SHIFT));
-  uint32_t marked_bytes = block->is_large ? 0 : (uint32_t)tracer->marked_bytes;
-  if (is_parallel)
-    __atomic_fetch_add(&block->used_bytes, marked_bytes, __ATOMIC_RELAXED);
-  else
-    block->used_bytes += marked_bytes;
-  tracer->marked_bytes = 0;
+static void flush_tally(BlockTally *tally) {
+  if (tally->marked_bytes == 0) return;
+  Block *block = block_of((void *)((uintptr_t)tally->block_number << BLOCK_SHIFT));
+  __atomic_fetch_add(&block->used_bytes, tally->marked_bytes, __ATOMIC_RELAXED);
+  tally->marked_bytes = 0;
 }
 
-static ALWAYS_INLINE void scan_marked(Tracer *tracer, Object *object, bool is_parallel) {
-  const Shape *shape = object_shape(object);
-  uintptr_t block_number = (uintptr_t)object >> BLOCK_SHIFT;
-  if (block_number != tracer->marked_block_number) {
-    flush_marked_bytes(tracer, is_parallel);
-    tracer->marked_block_number = block_number;
+static ALWAYS_INLINE void count_marked(Walk *walk, const Object *object, uint32_t size_bytes) {
+  if (!walk->is_parallel) {
+    block_of(object)->used_bytes += size_bytes;
+    return;
   }
-  tracer->marked_bytes += shaped_size_bytes(object, shape);
-  scan(tracer, object, shape, is_parallel);
+  uint32_t block_number = (uint32_t)((uintptr_t)object >> BLOCK_SHIFT);
+  BlockTally *tally = &walk->tracer->tallies[block_number % TALLY_COUNT];
+  if (tally->block_number != block_number) {
+    flush_tally(tally);
+    tally->block_number = block_number;
+  }
+  tally->marked_bytes += size_bytes;
+}
+
+static ALWAYS_INLINE void scan_marked(Walk *walk, Object *object) {
+  const Shape *shape = object_shape(object);
+  uint64_t slot_mask = shape->slot_mask;
+  if (LIKELY(slot_mask))
+    count_marked(walk, object, shape->instance_bytes);
+  else if (!block_of(object)->is_large)
+    count_marked(walk, object, (uint32_t)shaped_size_bytes(object, shape));
+  scan(walk, object, shape, slot_mask);
 }
 
 /* ---- Copying ---- */
@@ -161,10 +211,10 @@ static ALWAYS_INLINE Header load_header(const Object *object) {
 }
 
 /* Whoever loses needs only the winner's address, so this orders nothing. */
-static ALWAYS_INLINE bool replace_header(Object *object, Header *seen, Header header,
-                                         bool is_parallel) {
-  if (is_parallel)
-    return __atomic_compare_exchange_n((uint64_t *)object, &seen->word, header.word, false,
+static ALWAYS_INLINE bool replace_header(const Walk *walk, Object *object, Header seen,
+                                         Header header) {
+  if (walk->is_parallel)
+    return __atomic_compare_exchange_n((uint64_t *)object, &seen.word, header.word, false,
                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   *(uint64_t *)object = header.word;
   return true;
@@ -174,11 +224,12 @@ static ALWAYS_INLINE Object *settled_address(Object *object, Header header) {
   return header.flags & FLAG_FORWARDED ? slot_target(&(Ref){header.shape}) : object;
 }
 
-static NOINLINE Object *leave_in_place(Tracer *tracer, Object *object, Header seen) {
+static ALWAYS_INLINE Object *leave_in_place(Walk *walk, Object *object, Header seen) {
   Header staying = seen;
   staying.flags |= FLAG_STAYS;
-  if (!replace_header(object, &seen, staying, true)) return settled_address(object, seen);
-  mark(tracer, object, true);
+  if (!replace_header(walk, object, seen, staying))
+    return settled_address(object, load_header(object));
+  mark(walk, object);
   return object;
 }
 
@@ -186,7 +237,6 @@ static NOINLINE Object *leave_in_place(Tracer *tracer, Object *object, Header se
 static ALWAYS_INLINE void copy_words(void *to, const void *from, size_t size_bytes) {
   char *target = __builtin_assume_aligned(to, OBJECT_ALIGNMENT);
   const char *source = __builtin_assume_aligned(from, OBJECT_ALIGNMENT);
-  size_bytes = align_down(size_bytes, OBJECT_ALIGNMENT);
   if (LIKELY(size_bytes - 16 <= 16)) {
     memcpy(target, source, 16);
     memcpy(target + size_bytes - 16, source + size_bytes - 16, 16);
@@ -198,40 +248,44 @@ static ALWAYS_INLINE void copy_words(void *to, const void *from, size_t size_byt
   }
 }
 
-static ALWAYS_INLINE Object *evacuate(Tracer *tracer, Object *object, bool stays_young,
-                                      bool is_parallel) {
+static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator *allocator) {
   Header header = load_header(object);
   if (header.flags & (FLAG_FORWARDED | FLAG_STAYS)) return settled_address(object, header);
   const Shape *shape = meta_address(header.shape);
-  size_t size_bytes = shaped_size_bytes(object, shape);
-  HoleAllocator *allocator = stays_young ? &tracer->young : &tracer->old;
+  uint64_t slot_mask = shape->slot_mask;
+  size_t size_bytes = LIKELY(slot_mask) ? shape->instance_bytes : shaped_size_bytes(object, shape);
   Object *copy = holes_allocate(allocator, size_bytes);
   if (UNLIKELY(!copy)) {
     stat_add(&failed_copies, 1);
-    return leave_in_place(tracer, object, header);
+    return leave_in_place(walk, object, header);
   }
 
   copy_words(copy, object, size_bytes);
   Header forwarding = {.shape = ref_encode(copy).bits, .flags = FLAG_FORWARDED};
-  if (UNLIKELY(!replace_header(object, &header, forwarding, is_parallel))) {
+  if (UNLIKELY(!replace_header(walk, object, header, forwarding))) {
     holes_undo(allocator, copy, size_bytes);
-    return settled_address(object, header);
+    return settled_address(object, load_header(object));
   }
   starts_set(copy);
-  *(stays_young ? &tracer->aged_bytes : &tracer->promoted_bytes) += size_bytes;
-  scan(tracer, copy, shape, is_parallel);
+  scan(walk, copy, shape, slot_mask);
   return copy;
 }
 
-static ALWAYS_INLINE void update_slot(Tracer *tracer, Ref *slot, bool is_parallel) {
+static ALWAYS_INLINE void update_slot(Walk *walk, Ref *slot) {
   Object *target = slot_target(slot);
-  bool stays_young = fate_of(target) == FATE_COPY_YOUNG;
-  *slot = ref_encode(evacuate(tracer, target, stays_young, is_parallel));
-  /* Cheaper than asking whether the slot is old. */
-  if (stays_young) card_mark(slot);
+  HoleAllocator *allocator = &walk->tracer->old;
+  if (fate_of(target) == FATE_COPY_YOUNG) {
+    allocator = &walk->tracer->young;
+    card_mark(slot); /* cheaper than asking whether the slot is old */
+  }
+  *slot = ref_encode(evacuate(walk, target, allocator));
 }
 
 /* ---- Cards ---- */
+
+static bool has_holes(const Block *block) {
+  return block->generation == GENERATION_OLD && !block->is_large;
+}
 
 typedef struct DirtyRange {
   Tracer *tracer;
@@ -259,43 +313,54 @@ static void scan_dirty_range(const Block *block, DirtyRange range) {
 static NOINLINE void scan_cards(Tracer *tracer, char *memory) {
   Block *block = block_of(memory);
   uint8_t *cards = card_of(memory);
-  for (size_t end = CARDS_PER_BLOCK; end > 0; end--) {
-    size_t first = end;
-    while (first > 0 && cards[first - 1]) cards[--first] = 0;
-    if (first == end) continue;
-    scan_dirty_range(block,
-                     (DirtyRange){tracer, memory + first * CARD_BYTES, memory + end * CARD_BYTES});
-    end = first + 1;
+  for (size_t i = 0; i < CARDS_PER_BLOCK; i++)
+    if (cards[i]) __builtin_prefetch(memory + i * CARD_BYTES);
+  for (size_t first = 0, end; first < CARDS_PER_BLOCK; first = end + 1) {
+    for (end = first; end < CARDS_PER_BLOCK && cards[end]; end++) cards[end] = 0;
+    if (end > first)
+      scan_dirty_range(
+          block, (DirtyRange){tracer, memory + first * CARD_BYTES, memory + end * CARD_BYTES});
   }
-  if (block->awaits_scan) block_pool_note_scanned(block);
+  if (has_holes(block)) block_pool_note_scanned(block);
 }
 
 /* ---- The loop ---- */
 
+static ALWAYS_INLINE void do_bulk_task(Walk *walk, Task task) {
+  Tracer *tracer = end_walk(walk);
+  char *address = (char *)(task % ((Task)1 << TASK_COUNT_SHIFT) & ~(Task)TASK_KIND_MASK);
+  if ((task & TASK_KIND_MASK) == TASK_RUN)
+    visit_run(tracer, (Ref *)address, task >> TASK_COUNT_SHIFT, walk->is_parallel);
+  else
+    scan_cards(tracer, address);
+  resume_walk(walk);
+}
+
 /* Does a bounded number of tasks. */
 static ALWAYS_INLINE void work_round(Tracer *tracer, bool is_parallel) {
+  Walk walk = begin_walk(tracer, is_parallel);
   Object *queue[QUEUE_LENGTH];
-  unsigned head = 0, tail = 0;
+  size_t head = 0, tail = 0;
   for (int left = TASKS_PER_ROUND;;) {
-    bool has_task = left > 0 && tracer->tasks.top != tracer->tasks.base;
-    if (!has_task || tail - head == QUEUE_LENGTH) {
-      if (head == tail) return;
-      scan_marked(tracer, queue[head++ % QUEUE_LENGTH], is_parallel);
-      continue;
-    }
-    left--;
-    Task task = *--tracer->tasks.top;
-    if ((task & TASK_KIND_MASK) == TASK_SLOT) {
-      update_slot(tracer, (Ref *)task, is_parallel);
-    } else if ((task & TASK_KIND_MASK) == TASK_OBJECT) {
+    if (LIKELY(left > 0 && walk.top != tracer->tasks.base)) {
+      Task task = *--walk.top;
+      left--;
+      if ((task & TASK_KIND_MASK) == TASK_SLOT) {
+        update_slot(&walk, (Ref *)task);
+        continue;
+      }
+      if (UNLIKELY((task & TASK_KIND_MASK) != TASK_OBJECT)) {
+        do_bulk_task(&walk, task);
+        continue;
+      }
       __builtin_prefetch(queue[tail++ % QUEUE_LENGTH] = (Object *)(task - TASK_OBJECT));
-    } else if ((task & TASK_KIND_MASK) == TASK_RUN) {
-      Ref *first = (Ref *)((task - TASK_RUN) % ((Task)1 << TASK_COUNT_SHIFT));
-      visit_run(tracer, first, task >> TASK_COUNT_SHIFT, is_parallel);
-    } else {
-      scan_cards(tracer, (char *)(task - TASK_CARDS));
+      if (tail - head < QUEUE_LENGTH) continue;
+    } else if (head == tail) {
+      break;
     }
+    scan_marked(&walk, queue[head++ % QUEUE_LENGTH]);
   }
+  end_walk(&walk);
 }
 
 static NOINLINE void work_round_alone(Tracer *tracer) { work_round(tracer, false); }
@@ -341,21 +406,27 @@ void tracer_begin(const Collection *collection) {
 }
 
 void tracer_pin(Object *object) {
+  Walk walk = begin_walk(leader, false);
   if (fate_of(object) >= FATE_COPY_OLD)
-    leave_in_place(leader, object, load_header(object));
+    leave_in_place(&walk, object, load_header(object));
   else
-    mark(leader, object, false);
+    mark(&walk, object);
+  end_walk(&walk);
 }
 
 Object *tracer_object(Object *object) {
+  Walk walk = begin_walk(leader, false);
   Fate fate = fate_of(object);
-  if (fate >= FATE_COPY_OLD) return evacuate(leader, object, fate == FATE_COPY_YOUNG, false);
-  if (fate != FATE_NONE) mark(leader, object, false);
+  if (fate >= FATE_COPY_OLD)
+    object = evacuate(&walk, object, fate == FATE_COPY_YOUNG ? &leader->young : &leader->old);
+  else if (fate != FATE_NONE)
+    mark(&walk, object);
+  end_walk(&walk);
   return object;
 }
 
 void tracer_cards(Block *block) {
-  block->awaits_scan = block->generation == GENERATION_OLD && !block->is_large;
+  if (has_holes(block)) block->card_scan = SCAN_AWAITED;
   tasks_push(&leader->tasks, (Task)(uintptr_t)block_memory(block) | TASK_CARDS);
 }
 
@@ -367,12 +438,9 @@ Object *tracer_take_discovered(void) {
 
 void tracer_end(Outcome *outcome) {
   for (Tracer *tracer = tracers; tracer < tracers + tracer_count; tracer++) {
-    flush_marked_bytes(tracer, false);
-    holes_retire(&tracer->young);
-    holes_retire(&tracer->old);
-    outcome->aged_bytes += tracer->aged_bytes;
-    outcome->promoted_bytes += tracer->promoted_bytes;
-    tracer->aged_bytes = tracer->promoted_bytes = 0;
+    for (int i = 0; i < TALLY_COUNT; i++) flush_tally(&tracer->tallies[i]);
+    outcome->aged_bytes += holes_retire(&tracer->young);
+    outcome->promoted_bytes += holes_retire(&tracer->old);
     tasks_shrink(&tracer->tasks);
     tasks_shrink(&tracer->discovered);
   }

@@ -66,7 +66,7 @@ static void check_block(const Block *block) {
   }
   ASSERT(used_bytes <= (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes,
          "block %p holds %zu bytes, but counts %u", (void *)memory, used_bytes, block->used_bytes);
-  ASSERT(!block->awaits_scan && !block->is_set_aside, "block %p was not scanned", (void *)memory);
+  ASSERT(block->card_scan == SCAN_DONE, "block %p was not scanned", (void *)memory);
 }
 
 static void check_counts(void) {

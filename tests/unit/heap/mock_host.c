@@ -20,7 +20,8 @@ static pthread_rwlock_t world = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_N
 static Shape *new_shape(ShapeKind kind, uint32_t instance_bytes, uint8_t element_shift,
                         const RefRun *runs, uint16_t run_count) {
   runs = meta_copy(&immortal_arena, runs, run_count * sizeof(RefRun));
-  Shape shape = {instance_bytes, kind, element_shift, run_count, runs, NULL};
+  Shape shape = {instance_bytes, kind, element_shift, run_count, runs, NULL, 0};
+  shape_summarize(&shape);
   return meta_copy(&immortal_arena, &shape, sizeof shape);
 }
 
