@@ -51,6 +51,22 @@ Type pool_value_type(const ClassFile *file, uint32_t index) {
   }
 }
 
+bool pool_suits_opcode(const ClassFile *file, uint32_t index, Opcode opcode) {
+  PoolTag tag = pool_tag(file, index);
+  switch (opcode) {
+  case OP_ldc ... OP_ldc2_w:
+    return pool_tag_is_loadable(tag) &&
+           (type_slots(pool_value_type(file, index)) == 2) == (opcode == OP_ldc2_w);
+  case OP_getstatic ... OP_putfield: return tag == CONSTANT_Fieldref;
+  case OP_invokevirtual: return tag == CONSTANT_Methodref;
+  case OP_invokespecial:
+  case OP_invokestatic: return tag == CONSTANT_Methodref || tag == CONSTANT_InterfaceMethodref;
+  case OP_invokeinterface: return tag == CONSTANT_InterfaceMethodref;
+  case OP_invokedynamic: return tag == CONSTANT_InvokeDynamic;
+  default: return tag == CONSTANT_Class;
+  }
+}
+
 Bootstrap classfile_bootstrap(const ClassFile *file, uint32_t index) {
   const uint8_t *at = file->bytes + file->bootstrap_offsets[index];
   return (Bootstrap){read_u16(at), read_u16(at + 2), at + 4};

@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
 
 enum { CLASSFILE_MIN_VERSION = 45, CLASSFILE_MAX_VERSION = 61 };
 
@@ -190,6 +191,9 @@ static inline bool pool_tag_is_loadable(PoolTag tag) {
   return (tag >= CONSTANT_Integer && tag <= CONSTANT_String) ||
          (tag >= CONSTANT_MethodHandle && tag <= CONSTANT_Dynamic);
 }
+
+/* Whether an instruction with a pool index may name this entry (JVMS 4.9.1). Any index is safe. */
+bool pool_suits_opcode(const ClassFile *file, uint32_t index, Opcode opcode);
 
 /* The type of a Fieldref, or of any constant that `ldc` can load. Interns nothing. */
 Type pool_value_type(const ClassFile *file, uint32_t index);

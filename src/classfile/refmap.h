@@ -12,6 +12,9 @@ typedef struct RefMaps RefMaps;
 /* The result lives in `home`. Returns NULL, with the cause in `error`, for code that no verifier
  * would accept or that is past a limit. Safe to call during a collection. */
 RefMaps *refmap_build(MetaArena *home, const Bytecode *code, ClassFileError *error);
+/* Only such a method, or one with subroutines, can be past a limit. A collection has no way to
+ * report that, so their maps have to be built before they run. */
+bool refmap_may_pass_limit(const Bytecode *code);
 
 /* Subroutines are numbered from 0. A frame keeps one hidden slot for each, in which `jsr` stores
  * its own bci. */
@@ -23,7 +26,8 @@ uint32_t refmap_returns_from(const RefMaps *maps, uint32_t bci);
  */
 int32_t refmap_stack_depth(const RefMaps *maps, uint32_t bci);
 
-/* Writes one bit a slot, slot n being bit n % 64 of word n / 64, for max_locals + max_stack slots.
+/* Writes one bit a slot, slot n being bit n % 64 of word n / 64, for max_locals + max_stack slots,
+ * and at least one word.
  * `jsr_bcis` is the frame's hidden slots; only those of the subroutines in progress are read. */
 void refmap_resolve(const RefMaps *maps, uint32_t bci, const uint32_t *jsr_bcis, uint64_t *bits);
 

@@ -2,7 +2,7 @@
  * NULL. */
 #include "classfile/slot_set.h"
 
-enum { HEIGHT = 11 };
+enum { HEIGHT = 10 };
 _Static_assert(64 << HEIGHT == SLOT_SET_CAPACITY, "a leaf for every 64 slots");
 
 struct SlotTree {

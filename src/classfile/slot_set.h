@@ -8,8 +8,8 @@
 #include "base/arena.h"
 #include "base/metaspace.h"
 
-/* Locals and operand stack together. */
-enum { SLOT_SET_CAPACITY = 1 << 17 };
+/* Enough for the locals, or for the operand stack. */
+enum { SLOT_SET_CAPACITY = 1 << 16 };
 
 typedef struct SlotTree SlotTree;
 

@@ -1,8 +1,8 @@
 /* The baseline compiler's pass over a method.
  *
- * Blocks are compiled in the order of the bytecode, as far as can be: the depth of the operand stack
- * at a block is known only once an edge to it has been compiled, so a block that only later code
- * leads to has to wait for it. Handlers come last. Dead code is never looked at. */
+ * Blocks are compiled in the order of the bytecode, as far as can be: the depth of the operand
+ * stack at a block is known only once an edge to it has been compiled, so a block that only later
+ * code leads to has to wait for it. Handlers come last. Dead code is never looked at. */
 #include "jit/baseline/compiler.h"
 
 #include "base/options.h"
@@ -46,7 +46,8 @@ static void find_blocks(Compiler *c) {
     uint32_t flags = opcode_flags(c->bytes[bci]);
     if (flags & (OPCODE_BRANCHES | OPCODE_SWITCHES)) mark_successors(c, bci, flags);
   }
-  for (uint32_t i = 0; i < code->handler_count; i++) mark_start(c, bytecode_handler(code, i).target);
+  for (uint32_t i = 0; i < code->handler_count; i++)
+    mark_start(c, bytecode_handler(code, i).target);
 }
 
 Label block_reach(Compiler *c, uint32_t bci) {
@@ -197,7 +198,7 @@ static Code *install(Compiler *c) {
 
 static Code *compile_method(Compiler *c, ClassFileError *error) {
   find_blocks(c);
-  if (c->jsr_bcis.count > 0) {
+  if (c->jsr_bcis.count > 0 || refmap_may_pass_limit(&c->state->bytecode)) {
     c->maps = method_maps(c->method, c->state, error);
     if (!c->maps) return NULL;
     c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
@@ -215,8 +216,10 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
 Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error) {
   int64_t start_ns = options.stats ? os_monotonic_ns() : 0;
   Arena arena = {0};
-  Compiler c = {
-      .method = method, .state = state, .file = method->holder->file, .bytes = state->bytecode.bytes};
+  Compiler c = {.method = method,
+                .state = state,
+                .file = method->holder->file,
+                .bytes = state->bytecode.bytes};
   masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
   Code *code = compile_method(&c, error);
   arena_free(&arena);

@@ -1,0 +1,35 @@
+/* What the operand stack holds before each instruction, found by following the flow forward. On the
+ * way this finds the subroutines, which of them each `ret` returns from, and so which code can
+ * really run: what follows a `jsr` can only if its subroutine returns. */
+#pragma once
+
+#include "classfile/flow.h"
+#include "classfile/slot_set.h"
+
+/* Slots are numbered from the bottom. */
+typedef struct StackShape {
+  SlotSet references; /* on every path: a slot about which paths disagree is never used again */
+  uint32_t depth;
+} StackShape;
+
+typedef struct Subroutine {
+  const FlowBlock *entry;
+  LIST(const FlowBlock *) callers; /* the blocks that end in a jsr to it */
+} Subroutine;
+
+enum { NO_SUBROUTINE = UINT16_MAX };
+
+typedef struct BlockStack {
+  bool is_reached;
+  uint16_t enters, returns_from; /* subroutines, or NO_SUBROUTINE */
+} BlockStack;
+
+typedef struct Stacks {
+  BlockStack *blocks; /* by block index */
+  StackShape *before; /* by bci, in the blocks that are reached */
+  LIST(Subroutine) subroutines;
+} Stacks;
+
+/* Types are not checked. Returns NULL and fills `error` if the stack's depth is wrong, an operand
+ * makes no sense, a `ret` has no return address, or the analysis passes its limit. */
+Stacks *stacks_build(Arena *arena, const Flow *flow, ClassFileError *error);
