@@ -38,7 +38,7 @@ struct Method {
   uint16_t annotations; /* ANNOTATION_ bits, where the class may use them */
   uint16_t index;       /* in the holder's methods and class file */
   uint8_t kind;         /* a MethodKind */
-  bool is_overridden;   /* by some loaded class */
+  bool is_overridden;   /* by some loaded class; always set for what an interface lets be */
 };
 
 typedef enum ClassState {
@@ -60,6 +60,8 @@ enum {
 
 /* A class's superclasses at depths below this are in its display. */
 enum { DISPLAY_SIZE = 8 };
+/* The longest chain of supertypes. Each class lists all of its own, so memory is quadratic in it. */
+enum { MAX_HIERARCHY_DEPTH = 2000 };
 
 struct Class {
   Shape shape;         /* first, so that an object's header leads to both */
@@ -85,8 +87,10 @@ struct Class {
   MetaRef dependents;     /* the compilers' list of code that makes assumptions about it */
   uint32_t first_binding; /* of its native methods: see jdk/binding.c */
 
-  Symbol *name; /* with slashes; a descriptor for an array; "int" for a primitive */
-  Class *super;
+  /* With slashes; a descriptor for an array; "int" for a primitive. A hidden class's name ends in a
+   * dot and a number, so swapping dots and slashes always gives the name that Java uses. */
+  Symbol *name;
+  Class *super;       /* Object, for an interface or an array */
   Class **interfaces; /* the direct ones */
   Field *fields;      /* in the class file's order */
   Method *methods;    /* likewise */
@@ -98,15 +102,17 @@ struct Class {
   Class *array_class; /* of this, once made */
 
   /* The hierarchy, for the optimizer. Changed under class_hierarchy_lock. */
-  Class *first_subclass, *next_sibling;
-  Class *sole_implementor; /* of an interface: NULL if none, and the interface itself if several */
+  Class *first_subclass, *next_sibling; /* neither interfaces nor arrays are listed */
+  /* Of an interface: the class that every implementor is or extends. NULL if there is no
+   * implementor, and the interface itself if there is no such class. */
+  Class *sole_implementor;
 
   struct Lifetime *lifetime;
   struct ClassLinks *links; /* private to loading and resolution */
 
+  /* Methods; filled when the class is loaded. Interfaces' methods have no slot. */
   uint32_t vtable_length;
-  MetaRef
-      vtable[]; /* Methods; filled when the class is loaded. Interfaces' methods have no slot. */
+  MetaRef vtable[];
 };
 
 /* What is unloaded together: a loader's classes, or one weak hidden class. */
@@ -115,6 +121,16 @@ typedef struct Lifetime {
   MetaArena cells; /* written as the program runs */
   Code *code;      /* the compilers' list of all its code */
   bool is_immortal;
+
+  /* The rest is private to classes/lifetime.c. */
+  bool is_dying;
+  uint32_t constant_count; /* in `constants` */
+  Object *constants;       /* the newest of a chain of fixed arrays */
+  Ref *constants_head;     /* the slot in `root` that holds it */
+  Object *root;            /* a fixed object; the lifetime ends when it dies */
+  Loader *loader;          /* NULL for a weak hidden class */
+  Class *classes;
+  struct Lifetime *next;
 } Lifetime;
 
 /* Never held across a safepoint. */
@@ -151,6 +167,8 @@ Class *class_array_of(Thread *thread, Class *component);
 Class *class_primitive(Type type);
 Class *class_primitive_array(Type type);
 Class *class_nest_host(Thread *thread, Class *class);
+/* Whether `class` is among those that the sealed class `sealed` permits. */
+bool class_permits(const Class *sealed, const Class *class);
 bool class_same_package(const Class *a, const Class *b);
 /* The class of a java.lang.Class. */
 Class *mirror_class(const Object *mirror);
@@ -195,6 +213,9 @@ static inline bool method_bytecode(const Method *method, Bytecode *out) {
 static inline void *field_static_address(const Field *field) {
   return (char *)field->holder->mirror + field->offset;
 }
+
+/* What Class.getName gives, whatever its length. `out` has room for name->length + 1 bytes. */
+void class_write_java_name(const Class *class, char *out);
 
 /* Names for messages. The text is cut short if it does not fit, and lasts until the end of the full
  * expression: throw_format(thread, ..., "%s", class_java_name(class).text). */

@@ -18,6 +18,11 @@ void loader_bootstrap(Thread *thread, const char *java_home, const char *append_
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);
 /* `name` has slashes, or is an array descriptor. A missing class is a NoClassDefFoundError. */
 Class *loader_load(Thread *thread, Loader *loader, Symbol *name);
+/* The same, but what ClassLoader.loadClass throws is passed on as it is, and a class that is missing
+ * otherwise gives NULL with nothing pending. */
+Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name);
+/* Under a security manager, asks `loader` whether code from `domain` may use `class`. */
+bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, Object *domain);
 /* The class that the field descriptor at `*cursor` names, void and primitives included. Moves the
  * cursor past it. */
 Class *loader_load_descriptor(Thread *thread, Loader *loader, const char **cursor);
@@ -33,12 +38,26 @@ typedef struct ClassSource {
 /* Copies the bytes. */
 Class *loader_define(Thread *thread, Loader *loader, ClassSource source);
 
+typedef struct HiddenOptions {
+  Class *nest_host;   /* NULL for a nest of its own */
+  Object *class_data; /* may be NULL */
+  bool is_strong;     /* it lives as long as its loader */
+  bool is_privileged; /* its annotations speak to the VM */
+} HiddenOptions;
+
+/* The caller must get hold of the mirror before anything can collect. */
+Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
+                            HiddenOptions hidden);
+
 typedef enum VerifyMode { VERIFY_APPLICATION, VERIFY_NONE, VERIFY_ALL } VerifyMode;
 
 typedef struct LoaderSettings {
   VerifyMode verify;
   bool preview; /* --enable-preview */
   bool verbose; /* -verbose:class */
+  /* If set, sees the source of every class but the hidden ones, and may replace its bytes with
+   * others that last until the definition returns. */
+  bool (*transform)(Thread *thread, Loader *loader, ClassSource *source);
 } LoaderSettings;
 
 extern LoaderSettings loader_settings;

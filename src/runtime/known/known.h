@@ -28,6 +28,9 @@ typedef enum KnownMethod {
       KNOWN_METHOD_COUNT
 } KnownMethod;
 
+Symbol *known_name(KnownClass class);
+/* Also works on a class that is still being defined. */
+bool known_is(const Class *class, KnownClass known);
 /* Loads it, without initializing it. */
 Class *known_class(Thread *thread, KnownClass class);
 /* NULL if nothing has loaded it yet. Object, String and Class always are. */
@@ -37,6 +40,16 @@ Object *known_allocate(Thread *thread, KnownClass class);
 
 extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
 uint32_t known_find_offset(KnownField field);
+
+typedef struct InjectedField {
+  KnownField field;
+  Type type;
+} InjectedField;
+
+enum { MAX_INJECTED_FIELDS = 8 };
+
+/* Lists the fields to add to a class, and returns their number. Layout stores their offsets. */
+uint32_t known_injected_fields(const Class *class, InjectedField out[MAX_INJECTED_FIELDS]);
 
 /* The field's class must be loaded. A static field's offset is in the mirror. */
 static inline uint32_t known_offset(KnownField field) {

@@ -1,0 +1,8 @@
+/* The classes that have no class file: arrays and primitives. */
+#pragma once
+
+#include "runtime/classes/records.h"
+
+/* Makes the primitive classes, their arrays, and Object[], all without mirrors. Object, Cloneable
+ * and Serializable are loaded. */
+void arrays_bootstrap(void);

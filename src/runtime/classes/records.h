@@ -1,0 +1,85 @@
+/* The records that the files of this folder share, and that nothing outside it sees.
+ *
+ * They all live in metadata. Tables are read without a lock, and written under `loading_lock`. */
+#pragma once
+
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+
+/* Never held across a safepoint. */
+extern Mutex loading_lock;
+
+struct Module {
+  Symbol *name; /* NULL for a loader's unnamed module */
+  Symbol *version;
+  Symbol *location;
+  Loader *loader;
+  const Ref *object; /* of a named module, and of the boot loader's unnamed one */
+  Map reads;         /* a set of Modules */
+  bool is_open;
+  bool reads_all_unnamed;
+};
+
+/* A run-time package: there is one for each name and loader. */
+struct Package {
+  Symbol *name;
+  Module *module;
+  Symbol *location; /* where the boot loader last found one of its classes */
+  Map exported_to;  /* a set of Modules */
+  bool is_exported_to_all;
+  bool is_exported_to_unnamed;
+};
+
+typedef enum LoaderKind {
+  LOADER_BOOT,
+  LOADER_PLATFORM,
+  LOADER_APPLICATION,
+  LOADER_REFLECTION, /* holds one generated accessor, which sees what the parent sees */
+  LOADER_CUSTOM,
+} LoaderKind;
+
+struct Loader {
+  Lifetime *lifetime;
+  Map classes;     /* by name: those that it has defined or initiated */
+  Map packages;    /* by name */
+  Map modules;     /* by name */
+  Map constraints; /* by name: see constraints.c */
+  Module unnamed;
+  LoaderKind kind;
+  bool has_weak_links; /* its tables name something that may be unloaded before it is */
+};
+
+/* The JDK's own three, which delegate in a known way and are never unloaded. */
+static inline bool loader_is_built_in(const Loader *loader) {
+  return loader->kind <= LOADER_APPLICATION;
+}
+
+/* Where the next fields can go: at the end, or in the padding before it. */
+typedef struct FieldSpace {
+  uint32_t end;
+  uint32_t holes[3]; /* the offset of a free, aligned place of 1, 2 and 4 bytes, or 0 */
+} FieldSpace;
+
+/* The part of a class that only loading and resolution use. */
+typedef struct ClassLinks {
+  uint32_t *pool_cache; /* an entry for each constant, made on first use */
+  Map call_sites;
+  MetaRef field_table, method_table; /* see members.c */
+  MetaRef nest_host;                 /* once it is known */
+  MetaRef next_class;                /* of its lifetime */
+  const Ref *initialization_error;
+  FieldSpace space;
+  uint16_t depth;         /* the longest chain of its supertypes */
+  bool is_trusted;        /* it is not verified */
+  bool declares_defaults; /* an interface with an instance method that is not abstract */
+  bool has_package_slots; /* it or a superclass has a package-private virtual method */
+  bool is_listed;         /* among its superclass's subclasses */
+} ClassLinks;
+
+/* For recursion over supertypes, whose depth the program chooses. A little of the stack that is set
+ * aside for the VM may be used, so that ordinary classes load even while an overflow unwinds. */
+static inline bool ensure_stack(Thread *thread) {
+  if (LIKELY((uintptr_t)__builtin_frame_address(0) + 16 * KB > thread->overflow_limit)) return true;
+  throw_stack_overflow(thread);
+  return false;
+}
