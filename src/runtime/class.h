@@ -63,6 +63,9 @@ enum { DISPLAY_SIZE = 8 };
 /* The longest chain of supertypes. Each class lists all of its own, so memory is quadratic in it. */
 enum { MAX_HIERARCHY_DEPTH = 2000 };
 
+/* Null checks rely on every field of the null object lying in the unmapped first megabyte. */
+enum { MAX_INSTANCE_BYTES = 1 << 20 };
+
 struct Class {
   Shape shape;         /* first, so that an object's header leads to both */
   Class *component;    /* of an array */

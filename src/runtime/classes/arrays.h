@@ -3,6 +3,8 @@
 
 #include "runtime/classes/records.h"
 
+enum { MAX_DIMENSIONS = 255 };
+
 /* Makes the primitive classes, their arrays, and Object[], all without mirrors. Object, Cloneable
  * and Serializable are loaded. */
 void arrays_bootstrap(void);

@@ -1,5 +1,7 @@
 #include "runtime/classes/hierarchy.h"
 
+#include "runtime/execution.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -158,6 +160,12 @@ void hierarchy_add(Class *class) {
     class->links->is_listed = true;
   }
   mutex_unlock(&class_hierarchy_lock);
+}
+
+void hierarchy_announce(Thread *thread, Class *class) {
+  if (!class->file || LOAD_ACQUIRE(&class->links->is_announced)) return;
+  execution_class_added(thread, class);
+  STORE_RELEASE(&class->links->is_announced, true);
 }
 
 void hierarchy_remove(Class *class) {

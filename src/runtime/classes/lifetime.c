@@ -9,11 +9,15 @@
  * root. Roots and constants are fixed, and so old: a minor collection has nothing to do here. */
 #include "runtime/classes/lifetime.h"
 
+#include "base/os.h"
 #include "base/stats.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/packages.h"
 #include "runtime/execution.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
 
 enum { FIRST_CONSTANTS = 4, MOST_CONSTANTS = 1020 };
 
@@ -108,6 +112,21 @@ bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {
   return false;
 }
 
+void lifetime_log(const char *event, const char *format, ...) {
+  static _Atomic int64_t start_ns;
+  int64_t now_ns = os_monotonic_ns();
+  if (!start_ns) start_ns = now_ns;
+  va_list arguments;
+  va_start(arguments, format);
+  flockfile(stdout);
+  printf("[%.3fs][info][class,%s] ", (double)(now_ns - start_ns) / 1e9, event);
+  vprintf(format, arguments);
+  putchar('\n');
+  fflush(stdout);
+  funlockfile(stdout);
+  va_end(arguments);
+}
+
 uint64_t loader_loaded_class_count(void) { return loaded_count; }
 uint64_t loader_unloaded_class_count(void) { return unloaded_count; }
 
@@ -139,6 +158,9 @@ static Lifetime *take_dying(const Collection *collection) {
 static void detach(Lifetime *lifetime) {
   for (Class *class = lifetime->classes; class; class = lifetime_next_class(class)) {
     hierarchy_remove(class);
+    if (loader_settings.verbose)
+      lifetime_log("unload", "unloading class %s 0x%016" PRIx32, class_java_name(class).text,
+                   meta_ref(class));
     unloaded_count++;
     stat_add(&classes_unloaded, 1);
   }

@@ -17,6 +17,9 @@ void lifetime_add_class(Class *class);
 /* Makes sure that about `size_bytes` of metadata can be allocated, by unloading if need be. */
 bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes);
 
+/* A line for -verbose:class, in the stock JVM's format. `event` is "load" or "unload". */
+void lifetime_log(const char *event, const char *format, ...) PRINTF_LIKE(2, 3);
+
 static inline Class *lifetime_next_class(const Class *class) {
   return meta_address(class->links->next_class);
 }

@@ -25,9 +25,7 @@ static bool can_override(const Class *class, const Method *inherited) {
   return false;
 }
 
-/* Iterates over what `method` of `class` overrides, from the nearest, and from NULL to NULL. */
-static const Method *next_overridden(const Class *class, const Method *method,
-                                     const Method *previous) {
+const Method *next_overridden(const Class *class, const Method *method, const Method *previous) {
   for (const Class *super = (previous ? previous->holder : class)->super; super;
        super = super->super) {
     const Method *inherited = class_declared_method(super, method->name, method->descriptor);
@@ -74,10 +72,8 @@ static void declare_method(const Class *draft, uint32_t index) {
   method->name = member_name(file, member);
   method->descriptor = member_descriptor(file, member);
   method->vtable_index = NO_VTABLE_INDEX;
-  method->access = member_access(file, member);
+  method->access = member_method_access(file, member);
   method->index = (uint16_t)index;
-  /* JVMS 4.6: the other flags of a class initializer are ignored, and old ones need not be static. */
-  if (method->name == SYMBOL("<clinit>")) method->access = ACC_STATIC;
   if (draft->flags & CLASS_PRIVILEGED)
     method->annotations = (uint16_t)classfile_vm_annotations(file, member_attributes(member));
 }

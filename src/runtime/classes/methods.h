@@ -9,3 +9,5 @@
 bool methods_plan(Thread *thread, Class *draft);
 /* Hands the Methods to the class that was copied from the draft, and fills its vtable. */
 void methods_install(Class *class);
+/* Iterates over what `method` of `class` overrides, from the nearest, and from NULL to NULL. */
+const Method *next_overridden(const Class *class, const Method *method, const Method *previous);

@@ -1,7 +1,12 @@
 #include "runtime/classes/names.h"
 
+#include "runtime/classes/records.h"
+#include "runtime/module.h"
+#include "runtime/strings.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static char swap_separator(char letter) {
@@ -70,6 +75,12 @@ Name name_of_method(const Class *class, const Symbol *method_name, const Symbol 
   return name;
 }
 
+Name name_of_type(const Symbol *descriptor) {
+  Name name = {""};
+  append_type(&name, descriptor->text);
+  return name;
+}
+
 const char *name_of_kind(const Class *class) {
   if (class_is_interface(class)) return "interface";
   return class->access & ACC_ABSTRACT ? "abstract class" : "class";
@@ -82,10 +93,7 @@ void class_write_java_name(const Class *class, char *out) {
 Name class_java_name(const Class *class) { return name_with_dots(class->name); }
 
 Name class_source_name(const Class *class) {
-  if (!class_is_array(class)) return class_java_name(class);
-  Name name = {""};
-  append_type(&name, class->name->text);
-  return name;
+  return class_is_array(class) ? name_of_type(class->name) : class_java_name(class);
 }
 
 Name method_java_name(const Method *method) {
@@ -95,4 +103,45 @@ Name method_java_name(const Method *method) {
 Name method_full_name(const Method *method) {
   return name_format("%s.%s%s", class_java_name(method->holder).text, method->name->text,
                      method->descriptor->text);
+}
+
+Name loader_describe(const Loader *loader) {
+  const Object *object = loader_object(loader);
+  if (!object) return (Name){"'bootstrap'"};
+  const Object *name_and_id = known_get(object, KNOWN_ClassLoader_nameAndId);
+  if (!name_and_id) return class_java_name(object_class(object));
+  char *text = string_to_text(name_and_id);
+  Name name = name_format("%s", text);
+  free(text);
+  return name;
+}
+
+/* The versions of the JDK's own modules are left out. */
+static Name describe_module(const Module *module) {
+  Name loader = loader_describe(module->loader);
+  if (!module->name) return name_format("unnamed module of loader %s", loader.text);
+  bool is_jdk = loader_is_built_in(module->loader) && module->location &&
+                !strncmp(module->location->text, "jrt:/", strlen("jrt:/"));
+  const char *version = module->version && !is_jdk ? module->version->text : "";
+  return name_format("module %s%s%s of loader %s", module->name->text, *version ? "@" : "", version,
+                     loader.text);
+}
+
+Name class_describe_place(const Class *class) {
+  return name_format("%s is in %s", class_java_name(class).text,
+                     describe_module(class_module(class)).text);
+}
+
+Name class_describe_places(const Class *a, const Class *b) {
+  if (class_module(a) != class_module(b))
+    return name_format("%s; %s", class_describe_place(a).text, class_describe_place(b).text);
+  return name_format("%s and %s are in %s", class_java_name(a).text, class_java_name(b).text,
+                     describe_module(class_module(a)).text);
+}
+
+Name name_place_and_parent(const Class *class) {
+  const Loader *loader = class->loader;
+  if (loader_is_built_in(loader)) return class_describe_place(class);
+  return name_format("%s, parent loader %s", class_describe_place(class).text,
+                     loader_describe(loader->parent).text);
 }

@@ -40,12 +40,14 @@ typedef enum LoaderKind {
 
 struct Loader {
   Lifetime *lifetime;
+  Loader *parent;
   Map classes;     /* by name: those that it has defined or initiated */
   Map packages;    /* by name */
   Map modules;     /* by name */
   Map constraints; /* by name: see constraints.c */
   Module unnamed;
   LoaderKind kind;
+  bool is_serial;      /* not parallel capable: its monitor is held while it loads or defines */
   bool has_weak_links; /* its tables name something that may be unloaded before it is */
 };
 
@@ -71,7 +73,10 @@ typedef struct ClassLinks {
   FieldSpace space;
   uint16_t depth;         /* the longest chain of its supertypes */
   bool is_trusted;        /* it is not verified */
+  bool is_sealed;
   bool declares_defaults; /* an interface with an instance method that is not abstract */
+  bool awaits_defaults;   /* it or a superinterface declares some, and may be uninitialized */
+  bool is_announced;      /* see hierarchy_announce */
   bool has_package_slots; /* it or a superclass has a package-private virtual method */
   bool is_listed;         /* among its superclass's subclasses */
 } ClassLinks;
@@ -83,3 +88,10 @@ static inline bool ensure_stack(Thread *thread) {
   throw_stack_overflow(thread);
   return false;
 }
+
+/* Throws what the parser or the verifier has reported. */
+void throw_classfile_error(Thread *thread, const ClassFileError *error);
+
+/* Throws, and is false. Without a thread it is only false, and the message is not even made. */
+#define refuse(thread, ...) ((thread) ? throw_format(thread, __VA_ARGS__) : (void)0, refused())
+static inline bool refused(void) { return false; }

@@ -1,0 +1,241 @@
+/* A class is built in private, with no lock held, and then published in one step under
+ * loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a race
+ * leaves a class in the loader's arena that nothing refers to. */
+#include "runtime/classes/define.h"
+
+#include "base/stats.h"
+#include "runtime/classes/dictionary.h"
+#include "runtime/classes/fields.h"
+#include "runtime/classes/hierarchy.h"
+#include "runtime/classes/image.h"
+#include "runtime/classes/lifetime.h"
+#include "runtime/classes/methods.h"
+#include "runtime/classes/mirror.h"
+#include "runtime/classes/names.h"
+#include "runtime/classes/packages.h"
+#include "runtime/classes/supertypes.h"
+#include "runtime/monitor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The metadata of a class, for each byte of its file; an estimate from above. */
+enum { METADATA_PER_BYTE = 3 };
+enum { RECORDS_VERSION = 60, SEALED_VERSION = 61 };
+
+STAT(classes_defined, "classes", "defined");
+STAT(class_bytes, "classes", "bytes of class files");
+
+LoaderSettings loader_settings;
+
+PERSISTENT static _Atomic uint64_t hidden_count;
+
+typedef struct Definition {
+  Loader *loader;
+  Lifetime *lifetime;
+  ClassSource source;
+  Storage storage;
+  const HiddenOptions *hidden; /* NULL for an ordinary class */
+} Definition;
+
+/* What the boot loader gets from Java code is what the JDK has generated, or an agent has added. */
+static bool is_trusted(const Definition *definition) {
+  if (loader_settings.verify == VERIFY_ALL) return false;
+  return definition->storage != BYTES_BORROWED || definition->loader->kind == LOADER_BOOT ||
+         loader_settings.verify == VERIFY_NONE;
+}
+
+void throw_classfile_error(Thread *thread, const ClassFileError *error) {
+  Class *class = loader_load(thread, loader_boot(), symbol_from_text(error->exception));
+  if (class) throw_with_cause(thread, class, error->message, NULL);
+}
+
+static const ClassFile *parse(Thread *thread, const Definition *definition) {
+  ClassSource source = definition->source;
+  MetaArena *arena = &definition->lifetime->data;
+  if (definition->storage != BYTES_IN_IMAGE)
+    source.bytes = meta_copy(arena, source.bytes, source.length);
+  bool is_lambda_form = definition->hidden && definition->hidden->is_privileged;
+  ParseOptions parse_options = {
+      .trusted = is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_lambda_form),
+      .preview = loader_settings.preview,
+      .lenient_names = loader_is_built_in(definition->loader),
+      .name = source.name,
+  };
+  ClassFileError error;
+  const ClassFile *file = classfile_parse(arena, source.bytes, source.length, parse_options, &error);
+  if (!file) throw_classfile_error(thread, &error);
+  return file;
+}
+
+static Symbol *choose_name(Thread *thread, const Definition *definition, const ClassFile *file) {
+  Symbol *own = pool_class_name(file, file->this_class);
+  const char *asked = definition->source.name ? definition->source.name : own->text;
+  if (definition->hidden) {
+    char *text = checked_format("%.*s.0x%016" PRIx64, SYMBOL_MAX_LENGTH - 32, asked, ++hidden_count);
+    Symbol *name = symbol_unique(&definition->lifetime->data, text, strlen(text));
+    free(text);
+    return name;
+  }
+  if (!strcmp(asked, own->text)) return own;
+  throw_format(thread, KNOWN_NoClassDefFoundError, "%s (wrong name: %s)", asked, own->text);
+  return NULL;
+}
+
+static bool has_attribute(const ClassFile *file, uint32_t since_version, const char *name) {
+  return file->major_version >= since_version &&
+         classfile_attribute(file, file->attributes, name).bytes;
+}
+
+static uint16_t own_flags(const Definition *definition, const Class *draft) {
+  const HiddenOptions *hidden = definition->hidden;
+  bool is_privileged = draft->loader->kind <= LOADER_PLATFORM || (hidden && hidden->is_privileged);
+  bool is_record = draft->super && known_is(draft->super, KNOWN_Record) &&
+                   draft->access & ACC_FINAL && has_attribute(draft->file, RECORDS_VERSION, "Record");
+  return (hidden ? CLASS_HIDDEN : 0) | (is_privileged ? CLASS_PRIVILEGED : 0) |
+         (is_record ? CLASS_RECORD : 0) | (known_is(draft, KNOWN_Cloneable) ? CLASS_CLONEABLE : 0) |
+         (known_is(draft, KNOWN_MagicAccessorImpl) ? CLASS_MAGIC_ACCESSOR : 0);
+}
+
+static bool start_draft(Thread *thread, const Definition *definition, Class *draft) {
+  const ClassFile *file = draft->file = parse(thread, definition);
+  draft->name = file ? choose_name(thread, definition, file) : NULL;
+  if (!draft->name) return false;
+  draft->type = TYPE_REFERENCE;
+  draft->access = file->access;
+  draft->loader = definition->loader;
+  draft->package = package_for(draft->loader, draft->name);
+  draft->lifetime = definition->lifetime;
+  draft->links = META_NEW(&draft->lifetime->data, ClassLinks, 1);
+  draft->links->is_sealed = has_attribute(file, SEALED_VERSION, "PermittedSubclasses");
+  if (draft->loader->kind <= LOADER_PLATFORM || !name_is_reserved(draft->name->text)) return true;
+  return refuse(thread, KNOWN_SecurityException, "Prohibited package name: %s",
+                name_with_dots(draft->package->name).text);
+}
+
+/* The class, complete but for its mirror, and known to nobody. */
+static Class *build(Thread *thread, const Definition *definition) {
+  Class draft = {0};
+  size_t size_bytes = METADATA_PER_BYTE * definition->source.length;
+  if (!lifetime_make_room(thread, definition->lifetime->is_immortal, size_bytes) ||
+      !start_draft(thread, definition, &draft) || !supertypes_load(thread, &draft))
+    return NULL;
+  draft.flags |= own_flags(definition, &draft);
+  draft.links->is_trusted = is_trusted(definition) || draft.flags & CLASS_MAGIC_ACCESSOR;
+  if (!methods_plan(thread, &draft)) return NULL;
+  draft.links->awaits_defaults |= draft.links->declares_defaults;
+
+  size_t fixed_bytes = offsetof(Class, vtable);
+  Class *class =
+      meta_alloc(&draft.lifetime->data, fixed_bytes + draft.vtable_length * sizeof(MetaRef));
+  memcpy(class, &draft, fixed_bytes);
+  methods_install(class);
+  fields_build(class);
+  hierarchy_describe(class);
+  if (class->shape.instance_bytes <= MAX_INSTANCE_BYTES) return class;
+  throw_format(thread, KNOWN_LinkageError,
+               "instances of %s would exceed this VM's limit of %d bytes",
+               class_java_name(class).text, MAX_INSTANCE_BYTES);
+  return NULL;
+}
+
+static void announce(Thread *thread, Class *class, const Definition *definition) {
+  hierarchy_announce(thread, class);
+  stat_add(&classes_defined, 1);
+  stat_add(&class_bytes, class->file->length);
+  if (!loader_settings.verbose) return;
+  const char *origin = definition->source.origin;
+  lifetime_log("load", "%s source: %s", class_java_name(class).text,
+               origin ? origin : "__JVM_DefineClass__");
+}
+
+/* With `may_race`, a class that the loader has gained meanwhile is the result, and no error. */
+static Class *define(Thread *thread, Definition definition, bool may_race) {
+  Loader *loader = definition.loader;
+  if (loader_settings.transform) {
+    const uint8_t *original = definition.source.bytes;
+    if (!loader_settings.transform(thread, loader, &definition.source)) return NULL;
+    if (definition.source.bytes != original) definition.storage = BYTES_BORROWED;
+  }
+  Class *class = build(thread, &definition);
+  if (!class) return NULL;
+  bool can_have_mirror = loader->lifetime->root;
+  if (can_have_mirror && !mirror_create(thread, class, definition.source.protection_domain))
+    return NULL;
+  Class *winner = dictionary_add(thread, loader, class, may_race);
+  if (winner != class) return winner;
+  announce(thread, class, &definition);
+  Object *class_loader = loader_object(loader);
+  if (class_loader) known_call(thread, KNOWN_ClassLoader_addClass, class_loader, class->mirror);
+  return exception_pending(thread) ? NULL : class;
+}
+
+Class *define_found_class(Thread *thread, Loader *loader, ClassSource source, Storage storage) {
+  return define(thread, (Definition){loader, loader->lifetime, source, storage, NULL}, true);
+}
+
+void define_late_mirror(Thread *thread, Class *class) {
+  if (mirror_create(thread, class, NULL)) lifetime_keep(thread, class->lifetime, class->mirror);
+}
+
+/* The platform and application loaders read the JDK's other modules in Java. What they bring is as
+ * good as the boot loader's classes if the image has the very same bytes. */
+static void recognize_jdk_class(Definition *definition) {
+  ClassSource *source = &definition->source;
+  if (!loader_is_built_in(definition->loader) || !source->name) return;
+  size_t length = strlen(source->name);
+  if (length > SYMBOL_MAX_LENGTH) return;
+  const Symbol *name = symbol_intern(source->name, length);
+  const Package *package = package_find(definition->loader, name);
+  if (!package || !package->module->name) return;
+  ImageClass found = image_find(package->module->name, name);
+  if (!found.bytes || found.is_compressed || found.length != source->length ||
+      memcmp(found.bytes, source->bytes, found.length) != 0)
+    return;
+  source->bytes = found.bytes;
+  definition->storage = BYTES_IN_IMAGE;
+}
+
+Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
+  Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL};
+  recognize_jdk_class(&definition);
+  Object *class_loader = loader_object(loader);
+  if (loader->is_serial) monitor_enter(thread, class_loader);
+  Class *class = define(thread, definition, false);
+  if (loader->is_serial) monitor_exit(thread, class_loader);
+  keep_alive(class_loader);
+  return class;
+}
+
+static bool add_hidden(Thread *thread, Class *class, HiddenOptions hidden) {
+  Object *mirror = class->mirror;
+  Class *host = hidden.nest_host;
+  class->links->nest_host = meta_ref(host ? host : class);
+  known_set(mirror, KNOWN_Class_classData, hidden.class_data);
+  if (hidden.is_strong && !lifetime_keep(thread, class->lifetime, mirror)) return false;
+  mutex_lock(&loading_lock);
+  if (!hidden.is_strong)
+    lifetime_start(class->lifetime, mirror, &KNOWN_FIELD(Ref, mirror, KNOWN_Class_constants));
+  dictionary_enlist(class);
+  mutex_unlock(&loading_lock);
+  /* No loader keeps a host that is hidden too. */
+  return !host || !(host->flags & CLASS_HIDDEN) || class_add_constant(thread, class, host->mirror);
+}
+
+Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
+                            HiddenOptions hidden) {
+  Lifetime *lifetime = hidden.is_strong ? loader->lifetime : lifetime_new(false);
+  Definition definition = {loader, lifetime, source, BYTES_BORROWED, &hidden};
+  Class *class = build(thread, &definition);
+  if (!class || !mirror_create(thread, class, source.protection_domain)) {
+    if (!hidden.is_strong) lifetime_discard(lifetime);
+    return NULL;
+  }
+  Object *mirror = class->mirror;
+  if (!add_hidden(thread, class, hidden)) return NULL;
+  announce(thread, class, &definition);
+  keep_alive(mirror);
+  return class;
+}

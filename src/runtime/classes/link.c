@@ -1,0 +1,84 @@
+/* Linking (JVMS 5.4). Layout and vtables are done at loading and resolution is lazy, so all that is
+ * left are checks. They change nothing but loader constraints, so threads may race through them. */
+#include "runtime/classes/constraints.h"
+#include "runtime/classes/hierarchy.h"
+#include "runtime/classes/legacy_verifier.h"
+#include "runtime/classes/members.h"
+#include "runtime/classes/methods.h"
+#include "runtime/classes/names.h"
+#include "runtime/module.h"
+#include "runtime/resolve.h"
+
+static bool verify(Thread *thread, Class *class) {
+  return class->links->is_trusted || legacy_verify(thread, class);
+}
+
+/* JVMS 5.4.2: a method and what it overrides must mean the same by their descriptor. */
+static bool constrain_override(Thread *thread, const Class *class, const Method *method) {
+  for (const Method *inherited = NULL; (inherited = next_overridden(class, method, inherited));) {
+    const Class *super = inherited->holder;
+    const Symbol *type = constraints_impose(method->descriptor, class->loader, super->loader);
+    if (!type) continue;
+    return refuse(thread, KNOWN_LinkageError,
+                  "loader constraint violation for class %s: when selecting overriding method '%s' "
+                  "the class loader %s of the selected method's type %s and the class loader %s for "
+                  "its super type %s have different Class objects for the type %s used in the "
+                  "signature (%s; %s)",
+                  class_java_name(class).text, method_java_name(method).text,
+                  loader_describe(class->loader).text, class_java_name(class).text,
+                  loader_describe(super->loader).text, class_java_name(super).text,
+                  name_with_dots(type).text, name_place_and_parent(class).text,
+                  name_place_and_parent(super).text);
+  }
+  return true;
+}
+
+static bool constrain_implementation(Thread *thread, Class *class, Method *method) {
+  const Method *selected = select_method_now(class, method);
+  if (!selected) return true;
+  const Class *interface = method->holder, *holder = selected->holder;
+  const Symbol *type = constraints_impose(method->descriptor, interface->loader, holder->loader);
+  if (!type) return true;
+  return refuse(thread, KNOWN_LinkageError,
+                "loader constraint violation in interface itable initialization for class %s: when "
+                "selecting method '%s' the class loader %s for super interface %s, and the class "
+                "loader %s of the selected method's %s, %s have different Class objects for the "
+                "type %s used in the signature (%s; %s)",
+                class_java_name(class).text, method_java_name(method).text,
+                loader_describe(interface->loader).text, class_java_name(interface).text,
+                loader_describe(holder->loader).text, name_of_kind(holder),
+                class_java_name(holder).text, name_with_dots(type).text,
+                name_place_and_parent(interface).text, name_place_and_parent(holder).text);
+}
+
+static bool needs_constraints(const Method *method) {
+  return method_is_virtual(method) && constraints_concern(method->descriptor);
+}
+
+static bool constrain_loaders(Thread *thread, Class *class) {
+  if (class->loader->kind == LOADER_BOOT || class_is_interface(class)) return true;
+  for (Method *method = class->methods; method < class->methods + class->method_count; method++)
+    if (needs_constraints(method) && !constrain_override(thread, class, method)) return false;
+  const Class *interface;
+  for (uint32_t at = 0; (interface = next_superinterface(class, &at));) {
+    for (uint32_t i = 0; i < interface->method_count; i++) {
+      Method *method = &interface->methods[i];
+      if (needs_constraints(method) && !constrain_implementation(thread, class, method))
+        return false;
+    }
+  }
+  return true;
+}
+
+bool class_link(Thread *thread, Class *class) {
+  uint8_t state = LOAD_ACQUIRE(&class->state);
+  if (LIKELY(state != CLASS_LOADED)) return true;
+  if (!ensure_stack(thread) || (class->super && !class_link(thread, class->super))) return false;
+  for (uint32_t i = 0; i < class->interface_count; i++)
+    if (!class_link(thread, class->interfaces[i])) return false;
+  if (!verify(thread, class) || !constrain_loaders(thread, class)) return false;
+  hierarchy_announce(thread, class);
+  __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false, __ATOMIC_RELEASE,
+                              __ATOMIC_RELAXED);
+  return true;
+}

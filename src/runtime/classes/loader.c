@@ -1,0 +1,290 @@
+#include "runtime/loader.h"
+
+#include "runtime/classes/arrays.h"
+#include "runtime/classes/boot_path.h"
+#include "runtime/classes/define.h"
+#include "runtime/classes/dictionary.h"
+#include "runtime/classes/image.h"
+#include "runtime/classes/jdk_library.h"
+#include "runtime/classes/lifetime.h"
+#include "runtime/classes/names.h"
+#include "runtime/classes/packages.h"
+#include "runtime/monitor.h"
+#include "runtime/strings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The elements of a loader's root. */
+enum { ROOT_CONSTANTS, ROOT_CLASS_LOADER, ROOT_LENGTH };
+
+PERSISTENT static Loader *boot_loader;
+
+/* ---- Loaders ---- */
+
+Loader *loader_boot(void) { return boot_loader; }
+
+Object *loader_object(const Loader *loader) {
+  return loader == boot_loader ? NULL : array_get(loader->lifetime->root, ROOT_CLASS_LOADER);
+}
+
+static Loader *new_loader(LoaderKind kind) {
+  Lifetime *lifetime = lifetime_new(kind <= LOADER_APPLICATION);
+  Loader *loader = lifetime->loader = META_NEW(&lifetime->data, Loader, 1);
+  loader->lifetime = lifetime;
+  loader->unnamed.loader = loader;
+  loader->kind = kind;
+  return loader;
+}
+
+static LoaderKind kind_of(const Class *class) {
+  if (known_is(class, KNOWN_DelegatingClassLoader)) return LOADER_REFLECTION;
+  if (class->loader != boot_loader) return LOADER_CUSTOM;
+  if (class->name == SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader"))
+    return LOADER_PLATFORM;
+  if (class->name == SYMBOL("jdk/internal/loader/ClassLoaders$AppClassLoader"))
+    return LOADER_APPLICATION;
+  return LOADER_CUSTOM;
+}
+
+static MetaRef *loader_slot(Object *class_loader) {
+  return &KNOWN_FIELD(MetaRef, class_loader, KNOWN_ClassLoader_vm_loader);
+}
+
+static NOINLINE Loader *attach_loader(Thread *thread, Object *class_loader) {
+  if (!ensure_stack(thread)) return NULL;
+  Loader *parent = loader_of(thread, known_get(class_loader, KNOWN_ClassLoader_parent));
+  Object *root = parent ? fixed_array_new(thread, ROOT_LENGTH) : NULL;
+  if (!root) return NULL;
+  mutex_lock(&loading_lock);
+  Loader *loader = meta_address(*loader_slot(class_loader));
+  if (!loader) {
+    loader = new_loader(kind_of(object_class(class_loader)));
+    loader->parent = parent;
+    loader->is_serial = !known_get(class_loader, KNOWN_ClassLoader_parallelLockMap);
+    array_set(root, ROOT_CLASS_LOADER, class_loader);
+    known_set(class_loader, KNOWN_ClassLoader_vm_root, root);
+    lifetime_start(loader->lifetime, root, ELEMENTS(Ref, root) + ROOT_CONSTANTS);
+    STORE_RELEASE(loader_slot(class_loader), meta_ref(loader));
+  }
+  mutex_unlock(&loading_lock);
+  return loader;
+}
+
+Loader *loader_of(Thread *thread, Object *class_loader) {
+  if (!class_loader) return boot_loader;
+  Loader *loader = meta_address(LOAD_ACQUIRE(loader_slot(class_loader)));
+  return LIKELY(loader) ? loader : attach_loader(thread, class_loader);
+}
+
+static void give_late_mirrors(Thread *thread, Class *class) {
+  for (; class; class = class->array_class) define_late_mirror(thread, class);
+}
+
+void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
+                      const char *const *patches, uint32_t patch_count) {
+  image_open(java_home);
+  jdk_library_init(java_home);
+  boot_path_init(append_path, patches, patch_count);
+  boot_loader = new_loader(LOADER_BOOT);
+  packages_bootstrap(boot_loader);
+  const KnownClass first[] = {KNOWN_Object, KNOWN_Cloneable, KNOWN_String, KNOWN_Class};
+  for (size_t i = 0; i < COUNT_OF(first); i++) known_class(thread, first[i]);
+  arrays_bootstrap();
+
+  Lifetime *lifetime = boot_loader->lifetime;
+  Object *root = fixed_array_new(thread, ROOT_LENGTH);
+  lifetime_start(lifetime, root, ELEMENTS(Ref, root) + ROOT_CONSTANTS);
+  for (Class *class = lifetime->classes; class; class = lifetime_next_class(class))
+    give_late_mirrors(thread, class);
+  for (Type type = TYPE_BOOLEAN; type <= TYPE_VOID; type++)
+    if (type != TYPE_REFERENCE) give_late_mirrors(thread, class_primitive(type));
+}
+
+/* ---- The boot loader ---- */
+
+static Class *load_from_path(Thread *thread, const Symbol *module, const Symbol *name,
+                             const char **origin) {
+  PathClass found = boot_path_find(thread, module, name);
+  if (!found.bytes) return NULL;
+  *origin = found.origin;
+  ClassSource source = {name->text, found.bytes, found.length, NULL, found.origin};
+  Class *class = define_found_class(thread, boot_loader, source, BYTES_BORROWED);
+  free(found.bytes);
+  return class;
+}
+
+static Class *load_from_image(Thread *thread, const Module *module, const Symbol *name,
+                              const char *origin) {
+  ImageClass found = image_find(module->name, name);
+  if (!found.bytes) return NULL;
+  ClassSource source = {name->text, found.bytes, found.length, NULL, origin};
+  if (!found.is_compressed) return define_found_class(thread, boot_loader, source, BYTES_IN_IMAGE);
+  uint8_t *bytes = image_expand(module->name, name, &source.length);
+  source.bytes = bytes;
+  Class *class = define_found_class(thread, boot_loader, source, BYTES_OF_JDK);
+  free(bytes);
+  return class;
+}
+
+/* A package of a named module is looked for only there, and any other only on the appended path. */
+static Class *load_boot_class(Thread *thread, const Symbol *name) {
+  const Module *module = packages_java_base();
+  if (module_is_defined(module)) {
+    const Package *package = package_find(boot_loader, name);
+    module = package ? package->module : &boot_loader->unnamed;
+  }
+  const char *origin = module->location ? module->location->text : "jrt:/java.base";
+  Class *class = load_from_path(thread, module->name, name, &origin);
+  if (!class && module->name && !exception_pending(thread))
+    class = load_from_image(thread, module, name, origin);
+  if (class && !class->package->location) class->package->location = symbol_from_text(origin);
+  return class;
+}
+
+/* ---- Java's loaders ---- */
+
+bool loader_is_supervised(void) {
+  const Class *system = known_class_now(KNOWN_System);
+  return system && known_get(system->mirror, KNOWN_System_security);
+}
+
+/* Whether all that loadClass would do is pass the name on to the boot loader. The JDK's own loaders
+ * do so for the packages of its modules. */
+static bool defers_to_boot(const Loader *loader, const Symbol *name) {
+  if (!loader_is_built_in(loader) || loader_is_supervised()) return false;
+  const Package *package = package_find(boot_loader, name);
+  return package && package->module->name;
+}
+
+static Object *dotted_name(Thread *thread, const Symbol *name) {
+  char *text = checked_strdup(name->text);
+  for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
+  Object *string = string_from_text(thread, text);
+  free(text);
+  return string;
+}
+
+static Class *call_load_class(Thread *thread, Loader *loader, const Symbol *name) {
+  Object *string = dotted_name(thread, name);
+  if (!string) return NULL;
+  Object *mirror =
+      known_call(thread, KNOWN_ClassLoader_loadClass, loader_object(loader), string).object;
+  if (!mirror || mirror_class(mirror)->name != name || class_is_primitive(mirror_class(mirror)))
+    return NULL;
+  Class *class = mirror_class(mirror);
+  if (class->loader != loader) class = dictionary_add(thread, loader, class, true);
+  keep_alive(mirror);
+  return class;
+}
+
+static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
+  if (defers_to_boot(loader, name)) {
+    Class *class = loader_try_load(thread, boot_loader, name);
+    if (class) return dictionary_add(thread, loader, class, true);
+    if (exception_pending(thread)) return NULL;
+  }
+  if (!loader->is_serial) return call_load_class(thread, loader, name);
+  Object *class_loader = loader_object(loader);
+  monitor_enter(thread, class_loader);
+  Class *class = map_get(&loader->classes, name);
+  if (!class) class = call_load_class(thread, loader, name);
+  monitor_exit(thread, class_loader);
+  return class;
+}
+
+bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, Object *domain) {
+  if (loader == boot_loader || !domain || !loader_is_supervised()) return true;
+  while (class->component) class = class->component;
+  if (class_is_primitive(class)) return true;
+  known_call(thread, KNOWN_ClassLoader_checkPackageAccess, loader_object(loader), class->mirror,
+             domain);
+  return !exception_pending(thread);
+}
+
+/* ---- Names ---- */
+
+/* An array descriptor taken apart. It names no class if it has neither kind of element. */
+typedef struct ArrayName {
+  size_t dimensions;
+  Class *primitive;
+  Symbol *element;
+} ArrayName;
+
+static ArrayName split_array_name(const Symbol *name) {
+  ArrayName array = {.dimensions = strspn(name->text, "[")};
+  const char *rest = name->text + array.dimensions;
+  size_t length = name->length - array.dimensions;
+  if (array.dimensions > MAX_DIMENSIONS) return array;
+  if (length == 1 && strchr("ZCFDBSIJ", *rest))
+    array.primitive = class_primitive(type_from_letter(*rest));
+  else if (length > 2 && *rest == 'L' && rest[1] != '[' && rest[length - 1] == ';')
+    array.element = symbol_intern(rest + 1, length - 2);
+  return array;
+}
+
+static Class *existing_array(Class *class, size_t dimensions) {
+  while (class && dimensions--) class = LOAD_ACQUIRE(&class->array_class);
+  return class;
+}
+
+static Class *make_array(Thread *thread, Class *class, size_t dimensions) {
+  while (class && dimensions--) class = class_array_of(thread, class);
+  return class;
+}
+
+Class *loader_find_loaded(const Loader *loader, const Symbol *name) {
+  if (LIKELY(name->text[0] != '[')) return map_get(&loader->classes, name);
+  ArrayName array = split_array_name(name);
+  return existing_array(array.element ? map_get(&loader->classes, array.element) : array.primitive,
+                        array.dimensions);
+}
+
+Class *loader_find_visible(Loader *loader, const Symbol *name) {
+  if (loader->kind == LOADER_REFLECTION) loader = loader->parent;
+  if (name->text[0] == '[') {
+    ArrayName array = split_array_name(name);
+    Class *element = array.element ? loader_find_visible(loader, array.element) : array.primitive;
+    return existing_array(element, array.dimensions);
+  }
+  Class *class = map_get(&loader->classes, name);
+  if (class || loader == boot_loader) return class;
+  class = map_get(&boot_loader->classes, name);
+  return class && defers_to_boot(loader, name) ? dictionary_add(NULL, loader, class, true) : NULL;
+}
+
+Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name) {
+  if (loader->kind == LOADER_REFLECTION) loader = loader->parent;
+  if (name->text[0] == '[') {
+    ArrayName array = split_array_name(name);
+    Class *element = array.element ? loader_try_load(thread, loader, array.element) : array.primitive;
+    return make_array(thread, element, array.dimensions);
+  }
+  Class *class = map_get(&loader->classes, name);
+  if (LIKELY(class)) return class;
+  return loader == boot_loader ? load_boot_class(thread, name)
+                               : load_through_java(thread, loader, name);
+}
+
+static NOINLINE void report_missing(Thread *thread, const Symbol *name) {
+  const Class *not_found = known_class_now(KNOWN_ClassNotFoundException);
+  if (exception_pending(thread) && !(not_found && object_is_instance(thread->exception, not_found)))
+    return;
+  Object *cause = exception_take(thread);
+  Class *error = known_class(thread, KNOWN_NoClassDefFoundError);
+  if (error) throw_with_cause(thread, error, name->text, cause);
+}
+
+Class *loader_load(Thread *thread, Loader *loader, Symbol *name) {
+  Class *class = loader_try_load(thread, loader, name);
+  if (UNLIKELY(!class)) report_missing(thread, name);
+  return class;
+}
+
+Class *loader_load_descriptor(Thread *thread, Loader *loader, const char **cursor) {
+  const char *start = *cursor, *end = *start == 'V' ? start + 1 : descriptor_skip(start);
+  *cursor = end;
+  if (*start == '[') return loader_load(thread, loader, symbol_intern(start, (size_t)(end - start)));
+  if (*start != 'L') return class_primitive(type_from_letter(*start));
+  return loader_load(thread, loader, symbol_intern(start + 1, (size_t)(end - start) - 2));
+}

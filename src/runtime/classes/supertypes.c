@@ -1,0 +1,115 @@
+#include "runtime/classes/supertypes.h"
+
+#include "runtime/access.h"
+#include "runtime/classes/access_errors.h"
+#include "runtime/classes/names.h"
+#include "runtime/module.h"
+
+/* A class whose supertypes this thread is loading. Threads never wait for one another's classes, so
+ * each finds a circle by going all the way round it. */
+typedef struct Unfinished {
+  const Class *draft;
+  const struct Unfinished *outer;
+} Unfinished;
+
+static _Thread_local const Unfinished *unfinished;
+
+static bool is_circular(const Class *draft) {
+  for (const Unfinished *entry = unfinished; entry; entry = entry->outer)
+    if (entry->draft->name == draft->name && entry->draft->loader == draft->loader) return true;
+  return false;
+}
+
+static bool load_all(Thread *thread, Class *draft) {
+  const ClassFile *file = draft->file;
+  draft->interface_count = file->interface_count;
+  if (file->interface_count)
+    draft->interfaces = META_NEW(&draft->lifetime->data, Class *, file->interface_count);
+  for (uint32_t i = 0; i < file->interface_count; i++) {
+    Symbol *name = pool_class_name(file, classfile_interface(file, i));
+    Class *interface = draft->interfaces[i] = loader_load(thread, draft->loader, name);
+    if (!interface) return false;
+    if (class_is_interface(interface)) continue;
+    return refuse(thread, KNOWN_IncompatibleClassChangeError,
+                  "class %s can not implement %s, because it is not an interface (%s)",
+                  class_java_name(draft).text, class_java_name(interface).text,
+                  class_describe_place(interface).text);
+  }
+  if (!file->super_class) return true;
+  draft->super = loader_load(thread, draft->loader, pool_class_name(file, file->super_class));
+  return draft->super;
+}
+
+/* `what` is "superclass" or "superinterface". */
+static bool check_access(Thread *thread, const Class *draft, const Class *super, const char *what) {
+  if (access_allows_class(draft, super)) return true;
+  if (super->access & ACC_PUBLIC)
+    return refuse(thread, KNOWN_IllegalAccessError, "%s check failed: %s",
+                  super == draft->super ? "superclass access" : what,
+                  access_module_obstacle(thread, draft, super).text);
+  bool is_abstract = super == draft->super && super->access & ACC_ABSTRACT;
+  return refuse(thread, KNOWN_IllegalAccessError, "class %s cannot access its %s%s %s (%s)",
+                class_java_name(draft).text, is_abstract ? "abstract " : "", what,
+                class_java_name(super).text, class_describe_places(draft, super).text);
+}
+
+static bool is_sealed_against(const Class *super, const Class *class) {
+  return super->links->is_sealed && !class_permits(super, class);
+}
+
+static bool check_superclass(Thread *thread, Class *draft) {
+  const Class *super = draft->super;
+  const char *fault = class_is_interface(super)         ? "has interface %s as super class"
+                      : super->access & ACC_FINAL       ? "cannot inherit from final class %s"
+                      : is_sealed_against(super, draft) ? "cannot inherit from sealed class %s"
+                                                        : NULL;
+  if (fault)
+    return refuse(thread, KNOWN_IncompatibleClassChangeError, "class %s %s",
+                  class_java_name(draft).text, name_format(fault, class_java_name(super).text).text);
+  if (super->flags & CLASS_MAGIC_ACCESSOR) {
+    if (draft->loader->kind != LOADER_BOOT && draft->loader->kind != LOADER_REFLECTION)
+      return refuse(thread, KNOWN_IllegalAccessError,
+                    "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
+                    class_java_name(draft).text, loader_describe(draft->loader).text,
+                    class_java_name(super).text);
+    draft->flags |= CLASS_MAGIC_ACCESSOR;
+  }
+  return check_access(thread, draft, super, "superclass");
+}
+
+static bool check_superinterface(Thread *thread, const Class *draft, const Class *interface) {
+  if (is_sealed_against(interface, draft))
+    return refuse(thread, KNOWN_IncompatibleClassChangeError,
+                  "class %s cannot %s sealed interface %s", class_java_name(draft).text,
+                  class_is_interface(draft) ? "extend" : "implement",
+                  class_java_name(interface).text);
+  return check_access(thread, draft, interface, "superinterface");
+}
+
+static void inherit(Class *draft, const Class *super) {
+  draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE);
+  draft->links->depth = MAX(draft->links->depth, super->links->depth + 1);
+  if (class_is_interface(super)) draft->links->awaits_defaults |= super->links->awaits_defaults;
+}
+
+bool supertypes_load(Thread *thread, Class *draft) {
+  if (is_circular(draft))
+    return refuse(thread, KNOWN_ClassCircularityError, "%s", draft->name->text);
+  if (!ensure_stack(thread)) return false;
+  Unfinished self = {draft, unfinished};
+  unfinished = &self;
+  bool is_loaded = load_all(thread, draft);
+  unfinished = self.outer;
+  if (!is_loaded) return false;
+
+  if (draft->super && !check_superclass(thread, draft)) return false;
+  if (draft->super) inherit(draft, draft->super);
+  for (uint32_t i = 0; i < draft->interface_count; i++) {
+    if (!check_superinterface(thread, draft, draft->interfaces[i])) return false;
+    inherit(draft, draft->interfaces[i]);
+  }
+  if (draft->links->depth <= MAX_HIERARCHY_DEPTH) return true;
+  return refuse(thread, KNOWN_LinkageError,
+                "class %s has a chain of more than %d supertypes, which is this VM's limit",
+                class_java_name(draft).text, MAX_HIERARCHY_DEPTH);
+}
