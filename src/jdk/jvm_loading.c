@@ -111,7 +111,8 @@ EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup_class, const char
   ENTER_VM(thread, env);
   Class *lookup = class_from_jni(lookup_class);
   Name origin = class_java_name(lookup);
-  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin.text};
+  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain),
+                        origin.text};
   Class *class = define_for_lookup(thread, lookup, source, flags, from_jni(class_data));
   if (!class) return NULL;
   jclass result = class_to_jni(thread, class);

@@ -60,7 +60,8 @@ enum {
 
 /* A class's superclasses at depths below this are in its display. */
 enum { DISPLAY_SIZE = 8 };
-/* The longest chain of supertypes. Each class lists all of its own, so memory is quadratic in it. */
+/* The longest chain of supertypes. Each class lists all of its own, so memory is quadratic in it.
+ */
 enum { MAX_HIERARCHY_DEPTH = 2000 };
 
 /* Null checks rely on every field of the null object lying in the unmapped first megabyte. */

@@ -18,8 +18,8 @@ void loader_bootstrap(Thread *thread, const char *java_home, const char *append_
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);
 /* `name` has slashes, or is an array descriptor. A missing class is a NoClassDefFoundError. */
 Class *loader_load(Thread *thread, Loader *loader, Symbol *name);
-/* The same, but what ClassLoader.loadClass throws is passed on as it is, and a class that is missing
- * otherwise gives NULL with nothing pending. */
+/* The same, but what ClassLoader.loadClass throws is passed on as it is, and a class that is
+ * missing otherwise gives NULL with nothing pending. */
 Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name);
 /* Under a security manager, asks `loader` whether code from `domain` may use `class`. */
 bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, Object *domain);

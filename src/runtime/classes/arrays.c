@@ -48,6 +48,7 @@ static Class *new_array_class(Class *component) {
   class->shape.instance_bytes = sizeof(Array);
   class->shape.kind = class_is_primitive(component) ? SHAPE_PRIMITIVE_ARRAY : SHAPE_REFERENCE_ARRAY;
   class->shape.element_shift = type_size_shift(component->type);
+  shape_summarize(&class->shape);
   class->component = component;
   class->type = TYPE_REFERENCE;
   class->flags = CLASS_CLONEABLE;

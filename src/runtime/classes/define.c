@@ -59,13 +59,15 @@ static const ClassFile *parse(Thread *thread, const Definition *definition) {
     source.bytes = meta_copy(arena, source.bytes, source.length);
   bool is_lambda_form = definition->hidden && definition->hidden->is_privileged;
   ParseOptions parse_options = {
-      .trusted = is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_lambda_form),
+      .trusted =
+          is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_lambda_form),
       .preview = loader_settings.preview,
       .lenient_names = loader_is_built_in(definition->loader),
       .name = source.name,
   };
   ClassFileError error;
-  const ClassFile *file = classfile_parse(arena, source.bytes, source.length, parse_options, &error);
+  const ClassFile *file =
+      classfile_parse(arena, source.bytes, source.length, parse_options, &error);
   if (!file) throw_classfile_error(thread, &error);
   return file;
 }
@@ -74,7 +76,8 @@ static Symbol *choose_name(Thread *thread, const Definition *definition, const C
   Symbol *own = pool_class_name(file, file->this_class);
   const char *asked = definition->source.name ? definition->source.name : own->text;
   if (definition->hidden) {
-    char *text = checked_format("%.*s.0x%016" PRIx64, SYMBOL_MAX_LENGTH - 32, asked, ++hidden_count);
+    char *text =
+        checked_format("%.*s.0x%016" PRIx64, SYMBOL_MAX_LENGTH - 32, asked, ++hidden_count);
     Symbol *name = symbol_unique(&definition->lifetime->data, text, strlen(text));
     free(text);
     return name;
@@ -93,7 +96,8 @@ static uint16_t own_flags(const Definition *definition, const Class *draft) {
   const HiddenOptions *hidden = definition->hidden;
   bool is_privileged = draft->loader->kind <= LOADER_PLATFORM || (hidden && hidden->is_privileged);
   bool is_record = draft->super && known_is(draft->super, KNOWN_Record) &&
-                   draft->access & ACC_FINAL && has_attribute(draft->file, RECORDS_VERSION, "Record");
+                   draft->access & ACC_FINAL &&
+                   has_attribute(draft->file, RECORDS_VERSION, "Record");
   return (hidden ? CLASS_HIDDEN : 0) | (is_privileged ? CLASS_PRIVILEGED : 0) |
          (is_record ? CLASS_RECORD : 0) | (known_is(draft, KNOWN_Cloneable) ? CLASS_CLONEABLE : 0) |
          (known_is(draft, KNOWN_MagicAccessorImpl) ? CLASS_MAGIC_ACCESSOR : 0);

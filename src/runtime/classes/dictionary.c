@@ -14,19 +14,21 @@ void dictionary_enlist(Class *class) {
 }
 
 static NOINLINE void reject_duplicate(Thread *thread, const Loader *loader, const Class *present) {
-  throw_format(thread, KNOWN_LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
+  throw_format(thread, KNOWN_LinkageError,
+               "loader %s attempted duplicate %s definition for %s. (%s)",
                loader_describe(loader).text, name_of_kind(present), class_java_name(present).text,
                name_place_and_parent(present).text);
 }
 
 static NOINLINE void reject_violation(Thread *thread, const Loader *loader, const Class *class,
                                       const Class *required) {
-  throw_format(thread, KNOWN_LinkageError,
-               "loader constraint violation: loader %s wants to load %s %s. A different %s with the "
-               "same name was previously loaded by %s. (%s)",
-               loader_describe(loader).text, name_of_kind(class), class_java_name(class).text,
-               name_of_kind(required), loader_describe(required->loader).text,
-               name_place_and_parent(required).text);
+  throw_format(
+      thread, KNOWN_LinkageError,
+      "loader constraint violation: loader %s wants to load %s %s. A different %s with the "
+      "same name was previously loaded by %s. (%s)",
+      loader_describe(loader).text, name_of_kind(class), class_java_name(class).text,
+      name_of_kind(required), loader_describe(required->loader).text,
+      name_place_and_parent(required).text);
 }
 
 Class *dictionary_add(Thread *thread, Loader *loader, Class *class, bool may_race) {

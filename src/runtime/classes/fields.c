@@ -163,6 +163,7 @@ static void place_instance_fields(Class *class, Group group, bool any_contended)
   if (is_contended || any_contended) pad(space);
   add_runs(class, added);
   shape->instance_bytes = align_up(space->end, OBJECT_ALIGNMENT);
+  shape_summarize(shape);
 }
 
 void fields_build(Class *class) {

@@ -3,10 +3,11 @@
  *
  *   instance --keeper--> mirror --classLoader--> ClassLoader <--> root --> constants
  *
- * A loader's constants hold the mirror of every class that it has defined or initiated, its modules,
- * and its classes' resolved constants. As all resolution goes through the loader, that covers every
- * class that its classes can name. A weak hidden class is its own lifetime, with its mirror as the
- * root. Roots and constants are fixed, and so old: a minor collection has nothing to do here. */
+ * A loader's constants hold the mirror of every class that it has defined or initiated, its
+ * modules, and its classes' resolved constants. As all resolution goes through the loader, that
+ * covers every class that its classes can name. A weak hidden class is its own lifetime, with its
+ * mirror as the root. Roots and constants are fixed, and so old: a minor collection has nothing to
+ * do here. */
 #include "runtime/classes/lifetime.h"
 
 #include "base/os.h"

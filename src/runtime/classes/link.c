@@ -19,16 +19,16 @@ static bool constrain_override(Thread *thread, const Class *class, const Method 
     const Class *super = inherited->holder;
     const Symbol *type = constraints_impose(method->descriptor, class->loader, super->loader);
     if (!type) continue;
-    return refuse(thread, KNOWN_LinkageError,
-                  "loader constraint violation for class %s: when selecting overriding method '%s' "
-                  "the class loader %s of the selected method's type %s and the class loader %s for "
-                  "its super type %s have different Class objects for the type %s used in the "
-                  "signature (%s; %s)",
-                  class_java_name(class).text, method_java_name(method).text,
-                  loader_describe(class->loader).text, class_java_name(class).text,
-                  loader_describe(super->loader).text, class_java_name(super).text,
-                  name_with_dots(type).text, name_place_and_parent(class).text,
-                  name_place_and_parent(super).text);
+    return refuse(
+        thread, KNOWN_LinkageError,
+        "loader constraint violation for class %s: when selecting overriding method '%s' "
+        "the class loader %s of the selected method's type %s and the class loader %s for "
+        "its super type %s have different Class objects for the type %s used in the "
+        "signature (%s; %s)",
+        class_java_name(class).text, method_java_name(method).text,
+        loader_describe(class->loader).text, class_java_name(class).text,
+        loader_describe(super->loader).text, class_java_name(super).text, name_with_dots(type).text,
+        name_place_and_parent(class).text, name_place_and_parent(super).text);
   }
   return true;
 }

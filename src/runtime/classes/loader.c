@@ -257,7 +257,8 @@ Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name) {
   if (loader->kind == LOADER_REFLECTION) loader = loader->parent;
   if (name->text[0] == '[') {
     ArrayName array = split_array_name(name);
-    Class *element = array.element ? loader_try_load(thread, loader, array.element) : array.primitive;
+    Class *element =
+        array.element ? loader_try_load(thread, loader, array.element) : array.primitive;
     return make_array(thread, element, array.dimensions);
   }
   Class *class = map_get(&loader->classes, name);
@@ -284,7 +285,8 @@ Class *loader_load(Thread *thread, Loader *loader, Symbol *name) {
 Class *loader_load_descriptor(Thread *thread, Loader *loader, const char **cursor) {
   const char *start = *cursor, *end = *start == 'V' ? start + 1 : descriptor_skip(start);
   *cursor = end;
-  if (*start == '[') return loader_load(thread, loader, symbol_intern(start, (size_t)(end - start)));
+  if (*start == '[')
+    return loader_load(thread, loader, symbol_intern(start, (size_t)(end - start)));
   if (*start != 'L') return class_primitive(type_from_letter(*start));
   return loader_load(thread, loader, symbol_intern(start + 1, (size_t)(end - start) - 2));
 }

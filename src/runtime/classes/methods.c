@@ -1,5 +1,6 @@
 /* A method takes over the slot of every method that it overrides. It shares one of those as its
- * own only if all that can override the one can override the other; otherwise it gets a new slot. */
+ * own only if all that can override the one can override the other; otherwise it gets a new slot.
+ */
 #include "runtime/classes/methods.h"
 
 #include "classfile/opcodes.h"
@@ -44,8 +45,9 @@ static NOINLINE bool reject_override(Thread *thread, const Class *class, const M
 static bool assign_slot(Thread *thread, Class *draft, Method *method) {
   const Method *nearest = next_overridden(draft, method, NULL);
   if (nearest && nearest->access & ACC_FINAL) return reject_override(thread, draft, nearest);
-  if (nearest && (is_open_to_all_packages(method) || (!is_open_to_all_packages(nearest) &&
-                                                      nearest->holder->package == draft->package))) {
+  if (nearest &&
+      (is_open_to_all_packages(method) ||
+       (!is_open_to_all_packages(nearest) && nearest->holder->package == draft->package))) {
     method->vtable_index = nearest->vtable_index;
   } else if (nearest || !((method->access | draft->access) & ACC_FINAL)) {
     method->vtable_index = (int32_t)draft->vtable_length++;
@@ -59,9 +61,10 @@ static bool assign_slot(Thread *thread, Class *draft, Method *method) {
 
 static void note_finalizer(Class *draft, Member member) {
   Bytecode code;
-  bool is_empty =
-      classfile_bytecode(draft->file, member, &code) && code.length == 1 && code.bytes[0] == OP_return;
-  draft->flags = is_empty ? draft->flags & ~CLASS_HAS_FINALIZER : draft->flags | CLASS_HAS_FINALIZER;
+  bool is_empty = classfile_bytecode(draft->file, member, &code) && code.length == 1 &&
+                  code.bytes[0] == OP_return;
+  draft->flags =
+      is_empty ? draft->flags & ~CLASS_HAS_FINALIZER : draft->flags | CLASS_HAS_FINALIZER;
 }
 
 static void declare_method(const Class *draft, uint32_t index) {

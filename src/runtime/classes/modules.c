@@ -64,7 +64,8 @@ static const Package *find_taken_package(const Module *module, PackageNames name
 
 static void reject_package(Thread *thread, const Module *module, const Package *taken) {
   const Symbol *owner = taken->module->name;
-  Name place = owner ? name_format("another module, %s,", owner->text) : (Name){"the unnamed module"};
+  Name place =
+      owner ? name_format("another module, %s,", owner->text) : (Name){"the unnamed module"};
   throw_format(thread, KNOWN_IllegalStateException,
                "Package %s for module %s is already in %s defined to the class loader",
                name_with_dots(taken->name).text, module->name->text, place.text);

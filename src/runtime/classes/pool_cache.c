@@ -96,7 +96,8 @@ static void throw_recorded(Thread *thread, const Object *failure, int32_t at, Ob
 bool pool_cache_rethrow(Thread *thread, Class *class, PoolKey key) {
   const Outcome *outcome = outcome_of(read_entry(class, key));
   if (LIKELY(!outcome || !outcome->failure)) return false;
-  const Object *failure = ref_load(outcome->failure), *cause_class = array_get(failure, CAUSE_CLASS);
+  const Object *failure = ref_load(outcome->failure),
+               *cause_class = array_get(failure, CAUSE_CLASS);
   if (cause_class) throw_recorded(thread, failure, CAUSE_CLASS, NULL);
   Object *cause = exception_take(thread);
   if (cause && object_class(cause)->mirror != cause_class) cause = NULL;

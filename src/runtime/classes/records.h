@@ -71,8 +71,8 @@ typedef struct ClassLinks {
   MetaRef next_class;                /* of its lifetime */
   const Ref *initialization_error;
   FieldSpace space;
-  uint16_t depth;         /* the longest chain of its supertypes */
-  bool is_trusted;        /* it is not verified */
+  uint16_t depth;  /* the longest chain of its supertypes */
+  bool is_trusted; /* it is not verified */
   bool is_sealed;
   bool declares_defaults; /* an interface with an instance method that is not abstract */
   bool awaits_defaults;   /* it or a superinterface declares some, and may be uninitialized */

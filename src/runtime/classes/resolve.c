@@ -1,5 +1,5 @@
-/* The pool cache holds what depends on the constant alone (JVMS 5.4.3.1 to 5.4.3.4). The checks that
- * depend on the instruction are cheap, and are made each time.
+/* The pool cache holds what depends on the constant alone (JVMS 5.4.3.1 to 5.4.3.4). The checks
+ * that depend on the instruction are cheap, and are made each time.
  *
  * Each function here also serves the compilers, with a NULL thread: it then gives up where it would
  * load a class or throw. */
@@ -69,7 +69,8 @@ static const char *visibility(uint16_t access) {
   return access & ACC_PROTECTED ? "protected " : access & ACC_PRIVATE ? "private " : "";
 }
 
-static bool is_accessible(Thread *thread, const MemberQuery *query, Class *holder, uint16_t access) {
+static bool is_accessible(Thread *thread, const MemberQuery *query, Class *holder,
+                          uint16_t access) {
   return !query->caller || !query->checks_access ||
          access_allows_member(thread, query->caller, query->class, holder, access);
 }
@@ -208,7 +209,8 @@ static NOINLINE void reject_signature(Thread *thread, const MemberQuery *query, 
                name_place_and_parent(caller).text, name_place_and_parent(holder).text);
 }
 
-static NOINLINE void reject_method_access(Thread *thread, const Class *caller, const Method *method) {
+static NOINLINE void reject_method_access(Thread *thread, const Class *caller,
+                                          const Method *method) {
   reject_access(thread, caller, method->holder, method->access,
                 name_format("method '%s'", method_java_name(method).text));
 }

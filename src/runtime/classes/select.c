@@ -5,7 +5,9 @@
 #include "runtime/resolve.h"
 
 static const char *modifiers(const Method *method) {
-  return method->access & ACC_ABSTRACT ? "abstract " : method->access & ACC_PRIVATE ? "private " : "";
+  return method->access & ACC_ABSTRACT  ? "abstract "
+         : method->access & ACC_PRIVATE ? "private "
+                                        : "";
 }
 
 /* `receiver` and `selected` may be NULL. */
@@ -79,7 +81,8 @@ Method *select_special(Thread *thread, const Class *caller, const Class *named, 
   bool is_super_call =
       caller && caller != named && !class_is_interface(named) && class_is_subtype(caller, named);
   const Class *start = is_super_call ? caller->super : named;
-  Method *selected = members_find_inherited(start, resolved->name, resolved->descriptor, ACC_STATIC);
+  Method *selected =
+      members_find_inherited(start, resolved->name, resolved->descriptor, ACC_STATIC);
   if (!selected) selected = select_default(thread, start, resolved);
   if (!selected || !(selected->access & ACC_ABSTRACT)) return selected;
   refuse(thread, KNOWN_AbstractMethodError, "'%s'",

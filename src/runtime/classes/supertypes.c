@@ -65,7 +65,8 @@ static bool check_superclass(Thread *thread, Class *draft) {
                                                         : NULL;
   if (fault)
     return refuse(thread, KNOWN_IncompatibleClassChangeError, "class %s %s",
-                  class_java_name(draft).text, name_format(fault, class_java_name(super).text).text);
+                  class_java_name(draft).text,
+                  name_format(fault, class_java_name(super).text).text);
   if (super->flags & CLASS_MAGIC_ACCESSOR) {
     if (draft->loader->kind != LOADER_BOOT && draft->loader->kind != LOADER_REFLECTION)
       return refuse(thread, KNOWN_IllegalAccessError,

@@ -8,7 +8,7 @@
   X(Class, componentType, "Ljava/lang/Class;")                                       \
   X(Class, name, "Ljava/lang/String;")                                               \
   X(Class, classData, "Ljava/lang/Object;")                                          \
-  X(System, security, "Ljava/lang/SecurityManager;") \
+  X(System, security, "Ljava/lang/SecurityManager;")                                 \
   X(String, value, "[B")                                                             \
   X(String, coder, "B")                                                              \
   X(String, hash, "I")                                                               \
@@ -134,7 +134,7 @@
   X(Class, signers, "Ljava/lang/Object;")           \
   X(Class, constants, "Ljava/lang/Object;")         \
   X(Class, array_mirror, "Ljava/lang/Object;")      \
-  X(ClassLoader, vm_root, "Ljava/lang/Object;") \
+  X(ClassLoader, vm_root, "Ljava/lang/Object;")     \
   X(ClassLoader, vm_loader, "I")                    \
   X(Module, vm_module, "I")                         \
   X(MemberName, vm_field, "I")                      \
