@@ -215,6 +215,9 @@ typedef struct Access {
   bool is_ordered : 1;    /* made just as written; the FENCEs that it needs are separate */
   bool is_unaligned : 1;
   bool gives_success : 1;
+  bool is_raw : 1;   /* made by Unsafe, so nothing tells where it would be safe */
+  bool is_final : 1; /* no call changes it */
+  MetaRef field;     /* if it is of one */
 } Access;
 
 /* The instruction to blame for a deoptimization. It need not be the one that resumes. */
@@ -313,6 +316,7 @@ struct IrBlock {
   IrBlock *dominator; /* NULL for the first block */
   IrBlock *skip;      /* a dominator further up, for searches in logarithmic time */
   uint32_t depth;     /* in the tree of dominators */
+  bool is_dead;       /* is known to be unreachable, and will be removed */
   bool is_cold;       /* belongs out of line */
   Loop *loop;         /* the innermost, or NULL */
   FrameState *state;  /* at the header of a loop: before its first instruction */
@@ -362,12 +366,34 @@ static inline Node *ir_input(Node *node, uint32_t i) {
   for (Node *node = (block)->first, *node##_next; node && (node##_next = node->next, true); \
        node = node##_next)
 
+#define FOR_EACH_PHI(phi, block)                \
+  for (Node *phi = (block)->first, *phi##_next; \
+       phi && phi->op == IR_PHI && (phi##_next = phi->next, true); phi = phi##_next)
+
+static inline bool ir_is_constant(const Node *node) { return node->op == IR_CONSTANT; }
+
+static inline bool ir_is_value(const Node *node, int64_t bits) {
+  return node->op == IR_CONSTANT && node->bits == bits;
+}
+
+static inline bool ir_is_header(const IrBlock *block) {
+  return block->loop && block->loop->header == block;
+}
+
+static inline bool ir_is_in_loop(const IrBlock *block, const Loop *loop) {
+  return block->id >= loop->header->id && block->id <= loop->last->id;
+}
+
 /* ---- ir.c ---- */
 
 /* In no block yet, with NULL inputs. */
 Node *ir_new(Graph *graph, Operation op, Type type, uint32_t input_count);
 /* There is one node for each value. */
 Node *ir_constant(Graph *graph, Type type, int64_t bits);
+Node *ir_word(Graph *graph, const void *address);
+/* With NULL values. */
+FrameState *ir_new_state(Graph *graph, uint32_t slot_count);
+FrameState *ir_copy_state(Graph *graph, const FrameState *state);
 IrBlock *ir_new_block(Graph *graph);
 void ir_append(IrBlock *block, Node *node);
 void ir_insert_before(Node *next, Node *node);
@@ -375,6 +401,11 @@ void ir_remove(Node *node);
 /* Removes `node`, and makes its uses those of `by`. */
 void ir_replace(Node *node, Node *by);
 void ir_add_edge(Graph *graph, IrBlock *from, IrBlock *to);
+/* Also from the phis of `to`. */
+void ir_remove_edge(IrBlock *from, IrBlock *to);
+uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
+void ir_set_dominator(IrBlock *block, IrBlock *dominator);
+IrBlock *ir_common_dominator(IrBlock *a, IrBlock *b);
 bool ir_dominates(const IrBlock *dominator, const IrBlock *block);
 
 /* ---- ir_print.c, ir_verify.c ---- */

@@ -1,0 +1,51 @@
+/* Mark and sweep, from the nodes that have an effect. */
+#include "jit/opt/passes.h"
+
+typedef struct Marker {
+  Graph *graph;
+  bool *is_live; /* by id */
+  Node **work;
+  uint32_t work_count;
+} Marker;
+
+static void mark(Marker *m, Node **use) {
+  Node *node = *use = ir_resolve(*use);
+  if (!node || m->is_live[node->id]) return;
+  m->is_live[node->id] = true;
+  m->work[m->work_count++] = node;
+}
+
+static void mark_state(Marker *m, FrameState *state) {
+  for (; state && state->mark != m->graph->mark; state = state->caller) {
+    state->mark = m->graph->mark;
+    for (uint32_t i = 0; i < state_value_count(state); i++) mark(m, &state->values[i]);
+  }
+}
+
+static void mark_from(Marker *m, Node *root) {
+  mark(m, &root);
+  while (m->work_count > 0) {
+    Node *node = m->work[--m->work_count];
+    for (uint32_t i = 0; i < node->input_count; i++) mark(m, &node->inputs[i]);
+    mark_state(m, node->state);
+  }
+}
+
+void remove_dead_nodes(Graph *graph) {
+  Marker m = {graph, ARENA_NEW(graph->arena, bool, graph->node_count),
+              ARENA_NEW(graph->arena, Node *, graph->node_count), 0};
+  graph->mark++;
+  for (uint32_t i = 0; i < graph->blocks.count; i++) {
+    IrBlock *block = graph->blocks.items[i];
+    FOR_EACH_NODE(node, block) {
+      if (ir_is(node, IR_EFFECT | IR_ENDS)) mark_from(&m, node);
+    }
+    if (!ir_is_header(block)) block->state = NULL;
+    mark_state(&m, block->state);
+  }
+  for (uint32_t i = 0; i < graph->blocks.count; i++) {
+    FOR_EACH_NODE(node, graph->blocks.items[i]) {
+      if (!m.is_live[node->id]) ir_remove(node);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+/* The passes over a graph, one to a file. pipeline.c has their order. Each expects the blocks in
+ * order and leaves them so, and may leave forwarding pointers and unused nodes. */
+#pragma once
+
+#include "jit/opt/ir.h"
+
+/* Drops unreachable blocks, joins those that simply follow one another, puts the rest in order, and
+ * finds dominators and loops. */
+void order_blocks(Graph *graph);
+/* Replaces the phis that can have only one value. */
+void remove_redundant_phis(Graph *graph);
+/* Removes what nothing uses, and all forwarding pointers. */
+void remove_dead_nodes(Graph *graph);
