@@ -21,7 +21,7 @@ typedef struct Walk {
 static void advance(Walk *walk) { walk->has_frame = frames_next(&walk->frame); }
 
 static bool is_walker(const Class *class, const Class *base) {
-  return class == known_class_now(KNOWN_StackWalker) || class == base || class->super == base;
+  return known_is(class, KNOWN_StackWalker) || class == base || class->super == base;
 }
 
 static bool deliver(Thread *thread, const JavaFrame *frame, int64_t mode, Object *batch,

@@ -27,8 +27,8 @@ typedef struct MemberQuery {
   bool checks_loaders; /* imposes the loader constraints of JVMS 5.3.4 */
 } MemberQuery;
 
-/* Resolve as the instruction for `kind` would, with its errors; a store to a final field is not
- * checked. For REF_invokeSpecial the result is the method selected. Signature-polymorphic methods
- * are found only at their declared descriptor. Neither links nor initializes the class. */
+/* Resolve as the instruction for `kind` would, with its errors; a field's being static or final is
+ * not checked. For REF_invokeSpecial the result is the method selected. Signature-polymorphic
+ * methods are found only at their declared descriptor. Neither links nor initializes the class. */
 Field *resolve_field_query(Thread *thread, const MemberQuery *query);
 Method *resolve_method_query(Thread *thread, const MemberQuery *query);

@@ -111,7 +111,7 @@ static NOINLINE void reject_field_access(Thread *thread, const Class *caller, co
                 name_format("field %s.%s", class_java_name(field->holder).text, field->name->text));
 }
 
-static Field *look_up_field(Thread *thread, const MemberQuery *query) {
+Field *resolve_field_query(Thread *thread, const MemberQuery *query) {
   Field *field = class_find_field(query->class, query->name, query->descriptor);
   if (!field) {
     refuse(thread, KNOWN_NoSuchFieldError, "%s", query->name->text);
@@ -128,7 +128,7 @@ static Field *look_up_field(Thread *thread, const MemberQuery *query) {
 
 static void *find_field(Thread *thread, Class *from, uint32_t index) {
   MemberQuery query = query_of(thread, from, index);
-  return query.class ? look_up_field(thread, &query) : NULL;
+  return query.class ? resolve_field_query(thread, &query) : NULL;
 }
 
 static const char *staticness(bool is_static) { return is_static ? "static" : "non-static"; }
@@ -176,13 +176,6 @@ Field *resolve_field(Thread *thread, Method *from, uint32_t index, Opcode opcode
 
 Field *resolve_field_now(Method *from, uint32_t index, Opcode opcode) {
   return resolve_field(NULL, from, index, opcode);
-}
-
-Field *resolve_field_query(Thread *thread, const MemberQuery *query) {
-  Field *field = look_up_field(thread, query);
-  bool wants_static = query->kind == REF_getStatic || query->kind == REF_putStatic;
-  if (!field || field_is_static(field) == wants_static) return field;
-  return reject_staticness(thread, query->class, field);
 }
 
 /* ---- Methods ---- */

@@ -127,16 +127,10 @@ static Object *new_handle(Thread *thread, Class *from, uint32_t index) {
       .object;
 }
 
-static Object *new_string(Thread *thread, const ClassFile *file, uint32_t index) {
-  uint32_t length = 0;
-  const char *text = pool_utf8_bytes(file, pool_first(file, index), &length);
-  return string_intern_utf(thread, text, length);
-}
-
 static Object *new_constant(Thread *thread, Class *from, uint32_t index) {
   const ClassFile *file = from->file;
   switch (pool_tag(file, index)) {
-  case CONSTANT_String: return new_string(thread, file, index);
+  case CONSTANT_String: return string_from_pool(thread, file, pool_first(file, index));
   case CONSTANT_MethodType:
     return method_type_resolve(thread, from, pool_utf8(file, pool_first(file, index)));
   case CONSTANT_MethodHandle: return new_handle(thread, from, index);

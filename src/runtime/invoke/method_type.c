@@ -14,7 +14,9 @@ static Object *next_mirror(Thread *thread, Class *from, const char **cursor) {
   Class *class = loader_load_descriptor(thread, from->loader, cursor);
   if (!class) return NULL;
   if (class_is_primitive(class)) return class->mirror;
-  bool is_allowed = access_check_class(thread, from, class);
+  Object *domain = known_get(from->mirror, KNOWN_Class_protection_domain);
+  bool is_allowed = loader_check_package_access(thread, from->loader, class, domain) &&
+                    access_check_class(thread, from, class);
   return is_allowed ? class->mirror : NULL;
 }
 

@@ -36,8 +36,8 @@ static bool is_access_mode(const Symbol *name) {
 }
 
 bool polymorphic_is_named(const Symbol *class_name, const Symbol *name) {
-  if (class_name == SYMBOL("java/lang/invoke/VarHandle")) return is_access_mode(name);
-  return class_name == SYMBOL("java/lang/invoke/MethodHandle") &&
+  if (class_name == known_name(KNOWN_VarHandle)) return is_access_mode(name);
+  return class_name == known_name(KNOWN_MethodHandle) &&
          (name == SYMBOL("invoke") || name == SYMBOL("invokeExact") ||
           polymorphic_kind(name) != METHOD_DECLARED);
 }
