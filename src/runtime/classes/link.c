@@ -10,7 +10,8 @@
 #include "runtime/resolve.h"
 
 static bool verify(Thread *thread, Class *class) {
-  return class->links->is_trusted || legacy_verify(thread, class);
+  return class->links->is_trusted || class->file->major_version > 50 ||
+         legacy_verify(thread, class);
 }
 
 /* JVMS 5.4.2: a method and what it overrides must mean the same by their descriptor. */

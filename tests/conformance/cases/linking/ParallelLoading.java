@@ -1,0 +1,97 @@
+// Threads that load, link and initialize the same classes at once.
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.objectweb.asm.Opcodes;
+import support.Check;
+import support.Gen;
+
+public class ParallelLoading implements Opcodes {
+    static final int THREADS = 4;
+    static final int CLASSES = 60;
+    static final AtomicInteger INITIALIZED = new AtomicInteger();
+
+    public static void noteInitialization() {
+        Thread.yield();
+        INITIALIZED.incrementAndGet();
+    }
+
+    /** Makes Cn extend Cn/2, or in a circle Cn+1. It takes no lock, so definitions race in the VM. */
+    static class Racing extends ClassLoader {
+        static {
+            registerAsParallelCapable();
+        }
+
+        final boolean circular;
+
+        Racing(boolean circular) {
+            this.circular = circular;
+        }
+
+        @Override
+        protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (!name.startsWith("C")) {
+                return super.loadClass(name, resolve);
+            }
+            int number = Integer.parseInt(name.substring(1));
+            String parent = circular ? "C" + (number + 1) % 3 : number == 0 ? "java/lang/Object" : "C" + number / 2;
+            byte[] file = Gen.subtype(name, parent).constructor()
+                    .method(ACC_STATIC, "<clinit>()V", "invokestatic ParallelLoading.noteInitialization()V, return")
+                    .bytes();
+            try {
+                return defineClass(name, file, 0, file.length);
+            } catch (LinkageError error) {
+                Class<?> winner = findLoadedClass(name);
+                if (winner == null) {
+                    throw error;
+                }
+                return winner;
+            }
+        }
+    }
+
+    static Set<Object> race(Check.Action[] actions) throws InterruptedException {
+        Set<Object> results = ConcurrentHashMap.newKeySet();
+        CyclicBarrier barrier = new CyclicBarrier(THREADS);
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < THREADS; i++) {
+            threads.add(Check.spawn(() -> {
+                for (int n = actions.length - 1; n >= 0; n--) {
+                    barrier.await();
+                    results.add(actions[n].run());
+                }
+            }));
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        return results;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Racing tree = new Racing(false);
+        Racing circle = new Racing(true);
+        Check.Action[] create = new Check.Action[CLASSES];
+        Check.Action[] circular = new Check.Action[CLASSES];
+        for (int i = 0; i < CLASSES; i++) {
+            String name = "C" + i;
+            create[i] = () -> Class.forName(name, true, tree).getConstructor().newInstance().getClass();
+            circular[i] = () -> Check.outcome(() -> Class.forName(name, true, circle));
+        }
+        Check.show("classes", race(create).size(), "initializers", INITIALIZED);
+        Check.show("circle", race(circular));
+
+        String[] jdk = {"java.util.concurrent.Phaser", "java.text.ChoiceFormat", "java.time.YearMonth",
+            "java.math.MathContext", "java.sql.Timestamp", "[[Ljava.util.BitSet;"};
+        Check.Action[] load = new Check.Action[jdk.length];
+        for (int i = 0; i < jdk.length; i++) {
+            String name = jdk[i];
+            load[i] = () -> Class.forName(name);
+        }
+        Check.show("the JDK's", race(load).size());
+    }
+}
