@@ -6,6 +6,7 @@
 #include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/fault_guard.h"
 #include "runtime/java_thread.h"
 #include "runtime/thread_dump.h"
 
@@ -49,6 +50,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
   int saved_errno = errno;
   Thread *thread = current_thread;
   bool is_access = (number == SIGSEGV || number == SIGBUS) && info->si_code > 0;
+  if (is_access && number == SIGBUS) fault_guard_recover();
   bool is_ours = is_access && thread && execution_handle_fault(thread, context, info->si_addr);
   if (!is_ours && !pass_on(number, info, context)) crash_report(number, info, context);
   errno = saved_errno;

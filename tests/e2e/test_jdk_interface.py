@@ -1,0 +1,159 @@
+"""Where the VM meets C and the operating system: exports, embedding, signals and crashes."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+from support import BUILD, JDK, TALLY, Outcome, TallyTest
+
+LIBJVM = BUILD / "lib/tally/libjvm.so"
+COMPILE = ("cc", f"-I{JDK}/include", f"-I{JDK}/include/linux")
+
+
+class Exports(TallyTest):
+    def symbols(self, which: str, *libraries: Path) -> set[str]:
+        listing = self.output(self.execute("nm", "-D", which, *libraries))
+        return set(re.findall(r"(\w+)@+SUNWprivate", listing))
+
+    def test_all_that_the_jdk_imports_is_exported(self) -> None:
+        imported = self.symbols("--undefined-only", *(JDK / "lib").glob("*.so"))
+        self.assertIn("JVM_GetManagement", imported)
+        self.assertEqual(imported - self.symbols("--defined-only", LIBJVM), set())
+
+    def test_only_the_c_library_is_needed(self) -> None:
+        listing = self.output(self.execute("nm", "-D", "--undefined-only", LIBJVM))
+        self.assertEqual(re.findall(r" U (\w+)$", listing, re.MULTILINE), [])
+
+
+class Embedding(TallyTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.output(self.execute(*COMPILE, Path(__file__).parent / "native/host.c", "-o", "host"))
+        self.compile("Guest", """
+            class Guest {
+                static Object nothing;
+                static void greet() {
+                    System.gc();
+                    System.out.println(Thread.currentThread().getName());
+                }
+                static void recurse() { recurse(); }
+                static void dereference() { nothing.hashCode(); }
+                static void finish() {
+                    Runtime.getRuntime().addShutdownHook(new Thread(Guest::greet, "hook"));
+                    if (Boolean.getBoolean("exit")) System.exit(4);
+                }
+            }""")
+
+    def host(self, library: Path, *options: str) -> Outcome:
+        return self.execute("./host", library, "-Djava.class.path=.", *options)
+
+    def test_host_sees_what_it_does_with_the_stock_vm(self) -> None:
+        for options, status in ([], 0), (["-Dexit=true"], 4), (["-Xnonsense"], 3):
+            with self.subTest(options):
+                outcome = self.host(LIBJVM, *options)
+                self.assertEqual(outcome.returncode, status, outcome)
+                self.assertEqual(outcome.stdout,
+                                 self.host(JDK / "lib/server/libjvm.so", *options).stdout)
+
+
+class Signals(TallyTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.compile("Idle", """
+            import java.util.concurrent.locks.ReentrantLock;
+            class Idle {
+                public static void main(String[] args) throws Exception {
+                    Runtime.getRuntime().addShutdownHook(
+                        new Thread(() -> System.out.println("hook ran")));
+                    sun.misc.Signal.handle(new sun.misc.Signal("USR1"), System.out::println);
+                    ReentrantLock lock = new ReentrantLock();
+                    Thread first = new Thread(() -> {
+                        synchronized (Idle.class) {
+                            while (!lock.isLocked()) Thread.yield();
+                            lock.lock();
+                        }
+                    }, "first");
+                    Thread second = new Thread(() -> {
+                        lock.lock();
+                        while (!lock.hasQueuedThreads()) Thread.yield();
+                        synchronized (Idle.class) {}
+                    }, "second");
+                    first.start();
+                    second.start();
+                    while (second.getState() != Thread.State.BLOCKED
+                            || first.getState() != Thread.State.WAITING) Thread.sleep(1);
+                    System.out.println("ready");
+                    System.in.read();
+                    Runtime.getRuntime().halt(0);
+                }
+            }""")
+
+    def signalled(self, number: int, *options: str, until: str = "") -> tuple[int, str]:
+        """The status and output after a signal. With `until`, the program is ended at that line."""
+        command = ["env", "--default-signal", "timeout", "-s", "KILL", str(self.timeout_s),
+                   "sh", "-c", 'echo $$; exec "$@"', "sh", str(TALLY), *options, "Idle"]
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment(), text=True,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            assert process.stdin and process.stdout
+            pid = int(process.stdout.readline())
+            self.assertEqual(process.stdout.readline(), "ready\n")
+            os.kill(pid, number)
+            output = ""
+            for line in process.stdout:
+                output += line
+                if until and until in line:
+                    process.stdin.close()
+            return process.wait(), output
+
+    def test_shutdown_hooks_run(self) -> None:
+        for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP:
+            self.assertEqual(self.signalled(number), (128 + number, "hook ran\n"))
+
+    def test_reduced_use_leaves_signals_alone(self) -> None:
+        self.assertEqual(self.signalled(signal.SIGTERM, "-Xrs"), (-signal.SIGTERM, ""))
+
+    def test_java_handler(self) -> None:
+        self.assertEqual(self.signalled(signal.SIGUSR1, until="SIG"), (0, "SIGUSR1\n"))
+
+    def test_thread_dump(self) -> None:
+        status, dump = self.signalled(signal.SIGQUIT, until="deadlock")
+        self.assertEqual(status, 0)
+        self.assertRegex(dump, r'"main" #1 .*\n.*RUNNABLE\n\tat java.io.FileInputStream.readBytes')
+        self.assertRegex(dump, r"lambda\S+Idle.java:\d+\)\n\t- locked <\w+> \(a java.lang.Class")
+        self.assertEqual(sorted(re.findall(r'held by "(\w+)"', dump)), ["first", "second"])
+
+
+class Crashes(TallyTest):
+    def setUp(self) -> None:
+        super().setUp()
+        source = self.write("faulty.c", """
+            #include <jni.h>
+            void scribble(int *volatile at) { *at = 1; }
+            void Java_Faulty_fail(JNIEnv *env, jclass class, jboolean on_purpose) {
+              if (on_purpose) (*env)->FatalError(env, "no way on");
+              scribble(0);
+            }""")
+        self.output(self.execute(*COMPILE, "-shared", "-fPIC", source, "-o", "libfaulty.so"))
+        self.compile("Faulty", """
+            class Faulty {
+                static native void fail(boolean onPurpose);
+                public static void main(String[] args) {
+                    System.loadLibrary("faulty");
+                    fail(args.length > 0);
+                }
+            }""")
+
+    def crash(self, *args: str) -> Outcome:
+        outcome = self.execute("prlimit", "--core=0", TALLY, "-Djava.library.path=.", "Faulty",
+                               *args)
+        self.assertEqual(outcome.returncode, -signal.SIGABRT, outcome)
+        return outcome
+
+    def test_fault_in_native_code_shows_c_and_java_frames(self) -> None:
+        self.assertRegex(self.crash().stderr, r"(?s)SIGSEGV.*scribble.*Java_Faulty_fail"
+                         r".*Faulty.fail\(Native Method\).*Faulty.main\(Faulty.java:6\)")
+
+    def test_fatal_error(self) -> None:
+        self.assertRegex(self.crash("fatal").stdout, r"(?s)FATAL ERROR.*no way on.*Faulty.main")
