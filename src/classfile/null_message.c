@@ -136,7 +136,7 @@ static bool write_operand(Writer *w, uint32_t bci, uint32_t depth, uint32_t step
 
 static void write_element(Writer *w, uint32_t bci, uint32_t steps) {
   w->nesting++;
-  if (!write_operand(w, bci, 1, steps - 1)) fputs("...", w->out);
+  if (!write_operand(w, bci, 1, steps - 1)) fputs("<array>", w->out);
   fputc('[', w->out);
   if (!write_operand(w, bci, 0, steps)) fputs("...", w->out);
   fputc(']', w->out);

@@ -29,6 +29,7 @@ typedef struct MemberQuery {
 
 /* Resolve as the instruction for `kind` would, with its errors; a field's being static or final is
  * not checked. For REF_invokeSpecial the result is the method selected. Signature-polymorphic
- * methods are found only at their declared descriptor. Neither links nor initializes the class. */
+ * methods are found at any descriptor, as they are declared. Neither links nor initializes the
+ * class. */
 Field *resolve_field_query(Thread *thread, const MemberQuery *query);
 Method *resolve_method_query(Thread *thread, const MemberQuery *query);

@@ -11,6 +11,7 @@
 #include "runtime/classes/dictionary.h"
 #include "runtime/classes/names.h"
 #include "runtime/classes/select.h"
+#include "runtime/invoke/polymorphic.h"
 #include "runtime/module.h"
 #include "runtime/pool_cache.h"
 
@@ -210,6 +211,7 @@ static NOINLINE void reject_method_access(Thread *thread, const Class *caller,
 
 static Method *look_up_method(Thread *thread, const MemberQuery *query) {
   Method *method = class_find_method(query->class, query->name, query->descriptor);
+  if (!method) method = polymorphic_declaration(query->class, query->name);
   if (!method) return reject_method(thread, KNOWN_NoSuchMethodError, "", query, "");
   /* An array's clone is public (JLS 10.7). */
   bool is_array_clone = class_is_array(query->class) && method->name == SYMBOL("clone");

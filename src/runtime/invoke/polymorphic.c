@@ -42,6 +42,13 @@ bool polymorphic_is_named(const Symbol *class_name, const Symbol *name) {
           polymorphic_kind(name) != METHOD_DECLARED);
 }
 
+Method *polymorphic_declaration(const Class *class, const Symbol *name) {
+  if (!polymorphic_is_named(class->name, name)) return NULL;
+  for (uint32_t i = 0; i < class->method_count; i++)
+    if (class->methods[i].name == name) return &class->methods[i];
+  return NULL;
+}
+
 bool resolve_is_polymorphic(const Class *from, uint32_t index, Opcode opcode) {
   const ClassFile *file = from->file;
   if ((opcode != OP_invokevirtual && opcode != OP_invokestatic) ||
@@ -99,9 +106,7 @@ static Primitive *new_primitive(const Method *declared, MethodKind kind, Symbol 
 }
 
 const DynamicLink *polymorphic_primitive(Thread *thread, const MemberQuery *query) {
-  MemberQuery as_declared = *query;
-  as_declared.descriptor = SYMBOL("([" ERASED_REFERENCE ")" ERASED_REFERENCE);
-  const Method *declared = resolve_method_query(thread, &as_declared);
+  const Method *declared = resolve_method_query(thread, query);
   if (!declared) return NULL;
 
   MethodKind kind = polymorphic_kind(query->name);

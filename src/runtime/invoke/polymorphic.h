@@ -7,6 +7,8 @@
 #include "runtime/resolve.h"
 
 bool polymorphic_is_named(const Symbol *class_name, const Symbol *name);
+/* NULL unless `class` has a polymorphic method of that name. */
+Method *polymorphic_declaration(const Class *class, const Symbol *name);
 /* METHOD_DECLARED for a polymorphic method that is no primitive. */
 MethodKind polymorphic_kind(const Symbol *name);
 /* The call of the primitive that `query` names, after its access check. It lives for ever, and all

@@ -1,4 +1,5 @@
 // The messages of the NullPointerExceptions that instructions throw, to the letter.
+// @javac-args -g:source,lines
 // @launch -cp {cp} NullMessages
 // @launch -XX:-ShowCodeDetailsInExceptionMessages -cp {cp} NullMessages
 import static support.Check.show;

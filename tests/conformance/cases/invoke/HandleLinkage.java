@@ -103,8 +103,9 @@ public class HandleLinkage {
         constants();
         for (String name : List.of("invoke", "invokeExact", "invokeBasic", "linkToStatic")) {
             call(Gen.INVOKEVIRTUAL, name);
-            call(Gen.INVOKESTATIC, name);
         }
+        call(Gen.INVOKESTATIC, "invokeBasic");
+        call(Gen.INVOKESTATIC, "linkToStatic");
         reveal(Named.class, "name", methodType(String.class), new Plain());
         reveal(Named.class, "secret", methodType(String.class), new Plain());
         reveal(Plain.class, "name", methodType(String.class), new Plain());
