@@ -1,4 +1,4 @@
-/* The VM's options: java's, HotSpot's and Tally's own. docs/java-options.md lists them. */
+/* The VM's options: java's, HotSpot's and Tally's own. docs/command-line.md lists them. */
 #pragma once
 
 #include "base/arena.h"

@@ -67,7 +67,7 @@ static void *get_elements(JNIEnv *env, jarray handle, jboolean *is_copy) {
   size_t size_bytes = bytes_in(array, array_length(array));
   void *copy = malloc(MAX(size_bytes, 1));
   if (!copy) {
-    throw_out_of_memory(thread, "no native memory for a copy of the array");
+    throw_format(thread, KNOWN_OutOfMemoryError, "no native memory for a copy of the array");
     return NULL;
   }
   report_copy(is_copy, true);

@@ -29,7 +29,8 @@ static jsize GetStringUTFLength(JNIEnv *env, jstring handle) {
 
 static void *new_buffer(Thread *thread, size_t size_bytes, jboolean *is_copy) {
   void *buffer = malloc(size_bytes);
-  if (!buffer) throw_out_of_memory(thread, "no native memory for a copy of the string");
+  if (!buffer)
+    throw_format(thread, KNOWN_OutOfMemoryError, "no native memory for a copy of the string");
   report_copy(is_copy, true);
   return buffer;
 }

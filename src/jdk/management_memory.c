@@ -295,7 +295,8 @@ static void start_notifier(Thread *thread) {
   last_told = heap_usage();
   if (thread_start_service("Notification", run_notifier)) return;
   atomic_flag_clear(&is_started);
-  throw_out_of_memory(thread, "unable to create the thread for memory notifications");
+  throw_format(thread, KNOWN_OutOfMemoryError,
+               "unable to create the thread for memory notifications");
 }
 
 static void set_collector_notification(JNIEnv *env, jobject collector, jboolean is_on) {

@@ -8,7 +8,7 @@
 
 #include <stdarg.h>
 
-enum { MAX_ARGUMENTS = 12 };
+enum { MAX_ARGUMENTS = 16 };
 
 typedef struct KnownMember {
   KnownClass class;
