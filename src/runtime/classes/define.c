@@ -14,6 +14,7 @@
 #include "runtime/classes/names.h"
 #include "runtime/classes/packages.h"
 #include "runtime/classes/supertypes.h"
+#include "runtime/module.h"
 #include "runtime/monitor.h"
 
 #include <inttypes.h>
@@ -115,8 +116,9 @@ static bool start_draft(Thread *thread, const Definition *definition, Class *dra
   draft->links = META_NEW(&draft->lifetime->data, ClassLinks, 1);
   draft->links->is_sealed = has_attribute(file, SEALED_VERSION, "PermittedSubclasses");
   if (draft->loader->kind <= LOADER_PLATFORM || !name_is_reserved(draft->name->text)) return true;
-  return refuse(thread, KNOWN_SecurityException, "Prohibited package name: %s",
-                name_with_dots(draft->package->name).text);
+  return refuse(thread, KNOWN_SecurityException,
+                "Class loader (instance of): %s tried to load prohibited package name: %s",
+                loader_describe(draft->loader).text, name_with_dots(draft->package->name).text);
 }
 
 /* The class, complete but for its mirror, and known to nobody. */

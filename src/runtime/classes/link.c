@@ -23,7 +23,7 @@ static bool constrain_override(Thread *thread, const Class *class, const Method 
     return refuse(
         thread, KNOWN_LinkageError,
         "loader constraint violation for class %s: when selecting overriding method '%s' "
-        "the class loader %s of the selected method's type %s and the class loader %s for "
+        "the class loader %s of the selected method's type %s, and the class loader %s for "
         "its super type %s have different Class objects for the type %s used in the "
         "signature (%s; %s)",
         class_java_name(class).text, method_java_name(method).text,
