@@ -21,5 +21,6 @@ add_subdirectory(src/cli)
 if(NOT CMAKE_CROSSCOMPILING) # profiles are the same on every target, so the host's tool reads them
   add_subdirectory(src/report)
 endif()
+add_subdirectory(java)
 add_subdirectory(packaging)
 add_subdirectory(tests/unit)

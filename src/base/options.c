@@ -58,11 +58,23 @@ static const char *parse_option(const char *given, const char *value) {
   return checked_format("unknown option -Xtally:%s", given);
 }
 
+/* Like strsep at a comma, except that two in a row stand for one in the text. */
+static char *next_option(char **rest) {
+  char *option = *rest, *from = option, *to = option;
+  for (; *from && (*from != ',' || from[1] == ','); from++) {
+    from += *from == ',';
+    *to++ = *from;
+  }
+  *rest = *from ? from + 1 : NULL;
+  *to = '\0';
+  return option;
+}
+
 const char *options_parse(const char *text) {
   char *copy = checked_strdup(text), *rest = copy;
   const char *fault = NULL;
   while (rest && !fault) {
-    char *value = strsep(&rest, ",");
+    char *value = next_option(&rest);
     const char *name = strsep(&value, "=");
     fault = parse_option(name, value);
   }

@@ -18,6 +18,12 @@
   X(back_edge_notify, "back-edge-notify", NUMBER, "N", 10, "tell the tiering policy every 2^N taken back edges") \
   X(back_edge_sample, "back-edge-sample", NUMBER, "P", 0, "count one in 2^P taken back edges, as 2^P") \
   X(branch_profile, "branch-profile", FLAG, "", true, "record branch directions and call counts") \
+  X(count, "count", TEXT, "FILE", NULL, "count exactly, and write a profile; %p is the process id") \
+  X(count_only, "count-only", TEXT, "PATTERN", NULL, "count only these methods and what they call") \
+  X(count_stacks, "count-stacks", FLAG, "", false, "count by calling context too") \
+  X(count_instructions, "count-instructions", FLAG, "", false, "count machine instructions too") \
+  X(count_every, "count-every", NUMBER, "SECONDS", 0, "write the profile this often as well") \
+  X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit") \
   X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                    \
   X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled") \
   X(print_only, "print-only", TEXT, "PATTERN", NULL,                                         \

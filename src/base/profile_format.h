@@ -66,6 +66,7 @@
   X(WAIT, "wait", "waited on another thread")       \
   X(RACE, "race", "ran alongside another thread")   \
   X(EXHAUSTION, "exhaustion", "exhausted the heap") \
+  X(HEAP_SIZE, "heap_size", "asked for the heap's size") \
   X(STACK_OVERFLOW, "stack_overflow", "overflowed the stack")
 
 #define X(id, word) PROFILE_RECORD_##id,

@@ -11,6 +11,7 @@
 #include "cli/installation.h"
 #include "cli/jdk.h"
 #include "cli/launch.h"
+#include "cli/count.h"
 
 /* Each command gets the arguments from its own name on, ended by null. */
 typedef struct {
@@ -59,6 +60,7 @@ static int command_version(UNUSED char **arguments) {
 
 static const Command commands[] = {
     {"run", command_run, "...", "run a main class that is named like a command"},
+    {"count", count_command, "...", "run a program and count exactly what it does"},
     {"report", command_profiles, "FILE ...", "show or export a profile"},
     {"diff", command_profiles, "OLD NEW ...", "compare two profiles"},
     {"home", command_home, "", "print a JAVA_HOME whose java and tools run on Tally"},

@@ -5,6 +5,7 @@
 #include "runtime/loader.h"
 #include "runtime/native.h"
 #include "runtime/strings.h"
+#include "counters/rules.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -46,7 +47,8 @@ static bool direct_matches(const DirectNative *direct, const Method *method) {
 
 const void *native_find_direct(const Method *method) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (method->holder->loader != loader_boot()) return NULL;
+  const Class *holder = method->holder;
+  if (holder->loader != loader_boot() && holder->name != SYMBOL(API_VM_CLASS)) return NULL;
   pthread_once(&once, build_index);
   for (uint32_t at = index_start(method->name->text); direct_index[at]; at = (at + 1) % INDEX_SIZE) {
     const DirectNative *direct = &directs_start[direct_index[at] - 1];

@@ -19,6 +19,8 @@
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
+#include "counters/session.h"
+#include "base/options.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -40,10 +42,19 @@ static void raise_file_limit(void) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/* Pins what would differ from run to run (docs/counting.md), as far as settings can. */
+static void prepare_counting(const char *java_home) {
+  session_prepare(java_home);
+  if (!options.count) return;
+  vm_arguments.heap.steady_references = true;
+  arguments_set_property("java.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD", "-1");
+}
+
 static Thread *prepare_process(const char *java_home) {
   signals_init(vm_arguments.reduce_signals);
   signals_unblock();
   if (!vm_arguments.keep_file_limit) raise_file_limit();
+  prepare_counting(java_home);
   metaspace_init();
   heap_init(vm_arguments.heap);
   execution_init();
@@ -131,6 +142,7 @@ Thread *boot(void) {
   ENTER_VM(thread, thread_env(prepare_process(java_home)));
   if (!start_jdk(thread, java_home)) fail(exception_take(thread));
   signals_start_dispatcher();
+  session_begin(thread);
   boot_end_ms = os_wall_ns() / NS_PER_MS;
   stat_add(&boot_us, (uint64_t)(os_monotonic_ns() - boot_start_ns) / 1000);
   return thread;

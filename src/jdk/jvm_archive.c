@@ -2,11 +2,13 @@
  * so the answer is always that there is no archive. */
 #include "jdk/entry.h"
 #include "runtime/exception.h"
+#include "counters/session.h"
+#include "base/options.h"
 
 EXPORT jboolean JVM_IsSharingEnabled(UNUSED JNIEnv *env) { return false; }
 EXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env) { return false; }
 EXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env) { return false; }
-EXPORT jlong JVM_GetRandomSeedForDumping(void) { return 0; }
+EXPORT jlong JVM_GetRandomSeedForDumping(void) { return options.count ? COUNTING_SALT_SEED : 0; }
 
 /* The class finds its archived fields still null, and computes them. */
 EXPORT void JVM_InitializeFromArchive(UNUSED JNIEnv *env, UNUSED jclass class) {}

@@ -8,6 +8,8 @@
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 #include "runtime/references.h"
+#include "counters/session.h"
+#include "base/options.h"
 
 enum { NS_PER_SECOND = 1000 * NS_PER_MS };
 
@@ -101,7 +103,9 @@ EXPORT jlong JVM_MaxObjectInspectionAge(void) {
   return (os_monotonic_ns() - MAX(last_full_ns, boot_start_ns)) / NS_PER_MS;
 }
 
-EXPORT jint JVM_ActiveProcessorCount(void) { return os_cpu_count(); }
+EXPORT jint JVM_ActiveProcessorCount(void) {
+  return options.count && !options.active_processor_count ? COUNTING_PROCESSORS : os_cpu_count();
+}
 EXPORT jboolean JVM_IsUseContainerSupport(void) { return !vm_arguments.hide_container; }
 EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 

@@ -9,13 +9,15 @@
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/thread_list.h"
+#include "counters/session.h"
 
 #include <stdlib.h>
 
 /* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks. The
  * other threads will run no more Java code past their next poll. */
-static void at_exit(UNUSED Thread *thread) {
+static void at_exit(Thread *thread) {
   if (options.stats) stats_print(stderr);
+  if (!session_end(thread)) exit(EXIT_FAILURE);
 }
 
 /* Threads stop only on their way into Java code, so that C's exit handlers can still use JNI. */

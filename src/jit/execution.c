@@ -4,6 +4,7 @@
 #include "jit/code.h"
 #include "jit/link.h"
 #include "runtime/exception.h"
+#include "counters/dump.h"
 
 #include <stdio.h>
 
@@ -96,5 +97,5 @@ void execution_sweep(Collection *collection) { link_sweep(collection); }
 
 /* Baseline code holds no reference, and assumes nothing that could cease to be true. */
 void execution_trace_roots(UNUSED Collection *collection) {}
-void execution_class_added(UNUSED Thread *thread, UNUSED Class *class) {}
+void execution_class_added(UNUSED Thread *thread, Class *class) { dump_note_class(class); }
 void execution_call_site_changed(UNUSED Thread *thread, UNUSED Object *call_site) {}

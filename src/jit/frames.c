@@ -5,6 +5,7 @@
 #include "jit/native_stub.h"
 #include "runtime/exception.h"
 #include "runtime/resolve.h"
+#include "counters/activity.h"
 
 static const FrameModel direct_native_model = {0};
 
@@ -114,6 +115,7 @@ void frames_unwind(Thread *thread, Resume *resume) {
     case UNWIND_PASSED: callee_fp = frame.fp; break;
     }
   }
+  activity_end_exception(thread);
   char *entry_fp = ((FrameLinks *)callee_fp)->fp;
   *resume = (Resume){entry_fp, entry_fp - convention_frame_bytes(-ENTRY_IMAGE_OFFSET, 0),
                      stubs.call_java_return};

@@ -116,3 +116,22 @@ void masm_fence(Masm *m, Fence fence);
 /* Atomically replaces the int or long `expected` with `value`, as a full fence, or else branches. */
 void masm_compare_and_swap(Masm *m, Type type, Address address, Reg expected, Reg value,
                            Label failed);
+
+/* ---- Counters ---- */
+
+typedef struct CounterBump {
+  uint32_t slot;  /* the index of a uint64_t in the bank */
+  Operand amount; /* any constant, or all 64 bits of any general register but sp */
+  /* If set, `amount` is ignored, and this receives the place that masm_patch_count fills in. */
+  Position *patch;
+} CounterBump;
+
+/* Adds to several counters of one bank, which belongs to this thread, so nothing is atomic. `bank`
+ * is a register or a word in memory that does not depend on sp.
+ *
+ * It may stand between any two machine instructions: no register changes, not even a scratch
+ * register that holds an amount, and with `keeps_flags` neither do the condition codes nor any
+ * scratch register. */
+void masm_count(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count, bool keeps_flags);
+/* Sets a constant amount, of at most INT32_MAX, in the code that masm_count left at `place`. */
+void masm_patch_count(uint8_t *place, uint32_t amount);

@@ -9,10 +9,13 @@
 #include "jit/native_stub.h"
 
 #include "runtime/native.h"
+#include "jit/counting.h"
+#include "counters/activity.h"
 
 typedef struct NativeStub {
   Assembly assembly;
   Method *method;
+  const CountPlan *plan; /* in a counting run */
   /* The C function's parameters: the Thread or JNIEnv, perhaps a mirror, and then Java's. */
   uint32_t count, first_from_java;
   Type types[MAX_ARGUMENTS];
@@ -39,6 +42,7 @@ static void enter(NativeStub *stub, uint32_t slot_bytes) {
   uint32_t used_bytes = slot_bytes + sizeof(FrameLinks);
   stub->frame_bytes = convention_frame_bytes(used_bytes, outgoing_bytes);
   masm_enter(m, stub->frame_bytes);
+  if (stub->plan) emit_count_entry(m, stub->plan);
 
   Reg anchor = target.temps[0];
   Reg pc = target.temps[1];
@@ -55,12 +59,22 @@ static Reg c_result(Type type) {
   return type_is_floating(type) ? target.c_float_result : target.c_result;
 }
 
+/* Leaves the result where it is. */
+static void count_result(NativeStub *stub) {
+  Masm *m = &stub->assembly.masm;
+  bool is_tree = stub->plan->rule.allocation == ALLOCATES_TREE;
+  masm_move(m, TYPE_REFERENCE, target.c_arguments[1], in_reg(target.c_result));
+  masm_move(m, TYPE_WORD, target.c_arguments[0], in_reg(target.thread));
+  emit_c_call(m, (const void *)(is_tree ? activity_count_tree : activity_count_object));
+}
+
 /* Returns C's result, of which only the bits of its own type can be trusted, or unwinds. */
 static Code *finish(NativeStub *stub, CodeKind kind, Label thrown) {
   Masm *m = &stub->assembly.masm;
   Type type = method_signature(stub->method)->result;
   Reg result = convention_result(type);
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(THREAD_FIELD(exception)), constant(0), thrown);
+  if (stub->plan && stub->plan->rule.allocation != ALLOCATES_NOTHING) count_result(stub);
   if (type_on_stack(type) == TYPE_INT) {
     masm_convert(m, TYPE_INT, result, type, c_result(type));
   } else if (type != TYPE_VOID) {
@@ -82,6 +96,7 @@ static Code *finish(NativeStub *stub, CodeKind kind, Label thrown) {
 static NativeStub *new_stub(Arena *arena, Method *method, bool passes_mirror) {
   NativeStub *stub = ARENA_NEW(arena, NativeStub, 1);
   stub->method = method;
+  stub->plan = plan_of(method);
   masm_init(&stub->assembly.masm, arena, 256);
   list_parameters(stub, passes_mirror);
   return stub;

@@ -6,6 +6,7 @@
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
+#include "counters/activity.h"
 
 #include <math.h>
 
@@ -63,7 +64,7 @@ Object *slow_new_multi(Thread *thread, const Value *first_length) {
   int32_t lengths[UINT8_MAX];
   for (uint32_t i = 0; i < count; i++) lengths[i] = (first_length - i)->i;
   Class *class = resolve_class(thread, at.method->holder, at.pool_index);
-  return class ? array_new_multi(thread, class, lengths, count) : NULL;
+  return class ? activity_count_tree(thread, array_new_multi(thread, class, lengths, count)) : NULL;
 }
 
 void slow_lock(Thread *thread, Object *object) {

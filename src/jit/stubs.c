@@ -7,6 +7,8 @@
 #include "jit/slow_paths.h"
 #include "jit/tiering.h"
 #include "runtime/objects.h"
+#include "counters/activity.h"
+#include "base/options.h"
 
 PERSISTENT Stubs stubs;
 PERSISTENT const void *execution_first_entry;
@@ -113,9 +115,9 @@ static void transfer_arguments(Masm *m, Address saved, bool is_load) {
   transfer_list(m, &target.float_arguments, TYPE_DOUBLE, saved, is_load);
 }
 
-/* The body of a stub that interrupts a call: asks `function` which Method to run, and goes there
- * with the arguments as they were. `subject` is the register that the function is told of. */
-static void generate_detour(Generator *g, const void *function, Reg subject) {
+/* Calls `function` in the middle of a call, and leaves the arguments as they were. `subject` is the
+ * register that the function is told of. */
+static void call_keeping_arguments(Generator *g, const void *function, Reg subject) {
   Masm *m = &g->assembly.masm;
   Address saved = at(target.fp, -(int64_t)sizeof(SavedArguments));
   masm_enter(m, convention_frame_bytes(sizeof(SavedArguments), 0));
@@ -126,7 +128,18 @@ static void generate_detour(Generator *g, const void *function, Reg subject) {
   unwind_if_thrown(g);
   transfer_arguments(m, saved, true);
   masm_leave(m);
-  jump_to_method(m);
+}
+
+/* The body of a stub that asks `function` which Method to run, and goes there. */
+static void generate_detour(Generator *g, const void *function, Reg subject) {
+  call_keeping_arguments(g, function, subject);
+  jump_to_method(&g->assembly.masm);
+}
+
+static void generate_counting_call(Generator *g, const void **address, const void *function) {
+  begin_stub(g, address);
+  call_keeping_arguments(g, function, target.temps[0]);
+  masm_return(&g->assembly.masm);
 }
 
 static void copy_stack_arguments(Masm *m, Reg image) {
@@ -289,6 +302,9 @@ static void generate_all(Generator *g) {
   generate_detour(g, (const void *)link_virtual_call, CELL);
   begin_stub(g, &execution_first_entry);
   generate_detour(g, (const void *)link_first_call, METHOD);
+  if (!options.count) return;
+  generate_counting_call(g, &stubs.find_context, (const void *)activity_callee);
+  generate_counting_call(g, &stubs.note_varying_call, (const void *)activity_note_varying_call);
 }
 
 void stubs_generate(void) {

@@ -73,6 +73,9 @@ typedef struct Stubs {
   /* Jumped to in place of a call, with a resolved Method in the first temp and a receiver that is
    * not null: these select the method to run. */
   const void *dispatch_virtual, *dispatch_interface;
+  /* In a counting run: activity_callee and activity_note_varying_call. The plan and the result are in
+   * the first temp, and the argument registers are kept. */
+  const void *find_context, *note_varying_call;
   /* For DirectCells. */
   Trampoline *link_direct, *guard_initializing;
   /* For CallCells: while there is room in the cache, and after. */

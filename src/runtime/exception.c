@@ -5,6 +5,7 @@
 #include "runtime/objects.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
+#include "runtime/accounting.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -52,7 +53,7 @@ static Object *construct(Thread *thread, Class *class, const char *message) {
                  class_java_name(class).text, message ? "java.lang.String" : "");
     return NULL;
   }
-  execution_call(thread, constructor, (Value[]){object_value(exception), object_value(text)});
+  accounting_call_as_vm(thread, constructor, (Value[]){object_value(exception), object_value(text)});
   return exception_pending(thread) ? NULL : exception;
 }
 
@@ -130,11 +131,13 @@ void throw_out_of_memory(Thread *thread, const char *message) {
     if (out_of_memory_action == OOM_CRASH) abort();
     _exit(3);
   }
+  accounting_note_variation(thread, PROFILE_VARIATION_EXHAUSTION);
   throw_unconstructed(thread, KNOWN_OutOfMemoryError, message);
 }
 
 void throw_stack_overflow(Thread *thread) {
   require_exceptions("java.lang.StackOverflowError", "the stack is too small");
+  accounting_note_variation(thread, PROFILE_VARIATION_STACK_OVERFLOW);
   throw_unconstructed(thread, KNOWN_StackOverflowError, NULL);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/park.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
+#include "runtime/accounting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -180,6 +181,7 @@ void java_thread_start(Thread *thread, Object *java_thread) {
   Thread *started = thread_new(thread);
   become_alive(started, java_thread, KNOWN_FIELD(bool, java_thread, KNOWN_Thread_daemon));
   thread_set_status(started, STATUS_RUNNABLE);
+  accounting_start(thread, started);
   if (lie_dormant(started) || launch(started)) return;
   cease_to_be_alive(started, STATUS_NEW);
   thread_remove(thread, started);

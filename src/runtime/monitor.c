@@ -21,6 +21,7 @@
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/park.h"
+#include "runtime/accounting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,6 +122,7 @@ static bool spin_to_acquire(Thread *thread, Object *object, uint32_t held) {
 static uint32_t await_turn(Thread *thread, Waiter *waiter) {
   thread->blocked_on = waiter->object;
   thread->blocked_count++;
+  accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
   thread_set_status(thread, STATUS_BLOCKED);
   while (atomic_load(&waiter->state) == WAITER_ENTERING)
     thread_await_event(thread, &thread->wakeup, NO_DEADLINE);

@@ -1,6 +1,7 @@
 #include "runtime/objects.h"
 
 #include "runtime/exception.h"
+#include "runtime/accounting.h"
 
 #include <string.h>
 
@@ -113,13 +114,14 @@ Object *object_clone(Thread *thread, Object *object) {
 
 /* Xorshift. Each thread has its own sequence, so a program's hashes repeat from run to run. */
 static uint32_t next_hash(Thread *thread) {
-  uint32_t state = thread->hash_state;
+  uint32_t *sequence = accounting_hash_state(thread);
+  uint32_t state = *sequence;
   do {
     state ^= state << 13;
     state ^= state >> 17;
     state ^= state << 5;
   } while (state >> FLAGS_HASH_SHIFT == 0);
-  thread->hash_state = state;
+  *sequence = state;
   return state >> FLAGS_HASH_SHIFT;
 }
 

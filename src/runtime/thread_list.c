@@ -14,6 +14,7 @@
 #include "runtime/handles.h"
 #include "runtime/monitor.h"
 #include "runtime/signals.h"
+#include "runtime/accounting.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -64,6 +65,7 @@ Thread *thread_new(Thread *creator) {
 
   lock_list(creator);
   thread->hash_state = ++threads_made * 0x9e3779b9U;
+  accounting_attach(thread);
   thread->previous = last_thread;
   *(last_thread ? &last_thread->next : &first_thread) = thread;
   last_thread = thread;
@@ -103,6 +105,7 @@ void thread_bind(Thread *thread) {
 void thread_remove(Thread *caller, Thread *thread) {
   if (thread == caller) signals_detach(thread);
   lock_list(caller);
+  accounting_detach(thread);
   heap_retire(&thread->allocator);
   ended_allocated_bytes += thread_allocated_bytes(thread);
   handle_detach(thread);

@@ -54,6 +54,7 @@ enum { SIZES_ALL = 1 | 2 | 4 | 8, SIZES_WIDE = 4 | 8 };
   X(sub, "sub", RM, SIZES_ALL, 0, 0x2b, 0)                 \
   X(xor, "xor", RM, SIZES_ALL, 0, 0x33, 0)                 \
   X(cmp, "cmp", RM, SIZES_ALL, 0, 0x3b, 0)                 \
+  X(add_memory, "add", MR, SIZES_ALL, 0, 0x01, 0) \
   X(cmp_memory, "cmp", MR, SIZES_ALL, 0, 0x39, 0)          \
   X(test, "test", MR, SIZES_ALL, 0, 0x85, 0)               \
   X(load, "mov", RM, SIZES_ALL, 0, 0x8b, 0)                \

@@ -89,6 +89,7 @@ void compile_new_array(Compiler *c, Opcode opcode) {
   Label slow = masm_label(masm_of(c));
   emit_new_array(masm_of(c), to, class, element, length, target.temps, slow);
   call_on_slow_path(c, slow, (SlowCall){CALL_array_new, 2, {class, length}, false}, to);
+  count_array(c, to, element);
   stack_push(c, TYPE_REFERENCE, in_reg(to));
 }
 

@@ -33,6 +33,7 @@ static void count_in_profile(Compiler *c, uint32_t *counter) {
 static void emit_edge(Compiler *c, uint32_t to, uint32_t *counter) {
   Label label = block_reach(c, to);
   count_in_profile(c, counter);
+  count_edge(c, to);
   if (is_back_edge(c, to)) emit_back_edge(c, to, label);
   masm_jump(masm_of(c), label);
 }
@@ -41,7 +42,7 @@ static void emit_edge(Compiler *c, uint32_t to, uint32_t *counter) {
 static void emit_edge_if(Compiler *c, Comparison comparison, Type type, Operand left, Operand right,
                          uint32_t to, uint32_t *counter) {
   Masm *m = masm_of(c);
-  if (!counter && !is_back_edge(c, to)) {
+  if (!counter && !is_back_edge(c, to) && edge_slot(c, to) == NO_SLOT) {
     masm_branch(m, comparison, type, left, right, block_reach(c, to));
     return;
   }

@@ -87,6 +87,7 @@ static void choose_declared(Compiler *c, const Signature *signature, Opcode opco
 
 /* The call's own site also serves the null check of its receiver. */
 void compile_invoke(Compiler *c, Opcode opcode) {
+  if (compile_named_count(c)) return;
   uint32_t index = current_pool_index(c);
   const Signature *signature = signature_of(pool_member_descriptor(c->file, index));
   if (opcode == OP_invokedynamic || resolve_is_polymorphic(c->method->holder, index, opcode)) {

@@ -121,6 +121,7 @@ static void compile_run(Compiler *c, uint32_t bci) {
     c->blocks[bci].is_compiled = true;
     compile_instruction(c, opcode);
     if (opcode_flags(opcode) & OPCODE_ENDS_FLOW) return;
+    if (c->plan) count_edge(c, c->next_bci);
     if (!c->blocks[c->next_bci].is_start) continue;
 
     stack_store_all(c);
@@ -203,6 +204,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
     if (!c->maps) return NULL;
     c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
   }
+  c->plan = plan_of(c->method);
   make_cells(c);
   c->frame_bytes = frame_bytes(c);
   c->stack = ARENA_NEW(masm_of(c)->arena, Entry, c->state->bytecode.max_stack);

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "jit/baseline/baseline.h"
+#include "counters/plan.h"
 
 typedef enum Place {
   PLACE_SLOT, /* also the second half of a long or double */
@@ -40,6 +41,7 @@ typedef struct Compiler {
   const ClassFile *file;
   const uint8_t *bytes;
   const RefMaps *maps; /* if there are subroutines */
+  const CountPlan *plan; /* in a counting run */
   const uint32_t *cell_layout;
   uint32_t frame_bytes;
 
@@ -126,6 +128,17 @@ LinkCell *emit_link(Compiler *c);
 Operand class_operand(Compiler *c, const Class *known);
 /* Whether this code may take it that `class` needs no initialization. */
 bool is_ready(const Compiler *c, const Class *class);
+
+/* ---- counting.c ---- */
+
+void count_entry(Compiler *c);
+void count_exit(Compiler *c);
+/* For control that passes from the current instruction to `to`. */
+Slot edge_slot(const Compiler *c, uint32_t to);
+void count_edge(Compiler *c, uint32_t to);
+void count_array(Compiler *c, Reg array, Type element);
+/* If the call at hand adds to one of tally.jar's counters, compiles it as the counter operation. */
+bool compile_named_count(Compiler *c);
 
 /* ---- compile.c ---- */
 

@@ -3,6 +3,7 @@
 
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
+#include "counters/activity.h"
 
 static const Site *site_of(const JavaFrame *frame) {
   return code_site_at(frame->code, frame_pc(frame));
@@ -45,19 +46,21 @@ static void trace(const JavaFrame *frame, Collection *collection) {
 
 static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
   const Bytecode *bytecode = &method_state(frame->method)->bytecode;
-  if (bytecode->handler_count == 0 && !lock_of(frame)) return UNWIND_PASSED;
+  if (bytecode->handler_count == 0 && !lock_of(frame) && !thread->activity) return UNWIND_PASSED;
   const Site *site = site_of(frame);
-  if (site->kind == SITE_OUTSIDE) return UNWIND_PASSED;
-
+  bool is_inside = site->kind != SITE_OUTSIDE;
   uint32_t handler = 0;
-  Unwinding outcome = frames_find_handler(thread, frame, frame->method, site->bci, &handler);
+  Unwinding outcome =
+      is_inside ? frames_find_handler(thread, frame, frame->method, site->bci, &handler) : UNWIND_PASSED;
   if (outcome == UNWIND_CAUGHT) {
+    activity_catch_exception(thread, frame->method, site->bci, bytecode_handler(bytecode, handler).target);
     const Code *code = frame->code;
     *slot_of(frame, bytecode->max_locals) = exception_take(thread);
     *resume = (Resume){frame->fp, frame->fp - code->frame_bytes,
                        code->instructions + ((const uint32_t *)code_table(code))[handler]};
-  } else if (outcome == UNWIND_PASSED && lock_of(frame)) {
-    monitor_exit(thread, *lock_of(frame));
+  } else if (outcome == UNWIND_PASSED) {
+    if (is_inside && lock_of(frame)) monitor_exit(thread, *lock_of(frame));
+    activity_pass_exception(thread, frame->method, site->bci);
   }
   return outcome;
 }

@@ -39,6 +39,7 @@ static void enter_frame(Compiler *c) {
   Masm *m = masm_of(c);
   bool is_large = c->frame_bytes > MAX_UNCHECKED_FRAME_BYTES;
   masm_enter(m, MIN(c->frame_bytes, MAX_UNCHECKED_FRAME_BYTES));
+  count_entry(c);
   store_parameters(c);
   Address bottom = at(target.fp, -(int64_t)c->frame_bytes);
   Label poll = masm_label(m);
@@ -74,6 +75,7 @@ static void register_finalizer(Compiler *c) {
   Reg object = target.arguments.regs[0];
   Label has_finalizer = masm_label(m);
   masm_enter(m, c->frame_bytes);
+  count_entry(c);
   masm_load_unsigned(m, TEMP, at(object, offsetof(Object, shape)));
   masm_branch_bits(m, IF_NOT_EQUAL, TYPE_CHAR, in_memory(at(TEMP, offsetof(Class, flags))),
                    CLASS_HAS_FINALIZER, has_finalizer);
@@ -113,6 +115,7 @@ void compile_return(Compiler *c) {
   Masm *m = masm_of(c);
   Type type = method_signature(c->method)->result;
   if (is_synchronized(c)) change_lock(c, false);
+  count_exit(c);
   if (type != TYPE_VOID) move_result(c, type);
   /* Final fields are frozen here (JLS 17.5.1). */
   if (masm_needs_fence(FENCE_STORES) && is_constructor(c)) masm_fence(m, FENCE_STORES);

@@ -16,6 +16,7 @@
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/packages.h"
 #include "runtime/execution.h"
+#include "base/options.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -177,7 +178,8 @@ static void unload(Lifetime *dying) {
     constraints_sweep(lifetime->loader);
     packages_sweep(lifetime->loader);
   }
-  while (dying) {
+  /* A profile describes the classes that are gone too. */
+  while (dying && !options.count) {
     Lifetime *next = dying->next;
     lifetime_discard(dying);
     dying = next;

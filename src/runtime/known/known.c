@@ -5,6 +5,7 @@
 #include "runtime/loader.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
+#include "runtime/accounting.h"
 
 #include <stdarg.h>
 
@@ -116,7 +117,7 @@ Method *known_method(Thread *thread, KnownMethod method) {
 }
 
 /* `receiver` is ignored for a static method. */
-static Value call_with(Thread *thread, Method *method, Object *receiver, va_list *list) {
+static Value call_with(Thread *thread, KnownMethod known, Method *method, Object *receiver, va_list *list) {
   const Signature *signature = method_signature(method);
   ASSERT(signature->parameter_count < MAX_ARGUMENTS, "too many parameters: %s", method->name->text);
   Value arguments[MAX_ARGUMENTS] = {object_value(receiver)};
@@ -130,7 +131,8 @@ static Value call_with(Thread *thread, Method *method, Object *receiver, va_list
     default: next->i = va_arg(*list, int32_t); break;
     }
   }
-  return execution_call(thread, method, arguments);
+  bool runs_program = known == KNOWN_Thread_run || known == KNOWN_Thread_dispatchUncaughtException;
+  return (runs_program ? execution_call : accounting_call_as_vm)(thread, method, arguments);
 }
 
 Value known_call(Thread *thread, KnownMethod method, ...) {
@@ -144,7 +146,7 @@ Value known_call(Thread *thread, KnownMethod method, ...) {
     receiver = va_arg(list, Object *);
     target = select_method(thread, object_class(receiver), target);
   }
-  Value result = target ? call_with(thread, target, receiver, &list) : long_value(0);
+  Value result = target ? call_with(thread, method, target, receiver, &list) : long_value(0);
   va_end(list);
   return result;
 }
@@ -154,7 +156,7 @@ Object *known_construct(Thread *thread, KnownMethod constructor, ...) {
   va_start(list, constructor);
   Method *method = known_method(thread, constructor);
   Object *object = method ? known_allocate(thread, method_list[constructor].class) : NULL;
-  if (object) call_with(thread, method, object, &list);
+  if (object) call_with(thread, constructor, method, object, &list);
   va_end(list);
   return exception_pending(thread) ? NULL : object;
 }

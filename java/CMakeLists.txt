@@ -1,0 +1,13 @@
+# tally.jar. It is compiled for Java 8, so that a project on any JDK can depend on it.
+file(GLOB java_sources CONFIGURE_DEPENDS tally/*.java)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+set(jar ${CMAKE_BINARY_DIR}/share/tally/tally.jar)
+add_custom_command(
+  OUTPUT ${jar}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_BINARY_DIR}/share/tally
+  COMMAND ${TALLY_JDK}/bin/javac --release 8 -d ${classes} ${java_sources}
+  COMMAND ${TALLY_JDK}/bin/jar --create --file ${jar} --date=2000-01-01T00:00:00Z -C ${classes} .
+  DEPENDS ${java_sources}
+  VERBATIM)
+add_custom_target(tally_jar ALL DEPENDS ${jar})

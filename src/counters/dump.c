@@ -1,0 +1,270 @@
+#include "counters/dump.h"
+
+#include "base/options.h"
+#include "counters/derive.h"
+#include "counters/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct NotedClass {
+  const Class *class;
+  const struct NotedClass *older;
+} NotedClass;
+
+static _Atomic(const NotedClass *) newest_class;
+
+typedef struct OpcodeCounts {
+  uint32_t site_count;
+  uint64_t started;
+} OpcodeCounts;
+
+typedef struct Dump {
+  Findings findings; /* first, so that its functions find the rest */
+  ProfileWriter *writer;
+  Ledger *ledger;
+  Arena arena;
+  const CountPlan *newest_plan; /* those that are made meanwhile are left out */
+  ProfileMethodId *ids;         /* by plan number; 0 until it is written */
+  OpcodeCounts opcodes[OPCODE_COUNT];
+
+  /* The method that is being written, and the line, whose instructions make one record. */
+  const CountPlan *plan;
+  ProfileBank bank;
+  ProfilePlace place;
+  ProfileCounts line_counts;
+} Dump;
+
+void dump_note_class(const Class *class) {
+  if (!options.count || !class->file || class_is_from_jdk(class)) return;
+  NotedClass *noted = checked_calloc(1, sizeof *noted);
+  *noted = (NotedClass){class, atomic_load(&newest_class)};
+  while (!atomic_compare_exchange_weak(&newest_class, &noted->older, noted)) continue;
+}
+
+/* ---- Methods ---- */
+
+static uint32_t line_at(const Bytecode *code, uint32_t bci) {
+  int32_t line = code->length ? bytecode_line(code, bci) : 0;
+  return (uint32_t)MAX(line, 0);
+}
+
+static const char *source_file_of(const ClassFile *file) {
+  Attribute attribute = classfile_attribute(file, file->attributes, "SourceFile");
+  return attribute.bytes ? pool_utf8(file, read_u16(attribute.bytes))->text : NULL;
+}
+
+typedef struct LinePrint {
+  uint32_t line, hash;
+} LinePrint;
+
+/* A line's instructions may lie apart, as those of a `for` do. */
+static void write_lines(Dump *dump, ProfileMethodId id, const Bytecode *code) {
+  LinePrint *lines = checked_calloc(code->length, sizeof *lines);
+  uint32_t count = 0;
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    uint32_t line = line_at(code, bci);
+    uint32_t at = count;
+    while (at > 0 && lines[at - 1].line != line) at--;
+    LinePrint *print = &lines[at > 0 ? at - 1 : count++];
+    *print = (LinePrint){line, fingerprint_instruction(print->hash, code, bci)};
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    if (lines[i].line) profile_write_line(dump->writer, id, lines[i].line, lines[i].hash);
+  }
+  free(lines);
+}
+
+/* `code` is NULL if the method's own is not counted. */
+static ProfileMethodId write_method(Dump *dump, const Method *method, const Bytecode *code,
+                                    uint32_t site_count) {
+  const Class *holder = method->holder;
+  ProfileMethod record = {
+      .class_name = stable_class_name(&dump->arena, holder),
+      .name = method->name->text,
+      .descriptor = method->descriptor->text,
+      .source_file = source_file_of(holder->file),
+      .first_line = code ? line_at(code, 0) : 0,
+      .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK : PROFILE_ORIGIN_APPLICATION,
+      .site_count = site_count};
+  ProfileMethodId id = profile_write_method(dump->writer, &record);
+  if (code) write_lines(dump, id, code);
+  return id;
+}
+
+static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
+  ProfileMethodId *id = &dump->ids[plan->number];
+  if (!id->value) {
+    *id = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL, plan->slot_count);
+  }
+  return *id;
+}
+
+/* Code that has not been linked has not been verified either, and can't be trusted to decode. */
+static void write_idle_methods(Dump *dump, const Class *class) {
+  if (LOAD_ACQUIRE(&class->state) == CLASS_LOADED) return;
+  for (const Method *method = class->methods; method < class->methods + class->method_count; method++) {
+    Bytecode code;
+    bool has_lines = method_bytecode(method, &code) && rule_of(method).treatment == TREAT_COUNTED;
+    if (has_lines && !LOAD_ACQUIRE(&method->state)) write_method(dump, method, &code, 0);
+  }
+}
+
+/* ---- Their counts ---- */
+
+static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
+  return (ProfilePlace){id_of(dump, plan), bci, plan_is_counted(plan) ? line_at(&plan->code, bci) : 0};
+}
+
+static void end_line(Dump *dump) {
+  if (!counts_are_zero(&dump->line_counts)) {
+    profile_write_site(dump->writer, dump->bank, dump->place, &dump->line_counts);
+  }
+  dump->line_counts = (ProfileCounts){0};
+}
+
+static void found_site(Findings *findings, uint32_t bci, const ProfileCounts *counts) {
+  Dump *dump = (Dump *)findings;
+  if (counts_are_zero(counts)) return;
+  ProfilePlace place = place_at(dump, dump->plan, bci);
+  if (place.line != dump->place.line || counts_are_zero(&dump->line_counts)) {
+    end_line(dump);
+    dump->place = place;
+  }
+  counts_add(&dump->line_counts, counts);
+  uint64_t started = counts->of[PROFILE_METRIC_BYTECODES];
+  if (started && dump->bank == PROFILE_BANK_PROGRAM) {
+    OpcodeCounts *opcode = &dump->opcodes[instruction_opcode(dump->plan->code.bytes, bci)];
+    *opcode = (OpcodeCounts){opcode->site_count + 1, opcode->started + started};
+  }
+}
+
+static void found_allocation(Findings *findings, uint32_t bci, const Class *class, uint64_t objects,
+                             uint64_t size_bytes) {
+  Dump *dump = (Dump *)findings;
+  profile_write_allocation(dump->writer, dump->bank, place_at(dump, dump->plan, bci),
+                           stable_class_name(&dump->arena, class), objects, size_bytes);
+}
+
+static void found_branch(Findings *findings, uint32_t bci, uint32_t target_bci, uint64_t count) {
+  Dump *dump = (Dump *)findings;
+  profile_write_branch(dump->writer, dump->bank, place_at(dump, dump->plan, bci), target_bci, count);
+}
+
+static void write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
+  const Context *context = ledger_bank(dump->ledger, bank);
+  if (!derive_has_counts(plan, context)) return;
+  dump->plan = plan;
+  dump->bank = bank;
+  derive_method(plan, context, &dump->findings);
+  end_line(dump);
+}
+
+static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
+  uint32_t place_count = 0;
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+    uint64_t count = context_read(ledger_bank(dump->ledger, PROFILE_BANK_PROGRAM), event->slot);
+    if (event->kind < EVENT_VARIATION || count == 0) continue;
+    const Method *called = event->subject;
+    char *detail = called ? arena_format(&dump->arena, "%s.%s",
+                                         stable_class_name(&dump->arena, called->holder), called->name->text)
+                          : NULL;
+    for (char *slash = detail; slash && (slash = strchr(slash, '/'));) *slash = '.';
+    profile_write_variation(dump->writer, event->kind - EVENT_VARIATION,
+                            place_at(dump, plan, event->bci), count, detail);
+    place_count++;
+  }
+  return place_count;
+}
+
+/* ---- Contexts ---- */
+
+/* Calls from several lines of a method share a context, which goes to the first that names it. */
+static uint32_t call_line(const CountPlan *caller, const Method *callee) {
+  const Bytecode *code = &caller->code;
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if ((opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) &&
+        pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) == callee->name) {
+      return line_at(code, bci);
+    }
+  }
+  return 0;
+}
+
+/* What was counted in a flat context has no caller. */
+static void write_flat_contexts(Dump *dump, ProfileBank bank) {
+  for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
+    ProfileCounts counts = derive_method(plan, ledger_bank(dump->ledger, bank), NULL);
+    if (counts_are_zero(&counts)) continue;
+    profile_write_context(dump->writer, bank, (ProfileContextId){0}, 0, id_of(dump, plan), &counts);
+  }
+}
+
+static void write_contexts(Dump *dump) {
+  ProfileContextId *ids = ARENA_NEW(&dump->arena, ProfileContextId, dump->ledger->tree.count);
+  for (uint32_t i = 0; i < dump->ledger->tree.count; i++) {
+    const Context *context = dump->ledger->tree.items[i];
+    const Context *parent = context->parent;
+    ProfileCounts counts = derive_method(context->plan, context, NULL);
+    ids[i] = profile_write_context(dump->writer, PROFILE_BANK_PROGRAM,
+                                   parent->plan ? ids[parent->index] : (ProfileContextId){0},
+                                   parent->plan ? call_line(parent->plan, context->plan->method) : 0,
+                                   id_of(dump, context->plan), &counts);
+  }
+  for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_flat_contexts(dump, bank);
+}
+
+/* ---- Named counters ---- */
+
+static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank bank) {
+  const uint64_t *slots = ledger_bank(dump->ledger, bank)->bank + counter->slot;
+  unsigned __int128 value = ((unsigned __int128)slots[NAMED_CARRIES] << 63) + slots[NAMED_VALUE];
+  if (value > UINT64_MAX) {
+    profile_write_overflow(dump->writer, arena_format(&dump->arena, "%s/%s", counter->group, counter->name));
+  }
+  profile_write_counter(dump->writer, bank, counter->group, counter->name, 0, (uint64_t)value);
+}
+
+static void write_counters(Dump *dump) {
+  for (const NamedCounter *counter = registry_newest_named(); counter; counter = counter->older) {
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_named(dump, counter, bank);
+  }
+  for (int opcode = 0; opcode < OPCODE_COUNT; opcode++) {
+    OpcodeCounts counts = dump->opcodes[opcode];
+    if (counts.started == 0) continue;
+    profile_write_counter(dump->writer, PROFILE_BANK_PROGRAM, "opcode", opcode_name(opcode),
+                          counts.site_count, counts.started);
+  }
+}
+
+static void write_threads(const Dump *dump, const Census *census) {
+  for (uint32_t i = 0; i < census->threads.count; i++) {
+    const ThreadTotals *thread = &census->threads.items[i];
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) {
+      if (counts_are_zero(&thread->banks[bank])) continue;
+      profile_write_thread(dump->writer, bank, thread->name, &thread->banks[bank]);
+    }
+  }
+}
+
+uint32_t dump_census(ProfileWriter *writer, Census *census) {
+  Dump dump = {.findings = {found_site, found_allocation, found_branch},
+               .writer = writer,
+               .ledger = &census->ledger,
+               .newest_plan = plan_newest()};
+  dump.ids = ARENA_NEW(&dump.arena, ProfileMethodId, dump.newest_plan->number + 1);
+  if (options.count_stacks) write_contexts(&dump);
+  ledger_flatten(dump.ledger);
+  uint32_t varying_count = 0;
+  for (const CountPlan *plan = dump.newest_plan; plan; plan = plan->older) {
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_counts(&dump, plan, bank);
+    varying_count += write_variations(&dump, plan);
+  }
+  for (const NotedClass *noted = atomic_load(&newest_class); noted; noted = noted->older) {
+    write_idle_methods(&dump, noted->class);
+  }
+  write_threads(&dump, census);
+  write_counters(&dump);
+  arena_free(&dump.arena);
+  return varying_count;
+}

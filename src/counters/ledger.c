@@ -1,0 +1,169 @@
+#include "counters/ledger.h"
+
+#include "base/options.h"
+#include "base/os.h"
+
+#define BANK_BYTES (BANK_SLOTS * sizeof(uint64_t))
+
+enum { BANKS_PER_LEDGER = 3 };
+
+/* A table grows this sparse to give a link the one entry that compiled code tries. */
+enum { MAX_ENTRIES_PER_LINK = 16 };
+
+static ContextLink no_links[1];
+
+void ledger_init(Ledger *ledger) {
+  uint64_t *banks = os_reserve(BANKS_PER_LEDGER * BANK_BYTES);
+  if (!banks) fatal("no address space for a thread's counters");
+  static const uint8_t bank_of[] = {
+      [ACCOUNT_PROGRAM] = 0, [ACCOUNT_VM] = 1, [ACCOUNT_OUTSIDE] = 1, [ACCOUNT_MUTED] = 2};
+  *ledger = (Ledger){0};
+  for (Account account = 0; account < ACCOUNT_COUNT; account++) {
+    ledger->flat[account] = (Context){.bank = banks + (size_t)bank_of[account] * BANK_SLOTS,
+                                      .links = no_links,
+                                      .account = account};
+  }
+}
+
+void ledger_free(Ledger *ledger) {
+  os_release(ledger->flat[ACCOUNT_PROGRAM].bank, BANKS_PER_LEDGER * BANK_BYTES);
+  arena_free(&ledger->arena);
+}
+
+/* ---- Slots ---- */
+
+static bool is_in_bank(const Context *context, Slot slot) {
+  return !context->plan || slot - context->plan->first_slot < context->plan->slot_count;
+}
+
+static Spill *find_spill(const Context *context, Slot slot) {
+  Spill *spill = context->spills;
+  while (spill && spill->slot != slot) spill = spill->next;
+  return spill;
+}
+
+uint64_t context_read(const Context *context, Slot slot) {
+  if (is_in_bank(context, slot)) return context->bank[slot];
+  const Spill *spill = find_spill(context, slot);
+  return spill ? spill->value : 0;
+}
+
+void context_add(Ledger *ledger, Context *context, Slot slot, uint64_t amount) {
+  if (is_in_bank(context, slot)) {
+    context->bank[slot] += amount;
+    return;
+  }
+  Spill *spill = find_spill(context, slot);
+  if (!spill) {
+    spill = ARENA_NEW(&ledger->arena, Spill, 1);
+    *spill = (Spill){context->spills, slot, 0};
+    context->spills = spill;
+  }
+  spill->value += amount;
+}
+
+/* ---- Contexts ---- */
+
+/* The plan's entry, or the empty one where it belongs. */
+static ContextLink *find_link(const Context *context, uintptr_t plan_number) {
+  for (uintptr_t index = plan_number;; index++) {
+    ContextLink *link = &context->links[index & context->link_mask];
+    if (link->plan_number == plan_number || !link->plan_number) return link;
+  }
+}
+
+static void grow_links(Ledger *ledger, Context *context) {
+  const ContextLink *old = context->links;
+  uint32_t old_size = context->link_mask + 1;
+  context->links = ARENA_NEW(&ledger->arena, ContextLink, (size_t)2 * old_size);
+  context->link_mask = 2 * old_size - 1;
+  for (uint32_t i = 0; i < old_size; i++) {
+    if (old[i].plan_number) *find_link(context, old[i].plan_number) = old[i];
+  }
+}
+
+static void add_link(Ledger *ledger, Context *context, ContextLink link) {
+  context->link_count++;
+  while (context->link_count > context->link_mask ||
+         (context->links[link.plan_number & context->link_mask].plan_number &&
+          2 * context->link_mask < MAX_ENTRIES_PER_LINK * context->link_count)) {
+    grow_links(ledger, context);
+  }
+  *find_link(context, link.plan_number) = link;
+}
+
+static Context *new_context(Ledger *ledger, Context *parent, const CountPlan *plan) {
+  Context *context = arena_alloc(&ledger->arena, sizeof *context + plan->slot_count * sizeof(uint64_t));
+  uintptr_t bank = (uintptr_t)(context + 1) - plan->first_slot * sizeof(uint64_t);
+  *context = (Context){.bank = (uint64_t *)bank,
+                       .links = no_links,
+                       .account = ACCOUNT_PROGRAM,
+                       .index = ledger->tree.count,
+                       .plan = plan,
+                       .parent = parent};
+  LIST_PUSH(&ledger->arena, &ledger->tree, context);
+  return context;
+}
+
+static Context *choose_callee(Ledger *ledger, Context *caller, const CountPlan *plan) {
+  Context *program = &ledger->flat[ACCOUNT_PROGRAM];
+  if (plan->rule.is_vm_work) return &ledger->flat[ACCOUNT_VM];
+  if (caller->account == ACCOUNT_OUTSIDE && plan->rule.is_region) {
+    return ledger_callee(ledger, program, plan);
+  }
+  if (caller->account != ACCOUNT_PROGRAM || !options.count_stacks || !plan->slot_count) return caller;
+  for (Context *outer = caller; outer; outer = outer->parent) {
+    if (outer->plan == plan) return outer;
+  }
+  return ledger->tree.count < MAX_CONTEXTS ? new_context(ledger, caller, plan) : program;
+}
+
+Context *ledger_callee(Ledger *ledger, Context *caller, const CountPlan *plan) {
+  Context *callee = find_link(caller, plan->number)->context;
+  if (callee) return callee;
+  callee = choose_callee(ledger, caller, plan);
+  add_link(ledger, caller, (ContextLink){plan->number, callee});
+  return callee;
+}
+
+/* ---- Sums ---- */
+
+/* Writes only where there is something to add, so that the other pages stay untouched. */
+static void add_context(Ledger *ledger, Context *sum, const Context *context) {
+  Slot first = context->plan ? context->plan->first_slot : 0;
+  Slot end = context->plan ? first + context->plan->slot_count : registry_end();
+  for (Slot slot = first; slot < end; slot++) {
+    if (context->bank[slot]) sum->bank[slot] += context->bank[slot];
+  }
+  for (const Spill *spill = context->spills; spill; spill = spill->next) {
+    context_add(ledger, sum, spill->slot, spill->value);
+  }
+}
+
+static void add_flat_context(Ledger *sum, const Ledger *ledger, Account account) {
+  add_context(sum, &sum->flat[account], &ledger->flat[account]);
+  for (const NamedCounter *counter = registry_newest_named(); counter; counter = counter->older) {
+    named_carry(sum->flat[account].bank + counter->slot);
+  }
+}
+
+void ledger_add(Ledger *sum, const Ledger *ledger) {
+  Context *program = &sum->flat[ACCOUNT_PROGRAM];
+  add_flat_context(sum, ledger, ACCOUNT_PROGRAM);
+  add_flat_context(sum, ledger, ACCOUNT_VM);
+  Arena arena = {0};
+  Context **twins = ARENA_NEW(&arena, Context *, ledger->tree.count);
+  for (uint32_t i = 0; i < ledger->tree.count; i++) {
+    const Context *context = ledger->tree.items[i];
+    Context *caller = context->parent->plan ? twins[context->parent->index] : program;
+    twins[i] = ledger_callee(sum, caller, context->plan);
+    add_context(sum, twins[i], context);
+  }
+  arena_free(&arena);
+}
+
+void ledger_flatten(Ledger *ledger) {
+  for (uint32_t i = 0; i < ledger->tree.count; i++) {
+    add_context(ledger, &ledger->flat[ACCOUNT_PROGRAM], ledger->tree.items[i]);
+  }
+}

@@ -1,0 +1,73 @@
+/* Where counts are kept. A ledger belongs to one thread, or is a sum of such. Only its owner writes
+ * to it, so nothing is atomic; anyone else reads it while the owner is stopped.
+ *
+ * Code counts in a context, which supplies the bank. A ledger has four that are flat, with a bank of
+ * every slot: one for each Account. With --stacks, the program's is the root of a tree that has a
+ * context for each chain of calls. Such a context holds only its own method's slots, behind a bank
+ * pointer that is offset to match, so the code that counts is the same. */
+#pragma once
+
+#include "counters/plan.h"
+
+typedef enum Account {
+  ACCOUNT_PROGRAM,
+  ACCOUNT_VM,
+  ACCOUNT_OUTSIDE, /* of --only's region; it shares the VM's bank */
+  ACCOUNT_MUTED,   /* within an intrinsic; nobody reads it */
+  ACCOUNT_COUNT,
+} Account;
+
+typedef struct Context Context;
+
+/* Where the method with this plan counts when it is called. */
+typedef struct ContextLink {
+  uintptr_t plan_number; /* 0 in an empty entry */
+  Context *context;
+} ContextLink;
+
+/* A slot that is not among the plan's own: one of its events. */
+typedef struct Spill {
+  struct Spill *next;
+  Slot slot;
+  uint64_t value;
+} Spill;
+
+struct Context {
+  uint64_t *bank;
+  /* A hash table, probed linearly from plan_number & link_mask. Compiled code tries that one entry. */
+  ContextLink *links;
+  uint32_t link_mask, link_count;
+  Account account;
+
+  /* The rest is zero in a flat context. */
+  uint32_t index; /* in the ledger's tree */
+  const CountPlan *plan;
+  Context *parent;
+  Spill *spills;
+};
+
+/* A ledger's tree stops growing here. Calls in further contexts count in the flat one. */
+enum { MAX_CONTEXTS = 1 << 20 };
+
+typedef struct Ledger {
+  Context flat[ACCOUNT_COUNT];
+  LIST(Context *) tree; /* each after its parent */
+  Arena arena;
+} Ledger;
+
+void ledger_init(Ledger *ledger);
+void ledger_free(Ledger *ledger);
+void ledger_add(Ledger *sum, const Ledger *ledger);
+/* Adds the counts of the whole tree to the program's flat context. */
+void ledger_flatten(Ledger *ledger);
+
+/* The context in which `plan`'s method counts when it is called from `caller`. A recursive call
+ * returns to the context that the method already has on its chain, which keeps the tree finite. */
+Context *ledger_callee(Ledger *ledger, Context *caller, const CountPlan *plan);
+
+void context_add(Ledger *ledger, Context *context, Slot slot, uint64_t amount);
+uint64_t context_read(const Context *context, Slot slot);
+
+static inline Context *ledger_bank(Ledger *ledger, ProfileBank bank) {
+  return &ledger->flat[bank == PROFILE_BANK_PROGRAM ? ACCOUNT_PROGRAM : ACCOUNT_VM];
+}

@@ -1,0 +1,130 @@
+#include "jit/counting.h"
+
+#include "counters/activity.h"
+#include "jit/stubs.h"
+
+#define CONTEXT (target.temps[0])
+#define TOP (target.temps[1])
+
+enum { LINK_SHIFT = 4 };
+
+_Static_assert(sizeof(ContextLink) == 1 << LINK_SHIFT, "links are found by shifting");
+
+static Operand thread_bank(void) { return in_memory(THREAD_FIELD(counter_bank)); }
+
+void emit_count(Masm *m, Slot slot, Operand amount) {
+  if (slot != NO_SLOT) masm_count(m, thread_bank(), &(CounterBump){slot, amount, NULL}, 1, false);
+}
+
+/* ---- Contexts ---- */
+
+static void load_word(Masm *m, Reg to, Address from) { masm_move(m, TYPE_WORD, to, in_memory(from)); }
+
+/* Moves the top of the thread's stack of contexts, and leaves it in TOP. */
+static void move_top(Masm *m, int64_t entries) {
+  load_word(m, TOP, THREAD_FIELD(context_top));
+  masm_address_of(m, TOP, at(TOP, entries * WORD_BYTES));
+  masm_store(m, TYPE_WORD, THREAD_FIELD(context_top), in_reg(TOP));
+}
+
+static void use_bank_of_context(Masm *m) {
+  masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank), in_memory(at(CONTEXT, offsetof(Context, bank))));
+}
+
+static void push_context(Masm *m) {
+  move_top(m, 1);
+  masm_store(m, TYPE_WORD, at(TOP, 0), in_reg(CONTEXT));
+  use_bank_of_context(m);
+}
+
+static void pop_context(Masm *m) {
+  move_top(m, -1);
+  load_word(m, CONTEXT, at(TOP, 0));
+  use_bank_of_context(m);
+}
+
+static void call_for_plan(Masm *m, const void *stub, const CountPlan *plan) {
+  masm_move(m, TYPE_WORD, target.temps[0], meta_constant(plan));
+  masm_call(m, meta_constant(stub));
+}
+
+/* ledger_callee, as far as its first probe. */
+static void find_callee_context(Masm *m, const CountPlan *plan) {
+  Reg link = target.temps[2];
+  Label missed = masm_label(m);
+  Label found = masm_label(m);
+  load_word(m, CONTEXT, THREAD_FIELD(context_top));
+  load_word(m, CONTEXT, at(CONTEXT, 0));
+  masm_load_unsigned(m, link, at(CONTEXT, offsetof(Context, link_mask)));
+  masm_arithmetic(m, ARITH_AND, TYPE_INT, link, link, constant(plan->number));
+  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, link, link, constant(LINK_SHIFT));
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, link, link, in_memory(at(CONTEXT, offsetof(Context, links))));
+  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(at(link, offsetof(ContextLink, plan_number))),
+              constant(plan->number), missed);
+  load_word(m, CONTEXT, at(link, offsetof(ContextLink, context)));
+  masm_bind(m, found);
+
+  masm_begin_cold(m);
+  masm_bind(m, missed);
+  call_for_plan(m, stubs.find_context, plan);
+  masm_jump(m, found);
+  masm_end_cold(m);
+}
+
+static void find_muted_context(Masm *m) {
+  load_word(m, CONTEXT, THREAD_FIELD(activity));
+  masm_address_of(m, CONTEXT, at(CONTEXT, offsetof(Activity, ledger.flat[ACCOUNT_MUTED])));
+}
+
+/* ---- Calls ---- */
+
+static Operand parameter(const Method *method, uint32_t index) {
+  Type types[MAX_ARGUMENTS];
+  convention_types(method_signature(method), !method_is_static(method), types);
+  ArgumentCursor cursor = {0};
+  for (uint32_t i = 0; i < index; i++) convention_incoming(&cursor, types[i]);
+  return convention_incoming(&cursor, types[index]);
+}
+
+static void load_elements(Masm *m, const CountPlan *plan, Reg to) {
+  Elements elements = plan->rule.elements;
+  Operand first = parameter(plan->method, elements.first);
+  if (elements.kind == ELEMENTS_LENGTH) {
+    Label is_null = masm_near_label(m);
+    masm_move(m, TYPE_REFERENCE, to, first);
+    masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(to), constant(0), is_null);
+    masm_load_unsigned(m, to, at(to, offsetof(Array, length)));
+    masm_bind(m, is_null);
+    return;
+  }
+  masm_move(m, TYPE_INT, to, elements.kind == ELEMENTS_RANGE ? parameter(plan->method, elements.second) : first);
+  if (elements.kind == ELEMENTS_RANGE) masm_arithmetic(m, ARITH_SUBTRACT, TYPE_INT, to, to, first);
+  masm_move_if(m, IF_LESS, TYPE_INT, in_reg(to), constant(0), to, constant(0));
+}
+
+static void count_call(Masm *m, const CountPlan *plan) {
+  Reg elements = target.temps[0];
+  bool has_elements = plan->rule.elements.kind != ELEMENTS_NONE;
+  if (has_elements) load_elements(m, plan, elements);
+  CounterBump bumps[] = {{plan->first_slot, constant(1), NULL},
+                         {plan_elements_slot(plan), in_reg(elements), NULL}};
+  masm_count(m, thread_bank(), bumps, 1 + has_elements, false);
+}
+
+void emit_count_entry(Masm *m, const CountPlan *plan) {
+  if (plan->enters_context) {
+    find_callee_context(m, plan);
+    push_context(m);
+  }
+  if (plan->slot_count > 0) count_call(m, plan);
+  if (plan->rule.variation != NO_VARIATION) call_for_plan(m, stubs.note_varying_call, plan);
+  if (plan->enters_context && (plan->mutes || !plan->holds_context)) pop_context(m);
+  if (plan->mutes) {
+    find_muted_context(m);
+    push_context(m);
+  }
+}
+
+void emit_count_exit(Masm *m, const CountPlan *plan) {
+  if (plan->holds_context) pop_context(m);
+}
