@@ -8,26 +8,34 @@
  * takes only those.
  *
  *  field, name, kind, placeholder, default, help */
-#define TALLY_OPTIONS(X)                                                                     \
-  X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                  \
-    "collect every N allocations; every 16th time in full, verifying the heap")              \
-  X(invocation_profile, "invocation-profile", FLAG, "", true, "count invocations, to find hot methods") \
-  X(invocation_notify, "invocation-notify", NUMBER, "N", 7, "tell the tiering policy every 2^N invocations") \
-  X(invocation_sample, "invocation-sample", NUMBER, "P", 0, "count one in 2^P invocations, as 2^P") \
-  X(back_edge_profile, "back-edge-profile", FLAG, "", true, "count taken back edges, to find hot methods") \
-  X(back_edge_notify, "back-edge-notify", NUMBER, "N", 10, "tell the tiering policy every 2^N taken back edges") \
-  X(back_edge_sample, "back-edge-sample", NUMBER, "P", 0, "count one in 2^P taken back edges, as 2^P") \
+#define TALLY_OPTIONS(X)                                                                          \
+  X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                       \
+    "collect every N allocations; every 16th time in full, verifying the heap")                   \
+  X(invocation_profile, "invocation-profile", FLAG, "", true,                                     \
+    "count invocations, to find hot methods")                                                     \
+  X(invocation_notify, "invocation-notify", NUMBER, "N", 7,                                       \
+    "tell the tiering policy every 2^N invocations")                                              \
+  X(invocation_sample, "invocation-sample", NUMBER, "P", 0,                                       \
+    "count one in 2^P invocations, as 2^P")                                                       \
+  X(back_edge_profile, "back-edge-profile", FLAG, "", true,                                       \
+    "count taken back edges, to find hot methods")                                                \
+  X(back_edge_notify, "back-edge-notify", NUMBER, "N", 10,                                        \
+    "tell the tiering policy every 2^N taken back edges")                                         \
+  X(back_edge_sample, "back-edge-sample", NUMBER, "P", 0,                                         \
+    "count one in 2^P taken back edges, as 2^P")                                                  \
   X(branch_profile, "branch-profile", FLAG, "", true, "record branch directions and call counts") \
-  X(count, "count", TEXT, "FILE", NULL, "count exactly, and write a profile; %p is the process id") \
-  X(count_only, "count-only", TEXT, "PATTERN", NULL, "count only these methods and what they call") \
-  X(count_stacks, "count-stacks", FLAG, "", false, "count by calling context too") \
-  X(count_instructions, "count-instructions", FLAG, "", false, "count machine instructions too") \
-  X(count_every, "count-every", NUMBER, "SECONDS", 0, "write the profile this often as well") \
-  X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit") \
-  X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                    \
-  X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled") \
-  X(print_only, "print-only", TEXT, "PATTERN", NULL,                                         \
-    "print only for methods that match, as in java.util.HashMap.*")                          \
+  X(count, "count", TEXT, "FILE", NULL,                                                           \
+    "count exactly, and write a profile; %p is the process id")                                   \
+  X(count_only, "count-only", TEXT, "PATTERN", NULL,                                              \
+    "count only these methods and what they call")                                                \
+  X(count_stacks, "count-stacks", FLAG, "", false, "count by calling context too")                \
+  X(count_instructions, "count-instructions", FLAG, "", false, "count machine instructions too")  \
+  X(count_every, "count-every", NUMBER, "SECONDS", 0, "write the profile this often as well")     \
+  X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit")        \
+  X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                         \
+  X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled")      \
+  X(print_only, "print-only", TEXT, "PATTERN", NULL,                                              \
+    "print only for methods that match, as in java.util.HashMap.*")                               \
   X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
 
 typedef bool Option_FLAG;

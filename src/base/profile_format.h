@@ -60,12 +60,12 @@
 #define PROFILE_ORIGINS(X) X(APPLICATION, "application") X(JDK, "jdk")
 
 /* What a counting run cannot pin, with the words that the report uses for it. */
-#define PROFILE_VARIATIONS(X)                       \
-  X(CLOCK, "clock", "read the clock")               \
-  X(ENTROPY, "entropy", "read entropy")             \
-  X(WAIT, "wait", "waited on another thread")       \
-  X(RACE, "race", "ran alongside another thread")   \
-  X(EXHAUSTION, "exhaustion", "exhausted the heap") \
+#define PROFILE_VARIATIONS(X)                            \
+  X(CLOCK, "clock", "read the clock")                    \
+  X(ENTROPY, "entropy", "read entropy")                  \
+  X(WAIT, "wait", "waited on another thread")            \
+  X(RACE, "race", "ran alongside another thread")        \
+  X(EXHAUSTION, "exhaustion", "exhausted the heap")      \
   X(HEAP_SIZE, "heap_size", "asked for the heap's size") \
   X(STACK_OVERFLOW, "stack_overflow", "overflowed the stack")
 

@@ -21,7 +21,8 @@ typedef struct {
 
 static const CountOption count_options[] = {
     {"--output", "-o", "FILE", "count", "the profile (" DEFAULT_PROFILE "); %p is the process id"},
-    {"--only", NULL, "METHOD", "count-only", "count only it and what it calls: shop.Till.total, shop.*"},
+    {"--only", NULL, "METHOD", "count-only",
+     "count only it and what it calls: shop.Till.total, shop.*"},
     {"--stacks", NULL, NULL, "count-stacks", "count by calling context too, for flame graphs"},
     {"--instructions", NULL, NULL, "count-instructions", "count machine instructions too"},
     {"--every", NULL, "SECONDS", "count-every", "write the profile this often as well"},
@@ -36,10 +37,13 @@ static void print_help(FILE *out) {
         "\n"
         "Count options, which come first:\n",
         out);
-  for (const CountOption *option = count_options; option < count_options + COUNT_OF(count_options); option++) {
-    const char *names = option->short_name ? checked_format("%s, %s", option->short_name, option->name)
-                                           : option->name;
-    help_print_row(out, checked_format("%s %s", names, option->placeholder ? option->placeholder : ""),
+  for (const CountOption *option = count_options; option < count_options + COUNT_OF(count_options);
+       option++) {
+    const char *names = option->short_name
+                            ? checked_format("%s, %s", option->short_name, option->name)
+                            : option->name;
+    help_print_row(out,
+                   checked_format("%s %s", names, option->placeholder ? option->placeholder : ""),
                    option->help);
   }
 }
@@ -51,7 +55,8 @@ static _Noreturn void refuse(const char *message) {
 
 /* Sets `value` if the word has one after an equals sign. */
 static const CountOption *find_option(const char *word, const char **value) {
-  for (const CountOption *option = count_options; option < count_options + COUNT_OF(count_options); option++) {
+  for (const CountOption *option = count_options; option < count_options + COUNT_OF(count_options);
+       option++) {
     size_t length = strlen(option->name);
     if (option->short_name && strcmp(word, option->short_name) == 0) return option;
     if (strncmp(word, option->name, length) != 0) continue;
@@ -84,7 +89,8 @@ int count_command(char **arguments) {
     vm_option = checked_format("%s,%s", vm_option, option->vm_name);
     if (!option->placeholder) continue;
     if (!value) value = *++arguments;
-    if (!value || !*value) refuse(checked_format("%s needs its %s", option->name, option->placeholder));
+    if (!value || !*value)
+      refuse(checked_format("%s needs its %s", option->name, option->placeholder));
     vm_option = checked_format("%s=%s", vm_option, with_commas_doubled(value));
   }
   refuse("count needs a program to run");

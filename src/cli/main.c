@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "base/base.h"
+#include "cli/count.h"
 #include "cli/help.h"
 #include "cli/home.h"
 #include "cli/installation.h"
 #include "cli/jdk.h"
 #include "cli/launch.h"
-#include "cli/count.h"
 
 /* Each command gets the arguments from its own name on, ended by null. */
 typedef struct {

@@ -31,7 +31,9 @@ static void set_outermost(Thread *thread, Account account) {
   set_top(thread, activity->contexts);
 }
 
-static Account program_account(void) { return options.count_only ? ACCOUNT_OUTSIDE : ACCOUNT_PROGRAM; }
+static Account program_account(void) {
+  return options.count_only ? ACCOUNT_OUTSIDE : ACCOUNT_PROGRAM;
+}
 
 /* ---- Identity hashes ---- */
 
@@ -135,8 +137,10 @@ void activity_end_exception(Thread *thread) {
 
 /* ---- Objects that the runtime makes ---- */
 
-static void count_objects(Thread *thread, const JavaFrame *site, const Object *object, bool is_tree) {
-  Slot slot = plan_event_slot(plan_of(site->method), EVENT_ALLOCATION, site->bci, object_class(object));
+static void count_objects(Thread *thread, const JavaFrame *site, const Object *object,
+                          bool is_tree) {
+  Slot slot =
+      plan_event_slot(plan_of(site->method), EVENT_ALLOCATION, site->bci, object_class(object));
   add_here(thread, slot, 1);
   add_here(thread, slot + 1, object_size_bytes(object));
   if (!is_tree || object_shape(object)->kind != SHAPE_REFERENCE_ARRAY) return;
@@ -223,7 +227,8 @@ ProfileCounts activity_totals(Thread *thread, ProfileBank bank) {
 }
 
 static void add_thread(Census *census, Thread *thread) {
-  const Object *name = thread->java_thread ? known_get(thread->java_thread, KNOWN_Thread_name) : NULL;
+  const Object *name =
+      thread->java_thread ? known_get(thread->java_thread, KNOWN_Thread_name) : NULL;
   char *text = name ? string_to_text(name) : checked_strdup("VM");
   ThreadTotals totals = {.name = arena_format(&census->ledger.arena, "%s", text)};
   free(text);

@@ -32,12 +32,14 @@ typedef struct Activity {
 /* From here on, what the thread does is the program's doing. */
 void activity_begin_program(Thread *thread);
 
-/* ledger_callee from the current context, for when the entry that compiled code tried was not it. */
+/* ledger_callee from the current context, for when the entry that compiled code tried was not it.
+ */
 Context *activity_callee(Thread *thread, const CountPlan *plan);
 
 /* An exception has reached an activation, which is the newest but for those that it has passed. */
 void activity_pass_exception(Thread *thread, const Method *method, uint32_t bci);
-void activity_catch_exception(Thread *thread, const Method *method, uint32_t bci, uint32_t handler_bci);
+void activity_catch_exception(Thread *thread, const Method *method, uint32_t bci,
+                              uint32_t handler_bci);
 /* It has left the Java frames for C. */
 void activity_end_exception(Thread *thread);
 

@@ -30,14 +30,16 @@ static void add_allocation(Derivation *d, uint32_t bci, const Class *class, uint
 /* The instruction has finished at least once, so its class is resolved. */
 static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
   const uint8_t *bytes = d->plan->code.bytes;
-  const Class *class = bytes[bci] == OP_newarray
-                           ? class_primitive(bytes[bci + 1])
-                           : resolve_class_now(d->plan->method->holder, instruction_pool_index(bytes, bci));
+  const Class *class =
+      bytes[bci] == OP_newarray
+          ? class_primitive(bytes[bci + 1])
+          : resolve_class_now(d->plan->method->holder, instruction_pool_index(bytes, bci));
   ASSERT(class, "%s allocated at %u", method_full_name(d->plan->method).text, bci);
   if (bytes[bci] == OP_new) {
     add_allocation(d, bci, class, objects, objects * class->shape.instance_bytes);
   } else {
-    add_allocation(d, bci, class->array_class, objects, read_slot(d, plan_array_slot(d->plan, bci)));
+    add_allocation(d, bci, class->array_class, objects,
+                   read_slot(d, plan_array_slot(d->plan, bci)));
   }
 }
 
@@ -52,7 +54,8 @@ static void derive_block(Derivation *d, CountedBlock block, uint64_t entries) {
     if (bytes[bci] == OP_athrow) counts.of[PROFILE_METRIC_EXCEPTIONS] = started;
     if (bytes[bci] == OP_monitorenter) counts.of[PROFILE_METRIC_MONITOR_ENTRIES] = finished;
     add_site(d, bci, &counts);
-    bool allocates = bytes[bci] == OP_new || bytes[bci] == OP_newarray || bytes[bci] == OP_anewarray;
+    bool allocates =
+        bytes[bci] == OP_new || bytes[bci] == OP_newarray || bytes[bci] == OP_anewarray;
     if (allocates && finished) derive_allocation(d, bci, finished);
     started = finished;
   }
@@ -65,7 +68,8 @@ static void derive_branches(Derivation *d) {
     if (edge.from == edges->outside) break;
     uint32_t bci = edges->blocks[edge.from].last;
     uint32_t flags = opcode_flags(d->plan->code.bytes[bci]);
-    if ((flags & OPCODE_SWITCHES) || (flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES) {
+    if ((flags & OPCODE_SWITCHES) ||
+        (flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES) {
       d->findings->branch(d->findings, bci, edges->blocks[edge.to].start, d->taken[i]);
     }
   }
@@ -75,7 +79,8 @@ static void derive_instructions(Derivation *d) {
   const CountPlan *plan = d->plan;
   const EdgePlan *edges = &plan->edges;
   size_t node_count = edges->outside + 1;
-  uint64_t *memory = checked_calloc(plan->code.length + edges->edge_count + 2 * node_count, sizeof *memory);
+  uint64_t *memory =
+      checked_calloc(plan->code.length + edges->edge_count + 2 * node_count, sizeof *memory);
   uint64_t *stops = memory;
   uint64_t *entries = stops + node_count;
   d->taken = entries + node_count;
@@ -96,7 +101,8 @@ static void derive_event(Derivation *d, const CountEvent *event) {
   if (event->kind == EVENT_THROW) {
     counts.of[PROFILE_METRIC_EXCEPTIONS] = read_slot(d, event->slot);
   } else if (event->kind == EVENT_ALLOCATION) {
-    add_allocation(d, event->bci, event->subject, read_slot(d, event->slot), read_slot(d, event->slot + 1));
+    add_allocation(d, event->bci, event->subject, read_slot(d, event->slot),
+                   read_slot(d, event->slot + 1));
   } else if (event->kind == EVENT_INSTRUCTIONS) {
     for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) {
       counts.of[PROFILE_METRIC_INSTRUCTIONS + i] = read_slot(d, event->slot + i);

@@ -1,8 +1,8 @@
 /* From a method's slots to all that is reported of it.
  *
- * Once it is known how often each instruction started (edges.h) and how often control stopped there,
- * the difference is how often it finished. So objects, monitors and `athrow` need no counters, and
- * they count as the program asked for them, whatever a compiler made of them. */
+ * Once it is known how often each instruction started (edges.h) and how often control stopped
+ * there, the difference is how often it finished. So objects, monitors and `athrow` need no
+ * counters, and they count as the program asked for them, whatever a compiler made of them. */
 #pragma once
 
 #include "counters/ledger.h"
@@ -25,7 +25,8 @@ ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findi
 ProfileCounts derive_totals(Ledger *ledger, ProfileBank bank);
 
 static inline void counts_add(ProfileCounts *sum, const ProfileCounts *counts) {
-  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++) sum->of[metric] += counts->of[metric];
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+    sum->of[metric] += counts->of[metric];
 }
 
 static inline bool counts_are_zero(const ProfileCounts *counts) {

@@ -79,14 +79,14 @@ static void write_lines(Dump *dump, ProfileMethodId id, const Bytecode *code) {
 static ProfileMethodId write_method(Dump *dump, const Method *method, const Bytecode *code,
                                     uint32_t site_count) {
   const Class *holder = method->holder;
-  ProfileMethod record = {
-      .class_name = stable_class_name(&dump->arena, holder),
-      .name = method->name->text,
-      .descriptor = method->descriptor->text,
-      .source_file = source_file_of(holder->file),
-      .first_line = code ? line_at(code, 0) : 0,
-      .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK : PROFILE_ORIGIN_APPLICATION,
-      .site_count = site_count};
+  ProfileMethod record = {.class_name = stable_class_name(&dump->arena, holder),
+                          .name = method->name->text,
+                          .descriptor = method->descriptor->text,
+                          .source_file = source_file_of(holder->file),
+                          .first_line = code ? line_at(code, 0) : 0,
+                          .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK
+                                                              : PROFILE_ORIGIN_APPLICATION,
+                          .site_count = site_count};
   ProfileMethodId id = profile_write_method(dump->writer, &record);
   if (code) write_lines(dump, id, code);
   return id;
@@ -95,7 +95,8 @@ static ProfileMethodId write_method(Dump *dump, const Method *method, const Byte
 static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
   ProfileMethodId *id = &dump->ids[plan->number];
   if (!id->value) {
-    *id = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL, plan->slot_count);
+    *id = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL,
+                       plan->slot_count);
   }
   return *id;
 }
@@ -103,7 +104,8 @@ static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
 /* Code that has not been linked has not been verified either, and can't be trusted to decode. */
 static void write_idle_methods(Dump *dump, const Class *class) {
   if (LOAD_ACQUIRE(&class->state) == CLASS_LOADED) return;
-  for (const Method *method = class->methods; method < class->methods + class->method_count; method++) {
+  for (const Method *method = class->methods; method < class->methods + class->method_count;
+       method++) {
     Bytecode code;
     bool has_lines = method_bytecode(method, &code) && rule_of(method).treatment == TREAT_COUNTED;
     if (has_lines && !LOAD_ACQUIRE(&method->state)) write_method(dump, method, &code, 0);
@@ -113,7 +115,8 @@ static void write_idle_methods(Dump *dump, const Class *class) {
 /* ---- Their counts ---- */
 
 static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
-  return (ProfilePlace){id_of(dump, plan), bci, plan_is_counted(plan) ? line_at(&plan->code, bci) : 0};
+  return (ProfilePlace){id_of(dump, plan), bci,
+                        plan_is_counted(plan) ? line_at(&plan->code, bci) : 0};
 }
 
 static void end_line(Dump *dump) {
@@ -148,7 +151,8 @@ static void found_allocation(Findings *findings, uint32_t bci, const Class *clas
 
 static void found_branch(Findings *findings, uint32_t bci, uint32_t target_bci, uint64_t count) {
   Dump *dump = (Dump *)findings;
-  profile_write_branch(dump->writer, dump->bank, place_at(dump, dump->plan, bci), target_bci, count);
+  profile_write_branch(dump->writer, dump->bank, place_at(dump, dump->plan, bci), target_bci,
+                       count);
 }
 
 static void write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
@@ -166,9 +170,10 @@ static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
     uint64_t count = context_read(ledger_bank(dump->ledger, PROFILE_BANK_PROGRAM), event->slot);
     if (event->kind < EVENT_VARIATION || count == 0) continue;
     const Method *called = event->subject;
-    char *detail = called ? arena_format(&dump->arena, "%s.%s",
-                                         stable_class_name(&dump->arena, called->holder), called->name->text)
-                          : NULL;
+    char *detail =
+        called ? arena_format(&dump->arena, "%s.%s",
+                              stable_class_name(&dump->arena, called->holder), called->name->text)
+               : NULL;
     for (char *slash = detail; slash && (slash = strchr(slash, '/'));) *slash = '.';
     profile_write_variation(dump->writer, event->kind - EVENT_VARIATION,
                             place_at(dump, plan, event->bci), count, detail);
@@ -206,10 +211,11 @@ static void write_contexts(Dump *dump) {
     const Context *context = dump->ledger->tree.items[i];
     const Context *parent = context->parent;
     ProfileCounts counts = derive_method(context->plan, context, NULL);
-    ids[i] = profile_write_context(dump->writer, PROFILE_BANK_PROGRAM,
-                                   parent->plan ? ids[parent->index] : (ProfileContextId){0},
-                                   parent->plan ? call_line(parent->plan, context->plan->method) : 0,
-                                   id_of(dump, context->plan), &counts);
+    ids[i] =
+        profile_write_context(dump->writer, PROFILE_BANK_PROGRAM,
+                              parent->plan ? ids[parent->index] : (ProfileContextId){0},
+                              parent->plan ? call_line(parent->plan, context->plan->method) : 0,
+                              id_of(dump, context->plan), &counts);
   }
   for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_flat_contexts(dump, bank);
 }
@@ -220,7 +226,8 @@ static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank ban
   const uint64_t *slots = ledger_bank(dump->ledger, bank)->bank + counter->slot;
   unsigned __int128 value = ((unsigned __int128)slots[NAMED_CARRIES] << 63) + slots[NAMED_VALUE];
   if (value > UINT64_MAX) {
-    profile_write_overflow(dump->writer, arena_format(&dump->arena, "%s/%s", counter->group, counter->name));
+    profile_write_overflow(dump->writer,
+                           arena_format(&dump->arena, "%s/%s", counter->group, counter->name));
   }
   profile_write_counter(dump->writer, bank, counter->group, counter->name, 0, (uint64_t)value);
 }

@@ -64,7 +64,8 @@ static uint64_t *rank_edges(const EdgePlan *plan, Arena *scratch) {
   uint64_t *keys = ARENA_NEW(scratch, uint64_t, plan->edge_count + 1);
   for (uint32_t i = 0; i < plan->edge_count; i++) {
     CountedEdge edge = plan->edges[i];
-    uint32_t weight = edge.to == plan->outside ? UINT32_MAX : MIN(depths[edge.from], depths[edge.to]);
+    uint32_t weight =
+        edge.to == plan->outside ? UINT32_MAX : MIN(depths[edge.from], depths[edge.to]);
     keys[i] = (uint64_t)(UINT32_MAX - weight) << 32 | i;
   }
   qsort(keys, plan->edge_count, sizeof *keys, compare_keys);

@@ -1,12 +1,13 @@
 /* Counting a method's instructions with the fewest counters.
  *
- * Control that enters a block also leaves it, so the counts of a method's edges are not independent:
- * given those outside a spanning tree of its flow graph, the rest follow, from the leaves inward
- * (Knuth, TAOCP 2.3.4.1; Ball and Larus, 1994). The tree takes the returns and the edges in the
- * deepest loops. A method without branches then has one counter, and each branch adds one.
+ * Control that enters a block also leaves it, so the counts of a method's edges are not
+ * independent: given those outside a spanning tree of its flow graph, the rest follow, from the
+ * leaves inward (Knuth, TAOCP 2.3.4.1; Ball and Larus, 1994). The tree takes the returns and the
+ * edges in the deepest loops. A method without branches then has one counter, and each branch adds
+ * one.
  *
- * One more node, `outside`, stands for the rest of the program. Calls, handlers and the returns from
- * subroutines are edges from it, which are always counted. Returns and `ret` are edges to it.
+ * One more node, `outside`, stands for the rest of the program. Calls, handlers and the returns
+ * from subroutines are edges from it, which are always counted. Returns and `ret` are edges to it.
  *
  * Control can also stop within a block: an exception leaves, or the frame is still there when the
  * counts are read. Such a stop is counted at its instruction, by the runtime, and balances the

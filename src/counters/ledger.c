@@ -93,7 +93,8 @@ static void add_link(Ledger *ledger, Context *context, ContextLink link) {
 }
 
 static Context *new_context(Ledger *ledger, Context *parent, const CountPlan *plan) {
-  Context *context = arena_alloc(&ledger->arena, sizeof *context + plan->slot_count * sizeof(uint64_t));
+  Context *context =
+      arena_alloc(&ledger->arena, sizeof *context + plan->slot_count * sizeof(uint64_t));
   uintptr_t bank = (uintptr_t)(context + 1) - plan->first_slot * sizeof(uint64_t);
   *context = (Context){.bank = (uint64_t *)bank,
                        .links = no_links,
@@ -111,7 +112,8 @@ static Context *choose_callee(Ledger *ledger, Context *caller, const CountPlan *
   if (caller->account == ACCOUNT_OUTSIDE && plan->rule.is_region) {
     return ledger_callee(ledger, program, plan);
   }
-  if (caller->account != ACCOUNT_PROGRAM || !options.count_stacks || !plan->slot_count) return caller;
+  if (caller->account != ACCOUNT_PROGRAM || !options.count_stacks || !plan->slot_count)
+    return caller;
   for (Context *outer = caller; outer; outer = outer->parent) {
     if (outer->plan == plan) return outer;
   }

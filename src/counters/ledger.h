@@ -1,10 +1,10 @@
 /* Where counts are kept. A ledger belongs to one thread, or is a sum of such. Only its owner writes
  * to it, so nothing is atomic; anyone else reads it while the owner is stopped.
  *
- * Code counts in a context, which supplies the bank. A ledger has four that are flat, with a bank of
- * every slot: one for each Account. With --stacks, the program's is the root of a tree that has a
- * context for each chain of calls. Such a context holds only its own method's slots, behind a bank
- * pointer that is offset to match, so the code that counts is the same. */
+ * Code counts in a context, which supplies the bank. A ledger has four that are flat, with a bank
+ * of every slot: one for each Account. With --stacks, the program's is the root of a tree that has
+ * a context for each chain of calls. Such a context holds only its own method's slots, behind a
+ * bank pointer that is offset to match, so the code that counts is the same. */
 #pragma once
 
 #include "counters/plan.h"
@@ -34,7 +34,8 @@ typedef struct Spill {
 
 struct Context {
   uint64_t *bank;
-  /* A hash table, probed linearly from plan_number & link_mask. Compiled code tries that one entry. */
+  /* A hash table, probed linearly from plan_number & link_mask. Compiled code tries that one entry.
+   */
   ContextLink *links;
   uint32_t link_mask, link_count;
   Account account;

@@ -23,7 +23,8 @@ static bool converts_result(const ClassFile *file, uint32_t index) {
  * first, and box the result after. */
 static uint32_t lambda_target(const Class *class) {
   uint32_t target = 0;
-  for (const Method *method = class->methods; method < class->methods + class->method_count; method++) {
+  for (const Method *method = class->methods; method < class->methods + class->method_count;
+       method++) {
     Bytecode code;
     if (!(method->access & ACC_PUBLIC) || !method_bytecode(method, &code)) continue;
     for (uint32_t bci = 0; bci < code.length; bci += instruction_length(code.bytes, bci)) {
@@ -36,7 +37,8 @@ static uint32_t lambda_target(const Class *class) {
   return target;
 }
 
-static const char *lambda_name(Arena *arena, const Class *class, const char *name, int host_length) {
+static const char *lambda_name(Arena *arena, const Class *class, const char *name,
+                               int host_length) {
   uint32_t target = lambda_target(class);
   if (!target) return name;
   const char *method = pool_member_name(class->file, target)->text;
@@ -89,7 +91,8 @@ static uint32_t hash_constant(uint32_t hash, const ClassFile *file, uint32_t ind
   case CONSTANT_String: return hash_utf8(hash, file, pool_first(file, index));
   case CONSTANT_Fieldref ... CONSTANT_InterfaceMethodref:
   case CONSTANT_Dynamic:
-  case CONSTANT_InvokeDynamic: return hash_utf8(hash, file, pool_first(file, pool_second(file, index)));
+  case CONSTANT_InvokeDynamic:
+    return hash_utf8(hash, file, pool_first(file, pool_second(file, index)));
   default: return hash;
   }
 }
@@ -113,5 +116,6 @@ uint32_t fingerprint_instruction(uint32_t hash, const Bytecode *code, uint32_t b
     return hash_constant(hash, code->file, instruction_pool_index(code->bytes, bci));
   }
   bool has_literal = opcode == OP_bipush || opcode == OP_sipush || opcode == OP_newarray;
-  return has_literal ? hash_bytes(hash, code->bytes + bci + 1, opcode_table[opcode].length - 1U) : hash;
+  return has_literal ? hash_bytes(hash, code->bytes + bci + 1, opcode_table[opcode].length - 1U)
+                     : hash;
 }

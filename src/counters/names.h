@@ -4,8 +4,8 @@
 #include "base/arena.h"
 #include "runtime/class.h"
 
-/* The class's name, less what a hidden class has from the order or the place of its making. A lambda's
- * class is named after its host and what it calls: shop/Till$$Lambda$lambda$main$0, or
+/* The class's name, less what a hidden class has from the order or the place of its making. A
+ * lambda's class is named after its host and what it calls: shop/Till$$Lambda$lambda$main$0, or
  * shop/Till$$Lambda$String::length. */
 const char *stable_class_name(Arena *arena, const Class *class);
 

@@ -1,15 +1,13 @@
-/* A method's counting plan: which slots its code adds to, and when. Every tier follows the same plan,
- * so a frame can pass from one to another at any instruction. A tier must
+/* A method's counting plan: which slots its code adds to, and when. Every tier follows the same
+ * plan, so a frame can pass from one to another at any instruction. A tier must
  *
- *  on entry         enter the plan's context if it `enters_context`; add 1 to `first_slot`, unless it
- *                   is plumbing; add an intrinsic's elements; report a `variation`
- *  then, if opaque  leave that context again, and enter the muted one if it `mutes`
- *  on an edge       add 1 to plan_edge_slot, before any poll
- *  at a handler     add 1 to plan_inlet_slot, as also after a `ret`
- *  for a new array  add its size to plan_array_slot, once it exists
- *  on an exception  add 1 to the STOP event at the instruction, in each activation that it passes
- *                   or is caught in; in the newest, to THROW too, unless that is at an athrow
- *  on any way out   leave the context, if it `holds_context`
+ *  on entry         enter the plan's context if it `enters_context`; add 1 to `first_slot`, unless
+ * it is plumbing; add an intrinsic's elements; report a `variation` then, if opaque  leave that
+ * context again, and enter the muted one if it `mutes` on an edge       add 1 to plan_edge_slot,
+ * before any poll at a handler     add 1 to plan_inlet_slot, as also after a `ret` for a new array
+ * add its size to plan_array_slot, once it exists on an exception  add 1 to the STOP event at the
+ * instruction, in each activation that it passes or is caught in; in the newest, to THROW too,
+ * unless that is at an athrow on any way out   leave the context, if it `holds_context`
  *
  * All else is derived (derive.h). Where a function answers NO_SLOT, there is nothing to add.
  * Thread-safe; nothing here waits for a safepoint. Plans, and in a counting run all metadata, last
@@ -20,7 +18,8 @@
 #include "counters/registry.h"
 #include "counters/rules.h"
 
-/* What is rare, or whose subject is not known in advance, gets its slots when it is first needed. */
+/* What is rare, or whose subject is not known in advance, gets its slots when it is first needed.
+ */
 typedef enum EventKind {
   EVENT_STOP,
   EVENT_THROW,

@@ -1,11 +1,11 @@
 #include "counters/rules.h"
 
 #include "base/options.h"
+#include "classfile/opcodes.h"
 #include "runtime/known/counted.h"
 #include "runtime/loader.h"
 #include "runtime/module.h"
 #include "runtime/native.h"
-#include "classfile/opcodes.h"
 
 #include <string.h>
 
@@ -83,15 +83,16 @@ CountRule rule_of(const Method *method) {
   const Listed *allocator = find(allocators, method);
   bool is_opaque = intrinsic || is_native(method) || is_unsafe_intrinsic(method);
   return (CountRule){
-      .treatment = is_plumbing(method) ? TREAT_PLUMBING : is_opaque ? TREAT_OPAQUE
-                                                    : TREAT_COUNTED,
+      .treatment = is_plumbing(method) ? TREAT_PLUMBING
+                   : is_opaque         ? TREAT_OPAQUE
+                                       : TREAT_COUNTED,
       .variation = variation ? variation->kind : NO_VARIATION,
       .elements = intrinsic ? intrinsic->elements : (Elements){NO_ELEMENTS},
       .is_native = is_native(method),
       .is_vm_work = method->name == SYMBOL("<clinit>") || find(vm_work, method),
-      .is_region = options.count_only && options_pattern_matches(options.count_only,
-                                                                 method->holder->name->text,
-                                                                 method->name->text),
+      .is_region = options.count_only &&
+                   options_pattern_matches(options.count_only, method->holder->name->text,
+                                           method->name->text),
       .allocation = allocator ? allocator->kind : ALLOCATES_NOTHING,
   };
 }

@@ -40,8 +40,8 @@ typedef enum Allocation { ALLOCATES_NOTHING, ALLOCATES_OBJECT, ALLOCATES_TREE } 
 enum { NO_VARIATION = PROFILE_VARIATION_COUNT };
 
 typedef struct CountRule {
-  uint8_t treatment; /* a Treatment */
-  uint8_t variation; /* the ProfileVariation that a call is, or NO_VARIATION */
+  uint8_t treatment;  /* a Treatment */
+  uint8_t variation;  /* the ProfileVariation that a call is, or NO_VARIATION */
   uint8_t allocation; /* an Allocation */
   Elements elements;
   bool is_native; /* or replaced by the VM's own function */

@@ -25,7 +25,8 @@ static bool has_ended;
 
 void session_prepare(const char *java_home) {
   if (!options.count) {
-    if (options.count_only || options.count_stacks || options.count_instructions || options.count_every) {
+    if (options.count_only || options.count_stacks || options.count_instructions ||
+        options.count_every) {
       fatal("the options of a counting run need -Xtally:count=FILE");
     }
     return;
@@ -106,8 +107,10 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
   }
   fputc('\n', stderr);
   if (varying_count > 0) {
-    fprintf(stderr, "The counts may differ between runs, because of what the program does at %" PRIu32
-            " place%s.\n", varying_count, varying_count == 1 ? "" : "s");
+    fprintf(stderr,
+            "The counts may differ between runs, because of what the program does at %" PRIu32
+            " place%s.\n",
+            varying_count, varying_count == 1 ? "" : "s");
   }
   fprintf(stderr, "For more: tally report %s\n", path);
 }
@@ -189,8 +192,10 @@ bool session_end(Thread *thread) {
   if (region_was_entered()) {
     is_written = write_profile(thread, is_ending_for_signal(thread) ? "signal" : "exit");
   } else {
-    fprintf(stderr, "tally: no method that ran matches '%s', so there is no profile; "
-            "a pattern looks like shop.Till.total or shop.Till.*\n", options.count_only);
+    fprintf(stderr,
+            "tally: no method that ran matches '%s', so there is no profile; "
+            "a pattern looks like shop.Till.total or shop.Till.*\n",
+            options.count_only);
   }
   mutex_unlock(&writing_lock);
   return is_written;

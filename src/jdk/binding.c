@@ -1,11 +1,11 @@
 /* Finds the C function behind a native method: the VM's own, or a JNI library's. */
 #include "base/os.h"
+#include "counters/rules.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 #include "runtime/native.h"
 #include "runtime/strings.h"
-#include "counters/rules.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -50,7 +50,8 @@ const void *native_find_direct(const Method *method) {
   const Class *holder = method->holder;
   if (holder->loader != loader_boot() && holder->name != SYMBOL(API_VM_CLASS)) return NULL;
   pthread_once(&once, build_index);
-  for (uint32_t at = index_start(method->name->text); direct_index[at]; at = (at + 1) % INDEX_SIZE) {
+  for (uint32_t at = index_start(method->name->text); direct_index[at];
+       at = (at + 1) % INDEX_SIZE) {
     const DirectNative *direct = &directs_start[direct_index[at] - 1];
     if (direct_matches(direct, method)) return direct->function;
   }

@@ -6,8 +6,10 @@
  * the stack or the heap is exhausted. */
 #include "jdk/boot.h"
 
+#include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
+#include "counters/session.h"
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
 #include "jdk/properties.h"
@@ -19,8 +21,6 @@
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
-#include "counters/session.h"
-#include "base/options.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

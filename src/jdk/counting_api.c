@@ -39,12 +39,14 @@ static void carry(Thread *thread, int32_t slot) {
 static bool read_totals(Thread *thread, Object *array) {
   if (!array || !options.count || (*thread->context_top)->account != ACCOUNT_PROGRAM) return false;
   ProfileCounts totals = activity_totals(thread, PROFILE_BANK_PROGRAM);
-  memcpy(ELEMENTS(char, array), totals.of, MIN(sizeof totals, array_length(array) * sizeof(int64_t)));
+  memcpy(ELEMENTS(char, array), totals.of,
+         MIN(sizeof totals, array_length(array) * sizeof(int64_t)));
   return true;
 }
 
 DIRECT_NATIVES({API_VM_CLASS, "isCounting", "()Z", is_counting},
-               {API_VM_CLASS, "findCounter", "(Ljava/lang/String;Ljava/lang/String;)I", find_counter},
+               {API_VM_CLASS, "findCounter", "(Ljava/lang/String;Ljava/lang/String;)I",
+                find_counter},
                {API_VM_CLASS, API_ADD_NAME, API_ADD_DESCRIPTOR, add},
                {API_VM_CLASS, "carry", "(I)V", carry},
                {API_VM_CLASS, "readTotals", "([J)Z", read_totals});

@@ -1,9 +1,9 @@
 /* What the JDK asks about HotSpot's class data sharing. Tally's caches work without the JDK's help,
  * so the answer is always that there is no archive. */
+#include "base/options.h"
+#include "counters/session.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
-#include "counters/session.h"
-#include "base/options.h"
 
 EXPORT jboolean JVM_IsSharingEnabled(UNUSED JNIEnv *env) { return false; }
 EXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env) { return false; }

@@ -1,6 +1,8 @@
 /* The natives of Object, System, Runtime and Reference. The hot ones are bound directly; their JVM_
  * forms exist because libjava, or other people's libraries, link to them. */
+#include "base/options.h"
 #include "base/os.h"
+#include "counters/session.h"
 #include "jdk/arguments.h"
 #include "jdk/boot.h"
 #include "jdk/entry.h"
@@ -8,8 +10,6 @@
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 #include "runtime/references.h"
-#include "counters/session.h"
-#include "base/options.h"
 
 enum { NS_PER_SECOND = 1000 * NS_PER_MS };
 

@@ -1,20 +1,20 @@
-/* A program ends in one of two ways: its last thread that is no daemon ends, or it calls halt, by way
- * of System.exit or not. Nothing is freed, as threads in native code go on running. */
+/* A program ends in one of two ways: its last thread that is no daemon ends, or it calls halt, by
+ * way of System.exit or not. Nothing is freed, as threads in native code go on running. */
 #include "jdk/shutdown.h"
 
 #include "base/options.h"
 #include "base/stats.h"
+#include "counters/session.h"
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/thread_list.h"
-#include "counters/session.h"
 
 #include <stdlib.h>
 
-/* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks. The
- * other threads will run no more Java code past their next poll. */
+/* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks.
+ * The other threads will run no more Java code past their next poll. */
 static void at_exit(Thread *thread) {
   if (options.stats) stats_print(stderr);
   if (!session_end(thread)) exit(EXIT_FAILURE);

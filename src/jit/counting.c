@@ -18,7 +18,9 @@ void emit_count(Masm *m, Slot slot, Operand amount) {
 
 /* ---- Contexts ---- */
 
-static void load_word(Masm *m, Reg to, Address from) { masm_move(m, TYPE_WORD, to, in_memory(from)); }
+static void load_word(Masm *m, Reg to, Address from) {
+  masm_move(m, TYPE_WORD, to, in_memory(from));
+}
 
 /* Moves the top of the thread's stack of contexts, and leaves it in TOP. */
 static void move_top(Masm *m, int64_t entries) {
@@ -28,7 +30,8 @@ static void move_top(Masm *m, int64_t entries) {
 }
 
 static void use_bank_of_context(Masm *m) {
-  masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank), in_memory(at(CONTEXT, offsetof(Context, bank))));
+  masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank),
+             in_memory(at(CONTEXT, offsetof(Context, bank))));
 }
 
 static void push_context(Masm *m) {
@@ -58,7 +61,8 @@ static void find_callee_context(Masm *m, const CountPlan *plan) {
   masm_load_unsigned(m, link, at(CONTEXT, offsetof(Context, link_mask)));
   masm_arithmetic(m, ARITH_AND, TYPE_INT, link, link, constant(plan->number));
   masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, link, link, constant(LINK_SHIFT));
-  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, link, link, in_memory(at(CONTEXT, offsetof(Context, links))));
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, link, link,
+                  in_memory(at(CONTEXT, offsetof(Context, links))));
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(at(link, offsetof(ContextLink, plan_number))),
               constant(plan->number), missed);
   load_word(m, CONTEXT, at(link, offsetof(ContextLink, context)));
@@ -97,7 +101,8 @@ static void load_elements(Masm *m, const CountPlan *plan, Reg to) {
     masm_bind(m, is_null);
     return;
   }
-  masm_move(m, TYPE_INT, to, elements.kind == ELEMENTS_RANGE ? parameter(plan->method, elements.second) : first);
+  masm_move(m, TYPE_INT, to,
+            elements.kind == ELEMENTS_RANGE ? parameter(plan->method, elements.second) : first);
   if (elements.kind == ELEMENTS_RANGE) masm_arithmetic(m, ARITH_SUBTRACT, TYPE_INT, to, to, first);
   masm_move_if(m, IF_LESS, TYPE_INT, in_reg(to), constant(0), to, constant(0));
 }

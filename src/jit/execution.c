@@ -1,15 +1,15 @@
 /* The compilers' side of runtime/execution.h, but for frames. */
 #include "runtime/execution.h"
 
+#include "counters/dump.h"
 #include "jit/code.h"
 #include "jit/link.h"
 #include "runtime/exception.h"
-#include "counters/dump.h"
 
 #include <stdio.h>
 
-/* No object is larger than this unmapped stretch at the bottom of the address space, unless it is an
- * array, and an array's length is read first. */
+/* No object is larger than this unmapped stretch at the bottom of the address space, unless it is
+ * an array, and an array's length is read first. */
 #define NULL_ZONE_BYTES MB
 
 void execution_init(void) {

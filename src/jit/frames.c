@@ -1,11 +1,11 @@
 #include "jit/frames.h"
 
+#include "counters/activity.h"
 #include "jit/baseline/baseline.h"
 #include "jit/method_state.h"
 #include "jit/native_stub.h"
 #include "runtime/exception.h"
 #include "runtime/resolve.h"
-#include "counters/activity.h"
 
 static const FrameModel direct_native_model = {0};
 
@@ -26,7 +26,8 @@ static void load_caller(JavaFrame *frame, char *callee_fp) {
   const FrameLinks *links = (const FrameLinks *)callee_fp;
   const Code *code = code_at(links->pc);
   ASSERT(code && code->kind != CODE_STUB, "%p is in no method", links->pc);
-  *frame = (JavaFrame){.method = code->method, .fp = links->fp, .callee_fp = callee_fp, .code = code};
+  *frame =
+      (JavaFrame){.method = code->method, .fp = links->fp, .callee_fp = callee_fp, .code = code};
 }
 
 /* The same, passing over any C frames between. */
@@ -63,7 +64,8 @@ Instruction frames_current_instruction(const Thread *thread) {
   ASSERT(found && frame.method->state, "no bytecode is running");
   const uint8_t *bytes = method_state(frame.method)->bytecode.bytes;
   Opcode opcode = bytes[frame.bci];
-  uint32_t index = opcode_flags(opcode) & OPCODE_POOL ? instruction_pool_index(bytes, frame.bci) : 0;
+  uint32_t index =
+      opcode_flags(opcode) & OPCODE_POOL ? instruction_pool_index(bytes, frame.bci) : 0;
   return (Instruction){frame.method, frame.bci, opcode, index};
 }
 
@@ -111,7 +113,9 @@ void frames_unwind(Thread *thread, Resume *resume) {
     load_caller(&frame, callee_fp);
     switch (model_of(&frame)->unwind(thread, &frame, resume)) {
     case UNWIND_CAUGHT: return;
-    case UNWIND_AGAIN: *resume = (Resume){callee_fp, callee_fp - target.reserved_frame_bytes, stubs.unwind}; return;
+    case UNWIND_AGAIN:
+      *resume = (Resume){callee_fp, callee_fp - target.reserved_frame_bytes, stubs.unwind};
+      return;
     case UNWIND_PASSED: callee_fp = frame.fp; break;
     }
   }

@@ -11,7 +11,8 @@
 
 #define TYPE_WORD TYPE_LONG
 
-/* In pairs, so that the lowest bit negates. The first six are in the order of the `if` bytecodes. */
+/* In pairs, so that the lowest bit negates. The first six are in the order of the `if` bytecodes.
+ */
 typedef enum Comparison {
   IF_EQUAL,
   IF_NOT_EQUAL,
@@ -51,7 +52,8 @@ typedef enum Fence {
 
 /* ---- Moving data ---- */
 
-/* Loads extend the small types to int. Between a general and a floating register, bits are copied. */
+/* Loads extend the small types to int. Between a general and a floating register, bits are copied.
+ */
 void masm_move(Masm *m, Type type, Reg to, Operand from);
 void masm_store(Masm *m, Type type, Address to, Operand from);
 /* Loads 32 bits as a word: a MetaRef, or an unsigned size or offset. */
@@ -113,7 +115,8 @@ enum { C_ENTRY_SAVE_BYTES = 160 };
 /* Whether the target needs any instruction for it. */
 bool masm_needs_fence(Fence fence);
 void masm_fence(Masm *m, Fence fence);
-/* Atomically replaces the int or long `expected` with `value`, as a full fence, or else branches. */
+/* Atomically replaces the int or long `expected` with `value`, as a full fence, or else branches.
+ */
 void masm_compare_and_swap(Masm *m, Type type, Address address, Reg expected, Reg value,
                            Label failed);
 

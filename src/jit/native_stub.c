@@ -8,9 +8,9 @@
  * The address of a reference's slot is its JNI handle. */
 #include "jit/native_stub.h"
 
-#include "runtime/native.h"
-#include "jit/counting.h"
 #include "counters/activity.h"
+#include "jit/counting.h"
+#include "runtime/native.h"
 
 typedef struct NativeStub {
   Assembly assembly;

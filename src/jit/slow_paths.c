@@ -1,12 +1,12 @@
 #include "jit/slow_paths.h"
 
+#include "counters/activity.h"
 #include "jit/frames.h"
 #include "jit/method_state.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
-#include "counters/activity.h"
 
 #include <math.h>
 

@@ -1,5 +1,7 @@
 #include "jit/stubs.h"
 
+#include "base/options.h"
+#include "counters/activity.h"
 #include "jit/dispatch.h"
 #include "jit/frames.h"
 #include "jit/link.h"
@@ -7,8 +9,6 @@
 #include "jit/slow_paths.h"
 #include "jit/tiering.h"
 #include "runtime/objects.h"
-#include "counters/activity.h"
-#include "base/options.h"
 
 PERSISTENT Stubs stubs;
 PERSISTENT const void *execution_first_entry;

@@ -6,26 +6,27 @@
 #include "runtime/thread.h"
 
 /* Ways into C. Compiled code puts the words that follow the Thread in target.c_arguments, calls the
- * stub, and finds the result in the first temp. If the function throws, the stub unwinds instead. */
-#define RUNTIME_CALLS(X)  \
-  X(slow_poll_at_entry)   \
-  X(slow_poll_in_loop)    \
-  X(slow_throw)           \
-  X(slow_throw_null)      \
-  X(slow_throw_bounds)    \
-  X(slow_throw_division)  \
-  X(slow_throw_cast)      \
-  X(slow_throw_store)     \
-  X(slow_new_multi)       \
-  X(slow_lock)            \
-  X(slow_unlock)          \
-  X(slow_float_remainder) \
-  X(slow_double_remainder) \
-  X(object_allocate)      \
-  X(array_new)            \
+ * stub, and finds the result in the first temp. If the function throws, the stub unwinds instead.
+ */
+#define RUNTIME_CALLS(X)       \
+  X(slow_poll_at_entry)        \
+  X(slow_poll_in_loop)         \
+  X(slow_throw)                \
+  X(slow_throw_null)           \
+  X(slow_throw_bounds)         \
+  X(slow_throw_division)       \
+  X(slow_throw_cast)           \
+  X(slow_throw_store)          \
+  X(slow_new_multi)            \
+  X(slow_lock)                 \
+  X(slow_unlock)               \
+  X(slow_float_remainder)      \
+  X(slow_double_remainder)     \
+  X(object_allocate)           \
+  X(array_new)                 \
   X(object_register_finalizer) \
-  X(link_cell)            \
-  X(tiering_on_invocation) \
+  X(link_cell)                 \
+  X(tiering_on_invocation)     \
   X(tiering_on_back_edge)
 
 typedef enum RuntimeCall {
@@ -73,8 +74,8 @@ typedef struct Stubs {
   /* Jumped to in place of a call, with a resolved Method in the first temp and a receiver that is
    * not null: these select the method to run. */
   const void *dispatch_virtual, *dispatch_interface;
-  /* In a counting run: activity_callee and activity_note_varying_call. The plan and the result are in
-   * the first temp, and the argument registers are kept. */
+  /* In a counting run: activity_callee and activity_note_varying_call. The plan and the result are
+   * in the first temp, and the argument registers are kept. */
   const void *find_context, *note_varying_call;
   /* For DirectCells. */
   Trampoline *link_direct, *guard_initializing;
@@ -90,5 +91,6 @@ void stubs_generate(void);
 
 /* Calls a C function of the VM, with its arguments and the anchor already in place. */
 void emit_c_call(Masm *m, const void *function);
-/* What Thread.vm_base holds. C functions are found from it, so code has no address of this process. */
+/* What Thread.vm_base holds. C functions are found from it, so code has no address of this process.
+ */
 const char *stubs_vm_base(void);

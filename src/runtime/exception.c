@@ -1,11 +1,11 @@
 #include "runtime/exception.h"
 
+#include "runtime/accounting.h"
 #include "runtime/handles.h"
 #include "runtime/module.h"
 #include "runtime/objects.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
-#include "runtime/accounting.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -53,7 +53,8 @@ static Object *construct(Thread *thread, Class *class, const char *message) {
                  class_java_name(class).text, message ? "java.lang.String" : "");
     return NULL;
   }
-  accounting_call_as_vm(thread, constructor, (Value[]){object_value(exception), object_value(text)});
+  accounting_call_as_vm(thread, constructor,
+                        (Value[]){object_value(exception), object_value(text)});
   return exception_pending(thread) ? NULL : exception;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/java_thread.h"
 
+#include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/handles.h"
 #include "runtime/monitor.h"
@@ -7,7 +8,6 @@
 #include "runtime/park.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
-#include "runtime/accounting.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -18,10 +18,10 @@
 
 #include "base/os.h"
 #include "base/stats.h"
+#include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/park.h"
-#include "runtime/accounting.h"
 
 #include <stdlib.h>
 #include <string.h>

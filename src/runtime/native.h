@@ -9,7 +9,8 @@
  *
  * with plain Object pointers and the C types of the primitives (bool, int8_t, uint16_t, ...). It
  * takes the place of the method's JNI implementation, or even of its bytecode if it is an
- * @IntrinsicCandidate. Only the boot loader's and tally.jar's methods have one. Implemented in jdk/. */
+ * @IntrinsicCandidate. Only the boot loader's and tally.jar's methods have one. Implemented in
+ * jdk/. */
 const void *native_find_direct(const Method *method);
 
 /* Finds the JNI function of a native method, by RegisterNatives or by name; throws

@@ -1,7 +1,7 @@
 #include "runtime/objects.h"
 
-#include "runtime/exception.h"
 #include "runtime/accounting.h"
+#include "runtime/exception.h"
 
 #include <string.h>
 

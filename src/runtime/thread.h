@@ -68,12 +68,12 @@ struct Thread {
   uintptr_t *lock_top; /* the first free entry */
   uintptr_t *lock_end;
   Object *java_thread;
-  uint64_t *counter_bank;       /* these three in a counting run: see counters/activity.h */
+  uint64_t *counter_bank; /* these three in a counting run: see counters/activity.h */
   struct Context **context_top;
   struct Activity *activity;
-  const char *vm_base; /* generated code finds C functions from here */
-  uint32_t sample_state;      /* of sampled profiling */
-  const void *jni_functions;  /* the address of this field is the thread's JNIEnv */
+  const char *vm_base;       /* generated code finds C functions from here */
+  uint32_t sample_state;     /* of sampled profiling */
+  const void *jni_functions; /* the address of this field is the thread's JNIEnv */
 
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */

@@ -10,11 +10,11 @@
 
 #include "base/os.h"
 #include "base/stats.h"
+#include "runtime/accounting.h"
 #include "runtime/execution.h"
 #include "runtime/handles.h"
 #include "runtime/monitor.h"
 #include "runtime/signals.h"
-#include "runtime/accounting.h"
 
 #include <stdlib.h>
 #include <unistd.h>

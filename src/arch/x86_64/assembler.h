@@ -40,77 +40,78 @@ typedef enum X86Form {
   FORM_RW,
 } X86Form;
 
-/* Sets of operand sizes, whose bits are the sizes in bytes. A byte operand clears the opcode's low bit. */
+/* Sets of operand sizes, whose bits are the sizes in bytes. A byte operand clears the opcode's low
+ * bit. */
 enum { SIZES_ALL = 1 | 2 | 4 | 8, SIZES_WIDE = 4 | 8 };
 
 /* Instructions with a ModRM byte. `opcode` includes its 0x0f escape; `digit` extends it where there
  * is no register operand.
  *
  *  name, mnemonic, form, sizes, prefix, opcode, digit */
-#define X86_INSTRUCTIONS(X)                                \
-  X(add, "add", RM, SIZES_ALL, 0, 0x03, 0)                 \
-  X(or, "or", RM, SIZES_ALL, 0, 0x0b, 0)                   \
-  X(and, "and", RM, SIZES_ALL, 0, 0x23, 0)                 \
-  X(sub, "sub", RM, SIZES_ALL, 0, 0x2b, 0)                 \
-  X(xor, "xor", RM, SIZES_ALL, 0, 0x33, 0)                 \
-  X(cmp, "cmp", RM, SIZES_ALL, 0, 0x3b, 0)                 \
-  X(add_memory, "add", MR, SIZES_ALL, 0, 0x01, 0) \
-  X(cmp_memory, "cmp", MR, SIZES_ALL, 0, 0x39, 0)          \
-  X(test, "test", MR, SIZES_ALL, 0, 0x85, 0)               \
-  X(load, "mov", RM, SIZES_ALL, 0, 0x8b, 0)                \
-  X(store, "mov", MR, SIZES_ALL, 0, 0x89, 0)               \
-  X(lea, "lea", RM, SIZES_WIDE, 0, 0x8d, 0)                \
-  X(imul, "imul", RM, SIZES_WIDE, 0, 0x0faf, 0)            \
-  X(cmpxchg, "lock cmpxchg", MR, SIZES_WIDE, 0xf0, 0x0fb1, 0) \
-  X(movzx8, "movzx", R_M8, SIZES_WIDE, 0, 0x0fb6, 0)       \
-  X(movsx8, "movsx", R_M8, SIZES_WIDE, 0, 0x0fbe, 0)       \
-  X(movzx16, "movzx", R_M16, SIZES_WIDE, 0, 0x0fb7, 0)     \
-  X(movsx16, "movsx", R_M16, SIZES_WIDE, 0, 0x0fbf, 0)     \
-  X(movsxd, "movsxd", R_M32, 8, 0, 0x63, 0)                \
-  X(add_imm, "add", MI_ALU, SIZES_ALL, 0, 0x81, 0)         \
-  X(or_imm, "or", MI_ALU, SIZES_ALL, 0, 0x81, 1)           \
-  X(sbb_imm, "sbb", MI_ALU, SIZES_ALL, 0, 0x81, 3)         \
-  X(and_imm, "and", MI_ALU, SIZES_ALL, 0, 0x81, 4)         \
-  X(sub_imm, "sub", MI_ALU, SIZES_ALL, 0, 0x81, 5)         \
-  X(xor_imm, "xor", MI_ALU, SIZES_ALL, 0, 0x81, 6)         \
-  X(cmp_imm, "cmp", MI_ALU, SIZES_ALL, 0, 0x81, 7)         \
+#define X86_INSTRUCTIONS(X)                                      \
+  X(add, "add", RM, SIZES_ALL, 0, 0x03, 0)                       \
+  X(or, "or", RM, SIZES_ALL, 0, 0x0b, 0)                         \
+  X(and, "and", RM, SIZES_ALL, 0, 0x23, 0)                       \
+  X(sub, "sub", RM, SIZES_ALL, 0, 0x2b, 0)                       \
+  X(xor, "xor", RM, SIZES_ALL, 0, 0x33, 0)                       \
+  X(cmp, "cmp", RM, SIZES_ALL, 0, 0x3b, 0)                       \
+  X(add_memory, "add", MR, SIZES_ALL, 0, 0x01, 0)                \
+  X(cmp_memory, "cmp", MR, SIZES_ALL, 0, 0x39, 0)                \
+  X(test, "test", MR, SIZES_ALL, 0, 0x85, 0)                     \
+  X(load, "mov", RM, SIZES_ALL, 0, 0x8b, 0)                      \
+  X(store, "mov", MR, SIZES_ALL, 0, 0x89, 0)                     \
+  X(lea, "lea", RM, SIZES_WIDE, 0, 0x8d, 0)                      \
+  X(imul, "imul", RM, SIZES_WIDE, 0, 0x0faf, 0)                  \
+  X(cmpxchg, "lock cmpxchg", MR, SIZES_WIDE, 0xf0, 0x0fb1, 0)    \
+  X(movzx8, "movzx", R_M8, SIZES_WIDE, 0, 0x0fb6, 0)             \
+  X(movsx8, "movsx", R_M8, SIZES_WIDE, 0, 0x0fbe, 0)             \
+  X(movzx16, "movzx", R_M16, SIZES_WIDE, 0, 0x0fb7, 0)           \
+  X(movsx16, "movsx", R_M16, SIZES_WIDE, 0, 0x0fbf, 0)           \
+  X(movsxd, "movsxd", R_M32, 8, 0, 0x63, 0)                      \
+  X(add_imm, "add", MI_ALU, SIZES_ALL, 0, 0x81, 0)               \
+  X(or_imm, "or", MI_ALU, SIZES_ALL, 0, 0x81, 1)                 \
+  X(sbb_imm, "sbb", MI_ALU, SIZES_ALL, 0, 0x81, 3)               \
+  X(and_imm, "and", MI_ALU, SIZES_ALL, 0, 0x81, 4)               \
+  X(sub_imm, "sub", MI_ALU, SIZES_ALL, 0, 0x81, 5)               \
+  X(xor_imm, "xor", MI_ALU, SIZES_ALL, 0, 0x81, 6)               \
+  X(cmp_imm, "cmp", MI_ALU, SIZES_ALL, 0, 0x81, 7)               \
   X(lock_add_imm, "lock add", MI_ALU, SIZES_WIDE, 0xf0, 0x81, 0) \
-  X(test_imm, "test", MI, SIZES_ALL, 0, 0xf7, 0)           \
-  X(store_imm, "mov", MI, SIZES_ALL, 0, 0xc7, 0)           \
-  X(imul_imm, "imul", RMI, SIZES_WIDE, 0, 0x69, 0)         \
-  X(shl_imm, "shl", MI8, SIZES_WIDE, 0, 0xc1, 4)           \
-  X(shr_imm, "shr", MI8, SIZES_WIDE, 0, 0xc1, 5)           \
-  X(sar_imm, "sar", MI8, SIZES_WIDE, 0, 0xc1, 7)           \
-  X(shl, "shl", M_CL, SIZES_WIDE, 0, 0xd3, 4)              \
-  X(shr, "shr", M_CL, SIZES_WIDE, 0, 0xd3, 5)              \
-  X(sar, "sar", M_CL, SIZES_WIDE, 0, 0xd3, 7)              \
-  X(inc, "inc", M, SIZES_ALL, 0, 0xff, 0)                  \
-  X(not, "not", M, SIZES_WIDE, 0, 0xf7, 2)                 \
-  X(neg, "neg", M, SIZES_WIDE, 0, 0xf7, 3)                 \
-  X(idiv, "idiv", M, SIZES_WIDE, 0, 0xf7, 7)               \
-  X(movaps, "movaps", XW, 4, 0, 0x0f28, 0)                 \
-  X(xorps, "xorps", XW, 4, 0, 0x0f57, 0)                   \
-  X(movss, "movss", XW, 4, 0xf3, 0x0f10, 0)                \
-  X(movsd, "movsd", XW, 4, 0xf2, 0x0f10, 0)                \
-  X(movss_store, "movss", WX, 4, 0xf3, 0x0f11, 0)          \
-  X(movsd_store, "movsd", WX, 4, 0xf2, 0x0f11, 0)          \
-  X(addss, "addss", XW, 4, 0xf3, 0x0f58, 0)                \
-  X(addsd, "addsd", XW, 4, 0xf2, 0x0f58, 0)                \
-  X(subss, "subss", XW, 4, 0xf3, 0x0f5c, 0)                \
-  X(subsd, "subsd", XW, 4, 0xf2, 0x0f5c, 0)                \
-  X(mulss, "mulss", XW, 4, 0xf3, 0x0f59, 0)                \
-  X(mulsd, "mulsd", XW, 4, 0xf2, 0x0f59, 0)                \
-  X(divss, "divss", XW, 4, 0xf3, 0x0f5e, 0)                \
-  X(divsd, "divsd", XW, 4, 0xf2, 0x0f5e, 0)                \
-  X(ucomiss, "ucomiss", XW, 4, 0, 0x0f2e, 0)               \
-  X(ucomisd, "ucomisd", XW, 4, 0x66, 0x0f2e, 0)            \
-  X(cvtss2sd, "cvtss2sd", XW, 4, 0xf3, 0x0f5a, 0)          \
-  X(cvtsd2ss, "cvtsd2ss", XW, 4, 0xf2, 0x0f5a, 0)          \
-  X(cvtsi2ss, "cvtsi2ss", XM, SIZES_WIDE, 0xf3, 0x0f2a, 0) \
-  X(cvtsi2sd, "cvtsi2sd", XM, SIZES_WIDE, 0xf2, 0x0f2a, 0) \
-  X(cvttss2si, "cvttss2si", RW, SIZES_WIDE, 0xf3, 0x0f2c, 0) \
-  X(cvttsd2si, "cvttsd2si", RW, SIZES_WIDE, 0xf2, 0x0f2c, 0) \
-  X(movd_to_vector, "movd", XM, SIZES_WIDE, 0x66, 0x0f6e, 0) \
+  X(test_imm, "test", MI, SIZES_ALL, 0, 0xf7, 0)                 \
+  X(store_imm, "mov", MI, SIZES_ALL, 0, 0xc7, 0)                 \
+  X(imul_imm, "imul", RMI, SIZES_WIDE, 0, 0x69, 0)               \
+  X(shl_imm, "shl", MI8, SIZES_WIDE, 0, 0xc1, 4)                 \
+  X(shr_imm, "shr", MI8, SIZES_WIDE, 0, 0xc1, 5)                 \
+  X(sar_imm, "sar", MI8, SIZES_WIDE, 0, 0xc1, 7)                 \
+  X(shl, "shl", M_CL, SIZES_WIDE, 0, 0xd3, 4)                    \
+  X(shr, "shr", M_CL, SIZES_WIDE, 0, 0xd3, 5)                    \
+  X(sar, "sar", M_CL, SIZES_WIDE, 0, 0xd3, 7)                    \
+  X(inc, "inc", M, SIZES_ALL, 0, 0xff, 0)                        \
+  X(not, "not", M, SIZES_WIDE, 0, 0xf7, 2)                       \
+  X(neg, "neg", M, SIZES_WIDE, 0, 0xf7, 3)                       \
+  X(idiv, "idiv", M, SIZES_WIDE, 0, 0xf7, 7)                     \
+  X(movaps, "movaps", XW, 4, 0, 0x0f28, 0)                       \
+  X(xorps, "xorps", XW, 4, 0, 0x0f57, 0)                         \
+  X(movss, "movss", XW, 4, 0xf3, 0x0f10, 0)                      \
+  X(movsd, "movsd", XW, 4, 0xf2, 0x0f10, 0)                      \
+  X(movss_store, "movss", WX, 4, 0xf3, 0x0f11, 0)                \
+  X(movsd_store, "movsd", WX, 4, 0xf2, 0x0f11, 0)                \
+  X(addss, "addss", XW, 4, 0xf3, 0x0f58, 0)                      \
+  X(addsd, "addsd", XW, 4, 0xf2, 0x0f58, 0)                      \
+  X(subss, "subss", XW, 4, 0xf3, 0x0f5c, 0)                      \
+  X(subsd, "subsd", XW, 4, 0xf2, 0x0f5c, 0)                      \
+  X(mulss, "mulss", XW, 4, 0xf3, 0x0f59, 0)                      \
+  X(mulsd, "mulsd", XW, 4, 0xf2, 0x0f59, 0)                      \
+  X(divss, "divss", XW, 4, 0xf3, 0x0f5e, 0)                      \
+  X(divsd, "divsd", XW, 4, 0xf2, 0x0f5e, 0)                      \
+  X(ucomiss, "ucomiss", XW, 4, 0, 0x0f2e, 0)                     \
+  X(ucomisd, "ucomisd", XW, 4, 0x66, 0x0f2e, 0)                  \
+  X(cvtss2sd, "cvtss2sd", XW, 4, 0xf3, 0x0f5a, 0)                \
+  X(cvtsd2ss, "cvtsd2ss", XW, 4, 0xf2, 0x0f5a, 0)                \
+  X(cvtsi2ss, "cvtsi2ss", XM, SIZES_WIDE, 0xf3, 0x0f2a, 0)       \
+  X(cvtsi2sd, "cvtsi2sd", XM, SIZES_WIDE, 0xf2, 0x0f2a, 0)       \
+  X(cvttss2si, "cvttss2si", RW, SIZES_WIDE, 0xf3, 0x0f2c, 0)     \
+  X(cvttsd2si, "cvttsd2si", RW, SIZES_WIDE, 0xf2, 0x0f2c, 0)     \
+  X(movd_to_vector, "movd", XM, SIZES_WIDE, 0x66, 0x0f6e, 0)     \
   X(movd_from_vector, "movd", MX, SIZES_WIDE, 0x66, 0x0f7e, 0)
 
 typedef enum X86Op {

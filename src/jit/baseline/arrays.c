@@ -17,12 +17,14 @@ static Address checked_element(Compiler *c, Type type) {
     index = in_reg(stack_pop_to_reg(c, TYPE_INT));
   }
   Reg array = stack_pop_to_reg(c, TYPE_REFERENCE);
-  Label outside = throw_path(c, (SlowCall){CALL_slow_throw_bounds, 2, {in_reg(array), index}, false});
+  Label outside =
+      throw_path(c, (SlowCall){CALL_slow_throw_bounds, 2, {in_reg(array), index}, false});
   masm_branch(masm_of(c), IF_ABOVE_OR_EQUAL, TYPE_INT, index,
               in_memory(at(array, offsetof(Array, length))), outside);
   mark_null_check(c);
-  return index.kind == OPERAND_CONSTANT ? at(array, (int64_t)sizeof(Array) + (index.constant << shift))
-                                        : at_indexed(array, index.reg, shift, sizeof(Array));
+  return index.kind == OPERAND_CONSTANT
+             ? at(array, (int64_t)sizeof(Array) + (index.constant << shift))
+             : at_indexed(array, index.reg, shift, sizeof(Array));
 }
 
 void compile_array_load(Compiler *c, Opcode opcode) {

@@ -163,7 +163,8 @@ void compile_ret(Compiler *c) {
   stack_store_all(c);
   for (uint32_t i = 0; i < c->jsr_bcis.count; i++) {
     uint32_t jsr = c->jsr_bcis.items[i];
-    if (refmap_stack_depth(c->maps, jsr) < 0 || subroutine_called_at(c, jsr) != subroutine) continue;
+    if (refmap_stack_depth(c->maps, jsr) < 0 || subroutine_called_at(c, jsr) != subroutine)
+      continue;
     emit_edge_if(c, IF_EQUAL, TYPE_INT, caller, constant(jsr),
                  jsr + instruction_length(c->bytes, jsr), NULL);
   }

@@ -1,17 +1,18 @@
 /* What the files of the baseline compiler share.
  *
  * It makes one pass over the bytecode, and emits each instruction at once. Between instructions it
- * keeps a model of the operand stack, whose values stay wherever they already are: in a register, in
- * a local, or nowhere if they are constants. They go to their slots in the frame only at the end of a
- * block or for a call. Locals always live in the frame, so a handler can start from any instruction.
+ * keeps a model of the operand stack, whose values stay wherever they already are: in a register,
+ * in a local, or nowhere if they are constants. They go to their slots in the frame only at the end
+ * of a block or for a call. Locals always live in the frame, so a handler can start from any
+ * instruction.
  *
- * The collector reads a frame by the bytecode's own reference maps, so wherever it could run, all the
- * references on the operand stack must be in their slots. A slow path puts them there and fetches
- * them back, which leaves the model as the fast path has it. */
+ * The collector reads a frame by the bytecode's own reference maps, so wherever it could run, all
+ * the references on the operand stack must be in their slots. A slow path puts them there and
+ * fetches them back, which leaves the model as the fast path has it. */
 #pragma once
 
-#include "jit/baseline/baseline.h"
 #include "counters/plan.h"
+#include "jit/baseline/baseline.h"
 
 typedef enum Place {
   PLACE_SLOT, /* also the second half of a long or double */
@@ -40,7 +41,7 @@ typedef struct Compiler {
   MethodState *state;
   const ClassFile *file;
   const uint8_t *bytes;
-  const RefMaps *maps; /* if there are subroutines */
+  const RefMaps *maps;   /* if there are subroutines */
   const CountPlan *plan; /* in a counting run */
   const uint32_t *cell_layout;
   uint32_t frame_bytes;
@@ -122,7 +123,8 @@ void call_on_slow_path(Compiler *c, Label slow, SlowCall call, Reg result);
 Label throw_path(Compiler *c, SlowCall call);
 /* Notes that the instructions since the last site may fault on a null. */
 void mark_null_check(Compiler *c);
-/* Leaves in LINKED what the current instruction links to. Its operands must still be on the stack. */
+/* Leaves in LINKED what the current instruction links to. Its operands must still be on the stack.
+ */
 LinkCell *emit_link(Compiler *c);
 /* The instruction's Class: `known` as a constant, or else linked and in LINKED. */
 Operand class_operand(Compiler *c, const Class *known);
@@ -195,7 +197,9 @@ static inline Type type_of_letter(char letter) {
   }
 }
 
-static inline Type first_popped(Opcode opcode) { return type_of_letter(opcode_table[opcode].pops[0]); }
+static inline Type first_popped(Opcode opcode) {
+  return type_of_letter(opcode_table[opcode].pops[0]);
+}
 
 static inline Type first_pushed(Opcode opcode) {
   return type_of_letter(opcode_table[opcode].pushes[0]);

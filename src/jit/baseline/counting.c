@@ -26,8 +26,9 @@ void count_array(Compiler *c, Reg array, Type element) {
   if (slot == NO_SLOT) return;
   Masm *m = masm_of(c);
   masm_load_unsigned(m, TEMP, at(array, offsetof(Array, length)));
-  masm_address_of(m, TEMP,
-                  at_indexed(NO_REG, TEMP, type_size_shift(element), sizeof(Array) + OBJECT_ALIGNMENT - 1));
+  masm_address_of(
+      m, TEMP,
+      at_indexed(NO_REG, TEMP, type_size_shift(element), sizeof(Array) + OBJECT_ALIGNMENT - 1));
   masm_arithmetic(m, ARITH_AND, TYPE_WORD, TEMP, TEMP, constant(-OBJECT_ALIGNMENT));
   emit_count(m, slot, in_reg(TEMP));
 }

@@ -1,9 +1,9 @@
 /* Reading baseline frames. The code's table has the offset of each exception handler. */
 #include "jit/baseline/baseline.h"
 
+#include "counters/activity.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
-#include "counters/activity.h"
 
 static const Site *site_of(const JavaFrame *frame) {
   return code_site_at(frame->code, frame_pc(frame));
@@ -20,7 +20,9 @@ static Object **lock_of(const JavaFrame *frame) {
 
 static void describe(JavaFrame *frame) { frame->bci = site_of(frame)->bci; }
 
-static Object *local_object(const JavaFrame *frame, uint32_t local) { return *slot_of(frame, local); }
+static Object *local_object(const JavaFrame *frame, uint32_t local) {
+  return *slot_of(frame, local);
+}
 
 static void trace(const JavaFrame *frame, Collection *collection) {
   const Method *method = frame->method;
@@ -50,10 +52,12 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   const Site *site = site_of(frame);
   bool is_inside = site->kind != SITE_OUTSIDE;
   uint32_t handler = 0;
-  Unwinding outcome =
-      is_inside ? frames_find_handler(thread, frame, frame->method, site->bci, &handler) : UNWIND_PASSED;
+  Unwinding outcome = is_inside
+                          ? frames_find_handler(thread, frame, frame->method, site->bci, &handler)
+                          : UNWIND_PASSED;
   if (outcome == UNWIND_CAUGHT) {
-    activity_catch_exception(thread, frame->method, site->bci, bytecode_handler(bytecode, handler).target);
+    activity_catch_exception(thread, frame->method, site->bci,
+                             bytecode_handler(bytecode, handler).target);
     const Code *code = frame->code;
     *slot_of(frame, bytecode->max_locals) = exception_take(thread);
     *resume = (Resume){frame->fp, frame->fp - code->frame_bytes,

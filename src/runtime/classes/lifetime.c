@@ -10,13 +10,13 @@
  * do here. */
 #include "runtime/classes/lifetime.h"
 
+#include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/packages.h"
 #include "runtime/execution.h"
-#include "base/options.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,11 +1,11 @@
 #include "runtime/known/known.h"
 
+#include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/loader.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
-#include "runtime/accounting.h"
 
 #include <stdarg.h>
 
@@ -117,7 +117,8 @@ Method *known_method(Thread *thread, KnownMethod method) {
 }
 
 /* `receiver` is ignored for a static method. */
-static Value call_with(Thread *thread, KnownMethod known, Method *method, Object *receiver, va_list *list) {
+static Value call_with(Thread *thread, KnownMethod known, Method *method, Object *receiver,
+                       va_list *list) {
   const Signature *signature = method_signature(method);
   ASSERT(signature->parameter_count < MAX_ARGUMENTS, "too many parameters: %s", method->name->text);
   Value arguments[MAX_ARGUMENTS] = {object_value(receiver)};
