@@ -77,12 +77,7 @@ uint16_t member_method_access(const ClassFile *file, Member method) {
   return is_initializer ? ACC_STATIC : member_access(file, method);
 }
 
-typedef struct AttributeCursor {
-  const uint8_t *at;
-  uint32_t left;
-} AttributeCursor;
-
-static AttributeCursor first_attribute(const ClassFile *file, Attributes attributes) {
+AttributeCursor classfile_attributes(const ClassFile *file, Attributes attributes) {
   const uint8_t *at = file->bytes + attributes.offset;
   return (AttributeCursor){at + 2, read_u16(at)};
 }
@@ -100,13 +95,18 @@ static ALWAYS_INLINE Attribute next_attribute(const ClassFile *file, AttributeCu
   return (Attribute){NULL, 0};
 }
 
+Attribute classfile_next_attribute(const ClassFile *file, AttributeCursor *cursor,
+                                   const char *name) {
+  return next_attribute(file, cursor, name);
+}
+
 Attribute classfile_attribute(const ClassFile *file, Attributes attributes, const char *name) {
-  AttributeCursor cursor = first_attribute(file, attributes);
+  AttributeCursor cursor = classfile_attributes(file, attributes);
   return next_attribute(file, &cursor, name);
 }
 
 bool classfile_bytecode(const ClassFile *file, Member method, Bytecode *out) {
-  AttributeCursor cursor = first_attribute(file, member_attributes(method));
+  AttributeCursor cursor = classfile_attributes(file, member_attributes(method));
   const uint8_t *at = next_attribute(file, &cursor, "Code").bytes;
   if (!at) return false;
   out->file = file;
@@ -126,7 +126,7 @@ bool classfile_bytecode(const ClassFile *file, Member method, Bytecode *out) {
 int32_t bytecode_line(const Bytecode *code, uint32_t bci) {
   int32_t line = -1;
   uint32_t best_start = 0;
-  AttributeCursor cursor = first_attribute(code->file, code->attributes);
+  AttributeCursor cursor = classfile_attributes(code->file, code->attributes);
   for (Attribute table; (table = next_attribute(code->file, &cursor, "LineNumberTable")).bytes;) {
     for (uint32_t at = 2; at + 4 <= table.length; at += 4) {
       uint32_t start = read_u16(table.bytes + at);

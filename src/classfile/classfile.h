@@ -122,6 +122,16 @@ static inline uint16_t classfile_interface(const ClassFile *file, uint32_t index
 
 Attribute classfile_attribute(const ClassFile *file, Attributes attributes, const char *name);
 
+/* For attributes that may occur more than once. */
+typedef struct AttributeCursor {
+  const uint8_t *at;
+  uint32_t left;
+} AttributeCursor;
+
+AttributeCursor classfile_attributes(const ClassFile *file, Attributes attributes);
+Attribute classfile_next_attribute(const ClassFile *file, AttributeCursor *cursor,
+                                   const char *name);
+
 /* ---- The constant pool ---- */
 
 /* An entry of `pool` is 0 if it is unusable, and otherwise twice the offset of its tag, plus one.

@@ -2,16 +2,15 @@
  * left are checks. They change nothing but loader constraints, so threads may race through them. */
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/hierarchy.h"
-#include "runtime/classes/legacy_verifier.h"
 #include "runtime/classes/members.h"
 #include "runtime/classes/methods.h"
 #include "runtime/classes/names.h"
+#include "runtime/classes/verification.h"
 #include "runtime/module.h"
 #include "runtime/resolve.h"
 
 static bool verify(Thread *thread, Class *class) {
-  return class->links->is_trusted || class->file->major_version > 50 ||
-         legacy_verify(thread, class);
+  return class->links->is_trusted || verification_run(thread, class);
 }
 
 /* JVMS 5.4.2: a method and what it overrides must mean the same by their descriptor. */

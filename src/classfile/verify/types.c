@@ -1,0 +1,178 @@
+#include "classfile/verify/verifier.h"
+
+#include <string.h>
+
+/* No class has this name. A hidden class goes by it, as its own name means another class. */
+#define HIDDEN_NAME ".hidden"
+
+enum { FIRST_TABLE_SIZE = 64 };
+
+void vtypes_init(Verifier *v) {
+  const ClassFile *file = v->file;
+  v->this_type = vtype_named(v->request->is_hidden ? SYMBOL(HIDDEN_NAME)
+                                                   : pool_class_name(file, file->this_class));
+  v->object_type = vtype_named(SYMBOL("java/lang/Object"));
+  v->descriptors = ARENA_NEW(&v->arena, const Descriptor *, file->pool_count);
+  v->constraint_table = ARENA_NEW(&v->arena, uint32_t, FIRST_TABLE_SIZE);
+  v->constraint_mask = FIRST_TABLE_SIZE - 1;
+}
+
+/* ---- Making types ---- */
+
+VType vtype_of_class(const Verifier *v, uint32_t index) {
+  return index == v->file->this_class ? v->this_type : vtype_named(pool_class_name(v->file, index));
+}
+
+VType vtype_of_text(const char *descriptor) {
+  size_t length = (size_t)(descriptor_skip(descriptor) - descriptor);
+  switch (*descriptor) {
+  case 'L': return vtype_named(symbol_intern(descriptor + 1, length - 2));
+  case '[': return vtype_named(symbol_intern(descriptor, length));
+  case 'F': return VTYPE_FLOAT;
+  case 'J': return VTYPE_LONG;
+  case 'D': return VTYPE_DOUBLE;
+  case 'V': return VTYPE_TOP;
+  default: return VTYPE_INT;
+  }
+}
+
+const Descriptor *vtypes_of_descriptor(Verifier *v, uint32_t index) {
+  if (v->descriptors[index]) return v->descriptors[index];
+  Symbol *symbol = pool_utf8(v->file, index);
+  const char *at = symbol->text;
+  uint32_t slot_count = *at == '(' ? signature_of(symbol)->slot_count : 0;
+  Descriptor *types = arena_alloc(&v->arena, sizeof *types + slot_count * sizeof(VType));
+  if (*at == '(') {
+    for (at++; *at != ')'; at = descriptor_skip(at)) {
+      VType type = types->slots[types->slot_count++] = vtype_of_text(at);
+      if (vtype_has_half(type)) types->slots[types->slot_count++] = VTYPE_HALF;
+    }
+    at++;
+  }
+  types->result = vtype_of_text(at);
+  return v->descriptors[index] = types;
+}
+
+const Descriptor *vtypes_of_member(Verifier *v, uint32_t index) {
+  return vtypes_of_descriptor(v, pool_second(v->file, pool_second(v->file, index)));
+}
+
+VType vtype_array_of(Verifier *v, VType component) {
+  const Symbol *name = vtype_name(component);
+  if (name->length > SYMBOL_MAX_LENGTH - strlen("[L;")) return VTYPE_TOP;
+  char *text =
+      arena_format(&v->method.arena, vtype_is_array(component) ? "[%s" : "[L%s;", name->text);
+  return vtype_named(symbol_from_text(text));
+}
+
+const char *vtype_text(Verifier *v, VType type) {
+  static const char names[][sizeof "reference type"] = {
+      "integer", "float", "long", "double", "second half", "null", "reference type"};
+  if (type == VTYPE_TOP) return "top";
+  if (type == VTYPE_UNINITIALIZED_THIS) return "uninitializedThis";
+  if (vtype_is_uninitialized(type)) {
+    return arena_format(&v->arena, "uninitialized %u", vtype_new_bci(type));
+  }
+  if (!vtype_is_named(type)) return names[type / 4];
+  Symbol *name =
+      type == v->this_type ? pool_class_name(v->file, v->file->this_class) : vtype_name(type);
+  return arena_format(&v->arena, "'%s'", name->text);
+}
+
+/* ---- Questions ---- */
+
+static Answer put_question(Hierarchy hierarchy, const Constraint *constraint) {
+  Question question = {constraint->kind, meta_address(constraint->class_name),
+                       meta_address(constraint->other), meta_address(constraint->descriptor)};
+  return hierarchy.answer(hierarchy.context, &question);
+}
+
+Verdict verify_recheck(const Constraints *constraints, Hierarchy hierarchy) {
+  for (uint32_t i = 0; i < constraints->count; i++) {
+    Answer answer = put_question(hierarchy, &constraints->items[i]);
+    if (answer == ANSWER_FAILED) return VERDICT_UNANSWERED;
+    if (answer != constraints->items[i].answer) return VERDICT_REJECTED;
+  }
+  return VERDICT_ACCEPTED;
+}
+
+/* Where the table has the question, or else would. */
+static uint32_t *table_entry(const Verifier *v, const Constraint *wanted) {
+  uint64_t key = ((uint64_t)wanted->class_name << 24) + wanted->other + 31ULL * wanted->descriptor;
+  for (uint32_t probe = (uint32_t)(key * 0x9E3779B97F4A7C15U >> 40);; probe++) {
+    uint32_t *entry = &v->constraint_table[probe & v->constraint_mask];
+    if (!*entry) return entry;
+    const Constraint *known = &v->constraints.items[*entry - 1];
+    if (memcmp(known, wanted, offsetof(Constraint, answer)) == 0) return entry;
+  }
+}
+
+static void record(Verifier *v, Constraint constraint) {
+  LIST_PUSH(&v->arena, &v->constraints, constraint);
+  uint32_t first_new = v->constraints.count - 1;
+  if (2 * v->constraints.count > v->constraint_mask) {
+    v->constraint_mask = 4 * v->constraint_mask + 3;
+    v->constraint_table = ARENA_NEW(&v->arena, uint32_t, v->constraint_mask + 1);
+    first_new = 0;
+  }
+  for (uint32_t i = first_new; i < v->constraints.count; i++) {
+    *table_entry(v, &v->constraints.items[i]) = i + 1;
+  }
+}
+
+static bool ask(Verifier *v, Constraint constraint) {
+  if (v->verdict != VERDICT_ACCEPTED) return false;
+  uint32_t known = *table_entry(v, &constraint);
+  if (known) return v->constraints.items[known - 1].answer == ANSWER_YES;
+  constraint.answer = (uint8_t)put_question(v->request->hierarchy, &constraint);
+  if (constraint.answer == ANSWER_FAILED) v->verdict = VERDICT_UNANSWERED;
+  record(v, constraint);
+  return constraint.answer == ANSWER_YES;
+}
+
+static MetaRef name_in_question(const Verifier *v, VType type) {
+  return meta_ref(type == v->this_type ? NULL : vtype_name(type));
+}
+
+bool vtype_is_protected(Verifier *v, uint32_t index) {
+  MetaRef owner = name_in_question(v, vtype_of_class(v, pool_first(v->file, index)));
+  if (!owner || ((Symbol *)meta_address(owner))->text[0] == '[') return false;
+  return ask(v, (Constraint){owner, .kind = QUESTION_IS_SUPERCLASS}) &&
+         ask(v, (Constraint){owner, meta_ref(pool_member_name(v->file, index)),
+                             meta_ref(pool_member_descriptor(v->file, index)),
+                             .kind = QUESTION_IS_PROTECTED});
+}
+
+/* ---- Subtyping ---- */
+
+static bool accepts_array(Verifier *v, VType to, VType from) {
+  const Symbol *name = vtype_name(to);
+  if (!vtype_is_array(to)) {
+    return name == SYMBOL("java/lang/Cloneable") || name == SYMBOL("java/io/Serializable");
+  }
+  /* The dimensions that both have say nothing. */
+  const char *to_text = name->text;
+  const char *from_text = vtype_name(from)->text;
+  for (; *to_text == '[' && *from_text == '['; to_text++) from_text++;
+  VType to_component = vtype_of_text(to_text);
+  return vtype_is_named(to_component) && vtype_accepts(v, to_component, vtype_of_text(from_text));
+}
+
+bool vtype_accepts_other(Verifier *v, VType to, VType from) {
+  if (to == VTYPE_TOP) return true;
+  if (to == VTYPE_ANY_REFERENCE) return vtype_is_reference(from);
+  if (!vtype_is_named(to)) return false;
+  if (!vtype_is_named(from)) return from == VTYPE_NULL;
+  if (to == v->object_type) return true;
+  if (vtype_is_array(from)) return accepts_array(v, to, from);
+  return !vtype_is_array(to) &&
+         ask(v, (Constraint){name_in_question(v, to), name_in_question(v, from),
+                             .kind = QUESTION_ACCEPTS});
+}
+
+bool vtype_expect(Verifier *v, VType to, VType from, const char *place, uint32_t index) {
+  if (vtype_accepts(v, to, from)) return true;
+  v->reason = arena_format(&v->arena, "Type %s (current frame, %s[%u]) is not assignable to %s",
+                           vtype_text(v, from), place, index, vtype_text(v, to));
+  return false;
+}

@@ -1,0 +1,135 @@
+/* The verifier's insides. It makes one pass over each method, keeping the types of the current
+ * frame; wherever control flow joins, the class file supplies a frame, which must accept them.
+ *
+ *   verify.c        classes, methods, handlers and errors
+ *   types.c         subtyping, and the questions about other classes
+ *   stack_map.c     reading the supplied frames, and matching them
+ *   frame.c         the current frame
+ *   instructions.c  the rules of instructions
+ *   members.c       those of field access and invocation
+ *
+ * Where the stock JVM departs from the specification, so does this, and the first line of each
+ * message is the stock JVM's. Every check returns false once it has set the verdict. */
+#pragma once
+
+#include "classfile/verify.h"
+#include "classfile/verify/locals.h"
+
+/* A method descriptor's types, a slot each. A field descriptor has only a result. */
+typedef struct Descriptor {
+  VType result; /* VTYPE_TOP for void */
+  uint32_t slot_count;
+  VType slots[];
+} Descriptor;
+
+typedef struct TypeFrame {
+  Locals *locals;
+  VType *stack;
+  uint32_t depth;
+  bool is_this_uninitialized;
+} TypeFrame;
+
+/* Work that can grow faster than the method is counted, in steps of about equal cost. */
+enum { SLOTS_PER_STEP = 16 };
+
+/* What is known of a bci. */
+typedef struct Position {
+  const TypeFrame *frame; /* from the stack map */
+  bool is_instruction;
+  uint16_t first_handler; /* 1 more than a row of the exception table that starts here, or 0 */
+} Position;
+
+typedef struct MethodCheck {
+  Arena arena;
+  Bytecode code;
+  const Descriptor *descriptor;
+  Position *positions;
+  LocalsSpace space;
+  TypeFrame frame;
+  uint32_t bci;
+
+  uint16_t *next_handlers;        /* by row: continues `first_handler` */
+  LIST(uint16_t) open_handlers;   /* rows whose range has started, and may have ended */
+  uint32_t checked_handler_count; /* so many of those accept `checked` */
+  TypeFrame checked;
+} MethodCheck;
+
+typedef struct Verifier {
+  Arena arena;
+  const ClassFile *file;
+  Verification *request;
+  Verdict verdict;
+  VType this_type, object_type;
+  const Descriptor **descriptors; /* by pool index */
+  LIST(Constraint) constraints;
+  uint32_t *constraint_table; /* 1 more than their indices, hashed */
+  uint32_t constraint_mask;
+  const char *reason; /* the details of the error that is about to be reported */
+  MethodCheck method;
+} Verifier;
+
+/* ---- verify.c ---- */
+
+/* A VerifyError at the current instruction. A verdict that is already in,
+ * such as that a question went unanswered, stands. */
+bool verify_fail(Verifier *v, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A ClassFormatError. */
+bool verify_fail_format(Verifier *v, const char *fault);
+/* Fails once the method has taken too many steps. */
+bool verify_is_within_limit(Verifier *v);
+/* Checks the locals against the handlers that cover the current instruction. */
+bool verify_handlers(Verifier *v, bool is_this_uninitialized);
+
+/* ---- types.c ---- */
+
+void vtypes_init(Verifier *v);
+/* Of a Class entry of the pool. */
+VType vtype_of_class(const Verifier *v, uint32_t index);
+/* Of a field descriptor. */
+VType vtype_of_text(const char *descriptor);
+/* Of a Utf8 entry, and of an entry that has a NameAndType. */
+const Descriptor *vtypes_of_descriptor(Verifier *v, uint32_t index);
+const Descriptor *vtypes_of_member(Verifier *v, uint32_t index);
+/* VTYPE_TOP if the name would be too long. */
+VType vtype_array_of(Verifier *v, VType component);
+const char *vtype_text(Verifier *v, VType type);
+
+/* Any of these is false if a question goes unanswered, and then sets the verdict. */
+bool vtype_accepts_other(Verifier *v, VType to, VType from);
+/* Whether the Fieldref or Methodref may only be used on instances of this class (JVMS 4.10.1.8). */
+bool vtype_is_protected(Verifier *v, uint32_t index);
+
+static inline bool vtype_accepts(Verifier *v, VType to, VType from) {
+  return to == from || vtype_accepts_other(v, to, from);
+}
+
+/* The same, but gives the reason if not. `place` and `index` say where `from` is. */
+bool vtype_expect(Verifier *v, VType to, VType from, const char *place, uint32_t index);
+
+/* ---- stack_map.c ---- */
+
+/* Sets up the method's first frame, and those of `positions`. */
+bool stack_map_read(Verifier *v);
+/* Gives only a reason if not. */
+bool stack_map_accepts(Verifier *v, const TypeFrame *to, const TypeFrame *from);
+/* NULL, and a failure, if there is none. */
+const TypeFrame *stack_map_at_target(Verifier *v, uint32_t target);
+bool stack_map_check_jump(Verifier *v, uint32_t target);
+
+/* ---- frame.c: a long or double counts as one value ---- */
+
+bool frame_push(Verifier *v, VType type);
+bool frame_pop(Verifier *v, VType expected);
+/* Also gives what was popped. */
+bool frame_take(Verifier *v, VType expected, VType *actual);
+bool frame_load(Verifier *v, uint32_t local, VType expected, VType *actual);
+bool frame_store(Verifier *v, uint32_t local, VType type);
+bool frame_shuffle(Verifier *v, Opcode opcode);
+/* After a constructor, all copies of its receiver are of `type`. */
+void frame_initialize(Verifier *v, VType uninitialized, VType type);
+
+/* ---- instructions.c and members.c ---- */
+
+bool verify_instruction(Verifier *v, Opcode opcode);
+bool verify_field_access(Verifier *v, Opcode opcode, uint32_t index);
+bool verify_invocation(Verifier *v, Opcode opcode, uint32_t index);
