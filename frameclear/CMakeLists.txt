@@ -3,6 +3,7 @@
 #   frameclear                  link it for the header and the library
 #   frameclear_hooks            the same, and compiles the linking target's sources with the hook
 #   FRAMECLEAR_COMPILE_OPTIONS  the options that add the hook, for chosen sources
+#   frameclear_patch(TARGET)    runs frameclear-patch on a target whenever it is linked
 cmake_minimum_required(VERSION 3.25)
 project(frameclear VERSION 0.1.0 LANGUAGES C ASM)
 
@@ -68,10 +69,25 @@ target_compile_options(frameclear_hooks INTERFACE
                        "$<$<COMPILE_LANGUAGE:C,CXX>:${FRAMECLEAR_COMPILE_OPTIONS}>")
 target_link_libraries(frameclear_hooks INTERFACE frameclear)
 
+add_executable(frameclear-patch tool/main.c)
+target_include_directories(frameclear-patch PRIVATE src)
+target_compile_definitions(frameclear-patch PRIVATE _GNU_SOURCE)
+target_link_libraries(frameclear-patch PRIVATE frameclear)
+
+# The program runs on the target. Where it cannot be run, the hook does its work at run time.
+function(frameclear_patch target)
+  if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    add_custom_command(TARGET ${target} POST_BUILD COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR}
+                       $<TARGET_FILE:frameclear-patch> $<TARGET_FILE:${target}> VERBATIM)
+    add_dependencies(${target} frameclear-patch)
+  endif()
+endfunction()
+
 # The paths in frameclear.pc are relative to it, so the prefix may be chosen at installation.
 list(JOIN FRAMECLEAR_COMPILE_OPTIONS " " pc_compile_options)
 configure_file(frameclear.pc.in frameclear.pc @ONLY)
 install(TARGETS frameclear ARCHIVE DESTINATION lib COMPONENT frameclear)
+install(TARGETS frameclear-patch RUNTIME DESTINATION bin COMPONENT frameclear)
 install(FILES include/frameclear.h DESTINATION include COMPONENT frameclear)
 install(FILES ${PROJECT_BINARY_DIR}/frameclear.pc DESTINATION lib/pkgconfig COMPONENT frameclear)
 

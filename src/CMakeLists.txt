@@ -16,10 +16,26 @@ foreach(folder base classfile heap runtime counters jit arch/${TALLY_TARGET} sna
 endforeach()
 file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS ${patterns})
 add_library(tally_vm STATIC ${vm_sources})
-target_link_libraries(tally_vm PUBLIC tally_settings m)
+target_link_libraries(tally_vm PUBLIC tally_settings frameclear m)
 
 add_library(jvm SHARED jdk/exports.map)
 set_target_properties(jvm PROPERTIES LINKER_LANGUAGE C
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/tally)
 target_link_libraries(jvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tally_vm>)
 target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jdk/exports.map)
+
+# A collection scans the C frames of whatever has allocated, called Java or blocked, so the sources
+# with such functions get frameclear's hook. The collector's own frames lie beyond what is scanned.
+# tests/e2e/test_frame_clearing.py checks this list against the call graph.
+option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
+if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
+  set(scanned classfile/verif heap/allocate heap/collector runtime/ counters/ jit/ snapshot/ jdk/)
+  list(JOIN scanned "|" prefixes)
+  foreach(source ${vm_sources})
+    cmake_path(RELATIVE_PATH source)
+    if(source MATCHES "^(${prefixes}).*\\.c$")
+      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${FRAMECLEAR_COMPILE_OPTIONS})
+    endif()
+  endforeach()
+  frameclear_patch(jvm)
+endif()

@@ -25,11 +25,12 @@ typedef enum {
 } FrameclearPatching;
 
 typedef struct {
-  uint64_t hits;          /* entries that the cache served, while counting */
-  uint64_t misses;        /* entries that decoded a prologue */
-  double hit_ratio;       /* hits / (hits + misses), or 0 before the first entry */
+  uint64_t hits;    /* entries that the cache served, while counting */
+  uint64_t misses;  /* entries that it did not */
+  uint64_t decoded; /* misses that decoded a prologue; the others found it among the evicted */
+  double hit_ratio; /* hits / (hits + misses), or 0 before the first entry */
   uint64_t bytes_cleared; /* while counting */
-  uint64_t patched;       /* functions that no longer call the hook */
+  uint64_t patched;       /* functions patched in this run */
   uint64_t skipped;       /* functions whose frames are left alone */
 } FrameclearStats;
 
@@ -40,8 +41,9 @@ typedef void FrameclearSkipVisitor(const char *name, const char *reason, void *c
  * patches. What has been patched stays so. */
 void frameclear_set_patching(FrameclearPatching patching);
 
-/* Counts hits and bytes from now on, exactly, in all threads. That slows each entry and ends
- * patching. Functions that are already patched go uncounted, so call it early. */
+/* Counts hits and bytes from now on, exactly, in all threads. That slows each entry, ends patching,
+ * and undoes the patches made so far, frameclear-patch's too. A patch stays, and its function goes
+ * uncounted, where the code cannot be made writable or other threads make the write unsafe. */
 void frameclear_start_counting(void);
 
 /* Safe in a signal handler. */

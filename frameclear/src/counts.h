@@ -21,7 +21,7 @@ typedef struct {
 } Skip;
 
 typedef struct {
-  Count hits, misses, chunks, patched;
+  Count hits, misses, decoded, chunks, patched;
   Count skipped; /* once `skips` is full, a function counts again whenever it is decoded again */
   Skip skips[MAX_NAMED_SKIPS];
 } Counts;

@@ -74,6 +74,12 @@ static size_t find_function_end(const Code *code) {
   return start + found->function_bytes - (uintptr_t)code->bytes;
 }
 
+void frameclear_module_each_function(void (*visit)(uint8_t *function)) {
+  const UnwindIndex *index = unwind_index();
+  for (uint32_t i = 0; index && i < index->count; i++)
+    visit((uint8_t *)index + index->table[i].function);
+}
+
 Code frameclear_module_code(uintptr_t site) {
   uintptr_t bias = frameclear_module_bias();
   for (const Segment *each = segments(); each < segments() + module_header.e_phnum; each++) {

@@ -10,6 +10,9 @@
 /* The segment of code that holds `site`, entered there. */
 Code frameclear_module_code(uintptr_t site);
 
+/* Visits the functions that the unwind table lists. */
+void frameclear_module_each_function(void (*visit)(uint8_t *function));
+
 /* What the loader added to the addresses in the module's file. */
 uintptr_t frameclear_module_bias(void);
 

@@ -10,17 +10,11 @@
 #include <inttypes.h>
 #include <limits.h>
 
-static const char *const reasons[] = {
-#define X(name, reason) reason,
-    FRAME_VERDICTS(X)
-#undef X
-};
-
 /* NULL for the main program, which the loader knows by no name. */
 static const char *shared_object_path(void) {
   Dl_info info;
   struct link_map *map = NULL;
-  if (!dladdr1(reasons, &info, (void **)&map, RTLD_DL_LINKMAP)) return NULL;
+  if (!dladdr1(&frameclear_counts, &info, (void **)&map, RTLD_DL_LINKMAP)) return NULL;
   return map->l_name[0] ? map->l_name : NULL;
 }
 
@@ -32,6 +26,7 @@ static const char *module_name(void) {
 FrameclearStats frameclear_stats(void) {
   FrameclearStats stats = {.hits = count_read(&frameclear_counts.hits),
                            .misses = count_read(&frameclear_counts.misses),
+                           .decoded = count_read(&frameclear_counts.decoded),
                            .bytes_cleared = count_read(&frameclear_counts.chunks) * CHUNK_BYTES,
                            .patched = count_read(&frameclear_counts.patched),
                            .skipped = count_read(&frameclear_counts.skipped)};
@@ -50,7 +45,7 @@ void frameclear_each_skipped(FrameclearSkipVisitor *visit, void *context) {
     const char *name = frameclear_symbols_find(&symbols, address);
     char place[PATH_MAX];
     if (!name) (void)snprintf(place, sizeof place, "%s+0x%" PRIxPTR, module_name(), address);
-    visit(name ? name : place, reasons[skip->verdict], context);
+    visit(name ? name : place, frame_verdict_reason(skip->verdict), context);
   }
   frameclear_symbols_close(&symbols);
 }
@@ -69,6 +64,7 @@ void frameclear_report(FILE *out) {
   (void)fprintf(out, "frameclear: %s\n", module_name());
   if (counting) print_count(out, "hits", stats.hits);
   print_count(out, "misses", stats.misses);
+  print_count(out, "decoded", stats.decoded);
   if (counting) {
     (void)fprintf(out, "  %-14s %11.3f%%\n", "hit ratio", 100 * stats.hit_ratio);
     print_count(out, "bytes cleared", stats.bytes_cleared);

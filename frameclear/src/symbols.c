@@ -66,6 +66,14 @@ const char *frameclear_symbols_function_name(const Symbols *symbols, size_t inde
   return symbols->names + symbol->st_name;
 }
 
+const ElfW(Shdr) * frameclear_symbols_section(const Symbols *symbols, const ElfW(Sym) * symbol) {
+  const ElfW(Ehdr) *header = (const void *)symbols->file;
+  if (symbol->st_shndx >= header->e_shnum) return NULL;
+  const ElfW(Shdr) *sections = (const void *)(symbols->file + header->e_shoff);
+  const ElfW(Shdr) *section = &sections[symbol->st_shndx];
+  return file_part(symbols, section->sh_offset, section->sh_size, 1) ? section : NULL;
+}
+
 const char *frameclear_symbols_find(const Symbols *symbols, ElfW(Addr) address) {
   for (size_t i = 0; i < symbols->count; i++) {
     const char *name = frameclear_symbols_function_name(symbols, i);

@@ -22,6 +22,9 @@ void frameclear_symbols_close(Symbols *symbols);
 /* NULL unless the symbol is a function that the file defines. */
 const char *frameclear_symbols_function_name(const Symbols *symbols, size_t index);
 
+/* The section that holds a symbol, or NULL unless all of it lies within the file. */
+const ElfW(Shdr) * frameclear_symbols_section(const Symbols *symbols, const ElfW(Sym) * symbol);
+
 /* The name of the function that holds `address`, an address in the file's own terms, or NULL. */
 const char *frameclear_symbols_find(const Symbols *symbols, ElfW(Addr) address);
 

@@ -4,13 +4,10 @@ pkg_check_modules(frameclear_cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 # Built from the sources, so that a sanitizer in the surrounding build sees the decoders.
 add_executable(frameclear_decode_test decode_test.c ${decoders})
-add_executable(frameclear_survey survey.c)
-foreach(program frameclear_decode_test frameclear_survey)
-  target_include_directories(${program} PRIVATE ../src)
-  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-endforeach()
+target_include_directories(frameclear_decode_test PRIVATE ../src)
+set_target_properties(frameclear_decode_test PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(frameclear_decode_test PRIVATE PkgConfig::frameclear_cmocka)
-target_link_libraries(frameclear_survey PRIVATE frameclear)
 add_test(NAME frameclear_decode COMMAND frameclear_decode_test)
 set_tests_properties(frameclear_decode PROPERTIES LABELS "frameclear;unit")
 

@@ -51,6 +51,8 @@ class PoisonTest(ProgramTest):
                     output = self.execute(program, FRAMECLEAR_PATCH=patching).stdout
                     self.assertEqual(figure("skipped", output), 0)
                     self.assertEqual(figure("patched", output) > 25, patching == "eager")
+                self.patch(self.folder / "libshapes.so" if link == "shared" else program)
+                self.assertEqual(figure("skipped", self.execute(program).stdout), 0)
 
     def test_every_shape_finds_poison_without_the_hook(self) -> None:
         shapes = self.build("shapes.o", "-c", "-O2", SHAPES, hooked=False)

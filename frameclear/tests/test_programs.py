@@ -16,7 +16,7 @@ PROGRAMS: dict[str, tuple[Path, list[Argument]]] = {
 }
 # Cross compilers do not look in /usr/include, and must prefer their own headers to it.
 OPTIONS = ["-w", "-idirafter", STB.parent, "-fstack-usage"]
-INSTRUCTION_LIMITS = {"hot": 1.10, "off": 1.45}
+PATCHED_LIMIT, CACHED_LIMIT = 1.10, 1.45  # times the plain build's instructions
 RETURN_ADDRESS_BYTES = 8 if TOOLCHAIN.target == "x86_64" else 0
 RED_ZONE_BYTES = 128 if TOOLCHAIN.target == "x86_64" else 0
 
@@ -34,21 +34,24 @@ class ProgramsTest(ProgramTest):
                      *arguments, cwd=self.folder, **variables)
         return figure("Collected :", result.stderr)
 
-    def check_cost(self, plain: Path, hooked: Path, arguments: list[Argument]) -> None:
+    def check_cost(self, plain: Path, hooked: Path, patched: Path,
+                   arguments: list[Argument]) -> None:
         base = self.instructions(plain, arguments)
-        for patching, limit in INSTRUCTION_LIMITS.items():
-            ratio = self.instructions(hooked, arguments, FRAMECLEAR_PATCH=patching) / base
-            print(f"{hooked.name}, patching {patching}: {ratio:.3f} of {base:.0f} instructions")
+        for mode, program, patching, limit in [("cache alone", hooked, "off", CACHED_LIMIT),
+                                               ("patched when hot", hooked, "hot", PATCHED_LIMIT),
+                                               ("patched file", patched, "hot", PATCHED_LIMIT)]:
+            ratio = self.instructions(program, arguments, FRAMECLEAR_PATCH=patching) / base
+            print(f"{hooked.name}, {mode}: {ratio:.3f} of {base:.0f} instructions")
             self.assertLessEqual(ratio, limit)
 
-    def check_frames(self, survey: Path, hooked: Path) -> None:
-        frames = [line.split() for line in self.execute(survey, hooked).stdout.splitlines()]
-        skipped = [name for name, size in frames if size == "skipped"]
+    def check_frames(self, hooked: Path) -> None:
+        frames = [line.split()[:2] for line in self.patch("--list", hooked).splitlines()]
+        skipped = [name for name, size in frames if size == "skipped:"]
         print(f"{hooked.name}: {len(skipped)} of {len(frames)} functions skipped {skipped}")
         self.assertLess(len(skipped), len(frames) / 100)
 
         sizes = {re.sub(r"\.\d+$", "", name): int(size)
-                 for name, size in frames if size != "skipped"}
+                 for name, size in frames if size != "skipped:"}
         usage = stack_usage(hooked.with_suffix(".su"))
         self.assertGreater(len(usage.keys() & sizes.keys()), len(usage) * 0.8)
         for name in usage.keys() & sizes.keys():
@@ -58,8 +61,6 @@ class ProgramsTest(ProgramTest):
 
     def check(self, name: str) -> None:
         source, arguments = PROGRAMS[name]
-        survey = self.build("survey", "-O1", "-I", TESTS.parent / "src", TESTS / "survey.c",
-                            *TOOLCHAIN.flags("--libs"), hooked=False)
         for level in ["-O0", "-O2", "-Os"] if IS_THOROUGH else ["-O2"]:
             with self.subTest(level=level):
                 plain = self.build("plain", level, *OPTIONS, source, "-lm", hooked=False)
@@ -73,9 +74,12 @@ class ProgramsTest(ProgramTest):
                     self.assertEqual(result.stdout, expected)
                     self.assertGreater(figure("misses", result.stderr), 0)
                     self.assertEqual(figure("skipped", result.stderr), 0)
-                self.check_frames(survey, hooked)
+                self.check_frames(hooked)
+                patched = self.build("patched", code, "-lm")
+                self.patch(patched)
+                self.assertEqual(self.execute(patched, *arguments).stdout, expected)
                 if IS_THOROUGH and level == "-O2" and not TOOLCHAIN.qemu:
-                    self.check_cost(plain, hooked, arguments)
+                    self.check_cost(plain, hooked, patched, arguments)
 
     def test_enough(self) -> None:
         self.check("enough")

@@ -10,7 +10,7 @@ SKIPS = [RUNTIME / "skips.c", RUNTIME / "puzzling.S"]
 PROBES, THREADS = 256, 4
 CALLS_PER_ROUND = 2 * PROBES + 1
 ROUNDS_TO_GET_HOT = 1100
-x86_64_only = unittest.skipUnless(TOOLCHAIN.target == "x86_64", "only x86-64 patches")
+x86_64_only = unittest.skipUnless(TOOLCHAIN.target == "x86_64", "it is written for x86-64")
 
 
 class LibraryTest(ProgramTest):
@@ -54,6 +54,19 @@ class LibraryTest(ProgramTest):
             self.assertGreater(figure("misses", line), PROBES)
 
     @x86_64_only
+    def test_functions_that_share_a_slot_are_not_decoded_again(self) -> None:
+        sources = TESTS.parent / "src"
+        hook = sources / "arch/x86_64/hook.S"
+        small_cache = self.build("small.o", "-r", "-O2", "-fPIC", "-fvisibility=hidden",
+                                 "-DCACHE_BITS=9", "-I", sources, "-mgeneral-regs-only", hook,
+                                 sources / "enter.c", hooked=False)
+        library = self.probes(str(small_cache))
+        report = self.execute(self.host, "plain", "100", library, FRAMECLEAR_PATCH="off",
+                              FRAMECLEAR_STATS="brief").stderr
+        self.assertGreater(figure("misses", report), 4 * PROBES)
+        self.assertLess(figure("decoded", report), figure("misses", report) / 2)
+
+    @x86_64_only
     def test_patching(self) -> None:
         library = self.probes()
         with self.subTest("a short run patches only what is hot"):
@@ -72,6 +85,18 @@ class LibraryTest(ProgramTest):
                 output = self.scenario("plain", 3, self.probes(*options), FRAMECLEAR_PATCH="eager")
                 self.assertGreater(figure("patched", output), 0.95 * PROBES)
 
+    @unittest.skipIf(TOOLCHAIN.target == "powerpc", "it has no stubs")
+    def test_a_patched_file_decodes_nothing_until_counting_starts(self) -> None:
+        library = self.probes(*TOOLCHAIN.hardening)
+        self.patch(library)
+        once = library.read_bytes()
+        self.patch(library)
+        self.assertEqual(library.read_bytes(), once)
+        scenario = "plain" if TOOLCHAIN.qemu else "unwritable"
+        self.assertEqual(figure("misses", self.scenario(scenario, 3, library)), 0)
+        output = self.scenario("plain", 3, library, FRAMECLEAR_STATS="1")
+        self.assertEqual(figure("hits", output) + figure("misses", output), 3 * CALLS_PER_ROUND + 1)
+
 
 class ReportTest(ProgramTest):
     def setUp(self) -> None:
@@ -86,6 +111,19 @@ class ReportTest(ProgramTest):
         self.assertIn(reason, result.stderr)
         self.assertEqual(figure("skipped", result.stderr), 1)
         self.assertEqual(figure("hits", result.stderr), 98)
+
+    def test_patching_the_file_keeps_a_skipped_function_visible(self) -> None:
+        self.assertIn("puzzling skipped: the frame's size", self.patch("--list", self.program))
+        self.patch(self.program)
+        self.assertIn("visited puzzling", self.execute(self.program).stdout)
+
+    def test_the_patcher_refuses_what_it_cannot_patch(self) -> None:
+        (self.folder / "cut").write_bytes(self.program.read_bytes()[:5000])
+        for file, cause in [("missing", "No such file"), (__file__, "no ELF file"),
+                            ("cut", "no ELF file"),
+                            (str(self.build("stripped", "-s", *SKIPS)), "is stripped")]:
+            with self.subTest(file), self.assertRaisesRegex(AssertionError, f"with 1\n.*{cause}"):
+                self.patch(file)
 
     def test_a_stripped_program_gives_addresses(self) -> None:
         stripped = self.build("stripped", "-O2", "-s", *SKIPS)

@@ -31,6 +31,10 @@ class Toolchain:
     def emulator(self) -> list[str]:
         return [self.qemu, "-L", f"/usr/{self.target}-linux-gnu"] if self.qemu else []
 
+    @property
+    def patcher(self) -> Path:
+        return self.prefix / "bin/frameclear-patch"
+
     def flags(self, *options: str) -> list[str]:
         path = str(self.prefix / "lib/pkgconfig")
         return run("pkg-config", *options, "frameclear", PKG_CONFIG_PATH=path).stdout.split()
@@ -78,6 +82,9 @@ class ProgramTest(unittest.TestCase):
         after = [] if "-c" in arguments or not hooked else TOOLCHAIN.flags("--libs")
         run(TOOLCHAIN.compiler, *before, *arguments, *after, "-o", name, cwd=self.folder)
         return self.folder / name
+
+    def patch(self, *arguments: Argument) -> str:
+        return self.execute(TOOLCHAIN.patcher, *arguments).stdout
 
     def execute(self, program: Path, *arguments: Argument,
                 **variables: str) -> "subprocess.CompletedProcess[str]":

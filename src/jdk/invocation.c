@@ -1,9 +1,11 @@
 #include "jdk/invocation.h"
 
+#include "base/options.h"
 #include "jdk/arguments.h"
 #include "jdk/boot.h"
 #include "jdk/entry.h"
 #include "jdk/shutdown.h"
+#include "runtime/frame_clearing.h"
 #include "runtime/java_thread.h"
 #include "runtime/signals.h"
 #include "runtime/thread_list.h"
@@ -120,6 +122,7 @@ EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
     state = VM_ABSENT;
     return JNI_EINVAL;
   }
+  if (options.stats) frame_clearing_start_stats();
   *env = thread_env(boot());
   *vm = &java_vm;
   state = VM_RUNNING;

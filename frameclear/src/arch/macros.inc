@@ -17,5 +17,11 @@
   .size \name, . - \name
 .endm
 
+.macro end_stubs
+  end frameclear_clear
+  global frameclear_clear_end
+frameclear_clear_end:
+.endm
+
 .section .note.GNU-stack, "", %progbits
 .text

@@ -34,6 +34,13 @@ typedef enum {
 #undef X
 } FrameVerdict;
 
+static inline const char *frame_verdict_reason(FrameVerdict verdict) {
+#define X(name, reason) reason,
+  static const char *const reasons[] = {FRAME_VERDICTS(X)};
+#undef X
+  return reasons[verdict];
+}
+
 /*   stack pointer at entry -> +-------------------+ -+-------------+
  *                             | pushed registers  |  | saved_bytes |
  *                             +-------------------+ -+             | size_bytes

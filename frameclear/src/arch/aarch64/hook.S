@@ -2,6 +2,7 @@
  * function's return address. Only x9 to x12 and the flags change, and on the slow path the other
  * temporaries up to x17. Clearing goes from the top down, and the stack pointer follows it. */
 #include "arch/macros.inc"
+#include "arch/aarch64/ladder.h"
 #include "cache.h"
 
 function frameclear_hook
@@ -61,3 +62,16 @@ function frameclear_hook
   .cfi_restore x30
   b .Lclear
 end frameclear_hook
+
+/* The stubs: see padding.h. They reach too short a way to step over a guard page. */
+function frameclear_clear
+  .set .Lchunk, LADDER_RUNGS
+  .rept LADDER_RUNGS
+    stp xzr, xzr, [sp, #-.Lchunk * CHUNK_BYTES]
+    .set .Lchunk, .Lchunk - 1
+  .endr
+  mov x10, x30
+  .cfi_register x30, x10
+  mov x30, x9
+  ret x10
+end_stubs

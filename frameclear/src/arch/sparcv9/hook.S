@@ -5,6 +5,7 @@
  * Clearing waits until that window is closed, as its frame lies where the new one will. It leaves
  * %sp alone, since a trap may spill the caller's window there at any moment. */
 #include "arch/macros.inc"
+#include "arch/sparcv9/ladder.h"
 #include "cache.h"
 
 #define STACK_BIAS 2047
@@ -41,3 +42,14 @@ function frameclear_hook
   jmp %g1 + 8
    nop
 end frameclear_hook
+
+/* The stubs: see padding.h. */
+function frameclear_clear
+  .set .Lword, 2 * LADDER_RUNGS
+  .rept 2 * LADDER_RUNGS
+    stx %g0, [%sp + STACK_BIAS - 8 * .Lword]
+    .set .Lword, .Lword - 1
+  .endr
+  jmp %o7 + 8
+   mov %g1, %o7
+end_stubs

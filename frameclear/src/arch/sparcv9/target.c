@@ -1,19 +1,18 @@
-#include "target.h"
-
 #include "arch/padding.h"
+#include "arch/sparcv9/ladder.h"
 
-enum { NOP = 0x01000000 };
+const Padding frameclear_padding = {.words = 3, /* the last is the call's delay slot */
+                                    .nop = 0x01000000,
+                                    .save_link = 0x8210000f, /* mov %o7, %g1 */
+                                    .call = 0x40000000,
+                                    .call_bits = 30,
+                                    .rungs = LADDER_RUNGS,
+                                    .rung_bytes = 8};
 
-static bool assemble(uint32_t call[MAX_PADDING_WORDS], uintptr_t address) {
-  intptr_t distance = (intptr_t)((uintptr_t)frameclear_hook - (address + 4));
-  call[0] = 0x8210000f;                           /* mov %o7, %g1 */
-  call[1] = 0x40000000 | (uint32_t)distance >> 2; /* call frameclear_hook */
-  call[2] = NOP;
-  return distance == (int32_t)distance;
-}
-
-static void install(void) {
-  frameclear_fill_padding(&(Padding){.words = 3, .nop = NOP, .assemble = assemble});
-}
-
-const Target frameclear_target = {.decoder = &frameclear_sparcv9, .install = install};
+const Target frameclear_target = {.decoder = &frameclear_sparcv9,
+                                  .install = frameclear_padding_install,
+                                  .attach = frameclear_padding_attach,
+                                  .stubs = frameclear_clear,
+                                  .stubs_end = frameclear_clear_end,
+                                  .each_function = frameclear_padding_each_function,
+                                  .specialize = frameclear_padding_specialize};

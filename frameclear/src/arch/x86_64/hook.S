@@ -174,4 +174,4 @@ function frameclear_clear
     .endif
     .set .Lchunks, .Lchunks + 1
   .endr
-end frameclear_clear
+end_stubs

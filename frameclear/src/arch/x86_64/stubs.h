@@ -14,7 +14,6 @@
 #ifndef __ASSEMBLER__
 #include <stdint.h>
 
-extern const uint8_t frameclear_hook[];
 extern const uint16_t frameclear_stubs[STUB_MAX_PUSHED + 1][STUB_MAX_UNROLLED + 1];
 extern const uint16_t frameclear_loop_stubs[STUB_MAX_CHUNKS + 1];
 #endif
