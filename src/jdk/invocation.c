@@ -12,7 +12,8 @@
 
 typedef enum VmState { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_DESTROYED } VmState;
 
-/* JNI 1.1's arguments, through which the launcher asks how large the main thread's stack should be. */
+/* JNI 1.1's arguments, through which the launcher asks how large the main thread's stack should be.
+ */
 typedef struct LegacyInitArgs {
   jint version;
   char **properties;
