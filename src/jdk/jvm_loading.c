@@ -59,21 +59,20 @@ EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean ini
   return deliver(thread, class, initialize, referrer->loader, referrer->mirror);
 }
 
-/* The symbol of a name with dots, if there is one. */
-static const Symbol *find_internal_name(const Object *string) {
+/* For a name with dots or slashes; NULL if it is too long. */
+static Symbol *internal_name(const Object *string) {
   char *text = string_to_text(string);
   for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
-  size_t length = strlen(text);
-  const Symbol *name = length <= SYMBOL_MAX_LENGTH ? symbol_find(text, length) : NULL;
+  Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_from_text(text) : NULL;
   free(text);
   return name;
 }
 
 EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring dotted_name) {
   ENTER_VM(thread, env);
-  const Loader *loader = loader_of(thread, from_jni(class_loader));
-  const Symbol *name = loader && dotted_name ? find_internal_name(from_jni(dotted_name)) : NULL;
-  return name ? class_to_jni(thread, loader_find_loaded(loader, name)) : NULL;
+  Loader *loader = loader_of(thread, from_jni(class_loader));
+  Symbol *name = loader && dotted_name ? internal_name(from_jni(dotted_name)) : NULL;
+  return name ? class_to_jni(thread, loader_find_own(thread, loader, name)) : NULL;
 }
 
 /* ---- Defining ---- */
@@ -155,7 +154,7 @@ EXPORT void JVM_AddModuleExportsToAllUnnamed(JNIEnv *env, jobject from, jstring 
 
 EXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring package_name) {
   ENTER_VM(thread, env);
-  const Symbol *name = find_internal_name(from_jni(package_name));
+  const Symbol *name = internal_name(from_jni(package_name));
   const Symbol *location = name ? boot_package_location(name) : NULL;
   return location ? to_jni(thread, string_from_text(thread, location->text)) : NULL;
 }

@@ -16,6 +16,9 @@ void loader_bootstrap(Thread *thread, const char *java_home, const char *append_
 
 /* The class or array class that `loader` has already been recorded as loading, or NULL. */
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);
+/* The same for ClassLoader.findLoadedClass, where the JDK's own classes count as loaded, and so are
+ * defined on the spot. NULL with nothing pending if there is none. */
+Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name);
 /* `name` has slashes, or is an array descriptor. A missing class is a NoClassDefFoundError. */
 Class *loader_load(Thread *thread, Loader *loader, Symbol *name);
 /* The same, but what ClassLoader.loadClass throws is passed on as it is, and a class that is

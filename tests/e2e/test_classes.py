@@ -113,6 +113,22 @@ class BootLoader(TallyTest):
         outcome = self.assert_like_java("--patch-module", "java.base=patch", "Main")
         self.assertEqual(outcome.stdout, "patched")
 
+    def test_classes_of_the_other_built_in_loaders(self) -> None:
+        self.compile("Main", """
+            class Main {
+                public static void main(String[] args) throws Exception {
+                    for (String name : args) {
+                        Class<?> c = Class.forName(name);
+                        ClassLoader loader = c.getClassLoader();
+                        System.out.println(java.util.Arrays.asList(
+                            loader.getName(), loader.getDefinedPackage(c.getPackageName()),
+                            c.getProtectionDomain().getCodeSource(), loader.loadClass(name) == c));
+                    }
+                }
+            }""")
+        self.assert_like_java("Main", "java.sql.Date", "javax.sql.RowSet", "java.sql.Array",
+                              "com.sun.source.tree.Tree", "com.sun.source.util.Plugin")
+
     def test_verbose_class(self) -> None:
         self.compile("Main", """
             class Main {

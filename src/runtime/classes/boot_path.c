@@ -110,3 +110,9 @@ PathClass boot_path_find(Thread *thread, const Symbol *module, const Symbol *cla
   thread_end_safe(thread, &segment);
   return found;
 }
+
+bool boot_path_patches(const Symbol *module) {
+  for (uint32_t i = 0; i < entry_count; i++)
+    if (entries[i].module == module) return true;
+  return false;
+}

@@ -14,3 +14,4 @@ typedef struct PathClass {
 void boot_path_init(const char *append_path, const char *const *patches, uint32_t patch_count);
 /* Searches the patches of `module` or, if that is NULL, the appended path. Never throws. */
 PathClass boot_path_find(Thread *thread, const Symbol *module, const Symbol *class_name);
+bool boot_path_patches(const Symbol *module);

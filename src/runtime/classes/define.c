@@ -7,7 +7,6 @@
 #include "runtime/classes/dictionary.h"
 #include "runtime/classes/fields.h"
 #include "runtime/classes/hierarchy.h"
-#include "runtime/classes/image.h"
 #include "runtime/classes/lifetime.h"
 #include "runtime/classes/methods.h"
 #include "runtime/classes/mirror.h"
@@ -171,11 +170,8 @@ static Class *define(Thread *thread, Definition definition, bool may_race) {
   if (can_have_mirror && !mirror_create(thread, class, definition.source.protection_domain))
     return NULL;
   Class *winner = dictionary_add(thread, loader, class, may_race);
-  if (winner != class) return winner;
-  announce(thread, class, &definition);
-  Object *class_loader = loader_object(loader);
-  if (class_loader) known_call(thread, KNOWN_ClassLoader_addClass, class_loader, class->mirror);
-  return exception_pending(thread) ? NULL : class;
+  if (winner == class) announce(thread, class, &definition);
+  return winner;
 }
 
 Class *define_found_class(Thread *thread, Loader *loader, ClassSource source, Storage storage) {
@@ -186,27 +182,8 @@ void define_late_mirror(Thread *thread, Class *class) {
   if (mirror_create(thread, class, NULL)) lifetime_keep(thread, class->lifetime, class->mirror);
 }
 
-/* The platform and application loaders read the JDK's other modules in Java. What they bring is as
- * good as the boot loader's classes if the image has the very same bytes. */
-static void recognize_jdk_class(Definition *definition) {
-  ClassSource *source = &definition->source;
-  if (!loader_is_built_in(definition->loader) || !source->name) return;
-  size_t length = strlen(source->name);
-  if (length > SYMBOL_MAX_LENGTH) return;
-  const Symbol *name = symbol_intern(source->name, length);
-  const Package *package = package_find(definition->loader, name);
-  if (!package || !package->module->name) return;
-  ImageClass found = image_find(package->module->name, name);
-  if (!found.bytes || found.is_compressed || found.length != source->length ||
-      memcmp(found.bytes, source->bytes, found.length) != 0)
-    return;
-  source->bytes = found.bytes;
-  definition->storage = BYTES_IN_IMAGE;
-}
-
 Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
   Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL};
-  recognize_jdk_class(&definition);
   Object *class_loader = loader_object(loader);
   if (loader->is_serial) monitor_enter(thread, class_loader);
   Class *class = define(thread, definition, false);

@@ -12,5 +12,3 @@ void dictionary_enlist(Class *class);
 
 /* What resolution would find, if that is certain without running any code; otherwise NULL. */
 Class *loader_find_visible(Loader *loader, const Symbol *name);
-/* Whether there is a security manager, which loaders consult. */
-bool loader_is_supervised(void);

@@ -2,6 +2,7 @@
 
 #include "runtime/classes/arrays.h"
 #include "runtime/classes/boot_path.h"
+#include "runtime/classes/built_in.h"
 #include "runtime/classes/define.h"
 #include "runtime/classes/dictionary.h"
 #include "runtime/classes/image.h"
@@ -101,61 +102,7 @@ void loader_bootstrap(Thread *thread, const char *java_home, const char *append_
     if (type != TYPE_REFERENCE) give_late_mirrors(thread, class_primitive(type));
 }
 
-/* ---- The boot loader ---- */
-
-static Class *load_from_path(Thread *thread, const Symbol *module, const Symbol *name,
-                             const char **origin) {
-  PathClass found = boot_path_find(thread, module, name);
-  if (!found.bytes) return NULL;
-  *origin = found.origin;
-  ClassSource source = {name->text, found.bytes, found.length, NULL, found.origin};
-  Class *class = define_found_class(thread, boot_loader, source, BYTES_BORROWED);
-  free(found.bytes);
-  return class;
-}
-
-static Class *load_from_image(Thread *thread, const Module *module, const Symbol *name,
-                              const char *origin) {
-  ImageClass found = image_find(module->name, name);
-  if (!found.bytes) return NULL;
-  ClassSource source = {name->text, found.bytes, found.length, NULL, origin};
-  if (!found.is_compressed) return define_found_class(thread, boot_loader, source, BYTES_IN_IMAGE);
-  uint8_t *bytes = image_expand(module->name, name, &source.length);
-  source.bytes = bytes;
-  Class *class = define_found_class(thread, boot_loader, source, BYTES_OF_JDK);
-  free(bytes);
-  return class;
-}
-
-/* A package of a named module is looked for only there, and any other only on the appended path. */
-static Class *load_boot_class(Thread *thread, const Symbol *name) {
-  const Module *module = packages_java_base();
-  if (module_is_defined(module)) {
-    const Package *package = package_find(boot_loader, name);
-    module = package ? package->module : &boot_loader->unnamed;
-  }
-  const char *origin = module->location ? module->location->text : "jrt:/java.base";
-  Class *class = load_from_path(thread, module->name, name, &origin);
-  if (!class && module->name && !exception_pending(thread))
-    class = load_from_image(thread, module, name, origin);
-  if (class && !class->package->location) class->package->location = symbol_from_text(origin);
-  return class;
-}
-
 /* ---- Java's loaders ---- */
-
-bool loader_is_supervised(void) {
-  const Class *system = known_class_now(KNOWN_System);
-  return system && known_get(system->mirror, KNOWN_System_security);
-}
-
-/* Whether all that loadClass would do is pass the name on to the boot loader. The JDK's own loaders
- * do so for the packages of its modules. */
-static bool defers_to_boot(const Loader *loader, const Symbol *name) {
-  if (!loader_is_built_in(loader) || loader_is_supervised()) return false;
-  const Package *package = package_find(boot_loader, name);
-  return package && package->module->name;
-}
 
 static Object *dotted_name(Thread *thread, const Symbol *name) {
   char *text = checked_strdup(name->text);
@@ -179,11 +126,6 @@ static Class *call_load_class(Thread *thread, Loader *loader, const Symbol *name
 }
 
 static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
-  if (defers_to_boot(loader, name)) {
-    Class *class = loader_try_load(thread, boot_loader, name);
-    if (class) return dictionary_add(thread, loader, class, true);
-    if (exception_pending(thread)) return NULL;
-  }
   if (!loader->is_serial) return call_load_class(thread, loader, name);
   Object *class_loader = loader_object(loader);
   monitor_enter(thread, class_loader);
@@ -193,8 +135,17 @@ static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
   return class;
 }
 
+/* NULL with nothing pending if it takes Java code to tell. */
+static Class *load_without_java(Thread *thread, Loader *loader, Symbol *name) {
+  Loader *owner = loader == boot_loader ? loader : built_in_owner(loader, name);
+  if (!owner) return NULL;
+  Class *class = map_get(&owner->classes, name);
+  if (!class) class = built_in_define(thread, owner, name);
+  return class && class->loader != loader ? dictionary_add(thread, loader, class, true) : class;
+}
+
 bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, Object *domain) {
-  if (loader == boot_loader || !domain || !loader_is_supervised()) return true;
+  if (loader == boot_loader || !domain || !loaders_are_supervised()) return true;
   while (class->component) class = class->component;
   if (class_is_primitive(class)) return true;
   known_call(thread, KNOWN_ClassLoader_checkPackageAccess, loader_object(loader), class->mirror,
@@ -249,8 +200,9 @@ Class *loader_find_visible(Loader *loader, const Symbol *name) {
   }
   Class *class = map_get(&loader->classes, name);
   if (class || loader == boot_loader) return class;
-  class = map_get(&boot_loader->classes, name);
-  return class && defers_to_boot(loader, name) ? dictionary_add(NULL, loader, class, true) : NULL;
+  const Loader *owner = built_in_owner(loader, name);
+  class = owner && owner != loader ? map_get(&owner->classes, name) : NULL;
+  return class ? dictionary_add(NULL, loader, class, true) : NULL;
 }
 
 Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name) {
@@ -263,8 +215,14 @@ Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name) {
   }
   Class *class = map_get(&loader->classes, name);
   if (LIKELY(class)) return class;
-  return loader == boot_loader ? load_boot_class(thread, name)
-                               : load_through_java(thread, loader, name);
+  class = load_without_java(thread, loader, name);
+  if (class || loader == boot_loader || exception_pending(thread)) return class;
+  return load_through_java(thread, loader, name);
+}
+
+Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name) {
+  Class *class = loader_find_loaded(loader, name);
+  return class || !loader_is_built_in(loader) ? class : built_in_define(thread, loader, name);
 }
 
 static NOINLINE void report_missing(Thread *thread, const Symbol *name) {

@@ -1,6 +1,6 @@
 #include "runtime/classes/names.h"
 
-#include "runtime/classes/records.h"
+#include "runtime/classes/packages.h"
 #include "runtime/module.h"
 #include "runtime/strings.h"
 
@@ -120,9 +120,7 @@ Name loader_describe(const Loader *loader) {
 static Name describe_module(const Module *module) {
   Name loader = loader_describe(module->loader);
   if (!module->name) return name_format("unnamed module of loader %s", loader.text);
-  bool is_jdk = loader_is_built_in(module->loader) && module->location &&
-                !strncmp(module->location->text, "jrt:/", strlen("jrt:/"));
-  const char *version = module->version && !is_jdk ? module->version->text : "";
+  const char *version = module->version && !module_is_in_image(module) ? module->version->text : "";
   return name_format("module %s%s%s of loader %s", module->name->text, *version ? "@" : "", version,
                      loader.text);
 }

@@ -17,13 +17,22 @@ void packages_bootstrap(Loader *boot) {
 
 Module *packages_java_base(void) { return java_base; }
 
+bool module_is_in_image(const Module *module) {
+  return loader_is_built_in(module->loader) && module->location &&
+         !strncmp(module->location->text, "jrt:/", strlen("jrt:/"));
+}
+
 static size_t package_name_length(const Symbol *class_name) {
   const char *slash = memrchr(class_name->text, '/', class_name->length);
   return slash ? (size_t)(slash - class_name->text) : 0;
 }
 
+const Symbol *package_name_of(const Symbol *class_name) {
+  return symbol_find(class_name->text, package_name_length(class_name));
+}
+
 Package *package_find(const Loader *loader, const Symbol *class_name) {
-  const Symbol *name = symbol_find(class_name->text, package_name_length(class_name));
+  const Symbol *name = package_name_of(class_name);
   return name ? map_get(&loader->packages, name) : NULL;
 }
 

@@ -8,6 +8,11 @@ void packages_bootstrap(Loader *boot);
 Module *packages_java_base(void);
 static inline bool module_is_defined(const Module *module) { return LOAD_ACQUIRE(&module->object); }
 
+/* Whether it is one of the JDK's own, in its usual loader. */
+bool module_is_in_image(const Module *module);
+
+/* The name of a class's package; NULL if no loader has such a package. */
+const Symbol *package_name_of(const Symbol *class_name);
 /* The package that a class of this name would be in, or NULL if `loader` has no such package. */
 Package *package_find(const Loader *loader, const Symbol *class_name);
 /* The same, but a new package joins the unnamed module. */

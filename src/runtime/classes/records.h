@@ -15,6 +15,7 @@ struct Module {
   Symbol *location;
   Loader *loader;
   const Ref *object; /* of a named module, and of the boot loader's unnamed one */
+  const Ref *domain; /* of its classes, if the VM finds them for a Java loader: see built_in.c */
   Map reads;         /* a set of Modules */
   bool is_open;
   bool reads_all_unnamed;
@@ -24,7 +25,7 @@ struct Module {
 struct Package {
   Symbol *name;
   Module *module;
-  Symbol *location; /* where the boot loader last found one of its classes */
+  Symbol *location; /* where the VM itself first found one of its classes */
   Map exported_to;  /* a set of Modules */
   bool is_exported_to_all;
   bool is_exported_to_unnamed;

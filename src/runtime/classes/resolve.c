@@ -7,6 +7,7 @@
 
 #include "runtime/access.h"
 #include "runtime/classes/access_errors.h"
+#include "runtime/classes/built_in.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/dictionary.h"
 #include "runtime/classes/names.h"
@@ -39,7 +40,7 @@ static void *find_class(Thread *thread, Class *from, uint32_t index) {
     class = loader_load(thread, from->loader, name);
     Object *domain = known_get(from->mirror, KNOWN_Class_protection_domain);
     if (class && !loader_check_package_access(thread, from->loader, class, domain)) return NULL;
-  } else if (from->loader->kind == LOADER_BOOT || !loader_is_supervised()) {
+  } else if (from->loader->kind == LOADER_BOOT || !loaders_are_supervised()) {
     class = loader_find_visible(from->loader, name);
   }
   return class && access_check_class(thread, from, class) ? class : NULL;

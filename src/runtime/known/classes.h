@@ -96,6 +96,9 @@
   X(DirectBuffer, "sun/nio/ch")                                \
   X(AccessControlContext, "java/security")                     \
   X(AccessController, "java/security")                         \
+  X(CodeSource, "java/security")                               \
+  X(SecureClassLoader, "java/security")                        \
+  X(URL, "java/net")                                           \
   X(ProtectionDomain, "java/security")                         \
   X(UnsafeConstants, "jdk/internal/misc")                      \
   X(Signal, "jdk/internal/misc")                               \

@@ -26,11 +26,16 @@
   X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V")                       \
   X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V")                         \
   X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")                 \
-  X(ClassLoader, addClass, "addClass", "(Ljava/lang/Class;)V")                                    \
+  X(ClassLoader, getNamedPackage, "getNamedPackage",                                              \
+    "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;")                             \
   X(ClassLoader, findNative, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J")        \
   X(ClassLoader, checkPackageAccess, "checkPackageAccess",                                        \
     "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V")                                       \
   X(ClassLoader, getSystemClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;")       \
+  X(SecureClassLoader, getProtectionDomain, "getProtectionDomain",                                \
+    "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;")                               \
+  X(CodeSource, new, "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V")                    \
+  X(URL, new, "<init>", "(Ljava/lang/String;)V")                                                  \
   X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;")                         \
   X(Finalizer, register, "register", "(Ljava/lang/Object;)V")                                     \
   X(DirectByteBuffer, new, "<init>", "(JI)V")                                                     \
