@@ -122,12 +122,13 @@ static bool check_handler(Format *format, Body *body) {
   uint32_t start = reader_u16(&body->in);
   uint32_t end = reader_u16(&body->in);
   uint32_t target = reader_u16(&body->in);
-  uint32_t catch_type;
-  if (!take_optional(format, body, CONSTANT_Class, &catch_type)) return false;
+  uint32_t catch_type = reader_u16(&body->in);
   if (start >= end || end > format->code_length) {
     return format_fail(format, "Illegal exception table range");
   }
-  return target < format->code_length || format_fail(format, "Illegal exception table handler");
+  if (target >= format->code_length) return format_fail(format, "Illegal exception table handler");
+  return catch_type == 0 || pool_tag(format->file, catch_type) == CONSTANT_Class ||
+         format_fail(format, "Catch type in exception table has bad constant type");
 }
 
 static bool check_line(Format *format, Body *body) {

@@ -20,8 +20,9 @@ static bool take_slot(Verifier *v, VType expected, VType *actual) {
 }
 
 bool frame_take(Verifier *v, VType expected, VType *actual) {
-  return (!vtype_has_half(expected) || take_slot(v, VTYPE_HALF, actual)) &&
-         take_slot(v, expected, actual);
+  if (!vtype_has_half(expected)) return take_slot(v, expected, actual);
+  if (v->method.frame.depth < 2) return verify_fail(v, "Operand stack underflow");
+  return take_slot(v, VTYPE_HALF, actual) && take_slot(v, expected, actual);
 }
 
 bool frame_pop(Verifier *v, VType expected) {
@@ -34,7 +35,7 @@ bool frame_load(Verifier *v, uint32_t local, VType expected, VType *actual) {
   bool has_half = vtype_has_half(expected);
   if (local + has_half >= m->code.max_locals) {
     return verify_fail(v, has_half ? "get long/double overflows locals"
-                                   : "Illegal local variable number");
+                                   : "Local variable table overflow");
   }
   *actual = locals_get(&m->space, m->frame.locals, local);
   return vtype_expect(v, expected, *actual, "locals", local) ||

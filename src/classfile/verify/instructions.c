@@ -83,7 +83,8 @@ static uint32_t dimensions(VType type) { return (uint32_t)strspn(vtype_name(type
 
 static bool verify_newarray(Verifier *v) {
   uint8_t element = operands(v)[0];
-  if (element < TYPE_BOOLEAN || element > TYPE_LONG) return verify_fail(v, "Bad instruction");
+  if (element < TYPE_BOOLEAN || element > TYPE_LONG)
+    return verify_fail(v, "Illegal newarray instruction");
   const char name[] = {'[', type_letter(element), '\0'};
   return frame_pop(v, VTYPE_INT) && frame_push(v, vtype_of_text(name));
 }
@@ -102,7 +103,7 @@ static bool verify_multianewarray(Verifier *v, uint32_t index) {
   VType array = vtype_of_class(v, index);
   uint32_t count = operands(v)[2];
   if (!vtype_is_array(array)) {
-    return verify_fail(v, "Illegal constant pool index %u in multianewarray instruction", index);
+    return verify_fail(v, "Illegal constant pool index in multianewarray instruction");
   }
   if (count == 0 || count > dimensions(array)) {
     return verify_fail(v, "Illegal dimension in multianewarray instruction: %u", count);

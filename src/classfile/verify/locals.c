@@ -52,14 +52,10 @@ Locals *locals_set(LocalsSpace *space, Locals *locals, uint32_t index, VType typ
   return locals;
 }
 
-bool locals_have_uninitialized(const Locals *locals) {
-  return locals && locals->uninitialized_count > 0;
-}
-
 /* Sets `*root`'s locals that `node` shows to be `uninitialized`. `node` starts at `first`. */
 static void initialize(LocalsSpace *space, Locals **root, const Locals *node, uint32_t height,
                        uint32_t first, VType uninitialized, VType type) {
-  if (!locals_have_uninitialized(node)) return;
+  if (!node || node->uninitialized_count == 0) return;
   space->steps++;
   for (uint32_t i = 0; i < FANOUT; i++) {
     uint32_t index = first + (i << FANOUT_SHIFT * height);

@@ -25,8 +25,6 @@ Locals *locals_initialize(LocalsSpace *space, Locals *locals, VType uninitialize
 /* Makes all trees so far immutable. */
 static inline void locals_freeze(LocalsSpace *space) { space->generation++; }
 
-bool locals_have_uninitialized(const Locals *locals);
-
 /* Whether `accepts` holds wherever the two differ and `to` is not top. Freezes. */
 typedef bool LocalTest(void *context, uint32_t index, VType to, VType from);
 bool locals_accept(LocalsSpace *space, Locals *to, const Locals *from, LocalTest *accepts,

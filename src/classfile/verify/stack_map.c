@@ -41,7 +41,6 @@ static bool read_type(MapReader *r, VType *type) {
   if (r->in.overran || tag > ITEM_UNINITIALIZED) return malformed(r, "bad verification type");
   if (tag < ITEM_OBJECT) {
     *type = simple[tag];
-    r->frame.is_this_uninitialized |= *type == VTYPE_UNINITIALIZED_THIS;
     return true;
   }
   uint32_t operand = reader_u16(&r->in);
@@ -81,7 +80,6 @@ static bool chop_locals(MapReader *r, uint32_t count) {
     r->uninitialized_this_count -= type == VTYPE_UNINITIALIZED_THIS;
     count -= type != VTYPE_HALF;
   }
-  r->frame.is_this_uninitialized = r->uninitialized_this_count > 0;
   return true;
 }
 
@@ -127,6 +125,7 @@ static bool read_frames(MapReader *r) {
     }
     TypeFrame *frame = ARENA_NEW(&m->arena, TypeFrame, 1);
     *frame = r->frame;
+    frame->is_this_uninitialized = r->uninitialized_this_count > 0;
     m->positions[bci].frame = frame;
   }
   locals_freeze(&m->space);
@@ -190,18 +189,8 @@ const TypeFrame *stack_map_at_target(Verifier *v, uint32_t target) {
   return frame;
 }
 
-static bool has_uninitialized(const TypeFrame *frame) {
-  bool found = locals_have_uninitialized(frame->locals);
-  for (uint32_t i = 0; i < frame->depth; i++) found |= vtype_is_uninitialized(frame->stack[i]);
-  return found;
-}
-
 bool stack_map_check_jump(Verifier *v, uint32_t target) {
   const TypeFrame *frame = stack_map_at_target(v, target);
-  if (!frame) return false;
-  if (!stack_map_accepts(v, frame, &v->method.frame)) {
-    return verify_fail(v, "Inconsistent stackmap frames at branch target %u", target);
-  }
-  return target >= v->method.bci || !has_uninitialized(&v->method.frame) ||
-         verify_fail(v, "Uninitialized object exists on backward branch %u", target);
+  return frame && (stack_map_accepts(v, frame, &v->method.frame) ||
+                   verify_fail(v, "Inconsistent stackmap frames at branch target %u", target));
 }

@@ -20,7 +20,15 @@ public class Sample extends FilterInputStream {
     }
 
     Sample(int count) {
-        this(null, count > 0);
+        this(null, switch (count) {
+            case 0 -> false;
+            default -> {
+                while (count > 10) { // a loop while `this` is uninitialized
+                    count /= 2;
+                }
+                yield count > 5;
+            }
+        });
     }
 
     int protectedMembers(Sample other, FilterInputStream filter, int[] array) throws Exception {
