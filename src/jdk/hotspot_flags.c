@@ -18,12 +18,20 @@ static uint64_t assumed_memory_bytes;
 static double heap_percentage = 25;
 static double small_heap_percentage = 50;
 
+/* The stock JVM rounds up like this, and a program that just fits there must fit here. */
+static uint64_t round_to_regions(uint64_t heap_bytes) {
+  enum { REGION_COUNT = 2048 };
+  uint64_t region_bytes = 2 * MB;
+  while (region_bytes * REGION_COUNT < heap_bytes) region_bytes *= 2;
+  return align_up(heap_bytes, region_bytes);
+}
+
 uint64_t hotspot_default_heap_bytes(void) {
   double memory_bytes = (double)(assumed_memory_bytes ? assumed_memory_bytes : os_memory_bytes());
   uint64_t small_bytes = (uint64_t)(memory_bytes * small_heap_percentage / 100);
   if (small_bytes < SMALL_HEAP_BYTES) return small_bytes;
   uint64_t share_bytes = (uint64_t)MIN(memory_bytes * heap_percentage / 100, (double)HEAP_LIMIT);
-  return MAX(share_bytes, SMALL_HEAP_BYTES);
+  return round_to_regions(MAX(share_bytes, SMALL_HEAP_BYTES));
 }
 
 static bool is_listed(const char *names, const char *name) {

@@ -90,7 +90,7 @@ class Limits(ProbeTest):
         self.assertEqual(self.answer("-XX:MaxRAM=1g -XX:MaxRAMPercentage=37.5", "heap"), "384")
         self.assertEqual(self.answer("-Xmx16m", "fill"), "Java heap space")
         stock = self.output(self.java(*self.words("", "heap")))
-        self.assertGreaterEqual(int(self.answer("", "heap")), int(stock) - 2)
+        self.assertGreaterEqual(int(self.answer("", "heap")), int(stock))
 
     def test_exit_when_out_of_memory(self) -> None:
         outcome = self.assert_like_java(*self.words("-Xmx16m -XX:+ExitOnOutOfMemoryError", "fill"))
