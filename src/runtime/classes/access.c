@@ -38,15 +38,18 @@ Name access_module_obstacle(Thread *thread, const Class *from, const Class *clas
                      reason.text);
 }
 
-bool access_check_class(Thread *thread, const Class *from, const Class *class) {
-  if (LIKELY(access_allows_class(from, class))) return true;
-  class = element_class(class);
+static COLD bool reject_class(Thread *thread, const Class *from, const Class *class) {
   if (class->access & ACC_PUBLIC)
     return refuse(thread, KNOWN_IllegalAccessError, "%s",
                   access_module_obstacle(thread, from, class).text);
   return refuse(thread, KNOWN_IllegalAccessError, "failed to access class %s from class %s (%s)",
                 class_java_name(class).text, class_java_name(from).text,
                 class_describe_places(class, from).text);
+}
+
+bool access_check_class(Thread *thread, const Class *from, const Class *class) {
+  return LIKELY(access_allows_class(from, class)) ||
+         reject_class(thread, from, element_class(class));
 }
 
 /* ---- Nests and sealed classes ---- */

@@ -52,7 +52,7 @@ void throw_classfile_error(Thread *thread, const ClassFileError *error) {
   if (class) throw_with_cause(thread, class, error->message, NULL);
 }
 
-static const ClassFile *parse(Thread *thread, const Definition *definition) {
+static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definition) {
   ClassSource source = definition->source;
   MetaArena *arena = &definition->lifetime->data;
   if (definition->storage != BYTES_IN_IMAGE)
@@ -103,6 +103,12 @@ static uint16_t own_flags(const Definition *definition, const Class *draft) {
          (known_is(draft, KNOWN_MagicAccessorImpl) ? CLASS_MAGIC_ACCESSOR : 0);
 }
 
+static COLD bool reject_reserved_name(Thread *thread, const Class *draft) {
+  return refuse(thread, KNOWN_SecurityException,
+                "Class loader (instance of): %s tried to load prohibited package name: %s",
+                loader_describe(draft->loader).text, name_with_dots(draft->package->name).text);
+}
+
 static bool start_draft(Thread *thread, const Definition *definition, Class *draft) {
   const ClassFile *file = draft->file = parse(thread, definition);
   draft->name = file ? choose_name(thread, definition, file) : NULL;
@@ -115,9 +121,13 @@ static bool start_draft(Thread *thread, const Definition *definition, Class *dra
   draft->links = META_NEW(&draft->lifetime->data, ClassLinks, 1);
   draft->links->is_sealed = has_attribute(file, SEALED_VERSION, "PermittedSubclasses");
   if (draft->loader->kind <= LOADER_PLATFORM || !name_is_reserved(draft->name->text)) return true;
-  return refuse(thread, KNOWN_SecurityException,
-                "Class loader (instance of): %s tried to load prohibited package name: %s",
-                loader_describe(draft->loader).text, name_with_dots(draft->package->name).text);
+  return reject_reserved_name(thread, draft);
+}
+
+static COLD bool reject_size(Thread *thread, const Class *class) {
+  return refuse(thread, KNOWN_LinkageError,
+                "instances of %s would exceed this VM's limit of %d bytes",
+                class_java_name(class).text, MAX_INSTANCE_BYTES);
 }
 
 /* The class, complete but for its mirror, and known to nobody. */
@@ -140,20 +150,20 @@ static Class *build(Thread *thread, const Definition *definition) {
   fields_build(class);
   hierarchy_describe(class);
   if (class->shape.instance_bytes <= MAX_INSTANCE_BYTES) return class;
-  throw_format(thread, KNOWN_LinkageError,
-               "instances of %s would exceed this VM's limit of %d bytes",
-               class_java_name(class).text, MAX_INSTANCE_BYTES);
+  reject_size(thread, class);
   return NULL;
+}
+
+static COLD void log_definition(const Class *class, const char *origin) {
+  lifetime_log("load", "%s source: %s", class_java_name(class).text,
+               origin ? origin : "__JVM_DefineClass__");
 }
 
 static void announce(Thread *thread, Class *class, const Definition *definition) {
   hierarchy_announce(thread, class);
   stat_add(&classes_defined, 1);
   stat_add(&class_bytes, class->file->length);
-  if (!loader_settings.verbose) return;
-  const char *origin = definition->source.origin;
-  lifetime_log("load", "%s source: %s", class_java_name(class).text,
-               origin ? origin : "__JVM_DefineClass__");
+  if (loader_settings.verbose) log_definition(class, definition->source.origin);
 }
 
 /* With `may_race`, a class that the loader has gained meanwhile is the result, and no error. */

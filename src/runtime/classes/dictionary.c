@@ -13,15 +13,15 @@ void dictionary_enlist(Class *class) {
   hierarchy_add(class);
 }
 
-static NOINLINE void reject_duplicate(Thread *thread, const Loader *loader, const Class *present) {
+static COLD void reject_duplicate(Thread *thread, const Loader *loader, const Class *present) {
   throw_format(thread, KNOWN_LinkageError,
                "loader %s attempted duplicate %s definition for %s. (%s)",
                loader_describe(loader).text, name_of_kind(present), class_java_name(present).text,
                name_place_and_parent(present).text);
 }
 
-static NOINLINE void reject_violation(Thread *thread, const Loader *loader, const Class *class,
-                                      const Class *required) {
+static COLD void reject_violation(Thread *thread, const Loader *loader, const Class *class,
+                                  const Class *required) {
   throw_format(
       thread, KNOWN_LinkageError,
       "loader constraint violation: loader %s wants to load %s %s. A different %s with the "

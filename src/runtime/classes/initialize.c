@@ -72,7 +72,7 @@ static Name describe_failure(const Thread *thread, const Object *exception) {
 
 /* Keeps a summary of the pending exception, as the cause for all later attempts. With the stack or
  * the heap exhausted there is none. */
-static NOINLINE void remember_failure(Thread *thread, Class *class) {
+static COLD void remember_failure(Thread *thread, Class *class) {
   Object *exception = exception_take(thread);
   Class *summary_class = known_class(thread, KNOWN_ExceptionInInitializerError);
   if (summary_class)
@@ -109,7 +109,7 @@ static bool run_initializer(Thread *thread, Class *class) {
   return !has_failed;
 }
 
-static NOINLINE bool reject_erroneous(Thread *thread, const Class *class) {
+static COLD bool reject_erroneous(Thread *thread, const Class *class) {
   const Ref *cause = class->links->initialization_error;
   Class *error = known_class(thread, KNOWN_NoClassDefFoundError);
   if (error)

@@ -13,32 +13,35 @@ static bool verify(Thread *thread, Class *class) {
   return class->links->is_trusted || verification_run(thread, class);
 }
 
+static COLD bool reject_override(Thread *thread, const Method *method, const Class *super,
+                                 const Symbol *type) {
+  const Class *class = method->holder;
+  return refuse(thread, KNOWN_LinkageError,
+                "loader constraint violation for class %s: when selecting overriding method '%s' "
+                "the class loader %s of the selected method's type %s, and the class loader %s for "
+                "its super type %s have different Class objects for the type %s used in the "
+                "signature (%s; %s)",
+                class_java_name(class).text, method_java_name(method).text,
+                loader_describe(class->loader).text, class_java_name(class).text,
+                loader_describe(super->loader).text, class_java_name(super).text,
+                name_with_dots(type).text, name_place_and_parent(class).text,
+                name_place_and_parent(super).text);
+}
+
 /* JVMS 5.4.2: a method and what it overrides must mean the same by their descriptor. */
 static bool constrain_override(Thread *thread, const Class *class, const Method *method) {
   for (const Method *inherited = NULL; (inherited = next_overridden(class, method, inherited));) {
     const Class *super = inherited->holder;
     const Symbol *type = constraints_impose(method->descriptor, class->loader, super->loader);
     if (!type) continue;
-    return refuse(
-        thread, KNOWN_LinkageError,
-        "loader constraint violation for class %s: when selecting overriding method '%s' "
-        "the class loader %s of the selected method's type %s, and the class loader %s for "
-        "its super type %s have different Class objects for the type %s used in the "
-        "signature (%s; %s)",
-        class_java_name(class).text, method_java_name(method).text,
-        loader_describe(class->loader).text, class_java_name(class).text,
-        loader_describe(super->loader).text, class_java_name(super).text, name_with_dots(type).text,
-        name_place_and_parent(class).text, name_place_and_parent(super).text);
+    return reject_override(thread, method, super, type);
   }
   return true;
 }
 
-static bool constrain_implementation(Thread *thread, Class *class, Method *method) {
-  const Method *selected = select_method_now(class, method);
-  if (!selected) return true;
-  const Class *interface = method->holder, *holder = selected->holder;
-  const Symbol *type = constraints_impose(method->descriptor, interface->loader, holder->loader);
-  if (!type) return true;
+static COLD bool reject_implementation(Thread *thread, const Class *class, const Method *method,
+                                       const Class *holder, const Symbol *type) {
+  const Class *interface = method->holder;
   return refuse(thread, KNOWN_LinkageError,
                 "loader constraint violation in interface itable initialization for class %s: when "
                 "selecting method '%s' the class loader %s for super interface %s, and the class "
@@ -49,6 +52,15 @@ static bool constrain_implementation(Thread *thread, Class *class, Method *metho
                 loader_describe(holder->loader).text, name_of_kind(holder),
                 class_java_name(holder).text, name_with_dots(type).text,
                 name_place_and_parent(interface).text, name_place_and_parent(holder).text);
+}
+
+static bool constrain_implementation(Thread *thread, Class *class, Method *method) {
+  const Method *selected = select_method_now(class, method);
+  if (!selected) return true;
+  const Class *interface = method->holder, *holder = selected->holder;
+  const Symbol *type = constraints_impose(method->descriptor, interface->loader, holder->loader);
+  if (!type) return true;
+  return reject_implementation(thread, class, method, holder, type);
 }
 
 static bool needs_constraints(const Method *method) {

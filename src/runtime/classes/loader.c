@@ -225,7 +225,7 @@ Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name) {
   return class || !loader_is_built_in(loader) ? class : built_in_define(thread, loader, name);
 }
 
-static NOINLINE void report_missing(Thread *thread, const Symbol *name) {
+static COLD void report_missing(Thread *thread, const Symbol *name) {
   const Class *not_found = known_class_now(KNOWN_ClassNotFoundException);
   if (exception_pending(thread) && !(not_found && object_is_instance(thread->exception, not_found)))
     return;

@@ -36,7 +36,7 @@ const Method *next_overridden(const Class *class, const Method *method, const Me
   return NULL;
 }
 
-static NOINLINE bool reject_override(Thread *thread, const Class *class, const Method *inherited) {
+static COLD bool reject_override(Thread *thread, const Class *class, const Method *inherited) {
   throw_format(thread, KNOWN_IncompatibleClassChangeError, "class %s overrides final method %s",
                class_java_name(class).text, method_full_name(inherited).text);
   return false;

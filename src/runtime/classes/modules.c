@@ -62,7 +62,7 @@ static const Package *find_taken_package(const Module *module, PackageNames name
   return NULL;
 }
 
-static void reject_package(Thread *thread, const Module *module, const Package *taken) {
+static COLD void reject_package(Thread *thread, const Module *module, const Package *taken) {
   const Symbol *owner = taken->module->name;
   Name place =
       owner ? name_format("another module, %s,", owner->text) : (Name){"the unnamed module"};

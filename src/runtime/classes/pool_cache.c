@@ -116,7 +116,7 @@ static uint32_t record_failure(Thread *thread, Class *class, const Object *error
   return new_outcome(class, (Outcome){.failure = slot});
 }
 
-static NOINLINE void *settle_failure(Thread *thread, Class *class, PoolKey key) {
+static COLD void *settle_failure(Thread *thread, Class *class, PoolKey key) {
   const Class *linkage_error = known_class_now(KNOWN_LinkageError);
   if (!linkage_error || !object_is_instance(thread->exception, linkage_error)) return NULL;
   Object *error = exception_take(thread);

@@ -78,8 +78,8 @@ static bool is_accessible(Thread *thread, const MemberQuery *query, Class *holde
 }
 
 /* `what` describes the member. */
-static void reject_access(Thread *thread, const Class *caller, const Class *holder, uint16_t access,
-                          Name what) {
+static COLD void reject_access(Thread *thread, const Class *caller, const Class *holder,
+                               uint16_t access, Name what) {
   throw_format(thread, KNOWN_IllegalAccessError, "class %s tried to access %s%s%s (%s)%s",
                class_java_name(caller).text, access & ACC_ABSTRACT ? "abstract " : "",
                visibility(access), what.text, class_describe_places(caller, holder).text,
@@ -95,8 +95,8 @@ static const Symbol *constrain(const MemberQuery *query, const Class *holder) {
 
 /* ---- Fields ---- */
 
-static NOINLINE void reject_field_type(Thread *thread, const Class *caller, const Field *field,
-                                       const Symbol *type) {
+static COLD void reject_field_type(Thread *thread, const Class *caller, const Field *field,
+                                   const Symbol *type) {
   const Class *holder = field->holder;
   throw_format(thread, KNOWN_LinkageError,
                "loader constraint violation: when resolving field \"%s\" of type %s, the class "
@@ -108,7 +108,7 @@ static NOINLINE void reject_field_type(Thread *thread, const Class *caller, cons
                name_place_and_parent(caller).text, name_place_and_parent(holder).text);
 }
 
-static NOINLINE void reject_field_access(Thread *thread, const Class *caller, const Field *field) {
+static COLD void reject_field_access(Thread *thread, const Class *caller, const Field *field) {
   reject_access(thread, caller, field->holder, field->access & (ACC_PRIVATE | ACC_PROTECTED),
                 name_format("field %s.%s", class_java_name(field->holder).text, field->name->text));
 }
@@ -135,14 +135,20 @@ static void *find_field(Thread *thread, Class *from, uint32_t index) {
 
 static const char *staticness(bool is_static) { return is_static ? "static" : "non-static"; }
 
-static NOINLINE Field *reject_staticness(Thread *thread, const Class *named, const Field *field) {
+static COLD Field *reject_staticness(Thread *thread, const Class *named, const Field *field) {
   refuse(thread, KNOWN_IncompatibleClassChangeError, "Expected %s field %s.%s",
          staticness(!field_is_static(field)), class_java_name(named).text, field->name->text);
   return NULL;
 }
 
-static bool check_final_store(Thread *thread, const Method *from, const Class *named,
-                              const Field *field) {
+static bool may_store_final(const Method *from, const Field *field) {
+  const Symbol *initializer = field_is_static(field) ? SYMBOL("<clinit>") : SYMBOL("<init>");
+  return field->holder == from->holder &&
+         (from->name == initializer || from->holder->file->major_version < STRICT_FINALS_VERSION);
+}
+
+static COLD bool reject_final_store(Thread *thread, const Method *from, const Class *named,
+                                    const Field *field) {
   bool is_static = field_is_static(field);
   if (field->holder != from->holder)
     return refuse(thread, KNOWN_IllegalAccessError,
@@ -150,14 +156,11 @@ static bool check_final_store(Thread *thread, const Method *from, const Class *n
                   "field's declaring class",
                   staticness(is_static), class_java_name(named).text, field->name->text,
                   class_java_name(from->holder).text);
-  const Symbol *initializer = is_static ? SYMBOL("<clinit>") : SYMBOL("<init>");
-  if (from->name == initializer || field->holder->file->major_version < STRICT_FINALS_VERSION)
-    return true;
   return refuse(thread, KNOWN_IllegalAccessError,
                 "Update to %s final field %s.%s attempted from a different method (%s) than the "
                 "initializer method %s ",
                 staticness(is_static), class_java_name(named).text, field->name->text,
-                from->name->text, initializer->text);
+                from->name->text, is_static ? "<clinit>" : "<init>");
 }
 
 /* The class that a member reference names, once that has been resolved. */
@@ -172,8 +175,9 @@ Field *resolve_field(Thread *thread, Method *from, uint32_t index, Opcode opcode
   if (field_is_static(field) != (opcode == OP_getstatic || opcode == OP_putstatic))
     return reject_staticness(thread, named_class(class, index), field);
   bool is_store = opcode == OP_putfield || opcode == OP_putstatic;
-  if (!is_store || !(field->access & ACC_FINAL)) return field;
-  return check_final_store(thread, from, named_class(class, index), field) ? field : NULL;
+  if (!is_store || !(field->access & ACC_FINAL) || may_store_final(from, field)) return field;
+  reject_final_store(thread, from, named_class(class, index), field);
+  return NULL;
 }
 
 Field *resolve_field_now(Method *from, uint32_t index, Opcode opcode) {
@@ -183,15 +187,15 @@ Field *resolve_field_now(Method *from, uint32_t index, Opcode opcode) {
 /* ---- Methods ---- */
 
 /* For the errors whose message is a method between two pieces of text. */
-static NOINLINE Method *reject_method(Thread *thread, KnownClass error, const char *before,
-                                      const MemberQuery *query, const char *after) {
+static COLD Method *reject_method(Thread *thread, KnownClass error, const char *before,
+                                  const MemberQuery *query, const char *after) {
   refuse(thread, error, "%s'%s'%s", before,
          name_of_method(query->class, query->name, query->descriptor).text, after);
   return NULL;
 }
 
-static NOINLINE void reject_signature(Thread *thread, const MemberQuery *query, const Class *holder,
-                                      const Symbol *type) {
+static COLD void reject_signature(Thread *thread, const MemberQuery *query, const Class *holder,
+                                  const Symbol *type) {
   const Class *caller = query->caller;
   throw_format(thread, KNOWN_LinkageError,
                "loader constraint violation: when resolving %smethod '%s' the class loader %s of "
@@ -204,8 +208,7 @@ static NOINLINE void reject_signature(Thread *thread, const MemberQuery *query, 
                name_place_and_parent(caller).text, name_place_and_parent(holder).text);
 }
 
-static NOINLINE void reject_method_access(Thread *thread, const Class *caller,
-                                          const Method *method) {
+static COLD void reject_method_access(Thread *thread, const Class *caller, const Method *method) {
   reject_access(thread, caller, method->holder, method->access,
                 name_format("method '%s'", method_java_name(method).text));
 }
@@ -230,12 +233,16 @@ static void *find_method(Thread *thread, Class *from, uint32_t index) {
   return query.class ? look_up_method(thread, &query) : NULL;
 }
 
-static bool check_class_kind(Thread *thread, const Class *named, ReferenceKind kind) {
-  bool is_interface = class_is_interface(named);
-  if (kind != (is_interface ? REF_invokeVirtual : REF_invokeInterface)) return true;
+static COLD bool reject_class_kind(Thread *thread, const Class *named, bool is_interface) {
   return refuse(thread, KNOWN_IncompatibleClassChangeError, "Found %s %s, but %s was expected",
                 is_interface ? "interface" : "class", class_java_name(named).text,
                 is_interface ? "class" : "interface");
+}
+
+static bool check_class_kind(Thread *thread, const Class *named, ReferenceKind kind) {
+  bool is_interface = class_is_interface(named);
+  if (kind != (is_interface ? REF_invokeVirtual : REF_invokeInterface)) return true;
+  return reject_class_kind(thread, named, is_interface);
 }
 
 static bool is_own_or_direct(const Class *class, const Class *interface) {
@@ -244,18 +251,28 @@ static bool is_own_or_direct(const Class *class, const Class *interface) {
   return class == interface;
 }
 
+static COLD bool reject_constructor(Thread *thread, const Class *named, const MemberQuery *query) {
+  return refuse(thread, KNOWN_NoSuchMethodError, "%s: method '%s' not found",
+                class_java_name(named).text,
+                name_of_method(NULL, query->name, query->descriptor).text);
+}
+
+static COLD Method *reject_indirect(Thread *thread, const MemberQuery *query) {
+  return reject_method(
+      thread, KNOWN_IncompatibleClassChangeError, "Interface method reference: ", query,
+      name_format(", is in an indirect superinterface of %s", class_java_name(query->caller).text)
+          .text);
+}
+
 static Method *link_special(Thread *thread, const MemberQuery *query, Method *method) {
   const Class *named = query->class, *caller = query->caller;
   if (method->name->text[0] == '<' && method->holder != named) {
-    refuse(thread, KNOWN_NoSuchMethodError, "%s: method '%s' not found",
-           class_java_name(named).text, name_of_method(NULL, query->name, query->descriptor).text);
+    reject_constructor(thread, named, query);
     return NULL;
   }
   if (caller && class_is_interface(named) && !(caller->flags & CLASS_MAGIC_ACCESSOR) &&
       !is_own_or_direct(caller, named))
-    return reject_method(
-        thread, KNOWN_IncompatibleClassChangeError, "Interface method reference: ", query,
-        name_format(", is in an indirect superinterface of %s", class_java_name(caller).text).text);
+    return reject_indirect(thread, query);
   Method *selected = select_special(thread, caller, named, method);
   const Symbol *type = selected && selected != method ? constrain(query, selected->holder) : NULL;
   if (type && thread) reject_signature(thread, query, selected->holder, type);

@@ -11,8 +11,8 @@ static const char *modifiers(const Method *method) {
 }
 
 /* `receiver` and `selected` may be NULL. */
-static NOINLINE void reject_abstract(Thread *thread, const Class *receiver, const Method *resolved,
-                                     const Method *selected) {
+static COLD void reject_abstract(Thread *thread, const Class *receiver, const Method *resolved,
+                                 const Method *selected) {
   Name start = {"Missing implementation of"}, end = {""};
   if (receiver)
     start = name_format("Receiver class %s does not define or inherit an implementation of the",
@@ -24,6 +24,11 @@ static NOINLINE void reject_abstract(Thread *thread, const Class *receiver, cons
                start.text, modifiers(resolved),
                name_of_method(NULL, resolved->name, resolved->descriptor).text,
                name_of_kind(resolved->holder), class_java_name(resolved->holder).text, end.text);
+}
+
+static COLD void reject_method(Thread *thread, KnownClass error, const Class *class,
+                               const Method *method) {
+  refuse(thread, error, "'%s'", name_of_method(class, method->name, method->descriptor).text);
 }
 
 void throw_abstract_method(Thread *thread, const Class *receiver, const Method *method) {
@@ -47,17 +52,20 @@ static Method *select_for_interface(Thread *thread, const Class *receiver, Metho
                                           ACC_STATIC | ACC_PRIVATE);
   if (!method) return select_default(thread, receiver, resolved);
   if (method->access & ACC_PUBLIC) return method;
-  refuse(thread, KNOWN_IllegalAccessError, "'%s'",
-         name_of_method(receiver, method->name, method->descriptor).text);
+  reject_method(thread, KNOWN_IllegalAccessError, receiver, method);
   return NULL;
+}
+
+static COLD bool reject_receiver(Thread *thread, const Class *receiver, const Method *resolved) {
+  return refuse(thread, KNOWN_IncompatibleClassChangeError,
+                "Class %s does not implement the requested interface %s",
+                class_java_name(receiver).text, class_java_name(resolved->holder).text);
 }
 
 /* `thread` is NULL for select_method_now. */
 Method *select_method(Thread *thread, Class *receiver, Method *resolved) {
   if (UNLIKELY(!class_is_subtype(receiver, resolved->holder))) {
-    refuse(thread, KNOWN_IncompatibleClassChangeError,
-           "Class %s does not implement the requested interface %s", class_java_name(receiver).text,
-           class_java_name(resolved->holder).text);
+    reject_receiver(thread, receiver, resolved);
     return NULL;
   }
   Method *selected = resolved;
@@ -85,7 +93,6 @@ Method *select_special(Thread *thread, const Class *caller, const Class *named, 
       members_find_inherited(start, resolved->name, resolved->descriptor, ACC_STATIC);
   if (!selected) selected = select_default(thread, start, resolved);
   if (!selected || !(selected->access & ACC_ABSTRACT)) return selected;
-  refuse(thread, KNOWN_AbstractMethodError, "'%s'",
-         name_of_method(named, resolved->name, resolved->descriptor).text);
+  reject_method(thread, KNOWN_AbstractMethodError, named, resolved);
   return NULL;
 }

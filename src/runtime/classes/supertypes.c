@@ -20,6 +20,13 @@ static bool is_circular(const Class *draft) {
   return false;
 }
 
+static COLD bool reject_interface(Thread *thread, const Class *draft, const Class *interface) {
+  return refuse(thread, KNOWN_IncompatibleClassChangeError,
+                "class %s can not implement %s, because it is not an interface (%s)",
+                class_java_name(draft).text, class_java_name(interface).text,
+                class_describe_place(interface).text);
+}
+
 static bool load_all(Thread *thread, Class *draft) {
   const ClassFile *file = draft->file;
   draft->interface_count = file->interface_count;
@@ -30,27 +37,39 @@ static bool load_all(Thread *thread, Class *draft) {
     Class *interface = draft->interfaces[i] = loader_load(thread, draft->loader, name);
     if (!interface) return false;
     if (class_is_interface(interface)) continue;
-    return refuse(thread, KNOWN_IncompatibleClassChangeError,
-                  "class %s can not implement %s, because it is not an interface (%s)",
-                  class_java_name(draft).text, class_java_name(interface).text,
-                  class_describe_place(interface).text);
+    return reject_interface(thread, draft, interface);
   }
   if (!file->super_class) return true;
   draft->super = loader_load(thread, draft->loader, pool_class_name(file, file->super_class));
   return draft->super;
 }
 
-/* `what` is "superclass" or "superinterface". */
-static bool check_access(Thread *thread, const Class *draft, const Class *super, const char *what) {
-  if (access_allows_class(draft, super)) return true;
+static COLD bool reject_access(Thread *thread, const Class *draft, const Class *super) {
+  bool is_interface = class_is_interface(super);
   if (super->access & ACC_PUBLIC)
     return refuse(thread, KNOWN_IllegalAccessError, "%s check failed: %s",
-                  super == draft->super ? "superclass access" : what,
+                  is_interface ? "superinterface" : "superclass access",
                   access_module_obstacle(thread, draft, super).text);
-  bool is_abstract = super == draft->super && super->access & ACC_ABSTRACT;
-  return refuse(thread, KNOWN_IllegalAccessError, "class %s cannot access its %s%s %s (%s)",
-                class_java_name(draft).text, is_abstract ? "abstract " : "", what,
-                class_java_name(super).text, class_describe_places(draft, super).text);
+  const char *what = is_interface                   ? "superinterface"
+                     : super->access & ACC_ABSTRACT ? "abstract superclass"
+                                                    : "superclass";
+  return refuse(thread, KNOWN_IllegalAccessError, "class %s cannot access its %s %s (%s)",
+                class_java_name(draft).text, what, class_java_name(super).text,
+                class_describe_places(draft, super).text);
+}
+
+/* The message is the two classes' names, each followed by some text. */
+static COLD bool reject_supertype(Thread *thread, const Class *draft, const char *between,
+                                  const Class *super, const char *after) {
+  return refuse(thread, KNOWN_IncompatibleClassChangeError, "class %s %s %s%s",
+                class_java_name(draft).text, between, class_java_name(super).text, after);
+}
+
+static COLD bool reject_magic(Thread *thread, const Class *draft) {
+  return refuse(thread, KNOWN_IllegalAccessError,
+                "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
+                class_java_name(draft).text, loader_describe(draft->loader).text,
+                class_java_name(draft->super).text);
 }
 
 static bool is_sealed_against(const Class *super, const Class *class) {
@@ -59,38 +78,39 @@ static bool is_sealed_against(const Class *super, const Class *class) {
 
 static bool check_superclass(Thread *thread, Class *draft) {
   const Class *super = draft->super;
-  const char *fault = class_is_interface(super)         ? "has interface %s as super class"
-                      : super->access & ACC_FINAL       ? "cannot inherit from final class %s"
-                      : is_sealed_against(super, draft) ? "cannot inherit from sealed class %s"
-                                                        : NULL;
-  if (fault)
-    return refuse(thread, KNOWN_IncompatibleClassChangeError, "class %s %s",
-                  class_java_name(draft).text,
-                  name_format(fault, class_java_name(super).text).text);
+  if (class_is_interface(super))
+    return reject_supertype(thread, draft, "has interface", super, " as super class");
+  if (super->access & ACC_FINAL)
+    return reject_supertype(thread, draft, "cannot inherit from final class", super, "");
+  if (is_sealed_against(super, draft))
+    return reject_supertype(thread, draft, "cannot inherit from sealed class", super, "");
   if (super->flags & CLASS_MAGIC_ACCESSOR) {
     if (draft->loader->kind != LOADER_BOOT && draft->loader->kind != LOADER_REFLECTION)
-      return refuse(thread, KNOWN_IllegalAccessError,
-                    "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
-                    class_java_name(draft).text, loader_describe(draft->loader).text,
-                    class_java_name(super).text);
+      return reject_magic(thread, draft);
     draft->flags |= CLASS_MAGIC_ACCESSOR;
   }
-  return check_access(thread, draft, super, "superclass");
+  return access_allows_class(draft, super) || reject_access(thread, draft, super);
 }
 
 static bool check_superinterface(Thread *thread, const Class *draft, const Class *interface) {
-  if (is_sealed_against(interface, draft))
-    return refuse(thread, KNOWN_IncompatibleClassChangeError,
-                  "class %s cannot %s sealed interface %s", class_java_name(draft).text,
-                  class_is_interface(draft) ? "extend" : "implement",
-                  class_java_name(interface).text);
-  return check_access(thread, draft, interface, "superinterface");
+  if (is_sealed_against(interface, draft)) {
+    const char *fault = class_is_interface(draft) ? "cannot extend sealed interface"
+                                                  : "cannot implement sealed interface";
+    return reject_supertype(thread, draft, fault, interface, "");
+  }
+  return access_allows_class(draft, interface) || reject_access(thread, draft, interface);
 }
 
 static void inherit(Class *draft, const Class *super) {
   draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE);
   draft->links->depth = MAX(draft->links->depth, super->links->depth + 1);
   if (class_is_interface(super)) draft->links->awaits_defaults |= super->links->awaits_defaults;
+}
+
+static COLD bool reject_depth(Thread *thread, const Class *draft) {
+  return refuse(thread, KNOWN_LinkageError,
+                "class %s has a chain of more than %d supertypes, which is this VM's limit",
+                class_java_name(draft).text, MAX_HIERARCHY_DEPTH);
 }
 
 bool supertypes_load(Thread *thread, Class *draft) {
@@ -110,7 +130,5 @@ bool supertypes_load(Thread *thread, Class *draft) {
     inherit(draft, draft->interfaces[i]);
   }
   if (draft->links->depth <= MAX_HIERARCHY_DEPTH) return true;
-  return refuse(thread, KNOWN_LinkageError,
-                "class %s has a chain of more than %d supertypes, which is this VM's limit",
-                class_java_name(draft).text, MAX_HIERARCHY_DEPTH);
+  return reject_depth(thread, draft);
 }
