@@ -3,19 +3,22 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+FUZZ ?= parser verifier refmap
+FUZZ_SECONDS ?= 1200
 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 CTEST = ctest --parallel $(JOBS) --output-on-failure
 
 # The groups of tools/packages.txt that the goals need. All are installed before CMake looks.
 groups_demo = demo
+groups_fuzz = fuzz
 groups_package = package
 groups_test = test package workloads
 groups_test-long = $(groups_test)
 groups_lint = lint test workloads
 GROUPS = build $(foreach goal,$(MAKECMDGOALS),$(groups_$(goal)))
 
-.PHONY: all packages demo test test-sanitized test-long lint install package clean
+.PHONY: all packages demo test test-sanitized test-long fuzz lint install package clean
 .NOTPARALLEL:
 
 all: packages
@@ -40,6 +43,11 @@ test-sanitized: packages
 test-long: all
 	$(CTEST) --test-dir build --label-regex long
 	tests/run --jobs $(JOBS) --long
+
+fuzz: packages
+	$(CONFIGURE) -B build/fuzz -DCMAKE_C_COMPILER=clang -DTALLY_SANITIZE=ON -DTALLY_FUZZ=ON
+	cmake --build build/fuzz --target fuzzers
+	tests/fuzz/run build/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 lint: all
 	tools/lint --jobs $(JOBS)

@@ -12,7 +12,7 @@ enum {
   POOL_COUNT
 };
 
-static void put_u8(TestMethod *method, Bytes *bytes, uint32_t value) {
+void put_u8(TestMethod *method, Bytes *bytes, uint32_t value) {
   LIST_PUSH(&method->arena, bytes, (uint8_t)value);
 }
 

@@ -16,6 +16,7 @@ typedef struct TestMethod {
   uint32_t max_locals, max_stack;
 } TestMethod;
 
+void put_u8(TestMethod *method, Bytes *bytes, uint32_t value);
 void put_u16(TestMethod *method, Bytes *bytes, uint32_t value);
 void emit(TestMethod *method, Opcode opcode);
 /* A load, store or ret, in its wide form if need be. */
