@@ -302,7 +302,6 @@ static void print_map(FILE *out, const RefMaps *maps, FullMap map) {
 
 void refmap_print(FILE *out, const RefMaps *maps) {
   const Bytecode *code = &maps->code;
-  fprintf(out, "maps of " BYTECODE_NAME_FORMAT "\n", BYTECODE_NAME(code));
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     fprintf(out, "%6u  %-16s", bci, opcode_name(instruction_opcode(code->bytes, bci)));
     if (refmap_stack_depth(maps, bci) < 0) {
