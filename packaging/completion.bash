@@ -22,6 +22,7 @@ _tally() {
 
     case ${words[1]}/$prev/$cur in
     home/home/*) ;;
+    cache/cache/*) _tally_offer 'show clear wait' ;;
     report/--format/*) _tally_offer 'text json csv callgrind pprof folded lcov html' ;;
     diff/--format/*) _tally_offer 'text markdown json' ;;
     report/*/-*) _tally_offer '--format -o --by --metric --top --filter --source-path --include-vm' ;;

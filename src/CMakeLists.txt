@@ -22,6 +22,8 @@ add_library(jvm SHARED jdk/exports.map)
 set_target_properties(jvm PROPERTIES LINKER_LANGUAGE C
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/tally)
 target_link_libraries(jvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tally_vm>)
+# Snapshots are keyed by the build id.
+target_link_options(jvm PRIVATE LINKER:--build-id)
 target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jdk/exports.map)
 
 # A collection scans the C frames of whatever has allocated, called Java or blocked, so the sources
@@ -39,3 +41,13 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   endforeach()
   frameclear_patch(jvm)
 endif()
+
+# See jdk/cache/writer.c.
+set(warmup ${CMAKE_BINARY_DIR}/lib/tally/warmup)
+add_custom_command(
+  OUTPUT ${warmup}/tally/cache/Warmup.class
+  COMMAND ${TALLY_JDK}/bin/javac -d ${warmup} ${CMAKE_CURRENT_SOURCE_DIR}/jdk/cache/Warmup.java
+  DEPENDS jdk/cache/Warmup.java
+  VERBATIM)
+add_custom_target(warmup DEPENDS ${warmup}/tally/cache/Warmup.class)
+add_dependencies(jvm warmup)

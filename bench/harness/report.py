@@ -23,6 +23,8 @@ class Result:
     timed: bool
     samples: list[list[Sample]] = field(default_factory=list)  # the VM's, then each peer's
     failure: str | None = None
+    settling_cpu_s: float = 0  # of the cache writers, before the timed runs
+    pauses_ms: list[list[float]] = field(default_factory=list)  # like the samples
 
     def medians(self) -> list[Sample]:
         if self.failure or not self.timed:
@@ -62,8 +64,8 @@ def header(vms: list[Vm]) -> str:
     legend = [f"vm     = {vms[0].label}", *(f"peer {n} = {vms[n].label}" for n in numbers)]
     titles = "".join(f" |{f'vm / peer {n}':^21}" for n in numbers)
     columns = f" |{'wall':>7}{'cpu':>7}{'rss':>7}" * len(numbers)
-    own = f"{'workload':<28}{'wall s':>8}{'cpu s':>8}{'rss MB':>8}"
-    return "\n".join([*legend, "", f"{'':<28}{'vm':^24}{titles}".rstrip(), own + columns])
+    own = f"{'workload':<28}{'wall s':>8}{'cpu s':>8}{'rss MB':>8}{'writer s':>9}"
+    return "\n".join([*legend, "", f"{'':<28}{'vm':^33}{titles}".rstrip(), own + columns])
 
 
 def row(result: Result) -> str:
@@ -73,12 +75,19 @@ def row(result: Result) -> str:
     if not result.timed:
         return f"{name:<28}      ok"
     vm = result.medians()[0]
-    return f"{name:<28}{vm.wall_s:8.3f}{vm.cpu_s:8.3f}{vm.rss_mb:8.1f}{_cells(result.ratios())}"
+    writer_s = result.settling_cpu_s + vm.writer_cpu_s
+    own = f"{name:<28}{vm.wall_s:8.4f}{vm.cpu_s:8.3f}{vm.rss_mb:8.1f}{writer_s:9.2f}"
+    return own + _cells(result.ratios()) + _pauses(result.pauses_ms)
+
+
+def _pauses(by_vm: list[list[float]]) -> str:
+    parts = [f"{len(ms)}, {sum(ms):.0f} ms, longest {max(ms, default=0):.1f} ms" for ms in by_vm]
+    return f"\n    pauses: {' | '.join(parts)}" if parts else ""
 
 
 def geomean_rows(results: list[Result]) -> list[str]:
     return [
-        f"{'geomean ' + group:<52}" + (_cells(means) if means else " | none: a workload failed")
+        f"{'geomean ' + group:<61}" + (_cells(means) if means else " | none: a workload failed")
         for group, means in geomeans(results).items()
     ]
 
@@ -117,6 +126,8 @@ def as_json(results: list[Result], vms: list[Vm], jdk_version: str) -> dict[str,
                 "samples": [[asdict(sample) for sample in samples] for samples in r.samples],
                 "medians": [asdict(median) for median in r.medians()],
                 "ratios": [asdict(ratio) for ratio in r.ratios()],
+                "settling_cpu_s": r.settling_cpu_s,
+                "pauses_ms": r.pauses_ms,
             }
             for r in results
         ],

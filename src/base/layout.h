@@ -26,3 +26,11 @@ static inline void *meta_address(MetaRef ref) { return (void *)(uintptr_t)ref; }
 /* Marks a global that describes the content of the ranges, and so is saved and restored with them.
  * It obeys their rule about pointers. Every other global starts afresh in each process. */
 #define PERSISTENT __attribute__((section("tally_persistent")))
+
+/* A stretch of memory. */
+typedef struct Extent {
+  void *start;
+  size_t size_bytes;
+} Extent;
+
+typedef void ExtentVisitor(Extent extent, void *context);

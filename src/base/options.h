@@ -36,6 +36,8 @@
   X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled")      \
   X(print_only, "print-only", TEXT, "PATTERN", NULL,                                              \
     "print only for methods that match, as in java.util.HashMap.*")                               \
+  X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date") \
+  X(cache_recipe, "cache-recipe", TEXT, "FILE", NULL, "write what a start-up cache for this run would be made from") \
   X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
 
 typedef bool Option_FLAG;
@@ -49,6 +51,8 @@ typedef struct Options {
   /* From java's own options; 0 where none was given. */
   uint64_t max_metaspace_bytes;
   int active_processor_count;
+  /* This VM is to become a snapshot, so it starts no thread and compiles only baseline code. */
+  bool is_writing_cache;
 } Options;
 
 /* Constant once the VM has read its arguments. */

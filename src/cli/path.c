@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/base.h"
+#include "base/cache_folder.h"
 
 char *path_join(const char *folder, const char *name) {
   return checked_format("%s/%s", folder, name);
@@ -26,16 +27,8 @@ void path_make_folders(const char *path) {
   fatal("cannot make the folder %s: %s", path, strerror(errno));
 }
 
-/* The XDG Base Directory Specification says to ignore a relative path. */
-static const char *absolute_variable(const char *name) {
-  const char *value = getenv(name);
-  return value && value[0] == '/' ? value : NULL;
-}
-
 char *path_cache_folder(void) {
-  const char *caches = absolute_variable("XDG_CACHE_HOME");
-  if (caches) return path_join(caches, "tally");
-  const char *home = absolute_variable("HOME");
-  if (!home) fatal("no cache folder: set XDG_CACHE_HOME or HOME to an absolute path");
-  return path_join(home, ".cache/tally");
+  char *folder = cache_path("");
+  if (!folder) fatal("no cache folder: set XDG_CACHE_HOME or HOME to an absolute path");
+  return folder;
 }

@@ -35,6 +35,7 @@ static const char *const CAUSE_NAMES[] = {
     [CAUSE_EXPLICIT] = "System.gc()",
     [CAUSE_FRAGMENTATION] = "fragmentation",
     [CAUSE_EXHAUSTION] = "heap exhausted",
+    [CAUSE_SNAPSHOT] = "snapshot",
 };
 
 /* These change only while the world is stopped, and under the space's lock. */
@@ -55,6 +56,11 @@ STAT(peak_resident_kb, "heap", "KB resident at most, at a collection");
 void heap_init(HeapSettings settings) {
   pacer_init(settings);
   space_init(pacer.settings.max_bytes);
+}
+
+void collector_start_from_image(void) {
+  held_bytes = space_occupied_bytes();
+  pacer_init(pacer.settings);
 }
 
 bool heap_contains(const void *address) {

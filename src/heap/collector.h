@@ -3,6 +3,8 @@
 
 #include "heap/pacer.h"
 
+/* Sizes the generations anew, around what a snapshot has brought. */
+void collector_start_from_image(void);
 /* The number of collections so far. */
 uint64_t collector_epoch(void);
 /* Collects as little as it takes to make room for `size_bytes`, unless another thread has collected

@@ -80,6 +80,7 @@ static Clearing clearing_for(Cause cause) {
   bool is_steady = pacer.settings.steady_references;
   switch (cause) {
   case CAUSE_EXHAUSTION: return CLEAR_ALL;
+  case CAUSE_SNAPSHOT: return CLEAR_NOTHING;
   /* Staleness depends on the clock. */
   case CAUSE_EXPLICIT: return is_steady ? CLEAR_WEAK : CLEAR_STALE_SOFT;
   case CAUSE_NURSERY_FULL:
@@ -103,7 +104,7 @@ Plan pacer_plan(Cause cause, int64_t now_ns) {
       .occupied_limit_bytes = max_bytes + reserve_bytes,
       .poisons = options.gc_stress != 0,
   };
-  if (cause == CAUSE_FULL_STRESS) {
+  if (cause == CAUSE_FULL_STRESS || cause == CAUSE_SNAPSHOT) {
     plan.sparse_bytes = BLOCK_BYTES;
     plan.evacuation_bytes = SIZE_MAX;
   } else if (cause >= CAUSE_FRAGMENTATION) {

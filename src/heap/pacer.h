@@ -13,6 +13,7 @@ typedef enum Cause {
   CAUSE_EXPLICIT,
   CAUSE_FRAGMENTATION, /* follows an explicit one that left much waste */
   CAUSE_EXHAUSTION,
+  CAUSE_SNAPSHOT,
 } Cause;
 
 typedef struct Pacer {

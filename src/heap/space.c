@@ -36,7 +36,7 @@ void space_init(size_t max_bytes) {
   char *tables = os_reserve(starts_bytes + space.capacity * sizeof(Block));
   if (!tables) fatal("cannot reserve the tables for a heap of %zu MB", max_bytes / MB);
   space.starts = (uintptr_t)tables - (HEAP_BASE >> LINE_SHIFT) * sizeof(uint32_t);
-  space.blocks = space.end = (Block *)(tables + starts_bytes);
+  space.blocks = space.end = space.image_end = (Block *)(tables + starts_bytes);
 }
 
 static size_t used_count(void) {
@@ -139,9 +139,10 @@ void space_free(Block *block) {
 
 static void give_back(Block *first, size_t count) {
   char *memory = block_memory(first);
-  os_decommit(memory, count * BLOCK_BYTES);
+  void (*clear)(void *, size_t) = first < space.image_end ? os_discard : os_decommit;
+  clear(memory, count * BLOCK_BYTES);
   os_decommit(card_of(memory), count * CARDS_PER_BLOCK);
-  os_decommit(starts_word(memory), count * LINES_PER_BLOCK * sizeof(uint32_t));
+  clear(starts_word(memory), count * LINES_PER_BLOCK * sizeof(uint32_t));
   for (size_t i = 0; i < count; i++) first[i].is_resident = false;
   space.resident_count -= count;
   stat_add(&returned_kb, count * BLOCK_BYTES / KB);

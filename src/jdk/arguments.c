@@ -74,6 +74,15 @@ static bool is_reserved(const char *key) {
   return false;
 }
 
+void arguments_forget_module_options(void) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
+    Property property = vm_arguments.properties.items[i];
+    if (!is_reserved(property.key)) vm_arguments.properties.items[kept++] = property;
+  }
+  vm_arguments.properties.count = kept;
+}
+
 static bool define_property(const char *definition) {
   int length = (int)strcspn(definition, "=");
   const char *key = arena_format(arena, "%.*s", length, definition);

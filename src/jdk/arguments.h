@@ -42,3 +42,5 @@ bool arguments_parse(const JavaVMInitArgs *given);
 /* The value of a -D option, or NULL. */
 const char *arguments_property(const char *key);
 void arguments_set_property(const char *key, const char *value);
+/* Removes the properties that stand for module options. */
+void arguments_forget_module_options(void);

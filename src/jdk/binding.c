@@ -6,6 +6,8 @@
 #include "runtime/loader.h"
 #include "runtime/native.h"
 #include "runtime/strings.h"
+#include "base/options.h"
+#include "runtime/execution.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -176,6 +178,38 @@ static void throw_unsatisfied(Thread *thread, const Method *method) {
   }
 }
 
+/* ---- Initializers ----
+ *
+ * The JDK's C code keeps field IDs and the like in its own variables, which no snapshot holds. Classes
+ * fill them by calling a native such as initIDs, so a snapshot lists those calls to be made again. */
+
+typedef struct Initializer {
+  Method *method;
+  bool is_in_libjava;
+  struct Initializer *next;
+} Initializer;
+
+static PERSISTENT Initializer *initializers;
+
+static void note_if_initializer(Method *method, const void *function) {
+  const char *name = method->name->text;
+  if (!method_is_static(method) || method_signature(method)->parameter_count > 0 ||
+      (strncmp(name, "init", strlen("init")) != 0 && strcmp(name, "registerNatives") != 0))
+    return;
+  Initializer **link = &initializers;
+  for (; *link; link = &(*link)->next)
+    if ((*link)->method == method) return;
+  Dl_info place;
+  *link = META_NEW(&immortal_arena, Initializer, 1);
+  **link = (Initializer){method, dladdr(function, &place) && strstr(place.dli_fname, "/libjava.so"), NULL};
+}
+
+bool native_repeat_initializers(Thread *thread, bool in_libjava) {
+  for (const Initializer *next = initializers; next && !exception_pending(thread); next = next->next)
+    if (next->is_in_libjava == in_libjava) execution_call(thread, next->method, NULL);
+  return !exception_pending(thread);
+}
+
 static NOINLINE const void *bind_by_name(Thread *thread, Method *method) {
   size_t length = (size_t)method->holder->name->length + method->name->length +
                   method->descriptor->length + sizeof "Java____";
@@ -184,6 +218,7 @@ static NOINLINE const void *bind_by_name(Thread *thread, Method *method) {
   free(buffer);
   if (function) {
     native_bind(method, function);
+    if (options.is_writing_cache) note_if_initializer(method, function);
   } else if (!exception_pending(thread)) {
     throw_unsatisfied(thread, method);
   }

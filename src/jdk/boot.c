@@ -1,6 +1,6 @@
 /* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
  * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole
- * result lies in the metadata, code and heap ranges (base/layout.h).
+ * result lies in the metadata, code and heap ranges (base/layout.h). So a snapshot of those can take its place (cache/cache.h).
  *
  * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
  * the stack or the heap is exhausted. */
@@ -21,6 +21,8 @@
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
+#include "jdk/cache/cache.h"
+#include "jdk/cache/resume.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -50,7 +52,7 @@ static void prepare_counting(const char *java_home) {
   arguments_set_property("java.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD", "-1");
 }
 
-static Thread *prepare_process(const char *java_home) {
+static void prepare_process(const char *java_home) {
   signals_init(vm_arguments.reduce_signals);
   signals_unblock();
   if (!vm_arguments.keep_file_limit) raise_file_limit();
@@ -60,6 +62,9 @@ static Thread *prepare_process(const char *java_home) {
   execution_init();
   native_libraries_init(java_home);
   thread_jni_functions = jni_make_table();
+}
+
+static Thread *adopt_caller(void) {
   Thread *thread = thread_new(NULL);
   thread_bind(thread);
   return thread;
@@ -97,6 +102,7 @@ static bool start_module_system(Thread *thread) {
 }
 
 static bool start_jdk(Thread *thread, const char *java_home) {
+  execution_bootstrap();
   loader_bootstrap(thread, java_home, vm_arguments.boot_append_path, vm_arguments.patches.items,
                    vm_arguments.patches.count);
   return references_init(thread) && initialize(thread, KNOWN_String) &&
@@ -107,6 +113,12 @@ static bool start_jdk(Thread *thread, const char *java_home) {
          initialize(thread, KNOWN_Method) && initialize(thread, KNOWN_Finalizer) &&
          run_phase(thread, KNOWN_System_initPhase1) && start_module_system(thread) &&
          run_phase(thread, KNOWN_System_initPhase3);
+}
+
+static bool start_from_snapshot(Thread *thread, const char *java_home) {
+  loader_resume(java_home);
+  java_thread_restore(thread);
+  return references_init(thread) && resume_jdk(thread);
 }
 
 /* From C, as the JDK may be in no state to print. */
@@ -139,9 +151,12 @@ Thread *boot(void) {
   boot_start_ns = os_monotonic_ns();
   boot_start_ms = os_wall_ns() / NS_PER_MS;
   const char *java_home = properties_init();
-  ENTER_VM(thread, thread_env(prepare_process(java_home)));
-  if (!start_jdk(thread, java_home)) fail(exception_take(thread));
-  signals_start_dispatcher();
+  prepare_process(java_home);
+  bool has_snapshot = cache_map(java_home);
+  ENTER_VM(thread, thread_env(adopt_caller()));
+  if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home)) fail(exception_take(thread));
+  cache_note_started();
+  if (!options.is_writing_cache) signals_start_dispatcher();
   session_begin(thread);
   boot_end_ms = os_wall_ns() / NS_PER_MS;
   stat_add(&boot_us, (uint64_t)(os_monotonic_ns() - boot_start_ns) / 1000);

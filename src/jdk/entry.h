@@ -63,6 +63,8 @@ void native_do_nothing(void);
 
 /* RegisterNatives. A NULL function undoes it. */
 void native_bind(Method *method, const void *function);
+/* After a snapshot is mapped: has libjava, or the JDK's other libraries, set up their variables. */
+bool native_repeat_initializers(Thread *thread, bool in_libjava);
 /* An export of libjava, or NULL. */
 void *native_libjava_symbol(const char *name);
 

@@ -7,8 +7,10 @@
 #include "runtime/java_thread.h"
 #include "runtime/park.h"
 #include "runtime/strings.h"
+#include "runtime/loader.h"
 
 #include <string.h>
+#include <stdlib.h>
 
 EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
   ENTER_VM(thread, env);
@@ -80,6 +82,17 @@ static bool close_scope(Thread *thread) {
   return threads != NULL;
 }
 
+/* ---- NativeImageBuffer ---- */
+
+/* Java shares the VM's mapping, whose address holds in a snapshot too. */
+static Object *map_image(Thread *thread, Object *path) {
+  char *text = string_to_text(path);
+  Extent image = image_mapping(text);
+  free(text);
+  if (!image.start) return NULL;
+  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)image.start, (int32_t)image.size_bytes);
+}
+
 /* ---- VectorSupport ---- */
 
 static int32_t vector_register(void) { return 0; }
@@ -100,5 +113,6 @@ DIRECT_NATIVES({PERF, "registerNatives", NULL, native_do_nothing},
                {PERF, "highResFrequency", NULL, perf_frequency},
                {SCOPED, "registerNatives", NULL, native_do_nothing},
                {SCOPED, "closeScope0", NULL, close_scope},
-               {VECTOR, "registerNatives", NULL, vector_register},
+               {"jdk/internal/jimage/NativeImageBuffer", "getNativeMap", NULL, map_image},
+{VECTOR, "registerNatives", NULL, vector_register},
                {VECTOR, "getMaxLaneCount", NULL, max_lane_count});

@@ -4,6 +4,7 @@
 #include "runtime/loader.h"
 #include "runtime/module.h"
 #include "runtime/strings.h"
+#include "runtime/execution.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,12 +78,22 @@ EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring dot
 
 /* ---- Defining ---- */
 
+/* Whether the call comes from one of the JDK's loaders, for a class that it has found. */
+static bool is_loaders_own_find(const Thread *thread) {
+  JavaFrame frame;
+  bool has_frame = frames_first(thread, &frame);
+  while (has_frame && (known_is(frame.method->holder, KNOWN_ClassLoader) ||
+                       known_is(frame.method->holder, KNOWN_SecureClassLoader)))
+    has_frame = frames_next(&frame);
+  return has_frame && known_is(frame.method->holder, KNOWN_BuiltinClassLoader);
+}
+
 EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject class_loader,
                                         const jbyte *bytes, jsize length, jobject domain,
                                         const char *origin) {
   ENTER_VM(thread, env);
   Loader *loader = loader_of(thread, from_jni(class_loader));
-  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin};
+  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin, is_loaders_own_find(thread)};
   return loader ? class_to_jni(thread, loader_define(thread, loader, source)) : NULL;
 }
 
@@ -111,7 +122,7 @@ EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup_class, const char
   Class *lookup = class_from_jni(lookup_class);
   Name origin = class_java_name(lookup);
   ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain),
-                        origin.text};
+                        origin.text, false};
   Class *class = define_for_lookup(thread, lookup, source, flags, from_jni(class_data));
   if (!class) return NULL;
   jclass result = class_to_jni(thread, class);

@@ -64,8 +64,8 @@ static jint optional_support(UNUSED JNIEnv *env, OptionalSupport *out) {
 static jlong long_attribute(JNIEnv *env, jobject subject, AttributeId id) {
   ENTER_VM(thread, env);
   switch (id) {
-  case CLASSES_LOADED: return (jlong)loader_loaded_class_count();
-  case CLASSES_UNLOADED: return (jlong)loader_unloaded_class_count();
+  case CLASSES_LOADED: return (jlong)loader_class_counts().all;
+  case CLASSES_UNLOADED: return (jlong)loader_class_counts().unloaded;
   case THREADS_STARTED: return (jlong)java_thread_counts().started;
   case THREADS_LIVE: return java_thread_counts().live;
   case THREADS_PEAK: return java_thread_counts().peak;

@@ -10,12 +10,14 @@
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/thread_list.h"
+#include "jdk/cache/cache.h"
 
 #include <stdlib.h>
 
 /* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks.
  * The other threads will run no more Java code past their next poll. */
 static void at_exit(Thread *thread) {
+  cache_request_writer();
   if (options.stats) stats_print(stderr);
   if (!session_end(thread)) exit(EXIT_FAILURE);
 }

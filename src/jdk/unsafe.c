@@ -7,6 +7,7 @@
 #include "runtime/objects.h"
 #include "runtime/park.h"
 #include "runtime/strings.h"
+#include "base/options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -219,7 +220,10 @@ static void copyMemory0(UNSAFE, Object *from, int64_t from_offset, Object *to, i
   copySwapMemory0(thread, unsafe, from, from_offset, to, to_offset, size_bytes, 1);
 }
 
+/* The JDK keeps some buffers for reuse, so those of a VM that becomes a snapshot lie in metadata. It
+ * never resizes them. */
 static int64_t allocateMemory0(UNSAFE, int64_t size_bytes) {
+  if (options.is_writing_cache) return meta_ref(meta_alloc(&immortal_arena, (size_t)size_bytes));
   return (int64_t)(uintptr_t)malloc((size_t)size_bytes);
 }
 
@@ -227,7 +231,7 @@ static int64_t reallocateMemory0(UNSAFE, int64_t address, int64_t size_bytes) {
   return (int64_t)(uintptr_t)realloc(address_of(NULL, address), (size_t)size_bytes);
 }
 
-static void freeMemory0(UNSAFE, int64_t address) { free(address_of(NULL, address)); }
+static void freeMemory0(UNSAFE, int64_t address) { if ((uintptr_t)address - METADATA_BASE >= METADATA_BYTES) free(address_of(NULL, address)); }
 
 /* ---- Layout ---- */
 

@@ -61,6 +61,12 @@ static MetaRef *owner_of(const void *address) {
   return &OWNERS[((uintptr_t)address - CODE_BASE) / GRANULE_BYTES];
 }
 
+void code_space_visit(ExtentVisitor *visit, void *context) {
+  MetaRef *first = owner_of((void *)FIRST_GRANULE);
+  visit((Extent){first, space.top_bytes / GRANULE_BYTES * sizeof(MetaRef)}, context);
+  visit((Extent){(void *)FIRST_GRANULE, space.top_bytes}, context);
+}
+
 static void set_owners(const Code *code, const Code *owner) {
   MetaRef *first = owner_of(code);
   for (uint32_t i = 0; i < code->size_bytes / GRANULE_BYTES; i++) first[i] = meta_ref(owner);

@@ -54,6 +54,8 @@ static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t
 
 void code_space_init(void);
 size_t code_space_used_bytes(void);
+/* Visits the memory that a snapshot has to hold. */
+void code_space_visit(ExtentVisitor *visit, void *context);
 
 /* Places the code, with room for a table. NULL if the code range is full. */
 Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint32_t frame_bytes,

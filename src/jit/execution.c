@@ -13,9 +13,9 @@
 #define NULL_ZONE_BYTES MB
 
 void execution_init(void) {
-  code_space_init();
-  stubs_generate();
-}
+  code_space_init(); }
+
+void execution_bootstrap(void) { stubs_generate(); }
 
 void execution_attach(Thread *thread) {
   thread->vm_base = stubs_vm_base();

@@ -9,6 +9,7 @@
 #include "runtime/loader.h"
 #include "runtime/native.h"
 #include "runtime/resolve.h"
+#include "base/options.h"
 
 /* Threads compile different methods side by side. A compilation never waits for a safepoint, so
  * neither need those that wait for it. */
@@ -26,6 +27,7 @@ const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileEr
 static Code *compile_bytecode(Method *method, ClassFileError *error) {
   MethodState *state = META_NEW(&method->holder->lifetime->cells, MethodState, 1);
   method_bytecode(method, &state->bytecode);
+  state->is_in_snapshot = options.is_writing_cache;
   state->baseline = baseline_compile(method, state, error);
   if (state->baseline) STORE_RELEASE(&method->state, meta_ref(state));
   return state->baseline;
@@ -52,6 +54,9 @@ static void throw_compile_error(Thread *thread, const Method *method, const Clas
   if (class) throw_with_cause(thread, class, message, NULL);
 }
 
+/* An initializer counts even after its code has been freed. */
+bool method_has_code(const Method *method) { return method->state || method->entry != execution_first_entry; }
+
 bool method_prepare(Thread *thread, Method *method) {
   if (method->access & ACC_ABSTRACT) {
     throw_abstract_method(thread, NULL, method);
@@ -74,9 +79,10 @@ bool method_prepare(Thread *thread, Method *method) {
   return has_code;
 }
 
+/* Freeing code that came from a snapshot would only copy its pages, and some of it runs again. */
 void execution_initializer_done(Method *initializer) {
   MethodState *state = method_state(initializer);
-  if (!state || !state->baseline) return;
+  if (!state || !state->baseline || state->is_in_snapshot) return;
   initializer->entry = execution_first_entry;
   code_free(state->baseline);
   state->baseline = NULL;

@@ -12,12 +12,15 @@ typedef struct MethodState {
   RefMaps *maps; /* made for the first collection that meets it, or its first jsr */
   uint16_t subroutine_count;
   bool profiles_branches;
+  bool is_in_snapshot;
 } MethodState;
 
 /* NULL if it has not run. */
 static inline MethodState *method_state(const Method *method) {
   return meta_address(LOAD_ACQUIRE(&method->state));
 }
+
+bool method_has_code(const Method *method);
 
 /* NULL, with the cause in `error`, if the code is beyond them. Safe during a collection. */
 const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error);

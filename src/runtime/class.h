@@ -56,6 +56,7 @@ enum {
   CLASS_PRIVILEGED = 1 << 3,     /* its ANNOTATION_ bits count */
   CLASS_MAGIC_ACCESSOR = 1 << 4, /* exempt from verification and access checks */
   CLASS_RECORD = 1 << 5,
+  CLASS_FOREIGN = 1 << 15, /* in one of the JDK's own loaders, but not found by it */
 };
 
 /* A class's superclasses at depths below this are in its display. */

@@ -4,8 +4,10 @@
 #include "heap/host.h"
 #include "runtime/class.h"
 
-/* Reserves the code range and makes the stubs. Comes before any class is loaded. */
+/* Reserves the code range. */
 void execution_init(void);
+/* Makes the stubs, unless a snapshot has brought them. Comes before any class is loaded. */
+void execution_bootstrap(void);
 /* Fills in the compilers' fields of a new thread. */
 void execution_attach(Thread *thread);
 /* The entry of every method that has no code yet. */

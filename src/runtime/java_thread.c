@@ -8,6 +8,7 @@
 #include "runtime/park.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
+#include "base/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,8 @@ enum { NORMAL_PRIORITY = 5, MAX_DORMANT = 3, KERNEL_NAME_BYTES = 16 };
 
 static PERSISTENT Handle system_group;
 static PERSISTENT Handle main_group;
+/* The threads of a snapshot: the main one, and then the dormant ones. */
+static PERSISTENT Handle saved_threads[1 + MAX_DORMANT];
 
 static Mutex lock; /* guards what follows; never held across a safepoint */
 static ThreadCounts counts;
@@ -162,6 +165,7 @@ static bool lie_dormant(Thread *thread) {
 }
 
 void java_thread_wake_dormant(void) {
+  if (options.is_writing_cache) return;
   mutex_lock(&lock);
   dormancy_is_over = true;
   /* If the system refuses a thread now, the next collection asks again. */
@@ -188,6 +192,21 @@ void java_thread_start(Thread *thread, Object *java_thread) {
   throw_format(thread, KNOWN_OutOfMemoryError,
                "unable to create native thread: possibly out of memory or process/resource limits "
                "reached");
+}
+
+void java_thread_save(const Thread *main) {
+  ASSERT(counts.live == 1 + dormant_count, "%u threads are alive, and %u dormant", counts.live, dormant_count);
+  saved_threads[0] = handle_new_global(main->java_thread);
+  for (uint32_t i = 0; i < dormant_count; i++) saved_threads[1 + i] = handle_new_global(dormant[i]->java_thread);
+}
+
+void java_thread_restore(Thread *main) {
+  for (uint32_t i = 0; i < COUNT_OF(saved_threads) && saved_threads[i]; i++) {
+    Thread *thread = i == 0 ? main : (dormant[dormant_count++] = thread_new(main));
+    become_alive(thread, handle_get(saved_threads[i]), i > 0);
+    handle_delete(saved_threads[i]);
+    saved_threads[i] = NULL;
+  }
 }
 
 static void post_exception(Thread *target, void *exception) {

@@ -3,9 +3,19 @@
 
 #include "runtime/class.h"
 
+typedef enum LoaderKind {
+  LOADER_BOOT,
+  LOADER_PLATFORM,
+  LOADER_APPLICATION,
+  LOADER_REFLECTION, /* holds one generated accessor, which sees what the parent sees */
+  LOADER_CUSTOM,
+} LoaderKind;
+
 /* For a java.lang.ClassLoader, or null for the boot loader. Made on first use. */
 Loader *loader_of(Thread *thread, Object *class_loader);
 Loader *loader_boot(void);
+/* The boot, platform or application loader, once the JDK has booted. */
+Loader *loader_built_in(LoaderKind kind);
 /* NULL for the boot loader. */
 Object *loader_object(const Loader *loader);
 
@@ -13,6 +23,15 @@ Object *loader_object(const Loader *loader);
  * is that of -Xbootclasspath/a and may be NULL; `patches` are the values of --patch-module. */
 void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
                       const char *const *patches, uint32_t patch_count);
+
+/* Takes the place of that when the classes come from a snapshot. */
+void loader_resume(const char *java_home);
+
+/* Iterates over the classes that `loader` has defined or initiated; `cursor` starts at 0. */
+Class *loader_next_class(const Loader *loader, uint32_t *cursor);
+/* Visits every class. No other thread may be loading, and `visit` must not collect. */
+void loader_visit_classes(void (*visit)(Class *class, void *context), void *context);
+bool class_is_in_named_module(const Class *class);
 
 /* The class or array class that `loader` has already been recorded as loading, or NULL. */
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);
@@ -36,6 +55,7 @@ typedef struct ClassSource {
   size_t length;
   Object *protection_domain;
   const char *origin; /* for -verbose:class; may be NULL */
+  bool is_loaders_own; /* one of the JDK's loaders found the bytes by itself */
 } ClassSource;
 
 /* Copies the bytes. */
@@ -69,5 +89,15 @@ extern LoaderSettings loader_settings;
 struct Collection;
 void loader_trace_roots(struct Collection *collection);
 void loader_sweep(struct Collection *collection);
-uint64_t loader_loaded_class_count(void);
-uint64_t loader_unloaded_class_count(void);
+
+/* Of the classes defined so far. */
+typedef struct ClassCounts {
+  uint64_t all, unloaded;
+  uint64_t of_boot_loader;
+  uint64_t found_by_built_in; /* by the JDK's own three loaders */
+} ClassCounts;
+
+ClassCounts loader_class_counts(void);
+
+/* Where the JDK's image lies in memory, if that is the file at `path`. */
+Extent image_mapping(const char *path);

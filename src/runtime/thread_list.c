@@ -36,7 +36,7 @@ static uint64_t ended_allocated_bytes;
 static Thread *first_thread, *last_thread;
 static Thread *removed_threads;
 static Condition thread_removed;
-static uint32_t threads_made;
+static PERSISTENT uint32_t threads_made;
 
 Thread *thread_next(const Thread *previous) { return previous ? previous->next : first_thread; }
 

@@ -34,12 +34,18 @@ class TallyTest(unittest.TestCase):
     """Commands run in `self.folder`, which starts empty, and have a cache folder of their own."""
 
     timeout_s = 60.0
+    has_snapshots = False  # each would take a second to write
 
     def setUp(self) -> None:
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="tally-"))).resolve()
         self.cache = scratch / "cache"
         self.folder = scratch / "work"
         self.folder.mkdir()
+        if self.has_snapshots:
+            self.addCleanup(self.tally, "cache", "wait")
+        else:
+            (self.cache / "tally").mkdir(parents=True)
+            (self.cache / "tally/snapshots").touch()
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name

@@ -31,6 +31,7 @@ class Entry:
     suite: str
     options: str = ""
     timeout_s: float = 60
+    caches: str = ""
     only: list[str] = field(default_factory=list)
     long: bool = False
 
@@ -88,6 +89,7 @@ def compare_with_stock(job: Job, tally: Path) -> Failures:
     selector = name.split("/", 1 if entry.suite == "conformance" else 2)[-1]
     vm = f"{shlex.quote(str(tally))} {entry.options}".strip()
     command = [*RUNNERS[entry.suite], f"--vm={vm}", f"--timeout={entry.timeout_s}"]
+    command += [f"--{entry.caches}"] if entry.caches else []
     done = subprocess.run([*command, selector], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="replace")
     return {name: done.stdout} if done.returncode != 0 else {}

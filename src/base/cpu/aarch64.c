@@ -3,6 +3,7 @@
 #ifdef __aarch64__
 
 #include <ucontext.h>
+#include <sys/auxv.h>
 
 /* In assembly, so that no prologue moves a register into a frame that is about to vanish. */
 __asm__(".pushsection .text\n"
@@ -28,6 +29,8 @@ void cpu_relax(void) { __asm__ volatile("yield"); }
 void cpu_flush_code(void *start, size_t size_bytes) {
   __builtin___clear_cache((char *)start, (char *)start + size_bytes);
 }
+
+uint64_t cpu_features(void) { return getauxval(AT_HWCAP); }
 
 bool cpu_allows_unaligned(void) { return true; }
 

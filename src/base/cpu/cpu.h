@@ -14,6 +14,8 @@ void cpu_capture_registers(SavedRegisters *out);
 void cpu_relax(void);
 /* Makes freshly written instructions visible to instruction fetch. */
 void cpu_flush_code(void *start, size_t size_bytes);
+/* A number that differs between processors for which the compilers may emit different code. */
+uint64_t cpu_features(void);
 /* Whether loads and stores may be unaligned. */
 bool cpu_allows_unaligned(void);
 /* The pc and frame pointer of the code that a signal interrupted. */

@@ -3,6 +3,7 @@
 #ifdef __sparc__
 
 #include <signal.h>
+#include <sys/auxv.h>
 
 enum { STACK_BIAS = 2047, SAVED_FP_INDEX = 14, SP_INDEX = 14 };
 
@@ -21,6 +22,8 @@ void cpu_flush_code(void *start, size_t size_bytes) {
   for (uintptr_t at = align_down((uintptr_t)start, 8); at < (uintptr_t)start + size_bytes; at += 8)
     __asm__ volatile("flush %0" : : "r"(at) : "memory");
 }
+
+uint64_t cpu_features(void) { return getauxval(AT_HWCAP); }
 
 bool cpu_allows_unaligned(void) { return false; }
 

@@ -3,6 +3,7 @@
 #ifdef __x86_64__
 
 #include <ucontext.h>
+#include <sys/platform/x86.h>
 
 /* In assembly, so that no prologue moves a register into a frame that is about to vanish. */
 __asm__(".pushsection .text\n"
@@ -30,6 +31,13 @@ void cpu_relax(void) { __builtin_ia32_pause(); }
 
 /* Instruction fetch is coherent with stores. */
 void cpu_flush_code(UNUSED void *start, UNUSED size_t size_bytes) {}
+
+/* From what the C library has already found out, as cpuid is slow under a hypervisor. */
+uint64_t cpu_features(void) {
+  const struct cpuid_feature *basic = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1);
+  const struct cpuid_feature *extended = __x86_get_cpuid_feature_leaf(CPUID_INDEX_7);
+  return (uint64_t)basic->active_array[2] << 32 | extended->active_array[1];
+}
 
 bool cpu_allows_unaligned(void) { return true; }
 

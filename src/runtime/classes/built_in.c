@@ -35,7 +35,7 @@ static Class *define_from_path(Thread *thread, const Symbol *module, const Symbo
   PathClass found = boot_path_find(thread, module, name);
   if (!found.bytes) return NULL;
   *origin = found.origin;
-  ClassSource source = {name->text, found.bytes, found.length, NULL, found.origin};
+  ClassSource source = {name->text, found.bytes, found.length, NULL, found.origin, true};
   Class *class = define_found_class(thread, loader_boot(), source, BYTES_BORROWED);
   free(found.bytes);
   return class;
@@ -46,7 +46,7 @@ static Class *define_from_image(Thread *thread, const Module *module, const Symb
   ImageClass found = image_find(module->name, name);
   if (!found.bytes) return NULL;
   Object *domain = module->domain ? ref_load(module->domain) : NULL;
-  ClassSource source = {name->text, found.bytes, found.length, domain, origin};
+  ClassSource source = {name->text, found.bytes, found.length, domain, origin, true};
   if (!found.is_compressed)
     return define_found_class(thread, module->loader, source, BYTES_IN_IMAGE);
   uint8_t *bytes = image_expand(module->name, name, &source.length);

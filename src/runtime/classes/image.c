@@ -10,6 +10,7 @@
 #include "runtime/classes/image.h"
 
 #include "runtime/classes/jdk_library.h"
+#include "runtime/loader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -75,6 +76,13 @@ void image_open(const char *java_home) {
   image.strings = (const char *)image.locations + header->locations_bytes;
   image.resources = (const uint8_t *)header + index_bytes;
   image.resources_bytes = size_bytes - index_bytes;
+}
+
+Extent image_mapping(const char *path) {
+  struct stat asked, own;
+  if (stat(path, &asked) != 0 || stat(image.path, &own) != 0 || asked.st_dev != own.st_dev || asked.st_ino != own.st_ino)
+    return (Extent){0};
+  return (Extent){(void *)image.header, (size_t)own.st_size};
 }
 
 static uint32_t hash_text(uint32_t hash, const char *text) {

@@ -31,7 +31,7 @@ STAT(classes_unloaded, "classes", "unloaded");
 Mutex loading_lock;
 
 PERSISTENT static Lifetime *lifetimes;
-PERSISTENT static uint64_t loaded_count, unloaded_count;
+PERSISTENT static ClassCounts counts;
 static size_t metadata_after_collection_bytes;
 
 Lifetime *lifetime_new(bool is_immortal) {
@@ -100,7 +100,9 @@ Ref *class_add_constant(Thread *thread, Class *class, Object *value) {
 void lifetime_add_class(Class *class) {
   class->links->next_class = meta_ref(class->lifetime->classes);
   class->lifetime->classes = class;
-  loaded_count++;
+  counts.all++;
+  counts.of_boot_loader += class->loader->kind == LOADER_BOOT;
+  counts.found_by_built_in += class->lifetime->is_immortal && !(class->flags & (CLASS_HIDDEN | CLASS_FOREIGN));
 }
 
 bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {
@@ -129,8 +131,12 @@ void lifetime_log(const char *event, const char *format, ...) {
   va_end(arguments);
 }
 
-uint64_t loader_loaded_class_count(void) { return loaded_count; }
-uint64_t loader_unloaded_class_count(void) { return unloaded_count; }
+ClassCounts loader_class_counts(void) { return counts; }
+
+void loader_visit_classes(void (*visit)(Class *class, void *context), void *context) {
+  for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
+    for (Class *class = lifetime->classes; class; class = lifetime_next_class(class)) visit(class, context);
+}
 
 void loader_trace_roots(Collection *collection) {
   if (!collection_is_full(collection)) return;
@@ -163,7 +169,7 @@ static void detach(Lifetime *lifetime) {
     if (loader_settings.verbose)
       lifetime_log("unload", "unloading class %s 0x%016" PRIx32, class_java_name(class).text,
                    meta_ref(class));
-    unloaded_count++;
+    counts.unloaded++;
     stat_add(&classes_unloaded, 1);
   }
   if (lifetime->loader) constraints_detach(lifetime->loader);

@@ -20,10 +20,13 @@
 enum { ROOT_CONSTANTS, ROOT_CLASS_LOADER, ROOT_LENGTH };
 
 PERSISTENT static Loader *boot_loader;
+PERSISTENT static Loader *built_in_loaders[LOADER_APPLICATION + 1];
 
 /* ---- Loaders ---- */
 
 Loader *loader_boot(void) { return boot_loader; }
+
+Loader *loader_built_in(LoaderKind kind) { return built_in_loaders[kind]; }
 
 Object *loader_object(const Loader *loader) {
   return loader == boot_loader ? NULL : array_get(loader->lifetime->root, ROOT_CLASS_LOADER);
@@ -35,6 +38,7 @@ static Loader *new_loader(LoaderKind kind) {
   loader->lifetime = lifetime;
   loader->unnamed.loader = loader;
   loader->kind = kind;
+  if (loader_is_built_in(loader) && !built_in_loaders[kind]) built_in_loaders[kind] = loader;
   return loader;
 }
 
@@ -82,10 +86,14 @@ static void give_late_mirrors(Thread *thread, Class *class) {
   for (; class; class = class->array_class) define_late_mirror(thread, class);
 }
 
-void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
-                      const char *const *patches, uint32_t patch_count) {
+void loader_resume(const char *java_home) {
   image_open(java_home);
   jdk_library_init(java_home);
+}
+
+void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
+                      const char *const *patches, uint32_t patch_count) {
+  loader_resume(java_home);
   boot_path_init(append_path, patches, patch_count);
   boot_loader = new_loader(LOADER_BOOT);
   packages_bootstrap(boot_loader);
@@ -190,6 +198,13 @@ Class *loader_find_loaded(const Loader *loader, const Symbol *name) {
   return existing_array(array.element ? map_get(&loader->classes, array.element) : array.primitive,
                         array.dimensions);
 }
+
+Class *loader_next_class(const Loader *loader, uint32_t *cursor) {
+  void *name = NULL, *class = NULL;
+  return map_next(&loader->classes, cursor, &name, &class) ? class : NULL;
+}
+
+bool class_is_in_named_module(const Class *class) { return class->package->module->name; }
 
 Class *loader_find_visible(Loader *loader, const Symbol *name) {
   if (loader->kind == LOADER_REFLECTION) loader = loader->parent;

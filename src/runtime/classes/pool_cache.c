@@ -5,6 +5,7 @@
 #include "runtime/classes/records.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"
+#include "base/options.h"
 
 #include <stdlib.h>
 
@@ -128,7 +129,8 @@ static COLD void *settle_failure(Thread *thread, Class *class, PoolKey key) {
 }
 
 void *pool_cache_settle(Thread *thread, Class *class, PoolKey key, const void *result) {
-  if (!result) return settle_failure(thread, class, key);
+  /* What is tried ahead of need may yet succeed when it is needed (JVMS 5.4). */
+  if (!result) return options.is_writing_cache ? NULL : settle_failure(thread, class, key);
   void *winner = pool_cache_offer(class, key, result);
   if (!winner) pool_cache_rethrow(thread, class, key);
   return winner;

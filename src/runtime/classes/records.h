@@ -31,14 +31,6 @@ struct Package {
   bool is_exported_to_unnamed;
 };
 
-typedef enum LoaderKind {
-  LOADER_BOOT,
-  LOADER_PLATFORM,
-  LOADER_APPLICATION,
-  LOADER_REFLECTION, /* holds one generated accessor, which sees what the parent sees */
-  LOADER_CUSTOM,
-} LoaderKind;
-
 struct Loader {
   Lifetime *lifetime;
   Loader *parent;

@@ -1,0 +1,28 @@
+/* Where the start-up caches are kept. Needs only libc, as the tally command uses it too. */
+#pragma once
+
+#include "base/base.h"
+
+#include <sys/stat.h>
+
+/* When the snapshots together exceed this, the least recently used are removed. */
+#define CACHE_LIMIT_BYTES (512 * MB)
+#define SNAPSHOT_FOLDER "snapshots"
+#define SNAPSHOT_SUFFIX ".snapshot"
+
+/* $XDG_CACHE_HOME/tally, by default ~/.cache/tally, followed by `rest`. It may not exist yet. The
+ * caller frees it. NULL if neither variable has an absolute path. */
+char *cache_path(const char *rest);
+/* Whether nobody but this user can change the file. */
+bool cache_is_private(const struct stat *status);
+
+typedef struct CacheEntry {
+  char *path;
+  uint64_t size_bytes;
+  time_t used_at;
+} CacheEntry;
+
+/* The files of `folder` that end in `suffix`, the most recently used first. */
+CacheEntry *cache_list(const char *folder, const char *suffix, size_t *count);
+/* Removes the least recently used of those, until the rest fit. Returns 0 or an errno value. */
+int cache_trim(const char *folder, const char *suffix, uint64_t limit_bytes);

@@ -1,0 +1,9 @@
+/* `tally cache`. */
+#pragma once
+
+void cache_show(void);
+void cache_clear(void);
+/* Returns when no snapshot is being written, or waiting to be. */
+void cache_wait(void);
+/* What a VM starts as it ends: see jdk/cache/writer.c. Returns the exit status. */
+int cache_run_writer(void);

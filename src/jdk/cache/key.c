@@ -1,0 +1,153 @@
+#include "jdk/cache/key.h"
+
+#include "base/cpu/cpu.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "jdk/arguments.h"
+#include "runtime/loader.h"
+#include "snapshot/witness.h"
+
+#include <inttypes.h>
+#include <link.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each list is of prefixes, and ends with NULL. */
+
+/* With these, boot reads files, runs the program's code, or has something to print. */
+static const char *const excluding_properties[] = {
+    "jdk.module.path", "jdk.module.upgrade.path", "jdk.module.patch.", "jdk.module.validation",
+    "jdk.module.showModuleResolution", "jdk.boot.class.path.append", "java.security.manager",
+    "java.system.class.loader", "user.dir", "jdk.internal.lambda.dumpProxyClasses", NULL};
+
+/* The JDK's classes may have read any property with such a name, other than those that follow. */
+static const char *const jdk_properties[] = {"java.", "jdk.", "sun.", "file.", "line.", "native.",
+                                             "os.",   "path.", "user.", NULL};
+static const char *const per_run_properties[] = {
+    "java.awt.", "java.class.path", "java.io.tmpdir", "java.library.path", "java.naming.",
+    "java.rmi.", "java.security.egd", "java.security.policy", "java.util.concurrent.",
+    "java.util.logging.", "java.util.prefs.", "java.vm.", "sun.java.", "sun.java2d.",
+    "sun.management.", "sun.nio.MaxDirectMemorySize", "user.home", "user.name", "user.timezone", NULL};
+/* These come from the module options, which are in the key as they were given. */
+static const char *const module_properties[] = {"jdk.module.add", "jdk.module.limitmods",
+                                                "jdk.module.enable.native.access", NULL};
+
+static const char *const keyed_options[] = {
+    "--add-", "--limit-modules", "--enable-", "-Xverify", "-Xfuture", "-ea:", "-da:", "-esa", "-dsa",
+    "-enableassertions:", "-disableassertions:", "-enablesystem", "-disablesystem", NULL};
+
+/* Tally's options are in the key, as they may shape code, but for these. */
+static const char *const per_run_tally_options[] = {"cache", "deopt-stress", "gc-stress", "stats", NULL};
+
+static Arena *const arena = &vm_arguments.arena;
+
+static bool starts_with_any(const char *text, const char *const *prefixes) {
+  for (; *prefixes; prefixes++)
+    if (strncmp(text, *prefixes, strlen(*prefixes)) == 0) return true;
+  return false;
+}
+
+/* ---- Facts ---- */
+
+static const char *build_id(void) {
+  extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+  const char *base = (const char *)&own_header;
+  const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + own_header.e_phoff);
+  for (const ElfW(Phdr) *segment = segments; segment < segments + own_header.e_phnum; segment++) {
+    for (size_t at = 0; segment->p_type == PT_NOTE && at < segment->p_memsz;) {
+      const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(base + segment->p_vaddr + at);
+      size_t body_at = align_up(sizeof *note + note->n_namesz, segment->p_align);
+      uint32_t id[3];
+      if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz >= sizeof id) {
+        memcpy(id, (const char *)note + body_at, sizeof id);
+        return arena_format(arena, "%08x%08x%08x", id[0], id[1], id[2]);
+      }
+      at += align_up(body_at + note->n_descsz, segment->p_align);
+    }
+  }
+  UNREACHABLE("libjvm.so was linked without --build-id");
+}
+
+/* libjava sets the locale in just this way. */
+const char *cache_facts(const char *java_home) {
+  FileIdentity image = file_identity(arena_format(arena, "%s/lib/modules", java_home));
+  (void)setlocale(LC_ALL, "");
+  return arena_format(arena, "build %s, image %" PRIx64 "-%" PRIx64 "-%" PRIx64 ", cpu %" PRIx64
+                      ", page %zu, locale %s", build_id(), image.inode, image.size_bytes,
+                      image.changed_at_ns, cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
+}
+
+const char *cache_obstacle(void) {
+  if (!options.cache) return "-Xtally:cache=off";
+  if (options.count) return "-Xtally:count";
+  if (options.print) return "-Xtally:print";
+  if (options.perf_map) return "-Xtally:perf-map";
+  if (loader_settings.verbose) return "-verbose:class";
+  for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
+    const char *key = vm_arguments.properties.items[i].key;
+    if (starts_with_any(key, excluding_properties)) return key;
+  }
+  return NULL;
+}
+
+/* ---- Options ---- */
+
+static void put_word(FILE *key, const char *prefix, const char *text, size_t length) {
+  fprintf(key, "%s%.*s%c", prefix, (int)length, text, '\0');
+}
+
+static void put_tally_options(FILE *key, const char *list) {
+  for (size_t length; *list; list += length + (list[length] == ',')) {
+    length = strcspn(list, ",");
+    if (!starts_with_any(list, per_run_tally_options)) put_word(key, "-Xtally:", list, length);
+  }
+}
+
+static void put_boot_options(FILE *key) {
+  for (uint32_t i = 0; i < vm_arguments.given.count; i++) {
+    const char *word = vm_arguments.given.items[i];
+    if (starts_with_any(word, keyed_options)) put_word(key, "", word, strlen(word));
+    if (strncmp(word, "-Xtally:", strlen("-Xtally:")) == 0) put_tally_options(key, strchr(word, ':') + 1);
+  }
+  for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
+    Property property = vm_arguments.properties.items[i];
+    if (starts_with_any(property.key, jdk_properties) &&
+        !starts_with_any(property.key, per_run_properties) &&
+        !starts_with_any(property.key, module_properties))
+      fprintf(key, "-D%s=%s%c", property.key, property.value, '\0');
+  }
+}
+
+/* With every entry absolute. An empty one is the working folder, unless a module is being run. */
+static void put_class_path(FILE *key) {
+  const char *path = arguments_property("java.class.path");
+  char *folder = NULL;
+  fputs("-Djava.class.path=", key);
+  for (bool has_more = *path || !arguments_property("jdk.module.main"); has_more;) {
+    int length = (int)strcspn(path, ":");
+    if (*path != '/' && !folder) folder = getcwd(NULL, 0);
+    if (*path != '/') fprintf(key, "%s/", folder ? folder : "");
+    has_more = path[length];
+    fprintf(key, "%.*s", length + has_more, path);
+    path += length + has_more;
+  }
+  fputc('\0', key);
+  free(folder);
+}
+
+CacheKeys cache_keys(const char *java_home) {
+  char *text = NULL;
+  size_t size_bytes = 0;
+  FILE *key = open_memstream(&text, &size_bytes);
+  if (!key) fatal("out of native memory");
+  fprintf(key, "%s%c", cache_facts(java_home), '\0');
+  put_boot_options(key);
+  size_t boot_bytes = (size_t)ftell(key);
+  put_class_path(key);
+  const char *command = arguments_property("sun.java.command");
+  if (command) put_word(key, "-Dsun.java.command=", command, strcspn(command, " "));
+  if (fclose(key) != 0) fatal("out of native memory");
+  return (CacheKeys){{text, boot_bytes}, {text, size_bytes}};
+}

@@ -1,0 +1,152 @@
+/* The JDK's first and third phases of boot simply run again, which renews the properties, the standard
+ * streams and the signal handlers. The second, which builds the module graph, is what a snapshot saves.
+ * What remains here is where the JDK keeps a copy of something that belongs to one run. */
+#include "jdk/cache/resume.h"
+
+#include "base/os.h"
+#include "jdk/arguments.h"
+#include "jdk/entry.h"
+#include "runtime/exception.h"
+#include "runtime/execution.h"
+#include "runtime/java_thread.h"
+#include "runtime/loader.h"
+#include "runtime/strings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* VM.initLevel when the module system is ready. */
+enum { MODULES_LEVEL = 2 };
+
+/* These capture the clock, entropy, the environment or the working folder, and are not renewed here.
+ * Booting, loading and linking leave them alone, unless a jar is signed. */
+static const char *const unrenewed_classes[] = {
+    "java/io/File$TempDirectory", "java/io/FilePermission",
+    "java/lang/ProcessEnvironment", "java/security/Security",
+    "java/util/Random", "java/util/TimeZone",
+    "java/util/concurrent/ForkJoinPool", "java/util/concurrent/ThreadLocalRandom",
+};
+
+const char *resume_obstacle(void) {
+  for (size_t i = 0; i < COUNT_OF(unrenewed_classes); i++) {
+    const Class *class = loader_find_loaded(loader_boot(), symbol_from_text(unrenewed_classes[i]));
+    if (class && class->state > CLASS_LINKED)
+      return checked_format("loading its classes initializes %s", class_java_name(class).text);
+  }
+  return NULL;
+}
+
+/* The mirror, which holds the static fields, if the class is initialized. */
+static Object *statics_of(KnownClass known) {
+  const Class *class = known_class_now(known);
+  return class && class_is_initialized(class) ? class->mirror : NULL;
+}
+
+static bool initialize_again(Thread *thread, KnownClass known) {
+  if (!statics_of(known)) return true;
+  execution_call(thread, class_declared_method(known_class_now(known), SYMBOL("<clinit>"), SYMBOL("()V")), NULL);
+  return !exception_pending(thread);
+}
+
+/* ---- The machine ---- */
+
+static void renew_machine_facts(void) {
+  KNOWN_FIELD(int32_t, statics_of(KNOWN_ConcurrentHashMap), KNOWN_ConcurrentHashMap_NCPU) = os_cpu_count();
+  /* These set the order in which Set.of and Map.of iterate, and not where their elements lie. */
+  uint32_t salt = (uint32_t)((uint64_t)os_monotonic_ns() * 0x9e3779b97f4a7c15 >> 32);
+  Object *collections = statics_of(KNOWN_ImmutableCollections);
+  KNOWN_FIELD(int64_t, collections, KNOWN_ImmutableCollections_SALT32L) = salt;
+  KNOWN_FIELD(bool, collections, KNOWN_ImmutableCollections_REVERSE) = salt & 1;
+
+  static const KnownField streams[] = {KNOWN_FileDescriptor_in, KNOWN_FileDescriptor_out, KNOWN_FileDescriptor_err};
+  for (int file = 0; file < (int)COUNT_OF(streams); file++) {
+    int flags = fcntl(file, F_GETFL);
+    Object *descriptor = known_get(statics_of(KNOWN_FileDescriptor), streams[file]);
+    KNOWN_FIELD(bool, descriptor, KNOWN_FileDescriptor_append) = flags != -1 && (flags & O_APPEND);
+  }
+}
+
+/* ---- Native libraries ---- */
+
+/* libjimage served only to map the JDK's image, which the VM does itself. */
+static bool is_still_needed(const Object *path) {
+  char *text = string_to_text(path);
+  bool is_needed = !strstr(text, "/libjimage.so");
+  free(text);
+  return is_needed;
+}
+
+static bool reopen_libraries(Thread *thread) {
+  Object *owner = known_get(statics_of(KNOWN_BootLoader), KNOWN_BootLoader_NATIVE_LIBS);
+  Object *by_path = known_get(owner, KNOWN_NativeLibraries_libraries);
+  Object *values = known_call(thread, KNOWN_Map_values, by_path).object;
+  Object *libraries = values ? known_call(thread, KNOWN_Collection_toArray, values).object : NULL;
+  for (int32_t i = 0; !exception_pending(thread) && i < array_length(libraries); i++) {
+    Object *library = array_get(libraries, i);
+    Object *path = known_get(library, KNOWN_NativeLibraries$NativeLibraryImpl_name);
+    KNOWN_FIELD(int64_t, library, KNOWN_NativeLibraries$NativeLibraryImpl_handle) = 0;
+    if (is_still_needed(path)) {
+      known_call(thread, KNOWN_NativeLibraries$NativeLibraryImpl_open, library);
+    } else {
+      known_call(thread, KNOWN_Map_remove, by_path, path);
+    }
+  }
+  return !exception_pending(thread);
+}
+
+/* ---- The phases ---- */
+
+static bool repeat_first_phase(Thread *thread) {
+  Object *vm = statics_of(KNOWN_VM);
+  KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = 0;
+  known_set(vm, KNOWN_VM_savedProps, NULL);
+  known_set(statics_of(KNOWN_Terminator), KNOWN_Terminator_handler, NULL);
+  /* It ends by adding the main thread to its group. */
+  Object *group = known_get(thread->java_thread, KNOWN_Thread_group);
+  KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nthreads)--;
+  KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nUnstartedThreads)++;
+  arguments_forget_module_options(); /* as the second phase would have */
+  known_call(thread, KNOWN_System_initPhase1);
+  KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = MODULES_LEVEL;
+  return !exception_pending(thread) && initialize_again(thread, KNOWN_StaticProperty) &&
+         initialize_again(thread, KNOWN_NativeLibraries$LibraryPaths);
+}
+
+static bool renew_working_folder(Thread *thread) {
+  Object *folder = known_get(statics_of(KNOWN_StaticProperty), KNOWN_StaticProperty_USER_DIR);
+  known_set(known_get(statics_of(KNOWN_File), KNOWN_File_fs), KNOWN_UnixFileSystem_userDir, folder);
+  if (!statics_of(KNOWN_DefaultFileSystemProvider)) return true;
+  /* Its constructor can run again, as it only fills in fields. */
+  Object *system = known_call(thread, KNOWN_DefaultFileSystemProvider_theFileSystem).object;
+  Object *provider = system ? known_call(thread, KNOWN_LinuxFileSystem_provider, system).object : NULL;
+  if (provider) known_call(thread, KNOWN_LinuxFileSystem_new, system, provider, folder);
+  return !exception_pending(thread);
+}
+
+bool resume_class_path(Thread *thread) {
+  Object *name = string_from_text(thread, "java.class.path");
+  Object *path = name ? known_call(thread, KNOWN_System_getProperty, name).object : NULL;
+  if (!path) return false;
+  /* An empty one means the working folder, unless a module is being run. */
+  if (string_length(path) == 0 && arguments_property("jdk.module.main")) path = NULL;
+  Object *class_path = known_construct(thread, KNOWN_URLClassPath_new, path, false);
+  if (class_path)
+    known_set(loader_object(loader_built_in(LOADER_APPLICATION)), KNOWN_BuiltinClassLoader_ucp, class_path);
+  return class_path != NULL;
+}
+
+static bool repeat_third_phase(Thread *thread) {
+  known_set(statics_of(KNOWN_ClassLoader), KNOWN_ClassLoader_scl, NULL);
+  known_call(thread, KNOWN_System_initPhase3);
+  return !exception_pending(thread);
+}
+
+/* libjava is initialized before the properties are read, and the other libraries, which read them,
+ * after. */
+bool resume_jdk(Thread *thread) {
+  renew_machine_facts();
+  return native_repeat_initializers(thread, true) && repeat_first_phase(thread) &&
+         reopen_libraries(thread) && native_repeat_initializers(thread, false) &&
+         renew_working_folder(thread) && resume_class_path(thread) && repeat_third_phase(thread);
+}

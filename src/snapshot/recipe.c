@@ -1,0 +1,215 @@
+/* A recipe is a row of Records in this machine's byte order, each followed by the class's name and by
+ * its steps. It only ever passes between two processes of one build. */
+#include "snapshot/recipe.h"
+
+#include "jit/method_state.h"
+#include "runtime/exception.h"
+#include "runtime/invoke/polymorphic.h"
+#include "runtime/loader.h"
+#include "runtime/resolve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Record {
+  uint8_t loader; /* a LoaderKind: the one that was asked for the class */
+  bool is_linked;
+  bool is_foreign; /* the program defined it, so the loader's own class of that name must not load */
+  uint32_t name_length, step_count;
+} Record;
+
+/* A method to compile, or a call in it to link. */
+typedef struct Step {
+  uint16_t method, bci;
+} Step;
+
+enum { WHOLE_METHOD = UINT16_MAX };
+
+typedef struct RecipeEntry {
+  Record record;
+  Symbol *name;
+  const Step *steps;
+  Class *class;
+} RecipeEntry;
+
+typedef LIST(Step) Steps;
+
+static size_t padded(size_t name_length) { return align_up(name_length, _Alignof(Record)); }
+
+/* ---- Writing ---- */
+
+static bool is_polymorphic_call(const Method *method, const Bytecode *code, uint32_t bci) {
+  Opcode opcode = code->bytes[bci];
+  return opcode == OP_invokevirtual &&
+         resolve_is_polymorphic(method->holder, instruction_pool_index(code->bytes, bci), opcode);
+}
+
+static bool is_linked_call(Method *method, const Bytecode *code, uint32_t bci) {
+  if (code->bytes[bci] == OP_invokedynamic) return resolve_call_site_now(method, bci);
+  return is_polymorphic_call(method, code, bci) &&
+         resolve_polymorphic_now(method->holder, instruction_pool_index(code->bytes, bci));
+}
+
+static void list_steps(Arena *arena, Class *class, Steps *steps) {
+  for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
+    if (!method_has_code(method)) continue;
+    const MethodState *state = method_state(method);
+    for (uint32_t bci = 0; state && bci < state->bytecode.length;
+         bci += instruction_length(state->bytecode.bytes, bci)) {
+      if (is_linked_call(method, &state->bytecode, bci))
+        LIST_PUSH(arena, steps, (Step){method->index, (uint16_t)bci});
+    }
+    LIST_PUSH(arena, steps, (Step){method->index, WHOLE_METHOD});
+  }
+}
+
+static void write_class(FILE *out, Arena *arena, LoaderKind kind, Class *class) {
+  static const char padding[_Alignof(Record)];
+  Steps steps = {0};
+  Record record = {kind, class->state >= CLASS_LINKED, class->flags & CLASS_FOREIGN,
+                   class->name->length, 0};
+  if (class->loader == loader_built_in(kind) && !record.is_foreign) list_steps(arena, class, &steps);
+  record.step_count = steps.count;
+  (void)fwrite(&record, sizeof record, 1, out);
+  (void)fwrite(class->name->text, 1, record.name_length, out);
+  (void)fwrite(padding, 1, padded(record.name_length) - record.name_length, out);
+  if (steps.count) (void)fwrite(steps.items, sizeof(Step), steps.count, out);
+}
+
+static int compare_addresses(const void *left, const void *right) {
+  uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
+  return (a > b) - (a < b);
+}
+
+/* In the order of their definition, which keeps together what is used together. */
+void recipe_write(FILE *out) {
+  Arena arena = {0};
+  for (LoaderKind kind = LOADER_BOOT; kind <= LOADER_APPLICATION; kind++) {
+    LIST(Class *) classes = {0};
+    uint32_t cursor = 0;
+    for (Class *class; (class = loader_next_class(loader_built_in(kind), &cursor));)
+      LIST_PUSH(&arena, &classes, class);
+    if (classes.count) qsort(classes.items, classes.count, sizeof(Class *), compare_addresses);
+    for (uint32_t i = 0; i < classes.count; i++) write_class(out, &arena, kind, classes.items[i]);
+  }
+  arena_free(&arena);
+}
+
+/* ---- Loading ---- */
+
+Recipe recipe_read(Extent bytes, bool is_boot_only) {
+  Recipe recipe = {0};
+  for (const char *at = bytes.start; at < (char *)bytes.start + bytes.size_bytes;) {
+    Record record = *(const Record *)at;
+    const char *name = at + sizeof record;
+    const Step *steps = (const Step *)(name + padded(record.name_length));
+    at = (const char *)(steps + record.step_count);
+    if (is_boot_only && record.loader != LOADER_BOOT) continue;
+    LIST_PUSH(&recipe.arena, &recipe.entries,
+              (RecipeEntry){record, symbol_intern(name, record.name_length), steps, NULL});
+  }
+  return recipe;
+}
+
+const char *recipe_load(Thread *thread, Recipe *recipe) {
+  RecipeEntry *end = recipe->entries.items + recipe->entries.count;
+  for (RecipeEntry *entry = recipe->entries.items; entry < end; entry++) {
+    if (entry->record.is_foreign) continue;
+    entry->class = loader_load(thread, loader_built_in(entry->record.loader), entry->name);
+    if (entry->class && entry->record.is_linked) class_link(thread, entry->class);
+    exception_take(thread);
+  }
+  for (const RecipeEntry *entry = recipe->entries.items; entry < end; entry++) {
+    const Class *class = loader_find_loaded(loader_built_in(entry->record.loader), entry->name);
+    if (entry->record.is_foreign && class && !(class->flags & CLASS_FOREIGN))
+      return checked_format("the program defines its own %s", class_java_name(class).text);
+  }
+  return NULL;
+}
+
+/* ---- Linking calls ---- */
+
+/* Whether initializing a class that implements `interface` could run an initializer (JVMS 5.5). */
+static bool may_run_initializer(const Class *interface) {
+  if (!class_is_initialized(interface) &&
+      class_declared_method(interface, SYMBOL("<clinit>"), SYMBOL("()V")))
+    return true;
+  for (uint32_t i = 0; i < interface->interface_count; i++)
+    if (may_run_initializer(interface->interfaces[i])) return true;
+  return false;
+}
+
+/* Linking a lambda initializes its proxy class. */
+static bool has_quiet_proxy(Thread *thread, Class *from, uint32_t index, Bootstrap bootstrap) {
+  const char *result = strchr(pool_member_descriptor(from->file, index)->text, ')') + 1;
+  const Class *interface = loader_load_descriptor(thread, from->loader, &result);
+  if (!interface || may_run_initializer(interface)) return false;
+  for (uint32_t i = 0; i < bootstrap.argument_count; i++) {
+    bool is_marker = pool_tag(from->file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Class;
+    if (is_marker) return false;
+  }
+  return true;
+}
+
+/* Only the bootstrap methods that javac uses are known to have no effect but the link. */
+static bool links_quietly(Thread *thread, Class *from, uint32_t index) {
+  const ClassFile *file = from->file;
+  Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
+  for (uint32_t i = 0; i < bootstrap.argument_count; i++)
+    if (pool_tag(file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Dynamic) return false;
+  const Symbol *owner = pool_class_name(file, pool_first(file, pool_second(file, bootstrap.method_handle)));
+  if (owner == SYMBOL("java/lang/invoke/LambdaMetafactory"))
+    return has_quiet_proxy(thread, from, index, bootstrap);
+  return owner == SYMBOL("java/lang/invoke/StringConcatFactory") ||
+         owner == SYMBOL("java/lang/runtime/ObjectMethods");
+}
+
+static void link_call(Thread *thread, Method *method, const Bytecode *code, uint32_t bci) {
+  uint32_t index = instruction_pool_index(code->bytes, bci);
+  if (code->bytes[bci] != OP_invokedynamic) {
+    resolve_polymorphic(thread, method->holder, index);
+  } else if (links_quietly(thread, method->holder, index)) {
+    resolve_call_site(thread, method, bci);
+  }
+  exception_take(thread);
+}
+
+void recipe_link_calls(Thread *thread, Class *class) {
+  for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
+    Bytecode code;
+    if (!method_bytecode(method, &code)) continue;
+    for (uint32_t bci = 0; bci < code.length; bci += instruction_length(code.bytes, bci))
+      if (code.bytes[bci] == OP_invokedynamic) link_call(thread, method, &code, bci);
+  }
+}
+
+/* ---- Compiling ---- */
+
+static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) {
+  if (!entry->class || entry->class->state < CLASS_LINKED) return;
+  for (const Step *step = entry->steps; step < entry->steps + entry->record.step_count; step++) {
+    ASSERT(step->method < entry->class->method_count, "%s has changed", entry->name->text);
+    Method *method = &entry->class->methods[step->method];
+    Bytecode code;
+    if (step->bci == WHOLE_METHOD) {
+      if (compiles) method_prepare(thread, method);
+      exception_take(thread);
+    } else if (!compiles && method_bytecode(method, &code)) {
+      link_call(thread, method, &code, step->bci);
+    }
+  }
+}
+
+/* A hidden class was made in order to be run. */
+static void compile_if_hidden(Class *class, void *thread) {
+  if (!(class->flags & CLASS_HIDDEN) || class->state < CLASS_LINKED) return;
+  for (uint32_t i = 0; i < class->method_count; i++) method_prepare(thread, &class->methods[i]);
+}
+
+/* Calls are linked first, as that initializes classes of the JDK, whose users then compile better. */
+void recipe_prepare(Thread *thread, const Recipe *recipe) {
+  for (uint32_t i = 0; i < recipe->entries.count; i++) take_steps(thread, &recipe->entries.items[i], false);
+  for (uint32_t i = 0; i < recipe->entries.count; i++) take_steps(thread, &recipe->entries.items[i], true);
+  loader_visit_classes(compile_if_hidden, thread);
+  exception_take(thread);
+}

@@ -1,0 +1,225 @@
+/*     | header | parts | padding | metadata | code | heap |
+ *
+ * The front is read, and the rest mapped. No address is stored for the mapped extents: once the parts
+ * have been restored, metadata, code and heap each know theirs, as they did for the writer. */
+#include "snapshot/snapshot.h"
+
+#include "base/atomic_file.h"
+#include "base/cache_folder.h"
+#include "base/cpu/cpu.h"
+#include "base/metaspace.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "heap/image.h"
+#include "jit/code.h"
+#include "snapshot/witness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MAGIC "TallyVM"
+
+extern char persistent_start[] __asm__("__start_tally_persistent");
+extern char persistent_end[] __asm__("__stop_tally_persistent");
+
+typedef enum Part {
+  PART_KEY,
+  PART_WITNESSES,
+  PART_REFUSAL,
+  PART_GLOBALS,
+  PART_HEAP_TABLE,
+  PART_COUNT,
+} Part;
+
+enum { PART_ALIGNMENT = 8 };
+
+typedef struct SnapshotHeader {
+  uint64_t checksum; /* of the rest of the front */
+  char magic[sizeof MAGIC];
+  uint64_t file_bytes, metadata_bytes;
+  uint32_t generation, front_bytes;
+  uint32_t part_bytes[PART_COUNT + 1];
+} SnapshotHeader;
+
+/* FNV-1a, a word at a time. It finds damage and names files; it is no defence against anyone. */
+static uint64_t hash_extent(Extent extent) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (size_t at = 0; at < extent.size_bytes; at += sizeof hash) {
+    uint64_t word = 0;
+    memcpy(&word, (char *)extent.start + at, MIN(sizeof word, extent.size_bytes - at));
+    hash = (hash ^ word) * 0x100000001b3;
+    hash ^= hash >> 32;
+  }
+  return hash;
+}
+
+static uint64_t checksum_of(SnapshotHeader *front) {
+  return hash_extent((Extent){front->magic, front->front_bytes - offsetof(SnapshotHeader, magic)});
+}
+
+static Extent part_of(SnapshotHeader *front, Part part) {
+  char *start = (char *)(front + 1);
+  for (Part earlier = 0; earlier < part; earlier++)
+    start += align_up(front->part_bytes[earlier], PART_ALIGNMENT);
+  return (Extent){start, front->part_bytes[part]};
+}
+
+static Extent globals(void) {
+  return (Extent){persistent_start, (uintptr_t)persistent_end - (uintptr_t)persistent_start};
+}
+
+static void visit_memory(ExtentVisitor *visit, void *context) {
+  visit((Extent){(void *)METADATA_BASE, metaspace_committed_bytes()}, context);
+  code_space_visit(visit, context);
+  heap_image_visit(visit, context);
+}
+
+static Extent whole_pages(Extent extent) {
+  uintptr_t start = align_down((uintptr_t)extent.start, os_page_bytes());
+  uintptr_t end = align_up((uintptr_t)extent.start + extent.size_bytes, os_page_bytes());
+  return (Extent){(void *)start, end - start};
+}
+
+char *snapshot_path(const char *folder, Extent key) {
+  return checked_format("%s/%016" PRIx64 SNAPSHOT_SUFFIX, folder, hash_extent(key));
+}
+
+/* ---- Reading ---- */
+
+static const char *read_front(Snapshot *snapshot) {
+  struct stat status;
+  if (fstat(snapshot->file, &status) != 0) return strerror(errno);
+  if (!cache_is_private(&status)) return "another user can write it";
+  SnapshotHeader header;
+  if (pread(snapshot->file, &header, sizeof header, 0) != sizeof header ||
+      memcmp(header.magic, MAGIC, sizeof MAGIC) != 0 ||
+      header.file_bytes != (uint64_t)status.st_size || header.front_bytes < sizeof header ||
+      header.front_bytes > header.file_bytes)
+    return "it is damaged";
+  snapshot->front = checked_realloc(NULL, header.front_bytes);
+  bool is_whole = pread(snapshot->file, snapshot->front, header.front_bytes, 0) == header.front_bytes &&
+                  checksum_of(snapshot->front) == header.checksum;
+  return is_whole ? NULL : "it is damaged";
+}
+
+static const char *read_label(Snapshot *snapshot, Extent key) {
+  SnapshotHeader *front = snapshot->front;
+  Extent refusal = part_of(front, PART_REFUSAL);
+  SnapshotLabel *label = &snapshot->label;
+  *label = (SnapshotLabel){part_of(front, PART_KEY), part_of(front, PART_WITNESSES),
+                           front->generation, refusal.size_bytes ? refusal.start : NULL};
+  if (label->key.size_bytes != key.size_bytes || memcmp(label->key.start, key.start, key.size_bytes) != 0)
+    return "it was made for another build, JDK or command";
+  const char *changed = witnesses_find_change(label->witnesses);
+  return changed ? checked_format("%s has changed", changed) : NULL;
+}
+
+const char *snapshot_open(Snapshot *snapshot, const char *folder, Extent key) {
+  char *path = snapshot_path(folder, key);
+  /* Whatever lies there, opening it must not block. */
+  *snapshot = (Snapshot){.file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)};
+  free(path);
+  if (snapshot->file < 0) return errno == ENOENT ? "there is none yet" : strerror(errno);
+  const char *fault = read_front(snapshot);
+  if (!fault) fault = read_label(snapshot, key);
+  if (fault) snapshot_close(snapshot);
+  return fault;
+}
+
+void snapshot_close(Snapshot *snapshot) {
+  close(snapshot->file);
+  free(snapshot->front);
+  *snapshot = (Snapshot){.file = -1};
+}
+
+bool snapshot_fits(const Snapshot *snapshot) {
+  return heap_image_fits(part_of(snapshot->front, PART_HEAP_TABLE)) &&
+         metaspace_has_room(4 * snapshot->front->metadata_bytes);
+}
+
+typedef struct Mapping {
+  int file;
+  off_t offset;
+} Mapping;
+
+static void map_extent(Extent extent, void *context) {
+  Mapping *mapping = context;
+  extent = whole_pages(extent);
+  bool is_code = (uintptr_t)extent.start - CODE_BASE < CODE_BYTES;
+  void *mapped = mmap(extent.start, extent.size_bytes, PROT_READ | PROT_WRITE | (is_code ? PROT_EXEC : 0),
+                      MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, mapping->file, mapping->offset);
+  /* A file system that is mounted noexec refuses to map code, and leaves the reservation there. */
+  if (mapped == MAP_FAILED && pread(mapping->file, extent.start, extent.size_bytes, mapping->offset) !=
+                                  (ssize_t)extent.size_bytes)
+    fatal("cannot read a start-up cache (-Xtally:cache=off does without): %s", strerror(errno));
+  if (mapped == MAP_FAILED) cpu_flush_code(extent.start, extent.size_bytes);
+  mapping->offset += (off_t)extent.size_bytes;
+}
+
+void snapshot_map(const Snapshot *snapshot) {
+  SnapshotHeader *front = snapshot->front;
+  memcpy(globals().start, part_of(front, PART_GLOBALS).start, globals().size_bytes);
+  heap_image_adopt(part_of(front, PART_HEAP_TABLE));
+  Mapping mapping = {snapshot->file, (off_t)align_up(front->front_bytes, os_page_bytes())};
+  visit_memory(map_extent, &mapping);
+}
+
+/* ---- Writing ---- */
+
+static void count_extent(Extent extent, void *total_bytes) {
+  *(uint64_t *)total_bytes += whole_pages(extent).size_bytes;
+}
+
+/* Committing the file reports any failure. */
+static void write_extent(Extent extent, void *stream) {
+  extent = whole_pages(extent);
+  (void)fwrite(extent.start, 1, extent.size_bytes, stream);
+}
+
+/* Padded with zeros to whole pages. */
+static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
+  SnapshotHeader header = {.magic = MAGIC,
+                           .metadata_bytes = metaspace_used_bytes(),
+                           .generation = label.generation,
+                           .front_bytes = sizeof header};
+  for (Part part = 0; part < PART_COUNT; part++) {
+    header.part_bytes[part] = (uint32_t)parts[part].size_bytes;
+    header.front_bytes += align_up(parts[part].size_bytes, PART_ALIGNMENT);
+  }
+  header.file_bytes = align_up(header.front_bytes, os_page_bytes());
+  SnapshotHeader *front = checked_calloc(1, header.file_bytes);
+  *front = header;
+  for (Part part = 0; part < PART_COUNT; part++)
+    if (parts[part].start) memcpy(part_of(front, part).start, parts[part].start, parts[part].size_bytes);
+  if (!label.refusal) visit_memory(count_extent, &front->file_bytes);
+  front->checksum = checksum_of(front);
+  return front;
+}
+
+int snapshot_write(const char *folder, SnapshotLabel label) {
+  Extent parts[PART_COUNT] = {[PART_KEY] = label.key, [PART_WITNESSES] = label.witnesses};
+  if (label.refusal) {
+    parts[PART_REFUSAL] = (Extent){(void *)label.refusal, strlen(label.refusal) + 1};
+  } else {
+    heap_compact();
+    parts[PART_GLOBALS] = globals();
+    parts[PART_HEAP_TABLE] = heap_image_table();
+  }
+  char *path = snapshot_path(folder, label.key);
+  unlink(path); /* it may be a link, or someone else's */
+  AtomicFile file;
+  int error = atomic_file_open(&file, path);
+  free(path);
+  if (error) return error;
+
+  SnapshotHeader *front = make_front(label, parts);
+  (void)fwrite(front, 1, align_up(front->front_bytes, os_page_bytes()), file.stream);
+  free(front);
+  if (!label.refusal) visit_memory(write_extent, file.stream);
+  return atomic_file_commit(&file);
+}

@@ -1,0 +1,36 @@
+/* A snapshot: the metadata, code and heap of a VM at rest, in a file that a later process maps back at
+ * the same addresses (base/layout.h). It is named after its key, the text of all that it depends on
+ * other than its witnesses (witness.h). */
+#pragma once
+
+#include "base/layout.h"
+
+/* What a snapshot says of itself. */
+typedef struct SnapshotLabel {
+  Extent key;
+  Extent witnesses;
+  uint32_t generation; /* how many snapshots with this key it has grown from */
+  /* If not NULL, the file holds no VM, and only saves later runs from trying to make one. */
+  const char *refusal;
+} SnapshotLabel;
+
+typedef struct Snapshot {
+  SnapshotLabel label;
+  int file;
+  struct SnapshotHeader *front; /* all that comes before the mapped pages */
+} Snapshot;
+
+/* The caller frees it. */
+char *snapshot_path(const char *folder, Extent key);
+
+/* Returns NULL if the snapshot for `key` is whole, private and current, or else what is wrong. */
+const char *snapshot_open(Snapshot *snapshot, const char *folder, Extent key);
+/* Whether this run's limits on memory leave room for it. */
+bool snapshot_fits(const Snapshot *snapshot);
+/* For a VM whose ranges are reserved, and still empty. */
+void snapshot_map(const Snapshot *snapshot);
+void snapshot_close(Snapshot *snapshot);
+
+/* Saves this VM, which has one running thread and no Java frames, and must not run on. Returns 0 or
+ * an errno value. */
+int snapshot_write(const char *folder, SnapshotLabel label);

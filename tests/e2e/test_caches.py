@@ -1,0 +1,298 @@
+"""The start-up caches: that they are made and used, and never change what a program does."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+from support import JDK, TALLY, Environment, Outcome, TallyTest
+
+# It has enough lambdas to deserve a snapshot of its own.
+LAMBDAS = "".join(f"((Runnable) () -> sum[0] += {n}).run();" for n in range(10))
+GREETER = """
+    public class Main {
+        static { System.out.println("initialized"); }
+        interface Noisy {
+            Object NOISE = Main.say("interface initialized");
+            void run();
+            default void twice() {}
+        }
+        static Object say(String text) { System.out.println(text); return text; }
+        public static void main(String[] args) {
+            int[] sum = {0};
+            %s
+            ((Noisy) () -> say("lambda")).run();
+            System.out.println(Words.greeting() + " " + sum[0]);
+        }
+    }
+    class Words { static String greeting() { return "hello"; } }
+    """ % LAMBDAS
+GREETING = "initialized\ninterface initialized\nlambda\nhello 45\n"
+
+PROBE = """
+    import java.io.*;
+    import java.nio.file.*;
+    import java.util.*;
+    public class Main {
+        public static void main(String[] args) throws Exception {
+            int[] sum = {0};
+            %s
+            if (args[0].equals("order")) {
+                System.out.println(Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12) + " " + Math.random());
+                return;
+            }
+            for (String key : List.of("own", "user.dir", "user.home", "java.io.tmpdir",
+                    "java.library.path", "sun.java.command", "file.encoding", "jdk.module.addopens.0"))
+                System.out.println(key + "=" + System.getProperty(key));
+            System.out.println(System.getenv("PROBE") + " " + TimeZone.getDefault().getID());
+            System.out.println(new File("a").getAbsolutePath() + " " + Path.of("a").toAbsolutePath());
+            System.out.println(Files.readString(Path.of("a")) + new String(System.in.readAllBytes()));
+            System.out.println(Locale.getDefault() + " " + java.nio.charset.Charset.defaultCharset() + " \\u00e9");
+            System.out.println(Runtime.getRuntime().availableProcessors());
+            System.out.println(Runtime.getRuntime().maxMemory() < 100 << 20);
+            System.out.println(Object.class.getModule().isOpen("java.lang", Main.class.getModule()));
+            System.out.println(Thread.currentThread().getId() + " " + Thread.activeCount());
+            System.out.println(Main.class.desiredAssertionStatus());
+            try {
+                java.nio.ByteBuffer.allocateDirect(100 << 20);
+            } catch (OutOfMemoryError full) {
+                System.out.println("no direct memory");
+            }
+        }
+    }
+    """ % LAMBDAS
+
+
+class CacheTest(TallyTest):
+    has_snapshots = True
+
+    @property
+    def snapshots(self) -> list[Path]:
+        return sorted(self.cache.glob("tally/snapshots/*.snapshot"))
+
+    def settle(self, *args: str | Path, env: Environment | None = None) -> Outcome:
+        outcome = self.tally("-Xtally:stats", *args, env=env)
+        self.output(outcome)
+        self.output(self.tally("cache", "wait"))
+        return outcome
+
+    def assert_greets(self, verdict: str, *args: str, greeting: str = GREETING) -> None:
+        outcome = self.settle(*args or ["Main"])
+        self.assertEqual(outcome.stdout, greeting)
+        self.assertRegex(outcome.stderr, f"cache: application: {verdict}")
+
+    def make_jar(self, name: str, *classes: str, manifest: str = "") -> Path:
+        with zipfile.ZipFile(self.folder / name, "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF", f"Main-Class: Main\n{manifest}")
+            for pattern in classes:
+                for file in self.folder.glob(pattern):
+                    jar.write(file, file.name)
+                    file.unlink()
+        return self.folder / name
+
+
+class Use(CacheTest):
+    def test_made_used_listed_and_cleared(self) -> None:
+        self.compile("Main", GREETER)
+        self.assert_greets("not used: -Xtally:cache=off", "-Xtally:cache=off", "Main")
+        self.assertEqual(self.snapshots, [])
+        self.assert_greets("not used: there is none yet")
+        self.assert_greets("used")
+        self.assert_greets("used", "-Xtally:gc-stress=100", "Main")
+        self.assert_greets("not used: it is too large", "-Xmx2m", "Main")
+        self.assertRegex(self.output(self.tally("cache")), r"(?s)Main\n.*at most 512 MB")
+        self.assertEqual([file.stat().st_mode & 0o077 for file in self.snapshots], [0, 0])
+        self.output(self.tally("cache", "clear"))
+        self.assertEqual(self.snapshots, [])
+        self.assert_refused(self.tally("cache", "purge"), "purge")
+
+    def test_through_a_home_and_its_tools(self) -> None:
+        javac = Path(self.output(self.tally("home")).strip()) / "bin/javac"
+        source = self.write("A.java", "class A {}")
+        for verdict in ("not used", "used"):
+            outcome = self.execute(javac, "-J-Xtally:stats", source)
+            self.output(self.tally("cache", "wait"))
+            self.assertIn(f"cache: application: {verdict}", outcome.stderr)
+            (self.folder / "A.class").unlink()
+
+    def test_what_boot_prints_is_not_lost(self) -> None:
+        self.compile("Main", GREETER)
+        for _ in range(2):
+            outcome = self.settle("--add-opens=java.base/no.such=ALL-UNNAMED", "Main")
+            self.assertIn("WARNING: package no.such not in java.base", outcome.stderr)
+        self.assertNotIn("is being written", outcome.stderr)
+
+
+class EachRunsOwn(CacheTest):
+    def test_values_are_fresh(self) -> None:
+        self.compile("Main", PROBE)
+        program = ["-cp", str(self.make_jar("probe.jar", "*.class")), "Main"]
+        self.write("a", "first")
+        self.settle("-Down=first", *program, "first", env={"PROBE": "first", "TZ": "Asia/Tokyo"})
+        self.folder = self.write("elsewhere/a", "second").parent
+        env = {"PROBE": "second", "TZ": "Europe/Paris"}
+        options = ["-Down=second", "-Xmx64m", "-XX:ActiveProcessorCount=7", "-ea", "-Duser.home=/h",
+                   "-Djava.io.tmpdir=/t", "-Djava.library.path=/l"]
+        outcome = self.tally("-Xtally:stats", *options, *program, "second", env=env, stdin="in")
+        self.assertIn("cache: application: used", outcome.stderr)
+        expected = self.java(*options, *program, "second", env=env, stdin="in")
+        self.assertEqual(self.output(outcome), self.output(expected))
+
+        orders, randoms = zip(*(self.output(self.tally(*program, "order")).rsplit(" ", 1)
+                                for _ in range(12)))
+        self.assertGreater(len(set(orders)), 1)
+        self.assertEqual(len(set(randoms)), 12)
+
+    def test_keyed_values_get_their_own(self) -> None:
+        self.compile("Main", PROBE)
+        self.write("a", "")
+        self.settle("Main", "first")
+        options = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-Duser.language=fr"]
+        for changes, env in [(options, {}), ([], {"LC_ALL": "C"})]:
+            for verdict in ("not used", "used"):
+                outcome = self.settle(*changes, "Main", "x", env=env)
+                self.assertIn(f"cache: application: {verdict}", outcome.stderr)
+                self.assertEqual(outcome.stdout, self.java(*changes, "Main", "x", env=env).stdout)
+
+    def test_signal_handlers_and_hooks(self) -> None:
+        self.compile("Main", """
+            public class Main { public static void main(String[] args) throws Exception {
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.print("hook")));
+                ProcessHandle self = ProcessHandle.current();
+                new ProcessBuilder("sh", "-c", "kill " + self.pid()).start();
+                Thread.sleep(60_000);
+            } }""")
+        for verdict in ("not used", "used"):
+            outcome = self.tally("-Xtally:stats", "Main")
+            self.tally("cache", "wait")
+            self.assertEqual((outcome.stdout, outcome.returncode), ("hook", 143))
+            self.assertIn(f"cache: booted VM: {verdict}", outcome.stderr)
+
+
+class ChangedFiles(CacheTest):
+    CHANGED = GREETING.replace("hello", "howdy")
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.compile("Main", GREETER)
+
+    def change(self, original: Path, copy: Path) -> None:
+        """Keeps the size and the date, and the inode too."""
+        before = original.stat()
+        copy.write_bytes(original.read_bytes().replace(b"hello", b"howdy"))
+        os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def test_jar_of_the_same_size_and_date(self) -> None:
+        words = self.make_jar("words.jar", "Words.class")
+        self.make_jar("main.jar", "Main*.class", manifest="Class-Path: early.jar words.jar\n")
+        original = words.read_bytes()
+        self.settle("-jar", "main.jar")
+        self.assert_greets("used", "-jar", "main.jar")
+        self.change(words, words)
+        self.assert_greets("not used: .*words.jar has changed", "-jar", "main.jar",
+                           greeting=self.CHANGED)
+        self.assert_greets("used", "-jar", "main.jar", greeting=self.CHANGED)
+        (self.folder / "early.jar").write_bytes(original)
+        self.assert_greets("not used: .*early.jar has changed", "-jar", "main.jar")
+
+    def test_class_file_that_hides_another(self) -> None:
+        (self.folder / "early").mkdir()
+        self.settle("-cp", "early:.", "Main")
+        self.assert_greets("used", "-cp", "early:.", "Main")
+        self.change(self.folder / "Words.class", self.folder / "early/Words.class")
+        self.assert_greets("not used: .*Words.class has changed", "-cp", "early:.", "Main",
+                           greeting=self.CHANGED)
+
+    def test_class_that_the_program_defines_itself(self) -> None:
+        self.change(self.folder / "Words.class", self.folder / "patched")
+        self.compile("Patcher", """
+            import java.nio.file.*;
+            public class Patcher { public static void main(String[] args) throws Exception {
+                java.lang.invoke.MethodHandles.lookup().defineClass(Files.readAllBytes(Path.of("patched")));
+                Main.main(args);
+            } }""")
+        for verdict in ("not used", "used"):
+            self.assert_greets(verdict, "Patcher", greeting=self.CHANGED)
+
+
+class BadCaches(CacheTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.compile("Main", GREETER)
+        self.place = self.cache / "tally/snapshots"
+
+    def test_damaged_foreign_or_writable_files_are_replaced(self) -> None:
+        self.settle("Main")
+        booted, application = sorted(self.snapshots, key=os.path.getmtime)
+
+        def flip_a_bit() -> None:
+            with open(application, "r+b") as file:
+                byte = os.pread(file.fileno(), 1, 2000)
+                os.pwrite(file.fileno(), bytes([byte[0] ^ 1]), 2000)
+
+        for spoil, cause in [
+            (lambda: os.truncate(application, 1 << 20), "it is damaged"),
+            (flip_a_bit, "it is damaged"),
+            (lambda: shutil.copyfile(booted, application), "it was made for another build"),
+            (lambda: application.chmod(0o620), "another user can write it"),
+        ]:
+            spoil()
+            self.assert_greets(f"not used: {cause}")
+            self.assert_greets("used")
+        self.place.chmod(0o777)
+        self.assert_greets("not used: another user can write")
+
+    def test_another_build_or_jdk_has_another_key(self) -> None:
+        self.settle("Main")
+        other = self.folder / "other"
+        shutil.copytree(TALLY.parents[1] / "lib/tally", other / "lib/tally")
+        library = other / "lib/tally/libjvm.so"
+        content = bytearray(library.read_bytes())
+        content[content.index(b"\x03\0\0\0GNU\0" if content[5] == 1 else b"\0\0\0\x03GNU\0") + 8] ^= 1
+        library.write_bytes(content)
+        outcome = self.java(f"-XXaltjvm={library.parent}", "-Xtally:stats", "Main")
+        self.assertEqual(outcome.stdout, GREETING)
+        self.assertIn("booted VM: not used: there is none yet", outcome.stderr)
+        image = (JDK / "lib/modules").stat()
+        self.assertIn(f"image {image.st_ino:x}-{image.st_size:x}-{image.st_ctime_ns:x}, cpu ".encode(),
+                      self.snapshots[0].read_bytes()[:1000])
+
+    def test_no_place_to_write(self) -> None:
+        blocked = self.write("file", "")
+        for env in [{"XDG_CACHE_HOME": blocked / "below"}, {"XDG_CACHE_HOME": None, "HOME": None}]:
+            outcome = self.tally("Main", env=env)
+            self.assertEqual((self.output(outcome), outcome.stderr), (GREETING, ""))
+
+    def test_full_disk_and_kill_in_mid_write(self) -> None:
+        """Past the limit on file size, a write fails if SIGXFSZ is ignored, and kills if not."""
+        for trap in ("trap '' XFSZ", ":"):
+            outcome = self.execute("sh", "-c", f'{trap}; ulimit -f 2048; exec "$0" Main', TALLY)
+            self.tally("cache", "wait")
+            self.assertEqual((self.output(outcome), self.snapshots), (GREETING, []))
+        (self.place / ".tally-1-0.tmp").write_text("half")
+        self.assert_greets("not used: there is none yet")
+        self.assert_greets("used")
+        self.assertEqual(list(self.place.glob(".*")), [])
+
+    def test_twenty_first_runs_at_once(self) -> None:
+        self.place.mkdir(parents=True, mode=0o700)
+        with open(self.place / "turn", "w") as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)  # so that all twenty writers compete
+            runs = [subprocess.Popen([TALLY, "Main"], cwd=self.folder, env=self.environment(),
+                                     stdout=subprocess.PIPE, text=True) for _ in range(20)]
+            self.assertEqual([run.communicate()[0] for run in runs], [GREETING] * 20)
+        self.tally("cache", "wait")
+        self.assert_greets("used")
+        self.assertEqual(len(self.snapshots), 2)
+
+    def test_the_oldest_go_when_there_are_too_many(self) -> None:
+        self.place.mkdir(parents=True, mode=0o700)
+        for age, name in enumerate(["newer", "older"], start=1):
+            file = self.place / f"{name}.snapshot"
+            file.touch()
+            os.truncate(file, 300 << 20)
+            os.utime(file, (1e9 - age, 1e9 - age))
+        self.settle("Main")
+        self.assertEqual([file.stem for file in self.snapshots if "er" in file.stem], ["newer"])
