@@ -36,8 +36,9 @@
   X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled")      \
   X(print_only, "print-only", TEXT, "PATTERN", NULL,                                              \
     "print only for methods that match, as in java.util.HashMap.*")                               \
-  X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date") \
-  X(cache_recipe, "cache-recipe", TEXT, "FILE", NULL, "write what a start-up cache for this run would be made from") \
+  X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date")   \
+  X(cache_recipe, "cache-recipe", TEXT, "FILE", NULL,                                             \
+    "write what a start-up cache for this run would be made from")                                \
   X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
 
 typedef bool Option_FLAG;

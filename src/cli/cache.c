@@ -39,8 +39,10 @@ void cache_show(void) {
   for (size_t i = 0; i < count; i++) {
     char date[sizeof "2000-01-01 00:00"] = "";
     struct tm fields;
-    if (localtime_r(&entries[i].used_at, &fields)) (void)strftime(date, sizeof date, "%F %R", &fields);
-    printf("%7.1f MB  %s  %s\n", (double)entries[i].size_bytes / MB, date, subject_of(entries[i].path));
+    if (localtime_r(&entries[i].used_at, &fields))
+      (void)strftime(date, sizeof date, "%F %R", &fields);
+    printf("%7.1f MB  %s  %s\n", (double)entries[i].size_bytes / MB, date,
+           subject_of(entries[i].path));
     total_bytes += entries[i].size_bytes;
   }
   printf("%7.1f MB  of at most %zu MB, in %s\n", (double)total_bytes / MB, CACHE_LIMIT_BYTES / MB,

@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include "base/base.h"
+#include "cli/cache.h"
 #include "cli/count.h"
 #include "cli/help.h"
 #include "cli/home.h"
 #include "cli/installation.h"
 #include "cli/jdk.h"
 #include "cli/launch.h"
-#include "cli/cache.h"
 
 /* Each command gets the arguments from its own name on, ended by null. */
 typedef struct {
@@ -53,13 +53,18 @@ static int command_home(char **arguments) {
 
 static int command_cache(char **arguments) {
   const char *action = arguments[1] ? arguments[1] : "show";
-  if (arguments[1] && arguments[2]) fatal("cache takes one argument, but was also given %s", arguments[2]);
+  if (arguments[1] && arguments[2])
+    fatal("cache takes one argument, but was also given %s", arguments[2]);
   if (strcmp(action, "--help") == 0) return command_help(arguments);
   if (strcmp(action, "--writer") == 0) return cache_run_writer();
-  if (strcmp(action, "show") == 0) cache_show();
-  else if (strcmp(action, "clear") == 0) cache_clear();
-  else if (strcmp(action, "wait") == 0) cache_wait();
-  else fatal("cache takes show, clear or wait, but was given %s", action);
+  if (strcmp(action, "show") == 0)
+    cache_show();
+  else if (strcmp(action, "clear") == 0)
+    cache_clear();
+  else if (strcmp(action, "wait") == 0)
+    cache_wait();
+  else
+    fatal("cache takes show, clear or wait, but was given %s", action);
   return finish_output();
 }
 
@@ -77,7 +82,8 @@ static const Command commands[] = {
     {"report", command_profiles, "FILE ...", "show or export a profile"},
     {"diff", command_profiles, "OLD NEW ...", "compare two profiles"},
     {"home", command_home, "", "print a JAVA_HOME whose java and tools run on Tally"},
-    {"cache", command_cache, "[show|clear|wait]", "list or remove the start-up caches, or wait until they are written"},
+    {"cache", command_cache, "[show|clear|wait]",
+     "list or remove the start-up caches, or wait until they are written"},
     {"--help", command_help, NULL, NULL},
     {"-h", command_help, NULL, NULL},
     {"--version", command_version, NULL, NULL},

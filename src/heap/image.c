@@ -18,7 +18,8 @@ void heap_compact(void) {
   for (int pass = 0; pass < 2; pass++) collector_collect_for(CAUSE_SNAPSHOT, collector_epoch());
   /* A page may hold several blocks, and a free one must read as zero when it is mapped back. */
   for (Block *block = space.blocks; block < space.end; block++)
-    if (block->generation == GENERATION_FREE && block->is_resident) memset(block_memory(block), 0, BLOCK_BYTES);
+    if (block->generation == GENERATION_FREE && block->is_resident)
+      memset(block_memory(block), 0, BLOCK_BYTES);
 }
 
 Extent heap_image_table(void) {

@@ -1,5 +1,5 @@
-/* Saving the heap in a snapshot, and starting from one. Its objects are mapped back where they were,
- * as fixed ones: a collection writes nothing into them, so their pages stay shared. */
+/* Saving the heap in a snapshot, and starting from one. Its objects are mapped back where they
+ * were, as fixed ones: a collection writes nothing into them, so their pages stay shared. */
 #pragma once
 
 #include "base/layout.h"

@@ -49,7 +49,7 @@ typedef struct Space {
   Mutex lock;
   Block *blocks;
   Block *end;            /* no block from here on was ever used */
-  Block *image_end; /* a block before this may be mapped from a snapshot */
+  Block *image_end;      /* a block before this may be mapped from a snapshot */
   uintptr_t starts;      /* where the start bits of address 0 would be; see starts.h */
   size_t capacity;       /* in blocks, like all these counts */
   size_t resident_count; /* all that are in use, and some free ones */

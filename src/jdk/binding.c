@@ -1,13 +1,13 @@
 /* Finds the C function behind a native method: the VM's own, or a JNI library's. */
+#include "base/options.h"
 #include "base/os.h"
 #include "counters/rules.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
+#include "runtime/execution.h"
 #include "runtime/loader.h"
 #include "runtime/native.h"
 #include "runtime/strings.h"
-#include "base/options.h"
-#include "runtime/execution.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -180,8 +180,9 @@ static void throw_unsatisfied(Thread *thread, const Method *method) {
 
 /* ---- Initializers ----
  *
- * The JDK's C code keeps field IDs and the like in its own variables, which no snapshot holds. Classes
- * fill them by calling a native such as initIDs, so a snapshot lists those calls to be made again. */
+ * The JDK's C code keeps field IDs and the like in its own variables, which no snapshot holds.
+ * Classes fill them by calling a native such as initIDs, so a snapshot lists those calls to be made
+ * again. */
 
 typedef struct Initializer {
   Method *method;
@@ -201,11 +202,13 @@ static void note_if_initializer(Method *method, const void *function) {
     if ((*link)->method == method) return;
   Dl_info place;
   *link = META_NEW(&immortal_arena, Initializer, 1);
-  **link = (Initializer){method, dladdr(function, &place) && strstr(place.dli_fname, "/libjava.so"), NULL};
+  **link = (Initializer){method, dladdr(function, &place) && strstr(place.dli_fname, "/libjava.so"),
+                         NULL};
 }
 
 bool native_repeat_initializers(Thread *thread, bool in_libjava) {
-  for (const Initializer *next = initializers; next && !exception_pending(thread); next = next->next)
+  for (const Initializer *next = initializers; next && !exception_pending(thread);
+       next = next->next)
     if (next->is_in_libjava == in_libjava) execution_call(thread, next->method, NULL);
   return !exception_pending(thread);
 }

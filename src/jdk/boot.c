@@ -1,6 +1,7 @@
 /* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
  * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole
- * result lies in the metadata, code and heap ranges (base/layout.h). So a snapshot of those can take its place (cache/cache.h).
+ * result lies in the metadata, code and heap ranges (base/layout.h). So a snapshot of those can
+ * take its place (cache/cache.h).
  *
  * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
  * the stack or the heap is exhausted. */
@@ -11,6 +12,8 @@
 #include "base/stats.h"
 #include "counters/session.h"
 #include "jdk/arguments.h"
+#include "jdk/cache/cache.h"
+#include "jdk/cache/resume.h"
 #include "jdk/entry.h"
 #include "jdk/properties.h"
 #include "runtime/exception.h"
@@ -21,8 +24,6 @@
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
-#include "jdk/cache/cache.h"
-#include "jdk/cache/resume.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -154,7 +155,8 @@ Thread *boot(void) {
   prepare_process(java_home);
   bool has_snapshot = cache_map(java_home);
   ENTER_VM(thread, thread_env(adopt_caller()));
-  if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home)) fail(exception_take(thread));
+  if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home))
+    fail(exception_take(thread));
   cache_note_started();
   if (!options.is_writing_cache) signals_start_dispatcher();
   session_begin(thread);

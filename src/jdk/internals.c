@@ -5,12 +5,12 @@
 #include "jdk/reflect.h"
 #include "runtime/execution.h"
 #include "runtime/java_thread.h"
+#include "runtime/loader.h"
 #include "runtime/park.h"
 #include "runtime/strings.h"
-#include "runtime/loader.h"
 
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
   ENTER_VM(thread, env);
@@ -90,7 +90,8 @@ static Object *map_image(Thread *thread, Object *path) {
   Extent image = image_mapping(text);
   free(text);
   if (!image.start) return NULL;
-  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)image.start, (int32_t)image.size_bytes);
+  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)image.start,
+                         (int32_t)image.size_bytes);
 }
 
 /* ---- VectorSupport ---- */
@@ -114,5 +115,5 @@ DIRECT_NATIVES({PERF, "registerNatives", NULL, native_do_nothing},
                {SCOPED, "registerNatives", NULL, native_do_nothing},
                {SCOPED, "closeScope0", NULL, close_scope},
                {"jdk/internal/jimage/NativeImageBuffer", "getNativeMap", NULL, map_image},
-{VECTOR, "registerNatives", NULL, vector_register},
+               {VECTOR, "registerNatives", NULL, vector_register},
                {VECTOR, "getMaxLaneCount", NULL, max_lane_count});

@@ -1,10 +1,10 @@
 /* The JVM_ functions that find and define classes and modules. */
 #include "jdk/entry.h"
 #include "runtime/exception.h"
+#include "runtime/execution.h"
 #include "runtime/loader.h"
 #include "runtime/module.h"
 #include "runtime/strings.h"
-#include "runtime/execution.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,7 +93,8 @@ EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject c
                                         const char *origin) {
   ENTER_VM(thread, env);
   Loader *loader = loader_of(thread, from_jni(class_loader));
-  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin, is_loaders_own_find(thread)};
+  ClassSource source = {name,   (const uint8_t *)bytes,     (size_t)length, from_jni(domain),
+                        origin, is_loaders_own_find(thread)};
   return loader ? class_to_jni(thread, loader_define(thread, loader, source)) : NULL;
 }
 
@@ -121,8 +122,8 @@ EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup_class, const char
   ENTER_VM(thread, env);
   Class *lookup = class_from_jni(lookup_class);
   Name origin = class_java_name(lookup);
-  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain),
-                        origin.text, false};
+  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin.text,
+                        false};
   Class *class = define_for_lookup(thread, lookup, source, flags, from_jni(class_data));
   if (!class) return NULL;
   jclass result = class_to_jni(thread, class);

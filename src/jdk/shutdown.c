@@ -6,11 +6,11 @@
 #include "base/stats.h"
 #include "counters/session.h"
 #include "jdk/arguments.h"
+#include "jdk/cache/cache.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/thread_list.h"
-#include "jdk/cache/cache.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 /* jdk.internal.misc.Unsafe. An address is a base object and an offset; with a null base, the offset
  * is the address itself. Only such memory can be a mapped file, so only it is guarded. */
+#include "base/options.h"
 #include "jdk/entry.h"
 #include "jdk/reflect.h"
 #include "runtime/fault_guard.h"
@@ -7,7 +8,6 @@
 #include "runtime/objects.h"
 #include "runtime/park.h"
 #include "runtime/strings.h"
-#include "base/options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,19 +32,19 @@ typedef struct Access {
 } Access;
 
 /* Plain accesses may be unaligned where the processor allows it. */
-#define PERFORM(Bits, access)                                                                      \
-  do {                                                                                             \
-    Bits *at = (access)->address;                                                                  \
-    Bits bits = (Bits)(access)->bits, found = (Bits)(access)->expected;                            \
-    switch ((access)->operation) {                                                                 \
-    case LOAD: found = *(volatile Bits *)at; break;                                                \
-    case LOAD_VOLATILE: found = __atomic_load_n(at, __ATOMIC_SEQ_CST); break;                      \
-    case STORE: *(volatile Bits *)at = bits; break;                                                \
-    case STORE_VOLATILE: __atomic_store_n(at, bits, __ATOMIC_SEQ_CST); break;                      \
-    case EXCHANGE:                                                                                 \
-      __atomic_compare_exchange_n(at, &found, bits, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);    \
-    }                                                                                              \
-    (access)->bits = found;                                                                        \
+#define PERFORM(Bits, access)                                                                   \
+  do {                                                                                          \
+    Bits *at = (access)->address;                                                               \
+    Bits bits = (Bits)(access)->bits, found = (Bits)(access)->expected;                         \
+    switch ((access)->operation) {                                                              \
+    case LOAD: found = *(volatile Bits *)at; break;                                             \
+    case LOAD_VOLATILE: found = __atomic_load_n(at, __ATOMIC_SEQ_CST); break;                   \
+    case STORE: *(volatile Bits *)at = bits; break;                                             \
+    case STORE_VOLATILE: __atomic_store_n(at, bits, __ATOMIC_SEQ_CST); break;                   \
+    case EXCHANGE:                                                                              \
+      __atomic_compare_exchange_n(at, &found, bits, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); \
+    }                                                                                           \
+    (access)->bits = found;                                                                     \
   } while (0)
 
 static ALWAYS_INLINE void perform(Access *access) {
@@ -84,17 +84,17 @@ static ALWAYS_INLINE uint64_t access_bits(Thread *thread, Object *base, int64_t 
 
 #define BIT_CAST(To, From, value) \
   ((union {                       \
-     From from;                   \
-     To to;                       \
-   }){.from = (From)(value)})     \
+    From from;                    \
+    To to;                        \
+  }){.from = (From)(value)})      \
       .to
 
-#define ACCESSORS(name, C, Bits, load, store)                                                    \
-  static C get##name(UNSAFE, Object *base, int64_t offset) {                                     \
-    return BIT_CAST(C, Bits, access_bits(thread, base, offset, load, sizeof(C), 0, 0));          \
-  }                                                                                              \
-  static void put##name(UNSAFE, Object *base, int64_t offset, C value) {                         \
-    access_bits(thread, base, offset, store, sizeof(C), BIT_CAST(Bits, C, value), 0);            \
+#define ACCESSORS(name, C, Bits, load, store)                                           \
+  static C get##name(UNSAFE, Object *base, int64_t offset) {                            \
+    return BIT_CAST(C, Bits, access_bits(thread, base, offset, load, sizeof(C), 0, 0)); \
+  }                                                                                     \
+  static void put##name(UNSAFE, Object *base, int64_t offset, C value) {                \
+    access_bits(thread, base, offset, store, sizeof(C), BIT_CAST(Bits, C, value), 0);   \
   }
 
 #define X(name, descriptor, C, Bits)    \
@@ -103,19 +103,20 @@ static ALWAYS_INLINE uint64_t access_bits(Thread *thread, Object *base, int64_t 
 PRIMITIVES(X)
 #undef X
 
-#define SPECIAL_ACCESSORS(suffix, load, store)                                                  \
-  static bool getBoolean##suffix(UNSAFE, Object *base, int64_t offset) {                        \
-    return access_bits(thread, base, offset, load, 1, 0, 0) != 0;                               \
-  }                                                                                             \
-  static void putBoolean##suffix(UNSAFE, Object *base, int64_t offset, bool value) {            \
-    access_bits(thread, base, offset, store, 1, value, 0);                                      \
-  }                                                                                             \
-  static Object *getReference##suffix(UNSAFE, Object *base, int64_t offset) {                   \
-    return ref_decode((Ref){(uint32_t)access_bits(thread, base, offset, load, sizeof(Ref), 0, 0)}); \
-  }                                                                                             \
-  static void putReference##suffix(UNSAFE, Object *base, int64_t offset, Object *value) {       \
-    access_bits(thread, base, offset, store, sizeof(Ref), ref_encode(value).bits, 0);           \
-    if (base) card_mark(address_of(base, offset));                                              \
+#define SPECIAL_ACCESSORS(suffix, load, store)                                            \
+  static bool getBoolean##suffix(UNSAFE, Object *base, int64_t offset) {                  \
+    return access_bits(thread, base, offset, load, 1, 0, 0) != 0;                         \
+  }                                                                                       \
+  static void putBoolean##suffix(UNSAFE, Object *base, int64_t offset, bool value) {      \
+    access_bits(thread, base, offset, store, 1, value, 0);                                \
+  }                                                                                       \
+  static Object *getReference##suffix(UNSAFE, Object *base, int64_t offset) {             \
+    return ref_decode(                                                                    \
+        (Ref){(uint32_t)access_bits(thread, base, offset, load, sizeof(Ref), 0, 0)});     \
+  }                                                                                       \
+  static void putReference##suffix(UNSAFE, Object *base, int64_t offset, Object *value) { \
+    access_bits(thread, base, offset, store, sizeof(Ref), ref_encode(value).bits, 0);     \
+    if (base) card_mark(address_of(base, offset));                                        \
   }
 
 SPECIAL_ACCESSORS(, LOAD, STORE)
@@ -141,8 +142,8 @@ static Object *compareAndExchangeReference(UNSAFE, Object *base, int64_t offset,
   return ref_decode((Ref){(uint32_t)found});
 }
 
-#define COMPARE_AND_SET(name, C)                                                               \
-  static bool compareAndSet##name(UNSAFE, Object *base, int64_t offset, C expected, C value) { \
+#define COMPARE_AND_SET(name, C)                                                                \
+  static bool compareAndSet##name(UNSAFE, Object *base, int64_t offset, C expected, C value) {  \
     return compareAndExchange##name(thread, unsafe, base, offset, expected, value) == expected; \
   }
 
@@ -204,7 +205,8 @@ static void copy_swapped_block(void *context) {
 }
 
 static void setMemory0(UNSAFE, Object *base, int64_t offset, int64_t size_bytes, int8_t value) {
-  Block block = {address_of(base, offset), .size_bytes = (size_t)size_bytes, .filler = (uint8_t)value};
+  Block block = {address_of(base, offset), .size_bytes = (size_t)size_bytes,
+                 .filler = (uint8_t)value};
   fault_guard_run(thread, fill_block, &block);
 }
 
@@ -220,8 +222,8 @@ static void copyMemory0(UNSAFE, Object *from, int64_t from_offset, Object *to, i
   copySwapMemory0(thread, unsafe, from, from_offset, to, to_offset, size_bytes, 1);
 }
 
-/* The JDK keeps some buffers for reuse, so those of a VM that becomes a snapshot lie in metadata. It
- * never resizes them. */
+/* The JDK keeps some buffers for reuse, so those of a VM that becomes a snapshot lie in metadata.
+ * It never resizes them. */
 static int64_t allocateMemory0(UNSAFE, int64_t size_bytes) {
   if (options.is_writing_cache) return meta_ref(meta_alloc(&immortal_arena, (size_t)size_bytes));
   return (int64_t)(uintptr_t)malloc((size_t)size_bytes);
@@ -231,7 +233,9 @@ static int64_t reallocateMemory0(UNSAFE, int64_t address, int64_t size_bytes) {
   return (int64_t)(uintptr_t)realloc(address_of(NULL, address), (size_t)size_bytes);
 }
 
-static void freeMemory0(UNSAFE, int64_t address) { if ((uintptr_t)address - METADATA_BASE >= METADATA_BYTES) free(address_of(NULL, address)); }
+static void freeMemory0(UNSAFE, int64_t address) {
+  if ((uintptr_t)address - METADATA_BASE >= METADATA_BYTES) free(address_of(NULL, address));
+}
 
 /* ---- Layout ---- */
 
@@ -316,7 +320,8 @@ static Object *defineClass0(UNSAFE, Object *name, Object *bytes, int32_t offset,
 }
 
 static Object *allocateInstance(UNSAFE, Object *mirror) {
-  return require_non_null(thread, mirror) ? reflect_instantiate(thread, mirror_class(mirror)) : NULL;
+  return require_non_null(thread, mirror) ? reflect_instantiate(thread, mirror_class(mirror))
+                                          : NULL;
 }
 
 static void throwException(UNSAFE, Object *exception) {
@@ -340,25 +345,28 @@ static void write_back(UNSAFE) {
 }
 
 #define CLASS "jdk/internal/misc/Unsafe"
-#define NATIVE(name) {CLASS, #name, NULL, name}
+#define NATIVE(name) \
+  { CLASS, #name, NULL, name }
 /* These have overloads in Java. */
-#define GET_AND_PUT(name, descriptor)                                   \
-  {CLASS, "get" #name, "(Ljava/lang/Object;J)" descriptor, get##name},  \
-  {CLASS, "put" #name, "(Ljava/lang/Object;J" descriptor ")V", put##name},
-#define X(name, descriptor, ...) GET_AND_PUT(name, descriptor) GET_AND_PUT(name##Volatile, descriptor)
+#define GET_AND_PUT(name, descriptor)                                  \
+  {CLASS, "get" #name, "(Ljava/lang/Object;J)" descriptor, get##name}, \
+      {CLASS, "put" #name, "(Ljava/lang/Object;J" descriptor ")V", put##name},
+#define X(name, descriptor, ...) \
+  GET_AND_PUT(name, descriptor) GET_AND_PUT(name##Volatile, descriptor)
 
 DIRECT_NATIVES(PRIMITIVES(X) X(Boolean, "Z", ) X(Reference, "Ljava/lang/Object;", )
-               NATIVE(compareAndExchangeInt), NATIVE(compareAndExchangeLong),
-               NATIVE(compareAndExchangeReference), NATIVE(compareAndSetInt),
-               NATIVE(compareAndSetLong), NATIVE(compareAndSetReference), NATIVE(loadFence),
-               NATIVE(storeFence), NATIVE(fullFence), NATIVE(getUncompressedObject),
-               NATIVE(setMemory0), NATIVE(copyMemory0), NATIVE(copySwapMemory0),
-               NATIVE(allocateMemory0), NATIVE(reallocateMemory0), NATIVE(freeMemory0),
-               NATIVE(objectFieldOffset0), NATIVE(objectFieldOffset1), NATIVE(staticFieldOffset0),
-               NATIVE(staticFieldBase0), NATIVE(arrayBaseOffset0), NATIVE(arrayIndexScale0),
-               NATIVE(shouldBeInitialized0), NATIVE(ensureClassInitialized0), NATIVE(defineClass0),
-               NATIVE(allocateInstance), NATIVE(throwException), NATIVE(park), NATIVE(unpark),
-               NATIVE(getLoadAverage0), {CLASS, "writeback0", NULL, write_back},
+                   NATIVE(compareAndExchangeInt),
+               NATIVE(compareAndExchangeLong), NATIVE(compareAndExchangeReference),
+               NATIVE(compareAndSetInt), NATIVE(compareAndSetLong), NATIVE(compareAndSetReference),
+               NATIVE(loadFence), NATIVE(storeFence), NATIVE(fullFence),
+               NATIVE(getUncompressedObject), NATIVE(setMemory0), NATIVE(copyMemory0),
+               NATIVE(copySwapMemory0), NATIVE(allocateMemory0), NATIVE(reallocateMemory0),
+               NATIVE(freeMemory0), NATIVE(objectFieldOffset0), NATIVE(objectFieldOffset1),
+               NATIVE(staticFieldOffset0), NATIVE(staticFieldBase0), NATIVE(arrayBaseOffset0),
+               NATIVE(arrayIndexScale0), NATIVE(shouldBeInitialized0),
+               NATIVE(ensureClassInitialized0), NATIVE(defineClass0), NATIVE(allocateInstance),
+               NATIVE(throwException), NATIVE(park), NATIVE(unpark), NATIVE(getLoadAverage0),
+               {CLASS, "writeback0", NULL, write_back},
                {CLASS, "writebackPreSync0", NULL, write_back},
                {CLASS, "writebackPostSync0", NULL, write_back},
                {CLASS, "registerNatives", NULL, native_do_nothing});

@@ -28,7 +28,8 @@ struct Code {
 typedef enum SiteKind {
   SITE_CALL,    /* of a Java method */
   SITE_RUNTIME, /* a call of the runtime, or just past a null check that faults */
-  SITE_OUTSIDE, /* the same before or after the method's body: no handler applies, no lock is held */
+  SITE_OUTSIDE, /* the same before or after the method's body: no handler applies, no lock is held
+                 */
 } SiteKind;
 
 /* A place where a frame may be stopped. */

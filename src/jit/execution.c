@@ -12,8 +12,7 @@
  * an array, and an array's length is read first. */
 #define NULL_ZONE_BYTES MB
 
-void execution_init(void) {
-  code_space_init(); }
+void execution_init(void) { code_space_init(); }
 
 void execution_bootstrap(void) { stubs_generate(); }
 

@@ -1,5 +1,6 @@
 #include "jit/method_state.h"
 
+#include "base/options.h"
 #include "jit/baseline/baseline.h"
 #include "jit/handle_stub.h"
 #include "jit/native_stub.h"
@@ -9,7 +10,6 @@
 #include "runtime/loader.h"
 #include "runtime/native.h"
 #include "runtime/resolve.h"
-#include "base/options.h"
 
 /* Threads compile different methods side by side. A compilation never waits for a safepoint, so
  * neither need those that wait for it. */
@@ -55,7 +55,9 @@ static void throw_compile_error(Thread *thread, const Method *method, const Clas
 }
 
 /* An initializer counts even after its code has been freed. */
-bool method_has_code(const Method *method) { return method->state || method->entry != execution_first_entry; }
+bool method_has_code(const Method *method) {
+  return method->state || method->entry != execution_first_entry;
+}
 
 bool method_prepare(Thread *thread, Method *method) {
   if (method->access & ACC_ABSTRACT) {

@@ -1,5 +1,6 @@
 #include "runtime/java_thread.h"
 
+#include "base/options.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/handles.h"
@@ -8,7 +9,6 @@
 #include "runtime/park.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
-#include "base/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +74,9 @@ static bool construct_own(Thread *thread, Object *group, const char *name, bool 
   become_alive(thread, java_thread, is_daemon);
   known_call(thread, name ? KNOWN_Thread_new_named : KNOWN_Thread_new_unnamed, java_thread, group,
              java_name);
-  if (!exception_pending(thread)) known_call(thread, KNOWN_ThreadGroup_add, group, java_thread);
+  /* The first phase of boot adds the main thread to its group. */
+  if (!exception_pending(thread) && counts.started > 1)
+    known_call(thread, KNOWN_ThreadGroup_add, group, java_thread);
   if (exception_pending(thread)) {
     cease_to_be_alive(thread, STATUS_NEW);
     thread->java_thread = NULL;
@@ -195,9 +197,11 @@ void java_thread_start(Thread *thread, Object *java_thread) {
 }
 
 void java_thread_save(const Thread *main) {
-  ASSERT(counts.live == 1 + dormant_count, "%u threads are alive, and %u dormant", counts.live, dormant_count);
+  ASSERT(counts.live == 1 + dormant_count, "%u threads are alive, and %u dormant", counts.live,
+         dormant_count);
   saved_threads[0] = handle_new_global(main->java_thread);
-  for (uint32_t i = 0; i < dormant_count; i++) saved_threads[1 + i] = handle_new_global(dormant[i]->java_thread);
+  for (uint32_t i = 0; i < dormant_count; i++)
+    saved_threads[1 + i] = handle_new_global(dormant[i]->java_thread);
 }
 
 void java_thread_restore(Thread *main) {

@@ -52,7 +52,8 @@ Object *java_thread_all(Thread *thread);
  * are alive from their start but get native threads only when this is called. */
 void java_thread_wake_dormant(void);
 
-/* A snapshot holds the Java side of the main thread and the dormant ones, and there are no others. */
+/* A snapshot holds the Java side of the main thread and the dormant ones, and there are no others.
+ */
 void java_thread_save(const Thread *main);
 void java_thread_restore(Thread *main);
 

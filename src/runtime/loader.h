@@ -54,7 +54,7 @@ typedef struct ClassSource {
   const uint8_t *bytes;
   size_t length;
   Object *protection_domain;
-  const char *origin; /* for -verbose:class; may be NULL */
+  const char *origin;  /* for -verbose:class; may be NULL */
   bool is_loaders_own; /* one of the JDK's loaders found the bytes by itself */
 } ClassSource;
 

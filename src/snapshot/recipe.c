@@ -1,5 +1,5 @@
-/* A recipe is a row of Records in this machine's byte order, each followed by the class's name and by
- * its steps. It only ever passes between two processes of one build. */
+/* A recipe is a row of Records in this machine's byte order, each followed by the class's name and
+ * by its steps. It only ever passes between two processes of one build. */
 #include "snapshot/recipe.h"
 
 #include "jit/method_state.h"
@@ -14,7 +14,8 @@
 typedef struct Record {
   uint8_t loader; /* a LoaderKind: the one that was asked for the class */
   bool is_linked;
-  bool is_foreign; /* the program defined it, so the loader's own class of that name must not load */
+  bool
+      is_foreign; /* the program defined it, so the loader's own class of that name must not load */
   uint32_t name_length, step_count;
 } Record;
 
@@ -68,7 +69,8 @@ static void write_class(FILE *out, Arena *arena, LoaderKind kind, Class *class) 
   Steps steps = {0};
   Record record = {kind, class->state >= CLASS_LINKED, class->flags & CLASS_FOREIGN,
                    class->name->length, 0};
-  if (class->loader == loader_built_in(kind) && !record.is_foreign) list_steps(arena, class, &steps);
+  if (class->loader == loader_built_in(kind) && !record.is_foreign)
+    list_steps(arena, class, &steps);
   record.step_count = steps.count;
   (void)fwrite(&record, sizeof record, 1, out);
   (void)fwrite(class->name->text, 1, record.name_length, out);
@@ -145,7 +147,8 @@ static bool has_quiet_proxy(Thread *thread, Class *from, uint32_t index, Bootstr
   const Class *interface = loader_load_descriptor(thread, from->loader, &result);
   if (!interface || may_run_initializer(interface)) return false;
   for (uint32_t i = 0; i < bootstrap.argument_count; i++) {
-    bool is_marker = pool_tag(from->file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Class;
+    bool is_marker =
+        pool_tag(from->file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Class;
     if (is_marker) return false;
   }
   return true;
@@ -156,8 +159,10 @@ static bool links_quietly(Thread *thread, Class *from, uint32_t index) {
   const ClassFile *file = from->file;
   Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
   for (uint32_t i = 0; i < bootstrap.argument_count; i++)
-    if (pool_tag(file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Dynamic) return false;
-  const Symbol *owner = pool_class_name(file, pool_first(file, pool_second(file, bootstrap.method_handle)));
+    if (pool_tag(file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Dynamic)
+      return false;
+  const Symbol *owner =
+      pool_class_name(file, pool_first(file, pool_second(file, bootstrap.method_handle)));
   if (owner == SYMBOL("java/lang/invoke/LambdaMetafactory"))
     return has_quiet_proxy(thread, from, index, bootstrap);
   return owner == SYMBOL("java/lang/invoke/StringConcatFactory") ||
@@ -206,10 +211,13 @@ static void compile_if_hidden(Class *class, void *thread) {
   for (uint32_t i = 0; i < class->method_count; i++) method_prepare(thread, &class->methods[i]);
 }
 
-/* Calls are linked first, as that initializes classes of the JDK, whose users then compile better. */
+/* Calls are linked first, as that initializes classes of the JDK, whose users then compile better.
+ */
 void recipe_prepare(Thread *thread, const Recipe *recipe) {
-  for (uint32_t i = 0; i < recipe->entries.count; i++) take_steps(thread, &recipe->entries.items[i], false);
-  for (uint32_t i = 0; i < recipe->entries.count; i++) take_steps(thread, &recipe->entries.items[i], true);
+  for (uint32_t i = 0; i < recipe->entries.count; i++)
+    take_steps(thread, &recipe->entries.items[i], false);
+  for (uint32_t i = 0; i < recipe->entries.count; i++)
+    take_steps(thread, &recipe->entries.items[i], true);
   loader_visit_classes(compile_if_hidden, thread);
   exception_take(thread);
 }

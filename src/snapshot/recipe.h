@@ -1,6 +1,6 @@
-/* A recipe: which classes a run loaded through the JDK's own three loaders, which of their methods it
- * ran, and which of their calls it linked. Another process can do the same ahead of need, as JVMS 5.4
- * allows, without initializing a class or running any of the program's code. */
+/* A recipe: which classes a run loaded through the JDK's own three loaders, which of their methods
+ * it ran, and which of their calls it linked. Another process can do the same ahead of need, as
+ * JVMS 5.4 allows, without initializing a class or running any of the program's code. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,7 +1,8 @@
 /*     | header | parts | padding | metadata | code | heap |
  *
- * The front is read, and the rest mapped. No address is stored for the mapped extents: once the parts
- * have been restored, metadata, code and heap each know theirs, as they did for the writer. */
+ * The front is read, and the rest mapped. No address is stored for the mapped extents: once the
+ * parts have been restored, metadata, code and heap each know theirs, as they did for the writer.
+ */
 #include "snapshot/snapshot.h"
 
 #include "base/atomic_file.h"
@@ -102,8 +103,9 @@ static const char *read_front(Snapshot *snapshot) {
       header.front_bytes > header.file_bytes)
     return "it is damaged";
   snapshot->front = checked_realloc(NULL, header.front_bytes);
-  bool is_whole = pread(snapshot->file, snapshot->front, header.front_bytes, 0) == header.front_bytes &&
-                  checksum_of(snapshot->front) == header.checksum;
+  bool is_whole =
+      pread(snapshot->file, snapshot->front, header.front_bytes, 0) == header.front_bytes &&
+      checksum_of(snapshot->front) == header.checksum;
   return is_whole ? NULL : "it is damaged";
 }
 
@@ -113,7 +115,8 @@ static const char *read_label(Snapshot *snapshot, Extent key) {
   SnapshotLabel *label = &snapshot->label;
   *label = (SnapshotLabel){part_of(front, PART_KEY), part_of(front, PART_WITNESSES),
                            front->generation, refusal.size_bytes ? refusal.start : NULL};
-  if (label->key.size_bytes != key.size_bytes || memcmp(label->key.start, key.start, key.size_bytes) != 0)
+  if (label->key.size_bytes != key.size_bytes ||
+      memcmp(label->key.start, key.start, key.size_bytes) != 0)
     return "it was made for another build, JDK or command";
   const char *changed = witnesses_find_change(label->witnesses);
   return changed ? checked_format("%s has changed", changed) : NULL;
@@ -151,11 +154,12 @@ static void map_extent(Extent extent, void *context) {
   Mapping *mapping = context;
   extent = whole_pages(extent);
   bool is_code = (uintptr_t)extent.start - CODE_BASE < CODE_BYTES;
-  void *mapped = mmap(extent.start, extent.size_bytes, PROT_READ | PROT_WRITE | (is_code ? PROT_EXEC : 0),
-                      MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, mapping->file, mapping->offset);
+  void *mapped =
+      mmap(extent.start, extent.size_bytes, PROT_READ | PROT_WRITE | (is_code ? PROT_EXEC : 0),
+           MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, mapping->file, mapping->offset);
   /* A file system that is mounted noexec refuses to map code, and leaves the reservation there. */
-  if (mapped == MAP_FAILED && pread(mapping->file, extent.start, extent.size_bytes, mapping->offset) !=
-                                  (ssize_t)extent.size_bytes)
+  if (mapped == MAP_FAILED && pread(mapping->file, extent.start, extent.size_bytes,
+                                    mapping->offset) != (ssize_t)extent.size_bytes)
     fatal("cannot read a start-up cache (-Xtally:cache=off does without): %s", strerror(errno));
   if (mapped == MAP_FAILED) cpu_flush_code(extent.start, extent.size_bytes);
   mapping->offset += (off_t)extent.size_bytes;
@@ -195,7 +199,8 @@ static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
   SnapshotHeader *front = checked_calloc(1, header.file_bytes);
   *front = header;
   for (Part part = 0; part < PART_COUNT; part++)
-    if (parts[part].start) memcpy(part_of(front, part).start, parts[part].start, parts[part].size_bytes);
+    if (parts[part].start)
+      memcpy(part_of(front, part).start, parts[part].start, parts[part].size_bytes);
   if (!label.refusal) visit_memory(count_extent, &front->file_bytes);
   front->checksum = checksum_of(front);
   return front;

@@ -1,6 +1,6 @@
-/* A snapshot: the metadata, code and heap of a VM at rest, in a file that a later process maps back at
- * the same addresses (base/layout.h). It is named after its key, the text of all that it depends on
- * other than its witnesses (witness.h). */
+/* A snapshot: the metadata, code and heap of a VM at rest, in a file that a later process maps back
+ * at the same addresses (base/layout.h). It is named after its key, the text of all that it depends
+ * on other than its witnesses (witness.h). */
 #pragma once
 
 #include "base/layout.h"

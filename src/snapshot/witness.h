@@ -1,6 +1,6 @@
 /* The files that a snapshot was made from, and what they were like then. A file that was looked for
- * in vain counts too. A file is known by its inode and the time of that inode's last change, which no
- * program can set: so one that is replaced by another of the same size and date is noticed. */
+ * in vain counts too. A file is known by its inode and the time of that inode's last change, which
+ * no program can set: so one that is replaced by another of the same size and date is noticed. */
 #pragma once
 
 #include "base/arena.h"

@@ -150,11 +150,12 @@ class EachRunsOwn(CacheTest):
         self.write("a", "")
         self.settle("Main", "first")
         options = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-Duser.language=fr"]
+        program = ["-Djava.library.path=/l", "Main", "x"]
         for changes, env in [(options, {}), ([], {"LC_ALL": "C"})]:
             for verdict in ("not used", "used"):
-                outcome = self.settle(*changes, "Main", "x", env=env)
+                outcome = self.settle(*changes, *program, env=env)
                 self.assertIn(f"cache: application: {verdict}", outcome.stderr)
-                self.assertEqual(outcome.stdout, self.java(*changes, "Main", "x", env=env).stdout)
+                self.assertEqual(outcome.stdout, self.java(*changes, *program, env=env).stdout)
 
     def test_signal_handlers_and_hooks(self) -> None:
         self.compile("Main", """

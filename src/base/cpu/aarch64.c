@@ -2,8 +2,8 @@
 
 #ifdef __aarch64__
 
-#include <ucontext.h>
 #include <sys/auxv.h>
+#include <ucontext.h>
 
 /* In assembly, so that no prologue moves a register into a frame that is about to vanish. */
 __asm__(".pushsection .text\n"

@@ -2,8 +2,8 @@
 
 #ifdef __x86_64__
 
-#include <ucontext.h>
 #include <sys/platform/x86.h>
+#include <ucontext.h>
 
 /* In assembly, so that no prologue moves a register into a frame that is about to vanish. */
 __asm__(".pushsection .text\n"

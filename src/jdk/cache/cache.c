@@ -16,12 +16,12 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <sys/file.h>
 
-/* A snapshot is asked for when a run has loaded this many classes that it would hold. The number grows
- * with each generation, so that a program whose runs all differ settles down. */
+/* A snapshot is asked for when a run has loaded this many classes that it would hold. The number
+ * grows with each generation, so that a program whose runs all differ settles down. */
 enum { FIRST_WORTHWHILE_CLASSES = 8, WORTHWHILE_GROWTH_SHIFT = 2, MAX_GENERATION = 4 };
 
 typedef struct Attempt {
@@ -97,7 +97,8 @@ static void report(FILE *out) {
 }
 
 bool cache_map(const char *java_home) {
-  if (options.is_writing_cache) return cache.insisted_key.start && !try_snapshot(cache.insisted_key).fault;
+  if (options.is_writing_cache)
+    return cache.insisted_key.start && !try_snapshot(cache.insisted_key).fault;
   stats_add_reporter(report);
   cache.boot.fault = cache.application.fault = cache.obstacle = find_obstacle();
   if (cache.obstacle) return false;
@@ -111,8 +112,9 @@ bool cache_map(const char *java_home) {
 
 /* ---- Ending ---- */
 
-/* Lambda proxies count at first. Later, those that are left are the ones that no snapshot can hold. A
- * run that had no snapshot at all can't tell which of the boot loader's classes the next will have. */
+/* Lambda proxies count at first. Later, those that are left are the ones that no snapshot can hold.
+ * A run that had no snapshot at all can't tell which of the boot loader's classes the next will
+ * have. */
 static uint64_t cacheable_class_count(void) {
   ClassCounts counts = loader_class_counts();
   if (cache.application.generation) return counts.found_by_built_in;
@@ -128,7 +130,8 @@ static bool wants_application(void) {
              (uint64_t)FIRST_WORTHWHILE_CLASSES << (WORTHWHILE_GROWTH_SHIFT * generation);
 }
 
-/* Makes the folder, and locks it to say that a snapshot is on its way. -1 if it can't be written. */
+/* Makes the folder, and locks it to say that a snapshot is on its way. -1 if it can't be written.
+ */
 static int announce_writer(const char *folder) {
   char *path = checked_format("%s/", folder);
   for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -154,8 +157,8 @@ static bool write_request(FILE *out, uint32_t generation) {
   return fflush(out) == 0 && !ferror(out);
 }
 
-/* It holds none of this process's files, so nobody who waits for their end waits for it. In a session
- * of its own, it also outlives a terminal that closes. */
+/* It holds none of this process's files, so nobody who waits for their end waits for it. In a
+ * session of its own, it also outlives a terminal that closes. */
 static bool spawn_writer(int request, int lock) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);

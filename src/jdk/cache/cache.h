@@ -1,6 +1,7 @@
-/* The start-up caches, as a run of the VM uses them. There are two kinds of snapshot: the booted JDK,
- * and that with one application's classes added. A run maps the best that it finds. If it then had
- * much to load, it leaves a request behind for a process of its own, the writer, to make a better one. */
+/* The start-up caches, as a run of the VM uses them. There are two kinds of snapshot: the booted
+ * JDK, and that with one application's classes added. A run maps the best that it finds. If it then
+ * had much to load, it leaves a request behind for a process of its own, the writer, to make a
+ * better one. */
 #pragma once
 
 #include "jdk/cache/key.h"
@@ -12,8 +13,8 @@ bool cache_map(const char *java_home);
 void cache_note_started(void);
 void cache_request_writer(void);
 
-/* What the writer reads on its standard input: this, the JDK's path and the application's key, padded
- * to this one's alignment, and then a recipe. */
+/* What the writer reads on its standard input: this, the JDK's path and the application's key,
+ * padded to this one's alignment, and then a recipe. */
 typedef struct CacheRequest {
   int64_t started_at_ns; /* by the wall clock */
   uint32_t home_bytes, boot_key_bytes, application_key_bytes;

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A folder stands for every class of the class path, which it either holds or could come to hide. */
+/* A folder stands for every class of the class path, which it either holds or could come to hide.
+ */
 static void add_entry(Witnesses *witnesses, const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
@@ -19,8 +20,10 @@ static void add_entry(Witnesses *witnesses, const char *path) {
   const Loader *loader = loader_built_in(LOADER_APPLICATION);
   uint32_t cursor = 0;
   for (const Class *class; (class = loader_next_class(loader, &cursor));) {
-    if (class->loader != loader || class_is_array(class) || class_is_in_named_module(class)) continue;
-    witnesses_add(witnesses, arena_format(&witnesses->arena, "%s/%s.class", path, class->name->text));
+    if (class->loader != loader || class_is_array(class) || class_is_in_named_module(class))
+      continue;
+    witnesses_add(witnesses,
+                  arena_format(&witnesses->arena, "%s/%s.class", path, class->name->text));
   }
 }
 
@@ -53,14 +56,17 @@ static Object *to_array(Thread *thread, Object *collection) {
 /* A jar brings in others through its manifest, where they may be absent, or through its index. */
 bool class_path_retire(Thread *thread, Witnesses *witnesses) {
   add_given_entries(witnesses);
-  Object *path = known_get(loader_object(loader_built_in(LOADER_APPLICATION)), KNOWN_BuiltinClassLoader_ucp);
-  Object *opened = known_call(thread, KNOWN_Map_keySet, known_get(path, KNOWN_URLClassPath_lmap)).object;
+  Object *path =
+      known_get(loader_object(loader_built_in(LOADER_APPLICATION)), KNOWN_BuiltinClassLoader_ucp);
+  Object *opened =
+      known_call(thread, KNOWN_Map_keySet, known_get(path, KNOWN_URLClassPath_lmap)).object;
   add_urls(thread, witnesses, to_array(thread, opened));
   if (exception_pending(thread)) return false;
   const Object *loaders = to_array(thread, known_get(path, KNOWN_URLClassPath_loaders));
   for (int32_t i = 0; !exception_pending(thread) && i < array_length(loaders); i++)
-    add_urls(thread, witnesses,
-             known_call(thread, KNOWN_URLClassPath$Loader_getClassPath, array_get(loaders, i)).object);
+    add_urls(
+        thread, witnesses,
+        known_call(thread, KNOWN_URLClassPath$Loader_getClassPath, array_get(loaders, i)).object);
   if (!exception_pending(thread)) known_call(thread, KNOWN_URLClassPath_closeLoaders, path);
   return !exception_pending(thread);
 }

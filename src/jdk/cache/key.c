@@ -17,29 +17,63 @@
 /* Each list is of prefixes, and ends with NULL. */
 
 /* With these, boot reads files, runs the program's code, or has something to print. */
-static const char *const excluding_properties[] = {
-    "jdk.module.path", "jdk.module.upgrade.path", "jdk.module.patch.", "jdk.module.validation",
-    "jdk.module.showModuleResolution", "jdk.boot.class.path.append", "java.security.manager",
-    "java.system.class.loader", "user.dir", "jdk.internal.lambda.dumpProxyClasses", NULL};
+static const char *const excluding_properties[] = {"jdk.module.path",
+                                                   "jdk.module.upgrade.path",
+                                                   "jdk.module.patch.",
+                                                   "jdk.module.validation",
+                                                   "jdk.module.showModuleResolution",
+                                                   "jdk.boot.class.path.append",
+                                                   "java.security.manager",
+                                                   "java.system.class.loader",
+                                                   "user.dir",
+                                                   "jdk.internal.lambda.dumpProxyClasses",
+                                                   NULL};
 
 /* The JDK's classes may have read any property with such a name, other than those that follow. */
-static const char *const jdk_properties[] = {"java.", "jdk.", "sun.", "file.", "line.", "native.",
-                                             "os.",   "path.", "user.", NULL};
-static const char *const per_run_properties[] = {
-    "java.awt.", "java.class.path", "java.io.tmpdir", "java.library.path", "java.naming.",
-    "java.rmi.", "java.security.egd", "java.security.policy", "java.util.concurrent.",
-    "java.util.logging.", "java.util.prefs.", "java.vm.", "sun.java.", "sun.java2d.",
-    "sun.management.", "sun.nio.MaxDirectMemorySize", "user.home", "user.name", "user.timezone", NULL};
+static const char *const jdk_properties[] = {"java.",   "jdk.", "sun.",  "file.", "line.",
+                                             "native.", "os.",  "path.", "user.", NULL};
+static const char *const per_run_properties[] = {"java.awt.",
+                                                 "java.class.path",
+                                                 "java.io.tmpdir",
+                                                 "java.library.path",
+                                                 "java.naming.",
+                                                 "java.rmi.",
+                                                 "java.security.egd",
+                                                 "java.security.policy",
+                                                 "java.util.concurrent.",
+                                                 "java.util.logging.",
+                                                 "java.util.prefs.",
+                                                 "java.vm.",
+                                                 "sun.java.",
+                                                 "sun.java2d.",
+                                                 "sun.management.",
+                                                 "sun.nio.MaxDirectMemorySize",
+                                                 "user.home",
+                                                 "user.name",
+                                                 "user.timezone",
+                                                 NULL};
 /* These come from the module options, which are in the key as they were given. */
 static const char *const module_properties[] = {"jdk.module.add", "jdk.module.limitmods",
                                                 "jdk.module.enable.native.access", NULL};
 
-static const char *const keyed_options[] = {
-    "--add-", "--limit-modules", "--enable-", "-Xverify", "-Xfuture", "-ea:", "-da:", "-esa", "-dsa",
-    "-enableassertions:", "-disableassertions:", "-enablesystem", "-disablesystem", NULL};
+static const char *const keyed_options[] = {"--add-",
+                                            "--limit-modules",
+                                            "--enable-",
+                                            "-Xverify",
+                                            "-Xfuture",
+                                            "-ea:",
+                                            "-da:",
+                                            "-esa",
+                                            "-dsa",
+                                            "-enableassertions:",
+                                            "-disableassertions:",
+                                            "-enablesystem",
+                                            "-disablesystem",
+                                            NULL};
 
 /* Tally's options are in the key, as they may shape code, but for these. */
-static const char *const per_run_tally_options[] = {"cache", "deopt-stress", "gc-stress", "stats", NULL};
+static const char *const per_run_tally_options[] = {"cache", "deopt-stress", "gc-stress", "stats",
+                                                    NULL};
 
 static Arena *const arena = &vm_arguments.arena;
 
@@ -74,9 +108,11 @@ static const char *build_id(void) {
 const char *cache_facts(const char *java_home) {
   FileIdentity image = file_identity(arena_format(arena, "%s/lib/modules", java_home));
   (void)setlocale(LC_ALL, "");
-  return arena_format(arena, "build %s, image %" PRIx64 "-%" PRIx64 "-%" PRIx64 ", cpu %" PRIx64
-                      ", page %zu, locale %s", build_id(), image.inode, image.size_bytes,
-                      image.changed_at_ns, cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
+  return arena_format(arena,
+                      "build %s, image %" PRIx64 "-%" PRIx64 "-%" PRIx64 ", cpu %" PRIx64
+                      ", page %zu, locale %s",
+                      build_id(), image.inode, image.size_bytes, image.changed_at_ns,
+                      cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
 }
 
 const char *cache_obstacle(void) {
@@ -109,7 +145,8 @@ static void put_boot_options(FILE *key) {
   for (uint32_t i = 0; i < vm_arguments.given.count; i++) {
     const char *word = vm_arguments.given.items[i];
     if (starts_with_any(word, keyed_options)) put_word(key, "", word, strlen(word));
-    if (strncmp(word, "-Xtally:", strlen("-Xtally:")) == 0) put_tally_options(key, strchr(word, ':') + 1);
+    if (strncmp(word, "-Xtally:", strlen("-Xtally:")) == 0)
+      put_tally_options(key, strchr(word, ':') + 1);
   }
   for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
     Property property = vm_arguments.properties.items[i];

@@ -1,6 +1,6 @@
 /* The keys of snapshots. A key is a row of strings, each ended by a NUL: first the facts about the
- * machine, and then the VM options that boot it as the snapshot's users need it. Whatever is in no key
- * is either not read while a snapshot is made, or is put right by resume.h. */
+ * machine, and then the VM options that boot it as the snapshot's users need it. Whatever is in no
+ * key is either not read while a snapshot is made, or is put right by resume.h. */
 #pragma once
 
 #include "base/layout.h"
@@ -17,6 +17,6 @@ const char *cache_obstacle(void);
 CacheKeys cache_keys(const char *java_home);
 
 /* Visits the strings of a key. */
-#define FOR_EACH_KEY_WORD(word, key)                                               \
+#define FOR_EACH_KEY_WORD(word, key)                                                  \
   for (const char *word = (key).start; word < (char *)(key).start + (key).size_bytes; \
        word += strlen(word) + 1)

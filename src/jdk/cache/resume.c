@@ -1,6 +1,7 @@
-/* The JDK's first and third phases of boot simply run again, which renews the properties, the standard
- * streams and the signal handlers. The second, which builds the module graph, is what a snapshot saves.
- * What remains here is where the JDK keeps a copy of something that belongs to one run. */
+/* The JDK's first and third phases of boot simply run again, which renews the properties, the
+ * standard streams and the signal handlers. The second, which builds the module graph, is what a
+ * snapshot saves. What remains here is where the JDK keeps a copy of something that belongs to one
+ * run. */
 #include "jdk/cache/resume.h"
 
 #include "base/os.h"
@@ -19,13 +20,17 @@
 /* VM.initLevel when the module system is ready. */
 enum { MODULES_LEVEL = 2 };
 
-/* These capture the clock, entropy, the environment or the working folder, and are not renewed here.
- * Booting, loading and linking leave them alone, unless a jar is signed. */
+/* These capture the clock, entropy, the environment or the working folder, and are not renewed
+ * here. Booting, loading and linking leave them alone, unless a jar is signed. */
 static const char *const unrenewed_classes[] = {
-    "java/io/File$TempDirectory", "java/io/FilePermission",
-    "java/lang/ProcessEnvironment", "java/security/Security",
-    "java/util/Random", "java/util/TimeZone",
-    "java/util/concurrent/ForkJoinPool", "java/util/concurrent/ThreadLocalRandom",
+    "java/io/File$TempDirectory",
+    "java/io/FilePermission",
+    "java/lang/ProcessEnvironment",
+    "java/security/Security",
+    "java/util/Random",
+    "java/util/TimeZone",
+    "java/util/concurrent/ForkJoinPool",
+    "java/util/concurrent/ThreadLocalRandom",
 };
 
 const char *resume_obstacle(void) {
@@ -45,21 +50,25 @@ static Object *statics_of(KnownClass known) {
 
 static bool initialize_again(Thread *thread, KnownClass known) {
   if (!statics_of(known)) return true;
-  execution_call(thread, class_declared_method(known_class_now(known), SYMBOL("<clinit>"), SYMBOL("()V")), NULL);
+  execution_call(thread,
+                 class_declared_method(known_class_now(known), SYMBOL("<clinit>"), SYMBOL("()V")),
+                 NULL);
   return !exception_pending(thread);
 }
 
 /* ---- The machine ---- */
 
 static void renew_machine_facts(void) {
-  KNOWN_FIELD(int32_t, statics_of(KNOWN_ConcurrentHashMap), KNOWN_ConcurrentHashMap_NCPU) = os_cpu_count();
+  KNOWN_FIELD(int32_t, statics_of(KNOWN_ConcurrentHashMap), KNOWN_ConcurrentHashMap_NCPU) =
+      os_cpu_count();
   /* These set the order in which Set.of and Map.of iterate, and not where their elements lie. */
   uint32_t salt = (uint32_t)((uint64_t)os_monotonic_ns() * 0x9e3779b97f4a7c15 >> 32);
   Object *collections = statics_of(KNOWN_ImmutableCollections);
   KNOWN_FIELD(int64_t, collections, KNOWN_ImmutableCollections_SALT32L) = salt;
   KNOWN_FIELD(bool, collections, KNOWN_ImmutableCollections_REVERSE) = salt & 1;
 
-  static const KnownField streams[] = {KNOWN_FileDescriptor_in, KNOWN_FileDescriptor_out, KNOWN_FileDescriptor_err};
+  static const KnownField streams[] = {KNOWN_FileDescriptor_in, KNOWN_FileDescriptor_out,
+                                       KNOWN_FileDescriptor_err};
   for (int file = 0; file < (int)COUNT_OF(streams); file++) {
     int flags = fcntl(file, F_GETFL);
     Object *descriptor = known_get(statics_of(KNOWN_FileDescriptor), streams[file]);
@@ -119,7 +128,8 @@ static bool renew_working_folder(Thread *thread) {
   if (!statics_of(KNOWN_DefaultFileSystemProvider)) return true;
   /* Its constructor can run again, as it only fills in fields. */
   Object *system = known_call(thread, KNOWN_DefaultFileSystemProvider_theFileSystem).object;
-  Object *provider = system ? known_call(thread, KNOWN_LinuxFileSystem_provider, system).object : NULL;
+  Object *provider =
+      system ? known_call(thread, KNOWN_LinuxFileSystem_provider, system).object : NULL;
   if (provider) known_call(thread, KNOWN_LinuxFileSystem_new, system, provider, folder);
   return !exception_pending(thread);
 }
@@ -132,7 +142,8 @@ bool resume_class_path(Thread *thread) {
   if (string_length(path) == 0 && arguments_property("jdk.module.main")) path = NULL;
   Object *class_path = known_construct(thread, KNOWN_URLClassPath_new, path, false);
   if (class_path)
-    known_set(loader_object(loader_built_in(LOADER_APPLICATION)), KNOWN_BuiltinClassLoader_ucp, class_path);
+    known_set(loader_object(loader_built_in(LOADER_APPLICATION)), KNOWN_BuiltinClassLoader_ucp,
+              class_path);
   return class_path != NULL;
 }
 

@@ -1,6 +1,6 @@
-/* The process that makes snapshots, in the background. A snapshot is never taken of a user's own run,
- * which has state of its own. The writer boots a clean VM, in a child process for each snapshot, and
- * follows a recipe:
+/* The process that makes snapshots, in the background. A snapshot is never taken of a user's own
+ * run, which has state of its own. The writer boots a clean VM, in a child process for each
+ * snapshot, and follows a recipe:
  *
  *  - for the booted VM, the JDK's part of what the program Warmup needs;
  *  - for an application, starting from that, what the run that asked for it needed.
@@ -57,8 +57,10 @@ static Job read_job(void) {
   size_t recipe_at = align_up(key_at + request.application_key_bytes, _Alignof(CacheRequest));
   if (recipe_at > input.size_bytes) fatal("the writer's input is no request");
   char *start = input.start;
-  CacheKeys keys = {{start + key_at, request.boot_key_bytes}, {start + key_at, request.application_key_bytes}};
-  return (Job){request, start + sizeof request, keys, {start + recipe_at, input.size_bytes - recipe_at}};
+  CacheKeys keys = {{start + key_at, request.boot_key_bytes},
+                    {start + key_at, request.application_key_bytes}};
+  return (Job){
+      request, start + sizeof request, keys, {start + recipe_at, input.size_bytes - recipe_at}};
 }
 
 static bool run_in_child(void (*work)(const Job *job), const Job *job) {
@@ -113,12 +115,14 @@ static void run_warmup(const Job *job) {
 }
 
 static Extent warmup_recipe(const Job *job) {
-  if (dup2(memfd_create("tally-cache-recipe", 0), STDIN_FILENO) < 0 || !run_in_child(run_warmup, job))
+  if (dup2(memfd_create("tally-cache-recipe", 0), STDIN_FILENO) < 0 ||
+      !run_in_child(run_warmup, job))
     _exit(EXIT_FAILURE);
   return map_file(STDIN_FILENO);
 }
 
-/* Its lambdas and concatenations are of the commonest shapes, whose lambda forms all programs share. */
+/* Its lambdas and concatenations are of the commonest shapes, whose lambda forms all programs
+ * share. */
 static void link_warmup(Thread *thread) {
   Extent file = map_file(open(cache_installed_file("warmup/" WARMUP_CLASS ".class"), O_RDONLY));
   ClassSource source = {.name = WARMUP_CLASS, .bytes = file.start, .length = file.size_bytes};
@@ -150,7 +154,8 @@ static void write_application(const Job *job) {
   SnapshotLabel label = {.key = job->keys.application,
                          .generation = job->request.generation,
                          .refusal = recipe_load(thread, &recipe)};
-  /* Recorded before anything is compiled, and with the class path closed, so nothing loads unseen. */
+  /* Recorded before anything is compiled, and with the class path closed, so nothing loads unseen.
+   */
   if (!record_class_path(thread, job, &label)) return;
   if (!label.refusal) recipe_prepare(thread, &recipe);
   finish(thread, label);
@@ -159,7 +164,8 @@ static void write_application(const Job *job) {
 /* ---- The writer itself ---- */
 
 static bool take_turn(const char *folder) {
-  int lock = open(checked_format("%s/turn", folder), O_RDWR | O_CREAT | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+  int lock =
+      open(checked_format("%s/turn", folder), O_RDWR | O_CREAT | O_NOFOLLOW, S_IRUSR | S_IWUSR);
   if (lock < 0 || flock(lock, LOCK_EX) != 0) return false;
   cache_trim(folder, ".tmp", 0); /* left by a writer that was killed */
   struct statvfs disk;
@@ -167,7 +173,8 @@ static bool take_turn(const char *folder) {
 }
 
 /* Makes the snapshot unless another writer just has. False if it is refused. */
-static bool provide(const Job *job, Extent key, uint32_t generation, void (*write)(const Job *job)) {
+static bool provide(const Job *job, Extent key, uint32_t generation,
+                    void (*write)(const Job *job)) {
   const char *folder = cache_snapshot_folder();
   Snapshot snapshot;
   if (!snapshot_open(&snapshot, folder, key)) {
@@ -180,7 +187,8 @@ static bool provide(const Job *job, Extent key, uint32_t generation, void (*writ
 
 /* `tally cache --writer`, which a run starts as it ends. */
 EXPORT int Tally_WriteCaches(void) {
-  static const char *const option_variables[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"};
+  static const char *const option_variables[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS",
+                                                 "JDK_JAVA_OPTIONS"};
   for (size_t i = 0; i < COUNT_OF(option_variables); i++) unsetenv(option_variables[i]);
   umask(S_IRWXG | S_IRWXO);
   Job job = read_job();

@@ -176,7 +176,8 @@ static Class *define(Thread *thread, Definition definition, bool may_race) {
   }
   Class *class = build(thread, &definition);
   if (!class) return NULL;
-  if (!definition.source.is_loaders_own && loader_is_built_in(loader)) class->flags |= CLASS_FOREIGN;
+  if (!definition.source.is_loaders_own && loader_is_built_in(loader))
+    class->flags |= CLASS_FOREIGN;
   bool can_have_mirror = loader->lifetime->root;
   if (can_have_mirror && !mirror_create(thread, class, definition.source.protection_domain))
     return NULL;

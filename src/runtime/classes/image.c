@@ -80,7 +80,8 @@ void image_open(const char *java_home) {
 
 Extent image_mapping(const char *path) {
   struct stat asked, own;
-  if (stat(path, &asked) != 0 || stat(image.path, &own) != 0 || asked.st_dev != own.st_dev || asked.st_ino != own.st_ino)
+  if (stat(path, &asked) != 0 || stat(image.path, &own) != 0 || asked.st_dev != own.st_dev ||
+      asked.st_ino != own.st_ino)
     return (Extent){0};
   return (Extent){(void *)image.header, (size_t)own.st_size};
 }

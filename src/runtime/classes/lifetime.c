@@ -102,7 +102,8 @@ void lifetime_add_class(Class *class) {
   class->lifetime->classes = class;
   counts.all++;
   counts.of_boot_loader += class->loader->kind == LOADER_BOOT;
-  counts.found_by_built_in += class->lifetime->is_immortal && !(class->flags & (CLASS_HIDDEN | CLASS_FOREIGN));
+  counts.found_by_built_in +=
+      class->lifetime->is_immortal && !(class->flags & (CLASS_HIDDEN | CLASS_FOREIGN));
 }
 
 bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {
@@ -135,7 +136,8 @@ ClassCounts loader_class_counts(void) { return counts; }
 
 void loader_visit_classes(void (*visit)(Class *class, void *context), void *context) {
   for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
-    for (Class *class = lifetime->classes; class; class = lifetime_next_class(class)) visit(class, context);
+    for (Class *class = lifetime->classes; class; class = lifetime_next_class(class))
+      visit(class, context);
 }
 
 void loader_trace_roots(Collection *collection) {

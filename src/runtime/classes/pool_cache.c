@@ -2,10 +2,10 @@
  * otherwise the address of an Outcome plus one. */
 #include "runtime/pool_cache.h"
 
+#include "base/options.h"
 #include "runtime/classes/records.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"
-#include "base/options.h"
 
 #include <stdlib.h>
 

@@ -115,24 +115,23 @@
   X(MagicAccessorImpl, "jdk/internal/reflect")                 \
   X(MethodAccessorImpl, "jdk/internal/reflect")                \
   X(ConstructorAccessorImpl, "jdk/internal/reflect")           \
-  X(Terminator, "java/lang") \
-  X(File, "java/io") \
-  X(FileDescriptor, "java/io") \
-  X(UnixFileSystem, "java/io") \
-  X(Collection, "java/util") \
-  X(Map, "java/util") \
-  X(ImmutableCollections, "java/util") \
-  X(ConcurrentHashMap, "java/util/concurrent") \
-  X(SecureClassLoader, "java/security") \
-  X(BootLoader, "jdk/internal/loader") \
-  X(BuiltinClassLoader, "jdk/internal/loader") \
-  X(NativeLibraries$LibraryPaths, "jdk/internal/loader") \
-  X(NativeLibraries$NativeLibraryImpl, "jdk/internal/loader") \
-  X(URLClassPath, "jdk/internal/loader") \
-  X(URLClassPath$Loader, "jdk/internal/loader") \
-  X(VM, "jdk/internal/misc") \
-  X(StaticProperty, "jdk/internal/util") \
-  X(ParseUtil, "sun/net/www") \
-  X(DefaultFileSystemProvider, "sun/nio/fs") \
-  X(LinuxFileSystem, "sun/nio/fs") \
+  X(Terminator, "java/lang")                                   \
+  X(File, "java/io")                                           \
+  X(FileDescriptor, "java/io")                                 \
+  X(UnixFileSystem, "java/io")                                 \
+  X(Collection, "java/util")                                   \
+  X(Map, "java/util")                                          \
+  X(ImmutableCollections, "java/util")                         \
+  X(ConcurrentHashMap, "java/util/concurrent")                 \
+  X(BootLoader, "jdk/internal/loader")                         \
+  X(BuiltinClassLoader, "jdk/internal/loader")                 \
+  X(NativeLibraries$LibraryPaths, "jdk/internal/loader")       \
+  X(NativeLibraries$NativeLibraryImpl, "jdk/internal/loader")  \
+  X(URLClassPath, "jdk/internal/loader")                       \
+  X(URLClassPath$Loader, "jdk/internal/loader")                \
+  X(VM, "jdk/internal/misc")                                   \
+  X(StaticProperty, "jdk/internal/util")                       \
+  X(ParseUtil, "sun/net/www")                                  \
+  X(DefaultFileSystemProvider, "sun/nio/fs")                   \
+  X(LinuxFileSystem, "sun/nio/fs")                             \
   X(DelegatingClassLoader, "jdk/internal/reflect")

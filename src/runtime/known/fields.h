@@ -125,29 +125,29 @@
   X(UnsafeConstants, PAGE_SIZE, "I")                                                 \
   X(UnsafeConstants, BIG_ENDIAN, "Z")                                                \
   X(UnsafeConstants, UNALIGNED_ACCESS, "Z")                                          \
-  X(ConcurrentHashMap, NCPU, "I") \
-  X(ImmutableCollections, SALT32L, "J") \
-  X(ImmutableCollections, REVERSE, "Z") \
-  X(FileDescriptor, in, "Ljava/io/FileDescriptor;") \
-  X(FileDescriptor, out, "Ljava/io/FileDescriptor;") \
-  X(FileDescriptor, err, "Ljava/io/FileDescriptor;") \
-  X(FileDescriptor, append, "Z") \
-  X(BootLoader, NATIVE_LIBS, "Ljdk/internal/loader/NativeLibraries;") \
-  X(NativeLibraries, libraries, "Ljava/util/Map;") \
-  X(NativeLibraries$NativeLibraryImpl, name, "Ljava/lang/String;") \
-  X(NativeLibraries$NativeLibraryImpl, handle, "J") \
-  X(VM, initLevel, "I") \
-  X(VM, savedProps, "Ljava/util/Map;") \
-  X(Terminator, handler, "Ljdk/internal/misc/Signal$Handler;") \
-  X(ThreadGroup, nthreads, "I") \
-  X(ThreadGroup, nUnstartedThreads, "I") \
-  X(StaticProperty, USER_DIR, "Ljava/lang/String;") \
-  X(File, fs, "Ljava/io/FileSystem;") \
-  X(UnixFileSystem, userDir, "Ljava/lang/String;") \
-  X(BuiltinClassLoader, ucp, "Ljdk/internal/loader/URLClassPath;") \
-  X(URLClassPath, lmap, "Ljava/util/HashMap;") \
-  X(URLClassPath, loaders, "Ljava/util/ArrayList;") \
-  X(ClassLoader, scl, "Ljava/lang/ClassLoader;") \
+  X(ConcurrentHashMap, NCPU, "I")                                                    \
+  X(ImmutableCollections, SALT32L, "J")                                              \
+  X(ImmutableCollections, REVERSE, "Z")                                              \
+  X(FileDescriptor, in, "Ljava/io/FileDescriptor;")                                  \
+  X(FileDescriptor, out, "Ljava/io/FileDescriptor;")                                 \
+  X(FileDescriptor, err, "Ljava/io/FileDescriptor;")                                 \
+  X(FileDescriptor, append, "Z")                                                     \
+  X(BootLoader, NATIVE_LIBS, "Ljdk/internal/loader/NativeLibraries;")                \
+  X(NativeLibraries, libraries, "Ljava/util/Map;")                                   \
+  X(NativeLibraries$NativeLibraryImpl, name, "Ljava/lang/String;")                   \
+  X(NativeLibraries$NativeLibraryImpl, handle, "J")                                  \
+  X(VM, initLevel, "I")                                                              \
+  X(VM, savedProps, "Ljava/util/Map;")                                               \
+  X(Terminator, handler, "Ljdk/internal/misc/Signal$Handler;")                       \
+  X(ThreadGroup, nthreads, "I")                                                      \
+  X(ThreadGroup, nUnstartedThreads, "I")                                             \
+  X(StaticProperty, USER_DIR, "Ljava/lang/String;")                                  \
+  X(File, fs, "Ljava/io/FileSystem;")                                                \
+  X(UnixFileSystem, userDir, "Ljava/lang/String;")                                   \
+  X(BuiltinClassLoader, ucp, "Ljdk/internal/loader/URLClassPath;")                   \
+  X(URLClassPath, lmap, "Ljava/util/HashMap;")                                       \
+  X(URLClassPath, loaders, "Ljava/util/ArrayList;")                                  \
+  X(ClassLoader, scl, "Ljava/lang/ClassLoader;")                                     \
   X(UnsafeConstants, DATA_CACHE_LINE_FLUSH_SIZE, "I")
 
 /* Fields that the VM adds, and reflection does not show. The ints are MetaRefs. */

@@ -67,19 +67,19 @@
   X(MethodHandleNatives, linkCallSite, "linkCallSite",                                            \
     "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/"       \
     "Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;")                                   \
-  X(System, getProperty, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;") \
-  X(Map, values, "values", "()Ljava/util/Collection;") \
-  X(Map, keySet, "keySet", "()Ljava/util/Set;") \
-  X(Map, remove, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;") \
-  X(Collection, toArray, "toArray", "()[Ljava/lang/Object;") \
-  X(NativeLibraries$NativeLibraryImpl, open, "open", "()Z") \
-  X(DefaultFileSystemProvider, theFileSystem, "theFileSystem", "()Ljava/nio/file/FileSystem;") \
-  X(LinuxFileSystem, provider, "provider", "()Ljava/nio/file/spi/FileSystemProvider;") \
-  X(LinuxFileSystem, new, "<init>", "(Lsun/nio/fs/UnixFileSystemProvider;Ljava/lang/String;)V") \
-  X(URLClassPath, new, "<init>", "(Ljava/lang/String;Z)V") \
-  X(URLClassPath, closeLoaders, "closeLoaders", "()Ljava/util/List;") \
-  X(URLClassPath$Loader, getClassPath, "getClassPath", "()[Ljava/net/URL;") \
-  X(ParseUtil, decode, "decode", "(Ljava/lang/String;)Ljava/lang/String;") \
+  X(System, getProperty, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;")                 \
+  X(Map, values, "values", "()Ljava/util/Collection;")                                            \
+  X(Map, keySet, "keySet", "()Ljava/util/Set;")                                                   \
+  X(Map, remove, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;")                              \
+  X(Collection, toArray, "toArray", "()[Ljava/lang/Object;")                                      \
+  X(NativeLibraries$NativeLibraryImpl, open, "open", "()Z")                                       \
+  X(DefaultFileSystemProvider, theFileSystem, "theFileSystem", "()Ljava/nio/file/FileSystem;")    \
+  X(LinuxFileSystem, provider, "provider", "()Ljava/nio/file/spi/FileSystemProvider;")            \
+  X(LinuxFileSystem, new, "<init>", "(Lsun/nio/fs/UnixFileSystemProvider;Ljava/lang/String;)V")   \
+  X(URLClassPath, new, "<init>", "(Ljava/lang/String;Z)V")                                        \
+  X(URLClassPath, closeLoaders, "closeLoaders", "()Ljava/util/List;")                             \
+  X(URLClassPath$Loader, getClassPath, "getClassPath", "()[Ljava/net/URL;")                       \
+  X(ParseUtil, decode, "decode", "(Ljava/lang/String;)Ljava/lang/String;")                        \
   X(MethodHandleNatives, linkMethod, "linkMethod",                                                \
     "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/"        \
     "Object;)Ljava/lang/invoke/MemberName;")
