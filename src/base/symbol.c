@@ -1,8 +1,9 @@
 /* One table, with linear probing. An entry is 32 bits: the symbol's place in the metadata range,
  * and in the four bits to spare the top of its hash, which saves most looks at the wrong symbol.
  *
- * Lookups take no lock. A hit is always right. A miss may come from a table that has just been
- * outgrown and emptied, so it is repeated under the lock. */
+ * Lookups of permanent symbols take no lock, and a hit is always right. A miss may come from a table
+ * that is being rearranged, or has just been outgrown and emptied, so it is repeated under the lock.
+ * A freed symbol's memory is only used for another symbol, so a stale entry is safe to follow. */
 #include "base/symbol.h"
 
 #include "base/os.h"
@@ -12,6 +13,8 @@
 #include <string.h>
 
 enum { PLACE_BITS = 28, FIRST_CAPACITY = 32 * 1024, TEXT_BLOCK_BYTES = 16 * 1024 };
+/* Larger ones are permanent from the start. */
+enum { MAX_PACKED_BYTES = 1024 };
 #define PLACE_MASK ((UINT32_C(1) << PLACE_BITS) - 1)
 
 _Static_assert(METADATA_BYTES / _Alignof(Symbol) <= PLACE_MASK, "a place fits its bits");
@@ -25,6 +28,7 @@ static PERSISTENT struct {
   SymbolTable *table;
   uint32_t count;
   char *next, *end; /* symbols are packed here, closer than meta_alloc would */
+  MetaRef freed[MAX_PACKED_BYTES / _Alignof(Symbol) + 1]; /* by size; linked through `signature` */
 } symbols;
 
 static Mutex symbols_lock;
@@ -66,7 +70,7 @@ static Symbol *entry_symbol(uint32_t entry) {
   return (Symbol *)(METADATA_BASE + (entry & PLACE_MASK) * _Alignof(Symbol));
 }
 
-static Symbol *lookup(const char *text, size_t length, uint32_t hash) {
+static inline Symbol *lookup(const char *text, size_t length, uint32_t hash, bool has_lock) {
   const SymbolTable *table = LOAD_ACQUIRE(&symbols.table);
   if (UNLIKELY(!table)) return NULL;
   for (uint32_t index = hash;; index++) {
@@ -74,6 +78,7 @@ static Symbol *lookup(const char *text, size_t length, uint32_t hash) {
     if (!entry) return NULL;
     if ((entry ^ hash) & ~PLACE_MASK) continue;
     Symbol *symbol = entry_symbol(entry);
+    if (!has_lock && LOAD_ACQUIRE(&symbol->loans)) continue;
     if (symbol->hash == hash && symbol->length == length && !memcmp(symbol->text, text, length))
       return symbol;
   }
@@ -84,6 +89,19 @@ static void insert(SymbolTable *table, const Symbol *symbol) {
   while (table->entries[index & table->mask]) index++;
   uint32_t place = (uint32_t)(((uintptr_t)symbol - METADATA_BASE) / _Alignof(Symbol));
   STORE_RELEASE(&table->entries[index & table->mask], (symbol->hash & ~PLACE_MASK) | place);
+}
+
+/* Closes the gap by moving back the later entries that may stand there. */
+static void remove_entry(SymbolTable *table, const Symbol *symbol) {
+  uint32_t mask = table->mask, gap = symbol->hash & mask;
+  while (entry_symbol(table->entries[gap]) != symbol) gap = (gap + 1) & mask;
+  for (uint32_t at = (gap + 1) & mask; table->entries[at]; at = (at + 1) & mask) {
+    uint32_t home = entry_symbol(table->entries[at])->hash;
+    if (((at - home) & mask) < ((at - gap) & mask)) continue;
+    STORE_RELEASE(&table->entries[gap], table->entries[at]);
+    gap = at;
+  }
+  STORE_RELEASE(&table->entries[gap], 0);
 }
 
 static void grow_table(void) {
@@ -108,12 +126,20 @@ static Symbol *fill(Symbol *symbol, const char *text, size_t length, uint32_t ha
   symbol->hash = hash;
   symbol->length = (uint16_t)length;
   memcpy(symbol->text, text, length);
+  symbol->text[length] = '\0';
   return symbol;
 }
 
 static Symbol *alloc_symbol(size_t size_bytes) {
+  if (size_bytes > MAX_PACKED_BYTES) return meta_alloc(&immortal_arena, size_bytes);
+  MetaRef *freed = &symbols.freed[size_bytes / _Alignof(Symbol)];
+  Symbol *symbol = meta_address(*freed);
+  if (symbol) {
+    *freed = symbol->signature;
+    symbol->signature = 0;
+    return symbol;
+  }
   if (size_bytes > (uintptr_t)symbols.end - (uintptr_t)symbols.next) {
-    if (size_bytes > TEXT_BLOCK_BYTES / 16) return meta_alloc(&immortal_arena, size_bytes);
     symbols.next = meta_alloc(&immortal_arena, TEXT_BLOCK_BYTES);
     symbols.end = symbols.next + TEXT_BLOCK_BYTES;
   }
@@ -121,35 +147,55 @@ static Symbol *alloc_symbol(size_t size_bytes) {
   return (Symbol *)(symbols.next - size_bytes);
 }
 
-static NOINLINE Symbol *add(const char *text, size_t length, uint32_t hash) {
+static Symbol *add(const char *text, size_t length, uint32_t hash, bool is_loan) {
+  if (!symbols.table || symbols.count > symbols.table->mask / 4 * 3) grow_table();
+  size_t size_bytes = symbol_bytes(length);
+  Symbol *symbol = fill(alloc_symbol(size_bytes), text, length, hash);
+  STORE_RELEASE(&symbol->loans, is_loan && size_bytes <= MAX_PACKED_BYTES);
+  insert(symbols.table, symbol);
+  symbols.count++;
+  return symbol;
+}
+
+typedef enum Request { FIND, INTERN, BORROW } Request;
+
+static NOINLINE Symbol *serve_locked(const char *text, size_t length, uint32_t hash,
+                                     Request request) {
   mutex_lock(&symbols_lock);
-  Symbol *symbol = lookup(text, length, hash);
-  if (!symbol) {
-    if (!symbols.table || symbols.count > symbols.table->mask / 4 * 3) grow_table();
-    symbol = fill(alloc_symbol(symbol_bytes(length)), text, length, hash);
-    insert(symbols.table, symbol);
-    symbols.count++;
+  Symbol *symbol = lookup(text, length, hash, true);
+  /* A count that overflows makes it permanent too. */
+  if (symbol && symbol->loans)
+    STORE_RELEASE(&symbol->loans, request == BORROW ? (uint16_t)(symbol->loans + 1) : 0);
+  if (!symbol && request != FIND) symbol = add(text, length, hash, request == BORROW);
+  mutex_unlock(&symbols_lock);
+  return symbol;
+}
+
+static Symbol *serve(const char *text, size_t length, Request request) {
+  uint32_t hash = hash_text(text, length);
+  Symbol *symbol = lookup(text, length, hash, false);
+  return symbol ? symbol : serve_locked(text, length, hash, request);
+}
+
+Symbol *symbol_intern(const char *text, size_t length) { return serve(text, length, INTERN); }
+Symbol *symbol_from_text(const char *text) { return serve(text, strlen(text), INTERN); }
+Symbol *symbol_find(const char *text, size_t length) { return serve(text, length, FIND); }
+Symbol *symbol_borrow(const char *text, size_t length) { return serve(text, length, BORROW); }
+
+void symbol_return(Symbol *symbol) {
+  if (!LOAD_ACQUIRE(&symbol->loans)) return;
+  mutex_lock(&symbols_lock);
+  if (symbol->loans > 1) {
+    STORE_RELEASE(&symbol->loans, symbol->loans - 1);
+  } else if (symbol->loans == 1) {
+    /* It keeps that count, so that no lookup without the lock trusts it. */
+    remove_entry(symbols.table, symbol);
+    symbols.count--;
+    MetaRef *freed = &symbols.freed[symbol_bytes(symbol->length) / _Alignof(Symbol)];
+    symbol->signature = *freed;
+    *freed = meta_ref(symbol);
   }
   mutex_unlock(&symbols_lock);
-  return symbol;
-}
-
-Symbol *symbol_intern(const char *text, size_t length) {
-  uint32_t hash = hash_text(text, length);
-  Symbol *symbol = lookup(text, length, hash);
-  return symbol ? symbol : add(text, length, hash);
-}
-
-Symbol *symbol_from_text(const char *text) { return symbol_intern(text, strlen(text)); }
-
-Symbol *symbol_find(const char *text, size_t length) {
-  uint32_t hash = hash_text(text, length);
-  Symbol *symbol = lookup(text, length, hash);
-  if (symbol) return symbol;
-  mutex_lock(&symbols_lock);
-  symbol = lookup(text, length, hash);
-  mutex_unlock(&symbols_lock);
-  return symbol;
 }
 
 Symbol *symbol_unique(MetaArena *arena, const char *text, size_t length) {

@@ -88,6 +88,7 @@ typedef struct ClassFile {
   uint16_t minor_version, major_version;
   uint16_t access, this_class, super_class;
   uint16_t pool_count, interface_count, field_count, method_count;
+  bool borrows_symbols;
   uint32_t interfaces_offset;
   Attributes attributes;
   uint32_t *pool; /* private to the pool_ functions */
@@ -101,6 +102,7 @@ typedef struct ParseOptions {
   bool preview; /* --enable-preview */
   bool lenient_names; /* the stock JVM lets its own three loaders spell names as they like */
   const char *name;   /* for messages; may be NULL */
+  bool borrows_symbols; /* until classfile_return_symbols */
 } ParseOptions;
 
 typedef struct ClassFileError {
@@ -115,6 +117,8 @@ bool classfile_fail(ClassFileError *error, const char *exception, const char *fo
 /* `bytes` must outlive the result. On failure returns NULL and fills `error`. */
 ClassFile *classfile_parse(MetaArena *arena, const uint8_t *bytes, size_t length,
                            ParseOptions parse_options, ClassFileError *error);
+/* The last use of a file. */
+void classfile_return_symbols(const ClassFile *file);
 /* The pool index of a direct superinterface. */
 static inline uint16_t classfile_interface(const ClassFile *file, uint32_t index) {
   return read_u16(file->bytes + file->interfaces_offset + (size_t)2 * index);

@@ -30,9 +30,10 @@ const char *descriptor_skip(const char *at) {
   return (*at == 'L' ? strchr(at, ';') : at) + 1;
 }
 
-/* Threads that race here publish equal signatures. */
+/* Many descriptors erase alike, so the signature is itself interned, as the text of a symbol. */
 const Signature *signature_parse(Symbol *descriptor) {
-  uint8_t parameters[UINT8_MAX];
+  char bytes[sizeof(Signature) + UINT8_MAX];
+  Signature *draft = (Signature *)bytes;
   uint32_t count = 0;
   uint32_t slot_count = 0;
   const char *at = descriptor->text + 1;
@@ -40,13 +41,12 @@ const Signature *signature_parse(Symbol *descriptor) {
     Type type = type_from_letter(*at);
     slot_count += type_slots(type);
     ASSERT(slot_count <= UINT8_MAX, "too many parameters in %s", descriptor->text);
-    parameters[count++] = (uint8_t)type;
+    draft->parameters[count++] = (uint8_t)type;
   }
-  Signature *signature = meta_alloc(&immortal_arena, sizeof(Signature) + count);
-  signature->parameter_count = (uint8_t)count;
-  signature->slot_count = (uint8_t)slot_count;
-  signature->result = (uint8_t)type_from_letter(at[1]);
-  memcpy(signature->parameters, parameters, count);
+  draft->parameter_count = (uint8_t)count;
+  draft->slot_count = (uint8_t)slot_count;
+  draft->result = (uint8_t)type_from_letter(at[1]);
+  const Signature *signature = (Signature *)symbol_intern(bytes, sizeof(Signature) + count)->text;
   STORE_RELEASE(&descriptor->signature, meta_ref(signature));
   return signature;
 }

@@ -25,7 +25,10 @@ EXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name) {
 
 static Class *try_load(Thread *thread, Loader *loader, const char *name) {
   if (!name || strlen(name) > SYMBOL_MAX_LENGTH) return NULL;
-  return loader_try_load(thread, loader, symbol_from_text(name));
+  Symbol *symbol = symbol_borrow(name, strlen(name));
+  Class *class = loader_try_load(thread, loader, symbol);
+  symbol_return(symbol);
+  return class;
 }
 
 EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
@@ -60,11 +63,11 @@ EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean ini
   return deliver(thread, class, initialize, referrer->loader, referrer->mirror);
 }
 
-/* For a name with dots or slashes; NULL if it is too long. */
+/* The borrowed symbol for a name with dots or slashes; NULL if it is too long. */
 static Symbol *internal_name(const Object *string) {
   char *text = string_to_text(string);
   for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
-  Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_from_text(text) : NULL;
+  Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_borrow(text, strlen(text)) : NULL;
   free(text);
   return name;
 }
@@ -73,7 +76,10 @@ EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring dot
   ENTER_VM(thread, env);
   Loader *loader = loader_of(thread, from_jni(class_loader));
   Symbol *name = loader && dotted_name ? internal_name(from_jni(dotted_name)) : NULL;
-  return name ? class_to_jni(thread, loader_find_own(thread, loader, name)) : NULL;
+  if (!name) return NULL;
+  jclass class = class_to_jni(thread, loader_find_own(thread, loader, name));
+  symbol_return(name);
+  return class;
 }
 
 /* ---- Defining ---- */
@@ -166,8 +172,10 @@ EXPORT void JVM_AddModuleExportsToAllUnnamed(JNIEnv *env, jobject from, jstring 
 
 EXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring package_name) {
   ENTER_VM(thread, env);
-  const Symbol *name = internal_name(from_jni(package_name));
-  const Symbol *location = name ? boot_package_location(name) : NULL;
+  Symbol *name = internal_name(from_jni(package_name));
+  if (!name) return NULL;
+  const Symbol *location = boot_package_location(name);
+  symbol_return(name);
   return location ? to_jni(thread, string_from_text(thread, location->text)) : NULL;
 }
 

@@ -64,6 +64,7 @@ static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definit
       .preview = loader_settings.preview,
       .lenient_names = loader_is_built_in(definition->loader),
       .name = source.name,
+      .borrows_symbols = !definition->lifetime->is_immortal,
   };
   ClassFileError error;
   const ClassFile *file =

@@ -43,6 +43,8 @@ Lifetime *lifetime_new(bool is_immortal) {
 }
 
 void lifetime_discard(Lifetime *lifetime) {
+  for (const Class *class = lifetime->classes; class; class = lifetime_next_class(class))
+    classfile_return_symbols(class->file);
   meta_free_arena(&lifetime->cells);
   MetaArena arena = lifetime->data;
   meta_free_arena(&arena);

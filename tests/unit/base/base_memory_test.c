@@ -133,6 +133,30 @@ static void racing_threads_get_the_same_symbols(UNUSED void **state) {
   free(mine);
 }
 
+static void borrowed_symbols_last_until_returned(UNUSED void **state) {
+  enum { SLOT_COUNT = 5000, ROUND_COUNT = 300000 };
+  static Symbol *held[SLOT_COUNT];
+  Symbol *kept = symbol_borrow("kept", 4);
+  assert_ptr_equal(symbol_from_text("kept"), kept);
+  symbol_return(kept);
+  size_t before_bytes = metaspace_used_bytes();
+  unsigned seed = 1;
+  for (int round = 0; round < ROUND_COUNT; round++) {
+    Symbol **slot = &held[rand_r(&seed) % SLOT_COUNT];
+    if (*slot) {
+      assert_ptr_equal(symbol_borrow((*slot)->text, (*slot)->length), *slot);
+      symbol_return(*slot);
+      symbol_return(*slot);
+    }
+    char text[32];
+    *slot = symbol_borrow(text, (size_t)snprintf(text, sizeof text, "loan %d", round / 2));
+    assert_string_equal((*slot)->text, text);
+  }
+  assert_in_range(metaspace_used_bytes() - before_bytes, 0, MB);
+  assert_null(symbol_find("loan 0", 6));
+  assert_ptr_equal(symbol_find("kept", 4), kept);
+}
+
 static void zeroing_is_exact(UNUSED void **state) {
   char *memory = memset(os_reserve(MB), 1, MB);
   os_zero(memory + 5, MB - 12);
@@ -150,6 +174,7 @@ int main(void) {
       cmocka_unit_test(metadata_has_limits),
       cmocka_unit_test(map_agrees_with_an_array),
       cmocka_unit_test(symbols_are_interned),
+      cmocka_unit_test(borrowed_symbols_last_until_returned),
       cmocka_unit_test(racing_threads_get_the_same_symbols),
       cmocka_unit_test(zeroing_is_exact),
   };
