@@ -1,9 +1,10 @@
 /* One table, with linear probing. An entry is 32 bits: the symbol's place in the metadata range,
  * and in the four bits to spare the top of its hash, which saves most looks at the wrong symbol.
  *
- * Lookups of permanent symbols take no lock, and a hit is always right. A miss may come from a table
- * that is being rearranged, or has just been outgrown and emptied, so it is repeated under the lock.
- * A freed symbol's memory is only used for another symbol, so a stale entry is safe to follow. */
+ * Lookups of permanent symbols take no lock, and a hit is always right. A miss may come from a
+ * table that is being rearranged, or has just been outgrown and emptied, so it is repeated under
+ * the lock. A freed symbol's memory is only used for another symbol, so a stale entry is safe to
+ * follow. */
 #include "base/symbol.h"
 
 #include "base/os.h"

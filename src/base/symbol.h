@@ -9,7 +9,7 @@ typedef struct Symbol {
   MetaRef signature; /* of a method descriptor, once classfile/descriptor.h has parsed it */
   uint16_t length;
   uint16_t loans; /* 0 if it is permanent: see symbol_borrow */
-  char text[]; /* ends with a NUL, which modified UTF-8 never contains */
+  char text[];    /* ends with a NUL, which modified UTF-8 never contains */
 } Symbol;
 
 enum { SYMBOL_MAX_LENGTH = UINT16_MAX };

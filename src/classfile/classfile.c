@@ -32,7 +32,8 @@ Symbol *pool_intern(const ClassFile *file, uint32_t index) {
 
 void classfile_return_symbols(const ClassFile *file) {
   for (uint32_t index = 1; file->borrows_symbols && index < file->pool_count; index++)
-    if (file->pool[index] && !(file->pool[index] & 1)) symbol_return(meta_address(file->pool[index]));
+    if (file->pool[index] && !(file->pool[index] & 1))
+      symbol_return(meta_address(file->pool[index]));
 }
 
 static inline bool is_text(const ClassFile *file, uint32_t index, const char *text, size_t length) {

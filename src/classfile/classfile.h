@@ -100,8 +100,8 @@ typedef struct ClassFile {
 typedef struct ParseOptions {
   bool trusted; /* the JDK's own classes: only their structure is checked, not JVMS 4.8 in full */
   bool preview; /* --enable-preview */
-  bool lenient_names; /* the stock JVM lets its own three loaders spell names as they like */
-  const char *name;   /* for messages; may be NULL */
+  bool lenient_names;   /* the stock JVM lets its own three loaders spell names as they like */
+  const char *name;     /* for messages; may be NULL */
   bool borrows_symbols; /* until classfile_return_symbols */
 } ParseOptions;
 
