@@ -39,6 +39,8 @@
   X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date")   \
   X(cache_recipe, "cache-recipe", TEXT, "FILE", NULL,                                             \
     "write what a start-up cache for this run would be made from")                                \
+  X(deopt_stress, "deopt-stress", FLAG, "", false,                                                \
+    "deoptimize at every 1,000th resume point that optimized code passes")                        \
   X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
 
 typedef bool Option_FLAG;

@@ -50,6 +50,10 @@ void masm_bind(Masm *m, Label label) {
   m->labels.items[label.index] = (LabelState){masm_position(m), true};
 }
 
+void masm_bind_like(Masm *m, Label label, Label bound) {
+  m->labels.items[label.index] = m->labels.items[bound.index];
+}
+
 bool masm_label_behind(const Masm *m, Label label, uint32_t *distance) {
   LabelState state = m->labels.items[label.index];
   if (!state.is_bound || state.position.is_cold != m->is_cold) return false;

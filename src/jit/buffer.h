@@ -41,6 +41,8 @@ typedef struct Masm {
   /* The registers whose values are still needed. An operation that borrows particular registers
    * saves only these. It starts as all of them. */
   RegSet live;
+  /* Whether the code is for this process alone, and so may use whatever its processor has. */
+  bool uses_extensions;
   Arena *arena;
   LIST(LabelState) labels;
   LIST(Fixup) fixups;
@@ -65,6 +67,8 @@ void masm_end_cold(Masm *m);
 Label masm_label(Masm *m);
 Label masm_near_label(Masm *m);
 void masm_bind(Masm *m, Label label);
+/* Binds `label` where `bound` is. */
+void masm_bind_like(Masm *m, Label label, Label bound);
 /* Whether `label` is bound in the current section, and if so how many bytes back. */
 bool masm_label_behind(const Masm *m, Label label, uint32_t *distance);
 

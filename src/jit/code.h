@@ -12,6 +12,7 @@ typedef enum CodeKind {
   CODE_DIRECT_NATIVE,
   CODE_JNI_NATIVE,
   CODE_BASELINE,
+  CODE_OPTIMIZED,
 } CodeKind;
 
 struct Code {
@@ -30,6 +31,7 @@ typedef enum SiteKind {
   SITE_RUNTIME, /* a call of the runtime, or just past a null check that faults */
   SITE_OUTSIDE, /* the same before or after the method's body: no handler applies, no lock is held
                  */
+  SITE_RESUME,  /* the start of an instruction: see baseline_resume_point */
 } SiteKind;
 
 /* A place where a frame may be stopped. */

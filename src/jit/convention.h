@@ -34,13 +34,21 @@ static inline Reg convention_result(Type type) {
   return type_is_floating(type) ? target.float_arguments.regs[0] : target.temps[0];
 }
 
+/* The registers that code may use as it likes. */
+static inline RegSet convention_free_regs(void) {
+  RegSet set = target.operands | reg_bit(target.float_temp);
+  for (uint32_t i = 0; i < COUNT_OF(target.temps); i++) set |= reg_bit(target.temps[i]);
+  return set;
+}
+
 /* The size of a frame with these slots and this much room for the arguments of its calls. */
 static inline uint32_t convention_frame_bytes(uint32_t slot_bytes, uint32_t outgoing_bytes) {
   return (uint32_t)align_up(slot_bytes + outgoing_bytes + target.reserved_frame_bytes,
                             FRAME_ALIGNMENT);
 }
 
-/* Writes the types of a call's arguments as the operand stack has them, and returns their number. */
+/* Writes the types of a call's arguments as the operand stack has them, and returns their number.
+ */
 uint32_t convention_types(const Signature *signature, bool has_receiver, Type *types);
 
 typedef struct Move {
@@ -48,6 +56,7 @@ typedef struct Move {
   Operand to, from;
 } Move;
 
-/* Makes all the moves as if at once, and spoils the array. No move reads memory that another writes,
- * and addresses use no register that is written. The last temp and the floating one are lost. */
+/* Makes all the moves as if at once, and spoils the array. No move reads memory that another
+ * writes, and addresses use no register that is written. The last temp and the floating one are
+ * lost. */
 void emit_moves(Masm *m, Move *moves, uint32_t count);

@@ -3,6 +3,7 @@
 
 #include "counters/dump.h"
 #include "jit/code.h"
+#include "jit/deopt/deopt.h"
 #include "jit/link.h"
 #include "runtime/exception.h"
 
@@ -79,7 +80,9 @@ bool execution_handle_fault(UNUSED Thread *thread, void *context, const void *ad
   cpu_signal_frame(context, &pc, &fp);
   const Code *code = code_at((char *)pc + 1);
   if (!code || code->site_count == 0 || (uintptr_t)address >= NULL_ZONE_BYTES) return false;
-  target_call_from_signal(context, stubs.runtime[CALL_slow_throw_null]);
+  bool is_optimized = code->kind == CODE_OPTIMIZED;
+  if (is_optimized && !trap_is_null_check(code, pc)) return false;
+  target_call_from_signal(context, is_optimized ? stubs.trap : stubs.runtime[CALL_slow_throw_null]);
   return true;
 }
 

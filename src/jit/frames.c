@@ -2,6 +2,7 @@
 
 #include "counters/activity.h"
 #include "jit/baseline/baseline.h"
+#include "jit/deopt/deopt.h"
 #include "jit/method_state.h"
 #include "jit/native_stub.h"
 #include "runtime/exception.h"
@@ -13,6 +14,7 @@ static const FrameModel *const models[] = {
     [CODE_DIRECT_NATIVE] = &direct_native_model,
     [CODE_JNI_NATIVE] = &jni_frame_model,
     [CODE_BASELINE] = &baseline_frame_model,
+    [CODE_OPTIMIZED] = &optimized_frame_model,
 };
 
 static const FrameModel *model_of(const JavaFrame *frame) { return models[frame->code->kind]; }

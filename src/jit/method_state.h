@@ -9,7 +9,8 @@ typedef struct MethodState {
   Bytecode bytecode;
   void *cells; /* see cells_layout */
   Code *baseline;
-  RefMaps *maps; /* made for the first collection that meets it, or its first jsr */
+  Code *resumable; /* made for the first deoptimization that needs it */
+  RefMaps *maps;   /* made for the first collection that meets it, or its first jsr */
   uint16_t subroutine_count;
   bool profiles_branches;
   bool is_in_snapshot;

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "counters/activity.h"
+#include "jit/deopt/deopt.h"
 #include "jit/dispatch.h"
 #include "jit/frames.h"
 #include "jit/link.h"
@@ -89,11 +90,20 @@ static void generate_unwind(Generator *g) {
   masm_jump_out(m, in_reg(pc));
 }
 
-static void generate_runtime_call(Generator *g, RuntimeCall call, const void *function) {
+const void *stubs_function(RuntimeCall call) {
+  static const void *const functions[] = {
+#define X(function) (const void *)(function),
+      RUNTIME_CALLS(X)
+#undef X
+  };
+  return functions[call];
+}
+
+static void generate_runtime_call(Generator *g, RuntimeCall call) {
   Masm *m = &g->assembly.masm;
   begin_stub(g, &stubs.runtime[call]);
   masm_enter(m, convention_frame_bytes(0, 0));
-  call_runtime(m, function);
+  call_runtime(m, stubs_function(call));
   unwind_if_thrown(g);
   masm_leave(m);
   masm_return(m);
@@ -290,9 +300,9 @@ static void generate_direct_linking(Generator *g) {
 
 static void generate_all(Generator *g) {
   generate_unwind(g);
-#define X(function) generate_runtime_call(g, CALL_##function, (const void *)(function));
-  RUNTIME_CALLS(X)
-#undef X
+  for (RuntimeCall call = 0; call < RUNTIME_CALL_COUNT; call++) generate_runtime_call(g, call);
+  begin_stub(g, &stubs.trap);
+  trap_generate_stub(&g->assembly.masm);
   generate_call_java(g);
   generate_search_supertypes(g);
   generate_virtual_dispatch(g);

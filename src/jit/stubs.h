@@ -68,6 +68,8 @@ typedef struct Stubs {
   const void *call_java_return;
   /* Jumped to with an exception pending, in a frame that is to be left. */
   const void *unwind;
+  /* Called by optimized code for all that is rare, with every register preserved. */
+  const void *trap;
   /* Whether the Class in the first temp is, or has in its set of supertypes, the one in the second.
    * Answers in the first, and changes only that and the last two temps. */
   const void *search_supertypes;
@@ -86,6 +88,8 @@ typedef struct Stubs {
 extern Stubs stubs;
 
 void stubs_generate(void);
+/* The C function behind a runtime call. */
+const void *stubs_function(RuntimeCall call);
 
 #define THREAD_FIELD(field) at(target.thread, offsetof(Thread, field))
 

@@ -74,6 +74,7 @@ struct Thread {
   const char *vm_base;       /* generated code finds C functions from here */
   uint32_t sample_state;     /* of sampled profiling */
   const void *jni_functions; /* the address of this field is the thread's JNIEnv */
+  uint32_t resume_points;    /* for -Xtally:deopt-stress */
 
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */
@@ -95,6 +96,7 @@ struct Thread {
   uint64_t blocked_count;  /* how often it queued for a monitor */
   uint64_t waited_count;   /* how often it waited, slept or parked */
   Scratch pins;            /* the objects of its JNI critical sections */
+  Scratch frame_image;     /* what a deoptimized frame becomes */
   Scratch trace;           /* the frames of the stack trace being taken */
 
   Thread *next, *previous;

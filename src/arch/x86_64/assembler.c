@@ -52,6 +52,13 @@ static uint8_t *put_address(uint8_t *next, uint8_t reg_field, Address address) {
   return mod == MOD_OFFSET32 ? put32(next, address.offset) : next;
 }
 
+static uint8_t *put_operands(uint8_t *next, Reg reg, Operand rm) {
+  uint8_t reg_field = (uint8_t)((reg & 7) << 3);
+  if (rm.kind != OPERAND_REG) return put_address(next, reg_field, rm.address);
+  *next++ = MOD_REGISTER | reg_field | (rm.reg & 7);
+  return next;
+}
+
 /* Emits all of an instruction but its immediate, for which it leaves room. */
 static void encode(Masm *m, Encoding encoding, uint32_t size, Reg reg, Operand rm) {
   uint8_t *next = masm_reserve(m, MAX_INSTRUCTION_BYTES);
@@ -72,13 +79,49 @@ static void encode(Masm *m, Encoding encoding, uint32_t size, Reg reg, Operand r
   if (encoding.opcode > 0xff) *next++ = (uint8_t)(encoding.opcode >> 8);
   *next++ = (uint8_t)(size == 1 ? encoding.opcode & ~1 : encoding.opcode);
 
-  uint8_t reg_field = (uint8_t)((reg & 7) << 3);
-  if (rm.kind == OPERAND_REG) {
-    *next++ = MOD_REGISTER | reg_field | (rm.reg & 7);
+  m->section.next = put_operands(next, reg, rm);
+}
+
+typedef struct VexEncoding {
+  uint8_t prefix, map, opcode;
+} VexEncoding;
+
+/* SDM volume 2, section 2.3.5. The register bits are stored inverted. */
+static void encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg other,
+                       Operand rm) {
+  uint8_t *next = masm_reserve(m, MAX_INSTRUCTION_BYTES);
+  bool is_memory = rm.kind == OPERAND_MEMORY;
+  uint8_t rxb = (reg & 8 ? REX_R : 0) | (is_memory && is_extended(rm.address.index) ? REX_X : 0) |
+                (is_extended(is_memory ? rm.address.base : rm.reg) ? REX_B : 0);
+  uint8_t prefix = encoding.prefix == 0x66   ? 1
+                   : encoding.prefix == 0xf3 ? 2
+                   : encoding.prefix         ? 3
+                                             : 0;
+  uint8_t last = (uint8_t)((other == NO_REG ? 15 : ~other & 15) << 3 | (size == 32) << 2 | prefix);
+  if (encoding.map == 1 && size != 8 && !(rxb & ~REX_R)) {
+    *next++ = 0xc5;
+    *next++ = (rxb ? 0 : 0x80) | last;
   } else {
-    next = put_address(next, reg_field, rm.address);
+    *next++ = 0xc4;
+    *next++ = (uint8_t)(~rxb << 5 | encoding.map);
+    *next++ = (size == 8 ? 0x80 : 0) | last;
   }
-  m->section.next = next;
+  *next++ = encoding.opcode;
+  m->section.next = put_operands(next, reg, rm);
+}
+
+void x86_vex(Masm *m, X86VexOp op, uint32_t size, Reg reg, Reg other, Operand rm) {
+  static const VexEncoding vex_encodings[] = {
+#define X(name, prefix, map, opcode) {prefix, map, opcode},
+      X86_VEX_INSTRUCTIONS(X)
+#undef X
+  };
+  encode_vex(m, vex_encodings[op], size, reg, other, rm);
+}
+
+void x86_avx(Masm *m, X86Op op, uint32_t size, Reg reg, Reg other, Operand rm) {
+  encode_vex(m, (VexEncoding){encodings[op].prefix, 1, (uint8_t)encodings[op].opcode}, size, reg,
+             other, rm);
 }
 
 /* The host is little-endian here, so the low bytes come first. */
@@ -88,6 +131,8 @@ static void put_immediate(Masm *m, int64_t value, uint32_t size) {
 }
 
 static void put_byte(Masm *m, uint32_t byte) { put_immediate(m, byte, 1); }
+
+void x86_byte(Masm *m, uint8_t byte) { put_byte(m, byte); }
 
 void x86_binary(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm) {
   encode(m, encodings[op], size, reg, rm);
@@ -147,6 +192,12 @@ void x86_label_word(Masm *m, Label label) {
 void x86_move_label(Masm *m, Reg to, Label label) {
   encode_short(m, 0xb8, 4, to);
   x86_label_word(m, label);
+}
+
+void x86_bswap(Masm *m, uint32_t size, Reg reg) {
+  if (size == 8 || (reg & 8)) put_byte(m, REX | (size == 8 ? REX_W : 0) | (reg & 8 ? REX_B : 0));
+  put_byte(m, 0x0f);
+  put_byte(m, 0xc8 | (reg & 7));
 }
 
 void x86_push(Masm *m, Reg reg) { encode_short(m, 0x50, 4, reg); }

@@ -112,6 +112,24 @@ enum { SIZES_ALL = 1 | 2 | 4 | 8, SIZES_WIDE = 4 | 8 };
   X(cvttss2si, "cvttss2si", RW, SIZES_WIDE, 0xf3, 0x0f2c, 0)     \
   X(cvttsd2si, "cvttsd2si", RW, SIZES_WIDE, 0xf2, 0x0f2c, 0)     \
   X(movd_to_vector, "movd", XM, SIZES_WIDE, 0x66, 0x0f6e, 0)     \
+  X(imul_wide, "imul", M, SIZES_WIDE, 0, 0xf7, 5)                \
+  X(div, "div", M, SIZES_WIDE, 0, 0xf7, 6)                       \
+  X(ror_imm, "ror", MI8, SIZES_WIDE, 0, 0xc1, 1)                 \
+  X(ror, "ror", M_CL, SIZES_WIDE, 0, 0xd3, 1)                    \
+  X(popcnt, "popcnt", RM, SIZES_WIDE, 0xf3, 0x0fb8, 0)           \
+  X(tzcnt, "tzcnt", RM, SIZES_WIDE, 0xf3, 0x0fbc, 0)             \
+  X(lzcnt, "lzcnt", RM, SIZES_WIDE, 0xf3, 0x0fbd, 0)             \
+  X(xadd, "lock xadd", MR, SIZES_WIDE, 0xf0, 0x0fc1, 0)          \
+  X(xchg, "xchg", MR, SIZES_WIDE, 0, 0x87, 0)                    \
+  X(prefetchw, "prefetchw", M, 4, 0, 0x0f0d, 1)                  \
+  X(andps, "andps", XW, 4, 0, 0x0f54, 0)                         \
+  X(orps, "orps", XW, 4, 0, 0x0f56, 0)                           \
+  X(sqrtss, "sqrtss", XW, 4, 0xf3, 0x0f51, 0)                    \
+  X(sqrtsd, "sqrtsd", XW, 4, 0xf2, 0x0f51, 0)                    \
+  X(minss, "minss", XW, 4, 0xf3, 0x0f5d, 0)                      \
+  X(minsd, "minsd", XW, 4, 0xf2, 0x0f5d, 0)                      \
+  X(maxss, "maxss", XW, 4, 0xf3, 0x0f5f, 0)                      \
+  X(maxsd, "maxsd", XW, 4, 0xf2, 0x0f5f, 0)                      \
   X(movd_from_vector, "movd", MX, SIZES_WIDE, 0x66, 0x0f7e, 0)
 
 typedef enum X86Op {
@@ -119,6 +137,25 @@ typedef enum X86Op {
   X86_INSTRUCTIONS(X)
 #undef X
 } X86Op;
+
+/* Instructions that have only a VEX form. `map` is 1, 2 or 3 for the escapes 0f, 0f38 and 0f3a.
+ *
+ *  name, prefix, map, opcode */
+#define X86_VEX_INSTRUCTIONS(X) \
+  X(shlx, 0x66, 2, 0xf7)        \
+  X(sarx, 0xf3, 2, 0xf7)        \
+  X(shrx, 0xf2, 2, 0xf7)        \
+  X(rorx, 0xf2, 3, 0xf0)        \
+  X(vroundss, 0x66, 3, 0x0a)    \
+  X(vroundsd, 0x66, 3, 0x0b)    \
+  X(vfmadd213s, 0x66, 2, 0xa9)  \
+  X(vfmadd231s, 0x66, 2, 0xb9)
+
+typedef enum X86VexOp {
+#define X(name, prefix, map, opcode) X86_##name,
+  X86_VEX_INSTRUCTIONS(X)
+#undef X
+} X86VexOp;
 
 /* Instructions with no operands.
  *
@@ -146,6 +183,15 @@ void x86_unary(Masm *m, X86Op op, uint32_t size, Operand rm);
 void x86_immediate(Masm *m, X86Op op, uint32_t size, Operand rm, int32_t value);
 void x86_binary_immediate(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm, int32_t value);
 void x86_plain(Masm *m, X86PlainOp op);
+
+/* `other` is the register that only VEX has room for, or NO_REG. A size of 8 sets the W bit, and
+ * one of 32 the L bit. */
+void x86_vex(Masm *m, X86VexOp op, uint32_t size, Reg reg, Reg other, Operand rm);
+/* The AVX form of an SSE instruction. */
+void x86_avx(Masm *m, X86Op op, uint32_t size, Reg reg, Reg other, Operand rm);
+/* The immediate of the instruction just emitted. */
+void x86_byte(Masm *m, uint8_t byte);
+void x86_bswap(Masm *m, uint32_t size, Reg reg);
 
 /* The shortest `mov` that gives the register these 64 bits. */
 void x86_move_immediate(Masm *m, Reg to, int64_t value);

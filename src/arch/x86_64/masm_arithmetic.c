@@ -20,18 +20,22 @@ static void two_address(Masm *m, X86Op instruction, bool commutes, Type type, Re
   x86_binary(m, instruction, type_is_floating(type) ? 4 : size_of(type), to, right);
 }
 
+void x86_floating(Masm *m, X86Op op, bool commutes, Type type, Reg to, Reg left, Operand right) {
+  right = not_constant(m, type, right);
+  if (MAY_USE(m, AVX)) {
+    x86_avx(m, op, 4, to, left, right);
+  } else {
+    two_address(m, op, commutes, type, to, left, right);
+  }
+}
+
 static void floating_arithmetic(Masm *m, Arithmetic op, Type type, Reg to, Reg left,
                                 Operand right) {
   static const X86Op instructions[][2] = {[ARITH_ADD] = {X86_addss, X86_addsd},
                                           [ARITH_SUBTRACT] = {X86_subss, X86_subsd},
                                           [ARITH_MULTIPLY] = {X86_mulss, X86_mulsd},
                                           [ARITH_DIVIDE] = {X86_divss, X86_divsd}};
-  two_address(m, instructions[op][type == TYPE_DOUBLE], is_commutative(op), type, to, left,
-              not_constant(m, type, right));
-}
-
-static bool must_save(const Masm *m, Reg reg, Reg to) {
-  return reg != to && (m->live & reg_bit(reg));
+  x86_floating(m, instructions[op][type == TYPE_DOUBLE], is_commutative(op), type, to, left, right);
 }
 
 /* idiv works in rax and rdx, and traps on MIN_VALUE / -1, where Java wraps. */
@@ -56,10 +60,21 @@ static void divide(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand 
   if (must_save(m, RAX, to)) x86_pop(m, RAX);
 }
 
-/* A variable count must be in cl. The processor masks it as Java does. */
+void x86_shift_by_cl(Masm *m, X86Op op, Type type, Reg to, Reg left, Operand count) {
+  bool saves_rcx = count.reg != RCX && must_save(m, RCX, to);
+  Operand value = to == left && to != RCX ? in_reg(to) : in_scratch(m, type, in_reg(left));
+  if (saves_rcx) masm_move(m, TYPE_WORD, FLOAT_SCRATCH, in_reg(RCX));
+  masm_move(m, TYPE_INT, RCX, count);
+  x86_unary(m, op, size_of(type), value);
+  if (saves_rcx) masm_move(m, TYPE_WORD, RCX, in_reg(FLOAT_SCRATCH));
+  masm_move(m, type, to, value);
+}
+
+/* The processor masks a count as Java does. */
 static void shift(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand count) {
   static const X86Op by_constant[] = {X86_shl_imm, X86_sar_imm, X86_shr_imm};
   static const X86Op by_cl[] = {X86_shl, X86_sar, X86_shr};
+  static const X86VexOp by_any[] = {X86_shlx, X86_sarx, X86_shrx};
   uint32_t size = size_of(type);
   if (count.kind == OPERAND_CONSTANT) {
     masm_move(m, type, to, in_reg(left));
@@ -67,13 +82,12 @@ static void shift(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand c
                   (int32_t)(count.constant & (8 * size - 1)));
     return;
   }
-  bool saves_rcx = count.reg != RCX && must_save(m, RCX, to);
-  Operand value = to == left && to != RCX ? in_reg(to) : in_scratch(m, type, in_reg(left));
-  if (saves_rcx) masm_move(m, TYPE_WORD, FLOAT_SCRATCH, in_reg(RCX));
-  masm_move(m, TYPE_INT, RCX, count);
-  x86_unary(m, by_cl[op - ARITH_SHIFT_LEFT], size, value);
-  if (saves_rcx) masm_move(m, TYPE_WORD, RCX, in_reg(FLOAT_SCRATCH));
-  masm_move(m, type, to, value);
+  if (MAY_USE(m, BMI2)) {
+    if (count.kind != OPERAND_REG) count = in_scratch(m, TYPE_INT, count);
+    x86_vex(m, by_any[op - ARITH_SHIFT_LEFT], size, to, count.reg, in_reg(left));
+  } else {
+    x86_shift_by_cl(m, by_cl[op - ARITH_SHIFT_LEFT], type, to, left, count);
+  }
 }
 
 static void simple_arithmetic(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand right) {
@@ -82,13 +96,21 @@ static void simple_arithmetic(Masm *m, Arithmetic op, Type type, Reg to, Reg lef
       [ARITH_MULTIPLY] = {X86_imul, X86_imul_imm}, [ARITH_AND] = {X86_and, X86_and_imm},
       [ARITH_OR] = {X86_or, X86_or_imm},           [ARITH_XOR] = {X86_xor, X86_xor_imm}};
   uint32_t size = size_of(type);
-  if (!is_immediate(right)) {
+  if (op == ARITH_AND && right.kind == OPERAND_CONSTANT && right.constant == UINT32_MAX) {
+    x86_binary(m, X86_load, 4, to, in_reg(left));
+  } else if (!is_immediate(right)) {
     right = not_constant(m, type, right);
     if (op == ARITH_ADD && right.kind == OPERAND_REG && to != left && to != right.reg) {
       x86_binary(m, X86_lea, size, to, in_memory(at_indexed(left, right.reg, 0, 0)));
     } else {
       two_address(m, instructions[op][0], is_commutative(op), type, to, left, right);
     }
+  } else if (op == ARITH_MULTIPLY &&
+             (right.constant == 3 || right.constant == 5 || right.constant == 9)) {
+    uint32_t shift = (uint32_t)__builtin_ctzll((uint64_t)right.constant - 1);
+    x86_binary(m, X86_lea, size, to, in_memory(at_indexed(left, left, shift, 0)));
+  } else if (op == ARITH_AND && (right.constant == UINT8_MAX || right.constant == UINT16_MAX)) {
+    x86_binary(m, right.constant == UINT8_MAX ? X86_movzx8 : X86_movzx16, 4, to, in_reg(left));
   } else if (op == ARITH_MULTIPLY) {
     x86_binary_immediate(m, X86_imul_imm, size, to, in_reg(left), (int32_t)right.constant);
   } else if (op == ARITH_ADD && to != left) {

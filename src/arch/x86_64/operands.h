@@ -4,6 +4,11 @@
 #include "arch/x86_64/assembler.h"
 #include "jit/masm.h"
 
+#include <sys/platform/x86.h>
+
+/* Whether the code may use an extension, by glibc's name for it. */
+#define MAY_USE(m, feature) ((m)->uses_extensions && CPU_FEATURE_ACTIVE(feature))
+
 /* The size of a value in memory, where a reference is a full pointer. */
 static inline uint32_t size_of(Type type) {
   return type == TYPE_REFERENCE ? 8 : 1U << type_size_shift(type);
@@ -14,8 +19,9 @@ static inline bool is_immediate(Operand operand) {
 }
 
 static inline bool operand_uses(Operand operand, Reg reg) {
-  return operand.kind == OPERAND_MEMORY ? operand.address.base == reg || operand.address.index == reg
-                                        : operand.reg == reg;
+  return operand.kind == OPERAND_MEMORY
+             ? operand.address.base == reg || operand.address.index == reg
+             : operand.reg == reg;
 }
 
 /* Moves `operand` to the scratch register for its type. */
@@ -28,6 +34,15 @@ static inline Operand in_scratch(Masm *m, Type type, Operand operand) {
 static inline Operand not_constant(Masm *m, Type type, Operand operand) {
   return operand.kind == OPERAND_CONSTANT ? in_scratch(m, type, operand) : operand;
 }
+
+static inline bool must_save(const Masm *m, Reg reg, Reg to) {
+  return reg != to && (m->live & reg_bit(reg));
+}
+
+/* `to = left OP right`, by an SSE instruction or its AVX form. */
+void x86_floating(Masm *m, X86Op op, bool commutes, Type type, Reg to, Reg left, Operand right);
+/* A shift or rotation whose count is in a register or memory. */
+void x86_shift_by_cl(Masm *m, X86Op op, Type type, Reg to, Reg left, Operand count);
 
 /* Sets the flags, and returns the condition that then means `comparison`. */
 X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right);

@@ -8,6 +8,20 @@
  * is full, or with the cause in `error`. */
 Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error);
 
+/* A version of the method's code, with the same frame and cells, in which every instruction can be
+ * entered with the whole operand stack in its slots. NULL if the code range is full. */
+Code *baseline_compile_resumable(Method *method, MethodState *state);
+
+/* Where a frame goes on that has been built from outside. Each is the return address of a Site, so
+ * the frame may be unwound from there too. None can collect. */
+
+/* Once the arguments are in the locals, before the lock is taken. */
+const void *baseline_entry_point(const Method *method);
+/* After the call that the instruction makes, or NULL if it makes none. */
+const void *baseline_return_point(const Method *method, uint32_t bci);
+/* Before the instruction, in the resumable version. */
+const void *baseline_resume_point(Method *method, uint32_t bci);
+
 extern const FrameModel baseline_frame_model;
 
 /* A baseline frame is the JVM's own. From fp downward, a word each:

@@ -44,6 +44,7 @@ static void find_blocks(Compiler *c) {
   mark_start(c, 0);
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(c->bytes, bci)) {
     uint32_t flags = opcode_flags(c->bytes[bci]);
+    if (c->is_resumable) mark_start(c, bci);
     if (flags & (OPCODE_BRANCHES | OPCODE_SWITCHES)) mark_successors(c, bci, flags);
   }
   for (uint32_t i = 0; i < code->handler_count; i++)
@@ -104,10 +105,21 @@ static void compile_instruction(Compiler *c, Opcode opcode) {
   }
 }
 
+/* No two sites have the same offset. */
+static void mark_resume_point(Compiler *c, uint32_t bci) {
+  const Site *sites = c->assembly.sites[0].items;
+  uint32_t count = c->assembly.sites[0].count;
+  if (count > 0 && sites[count - 1].offset == masm_position(masm_of(c)).offset) {
+    masm_move(masm_of(c), TYPE_INT, TEMP, constant(0));
+  }
+  assembly_add_site(&c->assembly, SITE_RESUME, bci, c->depth);
+}
+
 static void begin_block(Compiler *c, uint32_t bci) {
   c->waiting[bci / 64] &= ~(1ULL << (bci % 64));
   stack_reset(c, c->blocks[bci].depth);
   masm_bind(masm_of(c), c->blocks[bci].label);
+  if (c->is_resumable) mark_resume_point(c, bci);
 }
 
 /* Compiles from the block at `bci` for as long as control falls through to new code. */
@@ -180,6 +192,7 @@ static void make_cells(Compiler *c) {
   state->profiles_branches = options.branch_profile && c->method->name != SYMBOL("<clinit>");
   c->cell_layout =
       cells_layout(masm_of(c)->arena, &state->bytecode, state->profiles_branches, &size_bytes);
+  if (c->is_resumable) return;
   state->cells = cells_new_block(&c->method->holder->lifetime->cells, &state->bytecode,
                                  c->cell_layout, size_bytes);
 }
@@ -215,11 +228,12 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
   return install(c);
 }
 
-Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error) {
+static Code *compile(Method *method, MethodState *state, bool is_resumable, ClassFileError *error) {
   int64_t start_ns = options.stats ? os_monotonic_ns() : 0;
   Arena arena = {0};
   Compiler c = {.method = method,
                 .state = state,
+                .is_resumable = is_resumable,
                 .file = method->holder->file,
                 .bytes = state->bytecode.bytes};
   masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
@@ -232,4 +246,13 @@ Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error
     stat_add(&compile_ns, (uint64_t)(os_monotonic_ns() - start_ns));
   }
   return code;
+}
+
+Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error) {
+  return compile(method, state, false, error);
+}
+
+Code *baseline_compile_resumable(Method *method, MethodState *state) {
+  ClassFileError error;
+  return compile(method, state, true, &error);
 }

@@ -45,6 +45,7 @@ typedef struct Compiler {
   const CountPlan *plan; /* in a counting run */
   const uint32_t *cell_layout;
   uint32_t frame_bytes;
+  bool is_resumable;
 
   Block *blocks;
   uint64_t *waiting; /* a bit for each block that is reached but not compiled */
@@ -98,7 +99,8 @@ void stack_push_copy(Compiler *c, Type type, Reg from);
 /* pop, dup, swap and their kin. */
 void stack_shuffle(Compiler *c, Opcode opcode);
 void stack_store_all(Compiler *c);
-/* Stores only what a call would lose, or the collector would look for. */
+/* Stores only what a call would lose, or the collector would look for, and what is in a local: a
+ * frame that deoptimization builds need not have the dead ones. */
 void stack_store_for_call(Compiler *c);
 void stack_before_local_changes(Compiler *c, uint32_t local);
 void stack_reset(Compiler *c, uint32_t depth);

@@ -24,14 +24,15 @@ static bool is_at_risk_in_call(const Entry *entry) {
 
 void stack_store_for_call(Compiler *c) {
   for (uint32_t i = c->stored_depth; i < c->depth; i++) {
-    if (is_at_risk_in_call(&c->stack[i])) store_entry(c, i);
+    if (is_at_risk_in_call(&c->stack[i]) || c->stack[i].place == PLACE_LOCAL) store_entry(c, i);
   }
 }
 
 void stack_save(Compiler *c) {
   for (uint32_t i = c->stored_depth; i < c->depth; i++) {
     const Entry *entry = &c->stack[i];
-    if (is_at_risk_in_call(entry)) masm_store(masm_of(c), entry->type, stack_slot(c, i), entry->operand);
+    if (is_at_risk_in_call(entry))
+      masm_store(masm_of(c), entry->type, stack_slot(c, i), entry->operand);
   }
 }
 

@@ -5,6 +5,8 @@
 #include "jit/frames.h"
 #include "jit/opt/ir.h"
 
+struct Optimized;
+
 /* ---- The back end's part ---- */
 
 /* Whether the target has one of the optional operations, for inputs of `type`. */

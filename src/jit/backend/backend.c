@@ -1,0 +1,193 @@
+/* The back end's pass over a graph. From fp downward, an optimized frame has
+ *
+ *     the lock and the locals of the baseline frame that it replaced, if it is for OSR
+ *     its return address, once it is to be deoptimized
+ *     the homes of values
+ *     arguments of calls
+ */
+#include "jit/backend/generator.h"
+
+#include "base/options.h"
+#include "jit/baseline/baseline.h"
+
+#include <string.h>
+
+/* The stack limit leaves room for this much to be used with no check: by a frame before it checks
+ * itself, and by the frames that replace it. */
+enum { MAX_FRAME_BYTES = 16 * KB };
+enum { LOOP_ALIGNMENT = 16, EXPECTED_BYTES_PER_NODE = 4 };
+
+static void emit_node(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  switch ((Operation)node->op) {
+  case IR_PARAMETER ... IR_OSR_VALUE: emit_incoming(g, node); break;
+  case IR_PHI:
+  case IR_KEEP_ALIVE: break;
+  case IR_ADD ... IR_XOR: emit_arithmetic(g, node); break;
+  case IR_ROTATE_RIGHT ... IR_REVERSE_BYTES: emit_extra(g, node); break;
+  case IR_NEGATE ... IR_REINTERPRET: emit_unary(g, node); break;
+  case IR_COMPARE: emit_compare(g, node); break;
+  case IR_SELECT: emit_select(g, node); break;
+  case IR_IS_SUBTYPE: emit_is_subtype(g, node); break;
+  case IR_THREAD: masm_move(m, TYPE_WORD, take_fresh_result(g), in_reg(target.thread)); break;
+  case IR_LOAD: emit_load(g, node); break;
+  case IR_STORE: emit_store(g, node); break;
+  case IR_COMPARE_AND_SWAP ... IR_ATOMIC_SWAP: emit_atomic(g, node); break;
+  case IR_FENCE: masm_fence(m, node->fence); break;
+  case IR_NEW ... IR_NEW_ARRAY: emit_allocation(g, node); break;
+  case IR_LOCK ... IR_UNLOCK: emit_monitor(g, node); break;
+  case IR_CALL: emit_java_call(g, node); break;
+  case IR_CALL_RUNTIME: emit_runtime_call(g, node); break;
+  case IR_CALL_LEAF: emit_leaf_call(g, node); break;
+  case IR_CHECK_STACK ... IR_POLL: emit_poll(g, node); break;
+  case IR_TICK: emit_tick(g, node); break;
+  case IR_COUNT: emit_bank_add(g, node); break;
+  case IR_GUARD: emit_guard(g, node); break;
+  case IR_CATCH: emit_catch(g); break;
+  case IR_JUMP: emit_edge(g, node->block); break;
+  case IR_BRANCH: emit_branch(g, node); break;
+  case IR_SWITCH: emit_switch(g, node); break;
+  case IR_IF_THROWN: emit_if_thrown(g); break;
+  case IR_RETURN: emit_return(g, node); break;
+  case IR_UNWIND: emit_unwind(g, node); break;
+  case IR_DEOPTIMIZE: emit_trap(g, deoptimization_at(node)); break;
+  case IR_UNREACHABLE: masm_trap(m); break;
+  default: UNREACHABLE("%s is in a block", ir_operations[node->op].name);
+  }
+}
+
+/* A block that only edges put aside have reached so far takes its placement from one of them. */
+static void plan_from_aside(Generator *g, IrBlock *block) {
+  IrBlock **edge = block->predecessors.items;
+  while (!plan_of(g, *edge)->is_aside || !plan_of(g, *edge)->entry) edge++;
+  adopt_placement(g, plan_of(g, *edge)->entry);
+  plan_entry(g, *edge, block);
+}
+
+static bool is_resume_point(const Node *node) {
+  return node->state && node->state->resume == RESUME_AT && node->op != IR_LOCK && !is_call(node);
+}
+
+static void align_loop(Masm *m) {
+  masm_pad(m,
+           (uint32_t)(-(offsetof(Code, instructions) + masm_position(m).offset) % LOOP_ALIGNMENT));
+}
+
+static void emit_block(Generator *g, IrBlock *block) {
+  BlockPlan *plan = plan_of(g, block);
+  g->block = block;
+  if (!plan->entry) plan_from_aside(g, block);
+  adopt_placement(g, plan->entry);
+  find_deaths(g);
+  const Loop *loop = block->loop;
+  if (loop && loop->header == block && !loop->has_inner && !block->is_cold) align_loop(masm_of(g));
+  masm_bind(masm_of(g), plan->label);
+  for (g->node = block->first; g->node; g->node = g->node->next) {
+    if (is_folded(g, g->node)) continue;
+    if (options.deopt_stress && is_resume_point(g->node)) emit_stress(g, g->node);
+    emit_node(g, g->node);
+    end_node(g);
+  }
+}
+
+static void emit_aside_edges(Generator *g) {
+  for (uint32_t i = 0; i < g->graph->blocks.count; i++) {
+    const BlockPlan *plan = &g->plans[i];
+    if (!plan->is_aside || plan->is_done) continue;
+    const IrBlock *edge = g->graph->blocks.items[i];
+    adopt_placement(g, plan->entry);
+    if (edge_moves(g, edge).count == 0) {
+      masm_bind_like(masm_of(g), plan->label, plan_of(g, edge->successors.items[0])->label);
+    } else {
+      masm_bind(masm_of(g), plan->label);
+      emit_edge(g, edge);
+    }
+  }
+}
+
+static void enter_frame(Generator *g, uint32_t frame_bytes) {
+  if (g->graph->osr_bci == NO_OSR) {
+    masm_enter(masm_of(g), frame_bytes);
+  } else {
+    masm_address_of(masm_of(g), target.sp, at(target.fp, -(int64_t)frame_bytes));
+  }
+}
+
+/* The frame's size is known last, so it is entered by code that replaces the longest there can be.
+ */
+static void rewrite_entry(Generator *g, uint32_t room_bytes, uint32_t frame_bytes) {
+  Masm *m = masm_of(g);
+  Section body = m->section;
+  uint8_t entry[8 * WORD_BYTES];
+  m->section = (Section){entry, entry, entry + sizeof entry};
+  enter_frame(g, frame_bytes);
+  masm_pad(m, room_bytes - masm_position(m).offset);
+  memcpy(body.start, m->section.start, room_bytes);
+  m->section = body;
+}
+
+static Label emit_exit(Masm *m) {
+  Label exit = masm_label(m);
+  masm_begin_cold(m);
+  masm_trap(m); /* so that no site's return address is the exit's */
+  masm_bind(m, exit);
+  masm_call(m, meta_constant(stubs.trap));
+  masm_end_cold(m);
+  return exit;
+}
+
+static void begin(Generator *g, Graph *graph) {
+  *g = (Generator){.graph = graph,
+                   .arena = graph->arena,
+                   .result = NO_REG,
+                   .allocatable = convention_free_regs(),
+                   .reserved_bytes = WORD_BYTES};
+  masm_init(masm_of(g), g->arena, EXPECTED_BYTES_PER_NODE * graph->node_count + 128);
+  masm_of(g)->uses_extensions = true;
+  g->plans = ARENA_NEW(g->arena, BlockPlan, graph->blocks.count);
+  g->plans[0].entry = ARENA_NEW(g->arena, Placement, 1);
+  g->variables = ARENA_NEW(g->arena, Variable, graph->node_count);
+  for (uint32_t i = 0; i < graph->node_count; i++)
+    g->variables[i].reg = g->variables[i].preferred = NO_REG;
+  if (graph->osr_bci != NO_OSR) {
+    g->reserved_bytes = (uint32_t)-baseline_slot_offset(
+        graph->method, method_state(graph->method)->bytecode.max_locals);
+  }
+}
+
+static Code *fail(const char **failure, const char *reason) {
+  *failure = reason;
+  return NULL;
+}
+
+Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failure) {
+  Generator *g = ARENA_NEW(graph->arena, Generator, 1);
+  Masm *m = masm_of(g);
+  begin(g, graph);
+  select_instructions(g);
+  if (!analyze_liveness(g)) return fail(failure, "too many values and blocks");
+  lay_out_blocks(g);
+  share_homes(g);
+
+  enter_frame(g, MAX_FRAME_BYTES - FRAME_ALIGNMENT);
+  uint32_t entry_bytes = masm_position(m).offset;
+  for (uint32_t i = 0; i < g->order.count; i++) {
+    g->next_block = i + 1 < g->order.count ? g->order.items[i + 1] : NULL;
+    emit_block(g, g->order.items[i]);
+  }
+  emit_aside_edges(g);
+  Label exit = emit_exit(m);
+  uint32_t frame_bytes =
+      convention_frame_bytes(g->reserved_bytes + g->slots.count * WORD_BYTES, g->outgoing_bytes);
+  if (MAX(frame_bytes, g->sites.rebuilt_bytes) >= MAX_FRAME_BYTES)
+    return fail(failure, "too large a frame");
+  rewrite_entry(g, entry_bytes, frame_bytes);
+
+  Code *code =
+      code_install(&g->assembly, CODE_OPTIMIZED, graph->method, frame_bytes, sites_table_bytes(g));
+  if (!code) return fail(failure, "no room for the code");
+  RecordTable *table = code_table(code);
+  *table = (RecordTable){owner, masm_label_offset(m, exit), -(int32_t)g->reserved_bytes};
+  sites_write_table(g, table);
+  return code;
+}

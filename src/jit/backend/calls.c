@@ -1,0 +1,153 @@
+/* Arguments, calls and the ways out of a frame. */
+#include "jit/backend/generator.h"
+
+#include "jit/baseline/baseline.h"
+#include "jit/dispatch.h"
+
+#define METHOD (target.temps[0])
+#define RECEIVER (target.arguments.regs[0])
+
+/* What arrives in memory stays there, as its home. */
+void emit_incoming(Generator *g, Node *node) {
+  Variable *v = variable(g, node);
+  if (node->op == IR_OSR_VALUE) {
+    v->home = node->index == OSR_LOCK
+                  ? BASELINE_LOCK_OFFSET
+                  : (int32_t)baseline_slot_offset(g->graph->method, node->index);
+    return;
+  }
+  Operand place = convention_incoming(&g->parameters, node->type);
+  if (place.kind == OPERAND_REG) {
+    g->result = place.reg;
+  } else {
+    v->home = place.address.offset;
+  }
+}
+
+static void pass_arguments(Generator *g, Node *node, const Operand *places, RegSet preserved) {
+  store_for_call(g, preserved);
+  Move *moves = ARENA_NEW(g->arena, Move, node->input_count);
+  for (uint32_t i = 0; i < node->input_count; i++) {
+    moves[i] = (Move){node->inputs[i]->type, places[i], locate(g, node->inputs[i])};
+  }
+  emit_parallel_moves(g, moves, node->input_count, ~preserved);
+  clobber_for_call(g, preserved);
+}
+
+static void finish_call(Generator *g, Node *node) {
+  SiteRequest request = {.action = ACTION_CALL, .state = node->state, .detail = node->type};
+  if (node->next->op == IR_IF_THROWN) {
+    request.action = ACTION_CATCHING_CALL;
+    request.handler = plan_of(g, node->block->successors.items[1])->label;
+  }
+  add_site(g, request);
+  if (node->type != TYPE_VOID) g->result = convention_result(node->type);
+}
+
+/* The first probe of the selector table is in line, so that each site has its own indirect call
+ * for the processor to predict. */
+static void select_from_interface(Masm *m, const Method *method) {
+  Reg table = target.temps[2];
+  Reg index = target.temps[3];
+  Label miss = masm_label(m);
+  Label found = masm_label(m);
+  masm_load_unsigned(m, table, at(RECEIVER, offsetof(Object, shape)));
+  masm_load_unsigned(m, table, at(table, offsetof(Class, selectors)));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(table), constant(0), miss);
+  masm_load_unsigned(m, index, at(table, offsetof(SelectorTable, mask)));
+  masm_arithmetic(m, ARITH_AND, TYPE_INT, index, index,
+                  constant(meta_ref(method) >> SELECTOR_HASH_SHIFT));
+  masm_branch(m, IF_NOT_EQUAL, TYPE_INT,
+              in_memory(at_indexed(table, index, 3, offsetof(SelectorTable, entries[0].selector))),
+              meta_constant(method), miss);
+  masm_fence(m, FENCE_ACQUIRE);
+  masm_load_unsigned(m, METHOD,
+                     at_indexed(table, index, 3, offsetof(SelectorTable, entries[0].method)));
+  masm_move(m, TYPE_WORD, table, in_memory(at(METHOD, offsetof(Method, entry))));
+  masm_bind(m, found);
+  masm_call(m, in_reg(table));
+
+  masm_begin_cold(m);
+  masm_bind(m, miss);
+  masm_move(m, TYPE_WORD, METHOD, meta_constant(method));
+  masm_move(m, TYPE_WORD, table, meta_constant(stubs.dispatch_interface));
+  masm_jump(m, found);
+  masm_end_cold(m);
+}
+
+static void call_method(Masm *m, const Method *method, Dispatch dispatch) {
+  if (dispatch == DISPATCH_DIRECT) {
+    masm_move(m, TYPE_WORD, METHOD, meta_constant(method));
+  } else if (method->vtable_index != NO_VTABLE_INDEX) {
+    masm_load_unsigned(m, METHOD, at(RECEIVER, offsetof(Object, shape)));
+    masm_load_unsigned(m, METHOD,
+                       at(METHOD, (int64_t)(offsetof(Class, vtable) +
+                                            (uint32_t)method->vtable_index * sizeof(MetaRef))));
+  } else {
+    select_from_interface(m, method);
+    return;
+  }
+  masm_call(m, in_memory(at(METHOD, offsetof(Method, entry))));
+}
+
+void emit_java_call(Generator *g, Node *node) {
+  Operand places[MAX_ARGUMENTS];
+  ArgumentCursor cursor = {0};
+  for (uint32_t i = 0; i < node->input_count; i++)
+    places[i] = convention_outgoing(&cursor, node->inputs[i]->type);
+  g->outgoing_bytes = MAX(g->outgoing_bytes, cursor.stack_count * WORD_BYTES);
+  pass_arguments(g, node, places, 0);
+  call_method(masm_of(g), node->call.method, node->call.dispatch);
+  finish_call(g, node);
+}
+
+/* Only the bits of its own type can be trusted in what C returns. */
+static void take_c_result(Generator *g, Type type, Reg from) {
+  if (type == TYPE_VOID) return;
+  g->result = convention_result(type);
+  if (type == TYPE_INT) {
+    masm_convert(masm_of(g), TYPE_INT, g->result, TYPE_LONG, from);
+  } else {
+    masm_move(masm_of(g), type, g->result, in_reg(from));
+  }
+}
+
+void emit_runtime_call(Generator *g, Node *node) {
+  Operand places[COUNT_OF(target.c_arguments)];
+  for (uint32_t i = 0; i < node->input_count; i++) places[i] = in_reg(target.c_arguments[i + 1]);
+  pass_arguments(g, node, places, 0);
+  masm_call(masm_of(g), meta_constant(stubs.runtime[node->runtime_call]));
+  finish_call(g, node);
+  take_c_result(g, node->type, target.temps[0]);
+}
+
+void emit_leaf_call(Generator *g, Node *node) {
+  Type types[MAX_ARGUMENTS];
+  Operand places[MAX_ARGUMENTS];
+  for (uint32_t i = 0; i < node->input_count; i++) types[i] = node->inputs[i]->type;
+  uint32_t stack_bytes = target_c_locations(types, node->input_count, places);
+  g->outgoing_bytes = MAX(g->outgoing_bytes, stack_bytes);
+  pass_arguments(g, node, places, target.c_preserved & ~reg_bit(METHOD));
+  masm_move(masm_of(g), TYPE_WORD, METHOD, constant((int64_t)node->leaf.function));
+  masm_call(masm_of(g), in_reg(METHOD));
+  take_c_result(g, node->type,
+                type_is_floating(node->type) ? target.c_float_result : target.c_result);
+}
+
+void emit_return(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  Node *result = node->input_count ? node->inputs[0] : NULL;
+  if (result) masm_move(m, result->type, convention_result(result->type), locate(g, result));
+  masm_leave(m);
+  masm_return(m);
+}
+
+void emit_catch(Generator *g) {
+  masm_move(masm_of(g), TYPE_REFERENCE, take_fresh_result(g), in_memory(THREAD_FIELD(exception)));
+  masm_store(masm_of(g), TYPE_REFERENCE, THREAD_FIELD(exception), constant(0));
+}
+
+void emit_unwind(Generator *g, Node *node) {
+  masm_store(masm_of(g), TYPE_REFERENCE, THREAD_FIELD(exception), locate(g, node->inputs[0]));
+  masm_jump_out(masm_of(g), meta_constant(stubs.unwind));
+}

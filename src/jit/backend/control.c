@@ -1,0 +1,191 @@
+/* Guards, polls, and the ends of blocks. */
+#include "jit/backend/generator.h"
+
+/* A switch tests first for a case with this share of its executions. */
+#define LIKELY_CASE_SHARE 0.6F
+
+enum { STRESS_PERIOD = 1000 };
+enum { MIN_TABLE_CASES = 5, MAX_TABLE_SPARSENESS = 8, MAX_COMPARED_CASES = 3 };
+
+void emit_guard(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  Predicate predicate = prepare_test(g, node);
+  Label fails = masm_label(m);
+  branch_if(g, &predicate, false, fails);
+  masm_begin_cold(m);
+  masm_bind(m, fails);
+  emit_trap(g, deoptimization_at(node));
+  masm_end_cold(m);
+}
+
+/* Code with neither calls nor loops soon returns to a caller that checks. */
+void emit_poll(Generator *g, Node *node) {
+  bool is_entry = node->op == IR_CHECK_STACK;
+  if (is_entry && !g->has_calls && g->graph->loops.count == 0) return;
+  Label slow = masm_label(masm_of(g));
+  masm_branch(masm_of(g), IF_BELOW, TYPE_WORD, in_reg(target.sp),
+              in_memory(THREAD_FIELD(stack_limit)), slow);
+  emit_slow_path(
+      g, slow,
+      (SiteRequest){.action = is_entry ? ACTION_CHECK_STACK : ACTION_POLL, .state = node->state});
+}
+
+void emit_stress(Generator *g, const Node *node) {
+  Masm *m = masm_of(g);
+  Label is_due = masm_label(m);
+  masm_add_to_memory(m, TYPE_INT, THREAD_FIELD(resume_points), 1);
+  masm_branch(m, IF_EQUAL, TYPE_INT, in_memory(THREAD_FIELD(resume_points)),
+              constant(STRESS_PERIOD), is_due);
+  masm_begin_cold(m);
+  masm_bind(m, is_due);
+  masm_store(m, TYPE_INT, THREAD_FIELD(resume_points), constant(0));
+  Cause cause = {meta_ref(node->state->method), node->state->bci, DEOPT_STRESS};
+  emit_trap(g, (SiteRequest){
+                   .action = ACTION_DEOPTIMIZE, .state = node->state, .detail = cause_pack(cause)});
+  masm_end_cold(m);
+}
+
+void emit_tick(Generator *g, Node *node) {
+  Label notify = masm_label(masm_of(g));
+  emit_sampled_count(masm_of(g), node->tick.sampling, node->tick.counter, take_temp(g, TYPE_INT),
+                     notify);
+  emit_slow_path(g, notify,
+                 (SiteRequest){.action = ACTION_TICK,
+                               .state = node->state,
+                               .detail = node->tick.runtime_call});
+}
+
+void jump_to_block(Generator *g, const IrBlock *block) {
+  if (block != g->next_block) masm_jump(masm_of(g), plan_of(g, block)->label);
+}
+
+static bool is_hottest_edge(const IrBlock *edge, const IrBlock *block) {
+  for (uint32_t i = 0; i < block->predecessors.count; i++) {
+    const IrBlock *other = block->predecessors.items[i];
+    if (other->id < block->id && other->frequency > edge->frequency) return false;
+  }
+  return true;
+}
+
+/* The block that control goes to on the way to `successor`. */
+static IrBlock *follow(Generator *g, IrBlock *successor) {
+  BlockPlan *plan = plan_of(g, successor);
+  if (plan->is_aside) {
+    IrBlock *beyond = successor->successors.items[0];
+    if (!plan_of(g, beyond)->entry && is_hottest_edge(successor, beyond))
+      plan_entry(g, successor, beyond);
+    plan->is_done = plan_of(g, beyond)->entry && edge_moves(g, successor).count == 0;
+    if (plan->is_done) return beyond;
+  }
+  hand_over(g, successor);
+  return successor;
+}
+
+/* Whether it is best to branch to the other side, and go on to `side` from here. */
+static bool is_continuation(const Generator *g, const IrBlock *side, const IrBlock *other) {
+  if (side == g->next_block)
+    return !plan_of(g, other)->is_aside || other->frequency <= side->frequency;
+  if (plan_of(g, side)->is_aside) {
+    return side->successors.items[0] == g->next_block || other != g->next_block ||
+           side->frequency > other->frequency;
+  }
+  return other != g->next_block && !plan_of(g, other)->is_aside &&
+         side->frequency < other->frequency;
+}
+
+void emit_branch(Generator *g, Node *node) {
+  Predicate predicate = prepare_test(g, node);
+  IrBlock *sides[2];
+  for (uint32_t i = 0; i < 2; i++) sides[i] = follow(g, node->block->successors.items[i]);
+  bool stays_if_true = is_continuation(g, sides[0], sides[1]);
+  branch_if(g, &predicate, !stays_if_true, plan_of(g, sides[stays_if_true])->label);
+  IrBlock *rest = sides[!stays_if_true];
+  if (plan_of(g, rest)->is_aside) {
+    plan_of(g, rest)->is_done = true;
+    emit_edge(g, rest);
+  } else {
+    jump_to_block(g, rest);
+  }
+}
+
+void emit_if_thrown(Generator *g) {
+  IrBlock **successors = g->block->successors.items;
+  hand_over(g, successors[0]);
+  plan_of(g, successors[1])->entry = ARENA_NEW(g->arena, Placement, 1);
+  jump_to_block(g, successors[0]);
+}
+
+/* ---- Switches ---- */
+
+typedef struct Selector {
+  Masm *m;
+  const SwitchCase *cases;
+  const Label *labels; /* by successor */
+  Reg key, temp;
+} Selector;
+
+static void test_case(const Selector *s, SwitchCase item) {
+  masm_branch(s->m, IF_EQUAL, TYPE_INT, in_reg(s->key), constant(item.key),
+              s->labels[item.successor]);
+}
+
+static void index_cases(const Selector *s, uint32_t first, uint32_t end, uint32_t span) {
+  int32_t low = s->cases[first].key;
+  Label *table = ARENA_NEW(s->m->arena, Label, span);
+  for (uint32_t i = 0; i < span; i++) table[i] = s->labels[0];
+  for (uint32_t i = first; i < end; i++) {
+    table[(uint32_t)s->cases[i].key - (uint32_t)low] = s->labels[s->cases[i].successor];
+  }
+  Reg index = low ? s->temp : s->key;
+  if (low) masm_arithmetic(s->m, ARITH_SUBTRACT, TYPE_INT, index, s->key, constant(low));
+  masm_branch(s->m, IF_ABOVE_OR_EQUAL, TYPE_INT, in_reg(index), constant(span), s->labels[0]);
+  masm_jump_table(s->m, index, table, span);
+}
+
+/* A binary search, down to ranges that are dense enough for a table or short enough for a row. */
+static void search_cases(const Selector *s, uint32_t first, uint32_t end) {
+  uint32_t count = end - first;
+  int64_t span = count ? (int64_t)s->cases[end - 1].key - s->cases[first].key + 1 : 0;
+  if (count >= MIN_TABLE_CASES && span <= (int64_t)count * MAX_TABLE_SPARSENESS) {
+    index_cases(s, first, end, (uint32_t)span);
+  } else if (count <= MAX_COMPARED_CASES) {
+    for (uint32_t i = first; i < end; i++) test_case(s, s->cases[i]);
+    masm_jump(s->m, s->labels[0]);
+  } else {
+    uint32_t middle = first + count / 2;
+    Label upper = masm_label(s->m);
+    masm_branch(s->m, IF_GREATER_OR_EQUAL, TYPE_INT, in_reg(s->key), constant(s->cases[middle].key),
+                upper);
+    search_cases(s, first, middle);
+    masm_bind(s->m, upper);
+    search_cases(s, middle, end);
+  }
+}
+
+static void test_likely_case(const Selector *s, const Node *node) {
+  const IrBlock *block = node->block;
+  const SwitchCase *likely = NULL;
+  for (uint32_t i = 0; i < node->cases.count; i++) {
+    if (block->successors.items[s->cases[i].successor]->frequency <
+        LIKELY_CASE_SHARE * block->frequency)
+      continue;
+    if (likely) return; /* the profile does not say which of the keys it is */
+    likely = &s->cases[i];
+  }
+  if (likely) test_case(s, *likely);
+}
+
+void emit_switch(Generator *g, Node *node) {
+  const IrBlock *block = node->block;
+  Label *labels = ARENA_NEW(g->arena, Label, block->successors.count);
+  Selector s = {.m = masm_of(g),
+                .cases = node->cases.items,
+                .labels = labels,
+                .key = use_reg(g, node->inputs[0])};
+  s.temp = take_temp(g, TYPE_INT);
+  for (uint32_t i = 0; i < block->successors.count; i++) {
+    labels[i] = plan_of(g, follow(g, block->successors.items[i]))->label;
+  }
+  test_likely_case(&s, node);
+  search_cases(&s, 0, node->cases.count);
+}

@@ -1,0 +1,308 @@
+/* What the files of the back end share.
+ *
+ * After three short analyses (selection.c, liveness.c, layout.c), one pass over the blocks
+ * allocates registers and emits code at once. There is no instruction list between the graph and
+ * the macro assembler.
+ *
+ * The allocator is a linear scan of the second-chance kind. A live value is in a register, in its
+ * home in the frame, or both. It loses its register when that is needed for something that is used
+ * sooner, and gets one again at its next use; so ranges are split just where the pressure is. Being
+ * in SSA form, a value is stored at most once on any path.
+ *
+ * Where blocks meet, the hottest edge says where the values are, and the other edges move them
+ * there (edges.c). So the stores and reloads around a rare call all land on its own path. A loop
+ * chooses for itself, before it is entered, which values are worth a register inside it. */
+#pragma once
+
+#include "jit/deopt/records.h"
+#include "jit/masm_optional.h"
+#include "jit/opt/backend.h"
+
+enum { REG_COUNT = 2 * FIRST_FLOAT_REG };
+
+/* A use that wants a register, in a block that is not cold. */
+typedef struct Use {
+  uint32_t position;
+  float frequency;
+  struct Use *next; /* by rising position */
+} Use;
+
+/* What is known about a node. Positions number the nodes in the order of the graph. */
+typedef struct Variable {
+  uint32_t position;
+  uint32_t end;     /* of its last use */
+  uint32_t bit;     /* in sets of live values */
+  int32_t home;     /* the offset of its slot from fp, or 0 while it has none */
+  uint32_t visit;   /* the last walk that met it */
+  uint32_t ordinal; /* of a virtual object, among those of the site being written */
+  Use *uses;
+  Node *phi;           /* that it flows into, whose register it would like */
+  Node *leader, *peer; /* of a phi: the first and the next of those that share its home */
+  Node *null_guard;    /* of an access whose fault stands for that guard */
+  uint8_t use_count;   /* saturated */
+  Reg reg;             /* where it is now */
+  Reg preferred;       /* where it has been, or where a call or a return wants it */
+  bool is_folded;      /* its user does its work */
+} Variable;
+
+/* Which values are in registers at some point. All other live ones are in their homes. */
+typedef struct Placement {
+  RegSet occupied;
+  RegSet stored; /* those whose values are in their homes too */
+  Node *values[REG_COUNT];
+} Placement;
+
+typedef struct BlockPlan {
+  uint64_t *live_in; /* without its phis */
+  Placement *entry;
+  Label label;
+  uint32_t start, end; /* positions */
+  bool has_call;
+  bool is_placed;
+  bool is_aside; /* an edge that is out of line, or nowhere if it has nothing to move */
+  bool is_done;
+} BlockPlan;
+
+/* A value's last use in the current block. */
+typedef struct Death {
+  Node *user, *value;
+  bool is_late; /* in a state, so that it must outlast the user's work */
+} Death;
+
+/* A slot of the frame, and the positions between which it is in use. */
+typedef struct Span {
+  uint32_t start, end;
+} Span;
+
+typedef struct HandlerFixup {
+  uint32_t record_offset;
+  Label label;
+} HandlerFixup;
+
+typedef struct WrittenState {
+  uint32_t offset, size_bytes;
+} WrittenState;
+
+typedef struct SiteWriter {
+  LIST(uint8_t) bytes;
+  LIST(uint32_t) records[2]; /* hot, then cold, as the Sites are */
+  LIST(HandlerFixup) handlers;
+  LIST(WrittenState) states; /* the last one at each depth of inlining */
+  LIST(Node *) virtuals;
+  uint32_t rebuilt_bytes; /* the most that deoptimization could need */
+} SiteWriter;
+
+typedef struct Generator {
+  Assembly assembly;
+  Graph *graph;
+  Arena *arena;
+  Variable *variables; /* by id */
+  BlockPlan *plans;    /* likewise */
+  LIST(Node *) values; /* by bit */
+  uint32_t set_words;
+  uint64_t *references, *floatings; /* the values of these types */
+  uint32_t visit;
+  bool has_calls;
+
+  LIST(IrBlock *) order;
+  IrBlock *block, *next_block;
+  Node *node;
+  Placement now;
+  uint64_t *live;
+  LIST(Death) deaths; /* the next last */
+  RegSet allocatable;
+  RegSet in_hand; /* the current node's operands, temps and result */
+  Reg result;
+  ArgumentCursor parameters;
+
+  LIST(Span) slots;
+  uint32_t reserved_bytes; /* above the slots */
+  uint32_t outgoing_bytes;
+  int32_t spare_slot;
+  SiteWriter sites;
+} Generator;
+
+static inline Masm *masm_of(Generator *g) { return &g->assembly.masm; }
+static inline Variable *variable(const Generator *g, const Node *node) {
+  return &g->variables[node->id];
+}
+static inline BlockPlan *plan_of(const Generator *g, const IrBlock *block) {
+  return &g->plans[block->id];
+}
+static inline bool is_folded(const Generator *g, const Node *node) {
+  return variable(g, node)->is_folded;
+}
+
+/* Can be made again at any time, and so has neither a home nor a bit. */
+static inline bool is_remade(const Node *node) { return node->op <= IR_OBJECT; }
+static inline bool is_call(const Node *node) {
+  return node->op >= IR_CALL && node->op <= IR_CALL_LEAF;
+}
+
+static inline RegSet regs_for(const Generator *g, Type type) {
+  RegSet general = reg_bit(FIRST_FLOAT_REG) - 1;
+  return g->allocatable & (type_is_floating(type) ? ~general : general);
+}
+
+static inline bool set_has(const uint64_t *set, uint32_t bit) {
+  return set[bit / 64] >> bit % 64 & 1;
+}
+static inline void set_add(uint64_t *set, uint32_t bit) { set[bit / 64] |= 1ULL << bit % 64; }
+static inline void set_remove(uint64_t *set, uint32_t bit) { set[bit / 64] &= ~(1ULL << bit % 64); }
+
+static inline bool is_live_in(const Generator *g, const Node *value, const IrBlock *block) {
+  return !is_remade(value) && set_has(plan_of(g, block)->live_in, variable(g, value)->bit);
+}
+
+#define FOR_EACH_REG(reg, set)                                                                    \
+  for (RegSet reg##_left = (set), reg = 0; reg##_left && (reg = reg_set_first(reg##_left), true); \
+       reg##_left &= reg##_left - 1)
+
+/* ---- The analyses ---- */
+
+/* Decides which nodes are folded into their users, and which null checks are left to a fault. */
+void select_instructions(Generator *g);
+/* False if the sets would be too large. */
+bool analyze_liveness(Generator *g);
+/* Sets `live` and `deaths` for the start of the current block. */
+void find_deaths(Generator *g);
+void lay_out_blocks(Generator *g);
+
+/* ---- homes.c ---- */
+
+/* Lets phis that flow into each other share a home, where their lives don't overlap. */
+void share_homes(Generator *g);
+/* Where a value is when it is in no register: memory, or a constant. */
+Operand home_of(Generator *g, Node *value);
+Address spare_slot(Generator *g);
+/* The eight bytes of `bits`, at an address that lasts. */
+Address literal(int64_t bits);
+
+/* ---- registers.c ----
+ *
+ * Each of these may emit code, so a node takes all its registers before it branches. What it takes
+ * is its own until it ends. The placement goes on describing the time before the node, which is
+ * what its sites have to record. */
+
+/* Where the value is now. Emits nothing. */
+Operand locate(Generator *g, Node *value);
+/* A register, a constant or memory, whichever is best. */
+Operand use_any(Generator *g, Node *value);
+/* A register or a constant. */
+Operand use_direct(Generator *g, Node *value);
+Reg use_reg(Generator *g, Node *value);
+Reg take_temp(Generator *g, Type type);
+/* For the node's result. It may be that of an operand which dies here, `reused` by preference. */
+Reg take_result(Generator *g, Reg reused);
+/* The same for a load that may fault: it can also be one that only the state needs. */
+Reg take_loaded_result(Generator *g);
+/* The same, but none of the node's other registers. */
+Reg take_fresh_result(Generator *g);
+bool dies_here(const Generator *g, const Node *value);
+/* Stores what must outlast the current call, unless it is in one of the `preserved` registers. */
+void store_for_call(Generator *g, RegSet preserved);
+/* Once the arguments are in place: forgets those that die, and what the call will overwrite. */
+void clobber_for_call(Generator *g, RegSet preserved);
+void adopt_placement(Generator *g, const Placement *placement);
+void end_node(Generator *g);
+/* The register that it would be best for `value` to have, or NO_REG. */
+Reg wanted_reg(const Generator *g, const Node *value);
+/* Its first use at or after `position`, or NULL. */
+const Use *next_use(const Generator *g, const Node *value, uint32_t position);
+
+/* ---- edges.c ---- */
+
+typedef LIST(Move) MoveList;
+
+/* As emit_moves, but any location may be both read and written, and only `spoilable` are lost. */
+void emit_parallel_moves(Generator *g, Move *moves, uint32_t count, RegSet spoilable);
+/* Gives a block with one predecessor the current placement. */
+void hand_over(Generator *g, IrBlock *block);
+/* Decides the placement at a block with several, from the current one at the end of `from`. */
+void plan_entry(Generator *g, const IrBlock *from, IrBlock *block);
+/* What has to be moved on the edge from `from` to its one successor, which has been planned. */
+MoveList edge_moves(Generator *g, const IrBlock *from);
+/* Plans the successor if need be, makes those moves, and jumps unless it comes next. */
+void emit_edge(Generator *g, const IrBlock *from);
+
+/* ---- sites.c ---- */
+
+typedef struct SiteRequest {
+  Action action;
+  const FrameState *state;
+  uint64_t detail;
+  Node *operands[SITE_OPERAND_COUNT];
+  Label handler;
+} SiteRequest;
+
+/* Records a site whose return address is the current position. */
+void add_site(Generator *g, SiteRequest request);
+void emit_trap(Generator *g, SiteRequest request);
+/* Emits a slow path, from `slow` back to the current position. */
+void emit_slow_path(Generator *g, Label slow, SiteRequest request);
+SiteRequest deoptimization_at(const Node *guard);
+/* Notes that the instructions since the last site fault in place of the access's null guard. */
+void mark_null_guard(Generator *g, const Node *access);
+uint32_t sites_table_bytes(const Generator *g);
+void sites_write_table(Generator *g, RecordTable *table);
+
+/* ---- conditions.c ---- */
+
+typedef enum ConditionKind {
+  CONDITION_COMPARE,
+  CONDITION_FLOATING,
+  CONDITION_BITS,    /* `right` is the mask */
+  CONDITION_SUBTYPE, /* holds by IF_NOT_EQUAL if `left` is a subtype of `right` */
+} ConditionKind;
+
+/* A test whose registers have all been taken. */
+typedef struct Predicate {
+  ConditionKind kind;
+  Comparison comparison;
+  bool holds_if_unordered;
+  Type type;
+  Operand left, right;
+  Reg temps[2];
+  const Node *load; /* that was folded in */
+} Predicate;
+
+/* The test of a GUARD, BRANCH or SELECT. */
+Predicate prepare_test(Generator *g, Node *node);
+Predicate prepare_subtype_test(Generator *g, Node *is_subtype);
+void branch_if(Generator *g, const Predicate *predicate, bool holds, Label label);
+
+/* ---- The nodes: arithmetic.c,  memory.c, calls.c, control.c ---- */
+
+void emit_arithmetic(Generator *g, Node *node);
+void emit_extra(Generator *g, Node *node);
+void emit_unary(Generator *g, Node *node);
+void emit_compare(Generator *g, Node *node);
+void emit_select(Generator *g, Node *node);
+void emit_is_subtype(Generator *g, Node *node);
+
+Address use_address(Generator *g, Node *access);
+/* As use_any, but a folded load is its memory. */
+Operand use_operand(Generator *g, Node *value);
+void emit_load(Generator *g, Node *node);
+void emit_store(Generator *g, Node *node);
+void emit_atomic(Generator *g, Node *node);
+void emit_bank_add(Generator *g, Node *node);
+void emit_allocation(Generator *g, Node *node);
+void emit_monitor(Generator *g, Node *node);
+
+void emit_incoming(Generator *g, Node *node);
+void emit_java_call(Generator *g, Node *node);
+void emit_runtime_call(Generator *g, Node *node);
+void emit_leaf_call(Generator *g, Node *node);
+void emit_return(Generator *g, Node *node);
+void emit_catch(Generator *g);
+void emit_unwind(Generator *g, Node *node);
+
+void emit_guard(Generator *g, Node *node);
+void emit_poll(Generator *g, Node *node);
+void emit_stress(Generator *g, const Node *node);
+void emit_tick(Generator *g, Node *node);
+void emit_branch(Generator *g, Node *node);
+void emit_switch(Generator *g, Node *node);
+void emit_if_thrown(Generator *g);
+void jump_to_block(Generator *g, const IrBlock *block);

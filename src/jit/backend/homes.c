@@ -1,0 +1,124 @@
+/* The slots of the frame. A value gets one when it first needs it, and values whose spans of
+ * positions are apart share one. */
+#include "jit/backend/generator.h"
+
+#include "base/map.h"
+
+enum { MAX_SHARING_PHIS = 32 };
+
+static Mutex literals_lock;
+static Map literals;
+
+Address literal(int64_t bits) {
+  mutex_lock(&literals_lock);
+  /* A map's keys are short, so constants with the same hash take the keys that follow it. */
+  MetaRef key = (MetaRef)((uint64_t)bits * 0x9e3779b97f4a7c15 >> 34) + 1;
+  int64_t *cell = NULL;
+  while ((cell = map_get(&literals, meta_address(key))) && *cell != bits) key++;
+  if (!cell) {
+    cell = meta_copy(&immortal_arena, &bits, sizeof bits);
+    map_put(&literals, &immortal_arena, meta_address(key), cell);
+  }
+  mutex_unlock(&literals_lock);
+  return at_fixed(cell);
+}
+
+static Node *leader_of(const Generator *g, Node *value) {
+  Node *leader = variable(g, value)->leader;
+  return leader ? leader : value;
+}
+
+/* Two values in SSA form overlap only if one is live where the other is born. */
+static bool can_share(const Generator *g, const Node *first, const Node *second) {
+  uint32_t pair_count = 0;
+  for (const Node *a = first; a; a = variable(g, a)->peer) {
+    for (const Node *b = second; b; b = variable(g, b)->peer) {
+      if (a->block == b->block || is_live_in(g, a, b->block) || is_live_in(g, b, a->block) ||
+          ++pair_count > MAX_SHARING_PHIS * MAX_SHARING_PHIS) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+static void try_sharing(Generator *g, Node *first, Node *second) {
+  if (first == second || !can_share(g, first, second)) return;
+  Node *last = second;
+  for (Node *phi = second; phi; phi = variable(g, phi)->peer) {
+    variable(g, phi)->leader = first;
+    last = phi;
+  }
+  variable(g, last)->peer = variable(g, first)->peer;
+  variable(g, first)->peer = second;
+}
+
+void share_homes(Generator *g) {
+  for (uint32_t i = 0; i < g->order.count; i++) {
+    FOR_EACH_PHI(phi, g->order.items[i]) {
+      for (uint32_t j = 0; j < phi->input_count; j++) {
+        Node *input = phi->inputs[j];
+        if (input->op == IR_PHI) try_sharing(g, leader_of(g, phi), leader_of(g, input));
+      }
+    }
+  }
+}
+
+/* A use inside a loop that the value was born outside keeps it to the loop's end. A phi is written
+ * at the ends of its predecessors. */
+static void cover(const Generator *g, const Node *value, Span *span) {
+  const Variable *v = variable(g, value);
+  span->start = MIN(span->start, v->position);
+  span->end = MAX(span->end, v->end);
+  for (uint32_t i = 0; i < g->graph->loops.count; i++) {
+    const Loop *loop = g->graph->loops.items[i];
+    uint32_t start = plan_of(g, loop->header)->start;
+    if (v->position < start && v->end >= start)
+      span->end = MAX(span->end, plan_of(g, loop->last)->end);
+  }
+  for (uint32_t i = 0; value->op == IR_PHI && i < value->input_count; i++) {
+    uint32_t position = plan_of(g, value->block->predecessors.items[i])->end;
+    *span = (Span){MIN(span->start, position), MAX(span->end, position)};
+  }
+}
+
+static int32_t take_slot(Generator *g, Span span) {
+  uint32_t index = 0;
+  while (index < g->slots.count && g->slots.items[index].start <= span.end &&
+         g->slots.items[index].end >= span.start) {
+    index++;
+  }
+  if (index == g->slots.count) LIST_PUSH(g->arena, &g->slots, span);
+  Span *slot = &g->slots.items[index];
+  *slot = (Span){MIN(slot->start, span.start), MAX(slot->end, span.end)};
+  return -(int32_t)(g->reserved_bytes + WORD_BYTES * (index + 1));
+}
+
+Address spare_slot(Generator *g) {
+  if (!g->spare_slot) g->spare_slot = take_slot(g, (Span){0, UINT32_MAX});
+  return at(target.fp, g->spare_slot);
+}
+
+static Operand remake(const Node *value) {
+  if (value->op == IR_OBJECT) {
+    return value->object.fixed ? constant((int64_t)value->object.fixed)
+                               : in_memory(at_fixed(value->object.handle));
+  }
+  if (!type_is_floating(value->type) || value->bits == 0) return constant(value->bits);
+  Value bits = long_value(value->type == TYPE_DOUBLE ? value->bits : 0);
+  if (value->type == TYPE_FLOAT) bits.i = (int32_t)value->bits;
+  return in_memory(literal(bits.j));
+}
+
+Operand home_of(Generator *g, Node *value) {
+  if (is_remade(value)) return remake(value);
+  Node *leader = leader_of(g, value);
+  Variable *v = variable(g, leader);
+  if (!v->home) {
+    Span span = {UINT32_MAX, 0};
+    for (const Node *member = leader; member; member = variable(g, member)->peer)
+      cover(g, member, &span);
+    v->home = take_slot(g, span);
+  }
+  return in_memory(at(target.fp, v->home));
+}

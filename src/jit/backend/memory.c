@@ -1,0 +1,180 @@
+/* Loads, stores, atomics, allocation and locks. */
+#include "jit/backend/generator.h"
+
+#include "jit/fast_paths.h"
+
+/* How far beyond a new object the allocation buffer is fetched. */
+enum { ALLOCATION_PREFETCH_BYTES = 256 };
+
+static bool add_to_offset(Address *address, int64_t amount) {
+  int64_t sum = (int64_t)((uint64_t)address->offset + (uint64_t)amount);
+  if (sum != (int32_t)sum) return false;
+  address->offset = (int32_t)sum;
+  return true;
+}
+
+Address use_address(Generator *g, Node *access) {
+  Node *base = access->inputs[0];
+  Node *index = access->inputs[1];
+  Address address = at(NO_REG, access->access.offset);
+  uint8_t shift = access->access.shift;
+  if (index && !(ir_is_constant(index) &&
+                 add_to_offset(&address, (int64_t)((uint64_t)index->bits << shift)))) {
+    address.index = use_reg(g, index);
+    address.shift = shift;
+  }
+  Operand known = is_remade(base) ? home_of(g, base) : in_reg(NO_REG);
+  if (known.kind != OPERAND_CONSTANT || known.constant <= 0 ||
+      !add_to_offset(&address, known.constant)) {
+    address.base = use_reg(g, base);
+  }
+  return address;
+}
+
+Operand use_operand(Generator *g, Node *value) {
+  return is_folded(g, value) ? in_memory(use_address(g, value)) : use_any(g, value);
+}
+
+static bool is_compressed(Access access) {
+  return access.type == TYPE_REFERENCE && !access.is_pointer;
+}
+
+void emit_load(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  Address address = use_address(g, node);
+  Reg to = take_loaded_result(g);
+  if (is_compressed(node->access)) {
+    masm_load_ref(m, to, address);
+  } else if (node->access.type == TYPE_INT && node->type == TYPE_LONG) {
+    masm_load_unsigned(m, to, address);
+  } else {
+    masm_move(m, node->access.type, to, in_memory(address));
+  }
+  mark_null_guard(g, node);
+}
+
+void emit_store(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  Node *value = node->inputs[2];
+  Address address = use_address(g, node);
+  Operand from = use_direct(g, value);
+  if (is_compressed(node->access)) {
+    masm_store_ref(m, address, from);
+  } else {
+    masm_store(m, node->access.type, address, from);
+  }
+  mark_null_guard(g, node);
+  if (is_compressed(node->access) && node->access.needs_barrier && !ir_is_constant(value)) {
+    masm_mark_card(m, address);
+  }
+}
+
+/* The value as memory holds it. */
+static Reg use_raw(Generator *g, Node *value) {
+  Reg reg = use_reg(g, value);
+  if (value->type != TYPE_REFERENCE) return reg;
+  Reg raw = take_temp(g, TYPE_WORD);
+  masm_arithmetic(masm_of(g), ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, raw, reg, constant(REF_SHIFT));
+  return raw;
+}
+
+static void compare_and_swap(Masm *m, const Node *node, Type type, Reg to, Address address,
+                             Reg expected, Reg value) {
+  Label label = masm_label(m);
+  if (node->access.gives_success) {
+    masm_move(m, TYPE_INT, to, constant(0));
+    masm_compare_and_swap(m, type, address, expected, value, label);
+    masm_move(m, TYPE_INT, to, constant(1));
+    masm_bind(m, label);
+    return;
+  }
+  /* The old value is the expected one if the swap succeeds. Otherwise it is any other that is read.
+   */
+  Label done = masm_label(m);
+  Label again = masm_label(m);
+  masm_bind(m, again);
+  masm_move(m, type, to, in_reg(expected));
+  masm_compare_and_swap(m, type, address, expected, value, label);
+  masm_bind(m, done);
+  masm_begin_cold(m);
+  masm_bind(m, label);
+  masm_move(m, type, to, in_memory(address));
+  masm_fence(m, FENCE_ACQUIRE);
+  masm_branch(m, IF_EQUAL, type, in_reg(to), in_reg(expected), again);
+  masm_jump(m, done);
+  masm_end_cold(m);
+}
+
+void emit_atomic(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  bool is_reference = node->access.type == TYPE_REFERENCE;
+  Type type = is_reference ? TYPE_INT : node->access.type;
+  Address address = use_address(g, node);
+  Reg first = use_raw(g, node->inputs[2]);
+  Reg second = node->op == IR_COMPARE_AND_SWAP ? use_raw(g, node->inputs[3]) : take_temp(g, type);
+  Reg to = take_fresh_result(g);
+  if (node->op == IR_COMPARE_AND_SWAP) {
+    compare_and_swap(m, node, type, to, address, first, second);
+  } else if (node->op == IR_ATOMIC_ADD) {
+    masm_atomic_add(m, type, to, address, first, second);
+  } else {
+    masm_atomic_swap(m, type, to, address, first);
+  }
+  if (is_reference) masm_mark_card(m, address);
+  if (node->type == TYPE_REFERENCE) {
+    masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(32));
+    masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, to, to, constant(32 - REF_SHIFT));
+  }
+}
+
+void emit_bank_add(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  Operand amount = use_direct(g, node->inputs[0]);
+  bool is_small = amount.kind == OPERAND_CONSTANT && amount.constant == (int32_t)amount.constant;
+  Reg bank = take_temp(g, TYPE_WORD);
+  Reg sum = is_small ? NO_REG : take_temp(g, TYPE_LONG);
+  Address counter = at(bank, (int64_t)(node->index * sizeof(uint64_t)));
+  masm_move(m, TYPE_WORD, bank, in_memory(THREAD_FIELD(counter_bank)));
+  if (is_small) {
+    masm_add_to_memory(m, TYPE_LONG, counter, (int32_t)amount.constant);
+    return;
+  }
+  masm_move(m, TYPE_LONG, sum, in_memory(counter));
+  masm_arithmetic(m, ARITH_ADD, TYPE_LONG, sum, sum, amount);
+  masm_store(m, TYPE_LONG, counter, in_reg(sum));
+}
+
+void emit_allocation(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  bool is_array = node->op == IR_NEW_ARRAY;
+  Operand class = use_direct(g, node->inputs[0]);
+  Operand length = is_array ? use_direct(g, node->inputs[1]) : constant(0);
+  Reg end = take_temp(g, TYPE_WORD);
+  Reg to = take_fresh_result(g);
+  Label slow = masm_label(m);
+  const Reg temps[] = {end, NO_REG, NO_REG, NO_REG};
+  if (is_array) {
+    emit_new_array(m, to, class, node->small_type, length, temps, slow);
+  } else {
+    emit_new_instance(m, to, class, temps, slow);
+  }
+  masm_prefetch(m, at(end, ALLOCATION_PREFETCH_BYTES));
+  emit_slow_path(g, slow,
+                 (SiteRequest){.action = is_array ? ACTION_NEW_ARRAY : ACTION_NEW,
+                               .state = node->state,
+                               .detail = to,
+                               .operands = {node->inputs[0], is_array ? node->inputs[1] : NULL}});
+}
+
+void emit_monitor(Generator *g, Node *node) {
+  bool enters = node->op == IR_LOCK;
+  Reg object = use_reg(g, node->inputs[0]);
+  Reg temps[] = {NO_REG, NO_REG, NO_REG, NO_REG};
+  for (uint32_t i = 0; i < 3; i++) temps[i] = take_temp(g, TYPE_WORD);
+  Label slow = masm_label(masm_of(g));
+  (enters ? emit_lock : emit_unlock)(masm_of(g), object, temps, slow);
+  emit_slow_path(g, slow,
+                 (SiteRequest){.action = enters ? ACTION_LOCK : ACTION_UNLOCK,
+                               .state = node->state,
+                               .operands = {node->inputs[0]}});
+}

@@ -1,0 +1,211 @@
+/* Register allocation inside a block. */
+#include "jit/backend/generator.h"
+
+enum { MAX_PHI_CHAIN = 4 };
+/* Distances, in positions, of a use that comes only after the current loop, and of none. */
+enum { BEYOND_LOOP = 1 << 22, NEVER = 1 << 28 };
+
+static RegSet bit_or_none(Reg reg) { return reg == NO_REG ? 0 : reg_bit(reg); }
+static uint32_t position_now(const Generator *g) { return variable(g, g->node)->position; }
+
+const Use *next_use(const Generator *g, const Node *value, uint32_t position) {
+  const Use *use = variable(g, value)->uses;
+  while (use && use->position < position) use = use->next;
+  return use;
+}
+
+/* Along the order of the graph, and around the current loop if that is nearer than its exit. */
+static uint32_t distance_to_use(const Generator *g, const Node *value) {
+  const Variable *v = variable(g, value);
+  uint32_t position = position_now(g);
+  const Use *use = next_use(g, value, position + 1);
+  uint32_t distance = use ? use->position - position : NEVER;
+  const Loop *loop = g->block->loop;
+  if (!loop) return distance;
+  uint32_t start = plan_of(g, loop->header)->start;
+  uint32_t end = plan_of(g, loop->last)->end;
+  if (use && use->position <= end) return distance;
+  /* What goes around the loop through a phi is used where the phi is. */
+  bool is_invariant = v->position < start;
+  const Node *around = is_invariant ? value : v->phi;
+  const Use *again = around ? next_use(g, around, start) : NULL;
+  if (again && again->position <= end) return end - position + again->position - start;
+  return distance + BEYOND_LOOP;
+}
+
+Reg wanted_reg(const Generator *g, const Node *value) {
+  const Variable *v = variable(g, value);
+  const Node *phi = v->phi;
+  for (uint32_t i = 0; phi && i < MAX_PHI_CHAIN; i++, phi = variable(g, phi)->phi) {
+    const Placement *entry = plan_of(g, phi->block)->entry;
+    Reg reg = variable(g, phi)->preferred;
+    if (entry && reg != NO_REG && entry->values[reg] == phi) return reg;
+  }
+  return v->preferred;
+}
+
+static void occupy(Generator *g, Reg reg, Node *value, bool is_stored) {
+  g->now.values[reg] = value;
+  g->now.occupied |= reg_bit(reg);
+  if (is_stored) g->now.stored |= reg_bit(reg);
+  variable(g, value)->reg = reg;
+}
+
+static void vacate(Generator *g, Reg reg) {
+  variable(g, g->now.values[reg])->reg = NO_REG;
+  g->now.values[reg] = NULL;
+  g->now.occupied &= ~reg_bit(reg);
+  g->now.stored &= ~reg_bit(reg);
+}
+
+static void store(Generator *g, Reg reg) {
+  if (g->now.stored & reg_bit(reg)) return;
+  Node *value = g->now.values[reg];
+  masm_store(masm_of(g), value->type, home_of(g, value).address, in_reg(reg));
+  g->now.stored |= reg_bit(reg);
+}
+
+/* Takes the register of the value that is needed last, with a bias to those that need no store. */
+static Reg evict(Generator *g, RegSet candidates) {
+  ASSERT(candidates, "%s needs too many registers", ir_operations[g->node->op].name);
+  Reg best = NO_REG;
+  uint64_t best_score = 0;
+  FOR_EACH_REG(reg, candidates) {
+    const Node *value = g->now.values[reg];
+    uint64_t score = is_remade(value) ? NEVER : distance_to_use(g, value) + 1;
+    if (g->now.stored & reg_bit(reg)) score *= 2;
+    if (score > best_score) {
+      best = (Reg)reg;
+      best_score = score;
+    }
+  }
+  store(g, best);
+  vacate(g, best);
+  return best;
+}
+
+static RegSet free_regs(const Generator *g, Type type) {
+  return regs_for(g, type) & ~(g->now.occupied | g->in_hand);
+}
+
+/* Leaves alone, if it can, the registers that the loop's next iteration expects something in. */
+static Reg pick_free(const Generator *g, RegSet free) {
+  const Loop *loop = g->block->loop;
+  RegSet unclaimed = loop ? free & ~plan_of(g, loop->header)->entry->occupied : free;
+  return reg_set_first(unclaimed ? unclaimed : free);
+}
+
+static Reg hold(Generator *g, Reg reg) {
+  g->in_hand |= reg_bit(reg);
+  masm_of(g)->live = g->now.occupied | g->in_hand;
+  return reg;
+}
+
+static Reg take(Generator *g, Type type, Reg wanted) {
+  RegSet free = free_regs(g, type);
+  if (free & bit_or_none(wanted)) return hold(g, wanted);
+  return hold(g, free ? pick_free(g, free) : evict(g, regs_for(g, type) & ~g->in_hand));
+}
+
+Operand locate(Generator *g, Node *value) {
+  Reg reg = variable(g, value)->reg;
+  return reg != NO_REG ? in_reg(reg) : home_of(g, value);
+}
+
+Reg use_reg(Generator *g, Node *value) {
+  Reg reg = variable(g, value)->reg;
+  if (reg != NO_REG) return hold(g, reg);
+  reg = take(g, value->type, wanted_reg(g, value));
+  masm_move(masm_of(g), value->type, reg, home_of(g, value));
+  occupy(g, reg, value, true);
+  return reg;
+}
+
+Operand use_direct(Generator *g, Node *value) {
+  return ir_is_constant(value) ? constant(value->bits) : in_reg(use_reg(g, value));
+}
+
+Operand use_any(Generator *g, Node *value) {
+  if (variable(g, value)->reg != NO_REG) return in_reg(use_reg(g, value));
+  Operand home = home_of(g, value);
+  if (home.kind == OPERAND_CONSTANT || is_remade(value) || !free_regs(g, value->type)) return home;
+  const Use *use = next_use(g, value, position_now(g) + 1);
+  return use && use->position <= plan_of(g, g->block)->end ? in_reg(use_reg(g, value)) : home;
+}
+
+Reg take_temp(Generator *g, Type type) { return take(g, type, NO_REG); }
+
+/* The current node's deaths are the last of the list. */
+static const Death *death_at(const Generator *g, uint32_t index) {
+  if (index >= g->deaths.count) return NULL;
+  const Death *death = &g->deaths.items[g->deaths.count - 1 - index];
+  return death->user == g->node ? death : NULL;
+}
+
+static RegSet dying_regs(const Generator *g, bool even_late) {
+  RegSet set = 0;
+  const Death *death = NULL;
+  for (uint32_t i = 0; (death = death_at(g, i)); i++) {
+    if (even_late || !death->is_late) set |= bit_or_none(variable(g, death->value)->reg);
+  }
+  return set;
+}
+
+bool dies_here(const Generator *g, const Node *value) {
+  return (dying_regs(g, false) & bit_or_none(variable(g, value)->reg)) != 0;
+}
+
+static Reg choose_result(Generator *g, RegSet dying, Reg reused) {
+  Type type = g->node->type;
+  Reg wanted = wanted_reg(g, g->node);
+  RegSet free = free_regs(g, type);
+  dying &= regs_for(g, type);
+  if ((free | dying) & bit_or_none(wanted)) return g->result = hold(g, wanted);
+  if (dying & bit_or_none(reused)) return g->result = hold(g, reused);
+  if (dying && !free) return g->result = hold(g, reg_set_first(dying));
+  return g->result = take(g, type, NO_REG);
+}
+
+Reg take_result(Generator *g, Reg reused) { return choose_result(g, dying_regs(g, false), reused); }
+Reg take_loaded_result(Generator *g) { return choose_result(g, dying_regs(g, true), NO_REG); }
+Reg take_fresh_result(Generator *g) { return choose_result(g, 0, NO_REG); }
+
+void store_for_call(Generator *g, RegSet preserved) {
+  FOR_EACH_REG(reg, g->now.occupied & ~(preserved | dying_regs(g, false))) store(g, (Reg)reg);
+}
+
+static void forget(Generator *g, const Node *value) {
+  const Variable *v = variable(g, value);
+  if (v->reg != NO_REG) vacate(g, v->reg);
+  if (!is_remade(value)) set_remove(g->live, v->bit);
+}
+
+void clobber_for_call(Generator *g, RegSet preserved) {
+  const Death *death = NULL;
+  for (uint32_t i = 0; (death = death_at(g, i)); i++) {
+    if (!death->is_late) forget(g, death->value);
+  }
+  FOR_EACH_REG(reg, g->now.occupied & ~preserved) vacate(g, (Reg)reg);
+}
+
+void adopt_placement(Generator *g, const Placement *placement) {
+  FOR_EACH_REG(reg, g->now.occupied) vacate(g, (Reg)reg);
+  FOR_EACH_REG(reg, placement->occupied) {
+    occupy(g, (Reg)reg, placement->values[reg], (placement->stored & reg_bit((Reg)reg)) != 0);
+  }
+}
+
+void end_node(Generator *g) {
+  Node *node = g->node;
+  bool is_unused = false;
+  for (const Death *death = NULL; (death = death_at(g, 0)); g->deaths.count--) {
+    is_unused |= death->value == node;
+    forget(g, death->value);
+  }
+  if (node->type != TYPE_VOID && !is_unused) {
+    set_add(g->live, variable(g, node)->bit);
+    if (g->result != NO_REG) occupy(g, g->result, node, false);
+  }
+  g->in_hand = 0;
+  g->result = NO_REG;
+}

@@ -1,0 +1,20 @@
+/* Optimized frames at run time: reading them, serving their traps, and replacing them with the
+ * baseline frames that they stand for. */
+#pragma once
+
+#include "jit/frames.h"
+
+extern const FrameModel optimized_frame_model;
+
+/* What takes the place of an optimized frame. The trap stub copies it to the stack. */
+typedef struct FrameImage {
+  Resume resume;
+  Value result, float_result; /* for the registers of convention_result */
+  uintptr_t size_bytes;
+  Value words[]; /* from resume.sp up to the optimized frame's fp */
+} FrameImage;
+
+/* Emits the body of stubs.trap. */
+void trap_generate_stub(Masm *m);
+/* Whether a fault at `pc` in optimized code can be one of its null checks. */
+bool trap_is_null_check(const Code *code, const void *pc);

@@ -1,0 +1,258 @@
+/* Replacing an optimized frame with one baseline frame for each of its activations.
+ *
+ * The virtual objects are allocated first, which may collect. From there on nothing does: the
+ * frames are laid out in an image that the trap stub copies over the old frame. The oldest of them
+ * keeps that frame's links.
+ *
+ * An activation that is in a call goes on in its method's ordinary code, as if the call returned
+ * there. Any other goes on in the resumable version: see baseline_resume_point. */
+#include "jit/deopt/deoptimize.h"
+
+#include "base/stats.h"
+#include "jit/baseline/baseline.h"
+#include "jit/opt/backend.h"
+#include "runtime/exception.h"
+#include "runtime/monitor.h"
+#include "runtime/objects.h"
+
+#include <string.h>
+
+STAT(frames_rebuilt, "deoptimization", "baseline frames rebuilt");
+STAT(objects_allocated, "deoptimization", "virtual objects allocated");
+
+typedef struct Deoptimizer {
+  Thread *thread;
+  const JavaFrame *frame;
+  SiteRecord site;
+  Type result_type; /* of the call that has returned, if any */
+  Value result;
+  StateRecord *states; /* the innermost first */
+  uint32_t state_count;
+  const uint8_t *virtual_records;
+  uint32_t virtual_count;
+  Object **virtuals;
+} Deoptimizer;
+
+/* ---- Virtual objects ---- */
+
+typedef struct VirtualRecord {
+  Class *class;
+  int32_t length;
+  uint32_t lock_count, field_count;
+} VirtualRecord;
+
+static VirtualRecord read_virtual(ValueReader *reader) {
+  VirtualRecord record;
+  record.class = meta_address((MetaRef)record_number(&reader->next));
+  record.length = (int32_t)record_number(&reader->next);
+  record.lock_count = (uint32_t)record_number(&reader->next);
+  record.field_count = (uint32_t)record_number(&reader->next);
+  return record;
+}
+
+/* Without an object, it only passes over them. */
+static void read_fields(ValueReader *reader, uint32_t count, Object *object) {
+  for (; count > 0; count--) {
+    uint64_t offset = record_number(&reader->next);
+    Type type = (Type)record_number(&reader->next);
+    Value value = record_value(reader);
+    if (object) value_store((char *)object + offset, type, value);
+  }
+}
+
+static bool allocate_virtuals(const Deoptimizer *d) {
+  ValueReader reader = {d->frame, d->virtual_records, NULL, 0};
+  for (uint32_t i = 0; i < d->virtual_count; i++) {
+    VirtualRecord record = read_virtual(&reader);
+    read_fields(&reader, record.field_count, NULL);
+    d->virtuals[i] = class_is_array(record.class)
+                         ? array_new(d->thread, record.class, record.length)
+                         : object_allocate(d->thread, record.class);
+    if (!d->virtuals[i]) return false;
+  }
+  stat_add(&objects_allocated, d->virtual_count);
+  return true;
+}
+
+/* No other thread knows the objects, so locking them can't block. */
+static void fill_virtuals(const Deoptimizer *d) {
+  ValueReader reader = {d->frame, d->virtual_records, d->virtuals, 0};
+  for (uint32_t i = 0; i < d->virtual_count; i++) {
+    VirtualRecord record = read_virtual(&reader);
+    read_fields(&reader, record.field_count, d->virtuals[i]);
+    for (; record.lock_count > 0; record.lock_count--) monitor_enter(d->thread, d->virtuals[i]);
+  }
+  atomic_thread_fence(memory_order_release);
+}
+
+/* ---- Frames ---- */
+
+static FrameImage *new_image(Thread *thread, char *sp, const char *top) {
+  Scratch *scratch = &thread->frame_image;
+  size_t size_bytes = sizeof(FrameImage) + (size_t)(top - sp);
+  if (size_bytes > scratch->capacity) {
+    scratch->items = checked_realloc(scratch->items, size_bytes);
+    scratch->capacity = (uint32_t)size_bytes;
+  }
+  FrameImage *image = memset(scratch->items, 0, size_bytes);
+  image->resume.sp = sp;
+  image->size_bytes = (uintptr_t)(top - sp);
+  return image;
+}
+
+/* Where the image has what will be at `address`. */
+static void *in_image(FrameImage *image, const char *address) {
+  return (char *)image->words + (address - image->resume.sp);
+}
+
+static uint32_t frame_bytes_of(const StateRecord *state) {
+  return method_state(state->method)->baseline->frame_bytes;
+}
+
+/* The fp of what is called from a frame with this sp. */
+static char *callee_fp(char *sp) { return sp + target.outgoing_offset - sizeof(FrameLinks); }
+
+static Value *slot_of(FrameImage *image, const char *fp, const Method *method, uint32_t slot) {
+  return in_image(image, fp + baseline_slot_offset(method, slot));
+}
+
+static void fill_frame(const Deoptimizer *d, const StateRecord *state, FrameImage *image,
+                       char *fp) {
+  const Method *method = state->method;
+  ValueReader reader = {d->frame, state->locations, d->virtuals, 0};
+  for (uint32_t i = 0; i < state->slot_count; i++) {
+    *slot_of(image, fp, method, i) = record_value(&reader);
+  }
+  if (!(method->access & ACC_SYNCHRONIZED)) return;
+  Object *lock = record_value(&reader).object;
+  if (!lock) {
+    lock =
+        method_is_static(method) ? method->holder->mirror : slot_of(image, fp, method, 0)->object;
+  }
+  *(Object **)in_image(image, fp + BASELINE_LOCK_OFFSET) = lock;
+}
+
+static const void *resume_point(const Deoptimizer *d, const StateRecord *state, FrameImage *image,
+                                char *fp) {
+  Method *method = state->method;
+  if (state->resume == RESUME_ENTRY) return baseline_entry_point(method);
+  const void *pc = state->resume == RESUME_AFTER ? baseline_return_point(method, state->bci) : NULL;
+  if (pc) return pc;
+  if (state->resume == RESUME_AT || exception_pending(d->thread)) {
+    return baseline_resume_point(method, state->bci);
+  }
+  /* An instruction that the baseline does not make by a call has just ended. */
+  if (d->result_type != TYPE_VOID) {
+    Value *slot = slot_of(image, fp, method, state->slot_count);
+    *slot = d->result;
+    if (d->result_type == TYPE_INT) slot->i = (int32_t)d->result.j;
+  }
+  const uint8_t *bytes = method_state(method)->bytecode.bytes;
+  return baseline_resume_point(method, state->bci + instruction_length(bytes, state->bci));
+}
+
+/* With an exception, one more frame stands for the callee that threw it. */
+static const FrameImage *build_image(const Deoptimizer *d) {
+  bool throws = exception_pending(d->thread);
+  char *fp = d->frame->fp;
+  char *sp = NULL;
+  for (uint32_t i = d->state_count; i-- > 0; fp = callee_fp(sp)) {
+    sp = fp - frame_bytes_of(&d->states[i]);
+  }
+  FrameImage *image =
+      new_image(d->thread, throws ? fp - target.reserved_frame_bytes : sp, d->frame->fp);
+
+  fp = d->frame->fp;
+  for (uint32_t i = d->state_count; i-- > 0;) {
+    const StateRecord *state = &d->states[i];
+    fill_frame(d, state, image, fp);
+    image->resume.fp = fp;
+    image->resume.pc = resume_point(d, state, image, fp);
+    fp = callee_fp(fp - frame_bytes_of(state));
+    if (i == 0 && !throws) break;
+    *(FrameLinks *)in_image(image, fp) = (FrameLinks){image->resume.fp, image->resume.pc};
+  }
+  if (throws) image->resume = (Resume){fp, image->resume.sp, stubs.unwind};
+  image->result = image->float_result = d->result;
+  stat_add(&frames_rebuilt, d->state_count);
+  return image;
+}
+
+/* ---- When the heap has no room for the virtual objects ---- */
+
+static bool may_hold_locks(const StateRecord *state) {
+  const Bytecode *code = &method_state(state->method)->bytecode;
+  for (uint32_t i = 0; i < code->handler_count; i++) {
+    Handler handler = bytecode_handler(code, i);
+    if (!handler.catch_type && state->bci >= handler.start && state->bci < handler.end) return true;
+  }
+  return (state->method->access & ACC_SYNCHRONIZED) != 0;
+}
+
+/* A `synchronized` statement keeps its object in a local, and the inner ones in later locals. */
+static void release_locks(const Deoptimizer *d, const StateRecord *state) {
+  Thread *thread = d->thread;
+  Object *objects[state->slot_count + 1];
+  ValueReader reader = {d->frame, state->locations, NULL, 0};
+  for (uint32_t i = 0; i <= state->slot_count; i++) objects[i] = record_value(&reader).object;
+  for (uint32_t i = state->slot_count + 1; i-- > 0;) {
+    Object *object = objects[i > 0 ? i - 1 : state->slot_count];
+    if (object && object == lock_entry_object(thread->lock_top[-1])) monitor_exit(thread, object);
+  }
+}
+
+/* The activations can't go on without their objects, so the error passes over them all. */
+static const FrameImage *abandon(const Deoptimizer *d) {
+  for (uint32_t i = 0; i < d->state_count; i++) {
+    if (may_hold_locks(&d->states[i])) release_locks(d, &d->states[i]);
+  }
+  char *fp = d->frame->fp;
+  FrameImage *image = new_image(d->thread, fp - convention_frame_bytes(WORD_BYTES, 0), fp);
+  image->resume = (Resume){fp, image->resume.sp, stubs.unwind};
+  return image;
+}
+
+/* ---- The whole ---- */
+
+/* The site's map covers all that its state names, so the values stay good through collections. */
+static const FrameImage *rebuild(Deoptimizer *d) {
+  Object *virtuals[d->virtual_count + 1];
+  memset(virtuals, 0, sizeof virtuals);
+  d->virtuals = virtuals;
+  Object *exception = exception_take(d->thread);
+  if (!allocate_virtuals(d)) return abandon(d);
+  fill_virtuals(d);
+  throw_object(d->thread, exception);
+  return build_image(d);
+}
+
+static void read_site(Deoptimizer *d) {
+  ValueReader reader;
+  uint64_t detail = record_detail(d->frame, d->site, &reader);
+  for (uint32_t i = 0; i < SITE_OPERAND_COUNT; i++) record_value(&reader);
+  d->virtual_count = (uint32_t)record_number(&reader.next);
+  d->virtual_records = reader.next;
+  bool has_returned = !action_is_trap(d->site.action) && !exception_pending(d->thread);
+  d->result_type = has_returned ? (Type)detail : TYPE_VOID;
+  if (d->result_type != TYPE_VOID) {
+    d->result = frame_registers(d->frame)->regs[convention_result(d->result_type)];
+  }
+}
+
+const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame, Cause cause) {
+  optimized_on_deoptimization(thread, frame->code, cause);
+  Deoptimizer d = {.thread = thread, .frame = frame, .site = record_of_site(frame)};
+  read_site(&d);
+  uint32_t state = d.site.state;
+  do {
+    d.state_count++;
+  } while ((state = record_of_state(frame->code, state).caller));
+
+  StateRecord states[d.state_count];
+  d.states = states;
+  state = d.site.state;
+  for (uint32_t i = 0; i < d.state_count; state = states[i++].caller) {
+    states[i] = record_of_state(frame->code, state);
+  }
+  return rebuild(&d);
+}

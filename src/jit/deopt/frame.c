@@ -1,0 +1,93 @@
+/* Reading optimized frames. A JavaFrame's scope is the state of its activation. */
+#include "jit/deopt/deopt.h"
+#include "jit/deopt/records.h"
+#include "jit/opt/backend.h"
+
+struct Optimized *backend_owner(const Code *code) {
+  return record_table(code)->owner;
+}
+
+static bool enter_scope(JavaFrame *frame, uint32_t state) {
+  if (!state) return false;
+  StateRecord record = record_of_state(frame->code, state);
+  frame->scope = state;
+  frame->method = record.method;
+  frame->bci = record.bci;
+  return true;
+}
+
+static void describe(JavaFrame *frame) { enter_scope(frame, record_of_site(frame).state); }
+
+static bool leave_scope(JavaFrame *frame) {
+  return enter_scope(frame, record_of_state(frame->code, frame->scope).caller);
+}
+
+static Object *local_object(const JavaFrame *frame, uint32_t local) {
+  ValueReader reader = {frame, record_of_state(frame->code, frame->scope).locations, NULL, 0};
+  for (; local > 0; local--) record_value(&reader);
+  return record_value(&reader).object;
+}
+
+static void trace(const JavaFrame *frame, Collection *collection) {
+  const uint8_t *next = record_of_site(frame).references;
+  for (RegSet set = record_number(&next); set; set &= set - 1) {
+    collection_trace(collection, &frame_registers(frame)->regs[reg_set_first(set)].object);
+  }
+  for (uint64_t count = record_number(&next); count > 0; count--) {
+    collection_trace(collection, (Object **)frame->fp + unzigzag(record_number(&next)));
+  }
+  optimized_trace(frame->code, collection);
+}
+
+static const void *exit_of(const Code *code) {
+  return code->instructions + record_table(code)->exit_offset;
+}
+
+static void save_pc(const JavaFrame *frame) {
+  if (frame_is_doomed(frame)) return;
+  *(const void **)(frame->fp + record_table(frame->code)->saved_pc_offset) = frame_pc(frame);
+}
+
+void backend_deoptimize_later(const JavaFrame *frame) {
+  save_pc(frame);
+  ((FrameLinks *)frame->callee_fp)->pc = exit_of(frame->code);
+}
+
+/* Whether any activation has something to do about the pending exception. */
+static Unwinding ask_activations(Thread *thread, const JavaFrame *frame, uint32_t state) {
+  while (state) {
+    StateRecord record = record_of_state(frame->code, state);
+    state = record.caller;
+    if (record.resume == RESUME_ENTRY) continue;
+    if (record.method->access & ACC_SYNCHRONIZED) return UNWIND_CAUGHT;
+    uint32_t handler = 0;
+    Unwinding outcome = frames_find_handler(thread, frame, record.method, record.bci, &handler);
+    if (outcome != UNWIND_PASSED) return outcome;
+  }
+  return UNWIND_PASSED;
+}
+
+/* The exception stays pending, for the handler or the deoptimizer to take. */
+static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
+  const Code *code = frame->code;
+  SiteRecord site = record_of_site(frame);
+  *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, exit_of(code)};
+  if (site.action == ACTION_CATCHING_CALL && !frame_is_doomed(frame)) {
+    resume->pc = code->instructions + site.handler_offset;
+    return UNWIND_CAUGHT;
+  }
+  Unwinding outcome = ask_activations(thread, frame, site.state);
+  if (outcome == UNWIND_CAUGHT) save_pc(frame);
+  return outcome;
+}
+
+const FrameModel optimized_frame_model = {.describe = describe,
+                                          .leave_scope = leave_scope,
+                                          .local_object = local_object,
+                                          .trace = trace,
+                                          .unwind = unwind};
+
+/* The code starts by making the baseline's frame its own, with the locals where they are. */
+void backend_enter_osr(Thread *thread, const Code *code) {
+  ((FrameLinks *)thread->anchor)->pc = code->instructions;
+}

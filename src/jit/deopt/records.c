@@ -1,0 +1,68 @@
+#include "jit/deopt/records.h"
+
+#include <string.h>
+
+bool frame_is_doomed(const JavaFrame *frame) {
+  const Code *code = frame->code;
+  return (const uint8_t *)frame_pc(frame) >= code->instructions + record_table(code)->exit_offset;
+}
+
+SiteRecord record_of_site(const JavaFrame *frame) {
+  const Code *code = frame->code;
+  const RecordTable *table = record_table(code);
+  const void *pc = frame_is_doomed(frame) ? *(const void **)(frame->fp + table->saved_pc_offset)
+                                          : frame_pc(frame);
+  const uint8_t *next =
+      record_bytes(code) + table->site_records[code_site_at(code, pc) - code_sites(code)];
+  SiteRecord site = {.action = (Action)record_number(&next)};
+  site.state = (uint32_t)record_number(&next);
+  if (site.action == ACTION_CATCHING_CALL) {
+    memcpy(&site.handler_offset, next, sizeof site.handler_offset);
+    next += sizeof site.handler_offset;
+  }
+  site.references = next;
+  return site;
+}
+
+StateRecord record_of_state(const Code *code, uint32_t state) {
+  const uint8_t *next = record_bytes(code) + state;
+  StateRecord record;
+  record.caller = (uint32_t)record_number(&next);
+  record.method = meta_address((MetaRef)record_number(&next));
+  record.bci = (uint32_t)record_number(&next);
+  record.resume = (ResumeMode)record_number(&next);
+  record.slot_count = (uint32_t)record_number(&next);
+  record.locations = next;
+  return record;
+}
+
+uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader) {
+  *reader = (ValueReader){.frame = frame, .next = site.references};
+  record_number(&reader->next);
+  for (uint64_t count = record_number(&reader->next); count > 0; count--) {
+    record_number(&reader->next);
+  }
+  return record_number(&reader->next);
+}
+
+Value record_value(ValueReader *reader) {
+  if (reader->dead_count > 0) {
+    reader->dead_count--;
+    return long_value(0);
+  }
+  uint64_t location = record_number(&reader->next);
+  uint64_t number = location >> LOCATION_KIND_BITS;
+  Value value = long_value(0);
+  switch ((LocationKind)(location & ((1 << LOCATION_KIND_BITS) - 1))) {
+  case LOCATION_DEAD: reader->dead_count = (uint32_t)number - 1; break;
+  case LOCATION_REGISTER: value = frame_registers(reader->frame)->regs[number]; break;
+  case LOCATION_INT_REGISTER:
+    value.i = (int32_t)frame_registers(reader->frame)->regs[number].j;
+    break;
+  case LOCATION_SLOT: value = ((const Value *)reader->frame->fp)[unzigzag(number)]; break;
+  case LOCATION_CONSTANT: value.j = unzigzag(record_number(&reader->next)); break;
+  case LOCATION_HANDLE: value.object = handle_get(meta_address((MetaRef)number)); break;
+  case LOCATION_VIRTUAL: value.object = reader->virtuals ? reader->virtuals[number] : NULL; break;
+  }
+  return value;
+}

@@ -1,0 +1,127 @@
+/* What optimized code records about each place where its frame may be stopped. The code's table is
+ * a RecordTable, whose bytes are numbers of 7 bits a byte, the lowest first:
+ *
+ *     site        action, state, handler?, references, detail, two locations, virtual objects
+ *     references  a set of registers, a count, and that many slots
+ *     state       caller, method, bci, ResumeMode, slot count, a location for each value
+ *     virtual     class, length, lock count, field count, and each field's offset, type and
+ * location
+ *
+ * A state is named by its offset, and 0 is none. Sites share the states that come out the same,
+ * which those of the callers mostly do. A slot is its offset from fp, in words. */
+#pragma once
+
+#include "jit/frames.h"
+#include "jit/opt/ir.h"
+
+/* All but the calls are traps: they call a stub that saves every register, and then does what the
+ * record says. So a slow path is one instruction, and costs the fast path no register. */
+typedef enum Action {
+  ACTION_CALL,          /* detail: the Type of the result */
+  ACTION_CATCHING_CALL, /* the same, with a handler */
+  ACTION_DEOPTIMIZE,    /* detail: a Cause */
+  ACTION_CHECK_STACK,
+  ACTION_POLL,
+  ACTION_TICK,      /* detail: a RuntimeCall */
+  ACTION_NEW,       /* a Class; detail: the register for the result */
+  ACTION_NEW_ARRAY, /* the same, and a length */
+  ACTION_LOCK,      /* an object */
+  ACTION_UNLOCK,
+} Action;
+
+static inline bool action_is_trap(Action action) { return action > ACTION_CATCHING_CALL; }
+
+/* The low bits of a location. The rest is its number. */
+typedef enum LocationKind {
+  LOCATION_DEAD,     /* so many values in a row */
+  LOCATION_REGISTER, /* all of it */
+  LOCATION_INT_REGISTER,
+  LOCATION_SLOT,
+  LOCATION_CONSTANT, /* a Value follows */
+  LOCATION_HANDLE,
+  LOCATION_VIRTUAL, /* an index among the site's */
+} LocationKind;
+
+enum { LOCATION_KIND_BITS = 3, SITE_OPERAND_COUNT = 2 };
+
+typedef struct RecordTable {
+  struct Optimized *owner;
+  /* A frame that is to be deoptimized returns to the trap at this offset, which ends the code. The
+   * address that it had is kept at `saved_pc_offset` from its fp. */
+  uint32_t exit_offset;
+  int32_t saved_pc_offset;
+  uint32_t site_records[]; /* the offset of each Site's, among the bytes that follow */
+} RecordTable;
+
+static inline const RecordTable *record_table(const Code *code) { return code_table(code); }
+
+static inline const uint8_t *record_bytes(const Code *code) {
+  return (const uint8_t *)(record_table(code)->site_records + code->site_count);
+}
+
+/* Signed numbers are stored with their sign in the lowest bit. */
+static inline uint64_t zigzag(int64_t number) {
+  return (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
+}
+
+static inline int64_t unzigzag(uint64_t bits) { return (int64_t)(bits >> 1 ^ -(bits & 1)); }
+
+static inline uint64_t cause_pack(Cause cause) {
+  return (uint64_t)cause.method << 24 | (uint64_t)cause.bci << 8 | cause.reason;
+}
+
+static inline Cause cause_unpack(uint64_t bits) {
+  return (Cause){(MetaRef)(bits >> 24), (uint16_t)(bits >> 8), (uint8_t)bits};
+}
+
+static inline uint64_t record_number(const uint8_t **next) {
+  uint64_t number = 0;
+  for (uint32_t shift = 0;; shift += 7) {
+    uint8_t byte = *(*next)++;
+    number |= (uint64_t)(byte & 0x7f) << shift;
+    if (byte < 0x80) return number;
+  }
+}
+
+/* What the trap stub keeps just below its fp. */
+typedef struct TrapRegisters {
+  Value regs[2 * FIRST_FLOAT_REG];
+} TrapRegisters;
+
+static inline TrapRegisters *frame_registers(const JavaFrame *frame) {
+  return (TrapRegisters *)frame->callee_fp - 1;
+}
+
+typedef struct SiteRecord {
+  Action action;
+  uint32_t state;
+  uint32_t handler_offset;
+  const uint8_t *references;
+} SiteRecord;
+
+/* One activation. */
+typedef struct StateRecord {
+  uint32_t caller;
+  Method *method;
+  uint32_t bci;
+  ResumeMode resume;
+  uint32_t slot_count;
+  const uint8_t *locations;
+} StateRecord;
+
+/* Reads values from a stopped frame. */
+typedef struct ValueReader {
+  const JavaFrame *frame;
+  const uint8_t *next;
+  Object **virtuals; /* without them, a virtual object reads as null */
+  uint32_t dead_count;
+} ValueReader;
+
+/* Whether the frame is to be deoptimized when control is back in it. */
+bool frame_is_doomed(const JavaFrame *frame);
+SiteRecord record_of_site(const JavaFrame *frame);
+StateRecord record_of_state(const Code *code, uint32_t state);
+/* Returns the site's detail, and leaves the reader at its operands. */
+uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader);
+/* Zero if it is dead. */
+Value record_value(ValueReader *reader);
