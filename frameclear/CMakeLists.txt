@@ -39,8 +39,9 @@ endif()
 # The unwind table tells where a function ends, which matters behind a switch.
 set(FRAMECLEAR_COMPILE_OPTIONS ${hook_options} -fasynchronous-unwind-tables
     CACHE INTERNAL "The options that make functions call the hook")
-# No code refers to the constructor, nor to a hook that is installed at run time.
-set(link_options -Wl,-u,frameclear_start,-u,frameclear_hook)
+# No code refers to the constructor, nor to a hook that is installed at run time. A static link
+# may leave out the unwind table's index.
+set(link_options -Wl,-u,frameclear_start,-u,frameclear_hook,--eh-frame-hdr)
 
 # What runs inside the hook must leave the floating-point and vector arguments alone. So it uses
 # only integer registers, and is optimized in every build type, lest the compiler call memcpy.
