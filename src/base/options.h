@@ -11,12 +11,17 @@
 #define TALLY_OPTIONS(X)                                                                          \
   X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                       \
     "collect every N allocations; every 16th time in full, verifying the heap")                   \
+  X(tier, "tier", TEXT, "baseline|adaptive|eager", "baseline",                                    \
+    "optimize never, what is hot, or early and synchronously")                                    \
+  X(verify_ir, "verify-ir", FLAG, "", false, "check the optimizer's graph after each pass")       \
   X(invocation_profile, "invocation-profile", FLAG, "", true,                                     \
     "count invocations, to find hot methods")                                                     \
   X(invocation_notify, "invocation-notify", NUMBER, "N", 7,                                       \
     "tell the tiering policy every 2^N invocations")                                              \
   X(invocation_sample, "invocation-sample", NUMBER, "P", 0,                                       \
     "count one in 2^P invocations, as 2^P")                                                       \
+  X(inlined_notify, "inlined-notify", NUMBER, "N", 14,                                            \
+    "the same for the invocations of an inlined method")                                          \
   X(back_edge_profile, "back-edge-profile", FLAG, "", true,                                       \
     "count taken back edges, to find hot methods")                                                \
   X(back_edge_notify, "back-edge-notify", NUMBER, "N", 10,                                        \
@@ -33,7 +38,8 @@
   X(count_every, "count-every", NUMBER, "SECONDS", 0, "write the profile this often as well")     \
   X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit")        \
   X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                         \
-  X(print, "print", TEXT, "bytecode|maps|code", NULL, "print this for each method compiled")      \
+  X(print, "print", TEXT, "bytecode|maps|profile|tiers|ir|passes|code", NULL,                     \
+    "print this for each method compiled")                                                        \
   X(print_only, "print-only", TEXT, "PATTERN", NULL,                                              \
     "print only for methods that match, as in java.util.HashMap.*")                               \
   X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date")   \
@@ -63,6 +69,9 @@ extern Options options;
 
 /* Applies what follows "-Xtally:". Returns NULL, or a message that names the fault. */
 const char *options_parse(const char *text);
+/* The first letter tells the words apart. */
+static inline bool options_tier_is(const char *name) { return options.tier[0] == name[0]; }
+
 /* Whether print=`what` was given, and print-only lets the method through. `class_name` has slashes.
  */
 bool options_prints(const char *what, const char *class_name, const char *method_name);

@@ -274,6 +274,20 @@ static inline uint32_t instruction_local(const uint8_t *code, uint32_t bci) {
   return (opcode - (opcode >= OP_istore_0 ? OP_istore_0 : OP_iload_0)) % 4;
 }
 
+/* What aconst_null to sipush push. A float or double is its bits. */
+static inline int64_t instruction_constant(const uint8_t *code, uint32_t bci) {
+  switch (code[bci]) {
+  case OP_iconst_m1 ... OP_iconst_5: return code[bci] - OP_iconst_0;
+  case OP_lconst_1: return 1;
+  case OP_fconst_1: return 0x3f800000;
+  case OP_fconst_2: return 0x40000000;
+  case OP_dconst_1: return 0x3ff0000000000000;
+  case OP_bipush: return (int8_t)code[bci + 1];
+  case OP_sipush: return read_s16(code + bci + 1);
+  default: return 0;
+  }
+}
+
 /* What an iinc adds, wide or not. */
 static inline int32_t instruction_increment(const uint8_t *code, uint32_t bci) {
   return code[bci] == OP_wide ? read_s16(code + bci + 4) : (int8_t)code[bci + 2];

@@ -3,8 +3,10 @@
 
 #include "counters/dump.h"
 #include "jit/code.h"
+#include "jit/compile_queue.h"
 #include "jit/deopt/deopt.h"
 #include "jit/link.h"
+#include "jit/opt/optimized.h"
 #include "runtime/exception.h"
 
 #include <stdio.h>
@@ -95,9 +97,18 @@ bool execution_describe(const void *pc, Name *out) {
   return true;
 }
 
-void execution_sweep(Collection *collection) { link_sweep(collection); }
+void execution_sweep(Collection *collection) {
+  link_sweep(collection);
+  optimized_sweep();
+}
 
 /* Baseline code holds no reference, and assumes nothing that could cease to be true. */
-void execution_trace_roots(UNUSED Collection *collection) {}
-void execution_class_added(UNUSED Thread *thread, Class *class) { dump_note_class(class); }
-void execution_call_site_changed(UNUSED Thread *thread, UNUSED Object *call_site) {}
+void execution_trace_roots(Collection *collection) {
+  compile_queue_trace(collection);
+  optimized_trace_roots(collection);
+}
+
+void execution_class_added(Thread *thread, Class *class) {
+  dump_note_class(class);
+  optimized_check_new_class(thread, class);
+}

@@ -9,8 +9,11 @@ typedef struct MethodState {
   Bytecode bytecode;
   void *cells; /* see cells_layout */
   Code *baseline;
-  Code *resumable; /* made for the first deoptimization that needs it */
-  RefMaps *maps;   /* made for the first collection that meets it, or its first jsr */
+  Code *resumable;             /* made for the first deoptimization that needs it */
+  RefMaps *maps;               /* made for the first collection that meets it, or its first jsr */
+  struct Optimized *optimized; /* a list: see opt/optimized.h */
+  struct Failure *failures;    /* see speculation.h */
+  struct Tiers *tiers;         /* the tiering policy's, once it has heard of the method */
   uint16_t subroutine_count;
   bool profiles_branches;
   bool is_in_snapshot;

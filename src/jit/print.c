@@ -2,11 +2,13 @@
 
 #include "base/options.h"
 #include "classfile/disassemble.h"
+#include "jit/cells.h"
 #include "jit/method_state.h"
 
 #include <capstone/capstone.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -32,7 +34,8 @@ static void print_instructions(FILE *out, const Code *code) {
   }
   CAPSTONE(cs_option)(handle, CS_OPT_SKIPDATA, CS_OPT_ON);
   cs_insn *list = NULL;
-  size_t count = CAPSTONE(cs_disasm)(handle, code->instructions, code->instruction_bytes, 0, 0, &list);
+  size_t count =
+      CAPSTONE(cs_disasm)(handle, code->instructions, code->instruction_bytes, 0, 0, &list);
   const Site *site = code_sites(code);
   const Site *end = site + code->site_count;
   for (size_t i = 0; i < count; i++) {
@@ -84,5 +87,62 @@ void print_code(const Code *code) {
   mutex_lock(&print_lock);
   if (options.perf_map) add_to_perf_map(code);
   if (code->method) print_method(code);
+  mutex_unlock(&print_lock);
+}
+
+static void print_receivers(uint32_t bci, const CallCell *cell) {
+  const Class *first = meta_address(cell->first.class), *second = meta_address(cell->second.class);
+  if (!first) return;
+  printf("  %u: %u calls, first on %s", bci, cell->count, class_java_name(first).text);
+  if (second)
+    printf(", %u on %s, %u on others", cell->second_count, class_java_name(second).text,
+           cell->other_count);
+  putchar('\n');
+}
+
+static void print_cell(const MethodState *state, uint32_t bci, const void *cell) {
+  const uint8_t *bytes = state->bytecode.bytes;
+  uint32_t flags = opcode_flags(bytes[bci]);
+  if (bytes[bci] == OP_invokevirtual || bytes[bci] == OP_invokeinterface)
+    print_receivers(bci, cell);
+  if (!state->profiles_branches) return;
+  if (flags & OPCODE_SWITCHES) {
+    printf("  %u: cases", bci);
+    for (uint32_t i = 0; i <= switch_decode(bytes, bci).count; i++)
+      printf(" %u", ((const uint32_t *)cell)[i]);
+    putchar('\n');
+  } else if ((flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES) {
+    const BranchCell *branch = cell;
+    printf("  %u: taken %u, not taken %u\n", bci, branch->taken, branch->not_taken);
+  }
+}
+
+void print_profile(const Method *method) {
+  if (!begin("profile", method)) return;
+  const MethodState *state = method_state(method);
+  const Bytecode *code = &state->bytecode;
+  printf("  %u invocations, %u back edges\n", state->invocation_count, state->back_edge_count);
+  Arena arena = {0};
+  uint32_t size_bytes = 0;
+  const uint32_t *layout = cells_layout(&arena, code, state->profiles_branches, &size_bytes);
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    print_cell(state, bci, (const char *)state->cells + layout[bci]);
+  }
+  arena_free(&arena);
+  fflush(stdout);
+}
+
+void print_tier_event(const Method *method, int32_t osr_bci, const char *format, ...) {
+  if (!options_prints("tiers", method->holder->name->text, method->name->text)) return;
+  mutex_lock(&print_lock);
+  fputs(method_full_name(method).text, stdout);
+  if (osr_bci >= 0) printf(" at loop %d", osr_bci);
+  fputs(": ", stdout);
+  va_list arguments;
+  va_start(arguments, format);
+  vprintf(format, arguments);
+  va_end(arguments);
+  putchar('\n');
+  fflush(stdout);
   mutex_unlock(&print_lock);
 }

@@ -5,15 +5,19 @@
 
 /* A linear congruential generator of full period. Only its high bits are any good. */
 enum { SAMPLE_MULTIPLIER = 747796405, SAMPLE_INCREMENT = 1 };
-enum { MAX_NOTIFY_SHIFT = 30 };
+enum { MAX_NOTIFY_SHIFT = 30, MAX_EAGER_SHIFT = 4 };
 
 static Sampling sampling(bool is_on, uint64_t notify_shift, uint64_t sample_shift) {
-  notify_shift = MIN(notify_shift, MAX_NOTIFY_SHIFT);
+  notify_shift = MIN(notify_shift, options_tier_is("eager") ? MAX_EAGER_SHIFT : MAX_NOTIFY_SHIFT);
   return (Sampling){is_on, (uint8_t)notify_shift, (uint8_t)MIN(sample_shift, notify_shift)};
 }
 
 Sampling sampling_of_invocations(void) {
   return sampling(options.invocation_profile, options.invocation_notify, options.invocation_sample);
+}
+
+Sampling sampling_of_inlined_invocations(void) {
+  return sampling(options.invocation_profile, options.inlined_notify, options.invocation_sample);
 }
 
 Sampling sampling_of_back_edges(void) {

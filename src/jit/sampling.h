@@ -3,8 +3,8 @@
  * A method's counters are shared by all threads, and bumped without atomics. When several threads
  * run the same method, those writes pass its cache line from core to core. So a site may sample: it
  * fires with probability 2^-p and then adds 2^p, which leaves the expected count as it was. The
- * choice comes from a generator in the Thread, not from a countdown, which would fall into step with
- * a loop and always fire at the same one of its sites. */
+ * choice comes from a generator in the Thread, not from a countdown, which would fall into step
+ * with a loop and always fire at the same one of its sites. */
 #pragma once
 
 #include "jit/masm.h"
@@ -17,6 +17,7 @@ typedef struct Sampling {
 
 /* As the options have them. */
 Sampling sampling_of_invocations(void);
+Sampling sampling_of_inlined_invocations(void);
 Sampling sampling_of_back_edges(void);
 
 /* Counts one event, and branches to `notify` when the policy is to hear. Changes `temp`. */

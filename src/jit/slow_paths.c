@@ -67,6 +67,11 @@ Object *slow_new_multi(Thread *thread, const Value *first_length) {
   return class ? activity_count_tree(thread, array_new_multi(thread, class, lengths, count)) : NULL;
 }
 
+Object *slow_new_multi_of(Thread *thread, Class *class, const Object *lengths) {
+  return array_new_multi(thread, class, ELEMENTS(int32_t, lengths),
+                         (uint32_t)array_length(lengths));
+}
+
 void slow_lock(Thread *thread, Object *object) {
   if (object) {
     monitor_enter(thread, object);

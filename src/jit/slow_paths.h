@@ -15,6 +15,8 @@ void slow_throw_store(Thread *thread, const Object *value);
 
 /* The lengths are in consecutive slots, downward from `first_length`. */
 Object *slow_new_multi(Thread *thread, const Value *first_length);
+/* They are in an int[]. */
+Object *slow_new_multi_of(Thread *thread, Class *class, const Object *lengths);
 void slow_lock(Thread *thread, Object *object);
 void slow_unlock(Thread *thread, Object *object);
 

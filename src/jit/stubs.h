@@ -18,6 +18,7 @@
   X(slow_throw_cast)           \
   X(slow_throw_store)          \
   X(slow_new_multi)            \
+  X(slow_new_multi_of)         \
   X(slow_lock)                 \
   X(slow_unlock)               \
   X(slow_float_remainder)      \

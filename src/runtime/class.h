@@ -89,7 +89,6 @@ struct Class {
   MetaRef supertype_set; /* supertype_mask + 1 MetaRefs */
 
   MetaRef selectors;      /* the compilers' table of interface methods called on this class */
-  MetaRef dependents;     /* the compilers' list of code that makes assumptions about it */
   uint32_t first_binding; /* of its native methods: see jdk/binding.c */
 
   /* With slashes; a descriptor for an array; "int" for a primitive. A hidden class's name ends in a
@@ -152,6 +151,12 @@ static inline bool class_is_initialized(const Class *class) {
 
 static inline bool class_is_in_display(const Class *class) {
   return class->check_offset != offsetof(Class, never);
+}
+
+/* Whether it can have no subtype but itself. */
+static inline bool class_is_leaf(const Class *class) {
+  while (class_is_array(class)) class = class->component;
+  return class_is_primitive(class) || (class->access & ACC_FINAL);
 }
 
 bool class_is_subtype(const Class *class, const Class *super);

@@ -74,7 +74,7 @@ void emit_compare(Generator *g, Node *node) {
 static void choose(Generator *g, const Predicate *predicate, Operand if_true, Operand if_false) {
   Masm *m = masm_of(g);
   Type type = g->node->type;
-  if (predicate->kind == CONDITION_COMPARE && !type_is_floating(type)) {
+  if (predicate->kind == CONDITION_COMPARE && !predicate->loads_class && !type_is_floating(type)) {
     Choice choice = {predicate->comparison, predicate->type, type,    predicate->left,
                      predicate->right,      if_true,         if_false};
     masm_select(m, take_result(g, if_false.reg), &choice);

@@ -1,11 +1,16 @@
 /* Tests, with whatever has been folded into them. */
 #include "jit/backend/generator.h"
 
-Predicate prepare_subtype_test(Generator *g, Node *is_subtype) {
-  Reg class = use_reg(g, is_subtype->inputs[0]);
-  Operand super = use_direct(g, is_subtype->inputs[1]);
+static Predicate prepare_class_test(Generator *g, Reg class, Operand super) {
   const Class *known =
       super.kind == OPERAND_CONSTANT ? meta_address((MetaRef)super.constant) : NULL;
+  if (known && class_is_leaf(known)) {
+    return (Predicate){.kind = CONDITION_COMPARE,
+                       .comparison = IF_EQUAL,
+                       .type = TYPE_INT,
+                       .left = in_reg(class),
+                       .right = super};
+  }
   if (known && class_is_in_display(known)) {
     return (Predicate){.kind = CONDITION_COMPARE,
                        .comparison = IF_EQUAL,
@@ -17,6 +22,17 @@ Predicate prepare_subtype_test(Generator *g, Node *is_subtype) {
       .kind = CONDITION_SUBTYPE, .comparison = IF_NOT_EQUAL, .left = in_reg(class), .right = super};
   for (uint32_t i = 0; i < COUNT_OF(predicate.temps); i++)
     predicate.temps[i] = take_temp(g, TYPE_WORD);
+  return predicate;
+}
+
+Predicate prepare_subtype_test(Generator *g, Node *test) {
+  Reg subject = use_reg(g, test->inputs[0]);
+  Operand super = use_direct(g, test->inputs[1]);
+  if (test->op == IR_IS_SUBTYPE) return prepare_class_test(g, subject, super);
+  Predicate predicate = prepare_class_test(g, take_temp(g, TYPE_WORD), super);
+  predicate.loads_class = true;
+  predicate.holds_if_null = test->includes_null;
+  predicate.object = subject;
   return predicate;
 }
 
@@ -52,10 +68,12 @@ Predicate prepare_test(Generator *g, Node *node) {
     predicate.left = in_reg(use_reg(g, left));
     predicate.right = use_operand(g, right);
     predicate.temps[0] = masm_floating_branch_needs_temp() ? take_temp(g, TYPE_INT) : NO_REG;
-  } else if (is_folded(g, left) && left->op == IR_IS_SUBTYPE) {
+  } else if (is_folded(g, left) && (left->op == IR_IS_SUBTYPE || left->op == IR_IS_INSTANCE)) {
     predicate = prepare_subtype_test(g, left);
-    if (node->test.comparison == IF_EQUAL)
+    if (node->test.comparison == IF_EQUAL) {
       predicate.comparison = comparison_negate(predicate.comparison);
+      predicate.holds_if_null = !predicate.holds_if_null;
+    }
   } else if (is_folded(g, left) && left->op == IR_AND) {
     predicate.kind = CONDITION_BITS;
     predicate.left = in_reg(use_reg(g, left->inputs[0]));
@@ -116,7 +134,7 @@ static void branch_on_subtype(Masm *m, const Predicate *predicate, bool if_it_is
   masm_bind(m, done);
 }
 
-void branch_if(Generator *g, const Predicate *predicate, bool holds, Label label) {
+static void branch_on_operands(Generator *g, const Predicate *predicate, bool holds, Label label) {
   Masm *m = masm_of(g);
   Comparison comparison = holds ? predicate->comparison : comparison_negate(predicate->comparison);
   switch (predicate->kind) {
@@ -134,4 +152,20 @@ void branch_if(Generator *g, const Predicate *predicate, bool holds, Label label
   case CONDITION_SUBTYPE: branch_on_subtype(m, predicate, comparison == IF_NOT_EQUAL, label); break;
   }
   if (predicate->load) mark_null_guard(g, predicate->load);
+}
+
+void branch_if(Generator *g, const Predicate *predicate, bool holds, Label label) {
+  if (!predicate->loads_class) {
+    branch_on_operands(g, predicate, holds, label);
+    return;
+  }
+  Masm *m = masm_of(g);
+  Label done = masm_label(m);
+  Reg class =
+      predicate->left.kind == OPERAND_REG ? predicate->left.reg : predicate->left.address.base;
+  masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(predicate->object), constant(0),
+              predicate->holds_if_null == holds ? label : done);
+  masm_load_unsigned(m, class, at(predicate->object, offsetof(Object, shape)));
+  branch_on_operands(g, predicate, holds, label);
+  masm_bind(m, done);
 }

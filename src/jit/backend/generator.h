@@ -263,6 +263,9 @@ typedef struct Predicate {
   Type type;
   Operand left, right;
   Reg temps[2];
+  /* If it `loads_class`, that is of `object`, and goes in the register of `left`. */
+  bool loads_class, holds_if_null;
+  Reg object;
   const Node *load; /* that was folded in */
 } Predicate;
 

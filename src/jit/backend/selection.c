@@ -81,7 +81,7 @@ static void fold_into_test(Generator *g, Node *node) {
   Node *right = node->inputs[1];
   Comparison comparison = node->test.comparison;
   if (comparison <= IF_NOT_EQUAL && ir_is_value(right, 0) && serves_only(g, left, node) &&
-      (left->op == IR_IS_SUBTYPE || is_mask(left))) {
+      (left->op == IR_IS_SUBTYPE || left->op == IR_IS_INSTANCE || is_mask(left))) {
     fold(g, left);
   } else if (node->op == IR_SELECT) {
     return;

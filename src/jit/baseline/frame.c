@@ -2,6 +2,7 @@
 #include "jit/baseline/baseline.h"
 
 #include "counters/activity.h"
+#include "jit/speculation.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
 
@@ -59,6 +60,8 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
     activity_catch_exception(thread, frame->method, site->bci,
                              bytecode_handler(bytecode, handler).target);
     const Code *code = frame->code;
+    speculation_note_failure(frame->method, bytecode_handler(bytecode, handler).target,
+                             DEOPT_EXCEPTION);
     *slot_of(frame, bytecode->max_locals) = exception_take(thread);
     *resume = (Resume){frame->fp, frame->fp - code->frame_bytes,
                        code->instructions + ((const uint32_t *)code_table(code))[handler]};

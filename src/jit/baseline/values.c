@@ -4,20 +4,8 @@
 #include "runtime/known/known.h"
 #include "runtime/resolve.h"
 
-static int64_t small_constant(const Compiler *c, Opcode opcode) {
-  switch (opcode) {
-  case OP_iconst_m1 ... OP_iconst_5: return (int)opcode - OP_iconst_0;
-  case OP_lconst_0 ... OP_lconst_1: return opcode - OP_lconst_0;
-  case OP_fconst_0 ... OP_fconst_2: return (Value){.f = (float)(opcode - OP_fconst_0)}.i;
-  case OP_dconst_0 ... OP_dconst_1: return (Value){.d = opcode - OP_dconst_0}.j;
-  case OP_bipush: return (int8_t)c->bytes[c->bci + 1];
-  case OP_sipush: return read_s16(c->bytes + c->bci + 1);
-  default: return 0;
-  }
-}
-
 void compile_small_constant(Compiler *c, Opcode opcode) {
-  stack_push(c, first_pushed(opcode), constant(small_constant(c, opcode)));
+  stack_push(c, first_pushed(opcode), constant(instruction_constant(c->bytes, c->bci)));
 }
 
 static void load_mirror(Compiler *c, uint32_t index) {
@@ -88,7 +76,8 @@ static Arithmetic arithmetic_of(Opcode opcode) {
 }
 
 static void floating_remainder(Compiler *c, Type type, Reg left, Operand right) {
-  RuntimeCall function = type == TYPE_FLOAT ? CALL_slow_float_remainder : CALL_slow_double_remainder;
+  RuntimeCall function =
+      type == TYPE_FLOAT ? CALL_slow_float_remainder : CALL_slow_double_remainder;
   masm_move(masm_of(c), type, TEMP, in_reg(left));
   masm_move(masm_of(c), type, LINKED, right);
   call_runtime(c, (SlowCall){function, 2, {in_reg(TEMP), in_reg(LINKED)}, false});
@@ -151,6 +140,7 @@ void compile_compare(Compiler *c, Opcode opcode) {
   Operand right = stack_pop(c, type);
   Reg left = stack_pop_to_reg(c, type);
   Reg to = result_reg(c, TYPE_INT, left);
-  masm_compare(masm_of(c), type, to, left, right, opcode == OP_fcmpg || opcode == OP_dcmpg ? 1 : -1);
+  masm_compare(masm_of(c), type, to, left, right,
+               opcode == OP_fcmpg || opcode == OP_dcmpg ? 1 : -1);
   stack_push(c, TYPE_INT, in_reg(to));
 }

@@ -90,6 +90,8 @@ enum {
   X(SELECT, IR_PURE)                                                                              \
   /* Two Classes. 1 if the first is a subtype of the second, else 0. */                           \
   X(IS_SUBTYPE, IR_PURE)                                                                          \
+  /* A reference and a Class. Likewise of its class; for null, `includes_null`. */                \
+  X(IS_INSTANCE, IR_PURE)                                                                         \
   /* The address of the Thread. */                                                                \
   X(THREAD, IR_PURE)                                                                              \
   /* Base and index; `access`. The index is NULL, a long, or an int that is not negative. */      \
@@ -271,6 +273,7 @@ struct Node {
     uint32_t index;
     uint8_t small_type; /* a Type */
     int8_t unordered;
+    bool includes_null;
     uint8_t fence; /* a Fence */
     RuntimeCall runtime_call;
     Access access;

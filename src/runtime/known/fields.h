@@ -160,6 +160,7 @@
   X(ClassLoader, vm_root, "Ljava/lang/Object;")     \
   X(ClassLoader, vm_loader, "I")                    \
   X(Module, vm_module, "I")                         \
+  X(CallSite, vm_number, "I")                       \
   X(MemberName, vm_field, "I")                      \
   X(ResolvedMethodName, vm_method, "I")             \
   X(ResolvedMethodName, vm_holder, "Ljava/lang/Object;")

@@ -1,0 +1,17 @@
+/* The compiler thread, and the requests that wait for it. It starts with the first request, and
+ * always takes the one that has been asked for most. */
+#pragma once
+
+#include "heap/host.h"
+#include "jit/opt/compilation.h"
+
+typedef struct CompileRequest {
+  Method *method;
+  int32_t osr_bci;
+  Mode mode;
+  uint32_t urgency; /* adds up when a request is repeated */
+} CompileRequest;
+
+/* Blocks only if it `waits`, until the request has been served. */
+void compile_queue_add(Thread *thread, CompileRequest request, bool waits);
+void compile_queue_trace(Collection *collection);

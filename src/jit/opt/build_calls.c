@@ -1,0 +1,245 @@
+/* The invoke instructions: finding what a call can reach, from the receiver's facts, the class
+ * hierarchy, constant method handles and, failing those, the profile. */
+#include "jit/opt/builder.h"
+
+#include "runtime/invoke/member_name.h"
+#include "runtime/resolve.h"
+
+#include <string.h>
+
+/* Where a site has seen more than two classes, one is tested for if it has this share. */
+#define MIN_RECEIVER_SHARE 0.3F
+
+static void call_exactly(Builder *b, Invocation call, Paths *results);
+
+static Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch) {
+  Node *node = ir_new(b->graph, IR_CALL, call->result, call->count);
+  memcpy(node->inputs, call->arguments, call->count * sizeof(Node *));
+  node->call.method = call->method;
+  node->call.dispatch = (uint8_t)dispatch;
+  const Method *method = call->method;
+  Type result = method_signature(method)->result;
+  if (method->kind == METHOD_DECLARED && result != TYPE_VOID) {
+    declare_type(b, node, method->holder, strrchr(method->descriptor->text, ')') + 1);
+    facts_add(b->graph, NULL, node, fact_of_type(result));
+  }
+  return put_call(b, node);
+}
+
+Node *put_direct_call(Builder *b, const Invocation *call) {
+  return put_dispatched_call(b, call, DISPATCH_DIRECT);
+}
+
+static void call_selected(Builder *b, Invocation call, Method *selected, Paths *results) {
+  call.method = selected;
+  call_exactly(b, call, results);
+}
+
+/* ---- The receiver's profile ---- */
+
+typedef struct Receiver {
+  Class *class;
+  Method *selected;
+  float share; /* of the calls that get as far as its test */
+} Receiver;
+
+typedef struct Receivers {
+  Receiver items[2];
+  uint32_t count;
+  bool are_all; /* that the site has seen */
+} Receivers;
+
+static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation *call) {
+  CallCell seen = *cell;
+  float second = (float)seen.second_count, other = (float)seen.other_count;
+  float counts[] = {MAX((float)seen.count - second - other, 1), second};
+  Class *classes[] = {meta_address(seen.first.class), meta_address(seen.second.class)};
+  float total = counts[0] + second + other, left = total;
+  Receivers receivers = {.are_all = classes[0] && other == 0 && !has_failed(b, DEOPT_RECEIVER)};
+  const Class *known = facts_at(b->at.block, call->arguments[0]).class;
+  for (uint32_t rank = 0; rank < 2; rank++) {
+    uint32_t i = rank ^ (counts[1] > counts[0]);
+    if (!classes[i] || (!receivers.are_all && counts[i] < MIN_RECEIVER_SHARE * total)) continue;
+    Method *selected = select_method_now(classes[i], call->method);
+    if (!selected || (known && !class_is_subtype(classes[i], known))) continue;
+    compilation_keep_class(b->compilation, classes[i]);
+    receivers.items[receivers.count++] =
+        (Receiver){classes[i], selected, MIN(counts[i] / left, 0.999F)};
+    left -= counts[i];
+  }
+  return receivers;
+}
+
+/* Leaves the cursor where the receiver has none of the profile's classes, if that is compiled. */
+static void call_by_profile(Builder *b, const CallCell *cell, Invocation call, Paths *results) {
+  Receivers receivers = read_profile(b, cell, &call);
+  Node *class = put_class_of(&b->at, call.arguments[0]);
+  Paths matches[2] = {0};
+  bool share_method =
+      receivers.count == 2 && receivers.items[0].selected == receivers.items[1].selected;
+  for (uint32_t i = 0; i < receivers.count && b->at.block; i++) {
+    Predicate is_it = predicate(class, IF_EQUAL, ir_word(b->graph, receivers.items[i].class));
+    Fork fork = {0};
+    if (receivers.are_all && i == receivers.count - 1) {
+      guard(b, is_it, DEOPT_RECEIVER);
+    } else {
+      fork = fork_on(b, is_it, receivers.items[i].share);
+      b->at.block = fork.holds;
+    }
+    add_path(b, &matches[share_method ? 0 : i], NULL);
+    b->at.block = fork.fails;
+  }
+  IrBlock *unmatched = b->at.block;
+  for (uint32_t i = 0; i < receivers.count; i++) {
+    if (matches[i].count == 0) continue;
+    merge_values(b, &matches[i], TYPE_VOID);
+    call_selected(b, call, receivers.items[i].selected, results);
+  }
+  b->at.block = unmatched;
+}
+
+/* ---- Dispatch ---- */
+
+static bool is_final(const Method *method) {
+  return (method->access & (ACC_PRIVATE | ACC_FINAL)) || (method->holder->access & ACC_FINAL);
+}
+
+/* `named` is the class or interface that the call names. NULL if there could be several. */
+static Method *sole_target(Builder *b, const Invocation *call, Class *named) {
+  Node *receiver = call->arguments[0];
+  Fact fact = facts_at(b->at.block, receiver);
+  bool is_within = fact.class && class_is_subtype(fact.class, named);
+  if (is_within && fact.is_exact) return select_method_now(fact.class, call->method);
+  if (is_final(call->method)) {
+    if (class_is_interface(named)) {
+      guard(b, is_true(b, put_is_instance(&b->at, receiver, ir_word(b->graph, named), false)),
+            DEOPT_CAST);
+    }
+    return call->method;
+  }
+  Class *class = is_within ? fact.class : named;
+  if (class_is_interface(class) || class_is_array(class)) return NULL;
+  return assume_sole_method(b->compilation, class, call->method);
+}
+
+/* Where an interface is implemented by one class and its subclasses, a cheap test gives that class.
+ */
+static Method *sole_implementation(Builder *b, const Invocation *call, const Class *named) {
+  Class *class = class_is_interface(named) ? LOAD_ACQUIRE(&named->sole_implementor) : NULL;
+  if (!class || class == named || has_failed(b, DEOPT_CAST)) return NULL;
+  compilation_keep_class(b->compilation, class);
+  Method *method = assume_sole_method(b->compilation, class, call->method);
+  if (method) {
+    guard(b,
+          is_true(b, put_is_instance(&b->at, call->arguments[0], ir_word(b->graph, class), false)),
+          DEOPT_CAST);
+  }
+  return method;
+}
+
+/* `cell` may be NULL. */
+static void call_virtually(Builder *b, Invocation call, Class *named, const CallCell *cell,
+                           Paths *results) {
+  check_not_null(b, call.arguments[0]);
+  Method *method = sole_target(b, &call, named);
+  if (!method && (!cell || cell->second.class)) method = sole_implementation(b, &call, named);
+  if (method) {
+    call_selected(b, call, method, results);
+    return;
+  }
+  if (cell) call_by_profile(b, cell, call, results);
+  if (!b->at.block) return;
+  bool has_slot = call.method->vtable_index != NO_VTABLE_INDEX;
+  add_path(b, results,
+           put_dispatched_call(b, &call, has_slot ? DISPATCH_VIRTUAL : DISPATCH_INTERFACE));
+}
+
+/* ---- Method handles ---- */
+
+/* A primitive whose handle or MemberName is a constant is a call of the method that it names. */
+static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
+  MethodKind kind = call.method->kind;
+  const Object *constant =
+      constant_object(call.arguments[kind == METHOD_INVOKE_BASIC ? 0 : call.count - 1]);
+  if (!constant) return false;
+  call.method =
+      kind == METHOD_INVOKE_BASIC ? handle_entry_method(constant) : member_name_method(constant);
+  if (!call.method) return false;
+  compilation_keep_class(b->compilation, call.method->holder);
+  if (kind != METHOD_INVOKE_BASIC) call.count--;
+  if (kind == METHOD_LINK_TO_VIRTUAL || kind == METHOD_LINK_TO_INTERFACE) {
+    call_virtually(b, call, call.method->holder, NULL, results);
+    return true;
+  }
+  if (kind == METHOD_LINK_TO_SPECIAL) check_not_null(b, call.arguments[0]);
+  call_exactly(b, call, results);
+  return true;
+}
+
+static void call_exactly(Builder *b, Invocation call, Paths *results) {
+  if (!is_reached(b)) return;
+  if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
+  Node *result = build_intrinsic(b, &call);
+  Survey *callee = result ? NULL : choose_to_inline(b, &call);
+  if (callee) {
+    build_inlined(b, callee, &call, results);
+  } else {
+    result = result ?: put_direct_call(b, &call);
+    add_path(b, results, result);
+  }
+}
+
+/* ---- The instructions ---- */
+
+static void call_linked(Builder *b, Invocation call, const DynamicLink *link, Paths *results) {
+  call.method = link->target;
+  uint32_t wanted = method_signature(call.method)->parameter_count + !method_is_static(call.method);
+  if (call.count < wanted) {
+    call.arguments[call.count++] = compilation_object(b->compilation, ref_load(link->appendix));
+  }
+  call_exactly(b, call, results);
+}
+
+/* False if the instruction is not linked. */
+static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results) {
+  Scope *s = b->scope;
+  Class *holder = current_class(b);
+  uint32_t index = current_index(b);
+  if (opcode == OP_invokedynamic || resolve_is_polymorphic(holder, index, opcode)) {
+    const DynamicLink *link = opcode == OP_invokedynamic ? resolve_call_site_now(s->method, s->bci)
+                                                         : resolve_polymorphic_now(holder, index);
+    if (link && opcode == OP_invokevirtual) check_not_null(b, call.arguments[0]);
+    if (link) call_linked(b, call, link, results);
+    return link != NULL;
+  }
+  call.method = resolve_method_now(holder, index, opcode);
+  if (!call.method) return false;
+  if (opcode == OP_invokevirtual || opcode == OP_invokeinterface) {
+    Class *named = resolve_class_now(holder, pool_first(holder->file, index));
+    if (named) call_virtually(b, call, named, survey_cell(s->survey, s->bci), results);
+    return named != NULL;
+  }
+  if (opcode == OP_invokestatic) {
+    check_initialized(b, call.method->holder);
+  } else {
+    check_not_null(b, call.arguments[0]);
+  }
+  call_exactly(b, call, results);
+  return true;
+}
+
+void build_invoke(Builder *b, Opcode opcode) {
+  const Signature *signature =
+      signature_of(pool_member_descriptor(current_class(b)->file, current_index(b)));
+  Invocation call = {.count = signature->parameter_count +
+                              (opcode != OP_invokestatic && opcode != OP_invokedynamic),
+                     .result = (uint8_t)type_on_stack(signature->result)};
+  call.arguments = ARENA_NEW(b->graph->arena, Node *, call.count + 1);
+  for (uint32_t i = call.count; i-- > 0;) call.arguments[i] = pop(b);
+  Paths results = {0};
+  if (make_call(b, opcode, call, &results)) {
+    finish_with(b, &results, call.result);
+  } else {
+    put_deoptimize(b, DEOPT_UNLINKED);
+  }
+}

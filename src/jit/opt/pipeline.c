@@ -1,0 +1,59 @@
+/* The order of the passes. */
+#include "base/options.h"
+#include "jit/opt/builder.h"
+#include "jit/opt/passes.h"
+
+typedef enum When { ALWAYS, IN_FULL, WITH_LOOPS /* and in full */ } When;
+
+typedef struct Pass {
+  const char *name;
+  void (*run)(Graph *graph);
+  When when;
+} Pass;
+
+#define PASS(function, when) \
+  { #function, function, when }
+
+static const Pass passes[] = {
+    PASS(remove_redundant_phis, ALWAYS), PASS(simplify, IN_FULL),
+    PASS(remove_dead_nodes, IN_FULL),    PASS(make_selections, IN_FULL),
+    PASS(simplify_and_lower, ALWAYS),    PASS(remove_redundant_phis, ALWAYS),
+    PASS(remove_dead_nodes, ALWAYS),
+};
+
+/* Where the quick mode has inlined all that the full mode would, there is no need to compile twice.
+ */
+static void promote(Compilation *c) {
+  c->mode = MODE_FULL;
+  for (uint32_t i = 0; i < c->graph.blocks.count; i++) {
+    FOR_EACH_NODE(node, c->graph.blocks.items[i]) {
+      if (node->op == IR_TICK) ir_remove(node);
+    }
+  }
+}
+
+static void finish_step(Compilation *c, const char *name, const char *shown_by) {
+  const Method *method = c->graph.method;
+  if (options.verify_ir) ir_verify(&c->graph, name);
+  if (options_prints(shown_by, method->holder->name->text, method->name->text)) {
+    printf("ir of %s, %s\n", method_full_name(method).text, name);
+    ir_print(stdout, &c->graph);
+    fflush(stdout);
+  }
+  compilation_yield(c);
+}
+
+void compilation_make_graph(Compilation *c) {
+  build_graph(c);
+  if (c->bailout) return;
+  if (c->mode == MODE_QUICK && !c->needs_full) promote(c);
+  finish_step(c, "build_graph", "passes");
+  for (const Pass *pass = passes; pass < passes + COUNT_OF(passes); pass++) {
+    if ((pass->when != ALWAYS && c->mode != MODE_FULL) ||
+        (pass->when == WITH_LOOPS && !c->graph.loops.count))
+      continue;
+    pass->run(&c->graph);
+    finish_step(c, pass->name, "passes");
+  }
+  finish_step(c, c->mode == MODE_FULL ? "full" : "quick", "ir");
+}
