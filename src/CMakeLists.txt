@@ -28,14 +28,17 @@ target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_D
 
 # A collection scans the C frames of whatever has allocated, called Java or blocked, so the sources
 # with such functions get frameclear's hook. The collector's own frames lie beyond what is scanned.
-# tests/e2e/test_frame_clearing.py checks this list against the call graph.
+# tests/e2e/test_frame_clearing.py checks these lists against the call graph.
 option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
 if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   set(scanned classfile/verif heap/allocate heap/collector runtime/ counters/ jit/ snapshot/ jdk/)
-  list(JOIN scanned "|" prefixes)
+  # These only emit or look up code, often and in large frames.
+  set(never_scanned jit/baseline/ jit/buffer jit/code.c jit/convention jit/fast_paths)
+  list(JOIN scanned "|" scanned)
+  list(JOIN never_scanned "|" never_scanned)
   foreach(source ${vm_sources})
     cmake_path(RELATIVE_PATH source)
-    if(source MATCHES "^(${prefixes}).*\\.c$")
+    if(source MATCHES "^(${scanned}).*\\.c$" AND NOT source MATCHES "^(${never_scanned})")
       set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${FRAMECLEAR_COMPILE_OPTIONS})
     endif()
   endforeach()

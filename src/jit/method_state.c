@@ -43,7 +43,8 @@ static Code *compile(Method *method, ClassFileError *error) {
   return is_native ? native_stub_compile_jni(method) : compile_bytecode(method, error);
 }
 
-static void throw_compile_error(Thread *thread, const Method *method, const ClassFileError *error) {
+static COLD void throw_compile_error(Thread *thread, const Method *method,
+                                     const ClassFileError *error) {
   if (!error->exception) {
     throw_out_of_memory(thread, "Code cache");
     return;

@@ -165,11 +165,13 @@ class Coverage(TallyTest):
         skipped = [name for name, size in frames.items() if not size.isdigit()]
         self.assertLess(len(skipped), len(frames) / 100, skipped)
 
-        # No C frame is scanned unless a call from it has led to thread_link_segment.
+        # No C frame is scanned unless a call from it has led to thread_link_segment. The `_now`
+        # functions of runtime/resolve.h share code with those that load, but never load or throw.
         callers = self.callers()
         reaching = [function for function in callers if "<thread_link_segment>" in function]
         for function in reaching:
-            reaching += callers[function] - set(reaching)
+            reaching += {caller for caller in callers[function] - set(reaching)
+                         if not re.search(r"<(resolve|select)_\w+_now\b", caller)}
         self.assertGreater(len(reaching), 300)
         names = {function.split()[1].strip("<>").removesuffix(".cold") for function in reaching}
         self.assertEqual(names - frames.keys(), set(), "add their files to src/CMakeLists.txt")

@@ -163,6 +163,73 @@ static void addresses(void **state) {
   oracle_check(*state, &binutils);
 }
 
+/* ---- VEX ---- */
+
+typedef enum VexForm { VEX_RMR, VEX_RMI, VEX_XXW, VEX_XXWI } VexForm;
+
+typedef struct VexRow {
+  X86VexOp op;
+  const char *mnemonic;
+  VexForm form;
+} VexRow;
+
+/* The table has no forms, so each row needs one here. In XXW the size adds the last letter. */
+#define FORM_OF_shlx VEX_RMR
+#define FORM_OF_sarx VEX_RMR
+#define FORM_OF_shrx VEX_RMR
+#define FORM_OF_rorx VEX_RMI
+#define FORM_OF_vroundss VEX_XXWI
+#define FORM_OF_vroundsd VEX_XXWI
+#define FORM_OF_vfmadd213s VEX_XXW
+#define FORM_OF_vfmadd231s VEX_XXW
+
+#define X(name, ...) {X86_##name, #name, FORM_OF_##name},
+static const VexRow vex_rows[] = {X86_VEX_INSTRUCTIONS(X)};
+#undef X
+
+enum { VEX_VARIANTS = 4 * REGISTERS * REGISTERS };
+
+/* The first half of the variants are registers, and the rest memory. */
+static Operand vex_rm(uint32_t variant, uint32_t size) {
+  uint32_t n = variant / REGISTERS;
+  if (variant < VEX_VARIANTS / 2) return in_reg(nth_reg(n, size));
+  return nth_memory(n % (REGISTERS + 1), variant % (REGISTERS + 1), variant);
+}
+
+static void try_vex_row(Oracle *o, const VexRow *row, uint32_t size, uint32_t variant) {
+  enum { IMMEDIATE = 3 };
+  uint32_t kind = row->form == VEX_RMR || row->form == VEX_RMI ? size : VECTOR;
+  Reg reg = nth_reg(variant, kind), other = nth_reg(variant / 3, kind);
+  Operand rm = vex_rm(variant, kind);
+  x86_vex(&o->masm, row->op, size, reg, row->form == VEX_RMI ? NO_REG : other, rm);
+  if (row->form == VEX_RMI || row->form == VEX_XXWI) x86_byte(&o->masm, IMMEDIATE);
+  const char *name = row->mnemonic, *r = reg_text(o, reg, size), *v = reg_text(o, other, size);
+  const char *m = operand_text(o, rm, kind);
+  switch (row->form) {
+  case VEX_RMR: oracle_expect(o, "%s %s, %s, %s", name, r, m, v); break;
+  case VEX_RMI: oracle_expect(o, "%s %s, %s, %d", name, r, m, IMMEDIATE); break;
+  case VEX_XXW: oracle_expect(o, "%s%c %s, %s, %s", name, size == 4 ? 's' : 'd', r, v, m); break;
+  case VEX_XXWI: oracle_expect(o, "%s %s, %s, %s, %d", name, r, v, m, IMMEDIATE); break;
+  }
+}
+
+static void vex_instructions(void **state) {
+  Oracle *o = *state;
+  for (uint32_t variant = 0; variant < VEX_VARIANTS; variant++) {
+    for (size_t i = 0; i < COUNT_OF(vex_rows); i++)
+      try_vex_row(o, &vex_rows[i], variant / 5 % 2 ? 4 : 8, variant);
+
+    /* One SSE instruction for each prefix. */
+    static const X86Op promoted[] = {X86_xorps, X86_addss, X86_divsd};
+    X86Op op = promoted[variant % COUNT_OF(promoted)];
+    Reg reg = nth_reg(variant, VECTOR), other = nth_reg(variant / 3, VECTOR);
+    x86_avx(&o->masm, op, 4, reg, other, vex_rm(variant, VECTOR));
+    oracle_expect(o, "v%s %s, %s, %s", rows[op].mnemonic, reg_text(o, reg, VECTOR),
+                  reg_text(o, other, VECTOR), operand_text(o, vex_rm(variant, VECTOR), VECTOR));
+  }
+  oracle_check(o, &binutils);
+}
+
 /* ---- The instructions with functions of their own ---- */
 
 static void plain_instructions(void **state) {
@@ -181,6 +248,10 @@ static void one_operand(void **state) {
     x86_push(&o->masm, reg);
     x86_pop(&o->masm, reg);
     oracle_expect(o, "push %1$s; pop %1$s", reg_text(o, reg, 8));
+    for (uint32_t size = 4; size <= 8; size += 4) {
+      x86_bswap(&o->masm, size, reg);
+      oracle_expect(o, "bswap %s", reg_text(o, reg, size));
+    }
     const Operand destinations[] = {in_reg(reg), nth_memory(reg, REGISTERS - reg, reg)};
     for (size_t i = 0; i < COUNT_OF(destinations); i++) {
       x86_call(&o->masm, destinations[i]);
@@ -270,8 +341,8 @@ static void jumps(void **state) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, oracle_set_up, oracle_tear_down)
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(instructions), TEST(addresses), TEST(plain_instructions),
-                                     TEST(one_operand),  TEST(constants), TEST(conditionals),
-                                     TEST(jumps)};
+  const struct CMUnitTest tests[] = {
+      TEST(instructions), TEST(addresses), TEST(vex_instructions), TEST(plain_instructions),
+      TEST(one_operand),  TEST(constants), TEST(conditionals),     TEST(jumps)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
