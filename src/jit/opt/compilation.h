@@ -18,6 +18,7 @@ typedef enum Mode {
   X(SUBROUTINES, "it has subroutines")          \
   X(TOO_LARGE, "it is too large")               \
   X(TANGLED, "its loops have too many entries") \
+  X(UNBALANCED, "its locking is unbalanced")    \
   X(BACK_END, "it is past a limit of the back end")
 
 typedef enum Bailout {

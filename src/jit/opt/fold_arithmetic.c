@@ -111,6 +111,11 @@ static Node *integer_binary(Cursor *at, Node *node, Node *left, Node *right) {
   if (ir_is_constant(right)) return with_constant(at, node, left, right);
   switch (node->op) {
   case IR_ADD:
+    /* a + (b + 1), so that the indices of an unrolled loop differ only by constants */
+    if (at->is_lowering && has_constant(right, IR_ADD) && right->block == at->block) {
+      return put_binary(at, IR_ADD, put_binary(at, IR_ADD, left, right->inputs[0]),
+                        right->inputs[1]);
+    }
     /* a + -b, and a + (b - a) */
     if (right->op == IR_NEGATE) return put_binary(at, IR_SUBTRACT, left, right->inputs[0]);
     return right->op == IR_SUBTRACT && right->inputs[1] == left ? right->inputs[0] : NULL;

@@ -22,6 +22,15 @@ Node *ir_new(Graph *graph, Operation op, Type type, uint32_t input_count) {
   return node;
 }
 
+Node *ir_copy(Graph *graph, const Node *node) {
+  Node *copy = ir_new(graph, node->op, node->type, node->input_count);
+  memcpy(copy->inputs, node->inputs, node->input_count * sizeof(Node *));
+  memcpy(copy->payload, node->payload, sizeof copy->payload);
+  copy->state = node->state;
+  copy->facts = node->facts;
+  return copy;
+}
+
 Node *ir_constant(Graph *graph, Type type, int64_t bits) {
   if (type == TYPE_INT || type == TYPE_FLOAT) bits = (int32_t)bits;
   if (!graph->constants) graph->constants = ARENA_NEW(graph->arena, NodeTable, 1);

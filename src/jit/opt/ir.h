@@ -391,6 +391,8 @@ static inline bool ir_is_in_loop(const IrBlock *block, const Loop *loop) {
 
 /* In no block yet, with NULL inputs. */
 Node *ir_new(Graph *graph, Operation op, Type type, uint32_t input_count);
+/* In no block yet, with the same inputs and lasting facts. Other facts must have been forgotten. */
+Node *ir_copy(Graph *graph, const Node *node);
 /* There is one node for each value. */
 Node *ir_constant(Graph *graph, Type type, int64_t bits);
 Node *ir_word(Graph *graph, const void *address);

@@ -16,3 +16,10 @@ void simplify(Graph *graph);
 void simplify_and_lower(Graph *graph);
 /* Expects no forwarding pointers. */
 void make_selections(Graph *graph);
+/* Likewise, and leaves none. */
+void replace_objects(Graph *graph);
+void hoist_invariants(Graph *graph);
+void predicate_range_checks(Graph *graph);
+/* Expects no forwarding pointers. */
+void unroll_loops(Graph *graph);
+void remove_needless_polls(Graph *graph);

@@ -70,6 +70,10 @@ static Node *put_again(Simplifier *s, Node *node) {
   Node *known = NULL;
   if (node->op == IR_LOAD || node->op == IR_STORE) {
     fold_address(&s->at, node);
+    Node *index = node->inputs[1];
+    if (index && index->type == TYPE_INT) { /* even if its check has moved away */
+      facts_add(s->at.graph, s->at.block, index, (Fact){.min = 0, .max = INT32_MAX - 1});
+    }
     known = memory_value(&s->memory, &s->at, node);
   }
   if (node->op != IR_STORE) return known ?: put(&s->at, node);

@@ -1,0 +1,102 @@
+/* Moves what is the same in every iteration out of its loop, inner loops first. That includes
+ * guards, which then deoptimize to the loop's start.
+ *
+ * A load of a field is safe once its object has passed its null check and casts. Those would be
+ * tests of invariant values, so loads move only until such a test has had to stay. An index may
+ * have been proved by anything, and so is checked anew. */
+#include "jit/opt/locations.h"
+#include "jit/opt/loops.h"
+#include "jit/opt/passes.h"
+
+/* Of a block, relative to the header. */
+#define MIN_SHARE 0.3F
+#define MIN_TRIPS 1.5F
+
+typedef struct Hoister {
+  Preheader preheader;
+  const Loop *loop;
+  const Writes *writes;
+  bool *is_shielded; /* by block: at its end, loads are behind a test that stays */
+} Hoister;
+
+static bool has_invariant_inputs(const Loop *loop, Node *node) {
+  for (uint32_t i = 0; i < node->input_count; i++) {
+    if (!loop_is_invariant(loop, ir_input(node, i))) return false;
+  }
+  return true;
+}
+
+/* Returns false if that is not to be risked. */
+static bool check_index_again(Hoister *h, const Node *load) {
+  const FrameState *start = h->loop->header->state;
+  Cause cause = {meta_ref(start->method), start->bci, DEOPT_HOISTED};
+  if (!may_check_early(cause)) return false;
+  Cursor *at = &h->preheader.at;
+  Node *index = load->inputs[1]
+                    ?: int_constant(at, (load->access.offset - (int32_t)sizeof(Array)) >>
+                                            type_size_shift(load->access.type));
+  preheader_check(&h->preheader, predicate(index, IF_BELOW, put_length_of(at, load->inputs[0])),
+                  cause);
+  return true;
+}
+
+static bool may_load_early(Hoister *h, const Node *load) {
+  Access access = load->access;
+  if (access.is_raw || access.is_ordered || access.location == LOCATION_ANY ||
+      writes_affect(h->writes, access))
+    return false;
+  return access.field || location_is_fixed(access.location) || check_index_again(h, load);
+}
+
+/* A test that was never seen to fail in a conditional block says little of the other iterations. */
+static bool may_guard_early(const Hoister *h, const Node *guard) {
+  bool is_typical =
+      guard->test.cause.reason == DEOPT_NULL_CHECK || guard->test.cause.reason == DEOPT_HOISTED;
+  return may_check_early(guard->test.cause) &&
+         (is_typical || loop_always_runs(h->loop, guard->block));
+}
+
+/* Returns whether loads may still move afterwards. */
+static bool hoist_node(Hoister *h, Node *node) {
+  if (!has_invariant_inputs(h->loop, node)) return true;
+  if (node->op == IR_GUARD) {
+    if (!may_guard_early(h, node)) return false;
+    preheader_check(&h->preheader, predicate_of(node), node->test.cause);
+    ir_remove(node);
+    return true;
+  }
+  bool can_trap = ir_is(node, IR_PINNED) && !type_is_floating(node->type);
+  if (node->op == IR_LOAD ? may_load_early(h, node) : ir_is(node, IR_PURE) && !can_trap) {
+    ir_remove(node);
+    put_as_is(&h->preheader.at, node);
+  }
+  return node->op != IR_BRANCH && node->op != IR_SWITCH;
+}
+
+static void hoist_loop(Hoister *h, Graph *graph) {
+  const IrBlock *header = h->loop->header;
+  for (uint32_t i = header->id; i <= h->loop->last->id; i++) {
+    IrBlock *block = graph->blocks.items[i];
+    bool is_shielded = block != header && h->is_shielded[block->dominator->id];
+    is_shielded |= block->frequency < MIN_SHARE * header->frequency;
+    FOR_EACH_NODE(node, block) {
+      if (!is_shielded ||
+          (ir_is(node, IR_PURE) && block->frequency >= MIN_SHARE * header->frequency)) {
+        is_shielded |= !hoist_node(h, node);
+      }
+    }
+    h->is_shielded[i] = is_shielded;
+  }
+}
+
+void hoist_invariants(Graph *graph) {
+  Writes **writes = writes_of_loops(graph);
+  bool *is_shielded = ARENA_NEW(graph->arena, bool, graph->blocks.count);
+  facts_forget(graph);
+  for (uint32_t i = graph->loops.count; i-- > 0;) {
+    const Loop *loop = graph->loops.items[i];
+    if (loop_trips(loop) < MIN_TRIPS) continue;
+    hoist_loop(&(Hoister){preheader_of(graph, loop), loop, writes[loop->header->id], is_shielded},
+               graph);
+  }
+}
