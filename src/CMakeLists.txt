@@ -31,7 +31,8 @@ target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_D
 # tests/e2e/test_frame_clearing.py checks these lists against the call graph.
 option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
 if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
-  set(scanned classfile/verif heap/allocate heap/collector runtime/ counters/ jit/ snapshot/ jdk/)
+  set(scanned classfile/verif heap/allocate heap/collector heap/image runtime/ counters/ jit/
+      snapshot/ jdk/)
   # These only emit or look up code, often and in large frames.
   set(never_scanned jit/baseline/ jit/buffer jit/code.c jit/convention jit/fast_paths)
   list(JOIN scanned "|" scanned)

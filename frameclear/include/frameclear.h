@@ -39,7 +39,7 @@ typedef void FrameclearSkipVisitor(const char *name, const char *reason, void *c
 
 /* Chooses when a function's call of the hook is replaced with code for its own frame. Only x86-64
  * patches. What has been patched stays so. */
-void frameclear_set_patching(FrameclearPatching patching);
+void frameclear_set_patching(FrameclearPatching wanted);
 
 /* Counts hits and bytes from now on, exactly, in all threads. That slows each entry, ends patching,
  * and undoes the patches made so far, frameclear-patch's too. A patch stays, and its function goes

@@ -22,13 +22,13 @@ def variants() -> list[tuple[str, list[str]]]:
     if IS_X86 and "avx2" in Path("/proc/cpuinfo").read_text().split():
         extras.append("-mavx2")
     if IS_THOROUGH:
-        return [*((link, [level, *options])
-                  for link, level, options in product(LINKS, LEVELS, [[], HARDENING])),
+        return [*((link, [level]) for link, level in product(LINKS, LEVELS)),
+                *((link, [level, *HARDENING]) for link, level in product(LINKS, LEVELS)),
                 *(("pie", list(options)) for options in product(LEVELS, HARDENING + extras)),
                 *(("pie", [level]) for level in ["-O1", "-O3"])]
     return [*(("pie", [level]) for level in LEVELS),
-            *(("shared", [level, *HARDENING]) for level in LEVELS),
-            ("fixed", ["-O2", *extras])]
+            *(("shared", [level, *HARDENING]) for level in LEVELS[:2]),
+            ("fixed", ["-O2"]), ("fixed", ["-Os", *extras]), ("static", ["-O2"])]
 
 
 class PoisonTest(ProgramTest):

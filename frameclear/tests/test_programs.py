@@ -15,7 +15,7 @@ PROGRAMS: dict[str, tuple[Path, list[Argument]]] = {
     "words": (TESTS / "programs/words.c", [*sorted(STB.glob("stb_[tv]*.h"))]),
 }
 # Cross compilers do not look in /usr/include, and must prefer their own headers to it.
-OPTIONS = ["-w", "-idirafter", STB.parent, "-fstack-usage"]
+OPTIONS: list[Argument] = ["-w", "-idirafter", STB.parent, "-fstack-usage"]
 PATCHED_LIMIT, CACHED_LIMIT = 1.10, 1.45  # times the plain build's instructions
 RETURN_ADDRESS_BYTES = 8 if TOOLCHAIN.target == "x86_64" else 0
 RED_ZONE_BYTES = 128 if TOOLCHAIN.target == "x86_64" else 0

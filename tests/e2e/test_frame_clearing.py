@@ -72,7 +72,8 @@ STALE = """
                     }
                 });
                 thread.start();
-                while (dropped == null || thread.getState() == Thread.State.RUNNABLE) Thread.sleep(1);
+                while (dropped == null || thread.getState() == Thread.State.RUNNABLE)
+                    Thread.sleep(1);
                 collect();
                 if (round == 1)
                     System.out.println(name + (dropped.refersTo(null) ? " collected" : " kept"));

@@ -43,7 +43,8 @@ class Cost(TallyTest):
 
     def test_javac_small(self) -> None:
         shutil.copy(ROOT / "bench/inputs/Shelf.java", self.folder)
-        self.check("javac", "-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "out", "Shelf.java")
+        self.check("javac", "-m", "jdk.compiler/com.sun.tools.javac.Main",
+                   "-d", "out", "Shelf.java")
 
     # The two kernels that call into the VM most, at a tenth of their size.
 

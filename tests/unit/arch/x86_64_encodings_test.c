@@ -244,7 +244,7 @@ static void plain_instructions(void **state) {
 
 static void one_operand(void **state) {
   Oracle *o = *state;
-  for (Reg reg = 0; reg < REGISTERS; reg++) {
+  for (uint32_t reg = 0; reg < REGISTERS; reg++) {
     x86_push(&o->masm, reg);
     x86_pop(&o->masm, reg);
     oracle_expect(o, "push %1$s; pop %1$s", reg_text(o, reg, 8));
@@ -273,7 +273,7 @@ static void constants(void **state) {
                                  INT64_MAX,
                                  INT64_MIN};
   Oracle *o = *state;
-  for (Reg reg = 0; reg < REGISTERS; reg++) {
+  for (uint32_t reg = 0; reg < REGISTERS; reg++) {
     for (size_t i = 0; i < COUNT_OF(wide); i++) {
       x86_move_immediate(&o->masm, reg, wide[i]);
       uint32_t size = wide[i] >= 0 && wide[i] <= UINT32_MAX ? 4 : 8;
@@ -286,7 +286,7 @@ static void constants(void **state) {
 static void conditionals(void **state) {
   Oracle *o = *state;
   for (uint32_t condition = 0; condition < COUNT_OF(conditions); condition++) {
-    for (Reg reg = 0; reg < REGISTERS; reg++) {
+    for (uint32_t reg = 0; reg < REGISTERS; reg++) {
       x86_set(&o->masm, condition, reg);
       oracle_expect(o, "set%s %s", conditions[condition], reg_text(o, reg, 1));
       uint32_t size = condition % 2 ? 4 : 8;

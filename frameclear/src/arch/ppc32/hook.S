@@ -17,6 +17,14 @@
   .endr
 .endm
 
+/* Branches unless the instruction at r12 + offset has these halves. */
+.macro unless_site_holds offset, high, low, label
+  lwz 0, \offset(12)
+  xoris 0, 0, \high
+  cmplwi 7, 0, \low
+  bne 7, \label
+.endm
+
 function frameclear_hook
   global _mcount
 _mcount:
@@ -53,6 +61,13 @@ _mcount:
 2:
   mflr 12
   .cfi_register lr, 12
+  /* A nested function calls from a small frame that holds its static chain, and then pops it: see
+   * hook_pop in decode/ppc32.c. That frame's one unwritten word is part of the coming frame. */
+  unless_site_holds 0, 0x8161, 0x000c, 3f
+  unless_site_holds 4, 0x3821, 0x0010, 3f
+  li 0, 0
+  stw 0, 8(1)
+3:
   lwz 0, 4(1)
   mtctr 12
   mtlr 0
