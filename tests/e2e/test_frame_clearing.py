@@ -106,7 +106,7 @@ CASES = 8
 
 class StaleWords(TallyTest):
     def kept(self, tally: Path) -> list[str]:
-        output = self.output(self.execute(tally, "Stale"))
+        output = self.output(self.execute(tally, "-Xtally:tier=baseline", "Stale"))
         verdicts = dict(line.split() for line in output.splitlines())
         self.assertEqual(len(verdicts), CASES)
         return [case for case, verdict in verdicts.items() if verdict != "collected"]
