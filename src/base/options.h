@@ -11,7 +11,7 @@
 #define TALLY_OPTIONS(X)                                                                          \
   X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                       \
     "collect every N allocations; every 16th time in full, verifying the heap")                   \
-  X(tier, "tier", TEXT, "baseline|adaptive|eager", "baseline",                                    \
+  X(tier, "tier", TEXT, "baseline|adaptive|eager", "adaptive",                                    \
     "optimize never, what is hot, or early and synchronously")                                    \
   X(verify_ir, "verify-ir", FLAG, "", false, "check the optimizer's graph after each pass")       \
   X(invocation_profile, "invocation-profile", FLAG, "", true,                                     \
