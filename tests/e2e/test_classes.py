@@ -51,10 +51,33 @@ SHAPES = """
             }
         }
 
+        /** A duplicate and a missing superclass, again and again. */
+        void persist() {
+            var errors = new java.util.TreeSet<String>();
+            for (int i = 0; i < 4000; i++) {
+                try {
+                    define("C" + i % 2, 0, 500, i % 2 == 0 ? "java/lang/Object" : "Missing");
+                } catch (LinkageError error) {
+                    errors.add(error.getClass().getSimpleName());
+                }
+            }
+            System.out.println(errors + " " + define("C1", 0, 0, "C0"));
+        }
+
+        /** Loads a chain of classes from its far end. */
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            if (!name.startsWith("C")) throw new ClassNotFoundException(name);
+            int number = Integer.parseInt(name.substring(1));
+            return define(name, 0, 0, number == 1 ? "java/lang/Object" : "C" + (number - 1));
+        }
+
         public static void main(String[] args) throws Exception {
             switch (args[0]) {
                 case "chain" -> new Shapes().chain(Integer.parseInt(args[1]), 0);
                 case "wide" -> new Shapes().chain(Integer.parseInt(args[1]), 60000);
+                case "persist" -> new Shapes().persist();
+                case "descend" -> Class.forName("C" + args[1], true, new Shapes());
                 case "diamonds" -> new Shapes().diamonds(200);
                 default -> { fill(false); fill(true); fill(true); fill(false); }
             }
@@ -72,6 +95,8 @@ class Limits(TallyTest):
     def test_hierarchies(self) -> None:
         self.output(self.tally(*self.shapes, "chain", "2000"))
         self.assert_refused(self.tally(*self.shapes, "chain", "2001"), "LinkageError", "2000")
+        self.output(self.tally(*self.shapes, "descend", "150"))
+        self.assert_refused(self.tally(*self.shapes, "descend", "100000"), "StackOverflowError")
         self.output(self.tally(*self.shapes, "diamonds"))
         self.output(self.tally(*self.shapes, "wide", "2"))
         self.assert_refused(self.tally(*self.shapes, "wide", "3"), "LinkageError", "C3", "bytes")
@@ -79,6 +104,8 @@ class Limits(TallyTest):
     def test_metaspace_is_reclaimed_before_it_runs_out(self) -> None:
         outcome = self.tally("-XX:MaxMetaspaceSize=16m", *self.shapes, "fill")
         self.assertEqual(self.output(outcome).split(), ["fits", "Metaspace", "Metaspace", "fits"])
+        outcome = self.tally("-XX:MaxMetaspaceSize=16m", *self.shapes, "persist")
+        self.assertEqual(self.output(outcome), "[LinkageError, NoClassDefFoundError] class C1\n")
 
 
 class BootLoader(TallyTest):
@@ -128,6 +155,28 @@ class BootLoader(TallyTest):
             }""")
         self.assert_like_java("Main", "java.sql.Date", "javax.sql.RowSet", "java.sql.Array",
                               "com.sun.source.tree.Tree", "com.sun.source.util.Plugin")
+
+    def test_security_manager_guards_packages(self) -> None:
+        self.compile("Main", """
+            class Main {
+                static void attempt(java.util.concurrent.Callable<Object> action) throws Exception {
+                    try {
+                        System.out.println(action.call());
+                    } catch (SecurityException refusal) {
+                        System.out.println(refusal);
+                    }
+                }
+                public static void main(String[] args) throws Exception {
+                    Class.forName("sun.misc.Signal", false, null);
+                    System.setSecurityManager(new SecurityManager());
+                    attempt(() -> sun.misc.Unsafe.class);
+                    attempt(() -> sun.misc.Signal[].class);
+                    attempt(() -> Class.forName("sun.misc.Signal"));
+                    attempt(() -> new java.sql.Date(0).getTime());
+                }
+            }""")
+        self.assertEqual(self.assert_like_java("Main").stdout.count("access denied"), 3)
+        self.assert_like_java("-Xverify:all", "Main")
 
     def test_verbose_class(self) -> None:
         self.compile("Main", """

@@ -23,6 +23,7 @@
 
 /* The metadata of a class, for each byte of its file; an estimate from above. */
 enum { METADATA_PER_BYTE = 3 };
+enum { MAX_REFUSED_BYTES = 512 * 1024 };
 enum { RECORDS_VERSION = 60, SEALED_VERSION = 61 };
 
 STAT(classes_defined, "classes", "defined");
@@ -195,11 +196,27 @@ void define_late_mirror(Thread *thread, Class *class) {
   if (mirror_create(thread, class, NULL)) lifetime_keep(thread, class->lifetime, class->mirror);
 }
 
+/* A definition that fails leaves its metadata in the loader's arena, and a program may try it again
+ * without end. So a loader that has lost much that way gets each class tried out in a spare arena.
+ */
+static bool rehearse(Thread *thread, Definition definition) {
+  Loader *loader = definition.loader;
+  if (loader->refused_bytes < MAX_REFUSED_BYTES) return true;
+  definition.lifetime = lifetime_new(true);
+  Class *class = build(thread, &definition);
+  /* For a duplicate, this only throws. */
+  if (class && loader_find_loaded(loader, class->name))
+    dictionary_add(thread, loader, class, false);
+  lifetime_discard(definition.lifetime);
+  return !exception_pending(thread);
+}
+
 Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
   Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL};
   Object *class_loader = loader_object(loader);
   if (loader->is_serial) monitor_enter(thread, class_loader);
-  Class *class = define(thread, definition, false);
+  Class *class = rehearse(thread, definition) ? define(thread, definition, false) : NULL;
+  if (!class) loader->refused_bytes += source.length;
   if (loader->is_serial) monitor_exit(thread, class_loader);
   keep_alive(class_loader);
   return class;

@@ -39,6 +39,7 @@ struct Loader {
   Map modules;     /* by name */
   Map constraints; /* by name: see constraints.c */
   Module unnamed;
+  _Atomic uint64_t refused_bytes; /* of the class files that it has failed to define */
   LoaderKind kind;
   bool is_serial;      /* not parallel capable: its monitor is held while it loads or defines */
   bool has_weak_links; /* its tables name something that may be unloaded before it is */
