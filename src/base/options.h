@@ -29,6 +29,7 @@
   X(back_edge_sample, "back-edge-sample", NUMBER, "P", 0,                                         \
     "count one in 2^P taken back edges, as 2^P")                                                  \
   X(branch_profile, "branch-profile", FLAG, "", true, "record branch directions and call counts") \
+  X(spin, "spin", FLAG, "", true, "link lambdas, concatenations and records' methods in the VM")  \
   X(count, "count", TEXT, "FILE", NULL,                                                           \
     "count exactly, and write a profile; %p is the process id")                                   \
   X(count_only, "count-only", TEXT, "PATTERN", NULL,                                              \

@@ -25,6 +25,13 @@ const char *type_name(Type type) {
   return names[type - TYPE_BOOLEAN];
 }
 
+bool type_widens(Type from, Type to) {
+  static const uint8_t ranks[TYPE_VOID + 1] = {
+      [TYPE_BYTE] = 1, [TYPE_SHORT] = 2, [TYPE_CHAR] = 2,  [TYPE_INT] = 3,
+      [TYPE_LONG] = 4, [TYPE_FLOAT] = 5, [TYPE_DOUBLE] = 6};
+  return ranks[from] && ranks[from] < ranks[to] && to != TYPE_CHAR;
+}
+
 const char *descriptor_skip(const char *at) {
   while (*at == '[') at++;
   return (*at == 'L' ? strchr(at, ';') : at) + 1;

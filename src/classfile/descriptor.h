@@ -39,6 +39,9 @@ static inline Type type_on_stack(Type type) {
   return type_size_shift(type) < 2 && type != TYPE_VOID ? TYPE_INT : type;
 }
 
+/* Whether there is a widening primitive conversion (JLS 5.1.2). */
+bool type_widens(Type from, Type to);
+
 /* A method descriptor with its class names erased. It has no receiver. */
 typedef struct Signature {
   uint8_t parameter_count;

@@ -64,7 +64,8 @@ static bool is_plumbing(const Method *method) {
   for (size_t i = 0; i < COUNT_OF(api_classes); i++) {
     if (matches(api_classes[i], method->holder->name)) return true;
   }
-  return method->kind != METHOD_DECLARED || has_prefix(method->holder, plumbing);
+  return method->kind != METHOD_DECLARED || (method->annotations & ANNOTATION_LAMBDA_FORM) ||
+         has_prefix(method->holder, plumbing);
 }
 
 static bool is_unsafe_intrinsic(const Method *method) {

@@ -166,16 +166,9 @@ Object *reflect_instantiate(Thread *thread, Class *class) {
   return NULL;
 }
 
-static bool can_widen(Type from, Type to) {
-  static const uint8_t ranks[TYPE_VOID + 1] = {
-      [TYPE_BYTE] = 1, [TYPE_SHORT] = 2, [TYPE_CHAR] = 2,  [TYPE_INT] = 3,
-      [TYPE_LONG] = 4, [TYPE_FLOAT] = 5, [TYPE_DOUBLE] = 6};
-  return ranks[from] && ranks[from] < ranks[to] && to != TYPE_CHAR;
-}
-
 bool reflect_widen(Thread *thread, Value *value, Type from, Type to) {
   if (from == to) return true;
-  if (!can_widen(from, to)) {
+  if (!type_widens(from, to)) {
     throw_format(thread, KNOWN_IllegalArgumentException, "argument type mismatch");
     return false;
   }

@@ -66,6 +66,7 @@ typedef struct HiddenOptions {
   Object *class_data; /* may be NULL */
   bool is_strong;     /* it lives as long as its loader */
   bool is_privileged; /* its annotations speak to the VM */
+  bool is_trusted;    /* the VM wrote it, so it is neither checked nor verified */
 } HiddenOptions;
 
 /* The caller must get hold of the mirror before anything can collect. */

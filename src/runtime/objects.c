@@ -153,6 +153,8 @@ static const Box boxes[] = {
     [TYPE_LONG] = {KNOWN_Long, KNOWN_Long_value},
 };
 
+KnownClass box_class(Type type) { return boxes[type].class; }
+
 Object *value_box(Thread *thread, Type type, Value value) {
   if (type == TYPE_REFERENCE) return value.object;
   if (type == TYPE_VOID) return NULL;

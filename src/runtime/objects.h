@@ -1,7 +1,7 @@
 /* Making and copying objects. */
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/known/known.h"
 
 /* A zeroed instance. Nothing is checked, initialized or constructed. */
 Object *object_allocate(Thread *thread, Class *class);
@@ -21,6 +21,7 @@ int32_t object_identity_hash(Thread *thread, Object *object);
 /* For the end of Object.<init>, if the class has CLASS_HAS_FINALIZER. */
 void object_register_finalizer(Thread *thread, Object *object);
 
+KnownClass box_class(Type primitive);
 /* A new box; for TYPE_REFERENCE, the value itself. */
 Object *value_box(Thread *thread, Type type, Value value);
 /* The type in the box, or TYPE_REFERENCE if `object` is no box. */

@@ -43,6 +43,7 @@ typedef struct Definition {
 
 /* What the boot loader gets from Java code is what the JDK has generated, or an agent has added. */
 static bool is_trusted(const Definition *definition) {
+  if (definition->hidden && definition->hidden->is_trusted) return true;
   if (loader_settings.verify == VERIFY_ALL) return false;
   return definition->storage != BYTES_BORROWED || definition->loader->kind == LOADER_BOOT ||
          loader_settings.verify == VERIFY_NONE;
@@ -58,10 +59,10 @@ static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definit
   MetaArena *arena = &definition->lifetime->data;
   if (definition->storage != BYTES_IN_IMAGE)
     source.bytes = meta_copy(arena, source.bytes, source.length);
-  bool is_lambda_form = definition->hidden && definition->hidden->is_privileged;
+  const HiddenOptions *hidden = definition->hidden;
+  bool is_generated = hidden && (hidden->is_privileged || hidden->is_trusted);
   ParseOptions parse_options = {
-      .trusted =
-          is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_lambda_form),
+      .trusted = is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_generated),
       .preview = loader_settings.preview,
       .lenient_names = loader_is_built_in(definition->loader),
       .name = source.name,

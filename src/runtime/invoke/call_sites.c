@@ -7,37 +7,37 @@
 #include "runtime/invoke/polymorphic.h"
 #include "runtime/objects.h"
 #include "runtime/pool_cache.h"
+#include "runtime/spin/spin.h"
 #include "runtime/strings.h"
 
 static Object *new_appendix_box(Thread *thread) {
   return array_new_of(thread, known_class_now(KNOWN_Object), 1);
 }
 
-/* `member` is what the upcall returned, and NULL if that threw. */
-static const DynamicLink *new_link(Thread *thread, Class *from, const Object *member,
-                                   const Object *appendix_box) {
-  if (!member) return NULL;
-  Method *target = member_name_method(member);
-  Class *holder = target->holder;
-  if (!class_initialize(thread, holder)) return NULL;
+static const DynamicLink *new_link(Thread *thread, Class *from, Linkage linkage) {
   /* The JDK holds its lambda forms only softly. */
-  if (!holder->lifetime->is_immortal && !class_add_constant(thread, from, holder->mirror))
-    return NULL;
-  const Ref *appendix = class_add_constant(thread, from, array_get(appendix_box, 0));
-  keep_alive(member);
+  const Lifetime *lifetime = linkage.target->holder->lifetime;
+  bool may_die_first = !lifetime->is_immortal && lifetime != from->lifetime;
+  if (may_die_first && !class_add_constant(thread, from, linkage.keeper)) return NULL;
+  const Ref *appendix = class_add_constant(thread, from, linkage.appendix);
   if (!appendix) return NULL;
   DynamicLink *link = META_NEW(&from->lifetime->data, DynamicLink, 1);
-  *link = (DynamicLink){target, appendix};
+  *link = (DynamicLink){linkage.target, appendix};
   return link;
+}
+
+/* `member` is what the upcall returned, and NULL if that threw. */
+static const DynamicLink *link_to_member(Thread *thread, Class *from, const Object *member,
+                                         const Object *appendix_box) {
+  if (!member) return NULL;
+  Method *target = member_name_method(member);
+  Linkage linkage = {target, target->holder->mirror, array_get(appendix_box, 0)};
+  return class_initialize(thread, target->holder) ? new_link(thread, from, linkage) : NULL;
 }
 
 /* ---- invokedynamic ---- */
 
-static const DynamicLink *link_call_site(Thread *thread, const Method *method, uint32_t bci) {
-  Class *from = method->holder;
-  Bytecode code;
-  classfile_bytecode(from->file, method_member(method), &code);
-  uint32_t index = instruction_pool_index(code.bytes, bci);
+static const DynamicLink *run_bootstrap(Thread *thread, Class *from, uint32_t index) {
   Specifier specifier = {0};
   Object *box =
       specifier_resolve(thread, from, index, &specifier) ? new_appendix_box(thread) : NULL;
@@ -45,7 +45,20 @@ static const DynamicLink *link_call_site(Thread *thread, const Method *method, u
   Value member =
       known_call(thread, KNOWN_MethodHandleNatives_linkCallSite, from->mirror, index,
                  specifier.method, specifier.name, specifier.type, specifier.arguments, box);
-  return new_link(thread, from, member.object, box);
+  return link_to_member(thread, from, member.object, box);
+}
+
+static const DynamicLink *link_call_site(Thread *thread, const Method *method, uint32_t bci) {
+  Class *from = method->holder;
+  Bytecode code;
+  classfile_bytecode(from->file, method_member(method), &code);
+  uint32_t index = instruction_pool_index(code.bytes, bci);
+  Linkage spun = spin_call_site(thread, from, index);
+  if (exception_pending(thread)) {
+    specifier_wrap_exception(thread);
+    return NULL;
+  }
+  return spun.target ? new_link(thread, from, spun) : run_bootstrap(thread, from, index);
 }
 
 const DynamicLink *resolve_call_site(Thread *thread, Method *from, uint32_t bci) {
@@ -85,7 +98,7 @@ static const DynamicLink *link_polymorphic(Thread *thread, Class *from, uint32_t
   if (!box) return NULL;
   Value member = known_call(thread, KNOWN_MethodHandleNatives_linkMethod, from->mirror,
                             (int32_t)query.kind, query.class->mirror, name, type, box);
-  return new_link(thread, from, member.object, box);
+  return link_to_member(thread, from, member.object, box);
 }
 
 const DynamicLink *resolve_polymorphic(Thread *thread, Class *from, uint32_t index) {

@@ -60,24 +60,24 @@ static bool load_specifier(Thread *thread, Class *from, uint32_t index, Specifie
   return !exception_pending(thread);
 }
 
-/* A class loader may throw anything, but linking fails only with an Error. */
-static void wrap_in_error(Thread *thread) {
+void specifier_wrap_exception(Thread *thread) {
   Object *cause = exception_take(thread);
-  if (object_is_instance(cause, known_class_now(KNOWN_Error))) {
+  const Class *error = known_class(thread, KNOWN_Error);
+  if (!error || object_is_instance(cause, error)) {
     throw_object(thread, cause);
     return;
   }
-  Class *error = known_class(thread, KNOWN_BootstrapMethodError);
-  if (error) throw_with_cause(thread, error, NULL, cause);
+  Class *wrapper = known_class(thread, KNOWN_BootstrapMethodError);
+  if (wrapper) throw_with_cause(thread, wrapper, NULL, cause);
 }
 
 bool specifier_resolve(Thread *thread, Class *from, uint32_t index, Specifier *out) {
   /* A constant among its own arguments recurses with no Java frame between, and must overflow the
    * stack as Java code would (JVMS 5.4.3.6). */
   thread_poll(thread, (uintptr_t)__builtin_frame_address(0));
-  if (exception_pending(thread) || !known_class(thread, KNOWN_Error)) return false;
+  if (exception_pending(thread)) return false;
   if (load_specifier(thread, from, index, out)) return true;
-  wrap_in_error(thread);
+  specifier_wrap_exception(thread);
   return false;
 }
 
@@ -107,7 +107,7 @@ static bool check_reference_tag(Thread *thread, const Class *from, uint32_t refe
   return false;
 }
 
-static Object *new_handle(Thread *thread, Class *from, uint32_t index) {
+MemberQuery handle_constant_query(Thread *thread, Class *from, uint32_t index) {
   const ClassFile *file = from->file;
   uint32_t reference = pool_second(file, index);
   MemberQuery query = {.class = resolve_class(thread, from, pool_first(file, reference)),
@@ -116,7 +116,13 @@ static Object *new_handle(Thread *thread, Class *from, uint32_t index) {
                        .kind = (ReferenceKind)pool_first(file, index),
                        .caller = from,
                        .checks_loaders = true};
-  if (!query.class || !check_reference_tag(thread, from, reference, query.class)) return NULL;
+  if (query.class && !check_reference_tag(thread, from, reference, query.class)) query.class = NULL;
+  return query;
+}
+
+static Object *new_handle(Thread *thread, Class *from, uint32_t index) {
+  MemberQuery query = handle_constant_query(thread, from, index);
+  if (!query.class) return NULL;
   Object *type = method_type_resolve(thread, from, query.descriptor);
   /* Java code resolves the member again, but would word the errors as reflection does. */
   if (!type || !member_name_check(thread, query)) return NULL;

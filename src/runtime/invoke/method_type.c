@@ -10,14 +10,18 @@
 
 /* ---- From descriptors ---- */
 
-static Object *next_mirror(Thread *thread, Class *from, const char **cursor) {
+Class *method_type_next_class(Thread *thread, Class *from, const char **cursor) {
   Class *class = loader_load_descriptor(thread, from->loader, cursor);
-  if (!class) return NULL;
-  if (class_is_primitive(class)) return class->mirror;
+  if (!class || class_is_primitive(class)) return class;
   Object *domain = known_get(from->mirror, KNOWN_Class_protection_domain);
   bool is_allowed = loader_check_package_access(thread, from->loader, class, domain) &&
                     access_check_class(thread, from, class);
-  return is_allowed ? class->mirror : NULL;
+  return is_allowed ? class : NULL;
+}
+
+static Object *next_mirror(Thread *thread, Class *from, const char **cursor) {
+  const Class *class = method_type_next_class(thread, from, cursor);
+  return class ? class->mirror : NULL;
 }
 
 Object *method_type_resolve(Thread *thread, Class *from, Symbol *descriptor) {

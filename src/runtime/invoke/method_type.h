@@ -7,5 +7,7 @@
 /* Loads the classes that `descriptor` names, and checks that `from` may access them (JVMS 5.4.3.5).
  */
 Object *method_type_resolve(Thread *thread, Class *from, Symbol *descriptor);
+/* The same for the one class at `*cursor`, which moves past it. */
+Class *method_type_next_class(Thread *thread, Class *from, const char **cursor);
 /* NULL if it is too long for a class file to hold. */
 Symbol *method_type_descriptor(const Object *type);

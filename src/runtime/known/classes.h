@@ -16,6 +16,7 @@
   X(Shutdown, "java/lang")                                     \
   X(StackTraceElement, "java/lang")                            \
   X(StackFrameInfo, "java/lang")                               \
+  X(StringConcatHelper, "java/lang")                           \
   X(StackWalker, "java/lang")                                  \
   X(AssertionStatusDirectives, "java/lang")                    \
   X(Boolean, "java/lang")                                      \

@@ -5,6 +5,7 @@
 #define KNOWN_METHODS(X)                                                                          \
   X(Object, toString, "toString", "()Ljava/lang/String;")                                         \
   X(Class, getName, "getName", "()Ljava/lang/String;")                                            \
+  X(Class, getSimpleName, "getSimpleName", "()Ljava/lang/String;")                                \
   X(System, initPhase1, "initPhase1", "()V")                                                      \
   X(System, initPhase2, "initPhase2", "(ZZ)I")                                                    \
   X(System, initPhase3, "initPhase3", "()V")                                                      \

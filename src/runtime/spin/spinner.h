@@ -1,0 +1,49 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "classfile/writer.h"
+#include "runtime/exception.h"
+#include "runtime/loader.h"
+#include "runtime/spin/spin.h"
+
+/* A method descriptor with its classes loaded. */
+typedef struct Prototype {
+  Symbol *descriptor;
+  int32_t count;
+  Class **parameters;
+  Class *result;
+} Prototype;
+
+typedef struct Spinner {
+  Thread *thread;
+  Class *from;
+  Symbol *name;   /* the call site's */
+  Prototype type; /* likewise */
+  Bootstrap bootstrap;
+  uint32_t next_argument;
+  Arena arena;
+  ClassWriter writer;
+  Linkage linkage;
+} Spinner;
+
+/* Here, false and NULL mean that the site is declined, or else that an exception is pending. */
+
+/* The pool index of the next bootstrap argument; 0 if there is none, or it has another tag. */
+uint32_t spinner_next(Spinner *s, PoolTag tag);
+bool spinner_is_at_end(const Spinner *s);
+/* The text of the next argument, which must be a String. */
+char *spinner_next_string(Spinner *s);
+bool spinner_load_prototype(Spinner *s, Symbol *descriptor, Prototype *out);
+const char *spinner_descriptor(Spinner *s, const Class *class);
+
+/* Starts the static method that the site will call, which must be the class's first. */
+void spinner_begin_entry(Spinner *s, const char *descriptor);
+/* Defines and initializes the class that has been written, and makes its entry the target. */
+Class *spinner_define(Spinner *s, Loader *loader, Object *domain, HiddenOptions hidden);
+/* The same, in the caller's nest. */
+Class *spinner_define_nestmate(Spinner *s);
+
+void spin_lambda(Spinner *s);
+void spin_flagged_lambda(Spinner *s);
+void spin_concatenation(Spinner *s);
+void spin_record_method(Spinner *s);
