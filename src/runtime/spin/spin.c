@@ -55,7 +55,11 @@ Class *spinner_define(Spinner *s, Loader *loader, Object *domain, HiddenOptions 
   Bytes file = writer_finish(&s->writer);
   if (!file.count) return NULL;
   Name origin = class_java_name(s->from);
-  ClassSource source = {s->writer.name, file.items, file.count, domain, origin.text};
+  ClassSource source = {.name = s->writer.name,
+                        .bytes = file.items,
+                        .length = file.count,
+                        .protection_domain = domain,
+                        .origin = origin.text};
   hidden.is_trusted = true;
   Class *class = loader_define_hidden(s->thread, loader, source, hidden);
   if (!class) return NULL;
