@@ -1,5 +1,6 @@
 /* Finds the C function behind a native method: the VM's own, or a JNI library's. */
 #include "base/options.h"
+#include "base/options.h"
 #include "base/os.h"
 #include "counters/rules.h"
 #include "jdk/entry.h"
@@ -51,6 +52,8 @@ const void *native_find_direct(const Method *method) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   const Class *holder = method->holder;
   if (holder->loader != loader_boot() && holder->name != SYMBOL(API_VM_CLASS)) return NULL;
+  /* The last bit of libm's results may depend on the processor, and counts must not. */
+  if (options.count && method->holder->name == SYMBOL("java/lang/Math")) return NULL;
   pthread_once(&once, build_index);
   for (uint32_t at = index_start(method->name->text); direct_index[at];
        at = (at + 1) % INDEX_SIZE) {

@@ -13,6 +13,19 @@ static double square_root(UNUSED Thread *thread, double x) { return sqrt(x); }
 static double fma_double(UNUSED Thread *thread, double a, double b, double c) { return fma(a, b, c); }
 static float fma_float(UNUSED Thread *thread, float a, float b, float c) { return fmaf(a, b, c); }
 
+/* Math asks only for an error below one ulp, which glibc's functions meet, several times faster. */
+#define LIBM_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
+
+#define X(name) static double libm_##name(UNUSED Thread *thread, double x) { return name(x); }
+LIBM_FUNCTIONS(X)
+#undef X
+
+/* Unlike C, Java has no value for 1 or -1 to a power that is not finite. */
+static double libm_pow(UNUSED Thread *thread, double x, double y) {
+  if (y == 2) return x * x;
+  return fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y);
+}
+
 /* StrictMath promises fdlibm's very bits, so the rest are libjava's own functions. They use neither
  * their JNIEnv nor their class, and end quickly, so the thread can stay running. */
 static void *libjava_function(void **cache, const char *name) {
@@ -39,7 +52,9 @@ STRICT_FUNCTIONS(X)
 
 #define X(name) {"java/lang/StrictMath", #name, NULL, strict_##name},
 
-DIRECT_NATIVES({"java/lang/Float", "floatToRawIntBits", NULL, float_to_bits},
+#define LIBM(name) {"java/lang/Math", #name, NULL, libm_##name},
+
+DIRECT_NATIVES(LIBM_FUNCTIONS(LIBM) LIBM(pow) {"java/lang/Float", "floatToRawIntBits", NULL, float_to_bits},
                {"java/lang/Float", "intBitsToFloat", NULL, float_from_bits},
                {"java/lang/Double", "doubleToRawLongBits", NULL, double_to_bits},
                {"java/lang/Double", "longBitsToDouble", NULL, double_from_bits},

@@ -79,47 +79,49 @@ static void throw_bad_element(Thread *thread, const Class *from, const Class *to
 }
 
 /* The arrays differ in class, so they do not overlap. Elements before a bad one stay copied. */
-static void copy_checking_each(Thread *thread, const Object *from, int32_t from_index, Object *to,
-                               int32_t to_index, int32_t count) {
+static bool copy_checking_each(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
   const Class *wanted = object_class(to)->component;
   const Class *last_good = wanted;
   for (int32_t i = 0; i < count; i++) {
     const Object *element = array_get(from, from_index + i);
     if (element && object_class(element) != last_good) {
-      if (!class_is_subtype(object_class(element), wanted)) {
-        throw_bad_element(thread, object_class(from)->component, wanted);
-        return;
-      }
+      if (!class_is_subtype(object_class(element), wanted)) return false;
       last_good = object_class(element);
     }
     array_set(to, to_index + i, element);
   }
+  return true;
 }
 
-static NOINLINE void copy_with_all_checks(Thread *thread, const Object *from, int32_t from_index,
-                                          Object *to, int32_t to_index, int32_t count) {
+static NOINLINE bool copy_between_classes(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+  const Class *to_class = object_class(to);
+  if (to_class->shape.kind != SHAPE_REFERENCE_ARRAY || object_shape(from)->kind != SHAPE_REFERENCE_ARRAY ||
+      !is_in_bounds(from, from_index, count) || !is_in_bounds(to, to_index, count))
+    return false;
+  if (!class_is_subtype(object_class(from), to_class)) return copy_checking_each(from, from_index, to, to_index, count);
+  move_elements(&to_class->shape, from, from_index, to, to_index, count);
+  return true;
+}
+
+bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+  if (UNLIKELY(!from || !to)) return false;
+  if (from->shape != to->shape) return copy_between_classes(from, from_index, to, to_index, count);
+  if (UNLIKELY(!class_is_array(object_class(to)) || !is_in_bounds(from, from_index, count) || !is_in_bounds(to, to_index, count)))
+    return false;
+  move_elements(object_shape(to), from, from_index, to, to_index, count);
+  return true;
+}
+
+static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t from_index, const Object *to, int32_t to_index, int32_t count) {
   if (!from || !to) {
     throw_new(thread, KNOWN_NullPointerException);
-    return;
-  }
-  const Class *from_class = object_class(from);
-  const Class *to_class = object_class(to);
-  if (!check_types(thread, from_class, to_class) ||
-      !check_bounds(thread, from, from_index, to, to_index, count))
-    return;
-  if (class_is_subtype(from_class, to_class)) {
-    move_elements(&to_class->shape, from, from_index, to, to_index, count);
-  } else {
-    copy_checking_each(thread, from, from_index, to, to_index, count);
+  } else if (check_types(thread, object_class(from), object_class(to)) &&
+             check_bounds(thread, from, from_index, to, to_index, count)) {
+    throw_bad_element(thread, object_class(from)->component, object_class(to)->component);
   }
 }
 
-void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
-                int32_t count) {
-  if (LIKELY(from && to && from->shape == to->shape && class_is_array(object_class(from)) &&
-             is_in_bounds(from, from_index, count) && is_in_bounds(to, to_index, count))) {
-    move_elements(object_shape(to), from, from_index, to, to_index, count);
-  } else {
-    copy_with_all_checks(thread, from, from_index, to, to_index, count);
-  }
+void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+  if (UNLIKELY(!array_try_copy(from, from_index, to, to_index, count)))
+    throw_for_copy(thread, from, from_index, to, to_index, count);
 }

@@ -2,6 +2,7 @@
  * it, and is an ordinary call wherever that guard has failed. */
 #include "jit/opt/builder.h"
 
+#include "jit/leaves/leaves.h"
 #include "jit/opt/backend.h"
 #include "jit/opt/locations.h"
 #include "runtime/known/known.h"
@@ -263,7 +264,20 @@ static const Entry entries[] = {
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", first_argument, 0},
 };
 
+static Node *call_leaf(Builder *b, const Invocation *call, const Leaf *leaf) {
+  if (!may_guard(b)) return NULL;
+  Node *node = ir_new(b->graph, IR_CALL_LEAF, TYPE_INT, call->count);
+  memcpy(node->inputs, call->arguments, call->count * sizeof(Node *));
+  node->leaf.function = leaf->function;
+  node->leaf.writes_memory = leaf->writes_memory;
+  node = put(&b->at, node);
+  require(b, predicate(node, IF_NOT_EQUAL, int_constant(&b->at, LEAF_DECLINED)));
+  return node;
+}
+
 Node *build_intrinsic(Builder *b, const Invocation *call) {
+  const Leaf *leaf = leaf_find(call->method);
+  if (leaf) return call_leaf(b, call, leaf);
   const Method *method = call->method;
   bool is_marked = method->annotations & (ANNOTATION_INTRINSIC_CANDIDATE | ANNOTATION_FORCE_INLINE);
   if (method->holder->loader != loader_boot() || !(is_marked || (method->access & ACC_NATIVE)))
