@@ -1,5 +1,6 @@
-/* BigInteger's multiplications, in 64-bit limbs. Its magnitudes are ints, the most significant first;
- * here a number is limbs, the least significant first. The JDK's callers have checked the lengths. */
+/* BigInteger's multiplications, in 64-bit limbs. Its magnitudes are ints, the most significant
+ * first; here a number is limbs, the least significant first. The JDK's callers have checked the
+ * lengths. */
 #include "counters/activity.h"
 #include "jdk/entry.h"
 #include "runtime/objects.h"
@@ -17,7 +18,8 @@ static size_t limb_count(int32_t int_count) { return ((size_t)int_count + 1) / 2
 
 static void unpack(Limb *limbs, const Object *array, int32_t int_count) {
   const uint32_t *ints = ELEMENTS(uint32_t, array);
-  for (; int_count >= 2; int_count -= 2) *limbs++ = (Limb)ints[int_count - 2] << 32 | ints[int_count - 1];
+  for (; int_count >= 2; int_count -= 2)
+    *limbs++ = (Limb)ints[int_count - 2] << 32 | ints[int_count - 1];
   if (int_count) *limbs = ints[0];
 }
 
@@ -120,7 +122,8 @@ static Limb *take_room(Limb *on_stack, size_t count) {
 }
 
 /* Apart from the natives, so that the large buffer is in no frame that a collection scans. */
-static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_length, const Object *y, int32_t y_length) {
+static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_length,
+                                     const Object *y, int32_t y_length) {
   Limb on_stack[STACK_LIMBS];
   size_t x_count = limb_count(x_length);
   size_t y_count = limb_count(y_length);
@@ -138,21 +141,25 @@ static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_
   if (a != on_stack) free(a);
 }
 
-static Object *multiply_to_length(Thread *thread, Object *x, int32_t x_length, Object *y, int32_t y_length, Object *result) {
+static Object *multiply_to_length(Thread *thread, Object *x, int32_t x_length, Object *y,
+                                  int32_t y_length, Object *result) {
   if (!result || array_length(result) < x_length + y_length) {
-    result = activity_count_object(thread, array_new(thread, class_primitive_array(TYPE_INT), x_length + y_length));
+    result = activity_count_object(
+        thread, array_new(thread, class_primitive_array(TYPE_INT), x_length + y_length));
   }
   if (result) multiply_arrays(result, x, x_length, y, y_length);
   return result;
 }
 
-static Object *square_to_length(UNUSED Thread *thread, Object *x, int32_t length, Object *result, UNUSED int32_t result_length) {
+static Object *square_to_length(UNUSED Thread *thread, Object *x, int32_t length, Object *result,
+                                UNUSED int32_t result_length) {
   multiply_arrays(result, x, length, x, length);
   return result;
 }
 
 /* The length is even. */
-static Object *montgomery_multiply(UNUSED Thread *thread, Object *x, Object *y, Object *modulus, int32_t length, int64_t inverse, Object *result) {
+static Object *montgomery_multiply(UNUSED Thread *thread, Object *x, Object *y, Object *modulus,
+                                   int32_t length, int64_t inverse, Object *result) {
   Limb on_stack[STACK_LIMBS];
   size_t count = limb_count(length);
   Limb *a = take_room(on_stack, 4 * count);
@@ -172,7 +179,8 @@ static Object *montgomery_multiply(UNUSED Thread *thread, Object *x, Object *y, 
   return result;
 }
 
-static Object *montgomery_square(Thread *thread, Object *x, Object *modulus, int32_t length, int64_t inverse, Object *result) {
+static Object *montgomery_square(Thread *thread, Object *x, Object *modulus, int32_t length,
+                                 int64_t inverse, Object *result) {
   return montgomery_multiply(thread, x, x, modulus, length, inverse, result);
 }
 

@@ -1,6 +1,5 @@
 /* Finds the C function behind a native method: the VM's own, or a JNI library's. */
 #include "base/options.h"
-#include "base/options.h"
 #include "base/os.h"
 #include "counters/rules.h"
 #include "jdk/entry.h"

@@ -10,13 +10,16 @@ static double double_from_bits(UNUSED Thread *thread, int64_t j) { return long_v
 
 /* IEEE 754 fixes these results, so any libm will do. */
 static double square_root(UNUSED Thread *thread, double x) { return sqrt(x); }
-static double fma_double(UNUSED Thread *thread, double a, double b, double c) { return fma(a, b, c); }
+static double fma_double(UNUSED Thread *thread, double a, double b, double c) {
+  return fma(a, b, c);
+}
 static float fma_float(UNUSED Thread *thread, float a, float b, float c) { return fmaf(a, b, c); }
 
 /* Math asks only for an error below one ulp, which glibc's functions meet, several times faster. */
 #define LIBM_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
 
-#define X(name) static double libm_##name(UNUSED Thread *thread, double x) { return name(x); }
+#define X(name) \
+  static double libm_##name(UNUSED Thread *thread, double x) { return name(x); }
 LIBM_FUNCTIONS(X)
 #undef X
 
@@ -38,14 +41,15 @@ static void *libjava_function(void **cache, const char *name) {
 }
 
 #define STRICT_FUNCTIONS(X) \
-  X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(log) X(log10) X(sinh) X(cosh) X(tanh) X(expm1) X(log1p)
+  X(sin)                    \
+  X(cos) X(tan) X(asin) X(acos) X(atan) X(log) X(log10) X(sinh) X(cosh) X(tanh) X(expm1) X(log1p)
 
-#define X(name)                                                                  \
-  static double strict_##name(Thread *thread, double x) {                        \
-    static void *cache;                                                          \
-    double (*function)(JNIEnv *, jclass, double) =                               \
-        libjava_function(&cache, "Java_java_lang_StrictMath_" #name);            \
-    return function(thread_env(thread), NULL, x);                                \
+#define X(name)                                                       \
+  static double strict_##name(Thread *thread, double x) {             \
+    static void *cache;                                               \
+    double (*function)(JNIEnv *, jclass, double) =                    \
+        libjava_function(&cache, "Java_java_lang_StrictMath_" #name); \
+    return function(thread_env(thread), NULL, x);                     \
   }
 STRICT_FUNCTIONS(X)
 #undef X
@@ -54,7 +58,8 @@ STRICT_FUNCTIONS(X)
 
 #define LIBM(name) {"java/lang/Math", #name, NULL, libm_##name},
 
-DIRECT_NATIVES(LIBM_FUNCTIONS(LIBM) LIBM(pow) {"java/lang/Float", "floatToRawIntBits", NULL, float_to_bits},
+DIRECT_NATIVES(LIBM_FUNCTIONS(LIBM)
+                   LIBM(pow){"java/lang/Float", "floatToRawIntBits", NULL, float_to_bits},
                {"java/lang/Float", "intBitsToFloat", NULL, float_from_bits},
                {"java/lang/Double", "doubleToRawLongBits", NULL, double_to_bits},
                {"java/lang/Double", "longBitsToDouble", NULL, double_from_bits},

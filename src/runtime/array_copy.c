@@ -79,7 +79,8 @@ static void throw_bad_element(Thread *thread, const Class *from, const Class *to
 }
 
 /* The arrays differ in class, so they do not overlap. Elements before a bad one stay copied. */
-static bool copy_checking_each(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+static bool copy_checking_each(const Object *from, int32_t from_index, Object *to, int32_t to_index,
+                               int32_t count) {
   const Class *wanted = object_class(to)->component;
   const Class *last_good = wanted;
   for (int32_t i = 0; i < count; i++) {
@@ -93,26 +94,32 @@ static bool copy_checking_each(const Object *from, int32_t from_index, Object *t
   return true;
 }
 
-static NOINLINE bool copy_between_classes(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+static NOINLINE bool copy_between_classes(const Object *from, int32_t from_index, Object *to,
+                                          int32_t to_index, int32_t count) {
   const Class *to_class = object_class(to);
-  if (to_class->shape.kind != SHAPE_REFERENCE_ARRAY || object_shape(from)->kind != SHAPE_REFERENCE_ARRAY ||
-      !is_in_bounds(from, from_index, count) || !is_in_bounds(to, to_index, count))
+  if (to_class->shape.kind != SHAPE_REFERENCE_ARRAY ||
+      object_shape(from)->kind != SHAPE_REFERENCE_ARRAY || !is_in_bounds(from, from_index, count) ||
+      !is_in_bounds(to, to_index, count))
     return false;
-  if (!class_is_subtype(object_class(from), to_class)) return copy_checking_each(from, from_index, to, to_index, count);
+  if (!class_is_subtype(object_class(from), to_class))
+    return copy_checking_each(from, from_index, to, to_index, count);
   move_elements(&to_class->shape, from, from_index, to, to_index, count);
   return true;
 }
 
-bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
+                    int32_t count) {
   if (UNLIKELY(!from || !to)) return false;
   if (from->shape != to->shape) return copy_between_classes(from, from_index, to, to_index, count);
-  if (UNLIKELY(!class_is_array(object_class(to)) || !is_in_bounds(from, from_index, count) || !is_in_bounds(to, to_index, count)))
+  if (UNLIKELY(!class_is_array(object_class(to)) || !is_in_bounds(from, from_index, count) ||
+               !is_in_bounds(to, to_index, count)))
     return false;
   move_elements(object_shape(to), from, from_index, to, to_index, count);
   return true;
 }
 
-static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t from_index, const Object *to, int32_t to_index, int32_t count) {
+static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t from_index,
+                                    const Object *to, int32_t to_index, int32_t count) {
   if (!from || !to) {
     throw_new(thread, KNOWN_NullPointerException);
   } else if (check_types(thread, object_class(from), object_class(to)) &&
@@ -121,7 +128,8 @@ static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t 
   }
 }
 
-void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
+void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
+                int32_t count) {
   if (UNLIKELY(!array_try_copy(from, from_index, to, to_index, count)))
     throw_for_copy(thread, from, from_index, to, to_index, count);
 }

@@ -19,7 +19,8 @@ void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, in
                 int32_t count);
 int32_t object_identity_hash(Thread *thread, Object *object);
 /* False where array_copy would throw, with no more copied than it would have. */
-bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count);
+bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
+                    int32_t count);
 /* For the end of Object.<init>, if the class has CLASS_HAS_FINALIZER. */
 void object_register_finalizer(Thread *thread, Object *object);
 

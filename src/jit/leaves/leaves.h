@@ -1,8 +1,9 @@
 /* Leaves: C functions that optimized code calls in place of the JDK's loops over arrays.
  *
- * A leaf has the method's parameters, and no Thread. It neither collects nor throws, so a call of it
- * needs no frame state. Where the method would throw, it returns LEAF_DECLINED, having done nothing
- * that the method would not do again; the caller then deoptimizes, and Java's own code runs. */
+ * A leaf has the method's parameters, and no Thread. It neither collects nor throws, so a call of
+ * it needs no frame state. Where the method would throw, it returns LEAF_DECLINED, having done
+ * nothing that the method would not do again; the caller then deoptimizes, and Java's own code
+ * runs. */
 #pragma once
 
 #include "runtime/class.h"
@@ -25,7 +26,8 @@ const Leaf *leaf_find(const Method *method);
 extern const Leaf search_leaves[], transcoding_leaves[], array_leaves[];
 
 /* Whether the array has `count` units from `index` on, a unit being 2^`shift` of its elements. */
-static inline bool leaf_has_range(const Object *array, int32_t index, int32_t count, uint32_t shift) {
+static inline bool leaf_has_range(const Object *array, int32_t index, int32_t count,
+                                  uint32_t shift) {
   return array && (index | count) >= 0 && count <= (array_length(array) >> shift) - index;
 }
 
@@ -45,7 +47,8 @@ static inline size_t first_difference(const uint8_t *a, const uint8_t *b, size_t
     }
     if (differences) break;
   }
-  while (i + sizeof(uint64_t) <= size_bytes && load_word(a + i) == load_word(b + i)) i += sizeof(uint64_t);
+  while (i + sizeof(uint64_t) <= size_bytes && load_word(a + i) == load_word(b + i))
+    i += sizeof(uint64_t);
   while (i < size_bytes && a[i] == b[i]) i++;
   return i;
 }

@@ -43,7 +43,8 @@ static ALWAYS_INLINE int32_t hash(const Object *array, uint32_t shift) {
   size_t i = 0;
   for (; i + 4 <= count; i += 4) {
     sum = sum * (31U * 31 * 31 * 31) +
-          ((uint32_t)char_at(array, i, shift) * (31 * 31 * 31) + (uint32_t)char_at(array, i + 1, shift) * (31 * 31) +
+          ((uint32_t)char_at(array, i, shift) * (31 * 31 * 31) +
+           (uint32_t)char_at(array, i + 1, shift) * (31 * 31) +
            (uint32_t)char_at(array, i + 2, shift) * 31 + (uint32_t)char_at(array, i + 3, shift));
   }
   for (; i < count; i++) sum = sum * 31 + (uint32_t)char_at(array, i, shift);
@@ -74,11 +75,14 @@ static int32_t index_of_char(const Object *array, int32_t wanted, int32_t from, 
   return -1;
 }
 
-static int32_t index_in_range(const Object *text, int32_t count, const Object *word, int32_t word_count, int32_t from) {
-  if (from < 0 || word_count < 1 || !leaf_has_range(text, 0, count, 0) || !leaf_has_range(word, 0, word_count, 0)) {
+static int32_t index_in_range(const Object *text, int32_t count, const Object *word,
+                              int32_t word_count, int32_t from) {
+  if (from < 0 || word_count < 1 || !leaf_has_range(text, 0, count, 0) ||
+      !leaf_has_range(word, 0, word_count, 0)) {
     return LEAF_DECLINED;
   }
-  for (int32_t end = count - word_count + 1; (from = index_of_byte(text, BYTES(word)[0], from, end)) >= 0; from++) {
+  for (int32_t end = count - word_count + 1;
+       (from = index_of_byte(text, BYTES(word)[0], from, end)) >= 0; from++) {
     if (BYTES(text)[from + word_count - 1] == BYTES(word)[word_count - 1] &&
         memcmp(BYTES(text) + from, BYTES(word), (size_t)word_count) == 0) {
       return from;
@@ -89,7 +93,8 @@ static int32_t index_in_range(const Object *text, int32_t count, const Object *w
 
 static int32_t index_of(const Object *text, const Object *word) {
   if (!text || !word) return LEAF_DECLINED;
-  return array_length(word) ? index_in_range(text, array_length(text), word, array_length(word), 0) : 0;
+  return array_length(word) ? index_in_range(text, array_length(text), word, array_length(word), 0)
+                            : 0;
 }
 
 static int32_t has_negatives(const Object *array, int32_t from, int32_t count) {
@@ -99,7 +104,9 @@ static int32_t has_negatives(const Object *array, int32_t from, int32_t count) {
   const uint8_t *end = next + count;
   uint64_t seen = 0;
   for (; end - next >= 32; next += 32) {
-    if ((load_word(next) | load_word(next + 8) | load_word(next + 16) | load_word(next + 24)) & signs) return true;
+    if ((load_word(next) | load_word(next + 8) | load_word(next + 16) | load_word(next + 24)) &
+        signs)
+      return true;
   }
   for (; end - next >= 8; next += 8) seen |= load_word(next);
   for (; next < end; next++) seen |= *next;
