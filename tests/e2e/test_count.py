@@ -1,0 +1,196 @@
+"""tally count: what is counted, and that it is exact."""
+
+import platform
+import re
+
+from counting import PROGRAMS, TALLY_JAR, TIERS, CountingTest, Report, method, methods
+from support import JDK
+
+SHOP = """\
+    import java.util.*;
+    public class Shop {
+        static final int[] PRICES = make(7);
+        static int[] make(int length) { return new int[length]; }
+        static synchronized Object stock(int i) {
+            if (i % 4 == 0) return new long[i];
+            return new Shop();
+        }
+        static int total(int count) {
+            for (int i = 0; i < count; i++) stock(i);
+            return count == 0 ? 0 : total(count - 4);
+        }
+        static void unused() { System.out.println("never"); }
+        public static void main(String[] args) {
+            total(8);
+            stock(1);
+            int[][] grid = new int[2][3];
+            System.arraycopy(grid[0].clone(), 0, PRICES, 0, 3);
+            try { grid[2] = null; } catch (RuntimeException e) { synchronized (grid) {} }
+        }
+    }
+    """
+
+
+def without_threads(report: Report) -> Report:
+    """The program's own methods; those of the JDK vary with how threads meet."""
+    return {name: found for name, found in methods(report).items()
+            if found["origin"] == "application"}
+
+
+class Exactness(CountingTest):
+    def test_every_tier_equals_the_oracle(self) -> None:
+        self.javac(PROGRAMS / "Tangle.java")
+        self.output(self.execute("jasmin", PROGRAMS / "Subroutines.j"))
+        program = ["Tangle", "12000"]
+        expected = self.oracle(".", *program)
+        first = None
+        for options in [*TIERS, ["--stacks", *TIERS[-2]], ["-Xtally:gc-stress=5000"]]:
+            with self.subTest(options):
+                report = without_threads(self.count(*options, *program))
+                self.assert_like_oracle(expected)
+                self.assert_same(report, first := first or report)
+
+    def test_what_would_vary_is_pinned(self) -> None:
+        self.compile("Order", """\
+            import java.lang.ref.WeakReference;
+            import java.util.*;
+            public class Order {
+                public static void main(String[] args) throws Exception {
+                    WeakReference<Object> weak = new WeakReference<>(new Object());
+                    for (int i = 0; i < 100_000; i++) args = new String[100];
+                    Runnable show = () -> System.out.println(new Object().hashCode());
+                    Thread thread = new Thread(show);
+                    thread.start();
+                    thread.join();
+                    System.out.println(Set.of("a", "b", "c", "d", "e", "f") + " " + show);
+                    System.out.println(Runtime.getRuntime().availableProcessors());
+                    System.out.println(weak.get() != null);
+                    System.gc();
+                    System.out.println(weak.get() != null);
+                }
+            }""")
+        outputs = {self.output(self.tally("count", heap, *tier, "Order"))
+                   for heap in ("-Xmx16m", "-Xmx1g") for tier in TIERS}
+        self.assertEqual(len(outputs), 1, outputs)
+        self.assertEqual(outputs.pop().split()[-3:], ["1", "true", "false"])
+
+    def test_what_cannot_be_pinned_is_named(self) -> None:
+        self.compile("Varies", """\
+            public class Varies {
+                static final long START = System.nanoTime();
+                static void recurse() { recurse(); }
+                public static void main(String[] args) throws Exception {
+                    new java.util.Random();
+                    java.util.UUID.randomUUID();
+                    try { recurse(); } catch (StackOverflowError e) {}
+                    try { args = new String[1 << 30]; } catch (OutOfMemoryError e) {}
+                    Runtime.getRuntime().freeMemory();
+                    new java.util.zip.ZipFile(args[0]).close();
+                }
+            }""")
+        report = self.count("-Xmx32m", "Varies", TALLY_JAR)
+        seen = {(found["line"], found["kind"]) for found in report["variations"]}
+        self.assertEqual(seen - {(6, "clock")}, {
+            (3, "stack_overflow"), (5, "clock"), (6, "entropy"), (8, "exhaustion"),
+            (9, "heap_size")})
+
+
+class Metrics(CountingTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.compile("Shop", SHOP)
+
+    def test_each_metric(self) -> None:
+        report = self.count("Shop")
+        stock, main = method(report, "Shop.stock"), method(report, "Shop.main")
+        self.assertEqual((stock["calls"], stock["monitor_entries"]), (13, 13))
+        self.assertEqual([branch["count"] for branch in stock["branches"]], [3, 10])
+        self.assertEqual(
+            {(site["line"], site["type"], site["allocations"], site["allocated_bytes"])
+             for site in stock["allocation_sites"] + main["allocation_sites"]},
+            {(6, "long[]", 3, 3 * 16 + 4 * 8), (7, "Shop", 10, 80), (17, "int[][]", 1, 24),
+             (17, "int[]", 2, 64), (18, "int[]", 1, 32)})
+        self.assertEqual((main["exceptions"], main["monitor_entries"]), (1, 1))
+        self.assertEqual(method(report, "java.lang.System.arraycopy")["elements"], 3)
+        self.assertEqual(report["threads"], [{"name": "main", **report["totals"]}])
+        self.assertEqual(report["variations"], [])
+
+    def test_vm_work_is_kept_apart(self) -> None:
+        names = {name for name, found in methods(self.count("Shop")).items() if found["calls"]}
+        self.assertEqual({name for name in names if not name.startswith("Shop.")}, {
+            "java.lang.Object.<init>()V", "java.lang.Object.clone()Ljava/lang/Object;",
+            "java.lang.System.arraycopy(Ljava/lang/Object;ILjava/lang/Object;II)V"})
+        self.assertNotIn("Shop.make(I)[I", names)
+        self.assertEqual(method(self.read("profile.tally", "--include-vm"), "Shop.make")["calls"], 1)
+
+    def test_only(self) -> None:
+        report = self.count("--only", "Shop.total", "Shop")
+        self.assertEqual(method(report, "Shop.total")["calls"], 3)
+        self.assertEqual(method(report, "Shop.stock")["calls"], 12)
+        self.assertEqual(report["totals"]["calls"], 3 + 12 + 2 * 9)
+
+    def test_stacks(self) -> None:
+        totals = self.count("Shop")["totals"]
+        self.assertEqual(self.count("--stacks", "Shop")["totals"], totals)
+        folded = self.output(self.tally("report", "profile.tally", "--format", "folded",
+                                        "--metric", "calls"))
+        stacks = re.sub(r"\(\S*?\)\S*?(?=[; ]\w)", "", folded).splitlines()
+        for stack in "Shop.main;Shop.total 3", "Shop.main;Shop.total;Shop.stock 12", \
+                "Shop.main;Shop.stock 1":
+            self.assertIn(stack, stacks)
+
+    def test_coverage_includes_what_never_ran(self) -> None:
+        self.count("Shop")
+        self.output(self.tally("report", "profile.tally", "--format", "lcov", "-o", "out"))
+        self.assertIn("DA:13,0\n", (self.folder / "out").read_text())
+        self.assertIn("lines", self.output(self.execute("genhtml", "-o", "html", "out")))
+
+
+class Names(CountingTest):
+    def test_lambdas_keep_their_names_when_others_come_first(self) -> None:
+        self.compile("Calls", """\
+            import java.util.function.*;
+            public class Calls {
+                public static void main(String[] args) {
+                    if (args.length > 0) ((Runnable) System::lineSeparator).run();
+                    Function<String, Integer> length = String::length;
+                    Supplier<String> text = () -> args.length + "";
+                    length.apply(text.get());
+                }
+            }""")
+        for args in [], ["more"]:
+            report = self.count("Calls", *args)
+            self.assertEqual(method(report, "Calls$$Lambda$String::length.apply")["calls"], 1)
+            self.assertEqual(method(report, "Calls$$Lambda$lambda$main$0.get")["calls"], 1)
+
+    def test_unloaded_hidden_classes(self) -> None:
+        self.compile("Guest", """\
+            import java.lang.invoke.MethodHandles;
+            import java.nio.file.*;
+            public class Guest implements Runnable {
+                public void run() {}
+                public static void main(String[] args) throws Exception {
+                    byte[] bytes = Files.readAllBytes(Path.of("Guest.class"));
+                    for (int i = 0; i < 3; i++) {
+                        Class<?> copy = MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
+                        ((Runnable) copy.getConstructor().newInstance()).run();
+                        System.gc();
+                    }
+                }
+            }""")
+        self.assertEqual(method(self.count("Guest"), "Guest.run")["calls"], 3)
+
+
+class MachineInstructions(CountingTest):
+    def test_they_equal_single_steps(self) -> None:
+        self.assertEqual(platform.machine(), "x86_64", "the stepper sets x86's trap flag")
+        self.javac(PROGRAMS / "Stepped.java")
+        self.output(self.execute("cc", "-shared", "-fPIC", f"-I{JDK}/include",
+                                 f"-I{JDK}/include/linux", "-o", "libstepper.so",
+                                 PROGRAMS / "stepper.c"))
+        baseline = [*TIERS[0], "-Djava.library.path=."]
+        steps = int(self.output(self.tally("-Xtally:perf-map", *baseline, "Stepped", "step")))
+        counted = method(self.count("--instructions", *baseline, "Stepped"), "Stepped.collatz")
+        self.assertEqual(counted["instructions"], steps)
+        for kind in "load", "store", "branch":
+            self.assertIn(counted[f"{kind}_instructions"], range(steps // 20, steps))

@@ -1,0 +1,99 @@
+"""Counts of the workloads: against the oracle, from run to run, and as a gate."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from counting import TIERS, CountingTest, Report, methods
+from support import ROOT
+
+sys.path.append(str(ROOT / "bench"))
+from harness import prepare, suite  # noqa: E402
+
+SUITE = suite.load(ROOT / "bench")
+KERNELS = [workload.name for workload in SUITE.select(["kernels"]) if workload.name != "locks"]
+HEAPS = ["-Xmx256m", "-Xmx1g", "-Xmx4g"]
+
+
+@contextmanager
+def cpu_load() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinner:
+        try:
+            yield
+        finally:
+            spinner.kill()
+
+
+class WorkloadTest(CountingTest):
+    timeout_s = 900
+
+    def arguments(self, name: str) -> list[str]:
+        """Also lays out the workload's inputs afresh. Kernels run at a tenth of their size."""
+        job = prepare.prepare(SUITE, SUITE.select([name])[0], prepare.find_jdk())
+        shutil.rmtree(self.folder)
+        self.folder.mkdir()
+        for place, file in job.inputs.items():
+            (self.folder / place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, self.folder / place)
+        args = [arg.replace("{scratch}", str(self.folder)) for arg in job.args]
+        return [*args[:-1], str(max(int(args[-1]) // 10, 1))] if name in KERNELS else args
+
+    def assert_repeats(self, *names: str) -> None:
+        for name in names:
+            with self.subTest(name), cpu_load():
+                first: Report = {}
+                for run in range(10):
+                    options = [*TIERS[run if run < len(TIERS) else 1], HEAPS[run % len(HEAPS)]]
+                    counts = methods(self.count(*options, *self.arguments(name)))
+                    self.assert_same(counts, first := first or counts)
+
+
+class Oracle(WorkloadTest):
+    def test_kernels(self) -> None:
+        for name in KERNELS:
+            with self.subTest(name):
+                args = self.arguments(name)
+                expected = self.oracle(*args[args.index("-cp") + 1:])
+                for options in TIERS:
+                    self.count(*options, *args)
+                    self.assert_like_oracle(expected)
+
+
+class Repeats(WorkloadTest):
+    def test_start(self) -> None:
+        self.assert_repeats("hello", "lambdas", "javac-small")
+
+    def test_kernels(self) -> None:
+        self.assert_repeats(*KERNELS)
+
+
+class RepeatsInApps(WorkloadTest):
+    def test_apps(self) -> None:
+        self.assert_repeats("javac", "xalan", "antlr", "jackson")
+
+
+class Gate(CountingTest):
+    def test_twenty_runs_of_a_small_regression(self) -> None:
+        shutil.copytree(ROOT / "examples/ci-gate", self.folder, dirs_exist_ok=True)
+        driver = self.write("Driver.java", """\
+            import java.util.*;
+            public class Driver {
+                public static void main(String[] args) {
+                    shop.Till till = new shop.Till(Map.of("tea", 300));
+                    for (int i = 0; i < 100; i++) till.total(Collections.nCopies(3000, "tea"));
+                }
+            }""")
+        self.javac(driver, "src/main/java/shop/Till.java")
+        self.output(self.tally("count", "-o", "old", "Driver"))
+        for status in 0, 3:
+            with cpu_load():
+                for _ in range(20):
+                    self.count("Driver")
+                    outcome = self.tally("diff", "old", "profile.tally", "--fail-above", "0.5%")
+                    self.assertEqual(outcome.returncode, status, outcome)
+                    self.assertEqual("Till.java:22" in outcome.stdout, status == 3)
+            if status == 0:
+                self.output(self.execute("git", "apply", "regression.patch"))
+                self.javac("src/main/java/shop/Till.java")
