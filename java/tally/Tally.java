@@ -57,8 +57,7 @@ public final class Tally {
     private static long[] totals() {
         long[] totals = new long[Counts.METRICS];
         if (!Vm.readTotals(totals)) {
-            throw new UnsupportedOperationException(
-                    "counts are unavailable in a class initializer, and outside the region of --only");
+            throw new UnsupportedOperationException("counts are unavailable in a class initializer");
         }
         return totals;
     }

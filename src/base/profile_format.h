@@ -55,6 +55,9 @@
   X(BRANCHES, "branch_instructions")                                            \
   X(NOPS, "nop_instructions")
 
+/* The VM's own named counters: how often each kind of bytecode started. */
+#define PROFILE_OPCODE_GROUP "opcode"
+
 #define PROFILE_BANKS(X) X(PROGRAM, "program") X(VM, "vm")
 
 #define PROFILE_ORIGINS(X) X(APPLICATION, "application") X(JDK, "jdk")

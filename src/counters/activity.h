@@ -5,11 +5,10 @@
  * the current one, whose bank is in Thread.counter_bank. Only a method whose plan `holds_context`,
  * and VmWork, add to the stack.
  *
- * The functions here are for the compilers' side of a counting run. None collects or throws, and
- * those for exceptions and objects do nothing in any other run. */
+ * Nothing here collects or throws. */
 #pragma once
 
-#include "counters/ledger.h"
+#include "counters/debts.h"
 #include "runtime/accounting.h"
 
 /* A call of Java code that is the VM's work, and how the thread stood before it. */
@@ -32,40 +31,11 @@ typedef struct Activity {
 /* From here on, what the thread does is the program's doing. */
 void activity_begin_program(Thread *thread);
 
-/* ledger_callee from the current context, for when the entry that compiled code tried was not it.
- */
-Context *activity_callee(Thread *thread, const CountPlan *plan);
+static inline Context *activity_context(const Thread *thread) { return *thread->context_top; }
+void activity_push_context(Thread *thread, Context *context);
+void activity_pop_context(Thread *thread);
 
-/* An exception has reached an activation, which is the newest but for those that it has passed. */
-void activity_pass_exception(Thread *thread, const Method *method, uint32_t bci);
-void activity_catch_exception(Thread *thread, const Method *method, uint32_t bci,
-                              uint32_t handler_bci);
-/* It has left the Java frames for C. */
-void activity_end_exception(Thread *thread);
-
-/* Counts an object that the runtime made for the program, at the newest counted instruction. For a
- * `tree`, the arrays that it holds are new too. Returns `object`, which may be NULL. */
-Object *activity_count_object(Thread *thread, Object *object);
-Object *activity_count_tree(Thread *thread, Object *tree);
-
-/* For a call of a method whose rule has a variation, which is in the newest frame. */
-void activity_note_varying_call(Thread *thread, const CountPlan *plan);
-
-/* ---- Reading ---- */
-
-/* The totals of one bank of a thread, which is the caller or is stopped. */
-ProfileCounts activity_totals(Thread *thread, ProfileBank bank);
-
-typedef struct ThreadTotals {
-  const char *name;
-  ProfileCounts banks[PROFILE_BANK_COUNT];
-} ThreadTotals;
-
-/* The counts of all threads, those that have ended too. It lives in its ledger's arena. */
-typedef struct Census {
-  Ledger ledger;
-  LIST(ThreadTotals) threads;
-} Census;
-
-/* Stops the world for it. The caller frees the ledger. */
-void activity_take_census(Thread *thread, Census *census);
+/* For when the one link that compiled code tried was not the one it wanted. */
+Context *activity_find_callee(Thread *thread, const CountPlan *plan);
+Context *activity_find_chain(Thread *thread, const CallChain *chain);
+Context *activity_find_payments(Thread *thread, const PaymentPlan *plan);

@@ -146,16 +146,15 @@ ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findi
   return d.totals;
 }
 
-ProfileCounts derive_totals(Ledger *ledger, ProfileBank bank) {
-  ProfileCounts totals = {0};
+void derive_totals(const Ledger *ledger, Account account, ProfileCounts *totals) {
   for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
-    ProfileCounts counts = derive_method(plan, ledger_bank(ledger, bank), NULL);
-    counts_add(&totals, &counts);
+    if (!derive_has_counts(plan, &ledger->flat[account])) continue;
+    ProfileCounts counts = derive_method(plan, &ledger->flat[account], NULL);
+    counts_add(totals, &counts);
   }
-  for (uint32_t i = 0; bank == PROFILE_BANK_PROGRAM && i < ledger->tree.count; i++) {
+  for (uint32_t i = 0; account == ACCOUNT_PROGRAM && i < ledger->tree.count; i++) {
     const Context *context = ledger->tree.items[i];
     ProfileCounts counts = derive_method(context->plan, context, NULL);
-    counts_add(&totals, &counts);
+    counts_add(totals, &counts);
   }
-  return totals;
 }

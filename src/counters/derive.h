@@ -22,7 +22,8 @@ bool derive_has_counts(const CountPlan *plan, const Context *context);
 /* The method's totals in one context, in which no frame is live but those counted as stopped.
  * `findings` may be NULL. */
 ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findings *findings);
-ProfileCounts derive_totals(Ledger *ledger, ProfileBank bank);
+/* Adds those of all methods, in all of an account's contexts, to `totals`. */
+void derive_totals(const Ledger *ledger, Account account, ProfileCounts *totals);
 
 static inline void counts_add(ProfileCounts *sum, const ProfileCounts *counts) {
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)

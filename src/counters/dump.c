@@ -239,8 +239,8 @@ static void write_counters(Dump *dump) {
   for (int opcode = 0; opcode < OPCODE_COUNT; opcode++) {
     OpcodeCounts counts = dump->opcodes[opcode];
     if (counts.started == 0) continue;
-    profile_write_counter(dump->writer, PROFILE_BANK_PROGRAM, "opcode", opcode_name(opcode),
-                          counts.site_count, counts.started);
+    profile_write_counter(dump->writer, PROFILE_BANK_PROGRAM, PROFILE_OPCODE_GROUP,
+                          opcode_name(opcode), counts.site_count, counts.started);
   }
 }
 

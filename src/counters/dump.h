@@ -1,7 +1,7 @@
 /* Writing a census as the records of a profile. Touches no object, so the thread may be safe. */
 #pragma once
 
-#include "counters/activity.h"
+#include "counters/census.h"
 #include "counters/profile_writer.h"
 
 /* Notes a class of the program, so that its lines are listed even if they never run. */

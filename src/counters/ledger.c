@@ -5,28 +5,23 @@
 
 #define BANK_BYTES (BANK_SLOTS * sizeof(uint64_t))
 
-enum { BANKS_PER_LEDGER = 3 };
-
 /* A table grows this sparse to give a link the one entry that compiled code tries. */
 enum { MAX_ENTRIES_PER_LINK = 16 };
 
 static ContextLink no_links[1];
 
 void ledger_init(Ledger *ledger) {
-  uint64_t *banks = os_reserve(BANKS_PER_LEDGER * BANK_BYTES);
+  uint64_t *banks = os_reserve(ACCOUNT_COUNT * BANK_BYTES);
   if (!banks) fatal("no address space for a thread's counters");
-  static const uint8_t bank_of[] = {
-      [ACCOUNT_PROGRAM] = 0, [ACCOUNT_VM] = 1, [ACCOUNT_OUTSIDE] = 1, [ACCOUNT_MUTED] = 2};
   *ledger = (Ledger){0};
   for (Account account = 0; account < ACCOUNT_COUNT; account++) {
-    ledger->flat[account] = (Context){.bank = banks + (size_t)bank_of[account] * BANK_SLOTS,
-                                      .links = no_links,
-                                      .account = account};
+    ledger->flat[account] = (Context){
+        .bank = banks + (size_t)account * BANK_SLOTS, .links = no_links, .account = account};
   }
 }
 
 void ledger_free(Ledger *ledger) {
-  os_release(ledger->flat[ACCOUNT_PROGRAM].bank, BANKS_PER_LEDGER * BANK_BYTES);
+  os_release(ledger->flat[ACCOUNT_PROGRAM].bank, ACCOUNT_COUNT * BANK_BYTES);
   arena_free(&ledger->arena);
 }
 
@@ -65,10 +60,10 @@ void context_add(Ledger *ledger, Context *context, Slot slot, uint64_t amount) {
 /* ---- Contexts ---- */
 
 /* The plan's entry, or the empty one where it belongs. */
-static ContextLink *find_link(const Context *context, uintptr_t plan_number) {
-  for (uintptr_t index = plan_number;; index++) {
+static ContextLink *find_link(const Context *context, uintptr_t number) {
+  for (uintptr_t index = number;; index++) {
     ContextLink *link = &context->links[index & context->link_mask];
-    if (link->plan_number == plan_number || !link->plan_number) return link;
+    if (link->number == number || !link->number) return link;
   }
 }
 
@@ -78,30 +73,37 @@ static void grow_links(Ledger *ledger, Context *context) {
   context->links = ARENA_NEW(&ledger->arena, ContextLink, (size_t)2 * old_size);
   context->link_mask = 2 * old_size - 1;
   for (uint32_t i = 0; i < old_size; i++) {
-    if (old[i].plan_number) *find_link(context, old[i].plan_number) = old[i];
+    if (old[i].number) *find_link(context, old[i].number) = old[i];
   }
 }
 
-static void add_link(Ledger *ledger, Context *context, ContextLink link) {
+Context *context_follow(const Context *context, uint32_t number) {
+  return find_link(context, number)->context;
+}
+
+Context *context_link(Ledger *ledger, Context *context, uint32_t number, Context *to) {
   context->link_count++;
   while (context->link_count > context->link_mask ||
-         (context->links[link.plan_number & context->link_mask].plan_number &&
+         (context->links[number & context->link_mask].number &&
           2 * context->link_mask < MAX_ENTRIES_PER_LINK * context->link_count)) {
     grow_links(ledger, context);
   }
-  *find_link(context, link.plan_number) = link;
+  *find_link(context, number) = (ContextLink){number, to};
+  return to;
 }
 
-static Context *new_context(Ledger *ledger, Context *parent, const CountPlan *plan) {
-  Context *context =
-      arena_alloc(&ledger->arena, sizeof *context + plan->slot_count * sizeof(uint64_t));
-  uintptr_t bank = (uintptr_t)(context + 1) - plan->first_slot * sizeof(uint64_t);
-  *context = (Context){.bank = (uint64_t *)bank,
-                       .links = no_links,
-                       .account = ACCOUNT_PROGRAM,
-                       .index = ledger->tree.count,
-                       .plan = plan,
-                       .parent = parent};
+Context *context_new(Ledger *ledger, Context *parent, Slot first_slot, uint32_t slot_count) {
+  Context *context = arena_alloc(&ledger->arena, sizeof *context + slot_count * sizeof(uint64_t));
+  uintptr_t bank = (uintptr_t)(context + 1) - first_slot * sizeof(uint64_t);
+  *context = (Context){
+      .bank = (uint64_t *)bank, .links = no_links, .account = ACCOUNT_PROGRAM, .parent = parent};
+  return context;
+}
+
+static Context *add_to_tree(Ledger *ledger, Context *parent, const CountPlan *plan) {
+  Context *context = context_new(ledger, parent, plan->first_slot, plan->slot_count);
+  context->index = ledger->tree.count;
+  context->plan = plan;
   LIST_PUSH(&ledger->arena, &ledger->tree, context);
   return context;
 }
@@ -117,15 +119,17 @@ static Context *choose_callee(Ledger *ledger, Context *caller, const CountPlan *
   for (Context *outer = caller; outer; outer = outer->parent) {
     if (outer->plan == plan) return outer;
   }
-  return ledger->tree.count < MAX_CONTEXTS ? new_context(ledger, caller, plan) : program;
+  return ledger->tree.count < MAX_CONTEXTS ? add_to_tree(ledger, caller, plan) : program;
 }
 
 Context *ledger_callee(Ledger *ledger, Context *caller, const CountPlan *plan) {
-  Context *callee = find_link(caller, plan->number)->context;
-  if (callee) return callee;
-  callee = choose_callee(ledger, caller, plan);
-  add_link(ledger, caller, (ContextLink){plan->number, callee});
-  return callee;
+  return context_follow(caller, plan->number)
+             ?: context_link(ledger, caller, plan->number, choose_callee(ledger, caller, plan));
+}
+
+Context *ledger_body(Ledger *ledger, Context *caller, const CountPlan *plan) {
+  if (plan->mutes) return &ledger->flat[ACCOUNT_MUTED];
+  return plan->holds_context ? ledger_callee(ledger, caller, plan) : caller;
 }
 
 /* ---- Sums ---- */
@@ -143,16 +147,17 @@ static void add_context(Ledger *ledger, Context *sum, const Context *context) {
 }
 
 static void add_flat_context(Ledger *sum, const Ledger *ledger, Account account) {
-  add_context(sum, &sum->flat[account], &ledger->flat[account]);
+  Context *flat = ledger_bank(sum, account_bank(account));
+  add_context(sum, flat, &ledger->flat[account]);
   for (const NamedCounter *counter = registry_newest_named(); counter; counter = counter->older) {
-    named_carry(sum->flat[account].bank + counter->slot);
+    named_carry(flat->bank + counter->slot);
   }
 }
 
 void ledger_add(Ledger *sum, const Ledger *ledger) {
   Context *program = &sum->flat[ACCOUNT_PROGRAM];
-  add_flat_context(sum, ledger, ACCOUNT_PROGRAM);
-  add_flat_context(sum, ledger, ACCOUNT_VM);
+  for (Account account = 0; account < ACCOUNT_MUTED; account++)
+    add_flat_context(sum, ledger, account);
   Arena arena = {0};
   Context **twins = ARENA_NEW(&arena, Context *, ledger->tree.count);
   for (uint32_t i = 0; i < ledger->tree.count; i++) {

@@ -12,16 +12,16 @@
 typedef enum Account {
   ACCOUNT_PROGRAM,
   ACCOUNT_VM,
-  ACCOUNT_OUTSIDE, /* of --only's region; it shares the VM's bank */
+  ACCOUNT_OUTSIDE, /* of --only's region, and reported with the VM's */
   ACCOUNT_MUTED,   /* within an intrinsic; nobody reads it */
   ACCOUNT_COUNT,
 } Account;
 
 typedef struct Context Context;
 
-/* Where the method with this plan counts when it is called. */
+/* From a context to that of a callee, which is known by the number of its plan (or see debts.h). */
 typedef struct ContextLink {
-  uintptr_t plan_number; /* 0 in an empty entry */
+  uintptr_t number; /* 0 in an empty entry */
   Context *context;
 } ContextLink;
 
@@ -34,7 +34,7 @@ typedef struct Spill {
 
 struct Context {
   uint64_t *bank;
-  /* A hash table, probed linearly from plan_number & link_mask. Compiled code tries that one entry.
+  /* A hash table, probed linearly from number & link_mask. Compiled code tries that one entry.
    */
   ContextLink *links;
   uint32_t link_mask, link_count;
@@ -50,14 +50,21 @@ struct Context {
 /* A ledger's tree stops growing here. Calls in further contexts count in the flat one. */
 enum { MAX_CONTEXTS = 1 << 20 };
 
+typedef struct PaymentBank {
+  const struct PaymentPlan *plan;
+  Context *context;
+} PaymentBank;
+
 typedef struct Ledger {
   Context flat[ACCOUNT_COUNT];
-  LIST(Context *) tree; /* each after its parent */
+  LIST(Context *) tree;       /* each after its parent */
+  LIST(PaymentBank) payments; /* of optimized code that was called from the tree */
   Arena arena;
 } Ledger;
 
 void ledger_init(Ledger *ledger);
 void ledger_free(Ledger *ledger);
+/* Its debts have been settled. In the sum, what was outside is the VM's. */
 void ledger_add(Ledger *sum, const Ledger *ledger);
 /* Adds the counts of the whole tree to the program's flat context. */
 void ledger_flatten(Ledger *ledger);
@@ -65,10 +72,23 @@ void ledger_flatten(Ledger *ledger);
 /* The context in which `plan`'s method counts when it is called from `caller`. A recursive call
  * returns to the context that the method already has on its chain, which keeps the tree finite. */
 Context *ledger_callee(Ledger *ledger, Context *caller, const CountPlan *plan);
+/* The same for the method's body, which is muted in some intrinsics. */
+Context *ledger_body(Ledger *ledger, Context *caller, const CountPlan *plan);
 
+/* With just these slots. */
+Context *context_new(Ledger *ledger, Context *parent, Slot first_slot, uint32_t slot_count);
+/* NULL if there is no such link. */
+Context *context_follow(const Context *context, uint32_t number);
+/* Returns `to`. */
+Context *context_link(Ledger *ledger, Context *context, uint32_t number, Context *to);
 void context_add(Ledger *ledger, Context *context, Slot slot, uint64_t amount);
 uint64_t context_read(const Context *context, Slot slot);
 
+static inline ProfileBank account_bank(Account account) {
+  return account == ACCOUNT_PROGRAM ? PROFILE_BANK_PROGRAM : PROFILE_BANK_VM;
+}
+
+/* Of a sum. */
 static inline Context *ledger_bank(Ledger *ledger, ProfileBank bank) {
   return &ledger->flat[bank == PROFILE_BANK_PROGRAM ? ACCOUNT_PROGRAM : ACCOUNT_VM];
 }

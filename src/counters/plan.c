@@ -7,6 +7,11 @@ static Arena home;
 static Map plans;
 static const CountPlan *newest;
 
+uint32_t plan_new_number(void) {
+  static _Atomic uint32_t last;
+  return ++last;
+}
+
 static bool makes_calls(const Bytecode *code) {
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     if (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) return true;
@@ -40,8 +45,7 @@ static void plan_bytecode(CountPlan *plan) {
 static CountPlan *make_plan(const Method *method) {
   CountPlan *plan = META_NEW(&immortal_arena, CountPlan, 1);
   CountRule rule = rule_of(method);
-  *plan = (CountPlan){
-      .method = method, .older = newest, .number = newest ? newest->number + 1 : 1, .rule = rule};
+  *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
   plan->enters_context = rule.is_vm_work || rule.is_region ||
                          (options.count_stacks && rule.treatment != TREAT_PLUMBING);
@@ -58,7 +62,7 @@ static CountPlan *make_plan(const Method *method) {
   return plan;
 }
 
-CountPlan *plan_of(const Method *method) {
+CountPlan *plan_for(const Method *method) {
   if (!options.count) return NULL;
   CountPlan *plan = map_get(&plans, method);
   if (plan) return plan;

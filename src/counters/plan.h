@@ -1,13 +1,14 @@
 /* A method's counting plan: which slots its code adds to, and when. Every tier follows the same
  * plan, so a frame can pass from one to another at any instruction. A tier must
  *
- *  on entry         enter the plan's context if it `enters_context`; add 1 to `first_slot`, unless
- * it is plumbing; add an intrinsic's elements; report a `variation` then, if opaque  leave that
- * context again, and enter the muted one if it `mutes` on an edge       add 1 to plan_edge_slot,
- * before any poll at a handler     add 1 to plan_inlet_slot, as also after a `ret` for a new array
- * add its size to plan_array_slot, once it exists on an exception  add 1 to the STOP event at the
- * instruction, in each activation that it passes or is caught in; in the newest, to THROW too,
- * unless that is at an athrow on any way out   leave the context, if it `holds_context`
+ *   on entry         enter the plan's context, if it `enters_context`; add 1 to `first_slot`;
+ *                    add an intrinsic's elements; report a `variation`
+ *   then, if opaque  leave that context again, and enter the muted one if it `mutes`
+ *   on an edge       add 1 to plan_edge_slot, before any poll
+ *   at a handler     add 1 to plan_inlet_slot, as also after a `ret`
+ *   for a new array  add its size to plan_array_slot, once it exists
+ *   on an exception  add 1 to the instruction's STOP event, in each activation that it reaches
+ *   on any way out   leave the context, if it `holds_context`
  *
  * All else is derived (derive.h). Where a function answers NO_SLOT, there is nothing to add.
  * Thread-safe; nothing here waits for a safepoint. Plans, and in a counting run all metadata, last
@@ -41,7 +42,7 @@ typedef struct CountEvent {
 typedef struct CountPlan {
   const Method *method;
   const struct CountPlan *older;
-  uint32_t number; /* from 1 */
+  uint32_t number; /* of its ContextLink; a newer plan has a higher one */
   CountRule rule;
   bool enters_context, holds_context, mutes;
 
@@ -58,9 +59,11 @@ typedef struct CountPlan {
 } CountPlan;
 
 /* NULL unless this is a counting run. */
-CountPlan *plan_of(const Method *method);
+CountPlan *plan_for(const Method *method);
 /* The newest, from which the others can be reached. */
 const CountPlan *plan_newest(void);
+/* From the same series as the plans' numbers. */
+uint32_t plan_new_number(void);
 
 static inline bool plan_is_counted(const CountPlan *plan) {
   return plan->rule.treatment == TREAT_COUNTED;

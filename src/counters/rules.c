@@ -84,9 +84,9 @@ CountRule rule_of(const Method *method) {
   const Listed *allocator = find(allocators, method);
   bool is_opaque = intrinsic || is_native(method) || is_unsafe_intrinsic(method);
   return (CountRule){
-      .treatment = is_plumbing(method) ? TREAT_PLUMBING
-                   : is_opaque         ? TREAT_OPAQUE
-                                       : TREAT_COUNTED,
+      .treatment = !intrinsic && is_plumbing(method) ? TREAT_PLUMBING
+                   : is_opaque                       ? TREAT_OPAQUE
+                                                     : TREAT_COUNTED,
       .variation = variation ? variation->kind : NO_VARIATION,
       .elements = intrinsic ? intrinsic->elements : (Elements){NO_ELEMENTS},
       .is_native = is_native(method),

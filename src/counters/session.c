@@ -4,6 +4,7 @@
 #include "base/jdk_release.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "counters/activity.h"
 #include "counters/derive.h"
 #include "counters/dump.h"
 #include "runtime/execution.h"
@@ -136,7 +137,7 @@ static bool write_census(Census *census, const char *ending) {
 /* The world stops only while the counts are copied. */
 static bool write_profile(Thread *thread, const char *ending) {
   Census census;
-  activity_take_census(thread, &census);
+  census_take(thread, &census);
   VmSegment segment;
   thread_begin_safe(thread, &segment);
   bool is_written = write_census(&census, ending);

@@ -1,6 +1,7 @@
 /* The natives of tally.jar: see java/tally/Vm.java. */
 #include "base/options.h"
 #include "counters/activity.h"
+#include "counters/census.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/strings.h"
@@ -24,7 +25,7 @@ static int32_t find_counter(Thread *thread, Object *group, Object *name) {
 }
 
 static uint64_t *slots_of(Thread *thread, int32_t slot) {
-  Account account = (*thread->context_top)->account;
+  Account account = activity_context(thread)->account;
   return thread->activity->ledger.flat[account].bank + (uint32_t)slot % (BANK_SLOTS - NAMED_SLOTS);
 }
 
@@ -37,8 +38,8 @@ static void carry(Thread *thread, int32_t slot) {
 }
 
 static bool read_totals(Thread *thread, Object *array) {
-  if (!array || !options.count || (*thread->context_top)->account != ACCOUNT_PROGRAM) return false;
-  ProfileCounts totals = activity_totals(thread, PROFILE_BANK_PROGRAM);
+  if (!array || !options.count || activity_context(thread)->account == ACCOUNT_VM) return false;
+  ProfileCounts totals = census_own_totals(thread);
   memcpy(ELEMENTS(char, array), totals.of,
          MIN(sizeof totals, array_length(array) * sizeof(int64_t)));
   return true;

@@ -44,9 +44,14 @@ Label masm_label(Masm *m) {
   return (Label){m->labels.count - 1, false};
 }
 
-Label masm_near_label(Masm *m) { return (Label){masm_label(m).index, true}; }
+Label masm_near_label(Masm *m) { return (Label){masm_label(m).index, !m->instruction_counts}; }
 
 void masm_bind(Masm *m, Label label) {
+  masm_bind_data(m, label);
+  masm_end_block(m);
+}
+
+void masm_bind_data(Masm *m, Label label) {
   m->labels.items[label.index] = (LabelState){masm_position(m), true};
 }
 

@@ -35,6 +35,8 @@ typedef struct Section {
   uint8_t *start, *next, *end;
 } Section;
 
+typedef struct InstructionCounts InstructionCounts;
+
 typedef struct Masm {
   Section section, other; /* the current one first */
   bool is_cold;
@@ -46,6 +48,7 @@ typedef struct Masm {
   Arena *arena;
   LIST(LabelState) labels;
   LIST(Fixup) fixups;
+  InstructionCounts *instruction_counts; /* for --instructions */
 } Masm;
 
 void masm_init(Masm *m, Arena *arena, uint32_t expected_bytes);
@@ -64,9 +67,17 @@ static inline Position masm_position(const Masm *m) {
 void masm_begin_cold(Masm *m);
 void masm_end_cold(Masm *m);
 
+/* What follows need not run as often as what came before: see instruction_counts.h. */
+void masm_count_block(Masm *m);
+
+static inline void masm_end_block(Masm *m) {
+  if (UNLIKELY(m->instruction_counts)) masm_count_block(m);
+}
+
 Label masm_label(Masm *m);
 Label masm_near_label(Masm *m);
 void masm_bind(Masm *m, Label label);
+void masm_bind_data(Masm *m, Label label);
 /* Binds `label` where `bound` is. */
 void masm_bind_like(Masm *m, Label label, Label bound);
 /* Whether `label` is bound in the current section, and if so how many bytes back. */

@@ -53,6 +53,7 @@ static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t
   Position position = masm_position(&assembly->masm);
   LIST_PUSH(assembly->masm.arena, &assembly->sites[position.is_cold],
             (Site){position.offset, kind, (uint16_t)bci, (uint16_t)stack_depth});
+  masm_end_block(&assembly->masm);
 }
 
 void code_space_init(void);

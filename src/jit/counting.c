@@ -1,10 +1,11 @@
 #include "jit/counting.h"
 
 #include "counters/activity.h"
+#include "jit/instruction_counts.h"
 #include "jit/stubs.h"
 
-#define CONTEXT (target.temps[0])
-#define TOP (target.temps[1])
+#define CONTEXT (target.temps[1])
+#define TOP (target.temps[2])
 
 enum { LINK_SHIFT = 4 };
 
@@ -12,8 +13,14 @@ _Static_assert(sizeof(ContextLink) == 1 << LINK_SHIFT, "links are found by shift
 
 static Operand thread_bank(void) { return in_memory(THREAD_FIELD(counter_bank)); }
 
+void emit_bumps(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count) {
+  Position start = masm_position(m);
+  masm_count(m, bank, bumps, count, false);
+  instruction_counts_skip(m, start);
+}
+
 void emit_count(Masm *m, Slot slot, Operand amount) {
-  if (slot != NO_SLOT) masm_count(m, thread_bank(), &(CounterBump){slot, amount, NULL}, 1, false);
+  if (slot != NO_SLOT) emit_bumps(m, thread_bank(), &(CounterBump){slot, amount, NULL}, 1);
 }
 
 /* ---- Contexts ---- */
@@ -46,31 +53,32 @@ static void pop_context(Masm *m) {
   use_bank_of_context(m);
 }
 
-static void call_for_plan(Masm *m, const void *stub, const CountPlan *plan) {
-  masm_move(m, TYPE_WORD, target.temps[0], meta_constant(plan));
+static void call_stub(Masm *m, const void *stub, const void *argument) {
+  masm_move(m, TYPE_WORD, target.temps[0], constant((intptr_t)argument));
   masm_call(m, meta_constant(stub));
 }
 
-/* ledger_callee, as far as its first probe. */
-static void find_callee_context(Masm *m, const CountPlan *plan) {
+/* context_follow, as far as its first probe. After that it is up to the stub. */
+static void follow_link(Masm *m, uint32_t number, const void *stub, const void *argument) {
   Reg link = target.temps[2];
   Label missed = masm_label(m);
   Label found = masm_label(m);
   load_word(m, CONTEXT, THREAD_FIELD(context_top));
   load_word(m, CONTEXT, at(CONTEXT, 0));
   masm_load_unsigned(m, link, at(CONTEXT, offsetof(Context, link_mask)));
-  masm_arithmetic(m, ARITH_AND, TYPE_INT, link, link, constant(plan->number));
+  masm_arithmetic(m, ARITH_AND, TYPE_INT, link, link, constant(number));
   masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, link, link, constant(LINK_SHIFT));
   masm_arithmetic(m, ARITH_ADD, TYPE_WORD, link, link,
                   in_memory(at(CONTEXT, offsetof(Context, links))));
-  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(at(link, offsetof(ContextLink, plan_number))),
-              constant(plan->number), missed);
+  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(at(link, offsetof(ContextLink, number))),
+              constant(number), missed);
   load_word(m, CONTEXT, at(link, offsetof(ContextLink, context)));
   masm_bind(m, found);
 
   masm_begin_cold(m);
   masm_bind(m, missed);
-  call_for_plan(m, stubs.find_context, plan);
+  call_stub(m, stub, argument);
+  masm_move(m, TYPE_WORD, CONTEXT, in_reg(target.temps[0]));
   masm_jump(m, found);
   masm_end_cold(m);
 }
@@ -113,16 +121,16 @@ static void count_call(Masm *m, const CountPlan *plan) {
   if (has_elements) load_elements(m, plan, elements);
   CounterBump bumps[] = {{plan->first_slot, constant(1), NULL},
                          {plan_elements_slot(plan), in_reg(elements), NULL}};
-  masm_count(m, thread_bank(), bumps, 1 + has_elements, false);
+  emit_bumps(m, thread_bank(), bumps, 1 + has_elements);
 }
 
 void emit_count_entry(Masm *m, const CountPlan *plan) {
   if (plan->enters_context) {
-    find_callee_context(m, plan);
+    follow_link(m, plan->number, stubs.find_callee, plan);
     push_context(m);
   }
   if (plan->slot_count > 0) count_call(m, plan);
-  if (plan->rule.variation != NO_VARIATION) call_for_plan(m, stubs.note_varying_call, plan);
+  if (plan->rule.variation != NO_VARIATION) call_stub(m, stubs.note_varying_call, plan);
   if (plan->enters_context && (plan->mutes || !plan->holds_context)) pop_context(m);
   if (plan->mutes) {
     find_muted_context(m);
@@ -132,4 +140,22 @@ void emit_count_entry(Masm *m, const CountPlan *plan) {
 
 void emit_count_exit(Masm *m, const CountPlan *plan) {
   if (plan->holds_context) pop_context(m);
+}
+
+/* ---- Optimized code ---- */
+
+void emit_enter_chain(Masm *m, const CallChain *chain) {
+  if (chain->is_muted) {
+    find_muted_context(m);
+  } else {
+    follow_link(m, chain->number, stubs.find_chain, chain);
+  }
+  push_context(m);
+}
+
+void emit_leave_chain(Masm *m) { pop_context(m); }
+
+void emit_find_payments(Masm *m, const PaymentPlan *plan, Address to) {
+  follow_link(m, plan->number, stubs.find_payments, plan);
+  masm_store(m, TYPE_WORD, to, in_memory(at(CONTEXT, offsetof(Context, bank))));
 }

@@ -1,10 +1,12 @@
-/* The code of a counting run that baseline methods and native stubs share. It carries out what
+/* The code of a counting run that the tiers share. It carries out what
  * counters/plan.h asks of a tier. */
 #pragma once
 
-#include "counters/plan.h"
+#include "counters/debts.h"
 #include "jit/masm.h"
 
+/* masm_count, where the flags are not needed. */
+void emit_bumps(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count);
 /* Adds a constant or a word register to a slot of the thread's bank, unless that is NO_SLOT. */
 void emit_count(Masm *m, Slot slot, Operand amount);
 
@@ -13,3 +15,10 @@ void emit_count(Masm *m, Slot slot, Operand amount);
 void emit_count_entry(Masm *m, const CountPlan *plan);
 /* Before a return. Uses the temps. */
 void emit_count_exit(Masm *m, const CountPlan *plan);
+
+/* For optimized code. These keep the argument registers and use the temps, but for the first temp
+ * and the result of a call when leaving. */
+void emit_enter_chain(Masm *m, const CallChain *chain);
+void emit_leave_chain(Masm *m);
+/* Stores the bank that has the plan's counters. */
+void emit_find_payments(Masm *m, const PaymentPlan *plan, Address to);

@@ -1,6 +1,6 @@
 #include "jit/frames.h"
 
-#include "counters/activity.h"
+#include "counters/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/deopt.h"
 #include "jit/method_state.h"
@@ -110,6 +110,7 @@ Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Meth
 
 void frames_unwind(Thread *thread, Resume *resume) {
   char *callee_fp = thread->anchor;
+  if (!is_called_from_c(callee_fp)) events_unwind(thread);
   while (!is_called_from_c(callee_fp)) {
     JavaFrame frame;
     load_caller(&frame, callee_fp);
@@ -121,7 +122,7 @@ void frames_unwind(Thread *thread, Resume *resume) {
     case UNWIND_PASSED: callee_fp = frame.fp; break;
     }
   }
-  activity_end_exception(thread);
+  events_end_unwinding(thread);
   char *entry_fp = ((FrameLinks *)callee_fp)->fp;
   *resume = (Resume){entry_fp, entry_fp - convention_frame_bytes(-ENTRY_IMAGE_OFFSET, 0),
                      stubs.call_java_return};

@@ -8,7 +8,7 @@
  * The address of a reference's slot is its JNI handle. */
 #include "jit/native_stub.h"
 
-#include "counters/activity.h"
+#include "counters/events.h"
 #include "jit/counting.h"
 #include "runtime/native.h"
 
@@ -65,7 +65,7 @@ static void count_result(NativeStub *stub) {
   bool is_tree = stub->plan->rule.allocation == ALLOCATES_TREE;
   masm_move(m, TYPE_REFERENCE, target.c_arguments[1], in_reg(target.c_result));
   masm_move(m, TYPE_WORD, target.c_arguments[0], in_reg(target.thread));
-  emit_c_call(m, (const void *)(is_tree ? activity_count_tree : activity_count_object));
+  emit_c_call(m, (const void *)(is_tree ? events_count_tree : events_count_object));
 }
 
 /* Returns C's result, of which only the bits of its own type can be trusted, or unwinds. */
@@ -96,7 +96,7 @@ static Code *finish(NativeStub *stub, CodeKind kind, Label thrown) {
 static NativeStub *new_stub(Arena *arena, Method *method, bool passes_mirror) {
   NativeStub *stub = ARENA_NEW(arena, NativeStub, 1);
   stub->method = method;
-  stub->plan = plan_of(method);
+  stub->plan = plan_for(method);
   masm_init(&stub->assembly.masm, arena, 256);
   list_parameters(stub, passes_mirror);
   return stub;

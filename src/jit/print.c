@@ -3,50 +3,37 @@
 #include "base/options.h"
 #include "classfile/disassemble.h"
 #include "jit/cells.h"
+#include "jit/disassembler.h"
 #include "jit/method_state.h"
 
-#include <capstone/capstone.h>
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define TEXT_OF(number) #number
-#define CAPSTONE_LIBRARY(major) "libcapstone.so." TEXT_OF(major)
-#define CAPSTONE(function) ((__typeof__(function) *)capstone_symbol(#function))
-
 static Mutex print_lock;
 
-static void *capstone_symbol(const char *name) {
-  static void *library;
-  if (!library) library = dlopen(CAPSTONE_LIBRARY(CS_API_MAJOR), RTLD_NOW);
-  void *symbol = library ? dlsym(library, name) : NULL;
-  if (!symbol) fatal("-Xtally:print=code needs Capstone: %s", dlerror());
-  return symbol;
+typedef struct Listing {
+  FILE *out;
+  const Site *site, *end;
+} Listing;
+
+static bool print_instruction(const MachineInstruction *instruction, void *context) {
+  Listing *listing = context;
+  fprintf(listing->out, "  %5x  %-8s %s", instruction->offset, instruction->mnemonic,
+          instruction->operands);
+  uint32_t end = instruction->offset + instruction->size_bytes;
+  for (; listing->site < listing->end && listing->site->offset <= end; listing->site++) {
+    fprintf(listing->out, "  ; bci %u", listing->site->bci);
+  }
+  fputc('\n', listing->out);
+  return true;
 }
 
 /* Instructions are shown at their offsets, so that two runs can be compared. */
 static void print_instructions(FILE *out, const Code *code) {
-  csh handle = 0;
-  if (CAPSTONE(cs_open)(target.disassembler_arch, target.disassembler_mode, &handle) != CS_ERR_OK) {
-    fatal("-Xtally:print=code: this Capstone does not know the processor");
-  }
-  CAPSTONE(cs_option)(handle, CS_OPT_SKIPDATA, CS_OPT_ON);
-  cs_insn *list = NULL;
-  size_t count =
-      CAPSTONE(cs_disasm)(handle, code->instructions, code->instruction_bytes, 0, 0, &list);
-  const Site *site = code_sites(code);
-  const Site *end = site + code->site_count;
-  for (size_t i = 0; i < count; i++) {
-    fprintf(out, "  %5x  %-8s %s", (unsigned)list[i].address, list[i].mnemonic, list[i].op_str);
-    for (; site < end && site->offset <= list[i].address + list[i].size; site++) {
-      fprintf(out, "  ; bci %u", site->bci);
-    }
-    fputc('\n', out);
-  }
-  CAPSTONE(cs_free)(list, count);
-  CAPSTONE(cs_close)(&handle);
+  Listing listing = {out, code_sites(code), code_sites(code) + code->site_count};
+  disassemble(code->instructions, code->instruction_bytes, print_instruction, &listing);
 }
 
 static bool begin(const char *what, const Method *method) {

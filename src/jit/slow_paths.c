@@ -1,6 +1,6 @@
 #include "jit/slow_paths.h"
 
-#include "counters/activity.h"
+#include "counters/events.h"
 #include "jit/frames.h"
 #include "jit/method_state.h"
 #include "runtime/exception.h"
@@ -26,6 +26,11 @@ void slow_throw(Thread *thread, Object *exception) {
   } else {
     throw_new(thread, KNOWN_NullPointerException);
   }
+}
+
+void slow_rethrow(Thread *thread, Object *exception) {
+  slow_throw(thread, exception);
+  events_rethrow(thread);
 }
 
 /* A call looks at its receiver before it links, but a linkage error comes first (JVMS 6.5). */
@@ -64,12 +69,13 @@ Object *slow_new_multi(Thread *thread, const Value *first_length) {
   int32_t lengths[UINT8_MAX];
   for (uint32_t i = 0; i < count; i++) lengths[i] = (first_length - i)->i;
   Class *class = resolve_class(thread, at.method->holder, at.pool_index);
-  return class ? activity_count_tree(thread, array_new_multi(thread, class, lengths, count)) : NULL;
+  return class ? events_count_tree(thread, array_new_multi(thread, class, lengths, count)) : NULL;
 }
 
 Object *slow_new_multi_of(Thread *thread, Class *class, const Object *lengths) {
-  return array_new_multi(thread, class, ELEMENTS(int32_t, lengths),
-                         (uint32_t)array_length(lengths));
+  uint32_t count = (uint32_t)array_length(lengths);
+  return events_count_tree(thread,
+                           array_new_multi(thread, class, ELEMENTS(int32_t, lengths), count));
 }
 
 void slow_lock(Thread *thread, Object *object) {

@@ -7,6 +7,8 @@ void slow_poll_at_entry(Thread *thread);
 void slow_poll_in_loop(Thread *thread);
 
 void slow_throw(Thread *thread, Object *exception);
+/* For one that optimized code has carried some way itself. */
+void slow_rethrow(Thread *thread, Object *exception);
 void slow_throw_null(Thread *thread);
 void slow_throw_bounds(Thread *thread, const Object *array, int32_t index);
 void slow_throw_division(Thread *thread);

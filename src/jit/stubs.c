@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "counters/activity.h"
+#include "counters/events.h"
 #include "jit/deopt/deopt.h"
 #include "jit/dispatch.h"
 #include "jit/frames.h"
@@ -313,8 +314,10 @@ static void generate_all(Generator *g) {
   begin_stub(g, &execution_first_entry);
   generate_detour(g, (const void *)link_first_call, METHOD);
   if (!options.count) return;
-  generate_counting_call(g, &stubs.find_context, (const void *)activity_callee);
-  generate_counting_call(g, &stubs.note_varying_call, (const void *)activity_note_varying_call);
+  generate_counting_call(g, &stubs.find_callee, (const void *)activity_find_callee);
+  generate_counting_call(g, &stubs.find_chain, (const void *)activity_find_chain);
+  generate_counting_call(g, &stubs.find_payments, (const void *)activity_find_payments);
+  generate_counting_call(g, &stubs.note_varying_call, (const void *)events_note_varying_call);
 }
 
 void stubs_generate(void) {

@@ -12,6 +12,7 @@
   X(slow_poll_at_entry)        \
   X(slow_poll_in_loop)         \
   X(slow_throw)                \
+  X(slow_rethrow)              \
   X(slow_throw_null)           \
   X(slow_throw_bounds)         \
   X(slow_throw_division)       \
@@ -77,9 +78,9 @@ typedef struct Stubs {
   /* Jumped to in place of a call, with a resolved Method in the first temp and a receiver that is
    * not null: these select the method to run. */
   const void *dispatch_virtual, *dispatch_interface;
-  /* In a counting run: activity_callee and activity_note_varying_call. The plan and the result are
+  /* In a counting run: the functions of counters/ with these names. The argument and the result are
    * in the first temp, and the argument registers are kept. */
-  const void *find_context, *note_varying_call;
+  const void *find_callee, *find_chain, *find_payments, *note_varying_call;
   /* For DirectCells. */
   Trampoline *link_direct, *guard_initializing;
   /* For CallCells: while there is room in the cache, and after. */

@@ -70,10 +70,20 @@ typedef struct RegList {
   Reg regs[MAX_ARGUMENT_REGS];
 } RegList;
 
+/* The classes of machine instructions, in the order of a profile's metrics. */
+enum {
+  INSTRUCTION_ANY = 1 << 0,
+  INSTRUCTION_LOAD = 1 << 1,
+  INSTRUCTION_STORE = 1 << 2,
+  INSTRUCTION_BRANCH = 1 << 3,
+  INSTRUCTION_NOP = 1 << 4,
+  INSTRUCTION_LEAVES = 1 << 5, /* the next one is not run */
+};
+
 typedef struct Target {
   Reg sp, fp, thread;
-  /* Never arguments, and never operands of baseline code. The first holds a call's Method on the way
-   * in and its result on the way out; the second holds a call site's cell. */
+  /* Never arguments, and never operands of baseline code. The first holds a call's Method on the
+   * way in and its result on the way out; the second holds a call site's cell. */
   Reg temps[4];
   Reg float_temp;
   RegList arguments, float_arguments; /* a floating result is in the first of its kind */
@@ -86,6 +96,9 @@ typedef struct Target {
   RegSet c_preserved; /* what C code preserves, other than sp, fp and thread */
 
   int disassembler_arch, disassembler_mode; /* Capstone's numbers for it */
+  /* From Capstone's text. A target that has this also calls masm_end_block after each conditional
+   * branch, and binds its tables with masm_bind_data. */
+  uint32_t (*classify_instruction)(const char *mnemonic, const char *operands);
 } Target;
 
 extern const Target target;

@@ -69,7 +69,6 @@ typedef struct Tiers {
 } Tiers;
 
 void tiering_start(void) {
-  if (options.count) return;
   thresholds = options_tier_is("eager") ? &eager : options_tier_is("adaptive") ? &usual : NULL;
 }
 

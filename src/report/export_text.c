@@ -79,11 +79,18 @@ static void write_variations(const Profile *profile, FILE *out) {
   grid_write_text(&grid, out);
 }
 
+static bool has_own_counters(const Profile *profile) {
+  FOR_EACH(Counter, counter, profile->counters) {
+    if (strcmp(counter->group, PROFILE_OPCODE_GROUP) != 0) return true;
+  }
+  return false;
+}
+
 void export_text(const Report *report, FILE *out) {
   write_heading(report->profile, out);
   write_totals(report->profile, out);
   write_table(report, report->grouping, out);
-  if (!report->has_grouping && report->profile->counters->len > 0)
+  if (!report->has_grouping && has_own_counters(report->profile))
     write_table(report, BY_COUNTER, out);
   write_variations(report->profile, out);
 }

@@ -10,8 +10,8 @@ TALLY_JAR = BUILD / "share/tally/tally.jar"
 PROGRAMS = ROOT / "tests/e2e/counted"
 
 # Each must give the same counts.
-TIERS = [[], [], [],
-         []]
+TIERS = [["-Xtally:tier=baseline"], ["-Xtally:tier=adaptive"], ["-Xtally:tier=eager"],
+         ["-Xtally:tier=eager,deopt-stress"]]
 
 Report = dict[str, Any]
 CallsAndBytecodes = dict[str, tuple[int, int]]

@@ -225,6 +225,7 @@ void x86_jump(Masm *m, Label label) { jump_to_label(m, 0xeb, 0xe9, label); }
 
 void x86_branch(Masm *m, X86Condition condition, Label label) {
   jump_to_label(m, 0x70 | condition, 0x0f80 | condition, label);
+  masm_end_block(m);
 }
 
 static void transfer(Masm *m, uint8_t direct_opcode, uint8_t indirect_digit, Operand destination) {

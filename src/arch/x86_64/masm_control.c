@@ -53,7 +53,7 @@ void masm_jump_table(Masm *m, Reg index, const Label *labels, uint32_t count) {
   x86_move_label(m, SCRATCH, table);
   masm_load_unsigned(m, SCRATCH, at_indexed(SCRATCH, index, 2, 0));
   x86_jump_out(m, in_reg(SCRATCH));
-  masm_bind(m, table);
+  masm_bind_data(m, table);
   for (uint32_t i = 0; i < count; i++) x86_label_word(m, labels[i]);
 }
 

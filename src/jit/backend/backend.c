@@ -1,6 +1,7 @@
 /* The back end's pass over a graph. From fp downward, an optimized frame has
  *
  *     the lock and the locals of the baseline frame that it replaced, if it is for OSR
+ *     the bank of its counters, with --stacks
  *     its return address, once it is to be deoptimized
  *     the homes of values
  *     arguments of calls
@@ -9,6 +10,7 @@
 
 #include "base/options.h"
 #include "jit/baseline/baseline.h"
+#include "jit/instruction_counts.h"
 
 #include <string.h>
 
@@ -165,6 +167,7 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
   Generator *g = ARENA_NEW(graph->arena, Generator, 1);
   Masm *m = masm_of(g);
   begin(g, graph);
+  reserve_payment_bank(g);
   select_instructions(g);
   if (!analyze_liveness(g)) return fail(failure, "too many values and blocks");
   lay_out_blocks(g);
@@ -172,6 +175,8 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
 
   enter_frame(g, MAX_FRAME_BYTES - FRAME_ALIGNMENT);
   uint32_t entry_bytes = masm_position(m).offset;
+  instruction_counts_begin(m, graph->method, &(uint32_t){0});
+  emit_payment_bank(g);
   for (uint32_t i = 0; i < g->order.count; i++) {
     g->next_block = i + 1 < g->order.count ? g->order.items[i + 1] : NULL;
     emit_block(g, g->order.items[i]);
@@ -183,6 +188,7 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
   if (MAX(frame_bytes, g->sites.rebuilt_bytes) >= MAX_FRAME_BYTES)
     return fail(failure, "too large a frame");
   rewrite_entry(g, entry_bytes, frame_bytes);
+  instruction_counts_end(m);
 
   Code *code =
       code_install(&g->assembly, CODE_OPTIMIZED, graph->method, frame_bytes, sites_table_bytes(g));

@@ -2,6 +2,7 @@
 #include "jit/backend/generator.h"
 
 #include "jit/baseline/baseline.h"
+#include "jit/counting.h"
 #include "jit/dispatch.h"
 
 #define METHOD (target.temps[0])
@@ -97,8 +98,11 @@ void emit_java_call(Generator *g, Node *node) {
     places[i] = convention_outgoing(&cursor, node->inputs[i]->type);
   g->outgoing_bytes = MAX(g->outgoing_bytes, cursor.stack_count * WORD_BYTES);
   pass_arguments(g, node, places, 0);
+  const Standing *standing = &node->state->standing;
+  if (standing->has_entered) emit_enter_chain(masm_of(g), standing->chain);
   call_method(masm_of(g), node->call.method, node->call.dispatch);
   finish_call(g, node);
+  if (standing->has_entered) emit_leave_chain(masm_of(g));
 }
 
 /* Only the bits of its own type can be trusted in what C returns. */

@@ -116,6 +116,7 @@ typedef struct Generator {
   ArgumentCursor parameters;
 
   LIST(Span) slots;
+  Address payment_bank;    /* in a counting run */
   uint32_t reserved_bytes; /* above the slots */
   uint32_t outgoing_bytes;
   int32_t spare_slot;
@@ -289,7 +290,6 @@ Operand use_operand(Generator *g, Node *value);
 void emit_load(Generator *g, Node *node);
 void emit_store(Generator *g, Node *node);
 void emit_atomic(Generator *g, Node *node);
-void emit_bank_add(Generator *g, Node *node);
 void emit_allocation(Generator *g, Node *node);
 void emit_monitor(Generator *g, Node *node);
 
@@ -309,3 +309,10 @@ void emit_branch(Generator *g, Node *node);
 void emit_switch(Generator *g, Node *node);
 void emit_if_thrown(Generator *g);
 void jump_to_block(Generator *g, const IrBlock *block);
+
+/* ---- counting.c ---- */
+
+void reserve_payment_bank(Generator *g);
+/* Right after the frame is entered. */
+void emit_payment_bank(Generator *g);
+void emit_bank_add(Generator *g, Node *node);

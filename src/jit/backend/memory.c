@@ -127,23 +127,6 @@ void emit_atomic(Generator *g, Node *node) {
   }
 }
 
-void emit_bank_add(Generator *g, Node *node) {
-  Masm *m = masm_of(g);
-  Operand amount = use_direct(g, node->inputs[0]);
-  bool is_small = amount.kind == OPERAND_CONSTANT && amount.constant == (int32_t)amount.constant;
-  Reg bank = take_temp(g, TYPE_WORD);
-  Reg sum = is_small ? NO_REG : take_temp(g, TYPE_LONG);
-  Address counter = at(bank, (int64_t)(node->index * sizeof(uint64_t)));
-  masm_move(m, TYPE_WORD, bank, in_memory(THREAD_FIELD(counter_bank)));
-  if (is_small) {
-    masm_add_to_memory(m, TYPE_LONG, counter, (int32_t)amount.constant);
-    return;
-  }
-  masm_move(m, TYPE_LONG, sum, in_memory(counter));
-  masm_arithmetic(m, ARITH_ADD, TYPE_LONG, sum, sum, amount);
-  masm_store(m, TYPE_LONG, counter, in_reg(sum));
-}
-
 void emit_allocation(Generator *g, Node *node) {
   Masm *m = masm_of(g);
   bool is_array = node->op == IR_NEW_ARRAY;

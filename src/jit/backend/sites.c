@@ -1,6 +1,7 @@
 /* Writes what deopt/records.h reads. */
 #include "jit/backend/generator.h"
 
+#include "base/options.h"
 #include "jit/method_state.h"
 
 #include <string.h>
@@ -144,6 +145,12 @@ static void put_references(Generator *g) {
   }
 }
 
+static void put_standing(Generator *g, Standing standing) {
+  put(g, (uintptr_t)standing.chain);
+  put(g, (uintptr_t)standing.owed);
+  put(g, standing.has_entered);
+}
+
 void add_site(Generator *g, SiteRequest request) {
   SiteWriter *w = &g->sites;
   if (w->bytes.count == 0) put(g, 0); /* no state is at offset 0 */
@@ -164,6 +171,7 @@ void add_site(Generator *g, SiteRequest request) {
     LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
     for (uint32_t i = 0; i < sizeof(uint32_t); i++) put(g, 0);
   }
+  if (options.count) put_standing(g, request.state->standing);
   /* Leaving collects only to make room for virtual objects. */
   if (request.action == ACTION_DEOPTIMIZE && w->virtuals.count == 0) {
     put(g, 0);

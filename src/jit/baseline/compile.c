@@ -8,6 +8,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
+#include "jit/instruction_counts.h"
 
 STAT(methods_compiled, "baseline", "methods compiled");
 STAT(bytecode_bytes, "baseline", "bytes of bytecode");
@@ -118,6 +119,7 @@ static void mark_resume_point(Compiler *c, uint32_t bci) {
 static void begin_block(Compiler *c, uint32_t bci) {
   c->waiting[bci / 64] &= ~(1ULL << (bci % 64));
   stack_reset(c, c->blocks[bci].depth);
+  c->bci = bci;
   masm_bind(masm_of(c), c->blocks[bci].label);
   if (c->is_resumable) mark_resume_point(c, bci);
 }
@@ -217,14 +219,16 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
     if (!c->maps) return NULL;
     c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
   }
-  c->plan = plan_of(c->method);
+  c->plan = plan_for(c->method);
   make_cells(c);
   c->frame_bytes = frame_bytes(c);
   c->stack = ARENA_NEW(masm_of(c)->arena, Entry, c->state->bytecode.max_stack);
+  instruction_counts_begin(masm_of(c), c->method, &c->bci);
   compile_prologue(c);
   block_reach(c, 0);
   compile_waiting(c);
   compile_handlers(c);
+  instruction_counts_end(masm_of(c));
   return install(c);
 }
 

@@ -42,7 +42,7 @@ bool compile_named_count(Compiler *c) {
   masm_arithmetic(m, ARITH_AND, TYPE_INT, counter, counter, constant(BANK_SLOTS - 1));
   masm_move(m, TYPE_WORD, TEMP, in_memory(THREAD_FIELD(counter_bank)));
   masm_address_of(m, counter, at_indexed(TEMP, counter, 3, 0));
-  masm_count(m, in_reg(counter), &(CounterBump){NAMED_VALUE, in_reg(amount), NULL}, 1, false);
+  emit_bumps(m, in_reg(counter), &(CounterBump){NAMED_VALUE, in_reg(amount), NULL}, 1);
   masm_move(m, TYPE_LONG, amount, in_memory(at(counter, 0)));
   stack_push(c, TYPE_LONG, in_reg(amount));
   return true;

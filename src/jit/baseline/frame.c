@@ -1,7 +1,7 @@
 /* Reading baseline frames. The code's table has the offset of each exception handler. */
 #include "jit/baseline/baseline.h"
 
-#include "counters/activity.h"
+#include "counters/events.h"
 #include "jit/speculation.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
@@ -57,8 +57,7 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
                           ? frames_find_handler(thread, frame, frame->method, site->bci, &handler)
                           : UNWIND_PASSED;
   if (outcome == UNWIND_CAUGHT) {
-    activity_catch_exception(thread, frame->method, site->bci,
-                             bytecode_handler(bytecode, handler).target);
+    events_catch(thread, frame->method, site->bci, bytecode_handler(bytecode, handler).target);
     const Code *code = frame->code;
     speculation_note_failure(frame->method, bytecode_handler(bytecode, handler).target,
                              DEOPT_EXCEPTION);
@@ -67,7 +66,7 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
                        code->instructions + ((const uint32_t *)code_table(code))[handler]};
   } else if (outcome == UNWIND_PASSED) {
     if (is_inside && lock_of(frame)) monitor_exit(thread, *lock_of(frame));
-    activity_pass_exception(thread, frame->method, site->bci);
+    events_pass(thread, frame->method, site->bci);
   }
   return outcome;
 }

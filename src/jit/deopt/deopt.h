@@ -18,3 +18,6 @@ typedef struct FrameImage {
 void trap_generate_stub(Masm *m);
 /* Whether a fault at `pc` in optimized code can be one of its null checks. */
 bool trap_is_null_check(const Code *code, const void *pc);
+
+/* In a counting run, for the newest frame: an exception has passed all of its activations. */
+void count_passed_frame(Thread *thread, const JavaFrame *frame);

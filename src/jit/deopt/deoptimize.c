@@ -9,7 +9,9 @@
 #include "jit/deopt/deoptimize.h"
 
 #include "base/stats.h"
+#include "counters/events.h"
 #include "jit/baseline/baseline.h"
+#include "jit/deopt/deopt.h"
 #include "jit/opt/backend.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
@@ -148,7 +150,9 @@ static const void *resume_point(const Deoptimizer *d, const StateRecord *state, 
     if (d->result_type == TYPE_INT) slot->i = (int32_t)d->result.j;
   }
   const uint8_t *bytes = method_state(method)->bytecode.bytes;
-  return baseline_resume_point(method, state->bci + instruction_length(bytes, state->bci));
+  uint32_t next_bci = state->bci + instruction_length(bytes, state->bci);
+  events_fall_through(d->thread, method, state->bci, next_bci);
+  return baseline_resume_point(method, next_bci);
 }
 
 /* With an exception, one more frame stands for the callee that threw it. */
@@ -206,6 +210,7 @@ static const FrameImage *abandon(const Deoptimizer *d) {
   for (uint32_t i = 0; i < d->state_count; i++) {
     if (may_hold_locks(&d->states[i])) release_locks(d, &d->states[i]);
   }
+  count_passed_frame(d->thread, d->frame);
   char *fp = d->frame->fp;
   FrameImage *image = new_image(d->thread, fp - convention_frame_bytes(WORD_BYTES, 0), fp);
   image->resume = (Resume){fp, image->resume.sp, stubs.unwind};
@@ -223,6 +228,7 @@ static const FrameImage *rebuild(Deoptimizer *d) {
   if (!allocate_virtuals(d)) return abandon(d);
   fill_virtuals(d);
   throw_object(d->thread, exception);
+  events_leave_optimized(d->thread, d->frame);
   return build_image(d);
 }
 

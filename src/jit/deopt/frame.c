@@ -1,4 +1,5 @@
 /* Reading optimized frames. A JavaFrame's scope is the state of its activation. */
+#include "counters/events.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
 #include "jit/opt/backend.h"
@@ -20,6 +21,12 @@ static void describe(JavaFrame *frame) { enter_scope(frame, record_of_site(frame
 
 static bool leave_scope(JavaFrame *frame) {
   return enter_scope(frame, record_of_state(frame->code, frame->scope).caller);
+}
+
+bool frame_standing(const JavaFrame *frame, Standing *standing) {
+  bool is_optimized = frame->code->kind == CODE_OPTIMIZED;
+  if (is_optimized) *standing = record_of_site(frame).standing;
+  return is_optimized;
 }
 
 static Object *local_object(const JavaFrame *frame, uint32_t local) {
@@ -67,6 +74,16 @@ static Unwinding ask_activations(Thread *thread, const JavaFrame *frame, uint32_
   return UNWIND_PASSED;
 }
 
+void count_passed_frame(Thread *thread, const JavaFrame *frame) {
+  if (!thread->activity) return;
+  events_leave_optimized(thread, frame);
+  JavaFrame activation = *frame;
+  describe(&activation);
+  do {
+    events_pass(thread, activation.method, activation.bci);
+  } while (leave_scope(&activation));
+}
+
 /* The exception stays pending, for the handler or the deoptimizer to take. */
 static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
   const Code *code = frame->code;
@@ -74,10 +91,12 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, exit_of(code)};
   if (site.action == ACTION_CATCHING_CALL && !frame_is_doomed(frame)) {
     resume->pc = code->instructions + site.handler_offset;
+    events_catch_optimized(thread, frame);
     return UNWIND_CAUGHT;
   }
   Unwinding outcome = ask_activations(thread, frame, site.state);
   if (outcome == UNWIND_CAUGHT) save_pc(frame);
+  if (outcome == UNWIND_PASSED) count_passed_frame(thread, frame);
   return outcome;
 }
 
@@ -89,5 +108,6 @@ const FrameModel optimized_frame_model = {.describe = describe,
 
 /* The code starts by making the baseline's frame its own, with the locals where they are. */
 void backend_enter_osr(Thread *thread, const Code *code) {
+  events_enter_optimized(thread, code->method);
   ((FrameLinks *)thread->anchor)->pc = code->instructions;
 }

@@ -1,5 +1,7 @@
 #include "jit/deopt/records.h"
 
+#include "base/options.h"
+
 #include <string.h>
 
 bool frame_is_doomed(const JavaFrame *frame) {
@@ -19,6 +21,11 @@ SiteRecord record_of_site(const JavaFrame *frame) {
   if (site.action == ACTION_CATCHING_CALL) {
     memcpy(&site.handler_offset, next, sizeof site.handler_offset);
     next += sizeof site.handler_offset;
+  }
+  if (options.count) {
+    site.standing.chain = (const CallChain *)(uintptr_t)record_number(&next);
+    site.standing.owed = (const Debt *)(uintptr_t)record_number(&next);
+    site.standing.has_entered = record_number(&next);
   }
   site.references = next;
   return site;

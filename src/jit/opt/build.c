@@ -88,7 +88,9 @@ void go_to(Builder *b, Scope *scope, const SurveyBlock *to) {
 
 void follow_edge(Builder *b, uint32_t successor) {
   Scope *s = b->scope;
-  go_to(b, s, &s->survey->blocks[s->region->block->flow->successors[successor]->index]);
+  const FlowBlock *from = s->region->block->flow, *to = from->successors[successor];
+  owe_edge(b, from->last, to->start);
+  go_to(b, s, &s->survey->blocks[to->index]);
 }
 
 /* Whether the instruction takes one value and leaves the block. Such a one is built for each path
@@ -170,6 +172,7 @@ static Scope new_scope(Builder *b, Survey *survey) {
   const Bytecode *code = survey->code;
   return (Scope){.caller = b->scope,
                  .method = survey->method,
+                 .chain = chain_of_call(b, survey->method),
                  .survey = survey,
                  .bytes = code->bytes,
                  .outline = &survey->outline,
@@ -197,6 +200,7 @@ void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *re
     scope.slots[local] = call->arguments[i];
   }
   b->scope = &scope;
+  owe_entry(b, call->arguments);
   lock_on_entry(b);
   if (counts(b, sampling_of_inlined_invocations()) && survey->reached_bytes >= MIN_COUNTED_BYTES) {
     put_tick(b, sampling_of_inlined_invocations(),
@@ -219,8 +223,10 @@ static void enter_by_call(Builder *b) {
   Scope *s = b->scope;
   const Signature *signature = method_signature(s->method);
   uint32_t index = 0, local = 0;
+  Node **parameters = ARENA_NEW(b->graph->arena, Node *, signature->parameter_count + 1);
   if (!method_is_static(s->method)) {
-    Node *receiver = s->slots[local++] = put_incoming(b, IR_PARAMETER, TYPE_REFERENCE, index++);
+    Node *receiver = put_incoming(b, IR_PARAMETER, TYPE_REFERENCE, index);
+    s->slots[local++] = parameters[index++] = receiver;
     Class *holder = s->method->holder;
     facts_add(b->graph, NULL, receiver,
               (Fact){.class = class_is_interface(holder) ? NULL : holder, .is_not_null = true});
@@ -229,10 +235,12 @@ static void enter_by_call(Builder *b) {
   for (uint32_t i = 0; i < signature->parameter_count;
        i++, descriptor = descriptor_skip(descriptor)) {
     Type type = type_on_stack(signature->parameters[i]);
-    s->slots[local] = put_incoming(b, IR_PARAMETER, type, index++);
+    parameters[index] = put_incoming(b, IR_PARAMETER, type, index);
+    s->slots[local] = parameters[index++];
     declare_type(b, s->slots[local], s->method->holder, descriptor);
     local += type_slots(type);
   }
+  owe_entry(b, parameters);
   FrameState *entry = capture_state(b, s, RESUME_ENTRY, 0, 0);
   put_with_state(b, IR_CHECK_STACK, NULL, entry);
   if (counts(b, sampling_of_invocations())) {

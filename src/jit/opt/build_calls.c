@@ -27,7 +27,9 @@ static Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch di
 }
 
 Node *put_direct_call(Builder *b, const Invocation *call) {
-  return put_dispatched_call(b, call, DISPATCH_DIRECT);
+  Node *result = put_dispatched_call(b, call, DISPATCH_DIRECT);
+  owe_fallback(b, call);
+  return result;
 }
 
 static void call_selected(Builder *b, Invocation call, Method *selected, Paths *results) {
@@ -179,7 +181,7 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
 static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return;
   if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
-  Node *result = build_intrinsic(b, &call);
+  Node *result = b->scope->chain ? build_counted_intrinsic(b, &call) : build_intrinsic(b, &call);
   Survey *callee = result ? NULL : choose_to_inline(b, &call);
   if (callee) {
     build_inlined(b, callee, &call, results);

@@ -18,6 +18,7 @@ FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t 
   FrameState *state = ir_new_state(b->graph, scope->local_count + depth);
   state->caller = scope->caller_state;
   state->method = scope->method;
+  state->standing.chain = scope->chain;
   state->bci = (uint16_t)bci;
   state->resume = (uint8_t)resume;
   SlotSet live = survey_live_locals(scope->survey, bci);
@@ -155,13 +156,14 @@ static Node *new_runtime_call(Builder *b, RuntimeCall function, Type type, Node 
 }
 
 static void throw_from(Builder *b, Scope *s, Node *exception) {
-  Node *call = new_runtime_call(b, CALL_slow_throw, TYPE_VOID, exception, NULL);
+  Node *call = new_runtime_call(b, CALL_slow_rethrow, TYPE_VOID, exception, NULL);
   call->state = capture_state(b, s, RESUME_AFTER, s->bci, 0);
   put_as_is(&b->at, call);
   end_block(b, IR_UNREACHABLE, NULL);
 }
 
 static void enter_handler(Builder *b, const Scope *s, uint32_t bci, Node *exception) {
+  owe_catch(b, s, bci);
   Scope catcher = *s;
   Node **bottom = &s->slots[s->local_count], *hidden = *bottom;
   *bottom = exception;
@@ -194,6 +196,7 @@ static void dispatch_exception(Builder *b, Node *exception) {
     try_handlers(b, s, exception);
     if (!b->at.block) return;
     if (s->lock || !s->caller) break;
+    owe_stop(b, s);
     s = s->caller;
   }
   throw_from(b, s, exception);
@@ -221,5 +224,10 @@ Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first,
 void build_throw(Builder *b) {
   Node *exception = pop(b);
   check_not_null(b, exception);
-  dispatch_exception(b, exception);
+  if (runtime_counts_throw(b)) {
+    put_runtime_call(b, CALL_slow_throw, TYPE_VOID, exception, NULL);
+    end_block(b, IR_UNREACHABLE, NULL);
+  } else {
+    dispatch_exception(b, exception);
+  }
 }

@@ -144,6 +144,7 @@ static Node *as_new(Builder *b, Node *object, const Node *class) {
   Fact fact = {
       .class = constant_class(class), .is_exact = ir_is_constant(class), .is_not_null = true};
   facts_add(b->graph, NULL, object, fact);
+  owe_object(b, object);
   return object;
 }
 
@@ -185,7 +186,9 @@ void build_new_array(Builder *b, Opcode opcode) {
   Node *word = ir_word(b->graph, class), *length = pop(b);
   check(b, predicate(length, IF_GREATER_OR_EQUAL, int_constant(&b->at, 0)), DEOPT_BOUNDS,
         (Thrower){CALL_array_new, {word, length}});
-  push(b, put_new_array(b, word, element, length));
+  Node *array = put_new_array(b, word, element, length);
+  owe_array(b, array);
+  push(b, array);
 }
 
 void build_new_multi(Builder *b) {

@@ -39,6 +39,7 @@ typedef struct Scope {
   const uint8_t *bytes;
   const Outline *outline;
   FrameState *caller_state;
+  const CallChain *chain;  /* in a counting run */
   uint32_t inlining_depth; /* leaves out the methods that ask to be inlined */
   uint32_t nesting;        /* counts them all */
   Join *joins;             /* by the rank of a region */
@@ -65,7 +66,8 @@ typedef struct Builder {
   Graph *graph;
   Scope *scope;
   LIST(FinalStore) final_stores;
-  float peak_frequency; /* of any loop so far */
+  const CallChain *replaced; /* in a counting run, the call whose intrinsic is being built */
+  float peak_frequency;      /* of any loop so far */
 } Builder;
 
 /* A call, with its arguments popped. */
@@ -193,6 +195,25 @@ void build_return(Builder *b);
 void build_invoke(Builder *b, Opcode opcode);
 /* Calls `call->method` itself, neither inlined nor as an intrinsic. */
 Node *put_direct_call(Builder *b, const Invocation *call);
+
+/* ---- build_counts.c: what a counting run owes its counters. In any other these do nothing. ----
+ */
+
+const CallChain *chain_of_call(const Builder *b, const Method *method);
+void owe_entry(Builder *b, Node *const *arguments);
+void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci);
+/* An exception passes, or is caught in, the scope. */
+void owe_stop(Builder *b, const Scope *s);
+void owe_catch(Builder *b, const Scope *s, uint32_t handler_bci);
+/* Whether an athrow here is not counted as an instruction, and so has to go through the runtime. */
+bool runtime_counts_throw(const Builder *b);
+/* For what a newarray or anewarray has made; for any allocation, which may be an intrinsic's. */
+void owe_array(Builder *b, Node *array);
+void owe_object(Builder *b, Node *object);
+/* An intrinsic has called its method after all, which counts itself. */
+void owe_fallback(Builder *b, const Invocation *call);
+/* build_intrinsic, only for a counting run. */
+Node *build_counted_intrinsic(Builder *b, const Invocation *call);
 
 /* ---- inlining.c ---- */
 

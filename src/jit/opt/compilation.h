@@ -19,6 +19,7 @@ typedef enum Mode {
   X(TOO_LARGE, "it is too large")               \
   X(TANGLED, "its loops have too many entries") \
   X(UNBALANCED, "its locking is unbalanced")    \
+  X(WATCHED, "a counting run notes its calls")  \
   X(BACK_END, "it is past a limit of the back end")
 
 typedef enum Bailout {

@@ -14,6 +14,7 @@
  * by an earlier guard or branch. */
 #pragma once
 
+#include "counters/debts.h"
 #include "jit/sampling.h"
 #include "jit/stubs.h"
 #include "runtime/handles.h"
@@ -124,7 +125,7 @@ enum {
   X(POLL, IR_EFFECT | IR_STOPS)                                                                   \
   /* `tick`: emit_sampled_count, with a slow path that makes a runtime call. */                   \
   X(TICK, IR_EFFECT | IR_STOPS)                                                                   \
-  /* A long; `index`. Adds to that slot of the thread's counter bank. */                          \
+  /* A long; `count`, and from defer_counts on the `index` of a payment. Adds to that counter. */ \
   X(COUNT, IR_EFFECT)                                                                             \
   /* Left and right; `test`. Deoptimizes unless the test holds. */                                \
   X(GUARD, IR_EFFECT)                                                                             \
@@ -193,6 +194,7 @@ typedef enum ResumeMode {
 typedef struct FrameState {
   struct FrameState *caller; /* into which this was inlined; always RESUME_AFTER */
   Method *method;            /* has a MethodState */
+  Standing standing;         /* in a counting run; only its chain, until defer_counts */
   uint32_t mark;             /* for the current pass */
   uint16_t bci;
   uint8_t resume;      /* a ResumeMode */
@@ -297,6 +299,10 @@ struct Node {
       uint8_t runtime_call;
     } tick;
     struct {
+      Slot slot;
+      const CallChain *chain;
+    } count;
+    struct {
       const SwitchCase *items; /* by rising key; any other key goes to the first successor */
       uint32_t count;
     } cases;
@@ -336,6 +342,7 @@ typedef struct Graph {
   uint32_t node_count;
   uint32_t mark; /* the last that a pass has put on states */
   struct NodeTable *constants;
+  const PaymentPlan *payment_plan; /* in a counting run */
   struct Compilation *compilation; /* nothing that the back end needs */
 } Graph;
 

@@ -23,3 +23,5 @@ void predicate_range_checks(Graph *graph);
 /* Expects no forwarding pointers. */
 void unroll_loops(Graph *graph);
 void remove_needless_polls(Graph *graph);
+/* Only in a counting run, after all the others. */
+void defer_counts(Graph *graph);

@@ -60,5 +60,6 @@ void compilation_make_graph(Compilation *c) {
     if (c->bailout) return;
     finish_step(c, pass->name, "passes");
   }
+  if (options.count) defer_counts(&c->graph);
   finish_step(c, c->mode == MODE_FULL ? "full" : "quick", "ir");
 }

@@ -18,7 +18,7 @@ static bool is_cheap(const Node *node) {
 static uint32_t cost_of(const IrBlock *arm) {
   uint32_t cost = arm->last->op == IR_JUMP ? 0 : MAX_NODES + 1;
   for (const Node *node = arm->first; node != arm->last && cost <= MAX_NODES; node = node->next) {
-    cost += is_cheap(node) ? 1 : MAX_NODES + 1;
+    if (node->op != IR_COUNT) cost += is_cheap(node) ? 1 : MAX_NODES + 1;
   }
   return cost;
 }
@@ -35,6 +35,26 @@ static bool is_worth_it(const IrBlock *fork, const IrBlock *join, uint32_t first
   return are_constants || most <= MAX_BIAS * fork->frequency;
 }
 
+static Node *insert_select(Graph *graph, Node *before, Node *branch, Node *if_holds, Node *if_not) {
+  Node *select = ir_new(graph, IR_SELECT, if_holds->type, 4);
+  predicate_apply(predicate_of(branch), select);
+  select->inputs[2] = if_holds;
+  select->inputs[3] = if_not;
+  ir_insert_before(before, select);
+  return select;
+}
+
+/* They are about to run both ways, and add nothing on the other. */
+static void select_counts(Graph *graph, Node *branch, IrBlock *arm, bool holds) {
+  Node *zero = ir_constant(graph, TYPE_LONG, 0);
+  FOR_EACH_NODE(node, arm) {
+    if (node->op != IR_COUNT) continue;
+    Node *amount = node->inputs[0];
+    node->inputs[0] =
+        insert_select(graph, node, branch, holds ? amount : zero, holds ? zero : amount);
+  }
+}
+
 static bool convert(Graph *graph, IrBlock *fork) {
   Node *branch = fork->last;
   if (branch->op != IR_BRANCH) return false;
@@ -45,6 +65,8 @@ static bool convert(Graph *graph, IrBlock *fork) {
   uint32_t first = ir_predecessor_index(join, holds), second = ir_predecessor_index(join, fails);
   if (!is_worth_it(fork, join, first, second)) return false;
 
+  select_counts(graph, branch, holds, true);
+  select_counts(graph, branch, fails, false);
   while (fails->first != fails->last) {
     Node *node = fails->first;
     ir_remove(node);
@@ -52,12 +74,8 @@ static bool convert(Graph *graph, IrBlock *fork) {
   }
   FOR_EACH_PHI(phi, join) {
     if (phi->inputs[first] == phi->inputs[second]) continue;
-    Node *select = ir_new(graph, IR_SELECT, phi->type, 4);
-    predicate_apply(predicate_of(branch), select);
-    select->inputs[2] = phi->inputs[first];
-    select->inputs[3] = phi->inputs[second];
-    ir_insert_before(holds->last, select);
-    phi->inputs[first] = select;
+    phi->inputs[first] =
+        insert_select(graph, holds->last, branch, phi->inputs[first], phi->inputs[second]);
   }
   ir_remove_edge(fails, join);
   ir_remove_edge(fork, fails);

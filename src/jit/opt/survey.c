@@ -77,6 +77,8 @@ float survey_trips(const SurveyBlock *header) {
 static Bailout analyze(Arena *arena, Survey *survey) {
   const Bytecode *code = survey->code;
   if (survey->state->subroutine_count > 0) return BAILOUT_SUBROUTINES;
+  const CountPlan *plan = plan_for(survey->method);
+  if (plan && plan->rule.variation != NO_VARIATION) return BAILOUT_WATCHED;
   ClassFileError error;
   Flow *flow = survey->flow = flow_build(arena, code, &error);
   if (!flow || flow->block_count > MAX_BLOCKS || code->max_locals + code->max_stack > MAX_SLOTS) {

@@ -64,6 +64,8 @@
   X(LANG "Thread", "onSpinWait", NULL, NO_ELEMENTS)                              \
   X(LANG "ref/Reference", "get", NULL, NO_ELEMENTS)                              \
   X(LANG "ref/Reference", "reachabilityFence", NULL, NO_ELEMENTS)                \
+  X(LANG "invoke/MethodHandleImpl", "isCompileConstant", NULL, NO_ELEMENTS)      \
+  X(LANG "invoke/MethodHandleImpl", "profileBoolean", NULL, NO_ELEMENTS)         \
   X(LANG "System", "arraycopy", NULL, PARAMETER(4))                              \
   X(LANG "StringCoding", "hasNegatives", NULL, PARAMETER(2))                     \
   X(LANG "StringCoding", "implEncodeISOArray", NULL, PARAMETER(4))               \

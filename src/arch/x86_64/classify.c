@@ -1,0 +1,37 @@
+/* The classes of an instruction, from its text in Intel's syntax, where the destination comes
+ * first. */
+#include "arch/x86_64/classify.h"
+
+#include "jit/target.h"
+
+#include <string.h>
+
+/* `prefixes` has a space after each. */
+static bool starts_with_any(const char *mnemonic, const char *prefixes) {
+  for (size_t length = 0; *prefixes; prefixes += length + 1) {
+    length = strcspn(prefixes, " ");
+    if (strncmp(mnemonic, prefixes, length) == 0) return true;
+  }
+  return false;
+}
+
+static uint32_t operand_classes(const char *mnemonic, const char *operands) {
+  const char *memory = strchr(operands, '[');
+  if (!memory || starts_with_any(mnemonic, "lea nop prefetch ")) return 0;
+  bool is_first = memory < strchrnul(operands, ',');
+  if (!is_first || starts_with_any(mnemonic, "cmp test idiv div mul imul push call jmp "))
+    return INSTRUCTION_LOAD;
+  if (starts_with_any(mnemonic, "mov vmov set pop ")) return INSTRUCTION_STORE;
+  return INSTRUCTION_LOAD | INSTRUCTION_STORE;
+}
+
+uint32_t x86_classify(const char *mnemonic, const char *operands) {
+  uint32_t classes = operand_classes(mnemonic, operands);
+  if (starts_with_any(mnemonic, "push call ")) classes |= INSTRUCTION_STORE;
+  if (strcmp(mnemonic, "pop") == 0 || starts_with_any(mnemonic, "leave ret "))
+    classes |= INSTRUCTION_LOAD;
+  if (starts_with_any(mnemonic, "j call ret ")) classes |= INSTRUCTION_BRANCH;
+  if (starts_with_any(mnemonic, "jmp ret ud2 ")) classes |= INSTRUCTION_LEAVES;
+  if (starts_with_any(mnemonic, "nop ")) classes |= INSTRUCTION_NOP;
+  return classes;
+}

@@ -1,0 +1,82 @@
+#include "counters/census.h"
+
+#include "counters/activation.h"
+#include "counters/derive.h"
+#include "runtime/known/known.h"
+#include "runtime/strings.h"
+
+#include <stdlib.h>
+
+static Mutex retired_lock; /* never held across a safepoint */
+static Census retired;
+
+static void stop_frames(const Thread *thread, uint64_t times) {
+  Activation a;
+  for (bool found = activation_first(thread, &a); found; found = activation_next(&a)) {
+    debts_pay(a.ledger, a.base, (Payment){a.owed, NULL}, times);
+    if (!plan_is_counted(a.plan)) continue;
+    context_add(a.ledger, a.context, plan_event_slot(a.plan, EVENT_STOP, a.frame.bci, NULL), times);
+  }
+}
+
+static Ledger *begin_reading(const Thread *thread) {
+  debts_settle(&thread->activity->ledger);
+  stop_frames(thread, 1);
+  return &thread->activity->ledger;
+}
+
+static void end_reading(const Thread *thread) { stop_frames(thread, -(uint64_t)1); }
+
+ProfileCounts census_own_totals(Thread *thread) {
+  ProfileCounts totals = {0};
+  Ledger *ledger = begin_reading(thread);
+  derive_totals(ledger, ACCOUNT_PROGRAM, &totals);
+  derive_totals(ledger, ACCOUNT_OUTSIDE, &totals);
+  end_reading(thread);
+  return totals;
+}
+
+static const char *name_of(Arena *arena, const Thread *thread) {
+  const Object *name =
+      thread->java_thread ? known_get(thread->java_thread, KNOWN_Thread_name) : NULL;
+  if (!name) return "VM";
+  char *text = string_to_text(name);
+  const char *copy = arena_format(arena, "%s", text);
+  free(text);
+  return copy;
+}
+
+static void add_thread(Census *census, const Thread *thread) {
+  ThreadTotals totals = {.name = name_of(&census->ledger.arena, thread)};
+  Ledger *ledger = begin_reading(thread);
+  for (Account account = 0; account < ACCOUNT_MUTED; account++) {
+    derive_totals(ledger, account, &totals.banks[account_bank(account)]);
+  }
+  ledger_add(&census->ledger, ledger);
+  end_reading(thread);
+  LIST_PUSH(&census->ledger.arena, &census->threads, totals);
+}
+
+void census_retire(Thread *thread) {
+  mutex_lock(&retired_lock);
+  if (retired.threads.count == 0) ledger_init(&retired.ledger);
+  add_thread(&retired, thread);
+  mutex_unlock(&retired_lock);
+}
+
+static void add_all_threads(void *context) {
+  Census *census = context;
+  if (retired.threads.count > 0) ledger_add(&census->ledger, &retired.ledger);
+  for (uint32_t i = 0; i < retired.threads.count; i++) {
+    LIST_PUSH(&census->ledger.arena, &census->threads, retired.threads.items[i]);
+  }
+  for (Thread *thread = NULL; (thread = thread_next(thread));) {
+    if (thread->activity) add_thread(census, thread);
+  }
+}
+
+void census_take(Thread *thread, Census *census) {
+  *census = (Census){0};
+  ledger_init(&census->ledger);
+  thread_stop_world(thread, add_all_threads, census);
+}

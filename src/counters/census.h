@@ -1,0 +1,24 @@
+/* Reading the counts of running threads. Each frame is counted as stopped where it is, with its
+ * debts paid, for just as long as that takes. */
+#pragma once
+
+#include "counters/ledger.h"
+#include "runtime/thread.h"
+
+typedef struct ThreadTotals {
+  const char *name;
+  ProfileCounts banks[PROFILE_BANK_COUNT];
+} ThreadTotals;
+
+/* The counts of all threads, those that have ended too. It lives in its ledger's arena. */
+typedef struct Census {
+  Ledger ledger;
+  LIST(ThreadTotals) threads;
+} Census;
+
+/* Stops the world for it. The caller frees the ledger. */
+void census_take(Thread *thread, Census *census);
+/* Keeps the counts of a thread that is ending, which is the caller or has never run. */
+void census_retire(Thread *thread);
+/* All that the caller has done so far for the program, within the region of --only or not. */
+ProfileCounts census_own_totals(Thread *thread);
