@@ -1,4 +1,5 @@
-/* The natives of Stepped.java. With the trap flag set, x86 raises SIGTRAP after each instruction. */
+/* The natives of Stepped.java. With the trap flag set, x86 raises SIGTRAP after each instruction.
+ */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
