@@ -113,26 +113,26 @@ static bool read_package_names(Thread *thread, const Module *module, const Objec
   return true;
 }
 
-void module_define(Thread *thread, Object *object, bool is_open, Object *version, Object *location,
+void module_define(Thread *thread, Object *module, bool is_open, Object *version, Object *location,
                    Object *package_names) {
-  Symbol *name = symbol_or_null(known_get(object, KNOWN_Module_name));
+  Symbol *name = symbol_or_null(known_get(module, KNOWN_Module_name));
   if (!name) {
     throw_format(thread, KNOWN_IllegalArgumentException, "Null module name");
     return;
   }
-  Loader *loader = loader_of(thread, known_get(object, KNOWN_Module_loader));
+  Loader *loader = loader_of(thread, known_get(module, KNOWN_Module_loader));
   if (!loader) return;
-  Module *module = packages_java_base();
-  if (module_is_defined(module)) module = META_NEW(&loader->lifetime->data, Module, 1);
-  *module = (Module){.name = name,
+  Module *record = packages_java_base();
+  if (module_is_defined(record)) record = META_NEW(&loader->lifetime->data, Module, 1);
+  *record = (Module){.name = name,
                      .version = symbol_or_null(version),
                      .location = symbol_or_null(location),
                      .loader = loader,
                      .is_open = is_open};
   PackageNames names = {.count = package_names ? array_length(package_names) : 0};
   names.items = checked_calloc((size_t)names.count + 1, sizeof(Symbol *));
-  if (read_package_names(thread, module, package_names, names))
-    install(thread, module, object, names);
+  if (read_package_names(thread, record, package_names, names))
+    install(thread, record, module, names);
   free(names.items);
 }
 

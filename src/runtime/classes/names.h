@@ -10,7 +10,7 @@ static inline bool name_is_reserved(const char *name) { return !strncmp(name, "j
 
 Name name_format(const char *format, ...) PRINTF_LIKE(1, 2);
 /* An internal name, with dots for slashes. */
-Name name_with_dots(const Symbol *name);
+Name name_with_dots(const Symbol *symbol);
 /* "int java.lang.String.indexOf(int, int)"; without the class if that is NULL. */
 Name name_of_method(const Class *class, const Symbol *name, const Symbol *descriptor);
 /* A type that is given by its field descriptor, as Java spells it. */

@@ -82,7 +82,7 @@ public class ModuleAccess implements Opcodes {
         layer.addExports(lib, "secret", app);
         Check.show("exported to one", use(loader, "main", "secret/B"), use(loader, "loose", "secret/B"));
         Check.show("arrays", Class.forName("[[Lapi.A;", false, loader).getModule(), int[].class.getModule());
-        Check.show("cast", outcome(() -> (String) (Object) java.lang.reflect.Array.newInstance(
+        Check.show("cast", outcome(() -> (String) java.lang.reflect.Array.newInstance(
                 loader.loadClass("api.A"), 0)));
 
         WeakReference<Loader> friend = befriendAndDrop(layer, lib, loader);
