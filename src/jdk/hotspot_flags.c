@@ -76,6 +76,7 @@ static void set_number_property(const char *key, uint64_t number) {
 static bool apply_value(const char *name, const char *value) {
   if (is(name, "MaxRAMPercentage")) return parse_percentage(value, &heap_percentage);
   if (is(name, "MinRAMPercentage")) return parse_percentage(value, &small_heap_percentage);
+  if (is(name, "OnOutOfMemoryError")) out_of_memory_command = *value ? value : NULL;
   uint64_t number = 0;
   bool is_number = option_parse_size(value, &number);
   if (is(name, "MaxHeapSize")) {

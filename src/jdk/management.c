@@ -5,6 +5,7 @@
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/loader.h"
+#include "runtime/park.h"
 
 #include <unistd.h>
 
@@ -23,13 +24,15 @@ typedef enum AttributeId {
   UPTIME_MS,
   VERBOSE_GC = 21,
   VERBOSE_CLASS,
-  MEASURES_CPU_TIME = 24,
+  MEASURES_CONTENTION,
+  MEASURES_CPU_TIME,
   MEASURES_ALLOCATION,
   FLAG_COUNT = 104,
   PROCESS_ID = 201,
   PHYSICAL_BYTES,
   COLLECTOR_ATTRIBUTE_COUNT = 401,
   RESET_PEAK_THREADS = 801,
+  RESET_CONTENTION_TIME = 803,
   RESET_PEAK_POOL_USAGE = 805,
 } AttributeId;
 
@@ -53,6 +56,7 @@ static jint version(UNUSED JNIEnv *env) { return INTERFACE_VERSION; }
 
 static jint optional_support(UNUSED JNIEnv *env, OptionalSupport *out) {
   *out = (OptionalSupport){.low_memory_detection = 1,
+                           .contention = 1,
                            .own_cpu_time = 1,
                            .other_cpu_time = 1,
                            .monitor_usage = 1,
@@ -86,6 +90,7 @@ static jboolean boolean_attribute(UNUSED JNIEnv *env, AttributeId id) {
   switch (id) {
   case VERBOSE_GC: return heap_is_verbose();
   case VERBOSE_CLASS: return loader_settings.verbose;
+  case MEASURES_CONTENTION: return thread_times_waits;
   case MEASURES_CPU_TIME: return measures_cpu_time;
   case MEASURES_ALLOCATION: return measures_allocation;
   default: return false;
@@ -96,16 +101,26 @@ static jboolean set_boolean_attribute(JNIEnv *env, AttributeId id, jboolean is_o
   jboolean before = boolean_attribute(env, id);
   if (id == VERBOSE_GC) heap_set_verbose(is_on);
   if (id == VERBOSE_CLASS) loader_settings.verbose = is_on;
+  if (id == MEASURES_CONTENTION) thread_times_waits = is_on;
   if (id == MEASURES_CPU_TIME) measures_cpu_time = is_on;
   if (id == MEASURES_ALLOCATION) measures_allocation = is_on;
   return before;
 }
 
+/* Java asks for this of all threads at once, as it switches the measuring on. */
+static void reset_wait_times(UNUSED void *context) {
+  for (Thread *thread = NULL; (thread = thread_next(thread));)
+    thread->blocked_ns = thread->waited_ns = 0;
+}
+
 static jboolean reset_statistic(JNIEnv *env, jvalue subject, AttributeId id) {
   ENTER_VM(thread, env);
-  if (id == RESET_PEAK_THREADS) java_thread_reset_peak();
-  if (id == RESET_PEAK_POOL_USAGE) management_reset_pool_peak(from_jni(subject.l));
-  return id == RESET_PEAK_THREADS || id == RESET_PEAK_POOL_USAGE;
+  switch (id) {
+  case RESET_PEAK_THREADS: java_thread_reset_peak(); return true;
+  case RESET_CONTENTION_TIME: thread_stop_world(thread, reset_wait_times, NULL); return true;
+  case RESET_PEAK_POOL_USAGE: management_reset_pool_peak(from_jni(subject.l)); return true;
+  default: return false;
+  }
 }
 
 static jlong refuse(JNIEnv *env, const char *feature) {

@@ -7,6 +7,7 @@
 #include "runtime/monitor.h"
 #include "runtime/object_list.h"
 #include "runtime/objects.h"
+#include "runtime/park.h"
 #include "runtime/stack.h"
 #include "runtime/thread_list.h"
 
@@ -63,9 +64,8 @@ static void measure_many(JNIEnv *env, jlongArray id_array, jlongArray out_array,
                          Quantity quantity) {
   ENTER_VM(thread, env);
   Object *ids = from_jni(id_array), *out = from_jni(out_array), *threads = java_thread_all(thread);
-  for (int32_t i = 0; i < array_length(ids); i++)
-    ELEMENTS(int64_t, out)
-    [i] = measure(thread, find_by_id(threads, ELEMENTS(int64_t, ids)[i]), quantity);
+  for (int32_t i = 0; i < array_length(ids); i++) ELEMENTS(int64_t, out)
+  [i] = measure(thread, find_by_id(threads, ELEMENTS(int64_t, ids)[i]), quantity);
 }
 
 static jlong thread_time(JNIEnv *env, jlong id, jboolean with_system) {
@@ -99,7 +99,7 @@ typedef struct Sighting {
   bool is_alive;
   int32_t state;
   Handle lock, lock_owner;
-  int64_t blocked_count, waited_count;
+  int64_t blocked_count, blocked_ms, waited_count, waited_ms;
   Scratch frames;
   ObjectList monitors, synchronizers;
   Scratch monitor_depths;
@@ -139,6 +139,8 @@ static void sight_thread(const Survey *survey, const Thread *target, Sighting *o
                (is_in_native(target) ? STATE_IN_NATIVE : 0);
   out->blocked_count = (int64_t)target->blocked_count;
   out->waited_count = (int64_t)target->waited_count;
+  out->blocked_ms = thread_times_waits ? target->blocked_ns / NS_PER_MS : NOT_MEASURED;
+  out->waited_ms = thread_times_waits ? target->waited_ns / NS_PER_MS : NOT_MEASURED;
   sight_lock(survey->thread, target, out);
   stack_take_sample(survey->thread, target, survey->max_depth, &out->frames);
   HeldMonitor held;
@@ -179,8 +181,8 @@ static Object *new_thread_info(Thread *thread, Object *subject, Sighting *seen) 
   for (int32_t i = 0; i < array_length(depths); i++)
     ELEMENTS(int32_t, depths)[i] = ((int32_t *)seen->monitor_depths.items)[i];
   return known_construct(thread, KNOWN_ThreadInfo_new, subject, seen->state, handle_get(seen->lock),
-                         handle_get(seen->lock_owner), seen->blocked_count, (int64_t)NOT_MEASURED,
-                         seen->waited_count, (int64_t)NOT_MEASURED, trace, monitors, depths, locks);
+                         handle_get(seen->lock_owner), seen->blocked_count, seen->blocked_ms,
+                         seen->waited_count, seen->waited_ms, trace, monitors, depths, locks);
 }
 
 static void free_sighting(Sighting *seen) {

@@ -229,10 +229,16 @@ static int32_t modifiers_of(const Class *class) {
                    ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM);
 }
 
+/* Constructor.newInstance asks at every call, and the answer takes a search of InnerClasses. */
+static int32_t cached_modifiers(Class *class) {
+  if (UNLIKELY(!class->modifiers)) class->modifiers = ~(uint32_t)modifiers_of(class);
+  return (int32_t) ~class->modifiers;
+}
+
 /* Defines the direct native `name` and its JVM_ function from an expression of `class`. */
 #define CLASS_QUERY(Result, name, JniResult, export_name, expression) \
   static Result name(UNUSED Thread *thread, Object *mirror) {         \
-    const Class *class = mirror_class(mirror);                        \
+    Class *class = mirror_class(mirror);                              \
     return expression;                                                \
   }                                                                   \
   EXPORT JniResult export_name(JNIEnv *env, jclass class) {           \
@@ -245,7 +251,7 @@ CLASS_QUERY(bool, is_array, jboolean, JVM_IsArrayClass, class_is_array(class))
 CLASS_QUERY(bool, is_primitive, jboolean, JVM_IsPrimitiveClass, class_is_primitive(class))
 CLASS_QUERY(bool, is_hidden, jboolean, JVM_IsHiddenClass, (class->flags & CLASS_HIDDEN) != 0)
 CLASS_QUERY(bool, is_record, jboolean, JVM_IsRecord, (class->flags & CLASS_RECORD) != 0)
-CLASS_QUERY(int32_t, get_modifiers, jint, JVM_GetClassModifiers, modifiers_of(class))
+CLASS_QUERY(int32_t, get_modifiers, jint, JVM_GetClassModifiers, cached_modifiers(class))
 CLASS_QUERY(int32_t, get_access_flags, jint, JVM_GetClassAccessFlags,
             class->file ? class->access &ACC_WRITTEN : modifiers_of(class))
 

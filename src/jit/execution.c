@@ -81,9 +81,10 @@ bool execution_handle_fault(UNUSED Thread *thread, void *context, const void *ad
   void *fp = NULL;
   cpu_signal_frame(context, &pc, &fp);
   const Code *code = code_at((char *)pc + 1);
-  if (!code || code->site_count == 0 || (uintptr_t)address >= NULL_ZONE_BYTES) return false;
+  if (!code || code->site_count == 0) return false;
+  bool is_of_null = (uintptr_t)address < NULL_ZONE_BYTES;
   bool is_optimized = code->kind == CODE_OPTIMIZED;
-  if (is_optimized && !trap_is_null_check(code, pc)) return false;
+  if (is_optimized ? !trap_expects_fault(code, pc, is_of_null) : !is_of_null) return false;
   target_call_from_signal(context, is_optimized ? stubs.trap : stubs.runtime[CALL_slow_throw_null]);
   return true;
 }

@@ -115,6 +115,7 @@ struct Class {
   struct ClassLinks *links; /* private to loading and resolution */
 
   /* Methods; filled when the class is loaded. Interfaces' methods have no slot. */
+  uint32_t modifiers; /* the complement of what Class.getModifiers gives, once it has been asked */
   uint32_t vtable_length;
   MetaRef vtable[];
 };

@@ -51,7 +51,7 @@ void execution_call_site_changed(Thread *thread, Object *call_site);
 /* Called when a class initializer has ended, and so will never run again. */
 void execution_initializer_done(Method *initializer);
 
-/* For the handler of SIGSEGV and SIGBUS. If the fault is a null check of compiled code, makes the
+/* For the handler of SIGSEGV and SIGBUS. If the fault is one that compiled code expects, makes the
  * context throw when the handler returns. */
 bool execution_handle_fault(Thread *thread, void *context, const void *address);
 /* For crash reports: names the generated code at `pc`; false if there is none. */

@@ -20,11 +20,17 @@ bool thread_must_wake(const Thread *thread) {
          (atomic_load(&thread->attention) & ATTENTION_THROW);
 }
 
+_Atomic bool thread_times_waits;
+
 void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns) {
+  int64_t start_ns = thread_times_waits ? os_monotonic_ns() : 0;
   VmSegment segment;
   thread_begin_safe(thread, &segment);
   event_wait(event, deadline_ns);
   thread_end_safe(thread, &segment);
+  if (UNLIKELY(start_ns))
+    *(thread->blocked_on ? &thread->blocked_ns : &thread->waited_ns) +=
+        os_monotonic_ns() - start_ns;
 }
 
 void thread_throw_interrupted(Thread *thread, const char *message) {

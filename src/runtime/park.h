@@ -20,6 +20,9 @@ bool thread_take_interrupt(Thread *thread);
 
 /* Whether the caller is interrupted or being stopped, and so must not go on waiting. */
 bool thread_must_wake(const Thread *thread);
+/* Whether threads add up the time that they are blocked or waiting. */
+extern _Atomic bool thread_times_waits;
+
 /* Waits, safe, for one of the caller's own events. May end early. */
 void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns);
 /* Ends a sleep or a wait that thread_must_wake cut short. `message` may be NULL. */

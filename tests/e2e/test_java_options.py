@@ -96,6 +96,10 @@ class Limits(ProbeTest):
         outcome = self.assert_like_java(*self.words("-Xmx16m -XX:+ExitOnOutOfMemoryError", "fill"))
         self.assertEqual(outcome.returncode, 3)
 
+    def test_command_when_out_of_memory(self) -> None:
+        outcome = self.tally("-XX:OnOutOfMemoryError=kill -9 %p", *self.words("-Xmx16m", "fill"))
+        self.assertEqual(outcome.returncode, -9, outcome)
+
     def test_direct_memory(self) -> None:
         self.assertIn("direct buffer memory", self.answer("-XX:MaxDirectMemorySize=1m", "direct"))
 

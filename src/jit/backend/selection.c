@@ -132,6 +132,11 @@ void select_instructions(Generator *g) {
       case IR_AND:
         if (!is_mask(node)) select_arithmetic(g, node);
         break;
+      case IR_LOAD:
+      case IR_STORE:
+        /* It is its own guard. */
+        if (node->state) variable(g, node)->null_guard = node;
+        break;
       case IR_GUARD:
         fold_null_guard(g, node);
         if (!is_folded(g, node)) fold_into_test(g, node);

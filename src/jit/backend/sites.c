@@ -202,8 +202,11 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
 }
 
 SiteRequest deoptimization_at(const Node *guard) {
+  Cause cause = guard->op == IR_LOAD || guard->op == IR_STORE
+                    ? (Cause){meta_ref(guard->state->method), guard->state->bci, DEOPT_FAULT}
+                    : guard->test.cause;
   return (SiteRequest){
-      .action = ACTION_DEOPTIMIZE, .state = guard->state, .detail = cause_pack(guard->test.cause)};
+      .action = ACTION_DEOPTIMIZE, .state = guard->state, .detail = cause_pack(cause)};
 }
 
 void mark_null_guard(Generator *g, const Node *access) {

@@ -62,10 +62,13 @@ static const FrameImage *serve_trap(Thread *thread) {
   return image;
 }
 
-bool trap_is_null_check(const Code *code, const void *pc) {
+bool trap_expects_fault(const Code *code, const void *pc, bool is_of_null) {
   FrameLinks links = {.pc = (const char *)pc + 1};
   JavaFrame frame = {.code = code, .callee_fp = (char *)&links};
-  return record_of_site(&frame).action == ACTION_DEOPTIMIZE;
+  SiteRecord site = record_of_site(&frame);
+  ValueReader reader;
+  return site.action == ACTION_DEOPTIMIZE &&
+         (is_of_null || cause_unpack(record_detail(&frame, site, &reader)).reason == DEOPT_FAULT);
 }
 
 static void transfer_registers(Masm *m, bool is_load) {

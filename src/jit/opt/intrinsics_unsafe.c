@@ -115,6 +115,10 @@ static Node *build_access(Builder *b, const Invocation *call, Request request) {
   node->access.is_ordered = request.ordering >= OPAQUE;
   node->access.gives_success = request.verb->gives_success;
   node->access.needs_barrier = request.type == TYPE_REFERENCE && op != IR_LOAD;
+  /* With a null base this may be a mapped file, which may have been cut short. */
+  if (!facts_at(at->block, call->arguments[1]).is_not_null && (op == IR_LOAD || op == IR_STORE) &&
+      request.type != TYPE_REFERENCE)
+    node->state = state_before(b);
   if (op == IR_STORE && request.ordering > OPAQUE) put_fence(at, FENCE_RELEASE);
   Node *result = put(at, node);
   if (op == IR_STORE && request.ordering == VOLATILE) put_fence(at, FENCE_FULL);
@@ -139,5 +143,6 @@ Node *build_unsafe_access(Builder *b, const Invocation *call) {
   bool has_base = call->count >= 3 && call->arguments[1]->type == TYPE_REFERENCE;
   if (!has_base || !parse(name, &request) || call->count != 3 + request.verb->value_count)
     return NULL;
-  return is_supported(request) ? build_access(b, call, request) : NULL;
+  return is_supported(request) && !has_failed(b, DEOPT_FAULT) ? build_access(b, call, request)
+                                                              : NULL;
 }

@@ -98,6 +98,7 @@ enum {
   /* Base and index; `access`. The index is NULL, a long, or an int that is not negative. */      \
   X(LOAD, IR_PINNED)                                                                              \
   /* The same, then the value. A store of a reference includes its barrier. */                    \
+  /* Either has a state if a fault is to deoptimize, for the baseline to try again and throw. */  \
   X(STORE, IR_EFFECT)                                                                             \
   /* The same, and each a full fence that gives the old value. The first then has the expected */ \
   /* value before the new one, and gives 1 or 0 instead if `access.gives_success`. */             \
@@ -165,6 +166,7 @@ typedef enum Operation {
   X(INTRINSIC, "a case that an intrinsic leaves to Java")          \
   X(HOISTED, "a check that was moved out of its loop")             \
   X(EXCEPTION, "an exception that had never been caught")          \
+  X(FAULT, "a fault in memory outside the heap")                   \
   X(MONITOR, "a lock that is not held")                            \
   X(INVALIDATED, "code that was invalidated while it was running") \
   X(STRESS, "-Xtally:deopt-stress")

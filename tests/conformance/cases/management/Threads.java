@@ -97,6 +97,10 @@ public class Threads {
         churn(8);
         show("allocated MB", (BEAN.getThreadAllocatedBytes(new long[] {self})[0] - before) >> 20);
         show("time", BEAN.getCurrentThreadCpuTime() > 0, BEAN.getThreadUserTime(self) >= 0);
+        show("waits untimed", BEAN.getThreadInfo(self).getWaitedTime());
+        BEAN.setThreadContentionMonitoringEnabled(true);
+        Thread.sleep(12);
+        show("waits timed", BEAN.getThreadInfo(self).getWaitedTime() >= 10);
         Thread ended = start("ended", () -> {});
         ended.join();
         show("ended", BEAN.getThreadInfo(ended.getId()), BEAN.getThreadCpuTime(ended.getId()),

@@ -41,18 +41,26 @@ public class Unsafety {
         attempt("too much", () -> unsafe.allocateMemory(Long.MAX_VALUE / 2));
     }
 
+    static long bump(MappedByteBuffer buffer, int index) {
+        long value = buffer.getLong(index);
+        buffer.putLong(index, value + 1);
+        return value;
+    }
+
     static void truncated() throws Exception {
         Path path = Files.createTempFile("mapped", null);
         try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE)) {
             MappedByteBuffer buffer = file.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
-            file.truncate(0);
+            hot("whole", () -> bump(buffer, 8) - bump(buffer, 8));
+            file.truncate(1 << 16);
             // The stock VM throws some time after the access.
             perform("truncated", () -> {
-                sink = buffer.getLong(1 << 19);
+                sink = bump(buffer, 1 << 19);
                 Thread.sleep(1);
                 Files.exists(path);
             });
+            show("what is left", bump(buffer, 8));
         }
     }
 
