@@ -70,7 +70,7 @@ static bool fill_directives(Thread *thread, Object *out, const Directives *list,
   int32_t count = (int32_t)list->count;
   Object *names = reflect_new_array(thread, KNOWN_String, count);
   Object *states = names ? array_new(thread, class_primitive_array(TYPE_BOOLEAN), count) : NULL;
-  for (int32_t i = 0; i < count && !exception_pending(thread); i++) {
+  for (int32_t i = 0; states && i < count && !exception_pending(thread); i++) {
     ELEMENTS(bool, states)[i] = list->items[i].is_enabled;
     array_set(names, i, string_from_text(thread, list->items[i].name));
   }

@@ -1,7 +1,7 @@
 /* BigInteger's multiplications, in 64-bit limbs. Its magnitudes are ints, the most significant
  * first; here a number is limbs, the least significant first. The JDK's callers have checked the
  * lengths. */
-#include "counters/activity.h"
+#include "counters/events.h"
 #include "jdk/entry.h"
 #include "runtime/objects.h"
 
@@ -144,7 +144,7 @@ static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_
 static Object *multiply_to_length(Thread *thread, Object *x, int32_t x_length, Object *y,
                                   int32_t y_length, Object *result) {
   if (!result || array_length(result) < x_length + y_length) {
-    result = activity_count_object(
+    result = events_count_object(
         thread, array_new(thread, class_primitive_array(TYPE_INT), x_length + y_length));
   }
   if (result) multiply_arrays(result, x, x_length, y, y_length);

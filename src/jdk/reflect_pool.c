@@ -32,7 +32,8 @@ typedef struct Entry {
 } Entry;
 
 static Class *class_at(Thread *thread, Entry entry, uint32_t index, bool may_load) {
-  return may_load ? resolve_class(thread, entry.class, index) : resolve_class_now(entry.class, index);
+  return may_load ? resolve_class(thread, entry.class, index)
+                  : resolve_class_now(entry.class, index);
 }
 
 static jobject member_at(Thread *thread, Entry entry, bool may_load) {
@@ -71,8 +72,12 @@ static jobjectArray name_and_type_info(Thread *thread, Entry entry) {
   return texts_at(thread, entry, indices, COUNT_OF(indices));
 }
 
-static Value bits32(Entry entry) { return int_value((int32_t)pool_bits32(entry.file, entry.index)); }
-static Value bits64(Entry entry) { return long_value((int64_t)pool_bits64(entry.file, entry.index)); }
+static Value bits32(Entry entry) {
+  return int_value((int32_t)pool_bits32(entry.file, entry.index));
+}
+static Value bits64(Entry entry) {
+  return long_value((int64_t)pool_bits64(entry.file, entry.index));
+}
 
 /* Defines JVM_ConstantPoolGet<name> from an expression of `thread` and `entry`. */
 #define POOL_GETTER(Result, name, tags, expression)                                         \

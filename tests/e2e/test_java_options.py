@@ -138,7 +138,8 @@ class Behaviour(ProbeTest):
     def test_boot_class_path_and_patches(self) -> None:
         self.javac("--patch-module", "java.base=patch",
                    self.write("patch/java/util/Added.java", "package java.util; class Added {}"))
-        self.assertEqual(self.answer("--patch-module java.base=.", "loader java.util.Added"), "true")
+        self.assertEqual(self.answer("--patch-module=java.base=.", "loader java.util.Added"),
+                         "true")
         self.compile("Extra", "class Extra {}")
         self.assertEqual(self.answer("", "loader Extra"), "false")
         self.assertEqual(self.answer("-Xbootclasspath/a:.", "loader Extra"), "true")

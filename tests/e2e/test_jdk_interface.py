@@ -46,16 +46,16 @@ class Embedding(TallyTest):
                 }
             }""")
 
-    def host(self, library: Path, *options: str) -> Outcome:
-        return self.execute("./host", library, "-Djava.class.path=.", *options)
+    def host(self, library: Path, option: str) -> Outcome:
+        return self.execute("./host", library, "-Djava.class.path=.", option)
 
     def test_host_sees_what_it_does_with_the_stock_vm(self) -> None:
-        for options, status in ([], 0), (["-Dexit=true"], 4), (["-Xnonsense"], 3):
-            with self.subTest(options):
-                outcome = self.host(LIBJVM, *options)
+        for option, status in ("-Dexit=false", 0), ("-Dexit=true", 4), ("-Xnonsense", 3):
+            with self.subTest(option):
+                outcome = self.host(LIBJVM, option)
                 self.assertEqual(outcome.returncode, status, outcome)
                 self.assertEqual(outcome.stdout,
-                                 self.host(JDK / "lib/server/libjvm.so", *options).stdout)
+                                 self.host(JDK / "lib/server/libjvm.so", option).stdout)
 
 
 class Signals(TallyTest):
