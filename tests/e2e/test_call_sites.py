@@ -27,4 +27,5 @@ class Spinning(TallyTest):
 
     def test_switched_off_they_run_their_bootstrap_methods(self) -> None:
         self.assertEqual(self.tally("-Xtally:spin=off", "A").stdout, self.tally("A").stdout)
-        self.assertIn(HANDLE_MACHINERY, self.tally("-Xtally:spin=off", "-verbose:class", "A").stdout)
+        loaded = self.tally("-Xtally:spin=off", "-verbose:class", "A").stdout
+        self.assertIn(HANDLE_MACHINERY, loaded)

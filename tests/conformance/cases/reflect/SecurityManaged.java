@@ -30,14 +30,10 @@ public class SecurityManaged {
         @Override
         public Object apply(Callable<?> call) {
             try {
-                return call == null ? jdkInternals() : call.call();
+                return call == null ? Class.forName("sun.misc.Signal") : call.call();
             } catch (Exception refused) {
                 return refused.getClass();
             }
-        }
-
-        static Object jdkInternals() {
-            return sun.misc.Signal.class;
         }
     }
 
