@@ -59,6 +59,10 @@ uintptr_t link_cell(Thread *thread, LinkCell *cell) {
   return link.value;
 }
 
+uintptr_t link_once(Thread *thread) {
+  return find_link(thread, frames_current_instruction(thread), NULL).value;
+}
+
 /* ---- Calls ---- */
 
 /* No map covers the arguments of an interrupted call, so they are pinned as C's own values are.
@@ -91,13 +95,16 @@ static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *save
   keep_alive(pins);
 
   Method *method = resolve_method(thread, holder, at.pool_index, at.opcode);
-  if (method && method_is_static(method) && !class_initialize(thread, method->holder)) method = NULL;
+  if (method && method_is_static(method) && !class_initialize(thread, method->holder))
+    method = NULL;
   keep_alive(pins);
   return method;
 }
 
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments) {
-  Method *method = resolve_call(thread, frames_current_instruction(thread), arguments);
+  Method *method = meta_address(LOAD_ACQUIRE(&cell->resolved));
+  if (!method || !class_is_initialized(method->holder))
+    method = resolve_call(thread, frames_current_instruction(thread), arguments);
   if (!method) return NULL;
   bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);
   cell->resolved = meta_ref(method);
@@ -123,7 +130,8 @@ static Mutex caches_lock;
 static PERSISTENT WatchedCell *watched_cells;
 
 static void watch(CallCell *cell, const Class *owner, const Class *receiver) {
-  if (cell->is_watched || receiver->lifetime->is_immortal || receiver->lifetime == owner->lifetime) {
+  if (cell->is_watched || receiver->lifetime->is_immortal ||
+      receiver->lifetime == owner->lifetime) {
     return;
   }
   WatchedCell *watched = META_NEW(&owner->lifetime->cells, WatchedCell, 1);
@@ -158,17 +166,26 @@ static bool check_implements(Thread *thread, Instruction at, const Class *receiv
   return false;
 }
 
-Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments) {
+/* Gives the resolved method, if the receiver has one to run. */
+static Method *check_virtual_call(Thread *thread, Class *receiver, SavedArguments *arguments) {
   Instruction at = frames_current_instruction(thread);
   Method *resolved = resolve_call(thread, at, arguments);
+  bool fits =
+      resolved && (at.opcode != OP_invokeinterface || check_implements(thread, at, receiver));
+  return fits ? resolved : NULL;
+}
+
+Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments) {
   Class *receiver = object_class((Object *)arguments->general[0]);
-  if (!resolved || (at.opcode == OP_invokeinterface && !check_implements(thread, at, receiver))) {
-    return NULL;
-  }
-  Method *selected = select_method(thread, receiver, resolved);
+  Method *resolved = cell->first.class ? NULL : meta_address(LOAD_ACQUIRE(&cell->resolved));
+  if (!resolved || !class_is_subtype(receiver, resolved->holder))
+    resolved = check_virtual_call(thread, receiver, arguments);
+  Method *selected = resolved ? select_method(thread, receiver, resolved) : NULL;
   if (!selected) return NULL;
+  JavaFrame caller;
+  frames_first(thread, &caller);
   mutex_lock(&caches_lock);
-  cache_receiver(cell, at.method->holder, receiver, resolved, selected);
+  cache_receiver(cell, caller.method->holder, receiver, resolved, selected);
   mutex_unlock(&caches_lock);
   return selected;
 }

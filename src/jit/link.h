@@ -7,6 +7,8 @@
 
 /* Returns the value for this execution, whether or not it could be published. */
 uintptr_t link_cell(Thread *thread, LinkCell *cell);
+/* The same without a cell, for a link that needs no class initialized. */
+uintptr_t link_once(Thread *thread);
 
 /* These return the Method that the interrupted call goes on to. */
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments);

@@ -63,6 +63,26 @@ void slow_throw_store(Thread *thread, const Object *value) {
   throw_array_store(thread, object_class(value));
 }
 
+Object *slow_new(Thread *thread, Class *class) {
+  if (!class) {
+    Instruction at = frames_current_instruction(thread);
+    class = resolve_class(thread, at.method->holder, at.pool_index);
+  }
+  return class ? object_instantiate(thread, class) : NULL;
+}
+
+void slow_store_element(Thread *thread, Object *array, int32_t index, const Object *value) {
+  if (!array) {
+    throw_new(thread, KNOWN_NullPointerException);
+  } else if ((uint32_t)index >= (uint32_t)array_length(array)) {
+    slow_throw_bounds(thread, array, index);
+  } else if (value && !object_is_instance(value, object_class(array)->component)) {
+    slow_throw_store(thread, value);
+  } else {
+    array_set(array, index, value);
+  }
+}
+
 Object *slow_new_multi(Thread *thread, const Value *first_length) {
   Instruction at = frames_current_instruction(thread);
   uint32_t count = method_state(at.method)->bytecode.bytes[at.bci + 3];

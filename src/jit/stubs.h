@@ -27,6 +27,10 @@
   X(object_allocate)           \
   X(array_new)                 \
   X(object_register_finalizer) \
+  X(slow_new)                  \
+  X(slow_store_element)        \
+  X(class_initialize)          \
+  X(link_once)                 \
   X(link_cell)                 \
   X(tiering_on_invocation)     \
   X(tiering_on_back_edge)

@@ -19,7 +19,7 @@ typedef struct Record {
   uint32_t name_length, step_count;
 } Record;
 
-/* A method to compile, or a call in it to link. */
+/* A method to compile, or a call or a string in it to link. */
 typedef struct Step {
   uint16_t method, bci;
 } Step;
@@ -45,7 +45,14 @@ static bool is_polymorphic_call(const Method *method, const Bytecode *code, uint
          resolve_is_polymorphic(method->holder, instruction_pool_index(code->bytes, bci), opcode);
 }
 
-static bool is_linked_call(Method *method, const Bytecode *code, uint32_t bci) {
+static bool loads_string(const Bytecode *code, uint32_t bci) {
+  return (code->bytes[bci] == OP_ldc || code->bytes[bci] == OP_ldc_w) &&
+         pool_tag(code->file, instruction_pool_index(code->bytes, bci)) == CONSTANT_String;
+}
+
+static bool is_linked(Method *method, const Bytecode *code, uint32_t bci) {
+  if (loads_string(code, bci))
+    return resolve_constant_now(method->holder, instruction_pool_index(code->bytes, bci));
   if (code->bytes[bci] == OP_invokedynamic) return resolve_call_site_now(method, bci);
   return is_polymorphic_call(method, code, bci) &&
          resolve_polymorphic_now(method->holder, instruction_pool_index(code->bytes, bci));
@@ -57,7 +64,7 @@ static void list_steps(Arena *arena, Class *class, Steps *steps) {
     const MethodState *state = method_state(method);
     for (uint32_t bci = 0; state && bci < state->bytecode.length;
          bci += instruction_length(state->bytecode.bytes, bci)) {
-      if (is_linked_call(method, &state->bytecode, bci))
+      if (is_linked(method, &state->bytecode, bci))
         LIST_PUSH(arena, steps, (Step){method->index, (uint16_t)bci});
     }
     LIST_PUSH(arena, steps, (Step){method->index, WHOLE_METHOD});
@@ -169,9 +176,11 @@ static bool links_quietly(Thread *thread, Class *from, uint32_t index) {
          owner == SYMBOL("java/lang/runtime/ObjectMethods");
 }
 
-static void link_call(Thread *thread, Method *method, const Bytecode *code, uint32_t bci) {
+static void link_instruction(Thread *thread, Method *method, const Bytecode *code, uint32_t bci) {
   uint32_t index = instruction_pool_index(code->bytes, bci);
-  if (code->bytes[bci] != OP_invokedynamic) {
+  if (loads_string(code, bci)) {
+    resolve_constant(thread, method->holder, index);
+  } else if (code->bytes[bci] != OP_invokedynamic) {
     resolve_polymorphic(thread, method->holder, index);
   } else if (links_quietly(thread, method->holder, index)) {
     resolve_call_site(thread, method, bci);
@@ -184,7 +193,7 @@ void recipe_link_calls(Thread *thread, Class *class) {
     Bytecode code;
     if (!method_bytecode(method, &code)) continue;
     for (uint32_t bci = 0; bci < code.length; bci += instruction_length(code.bytes, bci))
-      if (code.bytes[bci] == OP_invokedynamic) link_call(thread, method, &code, bci);
+      if (code.bytes[bci] == OP_invokedynamic) link_instruction(thread, method, &code, bci);
   }
 }
 
@@ -200,7 +209,7 @@ static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) 
       if (compiles) method_prepare(thread, method);
       exception_take(thread);
     } else if (!compiles && method_bytecode(method, &code)) {
-      link_call(thread, method, &code, step->bci);
+      link_instruction(thread, method, &code, step->bci);
     }
   }
 }

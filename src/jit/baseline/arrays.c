@@ -60,7 +60,18 @@ static Operand narrow_if_boolean(Compiler *c, Reg array, Operand value) {
   return in_reg(TEMP);
 }
 
+static void store_by_call(Compiler *c) {
+  Operand value = stack_pop(c, TYPE_REFERENCE);
+  Operand index = stack_pop_direct(c, TYPE_INT);
+  Operand array = stack_pop(c, TYPE_REFERENCE);
+  call_runtime(c, (SlowCall){CALL_slow_store_element, 3, {array, index, value}, false});
+}
+
 void compile_array_store(Compiler *c, Opcode opcode) {
+  if (c->is_compact && opcode == OP_aastore) {
+    store_by_call(c);
+    return;
+  }
   Type type = element_types[opcode - OP_iastore];
   Operand value = stack_pop_direct(c, type_on_stack(type));
   Address element = checked_element(c, type);

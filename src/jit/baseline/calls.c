@@ -2,6 +2,7 @@
  * calls its entry. A Trampoline expects the site's cell in LINKED. */
 #include "jit/baseline/compiler.h"
 
+#include "base/options.h"
 #include "runtime/resolve.h"
 
 #define RECEIVER (target.arguments.regs[0])
@@ -29,7 +30,9 @@ static void pass_arguments(Compiler *c, const Signature *signature, bool has_rec
 
 static void choose_dynamic(Compiler *c, const Signature *signature, bool has_receiver) {
   Masm *m = masm_of(c);
-  emit_link(c);
+  emit_plain_link(c, c->bytes[c->bci] == OP_invokedynamic
+                         ? resolve_call_site_now(c->method, c->bci)
+                         : resolve_polymorphic_now(c->method->holder, current_pool_index(c)));
   masm_move(m, TYPE_WORD, TEMP, in_memory(at(LINKED, offsetof(DynamicLink, target))));
   masm_move(m, TYPE_WORD, LINKED, in_memory(at(LINKED, offsetof(DynamicLink, appendix))));
   masm_load_ref(m, LINKED, at(LINKED, 0));
@@ -52,36 +55,47 @@ static void choose_from_cache(Compiler *c) {
                in_memory(at(LINKED, offsetof(CallCell, on_miss))));
 }
 
-static void choose_from_cell(Compiler *c) {
+static void choose_from_cell(Compiler *c, const Method *resolved) {
   DirectCell *cell = META_NEW(&c->method->holder->lifetime->cells, DirectCell, 1);
-  cell->destination = meta_ref(stubs.link_direct);
+  *cell = (DirectCell){meta_ref(resolved ? stubs.guard_initializing : stubs.link_direct),
+                       meta_ref(resolved)};
   masm_move(masm_of(c), TYPE_WORD, LINKED, meta_constant(cell));
   masm_load_unsigned(masm_of(c), TEMP, at(LINKED, offsetof(DirectCell, destination)));
 }
 
-/* The one method that the call can run, if that is known already. */
-static const Method *bound_method(const Compiler *c, Opcode opcode) {
-  if (opcode == OP_invokeinterface) return NULL;
-  const Method *method = resolve_method_now(c->method->holder, current_pool_index(c), opcode);
-  if (!method || opcode == OP_invokespecial) return method;
-  if (opcode == OP_invokestatic) return is_ready(c, method->holder) ? method : NULL;
-  bool is_final =
-      (method->access & (ACC_PRIVATE | ACC_FINAL)) || (method->holder->access & ACC_FINAL);
-  return is_final ? method : NULL;
+/* An interface call is never bound, so resolving it early pays only in a snapshot. The receiver is
+ * then checked against the method's own interface, which must be the one that the call names. */
+static const Method *resolved_method(const Compiler *c, Opcode opcode) {
+  if (opcode == OP_invokeinterface && !options.is_writing_cache) return NULL;
+  uint32_t index = current_pool_index(c);
+  const Method *method = resolve_method_now(c->method->holder, index, opcode);
+  if (!method || opcode != OP_invokeinterface) return method;
+  return method->holder->name == pool_class_name(c->file, pool_first(c->file, index)) ? method
+                                                                                      : NULL;
+}
+
+/* Whether `resolved` is the one method that the call can run, and is ready to be run. */
+static bool is_bound(const Compiler *c, Opcode opcode, const Method *resolved) {
+  if (!resolved || opcode == OP_invokeinterface) return false;
+  if (opcode == OP_invokestatic) return is_ready(c, resolved->holder);
+  return opcode == OP_invokespecial || (resolved->access & (ACC_PRIVATE | ACC_FINAL)) ||
+         (resolved->holder->access & ACC_FINAL);
 }
 
 static void choose_declared(Compiler *c, const Signature *signature, Opcode opcode) {
-  const Method *bound = bound_method(c, opcode);
+  const Method *resolved = resolved_method(c, opcode);
+  bool bound = is_bound(c, opcode, resolved);
   pass_arguments(c, signature, opcode != OP_invokestatic, NO_REG);
   if (!bound && (opcode == OP_invokevirtual || opcode == OP_invokeinterface)) {
+    if (resolved) ((CallCell *)current_cell(c))->resolved = meta_ref(resolved);
     choose_from_cache(c);
     return;
   }
   if (opcode != OP_invokestatic) masm_touch(masm_of(c), RECEIVER);
   if (bound) {
-    masm_move(masm_of(c), TYPE_WORD, TEMP, meta_constant(bound));
+    masm_move(masm_of(c), TYPE_WORD, TEMP, meta_constant(resolved));
   } else {
-    choose_from_cell(c);
+    choose_from_cell(c, resolved);
   }
 }
 

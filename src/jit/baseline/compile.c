@@ -10,12 +10,16 @@
 #include "base/stats.h"
 #include "jit/instruction_counts.h"
 
+#include <string.h>
+
 STAT(methods_compiled, "baseline", "methods compiled");
 STAT(bytecode_bytes, "baseline", "bytes of bytecode");
 STAT(instruction_bytes, "baseline", "bytes of instructions");
 STAT(compile_ns, "baseline", "nanoseconds compiling");
 
 enum { EXPECTED_EXPANSION = 8 };
+/* A method this long that has no loop mostly fills tables. */
+enum { MIN_TABLE_FILLER_BYTES = 4000 };
 
 static void mark_start(Compiler *c, uint32_t bci) {
   Block *block = &c->blocks[bci];
@@ -26,12 +30,14 @@ static void mark_start(Compiler *c, uint32_t bci) {
 
 static void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) {
   if (flags & OPCODE_SWITCHES) {
+    c->is_compact = false;
     Switch cases = switch_decode(c->bytes, bci);
     for (uint32_t i = 0; i < cases.count; i++) mark_start(c, switch_target(&cases, i));
     mark_start(c, cases.default_target);
     return;
   }
   mark_start(c, branch_target(c->bytes, bci));
+  if (branch_target(c->bytes, bci) <= bci) c->is_compact = false;
   if (flags & OPCODE_JSR) {
     LIST_PUSH(masm_of(c)->arena, &c->jsr_bcis, bci);
     mark_start(c, bci + instruction_length(c->bytes, bci));
@@ -42,6 +48,7 @@ static void find_blocks(Compiler *c) {
   const Bytecode *code = &c->state->bytecode;
   c->blocks = ARENA_NEW(masm_of(c)->arena, Block, code->length + 1);
   c->waiting = ARENA_NEW(masm_of(c)->arena, uint64_t, code->length / 64 + 1);
+  c->is_compact = c->method->name == SYMBOL("<clinit>") || code->length >= MIN_TABLE_FILLER_BYTES;
   mark_start(c, 0);
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(c->bytes, bci)) {
     uint32_t flags = opcode_flags(c->bytes[bci]);
@@ -120,6 +127,7 @@ static void begin_block(Compiler *c, uint32_t bci) {
   c->waiting[bci / 64] &= ~(1ULL << (bci % 64));
   stack_reset(c, c->blocks[bci].depth);
   c->bci = bci;
+  memset(c->awaited, 0, sizeof c->awaited);
   masm_bind(masm_of(c), c->blocks[bci].label);
   if (c->is_resumable) mark_resume_point(c, bci);
 }

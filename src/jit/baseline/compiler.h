@@ -47,6 +47,10 @@ typedef struct Compiler {
   uint32_t frame_bytes;
   bool is_resumable;
 
+  /* It is likely to run only once, so it calls the runtime where other code has fast paths. */
+  bool is_compact;
+  const Class *awaited[4]; /* the last few that this block has waited for */
+
   Block *blocks;
   uint64_t *waiting; /* a bit for each block that is reached but not compiled */
   LIST(uint32_t) jsr_bcis;
@@ -113,7 +117,7 @@ void stack_restore(Compiler *c);
 typedef struct SlowCall {
   RuntimeCall function;
   uint32_t argument_count;
-  Operand arguments[2]; /* words, or ints that are not in memory */
+  Operand arguments[3]; /* words, or ints that are not in memory */
   bool is_outside;      /* of the method's body */
 } SlowCall;
 
@@ -128,8 +132,13 @@ void mark_null_check(Compiler *c);
 /* Leaves in LINKED what the current instruction links to. Its operands must still be on the stack.
  */
 LinkCell *emit_link(Compiler *c);
+/* The same where the link has no flag to read, and may be `known` already. */
+void emit_plain_link(Compiler *c, const void *known);
 /* The instruction's Class: `known` as a constant, or else linked and in LINKED. */
 Operand class_operand(Compiler *c, const Class *known);
+/* Waits for the initialization of `class`. The instruction's operands must still be on the stack.
+ */
+void await_initialization(Compiler *c, const Class *class);
 /* Whether this code may take it that `class` needs no initialization. */
 bool is_ready(const Compiler *c, const Class *class);
 

@@ -32,11 +32,10 @@ typedef struct FieldLink {
 static FieldLink link_field(Compiler *c, Opcode opcode) {
   bool is_static = opcode == OP_getstatic || opcode == OP_putstatic;
   const Field *field = resolve_field_now(c->method, current_pool_index(c), opcode);
-  if (!field || (is_static && !is_ready(c, field->holder))) {
-    return (FieldLink){NULL, emit_link(c), is_static};
-  }
+  if (!field) return (FieldLink){NULL, emit_link(c), is_static};
   if (is_static) {
-    masm_move(masm_of(c), TYPE_REFERENCE, LINKED, in_memory(at_fixed(&field->holder->mirror)));
+    await_initialization(c, field->holder);
+    emit_plain_link(c, field->holder->mirror);
   }
   return (FieldLink){field, NULL, is_static};
 }
@@ -92,7 +91,13 @@ void compile_field(Compiler *c, Opcode opcode) {
 
 void compile_new(Compiler *c) {
   const Class *known = resolve_class_now(c->method->holder, current_pool_index(c));
-  if (known && ((known->access & (ACC_ABSTRACT | ACC_INTERFACE)) || !is_ready(c, known))) known = NULL;
+  if (known && (known->access & (ACC_ABSTRACT | ACC_INTERFACE))) known = NULL;
+  if (c->is_compact) {
+    call_runtime(c, (SlowCall){CALL_slow_new, 1, {meta_constant(known)}, false});
+    stack_push_copy(c, TYPE_REFERENCE, TEMP);
+    return;
+  }
+  if (known) await_initialization(c, known);
   Operand class = class_operand(c, known);
   Reg to = stack_take_reg(c, TYPE_REFERENCE);
   Label slow = masm_label(masm_of(c));

@@ -1,6 +1,8 @@
 /* Leaving baseline code for the runtime. */
 #include "jit/baseline/compiler.h"
 
+#include <string.h>
+
 static void emit_call(Compiler *c, SlowCall call, uint32_t stack_depth) {
   Move moves[COUNT_OF(call.arguments)];
   for (uint32_t i = 0; i < call.argument_count; i++) {
@@ -8,7 +10,8 @@ static void emit_call(Compiler *c, SlowCall call, uint32_t stack_depth) {
   }
   emit_moves(masm_of(c), moves, call.argument_count);
   masm_call(masm_of(c), meta_constant(stubs.runtime[call.function]));
-  assembly_add_site(&c->assembly, call.is_outside ? SITE_OUTSIDE : SITE_RUNTIME, c->bci, stack_depth);
+  assembly_add_site(&c->assembly, call.is_outside ? SITE_OUTSIDE : SITE_RUNTIME, c->bci,
+                    stack_depth);
 }
 
 void call_runtime(Compiler *c, SlowCall call) {
@@ -49,13 +52,41 @@ LinkCell *emit_link(Compiler *c) {
   Label unlinked = masm_label(m);
   masm_move(m, TYPE_WORD, LINKED, in_memory(at_fixed(&cell->value)));
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(LINKED), constant(0), unlinked);
-  call_on_slow_path(c, unlinked, (SlowCall){CALL_link_cell, 1, {meta_constant(cell)}, false}, LINKED);
+  call_on_slow_path(c, unlinked, (SlowCall){CALL_link_cell, 1, {meta_constant(cell)}, false},
+                    LINKED);
   return cell;
+}
+
+void emit_plain_link(Compiler *c, const void *known) {
+  if (known) {
+    masm_move(masm_of(c), TYPE_WORD, LINKED, constant((intptr_t)known));
+  } else if (c->is_compact) {
+    call_runtime(c, (SlowCall){.function = CALL_link_once});
+    masm_move(masm_of(c), TYPE_WORD, LINKED, in_reg(TEMP));
+  } else {
+    emit_link(c);
+  }
 }
 
 /* Whoever called a static method has already waited for its class. */
 bool is_ready(const Compiler *c, const Class *class) {
+  for (size_t i = 0; i < COUNT_OF(c->awaited); i++)
+    if (c->awaited[i] == class) return true;
   return class_is_initialized(class) || (class == c->method->holder && method_is_static(c->method));
+}
+
+void await_initialization(Compiler *c, const Class *class) {
+  _Static_assert(CLASS_INITIALIZED == 4, "no other state has its bit");
+  if (is_ready(c, class)) return;
+  Masm *m = masm_of(c);
+  Label slow = masm_label(m);
+  masm_branch_bits(m, IF_EQUAL, TYPE_BYTE, in_memory(at_fixed(&class->state)), CLASS_INITIALIZED,
+                   slow);
+  call_on_slow_path(c, slow, (SlowCall){CALL_class_initialize, 1, {meta_constant(class)}, false},
+                    NO_REG);
+  masm_fence(m, FENCE_ACQUIRE);
+  memmove(c->awaited + 1, c->awaited, sizeof c->awaited - sizeof(Class *));
+  c->awaited[0] = class;
 }
 
 Operand class_operand(Compiler *c, const Class *known) {

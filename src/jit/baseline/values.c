@@ -10,7 +10,7 @@ void compile_small_constant(Compiler *c, Opcode opcode) {
 
 static void load_mirror(Compiler *c, uint32_t index) {
   const Class *class = resolve_class_now(c->method->holder, index);
-  if (!class) emit_link(c);
+  if (!class) emit_plain_link(c, NULL);
   Reg to = stack_take_reg(c, TYPE_REFERENCE);
   masm_move(masm_of(c), TYPE_REFERENCE, to,
             in_memory(class ? at_fixed(&class->mirror) : at(LINKED, offsetof(Class, mirror))));
@@ -19,7 +19,7 @@ static void load_mirror(Compiler *c, uint32_t index) {
 
 /* A box has one field, which is the first after the header. */
 static void load_resolved(Compiler *c, Type type) {
-  emit_link(c);
+  emit_plain_link(c, resolve_constant_now(c->method->holder, current_pool_index(c)));
   Reg to = stack_take_reg(c, type);
   if (type == TYPE_REFERENCE) {
     masm_load_ref(masm_of(c), to, at(LINKED, 0));
