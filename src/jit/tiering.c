@@ -68,7 +68,9 @@ typedef struct Tiers {
   bool has_been_full, is_abandoned;
 } Tiers;
 
+/* A snapshot holds baseline code only, as optimized code and its records belong to one process. */
 void tiering_start(void) {
+  if (options.is_writing_cache) return;
   thresholds = options_tier_is("eager") ? &eager : options_tier_is("adaptive") ? &usual : NULL;
 }
 
