@@ -6,6 +6,8 @@
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
 
+#include <frameclear.h>
+
 /* ---- Fields, classes, constants and dynamic calls ---- */
 
 /* A value, and the class that must be initialized before it is used, if any. */
@@ -67,8 +69,9 @@ uintptr_t link_once(Thread *thread) {
 
 /* No map covers the arguments of an interrupted call, so they are pinned as C's own values are.
  * Those in registers already lie in the scanned part of the stack, where the stale registers beside
- * them are cleared here. Those in the caller's frame are copied to `pins`. */
-static void pin_arguments(const Thread *thread, Instruction at, SavedArguments *saved,
+ * them are cleared here. Those in the caller's frame are copied to `pins`. This cannot collect, so
+ * its large frame needs no clearing. */
+FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread, Instruction at, SavedArguments *saved,
                           Object **pins) {
   Symbol *descriptor = pool_member_descriptor(at.method->holder->file, at.pool_index);
   Type types[MAX_ARGUMENTS];

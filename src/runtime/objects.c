@@ -17,15 +17,16 @@ Object *object_allocate(Thread *thread, Class *class) {
   return or_out_of_memory(thread, heap_new_instance(&thread->allocator, &class->shape));
 }
 
+static COLD Object *reject_instance(Thread *thread, KnownClass error, const Class *class) {
+  throw_format(thread, error, "%s", class_java_name(class).text);
+  return NULL;
+}
+
 Object *object_instantiate(Thread *thread, Class *class) {
-  if (UNLIKELY((class->access & (ACC_ABSTRACT | ACC_INTERFACE)) || !class->file)) {
-    throw_format(thread, KNOWN_InstantiationError, "%s", class_java_name(class).text);
-    return NULL;
-  }
-  if (UNLIKELY(class->shape.kind == SHAPE_EXTENDED)) {
-    throw_format(thread, KNOWN_IllegalAccessError, "%s", class_java_name(class).text);
-    return NULL;
-  }
+  if (UNLIKELY((class->access & (ACC_ABSTRACT | ACC_INTERFACE)) || !class->file))
+    return reject_instance(thread, KNOWN_InstantiationError, class);
+  if (UNLIKELY(class->shape.kind == SHAPE_EXTENDED))
+    return reject_instance(thread, KNOWN_IllegalAccessError, class);
   if (!class_is_initialized(class) && !class_initialize(thread, class)) return NULL;
   return object_allocate(thread, class);
 }

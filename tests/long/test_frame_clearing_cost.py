@@ -20,11 +20,11 @@ class Cost(TallyTest):
         self.output(self.execute("cmake", "--build", PLAIN_BUILD, "--target", "jvm", "tally"))
 
     def instructions(self, tally: Path, *args: str) -> int:
-        """Of a warm start. The command execs the launcher, whose count is the last."""
-        for _ in range(2):
-            self.output(self.execute(tally, *args))
+        """Without the caches and the optimizer, whose work depends on timing. The command execs the
+        launcher, whose count is the last."""
         outcome = self.execute("valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null",
-                               "--trace-children=yes", "--smc-check=all-non-file", tally, *args)
+                               "--trace-children=yes", "--smc-check=all-non-file", tally,
+                               "-Xtally:cache=off,tier=baseline", *args)
         self.output(outcome)
         return int(re.findall(r"Collected : (\d+)", outcome.stderr)[-1])
 
