@@ -17,8 +17,8 @@
 
 /* ---- Direct natives ---- */
 
-extern const DirectNative directs_start[] __asm__("__start_tally_natives");
-extern const DirectNative directs_end[] __asm__("__stop_tally_natives");
+extern const DirectNative directs_start[] __asm__("__start_tally_natives") __attribute__((weak));
+extern const DirectNative directs_end[] __asm__("__stop_tally_natives") __attribute__((weak));
 
 enum { INDEX_SIZE = 1024 };
 

@@ -71,8 +71,8 @@ uintptr_t link_once(Thread *thread) {
  * Those in registers already lie in the scanned part of the stack, where the stale registers beside
  * them are cleared here. Those in the caller's frame are copied to `pins`. This cannot collect, so
  * its large frame needs no clearing. */
-FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread, Instruction at, SavedArguments *saved,
-                          Object **pins) {
+FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread, Instruction at,
+                                                     SavedArguments *saved, Object **pins) {
   Symbol *descriptor = pool_member_descriptor(at.method->holder->file, at.pool_index);
   Type types[MAX_ARGUMENTS];
   uint32_t count = convention_types(signature_of(descriptor), at.opcode != OP_invokestatic, types);
