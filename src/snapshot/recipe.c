@@ -188,15 +188,6 @@ static void link_instruction(Thread *thread, Method *method, const Bytecode *cod
   exception_take(thread);
 }
 
-void recipe_link_calls(Thread *thread, Class *class) {
-  for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
-    Bytecode code;
-    if (!method_bytecode(method, &code)) continue;
-    for (uint32_t bci = 0; bci < code.length; bci += instruction_length(code.bytes, bci))
-      if (code.bytes[bci] == OP_invokedynamic) link_instruction(thread, method, &code, bci);
-  }
-}
-
 /* ---- Compiling ---- */
 
 static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) {

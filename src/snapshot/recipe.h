@@ -21,5 +21,3 @@ Recipe recipe_read(Extent bytes, bool is_boot_only);
 const char *recipe_load(Thread *thread, Recipe *recipe);
 /* Links and compiles. The classes must be those that the recipe was written from. */
 void recipe_prepare(Thread *thread, const Recipe *recipe);
-/* Links every lambda and concatenation in a class. */
-void recipe_link_calls(Thread *thread, Class *class);

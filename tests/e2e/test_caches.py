@@ -4,6 +4,7 @@ import fcntl
 import os
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -40,19 +41,21 @@ PROBE = """
             int[] sum = {0};
             %s
             if (args[0].equals("order")) {
-                System.out.println(Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12) + " " + Math.random());
+                System.out.println(Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9) + " " + Math.random());
                 return;
             }
             for (String key : List.of("own", "user.dir", "user.home", "java.io.tmpdir",
-                    "java.library.path", "sun.java.command", "file.encoding", "jdk.module.addopens.0"))
+                    "java.library.path", "sun.java.command", "file.encoding",
+                    "jdk.module.addopens.0"))
                 System.out.println(key + "=" + System.getProperty(key));
             System.out.println(System.getenv("PROBE") + " " + TimeZone.getDefault().getID());
-            System.out.println(new File("a").getAbsolutePath() + " " + Path.of("a").toAbsolutePath());
-            System.out.println(Files.readString(Path.of("a")) + new String(System.in.readAllBytes()));
-            System.out.println(Locale.getDefault() + " " + java.nio.charset.Charset.defaultCharset() + " \\u00e9");
+            System.out.println(new File("a").getAbsolutePath() + Path.of("a").toAbsolutePath());
+            System.out.println(Files.readString(Path.of("a")) + System.in.read());
+            System.out.println(Locale.getDefault() + " \\u00e9");
             System.out.println(Runtime.getRuntime().availableProcessors());
             System.out.println(Runtime.getRuntime().maxMemory() < 100 << 20);
-            System.out.println(Object.class.getModule().isOpen("java.lang", Main.class.getModule()));
+            Module own = Main.class.getModule();
+            System.out.println(Object.class.getModule().isOpen("java.lang", own));
             System.out.println(Thread.currentThread().getId() + " " + Thread.activeCount());
             System.out.println(Main.class.desiredAssertionStatus());
             try {
@@ -101,9 +104,11 @@ class Use(CacheTest):
         self.assert_greets("not used: there is none yet")
         self.assert_greets("used")
         self.assert_greets("used", "-Xtally:gc-stress=100", "Main")
+        self.assert_greets("not used", "-Xtally:tier=eager", "Main")
+        self.assert_greets("used", "-Xtally:tier=eager", "Main")
         self.assert_greets("not used: it is too large", "-Xmx2m", "Main")
         self.assertRegex(self.output(self.tally("cache")), r"(?s)Main\n.*at most 512 MB")
-        self.assertEqual([file.stat().st_mode & 0o077 for file in self.snapshots], [0, 0])
+        self.assertEqual([file.stat().st_mode & 0o077 for file in self.snapshots], [0] * 4)
         self.output(self.tally("cache", "clear"))
         self.assertEqual(self.snapshots, [])
         self.assert_refused(self.tally("cache", "purge"), "purge")
@@ -211,7 +216,8 @@ class ChangedFiles(CacheTest):
         self.compile("Patcher", """
             import java.nio.file.*;
             public class Patcher { public static void main(String[] args) throws Exception {
-                java.lang.invoke.MethodHandles.lookup().defineClass(Files.readAllBytes(Path.of("patched")));
+                byte[] patched = Files.readAllBytes(Path.of("patched"));
+                java.lang.invoke.MethodHandles.lookup().defineClass(patched);
                 Main.main(args);
             } }""")
         for verdict in ("not used", "used"):
@@ -251,14 +257,15 @@ class BadCaches(CacheTest):
         shutil.copytree(TALLY.parents[1] / "lib/tally", other / "lib/tally")
         library = other / "lib/tally/libjvm.so"
         content = bytearray(library.read_bytes())
-        content[content.index(b"\x03\0\0\0GNU\0" if content[5] == 1 else b"\0\0\0\x03GNU\0") + 8] ^= 1
+        build_id_note = (3).to_bytes(4, sys.byteorder) + b"GNU\0"
+        content[content.index(build_id_note) + len(build_id_note)] ^= 1
         library.write_bytes(content)
         outcome = self.java(f"-XXaltjvm={library.parent}", "-Xtally:stats", "Main")
         self.assertEqual(outcome.stdout, GREETING)
         self.assertIn("booted VM: not used: there is none yet", outcome.stderr)
         image = (JDK / "lib/modules").stat()
-        self.assertIn(f"image {image.st_ino:x}-{image.st_size:x}-{image.st_ctime_ns:x}, cpu ".encode(),
-                      self.snapshots[0].read_bytes()[:1000])
+        facts = f"image {image.st_ino:x}-{image.st_size:x}-{image.st_ctime_ns:x}, cpu "
+        self.assertIn(facts.encode(), self.snapshots[0].read_bytes()[:1000])
 
     def test_no_place_to_write(self) -> None:
         blocked = self.write("file", "")

@@ -4,6 +4,9 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -15,11 +18,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.jar.JarFile;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,11 +31,17 @@ import java.util.stream.IntStream;
 final class Warmup {
     private Warmup() {}
 
-    public static void main(String[] args) throws IOException, ReflectiveOperationException {
+    public static void main(String[] args) throws Throwable {
+        System.out.println(args[0]);
+        if (args[0].equals("most")) {
+            doTheRest();
+        }
+    }
+
+    private static void doTheRest() throws Throwable {
         Path home = Path.of(System.getProperty("java.home"));
         List<String> lines = readText(home.resolve("release"));
-        System.out.println(concatenate(lines.get(0), lines.size(), 1L, 'c', 0.5));
-        System.out.println(capture(lines.get(0), lines.size()));
+        System.out.println(useHandles());
         System.out.printf("%-8s %5d %.2f%n", collect(lines), lines.size(), 0.5);
         System.err.println(readJar(home.resolve("lib/jrt-fs.jar")));
         System.err.println(reflectAndThrow());
@@ -51,26 +57,11 @@ final class Warmup {
         return lines;
     }
 
-    /** Each row of operand types has lambda forms of its own. */
-    private static List<String> concatenate(String text, int number, long big, char letter, double real) {
-        return List.of("a" + text, text + "a", text + text, "a" + text + "b", "a" + number,
-                "a" + number + "b", "a" + big + "b", "a" + real, text + letter, text + number,
-                text + "a" + text, text + "a" + number, number + "a" + text,
-                "a" + text + "b" + text + "c", "a" + number + "b" + number + "c",
-                "a" + text + "b" + text + "c" + text + "d", "a" + text.isEmpty());
-    }
-
-    /** So has each row of captured types. */
-    private static List<Object> capture(String text, int number) {
-        String other = text.strip();
-        Supplier<Object> constructor = StringBuilder::new;
-        Supplier<Object> bound = text::length;
-        Supplier<Object> two = () -> text.equals(other);
-        Supplier<Object> mixed = () -> text.length() + number;
-        Function<Integer, Object> primitive = n -> n + number;
-        BiFunction<String, String, Object> three = (a, b) -> List.of(a, b, text, other, bound);
-        return List.of(constructor.get(), bound.get(), two.get(), mixed.get(), primitive.apply(1),
-                three.apply(text, other), Optional.of(text).map(String::length).orElse(0));
+    private static String useHandles() throws Throwable {
+        MethodHandles.Lookup lookup = MethodHandles.lookup();
+        MethodHandle length = lookup.findVirtual(String.class, "length", MethodType.methodType(int.class));
+        MethodHandles.arrayElementVarHandle(int[].class).setVolatile(new int[1], 0, 1);
+        return "length " + (int) length.invokeExact("text") + new AtomicReference<>().compareAndSet(null, "");
     }
 
     private static String collect(List<String> lines) {

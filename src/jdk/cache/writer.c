@@ -20,6 +20,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -28,7 +29,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define WARMUP_CLASS "tally/cache/Warmup"
 #define MIN_FREE_BYTES (16 * MB)
 
 enum { LOWEST_PRIORITY = 19, TIME_LIMIT_SECONDS = 300 };
@@ -106,38 +106,37 @@ static void finish(Thread *thread, SnapshotLabel label) {
   (void)snapshot_write(cache_snapshot_folder(), label);
 }
 
-static void run_warmup(const Job *job) {
+/* Runs Warmup on a VM of its own. */
+static Extent warmup_recipe(const Job *job, const char *extent) {
   char *program = cache_installed_file("../../bin/tally");
-  setenv("JAVA_HOME", job->java_home, true);
-  execl(program, program, "-Xtally:cache=off,cache-recipe=/dev/stdin", "-cp",
-        cache_installed_file("warmup"), WARMUP_CLASS, NULL);
-  _exit(EXIT_FAILURE);
-}
-
-static Extent warmup_recipe(const Job *job) {
-  if (dup2(memfd_create("tally-cache-recipe", 0), STDIN_FILENO) < 0 ||
-      !run_in_child(run_warmup, job))
+  const char *arguments[] = {program,
+                             "-Xtally:cache=off,tier=baseline,cache-recipe=/dev/stdin",
+                             "-cp",
+                             cache_installed_file("warmup"),
+                             "tally.cache.Warmup",
+                             extent,
+                             NULL};
+  pid_t child = 0;
+  int status = -1;
+  if (setenv("JAVA_HOME", job->java_home, true) != 0 ||
+      dup2(memfd_create("tally-cache-recipe", 0), STDIN_FILENO) < 0 ||
+      posix_spawn(&child, program, NULL, NULL, (char **)arguments, environ) != 0 ||
+      waitpid(child, &status, 0) != child || status != 0)
     _exit(EXIT_FAILURE);
   return map_file(STDIN_FILENO);
 }
 
-/* Its lambdas and concatenations are of the commonest shapes, whose lambda forms all programs
- * share. */
-static void link_warmup(Thread *thread) {
-  Extent file = map_file(open(cache_installed_file("warmup/" WARMUP_CLASS ".class"), O_RDONLY));
-  ClassSource source = {.name = WARMUP_CLASS, .bytes = file.start, .length = file.size_bytes};
-  Class *class = loader_define(thread, loader_boot(), source);
-  if (class && class_link(thread, class)) recipe_link_calls(thread, class);
-}
-
+/* What every program needs comes first, so that the smallest ones touch few pages. */
 static void write_booted_vm(const Job *job) {
-  Extent bytes = warmup_recipe(job);
+  Extent recipes[] = {warmup_recipe(job, "least"), warmup_recipe(job, "most")};
   ENTER_VM(thread, start_vm(job->keys.boot));
-  Recipe recipe = recipe_read(bytes, true);
-  SnapshotLabel label = {.key = job->keys.boot, .refusal = recipe_load(thread, &recipe)};
-  link_warmup(thread);
-  if (!exception_pending(thread)) recipe_prepare(thread, &recipe);
-  finish(thread, label);
+  for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+    Recipe recipe = recipe_read(recipes[i], true);
+    recipe_load(thread, &recipe);
+    recipe_prepare(thread, &recipe);
+    if (!resume_jdk(thread)) _exit(EXIT_FAILURE);
+  }
+  finish(thread, (SnapshotLabel){.key = job->keys.boot});
 }
 
 /* False if the files may no longer be those that the run saw. */
