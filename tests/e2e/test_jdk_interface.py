@@ -120,7 +120,7 @@ class Signals(TallyTest):
     def test_thread_dump(self) -> None:
         status, dump = self.signalled(signal.SIGQUIT, until="deadlock")
         self.assertEqual(status, 0)
-        self.assertRegex(dump, r'"main" #1 .*\n.*RUNNABLE\n\tat java.io.FileInputStream.readBytes')
+        self.assertRegex(dump, r'"main" #1 .*\n.*RUNNABLE\n(\t.*\n)*\tat Idle.main')
         self.assertRegex(dump, r"lambda\S+Idle.java:\d+\)\n\t- locked <\w+> \(a java.lang.Class")
         self.assertEqual(sorted(re.findall(r'held by "(\w+)"', dump)), ["first", "second"])
 
