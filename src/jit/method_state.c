@@ -82,10 +82,11 @@ bool method_prepare(Thread *thread, Method *method) {
   return has_code;
 }
 
-/* Freeing code that came from a snapshot would only copy its pages, and some of it runs again. */
+/* Freeing code that came from a snapshot would only copy its pages, and some of it runs again. One
+ * whose loop was hot may still be with the optimizer, which reads the baseline code. */
 void execution_initializer_done(Method *initializer) {
   MethodState *state = method_state(initializer);
-  if (!state || !state->baseline || state->is_in_snapshot) return;
+  if (!state || !state->baseline || state->is_in_snapshot || state->tiers) return;
   initializer->entry = execution_first_entry;
   code_free(state->baseline);
   state->baseline = NULL;
