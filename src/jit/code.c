@@ -1,5 +1,6 @@
 #include "jit/code.h"
 
+#include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
 #include "runtime/execution.h"
@@ -128,7 +129,8 @@ void code_free(Code *code) {
     while (*link != code) link = &(*link)->next;
     *link = code->next;
   }
-  add_free(code, code->size_bytes);
+  /* perf's map can give an address only one name. */
+  if (!options.perf_map) add_free(code, code->size_bytes);
   mutex_unlock(&space_lock);
 }
 

@@ -5,6 +5,8 @@
 #include "jit/cells.h"
 #include "jit/disassembler.h"
 #include "jit/method_state.h"
+#include "jit/opt/backend.h"
+#include "jit/opt/optimized.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -65,8 +67,10 @@ static void add_to_perf_map(const Code *code) {
     if (map < 0) fatal("-Xtally:perf-map: cannot write %s: %m", path);
     free(path);
   }
-  dprintf(map, "%x %x %s\n", meta_ref(code->instructions), code->instruction_bytes,
-          code->method ? method_full_name(code->method).text : "stubs");
+  const char *tier = "";
+  if (code->kind == CODE_OPTIMIZED) tier = backend_owner(code)->mode == MODE_FULL ? " [full]" : " [quick]";
+  dprintf(map, "%x %x %s%s\n", meta_ref(code->instructions), code->instruction_bytes,
+          code->method ? method_full_name(code->method).text : "stubs", tier);
 }
 
 void print_code(const Code *code) {

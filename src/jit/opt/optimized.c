@@ -93,7 +93,6 @@ static void discard(Optimized *optimized) {
 }
 
 static void take_over(Optimized *optimized, const Compilation *c) {
-  optimized->mode = c->mode;
   optimized->holds_young = true;
   optimized->handles = checked_calloc(c->objects.count + c->kept.count + 1, sizeof(Handle));
   for (uint32_t i = 0; i < c->objects.count; i++) {
@@ -147,7 +146,7 @@ const Optimized *optimized_compile(Thread *thread, Compilation *c) {
   compilation_keep_class(c, c->graph.method->holder);
   compilation_make_graph(c);
   Optimized *optimized = checked_calloc(1, sizeof *optimized);
-  *optimized = (Optimized){.method = c->graph.method, .osr_bci = c->graph.osr_bci};
+  *optimized = (Optimized){.method = c->graph.method, .osr_bci = c->graph.osr_bci, .mode = c->mode};
   if (!c->bailout) optimized->code = generate(c, optimized);
   take_over(optimized, c);
   in_progress = NULL;
