@@ -80,6 +80,7 @@ static void print_payload(FILE *out, const Node *node) {
   case IR_PARAMETER:
   case IR_OSR_VALUE:
   case IR_COUNT: fprintf(out, " #%u", node->index); break;
+  case IR_TICK: fprintf(out, " every %u", 1U << node->tick.sampling.notify_shift); break;
   case IR_NARROW: fprintf(out, " %s", type_name(node->small_type)); break;
   case IR_LOAD ... IR_ATOMIC_SWAP: print_access(out, node->access); break;
   case IR_CALL:

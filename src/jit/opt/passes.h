@@ -11,6 +11,8 @@ void order_blocks(Graph *graph);
 void remove_redundant_phis(Graph *graph);
 /* Removes what nothing uses, and all forwarding pointers. */
 void remove_dead_nodes(Graph *graph);
+/* The same, and then numbers the nodes afresh, in order. */
+void finish_graph(Graph *graph);
 void simplify(Graph *graph);
 /* The last of them. */
 void simplify_and_lower(Graph *graph);

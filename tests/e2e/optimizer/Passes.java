@@ -1,0 +1,101 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
+import java.util.function.IntUnaryOperator;
+
+/** Each method named show... is there for one optimization. passes.txt has its final graph. */
+public class Passes {
+    record Point(int x, int y) {
+        Point plus(Point other) { return new Point(x + other.x, y + other.y); }
+    }
+
+    static final MethodHandle SUBTRACT;
+    static final VarHandle COUNT;
+
+    static {
+        try {
+            MethodHandles.Lookup lookup = MethodHandles.lookup();
+            MethodType type = MethodType.methodType(int.class, int.class, int.class);
+            SUBTRACT = MethodHandles.insertArguments(lookup.findStatic(Passes.class, "subtract", type), 1, 5);
+            COUNT = lookup.findVarHandle(Passes.class, "count", int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    int count;
+    int scale = 3;
+    Object held = "text";
+
+    static int subtract(int a, int b) { return a - b; }
+
+    static int showAlgebra(int a, int b) { return (a * 8 + 1 + 2) - (b + a) + (a + b) + (b & 15) % 4 + (b >>> 1) / 10; }
+
+    static int showUnreachedEdge(int a) { return a < 0 ? Integer.toString(a).length() : a; }
+
+    static int showSelection(int a, int b) { return ((a & 1) == 0 ? a : b + 1) * b; }
+
+    static int showLoadsAndStores(Passes p, int a) {
+        p.count = a;
+        p.scale = p.scale;
+        return p.count + p.scale + p.scale;
+    }
+
+    static int showTypeTests(Passes p) { return p.held instanceof String ? ((String) p.held).length() : 0; }
+
+    static int showLambda(int a, int b) {
+        IntUnaryOperator add = x -> x + b;
+        return add.applyAsInt(a);
+    }
+
+    static int showMethodHandle(int a) throws Throwable { return (int) SUBTRACT.invokeExact(a); }
+
+    static int showVarHandle(Passes p) { return (int) COUNT.getAndAdd(p, 2); }
+
+    static int showObjectInLoop(int n) {
+        Point sum = new Point(0, 0);
+        for (int i = n; i > 1; i >>= 1) sum = sum.plus(new Point(i, 1));
+        return sum.x() * sum.y();
+    }
+
+    static int showLockOfVirtualObject(int a, int b) {
+        int[] cell = {a};
+        synchronized (cell) {
+            return cell[0] / b;
+        }
+    }
+
+    static int showHoistingAndRangeChecks(Passes p, int[] array, int n) {
+        for (int i = 0; i < n; i++) {
+            if (array[i + 1] == p.scale * n) return i;
+        }
+        return -1;
+    }
+
+    static int showUnrolling(int[] array) {
+        int sum = 0;
+        for (int value : array) sum += value;
+        return sum;
+    }
+
+    public static void main(String[] args) throws Throwable {
+        Passes p = new Passes();
+        int[] array = new int[40];
+        for (int i = 0; i < 400; i++) {
+            array[20] = i % 2 * 90;
+            showAlgebra(i, i);
+            showUnreachedEdge(i);
+            showSelection(i, i);
+            showLoadsAndStores(p, i);
+            showTypeTests(p);
+            showLambda(i, i);
+            showMethodHandle(i);
+            showVarHandle(p);
+            showObjectInLoop(i + 100);
+            showLockOfVirtualObject(i, 7);
+            showHoistingAndRangeChecks(p, array, 30);
+            showUnrolling(array);
+        }
+    }
+}
