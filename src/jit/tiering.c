@@ -64,6 +64,7 @@ typedef struct Tiers {
   uint32_t heat_at_setback;
   /* Tells a loop that runs on from one that is entered again and again. */
   uint32_t last_invocations, stuck_back_edges;
+  uint32_t refused_loop; /* one more than its bci */
   uint8_t setbacks;
   bool has_been_full, is_abandoned;
 } Tiers;
@@ -170,8 +171,7 @@ void tiering_on_back_edge(Thread *thread) {
     if (is_stuck(&frame, tiers)) backend_deoptimize_later(&frame);
     return;
   }
-  bool has_operands = code_site_at(frame.code, frame_pc(&frame))->stack_depth > 0;
-  if (has_operands || enter_loop_code(thread, &frame) || !is_stuck(&frame, tiers)) return;
+  if (tiers->refused_loop == frame.bci + 1 || enter_loop_code(thread, &frame) || !is_stuck(&frame, tiers)) return;
   request(thread, &frame, (int32_t)frame.bci, MODE_FULL);
   enter_loop_code(thread, &frame);
 }
@@ -187,7 +187,8 @@ void tiering_on_compiled(const Compilation *c, const Optimized *result) {
     print_tier_event(method, c->graph.osr_bci, "compiled in %s mode",
                      c->mode == MODE_FULL ? "full" : "quick");
   } else if (c->bailout) {
-    tiers->is_abandoned = true;
+    tiers->refused_loop = (uint32_t)(c->graph.osr_bci + 1);
+    tiers->is_abandoned = c->bailout != BAILOUT_LOOP_ENTRY;
     stat_add(bailout_stats[c->bailout], 1);
     print_tier_event(method, c->graph.osr_bci, "not optimized as %s",
                      c->back_end_failure ?: bailout_stats[c->bailout]->name);

@@ -118,12 +118,21 @@ static Value *slot_of(FrameImage *image, const char *fp, const Method *method, u
   return in_image(image, fp + baseline_slot_offset(method, slot));
 }
 
+/* The locals and the operand stack. */
+static uint32_t frame_slot_count(const StateRecord *state) {
+  return state->slot_count - method_state(state->method)->subroutine_count;
+}
+
 static void fill_frame(const Deoptimizer *d, const StateRecord *state, FrameImage *image,
                        char *fp) {
   const Method *method = state->method;
   ValueReader reader = {d->frame, state->locations, d->virtuals, 0};
-  for (uint32_t i = 0; i < state->slot_count; i++) {
+  for (uint32_t i = 0; i < frame_slot_count(state); i++) {
     *slot_of(image, fp, method, i) = record_value(&reader);
+  }
+  for (uint32_t i = 0; i < method_state(method)->subroutine_count; i++) {
+    int32_t *jsr_bci = in_image(image, fp + baseline_jsr_offset(method, method_state(method), i));
+    *jsr_bci = record_value(&reader).i;
   }
   if (!(method->access & ACC_SYNCHRONIZED)) return;
   Object *lock = record_value(&reader).object;
@@ -145,7 +154,7 @@ static const void *resume_point(const Deoptimizer *d, const StateRecord *state, 
   }
   /* An instruction that the baseline does not make by a call has just ended. */
   if (d->result_type != TYPE_VOID) {
-    Value *slot = slot_of(image, fp, method, state->slot_count);
+    Value *slot = slot_of(image, fp, method, frame_slot_count(state));
     *slot = d->result;
     if (d->result_type == TYPE_INT) slot->i = (int32_t)d->result.j;
   }

@@ -97,6 +97,47 @@ void build_switch(Builder *b) {
   }
 }
 
+/* ---- Subroutines ----
+ *
+ * Control that leaves one other than by its ret stays in the copy of the scope. */
+
+static const RefMaps *maps_of(const Scope *s) { return LOAD_ACQUIRE(&s->survey->state->maps); }
+
+static bool is_in_progress(const Scope *s) {
+  const SubroutineCall *call = s->subroutine;
+  while (call && call->jsr_bci != s->bci) call = call->outer;
+  return call != NULL;
+}
+
+void build_jsr(Builder *b) {
+  Scope *s = b->scope, copy = *s;
+  uint32_t entry = branch_target(s->bytes, s->bci), next = s->region->block->flow->end;
+  SubroutineCall call = {s->subroutine, refmap_subroutine_index(maps_of(s), entry), s->bci, {0}};
+  if (is_in_progress(s)) b->compilation->bailout = BAILOUT_SUBROUTINES;
+  owe_edge(b, s->bci, entry);
+  copy.subroutine = &call;
+  b->scope = &copy;
+  push(b, int_constant(&b->at, s->bci));
+  start_outline_at(b, entry);
+  if (!b->compilation->bailout) build_regions(b);
+  b->scope = s;
+  s->returns = copy.returns;
+  for (uint32_t i = 0; i < call.returns.count; i++) {
+    merge_frames(b, &(Paths){&call.returns.items[i], 1, 1});
+    owe_return_from_subroutine(b, next);
+    go_to(b, s, survey_block_at(s->survey, next));
+  }
+  b->at.block = NULL;
+}
+
+void build_ret(Builder *b) {
+  Scope *s = b->scope;
+  SubroutineCall *call = s->subroutine;
+  while (call && call->index != refmap_returns_from(maps_of(s), s->bci)) call = call->outer;
+  if (!call) b->compilation->bailout = BAILOUT_SUBROUTINES;
+  add_frame_path(b, call ? &call->returns : &(Paths){0}, s);
+}
+
 /* ---- Returns ---- */
 
 static bool has_final_field(const Class *class) {

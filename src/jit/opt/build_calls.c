@@ -178,12 +178,33 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
   return true;
 }
 
+/* ---- Exact calls ---- */
+
+/* For Integer.valueOf(int) and its kin, the field that holds the value. */
+static const Field *field_boxed_by(const Method *method) {
+  if (method->name != SYMBOL("valueOf") || !(method->annotations & ANNOTATION_INTRINSIC_CANDIDATE)) return NULL;
+  return class_declared_field(method->holder, SYMBOL("value"), symbol_intern(method->descriptor->text + 1, 1));
+}
+
+/* The box may be new or from a cache, but either way it holds the argument. Once unboxing knows that,
+ * nothing may need the box at all. */
+static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, const Field *field, Paths *results) {
+  Paths boxes = {0};
+  build_inlined(b, callee, call, &boxes);
+  Node *box = merge_values(b, &boxes, TYPE_REFERENCE);
+  note_final(b, box, field, call->arguments[0]);
+  add_path(b, results, box);
+}
+
 static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return;
   if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
   Node *result = b->scope->chain ? build_counted_intrinsic(b, &call) : build_intrinsic(b, &call);
   Survey *callee = result ? NULL : choose_to_inline(b, &call);
-  if (callee) {
+  const Field *boxed = callee ? field_boxed_by(call.method) : NULL;
+  if (boxed) {
+    inline_boxing(b, callee, &call, boxed, results);
+  } else if (callee) {
     build_inlined(b, callee, &call, results);
   } else {
     result = result ?: put_direct_call(b, &call);

@@ -15,16 +15,21 @@
 
 FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t bci,
                           uint32_t depth) {
-  FrameState *state = ir_new_state(b->graph, scope->local_count + depth);
+  uint32_t frame_slots = scope->local_count + depth;
+  FrameState *state = ir_new_state(b->graph, frame_slots + scope->survey->state->subroutine_count);
   state->caller = scope->caller_state;
   state->method = scope->method;
   state->standing.chain = scope->chain;
   state->bci = (uint16_t)bci;
   state->resume = (uint8_t)resume;
   SlotSet live = survey_live_locals(scope->survey, bci);
-  for (uint32_t slot = 0; slot < state->slot_count; slot++) {
+  for (uint32_t slot = 0; slot < frame_slots; slot++) {
     bool is_live = slot >= scope->local_count || resume == RESUME_ENTRY || slot_set_has(live, slot);
     if (is_live) state->values[slot] = scope->slots[slot];
+  }
+  for (const SubroutineCall *call = scope->subroutine; call; call = call->outer) {
+    Node **hidden = &state->values[frame_slots + call->index];
+    if (!*hidden) *hidden = int_constant(&b->at, call->jsr_bci);
   }
   state->values[state->slot_count] = scope->lock;
   return state;

@@ -77,6 +77,11 @@ void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci) {
   if (counts_body(s)) owe_one(b, s, plan_edge_slot(s->chain->plan, from_bci, to_bci));
 }
 
+void owe_return_from_subroutine(Builder *b, uint32_t to_bci) {
+  const Scope *s = b->scope;
+  if (counts_body(s)) owe_one(b, s, plan_inlet_slot(s->chain->plan, to_bci));
+}
+
 void owe_stop(Builder *b, const Scope *s) {
   if (counts_body(s)) owe_one(b, s, plan_event_slot(s->chain->plan, EVENT_STOP, s->bci, NULL));
 }

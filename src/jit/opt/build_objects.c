@@ -29,6 +29,11 @@ void declare_type(Builder *b, Node *value, const Class *context, const char *des
 
 /* ---- Fields ---- */
 
+void note_final(Builder *b, Node *object, const Field *field, Node *value) {
+  value = put_narrow(&b->at, field->type, value);
+  LIST_PUSH(b->graph->arena, &b->final_stores, (FinalStore){object, value, meta_ref(field), b->at.block});
+}
+
 /* Tells at once what a lambda has captured, so that calls on that can be inlined. */
 static Node *stored_in_final(const Builder *b, const Node *object, const Field *field) {
   for (uint32_t i = b->final_stores.count; i-- > 0;) {
@@ -46,7 +51,7 @@ static bool is_referent(const Field *field) {
 
 Node *put_field_load(Builder *b, Node *object, const Field *field) {
   Access access = access_of_field(field);
-  Node *value = object->op == IR_NEW && access.is_final ? stored_in_final(b, object, field) : NULL;
+  Node *value = access.is_final ? stored_in_final(b, object, field) : NULL;
   if (value) return value;
   access.is_ordered |= is_referent(field); /* the collector clears it */
   value = put_load(&b->at, type_on_stack(field->type), object, NULL, access);
@@ -62,11 +67,7 @@ static void put_field_store(Builder *b, Node *object, const Field *field, Node *
   if (access.is_ordered) put_fence(&b->at, FENCE_RELEASE);
   put_store(&b->at, object, NULL, access, value);
   if (access.is_ordered) put_fence(&b->at, FENCE_FULL);
-  if (object->op == IR_NEW && access.is_final) {
-    LIST_PUSH(
-        b->graph->arena, &b->final_stores,
-        (FinalStore){object, put_narrow(&b->at, field->type, value), access.field, b->at.block});
-  }
+  if (object->op == IR_NEW && access.is_final) note_final(b, object, field, value);
 }
 
 void build_field(Builder *b, Opcode opcode) {

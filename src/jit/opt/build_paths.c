@@ -1,6 +1,8 @@
 /* Where the builder's control forks and joins. */
 #include "jit/opt/builder.h"
 
+#include <string.h>
+
 IrBlock *new_successor(Builder *b, float probability) {
   IrBlock *from = b->at.block, *block = ir_new_block(b->graph);
   block->frequency = from->frequency * probability;
@@ -44,6 +46,15 @@ void add_path(Builder *b, Paths *paths, Node *value) {
   b->at.block = NULL;
 }
 
+void add_frame_path(Builder *b, Paths *paths, const Scope *scope) {
+  if (is_reached(b)) {
+    size_t size_bytes = (scope->local_count + scope->depth) * sizeof(Node *);
+    Node **slots = memcpy(arena_alloc(b->graph->arena, size_bytes), scope->slots, size_bytes);
+    LIST_PUSH(b->graph->arena, paths, (Path){b->at.block, slots, NULL, scope->depth});
+  }
+  b->at.block = NULL;
+}
+
 static void jump(Builder *b, IrBlock *from, IrBlock *to) {
   ir_append(from, ir_new(b->graph, IR_JUMP, TYPE_VOID, 0));
   ir_add_edge(b->graph, from, to);
@@ -67,12 +78,18 @@ static Node *value_on(const Path *path, uint32_t slot) {
   return path->slots ? path->slots[slot] : path->value;
 }
 
+/* Paths disagree only about dead locals, and those get here only where liveness is not known. */
+static bool is_like(const Node *a, const Node *b) { return a && b && a->type == b->type; }
+
 static Node *join_values(Builder *b, const Paths *paths, uint32_t slot) {
   Node *first = value_on(&paths->items[0], slot);
   uint32_t same_count = 1;
   while (same_count < paths->count && value_on(&paths->items[same_count], slot) == first)
     same_count++;
   if (same_count == paths->count) return first;
+  for (uint32_t i = 0; i < paths->count; i++) {
+    if (!is_like(value_on(&paths->items[i], slot), first)) return NULL;
+  }
 
   Node *phi = ir_new(b->graph, IR_PHI, first->type, paths->count);
   Fact fact = facts_at(paths->items[0].block, first);
@@ -112,8 +129,9 @@ void begin_loop(Builder *b, Join *join) {
   end_block(b, IR_JUMP, NULL);
   b->at.block = join->header;
   b->peak_frequency = MAX(b->peak_frequency, join->header->frequency);
-  join->phis = ARENA_NEW(b->graph->arena, Node *, s->local_count + s->depth);
-  for (uint32_t slot = 0; slot < s->local_count + s->depth; slot++) {
+  join->slot_count = s->local_count + s->depth;
+  join->phis = ARENA_NEW(b->graph->arena, Node *, join->slot_count);
+  for (uint32_t slot = 0; slot < join->slot_count; slot++) {
     Node *value = s->slots[slot];
     if (!value || (slot < s->local_count && !slot_set_has(block->assigned, slot))) continue;
     Node *phi = s->slots[slot] = join->phis[slot] = ir_new(b->graph, IR_PHI, value->type, 1);
@@ -127,12 +145,15 @@ void begin_loop(Builder *b, Join *join) {
 void close_loop(Builder *b, const Join *join) {
   const Paths *latches = &join->arrivals;
   for (uint32_t i = 0; i < latches->count; i++) jump(b, latches->items[i].block, join->header);
-  for (uint32_t slot = 0; slot < join->header->state->slot_count; slot++) {
+  for (uint32_t slot = 0; slot < join->slot_count; slot++) {
     Node *phi = join->phis[slot];
     if (!phi) continue;
     Node **inputs = ARENA_NEW(b->graph->arena, Node *, 1 + latches->count);
     inputs[0] = phi->inputs[0];
-    for (uint32_t i = 0; i < latches->count; i++) inputs[1 + i] = latches->items[i].slots[slot];
+    for (uint32_t i = 0; i < latches->count; i++) {
+      Node *value = latches->items[i].slots[slot];
+      inputs[1 + i] = is_like(value, phi) ? value : zero_constant(&b->at, phi->type);
+    }
     phi->inputs = inputs;
     phi->input_count = (uint16_t)(1 + latches->count);
   }

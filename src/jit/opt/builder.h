@@ -29,7 +29,15 @@ typedef struct Join {
   Paths arrivals;
   IrBlock *header; /* once a loop's has been built; what arrives afterwards is its back edges */
   Node **phis;     /* of the header, by slot */
+  uint32_t slot_count;
 } Join;
+
+/* A subroutine is built anew for each jsr, so the locals that it leaves alone keep their values. */
+typedef struct SubroutineCall {
+  struct SubroutineCall *outer;
+  uint32_t index, jsr_bci;
+  Paths returns;
+} SubroutineCall;
 
 /* An activation. While a callee is being inlined, its caller's stays as it is. */
 typedef struct Scope {
@@ -44,6 +52,7 @@ typedef struct Scope {
   uint32_t nesting;        /* counts them all */
   Join *joins;             /* by the rank of a region */
   Paths returns;
+  SubroutineCall *subroutine; /* if this is a copy of the scope, for a jsr */
 
   const Region *region;
   Node **slots, *lock;
@@ -53,7 +62,7 @@ typedef struct Scope {
   FrameState *state_before; /* once something has needed it */
 } Scope;
 
-/* The last value stored in a truly final field of an object made here. */
+/* The value of a truly final field of an object made here. */
 typedef struct FinalStore {
   Node *object, *value;
   MetaRef field;
@@ -68,6 +77,9 @@ typedef struct Builder {
   LIST(FinalStore) final_stores;
   const CallChain *replaced; /* in a counting run, the call whose intrinsic is being built */
   float peak_frequency;      /* of any loop so far */
+  /* In a rehearsal, which only looks for the frame at the loop where the code is to be entered. */
+  bool is_rehearsal;
+  Paths at_entry_loop;
 } Builder;
 
 /* A call, with its arguments popped. */
@@ -106,15 +118,25 @@ static inline Predicate is_true(const Builder *b, Node *value) {
 
 /* ---- build.c: methods and their regions ---- */
 
-void build_graph(Compilation *c);
-/* Builds the callee at the cursor, and adds its returns to `results`. */
-void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *results);
+/* Builds the scope's outline from the cursor, with the frame as the scope has it. */
+void build_regions(Builder *b);
 /* Leaves the current region by its block's edge number `successor`. */
 void follow_edge(Builder *b, uint32_t successor);
 /* Passes control to a block of `scope`, with the frame as that has it. */
 void go_to(Builder *b, Scope *scope, const SurveyBlock *to);
 /* Ends an instruction that has several ways to its result. */
 void finish_with(Builder *b, Paths *results, Type type);
+
+/* ---- build_entry.c: entering methods ---- */
+
+void build_graph(Compilation *c);
+/* Builds the callee at the cursor, and adds its returns to `results`. */
+void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *results);
+/* Gives the scope an outline that starts there. */
+void start_outline_at(Builder *b, uint32_t bci);
+/* Only the quick mode counts. */
+bool counts_events(const Builder *b, Sampling sampling);
+void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify, FrameState *state);
 
 /* ---- build_paths.c: forks and joins ---- */
 
@@ -130,6 +152,8 @@ Node *end_block(Builder *b, Operation op, Node *input);
 void enter_dead_block(Builder *b, IrBlock *after);
 /* Adds the cursor's place to `paths`, and leaves it. */
 void add_path(Builder *b, Paths *paths, Node *value);
+/* The same, with the frame as `scope` has it. */
+void add_frame_path(Builder *b, Paths *paths, const Scope *scope);
 /* Brings the paths together at the cursor, and returns their value. */
 Node *merge_values(Builder *b, const Paths *paths, Type type);
 /* The same for paths that have come to the current region, which sets the frame. */
@@ -185,12 +209,16 @@ void build_monitor(Builder *b, Opcode opcode);
 Node *put_new(Builder *b, Class *class);
 Node *put_new_array(Builder *b, Node *class, Type element, Node *length);
 Node *put_field_load(Builder *b, Node *object, const Field *field);
+/* Notes that from here on, a truly final field has that value. */
+void note_final(Builder *b, Node *object, const Field *field, Node *value);
 /* Notes what a descriptor in `context` says of a value. */
 void declare_type(Builder *b, Node *value, const Class *context, const char *descriptor);
 
 void build_if(Builder *b, Opcode opcode);
 void build_switch(Builder *b);
 void build_return(Builder *b);
+void build_jsr(Builder *b);
+void build_ret(Builder *b);
 
 void build_invoke(Builder *b, Opcode opcode);
 /* Calls `call->method` itself, neither inlined nor as an intrinsic. */
@@ -201,6 +229,7 @@ Node *put_direct_call(Builder *b, const Invocation *call);
 
 const CallChain *chain_of_call(const Builder *b, const Method *method);
 void owe_entry(Builder *b, Node *const *arguments);
+void owe_return_from_subroutine(Builder *b, uint32_t to_bci);
 void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci);
 /* An exception passes, or is caught in, the scope. */
 void owe_stop(Builder *b, const Scope *s);

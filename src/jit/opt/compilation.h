@@ -15,7 +15,8 @@ typedef enum Mode {
 
 /* Why a method stays in the baseline. */
 #define BAILOUTS(X)                             \
-  X(SUBROUTINES, "it has subroutines")          \
+  X(SUBROUTINES, "a subroutine is called again before it has returned") \
+  X(LOOP_ENTRY, "its loop is in a subroutine")          \
   X(TOO_LARGE, "it is too large")               \
   X(TANGLED, "its loops have too many entries") \
   X(UNBALANCED, "its locking is unbalanced")    \

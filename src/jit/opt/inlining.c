@@ -35,7 +35,8 @@ bool asks_to_be_inlined(const Method *method) {
 }
 
 static bool may_be_inlined(const Builder *b, const Method *method) {
-  return method->kind == METHOD_DECLARED && method_state(method) &&
+  return method->kind == METHOD_DECLARED && method_state(method) && !b->is_rehearsal &&
+         method_state(method)->subroutine_count == 0 &&
          !(method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK)) &&
          b->scope->nesting < MAX_NESTING && b->graph->node_count < MAX_FORCED_NODES;
 }

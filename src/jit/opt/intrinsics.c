@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+enum { MAX_INLINE_COPIES = 8 };
+
 typedef Node *Intrinsic(Builder *b, const Invocation *call, int variant);
 
 static bool may_guard(const Builder *b) { return !has_failed(b, DEOPT_INTRINSIC); }
@@ -68,9 +70,42 @@ static Node *identity_hash(Builder *b, const Invocation *call, UNUSED int varian
   return merge_values(b, &hashes, TYPE_INT);
 }
 
+static void copy_elements(Object *to, const Object *from) {
+  const Shape *shape = object_shape(from);
+  size_t length = (size_t)array_length(from);
+  if (shape->kind == SHAPE_REFERENCE_ARRAY) {
+    refs_move(ELEMENTS(Ref, to), ELEMENTS(Ref, from), length);
+  } else {
+    memcpy(ELEMENTS(char, to), ELEMENTS(char, from), length << shape->element_shift);
+  }
+}
+
+static Node *clone_array(Builder *b, Node *array, Type element) {
+  Cursor *at = &b->at;
+  Node *length = put_length_of(at, array);
+  Node *copy = put_new_array(b, put_class_of(at, array), element, length);
+  if (ir_is_constant(length) && length->bits <= MAX_INLINE_COPIES) {
+    Access access = access_of_elements(element);
+    for (int64_t i = 0; i < length->bits; i++) {
+      Node *index = int_constant(at, i);
+      put_store(at, copy, index, access, put_load(at, type_on_stack(element), array, index, access));
+    }
+  } else {
+    Node *call = ir_new(b->graph, IR_CALL_LEAF, TYPE_VOID, 2);
+    call->inputs[0] = copy;
+    call->inputs[1] = array;
+    call->leaf.function = (const void *)copy_elements;
+    call->leaf.writes_memory = true;
+    put_as_is(at, call);
+  }
+  return copy;
+}
+
 static Node *clone_object(Builder *b, const Invocation *call, UNUSED int variant) {
   Fact fact = facts_at(b->at.block, call->arguments[0]);
-  Node *copy = put_direct_call(b, call);
+  const Class *component = fact.class ? fact.class->component : NULL;
+  Node *copy = component ? clone_array(b, call->arguments[0], component->type == TYPE_BOOLEAN ? TYPE_BYTE : component->type)
+                         : put_direct_call(b, call);
   facts_add(b->graph, NULL, copy,
             (Fact){.class = fact.class, .is_exact = fact.is_exact, .is_not_null = true});
   return copy;

@@ -46,7 +46,7 @@ enum {
   /* `index`: of an argument, the receiver first. These start the first block, all and in order.  \
    */                                                                                             \
   X(PARAMETER, IR_EFFECT)                                                                         \
-  /* `index`: a local of the baseline frame that is replaced, or OSR_LOCK. In place of those. */  \
+  /* `index`: a slot of the baseline frame that is replaced, or OSR_LOCK. In place of those. */  \
   X(OSR_VALUE, IR_PINNED)                                                                         \
   /* One for each predecessor, in their order. These start their block. */                        \
   X(PHI, IR_PINNED)                                                                               \
@@ -200,7 +200,7 @@ typedef struct FrameState {
   uint32_t mark;             /* for the current pass */
   uint16_t bci;
   uint8_t resume;      /* a ResumeMode */
-  uint32_t slot_count; /* all the locals, then the operand stack */
+  uint32_t slot_count; /* all the locals, the operand stack, then one for each subroutine */
   /* NULL where dead, and for the second half of a long or double. A return address is the bci of
    * its jsr, as an int. After the slots comes the object that a synchronized method has locked, or
    * NULL. */
@@ -338,7 +338,7 @@ enum { NO_OSR = -1 };
 typedef struct Graph {
   Arena *arena;
   Method *method;
-  int32_t osr_bci; /* the loop header where the code is entered, with an empty operand stack */
+  int32_t osr_bci; /* the loop header where the code is entered */
   LIST(IrBlock *) blocks;
   LIST(Loop *) loops; /* each before those inside it */
   uint32_t node_count;

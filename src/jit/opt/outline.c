@@ -45,7 +45,7 @@ static uint32_t depth_of(const SurveyBlock *loop) {
 
 static void note_assignments(Arena *arena, const Survey *survey, SurveyBlock *block) {
   const uint8_t *bytes = survey->code->bytes;
-  SlotSet assigned = {0};
+  SlotSet assigned = survey->all_locals; /* a subroutine may write any */
   for (uint32_t bci = block->flow->start; bci < block->flow->end;
        bci += instruction_length(bytes, bci)) {
     if (opcode_flags(instruction_opcode(bytes, bci)) & OPCODE_WRITES) {

@@ -28,6 +28,13 @@ static bool read_counts(const Survey *survey, SurveyBlock *block) {
 static void weigh_edges(Arena *arena, Survey *survey, SurveyBlock *block, bool may_prune) {
   const FlowBlock *flow = block->flow;
   block->probabilities = ARENA_NEW(arena, float, flow->successor_count);
+  if (opcode_flags(flow_last_opcode(survey->flow, flow)) & OPCODE_JSR) {
+    /* The subroutine gets an outline of its own, so a jsr is like a call. */
+    if (flow->successor_count < 2) return;
+    block->probabilities[0] = block->probabilities[1] = 1;
+    LIST_PUSH(arena, &block->targets, &survey->blocks[flow->successors[1]->index]);
+    return;
+  }
   block->is_profiled = read_counts(survey, block);
   for (uint32_t i = 0; i < flow->successor_count; i++) {
     float *probability = &block->probabilities[i];
@@ -74,9 +81,21 @@ float survey_trips(const SurveyBlock *header) {
   return 1 + header->back_weight / MAX(header->entry_weight, 1);
 }
 
+static bool find_liveness(Arena *arena, Survey *survey) {
+  if (survey->flow->has_subroutines) {
+    for (uint32_t local = 0; local < survey->code->max_locals; local++) {
+      survey->all_locals = slot_set_put(arena, survey->all_locals, local, true);
+    }
+    return true;
+  }
+  ClassFileError error;
+  survey->liveness = liveness_of_locals(arena, survey->flow, &error);
+  survey->live = ARENA_NEW(arena, Live, survey->code->length);
+  return survey->liveness != NULL;
+}
+
 static Bailout analyze(Arena *arena, Survey *survey) {
   const Bytecode *code = survey->code;
-  if (survey->state->subroutine_count > 0) return BAILOUT_SUBROUTINES;
   const CountPlan *plan = plan_for(survey->method);
   if (plan && plan->rule.variation != NO_VARIATION) return BAILOUT_WATCHED;
   ClassFileError error;
@@ -84,10 +103,7 @@ static Bailout analyze(Arena *arena, Survey *survey) {
   if (!flow || flow->block_count > MAX_BLOCKS || code->max_locals + code->max_stack > MAX_SLOTS) {
     return BAILOUT_TOO_LARGE;
   }
-  if (flow->has_subroutines) return BAILOUT_SUBROUTINES;
-  survey->liveness = liveness_of_locals(arena, flow, &error);
-  if (!survey->liveness) return BAILOUT_TOO_LARGE;
-  survey->live = ARENA_NEW(arena, Live, code->length);
+  if (!find_liveness(arena, survey)) return BAILOUT_TOO_LARGE;
   uint32_t cell_bytes = 0;
   survey->cell_layout = cells_layout(arena, code, survey->state->profiles_branches, &cell_bytes);
 
@@ -116,6 +132,7 @@ Survey *survey_of(Compilation *c, Method *method) {
 }
 
 SlotSet survey_live_locals(Survey *survey, uint32_t bci) {
+  if (!survey->liveness) return survey->all_locals;
   SurveyBlock *block = survey_block_at(survey, bci);
   if (bci == block->flow->start) return liveness_at_start(survey->liveness, block->flow);
   if (!block->has_liveness) liveness_in_block(survey->liveness, block->flow, survey->live);

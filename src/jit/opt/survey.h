@@ -40,7 +40,8 @@ typedef struct Survey {
   MethodState *state;
   const Bytecode *code;
   Flow *flow;
-  Liveness *liveness;
+  Liveness *liveness; /* NULL if there are subroutines: then `all_locals` count as live */
+  SlotSet all_locals;
   Live *live; /* by bci, for the blocks that have it */
   const uint32_t *cell_layout;
   SurveyBlock *blocks;

@@ -44,6 +44,8 @@ public class Passes {
 
     static int showTypeTests(Passes p) { return p.held instanceof String ? ((String) p.held).length() : 0; }
 
+    static int showBoxing(int a) { return Integer.valueOf(a).intValue() + 1; }
+
     static int showLambda(int a, int b) {
         IntUnaryOperator add = x -> x + b;
         return add.applyAsInt(a);
@@ -89,6 +91,7 @@ public class Passes {
             showSelection(i, i);
             showLoadsAndStores(p, i);
             showTypeTests(p);
+            showBoxing(i);
             showLambda(i, i);
             showMethodHandle(i);
             showVarHandle(p);
