@@ -192,6 +192,7 @@ static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, co
   Paths boxes = {0};
   build_inlined(b, callee, call, &boxes);
   Node *box = merge_values(b, &boxes, TYPE_REFERENCE);
+  facts_add(b->graph, NULL, box, (Fact){.class = call->method->holder, .is_not_null = true});
   note_final(b, box, field, call->arguments[0]);
   add_path(b, results, box);
 }
