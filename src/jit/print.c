@@ -68,7 +68,8 @@ static void add_to_perf_map(const Code *code) {
     free(path);
   }
   const char *tier = "";
-  if (code->kind == CODE_OPTIMIZED) tier = backend_owner(code)->mode == MODE_FULL ? " [full]" : " [quick]";
+  if (code->kind == CODE_OPTIMIZED)
+    tier = backend_owner(code)->mode == MODE_FULL ? " [full]" : " [quick]";
   dprintf(map, "%x %x %s%s\n", meta_ref(code->instructions), code->instruction_bytes,
           code->method ? method_full_name(code->method).text : "stubs", tier);
 }

@@ -171,7 +171,9 @@ void tiering_on_back_edge(Thread *thread) {
     if (is_stuck(&frame, tiers)) backend_deoptimize_later(&frame);
     return;
   }
-  if (tiers->refused_loop == frame.bci + 1 || enter_loop_code(thread, &frame) || !is_stuck(&frame, tiers)) return;
+  if (tiers->refused_loop == frame.bci + 1 || enter_loop_code(thread, &frame) ||
+      !is_stuck(&frame, tiers))
+    return;
   request(thread, &frame, (int32_t)frame.bci, MODE_FULL);
   enter_loop_code(thread, &frame);
 }

@@ -64,7 +64,8 @@ void go_to(Builder *b, Scope *scope, const SurveyBlock *to) {
   Join *join = &scope->joins[outline_step(scope->outline, scope->region, to)->rank];
   if (join->header && counts_events(b, sampling_of_back_edges())) {
     put_tick(b, sampling_of_back_edges(), &tiering_quick_counts(b->graph->method)->back_edges,
-             CALL_tiering_on_back_edge, capture_state(b, scope, RESUME_AT, to->flow->start, scope->depth));
+             CALL_tiering_on_back_edge,
+             capture_state(b, scope, RESUME_AT, to->flow->start, scope->depth));
   }
   add_frame_path(b, &join->arrivals, scope);
 }
@@ -119,7 +120,8 @@ static void build_region(Builder *b, Join *join) {
   const SurveyBlock *block = b->scope->region->block;
   Paths arrivals = join->arrivals;
   join->arrivals = (Paths){0};
-  if (b->is_rehearsal && !b->scope->subroutine && (int32_t)block->flow->start == b->graph->osr_bci) {
+  if (b->is_rehearsal && !b->scope->subroutine &&
+      (int32_t)block->flow->start == b->graph->osr_bci) {
     b->at_entry_loop = arrivals;
   }
   if (!block->is_header && splits_paths(b->scope, block->flow->start, &arrivals)) {

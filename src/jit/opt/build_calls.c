@@ -182,13 +182,16 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
 
 /* For Integer.valueOf(int) and its kin, the field that holds the value. */
 static const Field *field_boxed_by(const Method *method) {
-  if (method->name != SYMBOL("valueOf") || !(method->annotations & ANNOTATION_INTRINSIC_CANDIDATE)) return NULL;
-  return class_declared_field(method->holder, SYMBOL("value"), symbol_intern(method->descriptor->text + 1, 1));
+  if (method->name != SYMBOL("valueOf") || !(method->annotations & ANNOTATION_INTRINSIC_CANDIDATE))
+    return NULL;
+  return class_declared_field(method->holder, SYMBOL("value"),
+                              symbol_intern(method->descriptor->text + 1, 1));
 }
 
-/* The box may be new or from a cache, but either way it holds the argument. Once unboxing knows that,
- * nothing may need the box at all. */
-static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, const Field *field, Paths *results) {
+/* The box may be new or from a cache, but either way it holds the argument. Once unboxing knows
+ * that, nothing may need the box at all. */
+static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, const Field *field,
+                          Paths *results) {
   Paths boxes = {0};
   build_inlined(b, callee, call, &boxes);
   Node *box = merge_values(b, &boxes, TYPE_REFERENCE);

@@ -7,7 +7,7 @@
 enum { MIN_COUNTED_BYTES = 16 };
 
 void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
-                     FrameState *state) {
+              FrameState *state) {
   Node *tick = put_with_state(b, IR_TICK, NULL, state);
   tick->tick.counter = counter;
   tick->tick.sampling = sampling;
@@ -52,7 +52,8 @@ void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *re
   b->scope = &scope;
   owe_entry(b, call->arguments);
   lock_on_entry(b);
-  if (counts_events(b, sampling_of_inlined_invocations()) && survey->reached_bytes >= MIN_COUNTED_BYTES) {
+  if (counts_events(b, sampling_of_inlined_invocations()) &&
+      survey->reached_bytes >= MIN_COUNTED_BYTES) {
     put_tick(b, sampling_of_inlined_invocations(),
              &tiering_quick_counts(survey->method)->inlined_invocations, CALL_tiering_on_invocation,
              capture_state(b, &scope, RESUME_AT, 0, 0));
@@ -110,12 +111,16 @@ static void read_live_locals(Builder *b, uint32_t bci) {
   }
 }
 
-/* Reads slots of the types that a rehearsal found. The baseline does not keep dead references valid. */
+/* Reads slots of the types that a rehearsal found. The baseline does not keep dead references
+ * valid. */
 static void read_slots_like(Builder *b, uint32_t bci, const RefMaps *maps, const Path *model) {
   Scope *s = b->scope;
   const Bytecode *code = s->survey->code;
-  uint64_t *references = ARENA_NEW(b->graph->arena, uint64_t, (code->max_locals + code->max_stack) / 64 + 1);
-  refmap_resolve(maps, bci, ARENA_NEW(b->graph->arena, uint32_t, s->survey->state->subroutine_count + 1), references);
+  uint64_t *references =
+      ARENA_NEW(b->graph->arena, uint64_t, (code->max_locals + code->max_stack) / 64 + 1);
+  refmap_resolve(maps, bci,
+                 ARENA_NEW(b->graph->arena, uint32_t, s->survey->state->subroutine_count + 1),
+                 references);
   s->depth = model->depth;
   for (uint32_t slot = 0; slot < s->local_count + s->depth; slot++) {
     const Node *like = model->slots[slot];
@@ -128,7 +133,8 @@ static void read_slots_like(Builder *b, uint32_t bci, const RefMaps *maps, const
 static Builder new_builder(Compilation *c, Survey *survey) {
   Graph *graph = &c->graph;
   graph->blocks.count = 0;
-  Builder b = {.at = {.graph = graph, .block = ir_new_block(graph)}, .compilation = c, .graph = graph};
+  Builder b = {
+      .at = {.graph = graph, .block = ir_new_block(graph)}, .compilation = c, .graph = graph};
   b.at.block->frequency = 1;
   Scope *scope = ARENA_NEW(graph->arena, Scope, 1);
   *scope = new_scope(&b, survey);
@@ -136,8 +142,9 @@ static Builder new_builder(Compilation *c, Survey *survey) {
   return b;
 }
 
-/* The bytecode after a loop's header tells the types of the locals, but not those of the operand stack,
- * or in the face of subroutines. Then the method is first built from its start, just to see them. */
+/* The bytecode after a loop's header tells the types of the locals, but not those of the operand
+ * stack, or in the face of subroutines. Then the method is first built from its start, just to see
+ * them. */
 static Paths rehearse(Compilation *c, Survey *survey) {
   Builder b = new_builder(c, survey);
   b.is_rehearsal = true;
@@ -169,7 +176,8 @@ static Builder enter_at_loop(Compilation *c, Survey *survey, uint32_t bci) {
 
 void start_outline_at(Builder *b, uint32_t bci) {
   Outline *outline = ARENA_NEW(b->graph->arena, Outline, 1);
-  if (!survey_outline(b->graph->arena, b->scope->survey, bci, outline)) b->compilation->bailout = BAILOUT_TANGLED;
+  if (!survey_outline(b->graph->arena, b->scope->survey, bci, outline))
+    b->compilation->bailout = BAILOUT_TANGLED;
   b->scope->outline = outline;
   b->scope->region = NULL;
 }

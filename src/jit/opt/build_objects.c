@@ -31,7 +31,8 @@ void declare_type(Builder *b, Node *value, const Class *context, const char *des
 
 void note_final(Builder *b, Node *object, const Field *field, Node *value) {
   value = put_narrow(&b->at, field->type, value);
-  LIST_PUSH(b->graph->arena, &b->final_stores, (FinalStore){object, value, meta_ref(field), b->at.block});
+  LIST_PUSH(b->graph->arena, &b->final_stores,
+            (FinalStore){object, value, meta_ref(field), b->at.block});
 }
 
 /* Tells at once what a lambda has captured, so that calls on that can be inlined. */

@@ -136,7 +136,8 @@ void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *re
 void start_outline_at(Builder *b, uint32_t bci);
 /* Only the quick mode counts. */
 bool counts_events(const Builder *b, Sampling sampling);
-void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify, FrameState *state);
+void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
+              FrameState *state);
 
 /* ---- build_paths.c: forks and joins ---- */
 

@@ -14,13 +14,13 @@ typedef enum Mode {
 } Mode;
 
 /* Why a method stays in the baseline. */
-#define BAILOUTS(X)                             \
+#define BAILOUTS(X)                                                     \
   X(SUBROUTINES, "a subroutine is called again before it has returned") \
-  X(LOOP_ENTRY, "its loop is in a subroutine")          \
-  X(TOO_LARGE, "it is too large")               \
-  X(TANGLED, "its loops have too many entries") \
-  X(UNBALANCED, "its locking is unbalanced")    \
-  X(WATCHED, "a counting run notes its calls")  \
+  X(LOOP_ENTRY, "its loop is in a subroutine")                          \
+  X(TOO_LARGE, "it is too large")                                       \
+  X(TANGLED, "its loops have too many entries")                         \
+  X(UNBALANCED, "its locking is unbalanced")                            \
+  X(WATCHED, "a counting run notes its calls")                          \
   X(BACK_END, "it is past a limit of the back end")
 
 typedef enum Bailout {

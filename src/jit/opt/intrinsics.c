@@ -88,7 +88,8 @@ static Node *clone_array(Builder *b, Node *array, Type element) {
     Access access = access_of_elements(element);
     for (int64_t i = 0; i < length->bits; i++) {
       Node *index = int_constant(at, i);
-      put_store(at, copy, index, access, put_load(at, type_on_stack(element), array, index, access));
+      put_store(at, copy, index, access,
+                put_load(at, type_on_stack(element), array, index, access));
     }
   } else {
     Node *call = ir_new(b->graph, IR_CALL_LEAF, TYPE_VOID, 2);
@@ -104,8 +105,10 @@ static Node *clone_array(Builder *b, Node *array, Type element) {
 static Node *clone_object(Builder *b, const Invocation *call, UNUSED int variant) {
   Fact fact = facts_at(b->at.block, call->arguments[0]);
   const Class *component = fact.class ? fact.class->component : NULL;
-  Node *copy = component ? clone_array(b, call->arguments[0], component->type == TYPE_BOOLEAN ? TYPE_BYTE : component->type)
-                         : put_direct_call(b, call);
+  Node *copy = component
+                   ? clone_array(b, call->arguments[0],
+                                 component->type == TYPE_BOOLEAN ? TYPE_BYTE : component->type)
+                   : put_direct_call(b, call);
   facts_add(b->graph, NULL, copy,
             (Fact){.class = fact.class, .is_exact = fact.is_exact, .is_not_null = true});
   return copy;

@@ -46,7 +46,7 @@ enum {
   /* `index`: of an argument, the receiver first. These start the first block, all and in order.  \
    */                                                                                             \
   X(PARAMETER, IR_EFFECT)                                                                         \
-  /* `index`: a slot of the baseline frame that is replaced, or OSR_LOCK. In place of those. */  \
+  /* `index`: a slot of the baseline frame that is replaced, or OSR_LOCK. In place of those. */   \
   X(OSR_VALUE, IR_PINNED)                                                                         \
   /* One for each predecessor, in their order. These start their block. */                        \
   X(PHI, IR_PINNED)                                                                               \
