@@ -6,13 +6,19 @@ enum { FIRST_TABLE_SIZE = 4 };
 
 static Mutex tables_lock;
 
+static void publish(SelectorEntry *place, SelectorEntry entry) {
+  place->method = entry.method;
+  STORE_RELEASE(&place->selector, entry.selector);
+}
+
 static void insert(SelectorTable *table, SelectorEntry entry) {
   uint32_t index = (entry.selector >> SELECTOR_HASH_SHIFT) & table->mask;
   for (; table->entries[index].selector; index = (index + 1) & table->mask) {
     if (table->entries[index].selector == entry.selector) return;
   }
-  table->entries[index].method = entry.method;
-  STORE_RELEASE(&table->entries[index].selector, entry.selector);
+  publish(&table->entries[index], entry);
+  SelectorEntry *front = &table->front[selector_front_index(entry.selector)];
+  if (!front->selector) publish(front, entry);
   table->count++;
 }
 

@@ -1,5 +1,7 @@
 #include "jit/masm_optional.h"
 
+#include "jit/masm_vector.h"
+
 #define WEAK __attribute__((weak))
 
 WEAK bool masm_has(UNUSED Extra op, UNUSED Type type) { return false; }
@@ -68,4 +70,4 @@ WEAK void masm_atomic_swap(Masm *m, Type type, Reg to, Address address, Reg valu
   masm_compare_and_swap(m, type, address, to, value, again);
 }
 
-WEAK void masm_prefetch(UNUSED Masm *m, UNUSED Address address) {}
+WEAK const VectorUnit *masm_vector_unit(void) { return NULL; }

@@ -53,6 +53,3 @@ void masm_select(Masm *m, Reg to, const Choice *choice);
  * `temp` is any other register of the operation. */
 void masm_atomic_add(Masm *m, Type type, Reg to, Address address, Reg amount, Reg temp);
 void masm_atomic_swap(Masm *m, Type type, Reg to, Address address, Reg value);
-
-/* A hint that the memory will soon be written. It never faults. */
-void masm_prefetch(Masm *m, Address address);

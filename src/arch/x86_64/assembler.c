@@ -82,13 +82,8 @@ static void encode(Masm *m, Encoding encoding, uint32_t size, Reg reg, Operand r
   m->section.next = put_operands(next, reg, rm);
 }
 
-typedef struct VexEncoding {
-  uint8_t prefix, map, opcode;
-} VexEncoding;
-
 /* SDM volume 2, section 2.3.5. The register bits are stored inverted. */
-static void encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg other,
-                       Operand rm) {
+void x86_encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg other, Operand rm) {
   uint8_t *next = masm_reserve(m, MAX_INSTRUCTION_BYTES);
   bool is_memory = rm.kind == OPERAND_MEMORY;
   uint8_t rxb = (reg & 8 ? REX_R : 0) | (is_memory && is_extended(rm.address.index) ? REX_X : 0) |
@@ -116,12 +111,12 @@ void x86_vex(Masm *m, X86VexOp op, uint32_t size, Reg reg, Reg other, Operand rm
       X86_VEX_INSTRUCTIONS(X)
 #undef X
   };
-  encode_vex(m, vex_encodings[op], size, reg, other, rm);
+  x86_encode_vex(m, vex_encodings[op], size, reg, other, rm);
 }
 
 void x86_avx(Masm *m, X86Op op, uint32_t size, Reg reg, Reg other, Operand rm) {
-  encode_vex(m, (VexEncoding){encodings[op].prefix, 1, (uint8_t)encodings[op].opcode}, size, reg,
-             other, rm);
+  x86_encode_vex(m, (VexEncoding){encodings[op].prefix, 1, (uint8_t)encodings[op].opcode}, size,
+                 reg, other, rm);
 }
 
 /* The host is little-endian here, so the low bytes come first. */

@@ -121,7 +121,6 @@ enum { SIZES_ALL = 1 | 2 | 4 | 8, SIZES_WIDE = 4 | 8 };
   X(lzcnt, "lzcnt", RM, SIZES_WIDE, 0xf3, 0x0fbd, 0)             \
   X(xadd, "lock xadd", MR, SIZES_WIDE, 0xf0, 0x0fc1, 0)          \
   X(xchg, "xchg", MR, SIZES_WIDE, 0, 0x87, 0)                    \
-  X(prefetchw, "prefetchw", M, 4, 0, 0x0f0d, 1)                  \
   X(andps, "andps", XW, 4, 0, 0x0f54, 0)                         \
   X(orps, "orps", XW, 4, 0, 0x0f56, 0)                           \
   X(sqrtss, "sqrtss", XW, 4, 0xf3, 0x0f51, 0)                    \
@@ -151,6 +150,10 @@ typedef enum X86Op {
   X(vfmadd213s, 0x66, 2, 0xa9)  \
   X(vfmadd231s, 0x66, 2, 0xb9)
 
+typedef struct VexEncoding {
+  uint8_t prefix, map, opcode;
+} VexEncoding;
+
 typedef enum X86VexOp {
 #define X(name, prefix, map, opcode) X86_##name,
   X86_VEX_INSTRUCTIONS(X)
@@ -160,11 +163,12 @@ typedef enum X86VexOp {
 /* Instructions with no operands.
  *
  *  name, mnemonic, bytes */
-#define X86_PLAIN_INSTRUCTIONS(X) \
-  X(ret, "ret", "\xc3")           \
-  X(leave, "leave", "\xc9")       \
-  X(cdq, "cdq", "\x99")           \
-  X(cqo, "cqo", "\x48\x99")       \
+#define X86_PLAIN_INSTRUCTIONS(X)             \
+  X(ret, "ret", "\xc3")                       \
+  X(leave, "leave", "\xc9")                   \
+  X(cdq, "cdq", "\x99")                       \
+  X(cqo, "cqo", "\x48\x99")                   \
+  X(vzeroupper, "vzeroupper", "\xc5\xf8\x77") \
   X(ud2, "ud2", "\x0f\x0b")
 
 typedef enum X86PlainOp {
@@ -187,6 +191,7 @@ void x86_plain(Masm *m, X86PlainOp op);
 /* `other` is the register that only VEX has room for, or NO_REG. A size of 8 sets the W bit, and
  * one of 32 the L bit. */
 void x86_vex(Masm *m, X86VexOp op, uint32_t size, Reg reg, Reg other, Operand rm);
+void x86_encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg other, Operand rm);
 /* The AVX form of an SSE instruction. */
 void x86_avx(Masm *m, X86Op op, uint32_t size, Reg reg, Reg other, Operand rm);
 /* The immediate of the instruction just emitted. */

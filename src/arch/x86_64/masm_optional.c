@@ -229,7 +229,3 @@ void masm_atomic_swap(Masm *m, Type type, Reg to, Address address, Reg value) {
   masm_move(m, type, to, in_reg(value));
   x86_binary(m, X86_xchg, size_of(type), to, in_memory(address));
 }
-
-void masm_prefetch(Masm *m, Address address) {
-  if (MAY_USE(m, PREFETCHW)) x86_unary(m, X86_prefetchw, 4, in_memory(address));
-}

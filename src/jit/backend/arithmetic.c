@@ -71,30 +71,30 @@ void emit_compare(Generator *g, Node *node) {
                node->unordered);
 }
 
-static void choose(Generator *g, const Predicate *predicate, Operand if_true, Operand if_false) {
+static void choose(Generator *g, const ReadyTest *test, Operand if_true, Operand if_false) {
   Masm *m = masm_of(g);
   Type type = g->node->type;
-  if (predicate->kind == CONDITION_COMPARE && !predicate->loads_class && !type_is_floating(type)) {
-    Choice choice = {predicate->comparison, predicate->type, type,    predicate->left,
-                     predicate->right,      if_true,         if_false};
+  if (test->kind == CONDITION_COMPARE && !test->loads_class && !type_is_floating(type)) {
+    Choice choice = {test->comparison, test->type, type,    test->left,
+                     test->right,      if_true,    if_false};
     masm_select(m, take_result(g, if_false.reg), &choice);
     return;
   }
   Reg to = take_fresh_result(g);
   Label done = masm_label(m);
   masm_move(m, type, to, if_false);
-  branch_if(g, predicate, false, done);
+  branch_if(g, test, false, done);
   masm_move(m, type, to, if_true);
   masm_bind(m, done);
 }
 
 void emit_select(Generator *g, Node *node) {
-  Predicate predicate = prepare_test(g, node);
+  ReadyTest test = prepare_test(g, node);
   Operand if_true = use_any(g, node->inputs[2]);
-  choose(g, &predicate, if_true, use_any(g, node->inputs[3]));
+  choose(g, &test, if_true, use_any(g, node->inputs[3]));
 }
 
 void emit_is_subtype(Generator *g, Node *node) {
-  Predicate predicate = prepare_subtype_test(g, node);
-  choose(g, &predicate, constant(1), constant(0));
+  ReadyTest test = prepare_subtype_test(g, node);
+  choose(g, &test, constant(1), constant(0));
 }

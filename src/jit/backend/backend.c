@@ -42,6 +42,7 @@ static void emit_node(Generator *g, Node *node) {
   case IR_CALL: emit_java_call(g, node); break;
   case IR_CALL_RUNTIME: emit_runtime_call(g, node); break;
   case IR_CALL_LEAF: emit_leaf_call(g, node); break;
+  case IR_VECTOR_LOOP: emit_vector_loop(g, node); break;
   case IR_CHECK_STACK ... IR_POLL: emit_poll(g, node); break;
   case IR_TICK: emit_tick(g, node); break;
   case IR_COUNT: emit_bank_add(g, node); break;
@@ -67,11 +68,13 @@ static void plan_from_aside(Generator *g, IrBlock *block) {
   plan_entry(g, *edge, block);
 }
 
+/* The guard after a leaf has the state from before it, which holds only if the leaf declined. */
 static bool is_resume_point(const Node *node) {
+  if (node->op == IR_GUARD && node->inputs[0]->op == IR_CALL_LEAF) return false;
   return node->state && node->state->resume == RESUME_AT && node->op != IR_LOCK && !is_call(node);
 }
 
-static void align_loop(Masm *m) {
+void align_loop(Masm *m) {
   masm_pad(m,
            (uint32_t)(-(offsetof(Code, instructions) + masm_position(m).offset) % LOOP_ALIGNMENT));
 }

@@ -45,25 +45,21 @@ static void finish_call(Generator *g, Node *node) {
   if (node->type != TYPE_VOID) g->result = convention_result(node->type);
 }
 
-/* The first probe of the selector table is in line, so that each site has its own indirect call
- * for the processor to predict. */
+/* What is not in the front of the selector table is left to the stub. */
 static void select_from_interface(Masm *m, const Method *method) {
   Reg table = target.temps[2];
-  Reg index = target.temps[3];
+  size_t entry = offsetof(SelectorTable, front) +
+                 selector_front_index(meta_ref(method)) * sizeof(SelectorEntry);
   Label miss = masm_label(m);
   Label found = masm_label(m);
   masm_load_unsigned(m, table, at(RECEIVER, offsetof(Object, shape)));
   masm_load_unsigned(m, table, at(table, offsetof(Class, selectors)));
-  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(table), constant(0), miss);
-  masm_load_unsigned(m, index, at(table, offsetof(SelectorTable, mask)));
-  masm_arithmetic(m, ARITH_AND, TYPE_INT, index, index,
-                  constant(meta_ref(method) >> SELECTOR_HASH_SHIFT));
+  masm_branch(m, IF_EQUAL, TYPE_INT, in_reg(table), constant(0), miss);
   masm_branch(m, IF_NOT_EQUAL, TYPE_INT,
-              in_memory(at_indexed(table, index, 3, offsetof(SelectorTable, entries[0].selector))),
+              in_memory(at(table, (int64_t)(entry + offsetof(SelectorEntry, selector)))),
               meta_constant(method), miss);
   masm_fence(m, FENCE_ACQUIRE);
-  masm_load_unsigned(m, METHOD,
-                     at_indexed(table, index, 3, offsetof(SelectorTable, entries[0].method)));
+  masm_load_unsigned(m, METHOD, at(table, (int64_t)(entry + offsetof(SelectorEntry, method))));
   masm_move(m, TYPE_WORD, table, in_memory(at(METHOD, offsetof(Method, entry))));
   masm_bind(m, found);
   masm_call(m, in_reg(table));

@@ -1,87 +1,85 @@
 /* Tests, with whatever has been folded into them. */
 #include "jit/backend/generator.h"
 
-static Predicate prepare_class_test(Generator *g, Reg class, Operand super) {
+static ReadyTest prepare_class_test(Generator *g, Reg class, Operand super) {
   const Class *known =
       super.kind == OPERAND_CONSTANT ? meta_address((MetaRef)super.constant) : NULL;
   if (known && class_is_leaf(known)) {
-    return (Predicate){.kind = CONDITION_COMPARE,
+    return (ReadyTest){.kind = CONDITION_COMPARE,
                        .comparison = IF_EQUAL,
                        .type = TYPE_INT,
                        .left = in_reg(class),
                        .right = super};
   }
   if (known && class_is_in_display(known)) {
-    return (Predicate){.kind = CONDITION_COMPARE,
+    return (ReadyTest){.kind = CONDITION_COMPARE,
                        .comparison = IF_EQUAL,
                        .type = TYPE_INT,
                        .left = in_memory(at(class, known->check_offset)),
                        .right = super};
   }
-  Predicate predicate = {
+  ReadyTest test = {
       .kind = CONDITION_SUBTYPE, .comparison = IF_NOT_EQUAL, .left = in_reg(class), .right = super};
-  for (uint32_t i = 0; i < COUNT_OF(predicate.temps); i++)
-    predicate.temps[i] = take_temp(g, TYPE_WORD);
-  return predicate;
+  for (uint32_t i = 0; i < COUNT_OF(test.temps); i++) test.temps[i] = take_temp(g, TYPE_WORD);
+  return test;
 }
 
-Predicate prepare_subtype_test(Generator *g, Node *test) {
-  Reg subject = use_reg(g, test->inputs[0]);
-  Operand super = use_direct(g, test->inputs[1]);
-  if (test->op == IR_IS_SUBTYPE) return prepare_class_test(g, subject, super);
-  Predicate predicate = prepare_class_test(g, take_temp(g, TYPE_WORD), super);
-  predicate.loads_class = true;
-  predicate.holds_if_null = test->includes_null;
-  predicate.object = subject;
-  return predicate;
+ReadyTest prepare_subtype_test(Generator *g, Node *node) {
+  Reg subject = use_reg(g, node->inputs[0]);
+  Operand super = use_direct(g, node->inputs[1]);
+  if (node->op == IR_IS_SUBTYPE) return prepare_class_test(g, subject, super);
+  ReadyTest test = prepare_class_test(g, take_temp(g, TYPE_WORD), super);
+  test.loads_class = true;
+  test.holds_if_null = node->includes_null;
+  test.object = subject;
+  return test;
 }
 
-static Predicate prepare_comparison(Generator *g, Node *left, Node *right, Predicate predicate) {
+static ReadyTest prepare_comparison(Generator *g, Node *left, Node *right, ReadyTest test) {
   if (is_folded(g, left)) {
-    predicate.load = left;
-    predicate.type = left->access.type == TYPE_REFERENCE && !left->access.is_pointer
-                         ? TYPE_INT
-                         : left->access.type;
-    predicate.left = use_operand(g, left);
-    predicate.right = use_direct(g, right);
+    test.load = left;
+    test.type = left->access.type == TYPE_REFERENCE && !left->access.is_pointer ? TYPE_INT
+                                                                                : left->access.type;
+    test.left = use_operand(g, left);
+    test.right = use_direct(g, right);
   } else if (ir_is_constant(right) && !is_remade(left)) {
-    predicate.left = use_any(g, left);
-    predicate.right = constant(right->bits);
+    test.left = use_any(g, left);
+    test.right = constant(right->bits);
   } else {
-    predicate.load = is_folded(g, right) ? right : NULL;
+    test.load = is_folded(g, right) ? right : NULL;
     bool is_mirrored = ir_is_constant(left) && !is_remade(right);
-    predicate.left = is_mirrored ? constant(left->bits) : in_reg(use_reg(g, left));
-    predicate.right = use_operand(g, right);
+    test.left = is_mirrored ? constant(left->bits) : in_reg(use_reg(g, left));
+    test.right = use_operand(g, right);
   }
-  return predicate;
+  return test;
 }
 
-Predicate prepare_test(Generator *g, Node *node) {
+ReadyTest prepare_test(Generator *g, Node *node) {
   Node *left = node->inputs[0];
   Node *right = node->inputs[1];
-  Predicate predicate = {.comparison = node->test.comparison,
-                         .type = left->type,
-                         .holds_if_unordered = node->test.holds_if_unordered};
+  ReadyTest test = {.comparison = node->test.comparison,
+                    .type = left->type,
+                    .holds_if_unordered = node->test.holds_if_unordered};
   if (type_is_floating(left->type)) {
-    predicate.kind = CONDITION_FLOATING;
-    predicate.load = is_folded(g, right) ? right : NULL;
-    predicate.left = in_reg(use_reg(g, left));
-    predicate.right = use_operand(g, right);
-    predicate.temps[0] = masm_floating_branch_needs_temp() ? take_temp(g, TYPE_INT) : NO_REG;
+    test.kind = CONDITION_FLOATING;
+    test.load = is_folded(g, right) ? right : NULL;
+    test.left = in_reg(use_reg(g, left));
+    test.right = use_operand(g, right);
+    test.temps[0] = masm_floating_branch_needs_temp() ? take_temp(g, TYPE_INT) : NO_REG;
   } else if (is_folded(g, left) && (left->op == IR_IS_SUBTYPE || left->op == IR_IS_INSTANCE)) {
-    predicate = prepare_subtype_test(g, left);
+    test = prepare_subtype_test(g, left);
     if (node->test.comparison == IF_EQUAL) {
-      predicate.comparison = comparison_negate(predicate.comparison);
-      predicate.holds_if_null = !predicate.holds_if_null;
+      test.comparison = comparison_negate(test.comparison);
+      test.holds_if_null = !test.holds_if_null;
     }
   } else if (is_folded(g, left) && left->op == IR_AND) {
-    predicate.kind = CONDITION_BITS;
-    predicate.left = in_reg(use_reg(g, left->inputs[0]));
-    predicate.right = constant(left->inputs[1]->bits);
+    test.kind = CONDITION_BITS;
+    test.left = in_reg(use_reg(g, left->inputs[0]));
+    test.right = constant(left->inputs[1]->bits);
   } else {
-    predicate = prepare_comparison(g, left, right, predicate);
+    test = prepare_comparison(g, left, right, test);
   }
-  return predicate;
+  return test;
 }
 
 /* A test that is expected to pass keeps all but its first probe out of line. */
@@ -94,11 +92,11 @@ static void begin_search(Masm *m, Operand entry, Operand super, Label is, bool e
 }
 
 /* Looks in the class's set of supertypes, as Class explains. */
-static void branch_on_subtype(Masm *m, const Predicate *predicate, bool if_it_is, Label label) {
-  Reg class = predicate->left.reg;
-  Operand super = predicate->right;
-  Reg index = predicate->temps[0];
-  Reg set = predicate->temps[1];
+static void branch_on_subtype(Masm *m, const ReadyTest *test, bool if_it_is, Label label) {
+  Reg class = test->left.reg;
+  Operand super = test->right;
+  Reg index = test->temps[0];
+  Reg set = test->temps[1];
   Operand entry = in_memory(at_indexed(set, index, 2, 0));
   Label done = masm_label(m);
   Label probe = masm_label(m);
@@ -134,38 +132,36 @@ static void branch_on_subtype(Masm *m, const Predicate *predicate, bool if_it_is
   masm_bind(m, done);
 }
 
-static void branch_on_operands(Generator *g, const Predicate *predicate, bool holds, Label label) {
+static void branch_on_operands(Generator *g, const ReadyTest *test, bool holds, Label label) {
   Masm *m = masm_of(g);
-  Comparison comparison = holds ? predicate->comparison : comparison_negate(predicate->comparison);
-  switch (predicate->kind) {
+  Comparison comparison = holds ? test->comparison : comparison_negate(test->comparison);
+  switch (test->kind) {
   case CONDITION_COMPARE:
-    masm_branch(m, comparison, predicate->type, predicate->left, predicate->right, label);
+    masm_branch(m, comparison, test->type, test->left, test->right, label);
     break;
   case CONDITION_FLOATING:
-    masm_branch_floating(m, comparison, predicate->holds_if_unordered == holds, predicate->type,
-                         predicate->left.reg, predicate->right, predicate->temps[0], label);
+    masm_branch_floating(m, comparison, test->holds_if_unordered == holds, test->type,
+                         test->left.reg, test->right, test->temps[0], label);
     break;
   case CONDITION_BITS:
-    masm_branch_bits(m, comparison, predicate->type, predicate->left,
-                     (int32_t)predicate->right.constant, label);
+    masm_branch_bits(m, comparison, test->type, test->left, (int32_t)test->right.constant, label);
     break;
-  case CONDITION_SUBTYPE: branch_on_subtype(m, predicate, comparison == IF_NOT_EQUAL, label); break;
+  case CONDITION_SUBTYPE: branch_on_subtype(m, test, comparison == IF_NOT_EQUAL, label); break;
   }
-  if (predicate->load) mark_null_guard(g, predicate->load);
+  if (test->load) mark_null_guard(g, test->load);
 }
 
-void branch_if(Generator *g, const Predicate *predicate, bool holds, Label label) {
-  if (!predicate->loads_class) {
-    branch_on_operands(g, predicate, holds, label);
+void branch_if(Generator *g, const ReadyTest *test, bool holds, Label label) {
+  if (!test->loads_class) {
+    branch_on_operands(g, test, holds, label);
     return;
   }
   Masm *m = masm_of(g);
   Label done = masm_label(m);
-  Reg class =
-      predicate->left.kind == OPERAND_REG ? predicate->left.reg : predicate->left.address.base;
-  masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(predicate->object), constant(0),
-              predicate->holds_if_null == holds ? label : done);
-  masm_load_unsigned(m, class, at(predicate->object, offsetof(Object, shape)));
-  branch_on_operands(g, predicate, holds, label);
+  Reg class = test->left.kind == OPERAND_REG ? test->left.reg : test->left.address.base;
+  masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(test->object), constant(0),
+              test->holds_if_null == holds ? label : done);
+  masm_load_unsigned(m, class, at(test->object, offsetof(Object, shape)));
+  branch_on_operands(g, test, holds, label);
   masm_bind(m, done);
 }

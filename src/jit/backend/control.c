@@ -9,9 +9,9 @@ enum { MIN_TABLE_CASES = 5, MAX_TABLE_SPARSENESS = 8, MAX_COMPARED_CASES = 3 };
 
 void emit_guard(Generator *g, Node *node) {
   Masm *m = masm_of(g);
-  Predicate predicate = prepare_test(g, node);
+  ReadyTest test = prepare_test(g, node);
   Label fails = masm_label(m);
-  branch_if(g, &predicate, false, fails);
+  branch_if(g, &test, false, fails);
   masm_begin_cold(m);
   masm_bind(m, fails);
   emit_trap(g, deoptimization_at(node));
@@ -94,11 +94,11 @@ static bool is_continuation(const Generator *g, const IrBlock *side, const IrBlo
 }
 
 void emit_branch(Generator *g, Node *node) {
-  Predicate predicate = prepare_test(g, node);
+  ReadyTest test = prepare_test(g, node);
   IrBlock *sides[2];
   for (uint32_t i = 0; i < 2; i++) sides[i] = follow(g, node->block->successors.items[i]);
   bool stays_if_true = is_continuation(g, sides[0], sides[1]);
-  branch_if(g, &predicate, !stays_if_true, plan_of(g, sides[stays_if_true])->label);
+  branch_if(g, &test, !stays_if_true, plan_of(g, sides[stays_if_true])->label);
   IrBlock *rest = sides[!stays_if_true];
   if (plan_of(g, rest)->is_aside) {
     plan_of(g, rest)->is_done = true;

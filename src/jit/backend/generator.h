@@ -257,7 +257,7 @@ typedef enum ConditionKind {
 } ConditionKind;
 
 /* A test whose registers have all been taken. */
-typedef struct Predicate {
+typedef struct ReadyTest {
   ConditionKind kind;
   Comparison comparison;
   bool holds_if_unordered;
@@ -268,14 +268,14 @@ typedef struct Predicate {
   bool loads_class, holds_if_null;
   Reg object;
   const Node *load; /* that was folded in */
-} Predicate;
+} ReadyTest;
 
 /* The test of a GUARD, BRANCH or SELECT. */
-Predicate prepare_test(Generator *g, Node *node);
-Predicate prepare_subtype_test(Generator *g, Node *is_subtype);
-void branch_if(Generator *g, const Predicate *predicate, bool holds, Label label);
+ReadyTest prepare_test(Generator *g, Node *node);
+ReadyTest prepare_subtype_test(Generator *g, Node *is_subtype);
+void branch_if(Generator *g, const ReadyTest *test, bool holds, Label label);
 
-/* ---- The nodes: arithmetic.c,  memory.c, calls.c, control.c ---- */
+/* ---- The nodes: arithmetic.c,  memory.c, vectors.c, calls.c, control.c ---- */
 
 void emit_arithmetic(Generator *g, Node *node);
 void emit_extra(Generator *g, Node *node);
@@ -292,6 +292,9 @@ void emit_store(Generator *g, Node *node);
 void emit_atomic(Generator *g, Node *node);
 void emit_allocation(Generator *g, Node *node);
 void emit_monitor(Generator *g, Node *node);
+
+void emit_vector_loop(Generator *g, Node *node);
+void align_loop(Masm *m);
 
 void emit_incoming(Generator *g, Node *node);
 void emit_java_call(Generator *g, Node *node);

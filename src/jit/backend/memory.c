@@ -3,9 +3,6 @@
 
 #include "jit/fast_paths.h"
 
-/* How far beyond a new object the allocation buffer is fetched. */
-enum { ALLOCATION_PREFETCH_BYTES = 256 };
-
 static bool add_to_offset(Address *address, int64_t amount) {
   int64_t sum = (int64_t)((uint64_t)address->offset + (uint64_t)amount);
   if (sum != (int32_t)sum) return false;
@@ -141,7 +138,7 @@ void emit_allocation(Generator *g, Node *node) {
   } else {
     emit_new_instance(m, to, class, temps, slow);
   }
-  masm_prefetch(m, at(end, ALLOCATION_PREFETCH_BYTES));
+
   emit_slow_path(g, slow,
                  (SiteRequest){.action = is_array ? ACTION_NEW_ARRAY : ACTION_NEW,
                                .state = node->state,

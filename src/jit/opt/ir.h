@@ -121,6 +121,8 @@ enum {
   X(CALL_RUNTIME, IR_CALLS)                                                                       \
   /* The arguments; `leaf`. Of a C function that neither stops nor is given the Thread. */        \
   X(CALL_LEAF, IR_EFFECT)                                                                         \
+  /* See VectorKernel; `kernel`. */                                                               \
+  X(VECTOR_LOOP, IR_EFFECT | IR_CLOBBERS)                                                         \
   /* Follows the parameters, with a state that is RESUME_ENTRY. */                                \
   X(CHECK_STACK, IR_EFFECT | IR_STOPS)                                                            \
   X(POLL, IR_EFFECT | IR_STOPS)                                                                   \
@@ -283,6 +285,7 @@ struct Node {
     Access access;
     Test test;
     const VirtualObject *virtual;
+    const struct VectorKernel *kernel;
     struct {
       Handle handle; /* in the metadata range; lasts as long as the code */
       Object *fixed; /* the object itself, if it never moves */

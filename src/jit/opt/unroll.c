@@ -10,6 +10,7 @@
 #include "jit/opt/loops.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/states.h"
+#include "jit/opt/vectorize.h"
 
 enum {
   STRIP_ITERATIONS = 1 << 13,
@@ -161,8 +162,12 @@ static void unroll(Unroller *u) {
   u->scale = 1 / (float)u->factor;
   IrBlock *outer = add_outer_header(u, seldom),
           *inner = new_block(u, outer, old->frequency * u->scale);
-  Node *end =
-      strip_end(u, &(Cursor){.graph = graph, .block = outer}, u->copies[u->counted.variable->id]);
+  Cursor at = {.graph = graph, .block = outer};
+  Node *start = u->copies[u->counted.variable->id], *end = strip_end(u, &at, start);
+  Node *room =
+      put_with_constant(&at, IR_ADD, put_binary(&at, IR_SUBTRACT, end, start), u->factor - 1);
+  Node *trips = put_select(&at, predicate(start, IF_LESS, end), room, int_constant(&at, 0));
+  vectorize_ahead(&at, u->loop, &u->counted, trips, u->copies);
   ir_append(outer, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
 
   FOR_EACH_PHI(phi, old) u->copies[phi->id] = add_phi(u, inner, phi, u->copies[phi->id]);

@@ -1,0 +1,87 @@
+/* Emits a VectorKernel. Nothing stops inside its loop, so that can run on pointers into arrays. */
+#include "jit/backend/generator.h"
+
+#include "jit/opt/vectorize.h"
+
+typedef struct VectorLoop {
+  Masm *m;
+  const VectorUnit *unit;
+  const VectorKernel *kernel;
+  Reg index; /* in elements, from minus the count up to zero */
+  Reg ends[MAX_STREAMS];
+  Reg vectors[MAX_VECTOR_REGS];
+} VectorLoop;
+
+static Address stream_address(const VectorLoop *loop, uint32_t stream) {
+  Access access = loop->kernel->streams[stream];
+  return at_indexed(loop->ends[stream], loop->index, access.shift, access.offset);
+}
+
+static void emit_step(const VectorLoop *loop, VectorStep step) {
+  Type type = loop->kernel->type;
+  Reg to = loop->vectors[step.to];
+  Reg left = loop->vectors[step.left];
+  switch ((StepKind)step.kind) {
+  case STEP_LOAD:
+    loop->unit->load(loop->m, type, to, loop->kernel->streams[step.right].type,
+                     stream_address(loop, step.right));
+    break;
+  case STEP_STORE: loop->unit->store(loop->m, stream_address(loop, step.right), left); break;
+  case STEP_COMPUTE:
+    loop->unit->compute(loop->m, step.op, type, to, left, in_reg(loop->vectors[step.right]));
+    break;
+  case STEP_SHIFT:
+    loop->unit->compute(loop->m, step.op, type, to, left, constant(step.right));
+    break;
+  }
+}
+
+/* With `index` holding the count. */
+static void find_end(Generator *g, const VectorLoop *loop, uint32_t stream, Node *array,
+                     Node *first) {
+  Reg end = loop->ends[stream];
+  masm_arithmetic(loop->m, ARITH_ADD, TYPE_INT, end, loop->index, locate(g, first));
+  masm_arithmetic(loop->m, ARITH_SHIFT_LEFT, TYPE_WORD, end, end,
+                  constant(loop->kernel->streams[stream].shift));
+  masm_arithmetic(loop->m, ARITH_ADD, TYPE_WORD, end, end, locate(g, array));
+}
+
+static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) {
+  Masm *m = loop->m;
+  const VectorKernel *kernel = loop->kernel;
+  for (uint32_t i = 0; i < kernel->stream_count; i++, input += 2)
+    find_end(g, loop, i, input[0], input[1]);
+  for (uint32_t i = 0; i < kernel->scalar_count; i++) {
+    loop->unit->broadcast(m, kernel->type, loop->vectors[i], locate(g, input[i]));
+  }
+  masm_negate(m, TYPE_WORD, loop->index, loop->index);
+  Label next = masm_label(m);
+  align_loop(m);
+  masm_bind(m, next);
+  for (uint32_t i = 0; i < kernel->step_count; i++) emit_step(loop, kernel->steps[i]);
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, loop->index, loop->index,
+                  constant(loop->unit->size_bytes >> type_size_shift(kernel->type)));
+  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(loop->index), constant(0), next);
+}
+
+/* The inputs are read from wherever they are, as there may be more of them than registers. */
+void emit_vector_loop(Generator *g, Node *node) {
+  const VectorKernel *kernel = node->kernel;
+  VectorLoop loop = {.m = masm_of(g),
+                     .unit = masm_vector_unit(),
+                     .kernel = kernel,
+                     .index = take_temp(g, TYPE_WORD)};
+  for (uint32_t i = 0; i < kernel->stream_count; i++) loop.ends[i] = take_temp(g, TYPE_WORD);
+  for (uint32_t i = 0; i < kernel->reg_count; i++) loop.vectors[i] = take_temp(g, TYPE_DOUBLE);
+  bool has_result = node->type != TYPE_VOID;
+  Reg result = has_result ? take_fresh_result(g) : NO_REG;
+  Label done = masm_label(loop.m);
+  if (has_result)
+    masm_move(loop.m, node->type, result, locate(g, node->inputs[1 + 2 * kernel->stream_count]));
+  masm_move(loop.m, TYPE_INT, loop.index, locate(g, node->inputs[0]));
+  masm_branch(loop.m, IF_EQUAL, TYPE_INT, in_reg(loop.index), constant(0), done);
+  emit_loop(g, &loop, node->inputs + 1);
+  if (has_result) loop.unit->reduce(loop.m, kernel->reduction, node->type, result, loop.vectors[0]);
+  loop.unit->finish(loop.m);
+  masm_bind(loop.m, done);
+}
