@@ -161,7 +161,7 @@ Thread *boot(void) {
   cache_note_started();
   if (!options.is_writing_cache) signals_start_dispatcher();
   session_begin(thread);
-  if (!options.is_writing_cache) tiering_start();
+  tiering_start();
   boot_end_ms = os_wall_ns() / NS_PER_MS;
   stat_add(&boot_us, (uint64_t)(os_monotonic_ns() - boot_start_ns) / 1000);
   return thread;

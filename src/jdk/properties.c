@@ -126,7 +126,8 @@ EXPORT jobjectArray JVM_GetProperties(JNIEnv *env) {
 
 EXPORT jobjectArray JVM_GetVmArguments(JNIEnv *env) {
   ENTER_VM(thread, env);
-  return to_jni(thread, platform_strings(thread, vm_arguments.given.items, vm_arguments.given.count));
+  return to_jni(thread,
+                platform_strings(thread, vm_arguments.given.items, vm_arguments.given.count));
 }
 
 static bool put_property(Thread *thread, Object *properties, const char *key, const char *value) {

@@ -58,7 +58,8 @@ void emit_lock(Masm *m, Reg object, const Reg *temps, Label slow) {
   Label is_held = masm_label(m);
   Label push = masm_label(m);
   masm_move(m, TYPE_WORD, top, in_memory(THREAD_FIELD(lock_top)));
-  masm_branch(m, IF_ABOVE_OR_EQUAL, TYPE_WORD, in_reg(top), in_memory(THREAD_FIELD(lock_end)), slow);
+  masm_branch(m, IF_ABOVE_OR_EQUAL, TYPE_WORD, in_reg(top), in_memory(THREAD_FIELD(lock_end)),
+              slow);
   masm_move(m, TYPE_INT, flags, in_memory(flags_at));
   masm_branch_bits(m, IF_NOT_EQUAL, TYPE_INT, in_reg(flags), FLAGS_LOCK_MASK, is_held);
   masm_arithmetic(m, ARITH_ADD, TYPE_INT, entry, flags, constant(LOCK_HELD));
@@ -128,8 +129,8 @@ void emit_subtype_test(Masm *m, Operand super, Label is_not) {
   Label search = masm_label(m);
   Label is = masm_label(m);
   masm_load_unsigned(m, offset, at(super.reg, offsetof(Class, check_offset)));
-  masm_branch(m, IF_NOT_EQUAL, TYPE_INT, in_memory(at_indexed(target.temps[0], offset, 0, 0)), super,
-              search);
+  masm_branch(m, IF_NOT_EQUAL, TYPE_INT, in_memory(at_indexed(target.temps[0], offset, 0, 0)),
+              super, search);
   masm_bind(m, is);
 
   masm_begin_cold(m);

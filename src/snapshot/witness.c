@@ -54,7 +54,8 @@ bool witnesses_record(Witnesses *witnesses, int64_t since_ns, Extent *record) {
   size_t most_bytes = 0;
   for (uint32_t i = 0; i < witnesses->paths.count; i++) most_bytes += witness_bytes(paths[i]);
   *record = (Extent){arena_alloc(&witnesses->arena, most_bytes), 0};
-  if (paths) qsort(paths, witnesses->paths.count, sizeof *paths, compare_paths);
+  if (!paths) return true;
+  qsort(paths, witnesses->paths.count, sizeof *paths, compare_paths);
 
   for (uint32_t i = 0; i < witnesses->paths.count; i++) {
     if (i > 0 && strcmp(paths[i], paths[i - 1]) == 0) continue;

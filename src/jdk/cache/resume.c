@@ -91,7 +91,7 @@ static bool reopen_libraries(Thread *thread) {
   Object *by_path = known_get(owner, KNOWN_NativeLibraries_libraries);
   Object *values = known_call(thread, KNOWN_Map_values, by_path).object;
   Object *libraries = values ? known_call(thread, KNOWN_Collection_toArray, values).object : NULL;
-  for (int32_t i = 0; !exception_pending(thread) && i < array_length(libraries); i++) {
+  for (int32_t i = 0; libraries && !exception_pending(thread) && i < array_length(libraries); i++) {
     Object *library = array_get(libraries, i);
     Object *path = known_get(library, KNOWN_NativeLibraries$NativeLibraryImpl_name);
     KNOWN_FIELD(int64_t, library, KNOWN_NativeLibraries$NativeLibraryImpl_handle) = 0;

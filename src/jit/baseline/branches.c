@@ -157,16 +157,33 @@ void compile_jsr(Compiler *c) {
   compile_goto(c);
 }
 
-void compile_ret(Compiler *c) {
-  uint32_t subroutine = refmap_returns_from(c->maps, c->bci);
-  Operand caller = in_memory(jsr_slot(c, subroutine));
-  stack_store_all(c);
+void list_subroutine_callers(Compiler *c) {
+  Arena *arena = masm_of(c)->arena;
+  c->subroutines = ARENA_NEW(arena, Subroutine, refmap_subroutine_count(c->maps));
   for (uint32_t i = 0; i < c->jsr_bcis.count; i++) {
     uint32_t jsr = c->jsr_bcis.items[i];
-    if (refmap_stack_depth(c->maps, jsr) < 0 || subroutine_called_at(c, jsr) != subroutine)
-      continue;
-    emit_edge_if(c, IF_EQUAL, TYPE_INT, caller, constant(jsr),
+    if (refmap_stack_depth(c->maps, jsr) >= 0)
+      LIST_PUSH(arena, &c->subroutines[subroutine_called_at(c, jsr)].callers, jsr);
+  }
+}
+
+/* A subroutine's rets share one choice among its callers, or code would grow as their product. */
+void compile_ret(Compiler *c) {
+  Masm *m = masm_of(c);
+  uint32_t index = refmap_returns_from(c->maps, c->bci);
+  Subroutine *subroutine = &c->subroutines[index];
+  stack_store_all(c);
+  if (subroutine->has_exit) {
+    masm_jump(m, subroutine->exit);
+    return;
+  }
+  subroutine->has_exit = true;
+  masm_bind(m, subroutine->exit = masm_label(m));
+  c->bci = c->last_ret_bci; /* so that it polls if it leads backward from any of them */
+  for (uint32_t i = 0; i < subroutine->callers.count; i++) {
+    uint32_t jsr = subroutine->callers.items[i];
+    emit_edge_if(c, IF_EQUAL, TYPE_INT, in_memory(jsr_slot(c, index)), constant(jsr),
                  jsr + instruction_length(c->bytes, jsr), NULL);
   }
-  masm_trap(masm_of(c));
+  masm_trap(m);
 }

@@ -54,6 +54,7 @@ static void find_blocks(Compiler *c) {
     uint32_t flags = opcode_flags(c->bytes[bci]);
     if (c->is_resumable) mark_start(c, bci);
     if (flags & (OPCODE_BRANCHES | OPCODE_SWITCHES)) mark_successors(c, bci, flags);
+    if (instruction_opcode(c->bytes, bci) == OP_ret) c->last_ret_bci = bci;
   }
   for (uint32_t i = 0; i < code->handler_count; i++)
     mark_start(c, bytecode_handler(code, i).target);
@@ -226,6 +227,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
     c->maps = method_maps(c->method, c->state, error);
     if (!c->maps) return NULL;
     c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
+    list_subroutine_callers(c);
   }
   c->plan = plan_for(c->method);
   make_cells(c);

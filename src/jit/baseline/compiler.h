@@ -35,6 +35,12 @@ typedef struct Block {
   bool is_start : 1, is_reached : 1, is_compiled : 1;
 } Block;
 
+typedef struct Subroutine {
+  LIST(uint32_t) callers; /* the bcis of its jsrs */
+  Label exit;
+  bool has_exit;
+} Subroutine;
+
 typedef struct Compiler {
   Assembly assembly;
   Method *method;
@@ -54,6 +60,8 @@ typedef struct Compiler {
   Block *blocks;
   uint64_t *waiting; /* a bit for each block that is reached but not compiled */
   LIST(uint32_t) jsr_bcis;
+  Subroutine *subroutines;
+  uint32_t last_ret_bci;
   uint32_t bci, next_bci;
 
   Entry *stack;
@@ -191,6 +199,7 @@ void compile_if(Compiler *c, Opcode opcode);
 bool compile_long_if(Compiler *c);
 void compile_goto(Compiler *c);
 void compile_switch(Compiler *c);
+void list_subroutine_callers(Compiler *c);
 void compile_jsr(Compiler *c);
 void compile_ret(Compiler *c);
 

@@ -44,68 +44,68 @@ static jclass base, derived;
 static jobject instance;
 
 /* Calls a function of the V form with the arguments after `id`. */
-#define WITH_LIST(name, Result, call)                   \
-  static Result name(jmethodID id, ...) {               \
-    va_list list;                                       \
-    va_start(list, id);                                 \
-    Result result = call;                               \
-    va_end(list);                                       \
-    return result;                                      \
+#define WITH_LIST(name, Result, call)     \
+  static Result name(jmethodID id, ...) { \
+    va_list list;                         \
+    va_start(list, id);                   \
+    Result result = call;                 \
+    va_end(list);                         \
+    return result;                        \
   }
 
-#define CALLS(Name, C, member, field, descriptor, value, SHOW)                                    \
-  WITH_LIST(virtual##Name, C, JNI(Call##Name##MethodV, instance, id, list))                       \
-  WITH_LIST(exact##Name, C, JNI(CallNonvirtual##Name##MethodV, instance, base, id, list))         \
-  WITH_LIST(static##Name, C, JNI(CallStatic##Name##MethodV, derived, id, list))                   \
-  static void calls##Name(void) {                                                                 \
-    jvalue argument = {.member = value};                                                          \
-    jmethodID flip = JNI(GetMethodID, base, "flip", "(" descriptor ")" descriptor);               \
-    jmethodID twice = JNI(GetStaticMethodID, derived, "twice", "(" descriptor ")" descriptor);    \
-    SHOW(JNI(Call##Name##Method, instance, flip, argument.member));                               \
-    SHOW(JNI(Call##Name##MethodA, instance, flip, &argument));                                    \
-    SHOW(virtual##Name(flip, argument.member));                                                   \
-    SHOW(JNI(CallNonvirtual##Name##Method, instance, base, flip, argument.member));               \
-    SHOW(JNI(CallNonvirtual##Name##MethodA, instance, base, flip, &argument));                    \
-    SHOW(exact##Name(flip, argument.member));                                                     \
-    SHOW(JNI(CallStatic##Name##Method, derived, twice, argument.member));                         \
-    SHOW(JNI(CallStatic##Name##MethodA, derived, twice, &argument));                              \
-    SHOW(static##Name(twice, argument.member));                                                   \
-    jfieldID own = JNI(GetFieldID, derived, field, descriptor);                                   \
-    jfieldID shared = JNI(GetStaticFieldID, derived, "s" field, descriptor);                      \
-    JNI(Set##Name##Field, instance, own, argument.member);                                        \
-    JNI(SetStatic##Name##Field, derived, shared, argument.member);                                \
-    SHOW(JNI(Get##Name##Field, instance, own));                                                   \
-    SHOW(JNI(GetStatic##Name##Field, derived, shared));                                           \
+#define CALLS(Name, C, member, field, descriptor, value, SHOW)                                 \
+  WITH_LIST(virtual##Name, C, JNI(Call##Name##MethodV, instance, id, list))                    \
+  WITH_LIST(exact##Name, C, JNI(CallNonvirtual##Name##MethodV, instance, base, id, list))      \
+  WITH_LIST(static##Name, C, JNI(CallStatic##Name##MethodV, derived, id, list))                \
+  static void calls##Name(void) {                                                              \
+    jvalue argument = {.member = value};                                                       \
+    jmethodID flip = JNI(GetMethodID, base, "flip", "(" descriptor ")" descriptor);            \
+    jmethodID twice = JNI(GetStaticMethodID, derived, "twice", "(" descriptor ")" descriptor); \
+    SHOW(JNI(Call##Name##Method, instance, flip, argument.member));                            \
+    SHOW(JNI(Call##Name##MethodA, instance, flip, &argument));                                 \
+    SHOW(virtual##Name(flip, argument.member));                                                \
+    SHOW(JNI(CallNonvirtual##Name##Method, instance, base, flip, argument.member));            \
+    SHOW(JNI(CallNonvirtual##Name##MethodA, instance, base, flip, &argument));                 \
+    SHOW(exact##Name(flip, argument.member));                                                  \
+    SHOW(JNI(CallStatic##Name##Method, derived, twice, argument.member));                      \
+    SHOW(JNI(CallStatic##Name##MethodA, derived, twice, &argument));                           \
+    SHOW(static##Name(twice, argument.member));                                                \
+    jfieldID own = JNI(GetFieldID, derived, field, descriptor);                                \
+    jfieldID shared = JNI(GetStaticFieldID, derived, "s" field, descriptor);                   \
+    JNI(Set##Name##Field, instance, own, argument.member);                                     \
+    JNI(SetStatic##Name##Field, derived, shared, argument.member);                             \
+    SHOW(JNI(Get##Name##Field, instance, own));                                                \
+    SHOW(JNI(GetStatic##Name##Field, derived, shared));                                        \
   }
 
-#define PRIMITIVES(X)                        \
-  X(Boolean, jboolean, z, "Z", JNI_TRUE)     \
-  X(Byte, jbyte, b, "B", -100)               \
-  X(Char, jchar, c, "C", 0xfe00)             \
-  X(Short, jshort, s, "S", -30000)           \
-  X(Int, jint, i, "I", -2000000000)          \
-  X(Long, jlong, j, "J", -(1LL << 50))       \
-  X(Float, jfloat, f, "F", 1.5F)             \
+#define PRIMITIVES(X)                    \
+  X(Boolean, jboolean, z, "Z", JNI_TRUE) \
+  X(Byte, jbyte, b, "B", -100)           \
+  X(Char, jchar, c, "C", 0xfe00)         \
+  X(Short, jshort, s, "S", -30000)       \
+  X(Int, jint, i, "I", -2000000000)      \
+  X(Long, jlong, j, "J", -(1LL << 50))   \
+  X(Float, jfloat, f, "F", 1.5F)         \
   X(Double, jdouble, d, "D", -1e200)
 
-#define X(Name, C, member, descriptor, value)                            \
-  CALLS(Name, C, member, descriptor, descriptor, value, NUMBER)          \
-  static void arrays##Name(void) {                                       \
-    jarray array = JNI(New##Name##Array, 4);                             \
-    C pair[2] = {value, 1};                                              \
-    JNI(Set##Name##ArrayRegion, array, 1, 2, pair);                      \
-    C *elements = JNI(Get##Name##ArrayElements, array, NULL);            \
-    elements[3] = elements[1];                                           \
-    JNI(Release##Name##ArrayElements, array, elements, JNI_COMMIT);      \
-    elements[0] = 1;                                                     \
-    JNI(Release##Name##ArrayElements, array, elements, JNI_ABORT);       \
-    JNI(Get##Name##ArrayRegion, array, 2, 2, pair);                      \
-    NUMBER(pair[0] == 1 && pair[1] == (C)(value));                       \
-    NUMBER(JNI(GetArrayLength, array));                                  \
-    elements = JNI(GetPrimitiveArrayCritical, array, NULL);              \
-    int is_as_set = elements[0] == 0 && elements[3] == (C)(value);       \
-    JNI(ReleasePrimitiveArrayCritical, array, elements, 0);              \
-    NUMBER(is_as_set);                                                   \
+#define X(Name, C, member, descriptor, value)                       \
+  CALLS(Name, C, member, descriptor, descriptor, value, NUMBER)     \
+  static void arrays##Name(void) {                                  \
+    jarray array = JNI(New##Name##Array, 4);                        \
+    C pair[2] = {value, 1};                                         \
+    JNI(Set##Name##ArrayRegion, array, 1, 2, pair);                 \
+    C *elements = JNI(Get##Name##ArrayElements, array, NULL);       \
+    elements[3] = elements[1];                                      \
+    JNI(Release##Name##ArrayElements, array, elements, JNI_COMMIT); \
+    elements[0] = 1;                                                \
+    JNI(Release##Name##ArrayElements, array, elements, JNI_ABORT);  \
+    JNI(Get##Name##ArrayRegion, array, 2, 2, pair);                 \
+    NUMBER(pair[0] == 1 && pair[1] == (C)(value));                  \
+    NUMBER(JNI(GetArrayLength, array));                             \
+    elements = JNI(GetPrimitiveArrayCritical, array, NULL);         \
+    int is_as_set = elements[0] == 0 && elements[3] == (C)(value);  \
+    JNI(ReleasePrimitiveArrayCritical, array, elements, 0);         \
+    NUMBER(is_as_set);                                              \
   }
 PRIMITIVES(X)
 #undef X
@@ -199,7 +199,8 @@ JNIEXPORT void JNICALL Java_Table_objects(JNIEnv *unused, jclass class, jbyteArr
 }
 
 static void same_text(const char *label, jstring first, jstring second) {
-  jmethodID equals = JNI(GetMethodID, JNI(GetObjectClass, first), "equals", "(Ljava/lang/Object;)Z");
+  jmethodID equals =
+      JNI(GetMethodID, JNI(GetObjectClass, first), "equals", "(Ljava/lang/Object;)Z");
   number(label, JNI(CallBooleanMethod, first, equals, second));
 }
 
