@@ -3,6 +3,8 @@
 #include "base/os.h"
 #include "jdk/entry.h"
 #include "jdk/reflect.h"
+#include "jit/code.h"
+#include "jit/opt/backend.h"
 #include "runtime/execution.h"
 #include "runtime/java_thread.h"
 #include "runtime/loader.h"
@@ -64,6 +66,8 @@ enum { SCOPED_SEARCH_DEPTH = 10 };
 static void find_scoped_access(Thread *target, void *found) {
   JavaFrame frame;
   bool more = frames_first(target, &frame);
+  /* An optimized loop may have checked the scope once for all its iterations. */
+  if (more && frame.code->kind == CODE_OPTIMIZED) backend_deoptimize_later(&frame);
   for (int depth = 0; more && depth < SCOPED_SEARCH_DEPTH; depth++, more = frames_next(&frame))
     if (frame.method->annotations & ANNOTATION_SCOPED) *(bool *)found = true;
 }
