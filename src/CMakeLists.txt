@@ -1,4 +1,5 @@
-set(TALLY_TARGET ${CMAKE_SYSTEM_PROCESSOR} CACHE STRING "The folder of src/arch to build")
+string(REPLACE sparc64 sparcv9 processor ${CMAKE_SYSTEM_PROCESSOR})
+set(TALLY_TARGET ${processor} CACHE STRING "The folder of src/arch to build")
 
 add_library(tally_settings INTERFACE)
 target_include_directories(tally_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

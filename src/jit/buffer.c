@@ -17,6 +17,7 @@ void masm_init(Masm *m, Arena *arena, uint32_t expected_bytes) {
   *m = (Masm){.section = new_section(arena, expected_bytes),
               .other = new_section(arena, expected_bytes / 2),
               .live = ~(RegSet)0,
+              .expected_bytes = expected_bytes,
               .arena = arena};
 }
 

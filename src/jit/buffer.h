@@ -45,6 +45,7 @@ typedef struct Masm {
   RegSet live;
   /* Whether the code is for this process alone, and so may use whatever its processor has. */
   bool uses_extensions;
+  uint32_t expected_bytes; /* a guess, by which a target may choose the reach of its branches */
   Arena *arena;
   LIST(LabelState) labels;
   LIST(Fixup) fixups;

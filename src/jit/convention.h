@@ -20,7 +20,7 @@ static inline Operand convention_outgoing(ArgumentCursor *cursor, Type type) {
   const RegList *list = is_floating ? &target.float_arguments : &target.arguments;
   uint32_t *used = is_floating ? &cursor->float_count : &cursor->general_count;
   if (*used < list->count) return in_reg(list->regs[(*used)++]);
-  return in_memory(at(target.sp, target.outgoing_offset + WORD_BYTES * cursor->stack_count++));
+  return in_memory(at(target.sp, (int64_t)WORD_BYTES * cursor->stack_count++));
 }
 
 /* Where the callee finds it, once it has entered its frame. */
@@ -43,8 +43,7 @@ static inline RegSet convention_free_regs(void) {
 
 /* The size of a frame with these slots and this much room for the arguments of its calls. */
 static inline uint32_t convention_frame_bytes(uint32_t slot_bytes, uint32_t outgoing_bytes) {
-  return (uint32_t)align_up(slot_bytes + outgoing_bytes + target.reserved_frame_bytes,
-                            FRAME_ALIGNMENT);
+  return (uint32_t)align_up(slot_bytes + outgoing_bytes, FRAME_ALIGNMENT);
 }
 
 /* Writes the types of a call's arguments as the operand stack has them, and returns their number.

@@ -116,9 +116,7 @@ void frames_unwind(Thread *thread, Resume *resume) {
     load_caller(&frame, callee_fp);
     switch (model_of(&frame)->unwind(thread, &frame, resume)) {
     case UNWIND_CAUGHT: return;
-    case UNWIND_AGAIN:
-      *resume = (Resume){callee_fp, callee_fp - target.reserved_frame_bytes, stubs.unwind};
-      return;
+    case UNWIND_AGAIN: *resume = (Resume){callee_fp, callee_fp, stubs.unwind}; return;
     case UNWIND_PASSED: callee_fp = frame.fp; break;
     }
   }

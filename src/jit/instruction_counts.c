@@ -2,7 +2,6 @@
 
 #include "base/options.h"
 #include "counters/plan.h"
-#include "jit/disassembler.h"
 #include "jit/stubs.h"
 
 typedef struct MachineBlock {
@@ -47,8 +46,6 @@ void masm_count_block(Masm *m) { start_block(m, ARENA_NEW(m->arena, MachineBlock
 
 void instruction_counts_begin(Masm *m, const Method *method, const uint32_t *bci) {
   if (!options.count_instructions) return;
-  if (!target.classify_instruction)
-    fatal("machine instructions can't be counted on this processor");
   MachineBlock *first = ARENA_NEW(m->arena, MachineBlock, 1);
   m->instruction_counts = ARENA_NEW(m->arena, InstructionCounts, 1);
   *m->instruction_counts =
@@ -62,10 +59,9 @@ void instruction_counts_skip(Masm *m, Position start) {
   m->instruction_counts->open[start.is_cold].start = masm_position(m);
 }
 
-static bool add_instruction(const MachineInstruction *instruction, void *context) {
+static bool add_instruction(uint32_t classes, void *context) {
   MachineBlock *block = context;
   if (block->has_left) return false;
-  uint32_t classes = target.classify_instruction(instruction->mnemonic, instruction->operands);
   for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++)
     block->counts[i] += (classes | INSTRUCTION_ANY) >> i & 1;
   block->has_left = classes & INSTRUCTION_LEAVES;
@@ -87,7 +83,7 @@ void instruction_counts_end(Masm *m) {
   for (const Stretch *stretch = counts->closed.items;
        stretch < counts->closed.items + counts->closed.count; stretch++) {
     MachineBlock *block = stretch->block;
-    disassemble(address_of(m, stretch->start), stretch->size_bytes, add_instruction, block);
+    target_classify(address_of(m, stretch->start), stretch->size_bytes, add_instruction, block);
     for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++)
       masm_patch_count(address_of(m, block->patches[i]), block->counts[i]);
   }

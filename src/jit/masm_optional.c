@@ -4,6 +4,9 @@
 
 #define WEAK __attribute__((weak))
 
+WEAK void masm_finish_c_arguments(UNUSED Masm *m, UNUSED const Type *types, UNUSED uint32_t count) {
+}
+
 WEAK bool masm_has(UNUSED Extra op, UNUSED Type type) { return false; }
 
 WEAK void masm_extra(UNUSED Masm *m, Extra op, Type type, UNUSED Reg to, UNUSED Reg left,

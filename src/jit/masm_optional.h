@@ -1,11 +1,16 @@
-/* The operations that only the optimizer uses. A target must define the first. The others have weak
- * definitions in terms of masm.h, which it overrides where it can do better. */
+/* The operations that only the optimizer uses, or only some targets need. A target must define the
+ * first. The others have weak definitions in terms of masm.h, which it overrides where it must or
+ * can do better. */
 #pragma once
 
 #include "jit/masm.h"
 
 /* Instructions that do nothing, of a length that is a multiple of the shortest's. */
 void masm_pad(Masm *m, uint32_t size_bytes);
+
+/* Comes between moving arguments to their target_c_locations and the call, for a C convention that
+ * wants some of them in another form than masm_move and masm_store leave. */
+void masm_finish_c_arguments(Masm *m, const Type *types, uint32_t count);
 
 /* Operations that not every processor has. All are as in Math, Integer and Long. */
 typedef enum Extra {

@@ -10,6 +10,7 @@
 
 #include "counters/events.h"
 #include "jit/counting.h"
+#include "jit/masm_optional.h"
 #include "runtime/native.h"
 
 typedef struct NativeStub {
@@ -115,6 +116,7 @@ Code *native_stub_compile_direct(Method *method, const void *function) {
     moves[i] = (Move){type, stub->locations[i], from};
   }
   emit_moves(m, moves, stub->count);
+  masm_finish_c_arguments(m, stub->types, stub->count);
   emit_c_call(m, function);
   return finish(stub, CODE_DIRECT_NATIVE, masm_label(m));
 }
@@ -173,6 +175,7 @@ Code *native_stub_compile_jni(Method *method) {
   for (uint32_t i = 0; i < stub->count; i++) {
     emit_moves(m, &(Move){stub->types[i], stub->locations[i], jni_argument(stub, i)}, 1);
   }
+  masm_finish_c_arguments(m, stub->types, stub->count);
   masm_call(m, in_reg(function));
 
   bool is_primitive = type != TYPE_VOID && type != TYPE_REFERENCE;

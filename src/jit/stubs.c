@@ -164,7 +164,7 @@ static void copy_stack_arguments(Masm *m, Reg image) {
   masm_bind(m, next);
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(offset), constant(0), done);
   masm_arithmetic(m, ARITH_SUBTRACT, TYPE_WORD, offset, offset, constant(WORD_BYTES));
-  masm_store(m, TYPE_WORD, at_indexed(target.sp, offset, 0, target.outgoing_offset),
+  masm_store(m, TYPE_WORD, at_indexed(target.sp, offset, 0, 0),
              in_memory(at_indexed(from, offset, 0, 0)));
   masm_jump(m, next);
   masm_bind(m, done);

@@ -6,6 +6,7 @@
  *     fp + 8         the return address
  *     fp             the caller's fp
  *     below          the frame's own slots, then the arguments of its calls
+ *     sp             the first of those arguments
  *
  * A call preserves no register but `thread`, `fp` and `sp`. A register that holds an int is zero in
  * its upper half if the int is not negative. References are full pointers. */
@@ -88,23 +89,24 @@ typedef struct Target {
   Reg float_temp;
   RegList arguments, float_arguments; /* a floating result is in the first of its kind */
   RegSet operands;                    /* the arguments, and whatever else is free */
-  int32_t outgoing_offset;            /* from sp to a call's first argument in memory */
-  uint32_t reserved_frame_bytes;      /* that the system needs at the bottom of each frame */
 
   Reg c_arguments[5]; /* for a C function whose parameters are all words */
   Reg c_result, c_float_result;
   RegSet c_preserved; /* what C code preserves, other than sp, fp and thread */
 
   int disassembler_arch, disassembler_mode; /* Capstone's numbers for it */
-  /* From Capstone's text. A target that has this also calls masm_end_block after each conditional
-   * branch, and binds its tables with masm_bind_data. */
-  uint32_t (*classify_instruction)(const char *mnemonic, const char *operands);
 } Target;
 
 extern const Target target;
 
 /* Where the C convention puts parameters of these types. Returns the bytes of stack they need. */
 uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations);
+
+/* Calls `visit` with the classes of each instruction in turn, until that returns false. For the
+ * counts to be right, a target calls masm_end_block after each conditional branch, and binds its
+ * tables with masm_bind_data. */
+typedef bool ClassVisitor(uint32_t classes, void *context);
+void target_classify(const uint8_t *code, uint32_t size_bytes, ClassVisitor *visit, void *context);
 
 /* Makes the context that a signal interrupted call `stub` when it resumes, with a return address
  * just past the start of the faulting instruction. */

@@ -1,7 +1,6 @@
 /* The classes of an instruction, from its text in Intel's syntax, where the destination comes
  * first. */
-#include "arch/x86_64/classify.h"
-
+#include "jit/disassembler.h"
 #include "jit/target.h"
 
 #include <string.h>
@@ -25,7 +24,7 @@ static uint32_t operand_classes(const char *mnemonic, const char *operands) {
   return INSTRUCTION_LOAD | INSTRUCTION_STORE;
 }
 
-uint32_t x86_classify(const char *mnemonic, const char *operands) {
+static uint32_t classes_of(const char *mnemonic, const char *operands) {
   uint32_t classes = operand_classes(mnemonic, operands);
   if (starts_with_any(mnemonic, "push call ")) classes |= INSTRUCTION_STORE;
   if (strcmp(mnemonic, "pop") == 0 || starts_with_any(mnemonic, "leave ret "))
@@ -34,4 +33,18 @@ uint32_t x86_classify(const char *mnemonic, const char *operands) {
   if (starts_with_any(mnemonic, "jmp ret ud2 ")) classes |= INSTRUCTION_LEAVES;
   if (starts_with_any(mnemonic, "nop ")) classes |= INSTRUCTION_NOP;
   return classes;
+}
+
+typedef struct Classification {
+  ClassVisitor *visit;
+  void *context;
+} Classification;
+
+static bool classify(const MachineInstruction *instruction, void *context) {
+  const Classification *c = context;
+  return c->visit(classes_of(instruction->mnemonic, instruction->operands), c->context);
+}
+
+void target_classify(const uint8_t *code, uint32_t size_bytes, ClassVisitor *visit, void *context) {
+  disassemble(code, size_bytes, classify, &(Classification){visit, context});
 }

@@ -1,6 +1,5 @@
 /* Registers and conventions on x86-64, where C follows the System V ABI. */
 #include "arch/x86_64/assembler.h"
-#include "arch/x86_64/classify.h"
 
 #include <capstone/capstone.h>
 #include <ucontext.h>
@@ -24,7 +23,6 @@ const Target target = {
     .c_preserved = BIT(RBX) | BIT(R12) | BIT(R13) | BIT(R14),
     .disassembler_arch = CS_ARCH_X86,
     .disassembler_mode = CS_MODE_64,
-    .classify_instruction = x86_classify,
 };
 
 uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations) {

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/auxv.h>
 
-enum { STACK_BIAS = 2047, SAVED_FP_INDEX = 14, SP_INDEX = 14 };
+enum { STACK_BIAS = 2047, JAVA_FP_INDEX = 13 /* %i5 */, SP_INDEX = 14 };
 
 /* Callers keep their values in register windows, and `flushw` writes all windows but the current
  * one to their frames, so it runs in a window of its own. They land at the bottom of each frame:
@@ -27,13 +27,13 @@ uint64_t cpu_features(void) { return getauxval(AT_HWCAP); }
 
 bool cpu_allows_unaligned(void) { return false; }
 
-/* Linux passes a sigcontext here, not a ucontext. It holds the globals and outs; the frame pointer
- * is in the window that the kernel has spilled at the stack pointer. */
+/* Linux passes a sigcontext here, not a ucontext. It holds the globals and outs; Java's frame
+ * pointer is in the window that the kernel has spilled at the stack pointer. */
 void cpu_signal_frame(const void *context, void **pc, void **fp) {
   const struct sigcontext *machine = context;
   const uintptr_t *window = (uintptr_t *)(machine->sigc_regs.u_regs[SP_INDEX] + STACK_BIAS);
   *pc = (void *)machine->sigc_regs.tpc;
-  *fp = (void *)(window[SAVED_FP_INDEX] + STACK_BIAS);
+  *fp = (void *)window[JAVA_FP_INDEX];
 }
 
 #endif

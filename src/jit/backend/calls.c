@@ -128,6 +128,7 @@ void emit_leaf_call(Generator *g, Node *node) {
   uint32_t stack_bytes = target_c_locations(types, node->input_count, places);
   g->outgoing_bytes = MAX(g->outgoing_bytes, stack_bytes);
   pass_arguments(g, node, places, target.c_preserved & ~reg_bit(METHOD));
+  masm_finish_c_arguments(masm_of(g), types, node->input_count);
   masm_move(masm_of(g), TYPE_WORD, METHOD, constant((int64_t)node->leaf.function));
   masm_call(masm_of(g), in_reg(METHOD));
   take_c_result(g, node->type,

@@ -112,7 +112,7 @@ static uint32_t frame_bytes_of(const StateRecord *state) {
 }
 
 /* The fp of what is called from a frame with this sp. */
-static char *callee_fp(char *sp) { return sp + target.outgoing_offset - sizeof(FrameLinks); }
+static char *callee_fp(char *sp) { return sp - sizeof(FrameLinks); }
 
 static Value *slot_of(FrameImage *image, const char *fp, const Method *method, uint32_t slot) {
   return in_image(image, fp + baseline_slot_offset(method, slot));
@@ -172,8 +172,7 @@ static const FrameImage *build_image(const Deoptimizer *d) {
   for (uint32_t i = d->state_count; i-- > 0; fp = callee_fp(sp)) {
     sp = fp - frame_bytes_of(&d->states[i]);
   }
-  FrameImage *image =
-      new_image(d->thread, throws ? fp - target.reserved_frame_bytes : sp, d->frame->fp);
+  FrameImage *image = new_image(d->thread, throws ? fp : sp, d->frame->fp);
 
   fp = d->frame->fp;
   for (uint32_t i = d->state_count; i-- > 0;) {

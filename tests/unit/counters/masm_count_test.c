@@ -87,7 +87,7 @@ static void add_bump(Trial *trial, uint32_t slot, Operand amount, bool is_patche
 
 static void emit_trial(Masm *m, const Trial *trial) {
   Machine *machine = MACHINE;
-  masm_enter_from_c(m, align_up(C_ENTRY_SAVE_BYTES + target.reserved_frame_bytes, FRAME_ALIGNMENT));
+  masm_enter_from_c(m, C_ENTRY_SAVE_BYTES);
   masm_store(m, TYPE_WORD, at_fixed(&machine->fp), in_reg(target.fp));
   masm_store(m, TYPE_WORD, at_fixed(&machine->sp_before), in_reg(target.sp));
   load_flags(m);

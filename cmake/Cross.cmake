@@ -1,0 +1,7 @@
+# The toolchain file for building TALLY_TARGET with Debian's cross compiler, to run under qemu.
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES TALLY_TARGET)
+set(CMAKE_SYSTEM_NAME Linux)
+string(REPLACE sparcv9 sparc64 CMAKE_SYSTEM_PROCESSOR ${TALLY_TARGET})
+set(CMAKE_C_COMPILER ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu-gcc)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L
+    /usr/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)

@@ -1,0 +1,11 @@
+#include "arch/sparcv9/assembler.h"
+
+#include <signal.h>
+
+/* Linux passes a sigcontext here, not a ucontext. No access is ever in a delay slot. */
+void target_call_from_signal(void *context, const void *stub) {
+  struct sigcontext *machine = context;
+  machine->sigc_regs.u_regs[LINK] = machine->sigc_regs.tpc + 1 - CALL_BYTES;
+  machine->sigc_regs.tpc = (uintptr_t)stub;
+  machine->sigc_regs.tnpc = (uintptr_t)stub + INSTRUCTION_BYTES;
+}
