@@ -6,7 +6,7 @@
  *
  * A deoptimization costs microseconds and a compilation milliseconds, so code is kept until it has
  * deoptimized several times, by when the profile has often learnt more than one thing. Each setback
- * doubles that number, and the wait for the next compilation, so no method is compiled without end.
+ * doubles that number, and the wait for the next compilation, so that compiling never takes over.
  *
  * Threads update these records without locks. A lost update only moves a decision a little. */
 #include "jit/tiering.h"
@@ -43,7 +43,9 @@ static Stat *const bailout_stats[] = {NULL,
 };
 
 /* Heat is invocations, plus a share of back edges. */
-enum { BACK_EDGES_PER_INVOCATION = 8, MAX_DOUBLINGS = 12 };
+enum { BACK_EDGES_PER_INVOCATION = 8 };
+/* How far setbacks raise each threshold: until waiting costs about as much as compiling. */
+enum { MAX_HEAT_DOUBLINGS = 10, MAX_LOOP_DOUBLINGS = 5, MAX_DEOPTIMIZATION_DOUBLINGS = 8 };
 
 typedef struct Thresholds {
   uint32_t warm, hot;        /* heat in the baseline, and in quick code */
@@ -97,8 +99,8 @@ static uint32_t baseline_heat(const Method *method) {
   return heat(state->invocation_count, state->back_edge_count);
 }
 
-static uint32_t doubled(uint32_t threshold, const Tiers *tiers) {
-  return threshold << MIN(tiers->setbacks, MAX_DOUBLINGS);
+static uint32_t doubled(uint32_t threshold, const Tiers *tiers, uint32_t most) {
+  return threshold << MIN(tiers->setbacks, most);
 }
 
 /* ---- Notifications ---- */
@@ -118,7 +120,7 @@ static void consider_method(Thread *thread, const JavaFrame *frame, const Tiers 
     if (present->mode == MODE_QUICK && is_hot) request(thread, frame, NO_OSR, MODE_FULL);
     return;
   }
-  uint32_t wanted = tiers->setbacks ? doubled(thresholds->warm, tiers) / 8 : thresholds->warm;
+  uint32_t wanted = MAX(doubled(thresholds->warm, tiers, MAX_HEAT_DOUBLINGS) / 2, thresholds->warm);
   bool is_called_again = method_state(method)->invocation_count > 1;
   if (is_called_again && baseline_heat(method) - tiers->heat_at_setback >= wanted) {
     request(thread, frame, NO_OSR, tiers->has_been_full ? MODE_FULL : MODE_QUICK);
@@ -149,7 +151,7 @@ static bool is_stuck(const JavaFrame *frame, Tiers *tiers) {
   tiers->stuck_back_edges += 1U << sampling_of_back_edges().notify_shift;
   /* Quick code loses less by staying, and has to go by way of the baseline. */
   uint32_t limit =
-      doubled(thresholds->stuck_back_edges, tiers) * (frame->code->kind == CODE_BASELINE ? 1 : 64);
+      doubled(thresholds->stuck_back_edges, tiers, MAX_LOOP_DOUBLINGS) * (frame->code->kind == CODE_BASELINE ? 1 : 64);
   return tiers->stuck_back_edges > limit;
 }
 
@@ -199,7 +201,7 @@ void tiering_on_compiled(const Compilation *c, const Optimized *result) {
 
 static void set_back(const Optimized *optimized, const char *what) {
   Tiers *tiers = tiers_of(optimized->method);
-  tiers->setbacks += tiers->setbacks < MAX_DOUBLINGS;
+  tiers->setbacks += tiers->setbacks < UINT8_MAX;
   tiers->heat_at_setback = baseline_heat(optimized->method);
   print_tier_event(optimized->method, optimized->osr_bci, "%s", what);
 }
@@ -218,6 +220,6 @@ void optimized_on_deoptimization(UNUSED Thread *thread, const Code *code, Cause 
   /* The baseline notes a handler, once it has found it. */
   if (cause.reason != DEOPT_EXCEPTION) speculation_note_failure(culprit, cause.bci, cause.reason);
   bool is_too_often =
-      ++optimized->deoptimizations >= doubled(thresholds->deoptimizations, tiers_of(code->method));
+      ++optimized->deoptimizations >= doubled(thresholds->deoptimizations, tiers_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);
   if (is_too_often && optimized_retire(optimized)) set_back(optimized, "retired");
 }

@@ -53,7 +53,6 @@ static void emit_node(Generator *g, Node *node) {
   case IR_SWITCH: emit_switch(g, node); break;
   case IR_IF_THROWN: emit_if_thrown(g); break;
   case IR_RETURN: emit_return(g, node); break;
-  case IR_UNWIND: emit_unwind(g, node); break;
   case IR_DEOPTIMIZE: emit_trap(g, deoptimization_at(node)); break;
   case IR_UNREACHABLE: masm_trap(m); break;
   default: UNREACHABLE("%s is in a block", ir_operations[node->op].name);

@@ -147,8 +147,3 @@ void emit_catch(Generator *g) {
   masm_move(masm_of(g), TYPE_REFERENCE, take_fresh_result(g), in_memory(THREAD_FIELD(exception)));
   masm_store(masm_of(g), TYPE_REFERENCE, THREAD_FIELD(exception), constant(0));
 }
-
-void emit_unwind(Generator *g, Node *node) {
-  masm_store(masm_of(g), TYPE_REFERENCE, THREAD_FIELD(exception), locate(g, node->inputs[0]));
-  masm_jump_out(masm_of(g), meta_constant(stubs.unwind));
-}

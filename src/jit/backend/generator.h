@@ -302,7 +302,6 @@ void emit_runtime_call(Generator *g, Node *node);
 void emit_leaf_call(Generator *g, Node *node);
 void emit_return(Generator *g, Node *node);
 void emit_catch(Generator *g);
-void emit_unwind(Generator *g, Node *node);
 
 void emit_guard(Generator *g, Node *node);
 void emit_poll(Generator *g, Node *node);

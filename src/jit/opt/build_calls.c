@@ -57,7 +57,7 @@ static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation
   float counts[] = {MAX((float)seen.count - second - other, 1), second};
   Class *classes[] = {meta_address(seen.first.class), meta_address(seen.second.class)};
   float total = counts[0] + second + other, left = total;
-  Receivers receivers = {.are_all = classes[0] && other == 0 && !has_failed(b, DEOPT_RECEIVER)};
+  Receivers receivers = {.are_all = classes[0] && other == 0};
   const Class *known = facts_at(b->at.block, call->arguments[0]).class;
   for (uint32_t rank = 0; rank < 2; rank++) {
     uint32_t i = rank ^ (counts[1] > counts[0]);

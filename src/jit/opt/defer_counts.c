@@ -74,7 +74,7 @@ void defer_counts(Graph *graph) {
     IrBlock *block = graph->blocks.items[i];
     if (block->last->op == IR_JUMP)
       pay_at_end(&d, block, d.owed_before[block->successors.items[0]->id]);
-    if (block->last->op == IR_RETURN || block->last->op == IR_UNWIND) pay_at_end(&d, block, NULL);
+    if (block->last->op == IR_RETURN) pay_at_end(&d, block, NULL);
   }
   graph->payment_plan = debts_plan_payments(d.payments.items, d.payments.count);
 }

@@ -143,8 +143,6 @@ enum {
   X(IF_THROWN, IR_ENDS)                                                                           \
   /* The result, if any. */                                                                       \
   X(RETURN, IR_ENDS)                                                                              \
-  /* An exception that is not null. Leaves the frame with it, all locks having been released. */  \
-  X(UNWIND, IR_ENDS)                                                                              \
   /* `test.cause`. */                                                                             \
   X(DEOPTIMIZE, IR_ENDS)                                                                          \
   X(UNREACHABLE, IR_ENDS)
