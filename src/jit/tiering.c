@@ -150,8 +150,8 @@ static bool is_stuck(const JavaFrame *frame, Tiers *tiers) {
   tiers->last_invocations = invocations;
   tiers->stuck_back_edges += 1U << sampling_of_back_edges().notify_shift;
   /* Quick code loses less by staying, and has to go by way of the baseline. */
-  uint32_t limit =
-      doubled(thresholds->stuck_back_edges, tiers, MAX_LOOP_DOUBLINGS) * (frame->code->kind == CODE_BASELINE ? 1 : 64);
+  uint32_t limit = doubled(thresholds->stuck_back_edges, tiers, MAX_LOOP_DOUBLINGS) *
+                   (frame->code->kind == CODE_BASELINE ? 1 : 64);
   return tiers->stuck_back_edges > limit;
 }
 
@@ -220,6 +220,7 @@ void optimized_on_deoptimization(UNUSED Thread *thread, const Code *code, Cause 
   /* The baseline notes a handler, once it has found it. */
   if (cause.reason != DEOPT_EXCEPTION) speculation_note_failure(culprit, cause.bci, cause.reason);
   bool is_too_often =
-      ++optimized->deoptimizations >= doubled(thresholds->deoptimizations, tiers_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);
+      ++optimized->deoptimizations >=
+      doubled(thresholds->deoptimizations, tiers_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);
   if (is_too_often && optimized_retire(optimized)) set_back(optimized, "retired");
 }
