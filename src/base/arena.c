@@ -90,7 +90,7 @@ void arena_free(Arena *arena) {
 
 void *arena_grow_list(Arena *arena, void *items, uint32_t *capacity, size_t item_bytes) {
   size_t old_bytes = *capacity * item_bytes;
-  *capacity = MAX(*capacity * 2, 4U);
+  *capacity = MAX(*capacity * 2, 8U);
   void *grown = arena_alloc(arena, *capacity * item_bytes);
   return old_bytes ? memcpy(grown, items, old_bytes) : grown;
 }

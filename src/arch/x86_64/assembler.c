@@ -30,7 +30,7 @@ static bool is_extended(Reg reg) { return reg != NO_REG && (reg & 8); }
 /* Without a REX prefix, these numbers would mean ah, ch, dh and bh. */
 static bool byte_needs_rex(Reg reg) { return reg >= RSP && reg <= RDI; }
 
-static uint8_t *put_address(uint8_t *next, uint8_t reg_field, Address address) {
+static ALWAYS_INLINE uint8_t *put_address(uint8_t *next, uint8_t reg_field, Address address) {
   uint8_t index = address.index == NO_REG ? RSP : address.index & 7;
   uint8_t scaled_index = (uint8_t)(address.shift << 6 | index << 3);
   if (address.base == NO_REG) {
@@ -52,7 +52,7 @@ static uint8_t *put_address(uint8_t *next, uint8_t reg_field, Address address) {
   return mod == MOD_OFFSET32 ? put32(next, address.offset) : next;
 }
 
-static uint8_t *put_operands(uint8_t *next, Reg reg, Operand rm) {
+static ALWAYS_INLINE uint8_t *put_operands(uint8_t *next, Reg reg, Operand rm) {
   uint8_t reg_field = (uint8_t)((reg & 7) << 3);
   if (rm.kind != OPERAND_REG) return put_address(next, reg_field, rm.address);
   *next++ = MOD_REGISTER | reg_field | (rm.reg & 7);
@@ -60,7 +60,7 @@ static uint8_t *put_operands(uint8_t *next, Reg reg, Operand rm) {
 }
 
 /* Emits all of an instruction but its immediate, for which it leaves room. */
-static void encode(Masm *m, Encoding encoding, uint32_t size, Reg reg, Operand rm) {
+static ALWAYS_INLINE void encode(Masm *m, Encoding encoding, uint32_t size, Reg reg, Operand rm) {
   uint8_t *next = masm_reserve(m, MAX_INSTRUCTION_BYTES);
   if (size == 2) *next++ = 0x66;
   if (encoding.prefix) *next++ = encoding.prefix;

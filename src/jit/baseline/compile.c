@@ -223,7 +223,8 @@ static Code *install(Compiler *c) {
 
 static Code *compile_method(Compiler *c, ClassFileError *error) {
   find_blocks(c);
-  if (c->jsr_bcis.count > 0 || refmap_may_pass_limit(&c->state->bytecode)) {
+  bool is_one_block = masm_of(c)->labels.count == 1; /* which is mapped in a single pass */
+  if (c->jsr_bcis.count > 0 || (!is_one_block && refmap_may_pass_limit(&c->state->bytecode))) {
     c->maps = method_maps(c->method, c->state, error);
     if (!c->maps) return NULL;
     c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
