@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
+#include "jit/masm_optional.h"
 #include "runtime/execution.h"
 
 /* Code takes whole granules. The range starts with a table that has the Code of each. */
@@ -51,7 +52,8 @@ static Code *take_first_fit(Code **link, uint32_t size_bytes) {
 static Code *allocate(uint32_t size_bytes) {
   Code *piece = take_first_fit(bin_for(size_bytes), size_bytes);
   if (!piece) piece = take_first_fit(&space.bins[0], size_bytes);
-  if (!piece && FIRST_GRANULE + space.top_bytes + size_bytes <= CODE_BASE + CODE_BYTES) {
+  if (!piece &&
+      FIRST_GRANULE + space.top_bytes + size_bytes <= CODE_BASE + masm_call_reach_bytes()) {
     piece = (Code *)(FIRST_GRANULE + space.top_bytes);
     space.top_bytes += size_bytes;
   }

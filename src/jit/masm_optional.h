@@ -8,6 +8,9 @@
 /* Instructions that do nothing, of a length that is a multiple of the shortest's. */
 void masm_pad(Masm *m, uint32_t size_bytes);
 
+/* How far a call or jump to a constant address can go. No more of the code range is used. */
+size_t masm_call_reach_bytes(void);
+
 /* Comes between moving arguments to their target_c_locations and the call, for a C convention that
  * wants some of them in another form than masm_move and masm_store leave. */
 void masm_finish_c_arguments(Masm *m, const Type *types, uint32_t count);

@@ -1,0 +1,15 @@
+/* Apart from the rest of the target, which builds on any host and is tested there. */
+#include "arch/aarch64/assembler.h"
+
+#ifdef __aarch64__
+
+#include <ucontext.h>
+
+/* Code that may fault has entered its frame, so lr is free. */
+void target_call_from_signal(void *context, const void *stub) {
+  mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+  machine->regs[LR] = machine->pc + INSTRUCTION_BYTES;
+  machine->pc = (uintptr_t)stub;
+}
+
+#endif
