@@ -130,6 +130,8 @@ static ALWAYS_INLINE Object *initialize(void *memory, const Request *request) {
     ((ExtendedObject *)object)->size_bytes = (uint32_t)request->size_bytes;
     ((ExtendedObject *)object)->tail_ref_count = request->tail_ref_count;
   }
+  /* The program may publish the object by a plain store, and no reader may miss its header. */
+  atomic_thread_fence(memory_order_release);
   return object;
 }
 

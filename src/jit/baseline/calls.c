@@ -96,6 +96,8 @@ static void choose_declared(Compiler *c, const Signature *signature, Opcode opco
     masm_move(masm_of(c), TYPE_WORD, TEMP, meta_constant(resolved));
   } else {
     choose_from_cell(c, resolved);
+    /* The cell may be all that tells this thread that another has initialized the class. */
+    if (opcode == OP_invokestatic) masm_fence(masm_of(c), FENCE_ACQUIRE);
   }
 }
 
