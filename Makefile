@@ -29,7 +29,7 @@ packages:
 	@tools/install-packages $(GROUPS)
 
 demo: all
-	@examples/demo/run build/bin/tally
+	@examples/demo/run build/bin/tally build/demo.html
 
 test: all
 	$(CTEST) --test-dir build --label-exclude long

@@ -27,6 +27,7 @@ _tally() {
     diff/--format/*) _tally_offer 'text markdown json' ;;
     report/*/-*) _tally_offer '--format -o --by --metric --top --filter --source-path --include-vm' ;;
     diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --include-vm' ;;
+    count/*/--*) _tally_offer '--output --only --stacks --instructions --every --quiet --help' ;;
     */-jar/*) _filedir jar ;;
     */-Xtally:*) _tally_vm_option "$1" ;;
     *)

@@ -1,6 +1,8 @@
 /* Decodes the parts of a parsed class file on demand. */
 #include "classfile/classfile.h"
 
+#include "classfile/lines.h"
+
 #include <string.h>
 
 const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *length) {
@@ -131,6 +133,19 @@ bool classfile_bytecode(const ClassFile *file, Member method, Bytecode *out) {
   out->handlers = out->bytes + out->length + 2;
   out->attributes.offset = (uint32_t)(out->handlers - file->bytes) + 8U * out->handler_count;
   return true;
+}
+
+void bytecode_lines(const Bytecode *code, uint16_t *lines) {
+  AttributeCursor cursor = classfile_attributes(code->file, code->attributes);
+  for (Attribute table; (table = next_attribute(code->file, &cursor, "LineNumberTable")).bytes;) {
+    for (uint32_t at = 2; at + 4 <= table.length; at += 4) {
+      uint32_t start = read_u16(table.bytes + at);
+      if (start < code->length) lines[start] = read_u16(table.bytes + at + 2);
+    }
+  }
+  for (uint32_t bci = 1; bci < code->length; bci++) {
+    if (lines[bci] == 0) lines[bci] = lines[bci - 1];
+  }
 }
 
 /* There may be several tables, in any order (JVMS 4.7.12). Among entries with one start, the stock

@@ -4,17 +4,17 @@ static void enter_frame(Activation *a) {
   for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older) {
     a->top = a->work->context_top;
   }
-  Standing standing;
-  if (!frame_standing(&a->frame, &standing)) return;
-  a->top -= standing.has_entered;
-  a->chain = standing.chain;
-  a->owed = standing.owed;
+  const Standing *standing = frame_standing(&a->frame);
+  if (!standing) return;
+  a->top -= standing->has_entered;
+  a->chain = standing->chain;
+  a->owed = standing->owed;
 }
 
 static bool arrive(Activation *a) {
   a->owed = NULL;
   if (!a->chain) enter_frame(a);
-  a->plan = plan_for(a->frame.method);
+  a->plan = a->chain ? a->chain->plan : plan_for(a->frame.method);
   a->base = *a->top;
   a->context = debts_context(a->ledger, a->base, a->chain);
   return true;

@@ -13,8 +13,8 @@ static void *keep(const void *value, size_t size_bytes) {
   return memcpy(copy, value, size_bytes);
 }
 
-const CallChain *debts_extend_chain(const CallChain *caller, CountPlan *plan) {
-  CallChain chain = {.caller = caller, .plan = plan};
+const CallChain *debts_extend_chain(const CallChain *caller, uint32_t call_bci, CountPlan *plan) {
+  CallChain chain = {.caller = caller, .plan = plan, .call_bci = (uint16_t)call_bci};
   if (plan->holds_context) {
     chain.number = plan_new_number();
   } else if (caller) {
@@ -23,6 +23,8 @@ const CallChain *debts_extend_chain(const CallChain *caller, CountPlan *plan) {
   chain.is_muted = plan->mutes || (caller && caller->is_muted && !plan->rule.is_vm_work);
   return keep(&chain, sizeof chain);
 }
+
+Standing *debts_keep_standing(const Standing *standing) { return keep(standing, sizeof *standing); }
 
 static uint32_t depth_of(const Debt *debt) { return debt ? debt->depth : 0; }
 
@@ -37,6 +39,22 @@ const PaymentPlan *debts_plan_payments(const Payment *payments, uint32_t count) 
   for (uint32_t i = 0; i < count; i++) plan->payments[i] = payments[i];
   while (!atomic_compare_exchange_weak(&newest_plan, &plan->older, plan)) continue;
   return plan;
+}
+
+/* Threads that race here make one each, and either will do. */
+const PaymentPlan *debts_of_passing(Standing *standing) {
+  const PaymentPlan *passing = LOAD_ACQUIRE(&standing->passing);
+  if (passing) return passing;
+  const Debt *owed = standing->owed;
+  uint32_t bci = standing->bci;
+  for (const CallChain *chain = standing->chain; chain;
+       bci = chain->call_bci, chain = chain->caller) {
+    if (!plan_is_counted(chain->plan)) continue;
+    owed = debts_add(owed, chain, plan_event_slot(chain->plan, EVENT_STOP, bci, NULL), 1);
+  }
+  passing = debts_plan_payments(&(Payment){owed, NULL}, 1);
+  STORE_RELEASE(&standing->passing, passing);
+  return passing;
 }
 
 /* ---- Contexts ---- */

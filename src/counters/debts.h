@@ -26,6 +26,7 @@ typedef struct CallChain {
   CountPlan *plan;
   uint32_t
       number; /* of its ContextLink; 0 if its body counts in the context of the frame's caller */
+  uint16_t call_bci; /* in the caller */
   bool is_muted;
 } CallChain;
 
@@ -55,12 +56,17 @@ typedef struct PaymentPlan {
 typedef struct Standing {
   const CallChain *chain; /* of the innermost activation */
   const Debt *owed;
+  const PaymentPlan *passing; /* see debts_of_passing */
+  uint16_t bci;
   bool has_entered; /* the chain's context is on the thread's stack of them */
 } Standing;
 
-const CallChain *debts_extend_chain(const CallChain *caller, CountPlan *plan);
+const CallChain *debts_extend_chain(const CallChain *caller, uint32_t call_bci, CountPlan *plan);
+Standing *debts_keep_standing(const Standing *standing);
 const Debt *debts_add(const Debt *older, const CallChain *chain, Slot slot, int64_t amount);
 const PaymentPlan *debts_plan_payments(const Payment *payments, uint32_t count);
+/* One payment for an exception that passes the frame: its debts, and a stop in each activation. */
+const PaymentPlan *debts_of_passing(Standing *standing);
 
 /* In what follows, `base` is the context of the frame's caller. */
 
@@ -75,5 +81,5 @@ void debts_pay(Ledger *ledger, Context *base, Payment payment, uint64_t times);
 /* Empties the counters of all optimized code into those that they stand for. */
 void debts_settle(Ledger *ledger);
 
-/* False unless the frame is optimized. Implemented in jit/. */
-bool frame_standing(const JavaFrame *frame, Standing *standing);
+/* NULL unless the frame is optimized. Implemented in jit/. */
+Standing *frame_standing(const JavaFrame *frame);

@@ -1,6 +1,7 @@
 #include "counters/dump.h"
 
 #include "base/options.h"
+#include "classfile/lines.h"
 #include "counters/derive.h"
 #include "counters/names.h"
 
@@ -19,13 +20,18 @@ typedef struct OpcodeCounts {
   uint64_t started;
 } OpcodeCounts;
 
+typedef struct WrittenMethod {
+  ProfileMethodId id;
+  const uint16_t *lines; /* NULL unless its instructions are counted */
+} WrittenMethod;
+
 typedef struct Dump {
   Findings findings; /* first, so that its functions find the rest */
   ProfileWriter *writer;
   Ledger *ledger;
   Arena arena;
   const CountPlan *newest_plan; /* those that are made meanwhile are left out */
-  ProfileMethodId *ids;         /* by plan number; 0 until it is written */
+  WrittenMethod *methods;       /* by plan number; zero until it is written */
   OpcodeCounts opcodes[OPCODE_COUNT];
 
   /* The method that is being written, and the line, whose instructions make one record. */
@@ -44,9 +50,11 @@ void dump_note_class(const Class *class) {
 
 /* ---- Methods ---- */
 
-static uint32_t line_at(const Bytecode *code, uint32_t bci) {
-  int32_t line = code->length ? bytecode_line(code, bci) : 0;
-  return (uint32_t)MAX(line, 0);
+/* By bci, and 0 where it is unknown. */
+static uint16_t *lines_of(Arena *arena, const Bytecode *code) {
+  uint16_t *lines = ARENA_NEW(arena, uint16_t, code->length);
+  bytecode_lines(code, lines);
+  return lines;
 }
 
 static const char *source_file_of(const ClassFile *file) {
@@ -59,46 +67,51 @@ typedef struct LinePrint {
 } LinePrint;
 
 /* A line's instructions may lie apart, as those of a `for` do. */
-static void write_lines(Dump *dump, ProfileMethodId id, const Bytecode *code) {
+static void write_lines(Dump *dump, WrittenMethod method, const Bytecode *code) {
   LinePrint *lines = checked_calloc(code->length, sizeof *lines);
   uint32_t count = 0;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
-    uint32_t line = line_at(code, bci);
+    uint32_t line = method.lines[bci];
     uint32_t at = count;
     while (at > 0 && lines[at - 1].line != line) at--;
     LinePrint *print = &lines[at > 0 ? at - 1 : count++];
     *print = (LinePrint){line, fingerprint_instruction(print->hash, code, bci)};
   }
   for (uint32_t i = 0; i < count; i++) {
-    if (lines[i].line) profile_write_line(dump->writer, id, lines[i].line, lines[i].hash);
+    if (lines[i].line) profile_write_line(dump->writer, method.id, lines[i].line, lines[i].hash);
   }
   free(lines);
 }
 
 /* `code` is NULL if the method's own is not counted. */
-static ProfileMethodId write_method(Dump *dump, const Method *method, const Bytecode *code,
-                                    uint32_t site_count) {
+static WrittenMethod write_method(Dump *dump, const Method *method, const Bytecode *code,
+                                  uint32_t site_count) {
   const Class *holder = method->holder;
+  WrittenMethod written = {.lines = code ? lines_of(&dump->arena, code) : NULL};
   ProfileMethod record = {.class_name = stable_class_name(&dump->arena, holder),
                           .name = method->name->text,
                           .descriptor = method->descriptor->text,
                           .source_file = source_file_of(holder->file),
-                          .first_line = code ? line_at(code, 0) : 0,
+                          .first_line = code ? written.lines[0] : 0,
                           .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK
                                                               : PROFILE_ORIGIN_APPLICATION,
                           .site_count = site_count};
-  ProfileMethodId id = profile_write_method(dump->writer, &record);
-  if (code) write_lines(dump, id, code);
-  return id;
+  written.id = profile_write_method(dump->writer, &record);
+  if (code) write_lines(dump, written, code);
+  return written;
+}
+
+static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
+  WrittenMethod *method = &dump->methods[plan->number];
+  if (!method->id.value) {
+    *method = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL,
+                           plan->slot_count);
+  }
+  return (ProfilePlace){method->id, bci, method->lines ? method->lines[bci] : 0};
 }
 
 static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
-  ProfileMethodId *id = &dump->ids[plan->number];
-  if (!id->value) {
-    *id = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL,
-                       plan->slot_count);
-  }
-  return *id;
+  return place_at(dump, plan, 0).method;
 }
 
 /* Code that has not been linked has not been verified either, and can't be trusted to decode. */
@@ -113,11 +126,6 @@ static void write_idle_methods(Dump *dump, const Class *class) {
 }
 
 /* ---- Their counts ---- */
-
-static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
-  return (ProfilePlace){id_of(dump, plan), bci,
-                        plan_is_counted(plan) ? line_at(&plan->code, bci) : 0};
-}
 
 static void end_line(Dump *dump) {
   if (!counts_are_zero(&dump->line_counts)) {
@@ -185,12 +193,12 @@ static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
 /* ---- Contexts ---- */
 
 /* Calls from several lines of a method share a context, which goes to the first that names it. */
-static uint32_t call_line(const CountPlan *caller, const Method *callee) {
+static uint32_t call_line(Dump *dump, const CountPlan *caller, const Method *callee) {
   const Bytecode *code = &caller->code;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     if ((opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) &&
         pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) == callee->name) {
-      return line_at(code, bci);
+      return place_at(dump, caller, bci).line;
     }
   }
   return 0;
@@ -211,11 +219,11 @@ static void write_contexts(Dump *dump) {
     const Context *context = dump->ledger->tree.items[i];
     const Context *parent = context->parent;
     ProfileCounts counts = derive_method(context->plan, context, NULL);
-    ids[i] =
-        profile_write_context(dump->writer, PROFILE_BANK_PROGRAM,
-                              parent->plan ? ids[parent->index] : (ProfileContextId){0},
-                              parent->plan ? call_line(parent->plan, context->plan->method) : 0,
-                              id_of(dump, context->plan), &counts);
+    ids[i] = profile_write_context(
+        dump->writer, PROFILE_BANK_PROGRAM,
+        parent->plan ? ids[parent->index] : (ProfileContextId){0},
+        parent->plan ? call_line(dump, parent->plan, context->plan->method) : 0,
+        id_of(dump, context->plan), &counts);
   }
   for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_flat_contexts(dump, bank);
 }
@@ -259,7 +267,7 @@ uint32_t dump_census(ProfileWriter *writer, Census *census) {
                .writer = writer,
                .ledger = &census->ledger,
                .newest_plan = plan_newest()};
-  dump.ids = ARENA_NEW(&dump.arena, ProfileMethodId, dump.newest_plan->number + 1);
+  dump.methods = ARENA_NEW(&dump.arena, WrittenMethod, dump.newest_plan->number + 1);
   if (options.count_stacks) write_contexts(&dump);
   ledger_flatten(dump.ledger);
   uint32_t varying_count = 0;

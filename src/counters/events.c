@@ -31,9 +31,8 @@ void events_unwind(Thread *thread) {
 
 /* The code may not have known that an intrinsic had called it. */
 void events_rethrow(Thread *thread) {
-  Activation a;
-  if (!thread->activity || !activation_first(thread, &a)) return;
-  thread->activity->has_counted_throw = a.context->account != ACCOUNT_MUTED;
+  if (!thread->activity) return;
+  thread->activity->has_counted_throw = activity_context(thread)->account != ACCOUNT_MUTED;
 }
 
 static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
@@ -55,10 +54,15 @@ void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t h
   events_end_unwinding(thread);
 }
 
-void events_catch_optimized(Thread *thread, const JavaFrame *frame) {
-  Standing standing;
-  if (!thread->activity || !frame_standing(frame, &standing)) return;
-  if (standing.has_entered) activity_pop_context(thread);
+void events_pass_optimized(Thread *thread, Standing *standing) {
+  if (!standing) return;
+  if (standing->has_entered) activity_pop_context(thread);
+  const PaymentPlan *plan = debts_of_passing(standing);
+  activity_find_payments(thread, plan)->bank[plan->first_slot]++;
+}
+
+void events_catch_optimized(Thread *thread, const Standing *standing) {
+  if (standing && standing->has_entered) activity_pop_context(thread);
   events_end_unwinding(thread);
 }
 
@@ -76,12 +80,12 @@ static void enter_contexts(Thread *thread, const CallChain *chain) {
       thread, ledger_body(&thread->activity->ledger, activity_context(thread), chain->plan));
 }
 
-void events_leave_optimized(Thread *thread, const JavaFrame *frame) {
-  Standing standing;
-  if (!thread->activity || !frame_standing(frame, &standing)) return;
-  if (standing.has_entered) activity_pop_context(thread);
-  debts_pay(&thread->activity->ledger, activity_context(thread), (Payment){standing.owed, NULL}, 1);
-  enter_contexts(thread, standing.chain);
+void events_leave_optimized(Thread *thread, const Standing *standing) {
+  if (!standing) return;
+  if (standing->has_entered) activity_pop_context(thread);
+  debts_pay(&thread->activity->ledger, activity_context(thread), (Payment){standing->owed, NULL},
+            1);
+  enter_contexts(thread, standing->chain);
 }
 
 void events_enter_optimized(Thread *thread, const Method *method) {

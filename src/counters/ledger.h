@@ -34,8 +34,7 @@ typedef struct Spill {
 
 struct Context {
   uint64_t *bank;
-  /* A hash table, probed linearly from number & link_mask. Compiled code tries that one entry.
-   */
+  /* A hash table, probed linearly from number & link_mask. Compiled code tries that one entry. */
   ContextLink *links;
   uint32_t link_mask, link_count;
   Account account;

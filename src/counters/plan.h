@@ -19,8 +19,8 @@
 #include "counters/registry.h"
 #include "counters/rules.h"
 
-/* What is rare, or whose subject is not known in advance, gets its slots when it is first needed.
- */
+/* What is rare, or whose subject is not known in advance, gets its slots when it is first
+ * needed. */
 typedef enum EventKind {
   EVENT_STOP,
   EVENT_THROW,

@@ -1,15 +1,14 @@
 /* The registry of counters. A counter is a slot: the same index in every bank, where a bank is an
  * array of uint64_t that belongs to one thread (ledger.h). Thread-safe; never waits for a
- * safepoint.
- */
+ * safepoint. */
 #pragma once
 
 #include "base/base.h"
 
 typedef uint32_t Slot;
 
-/* Banks are reserved whole, so that they never move, and cost memory only where they are touched.
- */
+/* Banks are reserved whole, so that they never move, and cost memory only where they are
+ * touched. */
 enum { NO_SLOT = 0, BANK_SLOTS = 1 << 23 };
 enum { MAX_NAMED_COUNTERS = 1 << 16 };
 

@@ -8,8 +8,8 @@ enum { COUNTING_PROCESSORS = 1 };
 /* What orders the elements of Set.of and Map.of. */
 enum { COUNTING_SALT_SEED = 0x7a111 };
 
-/* Before boot. Options that don't go together, or a profile that could not be written, are fatal.
- */
+/* Before boot. Options that don't go together, or a profile that could not be written, are
+ * fatal. */
 void session_prepare(const char *java_home);
 /* After boot: what the thread does from here on is the program's doing. */
 void session_begin(Thread *thread);

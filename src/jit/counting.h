@@ -1,5 +1,5 @@
-/* The code of a counting run that the tiers share. It carries out what
- * counters/plan.h asks of a tier. */
+/* The code of a counting run that the tiers share. It carries out what counters/plan.h asks of a
+ * tier. */
 #pragma once
 
 #include "counters/debts.h"

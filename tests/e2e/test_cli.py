@@ -61,6 +61,9 @@ class Launching(TallyTest):
         text = self.output(self.execute(ROOT / "examples/demo/run", TALLY))
         self.assertIn("in all                 12 h 12", text)
         self.assertRegex(text, r"\njavac( +[\d.]+ ms +[\d.]+ MB){2}\n")
+        self.assertRegex(text, r"\n +[\d,]{9,} +[\d,]+  bytecodes\n")
+        self.assertTrue(text.endswith(f"open {self.folder}/demo.html\n"), text)
+        self.assertIn("JavaCompiler", (self.folder / "demo.html").read_text())
 
 
 class BadInput(TallyTest):

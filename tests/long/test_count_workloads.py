@@ -40,13 +40,15 @@ class WorkloadTest(CountingTest):
         args = [arg.replace("{scratch}", str(self.folder)) for arg in job.args]
         return [*args[:-1], str(max(int(args[-1]) // 10, 1))] if name in KERNELS else args
 
-    def assert_repeats(self, *names: str) -> None:
+    def assert_repeats(self, *names: str, but: str | None = None) -> None:
         for name in names:
             with self.subTest(name), cpu_load():
                 first: Report = {}
                 for run in range(10):
                     options = [*TIERS[run if run < len(TIERS) else 1], HEAPS[run % len(HEAPS)]]
-                    counts = methods(self.count(*options, *self.arguments(name)))
+                    report = self.count(*options, *self.arguments(name))
+                    counts = {method: found for method, found in methods(report).items()
+                              if not (but and method.startswith(but))}
                     self.assert_same(counts, first := first or counts)
 
 
@@ -71,7 +73,14 @@ class Repeats(WorkloadTest):
 
 class RepeatsInApps(WorkloadTest):
     def test_apps(self) -> None:
-        self.assert_repeats("javac", "xalan", "antlr", "jackson")
+        self.assert_repeats("javac", "xalan", "antlr")
+
+    def test_jackson_seeds_a_hash_table_from_the_clock(self) -> None:
+        table = "com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer"
+        self.assert_repeats("jackson", but=table)
+        blamed = {(found["kind"], found["method"].partition("(")[0])
+                  for found in self.read()["variations"]}
+        self.assertIn(("clock", f"{table}.createRoot"), blamed)
 
 
 class Gate(CountingTest):

@@ -145,12 +145,6 @@ static void put_references(Generator *g) {
   }
 }
 
-static void put_standing(Generator *g, Standing standing) {
-  put(g, (uintptr_t)standing.chain);
-  put(g, (uintptr_t)standing.owed);
-  put(g, standing.has_entered);
-}
-
 void add_site(Generator *g, SiteRequest request) {
   SiteWriter *w = &g->sites;
   if (w->bytes.count == 0) put(g, 0); /* no state is at offset 0 */
@@ -171,7 +165,7 @@ void add_site(Generator *g, SiteRequest request) {
     LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
     for (uint32_t i = 0; i < sizeof(uint32_t); i++) put(g, 0);
   }
-  if (options.count) put_standing(g, request.state->standing);
+  if (options.count) put(g, (uintptr_t)debts_keep_standing(&request.state->standing));
   /* Leaving collects only to make room for virtual objects. */
   if (request.action == ACTION_DEOPTIMIZE && w->virtuals.count == 0) {
     put(g, 0);

@@ -19,6 +19,3 @@ void trap_generate_stub(Masm *m);
 /* Whether a fault at `pc` in optimized code can be one of its null checks or, at any address, an
  * access to memory outside the heap. */
 bool trap_expects_fault(const Code *code, const void *pc, bool is_of_null);
-
-/* In a counting run, for the newest frame: an exception has passed all of its activations. */
-void count_passed_frame(Thread *thread, const JavaFrame *frame);

@@ -11,7 +11,6 @@
 #include "base/stats.h"
 #include "counters/events.h"
 #include "jit/baseline/baseline.h"
-#include "jit/deopt/deopt.h"
 #include "jit/opt/backend.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
@@ -218,7 +217,7 @@ static const FrameImage *abandon(const Deoptimizer *d) {
   for (uint32_t i = 0; i < d->state_count; i++) {
     if (may_hold_locks(&d->states[i])) release_locks(d, &d->states[i]);
   }
-  count_passed_frame(d->thread, d->frame);
+  events_pass_optimized(d->thread, d->site.standing);
   char *fp = d->frame->fp;
   FrameImage *image = new_image(d->thread, fp - convention_frame_bytes(WORD_BYTES, 0), fp);
   image->resume = (Resume){fp, image->resume.sp, stubs.unwind};
@@ -236,7 +235,7 @@ static const FrameImage *rebuild(Deoptimizer *d) {
   if (!allocate_virtuals(d)) return abandon(d);
   fill_virtuals(d);
   throw_object(d->thread, exception);
-  events_leave_optimized(d->thread, d->frame);
+  events_leave_optimized(d->thread, d->site.standing);
   return build_image(d);
 }
 

@@ -23,10 +23,8 @@ static bool leave_scope(JavaFrame *frame) {
   return enter_scope(frame, record_of_state(frame->code, frame->scope).caller);
 }
 
-bool frame_standing(const JavaFrame *frame, Standing *standing) {
-  bool is_optimized = frame->code->kind == CODE_OPTIMIZED;
-  if (is_optimized) *standing = record_of_site(frame).standing;
-  return is_optimized;
+Standing *frame_standing(const JavaFrame *frame) {
+  return frame->code->kind == CODE_OPTIMIZED ? record_of_site(frame).standing : NULL;
 }
 
 static Object *local_object(const JavaFrame *frame, uint32_t local) {
@@ -74,16 +72,6 @@ static Unwinding ask_activations(Thread *thread, const JavaFrame *frame, uint32_
   return UNWIND_PASSED;
 }
 
-void count_passed_frame(Thread *thread, const JavaFrame *frame) {
-  if (!thread->activity) return;
-  events_leave_optimized(thread, frame);
-  JavaFrame activation = *frame;
-  describe(&activation);
-  do {
-    events_pass(thread, activation.method, activation.bci);
-  } while (leave_scope(&activation));
-}
-
 /* The exception stays pending, for the handler or the deoptimizer to take. */
 static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
   const Code *code = frame->code;
@@ -91,12 +79,12 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, exit_of(code)};
   if (site.action == ACTION_CATCHING_CALL && !frame_is_doomed(frame)) {
     resume->pc = code->instructions + site.handler_offset;
-    events_catch_optimized(thread, frame);
+    events_catch_optimized(thread, site.standing);
     return UNWIND_CAUGHT;
   }
   Unwinding outcome = ask_activations(thread, frame, site.state);
   if (outcome == UNWIND_CAUGHT) save_pc(frame);
-  if (outcome == UNWIND_PASSED) count_passed_frame(thread, frame);
+  if (outcome == UNWIND_PASSED) events_pass_optimized(thread, site.standing);
   return outcome;
 }
 

@@ -22,11 +22,7 @@ SiteRecord record_of_site(const JavaFrame *frame) {
     memcpy(&site.handler_offset, next, sizeof site.handler_offset);
     next += sizeof site.handler_offset;
   }
-  if (options.count) {
-    site.standing.chain = (const CallChain *)(uintptr_t)record_number(&next);
-    site.standing.owed = (const Debt *)(uintptr_t)record_number(&next);
-    site.standing.has_entered = record_number(&next);
-  }
+  if (options.count) site.standing = (Standing *)(uintptr_t)record_number(&next);
   site.references = next;
   return site;
 }

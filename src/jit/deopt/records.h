@@ -1,10 +1,10 @@
 /* What optimized code records about each place where its frame may be stopped. The code's table is
  * a RecordTable, whose bytes are numbers of 7 bits a byte, the lowest first:
  *
- *     site        action, state, handler?, standing?, references, detail, two locations, virtual
- * objects references  a set of registers, a count, and that many slots state       caller, method,
- * bci, ResumeMode, slot count, a location for each value virtual     class, length, lock count,
- * field count, and each field's offset, type and location
+ *     site        action, state, handler?, standing?, references, detail, two locations, virtuals
+ *     references  a set of registers, a count, and that many slots
+ *     state       caller, method, bci, ResumeMode, slot count, a location for each value
+ *     virtual     class, length, lock count, field count; each field's offset, type and location
  *
  * A state is named by its offset, and 0 is none. Sites share the states that come out the same,
  * which those of the callers mostly do. A slot is its offset from fp, in words. */
@@ -95,7 +95,7 @@ typedef struct SiteRecord {
   Action action;
   uint32_t state;
   uint32_t handler_offset;
-  Standing standing; /* in a counting run */
+  Standing *standing; /* in a counting run */
   const uint8_t *references;
 } SiteRecord;
 

@@ -35,7 +35,9 @@ static void owe_one(Builder *b, const Scope *s, Slot slot) {
 
 const CallChain *chain_of_call(const Builder *b, const Method *method) {
   CountPlan *plan = plan_for(method);
-  return plan ? debts_extend_chain(b->scope ? b->scope->chain : NULL, plan) : NULL;
+  if (!plan) return NULL;
+  return b->scope ? debts_extend_chain(b->scope->chain, b->scope->bci, plan)
+                  : debts_extend_chain(NULL, 0, plan);
 }
 
 static Node *length_or_zero(Builder *b, Node *array) {
@@ -178,7 +180,7 @@ Node *build_counted_intrinsic(Builder *b, const Invocation *call) {
     return add_to_named(b, call);
   CountPlan *plan = plan_for(call->method);
   if (!may_replace(b, plan)) return NULL;
-  const CallChain *chain = b->replaced = debts_extend_chain(s->chain, plan);
+  const CallChain *chain = b->replaced = chain_of_call(b, call->method);
   Node *result = build_intrinsic(b, call);
   b->replaced = NULL;
   if (result) owe_calls(b, chain, call->arguments, 1);

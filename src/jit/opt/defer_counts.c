@@ -50,6 +50,7 @@ static void record_standing(Deferrer *d, Node *node, const Debt *owed) {
   node->state = ir_copy_state(d->graph, node->state);
   Standing *standing = &node->state->standing;
   standing->owed = owed;
+  standing->bci = node->state->bci;
   standing->has_entered = node->op == IR_CALL && standing->chain->number != 0;
 }
 

@@ -138,6 +138,10 @@ static bool add_operation(Vectorizer *v, Node *node) {
   return add_step(v, node, step);
 }
 
+static bool is_constant_count(Node *node) {
+  return node->op == IR_COUNT && ir_is_constant(ir_input(node, 0));
+}
+
 static bool add_node(Vectorizer *v, Node *node) {
   switch (node->op) {
   case IR_JUMP: return true;
@@ -148,7 +152,7 @@ static bool add_node(Vectorizer *v, Node *node) {
     return add_step(
         v, NULL,
         (VectorStep){STEP_STORE, 0, 0, value_of(v, ir_input(node, 2)), stream_of(v, node)});
-  default: return is_index(v, node) || add_operation(v, node);
+  default: return is_constant_count(node) || is_index(v, node) || add_operation(v, node);
   }
 }
 
@@ -157,7 +161,8 @@ static bool translate(Vectorizer *v, const Node *test) {
   const IrBlock *header = v->loop->header, *body = v->loop->last;
   if (body->id != header->id + 1) return false;
   FOR_EACH_NODE(node, header) {
-    if (node == v->variable || node == test || node->op == IR_POLL) continue;
+    if (node == v->variable || node == test || node->op == IR_POLL || is_constant_count(node))
+      continue;
     if (node->op != IR_PHI || v->sum) return false;
     v->sum = node;
     v->kernel.type = node->type;
@@ -220,6 +225,17 @@ static Node *unless_overlapping(const Vectorizer *v, Node *count, Node *const *f
   return count;
 }
 
+/* In a counting run: what the block would have counted in so many iterations. */
+static void count_iterations(Cursor *at, const IrBlock *block, Node *iterations) {
+  FOR_EACH_NODE(node, block) {
+    if (node->op != IR_COUNT) continue;
+    Node *count = ir_copy(at->graph, node);
+    count->inputs[0] = put_binary(at, IR_MULTIPLY, put_unary(at, IR_CONVERT, TYPE_LONG, iterations),
+                                  node->inputs[0]);
+    put_as_is(at, count);
+  }
+}
+
 void vectorize_ahead(Cursor *at, const Loop *loop, const CountedLoop *counted, Node *trips,
                      Node **values) {
   Vectorizer *v = ARENA_NEW(at->graph->arena, Vectorizer, 1);
@@ -244,6 +260,8 @@ void vectorize_ahead(Cursor *at, const Loop *loop, const CountedLoop *counted, N
       unless_overlapping(v, put_with_constant(at, IR_AND, trips, -lanes), firsts, lanes);
   node->kernel = kernel;
   put_as_is(at, node);
+  count_iterations(at, loop->header, node->inputs[0]);
+  count_iterations(at, loop->last, node->inputs[0]);
   *variable = put_binary(at, IR_ADD, *variable, node->inputs[0]);
   if (v->sum) values[v->sum->id] = put_binary(at, v->sum->inputs[1]->op, values[v->sum->id], node);
   stat_add(&loops_vectorized, 1);

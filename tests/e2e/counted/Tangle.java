@@ -104,6 +104,13 @@ public final class Tangle {
         return sum;
     }
 
+    static int vectors(int[] values, int end) {
+        int sum = 0;
+        for (int i = 0; i < end; i++) values[i] = Math.max(values[i] + 1, end);
+        for (int i = 0; i < end; i++) sum += values[i];
+        return sum + values.clone().length + Arrays.copyOf(new String[2], end).length + new int[2][end].length;
+    }
+
     static long throughTheLibrary(int i, MethodHandle handle) throws Throwable {
         IntUnaryOperator divide = x -> i / x;
         try {
@@ -134,6 +141,7 @@ public final class Tangle {
         long sum = lateSurprises(rounds);
         for (int i = 0; i < rounds; i++) {
             try {
+                sum += vectors(new int[90], i % 91);
                 sum += caughtNearby(i) + throughTheLibrary(i, handle) + (int) subroutines.invokeExact(i);
                 sum += midBlock(i, texts[i % 5]) + sumTo(TABLE, i < rounds - 9 ? i % 6 : 7);
             } catch (NegativeArraySizeException | ArrayIndexOutOfBoundsException e) {
