@@ -209,6 +209,7 @@ void x86_set(Masm *m, X86Condition condition, Reg to) {
 static void jump_to_label(Masm *m, uint8_t short_opcode, uint16_t long_opcode, Label label) {
   uint32_t distance = 0;
   bool is_behind = masm_label_behind(m, label, &distance);
+  if (m->uses_extensions) distance += JUMP_LINE_BYTES;
   bool is_short = is_behind ? fits_int8(-(int64_t)distance - 2) : label.is_near;
   if (!is_short && long_opcode > 0xff) put_byte(m, long_opcode >> 8);
   put_byte(m, is_short ? short_opcode : long_opcode & 0xff);

@@ -206,6 +206,10 @@ void x86_pop(Masm *m, Reg reg);
 void x86_cmov(Masm *m, X86Condition condition, uint32_t size, Reg to, Operand from);
 void x86_set(Masm *m, X86Condition condition, Reg to);
 
+enum { JUMP_LINE_BYTES = 32 };
+
+/* May move the jump just emitted, and what led up to it from `start`, by less than a line. */
+void x86_keep_in_line(Masm *m, Position start);
 void x86_jump(Masm *m, Label label);
 void x86_branch(Masm *m, X86Condition condition, Label label);
 /* A constant is an address in the code range. */

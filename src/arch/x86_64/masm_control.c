@@ -36,28 +36,45 @@ void masm_move_if(Masm *m, Comparison comparison, Type type, Operand left, Opera
   x86_cmov(m, condition, 4, to, from);
 }
 
-void masm_jump(Masm *m, Label label) { x86_jump(m, label); }
+void masm_jump(Masm *m, Label label) {
+  Position start = masm_position(m);
+  x86_jump(m, label);
+  x86_keep_in_line(m, start);
+}
 
 void masm_branch(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Label to) {
+  Position start = masm_position(m);
   x86_branch(m, x86_compare(m, comparison, type, left, right), to);
+  x86_keep_in_line(m, start);
 }
 
 void masm_branch_bits(Masm *m, Comparison comparison, Type type, Operand value, int32_t mask,
                       Label to) {
+  Position start = masm_position(m);
   x86_immediate(m, X86_test_imm, mask == (uint8_t)mask ? 1 : size_of(type), value, mask);
   x86_branch(m, comparison == IF_EQUAL ? CC_e : CC_ne, to);
+  x86_keep_in_line(m, start);
 }
 
 void masm_jump_table(Masm *m, Reg index, const Label *labels, uint32_t count) {
   Label table = masm_label(m);
   x86_move_label(m, SCRATCH, table);
   masm_load_unsigned(m, SCRATCH, at_indexed(SCRATCH, index, 2, 0));
+  Position start = masm_position(m);
   x86_jump_out(m, in_reg(SCRATCH));
+  x86_keep_in_line(m, start);
+  bool moves_table = m->uses_extensions && !m->is_cold && !m->instruction_counts;
+  if (moves_table) masm_begin_cold(m);
   masm_bind_data(m, table);
   for (uint32_t i = 0; i < count; i++) x86_label_word(m, labels[i]);
+  if (moves_table) masm_end_cold(m);
 }
 
-void masm_call(Masm *m, Operand destination) { x86_call(m, destination); }
+void masm_call(Masm *m, Operand destination) {
+  Position start = masm_position(m);
+  x86_call(m, destination);
+  x86_keep_in_line(m, start);
+}
 void masm_jump_out(Masm *m, Operand destination) { x86_jump_out(m, destination); }
 void masm_trap(Masm *m) { x86_plain(m, X86_ud2); }
 
@@ -68,7 +85,11 @@ void masm_enter(Masm *m, uint32_t frame_bytes) {
 }
 
 void masm_leave(Masm *m) { x86_plain(m, X86_leave); }
-void masm_return(Masm *m) { x86_plain(m, X86_ret); }
+void masm_return(Masm *m) {
+  Position start = masm_position(m);
+  x86_plain(m, X86_ret);
+  x86_keep_in_line(m, start);
+}
 
 static const Reg c_callee_saved[] = {RBX, R12, R13, R14, R15};
 

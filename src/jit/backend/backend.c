@@ -17,6 +17,7 @@
 /* The stack limit leaves room for this much to be used with no check: by a frame before it checks
  * itself, and by the frames that replace it. */
 enum { MAX_FRAME_BYTES = 16 * KB };
+enum { MAX_FRAMELESS_VALUES = 6 };
 enum { LOOP_ALIGNMENT = 16, EXPECTED_BYTES_PER_NODE = 4 };
 
 static void emit_node(Generator *g, Node *node) {
@@ -70,12 +71,25 @@ static void plan_from_aside(Generator *g, IrBlock *block) {
 /* The guard after a leaf has the state from before it, which holds only if the leaf declined. */
 static bool is_resume_point(const Node *node) {
   if (node->op == IR_GUARD && node->inputs[0]->op == IR_CALL_LEAF) return false;
-  return node->state && node->state->resume == RESUME_AT && node->op != IR_LOCK && !is_call(node);
+  return node->state && node->op != IR_CHECK_STACK && node->state->resume == RESUME_AT && node->op != IR_LOCK && !is_call(node);
 }
 
 void align_loop(Masm *m) {
   masm_pad(m,
            (uint32_t)(-(offsetof(Code, instructions) + masm_position(m).offset) % LOOP_ALIGNMENT));
+}
+
+/* Whether an innermost loop jumps back to it. A header that only tests is left out of the round. */
+static bool starts_iterations(const Generator *g, const IrBlock *block) {
+  const Loop *loop = block->loop;
+  if (!loop || loop->has_inner || block->is_cold) return false;
+  if (block != loop->header) {
+    const LoopTest *test = plan_of(g, loop->header)->loop_test;
+    return test && test->body.index == plan_of(g, block)->label.index;
+  }
+  const Node *node = block->first;
+  while (node->op == IR_PHI || node->op == IR_POLL) node = node->next;
+  return node->op != IR_BRANCH;
 }
 
 static void emit_block(Generator *g, IrBlock *block) {
@@ -84,9 +98,10 @@ static void emit_block(Generator *g, IrBlock *block) {
   if (!plan->entry) plan_from_aside(g, block);
   adopt_placement(g, plan->entry);
   find_deaths(g);
-  const Loop *loop = block->loop;
-  if (loop && loop->header == block && !loop->has_inner && !block->is_cold) align_loop(masm_of(g));
+  if (starts_iterations(g, block)) align_loop(masm_of(g));
   masm_bind(masm_of(g), plan->label);
+  g->header_end_offset = masm_position(masm_of(g)).offset;
+  g->header_polls = false;
   for (g->node = block->first; g->node; g->node = g->node->next) {
     if (is_folded(g, g->node)) continue;
     if (options.deopt_stress && is_resume_point(g->node)) emit_stress(g, g->node);
@@ -110,8 +125,22 @@ static void emit_aside_edges(Generator *g) {
   }
 }
 
+/* Code that never stops needs no frame if it has too few values to run out of registers. */
+static bool needs_frame(const Generator *g) {
+  if (g->has_calls || g->graph->osr_bci != NO_OSR || g->graph->loops.count > 0 || g->values.count > MAX_FRAMELESS_VALUES) return true;
+  for (uint32_t i = 0; i < g->order.count; i++) {
+    FOR_EACH_NODE(node, g->order.items[i]) {
+      bool is_in_memory = node->op == IR_PARAMETER && node->index >= MIN(target.arguments.count, target.float_arguments.count);
+      if ((node->state && node->op != IR_CHECK_STACK) || is_in_memory) return true;
+    }
+  }
+  return false;
+}
+
 static void enter_frame(Generator *g, uint32_t frame_bytes) {
-  if (g->graph->osr_bci == NO_OSR) {
+  if (!g->has_frame) {
+    ASSERT(g->slots.count == 0, "%u slots and no frame", g->slots.count);
+  } else if (g->graph->osr_bci == NO_OSR) {
     masm_enter(masm_of(g), frame_bytes);
   } else {
     masm_address_of(masm_of(g), target.sp, at(target.fp, -(int64_t)frame_bytes));
@@ -174,6 +203,7 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
   if (!analyze_liveness(g)) return fail(failure, "too many values and blocks");
   lay_out_blocks(g);
   share_homes(g);
+  g->has_frame = needs_frame(g);
 
   enter_frame(g, MAX_FRAME_BYTES - FRAME_ALIGNMENT);
   uint32_t entry_bytes = masm_position(m).offset;

@@ -139,7 +139,7 @@ void emit_return(Generator *g, Node *node) {
   Masm *m = masm_of(g);
   Node *result = node->input_count ? node->inputs[0] : NULL;
   if (result) masm_move(m, result->type, convention_result(result->type), locate(g, result));
-  masm_leave(m);
+  if (g->has_frame) masm_leave(m);
   masm_return(m);
 }
 

@@ -18,13 +18,21 @@ void emit_guard(Generator *g, Node *node) {
   masm_end_cold(m);
 }
 
+static void branch_if_polled(Masm *m, Label label) {
+  masm_branch(m, IF_BELOW, TYPE_WORD, in_reg(target.sp), in_memory(THREAD_FIELD(stack_limit)), label);
+}
+
 /* Code with neither calls nor loops soon returns to a caller that checks. */
 void emit_poll(Generator *g, Node *node) {
   bool is_entry = node->op == IR_CHECK_STACK;
   if (is_entry && !g->has_calls && g->graph->loops.count == 0) return;
   Label slow = masm_label(masm_of(g));
-  masm_branch(masm_of(g), IF_BELOW, TYPE_WORD, in_reg(target.sp),
-              in_memory(THREAD_FIELD(stack_limit)), slow);
+  bool starts_block = masm_position(masm_of(g)).offset == g->header_end_offset;
+  branch_if_polled(masm_of(g), slow);
+  if (starts_block) {
+    g->header_polls = true;
+    g->header_end_offset = masm_position(masm_of(g)).offset;
+  }
   emit_slow_path(
       g, slow,
       (SiteRequest){.action = is_entry ? ACTION_CHECK_STACK : ACTION_POLL, .state = node->state});
@@ -55,9 +63,7 @@ void emit_tick(Generator *g, Node *node) {
                                .detail = node->tick.runtime_call});
 }
 
-void jump_to_block(Generator *g, const IrBlock *block) {
-  if (block != g->next_block) masm_jump(masm_of(g), plan_of(g, block)->label);
-}
+
 
 static bool is_hottest_edge(const IrBlock *edge, const IrBlock *block) {
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
@@ -93,11 +99,39 @@ static bool is_continuation(const Generator *g, const IrBlock *side, const IrBlo
          side->frequency < other->frequency;
 }
 
+/* The test that starts a loop is made again at its end, which saves a jump an iteration, if all that
+ * it needs is in place when the header starts. */
+static void note_loop_test(Generator *g, const ReadyTest *test, IrBlock *const *sides) {
+  const IrBlock *header = g->block;
+  bool stays_if_true = ir_is_in_loop(sides[0], header->loop);
+  const IrBlock *body = sides[!stays_if_true];
+  if (stays_if_true == ir_is_in_loop(sides[1], header->loop) || body != g->next_block || test->kind != CONDITION_COMPARE ||
+      test->loads_class || test->load || masm_position(masm_of(g)).offset != g->header_end_offset) {
+    return;
+  }
+  LoopTest *loop_test = plan_of(g, header)->loop_test = ARENA_NEW(g->arena, LoopTest, 1);
+  *loop_test = (LoopTest){*test, stays_if_true, g->header_polls, plan_of(g, body)->label};
+}
+
+/* Whatever is not a further iteration goes by way of the header. */
+static void repeat_loop_test(Generator *g, const BlockPlan *header) {
+  const LoopTest *loop_test = header->loop_test;
+  if (loop_test->polls) branch_if_polled(masm_of(g), header->label);
+  branch_if(g, &loop_test->test, loop_test->stays_if_true, loop_test->body);
+}
+
+void jump_to_block(Generator *g, const IrBlock *block) {
+  const BlockPlan *plan = plan_of(g, block);
+  if (plan->loop_test && !g->block->is_cold) repeat_loop_test(g, plan);
+  if (block != g->next_block) masm_jump(masm_of(g), plan->label);
+}
+
 void emit_branch(Generator *g, Node *node) {
   ReadyTest test = prepare_test(g, node);
   IrBlock *sides[2];
   for (uint32_t i = 0; i < 2; i++) sides[i] = follow(g, node->block->successors.items[i]);
   bool stays_if_true = is_continuation(g, sides[0], sides[1]);
+  if (ir_is_header(g->block)) note_loop_test(g, &test, sides);
   branch_if(g, &test, !stays_if_true, plan_of(g, sides[stays_if_true])->label);
   IrBlock *rest = sides[!stays_if_true];
   if (plan_of(g, rest)->is_aside) {

@@ -55,6 +55,7 @@ typedef struct Placement {
 typedef struct BlockPlan {
   uint64_t *live_in; /* without its phis */
   Placement *entry;
+  struct LoopTest *loop_test; /* of a header whose test can be repeated */
   Label label;
   uint32_t start, end; /* positions */
   bool has_call;
@@ -102,10 +103,12 @@ typedef struct Generator {
   uint32_t set_words;
   uint64_t *references, *floatings; /* the values of these types */
   uint32_t visit;
-  bool has_calls;
+  bool has_calls, has_frame;
 
   LIST(IrBlock *) order;
   IrBlock *block, *next_block;
+  uint32_t header_end_offset; /* where the block's code has got to, if it has at most polled */
+  bool header_polls;
   Node *node;
   Placement now;
   uint64_t *live;
@@ -269,6 +272,12 @@ typedef struct ReadyTest {
   Reg object;
   const Node *load; /* that was folded in */
 } ReadyTest;
+
+typedef struct LoopTest {
+  ReadyTest test;
+  bool stays_if_true, polls;
+  Label body;
+} LoopTest;
 
 /* The test of a GUARD, BRANCH or SELECT. */
 ReadyTest prepare_test(Generator *g, Node *node);

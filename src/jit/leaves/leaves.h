@@ -22,7 +22,11 @@ const Leaf *leaf_find(const Method *method);
 
 /* ---- For the leaves themselves ---- */
 
-/* Each ends with an entry that is all zero. */
+/* Those of this processor's own. A target that has none does not define it. */
+const Leaf *target_leaf_find(const Method *method);
+const Leaf *leaf_find_in(const Leaf *list, const Method *method);
+
+/* A list ends with an entry that is all zero. */
 extern const Leaf search_leaves[], transcoding_leaves[], array_leaves[];
 
 /* Whether the array has `count` units from `index` on, a unit being 2^`shift` of its elements. */

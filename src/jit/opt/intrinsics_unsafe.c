@@ -93,7 +93,8 @@ static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) 
     return;
   }
   node->inputs[1] = offset;
-  if (fact.class && fact.is_not_null && class_is_array(fact.class)) {
+  /* Without its array, a store is outside the heap, where only loads of any location look. */
+  if (fact.class && (fact.is_not_null || node->op == IR_STORE) && class_is_array(fact.class)) {
     node->access.location = location_of_elements(fact.class->component->type);
   }
 }

@@ -4,11 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
 import java.nio.CharBuffer;
+import java.security.GeneralSecurityException;
+import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.IntToLongFunction;
+import java.util.zip.Adler32;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
-/** The JDK's loops over strings, arrays and big numbers, which a VM may replace, on random input. */
+/** The JDK's loops over strings, arrays, numbers and ciphers, which a VM may replace, on random input. */
 public class LibraryLoops {
     static final Random RANDOM = new Random(1);
     static final String[] ALPHABETS = {"ab", "aaaaaaaaab\u00e9", "aaaaaaaaaaaaaaaaaaab\u0161\u6100"};
@@ -67,6 +77,46 @@ public class LibraryLoops {
         return Arrays.asList(a.multiply(b), b.multiply(b), b.modPow(number(40), modulus)).hashCode();
     }
 
+    static byte[] bytes(int count) {
+        byte[] bytes = new byte[count];
+        RANDOM.nextBytes(bytes);
+        return bytes;
+    }
+
+    static long checksum(int round) {
+        byte[] data = bytes(round % 500 == 0 ? 50_000 : 400);
+        if (round % 1000 == 0) Arrays.fill(data, (byte) -1);
+        int cut = RANDOM.nextInt(300);
+        long hash = 0;
+        for (Checksum sum : new Checksum[] {new CRC32(), new CRC32C(), new Adler32()}) {
+            sum.update(data, 1, cut);
+            sum.update(data, cut, data.length - cut);
+            hash = hash * 31 + sum.getValue();
+        }
+        return hash;
+    }
+
+    /** The counter starts near the end of its low half. */
+    static long encrypt(int round) {
+        try {
+            String mode = new String[] {"CTR/NoPadding", "CBC/PKCS5Padding", "GCM/NoPadding", "ECB/PKCS5Padding"}[round % 4];
+            byte[] start = bytes(16), data = bytes(RANDOM.nextInt(400));
+            Arrays.fill(start, 8, 15, (byte) -1);
+            SecretKeySpec key = new SecretKeySpec(bytes(16 + 8 * (round % 3)), "AES");
+            AlgorithmParameterSpec parameters = mode.startsWith("GCM") ? new GCMParameterSpec(128, start)
+                    : mode.startsWith("ECB") ? null : new IvParameterSpec(start);
+            Cipher cipher = Cipher.getInstance("AES/" + mode);
+            cipher.init(Cipher.ENCRYPT_MODE, key, parameters);
+            byte[] secret = new byte[cipher.getOutputSize(data.length)];
+            int cut = data.length / 3, done = cipher.update(data, 0, cut, secret);
+            cipher.doFinal(data, cut, data.length - cut, secret, done);
+            cipher.init(Cipher.DECRYPT_MODE, key, parameters);
+            return Arrays.deepHashCode(new Object[] {secret, cipher.doFinal(secret)});
+        } catch (GeneralSecurityException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     static void run(String name, int rounds, IntToLongFunction test) {
         long hash = 0;
         for (int round = 0; round < rounds; round++) hash = hash * 31 + test.applyAsLong(round);
@@ -77,6 +127,8 @@ public class LibraryLoops {
         run("search", 20_000, LibraryLoops::search);
         run("transcode", 20_000, LibraryLoops::transcode);
         run("copy", 20_000, LibraryLoops::copy);
+        run("checksum", 5000, LibraryLoops::checksum);
+        run("encrypt", 6000, LibraryLoops::encrypt);
         run("multiply", 1000, LibraryLoops::multiply);
         double[] edges = {Double.NaN, Double.NEGATIVE_INFINITY, -2, -1, -0.0, 0, 1, 2, Double.POSITIVE_INFINITY};
         for (double x : edges) {
