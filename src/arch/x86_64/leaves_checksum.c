@@ -1,5 +1,5 @@
-/* CRC-32, CRC-32C and Adler-32 of byte arrays. A sum that happens to look like LEAF_DECLINED is just
- * computed again. */
+/* CRC-32, CRC-32C and Adler-32 of byte arrays. A sum that happens to look like LEAF_DECLINED is
+ * just computed again. */
 #include "arch/x86_64/leaves.h"
 
 #include <immintrin.h>
@@ -23,11 +23,13 @@ static uint32_t times_power_of_x(uint32_t remainder, uint32_t power) {
 /* A product of 64 bits by 32 lands 33 places further on than its factors say. */
 static __m128i factors_for(uint32_t size_bytes) {
   const uint32_t one = 1U << 31;
-  return _mm_set_epi64x(times_power_of_x(one, 8 * size_bytes - 33), times_power_of_x(one, 8 * size_bytes + 64 - 33));
+  return _mm_set_epi64x(times_power_of_x(one, 8 * size_bytes - 33),
+                        times_power_of_x(one, 8 * size_bytes + 64 - 33));
 }
 
 static void make_tables(void) {
-  for (uint32_t i = 0; i < COUNT_OF(byte_remainders); i++) byte_remainders[i] = times_power_of_x(i, 8);
+  for (uint32_t i = 0; i < COUNT_OF(byte_remainders); i++)
+    byte_remainders[i] = times_power_of_x(i, 8);
   past_chunk = factors_for(CHUNK_BYTES);
   past_row = factors_for(ROW_BYTES);
 }
@@ -48,9 +50,11 @@ static EXTENDED uint32_t add_rows(uint32_t crc, const __m128i *chunks, size_t ro
   sums[0] ^= _mm_cvtsi32_si128((int32_t)crc);
   while (--row_count > 0) {
 #pragma GCC unroll 4
-    for (uint32_t i = 0; i < CHUNKS; i++) sums[i] = fold(sums[i], past_row, _mm_loadu_si128(chunks++));
+    for (uint32_t i = 0; i < CHUNKS; i++)
+      sums[i] = fold(sums[i], past_row, _mm_loadu_si128(chunks++));
   }
-  __m128i sum = fold(fold(fold(sums[0], past_chunk, sums[1]), past_chunk, sums[2]), past_chunk, sums[3]);
+  __m128i sum =
+      fold(fold(fold(sums[0], past_chunk, sums[1]), past_chunk, sums[2]), past_chunk, sums[3]);
   return add_bytes(0, (const uint8_t *)&sum, sizeof sum);
 }
 
@@ -68,7 +72,8 @@ static int32_t crc32(int32_t before, const Object *array, int32_t index, int32_t
 /* ---- The others ---- */
 
 static EXTENDED int32_t crc32c(int32_t before, const Object *array, int32_t index, int32_t end) {
-  if (index < 0 || end < index || !leaf_has_range(array, index, end - index, 0)) return LEAF_DECLINED;
+  if (index < 0 || end < index || !leaf_has_range(array, index, end - index, 0))
+    return LEAF_DECLINED;
   const uint8_t *bytes = ELEMENTS(uint8_t, array);
   uint64_t crc = (uint32_t)before;
   for (; end - index >= 8; index += 8) crc = _mm_crc32_u64(crc, load_word(bytes + index));
@@ -87,7 +92,9 @@ static inline EXTENDED uint64_t sum_of_lanes(__m256i vector) {
 
 static EXTENDED int32_t adler32(int32_t before, const Object *array, int32_t index, int32_t count) {
   if (!leaf_has_range(array, index, count, 0)) return LEAF_DECLINED;
-  const __m256i zero = {0}, weights = _mm256_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32);
+  const __m256i zero = {0}, weights = _mm256_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
+                                                      15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+                                                      26, 27, 28, 29, 30, 31, 32);
   const uint8_t *next = ELEMENTS(uint8_t, array) + index, *end = next + count;
   uint64_t low = (uint16_t)before, high = (uint32_t)before >> 16;
   for (size_t rows; (rows = MIN((size_t)(end - next) / ADLER_ROW_BYTES, MAX_ADLER_ROWS)) > 0;) {
@@ -96,9 +103,12 @@ static EXTENDED int32_t adler32(int32_t before, const Object *array, int32_t ind
       __m256i row = _mm256_loadu_si256((const __m256i *)next);
       earlier_sums = _mm256_add_epi32(earlier_sums, sums);
       sums = _mm256_add_epi32(sums, _mm256_sad_epu8(row, zero));
-      weighted = _mm256_add_epi32(weighted, _mm256_madd_epi16(_mm256_maddubs_epi16(row, weights), _mm256_set1_epi16(1)));
+      weighted = _mm256_add_epi32(
+          weighted, _mm256_madd_epi16(_mm256_maddubs_epi16(row, weights), _mm256_set1_epi16(1)));
     }
-    high = (high + ADLER_ROW_BYTES * (rows * low + sum_of_lanes(earlier_sums)) + sum_of_lanes(weighted)) % ADLER_MODULUS;
+    high = (high + ADLER_ROW_BYTES * (rows * low + sum_of_lanes(earlier_sums)) +
+            sum_of_lanes(weighted)) %
+           ADLER_MODULUS;
     low = (low + sum_of_lanes(sums)) % ADLER_MODULUS;
   }
   for (; next < end; next++) high += low += *next;

@@ -71,7 +71,8 @@ static void plan_from_aside(Generator *g, IrBlock *block) {
 /* The guard after a leaf has the state from before it, which holds only if the leaf declined. */
 static bool is_resume_point(const Node *node) {
   if (node->op == IR_GUARD && node->inputs[0]->op == IR_CALL_LEAF) return false;
-  return node->state && node->op != IR_CHECK_STACK && node->state->resume == RESUME_AT && node->op != IR_LOCK && !is_call(node);
+  return node->state && node->op != IR_CHECK_STACK && node->state->resume == RESUME_AT &&
+         node->op != IR_LOCK && !is_call(node);
 }
 
 void align_loop(Masm *m) {
@@ -127,10 +128,13 @@ static void emit_aside_edges(Generator *g) {
 
 /* Code that never stops needs no frame if it has too few values to run out of registers. */
 static bool needs_frame(const Generator *g) {
-  if (g->has_calls || g->graph->osr_bci != NO_OSR || g->graph->loops.count > 0 || g->values.count > MAX_FRAMELESS_VALUES) return true;
+  if (g->has_calls || g->graph->osr_bci != NO_OSR || g->graph->loops.count > 0 ||
+      g->values.count > MAX_FRAMELESS_VALUES)
+    return true;
   for (uint32_t i = 0; i < g->order.count; i++) {
     FOR_EACH_NODE(node, g->order.items[i]) {
-      bool is_in_memory = node->op == IR_PARAMETER && node->index >= MIN(target.arguments.count, target.float_arguments.count);
+      bool is_in_memory = node->op == IR_PARAMETER &&
+                          node->index >= MIN(target.arguments.count, target.float_arguments.count);
       if ((node->state && node->op != IR_CHECK_STACK) || is_in_memory) return true;
     }
   }

@@ -19,7 +19,8 @@ void emit_guard(Generator *g, Node *node) {
 }
 
 static void branch_if_polled(Masm *m, Label label) {
-  masm_branch(m, IF_BELOW, TYPE_WORD, in_reg(target.sp), in_memory(THREAD_FIELD(stack_limit)), label);
+  masm_branch(m, IF_BELOW, TYPE_WORD, in_reg(target.sp), in_memory(THREAD_FIELD(stack_limit)),
+              label);
 }
 
 /* Code with neither calls nor loops soon returns to a caller that checks. */
@@ -63,8 +64,6 @@ void emit_tick(Generator *g, Node *node) {
                                .detail = node->tick.runtime_call});
 }
 
-
-
 static bool is_hottest_edge(const IrBlock *edge, const IrBlock *block) {
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
     const IrBlock *other = block->predecessors.items[i];
@@ -99,14 +98,15 @@ static bool is_continuation(const Generator *g, const IrBlock *side, const IrBlo
          side->frequency < other->frequency;
 }
 
-/* The test that starts a loop is made again at its end, which saves a jump an iteration, if all that
- * it needs is in place when the header starts. */
+/* The test that starts a loop is made again at its end, which saves a jump an iteration, if all
+ * that it needs is in place when the header starts. */
 static void note_loop_test(Generator *g, const ReadyTest *test, IrBlock *const *sides) {
   const IrBlock *header = g->block;
   bool stays_if_true = ir_is_in_loop(sides[0], header->loop);
   const IrBlock *body = sides[!stays_if_true];
-  if (stays_if_true == ir_is_in_loop(sides[1], header->loop) || body != g->next_block || test->kind != CONDITION_COMPARE ||
-      test->loads_class || test->load || masm_position(masm_of(g)).offset != g->header_end_offset) {
+  if (stays_if_true == ir_is_in_loop(sides[1], header->loop) || body != g->next_block ||
+      test->kind != CONDITION_COMPARE || test->loads_class || test->load ||
+      masm_position(masm_of(g)).offset != g->header_end_offset) {
     return;
   }
   LoopTest *loop_test = plan_of(g, header)->loop_test = ARENA_NEW(g->arena, LoopTest, 1);

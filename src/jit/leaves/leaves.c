@@ -19,7 +19,8 @@ __attribute__((weak)) const Leaf *target_leaf_find(UNUSED const Method *method) 
 
 const Leaf *leaf_find(const Method *method) {
   static const Leaf *const lists[] = {search_leaves, transcoding_leaves, array_leaves};
-  bool is_candidate = (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE) || method->name == SYMBOL("hashCode");
+  bool is_candidate =
+      (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE) || method->name == SYMBOL("hashCode");
   if (!is_candidate || method->holder->loader != loader_boot()) return NULL;
   const Leaf *leaf = target_leaf_find(method);
   for (uint32_t i = 0; !leaf && i < COUNT_OF(lists); i++) leaf = leaf_find_in(lists[i], method);

@@ -101,10 +101,10 @@
   X(SecureClassLoader, "java/security")                        \
   X(URL, "java/net")                                           \
   X(ProtectionDomain, "java/security")                         \
-  X(AESCrypt, "com/sun/crypto/provider") \
-  X(FeedbackCipher, "com/sun/crypto/provider") \
-  X(CipherBlockChaining, "com/sun/crypto/provider") \
-  X(CounterMode, "com/sun/crypto/provider") \
+  X(AESCrypt, "com/sun/crypto/provider")                       \
+  X(FeedbackCipher, "com/sun/crypto/provider")                 \
+  X(CipherBlockChaining, "com/sun/crypto/provider")            \
+  X(CounterMode, "com/sun/crypto/provider")                    \
   X(UnsafeConstants, "jdk/internal/misc")                      \
   X(Signal, "jdk/internal/misc")                               \
   X(AbstractOwnableSynchronizer, "java/util/concurrent/locks") \

@@ -121,12 +121,12 @@
   X(AccessControlContext, privilegedContext, "Ljava/security/AccessControlContext;") \
   X(AccessControlContext, isPrivileged, "Z")                                         \
   X(AccessControlContext, isAuthorized, "Z")                                         \
-  X(AESCrypt, K, "[I") \
-  X(FeedbackCipher, embeddedCipher, "Lcom/sun/crypto/provider/SymmetricCipher;") \
-  X(CipherBlockChaining, r, "[B") \
-  X(CounterMode, counter, "[B") \
-  X(CounterMode, encryptedCounter, "[B") \
-  X(CounterMode, used, "I") \
+  X(AESCrypt, K, "[I")                                                               \
+  X(FeedbackCipher, embeddedCipher, "Lcom/sun/crypto/provider/SymmetricCipher;")     \
+  X(CipherBlockChaining, r, "[B")                                                    \
+  X(CounterMode, counter, "[B")                                                      \
+  X(CounterMode, encryptedCounter, "[B")                                             \
+  X(CounterMode, used, "I")                                                          \
   X(UnsafeConstants, ADDRESS_SIZE0, "I")                                             \
   X(UnsafeConstants, PAGE_SIZE, "I")                                                 \
   X(UnsafeConstants, BIG_ENDIAN, "Z")                                                \
