@@ -121,7 +121,8 @@ class Metrics(CountingTest):
             "java.lang.Object.<init>()V", "java.lang.Object.clone()Ljava/lang/Object;",
             "java.lang.System.arraycopy(Ljava/lang/Object;ILjava/lang/Object;II)V"})
         self.assertNotIn("Shop.make(I)[I", names)
-        self.assertEqual(method(self.read("profile.tally", "--include-vm"), "Shop.make")["calls"], 1)
+        with_vm = self.read("profile.tally", "--include-vm")
+        self.assertEqual(method(with_vm, "Shop.make")["calls"], 1)
 
     def test_only(self) -> None:
         report = self.count("--only", "Shop.total", "Shop")
@@ -172,7 +173,8 @@ class Names(CountingTest):
                 public static void main(String[] args) throws Exception {
                     byte[] bytes = Files.readAllBytes(Path.of("Guest.class"));
                     for (int i = 0; i < 3; i++) {
-                        Class<?> copy = MethodHandles.lookup().defineHiddenClass(bytes, true).lookupClass();
+                        var lookup = MethodHandles.lookup().defineHiddenClass(bytes, true);
+                        Class<?> copy = lookup.lookupClass();
                         ((Runnable) copy.getConstructor().newInstance()).run();
                         System.gc();
                     }
