@@ -3,6 +3,9 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+# Another processor to build for, and to test under qemu: see docs/porting.md.
+TARGET =
+TARGETS = aarch64 sparcv9
 FUZZ ?= parser verifier refmap
 FUZZ_SECONDS ?= 1200
 
@@ -13,10 +16,10 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure
 groups_demo = demo
 groups_fuzz = fuzz
 groups_package = package
-groups_test = test package workloads
+groups_test = test cross package workloads
 groups_test-long = $(groups_test)
-groups_lint = lint test workloads
-GROUPS = build $(foreach goal,$(MAKECMDGOALS),$(groups_$(goal)))
+groups_lint = lint test cross workloads
+GROUPS = build $(if $(TARGET),cross) $(foreach goal,$(MAKECMDGOALS),$(groups_$(goal)))
 
 .PHONY: all packages demo test test-sanitized test-long fuzz lint install package clean
 .NOTPARALLEL:
@@ -24,6 +27,11 @@ GROUPS = build $(foreach goal,$(MAKECMDGOALS),$(groups_$(goal)))
 all: packages
 	$(CONFIGURE) -B build
 	cmake --build build
+ifneq ($(TARGET),)
+	$(if $(filter $(TARGET),$(TARGETS)),,$(error TARGET is one of: $(TARGETS)))
+	$(CONFIGURE) -B build/$(TARGET) --toolchain cmake/Cross.cmake -DTALLY_TARGET=$(TARGET)
+	cmake --build build/$(TARGET)
+endif
 
 packages:
 	@tools/install-packages $(GROUPS)
@@ -32,8 +40,13 @@ demo: all
 	@examples/demo/run build/bin/tally build/demo.html
 
 test: all
+ifeq ($(TARGET),)
 	$(CTEST) --test-dir build --label-exclude long
 	tests/run --jobs $(JOBS)
+else
+	$(CTEST) --test-dir build --tests-regex ^$(TARGET)_
+	tests/run --jobs $(JOBS) --build build/$(TARGET) --plan tests/cross/$(TARGET)
+endif
 
 test-sanitized: packages
 	$(CONFIGURE) -B build/sanitized -DTALLY_SANITIZE=ON
@@ -43,6 +56,7 @@ test-sanitized: packages
 test-long: all
 	$(CTEST) --test-dir build --label-regex long
 	tests/run --jobs $(JOBS) --long
+	for target in $(TARGETS); do $(MAKE) test TARGET=$$target || exit; done
 
 fuzz: packages
 	$(CONFIGURE) -B build/fuzz -DCMAKE_C_COMPILER=clang -DTALLY_SANITIZE=ON -DTALLY_FUZZ=ON

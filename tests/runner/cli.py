@@ -10,7 +10,8 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 from .expectations import ExpectedFailures
-from .suites import ROOT, TESTS, Entry, Failures, Job, list_tests, load_entries, matches, run_job
+from .suites import (ROOT, TESTS, Entry, Failures, Job, list_tests, load_entries, load_ruled_out,
+                     matches, run_job)
 
 # (it failed, it was expected to) -> verdict
 VERDICTS = {(False, False): "ok", (True, True): "known", (True, False): "FAIL",
@@ -50,6 +51,20 @@ def names_in(jobs: list[Job], configuration: str) -> set[str]:
     return {name for job in jobs if job.entry.configuration == configuration for name in job.names}
 
 
+def tally_in(build: Path) -> Path:
+    """A cross build has a script that runs it under qemu."""
+    return build / "tally" if (build / "tally").is_file() else build / "bin/tally"
+
+
+def without_ruled_out(jobs: list[Job], plan: Path) -> list[Job]:
+    for selector, reason in load_ruled_out(plan / "ruled-out.toml").items():
+        kept = [job for job in jobs if not matches(job.names[0], selector)]
+        if len(kept) < len(jobs):
+            print(f"not run: {selector}: {reason}")
+        jobs = kept
+    return jobs
+
+
 def run_timed(job: Job, tally: Path) -> tuple[Failures, float]:
     started = time.monotonic()
     return run_job(job, tally), time.monotonic() - started
@@ -59,7 +74,7 @@ def run_jobs(jobs: list[Job], known: dict[str, ExpectedFailures],
              options: argparse.Namespace) -> Counter[str]:
     verdicts: Counter[str] = Counter()
     with ProcessPoolExecutor(options.jobs) as pool:
-        futures = {pool.submit(run_timed, job, options.build / "bin/tally"): job for job in jobs}
+        futures = {pool.submit(run_timed, job, tally_in(options.build)): job for job in jobs}
         for future in as_completed(futures):
             job, (failures, elapsed_s) = futures[future], future.result()
             configuration = job.entry.configuration
@@ -101,7 +116,7 @@ def main() -> int:
     if not (options.build / "bin/tally").exists():
         parser.error(f"{options.build} has no bin/tally; run make")
 
-    verdicts = run_jobs(jobs, known, options)
+    verdicts = run_jobs(without_ruled_out(jobs, options.plan), known, options)
     if verdicts["known"]:
         print(f"{verdicts['known']} known failures, counted as skipped")
     if verdicts["FIXED"]:

@@ -34,6 +34,8 @@ class Entry:
     caches: str = ""
     only: list[str] = field(default_factory=list)
     long: bool = False
+    cc: str = ""
+    scale: float = 1
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,11 @@ class Job:
 def load_entries(path: Path) -> list[Entry]:
     table = tomllib.loads(path.read_text(encoding="utf-8"))
     return [Entry(name, **keys) for name, entries in table.items() for keys in entries]
+
+
+def load_ruled_out(path: Path) -> dict[str, str]:
+    """Selectors of the tests that can't be run with this plan, each with its reason."""
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
 def matches(name: str, selector: str) -> bool:
@@ -90,6 +97,8 @@ def compare_with_stock(job: Job, tally: Path) -> Failures:
     vm = f"{shlex.quote(str(tally))} {entry.options}".strip()
     command = [*RUNNERS[entry.suite], f"--vm={vm}", f"--timeout={entry.timeout_s}"]
     command += [f"--{entry.caches}"] if entry.caches else []
+    command += [f"--cc={entry.cc}"] if entry.cc else []
+    command += [f"--scale={entry.scale}"] if entry.scale != 1 else []
     done = subprocess.run([*command, selector], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="replace")
     return {name: done.stdout} if done.returncode != 0 else {}

@@ -6,17 +6,34 @@ if(FRAMECLEAR_TESTS)
   add_dependencies(unit_tests frameclear_decode_test)
 endif()
 
+# Another target's back end takes the place of the native one in the tests that are named after it.
+# The tests that run generated code are also run under qemu.
+set(other_targets aarch64 sparcv9)
+list(REMOVE_ITEM other_targets ${TALLY_TARGET})
+foreach(other ${other_targets})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/arch/${other}/*.c)
+  add_library(${other}_back_end OBJECT ${sources})
+  target_link_libraries(${other}_back_end PRIVATE tally_settings)
+  target_link_options(${other}_back_end INTERFACE LINKER:--allow-multiple-definition)
+  add_test(NAME ${other}_under_qemu COMMAND ${PROJECT_SOURCE_DIR}/tests/cross/unit ${other})
+  set_tests_properties(${other}_under_qemu PROPERTIES TIMEOUT 300)
+endforeach()
+
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
-  if(source MATCHES "/arch/[^/]*$" AND NOT name MATCHES "^${TALLY_TARGET}_")
-    continue() # another target's
+  if(name MATCHES "^x86_64_" AND NOT TALLY_TARGET STREQUAL x86_64)
+    continue() # its back end asks the processor that it is built for
   elseif(name MATCHES "_test$")
     cmake_path(GET source PARENT_PATH folder)
     file(GLOB support ${folder}/*.c)
     list(FILTER support EXCLUDE REGEX "_test\\.c$")
     add_executable(${name} ${source} ${support})
     target_link_libraries(${name} PRIVATE tally_vm PkgConfig::CMOCKA)
+    string(REGEX REPLACE "_.*" _back_end back_end ${name})
+    if(TARGET ${back_end})
+      target_link_libraries(${name} PRIVATE ${back_end})
+    endif()
     target_compile_definitions(${name} PRIVATE TEST_JDK="${TALLY_JDK}" TEST_SOURCE_DIR="${folder}")
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300

@@ -1,4 +1,7 @@
+/* Apart from the rest of the target, so that the rest builds on any host. */
 #include "arch/sparcv9/assembler.h"
+
+#ifdef __sparc__
 
 #include <signal.h>
 
@@ -9,3 +12,5 @@ void target_call_from_signal(void *context, const void *stub) {
   machine->sigc_regs.tpc = (uintptr_t)stub;
   machine->sigc_regs.tnpc = (uintptr_t)stub + INSTRUCTION_BYTES;
 }
+
+#endif

@@ -5,7 +5,7 @@
  *   x86_push(&oracle->masm, RBX);
  *   oracle_expect(oracle, "push rbx");
  *
- * A target's tests are in TARGET_NAME_test.c, which is built only for that target. */
+ * A target's tests are in TARGET_NAME_test.c, which is linked with that back end. */
 #pragma once
 
 #include "jit/buffer.h"

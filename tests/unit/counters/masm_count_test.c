@@ -1,16 +1,17 @@
 /* Runs the counter operation with its amounts in every combination of registers, and checks every
- * register, the flags and every slot afterwards. */
+ * register, the flags and every slot afterwards. tests/cross/unit runs it on the other targets. */
 #include "base/cpu/cpu.h"
 #include "base/os.h"
-#include "jit/masm.h"
+#include "jit/convention.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include <cmocka.h>
 
-enum { MAX_REGS = FIRST_FLOAT_REG, MAX_BUMPS = MAX_REGS + 8, MAX_COMBINED_REGS = 15 };
+enum { MAX_REGS = FIRST_FLOAT_REG, MAX_BUMPS = MAX_REGS + 8 };
 
 /* What the generated code loads before the operation, and stores after it. */
 typedef struct Machine {
@@ -30,7 +31,9 @@ static uint64_t random_state = 1;
 #include "arch/x86_64/assembler.h"
 
 enum { PUSHF = 0x9c, POPF = 0x9d, FLAGS_MASK = 0x8d5 /* OF SF ZF AF PF CF */ };
+enum { MAX_COMBINED_REGS = 15 };
 
+static Address in_machine(const uint64_t *word) { return at_fixed(word); }
 static RegSet usable_regs(void) { return (reg_bit(R15 + 1) - 1) & ~reg_bit(RSP); }
 static RegSet scratch_regs(void) { return reg_bit(SCRATCH); }
 
@@ -51,18 +54,49 @@ static void store_flags(Masm *m) {
   masm_store(m, TYPE_WORD, at_fixed(&MACHINE->flags_after), in_reg(RAX));
 }
 #else
-/* Elsewhere an addition sets no flags, and the scratch registers can't be named. */
-enum { FLAGS_MASK = 0 };
-
-static RegSet usable_regs(void) {
-  RegSet set = target.operands & (reg_bit(FIRST_FLOAT_REG) - 1);
-  for (size_t i = 0; i < COUNT_OF(target.temps); i++) set |= reg_bit(target.temps[i]);
-  return set;
+/* A fixed address would take a scratch register, so the thread's register points at the Machine. */
+static Address in_machine(const uint64_t *word) {
+  return at(target.thread, (const char *)word - (const char *)MACHINE);
 }
 
-static RegSet scratch_regs(void) { return 0; }
-static void load_flags(UNUSED Masm *m) {}
-static void store_flags(UNUSED Masm *m) {}
+enum { MAX_COMBINED_REGS = 8 };
+
+#if defined(__sparc__)
+#include "arch/sparcv9/assembler.h"
+
+/* wr %o0, %ccr and rd %ccr, %o0 */
+enum { FLAGS_REG = O(0), WRITE_FLAGS = 0x85820000, READ_FLAGS = 0x91408000, FLAGS_MASK = 0xff };
+
+static RegSet scratch_regs(void) { return reg_bit(ADDRESS) | reg_bit(LEFT) | reg_bit(RIGHT); }
+#else
+#include "arch/aarch64/assembler.h"
+
+/* msr nzcv, x0 and mrs x0, nzcv */
+enum { FLAGS_REG = 0, WRITE_FLAGS = 0xd51b4200, READ_FLAGS = 0xd53b4200, FLAGS_MASK = 0xf0000000 };
+
+static RegSet scratch_regs(void) {
+  return reg_bit(ADDRESS_SCRATCH) | reg_bit(SCRATCH) | reg_bit(SECOND_SCRATCH);
+}
+#endif
+
+static RegSet usable_regs(void) {
+  return (convention_free_regs() & (reg_bit(FIRST_FLOAT_REG) - 1)) | scratch_regs();
+}
+
+static void emit_word(Masm *m, uint32_t word) {
+  memcpy(masm_reserve(m, sizeof word), &word, sizeof word);
+  m->section.next += sizeof word;
+}
+
+static void load_flags(Masm *m) {
+  masm_move(m, TYPE_WORD, FLAGS_REG, in_memory(in_machine(&MACHINE->flags_before)));
+  emit_word(m, WRITE_FLAGS);
+}
+
+static void store_flags(Masm *m) {
+  emit_word(m, READ_FLAGS);
+  masm_store(m, TYPE_WORD, in_machine(&MACHINE->flags_after), in_reg(FLAGS_REG));
+}
 #endif
 
 static uint64_t next_random(void) {
@@ -88,21 +122,22 @@ static void add_bump(Trial *trial, uint32_t slot, Operand amount, bool is_patche
 static void emit_trial(Masm *m, const Trial *trial) {
   Machine *machine = MACHINE;
   masm_enter_from_c(m, C_ENTRY_SAVE_BYTES);
-  masm_store(m, TYPE_WORD, at_fixed(&machine->fp), in_reg(target.fp));
-  masm_store(m, TYPE_WORD, at_fixed(&machine->sp_before), in_reg(target.sp));
+  masm_move(m, TYPE_WORD, target.thread, meta_constant(machine));
+  masm_store(m, TYPE_WORD, in_machine(&machine->fp), in_reg(target.fp));
+  masm_store(m, TYPE_WORD, in_machine(&machine->sp_before), in_reg(target.sp));
   load_flags(m);
   for (RegSet set = usable_regs(); set; set &= set - 1) {
     masm_move(m, TYPE_WORD, reg_set_first(set),
-              in_memory(at_fixed(&machine->before[reg_set_first(set)])));
+              in_memory(in_machine(&machine->before[reg_set_first(set)])));
   }
   masm_count(m, trial->bank, trial->bumps, trial->count, trial->keeps_flags);
   for (RegSet set = usable_regs(); set; set &= set - 1) {
-    masm_store(m, TYPE_WORD, at_fixed(&machine->after[reg_set_first(set)]),
+    masm_store(m, TYPE_WORD, in_machine(&machine->after[reg_set_first(set)]),
                in_reg(reg_set_first(set)));
   }
   store_flags(m);
-  masm_store(m, TYPE_WORD, at_fixed(&machine->sp_after), in_reg(target.sp));
-  masm_move(m, TYPE_WORD, target.fp, in_memory(at_fixed(&machine->fp)));
+  masm_store(m, TYPE_WORD, in_machine(&machine->sp_after), in_reg(target.sp));
+  masm_move(m, TYPE_WORD, target.fp, in_memory(in_machine(&machine->fp)));
   masm_return_to_c(m);
 }
 
@@ -234,14 +269,53 @@ static void constants_are_patched_after_assembly(UNUSED void **state) {
   }
 }
 
+/* A constant, a register or a patched constant, on either side of the limits of an immediate. */
+static void add_any_bump(Trial *trial, uint32_t slot, uint32_t kind) {
+  static const int64_t amounts[] = {1, 4095, 4096, 4097, (1 << 24) + 1};
+  int64_t amount = amounts[next_random() % COUNT_OF(amounts)];
+  if (kind == 0) {
+    add_bump(trial, slot, in_reg(nth_reg((uint32_t)next_random())), false);
+  } else {
+    add_bump(trial, slot, constant(kind == 1 ? -amount : amount), kind == 2);
+  }
+}
+
+/* In slots: how far back and ahead an access reaches on SPARC and on AArch64, and the two together.
+ */
+static const uint32_t reaches[] = {512, 1024, 32, 4096, 4096 + 32};
+
+static void steps_on_either_side_of_each_limit(UNUSED void **state) {
+  enum { STEPS = 4, KINDS = 4, FAR_SLOT = 1 << 20 };
+  for (uint32_t i = 0; i < COUNT_OF(reaches) * 3 * KINDS; i++) {
+    uint32_t distance = reaches[i / KINDS / 3] + i / KINDS % 3 - 1;
+    Trial ascending = new_trial(false), descending = new_trial(false), swinging = new_trial(true);
+    for (uint32_t step = 1; step <= STEPS; step++) {
+      add_any_bump(&ascending, step * distance, i % KINDS);
+      add_any_bump(&descending, FAR_SLOT - step * distance, i % KINDS);
+      add_any_bump(&swinging, FAR_SLOT + (step & 1 ? step : -step) * distance, (i + step) % KINDS);
+    }
+    run_trial(&ascending);
+    run_trial(&descending);
+    run_trial(&swinging);
+  }
+}
+
+/* In pieces, as qemu for SPARC drops MAP_NORESERVE, and the kernel refuses so much at once. */
+static void reserve_bank(void) {
+  bank = mmap(NULL, BANK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  for (size_t done = 0; done < BANK_BYTES; done += 256 * MB)
+    assert_int_equal(mprotect((char *)bank + done, 256 * MB, PROT_READ | PROT_WRITE), 0);
+}
+
 int main(void) {
   os_reserve_at(METADATA_BASE, os_page_bytes(), false, "the registers");
   os_reserve_at(CODE_BASE, 4 * MB, true, "the code");
-  bank = os_reserve(BANK_BYTES);
+  reserve_bank();
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(amounts_in_every_combination_of_registers),
       cmocka_unit_test(any_amount_at_any_displacement),
+      cmocka_unit_test(steps_on_either_side_of_each_limit),
       cmocka_unit_test(constants_are_patched_after_assembly),
   };
-  return bank ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+  return cmocka_run_group_tests(tests, NULL, NULL);
 }
