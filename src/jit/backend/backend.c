@@ -1,6 +1,6 @@
 /* The back end's pass over a graph. From fp downward, an optimized frame has
  *
- *     the lock and the locals of the baseline frame that it replaced, if it is for OSR
+ *     the lock and the slots of the baseline frame that it replaced, if it is for OSR
  *     the bank of its counters, with --stacks
  *     its return address, once it is to be deoptimized
  *     the homes of values
@@ -129,7 +129,7 @@ static void emit_aside_edges(Generator *g) {
 /* Code that never stops needs no frame if it has too few values to run out of registers. */
 static bool needs_frame(const Generator *g) {
   if (g->has_calls || g->graph->osr_bci != NO_OSR || g->graph->loops.count > 0 ||
-      g->values.count > MAX_FRAMELESS_VALUES)
+      g->values.count > MAX_FRAMELESS_VALUES || options.count_stacks)
     return true;
   for (uint32_t i = 0; i < g->order.count; i++) {
     FOR_EACH_NODE(node, g->order.items[i]) {
@@ -188,8 +188,9 @@ static void begin(Generator *g, Graph *graph) {
   for (uint32_t i = 0; i < graph->node_count; i++)
     g->variables[i].reg = g->variables[i].preferred = NO_REG;
   if (graph->osr_bci != NO_OSR) {
-    g->reserved_bytes = (uint32_t)-baseline_slot_offset(
-        graph->method, method_state(graph->method)->bytecode.max_locals);
+    const Bytecode *code = &method_state(graph->method)->bytecode;
+    g->reserved_bytes =
+        (uint32_t)-baseline_slot_offset(graph->method, code->max_locals + code->max_stack);
   }
 }
 
