@@ -141,9 +141,9 @@ class Generator:
         k = f"k{self.name_count}"
         shape = self.fill(
             "for (int # = 0; # < $N + 9; #++) @", "for (int # = 0; # < $A.length - 13; #++) @",
-            "for (int # = i2; # <= 20; # += 2) @", "for (int # = 22; # >= i2; #--) @",
+            "for (int # = i2 % 16; # <= 20; # += 2) @", "for (int # = 22; # >= i2 % 16; #--) @",
             "for (int # = 0; # < ($R ? 40 : 10); #++) @", "for (int # = 21; # > 0; # -= 3) @",
-            "{ int # = i2 / 2; do @ while (++# < 11); }", "for (int # = 0; # < 23; #++) @",
+            "{ int # = i2 % 8; do @ while (++# < 11); }", "for (int # = 0; # < 23; #++) @",
             "for (int # = Integer.MAX_VALUE - 19; # > 0 && # < Integer.MAX_VALUE; # += 2) @", depth=0)
         self.counters.append(k)
         body = self.fill("$S", "$S", "$S", "{ $S if ($T) break; }", "{ if ($T) continue; $S }", depth=depth)

@@ -7,7 +7,7 @@ CONFIGURATIONS = ["tier=eager,verify-ir", "tier=eager,deopt-stress,gc-stress=200
 
 
 class RandomProgramsTest(TallyTest):
-    timeout_s = 600.0
+    timeout_s = 300.0
 
     def compare(self, seeds: range) -> None:
         self.compile("Programs", random_programs.source(seeds))
