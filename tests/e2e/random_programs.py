@@ -144,6 +144,7 @@ class Generator:
             "for (int # = i2 % 16; # <= 20; # += 2) @", "for (int # = 22; # >= i2 % 16; #--) @",
             "for (int # = 0; # < ($R ? 40 : 10); #++) @", "for (int # = 21; # > 0; # -= 3) @",
             "{ int # = i2 % 8; do @ while (++# < 11); }", "for (int # = 0; # < 23; #++) @",
+            "for (int # = 0; # < two.length; #++) @", "for (int # = $N; # >= 9; #--) @",
             "for (int # = Integer.MAX_VALUE - 19; # > 0 && # < Integer.MAX_VALUE; # += 2) @", depth=0)
         self.counters.append(k)
         body = self.fill("$S", "$S", "$S", "{ $S if ($T) break; }", "{ if ($T) continue; $S }", depth=depth)
@@ -165,10 +166,12 @@ class Generator:
         return self.fill(
             "$V = $I;", "$V $O= $I;", "$V += $A[$X];", "l0 $O= $L;", "d0 = $D;", "f0 += (float) $D;",
             "$A[$X] = $I;", "$A[$X] += $K;", "bytes[$X] = (byte) $I;", "two[0] += $I;", "two[1] = $I;",
+            "two[$K & 1] = $I;",
             "$B.n = $I;", "x.small += $I;", "x.wide = $L;", "x = new Box($I);", "x.link = y;",
             "if ($R) y = new Barrel($I);", "if ($R) y = x.link;", "if ($R) Programs.escaped = x;",
             "if ($T) y = x;", "p = p.plus(new Pair($I, $L));", "if ($T) p = new Pair($I, l0);",
-            "Programs.shared += $I;", "Programs.escaped.n++;", depth=self.random.randint(1, 3))
+            "Programs.shared += $I;", "Programs.escaped.n++;", "$B.bump(1); $B.bump(2);",
+            depth=self.random.randint(1, 3))
 
     def block(self, depth: int) -> str:
         return "{\n" + "\n".join(self.statement(depth) for _ in range(self.random.randint(1, 3))) + "\n}"

@@ -102,7 +102,8 @@ void check_not_null(Builder *b, Node *object) {
 
 /* A class's initializer may run long enough for its code to be optimized. */
 void check_initialized(Builder *b, const Class *class) {
-  if (class_is_initialized(class)) return;
+  bool is_own = class == current_class(b) && method_is_static(b->scope->method);
+  if (is_own || class_is_initialized(class)) return;
   if (LOAD_ACQUIRE(&class->state) != CLASS_INITIALIZING) {
     put_deoptimize(b, DEOPT_UNLINKED);
     return;

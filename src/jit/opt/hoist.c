@@ -17,6 +17,8 @@ typedef struct Hoister {
   const Loop *loop;
   const Writes *writes;
   bool *is_shielded; /* by block: at its end, loads are behind a test that stays */
+  Writes earlier;    /* of the nodes that have been passed */
+  uint32_t id_count; /* of the nodes that were there at the start */
 } Hoister;
 
 static bool has_invariant_inputs(const Loop *loop, Node *node) {
@@ -48,6 +50,27 @@ static bool may_load_early(Hoister *h, const Node *load) {
   return access.field || location_is_fixed(access.location) || check_index_again(h, load);
 }
 
+/* A field that each iteration reads and then writes is read at the end of the iteration before,
+ * where simplify knows what has just been stored. The value then stays in a register. */
+static void carry_field(Hoister *h, Node *load) {
+  IrBlock *header = h->loop->header;
+  Access access = load->access;
+  if (!access.field || access.is_raw || access.is_ordered || h->writes->has_call ||
+      load->id >= h->id_count || header->predecessors.count != 2 || load->block->loop != h->loop ||
+      writes_affect(&h->earlier, access) || !loop_always_runs(h->loop, load->block)) {
+    return;
+  }
+  Graph *graph = h->preheader.at.graph;
+  Node *phi = ir_new(graph, IR_PHI, load->type, 2);
+  for (uint32_t i = 0; i < 2; i++) {
+    phi->inputs[i] = ir_copy(graph, load);
+    ir_insert_before(header->predecessors.items[i]->last, phi->inputs[i]);
+  }
+  phi->facts = load->facts;
+  ir_insert_before(header->first, phi);
+  ir_replace(load, phi);
+}
+
 /* A test that was never seen to fail in a conditional block says little of the other iterations. */
 static bool may_guard_early(const Hoister *h, const Node *guard) {
   bool is_typical =
@@ -69,6 +92,8 @@ static bool hoist_node(Hoister *h, Node *node) {
   if (node->op == IR_LOAD ? may_load_early(h, node) : ir_is(node, IR_PURE) && !can_trap) {
     ir_remove(node);
     put_as_is(&h->preheader.at, node);
+  } else if (node->op == IR_LOAD) {
+    carry_field(h, node);
   }
   return node->op != IR_BRANCH && node->op != IR_SWITCH;
 }
@@ -84,6 +109,7 @@ static void hoist_loop(Hoister *h, Graph *graph) {
           (ir_is(node, IR_PURE) && block->frequency >= MIN_SHARE * header->frequency)) {
         is_shielded |= !hoist_node(h, node);
       }
+      writes_add(&h->earlier, node);
     }
     h->is_shielded[i] = is_shielded;
   }
@@ -96,7 +122,12 @@ void hoist_invariants(Graph *graph) {
   for (uint32_t i = graph->loops.count; i-- > 0;) {
     const Loop *loop = graph->loops.items[i];
     if (loop_trips(loop) < MIN_TRIPS) continue;
-    hoist_loop(&(Hoister){preheader_of(graph, loop), loop, writes[loop->header->id], is_shielded},
+    hoist_loop(&(Hoister){preheader_of(graph, loop),
+                          loop,
+                          writes[loop->header->id],
+                          is_shielded,
+                          {{0}, false, false},
+                          graph->node_count},
                graph);
   }
 }

@@ -7,6 +7,7 @@
 #include "jit/opt/locations.h"
 #include "runtime/known/known.h"
 #include "runtime/loader.h"
+#include "runtime/stack.h"
 
 #include <string.h>
 
@@ -178,6 +179,14 @@ static Node *is_primitive(Builder *b, const Invocation *call, UNUSED int variant
       &b->at, predicate_negate(is_reference_class(b, class_of_mirror(b, call->arguments[0]))));
 }
 
+/* Known where the method that asks has been inlined. */
+static Node *caller_class(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+  if (!(b->scope->method->annotations & ANNOTATION_CALLER_SENSITIVE)) return NULL;
+  const Scope *caller = b->scope->caller;
+  while (caller && method_is_plumbing(caller->method)) caller = caller->caller;
+  return caller ? compilation_object(b->compilation, caller->method->holder->mirror) : NULL;
+}
+
 /* ---- Allocation and arrays ---- */
 
 static Node *allocate_instance(Builder *b, const Invocation *call, UNUSED int variant) {
@@ -277,6 +286,7 @@ static const Entry entries[] = {
     {"java/lang/Class", "isInterface", is_interface, 0},
     {"java/lang/Class", "isArray", is_array, 0},
     {"java/lang/Class", "isPrimitive", is_primitive, 0},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", caller_class, 0},
     {"jdk/internal/misc/Unsafe", "allocateInstance", allocate_instance, 0},
     {"java/lang/reflect/Array", "newArray", new_array, 0},
     {"jdk/internal/util/Preconditions", "checkIndex", check_index, 0},

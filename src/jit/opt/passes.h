@@ -20,6 +20,7 @@ void simplify_and_lower(Graph *graph);
 void make_selections(Graph *graph);
 /* Likewise, and leaves none. */
 void replace_objects(Graph *graph);
+void flatten_loops(Graph *graph);
 void hoist_invariants(Graph *graph);
 void predicate_range_checks(Graph *graph);
 /* Expects no forwarding pointers. */

@@ -15,21 +15,14 @@ typedef struct Pass {
   { #function, function, when }
 
 static const Pass passes[] = {
-    PASS(remove_redundant_phis, ALWAYS),
-    PASS(simplify, IN_FULL),
-    PASS(remove_redundant_phis, IN_FULL),
-    PASS(remove_dead_nodes, IN_FULL),
-    PASS(replace_objects, IN_FULL),
-    PASS(make_selections, IN_FULL),
-    PASS(hoist_invariants, WITH_LOOPS),
-    PASS(simplify, WITH_LOOPS),
-    PASS(predicate_range_checks, WITH_LOOPS),
-    PASS(remove_dead_nodes, WITH_LOOPS),
-    PASS(unroll_loops, WITH_LOOPS),
-    PASS(simplify_and_lower, ALWAYS),
-    PASS(remove_needless_polls, ALWAYS),
-    PASS(remove_redundant_phis, ALWAYS),
-    PASS(finish_graph, ALWAYS),
+    PASS(remove_redundant_phis, ALWAYS),  PASS(simplify, IN_FULL),
+    PASS(remove_redundant_phis, IN_FULL), PASS(remove_dead_nodes, IN_FULL),
+    PASS(flatten_loops, WITH_LOOPS),      PASS(replace_objects, IN_FULL),
+    PASS(make_selections, IN_FULL),       PASS(hoist_invariants, WITH_LOOPS),
+    PASS(simplify, WITH_LOOPS),           PASS(predicate_range_checks, WITH_LOOPS),
+    PASS(remove_dead_nodes, WITH_LOOPS),  PASS(unroll_loops, WITH_LOOPS),
+    PASS(simplify_and_lower, ALWAYS),     PASS(remove_needless_polls, ALWAYS),
+    PASS(remove_redundant_phis, ALWAYS),  PASS(finish_graph, ALWAYS),
 };
 
 /* Where the quick mode has inlined all that the full mode would, there is no need to compile twice.

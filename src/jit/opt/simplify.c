@@ -83,6 +83,19 @@ static Node *put_again(Simplifier *s, Node *node) {
   return put(&s->at, node);
 }
 
+/* A synchronized method that directly follows another on the same object keeps its lock. Nothing
+ * between them may have a state, which would not hold it. */
+static void visit_lock(Node *lock) {
+  Node *earlier = lock->previous;
+  while (earlier && !earlier->state) earlier = earlier->previous;
+  if (!earlier || earlier->op != IR_UNLOCK || earlier->inputs[0] != lock->inputs[0] ||
+      ir_resolve(state_lock(earlier->state)) != lock->inputs[0]) {
+    return;
+  }
+  ir_remove(earlier);
+  ir_remove(lock);
+}
+
 static void visit(Simplifier *s, Node *node) {
   for (uint32_t i = 0; i < node->input_count; i++) ir_input(node, i);
   s->at.before = node;
@@ -90,6 +103,8 @@ static void visit(Simplifier *s, Node *node) {
     visit_guard(s, node);
   } else if (node->op == IR_BRANCH) {
     visit_branch(s, node);
+  } else if (node->op == IR_LOCK) {
+    visit_lock(node);
   } else if (node->op == IR_SWITCH) {
     visit_switch(s, node);
   } else if (ir_is(node, IR_PURE) || node->op == IR_LOAD || node->op == IR_STORE) {

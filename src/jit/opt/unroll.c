@@ -2,22 +2,19 @@
  * gets an inner one at its start, which runs ahead for as long as it can:
  *
  *     header:  poll
- *              end = the nearer of (the limit, less room for a round) and (the variable plus a
- * strip) while (the variable is before end) { body; body; body; body } if (the variable is past the
- * limit) leave body go to header
+ *              end = the nearer of the limit less a round, and the variable plus a strip
+ *              while (the variable is before end) { body; body; body; body }
+ *              if (the variable is past the limit) leave
+ *              body
+ *              go to header
  *
  * So the original also does the iterations that are left over, and keeps the only way out. */
-#include "jit/opt/loops.h"
+#include "jit/opt/loop_copier.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/states.h"
 #include "jit/opt/vectorize.h"
 
-enum {
-  STRIP_ITERATIONS = 1 << 13,
-  MAX_FACTOR = 4,
-  MAX_UNROLLED_NODES = 120,
-  MAX_GRAPH_NODES = 20000
-};
+enum { STRIP_ITERATIONS = 1 << 13, MAX_FACTOR = 4, MAX_UNROLLED_NODES = 120 };
 
 /* For each copy of the body. */
 #define MIN_TRIPS 4.0F
@@ -26,84 +23,19 @@ typedef struct Unroller {
   Graph *graph;
   const Loop *loop;
   CountedLoop counted;
-  uint32_t factor, id_count;
-  Node **copies; /* by id: what stands for each node of the loop in the iteration at hand */
-  IrBlock **block_copies; /* by id, from the header's */
-  float scale;            /* of frequencies */
+  uint32_t factor;
+  LoopCopier copier;
 } Unroller;
 
-/* How many nodes the body has; 0 if it can't be copied, or gains nothing by that. */
-static uint32_t body_size(const Graph *graph, const Loop *loop) {
-  uint32_t size = 0;
+/* Next to a call or an allocation, a loop's own work does not matter. */
+static bool is_plain(const Graph *graph, const Loop *loop) {
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
-    const IrBlock *block = graph->blocks.items[i];
-    for (uint32_t j = 0; j < block->successors.count && block != loop->header; j++) {
-      if (!ir_is_in_loop(block->successors.items[j], loop)) return 0;
-    }
-    FOR_EACH_NODE(node, block) {
-      if (node->op == IR_POLL || node->op == IR_PHI) continue;
-      if (ir_is(node, IR_STOPS | IR_CLOBBERS) || node->op == IR_CALL_LEAF) return 0;
-      size++;
+    FOR_EACH_NODE(node, graph->blocks.items[i]) {
+      if (node->op == IR_CALL_LEAF || (node->op != IR_POLL && ir_is(node, IR_STOPS | IR_CLOBBERS)))
+        return false;
     }
   }
-  return size;
-}
-
-static Node *copy_of(void *context, Node *node) {
-  const Unroller *u = context;
-  return node && node->id < u->id_count && u->copies[node->id] ? u->copies[node->id] : node;
-}
-
-static void copy_nodes(Unroller *u, const IrBlock *from, IrBlock *to) {
-  bool is_header = from == u->loop->header;
-  FOR_EACH_NODE(node, from) {
-    if (node->op == IR_POLL || (is_header && node->op == IR_PHI)) continue;
-    Node *copy = ir_copy(u->graph, node);
-    for (uint32_t i = 0; i < node->input_count; i++) copy->inputs[i] = copy_of(u, node->inputs[i]);
-    copy->state = state_substitute(u->graph, node->state, copy_of, u);
-    if (is_header && node == from->last) {
-      copy->op = IR_JUMP;
-      copy->input_count = 0;
-    }
-    ir_append(to, copy);
-    u->copies[node->id] = copy;
-  }
-}
-
-/* Copies one iteration, starting in the empty block `first`. Returns the copy of the latch, which
- * has no successor yet. */
-static IrBlock *copy_body(Unroller *u, IrBlock *first) {
-  Graph *graph = u->graph;
-  const IrBlock *header = u->loop->header;
-  uint32_t count = u->loop->last->id - header->id + 1;
-  for (uint32_t i = 0; i < count; i++) {
-    const IrBlock *block = graph->blocks.items[header->id + i];
-    IrBlock *copy = u->block_copies[i] = i ? ir_new_block(graph) : first;
-    copy->frequency = block->frequency * u->scale;
-    copy_nodes(u, block, copy);
-    for (uint32_t j = 0; i > 0 && j < block->predecessors.count; j++) {
-      LIST_PUSH(graph->arena, &copy->predecessors,
-                u->block_copies[block->predecessors.items[j]->id - header->id]);
-    }
-  }
-  for (uint32_t i = 0; i < count; i++) {
-    const IrBlock *block = graph->blocks.items[header->id + i];
-    for (uint32_t j = 0; j < block->successors.count; j++) {
-      const IrBlock *next = block->successors.items[j];
-      if (next == header || !ir_is_in_loop(next, u->loop)) continue;
-      LIST_PUSH(graph->arena, &u->block_copies[i]->successors,
-                u->block_copies[next->id - header->id]);
-    }
-  }
-  return u->block_copies[header->predecessors.items[1]->id - header->id];
-}
-
-/* Moves all the header's phis on to their next values at once. */
-static void advance(Unroller *u) {
-  const IrBlock *header = u->loop->header;
-  LIST(Node *) next = {0};
-  FOR_EACH_PHI(phi, header) LIST_PUSH(u->graph->arena, &next, copy_of(u, phi->inputs[1]));
-  FOR_EACH_PHI(phi, header) u->copies[phi->id] = *next.items++;
+  return true;
 }
 
 /* The inner loop goes on while `variable` is before this. */
@@ -142,8 +74,8 @@ static Node *add_phi(Unroller *u, IrBlock *block, const Node *like, Node *first)
 /* Makes a block that takes over as the header. The old one's phis are the caller's to deal with. */
 static IrBlock *add_outer_header(Unroller *u, float frequency) {
   IrBlock *old = u->loop->header, *outer = new_block(u, NULL, frequency);
-  FOR_EACH_PHI(phi, old) u->copies[phi->id] = add_phi(u, outer, phi, phi->inputs[0]);
-  outer->state = state_substitute(u->graph, old->state, copy_of, u);
+  FOR_EACH_PHI(phi, old) u->copier.copies[phi->id] = add_phi(u, outer, phi, phi->inputs[0]);
+  outer->state = state_substitute(u->graph, old->state, copier_map, &u->copier);
   FOR_EACH_NODE(node, old) {
     if (node->op != IR_POLL) continue;
     ir_remove(node);
@@ -159,34 +91,34 @@ static void unroll(Unroller *u) {
   IrBlock *old = u->loop->header;
   float seldom = loop_preheader(u->loop)->frequency * (float)(u->factor + 1) / 2 +
                  old->frequency / STRIP_ITERATIONS;
-  u->scale = 1 / (float)u->factor;
+  u->copier.scale = 1 / (float)u->factor;
   IrBlock *outer = add_outer_header(u, seldom),
-          *inner = new_block(u, outer, old->frequency * u->scale);
+          *inner = new_block(u, outer, old->frequency * u->copier.scale);
   Cursor at = {.graph = graph, .block = outer};
-  Node *start = u->copies[u->counted.variable->id], *end = strip_end(u, &at, start);
+  Node *start = u->copier.copies[u->counted.variable->id], *end = strip_end(u, &at, start);
   Node *room =
       put_with_constant(&at, IR_ADD, put_binary(&at, IR_SUBTRACT, end, start), u->factor - 1);
   Node *trips = put_select(&at, predicate(start, IF_LESS, end), room, int_constant(&at, 0));
-  vectorize_ahead(&at, u->loop, &u->counted, trips, u->copies);
+  vectorize_ahead(&at, u->loop, &u->counted, trips, u->copier.copies);
   ir_append(outer, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
 
-  FOR_EACH_PHI(phi, old) u->copies[phi->id] = add_phi(u, inner, phi, u->copies[phi->id]);
-  inner->state = state_substitute(graph, old->state, copy_of, u);
+  FOR_EACH_PHI(phi, old)
+  u->copier.copies[phi->id] = add_phi(u, inner, phi, u->copier.copies[phi->id]);
+  inner->state = state_substitute(graph, old->state, copier_map, &u->copier);
   Node *test = ir_new(graph, IR_BRANCH, TYPE_VOID, 2);
-  predicate_apply(predicate(u->copies[u->counted.variable->id],
+  predicate_apply(predicate(u->copier.copies[u->counted.variable->id],
                             u->counted.stride > 0 ? IF_LESS : IF_GREATER, end),
                   test);
   ir_append(inner, test);
   IrBlock *latch = inner;
   for (uint32_t i = 0; i < u->factor; i++) {
-    latch = copy_body(u, new_block(u, latch, 0));
-    advance(u);
+    latch = copier_add_iteration(&u->copier, latch);
   }
   ir_add_edge(graph, latch, inner);
 
   Node *inner_phi = inner->first;
   FOR_EACH_PHI(phi, old) {
-    inner_phi->inputs[1] = u->copies[phi->id];
+    inner_phi->inputs[1] = u->copier.copies[phi->id];
     ir_replace(phi, inner_phi);
     inner_phi = inner_phi->next;
   }
@@ -201,19 +133,14 @@ static void unroll(Unroller *u) {
 }
 
 static bool try_to_unroll(Graph *graph, const Loop *loop) {
-  Unroller u = {.graph = graph, .loop = loop, .factor = MAX_FACTOR, .id_count = graph->node_count};
-  if (loop->has_inner || loop->header->predecessors.count != 2 ||
-      graph->node_count > MAX_GRAPH_NODES || !loop_is_counted(loop, &u.counted) ||
-      u.counted.tests_next || u.counted.test != loop->header->last) {
-    return false;
-  }
-  uint32_t size = body_size(graph, loop);
+  Unroller u = {.graph = graph, .loop = loop, .factor = MAX_FACTOR};
+  uint32_t size = copyable_size(graph, loop, &u.counted);
+  if (size == 0 || !is_plain(graph, loop)) return false;
   while (u.factor > 1 &&
          (size * u.factor > MAX_UNROLLED_NODES || loop_trips(loop) < MIN_TRIPS * (float)u.factor))
     u.factor /= 2;
-  if (size == 0 || u.factor == 1) return false;
-  u.copies = ARENA_NEW(graph->arena, Node *, graph->node_count);
-  u.block_copies = ARENA_NEW(graph->arena, IrBlock *, loop->last->id - loop->header->id + 1);
+  if (u.factor == 1) return false;
+  u.copier = copier_of(graph, loop);
   unroll(&u);
   return true;
 }

@@ -75,9 +75,28 @@ public class Passes {
         return -1;
     }
 
+    static int sum(int... values) {
+        int sum = 0;
+        for (int value : values) sum += value;
+        return sum;
+    }
+
+    static int showFlattening(int a, int b) { return sum(a, 2, b); }
+
+    static void showFieldInRegister(Passes p, int n) {
+        for (int i = n; i > 1; i >>= 1) p.count += i;
+    }
+
+    synchronized void add(int n) { count += n; }
+
+    static void showLockCoarsening(Passes p) {
+        p.add(1);
+        p.add(2);
+    }
+
     static int showUnrolling(int[] array) {
         int sum = 0;
-        for (int value : array) sum += value;
+        for (int value : array) sum = sum >> 1 ^ value;
         return sum;
     }
 
@@ -98,6 +117,9 @@ public class Passes {
             showObjectInLoop(i + 100);
             showLockOfVirtualObject(i, 7);
             showHoistingAndRangeChecks(p, array, 30);
+            showFlattening(i, i);
+            showFieldInRegister(p, i + 100);
+            showLockCoarsening(p);
             showUnrolling(array);
         }
     }
