@@ -98,7 +98,7 @@ void x86_encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg o
     *next++ = (rxb ? 0 : 0x80) | last;
   } else {
     *next++ = 0xc4;
-    *next++ = (uint8_t)(~rxb << 5 | encoding.map);
+    *next++ = (uint8_t)((rxb ^ 7) << 5 | encoding.map);
     *next++ = (size == 8 ? 0x80 : 0) | last;
   }
   *next++ = encoding.opcode;

@@ -38,6 +38,17 @@ static void floating_arithmetic(Masm *m, Arithmetic op, Type type, Reg to, Reg l
   x86_floating(m, instructions[op][type == TYPE_DOUBLE], is_commutative(op), type, to, left, right);
 }
 
+/* Before Ice Lake, dividing 64 bits takes three times as long as 32, which are often enough. */
+static void divide_if_narrow(Masm *m, Operand divisor, Label done) {
+  Label is_wide = masm_near_label(m);
+  masm_arithmetic(m, ARITH_OR, TYPE_LONG, RDX, RAX, divisor);
+  x86_immediate(m, X86_shr_imm, 8, in_reg(RDX), 32);
+  x86_branch(m, CC_ne, is_wide);
+  x86_unary(m, X86_div, 4, divisor);
+  x86_jump(m, done);
+  masm_bind(m, is_wide);
+}
+
 /* idiv works in rax and rdx, and traps on MIN_VALUE / -1, where Java wraps. */
 static void divide(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand right) {
   uint32_t size = size_of(type);
@@ -46,6 +57,8 @@ static void divide(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand 
   if (must_save(m, RAX, to)) x86_push(m, RAX);
   if (must_save(m, RDX, to)) x86_push(m, RDX);
   masm_move(m, type, RAX, in_reg(left));
+  Label done = masm_near_label(m);
+  if (size == 8 && m->uses_extensions) divide_if_narrow(m, divisor, done);
   if (may_overflow) {
     Label ordinary = masm_near_label(m);
     masm_branch(m, IF_NOT_EQUAL, type, divisor, constant(-1), ordinary);
@@ -55,6 +68,7 @@ static void divide(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand 
   }
   x86_plain(m, size == 8 ? X86_cqo : X86_cdq);
   x86_unary(m, X86_idiv, size, divisor);
+  masm_bind(m, done);
   masm_move(m, type, to, in_reg(op == ARITH_DIVIDE ? RAX : RDX));
   if (must_save(m, RDX, to)) x86_pop(m, RDX);
   if (must_save(m, RAX, to)) x86_pop(m, RAX);

@@ -281,7 +281,7 @@ typedef struct LoopTest {
 
 /* The test of a GUARD, BRANCH or SELECT. */
 ReadyTest prepare_test(Generator *g, Node *node);
-ReadyTest prepare_subtype_test(Generator *g, Node *is_subtype);
+ReadyTest prepare_subtype_test(Generator *g, Node *node);
 void branch_if(Generator *g, const ReadyTest *test, bool holds, Label label);
 
 /* ---- The nodes: arithmetic.c,  memory.c, vectors.c, calls.c, control.c ---- */

@@ -44,12 +44,9 @@ static bool can_share(const Generator *g, const Node *first, const Node *second)
 
 static void try_sharing(Generator *g, Node *first, Node *second) {
   if (first == second || !can_share(g, first, second)) return;
-  Node *last = second;
-  for (Node *phi = second; phi; phi = variable(g, phi)->peer) {
-    variable(g, phi)->leader = first;
-    last = phi;
-  }
-  variable(g, last)->peer = variable(g, first)->peer;
+  Variable *last = variable(g, second);
+  for (last->leader = first; last->peer; last->leader = first) last = variable(g, last->peer);
+  last->peer = variable(g, first)->peer;
   variable(g, first)->peer = second;
 }
 

@@ -68,7 +68,7 @@ static void store(Generator *g, Reg reg) {
 /* Takes the register of the value that is needed last, with a bias to those that need no store. */
 static Reg evict(Generator *g, RegSet candidates) {
   ASSERT(candidates, "%s needs too many registers", ir_operations[g->node->op].name);
-  Reg best = NO_REG;
+  Reg best = reg_set_first(candidates);
   uint64_t best_score = 0;
   FOR_EACH_REG(reg, candidates) {
     const Node *value = g->now.values[reg];
