@@ -31,14 +31,13 @@ class WorkloadTest(CountingTest):
 
     def arguments(self, name: str) -> list[str]:
         """Also lays out the workload's inputs afresh. Kernels run at a tenth of their size."""
-        job = prepare.prepare(SUITE, SUITE.select([name])[0], prepare.find_jdk())
+        job = prepare.prepare(SUITE, SUITE.select([name])[0].scaled(0.1), prepare.find_jdk())
         shutil.rmtree(self.folder)
         self.folder.mkdir()
         for place, file in job.inputs.items():
             (self.folder / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, self.folder / place)
-        args = [arg.replace("{scratch}", str(self.folder)) for arg in job.args]
-        return [*args[:-1], str(max(int(args[-1]) // 10, 1))] if name in KERNELS else args
+        return [arg.replace("{scratch}", str(self.folder)) for arg in job.args]
 
     def assert_repeats(self, *names: str, but: str | None = None) -> None:
         for name in names:

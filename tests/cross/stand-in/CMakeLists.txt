@@ -17,9 +17,10 @@ add_custom_target(jdk ALL DEPENDS ${jdk}/release)
 # The VM looks for any boot class's natives in libjava first, so that also serves for libnio and
 # libzip.
 add_library(java MODULE classes.c files.c inflater.c libraries.c nio.c system.c)
+add_library(jimage MODULE image.c)
 add_library(jli MODULE launcher.c)
 add_library(verify MODULE verify.c)
-foreach(library java jli verify)
+foreach(library java jimage jli verify)
   set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${jdk}/lib)
   target_include_directories(${library} SYSTEM PRIVATE ${TALLY_JDK}/include
                              ${TALLY_JDK}/include/linux)

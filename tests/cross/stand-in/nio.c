@@ -70,7 +70,7 @@ EMPTY(sun_nio_ch_IOUtil_initIDs)
 EMPTY(sun_nio_ch_NativeThread_init)
 EMPTY(sun_nio_ch_FileDispatcherImpl_init)
 NATIVE(jint, sun_nio_ch_IOUtil_iovMax) { return IOV_MAX; }
-NATIVE(jlong, sun_nio_ch_IOUtil_writevMax) { return INT_MAX; }
+NATIVE(jboolean, sun_nio_ch_NativeThread_supportPendingSignals0) { return true; }
 NATIVE(jlong, sun_nio_ch_NativeThread_current) { return -1; /* it is never signalled */ }
 NATIVE(jlong, sun_nio_ch_FileChannelImpl_initIDs) { return sysconf(_SC_PAGESIZE); }
 NATIVE(jint, sun_nio_ch_FileChannelImpl_maxDirectTransferSize0) { return INT_MAX; }
