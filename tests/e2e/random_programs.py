@@ -174,7 +174,8 @@ class Generator:
             depth=self.random.randint(1, 3))
 
     def block(self, depth: int) -> str:
-        return "{\n" + "\n".join(self.statement(depth) for _ in range(self.random.randint(1, 3))) + "\n}"
+        statements = [self.statement(depth) for _ in range(self.random.randint(1, 3))]
+        return "{\n" + "\n".join(statements) + "\n}"
 
     def method(self, name: str, depth: int, length: int) -> str:
         body = "\n".join(self.statement(depth) for _ in range(length))

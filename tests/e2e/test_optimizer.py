@@ -14,7 +14,8 @@ FOLDER = Path(__file__).parent / "optimizer"
 
 def without_noise(line: str) -> str:
     """Drops frequencies, and the states that hold no virtual object."""
-    return re.sub(r" \([-+.e\d]+(, cold)?\)$" if "virtual(" in line else r" \([-+.e\d]+(, cold)?\)$| \{.*", "", line)
+    line = re.sub(r" \([-+.e\d]+(, cold)?\)$", "", line)
+    return line if "virtual(" in line else line.split(" {")[0]
 
 
 class Golden(TallyTest):
@@ -22,7 +23,8 @@ class Golden(TallyTest):
 
     def test_graphs(self) -> None:
         self.javac(FOLDER / "Passes.java")
-        options = "-Xtally:tier=eager,back-edge-profile=off,verify-ir,print=ir,print-only=Passes.show*"
+        options = ("-Xtally:tier=eager,back-edge-profile=off,verify-ir,"
+                   "print=ir,print-only=Passes.show*")
         printed = self.output(self.tally(options, "Passes"))
         last = {graph.split("(")[0]: graph for graph in printed.split("ir of ")[1:]}
         text = "\n".join("".join(without_noise(line) + "\n" for line in graph.splitlines())

@@ -42,7 +42,8 @@ POLICY = """
         public static void main(String[] args) {
             long sum = 0;
             int[] array = {1, 2, 3};
-            for (int i = 1; i < 5000; i++) sum += step(i) + sides(new Shape()) + element(array, i % 3);
+            for (int i = 1; i < 5000; i++)
+                sum += step(i) + sides(new Shape()) + element(array, i % 3);
             for (int i = 1; i < 5000; i++) sum += step(i % 7 - 3) + element(array, i % 5);
             System.out.println(sum + sides(Late.make()));
         }
@@ -73,8 +74,8 @@ class Profiling(TallyTest):
     def test_notifies_every_power_of_two(self) -> None:
         for n in (8, 13):
             with self.subTest(n=n):
-                self.assertEqual(self.added("invocation", f"invocation-notify={n}", "c", 40 << n), 40)
-                self.assertEqual(self.added("back-edge", f"back-edge-notify={n}", "c", 40 << n), 40)
+                for kind in ("invocation", "back-edge"):
+                    self.assertEqual(self.added(kind, f"{kind}-notify={n}", "c", 40 << n), 40)
         self.assertEqual(self.added("invocation", "invocation-notify=13", "c", (3 << 13) - 1), 2)
 
     def test_counts_back_edges_only_when_taken(self) -> None:
@@ -108,7 +109,8 @@ class Profiling(TallyTest):
     def test_inlined_methods_have_their_own_period(self) -> None:
         options = "-Xtally:tier=eager,inlined-notify=2,print=ir,print-only=Events.caller"
         quick = self.output(self.tally(options, "Events", "i", "20"))
-        self.assertEqual(re.findall(r"tick every (\d+) \{(\w+)", quick), [("16", "caller"), ("4", "inlined")])
+        self.assertEqual(re.findall(r"tick every (\d+) \{(\w+)", quick),
+                         [("16", "caller"), ("4", "inlined")])
 
     def test_prints_the_profile(self) -> None:
         options = "-Xtally:tier=eager,print=profile,print-only=Events.main"

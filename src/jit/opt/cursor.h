@@ -53,6 +53,6 @@ Node *fold_load(Cursor *at, Node *node);
 Node *fold_subtype_test(Cursor *at, Node *node);
 Node *fold_instance_test(Cursor *at, Node *node);
 Node *fold_select(Cursor *at, Node *node);
-void fold_address(Cursor *at, Node *access);
+void fold_address(Cursor *at, Node *node);
 /* Simplifies the test, and decides it if it can. */
 Verdict fold_predicate(Cursor *at, Predicate *p);

@@ -63,7 +63,7 @@ static uint32_t peeled_at(const Region *from, const SurveyBlock *to) {
   uint32_t left_depth = depth_of(left), depth = depth_of(entered);
   uint32_t own = to->is_header ? 1U << (depth - 1) : 0, peeled = 0;
   while (left != entered) {
-    if (left_depth > depth) {
+    if (!entered || (left && left_depth > depth)) {
       left = left->header;
       left_depth--;
     } else {
