@@ -101,13 +101,15 @@ class Generator:
         return f"round % {period} == {period - 1}"
 
     def index(self) -> str:
-        return self.fill("$K", "$K", "$K + $N", "($V & 7)", "$N", "23 - $K", "2 * $K", "$K + i2 / 4",
+        return self.fill("$K", "$K", "$K + $N", "($V & 7)", "$N", "23 - $K", "2 * $K",
+                         "$K + i2 / 4",
                          "($R ? $C : $K)", "($V >>> 1) % 9", "$V & (a.length - 1)", depth=0)
 
     def int_value(self, depth: int) -> str:
         if depth <= 0:
             return self.fill("$V", "$V", "$K", "$C", "$N", "$B.n", "$A[$X]", "bytes[$X]", "x.small",
-                             "two[0]", "two[1]", "p.left()", "$A.length", "Programs.shared", depth=0)
+                             "two[0]", "two[1]", "p.left()", "$A.length", "Programs.shared",
+                             depth=0)
         return self.fill(
             "$I", "($I $O $I)", "($I $O $I)", "($I $O $C)", "($I $H $I)", "($I $H $N)", "(-$I)",
             "($I $Q $N)", "($I $Q ($C | 1))", "($I $Q ($R ? 0 : $I | 1))", "((byte) $I)",
@@ -120,15 +122,19 @@ class Generator:
 
     def long_value(self, depth: int) -> str:
         if depth <= 0:
-            return self.fill("l0", "((long) $V)", "p.right()", "x.wide", "($C * 0x100000001L)", depth=0)
-        return self.fill("((long) $I)", "($L $O $L)", "($L $H $I)", "($L $Q $N)", "($L $Q ($C | 1L))",
+            return self.fill("l0", "((long) $V)", "p.right()", "x.wide", "($C * 0x100000001L)",
+                             depth=0)
+        return self.fill("((long) $I)", "($L $O $L)", "($L $H $I)", "($L $Q $N)",
+                         "($L $Q ($C | 1L))",
                          "((long) $D)", "Math.min($L, $L)", "Long.reverseBytes($L)", depth=depth)
 
     def double_value(self, depth: int) -> str:
         if depth <= 0:
             return self.fill("d0", "((double) f0)", "($C / 4.0)", "($R ? Double.NaN : d0)", depth=0)
-        return self.fill("((double) $I)", "((double) (float) $L)", "($D + $D)", "($D * $D)", "($D - $D)",
-                         "($D $Q $D)", "($D / 4)", "Math.sqrt($D)", "Math.max($D, $D)", "(-$D)", depth=depth)
+        return self.fill("((double) $I)", "((double) (float) $L)", "($D + $D)", "($D * $D)",
+                         "($D - $D)",
+                         "($D $Q $D)", "($D / 4)", "Math.sqrt($D)", "Math.max($D, $D)", "(-$D)",
+                         depth=depth)
 
     def test(self, depth: int) -> str:
         simple = ["($I $E $I)", "($V $E $C)", "($K $E $N)", "(($V & $N) == 0)", "($R)", "(x == y)",
@@ -145,9 +151,11 @@ class Generator:
             "for (int # = 0; # < ($R ? 40 : 10); #++) @", "for (int # = 21; # > 0; # -= 3) @",
             "{ int # = i2 % 8; do @ while (++# < 11); }", "for (int # = 0; # < 23; #++) @",
             "for (int # = 0; # < two.length; #++) @", "for (int # = $N; # >= 9; #--) @",
-            "for (int # = Integer.MAX_VALUE - 19; # > 0 && # < Integer.MAX_VALUE; # += 2) @", depth=0)
+            "for (int # = Integer.MAX_VALUE - 19; # > 0 && # < Integer.MAX_VALUE; # += 2) @",
+            depth=0)
         self.counters.append(k)
-        body = self.fill("$S", "$S", "$S", "{ $S if ($T) break; }", "{ if ($T) continue; $S }", depth=depth)
+        body = self.fill("$S", "$S", "$S", "{ $S if ($T) break; }", "{ if ($T) continue; $S }",
+                         depth=depth)
         self.counters.pop()
         return shape.replace("#", k).replace("@", body)
 
@@ -159,13 +167,17 @@ class Generator:
             self.name_count += 1
             return self.fill(
                 "if ($T) $S", "if ($T) $S else $S", "if ($R) $S", "synchronized ($B) $S",
-                f"try $S catch (RuntimeException e{self.name_count}) $S", "try $S finally { $V++; }",
+                f"try $S catch (RuntimeException e{self.name_count}) $S",
+                "try $S finally { $V++; }",
                 f"try {{ $S if ($T) throw new Failure(); }} catch (Failure e{self.name_count}) $S",
-                "switch ($I & 7) { case 0: $S case 1: case 5: $S break; case 3: break; default: $S }",
+                "switch ($I & 7) { case 0: $S case 1: case 5: $S break; case 3: break;"
+                " default: $S }",
                 depth=depth)
         return self.fill(
-            "$V = $I;", "$V $O= $I;", "$V += $A[$X];", "l0 $O= $L;", "d0 = $D;", "f0 += (float) $D;",
-            "$A[$X] = $I;", "$A[$X] += $K;", "bytes[$X] = (byte) $I;", "two[0] += $I;", "two[1] = $I;",
+            "$V = $I;", "$V $O= $I;", "$V += $A[$X];", "l0 $O= $L;", "d0 = $D;",
+            "f0 += (float) $D;",
+            "$A[$X] = $I;", "$A[$X] += $K;", "bytes[$X] = (byte) $I;", "two[0] += $I;",
+            "two[1] = $I;",
             "two[$K & 1] = $I;",
             "$B.n = $I;", "x.small += $I;", "x.wide = $L;", "x = new Box($I);", "x.link = y;",
             "if ($R) y = new Barrel($I);", "if ($R) y = x.link;", "if ($R) Programs.escaped = x;",
