@@ -9,6 +9,6 @@ extern int64_t boot_start_ns;
 /* When it was done, by the wall clock. */
 extern int64_t boot_end_ms;
 
-/* Boots from vm_arguments. The caller becomes the main thread, and is safe on return. A failure ends
- * the process, as there is no undoing a half-made VM. */
+/* Boots from vm_arguments. The caller becomes the main thread, and is safe on return. A failure
+ * ends the process, as there is no undoing a half-made VM. */
 Thread *boot(void);

@@ -11,8 +11,8 @@ typedef struct OptionWord {
 
 typedef LIST(OptionWord) OptionWords;
 
-/* In the order in which they apply: JAVA_TOOL_OPTIONS, `given`, _JAVA_OPTIONS. The options that name
- * files of options are replaced by their content. */
+/* In the order in which they apply: JAVA_TOOL_OPTIONS, `given`, _JAVA_OPTIONS. The options that
+ * name files of options are replaced by their content. */
 bool option_words_gather(Arena *arena, const JavaVMInitArgs *given, OptionWords *out);
 
 /* What follows `prefix`, or NULL if the text does not start with it. */

@@ -15,8 +15,8 @@ typedef struct LinkCell {
   uint32_t is_volatile; /* of a field */
 } LinkCell;
 
-/* Code that a call can reach just as it reaches a Method's. It finds the real Method, from the site's
- * cell and the receiver, and jumps there. */
+/* Code that a call can reach just as it reaches a Method's. It finds the real Method, from the
+ * site's cell and the receiver, and jumps there. */
 typedef struct Trampoline {
   const void *entry;
 } Trampoline;
@@ -53,7 +53,8 @@ typedef struct BranchCell {
 
 /* A method's CallCells, BranchCells and switch counters lie in one block, in the order of their
  * instructions. Returns where each instruction's are, by bci, and sets the block's size. */
-uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches, uint32_t *size_bytes);
+uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches,
+                       uint32_t *size_bytes);
 void *cells_new_block(MetaArena *home, const Bytecode *code, const uint32_t *layout,
                       uint32_t size_bytes);
 void call_cell_reset(CallCell *cell);

@@ -39,7 +39,8 @@ typedef struct FrameModel {
 /* For the unwind stub: finds where the pending exception lands. */
 void frames_unwind(Thread *thread, Resume *resume);
 
-/* Finds the handler in `code` for the pending exception at `bci`, and sets `index` if it is caught. */
+/* Finds the handler in `code` for the pending exception at `bci`, and sets `index` if it is caught.
+ */
 Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method,
                               uint32_t bci, uint32_t *index);
 
