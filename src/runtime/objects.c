@@ -154,7 +154,7 @@ static const Box boxes[] = {
     [TYPE_LONG] = {KNOWN_Long, KNOWN_Long_value},
 };
 
-KnownClass box_class(Type type) { return boxes[type].class; }
+KnownClass box_class(Type primitive) { return boxes[primitive].class; }
 
 Object *value_box(Thread *thread, Type type, Value value) {
   if (type == TYPE_REFERENCE) return value.object;
