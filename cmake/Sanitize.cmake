@@ -6,7 +6,8 @@ if(TALLY_SANITIZE)
   set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O1 -g1")
   add_compile_options(-Wno-error)
   # Much of what a VM allocates lives as long as the process. The collector scans C frames, so
-  # their variables must stay on the real stack.
-  set(TALLY_TEST_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0
-                             UBSAN_OPTIONS=print_stacktrace=1)
+  # their variables must stay on the real stack. Another target's back end overrides the native one.
+  set(TALLY_TEST_ENVIRONMENT
+      ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:detect_odr_violation=0
+      UBSAN_OPTIONS=print_stacktrace=1)
 endif()
