@@ -57,7 +57,9 @@ class Profiling(TallyTest):
         self.compile("Events", EVENTS)
 
     def notifications(self, kind: str, options: str, *args: str) -> int:
-        outcome = self.tally(f"-Xtally:tier=baseline,cache=off,stats,{options}", "Events", *args)
+        """Counting pins the order of the JDK's sets, and so the events of starting up."""
+        pinned = "-Xtally:tier=baseline,count=/dev/null,stats"
+        outcome = self.tally(f"{pinned},{options}", "Events", *args)
         found = re.search(rf"{kind} notifications: (\d+)", outcome.stderr)
         assert found, outcome
         return int(found[1])
