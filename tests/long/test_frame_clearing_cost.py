@@ -35,7 +35,7 @@ class Cost(TallyTest):
         self.assertLess(ratio, LIMIT)
 
     def check_driver(self, source: str, *args: str) -> None:
-        self.javac(ROOT / "bench/src" / source)
+        self.javac("-sourcepath", ROOT / "bench/src/common", ROOT / "bench/src" / source)
         self.check(source, Path(source).stem, *args)
 
     def test_hello(self) -> None:
