@@ -36,6 +36,8 @@
     "count only these methods and what they call")                                                \
   X(count_stacks, "count-stacks", FLAG, "", false, "count by calling context too")                \
   X(count_instructions, "count-instructions", FLAG, "", false, "count machine instructions too")  \
+  X(count_fixed_clock, "count-fixed-clock", FLAG, "", false,                                      \
+    "give the program a clock that reads the same in every run")                                  \
   X(count_every, "count-every", NUMBER, "SECONDS", 0, "write the profile this often as well")     \
   X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit")        \
   X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                         \

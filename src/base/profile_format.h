@@ -36,6 +36,7 @@
   X(TARGET, "target")         /* x86_64, aarch64, sparcv9 */                    \
   X(BYTE_ORDER, "byte_order") /* little or big */                               \
   X(ONLY, "only")             /* the argument of --only, if given */            \
+  X(CLOCK, "clock")           /* fixed, with --fixed-clock */                   \
   X(ENDING, "ending")         /* exit, signal, or PROFILE_ENDING_PERIODIC */
 
 /* The program was still running when the file was written. */

@@ -25,6 +25,8 @@ static const CountOption count_options[] = {
      "count only it and what it calls: shop.Till.total, shop.*"},
     {"--stacks", NULL, NULL, "count-stacks", "count by calling context too, for flame graphs"},
     {"--instructions", NULL, NULL, "count-instructions", "count machine instructions too"},
+    {"--fixed-clock", NULL, NULL, "count-fixed-clock",
+     "give the program a clock that reads the same in every run"},
     {"--every", NULL, "SECONDS", "count-every", "write the profile this often as well"},
     {"--quiet", "-q", NULL, "count-summary=off", "print no summary"},
 };

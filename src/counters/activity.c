@@ -16,6 +16,7 @@ static bool program_has_begun;
 static void set_top(Thread *thread, Context **top) {
   thread->context_top = top;
   thread->counter_bank = (*top)->bank;
+  thread->flat_bank = (*top)->flat_bank;
 }
 
 static void set_outermost(Thread *thread, Account account) {

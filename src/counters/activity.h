@@ -2,8 +2,8 @@
  *
  * An activation counts in one context from start to end, or its equations (edges.h) would not hold.
  * So contexts nest as frames do, and the thread keeps a stack of them. Thread.context_top points at
- * the current one, whose bank is in Thread.counter_bank. Only a method whose plan `holds_context`,
- * and VmWork, add to the stack.
+ * the current one, whose banks are in Thread.counter_bank and Thread.flat_bank. Only a method whose
+ * plan `holds_context`, and VmWork, add to the stack.
  *
  * Nothing here collects or throws. */
 #pragma once

@@ -2,6 +2,7 @@
 
 #include "counters/activation.h"
 #include "counters/derive.h"
+#include "counters/named_sites.h"
 #include "runtime/known/known.h"
 #include "runtime/strings.h"
 
@@ -79,4 +80,6 @@ void census_take(Thread *thread, Census *census) {
   *census = (Census){0};
   ledger_init(&census->ledger);
   thread_stop_world(thread, add_all_threads, census);
+  census->newest_named = registry_newest_named();
+  census->named_site_counts = named_sites_count(&census->ledger.arena, census->newest_named);
 }

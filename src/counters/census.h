@@ -14,6 +14,8 @@ typedef struct ThreadTotals {
 typedef struct Census {
   Ledger ledger;
   LIST(ThreadTotals) threads;
+  const NamedCounter *newest_named;
+  const uint32_t *named_site_counts; /* by slot */
 } Census;
 
 /* Stops the world for it. The caller frees the ledger. */

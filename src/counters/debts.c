@@ -21,6 +21,7 @@ const CallChain *debts_extend_chain(const CallChain *caller, uint32_t call_bci, 
     chain.number = caller->number;
   }
   chain.is_muted = plan->mutes || (caller && caller->is_muted && !plan->rule.is_vm_work);
+  chain.changes_account = plan->changes_account || (caller && caller->changes_account);
   return keep(&chain, sizeof chain);
 }
 

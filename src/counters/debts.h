@@ -24,10 +24,11 @@
 typedef struct CallChain {
   const struct CallChain *caller;
   CountPlan *plan;
-  uint32_t
-      number; /* of its ContextLink; 0 if its body counts in the context of the frame's caller */
+  /* Of its ContextLink; 0 if its body counts in the context of the frame's caller. */
+  uint32_t number;
   uint16_t call_bci; /* in the caller */
   bool is_muted;
+  bool changes_account; /* as one of its plans does */
 } CallChain;
 
 typedef struct Debt {

@@ -9,15 +9,13 @@ typedef struct Derivation {
   const Context *context;
   Findings *findings;
   ProfileCounts totals;
-  uint64_t *stops_at; /* by bci */
-  uint64_t *taken;    /* by edge */
 } Derivation;
 
 static uint64_t read_slot(const Derivation *d, Slot slot) { return context_read(d->context, slot); }
 
-static void add_site(Derivation *d, uint32_t bci, const ProfileCounts *counts) {
-  counts_add(&d->totals, counts);
-  if (d->findings) d->findings->site(d->findings, bci, counts);
+static void add_count(Derivation *d, uint32_t bci, ProfileMetric metric, uint64_t count) {
+  d->totals.of[metric] += count;
+  if (d->findings && count) d->findings->count(d->findings, bci, metric, count);
 }
 
 static void add_allocation(Derivation *d, uint32_t bci, const Class *class, uint64_t objects,
@@ -27,8 +25,8 @@ static void add_allocation(Derivation *d, uint32_t bci, const Class *class, uint
   if (d->findings && objects) d->findings->allocation(d->findings, bci, class, objects, size_bytes);
 }
 
-/* The instruction has finished at least once, so its class is resolved. */
 static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
+  if (objects == 0) return; /* its class may not be resolved */
   const uint8_t *bytes = d->plan->code.bytes;
   const Class *class =
       bytes[bci] == OP_newarray
@@ -43,25 +41,37 @@ static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
   }
 }
 
-static void derive_block(Derivation *d, CountedBlock block, uint64_t entries) {
+static uint64_t stops_at(const Derivation *d, uint32_t bci) {
+  Slot slot = plan_find_event(d->plan, EVENT_STOP, bci, NULL);
+  return slot == NO_SLOT ? 0 : read_slot(d, slot);
+}
+
+/* What an instruction counts besides itself. */
+static void derive_effect(Derivation *d, uint32_t bci, uint64_t started, uint64_t finished) {
+  switch (d->plan->code.bytes[bci]) {
+  case OP_athrow: add_count(d, bci, PROFILE_METRIC_EXCEPTIONS, started); break;
+  case OP_monitorenter: add_count(d, bci, PROFILE_METRIC_MONITOR_ENTRIES, finished); break;
+  case OP_new:
+  case OP_newarray:
+  case OP_anewarray: derive_allocation(d, bci, finished); break;
+  default: break;
+  }
+}
+
+static void derive_block(Derivation *d, CountedBlock block, uint64_t entries, bool has_stops) {
   const uint8_t *bytes = d->plan->code.bytes;
   uint64_t started = entries;
   for (uint32_t bci = block.start; bci <= block.last; bci += instruction_length(bytes, bci)) {
-    uint64_t finished = started - d->stops_at[bci];
+    uint64_t finished = started - (has_stops ? stops_at(d, bci) : 0);
     ASSERT(finished <= started && (int64_t)started >= 0, "the counts of %s do not balance at %u",
            method_full_name(d->plan->method).text, bci);
-    ProfileCounts counts = {.of[PROFILE_METRIC_BYTECODES] = started};
-    if (bytes[bci] == OP_athrow) counts.of[PROFILE_METRIC_EXCEPTIONS] = started;
-    if (bytes[bci] == OP_monitorenter) counts.of[PROFILE_METRIC_MONITOR_ENTRIES] = finished;
-    add_site(d, bci, &counts);
-    bool allocates =
-        bytes[bci] == OP_new || bytes[bci] == OP_newarray || bytes[bci] == OP_anewarray;
-    if (allocates && finished) derive_allocation(d, bci, finished);
+    add_count(d, bci, PROFILE_METRIC_BYTECODES, started);
+    derive_effect(d, bci, started, finished);
     started = finished;
   }
 }
 
-static void derive_branches(Derivation *d) {
+static void derive_branches(Derivation *d, const uint64_t *taken) {
   const EdgePlan *edges = &d->plan->edges;
   for (uint32_t i = 0; i < edges->edge_count; i++) {
     CountedEdge edge = edges->edges[i];
@@ -70,7 +80,7 @@ static void derive_branches(Derivation *d) {
     uint32_t flags = opcode_flags(d->plan->code.bytes[bci]);
     if ((flags & OPCODE_SWITCHES) ||
         (flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES) {
-      d->findings->branch(d->findings, bci, edges->blocks[edge.to].start, d->taken[i]);
+      d->findings->branch(d->findings, bci, edges->blocks[edge.to].start, taken[i]);
     }
   }
 }
@@ -79,47 +89,44 @@ static void derive_instructions(Derivation *d) {
   const CountPlan *plan = d->plan;
   const EdgePlan *edges = &plan->edges;
   size_t node_count = edges->outside + 1;
-  uint64_t *memory =
-      checked_calloc(plan->code.length + edges->edge_count + 2 * node_count, sizeof *memory);
-  uint64_t *stops = memory;
+  uint64_t *stops = checked_calloc(2 * node_count + edges->edge_count, sizeof *stops);
   uint64_t *entries = stops + node_count;
-  d->taken = entries + node_count;
-  d->stops_at = d->taken + edges->edge_count;
+  uint64_t *taken = entries + node_count;
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
-    if (event->kind != EVENT_STOP) continue;
-    d->stops_at[event->bci] = read_slot(d, event->slot);
-    stops[edges_block_at(edges, event->bci)] += d->stops_at[event->bci];
+    uint64_t count = event->kind == EVENT_STOP ? read_slot(d, event->slot) : 0;
+    if (count) stops[edges_block_at(edges, event->bci)] += count;
   }
-  edges_solve(edges, d->context->bank + plan->first_slot, stops, d->taken, entries);
-  for (uint32_t i = 0; i < edges->outside; i++) derive_block(d, edges->blocks[i], entries[i]);
-  if (d->findings) derive_branches(d);
-  free(memory);
+  edges_solve(edges, d->context->bank + plan->first_slot, stops, taken, entries);
+  for (uint32_t i = 0; i < edges->outside; i++) {
+    if (entries[i] || stops[i]) derive_block(d, edges->blocks[i], entries[i], stops[i] != 0);
+  }
+  if (d->findings) derive_branches(d, taken);
+  free(stops);
 }
 
 static void derive_event(Derivation *d, const CountEvent *event) {
-  ProfileCounts counts = {0};
   if (event->kind == EVENT_THROW) {
-    counts.of[PROFILE_METRIC_EXCEPTIONS] = read_slot(d, event->slot);
+    add_count(d, event->bci, PROFILE_METRIC_EXCEPTIONS, read_slot(d, event->slot));
   } else if (event->kind == EVENT_ALLOCATION) {
     add_allocation(d, event->bci, event->subject, read_slot(d, event->slot),
                    read_slot(d, event->slot + 1));
   } else if (event->kind == EVENT_INSTRUCTIONS) {
     for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) {
-      counts.of[PROFILE_METRIC_INSTRUCTIONS + i] = read_slot(d, event->slot + i);
+      add_count(d, event->bci, PROFILE_METRIC_INSTRUCTIONS + i, read_slot(d, event->slot + i));
     }
   }
-  if (!counts_are_zero(&counts)) add_site(d, event->bci, &counts);
 }
 
 static void derive_calls(Derivation *d) {
   const CountPlan *plan = d->plan;
   uint64_t calls = read_slot(d, plan->first_slot);
-  ProfileCounts counts = {.of[PROFILE_METRIC_CALLS] = calls};
-  if (plan->method->access & ACC_SYNCHRONIZED) counts.of[PROFILE_METRIC_MONITOR_ENTRIES] = calls;
-  if (plan->rule.elements.kind != ELEMENTS_NONE) {
-    counts.of[PROFILE_METRIC_ELEMENTS] = read_slot(d, plan_elements_slot(plan));
+  add_count(d, 0, PROFILE_METRIC_CALLS, calls);
+  if (plan->method->access & ACC_SYNCHRONIZED) {
+    add_count(d, 0, PROFILE_METRIC_MONITOR_ENTRIES, calls);
   }
-  add_site(d, 0, &counts);
+  if (plan->rule.elements.kind != ELEMENTS_NONE) {
+    add_count(d, 0, PROFILE_METRIC_ELEMENTS, read_slot(d, plan_elements_slot(plan)));
+  }
 }
 
 static bool was_called(const CountPlan *plan, const Context *context) {
@@ -146,15 +153,21 @@ ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findi
   return d.totals;
 }
 
-void derive_totals(const Ledger *ledger, Account account, ProfileCounts *totals) {
+static void add_totals(const Context *flat, ProfileCounts *totals) {
   for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
-    if (!derive_has_counts(plan, &ledger->flat[account])) continue;
-    ProfileCounts counts = derive_method(plan, &ledger->flat[account], NULL);
+    if (!derive_has_counts(plan, flat)) continue;
+    ProfileCounts counts = derive_method(plan, flat, NULL);
     counts_add(totals, &counts);
   }
-  for (uint32_t i = 0; account == ACCOUNT_PROGRAM && i < ledger->tree.count; i++) {
-    const Context *context = ledger->tree.items[i];
-    ProfileCounts counts = derive_method(context->plan, context, NULL);
-    counts_add(totals, &counts);
-  }
+}
+
+/* The equations are linear, so a method's contexts are summed first and solved once. */
+void derive_totals(const Ledger *ledger, Account account, ProfileCounts *totals) {
+  add_totals(&ledger->flat[account], totals);
+  if (account != ACCOUNT_PROGRAM || ledger->tree.count == 0) return;
+  Ledger sum;
+  ledger_init(&sum);
+  ledger_flatten(&sum, ledger);
+  add_totals(&sum.flat[ACCOUNT_PROGRAM], totals);
+  ledger_free(&sum);
 }

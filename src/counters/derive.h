@@ -9,8 +9,8 @@
 
 /* Whoever wants more than the totals. */
 typedef struct Findings {
-  /* For each instruction, started or not, and at bci 0 of an opaque method. Without allocations. */
-  void (*site)(struct Findings *findings, uint32_t bci, const ProfileCounts *counts);
+  /* Never of 0, or of allocations. What a call itself counts is at bci 0. */
+  void (*count)(struct Findings *findings, uint32_t bci, ProfileMetric metric, uint64_t count);
   void (*allocation)(struct Findings *findings, uint32_t bci, const Class *class, uint64_t objects,
                      uint64_t size_bytes);
   /* For each direction of a conditional branch or a switch. */

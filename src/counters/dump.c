@@ -20,9 +20,15 @@ typedef struct OpcodeCounts {
   uint64_t started;
 } OpcodeCounts;
 
+typedef struct CallLine {
+  const Symbol *name; /* of the method called; NULL after the last */
+  uint32_t line;
+} CallLine;
+
 typedef struct WrittenMethod {
   ProfileMethodId id;
   const uint16_t *lines; /* NULL unless its instructions are counted */
+  const CallLine *calls; /* NULL until they are needed */
 } WrittenMethod;
 
 typedef struct Dump {
@@ -37,7 +43,7 @@ typedef struct Dump {
   /* The method that is being written, and the line, whose instructions make one record. */
   const CountPlan *plan;
   ProfileBank bank;
-  ProfilePlace place;
+  ProfilePlace place; /* zero between lines */
   ProfileCounts line_counts;
 } Dump;
 
@@ -101,17 +107,22 @@ static WrittenMethod write_method(Dump *dump, const Method *method, const Byteco
   return written;
 }
 
-static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
+static WrittenMethod *written_method(Dump *dump, const CountPlan *plan) {
   WrittenMethod *method = &dump->methods[plan->number];
   if (!method->id.value) {
     *method = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL,
                            plan->slot_count);
   }
+  return method;
+}
+
+static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
+  const WrittenMethod *method = written_method(dump, plan);
   return (ProfilePlace){method->id, bci, method->lines ? method->lines[bci] : 0};
 }
 
 static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
-  return place_at(dump, plan, 0).method;
+  return written_method(dump, plan)->id;
 }
 
 /* Code that has not been linked has not been verified either, and can't be trusted to decode. */
@@ -128,25 +139,23 @@ static void write_idle_methods(Dump *dump, const Class *class) {
 /* ---- Their counts ---- */
 
 static void end_line(Dump *dump) {
-  if (!counts_are_zero(&dump->line_counts)) {
-    profile_write_site(dump->writer, dump->bank, dump->place, &dump->line_counts);
-  }
+  if (!dump->place.method.value) return;
+  profile_write_site(dump->writer, dump->bank, dump->place, &dump->line_counts);
+  dump->place = (ProfilePlace){0};
   dump->line_counts = (ProfileCounts){0};
 }
 
-static void found_site(Findings *findings, uint32_t bci, const ProfileCounts *counts) {
+static void found_count(Findings *findings, uint32_t bci, ProfileMetric metric, uint64_t count) {
   Dump *dump = (Dump *)findings;
-  if (counts_are_zero(counts)) return;
   ProfilePlace place = place_at(dump, dump->plan, bci);
-  if (place.line != dump->place.line || counts_are_zero(&dump->line_counts)) {
+  if (!dump->place.method.value || place.line != dump->place.line) {
     end_line(dump);
     dump->place = place;
   }
-  counts_add(&dump->line_counts, counts);
-  uint64_t started = counts->of[PROFILE_METRIC_BYTECODES];
-  if (started && dump->bank == PROFILE_BANK_PROGRAM) {
+  dump->line_counts.of[metric] += count;
+  if (metric == PROFILE_METRIC_BYTECODES && dump->bank == PROFILE_BANK_PROGRAM) {
     OpcodeCounts *opcode = &dump->opcodes[instruction_opcode(dump->plan->code.bytes, bci)];
-    *opcode = (OpcodeCounts){opcode->site_count + 1, opcode->started + started};
+    *opcode = (OpcodeCounts){opcode->site_count + 1, opcode->started + count};
   }
 }
 
@@ -192,16 +201,24 @@ static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
 
 /* ---- Contexts ---- */
 
+static const CallLine *list_calls(Arena *arena, const Bytecode *code, const uint16_t *lines) {
+  LIST(CallLine) calls = {0};
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) continue;
+    const Symbol *name = pool_member_name(code->file, instruction_pool_index(code->bytes, bci));
+    LIST_PUSH(arena, &calls, (CallLine){name, lines ? lines[bci] : 0});
+  }
+  LIST_PUSH(arena, &calls, (CallLine){0});
+  return calls.items;
+}
+
 /* Calls from several lines of a method share a context, which goes to the first that names it. */
 static uint32_t call_line(Dump *dump, const CountPlan *caller, const Method *callee) {
-  const Bytecode *code = &caller->code;
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
-    if ((opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) &&
-        pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) == callee->name) {
-      return place_at(dump, caller, bci).line;
-    }
-  }
-  return 0;
+  WrittenMethod *method = written_method(dump, caller);
+  if (!method->calls) method->calls = list_calls(&dump->arena, &caller->code, method->lines);
+  const CallLine *call = method->calls;
+  while (call->name && call->name != callee->name) call++;
+  return call->line;
 }
 
 /* What was counted in a flat context has no caller. */
@@ -230,19 +247,23 @@ static void write_contexts(Dump *dump) {
 
 /* ---- Named counters ---- */
 
-static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank bank) {
+static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank bank,
+                        uint32_t site_count) {
   const uint64_t *slots = ledger_bank(dump->ledger, bank)->bank + counter->slot;
   unsigned __int128 value = ((unsigned __int128)slots[NAMED_CARRIES] << 63) + slots[NAMED_VALUE];
   if (value > UINT64_MAX) {
     profile_write_overflow(dump->writer,
                            arena_format(&dump->arena, "%s/%s", counter->group, counter->name));
   }
-  profile_write_counter(dump->writer, bank, counter->group, counter->name, 0, (uint64_t)value);
+  profile_write_counter(dump->writer, bank, counter->group, counter->name, site_count,
+                        (uint64_t)value);
 }
 
-static void write_counters(Dump *dump) {
-  for (const NamedCounter *counter = registry_newest_named(); counter; counter = counter->older) {
-    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_named(dump, counter, bank);
+static void write_counters(Dump *dump, const Census *census) {
+  for (const NamedCounter *counter = census->newest_named; counter; counter = counter->older) {
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) {
+      write_named(dump, counter, bank, census->named_site_counts[counter->slot]);
+    }
   }
   for (int opcode = 0; opcode < OPCODE_COUNT; opcode++) {
     OpcodeCounts counts = dump->opcodes[opcode];
@@ -263,13 +284,13 @@ static void write_threads(const Dump *dump, const Census *census) {
 }
 
 uint32_t dump_census(ProfileWriter *writer, Census *census) {
-  Dump dump = {.findings = {found_site, found_allocation, found_branch},
+  Dump dump = {.findings = {found_count, found_allocation, found_branch},
                .writer = writer,
                .ledger = &census->ledger,
                .newest_plan = plan_newest()};
   dump.methods = ARENA_NEW(&dump.arena, WrittenMethod, dump.newest_plan->number + 1);
   if (options.count_stacks) write_contexts(&dump);
-  ledger_flatten(dump.ledger);
+  ledger_flatten(dump.ledger, dump.ledger);
   uint32_t varying_count = 0;
   for (const CountPlan *plan = dump.newest_plan; plan; plan = plan->older) {
     for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_counts(&dump, plan, bank);
@@ -279,7 +300,7 @@ uint32_t dump_census(ProfileWriter *writer, Census *census) {
     write_idle_methods(&dump, noted->class);
   }
   write_threads(&dump, census);
-  write_counters(&dump);
+  write_counters(&dump, census);
   arena_free(&dump.arena);
   return varying_count;
 }

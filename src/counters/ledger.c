@@ -15,8 +15,9 @@ void ledger_init(Ledger *ledger) {
   if (!banks) fatal("no address space for a thread's counters");
   *ledger = (Ledger){0};
   for (Account account = 0; account < ACCOUNT_COUNT; account++) {
-    ledger->flat[account] = (Context){
-        .bank = banks + (size_t)account * BANK_SLOTS, .links = no_links, .account = account};
+    uint64_t *bank = banks + (size_t)account * BANK_SLOTS;
+    ledger->flat[account] =
+        (Context){.bank = bank, .flat_bank = bank, .links = no_links, .account = account};
   }
 }
 
@@ -95,12 +96,16 @@ Context *context_link(Ledger *ledger, Context *context, uint32_t number, Context
 Context *context_new(Ledger *ledger, Context *parent, Slot first_slot, uint32_t slot_count) {
   Context *context = arena_alloc(&ledger->arena, sizeof *context + slot_count * sizeof(uint64_t));
   uintptr_t bank = (uintptr_t)(context + 1) - first_slot * sizeof(uint64_t);
-  *context = (Context){
-      .bank = (uint64_t *)bank, .links = no_links, .account = ACCOUNT_PROGRAM, .parent = parent};
+  *context = (Context){.bank = (uint64_t *)bank,
+                       .flat_bank = parent->flat_bank,
+                       .links = no_links,
+                       .account = ACCOUNT_PROGRAM,
+                       .parent = parent};
   return context;
 }
 
 static Context *add_to_tree(Ledger *ledger, Context *parent, const CountPlan *plan) {
+  if (ledger->tree.count == MAX_CONTEXTS) return &ledger->flat[ACCOUNT_PROGRAM];
   Context *context = context_new(ledger, parent, plan->first_slot, plan->slot_count);
   context->index = ledger->tree.count;
   context->plan = plan;
@@ -109,17 +114,16 @@ static Context *add_to_tree(Ledger *ledger, Context *parent, const CountPlan *pl
 }
 
 static Context *choose_callee(Ledger *ledger, Context *caller, const CountPlan *plan) {
-  Context *program = &ledger->flat[ACCOUNT_PROGRAM];
   if (plan->rule.is_vm_work) return &ledger->flat[ACCOUNT_VM];
   if (caller->account == ACCOUNT_OUTSIDE && plan->rule.is_region) {
-    return ledger_callee(ledger, program, plan);
+    return ledger_callee(ledger, &ledger->flat[ACCOUNT_PROGRAM], plan);
   }
   if (caller->account != ACCOUNT_PROGRAM || !options.count_stacks || !plan->slot_count)
     return caller;
   for (Context *outer = caller; outer; outer = outer->parent) {
     if (outer->plan == plan) return outer;
   }
-  return ledger->tree.count < MAX_CONTEXTS ? add_to_tree(ledger, caller, plan) : program;
+  return add_to_tree(ledger, caller, plan);
 }
 
 Context *ledger_callee(Ledger *ledger, Context *caller, const CountPlan *plan) {
@@ -154,6 +158,12 @@ static void add_flat_context(Ledger *sum, const Ledger *ledger, Account account)
   }
 }
 
+/* ledger_callee, for a call that is known not to be recursive. */
+static Context *twin_of(Ledger *sum, Context *caller, const CountPlan *plan) {
+  return context_follow(caller, plan->number)
+             ?: context_link(sum, caller, plan->number, add_to_tree(sum, caller, plan));
+}
+
 void ledger_add(Ledger *sum, const Ledger *ledger) {
   Context *program = &sum->flat[ACCOUNT_PROGRAM];
   for (Account account = 0; account < ACCOUNT_MUTED; account++)
@@ -163,14 +173,14 @@ void ledger_add(Ledger *sum, const Ledger *ledger) {
   for (uint32_t i = 0; i < ledger->tree.count; i++) {
     const Context *context = ledger->tree.items[i];
     Context *caller = context->parent->plan ? twins[context->parent->index] : program;
-    twins[i] = ledger_callee(sum, caller, context->plan);
+    twins[i] = twin_of(sum, caller, context->plan);
     add_context(sum, twins[i], context);
   }
   arena_free(&arena);
 }
 
-void ledger_flatten(Ledger *ledger) {
+void ledger_flatten(Ledger *sum, const Ledger *ledger) {
   for (uint32_t i = 0; i < ledger->tree.count; i++) {
-    add_context(ledger, &ledger->flat[ACCOUNT_PROGRAM], ledger->tree.items[i]);
+    add_context(sum, &sum->flat[ACCOUNT_PROGRAM], ledger->tree.items[i]);
   }
 }

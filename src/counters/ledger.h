@@ -34,6 +34,7 @@ typedef struct Spill {
 
 struct Context {
   uint64_t *bank;
+  uint64_t *flat_bank; /* of its account, for named counters and machine instructions */
   /* A hash table, probed linearly from number & link_mask. Compiled code tries that one entry. */
   ContextLink *links;
   uint32_t link_mask, link_count;
@@ -65,8 +66,9 @@ void ledger_init(Ledger *ledger);
 void ledger_free(Ledger *ledger);
 /* Its debts have been settled. In the sum, what was outside is the VM's. */
 void ledger_add(Ledger *sum, const Ledger *ledger);
-/* Adds the counts of the whole tree to the program's flat context. */
-void ledger_flatten(Ledger *ledger);
+/* Adds the counts of the whole tree to the program's flat context in `sum`, which may be `ledger`.
+ */
+void ledger_flatten(Ledger *sum, const Ledger *ledger);
 
 /* The context in which `plan`'s method counts when it is called from `caller`. A recursive call
  * returns to the context that the method already has on its chain, which keeps the tree finite. */

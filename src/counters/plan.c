@@ -56,6 +56,7 @@ static CountPlan *make_plan(const Method *method) {
   } else if (rule.treatment == TREAT_COUNTED) {
     plan_bytecode(plan);
   }
+  plan->changes_account = rule.is_vm_work || rule.is_region || plan->mutes;
   if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
   map_put(&plans, &immortal_arena, method, plan);
   STORE_RELEASE(&newest, plan);
@@ -97,33 +98,29 @@ Slot plan_array_slot(const CountPlan *plan, uint32_t bci) {
   return NO_SLOT;
 }
 
-static Slot find_event(const CountPlan *plan, const CountEvent *key) {
+Slot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
-    if (event->bci == key->bci && event->kind == key->kind && event->subject == key->subject) {
-      return event->slot;
-    }
+    if (event->bci == bci && event->kind == kind && event->subject == subject) return event->slot;
   }
   return NO_SLOT;
 }
 
-static Slot add_event(CountPlan *plan, const CountEvent *key) {
+static Slot add_event(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+  uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
+                        : kind == EVENT_ALLOCATION ? 2
+                                                   : 1;
   CountEvent *event = ARENA_NEW(&home, CountEvent, 1);
-  *event = *key;
-  event->older = plan->events;
-  event->slot = registry_reserve(key->kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
-                                 : key->kind == EVENT_ALLOCATION ? 2
-                                                                 : 1);
+  *event = (CountEvent){plan->events, subject, (uint16_t)bci, (uint8_t)kind,
+                        registry_reserve(slot_count)};
   STORE_RELEASE(&plan->events, event);
   return event->slot;
 }
 
 Slot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
-  CountEvent key = {.subject = subject, .bci = (uint16_t)bci, .kind = (uint8_t)kind};
-  Slot slot = find_event(plan, &key);
-  if (slot) return slot;
+  Slot slot = plan_find_event(plan, kind, bci, subject);
+  if (slot != NO_SLOT) return slot;
   mutex_lock(&lock);
-  slot = find_event(plan, &key);
-  if (!slot) slot = add_event(plan, &key);
+  slot = plan_find_event(plan, kind, bci, subject) ?: add_event(plan, kind, bci, subject);
   mutex_unlock(&lock);
   return slot;
 }

@@ -45,6 +45,7 @@ typedef struct CountPlan {
   uint32_t number; /* of its ContextLink; a newer plan has a higher one */
   CountRule rule;
   bool enters_context, holds_context, mutes;
+  bool changes_account; /* or may, and so the flat bank */
 
   /* The calls; then an opaque method's elements, or else the other edges and the arrays' bytes. */
   Slot first_slot;
@@ -77,3 +78,5 @@ Slot plan_inlet_slot(const CountPlan *plan, uint32_t bci);
 /* For the newarray or anewarray at `bci`. */
 Slot plan_array_slot(const CountPlan *plan, uint32_t bci);
 Slot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject);
+/* The same, but NO_SLOT if the event has none yet. */
+Slot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci, const void *subject);

@@ -9,11 +9,14 @@
 #include <unistd.h>
 
 enum { ADLER_MODULUS = 65521 }; /* RFC 1950, section 8.2 */
+enum { BUFFER_BYTES = 1 << 16, MAX_DIGITS = 20 };
 
 struct ProfileWriter {
   AtomicFile file;
   uint32_t adler_low, adler_high;
   uint32_t method_count, context_count;
+  size_t buffered_bytes;
+  uint8_t buffer[BUFFER_BYTES];
 };
 
 static const char *const record_words[] = {PROFILE_RECORDS(PROFILE_WORD)};
@@ -23,19 +26,41 @@ static const char *const bank_words[] = {PROFILE_BANKS(PROFILE_WORD)};
 static const char *const origin_words[] = {PROFILE_ORIGINS(PROFILE_WORD)};
 static const char *const variation_words[] = {PROFILE_VARIATIONS(PROFILE_WORD)};
 
-static void put_byte(ProfileWriter *writer, char byte) {
-  writer->adler_low = (writer->adler_low + (uint8_t)byte) % ADLER_MODULUS;
-  writer->adler_high = (writer->adler_high + writer->adler_low) % ADLER_MODULUS;
-  (void)putc_unlocked(byte, writer->file.stream);
+/* The sums of one buffer fit 64 bits, so they are reduced only at its end. */
+static void flush(ProfileWriter *writer) {
+  uint64_t low = writer->adler_low;
+  uint64_t high = writer->adler_high;
+  for (size_t i = 0; i < writer->buffered_bytes; i++) {
+    low += writer->buffer[i];
+    high += low;
+  }
+  writer->adler_low = low % ADLER_MODULUS;
+  writer->adler_high = high % ADLER_MODULUS;
+  (void)fwrite(writer->buffer, 1, writer->buffered_bytes, writer->file.stream);
+  writer->buffered_bytes = 0;
 }
 
+static void put_byte(ProfileWriter *writer, char byte) {
+  if (writer->buffered_bytes == BUFFER_BYTES) flush(writer);
+  writer->buffer[writer->buffered_bytes++] = (uint8_t)byte;
+}
+
+/* For the format's own words, which are short and need no escapes. */
 static void put_word(ProfileWriter *writer, const char *word) {
-  while (*word) put_byte(writer, *word++);
+  size_t length = strlen(word);
+  if (writer->buffered_bytes + length > BUFFER_BYTES) flush(writer);
+  memcpy(writer->buffer + writer->buffered_bytes, word, length);
+  writer->buffered_bytes += length;
 }
 
 static void put_digits(ProfileWriter *writer, uint64_t value) {
-  if (value >= 10) put_digits(writer, value / 10);
-  put_byte(writer, (char)('0' + value % 10));
+  char digits[MAX_DIGITS];
+  size_t count = 0;
+  do {
+    digits[count++] = (char)('0' + value % 10);
+    value /= 10;
+  } while (value);
+  while (count > 0) put_byte(writer, digits[--count]);
 }
 
 static void text_field(ProfileWriter *writer, const char *text) {
@@ -110,7 +135,8 @@ ProfileWriter *profile_writer_open(const char *path) {
     return NULL;
   }
   ProfileWriter *writer = checked_calloc(1, sizeof *writer);
-  *writer = (ProfileWriter){.file = file, .adler_low = 1};
+  writer->file = file;
+  writer->adler_low = 1;
   put_word(writer, PROFILE_MAGIC);
   number_field(writer, PROFILE_VERSION);
   return writer;
@@ -118,10 +144,12 @@ ProfileWriter *profile_writer_open(const char *path) {
 
 int profile_writer_close(ProfileWriter *writer) {
   put_byte(writer, '\n');
+  flush(writer);
   uint32_t checksum = writer->adler_high << 16 | writer->adler_low;
   put_word(writer, record_words[PROFILE_RECORD_END]);
   number_field(writer, checksum);
   put_byte(writer, '\n');
+  flush(writer);
   int error = atomic_file_commit(&writer->file);
   free(writer);
   return error;

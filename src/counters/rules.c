@@ -78,16 +78,21 @@ static bool is_native(const Method *method) {
          ((method->annotations & ANNOTATION_INTRINSIC_CANDIDATE) && native_find_direct(method));
 }
 
+static uint8_t variation_of(const Method *method) {
+  const Listed *listed = find(varying, method);
+  bool is_pinned = listed && listed->kind == PROFILE_VARIATION_CLOCK && options.count_fixed_clock;
+  return listed && !is_pinned ? listed->kind : NO_VARIATION;
+}
+
 CountRule rule_of(const Method *method) {
   const Listed *intrinsic = find(intrinsics, method);
-  const Listed *variation = find(varying, method);
   const Listed *allocator = find(allocators, method);
   bool is_opaque = intrinsic || is_native(method) || is_unsafe_intrinsic(method);
   return (CountRule){
       .treatment = !intrinsic && is_plumbing(method) ? TREAT_PLUMBING
                    : is_opaque                       ? TREAT_OPAQUE
                                                      : TREAT_COUNTED,
-      .variation = variation ? variation->kind : NO_VARIATION,
+      .variation = variation_of(method),
       .elements = intrinsic ? intrinsic->elements : (Elements){NO_ELEMENTS},
       .is_native = is_native(method),
       .is_vm_work = method->name == SYMBOL("<clinit>") || find(vm_work, method),

@@ -11,6 +11,7 @@
 /* The classes of tally.jar, whose own work is left out like plumbing. The first has the natives. */
 #define API_VM_CLASS "tally/Vm"
 #define API_COUNTER_CLASS "tally/Counter"
+#define API_SLOT_NAME "slot"
 #define API_ADD_NAME "add"
 #define API_ADD_DESCRIPTOR "(IJ)J"
 #define API_CLASSES API_VM_CLASS, API_COUNTER_CLASS, "tally/Counts", "tally/Tally"

@@ -27,13 +27,10 @@ static bool has_ended;
 void session_prepare(const char *java_home) {
   if (!options.count) {
     if (options.count_only || options.count_stacks || options.count_instructions ||
-        options.count_every) {
+        options.count_fixed_clock || options.count_every) {
       fatal("the options of a counting run need -Xtally:count=FILE");
     }
     return;
-  }
-  if (options.count_stacks && options.count_instructions) {
-    fatal("machine instructions can't be counted by calling context");
   }
   path = profile_writer_path(options.count);
   int error = atomic_file_check(path);
@@ -71,6 +68,7 @@ static void write_stamps(ProfileWriter *writer, const char *ending) {
       [PROFILE_STAMP_TARGET] = uname(&system) == 0 ? system.machine : NULL,
       [PROFILE_STAMP_BYTE_ORDER] = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "big" : "little",
       [PROFILE_STAMP_ONLY] = options.count_only,
+      [PROFILE_STAMP_CLOCK] = options.count_fixed_clock ? "fixed" : NULL,
       [PROFILE_STAMP_ENDING] = ending,
   };
   for (ProfileStamp stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++) {

@@ -25,8 +25,7 @@ static int32_t find_counter(Thread *thread, Object *group, Object *name) {
 }
 
 static uint64_t *slots_of(Thread *thread, int32_t slot) {
-  Account account = activity_context(thread)->account;
-  return thread->activity->ledger.flat[account].bank + (uint32_t)slot % (BANK_SLOTS - NAMED_SLOTS);
+  return thread->flat_bank + (uint32_t)slot % (BANK_SLOTS - NAMED_SLOTS);
 }
 
 static int64_t add(Thread *thread, int32_t slot, int64_t amount) {

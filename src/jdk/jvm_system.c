@@ -6,6 +6,7 @@
 #include "jdk/arguments.h"
 #include "jdk/boot.h"
 #include "jdk/entry.h"
+#include "runtime/accounting.h"
 #include "runtime/known/known.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
@@ -49,12 +50,14 @@ EXPORT void JVM_MonitorNotifyAll(JNIEnv *env, jobject object) {
 
 /* ---- System ---- */
 
-static int64_t nano_time(UNUSED Thread *thread) { return os_monotonic_ns(); }
-static int64_t current_time_millis(UNUSED Thread *thread) { return os_wall_ns() / NS_PER_MS; }
+static int64_t nano_time(Thread *thread) { return accounting_monotonic_ns(thread); }
+static int64_t current_time_millis(Thread *thread) {
+  return accounting_wall_ns(thread) / NS_PER_MS;
+}
 
 /* Nanoseconds since an epoch second, or -1 if that is 2^32 seconds or more away. */
-static int64_t nanos_since(UNUSED Thread *thread, int64_t epoch_second) {
-  int64_t now_ns = os_wall_ns();
+static int64_t nanos_since(Thread *thread, int64_t epoch_second) {
+  int64_t now_ns = accounting_wall_ns(thread);
   int64_t seconds = 0;
   if (__builtin_sub_overflow(now_ns / NS_PER_SECOND, epoch_second, &seconds) ||
       seconds > UINT32_MAX || seconds < -(int64_t)UINT32_MAX)
@@ -62,14 +65,16 @@ static int64_t nanos_since(UNUSED Thread *thread, int64_t epoch_second) {
   return seconds * NS_PER_SECOND + now_ns % NS_PER_SECOND;
 }
 
-EXPORT jlong JVM_NanoTime(UNUSED JNIEnv *env, UNUSED jclass class) { return nano_time(NULL); }
+EXPORT jlong JVM_NanoTime(UNUSED JNIEnv *env, UNUSED jclass class) {
+  return nano_time(current_thread);
+}
 
 EXPORT jlong JVM_CurrentTimeMillis(UNUSED JNIEnv *env, UNUSED jclass class) {
-  return current_time_millis(NULL);
+  return current_time_millis(current_thread);
 }
 
 EXPORT jlong JVM_GetNanoTimeAdjustment(UNUSED JNIEnv *env, UNUSED jclass class, jlong second) {
-  return nanos_since(NULL, second);
+  return nanos_since(current_thread, second);
 }
 
 EXPORT void JVM_ArrayCopy(JNIEnv *env, UNUSED jclass class, jobject from, jint from_index,

@@ -14,9 +14,9 @@ _Static_assert(sizeof(ContextLink) == 1 << LINK_SHIFT, "links are found by shift
 static Operand thread_bank(void) { return in_memory(THREAD_FIELD(counter_bank)); }
 
 void emit_bumps(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count) {
-  Position start = masm_position(m);
+  InstructionCounts *paused = instruction_counts_pause(m);
   masm_count(m, bank, bumps, count, false);
-  instruction_counts_skip(m, start);
+  instruction_counts_resume(m, paused);
 }
 
 void emit_count(Masm *m, Slot slot, Operand amount) {
@@ -36,21 +36,26 @@ static void move_top(Masm *m, int64_t entries) {
   masm_store(m, TYPE_WORD, THREAD_FIELD(context_top), in_reg(TOP));
 }
 
-static void use_bank_of_context(Masm *m) {
+static void use_banks_of_context(Masm *m, bool changes_account) {
   masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank),
              in_memory(at(CONTEXT, offsetof(Context, bank))));
+  if (!changes_account) return;
+  masm_store(m, TYPE_WORD, THREAD_FIELD(flat_bank),
+             in_memory(at(CONTEXT, offsetof(Context, flat_bank))));
 }
 
-static void push_context(Masm *m) {
+static void push_context(Masm *m, bool changes_account) {
   move_top(m, 1);
   masm_store(m, TYPE_WORD, at(TOP, 0), in_reg(CONTEXT));
-  use_bank_of_context(m);
+  use_banks_of_context(m, changes_account);
 }
 
-static void pop_context(Masm *m) {
+static void pop_context(Masm *m, bool changes_account) {
+  InstructionCounts *paused = instruction_counts_pause(m);
   move_top(m, -1);
   load_word(m, CONTEXT, at(TOP, 0));
-  use_bank_of_context(m);
+  use_banks_of_context(m, changes_account);
+  instruction_counts_resume(m, paused);
 }
 
 static void call_stub(Masm *m, const void *stub, const void *argument) {
@@ -125,37 +130,45 @@ static void count_call(Masm *m, const CountPlan *plan) {
 }
 
 void emit_count_entry(Masm *m, const CountPlan *plan) {
+  InstructionCounts *paused = instruction_counts_pause(m);
   if (plan->enters_context) {
     follow_link(m, plan->number, stubs.find_callee, plan);
-    push_context(m);
+    push_context(m, plan->changes_account);
   }
   if (plan->slot_count > 0) count_call(m, plan);
   if (plan->rule.variation != NO_VARIATION) call_stub(m, stubs.note_varying_call, plan);
-  if (plan->enters_context && (plan->mutes || !plan->holds_context)) pop_context(m);
+  if (plan->enters_context && (plan->mutes || !plan->holds_context)) {
+    pop_context(m, plan->changes_account);
+  }
   if (plan->mutes) {
     find_muted_context(m);
-    push_context(m);
+    push_context(m, true);
   }
+  instruction_counts_resume(m, paused);
 }
 
 void emit_count_exit(Masm *m, const CountPlan *plan) {
-  if (plan->holds_context) pop_context(m);
+  if (plan->holds_context) pop_context(m, plan->changes_account);
 }
 
 /* ---- Optimized code ---- */
 
 void emit_enter_chain(Masm *m, const CallChain *chain) {
+  InstructionCounts *paused = instruction_counts_pause(m);
   if (chain->is_muted) {
     find_muted_context(m);
   } else {
     follow_link(m, chain->number, stubs.find_chain, chain);
   }
-  push_context(m);
+  push_context(m, chain->changes_account);
+  instruction_counts_resume(m, paused);
 }
 
-void emit_leave_chain(Masm *m) { pop_context(m); }
+void emit_leave_chain(Masm *m, const CallChain *chain) { pop_context(m, chain->changes_account); }
 
 void emit_find_payments(Masm *m, const PaymentPlan *plan, Address to) {
+  InstructionCounts *paused = instruction_counts_pause(m);
   follow_link(m, plan->number, stubs.find_payments, plan);
   masm_store(m, TYPE_WORD, to, in_memory(at(CONTEXT, offsetof(Context, bank))));
+  instruction_counts_resume(m, paused);
 }

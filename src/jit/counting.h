@@ -1,5 +1,5 @@
 /* The code of a counting run that the tiers share. It carries out what counters/plan.h asks of a
- * tier. */
+ * tier. None of it is among the machine instructions that --instructions counts. */
 #pragma once
 
 #include "counters/debts.h"
@@ -19,6 +19,6 @@ void emit_count_exit(Masm *m, const CountPlan *plan);
 /* For optimized code. These keep the argument registers and use the temps, but for the first temp
  * and the result of a call when leaving. */
 void emit_enter_chain(Masm *m, const CallChain *chain);
-void emit_leave_chain(Masm *m);
+void emit_leave_chain(Masm *m, const CallChain *chain);
 /* Stores the bank that has the plan's counters. */
 void emit_find_payments(Masm *m, const PaymentPlan *plan, Address to);

@@ -38,7 +38,7 @@ static void start_block(Masm *m, MachineBlock *block) {
   for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) {
     bumps[i] = (CounterBump){.slot = first + i, .patch = &block->patches[i]};
   }
-  masm_count(m, in_memory(THREAD_FIELD(counter_bank)), bumps, INSTRUCTION_METRICS, true);
+  masm_count(m, in_memory(THREAD_FIELD(flat_bank)), bumps, INSTRUCTION_METRICS, true);
   counts->open[m->is_cold] = (Stretch){block, masm_position(m), 0};
 }
 
@@ -53,10 +53,24 @@ void instruction_counts_begin(Masm *m, const Method *method, const uint32_t *bci
   start_block(m, first);
 }
 
-void instruction_counts_skip(Masm *m, Position start) {
-  if (!m->instruction_counts) return;
-  close_stretch(m, start);
-  m->instruction_counts->open[start.is_cold].start = masm_position(m);
+static Position position_in_other_section(const Masm *m) {
+  return (Position){(uint32_t)(m->other.next - m->other.start), !m->is_cold};
+}
+
+InstructionCounts *instruction_counts_pause(Masm *m) {
+  InstructionCounts *counts = m->instruction_counts;
+  if (!counts) return NULL;
+  close_stretch(m, masm_position(m));
+  close_stretch(m, position_in_other_section(m));
+  m->instruction_counts = NULL;
+  return counts;
+}
+
+void instruction_counts_resume(Masm *m, InstructionCounts *paused) {
+  if (!paused) return;
+  m->instruction_counts = paused;
+  paused->open[m->is_cold].start = masm_position(m);
+  paused->open[!m->is_cold].start = position_in_other_section(m);
 }
 
 static bool add_instruction(uint32_t classes, void *context) {
@@ -76,10 +90,8 @@ static uint8_t *address_of(const Masm *m, Position position) {
 }
 
 void instruction_counts_end(Masm *m) {
-  const InstructionCounts *counts = m->instruction_counts;
+  const InstructionCounts *counts = instruction_counts_pause(m);
   if (!counts) return;
-  close_stretch(m, masm_position(m));
-  close_stretch(m, (Position){(uint32_t)(m->other.next - m->other.start), true});
   for (const Stretch *stretch = counts->closed.items;
        stretch < counts->closed.items + counts->closed.count; stretch++) {
     MachineBlock *block = stretch->block;

@@ -11,6 +11,7 @@ static void check_comparable(Diff *diff) {
   } checks[] = {
       {PROFILE_STAMP_RULES, true, "the versions of the counting rules differ"},
       {PROFILE_STAMP_ONLY, true, "the --only options differ"},
+      {PROFILE_STAMP_CLOCK, false, "the clocks differ"},
       {PROFILE_STAMP_JDK, false, "the JDK builds differ"},
       {PROFILE_STAMP_BYTE_ORDER, false, "the byte orders differ"},
   };

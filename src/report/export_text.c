@@ -9,6 +9,7 @@ static void write_heading(const Profile *profile, FILE *out) {
   fprintf(out, "Counting rules %s", stamps[PROFILE_STAMP_RULES]);
   if (*stamps[PROFILE_STAMP_JDK]) fprintf(out, ", JDK %s", stamps[PROFILE_STAMP_JDK]);
   if (*stamps[PROFILE_STAMP_ONLY]) fprintf(out, ", only %s", stamps[PROFILE_STAMP_ONLY]);
+  if (*stamps[PROFILE_STAMP_CLOCK]) fprintf(out, ", %s clock", stamps[PROFILE_STAMP_CLOCK]);
   if (profile->file_count > 1) fprintf(out, ", sum of %u profiles", profile->file_count);
   if (strcmp(stamps[PROFILE_STAMP_ENDING], PROFILE_ENDING_PERIODIC) == 0)
     fputs(", written while the program ran", out);
@@ -65,6 +66,14 @@ static void write_table(const Report *report, Grouping grouping, FILE *out) {
   grid_write_text(&grid, out);
 }
 
+static bool reads_clock(const Profile *profile) {
+  static const char *const kinds[] = {PROFILE_VARIATIONS(PROFILE_WORD)};
+  FOR_EACH(Variation, variation, profile->variations) {
+    if (strcmp(variation->kind, kinds[PROFILE_VARIATION_CLOCK]) == 0) return true;
+  }
+  return false;
+}
+
 static void write_variations(const Profile *profile, FILE *out) {
   if (profile->variations->len == 0) return;
   fputs("These counts may differ between runs:\n", out);
@@ -77,6 +86,7 @@ static void write_variations(const Profile *profile, FILE *out) {
     grid_end_row(&grid, "%s", description);
   }
   grid_write_text(&grid, out);
+  if (reads_clock(profile)) fputs("To pin the clock: tally count --fixed-clock\n\n", out);
 }
 
 static bool has_own_counters(const Profile *profile) {

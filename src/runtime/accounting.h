@@ -18,3 +18,19 @@ Value accounting_call_as_vm(Thread *thread, Method *method, const Value *argumen
 uint32_t *accounting_hash_state(Thread *thread);
 /* Notes that something happened to the thread that need not happen in the next run. */
 void accounting_note_variation(Thread *thread, ProfileVariation kind);
+
+/* The clocks that the program sees: the system's, unless a counting run has fixed them. */
+int64_t accounting_wall_ns(const Thread *thread);
+int64_t accounting_monotonic_ns(const Thread *thread);
+
+/* The limit of a wait that the program asked for. */
+typedef struct Timeout {
+  int64_t deadline_ns; /* by os_monotonic_ns */
+  int64_t due_ns;      /* by the fixed clock; 0 without one */
+} Timeout;
+
+#define NO_TIMEOUT ((Timeout){.deadline_ns = NO_DEADLINE})
+
+Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns);
+/* When the wait is over, in time or not. */
+void accounting_end_timeout(const Thread *thread, Timeout timeout);

@@ -243,7 +243,7 @@ static bool give_up_waiting(Waiter *waiter) {
 
 /* The lock stack stays as it is throughout, and so remembers the depth of recursion. */
 static bool wait_for_notification(Thread *thread, Object *object, int64_t timeout_ms) {
-  int64_t deadline_ns = timeout_ms ? deadline_after(timeout_ms, NS_PER_MS) : NO_DEADLINE;
+  Timeout timeout = timeout_ms ? accounting_begin_timeout(timeout_ms, NS_PER_MS) : NO_TIMEOUT;
   Waiter waiter = {.object = object, .thread = thread, .state = WAITER_WAITING};
   thread->waiting_on = object;
   thread->waited_count++;
@@ -255,8 +255,9 @@ static bool wait_for_notification(Thread *thread, Object *object, int64_t timeou
   release(object);
 
   while (atomic_load(&waiter.state) == WAITER_WAITING && !thread_must_wake(thread) &&
-         !deadline_has_passed(deadline_ns))
-    thread_await_event(thread, &thread->wakeup, deadline_ns);
+         !deadline_has_passed(timeout.deadline_ns))
+    thread_await_event(thread, &thread->wakeup, timeout.deadline_ns);
+  accounting_end_timeout(thread, timeout);
   bool was_notified = !give_up_waiting(&waiter);
   acquire(thread, object, was_notified ? await_turn(thread, &waiter) : LOCK_HELD);
   thread->waiting_on = NULL;

@@ -1,6 +1,7 @@
 #include "runtime/park.h"
 
 #include "base/os.h"
+#include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 
@@ -54,17 +55,18 @@ void thread_unpark(Object *java_thread) {
 
 void thread_park(Thread *thread, bool absolute, int64_t time) {
   if (event_take(&thread->permit) || thread_must_wake(thread) || time < 0) return;
-  int64_t deadline_ns = NO_DEADLINE;
+  Timeout timeout = NO_TIMEOUT;
   if (absolute) {
-    int64_t left_ms = time - os_wall_ns() / NS_PER_MS;
+    int64_t left_ms = time - accounting_wall_ns(thread) / NS_PER_MS;
     if (left_ms <= 0) return;
-    deadline_ns = deadline_after(left_ms, NS_PER_MS);
+    timeout = accounting_begin_timeout(left_ms, NS_PER_MS);
   } else if (time > 0) {
-    deadline_ns = deadline_after(time, 1);
+    timeout = accounting_begin_timeout(time, 1);
   }
   thread->waited_count++;
   thread_set_status(thread, time > 0 ? STATUS_TIMED_PARKED : STATUS_PARKED);
-  thread_await_event(thread, &thread->permit, deadline_ns);
+  thread_await_event(thread, &thread->permit, timeout.deadline_ns);
+  accounting_end_timeout(thread, timeout);
   thread_set_status(thread, STATUS_RUNNABLE);
 }
 
@@ -81,11 +83,12 @@ void thread_sleep(Thread *thread, int64_t duration_ms) {
     return;
   }
   if (duration_ms == 0) thread_yield(thread);
-  int64_t deadline_ns = deadline_after(duration_ms, NS_PER_MS);
+  Timeout timeout = accounting_begin_timeout(duration_ms, NS_PER_MS);
   thread->waited_count++;
   thread_set_status(thread, STATUS_SLEEPING);
-  while (!thread_must_wake(thread) && !deadline_has_passed(deadline_ns))
-    thread_await_event(thread, &thread->wakeup, deadline_ns);
+  while (!thread_must_wake(thread) && !deadline_has_passed(timeout.deadline_ns))
+    thread_await_event(thread, &thread->wakeup, timeout.deadline_ns);
+  accounting_end_timeout(thread, timeout);
   thread_set_status(thread, STATUS_RUNNABLE);
   if (thread_must_wake(thread)) thread_throw_interrupted(thread, "sleep interrupted");
 }

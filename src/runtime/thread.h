@@ -68,7 +68,8 @@ struct Thread {
   uintptr_t *lock_top; /* the first free entry */
   uintptr_t *lock_end;
   Object *java_thread;
-  uint64_t *counter_bank; /* these three in a counting run: see counters/activity.h */
+  uint64_t *counter_bank; /* these four in a counting run: see counters/activity.h */
+  uint64_t *flat_bank;
   struct Context **context_top;
   struct Activity *activity;
   const char *vm_base;       /* generated code finds C functions from here */

@@ -74,6 +74,36 @@ class Exactness(CountingTest):
         self.assertEqual(len(outputs), 1, outputs)
         self.assertEqual(outputs.pop().split()[-3:], ["1", "true", "false"])
 
+    def test_a_fixed_clock_repeats_and_lets_time_pass(self) -> None:
+        self.compile("Clocks", """\
+            import java.util.concurrent.locks.LockSupport;
+            public class Clocks {
+                static final int SEED = new java.util.Random().nextInt();
+                static long last = System.nanoTime();
+                static void lap() {
+                    long now = System.nanoTime();
+                    System.out.println((now - last + 500_000) / 1_000_000);
+                    last = now;
+                }
+                public static synchronized void main(String[] args) throws Exception {
+                    Thread.sleep(20);
+                    lap();
+                    Clocks.class.wait(3);
+                    lap();
+                    LockSupport.parkNanos(4_000_000);
+                    lap();
+                    LockSupport.parkUntil(System.currentTimeMillis() + 5);
+                    lap();
+                    while (System.nanoTime() < last + 6_000_000) continue;
+                    lap();
+                    System.out.println(java.time.Instant.now() + " " + SEED + " " + Math.random());
+                }
+            }""")
+        (output,) = {self.output(self.tally("count", "--fixed-clock", *tier, "Clocks"))
+                     for tier in TIERS}
+        self.assertTrue(output.startswith("20\n3\n4\n5\n6\n2025-01-01T00:00:00.03"), output)
+        self.assertEqual({found["kind"] for found in self.read()["variations"]}, {"wait"})
+
     def test_what_cannot_be_pinned_is_named(self) -> None:
         self.compile("Varies", """\
             public class Varies {
@@ -93,6 +123,7 @@ class Exactness(CountingTest):
         self.assertEqual(seen - {(6, "clock")}, {
             (3, "stack_overflow"), (5, "clock"), (6, "entropy"), (8, "exhaustion"),
             (9, "heap_size")})
+        self.assertIn("--fixed-clock", self.output(self.tally("report", "profile.tally")))
 
 
 class Metrics(CountingTest):
@@ -192,7 +223,9 @@ class MachineInstructions(CountingTest):
                                  PROGRAMS / "stepper.c"))
         baseline = [*TIERS[0], "-Djava.library.path=."]
         steps = int(self.output(self.tally("-Xtally:perf-map", *baseline, "Stepped", "step")))
-        counted = method(self.count("--instructions", *baseline, "Stepped"), "Stepped.collatz")
-        self.assertEqual(counted["instructions"], steps)
+        for options in [], ["--stacks"]:
+            report = self.count("--instructions", *options, *baseline, "Stepped")
+            counted = method(report, "Stepped.collatz")
+            self.assertEqual(counted["instructions"], steps, options)
         for kind in "load", "store", "branch":
             self.assertIn(counted[f"{kind}_instructions"], range(steps // 20, steps))

@@ -28,6 +28,7 @@ class Library(CountingTest):
                     other.start();
                     look();
                     other.join();
+                    BYTES.add(0);
                     for (String arg : args) Tally.counter("size", "huge").add(Long.MAX_VALUE);
                     System.out.println(Tally.isCounting());
                 }
@@ -38,6 +39,8 @@ class Library(CountingTest):
                 "cache/hits": 200_000, "cache/bytes": 2 * sum(range(100_000)),
                 "size/huge": float(2**64 - 2)})
             self.assertEqual(report["profile"]["overflows"], [])
+        sites = {counter["name"]: counter["sites"] for counter in report["counters"]}
+        self.assertEqual([sites[name] for name in ("cache/hits", "cache/bytes")], [1, 2])
         report = self.count("-cp", CLASS_PATH, "Cache", "1", "2", "3")
         self.assertEqual(report["profile"]["overflows"], ["size/huge"])
         self.assertEqual(self.assert_like_java("-cp", CLASS_PATH, "Cache", "1").stdout, "false\n")

@@ -70,8 +70,7 @@ class Runs(CountingTest):
                 (["-o", "absent/out"], "absent/out: No such file", 1),
                 (["-o", "."], "Is a directory", 1),
                 (["--only="], "--only needs its METHOD", 2),
-                (["--every", "soon"], "a whole number", 1),
-                (["--stacks", "--instructions"], "can't be counted by calling context", 1)]:
+                (["--every", "soon"], "a whole number", 1)]:
             outcome = self.tally("count", *options, "Endings")
             self.assert_refused(outcome, cause, status=status)
             self.assertEqual(outcome.stdout, "")

@@ -32,6 +32,8 @@ class TableTest(ProfileTest):
               times  the program
                   2  read the clock (java.lang.System.nanoTime) in {MAIN} at Till.java:5
 
+            To pin the clock: tally count --fixed-clock
+
             """))
 
     def test_json(self) -> None:

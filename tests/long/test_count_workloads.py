@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from counting import TIERS, CountingTest, Report, methods
@@ -39,13 +39,14 @@ class WorkloadTest(CountingTest):
             shutil.copyfile(file, self.folder / place)
         return [arg.replace("{scratch}", str(self.folder)) for arg in job.args]
 
-    def assert_repeats(self, *names: str, but: str | None = None) -> None:
+    def assert_repeats(self, *names: str, but: str | None = None,
+                       flags: Sequence[str] = ()) -> None:
         for name in names:
             with self.subTest(name), cpu_load():
                 first: Report = {}
                 for run in range(10):
                     options = [*TIERS[run if run < len(TIERS) else 1], HEAPS[run % len(HEAPS)]]
-                    report = self.count(*options, *self.arguments(name))
+                    report = self.count(*flags, *options, *self.arguments(name))
                     counts = {method: found for method, found in methods(report).items()
                               if not (but and method.startswith(but))}
                     self.assert_same(counts, first := first or counts)
@@ -73,6 +74,9 @@ class Repeats(WorkloadTest):
 class RepeatsInApps(WorkloadTest):
     def test_apps(self) -> None:
         self.assert_repeats("javac", "xalan", "antlr")
+
+    def test_jackson_with_a_fixed_clock(self) -> None:
+        self.assert_repeats("jackson", flags=["--fixed-clock"])
 
     def test_jackson_seeds_a_hash_table_from_the_clock(self) -> None:
         table = "com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer"

@@ -98,7 +98,7 @@ void emit_java_call(Generator *g, Node *node) {
   if (standing->has_entered) emit_enter_chain(masm_of(g), standing->chain);
   call_method(masm_of(g), node->call.method, node->call.dispatch);
   finish_call(g, node);
-  if (standing->has_entered) emit_leave_chain(masm_of(g));
+  if (standing->has_entered) emit_leave_chain(masm_of(g), standing->chain);
 }
 
 /* Only the bits of its own type can be trusted in what C returns. */

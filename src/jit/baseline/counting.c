@@ -2,7 +2,6 @@
  * letter. In any other run there is no plan, and nothing is emitted. */
 #include "jit/baseline/compiler.h"
 
-#include "base/options.h"
 #include "jit/counting.h"
 
 void count_entry(Compiler *c) {
@@ -33,14 +32,13 @@ void count_array(Compiler *c, Reg array, Type element) {
   emit_count(m, slot, in_reg(TEMP));
 }
 
-/* With --stacks the bank at hand has no room for named counters, so the native method does it. */
 bool compile_named_count(Compiler *c) {
-  if (!c->plan || options.count_stacks || !rule_calls_named_add(c->method, c->bci)) return false;
+  if (!c->plan || !rule_calls_named_add(c->method, c->bci)) return false;
   Masm *m = masm_of(c);
   Reg amount = stack_pop_to_reg(c, TYPE_LONG);
   Reg counter = stack_pop_to_reg(c, TYPE_INT);
   masm_arithmetic(m, ARITH_AND, TYPE_INT, counter, counter, constant(BANK_SLOTS - 1));
-  masm_move(m, TYPE_WORD, TEMP, in_memory(THREAD_FIELD(counter_bank)));
+  masm_move(m, TYPE_WORD, TEMP, in_memory(THREAD_FIELD(flat_bank)));
   masm_address_of(m, counter, at_indexed(TEMP, counter, 3, 0));
   emit_bumps(m, in_reg(counter), &(CounterBump){NAMED_VALUE, in_reg(amount), NULL}, 1);
   masm_move(m, TYPE_LONG, amount, in_memory(at(counter, 0)));

@@ -1,7 +1,6 @@
 /* The builder in a counting run. It puts a COUNT wherever the baseline would add to a slot, as an
  * effect like any other, so the passes need know nothing of counting and can't change what is
  * counted. The last of them (defer_counts.c) takes nearly all of these out again. */
-#include "base/options.h"
 #include "counters/events.h"
 #include "jit/opt/builder.h"
 #include "jit/opt/locations.h"
@@ -151,12 +150,11 @@ void owe_object(Builder *b, Node *object) {
 /* ---- Intrinsics ---- */
 
 /* A named counter is in the flat bank of the thread's account, which is at hand unless the chain
- * has changed the context. */
+ * has changed that. */
 static Node *add_to_named(Builder *b, const Invocation *call) {
   Cursor *at = &b->at;
-  Node *bank =
-      put_load(at, TYPE_WORD, put_thread(b), NULL,
-               access_of_metadata(TYPE_WORD, offsetof(Thread, counter_bank), LOCATION_ANY));
+  Node *bank = put_load(at, TYPE_WORD, put_thread(b), NULL,
+                        access_of_metadata(TYPE_WORD, offsetof(Thread, flat_bank), LOCATION_ANY));
   Node *slot = put_with_constant(at, IR_AND, call->arguments[0], BANK_SLOTS - 1);
   Access access = access_of_metadata(TYPE_LONG, 0, LOCATION_ANY);
   access.shift = type_size_shift(TYPE_LONG);
@@ -176,7 +174,7 @@ static bool may_replace(const Builder *b, const CountPlan *plan) {
 /* The call is counted last, as the intrinsic's guards would make it again. */
 Node *build_counted_intrinsic(Builder *b, const Invocation *call) {
   const Scope *s = b->scope;
-  if (!options.count_stacks && !s->chain->number && rule_calls_named_add(s->method, s->bci))
+  if (!s->chain->changes_account && rule_calls_named_add(s->method, s->bci))
     return add_to_named(b, call);
   CountPlan *plan = plan_for(call->method);
   if (!may_replace(b, plan)) return NULL;
