@@ -1,61 +1,22 @@
 """A seeded generator of Java programs that give an optimizer something to get wrong.
 
-A program is one class with a method `long run(int round)`. Its rounds mostly take the same paths,
-so that code is compiled on a narrow profile, and then now and again another: an index leaves its
-array, a reference is null, a receiver has a new class. What it computes never depends on the VM.
+A program is one class, which generated/Programs.java runs for many rounds. These mostly take the
+same paths, so that code is compiled on a narrow profile, and then now and again another: an index
+leaves its array, a reference is null, a receiver has a new class. Its method `run` has all kinds of
+statement, and `sweep` has the simple loops that can be vectorized. What it computes never depends
+on the VM.
+
+    python3 random_programs.py SEED    prints that program
 """
 
 import random
+import sys
 from collections.abc import Callable, Iterable
 
 INTS = ["i0", "i1", "i2", "i3"]
 EDGES = [0, 1, -1, 2, 3, 7, 8, 10, 31, 32, 33, 255, 256, -128, 65535, 2**31 - 1, -2**31, 2**31 - 2]
 
-SUPPORT = """
-import java.util.function.*;
-
-class Box {
-    int n; long wide; byte small; Box link;
-    Box(int n) { this.n = n; }
-    int weigh(int x) { return n + x; }
-    synchronized int bump(int x) { return n += x; }
-}
-class Crate extends Box {
-    Crate(int n) { super(n); }
-    int weigh(int x) { return n * x - small; }
-}
-final class Barrel extends Crate {
-    Barrel(int n) { super(n); }
-    int weigh(int x) { return 1000 / (x ^ n); }
-}
-record Pair(int left, long right) {
-    Pair plus(Pair other) { return new Pair(left + other.left, right ^ other.right); }
-}
-class Failure extends RuntimeException {
-    Failure() { super(null, null, false, false); }
-}
-public class Programs {
-    static Box escaped = new Box(0);
-    static int shared;
-
-    static void report(String name, IntToLongFunction program) {
-        escaped = new Box(0);
-        shared = 0;
-        long hash = 0;
-        for (int round = 0; round < 400; round++) {
-            try {
-                hash = hash * 31 + program.applyAsLong(round);
-            } catch (RuntimeException e) {
-                hash = hash * 37 + e.getClass().getName().hashCode();
-            }
-            hash += shared + escaped.n;
-        }
-        System.out.println(name + " " + hash);
-    }
-
-    public static void main(String[] args) { REPORTS }
-}
-"""
+ELEMENTS = ["byte", "short", "char", "int", "int", "int", "long", "long", "float", "double"]
 
 PROLOGUE = """
 int i0 = round, i1 = round * 7919 >> 3, i2 = round & 15, i3 = seed; long l0 = round * 0x9e3779b97fL;
@@ -65,9 +26,8 @@ byte[] bytes = new byte[24]; int[] two = {i0, i1}; Box x = new Box(i2), y = new 
 """
 
 EPILOGUE = """
-for (int k = 0; k < a.length; k++) l0 = l0 * 3 + a[k] + bytes[k];
 return l0 + i0 + 3L * i1 + 5L * i2 + 7L * i3 + Double.hashCode(d0) + Float.hashCode(f0) + p.left()
-    + p.right() + two[0] - two[1] + x.n + x.wide + x.small + (x == y ? 1 : 0);
+    + p.right() + two[0] - two[1] + Digest.of(a, bytes) + Digest.of(x) + (x == y ? 1 : 0);
 """
 
 
@@ -77,13 +37,15 @@ class Generator:
         self.counters: list[str] = []
         self.name_count = 0
         self.callees: list[str] = []
+        self.element = "int"
 
     def fill(self, *templates: str, depth: int) -> str:
         """Picks a template, and puts something new for each of its $ letters."""
         makers: dict[str, Callable[[], str]] = {
             "I": lambda: self.int_value(depth - 1), "L": lambda: self.long_value(depth - 1),
             "D": lambda: self.double_value(depth - 1), "T": lambda: self.test(depth - 1),
-            "S": lambda: self.block(depth - 1), "X": self.index, "R": self.rare,
+            "F": lambda: self.float_value(depth - 1), "W": lambda: self.lane_value(depth - 1),
+            "Y": self.lane, "S": lambda: self.block(depth - 1), "X": self.index, "R": self.rare,
             "C": lambda: f"({self.pick(EDGES)})", "V": lambda: self.pick(INTS),
             "K": lambda: self.pick(self.counters or ["i2"]), "A": lambda: self.pick(["a", "b"]),
             "N": lambda: str(self.random.randint(1, 13)), "B": lambda: self.pick(["x", "y"]),
@@ -101,15 +63,15 @@ class Generator:
         return f"round % {period} == {period - 1}"
 
     def index(self) -> str:
-        return self.fill("$K", "$K", "$K + $N", "($V & 7)", "$N", "23 - $K", "2 * $K",
-                         "$K + i2 / 4",
-                         "($R ? $C : $K)", "($V >>> 1) % 9", "$V & (a.length - 1)", depth=0)
+        return self.fill("$K", "$K", "$K", "$K + $N", "($V & 7)", "$N", "23 - $K", "2 * $K",
+                         "$K + i2 / 4", "($R ? $C : $K)", "($V >>> 1) % 9", "$V & (a.length - 1)",
+                         depth=0)
 
     def int_value(self, depth: int) -> str:
         if depth <= 0:
             return self.fill("$V", "$V", "$K", "$C", "$N", "$B.n", "$A[$X]", "bytes[$X]", "x.small",
                              "two[0]", "two[1]", "p.left()", "$A.length", "Programs.shared",
-                             depth=0)
+                             "x.letter", "Programs.published", depth=0)
         return self.fill(
             "$I", "($I $O $I)", "($I $O $I)", "($I $O $C)", "($I $H $I)", "($I $H $N)", "(-$I)",
             "($I $Q $N)", "($I $Q ($C | 1))", "($I $Q ($R ? 0 : $I | 1))", "((byte) $I)",
@@ -117,7 +79,12 @@ class Generator:
             "Math.min($I, $I)", "Math.max($I, $C)", "Math.abs($I)", "Integer.rotateLeft($I, $I)",
             "Long.bitCount($L)", "Long.compare($L, $L)", "Integer.numberOfLeadingZeros($I)",
             "$B.weigh($I)", "x.bump($I)", "((Crate) y).weigh($I)", "Integer.valueOf($I).intValue()",
-            "((IntUnaryOperator) v -> v $O round).applyAsInt($I)",
+            "((Scale) v -> v $O round).weigh($I)", "((Scale) $B).weigh($I)", "$B.fall($I & 3)",
+            "Fixed.ALL[$V & 3].weigh($I)", "$B.check($I)", "((int) $F)", "Float.compare($F, $F)",
+            "Math.floorMod($I, $N)", "Math.addExact($I >> 1, $K)", "Integer.reverseBytes($I)",
+            "Integer.compareUnsigned($I, $I)", "Long.numberOfTrailingZeros($L)",
+            "(switch ($I % 5) { case 0, -1 -> $I; case 2 -> $C; case 4 -> $N; default -> $V; })",
+            '"tally".charAt($K % 5)', "new int[$I & 7].length", "two.clone()[$K & 1]",
             *[f"(int) {callee}(round, $I)" for callee in self.callees], depth=depth)
 
     def long_value(self, depth: int) -> str:
@@ -125,20 +92,31 @@ class Generator:
             return self.fill("l0", "((long) $V)", "p.right()", "x.wide", "($C * 0x100000001L)",
                              depth=0)
         return self.fill("((long) $I)", "($L $O $L)", "($L $H $I)", "($L $Q $N)",
-                         "($L $Q ($C | 1L))",
-                         "((long) $D)", "Math.min($L, $L)", "Long.reverseBytes($L)", depth=depth)
+                         "($L $Q ($C | 1L))", "($L $Q ($R ? 0 : $L | 1))", "($L $O $C)", "(-$L)",
+                         "($L $H $C)", "($I & 0xffffffffL)", "($T ? $L : $L)", "((long) $D)",
+                         "((long) $F)", "Math.min($L, $L)", "Math.abs($L)", "$B.twice($L)",
+                         "Long.reverseBytes($L)", "Long.rotateRight($L, $I)",
+                         "Math.multiplyHigh($L, $L)", "Double.doubleToLongBits($D)", depth=depth)
+
+    def float_value(self, depth: int) -> str:
+        if depth <= 0:
+            return self.fill("f0", "x.share", "($C / 3f)", "($R ? -0f : f0)", depth=0)
+        return self.fill("((float) $I)", "((float) $L)", "((float) $D)", "($F + $F)", "($F - $F)",
+                         "($F * $F)", "($F $Q $F)", "(-$F)", "Math.min($F, $F)", "Math.abs($F)",
+                         "($T ? $F : $F)", depth=depth)
 
     def double_value(self, depth: int) -> str:
         if depth <= 0:
             return self.fill("d0", "((double) f0)", "($C / 4.0)", "($R ? Double.NaN : d0)", depth=0)
-        return self.fill("((double) $I)", "((double) (float) $L)", "($D + $D)", "($D * $D)",
-                         "($D - $D)",
-                         "($D $Q $D)", "($D / 4)", "Math.sqrt($D)", "Math.max($D, $D)", "(-$D)",
-                         depth=depth)
+        return self.fill("((double) $I)", "((double) $L)", "((double) $F)", "($D + $D)",
+                         "($D - $D)", "($D * $D)", "($D $Q $D)", "($D / 4)", "(-$D)",
+                         "($T ? $D : $D)", "Math.sqrt($D)", "Math.max($D, $D)", "Math.floor($D)",
+                         "Math.rint($D)", depth=depth)
 
     def test(self, depth: int) -> str:
         simple = ["($I $E $I)", "($V $E $C)", "($K $E $N)", "(($V & $N) == 0)", "($R)", "(x == y)",
-                  "($B instanceof Crate)", "(x.link == null)", "($L $E $L)", "($D $E $D)"]
+                  "($B instanceof Crate)", "(x.link == null)", "($L $E $L)", "($D $E $D)",
+                  "($F $E $F)"]
         compound = ["($T && $T)", "($T || $T)", "(!$T)"] if depth > 0 else []
         return self.fill(*simple, *compound, depth=depth)
 
@@ -155,9 +133,10 @@ class Generator:
             depth=0)
         self.counters.append(k)
         body = self.fill("$S", "$S", "$S", "{ $S if ($T) break; }", "{ if ($T) continue; $S }",
-                         depth=depth)
+                         f"{{ $S if ($T) break {self.counters[0]}; }}",
+                         "{ $S if ($R && $T) return $L; }", depth=depth)
         self.counters.pop()
-        return shape.replace("#", k).replace("@", body)
+        return f"{k}: " + shape.replace("#", k).replace("@", body)
 
     def statement(self, depth: int) -> str:
         kind = self.random.random()
@@ -172,13 +151,15 @@ class Generator:
                 f"try {{ $S if ($T) throw new Failure(); }} catch (Failure e{self.name_count}) $S",
                 "switch ($I & 7) { case 0: $S case 1: case 5: $S break; case 3: break;"
                 " default: $S }",
+                "switch ($I % 300) { case -7: case 1: $S break; case 40: $S case 255: $S }",
+                f"for (long j{self.name_count} = l0 & 3; j{self.name_count}++ < 6; ) $V += $I;",
                 depth=depth)
         return self.fill(
-            "$V = $I;", "$V $O= $I;", "$V += $A[$X];", "l0 $O= $L;", "d0 = $D;",
-            "f0 += (float) $D;",
+            "$V = $I;", "$V $O= $I;", "$V += $A[$X];", "l0 $O= $L;", "d0 = $D;", "f0 = $F;",
             "$A[$X] = $I;", "$A[$X] += $K;", "bytes[$X] = (byte) $I;", "two[0] += $I;",
-            "two[1] = $I;",
-            "two[$K & 1] = $I;",
+            "two[1] = $I;", "two[$K & 1] = $I;", "System.arraycopy($A, $X, a, $N, $K % 4);",
+            "x.letter -= $I;", "x.share = $F;", "Programs.published = $I;",
+            "{ Box[] row = $R ? new Crate[2] : new Box[2]; row[$V & 1] = x; x.link = row[1]; }",
             "$B.n = $I;", "x.small += $I;", "x.wide = $L;", "x = new Box($I);", "x.link = y;",
             "if ($R) y = new Barrel($I);", "if ($R) y = x.link;", "if ($R) Programs.escaped = x;",
             "if ($T) y = x;", "p = p.plus(new Pair($I, $L));", "if ($T) p = new Pair($I, l0);",
@@ -193,15 +174,56 @@ class Generator:
         body = "\n".join(self.statement(depth) for _ in range(length))
         return f"static long {name}(int round, int seed) {{{PROLOGUE}{body}{EPILOGUE}}}\n"
 
-    def program(self, name: str) -> str:
+    def lane(self) -> str:
+        return self.fill("u[k]", "v[k]", "w[k]", "u[k]", "v[k + shift]", "u[k + $N]", "w[k - 1]",
+                         depth=0)
+
+    def lane_value(self, depth: int) -> str:
+        if depth <= 0:
+            narrow = ["small[k]"] if self.element == "int" else []
+            return self.fill("$Y", "$Y", "$Y", "$Y", "scalar", "$N", *narrow, depth=0)
+        if self.element in ("float", "double"):
+            return self.fill("$W", "($W + $W)", "($W - $W)", "($W * $W)", "($W / ($Y + 1))",
+                             "(-$W)", "Math.abs($W)", "Math.max($W, $W)", depth=depth)
+        return self.fill("$W", "($W $O $W)", "($W $O $W)", "($W $O $C)", "($W $H $N)", "(-$W)",
+                         "($W $H round)", "Math.min($W, $W)", "Math.abs($W)", depth=depth)
+
+    def sweep_loop(self) -> str:
+        store = f"$Y = ({self.element}) $W;"
+        sums = ["sum += $W;", "sum += $W;"]
+        if self.element not in ("float", "double"):
+            sums += ["sum $O= $W;", "sum = Math.max(sum, $W);"]
+        head = self.fill("int k = 1; k < u.length - 13; k++", "int k = $N; k <= end; k++",
+                         "int k = 1 + round % 5; k < end; k++", "int k = end; k > 0; k--", depth=0)
+        body = [self.fill(store, store, self.pick(sums), depth=self.random.randint(1, 3))
+                for _ in range(self.random.choice([1, 1, 2, 3]))]
+        return f"for ({head}) {{ {' '.join(body)} }}\n"
+
+    def sweep(self) -> str:
+        """Late rounds overlap the arrays, and run past their ends."""
+        element = self.element = self.pick(ELEMENTS)
+        wide = "int" if element in ("byte", "short", "char") else element
+        fresh = f"Fresh.{element}s(round)"
+        loops = "".join(self.sweep_loop() for _ in range(self.random.randint(1, 2)))
+        return f"""public long sweep(int round) {{
+{element}[] u = {fresh}, v = round % 8 == 7 ? u : {fresh}, w = round > 40 ? v : {fresh};
+{self.pick(["byte[] small = Fresh.bytes(round)", "char[] small = Fresh.chars(round)"])};
+int end = round == 45 ? 200 : 50 + round, shift = round % 9 - 1; {wide} sum = 1, scalar = round;
+{loops}return (({wide.title().replace("Int", "Integer")}) sum).hashCode();
+}}
+"""
+
+    def program(self, seed: int) -> str:
         helper = self.method("helper", 1, 2)
         self.callees = ["helper"]
-        main = self.method("run", 3, self.random.randint(2, 7))
-        return f"class {name} {{\n{helper}{main}}}\n"
+        main = self.method("main", 3, self.random.randint(2, 7))
+        return (f"class P{seed} implements Program {{\n{helper}{main}{self.sweep()}"
+                f"public long run(int round) {{ return main(round, {seed}); }}\n}}\n")
 
 
 def source(seeds: range) -> str:
-    """Programs.java, which runs a program for each seed, and prints a line for each."""
-    reports = "".join(f'report("seed {seed}", r -> P{seed}.run(r, {seed}));\n' for seed in seeds)
-    programs = "".join(Generator(seed).program(f"P{seed}") for seed in seeds)
-    return SUPPORT.replace("REPORTS", reports) + programs
+    return "".join(Generator(seed).program(seed) for seed in seeds)
+
+
+if __name__ == "__main__":
+    print(source(range(int(sys.argv[1]), int(sys.argv[1]) + 1)))

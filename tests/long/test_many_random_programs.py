@@ -1,11 +1,12 @@
-"""Ten thousand generated programs agree with the stock java."""
+"""Ten thousand generated programs agree with the stock java, and count the same in every tier."""
 
 import test_random_programs
 
-BATCH = 500
+BATCH = 1000
 
 
 class Many(test_random_programs.RandomProgramsTest):
     def test_agree(self) -> None:
-        for first in range(1000, 11000, BATCH):
-            self.compare(range(first, first + BATCH))
+        for turn, first in enumerate(range(1000, 11000, BATCH)):
+            with self.subTest(first):
+                self.compare(range(first, first + BATCH), turn)

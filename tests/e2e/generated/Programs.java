@@ -1,0 +1,147 @@
+import java.util.*;
+
+/** Runs the programs of random_programs.py with the seeds from args[0] up to args[1]. */
+public class Programs {
+    static Box escaped;
+    static int shared;
+    static volatile int published;
+
+    static long mix(long hash, RuntimeException e) {
+        return hash * 37 + e.getClass().getName().hashCode();
+    }
+
+    static long runRounds(Program program) {
+        escaped = new Box(0);
+        shared = published = 0;
+        long hash = 0;
+        for (int round = 0; round < 400; round++) {
+            try {
+                hash = hash * 31 + program.run(round);
+            } catch (RuntimeException e) {
+                hash = mix(hash, e);
+            }
+            hash += shared + published + escaped.n + (Thread.holdsLock(escaped) ? 1 : 0);
+        }
+        return hash;
+    }
+
+    /** What a loop stored before it threw matters too. */
+    static long runSweeps(Program program) {
+        long hash = 0;
+        for (int round = 0; round < 48; round++) {
+            try {
+                hash = hash * 31 + program.sweep(round);
+            } catch (RuntimeException e) {
+                hash = mix(hash, e);
+            }
+            hash += Fresh.hashAndForget();
+        }
+        return hash;
+    }
+
+    public static void main(String[] args) throws ReflectiveOperationException {
+        for (int seed = Integer.parseInt(args[0]); seed < Integer.parseInt(args[1]); seed++) {
+            Program program = (Program) Class.forName("P" + seed).getDeclaredConstructor().newInstance();
+            System.out.println("seed " + seed + " " + runRounds(program) + " " + runSweeps(program));
+        }
+    }
+}
+
+interface Program {
+    long run(int round);
+    long sweep(int round);
+}
+
+interface Scale {
+    int weigh(int x);
+    default long twice(long x) { return x + weigh((int) x); }
+}
+
+class Box implements Scale {
+    int n; long wide; byte small; char letter; float share; Box link;
+    Box(int n) { this.n = n; }
+    public int weigh(int x) { return n + x; }
+    synchronized int bump(int x) { return n += x; }
+    synchronized int check(int x) { if ((x & 63) == 63) throw new Failure(); return n ^= x; }
+    int fall(int steps) { return steps <= 0 ? n : weigh(fall(steps - 1)); }
+}
+
+class Crate extends Box {
+    Crate(int n) { super(n); }
+    public int weigh(int x) { return n * x - small; }
+}
+
+final class Barrel extends Crate {
+    Barrel(int n) { super(n); }
+    public int weigh(int x) { return 1000 / (x ^ n); }
+}
+
+/** Receivers of so many classes that a call is megamorphic. */
+enum Fixed implements Scale {
+    SAME { public int weigh(int x) { return x; } },
+    HALF { public int weigh(int x) { return x >> 1; } },
+    FLIP { public int weigh(int x) { return ~x; } },
+    NONE { public int weigh(int x) { return 0; } };
+
+    static final Scale[] ALL = values();
+}
+
+record Pair(int left, long right) {
+    Pair plus(Pair other) { return new Pair(left + other.left, right ^ other.right); }
+}
+
+class Failure extends RuntimeException {
+    Failure() { super(null, null, false, false); }
+}
+
+/** Arrays for sweeps, whose lengths leave every remainder after whole vectors. */
+class Fresh {
+    private static final int SIZE = 200;
+    private static final byte[] BYTES = new byte[SIZE];
+    private static final short[] SHORTS = new short[SIZE];
+    private static final char[] CHARS = new char[SIZE];
+    private static final int[] INTS = new int[SIZE];
+    private static final long[] LONGS = new long[SIZE];
+    private static final float[] FLOATS = new float[SIZE];
+    private static final double[] DOUBLES = new double[SIZE];
+    private static final List<Object> made = new ArrayList<>();
+
+    static {
+        Random random = new Random(1);
+        double[] odd = {Double.NaN, -0.0, 0.0, Double.NEGATIVE_INFINITY, Float.MIN_VALUE};
+        for (int i = 0; i < SIZE; i++) {
+            LONGS[i] = random.nextLong() >> random.nextInt(2) * 60;
+            BYTES[i] = (byte) (SHORTS[i] = (short) (CHARS[i] = (char) (INTS[i] = (int) LONGS[i])));
+            FLOATS[i] = (float) (DOUBLES[i] = i % 11 == 0 ? odd[i % odd.length] : INTS[i] / 7.0);
+        }
+    }
+
+    private static int from() { return 13 * made.size(); }
+    private static int to(int round) { return from() + 70 + round; }
+    private static <T> T keep(T array) { made.add(array); return array; }
+
+    static byte[] bytes(int round) { return keep(Arrays.copyOfRange(BYTES, from(), to(round))); }
+    static short[] shorts(int round) { return keep(Arrays.copyOfRange(SHORTS, from(), to(round))); }
+    static char[] chars(int round) { return keep(Arrays.copyOfRange(CHARS, from(), to(round))); }
+    static int[] ints(int round) { return keep(Arrays.copyOfRange(INTS, from(), to(round))); }
+    static long[] longs(int round) { return keep(Arrays.copyOfRange(LONGS, from(), to(round))); }
+    static float[] floats(int round) { return keep(Arrays.copyOfRange(FLOATS, from(), to(round))); }
+    static double[] doubles(int round) { return keep(Arrays.copyOfRange(DOUBLES, from(), to(round))); }
+
+    static int hashAndForget() {
+        int hash = Arrays.deepHashCode(made.toArray());
+        made.clear();
+        return hash;
+    }
+}
+
+/** The end of every generated method, apart so that javac reads it once. */
+class Digest {
+    static long of(int[] a, byte[] bytes) {
+        long hash = 0;
+        for (int k = 0; k < a.length; k++) hash = hash * 3 + a[k] + bytes[k];
+        return hash;
+    }
+
+    static long of(Box x) { return x.n + x.wide + x.small + x.letter + Float.hashCode(x.share); }
+}
