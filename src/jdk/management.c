@@ -9,33 +9,6 @@
 
 #include <unistd.h>
 
-enum { INTERFACE_VERSION = 0x20030000 };
-
-typedef enum AttributeId {
-  CLASSES_LOADED = 1,
-  CLASSES_UNLOADED,
-  THREADS_STARTED,
-  THREADS_LIVE,
-  THREADS_PEAK,
-  THREADS_DAEMON,
-  START_TIME_MS,
-  COLLECTION_MS = 9,
-  COLLECTION_COUNT,
-  UPTIME_MS,
-  VERBOSE_GC = 21,
-  VERBOSE_CLASS,
-  MEASURES_CONTENTION,
-  MEASURES_CPU_TIME,
-  MEASURES_ALLOCATION,
-  FLAG_COUNT = 104,
-  PROCESS_ID = 201,
-  PHYSICAL_BYTES,
-  COLLECTOR_ATTRIBUTE_COUNT = 401,
-  RESET_PEAK_THREADS = 801,
-  RESET_CONTENTION_TIME = 803,
-  RESET_PEAK_POOL_USAGE = 805,
-} AttributeId;
-
 /* The JDK declares these as bit fields too, so they fall as its own do in either byte order. */
 typedef struct OptionalSupport {
   unsigned low_memory_detection : 1;

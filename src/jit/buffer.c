@@ -67,6 +67,18 @@ bool masm_label_behind(const Masm *m, Label label, uint32_t *distance) {
   return true;
 }
 
+/* Code can outgrow its compiler's guess by this factor, and by the second again if its instructions
+ * are counted. */
+enum { GREATEST_EXPANSION = 32, COUNTING_EXPANSION = 16 };
+
+bool masm_label_in_reach(const Masm *m, Label label, uint32_t reach_bytes) {
+  uint32_t distance = 0;
+  if (masm_label_behind(m, label, &distance)) return distance <= reach_bytes;
+  uint64_t bound = (uint64_t)m->expected_bytes * GREATEST_EXPANSION;
+  if (m->instruction_counts) bound *= COUNTING_EXPANSION;
+  return label.is_near || bound <= reach_bytes;
+}
+
 void masm_fix_label(Masm *m, uint8_t kind, Label label) {
   LIST_PUSH(m->arena, &m->fixups, (Fixup){masm_position(m), label.index, kind, true});
 }

@@ -46,6 +46,8 @@ typedef struct Masm {
   /* Whether the code is for this process alone, and so may use whatever its processor has. */
   bool uses_extensions;
   uint32_t expected_bytes; /* a guess, by which a target may choose the reach of its branches */
+  /* For each section, how much of it a target that reorders instructions has to leave alone. */
+  uint32_t settled_bytes[2];
   Arena *arena;
   LIST(LabelState) labels;
   LIST(Fixup) fixups;
@@ -61,8 +63,14 @@ static inline uint8_t *masm_reserve(Masm *m, uint32_t size_bytes) {
   return m->section.next;
 }
 
-static inline Position masm_position(const Masm *m) {
-  return (Position){(uint32_t)(m->section.next - m->section.start), m->is_cold};
+/* No instruction that has been emitted will move past one that has not. */
+static inline void masm_settle(Masm *m) {
+  m->settled_bytes[m->is_cold] = (uint32_t)(m->section.next - m->section.start);
+}
+
+static inline Position masm_position(Masm *m) {
+  masm_settle(m);
+  return (Position){m->settled_bytes[m->is_cold], m->is_cold};
 }
 
 void masm_begin_cold(Masm *m);
@@ -83,6 +91,8 @@ void masm_bind_data(Masm *m, Label label);
 void masm_bind_like(Masm *m, Label label, Label bound);
 /* Whether `label` is bound in the current section, and if so how many bytes back. */
 bool masm_label_behind(const Masm *m, Label label, uint32_t *distance);
+/* Whether a branch from here is sure to be at most `reach_bytes` from `label`. */
+bool masm_label_in_reach(const Masm *m, Label label, uint32_t reach_bytes);
 
 /* These note that the instruction at the current position refers to a label, or to other code. */
 void masm_fix_label(Masm *m, uint8_t kind, Label label);

@@ -4,21 +4,9 @@
  * then until masm_leave, lr holds nothing. */
 #include "arch/aarch64/operands.h"
 
-/* A conditional branch reaches 1 MB. Code can outgrow its compiler's guess by this factor, and by
- * the second again if its instructions are counted. */
-enum { GREATEST_EXPANSION = 32, COUNTING_EXPANSION = 16 };
-
-static bool is_in_reach(const Masm *m, Label label) {
-  uint32_t distance = 0;
-  if (masm_label_behind(m, label, &distance)) return distance <= NEAR_REACH_BYTES;
-  uint64_t bound = (uint64_t)m->expected_bytes * GREATEST_EXPANSION;
-  if (m->instruction_counts) bound *= COUNTING_EXPANSION;
-  return label.is_near || bound <= NEAR_REACH_BYTES;
-}
-
 /* `op` is b_if with a condition, or cbz or cbnz with a register. */
 static void branch(Masm *m, A64Op op, bool is_wide, uint32_t operand, Label to) {
-  if (is_in_reach(m, to)) {
+  if (masm_label_in_reach(m, to, NEAR_REACH_BYTES)) {
     a64_emit_to(m, op, is_wide, operand, to);
     masm_end_block(m);
     return;

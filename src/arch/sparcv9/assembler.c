@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 
-enum { IMMEDIATE = 1 << 13, ANNUL = 1 << 29, PREDICT_TAKEN = 1 << 19 };
+enum { ANNUL = 1 << 29, PREDICT_TAKEN = 1 << 19 };
 enum { LOW_BITS = 10, LOW_MASK = (1 << LOW_BITS) - 1 }; /* what sethi leaves out */
 enum { RCOND_ZERO = 1, RCOND_NOT_ZERO = 5 };
 /* `ba,a`, whose annulled delay slot needs no instruction. */
@@ -113,22 +113,42 @@ Address sparc_reach(Masm *m, Address address) {
   return at(ADDRESS, offset);
 }
 
-void sparc_access(Masm *m, SparcOp op, Address address, Reg rd) {
-  address = sparc_reach(m, address);
+/* An access that may fault, or that other threads may see, has all that precedes it done. */
+static bool is_ordered(SparcOp op, Address wanted, Address reached) {
+  if (op >> 30 != OP_MEMORY || reached.base == SP || reached.base == FP) return false;
+  bool is_fixed = (wanted.base == NO_REG || wanted.base == THREAD) && wanted.index == NO_REG;
+  return sparc_is_store(op) || !is_fixed;
+}
+
+void sparc_access(Masm *m, SparcOp op, Address wanted, Reg rd) {
+  Address address = sparc_reach(m, wanted);
   if (address.index == NO_REG) {
     sparc_immediate(m, op, address.base, (int32_t)displacement_of(address), rd);
   } else {
     sparc_op(m, op, address.base, address.index, rd);
   }
+  if (is_ordered(op, wanted, address)) masm_settle(m);
 }
 
 /* ---- Referring to code ---- */
 
+static void emit_delayed(Masm *m, uint32_t transfer, uint32_t slot) {
+  sparc_emit(m, transfer);
+  sparc_emit(m, slot);
+  masm_settle(m);
+}
+
+/* The width of its distance, in instructions. */
+static uint32_t distance_bits(uint32_t branch) { return sparc_op2(branch) == OP2_BPR ? 16 : 19; }
+
+/* One that may fall short keeps its delay slot free, for fix_branch. */
 static void branch(Masm *m, uint32_t instruction, Label to) {
   uint32_t distance = 0;
+  if (masm_label_behind(m, to, &distance)) instruction |= PREDICT_TAKEN;
+  uint32_t reach_bytes = INSTRUCTION_BYTES << (distance_bits(instruction) - 1);
+  uint32_t slot = masm_label_in_reach(m, to, reach_bytes) ? sparc_take_slot(m, instruction) : NOP;
   masm_fix_label(m, FIX_BRANCH, to);
-  sparc_emit(m, instruction | (masm_label_behind(m, to, &distance) ? PREDICT_TAKEN : 0));
-  sparc_emit(m, NOP);
+  emit_delayed(m, instruction, slot);
   masm_end_block(m); /* the delay slot runs either way, so it counts with the branch */
 }
 
@@ -148,20 +168,29 @@ void masm_jump(Masm *m, Label label) {
 }
 
 void sparc_call(Masm *m, const void *code) {
+  uint32_t slot = sparc_take_slot(m, OP_CALL << 30);
   masm_fix_address(m, FIX_CALL, code);
-  sparc_emit(m, OP_CALL << 30);
-  sparc_emit(m, NOP);
+  emit_delayed(m, OP_CALL << 30, slot);
+}
+
+void sparc_jump_and_link(Masm *m, Address destination, Reg link) {
+  sparc_access(m, SPARC_jmpl, destination, link);
+  m->section.next -= INSTRUCTION_BYTES;
+  uint32_t jump = read_u32(m->section.next);
+  emit_delayed(m, jump, sparc_take_slot(m, jump));
 }
 
 void masm_address_of_label(Masm *m, Reg to, Label label) {
   masm_fix_label(m, FIX_SETHI_OR, label);
   sethi(m, 0, to);
   sparc_immediate(m, SPARC_or, to, 0, to);
+  masm_settle(m);
 }
 
 void sparc_label_word(Masm *m, Label label) {
   masm_fix_label(m, FIX_WORD, label);
   sparc_emit(m, 0);
+  masm_settle(m);
 }
 
 static void set_bits(uint8_t *place, uint32_t bits) { write_word(place, read_u32(place) | bits); }
@@ -174,11 +203,12 @@ static void fix_jump(uint8_t *place, int64_t words) {
 /* A branch that falls short becomes an annulling one, with a jump in its delay slot: the slot then
  * runs only if the branch is taken. */
 static void fix_branch(uint8_t *place, int64_t words) {
-  bool is_on_register = sparc_op2(read_u32(place)) == OP2_BPR;
-  if (!fits_signed(words, is_on_register ? 16 : 19)) {
+  uint32_t instruction = read_u32(place);
+  if (!fits_signed(words, distance_bits(instruction))) {
+    ASSERT(read_u32(place + INSTRUCTION_BYTES) == NOP, "a branch of %ld words", words);
     set_bits(place, ANNUL | 2);
     fix_jump(place + INSTRUCTION_BYTES, words - 1);
-  } else if (is_on_register) {
+  } else if (sparc_op2(instruction) == OP2_BPR) {
     set_bits(place, low_bits(words >> 14, 2) << 20 | low_bits(words, 14));
   } else {
     set_bits(place, low_bits(words, 19));

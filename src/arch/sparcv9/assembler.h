@@ -139,8 +139,16 @@ static inline SparcCondition sparc_negate(SparcCondition condition) {
 enum { OP_BRANCH = 0, OP_CALL = 1, OP_ALU = 2, OP_MEMORY = 3 };
 enum { OP2_ILLTRAP = 0, OP2_BPCC = 1, OP2_BICC = 2, OP2_BPR = 3, OP2_SETHI = 4, OP2_FBPFCC = 5 };
 enum { NOP = OP2_SETHI << 22, ILLTRAP = OP2_ILLTRAP << 22 };
+enum { IMMEDIATE = 1 << 13 };
 
 static inline uint32_t sparc_op2(uint32_t instruction) { return instruction >> 22 & 7; }
+/* Of the instructions that access memory. */
+static inline bool sparc_is_store(uint32_t instruction) { return instruction >> 21 & 1; }
+
+/* Compares the fields op and op3. */
+static inline bool sparc_has_opcode(uint32_t instruction, uint32_t op) {
+  return ((instruction ^ op) & MEMORY(0x3f)) == 0;
+}
 
 /* log2 of a value's size in memory, where a reference is a full pointer. */
 static inline uint32_t size_shift_of(Type type) {
@@ -170,9 +178,14 @@ void sparc_access(Masm *m, SparcOp op, Address address, Reg rd);
 /* `from` is a register, or a constant of 11 bits. */
 void sparc_move_if(Masm *m, SparcCondition condition, Operand from, Reg rd);
 
+/* Removes a recent instruction that can as well run in the delay slot of `transfer`, which comes
+ * next, and returns it. NOP if there is none. */
+uint32_t sparc_take_slot(Masm *m, uint32_t transfer);
+
 /* These fill their delay slots. A branch reaches 8 MB. */
 void sparc_branch(Masm *m, SparcCondition condition, Label to);
 void sparc_branch_zero(Masm *m, bool if_zero, Reg value, Label to);
 void sparc_call(Masm *m, const void *code);
+void sparc_jump_and_link(Masm *m, Address destination, Reg link);
 /* 32 bits that hold a label's address. */
 void sparc_label_word(Masm *m, Label label);

@@ -4,15 +4,10 @@
 #include "arch/sparcv9/assembler.h"
 #include "base/bytes.h"
 
-static bool has_opcode(uint32_t instruction, SparcOp op) {
-  return ((instruction ^ op) & MEMORY(0x3f)) == 0;
-}
-
 static uint32_t access_classes(uint32_t instruction) {
-  if (has_opcode(instruction, SPARC_cas) || has_opcode(instruction, SPARC_casx))
+  if (sparc_has_opcode(instruction, SPARC_cas) || sparc_has_opcode(instruction, SPARC_casx))
     return INSTRUCTION_LOAD | INSTRUCTION_STORE;
-  bool is_store = instruction >> 21 & 1;
-  return is_store ? INSTRUCTION_STORE : INSTRUCTION_LOAD;
+  return sparc_is_store(instruction) ? INSTRUCTION_STORE : INSTRUCTION_LOAD;
 }
 
 static uint32_t format_2_classes(uint32_t instruction) {
@@ -28,7 +23,7 @@ static uint32_t classes_of(uint32_t instruction) {
   switch (instruction >> 30) {
   case OP_BRANCH: return format_2_classes(instruction);
   case OP_CALL: return INSTRUCTION_BRANCH;
-  case OP_ALU: return has_opcode(instruction, SPARC_jmpl) ? INSTRUCTION_BRANCH : 0;
+  case OP_ALU: return sparc_has_opcode(instruction, SPARC_jmpl) ? INSTRUCTION_BRANCH : 0;
   default: return access_classes(instruction);
   }
 }
@@ -38,6 +33,6 @@ void target_classify(const uint8_t *code, uint32_t size_bytes, ClassVisitor *vis
   for (uint32_t offset = 0; offset < size_bytes; offset += INSTRUCTION_BYTES) {
     uint32_t instruction = read_u32(code + offset);
     if (!visit(classes_of(instruction) | (follows_jump ? INSTRUCTION_LEAVES : 0), context)) return;
-    follows_jump = has_opcode(instruction, SPARC_jmpl) && (instruction >> 25 & 31) == ZERO;
+    follows_jump = sparc_has_opcode(instruction, SPARC_jmpl) && (instruction >> 25 & 31) == ZERO;
   }
 }

@@ -19,8 +19,6 @@
  * values matter, they wait on the stack, and an amount that was in one is read from there. */
 #include "arch/sparcv9/operands.h"
 
-#include "base/cpu/cpu.h"
-
 /* The scratch registers. The last is also where masm_arithmetic builds a constant beyond 13 bits.
  */
 enum { BASE = ADDRESS, SUM = LEFT, AMOUNT = RIGHT };
@@ -109,7 +107,6 @@ static void add_patchable(Masm *m, uint32_t amount) {
 void masm_patch_count(uint8_t *place, uint32_t amount) {
   ASSERT(amount <= INT32_MAX, "an amount of %u", amount);
   add_patchable(&(Masm){.section = {place, place, place + PATCH_BYTES}}, amount);
-  cpu_flush_code(place, PATCH_BYTES);
 }
 
 static void bump_counter(Masm *m, Address counter, const CounterBump *bump) {

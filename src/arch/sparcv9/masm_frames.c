@@ -7,8 +7,7 @@ static void jump_and_link(Masm *m, Operand destination, Reg link) {
   Address address = destination.kind == OPERAND_CONSTANT
                         ? at(NO_REG, destination.constant)
                         : at(sparc_register(m, TYPE_WORD, destination, LEFT), 0);
-  sparc_access(m, SPARC_jmpl, address, link);
-  sparc_emit(m, NOP);
+  sparc_jump_and_link(m, address, link);
 }
 
 void masm_call(Masm *m, Operand destination) {
@@ -39,10 +38,7 @@ void masm_leave(Masm *m) {
   sparc_immediate(m, SPARC_sub, LINK, CALL_BYTES, LINK);
 }
 
-void masm_return(Masm *m) {
-  sparc_immediate(m, SPARC_jmpl, LINK, CALL_BYTES, ZERO);
-  sparc_emit(m, NOP);
-}
+void masm_return(Masm *m) { sparc_jump_and_link(m, at(LINK, CALL_BYTES), ZERO); }
 
 /* A new window saves all that C wants preserved. Its %i6 and %i7 stay as they are, for the system
  * to find the older windows by. */
@@ -58,4 +54,5 @@ void masm_enter_from_c(Masm *m, uint32_t frame_bytes) {
 void masm_return_to_c(Masm *m) {
   sparc_immediate(m, SPARC_jmpl, I(7), CALL_BYTES, ZERO);
   sparc_op(m, SPARC_restore, O(0), ZERO, O(0)); /* from this window's to the caller's */
+  masm_settle(m);
 }

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-/* Linux passes a sigcontext here, not a ucontext. No access is ever in a delay slot. */
+/* Linux passes a sigcontext here, not a ucontext. No access in a delay slot can fault. */
 void target_call_from_signal(void *context, const void *stub) {
   struct sigcontext *machine = context;
   machine->sigc_regs.u_regs[LINK] = machine->sigc_regs.tpc + 1 - CALL_BYTES;

@@ -40,8 +40,12 @@ uint32_t target_c_locations(const Type *types, uint32_t count, Operand *location
 }
 
 /* C has a float in the odd half of its register, and an int in memory extended to the whole word.
- */
+ * The argument registers that it has no use for stay in its window, and so end up on its stack,
+ * where a stale reference would pin its object. */
 void masm_finish_c_arguments(Masm *m, const Type *types, uint32_t count) {
+  for (uint32_t i = 0; i < C_GENERAL_COUNT; i++) {
+    if (i >= count || type_is_floating(types[i])) masm_move(m, TYPE_WORD, O(i), constant(0));
+  }
   for (uint32_t i = 0; i < count; i++) {
     Operand place = c_location(types[i], i);
     if (types[i] == TYPE_FLOAT && place.kind == OPERAND_REG) {

@@ -2,8 +2,11 @@
 
 #ifdef __aarch64__
 
+#include <linux/membarrier.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 /* In assembly, so that no prologue moves a register into a frame that is about to vanish. */
 __asm__(".pushsection .text\n"
@@ -26,8 +29,17 @@ _Static_assert(sizeof(SavedRegisters) == 96, "the assembly fills it exactly");
 
 void cpu_relax(void) { __asm__ volatile("yield"); }
 
+/* This is quick while the process has one thread, and later waits for every core to reschedule. */
+__attribute__((constructor)) static void register_for_barriers(void) {
+  syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+}
+
+/* Cache maintenance reaches all cores, but each may still hold instructions that it has already
+ * fetched, until it runs `isb` or returns from an exception. So the kernel interrupts those that are
+ * running our other threads. Linux has done that since 4.16. */
 void cpu_flush_code(void *start, size_t size_bytes) {
   __builtin___clear_cache((char *)start, (char *)start + size_bytes);
+  syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
 }
 
 uint64_t cpu_features(void) { return getauxval(AT_HWCAP); }

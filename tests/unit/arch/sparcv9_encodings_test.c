@@ -145,6 +145,63 @@ static void calls(void **state) {
   oracle_check(o, &binutils);
 }
 
+/* ---- Delay slots ---- */
+
+static void add_one(Masm *m, Reg reg) {
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, reg, reg, constant(1));
+}
+
+static Label begin_loop(Oracle *o) {
+  Label loop = masm_label(&o->masm);
+  masm_bind(&o->masm, loop);
+  oracle_expect(o, "1:");
+  return loop;
+}
+
+static void slots_take_what_the_branch_does_not_need(void **state) {
+  Oracle *o = *state;
+  Masm *m = &o->masm;
+  Label loop = begin_loop(o);
+  add_one(m, O(1));
+  add_one(m, O(2));
+  masm_branch(m, IF_LESS, TYPE_WORD, in_reg(O(2)), in_memory(at(THREAD, 8)), loop);
+  oracle_expect(o, "inc %%o2; ldx [%%l0 + 8], %%g5; cmp %%o2, %%g5; bl,pt %%xcc, 1b; inc %%o1");
+  masm_store(m, TYPE_WORD, at(FP, -8), in_reg(O(1)));
+  masm_call(m, in_memory(at(NO_REG, 64)));
+  oracle_expect(o, "ldx [%%g0 + 64], %%g4; jmpl %%g4 + 0, %%o7; stx %%o1, [%%i5 - 8]");
+  oracle_check(o, &binutils);
+}
+
+static void slots_keep_dependences(void **state) {
+  Oracle *o = *state;
+  Masm *m = &o->masm;
+  Label loop = begin_loop(o);
+  add_one(m, O(1));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(O(1)), constant(0), loop);
+  oracle_expect(o, "inc %%o1; brz,pt %%o1, 1b; nop");
+  masm_store(m, TYPE_WORD, at(FP, -8), in_reg(O(1)));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_memory(at(FP, -8)), constant(0), loop);
+  oracle_expect(o, "stx %%o1, [%%i5 - 8]; ldx [%%i5 - 8], %%g4; brz,pt %%g4, 1b; nop");
+  masm_move(m, TYPE_WORD, O(1), in_reg(LINK));
+  masm_call(m, in_reg(G(2)));
+  oracle_expect(o, "or %%o7, %%g0, %%o1; jmpl %%g2 + 0, %%o7; nop");
+  oracle_check(o, &binutils);
+}
+
+static void slots_take_nothing_across_a_label_or_an_access_to_an_object(void **state) {
+  Oracle *o = *state;
+  Masm *m = &o->masm;
+  add_one(m, O(1));
+  oracle_expect(o, "inc %%o1");
+  Label loop = begin_loop(o);
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(O(2)), constant(0), loop);
+  oracle_expect(o, "brz,pt %%o2, 1b; nop");
+  add_one(m, O(1));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_memory(at(O(2), 8)), constant(0), loop);
+  oracle_expect(o, "inc %%o1; ldx [%%o2 + 8], %%g4; brz,pt %%g4, 1b; nop");
+  oracle_check(o, &binutils);
+}
+
 /* ---- What an emulator would not notice ---- */
 
 static void only_a_full_fence_takes_an_instruction(void **state) {
@@ -228,6 +285,7 @@ int main(void) {
                                      TEST(constants),
                                      TEST(conditionals),
                                      TEST(calls),
+TEST(slots_take_what_the_branch_does_not_need),TEST(slots_keep_dependences),TEST(slots_take_nothing_across_a_label_or_an_access_to_an_object),
                                      TEST(only_a_full_fence_takes_an_instruction),
                                      TEST(counters_move_the_base_only_when_they_must),
                                      TEST(delay_slots_count_with_their_branches)};

@@ -3,7 +3,10 @@
  * cache. Only the volatile globals change, and of those not %g5, the static chain.
  *
  * Clearing waits until that window is closed, as its frame lies where the new one will. It leaves
- * %sp alone, since a trap may spill the caller's window there at any moment. */
+ * %sp alone, since a trap may spill the caller's window there at any moment.
+ *
+ * The function's window is cleared too. `save` hands it whatever an earlier call left in those
+ * registers, and the ones that it never writes are spilled into its frame with the rest. */
 #include "arch/macros.inc"
 #include "arch/sparcv9/ladder.h"
 #include "cache.h"
@@ -11,11 +14,21 @@
 #define STACK_BIAS 2047
 #define MINIMAL_FRAME_BYTES 176
 
-function frameclear_hook
+.macro open_window
   save %sp, -MINIMAL_FRAME_BYTES, %sp
   .cfi_window_save
   .cfi_register %o7, %i7
   .cfi_def_cfa_register %fp
+.endm
+
+.macro clear_window
+  .irp name, l0, l1, l2, l3, l4, l5, l6, l7, o0, o1, o2, o3, o4, o5
+    clr %\name
+  .endr
+.endm
+
+function frameclear_hook
+  open_window
   mov %g1, %l0
   mov %g5, %l1
   call frameclear_enter
@@ -25,6 +38,7 @@ function frameclear_hook
   mov %i7, %g1
   mov %l0, %i7
   .cfi_register %o7, %g1
+  clear_window
   restore
   .cfi_def_cfa_register %sp
 
@@ -50,6 +64,8 @@ function frameclear_clear
     stx %g0, [%sp + STACK_BIAS - 8 * .Lword]
     .set .Lword, .Lword - 1
   .endr
-  jmp %o7 + 8
-   mov %g1, %o7
+  open_window
+  clear_window
+  jmp %i7 + 8
+   restore %g1, %g0, %o7
 end_stubs
