@@ -46,6 +46,8 @@
   X(print_only, "print-only", TEXT, "PATTERN", NULL,                                              \
     "print only for methods that match, as in java.util.HashMap.*")                               \
   X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date")   \
+  X(cache_application, "cache-application", FLAG, "", true,                                       \
+    "cache the application's classes as well as the booted VM")                                   \
   X(cache_recipe, "cache-recipe", TEXT, "FILE", NULL,                                             \
     "write what a start-up cache for this run would be made from")                                \
   X(deopt_stress, "deopt-stress", FLAG, "", false,                                                \

@@ -7,7 +7,13 @@ else()
                      COMMAND ${PROJECT_SOURCE_DIR}/tools/cross/${TALLY_TARGET}-jdk ${CMAKE_BINARY_DIR}
                      VERBATIM)
   add_custom_target(jdk ALL DEPENDS ${jdk}/release)
+  configure_file(hotspot.in ${CMAKE_BINARY_DIR}/hotspot @ONLY)
 endif()
 
+# The VM runs bin/tally to write its start-up caches, and an emulated program can start only the
+# host's. So the script takes that place.
+set_target_properties(tally PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-configure_file(tally.in ${CMAKE_BINARY_DIR}/tally @ONLY)
+configure_file(emulate.in ${CMAKE_BINARY_DIR}/emulate @ONLY)
+configure_file(tally.in ${CMAKE_BINARY_DIR}/bin/tally @ONLY)
+file(CREATE_LINK bin/tally ${CMAKE_BINARY_DIR}/tally SYMBOLIC)

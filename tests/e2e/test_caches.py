@@ -113,6 +113,18 @@ class Use(CacheTest):
         self.assertEqual(self.snapshots, [])
         self.assert_refused(self.tally("cache", "purge"), "purge")
 
+    def test_the_booted_vm_alone(self) -> None:
+        self.compile("Main", GREETER)
+        for _ in range(2):
+            self.assert_greets("not used: -Xtally:cache-application=off",
+                               "-Xtally:cache-application=off", "Main")
+        self.assertEqual(len(self.snapshots), 1)
+
+    def test_with_only_the_boot_loaders_modules(self) -> None:
+        self.compile("Main", GREETER)
+        for verdict in ("not used", "used"):
+            self.assert_greets(verdict, "--limit-modules", "java.base", "Main")
+
     def test_through_a_home_and_its_tools(self) -> None:
         javac = Path(self.output(self.tally("home")).strip()) / "bin/javac"
         source = self.write("A.java", "class A {}")

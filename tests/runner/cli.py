@@ -51,11 +51,6 @@ def names_in(jobs: list[Job], configuration: str) -> set[str]:
     return {name for job in jobs if job.entry.configuration == configuration for name in job.names}
 
 
-def tally_in(build: Path) -> Path:
-    """A cross build has a script that runs it under qemu."""
-    return build / "tally" if (build / "tally").is_file() else build / "bin/tally"
-
-
 def without_ruled_out(jobs: list[Job], plan: Path) -> list[Job]:
     for selector, reason in load_ruled_out(plan / "ruled-out.toml").items():
         kept = [job for job in jobs if not matches(job.names[0], selector)]
@@ -74,7 +69,7 @@ def run_jobs(jobs: list[Job], known: dict[str, ExpectedFailures],
              options: argparse.Namespace) -> Counter[str]:
     verdicts: Counter[str] = Counter()
     with ProcessPoolExecutor(options.jobs) as pool:
-        futures = {pool.submit(run_timed, job, tally_in(options.build)): job for job in jobs}
+        futures = {pool.submit(run_timed, job, options.build / "bin/tally"): job for job in jobs}
         for future in as_completed(futures):
             job, (failures, elapsed_s) = futures[future], future.result()
             configuration = job.entry.configuration

@@ -59,8 +59,8 @@ static Effects computing_effects(uint32_t instruction) {
   case SPARC_sll:
   case SPARC_srl:
   case SPARC_sra: return effects;
-  case SPARC_fmovs & MEMORY(0x3f): return (Effects){FLOATS, FLOATS, true}; /* and all its kin */
-  case SPARC_fcmps & MEMORY(0x3f): return (Effects){FLOATS, CODES, false};
+  case SPARC_fmovs &MEMORY(0x3f): return (Effects){FLOATS, FLOATS, true}; /* and all its kin */
+  case SPARC_fcmps &MEMORY(0x3f): return (Effects){FLOATS, CODES, false};
   default: return (Effects){EVERYTHING, EVERYTHING, false};
   }
 }

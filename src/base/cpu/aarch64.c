@@ -35,8 +35,8 @@ __attribute__((constructor)) static void register_for_barriers(void) {
 }
 
 /* Cache maintenance reaches all cores, but each may still hold instructions that it has already
- * fetched, until it runs `isb` or returns from an exception. So the kernel interrupts those that are
- * running our other threads. Linux has done that since 4.16. */
+ * fetched, until it runs `isb` or returns from an exception. So the kernel interrupts those that
+ * are running our other threads. Linux has done that since 4.16. */
 void cpu_flush_code(void *start, size_t size_bytes) {
   __builtin___clear_cache((char *)start, (char *)start + size_bytes);
   syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);

@@ -105,7 +105,9 @@ bool cache_map(const char *java_home) {
   cache.java_home = java_home;
   cache.started_at_ns = os_wall_ns();
   cache.keys = cache_keys(java_home);
-  cache.application = try_snapshot(cache.keys.application);
+  cache.application = options.cache_application
+                          ? try_snapshot(cache.keys.application)
+                          : (Attempt){"-Xtally:cache-application=off is set", .is_final = true};
   if (cache.application.fault) cache.boot = try_snapshot(cache.keys.boot);
   return !cache.boot.fault;
 }

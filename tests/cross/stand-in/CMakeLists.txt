@@ -8,7 +8,8 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${image}/conf ${jdk}/conf
   COMMAND ${CMAKE_COMMAND} -E make_directory ${jdk}/lib
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${image}/lib/security ${jdk}/lib/security
-  COMMAND ${CMAKE_COMMAND} -E copy ${image}/lib/modules ${image}/lib/tzdb.dat ${jdk}/lib
+  COMMAND ${CMAKE_COMMAND} -E copy ${image}/lib/modules ${image}/lib/tzdb.dat
+          ${image}/lib/jrt-fs.jar ${jdk}/lib
   COMMAND ${CMAKE_COMMAND} -E copy ${image}/release ${jdk}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${image}
   VERBATIM)

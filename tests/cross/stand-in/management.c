@@ -41,15 +41,12 @@ NATIVE(jstring, sun_management_VMManagementImpl_getVersion0) {
 
 /* They are bit fields, which begin at the top of the word on a big-endian processor. */
 NATIVE(void, sun_management_VMManagementImpl_initOptionalSupportFields) {
-  static const char *const fields[] = {"gcNotificationSupport", /* for low memory detection */
-                                       "compTimeMonitoringSupport",
-                                       "threadContentionMonitoringSupport",
-                                       "currentThreadCpuTimeSupport",
-                                       "otherThreadCpuTimeSupport",
-                                       "objectMonitorUsageSupport",
-                                       "synchronizerUsageSupport",
-                                       "threadAllocatedMemorySupport",
-                                       "remoteDiagnosticCommandsSupport"};
+  static const char *const fields[] = {
+      "gcNotificationSupport", /* for low memory detection */
+      "compTimeMonitoringSupport",    "threadContentionMonitoringSupport",
+      "currentThreadCpuTimeSupport",  "otherThreadCpuTimeSupport",
+      "objectMonitorUsageSupport",    "synchronizerUsageSupport",
+      "threadAllocatedMemorySupport", "remoteDiagnosticCommandsSupport"};
   unsigned bits = 0;
   FUNCTION(OPTIONAL_SUPPORT, jint, unsigned *)(env, &bits);
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
@@ -68,7 +65,8 @@ LONG_ATTRIBUTE(jint, sun_management_VMManagementImpl_getLiveThreadCount, THREADS
 LONG_ATTRIBUTE(jint, sun_management_VMManagementImpl_getPeakThreadCount, THREADS_PEAK)
 LONG_ATTRIBUTE(jint, sun_management_VMManagementImpl_getDaemonThreadCount, THREADS_DAEMON)
 BOOLEAN_ATTRIBUTE(sun_management_VMManagementImpl_isThreadCpuTimeEnabled, MEASURES_CPU_TIME)
-BOOLEAN_ATTRIBUTE(sun_management_VMManagementImpl_isThreadAllocatedMemoryEnabled, MEASURES_ALLOCATION)
+BOOLEAN_ATTRIBUTE(sun_management_VMManagementImpl_isThreadAllocatedMemoryEnabled,
+                  MEASURES_ALLOCATION)
 
 #define THREADS(result, name, ...) NATIVE(result, sun_management_ThreadImpl_##name, ##__VA_ARGS__)
 
@@ -77,13 +75,19 @@ THREADS(void, getThreadInfo1, jlongArray ids, jint depth, jobjectArray out) {
 }
 
 THREADS(jobject, dumpThreads0, jlongArray ids, jboolean monitors, jboolean locks, jint depth) {
-  return FUNCTION(DUMP_THREADS, jobject, jlongArray, jboolean, jboolean, jint)(env, ids, monitors, locks,
-                                                                     depth);
+  return FUNCTION(DUMP_THREADS, jobject, jlongArray, jboolean, jboolean, jint)(env, ids, monitors,
+                                                                               locks, depth);
 }
 
-THREADS(jobject, findMonitorDeadlockedThreads0) { return FUNCTION(MONITOR_DEADLOCKS, jobject)(env); }
-THREADS(jobject, findDeadlockedThreads0) { return FUNCTION(DEADLOCKS, jobject, jboolean)(env, false); }
-THREADS(jlong, getThreadAllocatedMemory0, jlong id) { return FUNCTION(ONE_THREAD_ALLOCATED, jlong, jlong)(env, id); }
+THREADS(jobject, findMonitorDeadlockedThreads0) {
+  return FUNCTION(MONITOR_DEADLOCKS, jobject)(env);
+}
+THREADS(jobject, findDeadlockedThreads0) {
+  return FUNCTION(DEADLOCKS, jobject, jboolean)(env, false);
+}
+THREADS(jlong, getThreadAllocatedMemory0, jlong id) {
+  return FUNCTION(ONE_THREAD_ALLOCATED, jlong, jlong)(env, id);
+}
 
 THREADS(jlong, getThreadTotalCpuTime0, jlong id) {
   return FUNCTION(THREAD_CPU_TIME, jlong, jlong, jboolean)(env, id, true);
@@ -110,7 +114,9 @@ enum { COLLECTED_HIGH = 903 }; /* a kind of threshold */
 
 MEMORY(getMemoryPools0) { return FUNCTION(MEMORY_POOLS, jobject, jobject)(env, NULL); }
 MEMORY(getMemoryManagers0) { return FUNCTION(MEMORY_MANAGERS, jobject, jobject)(env, NULL); }
-MEMORY(getMemoryUsage0, jboolean is_heap) { return FUNCTION(MEMORY_USAGE, jobject, jboolean)(env, is_heap); }
+MEMORY(getMemoryUsage0, jboolean is_heap) {
+  return FUNCTION(MEMORY_USAGE, jobject, jboolean)(env, is_heap);
+}
 POOL(jobject, getMemoryManagers0) { return FUNCTION(MEMORY_MANAGERS, jobject, jobject)(env, self); }
 POOL(jobject, getUsage0) { return FUNCTION(POOL_USAGE, jobject, jobject)(env, self); }
 POOL(jobject, getPeakUsage0) { return FUNCTION(PEAK_POOL_USAGE, jobject, jobject)(env, self); }
@@ -132,7 +138,8 @@ INTERNAL(void, GarbageCollectorExtImpl_setNotificationEnabled, jobject collector
   FUNCTION(SET_COLLECTOR_NOTIFICATION, void, jobject, jboolean)(env, collector, is_on);
 }
 
-LONG_ATTRIBUTE(jint, com_sun_management_internal_GcInfoBuilder_getNumGcExtAttributes, COLLECTOR_ATTRIBUTE_COUNT)
+LONG_ATTRIBUTE(jint, com_sun_management_internal_GcInfoBuilder_getNumGcExtAttributes,
+               COLLECTOR_ATTRIBUTE_COUNT)
 
 INTERNAL(void, GcInfoBuilder_fillGcAttributeInfo, jobject collector, jint count, jobjectArray names,
          jcharArray types, jobjectArray descriptions) {

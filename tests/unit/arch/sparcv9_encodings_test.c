@@ -281,13 +281,16 @@ static void delay_slots_count_with_their_branches(void **state) {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, oracle_set_up, oracle_tear_down)
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(instructions),
-                                     TEST(constants),
-                                     TEST(conditionals),
-                                     TEST(calls),
-TEST(slots_take_what_the_branch_does_not_need),TEST(slots_keep_dependences),TEST(slots_take_nothing_across_a_label_or_an_access_to_an_object),
-                                     TEST(only_a_full_fence_takes_an_instruction),
-                                     TEST(counters_move_the_base_only_when_they_must),
-                                     TEST(delay_slots_count_with_their_branches)};
+  const struct CMUnitTest tests[] = {
+      TEST(instructions),
+      TEST(constants),
+      TEST(conditionals),
+      TEST(calls),
+      TEST(slots_take_what_the_branch_does_not_need),
+      TEST(slots_keep_dependences),
+      TEST(slots_take_nothing_across_a_label_or_an_access_to_an_object),
+      TEST(only_a_full_fence_takes_an_instruction),
+      TEST(counters_move_the_base_only_when_they_must),
+      TEST(delay_slots_count_with_their_branches)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
