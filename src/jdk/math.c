@@ -1,6 +1,8 @@
 /* Arithmetic that the JDK leaves to native code, without the cost of a JNI call. */
 #include "jdk/entry.h"
 
+#include "runtime/arithmetic.h"
+
 #include <math.h>
 
 static int32_t float_to_bits(UNUSED Thread *thread, float f) { return (Value){.f = f}.i; }
@@ -23,11 +25,7 @@ static float fma_float(UNUSED Thread *thread, float a, float b, float c) { retur
 LIBM_FUNCTIONS(X)
 #undef X
 
-/* Unlike C, Java has no value for 1 or -1 to a power that is not finite. */
-static double libm_pow(UNUSED Thread *thread, double x, double y) {
-  if (y == 2) return x * x;
-  return fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y);
-}
+static double libm_pow(UNUSED Thread *thread, double x, double y) { return java_power(x, y); }
 
 /* StrictMath promises fdlibm's very bits, so the rest are libjava's own functions. They use neither
  * their JNIEnv nor their class, and end quickly, so the thread can stay running. */

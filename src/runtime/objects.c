@@ -88,12 +88,17 @@ static Object *clone_array(Thread *thread, const Object *array, Class *class) {
   return copy;
 }
 
+void object_copy_fields(Object *copy, const Object *object) {
+  uint32_t size_bytes = object_shape(object)->instance_bytes;
+  for (uint32_t offset = sizeof(Object); offset < size_bytes; offset += sizeof(uint64_t))
+    FIELD_AT(uint64_t, copy, offset) =
+        __atomic_load_n(&FIELD_AT(uint64_t, object, offset), __ATOMIC_RELAXED);
+}
+
 static Object *clone_instance(Thread *thread, const Object *object, Class *class) {
   Object *copy = object_allocate(thread, class);
   if (!copy) return NULL;
-  for (uint32_t offset = sizeof(Object); offset < class->shape.instance_bytes; offset += 8)
-    FIELD_AT(uint64_t, copy, offset) =
-        __atomic_load_n(&FIELD_AT(uint64_t, object, offset), __ATOMIC_RELAXED);
+  object_copy_fields(copy, object);
   if (UNLIKELY(class->flags & CLASS_HAS_FINALIZER)) object_register_finalizer(thread, copy);
   return exception_pending(thread) ? NULL : copy;
 }

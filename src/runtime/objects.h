@@ -15,6 +15,8 @@ Object *array_from_bytes(Thread *thread, const void *bytes, size_t length);
 
 /* Object.clone, System.arraycopy and System.identityHashCode, with all their checks. */
 Object *object_clone(Thread *thread, Object *object);
+/* Into an instance of the same class, with no safepoint since that was allocated. */
+void object_copy_fields(Object *copy, const Object *object);
 void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
                 int32_t count);
 int32_t object_identity_hash(Thread *thread, Object *object);

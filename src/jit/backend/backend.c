@@ -39,6 +39,7 @@ static void emit_node(Generator *g, Node *node) {
   case IR_COMPARE_AND_SWAP ... IR_ATOMIC_SWAP: emit_atomic(g, node); break;
   case IR_FENCE: masm_fence(m, node->fence); break;
   case IR_NEW ... IR_NEW_ARRAY: emit_allocation(g, node); break;
+  case IR_BOX: emit_box(g, node); break;
   case IR_LOCK ... IR_UNLOCK: emit_monitor(g, node); break;
   case IR_CALL: emit_java_call(g, node); break;
   case IR_CALL_RUNTIME: emit_runtime_call(g, node); break;

@@ -300,6 +300,7 @@ void emit_load(Generator *g, Node *node);
 void emit_store(Generator *g, Node *node);
 void emit_atomic(Generator *g, Node *node);
 void emit_allocation(Generator *g, Node *node);
+void emit_box(Generator *g, Node *node);
 void emit_monitor(Generator *g, Node *node);
 
 void emit_vector_loop(Generator *g, Node *node);

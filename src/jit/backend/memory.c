@@ -2,6 +2,8 @@
 #include "jit/backend/generator.h"
 
 #include "jit/fast_paths.h"
+#include "jit/boxes.h"
+#include "jit/opt/facts.h"
 
 static bool add_to_offset(Address *address, int64_t amount) {
   int64_t sum = (int64_t)((uint64_t)address->offset + (uint64_t)amount);
@@ -144,6 +146,30 @@ void emit_allocation(Generator *g, Node *node) {
                                .state = node->state,
                                .detail = to,
                                .operands = {node->inputs[0], is_array ? node->inputs[1] : NULL}});
+}
+
+void emit_box(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  Node *class = node->inputs[BOX_CLASS];
+  const Field *field = box_field(constant_class(class));
+  Reg value = use_reg(g, node->inputs[BOX_VALUE]);
+  Reg temp = take_temp(g, TYPE_WORD);
+  Reg to = take_fresh_result(g);
+  Label is_new = masm_label(m);
+  Label slow = masm_label(m);
+  Label done = masm_label(m);
+  masm_arithmetic(m, ARITH_ADD, field->type, temp, value, constant(-LEAST_CACHED_BOX));
+  masm_branch(m, IF_ABOVE_OR_EQUAL, field->type, in_reg(temp), constant(CACHED_BOX_COUNT), is_new);
+  masm_move(m, TYPE_REFERENCE, to, locate(g, node->inputs[BOX_CACHE]));
+  masm_load_ref(m, to, at_indexed(to, temp, type_size_shift(TYPE_REFERENCE), sizeof(Array)));
+  masm_jump(m, done);
+
+  masm_bind(m, is_new);
+  emit_new_instance(m, to, constant(class->bits), (Reg[]){temp, NO_REG, NO_REG, NO_REG}, slow);
+  emit_slow_path(g, slow, (SiteRequest){.action = ACTION_NEW, .state = node->state, .detail = to, .operands = {class}});
+  masm_store(m, field->type, at(to, field->offset), in_reg(value));
+  masm_fence(m, FENCE_STORES);
+  masm_bind(m, done);
 }
 
 void emit_monitor(Generator *g, Node *node) {

@@ -103,6 +103,7 @@ static void put_virtual(Generator *g, const Node *node) {
   put(g, meta_ref(object->class));
   put(g, (uint32_t)object->length);
   put(g, object->lock_count);
+  put(g, object->is_box);
   put(g, field_count);
   for (uint32_t i = 0; i < node->input_count; i++) {
     if (is_nothing(node->inputs[i])) continue;

@@ -15,6 +15,7 @@
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
+#include "jit/boxes.h"
 
 #include <string.h>
 
@@ -40,6 +41,7 @@ typedef struct VirtualRecord {
   Class *class;
   int32_t length;
   uint32_t lock_count, field_count;
+  bool is_box;
 } VirtualRecord;
 
 static VirtualRecord read_virtual(ValueReader *reader) {
@@ -47,6 +49,7 @@ static VirtualRecord read_virtual(ValueReader *reader) {
   record.class = meta_address((MetaRef)record_number(&reader->next));
   record.length = (int32_t)record_number(&reader->next);
   record.lock_count = (uint32_t)record_number(&reader->next);
+  record.is_box = record_number(&reader->next);
   record.field_count = (uint32_t)record_number(&reader->next);
   return record;
 }
@@ -65,11 +68,12 @@ static bool allocate_virtuals(const Deoptimizer *d) {
   ValueReader reader = {d->frame, d->virtual_records, NULL, 0};
   for (uint32_t i = 0; i < d->virtual_count; i++) {
     VirtualRecord record = read_virtual(&reader);
-    read_fields(&reader, record.field_count, NULL);
     d->virtuals[i] = class_is_array(record.class)
                          ? array_new(d->thread, record.class, record.length)
                          : object_allocate(d->thread, record.class);
     if (!d->virtuals[i]) return false;
+    read_fields(&reader, record.field_count, record.is_box ? d->virtuals[i] : NULL);
+    if (record.is_box) d->virtuals[i] = box_share(d->virtuals[i]);
   }
   stat_add(&objects_allocated, d->virtual_count);
   return true;
@@ -80,7 +84,7 @@ static void fill_virtuals(const Deoptimizer *d) {
   ValueReader reader = {d->frame, d->virtual_records, d->virtuals, 0};
   for (uint32_t i = 0; i < d->virtual_count; i++) {
     VirtualRecord record = read_virtual(&reader);
-    read_fields(&reader, record.field_count, d->virtuals[i]);
+    read_fields(&reader, record.field_count, record.is_box ? NULL : d->virtuals[i]);
     for (; record.lock_count > 0; record.lock_count--) monitor_enter(d->thread, d->virtuals[i]);
   }
   atomic_thread_fence(memory_order_release);

@@ -20,6 +20,9 @@ typedef struct Leaf {
 /* NULL if the method has none. */
 const Leaf *leaf_find(const Method *method);
 
+/* System.arraycopy. For a primitive type, the caller has checked that both are arrays of it. */
+const void *leaf_copy_of(Type element);
+
 /* ---- For the leaves themselves ---- */
 
 /* Those of this processor's own. A target that has none does not define it. */

@@ -188,8 +188,8 @@ static const Field *field_boxed_by(const Method *method) {
                               symbol_intern(method->descriptor->text + 1, 1));
 }
 
-/* The box may be new or from a cache, but either way it holds the argument. Once unboxing knows
- * that, nothing may need the box at all. */
+/* For what is not an IR_BOX. The box may be new or from a cache, but either way it holds the
+ * argument. Once unboxing knows that, nothing may need the box at all. */
 static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, const Field *field,
                           Paths *results) {
   Paths boxes = {0};

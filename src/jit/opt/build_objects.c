@@ -150,9 +150,7 @@ static Node *as_new(Builder *b, Node *object, const Node *class) {
   return object;
 }
 
-Node *put_new(Builder *b, Class *class) {
-  Node *word = ir_word(b->graph, class);
-  return as_new(b, put_with_state(b, IR_NEW, word, state_before(b)), word);
+Node *put_new(Builder *b, Node *class) { return as_new(b, put_with_state(b, IR_NEW, class, state_before(b)), class);
 }
 
 Node *put_new_array(Builder *b, Node *class, Type element, Node *length) {
@@ -172,7 +170,7 @@ void build_new(Builder *b) {
     return;
   }
   check_initialized(b, class);
-  push(b, put_new(b, class));
+  push(b, put_new(b, ir_word(b->graph, class)));
 }
 
 void build_new_array(Builder *b, Opcode opcode) {

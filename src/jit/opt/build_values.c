@@ -3,6 +3,7 @@
 
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
+#include "runtime/arithmetic.h"
 
 #include <math.h>
 
@@ -71,11 +72,8 @@ void build_shuffle(Builder *b, Opcode opcode) {
 }
 
 static Node *floating_remainder(Builder *b, Node *left, Node *right) {
-  Node *call = ir_new(b->graph, IR_CALL_LEAF, left->type, 2);
-  call->inputs[0] = left;
-  call->inputs[1] = right;
-  call->leaf.function = left->type == TYPE_FLOAT ? (const void *)fmodf : (const void *)fmod;
-  return put(&b->at, call);
+  const void *function = left->type == TYPE_FLOAT ? (const void *)fmodf : java_remainder;
+ return put_leaf(&b->at, left->type, (LeafCall){.function = function}, (Node *[]){left, right}, 2);
 }
 
 void build_arithmetic(Builder *b, Opcode opcode) {

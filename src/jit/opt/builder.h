@@ -207,7 +207,7 @@ void build_new_array(Builder *b, Opcode opcode);
 void build_new_multi(Builder *b);
 void build_type_test(Builder *b, Opcode opcode);
 void build_monitor(Builder *b, Opcode opcode);
-Node *put_new(Builder *b, Class *class);
+Node *put_new(Builder *b, Node *class);
 Node *put_new_array(Builder *b, Node *class, Type element, Node *length);
 Node *put_field_load(Builder *b, Node *object, const Field *field);
 /* Notes that from here on, a truly final field has that value. */
@@ -251,7 +251,7 @@ Node *build_counted_intrinsic(Builder *b, const Invocation *call);
 Survey *choose_to_inline(Builder *b, const Invocation *call);
 bool asks_to_be_inlined(const Method *method);
 
-/* ---- intrinsics.c, intrinsics_unsafe.c ---- */
+/* ---- intrinsics*.c ---- */
 
 /* The result, which is any node if there is none; or NULL, with nothing done. */
 Node *build_intrinsic(Builder *b, const Invocation *call);

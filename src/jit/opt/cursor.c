@@ -118,6 +118,14 @@ Node *put_length_of(Cursor *at, Node *array) {
                   access_of_metadata(TYPE_INT, offsetof(Array, length), LOCATION_LENGTH));
 }
 
+Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count) {
+  Node *node = ir_new(at->graph, IR_CALL_LEAF, type, count);
+  for (uint32_t i = 0; i < count; i++) node->inputs[i] = arguments[i];
+  node->leaf = leaf;
+  put_as_is(at, node);
+  return node;
+}
+
 void put_fence(Cursor *at, Fence fence) {
   Node *node = ir_new(at->graph, IR_FENCE, TYPE_VOID, 0);
   node->fence = (uint8_t)fence;

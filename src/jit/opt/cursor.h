@@ -32,6 +32,7 @@ void put_store(Cursor *at, Node *base, Node *index, Access access, Node *value);
 /* Of what is not null. */
 Node *put_class_of(Cursor *at, Node *object);
 Node *put_length_of(Cursor *at, Node *array);
+Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count);
 void put_fence(Cursor *at, Fence fence);
 /* The test is known to be undecided. */
 void put_guard(Cursor *at, Predicate p, Cause cause, FrameState *state);

@@ -37,7 +37,7 @@ static bool lay_out(Arena *arena, Candidate *object, Class *class, int64_t lengt
   }
   VirtualField *kept = ARENA_NEW(arena, VirtualField, count);
   for (uint32_t i = 0; i < count; i++) kept[i] = fields[i];
-  object->layout = (VirtualObject){class, kept, (int32_t)length, 0};
+  object->layout = (VirtualObject){class, kept, (int32_t)length, 0, false};
   object->field_count = count;
   return true;
 }
@@ -48,6 +48,10 @@ static void consider(Analysis *a, Node *node) {
     const Candidate *first = escape_candidate(&a->escapes, node->inputs[0]);
     if (!first) return;
     object = *first;
+  } else if (node->op == IR_BOX) {
+    lay_out(a->graph->arena, &object, constant_class(node->inputs[BOX_CLASS]), 0);
+    object.layout.is_box = true;
+    object.box_cache = node->inputs[BOX_CACHE];
   } else if (node->op == IR_NEW || node->op == IR_NEW_ARRAY) {
     const Node *length = node->inputs[node->input_count - 1];
     if (!ir_is_constant(node->inputs[0]) || !ir_is_constant(length) ||
@@ -75,6 +79,14 @@ int32_t escape_field_index(const Candidate *object, const Node *access) {
     if ((int32_t)field.offset == access->access.offset && is_same_type) return (int32_t)i;
   }
   return -1;
+}
+
+/* A box may be shared, so it can't be changed or locked in secret. Nor can one tell whether two
+ * virtual boxes are the same. */
+static bool needs_real_box(const Analysis *a, const Node *user, uint32_t input) {
+  if (user->op == IR_STORE || user->op == IR_LOCK || user->op == IR_UNLOCK) return true;
+  bool compares = user->op == IR_GUARD || user->op == IR_BRANCH || user->op == IR_SELECT;
+  return compares && input < 2 && escape_candidate(&a->escapes, user->inputs[!input]);
 }
 
 static bool is_harmless(const Candidate *object, const Node *user, uint32_t input) {
@@ -118,7 +130,7 @@ static void note_inputs(Analysis *a, const Node *user) {
     if (!object) continue;
     a->block = user->op == IR_PHI ? user->block->predecessors.items[i] : user->block;
     note_use(a, object->node);
-    object->escapes |= !is_harmless(object, user, i) ||
+    object->escapes |= !is_harmless(object, user, i) || (object->layout.is_box && needs_real_box(a, user, i)) ||
                        (user->op == IR_PHI && !escape_candidate(&a->escapes, user));
     if (user->op == IR_STORE)
       object->last_change = MAX(object->last_change, reach_of(object, a->block));
@@ -147,7 +159,7 @@ static bool can_merge(const Analysis *a, const Candidate *object) {
   for (uint32_t i = 0; i < object->node->input_count; i++) {
     const Candidate *input = escape_candidate(&a->escapes, object->node->inputs[i]);
     if (!input || input->escapes || input->layout.class != object->layout.class ||
-        input->layout.length != object->layout.length || !ends_in(input, object->node, i)) {
+        input->layout.length != object->layout.length || input->layout.is_box != object->layout.is_box || !ends_in(input, object->node, i)) {
       return false;
     }
   }

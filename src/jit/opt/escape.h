@@ -10,7 +10,8 @@
 #include "jit/opt/ir.h"
 
 typedef struct Candidate {
-  Node *node;          /* a NEW, NEW_ARRAY or PHI */
+  Node *node; /* a NEW, NEW_ARRAY, BOX or PHI */
+  Node *box_cache;
   const IrBlock *home; /* its block */
   VirtualObject layout;
   uint32_t field_count;

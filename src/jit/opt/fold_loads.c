@@ -98,6 +98,7 @@ Node *fold_load(Cursor *at, Node *node) {
     return int_constant(at, array_length(constant_object(base)));
   case LOCATION_FIXED: return fixed_value(at, node, base);
   default:
+    if (base->op == IR_BOX && node->access.field) return ir_input(base, BOX_VALUE);
     if (base->op != IR_OBJECT || node->inputs[1]) return NULL;
     return (node->access.field ? field_of_constant : element_of_constant)(at, base, node->access);
   }

@@ -111,7 +111,9 @@ enum {
   X(KEEP_ALIVE, IR_EFFECT)                                                                        \
   /* A Class. An array has its length too, which is not negative, and `small_type`. Zeroed. */    \
   X(NEW, IR_STOPS)                                                                                \
-  X(NEW_ARRAY, IR_STOPS | IR_EFFECT)                                                              \
+  X(NEW_ARRAY, IR_STOPS | IR_EFFECT) \
+  /* A Class, an int or long, and the class's cache. What valueOf gives: see boxes.h. */ \
+  X(BOX, IR_STOPS)                                                              \
   /* An object. UNLOCK never stops, but deoptimizes if the thread does not hold the lock. */      \
   X(LOCK, IR_CALLS)                                                                               \
   X(UNLOCK, IR_EFFECT)                                                                            \
@@ -239,6 +241,14 @@ typedef struct Test {
   Cause cause;             /* of a GUARD */
 } Test;
 
+typedef struct LeafCall {
+  const void *function;
+  bool writes_memory;
+  uint16_t location; /* of all that it writes */
+} LeafCall;
+
+enum { BOX_CLASS, BOX_VALUE, BOX_CACHE };
+
 typedef enum Dispatch { DISPATCH_DIRECT, DISPATCH_VIRTUAL, DISPATCH_INTERFACE } Dispatch;
 
 typedef struct SwitchCase {
@@ -256,6 +266,7 @@ typedef struct VirtualObject {
   const VirtualField *fields; /* one for each input; a NULL input and all other fields are zero */
   int32_t length;             /* of an array */
   uint32_t lock_count;        /* how often the thread would have locked it */
+  bool is_box;                /* it is to come from the cache, if that has its value */
 } VirtualObject;
 
 enum { OSR_LOCK = UINT16_MAX + 1 };
@@ -292,10 +303,7 @@ struct Node {
       Method *method;   /* as resolved, unless the call is direct */
       uint8_t dispatch; /* a Dispatch */
     } call;
-    struct {
-      const void *function;
-      bool writes_memory;
-    } leaf;
+    LeafCall leaf;
     struct {
       uint32_t *counter;
       Sampling sampling;

@@ -44,7 +44,7 @@ const Field *field_at_offset(const Class *class, int64_t offset) {
 bool node_clobbers_memory(const Node *node) {
   switch (node->op) {
   case IR_FENCE: return node->fence == FENCE_ACQUIRE || node->fence == FENCE_FULL;
-  case IR_CALL_LEAF: return node->leaf.writes_memory;
+  case IR_CALL_LEAF: return node->leaf.writes_memory && node->leaf.location == LOCATION_ANY;
   case IR_STORE: return node->access.location == LOCATION_ANY;
   default: return ir_is(node, IR_CLOBBERS);
   }
@@ -52,9 +52,10 @@ bool node_clobbers_memory(const Node *node) {
 
 void writes_add(Writes *writes, const Node *node) {
   writes->has_call |= node_clobbers_memory(node);
-  if (node->op != IR_STORE) return;
-  writes->has_store = true;
-  writes->locations[node->access.location / 64] |= 1ULL << (node->access.location % 64);
+  if (node->op != IR_STORE && !(node->op == IR_CALL_LEAF && node->leaf.writes_memory)) return;
+ uint32_t location = node->op == IR_STORE ? node->access.location : node->leaf.location;
+ writes->has_store = true;
+ writes->locations[location / 64] |= 1ULL << (location % 64);
 }
 
 bool writes_affect(const Writes *writes, Access load) {

@@ -99,6 +99,9 @@ void memory_pass_over(Memory *memory, Node *node) {
   } else if (node->op == IR_STORE) {
     memory->written |= bits_of(memory, node);
     KEEP_IF(memory, access, !may_overlap(access, node));
+  } else if (node->op == IR_CALL_LEAF && node->leaf.writes_memory) {
+    memory->written = UINT64_MAX;
+    KEEP_IF(memory, access, access->access.location != node->leaf.location);
   }
   if (node->op == IR_LOAD || node->op == IR_STORE) remember(memory, node);
 }

@@ -5,6 +5,7 @@
 #include "jit/opt/locations.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/states.h"
+#include "jit/boxes.h"
 
 #include <string.h>
 
@@ -45,8 +46,8 @@ static void allocate(Replacer *r, const Candidate *object) {
       ir_new(r->at.graph, IR_VIRTUAL, TYPE_REFERENCE, object->field_count);
   version->virtual = &object->layout;
   for (uint32_t i = 0; i < object->field_count; i++) {
-    version->inputs[i] = zero_constant(&r->at, type_on_stack(object->layout.fields[i].type));
-  }
+    version->inputs[i] = zero_constant(&r->at, type_on_stack(object->layout.fields[i].type)); }
+  if (object->layout.is_box) version->inputs[0] = ir_input(object->node, BOX_VALUE);
 }
 
 static Node *load(const Replacer *r, const Candidate *object, const Node *node) {
@@ -70,6 +71,32 @@ static void lock(Replacer *r, const Candidate *object, bool takes_it) {
   version->virtual = locked;
 }
 
+/* Something that is equal to the same real objects as the box: the shared one for its value, or
+ * else the cache itself, which no program can get at. */
+static Node *stand_in_for_box(Replacer *r, const Candidate *box) {
+  Cursor *at = &r->at;
+  Node *value = ir_input(r->versions[box->index], 0);
+  Node *index = put_with_constant(at, IR_SUBTRACT, value, LEAST_CACHED_BOX);
+  Node *safe_index = put_with_constant(at, IR_AND, index, CACHED_BOX_COUNT - 1);
+  if (value->type == TYPE_LONG) safe_index = put_unary(at, IR_CONVERT, TYPE_INT, safe_index);
+  Node *shared =
+      put_load(at, TYPE_REFERENCE, box->box_cache, safe_index, access_of_elements(TYPE_REFERENCE));
+  Node *count = ir_constant(at->graph, value->type, CACHED_BOX_COUNT);
+  return put_select(at, predicate(index, IF_BELOW, count), shared, box->box_cache);
+}
+
+/* Any other virtual object is equal only to itself. */
+static void compare(Replacer *r, const Candidate *object, Node *test) {
+  uint32_t side = test->inputs[1] == object->node;
+  if (object->layout.is_box && !ir_is_constant(test->inputs[!side])) {
+    r->at.before = test;
+    test->inputs[side] = stand_in_for_box(r, object);
+  } else {
+    test->inputs[1] = int_constant(&r->at, test->inputs[0] != test->inputs[1]);
+    test->inputs[0] = int_constant(&r->at, 0);
+  }
+}
+
 /* Returns false if the node stays. */
 static bool replace_use(Replacer *r, const Candidate *object, Node *node) {
   switch (node->op) {
@@ -81,10 +108,7 @@ static bool replace_use(Replacer *r, const Candidate *object, Node *node) {
     node->replacement = int_constant(
         &r->at, class_is_subtype(object->layout.class, constant_class(node->inputs[1])));
     return true;
-  default: /* a test: the object is equal only to itself */
-    node->inputs[1] = int_constant(&r->at, node->inputs[0] != node->inputs[1]);
-    node->inputs[0] = int_constant(&r->at, 0);
-    return false;
+  default: compare(r, object, node); return false;
   }
 }
 

@@ -1,0 +1,20 @@
+/* Java's floating arithmetic, where a function of C is not quite it. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+/* Unlike C, Java has no value for 1 or -1 to a power that is not finite. */
+static inline double java_power(double x, double y) {
+  if (y == 2) return x * x;
+  return fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y);
+}
+
+/* Scripting languages keep their integers in doubles, and fmod takes a step for each bit. */
+static inline double java_remainder(double x, double y) {
+  if (x > 0 && y >= 1 && x < 0x1p63 && y < 0x1p63) {
+    int64_t dividend = (int64_t)x, divisor = (int64_t)y;
+    if ((double)dividend == x && (double)divisor == y) return (double)(dividend % divisor);
+  }
+  return fmod(x, y);
+}
