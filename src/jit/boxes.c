@@ -15,8 +15,9 @@ Object *box_cache(const Class *class) {
       loader_find_loaded(loader_boot(), is_int ? SYMBOL("java/lang/Integer$IntegerCache")
                                                : SYMBOL("java/lang/Long$LongCache"));
   if (!keeper || !class_is_initialized(keeper)) return NULL;
-  const Field *field = class_declared_field(
-      keeper, SYMBOL("cache"), is_int ? SYMBOL("[Ljava/lang/Integer;") : SYMBOL("[Ljava/lang/Long;"));
+  const Field *field =
+      class_declared_field(keeper, SYMBOL("cache"),
+                           is_int ? SYMBOL("[Ljava/lang/Integer;") : SYMBOL("[Ljava/lang/Long;"));
   Object *cache = field ? ref_load(field_static_address(field)) : NULL;
   return cache && array_length(cache) == CACHED_BOX_COUNT ? cache : NULL;
 }

@@ -41,7 +41,11 @@ typedef struct CallCell {
   MetaRef on_miss; /* a Trampoline */
   MetaRef resolved;
   uint32_t count, second_count, other_count; /* all calls; those not on the first class */
-  uint32_t is_watched;                       /* for the unloading of its classes */
+  /* The first two classes are often those of a program's start. The other calls hold a majority
+   * vote (Boyer and Moore), among the classes that are never unloaded. */
+  MetaRef favourite;
+  int32_t lead;
+  uint32_t is_watched; /* for the unloading of its classes */
 } CallCell;
 
 /* Both edges have a counter of their own, so that a lost update never makes one look unused. */

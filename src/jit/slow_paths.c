@@ -3,6 +3,7 @@
 #include "counters/events.h"
 #include "jit/frames.h"
 #include "jit/method_state.h"
+#include "runtime/arithmetic.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
@@ -119,5 +120,7 @@ uint32_t slow_float_remainder(UNUSED Thread *thread, uint32_t left, uint32_t rig
 }
 
 uint64_t slow_double_remainder(UNUSED Thread *thread, uint64_t left, uint64_t right) {
-  return (uint64_t)(Value){.d = fmod(long_value((int64_t)left).d, long_value((int64_t)right).d)}.j;
+  return (uint64_t)(Value){
+      .d = java_remainder(long_value((int64_t)left).d, long_value((int64_t)right).d)}
+      .j;
 }

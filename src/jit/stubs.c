@@ -225,6 +225,28 @@ static void load_receiver_class(Masm *m, Reg to) {
   masm_load_unsigned(m, to, at(RECEIVER, offsetof(Object, shape)));
 }
 
+/* For the class in METHOD. Threads may lose each other's votes. */
+static void vote(Masm *m) {
+  Reg temp = target.temps[2];
+  Address favourite = at(CELL, offsetof(CallCell, favourite));
+  Address lead = at(CELL, offsetof(CallCell, lead));
+  Label in_favour = masm_label(m);
+  Label against = masm_label(m);
+  Label done = masm_label(m);
+  masm_branch(m, IF_EQUAL, TYPE_INT, in_reg(METHOD), in_memory(favourite), in_favour);
+  masm_branch(m, IF_GREATER, TYPE_INT, in_memory(lead), constant(0), against);
+  masm_move(m, TYPE_WORD, temp, in_memory(at(METHOD, offsetof(Class, lifetime))));
+  masm_move(m, TYPE_BOOLEAN, temp, in_memory(at(temp, offsetof(Lifetime, is_immortal))));
+  masm_branch(m, IF_EQUAL, TYPE_INT, in_reg(temp), constant(0), done);
+  masm_store(m, TYPE_INT, favourite, in_reg(METHOD));
+  masm_bind(m, in_favour);
+  masm_add_to_memory(m, TYPE_INT, lead, 1);
+  masm_jump(m, done);
+  masm_bind(m, against);
+  masm_add_to_memory(m, TYPE_INT, lead, -1);
+  masm_bind(m, done);
+}
+
 /* Goes to the cache's second entry if the receiver has its class, and else on. */
 static void try_second_receiver(Masm *m) {
   Label other = masm_near_label(m);
@@ -236,6 +258,7 @@ static void try_second_receiver(Masm *m) {
   jump_to_method(m);
   masm_bind(m, other);
   masm_add_to_memory(m, TYPE_INT, at(CELL, offsetof(CallCell, other_count)), 1);
+  vote(m);
   masm_fence(m, FENCE_ACQUIRE);
   masm_load_unsigned(m, METHOD, at(CELL, offsetof(CallCell, resolved)));
 }

@@ -15,21 +15,21 @@ static uint32_t byte_remainders[256];
 /* What moves a chunk's two halves on by one chunk, and by a row. */
 static __m128i past_chunk, past_row;
 
-static uint32_t times_power_of_x(uint32_t remainder, uint32_t power) {
-  for (; power > 0; power--) remainder = remainder >> 1 ^ (-(remainder & 1) & CRC32_POLYNOMIAL);
+static uint32_t times_power_of_x(uint32_t remainder, uint32_t power, uint32_t polynomial) {
+  for (; power > 0; power--) remainder = remainder >> 1 ^ (-(remainder & 1) & polynomial);
   return remainder;
 }
 
 /* A product of 64 bits by 32 lands 33 places further on than its factors say. */
 static __m128i factors_for(uint32_t size_bytes) {
   const uint32_t one = 1U << 31;
-  return _mm_set_epi64x(times_power_of_x(one, 8 * size_bytes - 33),
-                        times_power_of_x(one, 8 * size_bytes + 64 - 33));
+  return _mm_set_epi64x(times_power_of_x(one, 8 * size_bytes - 33, CRC32_POLYNOMIAL),
+                        times_power_of_x(one, 8 * size_bytes + 64 - 33, CRC32_POLYNOMIAL));
 }
 
 static void make_tables(void) {
   for (uint32_t i = 0; i < COUNT_OF(byte_remainders); i++)
-    byte_remainders[i] = times_power_of_x(i, 8);
+    byte_remainders[i] = times_power_of_x(i, 8, CRC32_POLYNOMIAL);
   past_chunk = factors_for(CHUNK_BYTES);
   past_row = factors_for(ROW_BYTES);
 }
@@ -69,17 +69,50 @@ static int32_t crc32(int32_t before, const Object *array, int32_t index, int32_t
   return (int32_t)~add_bytes(crc, bytes + row_count * ROW_BYTES, (size_t)count % ROW_BYTES);
 }
 
-/* ---- The others ---- */
+/* ---- CRC-32C ---- */
+
+#define CRC32C_POLYNOMIAL 0x82f63b78U
+
+/* The instruction takes three cycles, so three strips of bytes are summed side by side. */
+enum { STRIP_BYTES = 256 };
+
+static uint32_t past_strip;
+
+static void find_past_strip(void) {
+  past_strip = times_power_of_x(1U << 31, 8 * STRIP_BYTES - 33, CRC32C_POLYNOMIAL);
+}
+
+static inline EXTENDED uint64_t move_past_strip(uint64_t crc) {
+  __m128i product =
+      _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)crc), _mm_cvtsi64_si128(past_strip), 0);
+  return _mm_crc32_u64(0, (uint64_t)_mm_cvtsi128_si64(product));
+}
+
+static EXTENDED uint64_t add_three_strips(uint64_t first, const uint8_t *bytes) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, find_past_strip);
+  uint64_t second = 0, third = 0;
+  for (size_t i = 0; i < STRIP_BYTES; i += sizeof(uint64_t)) {
+    first = _mm_crc32_u64(first, load_word(bytes + i));
+    second = _mm_crc32_u64(second, load_word(bytes + STRIP_BYTES + i));
+    third = _mm_crc32_u64(third, load_word(bytes + 2 * (size_t)STRIP_BYTES + i));
+  }
+  return move_past_strip(move_past_strip(first) ^ second) ^ third;
+}
 
 static EXTENDED int32_t crc32c(int32_t before, const Object *array, int32_t index, int32_t end) {
   if (index < 0 || end < index || !leaf_has_range(array, index, end - index, 0))
     return LEAF_DECLINED;
   const uint8_t *bytes = ELEMENTS(uint8_t, array);
   uint64_t crc = (uint32_t)before;
+  for (; end - index >= 3 * STRIP_BYTES; index += 3 * STRIP_BYTES)
+    crc = add_three_strips(crc, bytes + index);
   for (; end - index >= 8; index += 8) crc = _mm_crc32_u64(crc, load_word(bytes + index));
   for (; index < end; index++) crc = _mm_crc32_u8((uint32_t)crc, bytes[index]);
   return (int32_t)crc;
 }
+
+/* ---- Adler-32 ---- */
 
 /* With no more rows than this between reductions, no lane overflows. */
 enum { ADLER_MODULUS = 65521, ADLER_ROW_BYTES = 32, MAX_ADLER_ROWS = 256 };

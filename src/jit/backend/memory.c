@@ -1,8 +1,8 @@
 /* Loads, stores, atomics, allocation and locks. */
 #include "jit/backend/generator.h"
 
-#include "jit/fast_paths.h"
 #include "jit/boxes.h"
+#include "jit/fast_paths.h"
 #include "jit/opt/facts.h"
 
 static bool add_to_offset(Address *address, int64_t amount) {
@@ -166,7 +166,9 @@ void emit_box(Generator *g, Node *node) {
 
   masm_bind(m, is_new);
   emit_new_instance(m, to, constant(class->bits), (Reg[]){temp, NO_REG, NO_REG, NO_REG}, slow);
-  emit_slow_path(g, slow, (SiteRequest){.action = ACTION_NEW, .state = node->state, .detail = to, .operands = {class}});
+  emit_slow_path(
+      g, slow,
+      (SiteRequest){.action = ACTION_NEW, .state = node->state, .detail = to, .operands = {class}});
   masm_store(m, field->type, at(to, field->offset), in_reg(value));
   masm_fence(m, FENCE_STORES);
   masm_bind(m, done);

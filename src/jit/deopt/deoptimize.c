@@ -11,11 +11,11 @@
 #include "base/stats.h"
 #include "counters/events.h"
 #include "jit/baseline/baseline.h"
+#include "jit/boxes.h"
 #include "jit/opt/backend.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
-#include "jit/boxes.h"
 
 #include <string.h>
 

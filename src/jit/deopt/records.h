@@ -4,7 +4,8 @@
  *     site        action, state, handler?, standing?, references, detail, two locations, virtuals
  *     references  a set of registers, a count, and that many slots
  *     state       caller, method, bci, ResumeMode, slot count, a location for each value
- *     virtual     class, length, lock count, field count; each field's offset, type and location
+ *     virtual     class, length, lock count, whether it is a box, field count; each field's
+ *                 offset, type and location
  *
  * A state is named by its offset, and 0 is none. Sites share the states that come out the same,
  * which those of the callers mostly do. A slot is its offset from fp, in words. */

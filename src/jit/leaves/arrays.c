@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t size_bytes, size_t end_bytes) {
+static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t size_bytes,
+                                    size_t end_bytes) {
   char first[16], last[16];
   memcpy(first, from, end_bytes);
   memcpy(last, from + size_bytes - end_bytes, end_bytes);
@@ -38,9 +39,10 @@ static ALWAYS_INLINE int32_t copy_primitives(const Object *from, int32_t from_in
   return 0;
 }
 
-#define COPY_OF_SHIFT(shift) \
-  static int32_t copy_##shift(const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) { \
-    return copy_primitives(from, from_index, to, to_index, count, shift); \
+#define COPY_OF_SHIFT(shift)                                                      \
+  static int32_t copy_##shift(const Object *from, int32_t from_index, Object *to, \
+                              int32_t to_index, int32_t count) {                  \
+    return copy_primitives(from, from_index, to, to_index, count, shift);         \
   }
 COPY_OF_SHIFT(0)
 COPY_OF_SHIFT(1)
@@ -54,7 +56,8 @@ static int32_t copy(const Object *from, int32_t from_index, Object *to, int32_t 
 
 const void *leaf_copy_of(Type element) {
   static const void *const by_shift[] = {copy_0, copy_1, copy_2, copy_3};
-  return element == TYPE_VOID || element == TYPE_REFERENCE ? copy : by_shift[type_size_shift(element)];
+  return element == TYPE_VOID || element == TYPE_REFERENCE ? copy
+                                                           : by_shift[type_size_shift(element)];
 }
 
 /* The places are Unsafe's. With no difference, it gives the complement of what it left unread. */
@@ -69,7 +72,7 @@ static int32_t mismatch(const Object *a, int64_t a_offset, const Object *b, int6
 }
 
 const Leaf array_leaves[] = {
-    
+
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL, mismatch, false},
     {0},
 };

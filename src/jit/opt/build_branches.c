@@ -3,6 +3,8 @@
 
 enum { NOT_TAKEN, TAKEN };
 
+#define NEVER_SEEN 1e-6F
+
 static void follow_from(Builder *b, IrBlock *block, uint32_t successor) {
   b->at.block = block;
   follow_edge(b, successor);
@@ -23,6 +25,25 @@ static void resume_at_comparison(Builder *b, Node *value) {
   s->depth = depth;
 }
 
+/* The test that ends a counted loop stays a branch even if the loop has never ended, as in code for
+ * on-stack replacement: only a loop of that shape can be unrolled. */
+static bool may_count_loop(const Builder *b, Predicate p) {
+  const IrBlock *block = b->at.block;
+  return b->scope->region->block->is_header && block->state && p.left->type == TYPE_INT &&
+         p.comparison > IF_NOT_EQUAL && p.left->op == IR_PHI && p.left->block == block;
+}
+
+static void expect(Builder *b, Predicate p) {
+  if (!may_count_loop(b, p)) {
+    guard(b, p, DEOPT_UNREACHED);
+    return;
+  }
+  Fork fork = fork_on(b, p, 1 - NEVER_SEEN);
+  b->at.block = fork.fails;
+  if (fork.fails) put_deoptimize(b, DEOPT_UNREACHED);
+  b->at.block = fork.holds;
+}
+
 void build_if(Builder *b, Opcode opcode) {
   bool is_binary = opcode_table[opcode].pop_count == 2;
   Node *right = is_binary ? pop(b) : NULL, *left = pop(b);
@@ -32,7 +53,7 @@ void build_if(Builder *b, Opcode opcode) {
   if (probabilities[TAKEN] == 0 || probabilities[NOT_TAKEN] == 0) {
     bool is_taken = probabilities[TAKEN] > 0;
     if (!is_binary) resume_at_comparison(b, left);
-    guard(b, is_taken ? p : predicate_negate(p), DEOPT_UNREACHED);
+    expect(b, is_taken ? p : predicate_negate(p));
     follow_edge(b, is_taken);
     return;
   }

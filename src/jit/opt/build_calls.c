@@ -5,9 +5,11 @@
 #include "runtime/invoke/member_name.h"
 #include "runtime/resolve.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* Where a site has seen more than two classes, one is tested for if it has this share. */
+/* Where a site has seen more classes than its cell holds, one is tested for if it has this share.
+ */
 #define MIN_RECEIVER_SHARE 0.3F
 
 static void call_exactly(Builder *b, Invocation call, Paths *results);
@@ -45,40 +47,65 @@ typedef struct Receiver {
   float share; /* of the calls that get as far as its test */
 } Receiver;
 
+enum { MAX_RECEIVERS = 3 };
+
 typedef struct Receivers {
-  Receiver items[2];
+  Receiver items[MAX_RECEIVERS];
   uint32_t count;
   bool are_all; /* that the site has seen */
 } Receivers;
 
+typedef struct Sighting {
+  Class *class;
+  float count;
+} Sighting;
+
+static int by_falling_count(const void *a, const void *b) {
+  const Sighting *left = a, *right = b;
+  return (left->count < right->count) - (left->count > right->count);
+}
+
+/* Each vote that is not in the lead was cancelled by one against. A narrow lead may be chance. */
+static float count_of_favourite(const CallCell *cell) {
+  float lead = (float)cell->lead, votes = (float)cell->other_count;
+  return lead > votes / 8 ? MIN(lead + votes, 2 * votes) / 2 : 0;
+}
+
 static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation *call) {
   CallCell seen = *cell;
   float second = (float)seen.second_count, other = (float)seen.other_count;
-  float counts[] = {MAX((float)seen.count - second - other, 1), second};
-  Class *classes[] = {meta_address(seen.first.class), meta_address(seen.second.class)};
-  float total = counts[0] + second + other, left = total;
-  Receivers receivers = {.are_all = classes[0] && other == 0};
+  Sighting sightings[MAX_RECEIVERS] = {
+      {meta_address(seen.first.class), MAX((float)seen.count - second - other, 1)},
+      {meta_address(seen.second.class), second},
+      {meta_address(seen.favourite), count_of_favourite(&seen)}};
+  float total = sightings[0].count + second + other, left = total;
+  qsort(sightings, MAX_RECEIVERS, sizeof *sightings, by_falling_count);
+  Receivers receivers = {.are_all = seen.first.class && seen.other_count == (uint32_t)seen.lead};
   const Class *known = facts_at(b->at.block, call->arguments[0]).class;
-  for (uint32_t rank = 0; rank < 2; rank++) {
-    uint32_t i = rank ^ (counts[1] > counts[0]);
-    if (!classes[i] || (!receivers.are_all && counts[i] < MIN_RECEIVER_SHARE * total)) continue;
-    Method *selected = select_method_now(classes[i], call->method);
-    if (!selected || (known && !class_is_subtype(classes[i], known))) continue;
-    compilation_keep_class(b->compilation, classes[i]);
+  for (const Sighting *it = sightings; it < sightings + MAX_RECEIVERS; it++) {
+    if (!it->class || (!receivers.are_all && it->count < MIN_RECEIVER_SHARE * total)) continue;
+    Method *selected = select_method_now(it->class, call->method);
+    if (!selected || (known && !class_is_subtype(it->class, known))) continue;
+    compilation_keep_class(b->compilation, it->class);
     receivers.items[receivers.count++] =
-        (Receiver){classes[i], selected, MIN(counts[i] / left, 0.999F)};
-    left -= counts[i];
+        (Receiver){it->class, selected, MIN(it->count / MAX(left, 1), 0.999F)};
+    left -= it->count;
   }
   return receivers;
+}
+
+/* Classes that select the same method share its code. */
+static uint32_t first_alike(const Receivers *receivers, uint32_t index) {
+  uint32_t first = 0;
+  while (receivers->items[first].selected != receivers->items[index].selected) first++;
+  return first;
 }
 
 /* Leaves the cursor where the receiver has none of the profile's classes, if that is compiled. */
 static void call_by_profile(Builder *b, const CallCell *cell, Invocation call, Paths *results) {
   Receivers receivers = read_profile(b, cell, &call);
   Node *class = put_class_of(&b->at, call.arguments[0]);
-  Paths matches[2] = {0};
-  bool share_method =
-      receivers.count == 2 && receivers.items[0].selected == receivers.items[1].selected;
+  Paths matches[MAX_RECEIVERS] = {0};
   for (uint32_t i = 0; i < receivers.count && b->at.block; i++) {
     Predicate is_it = predicate(class, IF_EQUAL, ir_word(b->graph, receivers.items[i].class));
     Fork fork = {0};
@@ -88,7 +115,7 @@ static void call_by_profile(Builder *b, const CallCell *cell, Invocation call, P
       fork = fork_on(b, is_it, receivers.items[i].share);
       b->at.block = fork.holds;
     }
-    add_path(b, &matches[share_method ? 0 : i], NULL);
+    add_path(b, &matches[first_alike(&receivers, i)], NULL);
     b->at.block = fork.fails;
   }
   IrBlock *unmatched = b->at.block;

@@ -150,7 +150,8 @@ static Node *as_new(Builder *b, Node *object, const Node *class) {
   return object;
 }
 
-Node *put_new(Builder *b, Node *class) { return as_new(b, put_with_state(b, IR_NEW, class, state_before(b)), class);
+Node *put_new(Builder *b, Node *class) {
+  return as_new(b, put_with_state(b, IR_NEW, class, state_before(b)), class);
 }
 
 Node *put_new_array(Builder *b, Node *class, Type element, Node *length) {

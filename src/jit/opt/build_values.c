@@ -1,9 +1,9 @@
 /* Constants, locals and arithmetic. */
 #include "jit/opt/builder.h"
 
+#include "runtime/arithmetic.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
-#include "runtime/arithmetic.h"
 
 #include <math.h>
 
@@ -73,7 +73,7 @@ void build_shuffle(Builder *b, Opcode opcode) {
 
 static Node *floating_remainder(Builder *b, Node *left, Node *right) {
   const void *function = left->type == TYPE_FLOAT ? (const void *)fmodf : java_remainder;
- return put_leaf(&b->at, left->type, (LeafCall){.function = function}, (Node *[]){left, right}, 2);
+  return put_leaf(&b->at, left->type, (LeafCall){.function = function}, (Node *[]){left, right}, 2);
 }
 
 void build_arithmetic(Builder *b, Opcode opcode) {

@@ -130,7 +130,8 @@ static void note_inputs(Analysis *a, const Node *user) {
     if (!object) continue;
     a->block = user->op == IR_PHI ? user->block->predecessors.items[i] : user->block;
     note_use(a, object->node);
-    object->escapes |= !is_harmless(object, user, i) || (object->layout.is_box && needs_real_box(a, user, i)) ||
+    object->escapes |= !is_harmless(object, user, i) ||
+                       (object->layout.is_box && needs_real_box(a, user, i)) ||
                        (user->op == IR_PHI && !escape_candidate(&a->escapes, user));
     if (user->op == IR_STORE)
       object->last_change = MAX(object->last_change, reach_of(object, a->block));
@@ -159,7 +160,8 @@ static bool can_merge(const Analysis *a, const Candidate *object) {
   for (uint32_t i = 0; i < object->node->input_count; i++) {
     const Candidate *input = escape_candidate(&a->escapes, object->node->inputs[i]);
     if (!input || input->escapes || input->layout.class != object->layout.class ||
-        input->layout.length != object->layout.length || input->layout.is_box != object->layout.is_box || !ends_in(input, object->node, i)) {
+        input->layout.length != object->layout.length ||
+        input->layout.is_box != object->layout.is_box || !ends_in(input, object->node, i)) {
       return false;
     }
   }

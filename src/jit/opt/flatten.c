@@ -48,7 +48,9 @@ void flatten_loops(Graph *graph) {
     CountedLoop counted;
     uint32_t size = copyable_size(graph, graph->loops.items[i], &counted);
     uint32_t count = size ? iteration_count(&counted) : MAX_ITERATIONS + 1;
-    if (count > MAX_ITERATIONS || count * size > MAX_NODES) continue;
+    if (count > MAX_ITERATIONS || count * size > MAX_NODES ||
+        loop_has_early_exit(graph, graph->loops.items[i]))
+      continue;
     flatten(graph, graph->loops.items[i], count);
     has_changed = true;
   }
@@ -57,4 +59,5 @@ void flatten_loops(Graph *graph) {
   simplify(graph);
   remove_redundant_phis(graph);
   remove_dead_nodes(graph);
+  flatten_loops(graph); /* the loops around them may be next */
 }

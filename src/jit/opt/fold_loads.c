@@ -2,6 +2,7 @@
  * final and @Stable fields of constants. The last is what makes method handles vanish. */
 #include "jit/opt/cursor.h"
 
+#include "jit/boxes.h"
 #include "jit/opt/compilation.h"
 #include "jit/opt/locations.h"
 #include "runtime/known/known.h"
@@ -84,6 +85,11 @@ static Node *fixed_value(Cursor *at, const Node *node, Node *base) {
   return constant_at(at, address, access.type);
 }
 
+static bool is_unboxing(const Node *base, Access access) {
+  return base->op == IR_BOX &&
+         access.field == meta_ref(box_field(constant_class(base->inputs[BOX_CLASS])));
+}
+
 Node *fold_load(Cursor *at, Node *node) {
   Node *base = node->inputs[0];
   switch (node->access.location) {
@@ -98,7 +104,7 @@ Node *fold_load(Cursor *at, Node *node) {
     return int_constant(at, array_length(constant_object(base)));
   case LOCATION_FIXED: return fixed_value(at, node, base);
   default:
-    if (base->op == IR_BOX && node->access.field) return ir_input(base, BOX_VALUE);
+    if (is_unboxing(base, node->access)) return ir_input(base, BOX_VALUE);
     if (base->op != IR_OBJECT || node->inputs[1]) return NULL;
     return (node->access.field ? field_of_constant : element_of_constant)(at, base, node->access);
   }

@@ -2,8 +2,8 @@
  * guards, which then deoptimize to the loop's start.
  *
  * A load of a field is safe once its object has passed its null check and casts. Those would be
- * tests of invariant values, so loads move only until such a test has had to stay. An index may
- * have been proved by anything, and so is checked anew. */
+ * tests of invariant values, so loads move only until such a test has had to stay. An index or a
+ * divisor may have been proved by anything, and so is checked anew. */
 #include "jit/opt/locations.h"
 #include "jit/opt/loops.h"
 #include "jit/opt/passes.h"
@@ -28,18 +28,28 @@ static bool has_invariant_inputs(const Loop *loop, Node *node) {
   return true;
 }
 
-/* Returns false if that is not to be risked. */
-static bool check_index_again(Hoister *h, const Node *load) {
+/* These return false if that is not to be risked. */
+static bool check_again(Hoister *h, Predicate p) {
   const FrameState *start = h->loop->header->state;
   Cause cause = {meta_ref(start->method), start->bci, DEOPT_HOISTED};
   if (!may_check_early(cause)) return false;
+  preheader_check(&h->preheader, p, cause);
+  return true;
+}
+
+static bool check_index_again(Hoister *h, const Node *load) {
   Cursor *at = &h->preheader.at;
   Node *index = load->inputs[1]
                     ?: int_constant(at, (load->access.offset - (int32_t)sizeof(Array)) >>
                                             type_size_shift(load->access.type));
-  preheader_check(&h->preheader, predicate(index, IF_BELOW, put_length_of(at, load->inputs[0])),
-                  cause);
-  return true;
+  return check_again(h, predicate(index, IF_BELOW, put_length_of(at, load->inputs[0])));
+}
+
+static bool may_compute_early(Hoister *h, const Node *node) {
+  if (!ir_is(node, IR_PURE)) return false;
+  bool can_trap = ir_is(node, IR_PINNED) && !type_is_floating(node->type);
+  return !can_trap || check_again(h, predicate(node->inputs[1], IF_NOT_EQUAL,
+                                               zero_constant(&h->preheader.at, node->type)));
 }
 
 static bool may_load_early(Hoister *h, const Node *load) {
@@ -71,10 +81,9 @@ static void carry_field(Hoister *h, Node *load) {
   ir_replace(load, phi);
 }
 
-/* A test that was never seen to fail in a conditional block says little of the other iterations. */
+/* A branch that was never taken in a conditional block says little of the other iterations. */
 static bool may_guard_early(const Hoister *h, const Node *guard) {
-  bool is_typical =
-      guard->test.cause.reason == DEOPT_NULL_CHECK || guard->test.cause.reason == DEOPT_HOISTED;
+  bool is_typical = guard->test.cause.reason != DEOPT_UNREACHED;
   return may_check_early(guard->test.cause) &&
          (is_typical || loop_always_runs(h->loop, guard->block));
 }
@@ -88,8 +97,7 @@ static bool hoist_node(Hoister *h, Node *node) {
     ir_remove(node);
     return true;
   }
-  bool can_trap = ir_is(node, IR_PINNED) && !type_is_floating(node->type);
-  if (node->op == IR_LOAD ? may_load_early(h, node) : ir_is(node, IR_PURE) && !can_trap) {
+  if (node->op == IR_LOAD ? may_load_early(h, node) : may_compute_early(h, node)) {
     ir_remove(node);
     put_as_is(&h->preheader.at, node);
   } else if (node->op == IR_LOAD) {

@@ -1,6 +1,7 @@
 /* Intrinsics of Math and of the classes of numbers. */
 #include "jit/opt/intrinsics.h"
 
+#include "base/options.h"
 #include "jit/boxes.h"
 #include "jit/opt/backend.h"
 #include "runtime/arithmetic.h"
@@ -31,7 +32,7 @@ enum { SIN, COS, TAN, EXP, LOG, POW };
 static const void *const libm[] = {sin, cos, tan, exp, log, java_power};
 
 static Node *call_libm(Builder *b, const Invocation *call, int function) {
-  if (!(call->method->access & ACC_NATIVE) && !method_is_replaced(call->method)) return NULL;
+  if (options.count) return NULL; /* it uses StrictMath */
   Node *base = call->arguments[0];
   if (function == POW && ir_is_value(call->arguments[1], (Value){.d = 2}.j))
     return put_binary(&b->at, IR_MULTIPLY, base, base);
@@ -53,12 +54,11 @@ static Node *box(Builder *b, const Invocation *call, UNUSED int variant) {
   return node;
 }
 
-#define INTEGER_METHODS(class) \
-  {class, "bitCount", operation, IR_BIT_COUNT}, \
-  {class, "numberOfLeadingZeros", operation, IR_LEADING_ZEROS}, \
-  {class, "numberOfTrailingZeros", operation, IR_TRAILING_ZEROS}, \
-  {class, "reverseBytes", operation, IR_REVERSE_BYTES}, \
-  {class, "valueOf", box, 0},
+#define INTEGER_METHODS(class)                                        \
+  {class, "bitCount", operation, IR_BIT_COUNT},                       \
+      {class, "numberOfLeadingZeros", operation, IR_LEADING_ZEROS},   \
+      {class, "numberOfTrailingZeros", operation, IR_TRAILING_ZEROS}, \
+      {class, "reverseBytes", operation, IR_REVERSE_BYTES}, {class, "valueOf", box, 0},
 
 const Intrinsic intrinsics_numbers[] = {
     {"java/lang/Math", "abs", operation, IR_ABS},
@@ -82,5 +82,5 @@ const Intrinsic intrinsics_numbers[] = {
     {"java/lang/Math", "exp", call_libm, EXP},
     {"java/lang/Math", "log", call_libm, LOG},
     {"java/lang/Math", "pow", call_libm, POW},
-    INTEGER_METHODS("java/lang/Integer") INTEGER_METHODS("java/lang/Long") {0},
+    INTEGER_METHODS("java/lang/Integer") INTEGER_METHODS("java/lang/Long"){0},
 };

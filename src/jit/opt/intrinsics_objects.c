@@ -40,10 +40,12 @@ static Node *nonzero_or_call(Builder *b, const Invocation *call, Node *memo, Nod
 /* ---- Objects ---- */
 
 static Node *construct(Builder *b, const Invocation *call, UNUSED int variant) {
-  Node *has_finalizer = class_flag(b, put_class_of(&b->at, call->arguments[0]), CLASS_HAS_FINALIZER);
- if (ir_is_value(has_finalizer, 0)) return has_finalizer;
+  Node *has_finalizer =
+      class_flag(b, put_class_of(&b->at, call->arguments[0]), CLASS_HAS_FINALIZER);
+  if (ir_is_value(has_finalizer, 0)) return has_finalizer;
   if (ir_is_constant(has_finalizer) || !may_guard(b)) return put_direct_call(b, call);
-  require(b, predicate_negate(is_true(b, has_finalizer))); return has_finalizer;
+  require(b, predicate_negate(is_true(b, has_finalizer)));
+  return has_finalizer;
 }
 
 static Node *get_class(Builder *b, const Invocation *call, UNUSED int variant) {

@@ -80,7 +80,7 @@ enum {
   X(TRAILING_ZEROS, IR_PURE)                                                                      \
   X(REVERSE_BYTES, IR_PURE)                                                                       \
   /* One value. CONVERT is as the bytecodes; NARROW keeps the bits of an int's `small_type`; */   \
-  /* REINTERPRET copies bits between int and float, or long and double. */                        \
+  /* REINTERPRET copies bits: between int and float, long and double, or references. */           \
   X(NEGATE, IR_PURE)                                                                              \
   X(CONVERT, IR_PURE)                                                                             \
   X(NARROW, IR_PURE)                                                                              \
@@ -111,9 +111,9 @@ enum {
   X(KEEP_ALIVE, IR_EFFECT)                                                                        \
   /* A Class. An array has its length too, which is not negative, and `small_type`. Zeroed. */    \
   X(NEW, IR_STOPS)                                                                                \
-  X(NEW_ARRAY, IR_STOPS | IR_EFFECT) \
-  /* A Class, an int or long, and the class's cache. What valueOf gives: see boxes.h. */ \
-  X(BOX, IR_STOPS)                                                              \
+  X(NEW_ARRAY, IR_STOPS | IR_EFFECT)                                                              \
+  /* A Class, an int or long, and the class's cache. What valueOf gives: see boxes.h. */          \
+  X(BOX, IR_STOPS)                                                                                \
   /* An object. UNLOCK never stops, but deoptimizes if the thread does not hold the lock. */      \
   X(LOCK, IR_CALLS)                                                                               \
   X(UNLOCK, IR_EFFECT)                                                                            \

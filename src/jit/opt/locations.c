@@ -53,9 +53,9 @@ bool node_clobbers_memory(const Node *node) {
 void writes_add(Writes *writes, const Node *node) {
   writes->has_call |= node_clobbers_memory(node);
   if (node->op != IR_STORE && !(node->op == IR_CALL_LEAF && node->leaf.writes_memory)) return;
- uint32_t location = node->op == IR_STORE ? node->access.location : node->leaf.location;
- writes->has_store = true;
- writes->locations[location / 64] |= 1ULL << (location % 64);
+  uint32_t location = node->op == IR_STORE ? node->access.location : node->leaf.location;
+  writes->has_store = true;
+  writes->locations[location / 64] |= 1ULL << (location % 64);
 }
 
 bool writes_affect(const Writes *writes, Access load) {

@@ -4,6 +4,20 @@
 
 enum { MAX_GRAPH_NODES = 20000 };
 
+static bool is_early_exit(const Loop *loop, const IrBlock *block) {
+  for (uint32_t i = 0; i < block->successors.count && block != loop->header; i++) {
+    if (!ir_is_in_loop(block->successors.items[i], loop)) return true;
+  }
+  return false;
+}
+
+bool loop_has_early_exit(const Graph *graph, const Loop *loop) {
+  for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
+    if (is_early_exit(loop, graph->blocks.items[i])) return true;
+  }
+  return false;
+}
+
 uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counted) {
   if (loop->has_inner || loop->header->predecessors.count != 2 ||
       graph->node_count > MAX_GRAPH_NODES || !loop_is_counted(loop, counted) ||
@@ -11,12 +25,14 @@ uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counte
     return 0;
   }
   uint32_t size = 0;
+  bool has_effect = false;
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
     const IrBlock *block = graph->blocks.items[i];
-    for (uint32_t j = 0; j < block->successors.count && block != loop->header; j++) {
-      if (!ir_is_in_loop(block->successors.items[j], loop)) return 0;
+    FOR_EACH_NODE(node, block) {
+      size += node->op != IR_POLL && node->op != IR_PHI;
+      has_effect |= ir_is(node, IR_EFFECT) && node->op != IR_POLL && node->op != IR_GUARD;
     }
-    FOR_EACH_NODE(node, block) size += node->op != IR_POLL && node->op != IR_PHI;
+    if (has_effect && is_early_exit(loop, block)) return 0;
   }
   return size;
 }
@@ -27,7 +43,8 @@ LoopCopier copier_of(Graph *graph, const Loop *loop) {
                       graph->node_count,
                       ARENA_NEW(graph->arena, Node *, graph->node_count),
                       ARENA_NEW(graph->arena, IrBlock *, loop->last->id - loop->header->id + 1),
-                      1};
+                      1,
+                      {0}};
 }
 
 Node *copier_map(void *context, Node *node) {
@@ -52,6 +69,14 @@ static void copy_nodes(LoopCopier *c, const IrBlock *from, IrBlock *to) {
   }
 }
 
+static void add_exit(LoopCopier *c, IrBlock *from, const IrBlock *like) {
+  IrBlock *exit = ir_new_block(c->graph);
+  exit->frequency = like->frequency * c->scale;
+  ir_append(exit, ir_new(c->graph, IR_JUMP, TYPE_VOID, 0));
+  ir_add_edge(c->graph, from, exit);
+  LIST_PUSH(c->graph->arena, &c->exits, exit);
+}
+
 /* Copies one iteration, starting in the empty block `first`. Returns the copy of the latch, which
  * has no successor yet. */
 static IrBlock *copy_body(LoopCopier *c, IrBlock *first) {
@@ -72,9 +97,12 @@ static IrBlock *copy_body(LoopCopier *c, IrBlock *first) {
     const IrBlock *block = graph->blocks.items[header->id + i];
     for (uint32_t j = 0; j < block->successors.count; j++) {
       const IrBlock *next = block->successors.items[j];
-      if (next == header || !ir_is_in_loop(next, c->loop)) continue;
-      LIST_PUSH(graph->arena, &c->block_copies[i]->successors,
-                c->block_copies[next->id - header->id]);
+      if (!ir_is_in_loop(next, c->loop)) {
+        if (block != header) add_exit(c, c->block_copies[i], next);
+      } else if (next != header) {
+        LIST_PUSH(graph->arena, &c->block_copies[i]->successors,
+                  c->block_copies[next->id - header->id]);
+      }
     }
   }
   return c->block_copies[header->predecessors.items[1]->id - header->id];
@@ -89,6 +117,7 @@ static void advance(LoopCopier *c) {
 }
 
 IrBlock *copier_add_iteration(LoopCopier *c, IrBlock *after) {
+  c->exits.count = 0;
   IrBlock *first = ir_new_block(c->graph);
   ir_add_edge(c->graph, after, first);
   IrBlock *latch = copy_body(c, first);

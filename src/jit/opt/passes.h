@@ -26,5 +26,7 @@ void predicate_range_checks(Graph *graph);
 /* Expects no forwarding pointers. */
 void unroll_loops(Graph *graph);
 void remove_needless_polls(Graph *graph);
+/* After the last simplifying, from which it would hide them. */
+void hold_constants(Graph *graph);
 /* Only in a counting run, after all the others. */
 void defer_counts(Graph *graph);

@@ -1,11 +1,11 @@
 /* Replaces virtual objects (escape.h) by their fields, which become SSA values like any others. */
+#include "jit/boxes.h"
 #include "jit/opt/compilation.h"
 #include "jit/opt/cursor.h"
 #include "jit/opt/escape.h"
 #include "jit/opt/locations.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/states.h"
-#include "jit/boxes.h"
 
 #include <string.h>
 
@@ -46,7 +46,8 @@ static void allocate(Replacer *r, const Candidate *object) {
       ir_new(r->at.graph, IR_VIRTUAL, TYPE_REFERENCE, object->field_count);
   version->virtual = &object->layout;
   for (uint32_t i = 0; i < object->field_count; i++) {
-    version->inputs[i] = zero_constant(&r->at, type_on_stack(object->layout.fields[i].type)); }
+    version->inputs[i] = zero_constant(&r->at, type_on_stack(object->layout.fields[i].type));
+  }
   if (object->layout.is_box) version->inputs[0] = ir_input(object->node, BOX_VALUE);
 }
 

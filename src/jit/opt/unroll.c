@@ -8,7 +8,8 @@
  *              body
  *              go to header
  *
- * So the original also does the iterations that are left over, and keeps the only way out. */
+ * So the original also does the iterations that are left over, and keeps the only ways out. A copy
+ * that would leave early goes back to it, to have that iteration done again. */
 #include "jit/opt/loop_copier.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/states.h"
@@ -19,12 +20,19 @@ enum { STRIP_ITERATIONS = 1 << 13, MAX_FACTOR = 4, MAX_UNROLLED_NODES = 120 };
 /* For each copy of the body. */
 #define MIN_TRIPS 4.0F
 
+/* A way from the inner loop to the original's test. */
+typedef struct Handover {
+  IrBlock *from;
+  Node **values; /* of the header's phis */
+} Handover;
+
 typedef struct Unroller {
   Graph *graph;
   const Loop *loop;
   CountedLoop counted;
   uint32_t factor;
   LoopCopier copier;
+  LIST(Handover) handovers;
 } Unroller;
 
 /* Next to a call or an allocation, a loop's own work does not matter. */
@@ -86,6 +94,48 @@ static IrBlock *add_outer_header(Unroller *u, float frequency) {
   return outer;
 }
 
+static Node **phi_values(Unroller *u) {
+  LIST(Node *) values = {0};
+  FOR_EACH_PHI(phi, u->loop->header) LIST_PUSH(u->graph->arena, &values, u->copier.copies[phi->id]);
+  return values.items;
+}
+
+/* The copies of the body, after a header that has its phis and test. */
+static void add_round(Unroller *u, IrBlock *inner) {
+  Graph *graph = u->graph;
+  Node **at_start = phi_values(u);
+  IrBlock *latch = inner;
+  for (uint32_t i = 0; i < u->factor; i++) {
+    Node **values = phi_values(u);
+    latch = copier_add_iteration(&u->copier, latch);
+    for (uint32_t j = 0; j < u->copier.exits.count; j++)
+      LIST_PUSH(graph->arena, &u->handovers, (Handover){u->copier.exits.items[j], values});
+  }
+  ir_add_edge(graph, latch, inner);
+  Node **at_end = phi_values(u);
+  FOR_EACH_PHI(phi, inner) phi->inputs[1] = *at_end++;
+  IrBlock *done = new_block(u, inner, loop_preheader(u->loop)->frequency);
+  ir_append(done, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
+  LIST_PUSH(graph->arena, &u->handovers, (Handover){done, at_start});
+}
+
+/* The old header's edges go to `outer`, and it is reached by the handovers instead. */
+static void rewire(Unroller *u, IrBlock *outer) {
+  IrBlock *old = u->loop->header;
+  outer->predecessors = old->predecessors;
+  for (uint32_t i = 0; i < 2; i++) outer->predecessors.items[i]->successors.items[0] = outer;
+  old->predecessors.items = NULL;
+  old->predecessors.count = old->predecessors.capacity = 0;
+  uint32_t count = u->handovers.count, index = 0;
+  for (uint32_t i = 0; i < count; i++) ir_add_edge(u->graph, u->handovers.items[i].from, old);
+  FOR_EACH_PHI(phi, old) {
+    phi->inputs = ARENA_NEW(u->graph->arena, Node *, count);
+    phi->input_count = (uint16_t)count;
+    for (uint32_t i = 0; i < count; i++) phi->inputs[i] = u->handovers.items[i].values[index];
+    index++;
+  }
+}
+
 static void unroll(Unroller *u) {
   Graph *graph = u->graph;
   IrBlock *old = u->loop->header;
@@ -110,26 +160,11 @@ static void unroll(Unroller *u) {
                             u->counted.stride > 0 ? IF_LESS : IF_GREATER, end),
                   test);
   ir_append(inner, test);
-  IrBlock *latch = inner;
-  for (uint32_t i = 0; i < u->factor; i++) {
-    latch = copier_add_iteration(&u->copier, latch);
-  }
-  ir_add_edge(graph, latch, inner);
-
-  Node *inner_phi = inner->first;
-  FOR_EACH_PHI(phi, old) {
-    inner_phi->inputs[1] = u->copier.copies[phi->id];
-    ir_replace(phi, inner_phi);
-    inner_phi = inner_phi->next;
-  }
+  add_round(u, inner);
   float shrink = seldom / old->frequency;
   for (uint32_t i = old->id; i <= u->loop->last->id; i++)
     graph->blocks.items[i]->frequency *= shrink;
-  outer->predecessors = old->predecessors;
-  for (uint32_t i = 0; i < 2; i++) outer->predecessors.items[i]->successors.items[0] = outer;
-  old->predecessors.items = NULL;
-  old->predecessors.count = old->predecessors.capacity = 0;
-  ir_add_edge(graph, inner, old);
+  rewire(u, outer);
 }
 
 static bool try_to_unroll(Graph *graph, const Loop *loop) {

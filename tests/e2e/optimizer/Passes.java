@@ -46,6 +46,15 @@ public class Passes {
 
     static int showBoxing(int a) { return Integer.valueOf(a).intValue() + 1; }
 
+    static int showBoxInState(int a, int b) {
+        Integer box = a;
+        return 100 / b + box;
+    }
+
+    static boolean showBoxIdentity(Passes p, int a) { return p.held == Integer.valueOf(a); }
+
+    static void showShortCopy(int[] array) { System.arraycopy(array, 0, array, 1, 2); }
+
     static int showLambda(int a, int b) {
         IntUnaryOperator add = x -> x + b;
         return add.applyAsInt(a);
@@ -107,6 +116,9 @@ public class Passes {
             array[20] = i % 2 * 90;
             showAlgebra(i, i);
             showUnreachedEdge(i);
+            showBoxInState(i, 1);
+            showBoxIdentity(p, i);
+            showShortCopy(new int[3]);
             showSelection(i, i);
             showLoadsAndStores(p, i);
             showTypeTests(p);
