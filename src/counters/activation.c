@@ -1,37 +1,37 @@
 #include "counters/activation.h"
 
-static void enter_frame(Activation *a) {
-  for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older) {
-    a->top = a->work->context_top;
-  }
-  const Standing *standing = frame_standing(&a->frame);
-  if (!standing) return;
-  a->top -= standing->has_entered;
-  a->chain = standing->chain;
-  a->owed = standing->owed;
-}
-
 static bool arrive(Activation *a) {
-  a->owed = NULL;
-  if (!a->chain) enter_frame(a);
   a->plan = a->chain ? a->chain->plan : plan_for(a->frame.method);
   a->base = *a->top;
   a->context = debts_context(a->ledger, a->base, a->chain);
   return true;
 }
 
+static bool enter_frame(Activation *a, char *callee_fp) {
+  const Standing *standing;
+  if (!frames_find_standing(&a->frame, callee_fp, &standing)) return false;
+  for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older) {
+    a->top = a->work->context_top;
+  }
+  a->top -= standing && standing->has_entered;
+  a->chain = standing ? standing->chain : NULL;
+  a->owed = standing ? standing->owed : NULL;
+  a->bci = standing ? standing->bci : a->frame.bci;
+  return arrive(a);
+}
+
 bool activation_first(const Thread *thread, Activation *a) {
-  Activity *activity = thread->activity;
-  *a = (Activation){
-      .ledger = &activity->ledger, .top = thread->context_top, .work = activity->vm_work};
-  return frames_first(thread, &a->frame) && arrive(a);
+  a->ledger = &thread->activity->ledger;
+  a->top = thread->context_top;
+  a->work = thread->activity->vm_work;
+  return enter_frame(a, thread->anchor);
 }
 
 bool activation_next(Activation *a) {
-  if (a->chain) {
-    a->chain = a->chain->caller;
-  } else {
-    a->top -= a->plan->holds_context;
-  }
-  return frames_next(&a->frame) && arrive(a);
+  if (!a->chain) a->top -= a->plan->holds_context;
+  if (!a->chain || !a->chain->caller) return enter_frame(a, a->frame.fp);
+  a->bci = a->chain->call_bci;
+  a->chain = a->chain->caller;
+  a->owed = NULL;
+  return arrive(a);
 }

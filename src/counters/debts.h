@@ -81,6 +81,3 @@ Context *debts_link_payments(Ledger *ledger, Context *base, const PaymentPlan *p
 void debts_pay(Ledger *ledger, Context *base, Payment payment, uint64_t times);
 /* Empties the counters of all optimized code into those that they stand for. */
 void debts_settle(Ledger *ledger);
-
-/* NULL unless the frame is optimized. Implemented in jit/. */
-Standing *frame_standing(const JavaFrame *frame);

@@ -23,10 +23,10 @@ void events_unwind(Thread *thread) {
   Activation a;
   bool is_newest;
   if (!find_counted(thread, &a, &is_newest) ||
-      (is_newest && a.plan->code.bytes[a.frame.bci] == OP_athrow)) {
+      (is_newest && a.plan->code.bytes[a.bci] == OP_athrow)) {
     return;
   }
-  context_add(a.ledger, a.context, plan_event_slot(a.plan, EVENT_THROW, a.frame.bci, NULL), 1);
+  context_add(a.ledger, a.context, plan_event_slot(a.plan, EVENT_THROW, a.bci, NULL), 1);
 }
 
 /* The code may not have known that an intrinsic had called it. */
@@ -121,8 +121,7 @@ static Object *count_at_newest_site(Thread *thread, Object *object, bool is_tree
   bool found = object && thread->activity && activation_first(thread, &a);
   while (found && !plan_is_counted(a.plan) && a.context->account != ACCOUNT_MUTED)
     found = activation_next(&a);
-  if (found)
-    count_objects(&(AllocationSite){a.ledger, a.context, a.plan, a.frame.bci}, object, is_tree);
+  if (found) count_objects(&(AllocationSite){a.ledger, a.context, a.plan, a.bci}, object, is_tree);
   return object;
 }
 
@@ -161,8 +160,10 @@ static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame fram
 
 void accounting_note_variation(Thread *thread, ProfileVariation kind) {
   Activation a;
-  if (thread->activity && activation_first(thread, &a) && a.context->account == ACCOUNT_PROGRAM) {
-    note_variation(thread, kind, a.frame);
+  JavaFrame frame;
+  if (thread->activity && activation_first(thread, &a) && a.context->account == ACCOUNT_PROGRAM &&
+      frames_first(thread, &frame)) {
+    note_variation(thread, kind, frame);
   }
 }
 

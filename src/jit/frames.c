@@ -1,8 +1,10 @@
 #include "jit/frames.h"
 
+#include "counters/activation.h"
 #include "counters/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/deopt.h"
+#include "jit/deopt/records.h"
 #include "jit/method_state.h"
 #include "jit/native_stub.h"
 #include "runtime/exception.h"
@@ -54,6 +56,13 @@ bool frames_first(const Thread *thread, JavaFrame *frame) {
 bool frames_next(JavaFrame *frame) {
   const FrameModel *model = model_of(frame);
   return (model->leave_scope && model->leave_scope(frame)) || describe_caller(frame, frame->fp);
+}
+
+bool frames_find_standing(JavaFrame *frame, char *callee_fp, const Standing **standing) {
+  if (!find_caller(frame, callee_fp)) return false;
+  *standing = frame->code->kind == CODE_OPTIMIZED ? record_of_site(frame).standing : NULL;
+  if (!*standing && model_of(frame)->describe) model_of(frame)->describe(frame);
+  return true;
 }
 
 Object *frame_local_object(const JavaFrame *frame, uint32_t local) {

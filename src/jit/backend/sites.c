@@ -12,6 +12,12 @@ static void put(Generator *g, uint64_t number) {
   LIST_PUSH(g->arena, &g->sites.bytes, (uint8_t)number);
 }
 
+/* As it is, which is quicker to read than so long a number. */
+static void put_pointer(Generator *g, const void *pointer) {
+  const uint8_t *bytes = (const uint8_t *)&pointer;
+  for (size_t i = 0; i < sizeof pointer; i++) LIST_PUSH(g->arena, &g->sites.bytes, bytes[i]);
+}
+
 static void put_location(Generator *g, LocationKind kind, uint64_t number) {
   put(g, number << LOCATION_KIND_BITS | kind);
 }
@@ -166,7 +172,7 @@ void add_site(Generator *g, SiteRequest request) {
     LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
     for (uint32_t i = 0; i < sizeof(uint32_t); i++) put(g, 0);
   }
-  if (options.count) put(g, (uintptr_t)debts_keep_standing(&request.state->standing));
+  if (options.count) put_pointer(g, debts_keep_standing(&request.state->standing));
   /* Leaving collects only to make room for virtual objects. */
   if (request.action == ACTION_DEOPTIMIZE && w->virtuals.count == 0) {
     put(g, 0);

@@ -23,10 +23,6 @@ static bool leave_scope(JavaFrame *frame) {
   return enter_scope(frame, record_of_state(frame->code, frame->scope).caller);
 }
 
-Standing *frame_standing(const JavaFrame *frame) {
-  return frame->code->kind == CODE_OPTIMIZED ? record_of_site(frame).standing : NULL;
-}
-
 static Object *local_object(const JavaFrame *frame, uint32_t local) {
   ValueReader reader = {frame, record_of_state(frame->code, frame->scope).locations, NULL, 0};
   for (; local > 0; local--) record_value(&reader);

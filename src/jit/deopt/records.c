@@ -22,7 +22,10 @@ SiteRecord record_of_site(const JavaFrame *frame) {
     memcpy(&site.handler_offset, next, sizeof site.handler_offset);
     next += sizeof site.handler_offset;
   }
-  if (options.count) site.standing = (Standing *)(uintptr_t)record_number(&next);
+  if (options.count) {
+    memcpy((void *)&site.standing, next, sizeof(Standing *));
+    next += sizeof(Standing *);
+  }
   site.references = next;
   return site;
 }
