@@ -83,11 +83,8 @@ static uint32_t put_state(Generator *g, const FrameState *state, uint32_t *depth
   uint32_t caller = state->caller ? put_state(g, state->caller, depth, frame_bytes) : 0;
   *frame_bytes += method_state(state->method)->baseline->frame_bytes + (uint32_t)sizeof(FrameLinks);
   uint32_t offset = w->bytes.count;
-  put(g, caller);
-  put(g, meta_ref(state->method));
-  put(g, state->bci);
-  put(g, state->resume);
-  put(g, state->slot_count);
+  StateHead head = {caller, meta_ref(state->method), state->bci, state->slot_count, state->resume};
+  for (size_t i = 0; i < sizeof head; i++) LIST_PUSH(g->arena, &w->bytes, ((uint8_t *)&head)[i]);
   put_values(g, state->values, state_value_count(state));
 
   WrittenState written = {offset, w->bytes.count - offset};

@@ -30,18 +30,6 @@ SiteRecord record_of_site(const JavaFrame *frame) {
   return site;
 }
 
-StateRecord record_of_state(const Code *code, uint32_t state) {
-  const uint8_t *next = record_bytes(code) + state;
-  StateRecord record;
-  record.caller = (uint32_t)record_number(&next);
-  record.method = meta_address((MetaRef)record_number(&next));
-  record.bci = (uint32_t)record_number(&next);
-  record.resume = (ResumeMode)record_number(&next);
-  record.slot_count = (uint32_t)record_number(&next);
-  record.locations = next;
-  return record;
-}
-
 uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader) {
   *reader = (ValueReader){.frame = frame, .next = site.references};
   record_number(&reader->next);

@@ -3,7 +3,7 @@
  *
  *     site        action, state, handler?, standing?, references, detail, two locations, virtuals
  *     references  a set of registers, a count, and that many slots
- *     state       caller, method, bci, ResumeMode, slot count, a location for each value
+ *     state       a StateHead, a location for each value
  *     virtual     class, length, lock count, whether it is a box, field count; each field's
  *                 offset, type and location
  *
@@ -13,6 +13,8 @@
 
 #include "jit/frames.h"
 #include "jit/opt/ir.h"
+
+#include <string.h>
 
 /* All but the calls are traps: they call a stub that saves every register, and then does what the
  * record says. So a slow path is one instruction, and costs the fast path no register. */
@@ -100,6 +102,15 @@ typedef struct SiteRecord {
   const uint8_t *references;
 } SiteRecord;
 
+/* Stack traces read little else, so this is stored as it is, at any alignment. */
+typedef struct StateHead {
+  uint32_t caller;
+  MetaRef method;
+  uint16_t bci;
+  uint16_t slot_count : 14;
+  uint16_t resume : 2; /* a ResumeMode */
+} StateHead;
+
 /* One activation. */
 typedef struct StateRecord {
   uint32_t caller;
@@ -121,7 +132,15 @@ typedef struct ValueReader {
 /* Whether the frame is to be deoptimized when control is back in it. */
 bool frame_is_doomed(const JavaFrame *frame);
 SiteRecord record_of_site(const JavaFrame *frame);
-StateRecord record_of_state(const Code *code, uint32_t state);
+
+static inline StateRecord record_of_state(const Code *code, uint32_t state) {
+  const uint8_t *start = record_bytes(code) + state;
+  StateHead head;
+  memcpy(&head, start, sizeof head);
+  return (StateRecord){head.caller, meta_address(head.method), head.bci,
+                       head.resume, head.slot_count,           start + sizeof head};
+}
+
 /* Returns the site's detail, and leaves the reader at its operands. */
 uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader);
 /* Zero if it is dead. */
