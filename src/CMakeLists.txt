@@ -19,6 +19,21 @@ file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS ${patterns})
 add_library(tally_vm STATIC ${vm_sources})
 target_link_libraries(tally_vm PUBLIC tally_settings frameclear m)
 
+# The baseline compiler and what it emits with are compiled as one unit, in which its FLATTEN
+# functions can fold their constant operands into the encodings. See jit/baseline/compiler.h.
+set(emitters jit/buffer.c jit/convention.c jit/fast_paths.c jit/sampling.c)
+list(TRANSFORM emitters PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(TALLY_EMITTERS ${emitters} PARENT_SCOPE)
+set(baseline_unit ${vm_sources})
+list(FILTER baseline_unit INCLUDE REGEX
+     "/(jit/baseline/.*|assembler|masm_(arithmetic|control|data|frames|threads)|target)\\.c$")
+list(APPEND baseline_unit ${emitters})
+set_source_files_properties(${baseline_unit} PROPERTIES UNITY_GROUP baseline)
+set_target_properties(tally_vm PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# Never built: it gives each of those files a line in compile_commands.json, for editors and lint.
+add_library(baseline_parts OBJECT EXCLUDE_FROM_ALL ${baseline_unit})
+target_link_libraries(baseline_parts PRIVATE tally_settings frameclear)
+
 add_library(jvm SHARED jdk/exports.map)
 set_target_properties(jvm PROPERTIES LINKER_LANGUAGE C
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/tally)
@@ -35,7 +50,8 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   set(scanned classfile/verif heap/allocate heap/collector heap/image runtime/ counters/ jit/
       snapshot/ jdk/)
   # These only emit or look up code, often and in large frames.
-  set(never_scanned jit/baseline/ jit/buffer jit/code.c jit/convention jit/fast_paths)
+  set(never_scanned jit/baseline/ jit/buffer jit/cells jit/code.c jit/convention jit/fast_paths
+      jit/sampling)
   list(JOIN scanned "|" scanned)
   list(JOIN never_scanned "|" never_scanned)
   foreach(source ${vm_sources})

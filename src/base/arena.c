@@ -44,7 +44,7 @@ static void give_chunk(ArenaChunk *chunk) {
   os_release(chunk, chunk->size_bytes);
 }
 
-static NOINLINE void *alloc_in_new_chunk(Arena *arena, size_t size_bytes) {
+void *arena_alloc_in_new_chunk(Arena *arena, size_t size_bytes) {
   ArenaChunk *chunk = take_chunk(MAX(sizeof(ArenaChunk) + size_bytes, (size_t)CHUNK_BYTES));
   if (arena->chunks) arena->chunks->used_end = arena->next;
   chunk->older = arena->chunks;
@@ -53,15 +53,6 @@ static NOINLINE void *alloc_in_new_chunk(Arena *arena, size_t size_bytes) {
   arena->next = chunk->memory + size_bytes;
   arena->end = (char *)chunk + chunk->size_bytes;
   return chunk->memory;
-}
-
-void *arena_alloc(Arena *arena, size_t size_bytes) {
-  size_bytes = align_up(size_bytes, 8);
-  if (UNLIKELY(size_bytes >= (uintptr_t)arena->end - (uintptr_t)arena->next))
-    return alloc_in_new_chunk(arena, size_bytes);
-  void *memory = arena->next;
-  arena->next += size_bytes;
-  return memory;
 }
 
 char *arena_format(Arena *arena, const char *format, ...) {

@@ -13,8 +13,17 @@ typedef struct Arena {
   size_t total_bytes;
 } Arena;
 
+void *arena_alloc_in_new_chunk(Arena *arena, size_t size_bytes);
+
 /* Zeroed and aligned to 8 bytes. Never fails, and never touches the Java heap. */
-void *arena_alloc(Arena *arena, size_t size_bytes);
+static inline void *arena_alloc(Arena *arena, size_t size_bytes) {
+  size_bytes = align_up(size_bytes, 8);
+  if (UNLIKELY(size_bytes >= (uintptr_t)arena->end - (uintptr_t)arena->next))
+    return arena_alloc_in_new_chunk(arena, size_bytes);
+  arena->next += size_bytes;
+  return arena->next - size_bytes;
+}
+
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (count)))
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3)
     __attribute__((nonnull));
@@ -28,11 +37,16 @@ void arena_free(Arena *arena);
     uint32_t count, capacity; \
   }
 
+/* Gives an empty list room for `room` items. */
+#define LIST_RESERVE(arena, list, room) \
+  ((list)->capacity = (room),           \
+   (list)->items = arena_alloc(arena, (list)->capacity * sizeof(__typeof__((list)->items[0]))))
+
 /* Returns a copy of `items` with more room, and updates `capacity`. */
 void *arena_grow_list(Arena *arena, void *items, uint32_t *capacity, size_t item_bytes);
 
 #define LIST_PUSH(arena, list, ...)                                                      \
-  ((list)->count == (list)->capacity                                                     \
+  (UNLIKELY((list)->count == (list)->capacity)                                           \
        ? (void)((list)->items = arena_grow_list(arena, (list)->items, &(list)->capacity, \
                                                 sizeof(__typeof__((list)->items[0]))))   \
        : (void)0,                                                                        \

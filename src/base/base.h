@@ -12,6 +12,8 @@
 /* For what is rare, and would enlarge its caller's frame. */
 #define COLD __attribute__((noinline, cold))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+/* Inlines all that the function calls and the C compiler can see, down to what is NOINLINE. */
+#define FLATTEN __attribute__((flatten))
 #define UNUSED __attribute__((unused))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 

@@ -41,6 +41,8 @@
   X(count_every, "count-every", NUMBER, "SECONDS", 0, "write the profile this often as well")     \
   X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit")        \
   X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                         \
+  X(stats_only, "stats-only", TEXT, "GROUP", NULL,                                                \
+    "gather and print only this group of them, as in baseline")                                   \
   X(print, "print", TEXT, "bytecode|maps|profile|tiers|ir|passes|code", NULL,                     \
     "print this for each method compiled")                                                        \
   X(print_only, "print-only", TEXT, "PATTERN", NULL,                                              \

@@ -50,6 +50,7 @@ static int64_t clock_ns(clockid_t clock) {
 
 int64_t os_monotonic_ns(void) { return clock_ns(CLOCK_MONOTONIC); }
 int64_t os_wall_ns(void) { return clock_ns(CLOCK_REALTIME); }
+int64_t os_thread_cpu_ns(void) { return clock_ns(CLOCK_THREAD_CPUTIME_ID); }
 
 void os_reserve_at(uintptr_t base, size_t size_bytes, bool executable, const char *purpose) {
   void *mapped = mmap((void *)base, size_bytes, WRITABLE | (executable ? PROT_EXEC : 0),
@@ -104,4 +105,12 @@ void os_populate(void *base, size_t size_bytes) {
 
 void os_prefer_huge_pages(void *base, size_t size_bytes) {
   madvise(base, size_bytes, MADV_HUGEPAGE);
+}
+
+void os_note_growth(GrowingRange *range, const void *piece, size_t size_bytes) {
+  bool was_modest = range->filled_bytes < range->modest_bytes;
+  range->filled_bytes += size_bytes;
+  if (!was_modest || range->filled_bytes < range->modest_bytes) return;
+  uintptr_t rest = align_up((uintptr_t)piece + size_bytes, os_page_bytes());
+  os_prefer_huge_pages((void *)rest, range->end - rest);
 }

@@ -10,6 +10,8 @@ uint64_t os_memory_bytes(void);
 
 int64_t os_monotonic_ns(void);
 int64_t os_wall_ns(void);
+/* Unlike those, it takes a system call. */
+int64_t os_thread_cpu_ns(void);
 
 /* Maps zeroed, writable memory that costs nothing until it is touched, exactly at `base`. If the
  * range is taken, that is fatal, and the message names `purpose`. */
@@ -27,3 +29,12 @@ void os_zero(void *base, size_t size_bytes);
 /* Hints. The first makes pages present in one call, which is cheaper than a fault for each. */
 void os_populate(void *base, size_t size_bytes);
 void os_prefer_huge_pages(void *base, size_t size_bytes);
+
+/* A range that is filled from the bottom up. Huge pages cost a quarter as much to fault in, but
+ * waste half of the last one, so it gets them only once this process has filled `modest_bytes`. */
+typedef struct GrowingRange {
+  uintptr_t end;
+  size_t modest_bytes, filled_bytes;
+} GrowingRange;
+
+void os_note_growth(GrowingRange *range, const void *piece, size_t size_bytes);

@@ -1,5 +1,7 @@
 #include "base/stats.h"
 
+#include "base/options.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +15,14 @@ extern Stat end_of_stats[] __asm__("__stop_tally_stats") __attribute__((weak));
 static void (*reporters[MAX_REPORTERS])(FILE *out);
 static _Atomic int reporter_count;
 
-void stats_add_reporter(void (*report)(FILE *out)) {
+static bool is_shown(const char *group) {
+  return !options.stats_only || strcmp(options.stats_only, group) == 0;
+}
+
+bool stats_are_wanted(const char *group) { return options.stats && is_shown(group); }
+
+void stats_add_reporter(const char *group, void (*report)(FILE *out)) {
+  if (!is_shown(group)) return;
   int index = reporter_count++;
   ASSERT(index < MAX_REPORTERS, "%d reporters", index);
   reporters[index] = report;
@@ -30,8 +39,10 @@ void stats_print(FILE *out) {
   Stat *sorted = checked_calloc(count, sizeof(Stat));
   for (size_t i = 0; i < count; i++) sorted[i] = first_stat[i];
   qsort(sorted, count, sizeof(Stat), compare_stats);
-  for (size_t i = 0; i < count; i++)
-    fprintf(out, "%s: %s: %" PRIu64 "\n", sorted[i].group, sorted[i].name, sorted[i].value);
+  for (size_t i = 0; i < count; i++) {
+    if (is_shown(sorted[i].group))
+      fprintf(out, "%s: %s: %" PRIu64 "\n", sorted[i].group, sorted[i].name, sorted[i].value);
+  }
   free(sorted);
   for (int i = 0; i < reporter_count; i++) reporters[i](out);
 }

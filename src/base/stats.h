@@ -22,7 +22,9 @@ static inline void stat_add(Stat *stat, uint64_t amount) {
   atomic_fetch_add_explicit(&stat->value, amount, memory_order_relaxed);
 }
 
+/* Whether the group will be printed. Figures that are costly to gather ask first. */
+bool stats_are_wanted(const char *group);
 /* For lines that are not plain counts: `report` runs after the table is printed. */
-void stats_add_reporter(void (*report)(FILE *out));
+void stats_add_reporter(const char *group, void (*report)(FILE *out));
 /* One line each, "group: name: value", sorted by group and name. */
 void stats_print(FILE *out);

@@ -65,6 +65,14 @@ Type pool_value_type(const ClassFile *file, uint32_t index) {
   }
 }
 
+const Signature *pool_signature(const ClassFile *file, uint32_t index, SignatureBuffer *buffer) {
+  uint32_t descriptor = pool_second(file, pool_second(file, index));
+  uint32_t length;
+  return pool_entry(file, descriptor) & 1
+             ? signature_decode(pool_utf8_bytes(file, descriptor, &length), buffer)
+             : signature_of(pool_utf8(file, descriptor));
+}
+
 bool pool_suits_opcode(const ClassFile *file, uint32_t index, Opcode opcode) {
   PoolTag tag = pool_tag(file, index);
   switch (opcode) {

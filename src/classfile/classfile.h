@@ -156,6 +156,15 @@ static inline PoolTag pool_tag(const ClassFile *file, uint32_t index) {
   return entry ? CONSTANT_Utf8 : CONSTANT_Invalid;
 }
 
+/* Starts to fetch an entry, and what javac puts after it: those that it refers to. Any index is
+ * safe. */
+static inline void pool_prefetch(const ClassFile *file, uint32_t index) {
+  uintptr_t tag =
+      (uintptr_t)file->bytes + pool_entry(file, index < file->pool_count ? index : 0) / 2;
+  __builtin_prefetch((const void *)tag);
+  __builtin_prefetch((const void *)(tag + 64));
+}
+
 Symbol *pool_intern(const ClassFile *file, uint32_t index);
 
 static inline Symbol *pool_utf8(const ClassFile *file, uint32_t index) {
@@ -199,6 +208,9 @@ static inline Symbol *pool_member_name(const ClassFile *file, uint32_t index) {
 static inline Symbol *pool_member_descriptor(const ClassFile *file, uint32_t index) {
   return pool_utf8(file, read_u16(pool_body(file, read_u16(pool_body(file, index) + 2)) + 2));
 }
+
+/* The Signature of a method or call site, which may be in `buffer`. Interns nothing. */
+const Signature *pool_signature(const ClassFile *file, uint32_t index, SignatureBuffer *buffer);
 
 /* Whether `ldc` or one of its wider forms can load such an entry (JVMS 4.4, table C). */
 static inline bool pool_tag_is_loadable(PoolTag tag) {

@@ -34,26 +34,32 @@ bool type_widens(Type from, Type to) {
 
 const char *descriptor_skip(const char *at) {
   while (*at == '[') at++;
-  return (*at == 'L' ? strchr(at, ';') : at) + 1;
+  return (*at == 'L' ? (const char *)rawmemchr(at, ';') : at) + 1;
 }
 
-/* Many descriptors erase alike, so the signature is itself interned, as the text of a symbol. */
-const Signature *signature_parse(Symbol *descriptor) {
-  char bytes[sizeof(Signature) + UINT8_MAX];
-  Signature *draft = (Signature *)bytes;
+const Signature *signature_decode(const char *descriptor, SignatureBuffer *buffer) {
+  Signature *draft = (Signature *)buffer->bytes;
   uint32_t count = 0;
   uint32_t slot_count = 0;
-  const char *at = descriptor->text + 1;
+  const char *at = descriptor + 1;
   for (; *at != ')'; at = descriptor_skip(at)) {
     Type type = type_from_letter(*at);
     slot_count += type_slots(type);
-    ASSERT(slot_count <= UINT8_MAX, "too many parameters in %s", descriptor->text);
+    ASSERT(slot_count <= UINT8_MAX, "%u slots of parameters", slot_count);
     draft->parameters[count++] = (uint8_t)type;
   }
   draft->parameter_count = (uint8_t)count;
   draft->slot_count = (uint8_t)slot_count;
   draft->result = (uint8_t)type_from_letter(at[1]);
-  const Signature *signature = (Signature *)symbol_intern(bytes, sizeof(Signature) + count)->text;
+  return draft;
+}
+
+/* Many descriptors erase alike, so the signature is itself interned, as the text of a symbol. */
+const Signature *signature_parse(Symbol *descriptor) {
+  SignatureBuffer buffer;
+  size_t size_bytes =
+      sizeof(Signature) + signature_decode(descriptor->text, &buffer)->parameter_count;
+  const Signature *signature = (Signature *)symbol_intern(buffer.bytes, size_bytes)->text;
   STORE_RELEASE(&descriptor->signature, meta_ref(signature));
   return signature;
 }

@@ -50,6 +50,13 @@ typedef struct Signature {
   uint8_t parameters[]; /* Types */
 } Signature;
 
+/* Room for any Signature. */
+typedef struct SignatureBuffer {
+  char bytes[sizeof(Signature) + UINT8_MAX];
+} SignatureBuffer;
+
+/* The result is in `buffer`. */
+const Signature *signature_decode(const char *descriptor, SignatureBuffer *buffer);
 const Signature *signature_parse(Symbol *descriptor);
 
 static inline const Signature *signature_of(Symbol *descriptor) {

@@ -123,7 +123,7 @@ EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
     state = VM_ABSENT;
     return JNI_EINVAL;
   }
-  if (options.stats) frame_clearing_start_stats();
+  frame_clearing_start_stats();
   *env = thread_env(boot());
   *vm = &java_vm;
   state = VM_RUNNING;

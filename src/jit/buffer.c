@@ -4,8 +4,11 @@
 
 #include <string.h>
 
+/* On the low side of what is usual, so that lists seldom have to grow. */
+enum { BYTES_PER_LABEL = 32, BYTES_PER_FIXUP = 16 };
+
 static Section new_section(Arena *arena, size_t size_bytes) {
-  uint8_t *start = arena_alloc(arena, size_bytes);
+  uint8_t *start = arena_alloc(arena, size_bytes + SECTION_MARGIN_BYTES);
   return (Section){start, start, start + size_bytes};
 }
 
@@ -19,9 +22,11 @@ void masm_init(Masm *m, Arena *arena, uint32_t expected_bytes) {
               .live = ~(RegSet)0,
               .expected_bytes = expected_bytes,
               .arena = arena};
+  LIST_RESERVE(arena, &m->labels, expected_bytes / BYTES_PER_LABEL);
+  LIST_RESERVE(arena, &m->fixups, expected_bytes / BYTES_PER_FIXUP);
 }
 
-void masm_grow(Masm *m, uint32_t size_bytes) {
+COLD void masm_grow(Masm *m, uint32_t size_bytes) {
   size_t used = section_bytes(&m->section);
   Section larger = new_section(m->arena, 2 * used + size_bytes);
   memcpy(larger.start, m->section.start, used);
@@ -41,8 +46,9 @@ void masm_begin_cold(Masm *m) { switch_section(m, true); }
 void masm_end_cold(Masm *m) { switch_section(m, false); }
 
 Label masm_label(Masm *m) {
+  Label label = {m->labels.count, false};
   LIST_PUSH(m->arena, &m->labels, (LabelState){.is_bound = false});
-  return (Label){m->labels.count - 1, false};
+  return label;
 }
 
 Label masm_near_label(Masm *m) { return (Label){masm_label(m).index, !m->instruction_counts}; }
@@ -62,7 +68,7 @@ void masm_bind_like(Masm *m, Label label, Label bound) {
 
 bool masm_label_behind(const Masm *m, Label label, uint32_t *distance) {
   LabelState state = m->labels.items[label.index];
-  if (!state.is_bound || state.position.is_cold != m->is_cold) return false;
+  if (LIKELY(!state.is_bound) || state.position.is_cold != m->is_cold) return false;
   *distance = section_bytes(&m->section) - state.position.offset;
   return true;
 }
@@ -92,7 +98,7 @@ uint32_t masm_size_bytes(const Masm *m) {
 }
 
 uint32_t masm_offset(const Masm *m, Position position) {
-  return position.offset + (position.is_cold ? section_bytes(&m->section) : 0);
+  return position.offset + position.is_cold * section_bytes(&m->section);
 }
 
 uint32_t masm_label_offset(const Masm *m, Label label) {
@@ -101,17 +107,19 @@ uint32_t masm_label_offset(const Masm *m, Label label) {
   return masm_offset(m, state.position);
 }
 
-void masm_place(const Masm *m, uint8_t *destination) {
+FLATTEN void masm_place(const Masm *m, uint8_t *destination) {
   ASSERT(!m->is_cold, "the cold section is still open");
-  uint32_t hot_bytes = section_bytes(&m->section);
-  memcpy(destination, m->section.start, hot_bytes);
-  memcpy(destination + hot_bytes, m->other.start, section_bytes(&m->other));
-  for (uint32_t i = 0; i < m->fixups.count; i++) {
-    Fixup fixup = m->fixups.items[i];
-    const uint8_t *to = fixup.is_to_label
-                            ? destination + masm_label_offset(m, (Label){fixup.destination, false})
-                            : meta_address(fixup.destination);
-    target_apply_fixup(fixup.kind, destination + masm_offset(m, fixup.position), to);
+  const Masm done = *m; /* which the stores of bytes below cannot be taken to change */
+  uint32_t hot_bytes = section_bytes(&done.section);
+  memcpy(destination, done.section.start, hot_bytes);
+  memcpy(destination + hot_bytes, done.other.start, section_bytes(&done.other));
+  for (const Fixup *fixup = done.fixups.items, *end = fixup + done.fixups.count; fixup < end;
+       fixup++) {
+    const uint8_t *to =
+        fixup->is_to_label
+            ? destination + masm_label_offset(&done, (Label){fixup->destination, false})
+            : meta_address(fixup->destination);
+    target_apply_fixup(fixup->kind, destination + masm_offset(&done, fixup->position), to);
   }
   cpu_flush_code(destination, masm_size_bytes(m));
 }

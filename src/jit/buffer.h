@@ -31,8 +31,11 @@ typedef struct Fixup {
   bool is_to_label;
 } Fixup;
 
+/* This much can be written from any `next` up to `limit`: enough for an instruction. */
+enum { SECTION_MARGIN_BYTES = 32 };
+
 typedef struct Section {
-  uint8_t *start, *next, *end;
+  uint8_t *start, *next, *limit;
 } Section;
 
 typedef struct InstructionCounts InstructionCounts;
@@ -59,7 +62,9 @@ void masm_grow(Masm *m, uint32_t size_bytes);
 
 /* Makes room, and returns where to write. The caller then moves section.next. */
 static inline uint8_t *masm_reserve(Masm *m, uint32_t size_bytes) {
-  if (UNLIKELY((size_t)(m->section.end - m->section.next) < size_bytes)) masm_grow(m, size_bytes);
+  bool is_full = m->section.next > m->section.limit;
+  if (size_bytes > SECTION_MARGIN_BYTES) is_full = m->section.limit - m->section.next < size_bytes;
+  if (UNLIKELY(is_full)) masm_grow(m, size_bytes);
   return m->section.next;
 }
 

@@ -55,10 +55,19 @@ typedef struct BranchCell {
 
 /* A switch has a uint32_t counter for each case, and a last one for the default. */
 
+/* The size of the CallCell, BranchCell or switch counters of the instruction at `bci`. */
+static inline uint32_t cells_bytes_at(const uint8_t *code, uint32_t bci, bool with_branches) {
+  Opcode opcode = code[bci];
+  uint32_t flags = opcode_flags(opcode);
+  if (!(flags & (OPCODE_BRANCHES | OPCODE_SWITCHES)))
+    return ((opcode == OP_invokevirtual) | (opcode == OP_invokeinterface)) * sizeof(CallCell);
+  if (!with_branches) return 0;
+  if (flags & OPCODE_SWITCHES) return (switch_decode(code, bci).count + 1) * sizeof(uint32_t);
+  return flags & OPCODE_ENDS_FLOW ? 0 : sizeof(BranchCell);
+}
+
 /* A method's CallCells, BranchCells and switch counters lie in one block, in the order of their
  * instructions. Returns where each instruction's are, by bci, and sets the block's size. */
 uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches,
                        uint32_t *size_bytes);
-void *cells_new_block(MetaArena *home, const Bytecode *code, const uint32_t *layout,
-                      uint32_t size_bytes);
 void call_cell_reset(CallCell *cell);

@@ -15,6 +15,7 @@ STAT(installed_bytes, "code", "bytes installed");
 STAT(freed_bytes, "code", "bytes freed");
 
 static Mutex space_lock;
+static GrowingRange growth = {CODE_BASE + CODE_BYTES, .modest_bytes = 2 * MB};
 
 static PERSISTENT struct {
   size_t top_bytes, free_bytes;
@@ -56,6 +57,7 @@ static Code *allocate(uint32_t size_bytes) {
       FIRST_GRANULE + space.top_bytes + size_bytes <= CODE_BASE + masm_call_reach_bytes()) {
     piece = (Code *)(FIRST_GRANULE + space.top_bytes);
     space.top_bytes += size_bytes;
+    os_note_growth(&growth, piece, size_bytes);
   }
   return piece;
 }
@@ -72,7 +74,8 @@ void code_space_visit(ExtentVisitor *visit, void *context) {
 
 static void set_owners(const Code *code, const Code *owner) {
   MetaRef *first = owner_of(code);
-  for (uint32_t i = 0; i < code->size_bytes / GRANULE_BYTES; i++) first[i] = meta_ref(owner);
+  uint32_t count = code->size_bytes / GRANULE_BYTES;
+  for (uint32_t i = 0; i < count; i++) first[i] = meta_ref(owner);
 }
 
 /* The list that the code is in, if it can be unloaded. */
@@ -83,10 +86,11 @@ static Code **lifetime_list(const Code *code) {
 
 static void copy_sites(const Assembly *assembly, Site *sites) {
   for (uint32_t is_cold = 0; is_cold < 2; is_cold++) {
-    for (uint32_t i = 0; i < assembly->sites[is_cold].count; i++) {
-      Site site = assembly->sites[is_cold].items[i];
-      site.offset = masm_offset(&assembly->masm, (Position){site.offset, is_cold});
-      *sites++ = site;
+    uint32_t start = masm_offset(&assembly->masm, (Position){0, is_cold});
+    const Site *from = assembly->sites[is_cold].items;
+    for (uint32_t count = assembly->sites[is_cold].count; count > 0; count--, sites++) {
+      *sites = *from++;
+      sites->offset += start;
     }
   }
 }

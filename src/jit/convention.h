@@ -46,9 +46,19 @@ static inline uint32_t convention_frame_bytes(uint32_t slot_bytes, uint32_t outg
   return (uint32_t)align_up(slot_bytes + outgoing_bytes, FRAME_ALIGNMENT);
 }
 
-/* Writes the types of a call's arguments as the operand stack has them, and returns their number.
- */
+/* The type of a call's argument, as the operand stack has it. */
+static inline Type convention_type(const Signature *signature, bool has_receiver, uint32_t index) {
+  if (index < has_receiver) return TYPE_REFERENCE;
+  return type_on_stack(signature->parameters[index - has_receiver]);
+}
+
+/* Writes them all, and returns their number. */
 uint32_t convention_types(const Signature *signature, bool has_receiver, Type *types);
+
+/* The register that an operand is, if it is one. */
+static inline RegSet operand_reg_set(Operand operand) {
+  return operand.kind == OPERAND_REG ? reg_bit(operand.reg) : 0;
+}
 
 typedef struct Move {
   Type type;

@@ -24,7 +24,7 @@ Sampling sampling_of_back_edges(void) {
   return sampling(options.back_edge_profile, options.back_edge_notify, options.back_edge_sample);
 }
 
-static void skip_unless_chosen(Masm *m, uint32_t sample_shift, Reg temp, Label skip) {
+static NOINLINE void skip_unless_chosen(Masm *m, uint32_t sample_shift, Reg temp, Label skip) {
   masm_move(m, TYPE_INT, temp, in_memory(THREAD_FIELD(sample_state)));
   masm_arithmetic(m, ARITH_MULTIPLY, TYPE_INT, temp, temp, constant(SAMPLE_MULTIPLIER));
   masm_arithmetic(m, ARITH_ADD, TYPE_INT, temp, temp, constant(SAMPLE_INCREMENT));

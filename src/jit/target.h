@@ -34,13 +34,12 @@ typedef struct Address {
 
 typedef enum OperandKind { OPERAND_REG, OPERAND_CONSTANT, OPERAND_MEMORY } OperandKind;
 
+/* No union, which would keep the C compiler from following the fields through inlined calls. */
 typedef struct Operand {
   uint8_t kind; /* an OperandKind */
   Reg reg;
-  union {
-    int64_t constant; /* an int is sign-extended; a float or double is its bits */
-    Address address;
-  };
+  int64_t constant; /* an int is sign-extended; a float or double is its bits */
+  Address address;
 } Operand;
 
 static inline Address at(Reg base, int64_t offset) {

@@ -2,5 +2,5 @@
  * so a run has nothing to set up unless it wants the figures. */
 #pragma once
 
-/* Adds them to -Xtally:stats. From here on every entry goes through the cache, and is counted. */
+/* If -Xtally:stats wants them, every entry goes through the cache from here on, and is counted. */
 void frame_clearing_start_stats(void);

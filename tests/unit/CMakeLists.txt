@@ -7,12 +7,13 @@ if(FRAMECLEAR_TESTS)
 endif()
 
 # Another target's back end takes the place of the native one in the tests that are named after it.
+# It brings its own copy of the shared emitters, as the VM's have the native one inlined.
 # The tests that run generated code are also run under qemu.
 set(other_targets aarch64 sparcv9)
 list(REMOVE_ITEM other_targets ${TALLY_TARGET})
 foreach(other ${other_targets})
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/arch/${other}/*.c)
-  add_library(${other}_back_end OBJECT ${sources})
+  add_library(${other}_back_end OBJECT ${sources} ${TALLY_EMITTERS})
   target_link_libraries(${other}_back_end PRIVATE tally_settings)
   target_link_options(${other}_back_end INTERFACE LINKER:--allow-multiple-definition)
   add_test(NAME ${other}_under_qemu COMMAND ${PROJECT_SOURCE_DIR}/tests/cross/unit ${other})

@@ -1,10 +1,12 @@
+/* Encoding is much of the baseline compiler's time. Fields are written whole or as a word, and only
+ * then kept, cut short or dropped, since a branch on a register's number or an offset's size would
+ * often be mispredicted. The section's margin has room for that. */
 #include "arch/x86_64/assembler.h"
 
 #include <string.h>
 
-enum { MAX_INSTRUCTION_BYTES = 16 };
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
-enum { MOD_NO_OFFSET = 0x00, MOD_OFFSET8 = 0x40, MOD_OFFSET32 = 0x80, MOD_REGISTER = 0xc0 };
+enum { MOD_NO_OFFSET, MOD_OFFSET8, MOD_OFFSET32, MOD_REGISTER };
 
 /* A fixup is at the field to fill, which for the relative ones ends the instruction. */
 typedef enum FixupKind { FIXUP_RELATIVE8, FIXUP_RELATIVE32, FIXUP_ABSOLUTE32 } FixupKind;
@@ -20,74 +22,90 @@ static const Encoding encodings[] = {
 #undef X
 };
 
-static uint8_t *put32(uint8_t *next, int32_t value) {
-  memcpy(next, &value, sizeof value);
-  return next + sizeof value;
+static ALWAYS_INLINE uint8_t *begin_instruction(Masm *m) {
+  return masm_reserve(m, SECTION_MARGIN_BYTES);
 }
 
-static bool is_extended(Reg reg) { return reg != NO_REG && (reg & 8); }
+/* The host is little-endian here, so the low bytes come first. */
+static ALWAYS_INLINE uint8_t *put(uint8_t *next, uint64_t value, uint32_t size) {
+  if (size == 1 && __builtin_constant_p(size)) {
+    *next = (uint8_t)value;
+  } else if (size <= 4) {
+    memcpy(next, &(uint32_t){(uint32_t)value}, sizeof(uint32_t));
+  } else {
+    memcpy(next, &value, sizeof value);
+  }
+  return next + size;
+}
+
+static ALWAYS_INLINE uint8_t *put_if(uint8_t *next, bool is_needed, uint32_t byte) {
+  *next = (uint8_t)byte;
+  return next + is_needed;
+}
+
+/* ModRM and SIB bytes have the same three fields. */
+static ALWAYS_INLINE uint8_t *put_fields(uint8_t *next, uint32_t top, Reg middle, Reg low) {
+  return put(next, top << 6 | (middle & 7) << 3 | (low & 7), 1);
+}
+
+static ALWAYS_INLINE bool is_extended(Reg reg) { return (reg & 0x88) == 8; }
 
 /* Without a REX prefix, these numbers would mean ah, ch, dh and bh. */
-static bool byte_needs_rex(Reg reg) { return reg >= RSP && reg <= RDI; }
+static ALWAYS_INLINE bool byte_needs_rex(Reg reg) { return reg >= RSP && reg <= RDI; }
 
-static ALWAYS_INLINE uint8_t *put_address(uint8_t *next, uint8_t reg_field, Address address) {
-  uint8_t index = address.index == NO_REG ? RSP : address.index & 7;
-  uint8_t scaled_index = (uint8_t)(address.shift << 6 | index << 3);
+/* The bits of REX or VEX that extend the registers' numbers. */
+static ALWAYS_INLINE uint32_t extensions(Reg reg, Operand rm) {
+  uint32_t bits = reg >> 1 & REX_R;
+  if (rm.kind == OPERAND_REG) return bits | (rm.reg >> 3 & REX_B);
+  return bits | is_extended(rm.address.index) * REX_X | is_extended(rm.address.base) * REX_B;
+}
+
+static ALWAYS_INLINE uint8_t *put_address(uint8_t *next, Reg reg, Address address) {
+  Reg index = address.index == NO_REG ? RSP : address.index;
   if (address.base == NO_REG) {
-    *next++ = MOD_NO_OFFSET | reg_field | RSP;
-    *next++ = scaled_index | RBP;
-    return put32(next, address.offset);
+    next = put_fields(put_fields(next, MOD_NO_OFFSET, reg, RSP), address.shift, index, RBP);
+    return put(next, (uint32_t)address.offset, 4);
   }
-  uint8_t base = address.base & 7;
-  uint8_t mod = address.offset == 0 && base != RBP ? MOD_NO_OFFSET
-                : fits_int8(address.offset)        ? MOD_OFFSET8
-                                                   : MOD_OFFSET32;
-  if (address.index == NO_REG && base != RSP) {
-    *next++ = mod | reg_field | base;
+  bool has_offset = (address.offset != 0) | ((address.base & 7) == RBP);
+  uint32_t mod = has_offset + !fits_int8(address.offset);
+  if (address.index == NO_REG && (address.base & 7) != RSP) {
+    next = put_fields(next, mod, reg, address.base);
   } else {
-    *next++ = mod | reg_field | RSP;
-    *next++ = scaled_index | base;
+    next = put_fields(put_fields(next, mod, reg, RSP), address.shift, index, address.base);
   }
-  if (mod == MOD_OFFSET8) *next++ = (uint8_t)address.offset;
-  return mod == MOD_OFFSET32 ? put32(next, address.offset) : next;
+  put(next, (uint32_t)address.offset, 4);
+  return next + (size_t)(mod * mod); /* 0, 1 or 4 bytes */
 }
 
 static ALWAYS_INLINE uint8_t *put_operands(uint8_t *next, Reg reg, Operand rm) {
-  uint8_t reg_field = (uint8_t)((reg & 7) << 3);
-  if (rm.kind != OPERAND_REG) return put_address(next, reg_field, rm.address);
-  *next++ = MOD_REGISTER | reg_field | (rm.reg & 7);
-  return next;
+  return rm.kind == OPERAND_REG ? put_fields(next, MOD_REGISTER, reg, rm.reg)
+                                : put_address(next, reg, rm.address);
 }
 
-/* Emits all of an instruction but its immediate, for which it leaves room. */
-static ALWAYS_INLINE void encode(Masm *m, Encoding encoding, uint32_t size, Reg reg, Operand rm) {
-  uint8_t *next = masm_reserve(m, MAX_INSTRUCTION_BYTES);
-  if (size == 2) *next++ = 0x66;
-  if (encoding.prefix) *next++ = encoding.prefix;
+static ALWAYS_INLINE uint8_t *put_opcode(uint8_t *next, uint32_t opcode) {
+  return put(put_if(next, opcode > 0xff, opcode >> 8), opcode, 1);
+}
 
-  uint8_t rex = (size == 8 ? REX | REX_W : 0) | (reg & 8 ? REX | REX_R : 0);
-  if (size == 1 && encoding.form <= FORM_MR && byte_needs_rex(reg)) rex |= REX;
-  if (rm.kind == OPERAND_REG) {
-    if (rm.reg & 8) rex |= REX | REX_B;
-    if ((size == 1 || encoding.form == FORM_R_M8) && byte_needs_rex(rm.reg)) rex |= REX;
-  } else {
-    if (is_extended(rm.address.base)) rex |= REX | REX_B;
-    if (is_extended(rm.address.index)) rex |= REX | REX_X;
+/* Writes all of an instruction but its immediate, and returns where that goes. */
+static ALWAYS_INLINE uint8_t *encode(Masm *m, Encoding encoding, uint32_t size, Reg reg,
+                                     Operand rm) {
+  uint8_t *next = begin_instruction(m);
+  uint32_t rex = (size == 8) * REX_W | extensions(reg, rm);
+  if (UNLIKELY(size <= 2 || encoding.form == FORM_R_M8)) {
+    next = put_if(next, size == 2, 0x66);
+    if (size == 1 && encoding.form <= FORM_MR && byte_needs_rex(reg)) rex |= REX;
+    if (size != 2 && rm.kind == OPERAND_REG && byte_needs_rex(rm.reg)) rex |= REX;
+    if (size == 1) encoding.opcode &= ~1;
   }
-  if (rex) *next++ = rex;
-
-  if (encoding.opcode > 0xff) *next++ = (uint8_t)(encoding.opcode >> 8);
-  *next++ = (uint8_t)(size == 1 ? encoding.opcode & ~1 : encoding.opcode);
-
-  m->section.next = put_operands(next, reg, rm);
+  next = put_if(next, encoding.prefix, encoding.prefix);
+  next = put_if(next, rex, REX | rex);
+  return put_operands(put_opcode(next, encoding.opcode), reg, rm);
 }
 
 /* SDM volume 2, section 2.3.5. The register bits are stored inverted. */
 void x86_encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg other, Operand rm) {
-  uint8_t *next = masm_reserve(m, MAX_INSTRUCTION_BYTES);
-  bool is_memory = rm.kind == OPERAND_MEMORY;
-  uint8_t rxb = (reg & 8 ? REX_R : 0) | (is_memory && is_extended(rm.address.index) ? REX_X : 0) |
-                (is_extended(is_memory ? rm.address.base : rm.reg) ? REX_B : 0);
+  uint8_t *next = begin_instruction(m);
+  uint32_t rxb = extensions(reg, rm);
   uint8_t prefix = encoding.prefix == 0x66   ? 1
                    : encoding.prefix == 0xf3 ? 2
                    : encoding.prefix         ? 3
@@ -119,22 +137,14 @@ void x86_avx(Masm *m, X86Op op, uint32_t size, Reg reg, Reg other, Operand rm) {
                  reg, other, rm);
 }
 
-/* The host is little-endian here, so the low bytes come first. */
-static void put_immediate(Masm *m, int64_t value, uint32_t size) {
-  memcpy(masm_reserve(m, sizeof value), &value, sizeof value);
-  m->section.next += size;
-}
-
-static void put_byte(Masm *m, uint32_t byte) { put_immediate(m, byte, 1); }
-
-void x86_byte(Masm *m, uint8_t byte) { put_byte(m, byte); }
+void x86_byte(Masm *m, uint8_t byte) { m->section.next = put(begin_instruction(m), byte, 1); }
 
 void x86_binary(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm) {
-  encode(m, encodings[op], size, reg, rm);
+  m->section.next = encode(m, encodings[op], size, reg, rm);
 }
 
 void x86_unary(Masm *m, X86Op op, uint32_t size, Operand rm) {
-  encode(m, encodings[op], size, encodings[op].digit, rm);
+  x86_binary(m, op, size, encodings[op].digit, rm);
 }
 
 void x86_binary_immediate(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm, int32_t value) {
@@ -145,8 +155,7 @@ void x86_binary_immediate(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm,
     encoding.opcode |= 2;
     value_size = 1;
   }
-  encode(m, encoding, size, reg, rm);
-  put_immediate(m, value, value_size);
+  m->section.next = put(encode(m, encoding, size, reg, rm), (uint32_t)value, value_size);
 }
 
 void x86_immediate(Masm *m, X86Op op, uint32_t size, Operand rm, int32_t value) {
@@ -154,84 +163,91 @@ void x86_immediate(Masm *m, X86Op op, uint32_t size, Operand rm, int32_t value) 
 }
 
 void x86_plain(Masm *m, X86PlainOp op) {
-  static const char *const plain[] = {
+  static const char plain[][sizeof(uint32_t)] = {
 #define X(name, mnemonic, bytes) bytes,
       X86_PLAIN_INSTRUCTIONS(X)
 #undef X
   };
-  for (const char *byte = plain[op]; *byte; byte++) put_byte(m, (uint8_t)*byte);
+  uint8_t *next = begin_instruction(m);
+  memcpy(next, plain[op], sizeof plain[op]);
+  m->section.next = next + strlen(plain[op]);
 }
 
 /* An instruction whose opcode holds its register. */
-static void encode_short(Masm *m, uint8_t opcode, uint32_t size, Reg reg) {
-  uint8_t rex = (size == 8 ? REX | REX_W : 0) | (reg & 8 ? REX | REX_B : 0);
-  if (rex) put_byte(m, rex);
-  put_byte(m, opcode | (reg & 7));
+static ALWAYS_INLINE uint8_t *encode_short(Masm *m, uint32_t opcode, uint32_t size, Reg reg) {
+  uint32_t rex = (size == 8) * REX_W | extensions(0, in_reg(reg));
+  return put_opcode(put_if(begin_instruction(m), rex, REX | rex), opcode | (reg & 7));
 }
 
 void x86_move_immediate(Masm *m, Reg to, int64_t value) {
-  if (value < 0 && fits_int32(value)) {
+  if (value == (uint32_t)value) {
+    m->section.next = put(encode_short(m, 0xb8, 4, to), (uint64_t)value, 4);
+  } else if (fits_int32(value)) {
     x86_immediate(m, X86_store_imm, 8, in_reg(to), (int32_t)value);
-    return;
+  } else {
+    m->section.next = put(encode_short(m, 0xb8, 8, to), (uint64_t)value, 8);
   }
-  uint32_t size = value == (uint32_t)value ? 4 : 8;
-  encode_short(m, 0xb8, size, to);
-  put_immediate(m, value, size);
+}
+
+/* Ends an instruction with a field that refers to `label`. */
+static ALWAYS_INLINE void end_with_label(Masm *m, uint8_t *field, FixupKind kind, Label label) {
+  m->section.next = field;
+  masm_fix_label(m, kind, label);
+  m->section.next = field + (kind == FIXUP_RELATIVE8 ? 1 : 4);
 }
 
 void x86_label_word(Masm *m, Label label) {
-  masm_fix_label(m, FIXUP_ABSOLUTE32, label);
-  put_immediate(m, 0, 4);
+  end_with_label(m, begin_instruction(m), FIXUP_ABSOLUTE32, label);
 }
 
 void x86_move_label(Masm *m, Reg to, Label label) {
-  encode_short(m, 0xb8, 4, to);
-  x86_label_word(m, label);
+  end_with_label(m, encode_short(m, 0xb8, 4, to), FIXUP_ABSOLUTE32, label);
 }
 
 void x86_bswap(Masm *m, uint32_t size, Reg reg) {
-  if (size == 8 || (reg & 8)) put_byte(m, REX | (size == 8 ? REX_W : 0) | (reg & 8 ? REX_B : 0));
-  put_byte(m, 0x0f);
-  put_byte(m, 0xc8 | (reg & 7));
+  m->section.next = encode_short(m, 0x0fc8, size, reg);
 }
 
-void x86_push(Masm *m, Reg reg) { encode_short(m, 0x50, 4, reg); }
-void x86_pop(Masm *m, Reg reg) { encode_short(m, 0x58, 4, reg); }
+void x86_push(Masm *m, Reg reg) { m->section.next = encode_short(m, 0x50, 4, reg); }
+void x86_pop(Masm *m, Reg reg) { m->section.next = encode_short(m, 0x58, 4, reg); }
 
 void x86_cmov(Masm *m, X86Condition condition, uint32_t size, Reg to, Operand from) {
-  encode(m, (Encoding){.form = FORM_RM, .opcode = 0x0f40 | condition}, size, to, from);
+  Encoding encoding = {.form = FORM_RM, .opcode = 0x0f40 | condition};
+  m->section.next = encode(m, encoding, size, to, from);
 }
 
 void x86_set(Masm *m, X86Condition condition, Reg to) {
-  encode(m, (Encoding){.form = FORM_R_M8, .opcode = 0x0f90 | condition}, 4, 0, in_reg(to));
+  Encoding encoding = {.form = FORM_R_M8, .opcode = 0x0f90 | condition};
+  m->section.next = encode(m, encoding, 4, 0, in_reg(to));
 }
 
-static void jump_to_label(Masm *m, uint8_t short_opcode, uint16_t long_opcode, Label label) {
+static ALWAYS_INLINE void jump_to_label(Masm *m, uint32_t short_opcode, uint32_t long_opcode,
+                                        Label label) {
   uint32_t distance = 0;
-  bool is_behind = masm_label_behind(m, label, &distance);
-  if (m->uses_extensions) distance += JUMP_LINE_BYTES;
-  bool is_short = is_behind ? fits_int8(-(int64_t)distance - 2) : label.is_near;
-  if (!is_short && long_opcode > 0xff) put_byte(m, long_opcode >> 8);
-  put_byte(m, is_short ? short_opcode : long_opcode & 0xff);
-  masm_fix_label(m, is_short ? FIXUP_RELATIVE8 : FIXUP_RELATIVE32, label);
-  put_immediate(m, 0, is_short ? 1 : 4);
+  bool is_short = label.is_near;
+  if (UNLIKELY(masm_label_behind(m, label, &distance)))
+    is_short = distance + (m->uses_extensions ? JUMP_LINE_BYTES : 0) + 2 <= -INT8_MIN;
+  uint8_t *next = begin_instruction(m);
+  next = is_short ? put(next, short_opcode, 1) : put_opcode(next, long_opcode);
+  end_with_label(m, next, is_short ? FIXUP_RELATIVE8 : FIXUP_RELATIVE32, label);
 }
 
-void x86_jump(Masm *m, Label label) { jump_to_label(m, 0xeb, 0xe9, label); }
+FLATTEN void x86_jump(Masm *m, Label label) { jump_to_label(m, 0xeb, 0xe9, label); }
 
-void x86_branch(Masm *m, X86Condition condition, Label label) {
+FLATTEN void x86_branch(Masm *m, X86Condition condition, Label label) {
   jump_to_label(m, 0x70 | condition, 0x0f80 | condition, label);
   masm_end_block(m);
 }
 
 static void transfer(Masm *m, uint8_t direct_opcode, uint8_t indirect_digit, Operand destination) {
   if (destination.kind != OPERAND_CONSTANT) {
-    encode(m, (Encoding){.form = FORM_M, .opcode = 0xff}, 4, indirect_digit, destination);
+    Encoding encoding = {.form = FORM_M, .opcode = 0xff};
+    m->section.next = encode(m, encoding, 4, indirect_digit, destination);
     return;
   }
-  put_byte(m, direct_opcode);
+  x86_byte(m, direct_opcode);
   masm_fix_address(m, FIXUP_RELATIVE32, meta_address((MetaRef)destination.constant));
-  put_immediate(m, 0, 4);
+  m->section.next += 4;
 }
 
 void x86_call(Masm *m, Operand destination) { transfer(m, 0xe8, 2, destination); }
@@ -244,7 +260,7 @@ void target_apply_fixup(uint8_t kind, uint8_t *instruction, const uint8_t *desti
     ASSERT(fits_int8(distance - 1), "a near label is %td bytes away", distance);
     *instruction = (uint8_t)(distance - 1);
     break;
-  case FIXUP_RELATIVE32: put32(instruction, (int32_t)(distance - 4)); break;
-  case FIXUP_ABSOLUTE32: put32(instruction, (int32_t)meta_ref(destination)); break;
+  case FIXUP_RELATIVE32: put(instruction, (uint64_t)(distance - 4), 4); break;
+  case FIXUP_ABSOLUTE32: put(instruction, meta_ref(destination), 4); break;
   }
 }

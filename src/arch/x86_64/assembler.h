@@ -208,8 +208,13 @@ void x86_set(Masm *m, X86Condition condition, Reg to);
 
 enum { JUMP_LINE_BYTES = 32 };
 
+void x86_pad_jump(Masm *m, Position start);
+
 /* May move the jump just emitted, and what led up to it from `start`, by less than a line. */
-void x86_keep_in_line(Masm *m, Position start);
+static inline void x86_keep_in_line(Masm *m, Position start) {
+  if (UNLIKELY(m->uses_extensions)) x86_pad_jump(m, start);
+}
+
 void x86_jump(Masm *m, Label label);
 void x86_branch(Masm *m, X86Condition condition, Label label);
 /* A constant is an address in the code range. */

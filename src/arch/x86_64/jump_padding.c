@@ -15,8 +15,8 @@ static bool has_erratum(void) {
   return (version >> 8 & 0xf) == 6 && memchr(models, model, sizeof models);
 }
 
-void x86_keep_in_line(Masm *m, Position start) {
-  if (!m->uses_extensions || m->is_cold || m->instruction_counts) return;
+void x86_pad_jump(Masm *m, Position start) {
+  if (m->is_cold || m->instruction_counts) return;
   uint32_t size_bytes = masm_position(m).offset - start.offset;
   uint32_t room_bytes =
       JUMP_LINE_BYTES - (offsetof(Code, instructions) + start.offset) % JUMP_LINE_BYTES;

@@ -1,7 +1,8 @@
 /* The macro assembler on x86-64: branches, calls and frames. */
 #include "arch/x86_64/operands.h"
 
-X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right) {
+FLATTEN X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left,
+                                 Operand right) {
   static const X86Condition conditions[] = {CC_e,  CC_ne, CC_l,  CC_ge, CC_g,
                                             CC_le, CC_b,  CC_ae, CC_a,  CC_be};
   static const X86Condition mirrored[] = {CC_e,  CC_ne, CC_g,  CC_le, CC_l,
@@ -13,14 +14,17 @@ X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left
     right = first;
   }
   uint32_t size = size_of(type);
+  bool needs_scratch = right.kind == OPERAND_CONSTANT
+                           ? !is_immediate(right)
+                           : right.kind == OPERAND_MEMORY && left.kind == OPERAND_MEMORY;
+  if (UNLIKELY(needs_scratch)) right = in_scratch(m, type, right);
   if (is_immediate(right) && right.constant == 0 && left.kind == OPERAND_REG) {
     x86_binary(m, X86_test, size, left.reg, left);
   } else if (is_immediate(right)) {
     x86_immediate(m, X86_cmp_imm, size, left, (int32_t)right.constant);
   } else if (left.kind == OPERAND_REG) {
-    x86_binary(m, X86_cmp, size, left.reg, not_constant(m, type, right));
+    x86_binary(m, X86_cmp, size, left.reg, right);
   } else {
-    if (right.kind != OPERAND_REG) right = in_scratch(m, type, right);
     x86_binary(m, X86_cmp_memory, size, right.reg, left);
   }
   return (is_mirrored ? mirrored : conditions)[comparison];

@@ -17,32 +17,31 @@ static void move_constant(Masm *m, Type type, Reg to, int64_t value) {
 static void move_register(Masm *m, Type type, Reg to, Reg from) {
   if (to == from) return;
   uint32_t size = MAX(size_of(type), 4);
-  if (reg_is_float(to) && reg_is_float(from)) {
-    x86_binary(m, X86_movaps, 4, to, in_reg(from));
-  } else if (reg_is_float(to)) {
-    x86_binary(m, X86_movd_to_vector, size, to, in_reg(from));
-  } else if (reg_is_float(from)) {
+  if (LIKELY(!reg_is_float(to) && !reg_is_float(from))) {
+    x86_binary(m, X86_load, size, to, in_reg(from));
+  } else if (!reg_is_float(to)) {
     x86_binary(m, X86_movd_from_vector, size, from, in_reg(to));
   } else {
-    x86_binary(m, X86_load, size, to, in_reg(from));
+    bool is_copy = reg_is_float(from);
+    x86_binary(m, is_copy ? X86_movaps : X86_movd_to_vector, is_copy ? 4 : size, to, in_reg(from));
   }
 }
 
 static void load(Masm *m, Type type, Reg to, Operand from) {
-  if (reg_is_float(to)) {
-    x86_binary(m, size_of(type) == 8 ? X86_movsd : X86_movss, 4, to, from);
-    return;
-  }
-  switch (type) {
-  case TYPE_BOOLEAN: x86_binary(m, X86_movzx8, 4, to, from); break;
-  case TYPE_BYTE: x86_binary(m, X86_movsx8, 4, to, from); break;
-  case TYPE_CHAR: x86_binary(m, X86_movzx16, 4, to, from); break;
-  case TYPE_SHORT: x86_binary(m, X86_movsx16, 4, to, from); break;
-  default: x86_binary(m, X86_load, size_of(type), to, from); break;
+  static const uint8_t extending[] = {[TYPE_BOOLEAN] = X86_movzx8,
+                                      [TYPE_BYTE] = X86_movsx8,
+                                      [TYPE_CHAR] = X86_movzx16,
+                                      [TYPE_SHORT] = X86_movsx16};
+  uint32_t size = size_of(type);
+  if (LIKELY(size >= 4 && !reg_is_float(to))) {
+    x86_binary(m, X86_load, size, to, from);
+  } else {
+    X86Op floating = size == 8 ? X86_movsd : X86_movss;
+    x86_binary(m, reg_is_float(to) ? floating : extending[type], 4, to, from);
   }
 }
 
-void masm_move(Masm *m, Type type, Reg to, Operand from) {
+FLATTEN void masm_move(Masm *m, Type type, Reg to, Operand from) {
   switch ((OperandKind)from.kind) {
   case OPERAND_REG: move_register(m, type, to, from.reg); break;
   case OPERAND_CONSTANT: move_constant(m, type, to, from.constant); break;
@@ -60,7 +59,7 @@ void masm_store(Masm *m, Type type, Address to, Operand from) {
     masm_move(m, type, SCRATCH, from);
     from = in_reg(SCRATCH);
   }
-  if (reg_is_float(from.reg)) {
+  if (UNLIKELY(reg_is_float(from.reg))) {
     x86_binary(m, size == 8 ? X86_movsd_store : X86_movss_store, 4, from.reg, in_memory(to));
   } else {
     x86_binary(m, X86_store, size, from.reg, in_memory(to));

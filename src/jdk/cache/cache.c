@@ -99,7 +99,7 @@ static void report(FILE *out) {
 bool cache_map(const char *java_home) {
   if (options.is_writing_cache)
     return cache.insisted_key.start && !try_snapshot(cache.insisted_key).fault;
-  stats_add_reporter(report);
+  stats_add_reporter("cache", report);
   cache.boot.fault = cache.application.fault = cache.obstacle = find_obstacle();
   if (cache.obstacle) return false;
   cache.java_home = java_home;

@@ -17,8 +17,7 @@ static Address checked_element(Compiler *c, Type type) {
     index = in_reg(stack_pop_to_reg(c, TYPE_INT));
   }
   Reg array = stack_pop_to_reg(c, TYPE_REFERENCE);
-  Label outside =
-      throw_path(c, (SlowCall){CALL_slow_throw_bounds, 2, {in_reg(array), index}, false});
+  Label outside = throw_path(c, SLOW_CALL(CALL_slow_throw_bounds, in_reg(array), index));
   masm_branch(masm_of(c), IF_ABOVE_OR_EQUAL, TYPE_INT, index,
               in_memory(at(array, offsetof(Array, length))), outside);
   mark_null_check(c);
@@ -43,7 +42,7 @@ static void check_store(Compiler *c, Reg array, Reg value) {
   masm_load_unsigned(m, LINKED, at(array, offsetof(Object, shape)));
   masm_move(m, TYPE_WORD, LINKED, in_memory(at(LINKED, offsetof(Class, component))));
   emit_subtype_test(m, in_reg(LINKED),
-                    throw_path(c, (SlowCall){CALL_slow_throw_store, 1, {in_reg(value)}, false}));
+                    throw_path(c, SLOW_CALL(CALL_slow_throw_store, in_reg(value))));
   masm_bind(m, is_null);
 }
 
@@ -64,7 +63,7 @@ static void store_by_call(Compiler *c) {
   Operand value = stack_pop(c, TYPE_REFERENCE);
   Operand index = stack_pop_direct(c, TYPE_INT);
   Operand array = stack_pop(c, TYPE_REFERENCE);
-  call_runtime(c, (SlowCall){CALL_slow_store_element, 3, {array, index, value}, false});
+  call_runtime(c, SLOW_CALL(CALL_slow_store_element, array, index, value));
 }
 
 void compile_array_store(Compiler *c, Opcode opcode) {
@@ -101,7 +100,7 @@ void compile_new_array(Compiler *c, Opcode opcode) {
   Reg to = length.kind == OPERAND_REG ? length.reg : stack_take_reg(c, TYPE_REFERENCE);
   Label slow = masm_label(masm_of(c));
   emit_new_array(masm_of(c), to, class, element, length, target.temps, slow);
-  call_on_slow_path(c, slow, (SlowCall){CALL_array_new, 2, {class, length}, false}, to);
+  call_on_slow_path(c, slow, SLOW_CALL(CALL_array_new, class, length), to);
   count_array(c, to, element);
   stack_push(c, TYPE_REFERENCE, in_reg(to));
 }
@@ -110,6 +109,6 @@ void compile_new_multi(Compiler *c) {
   stack_store_all(c);
   stack_reset(c, c->depth - c->bytes[c->bci + 3]);
   masm_address_of(masm_of(c), TEMP, stack_slot(c, c->depth));
-  call_runtime(c, (SlowCall){CALL_slow_new_multi, 1, {in_reg(TEMP)}, false});
+  call_runtime(c, SLOW_CALL(CALL_slow_new_multi, in_reg(TEMP)));
   stack_push_copy(c, TYPE_REFERENCE, TEMP);
 }

@@ -9,7 +9,7 @@ enum { MIN_SEARCHED_CASES = 5 };
 static bool is_back_edge(const Compiler *c, uint32_t to) { return to <= c->bci; }
 
 /* The frame stops as it is at the loop's header. */
-static void emit_back_edge(Compiler *c, uint32_t to, Label header) {
+static NOINLINE void emit_back_edge(Compiler *c, uint32_t to, Label header) {
   Masm *m = masm_of(c);
   uint32_t from = c->bci;
   c->bci = to;
@@ -17,15 +17,15 @@ static void emit_back_edge(Compiler *c, uint32_t to, Label header) {
   if (sampling.is_on) {
     Label notify = masm_label(m);
     emit_sampled_count(m, sampling, &c->state->back_edge_count, TEMP, notify);
-    call_on_slow_path(c, notify, (SlowCall){.function = CALL_tiering_on_back_edge}, NO_REG);
+    call_on_slow_path(c, notify, &(SlowCall){.function = CALL_tiering_on_back_edge}, NO_REG);
   }
   masm_branch(m, IF_ABOVE_OR_EQUAL, TYPE_WORD, in_reg(target.sp),
               in_memory(THREAD_FIELD(stack_limit)), header);
-  call_runtime(c, (SlowCall){.function = CALL_slow_poll_in_loop});
+  call_runtime(c, &(SlowCall){.function = CALL_slow_poll_in_loop});
   c->bci = from;
 }
 
-static void count_in_profile(Compiler *c, uint32_t *counter) {
+static NOINLINE FLATTEN void count_in_profile(Compiler *c, uint32_t *counter) {
   if (counter) masm_add_to_memory(masm_of(c), TYPE_INT, at_fixed(counter), 1);
 }
 
@@ -39,8 +39,8 @@ static void emit_edge(Compiler *c, uint32_t to, uint32_t *counter) {
 }
 
 /* The same, if the comparison holds. */
-static void emit_edge_if(Compiler *c, Comparison comparison, Type type, Operand left, Operand right,
-                         uint32_t to, uint32_t *counter) {
+static ALWAYS_INLINE void emit_edge_if(Compiler *c, Comparison comparison, Type type, Operand left,
+                                       Operand right, uint32_t to, uint32_t *counter) {
   Masm *m = masm_of(c);
   if (!counter && !is_back_edge(c, to) && edge_slot(c, to) == NO_SLOT) {
     masm_branch(m, comparison, type, left, right, block_reach(c, to));
@@ -165,6 +165,8 @@ void list_subroutine_callers(Compiler *c) {
     if (refmap_stack_depth(c->maps, jsr) >= 0)
       LIST_PUSH(arena, &c->subroutines[subroutine_called_at(c, jsr)].callers, jsr);
   }
+  for (uint32_t bci = 0; bci < c->state->bytecode.length; bci += instruction_length(c->bytes, bci))
+    if (instruction_opcode(c->bytes, bci) == OP_ret) c->last_ret_bci = bci;
 }
 
 /* A subroutine's rets share one choice among its callers, or code would grow as their product. */

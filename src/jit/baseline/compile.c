@@ -17,18 +17,18 @@ STAT(bytecode_bytes, "baseline", "bytes of bytecode");
 STAT(instruction_bytes, "baseline", "bytes of instructions");
 STAT(compile_ns, "baseline", "nanoseconds compiling");
 
-enum { EXPECTED_EXPANSION = 8 };
+enum { EXPECTED_EXPANSION = 8, BYTES_PER_SITE = 4 };
 /* A method this long that has no loop mostly fills tables. */
 enum { MIN_TABLE_FILLER_BYTES = 4000 };
 
-static void mark_start(Compiler *c, uint32_t bci) {
+static FLATTEN void mark_start(Compiler *c, uint32_t bci) {
   Block *block = &c->blocks[bci];
   if (block->is_start) return;
   block->is_start = true;
   block->label = masm_label(masm_of(c));
 }
 
-static void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) {
+static NOINLINE void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) {
   if (flags & OPCODE_SWITCHES) {
     c->is_compact = false;
     Switch cases = switch_decode(c->bytes, bci);
@@ -44,20 +44,32 @@ static void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) {
   }
 }
 
-static void find_blocks(Compiler *c) {
+/* The one look ahead. It finds the blocks, lays the cells out as cells_layout does, and returns
+ * their size. */
+static uint32_t scan(Compiler *c) {
   const Bytecode *code = &c->state->bytecode;
-  c->blocks = ARENA_NEW(masm_of(c)->arena, Block, code->length + 1);
-  c->waiting = ARENA_NEW(masm_of(c)->arena, uint64_t, code->length / 64 + 1);
-  c->is_compact = c->method->name == SYMBOL("<clinit>") || code->length >= MIN_TABLE_FILLER_BYTES;
+  const uint8_t *bytes = c->bytes;
+  bool with_branches = c->state->profiles_branches;
+  uint32_t *layout = ARENA_NEW(masm_of(c)->arena, uint32_t, code->length);
+  uint32_t cell_bytes = 0;
   mark_start(c, 0);
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(c->bytes, bci)) {
-    uint32_t flags = opcode_flags(c->bytes[bci]);
-    if (c->is_resumable) mark_start(c, bci);
+  for (uint32_t bci = 0, end = code->length; bci < end; bci += instruction_length(bytes, bci)) {
+    uint32_t flags = opcode_flags(bytes[bci]);
+    uint32_t offset = cell_bytes;
+    cell_bytes += cells_bytes_at(bytes, bci, with_branches);
     if (flags & (OPCODE_BRANCHES | OPCODE_SWITCHES)) mark_successors(c, bci, flags);
-    if (instruction_opcode(c->bytes, bci) == OP_ret) c->last_ret_bci = bci;
+    layout[bci] = offset;
+    pool_prefetch(c->file, flags & OPCODE_POOL ? instruction_pool_index(bytes, bci) : 0);
   }
   for (uint32_t i = 0; i < code->handler_count; i++)
     mark_start(c, bytecode_handler(code, i).target);
+  c->cell_layout = layout;
+  return cell_bytes;
+}
+
+static void mark_all_starts(Compiler *c) {
+  for (uint32_t bci = 0; bci < c->state->bytecode.length; bci += instruction_length(c->bytes, bci))
+    mark_start(c, bci);
 }
 
 Label block_reach(Compiler *c, uint32_t bci) {
@@ -73,10 +85,10 @@ Label block_reach(Compiler *c, uint32_t bci) {
 static void compile_throw(Compiler *c) {
   Operand exception = stack_pop(c, TYPE_REFERENCE);
   stack_reset(c, 0);
-  call_runtime(c, (SlowCall){CALL_slow_throw, 1, {exception}, false});
+  call_runtime(c, SLOW_CALL(CALL_slow_throw, exception));
 }
 
-static void compile_instruction(Compiler *c, Opcode opcode) {
+static ALWAYS_INLINE void compile_instruction(Compiler *c, Opcode opcode) {
   switch (opcode) {
   case OP_nop: break;
   case OP_aconst_null ... OP_sipush: compile_small_constant(c, opcode); break;
@@ -85,7 +97,9 @@ static void compile_instruction(Compiler *c, Opcode opcode) {
   case OP_iaload ... OP_saload: compile_array_load(c, opcode); break;
   case OP_istore ... OP_astore_3: compile_store(c, opcode); break;
   case OP_iastore ... OP_sastore: compile_array_store(c, opcode); break;
-  case OP_pop ... OP_swap: stack_shuffle(c, opcode); break;
+  case OP_dup: stack_dup(c); break;
+  case OP_pop ... OP_pop2:
+  case OP_dup_x1 ... OP_swap: stack_shuffle(c, opcode); break;
   case OP_iadd ... OP_drem:
   case OP_ishl ... OP_lxor: compile_arithmetic(c, opcode); break;
   case OP_ineg ... OP_dneg: compile_negate(c, opcode); break;
@@ -110,7 +124,8 @@ static void compile_instruction(Compiler *c, Opcode opcode) {
   case OP_athrow: compile_throw(c); break;
   case OP_checkcast ... OP_instanceof: compile_type_test(c, opcode); break;
   case OP_monitorenter ... OP_monitorexit: compile_monitor(c, opcode); break;
-  default: UNREACHABLE("opcode %u in %s", opcode, method_full_name(c->method).text);
+  default:
+    UNREACHABLE("opcode %u in " BYTECODE_NAME_FORMAT, opcode, BYTECODE_NAME(&c->state->bytecode));
   }
 }
 
@@ -144,7 +159,7 @@ static void compile_run(Compiler *c, uint32_t bci) {
     c->blocks[bci].is_compiled = true;
     compile_instruction(c, opcode);
     if (opcode_flags(opcode) & OPCODE_ENDS_FLOW) return;
-    if (c->plan) count_edge(c, c->next_bci);
+    count_edge(c, c->next_bci);
     if (!c->blocks[c->next_bci].is_start) continue;
 
     stack_store_all(c);
@@ -197,15 +212,26 @@ static uint32_t frame_bytes(const Compiler *c) {
                                 in_memory * WORD_BYTES);
 }
 
-static void make_cells(Compiler *c) {
+static void prepare(Compiler *c) {
+  Arena *arena = masm_of(c)->arena;
   MethodState *state = c->state;
-  uint32_t size_bytes = 0;
-  state->profiles_branches = options.branch_profile && c->method->name != SYMBOL("<clinit>");
-  c->cell_layout =
-      cells_layout(masm_of(c)->arena, &state->bytecode, state->profiles_branches, &size_bytes);
-  if (c->is_resumable) return;
-  state->cells = cells_new_block(&c->method->holder->lifetime->cells, &state->bytecode,
-                                 c->cell_layout, size_bytes);
+  uint32_t length = state->bytecode.length;
+  bool is_initializer = c->method->name == SYMBOL("<clinit>");
+  c->is_compact = is_initializer || length >= MIN_TABLE_FILLER_BYTES;
+  c->locals_offset = (int32_t)baseline_slot_offset(c->method, 0);
+  c->stack_offset = (int32_t)baseline_slot_offset(c->method, state->bytecode.max_locals);
+  c->blocks = ARENA_NEW(arena, Block, length + 1);
+  c->waiting = ARENA_NEW(arena, uint64_t, length / 64 + 1);
+  c->stack = ARENA_NEW(arena, Entry, state->bytecode.max_stack);
+  for (uint32_t i = 0; i < COUNT_OF(c->assembly.sites); i++)
+    LIST_RESERVE(arena, &c->assembly.sites[i], length / BYTES_PER_SITE + 2);
+  state->profiles_branches = options.branch_profile && !is_initializer;
+  uint32_t cell_bytes = scan(c);
+  if (c->is_resumable) {
+    mark_all_starts(c);
+  } else if (cell_bytes) {
+    state->cells = meta_alloc(&c->method->holder->lifetime->cells, cell_bytes);
+  }
 }
 
 static Code *install(Compiler *c) {
@@ -222,7 +248,7 @@ static Code *install(Compiler *c) {
 }
 
 static Code *compile_method(Compiler *c, ClassFileError *error) {
-  find_blocks(c);
+  prepare(c);
   bool is_one_block = masm_of(c)->labels.count == 1; /* which is mapped in a single pass */
   if (c->jsr_bcis.count > 0 || (!is_one_block && refmap_may_pass_limit(&c->state->bytecode))) {
     c->maps = method_maps(c->method, c->state, error);
@@ -231,9 +257,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
     list_subroutine_callers(c);
   }
   c->plan = plan_for(c->method);
-  make_cells(c);
   c->frame_bytes = frame_bytes(c);
-  c->stack = ARENA_NEW(masm_of(c)->arena, Entry, c->state->bytecode.max_stack);
   instruction_counts_begin(masm_of(c), c->method, &c->bci);
   compile_prologue(c);
   block_reach(c, 0);
@@ -243,8 +267,8 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
   return install(c);
 }
 
-static Code *compile(Method *method, MethodState *state, bool is_resumable, ClassFileError *error) {
-  int64_t start_ns = options.stats ? os_monotonic_ns() : 0;
+static NOINLINE Code *compile(Method *method, MethodState *state, bool is_resumable,
+                              ClassFileError *error) {
   Arena arena = {0};
   Compiler c = {.method = method,
                 .state = state,
@@ -254,17 +278,28 @@ static Code *compile(Method *method, MethodState *state, bool is_resumable, Clas
   masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
   Code *code = compile_method(&c, error);
   arena_free(&arena);
-  if (code && options.stats) {
-    stat_add(&methods_compiled, 1);
-    stat_add(&bytecode_bytes, state->bytecode.length);
-    stat_add(&instruction_bytes, code->instruction_bytes);
-    stat_add(&compile_ns, (uint64_t)(os_monotonic_ns() - start_ns));
-  }
+  return code;
+}
+
+/* Both clocks say too much: elapsed time includes other threads' turns on the processor, and CPU
+ * time the system call that reads it. */
+static COLD Code *compile_with_stats(Method *method, MethodState *state, ClassFileError *error) {
+  int64_t cpu_start_ns = os_thread_cpu_ns();
+  int64_t start_ns = os_monotonic_ns();
+  Code *code = compile(method, state, false, error);
+  int64_t elapsed_ns = os_monotonic_ns() - start_ns;
+  int64_t cpu_ns = os_thread_cpu_ns() - cpu_start_ns;
+  if (!code) return NULL;
+  stat_add(&methods_compiled, 1);
+  stat_add(&bytecode_bytes, state->bytecode.length);
+  stat_add(&instruction_bytes, code->instruction_bytes);
+  stat_add(&compile_ns, (uint64_t)MIN(elapsed_ns, cpu_ns));
   return code;
 }
 
 Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error) {
-  return compile(method, state, false, error);
+  return options.stats ? compile_with_stats(method, state, error)
+                       : compile(method, state, false, error);
 }
 
 Code *baseline_compile_resumable(Method *method, MethodState *state) {

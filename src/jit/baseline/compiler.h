@@ -8,7 +8,12 @@
  *
  * The collector reads a frame by the bytecode's own reference maps, so wherever it could run, all
  * the references on the operand stack must be in their slots. A slow path puts them there and
- * fetches them back, which leaves the model as the fast path has it. */
+ * fetches them back, which leaves the model as the fast path has it.
+ *
+ * Compile time is start-up time, and most of it would go into encoding operands that are the same
+ * every time. So the build makes one unit of this folder, the macro assembler and the encodings,
+ * and the common sequences are FLATTEN: the C compiler reduces each to little more than stores of
+ * its bytes. Such a function should fix the kinds of its operands, or it inlines every case. */
 #pragma once
 
 #include "counters/plan.h"
@@ -21,11 +26,11 @@ typedef enum Place {
   PLACE_LOCAL, /* never for a reference, whose local may be dead, and so not updated */
 } Place;
 
-/* A slot of the operand stack. The type and operand of one in PLACE_SLOT are unknown. */
+/* A slot of the operand stack. The type and value of one in PLACE_SLOT are unknown. */
 typedef struct Entry {
-  Operand operand;
-  uint8_t place; /* a Place */
-  uint8_t type;  /* a Type */
+  int64_t value; /* the register, the constant, or the local's offset from fp */
+  Place place;
+  Type type;
 } Entry;
 
 /* There is one for each bci, but only those that start a block have a label and a depth. */
@@ -51,6 +56,7 @@ typedef struct Compiler {
   const CountPlan *plan; /* in a counting run */
   const uint32_t *cell_layout;
   uint32_t frame_bytes;
+  int32_t locals_offset, stack_offset; /* of the first of each, from fp */
   bool is_resumable;
 
   /* It is likely to run only once, so it calls the runtime where other code has fast paths. */
@@ -78,11 +84,11 @@ typedef struct Compiler {
 static inline Masm *masm_of(Compiler *c) { return &c->assembly.masm; }
 
 static inline Address local_slot(const Compiler *c, uint32_t local) {
-  return at(target.fp, baseline_slot_offset(c->method, local));
+  return at(target.fp, c->locals_offset - (int64_t)WORD_BYTES * local);
 }
 
 static inline Address stack_slot(const Compiler *c, uint32_t depth) {
-  return local_slot(c, c->state->bytecode.max_locals + depth);
+  return at(target.fp, c->stack_offset - (int64_t)WORD_BYTES * depth);
 }
 
 static inline uint32_t current_pool_index(const Compiler *c) {
@@ -94,6 +100,10 @@ static inline void *current_cell(const Compiler *c) {
 }
 
 /* ---- operands.c: the model of the operand stack ---- */
+
+/* masm_move and masm_store, for a local or a slot of the stack. */
+void load_slot(Compiler *c, Type type, Reg to, Address slot);
+void store_slot(Compiler *c, Type type, Address slot, Operand from);
 
 /* Memory is a local's slot. */
 void stack_push(Compiler *c, Type type, Operand operand);
@@ -108,12 +118,16 @@ Operand stack_pop_direct(Compiler *c, Type type);
 Reg stack_take_reg(Compiler *c, Type type);
 /* Pushes a value that is in a temp. */
 void stack_push_copy(Compiler *c, Type type, Reg from);
-/* pop, dup, swap and their kin. */
+void stack_dup(Compiler *c);
+/* pop, swap and their kin. */
 void stack_shuffle(Compiler *c, Opcode opcode);
 void stack_store_all(Compiler *c);
 /* Stores only what a call would lose, or the collector would look for, and what is in a local: a
  * frame that deoptimization builds need not have the dead ones. */
 void stack_store_for_call(Compiler *c);
+/* Pops a call's arguments into place, followed by `appendix` unless that is NO_REG, and stores the
+ * rest for the call. */
+void stack_pass_arguments(Compiler *c, const Signature *signature, bool has_receiver, Reg appendix);
 void stack_before_local_changes(Compiler *c, uint32_t local);
 void stack_reset(Compiler *c, uint32_t depth);
 /* Around the call of a slow path. They leave the model unchanged. */
@@ -125,16 +139,22 @@ void stack_restore(Compiler *c);
 typedef struct SlowCall {
   RuntimeCall function;
   uint32_t argument_count;
-  Operand arguments[3]; /* words, or ints that are not in memory */
-  bool is_outside;      /* of the method's body */
+  const Operand *arguments; /* words, or ints that are not in memory */
+  bool is_outside;          /* of the method's body */
 } SlowCall;
 
+enum { MAX_SLOW_ARGUMENTS = 3 };
+
+/* A call of `function` with the operands that follow. */
+#define SLOW_CALL(function, ...) \
+  (&(SlowCall){function, COUNT_OF(((Operand[]){__VA_ARGS__})), (Operand[]){__VA_ARGS__}, false})
+
 /* Calls in line. The result is in TEMP. */
-void call_runtime(Compiler *c, SlowCall call);
+void call_runtime(Compiler *c, const SlowCall *call);
 /* Emits a slow path, from `slow` back to the current position, with its result in `result`. */
-void call_on_slow_path(Compiler *c, Label slow, SlowCall call, Reg result);
+void call_on_slow_path(Compiler *c, Label slow, const SlowCall *call, Reg result);
 /* Returns the label of a path that throws. */
-Label throw_path(Compiler *c, SlowCall call);
+Label throw_path(Compiler *c, const SlowCall *call);
 /* Notes that the instructions since the last site may fault on a null. */
 void mark_null_check(Compiler *c);
 /* Leaves in LINKED what the current instruction links to. Its operands must still be on the stack.

@@ -18,7 +18,9 @@ Slot edge_slot(const Compiler *c, uint32_t to) {
   return leaves_subroutine ? plan_inlet_slot(c->plan, to) : plan_edge_slot(c->plan, c->bci, to);
 }
 
-void count_edge(Compiler *c, uint32_t to) { emit_count(masm_of(c), edge_slot(c, to), constant(1)); }
+void count_edge(Compiler *c, uint32_t to) {
+  if (c->plan) emit_count(masm_of(c), edge_slot(c, to), constant(1));
+}
 
 void count_array(Compiler *c, Reg array, Type element) {
   Slot slot = c->plan ? plan_array_slot(c->plan, c->bci) : NO_SLOT;

@@ -14,28 +14,28 @@ static bool is_synchronized(const Compiler *c) {
 
 static Address lock_slot(void) { return at(target.fp, BASELINE_LOCK_OFFSET); }
 
-static void store_parameters(Compiler *c) {
-  Masm *m = masm_of(c);
-  Type types[MAX_ARGUMENTS];
+static NOINLINE void store_parameters(Compiler *c) {
+  const Signature *signature = method_signature(c->method);
   bool is_static = method_is_static(c->method);
-  uint32_t count = convention_types(method_signature(c->method), !is_static, types);
   ArgumentCursor cursor = {0};
-  for (uint32_t i = 0, local = 0; i < count; local += type_slots(types[i++])) {
-    masm_store(m, types[i], local_slot(c, local), convention_incoming(&cursor, types[i]));
+  for (uint32_t i = 0, local = 0; i < !is_static + (uint32_t)signature->parameter_count; i++) {
+    Type type = convention_type(signature, !is_static, i);
+    store_slot(c, type, local_slot(c, local), convention_incoming(&cursor, type));
+    local += type_slots(type);
   }
   if (is_synchronized(c)) {
-    masm_store(m, TYPE_REFERENCE, lock_slot(),
+    store_slot(c, TYPE_REFERENCE, lock_slot(),
                is_static ? in_memory(at_fixed(&c->method->holder->mirror))
                          : in_reg(target.arguments.regs[0]));
   }
 }
 
 static void call_outside(Compiler *c, Label slow, RuntimeCall function) {
-  call_on_slow_path(c, slow, (SlowCall){.function = function, .is_outside = true}, NO_REG);
+  call_on_slow_path(c, slow, &(SlowCall){.function = function, .is_outside = true}, NO_REG);
 }
 
 /* One comparison finds both a stack overflow and a request to stop. */
-static void enter_frame(Compiler *c) {
+static FLATTEN void enter_frame(Compiler *c) {
   Masm *m = masm_of(c);
   bool is_large = c->frame_bytes > MAX_UNCHECKED_FRAME_BYTES;
   masm_enter(m, MIN(c->frame_bytes, MAX_UNCHECKED_FRAME_BYTES));
@@ -50,7 +50,7 @@ static void enter_frame(Compiler *c) {
   if (is_large) masm_address_of(m, target.sp, bottom);
 }
 
-static void count_invocation(Compiler *c) {
+static FLATTEN void count_invocation(Compiler *c) {
   Sampling sampling = sampling_of_invocations();
   if (!sampling.is_on || c->method->name == SYMBOL("<clinit>")) return;
   Label notify = masm_label(masm_of(c));
@@ -58,19 +58,20 @@ static void count_invocation(Compiler *c) {
   call_outside(c, notify, CALL_tiering_on_invocation);
 }
 
-static void change_lock(Compiler *c, bool takes_it) {
+static NOINLINE void change_lock(Compiler *c, bool takes_it) {
   Masm *m = masm_of(c);
   Reg object = stack_take_reg(c, TYPE_REFERENCE);
   Label slow = masm_label(m);
   masm_move(m, TYPE_REFERENCE, object, in_memory(lock_slot()));
   (takes_it ? emit_lock : emit_unlock)(m, object, target.temps, slow);
-  SlowCall call = {takes_it ? CALL_slow_lock : CALL_slow_unlock, 1, {in_reg(object)}, true};
-  call_on_slow_path(c, slow, call, NO_REG);
+  Operand argument = in_reg(object);
+  SlowCall call = {takes_it ? CALL_slow_lock : CALL_slow_unlock, 1, &argument, true};
+  call_on_slow_path(c, slow, &call, NO_REG);
 }
 
 /* An object becomes finalizable in Object's constructor (JLS 12.6.1). That is empty, and so never
  * reads `this`: it has to be done while the argument is still in its register. */
-static void register_finalizer(Compiler *c) {
+static COLD void register_finalizer(Compiler *c) {
   Masm *m = masm_of(c);
   Reg object = target.arguments.regs[0];
   Label has_finalizer = masm_label(m);
@@ -79,8 +80,9 @@ static void register_finalizer(Compiler *c) {
   masm_load_unsigned(m, TEMP, at(object, offsetof(Object, shape)));
   masm_branch_bits(m, IF_NOT_EQUAL, TYPE_CHAR, in_memory(at(TEMP, offsetof(Class, flags))),
                    CLASS_HAS_FINALIZER, has_finalizer);
-  SlowCall call = {CALL_object_register_finalizer, 1, {in_reg(object)}, true};
-  call_on_slow_path(c, has_finalizer, call, NO_REG);
+  Operand argument = in_reg(object);
+  SlowCall call = {CALL_object_register_finalizer, 1, &argument, true};
+  call_on_slow_path(c, has_finalizer, &call, NO_REG);
 }
 
 static bool is_constructor(const Compiler *c) { return c->method->name == SYMBOL("<init>"); }
@@ -96,6 +98,14 @@ void compile_prologue(Compiler *c) {
 }
 
 /* A small type is narrowed on the way out (JVMS 6.5, ireturn). */
+static NOINLINE void narrow(Masm *m, Type type, Reg result) {
+  if (type == TYPE_BOOLEAN) {
+    masm_arithmetic(m, ARITH_AND, TYPE_INT, result, result, constant(1));
+  } else {
+    masm_convert(m, type, result, TYPE_INT, result);
+  }
+}
+
 static void move_result(Compiler *c, Type type) {
   Masm *m = masm_of(c);
   Type wide = type_on_stack(type);
@@ -104,11 +114,12 @@ static void move_result(Compiler *c, Type type) {
   masm_move(m, wide, result, value);
   bool fits = value.kind == OPERAND_CONSTANT && value.constant == (value.constant & 1);
   if (type == wide || fits) return;
-  if (type == TYPE_BOOLEAN) {
-    masm_arithmetic(m, ARITH_AND, TYPE_INT, result, result, constant(1));
-  } else {
-    masm_convert(m, type, result, TYPE_INT, result);
-  }
+  narrow(m, type, result);
+}
+
+static FLATTEN void leave_frame(Masm *m) {
+  masm_leave(m);
+  masm_return(m);
 }
 
 void compile_return(Compiler *c) {
@@ -119,6 +130,5 @@ void compile_return(Compiler *c) {
   if (type != TYPE_VOID) move_result(c, type);
   /* Final fields are frozen here (JLS 17.5.1). */
   if (masm_needs_fence(FENCE_STORES) && is_constructor(c)) masm_fence(m, FENCE_STORES);
-  masm_leave(m);
-  masm_return(m);
+  leave_frame(m);
 }

@@ -5,7 +5,7 @@
 #include "jit/fast_paths.h"
 #include "runtime/resolve.h"
 
-void load_value(Compiler *c, Type type, Reg to, Address from) {
+NOINLINE FLATTEN void load_value(Compiler *c, Type type, Reg to, Address from) {
   if (type == TYPE_REFERENCE) {
     masm_load_ref(masm_of(c), to, from);
   } else {
@@ -13,13 +13,19 @@ void load_value(Compiler *c, Type type, Reg to, Address from) {
   }
 }
 
-void store_value(Compiler *c, Type type, Address to, Operand value) {
+static NOINLINE FLATTEN void store_reference(Masm *m, Address to, Reg value) {
+  masm_store_ref(m, to, in_reg(value));
+  masm_mark_card(m, to);
+}
+
+ALWAYS_INLINE void store_value(Compiler *c, Type type, Address to, Operand value) {
   if (type != TYPE_REFERENCE) {
     masm_store(masm_of(c), type, to, value);
-    return;
+  } else if (value.kind == OPERAND_CONSTANT) {
+    masm_store_ref(masm_of(c), to, value);
+  } else {
+    store_reference(masm_of(c), to, value.reg);
   }
-  masm_store_ref(masm_of(c), to, value);
-  if (value.kind != OPERAND_CONSTANT) masm_mark_card(masm_of(c), to);
 }
 
 /* A field, or else the cell that will tell of it. */
@@ -29,7 +35,7 @@ typedef struct FieldLink {
   bool is_static;
 } FieldLink;
 
-static FieldLink link_field(Compiler *c, Opcode opcode) {
+static ALWAYS_INLINE FieldLink link_field(Compiler *c, Opcode opcode) {
   bool is_static = opcode == OP_getstatic || opcode == OP_putstatic;
   const Field *field = resolve_field_now(c->method, current_pool_index(c), opcode);
   if (!field) return (FieldLink){NULL, emit_link(c), is_static};
@@ -41,15 +47,14 @@ static FieldLink link_field(Compiler *c, Opcode opcode) {
 }
 
 /* Pops the object, if there is one. */
-static Address field_address(Compiler *c, FieldLink link) {
+static ALWAYS_INLINE Address field_address(Compiler *c, FieldLink link) {
   if (link.is_static) return at(LINKED, link.field ? link.field->offset : 0);
   Reg object = stack_pop_to_reg(c, TYPE_REFERENCE);
   return link.field ? at(object, link.field->offset) : at_indexed(object, LINKED, 0, 0);
 }
 
-static void fence_if_volatile(Compiler *c, FieldLink link, Fence fence) {
+static NOINLINE void emit_field_fence(Compiler *c, FieldLink link, Fence fence) {
   Masm *m = masm_of(c);
-  if (!masm_needs_fence(fence) || (link.field && !(link.field->access & ACC_VOLATILE))) return;
   Label is_plain = masm_near_label(m);
   if (link.cell) {
     masm_fence(m, FENCE_ACQUIRE); /* the flag was written before the cell's value */
@@ -58,6 +63,11 @@ static void fence_if_volatile(Compiler *c, FieldLink link, Fence fence) {
   }
   masm_fence(m, fence);
   masm_bind(m, is_plain);
+}
+
+static void fence_if_volatile(Compiler *c, FieldLink link, Fence fence) {
+  if (masm_needs_fence(fence) && (!link.field || link.field->access & ACC_VOLATILE))
+    emit_field_fence(c, link, fence);
 }
 
 static void get_field(Compiler *c, FieldLink link, Type type) {
@@ -86,14 +96,18 @@ static void put_field(Compiler *c, FieldLink link, Type type) {
 void compile_field(Compiler *c, Opcode opcode) {
   FieldLink link = link_field(c, opcode);
   Type type = link.field ? link.field->type : pool_value_type(c->file, current_pool_index(c));
-  (opcode == OP_getfield || opcode == OP_getstatic ? get_field : put_field)(c, link, type);
+  if (opcode == OP_getfield || opcode == OP_getstatic) {
+    get_field(c, link, type);
+  } else {
+    put_field(c, link, type);
+  }
 }
 
 void compile_new(Compiler *c) {
   const Class *known = resolve_class_now(c->method->holder, current_pool_index(c));
   if (known && (known->access & (ACC_ABSTRACT | ACC_INTERFACE))) known = NULL;
   if (c->is_compact) {
-    call_runtime(c, (SlowCall){CALL_slow_new, 1, {meta_constant(known)}, false});
+    call_runtime(c, SLOW_CALL(CALL_slow_new, meta_constant(known)));
     stack_push_copy(c, TYPE_REFERENCE, TEMP);
     return;
   }
@@ -102,7 +116,7 @@ void compile_new(Compiler *c) {
   Reg to = stack_take_reg(c, TYPE_REFERENCE);
   Label slow = masm_label(masm_of(c));
   emit_new_instance(masm_of(c), to, class, target.temps, slow);
-  call_on_slow_path(c, slow, (SlowCall){CALL_object_allocate, 1, {class}, false}, to);
+  call_on_slow_path(c, slow, SLOW_CALL(CALL_object_allocate, class), to);
   stack_push(c, TYPE_REFERENCE, in_reg(to));
 }
 
@@ -116,8 +130,8 @@ void compile_type_test(Compiler *c, Opcode opcode) {
   Operand class = class_operand(c, resolve_class_now(c->method->holder, current_pool_index(c)));
   masm_load_unsigned(m, TEMP, at(object, offsetof(Object, shape)));
   if (opcode == OP_checkcast) {
-    SlowCall fail = {CALL_slow_throw_cast, 2, {in_reg(object), class}, false};
-    emit_subtype_test(m, class, throw_path(c, fail));
+    Label fails = throw_path(c, SLOW_CALL(CALL_slow_throw_cast, in_reg(object), class));
+    emit_subtype_test(m, class, fails);
   } else {
     done.is_near = false; /* the test may come here from its cold part */
     masm_move(m, TYPE_INT, object, constant(0));
@@ -134,6 +148,6 @@ void compile_monitor(Compiler *c, Opcode opcode) {
   Label slow = masm_label(masm_of(c));
   (enters ? emit_lock : emit_unlock)(masm_of(c), object, target.temps, slow);
   mark_null_check(c);
-  SlowCall call = {enters ? CALL_slow_lock : CALL_slow_unlock, 1, {in_reg(object)}, false};
-  call_on_slow_path(c, slow, call, NO_REG);
+  RuntimeCall function = enters ? CALL_slow_lock : CALL_slow_unlock;
+  call_on_slow_path(c, slow, SLOW_CALL(function, in_reg(object)), NO_REG);
 }

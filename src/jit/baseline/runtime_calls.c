@@ -3,23 +3,35 @@
 
 #include <string.h>
 
-static void emit_call(Compiler *c, SlowCall call, uint32_t stack_depth) {
-  Move moves[COUNT_OF(call.arguments)];
-  for (uint32_t i = 0; i < call.argument_count; i++) {
-    moves[i] = (Move){TYPE_WORD, in_reg(target.c_arguments[i + 1]), call.arguments[i]};
+static NOINLINE FLATTEN void pass_to_runtime(Compiler *c, const SlowCall *call) {
+  Move moves[MAX_SLOW_ARGUMENTS];
+  RegSet read = 0;
+  for (uint32_t i = 0; i < call->argument_count; i++) read |= operand_reg_set(call->arguments[i]);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < call->argument_count; i++) {
+    Reg to = target.c_arguments[i + 1];
+    if (!(read & reg_bit(to))) {
+      masm_move(masm_of(c), TYPE_WORD, to, call->arguments[i]);
+    } else if (call->arguments[i].reg != to) {
+      moves[count++] = (Move){TYPE_WORD, in_reg(to), call->arguments[i]};
+    }
   }
-  emit_moves(masm_of(c), moves, call.argument_count);
-  masm_call(masm_of(c), meta_constant(stubs.runtime[call.function]));
-  assembly_add_site(&c->assembly, call.is_outside ? SITE_OUTSIDE : SITE_RUNTIME, c->bci,
+  if (count > 0) emit_moves(masm_of(c), moves, count);
+}
+
+static NOINLINE FLATTEN void emit_call(Compiler *c, const SlowCall *call, uint32_t stack_depth) {
+  if (call->argument_count > 0) pass_to_runtime(c, call);
+  masm_call(masm_of(c), meta_constant(stubs.runtime[call->function]));
+  assembly_add_site(&c->assembly, call->is_outside ? SITE_OUTSIDE : SITE_RUNTIME, c->bci,
                     stack_depth);
 }
 
-void call_runtime(Compiler *c, SlowCall call) {
+void call_runtime(Compiler *c, const SlowCall *call) {
   stack_store_for_call(c);
   emit_call(c, call, c->depth);
 }
 
-void call_on_slow_path(Compiler *c, Label slow, SlowCall call, Reg result) {
+NOINLINE FLATTEN void call_on_slow_path(Compiler *c, Label slow, const SlowCall *call, Reg result) {
   Masm *m = masm_of(c);
   Label back = masm_label(m);
   masm_bind(m, back);
@@ -34,7 +46,7 @@ void call_on_slow_path(Compiler *c, Label slow, SlowCall call, Reg result) {
 }
 
 /* An exception empties the operand stack, so none of it is saved. */
-Label throw_path(Compiler *c, SlowCall call) {
+NOINLINE FLATTEN Label throw_path(Compiler *c, const SlowCall *call) {
   Masm *m = masm_of(c);
   Label label = masm_label(m);
   masm_begin_cold(m);
@@ -44,24 +56,29 @@ Label throw_path(Compiler *c, SlowCall call) {
   return label;
 }
 
-void mark_null_check(Compiler *c) { assembly_add_site(&c->assembly, SITE_RUNTIME, c->bci, 0); }
+NOINLINE void mark_null_check(Compiler *c) {
+  assembly_add_site(&c->assembly, SITE_RUNTIME, c->bci, 0);
+}
 
-LinkCell *emit_link(Compiler *c) {
+NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {
   Masm *m = masm_of(c);
   LinkCell *cell = META_NEW(&c->method->holder->lifetime->cells, LinkCell, 1);
   Label unlinked = masm_label(m);
   masm_move(m, TYPE_WORD, LINKED, in_memory(at_fixed(&cell->value)));
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(LINKED), constant(0), unlinked);
-  call_on_slow_path(c, unlinked, (SlowCall){CALL_link_cell, 1, {meta_constant(cell)}, false},
-                    LINKED);
+  call_on_slow_path(c, unlinked, SLOW_CALL(CALL_link_cell, meta_constant(cell)), LINKED);
   return cell;
+}
+
+static FLATTEN void link_to(Compiler *c, const void *known) {
+  masm_move(masm_of(c), TYPE_WORD, LINKED, constant((intptr_t)known));
 }
 
 void emit_plain_link(Compiler *c, const void *known) {
   if (known) {
-    masm_move(masm_of(c), TYPE_WORD, LINKED, constant((intptr_t)known));
+    link_to(c, known);
   } else if (c->is_compact) {
-    call_runtime(c, (SlowCall){.function = CALL_link_once});
+    call_runtime(c, &(SlowCall){.function = CALL_link_once});
     masm_move(masm_of(c), TYPE_WORD, LINKED, in_reg(TEMP));
   } else {
     emit_link(c);
@@ -82,14 +99,13 @@ void await_initialization(Compiler *c, const Class *class) {
   Label slow = masm_label(m);
   masm_branch_bits(m, IF_EQUAL, TYPE_BYTE, in_memory(at_fixed(&class->state)), CLASS_INITIALIZED,
                    slow);
-  call_on_slow_path(c, slow, (SlowCall){CALL_class_initialize, 1, {meta_constant(class)}, false},
-                    NO_REG);
+  call_on_slow_path(c, slow, SLOW_CALL(CALL_class_initialize, meta_constant(class)), NO_REG);
   masm_fence(m, FENCE_ACQUIRE);
   memmove(c->awaited + 1, c->awaited, sizeof c->awaited - sizeof(Class *));
   c->awaited[0] = class;
 }
 
-Operand class_operand(Compiler *c, const Class *known) {
+ALWAYS_INLINE Operand class_operand(Compiler *c, const Class *known) {
   if (known) return meta_constant(known);
   emit_link(c);
   return in_reg(LINKED);

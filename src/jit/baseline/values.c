@@ -43,15 +43,20 @@ void compile_ldc(Compiler *c) {
   }
 }
 
+static NOINLINE FLATTEN void load_reference(Compiler *c, uint32_t local) {
+  Reg reg = stack_take_reg(c, TYPE_REFERENCE);
+  masm_move(masm_of(c), TYPE_REFERENCE, reg, in_memory(local_slot(c, local)));
+  stack_push(c, TYPE_REFERENCE, in_reg(reg));
+}
+
 void compile_load(Compiler *c, Opcode opcode) {
   Type type = first_pushed(opcode);
-  Operand value = in_memory(local_slot(c, instruction_local(c->bytes, c->bci)));
+  uint32_t local = instruction_local(c->bytes, c->bci);
   if (type == TYPE_REFERENCE) {
-    Reg reg = stack_take_reg(c, type);
-    masm_move(masm_of(c), type, reg, value);
-    value = in_reg(reg);
+    load_reference(c, local);
+  } else {
+    stack_push(c, type, in_memory(local_slot(c, local)));
   }
-  stack_push(c, type, value);
 }
 
 void compile_store(Compiler *c, Opcode opcode) {
@@ -59,7 +64,7 @@ void compile_store(Compiler *c, Opcode opcode) {
   uint32_t local = instruction_local(c->bytes, c->bci);
   Operand value = stack_pop(c, type);
   stack_before_local_changes(c, local);
-  masm_store(masm_of(c), type, local_slot(c, local), value);
+  store_slot(c, type, local_slot(c, local), value);
 }
 
 void compile_iinc(Compiler *c) {
@@ -80,13 +85,13 @@ static void floating_remainder(Compiler *c, Type type, Reg left, Operand right) 
       type == TYPE_FLOAT ? CALL_slow_float_remainder : CALL_slow_double_remainder;
   masm_move(masm_of(c), type, TEMP, in_reg(left));
   masm_move(masm_of(c), type, LINKED, right);
-  call_runtime(c, (SlowCall){function, 2, {in_reg(TEMP), in_reg(LINKED)}, false});
+  call_runtime(c, SLOW_CALL(function, in_reg(TEMP), in_reg(LINKED)));
   stack_push_copy(c, type, TEMP);
 }
 
 static void check_divisor(Compiler *c, Type type, Operand divisor) {
   if (divisor.kind == OPERAND_CONSTANT && divisor.constant != 0) return;
-  Label is_zero = throw_path(c, (SlowCall){.function = CALL_slow_throw_division});
+  Label is_zero = throw_path(c, &(SlowCall){.function = CALL_slow_throw_division});
   if (divisor.kind == OPERAND_CONSTANT) {
     masm_jump(masm_of(c), is_zero);
   } else {

@@ -54,8 +54,11 @@ bool resolve_is_polymorphic(const Class *from, uint32_t index, Opcode opcode) {
   if ((opcode != OP_invokevirtual && opcode != OP_invokestatic) ||
       pool_tag(file, index) != CONSTANT_Methodref)
     return false;
+  const Symbol *class_name = pool_class_name(file, pool_first(file, index));
+  if (class_name != known_name(KNOWN_VarHandle) && class_name != known_name(KNOWN_MethodHandle))
+    return false;
   const Symbol *name = pool_member_name(file, index);
-  return polymorphic_is_named(pool_class_name(file, pool_first(file, index)), name) &&
+  return polymorphic_is_named(class_name, name) &&
          (opcode == OP_invokestatic) == (polymorphic_kind(name) > METHOD_INVOKE_BASIC);
 }
 

@@ -140,7 +140,7 @@ static void stats_are_sorted(UNUSED void **state) {
   FILE *out = open_memstream(&text, &length);
   stat_add(&pears, 2);
   stat_add(&apples, 3);
-  stats_add_reporter(report_basket);
+  stats_add_reporter("basket", report_basket);
   stats_print(out);
   fclose(out);
   assert_non_null(strstr(text, "~fruit: apples: 3\n~fruit: pears: 2\nbasket\n"));
