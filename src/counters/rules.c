@@ -7,6 +7,7 @@
 #include "runtime/module.h"
 #include "runtime/native.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Listed {
@@ -84,6 +85,16 @@ static uint8_t variation_of(const Method *method) {
   return listed && !is_pinned ? listed->kind : NO_VARIATION;
 }
 
+/* A descriptor, if the pattern has one, is taken literally: its brackets are no wildcards. */
+static bool is_region(const Method *method) {
+  const char *descriptor = strchr(options.count_only, '(');
+  if (!matches(descriptor, method->descriptor)) return false;
+  char *pattern = checked_format("%.*s", (int)strcspn(options.count_only, "("), options.count_only);
+  bool is_match = options_pattern_matches(pattern, method->holder->name->text, method->name->text);
+  free(pattern);
+  return is_match;
+}
+
 CountRule rule_of(const Method *method) {
   const Listed *intrinsic = find(intrinsics, method);
   const Listed *allocator = find(allocators, method);
@@ -96,9 +107,7 @@ CountRule rule_of(const Method *method) {
       .elements = intrinsic ? intrinsic->elements : (Elements){NO_ELEMENTS},
       .is_native = is_native(method),
       .is_vm_work = method->name == SYMBOL("<clinit>") || find(vm_work, method),
-      .is_region = options.count_only &&
-                   options_pattern_matches(options.count_only, method->holder->name->text,
-                                           method->name->text),
+      .is_region = options.count_only && is_region(method),
       .allocation = allocator ? allocator->kind : ALLOCATES_NOTHING,
   };
 }

@@ -114,7 +114,27 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
   fprintf(stderr, "For more: tally report %s\n", path);
 }
 
+static bool region_has_a_method(void) {
+  const CountPlan *plan = plan_newest();
+  while (plan && !plan->rule.is_region) plan = plan->older;
+  return plan != NULL;
+}
+
+static void report_empty_region(void) {
+  fprintf(stderr,
+          "tally: no method that the program ran matches '%s', so there is no profile; %s\n",
+          options.count_only,
+          region_has_a_method()
+              ? "what class loading and class initializers call is the VM's work, and is left out"
+              : "a pattern looks like shop.Till.total, shop.Till.* or shop.Till$Item.price(I)J");
+}
+
 static bool write_census(Census *census, const char *ending) {
+  ProfileCounts totals = program_totals(census);
+  if (options.count_only && counts_are_zero(&totals)) {
+    if (has_ended) report_empty_region();
+    return false;
+  }
   uint32_t varying_count = 0;
   ProfileWriter *writer = profile_writer_open(path);
   int error = writer ? 0 : errno;
@@ -126,7 +146,6 @@ static bool write_census(Census *census, const char *ending) {
   if (error) {
     fprintf(stderr, "tally: cannot write the profile %s: %s\n", path, strerror(error));
   } else if (has_ended && options.count_summary) {
-    ProfileCounts totals = program_totals(census);
     print_summary(&totals, varying_count);
   }
   return !error;
@@ -146,13 +165,6 @@ static bool write_profile(Thread *thread, const char *ending) {
 
 /* ---- When it is written ---- */
 
-static bool region_was_entered(void) {
-  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
-    if (plan->rule.is_region) return true;
-  }
-  return !options.count_only;
-}
-
 static void write_periodically(Thread *thread) {
   Condition never = {0};
   int64_t period_ns = (int64_t)MIN(options.count_every, MAX_PERIOD_SECONDS) * 1000000000;
@@ -161,7 +173,7 @@ static void write_periodically(Thread *thread) {
     int64_t deadline_ns = os_monotonic_ns() + period_ns;
     while (thread_wait(thread, &never, &writing_lock, deadline_ns)) continue;
     if (has_ended) break;
-    if (region_was_entered()) write_profile(thread, PROFILE_ENDING_PERIODIC);
+    write_profile(thread, PROFILE_ENDING_PERIODIC);
   }
   mutex_unlock(&writing_lock);
 }
@@ -187,15 +199,7 @@ bool session_end(Thread *thread) {
   if (!options.count) return true;
   thread_lock(thread, &writing_lock);
   has_ended = true;
-  bool is_written = false;
-  if (region_was_entered()) {
-    is_written = write_profile(thread, is_ending_for_signal(thread) ? "signal" : "exit");
-  } else {
-    fprintf(stderr,
-            "tally: no method that ran matches '%s', so there is no profile; "
-            "a pattern looks like shop.Till.total or shop.Till.*\n",
-            options.count_only);
-  }
+  bool is_written = write_profile(thread, is_ending_for_signal(thread) ? "signal" : "exit");
   mutex_unlock(&writing_lock);
   return is_written;
 }

@@ -116,13 +116,17 @@ class Exactness(CountingTest):
                     try { args = new String[1 << 30]; } catch (OutOfMemoryError e) {}
                     Runtime.getRuntime().freeMemory();
                     new java.util.zip.ZipFile(args[0]).close();
+                    Math.random();
+                    new java.util.SplittableRandom();
+                    java.util.concurrent.ThreadLocalRandom.current();
+                    new java.util.concurrent.ConcurrentSkipListSet<Integer>().add(1);
                 }
             }""")
         report = self.count("-Xmx32m", "Varies", TALLY_JAR)
         seen = {(found["line"], found["kind"]) for found in report["variations"]}
         self.assertEqual(seen - {(6, "clock")}, {
             (3, "stack_overflow"), (5, "clock"), (6, "entropy"), (8, "exhaustion"),
-            (9, "heap_size")})
+            (9, "heap_size"), *((line, "clock") for line in range(11, 15))})
         self.assertIn("--fixed-clock", self.output(self.tally("report", "profile.tally")))
 
 
@@ -160,6 +164,10 @@ class Metrics(CountingTest):
         self.assertEqual(method(report, "Shop.total")["calls"], 3)
         self.assertEqual(method(report, "Shop.stock")["calls"], 12)
         self.assertEqual(report["totals"]["calls"], 3 + 12 + 2 * 9)
+        self.assertEqual(self.count("--only", "Shop.main([Ljava/lang/String;)V", "Shop")["totals"],
+                         self.count("Shop")["totals"])
+        for pattern, hint in ("Shop.total(J)I", "looks like"), ("Shop.make", "initializers"):
+            self.assert_refused(self.tally("count", "--only", pattern, "Shop"), pattern, hint)
 
     def test_stacks(self) -> None:
         totals = self.count("Shop")["totals"]

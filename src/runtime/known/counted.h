@@ -8,6 +8,7 @@
 #define LANG "java/lang/"
 #define LATIN1 LANG "StringLatin1"
 #define UTF16 LANG "StringUTF16"
+#define LOCAL_RANDOM "java/util/concurrent/ThreadLocalRandom"
 
 /* Intrinsics. Each counts as one call, plus the elements that its arguments offer it, and nothing
  * that its body does is counted. So a compiler may replace these, and every native method, by what
@@ -131,13 +132,19 @@
   X(UNSAFE_CLASS, "allocateInstance", NULL, OBJECT)    \
   X("jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0", NULL, OBJECT)
 
-/* What a program can call to learn something that differs between runs.
+/* What a program can call to learn something that differs between runs. The generators are here
+ * because their class initializers seed them from the clock, where nobody would be told.
  *
  *  class, name, descriptor, a ProfileVariation */
 #define VARYING_METHODS(X)                                        \
   X(LANG "System", "nanoTime", NULL, CLOCK)                       \
   X(LANG "System", "currentTimeMillis", NULL, CLOCK)              \
   X("jdk/internal/misc/VM", "getNanoTimeAdjustment", NULL, CLOCK) \
+  X(LANG "Math", "random", NULL, CLOCK)                           \
+  X(LANG "StrictMath", "random", NULL, CLOCK)                     \
+  X("java/util/SplittableRandom", "<init>", "()V", CLOCK)         \
+  X(LOCAL_RANDOM, "localInit", NULL, CLOCK)                       \
+  X(LOCAL_RANDOM, "nextSecondarySeed", NULL, CLOCK)               \
   X("java/security/SecureRandom", "nextBytes", NULL, ENTROPY)     \
   X("java/security/SecureRandom", "generateSeed", NULL, ENTROPY)  \
   X(LANG "ProcessHandleImpl", "pid", NULL, ENTROPY)               \
