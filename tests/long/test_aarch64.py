@@ -34,6 +34,16 @@ class Barriers(TallyTest):
         self.assert_ordering(TIERS[1], {"writeLocked": "casal strh casal",
                                         "readAcquire": "ldrsh ishld", "writeRelease": "ish strh"})
 
+    def test_other_cores_are_synchronized_with_new_code(self) -> None:
+        self.compile("Main", "class Main { public static void main(String[] args) {} }")
+        outcome = self.execute(emulated("aarch64"), TIERS[0], "-Xtally:cache=off,perf-map", "Main",
+                               env={"QEMU_STRACE": "1"})
+        process = re.findall(r"^(\d+) membarrier\(64,.* = 0$", outcome.stderr, re.M)[0]
+        symbols = Path(f"/tmp/perf-{process}.map")
+        self.addCleanup(symbols.unlink)
+        barrier_count = outcome.stderr.count("membarrier(32,")  # PRIVATE_EXPEDITED_SYNC_CORE
+        self.assertEqual(barrier_count, len(symbols.read_text().splitlines()))
+
     def test_allocation_by_the_runtime(self) -> None:
         for function in "heap_new_instance", "heap_new_array":
             listing = self.execute("aarch64-linux-gnu-objdump", f"--disassemble={function}",

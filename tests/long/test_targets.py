@@ -35,17 +35,29 @@ class Counts(workloads.WorkloadTest):
         return {name: method for name, method in methods(self.read()).items()
                 if method["origin"] == "application"}
 
-    def test_output_and_counts_are_the_hosts(self) -> None:
-        commands = [emulated(target) for target in TARGETS]
+    def assert_like_the_host(self, target: str, tier: str) -> None:
+        tally = emulated(target)
         for name in ["hello", "lambdas", *workloads.KERNELS]:
-            args = self.arguments(name)
-            output = self.output(self.tally("count", *args))
-            counts = self.of_class_path()
-            self.assertTrue(counts)
-            for tally, tier in [(tally, tier) for tally in commands for tier in TIERS]:
-                with self.subTest(name, target=tally.parent.name, tier=tier):
-                    self.assertEqual(self.output(self.execute(tally, "count", tier, *args)), output)
-                    self.assert_same(self.of_class_path(), counts)
+            with self.subTest(name):
+                args = self.arguments(name)
+                output = self.output(self.tally("count", *args))
+                counts = self.of_class_path()
+                self.assertTrue(counts)
+                (self.folder / "profile.tally").unlink()
+                self.assertEqual(self.output(self.execute(tally, "count", tier, *args)), output)
+                self.assert_same(self.of_class_path(), counts)
+
+    def test_aarch64_baseline(self) -> None:
+        self.assert_like_the_host("aarch64", TIERS[0])
+
+    def test_aarch64_optimized(self) -> None:
+        self.assert_like_the_host("aarch64", TIERS[1])
+
+    def test_sparcv9_baseline(self) -> None:
+        self.assert_like_the_host("sparcv9", TIERS[0])
+
+    def test_sparcv9_optimized(self) -> None:
+        self.assert_like_the_host("sparcv9", TIERS[1])
 
     def instructions(self, tally: Path, turns: int) -> int:
         self.output(self.execute(tally, "count", "--instructions", TIERS[0], "Sum", str(turns)))

@@ -1,10 +1,11 @@
-# A JDK for tests on SPARC, for which Debian 12 has none: the host's java.base and management
-# modules in a big-endian image, and as much of their native libraries as the tests call.
+# A JDK for tests on SPARC, for which Debian 12 has none: a few of the host's modules in a big-endian
+# image, and as much of their native libraries as the tests call.
 set(image ${CMAKE_CURRENT_BINARY_DIR}/image)
 add_custom_command(
   OUTPUT ${jdk}/release
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${image}
-  COMMAND ${TALLY_JDK}/bin/jlink --endian big --add-modules jdk.management --output ${image}
+  COMMAND ${TALLY_JDK}/bin/jlink --endian big --add-modules jdk.management,jdk.unsupported
+          --output ${image}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${image}/conf ${jdk}/conf
   COMMAND ${CMAKE_COMMAND} -E make_directory ${jdk}/lib
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${image}/lib/security ${jdk}/lib/security
@@ -17,7 +18,8 @@ add_custom_target(jdk ALL DEPENDS ${jdk}/release)
 
 # The VM looks for any boot class's natives in libjava first, so that also serves for libnio,
 # libzip and the libraries of management.
-add_library(java MODULE classes.c files.c inflater.c libraries.c management.c nio.c system.c)
+add_library(java MODULE channels.c classes.c files.c inflater.c libraries.c
+            management.c nio.c system.c)
 add_library(jimage MODULE empty.c)
 add_library(management MODULE empty.c)
 add_library(management_ext MODULE empty.c)

@@ -115,12 +115,15 @@ NATIVE(void, java_io_FileOutputStream_writeBytes, jbyteArray array, jint offset,
 
 enum { EXISTS = 1, IS_REGULAR = 2, IS_DIRECTORY = 4 };
 
+static Text path_of(JNIEnv *env, jobject file) {
+  jfieldID path = field_of(env, file, "path", "Ljava/lang/String;");
+  return text_of(env, (*env)->GetObjectField(env, file, path));
+}
+
 /* All zero if there is no such file. */
 static struct stat status_of(JNIEnv *env, jobject file) {
-  jstring path =
-      (*env)->GetObjectField(env, file, field_of(env, file, "path", "Ljava/lang/String;"));
   struct stat status;
-  return stat(text_of(env, path).bytes, &status) == 0 ? status : (struct stat){0};
+  return stat(path_of(env, file).bytes, &status) == 0 ? status : (struct stat){0};
 }
 
 EMPTY(java_io_UnixFileSystem_initIDs)
@@ -136,6 +139,11 @@ NATIVE(jint, java_io_UnixFileSystem_getBooleanAttributes0, jobject file) {
   mode_t mode = status_of(env, file).st_mode;
   return (mode ? EXISTS : 0) | (S_ISREG(mode) ? IS_REGULAR : 0) |
          (S_ISDIR(mode) ? IS_DIRECTORY : 0);
+}
+
+/* Java's bits for reading, writing and executing are POSIX's. */
+NATIVE(jboolean, java_io_UnixFileSystem_checkAccess, jobject file, jint wanted) {
+  return access(path_of(env, file).bytes, wanted) == 0;
 }
 
 NATIVE(jstring, java_io_UnixFileSystem_canonicalize0, jstring path) {

@@ -1,5 +1,5 @@
-/* Inflater and CRC32, for the entries of jars. stb decodes only whole streams, so the input is
- * gathered until it is one. */
+/* Inflater and the checksums, for the entries of jars. stb decodes only whole streams, so the input
+ * is gathered until it is one. */
 #include "stand_in.h"
 
 #define STB_IMAGE_IMPLEMENTATION
@@ -84,4 +84,18 @@ NATIVE(jint, java_util_zip_CRC32_updateBytes0, jint crc, jbyteArray array, jint 
   }
   (*env)->ReleaseByteArrayElements(env, array, bytes, JNI_ABORT);
   return (jint)~bits;
+}
+
+NATIVE(jint, java_util_zip_Adler32_updateBytes, jint sums, jbyteArray array, jint offset,
+       jint length) {
+  const uint32_t modulus = 65521;
+  uint32_t low = (uint32_t)sums & 0xffff;
+  uint32_t high = (uint32_t)sums >> 16;
+  jbyte *bytes = (*env)->GetByteArrayElements(env, array, NULL);
+  for (jint i = 0; i < length; i++) {
+    low = (low + (uint8_t)bytes[offset + i]) % modulus;
+    high = (high + low) % modulus;
+  }
+  (*env)->ReleaseByteArrayElements(env, array, bytes, JNI_ABORT);
+  return (jint)(high << 16 | low);
 }

@@ -1,26 +1,20 @@
-/* java.nio: attributes of files, and channels that read them. The classes carry the constants of
+/* java.nio: files and folders. The classes carry the constants of
  * x86-64, which differ from SPARC's in most flags of `open` and in the rarer errors. */
 #include "stand_in.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { END_OF_FILE = -1 };
-
-static char *pointer(jlong address) { return (char *)(intptr_t)address; }
 
 static void throw_unix(JNIEnv *env, int error) {
   jclass class = (*env)->FindClass(env, "sun/nio/fs/UnixException");
   jmethodID constructor = (*env)->GetMethodID(env, class, "<init>", "(I)V");
   (*env)->Throw(env, (*env)->NewObject(env, class, constructor, error));
 }
-
-/* ---- UnixNativeDispatcher ---- */
 
 NATIVE(jint, sun_nio_fs_UnixNativeDispatcher_init) { return 0; /* no optional capability */ }
 
@@ -58,38 +52,47 @@ NATIVE(void, sun_nio_fs_UnixNativeDispatcher_stat0, jlong path, jobject to) {
   (*env)->SetLongField(env, to, field_of(env, to, "st_mtime_sec", "J"), status.st_mtime);
 }
 
-NATIVE(jint, sun_nio_fs_UnixNativeDispatcher_open0, jlong path, jint flags) {
-  int number = flags == O_RDONLY ? open(pointer(path), O_RDONLY) : -1;
-  if (number < 0) throw_unix(env, flags == O_RDONLY ? errno : EROFS);
-  return number;
+static jint checked_unix(JNIEnv *env, int result) {
+  if (result < 0) throw_unix(env, errno);
+  return result;
 }
 
-/* ---- Channels ---- */
-
-EMPTY(sun_nio_ch_IOUtil_initIDs)
-EMPTY(sun_nio_ch_NativeThread_init)
-EMPTY(sun_nio_ch_FileDispatcherImpl_init)
-NATIVE(jint, sun_nio_ch_IOUtil_iovMax) { return IOV_MAX; }
-NATIVE(jboolean, sun_nio_ch_NativeThread_supportPendingSignals0) { return true; }
-NATIVE(jlong, sun_nio_ch_NativeThread_current) { return -1; /* it is never signalled */ }
-NATIVE(jlong, sun_nio_ch_FileChannelImpl_initIDs) { return sysconf(_SC_PAGESIZE); }
-NATIVE(jint, sun_nio_ch_FileChannelImpl_maxDirectTransferSize0) { return INT_MAX; }
-
-NATIVE(jint, sun_nio_ch_FileDispatcherImpl_read0, jobject descriptor, jlong address, jint length) {
-  jlong count =
-      checked(env, read(descriptor_number(env, descriptor), pointer(address), (size_t)length));
-  return count > 0 ? (jint)count : END_OF_FILE;
+static int translate_flags(jint flags) {
+  static const int pairs[][2] = {
+      {0x40, O_CREAT}, {0x80, O_EXCL}, {0x200, O_TRUNC}, {0x400, O_APPEND}, {0x20000, O_NOFOLLOW}};
+  int own = flags & O_ACCMODE;
+  for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+    if (flags & pairs[i][0]) own |= pairs[i][1];
+  return own;
 }
 
-NATIVE(jlong, sun_nio_ch_FileDispatcherImpl_size0, jobject descriptor) {
-  struct stat status = {0};
-  checked(env, fstat(descriptor_number(env, descriptor), &status));
-  return status.st_size;
+NATIVE(jint, sun_nio_fs_UnixNativeDispatcher_open0, jlong path, jint flags, jint mode) {
+  return checked_unix(env, open(pointer(path), translate_flags(flags), mode));
 }
 
-/* A negative position only asks for the current one. */
-NATIVE(jlong, sun_nio_ch_FileDispatcherImpl_seek0, jobject descriptor, jlong position) {
-  int number = descriptor_number(env, descriptor);
-  return checked(env,
-                 position < 0 ? lseek(number, 0, SEEK_CUR) : lseek(number, position, SEEK_SET));
+NATIVE(void, sun_nio_fs_UnixNativeDispatcher_close0, jint number) { close(number); }
+
+NATIVE(void, sun_nio_fs_UnixNativeDispatcher_unlink0, jlong path) {
+  checked_unix(env, unlink(pointer(path)));
 }
+
+NATIVE(void, sun_nio_fs_UnixNativeDispatcher_access0, jlong path, jint wanted) {
+  checked_unix(env, access(pointer(path), wanted));
+}
+
+NATIVE(jboolean, sun_nio_fs_UnixNativeDispatcher_exists0, jlong path) {
+  return access(pointer(path), F_OK) == 0;
+}
+
+NATIVE(jlong, sun_nio_fs_UnixNativeDispatcher_opendir0, jlong path) {
+  DIR *folder = opendir(pointer(path));
+  if (!folder) throw_unix(env, errno);
+  return (intptr_t)folder;
+}
+
+NATIVE(jbyteArray, sun_nio_fs_UnixNativeDispatcher_readdir, jlong folder) {
+  const struct dirent *entry = readdir(pointer(folder));
+  return entry ? bytes_of(env, entry->d_name) : NULL;
+}
+
+NATIVE(void, sun_nio_fs_UnixNativeDispatcher_closedir, jlong folder) { closedir(pointer(folder)); }

@@ -5,6 +5,7 @@
 #include <jni.h>
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Defines a native method. `self` is the receiver or the class. */
 #define NATIVE(result, name, ...) \
@@ -27,6 +28,8 @@ typedef void Function(void);
 typedef struct Text {
   char bytes[PATH_MAX];
 } Text;
+
+static inline void *pointer(jlong address) { return (void *)(intptr_t)address; }
 
 /* Empty for null, and cut off if it is too long. */
 Text text_of(JNIEnv *env, jstring string);
