@@ -1,5 +1,4 @@
-/* The figures behind the statistics. Any thread or signal handler may add to them, without locks.
- */
+/* The figures behind the statistics. Any thread or signal handler may add to them, lock-free. */
 #ifndef FRAMECLEAR_COUNTS_H
 #define FRAMECLEAR_COUNTS_H
 

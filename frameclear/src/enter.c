@@ -73,7 +73,7 @@ static void patch(uintptr_t site, Frame frame) {
 
 static Frame decode(uintptr_t site) {
   Code code = frameclear_module_code(site);
-  Frame frame = frameclear_decode(frameclear_target.decoder, &code);
+  Frame frame = frameclear_decode(frameclear_decoder, &code);
   count_add(&frameclear_counts.decoded, 1);
   if (frame.verdict != FRAME_UNDERSTOOD) frameclear_note_skip(site, frame.verdict);
   return frame;

@@ -11,8 +11,7 @@
 
 static bool report_at_exit;
 
-/* The index of the variable's value in `choices`, which ends with NULL. The first is the default.
- */
+/* The index of the variable's value in `choices`, which end with NULL. The default is 0. */
 static int choose(const char *variable, const char *const *choices) {
   const char *value = secure_getenv(variable);
   if (!value || !value[0]) return 0;

@@ -21,7 +21,6 @@ typedef enum {
 } PatchResult;
 
 typedef struct {
-  const Decoder *decoder;
   /* The top of the frame that the call of the hook fills with its return address. */
   unsigned call_bytes;
   /* Attaches all entries as the module loads. NULL where the compiler emits the calls. */
@@ -41,6 +40,7 @@ typedef struct {
 } Target;
 
 extern const Target frameclear_target;
+extern const Decoder *const frameclear_decoder;
 
 /* From hook.S: the hook, and after it the stubs. */
 extern const uint8_t frameclear_hook[], frameclear_clear[], frameclear_clear_end[];

@@ -129,12 +129,11 @@ int main(int argc, char **argv) {
     (void)fputs(usage, wants_help ? stdout : stderr);
     return wants_help ? 0 : 2;
   }
-  /* In three passes, since a walk that follows a tail call ends at the callee's call of the hook.
-   */
+  /* In three passes, as a walk that follows a tail call ends at the callee's call of the hook. */
   Text text = open_text(argv[argc - 1]);
   attach_functions(&text);
   for (size_t i = 0; i < text.function_count; i++)
-    text.functions[i].frame = frameclear_decode(frameclear_target.decoder, &text.functions[i].code);
+    text.functions[i].frame = frameclear_decode(frameclear_decoder, &text.functions[i].code);
   (wants_list ? list : patch)(&text);
   free(text.functions);
   frameclear_symbols_close(&text.symbols);

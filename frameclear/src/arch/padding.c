@@ -47,7 +47,7 @@ static bool is_filled(const uint32_t *entry, const uint8_t *hook) {
   return callee == (uintptr_t)hook || is_stub(callee, hook);
 }
 
-uint8_t *frameclear_padding_attach(uint8_t *function, const uint8_t *hook) {
+static uint8_t *attach(uint8_t *function, const uint8_t *hook) {
   if ((uintptr_t)function % sizeof(uint32_t) != 0) return NULL;
   uint32_t *entry = (uint32_t *)function;
   if (padding->landing_pad && *entry == padding->landing_pad) entry++;
@@ -56,7 +56,7 @@ uint8_t *frameclear_padding_attach(uint8_t *function, const uint8_t *hook) {
   return put_call(entry + 1, hook) ? (uint8_t *)(entry + padding->words) : NULL;
 }
 
-void frameclear_padding_specialize(uint8_t *site, const uint8_t *hook, Frame frame) {
+static void specialize(uint8_t *site, const uint8_t *hook, Frame frame) {
   uint32_t *call = (uint32_t *)site - padding->words + 1;
   uintptr_t chunks = chunks_to_clear(frame);
   const uint8_t *ladder = hook + (frameclear_clear - frameclear_hook);
@@ -67,7 +67,7 @@ void frameclear_padding_specialize(uint8_t *site, const uint8_t *hook, Frame fra
 }
 
 /* The unwind table would not do: GCC starts a function's description after the padding. */
-void frameclear_padding_each_function(void (*visit)(uint8_t *function)) {
+static void each_function(void (*visit)(uint8_t *function)) {
   for (uint32_t *const *entry = entries; entry != entries_end; entry++)
     if (*entry) visit((uint8_t *)*entry);
 }
@@ -77,7 +77,7 @@ static bool needs_filling(const uint32_t *entry) {
 }
 
 /* No other thread is in the module's code yet. What cannot be attached counts as skipped. */
-void frameclear_padding_install(void) {
+static void install(void) {
   uintptr_t start = UINTPTR_MAX, end = 0;
   for (uint32_t *const *entry = entries; entry != entries_end; entry++) {
     if (!needs_filling(*entry)) continue;
@@ -89,8 +89,14 @@ void frameclear_padding_install(void) {
   bool writable = frameclear_module_set_writable(start, end, true);
   if (!writable) (void)fputs("frameclear: code is not writable, so no frame is cleared\n", stderr);
   for (uint32_t *const *entry = entries; entry != entries_end; entry++)
-    if (needs_filling(*entry) &&
-        !(writable && frameclear_padding_attach((uint8_t *)*entry, frameclear_hook)))
+    if (needs_filling(*entry) && !(writable && attach((uint8_t *)*entry, frameclear_hook)))
       frameclear_note_skip((uintptr_t)*entry, FRAME_NOT_HOOKED);
   if (writable) frameclear_module_set_writable(start, end, false);
 }
+
+const Target frameclear_target = {.install = install,
+                                  .attach = attach,
+                                  .stubs = frameclear_clear,
+                                  .stubs_end = frameclear_clear_end,
+                                  .each_function = each_function,
+                                  .specialize = specialize};

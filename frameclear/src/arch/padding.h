@@ -6,8 +6,7 @@
  *
  * Going between attached and patched changes only word 1, which other threads can bear.
  *
- * The stubs are one ladder of stores, with a rung for each chunk, that is entered part of the way.
- */
+ * The stubs are one ladder of stores, a rung for each chunk, that is entered part of the way. */
 #ifndef FRAMECLEAR_PADDING_H
 #define FRAMECLEAR_PADDING_H
 
@@ -22,12 +21,7 @@ typedef struct {
   unsigned rungs, rung_bytes;
 } Padding;
 
-/* The target defines this, and takes the functions for its Target. */
+/* The target defines this, from which padding.c makes its Target. */
 extern const Padding frameclear_padding;
-
-void frameclear_padding_install(void);
-uint8_t *frameclear_padding_attach(uint8_t *function, const uint8_t *hook);
-void frameclear_padding_each_function(void (*visit)(uint8_t *function));
-void frameclear_padding_specialize(uint8_t *site, const uint8_t *hook, Frame frame);
 
 #endif

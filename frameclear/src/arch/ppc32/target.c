@@ -16,4 +16,5 @@ static uint8_t *attach(uint8_t *function, const uint8_t *hook) {
   return NULL;
 }
 
-const Target frameclear_target = {.decoder = &frameclear_ppc32, .attach = attach};
+const Decoder *const frameclear_decoder = &frameclear_ppc32;
+const Target frameclear_target = {.attach = attach};

@@ -9,10 +9,4 @@ const Padding frameclear_padding = {.words = 3, /* the last is the call's delay 
                                     .rungs = LADDER_RUNGS,
                                     .rung_bytes = 8};
 
-const Target frameclear_target = {.decoder = &frameclear_sparcv9,
-                                  .install = frameclear_padding_install,
-                                  .attach = frameclear_padding_attach,
-                                  .stubs = frameclear_clear,
-                                  .stubs_end = frameclear_clear_end,
-                                  .each_function = frameclear_padding_each_function,
-                                  .specialize = frameclear_padding_specialize};
+const Decoder *const frameclear_decoder = &frameclear_sparcv9;

@@ -157,8 +157,9 @@ static PatchResult patch(uint8_t *site, Frame frame) {
   return PATCH_DONE;
 }
 
-const Target frameclear_target = {.decoder = &frameclear_x86_64,
-                                  .call_bytes = WORD_BYTES,
+const Decoder *const frameclear_decoder = &frameclear_x86_64;
+
+const Target frameclear_target = {.call_bytes = WORD_BYTES,
                                   .attach = attach,
                                   .stubs = frameclear_clear,
                                   .stubs_end = frameclear_clear_end,
