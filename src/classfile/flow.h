@@ -30,8 +30,7 @@ struct FlowBlock {
   uint32_t rank;             /* in `order`, if it is reachable */
   bool is_reachable;
   bool is_handler;
-  bool
-      is_loop_header; /* has an edge, even an exception's, from a block of the same or later rank */
+  bool is_loop_header; /* has an edge, even an exception's, from the same or a later rank */
 
   /* Without the edges of exceptions. A block is listed once for each edge, so it can repeat.
    *

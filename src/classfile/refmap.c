@@ -4,13 +4,13 @@
  *
  * Inside a subroutine a map is a delta, which says of each local that it is
  *
- *   a reference  if it may be loaded before the subroutine returns;
- *   other        if not, and it is overwritten before the subroutine returns, or that never
- * happens; untouched    otherwise: it is what it is after the `jsr` that called.
+ *   - a reference, if it may be loaded before the subroutine returns;
+ *   - something else, if not, and every path to the `ret` overwrites it, or there is no such path;
+ *   - or untouched: whatever it is after the `jsr` that called.
  *
  * The map after that `jsr` is a delta again if it lies in an outer subroutine, so resolving works
  * outward. No subroutine is copied or analysed for each caller, and the result is exact all the
- * same. */
+ * same. docs/reference-maps.md works through an example. */
 #include "classfile/refmap.h"
 
 #include "base/stats.h"

@@ -141,7 +141,10 @@ void compile_switch(Compiler *c) {
  *
  * A return address is the bci of its jsr, which means the same in any code for the method. Bytecode
  * may overwrite its copy and stay in the subroutine, so jsr also writes it to a hidden slot. From
- * there the collector learns whose locals the subroutine is running on. */
+ * there the collector learns whose locals the subroutine is running on.
+ *
+ * ret reads that slot too, and not its local. In verified code they agree: a subroutine is never
+ * active twice, and an address from an earlier call is no longer usable (JVMS 4.10.2.5). */
 
 static Address jsr_slot(const Compiler *c, uint32_t subroutine) {
   return at(target.fp, baseline_jsr_offset(c->method, c->state, subroutine));

@@ -199,8 +199,41 @@ static void simulate(Simulation *s, unsigned seed) {
   find_live_locals(s);
 }
 
+/* Counts the states that have other live locals than the first one at the same instruction. No map
+ * that depends on the instruction alone could be exact for those. */
+static uint32_t count_caller_dependent(const Simulation *s) {
+  uint32_t *first_at = ARENA_NEW(s->arena, uint32_t, MAX_GENERATED_BYTES); /* a state, from 1 */
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < s->states.count; i++) {
+    uint32_t *first = &first_at[s->states.items[i].bci];
+    if (!*first) *first = i + 1;
+    count += s->live[i] != s->live[*first - 1];
+  }
+  return count;
+}
+
+static uint32_t count_nested(const Simulation *s) {
+  uint32_t count = 0;
+  for (const Frame *frame = s->states.items; frame < s->states.items + s->states.count; frame++)
+    count += frame->jsr_bcis[1] && frame->jsr_bcis[2] && frame->jsr_bcis[3];
+  return count;
+}
+
+/* Counts the rets that end more than one subroutine. */
+static uint32_t count_skipping(const Simulation *s) {
+  uint32_t count = 0;
+  for (uint32_t i = 1; i < s->steps.count; i++) {
+    uint32_t from = s->states.items[s->steps.items[i].from].bci;
+    const Frame *to = &s->states.items[s->steps.items[i].to];
+    uint32_t ended = s->generated.in_progress[from] & ~s->generated.in_progress[to->bci];
+    bool follows_jsr = to->bci >= 3 && s->code[to->bci - 3] == OP_jsr;
+    count += instruction_opcode(s->code, from) == OP_ret && follows_jsr && ended & (ended - 1);
+  }
+  return count;
+}
+
 static void maps_match_the_simulation(UNUSED void **state) {
-  uint32_t nested_states = 0;
+  uint32_t caller_dependent = 0, nested = 0, skipping = 0;
   for (unsigned seed = 1; seed <= METHOD_COUNT; seed++) {
     Simulation s = {0};
     simulate(&s, seed);
@@ -209,15 +242,19 @@ static void maps_match_the_simulation(UNUSED void **state) {
     const RefMaps *maps = refmap_build(&s.generated.method.home, &code, &error);
     if (!maps) fail_msg("seed %u: %s", seed, error.message);
     for (uint32_t i = 0; i < s.states.count; i++) {
-      const Frame *frame = &s.states.items[i];
-      nested_states += frame->jsr_bcis[1] && frame->jsr_bcis[2] && frame->jsr_bcis[3];
       if (map_is_exact(&s, maps, i)) continue;
       refmap_print(stderr, maps);
-      fail_msg("seed %u: wrong map at %u, where %#x is live", seed, frame->bci, s.live[i]);
+      fail_msg("seed %u: wrong map at %u, where %#x is live", seed, s.states.items[i].bci, s.live[i]);
     }
+    caller_dependent += count_caller_dependent(&s);
+    nested += count_nested(&s);
+    skipping += count_skipping(&s);
     test_method_free(&s.generated.method);
   }
-  assert_true(nested_states > METHOD_COUNT);
+  /* The generator has to go on making the hard cases. */
+  print_message("%u states depend on the caller, %u are three deep, %u rets skip a level\n",
+                caller_dependent, nested, skipping);
+  assert_true(caller_dependent > METHOD_COUNT && nested > METHOD_COUNT && skipping > METHOD_COUNT / 10);
 }
 
 static void check_edge(const FlowBlock *from, const FlowBlock *to, bool *is_header) {
