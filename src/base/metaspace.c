@@ -29,7 +29,7 @@ static PERSISTENT struct {
 } space;
 
 static Mutex space_lock;
-static GrowingRange growth = {METADATA_BASE + METADATA_BYTES, .modest_bytes = 4 * MB};
+static GrowingRange growth = {METADATA_BASE + METADATA_BYTES, .modest_bytes = 3 * MB};
 
 PERSISTENT MetaArena immortal_arena;
 

@@ -15,7 +15,7 @@ STAT(installed_bytes, "code", "bytes installed");
 STAT(freed_bytes, "code", "bytes freed");
 
 static Mutex space_lock;
-static GrowingRange growth = {CODE_BASE + CODE_BYTES, .modest_bytes = 2 * MB};
+static GrowingRange growth = {CODE_BASE + CODE_BYTES, .modest_bytes = MB};
 
 static PERSISTENT struct {
   size_t top_bytes, free_bytes;

@@ -1,8 +1,7 @@
 /* The macro assembler on x86-64: branches, calls and frames. */
 #include "arch/x86_64/operands.h"
 
-FLATTEN X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left,
-                                 Operand right) {
+X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right) {
   static const X86Condition conditions[] = {CC_e,  CC_ne, CC_l,  CC_ge, CC_g,
                                             CC_le, CC_b,  CC_ae, CC_a,  CC_be};
   static const X86Condition mirrored[] = {CC_e,  CC_ne, CC_g,  CC_le, CC_l,
@@ -46,7 +45,8 @@ void masm_jump(Masm *m, Label label) {
   x86_keep_in_line(m, start);
 }
 
-void masm_branch(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Label to) {
+FLATTEN void masm_branch(Masm *m, Comparison comparison, Type type, Operand left, Operand right,
+                         Label to) {
   Position start = masm_position(m);
   x86_branch(m, x86_compare(m, comparison, type, left, right), to);
   x86_keep_in_line(m, start);

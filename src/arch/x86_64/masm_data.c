@@ -49,14 +49,18 @@ FLATTEN void masm_move(Masm *m, Type type, Reg to, Operand from) {
   }
 }
 
-void masm_store(Masm *m, Type type, Address to, Operand from) {
+NOINLINE void x86_move_to_scratch(Masm *m, Type type, Reg scratch, Operand from) {
+  masm_move(m, type, scratch, from);
+}
+
+FLATTEN void masm_store(Masm *m, Type type, Address to, Operand from) {
   uint32_t size = size_of(type);
   if (from.kind == OPERAND_CONSTANT && (size < 8 || fits_int32(from.constant))) {
     x86_immediate(m, X86_store_imm, size, in_memory(to), (int32_t)from.constant);
     return;
   }
   if (from.kind != OPERAND_REG) {
-    masm_move(m, type, SCRATCH, from);
+    x86_move_to_scratch(m, type, SCRATCH, from);
     from = in_reg(SCRATCH);
   }
   if (UNLIKELY(reg_is_float(from.reg))) {
@@ -77,7 +81,8 @@ void masm_load_ref(Masm *m, Reg to, Address from) {
 
 void masm_store_ref(Masm *m, Address to, Operand from) {
   if (from.kind != OPERAND_CONSTANT) {
-    from = in_scratch(m, TYPE_WORD, from);
+    masm_move(m, TYPE_WORD, SCRATCH, in_reg(from.reg));
+    from = in_reg(SCRATCH);
     x86_immediate(m, X86_shr_imm, 8, from, REF_SHIFT);
   }
   masm_store(m, TYPE_INT, to, from);

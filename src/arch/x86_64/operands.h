@@ -24,10 +24,13 @@ static inline bool operand_uses(Operand operand, Reg reg) {
              : operand.reg == reg;
 }
 
+/* masm_move, out of line as it is seldom needed. */
+void x86_move_to_scratch(Masm *m, Type type, Reg scratch, Operand from);
+
 /* Moves `operand` to the scratch register for its type. */
 static inline Operand in_scratch(Masm *m, Type type, Operand operand) {
   Reg scratch = type_is_floating(type) ? FLOAT_SCRATCH : SCRATCH;
-  masm_move(m, type, scratch, operand);
+  x86_move_to_scratch(m, type, scratch, operand);
   return in_reg(scratch);
 }
 

@@ -8,6 +8,16 @@
 static const Type element_types[] = {TYPE_INT,       TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE,
                                      TYPE_REFERENCE, TYPE_BYTE, TYPE_CHAR,  TYPE_SHORT};
 
+static FLATTEN void check_index(Masm *m, Reg array, Operand index, Label outside) {
+  Operand length = in_memory(at(array, offsetof(Array, length)));
+  if (index.kind == OPERAND_REG) {
+    masm_branch(m, IF_ABOVE_OR_EQUAL, TYPE_INT, in_reg(index.reg), length, outside);
+  } else {
+    masm_branch(m, IF_BELOW_OR_EQUAL, TYPE_INT, length, constant((uint16_t)index.constant),
+                outside);
+  }
+}
+
 /* Pops an array and an index, and checks both. */
 static Address checked_element(Compiler *c, Type type) {
   uint32_t shift = type_size_shift(type);
@@ -18,8 +28,7 @@ static Address checked_element(Compiler *c, Type type) {
   }
   Reg array = stack_pop_to_reg(c, TYPE_REFERENCE);
   Label outside = throw_path(c, SLOW_CALL(CALL_slow_throw_bounds, in_reg(array), index));
-  masm_branch(masm_of(c), IF_ABOVE_OR_EQUAL, TYPE_INT, index,
-              in_memory(at(array, offsetof(Array, length))), outside);
+  check_index(masm_of(c), array, index, outside);
   mark_null_check(c);
   return index.kind == OPERAND_CONSTANT
              ? at(array, (int64_t)sizeof(Array) + (index.constant << shift))
@@ -34,7 +43,7 @@ void compile_array_load(Compiler *c, Opcode opcode) {
   stack_push(c, type_on_stack(type), in_reg(to));
 }
 
-static void check_store(Compiler *c, Reg array, Reg value) {
+static FLATTEN void check_store(Compiler *c, Reg array, Reg value) {
   Masm *m = masm_of(c);
   Label is_null = masm_near_label(m);
   masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(value), constant(0), is_null);

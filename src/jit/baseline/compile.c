@@ -93,7 +93,10 @@ static ALWAYS_INLINE void compile_instruction(Compiler *c, Opcode opcode) {
   case OP_nop: break;
   case OP_aconst_null ... OP_sipush: compile_small_constant(c, opcode); break;
   case OP_ldc ... OP_ldc2_w: compile_ldc(c); break;
-  case OP_iload ... OP_aload_3: compile_load(c, opcode); break;
+  case OP_aload_0 ... OP_aload_3: compile_load_reference(c, opcode - OP_aload_0); break;
+  case OP_aload: compile_load_reference(c, instruction_local(c->bytes, c->bci)); break;
+  case OP_iload ... OP_dload:
+  case OP_iload_0 ... OP_dload_3: compile_load(c, opcode); break;
   case OP_iaload ... OP_saload: compile_array_load(c, opcode); break;
   case OP_istore ... OP_astore_3: compile_store(c, opcode); break;
   case OP_iastore ... OP_sastore: compile_array_store(c, opcode); break;
@@ -153,14 +156,14 @@ static void compile_run(Compiler *c, uint32_t bci) {
   begin_block(c, bci);
   for (;; bci = c->next_bci) {
     Opcode opcode = instruction_opcode(c->bytes, bci);
-    c->bci = bci;
     c->next_bci = bci + instruction_length(c->bytes, bci);
+    c->bci = bci;
     c->in_hand = 0;
     c->blocks[bci].is_compiled = true;
     compile_instruction(c, opcode);
     if (opcode_flags(opcode) & OPCODE_ENDS_FLOW) return;
     count_edge(c, c->next_bci);
-    if (!c->blocks[c->next_bci].is_start) continue;
+    if (LIKELY(!c->blocks[c->next_bci].is_start)) continue;
 
     stack_store_all(c);
     Label next = block_reach(c, c->next_bci);

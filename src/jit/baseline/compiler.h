@@ -190,6 +190,7 @@ Label block_reach(Compiler *c, uint32_t bci);
 
 void compile_small_constant(Compiler *c, Opcode opcode);
 void compile_ldc(Compiler *c);
+void compile_load_reference(Compiler *c, uint32_t local);
 void compile_load(Compiler *c, Opcode opcode);
 void compile_store(Compiler *c, Opcode opcode);
 void compile_iinc(Compiler *c);
@@ -228,13 +229,12 @@ void compile_return(Compiler *c);
 
 /* The type that a letter of the bytecode table stands for. */
 static inline Type type_of_letter(char letter) {
-  switch (letter) {
-  case 'I': return TYPE_INT;
-  case 'J': return TYPE_LONG;
-  case 'F': return TYPE_FLOAT;
-  case 'D': return TYPE_DOUBLE;
-  default: return TYPE_REFERENCE;
-  }
+  static const uint8_t types['Z' + 1] = {['A'] = TYPE_REFERENCE,
+                                         ['D'] = TYPE_DOUBLE,
+                                         ['F'] = TYPE_FLOAT,
+                                         ['I'] = TYPE_INT,
+                                         ['J'] = TYPE_LONG};
+  return types[(uint8_t)letter];
 }
 
 static inline Type first_popped(Opcode opcode) {

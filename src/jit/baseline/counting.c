@@ -19,7 +19,7 @@ Slot edge_slot(const Compiler *c, uint32_t to) {
 }
 
 void count_edge(Compiler *c, uint32_t to) {
-  if (c->plan) emit_count(masm_of(c), edge_slot(c, to), constant(1));
+  if (UNLIKELY(c->plan)) emit_count(masm_of(c), edge_slot(c, to), constant(1));
 }
 
 void count_array(Compiler *c, Reg array, Type element) {

@@ -103,6 +103,14 @@ void compile_field(Compiler *c, Opcode opcode) {
   }
 }
 
+static FLATTEN void allocate(Masm *m, Reg to, const Class *known, Label slow) {
+  if (known) {
+    emit_new_instance(m, to, meta_constant(known), target.temps, slow);
+  } else {
+    emit_new_instance(m, to, in_reg(LINKED), target.temps, slow);
+  }
+}
+
 void compile_new(Compiler *c) {
   const Class *known = resolve_class_now(c->method->holder, current_pool_index(c));
   if (known && (known->access & (ACC_ABSTRACT | ACC_INTERFACE))) known = NULL;
@@ -115,7 +123,7 @@ void compile_new(Compiler *c) {
   Operand class = class_operand(c, known);
   Reg to = stack_take_reg(c, TYPE_REFERENCE);
   Label slow = masm_label(masm_of(c));
-  emit_new_instance(masm_of(c), to, class, target.temps, slow);
+  allocate(masm_of(c), to, known, slow);
   call_on_slow_path(c, slow, SLOW_CALL(CALL_object_allocate, class), to);
   stack_push(c, TYPE_REFERENCE, in_reg(to));
 }

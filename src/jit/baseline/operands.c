@@ -32,7 +32,7 @@ static ALWAYS_INLINE Operand operand_of(const Compiler *c, Entry entry, uint32_t
   return in_memory(entry.place == PLACE_LOCAL ? at(target.fp, entry.value) : stack_slot(c, index));
 }
 
-static NOINLINE FLATTEN void copy_to_slot(Compiler *c, uint32_t index) {
+static NOINLINE void copy_to_slot(Compiler *c, uint32_t index) {
   Entry entry = c->stack[index];
   store_slot(c, entry.type, stack_slot(c, index), operand_of(c, entry, index));
 }

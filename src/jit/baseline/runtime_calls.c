@@ -19,14 +19,14 @@ static NOINLINE FLATTEN void pass_to_runtime(Compiler *c, const SlowCall *call) 
   if (count > 0) emit_moves(masm_of(c), moves, count);
 }
 
-static NOINLINE FLATTEN void emit_call(Compiler *c, const SlowCall *call, uint32_t stack_depth) {
+static FLATTEN void emit_call(Compiler *c, const SlowCall *call, uint32_t stack_depth) {
   if (call->argument_count > 0) pass_to_runtime(c, call);
   masm_call(masm_of(c), meta_constant(stubs.runtime[call->function]));
   assembly_add_site(&c->assembly, call->is_outside ? SITE_OUTSIDE : SITE_RUNTIME, c->bci,
                     stack_depth);
 }
 
-void call_runtime(Compiler *c, const SlowCall *call) {
+NOINLINE void call_runtime(Compiler *c, const SlowCall *call) {
   stack_store_for_call(c);
   emit_call(c, call, c->depth);
 }

@@ -43,20 +43,15 @@ void compile_ldc(Compiler *c) {
   }
 }
 
-static NOINLINE FLATTEN void load_reference(Compiler *c, uint32_t local) {
+NOINLINE FLATTEN void compile_load_reference(Compiler *c, uint32_t local) {
   Reg reg = stack_take_reg(c, TYPE_REFERENCE);
   masm_move(masm_of(c), TYPE_REFERENCE, reg, in_memory(local_slot(c, local)));
   stack_push(c, TYPE_REFERENCE, in_reg(reg));
 }
 
 void compile_load(Compiler *c, Opcode opcode) {
-  Type type = first_pushed(opcode);
-  uint32_t local = instruction_local(c->bytes, c->bci);
-  if (type == TYPE_REFERENCE) {
-    load_reference(c, local);
-  } else {
-    stack_push(c, type, in_memory(local_slot(c, local)));
-  }
+  stack_push(c, first_pushed(opcode),
+             in_memory(local_slot(c, instruction_local(c->bytes, c->bci))));
 }
 
 void compile_store(Compiler *c, Opcode opcode) {

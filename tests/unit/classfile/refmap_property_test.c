@@ -244,7 +244,8 @@ static void maps_match_the_simulation(UNUSED void **state) {
     for (uint32_t i = 0; i < s.states.count; i++) {
       if (map_is_exact(&s, maps, i)) continue;
       refmap_print(stderr, maps);
-      fail_msg("seed %u: wrong map at %u, where %#x is live", seed, s.states.items[i].bci, s.live[i]);
+      fail_msg("seed %u: wrong map at %u, where %#x is live", seed, s.states.items[i].bci,
+               s.live[i]);
     }
     caller_dependent += count_caller_dependent(&s);
     nested += count_nested(&s);
@@ -254,7 +255,8 @@ static void maps_match_the_simulation(UNUSED void **state) {
   /* The generator has to go on making the hard cases. */
   print_message("%u states depend on the caller, %u are three deep, %u rets skip a level\n",
                 caller_dependent, nested, skipping);
-  assert_true(caller_dependent > METHOD_COUNT && nested > METHOD_COUNT && skipping > METHOD_COUNT / 10);
+  assert_true(caller_dependent > METHOD_COUNT && nested > METHOD_COUNT &&
+              skipping > METHOD_COUNT / 10);
 }
 
 static void check_edge(const FlowBlock *from, const FlowBlock *to, bool *is_header) {
