@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum { UNLOCKED, LOCKED, CONTENDED };
-enum { SPIN_COUNT = 50, NS_PER_SECOND = 1000000000 };
+enum { SPIN_COUNT = 50 };
 
 bool futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns) {
   if (deadline_ns <= 0) return false;

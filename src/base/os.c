@@ -45,7 +45,7 @@ uint64_t os_memory_bytes(void) {
 static int64_t clock_ns(clockid_t clock) {
   struct timespec now;
   clock_gettime(clock, &now);
-  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+  return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
 int64_t os_monotonic_ns(void) { return clock_ns(CLOCK_MONOTONIC); }

@@ -167,7 +167,7 @@ static bool write_profile(Thread *thread, const char *ending) {
 
 static void write_periodically(Thread *thread) {
   Condition never = {0};
-  int64_t period_ns = (int64_t)MIN(options.count_every, MAX_PERIOD_SECONDS) * 1000000000;
+  int64_t period_ns = (int64_t)MIN(options.count_every, MAX_PERIOD_SECONDS) * NS_PER_SECOND;
   thread_lock(thread, &writing_lock);
   for (;;) {
     int64_t deadline_ns = os_monotonic_ns() + period_ns;

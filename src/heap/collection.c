@@ -55,6 +55,7 @@ static Fate old_fate(const Plan *plan, const Block *block, Evacuation *evacuatio
 }
 
 static Fate young_fate(const Plan *plan, const Block *block) {
+  if (plan->promotes_in_place) return FATE_MARK_OLD;
   if (block->generation == GENERATION_EDEN && !plan->is_full && !plan->promotes_eden)
     return block->is_large ? FATE_MARK_YOUNG : FATE_COPY_YOUNG;
   return block->is_large ? FATE_MARK_OLD : FATE_COPY_OLD;
@@ -67,7 +68,7 @@ static void condemn(Block *block, Fate fate) {
     memset(starts_word(memory), 0, (block->is_large ? 1 : LINES_PER_BLOCK) * sizeof(uint32_t));
   if (!block->is_large) block->used_bytes = 0;
   /* The trace dirties again the cards that matter. */
-  if (block->is_large || !block_is_young(block))
+  if (fate < FATE_COPY_OLD || !block_is_young(block))
     memset(card_of(memory), 0, (size_t)block->span * CARDS_PER_BLOCK);
 }
 
@@ -78,10 +79,15 @@ static bool has_dirty_card(const Block *block) {
   return any != 0;
 }
 
-static void condemn_young(const Plan *plan) {
+static void condemn_young_block(Collection *collection, Block *block) {
+  if (!block->is_large) collection->outcome.young_bytes += block->used_bytes;
+  condemn(block, young_fate(&collection->plan, block));
+}
+
+static void condemn_young(Collection *collection) {
   FOR_EACH_USED_BLOCK(block) {
     if (block_is_young(block)) {
-      condemn(block, young_fate(plan, block));
+      condemn_young_block(collection, block);
     } else if (!block->is_large ||
                object_shape(block_large_object(block))->kind != SHAPE_PRIMITIVE_ARRAY) {
       for (Block *part = block; part < block + block->span; part++)
@@ -90,13 +96,16 @@ static void condemn_young(const Plan *plan) {
   }
 }
 
-static void condemn_all(const Plan *plan) {
+static void condemn_all(Collection *collection) {
+  const Plan *plan = &collection->plan;
   block_pool_clear(&old_pool);
   block_pool_clear(&fixed_pool);
   Evacuation evacuation = plan_evacuation(plan);
   FOR_EACH_USED_BLOCK(block) {
-    condemn(block,
-            block_is_young(block) ? young_fate(plan, block) : old_fate(plan, block, &evacuation));
+    if (block_is_young(block))
+      condemn_young_block(collection, block);
+    else
+      condemn(block, old_fate(plan, block, &evacuation));
   }
 }
 
@@ -142,6 +151,8 @@ static void settle_all(Collection *collection) {
     Fate fate = *fate_entry(block);
     if (fate != FATE_NONE) {
       *fate_entry(block) = FATE_NONE;
+      if (block_is_young(block) && !block->is_large)
+        collection->outcome.kept_bytes += block->used_bytes;
       settle(&collection->plan, block, fate);
     }
     if (block->generation != GENERATION_FREE) measure(&collection->outcome, block);
@@ -155,9 +166,9 @@ Outcome collection_run(Plan plan) {
   tracer_begin(&collection);
   pins_find(&collection);
   if (plan.is_full)
-    condemn_all(&plan);
+    condemn_all(&collection);
   else
-    condemn_young(&plan);
+    condemn_young(&collection);
 
   pins_trace();
   host_trace_roots(&collection);

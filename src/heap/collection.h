@@ -12,6 +12,9 @@
  *   old         -                          mark; copy if the block is sparse
  *   fixed       -                          mark
  *
+ * While nearly all young objects survive, as when a program builds up its data, they are marked
+ * too, and their blocks become old. That saves the copy, and the room for it.
+ *
  * Large objects are marked where others are copied. An object that can't be copied, because it is
  * pinned or there is no room, stays; its block then joins the generation that it was bound for,
  * with everything around it free. So a collection never fails. */
@@ -47,6 +50,7 @@ typedef enum Clearing {
 typedef struct Plan {
   bool is_full;
   bool promotes_eden;
+  bool promotes_in_place;
   Clearing clearing;
   int64_t clock_ms;            /* since the start, for SoftReference.clock */
   int64_t soft_lifetime_ms;    /* a soft reference unused for longer is stale */
@@ -58,6 +62,8 @@ typedef struct Plan {
 
 /* What came of it. */
 typedef struct Outcome {
+  size_t young_bytes;        /* what there was, but for large objects */
+  size_t kept_bytes;         /* of that, left in place */
   size_t aged_bytes;         /* copied, and still young */
   size_t promoted_bytes;     /* copied into old blocks */
   size_t live_bytes;         /* everything that is left, dead old objects included if minor */

@@ -154,7 +154,7 @@ static void assess(Pause *pause) {
 static void collect_stopped(void *context) {
   Pause *pause = context;
   if (pause->is_optional && pause->epoch != epoch_count) return;
-  int64_t start_ns = os_monotonic_ns();
+  int64_t start_ns = os_monotonic_ns(), start_cpu_ns = os_thread_cpu_ns();
   Plan plan = pacer_plan(pause->cause, start_ns);
   mutex_lock(&space.lock);
   size_t before_bytes = held_bytes += allocation_bytes_this_cycle();
@@ -168,7 +168,7 @@ static void collect_stopped(void *context) {
   int64_t end_ns = os_monotonic_ns();
   mutex_lock(&space.lock);
   record(pause->cause, &plan, &pause->outcome, start_ns, end_ns);
-  pacer_learn(&plan, &pause->outcome, start_ns, end_ns);
+  pacer_learn(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns, end_ns);
   give_memory_back(pause);
   assess(pause);
   mutex_unlock(&space.lock);

@@ -33,6 +33,7 @@ static struct {
   size_t held_bytes;  /* after the last of any kind */
   size_t aged_bytes;  /* by the last minor collection */
   int minors_without_ageing;
+  bool young_survive; /* nearly all did, the last time */
 } history;
 
 static size_t clamp(size_t value, size_t least, size_t most) {
@@ -89,13 +90,19 @@ static Clearing clearing_for(Cause cause) {
   }
 }
 
+/* The other causes are there to move objects. */
+static bool may_leave_young(Cause cause) {
+  return cause != CAUSE_FULL_STRESS && cause < CAUSE_FRAGMENTATION;
+}
+
 Plan pacer_plan(Cause cause, int64_t now_ns) {
   size_t max_bytes = pacer.settings.max_bytes, reserve_bytes = max_bytes / 16 + MB;
   Plan plan = {
       .is_full = cause > CAUSE_STRESS,
       .promotes_eden = history.minors_without_ageing > 0,
+      .promotes_in_place = history.young_survive && may_leave_young(cause),
       .clearing = clearing_for(cause),
-      .clock_ms = (now_ns - pacer.started_ns) / 1000000,
+      .clock_ms = (now_ns - pacer.started_ns) / NS_PER_MS,
       .soft_lifetime_ms =
           (int64_t)((max_bytes - MIN(history.live_bytes, max_bytes)) / MB) * SOFT_MS_PER_FREE_MB,
       .sparse_bytes = BLOCK_BYTES / 8 * 5,
@@ -123,6 +130,8 @@ static void learn_from_minor(const Plan *plan, const Outcome *outcome, double sh
     nursery_bytes -= nursery_bytes / 8;
   set_nursery(nursery_bytes);
 
+  size_t survived_bytes = outcome->kept_bytes + outcome->aged_bytes + outcome->promoted_bytes;
+  history.young_survive = survived_bytes > outcome->young_bytes / 4 * 3;
   if (plan->promotes_eden)
     history.minors_without_ageing--;
   else if (history.aged_bytes > pacer.nursery_bytes / 32 &&
@@ -140,19 +149,19 @@ static void learn_from_full(size_t grown_bytes, double share) {
   set_metadata_limit();
 }
 
-static double share_of_time(int64_t since_ns, int64_t start_ns, int64_t end_ns) {
-  return (double)(end_ns - start_ns) / (double)MAX(end_ns - since_ns, 1);
+static double share_of_time(int64_t since_ns, int64_t busy_ns, int64_t end_ns) {
+  return (double)busy_ns / (double)MAX(end_ns - since_ns, 1);
 }
 
-void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t start_ns, int64_t end_ns) {
+void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns, int64_t end_ns) {
   size_t grown_bytes = history.held_bytes - MIN(history.live_bytes, history.held_bytes);
   history.held_bytes = outcome->live_bytes;
   if (plan->is_full) {
     history.live_bytes = outcome->live_bytes;
-    learn_from_full(grown_bytes, share_of_time(history.last_full_end_ns, start_ns, end_ns));
+    learn_from_full(grown_bytes, share_of_time(history.last_full_end_ns, busy_ns, end_ns));
     history.last_full_end_ns = end_ns;
   } else {
-    learn_from_minor(plan, outcome, share_of_time(history.last_end_ns, start_ns, end_ns));
+    learn_from_minor(plan, outcome, share_of_time(history.last_end_ns, busy_ns, end_ns));
   }
   history.aged_bytes = outcome->aged_bytes;
   history.last_end_ns = end_ns;

@@ -56,7 +56,7 @@ static Object *perf_attach(Thread *thread) {
 }
 
 static int64_t perf_counter(void) { return os_monotonic_ns(); }
-static int64_t perf_frequency(void) { return 1000000000; }
+static int64_t perf_frequency(void) { return NS_PER_SECOND; }
 
 /* ---- ScopedMemoryAccess ---- */
 

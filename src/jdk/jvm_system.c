@@ -12,8 +12,6 @@
 #include "runtime/objects.h"
 #include "runtime/references.h"
 
-enum { NS_PER_SECOND = 1000 * NS_PER_MS };
-
 /* ---- Object ---- */
 
 static Object *get_class(UNUSED Thread *thread, Object *object) {

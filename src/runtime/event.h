@@ -20,5 +20,3 @@ bool event_wait(Event *event, int64_t deadline_ns);
  */
 int64_t deadline_after(int64_t duration, int64_t unit_ns);
 bool deadline_has_passed(int64_t deadline_ns);
-
-enum { NS_PER_MS = 1000 * 1000 };

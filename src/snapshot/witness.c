@@ -5,8 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND INT64_C(1000000000)
-
 /* A record is a row of these, each aligned. */
 typedef struct Witness {
   FileIdentity identity;

@@ -55,6 +55,7 @@ SCALE = """
     }
 """
 
+# Each minute it prints the live heap and the peak memory, in KB.
 SOAK = """
     import java.nio.file.*;
 
@@ -64,6 +65,9 @@ SOAK = """
                 try {
                     for (int minute = 1; minute <= 10; minute++) {
                         Thread.sleep(60_000);
+                        System.gc();
+                        Runtime heap = Runtime.getRuntime();
+                        System.out.println((heap.totalMemory() - heap.freeMemory()) / 1024);
                         for (String line : Files.readAllLines(Path.of("/proc/self/status")))
                             if (line.startsWith("VmHWM"))
                                 System.out.println(line.replaceAll("\\\\D", ""));
@@ -107,7 +111,11 @@ class Server(TallyTest):
     def test_ten_minutes_of_tomcat(self) -> None:
         sources = f"{ROOT}/bench/src/apps:{ROOT}/bench/src/common"
         self.compile("Soak", SOAK, "-encoding", "UTF-8", "-cp", TOMCAT, "-sourcepath", sources)
-        report = self.output(self.tally("-cp", f".:{TOMCAT}", "Soak"))
-        peaks_kb = [int(line) for line in report.split()]
-        self.assertEqual(len(peaks_kb), 10)
+        # The limit keeps the nursery from growing with the machine's load.
+        report = self.output(self.tally("-Xmx32m", "-cp", f".:{TOMCAT}", "Soak"))
+        figures = [int(line) for line in report.split()]
+        self.assertEqual(len(figures), 20)
+        live_kb, peaks_kb = figures[::2], figures[1::2]
+        print(f"live heap {live_kb} KB, peak memory {peaks_kb} KB")
+        self.assertLess(min(live_kb[-3:]), 1.1 * min(live_kb[1:4]), live_kb)
         self.assertLess(peaks_kb[-1], 1.1 * peaks_kb[2], peaks_kb)
