@@ -125,6 +125,43 @@ class Signals(TallyTest):
         self.assertEqual(sorted(re.findall(r'held by "(\w+)"', dump)), ["first", "second"])
 
 
+class MappedFiles(TallyTest):
+    def test_atomic_updates_past_the_end_throw(self) -> None:
+        self.compile("Main", """
+            import java.lang.invoke.*;
+            import java.nio.*;
+            import java.nio.channels.FileChannel;
+            import java.nio.file.*;
+            import java.util.function.*;
+            import static java.nio.file.StandardOpenOption.*;
+            public class Main {
+                static final VarHandle LONGS =
+                    MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+                static ByteBuffer map;
+                static void update(IntToLongFunction update) {
+                    for (int i = 0; i < 20_000; i++) update.applyAsLong(0);
+                    try {
+                        update.applyAsLong(1 << 19);
+                    } catch (InternalError e) {
+                        System.out.println("thrown");
+                    }
+                }
+                public static void main(String[] args) throws Exception {
+                    FileChannel file = FileChannel.open(Path.of("file"), CREATE, READ, WRITE);
+                    map = file.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
+                    file.truncate(1 << 16);
+                    update(at -> (long) LONGS.getAndAdd(map, at, 1L));
+                    update(at -> (long) LONGS.getAndSet(map, at, 7L));
+                    update(at -> LONGS.compareAndSet(map, at, 7L, 8L) ? 1 : 0);
+                    update(at -> (long) LONGS.compareAndExchange(map, at, 8L, 9L));
+                    System.out.println((long) LONGS.get(map, 0));
+                }
+            }""")
+        for tier in ("baseline", "eager,verify-ir"):
+            outcome = self.tally(f"-Xtally:tier={tier}", "Main")
+            self.assertEqual(self.output(outcome), "thrown\n" * 4 + "9\n")
+
+
 class Crashes(TallyTest):
     def setUp(self) -> None:
         super().setUp()

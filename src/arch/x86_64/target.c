@@ -44,8 +44,18 @@ uint32_t target_c_locations(const Type *types, uint32_t count, Operand *location
 }
 
 /* The kernel put the signal's own frame below the red zone, so the word under sp is free. */
+static bool is_compare_and_swap(const uint8_t *instruction) {
+  enum { LOCK = 0xf0, REX = 0x40 };
+  if (*instruction++ != LOCK) return false;
+  if ((*instruction & 0xf0) == REX) instruction++;
+  return instruction[0] == 0x0f && instruction[1] == 0xb1;
+}
+
 void target_call_from_signal(void *context, const void *stub) {
   greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  /* masm_compare_and_swap has borrowed rax. */
+  if (is_compare_and_swap((const uint8_t *)registers[REG_RIP]))
+    registers[REG_RAX] = registers[REG_R11];
   registers[REG_RSP] -= WORD_BYTES;
   *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1;
   registers[REG_RIP] = (greg_t)stub;

@@ -77,8 +77,9 @@ static Reg use_raw(Generator *g, Node *value) {
   return raw;
 }
 
-static void compare_and_swap(Masm *m, const Node *node, Type type, Reg to, Address address,
+static void compare_and_swap(Generator *g, const Node *node, Type type, Reg to, Address address,
                              Reg expected, Reg value) {
+  Masm *m = masm_of(g);
   Label label = masm_label(m);
   if (node->access.gives_success) {
     masm_move(m, TYPE_INT, to, constant(0));
@@ -98,6 +99,7 @@ static void compare_and_swap(Masm *m, const Node *node, Type type, Reg to, Addre
   masm_begin_cold(m);
   masm_bind(m, label);
   masm_move(m, type, to, in_memory(address));
+  mark_null_guard(g, node);
   masm_fence(m, FENCE_ACQUIRE);
   masm_branch(m, IF_EQUAL, type, in_reg(to), in_reg(expected), again);
   masm_jump(m, done);
@@ -113,12 +115,13 @@ void emit_atomic(Generator *g, Node *node) {
   Reg second = node->op == IR_COMPARE_AND_SWAP ? use_raw(g, node->inputs[3]) : take_temp(g, type);
   Reg to = take_fresh_result(g);
   if (node->op == IR_COMPARE_AND_SWAP) {
-    compare_and_swap(m, node, type, to, address, first, second);
+    compare_and_swap(g, node, type, to, address, first, second);
   } else if (node->op == IR_ATOMIC_ADD) {
     masm_atomic_add(m, type, to, address, first, second);
   } else {
     masm_atomic_swap(m, type, to, address, first);
   }
+  mark_null_guard(g, node);
   if (is_reference) masm_mark_card(m, address);
   if (node->type == TYPE_REFERENCE) {
     masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(32));

@@ -134,6 +134,9 @@ void select_instructions(Generator *g) {
         break;
       case IR_LOAD:
       case IR_STORE:
+      case IR_COMPARE_AND_SWAP:
+      case IR_ATOMIC_ADD:
+      case IR_ATOMIC_SWAP:
         /* It is its own guard. */
         if (node->state) variable(g, node)->null_guard = node;
         break;

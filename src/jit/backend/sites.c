@@ -200,7 +200,7 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
 }
 
 SiteRequest deoptimization_at(const Node *guard) {
-  Cause cause = guard->op == IR_LOAD || guard->op == IR_STORE
+  Cause cause = guard->op >= IR_LOAD && guard->op <= IR_ATOMIC_SWAP
                     ? (Cause){meta_ref(guard->state->method), guard->state->bci, DEOPT_FAULT}
                     : guard->test.cause;
   return (SiteRequest){

@@ -117,8 +117,7 @@ static Node *build_access(Builder *b, const Invocation *call, Request request) {
   node->access.gives_success = request.verb->gives_success;
   node->access.needs_barrier = request.type == TYPE_REFERENCE && op != IR_LOAD;
   /* With a null base this may be a mapped file, which may have been cut short. */
-  if (!facts_at(at->block, call->arguments[1]).is_not_null && (op == IR_LOAD || op == IR_STORE) &&
-      request.type != TYPE_REFERENCE)
+  if (!facts_at(at->block, call->arguments[1]).is_not_null && request.type != TYPE_REFERENCE)
     node->state = state_before(b);
   if (op == IR_STORE && request.ordering > OPAQUE) put_fence(at, FENCE_RELEASE);
   Node *result = put(at, node);

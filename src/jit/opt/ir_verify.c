@@ -52,7 +52,7 @@ static bool is_well_typed(const Node *node) {
 }
 
 static bool needs_state(const Node *node) {
-  if (node->op == IR_LOAD || node->op == IR_STORE) return node->state && node->access.is_raw;
+  if (node->op >= IR_LOAD && node->op <= IR_ATOMIC_SWAP) return node->state && node->access.is_raw;
   return ir_is(node, IR_STOPS) || node->op == IR_GUARD || node->op == IR_UNLOCK ||
          node->op == IR_DEOPTIMIZE;
 }
