@@ -20,6 +20,17 @@ char *cache_path(const char *rest) {
   return home ? checked_format("%s/.cache/tally%s", home, rest) : NULL;
 }
 
+bool cache_make_folder(const char *folder) {
+  char *path = checked_strdup(folder);
+  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+    *slash = '\0';
+    mkdir(path, S_IRWXU);
+    *slash = '/';
+  }
+  free(path);
+  return mkdir(folder, S_IRWXU) == 0 || errno == EEXIST;
+}
+
 bool cache_is_private(const struct stat *status) {
   return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }

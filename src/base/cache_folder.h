@@ -13,6 +13,8 @@
 /* $XDG_CACHE_HOME/tally, by default ~/.cache/tally, followed by `rest`. It may not exist yet. The
  * caller frees it. NULL if neither variable has an absolute path. */
 char *cache_path(const char *rest);
+/* Makes a folder and those above it, private to this user. False, with errno, if it can't. */
+bool cache_make_folder(const char *folder);
 /* Whether nobody but this user can change the file. */
 bool cache_is_private(const struct stat *status);
 

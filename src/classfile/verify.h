@@ -1,8 +1,7 @@
 /* Verification by type checking (JVMS 4.10.1), for class files of version 50 and later.
  *
- * All that the verifier needs to know about other classes, it asks as questions. Its verdict
- * depends on nothing but the class's bytes and the answers, so whoever has kept those need not
- * verify the same bytes again, only ask again. */
+ * All that the verifier needs to know about other classes, it asks as questions, each of them once.
+ */
 #pragma once
 
 #include "classfile/classfile.h"
@@ -35,18 +34,6 @@ typedef struct Hierarchy {
   void *context;
 } Hierarchy;
 
-/* A Question and its answer, in less room. */
-typedef struct Constraint {
-  MetaRef class_name, other, descriptor;
-  uint8_t kind, answer;
-} Constraint;
-
-/* In the order in which they were first asked. */
-typedef struct Constraints {
-  uint32_t count;
-  Constraint items[];
-} Constraints;
-
 typedef enum Verdict {
   VERDICT_ACCEPTED,
   VERDICT_REJECTED,
@@ -56,14 +43,8 @@ typedef enum Verdict {
 typedef struct Verification {
   Hierarchy hierarchy;
   bool is_hidden;
-  MetaArena *constraints_home;    /* NULL if they are not wanted */
-  const Constraints *constraints; /* set on acceptance */
-  ClassFileError error;           /* set on rejection: a VerifyError or a ClassFormatError */
+  ClassFileError error; /* set on rejection: a VerifyError or a ClassFormatError */
 } Verification;
 
 /* `file` has passed the format check. Holds no lock while it asks. */
 Verdict verify_class(const ClassFile *file, Verification *verification);
-
-/* Asks again, and so loads the classes that verifying would. VERDICT_REJECTED says only that an
- * answer has changed, and that the class has to be verified anew. */
-Verdict verify_recheck(const Constraints *constraints, Hierarchy hierarchy);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/base.h"
 #include "base/cache_folder.h"
@@ -19,12 +18,7 @@ char *path_ancestor(const char *path, int levels) {
 }
 
 void path_make_folders(const char *path) {
-  if (mkdir(path, 0777) == 0 || errno == EEXIST) return;
-  if (errno == ENOENT && *path) {
-    path_make_folders(path_ancestor(path, 1));
-    if (mkdir(path, 0777) == 0 || errno == EEXIST) return;
-  }
-  fatal("cannot make the folder %s: %s", path, strerror(errno));
+  if (!cache_make_folder(path)) fatal("cannot make the folder %s: %s", path, strerror(errno));
 }
 
 char *path_cache_folder(void) {

@@ -66,12 +66,6 @@ static void prepare_process(const char *java_home) {
   thread_jni_functions = jni_make_table();
 }
 
-static Thread *adopt_caller(void) {
-  Thread *thread = thread_new(NULL);
-  thread_bind(thread);
-  return thread;
-}
-
 /* ---- The JDK ---- */
 
 static Class *initialize(Thread *thread, KnownClass known) {
@@ -162,7 +156,7 @@ Thread *boot(void) {
   const char *java_home = properties_init();
   prepare_process(java_home);
   bool has_snapshot = cache_map(java_home);
-  ENTER_VM(thread, thread_env(adopt_caller()));
+  ENTER_VM(thread, thread_env(thread_adopt_caller()));
   if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home))
     fail(exception_take(thread));
   cache_note_started();

@@ -30,19 +30,13 @@ bool jni_version_is_supported(jint version) {
          version == JNI_VERSION_10;
 }
 
-static Thread *adopt_caller(void) {
-  Thread *thread = thread_new(NULL);
-  thread_bind(thread);
-  return thread;
-}
-
 /* These two enter the VM by hand, as a thread that has been removed must not be touched again. */
 static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
   if (state == VM_DESTROYED) return JNI_ERR;
   if (!current_thread) {
     if (arguments && !jni_version_is_supported(arguments->version)) arguments = NULL;
     signals_unblock();
-    Thread *thread = adopt_caller();
+    Thread *thread = thread_adopt_caller();
     char *older_base = thread_enter_vm(thread, __builtin_dwarf_cfa());
     if (!java_thread_attach(thread, arguments ? from_jni(arguments->group) : NULL,
                             arguments ? arguments->name : NULL, is_daemon)) {
@@ -80,7 +74,7 @@ static jint JNICALL detach_thread(UNUSED JavaVM *vm) {
 static jint JNICALL destroy_vm(UNUSED JavaVM *vm) {
   if (state != VM_RUNNING) return JNI_ERR;
   jint result =
-      leave_for_good(current_thread ? current_thread : adopt_caller(), shutdown_when_idle);
+      leave_for_good(current_thread ? current_thread : thread_adopt_caller(), shutdown_when_idle);
   if (result == JNI_OK) state = VM_DESTROYED;
   return result;
 }

@@ -88,7 +88,7 @@ static void find_own_stack(Thread *thread) {
   thread->stack_low = thread->stack_high - size_bytes;
 }
 
-void thread_bind(Thread *thread) {
+static void bind_to_caller(Thread *thread) {
   current_thread = thread;
   thread->os_thread = pthread_self();
   STORE_RELEASE(&thread->os_id, gettid());
@@ -100,6 +100,12 @@ void thread_bind(Thread *thread) {
   uintptr_t untouched = 0;
   atomic_compare_exchange_strong(&thread->stack_limit, &untouched, thread->overflow_limit);
   signals_attach(thread);
+}
+
+Thread *thread_adopt_caller(void) {
+  Thread *thread = thread_new(NULL);
+  bind_to_caller(thread);
+  return thread;
 }
 
 void thread_remove(Thread *caller, Thread *thread) {
@@ -157,7 +163,7 @@ typedef struct Launch {
 static void *thread_main(void *argument) {
   Launch launch = *(Launch *)argument;
   free(argument);
-  thread_bind(launch.thread);
+  bind_to_caller(launch.thread);
   thread_enter_vm(launch.thread, __builtin_dwarf_cfa());
   launch.run(launch.thread);
   thread_remove(launch.thread, launch.thread);

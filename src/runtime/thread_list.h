@@ -17,8 +17,8 @@ size_t thread_stack_bytes(size_t java_bytes);
 /* A new thread in the list. It is safe, and no native thread runs it yet. `creator` is NULL if the
  * caller is not a thread of the VM. */
 Thread *thread_new(Thread *creator);
-/* Makes the calling native thread run `thread`. */
-void thread_bind(Thread *thread);
+/* The same, for the calling native thread to run. */
+Thread *thread_adopt_caller(void);
 /* Starts a native thread that binds `thread`, calls `run` running, and removes it. */
 bool thread_launch(Thread *thread, size_t stack_bytes, void (*run)(Thread *thread));
 /* Takes `thread` off the list: the caller itself, which is then no thread of the VM, or one that it

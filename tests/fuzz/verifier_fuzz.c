@@ -1,5 +1,4 @@
-/* Any bytes as a class to be verified. What is accepted must have reference maps, and must pass
- * when its constraints are checked again. */
+/* Any bytes as a class to be verified. What is accepted must have reference maps. */
 #include "classfile/verify.h"
 #include "support.h"
 
@@ -27,14 +26,10 @@ static void map_methods(MetaArena *home, const ClassFile *file) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   MetaArena home = {0};
-  Verification verification = {{answer, NULL}, .is_hidden = size % 2, .constraints_home = &home};
+  Verification verification = {{answer, NULL}, .is_hidden = size % 2};
   const ClassFile *file =
       classfile_parse(&home, data, size, (ParseOptions){0}, &verification.error);
-  if (file && verify_class(file, &verification) == VERDICT_ACCEPTED) {
-    Verdict again = verify_recheck(verification.constraints, verification.hierarchy);
-    ASSERT(again == VERDICT_ACCEPTED, "verdict %d", again);
-    map_methods(&home, file);
-  }
+  if (file && verify_class(file, &verification) == VERDICT_ACCEPTED) map_methods(&home, file);
   meta_free_arena(&home);
   return 0;
 }

@@ -87,15 +87,6 @@ static Answer put_question(Hierarchy hierarchy, const Constraint *constraint) {
   return hierarchy.answer(hierarchy.context, &question);
 }
 
-Verdict verify_recheck(const Constraints *constraints, Hierarchy hierarchy) {
-  for (uint32_t i = 0; i < constraints->count; i++) {
-    Answer answer = put_question(hierarchy, &constraints->items[i]);
-    if (answer == ANSWER_FAILED) return VERDICT_UNANSWERED;
-    if (answer != constraints->items[i].answer) return VERDICT_REJECTED;
-  }
-  return VERDICT_ACCEPTED;
-}
-
 /* Where the table has the question, or else would. */
 static uint32_t *table_entry(const Verifier *v, const Constraint *wanted) {
   uint64_t key = ((uint64_t)wanted->class_name << 24) + wanted->other + 31ULL * wanted->descriptor;

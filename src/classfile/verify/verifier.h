@@ -54,6 +54,12 @@ typedef struct MethodCheck {
   TypeFrame checked;
 } MethodCheck;
 
+/* A Question and its answer, in less room. */
+typedef struct Constraint {
+  MetaRef class_name, other, descriptor;
+  uint8_t kind, answer;
+} Constraint;
+
 typedef struct Verifier {
   Arena arena;
   const ClassFile *file;

@@ -198,22 +198,11 @@ static bool verify_method(Verifier *v, Member method) {
   return is_sound;
 }
 
-static const Constraints *keep_constraints(const Verifier *v, MetaArena *home) {
-  Constraints *kept = meta_alloc(home, sizeof *kept + v->constraints.count * sizeof(Constraint));
-  for (; kept->count < v->constraints.count; kept->count++) {
-    kept->items[kept->count] = v->constraints.items[kept->count];
-  }
-  return kept;
-}
-
 Verdict verify_class(const ClassFile *file, Verification *verification) {
   Verifier v = {.file = file, .request = verification, .verdict = VERDICT_ACCEPTED};
   vtypes_init(&v);
   for (uint32_t i = 0; i < file->method_count; i++) {
     if (!verify_method(&v, file->methods[i])) break;
-  }
-  if (v.verdict == VERDICT_ACCEPTED && verification->constraints_home) {
-    verification->constraints = keep_constraints(&v, verification->constraints_home);
   }
   arena_free(&v.arena);
   stat_add(&classes_verified, 1);

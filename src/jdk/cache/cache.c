@@ -135,13 +135,7 @@ static bool wants_application(void) {
 /* Makes the folder, and locks it to say that a snapshot is on its way. -1 if it can't be written.
  */
 static int announce_writer(const char *folder) {
-  char *path = checked_format("%s/", folder);
-  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-    *slash = '\0';
-    mkdir(path, S_IRWXU);
-    *slash = '/';
-  }
-  free(path);
+  cache_make_folder(folder);
   int lock = access(folder, W_OK) == 0 ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
   if (lock >= 0) flock(lock, LOCK_SH | LOCK_NB);
   return lock;
