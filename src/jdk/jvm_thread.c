@@ -102,7 +102,7 @@ EXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobjectArr
   Object *traces = trace ? array_new_of(thread, trace, array_length(asked)) : NULL;
   for (int32_t i = 0; !exception_pending(thread) && i < array_length(asked); i++) {
     Thread *target = java_thread_owner(array_get(asked, i));
-    if (target) array_set(traces, i, stack_trace_of(thread, target, (int32_t)stack_trace_limit));
+    if (target) array_set(traces, i, stack_trace_of(thread, target, -1));
   }
   return to_jni(thread, traces);
 }

@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 #include "jdk/boot.h"
+#include "jit/compile_queue.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/loader.h"
@@ -29,6 +30,7 @@ static jint version(UNUSED JNIEnv *env) { return INTERFACE_VERSION; }
 
 static jint optional_support(UNUSED JNIEnv *env, OptionalSupport *out) {
   *out = (OptionalSupport){.low_memory_detection = 1,
+                           .compile_time = 1,
                            .contention = 1,
                            .own_cpu_time = 1,
                            .other_cpu_time = 1,
@@ -49,6 +51,7 @@ static jlong long_attribute(JNIEnv *env, jobject subject, AttributeId id) {
   case THREADS_DAEMON: return java_thread_counts().daemons;
   case START_TIME_MS: return boot_end_ms;
   case UPTIME_MS: return (os_monotonic_ns() - boot_start_ns) / NS_PER_MS;
+  case COMPILATION_MS: return compile_queue_busy_ns() / NS_PER_MS;
   case COLLECTION_MS: return management_collection_ms(from_jni(subject));
   case COLLECTION_COUNT: return management_collection_count(from_jni(subject));
   case COLLECTOR_ATTRIBUTE_COUNT: return 1;

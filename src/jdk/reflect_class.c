@@ -303,9 +303,7 @@ EXPORT void JVM_SetClassSigners(JNIEnv *env, jclass class, jobjectArray signers)
 
 EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
-  const Class *class = class_from_jni(handle);
-  while (class_is_array(class)) class = class->component;
-  return to_jni(thread, known_get(class->mirror, KNOWN_Class_protection_domain));
+  return to_jni(thread, known_get(from_jni(handle), KNOWN_Class_protection_domain));
 }
 
 EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass handle) {

@@ -25,6 +25,7 @@ static Condition has_request, has_served;
 static CompileRequest requests[CAPACITY], current;
 static uint32_t request_count;
 static bool is_started, has_thread;
+static _Atomic int64_t busy_ns;
 
 static bool is_same(const CompileRequest *a, const CompileRequest *b) {
   return a->method == b->method && a->osr_bci == b->osr_bci;
@@ -41,7 +42,7 @@ static void serve(Thread *thread, CompileRequest request) {
   const Optimized *present = optimized_find(request.method, request.osr_bci);
   if (present && present->mode >= request.mode) return;
   print_profile(request.method);
-  int64_t start_ns = options.stats ? os_monotonic_ns() : 0;
+  int64_t start_ns = os_monotonic_ns();
   Compilation c = {.graph = {.method = request.method, .osr_bci = request.osr_bci},
                    .mode = (uint8_t)request.mode};
   tiering_on_compiled(&c, optimized_compile(thread, &c));
@@ -49,9 +50,12 @@ static void serve(Thread *thread, CompileRequest request) {
   stat_add(is_quick ? &quick_count : &full_count, 1);
   stat_add(is_quick ? &quick_bytes : &full_bytes, c.bytecode_bytes);
   stat_add(&osr_count, request.osr_bci != NO_OSR);
-  if (options.stats)
-    stat_add(is_quick ? &quick_ns : &full_ns, (uint64_t)(os_monotonic_ns() - start_ns));
+  int64_t spent_ns = os_monotonic_ns() - start_ns;
+  stat_add(is_quick ? &quick_ns : &full_ns, (uint64_t)spent_ns);
+  busy_ns += spent_ns;
 }
+
+int64_t compile_queue_busy_ns(void) { return busy_ns; }
 
 static void wait_for_request(Thread *thread) {
   VmSegment segment;

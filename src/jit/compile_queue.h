@@ -14,4 +14,6 @@ typedef struct CompileRequest {
 
 /* Blocks only if it `waits`, until the request has been served. */
 void compile_queue_add(Thread *thread, CompileRequest request, bool waits);
+/* The time spent on all requests so far. */
+int64_t compile_queue_busy_ns(void);
 void compile_queue_trace(Collection *collection);

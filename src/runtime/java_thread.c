@@ -135,7 +135,8 @@ void java_thread_name_native(const Object *name) {
 
 static void run(Thread *thread) {
   java_thread_name_native(known_get(thread->java_thread, KNOWN_Thread_name));
-  known_call(thread, KNOWN_Thread_run, thread->java_thread);
+  if (!KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_stillborn))
+    known_call(thread, KNOWN_Thread_run, thread->java_thread);
   java_thread_end(thread);
 }
 
@@ -226,6 +227,8 @@ void java_thread_stop(Thread *thread, Object *java_thread, Object *exception) {
     throw_object(thread, exception);
   } else if (target) {
     thread_handshake(thread, target, post_exception, exception);
+  } else {
+    KNOWN_FIELD(bool, java_thread, KNOWN_Thread_stillborn) = true;
   }
 }
 

@@ -176,6 +176,17 @@ static bool links_quietly(Thread *thread, Class *from, uint32_t index) {
          owner == SYMBOL("java/lang/runtime/ObjectMethods");
 }
 
+/* A literal that is resolved early changes which object String.intern returns. The JDK's own
+ * classes don't care, but a program may look. */
+static bool may_see_interning(const Class *class) {
+  if (class->loader != loader_built_in(LOADER_APPLICATION)) return false;
+  const ClassFile *file = class->file;
+  for (uint32_t i = 1; i < file->pool_count; i++)
+    if (pool_tag(file, i) == CONSTANT_Methodref && pool_member_name(file, i) == SYMBOL("intern"))
+      return true;
+  return false;
+}
+
 static void link_instruction(Thread *thread, Method *method, const Bytecode *code, uint32_t bci) {
   uint32_t index = instruction_pool_index(code->bytes, bci);
   if (loads_string(code, bci)) {
@@ -192,6 +203,7 @@ static void link_instruction(Thread *thread, Method *method, const Bytecode *cod
 
 static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) {
   if (!entry->class || entry->class->state < CLASS_LINKED) return;
+  bool skips_strings = !compiles && may_see_interning(entry->class);
   for (const Step *step = entry->steps; step < entry->steps + entry->record.step_count; step++) {
     ASSERT(step->method < entry->class->method_count, "%s has changed", entry->name->text);
     Method *method = &entry->class->methods[step->method];
@@ -200,7 +212,8 @@ static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) 
       if (compiles) method_prepare(thread, method);
       exception_take(thread);
     } else if (!compiles && method_bytecode(method, &code)) {
-      link_instruction(thread, method, &code, step->bci);
+      if (!skips_strings || !loads_string(&code, step->bci))
+        link_instruction(thread, method, &code, step->bci);
     }
   }
 }

@@ -162,6 +162,19 @@ class EachRunsOwn(CacheTest):
         self.assertGreater(len(set(orders)), 1)
         self.assertEqual(len(set(randoms)), 12)
 
+    def test_literals_are_not_interned_early(self) -> None:
+        self.compile("Main", """
+            public class Main { public static void main(String[] args) {
+                int[] sum = {0};
+                %s
+                String made = new String(new char[] {'q', 'z'});
+                System.out.println(made.intern() == made && made == "qz");
+            } }""" % LAMBDAS)
+        for verdict in ("not used", "used"):
+            outcome = self.settle("Main")
+            self.assertIn(f"cache: application: {verdict}", outcome.stderr)
+            self.assertEqual(outcome.stdout, "true\n")
+
     def test_keyed_values_get_their_own(self) -> None:
         self.compile("Main", PROBE)
         self.write("a", "")

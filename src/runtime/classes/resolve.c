@@ -286,7 +286,9 @@ static Method *link_method(Thread *thread, const MemberQuery *query, Method *met
     const char *expectation = kind == REF_invokeStatic    ? "Expected static method "
                               : kind == REF_invokeVirtual ? "Expecting non-static method "
                                                           : "Expected instance not static method ";
-    return reject_method(thread, KNOWN_IncompatibleClassChangeError, expectation, query, "");
+    MemberQuery found = *query;
+    found.class = method->holder;
+    return reject_method(thread, KNOWN_IncompatibleClassChangeError, expectation, &found, "");
   }
   bool is_special = kind == REF_invokeSpecial || kind == REF_newInvokeSpecial;
   return is_special ? link_special(thread, query, method) : method;

@@ -17,6 +17,7 @@
   X(Thread, priority, "I")                                                           \
   X(Thread, daemon, "Z")                                                             \
   X(Thread, interrupted, "Z")                                                        \
+  X(Thread, stillborn, "Z")                                                          \
   X(Thread, name, "Ljava/lang/String;")                                              \
   X(Thread, group, "Ljava/lang/ThreadGroup;")                                        \
   X(Thread, stackSize, "J")                                                          \

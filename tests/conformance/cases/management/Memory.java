@@ -54,6 +54,7 @@ public class Memory {
         }
         perform("writing", () -> options.setVMOption("MaxHeapSize", "1"));
         perform("listing", options::getDiagnosticOptions);
+        show("compilation", ManagementFactory.getCompilationMXBean().getTotalCompilationTime() >= 0);
         show("runtime", ManagementFactory.getRuntimeMXBean().getPid() == ProcessHandle.current().pid(),
                 Math.abs(ManagementFactory.getRuntimeMXBean().getStartTime() - System.currentTimeMillis()) < 600_000);
     }
