@@ -6,5 +6,7 @@ const Leaf *target_leaf_find(const Method *method) {
   if (!CPU_FEATURE_ACTIVE(AES) || !CPU_FEATURE_ACTIVE(PCLMULQDQ) || !CPU_FEATURE_ACTIVE(AVX2))
     return NULL;
   const Leaf *leaf = leaf_find_in(cipher_leaves, method);
+  bool has_bmi = CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2);
+  if (!leaf && has_bmi) leaf = leaf_find_in(digest_leaves, method);
   return leaf ? leaf : leaf_find_in(checksum_leaves, method);
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigInteger;
 import java.nio.CharBuffer;
 import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
 import java.util.Random;
@@ -96,6 +97,17 @@ public class LibraryLoops {
         return hash;
     }
 
+    static long digest(int round) {
+        byte[] data = bytes(700);
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-" + new int[] {224, 256, 384, 512}[round % 4]);
+            digest.update(data, round % 7, RANDOM.nextInt(690));
+            return Arrays.hashCode(digest.digest()) + Arrays.hashCode(digest.digest(data));
+        } catch (GeneralSecurityException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     /** The counter starts near the end of its low half. */
     static long encrypt(int round) {
         try {
@@ -128,6 +140,7 @@ public class LibraryLoops {
         run("transcode", 20_000, LibraryLoops::transcode);
         run("copy", 20_000, LibraryLoops::copy);
         run("checksum", 5000, LibraryLoops::checksum);
+        run("digest", 4000, LibraryLoops::digest);
         run("encrypt", 6000, LibraryLoops::encrypt);
         run("multiply", 1000, LibraryLoops::multiply);
         double[] edges = {Double.NaN, Double.NEGATIVE_INFINITY, -2, -1, -0.0, 0, 1, 2, Double.POSITIVE_INFINITY};
