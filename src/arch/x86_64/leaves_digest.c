@@ -1,5 +1,5 @@
-/* One block of SHA-256 or SHA-512 (FIPS 180-4), on the state of the JDK's own objects. The two differ
- * only in the width of a word and in their constants. */
+/* One block of SHA-256 or SHA-512 (FIPS 180-4), on the state of the JDK's own objects. The two
+ * differ only in the width of a word and in their constants. */
 #include "arch/x86_64/leaves.h"
 #include "runtime/known/known.h"
 
@@ -52,7 +52,8 @@ static void find_constants(void) {
 #define ROTATE(x, count) ((x) >> (count) | (x) << (8 * sizeof(x) - (count)))
 #define BIG_SIGMA(x, counts) \
   (ROTATE(x, (counts)[0]) ^ ROTATE(x, (counts)[1]) ^ ROTATE(x, (counts)[2]))
-#define SMALL_SIGMA(x, counts) (ROTATE(x, (counts)[0]) ^ ROTATE(x, (counts)[1]) ^ (x) >> (counts)[2])
+#define SMALL_SIGMA(x, counts) \
+  (ROTATE(x, (counts)[0]) ^ ROTATE(x, (counts)[1]) ^ (x) >> (counts)[2])
 
 /* The counts of the four sigma functions. */
 typedef struct Sigmas {
@@ -63,25 +64,26 @@ static const Sigmas sigmas_256 = {{{2, 13, 22}, {6, 11, 25}}, {{7, 18, 3}, {17, 
 static const Sigmas sigmas_512 = {{{28, 34, 39}, {14, 18, 41}}, {{1, 8, 7}, {19, 61, 6}}};
 
 /* Unrolled, the working variables stay in registers, and change their roles instead of moving. */
-#define DEFINE_COMPRESS(size, Word, swap) \
-  static WITH_BMI void compress_##size(Word state[], const uint8_t *block) { \
-    Word w[BLOCK_WORDS], v[STATE_WORDS]; \
-    __builtin_memcpy(w, block, sizeof w); \
-    _Pragma("GCC unroll 8") for (uint32_t i = 0; i < STATE_WORDS; i++) v[i] = state[i]; \
-    for (uint32_t round = 0; round < ROUNDS_##size; round += BLOCK_WORDS) { \
-      _Pragma("GCC unroll 16") for (uint32_t i = 0; i < BLOCK_WORDS; i++) { \
-        w[i] = round == 0 ? swap(w[i]) \
-                          : w[i] + SMALL_SIGMA(w[(i + 1) % 16], sigmas_##size.small[0]) + \
-                                w[(i + 9) % 16] + SMALL_SIGMA(w[(i + 14) % 16], sigmas_##size.small[1]); \
-        Word a = v[-i % 8], b = v[(1 - i) % 8], c = v[(2 - i) % 8]; \
-        Word e = v[(4 - i) % 8], f = v[(5 - i) % 8], g = v[(6 - i) % 8]; \
-        Word sum = v[(7 - i) % 8] + constants_##size[round + i] + w[i] + ((e & f) ^ (~e & g)) + \
-                   BIG_SIGMA(e, sigmas_##size.big[1]); \
-        v[(3 - i) % 8] += sum; \
-        v[(7 - i) % 8] = sum + BIG_SIGMA(a, sigmas_##size.big[0]) + (((a ^ b) & (b ^ c)) ^ b); \
-      } \
-    } \
-    _Pragma("GCC unroll 8") for (uint32_t i = 0; i < STATE_WORDS; i++) state[i] += v[i]; \
+#define DEFINE_COMPRESS(size, Word, swap)                                                         \
+  static WITH_BMI void compress_##size(Word state[], const uint8_t *block) {                      \
+    Word w[BLOCK_WORDS], v[STATE_WORDS];                                                          \
+    __builtin_memcpy(w, block, sizeof w);                                                         \
+    _Pragma("GCC unroll 8") for (uint32_t i = 0; i < STATE_WORDS; i++) v[i] = state[i];           \
+    for (uint32_t round = 0; round < ROUNDS_##size; round += BLOCK_WORDS) {                       \
+      _Pragma("GCC unroll 16") for (uint32_t i = 0; i < BLOCK_WORDS; i++) {                       \
+        w[i] = round == 0                                                                         \
+                   ? swap(w[i])                                                                   \
+                   : w[i] + SMALL_SIGMA(w[(i + 1) % 16], sigmas_##size.small[0]) +                \
+                         w[(i + 9) % 16] + SMALL_SIGMA(w[(i + 14) % 16], sigmas_##size.small[1]); \
+        Word a = v[-i % 8], b = v[(1 - i) % 8], c = v[(2 - i) % 8];                               \
+        Word e = v[(4 - i) % 8], f = v[(5 - i) % 8], g = v[(6 - i) % 8];                          \
+        Word sum = v[(7 - i) % 8] + constants_##size[round + i] + w[i] + ((e & f) ^ (~e & g)) +   \
+                   BIG_SIGMA(e, sigmas_##size.big[1]);                                            \
+        v[(3 - i) % 8] += sum;                                                                    \
+        v[(7 - i) % 8] = sum + BIG_SIGMA(a, sigmas_##size.big[0]) + (((a ^ b) & (b ^ c)) ^ b);    \
+      }                                                                                           \
+    }                                                                                             \
+    _Pragma("GCC unroll 8") for (uint32_t i = 0; i < STATE_WORDS; i++) state[i] += v[i];          \
   }
 
 DEFINE_COMPRESS(256, uint32_t, __builtin_bswap32)

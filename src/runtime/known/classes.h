@@ -101,8 +101,8 @@
   X(SecureClassLoader, "java/security")                        \
   X(URL, "java/net")                                           \
   X(ProtectionDomain, "java/security")                         \
-  X(SHA2, "sun/security/provider") \
-  X(SHA5, "sun/security/provider") \
+  X(SHA2, "sun/security/provider")                             \
+  X(SHA5, "sun/security/provider")                             \
   X(AESCrypt, "com/sun/crypto/provider")                       \
   X(FeedbackCipher, "com/sun/crypto/provider")                 \
   X(CipherBlockChaining, "com/sun/crypto/provider")            \

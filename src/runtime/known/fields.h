@@ -122,8 +122,8 @@
   X(AccessControlContext, privilegedContext, "Ljava/security/AccessControlContext;") \
   X(AccessControlContext, isPrivileged, "Z")                                         \
   X(AccessControlContext, isAuthorized, "Z")                                         \
-  X(SHA2, state, "[I") \
-  X(SHA5, state, "[J") \
+  X(SHA2, state, "[I")                                                               \
+  X(SHA5, state, "[J")                                                               \
   X(AESCrypt, K, "[I")                                                               \
   X(FeedbackCipher, embeddedCipher, "Lcom/sun/crypto/provider/SymmetricCipher;")     \
   X(CipherBlockChaining, r, "[B")                                                    \
