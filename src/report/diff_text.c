@@ -36,6 +36,8 @@ static void write_totals(const Writer *writer) {
     grid_end_row(&grid, "%s", profile_metric_names[metric]);
   }
   FOR_EACH(CounterChange, counter, diff->counters) {
+    /* Any change moves dozens of these, which would push the methods off the screen. */
+    if (g_str_has_prefix(counter->name, PROFILE_OPCODE_GROUP "/")) continue;
     add_figures(&grid, counter->old, counter->new);
     grid_end_row(&grid, "%s", counter->name);
   }

@@ -90,6 +90,12 @@ class DiffTest(ProfileTest):
             self.assertEqual(sum(change for _, _, change in changes),
                              sum(new.values()) - sum(old.values()))
 
+    def test_opcodes_are_left_to_json(self) -> None:
+        new = till().record("counter", "program", "opcode", "iadd", 1, 10)
+        for name, is_shown in ("text", False), ("markdown", False), ("json", True):
+            text = self.output(self.diff(till(), new, "--format", name))
+            self.assertEqual("opcode/iadd" in text, is_shown, text)
+
     def test_gates(self) -> None:
         new = slower(bytecodes=70, monitor_entries=1)
         new.record("counter", "program", "cache", "misses", 1, 10)
