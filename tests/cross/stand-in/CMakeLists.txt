@@ -4,8 +4,8 @@ set(image ${CMAKE_CURRENT_BINARY_DIR}/image)
 add_custom_command(
   OUTPUT ${jdk}/release
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${image}
-  COMMAND ${TALLY_JDK}/bin/jlink --endian big --add-modules jdk.management,jdk.unsupported
-          --output ${image}
+  COMMAND ${TALLY_JDK}/bin/jlink --endian big --output ${image}
+          --add-modules java.sql,jdk.management,jdk.unsupported
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${image}/conf ${jdk}/conf
   COMMAND ${CMAKE_COMMAND} -E make_directory ${jdk}/lib
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${image}/lib/security ${jdk}/lib/security

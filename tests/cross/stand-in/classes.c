@@ -114,15 +114,26 @@ NATIVE(jclass, java_lang_ClassLoader_defineClass0, jobject loader, jclass lookup
   return class;
 }
 
+static jclass define(JNIEnv *env, jobject loader, jstring name, const jbyte *bytes, jint length,
+                     jobject domain, jstring source) {
+  Text text = internal_name(env, name);
+  return JVM_DefineClassWithSource(env, name ? text.bytes : NULL, loader, bytes, length, domain,
+                                   text_of(env, source).bytes);
+}
+
 NATIVE(jclass, java_lang_ClassLoader_defineClass1, jobject loader, jstring name, jbyteArray array,
        jint offset, jint length, jobject domain, jstring source) {
   jbyte *bytes = copy_of(env, array, offset, length);
   if (!bytes) return NULL;
-  Text text = internal_name(env, name);
-  jclass class = JVM_DefineClassWithSource(env, name ? text.bytes : NULL, loader, bytes, length,
-                                           domain, text_of(env, source).bytes);
+  jclass class = define(env, loader, name, bytes, length, domain, source);
   free(bytes);
   return class;
+}
+
+NATIVE(jclass, java_lang_ClassLoader_defineClass2, jobject loader, jstring name, jobject buffer,
+       jint offset, jint length, jobject domain, jstring source) {
+  const jbyte *bytes = (*env)->GetDirectBufferAddress(env, buffer);
+  return define(env, loader, name, bytes + offset, length, domain, source);
 }
 
 /* ---- Modules ---- */
