@@ -177,11 +177,9 @@ static ALWAYS_INLINE Object *new_young(Allocator *allocator, Request request) {
   return initialize(memory, &request);
 }
 
-/* Fixed objects come with classes, and fill no nursery, so the limits are checked here. */
+/* Fixed objects come with classes, and fill no nursery, so the limit is checked here. */
 static Object *new_fixed(Allocator *allocator, Request request) {
-  if (metaspace_used_bytes() > pacer.metadata_limit_bytes)
-    collector_collect_for(CAUSE_METADATA_GROWTH, collector_epoch());
-  else if (space_old_bytes() > pacer.old_limit_bytes)
+  if (space_old_bytes() > pacer.old_limit_bytes)
     collector_collect_for(CAUSE_OLD_GROWTH, collector_epoch());
   request.is_fixed = request.follows_collection = true;
   return new_slowly(allocator, &request);

@@ -1,9 +1,11 @@
 #include "heap/collector.h"
 
+#include "base/metaspace.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
 #include "heap/allocate.h"
+#include "heap/metadata.h"
 #include "heap/verify.h"
 
 #include <inttypes.h>
@@ -32,6 +34,7 @@ static const char *const CAUSE_NAMES[] = {
     [CAUSE_FULL_STRESS] = "stress",
     [CAUSE_OLD_GROWTH] = "old generation grew",
     [CAUSE_METADATA_GROWTH] = "metadata grew",
+    [CAUSE_METADATA_EXHAUSTION] = "metadata exhausted",
     [CAUSE_EXPLICIT] = "System.gc()",
     [CAUSE_FRAGMENTATION] = "fragmentation",
     [CAUSE_EXHAUSTION] = "heap exhausted",
@@ -227,3 +230,10 @@ void heap_collect(void) {
   if (pause.outcome.sparse_waste_bytes > MAX(pause.outcome.live_bytes / 2, 4 * MB))
     collect(&pause, CAUSE_FRAGMENTATION);
 }
+
+void heap_collect_if_metadata_grew(void) {
+  if (metaspace_used_bytes() > pacer.metadata_limit_bytes)
+    collector_collect_for(CAUSE_METADATA_GROWTH, epoch_count);
+}
+
+void heap_collect_softly_held(void) { collect(&(Pause){0}, CAUSE_METADATA_EXHAUSTION); }

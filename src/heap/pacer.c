@@ -12,7 +12,7 @@
 #define MIN_NURSERY_BYTES (2 * MB)
 #define FREE_NURSERY_BYTES (32 * MB) /* it may grow to this however little is live */
 #define MIN_HEADROOM_BYTES (8 * MB)
-#define METADATA_HEADROOM_BYTES (24 * MB)
+#define METADATA_HEADROOM_BYTES (16 * MB)
 
 #define MINOR_TIME_SHARE 0.03
 #define FULL_TIME_SHARE 0.04
@@ -59,7 +59,7 @@ static void set_old_limit(size_t headroom_bytes) {
 
 static void set_metadata_limit(void) {
   size_t used_bytes = metaspace_used_bytes();
-  pacer.metadata_limit_bytes = used_bytes + MAX(used_bytes / 2, METADATA_HEADROOM_BYTES);
+  pacer.metadata_limit_bytes = used_bytes + MAX(used_bytes, METADATA_HEADROOM_BYTES);
 }
 
 void pacer_init(HeapSettings settings) {
@@ -80,6 +80,7 @@ size_t pacer_resident_bytes(void) {
 static Clearing clearing_for(Cause cause) {
   bool is_steady = pacer.settings.steady_references;
   switch (cause) {
+  case CAUSE_METADATA_EXHAUSTION:
   case CAUSE_EXHAUSTION: return CLEAR_ALL;
   case CAUSE_SNAPSHOT: return CLEAR_NOTHING;
   /* Staleness depends on the clock. */

@@ -10,6 +10,7 @@ typedef enum Cause {
   CAUSE_FULL_STRESS,
   CAUSE_OLD_GROWTH,
   CAUSE_METADATA_GROWTH,
+  CAUSE_METADATA_EXHAUSTION,
   CAUSE_EXPLICIT,
   CAUSE_FRAGMENTATION, /* follows an explicit one that left much waste */
   CAUSE_EXHAUSTION,

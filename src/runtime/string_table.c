@@ -1,15 +1,18 @@
-/* An open-addressed table of weak references, all of it in the metadata range.
+/* An open-addressed table of weak references. A small one lies in the metadata range, so that
+ * snapshots hold it. A large one does not, as it would count against the limits of classes.
  *
  * A dead string leaves a tombstone, so entries keep their places between rebuilds. That lets a list
  * of places name the young strings, which are all that a minor collection visits. The lock is never
  * held across a safepoint, so the collector finds it free. */
 #include "runtime/string_table.h"
 
+#include "base/options.h"
 #include "heap/host.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { MIN_CAPACITY = 1024 };
+enum { MIN_CAPACITY = 1024, MAX_METADATA_CAPACITY = 64 * 1024 };
 
 /* All zero is empty. A tombstone has a hash but no string. */
 typedef struct Entry {
@@ -23,6 +26,7 @@ typedef struct Table {
   uint32_t *young; /* the places of the entries that are marked so */
   uint32_t capacity, young_count, live_count;
   uint32_t used_count; /* tombstones included */
+  bool is_in_metadata;
 } Table;
 
 static PERSISTENT Table table;
@@ -73,18 +77,26 @@ static void insert(Entry entry) {
 
 static uint32_t load_limit(uint32_t capacity) { return capacity / 4 * 3; }
 
+static Table new_table(uint32_t capacity) {
+  bool is_in_metadata = capacity <= MAX_METADATA_CAPACITY || options.is_writing_cache;
+  size_t size_bytes = capacity * sizeof(Entry) + load_limit(capacity) * sizeof(uint32_t);
+  Entry *entries = is_in_metadata ? meta_alloc(&arenas[current_arena], size_bytes)
+                                  : checked_calloc(1, size_bytes);
+  return (Table){entries, (uint32_t *)(entries + capacity), capacity,
+                 .is_in_metadata = is_in_metadata};
+}
+
 /* Drops the tombstones, and grows or shrinks to fit what is left. */
 static void rebuild(void) {
   Table old = table;
   uint32_t capacity = MIN_CAPACITY;
   while (capacity < 2 * old.live_count) capacity *= 2;
   current_arena ^= 1;
-  table = (Table){.entries = META_NEW(&arenas[current_arena], Entry, capacity),
-                  .young = META_NEW(&arenas[current_arena], uint32_t, load_limit(capacity)),
-                  .capacity = capacity};
+  table = new_table(capacity);
   for (uint32_t at = 0; at < old.capacity; at++)
     if (old.entries[at].string.bits) insert(old.entries[at]);
   meta_free_arena(&arenas[current_arena ^ 1]);
+  if (!old.is_in_metadata) free(old.entries);
 }
 
 Object *string_table_find(StringBytes text) {

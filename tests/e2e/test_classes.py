@@ -42,7 +42,7 @@ SHAPES = """
             try {
                 for (int i = 0; i < 2000; i++) {
                     Class<?> made = new Shapes().define("C", 0, 500, "java/lang/Object");
-                    if (keep) kept.add(made);
+                    kept.add(keep ? made : new java.lang.ref.SoftReference<>(made));
                 }
                 System.out.println("fits");
             } catch (OutOfMemoryError full) {
@@ -106,6 +106,15 @@ class Limits(TallyTest):
         self.assertEqual(self.output(outcome).split(), ["fits", "Metaspace", "Metaspace", "fits"])
         outcome = self.tally("-XX:MaxMetaspaceSize=16m", *self.shapes, "persist")
         self.assertEqual(self.output(outcome), "[LinkageError, NoClassDefFoundError] class C1\n")
+
+    def test_interned_strings_take_no_metaspace(self) -> None:
+        self.compile("Main", """
+            class Main { public static void main(String[] args) throws Exception {
+                String[] kept = new String[900_000];
+                for (int i = 0; i < kept.length; i++) kept[i] = Integer.toString(i).intern();
+                System.out.println(new java.net.URI("a:" + kept[7]));
+            } }""")
+        self.assertEqual(self.output(self.tally("-XX:MaxMetaspaceSize=16m", "Main")), "a:7\n")
 
 
 class BootLoader(TallyTest):

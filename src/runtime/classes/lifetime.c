@@ -13,6 +13,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
+#include "heap/metadata.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/packages.h"
@@ -23,16 +24,12 @@
 
 enum { FIRST_CONSTANTS = 4, MOST_CONSTANTS = 1020 };
 
-/* Dead classes take far more metadata than heap, so its growth has to set off collections too. */
-#define METADATA_STEP_BYTES (16 * MB)
-
 STAT(classes_unloaded, "classes", "unloaded");
 
 Mutex loading_lock;
 
 PERSISTENT static Lifetime *lifetimes;
 PERSISTENT static ClassCounts counts;
-static size_t metadata_after_collection_bytes;
 
 Lifetime *lifetime_new(bool is_immortal) {
   MetaArena arena = {0};
@@ -109,11 +106,9 @@ void lifetime_add_class(Class *class) {
 }
 
 bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {
-  size_t live_bytes = metadata_after_collection_bytes;
-  bool has_grown =
-      !is_immortal && metaspace_used_bytes() > live_bytes + MAX(live_bytes, METADATA_STEP_BYTES);
-  if (!has_grown && metaspace_has_room(size_bytes)) return true;
-  heap_collect();
+  if (!is_immortal) heap_collect_if_metadata_grew();
+  if (!metaspace_has_room(size_bytes)) heap_collect();
+  if (!metaspace_has_room(size_bytes)) heap_collect_softly_held();
   if (metaspace_has_room(size_bytes)) return true;
   throw_out_of_memory(thread, "Metaspace");
   return false;
@@ -200,5 +195,4 @@ void loader_sweep(Collection *collection) {
   if (!collection_is_full(collection)) return;
   Lifetime *dying = take_dying(collection);
   if (dying) unload(dying);
-  metadata_after_collection_bytes = metaspace_used_bytes();
 }

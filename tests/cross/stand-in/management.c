@@ -56,6 +56,7 @@ NATIVE(void, sun_management_VMManagementImpl_initOptionalSupportFields) {
 }
 
 LONG_ATTRIBUTE(jlong, sun_management_VMManagementImpl_getStartupTime, START_TIME_MS)
+LONG_ATTRIBUTE(jlong, sun_management_VMManagementImpl_getTotalCompileTime, COMPILATION_MS)
 LONG_ATTRIBUTE(jint, sun_management_VMManagementImpl_getProcessId, PROCESS_ID)
 
 /* ---- Threads ---- */
