@@ -29,7 +29,6 @@ static PERSISTENT struct {
 } space;
 
 static Mutex space_lock;
-static GrowingRange growth = {METADATA_BASE + METADATA_BYTES, .modest_bytes = 3 * MB};
 
 PERSISTENT MetaArena immortal_arena;
 
@@ -64,7 +63,6 @@ static MetaChunk *take_chunk(size_t size_bytes) {
     if (size_bytes > METADATA_BYTES - space.top_bytes)
       fatal("class metadata exceeds its limit of %zu MB", METADATA_BYTES / MB);
     chunk = (MetaChunk *)(METADATA_BASE + space.top_bytes);
-    os_note_growth(&growth, chunk, size_bytes);
     chunk->size_bytes = (uint32_t)size_bytes;
     STORE_RELEASE(&space.top_bytes, space.top_bytes + size_bytes);
   }

@@ -11,6 +11,8 @@
 #define TALLY_OPTIONS(X)                                                                          \
   X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                       \
     "collect every N allocations; every 16th time in full, verifying the heap")                   \
+  X(nursery_mb, "nursery", NUMBER, "MB", 0,                                                       \
+    "keep the nursery at this size, however long collections take")                               \
   X(tier, "tier", TEXT, "baseline|adaptive|eager", "adaptive",                                    \
     "optimize never, what is hot, or early and synchronously")                                    \
   X(verify_ir, "verify-ir", FLAG, "", false, "check the optimizer's graph after each pass")       \

@@ -106,11 +106,3 @@ void os_populate(void *base, size_t size_bytes) {
 void os_prefer_huge_pages(void *base, size_t size_bytes) {
   madvise(base, size_bytes, MADV_HUGEPAGE);
 }
-
-void os_note_growth(GrowingRange *range, const void *piece, size_t size_bytes) {
-  bool was_modest = range->filled_bytes < range->modest_bytes;
-  range->filled_bytes += size_bytes;
-  if (!was_modest || range->filled_bytes < range->modest_bytes) return;
-  uintptr_t rest = align_up((uintptr_t)piece + size_bytes, os_page_bytes());
-  os_prefer_huge_pages((void *)rest, range->end - rest);
-}

@@ -29,12 +29,3 @@ void os_zero(void *base, size_t size_bytes);
 /* Hints. The first makes pages present in one call, which is cheaper than a fault for each. */
 void os_populate(void *base, size_t size_bytes);
 void os_prefer_huge_pages(void *base, size_t size_bytes);
-
-/* A range that is filled from the bottom up. Huge pages cost a quarter as much to fault in, but
- * waste half of the last one, so it gets them only once this process has filled `modest_bytes`. */
-typedef struct GrowingRange {
-  uintptr_t end;
-  size_t modest_bytes, filled_bytes;
-} GrowingRange;
-
-void os_note_growth(GrowingRange *range, const void *piece, size_t size_bytes);

@@ -46,6 +46,7 @@ static size_t room_bytes(void) {
 
 static void set_nursery(size_t wanted_bytes) {
   size_t most = MAX(FREE_NURSERY_BYTES + history.held_bytes / 4, pacer.settings.initial_bytes / 3);
+  if (options.nursery_mb) most = wanted_bytes = MIN(options.nursery_mb, MAX_HEAP_BYTES / MB) * MB;
   most = MIN(most, pacer.settings.max_bytes / 4);
   pacer.nursery_bytes = align_up(clamp(wanted_bytes, MIN_NURSERY_BYTES, most), BLOCK_BYTES);
 }

@@ -3,6 +3,7 @@
 #include "jdk/jvalue.h"
 #include "jdk/reflect.h"
 #include "runtime/execution.h"
+#include "runtime/frame_clearing.h"
 #include "runtime/resolve.h"
 
 typedef enum CallKind { CALL_VIRTUAL, CALL_NONVIRTUAL, CALL_STATIC, CALL_NEW } CallKind;
@@ -50,7 +51,7 @@ static jvalue call(JNIEnv *env, CallKind kind, jobject subject, jmethodID id, Ar
   Method *method = prepare(thread, kind, &receiver, (Method *)id);
   if (!method) return (jvalue){.j = 0};
   const Signature *signature = method_signature(method);
-  Value values[1 + signature->parameter_count];
+  CLEARED_ARRAY(Value, values, 1U + signature->parameter_count);
   values[0].object = receiver;
   for (uint32_t i = 0; i < signature->parameter_count; i++) {
     Type type = signature->parameters[i];

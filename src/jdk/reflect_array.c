@@ -1,6 +1,7 @@
 /* The natives of java.lang.reflect.Array. */
 #include "jdk/jvalue.h"
 #include "jdk/reflect.h"
+#include "runtime/frame_clearing.h"
 #include "runtime/objects.h"
 
 enum { MAX_DIMENSIONS = 255 };
@@ -131,7 +132,7 @@ EXPORT jobject JVM_NewMultiArray(JNIEnv *env, jclass component, jintArray handle
     return NULL;
   }
   /* A copy, which no other thread can change once it has been checked. */
-  int32_t lengths[count];
+  CLEARED_ARRAY(int32_t, lengths, count);
   for (int32_t i = 0; i < count; i++) lengths[i] = ELEMENTS(int32_t, given)[i];
   return to_jni(thread, new_arrays(thread, class_from_jni(component), lengths, count));
 }

@@ -2,6 +2,7 @@
 #include "jdk/entry.h"
 #include "jdk/reflect.h"
 #include "runtime/execution.h"
+#include "runtime/frame_clearing.h"
 #include "runtime/loader.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
@@ -202,7 +203,7 @@ static void wrap_exception(Thread *thread) {
 /* Calls exactly `method`, and boxes its result. `receiver` is null if it is static. */
 static Object *call_boxed(Thread *thread, Method *method, Object *receiver, const Object *types,
                           const Object *arguments) {
-  Value values[1 + array_length(types)];
+  CLEARED_ARRAY(Value, values, 1 + array_length(types));
   values[0].object = receiver;
   if (!unpack_arguments(thread, types, arguments, values + 1)) return NULL;
   Value result = execution_call(thread, method, values + method_is_static(method));

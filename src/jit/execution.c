@@ -8,6 +8,7 @@
 #include "jit/link.h"
 #include "jit/opt/optimized.h"
 #include "runtime/exception.h"
+#include "runtime/frame_clearing.h"
 
 #include <stdio.h>
 
@@ -57,9 +58,7 @@ static Value result_of(const CallImage *image) {
 }
 
 Value execution_call(Thread *thread, Method *method, const Value *arguments) {
-  uint32_t capacity = method_signature(method)->parameter_count + 2U;
-  Value stack[capacity];
-  for (uint32_t i = 0; i < capacity; i++) stack[i].j = 0;
+  CLEARED_ARRAY(Value, stack, method_signature(method)->parameter_count + 2U);
   CallImage image = {.method = method, .stack = stack};
   uint32_t stack_count = place_arguments(method, arguments, &image, stack);
   image.stack_bytes = align_up((uintptr_t)stack_count * WORD_BYTES, FRAME_ALIGNMENT);

@@ -3,6 +3,7 @@
 #include "jit/frames.h"
 #include "jit/method_state.h"
 #include "runtime/exception.h"
+#include "runtime/frame_clearing.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
 
@@ -92,8 +93,7 @@ static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *save
   Class *holder = at.method->holder;
   uint32_t parameter_count =
       signature_of(pool_member_descriptor(holder->file, at.pool_index))->parameter_count;
-  Object *pins[parameter_count + 1];
-  for (uint32_t i = 0; i <= parameter_count; i++) pins[i] = NULL;
+  CLEARED_ARRAY(Object *, pins, parameter_count + 1);
   pin_arguments(thread, at, saved, pins);
   keep_alive(pins);
 
@@ -158,14 +158,18 @@ static void cache_receiver(CallCell *cell, const Class *owner, const Class *rece
   }
 }
 
+static COLD void reject_receiver(Thread *thread, const Class *receiver, const Class *interface) {
+  throw_format(thread, KNOWN_IncompatibleClassChangeError,
+               "Class %s does not implement the requested interface %s",
+               class_java_name(receiver).text, class_java_name(interface).text);
+}
+
 /* Selection checks the method's own interface; JVMS 6.5 asks about the one that the call names. */
 static bool check_implements(Thread *thread, Instruction at, const Class *receiver) {
   const ClassFile *file = at.method->holder->file;
   Class *named = resolve_class(thread, at.method->holder, pool_first(file, at.pool_index));
   if (!named || class_is_subtype(receiver, named)) return named != NULL;
-  throw_format(thread, KNOWN_IncompatibleClassChangeError,
-               "Class %s does not implement the requested interface %s",
-               class_java_name(receiver).text, class_java_name(named).text);
+  reject_receiver(thread, receiver, named);
   return false;
 }
 

@@ -42,6 +42,11 @@ static void require_exceptions(const char *class_name, const char *message) {
   if (!can_throw) fatal("cannot start: %s: %s", class_name, message ? message : "(no message)");
 }
 
+static COLD void report_no_constructor(Thread *thread, const Class *class, bool takes_message) {
+  throw_format(thread, KNOWN_NoSuchMethodError, "%s: method 'void <init>(%s)' not found",
+               class_java_name(class).text, takes_message ? "java.lang.String" : "");
+}
+
 static Object *construct(Thread *thread, Class *class, const char *message) {
   Object *text = message ? string_from_text(thread, message) : NULL;
   Object *exception = exception_pending(thread) ? NULL : object_instantiate(thread, class);
@@ -49,8 +54,7 @@ static Object *construct(Thread *thread, Class *class, const char *message) {
   Symbol *descriptor = message ? SYMBOL("(Ljava/lang/String;)V") : SYMBOL("()V");
   Method *constructor = class_declared_method(class, SYMBOL("<init>"), descriptor);
   if (!constructor) {
-    throw_format(thread, KNOWN_NoSuchMethodError, "%s: method 'void <init>(%s)' not found",
-                 class_java_name(class).text, message ? "java.lang.String" : "");
+    report_no_constructor(thread, class, message != NULL);
     return NULL;
   }
   accounting_call_as_vm(thread, constructor,

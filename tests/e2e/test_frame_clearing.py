@@ -151,28 +151,36 @@ class StaleWords(TallyTest):
 
 
 class Coverage(TallyTest):
-    def callers(self) -> dict[str, set[str]]:
-        """By callee. A function is "ADDRESS <name>", as static functions may share a name."""
-        callers = defaultdict(set)
+    def reaching(self) -> dict[str, str]:
+        """The code of each function that can reach a collection. Its key is "ADDRESS <name>", as
+        static functions may share a name."""
         listing = self.output(self.execute("objdump", "-d", "--no-show-raw-insn", LIBJVM))
-        for function, body in re.findall(r"^0*(\w+ <.*>):\n((?:.+\n)*)", listing, re.MULTILINE):
+        bodies = dict(re.findall(r"^0*(\w+ <.*>):\n((?:.+\n)*)", listing, re.MULTILINE))
+        callers = defaultdict(set)
+        for function, body in bodies.items():
             for callee in re.findall(r"(?:call|j\w+) +(\w+ <[^+>]*>)", body):
                 callers[callee].add(function)
-        return callers
+        # No C frame is scanned unless a call from it has led to thread_link_segment. The `_now`
+        # functions of runtime/resolve.h share code with those that load, but never load or throw.
+        found = [function for function in callers if "<thread_link_segment>" in function]
+        for function in found:
+            found += {caller for caller in callers[function] - set(found)
+                      if not re.search(r"<(resolve|select)_\w+_now\b", caller)}
+        self.assertGreater(len(found), 300)
+        return {function: bodies[function] for function in found}
 
     def test_what_can_reach_a_collection_is_cleared(self) -> None:
         listing = self.output(self.execute(BUILD / "bin/frameclear-patch", "--list", LIBJVM))
         frames = dict(line.split(maxsplit=1) for line in listing.splitlines())
         skipped = [name for name, size in frames.items() if not size.isdigit()]
         self.assertLess(len(skipped), len(frames) / 100, skipped)
-
-        # No C frame is scanned unless a call from it has led to thread_link_segment. The `_now`
-        # functions of runtime/resolve.h share code with those that load, but never load or throw.
-        callers = self.callers()
-        reaching = [function for function in callers if "<thread_link_segment>" in function]
-        for function in reaching:
-            reaching += {caller for caller in callers[function] - set(reaching)
-                         if not re.search(r"<(resolve|select)_\w+_now\b", caller)}
-        self.assertGreater(len(reaching), 300)
-        names = {function.split()[1].strip("<>").removesuffix(".cold") for function in reaching}
+        names = {name.split()[1].strip("<>").removesuffix(".cold") for name in self.reaching()}
         self.assertEqual(names - frames.keys(), set(), "add their files to src/CMakeLists.txt")
+
+    def test_so_are_its_variable_length_arrays(self) -> None:
+        addresses = re.findall(r"(\w+):\s+sub +%\w+,%rsp", "".join(self.reaching().values()))
+        places = self.output(self.execute("addr2line", "-e", LIBJVM, *addresses, "0"))
+        lines = [(BUILD / path).read_text().splitlines()[int(number) - 1].strip()
+                 for path, number in re.findall(r"^(.*\.[ch]):(\d+)", places, re.MULTILINE)]
+        self.assertGreater(len(lines), 3)
+        self.assertEqual([line for line in lines if "CLEARED_ARRAY" not in line], [])

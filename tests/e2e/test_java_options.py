@@ -122,6 +122,17 @@ class Behaviour(ProbeTest):
         self.assertRegex(self.answer("-verbose:gc", "gc"), r"Pause Full \(System.gc\(\)\).*\ntrue")
         self.assertEqual(self.answer("-XX:+DisableExplicitGC", "gc"), "false")
 
+    def test_a_fixed_nursery(self) -> None:
+        self.compile("Churn", """class Churn {
+            static volatile Object last;
+            public static void main(String[] a) {
+                for (int i = 0; i < 200 << 10; i++) last = new byte[1000];
+            }
+        }""")
+        for size_mb in (4, 40):
+            log = self.output(self.tally("-verbose:gc", f"-Xtally:nursery={size_mb}", "Churn"))
+            self.assertAlmostEqual(log.count("Pause Young"), 200 / size_mb, delta=40 / size_mb + 1)
+
     def test_verbose_class(self) -> None:
         self.assertRegex(self.answer("-verbose:class"), r"(?s)java.lang.Object .* Probe source: ")
 

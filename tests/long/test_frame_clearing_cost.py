@@ -8,6 +8,9 @@ from support import BUILD, ROOT, TALLY, TallyTest
 
 PLAIN_BUILD = BUILD / "plain"
 LIMIT = 1.02
+# Nothing is left to timing: no caches, no optimizer, one collector thread, a nursery of fixed size,
+# and room enough for no full collection.
+STEADY = ["-Xtally:cache=off,tier=baseline,nursery=8", "-XX:ActiveProcessorCount=1", "-Xms256m"]
 
 
 class Cost(TallyTest):
@@ -20,11 +23,10 @@ class Cost(TallyTest):
         self.output(self.execute("cmake", "--build", PLAIN_BUILD, "--target", "jvm", "tally"))
 
     def instructions(self, tally: Path, *args: str) -> int:
-        """Without the caches and the optimizer, whose work depends on timing. The command execs the
-        launcher, whose count is the last."""
+        """The command execs the launcher, whose count is the last."""
         outcome = self.execute("valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null",
                                "--trace-children=yes", "--smc-check=all-non-file", tally,
-                               "-Xtally:cache=off,tier=baseline", *args)
+                               *STEADY, *args)
         self.output(outcome)
         return int(re.findall(r"Collected : (\d+)", outcome.stderr)[-1])
 

@@ -13,7 +13,8 @@
  * Compile time is start-up time, and most of it would go into encoding operands that are the same
  * every time. So the build makes one unit of this folder, the macro assembler and the encodings,
  * and the common sequences are FLATTEN: the C compiler reduces each to little more than stores of
- * its bytes. Such a function should fix the kinds of its operands, or it inlines every case. */
+ * its bytes. Such a function fixes the kinds of its operands, or it would inline every case, and
+ * NOINLINE keeps one from being copied into another. */
 #pragma once
 
 #include "counters/plan.h"
@@ -101,8 +102,7 @@ static inline void *current_cell(const Compiler *c) {
 
 /* ---- operands.c: the model of the operand stack ---- */
 
-/* masm_move and masm_store, for a local or a slot of the stack. */
-void load_slot(Compiler *c, Type type, Reg to, Address slot);
+/* masm_store, to a local or a slot of the stack. */
 void store_slot(Compiler *c, Type type, Address slot, Operand from);
 
 /* Memory is a local's slot. */

@@ -5,7 +5,7 @@ enum { MAX_UNSTORED = 16 };
 
 #define GENERAL_REGS (((RegSet)1 << FIRST_FLOAT_REG) - 1)
 
-NOINLINE FLATTEN void load_slot(Compiler *c, Type type, Reg to, Address slot) {
+static NOINLINE FLATTEN void load_slot(Compiler *c, Type type, Reg to, Address slot) {
   masm_move(masm_of(c), type, to, in_memory(at(target.fp, slot.offset)));
 }
 
@@ -13,15 +13,11 @@ static NOINLINE FLATTEN void store_reg(Compiler *c, Type type, int32_t offset, R
   masm_store(masm_of(c), type, at(target.fp, offset), in_reg(from));
 }
 
-static NOINLINE void store_other(Compiler *c, Type type, int32_t offset, const Operand *from) {
-  masm_store(masm_of(c), type, at(target.fp, offset), *from);
-}
-
 ALWAYS_INLINE void store_slot(Compiler *c, Type type, Address slot, Operand from) {
   if (from.kind == OPERAND_REG) {
     store_reg(c, type, slot.offset, from.reg);
   } else {
-    store_other(c, type, slot.offset, &from);
+    masm_store(masm_of(c), type, slot, from);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+/* An argument moves at once unless its register is still to be read. */
 static NOINLINE FLATTEN void pass_to_runtime(Compiler *c, const SlowCall *call) {
   Move moves[MAX_SLOW_ARGUMENTS];
   RegSet read = 0;

@@ -14,6 +14,7 @@
 #include "jit/boxes.h"
 #include "jit/opt/backend.h"
 #include "runtime/exception.h"
+#include "runtime/frame_clearing.h"
 #include "runtime/monitor.h"
 #include "runtime/objects.h"
 
@@ -207,7 +208,7 @@ static bool may_hold_locks(const StateRecord *state) {
 /* A `synchronized` statement keeps its object in a local, and the inner ones in later locals. */
 static void release_locks(const Deoptimizer *d, const StateRecord *state) {
   Thread *thread = d->thread;
-  Object *objects[state->slot_count + 1];
+  CLEARED_ARRAY(Object *, objects, state->slot_count + 1);
   ValueReader reader = {d->frame, state->locations, NULL, 0};
   for (uint32_t i = 0; i <= state->slot_count; i++) objects[i] = record_value(&reader).object;
   for (uint32_t i = state->slot_count + 1; i-- > 0;) {
@@ -232,8 +233,7 @@ static const FrameImage *abandon(const Deoptimizer *d) {
 
 /* The site's map covers all that its state names, so the values stay good through collections. */
 static const FrameImage *rebuild(Deoptimizer *d) {
-  Object *virtuals[d->virtual_count + 1];
-  memset(virtuals, 0, sizeof virtuals);
+  CLEARED_ARRAY(Object *, virtuals, d->virtual_count + 1);
   d->virtuals = virtuals;
   Object *exception = exception_take(d->thread);
   if (!allocate_virtuals(d)) return abandon(d);
@@ -265,7 +265,7 @@ const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame, Cause cause
     d.state_count++;
   } while ((state = record_of_state(frame->code, state).caller));
 
-  StateRecord states[d.state_count];
+  CLEARED_ARRAY(StateRecord, states, d.state_count);
   d.states = states;
   state = d.site.state;
   for (uint32_t i = 0; i < d.state_count; state = states[i++].caller) {

@@ -2,6 +2,7 @@
 
 #include "runtime/execution.h"
 
+#include <frameclear.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,7 +71,7 @@ static size_t supertype_bound(const Class *class) {
 }
 
 /* Most classes add nothing to their superclass's set, and share it. */
-static void build_set(Class *class) {
+FRAMECLEAR_EXEMPT NOINLINE static void build_set(Class *class) {
   const Class *super = class->super;
   class->supertype_set = super->supertype_set;
   class->supertype_mask = super->supertype_mask;
