@@ -25,6 +25,13 @@ static const Intrinsic *find(const Method *method) {
   return NULL;
 }
 
+/* The JDK does not mark Math's `min` and `max` of longs. */
+static bool is_worth_looking_up(const Method *method) {
+  return method->holder->loader == loader_boot() &&
+         ((method->annotations & (ANNOTATION_INTRINSIC_CANDIDATE | ANNOTATION_FORCE_INLINE)) ||
+          (method->access & ACC_NATIVE) || method->holder->name == SYMBOL("java/lang/Math"));
+}
+
 Node *build_intrinsic(Builder *b, const Invocation *call) {
   const Method *method = call->method;
   const Leaf *leaf = leaf_find(method);
@@ -32,9 +39,7 @@ Node *build_intrinsic(Builder *b, const Invocation *call) {
     LeafCall function = {leaf->function, leaf->writes_memory, LOCATION_ANY};
     return may_guard(b) ? put_declining_leaf(b, call, function) : NULL;
   }
-  bool is_marked = method->annotations & (ANNOTATION_INTRINSIC_CANDIDATE | ANNOTATION_FORCE_INLINE);
-  if (method->holder->loader != loader_boot() || !(is_marked || (method->access & ACC_NATIVE)))
-    return NULL;
+  if (!is_worth_looking_up(method)) return NULL;
   const Intrinsic *intrinsic = find(method);
   if (intrinsic) return intrinsic->build(b, call, intrinsic->variant);
   bool is_unsafe = method->holder->name == SYMBOL("jdk/internal/misc/Unsafe");

@@ -1,13 +1,7 @@
-/* A loop needs no poll of its own if every iteration calls a method that has bytecode, which polls
- * on entry, or runs an inner loop that polls. */
+/* A loop needs no poll of its own if every iteration runs an inner loop that polls. A call is not
+ * enough, as a callee with neither calls nor loops leaves polling to its caller. */
 #include "jit/opt/loops.h"
 #include "jit/opt/passes.h"
-
-static bool polls(const Node *node) {
-  if (node->op != IR_CALL) return node->op == IR_POLL;
-  return node->call.dispatch == DISPATCH_DIRECT && node->call.method->state &&
-         node->call.method->holder->super;
-}
 
 static void remove_poll(const Loop *loop) {
   Node *own = loop->header->first;
@@ -15,7 +9,7 @@ static void remove_poll(const Loop *loop) {
   for (const IrBlock *block = loop->header->predecessors.items[1];
        own && block != loop->header->dominator; block = block->dominator) {
     FOR_EACH_NODE(node, block) {
-      if (node == own || !polls(node) || !loop_always_runs(loop, block)) continue;
+      if (node == own || node->op != IR_POLL || !loop_always_runs(loop, block)) continue;
       ir_remove(own);
       return;
     }
