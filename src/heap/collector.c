@@ -171,7 +171,7 @@ static void collect_stopped(void *context) {
   int64_t end_ns = os_monotonic_ns();
   mutex_lock(&space.lock);
   record(pause->cause, &plan, &pause->outcome, start_ns, end_ns);
-  pacer_learn(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns, end_ns);
+  pacer_learn(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns);
   give_memory_back(pause);
   assess(pause);
   mutex_unlock(&space.lock);

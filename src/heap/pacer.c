@@ -7,6 +7,8 @@
 #include "base/options.h"
 #include "base/os.h"
 
+#include <time.h>
+
 #define MIN_HEAP_BYTES (2 * MB)
 #define MAX_HEAP_BYTES ((HEAP_LIMIT - HEAP_BASE) / 16 * 15) /* the rest is for copies */
 #define MIN_NURSERY_BYTES (2 * MB)
@@ -26,8 +28,12 @@ enum {
 
 Pacer pacer;
 
+typedef struct Moment {
+  int64_t wall_ns, process_cpu_ns;
+} Moment;
+
 static struct {
-  int64_t last_end_ns, last_full_end_ns;
+  Moment last_end, last_full_end;
   double minor_share; /* of the time, lately */
   size_t live_bytes;  /* after the last full collection */
   size_t held_bytes;  /* after the last of any kind */
@@ -35,6 +41,10 @@ static struct {
   int minors_without_ageing;
   bool young_survive; /* nearly all did, the last time */
 } history;
+
+static Moment now(void) {
+  return (Moment){os_monotonic_ns(), clock() * (NS_PER_SECOND / CLOCKS_PER_SEC)};
+}
 
 static size_t clamp(size_t value, size_t least, size_t most) {
   return MIN(MAX(value, least), most);
@@ -67,7 +77,8 @@ void pacer_init(HeapSettings settings) {
   settings.max_bytes = clamp(settings.max_bytes, MIN_HEAP_BYTES, MAX_HEAP_BYTES);
   settings.initial_bytes = MIN(settings.initial_bytes, settings.max_bytes);
   pacer.settings = settings;
-  pacer.started_ns = history.last_end_ns = history.last_full_end_ns = os_monotonic_ns();
+  history.last_end = history.last_full_end = now();
+  pacer.started_ns = history.last_end.wall_ns;
   set_nursery(2 * MIN_NURSERY_BYTES);
   set_old_limit(MIN_HEADROOM_BYTES);
   set_metadata_limit();
@@ -151,20 +162,23 @@ static void learn_from_full(size_t grown_bytes, double share) {
   set_metadata_limit();
 }
 
-static double share_of_time(int64_t since_ns, int64_t busy_ns, int64_t end_ns) {
-  return (double)busy_ns / (double)MAX(end_ns - since_ns, 1);
+/* Time in which the process did not run, as on a crowded machine, counts on neither side. */
+static double share_of_time(int64_t busy_ns, Moment from, Moment to) {
+  int64_t period_ns = MIN(to.wall_ns - from.wall_ns, to.process_cpu_ns - from.process_cpu_ns);
+  return (double)busy_ns / (double)MAX(period_ns, 1);
 }
 
-void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns, int64_t end_ns) {
+void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns) {
+  Moment end = now();
   size_t grown_bytes = history.held_bytes - MIN(history.live_bytes, history.held_bytes);
   history.held_bytes = outcome->live_bytes;
   if (plan->is_full) {
     history.live_bytes = outcome->live_bytes;
-    learn_from_full(grown_bytes, share_of_time(history.last_full_end_ns, busy_ns, end_ns));
-    history.last_full_end_ns = end_ns;
+    learn_from_full(grown_bytes, share_of_time(busy_ns, history.last_full_end, end));
+    history.last_full_end = end;
   } else {
-    learn_from_minor(plan, outcome, share_of_time(history.last_end_ns, busy_ns, end_ns));
+    learn_from_minor(plan, outcome, share_of_time(busy_ns, history.last_end, end));
   }
   history.aged_bytes = outcome->aged_bytes;
-  history.last_end_ns = end_ns;
+  history.last_end = end;
 }

@@ -30,8 +30,7 @@ extern Pacer pacer;
 /* Clamps the settings to what the address space allows. */
 void pacer_init(HeapSettings settings);
 Plan pacer_plan(Cause cause, int64_t now_ns);
-/* Resizes the generations after a collection. `busy_ns` is the collecting thread's CPU time: a
- * pause that was long because the machine is crowded is no reason to take more memory. */
-void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns, int64_t end_ns);
+/* Resizes the generations after a collection that took `busy_ns` of the collecting thread's CPU. */
+void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns);
 /* How much may be resident before the next full collection. */
 size_t pacer_resident_bytes(void);
