@@ -84,7 +84,8 @@ static uint32_t put_state(Generator *g, const FrameState *state, uint32_t *depth
   *frame_bytes += method_state(state->method)->baseline->frame_bytes + (uint32_t)sizeof(FrameLinks);
   uint32_t offset = w->bytes.count;
   StateHead head = {caller, meta_ref(state->method), state->bci, state->slot_count, state->resume};
-  for (size_t i = 0; i < sizeof head; i++) LIST_PUSH(g->arena, &w->bytes, ((uint8_t *)&head)[i]);
+  for (size_t i = 0; i < sizeof head; i++) put(g, 0);
+  memcpy(w->bytes.items + offset, &head, sizeof head);
   put_values(g, state->values, state_value_count(state));
 
   WrittenState written = {offset, w->bytes.count - offset};
