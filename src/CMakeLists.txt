@@ -49,9 +49,9 @@ option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
 if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   set(scanned classfile/verif heap/allocate heap/collector heap/image runtime/ counters/ jit/
       snapshot/ jdk/)
-  # These only emit or look up code, often and in large frames.
+  # These are called often, and only emit code, look things up or count.
   set(never_scanned jit/baseline/ jit/buffer jit/cells jit/code.c jit/convention jit/fast_paths
-      jit/sampling)
+      jit/sampling jit/speculation counters/events runtime/classes/members)
   list(JOIN scanned "|" scanned)
   list(JOIN never_scanned "|" never_scanned)
   foreach(source ${vm_sources})

@@ -2,8 +2,6 @@
 
 #include "counters/activation.h"
 
-#include <frameclear.h>
-
 static void add_here(Thread *thread, Slot slot, uint64_t amount) {
   context_add(&thread->activity->ledger, activity_context(thread), slot, amount);
 }
@@ -19,7 +17,7 @@ static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
 
 /* ---- Exceptions ---- */
 
-FRAMECLEAR_EXEMPT void events_unwind(Thread *thread) {
+void events_unwind(Thread *thread) {
   if (!thread->activity || thread->activity->has_counted_throw) return;
   thread->activity->has_counted_throw = true;
   Activation a;

@@ -10,6 +10,8 @@
 #include "runtime/exception.h"
 #include "runtime/resolve.h"
 
+#include <frameclear.h>
+
 static const FrameModel direct_native_model = {0};
 
 static const FrameModel *const models[] = {
@@ -26,7 +28,7 @@ static bool is_called_from_c(const char *fp) {
 }
 
 /* The caller of the frame at `callee_fp`, which is not C. */
-static void load_caller(JavaFrame *frame, char *callee_fp) {
+FRAMECLEAR_EXEMPT static void load_caller(JavaFrame *frame, char *callee_fp) {
   const FrameLinks *links = (const FrameLinks *)callee_fp;
   const Code *code = code_at(links->pc);
   ASSERT(code && code->kind != CODE_STUB, "%p is in no method", links->pc);
@@ -53,7 +55,7 @@ bool frames_first(const Thread *thread, JavaFrame *frame) {
   return describe_caller(frame, thread->anchor);
 }
 
-bool frames_next(JavaFrame *frame) {
+FRAMECLEAR_EXEMPT bool frames_next(JavaFrame *frame) {
   const FrameModel *model = model_of(frame);
   return (model->leave_scope && model->leave_scope(frame)) || describe_caller(frame, frame->fp);
 }

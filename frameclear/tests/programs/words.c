@@ -4,6 +4,9 @@
 #define STB_C_LEXER_IMPLEMENTATION
 #define STB_DS_IMPLEMENTATION
 #define STB_SPRINTF_IMPLEMENTATION
+#ifdef __sparc__
+#define STB_SPRINTF_NOUNALIGNED /* or it traps, with the hook or without */
+#endif
 #include <stb/stb_c_lexer.h>
 #include <stb/stb_ds.h>
 #include <stb/stb_sprintf.h>

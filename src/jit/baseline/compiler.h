@@ -20,6 +20,12 @@
 #include "counters/plan.h"
 #include "jit/baseline/baseline.h"
 
+/* The header's declarations make the inline functions here external definitions, which may use
+ * static functions (C11 6.7.4). Clang 14 does not see that. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wstatic-in-inline"
+#endif
+
 typedef enum Place {
   PLACE_SLOT, /* also the second half of a long or double */
   PLACE_REGISTER,

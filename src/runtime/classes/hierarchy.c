@@ -24,13 +24,13 @@ static MetaRef *probe(MetaRef *entries, uint32_t mask, const Class *class) {
   return &entries[at];
 }
 
-bool class_is_subtype(const Class *class, const Class *super) {
+FRAMECLEAR_EXEMPT bool class_is_subtype(const Class *class, const Class *super) {
   if (FIELD_AT(const MetaRef, class, super->check_offset) == meta_ref(super)) return true;
   if (class_is_in_display(super)) return false;
   return class == super || *probe(meta_address(class->supertype_set), class->supertype_mask, super);
 }
 
-bool object_is_instance(const Object *object, const Class *class) {
+FRAMECLEAR_EXEMPT bool object_is_instance(const Object *object, const Class *class) {
   return object && class_is_subtype(object_class(object), class);
 }
 
