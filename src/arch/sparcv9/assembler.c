@@ -120,14 +120,14 @@ static bool is_ordered(SparcOp op, Address wanted, Address reached) {
   return sparc_is_store(op) || !is_fixed;
 }
 
-void sparc_access(Masm *m, SparcOp op, Address wanted, Reg rd) {
-  Address address = sparc_reach(m, wanted);
-  if (address.index == NO_REG) {
-    sparc_immediate(m, op, address.base, (int32_t)displacement_of(address), rd);
+void sparc_access(Masm *m, SparcOp op, Address address, Reg rd) {
+  Address reached = sparc_reach(m, address);
+  if (reached.index == NO_REG) {
+    sparc_immediate(m, op, reached.base, (int32_t)displacement_of(reached), rd);
   } else {
-    sparc_op(m, op, address.base, address.index, rd);
+    sparc_op(m, op, reached.base, reached.index, rd);
   }
-  if (is_ordered(op, wanted, address)) masm_settle(m);
+  if (is_ordered(op, address, reached)) masm_settle(m);
 }
 
 /* ---- Referring to code ---- */
