@@ -44,8 +44,7 @@ Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns) {
 void accounting_end_timeout(const Thread *thread, Timeout timeout) {
   if (!timeout.due_ns || !moves_clock(thread) || !deadline_has_passed(timeout.deadline_ns)) return;
   int64_t seen_ns = atomic_load(&now_ns);
-  while (seen_ns < timeout.due_ns &&
-         !atomic_compare_exchange_weak(&now_ns, &seen_ns, timeout.due_ns)) {
-    continue;
+  while (seen_ns < timeout.due_ns) {
+    if (atomic_compare_exchange_weak(&now_ns, &seen_ns, timeout.due_ns)) return;
   }
 }

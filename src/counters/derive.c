@@ -153,7 +153,16 @@ ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findi
   return d.totals;
 }
 
+static bool is_empty(const Context *flat) {
+  for (Slot slot = 0, end = registry_end(); slot < end; slot++) {
+    if (flat->bank[slot]) return false;
+  }
+  return true;
+}
+
+/* Most threads count in one account only, and a bank is quicker to scan than the plans. */
 static void add_totals(const Context *flat, ProfileCounts *totals) {
+  if (is_empty(flat)) return;
   for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
     if (!derive_has_counts(plan, flat)) continue;
     ProfileCounts counts = derive_method(plan, flat, NULL);

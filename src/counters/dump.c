@@ -39,6 +39,8 @@ typedef struct Dump {
   const CountPlan *newest_plan; /* those that are made meanwhile are left out */
   WrittenMethod *methods;       /* by plan number; zero until it is written */
   OpcodeCounts opcodes[OPCODE_COUNT];
+  const Class *holder; /* of the last method written */
+  ProfileMethod of_holder;
 
   /* The method that is being written, and the line, whose instructions make one record. */
   const CountPlan *plan;
@@ -72,38 +74,59 @@ typedef struct LinePrint {
   uint32_t line, hash;
 } LinePrint;
 
+typedef struct LinePrints {
+  LinePrint *items;
+  uint32_t count, highest_line;
+} LinePrints;
+
 /* A line's instructions may lie apart, as those of a `for` do. */
-static void write_lines(Dump *dump, WrittenMethod method, const Bytecode *code) {
-  LinePrint *lines = checked_calloc(code->length, sizeof *lines);
-  uint32_t count = 0;
+static LinePrint *print_of(LinePrints *prints, uint32_t line) {
+  for (uint32_t i = line > prints->highest_line ? 0 : prints->count; i > 0; i--) {
+    if (prints->items[i - 1].line == line) return &prints->items[i - 1];
+  }
+  prints->highest_line = MAX(prints->highest_line, line);
+  prints->items[prints->count] = (LinePrint){line, 0};
+  return &prints->items[prints->count++];
+}
+
+/* Fingerprints serve to match lines that have counts, and are much of the cost of a profile. */
+static void write_lines(Dump *dump, const WrittenMethod *method, const Bytecode *code,
+                        bool has_fingerprints) {
+  LinePrints prints = {.items = checked_calloc(code->length, sizeof(LinePrint))};
+  LinePrint *print = NULL;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
-    uint32_t line = method.lines[bci];
-    uint32_t at = count;
-    while (at > 0 && lines[at - 1].line != line) at--;
-    LinePrint *print = &lines[at > 0 ? at - 1 : count++];
-    *print = (LinePrint){line, fingerprint_instruction(print->hash, code, bci)};
+    if (!method->lines[bci]) continue;
+    if (!print || print->line != method->lines[bci]) print = print_of(&prints, method->lines[bci]);
+    if (has_fingerprints) print->hash = fingerprint_instruction(print->hash, code, bci);
   }
-  for (uint32_t i = 0; i < count; i++) {
-    if (lines[i].line) profile_write_line(dump->writer, method.id, lines[i].line, lines[i].hash);
+  for (print = prints.items; print < prints.items + prints.count; print++) {
+    profile_write_line(dump->writer, method->id, print->line, print->hash);
   }
-  free(lines);
+  free(prints.items);
+}
+
+/* Classes are mostly met many times in a row. */
+static const ProfileMethod *describe_holder(Dump *dump, const Class *holder) {
+  if (holder != dump->holder) {
+    dump->holder = holder;
+    dump->of_holder = (ProfileMethod){
+        .class_name = stable_class_name(&dump->arena, holder),
+        .source_file = source_file_of(holder->file),
+        .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK : PROFILE_ORIGIN_APPLICATION};
+  }
+  return &dump->of_holder;
 }
 
 /* `code` is NULL if the method's own is not counted. */
 static WrittenMethod write_method(Dump *dump, const Method *method, const Bytecode *code,
                                   uint32_t site_count) {
-  const Class *holder = method->holder;
   WrittenMethod written = {.lines = code ? lines_of(&dump->arena, code) : NULL};
-  ProfileMethod record = {.class_name = stable_class_name(&dump->arena, holder),
-                          .name = method->name->text,
-                          .descriptor = method->descriptor->text,
-                          .source_file = source_file_of(holder->file),
-                          .first_line = code ? written.lines[0] : 0,
-                          .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK
-                                                              : PROFILE_ORIGIN_APPLICATION,
-                          .site_count = site_count};
+  ProfileMethod record = *describe_holder(dump, method->holder);
+  record.name = method->name->text;
+  record.descriptor = method->descriptor->text;
+  record.first_line = code ? written.lines[0] : 0;
+  record.site_count = site_count;
   written.id = profile_write_method(dump->writer, &record);
-  if (code) write_lines(dump, written, code);
   return written;
 }
 
@@ -127,12 +150,13 @@ static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
 
 /* Code that has not been linked has not been verified either, and can't be trusted to decode. */
 static void write_idle_methods(Dump *dump, const Class *class) {
-  if (LOAD_ACQUIRE(&class->state) == CLASS_LOADED) return;
+  if (LOAD_ACQUIRE(&class->state) == CLASS_LOADED || rule_is_plumbing_class(class)) return;
   for (const Method *method = class->methods; method < class->methods + class->method_count;
        method++) {
     Bytecode code;
-    bool has_lines = method_bytecode(method, &code) && rule_of(method).treatment == TREAT_COUNTED;
-    if (has_lines && !LOAD_ACQUIRE(&method->state)) write_method(dump, method, &code, 0);
+    if (LOAD_ACQUIRE(&method->state) || !method_bytecode(method, &code)) continue;
+    WrittenMethod written = write_method(dump, method, &code, 0);
+    write_lines(dump, &written, &code, false);
   }
 }
 
@@ -172,20 +196,23 @@ static void found_branch(Findings *findings, uint32_t bci, uint32_t target_bci, 
                        count);
 }
 
-static void write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
+/* Returns whether there may have been any. */
+static bool write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
   const Context *context = ledger_bank(dump->ledger, bank);
-  if (!derive_has_counts(plan, context)) return;
+  if (!derive_has_counts(plan, context)) return false;
   dump->plan = plan;
   dump->bank = bank;
   derive_method(plan, context, &dump->findings);
   end_line(dump);
+  return true;
 }
 
 static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
   uint32_t place_count = 0;
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+    if (event->kind < EVENT_VARIATION) continue;
     uint64_t count = context_read(ledger_bank(dump->ledger, PROFILE_BANK_PROGRAM), event->slot);
-    if (event->kind < EVENT_VARIATION || count == 0) continue;
+    if (count == 0) continue;
     const Method *called = event->subject;
     char *detail =
         called ? arena_format(&dump->arena, "%s.%s",
@@ -293,8 +320,11 @@ uint32_t dump_census(ProfileWriter *writer, Census *census) {
   ledger_flatten(dump.ledger, dump.ledger);
   uint32_t varying_count = 0;
   for (const CountPlan *plan = dump.newest_plan; plan; plan = plan->older) {
-    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_counts(&dump, plan, bank);
+    bool is_in_program = write_counts(&dump, plan, PROFILE_BANK_PROGRAM);
+    write_counts(&dump, plan, PROFILE_BANK_VM);
     varying_count += write_variations(&dump, plan);
+    const WrittenMethod *method = &dump.methods[plan->number];
+    if (method->lines) write_lines(&dump, method, &plan->code, is_in_program);
   }
   for (const NotedClass *noted = atomic_load(&newest_class); noted; noted = noted->older) {
     write_idle_methods(&dump, noted->class);

@@ -3,40 +3,71 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef LIST(CountedEdge) EdgeList;
+/* After every bci, as a method has at most 65,535 bytes of code. */
+enum { OUTSIDE_START = UINT16_MAX };
+enum { MAX_INSERTION_SORT = 32 };
 
-static int compare_ends(const void *left, const void *right) {
-  const CountedEdge *a = left;
-  const CountedEdge *b = right;
-  if (a->from != b->from) return a->from < b->from ? -1 : 1;
-  return (a->to > b->to) - (a->to < b->to);
+static int compare_keys(const void *left, const void *right) {
+  uint64_t a = *(const uint64_t *)left;
+  uint64_t b = *(const uint64_t *)right;
+  return (a > b) - (a < b);
 }
 
-static void add_edges_of(Arena *arena, EdgeList *list, const Flow *flow, const FlowBlock *block) {
-  uint32_t outside = flow->block_count;
-  Opcode last = flow_last_opcode(flow, block);
-  if (block->is_handler) LIST_PUSH(arena, list, (CountedEdge){outside, block->index, NO_COUNTER});
-  if (last == OP_ret || (opcode_flags(last) & OPCODE_RETURNS)) {
-    LIST_PUSH(arena, list, (CountedEdge){block->index, outside, NO_COUNTER});
+/* Keys mostly come in order already, and few at a time. */
+static void sort_keys(uint64_t *keys, uint32_t count) {
+  if (count > MAX_INSERTION_SORT) {
+    qsort(keys, count, sizeof *keys, compare_keys);
+    return;
   }
-  for (uint32_t i = 0; i < block->successor_count; i++) {
-    bool is_after_jsr = i == 1 && (opcode_flags(last) & OPCODE_JSR);
-    CountedEdge edge = {is_after_jsr ? outside : block->index, block->successors[i]->index,
-                        NO_COUNTER};
-    LIST_PUSH(arena, list, edge);
+  for (uint32_t i = 1; i < count; i++) {
+    uint64_t key = keys[i];
+    uint32_t at = i;
+    for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
+    keys[at] = key;
   }
+}
+
+static bool returns(Opcode opcode) {
+  return opcode == OP_ret || (opcode_flags(opcode) & OPCODE_RETURNS);
+}
+
+static bool calls_subroutine(const Flow *flow, const FlowBlock *block) {
+  return opcode_flags(flow_last_opcode(flow, block)) & OPCODE_JSR;
+}
+
+/* `targets` has room for all that the block has. */
+static void add_edges_of(EdgePlan *plan, const Flow *flow, const FlowBlock *block,
+                         uint64_t *targets) {
+  uint32_t count = calls_subroutine(flow, block) ? 1 : block->successor_count;
+  for (uint32_t i = 0; i < count; i++) targets[i] = block->successors[i]->index;
+  if (returns(flow_last_opcode(flow, block))) targets[count++] = plan->outside;
+  sort_keys(targets, count);
+  for (uint32_t i = 0; i < count; i++) {
+    if (i > 0 && targets[i] == targets[i - 1]) continue;
+    plan->edges[plan->edge_count++] = (CountedEdge){block->index, (uint32_t)targets[i], NO_COUNTER};
+  }
+}
+
+static bool is_inlet(const Flow *flow, const FlowBlock *block) {
+  return block->is_handler || (block->index > 0 && calls_subroutine(flow, block - 1));
 }
 
 static void list_edges(EdgePlan *plan, Arena *home, Arena *scratch, const Flow *flow) {
-  EdgeList list = {0};
-  for (uint32_t i = 0; i < flow->block_count; i++) {
-    add_edges_of(scratch, &list, flow, &flow->blocks[i]);
+  uint32_t most_edges = 0;
+  for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
+    most_edges += MAX(block->successor_count, 1U) + block->is_handler;
   }
-  if (list.count > 0) qsort(list.items, list.count, sizeof(CountedEdge), compare_ends);
-  plan->edges = ARENA_NEW(home, CountedEdge, list.count);
-  for (uint32_t i = 0; i < list.count; i++) {
-    if (i > 0 && compare_ends(&list.items[i - 1], &list.items[i]) == 0) continue;
-    plan->edges[plan->edge_count++] = list.items[i];
+  plan->edges = ARENA_NEW(home, CountedEdge, most_edges);
+  uint64_t *targets = ARENA_NEW(scratch, uint64_t, most_edges);
+  for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
+    plan->blocks[block->index] =
+        (CountedBlock){(uint16_t)block->start, (uint16_t)block->last, plan->edge_count};
+    add_edges_of(plan, flow, block, targets);
+  }
+  plan->blocks[plan->outside] = (CountedBlock){OUTSIDE_START, OUTSIDE_START, plan->edge_count};
+  for (uint32_t i = 0; i < flow->block_count; i++) {
+    if (!is_inlet(flow, &flow->blocks[i])) continue;
+    plan->edges[plan->edge_count++] = (CountedEdge){plan->outside, i, NO_COUNTER};
   }
 }
 
@@ -52,12 +83,6 @@ static uint32_t *loop_depths(const EdgePlan *plan, Arena *scratch) {
   return depths;
 }
 
-static int compare_keys(const void *left, const void *right) {
-  uint64_t a = *(const uint64_t *)left;
-  uint64_t b = *(const uint64_t *)right;
-  return (a > b) - (a < b);
-}
-
 /* The edges, those that the tree should take first. Each key has the edge in its low half. */
 static uint64_t *rank_edges(const EdgePlan *plan, Arena *scratch) {
   const uint32_t *depths = loop_depths(plan, scratch);
@@ -68,7 +93,7 @@ static uint64_t *rank_edges(const EdgePlan *plan, Arena *scratch) {
         edge.to == plan->outside ? UINT32_MAX : MIN(depths[edge.from], depths[edge.to]);
     keys[i] = (uint64_t)(UINT32_MAX - weight) << 32 | i;
   }
-  qsort(keys, plan->edge_count, sizeof *keys, compare_keys);
+  sort_keys(keys, plan->edge_count);
   return keys;
 }
 
@@ -122,10 +147,7 @@ static void order_deductions(EdgePlan *plan, Arena *home, Arena *scratch) {
 
 EdgePlan edges_plan(Arena *home, Arena *scratch, const Flow *flow) {
   EdgePlan plan = {.outside = flow->block_count,
-                   .blocks = ARENA_NEW(home, CountedBlock, flow->block_count)};
-  for (uint32_t i = 0; i < flow->block_count; i++) {
-    plan.blocks[i] = (CountedBlock){flow->blocks[i].start, flow->blocks[i].last};
-  }
+                   .blocks = ARENA_NEW(home, CountedBlock, flow->block_count + 1)};
   list_edges(&plan, home, scratch, flow);
   place_counters(&plan, scratch);
   order_deductions(&plan, home, scratch);
@@ -134,17 +156,20 @@ EdgePlan edges_plan(Arena *home, Arena *scratch, const Flow *flow) {
 
 uint32_t edges_block_at(const EdgePlan *plan, uint32_t bci) {
   uint32_t low = 0;
-  for (uint32_t high = plan->outside; high - low > 1;) {
-    uint32_t middle = low + (high - low) / 2;
-    *(plan->blocks[middle].start <= bci ? &low : &high) = middle;
+  for (uint32_t count = plan->outside; count > 1; count -= count / 2) {
+    low += plan->blocks[low + count / 2].start <= bci ? count / 2 : 0;
   }
   return low;
 }
 
-const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, uint32_t to) {
-  if (plan->edge_count == 0) return NULL;
-  CountedEdge key = {from, to, NO_COUNTER};
-  return bsearch(&key, plan->edges, plan->edge_count, sizeof key, compare_ends);
+const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, uint32_t to_bci) {
+  const CountedEdge *low = plan->edges + plan->blocks[from].first_edge;
+  uint32_t end = from == plan->outside ? plan->edge_count : plan->blocks[from + 1].first_edge;
+  uint32_t count = end - plan->blocks[from].first_edge;
+  for (; count > 1; count -= count / 2) {
+    low += plan->blocks[low[count / 2].to].start <= to_bci ? count / 2 : 0;
+  }
+  return count == 1 && plan->blocks[low->to].start == to_bci ? low : NULL;
 }
 
 void edges_solve(const EdgePlan *plan, const uint64_t *counters, const uint64_t *stops,

@@ -19,7 +19,8 @@
 enum { CALL_COUNTER = 0, NO_COUNTER = UINT32_MAX };
 
 typedef struct CountedBlock {
-  uint32_t start, last; /* the bcis of its first and last instructions */
+  uint16_t start, last; /* the bcis of its first and last instructions */
+  uint32_t first_edge;  /* of those that leave it */
 } CountedBlock;
 
 typedef struct CountedEdge {
@@ -36,7 +37,7 @@ typedef struct EdgePlan {
   uint32_t outside; /* also the number of blocks */
   uint32_t edge_count, deduction_count;
   uint32_t counter_count; /* with CALL_COUNTER, whose edge is not listed */
-  CountedBlock *blocks;   /* in the order of the bytecode */
+  CountedBlock *blocks;   /* in the order of the bytecode, and then `outside` */
   CountedEdge *edges;     /* by `from`, then `to`; no two have the same ends */
   Deduction *deductions;
 } EdgePlan;
@@ -46,8 +47,8 @@ EdgePlan edges_plan(Arena *home, Arena *scratch, const Flow *flow);
 
 /* The block that holds `bci`. */
 uint32_t edges_block_at(const EdgePlan *plan, uint32_t bci);
-/* NULL if there is none. */
-const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, uint32_t to);
+/* The edge from the block `from` to the one that starts at `to_bci`, or NULL. */
+const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, uint32_t to_bci);
 
 /* From the counters and each block's stops, finds how often each edge was taken and each block
  * entered. `entries` has room for `outside` too. */

@@ -77,7 +77,7 @@ CountPlan *plan_for(const Method *method) {
 const CountPlan *plan_newest(void) { return LOAD_ACQUIRE(&newest); }
 
 static Slot slot_of_edge(const CountPlan *plan, uint32_t from, uint32_t to_bci) {
-  const CountedEdge *edge = edges_find(&plan->edges, from, edges_block_at(&plan->edges, to_bci));
+  const CountedEdge *edge = edges_find(&plan->edges, from, to_bci);
   return edge && edge->counter != NO_COUNTER ? plan->first_slot + edge->counter : NO_SLOT;
 }
 

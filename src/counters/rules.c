@@ -38,7 +38,7 @@ static const char *const api_classes[] = {API_CLASSES};
 static const char *const statistics_keepers[] = {STATISTICS_KEEPERS(PREFIX) NULL};
 
 static bool matches(const char *text, const Symbol *symbol) {
-  return !text || strcmp(text, symbol->text) == 0;
+  return !text || (text[0] == symbol->text[0] && strcmp(text, symbol->text) == 0);
 }
 
 static const Listed *find(const Listed *list, const Method *method) {
@@ -61,12 +61,16 @@ static bool has_prefix(const Class *class, const char *const *prefixes) {
   return *prefixes != NULL;
 }
 
-static bool is_plumbing(const Method *method) {
+bool rule_is_plumbing_class(const Class *class) {
   for (size_t i = 0; i < COUNT_OF(api_classes); i++) {
-    if (matches(api_classes[i], method->holder->name)) return true;
+    if (matches(api_classes[i], class->name)) return true;
   }
+  return has_prefix(class, plumbing);
+}
+
+static bool is_plumbing(const Method *method) {
   return method->kind != METHOD_DECLARED || (method->annotations & ANNOTATION_LAMBDA_FORM) ||
-         has_prefix(method->holder, plumbing);
+         rule_is_plumbing_class(method->holder);
 }
 
 static bool is_unsafe_intrinsic(const Method *method) {

@@ -53,5 +53,6 @@ typedef struct CountRule {
 CountRule rule_of(const Method *method);
 /* Whether the instruction is tally.jar's call of the native that adds to a named counter. */
 bool rule_calls_named_add(const Method *method, uint32_t bci);
+bool rule_is_plumbing_class(const Class *class);
 bool rule_keeps_statistics(const Class *class);
 bool class_is_from_jdk(const Class *class);

@@ -35,6 +35,10 @@ static void make_block(Arena *arena, Flow *flow, uint8_t *bytes, uint32_t index)
   for (uint32_t i = 0; i < block->successor_count; i++) {
     block->successors[i] = &flow->blocks[below(flow->block_count)];
   }
+  if (bytes[index] == OP_jsr) {
+    block->successors[1] = block + 1;
+    block->successor_count -= index + 1 == flow->block_count;
+  }
 }
 
 static Flow make_flow(Arena *arena) {
@@ -53,7 +57,7 @@ typedef struct Walk {
 } Walk;
 
 static uint32_t take(Walk *walk, uint32_t from, uint32_t to) {
-  const CountedEdge *edge = edges_find(walk->plan, from, to);
+  const CountedEdge *edge = edges_find(walk->plan, from, walk->plan->blocks[to].start);
   assert_non_null(edge);
   /* No tier has a place to count these. */
   if (to == walk->plan->outside) assert_int_equal(edge->counter, NO_COUNTER);
@@ -67,7 +71,9 @@ static uint32_t take(Walk *walk, uint32_t from, uint32_t to) {
 static uint32_t come_back(Walk *walk) {
   uint32_t outside = walk->plan->outside;
   uint32_t block = below(outside);
-  return edges_find(walk->plan, outside, block) ? take(walk, outside, block) : outside;
+  return edges_find(walk->plan, outside, walk->plan->blocks[block].start)
+             ? take(walk, outside, block)
+             : outside;
 }
 
 static void walk_once(Walk *walk, const Flow *flow) {
