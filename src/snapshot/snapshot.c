@@ -179,10 +179,17 @@ static void count_extent(Extent extent, void *total_bytes) {
   *(uint64_t *)total_bytes += whole_pages(extent).size_bytes;
 }
 
+/* The kernel caches a file in runs of pages as long as its writes, and a fault maps a whole run. */
+enum { WRITE_BYTES = 64 * 1024 };
+
 /* Committing the file reports any failure. */
 static void write_extent(Extent extent, void *stream) {
   extent = whole_pages(extent);
-  (void)fwrite(extent.start, 1, extent.size_bytes, stream);
+  for (size_t done = 0; done < extent.size_bytes; done += WRITE_BYTES) {
+    (void)fwrite((char *)extent.start + done, 1, MIN(extent.size_bytes - done, WRITE_BYTES),
+                 stream);
+    (void)fflush(stream);
+  }
 }
 
 /* Padded with zeros to whole pages. */
