@@ -17,9 +17,6 @@ static double fma_double(UNUSED Thread *thread, double a, double b, double c) {
 }
 static float fma_float(UNUSED Thread *thread, float a, float b, float c) { return fmaf(a, b, c); }
 
-/* Math asks only for an error below one ulp, which glibc's functions meet, several times faster. */
-#define LIBM_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
-
 #define X(name) \
   static double libm_##name(UNUSED Thread *thread, double x) { return name(x); }
 LIBM_FUNCTIONS(X)

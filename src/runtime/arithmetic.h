@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdint.h>
 
+/* The methods of Math that are libm's functions in every tier, so that all get the same bits. Math
+ * asks only for an error below one ulp, which glibc meets, several times faster than StrictMath. */
+#define LIBM_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
+
 /* Unlike C, Java has no value for 1 or -1 to a power that is not finite. */
 static inline double java_power(double x, double y) {
   if (y == 2) return x * x;

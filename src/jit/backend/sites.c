@@ -12,10 +12,10 @@ static void put(Generator *g, uint64_t number) {
   LIST_PUSH(g->arena, &g->sites.bytes, (uint8_t)number);
 }
 
-/* As it is, which is quicker to read than so long a number. */
-static void put_pointer(Generator *g, const void *pointer) {
-  const uint8_t *bytes = (const uint8_t *)&pointer;
-  for (size_t i = 0; i < sizeof pointer; i++) LIST_PUSH(g->arena, &g->sites.bytes, bytes[i]);
+/* For what is filled in later, or is quicker to read as it is than as numbers. */
+static void put_bytes(Generator *g, const void *data, size_t size_bytes) {
+  const uint8_t *bytes = data;
+  for (size_t i = 0; i < size_bytes; i++) LIST_PUSH(g->arena, &g->sites.bytes, bytes[i]);
 }
 
 static void put_location(Generator *g, LocationKind kind, uint64_t number) {
@@ -84,8 +84,7 @@ static uint32_t put_state(Generator *g, const FrameState *state, uint32_t *depth
   *frame_bytes += method_state(state->method)->baseline->frame_bytes + (uint32_t)sizeof(FrameLinks);
   uint32_t offset = w->bytes.count;
   StateHead head = {caller, meta_ref(state->method), state->bci, state->slot_count, state->resume};
-  for (size_t i = 0; i < sizeof head; i++) put(g, 0);
-  memcpy(w->bytes.items + offset, &head, sizeof head);
+  put_bytes(g, &head, sizeof head);
   put_values(g, state->values, state_value_count(state));
 
   WrittenState written = {offset, w->bytes.count - offset};
@@ -168,9 +167,12 @@ void add_site(Generator *g, SiteRequest request) {
   put(g, state);
   if (request.action == ACTION_CATCHING_CALL) {
     LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
-    for (uint32_t i = 0; i < sizeof(uint32_t); i++) put(g, 0);
+    put_bytes(g, &(uint32_t){0}, sizeof(uint32_t));
   }
-  if (options.count) put_pointer(g, debts_keep_standing(&request.state->standing));
+  if (options.count) {
+    const void *standing = debts_keep_standing(&request.state->standing);
+    put_bytes(g, &standing, sizeof standing);
+  }
   /* Leaving collects only to make room for virtual objects. */
   if (request.action == ACTION_DEOPTIMIZE && w->virtuals.count == 0) {
     put(g, 0);

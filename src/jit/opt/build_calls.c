@@ -2,6 +2,7 @@
  * hierarchy, constant method handles and, failing those, the profile. */
 #include "jit/opt/builder.h"
 
+#include "jit/boxes.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/resolve.h"
 
@@ -211,8 +212,7 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
 static const Field *field_boxed_by(const Method *method) {
   if (method->name != SYMBOL("valueOf") || !(method->annotations & ANNOTATION_INTRINSIC_CANDIDATE))
     return NULL;
-  return class_declared_field(method->holder, SYMBOL("value"),
-                              symbol_intern(method->descriptor->text + 1, 1));
+  return box_field(method->holder);
 }
 
 /* For what is not an IR_BOX. The box may be new or from a cache, but either way it holds the

@@ -126,10 +126,8 @@ static Node *put_thread(Builder *b) {
 static void owe_object_of_any_class(Builder *b, const Scope *s, Node *object) {
   Node *arguments[] = {put_thread(b), long_constant(b, (int64_t)(uintptr_t)s->chain),
                        int_constant(&b->at, s->bci), object};
-  Node *call = ir_new(b->graph, IR_CALL_LEAF, TYPE_VOID, COUNT_OF(arguments));
-  for (uint32_t i = 0; i < COUNT_OF(arguments); i++) call->inputs[i] = arguments[i];
-  call->leaf.function = (const void *)events_count_object_at;
-  put_as_is(&b->at, call);
+  put_leaf(&b->at, TYPE_VOID, (LeafCall){.function = events_count_object_at}, arguments,
+           COUNT_OF(arguments));
 }
 
 void owe_object(Builder *b, Node *object) {

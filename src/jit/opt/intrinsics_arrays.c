@@ -94,9 +94,7 @@ static Node *length_of(Builder *b, const Invocation *call, UNUSED int variant) {
   if (!may_guard(b)) return NULL;
   Node *array = call->arguments[0];
   require_object(b, array);
-  Node *component =
-      class_property(b, put_class_of(&b->at, array), TYPE_WORD, offsetof(Class, component));
-  require(b, predicate(component, IF_NOT_EQUAL, zero_constant(&b->at, TYPE_WORD)));
+  require(b, is_array_class(b, put_class_of(&b->at, array)));
   return put_length_of(&b->at, array);
 }
 

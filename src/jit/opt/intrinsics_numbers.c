@@ -27,14 +27,18 @@ static Node *multiply_exactly(Builder *b, const Invocation *call, UNUSED int var
   return product;
 }
 
-/* The very functions that jdk/ binds these methods to, so every tier gets the same bits. */
-enum { SIN, COS, TAN, EXP, LOG, POW };
-static const void *const libm[] = {sin, cos, tan, exp, log, java_power};
+#define X(name) LIBM_##name,
+enum { LIBM_FUNCTIONS(X) LIBM_pow };
+#undef X
+
+#define X(name) name,
+static const void *const libm[] = {LIBM_FUNCTIONS(X) java_power};
+#undef X
 
 static Node *call_libm(Builder *b, const Invocation *call, int function) {
   if (options.count) return NULL; /* it uses StrictMath */
   Node *base = call->arguments[0];
-  if (function == POW && ir_is_value(call->arguments[1], (Value){.d = 2}.j))
+  if (function == LIBM_pow && ir_is_value(call->arguments[1], (Value){.d = 2}.j))
     return put_binary(&b->at, IR_MULTIPLY, base, base);
   return put_leaf(&b->at, TYPE_DOUBLE, (LeafCall){.function = libm[function]}, call->arguments,
                   call->count);
@@ -53,6 +57,8 @@ static Node *box(Builder *b, const Invocation *call, UNUSED int variant) {
   facts_add(b->graph, NULL, node, (Fact){.class = class, .is_exact = true, .is_not_null = true});
   return node;
 }
+
+#define LIBM_METHOD(name) {"java/lang/Math", #name, call_libm, LIBM_##name},
 
 #define INTEGER_METHODS(class)                                        \
   {class, "bitCount", operation, IR_BIT_COUNT},                       \
@@ -76,11 +82,6 @@ const Intrinsic intrinsics_numbers[] = {
     {"java/lang/Double", "doubleToRawLongBits", operation, IR_REINTERPRET},
     {"java/lang/Double", "longBitsToDouble", operation, IR_REINTERPRET},
     {"java/lang/Math", "multiplyExact", multiply_exactly, 0},
-    {"java/lang/Math", "sin", call_libm, SIN},
-    {"java/lang/Math", "cos", call_libm, COS},
-    {"java/lang/Math", "tan", call_libm, TAN},
-    {"java/lang/Math", "exp", call_libm, EXP},
-    {"java/lang/Math", "log", call_libm, LOG},
-    {"java/lang/Math", "pow", call_libm, POW},
-    INTEGER_METHODS("java/lang/Integer") INTEGER_METHODS("java/lang/Long"){0},
+    LIBM_FUNCTIONS(LIBM_METHOD) LIBM_METHOD(pow) INTEGER_METHODS("java/lang/Integer")
+        INTEGER_METHODS("java/lang/Long"){0},
 };

@@ -136,10 +136,13 @@ static Node *is_interface(Builder *b, const Invocation *call, UNUSED int variant
   return put_boolean(&b->at, is_true(b, put_with_constant(&b->at, IR_AND, access, ACC_INTERFACE)));
 }
 
+Predicate is_array_class(Builder *b, Node *class) {
+  return predicate(class_property(b, class, TYPE_WORD, offsetof(Class, component)), IF_NOT_EQUAL,
+                   zero_constant(&b->at, TYPE_WORD));
+}
+
 static Node *is_array(Builder *b, const Invocation *call, UNUSED int variant) {
-  Node *component = class_property(b, class_of_mirror(b, call->arguments[0]), TYPE_WORD,
-                                   offsetof(Class, component));
-  return put_boolean(&b->at, predicate(component, IF_NOT_EQUAL, zero_constant(&b->at, TYPE_WORD)));
+  return put_boolean(&b->at, is_array_class(b, class_of_mirror(b, call->arguments[0])));
 }
 
 Predicate is_reference_class(Builder *b, Node *class) {
