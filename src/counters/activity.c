@@ -9,7 +9,7 @@
 /* More than any stack has activations. */
 #define CONTEXT_STACK_BYTES (256 * MB)
 
-enum { FIRST_SEED = 1 };
+enum { BOOT_SEED = 1, MAIN_SEED, ATTACHED_SEED };
 
 static bool program_has_begun;
 
@@ -59,10 +59,21 @@ void accounting_attach(Thread *thread) {
   if (!activity->contexts) fatal("no address space for a thread's counters");
   bool is_later = LOAD_ACQUIRE(&program_has_begun);
   set_outermost(thread, is_later ? program_account() : ACCOUNT_VM);
-  set_seed(thread, mix(FIRST_SEED, is_later));
+  set_seed(thread, mix(is_later ? ATTACHED_SEED : BOOT_SEED, 0));
+}
+
+void activity_forget(Thread *thread) {
+  Activity *activity = thread->activity;
+  if (!activity) return;
+  Account account = activity_context(thread)->account;
+  ledger_free(&activity->ledger);
+  ledger_init(&activity->ledger);
+  set_outermost(thread, account);
 }
 
 void activity_begin_program(Thread *thread) {
+  set_seed(thread, mix(MAIN_SEED, 0));
+  thread->activity->started_count = 0;
   STORE_RELEASE(&program_has_begun, true);
   set_outermost(thread, program_account());
 }

@@ -28,6 +28,8 @@ typedef struct Activity {
   bool has_counted_throw; /* of the exception that is being unwound */
 } Activity;
 
+/* Drops the counts of a thread that has no Java frames, if this is a counting run. */
+void activity_forget(Thread *thread);
 /* From here on, what the thread does is the program's doing. */
 void activity_begin_program(Thread *thread);
 

@@ -37,6 +37,12 @@ ProfileCounts census_own_totals(Thread *thread) {
   return totals;
 }
 
+bool census_has_vm_work(const Thread *thread) {
+  ProfileCounts totals = {0};
+  if (thread->activity) derive_totals(&thread->activity->ledger, ACCOUNT_VM, &totals);
+  return !counts_are_zero(&totals);
+}
+
 static const char *name_of(Arena *arena, const Thread *thread) {
   const Object *name =
       thread->java_thread ? known_get(thread->java_thread, KNOWN_Thread_name) : NULL;

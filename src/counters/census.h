@@ -24,3 +24,5 @@ void census_take(Thread *thread, Census *census);
 void census_retire(Thread *thread);
 /* All that the caller has done so far for the program, within the region of --only or not. */
 ProfileCounts census_own_totals(Thread *thread);
+/* Whether a thread without Java frames has counted any. */
+bool census_has_vm_work(const Thread *thread);

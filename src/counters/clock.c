@@ -10,7 +10,7 @@
 #include "base/os.h"
 #include "counters/activity.h"
 
-#define START_NS (INT64_C(1735689600) * 1000000000) /* 2025-01-01T00:00:00Z */
+#define START_NS (INT64_C(1735689600) * NS_PER_SECOND) /* 2025-01-01T00:00:00Z */
 
 enum { TICK_NS = 1000 };
 

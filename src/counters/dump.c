@@ -8,13 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct NotedClass {
-  const Class *class;
-  const struct NotedClass *older;
-} NotedClass;
-
-static _Atomic(const NotedClass *) newest_class;
-
 typedef struct OpcodeCounts {
   uint32_t site_count;
   uint64_t started;
@@ -48,13 +41,6 @@ typedef struct Dump {
   ProfilePlace place; /* zero between lines */
   ProfileCounts line_counts;
 } Dump;
-
-void dump_note_class(const Class *class) {
-  if (!options.count || !class->file || class_is_from_jdk(class)) return;
-  NotedClass *noted = checked_calloc(1, sizeof *noted);
-  *noted = (NotedClass){class, atomic_load(&newest_class)};
-  while (!atomic_compare_exchange_weak(&newest_class, &noted->older, noted)) continue;
-}
 
 /* ---- Methods ---- */
 
@@ -148,15 +134,36 @@ static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
   return written_method(dump, plan)->id;
 }
 
-/* Code that has not been linked has not been verified either, and can't be trusted to decode. */
+static bool is_written(const Dump *dump, const Method *method) {
+  const CountPlan *plan = plan_find(method);
+  return plan && plan->number <= dump->newest_plan->number && dump->methods[plan->number].id.value;
+}
+
+static bool is_first_written(const Dump *dump, const Method *method) {
+  const Method *first = method->holder->methods;
+  while (first < method && !is_written(dump, first)) first++;
+  return first == method && is_written(dump, method);
+}
+
 static void write_idle_methods(Dump *dump, const Class *class) {
-  if (LOAD_ACQUIRE(&class->state) == CLASS_LOADED || rule_is_plumbing_class(class)) return;
   for (const Method *method = class->methods; method < class->methods + class->method_count;
        method++) {
     Bytecode code;
-    if (LOAD_ACQUIRE(&method->state) || !method_bytecode(method, &code)) continue;
+    if (is_written(dump, method) || !method_bytecode(method, &code)) continue;
     WrittenMethod written = write_method(dump, method, &code, 0);
     write_lines(dump, &written, &code, false);
+  }
+}
+
+/* For coverage, the rest of each of the program's classes that has counts. Which other classes have
+ * been loaded depends on the snapshot. */
+static void write_idle_code(Dump *dump) {
+  for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
+    if (!dump->methods[plan->number].id.value) continue;
+    const Class *class = plan->method->holder;
+    if (!class_is_from_jdk(class) && !rule_is_plumbing_class(class) &&
+        is_first_written(dump, plan->method))
+      write_idle_methods(dump, class);
   }
 }
 
@@ -326,9 +333,7 @@ uint32_t dump_census(ProfileWriter *writer, Census *census) {
     const WrittenMethod *method = &dump.methods[plan->number];
     if (method->lines) write_lines(&dump, method, &plan->code, is_in_program);
   }
-  for (const NotedClass *noted = atomic_load(&newest_class); noted; noted = noted->older) {
-    write_idle_methods(&dump, noted->class);
-  }
+  write_idle_code(&dump);
   write_threads(&dump, census);
   write_counters(&dump, census);
   arena_free(&dump.arena);

@@ -4,8 +4,5 @@
 #include "counters/census.h"
 #include "counters/profile_writer.h"
 
-/* Notes a class of the program, so that its lines are listed even if they never run. */
-void dump_note_class(const Class *class);
-
 /* Spoils the census. Returns at how many places something was done that varies between runs. */
 uint32_t dump_census(ProfileWriter *writer, Census *census);

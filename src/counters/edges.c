@@ -52,13 +52,13 @@ static bool is_inlet(const Flow *flow, const FlowBlock *block) {
   return block->is_handler || (block->index > 0 && calls_subroutine(flow, block - 1));
 }
 
-static void list_edges(EdgePlan *plan, Arena *home, Arena *scratch, const Flow *flow) {
+static void list_edges(EdgePlan *plan, Arena *arena, const Flow *flow) {
   uint32_t most_edges = 0;
   for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
     most_edges += MAX(block->successor_count, 1U) + block->is_handler;
   }
-  plan->edges = ARENA_NEW(home, CountedEdge, most_edges);
-  uint64_t *targets = ARENA_NEW(scratch, uint64_t, most_edges);
+  plan->edges = ARENA_NEW(arena, CountedEdge, most_edges);
+  uint64_t *targets = ARENA_NEW(arena, uint64_t, most_edges);
   for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
     plan->blocks[block->index] =
         (CountedBlock){(uint16_t)block->start, (uint16_t)block->last, plan->edge_count};
@@ -72,8 +72,8 @@ static void list_edges(EdgePlan *plan, Arena *home, Arena *scratch, const Flow *
 }
 
 /* An estimate, which is all it need be: how many backward edges span each block. */
-static uint32_t *loop_depths(const EdgePlan *plan, Arena *scratch) {
-  uint32_t *depths = ARENA_NEW(scratch, uint32_t, plan->outside + 1);
+static uint32_t *loop_depths(const EdgePlan *plan, Arena *arena) {
+  uint32_t *depths = ARENA_NEW(arena, uint32_t, plan->outside + 1);
   for (const CountedEdge *edge = plan->edges; edge < plan->edges + plan->edge_count; edge++) {
     if (edge->from == plan->outside || edge->to > edge->from) continue;
     depths[edge->to]++;
@@ -84,9 +84,9 @@ static uint32_t *loop_depths(const EdgePlan *plan, Arena *scratch) {
 }
 
 /* The edges, those that the tree should take first. Each key has the edge in its low half. */
-static uint64_t *rank_edges(const EdgePlan *plan, Arena *scratch) {
-  const uint32_t *depths = loop_depths(plan, scratch);
-  uint64_t *keys = ARENA_NEW(scratch, uint64_t, plan->edge_count + 1);
+static uint64_t *rank_edges(const EdgePlan *plan, Arena *arena) {
+  const uint32_t *depths = loop_depths(plan, arena);
+  uint64_t *keys = ARENA_NEW(arena, uint64_t, plan->edge_count + 1);
   for (uint32_t i = 0; i < plan->edge_count; i++) {
     CountedEdge edge = plan->edges[i];
     uint32_t weight =
@@ -103,9 +103,9 @@ static uint32_t find_root(uint32_t *parents, uint32_t node) {
 }
 
 /* Kruskal's algorithm: an edge gets a counter if it would close a cycle. */
-static void place_counters(EdgePlan *plan, Arena *scratch) {
-  const uint64_t *keys = rank_edges(plan, scratch);
-  uint32_t *parents = ARENA_NEW(scratch, uint32_t, plan->outside + 1);
+static void place_counters(EdgePlan *plan, Arena *arena) {
+  const uint64_t *keys = rank_edges(plan, arena);
+  uint32_t *parents = ARENA_NEW(arena, uint32_t, plan->outside + 1);
   for (uint32_t i = 0; i <= plan->outside; i++) parents[i] = i;
   plan->counter_count = CALL_COUNTER + 1;
   for (uint32_t i = 0; i < plan->edge_count; i++) {
@@ -125,15 +125,15 @@ typedef struct Incidence {
   uint32_t count, edges;
 } Incidence;
 
-static void order_deductions(EdgePlan *plan, Arena *home, Arena *scratch) {
-  Incidence *nodes = ARENA_NEW(scratch, Incidence, plan->outside + 1);
+static void order_deductions(EdgePlan *plan, Arena *arena) {
+  Incidence *nodes = ARENA_NEW(arena, Incidence, plan->outside + 1);
   for (uint32_t i = 0; i < plan->edge_count; i++) {
     CountedEdge edge = plan->edges[i];
     if (edge.counter != NO_COUNTER) continue;
     nodes[edge.from] = (Incidence){nodes[edge.from].count + 1, nodes[edge.from].edges ^ i};
     nodes[edge.to] = (Incidence){nodes[edge.to].count + 1, nodes[edge.to].edges ^ i};
   }
-  plan->deductions = ARENA_NEW(home, Deduction, plan->outside);
+  plan->deductions = ARENA_NEW(arena, Deduction, plan->outside);
   for (uint32_t first = 0; first < plan->outside; first++) {
     for (uint32_t leaf = first; leaf != plan->outside && nodes[leaf].count == 1;) {
       uint32_t edge = nodes[leaf].edges;
@@ -145,12 +145,12 @@ static void order_deductions(EdgePlan *plan, Arena *home, Arena *scratch) {
   }
 }
 
-EdgePlan edges_plan(Arena *home, Arena *scratch, const Flow *flow) {
+EdgePlan edges_plan(Arena *arena, const Flow *flow) {
   EdgePlan plan = {.outside = flow->block_count,
-                   .blocks = ARENA_NEW(home, CountedBlock, flow->block_count + 1)};
-  list_edges(&plan, home, scratch, flow);
-  place_counters(&plan, scratch);
-  order_deductions(&plan, home, scratch);
+                   .blocks = ARENA_NEW(arena, CountedBlock, flow->block_count + 1)};
+  list_edges(&plan, arena, flow);
+  place_counters(&plan, arena);
+  order_deductions(&plan, arena);
   return plan;
 }
 

@@ -42,8 +42,8 @@ typedef struct EdgePlan {
   Deduction *deductions;
 } EdgePlan;
 
-/* The plan lives in `home`, and needs neither `scratch` nor the flow. */
-EdgePlan edges_plan(Arena *home, Arena *scratch, const Flow *flow);
+/* The plan lives in `arena`, and does not need the flow. */
+EdgePlan edges_plan(Arena *arena, const Flow *flow);
 
 /* The block that holds `bci`. */
 uint32_t edges_block_at(const EdgePlan *plan, uint32_t bci);

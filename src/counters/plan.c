@@ -3,12 +3,14 @@
 #include "base/options.h"
 
 static Mutex lock; /* of all that follows, and of every plan's events; readers need none */
-static Arena home;
-static Map plans;
-static const CountPlan *newest;
+PERSISTENT static MetaArena home;
+PERSISTENT static Map plans;
+PERSISTENT static const CountPlan *newest;
+
+#define KEEP(items, count) ((items) = meta_copy(&home, items, (count) * sizeof *(items)))
 
 uint32_t plan_new_number(void) {
-  static _Atomic uint32_t last;
+  PERSISTENT static _Atomic uint32_t last;
   return ++last;
 }
 
@@ -19,15 +21,15 @@ static bool makes_calls(const Bytecode *code) {
   return false;
 }
 
-static void list_arrays(CountPlan *plan) {
+static void list_arrays(CountPlan *plan, Arena *scratch) {
   const Bytecode *code = &plan->code;
   LIST(uint32_t) bcis = {0};
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     if (code->bytes[bci] == OP_newarray || code->bytes[bci] == OP_anewarray) {
-      LIST_PUSH(&home, &bcis, bci);
+      LIST_PUSH(scratch, &bcis, bci);
     }
   }
-  plan->array_bcis = bcis.items;
+  if (bcis.count) plan->array_bcis = KEEP(bcis.items, bcis.count);
   plan->array_count = bcis.count;
 }
 
@@ -36,14 +38,18 @@ static void plan_bytecode(CountPlan *plan) {
   ClassFileError error;
   const Flow *flow = flow_build(&scratch, &plan->code, &error);
   if (!flow) fatal("cannot count %s: %s", method_full_name(plan->method).text, error.message);
-  plan->edges = edges_plan(&home, &scratch, flow);
+  EdgePlan *edges = &plan->edges;
+  *edges = edges_plan(&scratch, flow);
+  KEEP(edges->blocks, edges->outside + 1);
+  KEEP(edges->edges, edges->edge_count);
+  KEEP(edges->deductions, edges->deduction_count);
+  list_arrays(plan, &scratch);
   arena_free(&scratch);
-  list_arrays(plan);
   plan->slot_count = plan->edges.counter_count + plan->array_count;
 }
 
 static CountPlan *make_plan(const Method *method) {
-  CountPlan *plan = META_NEW(&immortal_arena, CountPlan, 1);
+  CountPlan *plan = META_NEW(&home, CountPlan, 1);
   CountRule rule = rule_of(method);
   *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
@@ -73,6 +79,8 @@ CountPlan *plan_for(const Method *method) {
   mutex_unlock(&lock);
   return plan;
 }
+
+const CountPlan *plan_find(const Method *method) { return map_get(&plans, method); }
 
 const CountPlan *plan_newest(void) { return LOAD_ACQUIRE(&newest); }
 
@@ -109,7 +117,7 @@ static Slot add_event(CountPlan *plan, EventKind kind, uint32_t bci, const void 
   uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
                         : kind == EVENT_ALLOCATION ? 2
                                                    : 1;
-  CountEvent *event = ARENA_NEW(&home, CountEvent, 1);
+  CountEvent *event = META_NEW(&home, CountEvent, 1);
   *event = (CountEvent){plan->events, subject, (uint16_t)bci, (uint8_t)kind,
                         registry_reserve(slot_count)};
   STORE_RELEASE(&plan->events, event);

@@ -11,8 +11,8 @@
  *   on any way out   leave the context, if it `holds_context`
  *
  * All else is derived (derive.h). Where a function answers NO_SLOT, there is nothing to add.
- * Thread-safe; nothing here waits for a safepoint. Plans, and in a counting run all metadata, last
- * as long as the process. */
+ * Thread-safe; nothing here waits for a safepoint. Plans are metadata, so a snapshot holds
+ * them. In a counting run, all metadata lasts as long as the process. */
 #pragma once
 
 #include "counters/edges.h"
@@ -61,6 +61,8 @@ typedef struct CountPlan {
 
 /* NULL unless this is a counting run. */
 CountPlan *plan_for(const Method *method);
+/* NULL unless it has one already. */
+const CountPlan *plan_find(const Method *method);
 /* The newest, from which the others can be reached. */
 const CountPlan *plan_newest(void);
 /* From the same series as the plans' numbers. */

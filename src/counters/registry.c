@@ -1,11 +1,12 @@
 #include "counters/registry.h"
 
+#include "base/layout.h"
 #include "base/mutex.h"
 
 #include <search.h>
 #include <string.h>
 
-static _Atomic Slot next_slot = NO_SLOT + 1;
+PERSISTENT static _Atomic Slot next_slot = NO_SLOT + 1;
 
 static Mutex named_lock;
 static void *named_tree;

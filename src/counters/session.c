@@ -24,6 +24,10 @@ static const char *jdk_home, *jdk_version;
 static Mutex writing_lock;
 static bool has_ended;
 
+int session_processor_count(void) {
+  return options.count && !options.active_processor_count ? 1 : os_cpu_count();
+}
+
 void session_prepare(const char *java_home) {
   if (!options.count) {
     if (options.count_only || options.count_stacks || options.count_instructions ||
@@ -179,7 +183,7 @@ static void write_periodically(Thread *thread) {
 }
 
 void session_begin(Thread *thread) {
-  if (!options.count) return;
+  if (!options.count || options.is_writing_cache) return;
   if (options.count_every && !thread_start_service("Tally profile", write_periodically)) {
     fatal("cannot start a thread to write the profile");
   }

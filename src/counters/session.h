@@ -3,10 +3,11 @@
 
 #include "runtime/thread.h"
 
-/* What Runtime.availableProcessors answers, unless -XX:ActiveProcessorCount says otherwise. */
-enum { COUNTING_PROCESSORS = 1 };
 /* What orders the elements of Set.of and Map.of. */
 enum { COUNTING_SALT_SEED = 0x7a111 };
+
+/* What Runtime.availableProcessors answers, in any run. */
+int session_processor_count(void);
 
 /* Before boot. Options that don't go together, or a profile that could not be written, are
  * fatal. */

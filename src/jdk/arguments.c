@@ -296,3 +296,8 @@ bool arguments_parse(const JavaVMInitArgs *given) {
   }
   return settle_sizes();
 }
+
+const char *arguments_class_path(void) {
+  const char *path = arguments_property("java.class.path");
+  return *path || !arguments_property("jdk.module.main") ? path : NULL;
+}

@@ -44,3 +44,5 @@ const char *arguments_property(const char *key);
 void arguments_set_property(const char *key, const char *value);
 /* Removes the properties that stand for module options. */
 void arguments_forget_module_options(void);
+/* An empty one means the working folder, unless a module is being run: then this is NULL. */
+const char *arguments_class_path(void);

@@ -124,6 +124,17 @@ static bool start_from_snapshot(Thread *thread, const char *java_home) {
   return references_init(thread) && resume_jdk(thread);
 }
 
+/* Counts must not depend on the caches, and they can on any trace that Java code leaves in the
+ * heap: a hash that a string remembers, or a jar that is open. So a counting run resumes the JDK
+ * even if it has just booted it, and loads classes without Java code, as its snapshots do
+ * (cache/writer.c). */
+static bool start_counting(Thread *thread, bool has_snapshot) {
+  if (!options.count || !cache_could_hold_boot()) return true;
+  const char *class_path = arguments_class_path();
+  if (class_path && cache_has_plain_class_path()) loader_take_class_path(class_path);
+  return has_snapshot || resume_jdk(thread);
+}
+
 /* From C, as the JDK may be in no state to print. */
 static void print_throwable(const Object *throwable) {
   const Object *message = known_get(throwable, KNOWN_Throwable_detailMessage);
@@ -157,7 +168,8 @@ Thread *boot(void) {
   prepare_process(java_home);
   bool has_snapshot = cache_map(java_home);
   ENTER_VM(thread, thread_env(thread_adopt_caller()));
-  if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home))
+  if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home) ||
+      !start_counting(thread, has_snapshot))
     fail(exception_take(thread));
   cache_note_started();
   if (!options.is_writing_cache) signals_start_dispatcher();

@@ -36,11 +36,10 @@ EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
   return class_to_jni(thread, try_load(thread, loader_boot(), name));
 }
 
-/* `caller` is a mirror, or NULL. */
+/* `caller` may be NULL. */
 static jclass deliver(Thread *thread, Class *class, bool initialize, Loader *loader,
-                      const Object *caller) {
-  Object *domain = caller ? known_get(caller, KNOWN_Class_protection_domain) : NULL;
-  if (!class || !loader_check_package_access(thread, loader, class, domain)) return NULL;
+                      const Class *caller) {
+  if (!class || !loader_check_package_access(thread, loader, class, caller)) return NULL;
   return initialize && !class_initialize(thread, class) ? NULL : class_to_jni(thread, class);
 }
 
@@ -51,7 +50,8 @@ EXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean in
   Class *class = loader ? try_load(thread, loader, name) : NULL;
   if (!class && !exception_pending(thread))
     throw_format(thread, KNOWN_ClassNotFoundException, "%s", name);
-  return deliver(thread, class, initialize, loader, from_jni(caller));
+  if (class && !class_introduce_package(thread, class)) return NULL;
+  return deliver(thread, class, initialize, loader, caller ? class_from_jni(caller) : NULL);
 }
 
 EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initialize,
@@ -60,7 +60,7 @@ EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean ini
   Class *referrer = class_from_jni(from);
   bool is_self = !strcmp(name, pool_class_name(referrer->file, referrer->file->this_class)->text);
   Class *class = is_self ? referrer : loader_load(thread, referrer->loader, symbol_from_text(name));
-  return deliver(thread, class, initialize, referrer->loader, referrer->mirror);
+  return deliver(thread, class, initialize, referrer->loader, referrer);
 }
 
 /* The borrowed symbol for a name with dots or slashes; NULL if it is too long. */
@@ -77,9 +77,9 @@ EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring dot
   Loader *loader = loader_of(thread, from_jni(class_loader));
   Symbol *name = loader && dotted_name ? internal_name(from_jni(dotted_name)) : NULL;
   if (!name) return NULL;
-  jclass class = class_to_jni(thread, loader_find_own(thread, loader, name));
+  Class *class = loader_find_own(thread, loader, name);
   symbol_return(name);
-  return class;
+  return class && class_introduce_package(thread, class) ? class_to_jni(thread, class) : NULL;
 }
 
 /* ---- Defining ---- */
@@ -99,8 +99,13 @@ EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject c
                                         const char *origin) {
   ENTER_VM(thread, env);
   Loader *loader = loader_of(thread, from_jni(class_loader));
-  ClassSource source = {name,   (const uint8_t *)bytes,     (size_t)length, from_jni(domain),
-                        origin, is_loaders_own_find(thread)};
+  ClassSource source = {name,
+                        (const uint8_t *)bytes,
+                        (size_t)length,
+                        from_jni(domain),
+                        origin,
+                        is_loaders_own_find(thread),
+                        NULL};
   return loader ? class_to_jni(thread, loader_define(thread, loader, source)) : NULL;
 }
 
@@ -128,8 +133,8 @@ EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup_class, const char
   ENTER_VM(thread, env);
   Class *lookup = class_from_jni(lookup_class);
   Name origin = class_java_name(lookup);
-  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin.text,
-                        false};
+  ClassSource source = {
+      name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin.text, false, NULL};
   Class *class = define_for_lookup(thread, lookup, source, flags, from_jni(class_data));
   if (!class) return NULL;
   jclass result = class_to_jni(thread, class);

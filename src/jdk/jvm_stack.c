@@ -101,10 +101,14 @@ typedef struct StackContext {
   ObjectList domains;
   bool is_privileged;
   Object *privileged_context;
+  const Class *lacking_domain; /* one whose domain is still to be made */
 } StackContext;
 
 static void add_domain(Thread *thread, StackContext *context, const Object *mirror) {
-  Object *domain = mirror ? known_get(mirror, KNOWN_Class_protection_domain) : NULL;
+  if (!mirror) return;
+  const Class *class = mirror_class(mirror);
+  if (class_domain_is_due(class)) context->lacking_domain = class;
+  Object *domain = class_domain_now(class);
   if (domain && !object_list_contains(&context->domains, domain))
     object_list_add(thread, &context->domains, domain);
 }
@@ -130,6 +134,10 @@ static Object *stack_access_context(Thread *thread) {
   Class *domain_class = known_class(thread, KNOWN_ProtectionDomain);
   if (!domain_class) return NULL;
   StackContext context = gather_context(thread);
+  for (; context.lacking_domain; context = gather_context(thread)) {
+    object_list_free(thread, &context.domains);
+    if (!class_domain(thread, context.lacking_domain)) return NULL;
+  }
   Object *domains = NULL;
   if (context.domains.handles.count > 0) {
     domains = object_list_to_array(thread, &context.domains, domain_class);

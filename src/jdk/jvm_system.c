@@ -106,9 +106,7 @@ EXPORT jlong JVM_MaxObjectInspectionAge(void) {
   return (os_monotonic_ns() - MAX(last_full_ns, boot_start_ns)) / NS_PER_MS;
 }
 
-EXPORT jint JVM_ActiveProcessorCount(void) {
-  return options.count && !options.active_processor_count ? COUNTING_PROCESSORS : os_cpu_count();
-}
+EXPORT jint JVM_ActiveProcessorCount(void) { return session_processor_count(); }
 EXPORT jboolean JVM_IsUseContainerSupport(void) { return !vm_arguments.hide_container; }
 EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 

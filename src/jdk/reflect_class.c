@@ -2,6 +2,7 @@
  * in their inner loops are direct natives too. */
 #include "jdk/entry.h"
 #include "jdk/reflect.h"
+#include "runtime/loader.h"
 #include "runtime/objects.h"
 #include "runtime/resolve.h"
 #include "runtime/strings.h"
@@ -282,6 +283,8 @@ static char *binary_name(const Class *class) {
 EXPORT jstring JVM_InitClassName(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   const Class *class = class_from_jni(handle);
+  /* Java code finds a class's Package by its name. */
+  if (!class_introduce_package(thread, class)) return NULL;
   char *text = binary_name(class);
   Object *name = string_intern_utf(thread, text, strlen(text));
   free(text);
@@ -303,7 +306,7 @@ EXPORT void JVM_SetClassSigners(JNIEnv *env, jclass class, jobjectArray signers)
 
 EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
-  return to_jni(thread, known_get(from_jni(handle), KNOWN_Class_protection_domain));
+  return to_jni(thread, class_domain(thread, class_from_jni(handle)));
 }
 
 EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass handle) {

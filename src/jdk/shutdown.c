@@ -45,7 +45,8 @@ static void finish(Thread *thread) {
 void shutdown_when_idle(Thread *thread) {
   /* A program with no hooks and no threads left ends without running any more Java. */
   ThreadCounts counts = java_thread_counts();
-  if (counts.live > counts.daemons || known_class_now(KNOWN_Shutdown)) {
+  const Class *shutdown = known_class_now(KNOWN_Shutdown);
+  if (counts.live > counts.daemons || (shutdown && shutdown->state > CLASS_LINKED)) {
     if (!thread->java_thread) java_thread_attach(thread, NULL, "DestroyJavaVM", false);
     exception_take(thread);
     thread_await_non_daemons(thread);

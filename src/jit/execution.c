@@ -1,7 +1,6 @@
 /* The compilers' side of runtime/execution.h, but for frames. */
 #include "runtime/execution.h"
 
-#include "counters/dump.h"
 #include "jit/code.h"
 #include "jit/compile_queue.h"
 #include "jit/deopt/deopt.h"
@@ -109,6 +108,5 @@ void execution_trace_roots(Collection *collection) {
 }
 
 void execution_class_added(Thread *thread, Class *class) {
-  dump_note_class(class);
   optimized_check_new_class(thread, class);
 }

@@ -27,6 +27,11 @@ void loader_bootstrap(Thread *thread, const char *java_home, const char *append_
 /* Takes the place of that when the classes come from a snapshot. */
 void loader_resume(const char *java_home);
 
+/* From now on the VM itself searches the class path, for the application's loader. */
+void loader_take_class_path(const char *class_path);
+/* Ends that, and visits the folders and jars that have been consulted. */
+void loader_leave_class_path(void (*visit)(const char *path, void *context), void *context);
+
 /* Iterates over the classes that `loader` has defined or initiated; `cursor` starts at 0. */
 Class *loader_next_class(const Loader *loader, uint32_t *cursor);
 /* Visits every class. No other thread may be loading, and `visit` must not collect. */
@@ -43,19 +48,32 @@ Class *loader_load(Thread *thread, Loader *loader, Symbol *name);
 /* The same, but what ClassLoader.loadClass throws is passed on as it is, and a class that is
  * missing otherwise gives NULL with nothing pending. */
 Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name);
-/* Under a security manager, asks `loader` whether code from `domain` may use `class`. */
-bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, Object *domain);
+/* Under a security manager, asks `loader` whether `from`, if there is one, may use `class`. */
+bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, const Class *from);
 /* The class that the field descriptor at `*cursor` names, void and primitives included. Moves the
  * cursor past it. */
 Class *loader_load_descriptor(Thread *thread, Loader *loader, const char **cursor);
+
+/* What the VM has put off for a class that it found by itself: see classes/origins.h. */
+
+/* NULL unless the VM found the class, or its host, for a Java loader. */
+Origin *class_origin(const Class *class);
+/* Makes sure that its loader has a Package for it. */
+bool class_introduce_package(Thread *thread, const Class *class);
+/* Its ProtectionDomain; NULL with nothing pending if it has none. */
+Object *class_domain(Thread *thread, const Class *class);
+/* The same where no Java code may run, unless the domain is still due to be made. */
+Object *class_domain_now(const Class *class);
+bool class_domain_is_due(const Class *class);
 
 typedef struct ClassSource {
   const char *name; /* what the bytes must define; may be NULL */
   const uint8_t *bytes;
   size_t length;
   Object *protection_domain;
-  const char *origin;  /* for -verbose:class; may be NULL */
+  const char *place;   /* for -verbose:class; may be NULL */
   bool is_loaders_own; /* one of the JDK's loaders found the bytes by itself */
+  Origin *origin;      /* takes the place of the domain if the VM did so for a Java loader */
 } ClassSource;
 
 /* Copies the bytes. */
@@ -67,6 +85,7 @@ typedef struct HiddenOptions {
   bool is_strong;     /* it lives as long as its loader */
   bool is_privileged; /* its annotations speak to the VM */
   bool is_trusted;    /* the VM wrote it, so it is neither checked nor verified */
+  uint64_t suffix;    /* of its name; 0 for the next number */
 } HiddenOptions;
 
 /* The caller must get hold of the mirror before anything can collect. */

@@ -16,14 +16,18 @@ bool object_list_contains(const ObjectList *list, const Object *object) {
   return false;
 }
 
-Object *object_list_to_array(Thread *thread, ObjectList *list, Class *component) {
+void object_list_free(Thread *thread, ObjectList *list) {
   Handle *handles = list->handles.items;
-  Object *array = array_new_of(thread, component, (int32_t)list->handles.count);
-  for (uint32_t i = 0; i < list->handles.count; i++) {
-    if (array) array_set(array, (int32_t)i, handle_get(handles[i]));
-    handle_delete_local(thread, handles[i]);
-  }
+  for (uint32_t i = 0; i < list->handles.count; i++) handle_delete_local(thread, handles[i]);
   free(handles);
   *list = (ObjectList){0};
+}
+
+Object *object_list_to_array(Thread *thread, ObjectList *list, Class *component) {
+  const Handle *handles = list->handles.items;
+  Object *array = array_new_of(thread, component, (int32_t)list->handles.count);
+  for (uint32_t i = 0; array && i < list->handles.count; i++)
+    array_set(array, (int32_t)i, handle_get(handles[i]));
+  object_list_free(thread, list);
   return array;
 }

@@ -18,6 +18,7 @@ typedef struct Field Field;
 typedef struct Loader Loader;
 typedef struct Method Method;
 typedef struct Module Module;
+typedef struct Origin Origin;
 typedef struct Package Package;
 typedef struct Thread Thread;
 

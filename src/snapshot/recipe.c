@@ -2,11 +2,13 @@
  * by its steps. It only ever passes between two processes of one build. */
 #include "snapshot/recipe.h"
 
+#include "base/options.h"
 #include "jit/method_state.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/polymorphic.h"
 #include "runtime/loader.h"
 #include "runtime/resolve.h"
+#include "runtime/spin/spin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +52,17 @@ static bool loads_string(const Bytecode *code, uint32_t bci) {
          pool_tag(code->file, instruction_pool_index(code->bytes, bci)) == CONSTANT_String;
 }
 
+/* Other links run Java code, or intern a string. So does a record's toString, for its name. */
+static bool is_linked_without_trace(Method *method, const Bytecode *code, uint32_t bci) {
+  const DynamicLink *link =
+      code->bytes[bci] == OP_invokedynamic ? resolve_call_site_now(method, bci) : NULL;
+  return link && spin_has_made(link->target) &&
+         pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) !=
+             SYMBOL("toString");
+}
+
 static bool is_linked(Method *method, const Bytecode *code, uint32_t bci) {
+  if (options.count) return is_linked_without_trace(method, code, bci);
   if (loads_string(code, bci))
     return resolve_constant_now(method->holder, instruction_pool_index(code->bytes, bci));
   if (code->bytes[bci] == OP_invokedynamic) return resolve_call_site_now(method, bci);
@@ -85,6 +97,10 @@ static void write_class(FILE *out, Arena *arena, LoaderKind kind, Class *class) 
   if (steps.count) (void)fwrite(steps.items, sizeof(Step), steps.count, out);
 }
 
+static bool takes_java_to_load(const Class *class) {
+  return class->loader != loader_boot() && !class_origin(class) && !(class->flags & CLASS_FOREIGN);
+}
+
 static int compare_addresses(const void *left, const void *right) {
   uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
   return (a > b) - (a < b);
@@ -97,7 +113,7 @@ void recipe_write(FILE *out) {
     LIST(Class *) classes = {0};
     uint32_t cursor = 0;
     for (Class *class; (class = loader_next_class(loader_built_in(kind), &cursor));)
-      LIST_PUSH(&arena, &classes, class);
+      if (!options.count || !takes_java_to_load(class)) LIST_PUSH(&arena, &classes, class);
     if (classes.count) qsort(classes.items, classes.count, sizeof(Class *), compare_addresses);
     for (uint32_t i = 0; i < classes.count; i++) write_class(out, &arena, kind, classes.items[i]);
   }
@@ -125,6 +141,9 @@ const char *recipe_load(Thread *thread, Recipe *recipe) {
   for (RecipeEntry *entry = recipe->entries.items; entry < end; entry++) {
     if (entry->record.is_foreign) continue;
     entry->class = loader_load(thread, loader_built_in(entry->record.loader), entry->name);
+    if (entry->class && !options.count && class_introduce_package(thread, entry->class))
+      class_domain(thread, entry->class);
+    exception_take(thread);
     if (entry->class && entry->record.is_linked) class_link(thread, entry->class);
     exception_take(thread);
   }
@@ -138,13 +157,14 @@ const char *recipe_load(Thread *thread, Recipe *recipe) {
 
 /* ---- Linking calls ---- */
 
-/* Whether initializing a class that implements `interface` could run an initializer (JVMS 5.5). */
-static bool may_run_initializer(const Class *interface) {
+/* Whether initializing a class that implements `interface` could initialize a field (JVMS 5.5). */
+static bool may_have_effect(const Class *interface) {
   if (!class_is_initialized(interface) &&
-      class_declared_method(interface, SYMBOL("<clinit>"), SYMBOL("()V")))
+      (interface->field_count ||
+       class_declared_method(interface, SYMBOL("<clinit>"), SYMBOL("()V"))))
     return true;
   for (uint32_t i = 0; i < interface->interface_count; i++)
-    if (may_run_initializer(interface->interfaces[i])) return true;
+    if (may_have_effect(interface->interfaces[i])) return true;
   return false;
 }
 
@@ -152,7 +172,7 @@ static bool may_run_initializer(const Class *interface) {
 static bool has_quiet_proxy(Thread *thread, Class *from, uint32_t index, Bootstrap bootstrap) {
   const char *result = strchr(pool_member_descriptor(from->file, index)->text, ')') + 1;
   const Class *interface = loader_load_descriptor(thread, from->loader, &result);
-  if (!interface || may_run_initializer(interface)) return false;
+  if (!interface || may_have_effect(interface)) return false;
   for (uint32_t i = 0; i < bootstrap.argument_count; i++) {
     bool is_marker =
         pool_tag(from->file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Class;

@@ -1,5 +1,6 @@
 #include "jdk/cache/class_path.h"
 
+#include "base/options.h"
 #include "jdk/arguments.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
@@ -11,7 +12,8 @@
 
 /* A folder stands for every class of the class path, which it either holds or could come to hide.
  */
-static void add_entry(Witnesses *witnesses, const char *path) {
+static void add_entry(const char *path, void *context) {
+  Witnesses *witnesses = context;
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
     witnesses_add(witnesses, path);
@@ -31,7 +33,7 @@ static void add_entry(Witnesses *witnesses, const char *path) {
 static void add_given_entries(Witnesses *witnesses) {
   char *entries = arena_format(&witnesses->arena, "%s", arguments_property("java.class.path"));
   for (const char *entry; (entry = strsep(&entries, ":"));)
-    if (*entry) add_entry(witnesses, entry);
+    if (*entry) add_entry(entry, witnesses);
 }
 
 /* `url` is a URL, or the text of one. */
@@ -40,7 +42,7 @@ static void add_url(Thread *thread, Witnesses *witnesses, Object *url) {
   Object *decoded = encoded ? known_call(thread, KNOWN_ParseUtil_decode, encoded).object : NULL;
   if (!decoded) return;
   char *text = string_to_text(decoded);
-  add_entry(witnesses, strchr(text, ':') + 1);
+  add_entry(strchr(text, ':') + 1, witnesses);
   free(text);
 }
 
@@ -56,6 +58,10 @@ static Object *to_array(Thread *thread, Object *collection) {
 /* A jar brings in others through its manifest, where they may be absent, or through its index. */
 bool class_path_retire(Thread *thread, Witnesses *witnesses) {
   add_given_entries(witnesses);
+  if (options.count) {
+    loader_leave_class_path(add_entry, witnesses);
+    return true;
+  }
   Object *path =
       known_get(loader_object(loader_built_in(LOADER_APPLICATION)), KNOWN_BuiltinClassLoader_ucp);
   Object *opened =

@@ -29,6 +29,10 @@ static const char *const excluding_properties[] = {"jdk.module.path",
                                                    "jdk.internal.lambda.dumpProxyClasses",
                                                    NULL};
 
+/* These change how the application's loader searches. */
+static const char *const class_path_properties[] = {"jdk.util.jar.", "jdk.util.zip.",
+                                                    "jdk.net.URLClassPath.", NULL};
+
 /* The JDK's classes may have read any property with such a name, other than those that follow. */
 static const char *const jdk_properties[] = {"java.",   "jdk.", "sun.",  "file.", "line.",
                                              "native.", "os.",  "path.", "user.", NULL};
@@ -72,8 +76,8 @@ static const char *const keyed_options[] = {"--add-",
                                             NULL};
 
 /* Tally's options are in the key, as they may shape code, but for these. */
-static const char *const per_run_tally_options[] = {"cache", "deopt-stress", "gc-stress", "stats",
-                                                    NULL};
+static const char *const per_run_tally_options[] = {
+    "cache", "count=", "count-every", "count-summary", "deopt-stress", "gc-stress", "stats", NULL};
 
 static Arena *const arena = &vm_arguments.arena;
 
@@ -115,17 +119,25 @@ const char *cache_facts(const char *java_home) {
                       cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
 }
 
+static const char *find_property(const char *const *prefixes) {
+  for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
+    const char *key = vm_arguments.properties.items[i].key;
+    if (starts_with_any(key, prefixes)) return key;
+  }
+  return NULL;
+}
+
+bool cache_could_hold_boot(void) { return !find_property(excluding_properties); }
+
+bool cache_has_plain_class_path(void) { return !find_property(class_path_properties); }
+
 const char *cache_obstacle(void) {
   if (!options.cache) return "-Xtally:cache=off";
-  if (options.count) return "-Xtally:count";
+  if (options.count_instructions) return "-Xtally:count-instructions"; /* cached code differs */
   if (options.print) return "-Xtally:print";
   if (options.perf_map) return "-Xtally:perf-map";
   if (loader_settings.verbose) return "-verbose:class";
-  for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
-    const char *key = vm_arguments.properties.items[i].key;
-    if (starts_with_any(key, excluding_properties)) return key;
-  }
-  return NULL;
+  return find_property(excluding_properties);
 }
 
 /* ---- Options ---- */
@@ -134,14 +146,22 @@ static void put_word(FILE *key, const char *prefix, const char *text, size_t len
   fprintf(key, "%s%.*s%c", prefix, (int)length, text, '\0');
 }
 
+/* A comma in a value is written twice. */
+static size_t option_length(const char *list) {
+  size_t length = strcspn(list, ",");
+  while (list[length] && list[length + 1] == ',') length += 2 + strcspn(list + length + 2, ",");
+  return length;
+}
+
 static void put_tally_options(FILE *key, const char *list) {
   for (size_t length; *list; list += length + (list[length] == ',')) {
-    length = strcspn(list, ",");
+    length = option_length(list);
     if (!starts_with_any(list, per_run_tally_options)) put_word(key, "-Xtally:", list, length);
   }
 }
 
 static void put_boot_options(FILE *key) {
+  if (options.count) fprintf(key, COUNTING_WORD "%c", '\0');
   for (uint32_t i = 0; i < vm_arguments.given.count; i++) {
     const char *word = vm_arguments.given.items[i];
     if (starts_with_any(word, keyed_options)) put_word(key, "", word, strlen(word));
@@ -157,12 +177,12 @@ static void put_boot_options(FILE *key) {
   }
 }
 
-/* With every entry absolute. An empty one is the working folder, unless a module is being run. */
+/* With every entry absolute. An empty one is the working folder. */
 static void put_class_path(FILE *key) {
-  const char *path = arguments_property("java.class.path");
+  const char *path = arguments_class_path();
   char *folder = NULL;
   fputs("-Djava.class.path=", key);
-  for (bool has_more = *path || !arguments_property("jdk.module.main"); has_more;) {
+  for (bool has_more = path != NULL; has_more;) {
     int length = (int)strcspn(path, ":");
     if (*path != '/' && !folder) folder = getcwd(NULL, 0);
     if (*path != '/') fprintf(key, "%s/", folder ? folder : "");

@@ -5,6 +5,9 @@
 
 #include "base/layout.h"
 
+/* Stands for any -Xtally:count. */
+#define COUNTING_WORD "-Xtally:count=/dev/null"
+
 typedef struct CacheKeys {
   Extent boot;
   Extent application; /* the same, then the class path and the main class */
@@ -14,6 +17,10 @@ typedef struct CacheKeys {
 const char *cache_facts(const char *java_home);
 /* The option that rules snapshots out for this run, or NULL. */
 const char *cache_obstacle(void);
+/* Whether the JDK boots as it would for a snapshot, even if this run is to use none. */
+bool cache_could_hold_boot(void);
+/* Whether the class path is searched in the usual way. */
+bool cache_has_plain_class_path(void);
 CacheKeys cache_keys(const char *java_home);
 
 /* Visits the strings of a key. */

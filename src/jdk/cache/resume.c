@@ -4,7 +4,10 @@
  * run. */
 #include "jdk/cache/resume.h"
 
+#include "base/options.h"
 #include "base/os.h"
+#include "counters/activity.h"
+#include "counters/session.h"
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
@@ -58,15 +61,18 @@ static bool initialize_again(Thread *thread, KnownClass known) {
 
 /* ---- The machine ---- */
 
-static void renew_machine_facts(void) {
-  KNOWN_FIELD(int32_t, statics_of(KNOWN_ConcurrentHashMap), KNOWN_ConcurrentHashMap_NCPU) =
-      os_cpu_count();
-  /* These set the order in which Set.of and Map.of iterate, and not where their elements lie. */
+/* It sets the order in which Set.of and Map.of iterate, and not where their elements lie. */
+static void renew_salt(void) {
   uint32_t salt = (uint32_t)((uint64_t)os_monotonic_ns() * 0x9e3779b97f4a7c15 >> 32);
   Object *collections = statics_of(KNOWN_ImmutableCollections);
   KNOWN_FIELD(int64_t, collections, KNOWN_ImmutableCollections_SALT32L) = salt;
   KNOWN_FIELD(bool, collections, KNOWN_ImmutableCollections_REVERSE) = salt & 1;
+}
 
+static void renew_machine_facts(void) {
+  KNOWN_FIELD(int32_t, statics_of(KNOWN_ConcurrentHashMap), KNOWN_ConcurrentHashMap_NCPU) =
+      session_processor_count();
+  if (!options.count) renew_salt();
   static const KnownField streams[] = {KNOWN_FileDescriptor_in, KNOWN_FileDescriptor_out,
                                        KNOWN_FileDescriptor_err};
   for (int file = 0; file < (int)COUNT_OF(streams); file++) {
@@ -138,8 +144,7 @@ bool resume_class_path(Thread *thread) {
   Object *name = string_from_text(thread, "java.class.path");
   Object *path = name ? known_call(thread, KNOWN_System_getProperty, name).object : NULL;
   if (!path) return false;
-  /* An empty one means the working folder, unless a module is being run. */
-  if (string_length(path) == 0 && arguments_property("jdk.module.main")) path = NULL;
+  if (!arguments_class_path()) path = NULL;
   Object *class_path = known_construct(thread, KNOWN_URLClassPath_new, path, false);
   if (class_path)
     known_set(loader_object(loader_built_in(LOADER_APPLICATION)), KNOWN_BuiltinClassLoader_ucp,
@@ -157,7 +162,10 @@ static bool repeat_third_phase(Thread *thread) {
  * after. */
 bool resume_jdk(Thread *thread) {
   renew_machine_facts();
-  return native_repeat_initializers(thread, true) && repeat_first_phase(thread) &&
-         reopen_libraries(thread) && native_repeat_initializers(thread, false) &&
-         renew_working_folder(thread) && resume_class_path(thread) && repeat_third_phase(thread);
+  bool is_done = native_repeat_initializers(thread, true) && repeat_first_phase(thread) &&
+                 reopen_libraries(thread) && native_repeat_initializers(thread, false) &&
+                 renew_working_folder(thread) && resume_class_path(thread) &&
+                 repeat_third_phase(thread);
+  activity_forget(thread);
+  return is_done;
 }

@@ -3,7 +3,8 @@
 
 #include "runtime/runtime.h"
 
-/* Brings up to date all that belongs to one run. The caller is the main thread already. */
+/* Brings up to date all that belongs to one run. The caller is the main thread already. What
+ * it has counted is dropped, as that depends on whether there was a snapshot. */
 bool resume_jdk(Thread *thread);
 /* Why this VM could not be resumed, or NULL. */
 const char *resume_obstacle(void);

@@ -5,9 +5,13 @@
  *  - for the booted VM, the JDK's part of what the program Warmup needs;
  *  - for an application, starting from that, what the run that asked for it needed.
  *
+ * For counting runs the recipe is followed without any Java code, so the heap stays as boot left
+ * it.
+ *
  * Writers take turns, by a lock on a file in the folder. */
 #include "base/cache_folder.h"
 #include "base/options.h"
+#include "counters/census.h"
 #include "jdk/cache/cache.h"
 #include "jdk/cache/class_path.h"
 #include "jdk/cache/resume.h"
@@ -30,6 +34,7 @@
 #include <unistd.h>
 
 #define MIN_FREE_BYTES (16 * MB)
+#define WARMUP_OPTIONS "cache=off,tier=baseline,cache-recipe=/dev/stdin"
 
 enum { LOWEST_PRIORITY = 19, TIME_LIMIT_SECONDS = 300 };
 
@@ -95,7 +100,14 @@ static JNIEnv *start_vm(Extent key) {
   return env;
 }
 
+/* The counters themselves tell. */
+static void check_for_traces(const Thread *thread, SnapshotLabel *label) {
+  if (!label->refusal && census_has_vm_work(thread))
+    label->refusal = "loading its classes takes Java code, which could change the counts";
+}
+
 static void finish(Thread *thread, SnapshotLabel label) {
+  check_for_traces(thread, &label);
   /* Resuming once leaves all that it takes linked and compiled. */
   if (exception_pending(thread) || !resume_jdk(thread)) _exit(EXIT_FAILURE);
   if (!label.refusal) label.refusal = resume_obstacle();
@@ -106,11 +118,19 @@ static void finish(Thread *thread, SnapshotLabel label) {
   (void)snapshot_write(cache_snapshot_folder(), label);
 }
 
+static bool is_for_counting(const Job *job) {
+  FOR_EACH_KEY_WORD(word, job->keys.boot) {
+    if (strcmp(word, COUNTING_WORD) == 0) return true;
+  }
+  return false;
+}
+
 /* Runs Warmup on a VM of its own. */
 static Extent warmup_recipe(const Job *job, const char *extent) {
   char *program = cache_installed_file("../../bin/tally");
   const char *arguments[] = {program,
-                             "-Xtally:cache=off,tier=baseline,cache-recipe=/dev/stdin",
+                             is_for_counting(job) ? COUNTING_WORD "," WARMUP_OPTIONS
+                                                  : "-Xtally:" WARMUP_OPTIONS,
                              "-cp",
                              cache_installed_file("warmup"),
                              "tally.cache.Warmup",
@@ -130,13 +150,15 @@ static Extent warmup_recipe(const Job *job, const char *extent) {
 static void write_booted_vm(const Job *job) {
   Extent recipes[] = {warmup_recipe(job, "least"), warmup_recipe(job, "most")};
   ENTER_VM(thread, start_vm(job->keys.boot));
+  SnapshotLabel label = {.key = job->keys.boot};
   for (size_t i = 0; i < COUNT_OF(recipes); i++) {
     Recipe recipe = recipe_read(recipes[i], true);
     recipe_load(thread, &recipe);
     recipe_prepare(thread, &recipe);
+    check_for_traces(thread, &label);
     if (!resume_jdk(thread)) _exit(EXIT_FAILURE);
   }
-  finish(thread, (SnapshotLabel){.key = job->keys.boot});
+  finish(thread, label);
 }
 
 /* False if the files may no longer be those that the run saw. */

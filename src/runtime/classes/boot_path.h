@@ -2,12 +2,12 @@
  * and the path of -Xbootclasspath/a. */
 #pragma once
 
+#include "runtime/classes/path_files.h"
 #include "runtime/runtime.h"
 
 typedef struct PathClass {
-  uint8_t *bytes; /* the caller frees them; NULL if there is no such class */
-  size_t length;
-  const char *origin;
+  PathFile file;
+  const char *path; /* of the folder or jar */
 } PathClass;
 
 /* Each patch is "module=path". */

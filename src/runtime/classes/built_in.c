@@ -1,17 +1,17 @@
 /* The boot loader has no Java code. The platform and application loaders have, but for a package of
  * one of the JDK's modules its effect is known: the class comes from the image, and is defined by
  * that module's loader with that module's protection domain. The VM does that itself, which saves
- * starting Java's reader of the image, and copying and verifying the JDK's own classes. */
+ * starting Java's reader of the image, and copying and verifying the JDK's own classes. A counting
+ * run treats the class path likewise, for the reason in origins.h. */
 #include "runtime/classes/built_in.h"
 
+#include "runtime/classes/application_path.h"
 #include "runtime/classes/boot_path.h"
 #include "runtime/classes/define.h"
 #include "runtime/classes/image.h"
-#include "runtime/classes/lifetime.h"
 #include "runtime/classes/names.h"
 #include "runtime/classes/packages.h"
 #include "runtime/module.h"
-#include "runtime/strings.h"
 
 #include <stdlib.h>
 
@@ -30,14 +30,19 @@ Loader *built_in_owner(Loader *loader, const Symbol *name) {
   return NULL;
 }
 
+static ClassSource own_source(const Symbol *name, const uint8_t *bytes, size_t length,
+                              const char *place, Origin *origin) {
+  return (ClassSource){name->text, bytes, length, NULL, place, true, origin};
+}
+
 static Class *define_from_path(Thread *thread, const Symbol *module, const Symbol *name,
                                const char **origin) {
   PathClass found = boot_path_find(thread, module, name);
-  if (!found.bytes) return NULL;
-  *origin = found.origin;
-  ClassSource source = {name->text, found.bytes, found.length, NULL, found.origin, true};
+  if (!found.file.bytes) return NULL;
+  *origin = found.path;
+  ClassSource source = own_source(name, found.file.bytes, found.file.length, found.path, NULL);
   Class *class = define_found_class(thread, loader_boot(), source, BYTES_BORROWED);
-  free(found.bytes);
+  free(found.file.bytes);
   return class;
 }
 
@@ -45,8 +50,7 @@ static Class *define_from_image(Thread *thread, const Module *module, const Symb
                                 const char *origin) {
   ImageClass found = image_find(module->name, name);
   if (!found.bytes) return NULL;
-  Object *domain = module->domain ? ref_load(module->domain) : NULL;
-  ClassSource source = {name->text, found.bytes, found.length, domain, origin, true};
+  ClassSource source = own_source(name, found.bytes, found.length, origin, module->origin);
   if (!found.is_compressed)
     return define_found_class(thread, module->loader, source, BYTES_IN_IMAGE);
   uint8_t *bytes = image_expand(module->name, name, &source.length);
@@ -71,41 +75,53 @@ static Class *define_boot_class(Thread *thread, Loader *boot, const Symbol *name
   return class;
 }
 
-/* The loader keeps one domain for each code source, so threads that race get the same. */
-static bool make_domain(Thread *thread, Module *module) {
-  Object *location = string_from_text(thread, module->location->text);
-  Object *url = location ? known_construct(thread, KNOWN_URL_new, location) : NULL;
-  Object *source = url ? known_construct(thread, KNOWN_CodeSource_new, url, NULL) : NULL;
-  if (!source) return false;
-  Value domain = known_call(thread, KNOWN_SecureClassLoader_getProtectionDomain,
-                            loader_object(module->loader), source);
-  if (exception_pending(thread)) return false;
-  const Ref *slot = lifetime_keep(thread, module->loader->lifetime, domain.object);
-  if (slot) STORE_RELEASE(&module->domain, slot);
-  return slot;
+static void give_origin(Module *module) {
+  mutex_lock(&loading_lock);
+  if (!module->origin) {
+    Origin *origin = META_NEW(&immortal_arena, Origin, 1);
+    *origin = (Origin){.location = module->location, .is_module = true};
+    STORE_RELEASE(&module->origin, origin);
+  }
+  mutex_unlock(&loading_lock);
 }
 
-/* What ClassLoader.defineClass would do for the first class of a package. */
-static bool introduce_package(Thread *thread, Package *package) {
-  Module *module = package->module;
-  if (!LOAD_ACQUIRE(&module->domain) && !make_domain(thread, module)) return false;
-  Object *name = string_from_text(thread, name_with_dots(package->name).text);
-  if (name)
-    known_call(thread, KNOWN_ClassLoader_getNamedPackage, loader_object(module->loader), name,
-               module_object(module));
-  if (exception_pending(thread)) return false;
-  STORE_RELEASE(&package->location, module->location);
-  return true;
+static Class *define_module_class(Thread *thread, Module *module, const Symbol *name) {
+  if (!LOAD_ACQUIRE(&module->origin)) {
+    if (!module_is_in_image(module) || boot_path_patches(module->name)) return NULL;
+    give_origin(module);
+  }
+  return define_from_image(thread, module, name, module->location->text);
+}
+
+/* Whether a package that has classes from `origin` can't break a seal. Otherwise Java must judge,
+ * and so know of the package. */
+static bool keeps_seals(Thread *thread, Package *package, Origin *origin) {
+  mutex_lock(&loading_lock);
+  Origin *first = package->first_origin = package->first_origin ?: origin;
+  mutex_unlock(&loading_lock);
+  if (first == origin || !(first->may_seal || origin->may_seal)) return true;
+  origin_introduce(thread, first, package);
+  return false;
+}
+
+static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbol *name) {
+  if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
+      loaders_are_supervised() || built_in_owner(loader, name))
+    return NULL;
+  PathFind found = application_path_find(thread, name);
+  Class *class = NULL;
+  if (found.file.bytes && keeps_seals(thread, package_for(loader, name), found.origin)) {
+    ClassSource source =
+        own_source(name, found.file.bytes, found.file.length, found.path, found.origin);
+    class = define_found_class(thread, loader, source, BYTES_BORROWED);
+  }
+  free(found.file.bytes);
+  return class;
 }
 
 Class *built_in_define(Thread *thread, Loader *loader, const Symbol *name) {
   if (loader->kind == LOADER_BOOT) return define_boot_class(thread, loader, name);
   Package *package = package_find(loader, name);
-  if (!package) return NULL;
-  const Module *module = package->module;
-  if (!LOAD_ACQUIRE(&package->location) &&
-      (!module_is_in_image(module) || boot_path_patches(module->name) ||
-       !image_find(module->name, name).bytes || !introduce_package(thread, package)))
-    return NULL;
-  return define_from_image(thread, module, name, module->location->text);
+  return package && package->module->name ? define_module_class(thread, package->module, name)
+                                          : define_from_class_path(thread, loader, name);
 }

@@ -79,8 +79,8 @@ static Symbol *choose_name(Thread *thread, const Definition *definition, const C
   Symbol *own = pool_class_name(file, file->this_class);
   const char *asked = definition->source.name ? definition->source.name : own->text;
   if (definition->hidden) {
-    char *text =
-        checked_format("%.*s.0x%016" PRIx64, SYMBOL_MAX_LENGTH - 32, asked, ++hidden_count);
+    uint64_t suffix = definition->hidden->suffix ?: ++hidden_count;
+    char *text = checked_format("%.*s.0x%016" PRIx64, SYMBOL_MAX_LENGTH - 32, asked, suffix);
     Symbol *name = symbol_unique(&definition->lifetime->data, text, strlen(text));
     free(text);
     return name;
@@ -122,6 +122,7 @@ static bool start_draft(Thread *thread, const Definition *definition, Class *dra
   draft->package = package_for(draft->loader, draft->name);
   draft->lifetime = definition->lifetime;
   draft->links = META_NEW(&draft->lifetime->data, ClassLinks, 1);
+  draft->links->origin = definition->source.origin;
   draft->links->is_sealed = has_attribute(file, SEALED_VERSION, "PermittedSubclasses");
   if (draft->loader->kind <= LOADER_PLATFORM || !name_is_reserved(draft->name->text)) return true;
   return reject_reserved_name(thread, draft);
@@ -157,16 +158,16 @@ static Class *build(Thread *thread, const Definition *definition) {
   return NULL;
 }
 
-static COLD void log_definition(const Class *class, const char *origin) {
+static COLD void log_definition(const Class *class, const char *place) {
   lifetime_log("load", "%s source: %s", class_java_name(class).text,
-               origin ? origin : "__JVM_DefineClass__");
+               place ? place : "__JVM_DefineClass__");
 }
 
 static void announce(Thread *thread, Class *class, const Definition *definition) {
   hierarchy_announce(thread, class);
   stat_add(&classes_defined, 1);
   stat_add(&class_bytes, class->file->length);
-  if (loader_settings.verbose) log_definition(class, definition->source.origin);
+  if (loader_settings.verbose) log_definition(class, definition->source.place);
 }
 
 /* With `may_race`, a class that the loader has gained meanwhile is the result, and no error. */

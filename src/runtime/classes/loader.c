@@ -145,17 +145,19 @@ static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
 
 /* NULL with nothing pending if it takes Java code to tell. */
 static Class *load_without_java(Thread *thread, Loader *loader, Symbol *name) {
+  if (!loader_is_built_in(loader)) return NULL;
   Loader *owner = loader == boot_loader ? loader : built_in_owner(loader, name);
-  if (!owner) return NULL;
+  if (!owner) return loaders_are_supervised() ? NULL : built_in_define(thread, loader, name);
   Class *class = map_get(&owner->classes, name);
   if (!class) class = built_in_define(thread, owner, name);
   return class && class->loader != loader ? dictionary_add(thread, loader, class, true) : class;
 }
 
-bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, Object *domain) {
-  if (loader == boot_loader || !domain || !loaders_are_supervised()) return true;
+bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, const Class *from) {
+  if (loader == boot_loader || !from || !loaders_are_supervised()) return true;
   while (class->component) class = class->component;
-  if (class_is_primitive(class)) return true;
+  Object *domain = class_is_primitive(class) ? NULL : class_domain(thread, from);
+  if (!domain) return !exception_pending(thread);
   known_call(thread, KNOWN_ClassLoader_checkPackageAccess, loader_object(loader), class->mirror,
              domain);
   return !exception_pending(thread);

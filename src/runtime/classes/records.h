@@ -15,7 +15,7 @@ struct Module {
   Symbol *location;
   Loader *loader;
   const Ref *object; /* of a named module, and of the boot loader's unnamed one */
-  const Ref *domain; /* of its classes, if the VM finds them for a Java loader: see built_in.c */
+  Origin *origin;    /* if the VM finds its classes for a Java loader */
   Map reads;         /* a set of Modules */
   bool is_open;
   bool reads_all_unnamed;
@@ -25,10 +25,12 @@ struct Module {
 struct Package {
   Symbol *name;
   Module *module;
-  Symbol *location; /* where the VM itself first found one of its classes */
-  Map exported_to;  /* a set of Modules */
+  Symbol *location;     /* in the boot loader: where its first class was found */
+  Origin *first_origin; /* likewise on the class path */
+  Map exported_to;      /* a set of Modules */
   bool is_exported_to_all;
   bool is_exported_to_unnamed;
+  bool is_introduced; /* see origins.h */
 };
 
 struct Loader {
@@ -64,6 +66,7 @@ typedef struct ClassLinks {
   MetaRef nest_host;                 /* once it is known */
   MetaRef next_class;                /* of its lifetime */
   const Ref *initialization_error;
+  Origin *origin;
   FieldSpace space;
   uint16_t depth;  /* the longest chain of its supertypes */
   bool is_trusted; /* it is not verified */

@@ -38,8 +38,7 @@ static void *find_class(Thread *thread, Class *from, uint32_t index) {
   Class *class = NULL;
   if (thread) {
     class = loader_load(thread, from->loader, name);
-    Object *domain = known_get(from->mirror, KNOWN_Class_protection_domain);
-    if (class && !loader_check_package_access(thread, from->loader, class, domain)) return NULL;
+    if (class && !loader_check_package_access(thread, from->loader, class, from)) return NULL;
   } else if (from->loader->kind == LOADER_BOOT || !loaders_are_supervised()) {
     class = loader_find_visible(from->loader, name);
   }

@@ -53,7 +53,7 @@ static const DynamicLink *link_call_site(Thread *thread, const Method *method, u
   Bytecode code;
   classfile_bytecode(from->file, method_member(method), &code);
   uint32_t index = instruction_pool_index(code.bytes, bci);
-  Linkage spun = spin_call_site(thread, from, index);
+  Linkage spun = spin_call_site(thread, from, index, pool_site_key(method, bci));
   if (exception_pending(thread)) {
     specifier_wrap_exception(thread);
     return NULL;

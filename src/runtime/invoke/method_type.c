@@ -13,8 +13,7 @@
 Class *method_type_next_class(Thread *thread, Class *from, const char **cursor) {
   Class *class = loader_load_descriptor(thread, from->loader, cursor);
   if (!class || class_is_primitive(class)) return class;
-  Object *domain = known_get(from->mirror, KNOWN_Class_protection_domain);
-  bool is_allowed = loader_check_package_access(thread, from->loader, class, domain) &&
+  bool is_allowed = loader_check_package_access(thread, from->loader, class, from) &&
                     access_check_class(thread, from, class);
   return is_allowed ? class : NULL;
 }

@@ -99,6 +99,8 @@
   X(AccessController, "java/security")                         \
   X(CodeSource, "java/security")                               \
   X(SecureClassLoader, "java/security")                        \
+  X(Manifest, "java/util/jar")                                 \
+  X(ByteArrayInputStream, "java/io")                           \
   X(URL, "java/net")                                           \
   X(ProtectionDomain, "java/security")                         \
   X(SHA2, "sun/security/provider")                             \

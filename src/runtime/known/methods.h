@@ -36,7 +36,13 @@
   X(SecureClassLoader, getProtectionDomain, "getProtectionDomain",                                \
     "(Ljava/security/CodeSource;)Ljava/security/ProtectionDomain;")                               \
   X(CodeSource, new, "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V")                    \
-  X(URL, new, "<init>", "(Ljava/lang/String;)V")                                                  \
+  X(URL, new, "<init>", "(Ljava/net/URL;Ljava/lang/String;)V")                                    \
+  X(URL, new_from_parts, "<init>", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V")   \
+  X(ParseUtil, encodePath, "encodePath", "(Ljava/lang/String;)Ljava/lang/String;")                \
+  X(ByteArrayInputStream, new, "<init>", "([B)V")                                                 \
+  X(Manifest, new, "<init>", "(Ljava/io/InputStream;)V")                                          \
+  X(BuiltinClassLoader, defineOrCheckPackage, "defineOrCheckPackage",                             \
+    "(Ljava/lang/String;Ljava/util/jar/Manifest;Ljava/net/URL;)Ljava/lang/Package;")              \
   X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;")                         \
   X(Finalizer, register, "register", "(Ljava/lang/Object;)V")                                     \
   X(DirectByteBuffer, new, "<init>", "(JI)V")                                                     \

@@ -162,5 +162,5 @@ void spin_concatenation(Spinner *s) {
   write_return(c.writer, TYPE_REFERENCE);
   writer_end_method(c.writer, MAX_STACK, slot_count + OWN_LOCALS);
   HiddenOptions hidden = {.is_strong = s->from->lifetime->is_immortal};
-  if (!c.lacks_helper) spinner_define(s, loader_boot(), NULL, hidden);
+  if (!c.lacks_helper) spinner_define(s, known_class_now(KNOWN_String), hidden);
 }

@@ -32,8 +32,6 @@ typedef struct Lambda {
   Prototype implementation;
 } Lambda;
 
-static PERSISTENT _Atomic uint32_t lambda_count;
-
 /* ---- Reading the bootstrap arguments ---- */
 
 static bool next_prototype(Spinner *s, Prototype *out) {
@@ -325,8 +323,8 @@ static void write_class(const Lambda *l) {
   const char **names = ARENA_NEW(&s->arena, const char *, l->interfaces.count);
   for (uint32_t i = 0; i < l->interfaces.count; i++) names[i] = l->interfaces.items[i]->name->text;
   writer_begin_class(l->writer,
-                     arena_format(&s->arena, "%s$$Lambda$%u", s->from->name->text, ++lambda_count),
-                     names, l->interfaces.count);
+                     arena_format(&s->arena, "%s$$Lambda$%u", s->from->name->text, s->index), names,
+                     l->interfaces.count);
   write_entry(l);
   write_constructor(l);
   for (uint32_t i = 0; i < l->forms.count; i++) write_forwarder(l, &l->forms.items[i]);

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+#define ENTRY_NAME "<site>"
+/* A class is named after its site, and not by a counter, so that the name is the same whenever it
+ * is made. This sets such suffixes apart from those of other hidden classes. */
+#define SUFFIX_BASE (UINT64_C(1) << 32)
+
 STAT(sites_spun, "invokedynamic", "sites linked by the VM");
 
 /* ---- Reading the site ---- */
@@ -48,20 +53,22 @@ const char *spinner_descriptor(Spinner *s, const Class *class) {
 /* ---- Defining the class ---- */
 
 void spinner_begin_entry(Spinner *s, const char *descriptor) {
-  writer_begin_method(&s->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, "<site>", descriptor);
+  writer_begin_method(&s->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor);
 }
 
-Class *spinner_define(Spinner *s, Loader *loader, Object *domain, HiddenOptions hidden) {
+Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden) {
   Bytes file = writer_finish(&s->writer);
   if (!file.count) return NULL;
-  Name origin = class_java_name(s->from);
+  Name place = class_java_name(s->from);
   ClassSource source = {.name = s->writer.name,
                         .bytes = file.items,
                         .length = file.count,
-                        .protection_domain = domain,
-                        .origin = origin.text};
+                        .protection_domain = class_domain_now(owner),
+                        .place = place.text,
+                        .origin = class_origin(owner)};
   hidden.is_trusted = true;
-  Class *class = loader_define_hidden(s->thread, loader, source, hidden);
+  hidden.suffix = SUFFIX_BASE + s->site.value;
+  Class *class = loader_define_hidden(s->thread, owner->loader, source, hidden);
   if (!class) return NULL;
   s->linkage.keeper = class->mirror;
   if (!class_initialize(s->thread, class)) return NULL;
@@ -74,8 +81,7 @@ Class *spinner_define(Spinner *s, Loader *loader, Object *domain, HiddenOptions 
 Class *spinner_define_nestmate(Spinner *s) {
   HiddenOptions hidden = {.nest_host = class_nest_host(s->thread, s->from), .is_strong = true};
   if (!hidden.nest_host) return NULL;
-  Object *domain = known_get(s->from->mirror, KNOWN_Class_protection_domain);
-  return spinner_define(s, s->from->loader, domain, hidden);
+  return spinner_define(s, s->from, hidden);
 }
 
 /* ---- Recognizing bootstrap methods ---- */
@@ -117,13 +123,15 @@ static const Bootstrapper *recognize(const ClassFile *file, uint32_t handle) {
   return NULL;
 }
 
-Linkage spin_call_site(Thread *thread, Class *from, uint32_t index) {
+Linkage spin_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site) {
   const ClassFile *file = from->file;
   Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
   const Bootstrapper *known = options.spin ? recognize(file, bootstrap.method_handle) : NULL;
   if (!known) return (Linkage){0};
   Spinner s = {.thread = thread,
                .from = from,
+               .index = index,
+               .site = site,
                .name = pool_member_name(file, index),
                .bootstrap = bootstrap};
   s.writer.arena = &s.arena;
@@ -131,3 +139,5 @@ Linkage spin_call_site(Thread *thread, Class *from, uint32_t index) {
   arena_free(&s.arena);
   return s.linkage;
 }
+
+bool spin_has_made(const Method *target) { return target->name == SYMBOL(ENTRY_NAME); }

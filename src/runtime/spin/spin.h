@@ -8,7 +8,7 @@
  * every error. */
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/pool_cache.h"
 
 typedef struct Linkage {
   Method *target;
@@ -17,4 +17,6 @@ typedef struct Linkage {
 } Linkage;
 
 /* For the InvokeDynamic entry `index`. With no target and nothing pending, it is declined. */
-Linkage spin_call_site(Thread *thread, Class *from, uint32_t index);
+Linkage spin_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site);
+/* Whether a site with this target was linked here. */
+bool spin_has_made(const Method *target);

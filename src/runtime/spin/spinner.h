@@ -17,6 +17,8 @@ typedef struct Prototype {
 typedef struct Spinner {
   Thread *thread;
   Class *from;
+  uint32_t index; /* of the InvokeDynamic entry */
+  PoolKey site;
   Symbol *name;   /* the call site's */
   Prototype type; /* likewise */
   Bootstrap bootstrap;
@@ -38,8 +40,9 @@ const char *spinner_descriptor(Spinner *s, const Class *class);
 
 /* Starts the static method that the site will call, which must be the class's first. */
 void spinner_begin_entry(Spinner *s, const char *descriptor);
-/* Defines and initializes the class that has been written, and makes its entry the target. */
-Class *spinner_define(Spinner *s, Loader *loader, Object *domain, HiddenOptions hidden);
+/* Defines and initializes the class that has been written, and makes its entry the target. It has
+ * the loader and the protection domain of `owner`. */
+Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden);
 /* The same, in the caller's nest. */
 Class *spinner_define_nestmate(Spinner *s);
 

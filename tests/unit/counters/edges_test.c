@@ -100,7 +100,7 @@ static void every_count_follows_from_the_counters(UNUSED void **state) {
   for (int graph = 0; graph < GRAPHS; graph++) {
     Arena arena = {0};
     Flow flow = make_flow(&arena);
-    EdgePlan plan = edges_plan(&arena, &arena, &flow);
+    EdgePlan plan = edges_plan(&arena, &flow);
     size_t size = plan.edge_count + plan.outside + 1;
     Walk walk = {&plan, ARENA_NEW(&arena, uint64_t, size), ARENA_NEW(&arena, uint64_t, size),
                  ARENA_NEW(&arena, uint64_t, size), ARENA_NEW(&arena, uint64_t, size)};
@@ -122,7 +122,7 @@ static uint32_t counters_for(const uint8_t *bytes, uint32_t length) {
   ClassFileError error;
   const Flow *flow = flow_build(&arena, &code, &error);
   assert_non_null(flow);
-  uint32_t count = edges_plan(&arena, &arena, flow).counter_count;
+  uint32_t count = edges_plan(&arena, flow).counter_count;
   arena_free(&arena);
   return count;
 }

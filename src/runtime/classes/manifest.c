@@ -1,0 +1,38 @@
+#include "runtime/classes/manifest.h"
+
+#include <string.h>
+#include <strings.h>
+
+static size_t line_length(const char *line) { return strcspn(line, "\r\n"); }
+
+static const char *next_line(const char *line) {
+  line += line_length(line);
+  line += *line == '\r';
+  return line + (*line == '\n');
+}
+
+/* A line that starts with a space continues the one before. */
+static char *join_lines(Arena *arena, const char *start) {
+  const char *end = next_line(start);
+  while (*end == ' ') end = next_line(end);
+  char *value = arena_alloc(arena, (size_t)(end - start) + 1);
+  char *out = mempcpy(value, start, line_length(start));
+  for (const char *line = next_line(start); line < end; line = next_line(line))
+    out = mempcpy(out, line + 1, line_length(line + 1));
+  return value;
+}
+
+/* An empty line ends the main section. Of two attributes with one name, the later holds. */
+char *manifest_attribute(Arena *arena, const char *text, const char *name) {
+  size_t length = strlen(name);
+  const char *value = "";
+  for (const char *line = text; line_length(line); line = next_line(line)) {
+    if (strncasecmp(line, name, length) == 0 && strncmp(line + length, ": ", 2) == 0)
+      value = line + length + 2;
+  }
+  return join_lines(arena, value);
+}
+
+bool manifest_may_sign(const char *text) { return strcasestr(text, "-Digest: "); }
+
+bool manifest_may_seal(const char *text) { return strcasestr(text, "Sealed: "); }

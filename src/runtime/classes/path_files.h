@@ -1,0 +1,17 @@
+/* Reading files from the folders and jars of a search path, without running Java code. Only safe
+ * threads may, as it blocks. */
+#pragma once
+
+#include "base/base.h"
+
+typedef struct PathFile {
+  uint8_t *bytes; /* the caller frees them, and a NUL follows; NULL if there is no such file */
+  size_t length;
+} PathFile;
+
+typedef struct Jar Jar;
+
+/* NULL for what is no jar. It stays open for good. */
+Jar *jar_open(const char *path);
+PathFile jar_read(Jar *jar, const char *name);
+PathFile folder_read(const char *folder, const char *name);
