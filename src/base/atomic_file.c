@@ -1,6 +1,7 @@
 #include "base/atomic_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -63,6 +64,11 @@ static void release(AtomicFile *file, bool remove_temporary) {
   if (remove_temporary && file->temporary) unlink(file->temporary);
   free(file->temporary);
   free(file->path);
+}
+
+void atomic_file_write(AtomicFile *file, const void *bytes, size_t length) {
+  (void)fwrite(bytes, 1, length, file->stream);
+  if (file->temporary) (void)sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 int atomic_file_commit(AtomicFile *file) {

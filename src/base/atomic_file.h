@@ -20,6 +20,9 @@ int atomic_file_check(const char *path);
 
 int atomic_file_open(AtomicFile *file, const char *path);
 
+/* Like fwrite, but the disk starts on it now, which leaves less for the commit to wait for. */
+void atomic_file_write(AtomicFile *file, const void *bytes, size_t length);
+
 /* Closes the file and puts it in place, unless any write to it failed. */
 int atomic_file_commit(AtomicFile *file);
 

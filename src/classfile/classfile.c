@@ -151,9 +151,8 @@ void bytecode_lines(const Bytecode *code, uint16_t *lines) {
       if (start < code->length) lines[start] = read_u16(table.bytes + at + 2);
     }
   }
-  for (uint32_t bci = 1; bci < code->length; bci++) {
-    if (lines[bci] == 0) lines[bci] = lines[bci - 1];
-  }
+  uint16_t line = 0;
+  for (uint16_t *at = lines; at < lines + code->length; at++) *at = line = *at ? *at : line;
 }
 
 /* There may be several tables, in any order (JVMS 4.7.12). Among entries with one start, the stock

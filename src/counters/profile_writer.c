@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ADLER_MODULUS = 65521 }; /* RFC 1950, section 8.2 */
-enum { BUFFER_BYTES = 1 << 16, MAX_DIGITS = 20 };
+enum { ADLER_MODULUS = 65521, ADLER_BLOCK_BYTES = 64 }; /* RFC 1950, section 8.2 */
+enum { BUFFER_BYTES = 1 << 18, MAX_DIGITS = 20 };
 
 struct ProfileWriter {
   AtomicFile file;
@@ -26,53 +26,68 @@ static const char *const bank_words[] = {PROFILE_BANKS(PROFILE_WORD)};
 static const char *const origin_words[] = {PROFILE_ORIGINS(PROFILE_WORD)};
 static const char *const variation_words[] = {PROFILE_VARIATIONS(PROFILE_WORD)};
 
-/* The sums of one buffer fit 64 bits, so they are reduced only at its end. */
-static void flush(ProfileWriter *writer) {
+/* The sums of one buffer fit 64 bits, so they are reduced only at its end. Within a block they are
+ * independent of what came before, which lets the compiler use vectors. */
+static void add_to_checksum(ProfileWriter *writer, const uint8_t *bytes, const uint8_t *end) {
   uint64_t low = writer->adler_low;
   uint64_t high = writer->adler_high;
-  for (size_t i = 0; i < writer->buffered_bytes; i++) {
-    low += writer->buffer[i];
+  for (; end - bytes >= ADLER_BLOCK_BYTES; bytes += ADLER_BLOCK_BYTES) {
+    uint32_t sum = 0, weighted_sum = 0;
+    for (int16_t i = 0; i < ADLER_BLOCK_BYTES; i++) {
+      sum += bytes[i];
+      weighted_sum += (uint32_t)((int16_t)(ADLER_BLOCK_BYTES - i) * bytes[i]);
+    }
+    high += ADLER_BLOCK_BYTES * low + weighted_sum;
+    low += sum;
+  }
+  for (; bytes < end; bytes++) {
+    low += *bytes;
     high += low;
   }
   writer->adler_low = low % ADLER_MODULUS;
   writer->adler_high = high % ADLER_MODULUS;
-  (void)fwrite(writer->buffer, 1, writer->buffered_bytes, writer->file.stream);
+}
+
+static void flush(ProfileWriter *writer) {
+  add_to_checksum(writer, writer->buffer, writer->buffer + writer->buffered_bytes);
+  atomic_file_write(&writer->file, writer->buffer, writer->buffered_bytes);
   writer->buffered_bytes = 0;
 }
 
-static void put_byte(ProfileWriter *writer, char byte) {
-  if (writer->buffered_bytes == BUFFER_BYTES) flush(writer);
-  writer->buffer[writer->buffered_bytes++] = (uint8_t)byte;
+/* Returns where that many bytes, at most a buffer's worth, are to be written. */
+static inline uint8_t *advance(ProfileWriter *writer, size_t length) {
+  if (UNLIKELY(writer->buffered_bytes + length > BUFFER_BYTES)) flush(writer);
+  writer->buffered_bytes += length;
+  return writer->buffer + writer->buffered_bytes - length;
+}
+
+static inline void put_byte(ProfileWriter *writer, char byte) {
+  *advance(writer, 1) = (uint8_t)byte;
 }
 
 /* For the format's own words, which are short and need no escapes. */
 static void put_word(ProfileWriter *writer, const char *word) {
   size_t length = strlen(word);
-  if (writer->buffered_bytes + length > BUFFER_BYTES) flush(writer);
-  memcpy(writer->buffer + writer->buffered_bytes, word, length);
-  writer->buffered_bytes += length;
+  memcpy(advance(writer, length), word, length);
 }
 
 static void put_digits(ProfileWriter *writer, uint64_t value) {
-  char digits[MAX_DIGITS];
-  size_t count = 0;
-  do {
-    digits[count++] = (char)('0' + value % 10);
-    value /= 10;
-  } while (value);
-  while (count > 0) put_byte(writer, digits[--count]);
+  size_t length = 1;
+  for (uint64_t limit = 10; length < MAX_DIGITS && value >= limit; limit *= 10) length++;
+  for (uint8_t *digits = advance(writer, length); length > 0; value /= 10)
+    digits[--length] = (uint8_t)('0' + value % 10);
 }
 
 static void text_field(ProfileWriter *writer, const char *text) {
+  static const char escaped[] = "\t\n\r\\", letters[] = "tnr\\";
   put_byte(writer, '\t');
-  for (; text && *text; text++) {
-    switch (*text) {
-    case '\t': put_word(writer, "\\t"); break;
-    case '\n': put_word(writer, "\\n"); break;
-    case '\r': put_word(writer, "\\r"); break;
-    case '\\': put_word(writer, "\\\\"); break;
-    default: put_byte(writer, *text);
-    }
+  while (text && *text) {
+    size_t length = MIN(strcspn(text, escaped), (size_t)BUFFER_BYTES);
+    memcpy(advance(writer, length), text, length);
+    text += length;
+    if (length > 0) continue;
+    put_byte(writer, '\\');
+    put_byte(writer, letters[strchr(escaped, *text++) - escaped]);
   }
 }
 
@@ -108,7 +123,8 @@ static void begin(ProfileWriter *writer, ProfileRecord record) {
 
 static void begin_in_bank(ProfileWriter *writer, ProfileRecord record, ProfileBank bank) {
   begin(writer, record);
-  text_field(writer, bank_words[bank]);
+  put_byte(writer, '\t');
+  put_word(writer, bank_words[bank]);
 }
 
 char *profile_writer_path(const char *pattern) {
