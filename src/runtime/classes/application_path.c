@@ -1,6 +1,6 @@
 /* The order is URLClassPath's: a jar is opened when a search first reaches it, and the entries of
  * its Class-Path then follow it. What is rare is left to that class: checking signatures, following
- * an index to other jars, and decoding names that are not ASCII. */
+ * an index to other jars, URLs of other protocols, and names that are not ASCII. */
 #include "runtime/classes/application_path.h"
 
 #include "base/jdk_release.h"
@@ -87,8 +87,10 @@ static void add_class_path(Entry *jar, const char *manifest) {
   char *urls = manifest_attribute(&arena, manifest, "Class-Path");
   Entry **place = &jar->next;
   for (const char *url; (url = strsep(&urls, " \t\f"));) {
-    const char *path = *url ? resolve_url(jar, url) : NULL;
+    if (!*url) continue;
+    const char *path = resolve_url(jar, url);
     if (path) place = insert(place, path, url, jar->origin);
+    jar->ends_search |= !path;
   }
 }
 
@@ -163,20 +165,20 @@ static PathFile read_entry(const Entry *entry, const char *name) {
 static PathFind search(const char *name) {
   for (Entry *entry = first_entry; entry; entry = entry->next) {
     if (!entry->is_opened) open_entry(entry);
-    if (entry->ends_search) break;
+    if (entry->ends_search) return (PathFind){.takes_java = true};
     PathFile file = read_entry(entry, name);
     if (!file.bytes) continue;
-    if (!entry->is_signed) return (PathFind){file, entry->origin, entry->path};
+    if (!entry->is_signed) return (PathFind){file, entry->origin, entry->path, false};
     free(file.bytes);
-    break;
+    return (PathFind){.takes_java = true};
   }
   return (PathFind){0};
 }
 
 PathFind application_path_find(Thread *thread, const Symbol *class_name) {
   /* A name with a dot is no class's, and could lead out of a folder. */
-  if (!first_entry || strchr(class_name->text, '.') || !is_plain_path(class_name->text))
-    return (PathFind){0};
+  if (!first_entry || strchr(class_name->text, '.')) return (PathFind){0};
+  if (!is_plain_path(class_name->text)) return (PathFind){.takes_java = true};
   VmSegment segment;
   thread_begin_safe(thread, &segment);
   char *name = checked_format("%s.class", class_name->text);

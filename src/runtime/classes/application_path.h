@@ -5,9 +5,10 @@
 #include "runtime/classes/path_files.h"
 
 typedef struct PathFind {
-  PathFile file; /* empty if there is no such class, or only the loader's Java code can tell */
+  PathFile file; /* empty if none was found */
   Origin *origin;
   const char *path;
+  bool takes_java; /* the loader's Java code may still find one */
 } PathFind;
 
 /* Never throws. It finds nothing unless loader_take_class_path has been called. */

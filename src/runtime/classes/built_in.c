@@ -12,6 +12,7 @@
 #include "runtime/classes/names.h"
 #include "runtime/classes/packages.h"
 #include "runtime/module.h"
+#include "runtime/strings.h"
 
 #include <stdlib.h>
 
@@ -93,15 +94,26 @@ static Class *define_module_class(Thread *thread, Module *module, const Symbol *
   return define_from_image(thread, module, name, module->location->text);
 }
 
-/* Whether a package that has classes from `origin` can't break a seal. Otherwise Java must judge,
- * and so know of the package. */
-static bool keeps_seals(Thread *thread, Package *package, Origin *origin) {
+/* Whether the package can take a class from `origin` with no seal or signature to check. */
+static bool admits(Package *package, Origin *origin) {
   mutex_lock(&loading_lock);
-  Origin *first = package->first_origin = package->first_origin ?: origin;
+  if (!package->first_origin && !package->is_left_to_java) package->first_origin = origin;
+  Origin *first = package->is_left_to_java ? NULL : package->first_origin;
   mutex_unlock(&loading_lock);
-  if (first == origin || !(first->may_seal || origin->may_seal)) return true;
-  origin_introduce(thread, first, package);
-  return false;
+  return first && (first == origin || !(first->may_seal || origin->may_seal));
+}
+
+/* The loader's own checks compare a class with the others of its package, so it must hear of them.
+ */
+static void leave_to_java(Thread *thread, Package *package, const Symbol *name) {
+  mutex_lock(&loading_lock);
+  package->is_left_to_java = true;
+  Origin *first = package->first_origin;
+  mutex_unlock(&loading_lock);
+  if (!first || !origin_introduce(thread, first, package)) return;
+  Object *dotted = string_from_text(thread, name_with_dots(name).text);
+  Object *loader = loader_object(package->module->loader);
+  if (dotted) known_call(thread, KNOWN_ClassLoader_checkCerts, loader, dotted, NULL);
 }
 
 static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbol *name) {
@@ -109,11 +121,15 @@ static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbo
       loaders_are_supervised() || built_in_owner(loader, name))
     return NULL;
   PathFind found = application_path_find(thread, name);
+  if (!found.file.bytes && !found.takes_java) return NULL;
+  Package *package = package_for(loader, name);
   Class *class = NULL;
-  if (found.file.bytes && keeps_seals(thread, package_for(loader, name), found.origin)) {
+  if (found.file.bytes && admits(package, found.origin)) {
     ClassSource source =
         own_source(name, found.file.bytes, found.file.length, found.path, found.origin);
     class = define_found_class(thread, loader, source, BYTES_BORROWED);
+  } else {
+    leave_to_java(thread, package, name);
   }
   free(found.file.bytes);
   return class;

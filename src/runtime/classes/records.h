@@ -30,7 +30,8 @@ struct Package {
   Map exported_to;      /* a set of Modules */
   bool is_exported_to_all;
   bool is_exported_to_unnamed;
-  bool is_introduced; /* see origins.h */
+  bool is_introduced;   /* see origins.h */
+  bool is_left_to_java; /* the VM finds no more classes for it */
 };
 
 struct Loader {

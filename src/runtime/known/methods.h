@@ -29,6 +29,7 @@
   X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")                 \
   X(ClassLoader, getNamedPackage, "getNamedPackage",                                              \
     "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;")                             \
+  X(ClassLoader, checkCerts, "checkCerts", "(Ljava/lang/String;Ljava/security/CodeSource;)V")     \
   X(ClassLoader, findNative, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J")        \
   X(ClassLoader, checkPackageAccess, "checkPackageAccess",                                        \
     "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V")                                       \
