@@ -5,6 +5,8 @@ from support import TallyTest
 # glibc then hides these extensions from the VM too. Other processors ignore the names.
 PLAIN_PROCESSOR = {
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX,-AVX2,-FMA,-BMI1,-BMI2,-LZCNT,-POPCNT"}
+# It cannot hide the SHA instructions, but their leaves need this extension as well.
+WITHOUT_SHA = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-SSSE3"}
 
 INTS = "0, 1, -1, 2, 31, 33, 255, 65535, -65536, Integer.MIN_VALUE, Integer.MAX_VALUE"
 LONGS = INTS + ", 0xffffffffL, 0x100000000L, Long.MIN_VALUE, Long.MAX_VALUE"
@@ -94,3 +96,21 @@ class BackEnd(TallyTest):
 
     def test_values_that_do_not(self) -> None:
         self.compare(rotation_source(18), "tier=eager", "tier=eager,deopt-stress,gc-stress=500")
+
+    def test_digests_with_and_without_their_instructions(self) -> None:
+        self.compile("Test", """import java.security.MessageDigest;
+            public class Test { public static void main(String[] args) throws Exception {
+                for (String name : new String[] {"SHA-1", "SHA-256", "SHA-512"}) {
+                    MessageDigest digest = MessageDigest.getInstance(name);
+                    byte[] data = new byte[300], sum = {};
+                    for (int i = 0; i < 20_000; i++) {
+                        System.arraycopy(sum, 0, data, i % 200, sum.length);
+                        digest.update(data, i % 7, i % 290);
+                        sum = digest.digest();
+                    }
+                    System.out.println(java.util.Arrays.toString(sum)); } } }""")
+        expected = self.output(self.java("Test"))
+        for env in [None, WITHOUT_SHA, PLAIN_PROCESSOR]:
+            with self.subTest(env=env):
+                actual = self.tally("-Xtally:tier=eager", "Test", env=env)
+                self.assertEqual(self.output(actual), expected)

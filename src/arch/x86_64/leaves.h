@@ -6,4 +6,4 @@
 /* These need AES-NI, PCLMULQDQ and AVX2, which came to processors in that order. */
 #define EXTENDED __attribute__((target("aes,pclmul,avx2")))
 
-extern const Leaf cipher_leaves[], checksum_leaves[], digest_leaves[];
+extern const Leaf cipher_leaves[], checksum_leaves[], digest_leaves[], vector_digest_leaves[];

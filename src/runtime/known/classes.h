@@ -103,6 +103,7 @@
   X(ByteArrayInputStream, "java/io")                           \
   X(URL, "java/net")                                           \
   X(ProtectionDomain, "java/security")                         \
+  X(SHA, "sun/security/provider")                              \
   X(SHA2, "sun/security/provider")                             \
   X(SHA5, "sun/security/provider")                             \
   X(AESCrypt, "com/sun/crypto/provider")                       \

@@ -122,6 +122,7 @@
   X(AccessControlContext, privilegedContext, "Ljava/security/AccessControlContext;") \
   X(AccessControlContext, isPrivileged, "Z")                                         \
   X(AccessControlContext, isAuthorized, "Z")                                         \
+  X(SHA, state, "[I")                                                                \
   X(SHA2, state, "[I")                                                               \
   X(SHA5, state, "[J")                                                               \
   X(AESCrypt, K, "[I")                                                               \

@@ -100,7 +100,7 @@ public class LibraryLoops {
     static long digest(int round) {
         byte[] data = bytes(700);
         try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-" + new int[] {224, 256, 384, 512}[round % 4]);
+            MessageDigest digest = MessageDigest.getInstance("SHA-" + new int[] {1, 224, 256, 384, 512}[round % 5]);
             digest.update(data, round % 7, RANDOM.nextInt(690));
             return Arrays.hashCode(digest.digest()) + Arrays.hashCode(digest.digest(data));
         } catch (GeneralSecurityException e) {
