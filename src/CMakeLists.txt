@@ -51,12 +51,15 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
       snapshot/ jdk/)
   # These are called often, and only emit code, look things up or count.
   set(never_scanned jit/baseline/ jit/buffer jit/cells jit/code.c jit/convention jit/fast_paths
-      jit/sampling jit/speculation counters/events runtime/classes/members)
+      jit/sampling jit/speculation jit/opt/ jit/backend/ counters/events runtime/classes/members)
+  # The optimizer lets a collection in only between passes, and between the blocks that it builds.
+  set(yielding "jit/opt/(build|build_(branches|calls|entry)|compilation|optimized|pipeline)\\.c")
   list(JOIN scanned "|" scanned)
   list(JOIN never_scanned "|" never_scanned)
   foreach(source ${vm_sources})
     cmake_path(RELATIVE_PATH source)
-    if(source MATCHES "^(${scanned}).*\\.c$" AND NOT source MATCHES "^(${never_scanned})")
+    if(source MATCHES "^${yielding}" OR
+       (source MATCHES "^(${scanned}).*\\.c$" AND NOT source MATCHES "^(${never_scanned})"))
       set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${FRAMECLEAR_COMPILE_OPTIONS})
     endif()
   endforeach()
