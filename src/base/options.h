@@ -18,7 +18,7 @@
   X(verify_ir, "verify-ir", FLAG, "", false, "check the optimizer's graph after each pass")       \
   X(invocation_profile, "invocation-profile", FLAG, "", true,                                     \
     "count invocations, to find hot methods")                                                     \
-  X(invocation_notify, "invocation-notify", NUMBER, "N", 7,                                       \
+  X(invocation_notify, "invocation-notify", NUMBER, "N", 9,                                       \
     "tell the tiering policy every 2^N invocations")                                              \
   X(invocation_sample, "invocation-sample", NUMBER, "P", 0,                                       \
     "count one in 2^P invocations, as 2^P")                                                       \
@@ -26,7 +26,7 @@
     "the same for the invocations of an inlined method")                                          \
   X(back_edge_profile, "back-edge-profile", FLAG, "", true,                                       \
     "count taken back edges, to find hot methods")                                                \
-  X(back_edge_notify, "back-edge-notify", NUMBER, "N", 10,                                        \
+  X(back_edge_notify, "back-edge-notify", NUMBER, "N", 12,                                        \
     "tell the tiering policy every 2^N taken back edges")                                         \
   X(back_edge_sample, "back-edge-sample", NUMBER, "P", 0,                                         \
     "count one in 2^P taken back edges, as 2^P")                                                  \
