@@ -7,7 +7,7 @@ from counting import CountingTest, Report, methods
 from support import JDK
 
 # Each line would count differently if loading a class, in this run or for a snapshot, left a trace:
-# a string that has its hash, a jar that is open, a Package or a domain that exists, a lambda's number.
+# a string that has its hash, a jar that is open, a Package or a domain, a lambda's number.
 TRACES = """
     import java.util.*;
     import java.util.function.*;
@@ -36,10 +36,12 @@ DESCRIBE = """
             for (String name : args) {
                 try {
                     Class<?> found = Class.forName(name);
-                    Package own = Main.class.getClassLoader().getDefinedPackage(found.getPackageName());
+                    ClassLoader loader = Main.class.getClassLoader();
+                    Package own = loader.getDefinedPackage(found.getPackageName());
                     java.security.CodeSource source = found.getProtectionDomain().getCodeSource();
                     System.out.println(found.getField("NAME").get(null) + " " + source.getLocation()
-                        + " " + (source.getCodeSigners() != null) + " " + (own == found.getPackage())
+                        + " " + (source.getCodeSigners() != null)
+                        + " " + (own == found.getPackage())
                         + " " + own.getImplementationVersion() + " " + own.isSealed());
                 } catch (ReflectiveOperationException | SecurityException | LinkageError error) {
                     System.out.println(error);
@@ -93,7 +95,7 @@ class SameCounts(CachedCounts):
         self.counted("Main")
         self.assertRegex(self.counted("-Xtally:count=a,,tier=eager", "Main")[1], "^used")
         self.assertRegex(self.counted("-Xtally:count-stacks", "Main")[1], "^not used")
-        self.assertRegex(self.counted("-Xtally:count-instructions", "Main")[1], "count-instructions")
+        self.assertIn("count-instructions", self.counted("-Xtally:count-instructions", "Main")[1])
 
 
 class ClassPath(CachedCounts):
@@ -111,7 +113,8 @@ class ClassPath(CachedCounts):
     @staticmethod
     def source(name: str, text: str) -> str:
         package, _, simple = name.partition(".")
-        return f'package {package}; public class {simple} {{ public static String NAME = "{text}"; }}'
+        return (f"package {package}; "
+                f'public class {simple} {{ public static String NAME = "{text}"; }}')
 
     def library(self, name: str, *classes: str, manifest: str = "") -> None:
         files = [f"{each.replace('.', '/')}.class" for each in classes]

@@ -133,12 +133,35 @@ static Class *call_load_class(Thread *thread, Loader *loader, const Symbol *name
   return class;
 }
 
+/* What this thread is asking of loaders that are not parallel capable, innermost first. */
+typedef struct Question {
+  const Loader *loader;
+  const Symbol *name;
+  const struct Question *outer;
+} Question;
+
+static _Thread_local const Question *questions;
+
+/* Such a loader may not answer by asking the VM the same, as on the stock JVM. */
+static Class *ask_serial_loader(Thread *thread, Loader *loader, const Symbol *name) {
+  for (const Question *asked = questions; asked; asked = asked->outer) {
+    if (asked->loader != loader || asked->name != name) continue;
+    refuse(thread, KNOWN_ClassCircularityError, "%s", name->text);
+    return NULL;
+  }
+  Question question = {loader, name, questions};
+  questions = &question;
+  Class *class = call_load_class(thread, loader, name);
+  questions = question.outer;
+  return class;
+}
+
 static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
   if (!loader->is_serial) return call_load_class(thread, loader, name);
   Object *class_loader = loader_object(loader);
   monitor_enter(thread, class_loader);
   Class *class = map_get(&loader->classes, name);
-  if (!class) class = call_load_class(thread, loader, name);
+  if (!class) class = ask_serial_loader(thread, loader, name);
   monitor_exit(thread, class_loader);
   return class;
 }

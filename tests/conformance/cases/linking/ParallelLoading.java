@@ -84,6 +84,13 @@ public class ParallelLoading implements Opcodes {
         }
         Check.show("classes", race(create).size(), "initializers", INITIALIZED);
         Check.show("circle", race(circular));
+        ClassLoader asksBack = new ClassLoader() {
+            @Override
+            protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+                return Class.forName(name.equals("Ping") ? "Pong" : "Ping", false, this);
+            }
+        };
+        Check.show("a serial loader asks back", Check.outcome(() -> Class.forName("Ping", false, asksBack)));
 
         String[] jdk = {"java.util.concurrent.Phaser", "java.text.ChoiceFormat", "java.time.YearMonth",
             "java.math.MathContext", "java.sql.Timestamp", "[[Ljava.util.BitSet;"};
