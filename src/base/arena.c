@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum { CHUNK_BYTES = 256 * 1024, SPARE_CHUNK_COUNT = 8 };
+/* An arena that has grown this far goes on in huge pages, of which only the last is partly used. */
+enum { LARGE_CHUNK_BYTES = 8 * 1024 * 1024, LARGE_FROM_BYTES = 8 * 1024 * 1024 };
 
 struct ArenaChunk {
   ArenaChunk *older;
@@ -28,6 +30,7 @@ static ArenaChunk *take_chunk(size_t size_bytes) {
   }
   ArenaChunk *chunk = os_reserve(size_bytes);
   if (!chunk) fatal("out of native memory");
+  if (size_bytes == LARGE_CHUNK_BYTES) os_prefer_huge_pages(chunk, size_bytes);
   chunk->size_bytes = size_bytes;
   return chunk;
 }
@@ -45,7 +48,8 @@ static void give_chunk(ArenaChunk *chunk) {
 }
 
 void *arena_alloc_in_new_chunk(Arena *arena, size_t size_bytes) {
-  ArenaChunk *chunk = take_chunk(MAX(sizeof(ArenaChunk) + size_bytes, (size_t)CHUNK_BYTES));
+  size_t usual_bytes = arena->total_bytes < LARGE_FROM_BYTES ? CHUNK_BYTES : LARGE_CHUNK_BYTES;
+  ArenaChunk *chunk = take_chunk(MAX(sizeof(ArenaChunk) + size_bytes, usual_bytes));
   if (arena->chunks) arena->chunks->used_end = arena->next;
   chunk->older = arena->chunks;
   arena->chunks = chunk;

@@ -33,7 +33,7 @@ static void add_to_checksum(ProfileWriter *writer, const uint8_t *bytes, const u
   uint64_t high = writer->adler_high;
   for (; end - bytes >= ADLER_BLOCK_BYTES; bytes += ADLER_BLOCK_BYTES) {
     uint32_t sum = 0, weighted_sum = 0;
-    for (int32_t i = 0; i < ADLER_BLOCK_BYTES; i++) {
+    for (int16_t i = 0; i < (int16_t)ADLER_BLOCK_BYTES; i++) {
       sum += bytes[i];
       weighted_sum += (uint32_t)((int16_t)(ADLER_BLOCK_BYTES - i) * bytes[i]);
     }

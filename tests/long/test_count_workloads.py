@@ -64,6 +64,8 @@ class Oracle(WorkloadTest):
 
 
 class Repeats(WorkloadTest):
+    has_snapshots = True  # so the first runs are without, and the later ones with
+
     def test_start(self) -> None:
         self.assert_repeats("hello", "lambdas", "javac-small")
 
@@ -72,6 +74,8 @@ class Repeats(WorkloadTest):
 
 
 class RepeatsInApps(WorkloadTest):
+    has_snapshots = True
+
     def test_apps(self) -> None:
         self.assert_repeats("javac", "xalan", "antlr")
 

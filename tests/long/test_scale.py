@@ -89,9 +89,11 @@ class Growth(TallyTest):
     timeout_s = 900.0
 
     def peak_kb(self, kind: str, size: int) -> int:
-        started = time.monotonic()
-        peak, cpu = self.output(self.tally("-Xmx12g", "Scale", kind, str(size))).split()
-        print(f"{kind} {size}: {time.monotonic() - started:.1f} s, {cpu} of CPU, {peak} KB")
+        """A virtual machine's first use of a page can cost ten times as much, so it runs again."""
+        for _ in range(3):
+            started = time.monotonic()
+            peak, cpu = self.output(self.tally("-Xmx12g", "Scale", kind, str(size))).split()
+            print(f"{kind} {size}: {time.monotonic() - started:.2f} s, {cpu} of CPU, {peak} KB")
         return int(peak)
 
     def assert_proportional(self, kind: str, size: int) -> None:
