@@ -54,6 +54,7 @@ DESCRIBE = """
 
 class CachedCounts(CountingTest):
     has_snapshots = True
+    timeout_s = 300.0  # it waits for writers, which yield to all else
 
     def counted(self, *args: str | Path) -> tuple[str, str, dict[str, Report]]:
         """The output, the verdict on the application's snapshot, and the counts."""
@@ -136,6 +137,17 @@ class ClassPath(CachedCounts):
             f"  file:{self.folder}/last.jar ./"))
         self.assert_found_as_by_java("first.jar", "p.A", "q.A", "r.A", "s.A", "t.A", "p.B", "u.A",
                                      expected=r"s\.A file:\S*/third.jar false true 3")
+
+    def test_malformed_manifests(self) -> None:
+        self.library("other.jar", "q.A")
+        named = "Class-Path: other.jar"
+        for manifest in [named, f"no colon\n{named}\n", f"\n{named}\n", "Name:p\n", " A: b\n",
+                         f"A: {'b' * 600}\n{named}\n", f"A: \0\n{named}\n"]:
+            with self.subTest(manifest):
+                with zipfile.ZipFile(self.folder / "odd.jar", "w") as jar:
+                    jar.writestr("META-INF/MANIFEST.MF", manifest)
+                    jar.write(self.folder / "p/A.class", "p/A.class")
+                self.assert_found_as_by_java("odd.jar", "p.A", "q.A", expected="q.A")
 
     def test_multi_release_jars(self) -> None:
         files = {"p/A.class": "p/A.class"}

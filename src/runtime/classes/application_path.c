@@ -1,6 +1,7 @@
 /* The order is URLClassPath's: a jar is opened when a search first reaches it, and the entries of
  * its Class-Path then follow it. What is rare is left to that class: checking signatures, following
- * an index to other jars, URLs of other protocols, and names that are not ASCII. */
+ * an index to other jars, URLs of other protocols, malformed manifests, and names that are not
+ * ASCII. */
 #include "runtime/classes/application_path.h"
 
 #include "base/jdk_release.h"
@@ -112,6 +113,8 @@ static bool leads_elsewhere(const Entry *jar, char *index) {
 
 static void read_manifest(Entry *entry, PathFile file, bool has_index) {
   const char *text = (const char *)file.bytes;
+  entry->ends_search |= !manifest_is_well_formed(text, file.length);
+  if (entry->ends_search) return;
   entry->is_signed = manifest_may_sign(text);
   entry->is_multi_release = !strcasecmp(manifest_attribute(&arena, text, "Multi-Release"), "true");
   if (!has_index) add_class_path(entry, text);

@@ -3,12 +3,31 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MAX_NAME_BYTES = 70, MAX_LINE_BYTES = 510 }; /* the second is the JDK's limit */
+
 static size_t line_length(const char *line) { return strcspn(line, "\r\n"); }
 
 static const char *next_line(const char *line) {
   line += line_length(line);
   line += *line == '\r';
   return line + (*line == '\n');
+}
+
+static bool is_header(const char *line) {
+  size_t length = strspn(line, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
+  return length > 0 && length <= MAX_NAME_BYTES && strncmp(line + length, ": ", 2) == 0;
+}
+
+bool manifest_is_well_formed(const char *text, size_t length) {
+  const char *line = text;
+  for (bool is_between_sections = false; *line; line = next_line(line)) {
+    size_t size_bytes = line_length(line);
+    bool fits = is_between_sections ? strncasecmp(line, "Name: ", strlen("Name: ")) == 0
+                                    : is_header(line) || (*line == ' ' && line > text);
+    if ((size_bytes && !fits) || size_bytes > MAX_LINE_BYTES || !line[size_bytes]) return false;
+    is_between_sections = size_bytes == 0;
+  }
+  return line == text + length;
 }
 
 /* A line that starts with a space continues the one before. */
