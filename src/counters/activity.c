@@ -65,10 +65,11 @@ void accounting_attach(Thread *thread) {
 void activity_forget(Thread *thread) {
   Activity *activity = thread->activity;
   if (!activity) return;
-  Account account = activity_context(thread)->account;
+  for (Context **context = activity->contexts; context <= thread->context_top; context++)
+    *context = &activity->ledger.flat[(*context)->account];
   ledger_free(&activity->ledger);
   ledger_init(&activity->ledger);
-  set_outermost(thread, account);
+  set_top(thread, thread->context_top);
 }
 
 void activity_begin_program(Thread *thread) {

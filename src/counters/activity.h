@@ -28,7 +28,7 @@ typedef struct Activity {
   bool has_counted_throw; /* of the exception that is being unwound */
 } Activity;
 
-/* Drops the counts of a thread that has no Java frames, if this is a counting run. */
+/* Gives the thread an empty ledger, if this is a counting run. Its Java frames never resume. */
 void activity_forget(Thread *thread);
 /* From here on, what the thread does is the program's doing. */
 void activity_begin_program(Thread *thread);

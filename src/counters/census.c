@@ -53,39 +53,58 @@ static const char *name_of(Arena *arena, const Thread *thread) {
   return copy;
 }
 
-static void add_thread(Census *census, const Thread *thread) {
-  ThreadTotals totals = {.name = name_of(&census->ledger.arena, thread)};
+static void add_thread(Census *census, const Thread *thread, bool is_finished) {
+  ThreadTotals totals = {.name = name_of(&census->arena, thread)};
   Ledger *ledger = begin_reading(thread);
   for (Account account = 0; account < ACCOUNT_MUTED; account++) {
     derive_totals(ledger, account, &totals.banks[account_bank(account)]);
   }
-  ledger_add(&census->ledger, ledger);
-  end_reading(thread);
-  LIST_PUSH(&census->ledger.arena, &census->threads, totals);
+  LIST_PUSH(&census->arena, &census->threads, totals);
+  if (is_finished) {
+    ledger_absorb(&census->ledger, ledger);
+  } else {
+    ledger_add(&census->ledger, ledger);
+    end_reading(thread);
+  }
 }
 
 void census_retire(Thread *thread) {
   mutex_lock(&retired_lock);
   if (retired.threads.count == 0) ledger_init(&retired.ledger);
-  add_thread(&retired, thread);
+  add_thread(&retired, thread, true);
   mutex_unlock(&retired_lock);
+}
+
+static void add_retired(Census *census) {
+  for (uint32_t i = 0; i < retired.threads.count; i++) {
+    LIST_PUSH(&census->arena, &census->threads, retired.threads.items[i]);
+  }
+  if (census->finisher) {
+    ledger_absorb(&census->ledger, &retired.ledger);
+    ledger_free(&retired.ledger);
+    retired.threads.count = 0;
+  } else {
+    ledger_add(&census->ledger, &retired.ledger);
+  }
 }
 
 static void add_all_threads(void *context) {
   Census *census = context;
-  if (retired.threads.count > 0) ledger_add(&census->ledger, &retired.ledger);
-  for (uint32_t i = 0; i < retired.threads.count; i++) {
-    LIST_PUSH(&census->ledger.arena, &census->threads, retired.threads.items[i]);
-  }
+  if (retired.threads.count > 0) add_retired(census);
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
-    if (thread->activity) add_thread(census, thread);
+    if (thread->activity) add_thread(census, thread, thread == census->finisher);
   }
 }
 
-void census_take(Thread *thread, Census *census) {
-  *census = (Census){0};
+void census_take(Thread *thread, Census *census, bool is_last) {
+  *census = (Census){.finisher = is_last ? thread : NULL};
   ledger_init(&census->ledger);
   thread_stop_world(thread, add_all_threads, census);
   census->newest_named = registry_newest_named();
-  census->named_site_counts = named_sites_count(&census->ledger.arena, census->newest_named);
+  census->named_site_counts = named_sites_count(&census->arena, census->newest_named);
+}
+
+void census_free(Census *census) {
+  ledger_free(&census->ledger);
+  arena_free(&census->arena);
 }

@@ -10,16 +10,19 @@ typedef struct ThreadTotals {
   ProfileCounts banks[PROFILE_BANK_COUNT];
 } ThreadTotals;
 
-/* The counts of all threads, those that have ended too. It lives in its ledger's arena. */
+/* The counts of all threads, those that have ended too. */
 typedef struct Census {
+  Arena arena;
   Ledger ledger;
+  const Thread *finisher; /* who takes it, if it is the last */
   LIST(ThreadTotals) threads;
   const NamedCounter *newest_named;
   const uint32_t *named_site_counts; /* by slot */
 } Census;
 
-/* Stops the world for it. The caller frees the ledger. */
-void census_take(Thread *thread, Census *census);
+/* Stops the world for it. The last one uses up the caller's ledger: see activity_forget. */
+void census_take(Thread *thread, Census *census, bool is_last);
+void census_free(Census *census);
 /* Keeps the counts of a thread that is ending, which is the caller or has never run. */
 void census_retire(Thread *thread);
 /* All that the caller has done so far for the program, within the region of --only or not. */

@@ -179,6 +179,30 @@ void ledger_add(Ledger *sum, const Ledger *ledger) {
   arena_free(&arena);
 }
 
+/* Only the links within the tree stay valid, and a sum follows no others. */
+static void replant(Ledger *to, const Ledger *from) {
+  Context *root = &to->flat[ACCOUNT_PROGRAM];
+  to->tree = from->tree;
+  to->arena = from->arena;
+  root->links = from->flat[ACCOUNT_PROGRAM].links;
+  root->link_mask = from->flat[ACCOUNT_PROGRAM].link_mask;
+  root->link_count = from->flat[ACCOUNT_PROGRAM].link_count;
+  for (uint32_t i = 0; i < to->tree.count; i++) {
+    Context *context = to->tree.items[i];
+    if (!context->parent->plan) context->parent = root;
+  }
+}
+
+/* A full tree has links to its ledger's flat context, and so cannot leave. */
+void ledger_absorb(Ledger *sum, Ledger *ledger) {
+  if (sum->tree.count < ledger->tree.count && ledger->tree.count < MAX_CONTEXTS) {
+    Ledger smaller = *sum;
+    replant(sum, ledger);
+    replant(ledger, &smaller);
+  }
+  ledger_add(sum, ledger);
+}
+
 void ledger_flatten(Ledger *sum, const Ledger *ledger) {
   for (uint32_t i = 0; i < ledger->tree.count; i++) {
     add_context(sum, &sum->flat[ACCOUNT_PROGRAM], ledger->tree.items[i]);

@@ -66,6 +66,8 @@ void ledger_init(Ledger *ledger);
 void ledger_free(Ledger *ledger);
 /* Its debts have been settled. In the sum, what was outside is the VM's. */
 void ledger_add(Ledger *sum, const Ledger *ledger);
+/* The same, but it keeps the larger tree and copies the other. `ledger` can then only be freed. */
+void ledger_absorb(Ledger *sum, Ledger *ledger);
 /* Adds the counts of the whole tree to the program's flat context in `sum`, which may be `ledger`.
  */
 void ledger_flatten(Ledger *sum, const Ledger *ledger);

@@ -158,11 +158,12 @@ static bool write_census(Census *census, const char *ending) {
 /* The world stops only while the counts are copied. */
 static bool write_profile(Thread *thread, const char *ending) {
   Census census;
-  census_take(thread, &census);
+  census_take(thread, &census, has_ended);
+  if (has_ended) activity_forget(thread); /* C's exit handlers may still call Java */
   VmSegment segment;
   thread_begin_safe(thread, &segment);
   bool is_written = write_census(&census, ending);
-  ledger_free(&census.ledger);
+  census_free(&census);
   thread_end_safe(thread, &segment);
   return is_written;
 }

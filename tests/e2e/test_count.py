@@ -186,6 +186,32 @@ class Metrics(CountingTest):
         self.assertIn("lines", self.output(self.execute("genhtml", "-o", "html", "out")))
 
 
+class Stacks(CountingTest):
+    def test_the_trees_of_threads_are_summed_whichever_is_larger(self) -> None:
+        self.compile("Trees", """\
+            public class Trees {
+                static void leaf() {}
+                static void twig(int size) { leaf(); if (size > 2) String.valueOf(size); }
+                static void grow(int size) { leaf(); if (size > 1) twig(size); }
+                public static void main(String[] args) throws Exception {
+                    for (char size : args[0].toCharArray()) {
+                        Thread thread = new Thread() { public void run() { grow(size - '0'); } };
+                        thread.start();
+                        thread.join();
+                    }
+                    if (args.length > 1) System.exit(0);
+                }
+            }""")
+        for args in ["123"], ["321"], ["213", "exit"]:
+            with self.subTest(args):
+                self.count("--stacks", "Trees", *args)
+                folded = self.output(self.tally("report", "profile.tally", "--format", "folded",
+                                                "--metric", "calls"))
+                self.assertCountEqual(re.findall(r"^Trees.1.run.*grow(.*leaf.* \d+)$",
+                                                 re.sub(r"\(\S*?\)V", "", folded), re.M),
+                                      [";Trees.leaf 3", ";Trees.twig;Trees.leaf 2"])
+
+
 class Names(CountingTest):
     def test_lambdas_keep_their_names_when_others_come_first(self) -> None:
         self.compile("Calls", """\

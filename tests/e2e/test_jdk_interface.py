@@ -57,6 +57,12 @@ class Embedding(TallyTest):
                 self.assertEqual(outcome.stdout,
                                  self.host(JDK / "lib/server/libjvm.so", option).stdout)
 
+    def test_java_can_be_called_after_the_profile_is_written(self) -> None:
+        outcome = self.execute("./host", LIBJVM, "-Djava.class.path=.", "-Dexit=true",
+                               "-Xtally:count=profile,count-stacks", env={"CALLS_AT_EXIT": "1"})
+        self.assertEqual(outcome.returncode, 4, outcome)
+        self.assertIn("exit hook 4\ndereference threw 1\n", outcome.stdout)
+
 
 class Signals(TallyTest):
     def setUp(self) -> None:

@@ -5,18 +5,26 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static JavaVM *vm;
 static sigjmp_buf after_fault;
 
 static void on_fault(int number) { siglongjmp(after_fault, number); }
-static void on_exit_hook(jint status) { printf("exit hook %d\n", status); }
 
 static void call(JNIEnv *env, const char *name) {
-  jclass guest = (*env)->FindClass(env, "Guest");
+  static jclass guest; /* under System.exit, FindClass would ask the boot loader */
+  if (!guest) guest = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "Guest"));
   (*env)->CallStaticVoidMethod(env, guest, (*env)->GetStaticMethodID(env, guest, name, "()V"));
   printf("%s threw %d\n", name, (*env)->ExceptionCheck(env));
   (*env)->ExceptionClear(env);
+}
+
+static void on_exit_hook(jint status) {
+  printf("exit hook %d\n", status);
+  JNIEnv *env = NULL;
+  if (getenv("CALLS_AT_EXIT") && (*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) == JNI_OK)
+    call(env, "dereference");
 }
 
 static void *visit(void *name) {
