@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum { CHUNK_BYTES = 256 * 1024, SPARE_CHUNK_COUNT = 8 };
-/* An arena that has grown this far goes on in huge pages, of which only the last is partly used. */
 enum { LARGE_CHUNK_BYTES = 8 * 1024 * 1024, LARGE_FROM_BYTES = 8 * 1024 * 1024 };
 
 struct ArenaChunk {
@@ -48,7 +47,8 @@ static void give_chunk(ArenaChunk *chunk) {
 }
 
 void *arena_alloc_in_new_chunk(Arena *arena, size_t size_bytes) {
-  size_t usual_bytes = arena->total_bytes < LARGE_FROM_BYTES ? CHUNK_BYTES : LARGE_CHUNK_BYTES;
+  bool is_large = arena->may_grow_large && arena->total_bytes >= LARGE_FROM_BYTES;
+  size_t usual_bytes = is_large ? LARGE_CHUNK_BYTES : CHUNK_BYTES;
   ArenaChunk *chunk = take_chunk(MAX(sizeof(ArenaChunk) + size_bytes, usual_bytes));
   if (arena->chunks) arena->chunks->used_end = arena->next;
   chunk->older = arena->chunks;

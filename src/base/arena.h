@@ -11,6 +11,7 @@ typedef struct Arena {
   char *end;
   ArenaChunk *chunks;
   size_t total_bytes;
+  bool may_grow_large; /* then, past a few MB, it takes memory in huge pages */
 } Arena;
 
 void *arena_alloc_in_new_chunk(Arena *arena, size_t size_bytes);
