@@ -18,8 +18,7 @@ STAT(osr_count, "optimizer", "compilations for a loop");
 /* Methods that find it full ask again. */
 enum { CAPACITY = 256 };
 
-/* The lock is never held across a safepoint, and is waited with only by a safe thread. The requests
- * change only in running threads, so a collection can read them. */
+/* The lock is never held across a safepoint, and is waited with only by a safe thread. */
 static Mutex lock;
 static Condition has_request, has_served;
 static CompileRequest requests[CAPACITY], current;
@@ -70,6 +69,10 @@ static void run(Thread *thread) {
   for (;;) {
     wait_for_request(thread);
     mutex_lock(&lock);
+    if (request_count == 0) { /* a collection has swept it away */
+      mutex_unlock(&lock);
+      continue;
+    }
     CompileRequest *best = requests;
     for (uint32_t i = 1; i < request_count; i++) {
       if (requests[i].urgency > best->urgency) best = &requests[i];
@@ -122,9 +125,11 @@ void compile_queue_add(Thread *thread, CompileRequest request, bool waits) {
   if (waits) wait_until_served(thread, &request);
 }
 
-void compile_queue_trace(Collection *collection) {
-  for (uint32_t i = 0; i < request_count; i++) {
-    Object *mirror = requests[i].method->holder->mirror;
-    collection_trace(collection, &mirror);
+void compile_queue_sweep(const Collection *collection) {
+  mutex_lock(&lock);
+  for (uint32_t i = request_count; i-- > 0;) {
+    if (!collection_survivor(collection, requests[i].method->holder->mirror))
+      requests[i] = requests[--request_count];
   }
+  mutex_unlock(&lock);
 }

@@ -16,4 +16,5 @@ typedef struct CompileRequest {
 void compile_queue_add(Thread *thread, CompileRequest request, bool waits);
 /* The time spent on all requests so far. */
 int64_t compile_queue_busy_ns(void);
-void compile_queue_trace(Collection *collection);
+/* A request keeps no class alive: a long queue could fill the heap with their static fields. */
+void compile_queue_sweep(const Collection *collection);

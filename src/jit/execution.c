@@ -97,15 +97,13 @@ bool execution_describe(const void *pc, Name *out) {
 }
 
 void execution_sweep(Collection *collection) {
+  compile_queue_sweep(collection);
   link_sweep(collection);
   optimized_sweep();
 }
 
 /* Baseline code holds no reference, and assumes nothing that could cease to be true. */
-void execution_trace_roots(Collection *collection) {
-  compile_queue_trace(collection);
-  optimized_trace_roots(collection);
-}
+void execution_trace_roots(Collection *collection) { optimized_trace_roots(collection); }
 
 void execution_class_added(Thread *thread, Class *class) {
   optimized_check_new_class(thread, class);

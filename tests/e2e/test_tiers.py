@@ -163,3 +163,30 @@ class Tiering(TallyTest):
         outcome = self.tally("-Xtally:tier=eager,stats", "Wide")
         self.assertEqual(outcome.returncode, 0, outcome)
         self.assertIn("not optimized as: it is too large: 1\n", outcome.stderr)
+
+
+class Queue(TallyTest):
+    def test_waiting_methods_do_not_keep_their_classes(self) -> None:
+        """Each copy of Plugin is quicker to make hot than to optimize."""
+        steps = " ".join(f"if (x % 3 == 0) x = step(x, {i}); x++;" for i in range(250))
+        self.compile("Host", """
+            import java.lang.invoke.MethodHandles;
+            import java.util.function.IntUnaryOperator;
+            class Plugin implements IntUnaryOperator {
+                static final byte[] BALLAST = new byte[1 << 20];
+                static int step(int x, int i) { return x * 31 + BALLAST[i]; }
+                public int applyAsInt(int x) { STEPS return x; }
+            }
+            public class Host {
+                public static void main(String[] args) throws Exception {
+                    byte[] file = Host.class.getResourceAsStream("Plugin.class").readAllBytes();
+                    for (int copy = 0; copy < 200; copy++) {
+                        var plugin = (IntUnaryOperator) MethodHandles.lookup()
+                            .defineHiddenClass(file, true).lookupClass()
+                            .getDeclaredConstructor().newInstance();
+                        for (int i = 0; i < 600; i++) plugin.applyAsInt(i);
+                    }
+                    System.out.println("done");
+                }
+            }""".replace("STEPS", steps))
+        self.assertEqual(self.output(self.tally("-Xmx16m", "Host")), "done\n")
