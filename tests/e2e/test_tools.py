@@ -40,7 +40,8 @@ class ExpectedFailures(TallyTest):
         """)
 
     def summary(self, known: list[str], *args: str) -> tuple[int, str]:
-        self.file = self.write("expected-failures/trial.txt", "\n".join(known))
+        lines = ["# A comment.", *(f"trial: {name}" for name in known)]
+        self.file = self.write("expected-failures.txt", "\n".join(lines))
         outcome = self.execute(ROOT / "tests/run", "--plan", ".", "--build", BUILD, *args)
         return outcome.returncode, (outcome.stdout or outcome.stderr).splitlines()[-1]
 
@@ -50,7 +51,7 @@ class ExpectedFailures(TallyTest):
         both = [self.PASSING, self.FAILING]
         self.assertEqual(self.summary(both), (1, "0 passed, 1 failed, 1 skipped"))
         self.summary(both, "--update")
-        self.assertEqual(self.file.read_text().splitlines()[1:], [self.FAILING])
+        self.assertEqual(self.file.read_text(), f"# A comment.\ntrial: {self.FAILING}\n")
 
     def test_update_removes_an_empty_file(self) -> None:
         self.summary([self.PASSING], "--update", "e2e")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
-from .expectations import ExpectedFailures
+from .expectations import ExpectedFailures, Test
 from .suites import (ROOT, TESTS, Entry, Failures, Job, list_tests, load_entries, load_ruled_out,
                      matches, run_job)
 
@@ -20,7 +20,7 @@ VERDICTS = {(False, False): "ok", (True, True): "known", (True, False): "FAIL",
 
 def parse_arguments() -> tuple[argparse.ArgumentParser, argparse.Namespace]:
     parser = argparse.ArgumentParser(
-        description="Run the end-to-end tests, conformance cases and workloads.",
+        description="Run the end-to-end tests, conformance cases, scenarios and workloads.",
         epilog="A new failure (FAIL) and a known one that passes (FIXED) both give status 1.")
     add = parser.add_argument
     add("selectors", nargs="*", metavar="SELECTOR",
@@ -33,7 +33,7 @@ def parse_arguments() -> tuple[argparse.ArgumentParser, argparse.Namespace]:
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), metavar="N")
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="default: build")
     add("--plan", type=Path, default=TESTS, metavar="DIR",
-        help="the folder of configurations.toml and expected-failures/ (default: tests)")
+        help="the folder of configurations.toml and expected-failures.txt (default: tests)")
     return parser, parser.parse_intermixed_args()
 
 
@@ -47,8 +47,8 @@ def select_jobs(entries: list[Entry], selectors: list[str]) -> Iterator[Job]:
                 yield Job(entry, names)
 
 
-def names_in(jobs: list[Job], configuration: str) -> set[str]:
-    return {name for job in jobs if job.entry.configuration == configuration for name in job.names}
+def tests_in(job: Job) -> set[Test]:
+    return {(job.entry.configuration, name) for name in job.names}
 
 
 def without_ruled_out(jobs: list[Job], plan: Path) -> list[Job]:
@@ -60,23 +60,26 @@ def without_ruled_out(jobs: list[Job], plan: Path) -> list[Job]:
     return jobs
 
 
-def run_timed(job: Job, tally: Path) -> tuple[Failures, float]:
+def run_timed(job: Job, tally: Path, is_known: bool) -> tuple[Failures, float]:
     started = time.monotonic()
-    return run_job(job, tally), time.monotonic() - started
+    return run_job(job, tally, is_known), time.monotonic() - started
 
 
-def run_jobs(jobs: list[Job], known: dict[str, ExpectedFailures],
-             options: argparse.Namespace) -> Counter[str]:
+def run_jobs(jobs: list[Job], known: ExpectedFailures, options: argparse.Namespace) -> Counter[str]:
     verdicts: Counter[str] = Counter()
+    tally = options.build / "bin/tally"
+    # Whoever asks why a known failure fails, or whether it still does, gets the whole test.
+    hurried = set() if options.verbose or options.update else known.tests
     with ProcessPoolExecutor(options.jobs) as pool:
-        futures = {pool.submit(run_timed, job, options.build / "bin/tally"): job for job in jobs}
+        futures = {pool.submit(run_timed, job, tally, tests_in(job) <= hurried): job
+                   for job in jobs}
         for future in as_completed(futures):
             job, (failures, elapsed_s) = futures[future], future.result()
             configuration = job.entry.configuration
             if options.update:
-                known[configuration].remove(set(job.names) - set(failures))
+                known.remove({test for test in tests_in(job) if test[1] not in failures})
             for name in job.names:
-                verdict = VERDICTS[name in failures, name in known[configuration].names]
+                verdict = VERDICTS[name in failures, (configuration, name) in known.tests]
                 verdicts[verdict] += 1
                 elapsed = f" ({elapsed_s:.1f} s)" if name == job.names[-1] else ""
                 print(f"{verdict:<5} {configuration}: {name}{elapsed}", flush=True)
@@ -90,17 +93,15 @@ def main() -> int:
     options.build = options.build.resolve()
     os.environ["TALLY_BUILD"] = str(options.build)
     entries = load_entries(options.plan / "configurations.toml")
-    known = {entry.configuration: ExpectedFailures(options.plan / "expected-failures",
-                                                   entry.configuration) for entry in entries}
-    every_job = list(select_jobs(entries, []))
-    for configuration, expected in known.items():
-        if strays := expected.names - names_in(every_job, configuration):
-            parser.error(f"{expected.path} lists tests that do not exist: {sorted(strays)}")
-    if unknown := set(options.configuration or []) - set(known):
+    known = ExpectedFailures(options.plan / "expected-failures.txt")
+    if strays := known.tests.difference(*map(tests_in, select_jobs(entries, []))):
+        parser.error(f"{known.path} lists tests that do not exist: {sorted(strays)}")
+    configurations = {entry.configuration for entry in entries}
+    if unknown := set(options.configuration or []) - configurations:
         parser.error(f"no such configuration: {', '.join(sorted(unknown))}")
 
     entries = [entry for entry in entries if entry.long == options.long
-               and entry.configuration in (options.configuration or known)]
+               and entry.configuration in (options.configuration or configurations)]
     jobs = list(select_jobs(entries, options.selectors))
     for selector in options.selectors:
         if not any(matches(name, selector) for job in jobs for name in job.names):

@@ -1,21 +1,28 @@
-"""The tests that are known to fail: one file of names for each configuration that has any."""
+"""The tests that are known to fail, as one file of lines "CONFIGURATION: NAME"."""
 
 from pathlib import Path
 
-HEADER = "# Known to fail. `tests/run --update` removes the ones that pass.\n"
+Test = tuple[str, str]  # a configuration, and the name of a test in it
+
+
+def parse(line: str) -> Test:
+    configuration, _, name = line.partition(":")
+    return configuration.strip(), name.strip()
 
 
 class ExpectedFailures:
-    def __init__(self, folder: Path, configuration: str) -> None:
-        self.path = folder / f"{configuration}.txt"
-        lines = self.path.read_text(encoding="utf-8").splitlines() if self.path.exists() else []
-        self.names = {line.strip() for line in lines if line.strip() and line[0] != "#"}
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+        self.tests = {parse(line) for line in self.lines if line.strip() and line[0] != "#"}
 
-    def remove(self, names: set[str]) -> None:
-        if not self.names & names:
+    def remove(self, tests: set[Test]) -> None:
+        """Keeps the file's order and comments, and deletes it once it lists nothing."""
+        if not self.tests & tests:
             return
-        self.names -= names
-        if self.names:
-            self.path.write_text(HEADER + "".join(f"{name}\n" for name in sorted(self.names)))
+        self.tests -= tests
+        self.lines = [line for line in self.lines if parse(line) not in tests]
+        if self.tests:
+            self.path.write_text("".join(f"{line}\n" for line in self.lines), encoding="utf-8")
         else:
             self.path.unlink()

@@ -1,7 +1,7 @@
 """Lists the tests of each suite, and runs them.
 
-A test's name is a path, such as conformance/jsr/HotLoop, workloads/start/hello or
-e2e/cli/BadInput/test_no_jdk.
+A test's name is a path, such as conformance/jsr/HotLoop, scenarios/host/data-limit,
+workloads/start/hello or e2e/cli/BadInput/test_no_jdk.
 """
 
 import importlib
@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TESTS = ROOT / "tests"
 RUNNERS = {"conformance": [f"{TESTS}/conformance/run"],
+           "scenarios": [f"{TESTS}/scenarios/run"],
            "workloads": [f"{ROOT}/bench/run", "--check-only"]}
 
 Failures = dict[str, str]  # test name -> what went wrong
@@ -40,7 +41,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Job:
-    """Tests that run together: one case, one workload, or the methods of one class."""
+    """Tests that run together: one case, scenario or workload, or the methods of one class."""
 
     entry: Entry
     names: list[str]
@@ -74,6 +75,9 @@ def list_tests(suite: str) -> Iterator[list[str]]:
         for file in sorted((TESTS / "conformance/cases").glob("*/*")):
             if file.suffix in (".java", ".j") and "." not in file.stem:
                 yield [f"{suite}/{file.parent.name}/{file.stem}"]
+    elif suite == "scenarios":
+        for title in subprocess.check_output([*RUNNERS[suite], "--list"], text=True).split():
+            yield [f"{suite}/{title}"]
     elif suite == "workloads":
         for workload in tomllib.loads((ROOT / "bench/workloads.toml").read_text())["workload"]:
             yield [f"{suite}/{workload['group']}/{workload['name']}"]
@@ -87,18 +91,21 @@ def list_tests(suite: str) -> Iterator[list[str]]:
         raise ValueError(f"no such suite: {suite}")
 
 
-def run_job(job: Job, tally: Path) -> Failures:
-    return compare_with_stock(job, tally) if job.entry.suite in RUNNERS else run_class(job)
+def run_job(job: Job, tally: Path, is_known: bool) -> Failures:
+    if job.entry.suite in RUNNERS:
+        return compare_with_stock(job, tally, is_known)
+    return run_class(job)
 
 
-def compare_with_stock(job: Job, tally: Path) -> Failures:
+def compare_with_stock(job: Job, tally: Path, is_known: bool) -> Failures:
     entry, (name,) = job.entry, job.names
-    selector = name.split("/", 1 if entry.suite == "conformance" else 2)[-1]
+    selector = name.split("/", 2 if entry.suite == "workloads" else 1)[-1]
     vm = f"{shlex.quote(str(tally))} {entry.options}".strip()
     command = [*RUNNERS[entry.suite], f"--vm={vm}", f"--timeout={entry.timeout_s}"]
     command += [f"--{entry.caches}"] if entry.caches else []
     command += [f"--cc={entry.cc}"] if entry.cc else []
     command += [f"--scale={entry.scale}"] if entry.scale != 1 else []
+    command += ["--known"] if is_known and entry.suite == "scenarios" else []
     done = subprocess.run([*command, selector], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="replace")
     return {name: done.stdout} if done.returncode != 0 else {}

@@ -1,0 +1,15 @@
+# A library is read again when it changes, also if the manifest names it as file://localhost/PATH.
+write_filler
+echo 'public class Main { public static void main(String[] a) { Filler.load(); System.out.println(Lib.name()); } }' >Main.java
+for version in 1 2; do
+  echo "public class Lib { static String name() { return \"library $version\"; } }" >Lib.java
+  compile -d classes ./*.java
+  jar cf "lib-$version.jar" -C classes Lib.class
+done
+rm classes/Lib.class
+jar cfem app.jar Main <(echo "Class-Path: file://localhost$PWD/lib.jar") -C classes .
+
+for version in 1 2; do
+  cp "lib-$version.jar" lib.jar
+  thrice -jar app.jar
+done
