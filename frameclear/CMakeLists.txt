@@ -42,6 +42,10 @@ set(FRAMECLEAR_COMPILE_OPTIONS ${hook_options} -fasynchronous-unwind-tables
 # No code refers to the constructor, nor to a hook that is installed at run time. A static link
 # may leave out the unwind table's index.
 set(link_options -Wl,-u,frameclear_start,-u,frameclear_hook,--eh-frame-hdr)
+# The first call of a lazily bound function goes through the dynamic linker, which saves every
+# argument and vector register on the stack, dead or not. The callee's frames then cover those words
+# without clearing them, and the callee may be the collector. So all symbols are bound at load time.
+list(APPEND link_options -Wl,-z,now)
 
 # What runs inside the hook must leave the floating-point and vector arguments alone. So it uses
 # only integer registers, and is optimized in every build type, lest the compiler call memcpy.
@@ -86,6 +90,7 @@ endfunction()
 
 # The paths in frameclear.pc are relative to it, so the prefix may be chosen at installation.
 list(JOIN FRAMECLEAR_COMPILE_OPTIONS " " pc_compile_options)
+list(JOIN link_options " " pc_link_options)
 configure_file(frameclear.pc.in frameclear.pc @ONLY)
 install(TARGETS frameclear ARCHIVE DESTINATION lib COMPONENT frameclear)
 install(TARGETS frameclear-patch RUNTIME DESTINATION bin COMPONENT frameclear)

@@ -1,14 +1,24 @@
 """What needs this machine's own libraries: the Boehm collector, and libc as a corpus of code."""
 
 import subprocess
+from itertools import product
 
 from toolchain import TESTS, TOOLCHAIN, ProgramTest, figure, run
 
 EXAMPLE = TESTS.parents[1] / "examples/frameclear"
 TREE_KB = 250_000 * 64 / 1024
+# Masking these makes the dynamic linker lay out saved registers as it does on other processors.
+SAVE_INSTRUCTIONS = ["", "-XSAVEC", "-XSAVEC,-XSAVE"]
 
 
 class NativeTest(ProgramTest):
+    def test_a_first_call_leaves_no_dead_register_on_the_stack(self) -> None:
+        source = TESTS / "runtime/first_call.c"
+        self.assertEqual(figure("found", self.execute(self.build("bound", "-O2", source)).stdout), 0)
+        run(TOOLCHAIN.compiler, "-O2", source, *TOOLCHAIN.flags("--cflags", "--libs"),
+            "-Wl,-z,lazy", "-o", "lazy", cwd=self.folder)
+        self.assertGreater(figure("found", self.execute(self.folder / "lazy").stdout), 0)
+
     def test_boehm_frees_a_dropped_tree(self) -> None:
         run("make", "-f", EXAMPLE / "Makefile", f"VPATH={EXAMPLE}", f"CC={TOOLCHAIN.compiler}",
             "CFLAGS=-O2", cwd=self.folder, PKG_CONFIG_PATH=str(TOOLCHAIN.prefix / "lib/pkgconfig"))
@@ -16,8 +26,9 @@ class NativeTest(ProgramTest):
             with self.subTest(case):
                 plain = self.execute(self.folder / "plain", case).stdout
                 self.assertGreater(figure("keeps", plain), 0.99 * TREE_KB)
-                for patching in ["off", "hot", "eager"]:
-                    cleared = self.execute(self.folder / "cleared", case, FRAMECLEAR_PATCH=patching)
+                for patching, masked in product(["off", "hot", "eager"], SAVE_INSTRUCTIONS):
+                    cleared = self.execute(self.folder / "cleared", case, FRAMECLEAR_PATCH=patching,
+                                           GLIBC_TUNABLES=f"glibc.cpu.hwcaps={masked}")
                     self.assertLess(figure("keeps", cleared.stdout), 0.01 * TREE_KB)
                 print(f"plain: {plain.strip()}; cleared: {cleared.stdout.strip()}")
 
