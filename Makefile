@@ -41,11 +41,10 @@ demo: all
 
 test: all
 ifeq ($(TARGET),)
-	$(CTEST) --test-dir build --label-exclude long
-	tests/run --jobs $(JOBS)
+	@tools/run-all "$(CTEST) --test-dir build --label-exclude long" "tests/run --jobs $(JOBS)"
 else
-	$(CTEST) --test-dir build --tests-regex ^$(TARGET)_
-	tests/run --jobs $(JOBS) --build build/$(TARGET) --plan tests/cross/$(TARGET)
+	@tools/run-all "$(CTEST) --test-dir build --tests-regex ^$(TARGET)_" \
+	    "tests/run --jobs $(JOBS) --build build/$(TARGET) --plan tests/cross/$(TARGET)"
 endif
 
 test-sanitized: packages
@@ -54,9 +53,8 @@ test-sanitized: packages
 	$(CTEST) --test-dir build/sanitized --label-regex unit --label-exclude long
 
 test-long: all
-	$(CTEST) --test-dir build --label-regex long
-	tests/run --jobs $(JOBS) --long
-	for target in $(TARGETS); do $(MAKE) test TARGET=$$target || exit; done
+	@tools/run-all "$(CTEST) --test-dir build --label-regex long" "tests/run --jobs $(JOBS) --long" \
+	    $(foreach target,$(TARGETS),"make test TARGET=$(target)")
 
 fuzz: packages
 	$(CONFIGURE) -B build/fuzz -DCMAKE_C_COMPILER=clang -DTALLY_SANITIZE=ON -DTALLY_FUZZ=ON

@@ -23,6 +23,15 @@ class IncludeOrder(TallyTest):
             self.assertIn(f"{file}:2: ", outcome.stdout)
 
 
+class RunAll(TallyTest):
+    def test_a_failure_stops_nothing_and_is_listed(self) -> None:
+        outcome = self.execute(ROOT / "tools/run-all", "exit 4", "touch ran")
+        self.assertEqual(outcome.returncode, 1)
+        self.assertTrue((self.folder / "ran").exists())
+        self.assertRegex(outcome.stdout, r"FAILED in .*: exit 4\npassed in .*: touch ran\n$")
+        self.output(self.execute(ROOT / "tools/run-all", "true", "true"))
+
+
 class ExpectedFailures(TallyTest):
     PASSING = "e2e/cli/Information/test_version"
     FAILING = "conformance/arith/IntegerEdges"
