@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #include "base/os.h"
+#include "base/spare_memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -27,8 +28,8 @@ static ArenaChunk *take_chunk(size_t size_bytes) {
     ArenaChunk *chunk = atomic_exchange(&spare_chunks[i], NULL);
     if (chunk) return chunk;
   }
-  ArenaChunk *chunk = os_reserve(size_bytes);
-  if (!chunk) fatal("out of native memory");
+  ArenaChunk *chunk = NULL;
+  while (!(chunk = os_reserve(size_bytes))) spare_memory_release();
   if (size_bytes == LARGE_CHUNK_BYTES) os_prefer_huge_pages(chunk, size_bytes);
   chunk->size_bytes = size_bytes;
   return chunk;

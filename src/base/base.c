@@ -1,5 +1,8 @@
 #include "base/base.h"
 
+#include "base/fault_injection.h"
+#include "base/spare_memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,26 +30,52 @@ void assertion_failed(const char *file, int line, const char *condition, const c
   abort();
 }
 
-static void *checked(void *memory) {
-  if (!memory) fatal("out of native memory");
-  return memory;
+/* Whether a request is to be made now. After a refusal, it first makes room for it. */
+static bool may_ask(uint32_t earlier_tries) {
+  if (earlier_tries > 0) spare_memory_release();
+  return !fault_is_injected(RESOURCE_MALLOC);
 }
 
 void *checked_calloc(size_t count, size_t size_bytes) {
-  return checked(calloc(MAX(count, 1), MAX(size_bytes, 1)));
+  void *memory = NULL;
+  for (uint32_t tries = 0; !memory; tries++)
+    if (may_ask(tries)) memory = calloc(MAX(count, 1), MAX(size_bytes, 1));
+  return memory;
 }
 
 void *checked_realloc(void *memory, size_t size_bytes) {
-  return checked(realloc(memory, MAX(size_bytes, 1)));
+  void *resized = NULL;
+  for (uint32_t tries = 0; !resized; tries++)
+    if (may_ask(tries)) resized = realloc(memory, MAX(size_bytes, 1));
+  return resized;
 }
 
-char *checked_strdup(const char *text) { return checked(strdup(text)); }
+void *checked_aligned_alloc(size_t alignment, size_t size_bytes) {
+  void *memory = NULL;
+  for (uint32_t tries = 0; !memory; tries++)
+    if (may_ask(tries)) memory = aligned_alloc(alignment, align_up(size_bytes, alignment));
+  return memory;
+}
+
+char *checked_strdup(const char *text) {
+  size_t size_bytes = strlen(text) + 1;
+  return memcpy(checked_realloc(NULL, size_bytes), text, size_bytes);
+}
+
+char *checked_vformat(const char *format, va_list arguments) {
+  va_list copy;
+  va_copy(copy, arguments);
+  size_t size_bytes = (size_t)vsnprintf(NULL, 0, format, copy) + 1;
+  va_end(copy);
+  char *text = checked_realloc(NULL, size_bytes);
+  vsnprintf(text, size_bytes, format, arguments);
+  return text;
+}
 
 char *checked_format(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *text = NULL;
-  int length = vasprintf(&text, format, arguments);
+  char *text = checked_vformat(format, arguments);
   va_end(arguments);
-  return checked(length < 0 ? NULL : text);
+  return text;
 }

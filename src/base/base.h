@@ -1,6 +1,7 @@
 /* The vocabulary of every file: integer types, attributes, alignment and assertions. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -53,8 +54,10 @@ _Noreturn void assertion_failed(const char *file, int line, const char *conditio
   (LIKELY(condition) ? (void)0 : assertion_failed(__FILE__, __LINE__, #condition, __VA_ARGS__))
 #define UNREACHABLE(...) assertion_failed(__FILE__, __LINE__, "unreachable", __VA_ARGS__)
 
-/* malloc and its kin for the VM's own small structures; failure is fatal. */
+/* malloc and its kin for the VM's own small structures. They never fail: see spare_memory.h. */
 void *checked_calloc(size_t count, size_t size_bytes);
 void *checked_realloc(void *memory, size_t size_bytes);
+void *checked_aligned_alloc(size_t alignment, size_t size_bytes);
 char *checked_strdup(const char *text);
+char *checked_vformat(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 char *checked_format(const char *format, ...) PRINTF_LIKE(1, 2);

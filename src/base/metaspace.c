@@ -2,6 +2,7 @@
  * doubling, and the chunks of a dead arena wait, zeroed, on their class's list. */
 #include "base/metaspace.h"
 
+#include "base/fault_injection.h"
 #include "base/options.h"
 #include "base/os.h"
 
@@ -37,14 +38,21 @@ void metaspace_init(void) { os_reserve_at(METADATA_BASE, METADATA_BYTES, false, 
 size_t metaspace_used_bytes(void) { return LOAD_ACQUIRE(&space.used_bytes); }
 size_t metaspace_committed_bytes(void) { return LOAD_ACQUIRE(&space.top_bytes); }
 
+/* Freed chunks may have the wrong sizes, so they are trusted for only half of the margin. */
+static bool leaves_margin(size_t size_bytes, size_t margin_bytes) {
+  return metaspace_used_bytes() + size_bytes <= METADATA_BYTES - margin_bytes &&
+         metaspace_committed_bytes() + size_bytes <= METADATA_BYTES - margin_bytes / 2 &&
+         !fault_is_injected(RESOURCE_METADATA);
+}
+
 bool metaspace_has_room(size_t size_bytes) {
   if (options.max_metaspace_bytes &&
       metaspace_used_bytes() + size_bytes > options.max_metaspace_bytes)
     return false;
-  /* Freed chunks may have the wrong sizes, so they are trusted for only half of the margin. */
-  return metaspace_used_bytes() + size_bytes <= METADATA_BYTES - SAFETY_MARGIN_BYTES &&
-         metaspace_committed_bytes() + size_bytes <= METADATA_BYTES - SAFETY_MARGIN_BYTES / 2;
+  return leaves_margin(size_bytes, SAFETY_MARGIN_BYTES);
 }
+
+bool metaspace_is_exhausted(void) { return !leaves_margin(0, SAFETY_MARGIN_BYTES / 4 * 3); }
 
 static int step_shift(size_t size_bytes) { return 63 - __builtin_clzl(size_bytes) - STEP_BITS; }
 

@@ -23,6 +23,10 @@ size_t metaspace_committed_bytes(void);
 /* Whether `size_bytes` more stay within -XX:MaxMetaspaceSize and a safe distance from the range's
  * end. Class definition asks, so that meta_alloc need not fail. */
 bool metaspace_has_room(size_t size_bytes);
+/* Whether that distance is being used up too. All else that a program can cause without end asks
+ * this: compiling, and making names or global references. The rest is for what cannot be refused,
+ * such as reference maps. */
+bool metaspace_is_exhausted(void);
 
 /* Zeroed and aligned to 8 bytes. */
 void *meta_alloc(MetaArena *arena, size_t size_bytes);

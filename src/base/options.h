@@ -56,6 +56,10 @@
     "write what a start-up cache for this run would be made from")                                \
   X(deopt_stress, "deopt-stress", FLAG, "", false,                                                \
     "deoptimize at every 1,000th resume point that optimized code passes")                        \
+  X(fail, "fail", TEXT, "heap|metadata|code|stack|threads|addresses|malloc", NULL,                \
+    "make this resource run out, once main has been called")                                      \
+  X(fail_at, "fail-at", NUMBER, "N", 1, "at the Nth request for it")                              \
+  X(fail_count, "fail-count", NUMBER, "N", 1, "for this many requests in a row")                  \
   X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
 
 typedef bool Option_FLAG;

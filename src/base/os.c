@@ -1,6 +1,7 @@
 #include "base/os.h"
 
 #include "base/cgroup.h"
+#include "base/fault_injection.h"
 #include "base/layout.h"
 #include "base/options.h"
 
@@ -63,6 +64,7 @@ void os_reserve_at(uintptr_t base, size_t size_bytes, bool executable, const cha
 }
 
 void *os_reserve(size_t size_bytes) {
+  if (fault_is_injected(RESOURCE_ADDRESSES)) return NULL;
   void *mapped = mmap(NULL, size_bytes, WRITABLE, ANONYMOUS, -1, 0);
   return mapped == MAP_FAILED ? NULL : mapped;
 }

@@ -6,6 +6,7 @@
  * objects and zeros. */
 #include "heap/allocate.h"
 
+#include "base/fault_injection.h"
 #include "base/metaspace.h"
 #include "base/options.h"
 #include "base/os.h"
@@ -29,11 +30,13 @@ typedef struct Request {
   uint32_t tail_ref_count; /* of an extended object */
   bool is_fixed;
   bool follows_collection; /* so the nursery's size is no objection */
+  bool overdraws;          /* nor is the heap's limit */
 } Request;
 
 static struct {
   Block *block;
   bool is_zero;
+  bool is_overdraft; /* the block is past the limit, and only for those who may overdraw */
 } eden;
 
 static size_t cycle_bytes;
@@ -57,18 +60,22 @@ void heap_retire(Allocator *allocator) {
 }
 
 static bool may_take(const Request *request, size_t size_bytes) {
+  if (request->overdraws) return true;
   if (space_occupied_bytes() + size_bytes > pacer.settings.max_bytes) return false;
   return request->follows_collection ||
          space_bytes_of(GENERATION_EDEN) + size_bytes <= pacer.nursery_bytes;
 }
 
 /* Zeroed memory for the object, and up to `*taken_bytes` in all. */
-static char *take_eden(const Request *request, size_t *taken_bytes) {
+static char *take_eden(const Allocator *allocator, const Request *request, size_t *taken_bytes) {
   mutex_lock(&space.lock);
-  bool is_new = !eden.block || eden.block->used_bytes + request->size_bytes > BLOCK_BYTES;
-  if (is_new)
+  bool is_new = !eden.block || eden.block->used_bytes + request->size_bytes > BLOCK_BYTES ||
+                (eden.is_overdraft && !allocator->may_overdraw);
+  if (is_new) {
     eden.block =
         may_take(request, BLOCK_BYTES) ? space_take_block(GENERATION_EDEN, &eden.is_zero) : NULL;
+    eden.is_overdraft = request->overdraws;
+  }
   if (!eden.block) {
     mutex_unlock(&space.lock);
     return NULL;
@@ -90,13 +97,13 @@ static char *take_eden(const Request *request, size_t *taken_bytes) {
 static void *take_small(Allocator *allocator, const Request *request) {
   size_t taken_bytes = request->size_bytes;
   /* Under stress there is no buffer, so that compiled code comes here for every object. */
-  if (options.gc_stress ||
+  if (options.gc_stress || fault_is_planned(RESOURCE_HEAP) || allocator->may_overdraw ||
       (uintptr_t)allocator->end - (uintptr_t)allocator->next > TOLERATED_WASTE_BYTES)
-    return take_eden(request, &taken_bytes);
+    return take_eden(allocator, request, &taken_bytes);
 
   uint32_t buffer_bytes = MIN(MAX(allocator->buffer_bytes * 2, FIRST_BUFFER_BYTES), BLOCK_BYTES);
   taken_bytes += buffer_bytes;
-  char *memory = take_eden(request, &taken_bytes);
+  char *memory = take_eden(allocator, request, &taken_bytes);
   if (!memory) return NULL;
   heap_retire(allocator);
   allocator->next = memory + request->size_bytes;
@@ -153,8 +160,16 @@ static Object *try_new(Allocator *allocator, const Request *request) {
   return initialize(take_small(allocator, request), request);
 }
 
+/* Whether a request that has found the heap full gets one more try. */
+static bool start_overdraft(const Allocator *allocator, Request *request) {
+  if (!allocator->may_overdraw || request->overdraws) return false;
+  request->overdraws = true;
+  return true;
+}
+
 static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
   if (options.gc_stress) collector_stress();
+  if (fault_is_injected(RESOURCE_HEAP) && !start_overdraft(allocator, request)) return NULL;
   for (;;) {
     uint64_t epoch = collector_epoch();
     Object *object = try_new(allocator, request);
@@ -162,7 +177,8 @@ static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
       allocator->retired_bytes += request->size_bytes;
       return object;
     }
-    if (!collector_make_room(request->size_bytes, epoch)) return NULL;
+    if (!collector_make_room(request->size_bytes, epoch) && !start_overdraft(allocator, request))
+      return NULL;
     request->follows_collection = true;
   }
 }

@@ -1,6 +1,7 @@
 #include "heap/crew.h"
 
 #include "base/cpu/cpu.h"
+#include "base/fault_injection.h"
 #include "base/mutex.h"
 #include "base/os.h"
 #include "base/stats.h"
@@ -74,7 +75,9 @@ int crew_muster(void (*serve)(int member)) {
   pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   for (pthread_t thread; crew.size < MIN(os_cpu_count(), CREW_MAX_SIZE); crew.size++)
-    if (pthread_create(&thread, &attributes, run_helper, (void *)(intptr_t)crew.size)) break;
+    if (fault_is_injected(RESOURCE_THREADS) ||
+        pthread_create(&thread, &attributes, run_helper, (void *)(intptr_t)crew.size))
+      break;
   pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
   return crew.size;

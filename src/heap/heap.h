@@ -11,6 +11,9 @@ typedef struct Allocator {
   char *end;
   uint64_t retired_bytes; /* allocated, plus what is left in this buffer */
   uint32_t buffer_bytes;  /* the size of this buffer; the next is larger */
+  /* While this is set, a full heap goes past its limit instead of refusing. That is for objects
+   * which the program has made already, and which the optimizer has kept out of the heap. */
+  bool may_overdraw;
 } Allocator;
 
 typedef struct HeapSettings {

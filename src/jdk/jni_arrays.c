@@ -1,5 +1,6 @@
 /* JNI's access to arrays. A critical section pins the array, and so never holds up a collection.
  * The other functions copy, as their buffers may be released by another thread, or never. */
+#include "base/spare_memory.h"
 #include "jdk/jni_table.h"
 #include "runtime/objects.h"
 
@@ -65,7 +66,7 @@ static void *get_elements(JNIEnv *env, jarray handle, jboolean *is_copy) {
   ENTER_JNI(thread, env);
   const Object *array = from_jni(handle);
   size_t size_bytes = bytes_in(array, array_length(array));
-  void *copy = malloc(MAX(size_bytes, 1));
+  void *copy = optional_malloc(size_bytes);
   if (!copy) {
     throw_format(thread, KNOWN_OutOfMemoryError, "no native memory for a copy of the array");
     return NULL;

@@ -1,4 +1,6 @@
 /* JNI's calls into Java: 90 ways to call a method, and three to construct an object. */
+#include "base/fault_injection.h"
+#include "base/options.h"
 #include "jdk/jni_table.h"
 #include "jdk/jvalue.h"
 #include "jdk/reflect.h"
@@ -44,6 +46,15 @@ static Method *prepare(Thread *thread, CallKind kind, Object **receiver, Method 
   return NULL;
 }
 
+/* The launcher's call of main is where a program starts, and so where its failures are counted
+ * from. The allocation buffer and the stack limit would let it pass points unseen. */
+static COLD void inject_faults_from_main(Thread *thread, const Method *method) {
+  if (!method_is_static(method) || method->name != SYMBOL("main")) return;
+  fault_injection_start((FaultPlan){options.fail, options.fail_at, options.fail_count});
+  heap_retire(&thread->allocator);
+  thread_request(thread, 0);
+}
+
 /* `subject` is the receiver, or the class. */
 static jvalue call(JNIEnv *env, CallKind kind, jobject subject, jmethodID id, Arguments arguments) {
   ENTER_JNI(thread, env);
@@ -58,6 +69,7 @@ static jvalue call(JNIEnv *env, CallKind kind, jobject subject, jmethodID id, Ar
     jvalue given = arguments.list ? next_in_list(arguments.list, type) : arguments.array[i];
     values[1 + i] = value_from_jni(type, given);
   }
+  if (UNLIKELY(options.fail)) inject_faults_from_main(thread, method);
   Value result = execution_call(thread, method, values + method_is_static(method));
   if (exception_pending(thread)) return (jvalue){.j = 0};
   if (kind == CALL_NEW) return (jvalue){.l = to_jni(thread, receiver)};

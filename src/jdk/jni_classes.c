@@ -31,7 +31,7 @@ static Symbol *class_name_symbol(Thread *thread, const char *name) {
   } else if (length > SYMBOL_MAX_LENGTH) {
     throw_format(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d: %s",
                  SYMBOL_MAX_LENGTH, name);
-  } else {
+  } else if (metadata_ensure_room(thread)) {
     /* The stock JVM takes a descriptor for a name, and libraries have come to pass one. */
     bool is_descriptor = name[0] == 'L' && name[length - 1] == ';';
     return is_descriptor ? symbol_intern(name + 1, length - 2) : symbol_intern(name, length);

@@ -1,5 +1,6 @@
 /* JNI's access to strings. Most are stored as Latin-1, which JNI has no way to show, so every
  * buffer that it hands out is a copy. */
+#include "base/spare_memory.h"
 #include "jdk/jni_table.h"
 #include "runtime/strings.h"
 
@@ -28,7 +29,7 @@ static jsize GetStringUTFLength(JNIEnv *env, jstring handle) {
 }
 
 static void *new_buffer(Thread *thread, size_t size_bytes, jboolean *is_copy) {
-  void *buffer = malloc(size_bytes);
+  void *buffer = optional_malloc(size_bytes);
   if (!buffer)
     throw_format(thread, KNOWN_OutOfMemoryError, "no native memory for a copy of the string");
   report_copy(is_copy, true);

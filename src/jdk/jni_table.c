@@ -4,6 +4,7 @@
 #include "jdk/arguments.h"
 #include "jdk/invocation.h"
 #include "jdk/reflect.h"
+#include "runtime/loader.h"
 #include "runtime/monitor.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
@@ -49,12 +50,12 @@ static jobject NewLocalRef(JNIEnv *env, jobject handle) {
 
 static jobject NewGlobalRef(JNIEnv *env, jobject handle) {
   ENTER_VM(thread, env);
-  return (jobject)handle_new_global(from_jni(handle));
+  return metaspace_is_exhausted() ? NULL : (jobject)handle_new_global(from_jni(handle));
 }
 
 static jweak NewWeakGlobalRef(JNIEnv *env, jobject handle) {
   ENTER_VM(thread, env);
-  return (jweak)handle_new_weak(from_jni(handle));
+  return metadata_ensure_room(thread) ? (jweak)handle_new_weak(from_jni(handle)) : NULL;
 }
 
 static void DeleteLocalRef(JNIEnv *env, jobject handle) {

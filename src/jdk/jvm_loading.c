@@ -47,7 +47,7 @@ EXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean in
                                       jobject class_loader, jclass caller) {
   ENTER_VM(thread, env);
   Loader *loader = loader_of(thread, from_jni(class_loader));
-  Class *class = loader ? try_load(thread, loader, name) : NULL;
+  Class *class = loader && metadata_ensure_room(thread) ? try_load(thread, loader, name) : NULL;
   if (!class && !exception_pending(thread))
     throw_format(thread, KNOWN_ClassNotFoundException, "%s", name);
   if (class && !class_introduce_package(thread, class)) return NULL;

@@ -1,6 +1,7 @@
 /* jdk.internal.misc.Unsafe. An address is a base object and an offset; with a null base, the offset
  * is the address itself. Only such memory can be a mapped file, so only it is guarded. */
 #include "base/options.h"
+#include "base/spare_memory.h"
 #include "jdk/entry.h"
 #include "jdk/reflect.h"
 #include "runtime/fault_guard.h"
@@ -226,11 +227,11 @@ static void copyMemory0(UNSAFE, Object *from, int64_t from_offset, Object *to, i
  * It never resizes them. */
 static int64_t allocateMemory0(UNSAFE, int64_t size_bytes) {
   if (options.is_writing_cache) return meta_ref(meta_alloc(&immortal_arena, (size_t)size_bytes));
-  return (int64_t)(uintptr_t)malloc((size_t)size_bytes);
+  return (int64_t)(uintptr_t)optional_malloc((size_t)size_bytes);
 }
 
 static int64_t reallocateMemory0(UNSAFE, int64_t address, int64_t size_bytes) {
-  return (int64_t)(uintptr_t)realloc(address_of(NULL, address), (size_t)size_bytes);
+  return (int64_t)(uintptr_t)optional_realloc(address_of(NULL, address), (size_t)size_bytes);
 }
 
 static void freeMemory0(UNSAFE, int64_t address) {

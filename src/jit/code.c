@@ -1,15 +1,20 @@
 #include "jit/code.h"
 
+#include "base/fault_injection.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
 #include "jit/masm_optional.h"
-#include "runtime/execution.h"
+
+#include <string.h>
 
 /* Code takes whole granules. The range starts with a table that has the Code of each. */
 enum { GRANULE_BYTES = 64, EXACT_BIN_COUNT = 64, BATCH_BYTES = 64 * 1024 };
 #define OWNERS ((MetaRef *)CODE_BASE)
 #define FIRST_GRANULE (CODE_BASE + CODE_BYTES / GRANULE_BYTES * sizeof(MetaRef))
+/* Only code that has a reservation may use the end of the range. So it finds room in one piece
+ * though the rest is fragmented, or though it is larger than was reckoned. */
+#define LAST_RESORT_BYTES (8 * MB)
 
 STAT(installed_bytes, "code", "bytes installed");
 STAT(freed_bytes, "code", "bytes freed");
@@ -17,7 +22,7 @@ STAT(freed_bytes, "code", "bytes freed");
 static Mutex space_lock;
 
 static PERSISTENT struct {
-  size_t top_bytes, free_bytes;
+  size_t top_bytes, free_bytes, reserved_bytes;
   /* Free pieces, by their number of granules. Bin 0 has all the larger ones. */
   Code *bins[EXACT_BIN_COUNT];
 } space;
@@ -26,6 +31,34 @@ void code_space_init(void) { os_reserve_at(CODE_BASE, CODE_BYTES, true, "compile
 
 size_t code_space_used_bytes(void) { return space.top_bytes - space.free_bytes; }
 
+/* How much the range holds. Calls must reach from any piece to the stubs at its start. */
+static size_t capacity_bytes(void) { return CODE_BASE + masm_call_reach_bytes() - FIRST_GRANULE; }
+
+static size_t open_bytes(void) { return capacity_bytes() - LAST_RESORT_BYTES; }
+
+static size_t claimed_bytes(void) { return code_space_used_bytes() + space.reserved_bytes; }
+
+bool code_space_is_roomy(void) {
+  mutex_lock(&space_lock);
+  bool is_roomy = claimed_bytes() < open_bytes() / 4 * 3;
+  mutex_unlock(&space_lock);
+  return is_roomy;
+}
+
+bool code_space_reserve(size_t size_bytes) {
+  mutex_lock(&space_lock);
+  bool has_room = claimed_bytes() + size_bytes <= open_bytes() && !fault_is_injected(RESOURCE_CODE);
+  if (has_room) space.reserved_bytes += size_bytes;
+  mutex_unlock(&space_lock);
+  return has_room;
+}
+
+void code_space_unreserve(size_t size_bytes) {
+  mutex_lock(&space_lock);
+  space.reserved_bytes -= size_bytes;
+  mutex_unlock(&space_lock);
+}
+
 static Code **bin_for(uint32_t size_bytes) {
   uint32_t granules = size_bytes / GRANULE_BYTES;
   return &space.bins[granules < EXACT_BIN_COUNT ? granules : 0];
@@ -33,7 +66,7 @@ static Code **bin_for(uint32_t size_bytes) {
 
 static void add_free(Code *piece, uint32_t size_bytes) {
   Code **bin = bin_for(size_bytes);
-  *piece = (Code){.next = *bin, .size_bytes = size_bytes};
+  *piece = (Code){.next = *bin, .size_bytes = size_bytes, .kind = CODE_FREE};
   *bin = piece;
   space.free_bytes += size_bytes;
 }
@@ -56,16 +89,45 @@ static void populate_ahead(const void *piece, uint32_t size_bytes) {
   if (start < end) os_populate((void *)start, end - start);
 }
 
-static Code *allocate(uint32_t size_bytes) {
+static Code *take_piece(uint32_t size_bytes, size_t top_limit_bytes) {
   Code *piece = take_first_fit(bin_for(size_bytes), size_bytes);
   if (!piece) piece = take_first_fit(&space.bins[0], size_bytes);
-  if (!piece &&
-      FIRST_GRANULE + space.top_bytes + size_bytes <= CODE_BASE + masm_call_reach_bytes()) {
+  if (!piece && space.top_bytes + size_bytes <= top_limit_bytes) {
     piece = (Code *)(FIRST_GRANULE + space.top_bytes);
     space.top_bytes += size_bytes;
     populate_ahead(piece, size_bytes);
   }
   return piece;
+}
+
+static Code *piece_at(size_t offset) { return (Code *)(FIRST_GRANULE + offset); }
+
+/* Joins the free pieces that are neighbours. It reads every header, so it waits until the range has
+ * no other room. */
+static COLD void coalesce(void) {
+  memset(space.bins, 0, sizeof space.bins);
+  space.free_bytes = 0;
+  for (size_t start = 0, end = 0; start < space.top_bytes; start = end) {
+    while (end < space.top_bytes && piece_at(end)->kind == CODE_FREE)
+      end += piece_at(end)->size_bytes;
+    if (end == start) {
+      end += piece_at(start)->size_bytes;
+    } else if (end == space.top_bytes) {
+      space.top_bytes = start;
+    } else {
+      add_free(piece_at(start), (uint32_t)(end - start));
+    }
+  }
+}
+
+static Code *allocate(uint32_t size_bytes, bool is_reserved) {
+  if (!is_reserved &&
+      (claimed_bytes() + size_bytes > open_bytes() || fault_is_injected(RESOURCE_CODE)))
+    return NULL;
+  Code *piece = take_piece(size_bytes, open_bytes());
+  if (piece) return piece;
+  coalesce();
+  return take_piece(size_bytes, is_reserved ? capacity_bytes() : open_bytes());
 }
 
 static MetaRef *owner_of(const void *address) {
@@ -113,7 +175,7 @@ Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint
   header.size_bytes = (uint32_t)align_up(sizeof(Code) + body_bytes, GRANULE_BYTES);
 
   mutex_lock(&space_lock);
-  Code *code = allocate(header.size_bytes);
+  Code *code = allocate(header.size_bytes, assembly->is_reserved);
   if (code) {
     *code = header;
     Code **list = lifetime_list(code);
@@ -144,10 +206,6 @@ void code_free(Code *code) {
   /* perf's map can give an address only one name. */
   if (!options.perf_map) add_free(code, code->size_bytes);
   mutex_unlock(&space_lock);
-}
-
-void execution_unload(Lifetime *lifetime) {
-  while (lifetime->code) code_free(lifetime->code);
 }
 
 const Code *code_at(const void *pc) {

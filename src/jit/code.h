@@ -13,6 +13,7 @@ typedef enum CodeKind {
   CODE_JNI_NATIVE,
   CODE_BASELINE,
   CODE_OPTIMIZED,
+  CODE_FREE, /* a piece of the range that holds no code */
 } CodeKind;
 
 struct Code {
@@ -46,6 +47,7 @@ typedef struct Site {
 typedef struct Assembly {
   Masm masm;
   LIST(Site) sites[2]; /* hot, then cold, with offsets in their own sections */
+  bool is_reserved;    /* code_space_reserve has set room aside for it */
 } Assembly;
 
 static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t bci,
@@ -58,6 +60,13 @@ static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t
 
 void code_space_init(void);
 size_t code_space_used_bytes(void);
+/* Whether the optimizer may add code. The last quarter is left for what a program cannot run
+ * without. */
+bool code_space_is_roomy(void);
+/* Sets room aside for code that will be needed where nothing can be thrown. False if there is none.
+ */
+bool code_space_reserve(size_t size_bytes);
+void code_space_unreserve(size_t size_bytes);
 /* Visits the memory that a snapshot has to hold. */
 void code_space_visit(ExtentVisitor *visit, void *context);
 

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "base/stats.h"
 #include "jit/opt/optimized.h"
 #include "jit/print.h"
@@ -37,9 +38,15 @@ static CompileRequest *find(const CompileRequest *like) {
   return is_same(&current, like) ? &current : NULL;
 }
 
+/* A program can do without optimized code, so it is the first thing to go when anything is short.
+ * A method that stays hot asks again. */
+static bool can_afford_compiling(void) {
+  return code_space_is_roomy() && !metaspace_is_exhausted() && spare_memory_refill();
+}
+
 static void serve(Thread *thread, CompileRequest request) {
   const Optimized *present = optimized_find(request.method, request.osr_bci);
-  if (present && present->mode >= request.mode) return;
+  if ((present && present->mode >= request.mode) || !can_afford_compiling()) return;
   print_profile(request.method);
   int64_t start_ns = os_monotonic_ns();
   Compilation c = {.graph = {.method = request.method, .osr_bci = request.osr_bci},

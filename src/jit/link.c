@@ -72,11 +72,11 @@ uintptr_t link_once(Thread *thread) {
  * Those in registers already lie in the scanned part of the stack, where the stale registers beside
  * them are cleared here. Those in the caller's frame are copied to `pins`. This cannot collect, so
  * its large frame needs no clearing. */
-FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread, Instruction at,
+FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread,
+                                                     const Signature *signature, bool has_receiver,
                                                      SavedArguments *saved, Object **pins) {
-  Symbol *descriptor = pool_member_descriptor(at.method->holder->file, at.pool_index);
   Type types[MAX_ARGUMENTS];
-  uint32_t count = convention_types(signature_of(descriptor), at.opcode != OP_invokestatic, types);
+  uint32_t count = convention_types(signature, has_receiver, types);
   ArgumentCursor cursor = {0};
   for (uint32_t i = 0; i < count; i++) {
     Operand location = convention_incoming(&cursor, types[i]);
@@ -91,10 +91,9 @@ FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread, Instr
 /* Resolves the method of an interrupted call, and initializes its class if it is static. */
 static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *saved) {
   Class *holder = at.method->holder;
-  uint32_t parameter_count =
-      signature_of(pool_member_descriptor(holder->file, at.pool_index))->parameter_count;
-  CLEARED_ARRAY(Object *, pins, parameter_count + 1);
-  pin_arguments(thread, at, saved, pins);
+  const Signature *signature = signature_of(pool_member_descriptor(holder->file, at.pool_index));
+  CLEARED_ARRAY(Object *, pins, signature->parameter_count + 1U);
+  pin_arguments(thread, signature, at.opcode != OP_invokestatic, saved, pins);
   keep_alive(pins);
 
   Method *method = resolve_method(thread, holder, at.pool_index, at.opcode);
@@ -116,8 +115,20 @@ Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *argum
   return method;
 }
 
-Method *link_first_call(Thread *thread, Method *method) {
-  return method_prepare(thread, method) ? method : NULL;
+/* The method has no frame yet that would keep its class from being unloaded. */
+static COLD bool prepare_slowly(Thread *thread, Method *method, SavedArguments *saved) {
+  const Signature *signature = method_signature(method);
+  CLEARED_ARRAY(Object *, pins, signature->parameter_count + 2U);
+  pins[0] = method->holder->mirror;
+  pin_arguments(thread, signature, !method_is_static(method), saved, pins + 1);
+  keep_alive(pins);
+  bool has_code = method_prepare(thread, method);
+  keep_alive(pins);
+  return has_code;
+}
+
+Method *link_first_call(Thread *thread, Method *method, SavedArguments *arguments) {
+  return method_try_prepare(method) || prepare_slowly(thread, method, arguments) ? method : NULL;
 }
 
 /* ---- Inline caches ---- */

@@ -13,7 +13,7 @@ uintptr_t link_once(Thread *thread);
 /* These return the Method that the interrupted call goes on to. */
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments);
 Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments);
-Method *link_first_call(Thread *thread, Method *method);
+Method *link_first_call(Thread *thread, Method *method, SavedArguments *arguments);
 
 /* Empties the inline caches that hold a class which is being unloaded. */
 void link_sweep(const Collection *collection);

@@ -1,6 +1,7 @@
 #include "jit/method_state.h"
 
 #include "base/options.h"
+#include "heap/metadata.h"
 #include "jit/baseline/baseline.h"
 #include "jit/handle_stub.h"
 #include "jit/native_stub.h"
@@ -45,10 +46,6 @@ static Code *compile(Method *method, ClassFileError *error) {
 
 static COLD void throw_compile_error(Thread *thread, const Method *method,
                                      const ClassFileError *error) {
-  if (!error->exception) {
-    throw_out_of_memory(thread, "Code cache");
-    return;
-  }
   Class *class = loader_load(thread, loader_boot(), symbol_from_text(error->exception));
   char message[sizeof(Name) + sizeof error->message + 2];
   snprintf(message, sizeof message, "%s: %s", method_full_name(method).text, error->message);
@@ -60,17 +57,13 @@ bool method_has_code(const Method *method) {
   return method->state || method->entry != execution_first_entry;
 }
 
-bool method_prepare(Thread *thread, Method *method) {
-  if (method->access & ACC_ABSTRACT) {
-    throw_abstract_method(thread, NULL, method);
-    return false;
-  }
-  ClassFileError error;
-  error.exception = NULL;
+/* False if the code range is full, or with the cause in `error`. */
+static bool install_first_code(Method *method, ClassFileError *error) {
+  error->exception = NULL;
   Mutex *lock = &compile_locks[meta_ref(method) / sizeof(Method) % COUNT_OF(compile_locks)];
   mutex_lock(lock);
   if (method->entry == execution_first_entry) {
-    Code *code = compile(method, &error);
+    Code *code = compile(method, error);
     if (code) {
       print_code(code);
       STORE_RELEASE(&method->entry, (const void *)code->instructions);
@@ -78,8 +71,41 @@ bool method_prepare(Thread *thread, Method *method) {
   }
   bool has_code = method->entry != execution_first_entry;
   mutex_unlock(lock);
-  if (!has_code) throw_compile_error(thread, method, &error);
   return has_code;
+}
+
+bool method_try_prepare(Method *method) {
+  ClassFileError error;
+  return !(method->access & ACC_ABSTRACT) && !metaspace_is_exhausted() &&
+         install_first_code(method, &error);
+}
+
+bool method_prepare(Thread *thread, Method *method) {
+  if (method->access & ACC_ABSTRACT) {
+    throw_abstract_method(thread, NULL, method);
+    return false;
+  }
+  if (!metadata_ensure_room(thread)) return false;
+  ClassFileError error;
+  if (install_first_code(method, &error)) return true;
+  if (error.exception) {
+    throw_compile_error(thread, method, &error);
+    return false;
+  }
+  /* Classes that are no longer in use give up their code when they are unloaded. */
+  heap_collect_softly_held();
+  if (install_first_code(method, &error)) return true;
+  throw_out_of_memory(thread, "Code cache");
+  return false;
+}
+
+void execution_unload(Lifetime *lifetime) {
+  while (lifetime->code) {
+    Code *code = lifetime->code;
+    MethodState *state = method_state(code->method);
+    if (state) baseline_unreserve_resumable(state);
+    code_free(code);
+  }
 }
 
 /* Freeing code that came from a snapshot would only copy its pages, and some of it runs again. One

@@ -84,8 +84,7 @@ void throw_new(Thread *thread, KnownClass class) { throw_known(thread, class, NU
 void throw_format(Thread *thread, KnownClass class, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *message = NULL;
-  if (vasprintf(&message, format, arguments) < 0) message = NULL;
+  char *message = checked_vformat(format, arguments);
   va_end(arguments);
   throw_known(thread, class, message);
   free(message);

@@ -63,8 +63,7 @@ static NOINLINE void open_next_block(Thread *thread) {
   LocalBlock *full = block_below(thread->locals.top);
   LocalBlock **link = full ? &full->newer : &thread->first_block;
   if (!*link) {
-    *link = aligned_alloc(LOCAL_BLOCK_BYTES, sizeof(LocalBlock));
-    if (!*link) fatal("out of native memory");
+    *link = checked_aligned_alloc(LOCAL_BLOCK_BYTES, sizeof(LocalBlock));
     (*link)->newer = NULL;
   }
   thread->locals.top = (*link)->slots;

@@ -110,6 +110,10 @@ struct Collection;
 void loader_trace_roots(struct Collection *collection);
 void loader_sweep(struct Collection *collection);
 
+/* Comes before anything but a class takes metadata that a program could ask for without end. If the
+ * range is exhausted, it unloads classes, and then throws OutOfMemoryError and returns false. */
+bool metadata_ensure_room(Thread *thread);
+
 /* Of the classes defined so far. */
 typedef struct ClassCounts {
   uint64_t all, unloaded;

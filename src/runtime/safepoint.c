@@ -11,6 +11,7 @@
  * stack check ends up in thread_poll. */
 #include "runtime/thread_list.h"
 
+#include "base/fault_injection.h"
 #include "base/os.h"
 #include "base/stats.h"
 #include "runtime/exception.h"
@@ -62,9 +63,13 @@ void thread_sit_out_stop(Thread *thread) {
   } while (atomic_load(&thread->attention) & ATTENTION_STOP);
 }
 
+uintptr_t thread_resting_limit(const Thread *thread) {
+  return fault_is_planned(RESOURCE_STACK) ? UINTPTR_MAX : thread->overflow_limit;
+}
+
 void thread_serve_requests(Thread *thread) {
   /* Lowered before the requests are read, so that a later one raises it again. */
-  atomic_store(&thread->stack_limit, thread->overflow_limit);
+  atomic_store(&thread->stack_limit, thread_resting_limit(thread));
   while (atomic_load(&thread->attention) & (ATTENTION_STOP | ATTENTION_SUSPEND)) {
     VmSegment segment;
     thread_begin_safe(thread, &segment);
@@ -93,6 +98,8 @@ static bool may_use_reserve(const Thread *thread, uintptr_t needed_sp) {
 void thread_poll(Thread *thread, uintptr_t needed_sp) {
   if (atomic_load_explicit(&thread->stack_limit, memory_order_relaxed) != thread->overflow_limit)
     thread_serve_requests(thread);
+  if (needed_sp != UINTPTR_MAX && fault_is_injected(RESOURCE_STACK))
+    needed_sp = MIN(needed_sp, thread->overflow_limit - 1);
   if (needed_sp < thread->overflow_limit && !exception_pending(thread) &&
       !may_use_reserve(thread, needed_sp))
     throw_stack_overflow(thread);

@@ -117,6 +117,10 @@ extern _Thread_local Thread *current_thread;
  * handshakes and Thread.stop; throws StackOverflowError if `needed_sp` is too low. */
 void thread_poll(Thread *thread, uintptr_t needed_sp);
 
+/* What stack_limit is while nobody wants the thread's attention. To inject stack overflows, it
+ * sends every check to thread_poll. */
+uintptr_t thread_resting_limit(const Thread *thread);
+
 /* For C code about to return to Java: serves Thread.suspend and Thread.stop. */
 void thread_serve_requests(Thread *thread);
 

@@ -8,7 +8,9 @@
  * JDK's lock code (safepoint.c). */
 #include "runtime/thread_list.h"
 
+#include "base/fault_injection.h"
 #include "base/os.h"
+#include "base/spare_memory.h"
 #include "base/stats.h"
 #include "runtime/accounting.h"
 #include "runtime/execution.h"
@@ -16,6 +18,7 @@
 #include "runtime/monitor.h"
 #include "runtime/signals.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -56,8 +59,7 @@ static void lock_list(Thread *caller) {
 
 Thread *thread_new(Thread *creator) {
   /* Cache lines of its own, as compiled code writes to it all the time. */
-  Thread *thread = aligned_alloc(64, align_up(sizeof *thread, 64));
-  if (!thread) fatal("out of native memory");
+  Thread *thread = checked_aligned_alloc(64, sizeof *thread);
   *thread =
       (Thread){.jni_functions = thread_jni_functions, .state = THREAD_SAFE, .is_daemon = true};
   monitor_attach(thread);
@@ -77,8 +79,10 @@ static void find_own_stack(Thread *thread) {
   pthread_attr_t attributes;
   void *low = NULL;
   size_t size_bytes = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0 ||
-      pthread_attr_getstack(&attributes, &low, &size_bytes) != 0)
+  int error = 0;
+  while ((error = pthread_getattr_np(pthread_self(), &attributes)) == ENOMEM)
+    spare_memory_release();
+  if (error || pthread_attr_getstack(&attributes, &low, &size_bytes) != 0)
     fatal("cannot find the bounds of a thread's stack");
   pthread_attr_destroy(&attributes);
   thread->stack_high = (char *)low + size_bytes;
@@ -98,7 +102,7 @@ static void bind_to_caller(Thread *thread) {
   size_t room_bytes = MIN(MAX(size_bytes / 4, LEAST_ROOM_BYTES), FULL_ROOM_BYTES);
   thread->overflow_limit = (uintptr_t)thread->stack_low + MIN(room_bytes, size_bytes / 2);
   uintptr_t untouched = 0;
-  atomic_compare_exchange_strong(&thread->stack_limit, &untouched, thread->overflow_limit);
+  atomic_compare_exchange_strong(&thread->stack_limit, &untouched, thread_resting_limit(thread));
   signals_attach(thread);
 }
 
@@ -171,6 +175,9 @@ static void *thread_main(void *argument) {
 }
 
 bool thread_launch(Thread *thread, size_t stack_bytes, void (*run)(Thread *thread)) {
+  if (!spare_memory_refill() || fault_is_injected(RESOURCE_THREADS) ||
+      fault_is_injected(RESOURCE_ADDRESSES))
+    return false;
   Launch *launch = checked_calloc(1, sizeof *launch);
   *launch = (Launch){thread, run};
   pthread_attr_t attributes;

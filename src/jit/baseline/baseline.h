@@ -11,6 +11,11 @@ Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error
 /* A version of the method's code, with the same frame and cells, in which every instruction can be
  * entered with the whole operand stack in its slots. NULL if the code range is full. */
 Code *baseline_compile_resumable(Method *method, MethodState *state);
+/* Sets code space aside for that version, so that no deoptimization fails for lack of it. False if
+ * there is not enough. */
+bool baseline_reserve_resumable(const Method *method);
+/* Gives that space up, if the method still has it. */
+void baseline_unreserve_resumable(MethodState *state);
 
 /* Where a frame goes on that has been built from outside. Each is the return address of a Site, so
  * the frame may be unwound from there too. None can collect. */

@@ -279,6 +279,7 @@ static NOINLINE Code *compile(Method *method, MethodState *state, bool is_resuma
                 .file = method->holder->file,
                 .bytes = state->bytecode.bytes};
   masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
+  c.assembly.is_reserved = is_resumable;
   Code *code = compile_method(&c, error);
   arena_free(&arena);
   return code;

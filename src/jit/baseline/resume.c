@@ -3,6 +3,10 @@
 
 #include "jit/print.h"
 
+/* A resumable version keeps no operand in a register, and has a Site for every instruction. This is
+ * how many times the size of the ordinary code is reserved for it. */
+enum { RESUMABLE_GROWTH = 4 };
+
 static Mutex resumable_lock;
 
 static const void *find_site(const Code *code, SiteKind kind, uint32_t bci) {
@@ -22,12 +26,34 @@ const void *baseline_return_point(const Method *method, uint32_t bci) {
   return find_site(method_state(method)->baseline, SITE_CALL, bci);
 }
 
+static size_t reservation_bytes(const MethodState *state) {
+  return (size_t)RESUMABLE_GROWTH * state->baseline->size_bytes;
+}
+
+bool baseline_reserve_resumable(const Method *method) {
+  MethodState *state = method_state(method);
+  if (LOAD_ACQUIRE(&state->has_reservation)) return true;
+  mutex_lock(&resumable_lock);
+  if (!state->resumable && code_space_reserve(reservation_bytes(state)))
+    STORE_RELEASE(&state->has_reservation, true);
+  bool can_resume = state->resumable || state->has_reservation;
+  mutex_unlock(&resumable_lock);
+  return can_resume;
+}
+
+void baseline_unreserve_resumable(MethodState *state) {
+  if (state->has_reservation) code_space_unreserve(reservation_bytes(state));
+  STORE_RELEASE(&state->has_reservation, false);
+}
+
 static const Code *resumable_code(Method *method, MethodState *state) {
   if (LOAD_ACQUIRE(&state->resumable)) return state->resumable;
   mutex_lock(&resumable_lock);
   if (!state->resumable) {
     Code *code = baseline_compile_resumable(method, state);
-    if (!code) fatal("no room for the code to deoptimize %s", method_full_name(method).text);
+    ASSERT(code, "%s has outgrown its reservation of %zu bytes", method_full_name(method).text,
+           reservation_bytes(state));
+    baseline_unreserve_resumable(state);
     print_code(code);
     STORE_RELEASE(&state->resumable, code);
   }

@@ -14,6 +14,10 @@ typedef struct FrameImage {
   Value words[]; /* from resume.sp up to the optimized frame's fp */
 } FrameImage;
 
+/* Sets aside the code space that deoptimizing any frame of `code` could need. If there is not that
+ * much, the code must not run. */
+bool deopt_reserve_room(const Code *code);
+
 /* Emits the body of stubs.trap. */
 void trap_generate_stub(Masm *m);
 /* Whether a fault at `pc` in optimized code can be one of its null checks or, at any address, an

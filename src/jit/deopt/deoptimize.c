@@ -65,19 +65,27 @@ static void read_fields(ValueReader *reader, uint32_t count, Object *object) {
   }
 }
 
-static bool allocate_virtuals(const Deoptimizer *d) {
+/* The frames' handlers may need any of these objects, so an OutOfMemoryError could be thrown only
+ * by skipping them. A full heap is overdrawn instead, and the program's next allocation fails. */
+static Object *allocate_virtual(Allocator *allocator, VirtualRecord record) {
+  const Shape *shape = &record.class->shape;
+  allocator->may_overdraw = true;
+  Object *object = class_is_array(record.class) ? heap_new_array(allocator, shape, record.length)
+                                                : heap_new_instance(allocator, shape);
+  allocator->may_overdraw = false;
+  if (!object) fatal("the heap's whole range is full of the objects of deoptimized frames");
+  return object;
+}
+
+static void allocate_virtuals(const Deoptimizer *d) {
   ValueReader reader = {d->frame, d->virtual_records, NULL, 0};
   for (uint32_t i = 0; i < d->virtual_count; i++) {
     VirtualRecord record = read_virtual(&reader);
-    d->virtuals[i] = class_is_array(record.class)
-                         ? array_new(d->thread, record.class, record.length)
-                         : object_allocate(d->thread, record.class);
-    if (!d->virtuals[i]) return false;
+    d->virtuals[i] = allocate_virtual(&d->thread->allocator, record);
     read_fields(&reader, record.field_count, record.is_box ? d->virtuals[i] : NULL);
     if (record.is_box) d->virtuals[i] = box_share(d->virtuals[i]);
   }
   stat_add(&objects_allocated, d->virtual_count);
-  return true;
 }
 
 /* No other thread knows the objects, so locking them can't block. */
@@ -194,53 +202,17 @@ static const FrameImage *build_image(const Deoptimizer *d) {
   return image;
 }
 
-/* ---- When the heap has no room for the virtual objects ---- */
-
-static bool may_hold_locks(const StateRecord *state) {
-  const Bytecode *code = &method_state(state->method)->bytecode;
-  for (uint32_t i = 0; i < code->handler_count; i++) {
-    Handler handler = bytecode_handler(code, i);
-    if (!handler.catch_type && state->bci >= handler.start && state->bci < handler.end) return true;
-  }
-  return (state->method->access & ACC_SYNCHRONIZED) != 0;
-}
-
-/* A `synchronized` statement keeps its object in a local, and the inner ones in later locals. */
-static void release_locks(const Deoptimizer *d, const StateRecord *state) {
-  Thread *thread = d->thread;
-  CLEARED_ARRAY(Object *, objects, state->slot_count + 1);
-  ValueReader reader = {d->frame, state->locations, NULL, 0};
-  for (uint32_t i = 0; i <= state->slot_count; i++) objects[i] = record_value(&reader).object;
-  for (uint32_t i = state->slot_count + 1; i-- > 0;) {
-    Object *object = objects[i > 0 ? i - 1 : state->slot_count];
-    if (object && object == lock_entry_object(thread->lock_top[-1])) monitor_exit(thread, object);
-  }
-}
-
-/* The activations can't go on without their objects, so the error passes over them all. */
-static const FrameImage *abandon(const Deoptimizer *d) {
-  for (uint32_t i = 0; i < d->state_count; i++) {
-    if (may_hold_locks(&d->states[i])) release_locks(d, &d->states[i]);
-  }
-  events_pass_optimized(d->thread, d->site.standing);
-  char *fp = d->frame->fp;
-  FrameImage *image = new_image(d->thread, fp - convention_frame_bytes(WORD_BYTES, 0), fp);
-  image->resume = (Resume){fp, image->resume.sp, stubs.unwind};
-  return image;
-}
-
 /* ---- The whole ---- */
 
-/* The site's map covers all that its state names, so the values stay good through collections. */
-static const FrameImage *rebuild(Deoptimizer *d) {
-  CLEARED_ARRAY(Object *, virtuals, d->virtual_count + 1);
-  d->virtuals = virtuals;
-  Object *exception = exception_take(d->thread);
-  if (!allocate_virtuals(d)) return abandon(d);
-  fill_virtuals(d);
-  throw_object(d->thread, exception);
-  events_leave_optimized(d->thread, d->site.standing);
-  return build_image(d);
+bool deopt_reserve_room(const Code *code) {
+  for (uint32_t i = 0; i < code->site_count; i++) {
+    for (uint32_t state = record_of_site_at(code, i).state; state;) {
+      StateRecord record = record_of_state(code, state);
+      if (!baseline_reserve_resumable(record.method)) return false;
+      state = record.caller;
+    }
+  }
+  return true;
 }
 
 static void read_site(Deoptimizer *d) {
@@ -271,5 +243,12 @@ const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame, Cause cause
   for (uint32_t i = 0; i < d.state_count; state = states[i++].caller) {
     states[i] = record_of_state(frame->code, state);
   }
-  return rebuild(&d);
+
+  /* The site's map covers all that its state names, so the values stay good through collections. */
+  CLEARED_ARRAY(Object *, virtuals, d.virtual_count + 1);
+  d.virtuals = virtuals;
+  allocate_virtuals(&d);
+  fill_virtuals(&d);
+  events_leave_optimized(thread, d.site.standing);
+  return build_image(&d);
 }

@@ -14,8 +14,11 @@ SiteRecord record_of_site(const JavaFrame *frame) {
   const RecordTable *table = record_table(code);
   const void *pc = frame_is_doomed(frame) ? *(const void **)(frame->fp + table->saved_pc_offset)
                                           : frame_pc(frame);
-  const uint8_t *next =
-      record_bytes(code) + table->site_records[code_site_at(code, pc) - code_sites(code)];
+  return record_of_site_at(code, (uint32_t)(code_site_at(code, pc) - code_sites(code)));
+}
+
+SiteRecord record_of_site_at(const Code *code, uint32_t index) {
+  const uint8_t *next = record_bytes(code) + record_table(code)->site_records[index];
   SiteRecord site = {.action = (Action)record_number(&next)};
   site.state = (uint32_t)record_number(&next);
   if (site.action == ACTION_CATCHING_CALL) {

@@ -132,6 +132,7 @@ typedef struct ValueReader {
 /* Whether the frame is to be deoptimized when control is back in it. */
 bool frame_is_doomed(const JavaFrame *frame);
 SiteRecord record_of_site(const JavaFrame *frame);
+SiteRecord record_of_site_at(const Code *code, uint32_t index);
 
 static inline StateRecord record_of_state(const Code *code, uint32_t state) {
   const uint8_t *start = record_bytes(code) + state;

@@ -1,6 +1,7 @@
 #include "jit/opt/optimized.h"
 
 #include "base/stats.h"
+#include "jit/deopt/deopt.h"
 #include "jit/method_state.h"
 #include "jit/opt/backend.h"
 #include "jit/print.h"
@@ -153,7 +154,7 @@ const Optimized *optimized_compile(Thread *thread, Compilation *c) {
   arena_free(&c->arena);
 
   mutex_lock(&lock);
-  bool is_installed = optimized->code && install(optimized);
+  bool is_installed = optimized->code && deopt_reserve_room(optimized->code) && install(optimized);
   mutex_unlock(&lock);
   if (!is_installed) discard(optimized);
   return is_installed ? optimized : NULL;

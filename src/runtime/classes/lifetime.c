@@ -114,6 +114,10 @@ bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {
   return false;
 }
 
+bool metadata_ensure_room(Thread *thread) {
+  return LIKELY(!metaspace_is_exhausted()) || lifetime_make_room(thread, true, 0);
+}
+
 void lifetime_log(const char *event, const char *format, ...) {
   static _Atomic int64_t start_ns;
   int64_t now_ns = os_monotonic_ns();

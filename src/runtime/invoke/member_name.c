@@ -3,6 +3,7 @@
 #include "runtime/exception.h"
 #include "runtime/invoke/method_type.h"
 #include "runtime/invoke/polymorphic.h"
+#include "runtime/loader.h"
 #include "runtime/strings.h"
 
 /* MemberName.flags, above the member's modifiers. */
@@ -123,6 +124,7 @@ bool member_name_resolve(Thread *thread, Object *member, MemberLookup lookup) {
     throw_format(thread, KNOWN_IllegalArgumentException, "nothing to resolve");
     return false;
   }
+  if (!metadata_ensure_room(thread)) return false;
   MemberQuery query = {.class = mirror_class(mirror),
                        .name = string_to_symbol(name),
                        .descriptor = method_type_descriptor(type),
