@@ -222,6 +222,11 @@ static ALWAYS_INLINE bool check_entries(Format *format, bool (*check)(Format *, 
 /* ---- The class (JVMS 4.1) ---- */
 
 bool format_check_class_access(Format *format, uint32_t access) {
+  if (access & ACC_MODULE && format->version >= 53) {
+    return classfile_fail(format->error, "java/lang/NoClassDefFoundError",
+                          "%s is not a class because access_flag ACC_MODULE is set",
+                          format->options.name);
+  }
   bool is_modern = format->version >= 49;
   if (access & ACC_INTERFACE && format->version < 50) access |= ACC_ABSTRACT;
   bool is_legal = !(access & ACC_ABSTRACT && access & ACC_FINAL);

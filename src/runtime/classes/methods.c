@@ -9,15 +9,30 @@
 
 #include <string.h>
 
+enum { TRANSITIVE_OVERRIDING_VERSION = 51 };
+
 static bool is_open_to_all_packages(const Method *method) {
   return method->access & (ACC_PUBLIC | ACC_PROTECTED);
+}
+
+static bool is_accessible(const Class *class, const Method *method) {
+  return is_open_to_all_packages(method) || class->package == method->holder->package;
+}
+
+/* In the stock JVM, a class file from before Java 7 overrides only what its superclass selects. So
+ * a package-private method of another package shields every method that it has overridden. */
+static bool is_shielded(const Class *class, const Method *inherited) {
+  return class->file->major_version < TRANSITIVE_OVERRIDING_VERSION && !class_is_interface(class) &&
+         inherited->vtable_index != NO_VTABLE_INDEX &&
+         !is_accessible(class, meta_address(class->super->vtable[inherited->vtable_index]));
 }
 
 /* A package-private method is overridden from another package only by way of a method of its own
  * package that has widened the access. */
 static bool can_override(const Class *class, const Method *inherited) {
   const Class *owner = inherited->holder;
-  if (is_open_to_all_packages(inherited) || class->package == owner->package) return true;
+  if (is_shielded(class, inherited)) return false;
+  if (is_accessible(class, inherited)) return true;
   for (const Class *between = class->super; between != owner; between = between->super) {
     if (between->package != owner->package) continue;
     const Method *method = class_declared_method(between, inherited->name, inherited->descriptor);

@@ -106,12 +106,30 @@ bool pool_cache_rethrow(Thread *thread, Class *class, PoolKey key) {
   return true;
 }
 
+/* What the stock JVM gives as the message of a repeated error that had none. May be NULL. */
+static const Symbol *name_of_constant(const ClassFile *file, PoolKey key) {
+  if (is_site(key)) return NULL;
+  switch (pool_tag(file, key.value)) {
+  case CONSTANT_Class:
+  case CONSTANT_MethodType: return pool_utf8(file, pool_first(file, key.value));
+  case CONSTANT_Dynamic: return pool_member_name(file, key.value);
+  case CONSTANT_MethodHandle: return pool_member_name(file, pool_second(file, key.value));
+  default: return NULL;
+  }
+}
+
 /* Returns the entry, or 0 if there is no room for it. */
-static uint32_t record_failure(Thread *thread, Class *class, const Object *error) {
+static uint32_t record_failure(Thread *thread, Class *class, PoolKey key, const Object *error) {
   Object *failure = array_new_of(thread, known_class_now(KNOWN_Object), FAILURE_LENGTH);
   const Ref *slot = failure ? class_add_constant(thread, class, failure) : NULL;
   if (!slot) return 0;
   record_throwable(failure, ERROR_CLASS, error);
+  const Symbol *name = name_of_constant(class->file, key);
+  if (name && !array_get(failure, ERROR_CLASS + 1)) {
+    Object *message = string_from_symbol(thread, name);
+    if (!message) return 0;
+    array_set(failure, ERROR_CLASS + 1, message);
+  }
   const Object *cause = known_get(error, KNOWN_Throwable_cause);
   if (cause && cause != error) record_throwable(failure, CAUSE_CLASS, cause);
   return new_outcome(class, (Outcome){.failure = slot});
@@ -121,7 +139,7 @@ static COLD void *settle_failure(Thread *thread, Class *class, PoolKey key) {
   const Class *linkage_error = known_class_now(KNOWN_LinkageError);
   if (!linkage_error || !object_is_instance(thread->exception, linkage_error)) return NULL;
   Object *error = exception_take(thread);
-  uint32_t entry = record_failure(thread, class, error);
+  uint32_t entry = record_failure(thread, class, key, error);
   if (!entry) return NULL;
   void *result = result_of(write_entry(class, key, entry));
   if (!result) throw_object(thread, error);
