@@ -17,6 +17,7 @@ typedef struct MethodState {
   uint16_t subroutine_count;
   bool profiles_branches;
   bool is_in_snapshot;
+  bool checks_locks;    /* its monitors may be unbalanced: see frame_locks.h */
   bool has_reservation; /* of code space, for the resumable version */
 } MethodState;
 

@@ -64,6 +64,15 @@ void slow_throw_store(Thread *thread, const Object *value) {
   throw_array_store(thread, object_class(value));
 }
 
+void slow_throw_receiver(Thread *thread, const Object *receiver) {
+  Instruction at = frames_current_instruction(thread);
+  if (!call_links(thread, at)) return;
+  throw_format(thread, KNOWN_IllegalAccessError,
+               "Receiver class %s must be the current class or a subtype of interface %s",
+               class_java_name(object_class(receiver)).text,
+               class_java_name(at.method->holder).text);
+}
+
 Object *slow_new(Thread *thread, Class *class) {
   if (!class) {
     Instruction at = frames_current_instruction(thread);

@@ -13,6 +13,8 @@ void slow_throw_null(Thread *thread);
 void slow_throw_bounds(Thread *thread, const Object *array, int32_t index);
 void slow_throw_division(Thread *thread);
 void slow_throw_cast(Thread *thread, const Object *object, const Class *wanted);
+/* For an invokespecial: see resolve_checks_special_receiver. */
+void slow_throw_receiver(Thread *thread, const Object *receiver);
 void slow_throw_store(Thread *thread, const Object *value);
 
 /* The lengths are in consecutive slots, downward from `first_length`. */

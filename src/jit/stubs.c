@@ -5,6 +5,7 @@
 #include "counters/events.h"
 #include "jit/deopt/deopt.h"
 #include "jit/dispatch.h"
+#include "jit/frame_locks.h"
 #include "jit/frames.h"
 #include "jit/link.h"
 #include "jit/print.h"

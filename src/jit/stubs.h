@@ -18,10 +18,14 @@
   X(slow_throw_division)       \
   X(slow_throw_cast)           \
   X(slow_throw_store)          \
+  X(slow_throw_receiver)       \
   X(slow_new_multi)            \
   X(slow_new_multi_of)         \
   X(slow_lock)                 \
   X(slow_unlock)               \
+  X(frame_locks_enter)         \
+  X(frame_locks_exit)          \
+  X(frame_locks_check)         \
   X(slow_float_remainder)      \
   X(slow_double_remainder)     \
   X(object_allocate)           \

@@ -44,3 +44,11 @@ Method *select_method(Thread *thread, Class *receiver, Method *resolved);
 Method *select_method_now(Class *receiver, Method *resolved);
 /* Throws the error for calling the abstract `method`; `receiver` may be NULL. */
 void throw_abstract_method(Thread *thread, const Class *receiver, const Method *method);
+
+/* Whether an invokespecial of this constant must test that its receiver is an instance of `from`.
+ * The verifier proves that for a class, but lets any object pass for an interface. The JDK's own
+ * code is trusted. */
+static inline bool resolve_checks_special_receiver(const Class *from, uint32_t index) {
+  return class_is_interface(from) && !(from->flags & CLASS_PRIVILEGED) &&
+         pool_member_name(from->file, index) != SYMBOL("<init>");
+}

@@ -86,10 +86,11 @@ struct Thread {
   LocalHandles locals;
   struct LocalBlock *first_block;
   uintptr_t *lock_base;
-  uint32_t hash_state; /* the sequence of identity hashes */
-  uint32_t lock_spins; /* how long it tries for a held lock before it queues */
-  Event permit;        /* of park and unpark */
-  Event wakeup;        /* ends a sleep, or a wait in a monitor's queue */
+  struct FrameLock *frame_locks; /* see jit/frame_locks.h */
+  uint32_t hash_state;           /* the sequence of identity hashes */
+  uint32_t lock_spins;           /* how long it tries for a held lock before it queues */
+  Event permit;                  /* of park and unpark */
+  Event wakeup;                  /* ends a sleep, or a wait in a monitor's queue */
 
   Object *blocked_on;      /* the monitor that it is queued to enter */
   Object *waiting_on;      /* the monitor that it has let go in wait, until it holds it again */

@@ -39,6 +39,12 @@ extern const FrameModel baseline_frame_model;
  * Slots are not cleared on entry, as the reference maps know which are live. */
 enum { BASELINE_LOCK_OFFSET = -WORD_BYTES };
 
+/* NULL unless the method is synchronized. */
+static inline Object **baseline_lock_slot(const JavaFrame *frame) {
+  bool is_synchronized = frame->method->access & ACC_SYNCHRONIZED;
+  return is_synchronized ? (Object **)(frame->fp + BASELINE_LOCK_OFFSET) : NULL;
+}
+
 static inline int64_t baseline_slot_offset(const Method *method, uint32_t slot) {
   return -WORD_BYTES * ((int64_t)slot + 1 + ((method->access & ACC_SYNCHRONIZED) != 0));
 }

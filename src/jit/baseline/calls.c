@@ -3,6 +3,7 @@
 #include "jit/baseline/compiler.h"
 
 #include "base/options.h"
+#include "jit/fast_paths.h"
 #include "runtime/resolve.h"
 
 #define RECEIVER (target.arguments.regs[0])
@@ -82,6 +83,12 @@ static bool is_bound(const Compiler *c, Opcode opcode, const Method *resolved) {
          (resolved->holder->access & ACC_FINAL);
 }
 
+static COLD void check_special_receiver(Compiler *c) {
+  Label fails = throw_path(c, SLOW_CALL(CALL_slow_throw_receiver, in_reg(RECEIVER)));
+  masm_load_unsigned(masm_of(c), TEMP, at(RECEIVER, offsetof(Object, shape)));
+  emit_subtype_test(masm_of(c), meta_constant(c->method->holder), fails);
+}
+
 static void choose_declared(Compiler *c, const Signature *signature, Opcode opcode) {
   const Method *resolved = resolved_method(c, opcode);
   bool bound = is_bound(c, opcode, resolved);
@@ -91,6 +98,9 @@ static void choose_declared(Compiler *c, const Signature *signature, Opcode opco
     return;
   }
   if (opcode != OP_invokestatic) touch_receiver(c);
+  if (opcode == OP_invokespecial &&
+      resolve_checks_special_receiver(c->method->holder, current_pool_index(c)))
+    check_special_receiver(c);
   if (bound) {
     choose_bound(c, resolved);
   } else {

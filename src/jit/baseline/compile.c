@@ -8,6 +8,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
+#include "classfile/monitors.h"
 #include "jit/instruction_counts.h"
 
 #include <string.h>
@@ -44,14 +45,15 @@ static NOINLINE void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) 
   }
 }
 
-/* The one look ahead. It finds the blocks, lays the cells out as cells_layout does, and returns
- * their size. */
+/* The one look ahead. It finds the blocks and the monitors, lays the cells out as cells_layout
+ * does, and returns their size. */
 static uint32_t scan(Compiler *c) {
   const Bytecode *code = &c->state->bytecode;
   const uint8_t *bytes = c->bytes;
   bool with_branches = c->state->profiles_branches;
   uint32_t *layout = ARENA_NEW(masm_of(c)->arena, uint32_t, code->length);
   uint32_t cell_bytes = 0;
+  bool has_monitors = false;
   mark_start(c, 0);
   for (uint32_t bci = 0, end = code->length; bci < end; bci += instruction_length(bytes, bci)) {
     uint32_t flags = opcode_flags(bytes[bci]);
@@ -59,11 +61,14 @@ static uint32_t scan(Compiler *c) {
     cell_bytes += cells_bytes_at(bytes, bci, with_branches);
     if (flags & (OPCODE_BRANCHES | OPCODE_SWITCHES)) mark_successors(c, bci, flags);
     layout[bci] = offset;
+    has_monitors |= bytes[bci] == OP_monitorenter || bytes[bci] == OP_monitorexit;
     pool_prefetch(c->file, flags & OPCODE_POOL ? instruction_pool_index(bytes, bci) : 0);
   }
   for (uint32_t i = 0; i < code->handler_count; i++)
     mark_start(c, bytecode_handler(code, i).target);
   c->cell_layout = layout;
+  if (has_monitors && !c->is_resumable && !(c->method->holder->flags & CLASS_PRIVILEGED))
+    c->state->checks_locks = !monitors_are_balanced(code);
   return cell_bytes;
 }
 

@@ -2,6 +2,7 @@
 #include "jit/baseline/baseline.h"
 
 #include "counters/events.h"
+#include "jit/frame_locks.h"
 #include "jit/speculation.h"
 #include "runtime/exception.h"
 #include "runtime/monitor.h"
@@ -12,11 +13,6 @@ static const Site *site_of(const JavaFrame *frame) {
 
 static Object **slot_of(const JavaFrame *frame, uint32_t slot) {
   return (Object **)(frame->fp + baseline_slot_offset(frame->method, slot));
-}
-
-static Object **lock_of(const JavaFrame *frame) {
-  bool is_synchronized = frame->method->access & ACC_SYNCHRONIZED;
-  return is_synchronized ? (Object **)(frame->fp + BASELINE_LOCK_OFFSET) : NULL;
 }
 
 static void describe(JavaFrame *frame) { frame->bci = site_of(frame)->bci; }
@@ -44,12 +40,15 @@ static void trace(const JavaFrame *frame, Collection *collection) {
       if (slot < stored_count) collection_trace(collection, slot_of(frame, slot));
     }
   }
-  if (lock_of(frame)) collection_trace(collection, lock_of(frame));
+  if (baseline_lock_slot(frame)) collection_trace(collection, baseline_lock_slot(frame));
 }
 
 static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
-  const Bytecode *bytecode = &method_state(frame->method)->bytecode;
-  if (bytecode->handler_count == 0 && !lock_of(frame) && !thread->activity) return UNWIND_PASSED;
+  const MethodState *state = method_state(frame->method);
+  const Bytecode *bytecode = &state->bytecode;
+  Object **lock = baseline_lock_slot(frame);
+  if (bytecode->handler_count == 0 && !lock && !state->checks_locks && !thread->activity)
+    return UNWIND_PASSED;
   const Site *site = site_of(frame);
   bool is_inside = site->kind != SITE_OUTSIDE;
   uint32_t handler = 0;
@@ -65,7 +64,11 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
     *resume = (Resume){frame->fp, frame->fp - code->frame_bytes,
                        code->instructions + ((const uint32_t *)code_table(code))[handler]};
   } else if (outcome == UNWIND_PASSED) {
-    if (is_inside && lock_of(frame)) monitor_exit(thread, *lock_of(frame));
+    if (is_inside && state->checks_locks && !frame_locks_are_balanced(thread, frame)) {
+      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;
+      frame_locks_abandon(thread, frame);
+    }
+    if (is_inside && lock && *lock) monitor_exit(thread, *lock);
     events_pass(thread, frame->method, site->bci);
   }
   return outcome;

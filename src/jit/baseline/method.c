@@ -125,6 +125,7 @@ static FLATTEN void leave_frame(Masm *m) {
 void compile_return(Compiler *c) {
   Masm *m = masm_of(c);
   Type type = method_signature(c->method)->result;
+  if (c->state->checks_locks) call_runtime(c, &(SlowCall){.function = CALL_frame_locks_check});
   if (is_synchronized(c)) change_lock(c, false);
   count_exit(c);
   if (type != TYPE_VOID) move_result(c, type);

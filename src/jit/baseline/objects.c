@@ -153,6 +153,11 @@ void compile_type_test(Compiler *c, Opcode opcode) {
 void compile_monitor(Compiler *c, Opcode opcode) {
   bool enters = opcode == OP_monitorenter;
   Reg object = stack_pop_to_reg(c, TYPE_REFERENCE);
+  if (c->state->checks_locks) {
+    call_runtime(
+        c, SLOW_CALL(enters ? CALL_frame_locks_enter : CALL_frame_locks_exit, in_reg(object)));
+    return;
+  }
   Label slow = masm_label(masm_of(c));
   (enters ? emit_lock : emit_unlock)(masm_of(c), object, target.temps, slow);
   mark_null_check(c);

@@ -277,6 +277,11 @@ static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results
     check_initialized(b, call.method->holder);
   } else {
     check_not_null(b, call.arguments[0]);
+    if (resolve_checks_special_receiver(holder, index)) {
+      Node *interface = ir_word(b->graph, holder);
+      guard(b, is_true(b, put_is_instance(&b->at, call.arguments[0], interface, false)),
+            DEOPT_CAST);
+    }
   }
   call_exactly(b, call, results);
   return true;

@@ -98,6 +98,7 @@ static Bailout analyze(Arena *arena, Survey *survey) {
   const Bytecode *code = survey->code;
   const CountPlan *plan = plan_for(survey->method);
   if (plan && plan->rule.variation != NO_VARIATION) return BAILOUT_WATCHED;
+  if (method_state(survey->method)->checks_locks) return BAILOUT_UNBALANCED;
   ClassFileError error;
   Flow *flow = survey->flow = flow_build(arena, code, &error);
   if (!flow || flow->block_count > MAX_BLOCKS || code->max_locals + code->max_stack > MAX_SLOTS) {
