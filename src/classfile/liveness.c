@@ -119,6 +119,12 @@ static Live live_at_jsr(const Liveness *l, const FlowBlock *caller) {
   return live;
 }
 
+/* What is held changes only at a store, or between blocks. */
+static Live with_held(const Liveness *l, Live live, uint32_t bci) {
+  if (l->stacks) live.read = slot_set_union(l->arena, live.read, l->stacks->held[bci]);
+  return live;
+}
+
 /* Returns what is live at the block's start. If there is a `before`, sets it for each access and
  * for the last instruction. */
 static Live walk_back(const Liveness *l, const FlowBlock *block, Live *before) {
@@ -126,10 +132,11 @@ static Live walk_back(const Liveness *l, const FlowBlock *block, Live *before) {
   Live caught = block->guard ? l->guards[block->guard->index].caught : (Live){0};
   Live live = ends_in_jsr(l, block) ? live_at_jsr(l, block) : facts->out;
   join(l, &live, caught);
+  live = with_held(l, live, block->last);
   if (before) before[block->last] = live;
   for (uint32_t i = facts->accesses.count; i-- > 0;) {
     Access access = facts->accesses.items[i];
-    live = before_access(l, live, access);
+    live = with_held(l, before_access(l, live, access), access.bci);
     if (access.written_slots) join(l, &live, caught);
     if (before) before[access.bci] = live;
     l->work->steps++;

@@ -27,7 +27,8 @@ typedef struct Stacks Stacks;
 /* For a method without subroutines. Returns NULL and fills `error` if the analysis passes its
  * limit, which takes a contrived method with more than 64 locals. */
 Liveness *liveness_of_locals(Arena *arena, const Flow *flow, ClassFileError *error);
-/* The same for any method, but only `aload` counts as reading. */
+/* The same for any method, but of references alone. They are read by `aload`, and by a collection
+ * wherever `stacks` says that they are held. */
 Liveness *liveness_of_references(Arena *arena, const Flow *flow, const Stacks *stacks,
                                  ClassFileError *error);
 

@@ -1,10 +1,12 @@
-/* Verified code reads a local with `aload` only where it holds a reference. So the locals that hold
- * live references are those from which some path leads to an `aload` without passing a store, and
- * no types need to be inferred for them: liveness.h gives the locals, and stacks.h the rest.
+/* A map names the locals that hold a reference on every path, whether or not they will be read
+ * again: programs keep a lock file or a native buffer alive that way. stacks.h finds those, and in
+ * a method without subroutines that is the whole answer.
  *
- * Inside a subroutine a map is a delta, which says of each local that it is
+ * A subroutine can be called with a reference in a local from one `jsr`, and a number from another.
+ * So there a local is also named if some path leads from here to where it is loaded or held,
+ * without passing a store (liveness.h). A map is then a delta, which says of each local that it is
  *
- *   - a reference, if it may be loaded before the subroutine returns;
+ *   - a reference, if it may be loaded or held before the subroutine returns;
  *   - something else, if not, and every path to the `ret` overwrites it, or there is no such path;
  *   - or untouched: whatever it is after the `jsr` that called.
  *
@@ -52,7 +54,7 @@ typedef struct Builder {
   MetaArena *home;
   RefMaps *result;
   const Stacks *stacks;
-  Live *live; /* by bci */
+  Live *live; /* by bci, if there are subroutines */
   LIST(RefMap) maps;
   LIST(FullMap) originals; /* in step with `maps` */
   uint16_t *table;         /* their indices, hashed */
@@ -116,9 +118,10 @@ static uint16_t intern_map(Builder *b, FullMap map) {
   }
 }
 
+/* `liveness` is NULL if there are no subroutines. */
 static void keep_maps(Builder *b, const Flow *flow, const Liveness *liveness) {
   const Bytecode *code = &flow->code;
-  b->live = ARENA_NEW(&b->arena, Live, code->length);
+  if (liveness) b->live = ARENA_NEW(&b->arena, Live, code->length);
   b->table_mask = UINT32_MAX >> __builtin_clz(2 * code->length);
   b->table = ARENA_NEW(&b->arena, uint16_t, b->table_mask + 1);
   LIST_PUSH(&b->arena, &b->maps, (RefMap){.depth = -1});
@@ -126,10 +129,11 @@ static void keep_maps(Builder *b, const Flow *flow, const Liveness *liveness) {
   b->result->map_indices = META_NEW(b->home, uint16_t, code->length);
   for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
     if (!b->stacks->blocks[block->index].is_reached) continue;
-    liveness_in_block(liveness, block, b->live);
+    if (liveness) liveness_in_block(liveness, block, b->live);
     for (uint32_t bci = block->start; bci < block->end;
          bci += instruction_length(code->bytes, bci)) {
-      b->result->map_indices[bci] = intern_map(b, (FullMap){b->live[bci], b->stacks->before[bci]});
+      Live locals = liveness ? b->live[bci] : (Live){b->stacks->held[bci], NULL};
+      b->result->map_indices[bci] = intern_map(b, (FullMap){locals, b->stacks->before[bci]});
     }
   }
   b->result->maps = meta_copy(b->home, b->maps.items, b->maps.count * sizeof(RefMap));
@@ -172,13 +176,14 @@ RefMaps *refmap_build(MetaArena *home, const Bytecode *code, ClassFileError *err
   Builder b = {.home = home};
   const Flow *flow = flow_build(&b.arena, code, error);
   b.stacks = flow ? stacks_build(&b.arena, flow, error) : NULL;
+  bool has_subroutines = b.stacks && b.stacks->subroutines.count > 0;
   const Liveness *liveness =
-      b.stacks ? liveness_of_references(&b.arena, flow, b.stacks, error) : NULL;
-  if (liveness) {
+      has_subroutines ? liveness_of_references(&b.arena, flow, b.stacks, error) : NULL;
+  if (has_subroutines ? liveness != NULL : b.stacks != NULL) {
     b.result = META_NEW(home, RefMaps, 1);
     b.result->code = *code;
     keep_maps(&b, flow, liveness);
-    if (b.stacks->subroutines.count > 0) keep_subroutines(&b, flow);
+    if (has_subroutines) keep_subroutines(&b, flow);
     stat_add(&methods_mapped, 1);
   }
   arena_free(&b.arena);

@@ -1,4 +1,4 @@
-/* Reference maps: which slots of a frame hold live references before each instruction.
+/* Reference maps: which slots of a frame hold references before each instruction.
  * Slots are numbered as the frame has them: the locals, then the operand stack from its bottom. */
 #pragma once
 

@@ -15,6 +15,7 @@ typedef struct Binding {
 typedef struct State {
   bool is_reached;
   StackShape stack;
+  SlotSet held;      /* the locals that hold references */
   SlotSet addresses; /* the stack's slots that hold return addresses */
   const Binding *bindings;
 } State;
@@ -33,7 +34,7 @@ typedef struct Analysis {
   Worklist work;          /* of ranks */
   State *starts;          /* by block index */
   const Binding **at_jsr; /* by block index */
-  bool *is_guard_reached; /* by guard index */
+  State *caught;          /* by guard index: what its handlers start with */
   LIST(Return) returns;   /* by subroutine */
   State state;
   uint32_t bci;
@@ -128,16 +129,20 @@ static bool step_by_operands(Analysis *a, Opcode opcode) {
   return pop(a, opcode == OP_getfield) && push_value(a, type);
 }
 
+static void store_local(Analysis *a, const OpcodeInfo *info) {
+  uint32_t local = instruction_local(a->code->bytes, a->bci);
+  uint32_t content = info->pops[0] == 'A' && a->state.stack.depth > 0 ? peek(a, 0) : OTHER;
+  if (content < OTHER) bind_address(a, &a->state, local, content);
+  for (uint32_t i = 0; i < info->pop_count; i++)
+    a->state.held = slot_set_put(a->arena, a->state.held, local + i, content == REFERENCE);
+}
+
 static bool step(Analysis *a, Opcode opcode) {
   const OpcodeInfo *info = &opcode_table[opcode];
   if (info->flags & OPCODE_SHUFFLES) return shuffle(a, info);
   if (info->flags & OPCODE_VARIES) return step_by_operands(a, opcode);
   if (info->flags & OPCODE_JSR) return true; /* see call() */
-  if (info->flags & OPCODE_WRITES && info->pops[0] == 'A' && a->state.stack.depth > 0) {
-    uint32_t content = peek(a, 0);
-    if (content < OTHER)
-      bind_address(a, &a->state, instruction_local(a->code->bytes, a->bci), content);
-  }
+  if (info->flags & OPCODE_WRITES) store_local(a, info);
   if (!pop(a, info->pop_count)) return false;
   for (const char *letter = info->pushes; *letter; letter++) {
     if (!push(a, *letter == 'A' ? REFERENCE : OTHER)) return false;
@@ -147,14 +152,20 @@ static bool step(Analysis *a, Opcode opcode) {
 
 /* ---- Edges ---- */
 
+/* Returns whether that took anything away. */
+static bool intersect(const Analysis *a, SlotSet *set, SlotSet other) {
+  SlotSet before = *set;
+  *set = slot_set_intersection(a->arena, before, other);
+  return !slot_set_is_same(before, *set);
+}
+
 static bool merge(Analysis *a, State *into, const State *from, bool *has_changed) {
   a->work.steps++;
   *has_changed = !into->is_reached;
   if (*has_changed) *into = *from;
   if (into->stack.depth != from->stack.depth) return fail(a, "Inconsistent stack height");
-  SlotSet before = into->stack.references;
-  into->stack.references = slot_set_intersection(a->arena, before, from->stack.references);
-  *has_changed |= !slot_set_is_same(before, into->stack.references);
+  *has_changed |= intersect(a, &into->stack.references, from->stack.references);
+  *has_changed |= intersect(a, &into->held, from->held);
   return true;
 }
 
@@ -165,11 +176,16 @@ static bool reach(Analysis *a, const FlowBlock *block, const State *state) {
   return true;
 }
 
-static bool reach_handlers(Analysis *a, const FlowBlock *block) {
-  State caught = {true, {.references = {1, NULL}, .depth = 1}, .bindings = a->state.bindings};
+/* `held` is the locals that hold references before every instruction of the block. */
+static bool reach_handlers(Analysis *a, const FlowBlock *block, SlotSet held) {
+  State caught = {.is_reached = true,
+                  .stack = {.references = {1, NULL}, .depth = 1},
+                  .held = held,
+                  .bindings = a->starts[block->index].bindings};
   for (const FlowGuard *guard = block->guard; guard; guard = guard->outer) {
-    if (a->is_guard_reached[guard->index]) break;
-    a->is_guard_reached[guard->index] = true;
+    bool has_changed;
+    merge(a, &a->caught[guard->index], &caught, &has_changed);
+    if (!has_changed) break;
     if (a->code->max_stack == 0) return fail(a, "Operand stack overflow");
     for (uint32_t i = 0; i < guard->handlers.count; i++) {
       if (!reach(a, flow_handler_block(a->flow, guard->handlers.items[i]), &caught)) return false;
@@ -257,20 +273,35 @@ static bool run_block(Analysis *a, const FlowBlock *block) {
   const uint8_t *bytes = a->code->bytes;
   a->state = a->starts[block->index];
   a->bci = block->start;
-  if (!reach_handlers(a, block)) return false;
+  SlotSet always_held = a->state.held;
   for (;; a->bci += instruction_length(bytes, a->bci)) {
     a->work.steps++;
     a->result->before[a->bci] = a->state.stack;
+    a->result->held[a->bci] = a->state.held;
+    if (block->guard) intersect(a, &always_held, a->state.held);
     if (!step(a, instruction_opcode(bytes, a->bci))) return false;
     if (a->work.is_limited && !worklist_check(&a->work, a->code, a->error)) return false;
-    if (a->bci == block->last) return leave_block(a, block);
+    if (a->bci == block->last)
+      return reach_handlers(a, block, always_held) && leave_block(a, block);
   }
+}
+
+static SlotSet reference_parameters(Arena *arena, const Bytecode *code) {
+  const Signature *signature = signature_of(member_descriptor(code->file, code->method));
+  uint32_t local = !(member_access(code->file, code->method) & ACC_STATIC);
+  SlotSet held = {local, NULL};
+  for (uint32_t i = 0; i < signature->parameter_count; i++) {
+    held = slot_set_put(arena, held, local, signature->parameters[i] == TYPE_REFERENCE);
+    local += type_slots(signature->parameters[i]);
+  }
+  return held;
 }
 
 Stacks *stacks_build(Arena *arena, const Flow *flow, ClassFileError *error) {
   Stacks *stacks = ARENA_NEW(arena, Stacks, 1);
   stacks->blocks = ARENA_NEW(arena, BlockStack, flow->block_count);
   stacks->before = ARENA_NEW(arena, StackShape, flow->code.length);
+  stacks->held = ARENA_NEW(arena, SlotSet, flow->code.length);
   for (uint32_t i = 0; i < flow->block_count; i++) {
     stacks->blocks[i] = (BlockStack){false, NO_SUBROUTINE, NO_SUBROUTINE};
   }
@@ -282,8 +313,9 @@ Stacks *stacks_build(Arena *arena, const Flow *flow, ClassFileError *error) {
                 .work = worklist_new(arena, flow, flow->reachable_count),
                 .starts = ARENA_NEW(arena, State, flow->block_count),
                 .at_jsr = ARENA_NEW(arena, const Binding *, flow->block_count),
-                .is_guard_reached = ARENA_NEW(arena, bool, flow->guard_count)};
-  reach(&a, flow->blocks, &(State){.is_reached = true});
+                .caught = ARENA_NEW(arena, State, flow->guard_count)};
+  reach(&a, flow->blocks,
+        &(State){.is_reached = true, .held = reference_parameters(arena, &flow->code)});
   for (uint32_t rank; worklist_take(&a.work, &rank);) {
     if (!run_block(&a, flow->order[rank])) return NULL;
     stacks->blocks[flow->order[rank]->index].is_reached = true;

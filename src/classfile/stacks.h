@@ -1,6 +1,7 @@
-/* What the operand stack holds before each instruction, found by following the flow forward. On the
- * way this finds the subroutines, which of them each `ret` returns from, and so which code can
- * really run: what follows a `jsr` can only if its subroutine returns. */
+/* Which slots of the frame hold references before each instruction, and how deep the operand stack
+ * is, found by following the flow forward. On the way this finds the subroutines, which of them
+ * each `ret` returns from, and so which code can really run: what follows a `jsr` can only if its
+ * subroutine returns. */
 #pragma once
 
 #include "classfile/flow.h"
@@ -27,6 +28,9 @@ typedef struct BlockStack {
 typedef struct Stacks {
   BlockStack *blocks; /* by block index */
   StackShape *before; /* by bci, in the blocks that are reached */
+  /* Likewise: the locals that hold a reference on every path. A `ret` counts as leading to all the
+   * callers of its subroutine, so a reference that only some of them have is left out. */
+  SlotSet *held;
   LIST(Subroutine) subroutines;
 } Stacks;
 

@@ -1,6 +1,7 @@
 /* Reference maps against a plain simulation, which knows nothing of blocks, deltas or data flow. It
  * runs a generated method down every path, with a real frame, and lists every state that the frame
- * can be in. In each, the map must name exactly the references that can still be used. */
+ * can be in. In each, the map must name exactly the references that can still be used, or are held
+ * whatever the path, or will be. */
 #include "classfile/flow.h"
 #include "classfile/refmap.h"
 #include "generator.h"
@@ -151,10 +152,37 @@ static void remove_bad_loads(Simulation *s) {
   }
 }
 
+static uint32_t reference_locals(const Frame *frame) {
+  uint32_t locals = 0;
+  for (uint32_t i = 0; i < USED_LOCALS; i++)
+    locals |= (uint32_t)(frame->slots[i] == REFERENCE) << i;
+  return locals;
+}
+
+/* By bci: the locals that are lost on some path, where any step from an instruction may follow any
+ * step to it. A store loses a local if it ever stores something else. */
+static uint32_t *find_lost_locals(const Simulation *s) {
+  uint32_t *lost = ARENA_NEW(s->arena, uint32_t, MAX_GENERATED_BYTES);
+  lost[0] = UINT32_MAX;
+  for (bool has_changed = true; has_changed;) {
+    has_changed = false;
+    for (uint32_t i = 1; i < s->steps.count; i++) {
+      Step step = s->steps.items[i];
+      const Frame *from = &s->states.items[step.from], *to = &s->states.items[step.to];
+      uint32_t more = (lost[from->bci] & ~step.written) | (step.written & ~reference_locals(to));
+      has_changed |= (more & ~lost[to->bci]) != 0;
+      lost[to->bci] |= more;
+    }
+  }
+  return lost;
+}
+
 static void find_live_locals(Simulation *s) {
+  const uint32_t *lost = find_lost_locals(s);
   s->live = ARENA_NEW(s->arena, uint32_t, s->states.count);
   for (uint32_t i = 0; i < s->states.count; i++) {
-    if (loads(s, &s->states.items[i])) s->live[i] = 1U << local_at(s, s->states.items[i].bci);
+    const Frame *frame = &s->states.items[i];
+    s->live[i] = ~lost[frame->bci] | (loads(s, frame) ? 1U << local_at(s, frame->bci) : 0);
   }
   for (bool has_changed = true; has_changed;) {
     has_changed = false;
@@ -181,8 +209,8 @@ static bool map_is_exact(const Simulation *s, const RefMaps *maps, uint32_t inde
   for (uint32_t i = 0; i < USED_LOCALS + (uint32_t)frame->depth; i++) {
     bool is_local = i < USED_LOCALS;
     uint32_t slot = is_local ? generated_local(&s->generated, i) : max_locals + i - USED_LOCALS;
-    bool can_be_used = !is_local || s->live[index] >> i & 1;
-    bits[slot / 64] ^= (uint64_t)(can_be_used && frame->slots[i] == REFERENCE) << slot % 64;
+    bool is_kept = !is_local || s->live[index] >> i & 1;
+    bits[slot / 64] ^= (uint64_t)(is_kept && frame->slots[i] == REFERENCE) << slot % 64;
   }
   return !bits[0] && !memcmp(bits, bits + 1, sizeof bits - sizeof bits[0]) &&
          refmap_stack_depth(maps, frame->bci) == frame->depth;
