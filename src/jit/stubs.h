@@ -8,35 +8,36 @@
 /* Ways into C. Compiled code puts the words that follow the Thread in target.c_arguments, calls the
  * stub, and finds the result in the first temp. If the function throws, the stub unwinds instead.
  */
-#define RUNTIME_CALLS(X)       \
-  X(slow_poll_at_entry)        \
-  X(slow_poll_in_loop)         \
-  X(slow_throw)                \
-  X(slow_rethrow)              \
-  X(slow_throw_null)           \
-  X(slow_throw_bounds)         \
-  X(slow_throw_division)       \
-  X(slow_throw_cast)           \
-  X(slow_throw_store)          \
-  X(slow_throw_receiver)       \
-  X(slow_new_multi)            \
-  X(slow_new_multi_of)         \
-  X(slow_lock)                 \
-  X(slow_unlock)               \
-  X(frame_locks_enter)         \
-  X(frame_locks_exit)          \
-  X(frame_locks_check)         \
-  X(slow_float_remainder)      \
-  X(slow_double_remainder)     \
-  X(object_allocate)           \
-  X(array_new)                 \
-  X(object_register_finalizer) \
-  X(slow_new)                  \
-  X(slow_store_element)        \
-  X(class_initialize)          \
-  X(link_once)                 \
-  X(link_cell)                 \
-  X(tiering_on_invocation)     \
+#define RUNTIME_CALLS(X)           \
+  X(slow_poll_at_entry)            \
+  X(slow_poll_in_loop)             \
+  X(slow_throw)                    \
+  X(slow_rethrow)                  \
+  X(slow_throw_null)               \
+  X(slow_throw_bounds)             \
+  X(slow_throw_division)           \
+  X(slow_throw_cast)               \
+  X(slow_throw_store)              \
+  X(slow_throw_receiver)           \
+  X(slow_new_multi)                \
+  X(slow_new_multi_of)             \
+  X(slow_lock)                     \
+  X(slow_unlock)                   \
+  X(frame_locks_enter)             \
+  X(frame_locks_exit)              \
+  X(frame_locks_check)             \
+  X(slow_float_remainder)          \
+  X(slow_double_remainder)         \
+  X(object_allocate)               \
+  X(array_new)                     \
+  X(object_register_finalizer)     \
+  X(slow_new)                      \
+  X(slow_store_element)            \
+  X(class_initialize)              \
+  X(link_once)                     \
+  X(link_cell)                     \
+  X(tiering_on_invocation)         \
+  X(tiering_on_inlined_invocation) \
   X(tiering_on_back_edge)
 
 typedef enum RuntimeCall {

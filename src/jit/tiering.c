@@ -20,6 +20,7 @@
 #include "jit/speculation.h"
 
 STAT(invocation_notifications, "profile", "invocation notifications");
+STAT(inlined_notifications, "profile", "notifications of inlined calls");
 STAT(back_edge_notifications, "profile", "back-edge notifications");
 STAT(osr_entries, "optimizer", "on-stack replacements");
 
@@ -42,7 +43,7 @@ static Stat *const bailout_stats[] = {NULL,
 #undef X
 };
 
-/* Heat is invocations, plus a share of back edges. */
+/* Heat is invocations, plus a share of back edges. An inlined call counts as one of those. */
 enum { BACK_EDGES_PER_INVOCATION = 8 };
 /* How far setbacks raise each threshold: until waiting costs about as much as compiling. */
 enum { MAX_HEAT_DOUBLINGS = 10, MAX_LOOP_DOUBLINGS = 5, MAX_DEOPTIMIZATION_DOUBLINGS = 8 };
@@ -63,6 +64,7 @@ static const Thresholds *thresholds;
 
 typedef struct Tiers {
   QuickCounts quick;
+  uint32_t inlined_calls; /* an estimate of those that its quick code has made */
   uint32_t heat_at_setback;
   /* Tells a loop that runs on from one that is entered again and again. */
   uint32_t last_invocations, stuck_back_edges;
@@ -116,8 +118,10 @@ static void consider_method(Thread *thread, const JavaFrame *frame, const Tiers 
   Method *method = frame->code->method;
   const Optimized *present = optimized_find(method, NO_OSR);
   if (present) {
-    bool is_hot = heat(tiers->quick.invocations, tiers->quick.back_edges) >= thresholds->hot;
-    if (present->mode == MODE_QUICK && is_hot) request(thread, frame, NO_OSR, MODE_FULL);
+    uint32_t quick_heat =
+        heat(tiers->quick.invocations, tiers->quick.back_edges + tiers->inlined_calls);
+    if (present->mode == MODE_QUICK && quick_heat >= thresholds->hot)
+      request(thread, frame, NO_OSR, MODE_FULL);
     return;
   }
   uint32_t wanted = MAX(doubled(thresholds->warm, tiers, MAX_HEAT_DOUBLINGS) / 2, thresholds->warm);
@@ -139,6 +143,17 @@ void tiering_on_invocation(Thread *thread) {
   JavaFrame frame;
   const Tiers *tiers = hear(thread, &frame);
   if (tiers) consider_method(thread, &frame, tiers);
+}
+
+/* All the copies of an inlined method share one counter. The copy that fills it is credited with
+ * the whole period, which gives each piece of code its own share on average. */
+void tiering_on_inlined_invocation(Thread *thread) {
+  stat_add(&inlined_notifications, 1);
+  JavaFrame frame;
+  Tiers *tiers = hear(thread, &frame);
+  if (!tiers) return;
+  tiers->inlined_calls += 1U << sampling_of_inlined_invocations().notify_shift;
+  consider_method(thread, &frame, tiers);
 }
 
 static bool is_stuck(const JavaFrame *frame, Tiers *tiers) {

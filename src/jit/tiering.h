@@ -14,6 +14,8 @@ void tiering_start(void);
  */
 void tiering_on_invocation(Thread *thread);
 void tiering_on_back_edge(Thread *thread);
+/* The newest frame is of quick code, and has just entered a method that was inlined in it. */
+void tiering_on_inlined_invocation(Thread *thread);
 
 /* What the quick mode's code counts in, apart from the baseline's profile, which must stay in
  * proportion with its branch counters. */

@@ -114,6 +114,21 @@ class Profiling(TallyTest):
         self.assertEqual(re.findall(r"tick every (\d+) \{(\w+)", quick),
                          [("16", "caller"), ("4", "inlined")])
 
+    def test_a_method_that_is_hot_only_where_inlined_recompiles_its_caller(self) -> None:
+        """`fan` runs too seldom to be hot by its own count, and has no loop."""
+        self.compile("Fan", """
+            public class Fan {
+                static int sum;
+                static void inlined(int i) { sum += i * (sum >> 3) + (i ^ sum) * 7 - 1; }
+                static void large(int i) { sum = sum * 31 + i; sum ^= sum >>> 7; sum ^= sum << 3;
+                                           sum = sum * 13 + i; }
+                static void fan(int i) { large(i); CALLS }
+                public static void main(String[] args) { for (int i = 0; i < 40; i++) fan(i); }
+            }""".replace("CALLS", "inlined(i);" * 30))
+        options = "-Xtally:tier=eager,back-edge-profile=off,print=tiers,print-only=Fan.fan"
+        printed = self.output(self.tally(options, "Fan"))
+        self.assertEqual(re.findall(r"compiled in (\w+) mode", printed), ["quick", "full"])
+
     def test_prints_the_profile(self) -> None:
         options = "-Xtally:tier=eager,print=profile,print-only=Events.main"
         profile = self.output(self.tally(options, "Events", "d", "99"))

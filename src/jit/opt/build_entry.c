@@ -55,8 +55,8 @@ void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *re
   if (counts_events(b, sampling_of_inlined_invocations()) &&
       survey->reached_bytes >= MIN_COUNTED_BYTES) {
     put_tick(b, sampling_of_inlined_invocations(),
-             &tiering_quick_counts(survey->method)->inlined_invocations, CALL_tiering_on_invocation,
-             capture_state(b, &scope, RESUME_AT, 0, 0));
+             &tiering_quick_counts(survey->method)->inlined_invocations,
+             CALL_tiering_on_inlined_invocation, capture_state(b, &scope, RESUME_AT, 0, 0));
   }
   build_regions(b);
   b->scope = scope.caller;
