@@ -213,7 +213,7 @@ const Code *code_at(const void *pc) {
   return (uintptr_t)inside - CODE_BASE < CODE_BYTES ? meta_address(*owner_of(inside)) : NULL;
 }
 
-const Site *code_site_at(const Code *code, const void *pc) {
+const Site *code_find_site(const Code *code, const void *pc) {
   uint32_t offset = (uint32_t)((const uint8_t *)pc - code->instructions);
   const Site *sites = code_sites(code);
   uint32_t low = 0;
@@ -223,7 +223,12 @@ const Site *code_site_at(const Code *code, const void *pc) {
     low += is_before ? half + 1 : 0;
     count = is_before ? count - half - 1 : half;
   }
-  ASSERT(low < code->site_count, "%s has no site at offset %u", method_full_name(code->method).text,
-         offset);
-  return &sites[low];
+  return low < code->site_count ? &sites[low] : NULL;
+}
+
+const Site *code_site_at(const Code *code, const void *pc) {
+  const Site *site = code_find_site(code, pc);
+  ASSERT(site, "%s has no site at offset %td", method_full_name(code->method).text,
+         (const uint8_t *)pc - code->instructions);
+  return site;
 }

@@ -29,18 +29,22 @@ struct Code {
 
 typedef enum SiteKind {
   SITE_CALL,    /* of a Java method */
-  SITE_RUNTIME, /* a call of the runtime, or just past a null check that faults */
+  SITE_RUNTIME, /* a call of the runtime */
   SITE_OUTSIDE, /* the same before or after the method's body: no handler applies, no lock is held
                  */
   SITE_RESUME,  /* the start of an instruction: see baseline_resume_point */
+  SITE_FAULT,   /* just past an access that is meant to fault if its object is null */
 } SiteKind;
 
 /* A place where a frame may be stopped. */
 typedef struct Site {
-  uint32_t offset : 30; /* of the return address */
-  uint32_t kind : 2;    /* a SiteKind */
+  uint32_t offset : 29; /* of the return address */
+  uint32_t kind : 3;    /* a SiteKind */
   uint16_t bci;
-  uint16_t stack_depth; /* how many slots of the operand stack are stored in the frame */
+  union {
+    uint16_t stack_depth;  /* in baseline code: how many slots of the operand stack are stored */
+    uint16_t access_bytes; /* of an optimized SITE_FAULT: the length of the code that may fault */
+  };
 } Site;
 
 /* A piece of code in the making. */
@@ -54,7 +58,7 @@ static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t
                                      uint32_t stack_depth) {
   Position position = masm_position(&assembly->masm);
   LIST_PUSH(assembly->masm.arena, &assembly->sites[position.is_cold],
-            (Site){position.offset, kind, (uint16_t)bci, (uint16_t)stack_depth});
+            (Site){position.offset, kind, (uint16_t)bci, {(uint16_t)stack_depth}});
   masm_end_block(&assembly->masm);
 }
 
@@ -88,5 +92,7 @@ static inline void *code_table(const Code *code) {
   return (void *)(code_sites(code) + code->site_count);
 }
 
-/* The first site at or after `pc`. */
+/* The first site at or after `pc`, or NULL. */
+const Site *code_find_site(const Code *code, const void *pc);
+/* The same, where there has to be one. */
 const Site *code_site_at(const Code *code, const void *pc);

@@ -1,6 +1,7 @@
 /* The compilers' side of runtime/execution.h, but for frames. */
 #include "runtime/execution.h"
 
+#include "jit/baseline/baseline.h"
 #include "jit/code.h"
 #include "jit/compile_queue.h"
 #include "jit/deopt/deopt.h"
@@ -79,10 +80,13 @@ bool execution_handle_fault(UNUSED Thread *thread, void *context, const void *ad
   void *fp = NULL;
   cpu_signal_frame(context, &pc, &fp);
   const Code *code = code_at((char *)pc + 1);
-  if (!code || code->site_count == 0) return false;
+  const Site *site = code ? code_find_site(code, (char *)pc + 1) : NULL;
+  if (!site) return false;
   bool is_of_null = (uintptr_t)address < NULL_ZONE_BYTES;
   bool is_optimized = code->kind == CODE_OPTIMIZED;
-  if (is_optimized ? !trap_expects_fault(code, pc, is_of_null) : !is_of_null) return false;
+  bool is_expected = is_optimized ? trap_expects_fault(code, site, pc, is_of_null)
+                                  : is_of_null && baseline_expects_fault(code, site);
+  if (!is_expected) return false;
   target_call_from_signal(context, is_optimized ? stubs.trap : stubs.runtime[CALL_slow_throw_null]);
   return true;
 }

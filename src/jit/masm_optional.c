@@ -9,6 +9,8 @@ WEAK size_t masm_call_reach_bytes(void) { return CODE_BYTES; }
 WEAK void masm_finish_c_arguments(UNUSED Masm *m, UNUSED const Type *types, UNUSED uint32_t count) {
 }
 
+WEAK void masm_spin_wait(UNUSED Masm *m) {}
+
 WEAK bool masm_has(UNUSED Extra op, UNUSED Type type) { return false; }
 
 WEAK void masm_extra(UNUSED Masm *m, Extra op, Type type, UNUSED Reg to, UNUSED Reg left,

@@ -15,6 +15,9 @@ size_t masm_call_reach_bytes(void);
  * wants some of them in another form than masm_move and masm_store leave. */
 void masm_finish_c_arguments(Masm *m, const Type *types, uint32_t count);
 
+/* Tells the processor that this is a loop which waits for another. */
+void masm_spin_wait(Masm *m);
+
 /* Operations that not every processor has. All are as in Math, Integer and Long. */
 typedef enum Extra {
   EXTRA_ROTATE_RIGHT,

@@ -11,7 +11,8 @@ struct Field {
   uint32_t offset; /* in an instance or, if static, in the holder's mirror */
   uint16_t access;
   uint8_t type; /* a Type */
-  bool is_stable;
+  bool is_stable : 1;
+  bool is_rewritten : 1; /* private to field_is_rewritten */
 };
 
 /* Methods that no class file declares. */
@@ -56,7 +57,8 @@ enum {
   CLASS_PRIVILEGED = 1 << 3,     /* its ANNOTATION_ bits count */
   CLASS_MAGIC_ACCESSOR = 1 << 4, /* exempt from verification and access checks */
   CLASS_RECORD = 1 << 5,
-  CLASS_FOREIGN = 1 << 15, /* in one of the JDK's own loaders, but not found by it */
+  CLASS_FINALS_SEARCHED = 1 << 6, /* private to field_is_rewritten */
+  CLASS_FOREIGN = 1 << 15,        /* in one of the JDK's own loaders, but not found by it */
 };
 
 /* A class's superclasses at depths below this are in its display. */
@@ -188,6 +190,18 @@ Ref *class_add_constant(Thread *thread, Class *class, Object *value);
 
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
 static inline bool field_is_static(const Field *field) { return field->access & ACC_STATIC; }
+
+/* Whether only the initializers of a class may store to its final fields (JVMS 6.5, putfield). */
+static inline bool class_has_strict_finals(const Class *class) {
+  return class->file->major_version >= 53;
+}
+
+static inline bool method_initializes(const Method *method, const Field *field) {
+  return method->name == (field_is_static(field) ? SYMBOL("<clinit>") : SYMBOL("<init>"));
+}
+
+/* Whether a method that is no initializer stores to this final field. Can't collect. */
+bool field_is_rewritten(const Field *field);
 
 /* Final in a way that not even setAccessible gets round. */
 static inline bool field_is_trusted_final(const Field *field) {

@@ -169,6 +169,7 @@ typedef enum X86VexOp {
   X(cdq, "cdq", "\x99")                       \
   X(cqo, "cqo", "\x48\x99")                   \
   X(vzeroupper, "vzeroupper", "\xc5\xf8\x77") \
+  X(pause, "pause", "\xf3\x90")               \
   X(ud2, "ud2", "\x0f\x0b")
 
 typedef enum X86PlainOp {

@@ -21,6 +21,8 @@ void masm_pad(Masm *m, uint32_t size_bytes) {
   }
 }
 
+void masm_spin_wait(Masm *m) { x86_plain(m, X86_pause); }
+
 bool masm_has(Extra op, Type type) {
   switch (op) {
   case EXTRA_MULTIPLY_HIGH: return type == TYPE_LONG;

@@ -37,6 +37,7 @@ static void emit_node(Generator *g, Node *node) {
   case IR_LOAD: emit_load(g, node); break;
   case IR_STORE: emit_store(g, node); break;
   case IR_COMPARE_AND_SWAP ... IR_ATOMIC_SWAP: emit_atomic(g, node); break;
+  case IR_SPIN_WAIT: masm_spin_wait(m); break;
   case IR_FENCE: masm_fence(m, node->fence); break;
   case IR_NEW ... IR_NEW_ARRAY: emit_allocation(g, node); break;
   case IR_BOX: emit_box(g, node); break;

@@ -135,6 +135,7 @@ static void branch_on_subtype(Masm *m, const ReadyTest *test, bool if_it_is, Lab
 static void branch_on_operands(Generator *g, const ReadyTest *test, bool holds, Label label) {
   Masm *m = masm_of(g);
   Comparison comparison = holds ? test->comparison : comparison_negate(test->comparison);
+  Position start = masm_position(m);
   switch (test->kind) {
   case CONDITION_COMPARE:
     masm_branch(m, comparison, test->type, test->left, test->right, label);
@@ -148,7 +149,7 @@ static void branch_on_operands(Generator *g, const ReadyTest *test, bool holds, 
     break;
   case CONDITION_SUBTYPE: branch_on_subtype(m, test, comparison == IF_NOT_EQUAL, label); break;
   }
-  if (test->load) mark_null_guard(g, test->load);
+  if (test->load) mark_null_guard(g, test->load, start);
 }
 
 void branch_if(Generator *g, const ReadyTest *test, bool holds, Label label) {

@@ -237,6 +237,7 @@ typedef struct SiteRequest {
   uint64_t detail;
   Node *operands[SITE_OPERAND_COUNT];
   Label handler;
+  uint32_t access_bytes; /* if the site stands for a fault: of the access just before it */
 } SiteRequest;
 
 /* Records a site whose return address is the current position. */
@@ -245,8 +246,8 @@ void emit_trap(Generator *g, SiteRequest request);
 /* Emits a slow path, from `slow` back to the current position. */
 void emit_slow_path(Generator *g, Label slow, SiteRequest request);
 SiteRequest deoptimization_at(const Node *guard);
-/* Notes that the instructions since the last site fault in place of the access's null guard. */
-void mark_null_guard(Generator *g, const Node *access);
+/* Notes that the instructions since `start` fault in place of the access's null guard. */
+void mark_null_guard(Generator *g, const Node *access, Position start);
 uint32_t sites_table_bytes(const Generator *g);
 void sites_write_table(Generator *g, RecordTable *table);
 

@@ -42,6 +42,7 @@ void emit_load(Generator *g, Node *node) {
   Masm *m = masm_of(g);
   Address address = use_address(g, node);
   Reg to = take_loaded_result(g);
+  Position start = masm_position(m);
   if (is_compressed(node->access)) {
     masm_load_ref(m, to, address);
   } else if (node->access.type == TYPE_INT && node->type == TYPE_LONG) {
@@ -49,7 +50,7 @@ void emit_load(Generator *g, Node *node) {
   } else {
     masm_move(m, node->access.type, to, in_memory(address));
   }
-  mark_null_guard(g, node);
+  mark_null_guard(g, node, start);
 }
 
 void emit_store(Generator *g, Node *node) {
@@ -57,12 +58,13 @@ void emit_store(Generator *g, Node *node) {
   Node *value = node->inputs[2];
   Address address = use_address(g, node);
   Operand from = use_direct(g, value);
+  Position start = masm_position(m);
   if (is_compressed(node->access)) {
     masm_store_ref(m, address, from);
   } else {
     masm_store(m, node->access.type, address, from);
   }
-  mark_null_guard(g, node);
+  mark_null_guard(g, node, start);
   if (is_compressed(node->access) && node->access.needs_barrier && !ir_is_constant(value)) {
     masm_mark_card(m, address);
   }
@@ -98,8 +100,9 @@ static void compare_and_swap(Generator *g, const Node *node, Type type, Reg to, 
   masm_bind(m, done);
   masm_begin_cold(m);
   masm_bind(m, label);
+  Position start = masm_position(m);
   masm_move(m, type, to, in_memory(address));
-  mark_null_guard(g, node);
+  mark_null_guard(g, node, start);
   masm_fence(m, FENCE_ACQUIRE);
   masm_branch(m, IF_EQUAL, type, in_reg(to), in_reg(expected), again);
   masm_jump(m, done);
@@ -114,6 +117,7 @@ void emit_atomic(Generator *g, Node *node) {
   Reg first = use_raw(g, node->inputs[2]);
   Reg second = node->op == IR_COMPARE_AND_SWAP ? use_raw(g, node->inputs[3]) : take_temp(g, type);
   Reg to = take_fresh_result(g);
+  Position start = masm_position(m);
   if (node->op == IR_COMPARE_AND_SWAP) {
     compare_and_swap(g, node, type, to, address, first, second);
   } else if (node->op == IR_ATOMIC_ADD) {
@@ -121,7 +125,7 @@ void emit_atomic(Generator *g, Node *node) {
   } else {
     masm_atomic_swap(m, type, to, address, first);
   }
-  mark_null_guard(g, node);
+  mark_null_guard(g, node, start);
   if (is_reference) masm_mark_card(m, address);
   if (node->type == TYPE_REFERENCE) {
     masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(32));

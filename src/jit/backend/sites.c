@@ -161,8 +161,10 @@ void add_site(Generator *g, SiteRequest request) {
   close_virtuals(g);
 
   LIST_PUSH(g->arena, &w->records[masm_of(g)->is_cold], w->bytes.count);
-  assembly_add_site(&g->assembly, action_is_trap(request.action) ? SITE_RUNTIME : SITE_CALL,
-                    request.state->bci, 0);
+  SiteKind kind = request.access_bytes             ? SITE_FAULT
+                  : action_is_trap(request.action) ? SITE_RUNTIME
+                                                   : SITE_CALL;
+  assembly_add_site(&g->assembly, kind, request.state->bci, request.access_bytes);
   put(g, request.action);
   put(g, state);
   if (request.action == ACTION_CATCHING_CALL) {
@@ -203,16 +205,19 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
 }
 
 SiteRequest deoptimization_at(const Node *guard) {
-  Cause cause = guard->op >= IR_LOAD && guard->op <= IR_ATOMIC_SWAP
+  Cause cause = ir_is_access(guard)
                     ? (Cause){meta_ref(guard->state->method), guard->state->bci, DEOPT_FAULT}
                     : guard->test.cause;
   return (SiteRequest){
       .action = ACTION_DEOPTIMIZE, .state = guard->state, .detail = cause_pack(cause)};
 }
 
-void mark_null_guard(Generator *g, const Node *access) {
+void mark_null_guard(Generator *g, const Node *access, Position start) {
   const Node *guard = variable(g, access)->null_guard;
-  if (guard) add_site(g, deoptimization_at(guard));
+  if (!guard) return;
+  SiteRequest request = deoptimization_at(guard);
+  request.access_bytes = masm_position(masm_of(g)).offset - start.offset;
+  add_site(g, request);
 }
 
 uint32_t sites_table_bytes(const Generator *g) {

@@ -27,6 +27,9 @@ const void *baseline_return_point(const Method *method, uint32_t bci);
 /* Before the instruction, in the resumable version. */
 const void *baseline_resume_point(Method *method, uint32_t bci);
 
+/* Whether the code just before `site` is meant to fault on a null. */
+bool baseline_expects_fault(const Code *code, const Site *site);
+
 extern const FrameModel baseline_frame_model;
 
 /* A baseline frame is the JVM's own. From fp downward, a word each:
@@ -36,7 +39,7 @@ extern const FrameModel baseline_frame_model;
  *     a uint32_t for each subroutine, upward: the bci of the jsr that last called it
  *     arguments of calls
  *
- * Slots are not cleared on entry, as the reference maps know which are live. */
+ * Slots are not cleared on entry, as the reference maps know which have been written. */
 enum { BASELINE_LOCK_OFFSET = -WORD_BYTES };
 
 /* NULL unless the method is synchronized. */

@@ -74,5 +74,12 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   return outcome;
 }
 
+/* A call's own site also serves the null check of its receiver. */
+bool baseline_expects_fault(const Code *code, const Site *site) {
+  if (site->kind != SITE_CALL) return site->kind == SITE_FAULT;
+  Opcode opcode = method_state(code->method)->bytecode.bytes[site->bci];
+  return opcode != OP_invokestatic && opcode != OP_invokedynamic;
+}
+
 const FrameModel baseline_frame_model = {
     .describe = describe, .local_object = local_object, .trace = trace, .unwind = unwind};

@@ -58,7 +58,7 @@ NOINLINE FLATTEN Label throw_path(Compiler *c, const SlowCall *call) {
 }
 
 NOINLINE void mark_null_check(Compiler *c) {
-  assembly_add_site(&c->assembly, SITE_RUNTIME, c->bci, 0);
+  assembly_add_site(&c->assembly, SITE_FAULT, c->bci, 0);
 }
 
 NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {

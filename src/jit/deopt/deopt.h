@@ -20,6 +20,6 @@ bool deopt_reserve_room(const Code *code);
 
 /* Emits the body of stubs.trap. */
 void trap_generate_stub(Masm *m);
-/* Whether a fault at `pc` in optimized code can be one of its null checks or, at any address, an
- * access to memory outside the heap. */
-bool trap_expects_fault(const Code *code, const void *pc, bool is_of_null);
+/* Whether `pc`, which has faulted, is in the access that the next site records: a null check or, at
+ * any address, an access to memory outside the heap. Any other fault is a bug of the compiler. */
+bool trap_expects_fault(const Code *code, const Site *site, const void *pc, bool is_of_null);

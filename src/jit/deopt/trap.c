@@ -62,13 +62,14 @@ static const FrameImage *serve_trap(Thread *thread) {
   return image;
 }
 
-bool trap_expects_fault(const Code *code, const void *pc, bool is_of_null) {
+bool trap_expects_fault(const Code *code, const Site *site, const void *pc, bool is_of_null) {
+  const uint8_t *end = code->instructions + site->offset;
+  if (site->kind != SITE_FAULT || (const uint8_t *)pc < end - site->access_bytes) return false;
   FrameLinks links = {.pc = (const char *)pc + 1};
   JavaFrame frame = {.code = code, .callee_fp = (char *)&links};
-  SiteRecord site = record_of_site(&frame);
   ValueReader reader;
-  return site.action == ACTION_DEOPTIMIZE &&
-         (is_of_null || cause_unpack(record_detail(&frame, site, &reader)).reason == DEOPT_FAULT);
+  Cause cause = cause_unpack(record_detail(&frame, record_of_site(&frame), &reader));
+  return is_of_null || cause.reason == DEOPT_FAULT;
 }
 
 static void transfer_registers(Masm *m, bool is_load) {

@@ -144,7 +144,7 @@ void build_regions(Builder *b) {
   for (uint32_t rank = 0; rank < count && !b->compilation->bailout; rank++) {
     s->region = s->outline->order.items[rank];
     if (s->joins[rank].arrivals.count > 0) build_region(b, &s->joins[rank]);
-    if (b->graph->node_count > MAX_NODES) b->compilation->bailout = BAILOUT_TOO_LARGE;
+    if (ir_size(b->graph) > MAX_NODES) b->compilation->bailout = BAILOUT_TOO_LARGE;
     compilation_yield(b->compilation);
   }
   for (uint32_t rank = 0; rank < count; rank++) {

@@ -104,9 +104,7 @@ static void check_store(Builder *b, Node *array, Node *value) {
     guard(b, predicate(put_class_of(at, array), IF_EQUAL, ir_word(b->graph, declared)),
           DEOPT_RECEIVER);
   }
-  Node *component =
-      put_load(at, TYPE_WORD, put_class_of(at, array), NULL,
-               access_of_metadata(TYPE_WORD, offsetof(Class, component), LOCATION_FIXED));
+  Node *component = put_component_of(at, put_class_of(at, array));
   check(b, is_true(b, put_is_instance(at, value, component, true)), DEOPT_CAST,
         (Thrower){CALL_slow_throw_store, {value}});
 }

@@ -1,6 +1,7 @@
 #include "jit/opt/cursor.h"
 
 #include "jit/opt/locations.h"
+#include "jit/opt/proofs.h"
 
 static Node *fold(Cursor *at, Node *node) {
   switch (node->op) {
@@ -25,15 +26,18 @@ void put_as_is(Cursor *at, Node *node) {
 Node *put(Cursor *at, Node *node) {
   Node *simpler = fold(at, node);
   if (simpler) return simpler;
-  bool is_numbered =
-      ir_is(node, IR_PURE) || (node->op == IR_LOAD && location_is_fixed(node->access.location));
+  bool is_numbered = ir_is(node, IR_PURE) || node->op == IR_PROOF ||
+                     (node->op == IR_LOAD && location_is_fixed(node->access.location));
   Node *earlier = is_numbered ? node_table_find(&at->values, node, at->block) : NULL;
   if (!earlier) {
+    proof_attach(at, node);
     put_as_is(at, node);
     if (is_numbered) node_table_add(&at->values, at->graph->arena, node);
   }
   Node *result = earlier ?: node;
-  if (is_numbered || node->op == IR_LOAD) {
+  if (node->op == IR_PROOF) {
+    proof_learn(at, result);
+  } else if (is_numbered || node->op == IR_LOAD) {
     facts_add(at->graph, at->block, result, facts_derive(at->block, node));
   }
   return result;
@@ -116,6 +120,11 @@ Node *put_class_of(Cursor *at, Node *object) {
 Node *put_length_of(Cursor *at, Node *array) {
   return put_load(at, TYPE_INT, array, NULL,
                   access_of_metadata(TYPE_INT, offsetof(Array, length), LOCATION_LENGTH));
+}
+
+Node *put_component_of(Cursor *at, Node *class) {
+  return put_load(at, TYPE_WORD, class, NULL,
+                  access_of_metadata(TYPE_WORD, offsetof(Class, component), LOCATION_FIXED));
 }
 
 Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count) {

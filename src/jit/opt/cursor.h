@@ -10,10 +10,9 @@ typedef struct Cursor {
   IrBlock *block;
   Node *before;     /* NULL for the end of the block */
   NodeTable values; /* all that has been put, so cursors move through a graph in order */
-  bool is_lowering; /* the last pass: rules apply that would hide something from the others */
 } Cursor;
 
-/* `node` is in no block. Returns it, or what stands for it. */
+/* `node` is in no block, and is safe at the cursor. Returns it, or what stands for it. */
 Node *put(Cursor *at, Node *node);
 /* With no folding. */
 void put_as_is(Cursor *at, Node *node);
@@ -32,6 +31,8 @@ void put_store(Cursor *at, Node *base, Node *index, Access access, Node *value);
 /* Of what is not null. */
 Node *put_class_of(Cursor *at, Node *object);
 Node *put_length_of(Cursor *at, Node *array);
+/* Of a Class; zero unless that is of arrays. */
+Node *put_component_of(Cursor *at, Node *class);
 Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count);
 void put_fence(Cursor *at, Fence fence);
 /* The test is known to be undecided. */

@@ -27,6 +27,7 @@ static void mark_from(Marker *m, Node *root) {
   while (m->scanned_count < m->marked_count) {
     Node *node = m->marked[m->scanned_count++];
     for (uint32_t i = 0; i < node->input_count; i++) mark(m, &node->inputs[i]);
+    mark(m, &node->dependence);
     mark_state(m, node->state);
   }
 }
@@ -59,7 +60,7 @@ void remove_dead_nodes(Graph *graph) { keep_marked(graph, mark_all(graph).is_liv
 void finish_graph(Graph *graph) {
   Marker m = mark_all(graph);
   keep_marked(graph, m.is_live);
-  graph->node_count = 0;
+  graph->node_count = graph->proof_count = 0;
   graph->constants = NULL;
   for (uint32_t i = 0; i < graph->blocks.count; i++) {
     FOR_EACH_NODE(node, graph->blocks.items[i]) node->id = graph->node_count++;

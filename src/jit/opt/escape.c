@@ -1,5 +1,6 @@
 #include "jit/opt/escape.h"
 
+#include "jit/opt/aliasing.h"
 #include "jit/opt/facts.h"
 #include "jit/opt/locations.h"
 #include "jit/opt/states.h"
@@ -52,7 +53,7 @@ static void consider(Analysis *a, Node *node) {
     lay_out(a->graph->arena, &object, constant_class(node->inputs[BOX_CLASS]), 0);
     object.layout.is_box = true;
     object.box_cache = node->inputs[BOX_CACHE];
-  } else if (node->op == IR_NEW || node->op == IR_NEW_ARRAY) {
+  } else if (ir_is_allocation(node)) {
     const Node *length = node->inputs[node->input_count - 1];
     if (!ir_is_constant(node->inputs[0]) || !ir_is_constant(length) ||
         !lay_out(a->graph->arena, &object, constant_class(node->inputs[0]),
@@ -72,11 +73,15 @@ static void consider(Analysis *a, Node *node) {
 /* ---- Uses ---- */
 
 int32_t escape_field_index(const Candidate *object, const Node *access) {
-  for (uint32_t i = 0; i < object->field_count && !access->inputs[1]; i++) {
+  ByteRange accessed = bytes_of_access(access);
+  for (uint32_t i = 0; i < object->field_count; i++) {
     VirtualField field = object->layout.fields[i];
+    Overlap overlap =
+        bytes_overlap(accessed, bytes_in_object(accessed.base, field.offset, field.type));
+    if (overlap == OVERLAP_NONE) continue;
     bool is_same_type =
         location_of_elements(field.type) == location_of_elements(access->access.type);
-    if ((int32_t)field.offset == access->access.offset && is_same_type) return (int32_t)i;
+    return overlap == OVERLAP_EXACT && is_same_type ? (int32_t)i : -1;
   }
   return -1;
 }
@@ -99,6 +104,7 @@ static bool is_harmless(const Candidate *object, const Node *user, uint32_t inpu
   case IR_IS_INSTANCE: return ir_is_constant(user->inputs[1]);
   case IR_SELECT: return input < 2;
   case IR_PHI:
+  case IR_PROOF:
   case IR_GUARD:
   case IR_BRANCH:
   case IR_LOCK:

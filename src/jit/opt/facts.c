@@ -223,14 +223,10 @@ static uint32_t range_outcomes(Fact left, Fact right) {
   return outcomes;
 }
 
-static bool is_allocation(const Node *node) {
-  return node->op == IR_NEW || node->op == IR_NEW_ARRAY;
-}
-
 static bool are_distinct(const Node *a, Fact of_a, const Node *b, Fact of_b) {
   if (ir_is_constant(b)) return of_a.is_not_null;
-  if (is_allocation(a) || a->op == IR_OBJECT) {
-    if (is_allocation(b) || b->op == IR_OBJECT) return true;
+  if (ir_is_allocation(a) || a->op == IR_OBJECT) {
+    if (ir_is_allocation(b) || b->op == IR_OBJECT) return true;
   }
   if (!of_a.is_not_null && !of_b.is_not_null) return false;
   return of_a.is_exact && of_a.class && of_b.class && !class_is_subtype(of_a.class, of_b.class);

@@ -112,7 +112,7 @@ static Node *integer_binary(Cursor *at, Node *node, Node *left, Node *right) {
   switch (node->op) {
   case IR_ADD:
     /* a + (b + 1), so that the indices of an unrolled loop differ only by constants */
-    if (at->is_lowering && has_constant(right, IR_ADD) && right->block == at->block) {
+    if (at->graph->is_lowered && has_constant(right, IR_ADD) && right->block == at->block) {
       return put_binary(at, IR_ADD, put_binary(at, IR_ADD, left, right->inputs[0]),
                         right->inputs[1]);
     }

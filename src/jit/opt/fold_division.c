@@ -45,7 +45,7 @@ Node *fold_division(Cursor *at, Node *node) {
   if (node->op == IR_REMAINDER && (is_mask || magnitude == 1)) {
     return put_with_constant(at, IR_AND, dividend, (int64_t)magnitude - 1);
   }
-  if (!is_mask && magnitude != 1 && !at->is_lowering) return NULL;
+  if (!is_mask && magnitude != 1 && !at->graph->is_lowered) return NULL;
   Node *result = magnitude == 1 ? dividend : quotient(at, dividend, magnitude);
   if (!result) return NULL;
   if (node->op == IR_DIVIDE)

@@ -11,7 +11,7 @@
 void fold_address(Cursor *at, Node *node) {
   Node *index = node->inputs[1], *rest = NULL;
   if (!index) return;
-  if (at->is_lowering && index->op == IR_ADD && ir_is_constant(index->inputs[1]) &&
+  if (at->graph->is_lowered && index->op == IR_ADD && ir_is_constant(index->inputs[1]) &&
       (index->type == TYPE_LONG || facts_at(at->block, index->inputs[0]).min >= 0)) {
     rest = index->inputs[0];
     index = index->inputs[1];
@@ -94,7 +94,7 @@ Node *fold_load(Cursor *at, Node *node) {
   Node *base = node->inputs[0];
   switch (node->access.location) {
   case LOCATION_CLASS: {
-    if (base->op == IR_NEW || base->op == IR_NEW_ARRAY) return ir_input(base, 0);
+    if (ir_is_allocation(base)) return ir_input(base, 0);
     Fact fact = facts_at(at->block, base);
     return fact.is_exact && fact.class ? ir_word(at->graph, fact.class) : NULL;
   }

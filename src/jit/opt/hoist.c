@@ -1,12 +1,12 @@
 /* Moves what is the same in every iteration out of its loop, inner loops first. That includes
  * guards, which then deoptimize to the loop's start.
  *
- * A load of a field is safe once its object has passed its null check and casts. Those would be
- * tests of invariant values, so loads move only until such a test has had to stay. An index or a
- * divisor may have been proved by anything, and so is checked anew. */
+ * Whether a node is safe before the loop is for its dependence to say (proofs.h). The rest of this
+ * file only decides what is worth moving. */
 #include "jit/opt/locations.h"
 #include "jit/opt/loops.h"
 #include "jit/opt/passes.h"
+#include "jit/opt/proofs.h"
 
 /* Of a block, relative to the header. */
 #define MIN_SHARE 0.3F
@@ -16,7 +16,9 @@ typedef struct Hoister {
   Preheader preheader;
   const Loop *loop;
   const Writes *writes;
-  bool *is_shielded; /* by block: at its end, loads are behind a test that stays */
+  /* By block: its end is behind a test of invariants that stays in the loop. That test may well be
+   * there to keep some iterations from a load, so a check before the loop would be apt to fail. */
+  bool *is_conditional;
   Writes earlier;    /* of the nodes that have been passed */
   uint32_t id_count; /* of the nodes that were there at the start */
 } Hoister;
@@ -28,8 +30,16 @@ static bool has_invariant_inputs(const Loop *loop, Node *node) {
   return true;
 }
 
-/* These return false if that is not to be risked. */
-static bool check_again(Hoister *h, Predicate p) {
+static void move_out(Hoister *h, Node *node) {
+  ir_remove(node);
+  put_as_is(&h->preheader.at, node);
+}
+
+/* A Tester. It declines once a check made on behalf of this loop has failed. */
+static bool test_before_loop(void *hoister, Predicate p) {
+  Hoister *h = hoister;
+  Verdict verdict = fold_predicate(&h->preheader.at, &p);
+  if (verdict) return verdict == VERDICT_HOLDS;
   const FrameState *start = h->loop->header->state;
   Cause cause = {meta_ref(start->method), start->bci, DEOPT_HOISTED};
   if (!may_check_early(cause)) return false;
@@ -37,27 +47,21 @@ static bool check_again(Hoister *h, Predicate p) {
   return true;
 }
 
-static bool check_index_again(Hoister *h, const Node *load) {
-  Cursor *at = &h->preheader.at;
-  Node *index = load->inputs[1]
-                    ?: int_constant(at, (load->access.offset - (int32_t)sizeof(Array)) >>
-                                            type_size_shift(load->access.type));
-  return check_again(h, predicate(index, IF_BELOW, put_length_of(at, load->inputs[0])));
-}
-
-static bool may_compute_early(Hoister *h, const Node *node) {
-  if (!ir_is(node, IR_PURE)) return false;
-  bool can_trap = ir_is(node, IR_PINNED) && !type_is_floating(node->type);
-  return !can_trap || check_again(h, predicate(node->inputs[1], IF_NOT_EQUAL,
-                                               zero_constant(&h->preheader.at, node->type)));
-}
-
-static bool may_load_early(Hoister *h, const Node *load) {
-  Access access = load->access;
-  if (access.is_raw || access.is_ordered || access.location == LOCATION_ANY ||
-      writes_affect(h->writes, access))
+/* Returns whether the node's dependence is outside the loop, having moved it if need be. */
+static bool hoist_dependence(Hoister *h, Node *node) {
+  Node *proof = ir_dependence(node);
+  if (loop_is_invariant(h->loop, proof)) return true;
+  if (!has_invariant_inputs(h->loop, proof) || !hoist_dependence(h, proof) ||
+      !proof_test(&h->preheader.at, proof, test_before_loop, h)) {
     return false;
-  return access.field || location_is_fixed(access.location) || check_index_again(h, load);
+  }
+  move_out(h, proof);
+  return true;
+}
+
+static bool is_invariant_value(const Hoister *h, const Node *node) {
+  if (node->op != IR_LOAD) return ir_is(node, IR_PURE);
+  return access_is_movable(node->access) && !writes_affect(h->writes, node->access);
 }
 
 /* A field that each iteration reads and then writes is read at the end of the iteration before,
@@ -65,9 +69,10 @@ static bool may_load_early(Hoister *h, const Node *load) {
 static void carry_field(Hoister *h, Node *load) {
   IrBlock *header = h->loop->header;
   Access access = load->access;
-  if (!access.field || access.is_raw || access.is_ordered || h->writes->has_call ||
+  if (!access.field || !access_is_movable(access) || h->writes->has_call ||
       load->id >= h->id_count || header->predecessors.count != 2 || load->block->loop != h->loop ||
-      writes_affect(&h->earlier, access) || !loop_always_runs(h->loop, load->block)) {
+      writes_affect(&h->earlier, access) || !loop_always_runs(h->loop, load->block) ||
+      !hoist_dependence(h, load)) {
     return;
   }
   Graph *graph = h->preheader.at.graph;
@@ -88,18 +93,15 @@ static bool may_guard_early(const Hoister *h, const Node *guard) {
          (is_typical || loop_always_runs(h->loop, guard->block));
 }
 
-/* Returns whether loads may still move afterwards. */
+/* Returns false for a test of invariants that stays. */
 static bool hoist_node(Hoister *h, Node *node) {
   if (!has_invariant_inputs(h->loop, node)) return true;
   if (node->op == IR_GUARD) {
     if (!may_guard_early(h, node)) return false;
     preheader_check(&h->preheader, predicate_of(node), node->test.cause);
     ir_remove(node);
-    return true;
-  }
-  if (node->op == IR_LOAD ? may_load_early(h, node) : may_compute_early(h, node)) {
-    ir_remove(node);
-    put_as_is(&h->preheader.at, node);
+  } else if (is_invariant_value(h, node)) {
+    if (hoist_dependence(h, node)) move_out(h, node);
   } else if (node->op == IR_LOAD) {
     carry_field(h, node);
   }
@@ -110,32 +112,29 @@ static void hoist_loop(Hoister *h, Graph *graph) {
   const IrBlock *header = h->loop->header;
   for (uint32_t i = header->id; i <= h->loop->last->id; i++) {
     IrBlock *block = graph->blocks.items[i];
-    bool is_shielded = block != header && h->is_shielded[block->dominator->id];
-    is_shielded |= block->frequency < MIN_SHARE * header->frequency;
+    bool is_rare = block->frequency < MIN_SHARE * header->frequency;
+    bool is_conditional = is_rare || (block != header && h->is_conditional[block->dominator->id]);
     FOR_EACH_NODE(node, block) {
-      if (!is_shielded ||
-          (ir_is(node, IR_PURE) && block->frequency >= MIN_SHARE * header->frequency)) {
-        is_shielded |= !hoist_node(h, node);
-      }
+      bool is_free = ir_is(node, IR_PURE) && loop_is_invariant(h->loop, ir_dependence(node));
+      if (!is_conditional || (is_free && !is_rare)) is_conditional |= !hoist_node(h, node);
       writes_add(&h->earlier, node);
     }
-    h->is_shielded[i] = is_shielded;
+    h->is_conditional[i] = is_conditional;
   }
 }
 
 void hoist_invariants(Graph *graph) {
   Writes **writes = writes_of_loops(graph);
-  bool *is_shielded = ARENA_NEW(graph->arena, bool, graph->blocks.count);
+  bool *is_conditional = ARENA_NEW(graph->arena, bool, graph->blocks.count);
   facts_forget(graph);
   for (uint32_t i = graph->loops.count; i-- > 0;) {
     const Loop *loop = graph->loops.items[i];
     if (loop_trips(loop) < MIN_TRIPS) continue;
-    hoist_loop(&(Hoister){preheader_of(graph, loop),
-                          loop,
-                          writes[loop->header->id],
-                          is_shielded,
-                          {{0}, false, false},
-                          graph->node_count},
+    hoist_loop(&(Hoister){.preheader = preheader_of(graph, loop),
+                          .loop = loop,
+                          .writes = writes[loop->header->id],
+                          .is_conditional = is_conditional,
+                          .id_count = graph->node_count},
                graph);
   }
 }

@@ -38,7 +38,7 @@ static bool may_be_inlined(const Builder *b, const Method *method) {
   return method->kind == METHOD_DECLARED && method_state(method) && !b->is_rehearsal &&
          method_state(method)->subroutine_count == 0 &&
          !(method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK)) &&
-         b->scope->nesting < MAX_NESTING && b->graph->node_count < MAX_FORCED_NODES;
+         b->scope->nesting < MAX_NESTING && ir_size(b->graph) < MAX_FORCED_NODES;
 }
 
 static uint32_t activation_count(const Scope *scope, const Method *method) {
@@ -65,7 +65,7 @@ static uint32_t allowed_bytes(const Builder *b, const Method *method, Mode mode)
   if (is_plumbing && frequency >= WARM_FREQUENCY / 10) return UINT16_MAX;
   if (recursion > (mode == MODE_FULL)) return 0;
   if (frequency < WARM_FREQUENCY || b->scope->inlining_depth >= limits->depth ||
-      b->graph->node_count > limits->node_count) {
+      ir_size(b->graph) > limits->node_count) {
     return TRIVIAL_BYTES;
   }
   bool is_hot = frequency >= HOT_FREQUENCY && !is_compiled_large(method);

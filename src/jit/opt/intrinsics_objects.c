@@ -109,6 +109,10 @@ static Node *running_thread(Builder *b, UNUSED const Invocation *call, UNUSED in
   return object;
 }
 
+static Node *spin_wait(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+  return put(&b->at, ir_new(b->graph, IR_SPIN_WAIT, TYPE_VOID, 0));
+}
+
 /* ---- Classes ---- */
 
 static Node *is_instance(Builder *b, const Invocation *call, UNUSED int variant) {
@@ -137,8 +141,7 @@ static Node *is_interface(Builder *b, const Invocation *call, UNUSED int variant
 }
 
 Predicate is_array_class(Builder *b, Node *class) {
-  return predicate(class_property(b, class, TYPE_WORD, offsetof(Class, component)), IF_NOT_EQUAL,
-                   zero_constant(&b->at, TYPE_WORD));
+  return predicate(put_component_of(&b->at, class), IF_NOT_EQUAL, zero_constant(&b->at, TYPE_WORD));
 }
 
 static Node *is_array(Builder *b, const Invocation *call, UNUSED int variant) {
@@ -215,6 +218,7 @@ const Intrinsic intrinsics_objects[] = {
     {"java/lang/Object", "clone", clone_object, 0},
     {"java/lang/System", "identityHashCode", identity_hash, 0},
     {"java/lang/Thread", "currentThread", running_thread, 0},
+    {"java/lang/Thread", "onSpinWait", spin_wait, 0},
     {"java/lang/ref/Reference", "refersTo0", refers_to, 0},
     {"java/lang/ref/Reference", "reachabilityFence", keep_alive_until_here, 0},
     {"java/security/AccessController", "ensureMaterializedForStackWalk", keep_alive_until_here, 0},

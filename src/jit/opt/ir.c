@@ -26,6 +26,7 @@ Node *ir_copy(Graph *graph, const Node *node) {
   Node *copy = ir_new(graph, node->op, node->type, node->input_count);
   memcpy(copy->inputs, node->inputs, node->input_count * sizeof(Node *));
   memcpy(copy->payload, node->payload, sizeof copy->payload);
+  copy->dependence = node->dependence;
   copy->state = node->state;
   copy->facts = node->facts;
   return copy;

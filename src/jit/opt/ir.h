@@ -11,7 +11,8 @@
  *   - a constant as the right input of whatever commutes or compares.
  *
  * Whatever Java would throw by itself (on a null, a bad index, a zero divisor) has been ruled out
- * by an earlier guard or branch. */
+ * by an earlier guard or branch. Until the graph is lowered, a node that is safe only after such a
+ * test says so by its `dependence`: see proofs.h. */
 #pragma once
 
 #include "counters/debts.h"
@@ -25,7 +26,7 @@ enum {
   IR_FLOATS = 1 << 0, /* is in no block, and available everywhere */
   IR_PURE = 1 << 1,   /* depends only on its inputs and payload, and has no effect */
   IR_COMMUTES = 1 << 2,
-  IR_PINNED = 1 << 3,   /* has no effect, but is safe only after the checks that precede it */
+  IR_PINNED = 1 << 3,   /* has no effect, but can't be computed just anywhere that its inputs are */
   IR_EFFECT = 1 << 4,   /* stays even if nothing uses it */
   IR_STOPS = 1 << 5,    /* may collect, throw, or find its code invalidated; has a state */
   IR_CLOBBERS = 1 << 6, /* may change any memory */
@@ -107,6 +108,8 @@ enum {
   X(ATOMIC_SWAP, IR_EFFECT | IR_CLOBBERS)                                                         \
   /* `fence`. */                                                                                  \
   X(FENCE, IR_EFFECT)                                                                             \
+  /* Thread.onSpinWait. Programs rely on it to make a loop read its plain fields again. */        \
+  X(SPIN_WAIT, IR_EFFECT | IR_CLOBBERS)                                                           \
   /* A reference that must be reachable until here. */                                            \
   X(KEEP_ALIVE, IR_EFFECT)                                                                        \
   /* A Class. An array has its length too, which is not negative, and `small_type`. Zeroed. */    \
@@ -134,6 +137,8 @@ enum {
   X(COUNT, IR_EFFECT)                                                                             \
   /* Left and right; `test`. Deoptimizes unless the test holds. */                                \
   X(GUARD, IR_EFFECT)                                                                             \
+  /* A value and an index, or NULL; `claim`. Marks a place where that is known to hold. */        \
+  X(PROOF, IR_PINNED)                                                                             \
   /* Takes the pending exception. Starts a block whose one predecessor ends in IF_THROWN. */      \
   X(CATCH, IR_EFFECT)                                                                             \
   X(JUMP, IR_ENDS)                                                                                \
@@ -223,7 +228,7 @@ typedef struct Access {
   bool is_ordered : 1;    /* made just as written; the FENCEs that it needs are separate */
   bool is_unaligned : 1;
   bool gives_success : 1;
-  bool is_raw : 1;   /* made by Unsafe, so nothing tells where it would be safe */
+  bool is_raw : 1;   /* made by Unsafe: no claim says where it is safe, so it never moves */
   bool is_final : 1; /* no call changes it */
   MetaRef field;     /* if it is of one */
 } Access;
@@ -240,6 +245,22 @@ typedef struct Test {
   bool holds_if_unordered; /* when either side is a NaN */
   Cause cause;             /* of a GUARD */
 } Test;
+
+typedef enum ClaimKind {
+  CLAIM_NOTHING,
+  CLAIM_NOT_ZERO,    /* a divisor or an address */
+  CLAIM_INSTANCE,    /* the reference is not null, and is an instance of any `class` */
+  CLAIM_ARRAY,       /* likewise, an array of `element`, or any array if that is void */
+  CLAIM_INDEX,       /* the index is within that array */
+  CLAIM_INITIALIZED, /* this thread may use the static fields of `class` */
+} ClaimKind;
+
+/* Value numbering compares all its bytes, so it has no padding. */
+typedef struct Claim {
+  MetaRef class;
+  uint16_t kind;    /* a ClaimKind */
+  uint16_t element; /* a Type; bytes stand for booleans too */
+} Claim;
 
 typedef struct LeafCall {
   const void *function;
@@ -277,6 +298,7 @@ struct Node {
   uint16_t input_count;
   uint32_t id; /* below the graph's node_count */
   Node **inputs;
+  Node *dependence; /* the PROOF that makes it safe, if it needs one */
   FrameState *state;
   IrBlock *block;
   Node *previous, *next;
@@ -293,6 +315,7 @@ struct Node {
     RuntimeCall runtime_call;
     Access access;
     Test test;
+    Claim claim;
     const VirtualObject *virtual;
     const struct VectorKernel *kernel;
     struct {
@@ -351,7 +374,9 @@ typedef struct Graph {
   LIST(IrBlock *) blocks;
   LIST(Loop *) loops; /* each before those inside it */
   uint32_t node_count;
-  uint32_t mark; /* the last that a pass has put on states */
+  uint32_t proof_count; /* among those; they make no code, so limits on size leave them out */
+  bool is_lowered;      /* nothing moves any more, and rules apply that hide facts from passes */
+  uint32_t mark;        /* the last that a pass has put on states */
   struct NodeTable *constants;
   const PaymentPlan *payment_plan; /* in a counting run */
   struct Compilation *compilation; /* nothing that the back end needs */
@@ -382,6 +407,15 @@ static inline Node *ir_input(Node *node, uint32_t i) {
   return node->inputs[i] = ir_resolve(node->inputs[i]);
 }
 
+static inline Node *ir_dependence(Node *node) {
+  return node->dependence = ir_resolve(node->dependence);
+}
+
+/* How many nodes have been made that could become code. */
+static inline uint32_t ir_size(const Graph *graph) {
+  return graph->node_count - graph->proof_count;
+}
+
 /* The current node may be removed, and others inserted before it. */
 #define FOR_EACH_NODE(node, block)                                                          \
   for (Node *node = (block)->first, *node##_next; node && (node##_next = node->next, true); \
@@ -392,6 +426,15 @@ static inline Node *ir_input(Node *node, uint32_t i) {
        phi && phi->op == IR_PHI && (phi##_next = phi->next, true); phi = phi##_next)
 
 static inline bool ir_is_constant(const Node *node) { return node->op == IR_CONSTANT; }
+
+static inline bool ir_is_allocation(const Node *node) {
+  return node->op == IR_NEW || node->op == IR_NEW_ARRAY;
+}
+
+/* Whether it has an `access`. */
+static inline bool ir_is_access(const Node *node) {
+  return node->op >= IR_LOAD && node->op <= IR_ATOMIC_SWAP;
+}
 
 static inline bool ir_is_value(const Node *node, int64_t bits) {
   return node->op == IR_CONSTANT && node->bits == bits;
@@ -409,7 +452,8 @@ static inline bool ir_is_in_loop(const IrBlock *block, const Loop *loop) {
 
 /* In no block yet, with NULL inputs. */
 Node *ir_new(Graph *graph, Operation op, Type type, uint32_t input_count);
-/* In no block yet, with the same inputs and lasting facts. Other facts must have been forgotten. */
+/* In no block yet, with the same inputs, dependence and lasting facts. Other facts must have been
+ * forgotten. */
 Node *ir_copy(Graph *graph, const Node *node);
 /* There is one node for each value. */
 Node *ir_constant(Graph *graph, Type type, int64_t bits);
@@ -435,4 +479,4 @@ bool ir_dominates(const IrBlock *dominator, const IrBlock *block);
 
 void ir_print(FILE *out, const Graph *graph);
 /* Ends the process if the graph is malformed. */
-void ir_verify(const Graph *graph, const char *after_pass);
+void ir_verify(Graph *graph, const char *after_pass);

@@ -74,6 +74,12 @@ static void print_access(FILE *out, Access access) {
   if (access.needs_barrier) fputs(" barrier", out);
 }
 
+static void print_claim(FILE *out, Claim claim) {
+  static const char *const kinds[] = {"", "not zero", "instance", "array", "index", "initialized"};
+  fprintf(out, " %s", kinds[claim.kind]);
+  if (claim.class) fprintf(out, " %s", class_source_name(meta_address(claim.class)).text);
+}
+
 static void print_payload(FILE *out, const Node *node) {
   static const char *const dispatches[] = {"", "virtual ", "interface "};
   switch (node->op) {
@@ -83,6 +89,7 @@ static void print_payload(FILE *out, const Node *node) {
   case IR_TICK: fprintf(out, " every %u", 1U << node->tick.sampling.notify_shift); break;
   case IR_NARROW: fprintf(out, " %s", type_name(node->small_type)); break;
   case IR_LOAD ... IR_ATOMIC_SWAP: print_access(out, node->access); break;
+  case IR_PROOF: print_claim(out, node->claim); break;
   case IR_CALL:
     fprintf(out, " %s%s", dispatches[node->call.dispatch],
             method_full_name(node->call.method).text);
@@ -104,9 +111,11 @@ static void print_payload(FILE *out, const Node *node) {
 static void print_node(FILE *out, const Node *node) {
   fputs("  ", out);
   if (node->type != TYPE_VOID) fprintf(out, "v%u:%c = ", node->id, type_letter(node->type));
+  if (node->op == IR_PROOF) fprintf(out, "v%u = ", node->id);
   print_lower(out, ir_operations[node->op].name);
   print_values(out, node->inputs, node->input_count);
   print_payload(out, node);
+  if (node->dependence) fprintf(out, " by v%u", ir_resolve(node->dependence)->id);
   if (ir_is(node, IR_ENDS)) {
     for (uint32_t i = 0; i < node->block->successors.count; i++) {
       fprintf(out, "%s b%u", i ? "," : " ->", node->block->successors.items[i]->id);

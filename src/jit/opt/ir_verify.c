@@ -1,10 +1,12 @@
 /* Checks the form of a graph whose blocks are in order. */
 #include "jit/opt/ir.h"
 
+#include "jit/opt/proofs.h"
+
 #include <stdlib.h>
 
 typedef struct Verifier {
-  const Graph *graph;
+  Graph *graph;
   const char *pass;
   bool *is_defined; /* by id: has come up in the order */
 } Verifier;
@@ -23,6 +25,20 @@ static void verify_use(const Verifier *v, const Node *user, Node *input, const I
   require(v, input->block && input->type != TYPE_VOID, user, "an input is no value in the graph");
   require(v, ir_dominates(input->block, at), user, "an input does not dominate it");
   require(v, user->op == IR_PHI || v->is_defined[input->id], user, "an input comes after it");
+}
+
+/* This is what shows that the receiver of a field is of its class, and an index is in range. */
+static void verify_dependence(const Verifier *v, const Node *node) {
+  const Node *proof = ir_resolve(node->dependence);
+  if (v->graph->is_lowered) {
+    require(v, !proof && node->op != IR_PROOF, node, "a proof is left after lowering");
+    return;
+  }
+  require(v, proof_meets(proof, requirement_of(v->graph, node)), node,
+          "lacks a proof that it is safe");
+  require(v, !proof || (proof->block && ir_dominates(proof->block, node->block)), node,
+          "its proof does not dominate it");
+  require(v, !proof || v->is_defined[proof->id], node, "its proof comes after it");
 }
 
 static Type input_type(const Node *node, uint32_t i) { return ir_resolve(node->inputs[i])->type; }
@@ -52,7 +68,7 @@ static bool is_well_typed(const Node *node) {
 }
 
 static bool needs_state(const Node *node) {
-  if (node->op >= IR_LOAD && node->op <= IR_ATOMIC_SWAP) return node->state && node->access.is_raw;
+  if (ir_is_access(node)) return node->state && node->access.is_raw;
   return ir_is(node, IR_STOPS) || node->op == IR_GUARD || node->op == IR_UNLOCK ||
          node->op == IR_DEOPTIMIZE;
 }
@@ -75,6 +91,7 @@ static void verify_node(const Verifier *v, const IrBlock *block, const Node *nod
       verify_use(v, node, state->values[i], block);
     }
   }
+  verify_dependence(v, node);
   require(v, is_well_typed(node), node, "has inputs of the wrong types");
   v->is_defined[node->id] = true;
 }
@@ -105,7 +122,7 @@ static void verify_edges(const Verifier *v, const IrBlock *block) {
   }
 }
 
-void ir_verify(const Graph *graph, const char *after_pass) {
+void ir_verify(Graph *graph, const char *after_pass) {
   Verifier v = {graph, after_pass, checked_calloc(graph->node_count, sizeof(bool))};
   for (uint32_t i = 0; i < graph->blocks.count; i++) {
     const IrBlock *block = graph->blocks.items[i];

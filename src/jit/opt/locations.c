@@ -27,7 +27,7 @@ Access access_of_field(const Field *field) {
                   .location = (uint16_t)(FIRST_FIELD_LOCATION + number),
                   .type = field->type,
                   .is_ordered = field->access & ACC_VOLATILE,
-                  .is_final = is_truly_final(field),
+                  .is_final = is_truly_final(field) && !field_is_rewritten(field),
                   .field = meta_ref(field)};
 }
 
@@ -55,12 +55,13 @@ void writes_add(Writes *writes, const Node *node) {
   if (node->op != IR_STORE && !(node->op == IR_CALL_LEAF && node->leaf.writes_memory)) return;
   uint32_t location = node->op == IR_STORE ? node->access.location : node->leaf.location;
   writes->has_store = true;
+  writes->has_raw_store |= node->op == IR_STORE && location == LOCATION_ANY;
   writes->locations[location / 64] |= 1ULL << (location % 64);
 }
 
 bool writes_affect(const Writes *writes, Access load) {
   if (location_is_fixed(load.location)) return false;
-  if (writes->has_call && !load.is_final) return true;
+  if (writes->has_raw_store || (writes->has_call && !load.is_final)) return true;
   if (load.location == LOCATION_ANY) return writes->has_store;
   return writes->locations[load.location / 64] >> (load.location % 64) & 1;
 }

@@ -40,6 +40,11 @@ static inline Access access_of_metadata(Type type, size_t offset, uint16_t locat
                   .is_pointer = type == TYPE_REFERENCE};
 }
 
+/* Whether a load may be made elsewhere, if no store comes between. */
+static inline bool access_is_movable(Access access) {
+  return !access.is_raw && !access.is_ordered && access.location != LOCATION_ANY;
+}
+
 Access access_of_field(const Field *field);
 /* The instance field of `class` at that offset, or NULL. */
 const Field *field_at_offset(const Class *class, int64_t offset);
@@ -48,6 +53,7 @@ const Field *field_at_offset(const Class *class, int64_t offset);
 typedef struct Writes {
   uint64_t locations[LOCATION_COUNT / 64];
   bool has_store, has_call;
+  bool has_raw_store; /* to no known location; unlike a call, it may change a final field */
 } Writes;
 
 void writes_add(Writes *writes, const Node *node);

@@ -20,8 +20,8 @@ bool loop_has_early_exit(const Graph *graph, const Loop *loop) {
 
 uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counted) {
   if (loop->has_inner || loop->header->predecessors.count != 2 ||
-      graph->node_count > MAX_GRAPH_NODES || !loop_is_counted(loop, counted) ||
-      counted->tests_next || counted->test != loop->header->last) {
+      ir_size(graph) > MAX_GRAPH_NODES || !loop_is_counted(loop, counted) || counted->tests_next ||
+      counted->test != loop->header->last) {
     return 0;
   }
   uint32_t size = 0;
@@ -29,7 +29,7 @@ uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counte
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
     const IrBlock *block = graph->blocks.items[i];
     FOR_EACH_NODE(node, block) {
-      size += node->op != IR_POLL && node->op != IR_PHI;
+      size += node->op != IR_POLL && node->op != IR_PHI && node->op != IR_PROOF;
       has_effect |= ir_is(node, IR_EFFECT) && node->op != IR_POLL && node->op != IR_GUARD;
     }
     if (has_effect && is_early_exit(loop, block)) return 0;
@@ -59,6 +59,7 @@ static void copy_nodes(LoopCopier *c, const IrBlock *from, IrBlock *to) {
     Node *copy = ir_copy(c->graph, node);
     for (uint32_t i = 0; i < node->input_count; i++)
       copy->inputs[i] = copier_map(c, node->inputs[i]);
+    copy->dependence = copier_map(c, node->dependence);
     copy->state = state_substitute(c->graph, node->state, copier_map, c);
     if (is_header && node == from->last) {
       copy->op = IR_JUMP;

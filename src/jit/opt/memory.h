@@ -4,13 +4,16 @@
 #include "jit/opt/cursor.h"
 #include "jit/opt/locations.h"
 
-enum { MEMORY_CAPACITY = 48 };
+enum { MEMORY_CAPACITY = 48, MAX_FRESH_STORES = 16 };
 
 /* All zero knows nothing. */
 typedef struct Memory {
   /* The newest object, if no collection can have come since. Stores into it need no barrier. */
   Node *fresh;
-  uint64_t written; /* a bit for every 4 bytes of it that may no longer be zero */
+  /* If all the stores since it was made are known, it is zero wherever they don't overlap. */
+  bool knows_fresh_stores;
+  uint32_t fresh_store_count;
+  const Node *fresh_stores[MAX_FRESH_STORES];
   uint32_t count;
   Node *accesses[MEMORY_CAPACITY]; /* the oldest first */
 } Memory;

@@ -103,6 +103,7 @@ static bool replace_use(Replacer *r, const Candidate *object, Node *node) {
   switch (node->op) {
   case IR_LOAD: node->replacement = load(r, object, node); return true;
   case IR_STORE: store(r, object, node); return true;
+  case IR_PROOF: return true; /* what depends on it goes too */
   case IR_LOCK:
   case IR_UNLOCK: lock(r, object, node->op == IR_LOCK); return true;
   case IR_IS_INSTANCE:

@@ -2,6 +2,7 @@
  * numbers values, removes loads, stores and checks that are redundant, and folds branches. */
 #include "jit/opt/memory.h"
 #include "jit/opt/passes.h"
+#include "jit/opt/proofs.h"
 
 typedef struct Simplifier {
   Cursor at;
@@ -70,10 +71,6 @@ static Node *put_again(Simplifier *s, Node *node) {
   Node *known = NULL;
   if (node->op == IR_LOAD || node->op == IR_STORE) {
     fold_address(&s->at, node);
-    Node *index = node->inputs[1];
-    if (index && index->type == TYPE_INT) { /* even if its check has moved away */
-      facts_add(s->at.graph, s->at.block, index, (Fact){.min = 0, .max = INT32_MAX - 1});
-    }
     known = memory_value(&s->memory, &s->at, node);
   }
   if (node->op != IR_STORE) return known ?: put(&s->at, node);
@@ -107,7 +104,10 @@ static void visit(Simplifier *s, Node *node) {
     visit_lock(node);
   } else if (node->op == IR_SWITCH) {
     visit_switch(s, node);
-  } else if (ir_is(node, IR_PURE) || node->op == IR_LOAD || node->op == IR_STORE) {
+  } else if (node->op == IR_PROOF && s->at.graph->is_lowered) {
+    proof_learn(&s->at, node);
+    ir_remove(node);
+  } else if (ir_is(node, IR_PURE) || ir_is_access(node) || node->op == IR_PROOF) {
     Node *result = put_again(s, node);
     if (result != node) node->replacement = result;
   }
@@ -192,13 +192,13 @@ static void learn_by_induction(Graph *graph, Node *phi) {
   facts_add(graph, NULL, phi, fact);
 }
 
-static void run(Graph *graph, bool is_lowering) {
+void simplify(Graph *graph) {
   facts_forget(graph);
-  Simplifier s = {.at = {.graph = graph, .is_lowering = is_lowering},
+  Simplifier s = {.at = {.graph = graph},
                   .at_end = ARENA_NEW(graph->arena, const Memory *, graph->blocks.count),
                   .loop_writes = graph->loops.count ? writes_of_loops(graph) : NULL};
   for (uint32_t i = 0; i < graph->blocks.count; i++) visit_block(&s, graph->blocks.items[i]);
-  for (uint32_t i = 0; i < graph->loops.count && !is_lowering; i++) {
+  for (uint32_t i = 0; i < graph->loops.count && !graph->is_lowered; i++) {
     IrBlock *header = graph->loops.items[i]->header;
     if (!s.at_end[header->id]) continue;
     FOR_EACH_PHI(phi, header) learn_by_induction(graph, phi);
@@ -206,5 +206,7 @@ static void run(Graph *graph, bool is_lowering) {
   if (s.has_cut_edges) order_blocks(graph);
 }
 
-void simplify(Graph *graph) { run(graph, false); }
-void simplify_and_lower(Graph *graph) { run(graph, true); }
+void simplify_and_lower(Graph *graph) {
+  graph->is_lowered = true;
+  simplify(graph);
+}

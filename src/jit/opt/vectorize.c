@@ -144,6 +144,7 @@ static bool is_constant_count(Node *node) {
 
 static bool add_node(Vectorizer *v, Node *node) {
   switch (node->op) {
+  case IR_PROOF: /* the kernel runs only iterations that the loop would */
   case IR_JUMP: return true;
   case IR_NARROW: return value_of(v, node) != NO_VALUE;
   case IR_LOAD:
@@ -161,8 +162,8 @@ static bool translate(Vectorizer *v, const Node *test) {
   const IrBlock *header = v->loop->header, *body = v->loop->last;
   if (body->id != header->id + 1) return false;
   FOR_EACH_NODE(node, header) {
-    if (node == v->variable || node == test || node->op == IR_POLL || is_constant_count(node))
-      continue;
+    bool makes_no_step = node->op == IR_POLL || node->op == IR_PROOF || is_constant_count(node);
+    if (node == v->variable || node == test || makes_no_step) continue;
     if (node->op != IR_PHI || v->sum) return false;
     v->sum = node;
     v->kernel.type = node->type;

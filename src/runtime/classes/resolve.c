@@ -16,9 +16,6 @@
 #include "runtime/module.h"
 #include "runtime/pool_cache.h"
 
-/* Since this version, only an initializer may store to a final field. */
-enum { STRICT_FINALS_VERSION = 53 };
-
 typedef void *Resolver(Thread *thread, Class *from, uint32_t index);
 
 static ALWAYS_INLINE void *resolve_once(Thread *thread, Class *from, uint32_t index,
@@ -141,9 +138,8 @@ static COLD Field *reject_staticness(Thread *thread, const Class *named, const F
 }
 
 static bool may_store_final(const Method *from, const Field *field) {
-  const Symbol *initializer = field_is_static(field) ? SYMBOL("<clinit>") : SYMBOL("<init>");
   return field->holder == from->holder &&
-         (from->name == initializer || from->holder->file->major_version < STRICT_FINALS_VERSION);
+         (method_initializes(from, field) || !class_has_strict_finals(from->holder));
 }
 
 static COLD bool reject_final_store(Thread *thread, const Method *from, const Class *named,
