@@ -3,15 +3,17 @@
 A program is one class, which generated/Programs.java runs for many rounds. These mostly take the
 same paths, so that code is compiled on a narrow profile, and then now and again another: an index
 leaves its array, a reference is null, a receiver has a new class. Its method `run` has all kinds of
-statement, and `sweep` has the simple loops that can be vectorized. What it computes never depends
-on the VM.
+statement, and `sweep` has the simple loops that can be vectorized. `guard` comes from
+random_guards.py, and `access` from random_accesses.py. What it computes never depends on the VM.
 
     python3 random_programs.py SEED    prints that program
 """
 
-import random
 import sys
-from collections.abc import Callable, Iterable
+
+from random_accesses import Accesses
+from random_guards import Guards
+from templates import Makers, Templates
 
 INTS = ["i0", "i1", "i2", "i3"]
 EDGES = [0, 1, -1, 2, 3, 7, 8, 10, 31, 32, 33, 255, 256, -128, 65535, 2**31 - 1, -2**31, 2**31 - 2]
@@ -31,17 +33,16 @@ return l0 + i0 + 3L * i1 + 5L * i2 + 7L * i3 + Double.hashCode(d0) + Float.hashC
 """
 
 
-class Generator:
+class Generator(Templates):
     def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
+        super().__init__(seed)
         self.counters: list[str] = []
         self.name_count = 0
         self.callees: list[str] = []
         self.element = "int"
 
-    def fill(self, *templates: str, depth: int) -> str:
-        """Picks a template, and puts something new for each of its $ letters."""
-        makers: dict[str, Callable[[], str]] = {
+    def makers(self, depth: int) -> Makers:
+        return {
             "I": lambda: self.int_value(depth - 1), "L": lambda: self.long_value(depth - 1),
             "D": lambda: self.double_value(depth - 1), "T": lambda: self.test(depth - 1),
             "F": lambda: self.float_value(depth - 1), "W": lambda: self.lane_value(depth - 1),
@@ -52,15 +53,6 @@ class Generator:
             "O": lambda: self.pick(["+", "-", "*", "&", "|", "^"]),
             "H": lambda: self.pick(["<<", ">>", ">>>"]), "Q": lambda: self.pick(["/", "%"]),
             "E": lambda: self.pick(["<", "<=", ">", ">=", "==", "!="])}
-        first, *rest = self.pick(templates).split("$")
-        return first + "".join(makers[part[0]]() + part[1:] for part in rest)
-
-    def pick(self, choices: Iterable[object]) -> str:
-        return str(self.random.choice(list(choices)))
-
-    def rare(self) -> str:
-        period = self.random.randint(40, 300)
-        return f"round % {period} == {period - 1}"
 
     def index(self) -> str:
         return self.fill("$K", "$K", "$K", "$K + $N", "($V & 7)", "$N", "23 - $K", "2 * $K",
@@ -128,6 +120,7 @@ class Generator:
             "for (int # = i2 % 16; # <= 20; # += 2) @", "for (int # = 22; # >= i2 % 16; #--) @",
             "for (int # = 0; # < ($R ? 40 : 10); #++) @", "for (int # = 21; # > 0; # -= 3) @",
             "{ int # = i2 % 8; do @ while (++# < 11); }", "for (int # = 0; # < 23; #++) @",
+            "for (int # = 0; # < ($R ? 0 : i2 % 4); #++) @", "for (int # = i2 % 16; # < 6; #++) @",
             "for (int # = 0; # < two.length; #++) @", "for (int # = $N; # >= 9; #--) @",
             "for (int # = Integer.MAX_VALUE - 19; # > 0 && # < Integer.MAX_VALUE; # += 2) @",
             depth=0)
@@ -217,12 +210,16 @@ int end = round == 45 ? 200 : 50 + round, shift = round % 9 - 1; {wide} sum = 1,
         helper = self.method("helper", 1, 2)
         self.callees = ["helper"]
         main = self.method("main", 3, self.random.randint(2, 7))
+        guards = Guards(f"guards {seed}").members()
+        accesses = Accesses(f"accesses {seed}").members()
         return (f"class P{seed} implements Program {{\n{helper}{main}{self.sweep()}"
-                f"public long run(int round) {{ return main(round, {seed}); }}\n}}\n")
+                f"{guards}{accesses}public long run(int round) {{ return main(round, {seed}); }}"
+                "\n}\n")
 
 
 def source(seeds: range) -> str:
-    return "".join(Generator(seed).program(seed) for seed in seeds)
+    return ("import java.nio.*;\nimport java.util.Objects;\n"
+            + "".join(Generator(seed).program(seed) for seed in seeds))
 
 
 if __name__ == "__main__":

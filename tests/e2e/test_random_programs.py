@@ -24,6 +24,7 @@ class RandomProgramsTest(CountingTest):
     def compare(self, seeds: range, turn: int) -> None:
         """javac runs on Tally for speed. Whatever it writes, the stock java is the judge of it."""
         self.output(self.tally("-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", ".", DRIVER,
+                               "-XDignore.symbol.file",
                                self.write("Generated.java", random_programs.source(seeds))))
         program = ["Programs", str(seeds.start), str(seeds.stop)]
         expected = self.output(self.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",

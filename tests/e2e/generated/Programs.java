@@ -1,4 +1,7 @@
+import java.lang.invoke.*;
+import java.nio.ByteOrder;
 import java.util.*;
+import sun.misc.Unsafe;
 
 /** Runs the programs of random_programs.py with the seeds from args[0] up to args[1]. */
 public class Programs {
@@ -6,7 +9,7 @@ public class Programs {
     static int shared;
     static volatile int published;
 
-    static long mix(long hash, RuntimeException e) {
+    static long mix(long hash, Throwable e) {
         return hash * 37 + e.getClass().getName().hashCode();
     }
 
@@ -39,10 +42,31 @@ public class Programs {
         return hash;
     }
 
+    static long runGuards(Program program) {
+        Zoo.reset();
+        long hash = 0;
+        for (int round = 0; round < 320; round++) {
+            try {
+                hash = hash * 31 + program.guard(round);
+            } catch (RuntimeException | LinkageError e) {
+                hash = mix(hash, e);
+            }
+            hash += shared;
+        }
+        return hash + Zoo.hash();
+    }
+
+    static long runAccesses(Program program) {
+        long hash = 0;
+        for (int round = 0; round < 200; round++) hash = hash * 31 + program.access(round);
+        return hash + Views.hashAndClear();
+    }
+
     public static void main(String[] args) throws ReflectiveOperationException {
         for (int seed = Integer.parseInt(args[0]); seed < Integer.parseInt(args[1]); seed++) {
             Program program = (Program) Class.forName("P" + seed).getDeclaredConstructor().newInstance();
-            System.out.println("seed " + seed + " " + runRounds(program) + " " + runSweeps(program));
+            System.out.println("seed " + seed + " " + runRounds(program) + " " + runSweeps(program)
+                + " " + runGuards(program) + " " + runAccesses(program));
         }
     }
 }
@@ -50,6 +74,8 @@ public class Programs {
 interface Program {
     long run(int round);
     long sweep(int round);
+    long guard(int round);
+    long access(int round);
 }
 
 interface Scale {
@@ -58,7 +84,7 @@ interface Scale {
 }
 
 class Box implements Scale {
-    int n; long wide; byte small; char letter; float share; Box link;
+    int n; long wide; byte small; char letter; float share; Box link, spare;
     Box(int n) { this.n = n; }
     public int weigh(int x) { return n + x; }
     synchronized int bump(int x) { return n += x; }
@@ -131,6 +157,84 @@ class Fresh {
     static int hashAndForget() {
         int hash = Arrays.deepHashCode(made.toArray());
         made.clear();
+        return hash;
+    }
+}
+
+/** Wherever a Box has a reference or an array has its length, this has bits that lead nowhere. */
+class Stone {
+    int a = 0x7ffffff0, b = a, c = a, d = a, e = a, f = a, g = a, h = a, i = a, j = a;
+}
+
+/** What the loops of random_guards.py test and use. */
+class Zoo {
+    static final Class<?>[] BOXES = {Box.class, Crate.class};
+    static final Class<?>[] KINDS = {Object.class, Scale.class, String.class, Box.class};
+    static final Class<?>[] INT_ARRAYS = {int[].class, int[].class};
+    static final int[] WILD = {Integer.MAX_VALUE - 3, -100_000_000, Integer.MIN_VALUE, 8};
+    static final int[] TABLE = new int[8];
+    static final Box[] ROW = new Box[8];
+    static final Box FIRST = new Box(0);
+    static final Object[] ANY = {FIRST, new Stone(), TABLE, null, ROW, new Crate(5), Box.class,
+        Fixed.HALF, new long[] {-1, -1, -1}, Scale.class, new Stone()};
+
+    static void reset() {
+        for (int i = 0; i < ROW.length; i++) {
+            reset(ROW[i] = i == 0 ? FIRST : i % 3 == 0 ? new Crate(i) : new Box(i), i);
+            TABLE[i] = i * i;
+        }
+        reset((Box) ANY[5], 9);
+    }
+
+    private static void reset(Box box, int n) {
+        box.n = n;
+        box.link = FIRST;
+    }
+
+    static long hash() {
+        long hash = Arrays.hashCode(TABLE);
+        for (Box box : ROW) hash = hash * 31 + box.n;
+        return hash;
+    }
+}
+
+/** The ways of random_accesses.py into an array's bytes. */
+class Views {
+    static final VarHandle BIG_SHORTS = view(short[].class, true), LITTLE_SHORTS = view(short[].class, false);
+    static final VarHandle BIG_CHARS = view(char[].class, true), LITTLE_CHARS = view(char[].class, false);
+    static final VarHandle BIG_INTS = view(int[].class, true), LITTLE_INTS = view(int[].class, false);
+    static final VarHandle BIG_LONGS = view(long[].class, true), LITTLE_LONGS = view(long[].class, false);
+    static final byte[] OLD = new byte[16], OTHER = new byte[16];
+    static final long BASE = Unsafe.ARRAY_BYTE_BASE_OFFSET;
+    static final Unsafe UNSAFE;
+    static final long WIDE;
+    private static byte[] keptBytes;
+
+    static {
+        try {
+            var field = Unsafe.class.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            UNSAFE = (Unsafe) field.get(null);
+            WIDE = UNSAFE.objectFieldOffset(Box.class.getDeclaredField("wide"));
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static VarHandle view(Class<?> type, boolean isBig) {
+        return MethodHandles.byteArrayViewVarHandle(type, isBig ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+    }
+
+    static long keep(byte[] bytes, int[] ints, long[] longs, Box box) {
+        keptBytes = bytes;
+        Programs.escaped = box;
+        return Arrays.hashCode(bytes) + Arrays.hashCode(ints) + Arrays.hashCode(longs) + box.wide;
+    }
+
+    static long hashAndClear() {
+        long hash = 31L * Arrays.hashCode(OLD) + Arrays.hashCode(OTHER);
+        Arrays.fill(OLD, (byte) 0);
+        Arrays.fill(OTHER, (byte) 0);
         return hash;
     }
 }
