@@ -3,6 +3,7 @@
 #include "jit/opt/builder.h"
 
 #include "jit/boxes.h"
+#include "jit/opt/locations.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/resolve.h"
 
@@ -21,6 +22,7 @@ static Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch di
   node->call.method = call->method;
   node->call.dispatch = (uint8_t)dispatch;
   const Method *method = call->method;
+  if (node_constructs(node)) forget_finals(b, method->holder);
   Type result = method_signature(method)->result;
   if (method->kind == METHOD_DECLARED && result != TYPE_VOID) {
     declare_type(b, node, method->holder, strrchr(method->descriptor->text, ')') + 1);

@@ -35,6 +35,15 @@ void note_final(Builder *b, Node *object, const Field *field, Node *value) {
             (FinalStore){object, value, meta_ref(field), b->at.block});
 }
 
+void forget_finals(Builder *b, const Class *class) {
+  uint32_t kept_count = 0;
+  for (uint32_t i = 0; i < b->final_stores.count; i++) {
+    const Field *field = meta_address(b->final_stores.items[i].field);
+    if (field->holder != class) b->final_stores.items[kept_count++] = b->final_stores.items[i];
+  }
+  b->final_stores.count = kept_count;
+}
+
 /* Tells at once what a lambda has captured, so that calls on that can be inlined. */
 static Node *stored_in_final(const Builder *b, const Node *object, const Field *field) {
   for (uint32_t i = b->final_stores.count; i-- > 0;) {

@@ -125,6 +125,7 @@ void merge_frames(Builder *b, const Paths *paths) {
 void begin_loop(Builder *b, Join *join) {
   Scope *s = b->scope;
   const SurveyBlock *block = s->region->block;
+  if (s->method->name == SYMBOL("<init>")) forget_finals(b, s->method->holder);
   join->header = new_successor(b, survey_trips(block));
   end_block(b, IR_JUMP, NULL);
   b->at.block = join->header;

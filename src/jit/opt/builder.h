@@ -212,6 +212,8 @@ Node *put_new_array(Builder *b, Node *class, Type element, Node *length);
 Node *put_field_load(Builder *b, Node *object, const Field *field);
 /* Notes that from here on, a truly final field has that value. */
 void note_final(Builder *b, Node *object, const Field *field, Node *value);
+/* Forgets that of the fields of a class, as one of its constructors may store to them again. */
+void forget_finals(Builder *b, const Class *class);
 /* Notes what a descriptor in `context` says of a value. */
 void declare_type(Builder *b, Node *value, const Class *context, const char *descriptor);
 

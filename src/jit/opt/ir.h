@@ -229,7 +229,7 @@ typedef struct Access {
   bool is_unaligned : 1;
   bool gives_success : 1;
   bool is_raw : 1;   /* made by Unsafe: no claim says where it is safe, so it never moves */
-  bool is_final : 1; /* no call changes it */
+  bool is_final : 1; /* no call changes it, but one of a constructor of its class */
   MetaRef field;     /* if it is of one */
 } Access;
 

@@ -21,10 +21,14 @@ static bool is_truly_final(const Field *field) {
          has_prefix(holder->name, "java/util/concurrent/atomic/");
 }
 
-Access access_of_field(const Field *field) {
+static uint16_t location_of_field(const Field *field) {
   uint32_t number = meta_ref(field) / sizeof(Field) % (LOCATION_COUNT - FIRST_FIELD_LOCATION);
+  return (uint16_t)(FIRST_FIELD_LOCATION + number);
+}
+
+Access access_of_field(const Field *field) {
   return (Access){.offset = (int32_t)field->offset,
-                  .location = (uint16_t)(FIRST_FIELD_LOCATION + number),
+                  .location = location_of_field(field),
                   .type = field->type,
                   .is_ordered = field->access & ACC_VOLATILE,
                   .is_final = is_truly_final(field) && !field_is_rewritten(field),
@@ -50,13 +54,25 @@ bool node_clobbers_memory(const Node *node) {
   }
 }
 
+const Class *node_constructs(const Node *node) {
+  bool is_constructor = node->op == IR_CALL && node->call.method->name == SYMBOL("<init>");
+  return is_constructor ? node->call.method->holder : NULL;
+}
+
+static void add_location(Writes *writes, uint32_t location) {
+  writes->locations[location / 64] |= 1ULL << (location % 64);
+}
+
 void writes_add(Writes *writes, const Node *node) {
   writes->has_call |= node_clobbers_memory(node);
+  const Class *constructed = node_constructs(node);
+  for (uint32_t i = 0; constructed && i < constructed->field_count; i++)
+    add_location(writes, location_of_field(&constructed->fields[i]));
   if (node->op != IR_STORE && !(node->op == IR_CALL_LEAF && node->leaf.writes_memory)) return;
   uint32_t location = node->op == IR_STORE ? node->access.location : node->leaf.location;
   writes->has_store = true;
   writes->has_raw_store |= node->op == IR_STORE && location == LOCATION_ANY;
-  writes->locations[location / 64] |= 1ULL << (location % 64);
+  add_location(writes, location);
 }
 
 bool writes_affect(const Writes *writes, Access load) {

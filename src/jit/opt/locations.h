@@ -61,5 +61,8 @@ void writes_add(Writes *writes, const Node *node);
 bool writes_affect(const Writes *writes, Access load);
 /* By the id of each loop's header. */
 Writes **writes_of_loops(Graph *graph);
+/* The class whose constructor the node calls, or NULL. No other call changes that class's final
+ * fields. */
+const Class *node_constructs(const Node *node);
 /* Whether it may change any memory, or lets this thread see that another has. */
 bool node_clobbers_memory(const Node *node);

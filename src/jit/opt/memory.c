@@ -63,6 +63,11 @@ static void note_fresh_store(Memory *memory, const Node *store) {
   if (memory->knows_fresh_stores) memory->fresh_stores[memory->fresh_store_count++] = store;
 }
 
+static bool outlasts_call(Access access, const Node *call) {
+  const Field *field = meta_address(access.field);
+  return access.is_final && field->holder != node_constructs(call);
+}
+
 void memory_pass_over(Memory *memory, Node *node) {
   if (ir_is(node, IR_STOPS)) {
     memory->fresh = ir_is_allocation(node) ? node : NULL;
@@ -74,7 +79,7 @@ void memory_pass_over(Memory *memory, Node *node) {
     KEEP_IF(memory, access, !overlap_of(access, node));
   } else if (node_clobbers_memory(node)) {
     memory->knows_fresh_stores = false;
-    KEEP_IF(memory, access, access->access.is_final);
+    KEEP_IF(memory, access, outlasts_call(access->access, node));
   } else if (node->op == IR_CALL_LEAF && node->leaf.writes_memory) {
     memory->knows_fresh_stores = false;
     KEEP_IF(memory, access, access->access.location != node->leaf.location);
