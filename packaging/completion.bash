@@ -25,9 +25,11 @@ _tally() {
     cache/cache/*) _tally_offer 'show clear wait' ;;
     report/--format/*) _tally_offer 'text json csv callgrind pprof folded lcov html' ;;
     diff/--format/*) _tally_offer 'text markdown json' ;;
-    report/*/-*) _tally_offer '--format -o --by --metric --top --filter --source-path --include-vm' ;;
-    diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --include-vm' ;;
-    count/*/--*) _tally_offer '--output --only --stacks --instructions --every --quiet --help' ;;
+    report/*/-*) _tally_offer '--format -o --by --metric --top --filter --source-path --include-vm
+        --full-command' ;;
+    diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --include-vm --full-command' ;;
+    count/*/--*) _tally_offer '--output --only --stacks --instructions --fixed-clock --every
+        --full-command --quiet --help' ;;
     */-jar/*) _filedir jar ;;
     */-Xtally:*) _tally_vm_option "$1" ;;
     *)

@@ -10,6 +10,11 @@ target_compile_definitions(tally_settings INTERFACE _GNU_SOURCE TALLY_VERSION="$
 target_compile_options(tally_settings INTERFACE -fvisibility=hidden -fno-strict-aliasing
                        -fno-omit-frame-pointer -ftls-model=initial-exec)
 
+# The parts of base/ that the command and the report tool use too. They need only libc.
+add_library(tally_tool_base STATIC base/atomic_file.c base/base.c base/cache_folder.c
+            base/command_line.c base/fault_injection.c base/run_marker.c base/spare_memory.c)
+target_link_libraries(tally_tool_base PUBLIC tally_settings)
+
 # An archive, so that a unit test links only the parts that it uses.
 set(patterns)
 foreach(folder base classfile heap runtime counters jit arch/${TALLY_TARGET} snapshot jdk)

@@ -14,7 +14,8 @@ SAVE_INSTRUCTIONS = ["", "-XSAVEC", "-XSAVEC,-XSAVE"]
 class NativeTest(ProgramTest):
     def test_a_first_call_leaves_no_dead_register_on_the_stack(self) -> None:
         source = TESTS / "runtime/first_call.c"
-        self.assertEqual(figure("found", self.execute(self.build("bound", "-O2", source)).stdout), 0)
+        bound = self.build("bound", "-O2", source)
+        self.assertEqual(figure("found", self.execute(bound).stdout), 0)
         run(TOOLCHAIN.compiler, "-O2", source, *TOOLCHAIN.flags("--cflags", "--libs"),
             "-Wl,-z,lazy", "-o", "lazy", cwd=self.folder)
         self.assertGreater(figure("found", self.execute(self.folder / "lazy").stdout), 0)

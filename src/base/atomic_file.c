@@ -3,14 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* /dev/stdout and /dev/fd/N name an open stream, even when a regular file is behind it. */
-static bool is_stream(const char *path) {
+bool atomic_file_is_stream(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || S_ISDIR(status.st_mode)) return false;
   return !S_ISREG(status.st_mode) || strncmp(path, "/dev/std", 8) == 0 ||
@@ -46,7 +45,7 @@ static int open_temporary(AtomicFile *file) {
 
 int atomic_file_open(AtomicFile *file, const char *path) {
   *file = (AtomicFile){0};
-  if (is_stream(path)) {
+  if (atomic_file_is_stream(path)) {
     file->stream = fopen(path, "ae");
     return file->stream ? 0 : errno;
   }
@@ -88,7 +87,7 @@ void atomic_file_discard(AtomicFile *file) {
 
 int atomic_file_check(const char *path) {
   /* Opening a pipe would block, and closing it would end its reader. */
-  if (is_stream(path)) return check_existing(path);
+  if (atomic_file_is_stream(path)) return check_existing(path);
   AtomicFile file;
   int error = atomic_file_open(&file, path);
   if (!error) atomic_file_discard(&file);

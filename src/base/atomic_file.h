@@ -5,6 +5,7 @@
  * too. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -12,6 +13,9 @@ typedef struct {
   char *path;
   char *temporary; /* NULL when writing directly */
 } AtomicFile;
+
+/* Whether `path` names a device, a pipe or an open stream. */
+bool atomic_file_is_stream(const char *path);
 
 /* These return 0 or an errno value. */
 

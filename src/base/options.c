@@ -43,6 +43,18 @@ static const char *parse_TEXT(const char *value, const char *words, const char *
   return NULL;
 }
 
+static const char *parse_TEXTS(const char *value, const char *words, OptionTexts **field) {
+  if (value && options_include(*field, value)) return NULL;
+  const char *text = NULL;
+  const char *expected = parse_TEXT(value, words, &text);
+  if (expected) return expected;
+  while (*field && strcmp((*field)->text, text) < 0) field = &(*field)->next;
+  OptionTexts *added = checked_calloc(1, sizeof *added);
+  *added = (OptionTexts){*field, text};
+  *field = added;
+  return NULL;
+}
+
 static const char *complaint(const char *name, const char *value, const char *expected) {
   if (!expected) return NULL;
   if (!value) return checked_format("-Xtally:%s needs a value: %s", name, expected);
@@ -82,10 +94,17 @@ const char *options_parse(const char *text) {
   return fault;
 }
 
+bool options_include(const OptionTexts *texts, const char *text) {
+  while (texts && strcmp(texts->text, text) != 0) texts = texts->next;
+  return texts != NULL;
+}
+
 bool options_prints(const char *what, const char *class_name, const char *method_name) {
-  if (LIKELY(!options.print) || strcmp(options.print, what) != 0) return false;
-  return !options.print_only ||
-         options_pattern_matches(options.print_only, class_name, method_name);
+  if (LIKELY(!options_include(options.print, what))) return false;
+  const OptionTexts *pattern = options.print_only;
+  while (pattern && !options_pattern_matches(pattern->text, class_name, method_name))
+    pattern = pattern->next;
+  return pattern || !options.print_only;
 }
 
 bool options_pattern_matches(const char *pattern, const char *class_name, const char *method_name) {

@@ -4,8 +4,8 @@
 
 #include "base/base.h"
 
-/* Kinds: FLAG (bare, =on or =off), NUMBER, TEXT. A TEXT whose placeholder lists words, as in "a|b",
- * takes only those.
+/* Kinds: FLAG (bare, =on or =off), NUMBER, TEXT, and TEXTS, which may be repeated and keeps every
+ * value. A TEXT whose placeholder lists words, as in "a|b", takes only those.
  *
  *  field, name, kind, placeholder, default, help */
 #define TALLY_OPTIONS(X)                                                                          \
@@ -34,20 +34,22 @@
   X(spin, "spin", FLAG, "", true, "link lambdas, concatenations and records' methods in the VM")  \
   X(count, "count", TEXT, "FILE", NULL,                                                           \
     "count exactly, and write a profile; %p is the process id")                                   \
-  X(count_only, "count-only", TEXT, "PATTERN", NULL,                                              \
-    "count only these methods and what they call")                                                \
+  X(count_only, "count-only", TEXTS, "PATTERN", NULL,                                             \
+    "count only these methods and what they call; repeatable")                                    \
   X(count_stacks, "count-stacks", FLAG, "", false, "count by calling context too")                \
   X(count_instructions, "count-instructions", FLAG, "", false, "count machine instructions too")  \
   X(count_fixed_clock, "count-fixed-clock", FLAG, "", false,                                      \
     "give the program a clock that reads the same in every run")                                  \
   X(count_every, "count-every", NUMBER, "SECONDS", 0, "write the profile this often as well")     \
+  X(count_full_command, "count-full-command", FLAG, "", false,                                    \
+    "keep the values of properties and arguments in the profile")                                 \
   X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit")        \
   X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                         \
-  X(stats_only, "stats-only", TEXT, "GROUP", NULL,                                                \
+  X(stats_only, "stats-only", TEXTS, "GROUP", NULL,                                               \
     "gather and print only this group of them, as in baseline")                                   \
-  X(print, "print", TEXT, "bytecode|maps|profile|tiers|ir|passes|code", NULL,                     \
+  X(print, "print", TEXTS, "bytecode|maps|profile|tiers|ir|passes|code", NULL,                    \
     "print this for each method compiled")                                                        \
-  X(print_only, "print-only", TEXT, "PATTERN", NULL,                                              \
+  X(print_only, "print-only", TEXTS, "PATTERN", NULL,                                             \
     "print only for methods that match, as in java.util.HashMap.*")                               \
   X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date")   \
   X(cache_application, "cache-application", FLAG, "", true,                                       \
@@ -62,9 +64,16 @@
   X(fail_count, "fail-count", NUMBER, "N", 1, "for this many requests in a row")                  \
   X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
 
+/* The distinct values of an option, in alphabetical order. */
+typedef struct OptionTexts {
+  struct OptionTexts *next;
+  const char *text;
+} OptionTexts;
+
 typedef bool Option_FLAG;
 typedef uint64_t Option_NUMBER;
 typedef const char *Option_TEXT;
+typedef OptionTexts *Option_TEXTS;
 
 typedef struct Options {
 #define X(field, name, kind, placeholder, initial, help) Option_##kind field;
@@ -84,6 +93,8 @@ extern Options options;
 const char *options_parse(const char *text);
 /* The first letter tells the words apart. */
 static inline bool options_tier_is(const char *name) { return options.tier[0] == name[0]; }
+
+bool options_include(const OptionTexts *texts, const char *text);
 
 /* Whether print=`what` was given, and print-only lets the method through. `class_name` has slashes.
  */

@@ -26,6 +26,7 @@
   X(COUNTER, "counter")       \
   X(OVERFLOW, "overflow")     \
   X(VARIATION, "variation")   \
+  X(UNCAUGHT, "uncaught")     \
   X(END, "end")
 
 #define PROFILE_STAMPS(X)                                                       \
@@ -35,9 +36,10 @@
   X(JAVA_HOME, "java_home")   /* where the report looks for lib/src.zip */      \
   X(TARGET, "target")         /* x86_64, aarch64, sparcv9 */                    \
   X(BYTE_ORDER, "byte_order") /* little or big */                               \
-  X(ONLY, "only")             /* the argument of --only, if given */            \
+  X(ONLY, "only")             /* the arguments of --only, if any */             \
   X(CLOCK, "clock")           /* fixed, with --fixed-clock */                   \
-  X(ENDING, "ending")         /* exit, signal, or PROFILE_ENDING_PERIODIC */
+  X(ENDING, "ending")         /* exit, signal, or PROFILE_ENDING_PERIODIC */    \
+  X(STATUS, "status")         /* the exit status, once the run has ended */
 
 /* The program was still running when the file was written. */
 #define PROFILE_ENDING_PERIODIC "periodic"

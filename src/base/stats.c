@@ -16,7 +16,7 @@ static void (*reporters[MAX_REPORTERS])(FILE *out);
 static _Atomic int reporter_count;
 
 static bool is_shown(const char *group) {
-  return !options.stats_only || strcmp(options.stats_only, group) == 0;
+  return !options.stats_only || options_include(options.stats_only, group);
 }
 
 bool stats_are_wanted(const char *group) { return options.stats && is_shown(group); }

@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/base.h"
+#include "base/run_marker.h"
 #include "cli/help.h"
 #include "cli/launch.h"
 
@@ -22,12 +24,14 @@ typedef struct {
 static const CountOption count_options[] = {
     {"--output", "-o", "FILE", "count", "the profile (" DEFAULT_PROFILE "); %p is the process id"},
     {"--only", NULL, "METHOD", "count-only",
-     "count only it and what it calls: shop.Till.total, shop.*"},
+     "count only it and what it calls, as in shop.*; repeatable"},
     {"--stacks", NULL, NULL, "count-stacks", "count by calling context too, for flame graphs"},
     {"--instructions", NULL, NULL, "count-instructions", "count machine instructions too"},
     {"--fixed-clock", NULL, NULL, "count-fixed-clock",
      "give the program a clock that reads the same in every run"},
     {"--every", NULL, "SECONDS", "count-every", "write the profile this often as well"},
+    {"--full-command", NULL, NULL, "count-full-command",
+     "keep the values of properties and arguments in the profile"},
     {"--quiet", "-q", NULL, "count-summary=off", "print no summary"},
 };
 
@@ -80,6 +84,7 @@ static char *with_commas_doubled(const char *text) {
 
 int count_command(char **arguments) {
   char *vm_option = checked_strdup("-Xtally:count=" DEFAULT_PROFILE ",count-summary");
+  const char *profile = DEFAULT_PROFILE;
   for (arguments++; *arguments; arguments++) {
     if (strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0) {
       print_help(stdout);
@@ -87,13 +92,19 @@ int count_command(char **arguments) {
     }
     const char *value = NULL;
     const CountOption *option = find_option(*arguments, &value);
-    if (!option) return launch_java(vm_option, arguments);
+    if (!option) {
+      /* The VM does this too, but the launcher may fail before there is one. */
+      struct stat status;
+      if (stat(profile, &status) == 0 && S_ISREG(status.st_mode)) run_marker_place(profile);
+      return launch_java(vm_option, arguments);
+    }
     vm_option = checked_format("%s,%s", vm_option, option->vm_name);
     if (!option->placeholder) continue;
     if (!value) value = *++arguments;
     if (!value || !*value)
       refuse(checked_format("%s needs its %s", option->name, option->placeholder));
     vm_option = checked_format("%s=%s", vm_option, with_commas_doubled(value));
+    if (strcmp(option->vm_name, "count") == 0) profile = value;
   }
   refuse("count needs a program to run");
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/base.h"
+#include "base/command_line.h"
 #include "cli/installation.h"
 #include "cli/jdk.h"
 #include "cli/path.h"
@@ -64,26 +65,13 @@ static JliList *expand_arguments(const Jli *jli, char *vm_option, char **argumen
   return list;
 }
 
-static bool takes_separate_value(const char *option) {
-  static const char options[][24] = {
-      "-cp",         "-classpath",    "--class-path",   "--upgrade-module-path",
-      "-p",          "--module-path", "--add-modules",  "--limit-modules",
-      "--add-reads", "--add-exports", "--add-opens",    "--enable-native-access",
-      "-m",          "--module",      "--patch-module", "--describe-module",
-      "-d",          "--source",
-  };
-  for (size_t i = 0; i < COUNT_OF(options); i++)
-    if (strcmp(option, options[i]) == 0) return true;
-  return false;
-}
-
 /* The launcher looks for options that choose a VM up to the first word that is neither an option
  * nor its value. It removes them all and obeys the last, so ours has to come at the very end, or a
  * script's `-server` would start HotSpot. */
 static size_t last_place_to_choose_vm(const JliList *list) {
   size_t place = 1;
   while (place < list->count && list->items[place][0] == '-') {
-    size_t words = takes_separate_value(list->items[place]) ? 2 : 1;
+    size_t words = command_line_takes_value(list->items[place]) ? 2 : 1;
     if (place + words > list->count) break;
     place += words;
   }

@@ -113,8 +113,17 @@ static Context *add_to_tree(Ledger *ledger, Context *parent, const CountPlan *pl
   return context;
 }
 
+/* The program's initializers are its work even when the VM's work sets them off, as linking can.
+ * They are roots, since it is an accident which method needs a class first. */
+static Context *initializer_root(Ledger *ledger, const Context *caller) {
+  bool is_outside = options.count_only && caller->account != ACCOUNT_PROGRAM;
+  return &ledger->flat[is_outside ? ACCOUNT_OUTSIDE : ACCOUNT_PROGRAM];
+}
+
 static Context *choose_callee(Ledger *ledger, Context *caller, const CountPlan *plan) {
   if (plan->rule.is_vm_work) return &ledger->flat[ACCOUNT_VM];
+  if (plan->rule.is_own_initializer && caller != initializer_root(ledger, caller))
+    return ledger_callee(ledger, initializer_root(ledger, caller), plan);
   if (caller->account == ACCOUNT_OUTSIDE && plan->rule.is_region) {
     return ledger_callee(ledger, &ledger->flat[ACCOUNT_PROGRAM], plan);
   }

@@ -53,8 +53,9 @@ static CountPlan *make_plan(const Method *method) {
   CountRule rule = rule_of(method);
   *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
-  plan->enters_context = rule.is_vm_work || rule.is_region ||
-                         (options.count_stacks && rule.treatment != TREAT_PLUMBING);
+  bool picks_account = rule.is_vm_work || rule.is_own_initializer || rule.is_region;
+  plan->enters_context =
+      picks_account || (options.count_stacks && rule.treatment != TREAT_PLUMBING);
   plan->holds_context = plan->enters_context && has_bytecode;
   if (rule.treatment == TREAT_OPAQUE) {
     plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
@@ -62,7 +63,7 @@ static CountPlan *make_plan(const Method *method) {
   } else if (rule.treatment == TREAT_COUNTED) {
     plan_bytecode(plan);
   }
-  plan->changes_account = rule.is_vm_work || rule.is_region || plan->mutes;
+  plan->changes_account = picks_account || plan->mutes;
   if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
   map_put(&plans, &immortal_arena, method, plan);
   STORE_RELEASE(&newest, plan);

@@ -182,6 +182,12 @@ void profile_write_command(ProfileWriter *writer, const char *const *arguments, 
   for (size_t i = 0; i < count; i++) text_field(writer, arguments[i]);
 }
 
+void profile_write_uncaught(ProfileWriter *writer, const char *class_name, uint64_t count) {
+  begin(writer, PROFILE_RECORD_UNCAUGHT);
+  text_field(writer, class_name);
+  number_field(writer, count);
+}
+
 ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod *method) {
   begin(writer, PROFILE_RECORD_METHOD);
   number_field(writer, ++writer->method_count);

@@ -50,6 +50,7 @@ int profile_writer_close(ProfileWriter *writer);
 
 void profile_write_stamp(ProfileWriter *writer, ProfileStamp stamp, const char *value);
 void profile_write_command(ProfileWriter *writer, const char *const *arguments, size_t count);
+void profile_write_uncaught(ProfileWriter *writer, const char *class_name, uint64_t count);
 
 ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod *method);
 

@@ -90,19 +90,27 @@ static uint8_t variation_of(const Method *method) {
 }
 
 /* A descriptor, if the pattern has one, is taken literally: its brackets are no wildcards. */
-static bool is_region(const Method *method) {
-  const char *descriptor = strchr(options.count_only, '(');
-  if (!matches(descriptor, method->descriptor)) return false;
-  char *pattern = checked_format("%.*s", (int)strcspn(options.count_only, "("), options.count_only);
-  bool is_match = options_pattern_matches(pattern, method->holder->name->text, method->name->text);
-  free(pattern);
+bool rule_pattern_matches(const char *pattern, const Method *method) {
+  if (!matches(strchr(pattern, '('), method->descriptor)) return false;
+  char *names = checked_format("%.*s", (int)strcspn(pattern, "("), pattern);
+  bool is_match = options_pattern_matches(names, method->holder->name->text, method->name->text);
+  free(names);
   return is_match;
+}
+
+static bool is_region(const Method *method) {
+  const OptionTexts *pattern = options.count_only;
+  while (pattern && !rule_pattern_matches(pattern->text, method)) pattern = pattern->next;
+  return pattern != NULL;
 }
 
 CountRule rule_of(const Method *method) {
   const Listed *intrinsic = find(intrinsics, method);
   const Listed *allocator = find(allocators, method);
   bool is_opaque = intrinsic || is_native(method) || is_unsafe_intrinsic(method);
+  bool is_initializer = method->name == SYMBOL("<clinit>");
+  bool is_own_initializer =
+      is_initializer && !class_is_from_jdk(method->holder) && !is_plumbing(method);
   return (CountRule){
       .treatment = !intrinsic && is_plumbing(method) ? TREAT_PLUMBING
                    : is_opaque                       ? TREAT_OPAQUE
@@ -110,8 +118,9 @@ CountRule rule_of(const Method *method) {
       .variation = variation_of(method),
       .elements = intrinsic ? intrinsic->elements : (Elements){NO_ELEMENTS},
       .is_native = is_native(method),
-      .is_vm_work = method->name == SYMBOL("<clinit>") || find(vm_work, method),
-      .is_region = options.count_only && is_region(method),
+      .is_vm_work = (is_initializer && !is_own_initializer) || find(vm_work, method),
+      .is_own_initializer = is_own_initializer,
+      .is_region = is_region(method),
       .allocation = allocator ? allocator->kind : ALLOCATES_NOTHING,
   };
 }

@@ -6,7 +6,7 @@
 #include "runtime/class.h"
 
 /* Stamped on profiles. It rises whenever the same program would get other counts. */
-#define COUNTING_RULES "1"
+#define COUNTING_RULES "2"
 
 /* The classes of tally.jar, whose own work is left out like plumbing. The first has the natives. */
 #define API_VM_CLASS "tally/Vm"
@@ -47,10 +47,13 @@ typedef struct CountRule {
   Elements elements;
   bool is_native; /* or replaced by the VM's own function */
   bool is_vm_work;
-  bool is_region; /* --only names it */
+  bool is_own_initializer; /* the <clinit> of one of the program's classes */
+  bool is_region;          /* --only names it */
 } CountRule;
 
 CountRule rule_of(const Method *method);
+/* Whether an argument of --only names the method. */
+bool rule_pattern_matches(const char *pattern, const Method *method);
 /* Whether the instruction is tally.jar's call of the native that adds to a named counter. */
 bool rule_calls_named_add(const Method *method, uint32_t bci);
 bool rule_is_plumbing_class(const Class *class);

@@ -1,19 +1,21 @@
 #include "counters/session.h"
 
 #include "base/atomic_file.h"
+#include "base/command_line.h"
 #include "base/jdk_release.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "base/run_marker.h"
 #include "counters/activity.h"
 #include "counters/derive.h"
 #include "counters/dump.h"
-#include "runtime/execution.h"
 #include "runtime/thread_list.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 enum { MAX_PERIOD_SECONDS = 1000000000 };
@@ -23,15 +25,24 @@ static const char *jdk_home, *jdk_version;
 
 static Mutex writing_lock;
 static bool has_ended;
+static int64_t known_version; /* of the file, as this run found or left it */
+static bool is_file_shared;
 
 int session_processor_count(void) {
   return options.count && !options.active_processor_count ? 1 : os_cpu_count();
 }
 
+/* Changes when the profile's file is replaced. It is 0 for a stream, or if there is no file. */
+static int64_t file_version(void) {
+  struct stat status;
+  if (atomic_file_is_stream(path) || stat(path, &status) != 0) return 0;
+  return (status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec) ^ (int64_t)status.st_ino;
+}
+
 void session_prepare(const char *java_home) {
   if (!options.count) {
     if (options.count_only || options.count_stacks || options.count_instructions ||
-        options.count_fixed_clock || options.count_every) {
+        options.count_fixed_clock || options.count_every || options.count_full_command) {
       fatal("the options of a counting run need -Xtally:count=FILE");
     }
     return;
@@ -39,6 +50,9 @@ void session_prepare(const char *java_home) {
   path = profile_writer_path(options.count);
   int error = atomic_file_check(path);
   if (error) fatal("cannot write the profile %s: %s", path, strerror(error));
+  known_version = file_version();
+  if (known_version || strstr(options.count, "%p")) run_marker_place(path);
+  ending_begin();
   jdk_home = java_home;
   const char *release = jdk_release_read(java_home);
   jdk_version = release ? jdk_release_check(release, java_home, "java.home") : NULL;
@@ -50,19 +64,30 @@ static void write_command(ProfileWriter *writer) {
   FILE *file = fopen("/proc/self/cmdline", "re");
   if (!file) return;
   Arena arena = {0};
-  LIST(const char *) words = {0};
+  LIST(char *) words = {0};
+  LIST_RESERVE(&arena, &words, 1);
   char *word = NULL;
   size_t capacity = 0;
-  while (getdelim(&word, &capacity, '\0', file) > 0) {
-    LIST_PUSH(&arena, &words, arena_format(&arena, "%s", word));
-  }
-  profile_write_command(writer, words.items, words.count);
+  while (getdelim(&word, &capacity, '\0', file) > 0)
+    LIST_PUSH(&arena, &words, checked_strdup(word));
+  size_t count =
+      options.count_full_command ? words.count : command_line_redact(words.items, words.count);
+  profile_write_command(writer, (const char *const *)words.items, count);
+  while (count > 0) free(words.items[--count]);
   free(word);
   arena_free(&arena);
   fclose(file);
 }
 
-static void write_stamps(ProfileWriter *writer, const char *ending) {
+static const char *joined_regions(Arena *arena) {
+  const char *joined = NULL;
+  for (const OptionTexts *pattern = options.count_only; pattern; pattern = pattern->next)
+    joined = joined ? arena_format(arena, "%s %s", joined, pattern->text) : pattern->text;
+  return joined;
+}
+
+static void write_stamps(ProfileWriter *writer) {
+  Arena arena = {0};
   struct utsname system;
   const char *stamps[PROFILE_STAMP_COUNT] = {
       [PROFILE_STAMP_RULES] = COUNTING_RULES,
@@ -71,14 +96,15 @@ static void write_stamps(ProfileWriter *writer, const char *ending) {
       [PROFILE_STAMP_JAVA_HOME] = jdk_home,
       [PROFILE_STAMP_TARGET] = uname(&system) == 0 ? system.machine : NULL,
       [PROFILE_STAMP_BYTE_ORDER] = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "big" : "little",
-      [PROFILE_STAMP_ONLY] = options.count_only,
+      [PROFILE_STAMP_ONLY] = joined_regions(&arena),
       [PROFILE_STAMP_CLOCK] = options.count_fixed_clock ? "fixed" : NULL,
-      [PROFILE_STAMP_ENDING] = ending,
   };
   for (ProfileStamp stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++) {
     if (stamps[stamp]) profile_write_stamp(writer, stamp, stamps[stamp]);
   }
+  ending_write(writer);
   write_command(writer);
+  arena_free(&arena);
 }
 
 /* Right-aligned, with commas between the thousands. */
@@ -118,34 +144,61 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
   fprintf(stderr, "For more: tally report %s\n", path);
 }
 
-static bool region_has_a_method(void) {
-  const CountPlan *plan = plan_newest();
-  while (plan && !plan->rule.is_region) plan = plan->older;
-  return plan != NULL;
+static bool has_run_in(const Ledger *ledger, const CountPlan *plan, Account account) {
+  for (uint32_t i = 0; account == ACCOUNT_PROGRAM && i < ledger->tree.count; i++) {
+    if (ledger->tree.items[i]->plan == plan) return true;
+  }
+  /* Plumbing has no counts of its own, though what it calls has. */
+  return plan->slot_count == 0 || derive_has_counts(plan, &ledger->flat[account]);
 }
 
-static void report_empty_region(void) {
-  fprintf(stderr,
-          "tally: no method that the program ran matches '%s', so there is no profile; %s\n",
-          options.count_only,
-          region_has_a_method()
-              ? "what class loading and class initializers call is the VM's work, and is left out"
-              : "a pattern looks like shop.Till.total, shop.Till.* or shop.Till$Item.price(I)J");
+static bool region_has_run_in(const Ledger *ledger, const char *pattern, Account account) {
+  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
+    if (plan->rule.is_region && rule_pattern_matches(pattern, plan->method) &&
+        has_run_in(ledger, plan, account))
+      return true;
+  }
+  return false;
 }
 
-static bool write_census(Census *census, const char *ending) {
+/* Each pattern has to match, or renaming a method would quietly take it out of a gate. */
+static const char *find_empty_region(const Census *census, const ProfileCounts *totals) {
+  for (const OptionTexts *pattern = options.count_only; pattern; pattern = pattern->next) {
+    if (counts_are_zero(totals) ||
+        !region_has_run_in(&census->ledger, pattern->text, ACCOUNT_PROGRAM))
+      return pattern->text;
+  }
+  return NULL;
+}
+
+static void report_empty_region(const Census *census, const char *pattern) {
+  fprintf(
+      stderr, "tally: no method that the program ran matches '%s', so there is no profile; %s\n",
+      pattern,
+      region_has_run_in(&census->ledger, pattern, ACCOUNT_VM)
+          ? "what class loading and the JDK's initializers call is the VM's work, and is left out"
+          : "a pattern looks like shop.Till.total, shop.Till.* or shop.Till$Item.price(I)J");
+  /* The marker is still needed if an earlier run's profile could pass for this one's. */
+  if (!known_version) run_marker_remove(path);
+}
+
+static bool write_census(Census *census) {
   ProfileCounts totals = program_totals(census);
-  if (options.count_only && counts_are_zero(&totals)) {
-    if (has_ended) report_empty_region();
+  const char *empty_region = find_empty_region(census, &totals);
+  if (empty_region) {
+    if (has_ended) report_empty_region(census, empty_region);
     return false;
   }
+  int64_t version = file_version();
+  is_file_shared |= version && version != known_version;
   uint32_t varying_count = 0;
   ProfileWriter *writer = profile_writer_open(path);
   int error = writer ? 0 : errno;
   if (writer) {
-    write_stamps(writer, ending);
+    write_stamps(writer);
     varying_count = dump_census(writer, census);
     error = profile_writer_close(writer);
+    known_version = file_version();
   }
   if (error) {
     fprintf(stderr, "tally: cannot write the profile %s: %s\n", path, strerror(error));
@@ -156,13 +209,13 @@ static bool write_census(Census *census, const char *ending) {
 }
 
 /* The world stops only while the counts are copied. */
-static bool write_profile(Thread *thread, const char *ending) {
+static bool write_profile(Thread *thread) {
   Census census;
   census_take(thread, &census, has_ended);
   if (has_ended) activity_forget(thread); /* C's exit handlers may still call Java */
   VmSegment segment;
   thread_begin_safe(thread, &segment);
-  bool is_written = write_census(&census, ending);
+  bool is_written = write_census(&census);
   census_free(&census);
   thread_end_safe(thread, &segment);
   return is_written;
@@ -178,7 +231,7 @@ static void write_periodically(Thread *thread) {
     int64_t deadline_ns = os_monotonic_ns() + period_ns;
     while (thread_wait(thread, &never, &writing_lock, deadline_ns)) continue;
     if (has_ended) break;
-    write_profile(thread, PROFILE_ENDING_PERIODIC);
+    write_profile(thread);
   }
   mutex_unlock(&writing_lock);
 }
@@ -191,20 +244,21 @@ void session_begin(Thread *thread) {
   activity_begin_program(thread);
 }
 
-/* The JDK's handler of SIGTERM, SIGINT and SIGHUP calls exit. */
-static bool is_ending_for_signal(const Thread *thread) {
-  JavaFrame frame;
-  for (bool found = frames_first(thread, &frame); found; found = frames_next(&frame)) {
-    if (frame.method->holder->name == SYMBOL("java/lang/Terminator$1")) return true;
-  }
-  return false;
-}
-
-bool session_end(Thread *thread) {
+bool session_end(Thread *thread, int exit_status) {
   if (!options.count) return true;
   thread_lock(thread, &writing_lock);
   has_ended = true;
-  bool is_written = write_profile(thread, is_ending_for_signal(thread) ? "signal" : "exit");
+  ending_note(thread, exit_status);
+  bool is_written = write_profile(thread);
+  if (is_file_shared) {
+    fprintf(stderr,
+            "tally: warning: another run wrote %s meanwhile, and its profile is lost; put %%p in "
+            "the name\n",
+            path);
+    run_marker_place(path);
+  } else if (is_written) {
+    run_marker_remove(path);
+  }
   mutex_unlock(&writing_lock);
   return is_written;
 }

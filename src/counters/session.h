@@ -1,7 +1,7 @@
 /* A counting run from its start to its profile. Outside one, these do nothing. */
 #pragma once
 
-#include "runtime/thread.h"
+#include "counters/ending.h"
 
 /* What orders the elements of Set.of and Map.of. */
 enum { COUNTING_SALT_SEED = 0x7a111 };
@@ -15,4 +15,4 @@ void session_prepare(const char *java_home);
 /* After boot: what the thread does from here on is the program's doing. */
 void session_begin(Thread *thread);
 /* When no more Java code will run. Returns false, having said why, if there is no profile. */
-bool session_end(Thread *thread);
+bool session_end(Thread *thread, int exit_status);

@@ -4,6 +4,7 @@
 #include "jdk/arguments.h"
 #include "jdk/invocation.h"
 #include "jdk/reflect.h"
+#include "runtime/accounting.h"
 #include "runtime/loader.h"
 #include "runtime/monitor.h"
 #include "runtime/stack.h"
@@ -112,6 +113,8 @@ static void ExceptionDescribe(JNIEnv *env) {
   ENTER_VM(thread, env);
   Object *exception = exception_take(thread);
   if (!exception) return;
+  /* This is how the launcher ends when the initializer of the main class throws. */
+  if (!thread->anchor) accounting_note_uncaught(thread, exception);
   const Class *thread_death = known_class_now(KNOWN_ThreadDeath);
   if (thread_death && object_is_instance(exception, thread_death)) return;
   char *name = string_to_text(known_get(thread->java_thread, KNOWN_Thread_name));

@@ -16,10 +16,10 @@
 
 /* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks.
  * The other threads will run no more Java code past their next poll. */
-static void at_exit(Thread *thread) {
+static void at_exit(Thread *thread, int exit_status) {
   cache_request_writer();
   if (options.stats) stats_print(stderr);
-  if (!session_end(thread)) exit(EXIT_FAILURE);
+  if (!session_end(thread, exit_status)) exit(EXIT_FAILURE);
 }
 
 /* Threads stop only on their way into Java code, so that C's exit handlers can still use JNI. */
@@ -30,14 +30,14 @@ static void suspend_others(Thread *thread) {
   mutex_unlock(&thread_list_lock);
 }
 
-static void finish(Thread *thread) {
+static void finish(Thread *thread, int exit_status) {
   static Mutex lock;
   static bool is_finished;
   thread_lock(thread, &lock);
   if (!is_finished) {
     is_finished = true;
     suspend_others(thread);
-    at_exit(thread);
+    at_exit(thread, exit_status);
   }
   mutex_unlock(&lock);
 }
@@ -56,7 +56,7 @@ void shutdown_when_idle(Thread *thread) {
     }
   }
   if (thread->java_thread) java_thread_end(thread);
-  finish(thread);
+  finish(thread, NO_EXIT_STATUS);
 }
 
 EXPORT void JVM_BeforeHalt(void) {}
@@ -64,7 +64,7 @@ EXPORT void JVM_BeforeHalt(void) {}
 EXPORT void JVM_Halt(jint status) {
   {
     ENTER_VM(thread, thread_env(current_thread));
-    finish(thread);
+    finish(thread, (uint8_t)status); /* the kernel keeps only these bits */
   }
   if (vm_arguments.exit_hook) vm_arguments.exit_hook(status);
   exit(status);

@@ -19,8 +19,8 @@ string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
 file(CONFIGURE OUTPUT page.h CONTENT "static const unsigned char page[] = {${bytes}0};\n")
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(tally-report ${sources} ../base/atomic_file.c pprof.pb-c.c)
+add_executable(tally-report ${sources} pprof.pb-c.c)
 target_include_directories(tally-report SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(tally-report PRIVATE tally_settings PkgConfig::REPORT_LIBRARIES)
+target_link_libraries(tally-report PRIVATE tally_tool_base PkgConfig::REPORT_LIBRARIES)
 set_target_properties(tally-report PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                               ${CMAKE_BINARY_DIR}/lib/tally)

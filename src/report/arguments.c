@@ -32,9 +32,11 @@ static const struct {
     {REPORT, 'b', "by", "GROUPING", "what a row is; methods by default"},
     {REPORT | DIFF, 'm', "metric", "METRIC", "what to sort by; bytecodes by default"},
     {REPORT | DIFF, 't', "top", "N", "show N rows, or all for 0; text shows 20 by default"},
-    {REPORT, 'F', "filter", "TEXT", "show the rows whose name contains TEXT"},
+    {REPORT, 'F', "filter", "TEXT", "show the rows whose name contains TEXT; repeatable"},
     {REPORT, 's', "source-path", "PATH", "folders and zip files with sources, between colons"},
-    {REPORT | DIFF, 'v', "include-vm", NULL, "add the VM's own work: boot, loading, initializers"},
+    {REPORT | DIFF, 'v', "include-vm", NULL,
+     "add the VM's own work: loading, linking, the JDK's set-up"},
+    {REPORT | DIFF, 'c', "full-command", NULL, "show the values in the command, if they were kept"},
     {REPORT | DIFF, 'h', "help", NULL, "show this"},
 };
 
@@ -78,13 +80,19 @@ static int parse_top(const char *text) {
   return (int)top;
 }
 
+static void add_source_path(Arguments *arguments, const char *path) {
+  g_autofree char *before = arguments->source_path;
+  arguments->source_path = before ? g_strconcat(before, ":", path, NULL) : g_strdup(path);
+}
+
 static void take_option(Arguments *arguments, int key, const char *value) {
   switch (key) {
   case 'f': arguments->format = value; break;
   case 'o': arguments->output = value; break;
-  case 'F': arguments->filter = value; break;
-  case 's': arguments->source_path = value; break;
-  case 'v': arguments->include_vm = true; break;
+  case 'F': g_ptr_array_add(arguments->filters, (char *)value); break;
+  case 's': add_source_path(arguments, value); break;
+  case 'v': arguments->read.includes_vm = true; break;
+  case 'c': arguments->read.has_full_command = true; break;
   case 't': arguments->top = parse_top(value); break;
   case 'a': g_array_append_vals(arguments->gates, (Gate[]){gate_parse(value)}, 1); break;
   case 'b':
@@ -121,6 +129,7 @@ Arguments arguments_parse(int argc, char **argv) {
       .grouping = -1,
       .metric = -1,
       .top = -1,
+      .filters = g_ptr_array_new(),
       .gates = g_array_new(FALSE, FALSE, sizeof(Gate)),
   };
   take_options(&arguments, argc - 1, argv + 1);
@@ -132,4 +141,10 @@ Arguments arguments_parse(int argc, char **argv) {
                        argv[1]);
   arguments.profiles = argv + 1 + optind;
   return arguments;
+}
+
+void arguments_free(Arguments *arguments) {
+  g_free(arguments->source_path);
+  g_ptr_array_unref(arguments->filters);
+  g_array_unref(arguments->gates);
 }

@@ -1,6 +1,7 @@
 /* The command lines of `tally report` and `tally diff`. */
 #pragma once
 
+#include "report/reader.h"
 #include "report/table.h"
 
 typedef enum { COMMAND_REPORT, COMMAND_DIFF, COMMAND_COUNT } Command;
@@ -9,14 +10,17 @@ typedef enum { COMMAND_REPORT, COMMAND_DIFF, COMMAND_COUNT } Command;
 typedef struct {
   Command command;
   char **profiles; /* one for a report, two for a diff */
-  const char *format, *output, *filter, *source_path;
+  const char *format, *output;
+  char *source_path;  /* all that were given, between colons */
+  GPtrArray *filters; /* never NULL */
   int grouping, metric, top;
-  bool include_vm;
+  ReadOptions read;
   GArray *gates; /* Gate */
 } Arguments;
 
 /* Exits after --help, or with a message if they are wrong. */
 Arguments arguments_parse(int argc, char **argv);
+void arguments_free(Arguments *arguments);
 
 /* The index of `word` among the values of `option`. Exits with a list of them if it is none. */
 int arguments_choose(const char *option, const char *word, const char *const *words, int count);

@@ -1,41 +1,7 @@
 #include "report/diff.h"
 
+#include "report/comparable.h"
 #include "report/line_match.h"
-#include "report/message.h"
-
-static void check_comparable(Diff *diff) {
-  static const struct {
-    ProfileStamp stamp;
-    bool forbids_gates;
-    const char *problem;
-  } checks[] = {
-      {PROFILE_STAMP_RULES, true, "the versions of the counting rules differ"},
-      {PROFILE_STAMP_ONLY, true, "the --only options differ"},
-      {PROFILE_STAMP_CLOCK, false, "the clocks differ"},
-      {PROFILE_STAMP_JDK, false, "the JDK builds differ"},
-      {PROFILE_STAMP_BYTE_ORDER, false, "the byte orders differ"},
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-    const char *old = diff->old->stamps[checks[i].stamp], *new = diff->new->stamps[checks[i].stamp];
-    if (old == new) continue;
-    g_autofree char *problem = g_strdup_printf("%s: '%s' in %s, '%s' in %s", checks[i].problem, old,
-                                               diff->old->path, new, diff->new->path);
-    if (checks[i].forbids_gates && diff->gates->len > 0)
-      message_fail("cannot gate, as %s; count the old version again", problem);
-    message_warn("%s", problem);
-    g_ptr_array_add(diff->warnings, (char *)checks[i].problem);
-  }
-}
-
-static void warn_if(Diff *diff, bool condition, const char *problem) {
-  if (!condition) return;
-  message_warn("%s", problem);
-  g_ptr_array_add(diff->warnings, (char *)problem);
-}
-
-static bool is_unfinished(const Profile *profile) {
-  return strcmp(profile->stamps[PROFILE_STAMP_ENDING], PROFILE_ENDING_PERIODIC) == 0;
-}
 
 static ProfileMetric metric_of_gates(const GArray *gates) {
   int first = -1;
@@ -118,10 +84,7 @@ Diff diff_compute(const Profile *old, const Profile *new, GArray *gates, int met
                .methods = g_array_new(FALSE, FALSE, sizeof(MethodChange)),
                .counters = g_array_new(FALSE, FALSE, sizeof(CounterChange)),
                .warnings = g_ptr_array_new()};
-  check_comparable(&diff);
-  warn_if(&diff, old->file_count != new->file_count, "the numbers of merged profiles differ");
-  warn_if(&diff, is_unfinished(old) || is_unfinished(new),
-          "a profile was written while its program still ran");
+  comparable_check(old, new, gates->len > 0, diff.warnings);
   FOR_EACH(Gate, gate, gates) {
     gate_evaluate(gate, old, new);
     diff.failed |= gate->failed;

@@ -11,8 +11,8 @@ typedef struct {
   const Sources *sources; /* for the formats that need them */
   ProfileMetric metric;
   Grouping grouping;
-  bool has_grouping; /* whether the user chose it */
-  const char *filter;
+  bool has_grouping;        /* whether the user chose it */
+  const GPtrArray *filters; /* NULL if there is none */
   guint row_limit;
 } Report;
 

@@ -14,7 +14,7 @@ static void write_name(const char *name, FILE *out) {
 
 void export_csv(const Report *report, FILE *out) {
   g_auto(Table) table =
-      table_build(report->profile, report->grouping, report->metric, report->filter);
+      table_build(report->profile, report->grouping, report->metric, report->filters);
   fputs(table_grouping_names[table.grouping], out);
   for (int i = 0; i < table.column_count; i++)
     fprintf(out, ",%s", table_column_name(table.columns[i]));

@@ -36,7 +36,7 @@ static json_t *method_object(const Profile *profile, const Method *method) {
 }
 
 static json_t *table_object(const Profile *profile, Grouping grouping) {
-  g_auto(Table) table = table_build(profile, grouping, PROFILE_METRIC_BYTECODES, "");
+  g_auto(Table) table = table_build(profile, grouping, PROFILE_METRIC_BYTECODES, NULL);
   json_t *columns = json_array(), *rows = json_array();
   for (int i = 0; i < table.column_count; i++)
     json_array_append_new(columns, json_string(table_column_name(table.columns[i])));

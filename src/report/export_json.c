@@ -47,7 +47,7 @@ static void add_method_details(json_t *object, const Method *method) {
 }
 
 static void add_table(json_t *document, const Report *report, Grouping grouping) {
-  g_auto(Table) table = table_build(report->profile, grouping, report->metric, report->filter);
+  g_auto(Table) table = table_build(report->profile, grouping, report->metric, report->filters);
   g_array_set_size(table.rows, MIN(table.rows->len, report->row_limit));
   json_t *array = json_array();
   FOR_EACH(Row, row, table.rows) {

@@ -11,8 +11,9 @@ static void write_heading(const Profile *profile, FILE *out) {
   if (*stamps[PROFILE_STAMP_ONLY]) fprintf(out, ", only %s", stamps[PROFILE_STAMP_ONLY]);
   if (*stamps[PROFILE_STAMP_CLOCK]) fprintf(out, ", %s clock", stamps[PROFILE_STAMP_CLOCK]);
   if (profile->file_count > 1) fprintf(out, ", sum of %u profiles", profile->file_count);
-  if (strcmp(stamps[PROFILE_STAMP_ENDING], PROFILE_ENDING_PERIODIC) == 0)
-    fputs(", written while the program ran", out);
+  if (profile_is_unfinished(profile)) fputs(", written while the program ran", out);
+  const char *ending = profile_abnormal_ending(profile);
+  if (ending) fprintf(out, ", ended in %s", ending);
   fputs("\n\n", out);
 }
 
@@ -40,10 +41,10 @@ static void add_row(Grid *grid, const Table *table, const Row *row) {
 }
 
 static void write_table(const Report *report, Grouping grouping, FILE *out) {
-  g_auto(Table) table = table_build(report->profile, grouping, report->metric, report->filter);
+  g_auto(Table) table = table_build(report->profile, grouping, report->metric, report->filters);
   const char *plural = table_grouping_plurals[grouping];
   if (table.rows->len == 0) {
-    fprintf(out, "No %s %s.\n\n", plural, *report->filter ? "match the filter" : "were counted");
+    fprintf(out, "No %s %s.\n\n", plural, report->filters ? "match the filter" : "were counted");
     return;
   }
   Grid grid = grid_new();

@@ -65,10 +65,37 @@ static uint64_t value_in(const Profile *profile, const Gate *gate) {
   return profile->totals.of[gate->metric];
 }
 
+static bool is_above_limit(const Gate *gate, Delta growth) {
+  return growth * MICROPERCENT_IN_ONE > (Delta)gate->old * gate->limit_micropercent;
+}
+
+/* A counter that was renamed would seem to have fallen to 0. The VM's own are absent at 0. */
+static void check_counter_remains(const Gate *gate, const Profile *new) {
+  if (!profile_has_counter(new, gate->name) &&
+      !g_str_has_prefix(gate->name, PROFILE_OPCODE_GROUP "/"))
+    message_fail("%s: cannot gate on '%s': the program no longer has that counter", new->path,
+                 gate->name);
+}
+
+/* The VM's work is left out, yet it runs some of the program's own code. With --only, that cannot
+ * be told from what the user chose to leave out. */
+static void check_own_vm_work(const Gate *gate, const Profile *old, const Profile *new) {
+  if (gate->failed || new->includes_vm || *new->stamps[PROFILE_STAMP_ONLY]) return;
+  Delta unseen = (Delta) new->own_vm_totals.of[gate->metric] - old->own_vm_totals.of[gate->metric];
+  if (is_above_limit(gate, (Delta)gate->new - gate->old + unseen))
+    message_fail("cannot gate on %s: the program's code that runs as the VM's work (class loaders, "
+                 "bootstrap methods, finalizers) changed by %s, which is above the limit; see it "
+                 "with --include-vm",
+                 gate->name, text_delta(unseen).text);
+}
+
 void gate_evaluate(Gate *gate, const Profile *old, const Profile *new) {
   if (gate->metric < 0) gate->name = resolve_counter(gate->name, old, new);
   gate->old = value_in(old, gate);
   gate->new = value_in(new, gate);
-  Delta growth = (Delta)gate->new - gate->old;
-  gate->failed = growth * MICROPERCENT_IN_ONE > (Delta)gate->old * gate->limit_micropercent;
+  gate->failed = is_above_limit(gate, (Delta)gate->new - gate->old);
+  if (gate->metric < 0)
+    check_counter_remains(gate, new);
+  else
+    check_own_vm_work(gate, old, new);
 }

@@ -3,6 +3,7 @@
  *   reader, records   check files, and sum them into a Profile
  *   table, call_tree  group its counts
  *   export_*          write a report in one format
+ *   comparable        decides whether two profiles can be gated
  *   diff, gate        compare two profiles; diff_* write the result
  *
  * All that can be wrong with the input is found before the output is opened. */
@@ -36,7 +37,7 @@ static Profile *load(const Arguments *arguments, int index) {
       stat(arguments->output, &output) == 0 && S_ISREG(input.st_mode) &&
       input.st_dev == output.st_dev && input.st_ino == output.st_ino)
     message_fail_usage("%s: the output would replace the profile", arguments->output);
-  return reader_load(path, arguments->include_vm);
+  return reader_load(path, arguments->read);
 }
 
 static AtomicFile open_output(const Arguments *arguments) {
@@ -52,7 +53,7 @@ static guint row_limit(const Arguments *arguments, bool is_for_people) {
 
 static void check_applies(const Arguments *arguments, int traits) {
   if (!(traits & EXPORT_ROWS) &&
-      (arguments->grouping >= 0 || arguments->top >= 0 || arguments->filter))
+      (arguments->grouping >= 0 || arguments->top >= 0 || arguments->filters->len > 0))
     message_fail_usage("--by, --top and --filter do not apply to --format %s", arguments->format);
   if (traits & EXPORT_BINARY && is_to_stdout(arguments) && isatty(STDOUT_FILENO))
     message_fail_usage("--format %s is binary; name a file with -o", arguments->format);
@@ -84,7 +85,7 @@ static int run_report(const Arguments *arguments) {
       .metric = metric,
       .grouping = arguments->grouping < 0 ? BY_METHOD : arguments->grouping,
       .has_grouping = arguments->grouping >= 0,
-      .filter = arguments->filter ? arguments->filter : "",
+      .filters = arguments->filters->len > 0 ? arguments->filters : NULL,
       .row_limit = row_limit(arguments, exports[format].write == export_text),
   };
   AtomicFile output = open_output(arguments);
@@ -112,6 +113,6 @@ int main(int argc, char **argv) {
   Arguments arguments = arguments_parse(argc, argv);
   if (!arguments.format) arguments.format = "text";
   int status = arguments.command == COMMAND_DIFF ? run_diff(&arguments) : run_report(&arguments);
-  g_array_unref(arguments.gates);
+  arguments_free(&arguments);
   return status;
 }

@@ -36,18 +36,20 @@ static gboolean context_equal(const void *left, const void *right) {
   return a->parent == b->parent && a->method == b->method && a->call_line == b->call_line;
 }
 
-Profile *profile_new(const char *path, bool includes_vm) {
+Profile *profile_new(const char *path, ReadOptions options) {
   g_autofree char *printable_path = text_printable(path);
   Profile *profile = g_new(Profile, 1);
   *profile = (Profile){
       .path = g_intern_string(printable_path),
-      .includes_vm = includes_vm,
+      .includes_vm = options.includes_vm,
+      .has_full_command = options.has_full_command,
       .command = "",
       .methods = g_ptr_array_new_with_free_func(method_free),
       .contexts = g_ptr_array_new_with_free_func(g_free),
       .threads = g_array_new(FALSE, FALSE, sizeof(Thread)),
       .counters = g_array_new(FALSE, FALSE, sizeof(Counter)),
       .variations = g_array_new(FALSE, FALSE, sizeof(Variation)),
+      .endings = g_ptr_array_new(),
       .overflows = g_ptr_array_new(),
       .methods_by_name = g_hash_table_new(NULL, NULL),
       .context_set = g_hash_table_new(context_hash, context_equal),
@@ -64,6 +66,7 @@ void profile_free(Profile *profile) {
   g_array_unref(profile->counters);
   g_array_unref(profile->variations);
   g_ptr_array_unref(profile->overflows);
+  g_ptr_array_unref(profile->endings);
   g_free(profile);
 }
 
@@ -223,6 +226,7 @@ static void method_finish(Method *method) {
 }
 
 void profile_finish(Profile *profile) {
+  g_ptr_array_sort(profile->endings, text_compare_pointers);
   g_ptr_array_sort(profile->methods, method_compare);
   uint32_t index = 0;
   FOR_EACH_POINTER(Method, method, profile->methods) {
@@ -247,8 +251,23 @@ void profile_finish(Profile *profile) {
   }
 }
 
+bool profile_is_unfinished(const Profile *profile) {
+  return strcmp(profile->stamps[PROFILE_STAMP_ENDING], PROFILE_ENDING_PERIODIC) == 0;
+}
+
+const char *profile_abnormal_ending(const Profile *profile) {
+  FOR_EACH_POINTER(char, ending, profile->endings) {
+    if (strcmp(ending, ENDING_NORMAL) != 0) return ending;
+  }
+  return NULL;
+}
+
 bool profile_shows_metric(const Profile *profile, ProfileMetric metric) {
   return metric <= PROFILE_METRIC_ALLOCATED_BYTES || profile->totals.of[metric] != 0;
+}
+
+bool profile_has_counter(const Profile *profile, const char *name) {
+  return g_array_binary_search(profile->counters, &(Counter){.name = name}, counter_compare, NULL);
 }
 
 uint64_t profile_counter_value(const Profile *profile, const char *name) {

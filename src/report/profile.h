@@ -72,22 +72,33 @@ typedef struct Context {
 } Context;
 
 typedef struct {
-  const char *path;
   bool includes_vm;
+  bool has_full_command; /* with the values that a file may hold, which may be secrets */
+} ReadOptions;
+
+typedef struct {
+  const char *path;
+  bool includes_vm, has_full_command;
   uint32_t file_count;
   const char *stamps[PROFILE_STAMP_COUNT]; /* "" if absent */
   const char *command;                     /* of the first file */
   ProfileCounts totals;
-  ProfileCounts vm_totals; /* part of `totals` only if includes_vm */
-  GPtrArray *methods;      /* Method, by name */
-  GPtrArray *contexts;     /* Context, parents first; empty without --stacks */
-  GArray *threads;         /* Thread, by name */
-  GArray *counters;        /* Counter, by name */
-  GArray *variations;      /* Variation, by kind and place */
-  GPtrArray *overflows;    /* names of counters */
+  ProfileCounts vm_totals;     /* part of `totals` only if includes_vm */
+  ProfileCounts own_vm_totals; /* what the program's own methods add to `vm_totals` */
+  uint64_t started_processes;
+  GPtrArray *endings;   /* of each file that says how its run ended: see FileFacts; sorted */
+  const char *marker;   /* the path of a run marker (base/run_marker.h), or NULL */
+  GPtrArray *methods;   /* Method, by name */
+  GPtrArray *contexts;  /* Context, parents first; empty without --stacks */
+  GArray *threads;      /* Thread, by name */
+  GArray *counters;     /* Counter, by name */
+  GArray *variations;   /* Variation, by kind and place */
+  GPtrArray *overflows; /* names of counters */
   GHashTable *methods_by_name;
   GHashTable *context_set;
 } Profile;
+
+#define ENDING_NORMAL "status 0"
 
 extern const char *const profile_metric_names[PROFILE_METRIC_COUNT];
 extern const char *const profile_stamp_names[PROFILE_STAMP_COUNT];
@@ -102,7 +113,7 @@ bool counts_are_zero(const ProfileCounts *counts);
 
 /* Building: the reader appends to the arrays in any order, with repeats; profile_finish() sorts
  * them and sums the repeats. */
-Profile *profile_new(const char *path, bool includes_vm);
+Profile *profile_new(const char *path, ReadOptions options);
 Method *profile_add_method(Profile *profile, const char *class_name, const char *name,
                            const char *descriptor, const char *source_file);
 Context *profile_add_context(Profile *profile, Context *parent, uint32_t call_line,
@@ -113,9 +124,15 @@ void profile_finish(Profile *profile);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
+/* Whether a program was still running when its file was written. */
+bool profile_is_unfinished(const Profile *profile);
+/* The first of `endings` that is not ENDING_NORMAL, or NULL. */
+const char *profile_abnormal_ending(const Profile *profile);
+
 /* The JVM's four main counts always; any other if it is not zero. */
 bool profile_shows_metric(const Profile *profile, ProfileMetric metric);
 
+bool profile_has_counter(const Profile *profile, const char *name);
 /* The counter's value, or 0 if there is no such counter. */
 uint64_t profile_counter_value(const Profile *profile, const char *name);
 

@@ -2,8 +2,10 @@
  * tells a foreign file from a newer, a truncated and a damaged one. */
 #include "report/reader.h"
 
+#include "base/run_marker.h"
 #include "report/message.h"
 #include "report/records.h"
+#include "report/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -124,6 +126,7 @@ static void merge_file(Merge *merge, const char *path) {
     profile->command = facts.command;
     memcpy(profile->stamps, facts.stamps, sizeof profile->stamps);
   }
+  if (facts.ending) g_ptr_array_add(profile->endings, (char *)facts.ending);
   check_same_stamp(merge, path, &facts, PROFILE_STAMP_RULES, "the counting rules");
   check_same_stamp(merge, path, &facts, PROFILE_STAMP_ONLY, "the --only options");
   check_same_detail(merge, path, &facts);
@@ -143,31 +146,34 @@ static bool is_profile(const char *path) {
   return fgets(start, sizeof start, stream) && strcmp(start, SIGNATURE) == 0;
 }
 
-static int path_compare(const void *left, const void *right) {
-  return strcmp(*(char *const *)left, *(char *const *)right);
+static void note_marker(Profile *profile, const char *path) {
+  if (g_file_test(path, G_FILE_TEST_EXISTS)) profile->marker = g_intern_string(path);
 }
 
-static void list_folder(const char *folder, GPtrArray *paths) {
+static void list_folder(Profile *profile, const char *folder, GPtrArray *paths) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GDir) entries = g_dir_open(folder, 0, &error);
   if (!entries) message_fail("%s", error->message);
   for (const char *name; (name = g_dir_read_name(entries));) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (name[0] == '.' && g_str_has_suffix(name, RUN_MARKER_SUFFIX)) note_marker(profile, path);
     /* A profile that is being written is hidden. */
     if (name[0] != '.' && is_profile(path)) g_ptr_array_add(paths, g_steal_pointer(&path));
   }
   if (paths->len == 0) message_fail("%s: the folder holds no profiles", folder);
-  g_ptr_array_sort(paths, path_compare);
+  g_ptr_array_sort(paths, text_compare_pointers);
 }
 
-Profile *reader_load(const char *path, bool include_vm) {
+Profile *reader_load(const char *path, ReadOptions options) {
+  Merge merge = {.profile = profile_new(path, options)};
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  if (g_file_test(path, G_FILE_TEST_IS_DIR))
-    list_folder(path, paths);
-  else
+  if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+    list_folder(merge.profile, path, paths);
+  } else {
+    g_autofree char *marker = run_marker_path(path);
+    note_marker(merge.profile, marker);
     g_ptr_array_add(paths, g_strdup(path));
-
-  Merge merge = {.profile = profile_new(path, include_vm)};
+  }
   FOR_EACH_POINTER(char, file_path, paths) { merge_file(&merge, file_path); }
   profile_finish(merge.profile);
   FOR_EACH_POINTER(char, counter, merge.profile->overflows) {

@@ -2,10 +2,13 @@
  * fields at the end of a record. */
 #include "report/records.h"
 
+#include "base/command_line.h"
 #include "report/message.h"
 #include "report/text.h"
 
 #include <string.h>
+
+#define PROCESS_STARTER "java.lang.ProcessImpl.forkAndExec"
 
 typedef struct {
   Profile *profile;
@@ -14,6 +17,7 @@ typedef struct {
   char *rest;          /* the fields of this record not yet read; NULL after the last */
   GPtrArray *methods;  /* by their numbers in this file, less one */
   GPtrArray *contexts; /* likewise */
+  GPtrArray *uncaught; /* a phrase for each such record */
   FileFacts facts;
 } Parser;
 
@@ -117,8 +121,18 @@ static Place next_place(Parser *parser, bool optional) {
   return place;
 }
 
+/* The VM makes a lambda's class, and runs its constructor only if no start-up cache has. */
+static bool is_written_by_user(const Method *method) {
+  return method->origin == PROFILE_ORIGIN_APPLICATION && !strstr(method->class_name, "$$Lambda$");
+}
+
 static void count_at(Parser *parser, ProfileBank bank, Place place, const ProfileCounts *counts) {
-  if (bank == PROFILE_BANK_VM) counts_add(&parser->profile->vm_totals, counts);
+  Profile *profile = parser->profile;
+  if (bank == PROFILE_BANK_VM) counts_add(&profile->vm_totals, counts);
+  if (bank == PROFILE_BANK_VM && is_written_by_user(place.method))
+    counts_add(&profile->own_vm_totals, counts);
+  if (is_included(parser, bank) && strcmp(place.method->short_name, PROCESS_STARTER) == 0)
+    count_add(&profile->started_processes, counts->of[PROFILE_METRIC_CALLS]);
   Line line = {.number = place.line};
   if (is_included(parser, bank)) line.counts = *counts;
   /* A writer that goes instruction by instruction repeats each line many times. */
@@ -135,16 +149,41 @@ static void parse_stamp(Parser *parser) {
   if (stamp >= 0) parser->facts.stamps[stamp] = value;
 }
 
+/* A file may hold secrets, by request or because an earlier release wrote it. */
 static void parse_command(Parser *parser) {
   static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";
   g_autoptr(GString) command = g_string_new(NULL);
-  while (parser->rest) {
-    const char *argument = next_text(parser);
+  g_autoptr(GPtrArray) words = g_ptr_array_new();
+  while (parser->rest) g_ptr_array_add(words, g_strdup(next_text(parser)));
+  size_t count = parser->profile->has_full_command
+                     ? words->len
+                     : command_line_redact((char **)words->pdata, words->len);
+  for (size_t i = 0; i < count; i++) {
+    g_autofree char *argument = words->pdata[i];
     g_autofree char *quoted = g_shell_quote(argument);
     bool is_plain = *argument && argument[strspn(argument, plain)] == '\0';
     g_string_append_printf(command, "%s%s", command->len ? " " : "", is_plain ? argument : quoted);
   }
   parser->facts.command = g_intern_string(command->str);
+}
+
+static void parse_uncaught(Parser *parser) {
+  g_autofree char *type = text_java_type(next_text(parser));
+  g_ptr_array_add(parser->uncaught,
+                  g_strdup_printf("%s uncaught %s", text_count(next_count(parser)).text, type));
+}
+
+static const char *describe_ending(const Parser *parser) {
+  const char *const *stamps = parser->facts.stamps;
+  if (!*stamps[PROFILE_STAMP_STATUS]) return NULL;
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "status %s", stamps[PROFILE_STAMP_STATUS]);
+  if (strcmp(stamps[PROFILE_STAMP_ENDING], "exit") != 0)
+    g_string_append_printf(text, " by %s", stamps[PROFILE_STAMP_ENDING]);
+  g_ptr_array_sort(parser->uncaught, text_compare_pointers);
+  for (guint i = 0; i < parser->uncaught->len; i++)
+    g_string_append_printf(text, " %s %s", i ? "and" : "with", (char *)parser->uncaught->pdata[i]);
+  return g_intern_string(text->str);
 }
 
 static void parse_method(Parser *parser) {
@@ -257,6 +296,7 @@ static void parse_record(Parser *parser) {
   case PROFILE_RECORD_COUNTER: parse_counter(parser); break;
   case PROFILE_RECORD_OVERFLOW: profile_add_overflow(parser->profile, next_text(parser)); break;
   case PROFILE_RECORD_VARIATION: parse_variation(parser); break;
+  case PROFILE_RECORD_UNCAUGHT: parse_uncaught(parser); break;
   case PROFILE_RECORD_END: damaged(parser, "records follow the last one", word);
   default: break;
   }
@@ -265,7 +305,12 @@ static void parse_record(Parser *parser) {
 FileFacts records_parse(Profile *profile, const char *path, char *text) {
   g_autoptr(GPtrArray) methods = g_ptr_array_new();
   g_autoptr(GPtrArray) contexts = g_ptr_array_new();
-  Parser parser = {.profile = profile, .path = path, .methods = methods, .contexts = contexts};
+  g_autoptr(GPtrArray) uncaught = g_ptr_array_new_with_free_func(g_free);
+  Parser parser = {.profile = profile,
+                   .path = path,
+                   .methods = methods,
+                   .contexts = contexts,
+                   .uncaught = uncaught};
   parser.facts.command = "";
   for (int stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++)
     parser.facts.stamps[stamp] = g_intern_static_string("");
@@ -275,5 +320,6 @@ FileFacts records_parse(Profile *profile, const char *path, char *text) {
   }
   if (!*parser.facts.stamps[PROFILE_STAMP_RULES])
     message_fail("%s: damaged profile: it does not name its counting rules", path);
+  parser.facts.ending = describe_ending(&parser);
   return parser.facts;
 }

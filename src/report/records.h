@@ -7,6 +7,8 @@
 typedef struct {
   const char *stamps[PROFILE_STAMP_COUNT];
   const char *command;
+  /* As in "status 1 with 2 uncaught java.lang.Error". NULL if the file gives no status. */
+  const char *ending;
   bool has_contexts;
   bool has_sites;
   bool has_instructions;

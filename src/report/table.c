@@ -126,8 +126,16 @@ static int row_compare(const void *left, const void *right, void *sort_column) {
   return order ? order : strcmp(a->name, b->name);
 }
 
+static bool is_kept(const Row *row, const GPtrArray *filters) {
+  if (!filters) return true;
+  FOR_EACH_POINTER(char, filter, filters) {
+    if (strstr(row->name, filter)) return true;
+  }
+  return false;
+}
+
 Table table_build(const Profile *profile, Grouping grouping, ProfileMetric metric,
-                  const char *filter) {
+                  const GPtrArray *filters) {
   Table table = {.grouping = grouping, .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
   choose_columns(&table, profile, metric);
   g_autoptr(GHashTable) rows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -137,7 +145,7 @@ Table table_build(const Profile *profile, Grouping grouping, ProfileMetric metri
     const Row *row = link->data;
     for (int column = 0; column < COLUMN_LIMIT; column++)
       count_add(&table.totals[column], row->values[column]);
-    if (strstr(row->name, filter)) g_array_append_vals(table.rows, row, 1);
+    if (is_kept(row, filters)) g_array_append_vals(table.rows, row, 1);
   }
   g_array_sort_with_data(table.rows, row_compare, &table.columns[0]);
   return table;

@@ -43,9 +43,10 @@ typedef struct {
   GArray *rows;
 } Table;
 
-/* Sorts by `metric` if the grouping has it. Keeps the rows whose name contains `filter`. */
+/* Sorts by `metric` if the grouping has it. Keeps the rows whose name contains one
+ * of `filters`, or all if that is NULL. */
 Table table_build(const Profile *profile, Grouping grouping, ProfileMetric metric,
-                  const char *filter);
+                  const GPtrArray *filters);
 void table_clear(Table *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 

@@ -113,3 +113,7 @@ int text_find_word(const char *word, const char *const *words, int count) {
     if (strcmp(word, words[i]) == 0) return i;
   return -1;
 }
+
+int text_compare_pointers(const void *left, const void *right) {
+  return strcmp(*(char *const *)left, *(char *const *)right);
+}

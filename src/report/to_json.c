@@ -22,6 +22,7 @@ json_t *to_json_facts(const Profile *profile) {
   json_t *facts = json_pack("{ss ss si sb so}", "path", profile->path, "command", profile->command,
                             "files", (int)profile->file_count, "includes_vm", profile->includes_vm,
                             "overflows", to_json_strings(profile->overflows));
+  json_object_set_new(facts, "endings", to_json_strings(profile->endings));
   for (int stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++)
     if (*profile->stamps[stamp])
       json_object_set_new(facts, profile_stamp_names[stamp], json_string(profile->stamps[stamp]));

@@ -19,6 +19,9 @@ uint32_t *accounting_hash_state(Thread *thread);
 /* Notes that something happened to the thread that need not happen in the next run. */
 void accounting_note_variation(Thread *thread, ProfileVariation kind);
 
+/* Notes that an exception left the oldest Java frame of the calling thread, and nobody took it. */
+void accounting_note_uncaught(const Thread *thread, const Object *exception);
+
 /* The clocks that the program sees: the system's, unless a counting run has fixed them. */
 int64_t accounting_wall_ns(const Thread *thread);
 int64_t accounting_monotonic_ns(const Thread *thread);

@@ -103,6 +103,7 @@ bool java_thread_init(Thread *thread) {
 }
 
 static void dispatch_uncaught(Thread *thread, Object *exception) {
+  accounting_note_uncaught(thread, exception);
   known_call(thread, KNOWN_Thread_dispatchUncaughtException, thread->java_thread, exception);
   Object *second = exception_take(thread);
   if (!second) return;

@@ -125,7 +125,7 @@ class Exactness(CountingTest):
         report = self.count("-Xmx32m", "Varies", TALLY_JAR)
         seen = {(found["line"], found["kind"]) for found in report["variations"]}
         self.assertEqual(seen - {(6, "clock")}, {
-            (3, "stack_overflow"), (5, "clock"), (6, "entropy"), (8, "exhaustion"),
+            (2, "clock"), (3, "stack_overflow"), (5, "clock"), (6, "entropy"), (8, "exhaustion"),
             (9, "heap_size"), *((line, "clock") for line in range(11, 15))})
         self.assertIn("--fixed-clock", self.output(self.tally("report", "profile.tally")))
 
@@ -155,18 +155,19 @@ class Metrics(CountingTest):
         self.assertEqual({name for name in names if not name.startswith("Shop.")}, {
             "java.lang.Object.<init>()V", "java.lang.Object.clone()Ljava/lang/Object;",
             "java.lang.System.arraycopy(Ljava/lang/Object;ILjava/lang/Object;II)V"})
-        self.assertNotIn("Shop.make(I)[I", names)
+        self.assertIn("Shop.make(I)[I", names)
         with_vm = self.read("profile.tally", "--include-vm")
-        self.assertEqual(method(with_vm, "Shop.make")["calls"], 1)
+        self.assertEqual(method(with_vm, "sun.launcher.LauncherHelper.<clinit>")["calls"], 1)
 
     def test_only(self) -> None:
         report = self.count("--only", "Shop.total", "Shop")
         self.assertEqual(method(report, "Shop.total")["calls"], 3)
         self.assertEqual(method(report, "Shop.stock")["calls"], 12)
         self.assertEqual(report["totals"]["calls"], 3 + 12 + 2 * 9)
-        self.assertEqual(self.count("--only", "Shop.main([Ljava/lang/String;)V", "Shop")["totals"],
+        self.assertEqual(self.count("--only", "Shop.main([Ljava/lang/String;)V", "--only",
+                                    "Shop.<clinit>", "Shop")["totals"],
                          self.count("Shop")["totals"])
-        for pattern, hint in ("Shop.total(J)I", "looks like"), ("Shop.make", "initializers"):
+        for pattern, hint in ("Shop.total(J)I", "looks like"), ("*.validateMainClass", "VM's work"):
             self.assert_refused(self.tally("count", "--only", pattern, "Shop"), pattern, hint)
 
     def test_stacks(self) -> None:
@@ -184,6 +185,28 @@ class Metrics(CountingTest):
         self.output(self.tally("report", "profile.tally", "--format", "lcov", "-o", "out"))
         self.assertIn("DA:13,0\n", (self.folder / "out").read_text())
         self.assertIn("lines", self.output(self.execute("genhtml", "-o", "html", "out")))
+
+
+class Initializers(CountingTest):
+    def test_they_count_alike_in_every_tier_whatever_sets_them_off(self) -> None:
+        self.compile("Lazy", """\
+            public class Lazy {
+                static int work() { return 1; }
+                static class Inside { static int value = work(); }
+                static class Outside { static int value = work(); }
+                interface Linked { int VALUE = work(); void run(); default void rest() {} }
+                static int region(int i) { return i == 29_000 ? Inside.value : i; }
+                static int step(int i) { return region(i) + (i == 29_500 ? Outside.value : 0); }
+                public static void main(String[] args) {
+                    for (int i = 0; i < 30_000; i++) step(i);
+                    ((Linked) () -> {}).run();
+                }
+            }""")
+        for options, calls in ([], 3), (["--stacks"], 3), (["--only", "Lazy.region"], 1):
+            for tier in TIERS:
+                with self.subTest(options + tier):
+                    report = self.count(*options, *tier, "Lazy")
+                    self.assertEqual(method(report, "Lazy.work")["calls"], calls)
 
 
 class Stacks(CountingTest):

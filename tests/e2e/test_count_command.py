@@ -37,7 +37,7 @@ class Runs(CountingTest):
             report = self.read(ending)
             self.assertEqual(method(report, "Endings.work")["calls"], 1)
             self.assertIn(f" {report['totals']['bytecodes']:,}  bytecodes\n", outcome.stderr)
-            self.assertIn("Endings " + ending, report["profile"]["command"])
+            self.assertEqual(report["profile"]["status"], str(status))
 
     def test_a_server_is_dumped_periodically_and_at_sigterm(self) -> None:
         command = [str(TALLY), "count", "-q", "--every", "1", "Endings", "serve"]

@@ -13,7 +13,8 @@ class TableTest(ProfileTest):
     def test_text(self) -> None:
         profile = till().record("variation", "clock", 1, 0, 5, 2, "java.lang.System.nanoTime")
         arrays = "java.util.Arrays"
-        self.assertEqual(self.report(profile, "--by", "class", "--top", "1"), textwrap.dedent(f"""\
+        text = self.report(profile, "--by", "class", "--top", "1", "--full-command")
+        self.assertEqual(text, textwrap.dedent(f"""\
             java shop.Till 'two words'
             Counting rules 1, JDK 17.0.1+12
 

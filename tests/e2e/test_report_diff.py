@@ -129,6 +129,8 @@ class DiffTest(ProfileTest):
         for new, gate, cause in [
             (till(rules="2"), "1%", "counting rules"),
             (till(only="shop.Till.total"), "1%", "--only"),
+            (till(ending="periodic"), "1%", "still ran"),
+            (till(ending="signal"), "1%", "ended differently"),
             (till().record("overflow", "x"), "1%", "overflowed"),
             (till(), "bytecode=1%", "'bytecode'"),
             (till(), "instructions=1%", "--instructions"),

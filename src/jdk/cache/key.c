@@ -76,9 +76,11 @@ static const char *const keyed_options[] = {"--add-",
                                             NULL};
 
 /* Tally's options are in the key, as they may shape code, but for these. */
-static const char *const per_run_tally_options[] = {"cache",         "count=",       "count-every",
-                                                    "count-summary", "deopt-stress", "fail",
-                                                    "gc-stress",     "stats",        NULL};
+static const char *const per_run_tally_options[] = {"cache",         "count=",
+                                                    "count-every",   "count-full-command",
+                                                    "count-summary", "deopt-stress",
+                                                    "fail",          "gc-stress",
+                                                    "stats",         NULL};
 
 static Arena *const arena = &vm_arguments.arena;
 

@@ -65,6 +65,7 @@ function drawHeading() {
     profile.only && `only ${profile.only}`,
     profile.files > 1 && `sum of ${profile.files} profiles`,
     profile.ending === "periodic" && "written while the program ran",
+    ...new Set(profile.endings.filter(ending => ending !== "status 0").map(ending => `ended in ${ending}`)),
     profile.jdk && `JDK ${profile.jdk}`,
     `counting rules ${profile.rules}`,
   ].filter(Boolean).join(" \u00b7 ");

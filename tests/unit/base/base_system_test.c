@@ -109,6 +109,9 @@ static void options_are_applied(UNUSED void **state) {
   assert_true(options_prints("maps", "java/util/HashMap", "get"));
   assert_false(options_prints("maps", "java/util/HashMap", "put"));
   assert_false(options_prints("code", "java/util/HashMap", "get"));
+  assert_null(options_parse("print=code,print-only=*.put"));
+  assert_true(options_prints("code", "java/util/HashMap", "get"));
+  assert_true(options_prints("maps", "java/util/HashMap", "put"));
   assert_null(options_parse("stats=off"));
   assert_false(options.stats);
 }

@@ -1,0 +1,13 @@
+/* The words of a `java` or `tally` command. Needs only libc, as the report tool uses it too. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Whether the JDK's launcher takes the next word as this option's value. */
+bool command_line_takes_value(const char *option);
+
+/* Reduces a command to what identifies the run: the program, the names of its options, and the main
+ * class, jar or module. Values and arguments may be secrets, and become "...". The words come from
+ * malloc, and are replaced or freed. Returns how many are left. A second call changes nothing. */
+size_t command_line_redact(char **words, size_t count);
