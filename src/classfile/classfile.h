@@ -31,6 +31,9 @@ enum {
   ACC_ANNOTATION = 0x2000,
   ACC_ENUM = 0x4000,
   ACC_MODULE = 0x8000,
+  /* Any other bit in a class's flags is ignored (JVMS 4.1). */
+  ACC_OF_CLASSES = ACC_PUBLIC | ACC_FINAL | ACC_SUPER | ACC_INTERFACE | ACC_ABSTRACT |
+                   ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM,
 };
 
 typedef enum PoolTag {
@@ -100,7 +103,7 @@ typedef struct ClassFile {
 typedef struct ParseOptions {
   bool trusted; /* the JDK's own classes: only their structure is checked, not JVMS 4.8 in full */
   bool preview; /* --enable-preview */
-  bool lenient_names;   /* the stock JVM lets its own three loaders spell names as they like */
+  bool lenient_names;   /* as the stock JVM allows the boot and platform loaders */
   const char *name;     /* for messages; may be NULL */
   bool borrows_symbols; /* until classfile_return_symbols */
 } ParseOptions;

@@ -83,6 +83,8 @@ static bool illegal_name(Format *format, const char *kind, uint32_t name) {
 
 static bool illegal_signature(Format *format, const char *kind, uint32_t name,
                               uint32_t descriptor) {
+  if (spelling_has_illegal_class_name(text_of(format, descriptor), format->version))
+    return format_fail(format, "Class name is empty or contains illegal character in descriptor");
   return classfile_fail(
       format->error, CLASS_FORMAT_ERROR, "%s \"%s\" in class %s has illegal signature \"%s\"", kind,
       name ? quote(format, name) : "", format->options.name, quote(format, descriptor));
@@ -328,8 +330,13 @@ static bool is_legal_method_access(const Format *format, uint32_t access, bool i
 }
 
 static bool check_method(Format *format, uint32_t name) {
-  if (!check_method_type(format, name, format->descriptor)) return false;
   bool is_constructor = pool_utf8_is(format->file, name, "<init>");
+  if (is_constructor && format->file->access & ACC_INTERFACE) {
+    return classfile_fail(format->error, CLASS_FORMAT_ERROR,
+                          "Interface cannot have a method named <init>, class file %s",
+                          format->options.name);
+  }
+  if (!check_method_type(format, name, format->descriptor)) return false;
   if (pool_utf8_is(format->file, name, "<clinit>")) {
     if (format->version >= 51 && !(format->access & ACC_STATIC)) {
       return format_fail(format, "Method <clinit> is not static");
@@ -339,9 +346,6 @@ static bool check_method(Format *format, uint32_t name) {
     return classfile_fail(format->error, CLASS_FORMAT_ERROR,
                           "Method %s in class %s has illegal modifiers: 0x%X", quote(format, name),
                           format->options.name, format->access);
-  }
-  if (is_constructor && format->file->access & ACC_INTERFACE) {
-    return format_fail(format, "Interface cannot have a method named <init>");
   }
   format->argument_slots =
       format->facts[format->descriptor].parameter_slots + !(format->access & ACC_STATIC);

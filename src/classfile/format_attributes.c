@@ -3,6 +3,8 @@
  * the version too. */
 #include "classfile/format.h"
 
+#include <string.h>
+
 enum { MAX_CODE_LENGTH = 65535, ANYWHERE = IN_CLASS | IN_FIELD | IN_METHOD | IN_COMPONENT };
 
 /* ONCE: may not be repeated. OPAQUE: its length and content are its reader's concern. */
@@ -49,10 +51,15 @@ typedef enum AttributeKind {
 typedef struct Body {
   Reader in;
   const char *name;
+  uint32_t length;
 } Body;
 
 static bool wrong_length(Format *format, const Body *body) {
-  return format_fail(format, "%s attribute has wrong length", body->name);
+  if (strcmp(body->name, "BootstrapMethods") == 0)
+    return format_fail(format, "%s length on %s", body->in.overran ? "Short" : "Bad", body->name);
+  if (body->in.overran && body->in.end == format->file->bytes + format->file->length)
+    return classfile_fail(format->error, CLASS_FORMAT_ERROR, "Truncated class file");
+  return format_fail(format, "Wrong %s attribute length %u", body->name, body->length);
 }
 
 static bool bad_index(Format *format, const Body *body, uint32_t index) {
@@ -194,16 +201,18 @@ static bool match_variables(Format *format) {
   KeyList *typed = &format->typed_variables;
   if (!plain->count || format->version < 49) return true;
   const uint64_t *twice = format_find_duplicate(plain);
+  const char *table = twice ? "LocalVariableTable" : "LocalVariableTypeTable";
   if (!twice) twice = format_find_duplicate(typed);
   if (twice) {
-    return format_fail(format, "Duplicated LocalVariableTable attribute entry for '%s'",
+    return format_fail(format, "Duplicated %s attribute entry for '%s'", table,
                        variable_name(format, *twice));
   }
   for (uint32_t i = 0, j = 0; i < typed->count; i++) {
     while (j + 1 < plain->count && plain->items[j] < typed->items[i]) j++;
     if (plain->items[j] != typed->items[i]) {
-      return format_fail(format, "LVTT entry for '%s' does not match any LVT entry",
-                         variable_name(format, typed->items[i]));
+      return classfile_fail(format->error, CLASS_FORMAT_ERROR,
+                            "LVTT entry for '%s' in class file %s does not match any LVT entry",
+                            variable_name(format, typed->items[i]), format->options.name);
     }
   }
   return true;
@@ -282,11 +291,19 @@ static bool check_bootstraps(Format *format, Body *body) {
   return check_list(format, body, check_bootstrap);
 }
 
+static bool take_component_text(Format *format, Body *body, const char *what, uint32_t *index) {
+  *index = reader_u16(&body->in);
+  if (body->in.overran) return wrong_length(format, body);
+  return pool_tag(format->file, *index) == CONSTANT_Utf8 ||
+         format_fail(format, "Invalid constant pool index %u for %s in Record attribute", *index,
+                     what);
+}
+
 static bool check_component(Format *format, Body *body) {
   uint32_t name;
   uint32_t descriptor;
-  return take(format, body, CONSTANT_Utf8, &name) &&
-         take(format, body, CONSTANT_Utf8, &descriptor) &&
+  return take_component_text(format, body, "name", &name) &&
+         take_component_text(format, body, "descriptor", &descriptor) &&
          format_check_variable(format, name, descriptor) &&
          format_check_attributes(format, &body->in, IN_COMPONENT);
 }
@@ -295,11 +312,19 @@ static bool check_record(Format *format, Body *body) {
   return check_list(format, body, check_component);
 }
 
+static bool check_permitted_class(Format *format, Body *body) {
+  uint32_t index = reader_u16(&body->in);
+  return body->in.overran || pool_tag(format->file, index) == CONSTANT_Class ||
+         format_fail(format, "Permitted subclass class_info_index %u has bad constant type", index);
+}
+
 static bool check_permitted(Format *format, Body *body) {
   if (format->file->access & ACC_FINAL) {
-    return format_fail(format, "PermittedSubclasses attribute in a final class");
+    return classfile_fail(format->error, CLASS_FORMAT_ERROR,
+                          "PermittedSubclasses attribute in final class file %s",
+                          format->options.name);
   }
-  return check_classes(format, body);
+  return check_list(format, body, check_permitted_class);
 }
 
 /* ---- Lists of attributes ---- */
@@ -324,15 +349,35 @@ static AttributeKind attribute_kind(Format *format, uint32_t name) {
   return (AttributeKind)(facts->attribute - 1);
 }
 
+static const char *name_of_owner(Place place) {
+  switch (place) {
+  case IN_FIELD: return " for field";
+  case IN_METHOD: return " for method";
+  case IN_COMPONENT: return " for Record component";
+  default: return "";
+  }
+}
+
+/* A class is the host of a nest or a member of one, but not both. */
+static bool is_rival(AttributeKind kind, uint32_t seen) {
+  uint32_t nest = 1U << ATTRIBUTE_NestHost | 1U << ATTRIBUTE_NestMembers;
+  return ((seen | 1U << kind) & nest) == nest;
+}
+
 /* `seen` has a bit for each AttributeKind met in this list. */
-static bool check_attribute(Format *format, AttributeKind kind, Reader in, uint32_t *seen) {
+static bool check_attribute(Format *format, AttributeKind kind, Reader in, Place place,
+                            uint32_t *seen) {
   const struct Rule *rule = &rules[kind];
   if (kind == ATTRIBUTE_ConstantValue && !(format->access & ACC_STATIC)) return true;
   if (rule->flags & ONCE && *seen >> kind & 1) {
-    return format_fail(format, "Multiple %s attributes", rule->name);
+    return format_fail(format, "Multiple %s attributes%s", rule->name, name_of_owner(place));
+  }
+  if (is_rival(kind, *seen)) {
+    AttributeKind other = kind == ATTRIBUTE_NestHost ? ATTRIBUTE_NestMembers : ATTRIBUTE_NestHost;
+    return format_fail(format, "Conflicting %s and %s attributes", rules[other].name, rule->name);
   }
   *seen |= 1U << kind;
-  Body body = {in, rule->name};
+  Body body = {in, rule->name, (uint32_t)reader_left(&in)};
   return rule->check(format, &body) &&
          (rule->flags & OPAQUE || reader_is_done(&body.in) || wrong_length(format, &body));
 }
@@ -348,10 +393,7 @@ bool format_check_attributes(Format *format, Reader *in, Place place) {
     }
     AttributeKind kind = attribute_kind(format, name);
     bool applies = rules[kind].places & place && rules[kind].since <= format->version;
-    if (applies && !check_attribute(format, kind, body, &seen)) return false;
-  }
-  if (seen >> ATTRIBUTE_NestHost & seen >> ATTRIBUTE_NestMembers & 1) {
-    return format_fail(format, "Conflicting NestHost and NestMembers attributes");
+    if (applies && !check_attribute(format, kind, body, place, &seen)) return false;
   }
   bool needs_code = place == IN_METHOD && !(format->access & (ACC_NATIVE | ACC_ABSTRACT));
   return !needs_code || seen >> ATTRIBUTE_Code & 1 ||

@@ -162,6 +162,7 @@ static bool parse_identity(Parser *parser) {
     return classfile_fail(parser->error, "java/lang/NoClassDefFoundError",
                           "%s is not a class because access_flag ACC_MODULE is set", parser->name);
   }
+  file->access &= ACC_OF_CLASSES;
   /* Old compilers left it out. */
   if (file->access & ACC_INTERFACE && file->major_version < 50) file->access |= ACC_ABSTRACT;
   return check_tags(parser);

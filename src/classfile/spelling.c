@@ -79,6 +79,18 @@ bool spelling_is_field_descriptor(Text text, uint32_t version) {
   return take_field_descriptor(&text, version) && text.at == text.end;
 }
 
+bool spelling_has_illegal_class_name(Text descriptor, uint32_t version) {
+  if (version < FIRST_VERSION_WITH_FREE_NAMES) return false;
+  for (const char *at = descriptor.at; at < descriptor.end; at++) {
+    if (*at != 'L') continue;
+    Text name = {at + 1, memchr(at, ';', (size_t)(descriptor.end - at))};
+    if (!name.end) return false;
+    if (!is_name(name, version, true)) return true;
+    at = name.end;
+  }
+  return false;
+}
+
 bool spelling_is_class_name(Text text, uint32_t version) {
   if (text.at < text.end && *text.at == '[') return spelling_is_field_descriptor(text, version);
   return is_name(text, version, true);

@@ -99,6 +99,11 @@ static bool define_property(const char *definition) {
 static bool add_patch(const char *patch) {
   size_t length = strcspn(patch, "=");
   if (!patch[length]) return option_error("Missing '=' after module name in --patch-module");
+  for (uint32_t i = 0; i < vm_arguments.patches.count; i++) {
+    if (option_after(patch, "java.base=") &&
+        option_after(vm_arguments.patches.items[i], "java.base="))
+      return option_error("Cannot specify java.base more than once to --patch-module");
+  }
   LIST_PUSH(arena, &vm_arguments.patches, patch);
   return true;
 }

@@ -67,7 +67,8 @@ static jint JNICALL attach_daemon(UNUSED JavaVM *vm, void **env, void *arguments
 }
 
 static jint JNICALL detach_thread(UNUSED JavaVM *vm) {
-  if (!current_thread || state == VM_DESTROYED) return JNI_OK;
+  if (state == VM_DESTROYED) return JNI_ERR;
+  if (!current_thread) return JNI_OK;
   return leave_for_good(current_thread, java_thread_end);
 }
 

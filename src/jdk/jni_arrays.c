@@ -43,9 +43,11 @@ static void SetObjectArrayElement(JNIEnv *env, jobjectArray handle, jsize index,
   const Class *component = object_class(array)->component;
   if (!check_index(thread, array, index)) return;
   if (value && !object_is_instance(value, component)) {
-    throw_format(thread, KNOWN_ArrayStoreException, "type mismatch: can not store %s to %s[%d]",
-                 class_java_name(object_class(value)).text, class_source_name(component).text,
-                 index);
+    Name type = class_source_name(component);
+    int element_length = (int)strcspn(type.text, "[");
+    throw_format(thread, KNOWN_ArrayStoreException, "type mismatch: can not store %s to %.*s[%d]%s",
+                 class_java_name(object_class(value)).text, element_length, type.text, index,
+                 type.text + element_length);
     return;
   }
   array_set(array, index, value);

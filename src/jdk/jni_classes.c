@@ -28,10 +28,7 @@ static Symbol *class_name_symbol(Thread *thread, const char *name) {
   size_t length = name ? strlen(name) : 0;
   if (!name) {
     throw_format(thread, KNOWN_NoClassDefFoundError, "No class name given");
-  } else if (length > SYMBOL_MAX_LENGTH) {
-    throw_format(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d: %s",
-                 SYMBOL_MAX_LENGTH, name);
-  } else if (metadata_ensure_room(thread)) {
+  } else if (loader_check_name_length(thread, name) && metadata_ensure_room(thread)) {
     /* The stock JVM takes a descriptor for a name, and libraries have come to pass one. */
     bool is_descriptor = name[0] == 'L' && name[length - 1] == ';';
     return is_descriptor ? symbol_intern(name + 1, length - 2) : symbol_intern(name, length);
@@ -54,7 +51,6 @@ static jclass FindClass(JNIEnv *env, const char *name) {
 static jclass DefineClass(JNIEnv *env, const char *name, jobject class_loader, const jbyte *bytes,
                           jsize length) {
   ENTER_JNI(thread, env);
-  if (name && !class_name_symbol(thread, name)) return NULL;
   Loader *loader = loader_of(thread, from_jni(class_loader));
   if (!loader) return NULL;
   ClassSource source = {name, (const uint8_t *)bytes, .length = (size_t)MAX(length, 0)};

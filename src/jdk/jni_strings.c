@@ -28,6 +28,11 @@ static jsize GetStringUTFLength(JNIEnv *env, jstring handle) {
   return (jsize)MIN(size_bytes, INT32_MAX);
 }
 
+/* One that AllocObject made has no characters to give, as on the stock JVM. */
+static bool is_constructed(const Object *string) {
+  return known_get(string, KNOWN_String_value) != NULL;
+}
+
 static void *new_buffer(Thread *thread, size_t size_bytes, jboolean *is_copy) {
   void *buffer = optional_malloc(size_bytes);
   if (!buffer)
@@ -39,6 +44,7 @@ static void *new_buffer(Thread *thread, size_t size_bytes, jboolean *is_copy) {
 static const jchar *GetStringChars(JNIEnv *env, jstring handle, jboolean *is_copy) {
   ENTER_JNI(thread, env);
   const Object *string = from_jni(handle);
+  if (!is_constructed(string)) return NULL;
   int32_t length = string_length(string);
   jchar *chars = new_buffer(thread, ((size_t)length + 1) * sizeof *chars, is_copy);
   if (!chars) return NULL;
@@ -50,6 +56,7 @@ static const jchar *GetStringChars(JNIEnv *env, jstring handle, jboolean *is_cop
 static const char *GetStringUTFChars(JNIEnv *env, jstring handle, jboolean *is_copy) {
   ENTER_JNI(thread, env);
   const Object *string = from_jni(handle);
+  if (!is_constructed(string)) return NULL;
   int32_t length = string_length(string);
   char *text = new_buffer(thread, string_get_utf(string, 0, length, NULL) + 1, is_copy);
   if (text) text[string_get_utf(string, 0, length, text)] = '\0';

@@ -86,12 +86,14 @@ static Object *new_record_component(Thread *thread, Class *class, Member info) {
   known_set(out, KNOWN_RecordComponent_clazz, class->mirror);
   known_set(out, KNOWN_RecordComponent_type, type->mirror);
   Method *accessor = record_accessor(class, name, descriptor);
+  /* The stock JVM interns this signature, and no other. */
+  Object *signature = reflect_generic_signature(thread, class, attributes);
   bool ok =
+      reflect_fill(thread, out, KNOWN_RecordComponent_signature,
+                   signature ? string_intern(thread, signature) : NULL) &&
       reflect_fill(thread, out, KNOWN_RecordComponent_name, string_from_symbol(thread, name)) &&
       reflect_fill(thread, out, KNOWN_RecordComponent_accessor,
                    accessor ? reflect_new_executable(thread, accessor) : NULL) &&
-      reflect_fill(thread, out, KNOWN_RecordComponent_signature,
-                   reflect_generic_signature(thread, class, attributes)) &&
       reflect_fill(
           thread, out, KNOWN_RecordComponent_annotations,
           reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations")) &&

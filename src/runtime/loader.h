@@ -110,6 +110,9 @@ struct Collection;
 void loader_trace_roots(struct Collection *collection);
 void loader_sweep(struct Collection *collection);
 
+/* Throws NoClassDefFoundError, and returns false, if no class could have so long a name. */
+bool loader_check_name_length(Thread *thread, const char *name);
+
 /* Comes before anything but a class takes metadata that a program could ask for without end. If the
  * range is exhausted, it unloads classes, and then throws OutOfMemoryError and returns false. */
 bool metadata_ensure_room(Thread *thread);

@@ -277,6 +277,8 @@ void monitor_wait(Thread *thread, Object *object, int64_t timeout_ms) {
   }
 }
 
+void monitor_await(Thread *thread, Object *object) { wait_for_notification(thread, object, 0); }
+
 void monitor_notify(Thread *thread, Object *object, bool all) {
   if (!find_entry(thread, object)) {
     throw_not_owner(thread);

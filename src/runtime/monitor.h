@@ -9,6 +9,9 @@ void monitor_enter(Thread *thread, Object *object);
 void monitor_exit(Thread *thread, Object *object);
 bool monitor_is_held(const Thread *thread, const Object *object);
 void monitor_wait(Thread *thread, Object *object, int64_t timeout_ms);
+/* The VM's own wait on a monitor that the thread holds. An interrupt ends it early, and stays
+ * pending. */
+void monitor_await(Thread *thread, Object *object);
 void monitor_notify(Thread *thread, Object *object, bool all);
 /* Lets go of every monitor, at a thread's end. */
 void monitor_exit_all(Thread *thread);

@@ -13,6 +13,8 @@ enum { CODER_LATIN1, CODER_UTF16 };
 
 StringBytes string_bytes(const Object *string) {
   const Object *value = known_get(string, KNOWN_String_value);
+  /* AllocObject and Unsafe can make a string that was never constructed. */
+  if (UNLIKELY(!value)) return (StringBytes){(const uint8_t *)"", 0, false};
   return (StringBytes){ELEMENTS(uint8_t, value), (uint32_t)array_length(value),
                        KNOWN_FIELD(int8_t, string, KNOWN_String_coder) == CODER_UTF16};
 }

@@ -109,11 +109,13 @@ static Name describe_failed_claim(const Class *class) {
     return name_format("Nest host resolution of %s with host %s failed: "
                        "java.lang.NoClassDefFoundError: %s",
                        class_java_name(class).text, name_with_dots(name).text, name->text);
+  const char *reason = !host->file ? "host is not an instance class"
+                       : host->package != class->package
+                           ? "types are in different packages"
+                           : "current type is not listed as a nest member";
   return name_format("Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s",
                      class_java_name(class).text, loader_describe(class->loader).text,
-                     class_java_name(host).text, loader_describe(host->loader).text,
-                     host->package == class->package ? "current type is not listed as a nest member"
-                                                     : "types are in different packages");
+                     class_java_name(host).text, loader_describe(host->loader).text, reason);
 }
 
 Name access_nest_obstacle(const Class *from, const Class *holder) {

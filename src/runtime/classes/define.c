@@ -54,8 +54,15 @@ void throw_classfile_error(Thread *thread, const ClassFileError *error) {
   if (class) throw_with_cause(thread, class, error->message, NULL);
 }
 
+bool loader_check_name_length(Thread *thread, const char *name) {
+  return strlen(name) <= SYMBOL_MAX_LENGTH ||
+         refuse(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d: %s",
+                SYMBOL_MAX_LENGTH, name);
+}
+
 static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definition) {
   ClassSource source = definition->source;
+  if (source.name && !loader_check_name_length(thread, source.name)) return NULL;
   MetaArena *arena = &definition->lifetime->data;
   if (definition->storage != BYTES_IN_IMAGE)
     source.bytes = meta_copy(arena, source.bytes, source.length);
@@ -64,7 +71,8 @@ static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definit
   ParseOptions parse_options = {
       .trusted = is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_generated),
       .preview = loader_settings.preview,
-      .lenient_names = loader_is_built_in(definition->loader),
+      .lenient_names =
+          definition->loader->kind < LOADER_APPLICATION && loader_settings.verify != VERIFY_ALL,
       .name = source.name,
       .borrows_symbols = !definition->lifetime->is_immortal,
   };

@@ -60,6 +60,9 @@ static bool constrain_implementation(Thread *thread, Class *class, Method *metho
   const Class *interface = method->holder, *holder = selected->holder;
   const Symbol *type = constraints_impose(method->descriptor, interface->loader, holder->loader);
   if (!type) return true;
+  /* To the stock JVM, the superclass has the interface's method, and this one overrides it. */
+  if (holder == class && class_is_subtype(class->super, interface))
+    return reject_override(thread, selected, interface, type);
   return reject_implementation(thread, class, method, holder, type);
 }
 

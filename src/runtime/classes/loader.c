@@ -133,35 +133,62 @@ static Class *call_load_class(Thread *thread, Loader *loader, const Symbol *name
   return class;
 }
 
-/* What this thread is asking of loaders that are not parallel capable, innermost first. */
+/* A class that a thread is asking for, of a loader that is not parallel capable. The loader's
+ * monitor guards its list of them. */
 typedef struct Question {
-  const Loader *loader;
+  const Thread *thread;
   const Symbol *name;
-  const struct Question *outer;
+  bool is_awaited;
+  struct Question *next;
 } Question;
 
-static _Thread_local const Question *questions;
+/* The first question of this thread or, with NULL, of any; about this name or, with NULL, any. */
+static Question *find_question(const Loader *loader, const Thread *thread, const Symbol *name) {
+  Question *asked = loader->questions;
+  while (asked && ((thread && asked->thread != thread) || (name && asked->name != name)))
+    asked = asked->next;
+  return asked;
+}
+
+/* Another thread can be asking only if the loader has let go of its monitor by waiting, as some do
+ * to avoid deadlocks. The stock JVM then wakes it and awaits its answer, so that the class is not
+ * defined twice. A thread that is itself in the middle of a question could be what the other waits
+ * for, so it goes on. */
+static void await_other_threads(Thread *thread, Loader *loader, const Symbol *name) {
+  for (Question *asked; (asked = find_question(loader, NULL, name));) {
+    if (!asked->is_awaited) monitor_notify(thread, loader_object(loader), true);
+    if (find_question(loader, thread, NULL)) return;
+    asked->is_awaited = true;
+    monitor_await(thread, loader_object(loader));
+  }
+}
+
+static Class *ask_serial_loader(Thread *thread, Loader *loader, const Symbol *name) {
+  Question question = {.thread = thread, .name = name, .next = loader->questions};
+  loader->questions = &question;
+  Class *class = call_load_class(thread, loader, name);
+  Question **link = &loader->questions;
+  while (*link != &question) link = &(*link)->next;
+  *link = question.next;
+  if (question.is_awaited) monitor_notify(thread, loader_object(loader), true);
+  return class;
+}
 
 /* Such a loader may not answer by asking the VM the same, as on the stock JVM. */
-static Class *ask_serial_loader(Thread *thread, Loader *loader, const Symbol *name) {
-  for (const Question *asked = questions; asked; asked = asked->outer) {
-    if (asked->loader != loader || asked->name != name) continue;
-    refuse(thread, KNOWN_ClassCircularityError, "%s", name->text);
-    return NULL;
-  }
-  Question question = {loader, name, questions};
-  questions = &question;
-  Class *class = call_load_class(thread, loader, name);
-  questions = question.outer;
-  return class;
+static Class *load_serially(Thread *thread, Loader *loader, const Symbol *name) {
+  bool is_circular = find_question(loader, thread, name) != NULL;
+  if (!is_circular) await_other_threads(thread, loader, name);
+  Class *class = map_get(&loader->classes, name);
+  if (class || !is_circular) return class ? class : ask_serial_loader(thread, loader, name);
+  refuse(thread, KNOWN_ClassCircularityError, "%s", name->text);
+  return NULL;
 }
 
 static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
   if (!loader->is_serial) return call_load_class(thread, loader, name);
   Object *class_loader = loader_object(loader);
   monitor_enter(thread, class_loader);
-  Class *class = map_get(&loader->classes, name);
-  if (!class) class = ask_serial_loader(thread, loader, name);
+  Class *class = load_serially(thread, loader, name);
   monitor_exit(thread, class_loader);
   return class;
 }

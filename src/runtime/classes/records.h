@@ -42,6 +42,7 @@ struct Loader {
   Map modules;     /* by name */
   Map constraints; /* by name: see constraints.c */
   Module unnamed;
+  struct Question *questions;     /* that it is answering, if it is serial: see loader.c */
   _Atomic uint64_t refused_bytes; /* of the class files that it has failed to define */
   LoaderKind kind;
   bool is_serial;      /* not parallel capable: its monitor is held while it loads or defines */

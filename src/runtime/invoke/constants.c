@@ -122,11 +122,11 @@ MemberQuery handle_constant_query(Thread *thread, Class *from, uint32_t index) {
 
 static Object *new_handle(Thread *thread, Class *from, uint32_t index) {
   MemberQuery query = handle_constant_query(thread, from, index);
-  if (!query.class) return NULL;
+  /* The member comes before its type (JVMS 5.4.3.5). Java code resolves it again, but would word
+   * the errors as reflection does. */
+  if (!query.class || !member_name_check(thread, query)) return NULL;
   Object *type = method_type_resolve(thread, from, query.descriptor);
-  /* Java code resolves the member again, but would word the errors as reflection does. */
-  if (!type || !member_name_check(thread, query)) return NULL;
-  Object *name = string_from_symbol(thread, query.name);
+  Object *name = type ? string_from_symbol(thread, query.name) : NULL;
   if (!name) return NULL;
   return known_call(thread, KNOWN_MethodHandleNatives_linkMethodHandleConstant, from->mirror,
                     (int32_t)query.kind, query.class->mirror, name, type)

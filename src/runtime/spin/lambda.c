@@ -113,11 +113,12 @@ static bool read_implementation(Lambda *l) {
   l->query = handle_constant_query(s->thread, s->from, handle);
   l->declared_kind = l->query.kind;
   const Class *class = l->query.class;
-  if (!class || class_is_array(class) || polymorphic_is_named(class->name, l->query.name) ||
-      !spinner_load_prototype(s, l->query.descriptor, &l->implementation))
+  if (!class || class_is_array(class) || polymorphic_is_named(class->name, l->query.name))
     return false;
   l->method = resolve_method_query(s->thread, &l->query);
-  if (!l->method || !can_call(l)) return false;
+  if (!l->method || !spinner_load_prototype(s, l->query.descriptor, &l->implementation) ||
+      !can_call(l))
+    return false;
   complete_implementation_type(l);
   return true;
 }

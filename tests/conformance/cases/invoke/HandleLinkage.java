@@ -54,6 +54,8 @@ public class HandleLinkage {
     }
 
     static void constants() {
+        constant(Gen.H_INVOKESTATIC, "HandleLinkage", "missing", "(LAlsoMissing;)V", false);
+        constant(Gen.H_GETSTATIC, "HandleLinkage", "missing", "LAlsoMissing;", false);
         constant(Gen.H_GETFIELD, "HandleLinkage", "own", "J", false);
         constant(Gen.H_PUTFIELD, "HandleLinkage", "own", "J", false);
         constant(Gen.H_GETSTATIC, "HandleLinkage", "shared", "I", false);

@@ -17,6 +17,7 @@ public class LinkageMessages implements Opcodes {
         selection();
         initialization();
         loaders();
+        formats();
     }
 
     static void supertypes() {
@@ -56,6 +57,8 @@ public class LinkageMessages implements Opcodes {
                 .method(STATIC, "m()V", "ldc 1, putstatic A.f:I, return"));
         run("false nestmate", "getstatic A.f:I, pop", Gen.type("Host"),
                 Gen.type("A").with(w -> w.visitNestHost("Host")).field(ACC_PRIVATE | ACC_STATIC, "f", "I"));
+        run("an array for a nest host", "getstatic A.f:I, pop",
+                Gen.type("A").with(w -> w.visitNestHost("[LA;")).field(ACC_PRIVATE | ACC_STATIC, "f", "I"));
         run("missing nest host", "getstatic A.f:I, pop",
                 Gen.type("A").with(w -> w.visitNestHost("Host")).field(ACC_PRIVATE | ACC_STATIC, "f", "I"));
     }
@@ -96,6 +99,10 @@ public class LinkageMessages implements Opcodes {
         run("abstract by class", create + "invokevirtual B.m()V", face, base, derived);
         run("abstract super", create + "invokevirtual A.up()V", face, base, derived);
         run("not public", call, face, Gen.subtype("A", OBJECT, "I").constructor().method(0, "m()V", "return"));
+        run("abstract again", call, withDefault.apply("J"), Gen.iface("I", "J").method(ACC_PUBLIC | ACC_ABSTRACT, "m()V", null),
+                Gen.subtype("A", OBJECT, "I").constructor());
+        run("abstract beside another default", call, face, Gen.iface("J").method(ACC_PUBLIC, "other()V", "return"),
+                Gen.subtype("A", OBJECT, "I", "J").constructor());
         run("conflict", create + "invokevirtual A.m()V", withDefault.apply("I"), withDefault.apply("J"),
                 Gen.subtype("A", OBJECT, "I", "J").constructor());
     }
@@ -134,6 +141,17 @@ public class LinkageMessages implements Opcodes {
                     Gen.subtype("Implementor", OBJECT, "I").method(ACC_PUBLIC, "v(LT;)V", "return"));
             show(code, () -> parent.loadClass("T") + " " + child.call("Main"));
         }
+    }
+
+    static void formats() {
+        String use = "new A, pop";
+        run("empty class name", use, Gen.type("A").method(ACC_NATIVE, "m(IL;)V", null));
+        run("constructor of an interface", use, Gen.iface("A").method(ACC_PUBLIC, "<init>()I", "ldc 1, ireturn"));
+        run("final and sealed", use, new Gen(V17, ACC_FINAL, "A", OBJECT).with(w -> w.visitPermittedSubclass("B")));
+        run("host and member", use, Gen.type("A").with(w -> {
+            w.visitNestHost("Host");
+            w.visitNestMember("Member");
+        }));
     }
 
     static Gen main(String code) {

@@ -72,6 +72,33 @@ public class ParallelLoading implements Opcodes {
         return results;
     }
 
+    /** Lets go of its monitor while it loads, and counts on the VM to wake it. */
+    static final class Yielding extends ClassLoader {
+        int questions;
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            try {
+                if (++questions == 1) {
+                    wait();
+                }
+            } catch (InterruptedException e) {
+                throw new ClassNotFoundException(name, e);
+            }
+            byte[] file = Gen.type(name).bytes();
+            return defineClass(name, file, 0, file.length);
+        }
+    }
+
+    static void yieldingLoader() throws Exception {
+        Yielding loader = new Yielding();
+        Thread first = Check.spawn(() -> Class.forName("Wanted", false, loader));
+        Check.awaitState(first, Thread.State.WAITING);
+        Class<?> loaded = Class.forName("Wanted", false, loader);
+        first.join();
+        Check.show("a serial loader that waits", loaded, loader.questions);
+    }
+
     public static void main(String[] args) throws Exception {
         Racing tree = new Racing(false);
         Racing circle = new Racing(true);
@@ -91,6 +118,7 @@ public class ParallelLoading implements Opcodes {
             }
         };
         Check.show("a serial loader asks back", Check.outcome(() -> Class.forName("Ping", false, asksBack)));
+        yieldingLoader();
 
         String[] jdk = {"java.util.concurrent.Phaser", "java.text.ChoiceFormat", "java.time.YearMonth",
             "java.math.MathContext", "java.sql.Timestamp", "[[Ljava.util.BitSet;"};
