@@ -3,10 +3,12 @@
 #include "base/fault_injection.h"
 #include "base/spare_memory.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 void fatal(const char *format, ...) {
@@ -18,6 +20,30 @@ void fatal(const char *format, ...) {
   va_end(arguments);
   fflush(NULL);
   _exit(1);
+}
+
+static bool overcommit_is_strict(void) {
+  char mode = 0;
+  int file = open("/proc/sys/vm/overcommit_memory", O_RDONLY | O_CLOEXEC);
+  return file >= 0 && read(file, &mode, 1) == 1 && mode == '2';
+}
+
+void fatal_no_memory(const char *purpose) {
+  static const struct {
+    int resource;
+    char letter;
+  } limits[] = {{RLIMIT_DATA, 'd'}, {RLIMIT_AS, 'v'}};
+  for (size_t i = 0; i < COUNT_OF(limits); i++) {
+    struct rlimit limit;
+    if (getrlimit(limits[i].resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      fatal("out of native memory for %s under ulimit -%c of %zu MB: raise that limit", purpose,
+            limits[i].letter, (size_t)limit.rlim_cur / MB);
+  }
+  if (overcommit_is_strict())
+    fatal("out of native memory for %s under vm.overcommit_memory=2: free some memory, or raise "
+          "vm.overcommit_ratio",
+          purpose);
+  fatal("out of native memory for %s", purpose);
 }
 
 void assertion_failed(const char *file, int line, const char *condition, const char *format, ...) {

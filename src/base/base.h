@@ -46,6 +46,10 @@ static inline uintptr_t align_down(uintptr_t value, uintptr_t alignment) {
 /* Ends the process with status 1, for a condition that is not our bug and has no Java exception. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* The same when the system refuses memory for `purpose`. It names the limit that may be to blame.
+ */
+_Noreturn void fatal_no_memory(const char *purpose);
+
 _Noreturn void assertion_failed(const char *file, int line, const char *condition,
                                 const char *format, ...) PRINTF_LIKE(4, 5);
 

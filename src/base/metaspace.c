@@ -16,7 +16,9 @@ enum {
 };
 
 /* What may still be allocated for the classes already defined, once definitions are refused. */
-#define SAFETY_MARGIN_BYTES (64 * MB)
+#define SAFETY_MARGIN_BYTES (address_space.metadata.size_bytes / 12)
+/* This part of the margin is committed ahead, in case the system refuses more. */
+enum { COMMITTED_MARGIN_DIVISOR = 8 };
 
 struct MetaChunk {
   MetaRef next;
@@ -33,15 +35,22 @@ static Mutex space_lock;
 
 PERSISTENT MetaArena immortal_arena;
 
-void metaspace_init(void) { os_reserve_at(METADATA_BASE, METADATA_BYTES, false, "class metadata"); }
-
 size_t metaspace_used_bytes(void) { return LOAD_ACQUIRE(&space.used_bytes); }
 size_t metaspace_committed_bytes(void) { return LOAD_ACQUIRE(&space.top_bytes); }
 
+static bool commit_ahead(size_t size_bytes) {
+  mutex_lock(&space_lock);
+  bool is_done = range_commit(&address_space.metadata, space.top_bytes + size_bytes);
+  mutex_unlock(&space_lock);
+  return is_done;
+}
+
 /* Freed chunks may have the wrong sizes, so they are trusted for only half of the margin. */
 static bool leaves_margin(size_t size_bytes, size_t margin_bytes) {
-  return metaspace_used_bytes() + size_bytes <= METADATA_BYTES - margin_bytes &&
-         metaspace_committed_bytes() + size_bytes <= METADATA_BYTES - margin_bytes / 2 &&
+  size_t range_bytes = address_space.metadata.size_bytes;
+  return metaspace_used_bytes() + size_bytes <= range_bytes - margin_bytes &&
+         metaspace_committed_bytes() + size_bytes <= range_bytes - margin_bytes / 2 &&
+         commit_ahead(size_bytes + margin_bytes / COMMITTED_MARGIN_DIVISOR) &&
          !fault_is_injected(RESOURCE_METADATA);
 }
 
@@ -64,13 +73,16 @@ static MetaRef *free_list(size_t size_bytes) {
 static MetaChunk *take_chunk(size_t size_bytes) {
   size_bytes = align_up(size_bytes, (size_t)1 << step_shift(size_bytes));
   mutex_lock(&space_lock);
-  MetaChunk *chunk = size_bytes < METADATA_BYTES ? meta_address(*free_list(size_bytes)) : NULL;
+  MetaChunk *chunk =
+      size_bytes < MAX_METADATA_RANGE_BYTES ? meta_address(*free_list(size_bytes)) : NULL;
   if (chunk) {
     *free_list(size_bytes) = chunk->next;
   } else {
-    if (size_bytes > METADATA_BYTES - space.top_bytes)
-      fatal("class metadata exceeds its limit of %zu MB", METADATA_BYTES / MB);
-    chunk = (MetaChunk *)(METADATA_BASE + space.top_bytes);
+    Range *range = &address_space.metadata;
+    if (size_bytes > range->size_bytes - space.top_bytes)
+      fatal("class metadata exceeds its limit of %zu MB", range->size_bytes / MB);
+    if (!range_commit(range, space.top_bytes + size_bytes)) fatal_no_memory("class metadata");
+    chunk = (MetaChunk *)(range->start + space.top_bytes);
     chunk->size_bytes = (uint32_t)size_bytes;
     STORE_RELEASE(&space.top_bytes, space.top_bytes + size_bytes);
   }

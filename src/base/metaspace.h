@@ -16,8 +16,6 @@ typedef struct MetaArena {
   MetaChunk *chunks;
 } MetaArena;
 
-/* Reserves the range. */
-void metaspace_init(void);
 size_t metaspace_used_bytes(void);
 size_t metaspace_committed_bytes(void);
 /* Whether `size_bytes` more stay within -XX:MaxMetaspaceSize and a safe distance from the range's

@@ -62,6 +62,8 @@
     "make this resource run out, once main has been called")                                      \
   X(fail_at, "fail-at", NUMBER, "N", 1, "at the Nth request for it")                              \
   X(fail_count, "fail-count", NUMBER, "N", 1, "for this many requests in a row")                  \
+  X(high_addresses, "high-addresses", FLAG, "", false,                                            \
+    "keep out of the lowest 2 GB of addresses, as a host program may force the VM to")            \
   X(perf_map, "perf-map", FLAG, "", false, "name compiled code for perf in /tmp/perf-PID.map")
 
 /* The distinct values of an option, in alphabetical order. */

@@ -53,16 +53,6 @@ int64_t os_monotonic_ns(void) { return clock_ns(CLOCK_MONOTONIC); }
 int64_t os_wall_ns(void) { return clock_ns(CLOCK_REALTIME); }
 int64_t os_thread_cpu_ns(void) { return clock_ns(CLOCK_THREAD_CPUTIME_ID); }
 
-void os_reserve_at(uintptr_t base, size_t size_bytes, bool executable, const char *purpose) {
-  void *mapped = mmap((void *)base, size_bytes, WRITABLE | (executable ? PROT_EXEC : 0),
-                      ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-  if (mapped == (void *)base) return;
-  /* Kernels before 4.17 ignore the flag, and map elsewhere if the range is taken. */
-  bool is_taken = mapped != MAP_FAILED || errno == EEXIST;
-  fatal("cannot reserve %zu MB at %#zx for %s: %s", size_bytes / MB, (size_t)base, purpose,
-        is_taken ? "the addresses are in use" : strerror(errno));
-}
-
 void *os_reserve(size_t size_bytes) {
   if (fault_is_injected(RESOURCE_ADDRESSES)) return NULL;
   void *mapped = mmap(NULL, size_bytes, WRITABLE, ANONYMOUS, -1, 0);
@@ -75,7 +65,7 @@ void os_discard(void *base, size_t size_bytes) {
   uintptr_t start = align_up((uintptr_t)base, os_page_bytes());
   uintptr_t end = align_down((uintptr_t)base + size_bytes, os_page_bytes());
   if (start >= end) return;
-  int protection = WRITABLE | (start - CODE_BASE < CODE_BYTES ? PROT_EXEC : 0);
+  int protection = WRITABLE | (is_in_code(start) ? PROT_EXEC : 0);
   if (mmap((void *)start, end - start, protection, ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
     fatal("cannot give back %zu bytes of memory: %s", (size_t)(end - start), strerror(errno));
 }

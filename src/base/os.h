@@ -13,10 +13,8 @@ int64_t os_wall_ns(void);
 /* Unlike those, it takes a system call. */
 int64_t os_thread_cpu_ns(void);
 
-/* Maps zeroed, writable memory that costs nothing until it is touched, exactly at `base`. If the
- * range is taken, that is fatal, and the message names `purpose`. */
-void os_reserve_at(uintptr_t base, size_t size_bytes, bool executable, const char *purpose);
-/* The same at any address; NULL on failure. */
+/* Maps zeroed, writable memory that takes none until it is touched; NULL on failure. Limits count
+ * all of it, so what may stay mostly unused is better off in a Range. */
 void *os_reserve(size_t size_bytes);
 void os_release(void *base, size_t size_bytes);
 /* Gives back the whole pages within a range. They read as zero afterwards, even if a file was

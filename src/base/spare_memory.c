@@ -34,7 +34,7 @@ bool spare_memory_refill(void) {
 
 void spare_memory_release(void) {
   pthread_mutex_lock(&lock);
-  if (piece_count == 0) fatal("out of native memory");
+  if (piece_count == 0) fatal_no_memory("the VM's own data");
   munmap(pieces[--piece_count], PIECE_BYTES);
   pthread_mutex_unlock(&lock);
 }

@@ -18,7 +18,7 @@ enum { PLACE_BITS = 28, FIRST_CAPACITY = 32 * 1024, TEXT_BLOCK_BYTES = 16 * 1024
 enum { MAX_PACKED_BYTES = 1024 };
 #define PLACE_MASK ((UINT32_C(1) << PLACE_BITS) - 1)
 
-_Static_assert(METADATA_BYTES / _Alignof(Symbol) <= PLACE_MASK, "a place fits its bits");
+_Static_assert(MAX_METADATA_RANGE_BYTES / _Alignof(Symbol) <= PLACE_MASK, "a place fits its bits");
 
 typedef struct SymbolTable {
   uint32_t mask;
@@ -68,7 +68,7 @@ static uint32_t hash_text(const char *text, size_t length) {
 }
 
 static Symbol *entry_symbol(uint32_t entry) {
-  return (Symbol *)(METADATA_BASE + (entry & PLACE_MASK) * _Alignof(Symbol));
+  return (Symbol *)(address_space.metadata.start + (entry & PLACE_MASK) * _Alignof(Symbol));
 }
 
 static inline Symbol *lookup(const char *text, size_t length, uint32_t hash, bool has_lock) {
@@ -88,7 +88,8 @@ static inline Symbol *lookup(const char *text, size_t length, uint32_t hash, boo
 static void insert(SymbolTable *table, const Symbol *symbol) {
   uint32_t index = symbol->hash;
   while (table->entries[index & table->mask]) index++;
-  uint32_t place = (uint32_t)(((uintptr_t)symbol - METADATA_BASE) / _Alignof(Symbol));
+  uint32_t place =
+      (uint32_t)(((uintptr_t)symbol - address_space.metadata.start) / _Alignof(Symbol));
   STORE_RELEASE(&table->entries[index & table->mask], (symbol->hash & ~PLACE_MASK) | place);
 }
 

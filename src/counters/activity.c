@@ -56,7 +56,7 @@ void accounting_attach(Thread *thread) {
   Activity *activity = thread->activity = checked_calloc(1, sizeof *activity);
   ledger_init(&activity->ledger);
   activity->contexts = os_reserve(CONTEXT_STACK_BYTES);
-  if (!activity->contexts) fatal("no address space for a thread's counters");
+  if (!activity->contexts) fatal_no_memory("a thread's counters");
   bool is_later = LOAD_ACQUIRE(&program_has_begun);
   set_outermost(thread, is_later ? program_account() : ACCOUNT_VM);
   set_seed(thread, mix(is_later ? ATTACHED_SEED : BOOT_SEED, 0));

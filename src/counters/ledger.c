@@ -12,7 +12,7 @@ static ContextLink no_links[1];
 
 void ledger_init(Ledger *ledger) {
   uint64_t *banks = os_reserve(ACCOUNT_COUNT * BANK_BYTES);
-  if (!banks) fatal("no address space for a thread's counters");
+  if (!banks) fatal_no_memory("a thread's counters");
   *ledger = (Ledger){.arena.may_grow_large = true};
   for (Account account = 0; account < ACCOUNT_COUNT; account++) {
     uint64_t *bank = banks + (size_t)account * BANK_SLOTS;

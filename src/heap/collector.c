@@ -58,7 +58,7 @@ STAT(peak_resident_kb, "heap", "KB resident at most, at a collection");
 
 void heap_init(HeapSettings settings) {
   pacer_init(settings);
-  space_init(pacer.settings.max_bytes);
+  space_init();
 }
 
 void collector_start_from_image(void) {
@@ -67,7 +67,7 @@ void collector_start_from_image(void) {
 }
 
 bool heap_contains(const void *address) {
-  return (uintptr_t)address - HEAP_BASE < space.capacity * BLOCK_BYTES;
+  return range_contains(&address_space.heap, (uintptr_t)address);
 }
 
 uint64_t collector_epoch(void) { return epoch_count; }

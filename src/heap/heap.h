@@ -19,7 +19,8 @@ typedef struct Allocator {
 typedef struct HeapSettings {
   size_t initial_bytes; /* -Xms, or 0 */
   size_t max_bytes;
-  bool verbose; /* -verbose:gc */
+  bool has_default_max; /* so it may be lowered, if the process lacks the address space */
+  bool verbose;         /* -verbose:gc */
   /* References are cleared only by heap_collect or for lack of memory, so that what a program does
    * never depends on when collections happen. */
   bool steady_references;
@@ -31,6 +32,7 @@ typedef struct ReferenceLayout {
   int64_t *clock;
 } ReferenceLayout;
 
+/* The ranges of base/layout.h have been reserved. */
 void heap_init(HeapSettings settings);
 /* Called before the first Reference is allocated. */
 void heap_set_reference_layout(ReferenceLayout layout);

@@ -31,7 +31,8 @@ bool heap_image_fits(Extent table) {
   size_t count = table.size_bytes / sizeof(Block), used_count = 0;
   for (size_t i = 0; i < count; i++) used_count += blocks[i].generation != GENERATION_FREE;
   return count <= space.capacity / 2 &&
-         used_count * BLOCK_BYTES <= pacer.settings.max_bytes / MAX_SHARE_OF_HEAP;
+         used_count * BLOCK_BYTES <= pacer.settings.max_bytes / MAX_SHARE_OF_HEAP &&
+         space_commit(count);
 }
 
 void heap_image_adopt(Extent table) {
@@ -52,7 +53,7 @@ void heap_image_adopt(Extent table) {
 void heap_image_visit(ExtentVisitor *visit, void *context) {
   const Block *end = end_of_used();
   size_t line_count = (size_t)(end - space.blocks) * LINES_PER_BLOCK;
-  visit((Extent){starts_word((void *)HEAP_BASE), line_count * sizeof(uint32_t)}, context);
+  visit((Extent){starts_word(block_memory(space.blocks)), line_count * sizeof(uint32_t)}, context);
   for (Block *first = space_next_used(space.blocks); first < end;) {
     Block *last = first;
     while (last < end && last->generation != GENERATION_FREE) last++;

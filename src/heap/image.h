@@ -8,7 +8,8 @@
 void heap_compact(void);
 /* The table that tells what each block is. It is good until the next allocation. */
 Extent heap_image_table(void);
-/* Whether a heap of this run's size has room to spare beside the image that `table` describes. */
+/* Whether a heap of this run's size has room to spare beside the image that `table` describes. If
+ * so, the memory for the image has been committed. */
 bool heap_image_fits(Extent table);
 /* For a heap that has never been used. The caller then fills in the memory. */
 void heap_image_adopt(Extent table);

@@ -26,7 +26,6 @@ enum {
   FLAGS_LOCK_MASK = 0x3,
   FLAGS_COLLECTOR_MASK = 0x3c,
   FLAGS_HASH_SHIFT = 6,
-  CARD_SHIFT = 9,
   CARD_DIRTY = 1,
 };
 
@@ -95,7 +94,7 @@ static inline Object *ref_load(const Ref *slot) {
 }
 
 static inline uint8_t *card_of(const void *address) {
-  return (uint8_t *)(CARD_TABLE_BASE + ((uintptr_t)address >> CARD_SHIFT));
+  return (uint8_t *)(address_space.card_bias + ((uintptr_t)address >> CARD_SHIFT));
 }
 
 /* The write barrier: dirty the card of the slot after the store, with no safepoint between. A store

@@ -10,7 +10,7 @@
 #include <time.h>
 
 #define MIN_HEAP_BYTES (2 * MB)
-#define MAX_HEAP_BYTES ((HEAP_LIMIT - HEAP_BASE) / 16 * 15) /* the rest is for copies */
+#define MAX_HEAP_BYTES ((HEAP_LIMIT - PREFERRED_HEAP_BASE) / 16 * 15) /* the rest is for copies */
 #define MIN_NURSERY_BYTES (2 * MB)
 #define FREE_NURSERY_BYTES (32 * MB) /* it may grow to this however little is live */
 #define MIN_HEADROOM_BYTES (8 * MB)

@@ -12,7 +12,11 @@
 /* Small programs stay below this, and never pay for a huge page. */
 #define HUGE_PAGES_FROM_BYTES (4 * MB)
 
+enum { STARTS_BYTES_PER_BLOCK = LINES_PER_BLOCK * sizeof(uint32_t) };
+
 Space space;
+
+static Range starts_range, blocks_range;
 
 /* Where each kind of search goes on, as indexes. Runs are classed by the logarithm of their span.
  */
@@ -24,19 +28,25 @@ static struct {
 
 STAT(returned_kb, "heap", "KB returned to the system");
 
-void space_init(size_t max_bytes) {
-  size_t size_bytes = MIN(align_up(3 * max_bytes + 8 * MB, 2 * MB), HEAP_LIMIT - HEAP_BASE);
-  os_reserve_at(HEAP_BASE, size_bytes, false, "the heap");
-  os_reserve_at(CARD_TABLE_BASE, HEAP_LIMIT >> CARD_SHIFT, false, "the card table");
-  os_prefer_huge_pages((char *)HEAP_BASE + HUGE_PAGES_FROM_BYTES,
-                       size_bytes - HUGE_PAGES_FROM_BYTES);
+void space_init(void) {
+  const Range *heap = &address_space.heap;
+  os_prefer_huge_pages((char *)heap->start + HUGE_PAGES_FROM_BYTES,
+                       heap->size_bytes - HUGE_PAGES_FROM_BYTES);
+  space.capacity = heap->size_bytes / BLOCK_BYTES;
+  starts_range.size_bytes = space.capacity * STARTS_BYTES_PER_BLOCK;
+  blocks_range.size_bytes = space.capacity * sizeof(Block);
+  if (!range_reserve(&starts_range) || !range_reserve(&blocks_range) || !space_commit(1))
+    fatal_no_memory("the heap");
+  space.starts = starts_range.start - (heap->start >> LINE_SHIFT) * sizeof(uint32_t);
+  space.blocks = space.end = space.image_end = (Block *)blocks_range.start;
+}
 
-  space.capacity = size_bytes / BLOCK_BYTES;
-  size_t starts_bytes = space.capacity * LINES_PER_BLOCK * sizeof(uint32_t);
-  char *tables = os_reserve(starts_bytes + space.capacity * sizeof(Block));
-  if (!tables) fatal("cannot reserve the tables for a heap of %zu MB", max_bytes / MB);
-  space.starts = (uintptr_t)tables - (HEAP_BASE >> LINE_SHIFT) * sizeof(uint32_t);
-  space.blocks = space.end = space.image_end = (Block *)(tables + starts_bytes);
+/* The tables come first, as the heap's own step would otherwise take the last of a limit. */
+bool space_commit(size_t count) {
+  return range_commit(&blocks_range, count * sizeof(Block)) &&
+         range_commit(&starts_range, count * STARTS_BYTES_PER_BLOCK) &&
+         range_commit(&address_space.cards, count * CARDS_PER_BLOCK) &&
+         range_commit(&address_space.heap, count * BLOCK_BYTES);
 }
 
 static size_t used_count(void) {
@@ -59,7 +69,7 @@ static Block *find_run(size_t span) {
     for (Block *block = first; block < space.end && block < first + span; block++)
       if (block->generation != GENERATION_FREE) first = block + 1;
     *cursor = (uint32_t)(first - space.blocks);
-    if (*cursor + span <= space.capacity) return first;
+    if (*cursor + span <= space.capacity && space_commit(*cursor + span)) return first;
   }
   return NULL;
 }
@@ -142,7 +152,7 @@ static void give_back(Block *first, size_t count) {
   void (*clear)(void *, size_t) = first < space.image_end ? os_discard : os_decommit;
   clear(memory, count * BLOCK_BYTES);
   os_decommit(card_of(memory), count * CARDS_PER_BLOCK);
-  clear(starts_word(memory), count * LINES_PER_BLOCK * sizeof(uint32_t));
+  clear(starts_word(memory), count * STARTS_BYTES_PER_BLOCK);
   for (size_t i = 0; i < count; i++) first[i].is_resident = false;
   space.resident_count -= count;
   stat_add(&returned_kb, count * BLOCK_BYTES / KB);

@@ -59,20 +59,21 @@ typedef struct Space {
 
 extern Space space;
 
-/* Reserves enough that a heap of `max_bytes` can be copied, and finds runs among its other blocks.
- */
-void space_init(size_t max_bytes);
+/* Sets up the tables for the heap's range. */
+void space_init(void);
+/* Makes the first `count` blocks usable. False if the range ends before, or the system refuses. */
+bool space_commit(size_t count);
 
 static inline bool space_contains(uintptr_t address) {
-  return address - HEAP_BASE < (uintptr_t)(space.end - space.blocks) << BLOCK_SHIFT;
+  return address - address_space.heap.start < (uintptr_t)(space.end - space.blocks) << BLOCK_SHIFT;
 }
 
 static inline Block *block_of(const void *address) {
-  return &space.blocks[((uintptr_t)address - HEAP_BASE) >> BLOCK_SHIFT];
+  return &space.blocks[((uintptr_t)address - address_space.heap.start) >> BLOCK_SHIFT];
 }
 
 static inline char *block_memory(const Block *block) {
-  return (char *)(HEAP_BASE + ((uintptr_t)(block - space.blocks) << BLOCK_SHIFT));
+  return (char *)(address_space.heap.start + ((uintptr_t)(block - space.blocks) << BLOCK_SHIFT));
 }
 
 static inline Object *block_large_object(const Block *block) {

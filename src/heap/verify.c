@@ -8,8 +8,8 @@
 #include <string.h>
 
 static size_t checked_size_bytes(const Object *object) {
-  ASSERT(object->shape - METADATA_BASE < metaspace_committed_bytes(), "object %p has shape %#x",
-         (void *)object, object->shape);
+  ASSERT(object->shape - address_space.metadata.start < metaspace_committed_bytes(),
+         "object %p has shape %#x", (void *)object, object->shape);
   const Shape *shape = object_shape(object);
   ASSERT(shape->kind <= SHAPE_PRIMITIVE_ARRAY && shape->instance_bytes >= sizeof(Object),
          "object %p has shape %#x, of kind %d and %u bytes", (void *)object, object->shape,

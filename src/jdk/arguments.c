@@ -272,11 +272,12 @@ static bool is_from_launcher(const char *text) {
 
 static bool settle_sizes(void) {
   HeapSettings *heap = &vm_arguments.heap;
+  heap->has_default_max = !heap->max_bytes;
   if (!heap->max_bytes) heap->max_bytes = MAX(hotspot_default_heap_bytes(), heap->initial_bytes);
   if (heap->max_bytes < MIN_HEAP_BYTES) return option_error("Too small maximum heap");
   if (heap->initial_bytes > heap->max_bytes)
     return option_error("Initial heap size set to a larger value than the maximum heap size");
-  heap->max_bytes = MIN(heap->max_bytes, HEAP_LIMIT - HEAP_BASE);
+  heap->max_bytes = MIN(heap->max_bytes, HEAP_LIMIT - PREFERRED_HEAP_BASE);
   heap->initial_bytes = MIN(heap->initial_bytes, heap->max_bytes);
   return thread_default_stack_bytes >= MIN_STACK_BYTES ||
          option_error("The Java thread stack size specified is too small. Specify at least %zuk",

@@ -67,18 +67,17 @@ void native_do_nothing(void) {}
 /* ---- Bindings ----
  *
  * A function's address holds for one process only, so metadata has just a place in this table: a
- * class gets a run of places, one for each of its methods, when the first is bound. */
+ * class gets a run of places, one for each of its methods, when the first is bound. The table's
+ * pages are made as they are first written. */
 
-enum { MAX_BINDINGS = 64 << 20 };
+enum { MAX_BINDINGS = 64 << 20, PAGE_BINDINGS = 1 << 17 };
 
-static const void **bindings;
+static const void **binding_pages[MAX_BINDINGS / PAGE_BINDINGS];
 static PERSISTENT uint32_t binding_count = 1;
 static Mutex binding_lock;
 static void *libjava;
 
 void native_libraries_init(const char *java_home) {
-  bindings = os_reserve(MAX_BINDINGS * sizeof *bindings);
-  if (!bindings) fatal("no address space for the table of native methods");
   char *path = checked_format("%s/lib/libjava.so", java_home);
   libjava = dlopen(path, RTLD_LAZY);
   if (!libjava) fatal("cannot load the JDK's native library: %s", dlerror());
@@ -96,7 +95,14 @@ void native_bind(Method *method, const void *function) {
     STORE_RELEASE(&class->first_binding, binding_count);
     binding_count += class->method_count;
   }
-  STORE_RELEASE(&bindings[class->first_binding + method->index], function);
+  uint32_t place = class->first_binding + method->index;
+  const void ***page = &binding_pages[place / PAGE_BINDINGS];
+  if (!*page) {
+    const void **fresh = os_reserve(PAGE_BINDINGS * sizeof *fresh);
+    if (!fresh) fatal_no_memory("the table of native methods");
+    STORE_RELEASE(page, fresh);
+  }
+  STORE_RELEASE(&(*page)[place % PAGE_BINDINGS], function);
   mutex_unlock(&binding_lock);
 }
 
@@ -231,7 +237,8 @@ static NOINLINE const void *bind_by_name(Thread *thread, Method *method) {
 }
 
 const void *native_find_jni(Thread *thread, Method *method) {
-  uint32_t first = LOAD_ACQUIRE(&method->holder->first_binding);
-  const void *function = first ? LOAD_ACQUIRE(&bindings[first + method->index]) : NULL;
+  uint32_t first = LOAD_ACQUIRE(&method->holder->first_binding), place = first + method->index;
+  const void **page = first ? LOAD_ACQUIRE(&binding_pages[place / PAGE_BINDINGS]) : NULL;
+  const void *function = page ? LOAD_ACQUIRE(&page[place % PAGE_BINDINGS]) : NULL;
   return LIKELY(function) ? function : bind_by_name(thread, method);
 }

@@ -54,15 +54,22 @@ static void prepare_counting(const char *java_home) {
   arguments_set_property("java.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD", "-1");
 }
 
+static void reserve_memory(HeapSettings *heap) {
+  size_t least_bytes = heap->has_default_max ? heap->initial_bytes : heap->max_bytes;
+  heap->max_bytes = address_space_reserve(heap->max_bytes, least_bytes);
+  heap_init(*heap);
+  execution_init();
+}
+
 static void prepare_process(const char *java_home) {
   signals_init(vm_arguments.reduce_signals);
   signals_unblock();
   if (!vm_arguments.keep_file_limit) raise_file_limit();
   prepare_counting(java_home);
-  metaspace_init();
-  heap_init(vm_arguments.heap);
-  execution_init();
+  /* These two come first, so that the ranges are sized by what is left of `ulimit -v`. */
   native_libraries_init(java_home);
+  image_open(java_home);
+  reserve_memory(&vm_arguments.heap);
   thread_jni_functions = jni_make_table();
 }
 

@@ -29,30 +29,30 @@ static uint64_t direct_memory_limit(void) {
 }
 
 /*  name, kind, value */
-#define FLAGS(X)                                                                \
-  X(UseCompressedOops, SWITCH, true)                                            \
-  X(UseCompressedClassPointers, SWITCH, true)                                   \
-  X(ObjectAlignmentInBytes, NUMBER, OBJECT_ALIGNMENT)                           \
-  X(CompactStrings, SWITCH, true)                                               \
-  X(MaxHeapSize, NUMBER, heap_usage().max_bytes)                                \
-  X(InitialHeapSize, NUMBER, vm_arguments.heap.initial_bytes)                   \
-  X(MaxDirectMemorySize, NUMBER, direct_memory_limit())                         \
-  X(MaxMetaspaceSize, NUMBER,                                                   \
-    options.max_metaspace_bytes ? options.max_metaspace_bytes : METADATA_BYTES) \
-  X(ThreadStackSize, NUMBER, thread_default_stack_bytes / KB)                   \
-  X(MaxJavaStackTraceDepth, NUMBER, stack_trace_limit)                          \
-  X(ActiveProcessorCount, NUMBER,                                               \
-    options.active_processor_count ? options.active_processor_count : -1)       \
-  X(UseContainerSupport, SWITCH, !vm_arguments.hide_container)                  \
-  X(DisableExplicitGC, SWITCH, vm_arguments.ignore_explicit_gc)                 \
-  X(ExitOnOutOfMemoryError, SWITCH, out_of_memory_action == OOM_EXIT)           \
-  X(CrashOnOutOfMemoryError, SWITCH, out_of_memory_action == OOM_CRASH)         \
-  X(HeapDumpOnOutOfMemoryError, SWITCH, false)                                  \
-  X(OmitStackTraceInFastThrow, SWITCH, false)                                   \
-  X(UseSerialGC, SWITCH, false)                                                 \
-  X(UseParallelGC, SWITCH, false)                                               \
-  X(UseG1GC, SWITCH, false)                                                     \
-  X(UseZGC, SWITCH, false)                                                      \
+#define FLAGS(X)                                                                                   \
+  X(UseCompressedOops, SWITCH, true)                                                               \
+  X(UseCompressedClassPointers, SWITCH, true)                                                      \
+  X(ObjectAlignmentInBytes, NUMBER, OBJECT_ALIGNMENT)                                              \
+  X(CompactStrings, SWITCH, true)                                                                  \
+  X(MaxHeapSize, NUMBER, heap_usage().max_bytes)                                                   \
+  X(InitialHeapSize, NUMBER, vm_arguments.heap.initial_bytes)                                      \
+  X(MaxDirectMemorySize, NUMBER, direct_memory_limit())                                            \
+  X(MaxMetaspaceSize, NUMBER,                                                                      \
+    options.max_metaspace_bytes ? options.max_metaspace_bytes : address_space.metadata.size_bytes) \
+  X(ThreadStackSize, NUMBER, thread_default_stack_bytes / KB)                                      \
+  X(MaxJavaStackTraceDepth, NUMBER, stack_trace_limit)                                             \
+  X(ActiveProcessorCount, NUMBER,                                                                  \
+    options.active_processor_count ? options.active_processor_count : -1)                          \
+  X(UseContainerSupport, SWITCH, !vm_arguments.hide_container)                                     \
+  X(DisableExplicitGC, SWITCH, vm_arguments.ignore_explicit_gc)                                    \
+  X(ExitOnOutOfMemoryError, SWITCH, out_of_memory_action == OOM_EXIT)                              \
+  X(CrashOnOutOfMemoryError, SWITCH, out_of_memory_action == OOM_CRASH)                            \
+  X(HeapDumpOnOutOfMemoryError, SWITCH, false)                                                     \
+  X(OmitStackTraceInFastThrow, SWITCH, false)                                                      \
+  X(UseSerialGC, SWITCH, false)                                                                    \
+  X(UseParallelGC, SWITCH, false)                                                                  \
+  X(UseG1GC, SWITCH, false)                                                                        \
+  X(UseZGC, SWITCH, false)                                                                         \
   X(UseShenandoahGC, SWITCH, false)
 
 static const char *const NAMES[] = {

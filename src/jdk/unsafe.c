@@ -235,7 +235,7 @@ static int64_t reallocateMemory0(UNSAFE, int64_t address, int64_t size_bytes) {
 }
 
 static void freeMemory0(UNSAFE, int64_t address) {
-  if ((uintptr_t)address - METADATA_BASE >= METADATA_BYTES) free(address_of(NULL, address));
+  if (!is_in_metadata((uintptr_t)address)) free(address_of(NULL, address));
 }
 
 /* ---- Layout ---- */

@@ -10,8 +10,9 @@
 
 /* Code takes whole granules. The range starts with a table that has the Code of each. */
 enum { GRANULE_BYTES = 64, EXACT_BIN_COUNT = 64, BATCH_BYTES = 64 * 1024 };
-#define OWNERS ((MetaRef *)CODE_BASE)
-#define FIRST_GRANULE (CODE_BASE + CODE_BYTES / GRANULE_BYTES * sizeof(MetaRef))
+#define OWNERS ((MetaRef *)address_space.code.start)
+#define OWNERS_BYTES (MAX_CODE_RANGE_BYTES / GRANULE_BYTES * sizeof(MetaRef))
+#define FIRST_GRANULE (address_space.code.start + OWNERS_BYTES)
 /* Only code that has a reservation may use the end of the range. So it finds room in one piece
  * though the rest is fragmented, or though it is larger than was reckoned. */
 #define LAST_RESORT_BYTES (8 * MB)
@@ -27,16 +28,26 @@ static PERSISTENT struct {
   Code *bins[EXACT_BIN_COUNT];
 } space;
 
-void code_space_init(void) { os_reserve_at(CODE_BASE, CODE_BYTES, true, "compiled code"); }
-
+size_t code_space_top_bytes(void) { return space.top_bytes; }
 size_t code_space_used_bytes(void) { return space.top_bytes - space.free_bytes; }
 
 /* How much the range holds. Calls must reach from any piece to the stubs at its start. */
-static size_t capacity_bytes(void) { return CODE_BASE + masm_call_reach_bytes() - FIRST_GRANULE; }
+static size_t capacity_bytes(void) {
+  return MIN(address_space.code.size_bytes, masm_call_reach_bytes()) - OWNERS_BYTES;
+}
 
 static size_t open_bytes(void) { return capacity_bytes() - LAST_RESORT_BYTES; }
 
 static size_t claimed_bytes(void) { return code_space_used_bytes() + space.reserved_bytes; }
+
+/* As much as the last resort is kept committed above the top, in case the system refuses more. */
+static bool commit(size_t size_bytes) {
+  return range_commit(&address_space.code, OWNERS_BYTES + size_bytes);
+}
+
+bool code_space_commit(size_t top_bytes) {
+  return top_bytes <= open_bytes() && commit(top_bytes + LAST_RESORT_BYTES);
+}
 
 bool code_space_is_roomy(void) {
   mutex_lock(&space_lock);
@@ -47,7 +58,9 @@ bool code_space_is_roomy(void) {
 
 bool code_space_reserve(size_t size_bytes) {
   mutex_lock(&space_lock);
-  bool has_room = claimed_bytes() + size_bytes <= open_bytes() && !fault_is_injected(RESOURCE_CODE);
+  bool has_room = claimed_bytes() + size_bytes <= open_bytes() &&
+                  code_space_commit(MIN(space.top_bytes + size_bytes, open_bytes())) &&
+                  !fault_is_injected(RESOURCE_CODE);
   if (has_room) space.reserved_bytes += size_bytes;
   mutex_unlock(&space_lock);
   return has_room;
@@ -92,7 +105,8 @@ static void populate_ahead(const void *piece, uint32_t size_bytes) {
 static Code *take_piece(uint32_t size_bytes, size_t top_limit_bytes) {
   Code *piece = take_first_fit(bin_for(size_bytes), size_bytes);
   if (!piece) piece = take_first_fit(&space.bins[0], size_bytes);
-  if (!piece && space.top_bytes + size_bytes <= top_limit_bytes) {
+  if (!piece && space.top_bytes + size_bytes <= top_limit_bytes &&
+      commit(space.top_bytes + size_bytes + (capacity_bytes() - top_limit_bytes))) {
     piece = (Code *)(FIRST_GRANULE + space.top_bytes);
     space.top_bytes += size_bytes;
     populate_ahead(piece, size_bytes);
@@ -131,7 +145,7 @@ static Code *allocate(uint32_t size_bytes, bool is_reserved) {
 }
 
 static MetaRef *owner_of(const void *address) {
-  return &OWNERS[((uintptr_t)address - CODE_BASE) / GRANULE_BYTES];
+  return &OWNERS[((uintptr_t)address - address_space.code.start) / GRANULE_BYTES];
 }
 
 void code_space_visit(ExtentVisitor *visit, void *context) {
@@ -210,7 +224,7 @@ void code_free(Code *code) {
 
 const Code *code_at(const void *pc) {
   const char *inside = (const char *)pc - 1;
-  return (uintptr_t)inside - CODE_BASE < CODE_BYTES ? meta_address(*owner_of(inside)) : NULL;
+  return is_in_code((uintptr_t)inside) ? meta_address(*owner_of(inside)) : NULL;
 }
 
 const Site *code_find_site(const Code *code, const void *pc) {

@@ -62,7 +62,10 @@ static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t
   masm_end_block(&assembly->masm);
 }
 
-void code_space_init(void);
+/* Makes room for `top_bytes` of code in all. False if the range or the system has none. */
+bool code_space_commit(size_t top_bytes);
+/* How much of the range has been used at some time. */
+size_t code_space_top_bytes(void);
 size_t code_space_used_bytes(void);
 /* Whether the optimizer may add code. The last quarter is left for what a program cannot run
  * without. */

@@ -16,7 +16,9 @@
  * an array, and an array's length is read first. */
 #define NULL_ZONE_BYTES MB
 
-void execution_init(void) { code_space_init(); }
+void execution_init(void) {
+  if (!code_space_commit(0)) fatal_no_memory("compiled code");
+}
 
 void execution_bootstrap(void) { stubs_generate(); }
 

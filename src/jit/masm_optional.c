@@ -4,7 +4,7 @@
 
 #define WEAK __attribute__((weak))
 
-WEAK size_t masm_call_reach_bytes(void) { return CODE_BYTES; }
+WEAK size_t masm_call_reach_bytes(void) { return MAX_CODE_RANGE_BYTES; }
 
 WEAK void masm_finish_c_arguments(UNUSED Masm *m, UNUSED const Type *types, UNUSED uint32_t count) {
 }

@@ -25,7 +25,8 @@ static inline bool reg_is_float(Reg reg) { return reg >= FIRST_FLOAT_REG; }
 static inline RegSet reg_bit(Reg reg) { return (RegSet)1 << reg; }
 static inline Reg reg_set_first(RegSet set) { return (Reg)__builtin_ctzll(set); }
 
-/* base + (index << shift) + offset. Either register may be NO_REG. */
+/* base + (index << shift) + offset. Either register may be NO_REG. If both are, the offset is
+ * unsigned, as metadata and code may lie anywhere below 4 GB. */
 typedef struct Address {
   int32_t offset;
   Reg base, index;
@@ -52,6 +53,11 @@ static inline Address at_indexed(Reg base, Reg index, uint32_t shift, int64_t of
 
 /* Of something in the metadata or code range. */
 static inline Address at_fixed(const void *address) { return at(NO_REG, meta_ref(address)); }
+
+static inline int64_t address_offset(Address address) {
+  bool is_fixed = address.base == NO_REG && address.index == NO_REG;
+  return is_fixed ? (int64_t)(uint32_t)address.offset : address.offset;
+}
 
 static inline Operand in_reg(Reg reg) { return (Operand){.kind = OPERAND_REG, .reg = reg}; }
 

@@ -72,7 +72,7 @@ static void print_c_frames(void) {
   for (int i = fault + 1; i < count; i++) print_pc(pcs[i]);
 }
 
-static bool is_generated(const void *pc) { return (uintptr_t)pc - CODE_BASE < CODE_BYTES; }
+static bool is_generated(const void *pc) { return is_in_code((uintptr_t)pc); }
 
 static void print_java_frames(void) {
   Thread *thread = current_thread;

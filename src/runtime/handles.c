@@ -79,9 +79,7 @@ Handle handle_new_local(Thread *thread, Object *object) {
   return slot;
 }
 
-static bool is_global_or_weak(Handle handle) {
-  return (uintptr_t)handle - METADATA_BASE < METADATA_BYTES;
-}
+static bool is_global_or_weak(Handle handle) { return is_in_metadata((uintptr_t)handle); }
 
 void handle_delete_local(Thread *thread, Handle handle) {
   /* A native method's arguments are slots of its stub's frame, and stay until it returns. */

@@ -126,5 +126,8 @@ typedef struct ClassCounts {
 
 ClassCounts loader_class_counts(void);
 
+/* Maps the JDK's image, before loader_bootstrap or loader_resume. Failure is fatal. */
+void image_open(const char *java_home);
+bool image_is_at_preferred_place(void);
 /* Where the JDK's image lies in memory, if that is the file at `path`. */
 Extent image_mapping(const char *path);

@@ -29,7 +29,7 @@ void host_stop_world(void (*work)(void *context), void *context) {
 __attribute__((no_sanitize_address)) static void pin_words(Collection *collection, const void *low,
                                                            const void *high) {
   for (const uintptr_t *word = low; word < (const uintptr_t *)high; word++)
-    if (*word >= HEAP_BASE && *word < HEAP_LIMIT) collection_pin(collection, *word);
+    if (range_contains(&address_space.heap, *word)) collection_pin(collection, *word);
 }
 
 void host_pin_roots(Collection *collection) {

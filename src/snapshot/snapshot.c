@@ -42,7 +42,7 @@ enum { PART_ALIGNMENT = 8 };
 typedef struct SnapshotHeader {
   uint64_t checksum; /* of the rest of the front */
   char magic[sizeof MAGIC];
-  uint64_t file_bytes, metadata_bytes;
+  uint64_t file_bytes, metadata_bytes, code_bytes;
   uint32_t generation, front_bytes;
   uint32_t part_bytes[PART_COUNT + 1];
 } SnapshotHeader;
@@ -75,7 +75,7 @@ static Extent globals(void) {
 }
 
 static void visit_memory(ExtentVisitor *visit, void *context) {
-  visit((Extent){(void *)METADATA_BASE, metaspace_committed_bytes()}, context);
+  visit((Extent){(void *)address_space.metadata.start, metaspace_committed_bytes()}, context);
   code_space_visit(visit, context);
   heap_image_visit(visit, context);
 }
@@ -141,8 +141,9 @@ void snapshot_close(Snapshot *snapshot) {
 }
 
 bool snapshot_fits(const Snapshot *snapshot) {
-  return heap_image_fits(part_of(snapshot->front, PART_HEAP_TABLE)) &&
-         metaspace_has_room(4 * snapshot->front->metadata_bytes);
+  SnapshotHeader *front = snapshot->front;
+  return heap_image_fits(part_of(front, PART_HEAP_TABLE)) &&
+         metaspace_has_room(4 * front->metadata_bytes) && code_space_commit(front->code_bytes);
 }
 
 typedef struct Mapping {
@@ -153,7 +154,7 @@ typedef struct Mapping {
 static void map_extent(Extent extent, void *context) {
   Mapping *mapping = context;
   extent = whole_pages(extent);
-  bool is_code = (uintptr_t)extent.start - CODE_BASE < CODE_BYTES;
+  bool is_code = is_in_code((uintptr_t)extent.start);
   void *mapped =
       mmap(extent.start, extent.size_bytes, PROT_READ | PROT_WRITE | (is_code ? PROT_EXEC : 0),
            MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, mapping->file, mapping->offset);
@@ -169,6 +170,8 @@ void snapshot_map(const Snapshot *snapshot) {
   SnapshotHeader *front = snapshot->front;
   memcpy(globals().start, part_of(front, PART_GLOBALS).start, globals().size_bytes);
   heap_image_adopt(part_of(front, PART_HEAP_TABLE));
+  if (!range_commit(&address_space.metadata, metaspace_committed_bytes()))
+    fatal_no_memory("class metadata");
   Mapping mapping = {snapshot->file, (off_t)align_up(front->front_bytes, os_page_bytes())};
   visit_memory(map_extent, &mapping);
 }
@@ -196,6 +199,7 @@ static void write_extent(Extent extent, void *stream) {
 static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
   SnapshotHeader header = {.magic = MAGIC,
                            .metadata_bytes = metaspace_used_bytes(),
+                           .code_bytes = code_space_top_bytes(),
                            .generation = label.generation,
                            .front_bytes = sizeof header};
   for (Part part = 0; part < PART_COUNT; part++) {

@@ -5,7 +5,7 @@
 FILE *nowhere;
 
 int LLVMFuzzerInitialize(UNUSED int *argc, UNUSED char ***argv) {
-  metaspace_init();
+  address_space_reserve(0, 0);
   nowhere = fopen("/dev/null", "w");
   return 0;
 }

@@ -139,7 +139,7 @@ void a64_add_immediate(Masm *m, bool is_wide, Reg to, Reg from, int64_t amount) 
 /* Leaves out the index. */
 static void add_offset(Masm *m, Reg to, Address address) {
   if (address.base == NO_REG) {
-    a64_move_immediate(m, true, to, (uint64_t)(int64_t)address.offset);
+    a64_move_immediate(m, true, to, (uint64_t)address_offset(address));
   } else if (address.offset != 0 || to != address.base) {
     a64_add_immediate(m, true, to, address.base, address.offset);
   }

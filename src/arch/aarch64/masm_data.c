@@ -72,7 +72,7 @@ void masm_store_ref(Masm *m, Address to, Operand from) {
 void masm_mark_card(Masm *m, Address slot) {
   Reg card = SECOND_SCRATCH;
   a64_address_of(m, card, slot);
-  a64_move_immediate(m, true, SCRATCH, CARD_TABLE_BASE);
+  a64_move_immediate(m, true, SCRATCH, (uint64_t)address_space.card_bias);
   a64_emit(m, A64_add_lsr, true, fields(card, SCRATCH, card) | field_amount(CARD_SHIFT));
   masm_store(m, TYPE_BYTE, at(card, 0), constant(CARD_DIRTY));
 }

@@ -87,13 +87,13 @@ void sparc_move_constant(Masm *m, Type type, Reg to, int64_t value) {
 }
 
 static int64_t displacement_of(Address address) {
-  return (int64_t)address.offset + (address.base == SP ? SP_OFFSET : 0);
+  return address_offset(address) + (address.base == SP ? SP_OFFSET : 0);
 }
 
 /* What the displacement can't hold joins the index before that is shifted, so one register does. */
 Address sparc_reach(Masm *m, Address address) {
-  if (address.base == NO_REG) address.base = ZERO;
   int64_t offset = displacement_of(address);
+  if (address.base == NO_REG) address.base = ZERO;
   Reg sum = address.index;
   if (sum == NO_REG ? fits_simm13(offset) : offset == 0 && address.shift == 0) return address;
 

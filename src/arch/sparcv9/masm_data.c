@@ -93,7 +93,10 @@ void masm_mark_card(Masm *m, Address slot) {
   Reg card = RIGHT;
   masm_address_of(m, card, slot);
   masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, card, card, constant(CARD_SHIFT));
-  masm_store(m, TYPE_BYTE, at(card, CARD_TABLE_BASE), constant(CARD_DIRTY));
+  intptr_t bias = address_space.card_bias;
+  for (; bias > INT32_MAX; bias -= INT32_MAX)
+    masm_arithmetic(m, ARITH_ADD, TYPE_WORD, card, card, constant(INT32_MAX));
+  masm_store(m, TYPE_BYTE, at(card, bias), constant(CARD_DIRTY));
 }
 
 void masm_touch(Masm *m, Reg object) { load(m, TYPE_INT, LEFT, at(object, 0)); }

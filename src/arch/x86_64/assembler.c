@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
+enum { ADDRESS_SIZE_PREFIX = 0x67 };
 enum { MOD_NO_OFFSET, MOD_OFFSET8, MOD_OFFSET32, MOD_REGISTER };
 
 /* A fixup is at the field to fill, which for the relative ones ends the instruction. */
@@ -86,10 +87,18 @@ static ALWAYS_INLINE uint8_t *put_opcode(uint8_t *next, uint32_t opcode) {
   return put(put_if(next, opcode > 0xff, opcode >> 8), opcode, 1);
 }
 
+/* A displacement is sign-extended, unless a prefix cuts the address to 32 bits. */
+static ALWAYS_INLINE uint8_t *begin_with_operand(Masm *m, Operand rm) {
+  uint8_t *next = begin_instruction(m);
+  if (UNLIKELY(rm.kind == OPERAND_MEMORY && address_offset(rm.address) > INT32_MAX))
+    *next++ = ADDRESS_SIZE_PREFIX;
+  return next;
+}
+
 /* Writes all of an instruction but its immediate, and returns where that goes. */
 static ALWAYS_INLINE uint8_t *encode(Masm *m, Encoding encoding, uint32_t size, Reg reg,
                                      Operand rm) {
-  uint8_t *next = begin_instruction(m);
+  uint8_t *next = begin_with_operand(m, rm);
   uint32_t rex = (size == 8) * REX_W | extensions(reg, rm);
   if (UNLIKELY(size <= 2 || encoding.form == FORM_R_M8)) {
     next = put_if(next, size == 2, 0x66);
@@ -104,7 +113,7 @@ static ALWAYS_INLINE uint8_t *encode(Masm *m, Encoding encoding, uint32_t size, 
 
 /* SDM volume 2, section 2.3.5. The register bits are stored inverted. */
 void x86_encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg other, Operand rm) {
-  uint8_t *next = begin_instruction(m);
+  uint8_t *next = begin_with_operand(m, rm);
   uint32_t rxb = extensions(reg, rm);
   uint8_t prefix = encoding.prefix == 0x66   ? 1
                    : encoding.prefix == 0xf3 ? 2

@@ -91,7 +91,10 @@ void masm_store_ref(Masm *m, Address to, Operand from) {
 void masm_mark_card(Masm *m, Address slot) {
   masm_address_of(m, SCRATCH, slot);
   x86_immediate(m, X86_shr_imm, 8, in_reg(SCRATCH), CARD_SHIFT);
-  masm_store(m, TYPE_BYTE, at(SCRATCH, CARD_TABLE_BASE), constant(CARD_DIRTY));
+  intptr_t bias = address_space.card_bias;
+  for (; UNLIKELY(!fits_int32(bias)); bias -= INT32_MAX)
+    x86_immediate(m, X86_add_imm, 8, in_reg(SCRATCH), INT32_MAX);
+  masm_store(m, TYPE_BYTE, at(SCRATCH, bias), constant(CARD_DIRTY));
 }
 
 void masm_address_of(Masm *m, Reg to, Address address) {

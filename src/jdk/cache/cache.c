@@ -75,7 +75,12 @@ static Attempt try_snapshot(Extent key) {
   return attempt;
 }
 
+static bool has_preferred_places(void) {
+  return address_space.is_preferred && image_is_at_preferred_place();
+}
+
 static const char *find_obstacle(void) {
+  if (!has_preferred_places()) return "the addresses that snapshots need are in use";
   const char *option = cache_obstacle();
   if (option) return checked_format("%s is set", option);
   const char *folder = cache_snapshot_folder();
@@ -97,8 +102,10 @@ static void report(FILE *out) {
 }
 
 bool cache_map(const char *java_home) {
-  if (options.is_writing_cache)
+  if (options.is_writing_cache) {
+    if (!has_preferred_places()) fatal("the addresses that snapshots need are in use");
     return cache.insisted_key.start && !try_snapshot(cache.insisted_key).fault;
+  }
   stats_add_reporter("cache", report);
   cache.boot.fault = cache.application.fault = cache.obstacle = find_obstacle();
   if (cache.obstacle) return false;

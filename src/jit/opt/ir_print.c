@@ -18,8 +18,7 @@ static void print_lower(FILE *out, const char *name) {
 }
 
 static void print_constant(FILE *out, const Node *node) {
-  bool is_metadata =
-      node->type == TYPE_WORD && (uint64_t)node->bits - METADATA_BASE < METADATA_BYTES;
+  bool is_metadata = node->type == TYPE_WORD && is_in_metadata((uint64_t)node->bits);
   switch (node->type) {
   case TYPE_REFERENCE: fputs("null", out); break;
   case TYPE_FLOAT: fprintf(out, "%gf", (double)int_value((int32_t)node->bits).f); break;

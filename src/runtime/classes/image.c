@@ -59,9 +59,11 @@ void image_open(const char *java_home) {
   if (file < 0 || fstat(file, &status)) fatal("cannot open %s: %s", image.path, strerror(errno));
   size_t size_bytes = (size_t)status.st_size;
   if (size_bytes < sizeof(ImageHeader)) damaged();
+  /* The address is a hint, which the kernel follows if the place is free. */
   const ImageHeader *header =
-      mmap((void *)IMAGE_BASE, size_bytes, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, file, 0);
-  if ((uintptr_t)header != IMAGE_BASE) fatal("cannot map %s: %s", image.path, strerror(errno));
+      mmap((void *)PREFERRED_IMAGE_BASE, size_bytes, PROT_READ, MAP_PRIVATE, file, 0);
+  if (header == MAP_FAILED && errno == ENOMEM) fatal_no_memory("the JDK's classes");
+  if (header == MAP_FAILED) fatal("cannot map %s: %s", image.path, strerror(errno));
   close(file);
 
   size_t index_bytes = sizeof *header + 2 * sizeof(uint32_t) * header->table_length +
@@ -77,6 +79,8 @@ void image_open(const char *java_home) {
   image.resources = (const uint8_t *)header + index_bytes;
   image.resources_bytes = size_bytes - index_bytes;
 }
+
+bool image_is_at_preferred_place(void) { return (uintptr_t)image.header == PREFERRED_IMAGE_BASE; }
 
 Extent image_mapping(const char *path) {
   struct stat asked, own;

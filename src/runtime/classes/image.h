@@ -9,8 +9,6 @@ typedef struct ImageClass {
   bool is_compressed; /* the bytes are no class file: see image_expand */
 } ImageClass;
 
-/* Maps it at IMAGE_BASE. Failure is fatal. */
-void image_open(const char *java_home);
 ImageClass image_find(const Symbol *module, const Symbol *class_name);
 /* The class file of a compressed class, which the caller frees. */
 uint8_t *image_expand(const Symbol *module, const Symbol *class_name, size_t *length);

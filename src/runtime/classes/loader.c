@@ -86,10 +86,7 @@ static void give_late_mirrors(Thread *thread, Class *class) {
   for (; class; class = class->array_class) define_late_mirror(thread, class);
 }
 
-void loader_resume(const char *java_home) {
-  image_open(java_home);
-  jdk_library_init(java_home);
-}
+void loader_resume(const char *java_home) { jdk_library_init(java_home); }
 
 void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
                       const char *const *patches, uint32_t patch_count) {

@@ -137,7 +137,7 @@ static void conditionals(void **state) {
 static void calls(void **state) {
   Oracle *o = *state;
   Masm *m = &o->masm;
-  sparc_call(m, (const void *)CODE_BASE);
+  sparc_call(m, (const void *)PREFERRED_CODE_BASE);
   target_apply_fixup(m->fixups.items[0].kind, m->section.start, m->section.start + 2 * WORD_BYTES);
   m->fixups.count = 0;
   masm_pad(m, WORD_BYTES);

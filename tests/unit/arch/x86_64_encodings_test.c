@@ -11,8 +11,8 @@
 
 enum { REGISTERS = 16, VECTOR = 16 /* as an operand's size */, NO_SIZE = 0 };
 
-static const Binutils binutils = {"x86_64-linux-gnu", "-msyntax=intel -mnaked-reg -mmnemonic=intel",
-                                  "-Mintel"};
+static const Binutils binutils = {
+    "x86_64-linux-gnu", "-msyntax=intel -mnaked-reg -mindex-reg -mmnemonic=intel", "-Mintel"};
 
 typedef struct Row {
   X86Op op;
@@ -50,6 +50,9 @@ static const char *operand_text(Oracle *o, Operand operand, uint32_t size) {
                                          [4] = "dword ptr", [8] = "qword ptr", [VECTOR] = ""};
   if (operand.kind == OPERAND_REG) return reg_text(o, operand.reg, size);
   Address address = operand.address;
+  /* The index that stands for none gives the address 32 bits. */
+  if (address_offset(address) > INT32_MAX)
+    return arena_format(&o->arena, "%s [eiz*1+%u]", pointers[size], (uint32_t)address.offset);
   const char *base = address.base == NO_REG ? "0" : reg_text(o, address.base, 8);
   const char *index =
       address.index == NO_REG

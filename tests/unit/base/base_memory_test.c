@@ -64,7 +64,7 @@ static void dead_metadata_is_reused(UNUSED void **state) {
 }
 
 static void metadata_has_limits(UNUSED void **state) {
-  assert_false(metaspace_has_room(METADATA_BYTES));
+  assert_false(metaspace_has_room(MAX_METADATA_RANGE_BYTES));
   options.max_metaspace_bytes = metaspace_used_bytes() + KB;
   assert_true(metaspace_has_room(KB));
   assert_false(metaspace_has_room(KB + 1));
@@ -166,7 +166,7 @@ static void zeroing_is_exact(UNUSED void **state) {
 }
 
 int main(void) {
-  metaspace_init();
+  address_space_reserve(0, 0);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(arena_memory_is_fresh),
       cmocka_unit_test(arena_lists_and_text),

@@ -221,7 +221,7 @@ static void verifying_past_the_limit_is_refused(UNUSED void **state) {
 }
 
 int main(void) {
-  metaspace_init();
+  address_space_reserve(0, 0);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(memory_is_in_proportion),
       cmocka_unit_test(maps_resolve_through_any_depth),

@@ -327,7 +327,7 @@ static void handlers_and_loop_headers_match_a_search(UNUSED void **state) {
 }
 
 int main(void) {
-  metaspace_init();
+  address_space_reserve(0, 0);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(maps_match_the_simulation),
       cmocka_unit_test(handlers_and_loop_headers_match_a_search),

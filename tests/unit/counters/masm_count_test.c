@@ -1,6 +1,7 @@
 /* Runs the counter operation with its amounts in every combination of registers, and checks every
  * register, the flags and every slot afterwards. tests/cross/unit runs it on the other targets. */
 #include "base/cpu/cpu.h"
+#include "base/options.h"
 #include "base/os.h"
 #include "jit/convention.h"
 
@@ -21,7 +22,7 @@ typedef struct Machine {
   uint64_t *bank;
 } Machine;
 
-#define MACHINE ((Machine *)METADATA_BASE)
+#define MACHINE ((Machine *)address_space.metadata.start)
 #define BANK_BYTES ((UINT32_MAX + (size_t)1) * sizeof(uint64_t))
 
 static uint64_t *bank;
@@ -144,7 +145,7 @@ static void emit_trial(Masm *m, const Trial *trial) {
 /* The processor takes its time over code that is rewritten where it has just run. */
 static uint8_t *place_trial(const Trial *trial) {
   static size_t placed;
-  uint8_t *code = (uint8_t *)CODE_BASE + placed++ % 1024 * 4 * KB;
+  uint8_t *code = (uint8_t *)address_space.code.start + placed++ % 1024 * 4 * KB;
   Arena arena = {0};
   Masm m;
   masm_init(&m, &arena, 2 * KB);
@@ -308,8 +309,10 @@ static void reserve_bank(void) {
 }
 
 int main(void) {
-  os_reserve_at(METADATA_BASE, os_page_bytes(), false, "the registers");
-  os_reserve_at(CODE_BASE, 4 * MB, true, "the code");
+  options.high_addresses = true; /* the fixed addresses that take the most care */
+  address_space_reserve(0, 0);
+  if (!range_commit(&address_space.metadata, MB) || !range_commit(&address_space.code, 4 * MB))
+    return 1;
   reserve_bank();
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(amounts_in_every_combination_of_registers),

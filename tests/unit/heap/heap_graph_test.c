@@ -124,7 +124,7 @@ static void pin_something(Graph *graph) {
   graph->pinned_ids[index] = number_of(object);
   graph->mutator->words[index] =
       object ? (uintptr_t)object + below(graph, (uint32_t)object_size_bytes(object))
-             : HEAP_BASE + below(graph, 8 * MB);
+             : address_space.heap.start + below(graph, 8 * MB);
 }
 
 static void check_object(Graph *graph, Object *object, uint32_t number) {

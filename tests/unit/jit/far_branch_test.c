@@ -43,9 +43,9 @@ static Function *generate(int64_t compared, uint32_t distance, bool is_backward)
     masm_bind(m, test);
     emit_test(m, compared, taken);
   }
-  masm_place(m, (uint8_t *)CODE_BASE);
+  masm_place(m, (uint8_t *)address_space.code.start);
   arena_free(&arena);
-  return (Function *)CODE_BASE;
+  return (Function *)address_space.code.start;
 }
 
 /* A comparison with zero may be an instruction of its own, with a shorter reach. */
@@ -60,7 +60,8 @@ static void branches_reach_either_way(UNUSED void **state) {
 }
 
 int main(void) {
-  os_reserve_at(CODE_BASE, 4 * MB, true, "the code");
+  address_space_reserve(0, 0);
+  if (!range_commit(&address_space.code, 4 * MB)) return 1;
   const struct CMUnitTest tests[] = {cmocka_unit_test(branches_reach_either_way)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
