@@ -3,8 +3,8 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "jdk/option_words.h"
-#include "runtime/exception.h"
 #include "runtime/loader.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/stack.h"
 #include "runtime/thread_list.h"
 
@@ -47,8 +47,8 @@ static void apply_switch(const char *name, bool is_on) {
   if (is(name, "UseContainerSupport")) vm_arguments.hide_container = !is_on;
   if (is(name, "ShowCodeDetailsInExceptionMessages")) vm_arguments.plain_null_messages = !is_on;
   if (is(name, "PrintGC") || is(name, "PrintGCDetails")) vm_arguments.heap.verbose = is_on;
-  if (is(name, "ExitOnOutOfMemoryError")) out_of_memory_action = is_on ? OOM_EXIT : OOM_THROW;
-  if (is(name, "CrashOnOutOfMemoryError")) out_of_memory_action = is_on ? OOM_CRASH : OOM_THROW;
+  if (is(name, "ExitOnOutOfMemoryError")) out_of_memory_actions.exits = is_on;
+  if (is(name, "CrashOnOutOfMemoryError")) out_of_memory_actions.crashes = is_on;
   if (is(name, "StackTraceInThrowable") && !is_on) stack_trace_limit = 0;
   if (is(name, "BytecodeVerificationRemote"))
     loader_settings.verify = is_on ? VERIFY_APPLICATION : VERIFY_NONE;
@@ -76,7 +76,7 @@ static void set_number_property(const char *key, uint64_t number) {
 static bool apply_value(const char *name, const char *value) {
   if (is(name, "MaxRAMPercentage")) return parse_percentage(value, &heap_percentage);
   if (is(name, "MinRAMPercentage")) return parse_percentage(value, &small_heap_percentage);
-  if (is(name, "OnOutOfMemoryError")) out_of_memory_command = *value ? value : NULL;
+  if (is(name, "OnOutOfMemoryError")) out_of_memory_add_commands(value);
   uint64_t number = 0;
   bool is_number = option_parse_size(value, &number);
   if (is(name, "MaxHeapSize")) {

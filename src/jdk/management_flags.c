@@ -4,6 +4,7 @@
 #include "jdk/arguments.h"
 #include "jdk/management.h"
 #include "jdk/reflect.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 #include "runtime/thread_list.h"
@@ -45,8 +46,8 @@ static uint64_t direct_memory_limit(void) {
     options.active_processor_count ? options.active_processor_count : -1)                          \
   X(UseContainerSupport, SWITCH, !vm_arguments.hide_container)                                     \
   X(DisableExplicitGC, SWITCH, vm_arguments.ignore_explicit_gc)                                    \
-  X(ExitOnOutOfMemoryError, SWITCH, out_of_memory_action == OOM_EXIT)                              \
-  X(CrashOnOutOfMemoryError, SWITCH, out_of_memory_action == OOM_CRASH)                            \
+  X(ExitOnOutOfMemoryError, SWITCH, out_of_memory_actions.exits)                                   \
+  X(CrashOnOutOfMemoryError, SWITCH, out_of_memory_actions.crashes)                                \
   X(HeapDumpOnOutOfMemoryError, SWITCH, false)                                                     \
   X(OmitStackTraceInFastThrow, SWITCH, false)                                                      \
   X(UseSerialGC, SWITCH, false)                                                                    \

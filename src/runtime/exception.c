@@ -4,6 +4,7 @@
 #include "runtime/handles.h"
 #include "runtime/module.h"
 #include "runtime/objects.h"
+#include "runtime/out_of_memory.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 
@@ -16,8 +17,6 @@
 /* When the heap is full, the first few errors still get a short stack trace. The last is shared by
  * all that follow, and has none. */
 enum { SPARE_ERRORS = 4, SPARE_TRACE_FRAMES = 32 };
-
-OutOfMemoryAction out_of_memory_action;
 
 static PERSISTENT Handle spare_errors[SPARE_ERRORS];
 static PERSISTENT bool can_throw;
@@ -126,38 +125,9 @@ static void throw_unconstructed(Thread *thread, KnownClass class, const char *me
   throw_object(thread, error);
 }
 
-const char *_Atomic out_of_memory_command;
-
-static void run_out_of_memory_command(Thread *thread, const char *message) {
-  const char *pattern = atomic_exchange(&out_of_memory_command, NULL);
-  if (!pattern) return;
-  char *command = checked_strdup(pattern);
-  for (char *mark; (mark = strstr(command, "%p"));) {
-    char *before = command;
-    command = checked_format("%.*s%d%s", (int)(mark - before), before, getpid(), mark + 2);
-    free(before);
-  }
-  VmSegment segment;
-  thread_begin_safe(thread, &segment);
-  printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n"
-         "#   Executing /bin/sh -c \"%s\"...\n",
-         message, pattern, command);
-  fflush(stdout);
-  if (system(command) < 0) perror("tally: cannot run the command"); // NOLINT(cert-env33-c): its job
-  thread_end_safe(thread, &segment);
-  free(command);
-}
-
 void throw_out_of_memory(Thread *thread, const char *message) {
   require_exceptions("java.lang.OutOfMemoryError", message);
-  run_out_of_memory_command(thread, message);
-  if (out_of_memory_action != OOM_THROW) {
-    printf("%s due to java.lang.OutOfMemoryError: %s\n",
-           out_of_memory_action == OOM_EXIT ? "Terminating" : "Aborting", message);
-    fflush(stdout);
-    if (out_of_memory_action == OOM_CRASH) abort();
-    _exit(3);
-  }
+  out_of_memory_act(thread, message);
   accounting_note_variation(thread, PROFILE_VARIATION_EXHAUSTION);
   throw_unconstructed(thread, KNOWN_OutOfMemoryError, message);
 }

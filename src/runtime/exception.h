@@ -5,13 +5,6 @@
 #include "runtime/known/known.h"
 #include "runtime/thread.h"
 
-/* What follows an OutOfMemoryError of the heap or of metadata. */
-typedef enum OutOfMemoryAction { OOM_THROW, OOM_EXIT, OOM_CRASH } OutOfMemoryAction;
-
-extern OutOfMemoryAction out_of_memory_action;
-/* For the shell, before the first such error; %p stands for the process. May be NULL. */
-extern const char *_Atomic out_of_memory_command;
-
 /* Prepares the errors that must not need Java code or memory. Before it, throwing is fatal. */
 bool exception_init(Thread *thread);
 
