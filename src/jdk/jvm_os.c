@@ -2,6 +2,7 @@
  * The caller stays safe. */
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
+#include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/signals.h"
 
@@ -66,6 +67,14 @@ EXPORT void *JVM_LoadLibrary(const char *path, jboolean throws) {
 
 EXPORT void JVM_UnloadLibrary(void *library) { dlclose(library); }
 EXPORT void *JVM_FindLibraryEntry(void *library, const char *name) { return dlsym(library, name); }
+
+/* A host that installs its own handler for faults calls this first, and returns if it gives 1. */
+EXPORT int JVM_handle_linux_signal(int number, siginfo_t *info, void *context, int must_be_known) {
+  if (info && context && signals_handle_fault(number, info, context)) return 1;
+  if (number == SIGPIPE || number == SIGXFSZ) return 1;
+  if (must_be_known) crash_report(number, info, context);
+  return 0;
+}
 
 EXPORT jint JVM_FindSignal(const char *name) { return signal_find(name); }
 EXPORT jboolean JVM_RaiseSignal(jint number) { return signal_raise(number); }

@@ -3,6 +3,7 @@
 #include "runtime/crash.h"
 
 #include "runtime/java_thread.h"
+#include "runtime/signals.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 
@@ -96,7 +97,7 @@ void crash_report(int number, const siginfo_t *info, const void *context) {
     crash.info = *info;
     cpu_signal_frame(context, &crash.pc, &crash.fp);
     /* A step may need a lock that the crash left held. */
-    signal(SIGALRM, SIG_DFL);
+    signals_restore_default(SIGALRM);
     alarm(TIME_LIMIT_SECONDS);
   } else if (reporter == gettid()) {
     REPORT("  (this part of the report failed)\n");
@@ -104,6 +105,6 @@ void crash_report(int number, const siginfo_t *info, const void *context) {
     for (;;) pause();
   }
   while (next_step < COUNT_OF(steps)) steps[next_step++]();
-  signal(SIGABRT, SIG_DFL);
+  signals_restore_default(SIGABRT);
   abort();
 }

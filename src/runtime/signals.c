@@ -1,6 +1,10 @@
-/* A fault goes to the compilers, whose null checks trap; then to the handler that the process had
- * before the VM; and then to the crash report. Any other handler only counts its signal and wakes
- * the dispatcher, an ordinary thread that becomes a Java thread when it first has to call Java. */
+/* A fault goes to the compilers, whose null checks trap; then to the process's own handler;
+ * and then to the crash report. Any other handler only counts its signal and wakes the dispatcher,
+ * an ordinary thread that becomes a Java thread when it first has to call Java.
+ *
+ * The process's own handler is the one that it had before the VM. If the JDK's libjsig is
+ * preloaded, it may also be installed later: that library intercepts sigaction, and keeps the
+ * handlers that would have replaced the VM's. */
 #include "runtime/signals.h"
 
 #include "runtime/crash.h"
@@ -26,34 +30,61 @@ static Event arrival;
 
 /* ---- Faults ---- */
 
-static const struct sigaction *foreign_action(int number) {
-  for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
-    if (fault_signals[i] == number) return &foreign_actions[i];
-  return NULL;
+/* libjsig's functions, which are NULL unless it is loaded. Handlers that are installed between the
+ * first two are the VM's. */
+__attribute__((weak)) void JVM_begin_signal_setting(void);
+__attribute__((weak)) void JVM_end_signal_setting(void);
+__attribute__((weak)) struct sigaction *JVM_get_signal_action(int number);
+
+static struct sigaction *foreign_action(int number) {
+  struct sigaction *kept = JVM_get_signal_action ? JVM_get_signal_action(number) : NULL;
+  for (size_t i = 0; !kept && i < COUNT_OF(fault_signals); i++)
+    if (fault_signals[i] == number) kept = &foreign_actions[i];
+  return kept;
 }
 
 static bool pass_on(int number, siginfo_t *info, void *context) {
-  const struct sigaction *action = foreign_action(number);
-  if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) return false;
+  struct sigaction *kept = foreign_action(number), action = *kept;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return false;
+  if (action.sa_flags & SA_RESETHAND) kept->sa_handler = SIG_DFL;
   sigset_t before;
-  pthread_sigmask(SIG_BLOCK, &action->sa_mask, &before);
-  if (action->sa_flags & SA_SIGINFO) {
-    action->sa_sigaction(number, info, context);
+  pthread_sigmask(SIG_BLOCK, &action.sa_mask, &before);
+  if (action.sa_flags & SA_SIGINFO) {
+    action.sa_sigaction(number, info, context);
   } else {
-    action->sa_handler(number);
+    action.sa_handler(number);
   }
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   return true;
 }
 
-static void on_fault(int number, siginfo_t *info, void *context) {
-  int saved_errno = errno;
+bool signals_handle_fault(int number, const siginfo_t *info, void *context) {
   Thread *thread = current_thread;
   bool is_access = (number == SIGSEGV || number == SIGBUS) && info->si_code > 0;
   if (is_access && number == SIGBUS) fault_guard_recover();
-  bool is_ours = is_access && thread && execution_handle_fault(thread, context, info->si_addr);
-  if (!is_ours && !pass_on(number, info, context)) crash_report(number, info, context);
+  return is_access && thread && execution_handle_fault(thread, context, info->si_addr);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+  int saved_errno = errno;
+  if (!signals_handle_fault(number, info, context) && !pass_on(number, info, context))
+    crash_report(number, info, context);
   errno = saved_errno;
+}
+
+static void install_fault_handlers(void) {
+  struct sigaction action = {.sa_sigaction = on_fault,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | SA_NODEFER};
+  if (JVM_begin_signal_setting) JVM_begin_signal_setting();
+  for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+    sigaction(fault_signals[i], &action, &foreign_actions[i]);
+  if (JVM_end_signal_setting) JVM_end_signal_setting();
+}
+
+void signals_restore_default(int number) {
+  if (JVM_begin_signal_setting) JVM_begin_signal_setting();
+  sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  if (JVM_end_signal_setting) JVM_end_signal_setting();
 }
 
 void signals_attach(Thread *thread) {
@@ -137,10 +168,7 @@ static void neutralize(int number) {
 
 void signals_init(bool reduced) {
   uses_few_signals = reduced;
-  struct sigaction action = {.sa_sigaction = on_fault,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | SA_NODEFER};
-  for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
-    sigaction(fault_signals[i], &action, &foreign_actions[i]);
+  install_fault_handlers();
   neutralize(SIGPIPE);
   neutralize(SIGXFSZ);
   if (!reduced) install(SIGQUIT, on_signal);

@@ -3,6 +3,8 @@
 
 #include "runtime/thread.h"
 
+#include <signal.h>
+
 /* Installs the VM's handlers. `reduced` is -Xrs: SIGHUP, SIGINT, SIGTERM and SIGQUIT are left
  * alone. */
 void signals_init(bool reduced);
@@ -10,6 +12,11 @@ void signals_init(bool reduced);
 void signals_unblock(void);
 /* Starts the thread that delivers signals; those that came earlier have waited for it. */
 void signals_start_dispatcher(void);
+
+/* Whether a fault was the VM's own, such as a null check, and the context may be resumed. */
+bool signals_handle_fault(int number, const siginfo_t *info, void *context);
+/* For a process that is about to end by this signal. Unlike sigaction, it gets past libjsig. */
+void signals_restore_default(int number);
 
 /* Give the caller a stack for handlers, so that an overflow of its own can be reported. */
 void signals_attach(Thread *thread);
