@@ -57,7 +57,10 @@ EXPORT jint JVM_RawMonitorEnter(void *mutex) {
 EXPORT char *JVM_NativePath(char *path) { return path; }
 
 EXPORT void *JVM_LoadLibrary(const char *path, jboolean throws) {
+  /* A library that was linked with -ffast-math turns off subnormal numbers as it is loaded. */
+  FloatMode mode = cpu_float_mode();
   void *library = dlopen(path, RTLD_LAZY);
+  cpu_swap_float_mode(mode);
   if (!library && throws) {
     ENTER_VM(thread, thread_env(current_thread));
     throw_format(thread, KNOWN_UnsatisfiedLinkError, "%s: %s", path, dlerror());

@@ -72,7 +72,9 @@ Value execution_call(Thread *thread, Method *method, const Value *arguments) {
   }
   VmSegment segment;
   thread_push_segment(thread, &segment);
+  FloatMode callers_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
   stubs.call_java(thread, &image);
+  cpu_swap_float_mode(callers_mode);
   thread_pop_segment(thread, &segment);
   return exception_pending(thread) ? long_value(0) : result_of(&image);
 }

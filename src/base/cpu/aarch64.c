@@ -46,6 +46,15 @@ uint64_t cpu_features(void) { return getauxval(AT_HWCAP); }
 
 bool cpu_allows_unaligned(void) { return true; }
 
+/* FPCR holds nothing but the mode. */
+FloatMode cpu_float_mode(void) {
+  FloatMode mode;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(mode.bits));
+  return mode;
+}
+
+void cpu_set_float_mode(FloatMode mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode.bits)); }
+
 void cpu_signal_frame(const void *context, void **pc, void **fp) {
   const mcontext_t *machine = &((const ucontext_t *)context)->uc_mcontext;
   *pc = (void *)machine->pc;

@@ -18,5 +18,23 @@ void cpu_flush_code(void *start, size_t size_bytes);
 uint64_t cpu_features(void);
 /* Whether loads and stores may be unaligned. */
 bool cpu_allows_unaligned(void);
+/* The thread's rounding direction, handling of subnormal numbers and floating-point traps. Zero is
+ * Java's: round to nearest, keep subnormal numbers, and trap nothing (JVMS 2.8). */
+typedef struct FloatMode {
+  uint64_t bits;
+} FloatMode;
+
+#define JAVA_FLOAT_MODE ((FloatMode){0})
+
+FloatMode cpu_float_mode(void);
+void cpu_set_float_mode(FloatMode mode);
+
+/* Returns the mode before. Setting the mode may stall the processor, so it is read first. */
+static inline FloatMode cpu_swap_float_mode(FloatMode mode) {
+  FloatMode before = cpu_float_mode();
+  if (UNLIKELY(before.bits != mode.bits)) cpu_set_float_mode(mode);
+  return before;
+}
+
 /* The pc and frame pointer of the code that a signal interrupted. */
 void cpu_signal_frame(const void *context, void **pc, void **fp);

@@ -27,6 +27,22 @@ uint64_t cpu_features(void) { return getauxval(AT_HWCAP); }
 
 bool cpu_allows_unaligned(void) { return false; }
 
+/* FSR's fields for the rounding direction, the enabled traps and the nonstandard mode. */
+#define FSR_MODE UINT64_C(0xcfc00000)
+
+static uint64_t read_fsr(void) {
+  uint64_t fsr;
+  __asm__ volatile("stx %%fsr, %0" : "=m"(fsr));
+  return fsr;
+}
+
+FloatMode cpu_float_mode(void) { return (FloatMode){read_fsr() & FSR_MODE}; }
+
+void cpu_set_float_mode(FloatMode mode) {
+  uint64_t fsr = (read_fsr() & ~FSR_MODE) | mode.bits;
+  __asm__ volatile("ldx %0, %%fsr" : : "m"(fsr));
+}
+
 /* Linux passes a sigcontext here, not a ucontext. It holds the globals and outs; Java's frame
  * pointer is in the window that the kernel has spilled at the stack pointer. */
 void cpu_signal_frame(const void *context, void **pc, void **fp) {

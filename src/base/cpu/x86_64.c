@@ -41,6 +41,19 @@ uint64_t cpu_features(void) {
 
 bool cpu_allows_unaligned(void) { return true; }
 
+/* MXCSR has six flags of exceptions that have happened, and then the mode. In Java's, only the bits
+ * that mask those exceptions are set (SDM volume 1, section 10.2.3). */
+enum { MXCSR_FLAGS = 0x3f, MXCSR_MASKS = 0x1f80 };
+
+FloatMode cpu_float_mode(void) {
+  return (FloatMode){(__builtin_ia32_stmxcsr() & ~(uint32_t)MXCSR_FLAGS) ^ MXCSR_MASKS};
+}
+
+void cpu_set_float_mode(FloatMode mode) {
+  __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & MXCSR_FLAGS) |
+                         ((uint32_t)mode.bits ^ MXCSR_MASKS));
+}
+
 void cpu_signal_frame(const void *context, void **pc, void **fp) {
   const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
   *pc = (void *)registers[REG_RIP];
