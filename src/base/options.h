@@ -84,6 +84,7 @@ typedef struct Options {
   /* From java's own options; 0 where none was given. */
   uint64_t max_metaspace_bytes;
   int active_processor_count;
+  bool ignores_cgroups;
   /* This VM is to become a snapshot, so it starts no thread and compiles only baseline code. */
   bool is_writing_cache;
 } Options;

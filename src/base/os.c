@@ -15,20 +15,38 @@
 
 enum { ANONYMOUS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, WRITABLE = PROT_READ | PROT_WRITE };
 
+enum { MAX_CPUS = 8192 }; /* the most that a kernel can be built for */
+#define QUOTA_LIFETIME_NS (20 * NS_PER_MS)
+
 size_t os_page_bytes(void) { return (size_t)getpagesize(); }
 
-static int available_cpu_count(void) {
-  cpu_set_t set;
-  int count = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : get_nprocs();
+/* A container can be resized, but its files are not read at every call. */
+static uint64_t cpu_quota(void) {
+  static _Atomic uint64_t quota;
+  static _Atomic int64_t stale_at_ns;
+  if (options.ignores_cgroups) return CGROUP_UNLIMITED;
+  int64_t now_ns = os_monotonic_ns();
+  if (now_ns >= stale_at_ns) {
+    quota = cgroup_cpu_limit("");
+    stale_at_ns = now_ns + QUOTA_LIFETIME_NS;
+  }
+  return quota;
+}
+
+int os_cpu_count_now(void) {
+  if (options.active_processor_count > 0) return options.active_processor_count;
+  cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
+  bool has_set = sched_getaffinity(0, sizeof sets, sets) == 0;
+  int count = has_set ? CPU_COUNT_S(sizeof sets, sets) : get_nprocs();
   if (count <= 1) return 1;
-  uint64_t limit = cgroup_cpu_limit("");
-  return (int)MIN((uint64_t)count, limit);
+  uint64_t quota = cpu_quota();
+  return (int)MIN((uint64_t)count, quota);
 }
 
 int os_cpu_count(void) {
   static _Atomic int count;
   if (options.active_processor_count > 0) return options.active_processor_count;
-  if (!count) count = available_cpu_count();
+  if (!count) count = os_cpu_count_now();
   return count;
 }
 
@@ -37,7 +55,7 @@ uint64_t os_memory_bytes(void) {
   if (!size_bytes) {
     struct sysinfo info;
     sysinfo(&info);
-    uint64_t limit = cgroup_memory_limit("");
+    uint64_t limit = options.ignores_cgroups ? CGROUP_UNLIMITED : cgroup_memory_limit("");
     size_bytes = MIN((uint64_t)info.totalram * info.mem_unit, limit);
   }
   return size_bytes;

@@ -4,8 +4,11 @@
 #include "base/base.h"
 
 size_t os_page_bytes(void);
-/* Both respect affinity and cgroup limits; the first, -XX:ActiveProcessorCount too. */
+/* The processors that affinity and cgroups leave the caller, or -XX:ActiveProcessorCount. */
+int os_cpu_count_now(void);
+/* The same as it was at the first call, which takes no system call. */
 int os_cpu_count(void);
+/* The machine's, or the cgroup's if that is less. */
 uint64_t os_memory_bytes(void);
 
 int64_t os_monotonic_ns(void);

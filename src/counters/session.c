@@ -29,7 +29,7 @@ static int64_t known_version; /* of the file, as this run found or left it */
 static bool is_file_shared;
 
 int session_processor_count(void) {
-  return options.count && !options.active_processor_count ? 1 : os_cpu_count();
+  return options.count && !options.active_processor_count ? 1 : os_cpu_count_now();
 }
 
 /* Changes when the profile's file is replaced. It is 0 for a stream, or if there is no file. */

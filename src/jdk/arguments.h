@@ -26,7 +26,6 @@ typedef struct VmArguments {
   bool reduce_signals;
   bool ignore_explicit_gc;
   bool keep_file_limit;
-  bool hide_container;
   bool plain_null_messages;
   /* An embedder's replacements for C's functions. */
   jint (*vfprintf_hook)(FILE *stream, const char *format, va_list arguments);

@@ -44,7 +44,7 @@ static void apply_switch(const char *name, bool is_on) {
   if (is(name, "DisableExplicitGC")) vm_arguments.ignore_explicit_gc = is_on;
   if (is(name, "ReduceSignalUsage")) vm_arguments.reduce_signals = is_on;
   if (is(name, "MaxFDLimit")) vm_arguments.keep_file_limit = !is_on;
-  if (is(name, "UseContainerSupport")) vm_arguments.hide_container = !is_on;
+  if (is(name, "UseContainerSupport")) options.ignores_cgroups = !is_on;
   if (is(name, "ShowCodeDetailsInExceptionMessages")) vm_arguments.plain_null_messages = !is_on;
   if (is(name, "PrintGC") || is(name, "PrintGCDetails")) vm_arguments.heap.verbose = is_on;
   if (is(name, "ExitOnOutOfMemoryError")) out_of_memory_actions.exits = is_on;

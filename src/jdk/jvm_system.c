@@ -107,7 +107,7 @@ EXPORT jlong JVM_MaxObjectInspectionAge(void) {
 }
 
 EXPORT jint JVM_ActiveProcessorCount(void) { return session_processor_count(); }
-EXPORT jboolean JVM_IsUseContainerSupport(void) { return !vm_arguments.hide_container; }
+EXPORT jboolean JVM_IsUseContainerSupport(void) { return !options.ignores_cgroups; }
 EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 
 /* ---- Reference ---- */

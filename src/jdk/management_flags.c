@@ -44,7 +44,7 @@ static uint64_t direct_memory_limit(void) {
   X(MaxJavaStackTraceDepth, NUMBER, stack_trace_limit)                                             \
   X(ActiveProcessorCount, NUMBER,                                                                  \
     options.active_processor_count ? options.active_processor_count : -1)                          \
-  X(UseContainerSupport, SWITCH, !vm_arguments.hide_container)                                     \
+  X(UseContainerSupport, SWITCH, !options.ignores_cgroups)                                         \
   X(DisableExplicitGC, SWITCH, vm_arguments.ignore_explicit_gc)                                    \
   X(ExitOnOutOfMemoryError, SWITCH, out_of_memory_actions.exits)                                   \
   X(CrashOnOutOfMemoryError, SWITCH, out_of_memory_actions.crashes)                                \

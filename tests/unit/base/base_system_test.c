@@ -1,17 +1,14 @@
-/* Locks, control groups, options and statistics. */
-#include "base/cgroup.h"
+/* Locks, options and statistics. */
 #include "base/mutex.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
 
-#include <ftw.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include <cmocka.h>
 
@@ -46,60 +43,6 @@ static void wait_times_out_holding_the_lock(UNUSED void **state) {
   assert_false(condition_wait(&turn_changed, &turn_lock, os_monotonic_ns() + 1000000));
   assert_false(mutex_try_lock(&turn_lock));
   mutex_unlock(&turn_lock);
-}
-
-static int make_root(void **state) {
-  *state = mkdtemp(checked_format("%s/cgroup-XXXXXX", P_tmpdir));
-  return *state == NULL;
-}
-
-static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind,
-                        UNUSED struct FTW *walk) {
-  return remove(path);
-}
-
-static int remove_root(void **state) {
-  int result = nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-  free(*state);
-  return result;
-}
-
-static void put(const char *root, const char *name, const char *text) {
-  char *path = checked_format("%s/%s", root, name);
-  for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/')); *slash = '/') {
-    *slash = '\0';
-    mkdir(path, 0700);
-  }
-  FILE *file = fopen(path, "w");
-  assert_non_null(file);
-  fputs(text, file);
-  fclose(file);
-  free(path);
-}
-
-static void unified_limits_are_inherited(void **state) {
-  assert_int_equal(cgroup_memory_limit(*state), CGROUP_UNLIMITED);
-  put(*state, "proc/self/cgroup", "0::/a/b\n");
-  put(*state, "sys/fs/cgroup/a/b/memory.max", "max\n");
-  put(*state, "sys/fs/cgroup/a/b/cpu.max", "max 100000\n");
-  assert_int_equal(cgroup_memory_limit(*state), CGROUP_UNLIMITED);
-  assert_int_equal(cgroup_cpu_limit(*state), CGROUP_UNLIMITED);
-  put(*state, "sys/fs/cgroup/a/memory.max", "1000\n");
-  put(*state, "sys/fs/cgroup/memory.max", "2000\n");
-  put(*state, "sys/fs/cgroup/cpu.max", "150000 100000\n");
-  assert_int_equal(cgroup_memory_limit(*state), 1000);
-  assert_int_equal(cgroup_cpu_limit(*state), 2);
-}
-
-static void legacy_limits_in_a_container(void **state) {
-  put(*state, "proc/self/cgroup", "0::/\n5:cpuset:/x\n4:memory:/pod/1\n3:cpuacct,cpu:/pod/1\n");
-  put(*state, "sys/fs/cgroup/memory/memory.limit_in_bytes", "4096\n");
-  put(*state, "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
-  put(*state, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
-  assert_int_equal(cgroup_memory_limit(*state), 4096);
-  assert_int_equal(cgroup_cpu_limit(*state), CGROUP_UNLIMITED);
-  put(*state, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "300000\n");
-  assert_int_equal(cgroup_cpu_limit(*state), 3);
 }
 
 static void options_are_applied(UNUSED void **state) {
@@ -152,12 +95,8 @@ static void stats_are_sorted(UNUSED void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(no_wake_up_is_lost),
-      cmocka_unit_test(wait_times_out_holding_the_lock),
-      cmocka_unit_test_setup_teardown(unified_limits_are_inherited, make_root, remove_root),
-      cmocka_unit_test_setup_teardown(legacy_limits_in_a_container, make_root, remove_root),
-      cmocka_unit_test(options_are_applied),
-      cmocka_unit_test(bad_options_are_named),
+      cmocka_unit_test(no_wake_up_is_lost),  cmocka_unit_test(wait_times_out_holding_the_lock),
+      cmocka_unit_test(options_are_applied), cmocka_unit_test(bad_options_are_named),
       cmocka_unit_test(stats_are_sorted),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
