@@ -47,11 +47,11 @@ typedef struct Room {
 
 /* ---- Sizes ---- */
 
-/* The least is the heap, and a sixteenth more for a collection's copies. At full size there is
+/* The least is the heap, and a tenth more for partly empty blocks and copies. At full size there is
  * twice the heap again, so that a large array finds a run of free blocks without a compaction. */
 static size_t heap_range_bytes(size_t heap_bytes, int halvings) {
   size_t spare_bytes = halvings < MAX_HALVINGS ? 2 * heap_bytes >> halvings : 0;
-  size_t size_bytes = heap_bytes + heap_bytes / 16 + 8 * MB + spare_bytes;
+  size_t size_bytes = heap_bytes + heap_bytes / 10 + 8 * MB + spare_bytes;
   return MIN(align_up(size_bytes, ALIGNMENT), MAX_HEAP_RANGE_BYTES);
 }
 

@@ -61,7 +61,8 @@ void heap_retire(Allocator *allocator) {
 
 static bool may_take(const Request *request, size_t size_bytes) {
   if (request->overdraws) return true;
-  if (space_occupied_bytes() + size_bytes > pacer.settings.max_bytes) return false;
+  if (cycle_bytes + size_bytes > pacer.free_bytes || size_bytes > pacer_block_room_bytes())
+    return false;
   return request->follows_collection ||
          space_bytes_of(GENERATION_EDEN) + size_bytes <= pacer.nursery_bytes;
 }
@@ -144,7 +145,7 @@ static ALWAYS_INLINE Object *initialize(void *memory, const Request *request) {
 
 static Object *new_small_fixed(const Request *request) {
   mutex_lock(&fixed_lock);
-  fixed_pool.occupied_limit_bytes = pacer.settings.max_bytes;
+  fixed_pool.occupied_limit_bytes = pacer.block_limit_bytes;
   Object *object = holes_allocate(&fixed_holes, request->size_bytes);
   if (object) {
     initialize(memset(object, 0, request->size_bytes), request);

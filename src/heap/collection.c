@@ -1,6 +1,8 @@
 #include "heap/collection.h"
 
+#include "heap/evacuation.h"
 #include "heap/holes.h"
+#include "heap/packer.h"
 #include "heap/pins.h"
 #include "heap/references.h"
 #include "heap/scan.h"
@@ -8,7 +10,7 @@
 
 #include <string.h>
 
-enum { DENSITY_STEPS = 32, POISON = 0xdb };
+enum { POISON = 0xdb };
 
 uint8_t block_fates[HEAP_LIMIT >> BLOCK_SHIFT];
 
@@ -17,42 +19,6 @@ static uint8_t *fate_entry(const Block *block) {
 }
 
 /* ---- Condemning blocks ---- */
-
-/* Which old blocks to empty: all that are sparser than `step`, and of that step as many as fit. */
-typedef struct Evacuation {
-  uint32_t step;
-  size_t left_bytes;
-} Evacuation;
-
-static bool is_sparse(const Plan *plan, const Block *block) {
-  return block->generation == GENERATION_OLD && !block->is_large &&
-         block->used_bytes <= plan->sparse_bytes;
-}
-
-static uint32_t density_step(const Block *block) {
-  return block->used_bytes / (BLOCK_BYTES / DENSITY_STEPS);
-}
-
-static Evacuation plan_evacuation(const Plan *plan) {
-  size_t bytes_by_step[DENSITY_STEPS + 1] = {0};
-  FOR_EACH_USED_BLOCK(block) {
-    if (is_sparse(plan, block)) bytes_by_step[density_step(block)] += block->used_bytes;
-  }
-  Evacuation evacuation = {0, plan->evacuation_bytes};
-  while (evacuation.step <= DENSITY_STEPS &&
-         bytes_by_step[evacuation.step] <= evacuation.left_bytes)
-    evacuation.left_bytes -= bytes_by_step[evacuation.step++];
-  return evacuation;
-}
-
-static Fate old_fate(const Plan *plan, const Block *block, Evacuation *evacuation) {
-  if (!is_sparse(plan, block) || density_step(block) > evacuation->step) return FATE_MARK_OLD;
-  if (density_step(block) == evacuation->step) {
-    if (block->used_bytes > evacuation->left_bytes) return FATE_MARK_OLD;
-    evacuation->left_bytes -= block->used_bytes;
-  }
-  return FATE_COPY_OLD;
-}
 
 static Fate young_fate(const Plan *plan, const Block *block) {
   if (plan->promotes_in_place) return FATE_MARK_OLD;
@@ -67,6 +33,7 @@ static void condemn(Block *block, Fate fate) {
   if (block->generation != GENERATION_EDEN)
     memset(starts_word(memory), 0, (block->is_large ? 1 : LINES_PER_BLOCK) * sizeof(uint32_t));
   if (!block->is_large) block->used_bytes = 0;
+  block->overhang = ref_encode(NULL);
   /* The trace dirties again the cards that matter. */
   if (fate < FATE_COPY_OLD || !block_is_young(block))
     memset(card_of(memory), 0, (size_t)block->span * CARDS_PER_BLOCK);
@@ -97,15 +64,18 @@ static void condemn_young(Collection *collection) {
 }
 
 static void condemn_all(Collection *collection) {
-  const Plan *plan = &collection->plan;
   block_pool_clear(&old_pool);
   block_pool_clear(&fixed_pool);
-  Evacuation evacuation = plan_evacuation(plan);
+  Evacuation evacuation = evacuation_begin(&collection->plan);
+  Fate chains_fate = FATE_MARK_OLD;
   FOR_EACH_USED_BLOCK(block) {
-    if (block_is_young(block))
+    if (block_is_young(block)) {
       condemn_young_block(collection, block);
-    else
-      condemn(block, old_fate(plan, block, &evacuation));
+      continue;
+    }
+    if (!block->overhang.bits)
+      chains_fate = evacuation_takes(&evacuation, block) ? FATE_COPY_OLD : FATE_MARK_OLD;
+    condemn(block, chains_fate);
   }
 }
 
@@ -163,6 +133,7 @@ static void settle_all(Collection *collection) {
 Outcome collection_run(Plan plan) {
   Collection collection = {.plan = plan};
   survivor_pool.occupied_limit_bytes = old_pool.occupied_limit_bytes = plan.occupied_limit_bytes;
+  packer_begin(plan.packed_run_bytes, plan.occupied_limit_bytes);
   tracer_begin(&collection);
   pins_find(&collection);
   if (plan.is_full)
@@ -175,6 +146,7 @@ Outcome collection_run(Plan plan) {
   tracer_drain();
   PendingList pending = references_process(&collection);
   tracer_end(&collection.outcome);
+  packer_end();
 
   host_sweep_weak(&collection);
   settle_all(&collection);

@@ -15,9 +15,9 @@
  * While nearly all young objects survive, as when a program builds up its data, they are marked
  * too, and their blocks become old. That saves the copy, and the room for it.
  *
- * Large objects are marked where others are copied. An object that can't be copied, because it is
- * pinned or there is no room, stays; its block then joins the generation that it was bound for,
- * with everything around it free. So a collection never fails. */
+ * Large objects are marked where others are copied, unless a compaction packs them. An object that
+ * can't be copied, because it is pinned or there is no room, stays; its block then joins the
+ * generation that it was bound for, with everything around it free. So a collection never fails. */
 #pragma once
 
 #include "heap/host.h"
@@ -46,6 +46,13 @@ typedef enum Clearing {
   CLEAR_ALL,
 } Clearing;
 
+enum {
+  /* Blocks that are fuller than this gain nothing worth a copy. */
+  DENSE_BYTES = BLOCK_BYTES / 32 * 31,
+  /* Objects up to this size fill a block more densely than that without being packed. */
+  MAX_UNPACKED_BYTES = BLOCK_BYTES / 64,
+};
+
 /* What to do; the pacer decides it. */
 typedef struct Plan {
   bool is_full;
@@ -57,6 +64,9 @@ typedef struct Plan {
   uint32_t sparse_bytes;       /* old blocks that hold no more than this are worth emptying */
   size_t evacuation_bytes;     /* but only as many as hold this in all, sparsest first */
   size_t occupied_limit_bytes; /* copies stop here */
+  bool packs;                  /* all but the smallest copies, and so moves large objects too */
+  size_t packed_run_bytes;     /* what is packed goes into runs of this length */
+  Block *window, *window_end;  /* if set, the old blocks to empty are these, however dense */
   bool poisons;                /* overwrites freed memory, so that a stale pointer shows */
 } Plan;
 

@@ -10,19 +10,18 @@
 
 #include <inttypes.h>
 
-enum {
-  STRESS_FULL_PERIOD = 16,
-  /* With less than this part of the heap free, a program would do little but collect. */
-  EXHAUSTED_FRACTION = 64,
-};
+enum { STRESS_FULL_PERIOD = 16 };
 
 typedef struct Pause {
   Cause cause;
   size_t wanted_bytes;
   bool is_optional; /* if the epoch has moved on */
   uint64_t epoch;
-  bool has_run;
-  bool has_room;
+  bool has_collected;
+  Block *window; /* where sliding goes on */
+  /* What the object needs: room within the heap's limit, blocks, and those in a row. */
+  bool has_bytes, has_blocks, has_run;
+  bool is_cramped; /* the blocks will run out long before the bytes */
   bool is_old_full;
   size_t occupied_bytes;
   Outcome outcome;
@@ -37,6 +36,8 @@ static const char *const CAUSE_NAMES[] = {
     [CAUSE_METADATA_EXHAUSTION] = "metadata exhausted",
     [CAUSE_EXPLICIT] = "System.gc()",
     [CAUSE_FRAGMENTATION] = "fragmentation",
+    [CAUSE_COMPACTION] = "compaction",
+    [CAUSE_SLIDING] = "compaction",
     [CAUSE_EXHAUSTION] = "heap exhausted",
     [CAUSE_SNAPSHOT] = "snapshot",
 };
@@ -76,18 +77,20 @@ HeapUsage heap_usage(void) {
   mutex_lock(&space.lock);
   HeapUsage usage = totals;
   usage.max_bytes = pacer.settings.max_bytes;
+  usage.held_bytes = MIN(held_bytes, usage.max_bytes);
   usage.used_bytes = MIN(held_bytes + allocation_bytes_this_cycle(), usage.max_bytes);
   size_t promised_bytes = MAX(pacer.settings.initial_bytes, held_bytes + pacer.nursery_bytes);
   usage.committed_bytes =
       MIN(MAX(space.resident_count * BLOCK_BYTES, promised_bytes), usage.max_bytes);
-  usage.peak_used_bytes = MAX(usage.peak_used_bytes, usage.used_bytes);
+  usage.peak_held_bytes = MAX(usage.peak_held_bytes, usage.held_bytes);
+  usage.peak_eden_bytes = MAX(usage.peak_eden_bytes, usage.used_bytes - usage.held_bytes);
   mutex_unlock(&space.lock);
   return usage;
 }
 
-void heap_reset_peak(void) {
+void heap_reset_peak(bool of_eden) {
   mutex_lock(&space.lock);
-  totals.peak_used_bytes = 0;
+  *(of_eden ? &totals.peak_eden_bytes : &totals.peak_held_bytes) = 0;
   mutex_unlock(&space.lock);
 }
 
@@ -100,11 +103,12 @@ void heap_await_collection(uint64_t count) {
 bool heap_is_verbose(void) { return pacer.settings.verbose; }
 void heap_set_verbose(bool is_verbose) { pacer.settings.verbose = is_verbose; }
 
-static void record(Cause cause, const Plan *plan, const Outcome *outcome, int64_t start_ns,
-                   int64_t end_ns) {
-  *(plan->is_full ? &totals.last_full : &totals.last_minor) =
-      (CollectionRecord){start_ns, end_ns, held_bytes, outcome->live_bytes, CAUSE_NAMES[cause]};
-  totals.peak_used_bytes = MAX(totals.peak_used_bytes, held_bytes);
+static void record(Cause cause, const Plan *plan, const Outcome *outcome, size_t eden_bytes,
+                   int64_t start_ns, int64_t end_ns) {
+  *(plan->is_full ? &totals.last_full : &totals.last_minor) = (CollectionRecord){
+      start_ns, end_ns, eden_bytes, held_bytes, outcome->live_bytes, CAUSE_NAMES[cause]};
+  totals.peak_eden_bytes = MAX(totals.peak_eden_bytes, eden_bytes);
+  totals.peak_held_bytes = MAX(totals.peak_held_bytes, held_bytes);
   int64_t pause_ns = end_ns - start_ns;
   held_bytes = outcome->live_bytes;
   *(plan->is_full ? &totals.full_count : &totals.minor_count) += 1;
@@ -137,21 +141,52 @@ static void give_memory_back(const Pause *pause) {
   if (pause->cause == CAUSE_EXPLICIT || pause->cause == CAUSE_FRAGMENTATION)
     resident_bytes =
         MAX(space_occupied_bytes() + pacer.nursery_bytes, pacer.settings.initial_bytes);
-  resident_bytes += pause->wanted_bytes;
+  resident_bytes = MIN(resident_bytes + pause->wanted_bytes, pacer.block_limit_bytes);
   /* Small swings would only turn into page faults. */
-  if (space.resident_count * BLOCK_BYTES > resident_bytes + resident_bytes / 4)
-    space_trim(resident_bytes);
+  size_t tolerated_bytes =
+      MIN(resident_bytes + resident_bytes / 4, pacer.block_limit_bytes / 16 * 17);
+  if (space.resident_count * BLOCK_BYTES > tolerated_bytes) space_trim(resident_bytes);
+}
+
+/* With less than this free, a program would do little but collect. The stock JVM cannot use its
+ * last few MB either. */
+static size_t least_room_bytes(void) {
+  size_t max_bytes = pacer.settings.max_bytes;
+  return MIN(max_bytes / 64, MB + max_bytes / 1024);
+}
+
+static bool has_room(const Pause *pause) {
+  return pause->has_bytes && pause->has_blocks && pause->has_run;
 }
 
 static void assess(Pause *pause) {
-  size_t max_bytes = pacer.settings.max_bytes;
-  size_t needed_bytes = MAX(pause->wanted_bytes, max_bytes / EXHAUSTED_FRACTION) + BLOCK_BYTES;
+  size_t needed_bytes = MAX(pause->wanted_bytes, least_room_bytes()) + BLOCK_BYTES;
+  size_t block_room_bytes = pacer_block_room_bytes();
   pause->occupied_bytes = space_occupied_bytes();
-  pause->has_room = pause->occupied_bytes + needed_bytes <= max_bytes &&
-                    space_has_run(MAX(pause->wanted_bytes, (size_t)BLOCK_BYTES));
+  pause->has_bytes = needed_bytes <= pacer.free_bytes;
+  pause->has_blocks = needed_bytes <= block_room_bytes;
+  pause->has_run = pause->has_bytes && space_has_run(MAX(pause->wanted_bytes, (size_t)BLOCK_BYTES));
+  pause->is_cramped = block_room_bytes < MIN(pacer.free_bytes, pacer.settings.max_bytes / 4) / 2;
   /* An object too large for the nursery is as good as old. */
   size_t oversize_bytes = pause->wanted_bytes > pacer.nursery_bytes ? pause->wanted_bytes : 0;
   pause->is_old_full = space_old_bytes() + oversize_bytes > pacer.old_limit_bytes;
+}
+
+/* The window is as long as there is room for its copies, less some for the ends of runs. */
+static void plan_window(Pause *pause, Plan *plan) {
+  size_t limit_bytes = MIN(plan->occupied_limit_bytes, space.capacity * BLOCK_BYTES);
+  if (!space_commit(limit_bytes / BLOCK_BYTES))
+    limit_bytes = MIN(limit_bytes, (size_t)(space.end - space.blocks) * BLOCK_BYTES);
+  size_t room_bytes = limit_bytes - MIN(space_occupied_bytes(), limit_bytes);
+  size_t left = (size_t)(space.end - pause->window);
+  plan->window = pause->window;
+  /* With next to no room, the passes would be many and gain nothing. */
+  if (room_bytes < least_room_bytes()) {
+    plan->window_end = plan->window;
+    pause->window = space.end;
+  } else {
+    plan->window_end = pause->window += MIN(blocks_for(room_bytes / 4 * 3), left);
+  }
 }
 
 static void collect_stopped(void *context) {
@@ -159,8 +194,9 @@ static void collect_stopped(void *context) {
   if (pause->is_optional && pause->epoch != epoch_count) return;
   int64_t start_ns = os_monotonic_ns(), start_cpu_ns = os_thread_cpu_ns();
   Plan plan = pacer_plan(pause->cause, start_ns);
+  if (pause->cause == CAUSE_SLIDING) plan_window(pause, &plan);
   mutex_lock(&space.lock);
-  size_t before_bytes = held_bytes += allocation_bytes_this_cycle();
+  size_t eden_bytes = allocation_bytes_this_cycle(), before_bytes = held_bytes + eden_bytes;
   allocation_end_cycle(plan.is_full);
   mutex_unlock(&space.lock);
 
@@ -170,12 +206,12 @@ static void collect_stopped(void *context) {
 
   int64_t end_ns = os_monotonic_ns();
   mutex_lock(&space.lock);
-  record(pause->cause, &plan, &pause->outcome, start_ns, end_ns);
+  record(pause->cause, &plan, &pause->outcome, eden_bytes, start_ns, end_ns);
   pacer_learn(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns);
   give_memory_back(pause);
   assess(pause);
   mutex_unlock(&space.lock);
-  pause->has_run = true;
+  pause->has_collected = true;
   pause->epoch = epoch_count;
   if (pacer.settings.verbose)
     print_pause(pause->cause, plan.is_full, before_bytes, start_ns, end_ns);
@@ -184,31 +220,41 @@ static void collect_stopped(void *context) {
 /* False if the pause was optional, and another thread's came first. */
 static bool collect(Pause *pause, Cause cause) {
   pause->cause = cause;
-  pause->has_run = false;
+  pause->has_collected = false;
   host_stop_world(collect_stopped, pause);
-  return pause->has_run;
+  return pause->has_collected;
 }
 
-/* The first pass clears soft references and learns how full each block is. The others compact, as
- * far as the reserve lets each go, for as long as that gains anything. */
-static bool collect_exhausted(Pause *pause) {
-  pause->is_optional = false;
-  collect(pause, CAUSE_EXHAUSTION);
-  while (!pause->has_room &&
-         pause->outcome.live_bytes + pause->wanted_bytes < pacer.settings.max_bytes) {
+/* Follows a full collection, which has learnt how full each block is. Each pass goes as far as the
+ * room for copies lets it, and they go on for as long as that gains anything. */
+static bool compact(Pause *pause) {
+  while (pause->has_bytes && (!pause->has_blocks || pause->is_cramped)) {
     size_t before_bytes = pause->occupied_bytes;
-    collect(pause, CAUSE_EXHAUSTION);
-    if (pause->occupied_bytes + pacer.settings.max_bytes / 256 >= before_bytes) break;
+    collect(pause, CAUSE_COMPACTION);
+    if (pause->occupied_bytes + pacer.settings.max_bytes / 1024 >= before_bytes) break;
   }
-  return pause->has_room;
+  return has_room(pause);
+}
+
+/* Moves everything down, a window at a time, each into the room that the ones before have left.
+ * That joins the free blocks, for a large object or for packing. It is needed only if the heap's
+ * range has little to spare, as under `ulimit -v`. */
+static bool slide(Pause *pause) {
+  for (pause->window = space.blocks;
+       pause->has_bytes && !has_room(pause) && pause->window < space.end;)
+    collect(pause, CAUSE_SLIDING);
+  return has_room(pause);
 }
 
 bool collector_make_room(size_t size_bytes, uint64_t epoch) {
   Pause pause = {.wanted_bytes = size_bytes, .is_optional = true, .epoch = epoch};
   if (!collect(&pause, CAUSE_NURSERY_FULL)) return true;
-  if (pause.has_room && !pause.is_old_full) return true;
+  if (has_room(&pause) && !pause.is_old_full) return true;
   if (!collect(&pause, CAUSE_OLD_GROWTH)) return true;
-  return pause.has_room || collect_exhausted(&pause);
+  pause.is_optional = false;
+  if (compact(&pause)) return true;
+  collect(&pause, CAUSE_EXHAUSTION); /* which clears all soft references */
+  return compact(&pause) || slide(&pause);
 }
 
 void collector_collect_for(Cause cause, uint64_t epoch) {

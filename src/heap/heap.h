@@ -59,7 +59,8 @@ void heap_walk(ObjectVisitor *visit, void *context);
 
 typedef struct CollectionRecord {
   int64_t start_ns, end_ns; /* by os_monotonic_ns */
-  size_t before_bytes, after_bytes;
+  size_t eden_bytes;        /* before it, as every collection leaves eden empty */
+  size_t held_before_bytes, held_after_bytes;
   const char *cause;
 } CollectionRecord;
 
@@ -68,11 +69,12 @@ typedef struct HeapUsage {
   uint64_t minor_count, full_count;
   int64_t minor_ns, full_ns, longest_pause_ns;
   CollectionRecord last_minor, last_full;
-  size_t peak_used_bytes;
+  size_t held_bytes; /* of what is used, all that has survived a collection; the rest is eden */
+  size_t peak_held_bytes, peak_eden_bytes;
 } HeapUsage;
 
 HeapUsage heap_usage(void);
-void heap_reset_peak(void);
+void heap_reset_peak(bool of_eden);
 /* Waits until there have been more than `count` collections. The caller is safe. */
 void heap_await_collection(uint64_t count);
 /* For -verbose:gc, which may be switched while the program runs. */

@@ -44,10 +44,10 @@ static bool open_hole(Hole *hole, Block *block, char *from, size_t size_bytes) {
       line += LINE_BYTES;
       continue;
     }
-    const Object *before = starts_previous(line);
+    const Object *before = starts_nearest(line);
     char *start = before ? (char *)before + object_size_bytes(before) : block_memory(block);
     char *end = starts_next(line, limit);
-    if ((size_t)(end - start) >= size_bytes) {
+    if (start + size_bytes <= end) {
       *hole = (Hole){start, end, hole->total_bytes + (size_t)(end - start)};
       block->used_bytes += (uint32_t)(end - start);
       return true;

@@ -44,9 +44,6 @@ void heap_image_adopt(Extent table) {
     space.counts[GENERATION_FIXED] += block->is_resident;
   }
   space.resident_count = space.counts[GENERATION_FIXED];
-  FOR_EACH_USED_BLOCK(block) {
-    if (block->is_large) space.large_slack_bytes += BLOCK_BYTES - block->used_bytes;
-  }
   collector_start_from_image();
 }
 

@@ -19,7 +19,11 @@
 #define MINOR_TIME_SHARE 0.03
 #define FULL_TIME_SHARE 0.04
 
+#define MAX_PACKED_RUN_BYTES (2 * MB)
+
 enum {
+  /* More than what dense blocks leave empty, so that any live data within the limit has blocks. */
+  BLOCK_SLACK_DIVISOR = 25,
   /* A soft reference outlives its last use by this for each free MB, as on the stock JVM. */
   SOFT_MS_PER_FREE_MB = 1000,
   /* When ageing turns out to be in vain, this many minor collections go without it. */
@@ -50,8 +54,14 @@ static size_t clamp(size_t value, size_t least, size_t most) {
   return MIN(MAX(value, least), most);
 }
 
-static size_t room_bytes(void) {
-  return pacer.settings.max_bytes - MIN(space_occupied_bytes(), pacer.settings.max_bytes);
+size_t pacer_block_room_bytes(void) {
+  return pacer.block_limit_bytes - MIN(space_occupied_bytes(), pacer.block_limit_bytes);
+}
+
+static size_t room_bytes(void) { return MIN(pacer_block_room_bytes(), pacer.free_bytes); }
+
+static void note_held(size_t held_bytes) {
+  pacer.free_bytes = pacer.settings.max_bytes - MIN(held_bytes, pacer.settings.max_bytes);
 }
 
 static void set_nursery(size_t wanted_bytes) {
@@ -77,6 +87,8 @@ void pacer_init(HeapSettings settings) {
   settings.max_bytes = clamp(settings.max_bytes, MIN_HEAP_BYTES, MAX_HEAP_BYTES);
   settings.initial_bytes = MIN(settings.initial_bytes, settings.max_bytes);
   pacer.settings = settings;
+  pacer.block_limit_bytes = settings.max_bytes + settings.max_bytes / BLOCK_SLACK_DIVISOR;
+  note_held(space_occupied_bytes());
   history.last_end = history.last_full_end = now();
   pacer.started_ns = history.last_end.wall_ns;
   set_nursery(2 * MIN_NURSERY_BYTES);
@@ -86,7 +98,7 @@ void pacer_init(HeapSettings settings) {
 
 size_t pacer_resident_bytes(void) {
   return MIN(pacer.old_limit_bytes + pacer.nursery_bytes + 2 * history.aged_bytes,
-             pacer.settings.max_bytes);
+             pacer.block_limit_bytes);
 }
 
 static Clearing clearing_for(Cause cause) {
@@ -108,6 +120,10 @@ static bool may_leave_young(Cause cause) {
   return cause != CAUSE_FULL_STRESS && cause < CAUSE_FRAGMENTATION;
 }
 
+static bool packs_for(Cause cause) {
+  return cause == CAUSE_FULL_STRESS || (cause >= CAUSE_COMPACTION && cause <= CAUSE_EXHAUSTION);
+}
+
 Plan pacer_plan(Cause cause, int64_t now_ns) {
   size_t max_bytes = pacer.settings.max_bytes, reserve_bytes = max_bytes / 16 + MB;
   Plan plan = {
@@ -121,15 +137,17 @@ Plan pacer_plan(Cause cause, int64_t now_ns) {
       .sparse_bytes = BLOCK_BYTES / 8 * 5,
       /* The nursery has just been emptied, so this much needs no new memory. */
       .evacuation_bytes = pacer.nursery_bytes,
-      .occupied_limit_bytes = max_bytes + reserve_bytes,
+      .occupied_limit_bytes = pacer.block_limit_bytes + reserve_bytes,
+      .packs = packs_for(cause),
+      .packed_run_bytes = MIN(reserve_bytes / 2, MAX_PACKED_RUN_BYTES),
       .poisons = options.gc_stress != 0,
   };
   if (cause == CAUSE_FULL_STRESS || cause == CAUSE_SNAPSHOT) {
     plan.sparse_bytes = BLOCK_BYTES;
     plan.evacuation_bytes = SIZE_MAX;
   } else if (cause >= CAUSE_FRAGMENTATION) {
-    if (cause == CAUSE_EXHAUSTION) plan.sparse_bytes = BLOCK_BYTES / 16 * 15;
-    plan.evacuation_bytes = room_bytes() + reserve_bytes;
+    if (plan.packs) plan.sparse_bytes = DENSE_BYTES;
+    plan.evacuation_bytes = pacer_block_room_bytes() + reserve_bytes;
   }
   return plan;
 }
@@ -172,6 +190,7 @@ void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns) {
   Moment end = now();
   size_t grown_bytes = history.held_bytes - MIN(history.live_bytes, history.held_bytes);
   history.held_bytes = outcome->live_bytes;
+  note_held(outcome->live_bytes);
   if (plan->is_full) {
     history.live_bytes = outcome->live_bytes;
     learn_from_full(grown_bytes, share_of_time(busy_ns, history.last_full_end, end));

@@ -13,6 +13,8 @@ typedef enum Cause {
   CAUSE_METADATA_EXHAUSTION,
   CAUSE_EXPLICIT,
   CAUSE_FRAGMENTATION, /* follows an explicit one that left much waste */
+  CAUSE_COMPACTION,    /* the blocks are running out long before the bytes */
+  CAUSE_SLIDING,       /* the free blocks are too scattered */
   CAUSE_EXHAUSTION,
   CAUSE_SNAPSHOT,
 } Cause;
@@ -20,6 +22,8 @@ typedef enum Cause {
 typedef struct Pacer {
   HeapSettings settings;
   int64_t started_ns;
+  size_t free_bytes;           /* of the heap's limit, after the last collection */
+  size_t block_limit_bytes;    /* a little above the heap's, for what dense blocks leave empty */
   size_t nursery_bytes;        /* eden is collected at this size */
   size_t old_limit_bytes;      /* and everything, when the old blocks reach this */
   size_t metadata_limit_bytes; /* or metadata this, as classes may have died */
@@ -30,6 +34,8 @@ extern Pacer pacer;
 /* Clamps the settings to what the address space allows. */
 void pacer_init(HeapSettings settings);
 Plan pacer_plan(Cause cause, int64_t now_ns);
+/* How many more bytes of blocks the program may take. */
+size_t pacer_block_room_bytes(void);
 /* Resizes the generations after a collection that took `busy_ns` of the collecting thread's CPU. */
 void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns);
 /* How much may be resident before the next full collection. */

@@ -36,7 +36,7 @@ static Object *object_around(const char *address, char **walked) {
   const Block *block = block_of(address);
   if (block->generation == GENERATION_EDEN && !block->is_large)
     return walk_eden(block, address, walked);
-  Object *object = block->is_large ? block_large_object(block) : starts_previous(address);
+  Object *object = block->is_large ? block_large_object(block) : starts_nearest(address);
   return object && address < (char *)object + object_size_bytes(object) ? object : NULL;
 }
 

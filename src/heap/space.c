@@ -55,7 +55,7 @@ static size_t used_count(void) {
   return count;
 }
 
-size_t space_occupied_bytes(void) { return used_count() * BLOCK_BYTES - space.large_slack_bytes; }
+size_t space_occupied_bytes(void) { return used_count() * BLOCK_BYTES; }
 
 static void refresh_cursors(void) {
   if (cursors.are_stale) memset(&cursors, 0, sizeof cursors);
@@ -118,9 +118,22 @@ Block *space_take_run(Generation generation, size_t size_bytes, size_t resident_
   }
   head->span = (uint32_t)span;
   head->used_bytes = (uint32_t)(size_bytes - (span - 1) * BLOCK_BYTES); /* of the last block */
-  space.large_slack_bytes += BLOCK_BYTES - head->used_bytes;
   if (space.resident_count > resident_before) space_trim(resident_bytes);
   return head;
+}
+
+void space_take_at(Block *block, Generation generation) {
+  take(block, 1, generation);
+  block->is_resident = true;
+}
+
+Block *space_take_blocks(Generation generation, size_t count, size_t resident_bytes) {
+  size_t resident_before = space.resident_count;
+  Block *first = find_run(count);
+  if (!first) return NULL;
+  for (size_t i = 0; i < count; i++) space_take_at(first + i, generation);
+  if (space.resident_count > resident_before) space_trim(resident_bytes);
+  return first;
 }
 
 void space_zero_run(Block *head, size_t size_bytes) {
@@ -142,7 +155,6 @@ void space_set_generation(Block *block, Generation generation) {
 }
 
 void space_free(Block *block) {
-  if (block->is_large) space.large_slack_bytes -= BLOCK_BYTES - block->used_bytes;
   space_set_generation(block, GENERATION_FREE);
   cursors.are_stale = true;
 }

@@ -1,6 +1,7 @@
 /* The heap's address range, as an array of 32 KB blocks. Any block can serve any generation, so the
  * nursery is wherever there was room, and a block can change its generation without a copy.
- * A large object has a run of blocks to itself, and never moves.
+ * A large object is born in a run of blocks of its own. No other object crosses the end of a block,
+ * unless a compaction has packed it (packer.h).
  *
  * Blocks are freed only by collections. Everything else here needs `space.lock`, or a stopped world
  * with one collecting thread. The lock is never held across a safepoint. */
@@ -43,6 +44,7 @@ typedef struct Block {
     uint32_t head_distance; /* from the first block of its large object */
   };
   uint32_t span; /* of a large object's first block, its number of blocks; otherwise 1 */
+  Ref overhang;  /* the packed object that starts in an earlier block and reaches into this one */
 } Block;
 
 typedef struct Space {
@@ -54,7 +56,6 @@ typedef struct Space {
   size_t capacity;       /* in blocks, like all these counts */
   size_t resident_count; /* all that are in use, and some free ones */
   size_t counts[GENERATION_COUNT];
-  size_t large_slack_bytes; /* between the ends of large objects and of their runs */
 } Space;
 
 extern Space space;
@@ -106,7 +107,7 @@ static inline size_t space_old_bytes(void) {
   return space_bytes_of(GENERATION_OLD) + space_bytes_of(GENERATION_FIXED);
 }
 
-/* What counts against the heap's limit. */
+/* Of all the blocks that are in use, whole. */
 size_t space_occupied_bytes(void);
 
 /* NULL if the range is full. `is_zero` may be NULL. */
@@ -116,6 +117,10 @@ Block *space_take_block(Generation generation, bool *is_zero);
 Block *space_take_run(Generation generation, size_t size_bytes, size_t resident_bytes);
 void space_zero_run(Block *head, size_t size_bytes);
 bool space_has_run(size_t size_bytes);
+/* The same for `count` blocks in a row that are not one large object's, and are not zeroed. */
+Block *space_take_blocks(Generation generation, size_t count, size_t resident_bytes);
+/* Takes this very block, which is free. */
+void space_take_at(Block *block, Generation generation);
 
 /* Both apply to the whole of a large object. A block that is freed has no start bits. */
 void space_set_generation(Block *block, Generation generation);

@@ -69,6 +69,13 @@ static inline Object *starts_previous(const char *address) {
   return (Object *)(line + (size_t)(31 - __builtin_clz(bits)) * OBJECT_ALIGNMENT);
 }
 
+/* The last object that starts at or before `address` and has a part in its block, or NULL. The
+ * block is not a large object's. */
+static inline Object *starts_nearest(const char *address) {
+  Object *object = starts_previous(address);
+  return object ? object : ref_decode(block_of(address)->overhang);
+}
+
 /* Visits the objects that start from `from` up to `limit`, which is at the end of a line. */
 #define FOR_EACH_START(object, from, limit)                                             \
   for (Object *object = (Object *)starts_next(from, limit); (char *)(object) < (limit); \

@@ -11,6 +11,7 @@
 #include "base/stats.h"
 #include "heap/crew.h"
 #include "heap/holes.h"
+#include "heap/packer.h"
 #include "heap/references.h"
 #include "heap/scan.h"
 
@@ -65,6 +66,7 @@ static Tracer tracers[CREW_MAX_SIZE];
 static Tracer *const leader = &tracers[0];
 static int tracer_count = 1;
 static Plan plan;
+static size_t max_unpacked_bytes;
 static int rounds_alone;
 
 STAT(parallel_collections, "heap", "times that helper threads joined a collection");
@@ -197,10 +199,15 @@ static ALWAYS_INLINE void count_marked(Walk *walk, const Object *object, uint32_
 static ALWAYS_INLINE void scan_marked(Walk *walk, Object *object) {
   const Shape *shape = object_shape(object);
   uint64_t slot_mask = shape->slot_mask;
-  if (LIKELY(slot_mask))
+  if (LIKELY(slot_mask)) {
     count_marked(walk, object, shape->instance_bytes);
-  else if (!block_of(object)->is_large)
-    count_marked(walk, object, (uint32_t)shaped_size_bytes(object, shape));
+  } else if (!block_of(object)->is_large) {
+    size_t size_bytes = shaped_size_bytes(object, shape);
+    if (UNLIKELY(crosses_blocks(object, size_bytes)))
+      packer_count(object, size_bytes);
+    else
+      count_marked(walk, object, (uint32_t)size_bytes);
+  }
   scan(walk, object, shape, slot_mask);
 }
 
@@ -254,7 +261,8 @@ static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator 
   const Shape *shape = meta_address(header.shape);
   uint64_t slot_mask = shape->slot_mask;
   size_t size_bytes = LIKELY(slot_mask) ? shape->instance_bytes : shaped_size_bytes(object, shape);
-  Object *copy = holes_allocate(allocator, size_bytes);
+  bool is_packed = UNLIKELY(!slot_mask && size_bytes > max_unpacked_bytes);
+  Object *copy = is_packed ? packer_allocate(size_bytes) : holes_allocate(allocator, size_bytes);
   if (UNLIKELY(!copy)) {
     stat_add(&failed_copies, 1);
     return leave_in_place(walk, object, header);
@@ -263,10 +271,11 @@ static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator 
   copy_words(copy, object, size_bytes);
   Header forwarding = {.shape = ref_encode(copy).bits, .flags = FLAG_FORWARDED};
   if (UNLIKELY(!replace_header(walk, object, header, forwarding))) {
-    holes_undo(allocator, copy, size_bytes);
+    if (!is_packed) holes_undo(allocator, copy, size_bytes);
     return settled_address(object, load_header(object));
   }
   starts_set(copy);
+  if (is_packed) packer_count(copy, size_bytes);
   scan(walk, copy, shape, slot_mask);
   return copy;
 }
@@ -304,8 +313,9 @@ static void scan_dirty_range(const Block *block, DirtyRange range) {
     object_visit_slots(block_large_object(block), visit_dirty_slots, &range);
     return;
   }
-  const Object *straddling = starts_previous(range.from);
-  FOR_EACH_START(object, straddling ? (char *)straddling : range.from, range.to) {
+  Object *straddling = starts_nearest(range.from);
+  if (straddling) object_visit_slots(straddling, visit_dirty_slots, &range);
+  FOR_EACH_START(object, range.from + OBJECT_ALIGNMENT, range.to) {
     object_visit_slots(object, visit_dirty_slots, &range);
   }
 }
@@ -398,6 +408,7 @@ void tracer_drain(void) {
 
 void tracer_begin(const Collection *collection) {
   plan = collection->plan;
+  max_unpacked_bytes = plan.packs ? MAX_UNPACKED_BYTES : BLOCK_BYTES;
   rounds_alone = 0;
   for (Tracer *tracer = tracers; tracer < tracers + CREW_MAX_SIZE; tracer++) {
     tracer->young.pool = &survivor_pool;

@@ -48,17 +48,30 @@ static void check_slots(Ref *first, size_t count, void *context) {
   }
 }
 
+/* Checks the blocks that a packed object reaches into. */
+static void check_overhangs(const Object *object, const char *end) {
+  for (const Block *block = block_of(object) + 1; block_memory(block) < end; block++)
+    ASSERT(block < space.end && block->generation == block_of(object)->generation &&
+               ref_decode(block->overhang) == object,
+           "object %p reaches into block %p, which does not know it", (void *)object,
+           (void *)block_memory(block));
+}
+
 static void check_block(const Block *block) {
   char *memory = block_memory(block), *free_from = memory;
   char *limit = memory + (size_t)block->span * BLOCK_BYTES;
-  size_t used_bytes = 0;
+  const Object *overhang = ref_decode(block->overhang);
+  if (overhang) {
+    ASSERT(is_object(overhang), "block %p starts with %p, which is no object", (void *)memory,
+           (void *)overhang);
+    free_from = MIN((char *)overhang + checked_size_bytes(overhang), limit);
+  }
+  size_t used_bytes = (size_t)(free_from - memory);
   FOR_EACH_START(object, memory, memory + BLOCK_BYTES) {
-    size_t size_bytes = checked_size_bytes(object);
-    ASSERT((char *)object >= free_from && size_bytes <= (size_t)(limit - (char *)object),
-           "object %p of %zu bytes overlaps another, or the end of its block", (void *)object,
-           size_bytes);
-    free_from = (char *)object + size_bytes;
-    used_bytes += size_bytes;
+    ASSERT((char *)object >= free_from, "object %p overlaps another", (void *)object);
+    free_from = (char *)object + checked_size_bytes(object);
+    if (free_from > limit) check_overhangs(object, free_from);
+    used_bytes += (size_t)(MIN(free_from, limit) - (char *)object);
     const Object *keeper = object_shape(object)->keeper;
     ASSERT(!keeper || (is_object(keeper) && block_of(keeper)->generation == GENERATION_FIXED),
            "the keeper %p of object %p is not a fixed object", (void *)keeper, (void *)object);

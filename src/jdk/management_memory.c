@@ -1,6 +1,7 @@
-/* The beans of memory pools and collectors. The heap is one pool, as its generations share their
- * blocks. A thread that starts with the first listener tells of collections and thresholds; if it
- * falls behind, it tells of the latest collection of each kind only. */
+/* The beans of memory pools and collectors. The heap is two pools: eden, and all that has survived
+ * a collection. Their names end as the stock JVM's do, as monitoring libraries go by that. A thread
+ * that starts with the first listener tells of collections and thresholds; if it falls behind, it
+ * tells of the latest collection of each kind only. */
 #include "base/options.h"
 #include "base/os.h"
 #include "jdk/arguments.h"
@@ -11,18 +12,25 @@
 #include "runtime/java_thread.h"
 #include "runtime/strings.h"
 
-typedef enum Pool { POOL_HEAP, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
+typedef enum Pool { POOL_EDEN, POOL_OLD, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
 typedef enum Manager { MINOR, FULL, METADATA_MANAGER, CODE_MANAGER, MANAGER_COUNT } Manager;
 
-static const char *const POOL_NAMES[] = {"Tally Heap", "Metaspace", "CodeCache"};
+static const char *const POOL_NAMES[] = {"Tally Eden Space", "Tally Old Gen", "Metaspace",
+                                         "CodeCache"};
 
 static const struct {
   const char *name;
-  Pool pool;
-} MANAGERS[] = {{"Tally Minor", POOL_HEAP},
-                {"Tally Full", POOL_HEAP},
-                {"Metaspace Manager", POOL_METADATA},
-                {"CodeCacheManager", POOL_CODE}};
+  Pool first_pool, last_pool;
+} MANAGERS[] = {{"Tally Minor", POOL_EDEN, POOL_OLD},
+                {"Tally Full", POOL_EDEN, POOL_OLD},
+                {"Metaspace Manager", POOL_METADATA, POOL_METADATA},
+                {"CodeCacheManager", POOL_CODE, POOL_CODE}};
+
+static bool is_in_heap(Pool pool) { return pool <= POOL_OLD; }
+
+static bool manages(Manager manager, Pool pool) {
+  return MANAGERS[manager].first_pool <= pool && pool <= MANAGERS[manager].last_pool;
+}
 
 /* Global handles, made on first use. */
 static Handle pool_beans[POOL_COUNT], manager_beans[MANAGER_COUNT];
@@ -51,9 +59,9 @@ static Object *pool_bean(Thread *thread, Pool pool) {
   if (LOAD_ACQUIRE(&pool_beans[pool])) return handle_get(pool_beans[pool]);
   Object *name = string_from_text(thread, POOL_NAMES[pool]);
   if (!name) return NULL;
-  int64_t threshold = pool == POOL_HEAP ? 0 : -1; /* off, or not supported */
+  int64_t threshold = pool == POOL_OLD ? 0 : -1; /* off, or not supported */
   return publish(&pool_beans[pool], known_call(thread, KNOWN_ManagementFactoryHelper_createPool,
-                                               name, pool == POOL_HEAP, threshold, threshold)
+                                               name, is_in_heap(pool), threshold, threshold)
                                         .object);
 }
 
@@ -62,7 +70,7 @@ static Object *manager_bean(Thread *thread, Manager manager) {
   Object *name = string_from_text(thread, MANAGERS[manager].name);
   if (!name) return NULL;
   KnownMethod create = KNOWN_ManagementFactoryHelper_createManager;
-  if (MANAGERS[manager].pool == POOL_HEAP) {
+  if (manages(manager, POOL_OLD)) {
     /* The richer bean is in jdk.management, which the program's modules need not include. */
     create = known_class(thread, KNOWN_GarbageCollectorExtImpl)
                  ? KNOWN_GarbageCollectorExtImpl_create
@@ -74,8 +82,9 @@ static Object *manager_bean(Thread *thread, Manager manager) {
 
 static jobjectArray memory_pools(JNIEnv *env, jobject manager) {
   ENTER_VM(thread, env);
-  Pool first = manager ? MANAGERS[manager_of(from_jni(manager))].pool : 0;
-  int32_t count = manager ? 1 : POOL_COUNT;
+  Pool first = manager ? MANAGERS[manager_of(from_jni(manager))].first_pool : 0;
+  Pool last = manager ? MANAGERS[manager_of(from_jni(manager))].last_pool : POOL_COUNT - 1;
+  int32_t count = (int32_t)(last - first + 1);
   Object *beans = reflect_new_array(thread, KNOWN_MemoryPoolMXBean, count);
   for (int32_t i = 0; i < count && !exception_pending(thread); i++)
     array_set(beans, i, pool_bean(thread, first + i));
@@ -87,7 +96,7 @@ static jobjectArray memory_managers(JNIEnv *env, jobject pool) {
   Manager wanted[MANAGER_COUNT];
   int32_t count = 0;
   for (Manager manager = 0; manager < MANAGER_COUNT; manager++)
-    if (!pool || MANAGERS[manager].pool == pool_of(from_jni(pool))) wanted[count++] = manager;
+    if (!pool || manages(manager, pool_of(from_jni(pool)))) wanted[count++] = manager;
   Object *beans = reflect_new_array(thread, KNOWN_MemoryManagerMXBean, count);
   for (int32_t i = 0; i < count && !exception_pending(thread); i++)
     array_set(beans, i, manager_bean(thread, wanted[i]));
@@ -104,13 +113,24 @@ typedef struct Usage {
 /* Of the pools outside the heap, as far as anyone has looked. */
 static size_t peak_bytes[POOL_COUNT];
 
+static Usage whole_heap_usage(HeapUsage heap) {
+  return (Usage){vm_arguments.heap.initial_bytes, heap.used_bytes, heap.committed_bytes,
+                 (int64_t)heap.max_bytes};
+}
+
+/* The pools share their blocks, so the old one has the heap's limit, and eden all that is free. */
+static Usage heap_pool_usage(Pool pool) {
+  HeapUsage heap = heap_usage();
+  if (pool == POOL_OLD)
+    return (Usage){0, heap.held_bytes, heap.held_bytes, (int64_t)heap.max_bytes};
+  return (Usage){vm_arguments.heap.initial_bytes, heap.used_bytes - heap.held_bytes,
+                 heap.committed_bytes - heap.held_bytes, -1};
+}
+
 static Usage usage_of(Pool pool) {
+  if (is_in_heap(pool)) return heap_pool_usage(pool);
   Usage usage = {.max_bytes = -1};
-  if (pool == POOL_HEAP) {
-    HeapUsage heap = heap_usage();
-    usage = (Usage){vm_arguments.heap.initial_bytes, heap.used_bytes, heap.committed_bytes,
-                    (int64_t)heap.max_bytes};
-  } else if (pool == POOL_METADATA) {
+  if (pool == POOL_METADATA) {
     usage.used_bytes = metaspace_used_bytes();
     usage.committed_bytes = metaspace_committed_bytes();
     if (options.max_metaspace_bytes) usage.max_bytes = (int64_t)options.max_metaspace_bytes;
@@ -145,25 +165,29 @@ static jobject peak_pool_usage(JNIEnv *env, jobject bean) {
   ENTER_VM(thread, env);
   Pool pool = pool_of(from_jni(bean));
   Usage usage = usage_of(pool);
-  usage.used_bytes = pool == POOL_HEAP ? heap_usage().peak_used_bytes : peak_bytes[pool];
+  usage.used_bytes = pool == POOL_EDEN  ? heap_usage().peak_eden_bytes
+                     : pool == POOL_OLD ? heap_usage().peak_held_bytes
+                                        : peak_bytes[pool];
   return to_jni(thread, new_usage(thread, usage));
 }
 
 void management_reset_pool_peak(const Object *pool) {
   peak_bytes[pool_of(pool)] = 0;
-  if (pool_of(pool) == POOL_HEAP) heap_reset_peak();
+  if (is_in_heap(pool_of(pool))) heap_reset_peak(pool_of(pool) == POOL_EDEN);
 }
 
 /* Only a full collection tells how much is live. */
-static jobject pool_collection_usage(JNIEnv *env, jobject pool) {
+static jobject pool_collection_usage(JNIEnv *env, jobject bean) {
   ENTER_VM(thread, env);
-  if (pool_of(from_jni(pool)) != POOL_HEAP) return NULL;
-  return to_jni(thread, new_usage_at(thread, POOL_HEAP, heap_usage().last_full.after_bytes));
+  Pool pool = pool_of(from_jni(bean));
+  if (!is_in_heap(pool)) return NULL;
+  size_t live_bytes = pool == POOL_OLD ? heap_usage().last_full.held_after_bytes : 0;
+  return to_jni(thread, new_usage_at(thread, pool, live_bytes));
 }
 
 static jobject memory_usage(JNIEnv *env, jboolean is_heap) {
   ENTER_VM(thread, env);
-  if (is_heap) return to_jni(thread, new_usage(thread, usage_of(POOL_HEAP)));
+  if (is_heap) return to_jni(thread, new_usage(thread, whole_heap_usage(heap_usage())));
   Usage metadata = usage_of(POOL_METADATA), code = usage_of(POOL_CODE);
   Usage both = {0, metadata.used_bytes + code.used_bytes,
                 metadata.committed_bytes + code.committed_bytes, -1};
@@ -222,11 +246,14 @@ static void last_collection(JNIEnv *env, jobject bean, CollectionReport *out) {
   out->end_ms = (last.end_ns - boot_start_ns) / NS_PER_MS;
   out->attribute_count = out->attribute_capacity > 0;
   if (out->attribute_count) out->attributes[0].j = last.end_ns - last.start_ns;
+  const size_t before_bytes[] = {
+      [POOL_EDEN] = last.eden_bytes, [POOL_OLD] = last.held_before_bytes};
+  const size_t after_bytes[] = {[POOL_EDEN] = 0, [POOL_OLD] = last.held_after_bytes};
   for (Pool pool = 0; pool < POOL_COUNT; pool++) {
     size_t now_bytes = usage_of(pool).used_bytes;
-    Object *before = new_usage_at(thread, pool, pool == POOL_HEAP ? last.before_bytes : now_bytes);
+    Object *before = new_usage_at(thread, pool, is_in_heap(pool) ? before_bytes[pool] : now_bytes);
     if (!before) return;
-    Object *after = new_usage_at(thread, pool, pool == POOL_HEAP ? last.after_bytes : now_bytes);
+    Object *after = new_usage_at(thread, pool, is_in_heap(pool) ? after_bytes[pool] : now_bytes);
     if (!after) return;
     array_set(from_jni(out->usage_before), (int32_t)pool, before);
     array_set(from_jni(out->usage_after), (int32_t)pool, after);
@@ -239,7 +266,7 @@ static void last_collection(JNIEnv *env, jobject bean, CollectionReport *out) {
  */
 enum { FIRST_THRESHOLD_KIND = 901, USAGE_HIGH = 0, COLLECTED_HIGH = 2, THRESHOLD_KINDS = 4 };
 
-static _Atomic int64_t thresholds[THRESHOLD_KINDS]; /* of the heap; 0 is off */
+static _Atomic int64_t thresholds[THRESHOLD_KINDS]; /* of the old pool; 0 is off */
 static Handle sensors[THRESHOLD_KINDS];
 static _Atomic bool has_listeners[MANAGER_COUNT];
 static HeapUsage last_told;
@@ -262,7 +289,7 @@ static bool check_threshold(Thread *thread, int kind, size_t used_bytes, bool wa
   int64_t threshold = thresholds[kind];
   Object *sensor = handle_get(LOAD_ACQUIRE(&sensors[kind]));
   bool is_exceeded = sensor && threshold > 0 && used_bytes >= (size_t)threshold;
-  Object *usage = is_exceeded && !was_exceeded ? new_usage_at(thread, POOL_HEAP, used_bytes) : NULL;
+  Object *usage = is_exceeded && !was_exceeded ? new_usage_at(thread, POOL_OLD, used_bytes) : NULL;
   if (usage) known_call(thread, KNOWN_Sensor_trigger, sensor, 1, usage);
   if (sensor && !is_exceeded) known_call(thread, KNOWN_Sensor_clear, sensor, 0);
   exception_take(thread);
@@ -282,9 +309,9 @@ static void run_notifier(Thread *thread) {
         tell_of_collection(thread, collector, last_of(&heap, collector).cause);
       exception_take(thread);
     }
-    is_over_usage = check_threshold(thread, USAGE_HIGH, heap.used_bytes, is_over_usage);
+    is_over_usage = check_threshold(thread, USAGE_HIGH, heap.held_bytes, is_over_usage);
     if (heap.full_count > last_told.full_count)
-      check_threshold(thread, COLLECTED_HIGH, heap.last_full.after_bytes, false);
+      check_threshold(thread, COLLECTED_HIGH, heap.last_full.held_after_bytes, false);
     last_told = heap;
   }
 }
@@ -305,7 +332,7 @@ static void set_collector_notification(JNIEnv *env, jobject collector, jboolean 
   start_notifier(thread);
 }
 
-/* Java asks for these two only of a pool that has thresholds, which is the heap. */
+/* Java asks for these two only of a pool that has thresholds, which is the old one. */
 static void set_pool_sensor(JNIEnv *env, UNUSED jobject pool, jint kind, jobject sensor) {
   ENTER_VM(thread, env);
   publish(&sensors[kind - FIRST_THRESHOLD_KIND], from_jni(sensor));

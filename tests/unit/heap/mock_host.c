@@ -30,7 +30,7 @@ static Shape *new_reference_shape(ShapeKind kind) {
 }
 
 void mock_init(HeapSettings settings) {
-  address_space_reserve(settings.max_bytes, settings.max_bytes);
+  if (!address_space.heap.start) address_space_reserve(settings.max_bytes, settings.max_bytes);
   heap_init(settings);
   heap_set_reference_layout(
       (ReferenceLayout){offsetof(Reference, referent), offsetof(Reference, discovered),

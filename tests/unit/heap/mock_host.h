@@ -40,6 +40,7 @@ extern Mutator mutators[MAX_MUTATORS];
 extern Mutator *const self; /* the first */
 extern Object *pending_references;
 
+/* Reserves the ranges, unless the test has. */
 void mock_init(HeapSettings settings);
 /* A cmocka fixture that drops every root. */
 int mock_reset(void **state);
