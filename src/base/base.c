@@ -46,13 +46,17 @@ void fatal_no_memory(const char *purpose) {
   fatal("out of native memory for %s", purpose);
 }
 
+char failed_assertion[768];
+
 void assertion_failed(const char *file, int line, const char *condition, const char *format, ...) {
+  char values[512];
   va_list arguments;
   va_start(arguments, format);
-  fprintf(stderr, "tally: internal error at %s:%d: %s: ", file, line, condition);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
+  (void)vsnprintf(values, sizeof values, format, arguments);
   va_end(arguments);
+  (void)snprintf(failed_assertion, sizeof failed_assertion, "internal error at %s:%d: %s: %s", file,
+                 line, condition, values);
+  fprintf(stderr, "tally: %s\n", failed_assertion);
   abort();
 }
 

@@ -53,6 +53,9 @@ _Noreturn void fatal_no_memory(const char *purpose);
 _Noreturn void assertion_failed(const char *file, int line, const char *condition,
                                 const char *format, ...) PRINTF_LIKE(4, 5);
 
+/* What assertion_failed printed, for the crash report; empty if it has not been called. */
+extern char failed_assertion[];
+
 /* For our own bugs, never for input. The message reports the values involved. */
 #define ASSERT(condition, ...) \
   (LIKELY(condition) ? (void)0 : assertion_failed(__FILE__, __LINE__, #condition, __VA_ARGS__))

@@ -2,8 +2,10 @@
 
 #include "base/base.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define HIDDEN "..."
 
@@ -61,4 +63,20 @@ size_t command_line_redact(char **words, size_t count) {
   if (kept < count) hide_from(&words[kept++], 0);
   for (size_t i = kept; i < count; i++) free(words[i]);
   return kept;
+}
+
+char *command_line_expand_pid(const char *pattern) {
+  char pid[16];
+  size_t pid_length = (size_t)snprintf(pid, sizeof pid, "%d", getpid());
+  char *path = checked_calloc(strlen(pattern) + 1, pid_length);
+  for (char *end = path; *pattern; pattern++) {
+    if (pattern[0] == '%' && pattern[1] == 'p') {
+      end = stpcpy(end, pid);
+      pattern++;
+    } else {
+      if (pattern[0] == '%' && pattern[1] == '%') pattern++;
+      *end++ = *pattern;
+    }
+  }
+  return path;
 }

@@ -11,3 +11,6 @@ bool command_line_takes_value(const char *option);
  * class, jar or module. Values and arguments may be secrets, and become "...". The words come from
  * malloc, and are replaced or freed. Returns how many are left. A second call changes nothing. */
 size_t command_line_redact(char **words, size_t count);
+
+/* Replaces %p in an option's value by the process id, and %% by %. The caller frees the result. */
+char *command_line_expand_pid(const char *pattern);

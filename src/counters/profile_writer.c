@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { ADLER_MODULUS = 65521, ADLER_BLOCK_BYTES = 64 }; /* RFC 1950, section 8.2 */
 enum { BUFFER_BYTES = 1 << 18, MAX_DIGITS = 20 };
@@ -125,22 +124,6 @@ static void begin_in_bank(ProfileWriter *writer, ProfileRecord record, ProfileBa
   begin(writer, record);
   put_byte(writer, '\t');
   put_word(writer, bank_words[bank]);
-}
-
-char *profile_writer_path(const char *pattern) {
-  char pid[16];
-  size_t pid_length = (size_t)snprintf(pid, sizeof pid, "%d", getpid());
-  char *path = checked_calloc(strlen(pattern) + 1, pid_length);
-  for (char *end = path; *pattern; pattern++) {
-    if (pattern[0] == '%' && pattern[1] == 'p') {
-      end = stpcpy(end, pid);
-      pattern++;
-    } else {
-      if (pattern[0] == '%' && pattern[1] == '%') pattern++;
-      *end++ = *pattern;
-    }
-  }
-  return path;
 }
 
 ProfileWriter *profile_writer_open(const char *path) {

@@ -47,7 +47,7 @@ void session_prepare(const char *java_home) {
     }
     return;
   }
-  path = profile_writer_path(options.count);
+  path = command_line_expand_pid(options.count);
   int error = atomic_file_check(path);
   if (error) fatal("cannot write the profile %s: %s", path, strerror(error));
   known_version = file_version();

@@ -3,7 +3,10 @@
 #include "base/options.h"
 #include "jdk/assertions.h"
 #include "jdk/hotspot_flags.h"
+#include "jdk/idle_options.h"
+#include "jdk/log_option.h"
 #include "jdk/option_words.h"
+#include "runtime/error_actions.h"
 #include "runtime/loader.h"
 #include "runtime/thread_list.h"
 
@@ -17,10 +20,6 @@
 VmArguments vm_arguments;
 
 static Arena *const arena = &vm_arguments.arena;
-
-static void warn(const char *message, const char *subject) {
-  fprintf(stderr, "tally: warning: %s: %s\n", message, subject);
-}
 
 /* ---- Properties ---- */
 
@@ -86,10 +85,14 @@ void arguments_forget_module_options(void) {
 static bool define_property(const char *definition) {
   int length = (int)strcspn(definition, "=");
   const char *key = arena_format(arena, "%.*s", length, definition);
+  const char *value = definition + length + (definition[length] == '=');
+  if (option_is_among(key, " java.endorsed.dirs java.ext.dirs ") && *value &&
+      strcmp(value, "\"\"") != 0)
+    return option_error("-D%s is not supported by JDK 17; put the jars on the class path", key);
   if (is_reserved(key)) {
-    warn("ignoring a property that is reserved for the module system", key);
+    option_warning("ignoring a property that is reserved for the module system: %s", key);
   } else {
-    arguments_set_property(key, definition + length + (definition[length] == '='));
+    arguments_set_property(key, value);
   }
   return true;
 }
@@ -98,11 +101,13 @@ static bool define_property(const char *definition) {
 
 static bool add_patch(const char *patch) {
   size_t length = strcspn(patch, "=");
-  if (!patch[length]) return option_error("Missing '=' after module name in --patch-module");
+  if (!patch[length])
+    return option_error("Missing '=' after module name in --patch-module; write MODULE=PATH");
   for (uint32_t i = 0; i < vm_arguments.patches.count; i++) {
     if (option_after(patch, "java.base=") &&
         option_after(vm_arguments.patches.items[i], "java.base="))
-      return option_error("Cannot specify java.base more than once to --patch-module");
+      return option_error(
+          "Cannot specify java.base more than once to --patch-module; join the paths with colons");
   }
   LIST_PUSH(arena, &vm_arguments.patches, patch);
   return true;
@@ -116,39 +121,44 @@ static bool append_boot_path(const char *path) {
 
 static bool set_max_heap(const char *size) {
   return (option_parse_size(size, &vm_arguments.heap.max_bytes) && vm_arguments.heap.max_bytes) ||
-         option_error("Invalid maximum heap size: -Xmx%s", size);
+         option_error("Invalid maximum heap size: -Xmx%s; write a size such as -Xmx512m", size);
 }
 
 static bool set_initial_heap(const char *size) {
   return option_parse_size(size, &vm_arguments.heap.initial_bytes) ||
-         option_error("Invalid initial heap size: -Xms%s", size);
+         option_error("Invalid initial heap size: -Xms%s; write a size such as -Xms64m", size);
 }
 
 static bool set_stack(const char *size) {
   uint64_t bytes = 0;
   if (!option_parse_size(size, &bytes) || bytes > MAX_STACK_BYTES)
-    return option_error("Invalid thread stack size: -Xss%s", size);
+    return option_error(
+        "Invalid thread stack size: -Xss%s; write a size of up to 1g, such as -Xss2m", size);
   if (bytes) thread_default_stack_bytes = bytes;
   return true;
 }
 
 static bool set_tally_options(const char *text) {
   const char *fault = options_parse(text);
-  return !fault || option_error("tally: %s", fault);
+  return !fault || option_error("tally: %s; see tally --help", fault);
 }
 
-static bool ignore_illegal_access(UNUSED const char *mode) {
-  warn("ignoring an option that JDK 17 no longer supports", "--illegal-access");
-  return true;
+static bool check_young_size(const char *size) {
+  uint64_t bytes = 0;
+  return option_parse_size(size, &bytes) ||
+         option_error("Invalid initial young generation size: -Xmn%s; write a size such as -Xmn64m",
+                      size);
 }
 
 static bool refuse_agent(const char *agent) {
   return option_error(
-      "Tally does not support agents (-javaagent, -agentlib, -agentpath, -Xrun): %s", agent);
+      "Tally does not support agents (-javaagent, -agentlib, -agentpath, -Xrun); remove %.*s",
+      (int)strcspn(agent, "="), agent);
 }
 
 static bool refuse_boot_path(UNUSED const char *path) {
-  return option_error("-Xbootclasspath and -Xbootclasspath/p are no longer supported options.");
+  return option_error("-Xbootclasspath and -Xbootclasspath/p are no longer supported options; use "
+                      "-Xbootclasspath/a: or --patch-module");
 }
 
 static const struct {
@@ -163,13 +173,14 @@ static const struct {
     {"-Xbootclasspath/a:", append_boot_path},
     {"-Xbootclasspath:", refuse_boot_path},
     {"-Xbootclasspath/p:", refuse_boot_path},
-    {"--illegal-access=", ignore_illegal_access},
+    {"--illegal-access=", NULL},
     {"-javaagent:", refuse_agent},
     {"-agentlib:", refuse_agent},
     {"-agentpath:", refuse_agent},
     {"-Xrun", refuse_agent},
-    {"-Xlog", NULL},
-    {"-Xmn", NULL},
+    {"-Xlog:", log_option_apply},
+    {"-Xloggc:", NULL},
+    {"-Xmn", check_young_size},
     {"-Xmaxf", NULL},
     {"-Xminf", NULL},
     {"-Xmaxjitcodesize", NULL},
@@ -177,19 +188,10 @@ static const struct {
 
 /* ---- Options that are one word ---- */
 
-/* `words` has a space before and after each. */
-static bool is_among(const char *text, const char *words) {
-  size_t length = strlen(text);
-  if (length == 0 || strchr(text, ' ')) return false;
-  for (const char *at = words; (at = strstr(at, text)); at++)
-    if (at[-1] == ' ' && at[length] == ' ') return true;
-  return false;
-}
-
 static bool is_assertion_option(const char *text) {
   const char *stem = arena_format(arena, "%.*s", (int)strcspn(text, ":"), text);
-  return is_among(stem, " -ea -da -enableassertions -disableassertions ") ||
-         is_among(text, " -esa -dsa -enablesystemassertions -disablesystemassertions ");
+  return option_is_among(stem, " -ea -da -enableassertions -disableassertions ") ||
+         option_is_among(text, " -esa -dsa -enablesystemassertions -disablesystemassertions ");
 }
 
 static _Noreturn void answer_and_exit(const char *answer) {
@@ -198,36 +200,40 @@ static _Noreturn void answer_and_exit(const char *answer) {
 }
 
 static bool apply_word(const char *text, void *extra) {
-  if (is_among(text, " -verbose -verbose:class -Xlog:class+load ")) {
+  if (option_is_among(text, " -verbose -verbose:class ")) {
     loader_settings.verbose = true;
-  } else if (is_among(text, " -verbose:gc -Xlog:gc -Xlog:gc* ")) {
+  } else if (option_is_among(text, " -verbose:gc ")) {
     vm_arguments.heap.verbose = true;
-  } else if (is_among(text, " -Xverify -Xverify:all -Xfuture ")) {
+  } else if (option_is_among(text, " -Xverify -Xverify:all -Xfuture ")) {
     loader_settings.verify = VERIFY_ALL;
-  } else if (is_among(text, " -Xverify:remote ")) {
+  } else if (option_is_among(text, " -Xverify:remote ")) {
     loader_settings.verify = VERIFY_APPLICATION;
-  } else if (is_among(text, " -Xverify:none ")) {
+  } else if (option_is_among(text, " -Xverify:none ")) {
     loader_settings.verify = VERIFY_NONE;
-  } else if (is_among(text, " --enable-preview ")) {
+  } else if (option_is_among(text, " --enable-preview ")) {
     loader_settings.preview = true;
-  } else if (is_among(text, " -Xrs ")) {
+  } else if (option_is_among(text, " -Xrs ")) {
     vm_arguments.reduce_signals = true;
-  } else if (is_among(text, " -Xinternalversion ")) {
+  } else if (option_is_among(text, " -Xint -Xmixed -Xcomp ")) {
+    vm_arguments.asks_for_interpreter = strcmp(text, "-Xint") == 0;
+  } else if (option_is_among(text, " -Xcheck:jni ")) {
+    vm_arguments.checks_jni = true;
+  } else if (option_is_among(text, " -Xinternalversion ")) {
     answer_and_exit("Tally " TALLY_VERSION);
-  } else if (is_among(text, " -Xshare:dump ")) {
+  } else if (option_is_among(text, " -Xshare:dump ")) {
     answer_and_exit("Tally does not use class data sharing archives; nothing was written.");
-  } else if (is_among(text, " vfprintf ")) {
+  } else if (option_is_among(text, " vfprintf ")) {
     vm_arguments.vfprintf_hook = extra;
-  } else if (is_among(text, " exit ")) {
+  } else if (option_is_among(text, " exit ")) {
     vm_arguments.exit_hook = extra;
-  } else if (is_among(text, " abort ")) {
-    vm_arguments.abort_hook = extra;
+  } else if (option_is_among(text, " abort ")) {
+    error_actions.abort_hook = extra;
   } else if (is_assertion_option(text)) {
     assertions_add_option(text);
   } else {
-    return is_among(text,
-                    " -Xint -Xmixed -Xcomp -Xbatch -Xshare:auto -Xshare:on -Xshare:off"
-                    " -Xnoclassgc -Xcheck:jni -Xdebug -Xnoagent -verbose:jni -verbose:module ");
+    return option_is_among(text,
+                           " -native -verbose:jni -verbose:module -Xbatch -Xdebug -Xlog -Xnoagent"
+                           " -Xnoclassgc -Xprof -Xshare:auto -Xshare:off -Xshare:on ");
   }
   return true;
 }
@@ -251,16 +257,18 @@ static OptionVerdict apply(OptionWord word) {
 
 static bool report_unknown(const char *text) {
   const char *flag = option_after(text, "-XX:");
-  if (!flag) return option_error("Unrecognized option: %s", text);
-  return option_error("Unrecognized VM option '%s'", flag + (flag[0] == '+' || flag[0] == '-'));
+  if (!flag) return option_error("Unrecognized option: %s; remove it, or see tally --help", text);
+  return option_error(
+      "Unrecognized VM option '%s'; remove it, or add -XX:+IgnoreUnrecognizedVMOptions",
+      flag + (flag[0] == '+' || flag[0] == '-'));
 }
 
 /* The flag counts wherever it stands. */
 static bool ignores_unknown(const OptionWords *words) {
   bool ignores = false;
   for (uint32_t i = 0; i < words->count; i++)
-    if (is_among(words->items[i].text,
-                 " -XX:+IgnoreUnrecognizedVMOptions -XX:-IgnoreUnrecognizedVMOptions "))
+    if (option_is_among(words->items[i].text,
+                        " -XX:+IgnoreUnrecognizedVMOptions -XX:-IgnoreUnrecognizedVMOptions "))
       ignores = strchr(words->items[i].text, '+');
   return ignores;
 }
@@ -274,19 +282,23 @@ static bool settle_sizes(void) {
   HeapSettings *heap = &vm_arguments.heap;
   heap->has_default_max = !heap->max_bytes;
   if (!heap->max_bytes) heap->max_bytes = MAX(hotspot_default_heap_bytes(), heap->initial_bytes);
-  if (heap->max_bytes < MIN_HEAP_BYTES) return option_error("Too small maximum heap");
+  if (heap->max_bytes < MIN_HEAP_BYTES)
+    return option_error("Too small maximum heap; give at least -Xmx%zum", MIN_HEAP_BYTES / MB);
   if (heap->initial_bytes > heap->max_bytes)
-    return option_error("Initial heap size set to a larger value than the maximum heap size");
+    return option_error("Initial heap size set to a larger value than the maximum heap size; lower "
+                        "-Xms or raise -Xmx");
   heap->max_bytes = MIN(heap->max_bytes, HEAP_LIMIT - PREFERRED_HEAP_BASE);
   heap->initial_bytes = MIN(heap->initial_bytes, heap->max_bytes);
   return thread_default_stack_bytes >= MIN_STACK_BYTES ||
-         option_error("The Java thread stack size specified is too small. Specify at least %zuk",
-                      MIN_STACK_BYTES / KB);
+         option_error(
+             "The Java thread stack size specified is too small. Specify at least -Xss%zuk",
+             MIN_STACK_BYTES / KB);
 }
 
 bool arguments_parse(const JavaVMInitArgs *given) {
   /* An embedder may try again after a failure. */
   vm_arguments = (VmArguments){0};
+  error_actions = (ErrorActions){0};
   memset(module_option_counts, 0, sizeof module_option_counts);
 
   OptionWords words = {0};
@@ -300,7 +312,22 @@ bool arguments_parse(const JavaVMInitArgs *given) {
       return report_unknown(word.text);
     if (!is_from_launcher(word.text)) LIST_PUSH(arena, &vm_arguments.given, word.text);
   }
-  return settle_sizes();
+  if (!settle_sizes()) return false;
+  if (arguments_rule_out_optimizer()) options.tier = "baseline";
+  idle_options_warn(&vm_arguments.given);
+  return true;
+}
+
+bool arguments_rule_out_optimizer(void) {
+  return vm_arguments.asks_for_interpreter || vm_arguments.stops_below_optimizer ||
+         vm_arguments.compiles_quickly;
+}
+
+bool arguments_come_from_launcher(const JavaVMInitArgs *given) {
+  for (jint i = 0; i < given->nOptions; i++)
+    if (strcmp(given->options[i].optionString, "-Dsun.java.launcher=SUN_STANDARD") == 0)
+      return true;
+  return false;
 }
 
 const char *arguments_class_path(void) {

@@ -27,10 +27,14 @@ typedef struct VmArguments {
   bool ignore_explicit_gc;
   bool keep_file_limit;
   bool plain_null_messages;
+  bool checks_jni;
+  bool hides_warnings;
+  bool prints_options, prints_given_flags, prints_all_flags;
+  /* Three ways to keep HotSpot from its optimizer, which a later option can each take back. */
+  bool asks_for_interpreter, stops_below_optimizer, compiles_quickly;
   /* An embedder's replacements for C's functions. */
   jint (*vfprintf_hook)(FILE *stream, const char *format, va_list arguments);
   void (*exit_hook)(jint status);
-  void (*abort_hook)(void);
 } VmArguments;
 
 /* Constant once the VM runs. */
@@ -38,6 +42,10 @@ extern VmArguments vm_arguments;
 
 /* Reads the options given, and those of the environment. Says on standard error what is wrong. */
 bool arguments_parse(const JavaVMInitArgs *given);
+/* Whether java's own options keep the run to baseline code, whatever -Xtally:tier says. */
+bool arguments_rule_out_optimizer(void);
+/* Whether the caller is the JDK's launcher, as opposed to a program that embeds the VM. */
+bool arguments_come_from_launcher(const JavaVMInitArgs *given);
 /* The value of a -D option, or NULL. */
 const char *arguments_property(const char *key);
 void arguments_set_property(const char *key, const char *value);

@@ -14,9 +14,12 @@
 #include "jdk/arguments.h"
 #include "jdk/cache/cache.h"
 #include "jdk/cache/resume.h"
+#include "jdk/checked_jni/table.h"
 #include "jdk/entry.h"
+#include "jdk/flag_values.h"
 #include "jdk/properties.h"
 #include "jit/tiering.h"
+#include "runtime/error_actions.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/loader.h"
@@ -70,7 +73,8 @@ static void prepare_process(const char *java_home) {
   native_libraries_init(java_home);
   image_open(java_home);
   reserve_memory(&vm_arguments.heap);
-  thread_jni_functions = jni_make_table();
+  thread_jni_functions = vm_arguments.checks_jni ? checked_jni_make_table() : jni_make_table();
+  flag_values_print_as_asked();
 }
 
 /* ---- The JDK ---- */
@@ -164,7 +168,7 @@ static _Noreturn void fail(const Object *throwable) {
     throwable = cause == throwable ? NULL : cause;
   }
   fflush(stdout);
-  if (vm_arguments.abort_hook) vm_arguments.abort_hook();
+  if (error_actions.abort_hook) error_actions.abort_hook();
   _exit(1);
 }
 

@@ -1,4 +1,5 @@
-/* HotSpot's -XX flags. A few have their effect here; the rest are accepted and do nothing. */
+/* HotSpot's -XX flags. All are accepted, and some have their effect here. Of the rest,
+ * idle_options.h warns of those that ask for more than tuning. */
 #pragma once
 
 #include "base/base.h"
@@ -9,11 +10,22 @@ typedef enum OptionVerdict {
   OPTION_REFUSED, /* and the reason has been printed */
 } OptionVerdict;
 
-/* `text` is what follows "-XX:". */
+/* -XX:+Name, -XX:-Name, -XX:Name=value or -XX:Name:=value, taken apart. */
+typedef struct HotspotFlag {
+  const char *name;
+  char sign;         /* '+', '-', or 0 */
+  const char *value; /* NULL if there is none */
+  bool replaces;     /* the values before it, where they would otherwise add up */
+} HotspotFlag;
+
+/* `text` is what follows "-XX:". The name is the flag's current one. */
+HotspotFlag hotspot_flag_split(const char *text);
 OptionVerdict hotspot_flag_apply(const char *text);
+/* Whether the switch sets one of the VM's own. */
+bool hotspot_switch_is_honoured(const char *name);
 /* The heap limit for when none was given. */
 uint64_t hotspot_default_heap_bytes(void);
 
-/* The names of HotSpot's flags, each between two spaces: those set with + or -, and the others. */
-extern const char hotspot_switch_names[];
-extern const char hotspot_value_names[];
+/* The names of HotSpot's flags, each between two spaces, by the kind of value that they take. */
+extern const char hotspot_switch_names[], hotspot_integer_names[], hotspot_fraction_names[],
+    hotspot_text_names[];

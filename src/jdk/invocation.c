@@ -10,6 +10,8 @@
 #include "runtime/signals.h"
 #include "runtime/thread_list.h"
 
+#include <stdlib.h>
+
 typedef enum VmState { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_DESTROYED } VmState;
 
 /* JNI 1.1's arguments, through which the launcher asks how large the main thread's stack should be.
@@ -115,6 +117,8 @@ EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
   if (!atomic_compare_exchange_strong(&state, &before, VM_BOOTING))
     return before == VM_DESTROYED ? JNI_ERR : JNI_EEXIST;
   if (!arguments_parse(given)) {
+    /* The launcher would add two lines that say nothing more, and exit with this status. */
+    if (arguments_come_from_launcher(given)) exit(EXIT_FAILURE);
     state = VM_ABSENT;
     return JNI_EINVAL;
   }

@@ -16,21 +16,6 @@ typedef struct Arguments {
   va_list *list;
 } Arguments;
 
-/* C has promoted the small integers to int, and float to double. */
-static jvalue next_in_list(va_list *list, Type type) {
-  switch (type) {
-  case TYPE_BOOLEAN: return (jvalue){.z = va_arg(*list, jint) != 0};
-  case TYPE_BYTE: return (jvalue){.b = (jbyte)va_arg(*list, jint)};
-  case TYPE_CHAR: return (jvalue){.c = (jchar)va_arg(*list, jint)};
-  case TYPE_SHORT: return (jvalue){.s = (jshort)va_arg(*list, jint)};
-  case TYPE_INT: return (jvalue){.i = va_arg(*list, jint)};
-  case TYPE_LONG: return (jvalue){.j = va_arg(*list, jlong)};
-  case TYPE_FLOAT: return (jvalue){.f = (jfloat)va_arg(*list, jdouble)};
-  case TYPE_DOUBLE: return (jvalue){.d = va_arg(*list, jdouble)};
-  default: return (jvalue){.l = va_arg(*list, jobject)};
-  }
-}
-
 /* The method to run; for CALL_NEW, `*receiver` changes from the class to its new instance. */
 static Method *prepare(Thread *thread, CallKind kind, Object **receiver, Method *method) {
   if (kind == CALL_STATIC) return class_initialize(thread, method->holder) ? method : NULL;
@@ -66,7 +51,7 @@ static jvalue call(JNIEnv *env, CallKind kind, jobject subject, jmethodID id, Ar
   values[0].object = receiver;
   for (uint32_t i = 0; i < signature->parameter_count; i++) {
     Type type = signature->parameters[i];
-    jvalue given = arguments.list ? next_in_list(arguments.list, type) : arguments.array[i];
+    jvalue given = arguments.list ? jvalue_from_list(arguments.list, type) : arguments.array[i];
     values[1 + i] = value_from_jni(type, given);
   }
   if (UNLIKELY(options.fail)) inject_faults_from_main(thread, method);
@@ -102,14 +87,12 @@ static jvalue call_with_list(JNIEnv *env, CallKind kind, jobject subject, jmetho
     return (Result)call(env, kind, subject, id, (Arguments){.array = array}).member;   \
   }
 
-#define CALL_RESULTS(X) JNI_VALUES(X) X(Void, void, TYPE_VOID, j)
-
 #define X(Name, Result, type, member)                                                        \
   CALL_FORMS(Call##Name##Method, CALL_VIRTUAL, Result, member, jobject subject)              \
   CALL_FORMS(CallStatic##Name##Method, CALL_STATIC, Result, member, jclass subject)          \
   CALL_FORMS(CallNonvirtual##Name##Method, CALL_NONVIRTUAL, Result, member, jobject subject, \
              UNUSED jclass class)
-CALL_RESULTS(X)
+JNI_RESULTS(X)
 #undef X
 
 CALL_FORMS(NewObject, CALL_NEW, jobject, l, jclass subject)
@@ -129,7 +112,7 @@ void jni_add_calls(JniTable *table) {
   ADD_FORMS(table, Call##Name##Method)       \
   ADD_FORMS(table, CallStatic##Name##Method) \
   ADD_FORMS(table, CallNonvirtual##Name##Method)
-  CALL_RESULTS(X)
+  JNI_RESULTS(X)
 #undef X
   ADD_FORMS(table, NewObject)
   table->AllocObject = AllocObject;

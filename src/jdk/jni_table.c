@@ -1,16 +1,15 @@
 /* JNI's function table, and its functions for handles, exceptions, monitors and direct buffers. */
 #include "jdk/jni_table.h"
 
-#include "jdk/arguments.h"
 #include "jdk/invocation.h"
 #include "jdk/reflect.h"
 #include "runtime/accounting.h"
+#include "runtime/error_actions.h"
 #include "runtime/loader.h"
 #include "runtime/monitor.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -126,17 +125,19 @@ static void ExceptionDescribe(JNIEnv *env) {
             class_java_name(object_class(exception)).text);
 }
 
-static void FatalError(JNIEnv *env, const char *message) {
-  ENTER_VM(thread, env);
-  printf("FATAL ERROR in native method: %s\n", message);
+void jni_report(Thread *thread, const char *severity, const char *message) {
+  printf("%s in native method: %s\n", severity, message);
   JavaFrame frame;
   for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame))
     printf("\tat %s\n", stack_frame_name(frame.method, frame.bci).text);
   fflush(stdout);
-  if (vm_arguments.abort_hook) vm_arguments.abort_hook();
-  /* The caller has said what is wrong: no crash report is wanted. */
-  signal(SIGABRT, SIG_DFL);
-  abort();
+}
+
+/* The caller has said what is wrong: no crash report is wanted. */
+static void FatalError(JNIEnv *env, const char *message) {
+  ENTER_VM(thread, env);
+  jni_report(thread, "FATAL ERROR", message);
+  error_actions_abort();
 }
 
 /* ---- Monitors ---- */

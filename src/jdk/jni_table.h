@@ -14,6 +14,9 @@ void jni_add_fields(JniTable *table);
 void jni_add_arrays(JniTable *table);
 void jni_add_strings(JniTable *table);
 
+/* Prints a message and the Java frames to standard output, as the stock JVM does. */
+void jni_report(Thread *thread, const char *severity, const char *message);
+
 /*  name in functions, C type, Type, member of jvalue */
 #define JNI_PRIMITIVES(X)               \
   X(Boolean, jboolean, TYPE_BOOLEAN, z) \
@@ -25,6 +28,7 @@ void jni_add_strings(JniTable *table);
   X(Float, jfloat, TYPE_FLOAT, f)       \
   X(Double, jdouble, TYPE_DOUBLE, d)
 #define JNI_VALUES(X) JNI_PRIMITIVES(X) X(Object, jobject, TYPE_REFERENCE, l)
+#define JNI_RESULTS(X) JNI_VALUES(X) X(Void, void, TYPE_VOID, j)
 
 typedef struct SetAside {
   Thread *thread;

@@ -3,6 +3,8 @@
 
 #include "jdk/entry.h"
 
+#include <stdarg.h>
+
 static inline Value value_from_jni(Type type, jvalue value) {
   switch (type) {
   /* As C does, JNI takes any value but zero for true. */
@@ -31,4 +33,19 @@ static inline jvalue value_to_jni(Thread *thread, Type type, Value value) {
   default: out.j = value.j;
   }
   return out;
+}
+
+/* C has promoted the small integers to int, and float to double. */
+static inline jvalue jvalue_from_list(va_list *list, Type type) {
+  switch (type) {
+  case TYPE_BOOLEAN: return (jvalue){.z = va_arg(*list, jint) != 0};
+  case TYPE_BYTE: return (jvalue){.b = (jbyte)va_arg(*list, jint)};
+  case TYPE_CHAR: return (jvalue){.c = (jchar)va_arg(*list, jint)};
+  case TYPE_SHORT: return (jvalue){.s = (jshort)va_arg(*list, jint)};
+  case TYPE_INT: return (jvalue){.i = va_arg(*list, jint)};
+  case TYPE_LONG: return (jvalue){.j = va_arg(*list, jlong)};
+  case TYPE_FLOAT: return (jvalue){.f = (jfloat)va_arg(*list, jdouble)};
+  case TYPE_DOUBLE: return (jvalue){.d = va_arg(*list, jdouble)};
+  default: return (jvalue){.l = va_arg(*list, jobject)};
+  }
 }

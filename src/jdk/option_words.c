@@ -12,6 +12,14 @@ const char *option_after(const char *text, const char *prefix) {
   return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+bool option_is_among(const char *text, const char *words) {
+  size_t length = strlen(text);
+  if (length == 0 || strchr(text, ' ')) return false;
+  for (const char *at = words; (at = strstr(at, text)); at++)
+    if (at[-1] == ' ' && at[length] == ' ') return true;
+  return false;
+}
+
 bool option_parse_size(const char *text, uint64_t *out) {
   static const char units[] = "kmgt";
   if (!isdigit((unsigned char)text[0])) return false;
@@ -21,6 +29,16 @@ bool option_parse_size(const char *text, uint64_t *out) {
   const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
   if (errno != 0 || end[unit != NULL] != '\0') return false;
   return !__builtin_mul_overflow(number, unit ? KB << 10 * (unit - units) : 1, out);
+}
+
+void option_warning(const char *format, ...) {
+  if (vm_arguments.hides_warnings) return;
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = checked_vformat(format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "tally: warning: %s\n", text);
+  free(text);
 }
 
 bool option_error(const char *format, ...) {
@@ -47,7 +65,7 @@ static bool split(Arena *arena, char *text, const char *source, Words *out) {
         *to++ = *from;
       }
     }
-    if (quote) return option_error("Unmatched quote in %s", source);
+    if (quote) return option_error("Unmatched quote in %s; close it", source);
     if (*from) from++;
     *to = '\0';
   }
@@ -59,9 +77,10 @@ static char *read_file(Arena *arena, const char *path) {
   size_t length = file ? fread(text, 1, MAX_FILE_BYTES + 1, file) : 0;
   char *copy = NULL;
   if (!file || ferror(file)) {
-    option_error("Could not open options file '%s': %s", path, strerror(errno));
+    option_error("Could not open options file '%s': %s; check its path", path, strerror(errno));
   } else if (length > MAX_FILE_BYTES) {
-    option_error("The options file '%s' is larger than %zu bytes", path, MAX_FILE_BYTES);
+    option_error("The options file '%s' is larger than %zu bytes; shorten it", path,
+                 MAX_FILE_BYTES);
   } else {
     copy = arena_format(arena, "%s", text);
   }
@@ -84,7 +103,8 @@ static bool add_file(Arena *arena, const char *path, bool holds_flags, OptionWor
   for (uint32_t i = 0; i < words.count; i++) {
     const char *word = arena_format(arena, "%s%s", holds_flags ? "-XX:" : "", words.items[i]);
     if (option_after(word, "-XX:VMOptionsFile=") || option_after(word, "-XX:Flags="))
-      return option_error("The options file '%s' may not name another: %s", path, word);
+      return option_error("The options file '%s' may not name another; move %s to the command line",
+                          path, word);
     LIST_PUSH(arena, out, (OptionWord){.text = word});
   }
   return true;

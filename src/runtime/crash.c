@@ -2,24 +2,27 @@
  * its turn. Such a fault comes back to crash_report, which goes on with the next step. */
 #include "runtime/crash.h"
 
+#include "runtime/error_actions.h"
 #include "runtime/java_thread.h"
-#include "runtime/signals.h"
 #include "runtime/stack.h"
 #include "runtime/strings.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <execinfo.h>
+#include <fcntl.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_C_FRAMES = 64, MAX_JAVA_FRAMES = 100, MAX_NAME_CHARS = 64, TIME_LIMIT_SECONDS = 10 };
 
-#define REPORT(...) dprintf(STDERR_FILENO, __VA_ARGS__)
-
 static _Atomic int32_t reporter_id;
 static size_t next_step;
+static int report_file = -1;
 
 static struct {
   int number;
@@ -27,10 +30,33 @@ static struct {
   void *pc, *fp;
 } crash;
 
+/* Formats on the stack, as the crash may have left malloc locked. */
+static PRINTF_LIKE(1, 2) void report(const char *format, ...) {
+  char text[2 * sizeof(Name)];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  int files[] = {error_actions.reports_to_stdout ? STDOUT_FILENO : STDERR_FILENO, report_file};
+  for (size_t i = 0; i < COUNT_OF(files); i++)
+    if (files[i] >= 0 && write(files[i], text, strlen(text)) < 0) continue;
+}
+
+static void open_report_file(void) {
+  const char *path = error_actions.report_file;
+  if (!path) return;
+  int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+  if (file < 0)
+    report("\ntally: cannot write the report to %s: %s\n", path, strerrordesc_np(errno));
+  if (file >= 0) report("\ntally: this report is also saved as %s\n", path);
+  report_file = file;
+}
+
 static void print_cause(void) {
-  REPORT("\ntally: fatal error: SIG%s (%s)", sigabbrev_np(crash.number), sigdescr_np(crash.number));
-  if (crash.info.si_code > 0) REPORT(" at address %p", crash.info.si_addr);
-  REPORT(", in process %d, thread %d\n", getpid(), gettid());
+  report("\ntally: fatal error: SIG%s (%s)", sigabbrev_np(crash.number), sigdescr_np(crash.number));
+  if (crash.info.si_code > 0) report(" at address %p", crash.info.si_addr);
+  report(", in process %d, thread %d\n", getpid(), gettid());
+  if (failed_assertion[0]) report("%s\n", failed_assertion);
 }
 
 static void print_thread(void) {
@@ -40,7 +66,7 @@ static void print_thread(void) {
   char text[3 * MAX_NAME_CHARS];
   size_t length =
       name ? string_get_utf(name, 0, MIN(string_length(name), MAX_NAME_CHARS), text) : 0;
-  REPORT("Java thread \"%.*s\", in %s\n", (int)length, text,
+  report("Java thread \"%.*s\", in %s\n", (int)length, text,
          atomic_load(&thread->state) == THREAD_SAFE ? "native code" : "Java code or the VM");
 }
 
@@ -48,19 +74,19 @@ static void print_pc(const void *pc) {
   Name name;
   Dl_info place;
   if (execution_describe(pc, &name)) {
-    REPORT("  %p %s\n", pc, name.text);
+    report("  %p %s\n", pc, name.text);
   } else if (!dladdr(pc, &place)) {
-    REPORT("  %p\n", pc);
+    report("  %p\n", pc);
   } else if (place.dli_sname) {
-    REPORT("  %p %s+%#tx in %s\n", pc, place.dli_sname, (char *)pc - (char *)place.dli_saddr,
+    report("  %p %s+%#tx in %s\n", pc, place.dli_sname, (char *)pc - (char *)place.dli_saddr,
            place.dli_fname);
   } else {
-    REPORT("  %p %s+%#tx\n", pc, place.dli_fname, (char *)pc - (char *)place.dli_fbase);
+    report("  %p %s+%#tx\n", pc, place.dli_fname, (char *)pc - (char *)place.dli_fbase);
   }
 }
 
 static void print_fault_pc(void) {
-  REPORT("\nC frames:\n");
+  report("\nC frames:\n");
   print_pc(crash.pc);
 }
 
@@ -82,29 +108,42 @@ static void print_java_frames(void) {
   if (is_generated(crash.pc)) thread->anchor = crash.fp;
   JavaFrame frame;
   bool more = frames_first(thread, &frame);
-  if (more) REPORT("\nJava frames:\n");
+  if (more) report("\nJava frames:\n");
   for (int i = 0; more && i < MAX_JAVA_FRAMES; i++, more = frames_next(&frame))
-    REPORT("  at %s\n", stack_frame_name(frame.method, frame.bci).text);
-  if (more) REPORT("  ...\n");
+    report("  at %s\n", stack_frame_name(frame.method, frame.bci).text);
+  if (more) report("  ...\n");
+}
+
+/* The commands have no time limit, as one may be a debugger. This also serves as the alarm's
+ * handler. */
+static _Noreturn void finish(UNUSED int number) {
+  static atomic_flag has_begun = ATOMIC_FLAG_INIT;
+  alarm(0);
+  if (!atomic_flag_test_and_set(&has_begun)) {
+    error_actions_run(&error_actions.on_crash, "OnError");
+    error_actions_abort();
+  }
+  /* The alarm came just as the report ended, or an embedder's hook has crashed. */
+  if (reporter_id == gettid()) _exit(EXIT_FAILURE);
+  for (;;) pause();
 }
 
 void crash_report(int number, const siginfo_t *info, const void *context) {
-  static void (*const steps[])(void) = {print_cause, print_thread, print_fault_pc, print_c_frames,
-                                        print_java_frames};
+  static void (*const steps[])(void) = {open_report_file, print_cause,    print_thread,
+                                        print_fault_pc,   print_c_frames, print_java_frames};
   int32_t reporter = 0;
   if (atomic_compare_exchange_strong(&reporter_id, &reporter, gettid())) {
     crash.number = number;
     crash.info = *info;
     cpu_signal_frame(context, &crash.pc, &crash.fp);
     /* A step may need a lock that the crash left held. */
-    signals_restore_default(SIGALRM);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = finish}, NULL);
     alarm(TIME_LIMIT_SECONDS);
   } else if (reporter == gettid()) {
-    REPORT("  (this part of the report failed)\n");
+    report("  (this part of the report failed)\n");
   } else {
     for (;;) pause();
   }
-  while (next_step < COUNT_OF(steps)) steps[next_step++]();
-  signals_restore_default(SIGABRT);
-  abort();
+  while (!error_actions.omits_report && next_step < COUNT_OF(steps)) steps[next_step++]();
+  finish(number);
 }

@@ -3,5 +3,6 @@
 
 #include <signal.h>
 
-/* For a signal handler. Prints the C and Java frames to standard error, and aborts. */
+/* For a signal handler. Prints the C and Java frames to standard error, does what error_actions.h
+ * asks for, and aborts. */
 _Noreturn void crash_report(int number, const siginfo_t *info, const void *context);

@@ -190,6 +190,34 @@ void handle_trace_globals(Collection *collection) {
 
 void handle_sweep_weak(Collection *collection) { visit_globals(collection, WEAK, sweep_slot); }
 
+/* ---- Checking ---- */
+
+static bool is_local_slot(const Thread *thread, Handle handle) {
+  const LocalBlock *current = block_below(thread->locals.top);
+  if (!current) return false;
+  for (LocalBlock *block = thread->first_block; block != current->newer; block = block->newer) {
+    Object **end = block == current ? thread->locals.top : block->slots + COUNT_OF(block->slots);
+    if (handle >= block->slots && handle < end) return true;
+  }
+  return false;
+}
+
+static bool is_global_slot(Handle handle) {
+  mutex_lock(&globals_lock);
+  GlobalBlock *block = newest_block;
+  while (block && (uintptr_t)handle - (uintptr_t)block->pairs >=
+                      (size_t)block->used[strength_of(handle)] * PAIR_BYTES)
+    block = block->older;
+  mutex_unlock(&globals_lock);
+  return block != NULL;
+}
+
+bool handle_is_live(const Thread *thread, Handle handle) {
+  if ((uintptr_t)handle % sizeof(Object *) != 0) return false;
+  bool is_slot = is_global_or_weak(handle) ? is_global_slot(handle) : is_local_slot(thread, handle);
+  return is_slot && !((uintptr_t)*handle & FREE_BIT);
+}
+
 /* ---- Pins ---- */
 
 void handle_pin(Thread *thread, Object *object) {

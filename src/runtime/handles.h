@@ -23,6 +23,10 @@ void handle_delete(Handle global_or_weak);
 bool handle_is_global(Handle handle);
 bool handle_is_weak(Handle handle);
 
+/* For -Xcheck:jni, and slow: whether any pointer is a handle of this thread or a global or weak
+ * one, and has not been deleted. A native method's arguments are not among these. */
+bool handle_is_live(const Thread *thread, Handle handle);
+
 /* Keeps an object alive and in place, for a JNI critical section. Calls nest. */
 void handle_pin(Thread *thread, Object *object);
 void handle_unpin(Thread *thread, Object *object);

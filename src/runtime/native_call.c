@@ -23,6 +23,7 @@ Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCa
     thread_serve_requests(thread);
   /* A method that throws may return anything. */
   Object *object = thread->exception ? NULL : handle_get(result);
+  thread->unchecked_jni_call = NULL;
   handle_end_call(thread, *(LocalHandles *)call);
   if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_exit(thread, *receiver);
   return object;

@@ -97,10 +97,11 @@ struct Thread {
   Object *async_exception; /* for ATTENTION_THROW */
   uint64_t blocked_count;  /* how often it queued for a monitor */
   uint64_t waited_count;   /* how often it waited, slept or parked */
-  int64_t blocked_ns, waited_ns; /* for how long, while thread_times_waits was on */
-  Scratch pins;                  /* the objects of its JNI critical sections */
-  Scratch frame_image;           /* what a deoptimized frame becomes */
-  Scratch trace;                 /* the frames of the stack trace being taken */
+  int64_t blocked_ns, waited_ns;  /* for how long, while thread_times_waits was on */
+  const char *unchecked_jni_call; /* for -Xcheck:jni: it may have thrown, and nobody has asked */
+  Scratch pins;                   /* the objects of its JNI critical sections */
+  Scratch frame_image;            /* what a deoptimized frame becomes */
+  Scratch trace;                  /* the frames of the stack trace being taken */
 
   Thread *next, *previous;
   char *stack_low, *stack_high;

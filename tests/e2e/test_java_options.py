@@ -1,5 +1,6 @@
 """The options that scripts pass to `java`, each checked by its effect."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -43,6 +44,10 @@ PROBE = """
                     if (subject.equals("main")) thread.run(); else thread.start();
                     thread.join();
                     return "";
+                case "spin":
+                    long sum = 0;
+                    for (int i = 0; i < 300_000; i++) sum += Integer.toString(i).length();
+                    return sum;
                 default: return question;
             }
         }
@@ -170,19 +175,91 @@ class Behaviour(ProbeTest):
         self.write("options", "-Xmx40m '-Dp=a b'")
         self.assertEqual(self.answer("-XX:VMOptionsFile=options", "heap"), "40")
 
-    def test_tuning_is_accepted(self) -> None:
-        self.assertEqual(self.answer(
+    def test_ruling_out_the_optimizer(self) -> None:
+        for options, optimizes in (
+                ("-Xint", False), ("-XX:TieredStopAtLevel=1", False), ("-XX:-UseCompiler", False),
+                ("-XX:CompilationMode=quick-only", False), ("-Xint -Xmixed", True),
+                ("-XX:TieredStopAtLevel=3 -XX:TieredStopAtLevel=4", True)):
+            outcome = self.probe(f"{options} -Xtally:tier=eager,print=tiers", "spin")
+            self.assertEqual("optimized" in self.output(outcome) + outcome.stderr, optimizes,
+                             options)
+
+    def test_printing_flags(self) -> None:
+        self.assertEqual(self.answer("-XX:+PrintCommandLineFlags -Xmx40m -XX:+DisableExplicitGC"),
+                         "-XX:MaxHeapSize=41943040 -XX:+DisableExplicitGC \nran")
+        self.assert_like_java(*self.words("-XX:+PrintVMOptions -XX:+UseG1GC", "ran"))
+        self.assertRegex(self.answer("-XX:+PrintFlagsFinal -Xss2m"),
+                         r"ThreadStackSize += 2048 +{product} {command line}")
+
+    def test_logs(self) -> None:
+        for options, logs in (("-Xlog:gc", True), ("-Xlog:gc*=info:stdout", True),
+                              ("-Xlog:gc -Xlog:disable", False), ("-Xlog:gc=off", False)):
+            outcome = self.probe(options, "gc")
+            self.assertEqual(("Pause Full" in self.output(outcome), outcome.stderr), (logs, ""))
+
+
+class Acceptance(ProbeTest):
+    def test_every_flag_of_the_stock_java_is_accepted(self) -> None:
+        table = self.output(self.java("-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintFlagsFinal",
+                                      "-XX:+UnlockExperimentalVMOptions", "-version"))
+        rows = re.findall(r"(?m)^ *(\w+) (\w+) += (\S*) +\{", table)
+        self.assertEqual(len(rows), len(table.splitlines()) - 1)
+        flags = [f"-XX:{'+' if value == 'true' else '-'}{name}" if kind == "bool"
+                 else f"-XX:{name}={value}" for kind, name, value in rows]
+        outcome = self.probe(" ".join(flags) + " -XX:-PrintFlagsFinal")
+        self.assertEqual((self.output(outcome), outcome.stderr), ("ran\n", ""))
+
+    def test_so_are_the_forms_that_it_does_not_list(self) -> None:
+        self.assert_like_java(*self.words(
+            "-XX:SuspendRetryCount=1 -XX:+TraceSuspendWaitFailures -XX:-CreateMinidumpOnCrash"
+            " -XX:DefaultMaxRAMFraction=4 -XX:MaxRAMPercentage=2.5e1 -XX:MaxNewSize=0x4000000"
+            " -XX:FlightRecorderOptions:stackdepth=9 -XX:ActiveProcessorCount=-2 -Xlog:disable"
+            " -XX:ErrorFile:=log", "ran"))
+
+    def test_tuning_is_silent(self) -> None:
+        outcome = self.probe(
             "-server -Xint -XX:+UseG1GC -Xshare:auto -XX:TieredStopAtLevel=1 -Xmn8m -Xverify:none"
-            " -Xlog:gc*:file=gc.log:time -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dump"
             " -XX:+UnlockDiagnosticVMOptions -XX:MaxGCPauseMillis=200 -XX:-UsePerfData"
             " -XX:ReservedCodeCacheSize=240m -XX:CompileCommand=exclude,a.B::c -Xcheck:jni"
-            " -XX:SoftRefLRUPolicyMSPerMB=50 -XX:-OmitStackTraceInFastThrow"), "ran")
+            " -XX:SoftRefLRUPolicyMSPerMB=50 -XX:-OmitStackTraceInFastThrow -XX:+AlwaysPreTouch"
+            " -XX:+HeapDumpOnOutOfMemoryError -XX:-HeapDumpOnOutOfMemoryError"
+            " -Xlog:jni+resolve=off -Xlog:all=warning:stderr:uptime")
+        self.assertEqual((self.output(outcome), outcome.stderr), ("ran\n", ""))
 
-    def test_refusals_name_their_cause(self) -> None:
-        for option, cause in (("-XX:+NoSuchFlag", "Unrecognized VM option 'NoSuchFlag'"),
-                              ("-XX:UseG1GC", "Missing +/-"), ("-Xss1k", "too small"),
-                              ("-XX:MaxRAMPercentage=lots", "MaxRAMPercentage"),
-                              ("-Xms1g -Xmx16m", "Initial heap size"),
-                              ("-javaagent:agent.jar", "agents"), ("-agentlib:jdwp", "agents"),
-                              ("-XX:StartFlightRecording=x", "Flight Recorder")):
-            self.assert_refused(self.probe(option), cause)
+    def test_what_has_no_effect_says_so(self) -> None:
+        for option in ("-XX:+HeapDumpOnOutOfMemoryError", "-Xlog:gc*:file=gc.log:time",
+                       "-Xlog:safepoint", "-Xloggc:gc.log", "-verbose:jni", "-XX:+PrintCompilation",
+                       "-XX:StartFlightRecording", "-XX:StartFlightRecording=filename=x",
+                       "-XX:NativeMemoryTracking=summary", "-XX:ArchiveClassesAtExit=app.jsa",
+                       "-Dcom.sun.management.jmxremote.port=9010", "-XX:-UseSignalChaining",
+                       "--illegal-access=permit"):
+            outcome = self.probe(option)
+            self.assertEqual(self.output(outcome), "ran\n")
+            name = re.escape(option.partition("=")[0])
+            self.assertRegex(outcome.stderr, f"^tally: warning: {name}.* has no effect: .+\n$")
+        self.assertEqual(self.probe("-XX:+PrintCompilation -XX:-PrintWarnings").stderr, "")
+
+    def test_a_refusal_is_one_line_with_the_cause_and_the_remedy(self) -> None:
+        for option, cause, remedy in (
+                ("-XX:+NoSuchFlag", "Unrecognized VM option 'NoSuchFlag'", "remove it"),
+                ("-Xnosuch", "Unrecognized option: -Xnosuch", "remove it"),
+                ("-XX:UseG1GC", "Missing +/-", "-XX:+UseG1GC"),
+                ("-XX:+UseG1GC=1", "UseG1GC=1", "-XX:+UseG1GC"),
+                ("-XX:+MaxHeapSize", "Unexpected +/-", "-XX:MaxHeapSize=VALUE"),
+                ("-XX:ErrorFile", "ErrorFile", "equals sign"),
+                ("-XX:MaxGCPauseMillis=soon", "MaxGCPauseMillis=soon", "a whole number"),
+                ("-XX:MaxHeapSize=-1", "MaxHeapSize=-1", "not negative"),
+                ("-XX:TieredStopAtLevel=5", "TieredStopAtLevel=5", "0 to 4"),
+                ("-XX:MaxRAMPercentage=lots", "MaxRAMPercentage", "a number"),
+                ("-XX:MaxRAMPercentage=101", "MaxRAMPercentage", "0 to 100"),
+                ("-Xmx1x", "-Xmx1x", "-Xmx512m"), ("-Xmx1k", "Too small", "-Xmx2m"),
+                ("-Xmnx", "-Xmnx", "-Xmn64m"), ("-Xss1k", "too small", "-Xss136k"),
+                ("-Xms1g -Xmx16m", "Initial heap size", "lower -Xms"),
+                ("-Xlog:gc=loud", "'loud'", "must be off"),
+                ("-Xtally:tier=fast", "'fast'", "baseline"),
+                ("-XX:VMOptionsFile=absent", "No such file", "check its path"),
+                ("-Djava.ext.dirs=lib", "java.ext.dirs", "class path"),
+                ("-javaagent:agent.jar", "agents", "remove agent.jar")):
+            outcome = self.probe(option)
+            self.assert_refused(outcome, cause, remedy)
+            self.assertEqual((outcome.stdout, outcome.stderr.count("\n")), ("", 1), outcome)

@@ -188,15 +188,32 @@ class Crashes(TallyTest):
                 }
             }""")
 
-    def crash(self, *args: str) -> Outcome:
-        outcome = self.execute("prlimit", "--core=0", TALLY, "-Djava.library.path=.", "Faulty",
-                               *args)
-        self.assertEqual(outcome.returncode, -signal.SIGABRT, outcome)
+    def crash(self, *args: str, options: tuple[str, ...] = (),
+              status: int = -signal.SIGABRT) -> Outcome:
+        outcome = self.execute("prlimit", "--core=0", TALLY, *options, "-Djava.library.path=.",
+                               "Faulty", *args)
+        self.assertEqual(outcome.returncode, status, outcome)
         return outcome
 
     def test_fault_in_native_code_shows_c_and_java_frames(self) -> None:
         self.assertRegex(self.crash().stderr, r"(?s)SIGSEGV.*scribble.*Java_Faulty_fail"
                          r".*Faulty.fail\(Native Method\).*Faulty.main\(Faulty.java:6\)")
+
+    def test_the_report_is_saved_before_the_commands_run(self) -> None:
+        outcome = self.crash(options=("-XX:OnError=touch dropped", "-XX:ErrorFile=crash-%p.log",
+                                      "-XX:OnError:=cp crash-%p.log copy; echo first >>log",
+                                      "-XX:OnError=kill -0 %p && echo second >>log"))
+        self.assertEqual((self.folder / "log").read_text(), "first\nsecond\n")
+        self.assertFalse((self.folder / "dropped").exists())
+        for report in (self.folder / "copy").read_text(), outcome.stderr:
+            self.assertRegex(report, r"(?s)SIGSEGV.*scribble.*Faulty.main")
+
+    def test_where_the_report_goes(self) -> None:
+        self.assertRegex(self.crash(options=("-XX:ErrorFile=absent/log",)).stderr,
+                         "(?s)absent/log: No such file.*scribble")
+        self.assertIn("scribble", self.crash(options=("-XX:+ErrorFileToStdout",)).stdout)
+        self.assertEqual(self.crash(options=("-XX:+SuppressFatalErrorMessage",)).stderr, "")
+        self.crash(options=("-XX:-CreateCoredumpOnCrash",), status=1)
 
     def test_fatal_error(self) -> None:
         self.assertRegex(self.crash("fatal").stdout, r"(?s)FATAL ERROR.*no way on.*Faulty.main")

@@ -171,6 +171,7 @@ static void put_boot_options(FILE *key) {
     if (strncmp(word, "-Xtally:", strlen("-Xtally:")) == 0)
       put_tally_options(key, strchr(word, ':') + 1);
   }
+  if (arguments_rule_out_optimizer()) fprintf(key, "-Xtally:tier=baseline%c", '\0');
   for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
     Property property = vm_arguments.properties.items[i];
     if (starts_with_any(property.key, jdk_properties) &&

@@ -1,5 +1,6 @@
 #include "base/atomic_file.h"
 #include "base/base.h"
+#include "base/command_line.h"
 #include "counters/profile_writer.h"
 
 #include <dirent.h>
@@ -117,7 +118,7 @@ static void refuses_paths_that_cannot_be_written(void **state UNUSED) {
 }
 
 static void puts_the_process_id_in_the_name(void **state UNUSED) {
-  char *actual = profile_writer_path("%p-%%p-%q-%p%");
+  char *actual = command_line_expand_pid("%p-%%p-%q-%p%");
   char *expected = checked_format("%d-%%p-%%q-%d%%", getpid(), getpid());
   assert_string_equal(actual, expected);
   free(actual);
