@@ -18,7 +18,7 @@ static double fma_double(UNUSED Thread *thread, double a, double b, double c) {
 static float fma_float(UNUSED Thread *thread, float a, float b, float c) { return fmaf(a, b, c); }
 
 #define X(name) \
-  static double libm_##name(UNUSED Thread *thread, double x) { return name(x); }
+  static double libm_##name(UNUSED Thread *thread, double x) { return java_##name(x); }
 LIBM_FUNCTIONS(X)
 #undef X
 

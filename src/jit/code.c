@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "base/stats.h"
 #include "jit/masm_optional.h"
+#include "runtime/thread.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@ enum { GRANULE_BYTES = 64, EXACT_BIN_COUNT = 64, BATCH_BYTES = 64 * 1024 };
 #define OWNERS ((MetaRef *)address_space.code.start)
 #define OWNERS_BYTES (MAX_CODE_RANGE_BYTES / GRANULE_BYTES * sizeof(MetaRef))
 #define FIRST_GRANULE (address_space.code.start + OWNERS_BYTES)
-/* Only code that has a reservation may use the end of the range. So it finds room in one piece
+/* Only code that is reserved or vital may use the end of the range. So it finds room in one piece
  * though the rest is fragmented, or though it is larger than was reckoned. */
 #define LAST_RESORT_BYTES (8 * MB)
 
@@ -177,6 +178,11 @@ static void copy_sites(const Assembly *assembly, Site *sites) {
   }
 }
 
+bool code_is_vital(const Method *method) {
+  return method && UNLIKELY(current_thread->serves_references) &&
+         (method->holder->flags & CLASS_PRIVILEGED);
+}
+
 Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint32_t frame_bytes,
                    uint32_t table_bytes) {
   Code header = {.method = method,
@@ -189,7 +195,7 @@ Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint
   header.size_bytes = (uint32_t)align_up(sizeof(Code) + body_bytes, GRANULE_BYTES);
 
   mutex_lock(&space_lock);
-  Code *code = allocate(header.size_bytes, assembly->is_reserved);
+  Code *code = allocate(header.size_bytes, assembly->is_reserved || code_is_vital(method));
   if (code) {
     *code = header;
     Code **list = lifetime_list(code);

@@ -76,7 +76,7 @@ static bool install_first_code(Method *method, ClassFileError *error) {
 
 bool method_try_prepare(Method *method) {
   ClassFileError error;
-  return !(method->access & ACC_ABSTRACT) && !metaspace_is_exhausted() &&
+  return !(method->access & ACC_ABSTRACT) && (code_is_vital(method) || !metaspace_is_exhausted()) &&
          install_first_code(method, &error);
 }
 

@@ -8,9 +8,27 @@
  * asks only for an error below one ulp, which glibc meets, several times faster than StrictMath. */
 #define LIBM_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
 
-/* Unlike C, Java has no value for 1 or -1 to a power that is not finite. */
+/* Past this, glibc reduces a double angle with too few bits, and near a multiple of pi/2 can be
+ * hundreds of ulps off. Its functions of long doubles reduce exactly. */
+#define LARGEST_QUICK_ANGLE 1e8
+
+#define X(name)                                                          \
+  static inline double java_##name(double x) {                           \
+    return fabs(x) > LARGEST_QUICK_ANGLE ? (double)name##l(x) : name(x); \
+  }
+X(sin)
+X(cos)
+X(tan)
+#undef X
+
+static inline double java_exp(double x) { return exp(x); }
+static inline double java_log(double x) { return log(x); }
+
+/* Unlike C, Java has no value for 1 or -1 to a power that is not finite. Squares and square
+ * roots are correctly rounded, as on the stock JVM. */
 static inline double java_power(double x, double y) {
   if (y == 2) return x * x;
+  if (y == 0.5 && x > 0) return sqrt(x);
   return fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y);
 }
 

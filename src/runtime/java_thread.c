@@ -157,7 +157,8 @@ static bool only_serves_references(const Object *java_thread) {
 }
 
 static bool lie_dormant(Thread *thread) {
-  if (!only_serves_references(thread->java_thread)) return false;
+  thread->serves_references = only_serves_references(thread->java_thread);
+  if (!thread->serves_references) return false;
   mutex_lock(&lock);
   bool may_wait = !dormancy_is_over && dormant_count < MAX_DORMANT;
   if (may_wait) {
@@ -210,6 +211,7 @@ void java_thread_restore(Thread *main) {
   for (uint32_t i = 0; i < COUNT_OF(saved_threads) && saved_threads[i]; i++) {
     Thread *thread = i == 0 ? main : (dormant[dormant_count++] = thread_new(main));
     become_alive(thread, handle_get(saved_threads[i]), i > 0);
+    thread->serves_references = i > 0;
     handle_delete(saved_threads[i]);
     saved_threads[i] = NULL;
   }

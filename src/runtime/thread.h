@@ -109,8 +109,9 @@ struct Thread {
   const char *service_name; /* these two as given to thread_start_service */
   void (*service)(Thread *thread);
   pthread_t os_thread;
-  int32_t os_id;  /* the kernel's; 0 until the thread runs */
-  bool is_daemon; /* it does not keep the VM alive */
+  int32_t os_id;          /* the kernel's; 0 until the thread runs */
+  bool serves_references; /* it is the JDK's reference handler, finalizer or common cleaner */
+  bool is_daemon;         /* it does not keep the VM alive */
 };
 
 extern _Thread_local Thread *current_thread;

@@ -1,11 +1,15 @@
 /* The places where deoptimization enters baseline code. */
 #include "jit/baseline/baseline.h"
 
+#include "base/stats.h"
 #include "jit/print.h"
 
 /* A resumable version keeps no operand in a register, and has a Site for every instruction. This is
  * how many times the size of the ordinary code is reserved for it. */
 enum { RESUMABLE_GROWTH = 4 };
+
+STAT(resumable_bytes, "deoptimization", "bytes of resumable code");
+STAT(reserved_bytes, "deoptimization", "bytes that were reserved for that code");
 
 static Mutex resumable_lock;
 
@@ -53,6 +57,8 @@ static const Code *resumable_code(Method *method, MethodState *state) {
     Code *code = baseline_compile_resumable(method, state);
     ASSERT(code, "%s has outgrown its reservation of %zu bytes", method_full_name(method).text,
            reservation_bytes(state));
+    stat_add(&resumable_bytes, code->size_bytes);
+    stat_add(&reserved_bytes, reservation_bytes(state));
     baseline_unreserve_resumable(state);
     print_code(code);
     STORE_RELEASE(&state->resumable, code);

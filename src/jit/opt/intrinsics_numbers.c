@@ -31,7 +31,7 @@ static Node *multiply_exactly(Builder *b, const Invocation *call, UNUSED int var
 enum { LIBM_FUNCTIONS(X) LIBM_pow };
 #undef X
 
-#define X(name) name,
+#define X(name) java_##name,
 static const void *const libm[] = {LIBM_FUNCTIONS(X) java_power};
 #undef X
 
