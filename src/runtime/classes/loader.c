@@ -11,6 +11,7 @@
 #include "runtime/classes/names.h"
 #include "runtime/classes/packages.h"
 #include "runtime/monitor.h"
+#include "runtime/pool_cache.h"
 #include "runtime/strings.h"
 
 #include <stdlib.h>
@@ -200,6 +201,26 @@ static Class *load_without_java(Thread *thread, Loader *loader, Symbol *name) {
   return class && class->loader != loader ? dictionary_add(thread, loader, class, true) : class;
 }
 
+static bool has_resolved(const Class *user, const Class *class) {
+  for (uint32_t index = 1; index < user->file->pool_count; index++) {
+    if (pool_tag(user->file, index) == CONSTANT_Class &&
+        pool_cache_get(user, pool_key(index)) == class)
+      return true;
+  }
+  return false;
+}
+
+/* The stock JVM checks a class once for each protection domain. So a domain keeps what it used
+ * before there was a security manager. */
+static bool domain_has_used(const Loader *loader, const Object *domain, const Class *class) {
+  mutex_lock(&loading_lock);
+  const Class *user = loader->lifetime->classes;
+  while (user && !(user->file && class_domain_now(user) == domain && has_resolved(user, class)))
+    user = lifetime_next_class(user);
+  mutex_unlock(&loading_lock);
+  return user != NULL;
+}
+
 bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, const Class *from) {
   if (loader == boot_loader || !from || !loaders_are_supervised()) return true;
   while (class->component) class = class->component;
@@ -207,6 +228,7 @@ bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, c
   if (!domain) return !exception_pending(thread);
   known_call(thread, KNOWN_ClassLoader_checkPackageAccess, loader_object(loader), class->mirror,
              domain);
+  if (exception_pending(thread) && domain_has_used(loader, domain, class)) exception_take(thread);
   return !exception_pending(thread);
 }
 
