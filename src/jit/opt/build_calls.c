@@ -3,6 +3,7 @@
 #include "jit/opt/builder.h"
 
 #include "jit/boxes.h"
+#include "jit/convention.h"
 #include "jit/opt/locations.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/resolve.h"
@@ -188,6 +189,18 @@ static void call_virtually(Builder *b, Invocation call, Class *named, const Call
 
 /* ---- Method handles ---- */
 
+/* Nothing checks a primitive's types against its target's. They can differ on a path that a lambda
+ * form's own test keeps from ever running. A result may be dropped. */
+static bool fits_signature(const Invocation *call) {
+  const Signature *signature = method_signature(call->method);
+  bool has_receiver = !method_is_static(call->method);
+  if (call->count != has_receiver + (uint32_t)signature->parameter_count) return false;
+  for (uint32_t i = 0; i < call->count; i++) {
+    if (call->arguments[i]->type != convention_type(signature, has_receiver, i)) return false;
+  }
+  return call->result == TYPE_VOID || call->result == type_on_stack(signature->result);
+}
+
 /* A primitive whose handle or MemberName is a constant is a call of the method that it names. */
 static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
   MethodKind kind = call.method->kind;
@@ -196,9 +209,9 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
   if (!constant) return false;
   call.method =
       kind == METHOD_INVOKE_BASIC ? handle_entry_method(constant) : member_name_method(constant);
-  if (!call.method) return false;
-  compilation_keep_class(b->compilation, call.method->holder);
   if (kind != METHOD_INVOKE_BASIC) call.count--;
+  if (!call.method || !fits_signature(&call)) return false;
+  compilation_keep_class(b->compilation, call.method->holder);
   if (kind == METHOD_LINK_TO_VIRTUAL || kind == METHOD_LINK_TO_INTERFACE) {
     call_virtually(b, call, call.method->holder, NULL, results);
     return true;
