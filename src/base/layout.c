@@ -21,6 +21,8 @@
 #define ALIGNMENT (2 * MB)
 /* What is left of `ulimit -v`, at the least, for the JDK's libraries, stacks and malloc. */
 #define NATIVE_BYTES (48 * MB)
+/* What a start needs of `ulimit -d`. Below it, the JDK would fail at one step or another. */
+#define MIN_DATA_BYTES (88 * MB)
 #define MIN_CODE_BYTES (40 * MB)
 #define MIN_DEFAULT_HEAP_BYTES (16 * MB)
 
@@ -179,24 +181,33 @@ static Room find_room(rlim_t limit_bytes) {
 static _Noreturn void fail(const Room *room, size_t heap_bytes) {
   if (least_bytes(heap_bytes) > room->budget_bytes)
     fatal("a heap of %zu MB takes %zu MB of address space with the rest of the VM, and ulimit -v "
-          "leaves %zu MB: raise that limit, or lower -Xmx",
-          heap_bytes / MB, least_bytes(heap_bytes) / MB, room->budget_bytes / MB);
+          "leaves %zu MB: raise that limit%s",
+          heap_bytes / MB, least_bytes(heap_bytes) / MB, room->budget_bytes / MB,
+          heap_bytes > MIN_DEFAULT_HEAP_BYTES ? ", or lower -Xmx" : "");
   AddressSpace least = sizes_for(heap_bytes, MAX_HALVINGS, MAX_HALVINGS);
   fatal("the process has no free addresses for %zu MB of heap below 32 GB, and %zu MB of classes "
         "and code below 4 GB: lower -Xmx, or create the VM before the host maps memory there",
         least.heap.size_bytes / MB, (least.metadata.size_bytes + least.code.size_bytes) / MB);
 }
 
+static rlim_t limit_on(int resource) {
+  struct rlimit limit;
+  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
 size_t address_space_reserve(size_t heap_bytes, size_t least_heap_bytes) {
-  struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
-  if (limit.rlim_cur == RLIM_INFINITY && reserve_preferred(sizes_for(heap_bytes, 0, 0)))
+  rlim_t data_bytes = limit_on(RLIMIT_DATA), limit_bytes = limit_on(RLIMIT_AS);
+  if (data_bytes < MIN_DATA_BYTES)
+    fatal("the VM needs %zu MB of writable memory to start, and ulimit -d is %zu MB: raise that "
+          "limit",
+          MIN_DATA_BYTES / MB, (size_t)data_bytes / MB);
+  if (limit_bytes == RLIM_INFINITY && reserve_preferred(sizes_for(heap_bytes, 0, 0)))
     return heap_bytes;
 
-  Room room = find_room(limit.rlim_cur);
+  Room room = find_room(limit_bytes);
   least_heap_bytes = MIN(MAX(least_heap_bytes, MIN_DEFAULT_HEAP_BYTES), heap_bytes);
   /* The stock JVM's default heap is at most half of the limit too. */
-  heap_bytes = MAX(MIN(heap_bytes, align_down(limit.rlim_cur / 2, ALIGNMENT)), least_heap_bytes);
+  heap_bytes = MAX(MIN(heap_bytes, align_down(limit_bytes / 2, ALIGNMENT)), least_heap_bytes);
   while (heap_bytes > least_heap_bytes) {
     /* Metadata and code need not be larger than half of the heap. */
     bool is_small =

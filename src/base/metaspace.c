@@ -38,30 +38,40 @@ PERSISTENT MetaArena immortal_arena;
 size_t metaspace_used_bytes(void) { return LOAD_ACQUIRE(&space.used_bytes); }
 size_t metaspace_committed_bytes(void) { return LOAD_ACQUIRE(&space.top_bytes); }
 
-static bool commit_ahead(size_t size_bytes) {
-  mutex_lock(&space_lock);
-  bool is_done = range_commit(&address_space.metadata, space.top_bytes + size_bytes);
-  mutex_unlock(&space_lock);
-  return is_done;
-}
-
 /* Freed chunks may have the wrong sizes, so they are trusted for only half of the margin. */
 static bool leaves_margin(size_t size_bytes, size_t margin_bytes) {
   size_t range_bytes = address_space.metadata.size_bytes;
   return metaspace_used_bytes() + size_bytes <= range_bytes - margin_bytes &&
-         metaspace_committed_bytes() + size_bytes <= range_bytes - margin_bytes / 2 &&
-         commit_ahead(size_bytes + margin_bytes / COMMITTED_MARGIN_DIVISOR) &&
-         !fault_is_injected(RESOURCE_METADATA);
+         metaspace_committed_bytes() + size_bytes <= range_bytes - margin_bytes / 2;
 }
 
-bool metaspace_has_room(size_t size_bytes) {
+static bool commit_ahead(size_t size_bytes, size_t margin_bytes) {
+  size_bytes += margin_bytes / COMMITTED_MARGIN_DIVISOR;
+  if (metaspace_committed_bytes() + size_bytes >
+      LOAD_ACQUIRE(&address_space.metadata.committed_bytes)) {
+    mutex_lock(&space_lock);
+    bool is_done = range_commit(&address_space.metadata, space.top_bytes + size_bytes);
+    mutex_unlock(&space_lock);
+    if (!is_done) return false;
+  }
+  return !fault_is_injected(RESOURCE_METADATA);
+}
+
+bool metaspace_limits_allow(size_t size_bytes) {
   if (options.max_metaspace_bytes &&
       metaspace_used_bytes() + size_bytes > options.max_metaspace_bytes)
     return false;
   return leaves_margin(size_bytes, SAFETY_MARGIN_BYTES);
 }
 
-bool metaspace_is_exhausted(void) { return !leaves_margin(0, SAFETY_MARGIN_BYTES / 4 * 3); }
+bool metaspace_has_room(size_t size_bytes) {
+  return metaspace_limits_allow(size_bytes) && commit_ahead(size_bytes, SAFETY_MARGIN_BYTES);
+}
+
+bool metaspace_is_exhausted(void) {
+  size_t margin_bytes = SAFETY_MARGIN_BYTES / 4 * 3;
+  return !leaves_margin(0, margin_bytes) || !commit_ahead(0, margin_bytes);
+}
 
 static int step_shift(size_t size_bytes) { return 63 - __builtin_clzl(size_bytes) - STEP_BITS; }
 

@@ -19,7 +19,10 @@ typedef struct MetaArena {
 size_t metaspace_used_bytes(void);
 size_t metaspace_committed_bytes(void);
 /* Whether `size_bytes` more stay within -XX:MaxMetaspaceSize and a safe distance from the range's
- * end. Class definition asks, so that meta_alloc need not fail. */
+ * end. */
+bool metaspace_limits_allow(size_t size_bytes);
+/* The same, and the system has granted the memory. Class definition asks, so that meta_alloc need
+ * not fail. */
 bool metaspace_has_room(size_t size_bytes);
 /* Whether that distance is being used up too. All else that a program can cause without end asks
  * this: compiling, and making names or global references. The rest is for what cannot be refused,

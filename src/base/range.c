@@ -6,8 +6,9 @@
 
 /* A step is whole huge pages, as the kernel gives one only to a mapping that covers all of it. */
 #define HUGE_PAGE_BYTES (2 * MB)
-/* Steps grow with the range, so that even the largest heap takes few system calls. */
-enum { STEPS_PER_SIZE = 32, MAX_FIRST_STEP_BYTES = 8 * MB, GROWTH_DIVISOR = 8 };
+/* Steps grow with what is committed, so that even the largest heap takes few system calls. A small
+ * range, such as a table's, starts with a small one. */
+enum { GROWTH_DIVISOR = 8, FIRST_STEP_DIVISOR = 256 };
 
 bool range_reserve(Range *range) {
   int flags =
@@ -33,13 +34,13 @@ static bool commit_up_to(Range *range, size_t size_bytes) {
   if (mprotect((void *)(range->start + range->committed_bytes), size_bytes - range->committed_bytes,
                protection) != 0)
     return false;
-  range->committed_bytes = size_bytes;
+  STORE_RELEASE(&range->committed_bytes, size_bytes);
   return true;
 }
 
 bool range_commit_more(Range *range, size_t size_bytes) {
   if (size_bytes > range->size_bytes) return false;
-  size_t first_step_bytes = MIN(range->size_bytes / STEPS_PER_SIZE, MAX_FIRST_STEP_BYTES);
+  size_t first_step_bytes = MIN(range->size_bytes / FIRST_STEP_DIVISOR, HUGE_PAGE_BYTES);
   size_t ample_bytes = size_bytes + MAX(first_step_bytes, size_bytes / GROWTH_DIVISOR);
   size_t alignment = ample_bytes > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : os_page_bytes();
   return commit_up_to(range, align_up(ample_bytes, alignment)) ||

@@ -143,7 +143,8 @@ void snapshot_close(Snapshot *snapshot) {
 bool snapshot_fits(const Snapshot *snapshot) {
   SnapshotHeader *front = snapshot->front;
   return heap_image_fits(part_of(front, PART_HEAP_TABLE)) &&
-         metaspace_has_room(4 * front->metadata_bytes) && code_space_commit(front->code_bytes);
+         metaspace_limits_allow(4 * front->metadata_bytes) &&
+         metaspace_has_room(front->metadata_bytes) && code_space_commit(front->code_bytes);
 }
 
 typedef struct Mapping {

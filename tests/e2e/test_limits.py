@@ -48,7 +48,9 @@ class Limits(TallyTest):
         self.assert_one_line(self.limited("as", 100, "Fill", "0"), "ulimit -v")
 
     def test_too_little_data(self) -> None:
-        self.assert_one_line(self.limited("data", 16, "Fill", "0"), "ulimit -d")
+        for megabytes in 16, 60, 87:
+            self.assert_one_line(self.limited("data", megabytes, "Fill", "0"), "ulimit -d")
+        self.assertIn("filled", self.output(self.limited("data", 88, "Fill", "0")))
 
     def test_a_heap_that_meets_the_data_limit_is_exhausted(self) -> None:
         outcome = self.limited("data", 200, "-Xmx1g", "Fill", "500")
