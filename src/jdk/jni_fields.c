@@ -62,16 +62,25 @@ static void *field_address(jobject object, const Field *field) {
                                 : (char *)from_jni(object) + field->offset;
 }
 
+/* Puts the fences around an access that compiled code would. */
+static ALWAYS_INLINE void fence_if_volatile(const Field *field, memory_order order) {
+  if (field->access & ACC_VOLATILE) atomic_thread_fence(order);
+}
+
 static jvalue get_field(JNIEnv *env, jobject object, const Field *field, Type type) {
   ENTER_VM(thread, env);
-  return value_to_jni(thread, type, value_load(field_address(object, field), type));
+  Value value = value_load(field_address(object, field), type);
+  fence_if_volatile(field, memory_order_acquire);
+  return value_to_jni(thread, type, value);
 }
 
 static void set_field(JNIEnv *env, jobject object, const Field *field, Type type, jvalue value) {
   ENTER_VM(thread, env);
   /* As putfield does. */
   if (type == TYPE_BOOLEAN) value.z &= 1;
+  fence_if_volatile(field, memory_order_release);
   value_store(field_address(object, field), type, value_from_jni(type, value));
+  fence_if_volatile(field, memory_order_seq_cst);
 }
 
 #define X(Name, C, type, member)                                                    \

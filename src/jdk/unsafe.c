@@ -55,6 +55,8 @@ static ALWAYS_INLINE void perform(Access *access) {
   case 4: PERFORM(uint32_t, access); break;
   default: PERFORM(uint64_t, access);
   }
+  if (access->operation == STORE_VOLATILE || access->operation == EXCHANGE)
+    cpu_fence_after_atomic();
 }
 
 static void perform_guarded(void *access) { perform(access); }

@@ -51,7 +51,10 @@ static void serve(Thread *thread, CompileRequest request) {
   int64_t start_ns = os_monotonic_ns();
   Compilation c = {.graph = {.method = request.method, .osr_bci = request.osr_bci},
                    .mode = (uint8_t)request.mode};
+  /* Constants are folded for all threads, whatever mode native code has left on this one. */
+  FloatMode own_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
   tiering_on_compiled(&c, optimized_compile(thread, &c));
+  cpu_swap_float_mode(own_mode);
   bool is_quick = request.mode == MODE_QUICK;
   stat_add(is_quick ? &quick_count : &full_count, 1);
   stat_add(is_quick ? &quick_bytes : &full_bytes, c.bytecode_bytes);

@@ -72,6 +72,9 @@ Value execution_call(Thread *thread, Method *method, const Value *arguments) {
   }
   VmSegment segment;
   thread_push_segment(thread, &segment);
+  /* C fills in strings, boxes and mirrors with no constructor, and so without the fence that ends
+   * one. Java may publish them by a plain store, so every way from C into Java has that fence. */
+  atomic_thread_fence(memory_order_release);
   FloatMode callers_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
   stubs.call_java(thread, &image);
   cpu_swap_float_mode(callers_mode);

@@ -109,7 +109,7 @@ Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *argum
     method = resolve_call(thread, frames_current_instruction(thread), arguments);
   if (!method) return NULL;
   bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);
-  cell->resolved = meta_ref(method);
+  STORE_RELEASE(&cell->resolved, meta_ref(method));
   STORE_RELEASE(&cell->destination,
                 is_ready ? meta_ref(method) : meta_ref(stubs.guard_initializing));
   return method;
@@ -158,7 +158,7 @@ static void cache_receiver(CallCell *cell, const Class *owner, const Class *rece
                            const Method *resolved, const Method *selected) {
   if (cell->second.class || cell->first.class == meta_ref(receiver)) return;
   watch(cell, owner, receiver);
-  cell->resolved = meta_ref(resolved);
+  STORE_RELEASE(&cell->resolved, meta_ref(resolved));
   CachedReceiver *entry = cell->first.class ? &cell->second : &cell->first;
   STORE_RELEASE(&entry->method, meta_ref(selected));
   STORE_RELEASE(&entry->class, meta_ref(receiver));

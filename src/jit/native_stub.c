@@ -81,6 +81,7 @@ static Code *finish(NativeStub *stub, CodeKind kind, Label thrown) {
   } else if (type != TYPE_VOID) {
     masm_move(m, type, result, in_reg(c_result(type)));
   }
+  if (type == TYPE_REFERENCE) masm_fence(m, FENCE_STORES); /* see execution_call */
   if (type == TYPE_BOOLEAN && kind == CODE_JNI_NATIVE) {
     masm_move_if(m, IF_NOT_EQUAL, TYPE_INT, in_reg(result), constant(0), result, constant(1));
   }

@@ -106,6 +106,7 @@ static void generate_runtime_call(Generator *g, RuntimeCall call) {
   begin_stub(g, &stubs.runtime[call]);
   masm_enter(m, convention_frame_bytes(0, 0));
   call_runtime(m, stubs_function(call));
+  masm_fence(m, FENCE_STORES); /* see execution_call */
   unwind_if_thrown(g);
   masm_leave(m);
   masm_return(m);

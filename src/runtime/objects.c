@@ -83,8 +83,12 @@ static Object *clone_array(Thread *thread, const Object *array, Class *class) {
   int32_t length = array_length(array);
   Object *copy = array_new(thread, class, length);
   if (!copy) return NULL;
-  /* No safepoint has passed since the allocation, so references need no barrier. */
-  memcpy(ELEMENTS(char, copy), ELEMENTS(char, array), (size_t)length << class->shape.element_shift);
+  /* memcpy could tear a reference that another thread is storing. */
+  if (class->shape.kind == SHAPE_REFERENCE_ARRAY)
+    refs_move(ELEMENTS(Ref, copy), ELEMENTS(Ref, array), (size_t)length);
+  else
+    memcpy(ELEMENTS(char, copy), ELEMENTS(char, array),
+           (size_t)length << class->shape.element_shift);
   return copy;
 }
 

@@ -12,8 +12,10 @@ static bool *interrupt_status(const Thread *thread) {
 }
 
 bool thread_take_interrupt(Thread *thread) {
-  return LOAD_ACQUIRE(interrupt_status(thread)) &&
-         __atomic_exchange_n(interrupt_status(thread), false, __ATOMIC_SEQ_CST);
+  if (!LOAD_ACQUIRE(interrupt_status(thread))) return false;
+  bool was_set = __atomic_exchange_n(interrupt_status(thread), false, __ATOMIC_SEQ_CST);
+  cpu_fence_after_atomic();
+  return was_set;
 }
 
 bool thread_must_wake(const Thread *thread) {

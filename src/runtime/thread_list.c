@@ -167,9 +167,7 @@ typedef struct Launch {
 static void *thread_main(void *argument) {
   Launch launch = *(Launch *)argument;
   free(argument);
-  /* The thread inherits its creator's mode, and may compute without calling Java: the optimizer's
-   * folds constants. */
-  cpu_swap_float_mode(JAVA_FLOAT_MODE);
+  cpu_swap_float_mode(JAVA_FLOAT_MODE); /* in place of its creator's */
   bind_to_caller(launch.thread);
   thread_enter_vm(launch.thread, __builtin_dwarf_cfa());
   launch.run(launch.thread);

@@ -56,6 +56,10 @@ public final class Barriers {
         Late.run();
     }
 
+    private static Object newUnloaded() {
+        return new Unloaded();
+    }
+
     private static void saveCode() throws Exception {
         Field field = Unsafe.class.getDeclaredField("theUnsafe");
         field.setAccessible(true);
@@ -83,8 +87,11 @@ public final class Barriers {
             barriers.writeLocked(i);
         }
         callUninitialized();
+        newUnloaded();
         saveCode();
     }
+
+    private static final class Unloaded {}
 
     private static final class Late {
         private static final long STARTED = System.nanoTime();

@@ -28,7 +28,8 @@ class Barriers(TallyTest):
 
     def test_baseline(self) -> None:
         self.assert_ordering(TIERS[0], {"writeLocked": "ldaxr stlxr ish strh ldaxr stlxr ish",
-                                        "callUninitialized": "ishld"})
+                                        "callUninitialized": "ishld",
+                                        "newUnloaded": "ishld ishst"})
 
     def test_optimized(self) -> None:
         self.assert_ordering(TIERS[1], {"writeLocked": "casal strh casal",
@@ -44,8 +45,19 @@ class Barriers(TallyTest):
         barrier_count = outcome.stderr.count("membarrier(32,")  # PRIVATE_EXPEDITED_SYNC_CORE
         self.assertEqual(barrier_count, len(symbols.read_text().splitlines()))
 
-    def test_allocation_by_the_runtime(self) -> None:
-        for function in "heap_new_instance", "heap_new_array":
-            listing = self.execute("aarch64-linux-gnu-objdump", f"--disassemble={function}",
-                                   emulated("aarch64").parent / "lib/tally/libjvm.so")
-            self.assertRegex(self.output(listing), r"\tdmb\tish\n")
+    def c_function(self, name: str) -> str:
+        return self.output(self.execute("aarch64-linux-gnu-objdump", f"--disassemble={name}",
+                                        emulated("aarch64").parent / "lib/tally/libjvm.so"))
+
+    def test_objects_that_c_fills_in(self) -> None:
+        for function in "heap_new_instance", "heap_new_array", "object_clone", "execution_call":
+            self.assertRegex(self.c_function(function), r"\tdmb\tish\n")
+
+    def test_volatile_accesses_from_c(self) -> None:
+        self.assertRegex(self.c_function("cpu_fence_after_atomic"), r"\tdmb\tish\n")
+        for function in ["putIntVolatile", "putReferenceVolatile", "compareAndSetLong",
+                         "compareAndExchangeReference", "thread_take_interrupt"]:
+            self.assertIn("<cpu_fence_after_atomic>", self.c_function(function))
+        self.assertNotIn("<cpu_fence_after_atomic>", self.c_function("putInt"))
+        self.assertRegex(self.c_function("get_field"), r"\tdmb\tishld\n")
+        self.assertEqual(self.c_function("set_field").count("\tdmb\tish\n"), 2)

@@ -29,6 +29,9 @@ _Static_assert(sizeof(SavedRegisters) == 96, "the assembly fills it exactly");
 
 void cpu_relax(void) { __asm__ volatile("yield"); }
 
+/* `stlr` and `stlxr` stay before a later `ldar`, but not before an `ldr`. */
+void cpu_fence_after_atomic(void) { atomic_thread_fence(memory_order_seq_cst); }
+
 /* This is quick while the process has one thread, and later waits for every core to reschedule. */
 __attribute__((constructor)) static void register_for_barriers(void) {
   syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);

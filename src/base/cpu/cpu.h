@@ -12,6 +12,9 @@ typedef struct SavedRegisters {
 void cpu_capture_registers(SavedRegisters *out);
 /* A hint inside a spin loop. */
 void cpu_relax(void);
+/* Follows a sequentially consistent store or exchange of a Java variable. C promises only that the
+ * next atomic load will not pass it, but generated code reads a volatile with a plain load. */
+void cpu_fence_after_atomic(void);
 /* Makes freshly written instructions visible to instruction fetch. */
 void cpu_flush_code(void *start, size_t size_bytes);
 /* A number that differs between processors for which the compilers may emit different code. */

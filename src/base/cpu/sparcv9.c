@@ -17,6 +17,9 @@ void cpu_capture_registers(SavedRegisters *out) {
 
 void cpu_relax(void) { __asm__ volatile("rd %%ccr, %%g0" : : : "memory"); }
 
+/* The compiler has put a `membar #StoreLoad` there. */
+void cpu_fence_after_atomic(void) {}
+
 /* `flush` covers one doubleword. */
 void cpu_flush_code(void *start, size_t size_bytes) {
   for (uintptr_t at = align_down((uintptr_t)start, 8); at < (uintptr_t)start + size_bytes; at += 8)

@@ -29,6 +29,9 @@ _Static_assert(sizeof(SavedRegisters) == 96, "the assembly fills it exactly");
 
 void cpu_relax(void) { __builtin_ia32_pause(); }
 
+/* A locked instruction is a full fence. */
+void cpu_fence_after_atomic(void) {}
+
 /* Instruction fetch is coherent with stores. */
 void cpu_flush_code(UNUSED void *start, UNUSED size_t size_bytes) {}
 

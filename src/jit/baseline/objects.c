@@ -121,6 +121,8 @@ void compile_new(Compiler *c) {
   }
   if (known) await_initialization(c, known);
   Operand class = class_operand(c, known);
+  /* The cell may be all that tells this thread that another has initialized the class. */
+  if (!known) masm_fence(masm_of(c), FENCE_ACQUIRE);
   Reg to = stack_take_reg(c, TYPE_REFERENCE);
   Label slow = masm_label(masm_of(c));
   allocate(masm_of(c), to, known, slow);

@@ -53,7 +53,7 @@ static bool initialize_interfaces(Thread *thread, const Class *class) {
 static bool initialize_supertypes(Thread *thread, const Class *class) {
   if (class_is_interface(class) || !class->super) return true;
   return ensure_stack(thread) && class_initialize(thread, class->super) &&
-         (!class->links->awaits_defaults || initialize_interfaces(thread, class));
+         (!LOAD_ACQUIRE(&class->links->awaits_defaults) || initialize_interfaces(thread, class));
 }
 
 static Name describe_failure(const Thread *thread, const Object *exception) {
