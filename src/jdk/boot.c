@@ -69,6 +69,10 @@ static void prepare_process(const char *java_home) {
   signals_unblock();
   if (!vm_arguments.keep_file_limit) raise_file_limit();
   prepare_counting(java_home);
+  /* Only the JDK's own bootstrap method heeds these. */
+  if (arguments_property("jdk.internal.lambda.dumpProxyClasses") ||
+      arguments_property("jdk.internal.lambda.disableEagerInitialization"))
+    options.spin = false;
   /* These two come first, so that the ranges are sized by what is left of `ulimit -v`. */
   native_libraries_init(java_home);
   image_open(java_home);
@@ -183,7 +187,7 @@ Thread *boot(void) {
       !start_counting(thread, has_snapshot))
     fail(exception_take(thread));
   cache_note_started();
-  if (!options.is_writing_cache) signals_start_dispatcher();
+  if (!options.is_writing_cache && !vm_arguments.reduce_signals) signals_start_dispatcher();
   session_begin(thread);
   tiering_start();
   boot_end_ms = os_wall_ns() / NS_PER_MS;

@@ -59,9 +59,10 @@ static Object *pool_bean(Thread *thread, Pool pool) {
   if (LOAD_ACQUIRE(&pool_beans[pool])) return handle_get(pool_beans[pool]);
   Object *name = string_from_text(thread, POOL_NAMES[pool]);
   if (!name) return NULL;
-  int64_t threshold = pool == POOL_OLD ? 0 : -1; /* off, or not supported */
+  /* A threshold is off at 0, and not supported at -1. */
+  int64_t of_usage = pool == POOL_EDEN ? -1 : 0, of_collected = pool == POOL_OLD ? 0 : -1;
   return publish(&pool_beans[pool], known_call(thread, KNOWN_ManagementFactoryHelper_createPool,
-                                               name, is_in_heap(pool), threshold, threshold)
+                                               name, is_in_heap(pool), of_usage, of_collected)
                                         .object);
 }
 
@@ -72,10 +73,10 @@ static Object *manager_bean(Thread *thread, Manager manager) {
   KnownMethod create = KNOWN_ManagementFactoryHelper_createManager;
   if (manages(manager, POOL_OLD)) {
     /* The richer bean is in jdk.management, which the program's modules need not include. */
-    create = known_class(thread, KNOWN_GarbageCollectorExtImpl)
+    create = known_class_if_present(thread, KNOWN_GarbageCollectorExtImpl)
                  ? KNOWN_GarbageCollectorExtImpl_create
                  : KNOWN_ManagementFactoryHelper_createCollector;
-    exception_take(thread);
+    if (exception_pending(thread)) return NULL;
   }
   return publish(&manager_beans[manager], known_call(thread, create, name, NULL).object);
 }
@@ -266,8 +267,8 @@ static void last_collection(JNIEnv *env, jobject bean, CollectionReport *out) {
  */
 enum { FIRST_THRESHOLD_KIND = 901, USAGE_HIGH = 0, COLLECTED_HIGH = 2, THRESHOLD_KINDS = 4 };
 
-static _Atomic int64_t thresholds[THRESHOLD_KINDS]; /* of the old pool; 0 is off */
-static Handle sensors[THRESHOLD_KINDS];
+static _Atomic int64_t thresholds[POOL_COUNT][THRESHOLD_KINDS]; /* 0 is off */
+static Handle sensors[POOL_COUNT][THRESHOLD_KINDS];
 static _Atomic bool has_listeners[MANAGER_COUNT];
 static HeapUsage last_told;
 
@@ -285,11 +286,12 @@ static void tell_of_collection(Thread *thread, Manager collector, const char *ca
 }
 
 /* Returns whether the threshold is exceeded. The sensor fires unless it `was_exceeded` already. */
-static bool check_threshold(Thread *thread, int kind, size_t used_bytes, bool was_exceeded) {
-  int64_t threshold = thresholds[kind];
-  Object *sensor = handle_get(LOAD_ACQUIRE(&sensors[kind]));
+static bool check_threshold(Thread *thread, Pool pool, int kind, size_t used_bytes,
+                            bool was_exceeded) {
+  int64_t threshold = thresholds[pool][kind];
+  Object *sensor = handle_get(LOAD_ACQUIRE(&sensors[pool][kind]));
   bool is_exceeded = sensor && threshold > 0 && used_bytes >= (size_t)threshold;
-  Object *usage = is_exceeded && !was_exceeded ? new_usage_at(thread, POOL_OLD, used_bytes) : NULL;
+  Object *usage = is_exceeded && !was_exceeded ? new_usage_at(thread, pool, used_bytes) : NULL;
   if (usage) known_call(thread, KNOWN_Sensor_trigger, sensor, 1, usage);
   if (sensor && !is_exceeded) known_call(thread, KNOWN_Sensor_clear, sensor, 0);
   exception_take(thread);
@@ -298,7 +300,7 @@ static bool check_threshold(Thread *thread, int kind, size_t used_bytes, bool wa
 
 static void run_notifier(Thread *thread) {
   if (!java_thread_attach(thread, java_thread_system_group(), "Notification Thread", true)) return;
-  for (bool is_over_usage = false;;) {
+  for (bool is_over[POOL_COUNT] = {false};;) {
     VmSegment segment;
     thread_begin_safe(thread, &segment);
     heap_await_collection(last_told.minor_count + last_told.full_count);
@@ -309,9 +311,11 @@ static void run_notifier(Thread *thread) {
         tell_of_collection(thread, collector, last_of(&heap, collector).cause);
       exception_take(thread);
     }
-    is_over_usage = check_threshold(thread, USAGE_HIGH, heap.held_bytes, is_over_usage);
+    for (Pool pool = POOL_OLD; pool < POOL_COUNT; pool++)
+      is_over[pool] =
+          check_threshold(thread, pool, USAGE_HIGH, usage_of(pool).used_bytes, is_over[pool]);
     if (heap.full_count > last_told.full_count)
-      check_threshold(thread, COLLECTED_HIGH, heap.last_full.held_after_bytes, false);
+      check_threshold(thread, POOL_OLD, COLLECTED_HIGH, heap.last_full.held_after_bytes, false);
     last_told = heap;
   }
 }
@@ -332,15 +336,15 @@ static void set_collector_notification(JNIEnv *env, jobject collector, jboolean 
   start_notifier(thread);
 }
 
-/* Java asks for these two only of a pool that has thresholds, which is the old one. */
-static void set_pool_sensor(JNIEnv *env, UNUSED jobject pool, jint kind, jobject sensor) {
+static void set_pool_sensor(JNIEnv *env, jobject pool, jint kind, jobject sensor) {
   ENTER_VM(thread, env);
-  publish(&sensors[kind - FIRST_THRESHOLD_KIND], from_jni(sensor));
+  publish(&sensors[pool_of(from_jni(pool))][kind - FIRST_THRESHOLD_KIND], from_jni(sensor));
   start_notifier(thread);
 }
 
-static jlong set_pool_threshold(UNUSED JNIEnv *env, UNUSED jobject pool, jint kind, jlong value) {
-  return atomic_exchange(&thresholds[kind - FIRST_THRESHOLD_KIND], value);
+static jlong set_pool_threshold(JNIEnv *env, jobject pool, jint kind, jlong value) {
+  ENTER_VM(thread, env);
+  return atomic_exchange(&thresholds[pool_of(from_jni(pool))][kind - FIRST_THRESHOLD_KIND], value);
 }
 
 void management_add_memory(const void **table) {

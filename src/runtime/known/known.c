@@ -66,6 +66,10 @@ Class *known_class_now(KnownClass class) {
   return found;
 }
 
+Class *known_class_if_present(Thread *thread, KnownClass class) {
+  return known_class_now(class) ?: loader_try_load(thread, loader_boot(), known_name(class));
+}
+
 Class *known_class(Thread *thread, KnownClass class) {
   Class *found = known_class_now(class);
   if (LIKELY(found)) return found;

@@ -33,6 +33,8 @@ Symbol *known_name(KnownClass class);
 bool known_is(const Class *class, KnownClass known);
 /* Loads it, without initializing it. */
 Class *known_class(Thread *thread, KnownClass class);
+/* For a class of a module that the program may have left out. NULL if it has, or if this throws. */
+Class *known_class_if_present(Thread *thread, KnownClass class);
 /* NULL if nothing has loaded it yet. Object, String and Class always are. */
 Class *known_class_now(KnownClass class);
 /* A zeroed instance of the class, which is initialized first. No constructor runs. */
