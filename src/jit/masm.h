@@ -77,7 +77,8 @@ void masm_negate(Masm *m, Type type, Reg to, Reg from);
 void masm_convert(Masm *m, Type to_type, Reg to, Type from_type, Reg from);
 /* -1, 0 or 1, as lcmp, fcmp and dcmp give; `unordered` is the result for a NaN. */
 void masm_compare(Masm *m, Type type, Reg to, Reg left, Operand right, int unordered);
-/* If `left` and `right`, of `type`, compare so, moves the int or MetaRef `from` to `to`. */
+/* If `left` and `right`, of `type`, compare so, moves `from` to `to`. That is a MetaRef, or an int
+ * that is not negative. */
 void masm_move_if(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Reg to,
                   Operand from);
 

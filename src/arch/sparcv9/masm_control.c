@@ -63,7 +63,10 @@ void masm_select(Masm *m, Reg to, const Choice *choice) {
 
 void masm_move_if(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Reg to,
                   Operand from) {
-  masm_select(m, to, &(Choice){comparison, type, TYPE_INT, left, right, from, in_reg(to)});
+  SparcCondition holds = compare(m, comparison, type, left, right);
+  Reg value = from.kind == OPERAND_MEMORY ? LEFT : sparc_register(m, TYPE_WORD, from, LEFT);
+  if (from.kind == OPERAND_MEMORY) masm_load_unsigned(m, value, from.address);
+  sparc_move_if(m, holds, in_reg(value), to);
 }
 
 /* ---- Branching ---- */

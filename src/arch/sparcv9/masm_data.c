@@ -94,8 +94,11 @@ void masm_mark_card(Masm *m, Address slot) {
   masm_address_of(m, card, slot);
   masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, card, card, constant(CARD_SHIFT));
   intptr_t bias = address_space.card_bias;
-  for (; bias > INT32_MAX; bias -= INT32_MAX)
-    masm_arithmetic(m, ARITH_ADD, TYPE_WORD, card, card, constant(INT32_MAX));
+  if (bias > INT32_MAX) {
+    sparc_move_constant(m, TYPE_WORD, LEFT, bias);
+    sparc_op(m, SPARC_add, card, LEFT, card);
+    bias = 0;
+  }
   masm_store(m, TYPE_BYTE, at(card, bias), constant(CARD_DIRTY));
 }
 
