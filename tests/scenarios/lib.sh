@@ -20,6 +20,9 @@ thrice() { for _ in 1 2 3; do vm "$@"; done; }
 # Prints a JAVA_HOME whose java and tools run on the VM under test.
 home_under_test() { if is_tally; then "${VM[0]}" home; else echo "$JAVA_HOME"; fi; }
 
+# Runs a program that embeds the VM, which then gets the options of the VM under test.
+embedding() { JAVA_TOOL_OPTIONS="${VM[*]:1}" "$@"; }
+
 # The stock javac. A failure ends the scenario.
 compile() { javac -J-XX:TieredStopAtLevel=1 -nowarn "$@" >&2 || exit 2; }
 

@@ -19,6 +19,6 @@ library=$(home_under_test)/lib/server/libjvm.so
 
 ulimit -c 0
 for _ in 1 2 3; do
-  ASAN_OPTIONS=handle_segv=0:detect_leaks=0 ./host "$library" || exit
+  ASAN_OPTIONS=handle_segv=0:detect_leaks=0 embedding ./host "$library" || exit
   settle
 done

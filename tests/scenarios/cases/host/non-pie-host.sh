@@ -21,7 +21,7 @@ library=$(home_under_test)/lib/server/libjvm.so
 
 ulimit -c 0
 for _ in 1 2 3; do
-  ./host "$library"
+  embedding ./host "$library"
   echo "status $?"
   settle
 done

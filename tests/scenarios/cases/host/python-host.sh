@@ -13,5 +13,5 @@ END
 library=$(home_under_test)/lib/server/libjvm.so
 
 ulimit -c 0
-for _ in {1..20}; do /usr/bin/python3 host.py "$library" || echo failed; done | sort | uniq -c
+for _ in {1..20}; do embedding /usr/bin/python3 host.py "$library" || echo failed; done | sort | uniq -c
 settle
