@@ -6,6 +6,8 @@ CMAKE_FLAGS ?=
 # Another processor to build for, and to test under qemu: see docs/porting.md.
 TARGET =
 TARGETS = aarch64 sparcv9
+# With CHECKED=1, build/checked gets a VM that asserts what its comments promise.
+CHECKED =
 FUZZ ?= parser verifier refmap
 FUZZ_SECONDS ?= 1200
 
@@ -21,10 +23,10 @@ groups_test-long = $(groups_test)
 groups_lint = lint test cross workloads
 GROUPS = build $(if $(TARGET),cross) $(foreach goal,$(MAKECMDGOALS),$(groups_$(goal)))
 
-.PHONY: all packages demo test test-sanitized test-long fuzz lint install package clean
+.PHONY: all checked thread-sanitized packages demo test test-sanitized test-threads test-long fuzz lint install package clean
 .NOTPARALLEL:
 
-all: packages
+all: packages $(if $(filter 1,$(CHECKED)),checked)
 	$(CONFIGURE) -B build
 	cmake --build build
 ifneq ($(TARGET),)
@@ -33,13 +35,21 @@ ifneq ($(TARGET),)
 	cmake --build build/$(TARGET)
 endif
 
+checked: packages
+	$(CONFIGURE) -B build/checked -DTALLY_CHECKED=ON
+	cmake --build build/checked --target jvm tally tally-report
+
+thread-sanitized: packages
+	$(CONFIGURE) -B build/thread-sanitized -DTALLY_SANITIZE_THREADS=ON
+	cmake --build build/thread-sanitized --target jvm tally
+
 packages:
 	@tools/install-packages $(GROUPS)
 
 demo: all
 	@examples/demo/run build/bin/tally build/demo.html
 
-test: all
+test: all $(if $(TARGET),,checked)
 ifeq ($(TARGET),)
 	@tools/run-all "$(CTEST) --test-dir build --label-exclude long" "tests/run --jobs $(JOBS)"
 else
@@ -52,7 +62,10 @@ test-sanitized: packages
 	cmake --build build/sanitized --target unit_tests
 	$(CTEST) --test-dir build/sanitized --label-regex unit --label-exclude long
 
-test-long: all
+test-threads: all thread-sanitized
+	tests/run --jobs $(JOBS) --long --configuration thread-sanitized
+
+test-long: all checked thread-sanitized
 	@tools/run-all "$(CTEST) --test-dir build --label-regex long" "tests/run --jobs $(JOBS) --long" \
 	    $(foreach target,$(TARGETS),"make test TARGET=$(target)")
 

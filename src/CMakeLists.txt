@@ -21,6 +21,11 @@ foreach(folder base classfile heap runtime counters jit arch/${TALLY_TARGET} sna
   list(APPEND patterns ${folder}/*.c ${folder}/*.S)
 endforeach()
 file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS ${patterns})
+if(TALLY_CHECKED)
+  target_compile_definitions(tally_settings INTERFACE CHECKED=1)
+else()
+  list(FILTER vm_sources EXCLUDE REGEX "/(base/checked|snapshot/check_pointers)\\.c$")
+endif()
 add_library(tally_vm STATIC ${vm_sources})
 target_link_libraries(tally_vm PUBLIC tally_settings frameclear m)
 

@@ -129,6 +129,7 @@ static NOINLINE void *alloc_in_new_chunk(MetaArena *arena, size_t size_bytes) {
 
 void *meta_alloc(MetaArena *arena, size_t size_bytes) {
   size_bytes = align_up(size_bytes, 8);
+  mutex_set_rank(&arena->lock, RANK_METADATA_ARENA);
   mutex_lock(&arena->lock);
   void *memory = arena->next;
   if (UNLIKELY(size_bytes >= (uintptr_t)arena->end - (uintptr_t)arena->next))

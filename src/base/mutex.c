@@ -26,7 +26,7 @@ void futex_wake(_Atomic uint32_t *word, int thread_count) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, thread_count);
 }
 
-bool mutex_try_lock(Mutex *mutex) {
+static bool try_lock(Mutex *mutex) {
   uint32_t expected = UNLOCKED;
   return atomic_compare_exchange_strong_explicit(&mutex->state, &expected, LOCKED,
                                                  memory_order_acquire, memory_order_relaxed);
@@ -36,17 +36,27 @@ static NOINLINE void lock_contended(Mutex *mutex) {
   for (int i = 0; i < SPIN_COUNT; i++) {
     cpu_relax();
     bool looks_free = atomic_load_explicit(&mutex->state, memory_order_relaxed) == UNLOCKED;
-    if (looks_free && mutex_try_lock(mutex)) return;
+    if (looks_free && try_lock(mutex)) return;
   }
   while (atomic_exchange_explicit(&mutex->state, CONTENDED, memory_order_acquire) != UNLOCKED)
     futex_wait(&mutex->state, CONTENDED, NO_DEADLINE);
 }
 
+bool mutex_try_lock(Mutex *mutex) {
+  IF_CHECKED(checked_before_lock(mutex, false));
+  if (!try_lock(mutex)) return false;
+  IF_CHECKED(checked_after_lock(mutex));
+  return true;
+}
+
 void mutex_lock(Mutex *mutex) {
-  if (UNLIKELY(!mutex_try_lock(mutex))) lock_contended(mutex);
+  IF_CHECKED(checked_before_lock(mutex, true));
+  if (UNLIKELY(!try_lock(mutex))) lock_contended(mutex);
+  IF_CHECKED(checked_after_lock(mutex));
 }
 
 void mutex_unlock(Mutex *mutex) {
+  IF_CHECKED(checked_before_unlock(mutex));
   if (atomic_exchange_explicit(&mutex->state, UNLOCKED, memory_order_release) == CONTENDED)
     futex_wake(&mutex->state, 1);
 }

@@ -2,11 +2,32 @@
  * may sit in metadata. They know nothing of safepoints: see runtime/thread.h for those that do. */
 #pragma once
 
-#include "base/base.h"
+#include "base/checked.h"
+#include "base/lock_ranks.h"
 
 typedef struct Mutex {
   _Atomic uint32_t state;
+#if CHECKED
+  _Atomic uint32_t rank; /* a LockRank */
+#endif
 } Mutex;
+
+/* A lock's rank is LEAF, unless it is initialized with MUTEX or given one with mutex_set_rank. */
+// clang-format off
+#if CHECKED
+#define MUTEX(name) {.rank = RANK_##name}
+static inline LockRank mutex_rank(const Mutex *mutex) {
+  return atomic_load_explicit(&mutex->rank, memory_order_relaxed);
+}
+static inline void mutex_set_rank(Mutex *mutex, LockRank rank) {
+  atomic_store_explicit(&mutex->rank, rank, memory_order_relaxed);
+}
+#else
+#define MUTEX(name) {0}
+static inline LockRank mutex_rank(UNUSED const Mutex *mutex) { return RANK_LEAF; }
+static inline void mutex_set_rank(UNUSED Mutex *mutex, UNUSED LockRank rank) {}
+#endif
+// clang-format on
 
 typedef struct Condition {
   _Atomic uint32_t sequence;

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/base.h"
+#include "base/checked.h"
 
 /* Kinds: FLAG (bare, =on or =off), NUMBER, TEXT, and TEXTS, which may be repeated and keeps every
  * value. A TEXT whose placeholder lists words, as in "a|b", takes only those.
@@ -15,7 +15,7 @@
     "keep the nursery at this size, however long collections take")                               \
   X(tier, "tier", TEXT, "baseline|adaptive|eager", "adaptive",                                    \
     "optimize never, what is hot, or early and synchronously")                                    \
-  X(verify_ir, "verify-ir", FLAG, "", false, "check the optimizer's graph after each pass")       \
+  X(verify_ir, "verify-ir", FLAG, "", CHECKED, "check the optimizer's graph after each pass")     \
   X(invocation_profile, "invocation-profile", FLAG, "", true,                                     \
     "count invocations, to find hot methods")                                                     \
   X(invocation_notify, "invocation-notify", NUMBER, "N", 9,                                       \

@@ -32,7 +32,7 @@ static PERSISTENT struct {
   MetaRef freed[MAX_PACKED_BYTES / _Alignof(Symbol) + 1]; /* by size; linked through `signature` */
 } symbols;
 
-static Mutex symbols_lock;
+static Mutex symbols_lock = MUTEX(SYMBOLS);
 
 STAT(table_growths, "symbols", "table growths");
 

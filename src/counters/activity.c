@@ -124,6 +124,7 @@ Value accounting_call_as_vm(Thread *thread, Method *method, const Value *argumen
 }
 
 Context *activity_find_callee(Thread *thread, const CountPlan *plan) {
+  DOES_NOT_COLLECT;
   return ledger_callee(&thread->activity->ledger, activity_context(thread), plan);
 }
 

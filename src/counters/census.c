@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-static Mutex retired_lock; /* never held across a safepoint */
+static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
 static Census retired;
 
 static void stop_frames(const Thread *thread, uint64_t times) {

@@ -18,6 +18,7 @@ static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
 /* ---- Exceptions ---- */
 
 void events_unwind(Thread *thread) {
+  DOES_NOT_COLLECT;
   if (!thread->activity || thread->activity->has_counted_throw) return;
   thread->activity->has_counted_throw = true;
   Activation a;
@@ -40,6 +41,7 @@ static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
 }
 
 void events_pass(Thread *thread, const Method *method, uint32_t bci) {
+  DOES_NOT_COLLECT;
   if (!thread->activity) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
@@ -47,6 +49,7 @@ void events_pass(Thread *thread, const Method *method, uint32_t bci) {
 }
 
 void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t handler_bci) {
+  DOES_NOT_COLLECT;
   if (!thread->activity) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
@@ -55,6 +58,7 @@ void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t h
 }
 
 void events_pass_optimized(Thread *thread, Standing *standing) {
+  DOES_NOT_COLLECT;
   if (!standing) return;
   if (standing->has_entered) activity_pop_context(thread);
   const PaymentPlan *plan = debts_of_passing(standing);
@@ -81,6 +85,7 @@ static void enter_contexts(Thread *thread, const CallChain *chain) {
 }
 
 void events_leave_optimized(Thread *thread, const Standing *standing) {
+  DOES_NOT_COLLECT;
   if (!standing) return;
   if (standing->has_entered) activity_pop_context(thread);
   debts_pay(&thread->activity->ledger, activity_context(thread), (Payment){standing->owed, NULL},
@@ -117,6 +122,7 @@ static void count_objects(const AllocationSite *site, const Object *object, bool
 }
 
 static Object *count_at_newest_site(Thread *thread, Object *object, bool is_tree) {
+  DOES_NOT_COLLECT;
   Activation a;
   bool found = object && thread->activity && activation_first(thread, &a);
   while (found && !plan_is_counted(a.plan) && a.context->account != ACCOUNT_MUTED)
@@ -144,6 +150,7 @@ void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
 
 /* Blames the program's newest frame, for the method of the JDK that it called. */
 static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame frame) {
+  DOES_NOT_COLLECT;
   const Method *called = NULL;
   for (JavaFrame older = frame; class_is_from_jdk(older.method->holder);) {
     const Method *callee = older.method;

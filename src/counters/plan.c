@@ -2,7 +2,8 @@
 
 #include "base/options.h"
 
-static Mutex lock; /* of all that follows, and of every plan's events; readers need none */
+static Mutex lock =
+    MUTEX(COUNT_PLANS); /* of all that follows, and of every plan's events; readers need none */
 PERSISTENT static MetaArena home;
 PERSISTENT static Map plans;
 PERSISTENT static const CountPlan *newest;
@@ -71,6 +72,7 @@ static CountPlan *make_plan(const Method *method) {
 }
 
 CountPlan *plan_for(const Method *method) {
+  DOES_NOT_COLLECT;
   if (!options.count) return NULL;
   CountPlan *plan = map_get(&plans, method);
   if (plan) return plan;

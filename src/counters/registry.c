@@ -8,7 +8,7 @@
 
 PERSISTENT static _Atomic Slot next_slot = NO_SLOT + 1;
 
-static Mutex named_lock;
+static Mutex named_lock = MUTEX(COUNTER_NAMES);
 static void *named_tree;
 static const NamedCounter *newest_named;
 static uint32_t named_count;

@@ -23,7 +23,7 @@ enum { MAX_PERIOD_SECONDS = 1000000000 };
 static char *path;
 static const char *jdk_home, *jdk_version;
 
-static Mutex writing_lock;
+static Mutex writing_lock = MUTEX(PROFILE);
 static bool has_ended;
 static int64_t known_version; /* of the file, as this run found or left it */
 static bool is_file_shared;

@@ -43,7 +43,7 @@ static size_t cycle_bytes;
 
 /* Has its own lock, as it takes the space's when it needs a block. */
 static HoleAllocator fixed_holes = {.pool = &fixed_pool};
-static Mutex fixed_lock;
+static Mutex fixed_lock = MUTEX(FIXED_OBJECTS);
 
 size_t allocation_bytes_this_cycle(void) { return cycle_bytes; }
 
@@ -185,6 +185,7 @@ static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
 }
 
 static ALWAYS_INLINE Object *new_young(Allocator *allocator, Request request) {
+  IF_CHECKED(checked_may_collect());
   char *memory = allocator->next;
   if (UNLIKELY(request.size_bytes > (uintptr_t)allocator->end - (uintptr_t)memory)) {
     Request escaping = request;
@@ -196,6 +197,7 @@ static ALWAYS_INLINE Object *new_young(Allocator *allocator, Request request) {
 
 /* Fixed objects come with classes, and fill no nursery, so the limit is checked here. */
 static Object *new_fixed(Allocator *allocator, Request request) {
+  IF_CHECKED(checked_may_collect());
   if (space_old_bytes() > pacer.old_limit_bytes)
     collector_collect_for(CAUSE_OLD_GROWTH, collector_epoch());
   request.is_fixed = request.follows_collection = true;

@@ -45,7 +45,12 @@ EXPORT int jio_printf(const char *format, ...) {
   return length;
 }
 
-EXPORT void *JVM_RawMonitorCreate(void) { return calloc(1, sizeof(Mutex)); }
+EXPORT void *JVM_RawMonitorCreate(void) {
+  Mutex *mutex = calloc(1, sizeof *mutex);
+  if (mutex) mutex_set_rank(mutex, RANK_FOREIGN);
+  return mutex;
+}
+
 EXPORT void JVM_RawMonitorDestroy(void *mutex) { free(mutex); }
 EXPORT void JVM_RawMonitorExit(void *mutex) { mutex_unlock(mutex); }
 

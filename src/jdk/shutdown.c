@@ -31,7 +31,7 @@ static void suspend_others(Thread *thread) {
 }
 
 static void finish(Thread *thread, int exit_status) {
-  static Mutex lock;
+  static Mutex lock = MUTEX(SHUTDOWN);
   static bool is_finished;
   thread_lock(thread, &lock);
   if (!is_finished) {

@@ -21,7 +21,7 @@ enum { GRANULE_BYTES = 64, EXACT_BIN_COUNT = 64, BATCH_BYTES = 64 * 1024 };
 STAT(installed_bytes, "code", "bytes installed");
 STAT(freed_bytes, "code", "bytes freed");
 
-static Mutex space_lock;
+static Mutex space_lock = MUTEX(CODE_SPACE);
 
 static PERSISTENT struct {
   size_t top_bytes, free_bytes, reserved_bytes;

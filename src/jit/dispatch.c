@@ -4,7 +4,7 @@
 
 enum { FIRST_TABLE_SIZE = 4 };
 
-static Mutex tables_lock;
+static Mutex tables_lock = MUTEX(CODE_TABLES);
 
 static void publish(SelectorEntry *place, SelectorEntry entry) {
   place->method = entry.method;

@@ -60,6 +60,7 @@ static Value result_of(const CallImage *image) {
 }
 
 Value execution_call(Thread *thread, Method *method, const Value *arguments) {
+  IF_CHECKED(checked_may_collect());
   CLEARED_ARRAY(Value, stack, method_signature(method)->parameter_count + 2U);
   CallImage image = {.method = method, .stack = stack};
   uint32_t stack_count = place_arguments(method, arguments, &image, stack);

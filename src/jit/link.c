@@ -75,6 +75,7 @@ uintptr_t link_once(Thread *thread) {
 FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread,
                                                      const Signature *signature, bool has_receiver,
                                                      SavedArguments *saved, Object **pins) {
+  DOES_NOT_COLLECT;
   Type types[MAX_ARGUMENTS];
   uint32_t count = convention_types(signature, has_receiver, types);
   ArgumentCursor cursor = {0};
@@ -140,7 +141,7 @@ typedef struct WatchedCell {
   struct WatchedCell *next;
 } WatchedCell;
 
-static Mutex caches_lock;
+static Mutex caches_lock = MUTEX(CODE_TABLES);
 static PERSISTENT WatchedCell *watched_cells;
 
 static void watch(CallCell *cell, const Class *owner, const Class *receiver) {

@@ -14,7 +14,7 @@
 
 /* Threads compile different methods side by side. A compilation never waits for a safepoint, so
  * neither need those that wait for it. */
-static Mutex compile_locks[32];
+static Mutex compile_locks[32] = {[0 ... 31] = MUTEX(COMPILATION)};
 
 const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error) {
   RefMaps *maps = LOAD_ACQUIRE(&state->maps);
@@ -75,6 +75,7 @@ static bool install_first_code(Method *method, ClassFileError *error) {
 }
 
 bool method_try_prepare(Method *method) {
+  DOES_NOT_COLLECT;
   ClassFileError error;
   return !(method->access & ACC_ABSTRACT) && (code_is_vital(method) || !metaspace_is_exhausted()) &&
          install_first_code(method, &error);

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static Mutex print_lock;
+static Mutex print_lock = MUTEX(PRINTING);
 
 typedef struct Listing {
   FILE *out;

@@ -224,6 +224,7 @@ static void set_back(const Optimized *optimized, const char *what) {
 void tiering_on_invalidation(const Optimized *optimized) { set_back(optimized, "invalidated"); }
 
 void optimized_on_deoptimization(UNUSED Thread *thread, const Code *code, Cause cause) {
+  DOES_NOT_COLLECT;
   Optimized *optimized = backend_owner(code);
   const Method *culprit = meta_address(cause.method);
   stat_add(deopt_stats[cause.reason], 1);

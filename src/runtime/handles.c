@@ -32,7 +32,7 @@ enum { PAIR_BYTES = 2 * sizeof(Object *) };
 
 _Static_assert(offsetof(GlobalBlock, pairs) % PAIR_BYTES == 0, "pairs are aligned");
 
-static Mutex globals_lock; /* never held across a safepoint */
+static Mutex globals_lock = MUTEX(GLOBAL_HANDLES); /* never held across a safepoint */
 static PERSISTENT GlobalBlock *newest_block;
 static PERSISTENT Handle free_globals[2];
 
@@ -70,6 +70,7 @@ static NOINLINE void open_next_block(Thread *thread) {
 }
 
 Handle handle_new_local(Thread *thread, Object *object) {
+  IF_CHECKED(checked_not_safe());
   if (!object) return NULL;
   LocalHandles *locals = &thread->locals;
   if (UNLIKELY((uintptr_t)locals->top % LOCAL_BLOCK_BYTES == 0) && !locals->free)
@@ -82,6 +83,7 @@ Handle handle_new_local(Thread *thread, Object *object) {
 static bool is_global_or_weak(Handle handle) { return is_in_metadata((uintptr_t)handle); }
 
 void handle_delete_local(Thread *thread, Handle handle) {
+  IF_CHECKED(checked_not_safe());
   /* A native method's arguments are slots of its stub's frame, and stay until it returns. */
   bool is_argument = (char *)handle >= thread->stack_low && (char *)handle < thread->stack_high;
   if (handle && !is_argument && !is_global_or_weak(handle)) push_free(&thread->locals.free, handle);
@@ -143,6 +145,7 @@ static Handle unused_slot(Strength strength) {
 }
 
 static Handle new_global(Object *object, Strength strength) {
+  IF_CHECKED(checked_not_safe());
   if (!object) return NULL;
   mutex_lock(&globals_lock);
   Handle slot = free_globals[strength] ? pop_free(&free_globals[strength]) : unused_slot(strength);
@@ -221,10 +224,12 @@ bool handle_is_live(const Thread *thread, Handle handle) {
 /* ---- Pins ---- */
 
 void handle_pin(Thread *thread, Object *object) {
+  IF_CHECKED(checked_not_safe());
   *(Object **)scratch_push(&thread->pins, sizeof(Object *)) = object;
 }
 
 void handle_unpin(Thread *thread, Object *object) {
+  IF_CHECKED(checked_not_safe());
   Object **pins = thread->pins.items;
   for (uint32_t i = thread->pins.count; i-- > 0;) {
     if (pins[i] == object) {

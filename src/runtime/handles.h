@@ -7,7 +7,10 @@
 
 typedef Object **Handle;
 
-static inline Object *handle_get(Handle handle) { return handle ? *handle : NULL; }
+static inline Object *handle_get(Handle handle) {
+  IF_CHECKED(checked_not_safe());
+  return handle ? *handle : NULL;
+}
 
 /* A local handle lasts until its frame is popped. */
 Handle handle_new_local(Thread *thread, Object *object);

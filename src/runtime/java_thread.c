@@ -205,6 +205,8 @@ void java_thread_save(const Thread *main) {
   saved_threads[0] = handle_new_global(main->java_thread);
   for (uint32_t i = 0; i < dormant_count; i++)
     saved_threads[1 + i] = handle_new_global(dormant[i]->java_thread);
+  for (uint32_t i = 0; i <= dormant_count; i++)
+    KNOWN_FIELD(Thread *, handle_get(saved_threads[i]), KNOWN_Thread_eetop) = NULL;
 }
 
 void java_thread_restore(Thread *main) {

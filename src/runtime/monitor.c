@@ -201,6 +201,7 @@ Thread *monitor_owner(const Object *object) {
 }
 
 void monitor_enter(Thread *thread, Object *object) {
+  IF_CHECKED(checked_may_collect());
   bool is_recursive = monitor_is_held(thread, object);
   if (!is_recursive) acquire(thread, object, LOCK_HELD);
   if (UNLIKELY(thread->lock_top == thread->lock_end))

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 void object_list_add(Thread *thread, ObjectList *list, Object *object) {
+  DOES_NOT_COLLECT;
   *(Handle *)scratch_push(&list->handles, sizeof(Handle)) = handle_new_local(thread, object);
 }
 

@@ -51,6 +51,7 @@ void thread_interrupt(Object *java_thread) {
 }
 
 void thread_unpark(Object *java_thread) {
+  DOES_NOT_COLLECT;
   Thread *target = java_thread ? java_thread_owner(java_thread) : NULL;
   if (target) event_set(&target->permit);
 }

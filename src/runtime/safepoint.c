@@ -59,6 +59,7 @@ void thread_sit_out_stop(Thread *thread) {
   do {
     thread_become_safe(thread);
     sleep_while(thread, ATTENTION_STOP);
+    IF_CHECKED(checked_transition(CHECKED_RUNNING));
     atomic_store(&thread->state, THREAD_RUNNING);
   } while (atomic_load(&thread->attention) & ATTENTION_STOP);
 }
@@ -96,6 +97,7 @@ static bool may_use_reserve(const Thread *thread, uintptr_t needed_sp) {
 }
 
 void thread_poll(Thread *thread, uintptr_t needed_sp) {
+  IF_CHECKED(checked_may_collect());
   if (atomic_load_explicit(&thread->stack_limit, memory_order_relaxed) != thread->overflow_limit)
     thread_serve_requests(thread);
   if (needed_sp != UINTPTR_MAX && fault_is_injected(RESOURCE_STACK))
@@ -106,6 +108,8 @@ void thread_poll(Thread *thread, uintptr_t needed_sp) {
 }
 
 void thread_lock(Thread *thread, Mutex *mutex) {
+  CHECKED_ASSERT(mutex_rank(mutex) >= RANK_THREAD_LIST, "a lock of rank %d", mutex_rank(mutex));
+  IF_CHECKED(checked_may_stop());
   if (LIKELY(mutex_try_lock(mutex))) return;
   VmSegment segment;
   thread_begin_safe(thread, &segment);
@@ -182,7 +186,9 @@ static bool is_listed(const Thread *target, const Object *java_thread) {
 
 bool thread_handshake(Thread *thread, Thread *target, void (*work)(Thread *target, void *context),
                       void *context) {
+  IF_CHECKED(checked_may_collect());
   if (target == thread) {
+    DOES_NOT_COLLECT;
     work(target, context);
     return true;
   }
@@ -190,6 +196,7 @@ bool thread_handshake(Thread *thread, Thread *target, void (*work)(Thread *targe
   thread_lock(thread, &thread_list_lock);
   bool is_alive = is_listed(target, java_thread);
   if (is_alive) {
+    DOES_NOT_COLLECT;
     thread_request(target, ATTENTION_STOP);
     await_safe(target);
     work(target, context);

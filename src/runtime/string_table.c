@@ -33,7 +33,7 @@ static PERSISTENT Table table;
 /* They take turns, so that a rebuild can free the table that it has replaced. */
 static PERSISTENT MetaArena arenas[2];
 static PERSISTENT uint32_t current_arena;
-static Mutex lock;
+static Mutex lock = MUTEX(STRINGS);
 
 /* Not String.hashCode, whose collisions are common knowledge. Never zero. */
 static uint32_t hash_text(StringBytes text) {
@@ -100,6 +100,7 @@ static void rebuild(void) {
 }
 
 Object *string_table_find(StringBytes text) {
+  DOES_NOT_COLLECT;
   uint32_t hash = hash_text(text);
   mutex_lock(&lock);
   Object *string = find(text, hash);
@@ -108,6 +109,7 @@ Object *string_table_find(StringBytes text) {
 }
 
 Object *string_table_add(StringBytes text, Object *string) {
+  DOES_NOT_COLLECT;
   uint32_t hash = hash_text(text);
   mutex_lock(&lock);
   Object *older = find(text, hash);

@@ -145,12 +145,18 @@ static inline void thread_pop_segment(Thread *thread, VmSegment *segment) {
 
 /* The bare transitions, for a thread whose newest C frames hold no object. */
 static inline void thread_become_safe(Thread *thread) {
+  CHECKED_ASSERT(thread == current_thread, "%p changes the state of %p", (void *)current_thread,
+                 (void *)thread);
+  IF_CHECKED(checked_transition(CHECKED_SAFE));
   atomic_store_explicit(&thread->state, THREAD_SAFE, memory_order_release);
   if (UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed) & ATTENTION_STOP))
     thread_report_stopped(thread);
 }
 
 static inline void thread_become_running(Thread *thread) {
+  CHECKED_ASSERT(thread == current_thread, "%p changes the state of %p", (void *)current_thread,
+                 (void *)thread);
+  IF_CHECKED(checked_transition(CHECKED_RUNNING));
   atomic_store(&thread->state, THREAD_RUNNING);
   if (UNLIKELY(atomic_load(&thread->attention) & ATTENTION_STOP)) thread_sit_out_stop(thread);
 }

@@ -31,7 +31,7 @@
 STAT(threads_launched, "threads", "native threads started");
 
 _Thread_local Thread *current_thread;
-Mutex thread_list_lock;
+Mutex thread_list_lock = MUTEX(THREAD_LIST);
 size_t thread_default_stack_bytes = 1 * MB;
 const void *thread_jni_functions;
 static uint64_t ended_allocated_bytes;
@@ -126,7 +126,10 @@ void thread_remove(Thread *caller, Thread *thread) {
   *(thread->next ? &thread->next->previous : &last_thread) = thread->previous;
   thread->next = removed_threads;
   removed_threads = thread;
-  if (thread == caller) current_thread = NULL;
+  if (thread == caller) {
+    IF_CHECKED(checked_transition(CHECKED_DETACHED));
+    current_thread = NULL;
+  }
   if (!thread->is_daemon) condition_broadcast(&thread_removed);
   mutex_unlock(&thread_list_lock);
 }

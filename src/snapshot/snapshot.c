@@ -13,6 +13,7 @@
 #include "base/os.h"
 #include "heap/image.h"
 #include "jit/code.h"
+#include "snapshot/check_pointers.h"
 #include "snapshot/witness.h"
 
 #include <errno.h>
@@ -220,10 +221,14 @@ static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
 
 int snapshot_write(const char *folder, SnapshotLabel label) {
   Extent parts[PART_COUNT] = {[PART_KEY] = label.key, [PART_WITNESSES] = label.witnesses};
+  if (!label.refusal) {
+    heap_compact();
+    IF_CHECKED(snapshot_check_pointers(globals(), &label.refusal));
+    IF_CHECKED(visit_memory(snapshot_check_pointers, &label.refusal));
+  }
   if (label.refusal) {
     parts[PART_REFUSAL] = (Extent){(void *)label.refusal, strlen(label.refusal) + 1};
   } else {
-    heap_compact();
     parts[PART_GLOBALS] = globals();
     parts[PART_HEAP_TABLE] = heap_image_table();
   }

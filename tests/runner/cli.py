@@ -60,6 +60,10 @@ def without_ruled_out(jobs: list[Job], plan: Path) -> list[Job]:
     return jobs
 
 
+def command_of(job: Job, build: Path) -> Path:
+    return build / job.entry.build / "bin/tally"
+
+
 def run_timed(job: Job, tally: Path, is_known: bool) -> tuple[Failures, float]:
     started = time.monotonic()
     return run_job(job, tally, is_known), time.monotonic() - started
@@ -67,12 +71,11 @@ def run_timed(job: Job, tally: Path, is_known: bool) -> tuple[Failures, float]:
 
 def run_jobs(jobs: list[Job], known: ExpectedFailures, options: argparse.Namespace) -> Counter[str]:
     verdicts: Counter[str] = Counter()
-    tally = options.build / "bin/tally"
     # Whoever asks why a known failure fails, or whether it still does, gets the whole test.
     hurried = set() if options.verbose or options.update else known.tests
     with ProcessPoolExecutor(options.jobs) as pool:
-        futures = {pool.submit(run_timed, job, tally, tests_in(job) <= hurried): job
-                   for job in jobs}
+        futures = {pool.submit(run_timed, job, command_of(job, options.build),
+                               tests_in(job) <= hurried): job for job in jobs}
         for future in as_completed(futures):
             job, (failures, elapsed_s) = futures[future], future.result()
             configuration = job.entry.configuration
@@ -111,6 +114,12 @@ def main() -> int:
         return 0
     if not (options.build / "bin/tally").exists():
         parser.error(f"{options.build} has no bin/tally; run make")
+    unbuilt = {job.entry.build for job in jobs if not command_of(job, options.build).exists()}
+    for build in sorted(unbuilt):
+        if options.configuration:
+            parser.error(f"there is no {build} build; run make {build}")
+        print(f"not run: the tests of the {build} build, until `make {build}`")
+    jobs = [job for job in jobs if job.entry.build not in unbuilt]
 
     verdicts = run_jobs(without_ruled_out(jobs, options.plan), known, options)
     if verdicts["known"]:

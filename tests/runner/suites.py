@@ -30,6 +30,7 @@ class Entry:
 
     configuration: str
     suite: str
+    build: str = ""
     options: str = ""
     timeout_s: float = 60
     caches: str = ""

@@ -35,6 +35,12 @@ foreach(source ${sources})
     if(TARGET ${back_end})
       target_link_libraries(${name} PRIVATE ${back_end})
     endif()
+    if(name STREQUAL checked_test) # it has its own copy of the checks, so that any build runs it
+      set(checks base/checked.c base/mutex.c snapshot/check_pointers.c)
+      list(TRANSFORM checks PREPEND ${PROJECT_SOURCE_DIR}/src/)
+      target_sources(${name} PRIVATE ${checks})
+      target_compile_definitions(${name} PRIVATE CHECKED=1)
+    endif()
     target_compile_definitions(${name} PRIVATE TEST_JDK="${TALLY_JDK}" TEST_SOURCE_DIR="${folder}")
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300

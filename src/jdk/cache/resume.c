@@ -92,22 +92,47 @@ static bool is_still_needed(const Object *path) {
   return is_needed;
 }
 
-static bool reopen_libraries(Thread *thread) {
+static Object *libraries_by_path(void) {
   Object *owner = known_get(statics_of(KNOWN_BootLoader), KNOWN_BootLoader_NATIVE_LIBS);
-  Object *by_path = known_get(owner, KNOWN_NativeLibraries_libraries);
-  Object *values = known_call(thread, KNOWN_Map_values, by_path).object;
+  return known_get(owner, KNOWN_NativeLibraries_libraries);
+}
+
+/* Sets the handles of the boot loader's libraries to 0, and returns the libraries. */
+static Object *drop_library_handles(Thread *thread) {
+  Object *values = known_call(thread, KNOWN_Map_values, libraries_by_path()).object;
   Object *libraries = values ? known_call(thread, KNOWN_Collection_toArray, values).object : NULL;
+  for (int32_t i = 0; libraries && i < array_length(libraries); i++)
+    KNOWN_FIELD(int64_t, array_get(libraries, i), KNOWN_NativeLibraries$NativeLibraryImpl_handle) =
+        0;
+  return libraries;
+}
+
+static bool reopen_libraries(Thread *thread) {
+  Object *libraries = drop_library_handles(thread);
   for (int32_t i = 0; libraries && !exception_pending(thread) && i < array_length(libraries); i++) {
     Object *library = array_get(libraries, i);
     Object *path = known_get(library, KNOWN_NativeLibraries$NativeLibraryImpl_name);
-    KNOWN_FIELD(int64_t, library, KNOWN_NativeLibraries$NativeLibraryImpl_handle) = 0;
     if (is_still_needed(path)) {
       known_call(thread, KNOWN_NativeLibraries$NativeLibraryImpl_open, library);
     } else {
-      known_call(thread, KNOWN_Map_remove, by_path, path);
+      known_call(thread, KNOWN_Map_remove, libraries_by_path(), path);
     }
   }
   return !exception_pending(thread);
+}
+
+/* The JDK never closes the stream of a jar's index, so its inflater outlives the jar. An address of
+ * 0 says that it has ended. */
+static void end_inflater(Object *object, UNUSED void *context) {
+  if (object_class(object) == known_class_now(KNOWN_Inflater$InflaterZStreamRef))
+    KNOWN_FIELD(int64_t, object, KNOWN_Inflater$InflaterZStreamRef_address) = 0;
+}
+
+static void end_inflaters(void *context) { heap_walk(end_inflater, context); }
+
+bool resume_prepare_saving(Thread *thread) {
+  if (known_class_now(KNOWN_Inflater$InflaterZStreamRef)) host_stop_world(end_inflaters, NULL);
+  return drop_library_handles(thread) != NULL;
 }
 
 /* ---- The phases ---- */

@@ -10,3 +10,6 @@ bool resume_jdk(Thread *thread);
 const char *resume_obstacle(void);
 /* Gives the application's loader the class path that the properties now name. */
 bool resume_class_path(Thread *thread);
+/* Clears the JDK's pointers into this process. No native library can be used until the next
+ * resume_jdk. */
+bool resume_prepare_saving(Thread *thread);

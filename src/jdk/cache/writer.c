@@ -109,7 +109,8 @@ static void check_for_traces(const Thread *thread, SnapshotLabel *label) {
 static void finish(Thread *thread, SnapshotLabel label) {
   check_for_traces(thread, &label);
   /* Resuming once leaves all that it takes linked and compiled. */
-  if (exception_pending(thread) || !resume_jdk(thread)) _exit(EXIT_FAILURE);
+  if (exception_pending(thread) || !resume_jdk(thread) || !resume_prepare_saving(thread))
+    _exit(EXIT_FAILURE);
   if (!label.refusal) label.refusal = resume_obstacle();
   if (!label.refusal && (fflush(NULL) != 0 || lseek(STDOUT_FILENO, 0, SEEK_END) > 0))
     label.refusal = "the JDK prints something as it starts";

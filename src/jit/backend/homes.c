@@ -6,7 +6,7 @@
 
 enum { MAX_SHARING_PHIS = 32 };
 
-static Mutex literals_lock;
+static Mutex literals_lock = MUTEX(CODE_TABLES);
 static Map literals;
 
 Address literal(int64_t bits) {

@@ -307,6 +307,7 @@ static COLD Code *compile_with_stats(Method *method, MethodState *state, ClassFi
 }
 
 Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error) {
+  DOES_NOT_COLLECT;
   return options.stats ? compile_with_stats(method, state, error)
                        : compile(method, state, false, error);
 }

@@ -11,7 +11,7 @@ enum { RESUMABLE_GROWTH = 4 };
 STAT(resumable_bytes, "deoptimization", "bytes of resumable code");
 STAT(reserved_bytes, "deoptimization", "bytes that were reserved for that code");
 
-static Mutex resumable_lock;
+static Mutex resumable_lock = MUTEX(COMPILATION);
 
 static const void *find_site(const Code *code, SiteKind kind, uint32_t bci) {
   const Site *sites = code_sites(code);
@@ -68,6 +68,7 @@ static const Code *resumable_code(Method *method, MethodState *state) {
 }
 
 const void *baseline_resume_point(Method *method, uint32_t bci) {
+  DOES_NOT_COLLECT;
   const void *pc = find_site(resumable_code(method, method_state(method)), SITE_RESUME, bci);
   ASSERT(pc, "%s has no instruction at %u", method_full_name(method).text, bci);
   return pc;

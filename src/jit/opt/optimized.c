@@ -14,7 +14,7 @@ STAT(invalidations, "optimizer", "code invalidated");
 STAT(freed_count, "optimizer", "code freed");
 
 /* Guards all that follows, and each method's list. Never held across a safepoint. */
-static Mutex lock;
+static Mutex lock = MUTEX(OPTIMIZED_CODE);
 static Optimized *all_code;
 static Compilation *in_progress;
 static uint32_t collection_count;

@@ -27,7 +27,8 @@ typedef struct Entry {
 /* By absolute path. Classes of a snapshot share theirs with those that are loaded later. */
 PERSISTENT static Map origins;
 
-static Mutex lock; /* guards `origins` and what follows; only safe threads take it */
+static Mutex lock =
+    MUTEX(CLASS_PATH); /* guards `origins` and what follows; only safe threads take it */
 static Arena arena;
 static Entry *first_entry;
 

@@ -8,7 +8,8 @@
 #include <string.h>
 
 PERSISTENT static Class *primitives[TYPE_VOID + 1];
-PERSISTENT static Class *array_interfaces[2];
+enum { ARRAY_INTERFACE_COUNT = 2 };
+PERSISTENT static Class **array_interfaces; /* in metadata, as classes point to it */
 
 Class *class_primitive(Type type) { return primitives[type]; }
 Class *class_primitive_array(Type type) { return primitives[type]->array_class; }
@@ -54,7 +55,7 @@ static Class *new_array_class(Class *component) {
   class->flags = CLASS_CLONEABLE;
   class->super = object;
   class->interfaces = array_interfaces;
-  class->interface_count = COUNT_OF(array_interfaces);
+  class->interface_count = ARRAY_INTERFACE_COUNT;
   memcpy(class->vtable, object->vtable, object->vtable_length * sizeof(MetaRef));
   hierarchy_describe(class);
   return class;
@@ -62,6 +63,7 @@ static Class *new_array_class(Class *component) {
 
 void arrays_bootstrap(void) {
   Class *object = known_class_now(KNOWN_Object);
+  array_interfaces = META_NEW(&immortal_arena, Class *, ARRAY_INTERFACE_COUNT);
   array_interfaces[0] = known_class_now(KNOWN_Cloneable);
   array_interfaces[1] = known_class_now(KNOWN_Serializable);
   object->array_class = new_array_class(object);

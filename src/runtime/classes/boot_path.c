@@ -16,7 +16,7 @@ static PathEntry *entries;
 static uint32_t entry_count;
 
 /* Guards the entries. Only safe threads take it. */
-static Mutex lock;
+static Mutex lock = MUTEX(CLASS_PATH);
 
 static void add_path(const Symbol *module, const char *path) {
   while (*path) {

@@ -8,7 +8,7 @@
 
 enum { SMALL_SET_SIZE = 128 };
 
-Mutex class_hierarchy_lock;
+Mutex class_hierarchy_lock = MUTEX(HIERARCHY);
 
 /* An open-addressed set of classes, laid out as class.h describes. */
 typedef struct ClassSet {

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static Mutex state_lock;
+static Mutex state_lock = MUTEX(INITIALIZATION);
 static Condition state_changed;
 
 /* Steps 1 to 6. Returns the state that it finds once no other thread is at work; if that is
@@ -134,6 +134,7 @@ static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
 }
 
 bool class_initialize(Thread *thread, Class *class) {
+  IF_CHECKED(checked_may_collect());
   return LIKELY(class_is_initialized(class)) || class->initializer == thread ||
          initialize_slowly(thread, class);
 }

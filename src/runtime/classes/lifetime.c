@@ -26,7 +26,7 @@ enum { FIRST_CONSTANTS = 4, MOST_CONSTANTS = 1020 };
 
 STAT(classes_unloaded, "classes", "unloaded");
 
-Mutex loading_lock;
+Mutex loading_lock = MUTEX(LOADING);
 
 PERSISTENT static Lifetime *lifetimes;
 PERSISTENT static ClassCounts counts;
@@ -136,6 +136,7 @@ void lifetime_log(const char *event, const char *format, ...) {
 ClassCounts loader_class_counts(void) { return counts; }
 
 void loader_visit_classes(void (*visit)(Class *class, void *context), void *context) {
+  DOES_NOT_COLLECT;
   for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
     for (Class *class = lifetime->classes; class; class = lifetime_next_class(class))
       visit(class, context);

@@ -70,7 +70,7 @@ typedef struct Primitive {
   Ref no_appendix;
 } Primitive;
 
-static Mutex primitives_lock;
+static Mutex primitives_lock = MUTEX(HANDLE_PRIMITIVES);
 /* By kind, then by erased descriptor. */
 static PERSISTENT Map primitives[COUNT_OF(primitive_names)];
 

@@ -137,6 +137,7 @@
   X(BuiltinClassLoader, "jdk/internal/loader")                 \
   X(NativeLibraries$LibraryPaths, "jdk/internal/loader")       \
   X(NativeLibraries$NativeLibraryImpl, "jdk/internal/loader")  \
+  X(Inflater$InflaterZStreamRef, "java/util/zip")              \
   X(URLClassPath, "jdk/internal/loader")                       \
   X(URLClassPath$Loader, "jdk/internal/loader")                \
   X(VM, "jdk/internal/misc")                                   \
