@@ -42,6 +42,9 @@ static inline uintptr_t align_down(uintptr_t value, uintptr_t alignment) {
  * acquire load that reads it. */
 #define LOAD_ACQUIRE(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)
 #define STORE_RELEASE(address, value) __atomic_store_n(address, value, __ATOMIC_RELEASE)
+/* For a variable that threads share without a lock, and that says nothing about any other. */
+#define LOAD_RELAXED(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+#define STORE_RELAXED(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
 
 /* Ends the process with status 1, for a condition that is not our bug and has no Java exception. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);

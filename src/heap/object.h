@@ -99,7 +99,7 @@ static inline uint8_t *card_of(const void *address) {
 
 /* The write barrier: dirty the card of the slot after the store, with no safepoint between. A store
  * into an object that was allocated since the last safepoint needs none, unless it is fixed. */
-static inline void card_mark(const Ref *slot) { *card_of(slot) = CARD_DIRTY; }
+static inline void card_mark(const Ref *slot) { STORE_RELAXED(card_of(slot), CARD_DIRTY); }
 
 /* A release store, so that C may publish the objects that it has just filled in. */
 static inline void ref_store(Ref *slot, const Object *value) {

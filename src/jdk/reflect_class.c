@@ -232,8 +232,12 @@ static int32_t modifiers_of(const Class *class) {
 
 /* Constructor.newInstance asks at every call, and the answer takes a search of InnerClasses. */
 static int32_t cached_modifiers(Class *class) {
-  if (UNLIKELY(!class->modifiers)) class->modifiers = ~(uint32_t)modifiers_of(class);
-  return (int32_t) ~class->modifiers;
+  uint32_t complement = LOAD_RELAXED(&class->modifiers);
+  if (UNLIKELY(!complement)) {
+    complement = ~(uint32_t)modifiers_of(class);
+    STORE_RELAXED(&class->modifiers, complement);
+  }
+  return (int32_t)~complement;
 }
 
 /* Defines the direct native `name` and its JVM_ function from an expression of `class`. */

@@ -30,7 +30,14 @@ static PERSISTENT struct {
 } space;
 
 size_t code_space_top_bytes(void) { return space.top_bytes; }
-size_t code_space_used_bytes(void) { return space.top_bytes - space.free_bytes; }
+static size_t used_bytes(void) { return space.top_bytes - space.free_bytes; }
+
+size_t code_space_used_bytes(void) {
+  mutex_lock(&space_lock);
+  size_t size_bytes = used_bytes();
+  mutex_unlock(&space_lock);
+  return size_bytes;
+}
 
 /* How much the range holds. Calls must reach from any piece to the stubs at its start. */
 static size_t capacity_bytes(void) {
@@ -39,7 +46,7 @@ static size_t capacity_bytes(void) {
 
 static size_t open_bytes(void) { return capacity_bytes() - LAST_RESORT_BYTES; }
 
-static size_t claimed_bytes(void) { return code_space_used_bytes() + space.reserved_bytes; }
+static size_t claimed_bytes(void) { return used_bytes() + space.reserved_bytes; }
 
 /* As much as the last resort is kept committed above the top, in case the system refuses more. */
 static bool commit(size_t size_bytes) {

@@ -20,7 +20,7 @@ typedef struct Link {
 static Link link_field(Thread *thread, Instruction at, LinkCell *cell) {
   Field *field = resolve_field(thread, at.method, at.pool_index, at.opcode);
   if (!field) return (Link){0};
-  cell->is_volatile = (field->access & ACC_VOLATILE) != 0;
+  STORE_RELAXED(&cell->is_volatile, (field->access & ACC_VOLATILE) != 0);
   return field_is_static(field) ? (Link){(uintptr_t)field_static_address(field), field->holder}
                                 : (Link){field->offset, NULL};
 }
@@ -49,7 +49,7 @@ static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
 
 uintptr_t link_cell(Thread *thread, LinkCell *cell) {
   const Class *guard = meta_address(LOAD_ACQUIRE(&cell->guard));
-  if (guard && guard->initializer == thread) return cell->early_value;
+  if (guard && LOAD_RELAXED(&guard->initializer) == thread) return cell->early_value;
 
   Link link = find_link(thread, frames_current_instruction(thread), cell);
   if (exception_pending(thread) || (link.needs && !class_initialize(thread, link.needs))) return 0;
@@ -164,7 +164,7 @@ static void cache_receiver(CallCell *cell, const Class *owner, const Class *rece
   STORE_RELEASE(&entry->method, meta_ref(selected));
   STORE_RELEASE(&entry->class, meta_ref(receiver));
   if (entry == &cell->second) {
-    cell->second_count = 1;
+    STORE_RELAXED(&cell->second_count, 1);
     bool has_slot = resolved->vtable_index != NO_VTABLE_INDEX;
     STORE_RELEASE(&cell->on_miss, meta_ref(has_slot ? stubs.miss_virtual : stubs.miss_interface));
   }
@@ -196,7 +196,8 @@ static Method *check_virtual_call(Thread *thread, Class *receiver, SavedArgument
 
 Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments) {
   Class *receiver = object_class((Object *)arguments->general[0]);
-  Method *resolved = cell->first.class ? NULL : meta_address(LOAD_ACQUIRE(&cell->resolved));
+  Method *resolved =
+      LOAD_RELAXED(&cell->first.class) ? NULL : meta_address(LOAD_ACQUIRE(&cell->resolved));
   if (!resolved || !class_is_subtype(receiver, resolved->holder))
     resolved = check_virtual_call(thread, receiver, arguments);
   Method *selected = resolved ? select_method(thread, receiver, resolved) : NULL;

@@ -64,13 +64,13 @@ static const Thresholds *thresholds;
 
 typedef struct Tiers {
   QuickCounts quick;
-  uint32_t inlined_calls; /* an estimate of those that its quick code has made */
-  uint32_t heat_at_setback;
+  _Atomic uint32_t inlined_calls; /* an estimate of those that its quick code has made */
+  _Atomic uint32_t heat_at_setback;
   /* Tells a loop that runs on from one that is entered again and again. */
-  uint32_t last_invocations, stuck_back_edges;
-  uint32_t refused_loop; /* one more than its bci */
-  uint8_t setbacks;
-  bool has_been_full, is_abandoned;
+  _Atomic uint32_t last_invocations, stuck_back_edges;
+  _Atomic uint32_t refused_loop; /* one more than its bci */
+  _Atomic uint8_t setbacks;
+  _Atomic bool has_been_full, is_abandoned;
 } Tiers;
 
 /* A snapshot holds baseline code only, as optimized code and its records belong to one process. */

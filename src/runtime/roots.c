@@ -25,9 +25,10 @@ void host_stop_world(void (*work)(void *context), void *context) {
   java_thread_wake_dormant();
 }
 
-/* Stack words are read whatever they hold, which the address sanitizer would object to. */
-__attribute__((no_sanitize_address)) static void pin_words(Collection *collection, const void *low,
-                                                           const void *high) {
+/* Stack words are read whatever they hold, and a safe thread may be writing others beside those
+ * that matter. The sanitizers would object to both. */
+__attribute__((no_sanitize_address, no_sanitize_thread)) static void
+pin_words(Collection *collection, const void *low, const void *high) {
   for (const uintptr_t *word = low; word < (const uintptr_t *)high; word++)
     if (range_contains(&address_space.heap, *word)) collection_pin(collection, *word);
 }

@@ -233,7 +233,8 @@ static void prepare(Compiler *c) {
   c->stack = ARENA_NEW(arena, Entry, state->bytecode.max_stack);
   for (uint32_t i = 0; i < COUNT_OF(c->assembly.sites); i++)
     LIST_RESERVE(arena, &c->assembly.sites[i], length / BYTES_PER_SITE + 2);
-  state->profiles_branches = options.branch_profile && !is_initializer;
+  /* Other threads are reading the state by the time that the resumable version is made. */
+  if (!c->is_resumable) state->profiles_branches = options.branch_profile && !is_initializer;
   uint32_t cell_bytes = scan(c);
   if (c->is_resumable) {
     mark_all_starts(c);

@@ -76,7 +76,14 @@ static float count_of_favourite(const CallCell *cell) {
 }
 
 static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation *call) {
-  CallCell seen = *cell;
+  /* The program goes on changing the cell, and each class in it was stored with release. */
+  CallCell seen = {.count = cell->count,
+                   .first.class = LOAD_ACQUIRE(&cell->first.class),
+                   .second.class = LOAD_ACQUIRE(&cell->second.class),
+                   .second_count = LOAD_RELAXED(&cell->second_count),
+                   .other_count = cell->other_count,
+                   .favourite = LOAD_ACQUIRE(&cell->favourite),
+                   .lead = cell->lead};
   float second = (float)seen.second_count, other = (float)seen.other_count;
   Sighting sightings[MAX_RECEIVERS] = {
       {meta_address(seen.first.class), MAX((float)seen.count - second - other, 1)},

@@ -19,7 +19,7 @@ typedef struct Optimized {
   uint8_t mode; /* a Mode */
   bool is_retired, is_invalid;
   bool holds_young; /* objects that a minor collection has to be told of */
-  uint32_t deoptimizations;
+  _Atomic uint32_t deoptimizations;
   uint32_t last_seen; /* the last collection at which it had a frame, or was not yet retired */
   uint32_t handle_count, assumption_count;
   Handle *handles;

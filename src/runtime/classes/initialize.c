@@ -14,11 +14,11 @@ static Condition state_changed;
  * CLASS_LINKED, this thread now is. */
 static ClassState claim(Thread *thread, Class *class) {
   thread_lock(thread, &state_lock);
-  while (class->state == CLASS_INITIALIZING && class->initializer != thread)
+  while (LOAD_ACQUIRE(&class->state) == CLASS_INITIALIZING && class->initializer != thread)
     thread_wait(thread, &state_changed, &state_lock, NO_DEADLINE);
-  ClassState found = class->state;
+  ClassState found = LOAD_ACQUIRE(&class->state);
   if (found == CLASS_LINKED) {
-    class->initializer = thread;
+    STORE_RELAXED(&class->initializer, thread);
     STORE_RELEASE(&class->state, CLASS_INITIALIZING);
   }
   mutex_unlock(&state_lock);
@@ -27,7 +27,7 @@ static ClassState claim(Thread *thread, Class *class) {
 
 static void finish(Thread *thread, Class *class, ClassState state) {
   thread_lock(thread, &state_lock);
-  class->initializer = NULL;
+  STORE_RELAXED(&class->initializer, NULL);
   STORE_RELEASE(&class->state, state);
   condition_broadcast(&state_changed);
   mutex_unlock(&state_lock);
@@ -135,6 +135,6 @@ static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
 
 bool class_initialize(Thread *thread, Class *class) {
   IF_CHECKED(checked_may_collect());
-  return LIKELY(class_is_initialized(class)) || class->initializer == thread ||
+  return LIKELY(class_is_initialized(class)) || LOAD_RELAXED(&class->initializer) == thread ||
          initialize_slowly(thread, class);
 }

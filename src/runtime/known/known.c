@@ -104,7 +104,8 @@ uint32_t known_find_offset(KnownField field) {
   const Field *found =
       class_find_field(class, symbol_from_text(member->name), symbol_from_text(member->descriptor));
   if (!found) missing_member(member);
-  return known_offsets[field] = found->offset;
+  STORE_RELAXED(&known_offsets[field], found->offset);
+  return found->offset;
 }
 
 Method *known_method(Thread *thread, KnownMethod method) {

@@ -55,7 +55,7 @@ uint32_t known_injected_fields(const Class *class, InjectedField out[MAX_INJECTE
 
 /* The field's class must be loaded. A static field's offset is in the mirror. */
 static inline uint32_t known_offset(KnownField field) {
-  uint32_t offset = known_offsets[field];
+  uint32_t offset = LOAD_RELAXED(&known_offsets[field]);
   return LIKELY(offset) ? offset : known_find_offset(field);
 }
 
