@@ -28,8 +28,8 @@ enum { ONCE = 1 << 0, OPAQUE = 1 << 1 };
   X(InnerClasses, IN_CLASS, 45, ONCE, check_inner_classes)                           \
   X(EnclosingMethod, IN_CLASS, 49, ONCE, check_enclosing_method)                     \
   X(BootstrapMethods, IN_CLASS, 51, ONCE, check_bootstraps)                          \
-  X(NestHost, IN_CLASS, 55, ONCE, check_class)                                       \
-  X(NestMembers, IN_CLASS, 55, ONCE, check_classes)                                  \
+  X(NestHost, IN_CLASS, 55, ONCE, check_nest_host)                                   \
+  X(NestMembers, IN_CLASS, 55, ONCE, check_nest_members)                             \
   X(Record, IN_CLASS, 60, ONCE, check_record)                                        \
   X(PermittedSubclasses, IN_CLASS, 61, ONCE, check_permitted)                        \
   X(AnnotationDefault, IN_METHOD, 49, ONCE | OPAQUE, check_nothing)                  \
@@ -312,10 +312,27 @@ static bool check_record(Format *format, Body *body) {
   return check_list(format, body, check_component);
 }
 
-static bool check_permitted_class(Format *format, Body *body) {
+/* The stock JVM names the part that the class plays. */
+static bool check_class_as(Format *format, Body *body, const char *part) {
   uint32_t index = reader_u16(&body->in);
   return body->in.overran || pool_tag(format->file, index) == CONSTANT_Class ||
-         format_fail(format, "Permitted subclass class_info_index %u has bad constant type", index);
+         format_fail(format, "%s class_info_index %u has bad constant type", part, index);
+}
+
+static bool check_nest_host(Format *format, Body *body) {
+  return check_class_as(format, body, "Nest-host");
+}
+
+static bool check_nest_member(Format *format, Body *body) {
+  return check_class_as(format, body, "Nest member");
+}
+
+static bool check_nest_members(Format *format, Body *body) {
+  return check_list(format, body, check_nest_member);
+}
+
+static bool check_permitted_class(Format *format, Body *body) {
+  return check_class_as(format, body, "Permitted subclass");
 }
 
 static bool check_permitted(Format *format, Body *body) {

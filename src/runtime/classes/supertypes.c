@@ -2,11 +2,12 @@
 
 #include "runtime/access.h"
 #include "runtime/classes/access_errors.h"
+#include "runtime/classes/circles.h"
 #include "runtime/classes/names.h"
 #include "runtime/module.h"
 
-/* A class whose supertypes this thread is loading. Threads never wait for one another's classes, so
- * each finds a circle by going all the way round it. */
+/* A class whose supertypes this thread is loading. For a circle that several threads have entered,
+ * see circles.h. */
 typedef struct Unfinished {
   const Class *draft;
   const struct Unfinished *outer;
@@ -34,13 +35,13 @@ static bool load_all(Thread *thread, Class *draft) {
     draft->interfaces = META_NEW(&draft->lifetime->data, Class *, file->interface_count);
   for (uint32_t i = 0; i < file->interface_count; i++) {
     Symbol *name = pool_class_name(file, classfile_interface(file, i));
-    Class *interface = draft->interfaces[i] = loader_load(thread, draft->loader, name);
+    Class *interface = draft->interfaces[i] = circles_load_supertype(thread, draft, name);
     if (!interface) return false;
     if (class_is_interface(interface)) continue;
     return reject_interface(thread, draft, interface);
   }
   if (!file->super_class) return true;
-  draft->super = loader_load(thread, draft->loader, pool_class_name(file, file->super_class));
+  draft->super = circles_load_supertype(thread, draft, pool_class_name(file, file->super_class));
   return draft->super;
 }
 

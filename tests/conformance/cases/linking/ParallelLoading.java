@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.objectweb.asm.Opcodes;
@@ -90,6 +91,48 @@ public class ParallelLoading implements Opcodes {
         }
     }
 
+    /** Has two classes that extend each other, and lets neither be defined until both are locked. */
+    static final class Crossing extends ClassLoader {
+        static {
+            registerAsParallelCapable();
+        }
+
+        final CountDownLatch leftWantsRight = new CountDownLatch(1);
+        final CountDownLatch rightIsLocked = new CountDownLatch(1);
+
+        @Override
+        protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            try {
+                if (name.equals("Right") && leftWantsRight.getCount() > 0) {
+                    leftWantsRight.countDown();
+                    rightIsLocked.await();
+                }
+            } catch (InterruptedException e) {
+                throw new ClassNotFoundException(name, e);
+            }
+            return super.loadClass(name, resolve);
+        }
+
+        @Override
+        protected Class<?> findClass(String name) {
+            if (name.equals("Right")) {
+                rightIsLocked.countDown();
+            }
+            byte[] file = Gen.subtype(name, name.equals("Left") ? "Right" : "Left").bytes();
+            return defineClass(name, file, 0, file.length);
+        }
+    }
+
+    static void crossingThreads() throws Exception {
+        Crossing loader = new Crossing();
+        String[] left = new String[1];
+        Thread first = Check.spawn(() -> left[0] = Check.outcome(() -> Class.forName("Left", false, loader)));
+        loader.leftWantsRight.await();
+        String right = Check.outcome(() -> Class.forName("Right", false, loader));
+        first.join();
+        Check.show("a circle entered from both sides", left[0], right);
+    }
+
     static void yieldingLoader() throws Exception {
         Yielding loader = new Yielding();
         Thread first = Check.spawn(() -> Class.forName("Wanted", false, loader));
@@ -119,6 +162,7 @@ public class ParallelLoading implements Opcodes {
         };
         Check.show("a serial loader asks back", Check.outcome(() -> Class.forName("Ping", false, asksBack)));
         yieldingLoader();
+        crossingThreads();
 
         String[] jdk = {"java.util.concurrent.Phaser", "java.text.ChoiceFormat", "java.time.YearMonth",
             "java.math.MathContext", "java.sql.Timestamp", "[[Ljava.util.BitSet;"};
