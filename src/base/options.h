@@ -4,6 +4,8 @@
 
 #include "base/checked.h"
 
+#include <stdio.h>
+
 /* Kinds: FLAG (bare, =on or =off), NUMBER, TEXT, and TEXTS, which may be repeated and keeps every
  * value. A TEXT whose placeholder lists words, as in "a|b", takes only those.
  *
@@ -85,6 +87,7 @@ typedef struct Options {
   uint64_t max_metaspace_bytes;
   int active_processor_count;
   bool ignores_cgroups;
+  bool displays_to_stderr; /* what the stock JVM prints to standard output, but for its logs */
   /* This VM is to become a snapshot, so it starts no thread and compiles only baseline code. */
   bool is_writing_cache;
 } Options;
@@ -94,6 +97,7 @@ extern Options options;
 
 /* Applies what follows "-Xtally:". Returns NULL, or a message that names the fault. */
 const char *options_parse(const char *text);
+static inline FILE *options_display(void) { return options.displays_to_stderr ? stderr : stdout; }
 /* The first letter tells the words apart. */
 static inline bool options_tier_is(const char *name) { return options.tier[0] == name[0]; }
 

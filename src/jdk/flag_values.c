@@ -81,45 +81,46 @@ FlagValue flag_values_get(uint32_t index) {
   }
 }
 
-static void print_options(void) {
+static void print_options(FILE *out) {
   for (uint32_t i = 0; i < vm_arguments.given.count; i++) {
     const char *flag = option_after(vm_arguments.given.items[i], "-XX:");
-    if (flag) printf("VM option '%s'\n", flag);
+    if (flag) fprintf(out, "VM option '%s'\n", flag);
   }
 }
 
 /* The heap's limit is what people look for here, given or not. */
-static void print_given_flags(void) {
+static void print_given_flags(FILE *out) {
   for (uint32_t i = 0; i < FLAG_COUNT; i++) {
     FlagValue flag = flag_values_get(i);
     if (!flag.was_given && i != FLAG_MaxHeapSize) continue;
     if (flag.is_switch) {
-      printf("-XX:%c%s ", flag.number ? '+' : '-', flag.name);
+      fprintf(out, "-XX:%c%s ", flag.number ? '+' : '-', flag.name);
     } else {
-      printf("-XX:%s=%" PRId64 " ", flag.name, (int64_t)flag.number);
+      fprintf(out, "-XX:%s=%" PRId64 " ", flag.name, (int64_t)flag.number);
     }
   }
-  putchar('\n');
+  fputc('\n', out);
 }
 
-static void print_all_flags(void) {
-  puts("[Global flags]");
+static void print_all_flags(FILE *out) {
+  fputs("[Global flags]\n", out);
   for (uint32_t i = 0; i < FLAG_COUNT; i++) {
     FlagValue flag = flag_values_get(i);
     bool is_size = strstr(flag.name, "Size");
-    printf("%9s %-40s = ", flag.is_switch ? "bool" : is_size ? "size_t" : "intx", flag.name);
+    fprintf(out, "%9s %-40s = ", flag.is_switch ? "bool" : is_size ? "size_t" : "intx", flag.name);
     if (flag.is_switch) {
-      printf("%-30s", flag.number ? "true" : "false");
+      fprintf(out, "%-30s", flag.number ? "true" : "false");
     } else {
-      printf(is_size ? "%-30" PRIu64 : "%-30" PRId64, flag.number);
+      fprintf(out, is_size ? "%-30" PRIu64 : "%-30" PRId64, flag.number);
     }
-    printf(" %20s {%s}\n", "{product}", flag.was_given ? "command line" : "default");
+    fprintf(out, " %20s {%s}\n", "{product}", flag.was_given ? "command line" : "default");
   }
 }
 
 void flag_values_print_as_asked(void) {
-  if (vm_arguments.prints_options) print_options();
-  if (vm_arguments.prints_given_flags) print_given_flags();
-  if (vm_arguments.prints_all_flags) print_all_flags();
-  fflush(stdout);
+  FILE *out = options_display();
+  if (vm_arguments.prints_options) print_options(out);
+  if (vm_arguments.prints_given_flags) print_given_flags(out);
+  if (vm_arguments.prints_all_flags) print_all_flags(out);
+  fflush(out);
 }

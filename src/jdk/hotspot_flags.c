@@ -52,6 +52,7 @@ static const struct {
     {"CrashOnOutOfMemoryError", &error_actions.crashes_when_out_of_memory, false},
     {"CreateCoredumpOnCrash", &error_actions.avoids_core_dump, true},
     {"DisableExplicitGC", &vm_arguments.ignore_explicit_gc, false},
+    {"DisplayVMOutputToStderr", &options.displays_to_stderr, false},
     {"DumpPerfMapAtExit", &options.perf_map, false},
     {"ErrorFileToStdout", &error_actions.reports_to_stdout, false},
     {"ExitOnOutOfMemoryError", &error_actions.exits_when_out_of_memory, false},
@@ -78,6 +79,7 @@ bool hotspot_switch_is_honoured(const char *name) {
 static void apply_switch(const char *name, bool is_on) {
   for (size_t i = 0; i < COUNT_OF(switches); i++)
     if (is(name, switches[i].name)) *switches[i].setting = is_on != switches[i].is_opposite;
+  if (is(name, "DisplayVMOutputToStdout") && is_on) options.displays_to_stderr = false;
   if (is(name, "ErrorFileToStderr") && is_on) error_actions.reports_to_stdout = false;
   if (is(name, "StackTraceInThrowable") && !is_on) stack_trace_limit = 0;
   if (is(name, "BytecodeVerificationRemote"))

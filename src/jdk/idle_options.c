@@ -30,8 +30,7 @@ static const struct {
      "tools cannot attach to Tally, and it keeps no performance data"},
     {"ArchiveClassesAtExit=?* DumpLoadedClassList=?* +*DumpSharedSpaces +RecordDynamicDumpInfo",
      NO_ARCHIVES},
-    {"-Xlog -Xloggc:* -verbose:jni -verbose:module +DisplayVMOutputToStderr -DisplayVMOutput",
-     NO_LOG},
+    {"-Xlog -Xloggc:* -verbose:jni -verbose:module -DisplayVMOutput", NO_LOG},
     {"+Print* +Trace* +Verify* +*Verify +ZVerify* +G1Verify* +AbortVMOn* +*DTrace* +Pause* +CITime "
      "+CIPrintCompileQueue +CompilerDirectivesPrint +ExtensiveErrorReports +JVMCIPrintProperties "
      "+LogCompilation +LogTouchedMethods +LogVMOutput +NUMAStats +SafepointTimeout "

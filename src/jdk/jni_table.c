@@ -1,6 +1,7 @@
 /* JNI's function table, and its functions for handles, exceptions, monitors and direct buffers. */
 #include "jdk/jni_table.h"
 
+#include "base/options.h"
 #include "jdk/invocation.h"
 #include "jdk/reflect.h"
 #include "runtime/accounting.h"
@@ -126,11 +127,11 @@ static void ExceptionDescribe(JNIEnv *env) {
 }
 
 void jni_report(Thread *thread, const char *severity, const char *message) {
-  printf("%s in native method: %s\n", severity, message);
+  fprintf(options_display(), "%s in native method: %s\n", severity, message);
   JavaFrame frame;
   for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame))
-    printf("\tat %s\n", stack_frame_name(frame.method, frame.bci).text);
-  fflush(stdout);
+    fprintf(options_display(), "\tat %s\n", stack_frame_name(frame.method, frame.bci).text);
+  fflush(options_display());
 }
 
 /* The caller has said what is wrong: no crash report is wanted. */

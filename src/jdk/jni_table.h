@@ -14,7 +14,7 @@ void jni_add_fields(JniTable *table);
 void jni_add_arrays(JniTable *table);
 void jni_add_strings(JniTable *table);
 
-/* Prints a message and the Java frames to standard output, as the stock JVM does. */
+/* Prints a message and the Java frames, as the stock JVM does. */
 void jni_report(Thread *thread, const char *severity, const char *message);
 
 /*  name in functions, C type, Type, member of jvalue */

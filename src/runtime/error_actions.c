@@ -1,5 +1,6 @@
 #include "runtime/error_actions.h"
 
+#include "base/options.h"
 #include "runtime/signals.h"
 
 #include <errno.h>
@@ -39,11 +40,11 @@ static void run(const char *command) {
 
 void error_actions_run(const ShellCommands *commands, const char *option) {
   if (!commands->given) return;
-  write_texts(STDOUT_FILENO,
+  write_texts(fileno(options_display()),
               (const char *[]){"# -XX:", option, "=\"", commands->given, "\"\n", NULL});
   for (uint32_t i = 0; i < commands->parts.count; i++) {
     const char *command = commands->parts.items[i];
-    write_texts(STDOUT_FILENO,
+    write_texts(fileno(options_display()),
                 (const char *[]){"#   Executing /bin/sh -c \"", command, "\"...\n", NULL});
     run(command);
   }

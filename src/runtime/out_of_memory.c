@@ -1,5 +1,6 @@
 #include "runtime/out_of_memory.h"
 
+#include "base/options.h"
 #include "runtime/error_actions.h"
 
 #include <stdio.h>
@@ -14,16 +15,16 @@ void out_of_memory_act(Thread *thread, const char *message) {
   if (error_actions.on_out_of_memory.given) {
     VmSegment segment;
     thread_begin_safe(thread, &segment);
-    printf("#\n# java.lang.OutOfMemoryError: %s\n", message);
-    fflush(stdout);
+    fprintf(options_display(), "#\n# java.lang.OutOfMemoryError: %s\n", message);
+    fflush(options_display());
     error_actions_run(&error_actions.on_out_of_memory, "OnOutOfMemoryError");
     thread_end_safe(thread, &segment);
   }
   bool crashes = error_actions.crashes_when_out_of_memory;
   if (!crashes && !error_actions.exits_when_out_of_memory) return;
-  printf("%s due to java.lang.OutOfMemoryError: %s\n", crashes ? "Aborting" : "Terminating",
-         message);
-  fflush(stdout);
+  fprintf(options_display(), "%s due to java.lang.OutOfMemoryError: %s\n",
+          crashes ? "Aborting" : "Terminating", message);
+  fflush(options_display());
   if (crashes) abort();
   _exit(EXIT_STATUS);
 }

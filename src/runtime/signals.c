@@ -7,6 +7,7 @@
  * handlers that would have replaced the VM's. */
 #include "runtime/signals.h"
 
+#include "base/options.h"
 #include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
@@ -121,7 +122,7 @@ static void do_nothing(UNUSED int number) {}
 
 static void deliver(Thread *thread, int number) {
   if (number == SIGQUIT) {
-    thread_dump(thread, stdout);
+    thread_dump(thread, options_display());
     return;
   }
   if (thread->java_thread ||

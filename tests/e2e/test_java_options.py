@@ -191,6 +191,12 @@ class Behaviour(ProbeTest):
         self.assertRegex(self.answer("-XX:+PrintFlagsFinal -Xss2m"),
                          r"ThreadStackSize += 2048 +{product} {command line}")
 
+    def test_messages_can_go_to_standard_error(self) -> None:
+        outcome = self.assert_like_java(*self.words(
+            "-XX:+DisplayVMOutputToStderr -XX:+PrintFlagsFinal -XX:OnOutOfMemoryError=true -Xmx16m",
+            "fill"))
+        self.assertRegex(outcome.stderr, "(?s)MaxHeapSize.*OutOfMemoryError.*Executing")
+
     def test_logs(self) -> None:
         for options, logs in (("-Xlog:gc", True), ("-Xlog:gc*=info:stdout", True),
                               ("-Xlog:gc -Xlog:disable", False), ("-Xlog:gc=off", False)):
