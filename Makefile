@@ -63,7 +63,7 @@ test-sanitized: packages
 	$(CTEST) --test-dir build/sanitized --label-regex unit --label-exclude long
 
 test-threads: all thread-sanitized
-	tests/run --jobs $(JOBS) --long --configuration thread-sanitized
+	tests/run --jobs $(JOBS) --long -c thread-sanitized -c thread-sanitized-stress
 
 test-long: all checked thread-sanitized
 	@tools/run-all "$(CTEST) --test-dir build --label-regex long" "tests/run --jobs $(JOBS) --long" \

@@ -48,6 +48,11 @@ add_library(jvm SHARED jdk/exports.map)
 set_target_properties(jvm PROPERTIES LINKER_LANGUAGE C
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/tally)
 target_link_libraries(jvm PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,tally_vm>)
+if(TALLY_SANITIZE_THREADS)
+  target_sources(jvm PRIVATE ../tests/thread-sanitizer/generated_code.c)
+  target_compile_options(tally_vm PRIVATE -finstrument-functions
+                         -finstrument-functions-exclude-file-list=.h)
+endif()
 # Snapshots are keyed by the build id.
 target_link_options(jvm PRIVATE LINKER:--build-id)
 target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/jdk/exports.map)

@@ -2,3 +2,6 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
 add_executable(tally ${cli_sources})
 target_link_libraries(tally PRIVATE tally_tool_base)
+if(TALLY_SANITIZE_THREADS)
+  target_sources(tally PRIVATE ../../tests/thread-sanitizer/settings.c)
+endif()

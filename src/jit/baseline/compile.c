@@ -262,7 +262,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
   if (c->jsr_bcis.count > 0 || (!is_one_block && refmap_may_pass_limit(&c->state->bytecode))) {
     c->maps = method_maps(c->method, c->state, error);
     if (!c->maps) return NULL;
-    c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
+    if (!c->is_resumable) c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
     list_subroutine_callers(c);
   }
   c->plan = plan_for(c->method);

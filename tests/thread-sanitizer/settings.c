@@ -1,0 +1,16 @@
+/* Linked into the `tally` command of `make test-threads`, where ThreadSanitizer looks for them. */
+
+#define SETTINGS __attribute__((no_sanitize_thread, visibility("default")))
+
+SETTINGS const char *default_options(void) __asm__("__tsan_default_options");
+SETTINGS const char *default_suppressions(void) __asm__("__tsan_default_suppressions");
+
+/* A race ends the run, so that its test fails. Java code may ask malloc for any amount. */
+const char *default_options(void) { return "halt_on_error=1:allocator_may_return_null=1"; }
+
+/* These access Java's memory for the program, whose own races Java allows. */
+const char *default_suppressions(void) {
+  return "race:^array_try_copy$\n"
+         "race:^object_clone$\n"
+         "race:^access_bits$\n";
+}
