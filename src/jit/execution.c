@@ -10,6 +10,7 @@
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 /* No object is larger than this unmapped stretch at the bottom of the address space, unless it is
@@ -17,7 +18,11 @@
 #define NULL_ZONE_BYTES MB
 
 void execution_init(void) {
-  if (!code_space_commit(0)) fatal_no_memory("compiled code");
+  if (code_space_commit(0)) return;
+  if (errno == EACCES || errno == EPERM)
+    fatal("the system forbids memory that is writable and executable, which compiled code needs: "
+          "allow it, as with SELinux's execmem or systemd's MemoryDenyWriteExecute=no");
+  fatal_no_memory("compiled code");
 }
 
 void execution_bootstrap(void) { stubs_generate(); }

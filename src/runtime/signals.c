@@ -148,7 +148,9 @@ static void dispatch_signals(Thread *thread) {
 
 void signals_start_dispatcher(void) {
   if (!thread_start_service("Signal Dispatch", dispatch_signals))
-    fatal("cannot start the thread that handles signals");
+    fatal(
+        "cannot start a thread: raise the limit on processes (ulimit -u, or the cgroup's pids.max) "
+        "or on memory");
 }
 
 /* Returns the handler before, or SIG_ERR. */

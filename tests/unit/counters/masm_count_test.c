@@ -309,7 +309,9 @@ static void reserve_bank(void) {
 }
 
 int main(void) {
+#ifndef __SANITIZE_ADDRESS__     /* which takes these for its shadow memory */
   options.high_addresses = true; /* the fixed addresses that take the most care */
+#endif
   address_space_reserve(0, 0);
   if (!range_commit(&address_space.metadata, MB) || !range_commit(&address_space.code, 4 * MB))
     return 1;

@@ -39,7 +39,7 @@ static void drop(int32_t slot) {
 
 static void put(int32_t slot, int32_t length) {
   Object *array = new_array(shapes.bytes, length);
-  if (!array) fail_msg("no room for %d bytes beside %zu", length, table.live_bytes);
+  ASSERT(array, "no room for %d bytes beside %zu", length, table.live_bytes);
   ELEMENTS(uint8_t, array)[0] = ELEMENTS(uint8_t, array)[length - 1] = (uint8_t)slot;
   array_set(self->roots[0], slot, array);
   table.live_bytes += object_size_bytes(array);

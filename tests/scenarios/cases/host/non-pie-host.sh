@@ -1,27 +1,10 @@
 # JNI_CreateJavaVM works in a host that is not position-independent, and whose C heap grows past 2 GB.
-cat >host.c <<'END'
-#include <dlfcn.h>
-#include <jni.h>
-#include <stdio.h>
-#include <unistd.h>
-
-int main(int argc, char **argv) {
-  for (int i = 0; i < 8; i++) sbrk(256 << 20); /* never touched */
-  jint (*create)(JavaVM **, JNIEnv **, void *) = dlsym(dlopen(argv[1], RTLD_NOW), "JNI_CreateJavaVM");
-  JavaVMInitArgs args = {JNI_VERSION_1_8, 1, &(JavaVMOption){"-Xmx64m"}};
-  JavaVM *vm;
-  JNIEnv *env;
-  if (create(&vm, &env, &args) != JNI_OK) return 1;
-  printf("length %d\n", (*env)->GetStringLength(env, (*env)->NewStringUTF(env, "hello")));
-  return (*vm)->DestroyJavaVM(vm);
-}
-END
-gcc -no-pie -I"$JAVA_HOME/include" -I"$JAVA_HOME/include/linux" -o host host.c -ldl || exit 2
+gcc -no-pie -I"$JAVA_HOME/include" -I"$JAVA_HOME/include/linux" -o host "${FILES%/*}/support/host.c" -ldl || exit 2
 library=$(home_under_test)/lib/server/libjvm.so
 
 ulimit -c 0
 for _ in 1 2 3; do
-  embedding ./host "$library"
+  embedding ./host "$library" 8
   echo "status $?"
   settle
 done
