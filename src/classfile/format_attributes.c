@@ -320,7 +320,7 @@ static bool check_class_as(Format *format, Body *body, const char *part) {
 }
 
 static bool check_nest_host(Format *format, Body *body) {
-  return check_class_as(format, body, "Nest-host");
+  return body->length == 2 ? check_class_as(format, body, "Nest-host") : wrong_length(format, body);
 }
 
 static bool check_nest_member(Format *format, Body *body) {
