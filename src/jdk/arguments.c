@@ -89,6 +89,9 @@ static bool define_property(const char *definition) {
   if (option_is_among(key, " java.endorsed.dirs java.ext.dirs ") && *value &&
       strcmp(value, "\"\"") != 0)
     return option_error("-D%s is not supported by JDK 17; put the jars on the class path", key);
+  /* It is how the VM passes -XX:MaxDirectMemorySize on, and the stock JVM lets nobody else set it.
+   */
+  if (strcmp(key, "sun.nio.MaxDirectMemorySize") == 0) return true;
   if (is_reserved(key)) {
     option_warning("ignoring a property that is reserved for the module system: %s", key);
   } else {

@@ -225,7 +225,9 @@ bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, c
   if (loader == boot_loader || !from || !loaders_are_supervised()) return true;
   while (class->component) class = class->component;
   Object *domain = class_is_primitive(class) ? NULL : class_domain(thread, from);
-  if (!domain) return !exception_pending(thread);
+  /* A domain may always use its own classes. */
+  if (!domain || class_domain(thread, class) == domain) return !exception_pending(thread);
+  if (exception_pending(thread)) return false;
   known_call(thread, KNOWN_ClassLoader_checkPackageAccess, loader_object(loader), class->mirror,
              domain);
   if (exception_pending(thread) && domain_has_used(loader, domain, class)) exception_take(thread);

@@ -1,6 +1,9 @@
-// A protection domain keeps the restricted classes that it used before the manager was installed.
+// A protection domain keeps the restricted classes that it used before the manager was installed, and
+// may always use its own.
 // @vm-args -Djava.security.manager=allow
 import static support.Check.*;
+
+import java.nio.charset.Charset;
 
 @SuppressWarnings("removal")
 public class LateSecurityManager {
@@ -19,5 +22,6 @@ public class LateSecurityManager {
         System.setSecurityManager(new SecurityManager());
         attempt("used before", Later::used);
         attempt("not used before", Later::unused);
+        attempt("a module that uses its own restricted package", () -> Charset.forName("x-MacRoman"));
     }
 }
