@@ -12,6 +12,7 @@ target_compile_options(tally_settings INTERFACE -fvisibility=hidden -fno-strict-
 
 # The parts of base/ that the command and the report tool use too. They need only libc.
 add_library(tally_tool_base STATIC base/atomic_file.c base/base.c base/cache_folder.c
+            base/cache_request.c
             base/command_line.c base/fault_injection.c base/run_marker.c base/spare_memory.c)
 target_link_libraries(tally_tool_base PUBLIC tally_settings)
 

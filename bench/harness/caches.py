@@ -1,19 +1,12 @@
 """The caches that VMs start from: where they lie, and the processes that write them."""
 
 import contextlib
-import ctypes
-import os
-import signal
+import resource
+import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
-
-from .suite import SetupError
-
-PR_SET_CHILD_SUBREAPER = 36
-POLL_S = 0.002
 
 
 class Caches(Enum):
@@ -43,25 +36,22 @@ def environment() -> dict[str, str]:
     return {"XDG_CACHE_HOME": _folders[-1]} if _folders else {}
 
 
-def adopt_orphans() -> None:
-    """Makes this process the parent of whatever a run leaves behind."""
-    if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
-        raise SetupError("cannot become a subreaper")
+def _snapshots() -> set[tuple[Path, int]]:
+    return {(file, file.stat().st_ino) for file in Path(_folders[-1]).rglob("*.snapshot")}
 
 
-def await_writers(timeout_s: float) -> float:
-    """Waits for the orphans, and returns the CPU seconds that they took."""
-    deadline = time.monotonic() + timeout_s
-    cpu_s = 0.0
-    while True:
-        try:
-            orphan, _, usage = os.wait4(-1, os.WNOHANG)
-        except ChildProcessError:
-            return cpu_s
-        if orphan:
-            cpu_s += usage.ru_utime + usage.ru_stime
-        elif time.monotonic() < deadline:
-            time.sleep(POLL_S)
-        else:
-            for child in Path(f"/proc/self/task/{os.getpid()}/children").read_text().split():
-                os.kill(int(child), signal.SIGKILL)
+def _children_cpu_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def fill(program: str, env: dict[str, str], timeout_s: float) -> float:
+    """Has Tally write the snapshots that a run has asked for, so that no timed run does.
+
+    Returns the CPU seconds that this took, or 0 if there was nothing to write.
+    """
+    if not _folders or Path(program).name != "tally":
+        return 0.0
+    before, started_s = _snapshots(), _children_cpu_s()
+    subprocess.run([program, "cache", "wait"], env=env, timeout=timeout_s, check=True)
+    return _children_cpu_s() - started_s if _snapshots() != before else 0.0

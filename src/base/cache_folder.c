@@ -31,6 +31,15 @@ bool cache_make_folder(const char *folder) {
   return mkdir(folder, S_IRWXU) == 0 || errno == EEXIST;
 }
 
+bool cache_is_another_users(const char *folder) {
+  if (geteuid() != 0) return false;
+  char *path = checked_strdup(folder);
+  struct stat status = {0};
+  for (char *slash; stat(path, &status) != 0 && (slash = strrchr(path, '/'));) *slash = '\0';
+  free(path);
+  return status.st_uid != 0;
+}
+
 bool cache_is_private(const struct stat *status) {
   return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }

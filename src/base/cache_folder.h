@@ -9,12 +9,16 @@
 #define CACHE_LIMIT_BYTES (512 * MB)
 #define SNAPSHOT_FOLDER "snapshots"
 #define SNAPSHOT_SUFFIX ".snapshot"
+#define RECEIPT_SUFFIX ".receipt"
 
 /* $XDG_CACHE_HOME/tally, by default ~/.cache/tally, followed by `rest`. It may not exist yet. The
  * caller frees it. NULL if neither variable has an absolute path. */
 char *cache_path(const char *rest);
 /* Makes a folder and those above it, private to this user. False, with errno, if it can't. */
 bool cache_make_folder(const char *folder);
+/* Whether this process is root, and the folder would lie in another user's, as under `sudo -E`.
+ * What root made there, that user could neither use nor remove. */
+bool cache_is_another_users(const char *folder);
 /* Whether nobody but this user can change the file. */
 bool cache_is_private(const struct stat *status);
 

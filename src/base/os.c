@@ -3,6 +3,7 @@
 #include "base/cgroup.h"
 #include "base/fault_injection.h"
 #include "base/layout.h"
+#include "base/lease.h"
 #include "base/options.h"
 
 #include <errno.h>
@@ -84,8 +85,10 @@ void os_discard(void *base, size_t size_bytes) {
   uintptr_t end = align_down((uintptr_t)base + size_bytes, os_page_bytes());
   if (start >= end) return;
   int protection = WRITABLE | (is_in_code(start) ? PROT_EXEC : 0);
+  lease_pause();
   if (mmap((void *)start, end - start, protection, ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
     fatal("cannot give back %zu bytes of memory: %s", (size_t)(end - start), strerror(errno));
+  lease_resume();
 }
 
 void os_decommit(void *base, size_t size_bytes) {

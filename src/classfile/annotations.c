@@ -14,10 +14,10 @@ static const struct {
   char descriptor[52];
   uint16_t length, bit;
 } known[] = {
-    KNOWN("Ljdk/internal/vm/annotation/ForceInline;", ANNOTATION_FORCE_INLINE),
+    KNOWN(FORCE_INLINE_ANNOTATION, ANNOTATION_FORCE_INLINE),
     KNOWN("Ljdk/internal/vm/annotation/IntrinsicCandidate;", ANNOTATION_INTRINSIC_CANDIDATE),
     KNOWN("Ljdk/internal/vm/annotation/Hidden;", ANNOTATION_HIDDEN),
-    KNOWN("Ljava/lang/invoke/LambdaForm$Compiled;", ANNOTATION_LAMBDA_FORM),
+    KNOWN(LAMBDA_FORM_ANNOTATION, ANNOTATION_LAMBDA_FORM),
     KNOWN("Ljdk/internal/reflect/CallerSensitive;", ANNOTATION_CALLER_SENSITIVE),
     KNOWN("Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", ANNOTATION_SCOPED),
     KNOWN("Ljdk/internal/vm/annotation/Stable;", ANNOTATION_STABLE),

@@ -270,6 +270,9 @@ enum {
   ANNOTATION_RESERVED_STACK = 1 << 9,
 };
 
+#define LAMBDA_FORM_ANNOTATION "Ljava/lang/invoke/LambdaForm$Compiled;"
+#define FORCE_INLINE_ANNOTATION "Ljdk/internal/vm/annotation/ForceInline;"
+
 uint32_t classfile_vm_annotations(const ClassFile *file, Attributes attributes);
 
 /* A method's Code attribute, with what is needed to make sense of it. */

@@ -112,6 +112,18 @@ void writer_begin_method(ClassWriter *w, uint16_t access, const char *name,
   w->method_count++;
 }
 
+void writer_begin_marked_method(ClassWriter *w, uint16_t access, const char *name,
+                                const char *descriptor, const char *annotation) {
+  Bytes *to = &w->methods;
+  begin_member(w, to, access, name, descriptor, 2);
+  put_u16(w, to, utf8_entry(w, "RuntimeVisibleAnnotations"));
+  put_u32(w, to, 3 * sizeof(uint16_t));
+  put_u16(w, to, 1); /* annotations */
+  put_u16(w, to, utf8_entry(w, annotation));
+  put_u16(w, to, 0); /* its elements */
+  w->method_count++;
+}
+
 void writer_end_method(ClassWriter *w, uint32_t max_stack, uint32_t max_locals) {
   enum { FIXED_BYTES = 12 };
   Bytes *to = &w->methods;

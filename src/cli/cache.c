@@ -1,6 +1,7 @@
 #include "cli/cache.h"
 
 #include "base/cache_folder.h"
+#include "base/cache_request.h"
 #include "cli/installation.h"
 #include "cli/path.h"
 
@@ -49,16 +50,34 @@ void cache_show(void) {
          snapshot_folder());
 }
 
-/* A run takes a shared lock on the folder, and hands it to its writer. */
-void cache_wait(void) {
+/* Whoever serves a request holds a shared lock on the folder. Once none does, the marks of failures
+ * can go, and so can what a process that was killed has left. */
+static int await_writers(void) {
   int folder = open(snapshot_folder(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (folder >= 0) flock(folder, LOCK_EX);
+  if (folder < 0) return 0;
+  flock(folder, LOCK_EX);
+  int error =
+      cache_trim(snapshot_folder(), SERVED_SUFFIX, 0) ?: cache_trim(snapshot_folder(), ".tmp", 0);
+  close(folder);
+  return error;
+}
+
+void cache_wait(void) {
+  struct stat status;
+  if (stat(snapshot_folder(), &status) != 0 || !cache_is_private(&status)) return;
+  size_t count = 0;
+  const CacheEntry *requests = cache_list(snapshot_folder(), REQUEST_SUFFIX, &count);
+  for (size_t i = 0; i < count; i++)
+    cache_request_serve(requests[i].path, installation_executable());
+  await_writers();
 }
 
 void cache_clear(void) {
-  cache_wait();
-  int error = cache_trim(snapshot_folder(), SNAPSHOT_SUFFIX, 0);
-  if (!error) error = cache_trim(snapshot_folder(), ".tmp", 0);
+  static const char *const suffixes[] = {SNAPSHOT_SUFFIX, RECEIPT_SUFFIX, REQUEST_SUFFIX,
+                                         DRAFT_SUFFIX};
+  int error = await_writers();
+  for (size_t i = 0; i < COUNT_OF(suffixes) && !error; i++)
+    error = cache_trim(snapshot_folder(), suffixes[i], 0);
   if (error) fatal("cannot clear %s: %s", snapshot_folder(), strerror(error));
 }
 

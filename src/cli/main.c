@@ -83,7 +83,7 @@ static const Command commands[] = {
     {"diff", command_profiles, "OLD NEW ...", "compare two profiles"},
     {"home", command_home, "", "print a JAVA_HOME whose java and tools run on Tally"},
     {"cache", command_cache, "[show|clear|wait]",
-     "list or remove the start-up caches, or wait until they are written"},
+     "list or remove the start-up caches, or write those that are due"},
     {"--help", command_help, NULL, NULL},
     {"-h", command_help, NULL, NULL},
     {"--version", command_version, NULL, NULL},

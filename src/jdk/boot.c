@@ -139,15 +139,18 @@ static bool start_from_snapshot(Thread *thread, const char *java_home) {
   return references_init(thread) && resume_jdk(thread);
 }
 
-/* Counts must not depend on the caches, and they can on any trace that Java code leaves in the
- * heap: a hash that a string remembers, or a jar that is open. So a counting run resumes the JDK
- * even if it has just booted it, and loads classes without Java code, as its snapshots do
- * (cache/writer.c). */
-static bool start_counting(Thread *thread, bool has_snapshot) {
-  if (!options.count || !cache_could_hold_boot()) return true;
+/* The VM finds the classes of the class path itself, with or without a snapshot, so that it can
+ * know a dormant one by its CRC.
+ *
+ * Counts must not depend on the caches, and they can on any trace that Java code leaves in the
+ * heap, such as a hash that a string remembers. So a counting run resumes the JDK even if it has
+ * just booted it. */
+static bool prepare_for_program(Thread *thread, bool has_snapshot) {
+  if (!cache_could_hold_boot()) return true;
   const char *class_path = arguments_class_path();
-  if (class_path && cache_has_plain_class_path()) loader_take_class_path(class_path);
-  return has_snapshot || resume_jdk(thread);
+  if (class_path && cache_has_plain_class_path() && !options.is_writing_cache)
+    loader_take_class_path(class_path);
+  return has_snapshot || !options.count || resume_jdk(thread);
 }
 
 /* From C, as the JDK may be in no state to print. */
@@ -184,7 +187,7 @@ Thread *boot(void) {
   bool has_snapshot = cache_map(java_home);
   ENTER_VM(thread, thread_env(thread_adopt_caller()));
   if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home) ||
-      !start_counting(thread, has_snapshot))
+      !prepare_for_program(thread, has_snapshot))
     fail(exception_take(thread));
   cache_note_started();
   if (!options.is_writing_cache && !vm_arguments.reduce_signals) signals_start_dispatcher();

@@ -72,39 +72,35 @@ static Symbol *internal_name(const Object *string) {
   return name;
 }
 
+/* Whether the question is the first step of one of the JDK's own loaders in loading a class. */
+static bool is_about_to_search(const Thread *thread) {
+  JavaFrame frame;
+  bool has_frame = frames_first(thread, &frame);
+  while (has_frame && known_is(frame.method->holder, KNOWN_ClassLoader))
+    has_frame = frames_next(&frame);
+  return has_frame && known_is(frame.method->holder, KNOWN_BuiltinClassLoader);
+}
+
 EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring dotted_name) {
   ENTER_VM(thread, env);
   Loader *loader = loader_of(thread, from_jni(class_loader));
   Symbol *name = loader && dotted_name ? internal_name(from_jni(dotted_name)) : NULL;
   if (!name) return NULL;
-  Class *class = loader_find_own(thread, loader, name);
+  bool is_application = loader == loader_built_in(LOADER_APPLICATION);
+  Class *class =
+      loader_find_own(thread, loader, name, is_application && is_about_to_search(thread));
   symbol_return(name);
   return class && class_introduce_package(thread, class) ? class_to_jni(thread, class) : NULL;
 }
 
 /* ---- Defining ---- */
 
-/* Whether the call comes from one of the JDK's loaders, for a class that it has found. */
-static bool is_loaders_own_find(const Thread *thread) {
-  JavaFrame frame;
-  bool has_frame = frames_first(thread, &frame);
-  while (has_frame && (known_is(frame.method->holder, KNOWN_ClassLoader) ||
-                       known_is(frame.method->holder, KNOWN_SecureClassLoader)))
-    has_frame = frames_next(&frame);
-  return has_frame && known_is(frame.method->holder, KNOWN_BuiltinClassLoader);
-}
-
 EXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject class_loader,
                                         const jbyte *bytes, jsize length, jobject domain,
                                         const char *origin) {
   ENTER_VM(thread, env);
   Loader *loader = loader_of(thread, from_jni(class_loader));
-  ClassSource source = {name,
-                        (const uint8_t *)bytes,
-                        (size_t)length,
-                        from_jni(domain),
-                        origin,
-                        is_loaders_own_find(thread),
+  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin,
                         NULL};
   return loader ? class_to_jni(thread, loader_define(thread, loader, source)) : NULL;
 }
@@ -133,8 +129,8 @@ EXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup_class, const char
   ENTER_VM(thread, env);
   Class *lookup = class_from_jni(lookup_class);
   Name origin = class_java_name(lookup);
-  ClassSource source = {
-      name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin.text, false, NULL};
+  ClassSource source = {name, (const uint8_t *)bytes, (size_t)length, from_jni(domain), origin.text,
+                        NULL};
   Class *class = define_for_lookup(thread, lookup, source, flags, from_jni(class_data));
   if (!class) return NULL;
   jclass result = class_to_jni(thread, class);

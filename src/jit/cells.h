@@ -12,7 +12,10 @@ typedef struct LinkCell {
   /* While `guard` is being initialized, the value for the thread that does it. */
   uintptr_t early_value;
   MetaRef guard;
-  uint32_t is_volatile; /* of a field */
+  uint16_t is_volatile; /* of a field */
+  /* Unless this is 0, the cell started with a guess (resolve.h): `early_value` holds for every
+   * thread once `guard` has reached this ClassState. */
+  uint16_t guessed_state;
 } LinkCell;
 
 /* Code that a call can reach just as it reaches a Method's. It finds the real Method, from the
@@ -26,7 +29,7 @@ _Static_assert(offsetof(Method, entry) == offsetof(Trampoline, entry), "calls se
 /* An invokestatic or invokespecial whose method was unknown, or not ready, at compile time. */
 typedef struct DirectCell {
   MetaRef destination; /* a Method or a Trampoline */
-  MetaRef resolved;
+  MetaRef resolved;    /* may be a guess, which holds once its class is initialized */
 } DirectCell;
 
 typedef struct CachedReceiver {
@@ -38,8 +41,8 @@ typedef struct CachedReceiver {
  * site itself tests for the first class. Entries change only when their class is unloaded. */
 typedef struct CallCell {
   CachedReceiver first, second;
-  MetaRef on_miss; /* a Trampoline */
-  MetaRef resolved;
+  MetaRef on_miss;  /* a Trampoline */
+  MetaRef resolved; /* until the first call, may be a guess that holds for instances of its class */
   uint32_t count, second_count, other_count; /* all calls; those not on the first class */
   /* The first two classes are often those of a program's start. The other calls hold a majority
    * vote (Boyer and Moore), among the classes that are never unloaded. */

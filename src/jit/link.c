@@ -17,8 +17,8 @@ typedef struct Link {
   Class *needs;
 } Link;
 
-static Link link_field(Thread *thread, Instruction at, LinkCell *cell) {
-  Field *field = resolve_field(thread, at.method, at.pool_index, at.opcode);
+/* `field` may be NULL. */
+static Link link_field(const Field *field, LinkCell *cell) {
   if (!field) return (Link){0};
   STORE_RELAXED(&cell->is_volatile, (field->access & ACC_VOLATILE) != 0);
   return field_is_static(field) ? (Link){(uintptr_t)field_static_address(field), field->holder}
@@ -37,7 +37,8 @@ static Link link_class(Thread *thread, Instruction at) {
 static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
   Class *holder = at.method->holder;
   switch (pool_tag(holder->file, at.pool_index)) {
-  case CONSTANT_Fieldref: return link_field(thread, at, cell);
+  case CONSTANT_Fieldref:
+    return link_field(resolve_field(thread, at.method, at.pool_index, at.opcode), cell);
   case CONSTANT_Class: return link_class(thread, at);
   case CONSTANT_Methodref:
     return (Link){(uintptr_t)resolve_polymorphic(thread, holder, at.pool_index), NULL};
@@ -47,9 +48,34 @@ static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
   }
 }
 
+static void set_guess(LinkCell *cell, Link link, const Class *named) {
+  cell->early_value = link.value;
+  cell->guard = meta_ref(named);
+  cell->guessed_state = link.needs ? CLASS_INITIALIZED : CLASS_LINKED;
+}
+
+void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t pool_index) {
+  Class *from = method->holder;
+  PoolTag tag = pool_tag(from->file, pool_index);
+  if (tag == CONSTANT_Fieldref) {
+    const Field *field = resolve_field_guess(from, pool_index, opcode);
+    if (field) set_guess(cell, link_field(field, cell), field->holder);
+  } else if (tag == CONSTANT_Class && opcode != OP_anewarray) {
+    Class *class = resolve_class_guess(from, pool_index);
+    if (class && !(opcode == OP_new && class->access & (ACC_ABSTRACT | ACC_INTERFACE)))
+      set_guess(cell, (Link){(uintptr_t) class, opcode == OP_new ? class : NULL}, class);
+  }
+}
+
 uintptr_t link_cell(Thread *thread, LinkCell *cell) {
   const Class *guard = meta_address(LOAD_ACQUIRE(&cell->guard));
-  if (guard && LOAD_RELAXED(&guard->initializer) == thread) return cell->early_value;
+  if (guard && (!cell->guessed_state || resolve_trusts_guesses())) {
+    if (LOAD_RELAXED(&guard->initializer) == thread) return cell->early_value;
+    if (cell->guessed_state && LOAD_ACQUIRE(&guard->state) >= cell->guessed_state) {
+      STORE_RELEASE(&cell->value, cell->early_value);
+      return cell->early_value;
+    }
+  }
 
   Link link = find_link(thread, frames_current_instruction(thread), cell);
   if (exception_pending(thread) || (link.needs && !class_initialize(thread, link.needs))) return 0;
@@ -106,8 +132,9 @@ static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *save
 
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments) {
   Method *method = meta_address(LOAD_ACQUIRE(&cell->resolved));
-  if (!method || !class_is_initialized(method->holder))
-    method = resolve_call(thread, frames_current_instruction(thread), arguments);
+  bool is_usable = method && resolve_trusts_guesses() &&
+                   (class_is_initialized(method->holder) || method->holder->initializer == thread);
+  if (!is_usable) method = resolve_call(thread, frames_current_instruction(thread), arguments);
   if (!method) return NULL;
   bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);
   STORE_RELEASE(&cell->resolved, meta_ref(method));
@@ -198,7 +225,7 @@ Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *argume
   Class *receiver = object_class((Object *)arguments->general[0]);
   Method *resolved =
       LOAD_RELAXED(&cell->first.class) ? NULL : meta_address(LOAD_ACQUIRE(&cell->resolved));
-  if (!resolved || !class_is_subtype(receiver, resolved->holder))
+  if (!resolved || !class_is_subtype(receiver, resolved->holder) || !resolve_trusts_guesses())
     resolved = check_virtual_call(thread, receiver, arguments);
   Method *selected = resolved ? select_method(thread, receiver, resolved) : NULL;
   if (!selected) return NULL;

@@ -7,7 +7,9 @@
 
 /* Returns the value for this execution, whether or not it could be published. */
 uintptr_t link_cell(Thread *thread, LinkCell *cell);
-/* The same without a cell, for a link that needs no class initialized. */
+/* Gives the new cell of an instruction a guess, if there is one. */
+void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t pool_index);
+/* The same as link_cell without a cell, for a link that needs no class initialized. */
 uintptr_t link_once(Thread *thread);
 
 /* These return the Method that the interrupted call goes on to. */

@@ -58,7 +58,7 @@ enum {
   CLASS_MAGIC_ACCESSOR = 1 << 4, /* exempt from verification and access checks */
   CLASS_RECORD = 1 << 5,
   CLASS_FINALS_SEARCHED = 1 << 6, /* private to field_is_rewritten */
-  CLASS_FOREIGN = 1 << 15,        /* in one of the JDK's own loaders, but not found by it */
+  CLASS_FROM_IMAGE = 1 << 7,      /* the VM found it in the JDK's lib/modules */
 };
 
 /* A class's superclasses at depths below this are in its display. */

@@ -1,6 +1,7 @@
 /* Class loaders: finding and defining classes (JVMS 5.3). */
 #pragma once
 
+#include "base/file_identity.h"
 #include "runtime/class.h"
 
 typedef enum LoaderKind {
@@ -29,8 +30,6 @@ void loader_resume(const char *java_home);
 
 /* From now on the VM itself searches the class path, for the application's loader. */
 void loader_take_class_path(const char *class_path);
-/* Ends that, and visits the folders and jars that have been consulted. */
-void loader_leave_class_path(void (*visit)(const char *path, void *context), void *context);
 
 /* Iterates over the classes that `loader` has defined or initiated; `cursor` starts at 0. */
 Class *loader_next_class(const Loader *loader, uint32_t *cursor);
@@ -41,8 +40,9 @@ bool class_is_in_named_module(const Class *class);
 /* The class or array class that `loader` has already been recorded as loading, or NULL. */
 Class *loader_find_loaded(const Loader *loader, const Symbol *name);
 /* The same for ClassLoader.findLoadedClass, where the JDK's own classes count as loaded, and so are
- * defined on the spot. NULL with nothing pending if there is none. */
-Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name);
+ * defined on the spot. So are those of the class path, if the loader `is_about_to_search` it
+ * anyway. NULL with nothing pending if there is none. */
+Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name, bool is_about_to_search);
 /* `name` has slashes, or is an array descriptor. A missing class is a NoClassDefFoundError. */
 Class *loader_load(Thread *thread, Loader *loader, Symbol *name);
 /* The same, but what ClassLoader.loadClass throws is passed on as it is, and a class that is
@@ -71,9 +71,8 @@ typedef struct ClassSource {
   const uint8_t *bytes;
   size_t length;
   Object *protection_domain;
-  const char *place;   /* for -verbose:class; may be NULL */
-  bool is_loaders_own; /* one of the JDK's loaders found the bytes by itself */
-  Origin *origin;      /* takes the place of the domain if the VM did so for a Java loader */
+  const char *place; /* for -verbose:class; may be NULL */
+  Origin *origin;    /* takes the place of the domain if the VM found it for a Java loader */
 } ClassSource;
 
 /* Copies the bytes. */
@@ -84,8 +83,10 @@ typedef struct HiddenOptions {
   Object *class_data; /* may be NULL */
   bool is_strong;     /* it lives as long as its loader */
   bool is_privileged; /* its annotations speak to the VM */
-  bool is_trusted;    /* the VM wrote it, so it is neither checked nor verified */
-  uint64_t suffix;    /* of its name; 0 for the next number */
+  /* The VM wrote it for a call site. It is neither checked nor verified, and its first method
+   * stands for a lambda form. */
+  bool is_trusted;
+  uint64_t suffix; /* of its name; 0 for the next number */
 } HiddenOptions;
 
 /* The caller must get hold of the mirror before anything can collect. */
@@ -120,8 +121,7 @@ bool metadata_ensure_room(Thread *thread);
 /* Of the classes defined so far. */
 typedef struct ClassCounts {
   uint64_t all, unloaded;
-  uint64_t of_boot_loader;
-  uint64_t found_by_built_in; /* by the JDK's own three loaders */
+  uint64_t built, built_for_boot; /* from class files, rather than woken or mapped */
 } ClassCounts;
 
 ClassCounts loader_class_counts(void);
@@ -129,5 +129,8 @@ ClassCounts loader_class_counts(void);
 /* Maps the JDK's image, before loader_bootstrap or loader_resume. Failure is fatal. */
 void image_open(const char *java_home);
 bool image_is_at_preferred_place(void);
+FileIdentity image_identity(void);
+/* Visits what the classes loaded so far depend on: its index, and their own bytes. */
+void image_visit_used(ExtentVisitor *visit, void *context);
 /* Where the JDK's image lies in memory, if that is the file at `path`. */
 Extent image_mapping(const char *path);

@@ -28,6 +28,8 @@ const DynamicLink *resolve_call_site(Thread *thread, Method *from, uint32_t bci)
 bool resolve_is_polymorphic(const Class *from, uint32_t index, Opcode opcode);
 const DynamicLink *resolve_polymorphic(Thread *thread, Class *from, uint32_t index);
 
+ReferenceKind reference_kind_of_call(Opcode opcode);
+
 /* The same for compilers: the answer if it can be had without loading, running Java or failing, and
  * otherwise NULL. */
 Class *resolve_class_now(Class *from, uint32_t index);
@@ -36,6 +38,17 @@ Method *resolve_method_now(Class *from, uint32_t index, Opcode opcode);
 const Ref *resolve_constant_now(Class *from, uint32_t index);
 const DynamicLink *resolve_call_site_now(Method *from, uint32_t bci);
 const DynamicLink *resolve_polymorphic_now(Class *from, uint32_t index);
+
+/* The code of a dormant class (dormant.h) has no link built in, but its cells may start with a
+ * guess. A guess holds in a run where the class that it names has been linked, and guesses are
+ * trusted. A member is guessed only if that class declares it. These give NULL where they have
+ * none. */
+bool resolve_may_guess(const Class *from);
+/* Not under a security manager, which resolution would ask. */
+bool resolve_trusts_guesses(void);
+Class *resolve_class_guess(Class *from, uint32_t index);
+Field *resolve_field_guess(Class *from, uint32_t index, Opcode opcode);
+Method *resolve_method_guess(Class *from, uint32_t index, Opcode opcode);
 
 /* The method that a call of `resolved` runs on an instance of `receiver`. Throws if that is
  * abstract, ambiguous or inaccessible, or if `receiver` is no subtype of the method's holder. */

@@ -7,6 +7,7 @@
  * handlers that would have replaced the VM's. */
 #include "runtime/signals.h"
 
+#include "base/lease.h"
 #include "base/options.h"
 #include "runtime/crash.h"
 #include "runtime/exception.h"
@@ -62,6 +63,7 @@ static bool pass_on(int number, siginfo_t *info, void *context) {
 bool signals_handle_fault(int number, const siginfo_t *info, void *context) {
   Thread *thread = current_thread;
   bool is_access = (number == SIGSEGV || number == SIGBUS) && info->si_code > 0;
+  if (is_access && number == SIGSEGV && lease_explains_fault(info->si_addr)) return true;
   if (is_access && number == SIGBUS) fault_guard_recover();
   return is_access && thread && execution_handle_fault(thread, context, info->si_addr);
 }

@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "jit/method_state.h"
+#include "runtime/dormant.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/polymorphic.h"
 #include "runtime/loader.h"
@@ -14,10 +15,9 @@
 #include <string.h>
 
 typedef struct Record {
-  uint8_t loader; /* a LoaderKind: the one that was asked for the class */
-  bool is_linked;
-  bool
-      is_foreign; /* the program defined it, so the loader's own class of that name must not load */
+  MetaRef address; /* in the run */
+  uint16_t loader; /* a LoaderKind */
+  uint16_t is_linked;
   uint32_t name_length, step_count;
 } Record;
 
@@ -83,22 +83,16 @@ static void list_steps(Arena *arena, Class *class, Steps *steps) {
   }
 }
 
-static void write_class(FILE *out, Arena *arena, LoaderKind kind, Class *class) {
+static void write_class(FILE *out, Arena *arena, Class *class) {
   static const char padding[_Alignof(Record)];
   Steps steps = {0};
-  Record record = {kind, class->state >= CLASS_LINKED, class->flags & CLASS_FOREIGN,
-                   class->name->length, 0};
-  if (class->loader == loader_built_in(kind) && !record.is_foreign)
-    list_steps(arena, class, &steps);
-  record.step_count = steps.count;
+  list_steps(arena, class, &steps);
+  Record record = {meta_ref(class), class_definition_kind(class).loader,
+                   class->state >= CLASS_LINKED, class->name->length, steps.count};
   (void)fwrite(&record, sizeof record, 1, out);
   (void)fwrite(class->name->text, 1, record.name_length, out);
   (void)fwrite(padding, 1, padded(record.name_length) - record.name_length, out);
   if (steps.count) (void)fwrite(steps.items, sizeof(Step), steps.count, out);
-}
-
-static bool takes_java_to_load(const Class *class) {
-  return class->loader != loader_boot() && !class_origin(class) && !(class->flags & CLASS_FOREIGN);
 }
 
 static int compare_addresses(const void *left, const void *right) {
@@ -106,17 +100,21 @@ static int compare_addresses(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-/* In the order of their definition, which keeps together what is used together. */
+/* The order of addresses is mostly that of definition, which keeps together what is used together.
+ */
 void recipe_write(FILE *out) {
   Arena arena = {0};
+  LIST(Class *) classes = {0};
   for (LoaderKind kind = LOADER_BOOT; kind <= LOADER_APPLICATION; kind++) {
-    LIST(Class *) classes = {0};
+    const Loader *loader = loader_built_in(kind);
     uint32_t cursor = 0;
-    for (Class *class; (class = loader_next_class(loader_built_in(kind), &cursor));)
-      if (!options.count || !takes_java_to_load(class)) LIST_PUSH(&arena, &classes, class);
-    if (classes.count) qsort(classes.items, classes.count, sizeof(Class *), compare_addresses);
-    for (uint32_t i = 0; i < classes.count; i++) write_class(out, &arena, kind, classes.items[i]);
+    for (Class *class; (class = loader_next_class(loader, &cursor));) {
+      if (class->loader == loader && class->flags & CLASS_FROM_IMAGE)
+        LIST_PUSH(&arena, &classes, class);
+    }
   }
+  if (classes.count) qsort(classes.items, classes.count, sizeof(Class *), compare_addresses);
+  for (uint32_t i = 0; i < classes.count; i++) write_class(out, &arena, classes.items[i]);
   arena_free(&arena);
 }
 
@@ -136,23 +134,25 @@ Recipe recipe_read(Extent bytes, bool is_boot_only) {
   return recipe;
 }
 
-const char *recipe_load(Thread *thread, Recipe *recipe) {
+void recipe_load(Thread *thread, Recipe *recipe) {
   RecipeEntry *end = recipe->entries.items + recipe->entries.count;
   for (RecipeEntry *entry = recipe->entries.items; entry < end; entry++) {
-    if (entry->record.is_foreign) continue;
-    entry->class = loader_load(thread, loader_built_in(entry->record.loader), entry->name);
-    if (entry->class && !options.count && class_introduce_package(thread, entry->class))
-      class_domain(thread, entry->class);
-    exception_take(thread);
+    entry->class =
+        loader_find_own(thread, loader_built_in(entry->record.loader), entry->name, true);
     if (entry->class && entry->record.is_linked) class_link(thread, entry->class);
     exception_take(thread);
   }
-  for (const RecipeEntry *entry = recipe->entries.items; entry < end; entry++) {
-    const Class *class = loader_find_loaded(loader_built_in(entry->record.loader), entry->name);
-    if (entry->record.is_foreign && class && !(class->flags & CLASS_FOREIGN))
-      return checked_format("the program defines its own %s", class_java_name(class).text);
-  }
-  return NULL;
+}
+
+static int compare_to_entry(const void *address, const void *entry) {
+  MetaRef a = *(const MetaRef *)address, b = ((const RecipeEntry *)entry)->record.address;
+  return (a > b) - (a < b);
+}
+
+Class *recipe_find(const Recipe *recipe, MetaRef address) {
+  const RecipeEntry *entry = bsearch(&address, recipe->entries.items, recipe->entries.count,
+                                     sizeof *entry, compare_to_entry);
+  return entry ? entry->class : NULL;
 }
 
 /* ---- Linking calls ---- */
@@ -196,17 +196,6 @@ static bool links_quietly(Thread *thread, Class *from, uint32_t index) {
          owner == SYMBOL("java/lang/runtime/ObjectMethods");
 }
 
-/* A literal that is resolved early changes which object String.intern returns. The JDK's own
- * classes don't care, but a program may look. */
-static bool may_see_interning(const Class *class) {
-  if (class->loader != loader_built_in(LOADER_APPLICATION)) return false;
-  const ClassFile *file = class->file;
-  for (uint32_t i = 1; i < file->pool_count; i++)
-    if (pool_tag(file, i) == CONSTANT_Methodref && pool_member_name(file, i) == SYMBOL("intern"))
-      return true;
-  return false;
-}
-
 static void link_instruction(Thread *thread, Method *method, const Bytecode *code, uint32_t bci) {
   uint32_t index = instruction_pool_index(code->bytes, bci);
   if (loads_string(code, bci)) {
@@ -223,7 +212,6 @@ static void link_instruction(Thread *thread, Method *method, const Bytecode *cod
 
 static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) {
   if (!entry->class || entry->class->state < CLASS_LINKED) return;
-  bool skips_strings = !compiles && may_see_interning(entry->class);
   for (const Step *step = entry->steps; step < entry->steps + entry->record.step_count; step++) {
     ASSERT(step->method < entry->class->method_count, "%s has changed", entry->name->text);
     Method *method = &entry->class->methods[step->method];
@@ -232,8 +220,7 @@ static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) 
       if (compiles) method_prepare(thread, method);
       exception_take(thread);
     } else if (!compiles && method_bytecode(method, &code)) {
-      if (!skips_strings || !loads_string(&code, step->bci))
-        link_instruction(thread, method, &code, step->bci);
+      link_instruction(thread, method, &code, step->bci);
     }
   }
 }

@@ -7,14 +7,17 @@
 
 #include "base/atomic_file.h"
 #include "base/cache_folder.h"
+#include "base/checksum.h"
 #include "base/cpu/cpu.h"
+#include "base/lease.h"
 #include "base/metaspace.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/image.h"
 #include "jit/code.h"
+#include "runtime/loader.h"
 #include "snapshot/check_pointers.h"
-#include "snapshot/witness.h"
+#include "snapshot/receipt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +34,7 @@ extern char persistent_end[] __asm__("__stop_tally_persistent");
 
 typedef enum Part {
   PART_KEY,
-  PART_WITNESSES,
+  PART_IMAGE_EXTENTS, /* what the snapshot has used of the JDK's image */
   PART_REFUSAL,
   PART_GLOBALS,
   PART_HEAP_TABLE,
@@ -43,25 +46,19 @@ enum { PART_ALIGNMENT = 8 };
 typedef struct SnapshotHeader {
   uint64_t checksum; /* of the rest of the front */
   char magic[sizeof MAGIC];
+  uint64_t pages_checksum, image_checksum;
+  int64_t written_at_ns;
   uint64_t file_bytes, metadata_bytes, code_bytes;
   uint32_t generation, front_bytes;
   uint32_t part_bytes[PART_COUNT + 1];
 } SnapshotHeader;
 
-/* FNV-1a, a word at a time. It finds damage and names files; it is no defence against anyone. */
-static uint64_t hash_extent(Extent extent) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (size_t at = 0; at < extent.size_bytes; at += sizeof hash) {
-    uint64_t word = 0;
-    memcpy(&word, (char *)extent.start + at, MIN(sizeof word, extent.size_bytes - at));
-    hash = (hash ^ word) * 0x100000001b3;
-    hash ^= hash >> 32;
-  }
-  return hash;
+static uint64_t checksum_of_front(const SnapshotHeader *front) {
+  return checksum_of(front->magic, front->front_bytes - offsetof(SnapshotHeader, magic));
 }
 
-static uint64_t checksum_of(SnapshotHeader *front) {
-  return hash_extent((Extent){front->magic, front->front_bytes - offsetof(SnapshotHeader, magic)});
+static uint64_t pages_offset(const SnapshotHeader *front) {
+  return align_up(front->front_bytes, os_page_bytes());
 }
 
 static Extent part_of(SnapshotHeader *front, Part part) {
@@ -87,8 +84,18 @@ static Extent whole_pages(Extent extent) {
   return (Extent){(void *)start, end - start};
 }
 
-char *snapshot_path(const char *folder, Extent key) {
-  return checked_format("%s/%016" PRIx64 SNAPSHOT_SUFFIX, folder, hash_extent(key));
+char *snapshot_path(const char *folder, Extent key, const char *suffix) {
+  return checked_format("%s/%016" PRIx64 "%s", folder, checksum_of(key.start, key.size_bytes),
+                        suffix);
+}
+
+/* The key has the image's size, so the extents lie within it. */
+static uint64_t checksum_of_image(Extent extents) {
+  Checksum sum = {0};
+  const Extent *items = extents.start;
+  for (size_t i = 0; i < extents.size_bytes / sizeof(Extent); i++)
+    checksum_add(&sum, items[i].start, items[i].size_bytes);
+  return sum.value;
 }
 
 /* ---- Reading ---- */
@@ -106,7 +113,7 @@ static const char *read_front(Snapshot *snapshot) {
   snapshot->front = checked_realloc(NULL, header.front_bytes);
   bool is_whole =
       pread(snapshot->file, snapshot->front, header.front_bytes, 0) == header.front_bytes &&
-      checksum_of(snapshot->front) == header.checksum;
+      checksum_of_front(snapshot->front) == header.checksum;
   return is_whole ? NULL : "it is damaged";
 }
 
@@ -114,29 +121,50 @@ static const char *read_label(Snapshot *snapshot, Extent key) {
   SnapshotHeader *front = snapshot->front;
   Extent refusal = part_of(front, PART_REFUSAL);
   SnapshotLabel *label = &snapshot->label;
-  *label = (SnapshotLabel){part_of(front, PART_KEY), part_of(front, PART_WITNESSES),
-                           front->generation, refusal.size_bytes ? refusal.start : NULL};
+  *label = (SnapshotLabel){part_of(front, PART_KEY), front->written_at_ns, front->generation,
+                           refusal.size_bytes ? refusal.start : NULL};
   if (label->key.size_bytes != key.size_bytes ||
       memcmp(label->key.start, key.start, key.size_bytes) != 0)
     return "it was made for another build, JDK or command";
-  const char *changed = witnesses_find_change(label->witnesses);
-  return changed ? checked_format("%s has changed", changed) : NULL;
+  return NULL;
+}
+
+/* Reading every page takes longer than a short program does, so it is done once for each file. */
+static const char *check_content(const Snapshot *snapshot, const char *folder) {
+  SnapshotHeader *front = snapshot->front;
+  char *path = snapshot_path(folder, snapshot->label.key, RECEIPT_SUFFIX);
+  Receipt receipt = receipt_for(snapshot->file, front->checksum);
+  const char *fault = NULL;
+  if (!receipt_is_at(path, &receipt)) {
+    if (checksum_of_file(snapshot->file, pages_offset(front)) != front->pages_checksum) {
+      fault = "it is damaged";
+    } else if (checksum_of_image(part_of(front, PART_IMAGE_EXTENTS)) != front->image_checksum) {
+      fault = "it was made for another JDK";
+    } else {
+      receipt_write(path, &receipt);
+    }
+  }
+  free(path);
+  return fault;
 }
 
 const char *snapshot_open(Snapshot *snapshot, const char *folder, Extent key) {
-  char *path = snapshot_path(folder, key);
+  char *path = snapshot_path(folder, key, SNAPSHOT_SUFFIX);
   /* Whatever lies there, opening it must not block. */
   *snapshot = (Snapshot){.file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)};
   free(path);
   if (snapshot->file < 0) return errno == ENOENT ? "there is none yet" : strerror(errno);
-  const char *fault = read_front(snapshot);
+  lease_pause();
+  const char *fault = lease_take(snapshot->file) ? read_front(snapshot) : "it is being written";
   if (!fault) fault = read_label(snapshot, key);
+  if (!fault) fault = check_content(snapshot, folder);
   if (fault) snapshot_close(snapshot);
   return fault;
 }
 
 void snapshot_close(Snapshot *snapshot) {
-  close(snapshot->file);
+  if (snapshot->file >= 0) close(snapshot->file);
+  lease_resume();
   free(snapshot->front);
   *snapshot = (Snapshot){.file = -1};
 }
@@ -157,31 +185,48 @@ static void map_extent(Extent extent, void *context) {
   Mapping *mapping = context;
   extent = whole_pages(extent);
   bool is_code = is_in_code((uintptr_t)extent.start);
-  void *mapped =
-      mmap(extent.start, extent.size_bytes, PROT_READ | PROT_WRITE | (is_code ? PROT_EXEC : 0),
-           MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, mapping->file, mapping->offset);
+  int protection = PROT_READ | PROT_WRITE | (is_code ? PROT_EXEC : 0);
+  void *mapped = mmap(extent.start, extent.size_bytes, protection,
+                      MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, mapping->file, mapping->offset);
   /* A file system that is mounted noexec refuses to map code, and leaves the reservation there. */
   if (mapped == MAP_FAILED && pread(mapping->file, extent.start, extent.size_bytes,
                                     mapping->offset) != (ssize_t)extent.size_bytes)
     fatal("cannot read a start-up cache (-Xtally:cache=off does without): %s", strerror(errno));
   if (mapped == MAP_FAILED) cpu_flush_code(extent.start, extent.size_bytes);
+  if (mapped != MAP_FAILED) lease_cover(mapping->file, extent, protection);
   mapping->offset += (off_t)extent.size_bytes;
 }
 
-void snapshot_map(const Snapshot *snapshot) {
+void snapshot_map(Snapshot *snapshot) {
   SnapshotHeader *front = snapshot->front;
   memcpy(globals().start, part_of(front, PART_GLOBALS).start, globals().size_bytes);
   heap_image_adopt(part_of(front, PART_HEAP_TABLE));
   if (!range_commit(&address_space.metadata, metaspace_committed_bytes()))
     fatal_no_memory("class metadata");
-  Mapping mapping = {snapshot->file, (off_t)align_up(front->front_bytes, os_page_bytes())};
+  Mapping mapping = {snapshot->file, (off_t)pages_offset(front)};
   visit_memory(map_extent, &mapping);
+  snapshot->file = -1;
 }
 
 /* ---- Writing ---- */
 
 static void count_extent(Extent extent, void *total_bytes) {
   *(uint64_t *)total_bytes += whole_pages(extent).size_bytes;
+}
+
+static void add_to_checksum(Extent extent, void *sum) {
+  extent = whole_pages(extent);
+  checksum_add(sum, extent.start, extent.size_bytes);
+}
+
+typedef struct Extents {
+  Arena arena;
+  LIST(Extent) list;
+} Extents;
+
+static void add_to_list(Extent extent, void *context) {
+  Extents *extents = context;
+  LIST_PUSH(&extents->arena, &extents->list, extent);
 }
 
 /* The kernel caches a file in runs of pages as long as its writes, and a fault maps a whole run. */
@@ -202,6 +247,8 @@ static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
   SnapshotHeader header = {.magic = MAGIC,
                            .metadata_bytes = metaspace_used_bytes(),
                            .code_bytes = code_space_top_bytes(),
+                           .image_checksum = checksum_of_image(parts[PART_IMAGE_EXTENTS]),
+                           .written_at_ns = os_wall_ns(),
                            .generation = label.generation,
                            .front_bytes = sizeof header};
   for (Part part = 0; part < PART_COUNT; part++) {
@@ -215,24 +262,31 @@ static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
     if (parts[part].start)
       memcpy(part_of(front, part).start, parts[part].start, parts[part].size_bytes);
   if (!label.refusal) visit_memory(count_extent, &front->file_bytes);
-  front->checksum = checksum_of(front);
+  Checksum pages = {0};
+  if (!label.refusal) visit_memory(add_to_checksum, &pages);
+  front->pages_checksum = pages.value;
+  front->checksum = checksum_of_front(front);
   return front;
 }
 
 int snapshot_write(const char *folder, SnapshotLabel label) {
-  Extent parts[PART_COUNT] = {[PART_KEY] = label.key, [PART_WITNESSES] = label.witnesses};
   if (!label.refusal) {
     heap_compact();
     IF_CHECKED(snapshot_check_pointers(globals(), &label.refusal));
     IF_CHECKED(visit_memory(snapshot_check_pointers, &label.refusal));
   }
+  Extents used = {0};
+  image_visit_used(add_to_list, &used);
+  Extent parts[PART_COUNT] = {
+      [PART_KEY] = label.key,
+      [PART_IMAGE_EXTENTS] = {used.list.items, used.list.count * sizeof(Extent)}};
   if (label.refusal) {
     parts[PART_REFUSAL] = (Extent){(void *)label.refusal, strlen(label.refusal) + 1};
   } else {
     parts[PART_GLOBALS] = globals();
     parts[PART_HEAP_TABLE] = heap_image_table();
   }
-  char *path = snapshot_path(folder, label.key);
+  char *path = snapshot_path(folder, label.key, SNAPSHOT_SUFFIX);
   unlink(path); /* it may be a link, or someone else's */
   AtomicFile file;
   int error = atomic_file_open(&file, path);
@@ -240,7 +294,7 @@ int snapshot_write(const char *folder, SnapshotLabel label) {
   if (error) return error;
 
   SnapshotHeader *front = make_front(label, parts);
-  (void)fwrite(front, 1, align_up(front->front_bytes, os_page_bytes()), file.stream);
+  (void)fwrite(front, 1, pages_offset(front), file.stream);
   free(front);
   if (!label.refusal) visit_memory(write_extent, file.stream);
   return atomic_file_commit(&file);

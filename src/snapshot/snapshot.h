@@ -1,6 +1,6 @@
 /* A snapshot: the metadata, code and heap of a VM at rest, in a file that a later process maps back
  * at the same addresses (base/layout.h). It is named after its key, the text of all that it depends
- * on other than its witnesses (witness.h). */
+ * on other than the content of the JDK's image. */
 #pragma once
 
 #include "base/layout.h"
@@ -8,8 +8,8 @@
 /* What a snapshot says of itself. */
 typedef struct SnapshotLabel {
   Extent key;
-  Extent witnesses;
-  uint32_t generation; /* how many snapshots with this key it has grown from */
+  int64_t written_at_ns; /* by the wall clock */
+  uint32_t generation;   /* how many snapshots with this key it has grown from */
   /* If not NULL, the file holds no VM, and only saves later runs from trying to make one. */
   const char *refusal;
 } SnapshotLabel;
@@ -21,14 +21,15 @@ typedef struct Snapshot {
 } Snapshot;
 
 /* The caller frees it. */
-char *snapshot_path(const char *folder, Extent key);
+char *snapshot_path(const char *folder, Extent key, const char *suffix);
 
-/* Returns NULL if the snapshot for `key` is whole, private and current, or else what is wrong. */
+/* Returns NULL if the snapshot for `key` is whole, private and made from this JDK, or else what is
+ * wrong. The JDK's image is open. */
 const char *snapshot_open(Snapshot *snapshot, const char *folder, Extent key);
 /* Whether this run's limits on memory leave room for it. */
 bool snapshot_fits(const Snapshot *snapshot);
-/* For a VM whose ranges are reserved, and still empty. */
-void snapshot_map(const Snapshot *snapshot);
+/* For a VM whose ranges are reserved, and still empty. The file then stays open. */
+void snapshot_map(Snapshot *snapshot);
 void snapshot_close(Snapshot *snapshot);
 
 /* Saves this VM, which has one running thread and no Java frames, and must not run on. Returns 0 or

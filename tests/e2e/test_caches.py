@@ -1,11 +1,12 @@
 """The start-up caches: that they are made and used, and never change what a program does."""
 
-import fcntl
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+import zlib
 from pathlib import Path
 
 from support import JDK, TALLY, Environment, Outcome, TallyTest
@@ -86,6 +87,15 @@ class CacheTest(TallyTest):
         self.assertEqual(outcome.stdout, greeting)
         self.assertRegex(outcome.stderr, f"cache: application: {verdict}")
 
+    def built(self, *args: str, greeting: str) -> int:
+        """How many classes a run that starts from its snapshot has to build afresh."""
+        outcome = self.settle(*args)
+        self.assertEqual(outcome.stdout, greeting)
+        self.assertIn("cache: application: used", outcome.stderr)
+        counts = dict(re.findall(r"classes: (defined|woken).*: (\d+)", outcome.stderr))
+        self.assertGreater(int(counts["woken"]), 0)
+        return int(counts["defined"]) - int(counts["woken"])
+
     def make_jar(self, name: str, *classes: str, manifest: str = "") -> Path:
         with zipfile.ZipFile(self.folder / name, "w") as jar:
             jar.writestr("META-INF/MANIFEST.MF", f"Main-Class: Main\n{manifest}")
@@ -113,6 +123,15 @@ class Use(CacheTest):
         self.assertEqual(self.snapshots, [])
         self.assert_refused(self.tally("cache", "purge"), "purge")
 
+    def test_the_second_run_writes_what_the_first_has_asked_for(self) -> None:
+        self.compile("Main", GREETER)
+        self.output(self.tally("Main"))
+        self.assertEqual(self.snapshots, [])
+        outcome = self.tally("-Xtally:stats", "Main")
+        self.assertEqual(self.output(outcome), GREETING)
+        self.assertIn("cache: application: used", outcome.stderr)
+        self.assertEqual(list(self.cache.glob("tally/snapshots/*.request*")), [])
+
     def test_the_booted_vm_alone(self) -> None:
         self.compile("Main", GREETER)
         for _ in range(2):
@@ -139,7 +158,7 @@ class Use(CacheTest):
         for _ in range(2):
             outcome = self.settle("--add-opens=java.base/no.such=ALL-UNNAMED", "Main")
             self.assertIn("WARNING: package no.such not in java.base", outcome.stderr)
-        self.assertNotIn("is being written", outcome.stderr)
+        self.assertNotIn("has been requested", outcome.stderr)
 
 
 class EachRunsOwn(CacheTest):
@@ -212,7 +231,14 @@ class ChangedFiles(CacheTest):
     def change(self, original: Path, copy: Path) -> None:
         """Keeps the size and the date, and the inode too."""
         before = original.stat()
-        copy.write_bytes(original.read_bytes().replace(b"hello", b"howdy"))
+        content = original.read_bytes()
+        if original.suffix == ".jar":
+            with zipfile.ZipFile(original) as jar:
+                words = jar.read("Words.class")
+            old, new = (zlib.crc32(each).to_bytes(4, "little")
+                        for each in (words, words.replace(b"hello", b"howdy")))
+            content = content.replace(old, new)
+        copy.write_bytes(content.replace(b"hello", b"howdy"))
         os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def test_jar_of_the_same_size_and_date(self) -> None:
@@ -222,19 +248,28 @@ class ChangedFiles(CacheTest):
         self.settle("-jar", "main.jar")
         self.assert_greets("used", "-jar", "main.jar")
         self.change(words, words)
-        self.assert_greets("not used: .*words.jar has changed", "-jar", "main.jar",
-                           greeting=self.CHANGED)
-        self.assert_greets("used", "-jar", "main.jar", greeting=self.CHANGED)
+        self.assertEqual(self.built("-jar", "main.jar", greeting=self.CHANGED), 1)
         (self.folder / "early.jar").write_bytes(original)
-        self.assert_greets("not used: .*early.jar has changed", "-jar", "main.jar")
+        self.assertEqual(self.built("-jar", "main.jar", greeting=GREETING), 0)
 
     def test_class_file_that_hides_another(self) -> None:
         (self.folder / "early").mkdir()
         self.settle("-cp", "early:.", "Main")
         self.assert_greets("used", "-cp", "early:.", "Main")
         self.change(self.folder / "Words.class", self.folder / "early/Words.class")
-        self.assert_greets("not used: .*Words.class has changed", "-cp", "early:.", "Main",
-                           greeting=self.CHANGED)
+        self.assertEqual(self.built("-cp", "early:.", "Main", greeting=self.CHANGED), 1)
+
+    def test_a_cache_and_jars_that_were_copied_elsewhere(self) -> None:
+        """These are the steps of docs/ci.md, in two jobs."""
+        self.make_jar("app-1.jar", "*.class")
+        self.settle("-jar", "app-1.jar")
+        self.output(self.execute("tar", "-cf", "cache.tar", "-C", self.cache, "tally"))
+        self.cache = self.folder / "second/cache"
+        self.cache.mkdir(parents=True)
+        self.output(self.execute("tar", "-xf", "cache.tar", "-C", self.cache))
+        shutil.copyfile(self.folder / "app-1.jar", self.folder / "second/app-2.jar")
+        self.assertEqual(self.built("-jar", "second/app-2.jar", greeting=GREETING), 0)
+        self.assertEqual(len(self.snapshots), 2)
 
     def test_class_that_the_program_defines_itself(self) -> None:
         self.change(self.folder / "Words.class", self.folder / "patched")
@@ -259,14 +294,15 @@ class BadCaches(CacheTest):
         self.settle("Main")
         booted, application = sorted(self.snapshots, key=os.path.getmtime)
 
-        def flip_a_bit() -> None:
+        def flip_a_bit(offset: int) -> None:
             with open(application, "r+b") as file:
-                byte = os.pread(file.fileno(), 1, 2000)
-                os.pwrite(file.fileno(), bytes([byte[0] ^ 1]), 2000)
+                byte = os.pread(file.fileno(), 1, offset)
+                os.pwrite(file.fileno(), bytes([byte[0] ^ 1]), offset)
 
         for spoil, cause in [
             (lambda: os.truncate(application, 1 << 20), "it is damaged"),
-            (flip_a_bit, "it is damaged"),
+            (lambda: flip_a_bit(2000), "it is damaged"),
+            (lambda: flip_a_bit(application.stat().st_size - 1), "it is damaged"),
             (lambda: shutil.copyfile(booted, application), "it was made for another build"),
             (lambda: application.chmod(0o620), "another user can write it"),
         ]:
@@ -276,7 +312,7 @@ class BadCaches(CacheTest):
         self.place.chmod(0o777)
         self.assert_greets("not used: another user can write")
 
-    def test_another_build_or_jdk_has_another_key(self) -> None:
+    def test_another_build_has_another_key(self) -> None:
         self.settle("Main")
         other = self.folder / "other"
         shutil.copytree(TALLY.parents[1] / "lib/tally", other / "lib/tally")
@@ -288,9 +324,23 @@ class BadCaches(CacheTest):
         outcome = self.java(f"-XXaltjvm={library.parent}", "-Xtally:stats", "Main")
         self.assertEqual(outcome.stdout, GREETING)
         self.assertIn("booted VM: not used: there is none yet", outcome.stderr)
-        image = (JDK / "lib/modules").stat()
-        facts = f"image {image.st_ino:x}-{image.st_size:x}-{image.st_ctime_ns:x}, cpu "
-        self.assertIn(facts.encode(), self.snapshots[0].read_bytes()[:1000])
+
+    def test_a_jdk_is_known_by_its_content(self) -> None:
+        other = self.folder / "jdk"
+        (other / "lib").mkdir(parents=True)
+        for file in [*JDK.iterdir(), *(JDK / "lib").iterdir()]:
+            if file.name not in ("lib", "modules", "libjli.so"):
+                (other / file.relative_to(JDK)).symlink_to(file)
+        shutil.copy(JDK / "lib/libjli.so", other / "lib")  # its place is java.home
+        image = (JDK / "lib/modules").read_bytes()
+        (other / "lib/modules").write_bytes(image)
+        self.settle("Main", env={"JAVA_HOME": other})
+        changed = image.replace(b"timeout value is negative", b"timeout value is NEGATIVE")
+        for content, verdict in (image, "used"), (changed, "not used: it was made for another JDK"):
+            (other / "lib/modules").write_bytes(content)
+            outcome = self.tally("-Xtally:stats", "Main", env={"JAVA_HOME": other})
+            self.assertEqual(outcome.stdout, GREETING)
+            self.assertIn(f"cache: application: {verdict}", outcome.stderr)
 
     def test_no_place_to_write(self) -> None:
         blocked = self.write("file", "")
@@ -301,24 +351,26 @@ class BadCaches(CacheTest):
     def test_full_disk_and_kill_in_mid_write(self) -> None:
         """Past the limit on file size, a write fails if SIGXFSZ is ignored, and kills if not."""
         for trap in ("trap '' XFSZ", ":"):
-            outcome = self.execute("sh", "-c", f'{trap}; ulimit -f 2048; exec "$0" Main', TALLY)
+            for _ in "asks", "fails to write", "does not ask again":
+                outcome = self.execute("sh", "-c", f'{trap}; ulimit -f 2048; exec "$0" Main', TALLY)
+                self.assertEqual((self.output(outcome), self.snapshots), (GREETING, []))
+            self.assertEqual(list(self.place.glob("*.request")), [])
             self.tally("cache", "wait")
-            self.assertEqual((self.output(outcome), self.snapshots), (GREETING, []))
         (self.place / ".tally-1-0.tmp").write_text("half")
         self.assert_greets("not used: there is none yet")
         self.assert_greets("used")
         self.assertEqual(list(self.place.glob(".*")), [])
 
     def test_twenty_first_runs_at_once(self) -> None:
-        self.place.mkdir(parents=True, mode=0o700)
-        with open(self.place / "turn", "w") as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX)  # so that all twenty writers compete
+        for _ in "all ask", "one writes":
             runs = [subprocess.Popen([TALLY, "Main"], cwd=self.folder, env=self.environment(),
                                      stdout=subprocess.PIPE, text=True) for _ in range(20)]
             self.assertEqual([run.communicate()[0] for run in runs], [GREETING] * 20)
+        written = [file.stat().st_ino for file in self.snapshots]
         self.tally("cache", "wait")
         self.assert_greets("used")
-        self.assertEqual(len(self.snapshots), 2)
+        self.assertEqual([file.stat().st_ino for file in self.snapshots], written)
+        self.assertEqual(len(written), 2)
 
     def test_the_oldest_go_when_there_are_too_many(self) -> None:
         self.place.mkdir(parents=True, mode=0o700)

@@ -54,7 +54,6 @@ DESCRIBE = """
 
 class CachedCounts(CountingTest):
     has_snapshots = True
-    timeout_s = 300.0  # it waits for writers, which yield to all else
 
     def counted(self, *args: str | Path) -> tuple[str, str, dict[str, Report]]:
         """The output, the verdict on the application's snapshot, and the counts."""
@@ -100,7 +99,7 @@ class SameCounts(CachedCounts):
 
 
 class ClassPath(CachedCounts):
-    """A counting run searches the class path without the loader's Java code."""
+    """The VM searches the class path without the loader's Java code."""
 
     def setUp(self) -> None:
         super().setUp()
@@ -188,3 +187,38 @@ class ClassPath(CachedCounts):
         self.library("café.jar", "p.A")
         self.assert_found_as_by_java("absent:damaged.jar:café.jar:.", "p.A", "q.A", expected="caf%")
         self.assert_found_as_by_java("unknown.jar:.", "q.A", expected="q.A .*/work/ ")
+
+    def test_urls_that_are_more_than_a_path(self) -> None:
+        self.library("real/other.jar", "q.A")
+        (self.folder / "real/below").mkdir()
+        (self.folder / "link").symlink_to("real/below")
+        for url in [f"file://localhost{self.folder}/real/other.jar", "link/../other.jar",
+                    f"file://{self.folder}/real/other.jar", "real/other.jar#part", "real/below/..",
+                    "./real/below/../other.jar"]:
+            with self.subTest(url):
+                lines = "\r\n ".join(url[at:at + 50] for at in range(0, len(url), 50))
+                self.library("first.jar", "p.A", manifest=f"Class-Path: {lines}")
+                self.assert_found_as_by_java("first.jar:.", "q.A", expected="q.A file")
+
+    def test_two_entries_of_one_name(self) -> None:
+        self.jar("twice.jar", {"p/A.class": "p/B.class", "p/Z.class": "p/A.class"})
+        twice = self.folder / "twice.jar"
+        twice.write_bytes(twice.read_bytes().replace(b"p/Z.class", b"p/A.class"))
+        self.assert_found_as_by_java("twice.jar", "p.A", expected="^p.A .*twice.jar")
+
+    def test_the_forms_of_archives(self) -> None:
+        def archive(comment: bytes = b"", count: int = 0) -> bytes:
+            with zipfile.ZipFile(self.folder / "form.jar", "w", zipfile.ZIP_DEFLATED) as jar:
+                jar.writestr("meta-inf/manifest.mf", "Implementation-Version: 7\n")
+                jar.write(self.folder / "p/A.class", "p/A.class")
+                for i in range(count):
+                    jar.writestr(str(i), "", zipfile.ZIP_STORED)
+                jar.comment = comment
+            return (self.folder / "form.jar").read_bytes()
+
+        forms = {"comment": archive(b"PK\5\6" * 20), "zip64": archive(count=1 << 16),
+                 "script": b"#!/bin/sh\n" + archive(), "tail": archive() + b"\0\0"}
+        for name, content in forms.items():
+            with self.subTest(name):
+                (self.folder / "form.jar").write_bytes(content)
+                self.assert_found_as_by_java("form.jar:.", "p.A", expected="p.A .*form.jar .* 7")

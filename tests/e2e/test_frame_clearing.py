@@ -161,11 +161,12 @@ class Coverage(TallyTest):
             for callee in re.findall(r"(?:call|j\w+) +(\w+ <[^+>]*>)", body):
                 callers[callee].add(function)
         # No C frame is scanned unless a call from it has led to thread_link_segment. The `_now`
-        # functions of runtime/resolve.h share code with those that load, but never load or throw.
+        # and `_guess` functions of runtime/resolve.h share code with those that load, but never
+        # load or throw.
         found = [function for function in callers if "<thread_link_segment>" in function]
         for function in found:
             found += {caller for caller in callers[function] - set(found)
-                      if not re.search(r"<(resolve|select)_\w+_now\b", caller)}
+                      if not re.search(r"<(resolve|select)_\w+_(now|guess)\b", caller)}
         self.assertGreater(len(found), 300)
         return {function: bodies[function] for function in found}
 

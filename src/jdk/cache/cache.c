@@ -2,27 +2,28 @@
 
 #include "base/atomic_file.h"
 #include "base/cache_folder.h"
+#include "base/cache_request.h"
+#include "base/checksum.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stats.h"
 #include "runtime/loader.h"
+#include "snapshot/dormant_list.h"
 #include "snapshot/recipe.h"
 #include "snapshot/snapshot.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A snapshot is asked for when a run has loaded this many classes that it would hold. The number
- * grows with each generation, so that a program whose runs all differ settles down. */
+ * grows with each generation, so that a program whose runs all differ settles down. A snapshot
+ * loses a generation each day, so that one which has settled can still follow its program's
+ * changes. */
 enum { FIRST_WORTHWHILE_CLASSES = 8, WORTHWHILE_GROWTH_SHIFT = 2, MAX_GENERATION = 4 };
+
+#define NS_PER_DAY (24 * 3600 * NS_PER_SECOND)
 
 typedef struct Attempt {
   const char *fault; /* NULL if the snapshot is in use */
@@ -59,11 +60,16 @@ char *cache_installed_file(const char *path) {
 
 void cache_insist_on(Extent key) { cache.insisted_key = key; }
 
+static uint32_t present_generation(SnapshotLabel label) {
+  int64_t days = MAX(os_wall_ns() - label.written_at_ns, 0) / NS_PER_DAY;
+  return (uint32_t)MAX((int64_t)label.generation - days, MIN(label.generation, 1));
+}
+
 static Attempt try_snapshot(Extent key) {
   Snapshot snapshot;
   const char *fault = snapshot_open(&snapshot, cache_snapshot_folder(), key);
   if (fault) return (Attempt){.fault = fault};
-  Attempt attempt = {.generation = snapshot.label.generation};
+  Attempt attempt = {.generation = present_generation(snapshot.label)};
   if (snapshot.label.refusal) {
     attempt = (Attempt){checked_strdup(snapshot.label.refusal), .is_final = true};
   } else if (!snapshot_fits(&snapshot)) {
@@ -73,6 +79,21 @@ static Attempt try_snapshot(Extent key) {
   }
   snapshot_close(&snapshot);
   return attempt;
+}
+
+static char *request_path(Extent key) {
+  return snapshot_path(cache_snapshot_folder(), key, REQUEST_SUFFIX);
+}
+
+static Attempt serve_and_try(Extent key) {
+  char *request = request_path(key);
+  if (access(request, F_OK) == 0) {
+    char *tally = cache_installed_file("../../bin/tally");
+    cache_request_serve(request, tally);
+    free(tally);
+  }
+  free(request);
+  return try_snapshot(key);
 }
 
 static bool has_preferred_places(void) {
@@ -86,7 +107,7 @@ static const char *find_obstacle(void) {
   const char *folder = cache_snapshot_folder();
   if (!folder) return "neither XDG_CACHE_HOME nor HOME is set";
   struct stat status;
-  if (stat(folder, &status) == 0 && !cache_is_private(&status))
+  if (stat(folder, &status) == 0 ? !cache_is_private(&status) : cache_is_another_users(folder))
     return checked_format("another user can write %s", folder);
   return NULL;
 }
@@ -98,7 +119,7 @@ static void report_attempt(FILE *out, const char *name, const char *fault) {
 static void report(FILE *out) {
   report_attempt(out, "booted VM", cache.boot.fault);
   report_attempt(out, "application", cache.application.fault);
-  if (cache.has_requested) fputs("cache: a new snapshot is being written\n", out);
+  if (cache.has_requested) fputs("cache: a new snapshot has been requested\n", out);
 }
 
 bool cache_map(const char *java_home) {
@@ -110,24 +131,22 @@ bool cache_map(const char *java_home) {
   cache.boot.fault = cache.application.fault = cache.obstacle = find_obstacle();
   if (cache.obstacle) return false;
   cache.java_home = java_home;
-  cache.started_at_ns = os_wall_ns();
-  cache.keys = cache_keys(java_home);
+  cache.keys = cache_keys();
   cache.application = options.cache_application
-                          ? try_snapshot(cache.keys.application)
+                          ? serve_and_try(cache.keys.application)
                           : (Attempt){"-Xtally:cache-application=off is set", .is_final = true};
-  if (cache.application.fault) cache.boot = try_snapshot(cache.keys.boot);
+  if (cache.application.fault) cache.boot = serve_and_try(cache.keys.boot);
+  cache.started_at_ns = os_wall_ns();
   return !cache.boot.fault;
 }
 
 /* ---- Ending ---- */
 
-/* Lambda proxies count at first. Later, those that are left are the ones that no snapshot can hold.
- * A run that had no snapshot at all can't tell which of the boot loader's classes the next will
+/* A run that had no snapshot at all can't tell which of the boot loader's classes the next will
  * have. */
 static uint64_t cacheable_class_count(void) {
   ClassCounts counts = loader_class_counts();
-  if (cache.application.generation) return counts.found_by_built_in;
-  return cache.boot.fault ? counts.all - counts.of_boot_loader : counts.all;
+  return cache.boot.fault ? counts.built - counts.built_for_boot : counts.built;
 }
 
 void cache_note_started(void) { cache.classes_at_start = cacheable_class_count(); }
@@ -139,48 +158,35 @@ static bool wants_application(void) {
              (uint64_t)FIRST_WORTHWHILE_CLASSES << (WORTHWHILE_GROWTH_SHIFT * generation);
 }
 
-/* Makes the folder, and locks it to say that a snapshot is on its way. -1 if it can't be written.
- */
-static int announce_writer(const char *folder) {
-  cache_make_folder(folder);
-  int lock = access(folder, W_OK) == 0 ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-  if (lock >= 0) flock(lock, LOCK_SH | LOCK_NB);
-  return lock;
-}
-
-static bool write_request(FILE *out, uint32_t generation) {
-  CacheRequest request = {cache.started_at_ns, (uint32_t)strlen(cache.java_home) + 1,
-                          (uint32_t)cache.keys.boot.size_bytes,
-                          (uint32_t)cache.keys.application.size_bytes, generation};
+static void write_request(FILE *out, uint32_t generation) {
+  CacheRequest request = {.started_at_ns = cache.started_at_ns,
+                          .home_bytes = (uint32_t)strlen(cache.java_home) + 1,
+                          .boot_key_bytes = (uint32_t)cache.keys.boot.size_bytes,
+                          .application_key_bytes = (uint32_t)cache.keys.application.size_bytes,
+                          .generation = generation};
   (void)fwrite(&request, sizeof request, 1, out);
   (void)fwrite(cache.java_home, 1, request.home_bytes, out);
   (void)fwrite(cache.keys.application.start, 1, request.application_key_bytes, out);
-  while (ftell(out) % _Alignof(CacheRequest)) fputc('\0', out);
+  for (long pad = -ftell(out) & (long)(_Alignof(CacheRequest) - 1); pad > 0; pad--)
+    fputc('\0', out);
+  long recipe_at = ftell(out);
   if (generation) recipe_write(out);
-  return fflush(out) == 0 && !ferror(out);
+  request.recipe_bytes = (uint64_t)(ftell(out) - recipe_at);
+  if (generation) dormant_list_write(out);
+  /* Seeking flushes the stream, and unlike rewinding keeps its error. */
+  (void)fseek(out, 0, SEEK_SET);
+  (void)fwrite(&request, sizeof request, 1, out);
+  (void)fseek(out, 0, SEEK_SET);
+  request.checksum = checksum_of_file(fileno(out), sizeof request.checksum);
+  (void)fwrite(&request.checksum, sizeof request.checksum, 1, out);
 }
 
-/* It holds none of this process's files, so nobody who waits for their end waits for it. In a
- * session of its own, it also outlives a terminal that closes. */
-static bool spawn_writer(int request, int lock) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, request, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, lock, STDERR_FILENO + 1);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 2);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  char *program = cache_installed_file("../../bin/tally");
-  char *arguments[] = {program, "cache", "--writer", NULL};
-  pid_t writer;
-  int error = posix_spawn(&writer, program, &files, &attributes, arguments, environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  free(program);
-  return !error;
+static void leave_request(Extent key, uint32_t generation) {
+  char *path = request_path(key);
+  FILE *out = cache_request_create(path);
+  if (out) write_request(out, generation);
+  cache.has_requested |= out && cache_request_submit(path, out);
+  free(path);
 }
 
 static void save_recipe(const char *path) {
@@ -194,13 +200,6 @@ static void save_recipe(const char *path) {
 void cache_request_writer(void) {
   if (options.cache_recipe) save_recipe(options.cache_recipe);
   if (cache.obstacle || cache.boot.is_final) return;
-  uint32_t generation = wants_application() ? cache.application.generation + 1 : 0;
-  int lock = generation || cache.boot.fault ? announce_writer(cache_snapshot_folder()) : -1;
-  if (lock < 0) return;
-  FILE *request = fdopen(memfd_create("tally-cache-request", MFD_CLOEXEC), "w");
-  if (request) {
-    cache.has_requested = write_request(request, generation) && spawn_writer(fileno(request), lock);
-    (void)fclose(request);
-  }
-  close(lock);
+  if (cache.boot.fault) leave_request(cache.keys.boot, 0);
+  if (wants_application()) leave_request(cache.keys.application, cache.application.generation + 1);
 }

@@ -1,7 +1,7 @@
 /* The start-up caches, as a run of the VM uses them. There are two kinds of snapshot: the booted
  * JDK, and that with one application's classes added. A run maps the best that it finds. If it then
- * had much to load, it leaves a request behind for a process of its own, the writer, to make a
- * better one. */
+ * had much to load, it leaves a request behind (base/cache_request.h) for a process of its own, the
+ * writer, to make a better one. */
 #pragma once
 
 #include "jdk/cache/key.h"
@@ -14,9 +14,11 @@ void cache_note_started(void);
 void cache_request_writer(void);
 
 /* What the writer reads on its standard input: this, the JDK's path and the application's key,
- * padded to this one's alignment, and then a recipe. */
+ * padded to this one's alignment, then a recipe, and then a list of dormant classes. */
 typedef struct CacheRequest {
+  uint64_t checksum;     /* of all the rest */
   int64_t started_at_ns; /* by the wall clock */
+  uint64_t recipe_bytes;
   uint32_t home_bytes, boot_key_bytes, application_key_bytes;
   uint32_t generation; /* of the application's snapshot; 0 if none is wanted */
 } CacheRequest;

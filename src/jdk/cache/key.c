@@ -5,14 +5,13 @@
 #include "base/os.h"
 #include "jdk/arguments.h"
 #include "runtime/loader.h"
-#include "snapshot/witness.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <link.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Each list is of prefixes, and ends with NULL. */
 
@@ -63,8 +62,6 @@ static const char *const module_properties[] = {"jdk.module.add", "jdk.module.li
 static const char *const keyed_options[] = {"--add-",
                                             "--limit-modules",
                                             "--enable-",
-                                            "-Xverify",
-                                            "-Xfuture",
                                             "-ea:",
                                             "-da:",
                                             "-esa",
@@ -112,14 +109,11 @@ static const char *build_id(void) {
 }
 
 /* libjava sets the locale in just this way. */
-const char *cache_facts(const char *java_home) {
-  FileIdentity image = file_identity(arena_format(arena, "%s/lib/modules", java_home));
+const char *cache_facts(void) {
   (void)setlocale(LC_ALL, "");
-  return arena_format(arena,
-                      "build %s, image %" PRIx64 "-%" PRIx64 "-%" PRIx64 ", cpu %" PRIx64
-                      ", page %zu, locale %s",
-                      build_id(), image.inode, image.size_bytes, image.changed_at_ns,
-                      cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
+  return arena_format(arena, "build %s, image %" PRIu64 ", cpu %" PRIx64 ", page %zu, locale %s",
+                      build_id(), image_identity().size_bytes, cpu_features(), os_page_bytes(),
+                      setlocale(LC_ALL, NULL));
 }
 
 static const char *find_property(const char *const *prefixes) {
@@ -165,6 +159,10 @@ static void put_tally_options(FILE *key, const char *list) {
 
 static void put_boot_options(FILE *key) {
   if (options.count) fprintf(key, COUNTING_WORD "%c", '\0');
+  static const char *const verify_modes[] = {
+      [VERIFY_APPLICATION] = "remote", [VERIFY_NONE] = "none", [VERIFY_ALL] = "all"};
+  if (loader_settings.verify != VERIFY_APPLICATION)
+    fprintf(key, "-Xverify:%s%c", verify_modes[loader_settings.verify], '\0');
   for (uint32_t i = 0; i < vm_arguments.given.count; i++) {
     const char *word = vm_arguments.given.items[i];
     if (starts_with_any(word, keyed_options)) put_word(key, "", word, strlen(word));
@@ -181,34 +179,36 @@ static void put_boot_options(FILE *key) {
   }
 }
 
-/* With every entry absolute. An empty one is the working folder. */
-static void put_class_path(FILE *key) {
-  const char *path = arguments_class_path();
-  char *folder = NULL;
-  fputs("-Djava.class.path=", key);
-  for (bool has_more = path != NULL; has_more;) {
-    int length = (int)strcspn(path, ":");
-    if (*path != '/' && !folder) folder = getcwd(NULL, 0);
-    if (*path != '/') fprintf(key, "%s/", folder ? folder : "");
-    has_more = path[length];
-    fprintf(key, "%.*s", length + has_more, path);
-    path += length + has_more;
+/* This only chooses among snapshots, any of which would be right. A jar goes by its name without
+ * its folder or any digit, so that a new version, a copy, or a build tool's temporary jar has the
+ * same. */
+static void put_program(FILE *key) {
+  const char *command = arguments_property("sun.java.command") ?: "";
+  const char *end = command + strcspn(command, " "), *class_path = arguments_class_path();
+  size_t jar_length = class_path ? strlen(class_path) : 0;
+  bool is_jar = jar_length > 0 && strncmp(command, class_path, jar_length) == 0 &&
+                (!command[jar_length] || command[jar_length] == ' ');
+  if (is_jar) {
+    end = command + jar_length;
+    const char *slash = memrchr(command, '/', jar_length);
+    if (slash) command = slash + 1;
+  }
+  fputs("-Dsun.java.command=", key);
+  for (; command < end; command++) {
+    if (!is_jar || !isdigit((unsigned char)*command)) fputc(*command, key);
   }
   fputc('\0', key);
-  free(folder);
 }
 
-CacheKeys cache_keys(const char *java_home) {
+CacheKeys cache_keys(void) {
   char *text = NULL;
   size_t size_bytes = 0;
   FILE *key = open_memstream(&text, &size_bytes);
   if (!key) fatal("out of native memory");
-  fprintf(key, "%s%c", cache_facts(java_home), '\0');
+  fprintf(key, "%s%c", cache_facts(), '\0');
   put_boot_options(key);
   size_t boot_bytes = (size_t)ftell(key);
-  put_class_path(key);
-  const char *command = arguments_property("sun.java.command");
-  if (command) put_word(key, "-Dsun.java.command=", command, strcspn(command, " "));
+  put_program(key);
   if (fclose(key) != 0) fatal("out of native memory");
   return (CacheKeys){{text, boot_bytes}, {text, size_bytes}};
 }

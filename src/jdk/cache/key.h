@@ -10,18 +10,18 @@
 
 typedef struct CacheKeys {
   Extent boot;
-  Extent application; /* the same, then the class path and the main class */
+  Extent application; /* the same, then the name of the program */
 } CacheKeys;
 
-/* The build of Tally, the JDK, the processor and the locale. */
-const char *cache_facts(const char *java_home);
+/* The build of Tally, the size of the JDK's image, the processor and the locale. */
+const char *cache_facts(void);
 /* The option that rules snapshots out for this run, or NULL. */
 const char *cache_obstacle(void);
 /* Whether the JDK boots as it would for a snapshot, even if this run is to use none. */
 bool cache_could_hold_boot(void);
 /* Whether the class path is searched in the usual way. */
 bool cache_has_plain_class_path(void);
-CacheKeys cache_keys(const char *java_home);
+CacheKeys cache_keys(void);
 
 /* Visits the strings of a key. */
 #define FOR_EACH_KEY_WORD(word, key)                                                  \

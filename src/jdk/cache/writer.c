@@ -1,34 +1,40 @@
-/* The process that makes snapshots, in the background. A snapshot is never taken of a user's own
+/* The process that makes snapshots. A snapshot is never taken of a user's own
  * run, which has state of its own. The writer boots a clean VM, in a child process for each
  * snapshot, and follows a recipe:
  *
  *  - for the booted VM, the JDK's part of what the program Warmup needs;
- *  - for an application, starting from that, what the run that asked for it needed.
+ *  - for an application, starting from that, what the run that asked for it needed of the
+ *    JDK, and its other classes, which lie dormant.
  *
  * For counting runs the recipe is followed without any Java code, so the heap stays as boot left
  * it.
  *
  * Writers take turns, by a lock on a file in the folder. */
 #include "base/cache_folder.h"
+#include "base/cache_request.h"
+#include "base/checksum.h"
 #include "base/options.h"
 #include "counters/census.h"
 #include "jdk/cache/cache.h"
-#include "jdk/cache/class_path.h"
 #include "jdk/cache/resume.h"
 #include "jdk/entry.h"
+#include "runtime/dormant.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"
 #include "runtime/loader.h"
+#include "snapshot/dormant_list.h"
 #include "snapshot/recipe.h"
 #include "snapshot/snapshot.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,13 +42,15 @@
 #define MIN_FREE_BYTES (16 * MB)
 #define WARMUP_OPTIONS "cache=off,tier=baseline,cache-recipe=/dev/stdin"
 
-enum { LOWEST_PRIORITY = 19, TIME_LIMIT_SECONDS = 300 };
+#define RECEIPT_LIMIT_BYTES (64 * KB)
+
+enum { TIME_LIMIT_SECONDS = 120 };
 
 typedef struct Job {
   CacheRequest request;
   const char *java_home;
   CacheKeys keys;
-  Extent recipe;
+  Extent recipe, dormant_list;
 } Job;
 
 static Extent map_file(int file) {
@@ -54,23 +62,32 @@ static Extent map_file(int file) {
   return (Extent){start, size_bytes};
 }
 
-static Job read_job(void) {
+/* False if it is damaged. */
+static bool read_job(Job *job) {
+  CacheRequest request;
+  if (pread(STDIN_FILENO, &request, sizeof request, 0) != sizeof request ||
+      request.checksum != checksum_of_file(STDIN_FILENO, sizeof request.checksum)) {
+    return false;
+  }
   Extent input = map_file(STDIN_FILENO);
-  if (input.size_bytes < sizeof(CacheRequest)) fatal("the writer's input is no request");
-  CacheRequest request = *(const CacheRequest *)input.start;
   size_t key_at = sizeof request + request.home_bytes;
   size_t recipe_at = align_up(key_at + request.application_key_bytes, _Alignof(CacheRequest));
-  if (recipe_at > input.size_bytes) fatal("the writer's input is no request");
+  size_t list_at = recipe_at + request.recipe_bytes;
+  if (list_at > input.size_bytes) return false;
   char *start = input.start;
-  CacheKeys keys = {{start + key_at, request.boot_key_bytes},
-                    {start + key_at, request.application_key_bytes}};
-  return (Job){
-      request, start + sizeof request, keys, {start + recipe_at, input.size_bytes - recipe_at}};
+  *job = (Job){
+      request,
+      start + sizeof request,
+      {{start + key_at, request.boot_key_bytes}, {start + key_at, request.application_key_bytes}},
+      {start + recipe_at, request.recipe_bytes},
+      {start + list_at, input.size_bytes - list_at}};
+  return true;
 }
 
 static bool run_in_child(void (*work)(const Job *job), const Job *job) {
   pid_t child = fork();
   if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     alarm(TIME_LIMIT_SECONDS);
     work(job);
     _exit(EXIT_SUCCESS);
@@ -114,9 +131,9 @@ static void finish(Thread *thread, SnapshotLabel label) {
   if (!label.refusal) label.refusal = resume_obstacle();
   if (!label.refusal && (fflush(NULL) != 0 || lseek(STDOUT_FILENO, 0, SEEK_END) > 0))
     label.refusal = "the JDK prints something as it starts";
+  dormant_note_preloaded();
   java_thread_save(thread);
-  /* A full disk is no failure of the VM's, and the next run may try again. */
-  (void)snapshot_write(cache_snapshot_folder(), label);
+  if (snapshot_write(cache_snapshot_folder(), label) != 0) _exit(EXIT_FAILURE);
 }
 
 static bool is_for_counting(const Job *job) {
@@ -162,25 +179,17 @@ static void write_booted_vm(const Job *job) {
   finish(thread, label);
 }
 
-/* False if the files may no longer be those that the run saw. */
-static bool record_class_path(Thread *thread, const Job *job, SnapshotLabel *label) {
-  Witnesses witnesses = {0};
-  if (!class_path_retire(thread, &witnesses)) _exit(EXIT_FAILURE);
-  return witnesses_record(&witnesses, job->request.started_at_ns, &label->witnesses);
-}
-
+/* Linking the JDK's lambdas wakes their proxies, which are then compiled with all their links. */
 static void write_application(const Job *job) {
   cache_insist_on(job->keys.boot);
   ENTER_VM(thread, start_vm(job->keys.application));
   Recipe recipe = recipe_read(job->recipe, false);
-  SnapshotLabel label = {.key = job->keys.application,
-                         .generation = job->request.generation,
-                         .refusal = recipe_load(thread, &recipe)};
-  /* Recorded before anything is compiled, and with the class path closed, so nothing loads unseen.
-   */
-  if (!record_class_path(thread, job, &label)) return;
-  if (!label.refusal) recipe_prepare(thread, &recipe);
-  finish(thread, label);
+  recipe_load(thread, &recipe);
+  DormantList list = dormant_list_define(thread, job->dormant_list, &recipe);
+  recipe_prepare(thread, &recipe);
+  dormant_list_compile(&list);
+  finish(thread,
+         (SnapshotLabel){.key = job->keys.application, .generation = job->request.generation});
 }
 
 /* ---- The writer itself ---- */
@@ -194,33 +203,49 @@ static bool take_turn(const char *folder) {
   return fstatvfs(lock, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize >= MIN_FREE_BYTES;
 }
 
-/* Makes the snapshot unless another writer just has. False if it is refused. */
-static bool provide(const Job *job, Extent key, uint32_t generation,
-                    void (*write)(const Job *job)) {
-  const char *folder = cache_snapshot_folder();
+typedef enum Outcome { OUTCOME_FAILED, OUTCOME_REFUSED, OUTCOME_USABLE } Outcome;
+
+/* Opening it leaves a receipt too, so that no run has to check it. */
+static Outcome inspect(Extent key, int64_t since_ns) {
   Snapshot snapshot;
-  if (!snapshot_open(&snapshot, folder, key)) {
-    bool is_refused = snapshot.label.refusal, is_done = snapshot.label.generation >= generation;
-    snapshot_close(&snapshot);
-    if (is_refused || is_done) return !is_refused;
-  }
-  return run_in_child(write, job);
+  if (snapshot_open(&snapshot, cache_snapshot_folder(), key)) return OUTCOME_FAILED;
+  Outcome outcome = snapshot.label.refusal                     ? OUTCOME_REFUSED
+                    : snapshot.label.written_at_ns >= since_ns ? OUTCOME_USABLE
+                                                               : OUTCOME_FAILED;
+  snapshot_close(&snapshot);
+  return outcome;
 }
 
-/* `tally cache --writer`, which a run starts as it ends. */
+/* Makes the snapshot, unless there is one that was written since that time. */
+static Outcome provide(const Job *job, Extent key, int64_t since_ns,
+                       void (*write)(const Job *job)) {
+  Outcome present = inspect(key, since_ns);
+  return present || !run_in_child(write, job) ? present : inspect(key, 0);
+}
+
+static bool do_job(const Job *job, const char *folder) {
+  Outcome outcome = provide(job, job->keys.boot, 0, write_booted_vm);
+  if (outcome) unlink(snapshot_path(folder, job->keys.boot, REQUEST_SUFFIX));
+  if (outcome == OUTCOME_USABLE && job->request.generation)
+    outcome = provide(job, job->keys.application, job->request.started_at_ns, write_application);
+  cache_trim(folder, SNAPSHOT_SUFFIX, CACHE_LIMIT_BYTES);
+  cache_trim(folder, RECEIPT_SUFFIX, RECEIPT_LIMIT_BYTES);
+  return outcome != OUTCOME_FAILED;
+}
+
+/* `tally cache --writer`. It ends with the process that waits for it. */
 EXPORT int Tally_WriteCaches(void) {
   static const char *const option_variables[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS",
                                                  "JDK_JAVA_OPTIONS"};
   for (size_t i = 0; i < COUNT_OF(option_variables); i++) unsetenv(option_variables[i]);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  (void)signal(SIGCHLD, SIG_DFL);
   umask(S_IRWXG | S_IRWXO);
-  Job job = read_job();
+  Job job;
+  if (!read_job(&job)) return EXIT_SUCCESS; /* the next run asks again */
+  image_open(job.java_home);
+  if (strcmp(cache_facts(), job.keys.boot.start) != 0) return WRITER_NOT_MINE;
   const char *folder = cache_snapshot_folder();
-  if (nice(LOWEST_PRIORITY) < 0 || chdir("/") != 0 || !folder || !take_turn(folder) ||
-      strcmp(cache_facts(job.java_home), job.keys.boot.start) != 0)
-    return EXIT_FAILURE;
-  bool is_done = provide(&job, job.keys.boot, 0, write_booted_vm);
-  if (is_done && job.request.generation)
-    is_done = provide(&job, job.keys.application, job.request.generation, write_application);
-  cache_trim(folder, SNAPSHOT_SUFFIX, CACHE_LIMIT_BYTES);
+  bool is_done = chdir("/") == 0 && folder && take_turn(folder) && do_job(&job, folder);
   return is_done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

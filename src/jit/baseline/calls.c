@@ -26,6 +26,12 @@ static NOINLINE void choose_dynamic(Compiler *c, const Signature *signature, boo
   if (has_receiver) touch_receiver(c);
 }
 
+/* What a cell starts with. */
+static MetaRef resolved_or_guessed(const Compiler *c, const Method *resolved) {
+  if (LIKELY(resolved || !c->guesses)) return meta_ref(resolved);
+  return meta_ref(resolve_method_guess(c->method->holder, current_pool_index(c), c->bytes[c->bci]));
+}
+
 /* A miss only changes where the call goes, so the site needs no slow path. */
 static FLATTEN void choose_from_cache(Compiler *c, const Method *resolved) {
   Masm *m = masm_of(c);
@@ -33,7 +39,7 @@ static FLATTEN void choose_from_cache(Compiler *c, const Method *resolved) {
   CallCell *cell = current_cell(c);
   if (!cell->on_miss) { /* a resumable version finds it in use */
     call_cell_reset(cell);
-    cell->resolved = meta_ref(resolved);
+    cell->resolved = resolved_or_guessed(c, resolved);
   }
   masm_move(m, TYPE_WORD, LINKED, meta_constant(cell));
   masm_load_unsigned(m, class, at(RECEIVER, offsetof(Object, shape)));
@@ -49,7 +55,7 @@ static FLATTEN void choose_from_cache(Compiler *c, const Method *resolved) {
 static FLATTEN void choose_from_cell(Compiler *c, const Method *resolved) {
   DirectCell *cell = META_NEW(&c->method->holder->lifetime->cells, DirectCell, 1);
   *cell = (DirectCell){meta_ref(resolved ? stubs.guard_initializing : stubs.link_direct),
-                       meta_ref(resolved)};
+                       resolved_or_guessed(c, resolved)};
   masm_move(masm_of(c), TYPE_WORD, LINKED, meta_constant(cell));
   masm_load_unsigned(masm_of(c), TEMP, at(LINKED, offsetof(DirectCell, destination)));
 }

@@ -225,6 +225,7 @@ static void prepare(Compiler *c) {
   MethodState *state = c->state;
   uint32_t length = state->bytecode.length;
   bool is_initializer = c->method->name == SYMBOL("<clinit>");
+  c->guesses = resolve_may_guess(c->method->holder);
   c->is_compact = is_initializer || length >= MIN_TABLE_FILLER_BYTES;
   c->locals_offset = (int32_t)baseline_slot_offset(c->method, 0);
   c->stack_offset = (int32_t)baseline_slot_offset(c->method, state->bytecode.max_locals);

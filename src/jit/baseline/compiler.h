@@ -68,6 +68,7 @@ typedef struct Compiler {
 
   /* It is likely to run only once, so it calls the runtime where other code has fast paths. */
   bool is_compact;
+  bool guesses;            /* its cells start with guesses: see resolve.h */
   const Class *awaited[4]; /* the last few that this block has waited for */
 
   Block *blocks;

@@ -58,7 +58,7 @@ static NOINLINE void emit_field_fence(Compiler *c, FieldLink link, Fence fence) 
   Label is_plain = masm_near_label(m);
   if (link.cell) {
     masm_fence(m, FENCE_ACQUIRE); /* the flag was written before the cell's value */
-    masm_branch(m, IF_EQUAL, TYPE_INT, in_memory(at_fixed(&link.cell->is_volatile)), constant(0),
+    masm_branch(m, IF_EQUAL, TYPE_CHAR, in_memory(at_fixed(&link.cell->is_volatile)), constant(0),
                 is_plain);
   }
   masm_fence(m, fence);
@@ -114,7 +114,7 @@ static FLATTEN void allocate(Masm *m, Reg to, const Class *known, Label slow) {
 void compile_new(Compiler *c) {
   const Class *known = resolve_class_now(c->method->holder, current_pool_index(c));
   if (known && (known->access & (ACC_ABSTRACT | ACC_INTERFACE))) known = NULL;
-  if (c->is_compact) {
+  if (c->is_compact && (known || !c->guesses)) {
     call_runtime(c, SLOW_CALL(CALL_slow_new, meta_constant(known)));
     stack_push_copy(c, TYPE_REFERENCE, TEMP);
     return;

@@ -1,6 +1,8 @@
 /* Leaving baseline code for the runtime. */
 #include "jit/baseline/compiler.h"
 
+#include "jit/link.h"
+
 #include <string.h>
 
 /* An argument moves at once unless its register is still to be read. */
@@ -64,6 +66,7 @@ NOINLINE void mark_null_check(Compiler *c) {
 NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {
   Masm *m = masm_of(c);
   LinkCell *cell = META_NEW(&c->method->holder->lifetime->cells, LinkCell, 1);
+  if (UNLIKELY(c->guesses)) link_guess(cell, c->method, c->bytes[c->bci], current_pool_index(c));
   Label unlinked = masm_label(m);
   masm_move(m, TYPE_WORD, LINKED, in_memory(at_fixed(&cell->value)));
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(LINKED), constant(0), unlinked);

@@ -1,10 +1,12 @@
 /* The order is URLClassPath's: a jar is opened when a search first reaches it, and the entries of
  * its Class-Path then follow it. What is rare is left to that class: checking signatures, following
- * an index to other jars, URLs of other protocols, malformed manifests, and names that are not
- * ASCII. */
+ * an index to other jars, URLs that are more than a path, jars that jar.h can't read, malformed
+ * manifests, and names that are not ASCII. */
 #include "runtime/classes/application_path.h"
 
 #include "base/jdk_release.h"
+#include "runtime/classes/dormant.h"
+#include "runtime/classes/jar.h"
 #include "runtime/classes/manifest.h"
 
 #include <limits.h>
@@ -12,27 +14,30 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { OLDEST_VERSIONED_RELEASE = 8 };
 
 typedef struct Entry {
   struct Entry *next;
-  const char *path; /* a folder's ends with a slash */
-  Origin *origin;
+  const char *path;     /* a folder's ends with a slash */
+  const char *location; /* these two are as in an Origin */
+  struct Entry *base;
+  Origin *origin; /* once a class has been found here */
   Jar *jar;
+  PathFile manifest;
+  bool was_absent; /* when the VM started, so that its canonical path is not known */
   bool is_opened, is_multi_release, is_signed;
   bool ends_search; /* Java must take over here */
 } Entry;
 
-/* By absolute path. Classes of a snapshot share theirs with those that are loaded later. */
-PERSISTENT static Map origins;
-
-static Mutex lock =
-    MUTEX(CLASS_PATH); /* guards `origins` and what follows; only safe threads take it */
+static Mutex lock = MUTEX(CLASS_PATH); /* guards what follows; only safe threads take it */
 static Arena arena;
 static Entry *first_entry;
 
-static bool is_folder(const Entry *entry) { return entry->path[strlen(entry->path) - 1] == '/'; }
+static bool is_folder(const Entry *entry) {
+  return !entry->was_absent && entry->path[strlen(entry->path) - 1] == '/';
+}
 
 static bool is_plain_path(const char *path) {
   size_t length = 0;
@@ -40,24 +45,24 @@ static bool is_plain_path(const char *path) {
   return !path[length] && length < PATH_MAX;
 }
 
-static Origin *origin_at(const char *path, const char *location, Origin *base) {
-  const Symbol *key = symbol_from_text(path);
-  Origin *origin = map_get(&origins, key);
-  if (origin) return origin;
-  origin = META_NEW(&immortal_arena, Origin, 1);
-  *origin = (Origin){.location = symbol_from_text(location), .base = base};
-  map_put(&origins, &immortal_arena, key, origin);
-  return origin;
-}
-
 /* Returns the place after the new entry. */
-static Entry **insert(Entry **place, const char *path, const char *location, Origin *base) {
+static Entry **insert(Entry **place, Entry like) {
   Entry *entry = ARENA_NEW(&arena, Entry, 1);
-  *entry = (Entry){.next = *place, .path = path};
-  entry->ends_search = !is_plain_path(path) || !is_plain_path(location);
-  if (!entry->ends_search) entry->origin = origin_at(path, location, base);
+  *entry = like;
+  entry->next = *place;
+  entry->ends_search = !is_plain_path(like.path) || !is_plain_path(like.location);
   *place = entry;
   return &entry->next;
+}
+
+/* The jar whose manifest names an entry was opened before it, and so on back to the class path. */
+static Origin *origin_of(Entry *entry) {
+  if (!entry || entry->origin) return entry ? entry->origin : NULL;
+  entry->origin = ARENA_NEW(&arena, Origin, 1);
+  *entry->origin = (Origin){.location = entry->location,
+                            .base = origin_of(entry->base),
+                            .manifest = {entry->manifest.bytes, entry->manifest.length}};
+  return entry->origin;
 }
 
 /* ---- Opening jars ---- */
@@ -73,16 +78,25 @@ static char *decode_percents(char *text) {
   return text;
 }
 
-/* The file that a URL in `jar` names, or NULL if it is of another protocol. */
-static char *resolve_url(const Entry *jar, const char *url) {
-  if (strncasecmp(url, "file:", strlen("file:")) == 0) {
-    url += strlen("file:");
-  } else if (url[strcspn(url, ":/")] == ':') {
-    return NULL;
+/* A URL loses its "." and ".." by its text, whatever links the path has. */
+static char *remove_dot_segments(char *path) {
+  for (char *dot; (dot = strstr(path, "/./"));) memmove(dot, dot + 2, strlen(dot + 2) + 1);
+  for (char *dots; (dots = strstr(path, "/../")) && dots > path;) {
+    char *parent = memrchr(path, '/', (size_t)(dots - path));
+    memmove(parent, dots + 3, strlen(dots + 3) + 1);
   }
+  return path;
+}
+
+/* The file that a URL in `jar` names. NULL if it has another protocol, a host, a query or a
+ * fragment, or ends in a dot. */
+static char *resolve_url(const Entry *jar, const char *url) {
+  if (strncasecmp(url, "file:", strlen("file:")) == 0) url += strlen("file:");
+  if (!*url || url[strcspn(url, ":?#")] || strstr(url, "//") || url[strlen(url) - 1] == '.')
+    return NULL;
   int folder_length = *url == '/' ? 0 : (int)(strrchr(jar->path, '/') + 1 - jar->path);
-  return arena_format(&arena, "%.*s%s", folder_length, jar->path,
-                      decode_percents(arena_format(&arena, "%s", url)));
+  char *decoded = decode_percents(arena_format(&arena, "%s", url));
+  return remove_dot_segments(arena_format(&arena, "%.*s%s", folder_length, jar->path, decoded));
 }
 
 static void add_class_path(Entry *jar, const char *manifest) {
@@ -91,7 +105,7 @@ static void add_class_path(Entry *jar, const char *manifest) {
   for (const char *url; (url = strsep(&urls, " \t\f"));) {
     if (!*url) continue;
     const char *path = resolve_url(jar, url);
-    if (path) place = insert(place, path, url, jar->origin);
+    if (path) place = insert(place, (Entry){.path = path, .location = url, .base = jar});
     jar->ends_search |= !path;
   }
 }
@@ -112,82 +126,84 @@ static bool leads_elsewhere(const Entry *jar, char *index) {
   return false;
 }
 
-static void read_manifest(Entry *entry, PathFile file, bool has_index) {
-  const char *text = (const char *)file.bytes;
-  entry->ends_search |= !manifest_is_well_formed(text, file.length);
+static void read_manifest(Entry *entry, bool has_index) {
+  const char *text = (const char *)entry->manifest.bytes;
+  entry->ends_search |= !text || !manifest_is_well_formed(text, entry->manifest.length);
   if (entry->ends_search) return;
   entry->is_signed = manifest_may_sign(text);
   entry->is_multi_release = !strcasecmp(manifest_attribute(&arena, text, "Multi-Release"), "true");
   if (!has_index) add_class_path(entry, text);
-  Origin *origin = entry->origin;
-  if (origin->manifest.start || entry->is_signed) return;
-  origin->manifest = (Extent){meta_copy(&immortal_arena, text, file.length + 1), file.length};
-  origin->may_seal = manifest_may_seal(text);
 }
 
 /* Jars often name one another. */
 static bool is_repeated(const Entry *entry) {
-  struct stat status;
-  if (stat(entry->path, &status)) return false;
   for (const Entry *earlier = first_entry; earlier != entry; earlier = earlier->next)
-    if (earlier->jar && is_same_file(earlier->path, &status)) return true;
+    if (earlier->jar && strcmp(earlier->path, entry->path) == 0) return true;
   return false;
 }
 
 static void open_entry(Entry *entry) {
   entry->is_opened = true;
   if (entry->ends_search || is_folder(entry) || is_repeated(entry)) return;
-  entry->jar = jar_open(entry->path);
-  if (!entry->jar) return;
-  PathFile index = jar_read(entry->jar, "META-INF/INDEX.LIST");
-  PathFile manifest = jar_read(entry->jar, "META-INF/MANIFEST.MF");
+  entry->jar = entry->was_absent ? NULL : jar_open(entry->path);
+  if (!entry->jar) {
+    entry->ends_search = access(entry->path, F_OK) == 0;
+    return;
+  }
+  PathFile index = jar_read(entry->jar, jar_find(entry->jar, "META-INF/INDEX.LIST"));
   entry->ends_search = index.bytes && leads_elsewhere(entry, (char *)index.bytes);
-  if (manifest.bytes) read_manifest(entry, manifest, index.bytes);
+  JarEntry manifest = jar_find_manifest(entry->jar);
+  entry->manifest = jar_read(entry->jar, manifest);
+  if (manifest.exists) read_manifest(entry, index.bytes);
   free(index.bytes);
-  free(manifest.bytes);
 }
 
 /* ---- Searching ---- */
 
-static PathFile read_versioned(Jar *jar, const char *name) {
-  PathFile file = {0};
-  for (int release = SUPPORTED_JDK_FEATURE; release >= OLDEST_VERSIONED_RELEASE && !file.bytes;
-       release--) {
+static JarEntry find_in_jar(const Entry *entry, const char *name) {
+  JarEntry found = {0};
+  for (int release = SUPPORTED_JDK_FEATURE;
+       entry->is_multi_release && release >= OLDEST_VERSIONED_RELEASE && !found.exists; release--) {
     char *versioned = checked_format("META-INF/versions/%d/%s", release, name);
-    file = jar_read(jar, versioned);
+    found = jar_find(entry->jar, versioned);
     free(versioned);
   }
-  return file;
+  return found.exists ? found : jar_find(entry->jar, name);
 }
 
-static PathFile read_entry(const Entry *entry, const char *name) {
-  if (!entry->jar) return is_folder(entry) ? folder_read(entry->path, name) : (PathFile){0};
-  PathFile versioned = entry->is_multi_release ? read_versioned(entry->jar, name) : (PathFile){0};
-  return versioned.bytes ? versioned : jar_read(entry->jar, name);
+static PathFind found_in(Entry *entry, PathFile file) {
+  return (PathFind){file.bytes, file.length, file.bytes, origin_of(entry), entry->path};
 }
 
-static PathFind search(const char *name) {
+/* A class that the snapshot has need not be inflated, nor even read. */
+static PathFind take_from_jar(Entry *entry, JarEntry file, const Symbol *class_name) {
+  if (entry->is_signed) return (PathFind){0};
+  const uint8_t *bytes = dormant_bytes(class_name, file.size_bytes, file.crc);
+  if (!bytes) return found_in(entry, jar_read(entry->jar, file));
+  return (PathFind){bytes, file.size_bytes, NULL, origin_of(entry), entry->path};
+}
+
+static PathFind search(const Symbol *class_name, const char *name) {
   for (Entry *entry = first_entry; entry; entry = entry->next) {
     if (!entry->is_opened) open_entry(entry);
-    if (entry->ends_search) return (PathFind){.takes_java = true};
-    PathFile file = read_entry(entry, name);
-    if (!file.bytes) continue;
-    if (!entry->is_signed) return (PathFind){file, entry->origin, entry->path, false};
-    free(file.bytes);
-    return (PathFind){.takes_java = true};
+    if (entry->ends_search) break;
+    JarEntry in_jar = entry->jar ? find_in_jar(entry, name) : (JarEntry){0};
+    if (in_jar.exists) return take_from_jar(entry, in_jar, class_name);
+    PathFile in_folder = is_folder(entry) ? folder_read(entry->path, name) : (PathFile){0};
+    if (in_folder.bytes) return found_in(entry, in_folder);
   }
   return (PathFind){0};
 }
 
 PathFind application_path_find(Thread *thread, const Symbol *class_name) {
   /* A name with a dot is no class's, and could lead out of a folder. */
-  if (!first_entry || strchr(class_name->text, '.')) return (PathFind){0};
-  if (!is_plain_path(class_name->text)) return (PathFind){.takes_java = true};
+  if (!first_entry || strchr(class_name->text, '.') || !is_plain_path(class_name->text))
+    return (PathFind){0};
   VmSegment segment;
   thread_begin_safe(thread, &segment);
   char *name = checked_format("%s.class", class_name->text);
   mutex_lock(&lock);
-  PathFind found = search(name);
+  PathFind found = search(class_name, name);
   mutex_unlock(&lock);
   free(name);
   thread_end_safe(thread, &segment);
@@ -211,12 +227,7 @@ void loader_take_class_path(const char *class_path) {
   Entry **place = &first_entry;
   for (const char *given; (given = strsep(&rest, ":"));) {
     const char *path = canonical_path(given);
-    if (path) place = insert(place, path, path, NULL);
+    Entry entry = {.path = path ?: given, .location = path ?: given, .was_absent = !path};
+    if (*entry.path) place = insert(place, entry);
   }
-}
-
-void loader_leave_class_path(void (*visit)(const char *path, void *context), void *context) {
-  for (; first_entry && first_entry->is_opened; first_entry = first_entry->next)
-    visit(first_entry->path, context);
-  first_entry = NULL;
 }

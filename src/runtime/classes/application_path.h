@@ -2,13 +2,13 @@
 #pragma once
 
 #include "runtime/classes/origins.h"
-#include "runtime/classes/path_files.h"
 
 typedef struct PathFind {
-  PathFile file; /* empty if none was found */
+  const uint8_t *bytes; /* NULL if none was found, though the loader's Java code still may */
+  size_t length;
+  void *allocation; /* for the caller to free; NULL if the bytes are those of a dormant class */
   Origin *origin;
   const char *path;
-  bool takes_java; /* the loader's Java code may still find one */
 } PathFind;
 
 /* Never throws. It finds nothing unless loader_take_class_path has been called. */

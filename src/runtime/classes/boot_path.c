@@ -1,5 +1,6 @@
 #include "runtime/classes/boot_path.h"
 
+#include "runtime/classes/jar.h"
 #include "runtime/thread.h"
 
 #include <stdlib.h>
@@ -42,7 +43,8 @@ void boot_path_init(const char *append_path, const char *const *patches, uint32_
 static PathFile read_entry(PathEntry *entry, const char *file_name) {
   if (!entry->is_examined) entry->jar = jar_open(entry->path);
   entry->is_examined = true;
-  return entry->jar ? jar_read(entry->jar, file_name) : folder_read(entry->path, file_name);
+  return entry->jar ? jar_read(entry->jar, jar_find(entry->jar, file_name))
+                    : folder_read(entry->path, file_name);
 }
 
 static PathClass search(const Symbol *module, const Symbol *class_name) {

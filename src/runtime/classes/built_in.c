@@ -1,8 +1,8 @@
 /* The boot loader has no Java code. The platform and application loaders have, but for a package of
  * one of the JDK's modules its effect is known: the class comes from the image, and is defined by
  * that module's loader with that module's protection domain. The VM does that itself, which saves
- * starting Java's reader of the image, and copying and verifying the JDK's own classes. A counting
- * run treats the class path likewise, for the reason in origins.h. */
+ * starting Java's reader of the image, and copying and verifying the JDK's own classes. The class
+ * path is treated likewise, wherever application_path.h can tell what Java code would find. */
 #include "runtime/classes/built_in.h"
 
 #include "runtime/classes/application_path.h"
@@ -12,7 +12,6 @@
 #include "runtime/classes/names.h"
 #include "runtime/classes/packages.h"
 #include "runtime/module.h"
-#include "runtime/strings.h"
 
 #include <stdlib.h>
 
@@ -33,7 +32,7 @@ Loader *built_in_owner(Loader *loader, const Symbol *name) {
 
 static ClassSource own_source(const Symbol *name, const uint8_t *bytes, size_t length,
                               const char *place, Origin *origin) {
-  return (ClassSource){name->text, bytes, length, NULL, place, true, origin};
+  return (ClassSource){name->text, bytes, length, NULL, place, origin};
 }
 
 static Class *define_from_path(Thread *thread, const Symbol *module, const Symbol *name,
@@ -80,7 +79,7 @@ static void give_origin(Module *module) {
   mutex_lock(&loading_lock);
   if (!module->origin) {
     Origin *origin = META_NEW(&immortal_arena, Origin, 1);
-    *origin = (Origin){.location = module->location, .is_module = true};
+    *origin = (Origin){.location = module->location->text, .is_module = true};
     STORE_RELEASE(&module->origin, origin);
   }
   mutex_unlock(&loading_lock);
@@ -94,44 +93,28 @@ static Class *define_module_class(Thread *thread, Module *module, const Symbol *
   return define_from_image(thread, module, name, module->location->text);
 }
 
-/* Whether the package can take a class from `origin` with no seal or signature to check. */
-static bool admits(Package *package, Origin *origin) {
-  mutex_lock(&loading_lock);
-  if (!package->first_origin && !package->is_left_to_java) package->first_origin = origin;
-  Origin *first = package->is_left_to_java ? NULL : package->first_origin;
-  mutex_unlock(&loading_lock);
-  return first && (first == origin || !(first->may_seal || origin->may_seal));
-}
-
-/* The loader's own checks compare a class with the others of its package, so it must hear of them.
- */
-static void leave_to_java(Thread *thread, Package *package, const Symbol *name) {
-  mutex_lock(&loading_lock);
-  package->is_left_to_java = true;
-  Origin *first = package->first_origin;
-  mutex_unlock(&loading_lock);
-  if (!first || !origin_introduce(thread, first, package)) return;
-  Object *dotted = string_from_text(thread, name_with_dots(name).text);
-  Object *loader = loader_object(package->module->loader);
-  if (dotted) known_call(thread, KNOWN_ClassLoader_checkCerts, loader, dotted, NULL);
+/* Its parents are asked first, and can have a class that a program has put there. */
+static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
+  if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
+      loaders_are_supervised() || built_in_owner(loader, name))
+    return false;
+  for (const Loader *parent = loader->parent; parent; parent = parent->parent) {
+    if (map_get(&parent->classes, name)) return false;
+  }
+  return true;
 }
 
 static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbol *name) {
-  if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
-      loaders_are_supervised() || built_in_owner(loader, name))
-    return NULL;
+  if (!is_left_to_class_path(loader, name)) return NULL;
   PathFind found = application_path_find(thread, name);
-  if (!found.file.bytes && !found.takes_java) return NULL;
-  Package *package = package_for(loader, name);
   Class *class = NULL;
-  if (found.file.bytes && admits(package, found.origin)) {
-    ClassSource source =
-        own_source(name, found.file.bytes, found.file.length, found.path, found.origin);
+  if (found.bytes && origin_admit(thread, found.origin, package_for(loader, name), name)) {
+    char *url = loader_settings.verbose ? checked_format("file:%s", found.path) : NULL;
+    ClassSource source = own_source(name, found.bytes, found.length, url, found.origin);
     class = define_found_class(thread, loader, source, BYTES_BORROWED);
-  } else {
-    leave_to_java(thread, package, name);
+    free(url);
   }
-  free(found.file.bytes);
+  free(found.allocation);
   return class;
 }
 

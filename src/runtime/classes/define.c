@@ -5,6 +5,7 @@
 
 #include "base/stats.h"
 #include "runtime/classes/dictionary.h"
+#include "runtime/classes/dormant.h"
 #include "runtime/classes/fields.h"
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/lifetime.h"
@@ -13,6 +14,7 @@
 #include "runtime/classes/names.h"
 #include "runtime/classes/packages.h"
 #include "runtime/classes/supertypes.h"
+#include "runtime/classes/verification.h"
 #include "runtime/module.h"
 #include "runtime/monitor.h"
 
@@ -39,6 +41,7 @@ typedef struct Definition {
   ClassSource source;
   Storage storage;
   const HiddenOptions *hidden; /* NULL for an ordinary class */
+  bool is_dry_run;             /* the class is going to be thrown away */
 } Definition;
 
 /* What the boot loader gets from Java code is what the JDK has generated, or an agent has added. */
@@ -47,6 +50,14 @@ static bool is_trusted(const Definition *definition) {
   if (loader_settings.verify == VERIFY_ALL) return false;
   return definition->storage != BYTES_BORROWED || definition->loader->kind == LOADER_BOOT ||
          loader_settings.verify == VERIFY_NONE;
+}
+
+static DefinitionKind kind_of(const Definition *definition) {
+  const HiddenOptions *hidden = definition->hidden;
+  return (DefinitionKind){.loader = definition->loader->kind,
+                          .is_hidden = hidden != NULL,
+                          .is_privileged = hidden && hidden->is_privileged,
+                          .is_trusted = hidden && hidden->is_trusted};
 }
 
 void throw_classfile_error(Thread *thread, const ClassFileError *error) {
@@ -109,7 +120,8 @@ static uint16_t own_flags(const Definition *definition, const Class *draft) {
   bool is_record = draft->super && known_is(draft->super, KNOWN_Record) &&
                    draft->access & ACC_FINAL &&
                    has_attribute(draft->file, RECORDS_VERSION, "Record");
-  return (hidden ? CLASS_HIDDEN : 0) | (is_privileged ? CLASS_PRIVILEGED : 0) |
+  return (definition->storage == BYTES_BORROWED ? 0 : CLASS_FROM_IMAGE) |
+         (hidden ? CLASS_HIDDEN : 0) | (is_privileged ? CLASS_PRIVILEGED : 0) |
          (is_record ? CLASS_RECORD : 0) | (known_is(draft, KNOWN_Cloneable) ? CLASS_CLONEABLE : 0) |
          (known_is(draft, KNOWN_MagicAccessorImpl) ? CLASS_MAGIC_ACCESSOR : 0);
 }
@@ -120,8 +132,17 @@ static COLD bool reject_reserved_name(Thread *thread, const Class *draft) {
                 loader_describe(draft->loader).text, name_with_dots(draft->package->name).text);
 }
 
-static bool start_draft(Thread *thread, const Definition *definition, Class *draft) {
-  const ClassFile *file = draft->file = parse(thread, definition);
+static const Dormant *find_dormant(const Definition *definition) {
+  ClassSource source = definition->source;
+  if (definition->storage != BYTES_BORROWED) return NULL;
+  return dormant_find(kind_of(definition), source.name, source.bytes, source.length);
+}
+
+/* The draft has its links. `dormant` may be NULL. */
+static bool start_draft(Thread *thread, const Definition *definition, const Dormant *dormant,
+                        Class *draft) {
+  if (dormant) dormant_lend(dormant, draft);
+  const ClassFile *file = draft->file = draft->file ?: parse(thread, definition);
   draft->name = file ? choose_name(thread, definition, file) : NULL;
   if (!draft->name) return false;
   draft->type = TYPE_REFERENCE;
@@ -129,7 +150,8 @@ static bool start_draft(Thread *thread, const Definition *definition, Class *dra
   draft->loader = definition->loader;
   draft->package = package_for(draft->loader, draft->name);
   draft->lifetime = definition->lifetime;
-  draft->links = META_NEW(&draft->lifetime->data, ClassLinks, 1);
+  draft->links->kind = kind_of(definition);
+  draft->links->kind.is_in_module = class_is_in_named_module(draft);
   draft->links->origin = definition->source.origin;
   draft->links->is_sealed = has_attribute(file, SEALED_VERSION, "PermittedSubclasses");
   if (draft->loader->kind <= LOADER_PLATFORM || !name_is_reserved(draft->name->text)) return true;
@@ -142,28 +164,37 @@ static COLD bool reject_size(Thread *thread, const Class *class) {
                 class_java_name(class).text, MAX_INSTANCE_BYTES);
 }
 
-/* The class, complete but for its mirror, and known to nobody. */
-static Class *build(Thread *thread, const Definition *definition) {
-  Class draft = {0};
-  size_t size_bytes = METADATA_PER_BYTE * definition->source.length;
-  if (!lifetime_make_room(thread, definition->lifetime->is_immortal, size_bytes) ||
-      !start_draft(thread, definition, &draft) || !supertypes_load(thread, &draft))
-    return NULL;
-  draft.flags |= own_flags(definition, &draft);
-  draft.links->is_trusted = is_trusted(definition) || draft.flags & CLASS_MAGIC_ACCESSOR;
-  if (!methods_plan(thread, &draft)) return NULL;
-  draft.links->awaits_defaults |= draft.links->declares_defaults;
+/* Makes the class from a draft that has its supertypes. */
+static Class *complete(Thread *thread, const Definition *definition, Class *draft) {
+  MetaArena *arena = &draft->lifetime->data;
+  draft->links = meta_copy(arena, draft->links, sizeof *draft->links);
+  draft->flags |= own_flags(definition, draft);
+  draft->links->is_trusted = is_trusted(definition) || draft->flags & CLASS_MAGIC_ACCESSOR;
+  if (!methods_plan(thread, draft)) return NULL;
+  draft->links->awaits_defaults |= draft->links->declares_defaults;
 
   size_t fixed_bytes = offsetof(Class, vtable);
-  Class *class =
-      meta_alloc(&draft.lifetime->data, fixed_bytes + draft.vtable_length * sizeof(MetaRef));
-  memcpy(class, &draft, fixed_bytes);
+  Class *class = meta_alloc(arena, fixed_bytes + draft->vtable_length * sizeof(MetaRef));
+  memcpy(class, draft, fixed_bytes);
   methods_install(class);
   fields_build(class);
   hierarchy_describe(class);
   if (class->shape.instance_bytes <= MAX_INSTANCE_BYTES) return class;
   reject_size(thread, class);
   return NULL;
+}
+
+/* The class, known to nobody. Unless it was dormant, it has no mirror yet. */
+static Class *build(Thread *thread, const Definition *definition) {
+  ClassLinks links = {0};
+  Class draft = {.links = &links};
+  const Dormant *dormant = find_dormant(definition);
+  size_t size_bytes = METADATA_PER_BYTE * definition->source.length;
+  if (!lifetime_make_room(thread, definition->lifetime->is_immortal, size_bytes) ||
+      !start_draft(thread, definition, dormant, &draft) || !supertypes_load(thread, &draft))
+    return NULL;
+  Class *woken = dormant && !definition->is_dry_run ? dormant_wake(dormant, &draft) : NULL;
+  return woken ?: complete(thread, definition, &draft);
 }
 
 static COLD void log_definition(const Class *class, const char *place) {
@@ -178,6 +209,15 @@ static void announce(Thread *thread, Class *class, const Definition *definition)
   if (loader_settings.verbose) log_definition(class, definition->source.place);
 }
 
+/* ClassLoader.classes is there for HotSpot's collector, but leak detectors read it too. The JDK's
+ * own classes are left out, as they may have been loaded for a snapshot. */
+static bool add_to_java_list(Thread *thread, const Class *class) {
+  Object *loader = loader_object(class->loader);
+  if (loader && !(class->flags & CLASS_FROM_IMAGE))
+    known_call(thread, KNOWN_ClassLoader_addClass, loader, class->mirror);
+  return !exception_pending(thread);
+}
+
 /* With `may_race`, a class that the loader has gained meanwhile is the result, and no error. */
 static Class *define(Thread *thread, Definition definition, bool may_race) {
   Loader *loader = definition.loader;
@@ -188,18 +228,17 @@ static Class *define(Thread *thread, Definition definition, bool may_race) {
   }
   Class *class = build(thread, &definition);
   if (!class) return NULL;
-  if (!definition.source.is_loaders_own && loader_is_built_in(loader))
-    class->flags |= CLASS_FOREIGN;
   bool can_have_mirror = loader->lifetime->root;
   if (can_have_mirror && !mirror_create(thread, class, definition.source.protection_domain))
     return NULL;
   Class *winner = dictionary_add(thread, loader, class, may_race);
-  if (winner == class) announce(thread, class, &definition);
-  return winner;
+  if (winner != class) return winner;
+  announce(thread, class, &definition);
+  return add_to_java_list(thread, class) ? class : NULL;
 }
 
 Class *define_found_class(Thread *thread, Loader *loader, ClassSource source, Storage storage) {
-  return define(thread, (Definition){loader, loader->lifetime, source, storage, NULL}, true);
+  return define(thread, (Definition){loader, loader->lifetime, source, storage, NULL, false}, true);
 }
 
 void define_late_mirror(Thread *thread, Class *class) {
@@ -213,6 +252,7 @@ static bool rehearse(Thread *thread, Definition definition) {
   Loader *loader = definition.loader;
   if (loader->refused_bytes < MAX_REFUSED_BYTES) return true;
   definition.lifetime = lifetime_new(true);
+  definition.is_dry_run = true;
   Class *class = build(thread, &definition);
   /* For a duplicate, this only throws. */
   if (class && loader_find_loaded(loader, class->name))
@@ -222,7 +262,7 @@ static bool rehearse(Thread *thread, Definition definition) {
 }
 
 Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
-  Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL};
+  Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL, false};
   Object *class_loader = loader_object(loader);
   if (loader->is_serial) monitor_enter(thread, class_loader);
   Class *class = rehearse(thread, definition) ? define(thread, definition, false) : NULL;
@@ -250,7 +290,7 @@ static bool add_hidden(Thread *thread, Class *class, HiddenOptions hidden) {
 Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
                             HiddenOptions hidden) {
   Lifetime *lifetime = hidden.is_strong ? loader->lifetime : lifetime_new(false);
-  Definition definition = {loader, lifetime, source, BYTES_BORROWED, &hidden};
+  Definition definition = {loader, lifetime, source, BYTES_BORROWED, &hidden, false};
   Class *class = build(thread, &definition);
   if (!class || !mirror_create(thread, class, source.protection_domain)) {
     if (!hidden.is_strong) lifetime_discard(lifetime);
@@ -261,4 +301,32 @@ Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
   announce(thread, class, &definition);
   keep_alive(mirror);
   return class;
+}
+
+Class *dormant_define(Thread *thread, const DormantSource *source) {
+  DefinitionKind kind = source->kind;
+  Loader *loader = dormant_loader(kind.loader, source->name);
+  /* A hidden class gets its real name when it wakes. */
+  HiddenOptions hidden = {
+      .is_privileged = kind.is_privileged, .is_trusted = kind.is_trusted, .suffix = 1};
+  Definition definition = {
+      .loader = loader,
+      .lifetime = loader->lifetime,
+      .source = {.name = source->name, .bytes = source->bytes, .length = source->length},
+      .hidden = kind.is_hidden ? &hidden : NULL};
+  ClassLinks links = {0};
+  Class draft = {.links = &links, .super = source->super};
+  if (!start_draft(thread, &definition, find_dormant(&definition), &draft)) return NULL;
+  links.kind = kind;
+  draft.interface_count = draft.file->interface_count;
+  if (draft.interface_count) {
+    draft.interfaces = meta_copy(&draft.lifetime->data, source->interfaces,
+                                 draft.interface_count * sizeof(Class *));
+  }
+  supertypes_inherit(&draft);
+  Class *class = complete(thread, &definition, &draft);
+  if (!class || !mirror_create(thread, class, NULL)) return NULL;
+  if (source->is_verified && !class->links->transcript)
+    class->links->transcript = verification_transcribe(class);
+  return dormant_add(thread, class, source->idle_count) ? class : NULL;
 }

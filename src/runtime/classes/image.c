@@ -11,6 +11,7 @@
 
 #include "runtime/classes/jdk_library.h"
 #include "runtime/loader.h"
+#include "runtime/module.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,6 +42,7 @@ typedef enum LocationAttribute {
 
 static struct {
   char *path;
+  FileIdentity identity;
   const ImageHeader *header;
   const int32_t *redirects;
   const uint32_t *offsets;
@@ -53,6 +55,7 @@ static struct {
 static _Noreturn void damaged(void) { fatal("%s is damaged, or is not a JDK's image", image.path); }
 
 void image_open(const char *java_home) {
+  if (image.path) return;
   image.path = checked_format("%s/lib/modules", java_home);
   int file = open(image.path, O_RDONLY | O_CLOEXEC);
   struct stat status;
@@ -71,6 +74,7 @@ void image_open(const char *java_home) {
   if (header->magic != IMAGE_MAGIC || header->version != IMAGE_VERSION || !header->table_length ||
       index_bytes > size_bytes)
     damaged();
+  image.identity = file_identity(&status);
   image.header = header;
   image.redirects = (const int32_t *)(header + 1);
   image.offsets = (const uint32_t *)image.redirects + header->table_length;
@@ -81,6 +85,8 @@ void image_open(const char *java_home) {
 }
 
 bool image_is_at_preferred_place(void) { return (uintptr_t)image.header == PREFERRED_IMAGE_BASE; }
+
+FileIdentity image_identity(void) { return image.identity; }
 
 Extent image_mapping(const char *path) {
   struct stat asked, own;
@@ -139,6 +145,24 @@ ImageClass image_find(const Symbol *module, const Symbol *class_name) {
   uint64_t length = compressed ? compressed : values[LOCATION_BYTES];
   if (offset > image.resources_bytes || length > image.resources_bytes - offset) damaged();
   return (ImageClass){image.resources + offset, length, compressed != 0};
+}
+
+typedef struct Visit {
+  ExtentVisitor *visit;
+  void *context;
+} Visit;
+
+static void visit_class(Class *class, void *context) {
+  if (!(class->flags & CLASS_FROM_IMAGE)) return;
+  const Visit *v = context;
+  ImageClass found = image_find(module_name(class_module(class)), class->name);
+  v->visit((Extent){(void *)found.bytes, found.length}, v->context);
+}
+
+void image_visit_used(ExtentVisitor *visit, void *context) {
+  visit((Extent){(void *)image.header, (size_t)(image.resources - (const uint8_t *)image.header)},
+        context);
+  loader_visit_classes(visit_class, &(Visit){visit, context});
 }
 
 /* Only `jlink --compress` makes such images, so its stack of codecs is left to libjimage. */

@@ -100,9 +100,9 @@ void lifetime_add_class(Class *class) {
   class->links->next_class = meta_ref(class->lifetime->classes);
   class->lifetime->classes = class;
   counts.all++;
-  counts.of_boot_loader += class->loader->kind == LOADER_BOOT;
-  counts.found_by_built_in +=
-      class->lifetime->is_immortal && !(class->flags & (CLASS_HIDDEN | CLASS_FOREIGN));
+  if (!class->file || class->links->dormant) return;
+  counts.built++;
+  counts.built_for_boot += class->loader->kind == LOADER_BOOT;
 }
 
 bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {

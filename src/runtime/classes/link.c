@@ -70,12 +70,19 @@ static bool needs_constraints(const Method *method) {
   return method_is_virtual(method) && constraints_concern(method->descriptor);
 }
 
+/* Whether the superclass has dealt with the interface. Only the class's own methods can be selected
+ * in place of those that it selects, and they need no constraint within their own loader. */
+static bool inherits_constraints(const Class *class, const Class *interface) {
+  return class->interface_count == 0 && interface->loader == class->loader;
+}
+
 static bool constrain_loaders(Thread *thread, Class *class) {
   if (class->loader->kind == LOADER_BOOT || class_is_interface(class)) return true;
   for (Method *method = class->methods; method < class->methods + class->method_count; method++)
     if (needs_constraints(method) && !constrain_override(thread, class, method)) return false;
   const Class *interface;
   for (uint32_t at = 0; (interface = next_superinterface(class, &at));) {
+    if (inherits_constraints(class, interface)) continue;
     for (uint32_t i = 0; i < interface->method_count; i++) {
       Method *method = &interface->methods[i];
       if (needs_constraints(method) && !constrain_implementation(thread, class, method))

@@ -308,9 +308,12 @@ Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name) {
   return load_through_java(thread, loader, name);
 }
 
-Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name) {
+Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name, bool is_about_to_search) {
   Class *class = loader_find_loaded(loader, name);
-  return class || !loader_is_built_in(loader) ? class : built_in_define(thread, loader, name);
+  if (class || !loader_is_built_in(loader)) return class;
+  const Package *package = package_find(loader, name);
+  bool is_of_module = package && package->module->name;
+  return is_of_module || is_about_to_search ? built_in_define(thread, loader, name) : NULL;
 }
 
 static COLD void report_missing(Thread *thread, const Symbol *name) {

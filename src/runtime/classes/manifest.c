@@ -53,5 +53,3 @@ char *manifest_attribute(Arena *arena, const char *text, const char *name) {
 }
 
 bool manifest_may_sign(const char *text) { return strcasestr(text, "-Digest: "); }
-
-bool manifest_may_seal(const char *text) { return strcasestr(text, "Sealed: "); }

@@ -5,8 +5,7 @@
 
 /* The value of an attribute of the main section, with its lines joined; "" if there is none. */
 char *manifest_attribute(Arena *arena, const char *text, const char *name);
-/* These may say so wrongly, but never miss. */
+/* It may say so wrongly, but never misses. */
 bool manifest_may_sign(const char *text);
-bool manifest_may_seal(const char *text);
 /* Whether it keeps to the JAR specification's grammar, with an end to its last line. */
 bool manifest_is_well_formed(const char *text, size_t length);

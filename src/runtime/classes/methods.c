@@ -92,7 +92,7 @@ static void declare_method(const Class *draft, uint32_t index) {
   method->vtable_index = NO_VTABLE_INDEX;
   method->access = member_method_access(file, member);
   method->index = (uint16_t)index;
-  if (draft->flags & CLASS_PRIVILEGED)
+  if (draft->flags & CLASS_PRIVILEGED || draft->links->kind.is_trusted)
     method->annotations = (uint16_t)classfile_vm_annotations(file, member_attributes(member));
 }
 

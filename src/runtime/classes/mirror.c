@@ -1,5 +1,6 @@
 #include "runtime/classes/mirror.h"
 
+#include "runtime/classes/dormant.h"
 #include "runtime/classes/fields.h"
 #include "runtime/module.h"
 #include "runtime/objects.h"
@@ -9,16 +10,23 @@ Class *mirror_class(const Object *mirror) {
   return meta_address(FIELD_AT(const MetaRef, mirror, known_offsets[KNOWN_Class_vm_class]));
 }
 
-bool mirror_create(Thread *thread, Class *class, Object *domain) {
+static Object *allocate(Thread *thread, Class *class) {
   const Shape *shape = &known_class_now(KNOWN_Class)->shape;
   StaticLayout statics = fields_place_statics(class, shape->instance_bytes);
   Object *mirror =
       heap_new_fixed_extended(&thread->allocator, shape, statics.ref_count, statics.mirror_bytes);
   if (!mirror) {
     throw_out_of_memory(thread, "Java heap space");
-    return false;
+    return NULL;
   }
   KNOWN_FIELD(MetaRef, mirror, KNOWN_Class_vm_class) = meta_ref(class);
+  return mirror;
+}
+
+bool mirror_create(Thread *thread, Class *class, Object *domain) {
+  Object *mirror = class->mirror ?: allocate(thread, class);
+  if (!mirror) return false;
+  dormant_release_mirror(class);
   known_set(mirror, KNOWN_Class_classLoader, loader_object(class->loader));
   known_set(mirror, KNOWN_Class_protection_domain, domain);
   if (class->component) known_set(mirror, KNOWN_Class_componentType, class->component->mirror);

@@ -3,7 +3,8 @@
 
 #include "runtime/classes/records.h"
 
-/* Nothing keeps the mirror alive yet, and its module is unset. `domain` may be NULL. */
+/* Or takes over the one that the class had while it was dormant. Nothing keeps the mirror alive
+ * yet, and its module is unset. `domain` may be NULL. */
 bool mirror_create(Thread *thread, Class *class, Object *domain);
 /* Sets the mirror's module, and those of its array classes. The caller holds loading_lock, which
  * orders this with the definition of java.base. */

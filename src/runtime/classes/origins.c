@@ -28,8 +28,7 @@ static Object *new_file_url(Thread *thread, Object *path) {
 static Object *url_of(Thread *thread, Origin *origin) {
   if (kept(&origin->url)) return kept(&origin->url);
   Object *base = origin->base && ensure_stack(thread) ? url_of(thread, origin->base) : NULL;
-  Object *text =
-      exception_pending(thread) ? NULL : string_from_text(thread, origin->location->text);
+  Object *text = exception_pending(thread) ? NULL : string_from_text(thread, origin->location);
   if (!text) return NULL;
   bool is_url = base || origin->is_module;
   return keep(thread, &origin->url,
@@ -81,8 +80,8 @@ static void define_from_manifest(Thread *thread, Origin *origin, Object *loader,
     known_call(thread, KNOWN_BuiltinClassLoader_defineOrCheckPackage, loader, name, manifest, url);
 }
 
-bool origin_introduce(Thread *thread, Origin *origin, Package *package) {
-  if (LOAD_ACQUIRE(&package->is_introduced)) return true;
+/* The unnamed package, and those of modules, have no manifest to consult. */
+static bool introduce(Thread *thread, Origin *origin, Package *package) {
   Object *loader = loader_object(package->module->loader);
   Object *name = string_from_text(thread, name_with_dots(package->name).text);
   if (!name) return false;
@@ -97,9 +96,24 @@ bool origin_introduce(Thread *thread, Origin *origin, Package *package) {
   return true;
 }
 
+/* A package's seal and signers never change, so a place that has passed once always will. */
+bool origin_admit(Thread *thread, Origin *origin, Package *package, const Symbol *class_name) {
+  if (LOAD_ACQUIRE(&package->admitted) == origin) return true;
+  Object *name = introduce(thread, origin, package)
+                     ? string_from_text(thread, name_with_dots(class_name).text)
+                     : NULL;
+  if (!name) return false;
+  known_call(thread, KNOWN_ClassLoader_checkCerts, loader_object(package->module->loader), name,
+             NULL);
+  if (exception_pending(thread)) return false;
+  STORE_RELEASE(&package->admitted, origin);
+  return true;
+}
+
 bool class_introduce_package(Thread *thread, const Class *class) {
   Origin *origin = class->links->origin;
-  return !origin || origin_introduce(thread, origin, class->package);
+  return !origin || LOAD_ACQUIRE(&class->package->is_introduced) ||
+         introduce(thread, origin, class->package);
 }
 
 Origin *class_origin(const Class *class) { return class->links->origin; }

@@ -1,5 +1,5 @@
-/* Reading files from the folders and jars of a search path, without running Java code. Only safe
- * threads may, as it blocks. */
+/* Reading files from the folders of a search path, without running Java code. Only safe threads
+ * may, as it blocks. */
 #pragma once
 
 #include "base/base.h"
@@ -9,9 +9,4 @@ typedef struct PathFile {
   size_t length;
 } PathFile;
 
-typedef struct Jar Jar;
-
-/* NULL for what is no jar. It stays open for good. */
-Jar *jar_open(const char *path);
-PathFile jar_read(Jar *jar, const char *name);
 PathFile folder_read(const char *folder, const char *name);

@@ -3,6 +3,7 @@
 #include "runtime/pool_cache.h"
 
 #include "base/options.h"
+#include "runtime/classes/guesses.h"
 #include "runtime/classes/records.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"
@@ -138,6 +139,7 @@ static uint32_t record_failure(Thread *thread, Class *class, PoolKey key, const 
 static COLD void *settle_failure(Thread *thread, Class *class, PoolKey key) {
   const Class *linkage_error = known_class_now(KNOWN_LinkageError);
   if (!linkage_error || !object_is_instance(thread->exception, linkage_error)) return NULL;
+  guesses_note_failure(class, key);
   Object *error = exception_take(thread);
   uint32_t entry = record_failure(thread, class, key, error);
   if (!entry) return NULL;

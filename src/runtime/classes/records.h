@@ -3,6 +3,7 @@
  * They all live in metadata. Tables are read without a lock, and written under `loading_lock`. */
 #pragma once
 
+#include "runtime/dormant.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 
@@ -25,13 +26,12 @@ struct Module {
 struct Package {
   Symbol *name;
   Module *module;
-  Symbol *location;     /* in the boot loader: where its first class was found */
-  Origin *first_origin; /* likewise on the class path */
-  Map exported_to;      /* a set of Modules */
+  Symbol *location; /* in the boot loader: where its first class was found */
+  Origin *admitted; /* on the class path: a place whose classes it is known to accept */
+  Map exported_to;  /* a set of Modules */
   bool is_exported_to_all;
   bool is_exported_to_unnamed;
-  bool is_introduced;   /* see origins.h */
-  bool is_left_to_java; /* the VM finds no more classes for it */
+  bool is_introduced; /* see origins.h */
 };
 
 struct Loader {
@@ -69,9 +69,14 @@ typedef struct ClassLinks {
   MetaRef next_class;                /* of its lifetime */
   const Ref *initialization_error;
   Origin *origin;
+  const struct Transcript *transcript; /* see verification.h */
+  const struct Dormant *dormant;       /* if it is or was dormant */
   FieldSpace space;
-  uint16_t depth;  /* the longest chain of its supertypes */
-  bool is_trusted; /* it is not verified */
+  uint16_t depth; /* the longest chain of its supertypes */
+  DefinitionKind kind;
+  bool is_dormant;
+  bool is_preloaded; /* it was awake in the snapshot */
+  bool is_trusted;   /* it is not verified */
   bool is_sealed;
   bool declares_defaults; /* an interface with an instance method that is not abstract */
   bool awaits_defaults;   /* it or a superinterface declares some, and may be uninitialized */

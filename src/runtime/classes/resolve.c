@@ -30,6 +30,14 @@ static ALWAYS_INLINE void *resolve_once(Thread *thread, Class *from, uint32_t in
 
 /* ---- Classes ---- */
 
+/* Any loader that defines a class has been asked for its direct supertypes by then. */
+static Class *direct_supertype_named(const Class *class, const Symbol *name) {
+  for (uint32_t i = 0; i < class->interface_count; i++) {
+    if (class->interfaces[i]->name == name) return class->interfaces[i];
+  }
+  return class->super->name == name ? class->super : NULL;
+}
+
 static void *find_class(Thread *thread, Class *from, uint32_t index) {
   Symbol *name = pool_class_name(from->file, index);
   Class *class = NULL;
@@ -38,6 +46,7 @@ static void *find_class(Thread *thread, Class *from, uint32_t index) {
     if (class && !loader_check_package_access(thread, from->loader, class, from)) return NULL;
   } else if (from->loader->kind == LOADER_BOOT || !loaders_are_supervised()) {
     class = loader_find_visible(from->loader, name);
+    if (!class && from->links->is_dormant) class = direct_supertype_named(from, name);
   }
   return class && access_check_class(thread, from, class) ? class : NULL;
 }
@@ -82,10 +91,20 @@ static COLD void reject_access(Thread *thread, const Class *caller, const Class 
                access & ACC_PRIVATE ? access_nest_obstacle(caller, holder).text : "");
 }
 
+/* A dormant class is not in its loader yet, so no constraint can be imposed for it. None is needed
+ * within one of the JDK's loaders, as the class will wake in no other. */
+static bool may_need_constraints(const Class *dormant, const Class *holder) {
+  return holder != dormant &&
+         !(holder->loader == dormant->loader && loader_is_built_in(holder->loader));
+}
+
 /* The name on which the loaders of the caller and the holder differ, if any. */
 static const Symbol *constrain(const MemberQuery *query, const Class *holder) {
   const Class *caller = query->caller;
   if (!caller || !query->checks_loaders || caller->flags & CLASS_MAGIC_ACCESSOR) return NULL;
+  if (caller->links->is_dormant && may_need_constraints(caller, holder) &&
+      constraints_concern(query->descriptor))
+    return query->descriptor;
   return constraints_impose(query->descriptor, caller->loader, holder->loader);
 }
 
@@ -289,7 +308,7 @@ static Method *link_method(Thread *thread, const MemberQuery *query, Method *met
   return is_special ? link_special(thread, query, method) : method;
 }
 
-static ReferenceKind kind_of_call(Opcode opcode) {
+ReferenceKind reference_kind_of_call(Opcode opcode) {
   switch (opcode) {
   case OP_invokevirtual: return REF_invokeVirtual;
   case OP_invokespecial: return REF_invokeSpecial;
@@ -300,7 +319,7 @@ static ReferenceKind kind_of_call(Opcode opcode) {
 
 Method *resolve_method(Thread *thread, Class *from, uint32_t index, Opcode opcode) {
   MemberQuery query = query_of(thread, from, index);
-  query.kind = kind_of_call(opcode);
+  query.kind = reference_kind_of_call(opcode);
   if (!query.class || !check_class_kind(thread, query.class, query.kind)) return NULL;
   bool is_interface = class_is_interface(query.class);
   if (is_interface != (pool_tag(from->file, index) == CONSTANT_InterfaceMethodref))

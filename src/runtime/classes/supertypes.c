@@ -85,11 +85,9 @@ static bool check_superclass(Thread *thread, Class *draft) {
     return reject_supertype(thread, draft, "cannot inherit from final class", super, "");
   if (is_sealed_against(super, draft))
     return reject_supertype(thread, draft, "cannot inherit from sealed class", super, "");
-  if (super->flags & CLASS_MAGIC_ACCESSOR) {
-    if (draft->loader->kind != LOADER_BOOT && draft->loader->kind != LOADER_REFLECTION)
-      return reject_magic(thread, draft);
-    draft->flags |= CLASS_MAGIC_ACCESSOR;
-  }
+  if (super->flags & CLASS_MAGIC_ACCESSOR && draft->loader->kind != LOADER_BOOT &&
+      draft->loader->kind != LOADER_REFLECTION)
+    return reject_magic(thread, draft);
   return access_allows_class(draft, super) || reject_access(thread, draft, super);
 }
 
@@ -103,9 +101,14 @@ static bool check_superinterface(Thread *thread, const Class *draft, const Class
 }
 
 static void inherit(Class *draft, const Class *super) {
-  draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE);
+  draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE | CLASS_MAGIC_ACCESSOR);
   draft->links->depth = MAX(draft->links->depth, super->links->depth + 1);
   if (class_is_interface(super)) draft->links->awaits_defaults |= super->links->awaits_defaults;
+}
+
+void supertypes_inherit(Class *draft) {
+  if (draft->super) inherit(draft, draft->super);
+  for (uint32_t i = 0; i < draft->interface_count; i++) inherit(draft, draft->interfaces[i]);
 }
 
 static COLD bool reject_depth(Thread *thread, const Class *draft) {
@@ -124,11 +127,10 @@ bool supertypes_load(Thread *thread, Class *draft) {
   unfinished = self.outer;
   if (!is_loaded) return false;
 
+  supertypes_inherit(draft);
   if (draft->super && !check_superclass(thread, draft)) return false;
-  if (draft->super) inherit(draft, draft->super);
   for (uint32_t i = 0; i < draft->interface_count; i++) {
     if (!check_superinterface(thread, draft, draft->interfaces[i])) return false;
-    inherit(draft, draft->interfaces[i]);
   }
   if (draft->links->depth <= MAX_HIERARCHY_DEPTH) return true;
   return reject_depth(thread, draft);

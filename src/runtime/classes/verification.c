@@ -1,8 +1,19 @@
 #include "runtime/classes/verification.h"
 
+#include "base/arena.h"
 #include "classfile/verify.h"
 #include "runtime/classes/legacy_verifier.h"
 #include "runtime/classes/members.h"
+
+typedef struct Exchange {
+  Question question;
+  Answer answer;
+} Exchange;
+
+struct Transcript {
+  uint32_t count;
+  Exchange exchanges[];
+};
 
 typedef struct Subject {
   Thread *thread;
@@ -22,11 +33,10 @@ static Answer answer_accepts(const Subject *subject, const Question *question) {
   return class_is_subtype(from, to) ? ANSWER_YES : ANSWER_NO;
 }
 
-static bool has_superclass_named(const Class *class, const Symbol *name) {
-  for (const Class *super = class->super; super; super = super->super) {
-    if (super->name == name) return true;
-  }
-  return false;
+static const Class *superclass_named(const Class *class, const Symbol *name) {
+  const Class *super = class->super;
+  while (super && super->name != name) super = super->super;
+  return super;
 }
 
 static bool is_foreign_protected(const Class *class, const Class *holder, uint16_t access) {
@@ -48,17 +58,70 @@ static Answer answer(void *context, const Question *question) {
   const Subject *subject = context;
   if (question->kind == QUESTION_ACCEPTS) return answer_accepts(subject, question);
   if (question->kind == QUESTION_IS_SUPERCLASS) {
-    return has_superclass_named(subject->class, question->class_name) ? ANSWER_YES : ANSWER_NO;
+    return superclass_named(subject->class, question->class_name) ? ANSWER_YES : ANSWER_NO;
   }
   const Class *owner = load(subject, question->class_name);
   if (!owner) return ANSWER_FAILED;
   return finds_protected(subject->class, owner, question) ? ANSWER_YES : ANSWER_NO;
 }
 
+/* ---- Transcripts ---- */
+
+typedef struct Transcriber {
+  const Class *class;
+  Arena arena;
+  LIST(Exchange) exchanges;
+} Transcriber;
+
+/* The class has passed once, so whatever had to be assignable was. The rest is about its own
+ * superclasses. A wrong guess only costs verifying it again. */
+static Answer guess(const Class *class, const Question *question) {
+  if (question->kind == QUESTION_ACCEPTS) return ANSWER_YES;
+  const Class *owner = superclass_named(class, question->class_name);
+  bool holds = owner && (question->kind == QUESTION_IS_SUPERCLASS ||
+                         finds_protected(class, owner, question));
+  return holds ? ANSWER_YES : ANSWER_NO;
+}
+
+static Answer guess_and_note(void *context, const Question *question) {
+  Transcriber *t = context;
+  Answer guessed = guess(t->class, question);
+  LIST_PUSH(&t->arena, &t->exchanges, (Exchange){*question, guessed});
+  return guessed;
+}
+
+const Transcript *verification_transcribe(Class *class) {
+  if (class->links->is_trusted || class->file->major_version < VERIFY_MIN_VERSION) return NULL;
+  Transcriber t = {.class = class};
+  Verification verification = {{guess_and_note, &t}, .is_hidden = class->flags & CLASS_HIDDEN};
+  Transcript *transcript = NULL;
+  if (verify_class(class->file, &verification) == VERDICT_ACCEPTED) {
+    uint32_t count = t.exchanges.count;
+    transcript = meta_alloc(&class->lifetime->data, sizeof *transcript + count * sizeof(Exchange));
+    transcript->count = count;
+    for (uint32_t i = 0; i < count; i++) transcript->exchanges[i] = t.exchanges.items[i];
+  }
+  arena_free(&t.arena);
+  return transcript;
+}
+
+/* This loads just the classes that the verifier would, and in its order. */
+static bool has_same_answers(Subject *subject, const Transcript *transcript) {
+  for (uint32_t i = 0; i < transcript->count; i++) {
+    const Exchange *exchange = &transcript->exchanges[i];
+    if (answer(subject, &exchange->question) != exchange->answer) return false;
+  }
+  return true;
+}
+
+/* ---- Verifying ---- */
+
 bool verification_run(Thread *thread, Class *class) {
   const ClassFile *file = class->file;
   if (file->major_version < VERIFY_MIN_VERSION) return legacy_verify(thread, class);
   Subject subject = {thread, class};
+  if (class->links->transcript && has_same_answers(&subject, class->links->transcript)) return true;
+  if (exception_pending(thread)) return false;
   Verification verification = {{answer, &subject}, .is_hidden = class->flags & CLASS_HIDDEN};
   Verdict verdict = verify_class(file, &verification);
   if (verdict != VERDICT_REJECTED) return verdict == VERDICT_ACCEPTED;

@@ -5,3 +5,9 @@
 
 /* Its supertypes are linked. Loads classes, and so can collect and throw. */
 bool verification_run(Thread *thread, Class *class);
+
+/* Questions about other classes, and answers that make the verifier accept a class file. */
+typedef struct Transcript Transcript;
+
+/* Makes one for a dormant class, without loading any other. NULL if there is none to be had. */
+const Transcript *verification_transcribe(Class *class);

@@ -139,7 +139,6 @@
   X(NativeLibraries$NativeLibraryImpl, "jdk/internal/loader")  \
   X(Inflater$InflaterZStreamRef, "java/util/zip")              \
   X(URLClassPath, "jdk/internal/loader")                       \
-  X(URLClassPath$Loader, "jdk/internal/loader")                \
   X(VM, "jdk/internal/misc")                                   \
   X(StaticProperty, "jdk/internal/util")                       \
   X(ParseUtil, "sun/net/www")                                  \

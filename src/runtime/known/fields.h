@@ -156,8 +156,6 @@
   X(File, fs, "Ljava/io/FileSystem;")                                                \
   X(UnixFileSystem, userDir, "Ljava/lang/String;")                                   \
   X(BuiltinClassLoader, ucp, "Ljdk/internal/loader/URLClassPath;")                   \
-  X(URLClassPath, lmap, "Ljava/util/HashMap;")                                       \
-  X(URLClassPath, loaders, "Ljava/util/ArrayList;")                                  \
   X(ClassLoader, scl, "Ljava/lang/ClassLoader;")                                     \
   X(UnsafeConstants, DATA_CACHE_LINE_FLUSH_SIZE, "I")
 

@@ -3,7 +3,6 @@
 
 /*  class, identifier, name, descriptor */
 #define KNOWN_METHODS(X)                                                                          \
-  X(Object, toString, "toString", "()Ljava/lang/String;")                                         \
   X(Class, getName, "getName", "()Ljava/lang/String;")                                            \
   X(Class, getSimpleName, "getSimpleName", "()Ljava/lang/String;")                                \
   X(System, initPhase1, "initPhase1", "()V")                                                      \
@@ -29,6 +28,7 @@
   X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")                 \
   X(ClassLoader, getNamedPackage, "getNamedPackage",                                              \
     "(Ljava/lang/String;Ljava/lang/Module;)Ljava/lang/NamedPackage;")                             \
+  X(ClassLoader, addClass, "addClass", "(Ljava/lang/Class;)V")                                    \
   X(ClassLoader, checkCerts, "checkCerts", "(Ljava/lang/String;Ljava/security/CodeSource;)V")     \
   X(ClassLoader, findNative, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J")        \
   X(ClassLoader, checkPackageAccess, "checkPackageAccess",                                        \
@@ -77,7 +77,6 @@
     "Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;")                                   \
   X(System, getProperty, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;")                 \
   X(Map, values, "values", "()Ljava/util/Collection;")                                            \
-  X(Map, keySet, "keySet", "()Ljava/util/Set;")                                                   \
   X(Map, remove, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;")                              \
   X(Collection, toArray, "toArray", "()[Ljava/lang/Object;")                                      \
   X(NativeLibraries$NativeLibraryImpl, open, "open", "()Z")                                       \
@@ -85,9 +84,6 @@
   X(LinuxFileSystem, provider, "provider", "()Ljava/nio/file/spi/FileSystemProvider;")            \
   X(LinuxFileSystem, new, "<init>", "(Lsun/nio/fs/UnixFileSystemProvider;Ljava/lang/String;)V")   \
   X(URLClassPath, new, "<init>", "(Ljava/lang/String;Z)V")                                        \
-  X(URLClassPath, closeLoaders, "closeLoaders", "()Ljava/util/List;")                             \
-  X(URLClassPath$Loader, getClassPath, "getClassPath", "()[Ljava/net/URL;")                       \
-  X(ParseUtil, decode, "decode", "(Ljava/lang/String;)Ljava/lang/String;")                        \
   X(MethodHandleNatives, linkMethod, "linkMethod",                                                \
     "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/"        \
     "Object;)Ljava/lang/invoke/MemberName;")

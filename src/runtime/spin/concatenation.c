@@ -157,7 +157,7 @@ void spin_concatenation(Spinner *s) {
     return;
 
   writer_begin_class(c.writer, "java/lang/String$$Concat", NULL, 0);
-  spinner_begin_entry(s, s->type.descriptor->text);
+  spinner_begin_entry(s, s->type.descriptor->text, ENTRY_PLUMBING);
   if (!write_simple(&c)) write_general(&c, slot_count, slot_count + 1);
   write_return(c.writer, TYPE_REFERENCE);
   writer_end_method(c.writer, MAX_STACK, slot_count + OWN_LOCALS);

@@ -215,13 +215,14 @@ static const char *constructor_descriptor(const Lambda *l) {
 static void write_entry(const Lambda *l) {
   ClassWriter *w = l->writer;
   if (l->captured->count == 0) {
-    spinner_begin_entry(l->spinner, "(" OBJECT ")" OBJECT);
+    spinner_begin_entry(l->spinner, "(" OBJECT ")" OBJECT, ENTRY_PLUMBING);
     write_load(w, TYPE_REFERENCE, 0);
     write_return(w, TYPE_REFERENCE);
     writer_end_method(w, 1, 1);
     return;
   }
-  spinner_begin_entry(l->spinner, l->captured->descriptor->text);
+  /* The allocation is the program's own. */
+  spinner_begin_entry(l->spinner, l->captured->descriptor->text, ENTRY_COUNTED);
   write_class_op(w, OP_new, w->name);
   write_op(w, OP_dup);
   uint32_t local = 0;
@@ -337,13 +338,7 @@ static void finish(Lambda *l) {
   if (!is_sound(l)) return;
   write_class(l);
   Class *class = spinner_define_nestmate(s);
-  if (!class) return;
-  if (l->captured->count == 0) {
-    s->linkage.appendix = object_allocate(s->thread, class);
-  } else {
-    /* The allocation is the program's own, so this entry is no plumbing. */
-    s->linkage.target->annotations = ANNOTATION_FORCE_INLINE;
-  }
+  if (class && l->captured->count == 0) s->linkage.appendix = object_allocate(s->thread, class);
 }
 
 void spin_lambda(Spinner *s) {

@@ -171,7 +171,7 @@ void spin_record_method(Spinner *s) {
       continue;
     writer_begin_class(r.writer, arena_format(&s->arena, "%s$$%s", r.class_name, methods[i].name),
                        NULL, 0);
-    spinner_begin_entry(s, descriptor);
+    spinner_begin_entry(s, descriptor, ENTRY_PLUMBING);
     if (!methods[i].write_body(&r)) return;
     write_return(r.writer, s->type.result->type);
     writer_end_method(r.writer, MAX_STACK, LOCAL_COUNT);

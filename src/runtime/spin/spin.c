@@ -52,8 +52,10 @@ const char *spinner_descriptor(Spinner *s, const Class *class) {
 
 /* ---- Defining the class ---- */
 
-void spinner_begin_entry(Spinner *s, const char *descriptor) {
-  writer_begin_method(&s->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor);
+void spinner_begin_entry(Spinner *s, const char *descriptor, EntryRole role) {
+  writer_begin_marked_method(
+      &s->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor,
+      role == ENTRY_PLUMBING ? LAMBDA_FORM_ANNOTATION : FORCE_INLINE_ANNOTATION);
 }
 
 Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden) {
@@ -73,7 +75,6 @@ Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden) {
   s->linkage.keeper = class->mirror;
   if (!class_initialize(s->thread, class)) return NULL;
   s->linkage.target = &class->methods[0];
-  s->linkage.target->annotations = ANNOTATION_LAMBDA_FORM;
   stat_add(&sites_spun, 1);
   return class;
 }

@@ -38,8 +38,12 @@ char *spinner_next_string(Spinner *s);
 bool spinner_load_prototype(Spinner *s, Symbol *descriptor, Prototype *out);
 const char *spinner_descriptor(Spinner *s, const Class *class);
 
+/* Whether what an entry does is counted as the program's own. It is marked in the class file, as
+ * a snapshot knows a class by its bytes alone. */
+typedef enum EntryRole { ENTRY_PLUMBING, ENTRY_COUNTED } EntryRole;
+
 /* Starts the static method that the site will call, which must be the class's first. */
-void spinner_begin_entry(Spinner *s, const char *descriptor);
+void spinner_begin_entry(Spinner *s, const char *descriptor, EntryRole role);
 /* Defines and initializes the class that has been written, and makes its entry the target. It has
  * the loader and the protection domain of `owner`. */
 Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden);
