@@ -132,6 +132,18 @@ class Use(CacheTest):
         self.assertIn("cache: application: used", outcome.stderr)
         self.assertEqual(list(self.cache.glob("tally/snapshots/*.request*")), [])
 
+    def test_carried_to_another_job(self) -> None:
+        """These are the steps of docs/ci.md."""
+        self.compile("Main", GREETER)
+        self.make_jar("app.jar", "*.class")
+        self.settle("-jar", "app.jar")
+        self.output(self.execute("tar", "-C", self.cache, "-cf", "saved.tar", "tally/snapshots"))
+        shutil.rmtree(self.cache / "tally")
+        (self.folder / "checkout").mkdir()
+        shutil.copy(self.folder / "app.jar", self.folder / "checkout")
+        self.output(self.execute("tar", "-C", self.cache, "-xf", "saved.tar"))
+        self.assertEqual(self.built("-jar", "checkout/app.jar", greeting=GREETING), 0)
+
     def test_the_booted_vm_alone(self) -> None:
         self.compile("Main", GREETER)
         for _ in range(2):
