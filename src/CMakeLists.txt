@@ -53,6 +53,7 @@ if(TALLY_SANITIZE_THREADS)
   target_sources(jvm PRIVATE ../tests/thread-sanitizer/generated_code.c)
   target_compile_options(tally_vm PRIVATE -finstrument-functions
                          -finstrument-functions-exclude-file-list=.h)
+  target_link_options(jvm PRIVATE LINKER:--wrap=__tsan_atomic32_store,--wrap=__tsan_atomic64_store)
 endif()
 # Snapshots are keyed by the build id.
 target_link_options(jvm PRIVATE LINKER:--build-id)

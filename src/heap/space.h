@@ -55,7 +55,7 @@ typedef struct Space {
   uintptr_t starts;      /* where the start bits of address 0 would be; see starts.h */
   size_t capacity;       /* in blocks, like all these counts */
   size_t resident_count; /* all that are in use, and some free ones */
-  size_t counts[GENERATION_COUNT];
+  _Atomic size_t counts[GENERATION_COUNT];
 } Space;
 
 extern Space space;

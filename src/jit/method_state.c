@@ -54,7 +54,7 @@ static COLD void throw_compile_error(Thread *thread, const Method *method,
 
 /* An initializer counts even after its code has been freed. */
 bool method_has_code(const Method *method) {
-  return method->state || method->entry != execution_first_entry;
+  return method_state(method) || LOAD_ACQUIRE(&method->entry) != execution_first_entry;
 }
 
 /* False if the code range is full, or with the cause in `error`. */
@@ -62,14 +62,14 @@ static bool install_first_code(Method *method, ClassFileError *error) {
   error->exception = NULL;
   Mutex *lock = &compile_locks[meta_ref(method) / sizeof(Method) % COUNT_OF(compile_locks)];
   mutex_lock(lock);
-  if (method->entry == execution_first_entry) {
+  if (LOAD_ACQUIRE(&method->entry) == execution_first_entry) {
     Code *code = compile(method, error);
     if (code) {
       print_code(code);
       STORE_RELEASE(&method->entry, (const void *)code->instructions);
     }
   }
-  bool has_code = method->entry != execution_first_entry;
+  bool has_code = LOAD_ACQUIRE(&method->entry) != execution_first_entry;
   mutex_unlock(lock);
   return has_code;
 }

@@ -1,13 +1,13 @@
 /* Linked into the VM of `make test-threads`, to tell ThreadSanitizer of what it cannot see.
  *
- * Generated code is not instrumented, so its locks, volatile accesses and loads of published code
- * order nothing for the sanitizer. All of it is therefore taken for one synchronization object: C
- * acquires that when it is entered from generated code, and releases it when it goes back or has
- * made optimized code. What is still reported are races between calls of the runtime that overlap,
- * and with the VM's own threads.
+ * Generated code is not instrumented, so its locks, volatile accesses and loads of entries and
+ * cells order nothing for the sanitizer. All of it is therefore taken for one synchronization
+ * object. C acquires that when it is entered from generated code. It releases it when it goes back,
+ * and when it publishes something in metadata. What is still reported are races between calls of
+ * the runtime that overlap, and races with the VM's own threads.
  *
- * GCC's -finstrument-functions calls these two hooks, so the VM's source needs no annotations. */
-#include "jit/opt/backend.h"
+ * The compiler (-finstrument-functions) and the linker (--wrap) put in the calls of these hooks, so
+ * the VM's source needs no annotations. */
 #include "jit/opt/compilation.h"
 #include "runtime/execution.h"
 
@@ -17,9 +17,11 @@
 
 static char generated_code;
 
-static HOOK bool is_generated(const void *pc) {
-  return (uintptr_t)pc - address_space.code.start < address_space.code.size_bytes;
+static HOOK bool holds(const Range *range, const void *address) {
+  return (uintptr_t)address - range->start < range->size_bytes;
 }
+
+static HOOK bool is_generated(const void *pc) { return holds(&address_space.code, pc); }
 
 HOOK void enter_function(void *function, void *caller) __asm__("__cyg_profile_func_enter");
 HOOK void leave_function(void *function, void *caller) __asm__("__cyg_profile_func_exit");
@@ -36,5 +38,19 @@ HOOK void enter_function(void *function, void *caller) {
 
 HOOK void leave_function(void *function, void *caller) {
   if (function == (void *)execution_call) __tsan_acquire(&generated_code);
-  if (is_generated(caller) || function == (void *)backend_compile) __tsan_release(&generated_code);
+  if (is_generated(caller)) __tsan_release(&generated_code);
 }
+
+#define WRAP_STORE(bits)                                                           \
+  void real_store##bits(void *address, uint##bits##_t value,                       \
+                        int order) __asm__("__real___tsan_atomic" #bits "_store"); \
+  HOOK void store##bits(void *address, uint##bits##_t value,                       \
+                        int order) __asm__("__wrap___tsan_atomic" #bits "_store"); \
+  HOOK void store##bits(void *address, uint##bits##_t value, int order) {          \
+    if (order == __ATOMIC_RELEASE && holds(&address_space.metadata, address))      \
+      __tsan_release(&generated_code);                                             \
+    real_store##bits(address, value, order);                                       \
+  }
+
+WRAP_STORE(32)
+WRAP_STORE(64)

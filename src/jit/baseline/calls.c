@@ -37,7 +37,7 @@ static FLATTEN void choose_from_cache(Compiler *c, const Method *resolved) {
   Masm *m = masm_of(c);
   Reg class = target.temps[2];
   CallCell *cell = current_cell(c);
-  if (!cell->on_miss) { /* a resumable version finds it in use */
+  if (!LOAD_RELAXED(&cell->on_miss)) { /* a resumable version finds it in use */
     call_cell_reset(cell);
     cell->resolved = resolved_or_guessed(c, resolved);
   }

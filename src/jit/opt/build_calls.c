@@ -182,7 +182,8 @@ static void call_virtually(Builder *b, Invocation call, Class *named, const Call
                            Paths *results) {
   check_not_null(b, call.arguments[0]);
   Method *method = sole_target(b, &call, named);
-  if (!method && (!cell || cell->second.class)) method = sole_implementation(b, &call, named);
+  if (!method && (!cell || LOAD_RELAXED(&cell->second.class)))
+    method = sole_implementation(b, &call, named);
   if (method) {
     call_selected(b, call, method, results);
     return;

@@ -71,7 +71,8 @@ static Class *define_boot_class(Thread *thread, Loader *boot, const Symbol *name
   Class *class = define_from_path(thread, module->name, name, &origin);
   if (!class && module->name && !exception_pending(thread))
     class = define_from_image(thread, module, name, origin);
-  if (class && !class->package->location) class->package->location = symbol_from_text(origin);
+  if (class && !LOAD_ACQUIRE(&class->package->location))
+    STORE_RELEASE(&class->package->location, symbol_from_text(origin));
   return class;
 }
 

@@ -181,7 +181,8 @@ void fields_build(Class *class) {
   for (uint32_t i = 0; i < count; i++) injected[i] = (Field){.type = wanted[i].type};
   Group group = {class->fields, class->field_count, injected, count, 0, 0};
   place_instance_fields(class, group, any_contended);
-  for (uint32_t i = 0; i < count; i++) known_offsets[wanted[i].field] = injected[i].offset;
+  for (uint32_t i = 0; i < count; i++)
+    STORE_RELAXED(&known_offsets[wanted[i].field], injected[i].offset);
 }
 
 StaticLayout fields_place_statics(Class *class, uint32_t start) {

@@ -103,7 +103,7 @@ bool package_is_exported(const Package *package, const Module *to) {
 
 const Symbol *boot_package_location(const Symbol *package_name) {
   const Package *package = map_get(&loader_boot()->packages, package_name);
-  return package ? package->location : NULL;
+  return package ? LOAD_ACQUIRE(&package->location) : NULL;
 }
 
 Object *boot_package_names(Thread *thread) {
@@ -112,7 +112,8 @@ Object *boot_package_names(Thread *thread) {
   void *name, *package;
   mutex_lock(&loading_lock);
   for (uint32_t at = 0; map_next(&loader_boot()->packages, &at, &name, &package);)
-    if (((Package *)package)->location && ((Symbol *)name)->length) LIST_PUSH(&arena, &names, name);
+    if (LOAD_ACQUIRE(&((Package *)package)->location) && ((Symbol *)name)->length)
+      LIST_PUSH(&arena, &names, name);
   mutex_unlock(&loading_lock);
   Object *array = array_new_of(thread, known_class_now(KNOWN_String), (int32_t)names.count);
   for (uint32_t i = 0; i < names.count && !exception_pending(thread); i++)

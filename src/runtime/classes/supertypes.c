@@ -103,7 +103,8 @@ static bool check_superinterface(Thread *thread, const Class *draft, const Class
 static void inherit(Class *draft, const Class *super) {
   draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE | CLASS_MAGIC_ACCESSOR);
   draft->links->depth = MAX(draft->links->depth, super->links->depth + 1);
-  if (class_is_interface(super)) draft->links->awaits_defaults |= super->links->awaits_defaults;
+  if (class_is_interface(super))
+    draft->links->awaits_defaults |= LOAD_ACQUIRE(&super->links->awaits_defaults);
 }
 
 void supertypes_inherit(Class *draft) {
