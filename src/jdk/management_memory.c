@@ -137,6 +137,7 @@ static Usage usage_of(Pool pool) {
     if (options.max_metaspace_bytes) usage.max_bytes = (int64_t)options.max_metaspace_bytes;
   } else {
     usage.used_bytes = usage.committed_bytes = code_space_used_bytes();
+    usage.max_bytes = (int64_t)address_space.code.size_bytes;
   }
   peak_bytes[pool] = MAX(peak_bytes[pool], usage.used_bytes);
   return usage;
