@@ -1,5 +1,6 @@
 #include "jit/link.h"
 
+#include "base/prefault.h"
 #include "jit/frames.h"
 #include "jit/method_state.h"
 #include "runtime/exception.h"
@@ -68,6 +69,7 @@ void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t po
 }
 
 uintptr_t link_cell(Thread *thread, LinkCell *cell) {
+  prefault_around(cell);
   const Class *guard = meta_address(LOAD_ACQUIRE(&cell->guard));
   if (guard && (!cell->guessed_state || resolve_trusts_guesses())) {
     if (LOAD_RELAXED(&guard->initializer) == thread) return cell->early_value;
@@ -131,6 +133,7 @@ static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *save
 }
 
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments) {
+  prefault_around(cell);
   Method *method = meta_address(LOAD_ACQUIRE(&cell->resolved));
   bool is_usable = method && resolve_trusts_guesses() &&
                    (class_is_initialized(method->holder) || method->holder->initializer == thread);
@@ -222,6 +225,7 @@ static Method *check_virtual_call(Thread *thread, Class *receiver, SavedArgument
 }
 
 Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments) {
+  prefault_around(cell);
   Class *receiver = object_class((Object *)arguments->general[0]);
   Method *resolved =
       LOAD_RELAXED(&cell->first.class) ? NULL : meta_address(LOAD_ACQUIRE(&cell->resolved));

@@ -14,6 +14,7 @@
 #include "base/cache_request.h"
 #include "base/checksum.h"
 #include "base/options.h"
+#include "base/prefault.h"
 #include "counters/census.h"
 #include "jdk/cache/cache.h"
 #include "jdk/cache/resume.h"
@@ -183,11 +184,13 @@ static void write_booted_vm(const Job *job) {
 static void write_application(const Job *job) {
   cache_insist_on(job->keys.boot);
   ENTER_VM(thread, start_vm(job->keys.application));
+  size_t booted_bytes = metaspace_committed_bytes();
   Recipe recipe = recipe_read(job->recipe, false);
   recipe_load(thread, &recipe);
   DormantList list = dormant_list_define(thread, job->dormant_list, &recipe);
   recipe_prepare(thread, &recipe);
   dormant_list_compile(&list);
+  prefault_set_bounds(booted_bytes, metaspace_committed_bytes());
   finish(thread,
          (SnapshotLabel){.key = job->keys.application, .generation = job->request.generation});
 }

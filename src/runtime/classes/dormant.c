@@ -1,5 +1,6 @@
 #include "runtime/classes/dormant.h"
 
+#include "base/prefault.h"
 #include "base/stats.h"
 #include "runtime/classes/jar.h"
 #include "runtime/classes/lifetime.h"
@@ -94,6 +95,7 @@ static bool claim(const Dormant *dormant, const Class *draft) {
 }
 
 Class *dormant_wake(const Dormant *first, const Class *draft) {
+  prefault_around(first->class);
   const Dormant *dormant = first;
   while (dormant && !claim(dormant, draft)) dormant = dormant->next;
   if (!dormant) return NULL;

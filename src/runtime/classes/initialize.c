@@ -1,5 +1,6 @@
 /* Initialization (JVMS 5.5). One lock and one condition stand for those of all classes, as the lock
  * is held only for a change of state and threads seldom wait. */
+#include "base/prefault.h"
 #include "runtime/classes/mirror.h"
 #include "runtime/classes/names.h"
 #include "runtime/execution.h"
@@ -120,6 +121,7 @@ static COLD bool reject_erroneous(Thread *thread, const Class *class) {
 }
 
 static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
+  prefault_around(class);
   Object *mirror = class->mirror;
   if (!class_link(thread, class)) return false;
   /* Linking a lambda initializes its class and some interfaces, and that may be for a snapshot. */
