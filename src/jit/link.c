@@ -136,7 +136,8 @@ Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *argum
   prefault_around(cell);
   Method *method = meta_address(LOAD_ACQUIRE(&cell->resolved));
   bool is_usable = method && resolve_trusts_guesses() &&
-                   (class_is_initialized(method->holder) || method->holder->initializer == thread);
+                   (class_is_initialized(method->holder) ||
+                    LOAD_RELAXED(&method->holder->initializer) == thread);
   if (!is_usable) method = resolve_call(thread, frames_current_instruction(thread), arguments);
   if (!method) return NULL;
   bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);
