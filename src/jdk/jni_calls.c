@@ -16,15 +16,11 @@ typedef struct Arguments {
   va_list *list;
 } Arguments;
 
-/* Getting the method's ID has begun its class's initialization. The call does not wait for that to
- * end, as an initializer may itself be waiting for a native thread that calls back. */
-static bool is_callable(Thread *thread, Class *class) {
-  return LOAD_ACQUIRE(&class->state) == CLASS_INITIALIZING || class_initialize(thread, class);
-}
-
 /* The method to run; for CALL_NEW, `*receiver` changes from the class to its new instance. */
 static Method *prepare(Thread *thread, CallKind kind, Object **receiver, Method *method) {
-  if (kind == CALL_STATIC) return is_callable(thread, method->holder) ? method : NULL;
+  /* Getting the ID has begun the class's initialization. The call does not wait for that to end, as
+   * the initializer may itself be waiting for a native thread that calls back. */
+  if (kind == CALL_STATIC) return method;
   if (!require_non_null(thread, *receiver)) return NULL;
   if (kind == CALL_NEW) {
     *receiver = reflect_instantiate(thread, mirror_class(*receiver));
