@@ -15,6 +15,7 @@
  * test says so by its `dependence`: see proofs.h. */
 #pragma once
 
+#include "base/checked.h"
 #include "counters/debts.h"
 #include "jit/sampling.h"
 #include "jit/stubs.h"
@@ -404,6 +405,7 @@ static inline Node *ir_resolve(Node *node) {
 }
 
 static inline Node *ir_input(Node *node, uint32_t i) {
+  CHECKED_ASSERT(i < node->input_count, "v%u has no input %u", node->id, i);
   return node->inputs[i] = ir_resolve(node->inputs[i]);
 }
 

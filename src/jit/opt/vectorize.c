@@ -107,11 +107,12 @@ static uint8_t lane_operation(const Node *node) {
 }
 
 static bool add_reduction(Vectorizer *v, Node *node, uint8_t op) {
-  uint32_t own = ir_input(node, 1) == v->sum;
-  if (ir_input(node, own) != v->sum || !ir_is(node, IR_COMMUTES) || op == ARITH_MULTIPLY ||
-      node->type != v->kernel.type || type_is_floating(node->type)) {
+  if (!ir_is(node, IR_COMMUTES) || op == ARITH_MULTIPLY || node->type != v->kernel.type ||
+      type_is_floating(node->type)) {
     return false;
   }
+  uint32_t own = ir_input(node, 1) == v->sum;
+  if (ir_input(node, own) != v->sum) return false;
   int64_t identity = op == ARITH_AND   ? -1
                      : op == LANES_MIN ? INT32_MAX
                      : op == LANES_MAX ? INT32_MIN
