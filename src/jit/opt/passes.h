@@ -23,6 +23,7 @@ void replace_objects(Graph *graph);
 void flatten_loops(Graph *graph);
 void hoist_invariants(Graph *graph);
 void predicate_range_checks(Graph *graph);
+void skip_idle_iterations(Graph *graph);
 /* Expects no forwarding pointers. */
 void unroll_loops(Graph *graph);
 void remove_needless_polls(Graph *graph);

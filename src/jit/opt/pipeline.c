@@ -20,10 +20,10 @@ static const Pass passes[] = {
     PASS(flatten_loops, WITH_LOOPS),      PASS(replace_objects, IN_FULL),
     PASS(make_selections, IN_FULL),       PASS(hoist_invariants, WITH_LOOPS),
     PASS(simplify, WITH_LOOPS),           PASS(predicate_range_checks, WITH_LOOPS),
-    PASS(remove_dead_nodes, WITH_LOOPS),  PASS(unroll_loops, WITH_LOOPS),
-    PASS(simplify_and_lower, ALWAYS),     PASS(remove_needless_polls, ALWAYS),
-    PASS(hold_constants, WITH_LOOPS),     PASS(remove_redundant_phis, ALWAYS),
-    PASS(finish_graph, ALWAYS),
+    PASS(remove_dead_nodes, WITH_LOOPS),  PASS(skip_idle_iterations, WITH_LOOPS),
+    PASS(unroll_loops, WITH_LOOPS),       PASS(simplify_and_lower, ALWAYS),
+    PASS(remove_needless_polls, ALWAYS),  PASS(hold_constants, WITH_LOOPS),
+    PASS(remove_redundant_phis, ALWAYS),  PASS(finish_graph, ALWAYS),
 };
 
 /* Where the quick mode has inlined all that the full mode would, there is no need to compile twice.

@@ -109,6 +109,12 @@ public class Passes {
         return sum;
     }
 
+    static int showSkippedIterations(int count, int step) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) sum += step;
+        return sum;
+    }
+
     public static void main(String[] args) throws Throwable {
         Passes p = new Passes();
         int[] array = new int[40];
@@ -133,6 +139,7 @@ public class Passes {
             showFieldInRegister(p, i + 100);
             showLockCoarsening(p);
             showUnrolling(array);
+            showSkippedIterations(i + 100, i);
         }
     }
 }
