@@ -2,6 +2,7 @@
  * loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a race
  * leaves a class in the loader's arena that nothing refers to. */
 #include "runtime/classes/define.h"
+#include "runtime/classes/built_in.h"
 
 #include "base/stats.h"
 #include "runtime/classes/dictionary.h"
@@ -193,8 +194,10 @@ static Class *build(Thread *thread, const Definition *definition) {
   if (!lifetime_make_room(thread, definition->lifetime->is_immortal, size_bytes) ||
       !start_draft(thread, definition, dormant, &draft) || !supertypes_load(thread, &draft))
     return NULL;
-  Class *woken = dormant && !definition->is_dry_run ? dormant_wake(dormant, &draft) : NULL;
-  return woken ?: complete(thread, definition, &draft);
+  Class *class = dormant && !definition->is_dry_run ? dormant_wake(dormant, &draft) : NULL;
+  if (!class) class = complete(thread, definition, &draft);
+  if (class) class->links->was_defined_unsupervised = !loaders_are_supervised();
+  return class;
 }
 
 static COLD void log_definition(const Class *class, const char *place) {

@@ -1,5 +1,6 @@
 /* Linking (JVMS 5.4). Layout and vtables are done at loading and resolution is lazy, so all that is
  * left are checks. They change nothing but loader constraints, so threads may race through them. */
+#include "runtime/classes/built_in.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/hierarchy.h"
 #include "runtime/classes/members.h"
@@ -10,7 +11,10 @@
 #include "runtime/resolve.h"
 
 static bool verify(Thread *thread, Class *class) {
-  return class->links->is_trusted || verification_run(thread, class);
+  if (class->links->is_trusted) return true;
+  if (!verification_run(thread, class)) return false;
+  if (!loaders_are_supervised()) STORE_RELAXED(&class->links->was_verified_unsupervised, true);
+  return true;
 }
 
 static COLD bool reject_override(Thread *thread, const Method *method, const Class *super,

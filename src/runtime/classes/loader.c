@@ -10,6 +10,7 @@
 #include "runtime/classes/lifetime.h"
 #include "runtime/classes/names.h"
 #include "runtime/classes/packages.h"
+#include "runtime/classes/verification.h"
 #include "runtime/monitor.h"
 #include "runtime/pool_cache.h"
 #include "runtime/strings.h"
@@ -201,13 +202,22 @@ static Class *load_without_java(Thread *thread, Loader *loader, Symbol *name) {
   return class && class->loader != loader ? dictionary_add(thread, loader, class, true) : class;
 }
 
-static bool has_resolved(const Class *user, const Class *class) {
+static bool is_direct_subtype(const Class *user, const Class *class) {
+  for (uint32_t i = 0; i < user->interface_count; i++) {
+    if (user->interfaces[i] == class) return true;
+  }
+  return user->super == class;
+}
+
+static bool has_used(const Class *user, const Class *class) {
+  if (user->links->was_defined_unsupervised && is_direct_subtype(user, class)) return true;
   for (uint32_t index = 1; index < user->file->pool_count; index++) {
     if (pool_tag(user->file, index) == CONSTANT_Class &&
         pool_cache_get(user, pool_key(index)) == class)
       return true;
   }
-  return false;
+  return LOAD_RELAXED(&user->links->was_verified_unsupervised) &&
+         verification_has_loaded(user, class);
 }
 
 /* The stock JVM checks a class once for each protection domain. So a domain keeps what it used
@@ -215,7 +225,7 @@ static bool has_resolved(const Class *user, const Class *class) {
 static bool domain_has_used(const Loader *loader, const Object *domain, const Class *class) {
   mutex_lock(&loading_lock);
   const Class *user = loader->lifetime->classes;
-  while (user && !(user->file && class_domain_now(user) == domain && has_resolved(user, class)))
+  while (user && !(user->file && class_domain_now(user) == domain && has_used(user, class)))
     user = lifetime_next_class(user);
   mutex_unlock(&loading_lock);
   return user != NULL;

@@ -75,8 +75,10 @@ typedef struct ClassLinks {
   uint16_t depth; /* the longest chain of its supertypes */
   DefinitionKind kind;
   bool is_dormant;
-  bool is_preloaded; /* it was awake in the snapshot */
-  bool is_trusted;   /* it is not verified */
+  bool is_preloaded;             /* it was awake in the snapshot */
+  bool is_trusted;               /* it is not verified */
+  bool was_defined_unsupervised; /* before there was a security manager */
+  bool was_verified_unsupervised;
   bool is_sealed;
   bool declares_defaults; /* an interface with an instance method that is not abstract */
   bool awaits_defaults;   /* it or a superinterface declares some, and may be uninitialized */

@@ -5,6 +5,8 @@
 #include "runtime/classes/legacy_verifier.h"
 #include "runtime/classes/members.h"
 
+#include <string.h>
+
 typedef struct Exchange {
   Question question;
   Answer answer;
@@ -112,6 +114,33 @@ static bool has_same_answers(Subject *subject, const Transcript *transcript) {
     if (answer(subject, &exchange->question) != exchange->answer) return false;
   }
   return true;
+}
+
+/* ---- What was loaded ---- */
+
+typedef struct Watch {
+  const Class *user, *class;
+  bool is_loaded;
+} Watch;
+
+static Answer guess_and_watch(void *context, const Question *question) {
+  Watch *w = context;
+  if (question->kind == QUESTION_ACCEPTS && question->class_name) {
+    const Class *to = loader_find_loaded(w->user->loader, question->class_name);
+    w->is_loaded |=
+        to == w->class || (to && !class_is_interface(to) && question->other == w->class->name);
+  }
+  return guess(w->user, question);
+}
+
+bool verification_has_loaded(const Class *user, const Class *class) {
+  const ClassFile *file = user->file;
+  if (file->major_version < VERIFY_MIN_VERSION ||
+      !memmem(file->bytes, file->length, class->name->text, class->name->length))
+    return false;
+  Watch w = {user, class, false};
+  Verification verification = {{guess_and_watch, &w}, .is_hidden = user->flags & CLASS_HIDDEN};
+  return verify_class(file, &verification) == VERDICT_ACCEPTED && w.is_loaded;
 }
 
 /* ---- Verifying ---- */

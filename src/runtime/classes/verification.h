@@ -6,6 +6,9 @@
 /* Its supertypes are linked. Loads classes, and so can collect and throw. */
 bool verification_run(Thread *thread, Class *class);
 
+/* Whether verifying `user` has loaded `class`. Slow, as the verifier runs again to tell. */
+bool verification_has_loaded(const Class *user, const Class *class);
+
 /* Questions about other classes, and answers that make the verifier accept a class file. */
 typedef struct Transcript Transcript;
 
