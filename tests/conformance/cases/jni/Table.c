@@ -249,7 +249,8 @@ JNIEXPORT void JNICALL Java_Table_misuse(JNIEnv *unused, jclass class, jobjectAr
   THROWN(JNI(GetIntArrayRegion, numbers, 3, 0, out));
   THROWN(JNI(GetObjectArrayElement, strings, 1));
   THROWN(JNI(SetObjectArrayElement, strings, 0, numbers));
-  THROWN(JNI(SetObjectArrayElement, JNI(NewObjectArray, 2, JNI(FindClass, "[[J"), NULL), 1, numbers));
+  THROWN(
+      JNI(SetObjectArrayElement, JNI(NewObjectArray, 2, JNI(FindClass, "[[J"), NULL), 1, numbers));
   jstring blank = JNI(AllocObject, JNI(FindClass, "java/lang/String"));
   NUMBER(JNI(GetStringLength, blank) + JNI(GetStringUTFLength, blank));
   NUMBER(!JNI(GetStringChars, blank, NULL) && !JNI(GetStringUTFChars, blank, NULL));
