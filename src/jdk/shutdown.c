@@ -67,5 +67,7 @@ EXPORT void JVM_Halt(jint status) {
     finish(thread, (uint8_t)status); /* the kernel keeps only these bits */
   }
   if (vm_arguments.exit_hook) vm_arguments.exit_hook(status);
+  /* exit flushes without the lock, and would repeat what another thread is still writing. */
+  (void)fflush(stdout);
   exit(status);
 }

@@ -130,6 +130,11 @@ class Signals(TallyTest):
         self.assertRegex(dump, r"lambda\S+Idle.java:\d+\)\n\t- locked <\w+> \(a java.lang.Class")
         self.assertEqual(sorted(re.findall(r'held by "(\w+)"', dump)), ["first", "second"])
 
+    def test_a_halt_does_not_repeat_a_dump(self) -> None:
+        for _ in range(60):
+            _, dump = self.signalled(signal.SIGQUIT, until="Full thread dump")
+            self.assertEqual(dump.count("Full thread dump"), 1)
+
 
 class MappedFiles(TallyTest):
     def test_atomic_updates_past_the_end_throw(self) -> None:
