@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
-# Another processor to build for, and to test under qemu: see docs/porting.md.
+# Another processor to build for, and to test under qemu: see docs/internals/porting.md.
 TARGET =
 TARGETS = aarch64 sparcv9
 # With CHECKED=1, build/checked gets a VM that asserts what its comments promise.

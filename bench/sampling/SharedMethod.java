@@ -1,6 +1,6 @@
 /**
  * What sampling saves when threads run the same profiled method, whose counters they share. Prints
- * the best time of a call, over several rounds. docs/optimizer.md has the command.
+ * the best time of a call, over several rounds. docs/internals/optimizer.md has the command.
  */
 public class SharedMethod {
     static final int CALLS = 20_000_000;

@@ -12,7 +12,7 @@
  *
  * The map after that `jsr` is a delta again if it lies in an outer subroutine, so resolving works
  * outward. No subroutine is copied or analysed for each caller, and the result is exact all the
- * same. docs/reference-maps.md works through an example. */
+ * same. docs/internals/reference-maps.md works through an example. */
 #include "classfile/refmap.h"
 
 #include "base/stats.h"

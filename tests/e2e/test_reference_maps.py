@@ -1,4 +1,4 @@
-"""Reference maps through subroutines, as a user sees them. See docs/reference-maps.md."""
+"""Reference maps through subroutines, as a user sees them. See docs/internals/reference-maps.md."""
 
 import re
 
@@ -42,7 +42,7 @@ class Subroutines(TallyTest):
         outcome = self.tally("-Xtally:print=maps,print-only=Mixed.main", "Mixed")
         maps = re.findall(r"^ +\d+  .*\n", self.output(outcome) + outcome.stderr, re.MULTILINE)
         self.assertEqual(len(maps), 16)
-        self.assertIn("".join(maps), (ROOT / "docs/reference-maps.md").read_text())
+        self.assertIn("".join(maps), (ROOT / "docs/internals/reference-maps.md").read_text())
 
     def test_stats(self) -> None:
         stats = self.tally("-Xtally:stats,stats-only=maps", "Mixed").stderr
