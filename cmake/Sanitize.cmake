@@ -13,7 +13,7 @@ if(TALLY_SANITIZE)
 endif()
 
 # CI builds these on top of the release build, so they are optimized only as far as is quick.
-option(TALLY_CHECKED "Assert what the comments promise: see src/base/checked.h" OFF)
+option(TALLY_CHECKED "Assert what the comments promise: see src/base/sync/checked.h" OFF)
 option(TALLY_SANITIZE_THREADS "Build the VM with ThreadSanitizer" OFF)
 if(TALLY_CHECKED OR TALLY_SANITIZE_THREADS)
   set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O1 -g1")

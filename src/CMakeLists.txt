@@ -11,9 +11,9 @@ target_compile_options(tally_settings INTERFACE -fvisibility=hidden -fno-strict-
                        -fno-omit-frame-pointer -ftls-model=initial-exec)
 
 # The parts of base/ that the command and the report tool use too. They need only libc.
-add_library(tally_tool_base STATIC base/atomic_file.c base/base.c base/cache_folder.c
-            base/cache_request.c
-            base/command_line.c base/fault_injection.c base/run_marker.c base/spare_memory.c)
+add_library(tally_tool_base STATIC base/base.c base/command_line.c base/fault_injection.c
+            base/spare_memory.c base/files/atomic_file.c base/files/cache_folder.c
+            base/files/cache_request.c base/files/run_marker.c)
 target_link_libraries(tally_tool_base PUBLIC tally_settings)
 
 # An archive, so that a unit test links only the parts that it uses.
@@ -25,7 +25,7 @@ file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS ${patterns})
 if(TALLY_CHECKED)
   target_compile_definitions(tally_settings INTERFACE CHECKED=1)
 else()
-  list(FILTER vm_sources EXCLUDE REGEX "/(base/checked|snapshot/check_pointers)\\.c$")
+  list(FILTER vm_sources EXCLUDE REGEX "/(base/sync/checked|snapshot/check_pointers)\\.c$")
 endif()
 add_library(tally_vm STATIC ${vm_sources})
 target_link_libraries(tally_vm PUBLIC tally_settings frameclear m)
@@ -64,11 +64,13 @@ target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_D
 # tests/e2e/test_frame_clearing.py checks these lists against the call graph.
 option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
 if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
-  set(scanned classfile/verif heap/allocate heap/collector heap/image runtime/ counters/ jit/
+  set(scanned classfile/verify/ heap/policy/allocate heap/policy/collector heap/policy/image
+      runtime/ counters/ jit/
       snapshot/ jdk/)
   # These are called often, and only emit code, look things up or count.
   set(never_scanned jit/baseline/ jit/buffer jit/cells jit/code.c jit/convention jit/fast_paths
-      jit/sampling jit/speculation jit/opt/ jit/backend/ counters/events runtime/classes/members)
+      jit/sampling jit/speculation jit/opt/ jit/backend/ counters/thread/events
+      runtime/classes/members)
   # The optimizer lets a collection in only between passes, and between the blocks that it builds.
   set(yielding "jit/opt/(build|build_(branches|calls|entry)|compilation|optimized|pipeline)\\.c")
   list(JOIN scanned "|" scanned)

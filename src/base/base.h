@@ -64,6 +64,13 @@ extern char failed_assertion[];
   (LIKELY(condition) ? (void)0 : assertion_failed(__FILE__, __LINE__, #condition, __VA_ARGS__))
 #define UNREACHABLE(...) assertion_failed(__FILE__, __LINE__, "unreachable", __VA_ARGS__)
 
+/* CHECKED is 1 in the checked build (sync/checked.h). Elsewhere these macros leave no code. */
+#ifndef CHECKED
+#define CHECKED 0
+#endif
+#define IF_CHECKED(call) (CHECKED ? (call) : (void)0)
+#define CHECKED_ASSERT(...) IF_CHECKED(ASSERT(__VA_ARGS__))
+
 /* malloc and its kin for the VM's own small structures. They never fail: see spare_memory.h. */
 void *checked_calloc(size_t count, size_t size_bytes);
 void *checked_realloc(void *memory, size_t size_bytes);

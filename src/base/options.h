@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/checked.h"
+#include "base/base.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/symbol.h"
+#include "base/memory/symbol.h"
 
 /* The primitives have their `newarray` codes. */
 typedef enum Type {

@@ -1,6 +1,6 @@
 #include "classfile/format.h"
 
-#include "classfile/spelling.h"
+#include "classfile/syntax.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
  * programs and people match on them. Every check returns false once it has filled in the error. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "classfile/classfile.h"
 #include "classfile/reader.h"
 

@@ -5,7 +5,7 @@
  * instructions lying between writer_begin_method and writer_end_method, and writer_finish. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "classfile/classfile.h"
 #include "classfile/opcodes.h"
 

@@ -1,7 +1,7 @@
 #include "cli/cache.h"
 
-#include "base/cache_folder.h"
-#include "base/cache_request.h"
+#include "base/files/cache_folder.h"
+#include "base/files/cache_request.h"
 #include "cli/installation.h"
 #include "cli/path.h"
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/base.h"
-#include "base/run_marker.h"
+#include "base/files/run_marker.h"
 #include "cli/help.h"
 #include "cli/launch.h"
 

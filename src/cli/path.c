@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/base.h"
-#include "base/cache_folder.h"
+#include "base/files/cache_folder.h"
 
 char *path_join(const char *folder, const char *name) {
   return checked_format("%s/%s", folder, name);

@@ -1,14 +1,14 @@
 #include "counters/session.h"
 
-#include "base/atomic_file.h"
 #include "base/command_line.h"
-#include "base/jdk_release.h"
+#include "base/files/atomic_file.h"
+#include "base/files/jdk_release.h"
+#include "base/files/run_marker.h"
 #include "base/options.h"
-#include "base/os.h"
-#include "base/run_marker.h"
-#include "counters/activity.h"
-#include "counters/derive.h"
-#include "counters/dump.h"
+#include "base/os/os.h"
+#include "counters/profile/dump.h"
+#include "counters/table/derive.h"
+#include "counters/thread/thread_counters.h"
 #include "runtime/thread_list.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* A counting run from its start to its profile. Outside one, these do nothing. */
 #pragma once
 
-#include "counters/ending.h"
+#include "counters/profile/ending.h"
 
 /* What orders the elements of Set.of and Map.of. */
 enum { COUNTING_SALT_SEED = 0x7a111 };

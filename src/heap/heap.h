@@ -32,7 +32,7 @@ typedef struct ReferenceLayout {
   int64_t *clock;
 } ReferenceLayout;
 
-/* The ranges of base/layout.h have been reserved. */
+/* The ranges of base/os/address_space.h have been reserved. */
 void heap_init(HeapSettings settings);
 /* Called before the first Reference is allocated. */
 void heap_set_reference_layout(ReferenceLayout layout);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/layout.h"
+#include "base/os/address_space.h"
 
 typedef struct Object {
   MetaRef shape;

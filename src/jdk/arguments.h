@@ -1,7 +1,7 @@
 /* The VM's options: java's, HotSpot's and Tally's own. docs/command-line.md lists them. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "heap/heap.h"
 
 #include <jni.h>

@@ -1,7 +1,7 @@
 /* BigInteger's multiplications, in 64-bit limbs. Its magnitudes are ints, the most significant
  * first; here a number is limbs, the least significant first. The JDK's callers have checked the
  * lengths. */
-#include "counters/events.h"
+#include "counters/thread/events.h"
 #include "jdk/entry.h"
 #include "runtime/objects.h"
 

@@ -1,7 +1,7 @@
 /* Finds the C function behind a native method: the VM's own, or a JNI library's. */
 #include "base/options.h"
-#include "base/os.h"
-#include "counters/rules.h"
+#include "base/os/os.h"
+#include "counters/plan/rules.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"

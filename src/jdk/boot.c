@@ -1,14 +1,14 @@
 /* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
  * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole
- * result lies in the metadata, code and heap ranges (base/layout.h). So a snapshot of those can
- * take its place (cache/cache.h).
+ * result lies in the metadata, code and heap ranges (base/os/address_space.h). So a snapshot of
+ * those can take its place (cache/cache.h).
  *
  * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
  * the stack or the heap is exhausted. */
 #include "jdk/boot.h"
 
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/stats.h"
 #include "counters/session.h"
 #include "jdk/arguments.h"

@@ -1,7 +1,7 @@
 /* The natives of tally.jar: see java/tally/Vm.java. */
 #include "base/options.h"
-#include "counters/activity.h"
-#include "counters/census.h"
+#include "counters/thread/live_counts.h"
+#include "counters/thread/thread_counters.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/strings.h"

@@ -2,7 +2,7 @@
 
 #include "base/command_line.h"
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "jdk/option_words.h"
 #include "runtime/error_actions.h"
 #include "runtime/loader.h"

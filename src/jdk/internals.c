@@ -1,6 +1,6 @@
 /* The small classes whose natives no library provides: Perf, ScopedMemoryAccess and VectorSupport;
  * and String.intern. */
-#include "base/os.h"
+#include "base/os/os.h"
 #include "jdk/entry.h"
 #include "jdk/reflect.h"
 #include "jit/code.h"

@@ -1,5 +1,5 @@
 /* The natives that look at the caller's stack: traces, callers and protection domains. */
-#include "classfile/null_message.h"
+#include "classfile/analysis/null_message.h"
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"

@@ -1,7 +1,7 @@
 /* The natives of Object, System, Runtime and Reference. The hot ones are bound directly; their JVM_
  * forms exist because libjava, or other people's libraries, link to them. */
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "counters/session.h"
 #include "jdk/arguments.h"
 #include "jdk/boot.h"

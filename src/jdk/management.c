@@ -1,6 +1,6 @@
 #include "jdk/management.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "jdk/boot.h"
 #include "jit/compile_queue.h"
 #include "runtime/exception.h"

@@ -3,7 +3,7 @@
  * that starts with the first listener tells of collections and thresholds; if it falls behind, it
  * tells of the latest collection of each kind only. */
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "jdk/arguments.h"
 #include "jdk/boot.h"
 #include "jdk/management.h"

@@ -1,6 +1,6 @@
 #include "jdk/properties.h"
 
-#include "base/jdk_release.h"
+#include "base/files/jdk_release.h"
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"

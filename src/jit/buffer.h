@@ -4,7 +4,7 @@
  * knows all about them, and end up after the hot one. So nothing has to be remembered for later. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "jit/target.h"
 
 /* A place in either section. */

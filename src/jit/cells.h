@@ -2,7 +2,7 @@
  * caches and profile, and each is published by one release store. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "runtime/class.h"
 
 /* What a field access, `ldc`, `new`, type test or dynamic call has linked to: a field's offset, a

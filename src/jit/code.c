@@ -2,7 +2,7 @@
 
 #include "base/fault_injection.h"
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/stats.h"
 #include "jit/masm_optional.h"
 #include "runtime/thread.h"

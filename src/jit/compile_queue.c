@@ -1,7 +1,7 @@
 #include "jit/compile_queue.h"
 
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/spare_memory.h"
 #include "base/stats.h"
 #include "jit/opt/optimized.h"

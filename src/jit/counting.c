@@ -1,6 +1,6 @@
 #include "jit/counting.h"
 
-#include "counters/activity.h"
+#include "counters/thread/thread_counters.h"
 #include "jit/instruction_counts.h"
 #include "jit/stubs.h"
 

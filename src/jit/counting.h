@@ -1,8 +1,8 @@
-/* The code of a counting run that the tiers share. It carries out what counters/plan.h asks of a
- * tier. None of it is among the machine instructions that --instructions counts. */
+/* The code of a counting run that the tiers share. It carries out what counters/plan/plan.h asks of
+ * a tier. None of it is among the machine instructions that --instructions counts. */
 #pragma once
 
-#include "counters/debts.h"
+#include "counters/table/pending.h"
 #include "jit/masm.h"
 
 /* masm_count, where the flags are not needed. */

@@ -1,6 +1,6 @@
 #include "jit/disassembler.h"
 
-#include "base/mutex.h"
+#include "base/sync/mutex.h"
 #include "jit/target.h"
 
 #include <capstone/capstone.h>

@@ -1,7 +1,7 @@
 #include "jit/frames.h"
 
-#include "counters/activation.h"
-#include "counters/events.h"
+#include "counters/thread/activation.h"
+#include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"

@@ -1,7 +1,7 @@
 #include "jit/instruction_counts.h"
 
 #include "base/options.h"
-#include "counters/plan.h"
+#include "counters/plan/plan.h"
 #include "jit/stubs.h"
 
 typedef struct MachineBlock {

@@ -1,6 +1,6 @@
 #include "jit/link.h"
 
-#include "base/prefault.h"
+#include "base/memory/prefault.h"
 #include "jit/frames.h"
 #include "jit/method_state.h"
 #include "runtime/exception.h"

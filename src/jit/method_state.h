@@ -1,7 +1,7 @@
 /* What the compilers keep about a method that has bytecode, from its first call on. */
 #pragma once
 
-#include "classfile/refmap.h"
+#include "classfile/refmap/refmap.h"
 #include "jit/code.h"
 
 typedef struct MethodState {

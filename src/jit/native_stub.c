@@ -8,7 +8,7 @@
  * The address of a reference's slot is its JNI handle. */
 #include "jit/native_stub.h"
 
-#include "counters/events.h"
+#include "counters/thread/events.h"
 #include "jit/counting.h"
 #include "jit/masm_optional.h"
 #include "runtime/native.h"

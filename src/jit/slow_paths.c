@@ -1,6 +1,6 @@
 #include "jit/slow_paths.h"
 
-#include "counters/events.h"
+#include "counters/thread/events.h"
 #include "jit/frames.h"
 #include "jit/method_state.h"
 #include "runtime/arithmetic.h"

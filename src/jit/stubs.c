@@ -1,8 +1,8 @@
 #include "jit/stubs.h"
 
 #include "base/options.h"
-#include "counters/activity.h"
-#include "counters/events.h"
+#include "counters/thread/events.h"
+#include "counters/thread/thread_counters.h"
 #include "jit/deopt/deopt.h"
 #include "jit/dispatch.h"
 #include "jit/frame_locks.h"

@@ -1,8 +1,8 @@
 #include "report/arguments.h"
 
-#include "report/gate.h"
-#include "report/message.h"
-#include "report/text.h"
+#include "report/diff/gate.h"
+#include "report/text/message.h"
+#include "report/text/text.h"
 
 #include <getopt.h>
 #include <stdio.h>

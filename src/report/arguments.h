@@ -1,8 +1,8 @@
 /* The command lines of `tally report` and `tally diff`. */
 #pragma once
 
-#include "report/reader.h"
-#include "report/table.h"
+#include "report/profile/reader.h"
+#include "report/profile/table.h"
 
 typedef enum { COMMAND_REPORT, COMMAND_DIFF, COMMAND_COUNT } Command;
 

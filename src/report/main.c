@@ -7,12 +7,12 @@
  *   diff, gate        compare two profiles; diff_* write the result
  *
  * All that can be wrong with the input is found before the output is opened. */
-#include "base/atomic_file.h"
+#include "base/files/atomic_file.h"
 #include "report/arguments.h"
-#include "report/diff.h"
-#include "report/export.h"
-#include "report/message.h"
-#include "report/reader.h"
+#include "report/diff/diff.h"
+#include "report/export/export.h"
+#include "report/profile/reader.h"
+#include "report/text/message.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

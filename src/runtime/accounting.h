@@ -2,7 +2,7 @@
  * run they count nothing. Only the call of Java code can collect, block or throw. */
 #pragma once
 
-#include "base/profile_format.h"
+#include "base/files/profile_format.h"
 #include "runtime/thread.h"
 
 void accounting_attach(Thread *thread);

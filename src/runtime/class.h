@@ -1,7 +1,7 @@
 /* Classes, and their fields and methods. */
 #pragma once
 
-#include "base/map.h"
+#include "base/memory/map.h"
 #include "runtime/runtime.h"
 
 struct Field {

@@ -1,7 +1,7 @@
 /* What the options ask for when the process crashes, or when the heap or metadata is exhausted. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 
 typedef struct ShellCommands {
   const char *given; /* as the options had them; NULL if there are none */

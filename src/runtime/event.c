@@ -4,7 +4,7 @@
 #include "runtime/event.h"
 
 #include "base/cpu/cpu.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 enum { EVENT_CLEAR, EVENT_SET, EVENT_SLEEPING };
 

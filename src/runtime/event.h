@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/mutex.h"
+#include "base/sync/mutex.h"
 
 /* All zero is an event that is not set. */
 typedef struct Event {

@@ -7,7 +7,7 @@
  * Global slots come in pairs, a strong one and then a weak one, so an address tells its kind. */
 #include "runtime/handles.h"
 
-#include "base/metaspace.h"
+#include "base/memory/metaspace.h"
 #include "heap/host.h"
 #include "runtime/thread_list.h"
 

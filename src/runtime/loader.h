@@ -1,7 +1,7 @@
 /* Class loaders: finding and defining classes (JVMS 5.3). */
 #pragma once
 
-#include "base/file_identity.h"
+#include "base/files/file_identity.h"
 #include "runtime/class.h"
 
 typedef enum LoaderKind {

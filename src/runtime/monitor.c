@@ -16,7 +16,7 @@
  * thread could not run before the notifier leaves anyway. */
 #include "runtime/monitor.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/stats.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"

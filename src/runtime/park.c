@@ -1,6 +1,6 @@
 #include "runtime/park.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/java_thread.h"

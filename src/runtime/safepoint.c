@@ -12,7 +12,7 @@
 #include "runtime/thread_list.h"
 
 #include "base/fault_injection.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/stats.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"

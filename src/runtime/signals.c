@@ -7,8 +7,8 @@
  * handlers that would have replaced the VM's. */
 #include "runtime/signals.h"
 
-#include "base/lease.h"
 #include "base/options.h"
+#include "base/os/lease.h"
 #include "runtime/crash.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "base/cpu/cpu.h"
-#include "base/mutex.h"
+#include "base/sync/mutex.h"
 #include "heap/heap.h"
 #include "runtime/event.h"
 #include "runtime/runtime.h"
@@ -68,7 +68,7 @@ struct Thread {
   uintptr_t *lock_top; /* the first free entry */
   uintptr_t *lock_end;
   Object *java_thread;
-  uint64_t *counter_bank; /* these four in a counting run: see counters/activity.h */
+  uint64_t *counter_bank; /* these four in a counting run: see counters/thread/thread_counters.h */
   uint64_t *flat_bank;
   struct Context **context_top;
   struct Activity *activity;

@@ -9,7 +9,7 @@
 #include "runtime/thread_list.h"
 
 #include "base/fault_injection.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/spare_memory.h"
 #include "base/stats.h"
 #include "runtime/accounting.h"

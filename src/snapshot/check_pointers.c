@@ -3,7 +3,7 @@
  * process has other addresses. So a finding only refuses the snapshot, and the tests try again. */
 #include "snapshot/check_pointers.h"
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
  * and so is checked again. Losing a receipt costs only that. */
 #pragma once
 
-#include "base/file_identity.h"
+#include "base/files/file_identity.h"
 
 typedef struct Receipt {
   FileIdentity snapshot, image;

@@ -3,7 +3,7 @@
  * JVMS 5.4 allows, without initializing a class or running any of the program's code. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "runtime/class.h"
 
 #include <stdio.h>

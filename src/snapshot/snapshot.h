@@ -1,9 +1,9 @@
 /* A snapshot: the metadata, code and heap of a VM at rest, in a file that a later process maps back
- * at the same addresses (base/layout.h). It is named after its key, the text of all that it depends
- * on other than the content of the JDK's image. */
+ * at the same addresses (base/os/address_space.h). It is named after its key, the text of all that
+ * it depends on other than the content of the JDK's image. */
 #pragma once
 
-#include "base/layout.h"
+#include "base/os/address_space.h"
 
 /* What a snapshot says of itself. */
 typedef struct SnapshotLabel {

@@ -1,5 +1,5 @@
 /* Any bytes as a class to be verified. What is accepted must have reference maps. */
-#include "classfile/verify.h"
+#include "classfile/verify/verify.h"
 #include "support.h"
 
 #include <string.h>

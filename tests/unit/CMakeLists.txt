@@ -36,7 +36,7 @@ foreach(source ${sources})
       target_link_libraries(${name} PRIVATE ${back_end})
     endif()
     if(name STREQUAL checked_test) # it has its own copy of the checks, so that any build runs it
-      set(checks base/checked.c base/mutex.c snapshot/check_pointers.c)
+      set(checks base/sync/checked.c base/sync/mutex.c snapshot/check_pointers.c)
       list(TRANSFORM checks PREPEND ${PROJECT_SOURCE_DIR}/src/)
       target_sources(${name} PRIVATE ${checks})
       target_compile_definitions(${name} PRIVATE CHECKED=1)

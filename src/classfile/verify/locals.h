@@ -3,7 +3,7 @@
  * up to 16 locals has just a leaf. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "classfile/verify/vtype.h"
 
 /* NULL is all VTYPE_TOP. */

@@ -12,8 +12,8 @@
  * message is the stock JVM's. Every check returns false once it has set the verdict. */
 #pragma once
 
-#include "classfile/verify.h"
 #include "classfile/verify/locals.h"
+#include "classfile/verify/verify.h"
 
 /* A method descriptor's types, a slot each. A field descriptor has only a result. */
 typedef struct Descriptor {

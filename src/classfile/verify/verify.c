@@ -1,5 +1,5 @@
 #include "base/stats.h"
-#include "classfile/flow.h"
+#include "classfile/analysis/flow.h"
 #include "classfile/format.h"
 #include "classfile/verify/verifier.h"
 

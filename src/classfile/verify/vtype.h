@@ -5,7 +5,7 @@
  *   anything else         0, or 1 more than a multiple of 4 */
 #pragma once
 
-#include "base/symbol.h"
+#include "base/memory/symbol.h"
 
 typedef uint32_t VType;
 

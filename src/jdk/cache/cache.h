@@ -1,7 +1,7 @@
 /* The start-up caches, as a run of the VM uses them. There are two kinds of snapshot: the booted
  * JDK, and that with one application's classes added. A run maps the best that it finds. If it then
- * had much to load, it leaves a request behind (base/cache_request.h) for a process of its own, the
- * writer, to make a better one. */
+ * had much to load, it leaves a request behind (base/files/cache_request.h) for a process of its
+ * own, the writer, to make a better one. */
 #pragma once
 
 #include "jdk/cache/key.h"

@@ -2,7 +2,7 @@
 
 #include "base/cpu/cpu.h"
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "jdk/arguments.h"
 #include "runtime/loader.h"
 

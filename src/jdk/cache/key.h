@@ -3,7 +3,7 @@
  * key is either not read while a snapshot is made, or is put right by resume.h. */
 #pragma once
 
-#include "base/layout.h"
+#include "base/os/address_space.h"
 
 /* Stands for any -Xtally:count. */
 #define COUNTING_WORD "-Xtally:count=/dev/null"

@@ -5,9 +5,9 @@
 #include "jdk/cache/resume.h"
 
 #include "base/options.h"
-#include "base/os.h"
-#include "counters/activity.h"
+#include "base/os/os.h"
 #include "counters/session.h"
+#include "counters/thread/thread_counters.h"
 #include "jdk/arguments.h"
 #include "jdk/entry.h"
 #include "runtime/exception.h"

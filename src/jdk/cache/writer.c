@@ -10,12 +10,12 @@
  * it.
  *
  * Writers take turns, by a lock on a file in the folder. */
-#include "base/cache_folder.h"
-#include "base/cache_request.h"
-#include "base/checksum.h"
+#include "base/files/cache_folder.h"
+#include "base/files/cache_request.h"
+#include "base/files/checksum.h"
+#include "base/memory/prefault.h"
 #include "base/options.h"
-#include "base/prefault.h"
-#include "counters/census.h"
+#include "counters/thread/live_counts.h"
 #include "jdk/cache/cache.h"
 #include "jdk/cache/resume.h"
 #include "jdk/entry.h"

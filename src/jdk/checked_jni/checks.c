@@ -1,6 +1,6 @@
 #include "jdk/checked_jni/checks.h"
 
-#include "classfile/spelling.h"
+#include "classfile/syntax.h"
 #include "jdk/jvalue.h"
 #include "runtime/error_actions.h"
 #include "runtime/execution.h"

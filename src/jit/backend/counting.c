@@ -1,4 +1,4 @@
-/* What is left of counting in optimized code: see counters/debts.h. */
+/* What is left of counting in optimized code: see counters/table/pending.h. */
 #include "jit/counting.h"
 
 #include "base/options.h"

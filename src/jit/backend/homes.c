@@ -2,7 +2,7 @@
  * positions are apart share one. */
 #include "jit/backend/generator.h"
 
-#include "base/map.h"
+#include "base/memory/map.h"
 
 enum { MAX_SHARING_PHIS = 32 };
 

@@ -6,9 +6,9 @@
 #include "jit/baseline/compiler.h"
 
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/stats.h"
-#include "classfile/monitors.h"
+#include "classfile/analysis/monitors.h"
 #include "jit/instruction_counts.h"
 
 #include <string.h>

@@ -17,7 +17,7 @@
  * NOINLINE keeps one from being copied into another. */
 #pragma once
 
-#include "counters/plan.h"
+#include "counters/plan/plan.h"
 #include "jit/baseline/baseline.h"
 
 /* The header's declarations make the inline functions here external definitions, which may use

@@ -1,5 +1,5 @@
-/* The baseline compiler in a counting run: it follows the method's plan (counters/plan.h) to the
- * letter. In any other run there is no plan, and nothing is emitted. */
+/* The baseline compiler in a counting run: it follows the method's plan (counters/plan/plan.h) to
+ * the letter. In any other run there is no plan, and nothing is emitted. */
 #include "jit/baseline/compiler.h"
 
 #include "jit/counting.h"

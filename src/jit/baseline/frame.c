@@ -1,7 +1,7 @@
 /* Reading baseline frames. The code's table has the offset of each exception handler. */
 #include "jit/baseline/baseline.h"
 
-#include "counters/events.h"
+#include "counters/thread/events.h"
 #include "jit/frame_locks.h"
 #include "jit/speculation.h"
 #include "runtime/exception.h"

@@ -9,7 +9,7 @@
 #include "jit/deopt/deoptimize.h"
 
 #include "base/stats.h"
-#include "counters/events.h"
+#include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/boxes.h"
 #include "jit/opt/backend.h"

@@ -1,5 +1,5 @@
 /* Reading optimized frames. A JavaFrame's scope is the state of its activation. */
-#include "counters/events.h"
+#include "counters/thread/events.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
 #include "jit/opt/backend.h"

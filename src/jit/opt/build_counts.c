@@ -1,7 +1,7 @@
 /* The builder in a counting run. It puts a COUNT wherever the baseline would add to a slot, as an
  * effect like any other, so the passes need know nothing of counting and can't change what is
  * counted. The last of them (defer_counts.c) takes nearly all of these out again. */
-#include "counters/events.h"
+#include "counters/thread/events.h"
 #include "jit/opt/builder.h"
 #include "jit/opt/locations.h"
 

@@ -1,9 +1,9 @@
 /* Turns constant COUNTs into debts, and puts payments where the debts of two paths differ: see
- * counters/debts.h. This is the spanning tree of counters/edges.h once more, but over the code as
- * it is after inlining and pruning, and chosen by the profile.
+ * counters/table/pending.h. This is the spanning tree of counters/plan/edges.h once more, but over
+ * the code as it is after inlining and pruning, and chosen by the profile.
  *
  * It is the last pass. The COUNTs that it leaves add to the counters of the graph's PaymentPlan. */
-#include "counters/debts.h"
+#include "counters/table/pending.h"
 #include "jit/opt/passes.h"
 
 typedef struct Deferrer {

@@ -15,8 +15,8 @@
  * test says so by its `dependence`: see proofs.h. */
 #pragma once
 
-#include "base/checked.h"
-#include "counters/debts.h"
+#include "base/sync/checked.h"
+#include "counters/table/pending.h"
 #include "jit/sampling.h"
 #include "jit/stubs.h"
 #include "runtime/handles.h"

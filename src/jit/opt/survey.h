@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "classfile/liveness.h"
+#include "classfile/refmap/liveness.h"
 #include "jit/method_state.h"
 #include "jit/opt/compilation.h"
 

@@ -4,7 +4,7 @@
  * manifests, and names that are not ASCII. */
 #include "runtime/classes/application_path.h"
 
-#include "base/jdk_release.h"
+#include "base/files/jdk_release.h"
 #include "runtime/classes/dormant.h"
 #include "runtime/classes/jar.h"
 #include "runtime/classes/manifest.h"

@@ -1,6 +1,6 @@
 #include "runtime/classes/dormant.h"
 
-#include "base/prefault.h"
+#include "base/memory/prefault.h"
 #include "base/stats.h"
 #include "runtime/classes/jar.h"
 #include "runtime/classes/lifetime.h"

@@ -1,7 +1,7 @@
 /* The JDK's lib/modules, which holds the classes of all its modules. */
 #pragma once
 
-#include "base/symbol.h"
+#include "base/memory/symbol.h"
 
 typedef struct ImageClass {
   const uint8_t *bytes; /* NULL if there is no such class */

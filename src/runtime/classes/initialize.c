@@ -1,6 +1,6 @@
 /* Initialization (JVMS 5.5). One lock and one condition stand for those of all classes, as the lock
  * is held only for a change of state and threads seldom wait. */
-#include "base/prefault.h"
+#include "base/memory/prefault.h"
 #include "runtime/classes/mirror.h"
 #include "runtime/classes/names.h"
 #include "runtime/execution.h"

@@ -11,7 +11,7 @@
 #include "runtime/classes/lifetime.h"
 
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/stats.h"
 #include "heap/metadata.h"
 #include "runtime/classes/constraints.h"

@@ -1,7 +1,7 @@
 /* What the VM reads of a jar's manifest (the JAR File Specification). The text ends with a NUL. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 
 /* The value of an attribute of the main section, with its lines joined; "" if there is none. */
 char *manifest_attribute(Arena *arena, const char *text, const char *name);

@@ -1,6 +1,6 @@
 #include "runtime/classes/packages.h"
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "runtime/module.h"
 #include "runtime/objects.h"
 #include "runtime/strings.h"

@@ -1,7 +1,7 @@
 #include "runtime/classes/verification.h"
 
-#include "base/arena.h"
-#include "classfile/verify.h"
+#include "base/memory/arena.h"
+#include "classfile/verify/verify.h"
 #include "runtime/classes/legacy_verifier.h"
 #include "runtime/classes/members.h"
 

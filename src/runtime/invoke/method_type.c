@@ -1,6 +1,6 @@
 #include "runtime/invoke/method_type.h"
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "runtime/access.h"
 #include "runtime/known/known.h"
 #include "runtime/loader.h"

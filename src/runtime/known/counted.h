@@ -1,5 +1,5 @@
 /* The JDK's methods that a counting run treats apart (docs/counting.md). These lists define the
- * counts: a change to them raises COUNTING_RULES in counters/rules.h.
+ * counts: a change to them raises COUNTING_RULES in counters/plan/rules.h.
  *
  * A NULL descriptor stands for all overloads, and a NULL name for the whole class. Parameters are
  * numbered from 0, with the receiver first. */

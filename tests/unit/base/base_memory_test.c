@@ -1,9 +1,9 @@
 /* Arenas, metadata, and the tables that live in it. */
-#include "base/arena.h"
-#include "base/map.h"
+#include "base/memory/arena.h"
+#include "base/memory/map.h"
+#include "base/memory/symbol.h"
 #include "base/options.h"
-#include "base/os.h"
-#include "base/symbol.h"
+#include "base/os/os.h"
 
 #include <pthread.h>
 #include <setjmp.h>

@@ -1,8 +1,8 @@
 /* Locks, options and statistics. */
-#include "base/mutex.h"
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/stats.h"
+#include "base/sync/mutex.h"
 
 #include <pthread.h>
 #include <setjmp.h>

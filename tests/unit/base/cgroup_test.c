@@ -1,5 +1,5 @@
 /* The limits of control groups, read from made-up trees of /proc and /sys. */
-#include "base/cgroup.h"
+#include "base/os/cgroup.h"
 
 #include <ftw.h>
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 /* Each kind of check of the checked build catches a fault of its kind, and lets the proper use by.
  */
-#include "base/mutex.h"
+#include "base/sync/mutex.h"
 #include "snapshot/check_pointers.h"
 
 #include <setjmp.h>

@@ -1,8 +1,8 @@
 /* Methods at the limits of the format. Memory grows in proportion to them, or they are refused. */
-#include "classfile/liveness.h"
-#include "classfile/refmap.h"
-#include "classfile/stacks.h"
-#include "classfile/verify.h"
+#include "classfile/refmap/frame_shapes.h"
+#include "classfile/refmap/liveness.h"
+#include "classfile/refmap/refmap.h"
+#include "classfile/verify/verify.h"
 #include "test_class.h"
 
 #include <setjmp.h>

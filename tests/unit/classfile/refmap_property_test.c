@@ -2,8 +2,8 @@
  * runs a generated method down every path, with a real frame, and lists every state that the frame
  * can be in. In each, the map must name exactly the references that can still be used, or are held
  * whatever the path, or will be. */
-#include "classfile/flow.h"
-#include "classfile/refmap.h"
+#include "classfile/analysis/flow.h"
+#include "classfile/refmap/refmap.h"
 #include "generator.h"
 
 #include <setjmp.h>

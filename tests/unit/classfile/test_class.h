@@ -1,7 +1,7 @@
 /* Makes a class around a method that a test assembles. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "classfile/classfile.h"
 
 typedef LIST(uint8_t) Bytes;

@@ -1,5 +1,5 @@
 /* Walks random flow graphs, counting only where the plan says, and checks all that is derived. */
-#include "counters/edges.h"
+#include "counters/plan/edges.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
  * register, the flags and every slot afterwards. tests/cross/unit runs it on the other targets. */
 #include "base/cpu/cpu.h"
 #include "base/options.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "jit/convention.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
-#include "base/atomic_file.h"
 #include "base/base.h"
 #include "base/command_line.h"
-#include "counters/profile_writer.h"
+#include "base/files/atomic_file.h"
+#include "counters/profile/profile_writer.h"
 
 #include <dirent.h>
 #include <errno.h>

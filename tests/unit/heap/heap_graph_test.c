@@ -2,7 +2,7 @@
  * Every object carries the number of its model as its identity hash. */
 #include "mock_host.h"
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 #include "base/options.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "mock_host.h"
 
 #include "base/options.h"
-#include "heap/collector.h"
+#include "heap/policy/collector.h"
 
 #define MAX_BYTES (48 * MB)
 #define MOST_BYTES (MAX_BYTES / 100 * 97)

@@ -1,6 +1,6 @@
 #include "mock_host.h"
 
-#include "heap/pacer.h"
+#include "heap/policy/pacer.h"
 
 static Reference *reference_in(int root) { return (Reference *)self->roots[root]; }
 static Object *referent_in(int root) { return ref_load(&reference_in(root)->referent); }

@@ -2,7 +2,7 @@
 #include "mock_host.h"
 
 #include "base/options.h"
-#include "heap/collector.h"
+#include "heap/policy/collector.h"
 
 #include <string.h>
 

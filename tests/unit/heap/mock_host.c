@@ -1,8 +1,8 @@
 #include "mock_host.h"
 
-#include "base/metaspace.h"
-#include "heap/collector.h"
-#include "heap/verify.h"
+#include "base/memory/metaspace.h"
+#include "heap/policy/collector.h"
+#include "heap/space/verify.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,0 +1,205 @@
+/* One table, with linear probing. An entry is 32 bits: the symbol's place in the metadata range,
+ * and in the four bits to spare the top of its hash, which saves most looks at the wrong symbol.
+ *
+ * Lookups of permanent symbols take no lock, and a hit is always right. A miss may come from a
+ * table that is being rearranged, or has just been outgrown and emptied, so it is repeated under
+ * the lock. A freed symbol's memory is only used for another symbol, so a stale entry is safe to
+ * follow. */
+#include "base/memory/symbol.h"
+
+#include "base/os/os.h"
+#include "base/stats.h"
+
+#include <endian.h>
+#include <string.h>
+
+enum { PLACE_BITS = 28, FIRST_CAPACITY = 32 * 1024, TEXT_BLOCK_BYTES = 16 * 1024 };
+/* Larger ones are permanent from the start. */
+enum { MAX_PACKED_BYTES = 1024 };
+#define PLACE_MASK ((UINT32_C(1) << PLACE_BITS) - 1)
+
+_Static_assert(MAX_METADATA_RANGE_BYTES / _Alignof(Symbol) <= PLACE_MASK, "a place fits its bits");
+
+typedef struct SymbolTable {
+  uint32_t mask;
+  uint32_t entries[];
+} SymbolTable;
+
+static PERSISTENT struct {
+  SymbolTable *table;
+  uint32_t count;
+  char *next, *end; /* symbols are packed here, closer than meta_alloc would */
+  MetaRef freed[MAX_PACKED_BYTES / _Alignof(Symbol) + 1]; /* by size; linked through `signature` */
+} symbols;
+
+static Mutex symbols_lock = MUTEX(SYMBOLS);
+
+STAT(table_growths, "symbols", "table growths");
+
+static uint64_t load_64(const char *text) {
+  uint64_t word;
+  memcpy(&word, text, sizeof word);
+  return le64toh(word);
+}
+
+static uint64_t load_32(const char *text) {
+  uint32_t word;
+  memcpy(&word, text, sizeof word);
+  return le32toh(word);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 32;
+}
+
+/* The last word overlaps the one before, so there is no loop over single bytes. */
+static uint32_t hash_text(const char *text, size_t length) {
+  const uint8_t *bytes = (const uint8_t *)text;
+  uint64_t hash = length, last = 0;
+  for (size_t at = 0; at + 8 < length; at += 8) hash = mix(hash, load_64(text + at));
+  if (length >= 8)
+    last = load_64(text + length - 8);
+  else if (length >= 4)
+    last = load_32(text) << 32 | load_32(text + length - 4);
+  else if (length > 0)
+    last = (uint64_t)bytes[0] << 24 | (uint64_t)bytes[length / 2] << 16 | bytes[length - 1] << 8;
+  return (uint32_t)mix(mix(hash, last), length);
+}
+
+static Symbol *entry_symbol(uint32_t entry) {
+  return (Symbol *)(address_space.metadata.start + (entry & PLACE_MASK) * _Alignof(Symbol));
+}
+
+static inline Symbol *lookup(const char *text, size_t length, uint32_t hash, bool has_lock) {
+  const SymbolTable *table = LOAD_ACQUIRE(&symbols.table);
+  if (UNLIKELY(!table)) return NULL;
+  for (uint32_t index = hash;; index++) {
+    uint32_t entry = LOAD_ACQUIRE(&table->entries[index & table->mask]);
+    if (!entry) return NULL;
+    if ((entry ^ hash) & ~PLACE_MASK) continue;
+    Symbol *symbol = entry_symbol(entry);
+    if (!has_lock && LOAD_ACQUIRE(&symbol->loans)) continue;
+    if (symbol->hash == hash && symbol->length == length && !memcmp(symbol->text, text, length))
+      return symbol;
+  }
+}
+
+static void insert(SymbolTable *table, const Symbol *symbol) {
+  uint32_t index = symbol->hash;
+  while (table->entries[index & table->mask]) index++;
+  uint32_t place =
+      (uint32_t)(((uintptr_t)symbol - address_space.metadata.start) / _Alignof(Symbol));
+  STORE_RELEASE(&table->entries[index & table->mask], (symbol->hash & ~PLACE_MASK) | place);
+}
+
+/* Closes the gap by moving back the later entries that may stand there. */
+static void remove_entry(SymbolTable *table, const Symbol *symbol) {
+  uint32_t mask = table->mask, gap = symbol->hash & mask;
+  while (entry_symbol(table->entries[gap]) != symbol) gap = (gap + 1) & mask;
+  for (uint32_t at = (gap + 1) & mask; table->entries[at]; at = (at + 1) & mask) {
+    uint32_t home = entry_symbol(table->entries[at])->hash;
+    if (((at - home) & mask) < ((at - gap) & mask)) continue;
+    STORE_RELEASE(&table->entries[gap], table->entries[at]);
+    gap = at;
+  }
+  STORE_RELEASE(&table->entries[gap], 0);
+}
+
+static void grow_table(void) {
+  SymbolTable *old = symbols.table;
+  size_t old_capacity = old ? old->mask + 1 : 0, capacity = old ? old_capacity * 2 : FIRST_CAPACITY;
+  SymbolTable *table = meta_alloc(&immortal_arena, sizeof *table + capacity * sizeof(uint32_t));
+  table->mask = (uint32_t)capacity - 1;
+  for (size_t i = 0; i < old_capacity; i++)
+    if (old->entries[i]) insert(table, entry_symbol(old->entries[i]));
+  STORE_RELEASE(&symbols.table, table);
+  if (!old) return;
+  os_discard(old->entries, old_capacity * sizeof(uint32_t));
+  stat_add(&table_growths, 1);
+}
+
+static size_t symbol_bytes(size_t length) {
+  ASSERT(length <= SYMBOL_MAX_LENGTH, "a symbol of %zu bytes", length);
+  return align_up(offsetof(Symbol, text) + length + 1, _Alignof(Symbol));
+}
+
+static Symbol *fill(Symbol *symbol, const char *text, size_t length, uint32_t hash) {
+  symbol->hash = hash;
+  symbol->length = (uint16_t)length;
+  memcpy(symbol->text, text, length);
+  symbol->text[length] = '\0';
+  return symbol;
+}
+
+static Symbol *alloc_symbol(size_t size_bytes) {
+  if (size_bytes > MAX_PACKED_BYTES) return meta_alloc(&immortal_arena, size_bytes);
+  MetaRef *freed = &symbols.freed[size_bytes / _Alignof(Symbol)];
+  Symbol *symbol = meta_address(*freed);
+  if (symbol) {
+    *freed = symbol->signature;
+    symbol->signature = 0;
+    return symbol;
+  }
+  if (size_bytes > (uintptr_t)symbols.end - (uintptr_t)symbols.next) {
+    symbols.next = meta_alloc(&immortal_arena, TEXT_BLOCK_BYTES);
+    symbols.end = symbols.next + TEXT_BLOCK_BYTES;
+  }
+  symbols.next += size_bytes;
+  return (Symbol *)(symbols.next - size_bytes);
+}
+
+static Symbol *add(const char *text, size_t length, uint32_t hash, bool is_loan) {
+  if (!symbols.table || symbols.count > symbols.table->mask / 4 * 3) grow_table();
+  size_t size_bytes = symbol_bytes(length);
+  Symbol *symbol = fill(alloc_symbol(size_bytes), text, length, hash);
+  STORE_RELEASE(&symbol->loans, is_loan && size_bytes <= MAX_PACKED_BYTES);
+  insert(symbols.table, symbol);
+  symbols.count++;
+  return symbol;
+}
+
+typedef enum Request { FIND, INTERN, BORROW } Request;
+
+static NOINLINE Symbol *serve_locked(const char *text, size_t length, uint32_t hash,
+                                     Request request) {
+  mutex_lock(&symbols_lock);
+  Symbol *symbol = lookup(text, length, hash, true);
+  /* A count that overflows makes it permanent too. */
+  if (symbol && symbol->loans)
+    STORE_RELEASE(&symbol->loans, request == BORROW ? (uint16_t)(symbol->loans + 1) : 0);
+  if (!symbol && request != FIND) symbol = add(text, length, hash, request == BORROW);
+  mutex_unlock(&symbols_lock);
+  return symbol;
+}
+
+static Symbol *serve(const char *text, size_t length, Request request) {
+  uint32_t hash = hash_text(text, length);
+  Symbol *symbol = lookup(text, length, hash, false);
+  return symbol ? symbol : serve_locked(text, length, hash, request);
+}
+
+Symbol *symbol_intern(const char *text, size_t length) { return serve(text, length, INTERN); }
+Symbol *symbol_from_text(const char *text) { return serve(text, strlen(text), INTERN); }
+Symbol *symbol_find(const char *text, size_t length) { return serve(text, length, FIND); }
+Symbol *symbol_borrow(const char *text, size_t length) { return serve(text, length, BORROW); }
+
+void symbol_return(Symbol *symbol) {
+  if (!LOAD_ACQUIRE(&symbol->loans)) return;
+  mutex_lock(&symbols_lock);
+  if (symbol->loans > 1) {
+    STORE_RELEASE(&symbol->loans, symbol->loans - 1);
+  } else if (symbol->loans == 1) {
+    /* It keeps that count, so that no lookup without the lock trusts it. */
+    remove_entry(symbols.table, symbol);
+    symbols.count--;
+    MetaRef *freed = &symbols.freed[symbol_bytes(symbol->length) / _Alignof(Symbol)];
+    symbol->signature = *freed;
+    *freed = meta_ref(symbol);
+  }
+  mutex_unlock(&symbols_lock);
+}
+
+Symbol *symbol_unique(MetaArena *arena, const char *text, size_t length) {
+  return fill(meta_alloc(arena, symbol_bytes(length)), text, length, hash_text(text, length));
+}

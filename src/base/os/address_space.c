@@ -1,0 +1,221 @@
+/* Chooses the places and sizes of the ranges.
+ *
+ * Nearly every process gets the preferred places at full size, at the first attempt. Otherwise the
+ * free gaps are read from /proc/self/maps, and smaller and smaller sizes are tried, each at the
+ * preferred places and then in the gaps. What goes first is the heap's spare address space, which
+ * only saves the collector work; then a part of the room for metadata and code; then, unless the
+ * user chose it, a part of the heap. */
+#include "base/os/address_space.h"
+
+#include "base/options.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+#define MAX_HEAP_RANGE_BYTES (HEAP_LIMIT - PREFERRED_HEAP_BASE)
+/* Low addresses stay unmapped, so that an access through null faults. */
+#define LOWEST_ADDRESS (32 * MB)
+/* Below this an address is a signed 32-bit immediate, which gives the shortest code. */
+#define SHORT_ADDRESS_LIMIT ((uintptr_t)2 * GB)
+#define ALIGNMENT (2 * MB)
+/* What is left of `ulimit -v`, at the least, for the JDK's libraries, stacks and malloc. */
+#define NATIVE_BYTES (48 * MB)
+/* What a start needs of `ulimit -d`. Below it, the JDK would fail at one step or another. */
+#define MIN_DATA_BYTES (88 * MB)
+#define MIN_CODE_BYTES (40 * MB)
+#define MIN_DEFAULT_HEAP_BYTES (16 * MB)
+
+enum {
+  MAX_GAPS = 32,
+  MAX_HALVINGS = 4,
+  /* A heap of the default size gives way before metadata and code are halved more often. */
+  MILD_HALVINGS = 2,
+  HEAP_TABLE_DIVISOR = 48, /* the collector's tables take less than this part of the heap's range */
+};
+
+AddressSpace address_space;
+
+typedef struct Gap {
+  uintptr_t start, end;
+} Gap;
+
+/* What the process has left. */
+typedef struct Room {
+  Gap gaps[MAX_GAPS]; /* below HEAP_LIMIT; each starts at a multiple of ALIGNMENT */
+  int gap_count;
+  size_t budget_bytes; /* under `ulimit -v`, or SIZE_MAX */
+} Room;
+
+/* ---- Sizes ---- */
+
+/* The least is the heap, and a tenth more for partly empty blocks and copies. At full size there is
+ * twice the heap again, so that a large array finds a run of free blocks without a compaction. */
+static size_t heap_range_bytes(size_t heap_bytes, int halvings) {
+  size_t spare_bytes = halvings < MAX_HALVINGS ? 2 * heap_bytes >> halvings : 0;
+  size_t size_bytes = heap_bytes + heap_bytes / 10 + 8 * MB + spare_bytes;
+  return MIN(align_up(size_bytes, ALIGNMENT), MAX_HEAP_RANGE_BYTES);
+}
+
+static AddressSpace sizes_for(size_t heap_bytes, int heap_halvings, int meta_halvings) {
+  size_t range_bytes = heap_range_bytes(heap_bytes, heap_halvings);
+  return (AddressSpace){
+      .metadata = {.size_bytes = MAX_METADATA_RANGE_BYTES >> meta_halvings},
+      .code = {.size_bytes = MAX(MAX_CODE_RANGE_BYTES >> meta_halvings, MIN_CODE_BYTES),
+               .is_executable = true},
+      .heap = {.size_bytes = range_bytes},
+      .cards = {.size_bytes = range_bytes >> CARD_SHIFT},
+  };
+}
+
+static size_t total_bytes(AddressSpace sizes) {
+  return sizes.metadata.size_bytes + sizes.code.size_bytes + sizes.heap.size_bytes +
+         sizes.heap.size_bytes / HEAP_TABLE_DIVISOR;
+}
+
+static size_t least_bytes(size_t heap_bytes) {
+  return total_bytes(sizes_for(heap_bytes, MAX_HALVINGS, MAX_HALVINGS)) + NATIVE_BYTES;
+}
+
+/* Of what the budget has beyond the least, half is left to the program's threads and mappings. */
+static bool fits_budget(const Room *room, AddressSpace sizes, size_t heap_bytes) {
+  size_t least = least_bytes(heap_bytes);
+  return least <= room->budget_bytes &&
+         total_bytes(sizes) + NATIVE_BYTES - least <= (room->budget_bytes - least) / 2;
+}
+
+/* ---- Places ---- */
+
+static bool reserve_all(AddressSpace space) {
+  Range *ranges[] = {&space.metadata, &space.code, &space.heap, &space.cards};
+  size_t count = 0;
+  while (count < COUNT_OF(ranges) && range_reserve(ranges[count])) count++;
+  if (count == COUNT_OF(ranges)) {
+    address_space = space;
+    return true;
+  }
+  while (count > 0) range_release(ranges[--count]);
+  return false;
+}
+
+static bool reserve_preferred(AddressSpace space) {
+  space.metadata.start = PREFERRED_METADATA_BASE;
+  space.code.start = PREFERRED_CODE_BASE;
+  space.heap.start = PREFERRED_HEAP_BASE;
+  space.card_bias = PREFERRED_CARD_BIAS;
+  space.cards.start = PREFERRED_CARD_BIAS + (PREFERRED_HEAP_BASE >> CARD_SHIFT);
+  space.is_preferred = true;
+  return !options.high_addresses && reserve_all(space);
+}
+
+static void add_gap(Room *room, uintptr_t start, uintptr_t end) {
+  if (start < end && room->gap_count < MAX_GAPS) room->gaps[room->gap_count++] = (Gap){start, end};
+}
+
+/* Takes the highest place below `limit`, which leaves a `brk` heap the most room to grow. */
+static bool place_below(Room *room, Range *range, uintptr_t limit) {
+  Gap *best = NULL;
+  for (Gap *gap = room->gaps; gap < room->gaps + room->gap_count; gap++) {
+    bool fits = gap->start + range->size_bytes <= MIN(gap->end, limit);
+    if (fits && (!best || gap->start > best->start)) best = gap;
+  }
+  if (!best) return false;
+  Gap whole = *best;
+  range->start = best->end = align_down(MIN(whole.end, limit) - range->size_bytes, ALIGNMENT);
+  add_gap(room, limit, whole.end);
+  return true;
+}
+
+static bool place_low(Room *room, Range *range) {
+  return place_below(room, range, SHORT_ADDRESS_LIMIT) || place_below(room, range, META_LIMIT);
+}
+
+static bool reserve_in_gaps(Room room, AddressSpace space) {
+  if (!place_below(&room, &space.heap, HEAP_LIMIT) || !place_low(&room, &space.metadata) ||
+      !place_low(&room, &space.code) || !place_low(&room, &space.cards))
+    return false;
+  space.card_bias = (intptr_t)space.cards.start - (intptr_t)(space.heap.start >> CARD_SHIFT);
+  return reserve_all(space);
+}
+
+static bool reserve_largest(const Room *room, size_t heap_bytes, int most_meta_halvings) {
+  for (int meta_halvings = 0; meta_halvings <= most_meta_halvings; meta_halvings++) {
+    for (int heap_halvings = 0; heap_halvings <= MAX_HALVINGS; heap_halvings++) {
+      AddressSpace sizes = sizes_for(heap_bytes, heap_halvings, meta_halvings);
+      if (fits_budget(room, sizes, heap_bytes) &&
+          (reserve_preferred(sizes) || reserve_in_gaps(*room, sizes)))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* ---- What the process has left ---- */
+
+static void add_usable_part(Room *room, uintptr_t start, uintptr_t end) {
+  uintptr_t lowest = options.high_addresses ? SHORT_ADDRESS_LIMIT : LOWEST_ADDRESS;
+  if (start < HEAP_LIMIT)
+    add_gap(room, align_up(MAX(start, lowest), ALIGNMENT), MIN(end, HEAP_LIMIT));
+}
+
+/* Without /proc all seems free, and it is the attempts to reserve that fail. */
+static Room find_room(rlim_t limit_bytes) {
+  Room room = {0};
+  uintptr_t free_from = 0;
+  size_t used_bytes = 0;
+  FILE *maps = fopen("/proc/self/maps", "re");
+  // NOLINTNEXTLINE(cert-err34-c): the kernel prints addresses, which cannot overflow
+  for (Gap used;
+       maps && fscanf(maps, "%" SCNxPTR "-%" SCNxPTR "%*[^\n]", &used.start, &used.end) == 2;) {
+    add_usable_part(&room, free_from, used.start);
+    free_from = used.end;
+    used_bytes += used.end - used.start;
+  }
+  if (maps) (void)fclose(maps);
+  add_usable_part(&room, free_from, HEAP_LIMIT);
+  room.budget_bytes =
+      limit_bytes == RLIM_INFINITY ? SIZE_MAX : limit_bytes - MIN(used_bytes, limit_bytes);
+  return room;
+}
+
+static _Noreturn void fail(const Room *room, size_t heap_bytes) {
+  if (least_bytes(heap_bytes) > room->budget_bytes)
+    fatal("a heap of %zu MB takes %zu MB of address space with the rest of the VM, and ulimit -v "
+          "leaves %zu MB: raise that limit%s",
+          heap_bytes / MB, least_bytes(heap_bytes) / MB, room->budget_bytes / MB,
+          heap_bytes > MIN_DEFAULT_HEAP_BYTES ? ", or lower -Xmx" : "");
+  AddressSpace least = sizes_for(heap_bytes, MAX_HALVINGS, MAX_HALVINGS);
+  fatal("the process has no free addresses for %zu MB of heap below 32 GB, and %zu MB of classes "
+        "and code below 4 GB: lower -Xmx, or create the VM before the host maps memory there",
+        least.heap.size_bytes / MB, (least.metadata.size_bytes + least.code.size_bytes) / MB);
+}
+
+static rlim_t limit_on(int resource) {
+  struct rlimit limit;
+  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+size_t address_space_reserve(size_t heap_bytes, size_t least_heap_bytes) {
+  rlim_t data_bytes = limit_on(RLIMIT_DATA), limit_bytes = limit_on(RLIMIT_AS);
+  if (data_bytes < MIN_DATA_BYTES)
+    fatal("the VM needs %zu MB of writable memory to start, and ulimit -d is %zu MB: raise that "
+          "limit",
+          MIN_DATA_BYTES / MB, (size_t)data_bytes / MB);
+  if (limit_bytes == RLIM_INFINITY && reserve_preferred(sizes_for(heap_bytes, 0, 0)))
+    return heap_bytes;
+
+  Room room = find_room(limit_bytes);
+  least_heap_bytes = MIN(MAX(least_heap_bytes, MIN_DEFAULT_HEAP_BYTES), heap_bytes);
+  /* The stock JVM's default heap is at most half of the limit too. */
+  heap_bytes = MAX(MIN(heap_bytes, align_down(limit_bytes / 2, ALIGNMENT)), least_heap_bytes);
+  while (heap_bytes > least_heap_bytes) {
+    /* Metadata and code need not be larger than half of the heap. */
+    bool is_small =
+        heap_bytes / 2 < (MAX_METADATA_RANGE_BYTES + MAX_CODE_RANGE_BYTES) >> MILD_HALVINGS;
+    if (reserve_largest(&room, heap_bytes, is_small ? MAX_HALVINGS : MILD_HALVINGS))
+      return heap_bytes;
+    heap_bytes = MAX(align_down(heap_bytes / 8 * 7, ALIGNMENT), least_heap_bytes);
+  }
+  if (!reserve_largest(&room, heap_bytes, MAX_HALVINGS)) fail(&room, heap_bytes);
+  return heap_bytes;
+}

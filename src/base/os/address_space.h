@@ -1,0 +1,65 @@
+/* The address space. Metadata, code and the heap each have a range at a low address, so that a
+ * metadata or code address fits in 32 bits, and a reference is an address divided by 8.
+ *
+ * Each range has a preferred place. What one process wrote out from those places is valid, with no
+ * relocation, in the next that gets them. They keep clear of non-PIE executables (below) and of
+ * valgrind's tools (0x58000000).
+ *
+ * What lives in these ranges points only into these ranges, never at C code or malloc's memory. */
+#pragma once
+
+#include "base/os/range.h"
+
+#define MAX_METADATA_RANGE_BYTES (768 * MB)
+#define MAX_CODE_RANGE_BYTES (256 * MB)
+#define META_LIMIT ((uintptr_t)4 * GB) /* the card table lies below this too */
+#define HEAP_LIMIT ((uintptr_t)32 * GB)
+
+#define PREFERRED_METADATA_BASE ((uintptr_t)0x20000000)
+#define PREFERRED_CARD_BIAS ((intptr_t)0x50000000)
+#define PREFERRED_CODE_BASE ((uintptr_t)0x60000000)
+#define PREFERRED_HEAP_BASE ((uintptr_t)0x70000000)
+/* Of the JDK's lib/modules, which boot classes point into. */
+#define PREFERRED_IMAGE_BASE HEAP_LIMIT
+
+enum { CARD_SHIFT = 9 };
+
+typedef struct AddressSpace {
+  Range metadata, code, heap, cards;
+  intptr_t card_bias; /* the card of an address is at this plus address >> CARD_SHIFT */
+  bool is_preferred;  /* all four are at their preferred places */
+} AddressSpace;
+
+/* The places and sizes are constant once address_space_reserve has chosen them. */
+extern AddressSpace address_space;
+
+/* Reserves the ranges, for a heap whose limit is `heap_bytes`. If there is too little room it
+ * lowers that limit, but not below `least_heap_bytes`, and returns what it has become. Failure is
+ * fatal. */
+size_t address_space_reserve(size_t heap_bytes, size_t least_heap_bytes);
+
+static inline bool is_in_metadata(uintptr_t address) {
+  return range_contains(&address_space.metadata, address);
+}
+
+static inline bool is_in_code(uintptr_t address) {
+  return range_contains(&address_space.code, address);
+}
+
+/* An address in the metadata or code range, or 0. */
+typedef uint32_t MetaRef;
+
+static inline MetaRef meta_ref(const void *address) { return (MetaRef)(uintptr_t)address; }
+static inline void *meta_address(MetaRef ref) { return (void *)(uintptr_t)ref; }
+
+/* Marks a global that describes the content of the ranges, and so is saved and restored with them.
+ * It obeys their rule about pointers. Every other global starts afresh in each process. */
+#define PERSISTENT __attribute__((section("tally_persistent")))
+
+/* A stretch of memory. */
+typedef struct Extent {
+  void *start;
+  size_t size_bytes;
+} Extent;
+
+typedef void ExtentVisitor(Extent extent, void *context);

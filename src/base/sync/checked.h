@@ -1,0 +1,42 @@
+/* The checked build (`make CHECKED=1`) asserts what the comments promise, where that is too slow
+ * for the release build. There CHECKED is 0, and nothing in this file leaves any code. */
+#pragma once
+
+#include "base/base.h"
+
+/* ---- Thread states: see runtime/thread.h ---- */
+
+typedef enum CheckedState { CHECKED_DETACHED, CHECKED_RUNNING, CHECKED_SAFE } CheckedState;
+
+/* Notes the calling thread's next state, and checks that it may go there from the one it is in. */
+void checked_transition(CheckedState state);
+/* The caller is about to touch the heap. */
+void checked_not_safe(void);
+
+/* ---- Collections ---- */
+
+/* The caller may wait here while another thread collects. It is checked whether or not it has to.
+ */
+void checked_may_stop(void);
+/* The same, and it may start a collection itself. */
+void checked_may_collect(void);
+
+/* Promises that neither happens until the end of the enclosing block. */
+#if CHECKED
+#define DOES_NOT_COLLECT                                                        \
+  UNUSED __attribute__((cleanup(checked_end_scope))) const char *outer_scope_ = \
+      checked_begin_scope(__func__)
+#else
+#define DOES_NOT_COLLECT (void)0
+#endif
+
+const char *checked_begin_scope(const char *function);
+void checked_end_scope(const char *const *outer);
+
+/* ---- Locks: see lock_ranks.h ---- */
+
+struct Mutex;
+/* `may_block` is false for an attempt that gives up at once. */
+void checked_before_lock(const struct Mutex *mutex, bool may_block);
+void checked_after_lock(const struct Mutex *mutex);
+void checked_before_unlock(const struct Mutex *mutex);

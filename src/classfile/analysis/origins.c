@@ -1,0 +1,115 @@
+/* Sweeps the code in order until the goal is reached, rather than to a fixed point, and lets
+ * handlers forget which locals were stored to. That is good enough for a message, and is what makes
+ * ours agree with the stock JVM's on when a local is still called a parameter. */
+#include "classfile/analysis/origins.h"
+
+#include "classfile/opcodes.h"
+
+#include <string.h>
+
+/* Bounds the memory that a long method with a deep stack can take. */
+enum { MAX_RECORDED_SLOTS = 1000000 };
+
+typedef struct Search {
+  Arena *arena;
+  const Bytecode *code;
+  Origins **states;
+  Origins *now; /* has room for max_stack slots */
+  size_t recorded_slots;
+  bool has_progress;
+} Search;
+
+static size_t state_bytes(uint32_t depth) { return sizeof(Origins) + depth * sizeof(uint16_t); }
+
+static void flow_to(Search *search, uint32_t bci) {
+  const Origins *now = search->now;
+  if (bci >= search->code->length) return;
+  Origins *state = search->states[bci];
+  if (!state) {
+    state = search->states[bci] = arena_alloc(search->arena, state_bytes(now->depth));
+    memcpy(state, now, state_bytes(now->depth));
+    search->recorded_slots += now->depth;
+    search->has_progress = true;
+  }
+  state->written_locals |= now->written_locals;
+  for (uint32_t i = 0; i < MIN(state->depth, now->depth); i++)
+    if (state->bcis[i] != now->bcis[i]) state->bcis[i] = ORIGIN_UNKNOWN;
+}
+
+typedef struct Effect {
+  uint32_t pops, pushes;
+} Effect;
+
+static Effect effect_of(const Bytecode *code, uint32_t bci, Opcode opcode) {
+  const OpcodeInfo *info = &opcode_table[opcode];
+  if (!(info->flags & OPCODE_VARIES)) return (Effect){info->pop_count, info->push_count};
+  if (opcode == OP_multianewarray) return (Effect){code->bytes[bci + 3], 1};
+  uint32_t index = instruction_pool_index(code->bytes, bci);
+  if (info->flags & OPCODE_INVOKES) {
+    const Signature *signature = signature_of(pool_member_descriptor(code->file, index));
+    bool has_receiver = opcode != OP_invokestatic && opcode != OP_invokedynamic;
+    return (Effect){signature->slot_count + has_receiver, type_slots(signature->result)};
+  }
+  uint32_t slots = type_slots(pool_value_type(code->file, index));
+  switch (opcode) {
+  case OP_putstatic: return (Effect){slots, 0};
+  case OP_putfield: return (Effect){slots + 1, 0};
+  case OP_getfield: return (Effect){1, slots};
+  default: return (Effect){0, slots};
+  }
+}
+
+static void note_store(Origins *now, uint32_t local, uint32_t slot_count) {
+  for (uint32_t i = local; i < MIN(local + slot_count, 64U); i++) now->written_locals |= 1ULL << i;
+}
+
+/* Shuffles and casts pass their operands on, origins and all. */
+static void step(Search *search, uint32_t bci) {
+  const Bytecode *code = search->code;
+  const Origins *before = search->states[bci];
+  Origins *now = search->now;
+  Opcode opcode = instruction_opcode(code->bytes, bci);
+  const OpcodeInfo *info = &opcode_table[opcode];
+  Effect effect = opcode == OP_checkcast ? (Effect){0} : effect_of(code, bci, opcode);
+  if (effect.pops > before->depth || before->depth - effect.pops + effect.pushes > code->max_stack)
+    return;
+
+  memcpy(now, before, state_bytes(before->depth));
+  now->depth -= effect.pops;
+  const uint16_t *popped = before->bcis + now->depth;
+  for (uint32_t i = 0; i < effect.pushes; i++)
+    now->bcis[now->depth++] =
+        info->flags & OPCODE_SHUFFLES ? popped[info->pushes[i] - '0'] : (uint16_t)bci;
+  if (info->flags & OPCODE_WRITES)
+    note_store(now, instruction_local(code->bytes, bci), effect.pops);
+
+  if (!(info->flags & OPCODE_ENDS_FLOW))
+    flow_to(search, bci + instruction_length(code->bytes, bci));
+  if (info->flags & OPCODE_BRANCHES) flow_to(search, branch_target(code->bytes, bci));
+  if (info->flags & OPCODE_SWITCHES) {
+    Switch cases = switch_decode(code->bytes, bci);
+    flow_to(search, cases.default_target);
+    for (uint32_t i = 0; i < cases.count; i++) flow_to(search, switch_target(&cases, i));
+  }
+}
+
+Origins **origins_find(Arena *arena, const Bytecode *code, uint32_t goal) {
+  Search search = {.arena = arena,
+                   .code = code,
+                   .states = ARENA_NEW(arena, Origins *, code->length),
+                   .now = arena_alloc(arena, state_bytes(code->max_stack + 1U))};
+  flow_to(&search, 0);
+  search.now->bcis[search.now->depth++] = ORIGIN_UNKNOWN;
+  for (uint32_t i = 0; i < code->handler_count; i++)
+    flow_to(&search, bytecode_handler(code, i).target);
+
+  while (search.has_progress) {
+    search.has_progress = false;
+    for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+      if (!search.states[bci]) continue;
+      if (bci == goal || search.recorded_slots > MAX_RECORDED_SLOTS) return search.states;
+      step(&search, bci);
+    }
+  }
+  return search.states;
+}

@@ -1,0 +1,39 @@
+/* Which slots of the frame hold references before each instruction, and how deep the operand stack
+ * is, found by following the flow forward. On the way this finds the subroutines, which of them
+ * each `ret` returns from, and so which code can really run: what follows a `jsr` can only if its
+ * subroutine returns. */
+#pragma once
+
+#include "classfile/analysis/flow.h"
+#include "classfile/refmap/slot_set.h"
+
+/* Slots are numbered from the bottom. */
+typedef struct StackShape {
+  SlotSet references; /* on every path: a slot about which paths disagree is never used again */
+  uint32_t depth;
+} StackShape;
+
+typedef struct Subroutine {
+  const FlowBlock *entry;
+  LIST(const FlowBlock *) callers; /* the blocks that end in a jsr to it */
+} Subroutine;
+
+enum { NO_SUBROUTINE = UINT16_MAX };
+
+typedef struct BlockStack {
+  bool is_reached;
+  uint16_t enters, returns_from; /* subroutines, or NO_SUBROUTINE */
+} BlockStack;
+
+typedef struct Stacks {
+  BlockStack *blocks; /* by block index */
+  StackShape *before; /* by bci, in the blocks that are reached */
+  /* Likewise: the locals that hold a reference on every path. A `ret` counts as leading to all the
+   * callers of its subroutine, so a reference that only some of them have is left out. */
+  SlotSet *held;
+  LIST(Subroutine) subroutines;
+} Stacks;
+
+/* Types are not checked. Returns NULL and fills `error` if the stack's depth is wrong, an operand
+ * makes no sense, a `ret` has no return address, or the analysis passes its limit. */
+Stacks *stacks_build(Arena *arena, const Flow *flow, ClassFileError *error);

@@ -1,0 +1,276 @@
+/* Facts flow backward through a graph whose nodes are the reachable blocks, in postorder, and then
+ * the guards, each of which holds what is live at its handlers. */
+#include "classfile/refmap/liveness.h"
+
+#include "classfile/refmap/frame_shapes.h"
+#include "classfile/refmap/worklist.h"
+
+typedef struct Access {
+  uint16_t bci, local;
+  uint8_t written_slots; /* 0 for a read */
+} Access;
+
+typedef LIST(uint32_t) NodeList;
+
+typedef struct BlockFacts {
+  Live in, out;
+  LIST(Access) accesses;
+  NodeList guards; /* the nodes of those that lead here */
+} BlockFacts;
+
+typedef struct GuardFacts {
+  Live caught;
+  NodeList covered; /* the blocks and guards directly inside it */
+} GuardFacts;
+
+struct Liveness {
+  Arena *arena;
+  const Flow *flow;
+  const Stacks *stacks; /* NULL when all locals count */
+  BlockFacts *blocks;   /* by block index */
+  GuardFacts *guards;
+  Worklist *work;
+};
+
+/* ---- Operations on what is live ---- */
+
+static void append_exit(const Liveness *l, const Exit ***link, uint32_t subroutine,
+                        SlotSet written) {
+  l->work->steps++;
+  Exit *exit = ARENA_NEW(l->arena, Exit, 1);
+  *exit = (Exit){NULL, subroutine, written};
+  **link = exit;
+  *link = &exit->next;
+}
+
+/* Returns `a` itself if `b` adds nothing to it. */
+static const Exit *join_exits(const Liveness *l, const Exit *a, const Exit *b) {
+  if (!a) return b;
+  const Exit *old = a;
+  const Exit *joined = NULL;
+  const Exit **link = &joined;
+  bool has_changed = false;
+  while (a && b && a != b) {
+    bool takes_a = a->subroutine <= b->subroutine;
+    bool takes_b = b->subroutine <= a->subroutine;
+    const Exit *first = takes_a ? a : b;
+    SlotSet written = first->written;
+    if (takes_a && takes_b) written = slot_set_intersection(l->arena, written, b->written);
+    has_changed |= !takes_a || !slot_set_is_same(written, a->written);
+    append_exit(l, &link, first->subroutine, written);
+    if (takes_a) a = a->next;
+    if (takes_b) b = b->next;
+  }
+  *link = a ? a : b;
+  return has_changed || (!a && b) ? joined : old;
+}
+
+/* Returns whether that added anything. */
+static bool join(const Liveness *l, Live *into, Live from) {
+  l->work->steps++;
+  Live old = *into;
+  into->read = slot_set_union(l->arena, old.read, from.read);
+  if (from.exits) into->exits = join_exits(l, old.exits, from.exits);
+  return !slot_set_is_same(into->read, old.read) || into->exits != old.exits;
+}
+
+/* What is live before code that writes `written` and reads nothing, if `after` is live after it. */
+static Live before_writing(const Liveness *l, Live after, SlotSet written) {
+  Live before = {slot_set_difference(l->arena, after.read, written), NULL};
+  const Exit **link = &before.exits;
+  for (const Exit *exit = after.exits; exit; exit = exit->next) {
+    append_exit(l, &link, exit->subroutine, slot_set_union(l->arena, exit->written, written));
+  }
+  return before;
+}
+
+static Live before_access(const Liveness *l, Live after, Access access) {
+  if (!access.written_slots) {
+    return (Live){slot_set_put(l->arena, after.read, access.local, true), after.exits};
+  }
+  SlotSet written = {0};
+  for (uint32_t i = 0; i < access.written_slots; i++) {
+    written = slot_set_put(l->arena, written, access.local + i, true);
+  }
+  return before_writing(l, after, written);
+}
+
+/* ---- Blocks ---- */
+
+static bool ends_in_jsr(const Liveness *l, const FlowBlock *block) {
+  return l->stacks && opcode_flags(flow_last_opcode(l->flow, block)) & OPCODE_JSR;
+}
+
+/* The subroutine's own exit leads to the code after the jsr. Its others remain exits. */
+static Live live_at_jsr(const Liveness *l, const FlowBlock *caller) {
+  uint32_t entry = caller->successors[0]->index;
+  Live live = {l->blocks[entry].in.read, NULL};
+  const Exit **link = &live.exits;
+  const Exit *own = NULL;
+  for (const Exit *exit = l->blocks[entry].in.exits; exit; exit = exit->next) {
+    if (exit->subroutine == l->stacks->blocks[entry].enters) {
+      own = exit;
+    } else {
+      append_exit(l, &link, exit->subroutine, exit->written);
+    }
+  }
+  if (own)
+    join(l, &live, before_writing(l, l->blocks[caller->successors[1]->index].in, own->written));
+  return live;
+}
+
+/* What is held changes only at a store, or between blocks. */
+static Live with_held(const Liveness *l, Live live, uint32_t bci) {
+  if (l->stacks) live.read = slot_set_union(l->arena, live.read, l->stacks->held[bci]);
+  return live;
+}
+
+/* Returns what is live at the block's start. If there is a `before`, sets it for each access and
+ * for the last instruction. */
+static Live walk_back(const Liveness *l, const FlowBlock *block, Live *before) {
+  const BlockFacts *facts = &l->blocks[block->index];
+  Live caught = block->guard ? l->guards[block->guard->index].caught : (Live){0};
+  Live live = ends_in_jsr(l, block) ? live_at_jsr(l, block) : facts->out;
+  join(l, &live, caught);
+  live = with_held(l, live, block->last);
+  if (before) before[block->last] = live;
+  for (uint32_t i = facts->accesses.count; i-- > 0;) {
+    Access access = facts->accesses.items[i];
+    live = with_held(l, before_access(l, live, access), access.bci);
+    if (access.written_slots) join(l, &live, caught);
+    if (before) before[access.bci] = live;
+    l->work->steps++;
+    if (worklist_is_past_limit(l->work)) break;
+  }
+  return live;
+}
+
+static bool counts(const Liveness *l, const FlowBlock *block) {
+  return l->stacks ? l->stacks->blocks[block->index].is_reached : block->is_reachable;
+}
+
+static uint32_t block_node(const Flow *flow, const FlowBlock *block) {
+  return flow->reachable_count - 1 - block->rank;
+}
+
+static uint32_t guard_node(const Flow *flow, const FlowGuard *guard) {
+  return flow->reachable_count + guard->index;
+}
+
+static void flow_into_guard(const Liveness *l, uint32_t node, Live live) {
+  if (join(l, &l->guards[node - l->flow->reachable_count].caught, live))
+    worklist_add(l->work, node);
+}
+
+static void update_block(const Liveness *l, const FlowBlock *block) {
+  BlockFacts *facts = &l->blocks[block->index];
+  if (!counts(l, block) || !join(l, &facts->in, walk_back(l, block, NULL))) return;
+  for (uint32_t i = 0; i < block->predecessor_count; i++) {
+    const FlowBlock *from = block->predecessors[i];
+    if (ends_in_jsr(l, from) || join(l, &l->blocks[from->index].out, facts->in)) {
+      worklist_add(l->work, block_node(l->flow, from));
+    }
+  }
+  for (uint32_t i = 0; i < facts->guards.count; i++)
+    flow_into_guard(l, facts->guards.items[i], facts->in);
+}
+
+static void update_guard(const Liveness *l, const GuardFacts *facts) {
+  for (uint32_t i = 0; i < facts->covered.count; i++) {
+    uint32_t node = facts->covered.items[i];
+    if (node < l->flow->reachable_count) {
+      worklist_add(l->work, node);
+    } else {
+      flow_into_guard(l, node, facts->caught);
+    }
+  }
+}
+
+/* ---- Setting up ---- */
+
+static void prepare_block(const Liveness *l, const FlowBlock *block) {
+  const uint8_t *bytes = l->flow->code.bytes;
+  BlockFacts *facts = &l->blocks[block->index];
+  for (uint32_t bci = block->start; bci < block->end; bci += instruction_length(bytes, bci)) {
+    Opcode opcode = instruction_opcode(bytes, bci);
+    const OpcodeInfo *info = &opcode_table[opcode];
+    bool reads = info->flags & OPCODE_READS;
+    if (reads ? l->stacks && info->pushes[0] != 'A' : !(info->flags & OPCODE_WRITES)) continue;
+    Access access = {(uint16_t)bci, (uint16_t)instruction_local(bytes, bci), info->pop_count};
+    LIST_PUSH(l->arena, &facts->accesses, access);
+  }
+  if (l->stacks && flow_last_opcode(l->flow, block) == OP_ret) {
+    const Exit **link = &facts->out.exits;
+    append_exit(l, &link, l->stacks->blocks[block->index].returns_from, (SlotSet){0});
+  }
+  uint32_t node = block_node(l->flow, block);
+  if (block->guard) LIST_PUSH(l->arena, &l->guards[block->guard->index].covered, node);
+  worklist_add(l->work, node);
+}
+
+static void prepare_guard(const Liveness *l, const FlowGuard *guard) {
+  uint32_t node = guard_node(l->flow, guard);
+  if (guard->outer) LIST_PUSH(l->arena, &l->guards[guard->outer->index].covered, node);
+  for (uint32_t i = 0; i < guard->handlers.count; i++) {
+    const FlowBlock *handler = flow_handler_block(l->flow, guard->handlers.items[i]);
+    LIST_PUSH(l->arena, &l->blocks[handler->index].guards, node);
+  }
+}
+
+static Liveness *solve(Arena *arena, const Flow *flow, const Stacks *stacks,
+                       ClassFileError *error) {
+  Liveness *l = ARENA_NEW(arena, Liveness, 1);
+  *l = (Liveness){arena,
+                  flow,
+                  stacks,
+                  ARENA_NEW(arena, BlockFacts, flow->block_count),
+                  ARENA_NEW(arena, GuardFacts, flow->guard_count),
+                  ARENA_NEW(arena, Worklist, 1)};
+  uint32_t block_count = flow->reachable_count;
+  *l->work = worklist_new(arena, flow, block_count + flow->guard_count);
+  for (uint32_t i = 0; i < flow->guard_count; i++) prepare_guard(l, flow->guards[i]);
+  for (uint32_t rank = 0; rank < block_count; rank++) {
+    if (counts(l, flow->order[rank])) prepare_block(l, flow->order[rank]);
+  }
+  for (uint32_t node; worklist_take(l->work, &node);) {
+    if (node < block_count) {
+      update_block(l, flow->order[block_count - 1 - node]);
+    } else {
+      update_guard(l, &l->guards[node - block_count]);
+    }
+  }
+  if (!worklist_check(l->work, &flow->code, error)) return NULL;
+  l->work->is_limited = false; /* to walk each block once more costs no more than it did */
+  return l;
+}
+
+Liveness *liveness_of_locals(Arena *arena, const Flow *flow, ClassFileError *error) {
+  ASSERT(!flow->has_subroutines, "subroutines in " BYTECODE_NAME_FORMAT,
+         BYTECODE_NAME(&flow->code));
+  return solve(arena, flow, NULL, error);
+}
+
+Liveness *liveness_of_references(Arena *arena, const Flow *flow, const Stacks *stacks,
+                                 ClassFileError *error) {
+  Liveness *l = solve(arena, flow, stacks, error);
+  if (!l || !l->blocks[0].in.exits) return l;
+  flow_fail(&flow->code, 0, error, "Illegal return from subroutine");
+  return NULL;
+}
+
+SlotSet liveness_at_start(const Liveness *liveness, const FlowBlock *block) {
+  return liveness->blocks[block->index].in.read;
+}
+
+void liveness_in_block(const Liveness *liveness, const FlowBlock *block, Live *before) {
+  walk_back(liveness, block, before);
+  /* Any other instruction has what the next of those has. */
+  const BlockFacts *facts = &liveness->blocks[block->index];
+  const uint8_t *bytes = liveness->flow->code.bytes;
+  uint32_t next = 0;
+  for (uint32_t bci = block->start; bci < block->last; bci += instruction_length(bytes, bci)) {
+    uint32_t known = next < facts->accesses.count ? facts->accesses.items[next].bci : block->last;
+    before[bci] = before[known];
+    next += bci == known;
+  }
+}

@@ -1,0 +1,38 @@
+/* Which locals may still be read before they are next written. A long or double is live in its
+ * first slot only. What a handler reads is live throughout the blocks that it covers.
+ *
+ * Inside a subroutine the answer depends on who called it, so it comes in two parts: what is read
+ * before the subroutine returns, and an exit that says which locals can get to its `ret` unwritten.
+ * Those are live if they are live after the `jsr` in question. An inner subroutine may return
+ * straight from an outer one, so there can be several exits. */
+#pragma once
+
+#include "classfile/analysis/flow.h"
+#include "classfile/refmap/slot_set.h"
+
+typedef struct Exit {
+  const struct Exit *next; /* by ascending subroutine */
+  uint32_t subroutine;
+  SlotSet written; /* on every path to its ret */
+} Exit;
+
+typedef struct Live {
+  SlotSet read;
+  const Exit *exits; /* NULL outside subroutines, and where none can return any more */
+} Live;
+
+typedef struct Liveness Liveness;
+typedef struct Stacks Stacks;
+
+/* For a method without subroutines. Returns NULL and fills `error` if the analysis passes its
+ * limit, which takes a contrived method with more than 64 locals. */
+Liveness *liveness_of_locals(Arena *arena, const Flow *flow, ClassFileError *error);
+/* The same for any method, but of references alone. They are read by `aload`, and by a collection
+ * wherever `stacks` says that they are held. */
+Liveness *liveness_of_references(Arena *arena, const Flow *flow, const Stacks *stacks,
+                                 ClassFileError *error);
+
+/* The locals that are live on entry to a reachable block. */
+SlotSet liveness_at_start(const Liveness *liveness, const FlowBlock *block);
+/* Sets `before[bci]` for each instruction of a reachable block. */
+void liveness_in_block(const Liveness *liveness, const FlowBlock *block, Live *before);

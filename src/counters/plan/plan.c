@@ -1,0 +1,137 @@
+#include "counters/plan/plan.h"
+
+#include "base/options.h"
+
+static Mutex lock =
+    MUTEX(COUNT_PLANS); /* of all that follows, and of every plan's events; readers need none */
+PERSISTENT static MetaArena home;
+PERSISTENT static Map plans;
+PERSISTENT static const CountPlan *newest;
+
+#define KEEP(items, count) ((items) = meta_copy(&home, items, (count) * sizeof *(items)))
+
+uint32_t plan_new_number(void) {
+  PERSISTENT static _Atomic uint32_t last;
+  return ++last;
+}
+
+static bool makes_calls(const Bytecode *code) {
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) return true;
+  }
+  return false;
+}
+
+static void list_arrays(CountPlan *plan, Arena *scratch) {
+  const Bytecode *code = &plan->code;
+  LIST(uint32_t) bcis = {0};
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if (code->bytes[bci] == OP_newarray || code->bytes[bci] == OP_anewarray) {
+      LIST_PUSH(scratch, &bcis, bci);
+    }
+  }
+  if (bcis.count) plan->array_bcis = KEEP(bcis.items, bcis.count);
+  plan->array_count = bcis.count;
+}
+
+static void plan_bytecode(CountPlan *plan) {
+  Arena scratch = {0};
+  ClassFileError error;
+  const Flow *flow = flow_build(&scratch, &plan->code, &error);
+  if (!flow) fatal("cannot count %s: %s", method_full_name(plan->method).text, error.message);
+  EdgePlan *edges = &plan->edges;
+  *edges = edges_plan(&scratch, flow);
+  KEEP(edges->blocks, edges->outside + 1);
+  KEEP(edges->edges, edges->edge_count);
+  KEEP(edges->deductions, edges->deduction_count);
+  list_arrays(plan, &scratch);
+  arena_free(&scratch);
+  plan->slot_count = plan->edges.counter_count + plan->array_count;
+}
+
+static CountPlan *make_plan(const Method *method) {
+  CountPlan *plan = META_NEW(&home, CountPlan, 1);
+  CountRule rule = rule_of(method);
+  *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
+  bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
+  bool picks_account = rule.is_vm_work || rule.is_own_initializer || rule.is_region;
+  plan->enters_context =
+      picks_account || (options.count_stacks && rule.treatment != TREAT_PLUMBING);
+  plan->holds_context = plan->enters_context && has_bytecode;
+  if (rule.treatment == TREAT_OPAQUE) {
+    plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
+    plan->slot_count = 1 + (rule.elements.kind != ELEMENTS_NONE);
+  } else if (rule.treatment == TREAT_COUNTED) {
+    plan_bytecode(plan);
+  }
+  plan->changes_account = picks_account || plan->mutes;
+  if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
+  map_put(&plans, &immortal_arena, method, plan);
+  STORE_RELEASE(&newest, plan);
+  return plan;
+}
+
+CountPlan *plan_for(const Method *method) {
+  DOES_NOT_COLLECT;
+  if (!options.count) return NULL;
+  CountPlan *plan = map_get(&plans, method);
+  if (plan) return plan;
+  mutex_lock(&lock);
+  plan = map_get(&plans, method);
+  if (!plan) plan = make_plan(method);
+  mutex_unlock(&lock);
+  return plan;
+}
+
+const CountPlan *plan_find(const Method *method) { return map_get(&plans, method); }
+
+const CountPlan *plan_newest(void) { return LOAD_ACQUIRE(&newest); }
+
+static Slot slot_of_edge(const CountPlan *plan, uint32_t from, uint32_t to_bci) {
+  const CountedEdge *edge = edges_find(&plan->edges, from, to_bci);
+  return edge && edge->counter != NO_COUNTER ? plan->first_slot + edge->counter : NO_SLOT;
+}
+
+Slot plan_edge_slot(const CountPlan *plan, uint32_t from_bci, uint32_t to_bci) {
+  if (!plan_is_counted(plan)) return NO_SLOT;
+  uint32_t from = edges_block_at(&plan->edges, from_bci);
+  return plan->edges.blocks[from].last == from_bci ? slot_of_edge(plan, from, to_bci) : NO_SLOT;
+}
+
+Slot plan_inlet_slot(const CountPlan *plan, uint32_t bci) {
+  return plan_is_counted(plan) ? slot_of_edge(plan, plan->edges.outside, bci) : NO_SLOT;
+}
+
+Slot plan_array_slot(const CountPlan *plan, uint32_t bci) {
+  for (uint32_t i = 0; i < plan->array_count; i++) {
+    if (plan->array_bcis[i] == bci) return plan->first_slot + plan->edges.counter_count + i;
+  }
+  return NO_SLOT;
+}
+
+Slot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+    if (event->bci == bci && event->kind == kind && event->subject == subject) return event->slot;
+  }
+  return NO_SLOT;
+}
+
+static Slot add_event(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+  uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
+                        : kind == EVENT_ALLOCATION ? 2
+                                                   : 1;
+  CountEvent *event = META_NEW(&home, CountEvent, 1);
+  *event = (CountEvent){plan->events, subject, (uint16_t)bci, (uint8_t)kind,
+                        registry_reserve(slot_count)};
+  STORE_RELEASE(&plan->events, event);
+  return event->slot;
+}
+
+Slot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+  Slot slot = plan_find_event(plan, kind, bci, subject);
+  if (slot != NO_SLOT) return slot;
+  mutex_lock(&lock);
+  slot = plan_find_event(plan, kind, bci, subject) ?: add_event(plan, kind, bci, subject);
+  mutex_unlock(&lock);
+  return slot;
+}

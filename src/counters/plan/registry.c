@@ -1,0 +1,51 @@
+#include "counters/plan/registry.h"
+
+#include "base/os/address_space.h"
+#include "base/sync/mutex.h"
+
+#include <search.h>
+#include <string.h>
+
+PERSISTENT static _Atomic Slot next_slot = NO_SLOT + 1;
+
+static Mutex named_lock = MUTEX(COUNTER_NAMES);
+static void *named_tree;
+static const NamedCounter *newest_named;
+static uint32_t named_count;
+
+Slot registry_reserve(uint32_t count) {
+  Slot first = atomic_fetch_add(&next_slot, count);
+  if (first + count > BANK_SLOTS) fatal("the program needs more than %d counters", BANK_SLOTS);
+  return first;
+}
+
+Slot registry_end(void) { return MIN(atomic_load(&next_slot), (Slot)BANK_SLOTS); }
+
+static int compare_names(const void *left, const void *right) {
+  const NamedCounter *a = left;
+  const NamedCounter *b = right;
+  int order = strcmp(a->group, b->group);
+  return order ? order : strcmp(a->name, b->name);
+}
+
+static const NamedCounter *add_named(const char *group, const char *name) {
+  if (named_count == MAX_NAMED_COUNTERS) return NULL;
+  named_count++;
+  NamedCounter *counter = checked_calloc(1, sizeof *counter);
+  *counter = (NamedCounter){checked_strdup(group), checked_strdup(name),
+                            registry_reserve(NAMED_SLOTS), newest_named};
+  if (!tsearch(counter, &named_tree, compare_names)) fatal("out of native memory");
+  STORE_RELEASE(&newest_named, counter);
+  return counter;
+}
+
+const NamedCounter *registry_named(const char *group, const char *name) {
+  NamedCounter key = {.group = group, .name = name};
+  mutex_lock(&named_lock);
+  const NamedCounter **found = tfind(&key, &named_tree, compare_names);
+  const NamedCounter *counter = found ? *found : add_named(group, name);
+  mutex_unlock(&named_lock);
+  return counter;
+}
+
+const NamedCounter *registry_newest_named(void) { return LOAD_ACQUIRE(&newest_named); }

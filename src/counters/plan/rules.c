@@ -1,0 +1,146 @@
+#include "counters/plan/rules.h"
+
+#include "base/options.h"
+#include "classfile/opcodes.h"
+#include "runtime/known/counted.h"
+#include "runtime/loader.h"
+#include "runtime/module.h"
+#include "runtime/native.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Listed {
+  const char *class, *name, *descriptor;
+  Elements elements;
+  uint8_t kind; /* of variation or allocation */
+} Listed;
+
+#define NO_ELEMENTS ELEMENTS_NONE, 0, 0
+#define PARAMETER(index) ELEMENTS_PARAMETER, index, 0
+#define LENGTH(index) ELEMENTS_LENGTH, index, 0
+#define RANGE(from, to) ELEMENTS_RANGE, from, to
+
+#define INTRINSIC(class, name, descriptor, elements) {class, name, descriptor, {elements}, 0},
+#define PLAIN(class, name, descriptor) {class, name, descriptor, {0}, 0},
+#define VARYING(class, name, descriptor, kind) \
+  {class, name, descriptor, {0}, PROFILE_VARIATION_##kind},
+#define ALLOCATING(class, name, descriptor, kind) {class, name, descriptor, {0}, ALLOCATES_##kind},
+#define PREFIX(text) text,
+
+/* Each ends with an empty entry. */
+static const Listed intrinsics[] = {COUNTED_INTRINSICS(INTRINSIC){0}};
+static const Listed vm_work[] = {VM_WORK_METHODS(PLAIN){0}};
+static const Listed allocators[] = {ALLOCATING_NATIVES(ALLOCATING){0}};
+static const Listed varying[] = {VARYING_METHODS(VARYING){0}};
+static const char *const plumbing[] = {PLUMBING_PACKAGES(PREFIX) NULL};
+static const char *const api_classes[] = {API_CLASSES};
+static const char *const statistics_keepers[] = {STATISTICS_KEEPERS(PREFIX) NULL};
+
+static bool matches(const char *text, const Symbol *symbol) {
+  return !text || (text[0] == symbol->text[0] && strcmp(text, symbol->text) == 0);
+}
+
+static const Listed *find(const Listed *list, const Method *method) {
+  if (method->holder->loader != loader_boot()) return NULL;
+  for (; list->class; list++) {
+    if (matches(list->name, method->name) && matches(list->class, method->holder->name) &&
+        matches(list->descriptor, method->descriptor)) {
+      return list;
+    }
+  }
+  return NULL;
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool has_prefix(const Class *class, const char *const *prefixes) {
+  while (*prefixes && !starts_with(class->name->text, *prefixes)) prefixes++;
+  return *prefixes != NULL;
+}
+
+bool rule_is_plumbing_class(const Class *class) {
+  for (size_t i = 0; i < COUNT_OF(api_classes); i++) {
+    if (matches(api_classes[i], class->name)) return true;
+  }
+  return has_prefix(class, plumbing);
+}
+
+static bool is_plumbing(const Method *method) {
+  return method->kind != METHOD_DECLARED || (method->annotations & ANNOTATION_LAMBDA_FORM) ||
+         rule_is_plumbing_class(method->holder);
+}
+
+static bool is_unsafe_intrinsic(const Method *method) {
+  return (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE) &&
+         matches(UNSAFE_CLASS, method->holder->name) && !matches(UNSAFE_ALLOCATOR, method->name);
+}
+
+static bool is_native(const Method *method) {
+  return (method->access & ACC_NATIVE) ||
+         ((method->annotations & ANNOTATION_INTRINSIC_CANDIDATE) && native_find_direct(method));
+}
+
+static uint8_t variation_of(const Method *method) {
+  const Listed *listed = find(varying, method);
+  bool is_pinned = listed && listed->kind == PROFILE_VARIATION_CLOCK && options.count_fixed_clock;
+  return listed && !is_pinned ? listed->kind : NO_VARIATION;
+}
+
+/* A descriptor, if the pattern has one, is taken literally: its brackets are no wildcards. */
+bool rule_pattern_matches(const char *pattern, const Method *method) {
+  if (!matches(strchr(pattern, '('), method->descriptor)) return false;
+  char *names = checked_format("%.*s", (int)strcspn(pattern, "("), pattern);
+  bool is_match = options_pattern_matches(names, method->holder->name->text, method->name->text);
+  free(names);
+  return is_match;
+}
+
+static bool is_region(const Method *method) {
+  const OptionTexts *pattern = options.count_only;
+  while (pattern && !rule_pattern_matches(pattern->text, method)) pattern = pattern->next;
+  return pattern != NULL;
+}
+
+CountRule rule_of(const Method *method) {
+  const Listed *intrinsic = find(intrinsics, method);
+  const Listed *allocator = find(allocators, method);
+  bool is_opaque = intrinsic || is_native(method) || is_unsafe_intrinsic(method);
+  bool is_initializer = method->name == SYMBOL("<clinit>");
+  bool is_own_initializer =
+      is_initializer && !class_is_from_jdk(method->holder) && !is_plumbing(method);
+  return (CountRule){
+      .treatment = !intrinsic && is_plumbing(method) ? TREAT_PLUMBING
+                   : is_opaque                       ? TREAT_OPAQUE
+                                                     : TREAT_COUNTED,
+      .variation = variation_of(method),
+      .elements = intrinsic ? intrinsic->elements : (Elements){NO_ELEMENTS},
+      .is_native = is_native(method),
+      .is_vm_work = (is_initializer && !is_own_initializer) || find(vm_work, method),
+      .is_own_initializer = is_own_initializer,
+      .is_region = is_region(method),
+      .allocation = allocator ? allocator->kind : ALLOCATES_NOTHING,
+  };
+}
+
+bool rule_calls_named_add(const Method *method, uint32_t bci) {
+  Bytecode code;
+  if (method->holder->name != SYMBOL(API_COUNTER_CLASS) || !method_bytecode(method, &code) ||
+      code.bytes[bci] != OP_invokestatic) {
+    return false;
+  }
+  uint32_t index = instruction_pool_index(code.bytes, bci);
+  return pool_member_name(code.file, index) == SYMBOL(API_ADD_NAME) &&
+         pool_member_descriptor(code.file, index) == SYMBOL(API_ADD_DESCRIPTOR);
+}
+
+bool rule_keeps_statistics(const Class *class) { return has_prefix(class, statistics_keepers); }
+
+/* The JDK's tools belong to the application's loader. */
+bool class_is_from_jdk(const Class *class) {
+  if (class->flags & CLASS_PRIVILEGED) return true;
+  const Symbol *module = module_name(class_module(class));
+  return module && (starts_with(module->text, "java.") || starts_with(module->text, "jdk."));
+}

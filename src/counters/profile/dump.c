@@ -1,0 +1,341 @@
+#include "counters/profile/dump.h"
+
+#include "base/options.h"
+#include "classfile/lines.h"
+#include "counters/profile/stable_names.h"
+#include "counters/table/derive.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct OpcodeCounts {
+  uint32_t site_count;
+  uint64_t started;
+} OpcodeCounts;
+
+typedef struct CallLine {
+  const Symbol *name; /* of the method called; NULL after the last */
+  uint32_t line;
+} CallLine;
+
+typedef struct WrittenMethod {
+  ProfileMethodId id;
+  const uint16_t *lines; /* NULL unless its instructions are counted */
+  const CallLine *calls; /* NULL until they are needed */
+} WrittenMethod;
+
+typedef struct Dump {
+  Findings findings; /* first, so that its functions find the rest */
+  ProfileWriter *writer;
+  Ledger *ledger;
+  Arena arena;
+  const CountPlan *newest_plan; /* those that are made meanwhile are left out */
+  WrittenMethod *methods;       /* by plan number; zero until it is written */
+  OpcodeCounts opcodes[OPCODE_COUNT];
+  const Class *holder; /* of the last method written */
+  ProfileMethod of_holder;
+
+  /* The method that is being written, and the line, whose instructions make one record. */
+  const CountPlan *plan;
+  ProfileBank bank;
+  ProfilePlace place; /* zero between lines */
+  ProfileCounts line_counts;
+} Dump;
+
+/* ---- Methods ---- */
+
+/* By bci, and 0 where it is unknown. */
+static uint16_t *lines_of(Arena *arena, const Bytecode *code) {
+  uint16_t *lines = ARENA_NEW(arena, uint16_t, code->length);
+  bytecode_lines(code, lines);
+  return lines;
+}
+
+static const char *source_file_of(const ClassFile *file) {
+  Attribute attribute = classfile_attribute(file, file->attributes, "SourceFile");
+  return attribute.bytes ? pool_utf8(file, read_u16(attribute.bytes))->text : NULL;
+}
+
+typedef struct LinePrint {
+  uint32_t line, hash;
+} LinePrint;
+
+typedef struct LinePrints {
+  LinePrint *items;
+  uint32_t count, highest_line;
+} LinePrints;
+
+/* A line's instructions may lie apart, as those of a `for` do. */
+static LinePrint *print_of(LinePrints *prints, uint32_t line) {
+  for (uint32_t i = line > prints->highest_line ? 0 : prints->count; i > 0; i--) {
+    if (prints->items[i - 1].line == line) return &prints->items[i - 1];
+  }
+  prints->highest_line = MAX(prints->highest_line, line);
+  prints->items[prints->count] = (LinePrint){line, 0};
+  return &prints->items[prints->count++];
+}
+
+/* Fingerprints serve to match lines that have counts, and are much of the cost of a profile. */
+static void write_lines(Dump *dump, const WrittenMethod *method, const Bytecode *code,
+                        bool has_fingerprints) {
+  LinePrints prints = {.items = checked_calloc(code->length, sizeof(LinePrint))};
+  LinePrint *print = NULL;
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if (!method->lines[bci]) continue;
+    if (!print || print->line != method->lines[bci]) print = print_of(&prints, method->lines[bci]);
+    if (has_fingerprints) print->hash = fingerprint_instruction(print->hash, code, bci);
+  }
+  for (print = prints.items; print < prints.items + prints.count; print++) {
+    profile_write_line(dump->writer, method->id, print->line, print->hash);
+  }
+  free(prints.items);
+}
+
+/* Classes are mostly met many times in a row. */
+static const ProfileMethod *describe_holder(Dump *dump, const Class *holder) {
+  if (holder != dump->holder) {
+    dump->holder = holder;
+    dump->of_holder = (ProfileMethod){
+        .class_name = stable_class_name(&dump->arena, holder),
+        .source_file = source_file_of(holder->file),
+        .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK : PROFILE_ORIGIN_APPLICATION};
+  }
+  return &dump->of_holder;
+}
+
+/* `code` is NULL if the method's own is not counted. */
+static WrittenMethod write_method(Dump *dump, const Method *method, const Bytecode *code,
+                                  uint32_t site_count) {
+  WrittenMethod written = {.lines = code ? lines_of(&dump->arena, code) : NULL};
+  ProfileMethod record = *describe_holder(dump, method->holder);
+  record.name = method->name->text;
+  record.descriptor = method->descriptor->text;
+  record.first_line = code ? written.lines[0] : 0;
+  record.site_count = site_count;
+  written.id = profile_write_method(dump->writer, &record);
+  return written;
+}
+
+static WrittenMethod *written_method(Dump *dump, const CountPlan *plan) {
+  WrittenMethod *method = &dump->methods[plan->number];
+  if (!method->id.value) {
+    *method = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL,
+                           plan->slot_count);
+  }
+  return method;
+}
+
+static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
+  const WrittenMethod *method = written_method(dump, plan);
+  return (ProfilePlace){method->id, bci, method->lines ? method->lines[bci] : 0};
+}
+
+static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
+  return written_method(dump, plan)->id;
+}
+
+static bool is_written(const Dump *dump, const Method *method) {
+  const CountPlan *plan = plan_find(method);
+  return plan && plan->number <= dump->newest_plan->number && dump->methods[plan->number].id.value;
+}
+
+static bool is_first_written(const Dump *dump, const Method *method) {
+  const Method *first = method->holder->methods;
+  while (first < method && !is_written(dump, first)) first++;
+  return first == method && is_written(dump, method);
+}
+
+static void write_idle_methods(Dump *dump, const Class *class) {
+  for (const Method *method = class->methods; method < class->methods + class->method_count;
+       method++) {
+    Bytecode code;
+    if (is_written(dump, method) || !method_bytecode(method, &code)) continue;
+    WrittenMethod written = write_method(dump, method, &code, 0);
+    write_lines(dump, &written, &code, false);
+  }
+}
+
+/* For coverage, the rest of each of the program's classes that has counts. Which other classes have
+ * been loaded depends on the snapshot. */
+static void write_idle_code(Dump *dump) {
+  for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
+    if (!dump->methods[plan->number].id.value) continue;
+    const Class *class = plan->method->holder;
+    if (!class_is_from_jdk(class) && !rule_is_plumbing_class(class) &&
+        is_first_written(dump, plan->method))
+      write_idle_methods(dump, class);
+  }
+}
+
+/* ---- Their counts ---- */
+
+static void end_line(Dump *dump) {
+  if (!dump->place.method.value) return;
+  profile_write_site(dump->writer, dump->bank, dump->place, &dump->line_counts);
+  dump->place = (ProfilePlace){0};
+  dump->line_counts = (ProfileCounts){0};
+}
+
+static void found_count(Findings *findings, uint32_t bci, ProfileMetric metric, uint64_t count) {
+  Dump *dump = (Dump *)findings;
+  ProfilePlace place = place_at(dump, dump->plan, bci);
+  if (!dump->place.method.value || place.line != dump->place.line) {
+    end_line(dump);
+    dump->place = place;
+  }
+  dump->line_counts.of[metric] += count;
+  if (metric == PROFILE_METRIC_BYTECODES && dump->bank == PROFILE_BANK_PROGRAM) {
+    OpcodeCounts *opcode = &dump->opcodes[instruction_opcode(dump->plan->code.bytes, bci)];
+    *opcode = (OpcodeCounts){opcode->site_count + 1, opcode->started + count};
+  }
+}
+
+static void found_allocation(Findings *findings, uint32_t bci, const Class *class, uint64_t objects,
+                             uint64_t size_bytes) {
+  Dump *dump = (Dump *)findings;
+  profile_write_allocation(dump->writer, dump->bank, place_at(dump, dump->plan, bci),
+                           stable_class_name(&dump->arena, class), objects, size_bytes);
+}
+
+static void found_branch(Findings *findings, uint32_t bci, uint32_t target_bci, uint64_t count) {
+  Dump *dump = (Dump *)findings;
+  profile_write_branch(dump->writer, dump->bank, place_at(dump, dump->plan, bci), target_bci,
+                       count);
+}
+
+/* Returns whether there may have been any. */
+static bool write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
+  const Context *context = ledger_bank(dump->ledger, bank);
+  if (!derive_has_counts(plan, context)) return false;
+  dump->plan = plan;
+  dump->bank = bank;
+  derive_method(plan, context, &dump->findings);
+  end_line(dump);
+  return true;
+}
+
+static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
+  uint32_t place_count = 0;
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+    if (event->kind < EVENT_VARIATION) continue;
+    uint64_t count = context_read(ledger_bank(dump->ledger, PROFILE_BANK_PROGRAM), event->slot);
+    if (count == 0) continue;
+    const Method *called = event->subject;
+    char *detail =
+        called ? arena_format(&dump->arena, "%s.%s",
+                              stable_class_name(&dump->arena, called->holder), called->name->text)
+               : NULL;
+    for (char *slash = detail; slash && (slash = strchr(slash, '/'));) *slash = '.';
+    profile_write_variation(dump->writer, event->kind - EVENT_VARIATION,
+                            place_at(dump, plan, event->bci), count, detail);
+    place_count++;
+  }
+  return place_count;
+}
+
+/* ---- Contexts ---- */
+
+static const CallLine *list_calls(Arena *arena, const Bytecode *code, const uint16_t *lines) {
+  LIST(CallLine) calls = {0};
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) continue;
+    const Symbol *name = pool_member_name(code->file, instruction_pool_index(code->bytes, bci));
+    LIST_PUSH(arena, &calls, (CallLine){name, lines ? lines[bci] : 0});
+  }
+  LIST_PUSH(arena, &calls, (CallLine){0});
+  return calls.items;
+}
+
+/* Calls from several lines of a method share a context, which goes to the first that names it. */
+static uint32_t call_line(Dump *dump, const CountPlan *caller, const Method *callee) {
+  WrittenMethod *method = written_method(dump, caller);
+  if (!method->calls) method->calls = list_calls(&dump->arena, &caller->code, method->lines);
+  const CallLine *call = method->calls;
+  while (call->name && call->name != callee->name) call++;
+  return call->line;
+}
+
+/* What was counted in a flat context has no caller. */
+static void write_flat_contexts(Dump *dump, ProfileBank bank) {
+  for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
+    ProfileCounts counts = derive_method(plan, ledger_bank(dump->ledger, bank), NULL);
+    if (counts_are_zero(&counts)) continue;
+    profile_write_context(dump->writer, bank, (ProfileContextId){0}, 0, id_of(dump, plan), &counts);
+  }
+}
+
+static void write_contexts(Dump *dump) {
+  ProfileContextId *ids = ARENA_NEW(&dump->arena, ProfileContextId, dump->ledger->tree.count);
+  for (uint32_t i = 0; i < dump->ledger->tree.count; i++) {
+    const Context *context = dump->ledger->tree.items[i];
+    const Context *parent = context->parent;
+    ProfileCounts counts = derive_method(context->plan, context, NULL);
+    ids[i] = profile_write_context(
+        dump->writer, PROFILE_BANK_PROGRAM,
+        parent->plan ? ids[parent->index] : (ProfileContextId){0},
+        parent->plan ? call_line(dump, parent->plan, context->plan->method) : 0,
+        id_of(dump, context->plan), &counts);
+  }
+  for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_flat_contexts(dump, bank);
+}
+
+/* ---- Named counters ---- */
+
+static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank bank,
+                        uint32_t site_count) {
+  const uint64_t *slots = ledger_bank(dump->ledger, bank)->bank + counter->slot;
+  unsigned __int128 value = ((unsigned __int128)slots[NAMED_CARRIES] << 63) + slots[NAMED_VALUE];
+  if (value > UINT64_MAX) {
+    profile_write_overflow(dump->writer,
+                           arena_format(&dump->arena, "%s/%s", counter->group, counter->name));
+  }
+  profile_write_counter(dump->writer, bank, counter->group, counter->name, site_count,
+                        (uint64_t)value);
+}
+
+static void write_counters(Dump *dump, const Census *census) {
+  for (const NamedCounter *counter = census->newest_named; counter; counter = counter->older) {
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) {
+      write_named(dump, counter, bank, census->named_site_counts[counter->slot]);
+    }
+  }
+  for (int opcode = 0; opcode < OPCODE_COUNT; opcode++) {
+    OpcodeCounts counts = dump->opcodes[opcode];
+    if (counts.started == 0) continue;
+    profile_write_counter(dump->writer, PROFILE_BANK_PROGRAM, PROFILE_OPCODE_GROUP,
+                          opcode_name(opcode), counts.site_count, counts.started);
+  }
+}
+
+static void write_threads(const Dump *dump, const Census *census) {
+  for (uint32_t i = 0; i < census->threads.count; i++) {
+    const ThreadTotals *thread = &census->threads.items[i];
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) {
+      if (counts_are_zero(&thread->banks[bank])) continue;
+      profile_write_thread(dump->writer, bank, thread->name, &thread->banks[bank]);
+    }
+  }
+}
+
+uint32_t dump_census(ProfileWriter *writer, Census *census) {
+  Dump dump = {.findings = {found_count, found_allocation, found_branch},
+               .writer = writer,
+               .ledger = &census->ledger,
+               .newest_plan = plan_newest()};
+  dump.methods = ARENA_NEW(&dump.arena, WrittenMethod, dump.newest_plan->number + 1);
+  if (options.count_stacks) write_contexts(&dump);
+  ledger_flatten(dump.ledger, dump.ledger);
+  uint32_t varying_count = 0;
+  for (const CountPlan *plan = dump.newest_plan; plan; plan = plan->older) {
+    bool is_in_program = write_counts(&dump, plan, PROFILE_BANK_PROGRAM);
+    write_counts(&dump, plan, PROFILE_BANK_VM);
+    varying_count += write_variations(&dump, plan);
+    const WrittenMethod *method = &dump.methods[plan->number];
+    if (method->lines) write_lines(&dump, method, &plan->code, is_in_program);
+  }
+  write_idle_code(&dump);
+  write_threads(&dump, census);
+  write_counters(&dump, census);
+  arena_free(&dump.arena);
+  return varying_count;
+}

@@ -1,0 +1,95 @@
+/* Streams a profile (docs/profile-format.md) to a file. It knows nothing of the VM, and never
+ * collects or throws.
+ *
+ * Records may come in any order, except that a method or a context comes before what refers to it.
+ * Counts are additive: the reader sums records for the same place, so they may be written by
+ * instruction, block or line, and thread by thread. Text is UTF-8 or the JVM's modified UTF-8; NULL
+ * stands for none. Write errors are kept until profile_writer_close(). */
+#pragma once
+
+#include "base/files/profile_format.h"
+
+#include <stddef.h>
+
+typedef struct ProfileWriter ProfileWriter;
+
+/* Numbered from 1 by the writer; 0 is none. */
+typedef struct {
+  uint32_t value;
+} ProfileMethodId;
+typedef struct {
+  uint32_t value;
+} ProfileContextId;
+
+typedef struct {
+  const char *class_name; /* with slashes or dots; the same in every run, also for a hidden class */
+  const char *name;
+  const char *descriptor;
+  const char *source_file; /* the SourceFile attribute */
+  uint32_t first_line;     /* 0 if unknown, like every line number here */
+  ProfileOrigin origin;
+  uint32_t site_count; /* counter sites compiled for it */
+} ProfileMethod;
+
+typedef struct {
+  ProfileMethodId method;
+  uint32_t bci;
+  uint32_t line;
+} ProfilePlace;
+
+/* `pattern` with the process id for each %p and % for each %%. The caller frees it. Pass it to
+ * atomic_file_check() to refuse a bad path before the program runs. */
+char *profile_writer_path(const char *pattern);
+
+/* Returns NULL and sets errno if the file cannot be created. */
+ProfileWriter *profile_writer_open(const char *path);
+
+/* Puts the file in place and frees the writer. Returns 0, or an errno value if the old file
+ * stays. */
+int profile_writer_close(ProfileWriter *writer);
+
+void profile_write_stamp(ProfileWriter *writer, ProfileStamp stamp, const char *value);
+void profile_write_command(ProfileWriter *writer, const char *const *arguments, size_t count);
+void profile_write_uncaught(ProfileWriter *writer, const char *class_name, uint64_t count);
+
+ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod *method);
+
+/* Declares a line that holds code, run or not. `fingerprint` is a hash of the line's instructions
+ * that does not depend on where they are (no constant pool indices, no branch offsets), or 0. With
+ * it `tally diff` tells an inserted line from a neighbour that has the same counts. */
+void profile_write_line(ProfileWriter *writer, ProfileMethodId method, uint32_t line,
+                        uint32_t fingerprint);
+
+/* The totals of a profile are the sums of its sites and allocations, so leave out of `counts` the
+ * allocations that go to profile_write_allocation(). A method's calls belong at bci 0. */
+void profile_write_site(ProfileWriter *writer, ProfileBank bank, ProfilePlace place,
+                        const ProfileCounts *counts);
+
+/* `type` is a class name or an array descriptor. */
+void profile_write_allocation(ProfileWriter *writer, ProfileBank bank, ProfilePlace place,
+                              const char *type, uint64_t objects, uint64_t size_bytes);
+
+/* One direction of a conditional branch or switch. Write those never taken too. */
+void profile_write_branch(ProfileWriter *writer, ProfileBank bank, ProfilePlace place,
+                          uint32_t target_bci, uint64_t count);
+
+/* The share of the totals that one thread counted. */
+void profile_write_thread(ProfileWriter *writer, ProfileBank bank, const char *name,
+                          const ProfileCounts *counts);
+
+/* A node of the calling-context tree: `method` as called from `call_line` of `parent`'s method.
+ * `counts` leaves out its callees. */
+ProfileContextId profile_write_context(ProfileWriter *writer, ProfileBank bank,
+                                       ProfileContextId parent, uint32_t call_line,
+                                       ProfileMethodId method, const ProfileCounts *counts);
+
+void profile_write_counter(ProfileWriter *writer, ProfileBank bank, const char *group,
+                           const char *name, uint32_t site_count, uint64_t value);
+
+/* `what` names a counter that wrapped. */
+void profile_write_overflow(ProfileWriter *writer, const char *what);
+
+/* Something at `place` (whose method may be none) that can make counts differ between runs.
+ * `detail` names what was called, such as "java.lang.System.nanoTime". */
+void profile_write_variation(ProfileWriter *writer, ProfileVariation kind, ProfilePlace place,
+                             uint64_t count, const char *detail);

@@ -1,0 +1,182 @@
+#include "counters/table/derive.h"
+
+#include "runtime/resolve.h"
+
+#include <stdlib.h>
+
+typedef struct Derivation {
+  const CountPlan *plan;
+  const Context *context;
+  Findings *findings;
+  ProfileCounts totals;
+} Derivation;
+
+static uint64_t read_slot(const Derivation *d, Slot slot) { return context_read(d->context, slot); }
+
+static void add_count(Derivation *d, uint32_t bci, ProfileMetric metric, uint64_t count) {
+  d->totals.of[metric] += count;
+  if (d->findings && count) d->findings->count(d->findings, bci, metric, count);
+}
+
+static void add_allocation(Derivation *d, uint32_t bci, const Class *class, uint64_t objects,
+                           uint64_t size_bytes) {
+  d->totals.of[PROFILE_METRIC_ALLOCATIONS] += objects;
+  d->totals.of[PROFILE_METRIC_ALLOCATED_BYTES] += size_bytes;
+  if (d->findings && objects) d->findings->allocation(d->findings, bci, class, objects, size_bytes);
+}
+
+static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
+  if (objects == 0) return; /* its class may not be resolved */
+  const uint8_t *bytes = d->plan->code.bytes;
+  const Class *class =
+      bytes[bci] == OP_newarray
+          ? class_primitive(bytes[bci + 1])
+          : resolve_class_now(d->plan->method->holder, instruction_pool_index(bytes, bci));
+  ASSERT(class, "%s allocated at %u", method_full_name(d->plan->method).text, bci);
+  if (bytes[bci] == OP_new) {
+    add_allocation(d, bci, class, objects, objects * class->shape.instance_bytes);
+  } else {
+    add_allocation(d, bci, class->array_class, objects,
+                   read_slot(d, plan_array_slot(d->plan, bci)));
+  }
+}
+
+static uint64_t stops_at(const Derivation *d, uint32_t bci) {
+  Slot slot = plan_find_event(d->plan, EVENT_STOP, bci, NULL);
+  return slot == NO_SLOT ? 0 : read_slot(d, slot);
+}
+
+/* What an instruction counts besides itself. */
+static void derive_effect(Derivation *d, uint32_t bci, uint64_t started, uint64_t finished) {
+  switch (d->plan->code.bytes[bci]) {
+  case OP_athrow: add_count(d, bci, PROFILE_METRIC_EXCEPTIONS, started); break;
+  case OP_monitorenter: add_count(d, bci, PROFILE_METRIC_MONITOR_ENTRIES, finished); break;
+  case OP_new:
+  case OP_newarray:
+  case OP_anewarray: derive_allocation(d, bci, finished); break;
+  default: break;
+  }
+}
+
+static void derive_block(Derivation *d, CountedBlock block, uint64_t entries, bool has_stops) {
+  const uint8_t *bytes = d->plan->code.bytes;
+  uint64_t started = entries;
+  for (uint32_t bci = block.start; bci <= block.last; bci += instruction_length(bytes, bci)) {
+    uint64_t finished = started - (has_stops ? stops_at(d, bci) : 0);
+    ASSERT(finished <= started && (int64_t)started >= 0, "the counts of %s do not balance at %u",
+           method_full_name(d->plan->method).text, bci);
+    add_count(d, bci, PROFILE_METRIC_BYTECODES, started);
+    derive_effect(d, bci, started, finished);
+    started = finished;
+  }
+}
+
+static void derive_branches(Derivation *d, const uint64_t *taken) {
+  const EdgePlan *edges = &d->plan->edges;
+  for (uint32_t i = 0; i < edges->edge_count; i++) {
+    CountedEdge edge = edges->edges[i];
+    if (edge.from == edges->outside) break;
+    uint32_t bci = edges->blocks[edge.from].last;
+    uint32_t flags = opcode_flags(d->plan->code.bytes[bci]);
+    if ((flags & OPCODE_SWITCHES) ||
+        (flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES) {
+      d->findings->branch(d->findings, bci, edges->blocks[edge.to].start, taken[i]);
+    }
+  }
+}
+
+static void derive_instructions(Derivation *d) {
+  const CountPlan *plan = d->plan;
+  const EdgePlan *edges = &plan->edges;
+  size_t node_count = edges->outside + 1;
+  uint64_t *stops = checked_calloc(2 * node_count + edges->edge_count, sizeof *stops);
+  uint64_t *entries = stops + node_count;
+  uint64_t *taken = entries + node_count;
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+    uint64_t count = event->kind == EVENT_STOP ? read_slot(d, event->slot) : 0;
+    if (count) stops[edges_block_at(edges, event->bci)] += count;
+  }
+  edges_solve(edges, d->context->bank + plan->first_slot, stops, taken, entries);
+  for (uint32_t i = 0; i < edges->outside; i++) {
+    if (entries[i] || stops[i]) derive_block(d, edges->blocks[i], entries[i], stops[i] != 0);
+  }
+  if (d->findings) derive_branches(d, taken);
+  free(stops);
+}
+
+static void derive_event(Derivation *d, const CountEvent *event) {
+  if (event->kind == EVENT_THROW) {
+    add_count(d, event->bci, PROFILE_METRIC_EXCEPTIONS, read_slot(d, event->slot));
+  } else if (event->kind == EVENT_ALLOCATION) {
+    add_allocation(d, event->bci, event->subject, read_slot(d, event->slot),
+                   read_slot(d, event->slot + 1));
+  } else if (event->kind == EVENT_INSTRUCTIONS) {
+    for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) {
+      add_count(d, event->bci, PROFILE_METRIC_INSTRUCTIONS + i, read_slot(d, event->slot + i));
+    }
+  }
+}
+
+static void derive_calls(Derivation *d) {
+  const CountPlan *plan = d->plan;
+  uint64_t calls = read_slot(d, plan->first_slot);
+  add_count(d, 0, PROFILE_METRIC_CALLS, calls);
+  if (plan->method->access & ACC_SYNCHRONIZED) {
+    add_count(d, 0, PROFILE_METRIC_MONITOR_ENTRIES, calls);
+  }
+  if (plan->rule.elements.kind != ELEMENTS_NONE) {
+    add_count(d, 0, PROFILE_METRIC_ELEMENTS, read_slot(d, plan_elements_slot(plan)));
+  }
+}
+
+static bool was_called(const CountPlan *plan, const Context *context) {
+  return plan->slot_count > 0 && context->bank[plan->first_slot] > 0;
+}
+
+bool derive_has_counts(const CountPlan *plan, const Context *context) {
+  if (was_called(plan, context)) return true;
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+    if (context_read(context, event->slot)) return true;
+  }
+  return false;
+}
+
+ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findings *findings) {
+  Derivation d = {.plan = plan, .context = context, .findings = findings};
+  if (was_called(plan, context)) {
+    derive_calls(&d);
+    if (plan_is_counted(plan)) derive_instructions(&d);
+  }
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+    derive_event(&d, event);
+  }
+  return d.totals;
+}
+
+static bool is_empty(const Context *flat) {
+  for (Slot slot = 0, end = registry_end(); slot < end; slot++) {
+    if (flat->bank[slot]) return false;
+  }
+  return true;
+}
+
+/* Most threads count in one account only, and a bank is quicker to scan than the plans. */
+static void add_totals(const Context *flat, ProfileCounts *totals) {
+  if (is_empty(flat)) return;
+  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
+    if (!derive_has_counts(plan, flat)) continue;
+    ProfileCounts counts = derive_method(plan, flat, NULL);
+    counts_add(totals, &counts);
+  }
+}
+
+/* The equations are linear, so a method's contexts are summed first and solved once. */
+void derive_totals(const Ledger *ledger, Account account, ProfileCounts *totals) {
+  add_totals(&ledger->flat[account], totals);
+  if (account != ACCOUNT_PROGRAM || ledger->tree.count == 0) return;
+  Ledger sum;
+  ledger_init(&sum);
+  ledger_flatten(&sum, ledger);
+  add_totals(&sum.flat[ACCOUNT_PROGRAM], totals);
+  ledger_free(&sum);
+}

@@ -1,0 +1,183 @@
+#include "counters/thread/events.h"
+
+#include "counters/thread/activation.h"
+
+static void add_here(Thread *thread, Slot slot, uint64_t amount) {
+  context_add(&thread->activity->ledger, activity_context(thread), slot, amount);
+}
+
+/* Passes over natives, plumbing and all that is within an intrinsic. */
+static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
+  bool found = thread->activity && activation_first(thread, a);
+  for (*is_newest = true; found; *is_newest = false, found = activation_next(a)) {
+    if (plan_is_counted(a->plan) && a->context->account != ACCOUNT_MUTED) break;
+  }
+  return found;
+}
+
+/* ---- Exceptions ---- */
+
+void events_unwind(Thread *thread) {
+  DOES_NOT_COLLECT;
+  if (!thread->activity || thread->activity->has_counted_throw) return;
+  thread->activity->has_counted_throw = true;
+  Activation a;
+  bool is_newest;
+  if (!find_counted(thread, &a, &is_newest) ||
+      (is_newest && a.plan->code.bytes[a.bci] == OP_athrow)) {
+    return;
+  }
+  context_add(a.ledger, a.context, plan_event_slot(a.plan, EVENT_THROW, a.bci, NULL), 1);
+}
+
+/* The code may not have known that an intrinsic had called it. */
+void events_rethrow(Thread *thread) {
+  if (!thread->activity) return;
+  thread->activity->has_counted_throw = activity_context(thread)->account != ACCOUNT_MUTED;
+}
+
+static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
+  if (plan_is_counted(plan)) add_here(thread, plan_event_slot(plan, EVENT_STOP, bci, NULL), 1);
+}
+
+void events_pass(Thread *thread, const Method *method, uint32_t bci) {
+  DOES_NOT_COLLECT;
+  if (!thread->activity) return;
+  CountPlan *plan = plan_for(method);
+  count_stop(thread, plan, bci);
+  if (plan->holds_context) activity_pop_context(thread);
+}
+
+void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t handler_bci) {
+  DOES_NOT_COLLECT;
+  if (!thread->activity) return;
+  CountPlan *plan = plan_for(method);
+  count_stop(thread, plan, bci);
+  if (plan_is_counted(plan)) add_here(thread, plan_inlet_slot(plan, handler_bci), 1);
+  events_end_unwinding(thread);
+}
+
+void events_pass_optimized(Thread *thread, Standing *standing) {
+  DOES_NOT_COLLECT;
+  if (!standing) return;
+  if (standing->has_entered) activity_pop_context(thread);
+  const PaymentPlan *plan = debts_of_passing(standing);
+  activity_find_payments(thread, plan)->bank[plan->first_slot]++;
+}
+
+void events_catch_optimized(Thread *thread, const Standing *standing) {
+  if (standing && standing->has_entered) activity_pop_context(thread);
+  events_end_unwinding(thread);
+}
+
+void events_end_unwinding(Thread *thread) {
+  if (thread->activity) thread->activity->has_counted_throw = false;
+}
+
+/* ---- Changing tiers ---- */
+
+static void enter_contexts(Thread *thread, const CallChain *chain) {
+  if (!chain) return;
+  enter_contexts(thread, chain->caller);
+  if (!chain->plan->holds_context) return;
+  activity_push_context(
+      thread, ledger_body(&thread->activity->ledger, activity_context(thread), chain->plan));
+}
+
+void events_leave_optimized(Thread *thread, const Standing *standing) {
+  DOES_NOT_COLLECT;
+  if (!standing) return;
+  if (standing->has_entered) activity_pop_context(thread);
+  debts_pay(&thread->activity->ledger, activity_context(thread), (Payment){standing->owed, NULL},
+            1);
+  enter_contexts(thread, standing->chain);
+}
+
+void events_enter_optimized(Thread *thread, const Method *method) {
+  if (thread->activity && plan_for(method)->holds_context) activity_pop_context(thread);
+}
+
+void events_fall_through(Thread *thread, const Method *method, uint32_t bci, uint32_t next_bci) {
+  Slot slot = thread->activity ? plan_edge_slot(plan_for(method), bci, next_bci) : NO_SLOT;
+  if (slot != NO_SLOT) add_here(thread, slot, 1);
+}
+
+/* ---- Objects ---- */
+
+typedef struct AllocationSite {
+  Ledger *ledger;
+  Context *context;
+  CountPlan *plan;
+  uint32_t bci;
+} AllocationSite;
+
+static void count_objects(const AllocationSite *site, const Object *object, bool is_tree) {
+  Slot slot = plan_event_slot(site->plan, EVENT_ALLOCATION, site->bci, object_class(object));
+  context_add(site->ledger, site->context, slot, 1);
+  context_add(site->ledger, site->context, slot + 1, object_size_bytes(object));
+  if (!is_tree || object_shape(object)->kind != SHAPE_REFERENCE_ARRAY) return;
+  for (int32_t i = 0; i < array_length(object) && array_get(object, i); i++) {
+    count_objects(site, array_get(object, i), true);
+  }
+}
+
+static Object *count_at_newest_site(Thread *thread, Object *object, bool is_tree) {
+  DOES_NOT_COLLECT;
+  Activation a;
+  bool found = object && thread->activity && activation_first(thread, &a);
+  while (found && !plan_is_counted(a.plan) && a.context->account != ACCOUNT_MUTED)
+    found = activation_next(&a);
+  if (found) count_objects(&(AllocationSite){a.ledger, a.context, a.plan, a.bci}, object, is_tree);
+  return object;
+}
+
+Object *events_count_object(Thread *thread, Object *object) {
+  return count_at_newest_site(thread, object, false);
+}
+
+Object *events_count_tree(Thread *thread, Object *tree) {
+  return count_at_newest_site(thread, tree, true);
+}
+
+void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
+                            const Object *object) {
+  Ledger *ledger = &thread->activity->ledger;
+  Context *context = debts_context(ledger, activity_context(thread), chain);
+  count_objects(&(AllocationSite){ledger, context, chain->plan, (uint32_t)bci}, object, false);
+}
+
+/* ---- What varies ---- */
+
+/* Blames the program's newest frame, for the method of the JDK that it called. */
+static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame frame) {
+  DOES_NOT_COLLECT;
+  const Method *called = NULL;
+  for (JavaFrame older = frame; class_is_from_jdk(older.method->holder);) {
+    const Method *callee = older.method;
+    if (!frames_next(&older)) break;
+    /* If the program is a tool of the JDK, the caller of the varying method takes the blame. */
+    if (!called || !class_is_from_jdk(older.method->holder)) {
+      called = callee;
+      frame = older;
+    }
+  }
+  Slot slot = plan_event_slot(plan_for(frame.method), EVENT_VARIATION + kind, frame.bci, called);
+  thread->activity->ledger.flat[ACCOUNT_PROGRAM].bank[slot]++;
+}
+
+void accounting_note_variation(Thread *thread, ProfileVariation kind) {
+  Activation a;
+  JavaFrame frame;
+  if (thread->activity && activation_first(thread, &a) && a.context->account == ACCOUNT_PROGRAM &&
+      frames_first(thread, &frame)) {
+    note_variation(thread, kind, frame);
+  }
+}
+
+void events_note_varying_call(Thread *thread, const CountPlan *plan) {
+  JavaFrame frame;
+  if (activity_context(thread)->account != ACCOUNT_PROGRAM || !frames_first(thread, &frame)) return;
+  JavaFrame caller = frame;
+  if (frames_next(&caller) && rule_keeps_statistics(caller.method->holder)) return;
+  note_variation(thread, plan->rule.variation, frame);
+}

@@ -1,0 +1,31 @@
+/* Reading the counts of running threads. Each frame is counted as stopped where it is, with its
+ * debts paid, for just as long as that takes. */
+#pragma once
+
+#include "counters/table/counter_table.h"
+#include "runtime/thread.h"
+
+typedef struct ThreadTotals {
+  const char *name;
+  ProfileCounts banks[PROFILE_BANK_COUNT];
+} ThreadTotals;
+
+/* The counts of all threads, those that have ended too. */
+typedef struct Census {
+  Arena arena;
+  Ledger ledger;
+  const Thread *finisher; /* who takes it, if it is the last */
+  LIST(ThreadTotals) threads;
+  const NamedCounter *newest_named;
+  const uint32_t *named_site_counts; /* by slot */
+} Census;
+
+/* Stops the world for it. The last one uses up the caller's ledger: see activity_forget. */
+void census_take(Thread *thread, Census *census, bool is_last);
+void census_free(Census *census);
+/* Keeps the counts of a thread that is ending, which is the caller or has never run. */
+void census_retire(Thread *thread);
+/* All that the caller has done so far for the program, within the region of --only or not. */
+ProfileCounts census_own_totals(Thread *thread);
+/* Whether a thread without Java frames has counted any. */
+bool census_has_vm_work(const Thread *thread);

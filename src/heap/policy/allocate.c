@@ -1,0 +1,227 @@
+/* Threads cut their buffers from one shared eden block. A thread's buffers start small after each
+ * collection and double up to a block, so thousands of quiet threads waste little, and a busy one
+ * rarely comes here. A buffer is zeroed just before use, which also brings it into the cache.
+ *
+ * No safepoint comes between taking memory and writing the header, so a collection sees only whole
+ * objects and zeros. */
+#include "heap/policy/allocate.h"
+
+#include "base/fault_injection.h"
+#include "base/memory/metaspace.h"
+#include "base/options.h"
+#include "base/os/os.h"
+#include "heap/policy/collector.h"
+#include "heap/scan.h"
+#include "heap/space/holes.h"
+
+#include <string.h>
+
+enum {
+  FIRST_BUFFER_BYTES = 1024,
+  /* A buffer with more than this left is kept, and an object that misses it goes elsewhere. */
+  TOLERATED_WASTE_BYTES = 512,
+};
+
+/* All that is needed to make an object. */
+typedef struct Request {
+  const Shape *shape;
+  size_t size_bytes;
+  int32_t length;          /* of an array */
+  uint32_t tail_ref_count; /* of an extended object */
+  bool is_fixed;
+  bool follows_collection; /* so the nursery's size is no objection */
+  bool overdraws;          /* nor is the heap's limit */
+} Request;
+
+static struct {
+  Block *block;
+  bool is_zero;
+  bool is_overdraft; /* the block is past the limit, and only for those who may overdraw */
+} eden;
+
+static size_t cycle_bytes;
+
+/* Has its own lock, as it takes the space's when it needs a block. */
+static HoleAllocator fixed_holes = {.pool = &fixed_pool};
+static Mutex fixed_lock = MUTEX(FIXED_OBJECTS);
+
+size_t allocation_bytes_this_cycle(void) { return cycle_bytes; }
+
+void allocation_end_cycle(bool is_full) {
+  eden.block = NULL;
+  cycle_bytes = 0;
+  if (is_full) holes_retire(&fixed_holes);
+}
+
+void heap_retire(Allocator *allocator) {
+  allocator->retired_bytes -= (uintptr_t)allocator->end - (uintptr_t)allocator->next;
+  allocator->next = allocator->end = NULL;
+  allocator->buffer_bytes = 0;
+}
+
+static bool may_take(const Request *request, size_t size_bytes) {
+  if (request->overdraws) return true;
+  if (cycle_bytes + size_bytes > pacer.free_bytes || size_bytes > pacer_block_room_bytes())
+    return false;
+  return request->follows_collection ||
+         space_bytes_of(GENERATION_EDEN) + size_bytes <= pacer.nursery_bytes;
+}
+
+/* Zeroed memory for the object, and up to `*taken_bytes` in all. */
+static char *take_eden(const Allocator *allocator, const Request *request, size_t *taken_bytes) {
+  mutex_lock(&space.lock);
+  bool is_new = !eden.block || eden.block->used_bytes + request->size_bytes > BLOCK_BYTES ||
+                (eden.is_overdraft && !allocator->may_overdraw);
+  if (is_new) {
+    eden.block =
+        may_take(request, BLOCK_BYTES) ? space_take_block(GENERATION_EDEN, &eden.is_zero) : NULL;
+    eden.is_overdraft = request->overdraws;
+  }
+  if (!eden.block) {
+    mutex_unlock(&space.lock);
+    return NULL;
+  }
+  char *memory = block_memory(eden.block) + eden.block->used_bytes;
+  *taken_bytes = MIN(*taken_bytes, BLOCK_BYTES - eden.block->used_bytes);
+  eden.block->used_bytes += (uint32_t)*taken_bytes;
+  cycle_bytes += *taken_bytes;
+  bool is_zero = eden.is_zero;
+  mutex_unlock(&space.lock);
+
+  if (!is_zero)
+    memset(memory, 0, *taken_bytes);
+  else if (is_new)
+    os_populate(memory, BLOCK_BYTES);
+  return memory;
+}
+
+static void *take_small(Allocator *allocator, const Request *request) {
+  size_t taken_bytes = request->size_bytes;
+  /* Under stress there is no buffer, so that compiled code comes here for every object. */
+  if (options.gc_stress || fault_is_planned(RESOURCE_HEAP) || allocator->may_overdraw ||
+      (uintptr_t)allocator->end - (uintptr_t)allocator->next > TOLERATED_WASTE_BYTES)
+    return take_eden(allocator, request, &taken_bytes);
+
+  uint32_t buffer_bytes = MIN(MAX(allocator->buffer_bytes * 2, FIRST_BUFFER_BYTES), BLOCK_BYTES);
+  taken_bytes += buffer_bytes;
+  char *memory = take_eden(allocator, request, &taken_bytes);
+  if (!memory) return NULL;
+  heap_retire(allocator);
+  allocator->next = memory + request->size_bytes;
+  allocator->end = memory + taken_bytes;
+  allocator->buffer_bytes = buffer_bytes;
+  allocator->retired_bytes += taken_bytes - request->size_bytes;
+  return memory;
+}
+
+static void *take_large(const Request *request) {
+  Generation generation = request->is_fixed ? GENERATION_FIXED : GENERATION_EDEN;
+  mutex_lock(&space.lock);
+  Block *head = may_take(request, request->size_bytes)
+                    ? space_take_run(generation, request->size_bytes, pacer_resident_bytes())
+                    : NULL;
+  if (head) cycle_bytes += request->size_bytes;
+  mutex_unlock(&space.lock);
+  if (!head) return NULL;
+  space_zero_run(head, request->size_bytes);
+  if (request->is_fixed) starts_set(block_memory(head));
+  return block_memory(head);
+}
+
+static ALWAYS_INLINE Object *initialize(void *memory, const Request *request) {
+  Object *object = memory;
+  if (!object) return NULL;
+  object->shape = meta_ref(request->shape);
+  if (request->shape->kind >= SHAPE_REFERENCE_ARRAY) {
+    ((Array *)object)->length = request->length;
+  } else if (request->shape->kind == SHAPE_EXTENDED) {
+    ((ExtendedObject *)object)->size_bytes = (uint32_t)request->size_bytes;
+    ((ExtendedObject *)object)->tail_ref_count = request->tail_ref_count;
+  }
+  /* The program may publish the object by a plain store, and no reader may miss its header. */
+  atomic_thread_fence(memory_order_release);
+  return object;
+}
+
+static Object *new_small_fixed(const Request *request) {
+  mutex_lock(&fixed_lock);
+  fixed_pool.occupied_limit_bytes = pacer.block_limit_bytes;
+  Object *object = holes_allocate(&fixed_holes, request->size_bytes);
+  if (object) {
+    initialize(memset(object, 0, request->size_bytes), request);
+    starts_set(object);
+  }
+  mutex_unlock(&fixed_lock);
+  return object;
+}
+
+static Object *try_new(Allocator *allocator, const Request *request) {
+  if (request->size_bytes > LARGE_OBJECT_BYTES) return initialize(take_large(request), request);
+  if (request->is_fixed) return new_small_fixed(request);
+  return initialize(take_small(allocator, request), request);
+}
+
+/* Whether a request that has found the heap full gets one more try. */
+static bool start_overdraft(const Allocator *allocator, Request *request) {
+  if (!allocator->may_overdraw || request->overdraws) return false;
+  request->overdraws = true;
+  return true;
+}
+
+static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
+  if (options.gc_stress) collector_stress();
+  if (fault_is_injected(RESOURCE_HEAP) && !start_overdraft(allocator, request)) return NULL;
+  for (;;) {
+    uint64_t epoch = collector_epoch();
+    Object *object = try_new(allocator, request);
+    if (object) {
+      allocator->retired_bytes += request->size_bytes;
+      return object;
+    }
+    if (!collector_make_room(request->size_bytes, epoch) && !start_overdraft(allocator, request))
+      return NULL;
+    request->follows_collection = true;
+  }
+}
+
+static ALWAYS_INLINE Object *new_young(Allocator *allocator, Request request) {
+  IF_CHECKED(checked_may_collect());
+  char *memory = allocator->next;
+  if (UNLIKELY(request.size_bytes > (uintptr_t)allocator->end - (uintptr_t)memory)) {
+    Request escaping = request;
+    return new_slowly(allocator, &escaping);
+  }
+  allocator->next = memory + request.size_bytes;
+  return initialize(memory, &request);
+}
+
+/* Fixed objects come with classes, and fill no nursery, so the limit is checked here. */
+static Object *new_fixed(Allocator *allocator, Request request) {
+  IF_CHECKED(checked_may_collect());
+  if (space_old_bytes() > pacer.old_limit_bytes)
+    collector_collect_for(CAUSE_OLD_GROWTH, collector_epoch());
+  request.is_fixed = request.follows_collection = true;
+  return new_slowly(allocator, &request);
+}
+
+static Request array_request(const Shape *shape, int32_t length) {
+  return (Request){shape, array_size_bytes(shape, length), .length = length};
+}
+
+Object *heap_new_instance(Allocator *allocator, const Shape *shape) {
+  return new_young(allocator, (Request){shape, .size_bytes = shape->instance_bytes});
+}
+
+Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length) {
+  return new_young(allocator, array_request(shape, length));
+}
+
+Object *heap_new_fixed_array(Allocator *allocator, const Shape *shape, int32_t length) {
+  return new_fixed(allocator, array_request(shape, length));
+}
+
+Object *heap_new_fixed_extended(Allocator *allocator, const Shape *shape, uint32_t tail_ref_count,
+                                uint32_t size_bytes) {
+  return new_fixed(allocator, (Request){shape, align_up(size_bytes, OBJECT_ALIGNMENT),
+                                        .tail_ref_count = tail_ref_count});
+}

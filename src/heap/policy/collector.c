@@ -1,0 +1,289 @@
+#include "heap/policy/collector.h"
+
+#include "base/memory/metaspace.h"
+#include "base/options.h"
+#include "base/os/os.h"
+#include "base/stats.h"
+#include "heap/metadata.h"
+#include "heap/policy/allocate.h"
+#include "heap/space/verify.h"
+
+#include <inttypes.h>
+
+enum { STRESS_FULL_PERIOD = 16 };
+
+typedef struct Pause {
+  Cause cause;
+  size_t wanted_bytes;
+  bool is_optional; /* if the epoch has moved on */
+  uint64_t epoch;
+  bool has_collected;
+  Block *window; /* where sliding goes on */
+  /* What the object needs: room within the heap's limit, blocks, and those in a row. */
+  bool has_bytes, has_blocks, has_run;
+  bool is_cramped; /* the blocks will run out long before the bytes */
+  bool is_old_full;
+  size_t occupied_bytes;
+  Outcome outcome;
+} Pause;
+
+static const char *const CAUSE_NAMES[] = {
+    [CAUSE_NURSERY_FULL] = "nursery full",
+    [CAUSE_STRESS] = "stress",
+    [CAUSE_FULL_STRESS] = "stress",
+    [CAUSE_OLD_GROWTH] = "old generation grew",
+    [CAUSE_METADATA_GROWTH] = "metadata grew",
+    [CAUSE_METADATA_EXHAUSTION] = "metadata exhausted",
+    [CAUSE_EXPLICIT] = "System.gc()",
+    [CAUSE_FRAGMENTATION] = "fragmentation",
+    [CAUSE_COMPACTION] = "compaction",
+    [CAUSE_SLIDING] = "compaction",
+    [CAUSE_EXHAUSTION] = "heap exhausted",
+    [CAUSE_SNAPSHOT] = "snapshot",
+};
+
+/* These change only while the world is stopped, and under the space's lock. */
+static HeapUsage totals;
+static size_t held_bytes; /* after the last collection */
+static _Atomic uint64_t epoch_count;
+static Condition collection_ended;
+
+STAT(minor_collections, "heap", "minor collections");
+STAT(full_collections, "heap", "full collections");
+STAT(minor_us, "heap", "microseconds in minor collections");
+STAT(full_us, "heap", "microseconds in full collections");
+STAT(longest_pause_us, "heap", "microseconds in the longest pause");
+STAT(aged_kb, "heap", "KB copied within the nursery");
+STAT(promoted_kb, "heap", "KB copied into old blocks");
+STAT(peak_resident_kb, "heap", "KB resident at most, at a collection");
+
+void heap_init(HeapSettings settings) {
+  pacer_init(settings);
+  space_init();
+}
+
+/* It counts as a collection would, or the heap would seem to shrink at the first. */
+void collector_start_from_image(void) {
+  for (const Block *block = space.blocks; block < space.end; block += MAX(block->span, 1U)) {
+    if (block->generation != GENERATION_FREE)
+      held_bytes += (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes;
+  }
+  pacer_init(pacer.settings);
+}
+
+bool heap_contains(const void *address) {
+  return range_contains(&address_space.heap, (uintptr_t)address);
+}
+
+uint64_t collector_epoch(void) { return epoch_count; }
+
+HeapUsage heap_usage(void) {
+  mutex_lock(&space.lock);
+  HeapUsage usage = totals;
+  usage.max_bytes = pacer.settings.max_bytes;
+  usage.held_bytes = MIN(held_bytes, usage.max_bytes);
+  usage.used_bytes = MIN(held_bytes + allocation_bytes_this_cycle(), usage.max_bytes);
+  size_t promised_bytes = MAX(pacer.settings.initial_bytes, held_bytes + pacer.nursery_bytes);
+  usage.committed_bytes =
+      MIN(MAX(space.resident_count * BLOCK_BYTES, promised_bytes), usage.max_bytes);
+  usage.peak_held_bytes = MAX(usage.peak_held_bytes, usage.held_bytes);
+  usage.peak_eden_bytes = MAX(usage.peak_eden_bytes, usage.used_bytes - usage.held_bytes);
+  mutex_unlock(&space.lock);
+  return usage;
+}
+
+void heap_reset_peak(bool of_eden) {
+  mutex_lock(&space.lock);
+  *(of_eden ? &totals.peak_eden_bytes : &totals.peak_held_bytes) = 0;
+  mutex_unlock(&space.lock);
+}
+
+void heap_await_collection(uint64_t count) {
+  mutex_lock(&space.lock);
+  while (epoch_count <= count) condition_wait(&collection_ended, &space.lock, NO_DEADLINE);
+  mutex_unlock(&space.lock);
+}
+
+bool heap_is_verbose(void) { return pacer.settings.verbose; }
+void heap_set_verbose(bool is_verbose) { pacer.settings.verbose = is_verbose; }
+
+static void record(Cause cause, const Plan *plan, const Outcome *outcome, size_t eden_bytes,
+                   int64_t start_ns, int64_t end_ns) {
+  *(plan->is_full ? &totals.last_full : &totals.last_minor) = (CollectionRecord){
+      start_ns, end_ns, eden_bytes, held_bytes, outcome->live_bytes, CAUSE_NAMES[cause]};
+  totals.peak_eden_bytes = MAX(totals.peak_eden_bytes, eden_bytes);
+  totals.peak_held_bytes = MAX(totals.peak_held_bytes, held_bytes);
+  int64_t pause_ns = end_ns - start_ns;
+  held_bytes = outcome->live_bytes;
+  *(plan->is_full ? &totals.full_count : &totals.minor_count) += 1;
+  *(plan->is_full ? &totals.full_ns : &totals.minor_ns) += pause_ns;
+  totals.longest_pause_ns = MAX(totals.longest_pause_ns, pause_ns);
+  epoch_count++;
+  condition_broadcast(&collection_ended);
+
+  stat_add(plan->is_full ? &full_collections : &minor_collections, 1);
+  stat_add(plan->is_full ? &full_us : &minor_us, (uint64_t)pause_ns / 1000);
+  stat_add(&aged_kb, outcome->aged_bytes / KB);
+  stat_add(&promoted_kb, outcome->promoted_bytes / KB);
+  longest_pause_us.value = (uint64_t)totals.longest_pause_ns / 1000;
+  peak_resident_kb.value = MAX(peak_resident_kb.value, space.resident_count * BLOCK_BYTES / KB);
+}
+
+/* In the form of the stock JVM's line, which tools parse. */
+static void print_pause(Cause cause, bool is_full, size_t before_bytes, int64_t start_ns,
+                        int64_t end_ns) {
+  printf("[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",
+         (double)(end_ns - pacer.started_ns) / 1e9, epoch_count - 1, is_full ? "Full" : "Young",
+         CAUSE_NAMES[cause], before_bytes / MB, held_bytes / MB,
+         space.resident_count * BLOCK_BYTES / MB, (double)(end_ns - start_ns) / 1e6);
+  fflush(stdout);
+}
+
+static void give_memory_back(const Pause *pause) {
+  size_t resident_bytes = pacer_resident_bytes();
+  /* A program that asks for a collection is likely to be at rest. */
+  if (pause->cause == CAUSE_EXPLICIT || pause->cause == CAUSE_FRAGMENTATION)
+    resident_bytes =
+        MAX(space_occupied_bytes() + pacer.nursery_bytes, pacer.settings.initial_bytes);
+  resident_bytes = MIN(resident_bytes + pause->wanted_bytes, pacer.block_limit_bytes);
+  /* Small swings would only turn into page faults. */
+  size_t tolerated_bytes =
+      MIN(resident_bytes + resident_bytes / 4, pacer.block_limit_bytes / 16 * 17);
+  if (space.resident_count * BLOCK_BYTES > tolerated_bytes) space_trim(resident_bytes);
+}
+
+/* With less than this free, a program would do little but collect. The stock JVM cannot use its
+ * last few MB either. */
+static size_t least_room_bytes(void) {
+  size_t max_bytes = pacer.settings.max_bytes;
+  return MIN(max_bytes / 64, MB + max_bytes / 1024);
+}
+
+static bool has_room(const Pause *pause) {
+  return pause->has_bytes && pause->has_blocks && pause->has_run;
+}
+
+static void assess(Pause *pause) {
+  size_t needed_bytes = MAX(pause->wanted_bytes, least_room_bytes()) + BLOCK_BYTES;
+  size_t block_room_bytes = pacer_block_room_bytes();
+  pause->occupied_bytes = space_occupied_bytes();
+  pause->has_bytes = needed_bytes <= pacer.free_bytes;
+  pause->has_blocks = needed_bytes <= block_room_bytes;
+  pause->has_run = pause->has_bytes && space_has_run(MAX(pause->wanted_bytes, (size_t)BLOCK_BYTES));
+  pause->is_cramped = block_room_bytes < MIN(pacer.free_bytes, pacer.settings.max_bytes / 4) / 2;
+  /* An object too large for the nursery is as good as old. */
+  size_t oversize_bytes = pause->wanted_bytes > pacer.nursery_bytes ? pause->wanted_bytes : 0;
+  pause->is_old_full = space_old_bytes() + oversize_bytes > pacer.old_limit_bytes;
+}
+
+/* The window is as long as there is room for its copies, less some for the ends of runs. */
+static void plan_window(Pause *pause, Plan *plan) {
+  size_t limit_bytes = MIN(plan->occupied_limit_bytes, space.capacity * BLOCK_BYTES);
+  if (!space_commit(limit_bytes / BLOCK_BYTES))
+    limit_bytes = MIN(limit_bytes, (size_t)(space.end - space.blocks) * BLOCK_BYTES);
+  size_t room_bytes = limit_bytes - MIN(space_occupied_bytes(), limit_bytes);
+  size_t left = (size_t)(space.end - pause->window);
+  plan->window = pause->window;
+  /* With next to no room, the passes would be many and gain nothing. */
+  if (room_bytes < least_room_bytes()) {
+    plan->window_end = plan->window;
+    pause->window = space.end;
+  } else {
+    plan->window_end = pause->window += MIN(blocks_for(room_bytes / 4 * 3), left);
+  }
+}
+
+static void collect_stopped(void *context) {
+  Pause *pause = context;
+  if (pause->is_optional && pause->epoch != epoch_count) return;
+  int64_t start_ns = os_monotonic_ns(), start_cpu_ns = os_thread_cpu_ns();
+  Plan plan = pacer_plan(pause->cause, start_ns);
+  if (pause->cause == CAUSE_SLIDING) plan_window(pause, &plan);
+  mutex_lock(&space.lock);
+  size_t eden_bytes = allocation_bytes_this_cycle(), before_bytes = held_bytes + eden_bytes;
+  allocation_end_cycle(plan.is_full);
+  mutex_unlock(&space.lock);
+
+  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
+  pause->outcome = collection_run(plan);
+  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
+
+  int64_t end_ns = os_monotonic_ns();
+  mutex_lock(&space.lock);
+  record(pause->cause, &plan, &pause->outcome, eden_bytes, start_ns, end_ns);
+  pacer_learn(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns);
+  give_memory_back(pause);
+  assess(pause);
+  mutex_unlock(&space.lock);
+  pause->has_collected = true;
+  pause->epoch = epoch_count;
+  if (pacer.settings.verbose)
+    print_pause(pause->cause, plan.is_full, before_bytes, start_ns, end_ns);
+}
+
+/* False if the pause was optional, and another thread's came first. */
+static bool collect(Pause *pause, Cause cause) {
+  pause->cause = cause;
+  pause->has_collected = false;
+  host_stop_world(collect_stopped, pause);
+  return pause->has_collected;
+}
+
+/* Follows a full collection, which has learnt how full each block is. Each pass goes as far as the
+ * room for copies lets it, and they go on for as long as that gains anything. */
+static bool compact(Pause *pause) {
+  while (pause->has_bytes && (!pause->has_blocks || pause->is_cramped)) {
+    size_t before_bytes = pause->occupied_bytes;
+    collect(pause, CAUSE_COMPACTION);
+    if (pause->occupied_bytes + pacer.settings.max_bytes / 1024 >= before_bytes) break;
+  }
+  return has_room(pause);
+}
+
+/* Moves everything down, a window at a time, each into the room that the ones before have left.
+ * That joins the free blocks, for a large object or for packing. It is needed only if the heap's
+ * range has little to spare, as under `ulimit -v`. */
+static bool slide(Pause *pause) {
+  for (pause->window = space.blocks;
+       pause->has_bytes && !has_room(pause) && pause->window < space.end;)
+    collect(pause, CAUSE_SLIDING);
+  return has_room(pause);
+}
+
+bool collector_make_room(size_t size_bytes, uint64_t epoch) {
+  Pause pause = {.wanted_bytes = size_bytes, .is_optional = true, .epoch = epoch};
+  if (!collect(&pause, CAUSE_NURSERY_FULL)) return true;
+  if (has_room(&pause) && !pause.is_old_full) return true;
+  if (!collect(&pause, CAUSE_OLD_GROWTH)) return true;
+  pause.is_optional = false;
+  if (compact(&pause)) return true;
+  collect(&pause, CAUSE_EXHAUSTION); /* which clears all soft references */
+  return compact(&pause) || slide(&pause);
+}
+
+void collector_collect_for(Cause cause, uint64_t epoch) {
+  collect(&(Pause){.is_optional = true, .epoch = epoch}, cause);
+}
+
+void collector_stress(void) {
+  static _Atomic uint64_t allocation_count;
+  uint64_t count = ++allocation_count;
+  if (count % options.gc_stress != 0) return;
+  bool is_full = count / options.gc_stress % STRESS_FULL_PERIOD == 0;
+  collect(&(Pause){0}, is_full ? CAUSE_FULL_STRESS : CAUSE_STRESS);
+}
+
+void heap_collect(void) {
+  Pause pause = {0};
+  collect(&pause, CAUSE_EXPLICIT);
+  /* Only now is it known which blocks have become sparse. */
+  if (pause.outcome.sparse_waste_bytes > MAX(pause.outcome.live_bytes / 2, 4 * MB))
+    collect(&pause, CAUSE_FRAGMENTATION);
+}
+
+void heap_collect_if_metadata_grew(void) {
+  if (metaspace_used_bytes() > pacer.metadata_limit_bytes)
+    collector_collect_for(CAUSE_METADATA_GROWTH, epoch_count);
+}
+
+void heap_collect_softly_held(void) { collect(&(Pause){0}, CAUSE_METADATA_EXHAUSTION); }

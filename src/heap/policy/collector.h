@@ -1,0 +1,16 @@
+/* Pauses: what the allocator calls when it runs out of room. All of these stop the world. */
+#pragma once
+
+#include "heap/policy/pacer.h"
+
+/* Sizes the generations anew, around what a snapshot has brought. */
+void collector_start_from_image(void);
+/* The number of collections so far. */
+uint64_t collector_epoch(void);
+/* Collects as little as it takes to make room for `size_bytes`, unless another thread has collected
+ * since `epoch`. False if the heap is exhausted. */
+bool collector_make_room(size_t size_bytes, uint64_t epoch);
+/* A full collection, unless there was any since `epoch`. */
+void collector_collect_for(Cause cause, uint64_t epoch);
+/* Counts an allocation under gc-stress, and collects when it is time. */
+void collector_stress(void);

@@ -1,0 +1,60 @@
+#include "heap/policy/image.h"
+
+#include "heap/policy/collector.h"
+#include "heap/space/start_bits.h"
+
+#include <string.h>
+
+enum { MAX_SHARE_OF_HEAP = 4 };
+
+static Block *end_of_used(void) {
+  Block *end = space.end;
+  while (end > space.blocks && end[-1].generation == GENERATION_FREE) end--;
+  return end;
+}
+
+/* The first pass has to copy above the nursery, and the second moves that down. */
+void heap_compact(void) {
+  for (int pass = 0; pass < 2; pass++) collector_collect_for(CAUSE_SNAPSHOT, collector_epoch());
+  /* A page may hold several blocks, and a free one must read as zero when it is mapped back. */
+  for (Block *block = space.blocks; block < space.end; block++)
+    if (block->generation == GENERATION_FREE && block->is_resident)
+      memset(block_memory(block), 0, BLOCK_BYTES);
+}
+
+Extent heap_image_table(void) {
+  return (Extent){space.blocks, (size_t)(end_of_used() - space.blocks) * sizeof(Block)};
+}
+
+bool heap_image_fits(Extent table) {
+  const Block *blocks = table.start;
+  size_t count = table.size_bytes / sizeof(Block), used_count = 0;
+  for (size_t i = 0; i < count; i++) used_count += blocks[i].generation != GENERATION_FREE;
+  return count <= space.capacity / 2 &&
+         used_count * BLOCK_BYTES <= pacer.settings.max_bytes / MAX_SHARE_OF_HEAP &&
+         space_commit(count);
+}
+
+void heap_image_adopt(Extent table) {
+  memcpy(space.blocks, table.start, table.size_bytes);
+  space.end = space.image_end = space.blocks + table.size_bytes / sizeof(Block);
+  for (Block *block = space.blocks; block < space.end; block++) {
+    block->is_resident = block->generation != GENERATION_FREE;
+    if (block->is_resident) block->generation = GENERATION_FIXED;
+    space.counts[GENERATION_FIXED] += block->is_resident;
+  }
+  space.resident_count = space.counts[GENERATION_FIXED];
+  collector_start_from_image();
+}
+
+void heap_image_visit(ExtentVisitor *visit, void *context) {
+  const Block *end = end_of_used();
+  size_t line_count = (size_t)(end - space.blocks) * LINES_PER_BLOCK;
+  visit((Extent){starts_word(block_memory(space.blocks)), line_count * sizeof(uint32_t)}, context);
+  for (Block *first = space_next_used(space.blocks); first < end;) {
+    Block *last = first;
+    while (last < end && last->generation != GENERATION_FREE) last++;
+    visit((Extent){block_memory(first), (size_t)(last - first) * BLOCK_BYTES}, context);
+    first = space_next_used(last);
+  }
+}

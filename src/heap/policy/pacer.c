@@ -1,0 +1,203 @@
+/* The heap's size follows the live data and the time that collections take, never the machine. Each
+ * generation gets the room that would hold its collections to a set share of the run time, between
+ * bounds that are in proportion to the live data. */
+#include "heap/policy/pacer.h"
+
+#include "base/memory/metaspace.h"
+#include "base/options.h"
+#include "base/os/os.h"
+
+#include <time.h>
+
+#define MIN_HEAP_BYTES (2 * MB)
+#define MAX_HEAP_BYTES ((HEAP_LIMIT - PREFERRED_HEAP_BASE) / 16 * 15) /* the rest is for copies */
+#define MIN_NURSERY_BYTES (2 * MB)
+#define FREE_NURSERY_BYTES (32 * MB) /* it may grow to this however little is live */
+#define MIN_HEADROOM_BYTES (8 * MB)
+#define METADATA_HEADROOM_BYTES (16 * MB)
+
+#define MINOR_TIME_SHARE 0.03
+#define FULL_TIME_SHARE 0.04
+
+#define MAX_PACKED_RUN_BYTES (2 * MB)
+
+enum {
+  /* More than what dense blocks leave empty, so that any live data within the limit has blocks. */
+  BLOCK_SLACK_DIVISOR = 25,
+  /* A soft reference outlives its last use by this for each free MB, as on the stock JVM. */
+  SOFT_MS_PER_FREE_MB = 1000,
+  /* When ageing turns out to be in vain, this many minor collections go without it. */
+  MINORS_WITHOUT_AGEING = 7,
+};
+
+Pacer pacer;
+
+typedef struct Moment {
+  int64_t wall_ns, process_cpu_ns;
+} Moment;
+
+static struct {
+  Moment last_end, last_full_end;
+  double minor_share; /* of the time, lately */
+  size_t live_bytes;  /* after the last full collection */
+  size_t held_bytes;  /* after the last of any kind */
+  size_t aged_bytes;  /* by the last minor collection */
+  int minors_without_ageing;
+  bool young_survive; /* nearly all did, the last time */
+} history;
+
+static Moment now(void) {
+  return (Moment){os_monotonic_ns(), clock() * (NS_PER_SECOND / CLOCKS_PER_SEC)};
+}
+
+static size_t clamp(size_t value, size_t least, size_t most) {
+  return MIN(MAX(value, least), most);
+}
+
+size_t pacer_block_room_bytes(void) {
+  return pacer.block_limit_bytes - MIN(space_occupied_bytes(), pacer.block_limit_bytes);
+}
+
+static size_t room_bytes(void) { return MIN(pacer_block_room_bytes(), pacer.free_bytes); }
+
+static void note_held(size_t held_bytes) {
+  pacer.free_bytes = pacer.settings.max_bytes - MIN(held_bytes, pacer.settings.max_bytes);
+}
+
+static void set_nursery(size_t wanted_bytes) {
+  size_t most = MAX(FREE_NURSERY_BYTES + history.held_bytes / 4, pacer.settings.initial_bytes / 3);
+  if (options.nursery_mb) most = wanted_bytes = MIN(options.nursery_mb, MAX_HEAP_BYTES / MB) * MB;
+  most = MIN(most, pacer.settings.max_bytes / 4);
+  pacer.nursery_bytes = align_up(clamp(wanted_bytes, MIN_NURSERY_BYTES, most), BLOCK_BYTES);
+}
+
+static void set_old_limit(size_t headroom_bytes) {
+  /* Promotion fills the holes first, so they are part of the headroom. */
+  size_t limit = MAX(history.live_bytes + headroom_bytes, space_old_bytes() + headroom_bytes / 4);
+  limit = MAX(limit, pacer.settings.initial_bytes / 3 * 2);
+  pacer.old_limit_bytes = MIN(limit, space_old_bytes() + room_bytes() / 4 * 3);
+}
+
+static void set_metadata_limit(void) {
+  size_t used_bytes = metaspace_used_bytes();
+  pacer.metadata_limit_bytes = used_bytes + MAX(used_bytes, METADATA_HEADROOM_BYTES);
+}
+
+void pacer_init(HeapSettings settings) {
+  settings.max_bytes = clamp(settings.max_bytes, MIN_HEAP_BYTES, MAX_HEAP_BYTES);
+  settings.initial_bytes = MIN(settings.initial_bytes, settings.max_bytes);
+  pacer.settings = settings;
+  pacer.block_limit_bytes = settings.max_bytes + settings.max_bytes / BLOCK_SLACK_DIVISOR;
+  note_held(space_occupied_bytes());
+  history.last_end = history.last_full_end = now();
+  pacer.started_ns = history.last_end.wall_ns;
+  set_nursery(2 * MIN_NURSERY_BYTES);
+  set_old_limit(MIN_HEADROOM_BYTES);
+  set_metadata_limit();
+}
+
+size_t pacer_resident_bytes(void) {
+  return MIN(pacer.old_limit_bytes + pacer.nursery_bytes + 2 * history.aged_bytes,
+             pacer.block_limit_bytes);
+}
+
+static Clearing clearing_for(Cause cause) {
+  bool is_steady = pacer.settings.steady_references;
+  switch (cause) {
+  case CAUSE_METADATA_EXHAUSTION:
+  case CAUSE_EXHAUSTION: return CLEAR_ALL;
+  case CAUSE_SNAPSHOT: return CLEAR_NOTHING;
+  /* Staleness depends on the clock. */
+  case CAUSE_EXPLICIT: return is_steady ? CLEAR_WEAK : CLEAR_STALE_SOFT;
+  case CAUSE_NURSERY_FULL:
+  case CAUSE_STRESS: return is_steady ? CLEAR_NOTHING : CLEAR_WEAK;
+  default: return is_steady ? CLEAR_NOTHING : CLEAR_STALE_SOFT;
+  }
+}
+
+/* The other causes are there to move objects. */
+static bool may_leave_young(Cause cause) {
+  return cause != CAUSE_FULL_STRESS && cause < CAUSE_FRAGMENTATION;
+}
+
+static bool packs_for(Cause cause) {
+  return cause == CAUSE_FULL_STRESS || (cause >= CAUSE_COMPACTION && cause <= CAUSE_EXHAUSTION);
+}
+
+Plan pacer_plan(Cause cause, int64_t now_ns) {
+  size_t max_bytes = pacer.settings.max_bytes, reserve_bytes = max_bytes / 16 + MB;
+  Plan plan = {
+      .is_full = cause > CAUSE_STRESS,
+      .promotes_eden = history.minors_without_ageing > 0,
+      .promotes_in_place = history.young_survive && may_leave_young(cause),
+      .clearing = clearing_for(cause),
+      .clock_ms = (now_ns - pacer.started_ns) / NS_PER_MS,
+      .soft_lifetime_ms =
+          (int64_t)((max_bytes - MIN(history.live_bytes, max_bytes)) / MB) * SOFT_MS_PER_FREE_MB,
+      .sparse_bytes = BLOCK_BYTES / 8 * 5,
+      /* The nursery has just been emptied, so this much needs no new memory. */
+      .evacuation_bytes = pacer.nursery_bytes,
+      .occupied_limit_bytes = pacer.block_limit_bytes + reserve_bytes,
+      .packs = packs_for(cause),
+      .packed_run_bytes = MIN(reserve_bytes / 2, MAX_PACKED_RUN_BYTES),
+      .poisons = options.gc_stress != 0,
+  };
+  if (cause == CAUSE_FULL_STRESS || cause == CAUSE_SNAPSHOT) {
+    plan.sparse_bytes = BLOCK_BYTES;
+    plan.evacuation_bytes = SIZE_MAX;
+  } else if (cause >= CAUSE_FRAGMENTATION) {
+    if (plan.packs) plan.sparse_bytes = DENSE_BYTES;
+    plan.evacuation_bytes = pacer_block_room_bytes() + reserve_bytes;
+  }
+  return plan;
+}
+
+static void learn_from_minor(const Plan *plan, const Outcome *outcome, double share) {
+  history.minor_share = (history.minor_share + share) / 2;
+  size_t nursery_bytes = pacer.nursery_bytes;
+  if (history.minor_share > MINOR_TIME_SHARE)
+    nursery_bytes += history.minor_share > 3 * MINOR_TIME_SHARE ? nursery_bytes : nursery_bytes / 4;
+  else if (history.minor_share < MINOR_TIME_SHARE / 4)
+    nursery_bytes -= nursery_bytes / 8;
+  set_nursery(nursery_bytes);
+
+  size_t survived_bytes = outcome->kept_bytes + outcome->aged_bytes + outcome->promoted_bytes;
+  history.young_survive = survived_bytes > outcome->young_bytes / 4 * 3;
+  if (plan->promotes_eden)
+    history.minors_without_ageing--;
+  else if (history.aged_bytes > pacer.nursery_bytes / 32 &&
+           outcome->promoted_bytes > history.aged_bytes / 4 * 3)
+    history.minors_without_ageing = MINORS_WITHOUT_AGEING;
+}
+
+static void learn_from_full(size_t grown_bytes, double share) {
+  size_t live_bytes = history.live_bytes;
+  /* At the same rate of growth and the same cost, this headroom would give the wanted share. */
+  double wanted_bytes = (double)grown_bytes * share / FULL_TIME_SHARE;
+  set_old_limit(clamp((size_t)wanted_bytes, MIN_HEADROOM_BYTES + live_bytes / 4,
+                      2 * MIN_HEADROOM_BYTES + live_bytes));
+  set_nursery(pacer.nursery_bytes);
+  set_metadata_limit();
+}
+
+/* Time in which the process did not run, as on a crowded machine, counts on neither side. */
+static double share_of_time(int64_t busy_ns, Moment from, Moment to) {
+  int64_t period_ns = MIN(to.wall_ns - from.wall_ns, to.process_cpu_ns - from.process_cpu_ns);
+  return (double)busy_ns / (double)MAX(period_ns, 1);
+}
+
+void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns) {
+  Moment end = now();
+  size_t grown_bytes = history.held_bytes - MIN(history.live_bytes, history.held_bytes);
+  history.held_bytes = outcome->live_bytes;
+  note_held(outcome->live_bytes);
+  if (plan->is_full) {
+    history.live_bytes = outcome->live_bytes;
+    learn_from_full(grown_bytes, share_of_time(busy_ns, history.last_full_end, end));
+    history.last_full_end = end;
+  } else {
+    learn_from_minor(plan, outcome, share_of_time(busy_ns, history.last_end, end));
+  }
+  history.aged_bytes = outcome->aged_bytes;
+  history.last_end = end;
+}

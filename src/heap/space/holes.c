@@ -1,0 +1,115 @@
+#include "heap/space/holes.h"
+
+#include "heap/scan.h"
+
+enum { WORTHWHILE_FREE_BYTES = BLOCK_BYTES / 16 };
+
+BlockPool survivor_pool = {.generation = GENERATION_SURVIVOR};
+BlockPool old_pool = {.generation = GENERATION_OLD};
+BlockPool fixed_pool = {.generation = GENERATION_FIXED};
+
+static void push(uint32_t *list, Block *block) {
+  if (BLOCK_BYTES - block->used_bytes < WORTHWHILE_FREE_BYTES) return;
+  block->next_in_pool = *list;
+  *list = (uint32_t)(block - space.blocks) + 1;
+}
+
+static Block *pop(uint32_t *list) {
+  while (*list) {
+    Block *block = &space.blocks[*list - 1];
+    *list = block->next_in_pool;
+    if (block->card_scan == SCAN_DONE) return block;
+    block->card_scan = SCAN_AWAITED_ASIDE;
+  }
+  return NULL;
+}
+
+void block_pool_offer(BlockPool *pool, Block *block) { push(&pool->roomy, block); }
+
+void block_pool_clear(BlockPool *pool) { pool->roomy = pool->cramped = 0; }
+
+void block_pool_note_scanned(Block *block) {
+  mutex_lock(&space.lock);
+  if (block->card_scan == SCAN_AWAITED_ASIDE) block_pool_offer(&old_pool, block);
+  block->card_scan = SCAN_DONE;
+  mutex_unlock(&space.lock);
+}
+
+/* Opens the first gap in `block`, from `from` on, that holds `size_bytes`. All of it counts as used
+ * until it is closed. */
+static bool open_hole(Hole *hole, Block *block, char *from, size_t size_bytes) {
+  char *limit = block_memory(block) + BLOCK_BYTES;
+  for (char *line = (char *)align_up((uintptr_t)from, LINE_BYTES); line < limit;) {
+    if (*starts_word(line)) {
+      line += LINE_BYTES;
+      continue;
+    }
+    const Object *before = starts_nearest(line);
+    char *start = before ? (char *)before + object_size_bytes(before) : block_memory(block);
+    char *end = starts_next(line, limit);
+    if (start + size_bytes <= end) {
+      *hole = (Hole){start, end, hole->total_bytes + (size_t)(end - start)};
+      block->used_bytes += (uint32_t)(end - start);
+      return true;
+    }
+    line = (char *)align_up((uintptr_t)end, LINE_BYTES);
+  }
+  return false;
+}
+
+/* Gives the block that it was in, if any. */
+static Block *close_hole(Hole *hole) {
+  if (!hole->end) return NULL;
+  Block *block = block_of(hole->end - 1);
+  block->used_bytes -= (uint32_t)(hole->end - hole->next);
+  *hole = (Hole){.total_bytes = hole->total_bytes - (size_t)(hole->end - hole->next)};
+  return block;
+}
+
+/* Exchanges `spent`, which may be NULL, for another block. */
+static Block *next_block(BlockPool *pool, Block *spent, bool is_small, bool wants_free_block) {
+  mutex_lock(&space.lock);
+  if (spent && !is_small) push(&pool->cramped, spent);
+  bool may_grow = space_occupied_bytes() + BLOCK_BYTES <= pool->occupied_limit_bytes;
+  Block *block = is_small ? pop(&pool->cramped) : NULL;
+  if (!block && !(wants_free_block && may_grow)) block = pop(&pool->roomy);
+  if (!block && may_grow) block = space_take_block(pool->generation, NULL);
+  mutex_unlock(&space.lock);
+  return block;
+}
+
+static bool refill(BlockPool *pool, Hole *hole, size_t size_bytes) {
+  enum { PATIENCE = 2 }; /* blocks that one larger object may find too cramped */
+  char *from = hole->end;
+  Block *block = close_hole(hole);
+  bool is_small = size_bytes <= LINE_BYTES;
+  for (int misses = 0; !block || !open_hole(hole, block, from, size_bytes); misses++) {
+    block = next_block(pool, block, is_small, !is_small && misses >= PATIENCE);
+    if (!block) return false;
+    from = block_memory(block);
+  }
+  return true;
+}
+
+void *holes_allocate_slowly(HoleAllocator *allocator, size_t size_bytes) {
+  Hole *hole = size_bytes <= LINE_BYTES ? &allocator->small : &allocator->larger;
+  if (size_bytes > (uintptr_t)hole->end - (uintptr_t)hole->next &&
+      !refill(allocator->pool, hole, size_bytes))
+    return NULL;
+  hole->next += size_bytes;
+  return hole->next - size_bytes;
+}
+
+void holes_undo(HoleAllocator *allocator, void *memory, size_t size_bytes) {
+  bool was_small = allocator->small.end && block_of(allocator->small.end - 1) == block_of(memory);
+  (was_small ? &allocator->small : &allocator->larger)->next -= size_bytes;
+}
+
+size_t holes_retire(HoleAllocator *allocator) {
+  Block *small = close_hole(&allocator->small), *larger = close_hole(&allocator->larger);
+  if (small) block_pool_offer(allocator->pool, small);
+  if (larger) block_pool_offer(allocator->pool, larger);
+  size_t total_bytes = allocator->small.total_bytes + allocator->larger.total_bytes;
+  allocator->small.total_bytes = allocator->larger.total_bytes = 0;
+  return total_bytes;
+}

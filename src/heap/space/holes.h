@@ -1,0 +1,52 @@
+/* Bump allocation outside eden, into the gaps that dead objects have left, and then into free
+ * blocks. As in Immix, a gap is worth using if it has a whole line. There are no line marks and no
+ * sweep: a line without start bits is a candidate, and its neighbours give the gap's exact ends.
+ *
+ * An allocator has its blocks to itself, and takes them from a pool. The caller sets the start bit
+ * of each object, and fills in its header, before it allocates again. Memory is not zeroed. */
+#pragma once
+
+#include "heap/space/start_bits.h"
+
+typedef struct BlockPool {
+  Generation generation;
+  uint32_t roomy;              /* lists of blocks, through next_in_pool */
+  uint32_t cramped;            /* these had no room for some object larger than a line */
+  size_t occupied_limit_bytes; /* no free block is taken beyond this */
+} BlockPool;
+
+typedef struct Hole {
+  char *next;
+  char *end;
+  size_t total_bytes; /* allocated in this hole and those before, plus what is left of this one */
+} Hole;
+
+/* Larger objects that miss the first hole go to the second, so they don't waste the small gaps. */
+typedef struct HoleAllocator {
+  Hole small, larger;
+  BlockPool *pool;
+} HoleAllocator;
+
+extern BlockPool survivor_pool, old_pool, fixed_pool;
+
+void *holes_allocate_slowly(HoleAllocator *allocator, size_t size_bytes);
+
+/* NULL if there is no room. */
+static inline void *holes_allocate(HoleAllocator *allocator, size_t size_bytes) {
+  char *memory = allocator->small.next;
+  if (UNLIKELY(size_bytes > (uintptr_t)allocator->small.end - (uintptr_t)memory))
+    return holes_allocate_slowly(allocator, size_bytes);
+  allocator->small.next = memory + size_bytes;
+  return memory;
+}
+
+/* Takes back the latest allocation. */
+void holes_undo(HoleAllocator *allocator, void *memory, size_t size_bytes);
+/* Returns its blocks to the pool, and tells how many bytes it has allocated. */
+size_t holes_retire(HoleAllocator *allocator);
+
+/* Adds a block, if it has enough room to be worth a search. Needs the space's lock. */
+void block_pool_offer(BlockPool *pool, Block *block);
+void block_pool_clear(BlockPool *pool);
+/* Ends a block's wait for the scan of its cards. */
+void block_pool_note_scanned(Block *block);

@@ -1,0 +1,129 @@
+/* The heap's address range, as an array of 32 KB blocks. Any block can serve any generation, so the
+ * nursery is wherever there was room, and a block can change its generation without a copy.
+ * A large object is born in a run of blocks of its own. No other object crosses the end of a block,
+ * unless a compaction has packed it (packer.h).
+ *
+ * Blocks are freed only by collections. Everything else here needs `space.lock`, or a stopped world
+ * with one collecting thread. The lock is never held across a safepoint. */
+#pragma once
+
+#include "base/sync/mutex.h"
+#include "heap/object.h"
+
+enum {
+  BLOCK_SHIFT = 15,
+  BLOCK_BYTES = 1 << BLOCK_SHIFT,
+  CARD_BYTES = 1 << CARD_SHIFT,
+  CARDS_PER_BLOCK = BLOCK_BYTES / CARD_BYTES,
+  LARGE_OBJECT_BYTES = BLOCK_BYTES / 2, /* above this; but a copy may be as large as a block */
+};
+
+typedef enum Generation {
+  GENERATION_FREE,
+  GENERATION_EDEN,     /* allocated since the last collection */
+  GENERATION_SURVIVOR, /* still young after one */
+  GENERATION_OLD,
+  GENERATION_FIXED, /* old, and never moved */
+  GENERATION_COUNT,
+} Generation;
+
+/* Nothing is put into a block whose dirty cards this collection has yet to read, so that the scan
+ * meets no half copied object. If its turn in the pool comes meanwhile, it is set aside. */
+typedef enum CardScan { SCAN_DONE, SCAN_AWAITED, SCAN_AWAITED_ASIDE } CardScan;
+
+typedef struct Block {
+  uint8_t generation;
+  bool is_large;
+  bool is_resident;  /* if not, and the block is free, it reads as zero */
+  uint8_t card_scan; /* a CardScan */
+  /* In eden, the part handed out. Elsewhere, what the last marking found and was added since. Of a
+   * large object, the part in its last block. */
+  uint32_t used_bytes;
+  union {
+    uint32_t next_in_pool;  /* an index plus one, or 0 */
+    uint32_t head_distance; /* from the first block of its large object */
+  };
+  uint32_t span; /* of a large object's first block, its number of blocks; otherwise 1 */
+  Ref overhang;  /* the packed object that starts in an earlier block and reaches into this one */
+} Block;
+
+typedef struct Space {
+  Mutex lock;
+  Block *blocks;
+  Block *end;            /* no block from here on was ever used */
+  Block *image_end;      /* a block before this may be mapped from a snapshot */
+  uintptr_t starts;      /* where the start bits of address 0 would be; see starts.h */
+  size_t capacity;       /* in blocks, like all these counts */
+  size_t resident_count; /* all that are in use, and some free ones */
+  _Atomic size_t counts[GENERATION_COUNT];
+} Space;
+
+extern Space space;
+
+/* Sets up the tables for the heap's range. */
+void space_init(void);
+/* Makes the first `count` blocks usable. False if the range ends before, or the system refuses. */
+bool space_commit(size_t count);
+
+static inline bool space_contains(uintptr_t address) {
+  return address - address_space.heap.start < (uintptr_t)(space.end - space.blocks) << BLOCK_SHIFT;
+}
+
+static inline Block *block_of(const void *address) {
+  return &space.blocks[((uintptr_t)address - address_space.heap.start) >> BLOCK_SHIFT];
+}
+
+static inline char *block_memory(const Block *block) {
+  return (char *)(address_space.heap.start + ((uintptr_t)(block - space.blocks) << BLOCK_SHIFT));
+}
+
+static inline Object *block_large_object(const Block *block) {
+  return (Object *)block_memory(block - block->head_distance);
+}
+
+static inline bool block_is_young(const Block *block) {
+  return block->generation == GENERATION_EDEN || block->generation == GENERATION_SURVIVOR;
+}
+
+static inline size_t blocks_for(size_t size_bytes) {
+  return (size_bytes + BLOCK_BYTES - 1) >> BLOCK_SHIFT;
+}
+
+/* Visits each block that is in use, but of a large object only the first. */
+#define FOR_EACH_USED_BLOCK(block)                                        \
+  for (Block *block = space_next_used(space.blocks); (block) < space.end; \
+       (block) = space_next_used((block) + (block)->span))
+
+static inline Block *space_next_used(Block *block) {
+  while (block < space.end && block->generation == GENERATION_FREE) block++;
+  return block;
+}
+
+static inline size_t space_bytes_of(Generation generation) {
+  return space.counts[generation] * BLOCK_BYTES;
+}
+
+static inline size_t space_old_bytes(void) {
+  return space_bytes_of(GENERATION_OLD) + space_bytes_of(GENERATION_FIXED);
+}
+
+/* Of all the blocks that are in use, whole. */
+size_t space_occupied_bytes(void);
+
+/* NULL if the range is full. `is_zero` may be NULL. */
+Block *space_take_block(Generation generation, bool *is_zero);
+/* The first block of a run, or NULL. The caller finishes with space_zero_run, and needs no lock for
+ * that. Free blocks elsewhere are given back if more than `resident_bytes` would be resident. */
+Block *space_take_run(Generation generation, size_t size_bytes, size_t resident_bytes);
+void space_zero_run(Block *head, size_t size_bytes);
+bool space_has_run(size_t size_bytes);
+/* The same for `count` blocks in a row that are not one large object's, and are not zeroed. */
+Block *space_take_blocks(Generation generation, size_t count, size_t resident_bytes);
+/* Takes this very block, which is free. */
+void space_take_at(Block *block, Generation generation);
+
+/* Both apply to the whole of a large object. A block that is freed has no start bits. */
+void space_set_generation(Block *block, Generation generation);
+void space_free(Block *block);
+/* Gives free blocks back to the system until at most `resident_bytes` are resident, if it can. */
+void space_trim(size_t resident_bytes);

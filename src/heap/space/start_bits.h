@@ -1,0 +1,82 @@
+/* One bit for each 8 bytes of the heap, set where an object starts. It is also the mark bit: a
+ * collection clears the bits of the blocks that it condemns, and sets them again for what lives. So
+ * between collections they list the objects of every block outside eden, and marking writes nothing
+ * into the objects. One word of bits covers a line. */
+#pragma once
+
+#include "heap/space/space.h"
+
+enum {
+  LINE_SHIFT = 8,
+  LINE_BYTES = 1 << LINE_SHIFT,
+  LINES_PER_BLOCK = BLOCK_BYTES / LINE_BYTES,
+};
+
+_Static_assert(LINE_BYTES == 32 * OBJECT_ALIGNMENT, "a line has one word of bits");
+
+static inline uint32_t *starts_word(const void *address) {
+  return (uint32_t *)(space.starts + ((uintptr_t)address >> LINE_SHIFT) * sizeof(uint32_t));
+}
+
+static inline uint32_t starts_bit(const void *address) {
+  return UINT32_C(1) << ((uintptr_t)address / OBJECT_ALIGNMENT % 32);
+}
+
+static inline bool starts_test(const void *address) {
+  return __atomic_load_n(starts_word(address), __ATOMIC_RELAXED) & starts_bit(address);
+}
+
+/* For a block that no other thread is marking or filling. */
+static inline void starts_set(const void *address) { *starts_word(address) |= starts_bit(address); }
+
+/* Whether it was this call that set the bit. */
+static inline bool starts_claim(const void *address) {
+  uint32_t bit = starts_bit(address);
+  return !(__atomic_fetch_or(starts_word(address), bit, __ATOMIC_RELAXED) & bit);
+}
+
+/* The same, while only one thread is collecting. */
+static inline bool starts_claim_alone(const void *address) {
+  uint32_t *word = starts_word(address), bits = *word;
+  if (bits & starts_bit(address)) return false;
+  *word = bits | starts_bit(address);
+  return true;
+}
+
+/* The first object that starts at or after `from`, if its line begins before `limit`; or `limit`.
+ */
+static inline char *starts_next(const char *from, char *limit) {
+  if (from >= limit) return limit;
+  char *line = (char *)align_down((uintptr_t)from, LINE_BYTES);
+  uint32_t bits = *starts_word(from) & -starts_bit(from);
+  while (!bits) {
+    line += LINE_BYTES;
+    if (line >= limit) return limit;
+    bits = *starts_word(line);
+  }
+  return line + (size_t)__builtin_ctz(bits) * OBJECT_ALIGNMENT;
+}
+
+/* The last object of its block that starts at or before `address`, or NULL. */
+static inline Object *starts_previous(const char *address) {
+  uintptr_t line = align_down((uintptr_t)address, LINE_BYTES);
+  uint32_t bits = *starts_word(address) & ((starts_bit(address) << 1) - 1);
+  while (!bits) {
+    if (line % BLOCK_BYTES == 0) return NULL;
+    line -= LINE_BYTES;
+    bits = *starts_word((char *)line);
+  }
+  return (Object *)(line + (size_t)(31 - __builtin_clz(bits)) * OBJECT_ALIGNMENT);
+}
+
+/* The last object that starts at or before `address` and has a part in its block, or NULL. The
+ * block is not a large object's. */
+static inline Object *starts_nearest(const char *address) {
+  Object *object = starts_previous(address);
+  return object ? object : ref_decode(block_of(address)->overhang);
+}
+
+/* Visits the objects that start from `from` up to `limit`, which is at the end of a line. */
+#define FOR_EACH_START(object, from, limit)                                             \
+  for (Object *object = (Object *)starts_next(from, limit); (char *)(object) < (limit); \
+       (object) = (Object *)starts_next((char *)(object) + OBJECT_ALIGNMENT, limit))

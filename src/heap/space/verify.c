@@ -1,0 +1,108 @@
+/* Eden is given start bits for the duration, so that one test serves for every reference. */
+#include "heap/space/verify.h"
+
+#include "base/memory/metaspace.h"
+#include "heap/scan.h"
+#include "heap/space/start_bits.h"
+
+#include <string.h>
+
+static size_t checked_size_bytes(const Object *object) {
+  ASSERT(object->shape - address_space.metadata.start < metaspace_committed_bytes(),
+         "object %p has shape %#x", (void *)object, object->shape);
+  const Shape *shape = object_shape(object);
+  ASSERT(shape->kind <= SHAPE_PRIMITIVE_ARRAY && shape->instance_bytes >= sizeof(Object),
+         "object %p has shape %#x, of kind %d and %u bytes", (void *)object, object->shape,
+         shape->kind, shape->instance_bytes);
+  ASSERT(!(object->flags & FLAGS_COLLECTOR_MASK), "object %p has flags %#x", (void *)object,
+         object->flags);
+  return object_size_bytes(object);
+}
+
+static void note_eden_starts(const Block *block) {
+  char *memory = block_memory(block), *end = memory + (block->is_large ? 1 : block->used_bytes);
+  for (char *at = memory; at < end;) {
+    const Object *object = (Object *)at;
+    if (object->shape) starts_set(object);
+    at += object->shape ? checked_size_bytes(object) : OBJECT_ALIGNMENT;
+  }
+}
+
+static bool is_object(const Object *object) {
+  return space_contains((uintptr_t)object) && block_of(object)->generation != GENERATION_FREE &&
+         starts_test(object);
+}
+
+static void check_slots(Ref *first, size_t count, void *context) {
+  const Object *holder = context;
+  bool is_old = !block_is_young(block_of(holder));
+  for (Ref *slot = first; slot < first + count; slot++) {
+    const Object *target = ref_load(slot);
+    if (!target) continue;
+    ptrdiff_t offset = (char *)slot - (char *)holder;
+    ASSERT(is_object(target), "%p (shape %#x) holds %p at offset %td, which is no object", context,
+           holder->shape, (void *)target, offset);
+    ASSERT(!is_old || !block_is_young(block_of(target)) || *card_of(slot),
+           "old %p (shape %#x) holds young %p at offset %td, under a clean card", context,
+           holder->shape, (void *)target, offset);
+  }
+}
+
+/* Checks the blocks that a packed object reaches into. */
+static void check_overhangs(const Object *object, const char *end) {
+  for (const Block *block = block_of(object) + 1; block_memory(block) < end; block++)
+    ASSERT(block < space.end && block->generation == block_of(object)->generation &&
+               ref_decode(block->overhang) == object,
+           "object %p reaches into block %p, which does not know it", (void *)object,
+           (void *)block_memory(block));
+}
+
+static void check_block(const Block *block) {
+  char *memory = block_memory(block), *free_from = memory;
+  char *limit = memory + (size_t)block->span * BLOCK_BYTES;
+  const Object *overhang = ref_decode(block->overhang);
+  if (overhang) {
+    ASSERT(is_object(overhang), "block %p starts with %p, which is no object", (void *)memory,
+           (void *)overhang);
+    free_from = MIN((char *)overhang + checked_size_bytes(overhang), limit);
+  }
+  size_t used_bytes = (size_t)(free_from - memory);
+  FOR_EACH_START(object, memory, memory + BLOCK_BYTES) {
+    ASSERT((char *)object >= free_from, "object %p overlaps another", (void *)object);
+    free_from = (char *)object + checked_size_bytes(object);
+    if (free_from > limit) check_overhangs(object, free_from);
+    used_bytes += (size_t)(MIN(free_from, limit) - (char *)object);
+    const Object *keeper = object_shape(object)->keeper;
+    ASSERT(!keeper || (is_object(keeper) && block_of(keeper)->generation == GENERATION_FIXED),
+           "the keeper %p of object %p is not a fixed object", (void *)keeper, (void *)object);
+    object_visit_slots(object, check_slots, object);
+  }
+  ASSERT(used_bytes <= (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes,
+         "block %p holds %zu bytes, but counts %u", (void *)memory, used_bytes, block->used_bytes);
+  ASSERT(block->card_scan == SCAN_DONE, "block %p was not scanned", (void *)memory);
+}
+
+static void check_counts(void) {
+  size_t counts[GENERATION_COUNT] = {0}, resident_count = 0;
+  for (const Block *block = space.blocks; block < space.end; block++) {
+    counts[block->generation]++;
+    resident_count += block->is_resident;
+  }
+  for (int i = GENERATION_EDEN; i < GENERATION_COUNT; i++)
+    ASSERT(counts[i] == space.counts[i], "generation %d has %zu blocks, but counts %zu", i,
+           counts[i], space.counts[i]);
+  ASSERT(resident_count == space.resident_count, "%zu blocks are resident, but the count is %zu",
+         resident_count, space.resident_count);
+}
+
+void heap_verify(void) {
+  check_counts();
+  FOR_EACH_USED_BLOCK(block) {
+    if (block->generation == GENERATION_EDEN) note_eden_starts(block);
+  }
+  FOR_EACH_USED_BLOCK(block) { check_block(block); }
+  FOR_EACH_USED_BLOCK(block) {
+    if (block->generation == GENERATION_EDEN)
+      memset(starts_word(block_memory(block)), 0, LINES_PER_BLOCK * sizeof(uint32_t));
+  }
+}

@@ -1,0 +1,89 @@
+/* One collection. The heap is generational: a minor collection condemns the young blocks, and finds
+ * what old objects hold of them through the card table. A full one condemns all blocks.
+ *
+ * Invariant: between collections, if an old object's slot holds a young object, the slot's card is
+ * dirty. Young objects' cards mean nothing.
+ *
+ * Both kinds are the same trace, steered by a fate for each block:
+ *
+ *               minor                      full
+ *   eden        copy, stay young           copy, become old
+ *   survivor    copy, become old           copy, become old
+ *   old         -                          mark; copy if the block is sparse
+ *   fixed       -                          mark
+ *
+ * While nearly all young objects survive, as when a program builds up its data, they are marked
+ * too, and their blocks become old. That saves the copy, and the room for it.
+ *
+ * Large objects are marked where others are copied, unless a compaction packs them. An object that
+ * can't be copied, because it is pinned or there is no room, stays; its block then joins the
+ * generation that it was bound for, with everything around it free. So a collection never fails. */
+#pragma once
+
+#include "heap/host.h"
+#include "heap/space/space.h"
+
+/* Ordered so that the tracer's tests are single comparisons. */
+typedef enum Fate {
+  FATE_NONE, /* not condemned; the same goes for null, and for the blocks that take the copies */
+  FATE_MARK_OLD,
+  FATE_MARK_YOUNG,
+  FATE_COPY_OLD,
+  FATE_COPY_YOUNG,
+} Fate;
+
+/* By address >> BLOCK_SHIFT. A large object's is that of its first block. */
+extern uint8_t block_fates[HEAP_LIMIT >> BLOCK_SHIFT];
+
+static inline Fate fate_of(const void *address) {
+  return block_fates[(uintptr_t)address >> BLOCK_SHIFT];
+}
+
+typedef enum Clearing {
+  CLEAR_NOTHING,
+  CLEAR_WEAK,       /* and final and phantom references */
+  CLEAR_STALE_SOFT, /* as well */
+  CLEAR_ALL,
+} Clearing;
+
+enum {
+  /* Blocks that are fuller than this gain nothing worth a copy. */
+  DENSE_BYTES = BLOCK_BYTES / 32 * 31,
+  /* Objects up to this size fill a block more densely than that without being packed. */
+  MAX_UNPACKED_BYTES = BLOCK_BYTES / 64,
+};
+
+/* What to do; the pacer decides it. */
+typedef struct Plan {
+  bool is_full;
+  bool promotes_eden;
+  bool promotes_in_place;
+  Clearing clearing;
+  int64_t clock_ms;            /* since the start, for SoftReference.clock */
+  int64_t soft_lifetime_ms;    /* a soft reference unused for longer is stale */
+  uint32_t sparse_bytes;       /* old blocks that hold no more than this are worth emptying */
+  size_t evacuation_bytes;     /* but only as many as hold this in all, sparsest first */
+  size_t occupied_limit_bytes; /* copies stop here */
+  bool packs;                  /* all but the smallest copies, and so moves large objects too */
+  size_t packed_run_bytes;     /* what is packed goes into runs of this length */
+  Block *window, *window_end;  /* if set, the old blocks to empty are these, however dense */
+  bool poisons;                /* overwrites freed memory, so that a stale pointer shows */
+} Plan;
+
+/* What came of it. */
+typedef struct Outcome {
+  size_t young_bytes;        /* what there was, but for large objects */
+  size_t kept_bytes;         /* of that, left in place */
+  size_t aged_bytes;         /* copied, and still young */
+  size_t promoted_bytes;     /* copied into old blocks */
+  size_t live_bytes;         /* everything that is left, dead old objects included if minor */
+  size_t sparse_waste_bytes; /* free space in old blocks that are at most half full */
+} Outcome;
+
+struct Collection {
+  Plan plan;
+  Outcome outcome;
+};
+
+/* The world is stopped, and no allocator has a buffer. */
+Outcome collection_run(Plan plan);

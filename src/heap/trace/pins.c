@@ -1,0 +1,66 @@
+#include "heap/trace/pins.h"
+
+#include "base/stats.h"
+#include "heap/space/start_bits.h"
+#include "heap/trace/tracer.h"
+#include "heap/trace/workers.h"
+
+#include <stdlib.h>
+
+/* Words, until pins_find has replaced them with objects. */
+static TaskStack pins;
+
+STAT(pinned_words, "heap", "ambiguous words that pinned an object");
+
+void collection_pin(Collection *collection, uintptr_t word) {
+  if (!space_contains(word)) return;
+  const Block *block = block_of((void *)word);
+  if (collection->plan.is_full ? block->generation != GENERATION_FREE : block_is_young(block))
+    tasks_push(&pins, word);
+}
+
+/* Eden has no start bits. Its blocks are walked instead, over the zeros that end each buffer.
+ * `*walked` is an object's start at or before `address`, or else in an earlier block. */
+static Object *walk_eden(const Block *block, const char *address, char **walked) {
+  if (address >= block_memory(block) + block->used_bytes) return NULL;
+  if ((uintptr_t)*walked < (uintptr_t)block_memory(block)) *walked = block_memory(block);
+  for (;;) {
+    Object *object = (Object *)*walked;
+    char *end = *walked + (object->shape ? object_size_bytes(object) : OBJECT_ALIGNMENT);
+    if (address < end) return object->shape ? object : NULL;
+    *walked = end;
+  }
+}
+
+static Object *object_around(const char *address, char **walked) {
+  const Block *block = block_of(address);
+  if (block->generation == GENERATION_EDEN && !block->is_large)
+    return walk_eden(block, address, walked);
+  Object *object = block->is_large ? block_large_object(block) : starts_nearest(address);
+  return object && address < (char *)object + object_size_bytes(object) ? object : NULL;
+}
+
+static int compare_words(const void *left, const void *right) {
+  Task a = *(const Task *)left, b = *(const Task *)right;
+  return (a > b) - (a < b);
+}
+
+void pins_find(Collection *collection) {
+  host_pin_roots(collection);
+  size_t word_count = tasks_count(&pins);
+  if (word_count == 0) return;
+  /* In order, so that no block is walked twice. */
+  qsort(pins.base, word_count, sizeof(Task), compare_words);
+  pins.top = pins.base;
+  char *walked = NULL;
+  for (size_t i = 0; i < word_count; i++) {
+    Object *object = object_around((char *)pins.base[i], &walked);
+    if (object) *pins.top++ = (uintptr_t)object;
+  }
+  stat_add(&pinned_words, tasks_count(&pins));
+}
+
+void pins_trace(void) {
+  while (tasks_count(&pins) > 0) tracer_pin((Object *)*--pins.top);
+  tasks_shrink(&pins);
+}

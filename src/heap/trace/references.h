@@ -1,0 +1,15 @@
+/* Soft, weak, final and phantom references, as java.lang.ref specifies them. */
+#pragma once
+
+#include "heap/trace/collection.h"
+
+/* References that were cleared, linked through `discovered`. */
+typedef struct PendingList {
+  Object *first, *last;
+} PendingList;
+
+/* Whether the trace should pass over this Reference's referent. Any collecting thread may ask. */
+bool reference_may_clear(const Plan *plan, Object *reference, const Shape *shape);
+/* Settles the References that the trace has discovered, once it has found all that is strongly
+ * reachable. It traces what finalizers will need. */
+PendingList references_process(const Collection *collection);

@@ -1,0 +1,458 @@
+/* Depth first, which puts an object's copy next to its parent's. What waits on the stack is chosen
+ * to hide cache misses. For an object to be copied it is the slot, and the object is prefetched
+ * meanwhile. An object to be marked needs only its side bit; it then passes through a short queue,
+ * prefetched, before it is read.
+ *
+ * Every collection starts on one thread, without atomic instructions. If it goes on for long it
+ * calls in the crew, and switches to a second copy of the same loop that has them. Threads then
+ * race to copy an object, and the one whose forwarding header lands first wins. */
+#include "heap/trace/tracer.h"
+
+#include "base/stats.h"
+#include "heap/scan.h"
+#include "heap/space/holes.h"
+#include "heap/space/packer.h"
+#include "heap/trace/references.h"
+#include "heap/trace/workers.h"
+
+#include <string.h>
+
+enum {
+  SLICE_SLOTS = 64,      /* longer runs of slots are halved */
+  QUEUE_LENGTH = 8,      /* marked objects being prefetched */
+  TALLY_COUNT = 64,      /* blocks whose marked bytes a thread adds up on its own */
+  TASKS_PER_ROUND = 512, /* between offers to share */
+  ROUNDS_ALONE = 48,     /* before helpers are worth waking */
+  CACHE_LINE_PAIR = 128,
+  /* The quick paths push without looking, as room for all that they can push is made ahead. */
+  MAX_PUSHES_PER_SCAN = SLICE_SLOTS + 1,
+  MAX_PUSHES_PER_ROUND = (TASKS_PER_ROUND + QUEUE_LENGTH) * MAX_PUSHES_PER_SCAN,
+};
+
+/* A task is an address, with its kind in the low bits; a run's length is above the address. */
+enum { TASK_SLOT, TASK_OBJECT, TASK_RUN, TASK_CARDS, TASK_KIND_MASK = 3, TASK_COUNT_SHIFT = 35 };
+#define MAX_RUN_SLOTS ((size_t)1 << (63 - TASK_COUNT_SHIFT))
+
+_Static_assert(HEAP_LIMIT <= (Task)1 << TASK_COUNT_SHIFT, "an address fits below the count");
+
+typedef struct BlockTally {
+  uint32_t block_number;
+  uint32_t marked_bytes;
+} BlockTally;
+
+typedef struct Tracer {
+  _Alignas(CACHE_LINE_PAIR) TaskStack tasks;
+  HoleAllocator young, old;
+  TaskStack discovered;
+  BlockTally tallies[TALLY_COUNT];
+} Tracer;
+
+/* A tracer on its quick paths. This lives in registers, with a copy of the stack's top. */
+typedef struct Walk {
+  Tracer *tracer;
+  Task *top;
+  bool is_parallel;
+} Walk;
+
+/* An object's header as one word, which threads can race for. */
+typedef union Header {
+  uint64_t word;
+  struct {
+    uint32_t shape, flags;
+  };
+} Header;
+
+static Tracer tracers[CREW_MAX_SIZE];
+static Tracer *const leader = &tracers[0];
+static int tracer_count = 1;
+static Plan plan;
+static size_t max_unpacked_bytes;
+static int rounds_alone;
+
+STAT(parallel_collections, "heap", "times that helper threads joined a collection");
+STAT(failed_copies, "heap", "objects left in place for lack of room");
+
+static ALWAYS_INLINE Walk begin_walk(Tracer *tracer, bool is_parallel) {
+  tasks_reserve(&tracer->tasks, MAX_PUSHES_PER_ROUND);
+  return (Walk){tracer, tracer->tasks.top, is_parallel};
+}
+
+static ALWAYS_INLINE Tracer *end_walk(const Walk *walk) {
+  walk->tracer->tasks.top = walk->top;
+  return walk->tracer;
+}
+
+/* After a slow path, which may have moved the stack. */
+static ALWAYS_INLINE void resume_walk(Walk *walk) {
+  *walk = begin_walk(walk->tracer, walk->is_parallel);
+}
+
+/* ---- Finding references ---- */
+
+static ALWAYS_INLINE void mark(Walk *walk, Object *object) {
+  if (walk->is_parallel ? !starts_test(object) && starts_claim(object) : starts_claim_alone(object))
+    *walk->top++ = (Task)(uintptr_t)object | TASK_OBJECT;
+}
+
+static ALWAYS_INLINE Object *slot_target(const Ref *slot) {
+  return (Object *)((uintptr_t)slot->bits << REF_SHIFT);
+}
+
+static ALWAYS_INLINE void visit_slot(Walk *walk, Ref *slot) {
+  Object *target = slot_target(slot);
+  Fate fate = fate_of(target);
+  if (fate == FATE_NONE) return;
+  if (fate >= FATE_COPY_OLD) {
+    __builtin_prefetch(target, 1);
+    *walk->top++ = (Task)(uintptr_t)slot | TASK_SLOT;
+  } else {
+    if (UNLIKELY(fate == FATE_MARK_YOUNG)) card_mark(slot);
+    mark(walk, target);
+  }
+}
+
+/* Slots are visited backward, so that the first comes off the stack first. */
+static ALWAYS_INLINE void visit_slice(Walk *walk, Ref *first, size_t count) {
+  for (Ref *slot = first + count; slot > first;) visit_slot(walk, --slot);
+}
+
+static ALWAYS_INLINE void visit_masked(Walk *walk, Object *object, uint64_t slot_mask) {
+  while (slot_mask > 1) {
+    unsigned index = 63 ^ (unsigned)__builtin_clzl(slot_mask);
+    slot_mask ^= UINT64_C(1) << index;
+    visit_slot(walk, (Ref *)object + index);
+  }
+}
+
+static void defer_run(Tracer *tracer, Ref *first, size_t count) {
+  while (count > 0) {
+    size_t part = MIN(count, MAX_RUN_SLOTS);
+    count -= part;
+    tasks_push(&tracer->tasks,
+               (Task)part << TASK_COUNT_SHIFT | (uintptr_t)(first + count) | TASK_RUN);
+  }
+}
+
+static ALWAYS_INLINE void visit_run(Tracer *tracer, Ref *first, size_t count, bool is_parallel) {
+  for (; count > SLICE_SLOTS; count /= 2) defer_run(tracer, first + count / 2, count - count / 2);
+  Walk walk = begin_walk(tracer, is_parallel);
+  visit_slice(&walk, first, count);
+  end_walk(&walk);
+}
+
+/* Whether the trace passes over this Reference's referent, for now. */
+static bool discover(Tracer *tracer, Object *reference, const Shape *shape) {
+  if (fate_of(slot_target(referent_slot(reference))) == FATE_NONE ||
+      !reference_may_clear(&plan, reference, shape))
+    return false;
+  tasks_push(&tracer->discovered, (uintptr_t)reference);
+  return true;
+}
+
+static NOINLINE void scan_slowly(Tracer *tracer, Object *object, const Shape *shape) {
+  if (shape->kind == SHAPE_REFERENCE_ARRAY)
+    defer_run(tracer, ELEMENTS(Ref, object), (size_t)array_length(object));
+  else if (shape->kind == SHAPE_EXTENDED)
+    defer_run(tracer, &FIELD_AT(Ref, object, shape->instance_bytes),
+              ((ExtendedObject *)object)->tail_ref_count);
+  else if (shape_is_reference(shape) && !discover(tracer, object, shape))
+    defer_run(tracer, referent_slot(object), 1);
+  for (uint32_t i = shape->run_count; i-- > 0;)
+    defer_run(tracer, &FIELD_AT(Ref, object, shape->runs[i].offset), shape->runs[i].count);
+}
+
+static ALWAYS_INLINE void scan(Walk *walk, Object *object, const Shape *shape, uint64_t slot_mask) {
+  if (UNLIKELY(shape->keeper != NULL) && plan.is_full) mark(walk, shape->keeper);
+  if (LIKELY(slot_mask)) {
+    visit_masked(walk, object, slot_mask);
+  } else if (shape->kind == SHAPE_REFERENCE_ARRAY && array_length(object) <= SLICE_SLOTS) {
+    visit_slice(walk, ELEMENTS(Ref, object), (size_t)array_length(object));
+  } else if (shape->kind != SHAPE_PRIMITIVE_ARRAY) {
+    scan_slowly(end_walk(walk), object, shape);
+    resume_walk(walk);
+  }
+}
+
+/* ---- Marking ---- */
+
+static void flush_tally(BlockTally *tally) {
+  if (tally->marked_bytes == 0) return;
+  Block *block = block_of((void *)((uintptr_t)tally->block_number << BLOCK_SHIFT));
+  __atomic_fetch_add(&block->used_bytes, tally->marked_bytes, __ATOMIC_RELAXED);
+  tally->marked_bytes = 0;
+}
+
+static ALWAYS_INLINE void count_marked(Walk *walk, const Object *object, uint32_t size_bytes) {
+  if (!walk->is_parallel) {
+    block_of(object)->used_bytes += size_bytes;
+    return;
+  }
+  uint32_t block_number = (uint32_t)((uintptr_t)object >> BLOCK_SHIFT);
+  BlockTally *tally = &walk->tracer->tallies[block_number % TALLY_COUNT];
+  if (tally->block_number != block_number) {
+    flush_tally(tally);
+    tally->block_number = block_number;
+  }
+  tally->marked_bytes += size_bytes;
+}
+
+static ALWAYS_INLINE void scan_marked(Walk *walk, Object *object) {
+  const Shape *shape = object_shape(object);
+  uint64_t slot_mask = shape->slot_mask;
+  if (LIKELY(slot_mask)) {
+    count_marked(walk, object, shape->instance_bytes);
+  } else if (!block_of(object)->is_large) {
+    size_t size_bytes = shaped_size_bytes(object, shape);
+    if (UNLIKELY(crosses_blocks(object, size_bytes)))
+      packer_count(object, size_bytes);
+    else
+      count_marked(walk, object, (uint32_t)size_bytes);
+  }
+  scan(walk, object, shape, slot_mask);
+}
+
+/* ---- Copying ---- */
+
+static ALWAYS_INLINE Header load_header(const Object *object) {
+  return (Header){__atomic_load_n((const uint64_t *)object, __ATOMIC_RELAXED)};
+}
+
+/* Whoever loses needs only the winner's address, so this orders nothing. */
+static ALWAYS_INLINE bool replace_header(const Walk *walk, Object *object, Header seen,
+                                         Header header) {
+  if (walk->is_parallel)
+    return __atomic_compare_exchange_n((uint64_t *)object, &seen.word, header.word, false,
+                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  *(uint64_t *)object = header.word;
+  return true;
+}
+
+static ALWAYS_INLINE Object *settled_address(Object *object, Header header) {
+  return header.flags & FLAG_FORWARDED ? slot_target(&(Ref){header.shape}) : object;
+}
+
+static ALWAYS_INLINE Object *leave_in_place(Walk *walk, Object *object, Header seen) {
+  Header staying = seen;
+  staying.flags |= FLAG_STAYS;
+  if (!replace_header(walk, object, seen, staying))
+    return settled_address(object, load_header(object));
+  mark(walk, object);
+  return object;
+}
+
+/* Most objects are a few words. Two pieces that overlap copy those without a loop. */
+static ALWAYS_INLINE void copy_words(void *to, const void *from, size_t size_bytes) {
+  char *target = __builtin_assume_aligned(to, OBJECT_ALIGNMENT);
+  const char *source = __builtin_assume_aligned(from, OBJECT_ALIGNMENT);
+  if (LIKELY(size_bytes - 16 <= 16)) {
+    memcpy(target, source, 16);
+    memcpy(target + size_bytes - 16, source + size_bytes - 16, 16);
+  } else if (size_bytes - 32 <= 32) {
+    memcpy(target, source, 32);
+    memcpy(target + size_bytes - 32, source + size_bytes - 32, 32);
+  } else {
+    memcpy(target, source, size_bytes);
+  }
+}
+
+static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator *allocator) {
+  Header header = load_header(object);
+  if (header.flags & (FLAG_FORWARDED | FLAG_STAYS)) return settled_address(object, header);
+  const Shape *shape = meta_address(header.shape);
+  uint64_t slot_mask = shape->slot_mask;
+  size_t size_bytes = LIKELY(slot_mask) ? shape->instance_bytes : shaped_size_bytes(object, shape);
+  bool is_packed = UNLIKELY(!slot_mask && size_bytes > max_unpacked_bytes);
+  Object *copy = is_packed ? packer_allocate(size_bytes) : holes_allocate(allocator, size_bytes);
+  if (UNLIKELY(!copy)) {
+    stat_add(&failed_copies, 1);
+    return leave_in_place(walk, object, header);
+  }
+
+  copy_words(copy, object, size_bytes);
+  Header forwarding = {.shape = ref_encode(copy).bits, .flags = FLAG_FORWARDED};
+  if (UNLIKELY(!replace_header(walk, object, header, forwarding))) {
+    if (!is_packed) holes_undo(allocator, copy, size_bytes);
+    return settled_address(object, load_header(object));
+  }
+  starts_set(copy);
+  if (is_packed) packer_count(copy, size_bytes);
+  scan(walk, copy, shape, slot_mask);
+  return copy;
+}
+
+static ALWAYS_INLINE void update_slot(Walk *walk, Ref *slot) {
+  Object *target = slot_target(slot);
+  HoleAllocator *allocator = &walk->tracer->old;
+  if (fate_of(target) == FATE_COPY_YOUNG) {
+    allocator = &walk->tracer->young;
+    card_mark(slot); /* cheaper than asking whether the slot is old */
+  }
+  *slot = ref_encode(evacuate(walk, target, allocator));
+}
+
+/* ---- Cards ---- */
+
+static bool has_holes(const Block *block) {
+  return block->generation == GENERATION_OLD && !block->is_large;
+}
+
+typedef struct DirtyRange {
+  Tracer *tracer;
+  char *from, *to;
+} DirtyRange;
+
+/* An old Reference holds its referent strongly here; only a full collection clears it. */
+static ALWAYS_INLINE void visit_dirty_slots(Ref *first, size_t count, void *context) {
+  const DirtyRange *range = context;
+  Ref *from = MAX(first, (Ref *)range->from), *to = MIN(first + count, (Ref *)range->to);
+  if (from < to) visit_run(range->tracer, from, (size_t)(to - from), true);
+}
+
+static void scan_dirty_range(const Block *block, DirtyRange range) {
+  if (block->is_large) {
+    object_visit_slots(block_large_object(block), visit_dirty_slots, &range);
+    return;
+  }
+  Object *straddling = starts_nearest(range.from);
+  if (straddling) object_visit_slots(straddling, visit_dirty_slots, &range);
+  FOR_EACH_START(object, range.from + OBJECT_ALIGNMENT, range.to) {
+    object_visit_slots(object, visit_dirty_slots, &range);
+  }
+}
+
+static NOINLINE void scan_cards(Tracer *tracer, char *memory) {
+  Block *block = block_of(memory);
+  uint8_t *cards = card_of(memory);
+  for (size_t i = 0; i < CARDS_PER_BLOCK; i++)
+    if (cards[i]) __builtin_prefetch(memory + i * CARD_BYTES);
+  for (size_t first = 0, end; first < CARDS_PER_BLOCK; first = end + 1) {
+    for (end = first; end < CARDS_PER_BLOCK && cards[end]; end++) cards[end] = 0;
+    if (end > first)
+      scan_dirty_range(
+          block, (DirtyRange){tracer, memory + first * CARD_BYTES, memory + end * CARD_BYTES});
+  }
+  if (has_holes(block)) block_pool_note_scanned(block);
+}
+
+/* ---- The loop ---- */
+
+static ALWAYS_INLINE void do_bulk_task(Walk *walk, Task task) {
+  Tracer *tracer = end_walk(walk);
+  char *address = (char *)(task % ((Task)1 << TASK_COUNT_SHIFT) & ~(Task)TASK_KIND_MASK);
+  if ((task & TASK_KIND_MASK) == TASK_RUN)
+    visit_run(tracer, (Ref *)address, task >> TASK_COUNT_SHIFT, walk->is_parallel);
+  else
+    scan_cards(tracer, address);
+  resume_walk(walk);
+}
+
+/* Does a bounded number of tasks. */
+static ALWAYS_INLINE void work_round(Tracer *tracer, bool is_parallel) {
+  Walk walk = begin_walk(tracer, is_parallel);
+  Object *queue[QUEUE_LENGTH];
+  size_t head = 0, tail = 0;
+  for (int left = TASKS_PER_ROUND;;) {
+    if (LIKELY(left > 0 && walk.top != tracer->tasks.base)) {
+      Task task = *--walk.top;
+      left--;
+      if ((task & TASK_KIND_MASK) == TASK_SLOT) {
+        update_slot(&walk, (Ref *)task);
+        continue;
+      }
+      if (UNLIKELY((task & TASK_KIND_MASK) != TASK_OBJECT)) {
+        do_bulk_task(&walk, task);
+        continue;
+      }
+      __builtin_prefetch(queue[tail++ % QUEUE_LENGTH] = (Object *)(task - TASK_OBJECT));
+      if (tail - head < QUEUE_LENGTH) continue;
+    } else if (head == tail) {
+      break;
+    }
+    scan_marked(&walk, queue[head++ % QUEUE_LENGTH]);
+  }
+  end_walk(&walk);
+}
+
+static NOINLINE void work_round_alone(Tracer *tracer) { work_round(tracer, false); }
+
+static NOINLINE void work_in_crew(Tracer *tracer) {
+  while (tasks_count(&tracer->tasks) > 0) {
+    crew_share(&tracer->tasks);
+    work_round(tracer, true);
+  }
+}
+
+static void serve(int member) {
+  for (;;) {
+    crew_await_tasks(&tracers[member].tasks);
+    work_in_crew(&tracers[member]);
+  }
+}
+
+void tracer_drain(void) {
+  while (tasks_count(&leader->tasks) > 0) {
+    /* A long list is no work for a crew, and leaves the stack shallow. */
+    bool is_worth_sharing = rounds_alone++ >= ROUNDS_ALONE && tasks_count(&leader->tasks) >= 4;
+    if (is_worth_sharing && (tracer_count = crew_muster(serve)) > 1) {
+      stat_add(&parallel_collections, 1);
+      do work_in_crew(leader);
+      while (crew_await_tasks_or_end(&leader->tasks));
+      rounds_alone = 0;
+    } else {
+      work_round_alone(leader);
+    }
+  }
+}
+
+/* ---- For the collecting thread ---- */
+
+void tracer_begin(const Collection *collection) {
+  plan = collection->plan;
+  max_unpacked_bytes = plan.packs ? MAX_UNPACKED_BYTES : BLOCK_BYTES;
+  rounds_alone = 0;
+  for (Tracer *tracer = tracers; tracer < tracers + CREW_MAX_SIZE; tracer++) {
+    tracer->young.pool = &survivor_pool;
+    tracer->old.pool = &old_pool;
+  }
+}
+
+void tracer_pin(Object *object) {
+  Walk walk = begin_walk(leader, false);
+  if (fate_of(object) >= FATE_COPY_OLD)
+    leave_in_place(&walk, object, load_header(object));
+  else
+    mark(&walk, object);
+  end_walk(&walk);
+}
+
+Object *tracer_object(Object *object) {
+  Walk walk = begin_walk(leader, false);
+  Fate fate = fate_of(object);
+  if (fate >= FATE_COPY_OLD)
+    object = evacuate(&walk, object, fate == FATE_COPY_YOUNG ? &leader->young : &leader->old);
+  else if (fate != FATE_NONE)
+    mark(&walk, object);
+  end_walk(&walk);
+  return object;
+}
+
+void tracer_cards(Block *block) {
+  if (has_holes(block)) block->card_scan = SCAN_AWAITED;
+  tasks_push(&leader->tasks, (Task)(uintptr_t)block_memory(block) | TASK_CARDS);
+}
+
+Object *tracer_take_discovered(void) {
+  for (Tracer *tracer = tracers; tracer < tracers + tracer_count; tracer++)
+    if (tasks_count(&tracer->discovered) > 0) return (Object *)*--tracer->discovered.top;
+  return NULL;
+}
+
+void tracer_end(Outcome *outcome) {
+  for (Tracer *tracer = tracers; tracer < tracers + tracer_count; tracer++) {
+    for (int i = 0; i < TALLY_COUNT; i++) flush_tally(&tracer->tallies[i]);
+    outcome->aged_bytes += holes_retire(&tracer->young);
+    outcome->promoted_bytes += holes_retire(&tracer->old);
+    tasks_shrink(&tracer->tasks);
+    tasks_shrink(&tracer->discovered);
+  }
+}

@@ -1,0 +1,149 @@
+/* A diff for people: the same tables for a terminal and, in Markdown, for a pull request. */
+#include "report/diff/diff.h"
+
+#include "report/text/grid.h"
+
+enum { LINES_PER_METHOD = 5 };
+
+typedef struct {
+  const Diff *diff;
+  guint row_limit;
+  FILE *out;
+  void (*write_grid)(Grid *grid, FILE *out);
+} Writer;
+
+static Grid change_grid(void) {
+  Grid grid = grid_new();
+  static const char *const headings[] = {"old", "new", "change", "%"};
+  for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) grid_add_figure(&grid, headings[i]);
+  return grid;
+}
+
+static void add_figures(Grid *grid, uint64_t old, uint64_t new) {
+  grid_add_figure(grid, text_count(old).text);
+  grid_add_figure(grid, text_count(new).text);
+  grid_add_figure(grid, text_delta((Delta) new - old).text);
+  grid_add_figure(grid, text_growth(old, new).text);
+}
+
+static void write_totals(const Writer *writer) {
+  const Diff *diff = writer->diff;
+  Grid grid = change_grid();
+  grid_end_row(&grid, "total");
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++) {
+    if (!diff_shows_metric(diff, metric)) continue;
+    add_figures(&grid, diff->old->totals.of[metric], diff->new->totals.of[metric]);
+    grid_end_row(&grid, "%s", profile_metric_names[metric]);
+  }
+  FOR_EACH(CounterChange, counter, diff->counters) {
+    /* Any change moves dozens of these, which would push the methods off the screen. */
+    if (g_str_has_prefix(counter->name, PROFILE_OPCODE_GROUP "/")) continue;
+    add_figures(&grid, counter->old, counter->new);
+    grid_end_row(&grid, "%s", counter->name);
+  }
+  writer->write_grid(&grid, writer->out);
+}
+
+static void add_lines(Grid *grid, const MethodChange *method, ProfileMetric metric) {
+  guint shown = 0;
+  Change rest = {0};
+  FOR_EACH(LineChange, line, method->lines) {
+    if (change_delta(&line->change, metric) == 0) break;
+    if (shown++ >= LINES_PER_METHOD) {
+      counts_add(&rest.old, &line->change.old);
+      counts_add(&rest.new, &line->change.new);
+      continue;
+    }
+    uint32_t number = line->is_removed ? line->old_number : line->new_number;
+    if (number == 0 && method->lines->len == 1) return;
+    g_autofree char *location = method_location(method->method, number);
+    add_figures(grid, line->change.old.of[metric], line->change.new.of[metric]);
+    grid_end_row(grid, "  %s%s", location, line->is_removed ? " (in the old version)" : "");
+  }
+  if (shown <= LINES_PER_METHOD) return;
+  add_figures(grid, rest.old.of[metric], rest.new.of[metric]);
+  grid_end_row(grid, "  (%u more)", shown - LINES_PER_METHOD);
+}
+
+static void write_methods(const Writer *writer) {
+  const Diff *diff = writer->diff;
+  ProfileMetric metric = diff->metric;
+  guint changed = 0;
+  FOR_EACH(MethodChange, method, diff->methods) {
+    changed += change_delta(&method->change, metric) != 0;
+  }
+  if (changed == 0) {
+    fprintf(writer->out, "No method changed in %s.\n\n", profile_metric_names[metric]);
+    return;
+  }
+  Grid grid = change_grid();
+  grid_end_row(&grid, "%s by method and line", profile_metric_names[metric]);
+  guint shown = MIN(changed, writer->row_limit);
+  for (guint i = 0; i < shown; i++) {
+    const MethodChange *method = &g_array_index(diff->methods, MethodChange, i);
+    add_figures(&grid, method->change.old.of[metric], method->change.new.of[metric]);
+    grid_end_row(&grid, "%s", method->method->name);
+    add_lines(&grid, method, metric);
+  }
+  writer->write_grid(&grid, writer->out);
+  if (shown < changed)
+    fprintf(writer->out, "%s more changed; --top 0 shows all.\n\n",
+            text_count(changed - shown).text);
+}
+
+static void write_variations(const Writer *writer) {
+  const Profile *profiles[] = {writer->diff->old, writer->diff->new};
+  if (profiles[0]->variations->len + profiles[1]->variations->len == 0) return;
+  fputs("These counts may differ between runs:\n\n", writer->out);
+  Grid grid = grid_new();
+  grid_add_figure(&grid, "version");
+  grid_add_figure(&grid, "times");
+  grid_end_row(&grid, "the program");
+  for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
+    FOR_EACH(Variation, variation, profiles[i]->variations) {
+      g_autofree char *description = variation_describe(variation);
+      grid_add_figure(&grid, i == 0 ? "old" : "new");
+      grid_add_figure(&grid, text_count(variation->count).text);
+      grid_end_row(&grid, "%s", description);
+    }
+  }
+  writer->write_grid(&grid, writer->out);
+}
+
+static void write_gates(const Writer *writer) {
+  if (writer->diff->gates->len == 0) return;
+  Grid grid = grid_new();
+  grid_add_figure(&grid, "result");
+  grid_add_figure(&grid, "change");
+  grid_add_figure(&grid, "limit");
+  grid_end_row(&grid, "gate");
+  FOR_EACH(Gate, gate, writer->diff->gates) {
+    grid_add_figure(&grid, gate->failed ? "FAIL" : "pass");
+    grid_add_figure(&grid, text_growth(gate->old, gate->new).text);
+    grid_add_figure(&grid, gate->limit);
+    grid_end_row(&grid, "%s", gate->name);
+  }
+  writer->write_grid(&grid, writer->out);
+}
+
+/* The verdict is where the eye lands: last in a terminal, first in a comment. */
+void diff_write_text(const Diff *diff, guint row_limit, FILE *out) {
+  Writer writer = {diff, row_limit, out, grid_write_text};
+  write_totals(&writer);
+  write_methods(&writer);
+  write_variations(&writer);
+  write_gates(&writer);
+}
+
+void diff_write_markdown(const Diff *diff, guint row_limit, FILE *out) {
+  Writer writer = {diff, row_limit, out, grid_write_markdown};
+  fprintf(out, "### Tally: %s %s", profile_metric_names[diff->metric],
+          text_growth(diff->old->totals.of[diff->metric], diff->new->totals.of[diff->metric]).text);
+  if (diff->gates->len > 0) fputs(diff->failed ? ", above a limit" : ", within the limits", out);
+  fputs("\n\n", out);
+  FOR_EACH_POINTER(char, warning, diff->warnings) { fprintf(out, "> Warning: %s.\n\n", warning); }
+  write_gates(&writer);
+  write_totals(&writer);
+  write_methods(&writer);
+  write_variations(&writer);
+}

@@ -1,0 +1,33 @@
+/* The formats of `tally report`. Each is in a file export_NAME.c. */
+#pragma once
+
+#include "report/profile/sources.h"
+#include "report/profile/table.h"
+
+#include <stdio.h>
+
+typedef struct {
+  const Profile *profile;
+  const Sources *sources; /* for the formats that need them */
+  ProfileMetric metric;
+  Grouping grouping;
+  bool has_grouping;        /* whether the user chose it */
+  const GPtrArray *filters; /* NULL if there is none */
+  guint row_limit;
+} Report;
+
+enum { EXPORT_ROWS = 1 << 0, EXPORT_SOURCES = 1 << 1, EXPORT_BINARY = 1 << 2 };
+
+#define EXPORTS(X)                         \
+  X(text, EXPORT_ROWS)                     \
+  X(json, EXPORT_ROWS)                     \
+  X(csv, EXPORT_ROWS)                      \
+  X(callgrind, EXPORT_SOURCES)             \
+  X(pprof, EXPORT_SOURCES | EXPORT_BINARY) \
+  X(folded, 0)                             \
+  X(lcov, EXPORT_SOURCES)                  \
+  X(html, EXPORT_SOURCES)
+
+#define X(name, traits) void export_##name(const Report *report, FILE *out);
+EXPORTS(X)
+#undef X

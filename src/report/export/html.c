@@ -1,0 +1,127 @@
+/* One self-contained page: the files in page/, and the profile as JSON that page.js describes. The
+ * script puts the program's names and sources into the page only as text nodes. */
+#include "report/export/export.h"
+
+#include "report/profile/call_tree.h"
+#include "report/profile/to_json.h"
+
+#include "page.h"
+
+/* These keep the page quick to open. What they leave out of the flame graph would be thinner than a
+ * pixel unless zoomed, and is still part of its parent's width. */
+enum {
+  SOURCE_BUDGET_BYTES = 16 << 20,
+  JDK_SOURCE_MIN_SHARE = 500, /* one part in this many of the bytecodes */
+  FRAME_MIN_SHARE = 20000,    /* one part in this many of any metric */
+};
+
+static json_t *counts_array(const Profile *profile, const ProfileCounts *counts) {
+  json_t *array = json_array();
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+    if (profile_shows_metric(profile, metric))
+      json_array_append_new(array, to_json_number(counts->of[metric]));
+  return array;
+}
+
+static json_t *method_object(const Profile *profile, const Method *method) {
+  json_t *lines = json_array();
+  FOR_EACH(Line, line, method->lines) {
+    if (!counts_are_zero(&line->counts))
+      json_array_append_new(lines, json_pack("[oo]", to_json_number(line->number),
+                                             counts_array(profile, &line->counts)));
+  }
+  return json_pack("{ss ss ss ss? sb so}", "name", method->name, "class", method->class_name,
+                   "package", method->package, "file", method->source_path, "jdk",
+                   method->origin == PROFILE_ORIGIN_JDK, "lines", lines);
+}
+
+static json_t *table_object(const Profile *profile, Grouping grouping) {
+  g_auto(Table) table = table_build(profile, grouping, PROFILE_METRIC_BYTECODES, NULL);
+  json_t *columns = json_array(), *rows = json_array();
+  for (int i = 0; i < table.column_count; i++)
+    json_array_append_new(columns, json_string(table_column_name(table.columns[i])));
+  FOR_EACH(Row, row, table.rows) {
+    json_t *values = json_array();
+    for (int i = 0; i < table.column_count; i++)
+      json_array_append_new(values, to_json_number(row->values[table.columns[i]]));
+    json_array_append_new(rows, json_pack("[so]", row->name, values));
+  }
+  return json_pack("{ss ss so so}", "by", table_grouping_names[grouping], "title",
+                   table_grouping_plurals[grouping], "columns", columns, "rows", rows);
+}
+
+static bool is_visible(const TreeNode *node, const Profile *profile) {
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+    if (node->total.of[metric] > profile->totals.of[metric] / FRAME_MIN_SHARE) return true;
+  return false;
+}
+
+/* A parent is at least as wide as its child, so it is never left out before it. */
+static json_t *frames_array(const Profile *profile) {
+  g_autoptr(GPtrArray) nodes = call_tree_build(profile);
+  g_autofree json_int_t *positions = g_new0(json_int_t, nodes->len);
+  json_t *frames = json_array();
+  FOR_EACH_POINTER(TreeNode, node, nodes) {
+    if (!is_visible(node, profile)) continue;
+    positions[node->index] = (json_int_t)json_array_size(frames);
+    json_t *subject = node->method ? json_integer(node->method->index) : json_string(node->name);
+    json_array_append_new(frames,
+                          json_pack("[Ioo]", node->parent ? positions[node->parent->index] : -1,
+                                    subject, counts_array(profile, &node->total)));
+  }
+  return frames;
+}
+
+static json_t *sources_object(const Report *report) {
+  uint64_t bytecodes = report->profile->totals.of[PROFILE_METRIC_BYTECODES];
+  g_autoptr(GPtrArray) files = profile_source_files(report->profile);
+  json_t *sources = json_object();
+  size_t used_bytes = 0;
+  FOR_EACH_POINTER(SourceFile, file, files) {
+    uint64_t floor = file->origin == PROFILE_ORIGIN_JDK ? bytecodes / JDK_SOURCE_MIN_SHARE : 0;
+    if (file->bytecodes <= floor || used_bytes >= SOURCE_BUDGET_BYTES) continue;
+    g_autofree char *text = sources_read(report->sources, file->path);
+    if (!text) continue;
+    used_bytes += strlen(text);
+    json_object_set_new(sources, file->path, json_string(text));
+  }
+  return sources;
+}
+
+static json_t *page_data(const Report *report) {
+  static const Grouping groupings[] = {BY_METHOD, BY_CLASS,  BY_PACKAGE,
+                                       BY_TYPE,   BY_THREAD, BY_COUNTER};
+  const Profile *profile = report->profile;
+  json_t *methods = json_array(), *tables = json_array();
+  FOR_EACH_POINTER(Method, method, profile->methods) {
+    json_array_append_new(methods, method_object(profile, method));
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(groupings); i++)
+    json_array_append_new(tables, table_object(profile, groupings[i]));
+  return json_pack("{so ss so so sb so so so so}", "profile", to_json_facts(profile), "metric",
+                   profile_metric_names[report->metric], "totals",
+                   to_json_with_counts(json_object(), &profile->totals, profile), "variations",
+                   to_json_variations(profile), "stacks", profile->contexts->len > 0, "methods",
+                   methods, "tables", tables, "frames", frames_array(profile), "sources",
+                   sources_object(report));
+}
+
+/* Inside a script element only `<` can begin markup, and in JSON it occurs only in strings. */
+static int write_script_text(const char *text, size_t length, void *out) {
+  for (size_t i = 0; i < length; i++) {
+    if (text[i] == '<')
+      fputs("\\u003c", out);
+    else
+      putc_unlocked(text[i], out);
+  }
+  return 0;
+}
+
+void export_html(const Report *report, FILE *out) {
+  static const char marker[] = "{{data}}";
+  const char *start = (const char *)page, *gap = strstr(start, marker);
+  json_auto_t *data = page_data(report);
+  fwrite(start, 1, gap - start, out);
+  json_dump_callback(data, write_script_text, out, JSON_COMPACT);
+  fputs(gap + strlen(marker), out);
+}
