@@ -70,7 +70,7 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   # These are called often, and only emit code, look things up or count.
   set(never_scanned jit/baseline/ jit/buffer jit/cells jit/code.c jit/convention jit/fast_paths
       jit/sampling jit/speculation jit/opt/ jit/backend/ counters/thread/events
-      runtime/classes/members)
+      runtime/metadata/members)
   # The optimizer lets a collection in only between passes, and between the blocks that it builds.
   set(yielding "jit/opt/(build|build_(branches|calls|entry)|compilation|optimized|pipeline)\\.c")
   list(JOIN scanned "|" scanned)

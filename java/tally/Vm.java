@@ -1,6 +1,6 @@
 package tally;
 
-/** What Tally itself implements, in src/jdk/counting_api.c. No other JVM can link these methods. */
+/** What Tally itself implements, in src/jdk/natives/counting_api.c. No other JVM can link these methods. */
 final class Vm {
     /** The slot of every counter when nothing counts. */
     static final int NO_SLOT = 0;

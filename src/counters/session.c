@@ -9,7 +9,7 @@
 #include "counters/profile/dump.h"
 #include "counters/table/derive.h"
 #include "counters/thread/thread_counters.h"
-#include "runtime/thread_list.h"
+#include "runtime/threads/thread_list.h"
 
 #include <errno.h>
 #include <inttypes.h>

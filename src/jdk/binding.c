@@ -3,11 +3,11 @@
 #include "base/os/os.h"
 #include "counters/plan/rules.h"
 #include "jdk/entry.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
-#include "runtime/loader.h"
 #include "runtime/native.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* How the JDK's C code, and its native methods, enter the VM. */
 #pragma once
 
-#include "runtime/class.h"
-#include "runtime/handles.h"
+#include "runtime/metadata/class.h"
+#include "runtime/objects/handles.h"
 
 #include <jni.h>
 

@@ -1,7 +1,7 @@
 #include "jit/boxes.h"
 
-#include "runtime/loader.h"
-#include "runtime/objects.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/objects/objects.h"
 
 const Field *box_field(const Class *class) {
   const Field *field = class->fields;

@@ -3,7 +3,7 @@
  * states, is never made. Deoptimization then has to give the box that valueOf would have. */
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 enum { LEAST_CACHED_BOX = -128, CACHED_BOX_COUNT = 256 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory/arena.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* What a field access, `ldc`, `new`, type test or dynamic call has linked to: a field's offset, a
  * static field's address, a constant's slot, a Class, or a DynamicLink. */

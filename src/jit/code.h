@@ -5,7 +5,7 @@
 #pragma once
 
 #include "jit/buffer.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 typedef enum CodeKind {
   CODE_STUB, /* has no frame that a walk would show */

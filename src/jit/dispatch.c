@@ -1,6 +1,6 @@
 #include "jit/dispatch.h"
 
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
 
 enum { FIRST_TABLE_SIZE = 4 };
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "jit/masm.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* `class` is a constant, or the second temp. Leaves the object in `to`, which is no temp. */
 void emit_new_instance(Masm *m, Reg to, Operand class, const Reg *temps, Label slow);

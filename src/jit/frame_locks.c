@@ -4,8 +4,8 @@
 
 #include "jit/baseline/baseline.h"
 #include "runtime/exception.h"
-#include "runtime/handles.h"
-#include "runtime/monitor.h"
+#include "runtime/objects/handles.h"
+#include "runtime/threads/monitor.h"
 
 #include <stdlib.h>
 

@@ -7,8 +7,8 @@
 #include "jit/deopt/records.h"
 #include "jit/method_state.h"
 #include "jit/native_stub.h"
+#include "runtime/classes/link/resolve.h"
 #include "runtime/exception.h"
-#include "runtime/resolve.h"
 
 #include <frameclear.h>
 

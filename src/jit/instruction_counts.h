@@ -7,7 +7,7 @@
 #pragma once
 
 #include "jit/masm.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* Does nothing unless the run counts instructions. Whatever has been emitted so far is straight
  * code, and part of the first block. Each block counts at the bci that `bci` then holds. */

@@ -3,10 +3,10 @@
 #include "base/memory/prefault.h"
 #include "jit/frames.h"
 #include "jit/method_state.h"
+#include "runtime/classes/link/resolve.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
-#include "runtime/objects.h"
-#include "runtime/resolve.h"
+#include "runtime/objects/objects.h"
 
 #include <frameclear.h>
 

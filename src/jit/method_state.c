@@ -6,11 +6,11 @@
 #include "jit/handle_stub.h"
 #include "jit/native_stub.h"
 #include "jit/print.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
-#include "runtime/loader.h"
 #include "runtime/native.h"
-#include "runtime/resolve.h"
 
 /* Threads compile different methods side by side. A compilation never waits for a safepoint, so
  * neither need those that wait for it. */

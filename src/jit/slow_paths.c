@@ -4,10 +4,10 @@
 #include "jit/frames.h"
 #include "jit/method_state.h"
 #include "runtime/arithmetic.h"
+#include "runtime/classes/link/resolve.h"
 #include "runtime/exception.h"
-#include "runtime/monitor.h"
-#include "runtime/objects.h"
-#include "runtime/resolve.h"
+#include "runtime/objects/objects.h"
+#include "runtime/threads/monitor.h"
 
 #include <math.h>
 

@@ -11,7 +11,7 @@
 #include "jit/print.h"
 #include "jit/slow_paths.h"
 #include "jit/tiering.h"
-#include "runtime/objects.h"
+#include "runtime/objects/objects.h"
 
 PERSISTENT Stubs stubs;
 PERSISTENT const void *execution_first_entry;

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 struct Compilation;
 struct Optimized;

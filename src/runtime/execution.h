@@ -2,7 +2,7 @@
 #pragma once
 
 #include "heap/host.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* Reserves the code range. */
 void execution_init(void);

@@ -1,7 +1,7 @@
 /* Native methods: how they are bound, and what their stubs call. */
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* A method that the VM implements itself. `function` is called running, as
  *

@@ -5,9 +5,9 @@
 
 #include "base/options.h"
 #include "jit/method_state.h"
-#include "runtime/dormant.h"
+#include "runtime/classes/load/dormant_writing.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
-#include "runtime/loader.h"
 
 #include <stdlib.h>
 #include <string.h>

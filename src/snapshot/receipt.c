@@ -1,6 +1,6 @@
 #include "snapshot/receipt.h"
 
-#include "runtime/loader.h"
+#include "runtime/classes/load/loader.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -4,12 +4,12 @@
 
 #include "base/options.h"
 #include "jit/method_state.h"
-#include "runtime/dormant.h"
+#include "runtime/call_sites/generate.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/dormant_writing.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/polymorphic.h"
-#include "runtime/loader.h"
-#include "runtime/resolve.h"
-#include "runtime/spin/spin.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/memory/arena.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 #include <stdio.h>
 

@@ -15,7 +15,7 @@
 #include "base/os/os.h"
 #include "heap/policy/image.h"
 #include "jit/code.h"
-#include "runtime/loader.h"
+#include "runtime/classes/load/loader.h"
 #include "snapshot/check_pointers.h"
 #include "snapshot/receipt.h"
 

@@ -161,7 +161,7 @@ class Coverage(TallyTest):
             for callee in re.findall(r"(?:call|j\w+) +(\w+ <[^+>]*>)", body):
                 callers[callee].add(function)
         # No C frame is scanned unless a call from it has led to thread_link_segment. The `_now`
-        # and `_guess` functions of runtime/resolve.h share code with those that load, but never
+        # and `_guess` functions of resolve.h share code with those that load, but never
         # load or throw.
         found = [function for function in callers if "<thread_link_segment>" in function]
         for function in found:

@@ -16,7 +16,7 @@ class IncludeOrder(TallyTest):
         self.output(self.check("src/jit/opt/a.c", "jit/code.h"))
 
     def test_other_includes_fail(self) -> None:
-        for file, header in [("src/heap/a.c", "runtime/class.h"), ("src/base/a.c", "base.h"),
+        for file, header in [("src/heap/a.c", "runtime/metadata/class.h"), ("src/base/a.c", "base.h"),
                              ("src/base/a.c", "../jit/code.h"), ("frameclear/a.c", "base/base.h")]:
             outcome = self.check(file, header)
             self.assertEqual(outcome.returncode, 1)

@@ -2,9 +2,9 @@
 
 #include "base/options.h"
 #include "classfile/opcodes.h"
+#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/known/counted.h"
-#include "runtime/loader.h"
-#include "runtime/module.h"
 #include "runtime/native.h"
 
 #include <stdlib.h>

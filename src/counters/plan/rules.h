@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/files/profile_format.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* Stamped on profiles. It rises whenever the same program would get other counts. */
 #define COUNTING_RULES "2"

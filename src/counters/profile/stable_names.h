@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory/arena.h"
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* The class's name, less what a hidden class has from the order or the place of its making. A
  * lambda's class is named after its host and what it calls: shop/Till$$Lambda$lambda$main$0, or

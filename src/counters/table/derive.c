@@ -1,6 +1,6 @@
 #include "counters/table/derive.h"
 
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
 
 #include <stdlib.h>
 

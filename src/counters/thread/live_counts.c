@@ -4,7 +4,7 @@
 #include "counters/thread/activation.h"
 #include "counters/thread/named_sites.h"
 #include "runtime/known/known.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
 
 #include <stdlib.h>
 

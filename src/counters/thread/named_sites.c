@@ -1,8 +1,8 @@
 #include "counters/thread/named_sites.h"
 
 #include "counters/plan/plan.h"
-#include "runtime/objects.h"
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/objects/objects.h"
 
 /* The slot of the counter that the instruction fetches, if that is what it does. */
 static Slot fetched_slot(const CountPlan *plan, uint32_t bci) {

@@ -7,7 +7,7 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
-#include "runtime/loader.h"
+#include "runtime/classes/load/loader.h"
 #include "snapshot/dormant_list.h"
 #include "snapshot/recipe.h"
 #include "snapshot/snapshot.h"

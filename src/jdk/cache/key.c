@@ -3,8 +3,8 @@
 #include "base/cpu/cpu.h"
 #include "base/options.h"
 #include "base/os/os.h"
-#include "jdk/arguments.h"
-#include "runtime/loader.h"
+#include "jdk/options/arguments.h"
+#include "runtime/classes/load/loader.h"
 
 #include <ctype.h>
 #include <inttypes.h>

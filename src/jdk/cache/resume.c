@@ -8,13 +8,13 @@
 #include "base/os/os.h"
 #include "counters/session.h"
 #include "counters/thread/thread_counters.h"
-#include "jdk/arguments.h"
 #include "jdk/entry.h"
+#include "jdk/options/arguments.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
-#include "runtime/java_thread.h"
-#include "runtime/loader.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
+#include "runtime/threads/java_thread.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

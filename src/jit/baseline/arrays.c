@@ -2,7 +2,7 @@
 #include "jit/baseline/compiler.h"
 
 #include "jit/fast_paths.h"
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
 
 /* In the order of the loads, and of the stores. */
 static const Type element_types[] = {TYPE_INT,       TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE,

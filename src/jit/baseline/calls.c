@@ -4,7 +4,7 @@
 
 #include "base/options.h"
 #include "jit/fast_paths.h"
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
 
 #define RECEIVER (target.arguments.regs[0])
 

@@ -5,7 +5,7 @@
 #include "jit/frame_locks.h"
 #include "jit/speculation.h"
 #include "runtime/exception.h"
-#include "runtime/monitor.h"
+#include "runtime/threads/monitor.h"
 
 static const Site *site_of(const JavaFrame *frame) {
   return code_site_at(frame->code, frame_pc(frame));

@@ -3,7 +3,7 @@
 #include "jit/baseline/compiler.h"
 
 #include "jit/fast_paths.h"
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
 
 NOINLINE FLATTEN void load_value(Compiler *c, Type type, Reg to, Address from) {
   if (type == TYPE_REFERENCE) {

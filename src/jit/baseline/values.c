@@ -1,8 +1,8 @@
 /* Constants, locals and arithmetic. */
 #include "jit/baseline/compiler.h"
 
+#include "runtime/classes/link/resolve.h"
 #include "runtime/known/known.h"
-#include "runtime/resolve.h"
 
 void compile_small_constant(Compiler *c, Opcode opcode) {
   stack_push(c, first_pushed(opcode), constant(instruction_constant(c->bytes, c->bci)));

@@ -15,8 +15,8 @@
 #include "jit/opt/backend.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
-#include "runtime/monitor.h"
-#include "runtime/objects.h"
+#include "runtime/objects/objects.h"
+#include "runtime/threads/monitor.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "jit/opt/backend.h"
 #include "jit/slow_paths.h"
 #include "runtime/exception.h"
-#include "runtime/monitor.h"
-#include "runtime/objects.h"
+#include "runtime/objects/objects.h"
+#include "runtime/threads/monitor.h"
 
 /* False if the code can't go on. */
 static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, Cause *cause) {

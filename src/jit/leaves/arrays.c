@@ -1,7 +1,7 @@
 /* Copying and comparing arrays. */
 #include "jit/leaves/leaves.h"
 
-#include "runtime/objects.h"
+#include "runtime/objects/objects.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "jit/leaves/leaves.h"
 
-#include "runtime/loader.h"
+#include "runtime/classes/load/loader.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
  * runs. */
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 enum { LEAF_DECLINED = INT32_MIN };
 

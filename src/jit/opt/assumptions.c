@@ -1,7 +1,7 @@
 #include "jit/opt/assumptions.h"
 
+#include "runtime/classes/link/resolve.h"
 #include "runtime/known/known.h"
-#include "runtime/resolve.h"
 
 enum { BUCKET_BITS = 10, MAX_SEARCHED_CLASSES = 200 };
 

@@ -2,8 +2,8 @@
  * so. The table of those in force is guarded by the lock of optimized.c. */
 #pragma once
 
-#include "runtime/class.h"
-#include "runtime/handles.h"
+#include "runtime/metadata/class.h"
+#include "runtime/objects/handles.h"
 
 typedef struct Assumption {
   uint32_t key; /* the MetaRef of a class, or a CallSite's own number, which is odd */

@@ -5,8 +5,8 @@
 #include "jit/boxes.h"
 #include "jit/convention.h"
 #include "jit/opt/locations.h"
+#include "runtime/classes/link/resolve.h"
 #include "runtime/invoke/member_name.h"
-#include "runtime/resolve.h"
 
 #include <stdlib.h>
 #include <string.h>

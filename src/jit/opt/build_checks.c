@@ -7,7 +7,7 @@
 
 #include "jit/opt/locations.h"
 #include "jit/speculation.h"
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
 
 #define THROW_PROBABILITY 0.01F
 

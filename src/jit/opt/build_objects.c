@@ -2,9 +2,9 @@
 #include "jit/opt/builder.h"
 
 #include "jit/opt/locations.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/known/known.h"
-#include "runtime/loader.h"
-#include "runtime/resolve.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "jit/opt/builder.h"
 
 #include "runtime/arithmetic.h"
-#include "runtime/objects.h"
-#include "runtime/resolve.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/objects/objects.h"
 
 #include <math.h>
 

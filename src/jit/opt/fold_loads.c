@@ -6,7 +6,7 @@
 #include "jit/opt/compilation.h"
 #include "jit/opt/locations.h"
 #include "runtime/known/known.h"
-#include "runtime/objects.h"
+#include "runtime/objects/objects.h"
 
 void fold_address(Cursor *at, Node *node) {
   Node *index = node->inputs[1], *rest = NULL;

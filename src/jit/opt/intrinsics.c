@@ -2,7 +2,7 @@
 #include "jit/opt/intrinsics.h"
 
 #include "jit/leaves/leaves.h"
-#include "runtime/loader.h"
+#include "runtime/classes/load/loader.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Intrinsics of Object, Class, Reference and method handles. */
 #include "jit/opt/intrinsics.h"
 
-#include "runtime/objects.h"
-#include "runtime/stack.h"
+#include "runtime/objects/objects.h"
+#include "runtime/threads/stack_trace.h"
 
 Node *class_property(Builder *b, Node *class, Type type, size_t offset) {
   return put_load(&b->at, type_on_stack(type), class, NULL,

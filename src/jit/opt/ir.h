@@ -19,7 +19,7 @@
 #include "counters/table/pending.h"
 #include "jit/sampling.h"
 #include "jit/stubs.h"
-#include "runtime/handles.h"
+#include "runtime/objects/handles.h"
 
 #include <stdio.h>
 

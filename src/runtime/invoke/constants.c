@@ -1,13 +1,13 @@
 /* The constants that are objects: strings, method types, method handles and dynamic constants. */
 #include "runtime/invoke/constants.h"
 
+#include "runtime/classes/link/pool_cache.h"
+#include "runtime/classes/link/resolve.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/method_type.h"
-#include "runtime/objects.h"
-#include "runtime/pool_cache.h"
-#include "runtime/resolve.h"
-#include "runtime/strings.h"
+#include "runtime/objects/objects.h"
+#include "runtime/objects/strings.h"
 
 /* ---- Bootstrap specifiers ---- */
 

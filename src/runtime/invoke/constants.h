@@ -1,7 +1,7 @@
 /* What dynamic constants and call sites have in common (JVMS 5.4.3.6). */
 #pragma once
 
-#include "runtime/access.h"
+#include "runtime/classes/link/member_access.h"
 
 /* The operands of the upcall that runs a bootstrap method. */
 typedef struct Specifier {

@@ -1,10 +1,10 @@
 #include "runtime/invoke/member_name.h"
 
+#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/method_type.h"
 #include "runtime/invoke/polymorphic.h"
-#include "runtime/loader.h"
-#include "runtime/strings.h"
+#include "runtime/objects/strings.h"
 
 /* MemberName.flags, above the member's modifiers. */
 enum {

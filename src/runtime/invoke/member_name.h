@@ -3,7 +3,7 @@
  * class alive. Neither link changes afterwards. */
 #pragma once
 
-#include "runtime/access.h"
+#include "runtime/classes/link/member_access.h"
 #include "runtime/known/known.h"
 
 /* NULL if it names no method, or is unresolved. */

@@ -1,10 +1,10 @@
 #include "runtime/invoke/method_type.h"
 
 #include "base/memory/arena.h"
-#include "runtime/access.h"
+#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/known/known.h"
-#include "runtime/loader.h"
-#include "runtime/objects.h"
+#include "runtime/objects/objects.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * method descriptor, and a Class for a field descriptor. */
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/metadata/class.h"
 
 /* Loads the classes that `descriptor` names, and checks that `from` may access them (JVMS 5.4.3.5).
  */

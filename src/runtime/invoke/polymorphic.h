@@ -3,8 +3,8 @@
  * descriptor. */
 #pragma once
 
-#include "runtime/access.h"
-#include "runtime/resolve.h"
+#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/link/resolve.h"
 
 bool polymorphic_is_named(const Symbol *class_name, const Symbol *name);
 /* NULL unless `class` has a polymorphic method of that name. */

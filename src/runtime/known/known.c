@@ -1,11 +1,11 @@
 #include "runtime/known/known.h"
 
 #include "runtime/accounting.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
-#include "runtime/loader.h"
-#include "runtime/objects.h"
-#include "runtime/resolve.h"
+#include "runtime/objects/objects.h"
 
 #include <stdarg.h>
 

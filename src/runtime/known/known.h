@@ -2,10 +2,10 @@
  * all that depends on the JDK's version. Each entry is looked up when it is first used. */
 #pragma once
 
-#include "runtime/class.h"
 #include "runtime/known/classes.h"
 #include "runtime/known/fields.h"
 #include "runtime/known/methods.h"
+#include "runtime/metadata/class.h"
 
 typedef enum KnownClass {
 #define X(class, package) KNOWN_##class,

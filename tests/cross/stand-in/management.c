@@ -1,6 +1,6 @@
 /* The beans of threads, memory, collectors and options. Nearly every method is one call through the
  * VM's management table, whose positions and structures the JDK fixes. */
-#include "jdk/management_numbers.h"
+#include "jdk/management/numbers.h"
 #include "stand_in.h"
 
 #include <unistd.h>

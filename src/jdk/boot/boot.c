@@ -1,0 +1,199 @@
+/* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
+ * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole
+ * result lies in the metadata, code and heap ranges (base/os/address_space.h). So a snapshot of
+ * those can take its place (cache/cache.h).
+ *
+ * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
+ * the stack or the heap is exhausted. */
+#include "jdk/boot/boot.h"
+
+#include "base/options.h"
+#include "base/os/os.h"
+#include "base/stats.h"
+#include "counters/session.h"
+#include "jdk/boot/properties.h"
+#include "jdk/cache/cache.h"
+#include "jdk/cache/resume.h"
+#include "jdk/entry.h"
+#include "jdk/jni/checked/table.h"
+#include "jdk/options/arguments.h"
+#include "jdk/options/flag_values.h"
+#include "jit/tiering.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/exception.h"
+#include "runtime/faults/error_actions.h"
+#include "runtime/faults/signals.h"
+#include "runtime/objects/strings.h"
+#include "runtime/roots/references.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/stack_trace.h"
+#include "runtime/threads/thread_list.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { MAX_CAUSES = 8 };
+
+STAT(boot_us, "boot", "microseconds");
+
+int64_t boot_start_ms, boot_start_ns, boot_end_ms;
+
+/* ---- This process ---- */
+
+/* The stock JVM does this, and servers count on it. */
+static void raise_file_limit(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/* Pins what would differ from run to run (docs/counting.md), as far as settings can. */
+static void prepare_counting(const char *java_home) {
+  session_prepare(java_home);
+  if (!options.count) return;
+  vm_arguments.heap.steady_references = true;
+  arguments_set_property("java.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD", "-1");
+}
+
+static void reserve_memory(HeapSettings *heap) {
+  size_t least_bytes = heap->has_default_max ? heap->initial_bytes : heap->max_bytes;
+  heap->max_bytes = address_space_reserve(heap->max_bytes, least_bytes);
+  heap_init(*heap);
+  execution_init();
+}
+
+static void prepare_process(const char *java_home) {
+  signals_init(vm_arguments.reduce_signals);
+  signals_unblock();
+  if (!vm_arguments.keep_file_limit) raise_file_limit();
+  prepare_counting(java_home);
+  /* Only the JDK's own bootstrap method heeds these. */
+  if (arguments_property("jdk.internal.lambda.dumpProxyClasses") ||
+      arguments_property("jdk.internal.lambda.disableEagerInitialization"))
+    options.spin = false;
+  /* These two come first, so that the ranges are sized by what is left of `ulimit -v`. */
+  native_libraries_init(java_home);
+  image_open(java_home);
+  reserve_memory(&vm_arguments.heap);
+  thread_jni_functions = vm_arguments.checks_jni ? checked_jni_make_table() : jni_make_table();
+  flag_values_print_as_asked();
+}
+
+/* ---- The JDK ---- */
+
+static Class *initialize(Thread *thread, KnownClass known) {
+  Class *class = known_class(thread, known);
+  return class && class_initialize(thread, class) ? class : NULL;
+}
+
+/* Its initializer stores zeros, which must be replaced before Unsafe reads them. */
+static bool describe_machine(Thread *thread) {
+  Class *class = initialize(thread, KNOWN_UnsafeConstants);
+  if (!class) return false;
+  Object *statics = class->mirror;
+  KNOWN_FIELD(int32_t, statics, KNOWN_UnsafeConstants_ADDRESS_SIZE0) = sizeof(void *);
+  KNOWN_FIELD(int32_t, statics, KNOWN_UnsafeConstants_PAGE_SIZE) = (int32_t)os_page_bytes();
+  KNOWN_FIELD(bool, statics, KNOWN_UnsafeConstants_BIG_ENDIAN) =
+      __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+  KNOWN_FIELD(bool, statics, KNOWN_UnsafeConstants_UNALIGNED_ACCESS) = cpu_allows_unaligned();
+  return true;
+}
+
+static bool run_phase(Thread *thread, KnownMethod phase) {
+  known_call(thread, phase);
+  return !exception_pending(thread);
+}
+
+static bool start_module_system(Thread *thread) {
+  /* It reports its own failure. */
+  if (known_call(thread, KNOWN_System_initPhase2, false, false).i != 0) exit(1);
+  return !exception_pending(thread);
+}
+
+/* Defining a module introduces its loader to the VM, but a small image may give these none. */
+static bool meet_built_in_loaders(Thread *thread) {
+  Object *loader = known_get(known_class_now(KNOWN_ClassLoader)->mirror, KNOWN_ClassLoader_scl);
+  while (loader && loader_of(thread, loader)) loader = known_get(loader, KNOWN_ClassLoader_parent);
+  return !exception_pending(thread);
+}
+
+static bool start_jdk(Thread *thread, const char *java_home) {
+  execution_bootstrap();
+  loader_bootstrap(thread, java_home, vm_arguments.boot_append_path, vm_arguments.patches.items,
+                   vm_arguments.patches.count);
+  return references_init(thread) && initialize(thread, KNOWN_String) &&
+         initialize(thread, KNOWN_System) && initialize(thread, KNOWN_Class) &&
+         describe_machine(thread) && java_thread_init(thread) && exception_init(thread) &&
+         initialize(thread, KNOWN_Module) &&
+         /* This hands ReflectionFactory its access to java.lang.reflect, which it asks for once. */
+         initialize(thread, KNOWN_Method) && initialize(thread, KNOWN_Finalizer) &&
+         run_phase(thread, KNOWN_System_initPhase1) && start_module_system(thread) &&
+         run_phase(thread, KNOWN_System_initPhase3) && meet_built_in_loaders(thread);
+}
+
+static bool start_from_snapshot(Thread *thread, const char *java_home) {
+  loader_resume(java_home);
+  java_thread_restore(thread);
+  return references_init(thread) && resume_jdk(thread);
+}
+
+/* The VM finds the classes of the class path itself, with or without a snapshot, so that it can
+ * know a dormant one by its CRC.
+ *
+ * Counts must not depend on the caches, and they can on any trace that Java code leaves in the
+ * heap, such as a hash that a string remembers. So a counting run resumes the JDK even if it has
+ * just booted it. */
+static bool prepare_for_program(Thread *thread, bool has_snapshot) {
+  if (!cache_could_hold_boot()) return true;
+  const char *class_path = arguments_class_path();
+  if (class_path && cache_has_plain_class_path() && !options.is_writing_cache)
+    loader_take_class_path(class_path);
+  return has_snapshot || !options.count || resume_jdk(thread);
+}
+
+/* From C, as the JDK may be in no state to print. */
+static void print_throwable(const Object *throwable) {
+  const Object *message = known_get(throwable, KNOWN_Throwable_detailMessage);
+  char *text = message ? string_to_text(message) : NULL;
+  printf("%s%s%s\n", class_java_name(object_class(throwable)).text, text ? ": " : "",
+         text ? text : "");
+  free(text);
+  Method *method = NULL;
+  uint32_t bci = 0;
+  for (uint32_t i = 0; stack_trace_frame(throwable, i, &method, &bci); i++)
+    printf("\tat %s\n", stack_frame_name(method, bci).text);
+}
+
+static _Noreturn void fail(const Object *throwable) {
+  puts("Error occurred during initialization of VM");
+  for (int depth = 0; throwable && depth < MAX_CAUSES; depth++) {
+    if (depth > 0) fputs("Caused by: ", stdout);
+    print_throwable(throwable);
+    const Object *cause = known_get(throwable, KNOWN_Throwable_cause);
+    throwable = cause == throwable ? NULL : cause;
+  }
+  fflush(stdout);
+  if (error_actions.abort_hook) error_actions.abort_hook();
+  _exit(1);
+}
+
+Thread *boot(void) {
+  boot_start_ns = os_monotonic_ns();
+  boot_start_ms = os_wall_ns() / NS_PER_MS;
+  const char *java_home = properties_init();
+  prepare_process(java_home);
+  bool has_snapshot = cache_map(java_home);
+  ENTER_VM(thread, thread_env(thread_adopt_caller()));
+  if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home) ||
+      !prepare_for_program(thread, has_snapshot))
+    fail(exception_take(thread));
+  cache_note_started();
+  if (!options.is_writing_cache && !vm_arguments.reduce_signals) signals_start_dispatcher();
+  session_begin(thread);
+  tiering_start();
+  boot_end_ms = os_wall_ns() / NS_PER_MS;
+  stat_add(&boot_us, (uint64_t)(os_monotonic_ns() - boot_start_ns) / 1000);
+  return thread;
+}

@@ -1,0 +1,117 @@
+/* The natives of java.lang.Thread. */
+#include "jdk/entry.h"
+#include "runtime/exception.h"
+#include "runtime/objects/objects.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/park.h"
+#include "runtime/threads/stack_trace.h"
+#include "runtime/threads/thread_dump.h"
+
+#include <unistd.h>
+
+static Object *own_java_thread(Thread *thread) { return thread->java_thread; }
+
+static bool holds_lock(Thread *thread, Object *object) {
+  if (!object) throw_new(thread, KNOWN_NullPointerException);
+  return object && monitor_is_held(thread, object);
+}
+
+/* Only Windows has such an event. */
+static void clear_interrupt_event(UNUSED Thread *thread) {}
+
+EXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass class) {
+  ENTER_VM(thread, env);
+  return to_jni(thread, own_java_thread(thread));
+}
+
+EXPORT jboolean JVM_HoldsLock(JNIEnv *env, UNUSED jclass class, jobject object) {
+  ENTER_VM(thread, env);
+  return holds_lock(thread, from_jni(object));
+}
+
+EXPORT void JVM_StartThread(JNIEnv *env, jobject java_thread) {
+  ENTER_VM(thread, env);
+  java_thread_start(thread, from_jni(java_thread));
+}
+
+EXPORT jboolean JVM_IsThreadAlive(JNIEnv *env, jobject java_thread) {
+  ENTER_VM(thread, env);
+  return java_thread_owner(from_jni(java_thread)) != NULL;
+}
+
+EXPORT void JVM_Yield(JNIEnv *env, UNUSED jclass class) {
+  ENTER_VM(thread, env);
+  thread_yield(thread);
+}
+
+EXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass class, jlong duration_ms) {
+  ENTER_VM(thread, env);
+  thread_sleep(thread, duration_ms);
+}
+
+EXPORT void JVM_Interrupt(JNIEnv *env, jobject java_thread) {
+  ENTER_VM(thread, env);
+  thread_interrupt(from_jni(java_thread));
+}
+
+/* Like the stock JVM on Linux, this leaves the scheduler alone. */
+EXPORT void JVM_SetThreadPriority(JNIEnv *env, jobject java_thread, jint priority) {
+  ENTER_VM(thread, env);
+  KNOWN_FIELD(int32_t, from_jni(java_thread), KNOWN_Thread_priority) = priority;
+}
+
+EXPORT void JVM_SetNativeThreadName(JNIEnv *env, jobject java_thread, jstring name) {
+  ENTER_VM(thread, env);
+  /* The name of a process's first thread is the name of the process. */
+  if (from_jni(java_thread) == thread->java_thread && thread->os_id != getpid())
+    java_thread_name_native(from_jni(name));
+}
+
+EXPORT void JVM_StopThread(JNIEnv *env, jobject java_thread, jobject exception) {
+  ENTER_VM(thread, env);
+  java_thread_stop(thread, from_jni(java_thread), from_jni(exception));
+}
+
+static void request_suspension(Thread *target, UNUSED void *context) {
+  thread_request(target, ATTENTION_SUSPEND);
+}
+
+EXPORT void JVM_SuspendThread(JNIEnv *env, jobject java_thread) {
+  ENTER_VM(thread, env);
+  Thread *target = java_thread_owner(from_jni(java_thread));
+  if (target) thread_handshake(thread, target, request_suspension, NULL);
+}
+
+EXPORT void JVM_ResumeThread(JNIEnv *env, jobject java_thread) {
+  ENTER_VM(thread, env);
+  Thread *target = java_thread_owner(from_jni(java_thread));
+  if (target) thread_resume(target);
+}
+
+EXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, UNUSED jclass class) {
+  ENTER_VM(thread, env);
+  return to_jni(thread, java_thread_all(thread));
+}
+
+EXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobjectArray java_threads) {
+  ENTER_VM(thread, env);
+  const Object *asked = from_jni(java_threads);
+  Class *element = known_class(thread, KNOWN_StackTraceElement);
+  Class *trace = element ? class_array_of(thread, element) : NULL;
+  Object *traces = trace ? array_new_of(thread, trace, array_length(asked)) : NULL;
+  for (int32_t i = 0; !exception_pending(thread) && i < array_length(asked); i++) {
+    Thread *target = java_thread_owner(array_get(asked, i));
+    if (target) array_set(traces, i, stack_trace_of(thread, target, -1));
+  }
+  return to_jni(thread, traces);
+}
+
+EXPORT void JVM_DumpAllStacks(JNIEnv *env, UNUSED jclass class) {
+  ENTER_VM(thread, env);
+  thread_dump(thread, stdout);
+}
+
+DIRECT_NATIVES({"java/lang/Thread", "currentThread", NULL, own_java_thread},
+               {"java/lang/Thread", "holdsLock", NULL, holds_lock},
+               {"java/lang/Thread", "clearInterruptEvent", NULL, clear_interrupt_event});

@@ -1,0 +1,273 @@
+/* ThreadMXBean. What one call reports is seen in one stop of the world, so it is consistent; the
+ * objects that describe it are made afterwards. */
+#include "jdk/management/management.h"
+#include "jdk/reflect/reflect.h"
+#include "runtime/objects/object_list.h"
+#include "runtime/objects/objects.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/lock_graph.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/park.h"
+#include "runtime/threads/stack_trace.h"
+#include "runtime/threads/thread_list.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000, NOT_MEASURED = -1 };
+
+/* `threads` is a Thread[]. NULL if the thread is not among them. */
+static Object *find_by_id(const Object *threads, int64_t id) {
+  for (int32_t i = 0; threads && i < array_length(threads); i++)
+    if (KNOWN_FIELD(int64_t, array_get(threads, i), KNOWN_Thread_tid) == id)
+      return array_get(threads, i);
+  return NULL;
+}
+
+/* ---- CPU time and allocation ---- */
+
+typedef enum Quantity { CPU_TIME, USER_TIME, ALLOCATED_BYTES } Quantity;
+
+/* POSIX has no clock of a thread's user time, but Linux does: its clock ids are made so. */
+static int64_t cpu_time_ns(const Thread *target, Quantity quantity) {
+  enum { CLOCK_USER = 1, CLOCK_SCHEDULER = 2, CLOCK_PER_THREAD = 4 };
+  uint32_t os_id = (uint32_t)LOAD_ACQUIRE(&target->os_id);
+  if (!os_id) return 0;
+  uint32_t clock =
+      ~os_id << 3 | CLOCK_PER_THREAD | (quantity == USER_TIME ? CLOCK_USER : CLOCK_SCHEDULER);
+  struct timespec time;
+  if (clock_gettime((clockid_t)clock, &time) != 0) return NOT_MEASURED;
+  return time.tv_sec * 1000 * NS_PER_MS + time.tv_nsec;
+}
+
+static void read_allocated(Thread *target, void *out) {
+  *(int64_t *)out = (int64_t)thread_allocated_bytes(target);
+}
+
+static int64_t measure(Thread *thread, const Object *java_thread, Quantity quantity) {
+  Thread *target = java_thread ? java_thread_owner(java_thread) : NULL;
+  if (!target) return NOT_MEASURED;
+  if (quantity != ALLOCATED_BYTES) return cpu_time_ns(target, quantity);
+  int64_t size_bytes = NOT_MEASURED;
+  thread_handshake(thread, target, read_allocated, &size_bytes);
+  return size_bytes;
+}
+
+/* The id 0 is the caller's. */
+static jlong measure_one(JNIEnv *env, jlong id, Quantity quantity) {
+  ENTER_VM(thread, env);
+  return measure(thread, id ? find_by_id(java_thread_all(thread), id) : thread->java_thread,
+                 quantity);
+}
+
+static void measure_many(JNIEnv *env, jlongArray id_array, jlongArray out_array,
+                         Quantity quantity) {
+  ENTER_VM(thread, env);
+  Object *ids = from_jni(id_array), *out = from_jni(out_array), *threads = java_thread_all(thread);
+  for (int32_t i = 0; i < array_length(ids); i++) ELEMENTS(int64_t, out)
+  [i] = measure(thread, find_by_id(threads, ELEMENTS(int64_t, ids)[i]), quantity);
+}
+
+static jlong thread_time(JNIEnv *env, jlong id, jboolean with_system) {
+  return measure_one(env, id, with_system ? CPU_TIME : USER_TIME);
+}
+
+static void thread_times(JNIEnv *env, jlongArray ids, jlongArray out, jboolean with_system) {
+  measure_many(env, ids, out, with_system ? CPU_TIME : USER_TIME);
+}
+
+static jlong one_allocated(JNIEnv *env, jlong id) { return measure_one(env, id, ALLOCATED_BYTES); }
+
+static void many_allocated(JNIEnv *env, jlongArray ids, jlongArray out) {
+  measure_many(env, ids, out, ALLOCATED_BYTES);
+}
+
+static void read_total_allocated(void *out) {
+  *(jlong *)out = (jlong)thread_total_allocated_bytes();
+}
+
+static jlong total_allocated(JNIEnv *env) {
+  ENTER_VM(thread, env);
+  jlong total_bytes = 0;
+  thread_stop_world(thread, read_total_allocated, &total_bytes);
+  return total_bytes;
+}
+
+/* ---- ThreadInfo ---- */
+
+typedef struct Sighting {
+  bool is_alive;
+  int32_t state;
+  Handle lock, lock_owner;
+  int64_t blocked_count, blocked_ms, waited_count, waited_ms;
+  Scratch frames;
+  ObjectList monitors, synchronizers;
+  Scratch monitor_depths;
+} Sighting;
+
+typedef struct Survey {
+  Thread *thread;
+  int32_t max_depth;
+  bool wants_monitors, wants_synchronizers;
+  Object *subjects; /* a Thread[], which may hold nulls */
+  Sighting *sightings;
+} Survey;
+
+static void sight_lock(Thread *thread, const Thread *target, Sighting *out) {
+  Object *lock = target->blocked_on ? target->blocked_on : target->waiting_on;
+  const Thread *holder = lock ? monitor_owner(lock) : NULL;
+  Object *owner = holder && holder != target ? holder->java_thread : NULL;
+  ThreadStatus status = java_thread_status(target->java_thread);
+  if (status == STATUS_PARKED || status == STATUS_TIMED_PARKED) {
+    lock = known_get(target->java_thread, KNOWN_Thread_parkBlocker);
+    owner = synchronizer_owner(lock);
+  }
+  out->lock = handle_new_local(thread, lock);
+  out->lock_owner = handle_new_local(thread, owner);
+}
+
+static bool is_in_native(const Thread *target) {
+  JavaFrame frame;
+  return java_thread_status(target->java_thread) == STATUS_RUNNABLE && target != current_thread &&
+         frames_first(target, &frame) && frame.method->access & ACC_NATIVE;
+}
+
+static void sight_thread(const Survey *survey, const Thread *target, Sighting *out) {
+  out->is_alive = true;
+  out->state = (int32_t)java_thread_status(target->java_thread) |
+               (target->attention & ATTENTION_SUSPEND ? STATE_SUSPENDED : 0) |
+               (is_in_native(target) ? STATE_IN_NATIVE : 0);
+  out->blocked_count = (int64_t)target->blocked_count;
+  out->waited_count = (int64_t)target->waited_count;
+  out->blocked_ms = thread_times_waits ? target->blocked_ns / NS_PER_MS : NOT_MEASURED;
+  out->waited_ms = thread_times_waits ? target->waited_ns / NS_PER_MS : NOT_MEASURED;
+  sight_lock(survey->thread, target, out);
+  stack_take_sample(survey->thread, target, survey->max_depth, &out->frames);
+  HeldMonitor held;
+  for (bool more = survey->wants_monitors && held_monitors_first(target, &held);
+       more && held.depth < (int32_t)out->frames.count; more = held_monitors_next(&held)) {
+    object_list_add(survey->thread, &out->monitors, held.object);
+    *(int32_t *)scratch_push(&out->monitor_depths, sizeof(int32_t)) = held.depth;
+  }
+}
+
+static void sight_synchronizer(Object *object, void *context) {
+  const Survey *survey = context;
+  const Object *owner = synchronizer_owner(object);
+  for (int32_t i = 0; owner && i < array_length(survey->subjects); i++)
+    if (array_get(survey->subjects, i) == owner)
+      object_list_add(survey->thread, &survey->sightings[i].synchronizers, object);
+}
+
+static void sight_all(void *context) {
+  const Survey *survey = context;
+  for (int32_t i = 0; i < array_length(survey->subjects); i++) {
+    const Object *subject = array_get(survey->subjects, i);
+    const Thread *target = subject ? java_thread_owner(subject) : NULL;
+    if (target && target->java_thread) sight_thread(survey, target, &survey->sightings[i]);
+  }
+  /* Nothing lists a thread's synchronizers. */
+  if (survey->wants_synchronizers) heap_walk(sight_synchronizer, context);
+}
+
+static Object *new_thread_info(Thread *thread, Object *subject, Sighting *seen) {
+  Class *object = known_class_now(KNOWN_Object);
+  Object *trace = stack_describe_sample(thread, &seen->frames);
+  Object *monitors = trace ? object_list_to_array(thread, &seen->monitors, object) : NULL;
+  Object *locks = monitors ? object_list_to_array(thread, &seen->synchronizers, object) : NULL;
+  Object *depths =
+      locks ? array_new(thread, class_primitive_array(TYPE_INT), array_length(monitors)) : NULL;
+  if (!depths) return NULL;
+  for (int32_t i = 0; i < array_length(depths); i++)
+    ELEMENTS(int32_t, depths)[i] = ((int32_t *)seen->monitor_depths.items)[i];
+  return known_construct(thread, KNOWN_ThreadInfo_new, subject, seen->state, handle_get(seen->lock),
+                         handle_get(seen->lock_owner), seen->blocked_count, seen->blocked_ms,
+                         seen->waited_count, seen->waited_ms, trace, monitors, depths, locks);
+}
+
+static void free_sighting(Sighting *seen) {
+  free(seen->frames.items);
+  free(seen->monitors.handles.items);
+  free(seen->synchronizers.handles.items);
+  free(seen->monitor_depths.items);
+}
+
+/* The threads with these ids; for null, all of them. */
+static Object *find_subjects(Thread *thread, const Object *ids) {
+  Object *threads = java_thread_all(thread);
+  if (!threads || !ids) return threads;
+  Object *subjects = reflect_new_array(thread, KNOWN_Thread, array_length(ids));
+  for (int32_t i = 0; subjects && i < array_length(ids); i++)
+    array_set(subjects, i, find_by_id(threads, ELEMENTS(int64_t, ids)[i]));
+  return subjects;
+}
+
+/* Fills a ThreadInfo[], leaving null for a thread that is not alive. */
+static void run_survey(Survey *survey, Object *out) {
+  Thread *thread = survey->thread;
+  int32_t count = array_length(survey->subjects);
+  survey->sightings = checked_calloc((size_t)count + 1, sizeof(Sighting));
+  thread_stop_world(thread, sight_all, survey);
+  for (int32_t i = 0; i < count; i++) {
+    Sighting *seen = &survey->sightings[i];
+    if (seen->is_alive && !exception_pending(thread))
+      array_set(out, i, new_thread_info(thread, array_get(survey->subjects, i), seen));
+    free_sighting(seen);
+  }
+  free(survey->sightings);
+}
+
+static jint thread_info(JNIEnv *env, jlongArray ids, jint max_depth, jobjectArray out) {
+  ENTER_VM(thread, env);
+  Survey survey = {thread, max_depth, .subjects = find_subjects(thread, from_jni(ids))};
+  if (survey.subjects) run_survey(&survey, from_jni(out));
+  return 0;
+}
+
+static jobjectArray dump_threads(JNIEnv *env, jlongArray ids, jboolean wants_monitors,
+                                 jboolean wants_synchronizers, jint max_depth) {
+  ENTER_VM(thread, env);
+  Survey survey = {thread, max_depth, wants_monitors, wants_synchronizers,
+                   .subjects = find_subjects(thread, from_jni(ids))};
+  if (!survey.subjects) return NULL;
+  Object *out = reflect_new_array(thread, KNOWN_ThreadInfo, array_length(survey.subjects));
+  if (out) run_survey(&survey, out);
+  return to_jni(thread, out);
+}
+
+/* ---- Deadlocks ---- */
+
+typedef struct DeadlockSearch {
+  Thread *thread;
+  bool counts_synchronizers;
+  ObjectList found;
+} DeadlockSearch;
+
+static void search_deadlocks(void *context) {
+  DeadlockSearch *search = context;
+  for (const Thread *other = NULL; (other = thread_next(other));)
+    if (thread_is_deadlocked(other, search->counts_synchronizers))
+      object_list_add(search->thread, &search->found, other->java_thread);
+}
+
+static jobjectArray deadlocks(JNIEnv *env, jboolean monitors_only) {
+  ENTER_VM(thread, env);
+  DeadlockSearch search = {thread, .counts_synchronizers = !monitors_only};
+  thread_stop_world(thread, search_deadlocks, &search);
+  if (search.found.handles.count == 0) return NULL;
+  return to_jni(thread, object_list_to_array(thread, &search.found, known_class_now(KNOWN_Thread)));
+}
+
+static jobjectArray monitor_deadlocks(JNIEnv *env) { return deadlocks(env, true); }
+
+void management_add_threads(const void **table) {
+  table[SLOT_THREAD_CPU_TIME] = thread_time;
+  table[SLOT_THREAD_CPU_TIMES] = thread_times;
+  table[SLOT_ONE_THREAD_ALLOCATED] = one_allocated;
+  table[SLOT_THREADS_ALLOCATED] = many_allocated;
+  table[SLOT_TOTAL_ALLOCATED] = total_allocated;
+  table[SLOT_THREAD_INFO] = thread_info;
+  table[SLOT_DUMP_THREADS] = dump_threads;
+  table[SLOT_DEADLOCKS] = deadlocks;
+  table[SLOT_MONITOR_DEADLOCKS] = monitor_deadlocks;
+}

@@ -1,0 +1,123 @@
+/* The small classes whose natives no library provides: Perf, ScopedMemoryAccess and VectorSupport;
+ * and String.intern. */
+#include "base/os/os.h"
+#include "jdk/entry.h"
+#include "jdk/reflect/reflect.h"
+#include "jit/code.h"
+#include "jit/opt/backend.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/execution.h"
+#include "runtime/objects/strings.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/park.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
+  ENTER_VM(thread, env);
+  Object *string = from_jni(handle);
+  return string ? to_jni(thread, string_intern(thread, string)) : NULL;
+}
+
+/* ---- Perf: counters that only this process can see ---- */
+
+/* The counters are in metadata, as the buffers that point to them may be saved with the heap. */
+static Object *new_counter(Thread *thread, const void *initial, size_t initial_bytes,
+                           int32_t size_bytes) {
+  if (!metaspace_has_room((size_t)size_bytes)) {
+    throw_out_of_memory(thread, "Metaspace");
+    return NULL;
+  }
+  void *counter = meta_alloc(&immortal_arena, (size_t)MAX(size_bytes, 1));
+  memcpy(counter, initial, MIN(initial_bytes, (size_t)size_bytes));
+  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)counter,
+                         size_bytes);
+}
+
+static Object *perf_create_long(Thread *thread, UNUSED Object *perf, Object *name,
+                                UNUSED int32_t variability, UNUSED int32_t units, int64_t value) {
+  if (!require_non_null(thread, name)) return NULL;
+  return new_counter(thread, &value, sizeof value, sizeof value);
+}
+
+static Object *perf_create_bytes(Thread *thread, UNUSED Object *perf, Object *name,
+                                 UNUSED int32_t variability, UNUSED int32_t units, Object *value,
+                                 int32_t max_length) {
+  if (!require_non_null(thread, name) || !require_non_null(thread, value)) return NULL;
+  return new_counter(thread, ELEMENTS(char, value), (size_t)array_length(value),
+                     MAX(max_length, 0));
+}
+
+static Object *perf_attach(Thread *thread) {
+  throw_format(thread, KNOWN_IllegalArgumentException,
+               "Tally does not share or attach to performance counters");
+  return NULL;
+}
+
+static int64_t perf_counter(void) { return os_monotonic_ns(); }
+static int64_t perf_frequency(void) { return NS_PER_SECOND; }
+
+/* ---- ScopedMemoryAccess ---- */
+
+/* A @Scoped method is never far from the top of the stack while it touches memory. */
+enum { SCOPED_SEARCH_DEPTH = 10 };
+
+static void find_scoped_access(Thread *target, void *found) {
+  JavaFrame frame;
+  bool more = frames_first(target, &frame);
+  /* An optimized loop may have checked the scope once for all its iterations. */
+  if (more && frame.code->kind == CODE_OPTIMIZED) backend_deoptimize_later(&frame);
+  for (int depth = 0; more && depth < SCOPED_SEARCH_DEPTH; depth++, more = frames_next(&frame))
+    if (frame.method->annotations & ANNOTATION_SCOPED) *(bool *)found = true;
+}
+
+static bool is_in_scoped_access(Thread *thread, const Object *java_thread) {
+  bool found = false;
+  Thread *target = java_thread_owner(java_thread);
+  return target && thread_handshake(thread, target, find_scoped_access, &found) && found;
+}
+
+/* The scope already refuses new accesses, so it is enough to see each thread outside of one. */
+static bool close_scope(Thread *thread) {
+  const Object *threads = java_thread_all(thread);
+  for (int32_t i = 0; threads && i < array_length(threads); i++)
+    while (is_in_scoped_access(thread, array_get(threads, i))) thread_yield(thread);
+  return threads != NULL;
+}
+
+/* ---- NativeImageBuffer ---- */
+
+/* Java shares the VM's mapping, whose address holds in a snapshot too. */
+static Object *map_image(Thread *thread, Object *path) {
+  char *text = string_to_text(path);
+  Extent image = image_mapping(text);
+  free(text);
+  if (!image.start) return NULL;
+  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)image.start,
+                         (int32_t)image.size_bytes);
+}
+
+/* ---- VectorSupport ---- */
+
+static int32_t vector_register(void) { return 0; }
+
+/* The Vector API runs as plain Java, at its smallest shape. */
+static int32_t max_lane_count(void) { return -1; }
+
+#define PERF "jdk/internal/perf/Perf"
+#define SCOPED "jdk/internal/misc/ScopedMemoryAccess"
+#define VECTOR "jdk/internal/vm/vector/VectorSupport"
+
+DIRECT_NATIVES({PERF, "registerNatives", NULL, native_do_nothing},
+               {PERF, "createLong", NULL, perf_create_long},
+               {PERF, "createByteArray", NULL, perf_create_bytes},
+               {PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", perf_attach},
+               {PERF, "detach", NULL, native_do_nothing},
+               {PERF, "highResCounter", NULL, perf_counter},
+               {PERF, "highResFrequency", NULL, perf_frequency},
+               {SCOPED, "registerNatives", NULL, native_do_nothing},
+               {SCOPED, "closeScope0", NULL, close_scope},
+               {"jdk/internal/jimage/NativeImageBuffer", "getNativeMap", NULL, map_image},
+               {VECTOR, "registerNatives", NULL, vector_register},
+               {VECTOR, "getMaxLaneCount", NULL, max_lane_count});

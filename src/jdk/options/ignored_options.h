@@ -1,0 +1,9 @@
+/* The options that ask for something that Tally does not do. They are accepted, so that scripts
+ * written for HotSpot run, but nobody should learn only after an outage that there is no heap dump.
+ * Options that merely tune HotSpot are not among them. */
+#pragma once
+
+#include "jdk/options/arguments.h"
+
+/* Prints a line for each to standard error. */
+void idle_options_warn(const Words *given);

@@ -1,0 +1,26 @@
+/* Gathering the VM's options from all their sources, and reading numbers in them. */
+#pragma once
+
+#include "jdk/options/arguments.h"
+
+typedef struct OptionWord {
+  const char *text;
+  void *extra;      /* JavaVMOption.extraInfo */
+  bool is_optional; /* to be ignored if it is unknown */
+} OptionWord;
+
+typedef LIST(OptionWord) OptionWords;
+
+/* In the order in which they apply: JAVA_TOOL_OPTIONS, `given`, _JAVA_OPTIONS. The options that
+ * name files of options are replaced by their content. */
+bool option_words_gather(Arena *arena, const JavaVMInitArgs *given, OptionWords *out);
+
+/* What follows `prefix`, or NULL if the text does not start with it. */
+const char *option_after(const char *text, const char *prefix);
+/* Whether `text` is one of `words`, which has a space before and after each. */
+bool option_is_among(const char *text, const char *words);
+/* A whole number, with an optional k, m, g or t. */
+bool option_parse_size(const char *text, uint64_t *out);
+/* Prints a line to standard error, which names the cause and what to change. Returns false. */
+bool option_error(const char *format, ...) PRINTF_LIKE(1, 2);
+void option_warning(const char *format, ...) PRINTF_LIKE(1, 2);

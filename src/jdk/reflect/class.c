@@ -1,0 +1,348 @@
+/* The natives of java.lang.Class that describe a class and its relatives. Those that programs call
+ * in their inner loops are direct natives too. */
+#include "jdk/entry.h"
+#include "jdk/reflect/reflect.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/objects/objects.h"
+#include "runtime/objects/strings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ACC_WRITTEN = 0x7fff, ACC_VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
+
+static Attribute class_attribute(const Class *class, const char *name) {
+  const ClassFile *file = class->file;
+  return file ? classfile_attribute(file, file->attributes, name) : (Attribute){0};
+}
+
+/* The length of an attribute that is a counted table. */
+static uint32_t table_count(Attribute table) {
+  return table.length >= 2 ? read_u16(table.bytes) : 0;
+}
+
+/* ---- InnerClasses (JVMS 4.7.6) ---- */
+
+typedef struct InnerEntry {
+  uint16_t inner, outer, name, access;
+} InnerEntry;
+
+static InnerEntry inner_entry(Attribute table, uint32_t index) {
+  const uint8_t *at = table.bytes + 2 + (size_t)8 * index;
+  return (InnerEntry){read_u16(at), read_u16(at + 2), read_u16(at + 4), read_u16(at + 6)};
+}
+
+/* Whether the Class entry at `index` in the pool of `from` has the name of `class`. */
+static bool entry_names(const Class *from, uint32_t index, const Class *class) {
+  if (index == 0) return false;
+  if (from == class && index == from->file->this_class) return true;
+  uint32_t length;
+  const char *text = pool_utf8_bytes(from->file, pool_first(from->file, index), &length);
+  return length == class->name->length && memcmp(text, class->name->text, length) == 0;
+}
+
+/* What a class says of itself; all zero if it is not nested. */
+static InnerEntry own_inner_entry(const Class *class) {
+  Attribute table = class_attribute(class, "InnerClasses");
+  for (uint32_t i = 0; i < table_count(table); i++)
+    if (entry_names(class, inner_entry(table, i).inner, class)) return inner_entry(table, i);
+  return (InnerEntry){0};
+}
+
+/* Throws unless `outer` also lists `inner`: as its member, or as a class that is nobody's. */
+static bool check_nesting(Thread *thread, Class *outer, const Class *inner, bool is_member) {
+  Attribute table = class_attribute(outer, "InnerClasses");
+  for (uint32_t i = 0; i < table_count(table); i++) {
+    InnerEntry entry = inner_entry(table, i);
+    if (!entry_names(outer, entry.inner, inner)) continue;
+    if (is_member ? !entry_names(outer, entry.outer, outer) : entry.outer != 0) continue;
+    Class *listed = resolve_class(thread, outer, entry.inner);
+    if (!listed || listed == inner) return listed != NULL;
+  }
+  throw_format(thread, KNOWN_IncompatibleClassChangeError,
+               "%s and %s disagree on InnerClasses attribute", class_java_name(outer).text,
+               class_java_name(inner).text);
+  return false;
+}
+
+EXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  Class *class = class_from_jni(handle);
+  InnerEntry entry = own_inner_entry(class);
+  Attribute enclosing = class_attribute(class, "EnclosingMethod");
+  uint32_t index = entry.outer || !enclosing.bytes ? entry.outer : read_u16(enclosing.bytes);
+  if (!entry.inner || !index) return NULL;
+  Class *outer = resolve_class(thread, class, index);
+  if (!outer || !check_nesting(thread, outer, class, entry.outer != 0)) return NULL;
+  return entry.outer ? class_to_jni(thread, outer) : NULL;
+}
+
+EXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  const Class *class = class_from_jni(handle);
+  InnerEntry entry = own_inner_entry(class);
+  return entry.name ? to_jni(thread, string_from_pool(thread, class->file, entry.name)) : NULL;
+}
+
+EXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  Class *class = class_from_jni(handle);
+  Attribute enclosing = class_attribute(class, "EnclosingMethod");
+  Class *outer = enclosing.bytes ? resolve_class(thread, class, read_u16(enclosing.bytes)) : NULL;
+  Object *info = outer ? reflect_new_array(thread, KNOWN_Object, 3) : NULL;
+  if (!info) return NULL;
+  array_set(info, 0, outer->mirror);
+  uint16_t method = read_u16(enclosing.bytes + 2);
+  const ClassFile *file = class->file;
+  if (method) array_set(info, 1, string_from_pool(thread, file, pool_first(file, method)));
+  if (method && !exception_pending(thread))
+    array_set(info, 2, string_from_pool(thread, file, pool_second(file, method)));
+  return to_jni(thread, info);
+}
+
+/* ---- Lists of classes ---- */
+
+/* A Class[] that is filled from its start, and may turn out longer than is needed. */
+typedef struct ClassList {
+  Object *mirrors;
+  int32_t count;
+} ClassList;
+
+static ClassList list_new(Thread *thread, uint32_t capacity) {
+  return (ClassList){reflect_new_array(thread, KNOWN_Class, (int32_t)capacity), 0};
+}
+
+static void list_add(ClassList *list, const Class *class) {
+  array_set(list->mirrors, list->count++, class->mirror);
+}
+
+static jobjectArray list_finish(Thread *thread, ClassList list) {
+  if (exception_pending(thread)) return NULL;
+  if (list.count == array_length(list.mirrors)) return to_jni(thread, list.mirrors);
+  Object *exact = reflect_new_array(thread, KNOWN_Class, list.count);
+  if (exact) array_copy(thread, list.mirrors, 0, exact, 0, list.count);
+  return to_jni(thread, exact);
+}
+
+/* Entry `i` of a table of classes. One that can't be loaded is passed over, with no exception. */
+static Class *resolve_leniently(Thread *thread, Class *from, Attribute table, uint32_t i) {
+  Class *class = resolve_class(thread, from, read_u16(table.bytes + 2 + (size_t)2 * i));
+  if (class) return class->file ? class : NULL;
+  Object *exception = exception_take(thread);
+  Class *fatal_kind = known_class_now(KNOWN_VirtualMachineError);
+  if (fatal_kind && object_is_instance(exception, fatal_kind)) throw_object(thread, exception);
+  return NULL;
+}
+
+EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  Class *class = class_from_jni(handle);
+  Attribute table = class_attribute(class, "InnerClasses");
+  ClassList list = list_new(thread, table_count(table));
+  for (uint32_t i = 0; i < table_count(table) && !exception_pending(thread); i++) {
+    InnerEntry entry = inner_entry(table, i);
+    if (!entry.inner || !entry_names(class, entry.outer, class)) continue;
+    Class *inner = resolve_class(thread, class, entry.inner);
+    if (inner && check_nesting(thread, class, inner, true)) list_add(&list, inner);
+  }
+  return list_finish(thread, list);
+}
+
+EXPORT jobjectArray JVM_GetClassInterfaces(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  const Class *class = class_from_jni(handle);
+  ClassList list = list_new(thread, class_is_array(class) ? 2 : class->interface_count);
+  if (!list.mirrors) return NULL;
+  if (class_is_array(class)) {
+    list_add(&list, known_class(thread, KNOWN_Cloneable));
+    list_add(&list, known_class(thread, KNOWN_Serializable));
+  } else {
+    for (uint32_t i = 0; i < class->interface_count; i++) list_add(&list, class->interfaces[i]);
+  }
+  return list_finish(thread, list);
+}
+
+EXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  enum { FIRST_SEALED_VERSION = 61 };
+  Class *class = class_from_jni(handle);
+  Attribute table = class_attribute(class, "PermittedSubclasses");
+  if (!table.bytes || class->file->major_version < FIRST_SEALED_VERSION) return NULL;
+  ClassList list = list_new(thread, table_count(table));
+  for (uint32_t i = 0; i < table_count(table) && !exception_pending(thread); i++) {
+    Class *subclass = resolve_leniently(thread, class, table, i);
+    if (subclass) list_add(&list, subclass);
+  }
+  return list_finish(thread, list);
+}
+
+/* ---- Nests ---- */
+
+static Class *nest_host(Thread *thread, Class *class) {
+  return class->file ? class_nest_host(thread, class) : class;
+}
+
+EXPORT jclass JVM_GetNestHost(JNIEnv *env, jclass class) {
+  ENTER_VM(thread, env);
+  return class_to_jni(thread, nest_host(thread, class_from_jni(class)));
+}
+
+EXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass class) {
+  ENTER_VM(thread, env);
+  enum { FIRST_NEST_VERSION = 55 };
+  Class *host = nest_host(thread, class_from_jni(class));
+  if (!host) return NULL;
+  Attribute table = class_attribute(host, "NestMembers");
+  uint32_t count =
+      table.bytes && host->file->major_version >= FIRST_NEST_VERSION ? table_count(table) : 0;
+  ClassList list = list_new(thread, 1 + count);
+  if (list.mirrors) list_add(&list, host);
+  for (uint32_t i = 0; i < count && !exception_pending(thread); i++) {
+    Class *member = resolve_leniently(thread, host, table, i);
+    if (member && nest_host(thread, member) == host) list_add(&list, member);
+  }
+  return list_finish(thread, list);
+}
+
+static bool are_nestmates(Thread *thread, Object *first, Object *second) {
+  Class *host = nest_host(thread, mirror_class(first));
+  return host && host == nest_host(thread, mirror_class(second));
+}
+
+EXPORT jboolean JVM_AreNestMates(JNIEnv *env, jclass first, jclass second) {
+  ENTER_VM(thread, env);
+  return are_nestmates(thread, from_jni(first), from_jni(second));
+}
+
+/* ---- Kinds and modifiers ---- */
+
+static int32_t modifiers_of(const Class *class) {
+  if (class_is_primitive(class)) return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
+  if (class_is_array(class))
+    return (modifiers_of(class->component) & ACC_VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
+  enum { FIRST_EXPLICIT_ABSTRACT_VERSION = 50 };
+  InnerEntry entry = own_inner_entry(class);
+  int32_t access = entry.inner ? entry.access : class->file->access;
+  if (access & ACC_INTERFACE && class->file->major_version < FIRST_EXPLICIT_ABSTRACT_VERSION)
+    access |= ACC_ABSTRACT;
+  return access & (ACC_VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT |
+                   ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM);
+}
+
+/* Constructor.newInstance asks at every call, and the answer takes a search of InnerClasses. */
+static int32_t cached_modifiers(Class *class) {
+  uint32_t complement = LOAD_RELAXED(&class->modifiers);
+  if (UNLIKELY(!complement)) {
+    complement = ~(uint32_t)modifiers_of(class);
+    STORE_RELAXED(&class->modifiers, complement);
+  }
+  return (int32_t)~complement;
+}
+
+/* Defines the direct native `name` and its JVM_ function from an expression of `class`. */
+#define CLASS_QUERY(Result, name, JniResult, export_name, expression) \
+  static Result name(UNUSED Thread *thread, Object *mirror) {         \
+    Class *class = mirror_class(mirror);                              \
+    return expression;                                                \
+  }                                                                   \
+  EXPORT JniResult export_name(JNIEnv *env, jclass class) {           \
+    ENTER_VM(thread, env);                                            \
+    return name(thread, from_jni(class));                             \
+  }
+
+CLASS_QUERY(bool, is_interface, jboolean, JVM_IsInterface, class_is_interface(class))
+CLASS_QUERY(bool, is_array, jboolean, JVM_IsArrayClass, class_is_array(class))
+CLASS_QUERY(bool, is_primitive, jboolean, JVM_IsPrimitiveClass, class_is_primitive(class))
+CLASS_QUERY(bool, is_hidden, jboolean, JVM_IsHiddenClass, (class->flags & CLASS_HIDDEN) != 0)
+CLASS_QUERY(bool, is_record, jboolean, JVM_IsRecord, (class->flags & CLASS_RECORD) != 0)
+CLASS_QUERY(int32_t, get_modifiers, jint, JVM_GetClassModifiers, cached_modifiers(class))
+CLASS_QUERY(int32_t, get_access_flags, jint, JVM_GetClassAccessFlags,
+            class->file ? class->access &ACC_WRITTEN : modifiers_of(class))
+
+static bool is_instance(UNUSED Thread *thread, Object *mirror, Object *object) {
+  return object_is_instance(object, mirror_class(mirror));
+}
+
+static bool is_assignable_from(Thread *thread, Object *mirror, Object *other) {
+  return require_non_null(thread, other) &&
+         (mirror == other || class_is_subtype(mirror_class(other), mirror_class(mirror)));
+}
+
+static Object *get_superclass(UNUSED Thread *thread, Object *mirror) {
+  const Class *class = mirror_class(mirror);
+  return class->super && !class_is_interface(class) ? class->super->mirror : NULL;
+}
+
+/* ---- Names and attached objects ---- */
+
+/* Unlike class_java_name, of any length. The caller frees it. */
+static char *binary_name(const Class *class) {
+  char *text = checked_strdup(class->name->text);
+  for (char *at = text; *at; at++)
+    if (*at == '/' || *at == '.') *at = *at == '/' ? '.' : '/';
+  return text;
+}
+
+EXPORT jstring JVM_InitClassName(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  const Class *class = class_from_jni(handle);
+  /* Java code finds a class's Package by its name. */
+  if (!class_introduce_package(thread, class)) return NULL;
+  char *text = binary_name(class);
+  Object *name = string_intern_utf(thread, text, strlen(text));
+  free(text);
+  if (name) known_set(class->mirror, KNOWN_Class_name, name);
+  return to_jni(thread, name);
+}
+
+EXPORT jobjectArray JVM_GetClassSigners(JNIEnv *env, jclass class) {
+  ENTER_VM(thread, env);
+  Object *signers = known_get(from_jni(class), KNOWN_Class_signers);
+  return signers ? to_jni(thread, object_clone(thread, signers)) : NULL;
+}
+
+EXPORT void JVM_SetClassSigners(JNIEnv *env, jclass class, jobjectArray signers) {
+  ENTER_VM(thread, env);
+  if (class_from_jni(class)->file)
+    known_set(from_jni(class), KNOWN_Class_signers, from_jni(signers));
+}
+
+EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  return to_jni(thread, class_domain(thread, class_from_jni(handle)));
+}
+
+EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  const Class *class = class_from_jni(handle);
+  if (!class->file) return NULL;
+  return to_jni(thread, reflect_generic_signature(thread, class, class->file->attributes));
+}
+
+static jbyteArray attribute_to_jni(Thread *thread, const Class *class, const char *name) {
+  if (!class->file) return NULL;
+  return to_jni(thread, reflect_attribute_bytes(thread, class, class->file->attributes, name));
+}
+
+EXPORT jbyteArray JVM_GetClassAnnotations(JNIEnv *env, jclass class) {
+  ENTER_VM(thread, env);
+  return attribute_to_jni(thread, class_from_jni(class), "RuntimeVisibleAnnotations");
+}
+
+EXPORT jbyteArray JVM_GetClassTypeAnnotations(JNIEnv *env, jclass class) {
+  ENTER_VM(thread, env);
+  return attribute_to_jni(thread, class_from_jni(class), "RuntimeVisibleTypeAnnotations");
+}
+
+DIRECT_NATIVES({"java/lang/Class", "isInterface", NULL, is_interface},
+               {"java/lang/Class", "isArray", NULL, is_array},
+               {"java/lang/Class", "isPrimitive", NULL, is_primitive},
+               {"java/lang/Class", "isHidden", NULL, is_hidden},
+               {"java/lang/Class", "isRecord0", NULL, is_record},
+               {"java/lang/Class", "isInstance", NULL, is_instance},
+               {"java/lang/Class", "isAssignableFrom", NULL, is_assignable_from},
+               {"java/lang/Class", "getSuperclass", NULL, get_superclass},
+               {"java/lang/Class", "getModifiers", NULL, get_modifiers},
+               {"jdk/internal/reflect/Reflection", "getClassAccessFlags", NULL, get_access_flags},
+               {"jdk/internal/reflect/Reflection", "areNestMates", NULL, are_nestmates});

@@ -1,0 +1,11 @@
+/* The conversions between a lambda's interface method and its implementation, as the documentation
+ * of LambdaMetafactory lists them. */
+#pragma once
+
+#include "runtime/call_sites/generator.h"
+
+/* Whether a value of `from` converts to `to`; if `is_strict`, without a cast. Neither is void. */
+bool adapt_is_possible(Thread *thread, const Class *from, const Class *to, bool is_strict);
+/* Converts the value on top of the stack. */
+void adapt_write(ClassWriter *w, const Class *from, const Class *to);
+void adapt_write_boxing(ClassWriter *w, Type type);

@@ -1,0 +1,144 @@
+#include "base/options.h"
+#include "base/stats.h"
+#include "runtime/call_sites/generator.h"
+#include "runtime/invoke/method_type.h"
+
+#include <string.h>
+
+#define ENTRY_NAME "<site>"
+/* A class is named after its site, and not by a counter, so that the name is the same whenever it
+ * is made. This sets such suffixes apart from those of other hidden classes. */
+#define SUFFIX_BASE (UINT64_C(1) << 32)
+
+STAT(sites_spun, "invokedynamic", "sites linked by the VM");
+
+/* ---- Reading the site ---- */
+
+bool spinner_is_at_end(const Spinner *s) { return s->next_argument == s->bootstrap.argument_count; }
+
+uint32_t spinner_next(Spinner *s, PoolTag tag) {
+  if (spinner_is_at_end(s)) return 0;
+  uint32_t index = read_u16(s->bootstrap.arguments + (size_t)2 * s->next_argument++);
+  return pool_tag(s->from->file, index) == tag ? index : 0;
+}
+
+char *spinner_next_string(Spinner *s) {
+  const ClassFile *file = s->from->file;
+  uint32_t index = spinner_next(s, CONSTANT_String);
+  if (!index) return NULL;
+  uint32_t length = 0;
+  const char *bytes = pool_utf8_bytes(file, pool_first(file, index), &length);
+  return memcpy(arena_alloc(&s->arena, length + 1), bytes, length);
+}
+
+bool spinner_load_prototype(Spinner *s, Symbol *descriptor, Prototype *out) {
+  int32_t count = signature_of(descriptor)->parameter_count;
+  Class **classes = ARENA_NEW(&s->arena, Class *, count + 1);
+  const char *cursor = descriptor->text + 1;
+  for (int32_t i = 0; i <= count; i++) {
+    if (i == count) cursor++;
+    classes[i] = method_type_next_class(s->thread, s->from, &cursor);
+    if (!classes[i]) return false;
+  }
+  *out = (Prototype){descriptor, count, classes, classes[count]};
+  return true;
+}
+
+const char *spinner_descriptor(Spinner *s, const Class *class) {
+  if (class_is_primitive(class)) return arena_format(&s->arena, "%c", type_letter(class->type));
+  return class_is_array(class) ? class->name->text
+                               : arena_format(&s->arena, "L%s;", class->name->text);
+}
+
+/* ---- Defining the class ---- */
+
+void spinner_begin_entry(Spinner *s, const char *descriptor, EntryRole role) {
+  writer_begin_marked_method(
+      &s->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor,
+      role == ENTRY_PLUMBING ? LAMBDA_FORM_ANNOTATION : FORCE_INLINE_ANNOTATION);
+}
+
+Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden) {
+  Bytes file = writer_finish(&s->writer);
+  if (!file.count) return NULL;
+  Name place = class_java_name(s->from);
+  ClassSource source = {.name = s->writer.name,
+                        .bytes = file.items,
+                        .length = file.count,
+                        .protection_domain = class_domain_now(owner),
+                        .place = place.text,
+                        .origin = class_origin(owner)};
+  hidden.is_trusted = true;
+  hidden.suffix = SUFFIX_BASE + s->site.value;
+  Class *class = loader_define_hidden(s->thread, owner->loader, source, hidden);
+  if (!class) return NULL;
+  s->linkage.keeper = class->mirror;
+  if (!class_initialize(s->thread, class)) return NULL;
+  s->linkage.target = &class->methods[0];
+  stat_add(&sites_spun, 1);
+  return class;
+}
+
+Class *spinner_define_nestmate(Spinner *s) {
+  HiddenOptions hidden = {.nest_host = class_nest_host(s->thread, s->from), .is_strong = true};
+  if (!hidden.nest_host) return NULL;
+  return spinner_define(s, s->from, hidden);
+}
+
+/* ---- Recognizing bootstrap methods ---- */
+
+typedef struct Bootstrapper {
+  const char *class, *name, *descriptor;
+  void (*spin)(Spinner *s);
+} Bootstrapper;
+
+#define INVOKE "java/lang/invoke/"
+#define FIRST_PARAMETERS "(L" INVOKE "MethodHandles$Lookup;Ljava/lang/String;"
+#define SITE_DESCRIPTOR(more) FIRST_PARAMETERS "L" INVOKE "MethodType;" more ")L" INVOKE "CallSite;"
+
+/* Only the JDK can define classes in java.lang, so their names are proof enough. */
+static const Bootstrapper bootstrappers[] = {
+    {INVOKE "LambdaMetafactory", "metafactory",
+     SITE_DESCRIPTOR("L" INVOKE "MethodType;L" INVOKE "MethodHandle;L" INVOKE "MethodType;"),
+     spin_lambda},
+    {INVOKE "LambdaMetafactory", "altMetafactory", SITE_DESCRIPTOR("[Ljava/lang/Object;"),
+     spin_flagged_lambda},
+    {INVOKE "StringConcatFactory", "makeConcatWithConstants",
+     SITE_DESCRIPTOR("Ljava/lang/String;[Ljava/lang/Object;"), spin_concatenation},
+    {"java/lang/runtime/ObjectMethods", "bootstrap",
+     FIRST_PARAMETERS "L" INVOKE "TypeDescriptor;Ljava/lang/Class;Ljava/lang/String;[L" INVOKE
+                      "MethodHandle;)Ljava/lang/Object;",
+     spin_record_method},
+};
+
+static const Bootstrapper *recognize(const ClassFile *file, uint32_t handle) {
+  uint32_t method = pool_second(file, handle);
+  if (pool_first(file, handle) != REF_invokeStatic || pool_tag(file, method) != CONSTANT_Methodref)
+    return NULL;
+  for (const Bootstrapper *b = bootstrappers; b < bootstrappers + COUNT_OF(bootstrappers); b++) {
+    if (strcmp(pool_member_name(file, method)->text, b->name) == 0 &&
+        strcmp(pool_class_name(file, pool_first(file, method))->text, b->class) == 0 &&
+        strcmp(pool_member_descriptor(file, method)->text, b->descriptor) == 0)
+      return b;
+  }
+  return NULL;
+}
+
+Linkage spin_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site) {
+  const ClassFile *file = from->file;
+  Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
+  const Bootstrapper *known = options.spin ? recognize(file, bootstrap.method_handle) : NULL;
+  if (!known) return (Linkage){0};
+  Spinner s = {.thread = thread,
+               .from = from,
+               .index = index,
+               .site = site,
+               .name = pool_member_name(file, index),
+               .bootstrap = bootstrap};
+  s.writer.arena = &s.arena;
+  if (spinner_load_prototype(&s, pool_member_descriptor(file, index), &s.type)) known->spin(&s);
+  arena_free(&s.arena);
+  return s.linkage;
+}
+
+bool spin_has_made(const Method *target) { return target->name == SYMBOL(ENTRY_NAME); }

@@ -1,0 +1,22 @@
+/* Links the call sites that javac emits without running their bootstrap methods.
+ *
+ * For a lambda, a string concatenation or a record's method, the JDK builds method handles and
+ * spins classes: a hundred classes to load before the first site, and a chain of lambda forms
+ * behind each that only the optimizer flattens. The specifications of these bootstrap methods fix
+ * what the site does, so the VM writes one small hidden class that does just that. It takes only
+ * sites that it is sure the JDK would accept. All others run their bootstrap method, which so words
+ * every error. */
+#pragma once
+
+#include "runtime/classes/link/pool_cache.h"
+
+typedef struct Linkage {
+  Method *target;
+  Object *keeper; /* keeps the target alive */
+  Object *appendix;
+} Linkage;
+
+/* For the InvokeDynamic entry `index`. With no target and nothing pending, it is declined. */
+Linkage spin_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site);
+/* Whether a site with this target was linked here. */
+bool spin_has_made(const Method *target);

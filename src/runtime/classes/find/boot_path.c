@@ -1,0 +1,76 @@
+#include "runtime/classes/find/boot_path.h"
+
+#include "runtime/classes/find/jar.h"
+#include "runtime/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct PathEntry {
+  const Symbol *module;
+  char *path;
+  bool is_examined;
+  Jar *jar; /* NULL for a folder, and for what cannot be opened: the stock JVM ignores that too */
+} PathEntry;
+
+static PathEntry *entries;
+static uint32_t entry_count;
+
+/* Guards the entries. Only safe threads take it. */
+static Mutex lock = MUTEX(CLASS_PATH);
+
+static void add_path(const Symbol *module, const char *path) {
+  while (*path) {
+    size_t length = strcspn(path, ":");
+    if (length) {
+      entries = checked_realloc(entries, (entry_count + 1) * sizeof(PathEntry));
+      entries[entry_count++] =
+          (PathEntry){.module = module, .path = checked_format("%.*s", (int)length, path)};
+    }
+    path += length + (path[length] == ':');
+  }
+}
+
+void boot_path_init(const char *append_path, const char *const *patches, uint32_t patch_count) {
+  if (append_path) add_path(NULL, append_path);
+  for (uint32_t i = 0; i < patch_count; i++) {
+    size_t length = strcspn(patches[i], "=");
+    if (patches[i][length] && length <= SYMBOL_MAX_LENGTH)
+      add_path(symbol_intern(patches[i], length), patches[i] + length + 1);
+  }
+}
+
+static PathFile read_entry(PathEntry *entry, const char *file_name) {
+  if (!entry->is_examined) entry->jar = jar_open(entry->path);
+  entry->is_examined = true;
+  return entry->jar ? jar_read(entry->jar, jar_find(entry->jar, file_name))
+                    : folder_read(entry->path, file_name);
+}
+
+static PathClass search(const Symbol *module, const Symbol *class_name) {
+  char *file_name = checked_format("%s.class", class_name->text);
+  PathClass found = {0};
+  mutex_lock(&lock);
+  for (PathEntry *entry = entries; entry < entries + entry_count && !found.file.bytes; entry++) {
+    if (entry->module == module) found = (PathClass){read_entry(entry, file_name), entry->path};
+  }
+  mutex_unlock(&lock);
+  free(file_name);
+  return found;
+}
+
+PathClass boot_path_find(Thread *thread, const Symbol *module, const Symbol *class_name) {
+  /* A name with a dot is no class's, and could lead out of a folder. */
+  if (!entry_count || strchr(class_name->text, '.')) return (PathClass){0};
+  VmSegment segment;
+  thread_begin_safe(thread, &segment);
+  PathClass found = search(module, class_name);
+  thread_end_safe(thread, &segment);
+  return found;
+}
+
+bool boot_path_patches(const Symbol *module) {
+  for (uint32_t i = 0; i < entry_count; i++)
+    if (entries[i].module == module) return true;
+  return false;
+}

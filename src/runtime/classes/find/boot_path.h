@@ -1,0 +1,17 @@
+/* The folders and jars that the boot loader searches besides the image: the patches of its modules,
+ * and the path of -Xbootclasspath/a. */
+#pragma once
+
+#include "runtime/classes/find/path_files.h"
+#include "runtime/runtime.h"
+
+typedef struct PathClass {
+  PathFile file;
+  const char *path; /* of the folder or jar */
+} PathClass;
+
+/* Each patch is "module=path". */
+void boot_path_init(const char *append_path, const char *const *patches, uint32_t patch_count);
+/* Searches the patches of `module` or, if that is NULL, the appended path. Never throws. */
+PathClass boot_path_find(Thread *thread, const Symbol *module, const Symbol *class_name);
+bool boot_path_patches(const Symbol *module);

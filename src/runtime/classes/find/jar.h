@@ -1,0 +1,26 @@
+/* Jars, read without Java code. Only safe threads may call these, as they block.
+ *
+ * The central directory is read once, as the JDK's ZipFile reads it. It gives the size and the CRC
+ * of each entry, which is enough to know a cached class by. The JDK's libzip would map the file
+ * instead, and so crash a program whose jar is overwritten while it runs. */
+#pragma once
+
+#include "runtime/classes/find/path_files.h"
+
+typedef struct Jar Jar;
+
+typedef struct JarEntry {
+  bool exists, is_deflated;
+  uint32_t crc, size_bytes, stored_bytes;
+  uint32_t header_offset;
+} JarEntry;
+
+/* NULL for what is no jar, and for the rare forms: ZIP64, or trailing bytes. It stays open. */
+Jar *jar_open(const char *path);
+JarEntry jar_find(const Jar *jar, const char *name);
+/* Its name may be in any case. */
+JarEntry jar_find_manifest(const Jar *jar);
+/* Empty if the entry does not exist or is damaged. */
+PathFile jar_read(const Jar *jar, JarEntry entry);
+/* The CRC that a jar would give for these bytes. False if zlib is not installed. */
+bool jar_crc(const uint8_t *bytes, size_t length, uint32_t *crc);

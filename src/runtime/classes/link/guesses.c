@@ -1,0 +1,71 @@
+/* Guesses at what a dormant class's references will resolve to: see resolve.h.
+ *
+ * The application's loader has one class of each name. So if the dormant class of that name has
+ * woken in it, or the name is one of the JDK's, resolution could find no other, and would run no
+ * Java code. The checks of access come out as they do here, as both classes are in the same loader
+ * and its unnamed module. Other loaders may answer anything, and get no guesses. */
+#include "runtime/classes/link/guesses.h"
+
+#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/built_in.h"
+#include "runtime/classes/load/dictionary.h"
+#include "runtime/classes/load/dormant.h"
+
+#include <stdatomic.h>
+
+bool resolve_may_guess(const Class *from) {
+  DefinitionKind kind = from->links->kind;
+  return from->links->is_dormant && kind.loader == LOADER_APPLICATION && !kind.is_in_module;
+}
+
+static atomic_bool has_guessed_class_failed;
+
+bool resolve_trusts_guesses(void) { return !has_guessed_class_failed && !loaders_are_supervised(); }
+
+/* A constant that has failed must fail again (JVMS 5.4.3), even if its class turns up later. */
+void guesses_note_failure(const Class *from, PoolKey key) {
+  const ClassFile *file = from->file;
+  if (from->links->dormant && key.value < file->pool_count &&
+      pool_tag(file, key.value) == CONSTANT_Class &&
+      dormant_guess(pool_class_name(file, key.value))) {
+    has_guessed_class_failed = true;
+  }
+}
+
+Class *resolve_class_guess(Class *from, uint32_t index) {
+  const Symbol *name = pool_class_name(from->file, index);
+  if (name->text[0] == '[') return NULL;
+  Class *class = loader_find_visible(loader_built_in(LOADER_APPLICATION), name);
+  if (!class) class = dormant_guess(name);
+  return class && access_check_class(NULL, from, class) ? class : NULL;
+}
+
+static MemberQuery guess_query(Class *from, uint32_t index) {
+  const ClassFile *file = from->file;
+  return (MemberQuery){.class = resolve_class_guess(from, pool_first(file, index)),
+                       .name = pool_member_name(file, index),
+                       .descriptor = pool_member_descriptor(file, index),
+                       .caller = from,
+                       .checks_access = true,
+                       .checks_loaders = true};
+}
+
+Field *resolve_field_guess(Class *from, uint32_t index, Opcode opcode) {
+  MemberQuery query = guess_query(from, index);
+  Field *field = query.class ? resolve_field_query(NULL, &query) : NULL;
+  if (!field || field->holder != query.class) return NULL;
+  bool is_store = opcode == OP_putfield || opcode == OP_putstatic;
+  bool is_static = opcode == OP_getstatic || opcode == OP_putstatic;
+  return field_is_static(field) == is_static && !(is_store && field->access & ACC_FINAL) ? field
+                                                                                         : NULL;
+}
+
+Method *resolve_method_guess(Class *from, uint32_t index, Opcode opcode) {
+  MemberQuery query = guess_query(from, index);
+  query.kind = reference_kind_of_call(opcode);
+  bool names_interface = pool_tag(from->file, index) == CONSTANT_InterfaceMethodref;
+  if (!query.class || class_is_interface(query.class) != names_interface) return NULL;
+  Method *method = resolve_method_query(NULL, &query);
+  return method && method->holder == query.class ? method : NULL;
+}

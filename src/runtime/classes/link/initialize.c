@@ -1,0 +1,142 @@
+/* Initialization (JVMS 5.5). One lock and one condition stand for those of all classes, as the lock
+ * is held only for a change of state and threads seldom wait. */
+#include "base/memory/prefault.h"
+#include "runtime/classes/load/mirror.h"
+#include "runtime/execution.h"
+#include "runtime/metadata/names.h"
+#include "runtime/objects/strings.h"
+
+#include <stdlib.h>
+
+static Mutex state_lock = MUTEX(INITIALIZATION);
+static Condition state_changed;
+
+/* Steps 1 to 6. Returns the state that it finds once no other thread is at work; if that is
+ * CLASS_LINKED, this thread now is. */
+static ClassState claim(Thread *thread, Class *class) {
+  thread_lock(thread, &state_lock);
+  while (LOAD_ACQUIRE(&class->state) == CLASS_INITIALIZING && class->initializer != thread)
+    thread_wait(thread, &state_changed, &state_lock, NO_DEADLINE);
+  ClassState found = LOAD_ACQUIRE(&class->state);
+  if (found == CLASS_LINKED) {
+    STORE_RELAXED(&class->initializer, thread);
+    STORE_RELEASE(&class->state, CLASS_INITIALIZING);
+  }
+  mutex_unlock(&state_lock);
+  return found;
+}
+
+static void finish(Thread *thread, Class *class, ClassState state) {
+  thread_lock(thread, &state_lock);
+  STORE_RELAXED(&class->initializer, NULL);
+  STORE_RELEASE(&class->state, state);
+  condition_broadcast(&state_changed);
+  mutex_unlock(&state_lock);
+}
+
+/* Step 7, for the superinterfaces of `class`. What is found complete is not walked again. */
+static bool initialize_interfaces(Thread *thread, const Class *class) {
+  if (!ensure_stack(thread)) return false;
+  for (uint32_t i = 0; i < class->interface_count; i++) {
+    Class *interface = class->interfaces[i];
+    ClassLinks *links = interface->links;
+    if (!LOAD_ACQUIRE(&links->awaits_defaults)) continue;
+    if (!initialize_interfaces(thread, interface)) return false;
+    if (links->declares_defaults && !class_initialize(thread, interface)) return false;
+    bool awaits = links->declares_defaults && !class_is_initialized(interface);
+    for (uint32_t j = 0; j < interface->interface_count; j++)
+      awaits |= LOAD_ACQUIRE(&interface->interfaces[j]->links->awaits_defaults);
+    if (!awaits) STORE_RELEASE(&links->awaits_defaults, false);
+  }
+  return true;
+}
+
+static bool initialize_supertypes(Thread *thread, const Class *class) {
+  if (class_is_interface(class) || !class->super) return true;
+  return ensure_stack(thread) && class_initialize(thread, class->super) &&
+         (!LOAD_ACQUIRE(&class->links->awaits_defaults) || initialize_interfaces(thread, class));
+}
+
+static Name describe_failure(const Thread *thread, const Object *exception) {
+  const Object *message = known_get(exception, KNOWN_Throwable_detailMessage);
+  const Object *name =
+      thread->java_thread ? known_get(thread->java_thread, KNOWN_Thread_name) : NULL;
+  char *message_text = message ? string_to_text(message) : NULL;
+  char *name_text = name ? string_to_text(name) : NULL;
+  Name text = name_format("Exception %s%s%s [in thread \"%s\"]",
+                          class_java_name(object_class(exception)).text, message ? ": " : "",
+                          message ? message_text : "", name ? name_text : "");
+  free(message_text);
+  free(name_text);
+  return text;
+}
+
+/* Keeps a summary of the pending exception, as the cause for all later attempts. With the stack or
+ * the heap exhausted there is none. */
+static COLD void remember_failure(Thread *thread, Class *class) {
+  Object *exception = exception_take(thread);
+  Class *summary_class = known_class(thread, KNOWN_ExceptionInInitializerError);
+  if (summary_class)
+    throw_with_cause(thread, summary_class, describe_failure(thread, exception).text, NULL);
+  Object *summary = exception_take(thread);
+  if (object_class(summary) == summary_class) {
+    known_set(summary, KNOWN_Throwable_backtrace, known_get(exception, KNOWN_Throwable_backtrace));
+    KNOWN_FIELD(int32_t, summary, KNOWN_Throwable_depth) =
+        KNOWN_FIELD(int32_t, exception, KNOWN_Throwable_depth);
+    class->links->initialization_error = class_add_constant(thread, class, summary);
+  }
+  throw_object(thread, exception);
+}
+
+/* Step 11. */
+static void wrap_failure(Thread *thread) {
+  if (object_is_instance(thread->exception, known_class_now(KNOWN_Error))) return;
+  Object *error =
+      known_construct(thread, KNOWN_ExceptionInInitializerError_new, exception_take(thread));
+  if (error) throw_object(thread, error);
+}
+
+static bool run_initializer(Thread *thread, Class *class) {
+  Method *initializer = class_declared_method(class, SYMBOL("<clinit>"), SYMBOL("()V"));
+  if (mirror_set_constant_values(thread, class) && initialize_supertypes(thread, class) &&
+      initializer) {
+    execution_call(thread, initializer, NULL);
+    execution_initializer_done(initializer);
+  }
+  bool has_failed = exception_pending(thread);
+  if (has_failed) remember_failure(thread, class);
+  finish(thread, class, has_failed ? CLASS_ERRONEOUS : CLASS_INITIALIZED);
+  if (has_failed) wrap_failure(thread);
+  return !has_failed;
+}
+
+static COLD bool reject_erroneous(Thread *thread, const Class *class) {
+  const Ref *cause = class->links->initialization_error;
+  Class *error = known_class(thread, KNOWN_NoClassDefFoundError);
+  if (error)
+    throw_with_cause(thread, error,
+                     name_format("Could not initialize class %s", class_java_name(class).text).text,
+                     cause ? ref_load(cause) : NULL);
+  return false;
+}
+
+static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
+  prefault_around(class);
+  Object *mirror = class->mirror;
+  if (!class_link(thread, class)) return false;
+  /* Linking a lambda initializes its class and some interfaces, and that may be for a snapshot. */
+  bool is_ordinary = !class_is_interface(class) && !(class->flags & CLASS_HIDDEN);
+  if (is_ordinary && !class_introduce_package(thread, class)) return false;
+  ClassState found = claim(thread, class);
+  bool is_usable = found == CLASS_LINKED      ? run_initializer(thread, class)
+                   : found == CLASS_ERRONEOUS ? reject_erroneous(thread, class)
+                                              : true;
+  keep_alive(mirror);
+  return is_usable;
+}
+
+bool class_initialize(Thread *thread, Class *class) {
+  IF_CHECKED(checked_may_collect());
+  return LIKELY(class_is_initialized(class)) || LOAD_RELAXED(&class->initializer) == thread ||
+         initialize_slowly(thread, class);
+}

@@ -1,0 +1,36 @@
+/* What a class remembers of resolution (JVMS 5.4.3): for each constant and each invokedynamic
+ * instruction, its result or the LinkageError that it failed with. Threads may race to resolve one
+ * thing; the first outcome is everyone's. So a resolver reads:
+ *
+ *   void *result = pool_cache_get(class, key);
+ *   if (result || pool_cache_rethrow(thread, class, key)) return result;
+ *   return pool_cache_settle(thread, class, key, do_the_work(thread, ...));
+ *
+ * A result is an address in metadata (allocate it in class->lifetime->data) or a slot from
+ * class_add_constant. Class, Fieldref and Methodref entries are used by resolve_class, _field and
+ * _method, but for the Methodrefs of signature-polymorphic methods. */
+#pragma once
+
+#include "runtime/metadata/class.h"
+
+typedef struct PoolKey {
+  uint32_t value;
+} PoolKey;
+
+static inline PoolKey pool_key(uint32_t index) { return (PoolKey){index}; }
+
+/* A call site's key, in the cache of the method's holder. */
+static inline PoolKey pool_site_key(const Method *method, uint32_t bci) {
+  return (PoolKey){((uint32_t)method->index + 1) << 16 | bci};
+}
+
+/* NULL if it is unresolved or has failed. Takes no lock. */
+void *pool_cache_get(const Class *class, PoolKey key);
+/* If it has failed before, throws that error again and returns true. */
+bool pool_cache_rethrow(Thread *thread, Class *class, PoolKey key);
+/* Records `result` or, if that is NULL, the pending exception, provided that it is a LinkageError.
+ * Returns the outcome that won: a result with nothing pending, or NULL with an exception. */
+void *pool_cache_settle(Thread *thread, Class *class, PoolKey key, const void *result);
+/* Records a result without a Thread, unless there is an outcome already. Returns as
+ * pool_cache_get would. */
+void *pool_cache_offer(Class *class, PoolKey key, const void *result);

@@ -1,0 +1,161 @@
+#include "runtime/classes/link/verification.h"
+
+#include "base/memory/arena.h"
+#include "classfile/verify/verify.h"
+#include "runtime/classes/link/legacy_verifier.h"
+#include "runtime/metadata/members.h"
+
+#include <string.h>
+
+typedef struct Exchange {
+  Question question;
+  Answer answer;
+} Exchange;
+
+struct Transcript {
+  uint32_t count;
+  Exchange exchanges[];
+};
+
+typedef struct Subject {
+  Thread *thread;
+  Class *class;
+} Subject;
+
+static Class *load(const Subject *subject, Symbol *name) {
+  return name ? loader_load(subject->thread, subject->class->loader, name) : subject->class;
+}
+
+static Answer answer_accepts(const Subject *subject, const Question *question) {
+  const Class *to = load(subject, question->class_name);
+  if (!to) return ANSWER_FAILED;
+  if (class_is_interface(to)) return ANSWER_YES;
+  const Class *from = load(subject, question->other);
+  if (!from) return ANSWER_FAILED;
+  return class_is_subtype(from, to) ? ANSWER_YES : ANSWER_NO;
+}
+
+static const Class *superclass_named(const Class *class, const Symbol *name) {
+  const Class *super = class->super;
+  while (super && super->name != name) super = super->super;
+  return super;
+}
+
+static bool is_foreign_protected(const Class *class, const Class *holder, uint16_t access) {
+  return access & ACC_PROTECTED && !class_same_package(class, holder);
+}
+
+static bool finds_protected(const Class *class, const Class *owner, const Question *question) {
+  /* To this loader the name may mean another class than the superclass that has it. */
+  if (!class_is_subtype(class, owner)) return false;
+  if (question->descriptor->text[0] == '(') {
+    const Method *method = members_find_inherited(owner, question->other, question->descriptor, 0);
+    return method && is_foreign_protected(class, method->holder, method->access);
+  }
+  const Field *field = class_find_field(owner, question->other, question->descriptor);
+  return field && is_foreign_protected(class, field->holder, field->access);
+}
+
+static Answer answer(void *context, const Question *question) {
+  const Subject *subject = context;
+  if (question->kind == QUESTION_ACCEPTS) return answer_accepts(subject, question);
+  if (question->kind == QUESTION_IS_SUPERCLASS) {
+    return superclass_named(subject->class, question->class_name) ? ANSWER_YES : ANSWER_NO;
+  }
+  const Class *owner = load(subject, question->class_name);
+  if (!owner) return ANSWER_FAILED;
+  return finds_protected(subject->class, owner, question) ? ANSWER_YES : ANSWER_NO;
+}
+
+/* ---- Transcripts ---- */
+
+typedef struct Transcriber {
+  const Class *class;
+  Arena arena;
+  LIST(Exchange) exchanges;
+} Transcriber;
+
+/* The class has passed once, so whatever had to be assignable was. The rest is about its own
+ * superclasses. A wrong guess only costs verifying it again. */
+static Answer guess(const Class *class, const Question *question) {
+  if (question->kind == QUESTION_ACCEPTS) return ANSWER_YES;
+  const Class *owner = superclass_named(class, question->class_name);
+  bool holds = owner && (question->kind == QUESTION_IS_SUPERCLASS ||
+                         finds_protected(class, owner, question));
+  return holds ? ANSWER_YES : ANSWER_NO;
+}
+
+static Answer guess_and_note(void *context, const Question *question) {
+  Transcriber *t = context;
+  Answer guessed = guess(t->class, question);
+  LIST_PUSH(&t->arena, &t->exchanges, (Exchange){*question, guessed});
+  return guessed;
+}
+
+const Transcript *verification_transcribe(Class *class) {
+  if (class->links->is_trusted || class->file->major_version < VERIFY_MIN_VERSION) return NULL;
+  Transcriber t = {.class = class};
+  Verification verification = {{guess_and_note, &t}, .is_hidden = class->flags & CLASS_HIDDEN};
+  Transcript *transcript = NULL;
+  if (verify_class(class->file, &verification) == VERDICT_ACCEPTED) {
+    uint32_t count = t.exchanges.count;
+    transcript = meta_alloc(&class->lifetime->data, sizeof *transcript + count * sizeof(Exchange));
+    transcript->count = count;
+    for (uint32_t i = 0; i < count; i++) transcript->exchanges[i] = t.exchanges.items[i];
+  }
+  arena_free(&t.arena);
+  return transcript;
+}
+
+/* This loads just the classes that the verifier would, and in its order. */
+static bool has_same_answers(Subject *subject, const Transcript *transcript) {
+  for (uint32_t i = 0; i < transcript->count; i++) {
+    const Exchange *exchange = &transcript->exchanges[i];
+    if (answer(subject, &exchange->question) != exchange->answer) return false;
+  }
+  return true;
+}
+
+/* ---- What was loaded ---- */
+
+typedef struct Watch {
+  const Class *user, *class;
+  bool is_loaded;
+} Watch;
+
+static Answer guess_and_watch(void *context, const Question *question) {
+  Watch *w = context;
+  if (question->kind == QUESTION_ACCEPTS && question->class_name) {
+    const Class *to = loader_find_loaded(w->user->loader, question->class_name);
+    w->is_loaded |=
+        to == w->class || (to && !class_is_interface(to) && question->other == w->class->name);
+  }
+  return guess(w->user, question);
+}
+
+bool verification_has_loaded(const Class *user, const Class *class) {
+  const ClassFile *file = user->file;
+  if (file->major_version < VERIFY_MIN_VERSION ||
+      !memmem(file->bytes, file->length, class->name->text, class->name->length))
+    return false;
+  Watch w = {user, class, false};
+  Verification verification = {{guess_and_watch, &w}, .is_hidden = user->flags & CLASS_HIDDEN};
+  return verify_class(file, &verification) == VERDICT_ACCEPTED && w.is_loaded;
+}
+
+/* ---- Verifying ---- */
+
+bool verification_run(Thread *thread, Class *class) {
+  const ClassFile *file = class->file;
+  if (file->major_version < VERIFY_MIN_VERSION) return legacy_verify(thread, class);
+  Subject subject = {thread, class};
+  if (class->links->transcript && has_same_answers(&subject, class->links->transcript)) return true;
+  if (exception_pending(thread)) return false;
+  Verification verification = {{answer, &subject}, .is_hidden = class->flags & CLASS_HIDDEN};
+  Verdict verdict = verify_class(file, &verification);
+  if (verdict != VERDICT_REJECTED) return verdict == VERDICT_ACCEPTED;
+  /* In the version that brought them, stack maps may be missing or wrong (JVMS 4.10). */
+  if (file->major_version == VERIFY_MIN_VERSION) return legacy_verify(thread, class);
+  throw_classfile_error(thread, &verification.error);
+  return false;
+}

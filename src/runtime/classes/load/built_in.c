@@ -1,0 +1,127 @@
+/* The boot loader has no Java code. The platform and application loaders have, but for a package of
+ * one of the JDK's modules its effect is known: the class comes from the image, and is defined by
+ * that module's loader with that module's protection domain. The VM does that itself, which saves
+ * starting Java's reader of the image, and copying and verifying the JDK's own classes. The class
+ * path is treated likewise, wherever application_path.h can tell what Java code would find. */
+#include "runtime/classes/load/built_in.h"
+
+#include "runtime/classes/find/application_path.h"
+#include "runtime/classes/find/boot_path.h"
+#include "runtime/classes/find/image.h"
+#include "runtime/classes/load/define.h"
+#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/modules/packages.h"
+#include "runtime/metadata/names.h"
+
+#include <stdlib.h>
+
+bool loaders_are_supervised(void) {
+  const Class *system = known_class_now(KNOWN_System);
+  return system && known_get(system->mirror, KNOWN_System_security);
+}
+
+Loader *built_in_owner(Loader *loader, const Symbol *name) {
+  if (!loader_is_built_in(loader) || loaders_are_supervised()) return NULL;
+  const Symbol *package_name = package_name_of(name);
+  for (; loader && package_name; loader = loader->parent) {
+    const Package *package = map_get(&loader->packages, package_name);
+    if (package && package->module->name) return loader;
+  }
+  return NULL;
+}
+
+static ClassSource own_source(const Symbol *name, const uint8_t *bytes, size_t length,
+                              const char *place, Origin *origin) {
+  return (ClassSource){name->text, bytes, length, NULL, place, origin};
+}
+
+static Class *define_from_path(Thread *thread, const Symbol *module, const Symbol *name,
+                               const char **origin) {
+  PathClass found = boot_path_find(thread, module, name);
+  if (!found.file.bytes) return NULL;
+  *origin = found.path;
+  ClassSource source = own_source(name, found.file.bytes, found.file.length, found.path, NULL);
+  Class *class = define_found_class(thread, loader_boot(), source, BYTES_BORROWED);
+  free(found.file.bytes);
+  return class;
+}
+
+static Class *define_from_image(Thread *thread, const Module *module, const Symbol *name,
+                                const char *origin) {
+  ImageClass found = image_find(module->name, name);
+  if (!found.bytes) return NULL;
+  ClassSource source = own_source(name, found.bytes, found.length, origin, module->origin);
+  if (!found.is_compressed)
+    return define_found_class(thread, module->loader, source, BYTES_IN_IMAGE);
+  uint8_t *bytes = image_expand(module->name, name, &source.length);
+  source.bytes = bytes;
+  Class *class = define_found_class(thread, module->loader, source, BYTES_OF_JDK);
+  free(bytes);
+  return class;
+}
+
+/* A package of a named module is looked for only there, and any other only on the appended path. */
+static Class *define_boot_class(Thread *thread, Loader *boot, const Symbol *name) {
+  const Module *module = packages_java_base();
+  if (module_is_defined(module)) {
+    const Package *package = package_find(boot, name);
+    module = package ? package->module : &boot->unnamed;
+  }
+  const char *origin = module->location ? module->location->text : "jrt:/java.base";
+  Class *class = define_from_path(thread, module->name, name, &origin);
+  if (!class && module->name && !exception_pending(thread))
+    class = define_from_image(thread, module, name, origin);
+  if (class && !LOAD_ACQUIRE(&class->package->location))
+    STORE_RELEASE(&class->package->location, symbol_from_text(origin));
+  return class;
+}
+
+static void give_origin(Module *module) {
+  mutex_lock(&loading_lock);
+  if (!module->origin) {
+    Origin *origin = META_NEW(&immortal_arena, Origin, 1);
+    *origin = (Origin){.location = module->location->text, .is_module = true};
+    STORE_RELEASE(&module->origin, origin);
+  }
+  mutex_unlock(&loading_lock);
+}
+
+static Class *define_module_class(Thread *thread, Module *module, const Symbol *name) {
+  if (!LOAD_ACQUIRE(&module->origin)) {
+    if (!module_is_in_image(module) || boot_path_patches(module->name)) return NULL;
+    give_origin(module);
+  }
+  return define_from_image(thread, module, name, module->location->text);
+}
+
+/* Its parents are asked first, and can have a class that a program has put there. */
+static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
+  if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
+      loaders_are_supervised() || built_in_owner(loader, name))
+    return false;
+  for (const Loader *parent = loader->parent; parent; parent = parent->parent) {
+    if (map_get(&parent->classes, name)) return false;
+  }
+  return true;
+}
+
+static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbol *name) {
+  if (!is_left_to_class_path(loader, name)) return NULL;
+  PathFind found = application_path_find(thread, name);
+  Class *class = NULL;
+  if (found.bytes && origin_admit(thread, found.origin, package_for(loader, name), name)) {
+    char *url = loader_settings.verbose ? checked_format("file:%s", found.path) : NULL;
+    ClassSource source = own_source(name, found.bytes, found.length, url, found.origin);
+    class = define_found_class(thread, loader, source, BYTES_BORROWED);
+    free(url);
+  }
+  free(found.allocation);
+  return class;
+}
+
+Class *built_in_define(Thread *thread, Loader *loader, const Symbol *name) {
+  if (loader->kind == LOADER_BOOT) return define_boot_class(thread, loader, name);
+  Package *package = package_find(loader, name);
+  return package && package->module->name ? define_module_class(thread, package->module, name)
+                                          : define_from_class_path(thread, loader, name);
+}

@@ -1,0 +1,335 @@
+/* A class is built in private, with no lock held, and then published in one step under
+ * loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a race
+ * leaves a class in the loader's arena that nothing refers to. */
+#include "runtime/classes/load/define.h"
+#include "runtime/classes/load/built_in.h"
+
+#include "base/stats.h"
+#include "runtime/classes/layout/fields.h"
+#include "runtime/classes/layout/hierarchy.h"
+#include "runtime/classes/layout/methods.h"
+#include "runtime/classes/link/verification.h"
+#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/dictionary.h"
+#include "runtime/classes/load/dormant.h"
+#include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/mirror.h"
+#include "runtime/classes/load/supertypes.h"
+#include "runtime/classes/modules/packages.h"
+#include "runtime/metadata/names.h"
+#include "runtime/threads/monitor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The metadata of a class, for each byte of its file; an estimate from above. */
+enum { METADATA_PER_BYTE = 3 };
+enum { MAX_REFUSED_BYTES = 512 * 1024 };
+enum { RECORDS_VERSION = 60, SEALED_VERSION = 61 };
+
+STAT(classes_defined, "classes", "defined");
+STAT(class_bytes, "classes", "bytes of class files");
+
+LoaderSettings loader_settings;
+
+PERSISTENT static _Atomic uint64_t hidden_count;
+
+typedef struct Definition {
+  Loader *loader;
+  Lifetime *lifetime;
+  ClassSource source;
+  Storage storage;
+  const HiddenOptions *hidden; /* NULL for an ordinary class */
+  bool is_dry_run;             /* the class is going to be thrown away */
+} Definition;
+
+/* What the boot loader gets from Java code is what the JDK has generated, or an agent has added. */
+static bool is_trusted(const Definition *definition) {
+  if (definition->hidden && definition->hidden->is_trusted) return true;
+  if (loader_settings.verify == VERIFY_ALL) return false;
+  return definition->storage != BYTES_BORROWED || definition->loader->kind == LOADER_BOOT ||
+         loader_settings.verify == VERIFY_NONE;
+}
+
+static DefinitionKind kind_of(const Definition *definition) {
+  const HiddenOptions *hidden = definition->hidden;
+  return (DefinitionKind){.loader = definition->loader->kind,
+                          .is_hidden = hidden != NULL,
+                          .is_privileged = hidden && hidden->is_privileged,
+                          .is_trusted = hidden && hidden->is_trusted};
+}
+
+void throw_classfile_error(Thread *thread, const ClassFileError *error) {
+  Class *class = loader_load(thread, loader_boot(), symbol_from_text(error->exception));
+  if (class) throw_with_cause(thread, class, error->message, NULL);
+}
+
+bool loader_check_name_length(Thread *thread, const char *name) {
+  return strlen(name) <= SYMBOL_MAX_LENGTH ||
+         refuse(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d: %s",
+                SYMBOL_MAX_LENGTH, name);
+}
+
+static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definition) {
+  ClassSource source = definition->source;
+  if (source.name && !loader_check_name_length(thread, source.name)) return NULL;
+  MetaArena *arena = &definition->lifetime->data;
+  if (definition->storage != BYTES_IN_IMAGE)
+    source.bytes = meta_copy(arena, source.bytes, source.length);
+  const HiddenOptions *hidden = definition->hidden;
+  bool is_generated = hidden && (hidden->is_privileged || hidden->is_trusted);
+  ParseOptions parse_options = {
+      .trusted = is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_generated),
+      .preview = loader_settings.preview,
+      .lenient_names =
+          definition->loader->kind < LOADER_APPLICATION && loader_settings.verify != VERIFY_ALL,
+      .name = source.name,
+      .borrows_symbols = !definition->lifetime->is_immortal,
+  };
+  ClassFileError error;
+  const ClassFile *file =
+      classfile_parse(arena, source.bytes, source.length, parse_options, &error);
+  if (!file) throw_classfile_error(thread, &error);
+  return file;
+}
+
+static Symbol *choose_name(Thread *thread, const Definition *definition, const ClassFile *file) {
+  Symbol *own = pool_class_name(file, file->this_class);
+  const char *asked = definition->source.name ? definition->source.name : own->text;
+  if (definition->hidden) {
+    uint64_t suffix = definition->hidden->suffix ?: ++hidden_count;
+    char *text = checked_format("%.*s.0x%016" PRIx64, SYMBOL_MAX_LENGTH - 32, asked, suffix);
+    Symbol *name = symbol_unique(&definition->lifetime->data, text, strlen(text));
+    free(text);
+    return name;
+  }
+  if (!strcmp(asked, own->text)) return own;
+  throw_format(thread, KNOWN_NoClassDefFoundError, "%s (wrong name: %s)", asked, own->text);
+  return NULL;
+}
+
+static bool has_attribute(const ClassFile *file, uint32_t since_version, const char *name) {
+  return file->major_version >= since_version &&
+         classfile_attribute(file, file->attributes, name).bytes;
+}
+
+static uint16_t own_flags(const Definition *definition, const Class *draft) {
+  const HiddenOptions *hidden = definition->hidden;
+  bool is_privileged = draft->loader->kind <= LOADER_PLATFORM || (hidden && hidden->is_privileged);
+  bool is_record = draft->super && known_is(draft->super, KNOWN_Record) &&
+                   draft->access & ACC_FINAL &&
+                   has_attribute(draft->file, RECORDS_VERSION, "Record");
+  return (definition->storage == BYTES_BORROWED ? 0 : CLASS_FROM_IMAGE) |
+         (hidden ? CLASS_HIDDEN : 0) | (is_privileged ? CLASS_PRIVILEGED : 0) |
+         (is_record ? CLASS_RECORD : 0) | (known_is(draft, KNOWN_Cloneable) ? CLASS_CLONEABLE : 0) |
+         (known_is(draft, KNOWN_MagicAccessorImpl) ? CLASS_MAGIC_ACCESSOR : 0);
+}
+
+static COLD bool reject_reserved_name(Thread *thread, const Class *draft) {
+  return refuse(thread, KNOWN_SecurityException,
+                "Class loader (instance of): %s tried to load prohibited package name: %s",
+                loader_describe(draft->loader).text, name_with_dots(draft->package->name).text);
+}
+
+static const Dormant *find_dormant(const Definition *definition) {
+  ClassSource source = definition->source;
+  if (definition->storage != BYTES_BORROWED) return NULL;
+  return dormant_find(kind_of(definition), source.name, source.bytes, source.length);
+}
+
+/* The draft has its links. `dormant` may be NULL. */
+static bool start_draft(Thread *thread, const Definition *definition, const Dormant *dormant,
+                        Class *draft) {
+  if (dormant) dormant_lend(dormant, draft);
+  const ClassFile *file = draft->file = draft->file ?: parse(thread, definition);
+  draft->name = file ? choose_name(thread, definition, file) : NULL;
+  if (!draft->name) return false;
+  draft->type = TYPE_REFERENCE;
+  draft->access = file->access;
+  draft->loader = definition->loader;
+  draft->package = package_for(draft->loader, draft->name);
+  draft->lifetime = definition->lifetime;
+  draft->links->kind = kind_of(definition);
+  draft->links->kind.is_in_module = class_is_in_named_module(draft);
+  draft->links->origin = definition->source.origin;
+  draft->links->is_sealed = has_attribute(file, SEALED_VERSION, "PermittedSubclasses");
+  if (draft->loader->kind <= LOADER_PLATFORM || !name_is_reserved(draft->name->text)) return true;
+  return reject_reserved_name(thread, draft);
+}
+
+static COLD bool reject_size(Thread *thread, const Class *class) {
+  return refuse(thread, KNOWN_LinkageError,
+                "instances of %s would exceed this VM's limit of %d bytes",
+                class_java_name(class).text, MAX_INSTANCE_BYTES);
+}
+
+/* Makes the class from a draft that has its supertypes. */
+static Class *complete(Thread *thread, const Definition *definition, Class *draft) {
+  MetaArena *arena = &draft->lifetime->data;
+  draft->links = meta_copy(arena, draft->links, sizeof *draft->links);
+  draft->flags |= own_flags(definition, draft);
+  draft->links->is_trusted = is_trusted(definition) || draft->flags & CLASS_MAGIC_ACCESSOR;
+  if (!methods_plan(thread, draft)) return NULL;
+  draft->links->awaits_defaults |= draft->links->declares_defaults;
+
+  size_t fixed_bytes = offsetof(Class, vtable);
+  Class *class = meta_alloc(arena, fixed_bytes + draft->vtable_length * sizeof(MetaRef));
+  memcpy(class, draft, fixed_bytes);
+  methods_install(class);
+  fields_build(class);
+  hierarchy_describe(class);
+  if (class->shape.instance_bytes <= MAX_INSTANCE_BYTES) return class;
+  reject_size(thread, class);
+  return NULL;
+}
+
+/* The class, known to nobody. Unless it was dormant, it has no mirror yet. */
+static Class *build(Thread *thread, const Definition *definition) {
+  ClassLinks links = {0};
+  Class draft = {.links = &links};
+  const Dormant *dormant = find_dormant(definition);
+  size_t size_bytes = METADATA_PER_BYTE * definition->source.length;
+  if (!lifetime_make_room(thread, definition->lifetime->is_immortal, size_bytes) ||
+      !start_draft(thread, definition, dormant, &draft) || !supertypes_load(thread, &draft))
+    return NULL;
+  Class *class = dormant && !definition->is_dry_run ? dormant_wake(dormant, &draft) : NULL;
+  if (!class) class = complete(thread, definition, &draft);
+  if (class) class->links->was_defined_unsupervised = !loaders_are_supervised();
+  return class;
+}
+
+static COLD void log_definition(const Class *class, const char *place) {
+  lifetime_log("load", "%s source: %s", class_java_name(class).text,
+               place ? place : "__JVM_DefineClass__");
+}
+
+static void announce(Thread *thread, Class *class, const Definition *definition) {
+  hierarchy_announce(thread, class);
+  stat_add(&classes_defined, 1);
+  stat_add(&class_bytes, class->file->length);
+  if (loader_settings.verbose) log_definition(class, definition->source.place);
+}
+
+/* ClassLoader.classes is there for HotSpot's collector, but leak detectors read it too. The JDK's
+ * own classes are left out, as they may have been loaded for a snapshot. */
+static bool add_to_java_list(Thread *thread, const Class *class) {
+  Object *loader = loader_object(class->loader);
+  if (loader && !(class->flags & CLASS_FROM_IMAGE))
+    known_call(thread, KNOWN_ClassLoader_addClass, loader, class->mirror);
+  return !exception_pending(thread);
+}
+
+/* With `may_race`, a class that the loader has gained meanwhile is the result, and no error. */
+static Class *define(Thread *thread, Definition definition, bool may_race) {
+  Loader *loader = definition.loader;
+  if (loader_settings.transform) {
+    const uint8_t *original = definition.source.bytes;
+    if (!loader_settings.transform(thread, loader, &definition.source)) return NULL;
+    if (definition.source.bytes != original) definition.storage = BYTES_BORROWED;
+  }
+  Class *class = build(thread, &definition);
+  if (!class) return NULL;
+  bool can_have_mirror = loader->lifetime->root;
+  if (can_have_mirror && !mirror_create(thread, class, definition.source.protection_domain))
+    return NULL;
+  Class *winner = dictionary_add(thread, loader, class, may_race);
+  if (winner != class) return winner;
+  announce(thread, class, &definition);
+  return add_to_java_list(thread, class) ? class : NULL;
+}
+
+Class *define_found_class(Thread *thread, Loader *loader, ClassSource source, Storage storage) {
+  return define(thread, (Definition){loader, loader->lifetime, source, storage, NULL, false}, true);
+}
+
+void define_late_mirror(Thread *thread, Class *class) {
+  if (mirror_create(thread, class, NULL)) lifetime_keep(thread, class->lifetime, class->mirror);
+}
+
+/* A definition that fails leaves its metadata in the loader's arena, and a program may try it again
+ * without end. So a loader that has lost much that way gets each class tried out in a spare arena.
+ */
+static bool rehearse(Thread *thread, Definition definition) {
+  Loader *loader = definition.loader;
+  if (loader->refused_bytes < MAX_REFUSED_BYTES) return true;
+  definition.lifetime = lifetime_new(true);
+  definition.is_dry_run = true;
+  Class *class = build(thread, &definition);
+  /* For a duplicate, this only throws. */
+  if (class && loader_find_loaded(loader, class->name))
+    dictionary_add(thread, loader, class, false);
+  lifetime_discard(definition.lifetime);
+  return !exception_pending(thread);
+}
+
+Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
+  Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL, false};
+  Object *class_loader = loader_object(loader);
+  if (loader->is_serial) monitor_enter(thread, class_loader);
+  Class *class = rehearse(thread, definition) ? define(thread, definition, false) : NULL;
+  if (!class) loader->refused_bytes += source.length;
+  if (loader->is_serial) monitor_exit(thread, class_loader);
+  keep_alive(class_loader);
+  return class;
+}
+
+static bool add_hidden(Thread *thread, Class *class, HiddenOptions hidden) {
+  Object *mirror = class->mirror;
+  Class *host = hidden.nest_host;
+  class->links->nest_host = meta_ref(host ? host : class);
+  known_set(mirror, KNOWN_Class_classData, hidden.class_data);
+  if (hidden.is_strong && !lifetime_keep(thread, class->lifetime, mirror)) return false;
+  mutex_lock(&loading_lock);
+  if (!hidden.is_strong)
+    lifetime_start(class->lifetime, mirror, &KNOWN_FIELD(Ref, mirror, KNOWN_Class_constants));
+  dictionary_enlist(class);
+  mutex_unlock(&loading_lock);
+  /* No loader keeps a host that is hidden too. */
+  return !host || !(host->flags & CLASS_HIDDEN) || class_add_constant(thread, class, host->mirror);
+}
+
+Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
+                            HiddenOptions hidden) {
+  Lifetime *lifetime = hidden.is_strong ? loader->lifetime : lifetime_new(false);
+  Definition definition = {loader, lifetime, source, BYTES_BORROWED, &hidden, false};
+  Class *class = build(thread, &definition);
+  if (!class || !mirror_create(thread, class, source.protection_domain)) {
+    if (!hidden.is_strong) lifetime_discard(lifetime);
+    return NULL;
+  }
+  Object *mirror = class->mirror;
+  if (!add_hidden(thread, class, hidden)) return NULL;
+  announce(thread, class, &definition);
+  keep_alive(mirror);
+  return class;
+}
+
+Class *dormant_define(Thread *thread, const DormantSource *source) {
+  DefinitionKind kind = source->kind;
+  Loader *loader = dormant_loader(kind.loader, source->name);
+  /* A hidden class gets its real name when it wakes. */
+  HiddenOptions hidden = {
+      .is_privileged = kind.is_privileged, .is_trusted = kind.is_trusted, .suffix = 1};
+  Definition definition = {
+      .loader = loader,
+      .lifetime = loader->lifetime,
+      .source = {.name = source->name, .bytes = source->bytes, .length = source->length},
+      .hidden = kind.is_hidden ? &hidden : NULL};
+  ClassLinks links = {0};
+  Class draft = {.links = &links, .super = source->super};
+  if (!start_draft(thread, &definition, find_dormant(&definition), &draft)) return NULL;
+  links.kind = kind;
+  draft.interface_count = draft.file->interface_count;
+  if (draft.interface_count) {
+    draft.interfaces = meta_copy(&draft.lifetime->data, source->interfaces,
+                                 draft.interface_count * sizeof(Class *));
+  }
+  supertypes_inherit(&draft);
+  Class *class = complete(thread, &definition, &draft);
+  if (!class || !mirror_create(thread, class, NULL)) return NULL;
+  if (source->is_verified && !class->links->transcript)
+    class->links->transcript = verification_transcribe(class);
+  return dormant_add(thread, class, source->idle_count) ? class : NULL;
+}

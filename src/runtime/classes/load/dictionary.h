@@ -1,0 +1,14 @@
+/* Each loader's table of the classes that it has defined or initiated. */
+#pragma once
+
+#include "runtime/metadata/loader_data.h"
+
+/* Records that `loader` defines `class`, or has found it elsewhere, and returns the class that the
+ * name now stands for. An earlier class of that name wins if `may_race`, and is otherwise an error.
+ * With a NULL `thread`, the class must be another loader's and immortal, and nothing is thrown. */
+Class *dictionary_add(Thread *thread, Loader *loader, Class *class, bool may_race);
+/* Makes a new class part of its lifetime and of the hierarchy. The caller holds loading_lock. */
+void dictionary_enlist(Class *class);
+
+/* What resolution would find, if that is certain without running any code; otherwise NULL. */
+Class *loader_find_visible(Loader *loader, const Symbol *name);

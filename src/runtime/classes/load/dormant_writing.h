@@ -1,0 +1,53 @@
+/* Dormant classes: how a snapshot holds the classes that are not the JDK's.
+ *
+ * A dormant class has its metadata, its mirror and its baseline code, but no loader, package or
+ * listing knows of it. It wakes when any loader defines a class from the very same bytes, with the
+ * very same supertypes, and then takes the place of the class that would have been built. So it
+ * can't be stale, and a program can't tell that it was there.
+ *
+ * For that to hold, a dormant class depends on nothing but its bytes and its supertypes:
+ *
+ *   - Its code has links built in only to itself and to them. All others go through cells, and are
+ *     resolved by its loader when they are first reached, or take up a guess (resolve.h). The boot
+ * loader has no code that could notice, so its classes are linked to the JDK's as well.
+ *   - It has not been verified, but has a transcript of the verifier's questions about other
+ *     classes. Asking those again, with the same answers, is as good as verifying it.
+ *
+ * This header is for those who write snapshots. classes/dormant.h has the waking. */
+#pragma once
+
+#include "runtime/metadata/class.h"
+
+/* All that a definition depends on, besides its bytes, its supertypes and the VM's options. */
+typedef struct DefinitionKind {
+  uint8_t loader : 3;       /* a LoaderKind */
+  uint8_t is_in_module : 1; /* a named one */
+  uint8_t is_hidden : 1;
+  uint8_t is_privileged : 1; /* these two are as in HiddenOptions */
+  uint8_t is_trusted : 1;
+} DefinitionKind;
+
+DefinitionKind class_definition_kind(const Class *class);
+
+/* `idle_count` says how many snapshots in a row have held the class in vain. */
+typedef void CandidateVisitor(const Class *class, uint32_t idle_count, void *context);
+/* Visits the classes that the next snapshot could hold dormant: this run's, and those that its own
+ * snapshot has. `visit` must not collect or load. */
+void dormant_visit_candidates(CandidateVisitor *visit, void *context);
+
+/* A class that a run has defined. It need not be checked again: waking does that. */
+typedef struct DormantSource {
+  DefinitionKind kind;
+  const char *name;
+  const uint8_t *bytes;
+  size_t length;
+  Class *super;
+  Class *const *interfaces;
+  bool is_verified;
+  uint32_t idle_count;
+} DormantSource;
+
+/* Runs no Java code unless it throws. */
+Class *dormant_define(Thread *thread, const DormantSource *source);
+/* Says that the classes which are awake now belong to the snapshot, and are no candidates. */
+void dormant_note_preloaded(void);

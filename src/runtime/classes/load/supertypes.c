@@ -1,0 +1,138 @@
+#include "runtime/classes/load/supertypes.h"
+
+#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/placeholders.h"
+#include "runtime/classes/modules/class_access.h"
+#include "runtime/metadata/names.h"
+
+/* A class whose supertypes this thread is loading. For a circle that several threads have entered,
+ * see circles.h. */
+typedef struct Unfinished {
+  const Class *draft;
+  const struct Unfinished *outer;
+} Unfinished;
+
+static _Thread_local const Unfinished *unfinished;
+
+static bool is_circular(const Class *draft) {
+  for (const Unfinished *entry = unfinished; entry; entry = entry->outer)
+    if (entry->draft->name == draft->name && entry->draft->loader == draft->loader) return true;
+  return false;
+}
+
+static COLD bool reject_interface(Thread *thread, const Class *draft, const Class *interface) {
+  return refuse(thread, KNOWN_IncompatibleClassChangeError,
+                "class %s can not implement %s, because it is not an interface (%s)",
+                class_java_name(draft).text, class_java_name(interface).text,
+                class_describe_place(interface).text);
+}
+
+static bool load_all(Thread *thread, Class *draft) {
+  const ClassFile *file = draft->file;
+  draft->interface_count = file->interface_count;
+  if (file->interface_count)
+    draft->interfaces = META_NEW(&draft->lifetime->data, Class *, file->interface_count);
+  for (uint32_t i = 0; i < file->interface_count; i++) {
+    Symbol *name = pool_class_name(file, classfile_interface(file, i));
+    Class *interface = draft->interfaces[i] = circles_load_supertype(thread, draft, name);
+    if (!interface) return false;
+    if (class_is_interface(interface)) continue;
+    return reject_interface(thread, draft, interface);
+  }
+  if (!file->super_class) return true;
+  draft->super = circles_load_supertype(thread, draft, pool_class_name(file, file->super_class));
+  return draft->super;
+}
+
+static COLD bool reject_access(Thread *thread, const Class *draft, const Class *super) {
+  bool is_interface = class_is_interface(super);
+  if (super->access & ACC_PUBLIC)
+    return refuse(thread, KNOWN_IllegalAccessError, "%s check failed: %s",
+                  is_interface ? "superinterface" : "superclass access",
+                  access_module_obstacle(thread, draft, super).text);
+  const char *what = is_interface                   ? "superinterface"
+                     : super->access & ACC_ABSTRACT ? "abstract superclass"
+                                                    : "superclass";
+  return refuse(thread, KNOWN_IllegalAccessError, "class %s cannot access its %s %s (%s)",
+                class_java_name(draft).text, what, class_java_name(super).text,
+                class_describe_places(draft, super).text);
+}
+
+/* The message is the two classes' names, each followed by some text. */
+static COLD bool reject_supertype(Thread *thread, const Class *draft, const char *between,
+                                  const Class *super, const char *after) {
+  return refuse(thread, KNOWN_IncompatibleClassChangeError, "class %s %s %s%s",
+                class_java_name(draft).text, between, class_java_name(super).text, after);
+}
+
+static COLD bool reject_magic(Thread *thread, const Class *draft) {
+  return refuse(thread, KNOWN_IllegalAccessError,
+                "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
+                class_java_name(draft).text, loader_describe(draft->loader).text,
+                class_java_name(draft->super).text);
+}
+
+static bool is_sealed_against(const Class *super, const Class *class) {
+  return super->links->is_sealed && !class_permits(super, class);
+}
+
+static bool check_superclass(Thread *thread, Class *draft) {
+  const Class *super = draft->super;
+  if (class_is_interface(super))
+    return reject_supertype(thread, draft, "has interface", super, " as super class");
+  if (super->access & ACC_FINAL)
+    return reject_supertype(thread, draft, "cannot inherit from final class", super, "");
+  if (is_sealed_against(super, draft))
+    return reject_supertype(thread, draft, "cannot inherit from sealed class", super, "");
+  if (super->flags & CLASS_MAGIC_ACCESSOR && draft->loader->kind != LOADER_BOOT &&
+      draft->loader->kind != LOADER_REFLECTION)
+    return reject_magic(thread, draft);
+  return access_allows_class(draft, super) || reject_access(thread, draft, super);
+}
+
+static bool check_superinterface(Thread *thread, const Class *draft, const Class *interface) {
+  if (is_sealed_against(interface, draft)) {
+    const char *fault = class_is_interface(draft) ? "cannot extend sealed interface"
+                                                  : "cannot implement sealed interface";
+    return reject_supertype(thread, draft, fault, interface, "");
+  }
+  return access_allows_class(draft, interface) || reject_access(thread, draft, interface);
+}
+
+static void inherit(Class *draft, const Class *super) {
+  draft->flags |= super->flags & (CLASS_HAS_FINALIZER | CLASS_CLONEABLE | CLASS_MAGIC_ACCESSOR);
+  draft->links->depth = MAX(draft->links->depth, super->links->depth + 1);
+  if (class_is_interface(super))
+    draft->links->awaits_defaults |= LOAD_ACQUIRE(&super->links->awaits_defaults);
+}
+
+void supertypes_inherit(Class *draft) {
+  if (draft->super) inherit(draft, draft->super);
+  for (uint32_t i = 0; i < draft->interface_count; i++) inherit(draft, draft->interfaces[i]);
+}
+
+static COLD bool reject_depth(Thread *thread, const Class *draft) {
+  return refuse(thread, KNOWN_LinkageError,
+                "class %s has a chain of more than %d supertypes, which is this VM's limit",
+                class_java_name(draft).text, MAX_HIERARCHY_DEPTH);
+}
+
+bool supertypes_load(Thread *thread, Class *draft) {
+  if (is_circular(draft))
+    return refuse(thread, KNOWN_ClassCircularityError, "%s", draft->name->text);
+  if (!ensure_stack(thread)) return false;
+  Unfinished self = {draft, unfinished};
+  unfinished = &self;
+  bool is_loaded = load_all(thread, draft);
+  unfinished = self.outer;
+  if (!is_loaded) return false;
+
+  supertypes_inherit(draft);
+  if (draft->super && !check_superclass(thread, draft)) return false;
+  for (uint32_t i = 0; i < draft->interface_count; i++) {
+    if (!check_superinterface(thread, draft, draft->interfaces[i])) return false;
+  }
+  if (draft->links->depth <= MAX_HIERARCHY_DEPTH) return true;
+  return reject_depth(thread, draft);
+}

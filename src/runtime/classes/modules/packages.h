@@ -1,0 +1,25 @@
+/* Run-time packages, and the modules that they belong to. */
+#pragma once
+
+#include "runtime/metadata/loader_data.h"
+
+/* Until the JDK defines java.base, the boot loader's packages are all taken to be in it. */
+void packages_bootstrap(Loader *boot);
+Module *packages_java_base(void);
+static inline bool module_is_defined(const Module *module) { return LOAD_ACQUIRE(&module->object); }
+
+/* Whether it is one of the JDK's own, in its usual loader. */
+bool module_is_in_image(const Module *module);
+
+/* The name of a class's package; NULL if no loader has such a package. */
+const Symbol *package_name_of(const Symbol *class_name);
+/* The package that a class of this name would be in, or NULL if `loader` has no such package. */
+Package *package_find(const Loader *loader, const Symbol *class_name);
+/* The same, but a new package joins the unnamed module. */
+Package *package_for(Loader *loader, const Symbol *class_name);
+/* Finds or makes the package called `name`. The caller holds loading_lock. */
+Package *package_add(Module *module, Symbol *name);
+/* Puts `module` into a set of `owner`'s, which does not keep it alive. */
+void packages_add_weak(Loader *owner, Map *set, const Module *module);
+/* Forgets the dying modules that those of `loader` read or export to. The world is stopped. */
+void packages_sweep(Loader *loader);

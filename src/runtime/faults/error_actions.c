@@ -1,0 +1,58 @@
+#include "runtime/faults/error_actions.h"
+
+#include "base/options.h"
+#include "runtime/faults/signals.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+ErrorActions error_actions;
+
+/* dprintf may allocate. */
+static void write_texts(int file, const char *const *texts) {
+  while (*texts && write(file, *texts, strlen(*texts)) >= 0) texts++;
+}
+
+static void run(const char *command) {
+  posix_spawnattr_t attributes;
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t shell = 0;
+  int error = posix_spawn(&shell, "/bin/sh", NULL, &attributes,
+                          (char *[]){"sh", "-c", (char *)command, NULL}, environ);
+  posix_spawnattr_destroy(&attributes);
+  if (error) {
+    write_texts(STDERR_FILENO, (const char *[]){"tally: cannot run the command: ",
+                                                strerrordesc_np(error), "\n", NULL});
+    return;
+  }
+  while (waitpid(shell, NULL, 0) < 0 && errno == EINTR) continue;
+}
+
+void error_actions_run(const ShellCommands *commands, const char *option) {
+  if (!commands->given) return;
+  write_texts(fileno(options_display()),
+              (const char *[]){"# -XX:", option, "=\"", commands->given, "\"\n", NULL});
+  for (uint32_t i = 0; i < commands->parts.count; i++) {
+    const char *command = commands->parts.items[i];
+    write_texts(fileno(options_display()),
+                (const char *[]){"#   Executing /bin/sh -c \"", command, "\"...\n", NULL});
+    run(command);
+  }
+}
+
+void error_actions_abort(void) {
+  if (error_actions.abort_hook) error_actions.abort_hook();
+  if (error_actions.avoids_core_dump) _exit(EXIT_FAILURE);
+  signals_restore_default(SIGABRT);
+  abort();
+}

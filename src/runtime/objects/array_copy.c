@@ -1,0 +1,135 @@
+/* System.arraycopy. Nearly every call is in bounds and between arrays of one class; that case is
+ * decided in a few compares, and all the rest is out of line. */
+#include "runtime/objects/objects.h"
+
+#include "runtime/exception.h"
+
+#include <string.h>
+
+static ALWAYS_INLINE bool is_in_bounds(const Object *array, int32_t index, int32_t count) {
+  return (index | count) >= 0 && count <= array_length(array) - index;
+}
+
+static ALWAYS_INLINE void move_elements(const Shape *shape, const Object *from, int32_t from_index,
+                                        Object *to, int32_t to_index, int32_t count) {
+  if (shape->kind == SHAPE_REFERENCE_ARRAY) {
+    refs_move(ELEMENTS(Ref, to) + to_index, ELEMENTS(Ref, from) + from_index, (size_t)count);
+  } else {
+    uint32_t shift = shape->element_shift;
+    memmove(ELEMENTS(char, to) + ((size_t)to_index << shift),
+            ELEMENTS(char, from) + ((size_t)from_index << shift), (size_t)count << shift);
+  }
+}
+
+static const char *element_word(const Class *array_class) {
+  const Class *component = array_class->component;
+  return class_is_primitive(component) ? type_name(component->type) : "object array";
+}
+
+static bool check_types(Thread *thread, const Class *from, const Class *to) {
+  if (!class_is_array(from) || !class_is_array(to)) {
+    throw_format(thread, KNOWN_ArrayStoreException, "arraycopy: %s type %s is not an array",
+                 class_is_array(from) ? "destination" : "source",
+                 class_java_name(class_is_array(from) ? to : from).text);
+    return false;
+  }
+  if (from->component->type == to->component->type) return true;
+  throw_format(thread, KNOWN_ArrayStoreException,
+               "arraycopy: type mismatch: can not copy %s[] into %s[]", element_word(from),
+               element_word(to));
+  return false;
+}
+
+static void throw_bad_index(Thread *thread, const char *what, int64_t index, const Object *array) {
+  throw_format(thread, KNOWN_ArrayIndexOutOfBoundsException,
+               "arraycopy: %s index %lld out of bounds for %s[%d]", what, (long long)index,
+               element_word(object_class(array)), array_length(array));
+}
+
+static bool check_bounds(Thread *thread, const Object *from, int32_t from_index, const Object *to,
+                         int32_t to_index, int32_t count) {
+  if (from_index < 0) {
+    throw_bad_index(thread, "source", from_index, from);
+  } else if (to_index < 0) {
+    throw_bad_index(thread, "destination", to_index, to);
+  } else if (count < 0) {
+    throw_format(thread, KNOWN_ArrayIndexOutOfBoundsException, "arraycopy: length %d is negative",
+                 count);
+  } else if (!is_in_bounds(from, from_index, count)) {
+    throw_bad_index(thread, "last source", (int64_t)from_index + count, from);
+  } else if (!is_in_bounds(to, to_index, count)) {
+    throw_bad_index(thread, "last destination", (int64_t)to_index + count, to);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+static void throw_bad_element(Thread *thread, const Class *from, const Class *to) {
+  if (class_is_subtype(to, from)) {
+    throw_format(thread, KNOWN_ArrayStoreException,
+                 "arraycopy: element type mismatch: can not cast one of the elements of %s[] to "
+                 "the type of the destination array, %s",
+                 class_java_name(from).text, class_java_name(to).text);
+  } else {
+    throw_format(thread, KNOWN_ArrayStoreException,
+                 "arraycopy: type mismatch: can not copy %s[] into %s[]",
+                 class_java_name(from).text, class_java_name(to).text);
+  }
+}
+
+/* The arrays differ in class, so they do not overlap. Elements before a bad one stay copied. */
+static bool copy_checking_each(const Object *from, int32_t from_index, Object *to, int32_t to_index,
+                               int32_t count) {
+  const Class *wanted = object_class(to)->component;
+  const Class *last_good = wanted;
+  for (int32_t i = 0; i < count; i++) {
+    const Object *element = array_get(from, from_index + i);
+    if (element && object_class(element) != last_good) {
+      if (!class_is_subtype(object_class(element), wanted)) return false;
+      last_good = object_class(element);
+    }
+    array_set(to, to_index + i, element);
+  }
+  return true;
+}
+
+static NOINLINE bool copy_between_classes(const Object *from, int32_t from_index, Object *to,
+                                          int32_t to_index, int32_t count) {
+  const Class *to_class = object_class(to);
+  if (to_class->shape.kind != SHAPE_REFERENCE_ARRAY ||
+      object_shape(from)->kind != SHAPE_REFERENCE_ARRAY || !is_in_bounds(from, from_index, count) ||
+      !is_in_bounds(to, to_index, count))
+    return false;
+  if (!class_is_subtype(object_class(from), to_class))
+    return copy_checking_each(from, from_index, to, to_index, count);
+  move_elements(&to_class->shape, from, from_index, to, to_index, count);
+  return true;
+}
+
+bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
+                    int32_t count) {
+  if (UNLIKELY(!from || !to)) return false;
+  if (from->shape != to->shape) return copy_between_classes(from, from_index, to, to_index, count);
+  if (UNLIKELY(!class_is_array(object_class(to)) || !is_in_bounds(from, from_index, count) ||
+               !is_in_bounds(to, to_index, count)))
+    return false;
+  move_elements(object_shape(to), from, from_index, to, to_index, count);
+  return true;
+}
+
+static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t from_index,
+                                    const Object *to, int32_t to_index, int32_t count) {
+  if (!from || !to) {
+    throw_new(thread, KNOWN_NullPointerException);
+  } else if (check_types(thread, object_class(from), object_class(to)) &&
+             check_bounds(thread, from, from_index, to, to_index, count)) {
+    throw_bad_element(thread, object_class(from)->component, object_class(to)->component);
+  }
+}
+
+void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
+                int32_t count) {
+  if (UNLIKELY(!array_try_copy(from, from_index, to, to_index, count)))
+    throw_for_copy(thread, from, from_index, to, to_index, count);
+}

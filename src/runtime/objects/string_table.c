@@ -1,0 +1,145 @@
+/* An open-addressed table of weak references. A small one lies in the metadata range, so that
+ * snapshots hold it. A large one does not, as it would count against the limits of classes.
+ *
+ * A dead string leaves a tombstone, so entries keep their places between rebuilds. That lets a list
+ * of places name the young strings, which are all that a minor collection visits. The lock is never
+ * held across a safepoint, so the collector finds it free. */
+#include "runtime/objects/string_table.h"
+
+#include "base/options.h"
+#include "heap/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MIN_CAPACITY = 1024, MAX_METADATA_CAPACITY = 64 * 1024 };
+
+/* All zero is empty. A tombstone has a hash but no string. */
+typedef struct Entry {
+  Ref string;
+  uint32_t hash : 31;
+  uint32_t is_young : 1;
+} Entry;
+
+typedef struct Table {
+  Entry *entries;
+  uint32_t *young; /* the places of the entries that are marked so */
+  uint32_t capacity, young_count, live_count;
+  uint32_t used_count; /* tombstones included */
+  bool is_in_metadata;
+} Table;
+
+static PERSISTENT Table table;
+/* They take turns, so that a rebuild can free the table that it has replaced. */
+static PERSISTENT MetaArena arenas[2];
+static PERSISTENT uint32_t current_arena;
+static Mutex lock = MUTEX(STRINGS);
+
+/* Not String.hashCode, whose collisions are common knowledge. Never zero. */
+static uint32_t hash_text(StringBytes text) {
+  const uint64_t multiplier = 0x9e3779b97f4a7c15;
+  uint64_t hash = text.size_bytes, word;
+  uint32_t at = 0;
+  for (; at + sizeof word <= text.size_bytes; at += sizeof word) {
+    memcpy(&word, text.bytes + at, sizeof word);
+    hash = (hash ^ word) * multiplier;
+    hash ^= hash >> 32;
+  }
+  for (word = 0; at < text.size_bytes; at++) word = word << 8 | text.bytes[at];
+  return (uint32_t)((hash ^ word) * multiplier >> 33) | 1U << 30;
+}
+
+static bool has_text(const Object *string, StringBytes text) {
+  StringBytes own = string_bytes(string);
+  return own.size_bytes == text.size_bytes && own.is_wide == text.is_wide &&
+         memcmp(own.bytes, text.bytes, text.size_bytes) == 0;
+}
+
+static Object *find(StringBytes text, uint32_t hash) {
+  if (!table.capacity) return NULL;
+  uint32_t mask = table.capacity - 1;
+  for (uint32_t at = hash & mask; table.entries[at].hash; at = (at + 1) & mask) {
+    if (table.entries[at].hash != hash) continue;
+    Object *string = ref_decode(table.entries[at].string);
+    if (string && has_text(string, text)) return string;
+  }
+  return NULL;
+}
+
+static void insert(Entry entry) {
+  uint32_t mask = table.capacity - 1, at = entry.hash & mask;
+  while (table.entries[at].string.bits) at = (at + 1) & mask;
+  table.used_count += !table.entries[at].hash;
+  table.live_count++;
+  table.entries[at] = entry;
+  if (entry.is_young) table.young[table.young_count++] = at;
+}
+
+static uint32_t load_limit(uint32_t capacity) { return capacity / 4 * 3; }
+
+static Table new_table(uint32_t capacity) {
+  bool is_in_metadata = capacity <= MAX_METADATA_CAPACITY || options.is_writing_cache;
+  size_t size_bytes = capacity * sizeof(Entry) + load_limit(capacity) * sizeof(uint32_t);
+  Entry *entries = is_in_metadata ? meta_alloc(&arenas[current_arena], size_bytes)
+                                  : checked_calloc(1, size_bytes);
+  return (Table){entries, (uint32_t *)(entries + capacity), capacity,
+                 .is_in_metadata = is_in_metadata};
+}
+
+/* Drops the tombstones, and grows or shrinks to fit what is left. */
+static void rebuild(void) {
+  Table old = table;
+  uint32_t capacity = MIN_CAPACITY;
+  while (capacity < 2 * old.live_count) capacity *= 2;
+  current_arena ^= 1;
+  table = new_table(capacity);
+  for (uint32_t at = 0; at < old.capacity; at++)
+    if (old.entries[at].string.bits) insert(old.entries[at]);
+  meta_free_arena(&arenas[current_arena ^ 1]);
+  if (!old.is_in_metadata) free(old.entries);
+}
+
+Object *string_table_find(StringBytes text) {
+  DOES_NOT_COLLECT;
+  uint32_t hash = hash_text(text);
+  mutex_lock(&lock);
+  Object *string = find(text, hash);
+  mutex_unlock(&lock);
+  return string;
+}
+
+Object *string_table_add(StringBytes text, Object *string) {
+  DOES_NOT_COLLECT;
+  uint32_t hash = hash_text(text);
+  mutex_lock(&lock);
+  Object *older = find(text, hash);
+  if (!older) {
+    if (table.used_count >= load_limit(table.capacity)) rebuild();
+    insert((Entry){ref_encode(string), hash, true});
+  }
+  mutex_unlock(&lock);
+  return older ? older : string;
+}
+
+static void sweep_entry(const Collection *collection, uint32_t at) {
+  Entry *entry = &table.entries[at];
+  Object *before = ref_decode(entry->string);
+  Object *after = collection_survivor(collection, before);
+  bool is_young = after && collection_is_young(collection, after);
+  if (is_young) table.young[table.young_count++] = at;
+  table.live_count -= !after;
+  /* A needless store would unshare a page that is mapped from a file. */
+  if (after != before || is_young != entry->is_young)
+    *entry = (Entry){ref_encode(after), entry->hash, is_young};
+}
+
+void string_table_sweep(Collection *collection) {
+  uint32_t young_count = table.young_count;
+  table.young_count = 0;
+  if (collection_is_full(collection)) {
+    for (uint32_t at = 0; at < table.capacity; at++)
+      if (table.entries[at].string.bits) sweep_entry(collection, at);
+  } else {
+    for (uint32_t i = 0; i < young_count; i++) sweep_entry(collection, table.young[i]);
+  }
+}

@@ -1,0 +1,74 @@
+/* The runtime's side of a collection: see heap/host.h. */
+#include "heap/host.h"
+
+#include "runtime/classes/load/loader.h"
+#include "runtime/execution.h"
+#include "runtime/objects/handles.h"
+#include "runtime/objects/strings.h"
+#include "runtime/roots/references.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/monitor.h"
+
+typedef struct Pause {
+  void (*work)(void *context);
+  void *context;
+} Pause;
+
+static void retire_and_work(void *context) {
+  const Pause *pause = context;
+  for (Thread *thread = NULL; (thread = thread_next(thread));) heap_retire(&thread->allocator);
+  pause->work(pause->context);
+}
+
+void host_stop_world(void (*work)(void *context), void *context) {
+  thread_stop_world(current_thread, retire_and_work, &(Pause){work, context});
+  java_thread_wake_dormant();
+}
+
+/* Stack words are read whatever they hold, and a safe thread may be writing others beside those
+ * that matter. The sanitizers would object to both. */
+__attribute__((no_sanitize_address, no_sanitize_thread)) static void
+pin_words(Collection *collection, const void *low, const void *high) {
+  for (const uintptr_t *word = low; word < (const uintptr_t *)high; word++)
+    if (range_contains(&address_space.heap, *word)) collection_pin(collection, *word);
+}
+
+void host_pin_roots(Collection *collection) {
+  for (Thread *thread = NULL; (thread = thread_next(thread));) {
+    for (const VmSegment *segment = thread->segments; segment; segment = segment->older)
+      pin_words(collection, segment->low, segment->base);
+    Object *const *pins = thread->pins.items;
+    for (uint32_t i = 0; i < thread->pins.count; i++)
+      collection_pin(collection, (uintptr_t)pins[i]);
+  }
+}
+
+static void trace_lock_stack(Thread *thread, Collection *collection) {
+  for (uintptr_t *entry = thread->lock_base; entry < thread->lock_top; entry++) {
+    Object *object = lock_entry_object(*entry);
+    collection_trace(collection, &object);
+    *entry = (uintptr_t)object | (*entry & LOCK_ENTRY_RECURSIVE);
+  }
+}
+
+void host_trace_roots(Collection *collection) {
+  for (Thread *thread = NULL; (thread = thread_next(thread));) {
+    collection_trace(collection, &thread->java_thread);
+    collection_trace(collection, &thread->exception);
+    collection_trace(collection, &thread->async_exception);
+    trace_lock_stack(thread, collection);
+    handle_trace_locals(thread, collection);
+    execution_trace_frames(thread, collection);
+  }
+  handle_trace_globals(collection);
+  references_trace_roots(collection);
+  loader_trace_roots(collection);
+  execution_trace_roots(collection);
+}
+
+void host_sweep_weak(Collection *collection) {
+  handle_sweep_weak(collection);
+  string_table_sweep(collection);
+  if (collection_is_full(collection)) execution_sweep(collection);
+  loader_sweep(collection);
+}

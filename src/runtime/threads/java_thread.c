@@ -1,0 +1,250 @@
+#include "runtime/threads/java_thread.h"
+
+#include "base/options.h"
+#include "runtime/accounting.h"
+#include "runtime/exception.h"
+#include "runtime/objects/handles.h"
+#include "runtime/objects/object_list.h"
+#include "runtime/objects/strings.h"
+#include "runtime/threads/monitor.h"
+#include "runtime/threads/park.h"
+#include "runtime/threads/thread_list.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NORMAL_PRIORITY = 5, MAX_DORMANT = 3, KERNEL_NAME_BYTES = 16 };
+
+static PERSISTENT Handle system_group;
+static PERSISTENT Handle main_group;
+/* The threads of a snapshot: the main one, and then the dormant ones. */
+static PERSISTENT Handle saved_threads[1 + MAX_DORMANT];
+
+static Mutex lock; /* guards what follows; never held across a safepoint */
+static ThreadCounts counts;
+static Thread *dormant[MAX_DORMANT];
+static uint32_t dormant_count;
+static bool dormancy_is_over;
+
+ThreadCounts java_thread_counts(void) {
+  mutex_lock(&lock);
+  ThreadCounts copy = counts;
+  mutex_unlock(&lock);
+  return copy;
+}
+
+void java_thread_reset_peak(void) {
+  mutex_lock(&lock);
+  counts.peak = counts.live;
+  mutex_unlock(&lock);
+}
+
+Object *java_thread_system_group(void) { return handle_get(system_group); }
+
+static void become_alive(Thread *thread, Object *java_thread, bool is_daemon) {
+  STORE_RELEASE(&thread->java_thread, java_thread);
+  STORE_RELEASE(&thread->is_daemon, is_daemon);
+  STORE_RELEASE(&KNOWN_FIELD(Thread *, java_thread, KNOWN_Thread_eetop), thread);
+  mutex_lock(&lock);
+  counts.started++;
+  counts.live++;
+  counts.daemons += is_daemon;
+  counts.peak = MAX(counts.peak, counts.live);
+  mutex_unlock(&lock);
+}
+
+static void cease_to_be_alive(Thread *thread, ThreadStatus status) {
+  mutex_lock(&lock);
+  counts.live--;
+  counts.daemons -= thread->is_daemon;
+  mutex_unlock(&lock);
+  thread_set_status(thread, status);
+  STORE_RELEASE(&KNOWN_FIELD(Thread *, thread->java_thread, KNOWN_Thread_eetop), NULL);
+}
+
+/* The constructor asks for the current thread, so the object is that already when it runs. */
+static bool construct_own(Thread *thread, Object *group, const char *name, bool is_daemon) {
+  Object *java_name = name ? string_from_text(thread, name) : NULL;
+  if (exception_pending(thread)) return false;
+  Object *java_thread = known_allocate(thread, KNOWN_Thread);
+  if (!java_thread) return false;
+  KNOWN_FIELD(int32_t, java_thread, KNOWN_Thread_priority) = NORMAL_PRIORITY;
+  KNOWN_FIELD(bool, java_thread, KNOWN_Thread_daemon) = is_daemon;
+  become_alive(thread, java_thread, is_daemon);
+  known_call(thread, name ? KNOWN_Thread_new_named : KNOWN_Thread_new_unnamed, java_thread, group,
+             java_name);
+  /* The first phase of boot adds the main thread to its group. */
+  if (!exception_pending(thread) && counts.started > 1)
+    known_call(thread, KNOWN_ThreadGroup_add, group, java_thread);
+  if (exception_pending(thread)) {
+    cease_to_be_alive(thread, STATUS_NEW);
+    thread->java_thread = NULL;
+    return false;
+  }
+  thread_set_status(thread, STATUS_RUNNABLE);
+  return true;
+}
+
+bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is_daemon) {
+  return construct_own(thread, group ? group : handle_get(main_group), name, is_daemon);
+}
+
+bool java_thread_init(Thread *thread) {
+  Object *system = known_construct(thread, KNOWN_ThreadGroup_new_system);
+  Object *name = system ? string_from_text(thread, "main") : NULL;
+  Object *group =
+      name ? known_construct(thread, KNOWN_ThreadGroup_new_child, (Object *)NULL, system, name)
+           : NULL;
+  if (!group) return false;
+  system_group = handle_new_global(system);
+  main_group = handle_new_global(group);
+  return java_thread_attach(thread, group, "main", false);
+}
+
+static void dispatch_uncaught(Thread *thread, Object *exception) {
+  accounting_note_uncaught(thread, exception);
+  known_call(thread, KNOWN_Thread_dispatchUncaughtException, thread->java_thread, exception);
+  Object *second = exception_take(thread);
+  if (!second) return;
+  char *name = string_to_text(known_get(thread->java_thread, KNOWN_Thread_name));
+  fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+          class_java_name(object_class(second)).text, name);
+  free(name);
+}
+
+void java_thread_end(Thread *thread) {
+  Object *exception = exception_take(thread);
+  if (exception) dispatch_uncaught(thread, exception);
+  known_call(thread, KNOWN_Thread_exit, thread->java_thread);
+  exception_take(thread);
+  monitor_exit_all(thread);
+
+  /* Thread.join waits on the thread's own monitor until it is no longer alive. */
+  monitor_enter(thread, thread->java_thread);
+  cease_to_be_alive(thread, STATUS_TERMINATED);
+  monitor_notify(thread, thread->java_thread, true);
+  monitor_exit(thread, thread->java_thread);
+}
+
+void java_thread_name_native(const Object *name) {
+  char *text = string_to_text(name);
+  text[strnlen(text, KERNEL_NAME_BYTES - 1)] = '\0';
+  pthread_setname_np(pthread_self(), text);
+  free(text);
+}
+
+static void run(Thread *thread) {
+  java_thread_name_native(known_get(thread->java_thread, KNOWN_Thread_name));
+  if (!KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_stillborn))
+    known_call(thread, KNOWN_Thread_run, thread->java_thread);
+  java_thread_end(thread);
+}
+
+static bool launch(Thread *thread) {
+  int64_t asked_bytes = KNOWN_FIELD(int64_t, thread->java_thread, KNOWN_Thread_stackSize);
+  size_t java_bytes = asked_bytes > 0 ? (size_t)asked_bytes : thread_default_stack_bytes;
+  return thread_launch(thread, thread_stack_bytes(java_bytes), run);
+}
+
+static bool only_serves_references(const Object *java_thread) {
+  const Symbol *class_name = object_class(java_thread)->name;
+  if (class_name == SYMBOL("java/lang/ref/Reference$ReferenceHandler") ||
+      class_name == SYMBOL("java/lang/ref/Finalizer$FinalizerThread"))
+    return true;
+  return class_name == SYMBOL("jdk/internal/misc/InnocuousThread") &&
+         string_to_symbol(known_get(java_thread, KNOWN_Thread_name)) == SYMBOL("Common-Cleaner");
+}
+
+static bool lie_dormant(Thread *thread) {
+  thread->serves_references = only_serves_references(thread->java_thread);
+  if (!thread->serves_references) return false;
+  mutex_lock(&lock);
+  bool may_wait = !dormancy_is_over && dormant_count < MAX_DORMANT;
+  if (may_wait) {
+    thread_set_status(thread, STATUS_WAITING);
+    dormant[dormant_count++] = thread;
+  }
+  mutex_unlock(&lock);
+  return may_wait;
+}
+
+void java_thread_wake_dormant(void) {
+  if (options.is_writing_cache) return;
+  mutex_lock(&lock);
+  dormancy_is_over = true;
+  /* If the system refuses a thread now, the next collection asks again. */
+  for (; dormant_count > 0; dormant_count--) {
+    Thread *thread = dormant[dormant_count - 1];
+    thread_set_status(thread, STATUS_RUNNABLE);
+    if (!launch(thread)) break;
+  }
+  mutex_unlock(&lock);
+}
+
+void java_thread_start(Thread *thread, Object *java_thread) {
+  if (java_thread_owner(java_thread)) {
+    throw_new(thread, KNOWN_IllegalThreadStateException);
+    return;
+  }
+  Thread *started = thread_new(thread);
+  become_alive(started, java_thread, KNOWN_FIELD(bool, java_thread, KNOWN_Thread_daemon));
+  thread_set_status(started, STATUS_RUNNABLE);
+  accounting_start(thread, started);
+  if (lie_dormant(started) || launch(started)) return;
+  cease_to_be_alive(started, STATUS_NEW);
+  thread_remove(thread, started);
+  throw_format(thread, KNOWN_OutOfMemoryError,
+               "unable to create native thread: possibly out of memory or process/resource limits "
+               "reached");
+}
+
+void java_thread_save(const Thread *main) {
+  ASSERT(counts.live == 1 + dormant_count, "%u threads are alive, and %u dormant", counts.live,
+         dormant_count);
+  saved_threads[0] = handle_new_global(main->java_thread);
+  for (uint32_t i = 0; i < dormant_count; i++)
+    saved_threads[1 + i] = handle_new_global(dormant[i]->java_thread);
+  for (uint32_t i = 0; i <= dormant_count; i++)
+    KNOWN_FIELD(Thread *, handle_get(saved_threads[i]), KNOWN_Thread_eetop) = NULL;
+}
+
+void java_thread_restore(Thread *main) {
+  for (uint32_t i = 0; i < COUNT_OF(saved_threads) && saved_threads[i]; i++) {
+    Thread *thread = i == 0 ? main : (dormant[dormant_count++] = thread_new(main));
+    become_alive(thread, handle_get(saved_threads[i]), i > 0);
+    thread->serves_references = i > 0;
+    handle_delete(saved_threads[i]);
+    saved_threads[i] = NULL;
+  }
+}
+
+static void post_exception(Thread *target, void *exception) {
+  target->async_exception = exception;
+  thread_request(target, ATTENTION_THROW);
+  event_set(&target->permit);
+  event_set(&target->wakeup);
+}
+
+void java_thread_stop(Thread *thread, Object *java_thread, Object *exception) {
+  Thread *target = java_thread_owner(java_thread);
+  if (target == thread) {
+    throw_object(thread, exception);
+  } else if (target) {
+    thread_handshake(thread, target, post_exception, exception);
+  } else {
+    KNOWN_FIELD(bool, java_thread, KNOWN_Thread_stillborn) = true;
+  }
+}
+
+Object *java_thread_all(Thread *thread) {
+  ObjectList found = {0};
+  thread_lock(thread, &thread_list_lock);
+  for (const Thread *other = NULL; (other = thread_next(other));) {
+    Object *java_thread = LOAD_ACQUIRE(&other->java_thread);
+    if (java_thread && java_thread_owner(java_thread) && java_thread_status(java_thread))
+      object_list_add(thread, &found, java_thread);
+  }
+  mutex_unlock(&thread_list_lock);
+  return object_list_to_array(thread, &found, known_class_now(KNOWN_Thread));
+}

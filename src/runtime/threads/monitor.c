@@ -1,0 +1,302 @@
+/* Monitors with no monitor objects.
+ *
+ * An object's two lock bits say whether it is locked. Who holds it, and how often, is recorded only
+ * in the holder's lock stack. Threads that wait, to enter or to be notified, are queued in a table
+ * keyed by the object's address. Each queue entry is a local variable of the waiting thread, which
+ * pins the object, so the address is stable and the collector has nothing to do here.
+ *
+ * LOCK_INFLATED tells the holder to look in the table when it leaves. It then frees the lock, and
+ * wakes the first entrant to compete for it. The lock is thin again at once, so the threads that
+ * are running go on using the compiled fast path, and wake nobody else. In return the woken thread
+ * inherits the duty of inflating the lock again if more were queued behind it:
+ *
+ *   while an entrant is queued, the lock is inflated or a woken thread is about to inflate it.
+ *
+ * Notification moves an entry from the waiting queue to the entering queue, and wakes nobody: the
+ * thread could not run before the notifier leaves anyway. */
+#include "runtime/threads/monitor.h"
+
+#include "base/os/os.h"
+#include "base/stats.h"
+#include "runtime/accounting.h"
+#include "runtime/exception.h"
+#include "runtime/threads/java_thread.h"
+#include "runtime/threads/park.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKET_BITS = 8, FIRST_LOCK_STACK_ENTRIES = 32 };
+/* In calls of cpu_relax. */
+enum { MIN_SPINS = 32, MAX_SPINS = 1024, MAX_BACKOFF = 128 };
+
+STAT(times_queued, "monitors", "entries that had to queue");
+
+typedef enum WaiterState {
+  WAITER_WAITING,
+  WAITER_ENTERING,
+  WAITER_WOKEN,
+  WAITER_WOKEN_WITH_DUTY,
+} WaiterState;
+
+typedef struct Waiter {
+  struct Waiter *next, *previous;
+  Object *object;
+  Thread *thread;
+  _Atomic uint32_t state; /* a WaiterState; changed under the bucket's lock */
+} Waiter;
+
+typedef struct Queue {
+  Waiter *first, *last;
+} Queue;
+
+typedef struct Bucket {
+  _Alignas(64) Mutex lock; /* never held across a safepoint */
+  Queue entering;
+  Queue waiting;
+} Bucket;
+
+static Bucket buckets[1 << BUCKET_BITS];
+
+static Bucket *bucket_of(const Object *object) {
+  return &buckets[(ref_encode(object).bits * 0x9e3779b9U) >> (32 - BUCKET_BITS)];
+}
+
+/* Puts `waiter` after `previous`, which is NULL for the front. */
+static void queue_insert(Queue *queue, Waiter *previous, Waiter *waiter) {
+  Waiter **link = previous ? &previous->next : &queue->first;
+  waiter->previous = previous;
+  waiter->next = *link;
+  *(*link ? &(*link)->previous : &queue->last) = waiter;
+  STORE_RELEASE(link, waiter);
+}
+
+static void queue_remove(Queue *queue, const Waiter *waiter) {
+  STORE_RELEASE(waiter->previous ? &waiter->previous->next : &queue->first, waiter->next);
+  *(waiter->next ? &waiter->next->previous : &queue->last) = waiter->previous;
+}
+
+static Waiter *queue_find(Waiter *from, const Object *object) {
+  while (from && from->object != object) from = from->next;
+  return from;
+}
+
+/* ---- The lock bits ---- */
+
+static uint32_t lock_bits(const Object *object) {
+  return atomic_load_explicit(&object->flags, memory_order_relaxed) & FLAGS_LOCK_MASK;
+}
+
+/* Fails only if the lock bits are not `from`; the hash may be set meanwhile. */
+static bool change_lock_bits(Object *object, uint32_t from, uint32_t to) {
+  uint32_t flags = atomic_load_explicit(&object->flags, memory_order_relaxed);
+  while ((flags & FLAGS_LOCK_MASK) == from)
+    if (atomic_compare_exchange_weak(&object->flags, &flags, flags - from + to)) return true;
+  return false;
+}
+
+/* False if the lock is free. */
+static bool inflate(Object *object) {
+  return change_lock_bits(object, LOCK_HELD, LOCK_INFLATED) || lock_bits(object) == LOCK_INFLATED;
+}
+
+/* Backs off between tries, as each takes the cache line from the holder. A thread spins for longer
+ * while that pays. */
+static bool spin_to_acquire(Thread *thread, Object *object, uint32_t held) {
+  if (change_lock_bits(object, LOCK_FREE, held)) return true;
+  if (os_cpu_count() == 1) return false;
+  uint32_t limit = MAX(thread->lock_spins, (uint32_t)MIN_SPINS);
+  for (uint32_t spent = 0, backoff = 8; spent < limit; spent += backoff) {
+    for (uint32_t i = 0; i < backoff; i++) cpu_relax();
+    if (change_lock_bits(object, LOCK_FREE, held)) {
+      thread->lock_spins = MIN(limit + MIN_SPINS, (uint32_t)MAX_SPINS);
+      return true;
+    }
+    backoff = MIN(2 * backoff, (uint32_t)MAX_BACKOFF);
+  }
+  thread->lock_spins = limit / 2;
+  return false;
+}
+
+/* Waits in the entering queue, and gives the lock bits with which to take the lock. */
+static uint32_t await_turn(Thread *thread, Waiter *waiter) {
+  thread->blocked_on = waiter->object;
+  thread->blocked_count++;
+  accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
+  thread_set_status(thread, STATUS_BLOCKED);
+  while (atomic_load(&waiter->state) == WAITER_ENTERING)
+    thread_await_event(thread, &thread->wakeup, NO_DEADLINE);
+  thread->blocked_on = NULL;
+  thread_set_status(thread, STATUS_RUNNABLE);
+  return atomic_load(&waiter->state) == WAITER_WOKEN_WITH_DUTY ? LOCK_INFLATED : LOCK_HELD;
+}
+
+static void acquire(Thread *thread, Object *object, uint32_t held) {
+  Bucket *bucket = bucket_of(object);
+  bool has_queued = false;
+  while (!spin_to_acquire(thread, object, held)) {
+    Waiter waiter = {.object = object, .thread = thread, .state = WAITER_ENTERING};
+    mutex_lock(&bucket->lock);
+    bool is_held = inflate(object);
+    /* A thread that lost the race after its turn came keeps its place at the front. */
+    if (is_held)
+      queue_insert(&bucket->entering, has_queued ? NULL : bucket->entering.last, &waiter);
+    mutex_unlock(&bucket->lock);
+    if (!is_held) continue;
+    has_queued = true;
+    stat_add(&times_queued, 1);
+    held = await_turn(thread, &waiter);
+  }
+}
+
+static void release(Object *object) {
+  if (change_lock_bits(object, LOCK_HELD, LOCK_FREE)) return;
+  Bucket *bucket = bucket_of(object);
+  mutex_lock(&bucket->lock);
+  change_lock_bits(object, LOCK_INFLATED, LOCK_FREE);
+  Waiter *waiter = queue_find(bucket->entering.first, object);
+  Thread *successor = waiter ? waiter->thread : NULL;
+  if (waiter) {
+    queue_remove(&bucket->entering, waiter);
+    /* The entry may vanish as soon as its state is stored. */
+    atomic_store(&waiter->state,
+                 queue_find(waiter->next, object) ? WAITER_WOKEN_WITH_DUTY : WAITER_WOKEN);
+  }
+  mutex_unlock(&bucket->lock);
+  if (successor) event_set(&successor->wakeup);
+}
+
+/* ---- The lock stack ---- */
+
+static void resize_lock_stack(Thread *thread, size_t capacity) {
+  size_t count = (size_t)(thread->lock_top - thread->lock_base);
+  uintptr_t *memory = checked_realloc(thread->lock_base ? thread->lock_base - 1 : NULL,
+                                      (capacity + 1) * sizeof *memory);
+  memory[0] = 0;
+  thread->lock_base = memory + 1;
+  thread->lock_top = thread->lock_base + count;
+  thread->lock_end = thread->lock_base + capacity;
+}
+
+void monitor_attach(Thread *thread) { resize_lock_stack(thread, FIRST_LOCK_STACK_ENTRIES); }
+
+void monitor_detach(Thread *thread) { free(thread->lock_base - 1); }
+
+/* The newest entry for the object, or NULL. */
+static uintptr_t *find_entry(const Thread *thread, const Object *object) {
+  for (uintptr_t *entry = thread->lock_top - 1; *entry; entry--)
+    if (lock_entry_object(*entry) == object) return entry;
+  return NULL;
+}
+
+bool monitor_is_held(const Thread *thread, const Object *object) {
+  return lock_bits(object) != LOCK_FREE && thread->waiting_on != object &&
+         find_entry(thread, object);
+}
+
+Thread *monitor_owner(const Object *object) {
+  Thread *thread = thread_next(NULL);
+  while (thread && !monitor_is_held(thread, object)) thread = thread_next(thread);
+  return thread;
+}
+
+void monitor_enter(Thread *thread, Object *object) {
+  IF_CHECKED(checked_may_collect());
+  bool is_recursive = monitor_is_held(thread, object);
+  if (!is_recursive) acquire(thread, object, LOCK_HELD);
+  if (UNLIKELY(thread->lock_top == thread->lock_end))
+    resize_lock_stack(thread, 2 * (size_t)(thread->lock_end - thread->lock_base));
+  *thread->lock_top++ = (uintptr_t)object | (is_recursive ? LOCK_ENTRY_RECURSIVE : 0);
+}
+
+static void throw_not_owner(Thread *thread) {
+  throw_format(thread, KNOWN_IllegalMonitorStateException, "current thread is not owner");
+}
+
+void monitor_exit(Thread *thread, Object *object) {
+  uintptr_t *entry = find_entry(thread, object);
+  if (UNLIKELY(!entry)) {
+    throw_not_owner(thread);
+    return;
+  }
+  if (!(*entry & LOCK_ENTRY_RECURSIVE)) release(object);
+  /* JNI and hand-written bytecode may leave monitors in any order. */
+  for (thread->lock_top--; entry < thread->lock_top; entry++) entry[0] = entry[1];
+}
+
+void monitor_exit_all(Thread *thread) {
+  while (thread->lock_top > thread->lock_base)
+    monitor_exit(thread, lock_entry_object(thread->lock_top[-1]));
+}
+
+/* ---- Waiting and notification ---- */
+
+/* False if a notification came first. */
+static bool give_up_waiting(Waiter *waiter) {
+  if (atomic_load(&waiter->state) != WAITER_WAITING) return false;
+  Bucket *bucket = bucket_of(waiter->object);
+  mutex_lock(&bucket->lock);
+  bool is_waiting = atomic_load(&waiter->state) == WAITER_WAITING;
+  if (is_waiting) queue_remove(&bucket->waiting, waiter);
+  mutex_unlock(&bucket->lock);
+  return is_waiting;
+}
+
+/* The lock stack stays as it is throughout, and so remembers the depth of recursion. */
+static bool wait_for_notification(Thread *thread, Object *object, int64_t timeout_ms) {
+  Timeout timeout = timeout_ms ? accounting_begin_timeout(timeout_ms, NS_PER_MS) : NO_TIMEOUT;
+  Waiter waiter = {.object = object, .thread = thread, .state = WAITER_WAITING};
+  thread->waiting_on = object;
+  thread->waited_count++;
+  thread_set_status(thread, timeout_ms ? STATUS_TIMED_WAITING : STATUS_WAITING);
+  Bucket *bucket = bucket_of(object);
+  mutex_lock(&bucket->lock);
+  queue_insert(&bucket->waiting, bucket->waiting.last, &waiter);
+  mutex_unlock(&bucket->lock);
+  release(object);
+
+  while (atomic_load(&waiter.state) == WAITER_WAITING && !thread_must_wake(thread) &&
+         !deadline_has_passed(timeout.deadline_ns))
+    thread_await_event(thread, &thread->wakeup, timeout.deadline_ns);
+  accounting_end_timeout(thread, timeout);
+  bool was_notified = !give_up_waiting(&waiter);
+  acquire(thread, object, was_notified ? await_turn(thread, &waiter) : LOCK_HELD);
+  thread->waiting_on = NULL;
+  thread_set_status(thread, STATUS_RUNNABLE);
+  return was_notified;
+}
+
+void monitor_wait(Thread *thread, Object *object, int64_t timeout_ms) {
+  if (timeout_ms < 0) {
+    throw_format(thread, KNOWN_IllegalArgumentException, "timeout value is negative");
+  } else if (!find_entry(thread, object)) {
+    throw_not_owner(thread);
+  } else if (thread_must_wake(thread) ||
+             (!wait_for_notification(thread, object, timeout_ms) && thread_must_wake(thread))) {
+    /* A thread that was notified returns normally, so that no notification is lost (JLS 17.2.4). */
+    thread_throw_interrupted(thread, NULL);
+  }
+}
+
+void monitor_await(Thread *thread, Object *object) { wait_for_notification(thread, object, 0); }
+
+void monitor_notify(Thread *thread, Object *object, bool all) {
+  if (!find_entry(thread, object)) {
+    throw_not_owner(thread);
+    return;
+  }
+  /* Whoever waits on this object joined the queue while holding it, so no lock is needed to see. */
+  Bucket *bucket = bucket_of(object);
+  if (!LOAD_ACQUIRE(&bucket->waiting.first)) return;
+  mutex_lock(&bucket->lock);
+  for (Waiter *waiter = queue_find(bucket->waiting.first, object); waiter;) {
+    Waiter *next = all ? queue_find(waiter->next, object) : NULL;
+    queue_remove(&bucket->waiting, waiter);
+    queue_insert(&bucket->entering, bucket->entering.last, waiter);
+    thread_set_status(waiter->thread, STATUS_BLOCKED);
+    atomic_store(&waiter->state, WAITER_ENTERING);
+    inflate(object);
+    waiter = next;
+  }
+  mutex_unlock(&bucket->lock);
+}

@@ -1,0 +1,30 @@
+/* The two ends of a JNI call. While the thread is safe in between, these functions' frames are
+ * gone: the stub's frame holds the arguments, and is scanned exactly. */
+#include "runtime/native.h"
+
+#include "runtime/objects/handles.h"
+#include "runtime/threads/monitor.h"
+
+_Static_assert(sizeof(LocalHandles) <= sizeof(NativeCall), "the caller's handles fit in the stub");
+
+const void *native_enter(Thread *thread, Method *method, Object **receiver, NativeCall *call) {
+  const void *function = native_find_jni(thread, method);
+  if (UNLIKELY(!function)) return NULL;
+  if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_enter(thread, *receiver);
+  *(LocalHandles *)call = handle_begin_call(thread);
+  thread_become_safe(thread);
+  return function;
+}
+
+Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCall *call,
+                     Object **result) {
+  thread_become_running(thread);
+  if (UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed)))
+    thread_serve_requests(thread);
+  /* A method that throws may return anything. */
+  Object *object = thread->exception ? NULL : handle_get(result);
+  thread->unchecked_jni_call = NULL;
+  handle_end_call(thread, *(LocalHandles *)call);
+  if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_exit(thread, *receiver);
+  return object;
+}
