@@ -32,7 +32,7 @@ target_link_libraries(tally_vm PUBLIC tally_settings frameclear m)
 
 # The baseline compiler and what it emits with are compiled as one unit, in which its FLATTEN
 # functions can fold their constant operands into the encodings. See jit/baseline/compiler.h.
-set(emitters jit/buffer.c jit/convention.c jit/fast_paths.c jit/sampling.c)
+set(emitters jit/asm/buffer.c jit/asm/convention.c jit/emit/fast_paths.c jit/profile/sampling.c)
 list(TRANSFORM emitters PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(TALLY_EMITTERS ${emitters} PARENT_SCOPE)
 set(baseline_unit ${vm_sources})
@@ -68,11 +68,12 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
       runtime/ counters/ jit/
       snapshot/ jdk/)
   # These are called often, and only emit code, look things up or count.
-  set(never_scanned jit/baseline/ jit/buffer jit/cells jit/code.c jit/convention jit/fast_paths
-      jit/sampling jit/speculation jit/opt/ jit/backend/ counters/thread/events
+  set(never_scanned jit/asm/buffer jit/asm/convention jit/code/cells jit/code/code.c
+      jit/emit/fast_paths jit/profile/ jit/baseline/ jit/deopt/assumptions jit/opt/ jit/backend/
+      counters/thread/events
       runtime/metadata/members)
   # The optimizer lets a collection in only between passes, and between the blocks that it builds.
-  set(yielding "jit/opt/(build|build_(branches|calls|entry)|compilation|optimized|pipeline)\\.c")
+  set(yielding "jit/opt/(parse/(parser|branches|calls|entry)|ir/compilation|pipeline)\\.c")
   list(JOIN scanned "|" scanned)
   list(JOIN never_scanned "|" never_scanned)
   foreach(source ${vm_sources})

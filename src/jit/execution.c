@@ -2,11 +2,11 @@
 #include "runtime/execution.h"
 
 #include "jit/baseline/baseline.h"
-#include "jit/code.h"
-#include "jit/compile_queue.h"
+#include "jit/code/code.h"
+#include "jit/code/link.h"
 #include "jit/deopt/deopt.h"
-#include "jit/link.h"
-#include "jit/opt/optimized.h"
+#include "jit/deopt/optimized.h"
+#include "jit/policy/compile_queue.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
 

@@ -4,7 +4,7 @@
 #include "snapshot/dormant_list.h"
 
 #include "base/options.h"
-#include "jit/method_state.h"
+#include "jit/code/method_state.h"
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"

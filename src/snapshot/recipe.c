@@ -3,7 +3,7 @@
 #include "snapshot/recipe.h"
 
 #include "base/options.h"
-#include "jit/method_state.h"
+#include "jit/code/method_state.h"
 #include "runtime/call_sites/generate.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/dormant_writing.h"

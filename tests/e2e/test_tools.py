@@ -13,7 +13,7 @@ class IncludeOrder(TallyTest):
 
     def test_upward_includes_pass(self) -> None:
         self.output(self.check("src/jit/opt/a.c", "base/base.h"))
-        self.output(self.check("src/jit/opt/a.c", "jit/code.h"))
+        self.output(self.check("src/jit/opt/a.c", "jit/code/code.h"))
 
     def test_other_includes_fail(self) -> None:
         for file, header in [("src/heap/a.c", "runtime/metadata/class.h"), ("src/base/a.c", "base.h"),

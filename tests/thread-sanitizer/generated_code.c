@@ -8,7 +8,7 @@
  *
  * The compiler (-finstrument-functions) and the linker (--wrap) put in the calls of these hooks, so
  * the VM's source needs no annotations. */
-#include "jit/opt/compilation.h"
+#include "jit/opt/ir/compilation.h"
 #include "runtime/execution.h"
 
 #include <sanitizer/tsan_interface.h>

@@ -1,7 +1,7 @@
 /* AArch64's encodings: ARMv8.0, and the atomic instructions of 8.1. */
 #pragma once
 
-#include "jit/buffer.h"
+#include "jit/asm/buffer.h"
 
 #define R(number) ((Reg)(number))
 #define V(number) ((Reg)(FIRST_FLOAT_REG + (number)))

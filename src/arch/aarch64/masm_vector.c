@@ -1,5 +1,5 @@
 /* The macro assembler on AArch64: vectors of Advanced SIMD, which every processor has. */
-#include "jit/masm_vector.h"
+#include "jit/asm/masm_vector.h"
 
 #include "arch/aarch64/operands.h"
 

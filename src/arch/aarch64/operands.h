@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/aarch64/assembler.h"
-#include "jit/masm_optional.h"
+#include "jit/asm/masm_optional.h"
 
 /* A reference is a full pointer here. */
 static inline bool is_wide(Type type) {

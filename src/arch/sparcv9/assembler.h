@@ -12,7 +12,7 @@
  * An int is always sign-extended in its register. A float is in the even half of a double one. */
 #pragma once
 
-#include "jit/masm_optional.h"
+#include "jit/asm/masm_optional.h"
 
 #define G(n) (n)
 #define O(n) (8 + (n))

@@ -1,7 +1,7 @@
 /* x86-64 instruction encodings (Intel SDM volume 2, chapter 2). */
 #pragma once
 
-#include "jit/buffer.h"
+#include "jit/asm/buffer.h"
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
 #define XMM(n) (FIRST_FLOAT_REG + (n))

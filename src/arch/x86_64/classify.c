@@ -1,7 +1,7 @@
 /* The classes of an instruction, from its text in Intel's syntax, where the destination comes
  * first. */
-#include "jit/disassembler.h"
-#include "jit/target.h"
+#include "jit/asm/disassembler.h"
+#include "jit/asm/target.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * a 32-byte line that a jump crosses or ends at the end of. A comparison and its branch count as
  * one jump. So hot optimized code moves each such jump to the next line. */
 #include "arch/x86_64/operands.h"
-#include "jit/code.h"
-#include "jit/masm_optional.h"
+#include "jit/asm/masm_optional.h"
+#include "jit/code/code.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The macro assembler on x86-64: what only the optimizer uses. */
-#include "jit/masm_optional.h"
+#include "jit/asm/masm_optional.h"
 
 #include "arch/x86_64/operands.h"
 

@@ -1,5 +1,5 @@
 /* The macro assembler on x86-64: vectors of AVX2. */
-#include "jit/masm_vector.h"
+#include "jit/asm/masm_vector.h"
 
 #include "arch/x86_64/operands.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/x86_64/assembler.h"
-#include "jit/masm.h"
+#include "jit/asm/masm.h"
 
 #include <sys/platform/x86.h>
 

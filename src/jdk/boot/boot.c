@@ -18,7 +18,7 @@
 #include "jdk/jni/checked/table.h"
 #include "jdk/options/arguments.h"
 #include "jdk/options/flag_values.h"
-#include "jit/tiering.h"
+#include "jit/policy/tiering.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/faults/error_actions.h"

@@ -2,7 +2,7 @@
 
 #include "base/os/os.h"
 #include "jdk/boot/boot.h"
-#include "jit/compile_queue.h"
+#include "jit/policy/compile_queue.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/threads/java_thread.h"

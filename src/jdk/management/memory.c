@@ -8,7 +8,7 @@
 #include "jdk/management/management.h"
 #include "jdk/options/arguments.h"
 #include "jdk/reflect/reflect.h"
-#include "jit/code.h"
+#include "jit/code/code.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 

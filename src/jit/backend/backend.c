@@ -9,8 +9,8 @@
 #include "jit/backend/generator.h"
 
 #include "base/options.h"
+#include "jit/asm/instruction_counts.h"
 #include "jit/baseline/baseline.h"
-#include "jit/instruction_counts.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "jit/backend/generator.h"
 
 #include "jit/baseline/baseline.h"
-#include "jit/counting.h"
-#include "jit/dispatch.h"
+#include "jit/code/dispatch.h"
+#include "jit/emit/counting.h"
 
 #define METHOD (target.temps[0])
 #define RECEIVER (target.arguments.regs[0])

@@ -1,5 +1,5 @@
 /* What is left of counting in optimized code: see counters/table/pending.h. */
-#include "jit/counting.h"
+#include "jit/emit/counting.h"
 
 #include "base/options.h"
 #include "jit/backend/generator.h"

@@ -14,9 +14,9 @@
  * chooses for itself, before it is entered, which values are worth a register inside it. */
 #pragma once
 
+#include "jit/asm/masm_optional.h"
+#include "jit/backend/backend.h"
 #include "jit/deopt/records.h"
-#include "jit/masm_optional.h"
-#include "jit/opt/backend.h"
 
 enum { REG_COUNT = 2 * FIRST_FLOAT_REG };
 

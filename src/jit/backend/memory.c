@@ -1,9 +1,9 @@
 /* Loads, stores, atomics, allocation and locks. */
 #include "jit/backend/generator.h"
 
-#include "jit/boxes.h"
-#include "jit/fast_paths.h"
-#include "jit/opt/facts.h"
+#include "jit/deopt/boxes.h"
+#include "jit/emit/fast_paths.h"
+#include "jit/opt/ir/facts.h"
 
 static bool add_to_offset(Address *address, int64_t amount) {
   int64_t sum = (int64_t)((uint64_t)address->offset + (uint64_t)amount);

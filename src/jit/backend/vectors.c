@@ -1,7 +1,7 @@
 /* Emits a VectorKernel. Nothing stops inside its loop, so that can run on pointers into arrays. */
 #include "jit/backend/generator.h"
 
-#include "jit/opt/vectorize.h"
+#include "jit/opt/loops/vectorize.h"
 
 typedef struct VectorLoop {
   Masm *m;

@@ -1,7 +1,7 @@
 /* The array instructions. */
 #include "jit/baseline/compiler.h"
 
-#include "jit/fast_paths.h"
+#include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"
 
 /* In the order of the loads, and of the stores. */

@@ -1,8 +1,8 @@
 /* The baseline compiler, which gives every method its first code. There is no interpreter. */
 #pragma once
 
-#include "jit/frames.h"
-#include "jit/method_state.h"
+#include "jit/code/frames.h"
+#include "jit/code/method_state.h"
 
 /* Makes the method's cells too. Runs no Java code and can't collect. Returns NULL if the code range
  * is full, or with the cause in `error`. */

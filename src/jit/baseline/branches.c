@@ -1,7 +1,7 @@
 /* Branches, switches and subroutines. A block ends with the whole operand stack in its slots. */
 #include "jit/baseline/compiler.h"
 
-#include "jit/sampling.h"
+#include "jit/profile/sampling.h"
 
 /* A switch of fewer cases than this is a row of comparisons. */
 enum { MIN_SEARCHED_CASES = 5 };

@@ -3,7 +3,7 @@
 #include "jit/baseline/compiler.h"
 
 #include "base/options.h"
-#include "jit/fast_paths.h"
+#include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"
 
 #define RECEIVER (target.arguments.regs[0])

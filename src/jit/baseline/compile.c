@@ -9,7 +9,7 @@
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "classfile/analysis/monitors.h"
-#include "jit/instruction_counts.h"
+#include "jit/asm/instruction_counts.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * the letter. In any other run there is no plan, and nothing is emitted. */
 #include "jit/baseline/compiler.h"
 
-#include "jit/counting.h"
+#include "jit/emit/counting.h"
 
 void count_entry(Compiler *c) {
   if (c->plan) emit_count_entry(masm_of(c), c->plan);

@@ -2,8 +2,8 @@
 #include "jit/baseline/baseline.h"
 
 #include "counters/thread/events.h"
-#include "jit/frame_locks.h"
-#include "jit/speculation.h"
+#include "jit/code/frame_locks.h"
+#include "jit/profile/speculation.h"
 #include "runtime/exception.h"
 #include "runtime/threads/monitor.h"
 

@@ -2,7 +2,7 @@
  * effect, the code has the answer built in; otherwise it reads a cell. */
 #include "jit/baseline/compiler.h"
 
-#include "jit/fast_paths.h"
+#include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"
 
 NOINLINE FLATTEN void load_value(Compiler *c, Type type, Reg to, Address from) {

@@ -2,7 +2,7 @@
 #include "jit/baseline/baseline.h"
 
 #include "base/stats.h"
-#include "jit/print.h"
+#include "jit/code/print.h"
 
 /* A resumable version keeps no operand in a register, and has a Site for every instruction. This is
  * how many times the size of the ordinary code is reserved for it. */

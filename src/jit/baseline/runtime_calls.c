@@ -1,7 +1,7 @@
 /* Leaving baseline code for the runtime. */
 #include "jit/baseline/compiler.h"
 
-#include "jit/link.h"
+#include "jit/code/link.h"
 
 #include <string.h>
 

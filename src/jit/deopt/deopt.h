@@ -2,7 +2,7 @@
  * baseline frames that they stand for. */
 #pragma once
 
-#include "jit/frames.h"
+#include "jit/code/frames.h"
 
 extern const FrameModel optimized_frame_model;
 

@@ -10,9 +10,9 @@
 
 #include "base/stats.h"
 #include "counters/thread/events.h"
+#include "jit/backend/backend.h"
 #include "jit/baseline/baseline.h"
-#include "jit/boxes.h"
-#include "jit/opt/backend.h"
+#include "jit/deopt/boxes.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/objects/objects.h"

@@ -1,8 +1,8 @@
 /* Reading optimized frames. A JavaFrame's scope is the state of its activation. */
 #include "counters/thread/events.h"
+#include "jit/backend/backend.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
-#include "jit/opt/backend.h"
 
 struct Optimized *backend_owner(const Code *code) {
   return record_table(code)->owner;

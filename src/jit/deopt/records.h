@@ -11,8 +11,8 @@
  * which those of the callers mostly do. A slot is its offset from fp, in words. */
 #pragma once
 
-#include "jit/frames.h"
-#include "jit/opt/ir.h"
+#include "jit/code/frames.h"
+#include "jit/opt/ir/ir.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The order of the passes. */
 #include "base/options.h"
-#include "jit/opt/builder.h"
-#include "jit/opt/passes.h"
+#include "jit/opt/build/builder.h"
+#include "jit/opt/passes/passes.h"
 
 typedef enum When { ALWAYS, IN_FULL, WITH_LOOPS /* and in full */ } When;
 

@@ -1,6 +1,6 @@
 #include "cmocka.h"
 
-#include "jit/buffer.h"
+#include "jit/asm/buffer.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The barriers in AArch64's code. An emulator on x86-64 would run it just as well without them. */
 #include "arch/aarch64/operands.h"
 #include "base/cpu/cpu.h"
-#include "jit/fast_paths.h"
+#include "jit/emit/fast_paths.h"
 #include "oracle.h"
 
 #include <setjmp.h>

@@ -8,7 +8,7 @@
  * A target's tests are in TARGET_NAME_test.c, which is linked with that back end. */
 #pragma once
 
-#include "jit/buffer.h"
+#include "jit/asm/buffer.h"
 
 #include <stdio.h>
 

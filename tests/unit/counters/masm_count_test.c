@@ -3,7 +3,7 @@
 #include "base/cpu/cpu.h"
 #include "base/options.h"
 #include "base/os/os.h"
-#include "jit/convention.h"
+#include "jit/asm/convention.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Branches across more code than the short forms of any target reach. tests/cross/unit runs this on
  * the other targets. */
 #include "base/os/os.h"
-#include "jit/masm_optional.h"
+#include "jit/asm/masm_optional.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

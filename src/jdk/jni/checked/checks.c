@@ -66,7 +66,7 @@ void check_count_critical(int change) { critical_depth += change; }
 /* ---- Handles ---- */
 
 /* A native method's references lie just below its frame pointer: the receiver or class, and then a
- * slot for each parameter. See jit/native_stub.c. */
+ * slot for each parameter. See jit/emit/native_stub.c. */
 static bool is_argument_of(const JavaFrame *frame, jobject handle) {
   const Signature *signature = method_signature(frame->method);
   Object **slots = (Object **)frame->fp - 1;

@@ -1,0 +1,241 @@
+/* Writes what deopt/records.h reads. */
+#include "jit/backend/generator.h"
+
+#include "base/options.h"
+#include "jit/code/method_state.h"
+
+#include <string.h>
+
+static void put(Generator *g, uint64_t number) {
+  for (; number >= 0x80; number >>= 7)
+    LIST_PUSH(g->arena, &g->sites.bytes, (uint8_t)(number | 0x80));
+  LIST_PUSH(g->arena, &g->sites.bytes, (uint8_t)number);
+}
+
+/* For what is filled in later, or is quicker to read as it is than as numbers. */
+static void put_bytes(Generator *g, const void *data, size_t size_bytes) {
+  const uint8_t *bytes = data;
+  for (size_t i = 0; i < size_bytes; i++) LIST_PUSH(g->arena, &g->sites.bytes, bytes[i]);
+}
+
+static void put_location(Generator *g, LocationKind kind, uint64_t number) {
+  put(g, number << LOCATION_KIND_BITS | kind);
+}
+
+static uint64_t slot_number(Generator *g, Node *value) {
+  return zigzag(home_of(g, value).address.offset / WORD_BYTES);
+}
+
+static uint32_t virtual_index(Generator *g, Node *object) {
+  Variable *v = variable(g, object);
+  if (v->visit != g->visit) {
+    v->visit = g->visit;
+    v->ordinal = g->sites.virtuals.count;
+    LIST_PUSH(g->arena, &g->sites.virtuals, object);
+  }
+  return v->ordinal;
+}
+
+static void put_constant(Generator *g, const Node *node) {
+  Value value = long_value(0);
+  if (node->type == TYPE_INT || node->type == TYPE_FLOAT) {
+    value.i = (int32_t)node->bits;
+  } else {
+    value.j = node->bits;
+  }
+  put_location(g, LOCATION_CONSTANT, 0);
+  put(g, zigzag(value.j));
+}
+
+/* A slot is preferred, as it is the same from one site to the next. */
+static void put_value(Generator *g, Node *value) {
+  Reg reg = variable(g, value)->reg;
+  if (ir_is_constant(value)) {
+    put_constant(g, value);
+  } else if (value->op == IR_OBJECT) {
+    put_location(g, LOCATION_HANDLE, meta_ref(value->object.handle));
+  } else if (value->op == IR_VIRTUAL) {
+    put_location(g, LOCATION_VIRTUAL, virtual_index(g, value));
+  } else if (reg == NO_REG || (g->now.stored & reg_bit(reg))) {
+    put_location(g, LOCATION_SLOT, slot_number(g, value));
+  } else {
+    put_location(g, value->type == TYPE_INT ? LOCATION_INT_REGISTER : LOCATION_REGISTER, reg);
+  }
+}
+
+static bool is_nothing(const Node *value) {
+  return !value || (ir_is_constant(value) && !value->bits);
+}
+
+static void put_values(Generator *g, Node *const *values, uint32_t count) {
+  for (uint32_t i = 0; i < count;) {
+    uint32_t first = i;
+    while (i < count && is_nothing(values[i])) i++;
+    if (i > first) put_location(g, LOCATION_DEAD, i - first);
+    if (i < count) put_value(g, values[i++]);
+  }
+}
+
+/* Returns its offset, and sets `depth` and `frame_bytes` to those of it and its callers. */
+static uint32_t put_state(Generator *g, const FrameState *state, uint32_t *depth,
+                          uint32_t *frame_bytes) {
+  SiteWriter *w = &g->sites;
+  uint32_t caller = state->caller ? put_state(g, state->caller, depth, frame_bytes) : 0;
+  *frame_bytes += method_state(state->method)->baseline->frame_bytes + (uint32_t)sizeof(FrameLinks);
+  uint32_t offset = w->bytes.count;
+  StateHead head = {caller, meta_ref(state->method), state->bci, state->slot_count, state->resume};
+  put_bytes(g, &head, sizeof head);
+  put_values(g, state->values, state_value_count(state));
+
+  WrittenState written = {offset, w->bytes.count - offset};
+  if (*depth == w->states.count) LIST_PUSH(g->arena, &w->states, (WrittenState){0});
+  WrittenState *last = &w->states.items[(*depth)++];
+  if (last->size_bytes == written.size_bytes &&
+      memcmp(w->bytes.items + last->offset, w->bytes.items + offset, written.size_bytes) == 0) {
+    w->bytes.count = offset;
+  } else {
+    *last = written;
+  }
+  return last->offset;
+}
+
+static void put_virtual(Generator *g, const Node *node) {
+  const VirtualObject *object = node->virtual;
+  uint32_t field_count = 0;
+  for (uint32_t i = 0; i < node->input_count; i++) field_count += !is_nothing(node->inputs[i]);
+  put(g, meta_ref(object->class));
+  put(g, (uint32_t)object->length);
+  put(g, object->lock_count);
+  put(g, object->is_box);
+  put(g, field_count);
+  for (uint32_t i = 0; i < node->input_count; i++) {
+    if (is_nothing(node->inputs[i])) continue;
+    put(g, object->fields[i].offset);
+    put(g, object->fields[i].type);
+    put_value(g, node->inputs[i]);
+  }
+}
+
+/* Finds those that only other virtual objects refer to. */
+static void close_virtuals(Generator *g) {
+  for (uint32_t i = 0; i < g->sites.virtuals.count; i++) {
+    const Node *object = g->sites.virtuals.items[i];
+    for (uint32_t j = 0; j < object->input_count; j++) {
+      Node *field = object->inputs[j];
+      if (field && field->op == IR_VIRTUAL) virtual_index(g, field);
+    }
+  }
+}
+
+static void put_references(Generator *g) {
+  RegSet in_regs = 0;
+  uint32_t slot_count = 0;
+  FOR_EACH_REG(reg, g->now.occupied) {
+    if (g->now.values[reg]->type != TYPE_REFERENCE) continue;
+    in_regs |= reg_bit((Reg)reg);
+    slot_count -= !(g->now.stored & reg_bit((Reg)reg));
+  }
+  for (uint32_t i = 0; i < g->set_words; i++) {
+    for (uint64_t word = g->live[i] & g->references[i]; word; word &= word - 1) slot_count++;
+  }
+  put(g, in_regs);
+  put(g, slot_count);
+  for (uint32_t i = 0; i < g->set_words; i++) {
+    for (uint64_t word = g->live[i] & g->references[i]; word; word &= word - 1) {
+      Node *value = g->values.items[64 * i + (uint32_t)__builtin_ctzll(word)];
+      Reg reg = variable(g, value)->reg;
+      if (reg == NO_REG || (g->now.stored & reg_bit(reg))) put(g, slot_number(g, value));
+    }
+  }
+}
+
+void add_site(Generator *g, SiteRequest request) {
+  SiteWriter *w = &g->sites;
+  if (w->bytes.count == 0) put(g, 0); /* no state is at offset 0 */
+  g->visit++;
+  w->virtuals.count = 0;
+  uint32_t depth = 0;
+  uint32_t frame_bytes = 0;
+  uint32_t state = put_state(g, request.state, &depth, &frame_bytes);
+  w->rebuilt_bytes = MAX(w->rebuilt_bytes, frame_bytes);
+  close_virtuals(g);
+
+  LIST_PUSH(g->arena, &w->records[masm_of(g)->is_cold], w->bytes.count);
+  SiteKind kind = request.access_bytes             ? SITE_FAULT
+                  : action_is_trap(request.action) ? SITE_RUNTIME
+                                                   : SITE_CALL;
+  assembly_add_site(&g->assembly, kind, request.state->bci, request.access_bytes);
+  put(g, request.action);
+  put(g, state);
+  if (request.action == ACTION_CATCHING_CALL) {
+    LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
+    put_bytes(g, &(uint32_t){0}, sizeof(uint32_t));
+  }
+  if (options.count) {
+    const void *standing = debts_keep_standing(&request.state->standing);
+    put_bytes(g, &standing, sizeof standing);
+  }
+  /* Leaving collects only to make room for virtual objects. */
+  if (request.action == ACTION_DEOPTIMIZE && w->virtuals.count == 0) {
+    put(g, 0);
+    put(g, 0);
+  } else {
+    put_references(g);
+  }
+  put(g, request.detail);
+  put_values(g, request.operands, SITE_OPERAND_COUNT);
+  put(g, w->virtuals.count);
+  for (uint32_t i = 0; i < w->virtuals.count; i++) put_virtual(g, w->virtuals.items[i]);
+}
+
+void emit_trap(Generator *g, SiteRequest request) {
+  masm_call(masm_of(g), meta_constant(stubs.trap));
+  add_site(g, request);
+}
+
+void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
+  Masm *m = masm_of(g);
+  Label back = masm_label(m);
+  masm_bind(m, back);
+  masm_begin_cold(m);
+  masm_bind(m, slow);
+  emit_trap(g, request);
+  masm_jump(m, back);
+  masm_end_cold(m);
+}
+
+SiteRequest deoptimization_at(const Node *guard) {
+  Cause cause = ir_is_access(guard)
+                    ? (Cause){meta_ref(guard->state->method), guard->state->bci, DEOPT_FAULT}
+                    : guard->test.cause;
+  return (SiteRequest){
+      .action = ACTION_DEOPTIMIZE, .state = guard->state, .detail = cause_pack(cause)};
+}
+
+void mark_null_guard(Generator *g, const Node *access, Position start) {
+  const Node *guard = variable(g, access)->null_guard;
+  if (!guard) return;
+  SiteRequest request = deoptimization_at(guard);
+  request.access_bytes = masm_position(masm_of(g)).offset - start.offset;
+  add_site(g, request);
+}
+
+uint32_t sites_table_bytes(const Generator *g) {
+  const SiteWriter *w = &g->sites;
+  return (uint32_t)(sizeof(RecordTable) +
+                    (w->records[0].count + w->records[1].count) * sizeof(uint32_t)) +
+         w->bytes.count;
+}
+
+void sites_write_table(Generator *g, RecordTable *table) {
+  SiteWriter *w = &g->sites;
+  for (uint32_t i = 0; i < w->handlers.count; i++) {
+    uint32_t offset = masm_label_offset(masm_of(g), w->handlers.items[i].label);
+    memcpy(w->bytes.items + w->handlers.items[i].record_offset, &offset, sizeof offset);
+  }
+  uint32_t *next = table->site_records;
+  for (uint32_t is_cold = 0; is_cold < 2; is_cold++) {
+    for (uint32_t i = 0; i < w->records[is_cold].count; i++) *next++ = w->records[is_cold].items[i];
+  }
+  if (w->bytes.count) memcpy(next, w->bytes.items, w->bytes.count);
+}

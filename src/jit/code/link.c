@@ -1,0 +1,263 @@
+#include "jit/code/link.h"
+
+#include "base/memory/prefault.h"
+#include "jit/code/frames.h"
+#include "jit/code/method_state.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/exception.h"
+#include "runtime/frame_clearing.h"
+#include "runtime/objects/objects.h"
+
+#include <frameclear.h>
+
+/* ---- Fields, classes, constants and dynamic calls ---- */
+
+/* A value, and the class that must be initialized before it is used, if any. */
+typedef struct Link {
+  uintptr_t value;
+  Class *needs;
+} Link;
+
+/* `field` may be NULL. */
+static Link link_field(const Field *field, LinkCell *cell) {
+  if (!field) return (Link){0};
+  STORE_RELAXED(&cell->is_volatile, (field->access & ACC_VOLATILE) != 0);
+  return field_is_static(field) ? (Link){(uintptr_t)field_static_address(field), field->holder}
+                                : (Link){field->offset, NULL};
+}
+
+static Link link_class(Thread *thread, Instruction at) {
+  Class *class = resolve_class(thread, at.method->holder, at.pool_index);
+  if (class && at.opcode == OP_anewarray) class = class_array_of(thread, class);
+  if (class && at.opcode == OP_new && (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
+    object_instantiate(thread, class); /* for its error */
+  }
+  return (Link){(uintptr_t) class, at.opcode == OP_new ? class : NULL};
+}
+
+static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
+  Class *holder = at.method->holder;
+  switch (pool_tag(holder->file, at.pool_index)) {
+  case CONSTANT_Fieldref:
+    return link_field(resolve_field(thread, at.method, at.pool_index, at.opcode), cell);
+  case CONSTANT_Class: return link_class(thread, at);
+  case CONSTANT_Methodref:
+    return (Link){(uintptr_t)resolve_polymorphic(thread, holder, at.pool_index), NULL};
+  case CONSTANT_InvokeDynamic:
+    return (Link){(uintptr_t)resolve_call_site(thread, at.method, at.bci), NULL};
+  default: return (Link){(uintptr_t)resolve_constant(thread, holder, at.pool_index), NULL};
+  }
+}
+
+static void set_guess(LinkCell *cell, Link link, const Class *named) {
+  cell->early_value = link.value;
+  cell->guard = meta_ref(named);
+  cell->guessed_state = link.needs ? CLASS_INITIALIZED : CLASS_LINKED;
+}
+
+void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t pool_index) {
+  Class *from = method->holder;
+  PoolTag tag = pool_tag(from->file, pool_index);
+  if (tag == CONSTANT_Fieldref) {
+    const Field *field = resolve_field_guess(from, pool_index, opcode);
+    if (field) set_guess(cell, link_field(field, cell), field->holder);
+  } else if (tag == CONSTANT_Class && opcode != OP_anewarray) {
+    Class *class = resolve_class_guess(from, pool_index);
+    if (class && !(opcode == OP_new && class->access & (ACC_ABSTRACT | ACC_INTERFACE)))
+      set_guess(cell, (Link){(uintptr_t) class, opcode == OP_new ? class : NULL}, class);
+  }
+}
+
+uintptr_t link_cell(Thread *thread, LinkCell *cell) {
+  prefault_around(cell);
+  const Class *guard = meta_address(LOAD_ACQUIRE(&cell->guard));
+  if (guard && (!cell->guessed_state || resolve_trusts_guesses())) {
+    if (LOAD_RELAXED(&guard->initializer) == thread) return cell->early_value;
+    if (cell->guessed_state && LOAD_ACQUIRE(&guard->state) >= cell->guessed_state) {
+      STORE_RELEASE(&cell->value, cell->early_value);
+      return cell->early_value;
+    }
+  }
+
+  Link link = find_link(thread, frames_current_instruction(thread), cell);
+  if (exception_pending(thread) || (link.needs && !class_initialize(thread, link.needs))) return 0;
+  if (!link.needs || class_is_initialized(link.needs)) {
+    STORE_RELEASE(&cell->value, link.value);
+  } else {
+    cell->early_value = link.value;
+    STORE_RELEASE(&cell->guard, meta_ref(link.needs));
+  }
+  return link.value;
+}
+
+uintptr_t link_once(Thread *thread) {
+  return find_link(thread, frames_current_instruction(thread), NULL).value;
+}
+
+/* ---- Calls ---- */
+
+/* No map covers the arguments of an interrupted call, so they are pinned as C's own values are.
+ * Those in registers already lie in the scanned part of the stack, where the stale registers beside
+ * them are cleared here. Those in the caller's frame are copied to `pins`. This cannot collect, so
+ * its large frame needs no clearing. */
+FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread,
+                                                     const Signature *signature, bool has_receiver,
+                                                     SavedArguments *saved, Object **pins) {
+  DOES_NOT_COLLECT;
+  Type types[MAX_ARGUMENTS];
+  uint32_t count = convention_types(signature, has_receiver, types);
+  ArgumentCursor cursor = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    Operand location = convention_incoming(&cursor, types[i]);
+    if (location.kind == OPERAND_MEMORY && types[i] == TYPE_REFERENCE) {
+      *pins++ = *(Object **)(thread->anchor + location.address.offset);
+    }
+  }
+  for (uint32_t i = cursor.general_count; i < MAX_ARGUMENT_REGS; i++) saved->general[i] = 0;
+  for (uint32_t i = cursor.float_count; i < MAX_ARGUMENT_REGS; i++) saved->floating[i].j = 0;
+}
+
+/* Resolves the method of an interrupted call, and initializes its class if it is static. */
+static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *saved) {
+  Class *holder = at.method->holder;
+  const Signature *signature = signature_of(pool_member_descriptor(holder->file, at.pool_index));
+  CLEARED_ARRAY(Object *, pins, signature->parameter_count + 1U);
+  pin_arguments(thread, signature, at.opcode != OP_invokestatic, saved, pins);
+  keep_alive(pins);
+
+  Method *method = resolve_method(thread, holder, at.pool_index, at.opcode);
+  if (method && method_is_static(method) && !class_initialize(thread, method->holder))
+    method = NULL;
+  keep_alive(pins);
+  return method;
+}
+
+Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments) {
+  prefault_around(cell);
+  Method *method = meta_address(LOAD_ACQUIRE(&cell->resolved));
+  bool is_usable = method && resolve_trusts_guesses() &&
+                   (class_is_initialized(method->holder) ||
+                    LOAD_RELAXED(&method->holder->initializer) == thread);
+  if (!is_usable) method = resolve_call(thread, frames_current_instruction(thread), arguments);
+  if (!method) return NULL;
+  bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);
+  STORE_RELEASE(&cell->resolved, meta_ref(method));
+  STORE_RELEASE(&cell->destination,
+                is_ready ? meta_ref(method) : meta_ref(stubs.guard_initializing));
+  return method;
+}
+
+/* The method has no frame yet that would keep its class from being unloaded. */
+static COLD bool prepare_slowly(Thread *thread, Method *method, SavedArguments *saved) {
+  const Signature *signature = method_signature(method);
+  CLEARED_ARRAY(Object *, pins, signature->parameter_count + 2U);
+  pins[0] = method->holder->mirror;
+  pin_arguments(thread, signature, !method_is_static(method), saved, pins + 1);
+  keep_alive(pins);
+  bool has_code = method_prepare(thread, method);
+  keep_alive(pins);
+  return has_code;
+}
+
+Method *link_first_call(Thread *thread, Method *method, SavedArguments *arguments) {
+  return method_try_prepare(method) || prepare_slowly(thread, method, arguments) ? method : NULL;
+}
+
+/* ---- Inline caches ---- */
+
+/* A cell that holds, or once held, a class that may die before the cell does. */
+typedef struct WatchedCell {
+  CallCell *cell;
+  const Class *owner;
+  struct WatchedCell *next;
+} WatchedCell;
+
+static Mutex caches_lock = MUTEX(CODE_TABLES);
+static PERSISTENT WatchedCell *watched_cells;
+
+static void watch(CallCell *cell, const Class *owner, const Class *receiver) {
+  if (cell->is_watched || receiver->lifetime->is_immortal ||
+      receiver->lifetime == owner->lifetime) {
+    return;
+  }
+  WatchedCell *watched = META_NEW(&owner->lifetime->cells, WatchedCell, 1);
+  *watched = (WatchedCell){cell, owner, watched_cells};
+  watched_cells = watched;
+  cell->is_watched = true;
+}
+
+static void cache_receiver(CallCell *cell, const Class *owner, const Class *receiver,
+                           const Method *resolved, const Method *selected) {
+  if (cell->second.class || cell->first.class == meta_ref(receiver)) return;
+  watch(cell, owner, receiver);
+  STORE_RELEASE(&cell->resolved, meta_ref(resolved));
+  CachedReceiver *entry = cell->first.class ? &cell->second : &cell->first;
+  STORE_RELEASE(&entry->method, meta_ref(selected));
+  STORE_RELEASE(&entry->class, meta_ref(receiver));
+  if (entry == &cell->second) {
+    STORE_RELAXED(&cell->second_count, 1);
+    bool has_slot = resolved->vtable_index != NO_VTABLE_INDEX;
+    STORE_RELEASE(&cell->on_miss, meta_ref(has_slot ? stubs.miss_virtual : stubs.miss_interface));
+  }
+}
+
+static COLD void reject_receiver(Thread *thread, const Class *receiver, const Class *interface) {
+  throw_format(thread, KNOWN_IncompatibleClassChangeError,
+               "Class %s does not implement the requested interface %s",
+               class_java_name(receiver).text, class_java_name(interface).text);
+}
+
+/* Selection checks the method's own interface; JVMS 6.5 asks about the one that the call names. */
+static bool check_implements(Thread *thread, Instruction at, const Class *receiver) {
+  const ClassFile *file = at.method->holder->file;
+  Class *named = resolve_class(thread, at.method->holder, pool_first(file, at.pool_index));
+  if (!named || class_is_subtype(receiver, named)) return named != NULL;
+  reject_receiver(thread, receiver, named);
+  return false;
+}
+
+/* Gives the resolved method, if the receiver has one to run. */
+static Method *check_virtual_call(Thread *thread, Class *receiver, SavedArguments *arguments) {
+  Instruction at = frames_current_instruction(thread);
+  Method *resolved = resolve_call(thread, at, arguments);
+  bool fits =
+      resolved && (at.opcode != OP_invokeinterface || check_implements(thread, at, receiver));
+  return fits ? resolved : NULL;
+}
+
+Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments) {
+  prefault_around(cell);
+  Class *receiver = object_class((Object *)arguments->general[0]);
+  Method *resolved =
+      LOAD_RELAXED(&cell->first.class) ? NULL : meta_address(LOAD_ACQUIRE(&cell->resolved));
+  if (!resolved || !class_is_subtype(receiver, resolved->holder) || !resolve_trusts_guesses())
+    resolved = check_virtual_call(thread, receiver, arguments);
+  Method *selected = resolved ? select_method(thread, receiver, resolved) : NULL;
+  if (!selected) return NULL;
+  JavaFrame caller;
+  frames_first(thread, &caller);
+  mutex_lock(&caches_lock);
+  cache_receiver(cell, caller.method->holder, receiver, resolved, selected);
+  mutex_unlock(&caches_lock);
+  return selected;
+}
+
+static bool is_dead(const Collection *collection, const Class *class) {
+  return class && !class->lifetime->is_immortal && !collection_survivor(collection, class->mirror);
+}
+
+void link_sweep(const Collection *collection) {
+  for (WatchedCell **link = &watched_cells; *link;) {
+    WatchedCell *watched = *link;
+    CallCell *cell = watched->cell;
+    if (is_dead(collection, watched->owner)) {
+      *link = watched->next;
+      continue;
+    }
+    if (is_dead(collection, meta_address(cell->first.class)) ||
+        is_dead(collection, meta_address(cell->second.class))) {
+      call_cell_reset(cell);
+    }
+    link = &watched->next;
+  }
+}

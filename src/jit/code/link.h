@@ -1,0 +1,21 @@
+/* Filling cells. Stubs call these, and the instruction to link is the one where the newest Java
+ * frame is stopped. */
+#pragma once
+
+#include "heap/host.h"
+#include "jit/code/stubs.h"
+
+/* Returns the value for this execution, whether or not it could be published. */
+uintptr_t link_cell(Thread *thread, LinkCell *cell);
+/* Gives the new cell of an instruction a guess, if there is one. */
+void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t pool_index);
+/* The same as link_cell without a cell, for a link that needs no class initialized. */
+uintptr_t link_once(Thread *thread);
+
+/* These return the Method that the interrupted call goes on to. */
+Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments);
+Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments);
+Method *link_first_call(Thread *thread, Method *method, SavedArguments *arguments);
+
+/* Empties the inline caches that hold a class which is being unloaded. */
+void link_sweep(const Collection *collection);

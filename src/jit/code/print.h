@@ -1,0 +1,12 @@
+/* Showing new code to people and to perf. */
+#pragma once
+
+#include "jit/code/code.h"
+
+/* Does what -Xtally:print=bytecode|maps|code and -Xtally:perf-map ask for. */
+void print_code(const Code *code);
+/* For print=profile: what the baseline has seen of the method. */
+void print_profile(const Method *method);
+/* For print=tiers: one line. `osr_bci` is negative unless it is about the code for a loop. */
+void print_tier_event(const Method *method, int32_t osr_bci, const char *format, ...)
+    PRINTF_LIKE(3, 4);

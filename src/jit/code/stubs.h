@@ -1,0 +1,111 @@
+/* The generated code that all methods share. */
+#pragma once
+
+#include "jit/asm/convention.h"
+#include "jit/code/cells.h"
+#include "runtime/thread.h"
+
+/* Ways into C. Compiled code puts the words that follow the Thread in target.c_arguments, calls the
+ * stub, and finds the result in the first temp. If the function throws, the stub unwinds instead.
+ */
+#define RUNTIME_CALLS(X)           \
+  X(slow_poll_at_entry)            \
+  X(slow_poll_in_loop)             \
+  X(slow_throw)                    \
+  X(slow_rethrow)                  \
+  X(slow_throw_null)               \
+  X(slow_throw_bounds)             \
+  X(slow_throw_division)           \
+  X(slow_throw_cast)               \
+  X(slow_throw_store)              \
+  X(slow_throw_receiver)           \
+  X(slow_new_multi)                \
+  X(slow_new_multi_of)             \
+  X(slow_lock)                     \
+  X(slow_unlock)                   \
+  X(frame_locks_enter)             \
+  X(frame_locks_exit)              \
+  X(frame_locks_check)             \
+  X(slow_float_remainder)          \
+  X(slow_double_remainder)         \
+  X(object_allocate)               \
+  X(array_new)                     \
+  X(object_register_finalizer)     \
+  X(slow_new)                      \
+  X(slow_store_element)            \
+  X(class_initialize)              \
+  X(link_once)                     \
+  X(link_cell)                     \
+  X(tiering_on_invocation)         \
+  X(tiering_on_inlined_invocation) \
+  X(tiering_on_back_edge)
+
+typedef enum RuntimeCall {
+#define X(function) CALL_##function,
+  RUNTIME_CALLS(X)
+#undef X
+      RUNTIME_CALL_COUNT
+} RuntimeCall;
+
+/* The argument registers, in the order of the convention. */
+typedef struct SavedArguments {
+  uintptr_t general[MAX_ARGUMENT_REGS];
+  Value floating[MAX_ARGUMENT_REGS];
+} SavedArguments;
+
+/* A call from C to Java. The results replace the first of each kind of register. */
+typedef struct CallImage {
+  SavedArguments registers;
+  Method *method;
+  const Value *stack;
+  uintptr_t stack_bytes;
+} CallImage;
+
+/* The frame through which C calls Java. */
+enum {
+  ENTRY_ANCHOR_OFFSET = -C_ENTRY_SAVE_BYTES - WORD_BYTES, /* the anchor of the older Java frames */
+  ENTRY_IMAGE_OFFSET = ENTRY_ANCHOR_OFFSET - WORD_BYTES,
+};
+
+/* Where execution goes on, in an older frame. */
+typedef struct Resume {
+  char *fp, *sp;
+  const void *pc;
+} Resume;
+
+typedef struct Stubs {
+  const void *runtime[RUNTIME_CALL_COUNT];
+  void (*call_java)(Thread *thread, CallImage *image);
+  const void *call_java_return;
+  /* Jumped to with an exception pending, in a frame that is to be left. */
+  const void *unwind;
+  /* Called by optimized code for all that is rare, with every register preserved. */
+  const void *trap;
+  /* Whether the Class in the first temp is, or has in its set of supertypes, the one in the second.
+   * Answers in the first, and changes only that and the last two temps. */
+  const void *search_supertypes;
+  /* Jumped to in place of a call, with a resolved Method in the first temp and a receiver that is
+   * not null: these select the method to run. */
+  const void *dispatch_virtual, *dispatch_interface;
+  /* In a counting run: the functions of counters/ with these names. The argument and the result are
+   * in the first temp, and the argument registers are kept. */
+  const void *find_callee, *find_chain, *find_payments, *note_varying_call;
+  /* For DirectCells. */
+  Trampoline *link_direct, *guard_initializing;
+  /* For CallCells: while there is room in the cache, and after. */
+  Trampoline *link_virtual, *miss_virtual, *miss_interface;
+} Stubs;
+
+extern Stubs stubs;
+
+void stubs_generate(void);
+/* The C function behind a runtime call. */
+const void *stubs_function(RuntimeCall call);
+
+#define THREAD_FIELD(field) at(target.thread, offsetof(Thread, field))
+
+/* Calls a C function of the VM, with its arguments and the anchor already in place. */
+void emit_c_call(Masm *m, const void *function);
+/* What Thread.vm_base holds. C functions are found from it, so code has no address of this process.
+ */
+const char *stubs_vm_base(void);

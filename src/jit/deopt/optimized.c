@@ -1,0 +1,234 @@
+#include "jit/deopt/optimized.h"
+
+#include "base/stats.h"
+#include "jit/backend/backend.h"
+#include "jit/code/method_state.h"
+#include "jit/code/print.h"
+#include "jit/deopt/deopt.h"
+#include "jit/policy/tiering.h"
+
+#include <stdlib.h>
+
+STAT(installed_bytes, "optimizer", "bytes of instructions");
+STAT(invalidations, "optimizer", "code invalidated");
+STAT(freed_count, "optimizer", "code freed");
+
+/* Guards all that follows, and each method's list. Never held across a safepoint. */
+static Mutex lock = MUTEX(OPTIMIZED_CODE);
+static Optimized *all_code;
+static Compilation *in_progress;
+static uint32_t collection_count;
+
+/* ---- Retiring ---- */
+
+static bool retire(Optimized *optimized) {
+  if (optimized->is_retired) return false;
+  optimized->is_retired = true;
+  optimized->last_seen = collection_count;
+  MethodState *state = method_state(optimized->method);
+  Optimized **link = &state->optimized;
+  while (*link != optimized) link = &(*link)->next_of_method;
+  STORE_RELEASE(link, optimized->next_of_method);
+  if (optimized->method->entry == optimized->code->instructions) {
+    STORE_RELEASE(&optimized->method->entry, state->baseline
+                                                 ? (const void *)state->baseline->instructions
+                                                 : execution_first_entry);
+  }
+  return true;
+}
+
+bool optimized_retire(Optimized *optimized) {
+  mutex_lock(&lock);
+  bool was_in_use = retire(optimized);
+  mutex_unlock(&lock);
+  return was_in_use;
+}
+
+Optimized *optimized_find(const Method *method, int32_t osr_bci) {
+  const MethodState *state = method_state(method);
+  Optimized *optimized = state ? LOAD_ACQUIRE(&state->optimized) : NULL;
+  while (optimized && optimized->osr_bci != osr_bci)
+    optimized = LOAD_ACQUIRE(&optimized->next_of_method);
+  return optimized;
+}
+
+static void invalidate(Optimized *optimized) {
+  if (!optimized->is_invalid) stat_add(&invalidations, 1);
+  optimized->is_invalid = true;
+  if (retire(optimized)) tiering_on_invalidation(optimized);
+}
+
+static void deoptimize_invalid_frames(UNUSED void *context) {
+  for (Thread *thread = NULL; (thread = thread_next(thread));) {
+    JavaFrame frame;
+    for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame)) {
+      if (frame.code->kind == CODE_OPTIMIZED && backend_owner(frame.code)->is_invalid) {
+        backend_deoptimize_later(&frame);
+      }
+    }
+  }
+}
+
+void optimized_check_new_class(Thread *thread, Class *class) {
+  mutex_lock(&lock);
+  bool has_broken = all_code && assumptions_check_new_class(class, invalidate);
+  mutex_unlock(&lock);
+  if (has_broken) thread_stop_world(thread, deoptimize_invalid_frames, NULL);
+}
+
+void execution_call_site_changed(Thread *thread, Object *call_site) {
+  mutex_lock(&lock);
+  bool has_broken = assumptions_check_call_site(call_site, invalidate);
+  mutex_unlock(&lock);
+  if (has_broken) thread_stop_world(thread, deoptimize_invalid_frames, NULL);
+}
+
+/* ---- Installing ---- */
+
+static void discard(Optimized *optimized) {
+  if (optimized->code) code_free(optimized->code);
+  for (uint32_t i = 0; i < optimized->handle_count; i++) handle_delete(optimized->handles[i]);
+  free(optimized->handles);
+  free(optimized->assumptions);
+  free(optimized);
+}
+
+static void take_over(Optimized *optimized, const Compilation *c) {
+  optimized->holds_young = true;
+  optimized->handles = checked_calloc(c->objects.count + c->kept.count + 1, sizeof(Handle));
+  for (uint32_t i = 0; i < c->objects.count; i++) {
+    optimized->handles[optimized->handle_count++] = c->objects.items[i]->object.handle;
+  }
+  for (uint32_t i = 0; i < c->kept.count; i++)
+    optimized->handles[optimized->handle_count++] = c->kept.items[i];
+  optimized->assumption_count = c->assumptions.count;
+  optimized->assumptions = checked_calloc(c->assumptions.count + 1, sizeof(Assumption));
+  for (uint32_t i = 0; i < c->assumptions.count; i++) {
+    optimized->assumptions[i] = c->assumptions.items[i];
+    optimized->assumptions[i].owner = optimized;
+  }
+}
+
+static bool install(Optimized *optimized) {
+  for (uint32_t i = 0; i < optimized->assumption_count; i++) {
+    if (!assumption_holds(&optimized->assumptions[i])) return false;
+  }
+  for (uint32_t i = 0; i < optimized->assumption_count; i++)
+    assumption_register(&optimized->assumptions[i]);
+  Optimized *replaced = optimized_find(optimized->method, optimized->osr_bci);
+  MethodState *state = method_state(optimized->method);
+  optimized->next = all_code;
+  all_code = optimized;
+  optimized->next_of_method = state->optimized;
+  STORE_RELEASE(&state->optimized, optimized);
+  if (optimized->osr_bci == NO_OSR) {
+    STORE_RELEASE(&optimized->method->entry, (const void *)optimized->code->instructions);
+  }
+  if (replaced) retire(replaced);
+  stat_add(&installed_bytes, optimized->code->instruction_bytes);
+  return true;
+}
+
+static Code *generate(Compilation *c, Optimized *owner) {
+  VmSegment segment;
+  thread_begin_safe(c->thread, &segment);
+  Code *code = backend_compile(&c->graph, owner, &c->back_end_failure);
+  if (code) print_code(code);
+  thread_end_safe(c->thread, &segment);
+  if (!code) c->bailout = BAILOUT_BACK_END;
+  return code;
+}
+
+const Optimized *optimized_compile(Thread *thread, Compilation *c) {
+  c->thread = thread;
+  c->graph.arena = &c->arena;
+  c->graph.compilation = c;
+  in_progress = c;
+  compilation_keep_class(c, c->graph.method->holder);
+  compilation_make_graph(c);
+  Optimized *optimized = checked_calloc(1, sizeof *optimized);
+  *optimized = (Optimized){.method = c->graph.method, .osr_bci = c->graph.osr_bci, .mode = c->mode};
+  if (!c->bailout) optimized->code = generate(c, optimized);
+  take_over(optimized, c);
+  in_progress = NULL;
+  arena_free(&c->arena);
+
+  mutex_lock(&lock);
+  bool is_installed = optimized->code && deopt_reserve_room(optimized->code) && install(optimized);
+  mutex_unlock(&lock);
+  if (!is_installed) discard(optimized);
+  return is_installed ? optimized : NULL;
+}
+
+/* ---- Collections ---- */
+
+/* The handle itself is updated with the other weak ones. Returns whether its object is still young.
+ */
+static bool keep(Collection *collection, Handle handle) {
+  Object *object = *handle;
+  collection_trace(collection, &object);
+  return object && collection_is_young(collection, object);
+}
+
+static bool keep_all(Collection *collection, const Optimized *optimized) {
+  bool holds_young = false;
+  for (uint32_t i = 0; i < optimized->handle_count; i++)
+    holds_young |= keep(collection, optimized->handles[i]);
+  return holds_young;
+}
+
+void optimized_trace(const Code *code, Collection *collection) {
+  Optimized *optimized = backend_owner(code);
+  if (optimized->last_seen > collection_count) return;
+  optimized->last_seen = collection_count + 1;
+  if (collection_is_full(collection)) keep_all(collection, optimized);
+}
+
+static void free_code(Optimized **link) {
+  Optimized *optimized = *link;
+  *link = optimized->next;
+  for (uint32_t i = 0; i < optimized->assumption_count; i++)
+    assumption_unregister(&optimized->assumptions[i]);
+  discard(optimized);
+  stat_add(&freed_count, 1);
+}
+
+/* All frames have been traced by now. Code gets one collection's grace, in which a thread that has
+ * just chosen it for a loop can enter it. */
+void optimized_trace_roots(Collection *collection) {
+  collection_count++;
+  for (Optimized **link = &all_code; *link;) {
+    Optimized *optimized = *link;
+    if (optimized->is_retired && optimized->last_seen + 1 < collection_count) {
+      free_code(link);
+      continue;
+    }
+    if (optimized->holds_young && !collection_is_full(collection)) {
+      optimized->holds_young = keep_all(collection, optimized);
+    }
+    link = &optimized->next;
+  }
+  if (!in_progress) return;
+  for (uint32_t i = 0; i < in_progress->objects.count; i++)
+    keep(collection, in_progress->objects.items[i]->object.handle);
+  for (uint32_t i = 0; i < in_progress->kept.count; i++)
+    keep(collection, in_progress->kept.items[i]);
+}
+
+static bool has_lost_something(const Optimized *optimized) {
+  for (uint32_t i = 0; i < optimized->handle_count; i++) {
+    if (!*optimized->handles[i]) return true;
+  }
+  return false;
+}
+
+void optimized_sweep(void) {
+  for (Optimized **link = &all_code; *link;) {
+    if (has_lost_something(*link)) {
+      invalidate(*link);
+      free_code(link);
+    } else {
+      link = &(*link)->next;
+    }
+  }
+}

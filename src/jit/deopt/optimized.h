@@ -1,0 +1,44 @@
+/* Optimized code, from its installation to its end.
+ *
+ * Code is retired when better code replaces it, or it has deoptimized too often: nothing leads to
+ * it any more, but its frames go on. It is invalidated when an assumption breaks: then its frames
+ * are deoptimized too. It is freed once a collection has found no frame in it.
+ *
+ * It holds its objects and classes strongly only while it has a frame, and ends when one of them
+ * dies. */
+#pragma once
+
+#include "heap/host.h"
+#include "jit/code/code.h"
+#include "jit/opt/ir/compilation.h"
+
+typedef struct Optimized {
+  Code *code;
+  Method *method;
+  int32_t osr_bci;
+  uint8_t mode; /* a Mode */
+  bool is_retired, is_invalid;
+  bool holds_young; /* objects that a minor collection has to be told of */
+  _Atomic uint32_t deoptimizations;
+  uint32_t last_seen; /* the last collection at which it had a frame, or was not yet retired */
+  uint32_t handle_count, assumption_count;
+  Handle *handles;
+  Assumption *assumptions;
+  struct Optimized *next, *next_of_method;
+} Optimized;
+
+/* Compiles, and makes calls or the loop at `osr_bci` lead to the new code. Returns it, or NULL with
+ * a bail-out in `c`, or with none if the world changed meanwhile. Only `c`'s method, bci and mode
+ * need be set. */
+const Optimized *optimized_compile(Thread *thread, Compilation *c);
+
+/* The method's code that is not retired, for NO_OSR or a loop. It lasts until the next safepoint.
+ */
+Optimized *optimized_find(const Method *method, int32_t osr_bci);
+/* Returns false if it was retired already. */
+bool optimized_retire(Optimized *optimized);
+
+/* As execution_class_added. */
+void optimized_check_new_class(Thread *thread, Class *class);
+void optimized_trace_roots(Collection *collection);
+void optimized_sweep(void);

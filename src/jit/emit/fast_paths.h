@@ -1,0 +1,21 @@
+/* The inline parts of allocation, locking and type tests, for both compilers. Each is emitted in
+ * the hot section, may change the four `temps`, and branches to a label with nothing done when it
+ * needs help. */
+#pragma once
+
+#include "jit/asm/masm.h"
+#include "runtime/metadata/class.h"
+
+/* `class` is a constant, or the second temp. Leaves the object in `to`, which is no temp. */
+void emit_new_instance(Masm *m, Reg to, Operand class, const Reg *temps, Label slow);
+/* Likewise. `length` is a constant or a register, and may be `to`. */
+void emit_new_array(Masm *m, Reg to, Operand class, Type element, Operand length, const Reg *temps,
+                    Label slow);
+
+/* For a null object, these fault or go to `slow`. */
+void emit_lock(Masm *m, Reg object, const Reg *temps, Label slow);
+void emit_unlock(Masm *m, Reg object, const Reg *temps, Label slow);
+
+/* Tests the Class in the first of the target's own temps. `super` is a constant, or the second
+ * temp, which is kept. */
+void emit_subtype_test(Masm *m, Operand super, Label is_not);

@@ -1,0 +1,138 @@
+#include "jit/code/frames.h"
+
+#include "counters/thread/activation.h"
+#include "counters/thread/events.h"
+#include "jit/baseline/baseline.h"
+#include "jit/code/method_state.h"
+#include "jit/deopt/deopt.h"
+#include "jit/deopt/records.h"
+#include "jit/emit/native_stub.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/exception.h"
+
+#include <frameclear.h>
+
+static const FrameModel direct_native_model = {0};
+
+static const FrameModel *const models[] = {
+    [CODE_DIRECT_NATIVE] = &direct_native_model,
+    [CODE_JNI_NATIVE] = &jni_frame_model,
+    [CODE_BASELINE] = &baseline_frame_model,
+    [CODE_OPTIMIZED] = &optimized_frame_model,
+};
+
+static const FrameModel *model_of(const JavaFrame *frame) { return models[frame->code->kind]; }
+
+static bool is_called_from_c(const char *fp) {
+  return ((const FrameLinks *)fp)->pc == stubs.call_java_return;
+}
+
+/* The caller of the frame at `callee_fp`, which is not C. */
+FRAMECLEAR_EXEMPT static void load_caller(JavaFrame *frame, char *callee_fp) {
+  const FrameLinks *links = (const FrameLinks *)callee_fp;
+  const Code *code = code_at(links->pc);
+  ASSERT(code && code->kind != CODE_STUB, "%p is in no method", links->pc);
+  *frame =
+      (JavaFrame){.method = code->method, .fp = links->fp, .callee_fp = callee_fp, .code = code};
+}
+
+/* The same, passing over any C frames between. */
+static bool find_caller(JavaFrame *frame, char *callee_fp) {
+  while (callee_fp && is_called_from_c(callee_fp)) {
+    callee_fp = *(char **)(((FrameLinks *)callee_fp)->fp + ENTRY_ANCHOR_OFFSET);
+  }
+  if (callee_fp) load_caller(frame, callee_fp);
+  return callee_fp != NULL;
+}
+
+static bool describe_caller(JavaFrame *frame, char *callee_fp) {
+  if (!find_caller(frame, callee_fp)) return false;
+  if (model_of(frame)->describe) model_of(frame)->describe(frame);
+  return true;
+}
+
+bool frames_first(const Thread *thread, JavaFrame *frame) {
+  return describe_caller(frame, thread->anchor);
+}
+
+FRAMECLEAR_EXEMPT bool frames_next(JavaFrame *frame) {
+  const FrameModel *model = model_of(frame);
+  return (model->leave_scope && model->leave_scope(frame)) || describe_caller(frame, frame->fp);
+}
+
+bool frames_find_standing(JavaFrame *frame, char *callee_fp, const Standing **standing) {
+  if (!find_caller(frame, callee_fp)) return false;
+  *standing = frame->code->kind == CODE_OPTIMIZED ? record_of_site(frame).standing : NULL;
+  if (!*standing && model_of(frame)->describe) model_of(frame)->describe(frame);
+  return true;
+}
+
+Object *frame_local_object(const JavaFrame *frame, uint32_t local) {
+  return model_of(frame)->local_object(frame, local);
+}
+
+Instruction frames_current_instruction(const Thread *thread) {
+  JavaFrame frame;
+  bool found = frames_first(thread, &frame);
+  ASSERT(found && frame.method->state, "no bytecode is running");
+  const uint8_t *bytes = method_state(frame.method)->bytecode.bytes;
+  Opcode opcode = bytes[frame.bci];
+  uint32_t index =
+      opcode_flags(opcode) & OPCODE_POOL ? instruction_pool_index(bytes, frame.bci) : 0;
+  return (Instruction){frame.method, frame.bci, opcode, index};
+}
+
+void execution_trace_frames(Thread *thread, Collection *collection) {
+  JavaFrame frame;
+  for (char *fp = thread->anchor; find_caller(&frame, fp); fp = frame.fp) {
+    if (collection_is_full(collection)) {
+      Object *mirror = frame.method->holder->mirror;
+      collection_trace(collection, &mirror);
+    }
+    if (model_of(&frame)->trace) model_of(&frame)->trace(&frame, collection);
+  }
+}
+
+/* An error in resolving it takes the place of the pending exception. */
+static Class *resolve_catch_type(Thread *thread, Class *from, uint32_t index) {
+  Object *exception = exception_take(thread);
+  Class *class = resolve_class(thread, from, index);
+  if (class) throw_object(thread, exception);
+  return class;
+}
+
+Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method,
+                              uint32_t bci, uint32_t *index) {
+  const Bytecode *code = &method_state(method)->bytecode;
+  for (*index = 0; *index < code->handler_count; ++*index) {
+    Handler handler = bytecode_handler(code, *index);
+    if (bci < handler.start || bci >= handler.end) continue;
+    if (!handler.catch_type) return UNWIND_CAUGHT;
+    Class *class = resolve_class_now(method->holder, handler.catch_type);
+    if (!class) {
+      /* Loading it from under the dead frames would fail if they had overflowed the stack. */
+      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;
+      class = resolve_catch_type(thread, method->holder, handler.catch_type);
+    }
+    if (class && object_is_instance(thread->exception, class)) return UNWIND_CAUGHT;
+  }
+  return UNWIND_PASSED;
+}
+
+void frames_unwind(Thread *thread, Resume *resume) {
+  char *callee_fp = thread->anchor;
+  if (!is_called_from_c(callee_fp)) events_unwind(thread);
+  while (!is_called_from_c(callee_fp)) {
+    JavaFrame frame;
+    load_caller(&frame, callee_fp);
+    switch (model_of(&frame)->unwind(thread, &frame, resume)) {
+    case UNWIND_CAUGHT: return;
+    case UNWIND_AGAIN: *resume = (Resume){callee_fp, callee_fp, stubs.unwind}; return;
+    case UNWIND_PASSED: callee_fp = frame.fp; break;
+    }
+  }
+  events_end_unwinding(thread);
+  char *entry_fp = ((FrameLinks *)callee_fp)->fp;
+  *resume = (Resume){entry_fp, entry_fp - convention_frame_bytes(-ENTRY_IMAGE_OFFSET, 0),
+                     stubs.call_java_return};
+}

@@ -1,0 +1,239 @@
+/* States, guards and exceptions.
+ *
+ * Only the handlers that have caught something are compiled. An exception for any other is thrown
+ * by the runtime, which deoptimizes the frame; the baseline then notes the handler for next time.
+ */
+#include "jit/opt/build/builder.h"
+
+#include "jit/opt/ir/locations.h"
+#include "jit/profile/speculation.h"
+#include "runtime/classes/link/resolve.h"
+
+#define THROW_PROBABILITY 0.01F
+
+/* ---- States ---- */
+
+FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t bci,
+                          uint32_t depth) {
+  uint32_t frame_slots = scope->local_count + depth;
+  FrameState *state = ir_new_state(b->graph, frame_slots + scope->survey->state->subroutine_count);
+  state->caller = scope->caller_state;
+  state->method = scope->method;
+  state->standing.chain = scope->chain;
+  state->bci = (uint16_t)bci;
+  state->resume = (uint8_t)resume;
+  SlotSet live = survey_live_locals(scope->survey, bci);
+  for (uint32_t slot = 0; slot < frame_slots; slot++) {
+    bool is_live = slot >= scope->local_count || resume == RESUME_ENTRY || slot_set_has(live, slot);
+    if (is_live) state->values[slot] = scope->slots[slot];
+  }
+  for (const SubroutineCall *call = scope->subroutine; call; call = call->outer) {
+    Node **hidden = &state->values[frame_slots + call->index];
+    if (!*hidden) *hidden = int_constant(&b->at, call->jsr_bci);
+  }
+  state->values[state->slot_count] = scope->lock;
+  return state;
+}
+
+FrameState *state_before(Builder *b) {
+  Scope *s = b->scope;
+  if (!s->state_before) s->state_before = capture_state(b, s, RESUME_AT, s->bci, s->depth_before);
+  return s->state_before;
+}
+
+FrameState *state_after(Builder *b) {
+  return capture_state(b, b->scope, RESUME_AFTER, b->scope->bci, b->scope->depth);
+}
+
+Node *put_with_state(Builder *b, Operation op, Node *input, FrameState *state) {
+  Node *node = ir_new(b->graph, op, op == IR_NEW ? TYPE_REFERENCE : TYPE_VOID, input != NULL);
+  if (input) node->inputs[0] = input;
+  node->state = state;
+  put_as_is(&b->at, node);
+  return node;
+}
+
+/* ---- Guards ---- */
+
+Cause current_cause(const Builder *b, DeoptReason reason) {
+  return (Cause){meta_ref(b->scope->method), (uint16_t)b->scope->bci, (uint8_t)reason};
+}
+
+bool has_failed(const Builder *b, DeoptReason reason) {
+  return speculation_has_failed(b->scope->survey->state, b->scope->bci, reason);
+}
+
+void put_deoptimize(Builder *b, DeoptReason reason) {
+  put_with_state(b, IR_DEOPTIMIZE, NULL, state_before(b))->test.cause = current_cause(b, reason);
+  enter_dead_block(b, b->at.block);
+}
+
+void guard(Builder *b, Predicate p, DeoptReason reason) {
+  Verdict verdict = fold_predicate(&b->at, &p);
+  if (verdict == VERDICT_FAILS) put_deoptimize(b, reason);
+  if (!verdict) put_guard(&b->at, p, current_cause(b, reason), state_before(b));
+}
+
+/* Goes on in `block`, which may be NULL. */
+static void resume_in(Builder *b, IrBlock *block, IrBlock *otherwise_after) {
+  b->at.block = block;
+  if (!block) enter_dead_block(b, otherwise_after);
+}
+
+void check(Builder *b, Predicate p, DeoptReason reason, Thrower thrower) {
+  if (!has_failed(b, reason)) {
+    guard(b, p, reason);
+    return;
+  }
+  Fork fork = fork_on(b, p, 1 - THROW_PROBABILITY);
+  if (fork.fails) {
+    b->at.block = fork.fails;
+    put_runtime_call(b, thrower.function, TYPE_VOID, thrower.arguments[0], thrower.arguments[1]);
+    end_block(b, IR_UNREACHABLE, NULL);
+  }
+  resume_in(b, fork.holds, fork.fails);
+}
+
+void check_not_null(Builder *b, Node *object) {
+  if (facts_at(b->at.block, object).is_not_null) return;
+  check(b, predicate(object, IF_NOT_EQUAL, null_constant(b)), DEOPT_NULL_CHECK,
+        (Thrower){.function = CALL_slow_throw_null});
+}
+
+/* A class's initializer may run long enough for its code to be optimized. */
+void check_initialized(Builder *b, const Class *class) {
+  bool is_own = class == current_class(b) && method_is_static(b->scope->method);
+  if (is_own || class_is_initialized(class)) return;
+  if (LOAD_ACQUIRE(&class->state) != CLASS_INITIALIZING) {
+    put_deoptimize(b, DEOPT_UNLINKED);
+    return;
+  }
+  Cursor *at = &b->at;
+  Node *base = ir_word(b->graph, class),
+       *thread = put(at, ir_new(b->graph, IR_THREAD, TYPE_WORD, 0));
+  Node *initializer =
+      put_load(at, TYPE_WORD, base, NULL,
+               access_of_metadata(TYPE_WORD, offsetof(Class, initializer), LOCATION_ANY));
+  Fork fork = fork_on(b, predicate(initializer, IF_EQUAL, thread), 0.5F);
+  Paths ready = {0};
+  at->block = fork.holds;
+  add_path(b, &ready, NULL);
+  at->block = fork.fails;
+  Node *state = put_load(at, TYPE_INT, base, NULL,
+                         access_of_metadata(TYPE_BYTE, offsetof(Class, state), LOCATION_ANY));
+  guard(b, predicate(state, IF_EQUAL, int_constant(at, CLASS_INITIALIZED)), DEOPT_UNLINKED);
+  if (masm_needs_fence(FENCE_ACQUIRE)) put_fence(at, FENCE_ACQUIRE);
+  add_path(b, &ready, NULL);
+  merge_values(b, &ready, TYPE_VOID);
+}
+
+/* ---- Exceptions ---- */
+
+static bool is_compiled(const Scope *s, uint32_t handler_bci) {
+  const SurveyBlock *from = s->region->block, *handler = survey_block_at(s->survey, handler_bci);
+  for (uint32_t i = 0; i < from->targets.count; i++) {
+    if (from->targets.items[i] == handler) return true;
+  }
+  return false;
+}
+
+static bool covers(Handler handler, uint32_t bci) {
+  return handler.start <= bci && bci < handler.end;
+}
+
+/* Leaving a synchronized method is left to the runtime. */
+static bool may_catch(const Scope *s) {
+  for (; s; s = s->lock ? NULL : s->caller) {
+    for (uint32_t row = 0; row < s->survey->code->handler_count; row++) {
+      Handler handler = bytecode_handler(s->survey->code, row);
+      if (covers(handler, s->bci) && is_compiled(s, handler.target)) return true;
+    }
+  }
+  return false;
+}
+
+static Node *new_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first,
+                              Node *second) {
+  Node *call = ir_new(b->graph, IR_CALL_RUNTIME, type, (first != NULL) + (second != NULL));
+  if (first) call->inputs[0] = first;
+  if (second) call->inputs[1] = second;
+  call->runtime_call = function;
+  return call;
+}
+
+static void throw_from(Builder *b, Scope *s, Node *exception) {
+  Node *call = new_runtime_call(b, CALL_slow_rethrow, TYPE_VOID, exception, NULL);
+  call->state = capture_state(b, s, RESUME_AFTER, s->bci, 0);
+  put_as_is(&b->at, call);
+  end_block(b, IR_UNREACHABLE, NULL);
+}
+
+static void enter_handler(Builder *b, const Scope *s, uint32_t bci, Node *exception) {
+  owe_catch(b, s, bci);
+  Scope catcher = *s;
+  Node **bottom = &s->slots[s->local_count], *hidden = *bottom;
+  *bottom = exception;
+  catcher.depth = 1;
+  go_to(b, &catcher, survey_block_at(s->survey, bci));
+  *bottom = hidden;
+}
+
+/* Leaves the cursor where none of the scope's handlers applies, if anywhere. */
+static void try_handlers(Builder *b, Scope *s, Node *exception) {
+  for (uint32_t row = 0; row < s->survey->code->handler_count && b->at.block; row++) {
+    Handler handler = bytecode_handler(s->survey->code, row);
+    if (!covers(handler, s->bci)) continue;
+    Class *class =
+        handler.catch_type ? resolve_class_now(s->method->holder, handler.catch_type) : NULL;
+    Node *matches = class ? put_is_instance(&b->at, exception, ir_word(b->graph, class), false)
+                          : int_constant(&b->at, 1);
+    bool is_wanted = (class || !handler.catch_type) && is_compiled(s, handler.target);
+    Fork fork = fork_on(b, is_true(b, matches), is_wanted ? 0.9F : THROW_PROBABILITY);
+    b->at.block = fork.holds;
+    if (fork.holds && is_wanted) enter_handler(b, s, handler.target, exception);
+    if (fork.holds && !is_wanted) throw_from(b, s, exception);
+    b->at.block = fork.fails;
+  }
+}
+
+static void dispatch_exception(Builder *b, Node *exception) {
+  Scope *s = b->scope;
+  while (may_catch(s)) {
+    try_handlers(b, s, exception);
+    if (!b->at.block) return;
+    if (s->lock || !s->caller) break;
+    owe_stop(b, s);
+    s = s->caller;
+  }
+  throw_from(b, s, exception);
+}
+
+Node *put_call(Builder *b, Node *call) {
+  call->state = state_after(b);
+  put_as_is(&b->at, call);
+  if (!may_catch(b->scope)) return call;
+  IrBlock *returned = new_successor(b, 1), *threw = new_successor(b, THROW_PROBABILITY);
+  end_block(b, IR_IF_THROWN, NULL);
+  b->at.block = threw;
+  Node *exception = ir_new(b->graph, IR_CATCH, TYPE_REFERENCE, 0);
+  put_as_is(&b->at, exception);
+  facts_add(b->graph, NULL, exception, (Fact){.is_not_null = true});
+  dispatch_exception(b, exception);
+  b->at.block = returned;
+  return call;
+}
+
+Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first, Node *second) {
+  return put_call(b, new_runtime_call(b, function, type, first, second));
+}
+
+void build_throw(Builder *b) {
+  Node *exception = pop(b);
+  check_not_null(b, exception);
+  if (runtime_counts_throw(b)) {
+    put_runtime_call(b, CALL_slow_throw, TYPE_VOID, exception, NULL);
+    end_block(b, IR_UNREACHABLE, NULL);
+  } else {
+    dispatch_exception(b, exception);
+  }
+}

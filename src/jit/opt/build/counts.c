@@ -1,0 +1,188 @@
+/* The builder in a counting run. It puts a COUNT wherever the baseline would add to a slot, as an
+ * effect like any other, so the passes need know nothing of counting and can't change what is
+ * counted. The last of them (defer_counts.c) takes nearly all of these out again. */
+#include "counters/thread/events.h"
+#include "jit/opt/build/builder.h"
+#include "jit/opt/ir/locations.h"
+
+static Node *long_constant(const Builder *b, int64_t value) {
+  return ir_constant(b->graph, TYPE_LONG, value);
+}
+
+static Node *as_long(Builder *b, Node *value) {
+  return put_unary(&b->at, IR_CONVERT, TYPE_LONG, value);
+}
+
+static bool is_muted(const CallChain *chain) { return chain && chain->is_muted; }
+
+static void put_count(Builder *b, const CallChain *chain, Slot slot, Node *amount) {
+  if (slot == NO_SLOT || !is_reached(b)) return;
+  Node *count = put_with_state(b, IR_COUNT, amount, NULL);
+  count->count.chain = chain;
+  count->count.slot = slot;
+}
+
+static bool counts_body(const Scope *s) {
+  return s->chain && plan_is_counted(s->chain->plan) && !s->chain->is_muted;
+}
+
+static void owe_one(Builder *b, const Scope *s, Slot slot) {
+  put_count(b, s->chain, slot, long_constant(b, 1));
+}
+
+/* ---- Calls ---- */
+
+const CallChain *chain_of_call(const Builder *b, const Method *method) {
+  CountPlan *plan = plan_for(method);
+  if (!plan) return NULL;
+  return b->scope ? debts_extend_chain(b->scope->chain, b->scope->bci, plan)
+                  : debts_extend_chain(NULL, 0, plan);
+}
+
+static Node *length_or_zero(Builder *b, Node *array) {
+  Fork fork = fork_on(b, predicate(array, IF_EQUAL, null_constant(b)), 1e-4F);
+  Paths lengths = {0};
+  b->at.block = fork.holds;
+  add_path(b, &lengths, int_constant(&b->at, 0));
+  b->at.block = fork.fails;
+  if (fork.fails) add_path(b, &lengths, put_length_of(&b->at, array));
+  return merge_values(b, &lengths, TYPE_INT);
+}
+
+static Node *elements_of(Builder *b, Elements elements, Node *const *arguments) {
+  Node *count = arguments[elements.first];
+  if (elements.kind == ELEMENTS_LENGTH) return length_or_zero(b, count);
+  if (elements.kind == ELEMENTS_RANGE)
+    count = put_binary(&b->at, IR_SUBTRACT, arguments[elements.second], count);
+  Node *zero = int_constant(&b->at, 0);
+  return put_select(&b->at, predicate(count, IF_LESS, zero), zero, count);
+}
+
+static void owe_calls(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times) {
+  if (!chain || !is_reached(b) || (is_muted(chain->caller) && !chain->plan->rule.is_vm_work))
+    return;
+  const CountPlan *plan = chain->plan;
+  put_count(b, chain, plan->first_slot, long_constant(b, times));
+  if (plan->rule.elements.kind == ELEMENTS_NONE) return;
+  Node *elements = as_long(b, elements_of(b, plan->rule.elements, arguments));
+  put_count(b, chain, plan_elements_slot(plan),
+            put_with_constant(&b->at, IR_MULTIPLY, elements, times));
+}
+
+void owe_entry(Builder *b, Node *const *arguments) { owe_calls(b, b->scope->chain, arguments, 1); }
+
+/* ---- Control ---- */
+
+void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci) {
+  const Scope *s = b->scope;
+  if (counts_body(s)) owe_one(b, s, plan_edge_slot(s->chain->plan, from_bci, to_bci));
+}
+
+void owe_return_from_subroutine(Builder *b, uint32_t to_bci) {
+  const Scope *s = b->scope;
+  if (counts_body(s)) owe_one(b, s, plan_inlet_slot(s->chain->plan, to_bci));
+}
+
+void owe_stop(Builder *b, const Scope *s) {
+  if (counts_body(s)) owe_one(b, s, plan_event_slot(s->chain->plan, EVENT_STOP, s->bci, NULL));
+}
+
+void owe_catch(Builder *b, const Scope *s, uint32_t handler_bci) {
+  owe_stop(b, s);
+  if (counts_body(s)) owe_one(b, s, plan_inlet_slot(s->chain->plan, handler_bci));
+}
+
+bool runtime_counts_throw(const Builder *b) { return b->scope->chain && !counts_body(b->scope); }
+
+/* ---- Objects ---- */
+
+static Node *size_of_new(Builder *b, Node *object) {
+  if (object->op == IR_NEW)
+    return long_constant(b, constant_class(object->inputs[0])->shape.instance_bytes);
+  Cursor *at = &b->at;
+  Node *bytes = put_with_constant(at, IR_SHIFT_LEFT, as_long(b, object->inputs[1]),
+                                  type_size_shift(object->small_type));
+  bytes = put_with_constant(at, IR_ADD, bytes, sizeof(Array) + OBJECT_ALIGNMENT - 1);
+  return put_with_constant(at, IR_AND, bytes, -OBJECT_ALIGNMENT);
+}
+
+void owe_array(Builder *b, Node *array) {
+  const Scope *s = b->scope;
+  if (counts_body(s))
+    put_count(b, s->chain, plan_array_slot(s->chain->plan, s->bci), size_of_new(b, array));
+}
+
+/* Where what a native makes is counted, if that is in this code. */
+static const Scope *allocating_scope(const Builder *b) {
+  const Scope *s = b->scope;
+  while (s && !plan_is_counted(s->chain->plan)) s = s->caller;
+  return s;
+}
+
+static Node *put_thread(Builder *b) {
+  return put(&b->at, ir_new(b->graph, IR_THREAD, TYPE_WORD, 0));
+}
+
+static void owe_object_of_any_class(Builder *b, const Scope *s, Node *object) {
+  Node *arguments[] = {put_thread(b), long_constant(b, (int64_t)(uintptr_t)s->chain),
+                       int_constant(&b->at, s->bci), object};
+  put_leaf(&b->at, TYPE_VOID, (LeafCall){.function = events_count_object_at}, arguments,
+           COUNT_OF(arguments));
+}
+
+void owe_object(Builder *b, Node *object) {
+  if (!b->replaced || b->replaced->plan->rule.allocation == ALLOCATES_NOTHING ||
+      b->replaced->is_muted)
+    return;
+  const Scope *s = allocating_scope(b);
+  const Class *class = constant_class(object->inputs[0]);
+  if (!class) {
+    owe_object_of_any_class(b, s, object);
+    return;
+  }
+  Slot slot = plan_event_slot(s->chain->plan, EVENT_ALLOCATION, s->bci, class);
+  owe_one(b, s, slot);
+  put_count(b, s->chain, slot + 1, size_of_new(b, object));
+}
+
+/* ---- Intrinsics ---- */
+
+/* A named counter is in the flat bank of the thread's account, which is at hand unless the chain
+ * has changed that. */
+static Node *add_to_named(Builder *b, const Invocation *call) {
+  Cursor *at = &b->at;
+  Node *bank = put_load(at, TYPE_WORD, put_thread(b), NULL,
+                        access_of_metadata(TYPE_WORD, offsetof(Thread, flat_bank), LOCATION_ANY));
+  Node *slot = put_with_constant(at, IR_AND, call->arguments[0], BANK_SLOTS - 1);
+  Access access = access_of_metadata(TYPE_LONG, 0, LOCATION_ANY);
+  access.shift = type_size_shift(TYPE_LONG);
+  Node *sum =
+      put_binary(at, IR_ADD, put_load(at, TYPE_LONG, bank, slot, access), call->arguments[1]);
+  put_store(at, bank, slot, access, sum);
+  return sum;
+}
+
+/* Nothing that the baseline would count may go missing with the body. */
+static bool may_replace(const Builder *b, const CountPlan *plan) {
+  if (plan->rule.variation != NO_VARIATION) return false;
+  if (plan->rule.allocation != ALLOCATES_NOTHING) return allocating_scope(b) != NULL;
+  return plan->rule.treatment == TREAT_OPAQUE || plan->code.length == 1;
+}
+
+/* The call is counted last, as the intrinsic's guards would make it again. */
+Node *build_counted_intrinsic(Builder *b, const Invocation *call) {
+  const Scope *s = b->scope;
+  if (!s->chain->changes_account && rule_calls_named_add(s->method, s->bci))
+    return add_to_named(b, call);
+  CountPlan *plan = plan_for(call->method);
+  if (!may_replace(b, plan)) return NULL;
+  const CallChain *chain = b->replaced = chain_of_call(b, call->method);
+  Node *result = build_intrinsic(b, call);
+  b->replaced = NULL;
+  if (result) owe_calls(b, chain, call->arguments, 1);
+  return result;
+}
+
+void owe_fallback(Builder *b, const Invocation *call) {
+  owe_calls(b, b->replaced, call->arguments, -1);
+}

@@ -1,0 +1,151 @@
+#include "jit/opt/fold/cursor.h"
+
+#include "jit/opt/fold/proofs.h"
+#include "jit/opt/ir/locations.h"
+
+static Node *fold(Cursor *at, Node *node) {
+  switch (node->op) {
+  case IR_ADD ... IR_COMPARE: return fold_constants(at->graph, node) ?: fold_arithmetic(at, node);
+  case IR_SELECT: return fold_select(at, node);
+  case IR_IS_SUBTYPE: return fold_subtype_test(at, node);
+  case IR_IS_INSTANCE: return fold_instance_test(at, node);
+  case IR_LOAD: fold_address(at, node); return fold_load(at, node);
+  case IR_STORE: fold_address(at, node); return NULL;
+  default: return NULL;
+  }
+}
+
+void put_as_is(Cursor *at, Node *node) {
+  if (at->before) {
+    ir_insert_before(at->before, node);
+  } else {
+    ir_append(at->block, node);
+  }
+}
+
+Node *put(Cursor *at, Node *node) {
+  Node *simpler = fold(at, node);
+  if (simpler) return simpler;
+  bool is_numbered = ir_is(node, IR_PURE) || node->op == IR_PROOF ||
+                     (node->op == IR_LOAD && location_is_fixed(node->access.location));
+  Node *earlier = is_numbered ? node_table_find(&at->values, node, at->block) : NULL;
+  if (!earlier) {
+    proof_attach(at, node);
+    put_as_is(at, node);
+    if (is_numbered) node_table_add(&at->values, at->graph->arena, node);
+  }
+  Node *result = earlier ?: node;
+  if (node->op == IR_PROOF) {
+    proof_learn(at, result);
+  } else if (is_numbered || node->op == IR_LOAD) {
+    facts_add(at->graph, at->block, result, facts_derive(at->block, node));
+  }
+  return result;
+}
+
+Node *put_binary(Cursor *at, Operation op, Node *left, Node *right) {
+  Node *node = ir_new(at->graph, op, op == IR_IS_SUBTYPE ? TYPE_INT : left->type, 2);
+  node->inputs[0] = left;
+  node->inputs[1] = right;
+  return put(at, node);
+}
+
+Node *put_with_constant(Cursor *at, Operation op, Node *left, int64_t right) {
+  bool is_shift = (op >= IR_SHIFT_LEFT && op <= IR_SHIFT_RIGHT_UNSIGNED) || op == IR_ROTATE_RIGHT;
+  return put_binary(at, op, left, ir_constant(at->graph, is_shift ? TYPE_INT : left->type, right));
+}
+
+Node *put_unary(Cursor *at, Operation op, Type type, Node *value) {
+  Node *node = ir_new(at->graph, op, type, 1);
+  node->inputs[0] = value;
+  return put(at, node);
+}
+
+Node *put_narrow(Cursor *at, Type small_type, Node *value) {
+  if (small_type == type_on_stack(small_type)) return value;
+  if (small_type == TYPE_BOOLEAN) {
+    bool is_boolean =
+        value->op == IR_LOAD && value->access.type == TYPE_BOOLEAN && !value->access.is_raw;
+    return is_boolean ? value : put_with_constant(at, IR_AND, value, 1);
+  }
+  Node *node = ir_new(at->graph, IR_NARROW, TYPE_INT, 1);
+  node->inputs[0] = value;
+  node->small_type = (uint8_t)small_type;
+  return put(at, node);
+}
+
+Node *put_select(Cursor *at, Predicate p, Node *if_holds, Node *if_not) {
+  Node *node = ir_new(at->graph, IR_SELECT, if_holds->type, 4);
+  predicate_apply(p, node);
+  node->inputs[2] = if_holds;
+  node->inputs[3] = if_not;
+  return put(at, node);
+}
+
+Node *put_is_instance(Cursor *at, Node *object, Node *class, bool includes_null) {
+  Node *node = ir_new(at->graph, IR_IS_INSTANCE, TYPE_INT, 2);
+  node->inputs[0] = object;
+  node->inputs[1] = class;
+  node->includes_null = includes_null;
+  return put(at, node);
+}
+
+Node *put_boolean(Cursor *at, Predicate p) {
+  return put_select(at, p, int_constant(at, 1), int_constant(at, 0));
+}
+
+Node *put_load(Cursor *at, Type type, Node *base, Node *index, Access access) {
+  Node *node = ir_new(at->graph, IR_LOAD, type, 2);
+  node->inputs[0] = base;
+  node->inputs[1] = index;
+  node->access = access;
+  return put(at, node);
+}
+
+void put_store(Cursor *at, Node *base, Node *index, Access access, Node *value) {
+  Node *node = ir_new(at->graph, IR_STORE, TYPE_VOID, 3);
+  node->inputs[0] = base;
+  node->inputs[1] = index;
+  node->inputs[2] = value;
+  node->access = access;
+  node->access.needs_barrier = access.type == TYPE_REFERENCE && !ir_is_constant(value);
+  put(at, node);
+}
+
+Node *put_class_of(Cursor *at, Node *object) {
+  return put_load(at, TYPE_WORD, object, NULL,
+                  access_of_metadata(TYPE_INT, offsetof(Object, shape), LOCATION_CLASS));
+}
+
+Node *put_length_of(Cursor *at, Node *array) {
+  return put_load(at, TYPE_INT, array, NULL,
+                  access_of_metadata(TYPE_INT, offsetof(Array, length), LOCATION_LENGTH));
+}
+
+Node *put_component_of(Cursor *at, Node *class) {
+  return put_load(at, TYPE_WORD, class, NULL,
+                  access_of_metadata(TYPE_WORD, offsetof(Class, component), LOCATION_FIXED));
+}
+
+Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count) {
+  Node *node = ir_new(at->graph, IR_CALL_LEAF, type, count);
+  for (uint32_t i = 0; i < count; i++) node->inputs[i] = arguments[i];
+  node->leaf = leaf;
+  put_as_is(at, node);
+  return node;
+}
+
+void put_fence(Cursor *at, Fence fence) {
+  Node *node = ir_new(at->graph, IR_FENCE, TYPE_VOID, 0);
+  node->fence = (uint8_t)fence;
+  put_as_is(at, node);
+}
+
+void put_guard(Cursor *at, Predicate p, Cause cause, FrameState *state) {
+  Node *node = ir_new(at->graph, IR_GUARD, TYPE_VOID, 2);
+  predicate_apply(p, node);
+  node->test.cause = cause;
+  node->state = state;
+  put_as_is(at, node);
+  facts_learn(at->graph, at->block, p);
+}

@@ -1,0 +1,60 @@
+/* A place in the graph where nodes are put. Whatever is put there is first folded, and then looked
+ * up among the nodes that dominate it, so the builder and the passes share all their rules. */
+#pragma once
+
+#include "jit/opt/ir/facts.h"
+#include "jit/opt/ir/node_table.h"
+
+typedef struct Cursor {
+  Graph *graph;
+  IrBlock *block;
+  Node *before;     /* NULL for the end of the block */
+  NodeTable values; /* all that has been put, so cursors move through a graph in order */
+} Cursor;
+
+/* `node` is in no block, and is safe at the cursor. Returns it, or what stands for it. */
+Node *put(Cursor *at, Node *node);
+/* With no folding. */
+void put_as_is(Cursor *at, Node *node);
+/* The result has the type of `left`, unless it always is an int. */
+Node *put_binary(Cursor *at, Operation op, Node *left, Node *right);
+/* The constant has the type of `left`, or is the count of a shift. */
+Node *put_with_constant(Cursor *at, Operation op, Node *left, int64_t right);
+Node *put_unary(Cursor *at, Operation op, Type type, Node *value);
+Node *put_narrow(Cursor *at, Type small_type, Node *value);
+Node *put_select(Cursor *at, Predicate p, Node *if_holds, Node *if_not);
+/* 1 if `p` holds, else 0. */
+Node *put_boolean(Cursor *at, Predicate p);
+Node *put_is_instance(Cursor *at, Node *object, Node *class, bool includes_null);
+Node *put_load(Cursor *at, Type type, Node *base, Node *index, Access access);
+void put_store(Cursor *at, Node *base, Node *index, Access access, Node *value);
+/* Of what is not null. */
+Node *put_class_of(Cursor *at, Node *object);
+Node *put_length_of(Cursor *at, Node *array);
+/* Of a Class; zero unless that is of arrays. */
+Node *put_component_of(Cursor *at, Node *class);
+Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count);
+void put_fence(Cursor *at, Fence fence);
+/* The test is known to be undecided. */
+void put_guard(Cursor *at, Predicate p, Cause cause, FrameState *state);
+
+static inline Node *int_constant(const Cursor *at, int64_t value) {
+  return ir_constant(at->graph, TYPE_INT, value);
+}
+
+static inline Node *zero_constant(const Cursor *at, Type type) {
+  return ir_constant(at->graph, type, 0);
+}
+
+/* ---- The rules. Each returns something simpler, or NULL, and may improve `node` in place. ---- */
+
+Node *fold_constants(Graph *graph, const Node *node);
+Node *fold_arithmetic(Cursor *at, Node *node);
+Node *fold_division(Cursor *at, Node *node);
+Node *fold_load(Cursor *at, Node *node);
+Node *fold_subtype_test(Cursor *at, Node *node);
+Node *fold_instance_test(Cursor *at, Node *node);
+Node *fold_select(Cursor *at, Node *node);
+void fold_address(Cursor *at, Node *node);
+/* Simplifies the test, and decides it if it can. */
+Verdict fold_predicate(Cursor *at, Predicate *p);

@@ -1,0 +1,147 @@
+/* Intrinsics that make, copy and index arrays. */
+#include "jit/opt/intrinsics/intrinsics.h"
+
+#include "jit/routines/routines.h"
+
+#include <string.h>
+
+/* So few elements are copied one by one, which lets escape analysis see where each goes. */
+enum { MAX_INLINE_COPIES = 8 };
+
+static bool is_few(const Node *count) {
+  return ir_is_constant(count) && count->bits >= 0 && count->bits <= MAX_INLINE_COPIES;
+}
+
+/* Where a copy starts. */
+typedef struct Place {
+  Node *array, *index;
+} Place;
+
+/* All loads come first, as the two may overlap. */
+static void copy_few(Cursor *at, Type element, Place from, Place to, int64_t count) {
+  Access access = access_of_elements(element == TYPE_BOOLEAN ? TYPE_BYTE : element);
+  Node *values[MAX_INLINE_COPIES];
+  for (int64_t i = 0; i < count; i++) {
+    values[i] = put_load(at, type_on_stack(element), from.array,
+                         put_with_constant(at, IR_ADD, from.index, i), access);
+  }
+  for (int64_t i = 0; i < count; i++)
+    put_store(at, to.array, put_with_constant(at, IR_ADD, to.index, i), access, values[i]);
+}
+
+static void copy_elements(Object *to, const Object *from) {
+  const Shape *shape = object_shape(from);
+  size_t length = (size_t)array_length(from);
+  if (shape->kind == SHAPE_REFERENCE_ARRAY) {
+    refs_move(ELEMENTS(Ref, to), ELEMENTS(Ref, from), length);
+  } else {
+    memcpy(ELEMENTS(char, to), ELEMENTS(char, from), length << shape->element_shift);
+  }
+}
+
+Node *clone_array(Builder *b, Node *array, Type element) {
+  Cursor *at = &b->at;
+  Node *length = put_length_of(at, array), *zero = int_constant(at, 0);
+  Node *copy = put_new_array(b, put_class_of(at, array), element, length);
+  if (is_few(length)) {
+    copy_few(at, element, (Place){array, zero}, (Place){copy, zero}, length->bits);
+  } else {
+    put_leaf(at, TYPE_VOID, (LeafCall){copy_elements, true, location_of_elements(element)},
+             (Node *[]){copy, array}, 2);
+  }
+  return copy;
+}
+
+/* The type of the elements, if that is known; else TYPE_VOID. */
+static Type element_type(const Builder *b, const Node *array) {
+  const Class *class = facts_at(b->at.block, array).class;
+  return class && class_is_array(class) ? class->component->type : TYPE_VOID;
+}
+
+static void require_range(Builder *b, Place place, Node *count) {
+  Node *room = put_binary(&b->at, IR_SUBTRACT, put_length_of(&b->at, place.array), count);
+  require(b, predicate(place.index, IF_GREATER_OR_EQUAL, int_constant(&b->at, 0)));
+  require(b, predicate(place.index, IF_LESS_OR_EQUAL, room));
+}
+
+static void require_array_of(Builder *b, Node *array, Type element) {
+  require_object(b, array);
+  require(b, predicate(put_class_of(&b->at, array), IF_EQUAL,
+                       ir_word(b->graph, class_primitive_array(element))));
+}
+
+/* The class of either array usually tells what is copied, and so what memory is left alone. */
+static Node *copy_range(Builder *b, const Invocation *call, UNUSED int variant) {
+  if (!may_guard(b)) return NULL;
+  Place from = {call->arguments[0], call->arguments[1]};
+  Place to = {call->arguments[2], call->arguments[3]};
+  Node *count = call->arguments[4];
+  Type element = element_type(b, to.array);
+  if (element == TYPE_VOID) element = element_type(b, from.array);
+  LeafCall leaf = {leaf_copy_of(element), true,
+                   element == TYPE_VOID ? LOCATION_ANY : location_of_elements(element)};
+  if (element == TYPE_VOID || element == TYPE_REFERENCE) return put_declining_leaf(b, call, leaf);
+  require_array_of(b, from.array, element);
+  require_array_of(b, to.array, element);
+  if (!is_few(count)) return put_declining_leaf(b, call, leaf);
+  require_range(b, from, count);
+  require_range(b, to, count);
+  copy_few(&b->at, element, from, to, count->bits);
+  return count;
+}
+
+static Node *length_of(Builder *b, const Invocation *call, UNUSED int variant) {
+  if (!may_guard(b)) return NULL;
+  Node *array = call->arguments[0];
+  require_object(b, array);
+  require(b, is_array_class(b, put_class_of(&b->at, array)));
+  return put_length_of(&b->at, array);
+}
+
+static Node *new_array(Builder *b, const Invocation *call, UNUSED int variant) {
+  if (!may_guard(b)) return NULL;
+  Cursor *at = &b->at;
+  Node *mirror = call->arguments[0], *length = call->arguments[1];
+  require_object(b, mirror);
+  require(b, predicate(length, IF_GREATER_OR_EQUAL, int_constant(at, 0)));
+  Node *component = class_of_mirror(b, mirror);
+  const Class *known = constant_class(component),
+              *class = known ? LOAD_ACQUIRE(&known->array_class) : NULL;
+  if (class) return put_new_array(b, ir_word(b->graph, class), known->type, length);
+  require(b, is_reference_class(b, component));
+  Node *word = put_load(at, TYPE_WORD, component, NULL,
+                        access_of_metadata(TYPE_WORD, offsetof(Class, array_class), LOCATION_ANY));
+  require(b, predicate(word, IF_NOT_EQUAL, zero_constant(at, TYPE_WORD)));
+  return put_new_array(b, word, TYPE_REFERENCE, length);
+}
+
+static Node *check_index(Builder *b, const Invocation *call, UNUSED int variant) {
+  if (!may_guard(b)) return NULL;
+  Node *index = call->arguments[0], *length = call->arguments[1];
+  require(b, predicate(length, IF_GREATER_OR_EQUAL, zero_constant(&b->at, length->type)));
+  require(b, predicate(index, IF_BELOW, length));
+  return index;
+}
+
+/* A char of a byte array. The callers have checked its index. */
+static Node *string_char(Builder *b, const Invocation *call, UNUSED int variant) {
+  if (!may_guard(b)) return NULL;
+  Node *bytes = call->arguments[0], *index = call->arguments[1];
+  require_object(b, bytes);
+  Access access = access_of_elements(TYPE_CHAR);
+  access.location = location_of_elements(TYPE_BYTE);
+  access.is_raw = true;
+  if (call->count == 2) return put_load(&b->at, TYPE_INT, bytes, index, access);
+  put_store(&b->at, bytes, index, access, call->arguments[2]);
+  return index;
+}
+
+const Intrinsic intrinsics_arrays[] = {
+    {"java/lang/System", "arraycopy", copy_range, 0},
+    {"java/lang/reflect/Array", "getLength", length_of, 0},
+    {"java/lang/reflect/Array", "newArray", new_array, 0},
+    {"jdk/internal/util/Preconditions", "checkIndex", check_index, 0},
+    {"java/lang/StringUTF16", "getChar", string_char, 0},
+    {"java/lang/StringUTF16", "putChar", string_char, 0},
+    {0},
+};

@@ -1,0 +1,239 @@
+/* Intrinsics of Object, Class, Reference and method handles. */
+#include "jit/opt/intrinsics/intrinsics.h"
+
+#include "runtime/objects/objects.h"
+#include "runtime/threads/stack_trace.h"
+
+Node *class_property(Builder *b, Node *class, Type type, size_t offset) {
+  return put_load(&b->at, type_on_stack(type), class, NULL,
+                  access_of_metadata(type, offset, LOCATION_FIXED));
+}
+
+Node *class_of_mirror(Builder *b, Node *mirror) {
+  return put_load(&b->at, TYPE_WORD, mirror, NULL,
+                  access_of_metadata(TYPE_INT, known_offset(KNOWN_Class_vm_class), LOCATION_FIXED));
+}
+
+static Node *class_flag(Builder *b, Node *class, uint32_t mask) {
+  return put_with_constant(&b->at, IR_AND,
+                           class_property(b, class, TYPE_CHAR, offsetof(Class, flags)), mask);
+}
+
+static Node *mirror_of(Builder *b, Node *class) {
+  Node *mirror = class_property(b, class, TYPE_REFERENCE, offsetof(Class, mirror));
+  facts_add(b->graph, NULL, mirror,
+            (Fact){.class = known_class_now(KNOWN_Class), .is_not_null = true});
+  return mirror;
+}
+
+/* For a native that remembers its answer: `result` if `memo` is not zero, and else a call. */
+static Node *nonzero_or_call(Builder *b, const Invocation *call, Node *memo, Node *result) {
+  Fork fork = fork_on(b, is_true(b, memo), 0.95F);
+  Paths results = {0};
+  b->at.block = fork.holds;
+  add_path(b, &results, result);
+  b->at.block = fork.fails;
+  add_path(b, &results, put_direct_call(b, call));
+  return merge_values(b, &results, TYPE_INT);
+}
+
+/* ---- Objects ---- */
+
+static Node *construct(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *has_finalizer =
+      class_flag(b, put_class_of(&b->at, call->arguments[0]), CLASS_HAS_FINALIZER);
+  if (ir_is_value(has_finalizer, 0)) return has_finalizer;
+  if (ir_is_constant(has_finalizer) || !may_guard(b)) return put_direct_call(b, call);
+  require(b, predicate_negate(is_true(b, has_finalizer)));
+  return has_finalizer;
+}
+
+static Node *get_class(Builder *b, const Invocation *call, UNUSED int variant) {
+  return mirror_of(b, put_class_of(&b->at, call->arguments[0]));
+}
+
+static Node *identity_hash(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *object = call->arguments[0];
+  if (!may_guard(b)) return NULL;
+  require_object(b, object);
+  Node *flags = put_load(&b->at, TYPE_INT, object, NULL,
+                         access_of_metadata(TYPE_INT, offsetof(Object, flags), LOCATION_ANY));
+  Node *hash = put_with_constant(&b->at, IR_SHIFT_RIGHT_UNSIGNED, flags, FLAGS_HASH_SHIFT);
+  return nonzero_or_call(b, call, hash, hash);
+}
+
+static Node *clone_instance(Builder *b, Node *object) {
+  Node *class = put_class_of(&b->at, object);
+  require(b, predicate(class_flag(b, class, CLASS_CLONEABLE | CLASS_HAS_FINALIZER), IF_EQUAL,
+                       int_constant(&b->at, CLASS_CLONEABLE)));
+  require(b, predicate(class_property(b, class, TYPE_BYTE, offsetof(Class, shape.kind)), IF_EQUAL,
+                       int_constant(&b->at, SHAPE_INSTANCE)));
+  Node *copy = put_new(b, class);
+  put_leaf(&b->at, TYPE_VOID, (LeafCall){object_copy_fields, true, LOCATION_ANY},
+           (Node *[]){copy, object}, 2);
+  put_fence(&b->at, FENCE_STORES);
+  return copy;
+}
+
+static Node *clone_object(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *object = call->arguments[0], *copy = NULL;
+  Fact fact = facts_at(b->at.block, object);
+  if (fact.class && class_is_array(fact.class)) {
+    copy = clone_array(b, object, fact.class->component->type);
+  } else {
+    copy = may_guard(b) ? clone_instance(b, object) : put_direct_call(b, call);
+  }
+  facts_add(b->graph, NULL, copy,
+            (Fact){.class = fact.class, .is_exact = fact.is_exact, .is_not_null = true});
+  return copy;
+}
+
+static Node *keep_alive_until_here(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *node = ir_new(b->graph, IR_KEEP_ALIVE, TYPE_VOID, 1);
+  node->inputs[0] = call->arguments[0];
+  return put(&b->at, node);
+}
+
+static Node *refers_to(Builder *b, const Invocation *call, UNUSED int variant) {
+  const Field *field =
+      field_at_offset(known_class_now(KNOWN_Reference), known_offset(KNOWN_Reference_referent));
+  return put_boolean(&b->at, predicate(put_field_load(b, call->arguments[0], field), IF_EQUAL,
+                                       call->arguments[1]));
+}
+
+static Node *running_thread(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+  Node *thread = put(&b->at, ir_new(b->graph, IR_THREAD, TYPE_WORD, 0));
+  Node *object = class_property(b, thread, TYPE_REFERENCE, offsetof(Thread, java_thread));
+  facts_add(b->graph, NULL, object,
+            (Fact){.class = known_class_now(KNOWN_Thread), .is_not_null = true});
+  return object;
+}
+
+static Node *spin_wait(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+  return put(&b->at, ir_new(b->graph, IR_SPIN_WAIT, TYPE_VOID, 0));
+}
+
+/* ---- Classes ---- */
+
+static Node *is_instance(Builder *b, const Invocation *call, UNUSED int variant) {
+  return put_is_instance(&b->at, call->arguments[1], class_of_mirror(b, call->arguments[0]), false);
+}
+
+static Node *cast(Builder *b, const Invocation *call, UNUSED int variant) {
+  if (!may_guard(b)) return NULL;
+  Node *object = call->arguments[1];
+  require(
+      b, is_true(b, put_is_instance(&b->at, object, class_of_mirror(b, call->arguments[0]), true)));
+  return object;
+}
+
+static Node *is_assignable_from(Builder *b, const Invocation *call, UNUSED int variant) {
+  if (!may_guard(b)) return NULL;
+  require_object(b, call->arguments[1]);
+  Node *super = class_of_mirror(b, call->arguments[0]);
+  return put_binary(&b->at, IR_IS_SUBTYPE, class_of_mirror(b, call->arguments[1]), super);
+}
+
+static Node *is_interface(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *access =
+      class_property(b, class_of_mirror(b, call->arguments[0]), TYPE_CHAR, offsetof(Class, access));
+  return put_boolean(&b->at, is_true(b, put_with_constant(&b->at, IR_AND, access, ACC_INTERFACE)));
+}
+
+Predicate is_array_class(Builder *b, Node *class) {
+  return predicate(put_component_of(&b->at, class), IF_NOT_EQUAL, zero_constant(&b->at, TYPE_WORD));
+}
+
+static Node *is_array(Builder *b, const Invocation *call, UNUSED int variant) {
+  return put_boolean(&b->at, is_array_class(b, class_of_mirror(b, call->arguments[0])));
+}
+
+Predicate is_reference_class(Builder *b, Node *class) {
+  return predicate(class_property(b, class, TYPE_BYTE, offsetof(Class, type)), IF_EQUAL,
+                   int_constant(&b->at, TYPE_REFERENCE));
+}
+
+static Node *is_primitive(Builder *b, const Invocation *call, UNUSED int variant) {
+  return put_boolean(
+      &b->at, predicate_negate(is_reference_class(b, class_of_mirror(b, call->arguments[0]))));
+}
+
+static Node *is_hidden(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *class = class_of_mirror(b, call->arguments[0]);
+  return put_boolean(&b->at, is_true(b, class_flag(b, class, CLASS_HIDDEN)));
+}
+
+static Node *superclass(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *class = class_of_mirror(b, call->arguments[0]), *none = zero_constant(&b->at, TYPE_WORD);
+  Node *super = put_select(&b->at, is_true(b, is_interface(b, call, 0)), none,
+                           class_property(b, class, TYPE_WORD, offsetof(Class, super)));
+  Fork fork = fork_on(b, predicate(super, IF_EQUAL, none), 0.2F);
+  Paths mirrors = {0};
+  b->at.block = fork.holds;
+  add_path(b, &mirrors, null_constant(b));
+  b->at.block = fork.fails;
+  if (fork.fails) add_path(b, &mirrors, mirror_of(b, super));
+  return merge_values(b, &mirrors, TYPE_REFERENCE);
+}
+
+/* The first call for each class fills in Class.modifiers. */
+static Node *modifiers(Builder *b, const Invocation *call, UNUSED int variant) {
+  Node *complement =
+      put_load(&b->at, TYPE_INT, class_of_mirror(b, call->arguments[0]), NULL,
+               access_of_metadata(TYPE_INT, offsetof(Class, modifiers), LOCATION_ANY));
+  return nonzero_or_call(b, call, complement, put_with_constant(&b->at, IR_XOR, complement, -1));
+}
+
+/* Known where the method that asks has been inlined. */
+static Node *caller_class(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+  if (!(b->scope->method->annotations & ANNOTATION_CALLER_SENSITIVE)) return NULL;
+  const Scope *caller = b->scope->caller;
+  while (caller && method_is_plumbing(caller->method)) caller = caller->caller;
+  return caller ? compilation_object(b->compilation, caller->method->holder->mirror) : NULL;
+}
+
+static Node *allocate_instance(Builder *b, const Invocation *call, UNUSED int variant) {
+  const Object *mirror = constant_object(call->arguments[1]);
+  Class *class = mirror ? mirror_class(mirror) : NULL;
+  bool is_plain = class && class->file && class_is_initialized(class) &&
+                  !(class->access & (ACC_ABSTRACT | ACC_INTERFACE)) &&
+                  class->shape.kind == SHAPE_INSTANCE;
+  return is_plain ? put_new(b, ir_word(b->graph, class)) : NULL;
+}
+
+/* ---- Method handles ---- */
+
+static Node *is_compile_constant(Builder *b, const Invocation *call, UNUSED int variant) {
+  return int_constant(&b->at, ir_is(call->arguments[0], IR_FLOATS));
+}
+
+static Node *first_argument(UNUSED Builder *b, const Invocation *call, UNUSED int variant) {
+  return call->arguments[0];
+}
+
+const Intrinsic intrinsics_objects[] = {
+    {"java/lang/Object", "<init>", construct, 0},
+    {"java/lang/Object", "getClass", get_class, 0},
+    {"java/lang/Object", "hashCode", identity_hash, 0},
+    {"java/lang/Object", "clone", clone_object, 0},
+    {"java/lang/System", "identityHashCode", identity_hash, 0},
+    {"java/lang/Thread", "currentThread", running_thread, 0},
+    {"java/lang/Thread", "onSpinWait", spin_wait, 0},
+    {"java/lang/ref/Reference", "refersTo0", refers_to, 0},
+    {"java/lang/ref/Reference", "reachabilityFence", keep_alive_until_here, 0},
+    {"java/security/AccessController", "ensureMaterializedForStackWalk", keep_alive_until_here, 0},
+    {"java/lang/Class", "isInstance", is_instance, 0},
+    {"java/lang/Class", "cast", cast, 0},
+    {"java/lang/Class", "isAssignableFrom", is_assignable_from, 0},
+    {"java/lang/Class", "isInterface", is_interface, 0},
+    {"java/lang/Class", "isArray", is_array, 0},
+    {"java/lang/Class", "isPrimitive", is_primitive, 0},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", caller_class, 0},
+    {"jdk/internal/misc/Unsafe", "allocateInstance", allocate_instance, 0},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", is_compile_constant, 0},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", first_argument, 0},
+    {"java/lang/Class", "isHidden", is_hidden, 0},
+    {"java/lang/Class", "getSuperclass", superclass, 0},
+    {"java/lang/Class", "getModifiers", modifiers, 0},
+    {0},
+};

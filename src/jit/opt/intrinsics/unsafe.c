@@ -1,0 +1,148 @@
+/* Unsafe's loads, stores and atomic updates, which are what VarHandles and the concurrent classes
+ * come down to. Their names are regular: a verb, a type and an ordering. */
+#include "jit/opt/build/builder.h"
+
+#include "jit/backend/backend.h"
+#include "jit/opt/ir/locations.h"
+#include "runtime/known/known.h"
+
+#include <string.h>
+
+typedef enum Ordering { PLAIN, UNALIGNED, OPAQUE, ACQUIRE, RELEASE, VOLATILE } Ordering;
+
+typedef struct Verb {
+  const char *text;
+  Operation op;
+  uint32_t value_count;
+  bool gives_success;
+} Verb;
+
+static const Verb verbs[] = {
+    {"getAndAdd", IR_ATOMIC_ADD, 1, false},
+    {"getAndSet", IR_ATOMIC_SWAP, 1, false},
+    {"get", IR_LOAD, 0, false},
+    {"put", IR_STORE, 1, false},
+    {"compareAndSet", IR_COMPARE_AND_SWAP, 2, true},
+    {"weakCompareAndSet", IR_COMPARE_AND_SWAP, 2, true},
+    {"compareAndExchange", IR_COMPARE_AND_SWAP, 2, false},
+};
+
+static const char *const type_words[] = {
+    [TYPE_BOOLEAN] = "Boolean", [TYPE_CHAR] = "Char", [TYPE_FLOAT] = "Float",
+    [TYPE_DOUBLE] = "Double",   [TYPE_BYTE] = "Byte", [TYPE_SHORT] = "Short",
+    [TYPE_INT] = "Int",         [TYPE_LONG] = "Long", [TYPE_REFERENCE] = "Reference"};
+
+static const char *const ordering_words[] = {"",        "Unaligned", "Opaque",
+                                             "Acquire", "Release",   "Volatile"};
+
+static bool skip_word(const char **text, const char *word) {
+  size_t length = strlen(word);
+  bool matches = strncmp(*text, word, length) == 0;
+  if (matches) *text += length;
+  return matches;
+}
+
+typedef struct Request {
+  const Verb *verb;
+  Type type;
+  Ordering ordering;
+} Request;
+
+static bool parse(const char *name, Request *out) {
+  out->verb = verbs;
+  while (out->verb < verbs + COUNT_OF(verbs) && !skip_word(&name, out->verb->text)) out->verb++;
+  out->type = TYPE_BOOLEAN;
+  while (out->type < TYPE_VOID && !skip_word(&name, type_words[out->type])) out->type++;
+  out->ordering = PLAIN;
+  while (out->ordering <= VOLATILE && strcmp(name, ordering_words[out->ordering]) != 0)
+    out->ordering++;
+  return out->verb < verbs + COUNT_OF(verbs) && out->type < TYPE_VOID && out->ordering <= VOLATILE;
+}
+
+static const Field *static_field_at(const Object *mirror, int64_t offset) {
+  const Class *class = mirror_class(mirror);
+  for (uint32_t i = 0; i < class->field_count; i++) {
+    const Field *field = &class->fields[i];
+    if (field_is_static(field) && field->offset == offset) return field;
+  }
+  return NULL;
+}
+
+static const Field *field_of(const Builder *b, const Node *base, const Node *offset) {
+  const Class *class = facts_at(b->at.block, base).class;
+  if (!ir_is_constant(offset) || !class) return NULL;
+  const Field *field = field_at_offset(class, offset->bits);
+  bool is_mirror = base->op == IR_OBJECT && class == known_class_now(KNOWN_Class);
+  return field || !is_mirror ? field : static_field_at(constant_object(base), offset->bits);
+}
+
+/* Sets the node's base, index and access. What is known to be a field or an element gets its
+ * location. */
+static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) {
+  Fact fact = facts_at(b->at.block, base);
+  const Field *field = field_of(b, base, offset);
+  node->inputs[0] = base;
+  if (field && field->type == type) {
+    node->access = access_of_field(field);
+    node->access.is_raw = !fact.is_not_null;
+    return;
+  }
+  node->access = (Access){.type = (uint8_t)type, .is_raw = true};
+  if (ir_is_constant(base)) {
+    node->inputs[0] = offset;
+    return;
+  }
+  node->inputs[1] = offset;
+  /* Without its array, a store is outside the heap, where only loads of any location look. */
+  if (fact.class && (fact.is_not_null || node->op == IR_STORE) && class_is_array(fact.class)) {
+    node->access.location = location_of_elements(fact.class->component->type);
+  }
+}
+
+static bool is_supported(Request request) {
+  if (request.verb->op == IR_LOAD || request.verb->op == IR_STORE) {
+    return request.ordering != UNALIGNED || backend_supports(request.verb->op, request.type);
+  }
+  return request.type == TYPE_INT || request.type == TYPE_LONG || request.type == TYPE_REFERENCE;
+}
+
+static Node *build_access(Builder *b, const Invocation *call, Request request) {
+  Cursor *at = &b->at;
+  Operation op = request.verb->op;
+  Node *node = ir_new(b->graph, op, call->result, 2 + request.verb->value_count);
+  locate(b, node, call->arguments[1], call->arguments[2], request.type);
+  for (uint32_t i = 2; i < node->input_count; i++) node->inputs[i] = call->arguments[i + 1];
+  node->access.is_unaligned = request.ordering == UNALIGNED;
+  node->access.is_ordered = request.ordering >= OPAQUE;
+  node->access.gives_success = request.verb->gives_success;
+  node->access.needs_barrier = request.type == TYPE_REFERENCE && op != IR_LOAD;
+  /* With a null base this may be a mapped file, which may have been cut short. */
+  if (!facts_at(at->block, call->arguments[1]).is_not_null && request.type != TYPE_REFERENCE)
+    node->state = state_before(b);
+  if (op == IR_STORE && request.ordering > OPAQUE) put_fence(at, FENCE_RELEASE);
+  Node *result = put(at, node);
+  if (op == IR_STORE && request.ordering == VOLATILE) put_fence(at, FENCE_FULL);
+  if (op == IR_LOAD && request.ordering > OPAQUE) put_fence(at, FENCE_ACQUIRE);
+  if (request.verb->gives_success) facts_add(b->graph, NULL, result, fact_of_type(TYPE_BOOLEAN));
+  return op == IR_LOAD && request.type == TYPE_BOOLEAN ? put_boolean(at, is_true(b, result))
+                                                       : result;
+}
+
+Node *build_unsafe_access(Builder *b, const Invocation *call) {
+  static const char *const fence_names[] = {[FENCE_ACQUIRE] = "loadFence",
+                                            [FENCE_RELEASE] = "storeFence",
+                                            [FENCE_STORES] = "storeStoreFence",
+                                            [FENCE_FULL] = "fullFence"};
+  const char *name = call->method->name->text;
+  for (Fence fence = 0; fence < COUNT_OF(fence_names); fence++) {
+    if (strcmp(name, fence_names[fence]) != 0) continue;
+    put_fence(&b->at, fence);
+    return call->arguments[0];
+  }
+  Request request;
+  bool has_base = call->count >= 3 && call->arguments[1]->type == TYPE_REFERENCE;
+  if (!has_base || !parse(name, &request) || call->count != 3 + request.verb->value_count)
+    return NULL;
+  return is_supported(request) && !has_failed(b, DEOPT_FAULT) ? build_access(b, call, request)
+                                                              : NULL;
+}

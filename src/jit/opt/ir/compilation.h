@@ -1,0 +1,65 @@
+/* One run of the optimizer, on the compiler thread.
+ *
+ * That thread is running, and so may read the heap, but lets collections pass at compilation_yield.
+ * Objects are therefore held by handles, and a class that was found by chance (in a profile, or
+ * among subclasses) has to be kept. All other classes live as long as those that refer to them. */
+#pragma once
+
+#include "jit/deopt/assumptions.h"
+#include "jit/opt/ir/ir.h"
+
+typedef enum Mode {
+  MODE_QUICK, /* inlines little, runs few passes, and keeps counting */
+  MODE_FULL,
+} Mode;
+
+/* Why a method stays in the baseline. */
+#define BAILOUTS(X)                                                     \
+  X(SUBROUTINES, "a subroutine is called again before it has returned") \
+  X(LOOP_ENTRY, "its loop is in a subroutine")                          \
+  X(TOO_LARGE, "it is too large")                                       \
+  X(TANGLED, "its loops have too many entries")                         \
+  X(UNBALANCED, "its locking is unbalanced")                            \
+  X(WATCHED, "a counting run notes its calls")                          \
+  X(BACK_END, "it is past a limit of the back end")
+
+typedef enum Bailout {
+  BAILOUT_NONE,
+#define X(name, description) BAILOUT_##name,
+  BAILOUTS(X)
+#undef X
+      BAILOUT_COUNT
+} Bailout;
+
+typedef struct Compilation {
+  Thread *thread;
+  Arena arena;
+  Graph graph;
+  uint8_t mode;    /* a Mode */
+  uint8_t bailout; /* a Bailout */
+  bool needs_full; /* the quick mode has left something undone */
+  const char *back_end_failure;
+  uint32_t bytecode_bytes; /* with all that was inlined */
+  LIST(Node *) objects;    /* each has a weak handle, which is traced for as long as it is listed */
+  LIST(Handle) kept;       /* likewise, to the mirrors of those that could be unloaded */
+  LIST(Assumption) assumptions;
+  LIST(struct Survey *) surveys;
+} Compilation;
+
+void compilation_yield(Compilation *c);
+void compilation_keep_class(Compilation *c, const Class *class);
+/* The constant for an object, or for null. */
+Node *compilation_object(Compilation *c, Object *object);
+
+/* The object of a constant; NULL for any other node. Good until the next yield. */
+static inline Object *constant_object(const Node *node) {
+  return node->op == IR_OBJECT ? *node->object.handle : NULL;
+}
+
+/* The method that all instances of `class` select, if there is just one; that is then assumed. */
+Method *assume_sole_method(Compilation *c, Class *class, Method *resolved);
+/* The present target of a constant CallSite. */
+Node *assume_call_site_target(Compilation *c, const Node *call_site);
+
+/* pipeline.c: builds and optimizes the graph, or sets `bailout`. */
+void compilation_make_graph(Compilation *c);

@@ -1,0 +1,42 @@
+/* A constant object can move, so each block that uses it reads it from its handle. For a loop over
+ * a `static final` array, a copy that is made beforehand can stay in a register instead. */
+#include "jit/opt/passes/passes.h"
+
+#include "jit/opt/ir/locations.h"
+#include "jit/opt/loops/loops.h"
+
+#define MIN_TRIPS 3.0F
+
+typedef LIST(Node *) Copies;
+
+static Node *copy_before(Graph *graph, const Loop *loop, Copies *copies, Node *object) {
+  for (uint32_t i = 0; i < copies->count; i++) {
+    if (copies->items[i]->inputs[0] == object) return copies->items[i];
+  }
+  Node *copy = ir_new(graph, IR_REINTERPRET, TYPE_REFERENCE, 1);
+  copy->inputs[0] = object;
+  ir_insert_before(loop_preheader(loop)->last, copy);
+  LIST_PUSH(graph->arena, copies, copy);
+  return copy;
+}
+
+static void hold_in(Graph *graph, const Loop *loop) {
+  Copies copies = {0};
+  for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
+    FOR_EACH_NODE(node, graph->blocks.items[i]) {
+      if (node->op != IR_LOAD && node->op != IR_STORE) continue;
+      Node *base = ir_input(node, 0);
+      if (base->op == IR_OBJECT && !base->object.fixed && !node->block->is_cold)
+        node->inputs[0] = copy_before(graph, loop, &copies, base);
+    }
+  }
+}
+
+void hold_constants(Graph *graph) {
+  Writes **writes = writes_of_loops(graph);
+  for (uint32_t i = 0; i < graph->loops.count; i++) {
+    const Loop *loop = graph->loops.items[i];
+    if (!loop->has_inner && loop_trips(loop) >= MIN_TRIPS && !writes[loop->header->id]->has_call)
+      hold_in(graph, loop);
+  }
+}

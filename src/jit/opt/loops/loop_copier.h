@@ -1,0 +1,32 @@
+/* Copying the iterations of a counted loop, one after another. */
+#pragma once
+
+#include "jit/opt/loops/loops.h"
+
+typedef struct LoopCopier {
+  Graph *graph;
+  const Loop *loop;
+  uint32_t id_count;
+  /* By id: what stands for each node of the loop. Those of the header's phis start the next
+   * iteration. */
+  Node **copies;
+  IrBlock **block_copies; /* by id, from the header's */
+  float scale;            /* of frequencies */
+  /* Where the newest iteration would have left the loop. Each ends in a jump, but has no successor
+   * yet. */
+  LIST(IrBlock *) exits;
+} LoopCopier;
+
+/* How many nodes an iteration has. 0 unless the loop is innermost, counted by the test that ends
+ * its header, and otherwise left only by an iteration that has had no effect yet. */
+uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counted);
+
+/* Other than by that test. */
+bool loop_has_early_exit(const Graph *graph, const Loop *loop);
+/* The graph has no forwarding pointers, and its facts have been forgotten. */
+LoopCopier copier_of(Graph *graph, const Loop *loop);
+/* A Substitution, whose context is a LoopCopier. */
+Node *copier_map(void *context, Node *node);
+/* Adds an iteration without its test or poll, as a successor of `after`. Returns its last block,
+ * which ends in a jump but has no successor yet. */
+IrBlock *copier_add_iteration(LoopCopier *c, IrBlock *after);

@@ -1,0 +1,48 @@
+/* What the passes over loops share. */
+#pragma once
+
+#include "jit/opt/fold/cursor.h"
+
+static inline IrBlock *loop_preheader(const Loop *loop) {
+  return loop->header->predecessors.items[0];
+}
+
+static inline bool loop_is_invariant(const Loop *loop, const Node *node) {
+  return !node || !node->block || !ir_is_in_loop(node->block, loop);
+}
+
+/* How often the header runs each time that the loop is entered. */
+static inline float loop_trips(const Loop *loop) {
+  return loop->header->frequency / MAX(loop_preheader(loop)->frequency, 1e-20F);
+}
+
+/* Whether every full iteration passes through `block`. */
+bool loop_always_runs(const Loop *loop, const IrBlock *block);
+
+/* Where code goes that is to run once before a loop. */
+typedef struct Preheader {
+  Cursor at;
+  const Loop *loop;
+  FrameState *state; /* once it has been needed */
+} Preheader;
+
+/* The graph's facts must have been forgotten, and are not to be trusted afterwards. */
+Preheader preheader_of(Graph *graph, const Loop *loop);
+/* Whether a check on behalf of that instruction may be made before a loop, where it could fail
+ * though the instruction never would. */
+bool may_check_early(Cause cause);
+void preheader_check(Preheader *preheader, Predicate p, Cause cause);
+
+/* A loop whose int variable moves by a constant for as long as it has not passed a limit. */
+typedef struct CountedLoop {
+  Node *variable; /* a phi */
+  Node *limit;    /* invariant */
+  int32_t stride;
+  bool includes_limit;
+  Node *test;      /* a BRANCH out of the loop, or a GUARD */
+  bool tests_next; /* rather than the variable itself */
+} CountedLoop;
+
+bool loop_is_counted(const Loop *loop, CountedLoop *out);
+/* As a long: the furthest value that passes the test. */
+Node *counted_loop_bound(Cursor *at, const CountedLoop *counted);

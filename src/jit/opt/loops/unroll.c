@@ -1,0 +1,189 @@
+/* Unrolls small counted loops, and has them poll once a strip. The loop itself stays as it is, and
+ * gets an inner one at its start, which runs ahead for as long as it can:
+ *
+ *     header:  poll
+ *              end = the nearer of the limit less a round, and the variable plus a strip
+ *              while (the variable is before end) { body; body; body; body }
+ *              if (the variable is past the limit) leave
+ *              body
+ *              go to header
+ *
+ * So the original also does the iterations that are left over, and keeps the only ways out. A copy
+ * that would leave early goes back to it, to have that iteration done again. */
+#include "jit/opt/ir/states.h"
+#include "jit/opt/loops/loop_copier.h"
+#include "jit/opt/loops/vectorize.h"
+#include "jit/opt/passes/passes.h"
+
+enum { STRIP_ITERATIONS = 1 << 13, MAX_FACTOR = 4, MAX_UNROLLED_NODES = 120 };
+
+/* For each copy of the body. */
+#define MIN_TRIPS 4.0F
+
+/* A way from the inner loop to the original's test. */
+typedef struct Handover {
+  IrBlock *from;
+  Node **values; /* of the header's phis */
+} Handover;
+
+typedef struct Unroller {
+  Graph *graph;
+  const Loop *loop;
+  CountedLoop counted;
+  uint32_t factor;
+  LoopCopier copier;
+  LIST(Handover) handovers;
+} Unroller;
+
+/* Next to a call or an allocation, a loop's own work does not matter. */
+static bool is_plain(const Graph *graph, const Loop *loop) {
+  for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
+    FOR_EACH_NODE(node, graph->blocks.items[i]) {
+      if (node->op == IR_CALL_LEAF || (node->op != IR_POLL && ir_is(node, IR_STOPS | IR_CLOBBERS)))
+        return false;
+    }
+  }
+  return true;
+}
+
+/* The inner loop goes on while `variable` is before this. */
+static Node *strip_end(Unroller *u, Cursor *at, Node *variable) {
+  int64_t stride = u->counted.stride, sign = stride > 0 ? 1 : -1;
+  Comparison is_before = stride > 0 ? IF_LESS : IF_GREATER;
+  Cursor once = preheader_of(u->graph, u->loop).at;
+  Node *end = put_with_constant(&once, IR_ADD, counted_loop_bound(&once, &u->counted),
+                                sign - (u->factor - 1) * stride);
+  /* The original is left to deal with a variable that is about to wrap. */
+  Node *furthest =
+      ir_constant(u->graph, TYPE_LONG, (stride > 0 ? INT32_MAX : INT32_MIN) - u->factor * stride);
+  Node *nearest = ir_constant(u->graph, TYPE_LONG, stride > 0 ? INT32_MIN : INT32_MAX);
+  end = put_select(&once, predicate(end, is_before, furthest), end, furthest);
+  end = put_select(&once, predicate(end, is_before, nearest), nearest, end);
+  Node *strip = put_with_constant(at, IR_ADD, put_unary(at, IR_CONVERT, TYPE_LONG, variable),
+                                  STRIP_ITERATIONS * stride);
+  return put_unary(at, IR_CONVERT, TYPE_INT,
+                   put_select(at, predicate(strip, is_before, end), strip, end));
+}
+
+static IrBlock *new_block(Unroller *u, IrBlock *predecessor, float frequency) {
+  IrBlock *block = ir_new_block(u->graph);
+  block->frequency = frequency;
+  if (predecessor) ir_add_edge(u->graph, predecessor, block);
+  return block;
+}
+
+static Node *add_phi(Unroller *u, IrBlock *block, const Node *like, Node *first) {
+  Node *phi = ir_copy(u->graph, like);
+  phi->inputs[0] = first;
+  ir_append(block, phi);
+  return phi;
+}
+
+/* Makes a block that takes over as the header. The old one's phis are the caller's to deal with. */
+static IrBlock *add_outer_header(Unroller *u, float frequency) {
+  IrBlock *old = u->loop->header, *outer = new_block(u, NULL, frequency);
+  FOR_EACH_PHI(phi, old) u->copier.copies[phi->id] = add_phi(u, outer, phi, phi->inputs[0]);
+  outer->state = state_substitute(u->graph, old->state, copier_map, &u->copier);
+  FOR_EACH_NODE(node, old) {
+    if (node->op != IR_POLL) continue;
+    ir_remove(node);
+    ir_append(outer, node);
+    node->state = outer->state;
+  }
+  ir_set_dominator(outer, old->dominator);
+  return outer;
+}
+
+static Node **phi_values(Unroller *u) {
+  LIST(Node *) values = {0};
+  FOR_EACH_PHI(phi, u->loop->header) LIST_PUSH(u->graph->arena, &values, u->copier.copies[phi->id]);
+  return values.items;
+}
+
+/* The copies of the body, after a header that has its phis and test. */
+static void add_round(Unroller *u, IrBlock *inner) {
+  Graph *graph = u->graph;
+  Node **at_start = phi_values(u);
+  IrBlock *latch = inner;
+  for (uint32_t i = 0; i < u->factor; i++) {
+    Node **values = phi_values(u);
+    latch = copier_add_iteration(&u->copier, latch);
+    for (uint32_t j = 0; j < u->copier.exits.count; j++)
+      LIST_PUSH(graph->arena, &u->handovers, (Handover){u->copier.exits.items[j], values});
+  }
+  ir_add_edge(graph, latch, inner);
+  Node **at_end = phi_values(u);
+  FOR_EACH_PHI(phi, inner) phi->inputs[1] = *at_end++;
+  IrBlock *done = new_block(u, inner, loop_preheader(u->loop)->frequency);
+  ir_append(done, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
+  LIST_PUSH(graph->arena, &u->handovers, (Handover){done, at_start});
+}
+
+/* The old header's edges go to `outer`, and it is reached by the handovers instead. */
+static void rewire(Unroller *u, IrBlock *outer) {
+  IrBlock *old = u->loop->header;
+  outer->predecessors = old->predecessors;
+  for (uint32_t i = 0; i < 2; i++) outer->predecessors.items[i]->successors.items[0] = outer;
+  old->predecessors.items = NULL;
+  old->predecessors.count = old->predecessors.capacity = 0;
+  uint32_t count = u->handovers.count, index = 0;
+  for (uint32_t i = 0; i < count; i++) ir_add_edge(u->graph, u->handovers.items[i].from, old);
+  FOR_EACH_PHI(phi, old) {
+    phi->inputs = ARENA_NEW(u->graph->arena, Node *, count);
+    phi->input_count = (uint16_t)count;
+    for (uint32_t i = 0; i < count; i++) phi->inputs[i] = u->handovers.items[i].values[index];
+    index++;
+  }
+}
+
+static void unroll(Unroller *u) {
+  Graph *graph = u->graph;
+  IrBlock *old = u->loop->header;
+  float seldom = loop_preheader(u->loop)->frequency * (float)(u->factor + 1) / 2 +
+                 old->frequency / STRIP_ITERATIONS;
+  u->copier.scale = 1 / (float)u->factor;
+  IrBlock *outer = add_outer_header(u, seldom),
+          *inner = new_block(u, outer, old->frequency * u->copier.scale);
+  Cursor at = {.graph = graph, .block = outer};
+  Node *start = u->copier.copies[u->counted.variable->id], *end = strip_end(u, &at, start);
+  Node *room =
+      put_with_constant(&at, IR_ADD, put_binary(&at, IR_SUBTRACT, end, start), u->factor - 1);
+  Node *trips = put_select(&at, predicate(start, IF_LESS, end), room, int_constant(&at, 0));
+  vectorize_ahead(&at, u->loop, &u->counted, trips, u->copier.copies);
+  ir_append(outer, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
+
+  FOR_EACH_PHI(phi, old)
+  u->copier.copies[phi->id] = add_phi(u, inner, phi, u->copier.copies[phi->id]);
+  inner->state = state_substitute(graph, old->state, copier_map, &u->copier);
+  Node *test = ir_new(graph, IR_BRANCH, TYPE_VOID, 2);
+  predicate_apply(predicate(u->copier.copies[u->counted.variable->id],
+                            u->counted.stride > 0 ? IF_LESS : IF_GREATER, end),
+                  test);
+  ir_append(inner, test);
+  add_round(u, inner);
+  float shrink = seldom / old->frequency;
+  for (uint32_t i = old->id; i <= u->loop->last->id; i++)
+    graph->blocks.items[i]->frequency *= shrink;
+  rewire(u, outer);
+}
+
+static bool try_to_unroll(Graph *graph, const Loop *loop) {
+  Unroller u = {.graph = graph, .loop = loop, .factor = MAX_FACTOR};
+  uint32_t size = copyable_size(graph, loop, &u.counted);
+  if (size == 0 || !is_plain(graph, loop)) return false;
+  while (u.factor > 1 &&
+         (size * u.factor > MAX_UNROLLED_NODES || loop_trips(loop) < MIN_TRIPS * (float)u.factor))
+    u.factor /= 2;
+  if (u.factor == 1) return false;
+  u.copier = copier_of(graph, loop);
+  unroll(&u);
+  return true;
+}
+
+void unroll_loops(Graph *graph) {
+  facts_forget(graph);
+  bool has_changed = false;
+  for (uint32_t i = 0; i < graph->loops.count; i++)
+    has_changed |= try_to_unroll(graph, graph->loops.items[i]);
+  if (has_changed) order_blocks(graph);
+}

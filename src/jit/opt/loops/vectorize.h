@@ -1,0 +1,36 @@
+/* Vectorized loops. A loop whose body is one block of loads, arithmetic and stores becomes a single
+ * node, which runs whole vectors of iterations ahead of the scalar loop. So no vector is ever a
+ * value of the graph, and neither the register allocator nor deoptimization knows of them. */
+#pragma once
+
+#include "jit/asm/masm_vector.h"
+#include "jit/opt/loops/loops.h"
+
+enum { MAX_STREAMS = 8, MAX_VECTOR_REGS = 12, MAX_VECTOR_STEPS = 48 };
+
+typedef enum StepKind { STEP_LOAD, STEP_STORE, STEP_COMPUTE, STEP_SHIFT } StepKind;
+
+/* Vector registers are numbered from 0 here. */
+typedef struct VectorStep {
+  uint8_t kind; /* a StepKind */
+  uint8_t op;   /* as VectorUnit has them */
+  uint8_t to, left;
+  uint8_t right; /* a register, a stream, or the count of a shift */
+} VectorStep;
+
+/* An IR_VECTOR_LOOP's inputs are the number of iterations, which fill whole vectors or are none; an
+ * array and its first index for each stream; and the scalars, which fill the first registers. If
+ * the node has a result, the first register accumulates it by `reduction`. */
+typedef struct VectorKernel {
+  uint8_t type; /* of the lanes */
+  uint8_t reduction;
+  uint8_t stream_count, scalar_count, reg_count, step_count;
+  Access streams[MAX_STREAMS];
+  VectorStep steps[MAX_VECTOR_STEPS];
+} VectorKernel;
+
+/* Puts at `at` whatever vectors can do of the next `trips` iterations of the loop, an int that is
+ * not negative. `values` has, by id, what each phi of the header is there, and is brought up to
+ * date. */
+void vectorize_ahead(Cursor *at, const Loop *loop, const CountedLoop *counted, Node *trips,
+                     Node **values);

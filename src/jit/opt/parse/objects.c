@@ -1,0 +1,243 @@
+/* Fields, arrays, allocation, type tests and monitors. */
+#include "jit/opt/build/builder.h"
+
+#include "jit/opt/ir/locations.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/known/known.h"
+
+#include <string.h>
+
+/* ---- Declared types ---- */
+
+/* NULL if it is not loaded, or is an interface, which the verifier does not vouch for. */
+static Class *declared_class(const Class *context, const char *descriptor) {
+  if (*descriptor == '[') {
+    const Class *component = declared_class(context, descriptor + 1);
+    return component ? LOAD_ACQUIRE(&component->array_class) : NULL;
+  }
+  if (*descriptor != 'L') return class_primitive(type_from_letter(*descriptor));
+  Symbol *name = symbol_find(descriptor + 1, strcspn(descriptor + 1, ";"));
+  Class *class = name ? loader_find_loaded(context->loader, name) : NULL;
+  return class && !class_is_interface(class) ? class : NULL;
+}
+
+void declare_type(Builder *b, Node *value, const Class *context, const char *descriptor) {
+  if (value->type != TYPE_REFERENCE || ir_is(value, IR_FLOATS)) return;
+  facts_add(b->graph, NULL, value, (Fact){.class = declared_class(context, descriptor)});
+}
+
+/* ---- Fields ---- */
+
+void note_final(Builder *b, Node *object, const Field *field, Node *value) {
+  value = put_narrow(&b->at, field->type, value);
+  LIST_PUSH(b->graph->arena, &b->final_stores,
+            (FinalStore){object, value, meta_ref(field), b->at.block});
+}
+
+void forget_finals(Builder *b, const Class *class) {
+  uint32_t kept_count = 0;
+  for (uint32_t i = 0; i < b->final_stores.count; i++) {
+    const Field *field = meta_address(b->final_stores.items[i].field);
+    if (field->holder != class) b->final_stores.items[kept_count++] = b->final_stores.items[i];
+  }
+  b->final_stores.count = kept_count;
+}
+
+/* Tells at once what a lambda has captured, so that calls on that can be inlined. */
+static Node *stored_in_final(const Builder *b, const Node *object, const Field *field) {
+  for (uint32_t i = b->final_stores.count; i-- > 0;) {
+    const FinalStore *store = &b->final_stores.items[i];
+    if (store->object != object || store->field != meta_ref(field)) continue;
+    return ir_dominates(store->block, b->at.block) ? store->value : NULL;
+  }
+  return NULL;
+}
+
+static bool is_referent(const Field *field) {
+  return field->holder == known_class_now(KNOWN_Reference) &&
+         field->offset == known_offset(KNOWN_Reference_referent);
+}
+
+Node *put_field_load(Builder *b, Node *object, const Field *field) {
+  Access access = access_of_field(field);
+  Node *value = access.is_final ? stored_in_final(b, object, field) : NULL;
+  if (value) return value;
+  access.is_ordered |= is_referent(field); /* the collector clears it */
+  value = put_load(&b->at, type_on_stack(field->type), object, NULL, access);
+  if (ir_is(value, IR_FLOATS)) return value;
+  declare_type(b, value, field->holder, field->descriptor->text);
+  if (field->access & ACC_VOLATILE) put_fence(&b->at, FENCE_ACQUIRE);
+  return value;
+}
+
+static void put_field_store(Builder *b, Node *object, const Field *field, Node *value) {
+  Access access = access_of_field(field);
+  if (field->type == TYPE_BOOLEAN) value = put_narrow(&b->at, TYPE_BOOLEAN, value);
+  if (access.is_ordered) put_fence(&b->at, FENCE_RELEASE);
+  put_store(&b->at, object, NULL, access, value);
+  if (access.is_ordered) put_fence(&b->at, FENCE_FULL);
+  if (object->op == IR_NEW && access.is_final) note_final(b, object, field, value);
+}
+
+void build_field(Builder *b, Opcode opcode) {
+  const Field *field = resolve_field_now(b->scope->method, current_index(b), opcode);
+  if (!field) {
+    put_deoptimize(b, DEOPT_UNLINKED);
+    return;
+  }
+  Node *value = opcode == OP_putfield || opcode == OP_putstatic ? pop(b) : NULL, *object = NULL;
+  if (field_is_static(field)) {
+    check_initialized(b, field->holder);
+    object = compilation_object(b->compilation, field->holder->mirror);
+  } else {
+    object = pop(b);
+    check_not_null(b, object);
+  }
+  if (value) {
+    put_field_store(b, object, field, value);
+  } else {
+    push(b, put_field_load(b, object, field));
+  }
+}
+
+/* ---- Elements ---- */
+
+/* Most arrays are of just the class that they are declared with, and then the check is a constant.
+ */
+static void check_store(Builder *b, Node *array, Node *value) {
+  if (ir_is_constant(value)) return;
+  Cursor *at = &b->at;
+  Class *declared = facts_at(at->block, array).class;
+  if (declared && class_is_array(declared) && !has_failed(b, DEOPT_RECEIVER)) {
+    guard(b, predicate(put_class_of(at, array), IF_EQUAL, ir_word(b->graph, declared)),
+          DEOPT_RECEIVER);
+  }
+  Node *component = put_component_of(at, put_class_of(at, array));
+  check(b, is_true(b, put_is_instance(at, value, component, true)), DEOPT_CAST,
+        (Thrower){CALL_slow_throw_store, {value}});
+}
+
+/* bastore serves boolean arrays too, which keep only the lowest bit. */
+static Node *narrow_if_boolean(Builder *b, Node *array, Node *value) {
+  Cursor *at = &b->at;
+  Predicate is_boolean = predicate(put_class_of(at, array), IF_EQUAL,
+                                   ir_word(b->graph, class_primitive_array(TYPE_BOOLEAN)));
+  Fact range = facts_at(at->block, value);
+  if (range.min >= 0 && range.max <= 1) return value;
+  return put_binary(at, IR_AND, value,
+                    put_select(at, is_boolean, int_constant(at, 1), int_constant(at, -1)));
+}
+
+void build_element(Builder *b, Opcode opcode) {
+  static const Type types[] = {TYPE_INT,       TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE,
+                               TYPE_REFERENCE, TYPE_BYTE, TYPE_CHAR,  TYPE_SHORT};
+  bool stores = opcode >= OP_iastore;
+  Type type = types[opcode - (stores ? OP_iastore : OP_iaload)];
+  Node *value = stores ? pop(b) : NULL, *index = pop(b), *array = pop(b);
+  check_not_null(b, array);
+  check(b, predicate(index, IF_BELOW, put_length_of(&b->at, array)), DEOPT_BOUNDS,
+        (Thrower){CALL_slow_throw_bounds, {array, index}});
+  if (!stores) {
+    push(b, put_load(&b->at, type_on_stack(type), array, index, access_of_elements(type)));
+    return;
+  }
+  if (type == TYPE_REFERENCE) check_store(b, array, value);
+  if (type == TYPE_BYTE) value = narrow_if_boolean(b, array, value);
+  put_store(&b->at, array, index, access_of_elements(type), value);
+}
+
+/* ---- Allocation ---- */
+
+static Node *as_new(Builder *b, Node *object, const Node *class) {
+  Fact fact = {
+      .class = constant_class(class), .is_exact = ir_is_constant(class), .is_not_null = true};
+  facts_add(b->graph, NULL, object, fact);
+  owe_object(b, object);
+  return object;
+}
+
+Node *put_new(Builder *b, Node *class) {
+  return as_new(b, put_with_state(b, IR_NEW, class, state_before(b)), class);
+}
+
+Node *put_new_array(Builder *b, Node *class, Type element, Node *length) {
+  Node *array = ir_new(b->graph, IR_NEW_ARRAY, TYPE_REFERENCE, 2);
+  array->inputs[0] = class;
+  array->inputs[1] = length;
+  array->small_type = (uint8_t)element;
+  array->state = state_before(b);
+  put_as_is(&b->at, array);
+  return as_new(b, array, class);
+}
+
+void build_new(Builder *b) {
+  Class *class = resolve_class_now(current_class(b), current_index(b));
+  if (!class || (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
+    put_deoptimize(b, DEOPT_UNLINKED);
+    return;
+  }
+  check_initialized(b, class);
+  push(b, put_new(b, ir_word(b->graph, class)));
+}
+
+void build_new_array(Builder *b, Opcode opcode) {
+  Type element = opcode == OP_newarray ? b->scope->bytes[b->scope->bci + 1] : TYPE_REFERENCE;
+  const Class *component = opcode == OP_newarray
+                               ? class_primitive(element)
+                               : resolve_class_now(current_class(b), current_index(b));
+  const Class *class = component ? LOAD_ACQUIRE(&component->array_class) : NULL;
+  if (!class) {
+    put_deoptimize(b, DEOPT_UNLINKED);
+    return;
+  }
+  Node *word = ir_word(b->graph, class), *length = pop(b);
+  check(b, predicate(length, IF_GREATER_OR_EQUAL, int_constant(&b->at, 0)), DEOPT_BOUNDS,
+        (Thrower){CALL_array_new, {word, length}});
+  Node *array = put_new_array(b, word, element, length);
+  owe_array(b, array);
+  push(b, array);
+}
+
+void build_new_multi(Builder *b) {
+  const Class *class = resolve_class_now(current_class(b), current_index(b));
+  if (!class) {
+    put_deoptimize(b, DEOPT_UNLINKED);
+    return;
+  }
+  uint32_t count = b->scope->bytes[b->scope->bci + 3];
+  Node *lengths = put_new_array(b, ir_word(b->graph, class_primitive_array(TYPE_INT)), TYPE_INT,
+                                int_constant(&b->at, count));
+  while (count-- > 0)
+    put_store(&b->at, lengths, int_constant(&b->at, count), access_of_elements(TYPE_INT), pop(b));
+  Node *word = ir_word(b->graph, class);
+  push(b,
+       as_new(b, put_runtime_call(b, CALL_slow_new_multi_of, TYPE_REFERENCE, word, lengths), word));
+}
+
+/* ---- Type tests and monitors ---- */
+
+/* Null passes a cast, and is no instance, without the class being resolved (JVMS 6.5). */
+void build_type_test(Builder *b, Opcode opcode) {
+  const Class *class = resolve_class_now(current_class(b), current_index(b));
+  Node *object = pop(b), *word = ir_word(b->graph, class), *is_instance = int_constant(&b->at, 0);
+  if (class) {
+    is_instance = put_is_instance(&b->at, object, word, opcode == OP_checkcast);
+  } else {
+    guard(b, predicate(object, IF_EQUAL, null_constant(b)), DEOPT_UNLINKED);
+  }
+  if (class && opcode == OP_checkcast) {
+    check(b, is_true(b, is_instance), DEOPT_CAST, (Thrower){CALL_slow_throw_cast, {object, word}});
+  }
+  push(b, opcode == OP_checkcast ? object : is_instance);
+}
+
+void build_monitor(Builder *b, Opcode opcode) {
+  Node *object = pop(b);
+  check_not_null(b, object);
+  if (opcode == OP_monitorenter) {
+    put_with_state(b, IR_LOCK, object, state_after(b));
+  } else {
+    put_with_state(b, IR_UNLOCK, object, state_before(b));
+  }
+}

@@ -1,0 +1,154 @@
+/* The builder's way through a method: its regions, in order. */
+#include "jit/opt/build/builder.h"
+
+#include "jit/policy/tiering.h"
+
+/* Beyond this many paths, it is better to join them than to copy an instruction for each. */
+enum { MAX_SPLIT_PATHS = 8 };
+enum { MAX_NODES = 100000 };
+
+static void build_array_length(Builder *b) {
+  Node *array = pop(b);
+  check_not_null(b, array);
+  push(b, put_length_of(&b->at, array));
+}
+
+static void build_instruction(Builder *b, uint32_t bci) {
+  Scope *s = b->scope;
+  s->previous_bci = s->bci;
+  s->bci = bci;
+  s->depth_before = s->depth;
+  s->state_before = NULL;
+  Opcode opcode = instruction_opcode(s->bytes, bci);
+  switch (opcode) {
+  case OP_nop: break;
+  case OP_aconst_null ... OP_sipush: build_constant(b, opcode); break;
+  case OP_ldc ... OP_ldc2_w: build_ldc(b); break;
+  case OP_iload ... OP_aload_3:
+  case OP_istore ... OP_astore_3:
+  case OP_iinc: build_local(b, opcode); break;
+  case OP_iaload ... OP_saload:
+  case OP_iastore ... OP_sastore: build_element(b, opcode); break;
+  case OP_pop ... OP_swap: build_shuffle(b, opcode); break;
+  case OP_iadd ... OP_lxor: build_arithmetic(b, opcode); break;
+  case OP_i2l ... OP_dcmpg: build_conversion(b, opcode); break;
+  case OP_ifeq ... OP_if_acmpne:
+  case OP_ifnull ... OP_ifnonnull: build_if(b, opcode); break;
+  case OP_goto:
+  case OP_goto_w: follow_edge(b, 0); break;
+  case OP_jsr:
+  case OP_jsr_w: build_jsr(b); break;
+  case OP_ret: build_ret(b); break;
+  case OP_tableswitch ... OP_lookupswitch: build_switch(b); break;
+  case OP_ireturn ... OP_return: build_return(b); break;
+  case OP_getstatic ... OP_putfield: build_field(b, opcode); break;
+  case OP_invokevirtual ... OP_invokedynamic: build_invoke(b, opcode); break;
+  case OP_new: build_new(b); break;
+  case OP_newarray ... OP_anewarray: build_new_array(b, opcode); break;
+  case OP_multianewarray: build_new_multi(b); break;
+  case OP_arraylength: build_array_length(b); break;
+  case OP_athrow: build_throw(b); break;
+  case OP_checkcast ... OP_instanceof: build_type_test(b, opcode); break;
+  case OP_monitorenter ... OP_monitorexit: build_monitor(b, opcode); break;
+  default: UNREACHABLE("opcode %u in %s", opcode, method_full_name(s->method).text);
+  }
+}
+
+/* ---- Edges ---- */
+
+void go_to(Builder *b, Scope *scope, const SurveyBlock *to) {
+  if (!is_reached(b)) {
+    b->at.block = NULL;
+    return;
+  }
+  Join *join = &scope->joins[outline_step(scope->outline, scope->region, to)->rank];
+  if (join->header && counts_events(b, sampling_of_back_edges())) {
+    put_tick(b, sampling_of_back_edges(), &tiering_quick_counts(b->graph->method)->back_edges,
+             CALL_tiering_on_back_edge,
+             capture_state(b, scope, RESUME_AT, to->flow->start, scope->depth));
+  }
+  add_frame_path(b, &join->arrivals, scope);
+}
+
+void follow_edge(Builder *b, uint32_t successor) {
+  Scope *s = b->scope;
+  const FlowBlock *from = s->region->block->flow, *to = from->successors[successor];
+  owe_edge(b, from->last, to->start);
+  go_to(b, s, &s->survey->blocks[to->index]);
+}
+
+/* Whether the instruction takes one value and leaves the block. Such a one is built for each path
+ * that leads to it, so that a boolean that was computed by branching is never made. */
+static bool splits_paths(const Scope *s, uint32_t bci, const Paths *paths) {
+  Opcode opcode = s->bytes[bci];
+  bool tests =
+      (opcode >= OP_ifeq && opcode <= OP_ifle) || opcode == OP_ifnull || opcode == OP_ifnonnull;
+  bool returns = opcode >= OP_ireturn && opcode <= OP_areturn && !s->lock;
+  return (tests || returns) && paths->count > 1 && paths->count <= MAX_SPLIT_PATHS;
+}
+
+void finish_with(Builder *b, Paths *results, Type type) {
+  Scope *s = b->scope;
+  uint32_t next = s->bci + instruction_length(s->bytes, s->bci), depth = s->depth;
+  if (type == TYPE_VOID || next == s->region->block->flow->end || !splits_paths(s, next, results)) {
+    Node *value = merge_values(b, results, type);
+    if (type != TYPE_VOID) push(b, value);
+    return;
+  }
+  for (uint32_t i = 0; i < results->count; i++) {
+    b->at.block = results->items[i].block;
+    s->depth = depth;
+    push(b, results->items[i].value);
+    build_instruction(b, next);
+  }
+  b->at.block = NULL;
+}
+
+/* ---- Regions ---- */
+
+static void build_block(Builder *b) {
+  Scope *s = b->scope;
+  const FlowBlock *block = s->region->block->flow;
+  for (uint32_t bci = block->start; bci < block->end && is_reached(b);
+       bci += instruction_length(s->bytes, bci)) {
+    build_instruction(b, bci);
+  }
+  if (is_reached(b)) follow_edge(b, 0);
+}
+
+static void build_region(Builder *b, Join *join) {
+  const SurveyBlock *block = b->scope->region->block;
+  Paths arrivals = join->arrivals;
+  join->arrivals = (Paths){0};
+  if (b->is_rehearsal && !b->scope->subroutine &&
+      (int32_t)block->flow->start == b->graph->osr_bci) {
+    b->at_entry_loop = arrivals;
+  }
+  if (!block->is_header && splits_paths(b->scope, block->flow->start, &arrivals)) {
+    for (uint32_t i = 0; i < arrivals.count; i++) {
+      merge_frames(b, &(Paths){&arrivals.items[i], 1, 1});
+      build_block(b);
+    }
+    return;
+  }
+  merge_frames(b, &arrivals);
+  if (block->is_header) begin_loop(b, join);
+  build_block(b);
+}
+
+void build_regions(Builder *b) {
+  Scope *s = b->scope;
+  uint32_t count = s->outline->order.count;
+  s->joins = ARENA_NEW(b->graph->arena, Join, count);
+  go_to(b, s, s->outline->order.items[0]->block);
+  for (uint32_t rank = 0; rank < count && !b->compilation->bailout; rank++) {
+    s->region = s->outline->order.items[rank];
+    if (s->joins[rank].arrivals.count > 0) build_region(b, &s->joins[rank]);
+    if (ir_size(b->graph) > MAX_NODES) b->compilation->bailout = BAILOUT_TOO_LARGE;
+    compilation_yield(b->compilation);
+  }
+  for (uint32_t rank = 0; rank < count; rank++) {
+    if (s->joins[rank].header) close_loop(b, &s->joins[rank]);
+  }
+  b->compilation->bytecode_bytes += s->survey->reached_bytes;
+}

@@ -1,0 +1,111 @@
+/* Constants, locals and arithmetic. */
+#include "jit/opt/build/builder.h"
+
+#include "runtime/arithmetic.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/objects/objects.h"
+
+#include <math.h>
+
+static Type pushed_type(Opcode opcode) {
+  return type_of_stack_letter(opcode_table[opcode].pushes[0]);
+}
+
+void build_constant(Builder *b, Opcode opcode) {
+  push(b, ir_constant(b->graph, pushed_type(opcode),
+                      instruction_constant(b->scope->bytes, b->scope->bci)));
+}
+
+/* NULL if it is unresolved. */
+static Node *pool_constant(Builder *b, uint32_t index) {
+  Class *holder = current_class(b);
+  Type type = pool_value_type(holder->file, index);
+  switch (pool_tag(holder->file, index)) {
+  case CONSTANT_Integer:
+  case CONSTANT_Float: return ir_constant(b->graph, type, pool_bits32(holder->file, index));
+  case CONSTANT_Long:
+  case CONSTANT_Double:
+    return ir_constant(b->graph, type, (int64_t)pool_bits64(holder->file, index));
+  case CONSTANT_Class: {
+    const Class *class = resolve_class_now(holder, index);
+    return class ? compilation_object(b->compilation, class->mirror) : NULL;
+  }
+  default: break;
+  }
+  const Ref *slot = resolve_constant_now(holder, index);
+  if (!slot || type == TYPE_REFERENCE)
+    return slot ? compilation_object(b->compilation, ref_load(slot)) : NULL;
+  Value value = {0};
+  value_unbox(ref_load(slot), &value);
+  return ir_constant(b->graph, type_on_stack(type), type_slots(type) == 2 ? value.j : value.i);
+}
+
+void build_ldc(Builder *b) {
+  Node *value = pool_constant(b, current_index(b));
+  if (value) {
+    push(b, value);
+  } else {
+    put_deoptimize(b, DEOPT_UNLINKED);
+  }
+}
+
+void build_local(Builder *b, Opcode opcode) {
+  Scope *s = b->scope;
+  Node **local = &s->slots[instruction_local(s->bytes, s->bci)];
+  if (opcode == OP_iinc) {
+    *local = put_with_constant(&b->at, IR_ADD, *local, instruction_increment(s->bytes, s->bci));
+  } else if (opcode < OP_istore) {
+    push(b, *local);
+  } else {
+    *local = pop(b);
+  }
+}
+
+void build_shuffle(Builder *b, Opcode opcode) {
+  Scope *s = b->scope;
+  const OpcodeInfo *info = &opcode_table[opcode];
+  s->depth -= info->pop_count;
+  Node **top = &s->slots[s->local_count + s->depth], *popped[sizeof info->pops];
+  for (uint32_t i = 0; i < info->pop_count; i++) popped[i] = top[i];
+  for (uint32_t i = 0; i < info->push_count; i++) top[i] = popped[info->pushes[i] - info->pops[0]];
+  s->depth += info->push_count;
+}
+
+static Node *floating_remainder(Builder *b, Node *left, Node *right) {
+  const void *function = left->type == TYPE_FLOAT ? (const void *)fmodf : java_remainder;
+  return put_leaf(&b->at, left->type, (LeafCall){.function = function}, (Node *[]){left, right}, 2);
+}
+
+void build_arithmetic(Builder *b, Opcode opcode) {
+  Node *right = pop(b);
+  if (opcode >= OP_ineg && opcode <= OP_dneg) {
+    push(b, put_unary(&b->at, IR_NEGATE, right->type, right));
+    return;
+  }
+  Node *left = pop(b);
+  Operation op =
+      opcode < OP_ineg ? IR_ADD + (opcode - OP_iadd) / 4 : IR_SHIFT_LEFT + (opcode - OP_ishl) / 2;
+  bool is_floating = type_is_floating(left->type);
+  if ((op == IR_DIVIDE || op == IR_REMAINDER) && !is_floating) {
+    check(b, predicate(right, IF_NOT_EQUAL, zero_constant(&b->at, right->type)), DEOPT_DIVISION,
+          (Thrower){.function = CALL_slow_throw_division});
+  }
+  push(b, op == IR_REMAINDER && is_floating ? floating_remainder(b, left, right)
+                                            : put_binary(&b->at, op, left, right));
+}
+
+void build_conversion(Builder *b, Opcode opcode) {
+  static const Type small_types[] = {TYPE_BYTE, TYPE_CHAR, TYPE_SHORT};
+  Node *value = pop(b);
+  if (opcode < OP_i2b) {
+    push(b, put_unary(&b->at, IR_CONVERT, pushed_type(opcode), value));
+  } else if (opcode < OP_lcmp) {
+    push(b, put_narrow(&b->at, small_types[opcode - OP_i2b], value));
+  } else {
+    Node *compare = ir_new(b->graph, IR_COMPARE, TYPE_INT, 2);
+    compare->inputs[0] = pop(b);
+    compare->inputs[1] = value;
+    compare->unordered = opcode == OP_fcmpg || opcode == OP_dcmpg ? 1 : -1;
+    push(b, put(&b->at, compare));
+  }
+}

@@ -1,0 +1,71 @@
+/* Mark and sweep, from the nodes that have an effect. */
+#include "jit/opt/passes/passes.h"
+
+typedef struct Marker {
+  Graph *graph;
+  bool *is_live; /* by id */
+  Node **marked;
+  uint32_t marked_count, scanned_count;
+} Marker;
+
+static void mark(Marker *m, Node **use) {
+  Node *node = *use = ir_resolve(*use);
+  if (!node || m->is_live[node->id]) return;
+  m->is_live[node->id] = true;
+  m->marked[m->marked_count++] = node;
+}
+
+static void mark_state(Marker *m, FrameState *state) {
+  for (; state && state->mark != m->graph->mark; state = state->caller) {
+    state->mark = m->graph->mark;
+    for (uint32_t i = 0; i < state_value_count(state); i++) mark(m, &state->values[i]);
+  }
+}
+
+static void mark_from(Marker *m, Node *root) {
+  mark(m, &root);
+  while (m->scanned_count < m->marked_count) {
+    Node *node = m->marked[m->scanned_count++];
+    for (uint32_t i = 0; i < node->input_count; i++) mark(m, &node->inputs[i]);
+    mark(m, &node->dependence);
+    mark_state(m, node->state);
+  }
+}
+
+static void keep_marked(Graph *graph, const bool *is_live) {
+  for (uint32_t i = 0; i < graph->blocks.count; i++) {
+    FOR_EACH_NODE(node, graph->blocks.items[i]) {
+      if (!is_live[node->id]) ir_remove(node);
+    }
+  }
+}
+
+static Marker mark_all(Graph *graph) {
+  Marker m = {graph, ARENA_NEW(graph->arena, bool, graph->node_count),
+              ARENA_NEW(graph->arena, Node *, graph->node_count), 0, 0};
+  graph->mark++;
+  for (uint32_t i = 0; i < graph->blocks.count; i++) {
+    IrBlock *block = graph->blocks.items[i];
+    FOR_EACH_NODE(node, block) {
+      if (ir_is(node, IR_EFFECT | IR_ENDS)) mark_from(&m, node);
+    }
+    if (!ir_is_header(block)) block->state = NULL;
+    mark_state(&m, block->state);
+  }
+  return m;
+}
+
+void remove_dead_nodes(Graph *graph) { keep_marked(graph, mark_all(graph).is_live); }
+
+void finish_graph(Graph *graph) {
+  Marker m = mark_all(graph);
+  keep_marked(graph, m.is_live);
+  graph->node_count = graph->proof_count = 0;
+  graph->constants = NULL;
+  for (uint32_t i = 0; i < graph->blocks.count; i++) {
+    FOR_EACH_NODE(node, graph->blocks.items[i]) node->id = graph->node_count++;
+  }
+  for (uint32_t i = 0; i < m.marked_count; i++) {
+    if (!m.marked[i]->block) m.marked[i]->id = graph->node_count++;
+  }
+}

@@ -1,0 +1,221 @@
+#include "jit/opt/passes/escape.h"
+
+#include "jit/opt/ir/aliasing.h"
+#include "jit/opt/ir/facts.h"
+#include "jit/opt/ir/locations.h"
+#include "jit/opt/ir/states.h"
+
+enum { MAX_FIELDS = 32, MAX_ELEMENTS = 16 };
+
+typedef struct Analysis {
+  Graph *graph;
+  Escapes escapes;
+  LIST(Candidate *) all;
+  const IrBlock *block; /* of the use at hand */
+} Analysis;
+
+/* ---- Candidates ---- */
+
+static bool lay_out(Arena *arena, Candidate *object, Class *class, int64_t length) {
+  VirtualField fields[MAX_FIELDS];
+  uint32_t count = 0;
+  if (class_is_array(class)) {
+    if (length < 0 || length > MAX_ELEMENTS) return false;
+    for (; count < length; count++) {
+      fields[count] = (VirtualField){sizeof(Array) + (count << class->shape.element_shift),
+                                     class->component->type};
+    }
+  } else if (class->shape.kind != SHAPE_INSTANCE) {
+    return false;
+  }
+  for (const Class *holder = class; holder; holder = holder->super) {
+    for (const Field *field = holder->fields; field < holder->fields + holder->field_count;
+         field++) {
+      if (field_is_static(field)) continue;
+      if (count == MAX_FIELDS) return false;
+      fields[count++] = (VirtualField){field->offset, field->type};
+    }
+  }
+  VirtualField *kept = ARENA_NEW(arena, VirtualField, count);
+  for (uint32_t i = 0; i < count; i++) kept[i] = fields[i];
+  object->layout = (VirtualObject){class, kept, (int32_t)length, 0, false};
+  object->field_count = count;
+  return true;
+}
+
+static void consider(Analysis *a, Node *node) {
+  Candidate object = {0};
+  if (node->op == IR_PHI) {
+    const Candidate *first = escape_candidate(&a->escapes, node->inputs[0]);
+    if (!first) return;
+    object = *first;
+  } else if (node->op == IR_BOX) {
+    lay_out(a->graph->arena, &object, constant_class(node->inputs[BOX_CLASS]), 0);
+    object.layout.is_box = true;
+    object.box_cache = node->inputs[BOX_CACHE];
+  } else if (ir_is_allocation(node)) {
+    const Node *length = node->inputs[node->input_count - 1];
+    if (!ir_is_constant(node->inputs[0]) || !ir_is_constant(length) ||
+        !lay_out(a->graph->arena, &object, constant_class(node->inputs[0]),
+                 node->op == IR_NEW ? 0 : length->bits)) {
+      return;
+    }
+  } else {
+    return;
+  }
+  object.node = node;
+  object.home = node->block;
+  Candidate *kept = a->escapes.by_id[node->id] = ARENA_NEW(a->graph->arena, Candidate, 1);
+  *kept = object;
+  LIST_PUSH(a->graph->arena, &a->all, kept);
+}
+
+/* ---- Uses ---- */
+
+int32_t escape_field_index(const Candidate *object, const Node *access) {
+  ByteRange accessed = bytes_of_access(access);
+  for (uint32_t i = 0; i < object->field_count; i++) {
+    VirtualField field = object->layout.fields[i];
+    Overlap overlap =
+        bytes_overlap(accessed, bytes_in_object(accessed.base, field.offset, field.type));
+    if (overlap == OVERLAP_NONE) continue;
+    bool is_same_type =
+        location_of_elements(field.type) == location_of_elements(access->access.type);
+    return overlap == OVERLAP_EXACT && is_same_type ? (int32_t)i : -1;
+  }
+  return -1;
+}
+
+/* A box may be shared, so it can't be changed or locked in secret. Nor can one tell whether two
+ * virtual boxes are the same. */
+static bool needs_real_box(const Analysis *a, const Node *user, uint32_t input) {
+  if (user->op == IR_STORE || user->op == IR_LOCK || user->op == IR_UNLOCK) return true;
+  bool compares = user->op == IR_GUARD || user->op == IR_BRANCH || user->op == IR_SELECT;
+  return compares && input < 2 && escape_candidate(&a->escapes, user->inputs[!input]);
+}
+
+static bool is_harmless(const Candidate *object, const Node *user, uint32_t input) {
+  switch (user->op) {
+  case IR_LOAD:
+    if (user->access.location == LOCATION_CLASS || user->access.location == LOCATION_LENGTH)
+      return true;
+    return escape_field_index(object, user) >= 0;
+  case IR_STORE: return input == 0 && escape_field_index(object, user) >= 0;
+  case IR_IS_INSTANCE: return ir_is_constant(user->inputs[1]);
+  case IR_SELECT: return input < 2;
+  case IR_PHI:
+  case IR_PROOF:
+  case IR_GUARD:
+  case IR_BRANCH:
+  case IR_LOCK:
+  case IR_UNLOCK: return true;
+  default: return false;
+  }
+}
+
+/* A use in a loop lasts to its end, if the object was made outside. */
+static uint32_t reach_of(const Candidate *object, const IrBlock *block) {
+  uint32_t last = block->id;
+  for (const Loop *loop = block->loop; loop && !ir_is_in_loop(object->node->block, loop);
+       loop = loop->outer) {
+    last = loop->last->id;
+  }
+  return last;
+}
+
+static Node *note_use(void *context, Node *node) {
+  Analysis *a = context;
+  Candidate *object = escape_candidate(&a->escapes, node);
+  if (object) object->last_use = MAX(object->last_use, reach_of(object, a->block));
+  return node;
+}
+
+static void note_inputs(Analysis *a, const Node *user) {
+  for (uint32_t i = 0; i < user->input_count; i++) {
+    Candidate *object = escape_candidate(&a->escapes, user->inputs[i]);
+    if (!object) continue;
+    a->block = user->op == IR_PHI ? user->block->predecessors.items[i] : user->block;
+    note_use(a, object->node);
+    object->escapes |= !is_harmless(object, user, i) ||
+                       (object->layout.is_box && needs_real_box(a, user, i)) ||
+                       (user->op == IR_PHI && !escape_candidate(&a->escapes, user));
+    if (user->op == IR_STORE)
+      object->last_change = MAX(object->last_change, reach_of(object, a->block));
+  }
+}
+
+static void note_states(Analysis *a) {
+  for (uint32_t i = 0; i < a->graph->blocks.count; i++) {
+    a->block = a->graph->blocks.items[i];
+    state_substitute(a->graph, a->block->state, note_use, a);
+    FOR_EACH_NODE(node, a->block) state_substitute(a->graph, node->state, note_use, a);
+  }
+}
+
+/* ---- Phis ---- */
+
+static bool ends_in(const Candidate *input, const Node *phi, uint32_t edge) {
+  FOR_EACH_PHI(other, phi->block) {
+    if (other != phi && other->inputs[edge] == input->node) return false;
+  }
+  const IrBlock *home = input->node->block;
+  return input->last_use < phi->block->id || home == phi->block || !ir_dominates(home, phi->block);
+}
+
+static bool can_merge(const Analysis *a, const Candidate *object) {
+  for (uint32_t i = 0; i < object->node->input_count; i++) {
+    const Candidate *input = escape_candidate(&a->escapes, object->node->inputs[i]);
+    if (!input || input->escapes || input->layout.class != object->layout.class ||
+        input->layout.length != object->layout.length ||
+        input->layout.is_box != object->layout.is_box || !ends_in(input, object->node, i)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* A phi and its inputs escape together. Returns whether anything does not. */
+static bool spread_escapes(const Analysis *a) {
+  for (bool again = true; again;) {
+    again = false;
+    for (uint32_t i = 0; i < a->all.count; i++) {
+      Candidate *object = a->all.items[i];
+      if (object->node->op != IR_PHI || (!object->escapes && can_merge(a, object))) continue;
+      again |= !object->escapes;
+      object->escapes = true;
+      for (uint32_t j = 0; j < object->node->input_count; j++) {
+        Candidate *input = escape_candidate(&a->escapes, object->node->inputs[j]);
+        if (input && !input->escapes) again = input->escapes = true;
+      }
+    }
+  }
+  for (uint32_t i = 0; i < a->all.count; i++) {
+    if (!a->all.items[i]->escapes) return true;
+  }
+  return false;
+}
+
+Escapes escape_analyze(Graph *graph) {
+  Analysis a = {
+      .graph = graph,
+      .escapes = {ARENA_NEW(graph->arena, Candidate *, graph->node_count), graph->node_count, {0}}};
+  for (uint32_t i = 0; i < graph->blocks.count; i++) {
+    FOR_EACH_NODE(node, graph->blocks.items[i]) consider(&a, node);
+  }
+  for (uint32_t i = 0; i < graph->blocks.count && a.all.count > 0; i++) {
+    FOR_EACH_NODE(node, graph->blocks.items[i]) note_inputs(&a, node);
+  }
+  if (!spread_escapes(&a)) return a.escapes;
+  note_states(&a);
+  spread_escapes(&a);
+  for (uint32_t i = 0; i < a.all.count; i++) {
+    Candidate *object = a.all.items[i];
+    object->index = a.escapes.virtuals.count;
+    if (object->escapes) {
+      a.escapes.by_id[object->node->id] = NULL;
+    } else {
+      LIST_PUSH(graph->arena, &a.escapes.virtuals, object);
+    }
+  }
+  return a.escapes;
+}

@@ -1,0 +1,36 @@
+/* Escape analysis, and the replacement of objects by their fields.
+ *
+ * An object is virtual if it is only read, written, compared, locked, and named in frame states.
+ * The paths on which most objects would escape were never compiled, so that goes a long way. A phi
+ * can be such an object too, where each of its inputs is one and ends there: no one can then tell
+ * that the fields have moved. An object that is stored in another escapes, but once the outer one
+ * has gone it is used directly, and the next round takes it. */
+#pragma once
+
+#include "jit/opt/ir/ir.h"
+
+typedef struct Candidate {
+  Node *node; /* a NEW, NEW_ARRAY, BOX or PHI */
+  Node *box_cache;
+  const IrBlock *home; /* its block */
+  VirtualObject layout;
+  uint32_t field_count;
+  uint32_t index;                 /* among those that do not escape */
+  uint32_t last_use, last_change; /* blocks; it is dead, or constant, in any later one */
+  bool escapes;
+} Candidate;
+
+typedef struct Escapes {
+  Candidate **by_id; /* of the nodes that there were; NULL unless virtual */
+  uint32_t id_count;
+  LIST(Candidate *) virtuals;
+} Escapes;
+
+/* Expects no forwarding pointers. */
+Escapes escape_analyze(Graph *graph);
+/* The field or element that a load or store is of, or -1. */
+int32_t escape_field_index(const Candidate *object, const Node *access);
+
+static inline Candidate *escape_candidate(const Escapes *escapes, const Node *node) {
+  return node && node->id < escapes->id_count ? escapes->by_id[node->id] : NULL;
+}

@@ -1,0 +1,33 @@
+/* The passes over a graph, one to a file. pipeline.c has their order. Each expects the blocks in
+ * order and leaves them so, and may leave forwarding pointers and unused nodes. */
+#pragma once
+
+#include "jit/opt/ir/ir.h"
+
+/* Drops unreachable blocks, joins those that simply follow one another, puts the rest in order, and
+ * finds dominators and loops. */
+void order_blocks(Graph *graph);
+/* Replaces the phis that can have only one value. */
+void remove_redundant_phis(Graph *graph);
+/* Removes what nothing uses, and all forwarding pointers. */
+void remove_dead_nodes(Graph *graph);
+/* The same, and then numbers the nodes afresh, in order. */
+void finish_graph(Graph *graph);
+void simplify(Graph *graph);
+/* The last of them. */
+void simplify_and_lower(Graph *graph);
+/* Expects no forwarding pointers. */
+void make_selections(Graph *graph);
+/* Likewise, and leaves none. */
+void replace_objects(Graph *graph);
+void flatten_loops(Graph *graph);
+void hoist_invariants(Graph *graph);
+void predicate_range_checks(Graph *graph);
+void skip_idle_iterations(Graph *graph);
+/* Expects no forwarding pointers. */
+void unroll_loops(Graph *graph);
+void remove_needless_polls(Graph *graph);
+/* After the last simplifying, from which it would hide them. */
+void hold_constants(Graph *graph);
+/* Only in a counting run, after all the others. */
+void defer_counts(Graph *graph);

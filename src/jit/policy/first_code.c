@@ -1,0 +1,120 @@
+#include "jit/code/method_state.h"
+
+#include "base/options.h"
+#include "heap/metadata.h"
+#include "jit/baseline/baseline.h"
+#include "jit/code/print.h"
+#include "jit/emit/handle_stub.h"
+#include "jit/emit/native_stub.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/exception.h"
+#include "runtime/execution.h"
+#include "runtime/native.h"
+
+/* Threads compile different methods side by side. A compilation never waits for a safepoint, so
+ * neither need those that wait for it. */
+static Mutex compile_locks[32] = {[0 ... 31] = MUTEX(COMPILATION)};
+
+const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error) {
+  RefMaps *maps = LOAD_ACQUIRE(&state->maps);
+  if (!maps) {
+    maps = refmap_build(&method->holder->lifetime->data, &state->bytecode, error);
+    STORE_RELEASE(&state->maps, maps);
+  }
+  return maps;
+}
+
+static Code *compile_bytecode(Method *method, ClassFileError *error) {
+  MethodState *state = META_NEW(&method->holder->lifetime->cells, MethodState, 1);
+  method_bytecode(method, &state->bytecode);
+  state->is_in_snapshot = options.is_writing_cache;
+  state->baseline = baseline_compile(method, state, error);
+  if (state->baseline) STORE_RELEASE(&method->state, meta_ref(state));
+  return state->baseline;
+}
+
+static Code *compile(Method *method, ClassFileError *error) {
+  if (method->kind != METHOD_DECLARED) return handle_stub_compile(method);
+  bool is_native = method->access & ACC_NATIVE;
+  if (is_native || (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE)) {
+    const void *direct = native_find_direct(method);
+    if (direct) return native_stub_compile_direct(method, direct);
+  }
+  return is_native ? native_stub_compile_jni(method) : compile_bytecode(method, error);
+}
+
+static COLD void throw_compile_error(Thread *thread, const Method *method,
+                                     const ClassFileError *error) {
+  Class *class = loader_load(thread, loader_boot(), symbol_from_text(error->exception));
+  char message[sizeof(Name) + sizeof error->message + 2];
+  snprintf(message, sizeof message, "%s: %s", method_full_name(method).text, error->message);
+  if (class) throw_with_cause(thread, class, message, NULL);
+}
+
+/* An initializer counts even after its code has been freed. */
+bool method_has_code(const Method *method) {
+  return method_state(method) || LOAD_ACQUIRE(&method->entry) != execution_first_entry;
+}
+
+/* False if the code range is full, or with the cause in `error`. */
+static bool install_first_code(Method *method, ClassFileError *error) {
+  error->exception = NULL;
+  Mutex *lock = &compile_locks[meta_ref(method) / sizeof(Method) % COUNT_OF(compile_locks)];
+  mutex_lock(lock);
+  if (LOAD_ACQUIRE(&method->entry) == execution_first_entry) {
+    Code *code = compile(method, error);
+    if (code) {
+      print_code(code);
+      STORE_RELEASE(&method->entry, (const void *)code->instructions);
+    }
+  }
+  bool has_code = LOAD_ACQUIRE(&method->entry) != execution_first_entry;
+  mutex_unlock(lock);
+  return has_code;
+}
+
+bool method_try_prepare(Method *method) {
+  DOES_NOT_COLLECT;
+  ClassFileError error;
+  return !(method->access & ACC_ABSTRACT) && (code_is_vital(method) || !metaspace_is_exhausted()) &&
+         install_first_code(method, &error);
+}
+
+bool method_prepare(Thread *thread, Method *method) {
+  if (method->access & ACC_ABSTRACT) {
+    throw_abstract_method(thread, NULL, method);
+    return false;
+  }
+  if (!metadata_ensure_room(thread)) return false;
+  ClassFileError error;
+  if (install_first_code(method, &error)) return true;
+  if (error.exception) {
+    throw_compile_error(thread, method, &error);
+    return false;
+  }
+  /* Classes that are no longer in use give up their code when they are unloaded. */
+  heap_collect_softly_held();
+  if (install_first_code(method, &error)) return true;
+  throw_out_of_memory(thread, "Code cache");
+  return false;
+}
+
+void execution_unload(Lifetime *lifetime) {
+  while (lifetime->code) {
+    Code *code = lifetime->code;
+    MethodState *state = method_state(code->method);
+    if (state) baseline_unreserve_resumable(state);
+    code_free(code);
+  }
+}
+
+/* Freeing code that came from a snapshot would only copy its pages, and some of it runs again. One
+ * whose loop was hot may still be with the optimizer, which reads the baseline code. */
+void execution_initializer_done(Method *initializer) {
+  MethodState *state = method_state(initializer);
+  if (!state || !state->baseline || state->is_in_snapshot || state->tiers) return;
+  initializer->entry = execution_first_entry;
+  code_free(state->baseline);
+  state->baseline = NULL;
+}

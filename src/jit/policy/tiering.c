@@ -1,0 +1,242 @@
+/* A method's way through the tiers:
+ *
+ *     baseline --warm--> quick --hot--> full
+ *         ^  \--stuck in a loop--> full code for that loop, entered by on-stack replacement
+ *         \--too many deoptimizations, or invalidated
+ *
+ * A deoptimization costs microseconds and a compilation milliseconds, so code is kept until it has
+ * deoptimized several times, by when the profile has often learnt more than one thing. Each setback
+ * doubles that number, and the wait for the next compilation, so that compiling never takes over.
+ *
+ * Threads update these records without locks. A lost update only moves a decision a little. */
+#include "jit/policy/tiering.h"
+
+#include "base/options.h"
+#include "base/stats.h"
+#include "jit/backend/backend.h"
+#include "jit/code/print.h"
+#include "jit/deopt/optimized.h"
+#include "jit/policy/compile_queue.h"
+#include "jit/profile/speculation.h"
+
+STAT(invocation_notifications, "profile", "invocation notifications");
+STAT(inlined_notifications, "profile", "notifications of inlined calls");
+STAT(back_edge_notifications, "profile", "back-edge notifications");
+STAT(osr_entries, "optimizer", "on-stack replacements");
+
+#define X(name, description) STAT(deopt_##name, "deoptimized by", description);
+DEOPT_REASONS(X)
+#undef X
+#define X(name, description) STAT(bailout_##name, "not optimized as", description);
+BAILOUTS(X)
+#undef X
+
+static Stat *const deopt_stats[] = {
+#define X(name, description) &deopt_##name,
+    DEOPT_REASONS(X)
+#undef X
+};
+
+static Stat *const bailout_stats[] = {NULL,
+#define X(name, description) &bailout_##name,
+                                      BAILOUTS(X)
+#undef X
+};
+
+/* Heat is invocations, plus a share of back edges. An inlined call counts as one of those. */
+enum { BACK_EDGES_PER_INVOCATION = 8 };
+/* How far setbacks raise each threshold: until waiting costs about as much as compiling. */
+enum { MAX_HEAT_DOUBLINGS = 10, MAX_LOOP_DOUBLINGS = 5, MAX_DEOPTIMIZATION_DOUBLINGS = 8 };
+
+typedef struct Thresholds {
+  uint32_t warm, hot;        /* heat in the baseline, and in quick code */
+  uint32_t stuck_back_edges; /* in one activation */
+  uint32_t deoptimizations;
+} Thresholds;
+
+static const Thresholds usual = {
+    .warm = 512, .hot = 8000, .stuck_back_edges = 8192, .deoptimizations = 8};
+static const Thresholds eager = {
+    .warm = 1, .hot = 64, .stuck_back_edges = 128, .deoptimizations = 1};
+
+/* NULL while nothing is to be optimized. */
+static const Thresholds *thresholds;
+
+typedef struct Tiers {
+  QuickCounts quick;
+  _Atomic uint32_t inlined_calls; /* an estimate of those that its quick code has made */
+  _Atomic uint32_t heat_at_setback;
+  /* Tells a loop that runs on from one that is entered again and again. */
+  _Atomic uint32_t last_invocations, stuck_back_edges;
+  _Atomic uint32_t refused_loop; /* one more than its bci */
+  _Atomic uint8_t setbacks;
+  _Atomic bool has_been_full, is_abandoned;
+} Tiers;
+
+/* A snapshot holds baseline code only, as optimized code and its records belong to one process. */
+void tiering_start(void) {
+  if (options.is_writing_cache) return;
+  thresholds = options_tier_is("eager") ? &eager : options_tier_is("adaptive") ? &usual : NULL;
+}
+
+static Tiers *tiers_of(const Method *method) {
+  MethodState *state = method_state(method);
+  Tiers *tiers = LOAD_ACQUIRE(&state->tiers);
+  if (tiers) return tiers;
+  Tiers *made = META_NEW(&method->holder->lifetime->cells, Tiers, 1);
+  return __atomic_compare_exchange_n(&state->tiers, &tiers, made, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE)
+             ? made
+             : tiers;
+}
+
+QuickCounts *tiering_quick_counts(const Method *method) { return &tiers_of(method)->quick; }
+
+static uint32_t heat(uint32_t invocations, uint32_t back_edges) {
+  return invocations + back_edges / BACK_EDGES_PER_INVOCATION;
+}
+
+static uint32_t baseline_heat(const Method *method) {
+  const MethodState *state = method_state(method);
+  return heat(state->invocation_count, state->back_edge_count);
+}
+
+static uint32_t doubled(uint32_t threshold, const Tiers *tiers, uint32_t most) {
+  return threshold << MIN(tiers->setbacks, most);
+}
+
+/* ---- Notifications ---- */
+
+/* The baseline is several times slower than quick code, so it waits less well. */
+static void request(Thread *thread, const JavaFrame *frame, int32_t osr_bci, Mode mode) {
+  uint32_t urgency = frame->code->kind == CODE_BASELINE ? 4 : 1;
+  compile_queue_add(thread, (CompileRequest){frame->code->method, osr_bci, mode, urgency},
+                    thresholds == &eager);
+}
+
+static void consider_method(Thread *thread, const JavaFrame *frame, const Tiers *tiers) {
+  Method *method = frame->code->method;
+  const Optimized *present = optimized_find(method, NO_OSR);
+  if (present) {
+    uint32_t quick_heat =
+        heat(tiers->quick.invocations, tiers->quick.back_edges + tiers->inlined_calls);
+    if (present->mode == MODE_QUICK && quick_heat >= thresholds->hot)
+      request(thread, frame, NO_OSR, MODE_FULL);
+    return;
+  }
+  uint32_t wanted = MAX(doubled(thresholds->warm, tiers, MAX_HEAT_DOUBLINGS) / 2, thresholds->warm);
+  bool is_called_again = method_state(method)->invocation_count > 1;
+  if (is_called_again && baseline_heat(method) - tiers->heat_at_setback >= wanted) {
+    request(thread, frame, NO_OSR, tiers->has_been_full ? MODE_FULL : MODE_QUICK);
+  }
+}
+
+/* Finds the frame, and returns the record of its code's method unless nothing is to be done. */
+static Tiers *hear(const Thread *thread, JavaFrame *frame) {
+  if (!thresholds || !frames_first(thread, frame)) return NULL;
+  Tiers *tiers = tiers_of(frame->code->method);
+  return tiers->is_abandoned ? NULL : tiers;
+}
+
+void tiering_on_invocation(Thread *thread) {
+  stat_add(&invocation_notifications, 1);
+  JavaFrame frame;
+  const Tiers *tiers = hear(thread, &frame);
+  if (tiers) consider_method(thread, &frame, tiers);
+}
+
+/* All the copies of an inlined method share one counter. The copy that fills it is credited with
+ * the whole period, which gives each piece of code its own share on average. */
+void tiering_on_inlined_invocation(Thread *thread) {
+  stat_add(&inlined_notifications, 1);
+  JavaFrame frame;
+  Tiers *tiers = hear(thread, &frame);
+  if (!tiers) return;
+  tiers->inlined_calls += 1U << sampling_of_inlined_invocations().notify_shift;
+  consider_method(thread, &frame, tiers);
+}
+
+static bool is_stuck(const JavaFrame *frame, Tiers *tiers) {
+  const Method *method = frame->code->method;
+  const Optimized *present = optimized_find(method, NO_OSR);
+  uint32_t invocations = method_state(method)->invocation_count + tiers->quick.invocations;
+  bool is_left_behind = present && present->code != frame->code;
+  if (invocations != tiers->last_invocations && !is_left_behind) tiers->stuck_back_edges = 0;
+  tiers->last_invocations = invocations;
+  tiers->stuck_back_edges += 1U << sampling_of_back_edges().notify_shift;
+  /* Quick code loses less by staying, and has to go by way of the baseline. */
+  uint32_t limit = doubled(thresholds->stuck_back_edges, tiers, MAX_LOOP_DOUBLINGS) *
+                   (frame->code->kind == CODE_BASELINE ? 1 : 64);
+  return tiers->stuck_back_edges > limit;
+}
+
+static bool enter_loop_code(Thread *thread, const JavaFrame *frame) {
+  const Optimized *code = optimized_find(frame->method, (int32_t)frame->bci);
+  if (!code) return false;
+  stat_add(&osr_entries, 1);
+  backend_enter_osr(thread, code->code);
+  return true;
+}
+
+void tiering_on_back_edge(Thread *thread) {
+  stat_add(&back_edge_notifications, 1);
+  JavaFrame frame;
+  Tiers *tiers = hear(thread, &frame);
+  if (!tiers) return;
+  consider_method(thread, &frame, tiers);
+  if (frame.code->kind != CODE_BASELINE) {
+    if (is_stuck(&frame, tiers)) backend_deoptimize_later(&frame);
+    return;
+  }
+  if (tiers->refused_loop == frame.bci + 1 || enter_loop_code(thread, &frame) ||
+      !is_stuck(&frame, tiers))
+    return;
+  request(thread, &frame, (int32_t)frame.bci, MODE_FULL);
+  enter_loop_code(thread, &frame);
+}
+
+/* ---- Outcomes ---- */
+
+void tiering_on_compiled(const Compilation *c, const Optimized *result) {
+  const Method *method = c->graph.method;
+  Tiers *tiers = tiers_of(method);
+  if (result) {
+    tiers->has_been_full |= c->mode == MODE_FULL && c->graph.osr_bci == NO_OSR;
+    tiers->stuck_back_edges = 0;
+    print_tier_event(method, c->graph.osr_bci, "compiled in %s mode",
+                     c->mode == MODE_FULL ? "full" : "quick");
+  } else if (c->bailout) {
+    tiers->refused_loop = (uint32_t)(c->graph.osr_bci + 1);
+    tiers->is_abandoned = c->bailout != BAILOUT_LOOP_ENTRY;
+    stat_add(bailout_stats[c->bailout], 1);
+    print_tier_event(method, c->graph.osr_bci, "not optimized as %s",
+                     c->back_end_failure ?: bailout_stats[c->bailout]->name);
+  }
+}
+
+static void set_back(const Optimized *optimized, const char *what) {
+  Tiers *tiers = tiers_of(optimized->method);
+  tiers->setbacks += tiers->setbacks < UINT8_MAX;
+  tiers->heat_at_setback = baseline_heat(optimized->method);
+  print_tier_event(optimized->method, optimized->osr_bci, "%s", what);
+}
+
+void tiering_on_invalidation(const Optimized *optimized) { set_back(optimized, "invalidated"); }
+
+void optimized_on_deoptimization(UNUSED Thread *thread, const Code *code, Cause cause) {
+  DOES_NOT_COLLECT;
+  Optimized *optimized = backend_owner(code);
+  const Method *culprit = meta_address(cause.method);
+  stat_add(deopt_stats[cause.reason], 1);
+  if (options.print) {
+    print_tier_event(code->method, optimized->osr_bci, "deoptimized by %s, at %u of %s",
+                     deopt_stats[cause.reason]->name, cause.bci, method_full_name(culprit).text);
+  }
+  if (cause.reason == DEOPT_INVALIDATED || cause.reason == DEOPT_STRESS) return;
+  /* The baseline notes a handler, once it has found it. */
+  if (cause.reason != DEOPT_EXCEPTION) speculation_note_failure(culprit, cause.bci, cause.reason);
+  bool is_too_often =
+      ++optimized->deoptimizations >=
+      doubled(thresholds->deoptimizations, tiers_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);
+  if (is_too_often && optimized_retire(optimized)) set_back(optimized, "retired");
+}

@@ -1,0 +1,78 @@
+/* Copying and comparing arrays. */
+#include "jit/routines/routines.h"
+
+#include "runtime/objects/objects.h"
+
+#include <string.h>
+
+static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t size_bytes,
+                                    size_t end_bytes) {
+  char first[16], last[16];
+  memcpy(first, from, end_bytes);
+  memcpy(last, from + size_bytes - end_bytes, end_bytes);
+  memcpy(to, first, end_bytes);
+  memcpy(to + size_bytes - end_bytes, last, end_bytes);
+}
+
+/* Most copies are of a short string, and take less time than a call of memmove. */
+static ALWAYS_INLINE int32_t copy_primitives(const Object *from, int32_t from_index, Object *to,
+                                             int32_t to_index, int32_t count, uint32_t shift) {
+  if ((from_index | to_index | count) < 0 || count > array_length(from) - from_index ||
+      count > array_length(to) - to_index)
+    return LEAF_DECLINED;
+  const char *source = ELEMENTS(char, from) + ((size_t)from_index << shift);
+  char *destination = ELEMENTS(char, to) + ((size_t)to_index << shift);
+  size_t size_bytes = (size_t)count << shift;
+  if (size_bytes > 32) {
+    memmove(destination, source, size_bytes);
+  } else if (size_bytes >= 16) {
+    move_ends(destination, source, size_bytes, 16);
+  } else if (size_bytes >= 8) {
+    move_ends(destination, source, size_bytes, 8);
+  } else if (size_bytes >= 4) {
+    move_ends(destination, source, size_bytes, 4);
+  } else if (size_bytes >= 2) {
+    move_ends(destination, source, size_bytes, 2);
+  } else if (size_bytes == 1) {
+    *destination = *source;
+  }
+  return 0;
+}
+
+#define COPY_OF_SHIFT(shift)                                                      \
+  static int32_t copy_##shift(const Object *from, int32_t from_index, Object *to, \
+                              int32_t to_index, int32_t count) {                  \
+    return copy_primitives(from, from_index, to, to_index, count, shift);         \
+  }
+COPY_OF_SHIFT(0)
+COPY_OF_SHIFT(1)
+COPY_OF_SHIFT(2)
+COPY_OF_SHIFT(3)
+
+static int32_t copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
+                    int32_t count) {
+  return array_try_copy(from, from_index, to, to_index, count) ? 0 : LEAF_DECLINED;
+}
+
+const void *leaf_copy_of(Type element) {
+  static const void *const by_shift[] = {copy_0, copy_1, copy_2, copy_3};
+  return element == TYPE_VOID || element == TYPE_REFERENCE ? copy
+                                                           : by_shift[type_size_shift(element)];
+}
+
+/* The places are Unsafe's. With no difference, it gives the complement of what it left unread. */
+static int32_t mismatch(const Object *a, int64_t a_offset, const Object *b, int64_t b_offset,
+                        int32_t count, int32_t shift) {
+  if (count < 0) return LEAF_DECLINED;
+  size_t size_bytes = (size_t)count << shift;
+  size_t offset =
+      first_difference((const uint8_t *)((uintptr_t)a + (uintptr_t)a_offset),
+                       (const uint8_t *)((uintptr_t)b + (uintptr_t)b_offset), size_bytes);
+  return offset < size_bytes ? (int32_t)(offset >> shift) : ~0;
+}
+
+const Leaf array_leaves[] = {
+
+    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL, mismatch, false},
+    {0},
+};
