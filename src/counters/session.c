@@ -118,10 +118,10 @@ static void print_total(uint64_t value, const char *name) {
   fprintf(stderr, "%19s  %s\n", start, name);
 }
 
-static ProfileCounts program_totals(const Census *census) {
+static ProfileCounts program_totals(const LiveCounts *live) {
   ProfileCounts totals = {0};
-  for (uint32_t i = 0; i < census->threads.count; i++) {
-    counts_add(&totals, &census->threads.items[i].banks[PROFILE_BANK_PROGRAM]);
+  for (uint32_t i = 0; i < live->threads.count; i++) {
+    counts_add(&totals, &live->threads.items[i].banks[PROFILE_BANK_PROGRAM]);
   }
   return totals;
 }
@@ -144,49 +144,48 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
   fprintf(stderr, "For more: tally report %s\n", path);
 }
 
-static bool has_run_in(const Ledger *ledger, const CountPlan *plan, Account account) {
-  for (uint32_t i = 0; account == ACCOUNT_PROGRAM && i < ledger->tree.count; i++) {
-    if (ledger->tree.items[i]->plan == plan) return true;
+static bool has_run_in(const CounterTable *table, const CountPlan *plan, BankKind bank_kind) {
+  for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->tree.count; i++) {
+    if (table->tree.items[i]->plan == plan) return true;
   }
   /* Plumbing has no counts of its own, though what it calls has. */
-  return plan->slot_count == 0 || derive_has_counts(plan, &ledger->flat[account]);
+  return plan->slot_count == 0 || derive_has_counts(plan, &table->flat[bank_kind]);
 }
 
-static bool region_has_run_in(const Ledger *ledger, const char *pattern, Account account) {
+static bool region_has_run_in(const CounterTable *table, const char *pattern, BankKind bank_kind) {
   for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
     if (plan->rule.is_region && rule_pattern_matches(pattern, plan->method) &&
-        has_run_in(ledger, plan, account))
+        has_run_in(table, plan, bank_kind))
       return true;
   }
   return false;
 }
 
 /* Each pattern has to match, or renaming a method would quietly take it out of a gate. */
-static const char *find_empty_region(const Census *census, const ProfileCounts *totals) {
+static const char *find_empty_region(const LiveCounts *live, const ProfileCounts *totals) {
   for (const OptionTexts *pattern = options.count_only; pattern; pattern = pattern->next) {
-    if (counts_are_zero(totals) ||
-        !region_has_run_in(&census->ledger, pattern->text, ACCOUNT_PROGRAM))
+    if (counts_are_zero(totals) || !region_has_run_in(&live->table, pattern->text, BANK_PROGRAM))
       return pattern->text;
   }
   return NULL;
 }
 
-static void report_empty_region(const Census *census, const char *pattern) {
+static void report_empty_region(const LiveCounts *live, const char *pattern) {
   fprintf(
       stderr, "tally: no method that the program ran matches '%s', so there is no profile; %s\n",
       pattern,
-      region_has_run_in(&census->ledger, pattern, ACCOUNT_VM)
+      region_has_run_in(&live->table, pattern, BANK_VM)
           ? "what class loading and the JDK's initializers call is the VM's work, and is left out"
           : "a pattern looks like shop.Till.total, shop.Till.* or shop.Till$Item.price(I)J");
   /* The marker is still needed if an earlier run's profile could pass for this one's. */
   if (!known_version) run_marker_remove(path);
 }
 
-static bool write_census(Census *census) {
-  ProfileCounts totals = program_totals(census);
-  const char *empty_region = find_empty_region(census, &totals);
+static bool write_live_counts(LiveCounts *live) {
+  ProfileCounts totals = program_totals(live);
+  const char *empty_region = find_empty_region(live, &totals);
   if (empty_region) {
-    if (has_ended) report_empty_region(census, empty_region);
+    if (has_ended) report_empty_region(live, empty_region);
     return false;
   }
   int64_t version = file_version();
@@ -196,7 +195,7 @@ static bool write_census(Census *census) {
   int error = writer ? 0 : errno;
   if (writer) {
     write_stamps(writer);
-    varying_count = dump_census(writer, census);
+    varying_count = dump_live_counts(writer, live);
     error = profile_writer_close(writer);
     known_version = file_version();
   }
@@ -210,13 +209,13 @@ static bool write_census(Census *census) {
 
 /* The world stops only while the counts are copied. */
 static bool write_profile(Thread *thread) {
-  Census census;
-  census_take(thread, &census, has_ended);
-  if (has_ended) activity_forget(thread); /* C's exit handlers may still call Java */
+  LiveCounts live;
+  live_counts_read(thread, &live, has_ended);
+  if (has_ended) thread_counters_reset(thread); /* C's exit handlers may still call Java */
   VmSegment segment;
   thread_begin_safe(thread, &segment);
-  bool is_written = write_census(&census);
-  census_free(&census);
+  bool is_written = write_live_counts(&live);
+  live_counts_free(&live);
   thread_end_safe(thread, &segment);
   return is_written;
 }
@@ -241,7 +240,7 @@ void session_begin(Thread *thread) {
   if (options.count_every && !thread_start_service("Tally profile", write_periodically)) {
     fatal("cannot start a thread to write the profile");
   }
-  activity_begin_program(thread);
+  thread_counters_begin_program(thread);
 }
 
 bool session_end(Thread *thread, int exit_status) {

@@ -13,7 +13,7 @@ typedef struct Allocator {
   uint32_t buffer_bytes;  /* the size of this buffer; the next is larger */
   /* While this is set, a full heap goes past its limit instead of refusing. That is for objects
    * which the program has made already, and which the optimizer has kept out of the heap. */
-  bool may_overdraw;
+  bool may_exceed_limit;
 } Allocator;
 
 typedef struct HeapSettings {
@@ -23,7 +23,7 @@ typedef struct HeapSettings {
   bool verbose;         /* -verbose:gc */
   /* References are cleared only by heap_collect or for lack of memory, so that what a program does
    * never depends on when collections happen. */
-  bool steady_references;
+  bool repeatable_references;
 } HeapSettings;
 
 /* Where the JDK keeps the fields of java.lang.ref.Reference and SoftReference. */

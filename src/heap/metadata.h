@@ -4,4 +4,4 @@
 
 void heap_collect_if_metadata_grew(void);
 /* The last resort before metadata runs out: soft references may be all that holds a loader. */
-void heap_collect_softly_held(void);
+void heap_collect_clearing_soft_references(void);

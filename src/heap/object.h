@@ -58,7 +58,7 @@ typedef struct Shape {
   uint8_t element_shift;
   uint16_t run_count;
   const RefRun *runs; /* inherited fields too; for a Reference, all but `referent` */
-  Object *keeper;     /* a fixed object that lives while any instance does; NULL if immortal */
+  Object *keep_alive; /* a fixed object that lives while any instance does; NULL if immortal */
   /* From shape_summarize. For a small plain instance, bit 0, and bit n if there is a reference at
    * offset 4n. Zero is always right, only slower. */
   uint64_t slot_mask;

@@ -60,10 +60,10 @@ FRAMECLEAR_EXEMPT bool frames_next(JavaFrame *frame) {
   return (model->leave_scope && model->leave_scope(frame)) || describe_caller(frame, frame->fp);
 }
 
-bool frames_find_standing(JavaFrame *frame, char *callee_fp, const Standing **standing) {
+bool frames_find_site_counts(JavaFrame *frame, char *callee_fp, const SiteCounts **site_counts) {
   if (!find_caller(frame, callee_fp)) return false;
-  *standing = frame->code->kind == CODE_OPTIMIZED ? record_of_site(frame).standing : NULL;
-  if (!*standing && model_of(frame)->describe) model_of(frame)->describe(frame);
+  *site_counts = frame->code->kind == CODE_OPTIMIZED ? record_of_site(frame).site_counts : NULL;
+  if (!*site_counts && model_of(frame)->describe) model_of(frame)->describe(frame);
   return true;
 }
 

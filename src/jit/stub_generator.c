@@ -339,9 +339,9 @@ static void generate_all(Generator *g) {
   begin_stub(g, &execution_first_entry);
   generate_detour(g, (const void *)link_first_call, METHOD);
   if (!options.count) return;
-  generate_counting_call(g, &stubs.find_callee, (const void *)activity_find_callee);
-  generate_counting_call(g, &stubs.find_chain, (const void *)activity_find_chain);
-  generate_counting_call(g, &stubs.find_payments, (const void *)activity_find_payments);
+  generate_counting_call(g, &stubs.find_callee, (const void *)thread_counters_find_callee);
+  generate_counting_call(g, &stubs.find_chain, (const void *)thread_counters_find_chain);
+  generate_counting_call(g, &stubs.find_flushes, (const void *)thread_counters_find_flushes);
   generate_counting_call(g, &stubs.note_varying_call, (const void *)events_note_varying_call);
 }
 

@@ -70,8 +70,8 @@ struct Thread {
   Object *java_thread;
   uint64_t *counter_bank; /* these four in a counting run: see counters/thread/thread_counters.h */
   uint64_t *flat_bank;
-  struct Context **context_top;
-  struct Activity *activity;
+  struct CountContext **context_top;
+  struct ThreadCounters *counters;
   const char *vm_base;       /* generated code finds C functions from here */
   uint32_t sample_state;     /* of sampled profiling */
   const void *jni_functions; /* the address of this field is the thread's JNIEnv */

@@ -5,10 +5,10 @@
 #include <string.h>
 
 /* Arbitrary, but the same each time, and mostly what lets verification go on. */
-static Answer answer(UNUSED void *context, const Question *question) {
-  uint32_t hash = question->class_name ? question->class_name->hash : 1;
-  hash += question->other ? question->other->hash : 0;
-  if (question->kind != QUESTION_ACCEPTS) return hash % 4 ? ANSWER_NO : ANSWER_YES;
+static QueryAnswer answer(UNUSED void *context, const HierarchyQuery *query) {
+  uint32_t hash = query->class_name ? query->class_name->hash : 1;
+  hash += query->other ? query->other->hash : 0;
+  if (query->kind != QUERY_ACCEPTS) return hash % 4 ? ANSWER_NO : ANSWER_YES;
   return hash % 64 == 0 ? ANSWER_NO : hash % 64 == 1 ? ANSWER_FAILED : ANSWER_YES;
 }
 

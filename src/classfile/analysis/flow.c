@@ -122,8 +122,8 @@ static void find_successors(Builder *b, FlowBlock *block) {
   if (flags & OPCODE_JSR) add_successor(b->flow, block, block->end);
 }
 
-static void add_to_guard(Builder *b, FlowGuard **guard, uint32_t row) {
-  if (!*guard) *guard = ARENA_NEW(b->arena, FlowGuard, 1);
+static void add_to_guard(Builder *b, HandlerGroup **guard, uint32_t row) {
+  if (!*guard) *guard = ARENA_NEW(b->arena, HandlerGroup, 1);
   LIST_PUSH(b->arena, &(*guard)->handlers, (uint16_t)row);
 }
 
@@ -132,7 +132,7 @@ static void add_to_guard(Builder *b, FlowGuard **guard, uint32_t row) {
 static void make_guards(Builder *b) {
   Flow *flow = b->flow;
   uint32_t first_leaf = flow->block_count;
-  FlowGuard **tree = ARENA_NEW(b->arena, FlowGuard *, 2 * first_leaf);
+  HandlerGroup **tree = ARENA_NEW(b->arena, HandlerGroup *, 2 * first_leaf);
   for (uint32_t row = 0; row < b->code->handler_count; row++) {
     Handler handler = bytecode_handler(b->code, row);
     flow_handler_block(flow, row)->is_handler = true;
@@ -143,7 +143,7 @@ static void make_guards(Builder *b) {
       if (high % 2) add_to_guard(b, &tree[--high], row);
     }
   }
-  flow->guards = ARENA_NEW(b->arena, FlowGuard *, 2 * first_leaf);
+  flow->guards = ARENA_NEW(b->arena, HandlerGroup *, 2 * first_leaf);
   for (uint32_t node = 1; node < 2 * first_leaf; node++) {
     if (tree[node]) {
       tree[node]->outer = tree[node / 2];
@@ -162,7 +162,7 @@ static int compare_rows(const void *a, const void *b) {
 
 uint32_t flow_handlers(const FlowBlock *block, uint16_t *rows) {
   uint32_t count = 0;
-  for (const FlowGuard *guard = block->guard; guard; guard = guard->outer) {
+  for (const HandlerGroup *guard = block->guard; guard; guard = guard->outer) {
     for (uint32_t i = 0; i < guard->handlers.count; i++) rows[count++] = guard->handlers.items[i];
   }
   if (count > 1) qsort(rows, count, sizeof *rows, compare_rows);
@@ -173,7 +173,7 @@ uint32_t flow_handlers(const FlowBlock *block, uint16_t *rows) {
 
 typedef struct Visit {
   FlowBlock *block;
-  const FlowGuard *guard;
+  const HandlerGroup *guard;
   uint32_t successors_left;
 } Visit;
 
@@ -225,7 +225,7 @@ static void find_loop_headers(Builder *b) {
     for (uint32_t i = 0; i < block->successor_count; i++)
       note_edge(flow, rank, block->successors[i]);
     /* The latest block that a guard covers speaks for all. */
-    for (const FlowGuard *guard = block->guard; guard && !is_seen[guard->index];
+    for (const HandlerGroup *guard = block->guard; guard && !is_seen[guard->index];
          guard = guard->outer) {
       is_seen[guard->index] = true;
       for (uint32_t i = 0; i < guard->handlers.count; i++) {

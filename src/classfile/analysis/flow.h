@@ -18,11 +18,11 @@ typedef struct FlowBlock FlowBlock;
 /* The edges to exception handlers. Listing them for each block would take blocks times handlers, so
  * blocks share them: a block's handlers are those of its guard and of the guards outside that. A
  * chain has at most 18 guards, and a row of the exception table is in at most 34. */
-typedef struct FlowGuard {
-  struct FlowGuard *outer;
+typedef struct HandlerGroup {
+  struct HandlerGroup *outer;
   uint32_t index;          /* below guard_count, and above that of `outer` */
   LIST(uint16_t) handlers; /* rows of the exception table, ascending */
-} FlowGuard;
+} HandlerGroup;
 
 struct FlowBlock {
   uint32_t index;            /* in `blocks` */
@@ -40,7 +40,7 @@ struct FlowBlock {
   uint32_t successor_count, predecessor_count;
   FlowBlock **successors;
   FlowBlock **predecessors; /* only the reachable ones, by rank */
-  FlowGuard *guard;         /* NULL if no handler covers it */
+  HandlerGroup *guard;      /* NULL if no handler covers it */
 };
 
 typedef struct Flow {
@@ -48,7 +48,7 @@ typedef struct Flow {
   uint32_t block_count, reachable_count, guard_count;
   FlowBlock *blocks; /* in the order of the bytecode; the first is the entry */
   FlowBlock **order; /* the reachable ones, in reverse postorder */
-  FlowGuard **guards;
+  HandlerGroup **guards;
   bool has_loops, has_subroutines;
   uint16_t *block_indices; /* by bci */
 } Flow;

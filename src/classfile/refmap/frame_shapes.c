@@ -182,7 +182,7 @@ static bool reach_handlers(Analysis *a, const FlowBlock *block, SlotSet held) {
                   .stack = {.references = {1, NULL}, .depth = 1},
                   .held = held,
                   .bindings = a->starts[block->index].bindings};
-  for (const FlowGuard *guard = block->guard; guard; guard = guard->outer) {
+  for (const HandlerGroup *guard = block->guard; guard; guard = guard->outer) {
     bool has_changed;
     merge(a, &a->caught[guard->index], &caught, &has_changed);
     if (!has_changed) break;

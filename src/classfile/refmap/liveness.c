@@ -153,7 +153,7 @@ static uint32_t block_node(const Flow *flow, const FlowBlock *block) {
   return flow->reachable_count - 1 - block->rank;
 }
 
-static uint32_t guard_node(const Flow *flow, const FlowGuard *guard) {
+static uint32_t guard_node(const Flow *flow, const HandlerGroup *guard) {
   return flow->reachable_count + guard->index;
 }
 
@@ -208,7 +208,7 @@ static void prepare_block(const Liveness *l, const FlowBlock *block) {
   worklist_add(l->work, node);
 }
 
-static void prepare_guard(const Liveness *l, const FlowGuard *guard) {
+static void prepare_guard(const Liveness *l, const HandlerGroup *guard) {
   uint32_t node = guard_node(l->flow, guard);
   if (guard->outer) LIST_PUSH(l->arena, &l->guards[guard->outer->index].covered, node);
   for (uint32_t i = 0; i < guard->handlers.count; i++) {

@@ -81,10 +81,10 @@ const char *vtype_text(Verifier *v, VType type) {
 
 /* ---- Questions ---- */
 
-static Answer put_question(Hierarchy hierarchy, const Constraint *constraint) {
-  Question question = {constraint->kind, meta_address(constraint->class_name),
-                       meta_address(constraint->other), meta_address(constraint->descriptor)};
-  return hierarchy.answer(hierarchy.context, &question);
+static QueryAnswer put_question(Hierarchy hierarchy, const Constraint *constraint) {
+  HierarchyQuery query = {constraint->kind, meta_address(constraint->class_name),
+                          meta_address(constraint->other), meta_address(constraint->descriptor)};
+  return hierarchy.answer(hierarchy.context, &query);
 }
 
 /* Where the table has the question, or else would. */
@@ -128,10 +128,10 @@ static MetaRef name_in_question(const Verifier *v, VType type) {
 bool vtype_is_protected(Verifier *v, uint32_t index) {
   MetaRef owner = name_in_question(v, vtype_of_class(v, pool_first(v->file, index)));
   if (!owner || ((Symbol *)meta_address(owner))->text[0] == '[') return false;
-  return ask(v, (Constraint){owner, .kind = QUESTION_IS_SUPERCLASS}) &&
+  return ask(v, (Constraint){owner, .kind = QUERY_IS_SUPERCLASS}) &&
          ask(v, (Constraint){owner, meta_ref(pool_member_name(v->file, index)),
                              meta_ref(pool_member_descriptor(v->file, index)),
-                             .kind = QUESTION_IS_PROTECTED});
+                             .kind = QUERY_IS_PROTECTED});
 }
 
 /* ---- Subtyping ---- */
@@ -158,7 +158,7 @@ bool vtype_accepts_other(Verifier *v, VType to, VType from) {
   if (vtype_is_array(from)) return accepts_array(v, to, from);
   return !vtype_is_array(to) &&
          ask(v, (Constraint){name_in_question(v, to), name_in_question(v, from),
-                             .kind = QUESTION_ACCEPTS});
+                             .kind = QUERY_ACCEPTS});
 }
 
 bool vtype_expect(Verifier *v, VType to, VType from, const char *place, uint32_t index) {

@@ -8,29 +8,29 @@
 
 enum { VERIFY_MIN_VERSION = 50 };
 
-typedef enum QuestionKind {
+typedef enum QueryKind {
   /* Is `class_name` an interface, or else `other` or a superclass of it? Load them in that order,
    * and `other` only if need be. */
-  QUESTION_ACCEPTS,
+  QUERY_ACCEPTS,
   /* Has the class being verified a superclass called `class_name`? */
-  QUESTION_IS_SUPERCLASS,
+  QUERY_IS_SUPERCLASS,
   /* Does looking in the superclass `class_name` for the field or method `other`, with `descriptor`,
    * find one that is protected and declared in another run-time package? */
-  QUESTION_IS_PROTECTED,
-} QuestionKind;
+  QUERY_IS_PROTECTED,
+} QueryKind;
 
 /* Classes are named as the loader of the class being verified knows them, and are never arrays.
  * NULL stands for that class itself, which may be hidden. */
-typedef struct Question {
-  QuestionKind kind;
+typedef struct HierarchyQuery {
+  QueryKind kind;
   Symbol *class_name, *other, *descriptor;
-} Question;
+} HierarchyQuery;
 
 /* ANSWER_FAILED: a class could not be loaded, and whoever answered knows why. */
-typedef enum Answer { ANSWER_NO, ANSWER_YES, ANSWER_FAILED } Answer;
+typedef enum QueryAnswer { ANSWER_NO, ANSWER_YES, ANSWER_FAILED } QueryAnswer;
 
 typedef struct Hierarchy {
-  Answer (*answer)(void *context, const Question *question);
+  QueryAnswer (*answer)(void *context, const HierarchyQuery *query);
   void *context;
 } Hierarchy;
 

@@ -48,7 +48,7 @@ static void add_edges_of(EdgePlan *plan, const Flow *flow, const FlowBlock *bloc
   }
 }
 
-static bool is_inlet(const Flow *flow, const FlowBlock *block) {
+static bool is_reentry(const Flow *flow, const FlowBlock *block) {
   return block->is_handler || (block->index > 0 && calls_subroutine(flow, block - 1));
 }
 
@@ -66,7 +66,7 @@ static void list_edges(EdgePlan *plan, Arena *arena, const Flow *flow) {
   }
   plan->blocks[plan->outside] = (CountedBlock){OUTSIDE_START, OUTSIDE_START, plan->edge_count};
   for (uint32_t i = 0; i < flow->block_count; i++) {
-    if (!is_inlet(flow, &flow->blocks[i])) continue;
+    if (!is_reentry(flow, &flow->blocks[i])) continue;
     plan->edges[plan->edge_count++] = (CountedEdge){plan->outside, i, NO_COUNTER};
   }
 }

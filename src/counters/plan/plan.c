@@ -54,9 +54,9 @@ static CountPlan *make_plan(const Method *method) {
   CountRule rule = rule_of(method);
   *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
-  bool picks_account = rule.is_vm_work || rule.is_own_initializer || rule.is_region;
+  bool picks_bank_kind = rule.is_vm_work || rule.is_own_initializer || rule.is_region;
   plan->enters_context =
-      picks_account || (options.count_stacks && rule.treatment != TREAT_PLUMBING);
+      picks_bank_kind || (options.count_stacks && rule.treatment != TREAT_TRANSPARENT);
   plan->holds_context = plan->enters_context && has_bytecode;
   if (rule.treatment == TREAT_OPAQUE) {
     plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
@@ -64,7 +64,7 @@ static CountPlan *make_plan(const Method *method) {
   } else if (rule.treatment == TREAT_COUNTED) {
     plan_bytecode(plan);
   }
-  plan->changes_account = picks_account || plan->mutes;
+  plan->changes_bank_kind = picks_bank_kind || plan->mutes;
   if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
   map_put(&plans, &immortal_arena, method, plan);
   STORE_RELEASE(&newest, plan);
@@ -87,36 +87,37 @@ const CountPlan *plan_find(const Method *method) { return map_get(&plans, method
 
 const CountPlan *plan_newest(void) { return LOAD_ACQUIRE(&newest); }
 
-static Slot slot_of_edge(const CountPlan *plan, uint32_t from, uint32_t to_bci) {
+static CounterSlot slot_of_edge(const CountPlan *plan, uint32_t from, uint32_t to_bci) {
   const CountedEdge *edge = edges_find(&plan->edges, from, to_bci);
   return edge && edge->counter != NO_COUNTER ? plan->first_slot + edge->counter : NO_SLOT;
 }
 
-Slot plan_edge_slot(const CountPlan *plan, uint32_t from_bci, uint32_t to_bci) {
+CounterSlot plan_edge_slot(const CountPlan *plan, uint32_t from_bci, uint32_t to_bci) {
   if (!plan_is_counted(plan)) return NO_SLOT;
   uint32_t from = edges_block_at(&plan->edges, from_bci);
   return plan->edges.blocks[from].last == from_bci ? slot_of_edge(plan, from, to_bci) : NO_SLOT;
 }
 
-Slot plan_inlet_slot(const CountPlan *plan, uint32_t bci) {
+CounterSlot plan_reentry_slot(const CountPlan *plan, uint32_t bci) {
   return plan_is_counted(plan) ? slot_of_edge(plan, plan->edges.outside, bci) : NO_SLOT;
 }
 
-Slot plan_array_slot(const CountPlan *plan, uint32_t bci) {
+CounterSlot plan_array_slot(const CountPlan *plan, uint32_t bci) {
   for (uint32_t i = 0; i < plan->array_count; i++) {
     if (plan->array_bcis[i] == bci) return plan->first_slot + plan->edges.counter_count + i;
   }
   return NO_SLOT;
 }
 
-Slot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci,
+                            const void *subject) {
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
     if (event->bci == bci && event->kind == kind && event->subject == subject) return event->slot;
   }
   return NO_SLOT;
 }
 
-static Slot add_event(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+static CounterSlot add_event(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
   uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
                         : kind == EVENT_ALLOCATION ? 2
                                                    : 1;
@@ -127,8 +128,8 @@ static Slot add_event(CountPlan *plan, EventKind kind, uint32_t bci, const void 
   return event->slot;
 }
 
-Slot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
-  Slot slot = plan_find_event(plan, kind, bci, subject);
+CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+  CounterSlot slot = plan_find_event(plan, kind, bci, subject);
   if (slot != NO_SLOT) return slot;
   mutex_lock(&lock);
   slot = plan_find_event(plan, kind, bci, subject) ?: add_event(plan, kind, bci, subject);

@@ -5,7 +5,7 @@
  *                    add an intrinsic's elements; report a `variation`
  *   then, if opaque  leave that context again, and enter the muted one if it `mutes`
  *   on an edge       add 1 to plan_edge_slot, before any poll
- *   at a handler     add 1 to plan_inlet_slot, as also after a `ret`
+ *   at a handler     add 1 to plan_reentry_slot, as also after a `ret`
  *   for a new array  add its size to plan_array_slot, once it exists
  *   on an exception  add 1 to the instruction's STOP event, in each activation that it reaches
  *   on any way out   leave the context, if it `holds_context`
@@ -36,7 +36,7 @@ typedef struct CountEvent {
   const void *subject;
   uint16_t bci;
   uint8_t kind;
-  Slot slot;
+  CounterSlot slot;
 } CountEvent;
 
 typedef struct CountPlan {
@@ -45,10 +45,10 @@ typedef struct CountPlan {
   uint32_t number; /* of its ContextLink; a newer plan has a higher one */
   CountRule rule;
   bool enters_context, holds_context, mutes;
-  bool changes_account; /* or may, and so the flat bank */
+  bool changes_bank_kind; /* or may, and so the flat bank */
 
   /* The calls; then an opaque method's elements, or else the other edges and the arrays' bytes. */
-  Slot first_slot;
+  CounterSlot first_slot;
   uint32_t slot_count;
   const CountEvent *events;
 
@@ -72,13 +72,14 @@ static inline bool plan_is_counted(const CountPlan *plan) {
   return plan->rule.treatment == TREAT_COUNTED;
 }
 
-static inline Slot plan_elements_slot(const CountPlan *plan) { return plan->first_slot + 1; }
+static inline CounterSlot plan_elements_slot(const CountPlan *plan) { return plan->first_slot + 1; }
 
 /* For control that passes from the instruction at `from_bci`, by a branch or by falling through. */
-Slot plan_edge_slot(const CountPlan *plan, uint32_t from_bci, uint32_t to_bci);
-Slot plan_inlet_slot(const CountPlan *plan, uint32_t bci);
+CounterSlot plan_edge_slot(const CountPlan *plan, uint32_t from_bci, uint32_t to_bci);
+CounterSlot plan_reentry_slot(const CountPlan *plan, uint32_t bci);
 /* For the newarray or anewarray at `bci`. */
-Slot plan_array_slot(const CountPlan *plan, uint32_t bci);
-Slot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject);
+CounterSlot plan_array_slot(const CountPlan *plan, uint32_t bci);
+CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject);
 /* The same, but NO_SLOT if the event has none yet. */
-Slot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci, const void *subject);
+CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci,
+                            const void *subject);

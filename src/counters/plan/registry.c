@@ -6,20 +6,20 @@
 #include <search.h>
 #include <string.h>
 
-PERSISTENT static _Atomic Slot next_slot = NO_SLOT + 1;
+PERSISTENT static _Atomic CounterSlot next_slot = NO_SLOT + 1;
 
 static Mutex named_lock = MUTEX(COUNTER_NAMES);
 static void *named_tree;
 static const NamedCounter *newest_named;
 static uint32_t named_count;
 
-Slot registry_reserve(uint32_t count) {
-  Slot first = atomic_fetch_add(&next_slot, count);
+CounterSlot registry_reserve(uint32_t count) {
+  CounterSlot first = atomic_fetch_add(&next_slot, count);
   if (first + count > BANK_SLOTS) fatal("the program needs more than %d counters", BANK_SLOTS);
   return first;
 }
 
-Slot registry_end(void) { return MIN(atomic_load(&next_slot), (Slot)BANK_SLOTS); }
+CounterSlot registry_end(void) { return MIN(atomic_load(&next_slot), (CounterSlot)BANK_SLOTS); }
 
 static int compare_names(const void *left, const void *right) {
   const NamedCounter *a = left;

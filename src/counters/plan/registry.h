@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-typedef uint32_t Slot;
+typedef uint32_t CounterSlot;
 
 /* Banks are reserved whole, so that they never move, and cost memory only where they are
  * touched. */
@@ -13,9 +13,9 @@ enum { NO_SLOT = 0, BANK_SLOTS = 1 << 23 };
 enum { MAX_NAMED_COUNTERS = 1 << 16 };
 
 /* Returns the first of `count` new slots in a row. A full bank is fatal. */
-Slot registry_reserve(uint32_t count);
+CounterSlot registry_reserve(uint32_t count);
 /* All slots in use are below this. */
-Slot registry_end(void);
+CounterSlot registry_end(void);
 
 /* A value that reaches 2^63 is cut back by whoever added to it, so it never wraps unnoticed. */
 enum { NAMED_VALUE, NAMED_CARRIES /* in units of 2^63 */, NAMED_SLOTS };
@@ -28,7 +28,7 @@ static inline void named_carry(uint64_t *slots) {
 
 typedef struct NamedCounter {
   const char *group, *name;
-  Slot slot;
+  CounterSlot slot;
   const struct NamedCounter *older;
 } NamedCounter;
 

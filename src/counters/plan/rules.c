@@ -33,7 +33,7 @@ static const Listed intrinsics[] = {COUNTED_INTRINSICS(INTRINSIC){0}};
 static const Listed vm_work[] = {VM_WORK_METHODS(PLAIN){0}};
 static const Listed allocators[] = {ALLOCATING_NATIVES(ALLOCATING){0}};
 static const Listed varying[] = {VARYING_METHODS(VARYING){0}};
-static const char *const plumbing[] = {PLUMBING_PACKAGES(PREFIX) NULL};
+static const char *const plumbing[] = {TRANSPARENT_PACKAGES(PREFIX) NULL};
 static const char *const api_classes[] = {API_CLASSES};
 static const char *const statistics_keepers[] = {STATISTICS_KEEPERS(PREFIX) NULL};
 
@@ -61,7 +61,7 @@ static bool has_prefix(const Class *class, const char *const *prefixes) {
   return *prefixes != NULL;
 }
 
-bool rule_is_plumbing_class(const Class *class) {
+bool rule_is_transparent_class(const Class *class) {
   for (size_t i = 0; i < COUNT_OF(api_classes); i++) {
     if (matches(api_classes[i], class->name)) return true;
   }
@@ -70,7 +70,7 @@ bool rule_is_plumbing_class(const Class *class) {
 
 static bool is_plumbing(const Method *method) {
   return method->kind != METHOD_DECLARED || (method->annotations & ANNOTATION_LAMBDA_FORM) ||
-         rule_is_plumbing_class(method->holder);
+         rule_is_transparent_class(method->holder);
 }
 
 static bool is_unsafe_intrinsic(const Method *method) {
@@ -112,7 +112,7 @@ CountRule rule_of(const Method *method) {
   bool is_own_initializer =
       is_initializer && !class_is_from_jdk(method->holder) && !is_plumbing(method);
   return (CountRule){
-      .treatment = !intrinsic && is_plumbing(method) ? TREAT_PLUMBING
+      .treatment = !intrinsic && is_plumbing(method) ? TREAT_TRANSPARENT
                    : is_opaque                       ? TREAT_OPAQUE
                                                      : TREAT_COUNTED,
       .variation = variation_of(method),

@@ -18,8 +18,8 @@
 
 typedef enum Treatment {
   TREAT_COUNTED,
-  TREAT_OPAQUE,   /* a native or an intrinsic: one call, and its elements */
-  TREAT_PLUMBING, /* nothing, though its callees count */
+  TREAT_OPAQUE,      /* a native or an intrinsic: one call, and its elements */
+  TREAT_TRANSPARENT, /* nothing, though its callees count */
 } Treatment;
 
 typedef enum ElementsKind {
@@ -56,6 +56,6 @@ CountRule rule_of(const Method *method);
 bool rule_pattern_matches(const char *pattern, const Method *method);
 /* Whether the instruction is tally.jar's call of the native that adds to a named counter. */
 bool rule_calls_named_add(const Method *method, uint32_t bci);
-bool rule_is_plumbing_class(const Class *class);
+bool rule_is_transparent_class(const Class *class);
 bool rule_keeps_statistics(const Class *class);
 bool class_is_from_jdk(const Class *class);

@@ -25,9 +25,9 @@ typedef struct WrittenMethod {
 } WrittenMethod;
 
 typedef struct Dump {
-  Findings findings; /* first, so that its functions find the rest */
+  CountVisitor visitor; /* first, so that its functions find the rest */
   ProfileWriter *writer;
-  Ledger *ledger;
+  CounterTable *table;
   Arena arena;
   const CountPlan *newest_plan; /* those that are made meanwhile are left out */
   WrittenMethod *methods;       /* by plan number; zero until it is written */
@@ -161,7 +161,7 @@ static void write_idle_code(Dump *dump) {
   for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
     if (!dump->methods[plan->number].id.value) continue;
     const Class *class = plan->method->holder;
-    if (!class_is_from_jdk(class) && !rule_is_plumbing_class(class) &&
+    if (!class_is_from_jdk(class) && !rule_is_transparent_class(class) &&
         is_first_written(dump, plan->method))
       write_idle_methods(dump, class);
   }
@@ -176,8 +176,8 @@ static void end_line(Dump *dump) {
   dump->line_counts = (ProfileCounts){0};
 }
 
-static void found_count(Findings *findings, uint32_t bci, ProfileMetric metric, uint64_t count) {
-  Dump *dump = (Dump *)findings;
+static void found_count(CountVisitor *visitor, uint32_t bci, ProfileMetric metric, uint64_t count) {
+  Dump *dump = (Dump *)visitor;
   ProfilePlace place = place_at(dump, dump->plan, bci);
   if (!dump->place.method.value || place.line != dump->place.line) {
     end_line(dump);
@@ -190,26 +190,26 @@ static void found_count(Findings *findings, uint32_t bci, ProfileMetric metric, 
   }
 }
 
-static void found_allocation(Findings *findings, uint32_t bci, const Class *class, uint64_t objects,
-                             uint64_t size_bytes) {
-  Dump *dump = (Dump *)findings;
+static void found_allocation(CountVisitor *visitor, uint32_t bci, const Class *class,
+                             uint64_t objects, uint64_t size_bytes) {
+  Dump *dump = (Dump *)visitor;
   profile_write_allocation(dump->writer, dump->bank, place_at(dump, dump->plan, bci),
                            stable_class_name(&dump->arena, class), objects, size_bytes);
 }
 
-static void found_branch(Findings *findings, uint32_t bci, uint32_t target_bci, uint64_t count) {
-  Dump *dump = (Dump *)findings;
+static void found_branch(CountVisitor *visitor, uint32_t bci, uint32_t target_bci, uint64_t count) {
+  Dump *dump = (Dump *)visitor;
   profile_write_branch(dump->writer, dump->bank, place_at(dump, dump->plan, bci), target_bci,
                        count);
 }
 
 /* Returns whether there may have been any. */
 static bool write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
-  const Context *context = ledger_bank(dump->ledger, bank);
+  const CountContext *context = counter_table_flat(dump->table, bank);
   if (!derive_has_counts(plan, context)) return false;
   dump->plan = plan;
   dump->bank = bank;
-  derive_method(plan, context, &dump->findings);
+  derive_method(plan, context, &dump->visitor);
   end_line(dump);
   return true;
 }
@@ -218,7 +218,8 @@ static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
   uint32_t place_count = 0;
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
     if (event->kind < EVENT_VARIATION) continue;
-    uint64_t count = context_read(ledger_bank(dump->ledger, PROFILE_BANK_PROGRAM), event->slot);
+    uint64_t count =
+        context_read(counter_table_flat(dump->table, PROFILE_BANK_PROGRAM), event->slot);
     if (count == 0) continue;
     const Method *called = event->subject;
     char *detail =
@@ -258,17 +259,17 @@ static uint32_t call_line(Dump *dump, const CountPlan *caller, const Method *cal
 /* What was counted in a flat context has no caller. */
 static void write_flat_contexts(Dump *dump, ProfileBank bank) {
   for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
-    ProfileCounts counts = derive_method(plan, ledger_bank(dump->ledger, bank), NULL);
+    ProfileCounts counts = derive_method(plan, counter_table_flat(dump->table, bank), NULL);
     if (counts_are_zero(&counts)) continue;
     profile_write_context(dump->writer, bank, (ProfileContextId){0}, 0, id_of(dump, plan), &counts);
   }
 }
 
 static void write_contexts(Dump *dump) {
-  ProfileContextId *ids = ARENA_NEW(&dump->arena, ProfileContextId, dump->ledger->tree.count);
-  for (uint32_t i = 0; i < dump->ledger->tree.count; i++) {
-    const Context *context = dump->ledger->tree.items[i];
-    const Context *parent = context->parent;
+  ProfileContextId *ids = ARENA_NEW(&dump->arena, ProfileContextId, dump->table->tree.count);
+  for (uint32_t i = 0; i < dump->table->tree.count; i++) {
+    const CountContext *context = dump->table->tree.items[i];
+    const CountContext *parent = context->parent;
     ProfileCounts counts = derive_method(context->plan, context, NULL);
     ids[i] = profile_write_context(
         dump->writer, PROFILE_BANK_PROGRAM,
@@ -283,7 +284,7 @@ static void write_contexts(Dump *dump) {
 
 static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank bank,
                         uint32_t site_count) {
-  const uint64_t *slots = ledger_bank(dump->ledger, bank)->bank + counter->slot;
+  const uint64_t *slots = counter_table_flat(dump->table, bank)->bank + counter->slot;
   unsigned __int128 value = ((unsigned __int128)slots[NAMED_CARRIES] << 63) + slots[NAMED_VALUE];
   if (value > UINT64_MAX) {
     profile_write_overflow(dump->writer,
@@ -293,10 +294,10 @@ static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank ban
                         (uint64_t)value);
 }
 
-static void write_counters(Dump *dump, const Census *census) {
-  for (const NamedCounter *counter = census->newest_named; counter; counter = counter->older) {
+static void write_counters(Dump *dump, const LiveCounts *live) {
+  for (const NamedCounter *counter = live->newest_named; counter; counter = counter->older) {
     for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) {
-      write_named(dump, counter, bank, census->named_site_counts[counter->slot]);
+      write_named(dump, counter, bank, live->named_site_counts[counter->slot]);
     }
   }
   for (int opcode = 0; opcode < OPCODE_COUNT; opcode++) {
@@ -307,9 +308,9 @@ static void write_counters(Dump *dump, const Census *census) {
   }
 }
 
-static void write_threads(const Dump *dump, const Census *census) {
-  for (uint32_t i = 0; i < census->threads.count; i++) {
-    const ThreadTotals *thread = &census->threads.items[i];
+static void write_threads(const Dump *dump, const LiveCounts *live) {
+  for (uint32_t i = 0; i < live->threads.count; i++) {
+    const ThreadTotals *thread = &live->threads.items[i];
     for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) {
       if (counts_are_zero(&thread->banks[bank])) continue;
       profile_write_thread(dump->writer, bank, thread->name, &thread->banks[bank]);
@@ -317,14 +318,14 @@ static void write_threads(const Dump *dump, const Census *census) {
   }
 }
 
-uint32_t dump_census(ProfileWriter *writer, Census *census) {
-  Dump dump = {.findings = {found_count, found_allocation, found_branch},
+uint32_t dump_live_counts(ProfileWriter *writer, LiveCounts *live) {
+  Dump dump = {.visitor = {found_count, found_allocation, found_branch},
                .writer = writer,
-               .ledger = &census->ledger,
+               .table = &live->table,
                .newest_plan = plan_newest()};
   dump.methods = ARENA_NEW(&dump.arena, WrittenMethod, dump.newest_plan->number + 1);
   if (options.count_stacks) write_contexts(&dump);
-  ledger_flatten(dump.ledger, dump.ledger);
+  counter_table_flatten(dump.table, dump.table);
   uint32_t varying_count = 0;
   for (const CountPlan *plan = dump.newest_plan; plan; plan = plan->older) {
     bool is_in_program = write_counts(&dump, plan, PROFILE_BANK_PROGRAM);
@@ -334,8 +335,8 @@ uint32_t dump_census(ProfileWriter *writer, Census *census) {
     if (method->lines) write_lines(&dump, method, &plan->code, is_in_program);
   }
   write_idle_code(&dump);
-  write_threads(&dump, census);
-  write_counters(&dump, census);
+  write_threads(&dump, live);
+  write_counters(&dump, live);
   arena_free(&dump.arena);
   return varying_count;
 }

@@ -5,4 +5,4 @@
 #include "counters/thread/live_counts.h"
 
 /* Spoils the census. Returns at how many places something was done that varies between runs. */
-uint32_t dump_census(ProfileWriter *writer, Census *census);
+uint32_t dump_live_counts(ProfileWriter *writer, LiveCounts *live);

@@ -24,7 +24,7 @@ static bool has_main_failed;
 void ending_begin(void) { main_thread = pthread_self(); }
 
 void accounting_note_uncaught(const Thread *thread, const Object *exception) {
-  if (!thread->activity) return;
+  if (!thread->counters) return;
   Arena scratch = {0};
   const char *name = stable_class_name(&scratch, object_class(exception));
   mutex_lock(&lock);

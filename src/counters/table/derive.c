@@ -6,23 +6,25 @@
 
 typedef struct Derivation {
   const CountPlan *plan;
-  const Context *context;
-  Findings *findings;
+  const CountContext *context;
+  CountVisitor *visitor;
   ProfileCounts totals;
 } Derivation;
 
-static uint64_t read_slot(const Derivation *d, Slot slot) { return context_read(d->context, slot); }
+static uint64_t read_slot(const Derivation *d, CounterSlot slot) {
+  return context_read(d->context, slot);
+}
 
 static void add_count(Derivation *d, uint32_t bci, ProfileMetric metric, uint64_t count) {
   d->totals.of[metric] += count;
-  if (d->findings && count) d->findings->count(d->findings, bci, metric, count);
+  if (d->visitor && count) d->visitor->count(d->visitor, bci, metric, count);
 }
 
 static void add_allocation(Derivation *d, uint32_t bci, const Class *class, uint64_t objects,
                            uint64_t size_bytes) {
   d->totals.of[PROFILE_METRIC_ALLOCATIONS] += objects;
   d->totals.of[PROFILE_METRIC_ALLOCATED_BYTES] += size_bytes;
-  if (d->findings && objects) d->findings->allocation(d->findings, bci, class, objects, size_bytes);
+  if (d->visitor && objects) d->visitor->allocation(d->visitor, bci, class, objects, size_bytes);
 }
 
 static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
@@ -42,7 +44,7 @@ static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
 }
 
 static uint64_t stops_at(const Derivation *d, uint32_t bci) {
-  Slot slot = plan_find_event(d->plan, EVENT_STOP, bci, NULL);
+  CounterSlot slot = plan_find_event(d->plan, EVENT_STOP, bci, NULL);
   return slot == NO_SLOT ? 0 : read_slot(d, slot);
 }
 
@@ -80,7 +82,7 @@ static void derive_branches(Derivation *d, const uint64_t *taken) {
     uint32_t flags = opcode_flags(d->plan->code.bytes[bci]);
     if ((flags & OPCODE_SWITCHES) ||
         (flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES) {
-      d->findings->branch(d->findings, bci, edges->blocks[edge.to].start, taken[i]);
+      d->visitor->branch(d->visitor, bci, edges->blocks[edge.to].start, taken[i]);
     }
   }
 }
@@ -100,7 +102,7 @@ static void derive_instructions(Derivation *d) {
   for (uint32_t i = 0; i < edges->outside; i++) {
     if (entries[i] || stops[i]) derive_block(d, edges->blocks[i], entries[i], stops[i] != 0);
   }
-  if (d->findings) derive_branches(d, taken);
+  if (d->visitor) derive_branches(d, taken);
   free(stops);
 }
 
@@ -129,11 +131,11 @@ static void derive_calls(Derivation *d) {
   }
 }
 
-static bool was_called(const CountPlan *plan, const Context *context) {
+static bool was_called(const CountPlan *plan, const CountContext *context) {
   return plan->slot_count > 0 && context->bank[plan->first_slot] > 0;
 }
 
-bool derive_has_counts(const CountPlan *plan, const Context *context) {
+bool derive_has_counts(const CountPlan *plan, const CountContext *context) {
   if (was_called(plan, context)) return true;
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
     if (context_read(context, event->slot)) return true;
@@ -141,8 +143,9 @@ bool derive_has_counts(const CountPlan *plan, const Context *context) {
   return false;
 }
 
-ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findings *findings) {
-  Derivation d = {.plan = plan, .context = context, .findings = findings};
+ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
+                            CountVisitor *visitor) {
+  Derivation d = {.plan = plan, .context = context, .visitor = visitor};
   if (was_called(plan, context)) {
     derive_calls(&d);
     if (plan_is_counted(plan)) derive_instructions(&d);
@@ -153,15 +156,15 @@ ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findi
   return d.totals;
 }
 
-static bool is_empty(const Context *flat) {
-  for (Slot slot = 0, end = registry_end(); slot < end; slot++) {
+static bool is_empty(const CountContext *flat) {
+  for (CounterSlot slot = 0, end = registry_end(); slot < end; slot++) {
     if (flat->bank[slot]) return false;
   }
   return true;
 }
 
 /* Most threads count in one account only, and a bank is quicker to scan than the plans. */
-static void add_totals(const Context *flat, ProfileCounts *totals) {
+static void add_totals(const CountContext *flat, ProfileCounts *totals) {
   if (is_empty(flat)) return;
   for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
     if (!derive_has_counts(plan, flat)) continue;
@@ -171,12 +174,12 @@ static void add_totals(const Context *flat, ProfileCounts *totals) {
 }
 
 /* The equations are linear, so a method's contexts are summed first and solved once. */
-void derive_totals(const Ledger *ledger, Account account, ProfileCounts *totals) {
-  add_totals(&ledger->flat[account], totals);
-  if (account != ACCOUNT_PROGRAM || ledger->tree.count == 0) return;
-  Ledger sum;
-  ledger_init(&sum);
-  ledger_flatten(&sum, ledger);
-  add_totals(&sum.flat[ACCOUNT_PROGRAM], totals);
-  ledger_free(&sum);
+void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals) {
+  add_totals(&table->flat[bank_kind], totals);
+  if (bank_kind != BANK_PROGRAM || table->tree.count == 0) return;
+  CounterTable sum;
+  counter_table_init(&sum);
+  counter_table_flatten(&sum, table);
+  add_totals(&sum.flat[BANK_PROGRAM], totals);
+  counter_table_free(&sum);
 }

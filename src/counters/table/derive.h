@@ -8,22 +8,23 @@
 #include "counters/table/counter_table.h"
 
 /* Whoever wants more than the totals. */
-typedef struct Findings {
+typedef struct CountVisitor {
   /* Never of 0, or of allocations. What a call itself counts is at bci 0. */
-  void (*count)(struct Findings *findings, uint32_t bci, ProfileMetric metric, uint64_t count);
-  void (*allocation)(struct Findings *findings, uint32_t bci, const Class *class, uint64_t objects,
-                     uint64_t size_bytes);
+  void (*count)(struct CountVisitor *visitor, uint32_t bci, ProfileMetric metric, uint64_t count);
+  void (*allocation)(struct CountVisitor *visitor, uint32_t bci, const Class *class,
+                     uint64_t objects, uint64_t size_bytes);
   /* For each direction of a conditional branch or a switch. */
-  void (*branch)(struct Findings *findings, uint32_t bci, uint32_t target_bci, uint64_t count);
-} Findings;
+  void (*branch)(struct CountVisitor *visitor, uint32_t bci, uint32_t target_bci, uint64_t count);
+} CountVisitor;
 
 /* Whether `context` may have counted anything for the method. */
-bool derive_has_counts(const CountPlan *plan, const Context *context);
+bool derive_has_counts(const CountPlan *plan, const CountContext *context);
 /* The method's totals in one context, in which no frame is live but those counted as stopped.
  * `findings` may be NULL. */
-ProfileCounts derive_method(const CountPlan *plan, const Context *context, Findings *findings);
+ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
+                            CountVisitor *visitor);
 /* Adds those of all methods, in all of an account's contexts, to `totals`. */
-void derive_totals(const Ledger *ledger, Account account, ProfileCounts *totals);
+void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals);
 
 static inline void counts_add(ProfileCounts *sum, const ProfileCounts *counts) {
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)

@@ -6,15 +6,15 @@
 typedef struct Activation {
   CountPlan *plan;
   uint32_t bci;
-  Context *context; /* of its body */
+  CountContext *context; /* of its body */
   /* For the innermost activation of an optimized frame: what that owes, and to which context. */
-  const Debt *owed;
-  Context *base;
+  const PendingCount *pending;
+  CountContext *base;
 
   /* The walk's own state. */
   JavaFrame frame;
-  Ledger *ledger;
-  Context **top;
+  CounterTable *table;
+  CountContext **top;
   const VmWork *work;
   const CallChain *chain;
 } Activation;
@@ -24,6 +24,6 @@ bool activation_first(const Thread *thread, Activation *activation);
 bool activation_next(Activation *activation);
 
 /* Finds the frame that called the one at `callee_fp`, passing over C. An optimized one has a
- * Standing, which tells of all its activations at once, so only another's bci is filled in.
+ * SiteCounts, which tells of all its activations at once, so only another's bci is filled in.
  * Implemented in jit/. */
-bool frames_find_standing(JavaFrame *frame, char *callee_fp, const Standing **standing);
+bool frames_find_site_counts(JavaFrame *frame, char *callee_fp, const SiteCounts **site_counts);

@@ -2,15 +2,15 @@
 
 #include "counters/thread/activation.h"
 
-static void add_here(Thread *thread, Slot slot, uint64_t amount) {
-  context_add(&thread->activity->ledger, activity_context(thread), slot, amount);
+static void add_here(Thread *thread, CounterSlot slot, uint64_t amount) {
+  context_add(&thread->counters->table, current_context(thread), slot, amount);
 }
 
 /* Passes over natives, plumbing and all that is within an intrinsic. */
 static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
-  bool found = thread->activity && activation_first(thread, a);
+  bool found = thread->counters && activation_first(thread, a);
   for (*is_newest = true; found; *is_newest = false, found = activation_next(a)) {
-    if (plan_is_counted(a->plan) && a->context->account != ACCOUNT_MUTED) break;
+    if (plan_is_counted(a->plan) && a->context->bank_kind != BANK_MUTED) break;
   }
   return found;
 }
@@ -19,21 +19,21 @@ static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
 
 void events_unwind(Thread *thread) {
   DOES_NOT_COLLECT;
-  if (!thread->activity || thread->activity->has_counted_throw) return;
-  thread->activity->has_counted_throw = true;
+  if (!thread->counters || thread->counters->has_counted_throw) return;
+  thread->counters->has_counted_throw = true;
   Activation a;
   bool is_newest;
   if (!find_counted(thread, &a, &is_newest) ||
       (is_newest && a.plan->code.bytes[a.bci] == OP_athrow)) {
     return;
   }
-  context_add(a.ledger, a.context, plan_event_slot(a.plan, EVENT_THROW, a.bci, NULL), 1);
+  context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_THROW, a.bci, NULL), 1);
 }
 
 /* The code may not have known that an intrinsic had called it. */
 void events_rethrow(Thread *thread) {
-  if (!thread->activity) return;
-  thread->activity->has_counted_throw = activity_context(thread)->account != ACCOUNT_MUTED;
+  if (!thread->counters) return;
+  thread->counters->has_counted_throw = current_context(thread)->bank_kind != BANK_MUTED;
 }
 
 static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
@@ -42,36 +42,36 @@ static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
 
 void events_pass(Thread *thread, const Method *method, uint32_t bci) {
   DOES_NOT_COLLECT;
-  if (!thread->activity) return;
+  if (!thread->counters) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
-  if (plan->holds_context) activity_pop_context(thread);
+  if (plan->holds_context) context_pop(thread);
 }
 
 void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t handler_bci) {
   DOES_NOT_COLLECT;
-  if (!thread->activity) return;
+  if (!thread->counters) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
-  if (plan_is_counted(plan)) add_here(thread, plan_inlet_slot(plan, handler_bci), 1);
+  if (plan_is_counted(plan)) add_here(thread, plan_reentry_slot(plan, handler_bci), 1);
   events_end_unwinding(thread);
 }
 
-void events_pass_optimized(Thread *thread, Standing *standing) {
+void events_pass_optimized(Thread *thread, SiteCounts *site_counts) {
   DOES_NOT_COLLECT;
-  if (!standing) return;
-  if (standing->has_entered) activity_pop_context(thread);
-  const PaymentPlan *plan = debts_of_passing(standing);
-  activity_find_payments(thread, plan)->bank[plan->first_slot]++;
+  if (!site_counts) return;
+  if (site_counts->has_entered) context_pop(thread);
+  const FlushPlan *plan = pending_unwind_flush(site_counts);
+  thread_counters_find_flushes(thread, plan)->bank[plan->first_slot]++;
 }
 
-void events_catch_optimized(Thread *thread, const Standing *standing) {
-  if (standing && standing->has_entered) activity_pop_context(thread);
+void events_catch_optimized(Thread *thread, const SiteCounts *site_counts) {
+  if (site_counts && site_counts->has_entered) context_pop(thread);
   events_end_unwinding(thread);
 }
 
 void events_end_unwinding(Thread *thread) {
-  if (thread->activity) thread->activity->has_counted_throw = false;
+  if (thread->counters) thread->counters->has_counted_throw = false;
 }
 
 /* ---- Changing tiers ---- */
@@ -80,41 +80,41 @@ static void enter_contexts(Thread *thread, const CallChain *chain) {
   if (!chain) return;
   enter_contexts(thread, chain->caller);
   if (!chain->plan->holds_context) return;
-  activity_push_context(
-      thread, ledger_body(&thread->activity->ledger, activity_context(thread), chain->plan));
+  context_push(thread,
+               counter_table_body(&thread->counters->table, current_context(thread), chain->plan));
 }
 
-void events_leave_optimized(Thread *thread, const Standing *standing) {
+void events_leave_optimized(Thread *thread, const SiteCounts *site_counts) {
   DOES_NOT_COLLECT;
-  if (!standing) return;
-  if (standing->has_entered) activity_pop_context(thread);
-  debts_pay(&thread->activity->ledger, activity_context(thread), (Payment){standing->owed, NULL},
-            1);
-  enter_contexts(thread, standing->chain);
+  if (!site_counts) return;
+  if (site_counts->has_entered) context_pop(thread);
+  pending_flush(&thread->counters->table, current_context(thread),
+                (CountFlush){site_counts->pending, NULL}, 1);
+  enter_contexts(thread, site_counts->chain);
 }
 
 void events_enter_optimized(Thread *thread, const Method *method) {
-  if (thread->activity && plan_for(method)->holds_context) activity_pop_context(thread);
+  if (thread->counters && plan_for(method)->holds_context) context_pop(thread);
 }
 
 void events_fall_through(Thread *thread, const Method *method, uint32_t bci, uint32_t next_bci) {
-  Slot slot = thread->activity ? plan_edge_slot(plan_for(method), bci, next_bci) : NO_SLOT;
+  CounterSlot slot = thread->counters ? plan_edge_slot(plan_for(method), bci, next_bci) : NO_SLOT;
   if (slot != NO_SLOT) add_here(thread, slot, 1);
 }
 
 /* ---- Objects ---- */
 
 typedef struct AllocationSite {
-  Ledger *ledger;
-  Context *context;
+  CounterTable *table;
+  CountContext *context;
   CountPlan *plan;
   uint32_t bci;
 } AllocationSite;
 
 static void count_objects(const AllocationSite *site, const Object *object, bool is_tree) {
-  Slot slot = plan_event_slot(site->plan, EVENT_ALLOCATION, site->bci, object_class(object));
-  context_add(site->ledger, site->context, slot, 1);
-  context_add(site->ledger, site->context, slot + 1, object_size_bytes(object));
+  CounterSlot slot = plan_event_slot(site->plan, EVENT_ALLOCATION, site->bci, object_class(object));
+  context_add(site->table, site->context, slot, 1);
+  context_add(site->table, site->context, slot + 1, object_size_bytes(object));
   if (!is_tree || object_shape(object)->kind != SHAPE_REFERENCE_ARRAY) return;
   for (int32_t i = 0; i < array_length(object) && array_get(object, i); i++) {
     count_objects(site, array_get(object, i), true);
@@ -124,10 +124,10 @@ static void count_objects(const AllocationSite *site, const Object *object, bool
 static Object *count_at_newest_site(Thread *thread, Object *object, bool is_tree) {
   DOES_NOT_COLLECT;
   Activation a;
-  bool found = object && thread->activity && activation_first(thread, &a);
-  while (found && !plan_is_counted(a.plan) && a.context->account != ACCOUNT_MUTED)
+  bool found = object && thread->counters && activation_first(thread, &a);
+  while (found && !plan_is_counted(a.plan) && a.context->bank_kind != BANK_MUTED)
     found = activation_next(&a);
-  if (found) count_objects(&(AllocationSite){a.ledger, a.context, a.plan, a.bci}, object, is_tree);
+  if (found) count_objects(&(AllocationSite){a.table, a.context, a.plan, a.bci}, object, is_tree);
   return object;
 }
 
@@ -141,9 +141,9 @@ Object *events_count_tree(Thread *thread, Object *tree) {
 
 void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
                             const Object *object) {
-  Ledger *ledger = &thread->activity->ledger;
-  Context *context = debts_context(ledger, activity_context(thread), chain);
-  count_objects(&(AllocationSite){ledger, context, chain->plan, (uint32_t)bci}, object, false);
+  CounterTable *table = &thread->counters->table;
+  CountContext *context = pending_context(table, current_context(thread), chain);
+  count_objects(&(AllocationSite){table, context, chain->plan, (uint32_t)bci}, object, false);
 }
 
 /* ---- What varies ---- */
@@ -161,14 +161,15 @@ static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame fram
       frame = older;
     }
   }
-  Slot slot = plan_event_slot(plan_for(frame.method), EVENT_VARIATION + kind, frame.bci, called);
-  thread->activity->ledger.flat[ACCOUNT_PROGRAM].bank[slot]++;
+  CounterSlot slot =
+      plan_event_slot(plan_for(frame.method), EVENT_VARIATION + kind, frame.bci, called);
+  thread->counters->table.flat[BANK_PROGRAM].bank[slot]++;
 }
 
 void accounting_note_variation(Thread *thread, ProfileVariation kind) {
   Activation a;
   JavaFrame frame;
-  if (thread->activity && activation_first(thread, &a) && a.context->account == ACCOUNT_PROGRAM &&
+  if (thread->counters && activation_first(thread, &a) && a.context->bank_kind == BANK_PROGRAM &&
       frames_first(thread, &frame)) {
     note_variation(thread, kind, frame);
   }
@@ -176,7 +177,7 @@ void accounting_note_variation(Thread *thread, ProfileVariation kind) {
 
 void events_note_varying_call(Thread *thread, const CountPlan *plan) {
   JavaFrame frame;
-  if (activity_context(thread)->account != ACCOUNT_PROGRAM || !frames_first(thread, &frame)) return;
+  if (current_context(thread)->bank_kind != BANK_PROGRAM || !frames_first(thread, &frame)) return;
   JavaFrame caller = frame;
   if (frames_next(&caller) && rule_keeps_statistics(caller.method->holder)) return;
   note_variation(thread, plan->rule.variation, frame);

@@ -15,9 +15,9 @@ void events_rethrow(Thread *thread);
 void events_pass(Thread *thread, const Method *method, uint32_t bci);
 void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t handler_bci);
 /* The same for an optimized frame, which if it catches does the counting itself. Outside a counting
- * run there is no Standing. */
-void events_pass_optimized(Thread *thread, Standing *standing);
-void events_catch_optimized(Thread *thread, const Standing *standing);
+ * run there is no SiteCounts. */
+void events_pass_optimized(Thread *thread, SiteCounts *site_counts);
+void events_catch_optimized(Thread *thread, const SiteCounts *site_counts);
 /* It has left the Java frames for C. */
 void events_end_unwinding(Thread *thread);
 
@@ -25,7 +25,7 @@ void events_end_unwinding(Thread *thread);
 
 /* Pays what the newest frame, an optimized one, owes, and enters its activations' contexts. They
  * then count as if they were the baseline's. */
-void events_leave_optimized(Thread *thread, const Standing *standing);
+void events_leave_optimized(Thread *thread, const SiteCounts *site_counts);
 /* The reverse, for the baseline frame of `method` as it passes to optimized code. */
 void events_enter_optimized(Thread *thread, const Method *method);
 /* Control goes from one instruction to the next, by deoptimization. */

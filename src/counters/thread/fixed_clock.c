@@ -17,7 +17,7 @@ enum { TICK_NS = 1000 };
 static _Atomic int64_t now_ns = START_NS;
 
 static bool moves_clock(const Thread *thread) {
-  return thread && thread->activity && thread->activity->contexts[0]->account != ACCOUNT_VM;
+  return thread && thread->counters && thread->counters->contexts[0]->bank_kind != BANK_VM;
 }
 
 static int64_t read_clock(const Thread *thread) {

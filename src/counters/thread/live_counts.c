@@ -9,37 +9,37 @@
 #include <stdlib.h>
 
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
-static Census retired;
+static LiveCounts retired;
 
 static void stop_frames(const Thread *thread, uint64_t times) {
   Activation a;
   for (bool found = activation_first(thread, &a); found; found = activation_next(&a)) {
-    debts_pay(a.ledger, a.base, (Payment){a.owed, NULL}, times);
+    pending_flush(a.table, a.base, (CountFlush){a.pending, NULL}, times);
     if (!plan_is_counted(a.plan)) continue;
-    context_add(a.ledger, a.context, plan_event_slot(a.plan, EVENT_STOP, a.bci, NULL), times);
+    context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_STOP, a.bci, NULL), times);
   }
 }
 
-static Ledger *begin_reading(const Thread *thread) {
-  debts_settle(&thread->activity->ledger);
+static CounterTable *begin_reading(const Thread *thread) {
+  pending_apply_flushes(&thread->counters->table);
   stop_frames(thread, 1);
-  return &thread->activity->ledger;
+  return &thread->counters->table;
 }
 
 static void end_reading(const Thread *thread) { stop_frames(thread, -(uint64_t)1); }
 
-ProfileCounts census_own_totals(Thread *thread) {
+ProfileCounts live_counts_of_caller(Thread *thread) {
   ProfileCounts totals = {0};
-  Ledger *ledger = begin_reading(thread);
-  derive_totals(ledger, ACCOUNT_PROGRAM, &totals);
-  derive_totals(ledger, ACCOUNT_OUTSIDE, &totals);
+  CounterTable *table = begin_reading(thread);
+  derive_totals(table, BANK_PROGRAM, &totals);
+  derive_totals(table, BANK_OUTSIDE, &totals);
   end_reading(thread);
   return totals;
 }
 
-bool census_has_vm_work(const Thread *thread) {
+bool live_counts_have_vm_work(const Thread *thread) {
   ProfileCounts totals = {0};
-  if (thread->activity) derive_totals(&thread->activity->ledger, ACCOUNT_VM, &totals);
+  if (thread->counters) derive_totals(&thread->counters->table, BANK_VM, &totals);
   return !counts_are_zero(&totals);
 }
 
@@ -53,58 +53,58 @@ static const char *name_of(Arena *arena, const Thread *thread) {
   return copy;
 }
 
-static void add_thread(Census *census, const Thread *thread, bool is_finished) {
-  ThreadTotals totals = {.name = name_of(&census->arena, thread)};
-  Ledger *ledger = begin_reading(thread);
-  for (Account account = 0; account < ACCOUNT_MUTED; account++) {
-    derive_totals(ledger, account, &totals.banks[account_bank(account)]);
+static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished) {
+  ThreadTotals totals = {.name = name_of(&live->arena, thread)};
+  CounterTable *table = begin_reading(thread);
+  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++) {
+    derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);
   }
-  LIST_PUSH(&census->arena, &census->threads, totals);
+  LIST_PUSH(&live->arena, &live->threads, totals);
   if (is_finished) {
-    ledger_absorb(&census->ledger, ledger);
+    counter_table_absorb(&live->table, table);
   } else {
-    ledger_add(&census->ledger, ledger);
+    counter_table_add(&live->table, table);
     end_reading(thread);
   }
 }
 
-void census_retire(Thread *thread) {
+void live_counts_retire_thread(Thread *thread) {
   mutex_lock(&retired_lock);
-  if (retired.threads.count == 0) ledger_init(&retired.ledger);
+  if (retired.threads.count == 0) counter_table_init(&retired.table);
   add_thread(&retired, thread, true);
   mutex_unlock(&retired_lock);
 }
 
-static void add_retired(Census *census) {
+static void add_retired(LiveCounts *live) {
   for (uint32_t i = 0; i < retired.threads.count; i++) {
-    LIST_PUSH(&census->arena, &census->threads, retired.threads.items[i]);
+    LIST_PUSH(&live->arena, &live->threads, retired.threads.items[i]);
   }
-  if (census->finisher) {
-    ledger_absorb(&census->ledger, &retired.ledger);
-    ledger_free(&retired.ledger);
+  if (live->finisher) {
+    counter_table_absorb(&live->table, &retired.table);
+    counter_table_free(&retired.table);
     retired.threads.count = 0;
   } else {
-    ledger_add(&census->ledger, &retired.ledger);
+    counter_table_add(&live->table, &retired.table);
   }
 }
 
 static void add_all_threads(void *context) {
-  Census *census = context;
-  if (retired.threads.count > 0) add_retired(census);
+  LiveCounts *live = context;
+  if (retired.threads.count > 0) add_retired(live);
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
-    if (thread->activity) add_thread(census, thread, thread == census->finisher);
+    if (thread->counters) add_thread(live, thread, thread == live->finisher);
   }
 }
 
-void census_take(Thread *thread, Census *census, bool is_last) {
-  *census = (Census){.finisher = is_last ? thread : NULL};
-  ledger_init(&census->ledger);
-  thread_stop_world(thread, add_all_threads, census);
-  census->newest_named = registry_newest_named();
-  census->named_site_counts = named_sites_count(&census->arena, census->newest_named);
+void live_counts_read(Thread *thread, LiveCounts *live, bool is_last) {
+  *live = (LiveCounts){.finisher = is_last ? thread : NULL};
+  counter_table_init(&live->table);
+  thread_stop_world(thread, add_all_threads, live);
+  live->newest_named = registry_newest_named();
+  live->named_site_counts = named_sites_count(&live->arena, live->newest_named);
 }
 
-void census_free(Census *census) {
-  ledger_free(&census->ledger);
-  arena_free(&census->arena);
+void live_counts_free(LiveCounts *live) {
+  counter_table_free(&live->table);
+  arena_free(&live->arena);
 }

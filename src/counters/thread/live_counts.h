@@ -11,21 +11,21 @@ typedef struct ThreadTotals {
 } ThreadTotals;
 
 /* The counts of all threads, those that have ended too. */
-typedef struct Census {
+typedef struct LiveCounts {
   Arena arena;
-  Ledger ledger;
+  CounterTable table;
   const Thread *finisher; /* who takes it, if it is the last */
   LIST(ThreadTotals) threads;
   const NamedCounter *newest_named;
   const uint32_t *named_site_counts; /* by slot */
-} Census;
+} LiveCounts;
 
-/* Stops the world for it. The last one uses up the caller's ledger: see activity_forget. */
-void census_take(Thread *thread, Census *census, bool is_last);
-void census_free(Census *census);
+/* Stops the world for it. The last one uses up the caller's ledger: see thread_counters_reset. */
+void live_counts_read(Thread *thread, LiveCounts *live, bool is_last);
+void live_counts_free(LiveCounts *live);
 /* Keeps the counts of a thread that is ending, which is the caller or has never run. */
-void census_retire(Thread *thread);
+void live_counts_retire_thread(Thread *thread);
 /* All that the caller has done so far for the program, within the region of --only or not. */
-ProfileCounts census_own_totals(Thread *thread);
+ProfileCounts live_counts_of_caller(Thread *thread);
 /* Whether a thread without Java frames has counted any. */
-bool census_has_vm_work(const Thread *thread);
+bool live_counts_have_vm_work(const Thread *thread);

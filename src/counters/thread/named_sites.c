@@ -5,7 +5,7 @@
 #include "runtime/objects/objects.h"
 
 /* The slot of the counter that the instruction fetches, if that is what it does. */
-static Slot fetched_slot(const CountPlan *plan, uint32_t bci) {
+static CounterSlot fetched_slot(const CountPlan *plan, uint32_t bci) {
   if (plan->code.bytes[bci] != OP_getstatic) return NO_SLOT;
   uint32_t index = instruction_pool_index(plan->code.bytes, bci);
   if (pool_member_descriptor(plan->code.file, index) != SYMBOL("L" API_COUNTER_CLASS ";")) {
@@ -16,13 +16,13 @@ static Slot fetched_slot(const CountPlan *plan, uint32_t bci) {
   const Field *slot =
       counter ? class_declared_field(object_class(counter), SYMBOL(API_SLOT_NAME), SYMBOL("I"))
               : NULL;
-  return slot ? FIELD_AT(Slot, counter, slot->offset) : NO_SLOT;
+  return slot ? FIELD_AT(CounterSlot, counter, slot->offset) : NO_SLOT;
 }
 
-static void count_in(const CountPlan *plan, uint32_t *site_counts, Slot end) {
+static void count_in(const CountPlan *plan, uint32_t *site_counts, CounterSlot end) {
   const Bytecode *code = &plan->code;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
-    Slot slot = fetched_slot(plan, bci);
+    CounterSlot slot = fetched_slot(plan, bci);
     if (slot < end) site_counts[slot]++;
   }
 }

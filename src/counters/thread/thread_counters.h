@@ -15,29 +15,29 @@
 typedef struct VmWork {
   struct VmWork *older;
   char *anchor;
-  Context **context_top;
+  CountContext **context_top;
 } VmWork;
 
-typedef struct Activity {
-  Ledger ledger; /* first, so that compiled code finds the flat contexts */
-  Context **contexts;
+typedef struct ThreadCounters {
+  CounterTable table; /* first, so that compiled code finds the flat contexts */
+  CountContext **contexts;
   VmWork *vm_work;
   uint32_t vm_hash_state; /* so that the VM's use of identity hashes does not shift the program's */
   uint32_t seed;          /* of both sequences, and of those of the threads that this one starts */
   uint32_t started_count;
   bool has_counted_throw; /* of the exception that is being unwound */
-} Activity;
+} ThreadCounters;
 
 /* Gives the thread an empty ledger, if this is a counting run. Its Java frames never resume. */
-void activity_forget(Thread *thread);
+void thread_counters_reset(Thread *thread);
 /* From here on, what the thread does is the program's doing. */
-void activity_begin_program(Thread *thread);
+void thread_counters_begin_program(Thread *thread);
 
-static inline Context *activity_context(const Thread *thread) { return *thread->context_top; }
-void activity_push_context(Thread *thread, Context *context);
-void activity_pop_context(Thread *thread);
+static inline CountContext *current_context(const Thread *thread) { return *thread->context_top; }
+void context_push(Thread *thread, CountContext *context);
+void context_pop(Thread *thread);
 
 /* For when the one link that compiled code tried was not the one it wanted. */
-Context *activity_find_callee(Thread *thread, const CountPlan *plan);
-Context *activity_find_chain(Thread *thread, const CallChain *chain);
-Context *activity_find_payments(Thread *thread, const PaymentPlan *plan);
+CountContext *thread_counters_find_callee(Thread *thread, const CountPlan *plan);
+CountContext *thread_counters_find_chain(Thread *thread, const CallChain *chain);
+CountContext *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan);

@@ -71,7 +71,7 @@ static bool may_take(const Request *request, size_t size_bytes) {
 static char *take_eden(const Allocator *allocator, const Request *request, size_t *taken_bytes) {
   mutex_lock(&space.lock);
   bool is_new = !eden.block || eden.block->used_bytes + request->size_bytes > BLOCK_BYTES ||
-                (eden.is_overdraft && !allocator->may_overdraw);
+                (eden.is_overdraft && !allocator->may_exceed_limit);
   if (is_new) {
     eden.block =
         may_take(request, BLOCK_BYTES) ? space_take_block(GENERATION_EDEN, &eden.is_zero) : NULL;
@@ -98,7 +98,7 @@ static char *take_eden(const Allocator *allocator, const Request *request, size_
 static void *take_small(Allocator *allocator, const Request *request) {
   size_t taken_bytes = request->size_bytes;
   /* Under stress there is no buffer, so that compiled code comes here for every object. */
-  if (options.gc_stress || fault_is_planned(RESOURCE_HEAP) || allocator->may_overdraw ||
+  if (options.gc_stress || fault_is_planned(RESOURCE_HEAP) || allocator->may_exceed_limit ||
       (uintptr_t)allocator->end - (uintptr_t)allocator->next > TOLERATED_WASTE_BYTES)
     return take_eden(allocator, request, &taken_bytes);
 
@@ -163,7 +163,7 @@ static Object *try_new(Allocator *allocator, const Request *request) {
 
 /* Whether a request that has found the heap full gets one more try. */
 static bool start_overdraft(const Allocator *allocator, Request *request) {
-  if (!allocator->may_overdraw || request->overdraws) return false;
+  if (!allocator->may_exceed_limit || request->overdraws) return false;
   request->overdraws = true;
   return true;
 }

@@ -286,4 +286,6 @@ void heap_collect_if_metadata_grew(void) {
     collector_collect_for(CAUSE_METADATA_GROWTH, epoch_count);
 }
 
-void heap_collect_softly_held(void) { collect(&(Pause){0}, CAUSE_METADATA_EXHAUSTION); }
+void heap_collect_clearing_soft_references(void) {
+  collect(&(Pause){0}, CAUSE_METADATA_EXHAUSTION);
+}

@@ -102,7 +102,7 @@ size_t pacer_resident_bytes(void) {
 }
 
 static Clearing clearing_for(Cause cause) {
-  bool is_steady = pacer.settings.steady_references;
+  bool is_steady = pacer.settings.repeatable_references;
   switch (cause) {
   case CAUSE_METADATA_EXHAUSTION:
   case CAUSE_EXHAUSTION: return CLEAR_ALL;

@@ -72,9 +72,10 @@ static void check_block(const Block *block) {
     free_from = (char *)object + checked_size_bytes(object);
     if (free_from > limit) check_overhangs(object, free_from);
     used_bytes += (size_t)(MIN(free_from, limit) - (char *)object);
-    const Object *keeper = object_shape(object)->keeper;
-    ASSERT(!keeper || (is_object(keeper) && block_of(keeper)->generation == GENERATION_FIXED),
-           "the keeper %p of object %p is not a fixed object", (void *)keeper, (void *)object);
+    const Object *keep_alive = object_shape(object)->keep_alive;
+    ASSERT(!keep_alive ||
+               (is_object(keep_alive) && block_of(keep_alive)->generation == GENERATION_FIXED),
+           "the keeper %p of object %p is not a fixed object", (void *)keep_alive, (void *)object);
     object_visit_slots(object, check_slots, object);
   }
   ASSERT(used_bytes <= (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes,

@@ -162,7 +162,7 @@ static NOINLINE void scan_slowly(Tracer *tracer, Object *object, const Shape *sh
 }
 
 static ALWAYS_INLINE void scan(Walk *walk, Object *object, const Shape *shape, uint64_t slot_mask) {
-  if (UNLIKELY(shape->keeper != NULL) && plan.is_full) mark(walk, shape->keeper);
+  if (UNLIKELY(shape->keep_alive != NULL) && plan.is_full) mark(walk, shape->keep_alive);
   if (LIKELY(slot_mask)) {
     visit_masked(walk, object, slot_mask);
   } else if (shape->kind == SHAPE_REFERENCE_ARRAY && array_length(object) <= SLICE_SLOTS) {

@@ -53,7 +53,7 @@ static void raise_file_limit(void) {
 static void prepare_counting(const char *java_home) {
   session_prepare(java_home);
   if (!options.count) return;
-  vm_arguments.heap.steady_references = true;
+  vm_arguments.heap.repeatable_references = true;
   arguments_set_property("java.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD", "-1");
 }
 

@@ -191,6 +191,6 @@ bool resume_jdk(Thread *thread) {
                  reopen_libraries(thread) && native_repeat_initializers(thread, false) &&
                  renew_working_folder(thread) && resume_class_path(thread) &&
                  repeat_third_phase(thread);
-  activity_forget(thread);
+  thread_counters_reset(thread);
   return is_done;
 }

@@ -120,7 +120,7 @@ static JNIEnv *start_vm(Extent key) {
 
 /* The counters themselves tell. */
 static void check_for_traces(const Thread *thread, SnapshotLabel *label) {
-  if (!label->refusal && census_has_vm_work(thread))
+  if (!label->refusal && live_counts_have_vm_work(thread))
     label->refusal = "loading its classes takes Java code, which could change the counts";
 }
 

@@ -37,8 +37,8 @@ static void carry(Thread *thread, int32_t slot) {
 }
 
 static bool read_totals(Thread *thread, Object *array) {
-  if (!array || !options.count || activity_context(thread)->account == ACCOUNT_VM) return false;
-  ProfileCounts totals = census_own_totals(thread);
+  if (!array || !options.count || current_context(thread)->bank_kind == BANK_VM) return false;
+  ProfileCounts totals = live_counts_of_caller(thread);
   memcpy(ELEMENTS(char, array), totals.of,
          MIN(sizeof totals, array_length(array) * sizeof(int64_t)));
   return true;

@@ -94,11 +94,11 @@ void emit_java_call(Generator *g, Node *node) {
     places[i] = convention_outgoing(&cursor, node->inputs[i]->type);
   g->outgoing_bytes = MAX(g->outgoing_bytes, cursor.stack_count * WORD_BYTES);
   pass_arguments(g, node, places, 0);
-  const Standing *standing = &node->state->standing;
-  if (standing->has_entered) emit_enter_chain(masm_of(g), standing->chain);
+  const SiteCounts *site_counts = &node->state->site_counts;
+  if (site_counts->has_entered) emit_enter_chain(masm_of(g), site_counts->chain);
   call_method(masm_of(g), node->call.method, node->call.dispatch);
   finish_call(g, node);
-  if (standing->has_entered) emit_leave_chain(masm_of(g), standing->chain);
+  if (site_counts->has_entered) emit_leave_chain(masm_of(g), site_counts->chain);
 }
 
 /* Only the bits of its own type can be trusted in what C returns. */

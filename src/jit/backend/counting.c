@@ -6,17 +6,17 @@
 
 /* With --stacks the code's counters are not in the thread's bank, so the frame keeps their own. */
 void reserve_payment_bank(Generator *g) {
-  g->payment_bank = options.count_stacks ? at(target.fp, -(int64_t)g->reserved_bytes)
-                                         : THREAD_FIELD(counter_bank);
+  g->flush_bank = options.count_stacks ? at(target.fp, -(int64_t)g->reserved_bytes)
+                                       : THREAD_FIELD(counter_bank);
   if (options.count_stacks) g->reserved_bytes += WORD_BYTES;
 }
 
 void emit_payment_bank(Generator *g) {
-  if (options.count_stacks) emit_find_payments(masm_of(g), g->graph->payment_plan, g->payment_bank);
+  if (options.count_stacks) emit_find_flushes(masm_of(g), g->graph->flush_plan, g->flush_bank);
 }
 
 void emit_bank_add(Generator *g, Node *node) {
-  CounterBump bump = {g->graph->payment_plan->first_slot + node->index,
+  CounterBump bump = {g->graph->flush_plan->first_slot + node->index,
                       use_direct(g, node->inputs[0]), NULL};
-  emit_bumps(masm_of(g), in_memory(g->payment_bank), &bump, 1);
+  emit_bumps(masm_of(g), in_memory(g->flush_bank), &bump, 1);
 }

@@ -119,7 +119,7 @@ typedef struct Generator {
   ArgumentCursor parameters;
 
   LIST(Span) slots;
-  Address payment_bank;    /* in a counting run */
+  Address flush_bank;      /* in a counting run */
   uint32_t reserved_bytes; /* above the slots */
   uint32_t outgoing_bytes;
   int32_t spare_slot;

@@ -172,8 +172,8 @@ void add_site(Generator *g, SiteRequest request) {
     put_bytes(g, &(uint32_t){0}, sizeof(uint32_t));
   }
   if (options.count) {
-    const void *standing = debts_keep_standing(&request.state->standing);
-    put_bytes(g, &standing, sizeof standing);
+    const void *site_counts = pending_keep_site_counts(&request.state->site_counts);
+    put_bytes(g, &site_counts, sizeof site_counts);
   }
   /* Leaving collects only to make room for virtual objects. */
   if (request.action == ACTION_DEOPTIMIZE && w->virtuals.count == 0) {

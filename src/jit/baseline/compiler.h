@@ -182,7 +182,7 @@ bool is_ready(const Compiler *c, const Class *class);
 void count_entry(Compiler *c);
 void count_exit(Compiler *c);
 /* For control that passes from the current instruction to `to`. */
-Slot edge_slot(const Compiler *c, uint32_t to);
+CounterSlot edge_slot(const Compiler *c, uint32_t to);
 void count_edge(Compiler *c, uint32_t to);
 void count_array(Compiler *c, Reg array, Type element);
 /* If the call at hand adds to one of tally.jar's counters, compiles it as the counter operation. */

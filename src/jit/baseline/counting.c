@@ -12,10 +12,10 @@ void count_exit(Compiler *c) {
   if (c->plan) emit_count_exit(masm_of(c), c->plan);
 }
 
-Slot edge_slot(const Compiler *c, uint32_t to) {
+CounterSlot edge_slot(const Compiler *c, uint32_t to) {
   if (!c->plan) return NO_SLOT;
   bool leaves_subroutine = instruction_opcode(c->bytes, c->bci) == OP_ret;
-  return leaves_subroutine ? plan_inlet_slot(c->plan, to) : plan_edge_slot(c->plan, c->bci, to);
+  return leaves_subroutine ? plan_reentry_slot(c->plan, to) : plan_edge_slot(c->plan, c->bci, to);
 }
 
 void count_edge(Compiler *c, uint32_t to) {
@@ -23,7 +23,7 @@ void count_edge(Compiler *c, uint32_t to) {
 }
 
 void count_array(Compiler *c, Reg array, Type element) {
-  Slot slot = c->plan ? plan_array_slot(c->plan, c->bci) : NO_SLOT;
+  CounterSlot slot = c->plan ? plan_array_slot(c->plan, c->bci) : NO_SLOT;
   if (slot == NO_SLOT) return;
   Masm *m = masm_of(c);
   masm_load_unsigned(m, TEMP, at(array, offsetof(Array, length)));

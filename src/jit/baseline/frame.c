@@ -47,7 +47,7 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   const MethodState *state = method_state(frame->method);
   const Bytecode *bytecode = &state->bytecode;
   Object **lock = baseline_lock_slot(frame);
-  if (bytecode->handler_count == 0 && !lock && !state->checks_locks && !thread->activity)
+  if (bytecode->handler_count == 0 && !lock && !state->checks_locks && !thread->counters)
     return UNWIND_PASSED;
   const Site *site = site_of(frame);
   bool is_inside = site->kind != SITE_OUTSIDE;

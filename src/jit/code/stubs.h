@@ -89,7 +89,7 @@ typedef struct Stubs {
   const void *dispatch_virtual, *dispatch_interface;
   /* In a counting run: the functions of counters/ with these names. The argument and the result are
    * in the first temp, and the argument registers are kept. */
-  const void *find_callee, *find_chain, *find_payments, *note_varying_call;
+  const void *find_callee, *find_chain, *find_flushes, *note_varying_call;
   /* For DirectCells. */
   Trampoline *link_direct, *guard_initializing;
   /* For CallCells: while there is room in the cache, and after. */

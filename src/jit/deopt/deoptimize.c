@@ -69,10 +69,10 @@ static void read_fields(ValueReader *reader, uint32_t count, Object *object) {
  * by skipping them. A full heap is overdrawn instead, and the program's next allocation fails. */
 static Object *allocate_virtual(Allocator *allocator, VirtualRecord record) {
   const Shape *shape = &record.class->shape;
-  allocator->may_overdraw = true;
+  allocator->may_exceed_limit = true;
   Object *object = class_is_array(record.class) ? heap_new_array(allocator, shape, record.length)
                                                 : heap_new_instance(allocator, shape);
-  allocator->may_overdraw = false;
+  allocator->may_exceed_limit = false;
   if (!object) fatal("the heap's whole range is full of the objects of deoptimized frames");
   return object;
 }
@@ -249,6 +249,6 @@ const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame, Cause cause
   d.virtuals = virtuals;
   allocate_virtuals(&d);
   fill_virtuals(&d);
-  events_leave_optimized(thread, d.site.standing);
+  events_leave_optimized(thread, d.site.site_counts);
   return build_image(&d);
 }

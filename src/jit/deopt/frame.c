@@ -75,12 +75,12 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, exit_of(code)};
   if (site.action == ACTION_CATCHING_CALL && !frame_is_doomed(frame)) {
     resume->pc = code->instructions + site.handler_offset;
-    events_catch_optimized(thread, site.standing);
+    events_catch_optimized(thread, site.site_counts);
     return UNWIND_CAUGHT;
   }
   Unwinding outcome = ask_activations(thread, frame, site.state);
   if (outcome == UNWIND_CAUGHT) save_pc(frame);
-  if (outcome == UNWIND_PASSED) events_pass_optimized(thread, site.standing);
+  if (outcome == UNWIND_PASSED) events_pass_optimized(thread, site.site_counts);
   return outcome;
 }
 

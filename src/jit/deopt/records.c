@@ -26,8 +26,8 @@ SiteRecord record_of_site_at(const Code *code, uint32_t index) {
     next += sizeof site.handler_offset;
   }
   if (options.count) {
-    memcpy((void *)&site.standing, next, sizeof(Standing *));
-    next += sizeof(Standing *);
+    memcpy((void *)&site.site_counts, next, sizeof(SiteCounts *));
+    next += sizeof(SiteCounts *);
   }
   site.references = next;
   return site;

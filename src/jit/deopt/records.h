@@ -98,7 +98,7 @@ typedef struct SiteRecord {
   Action action;
   uint32_t state;
   uint32_t handler_offset;
-  Standing *standing; /* in a counting run */
+  SiteCounts *site_counts; /* in a counting run */
   const uint8_t *references;
 } SiteRecord;
 

@@ -19,7 +19,7 @@ void emit_bumps(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count)
   instruction_counts_resume(m, paused);
 }
 
-void emit_count(Masm *m, Slot slot, Operand amount) {
+void emit_count(Masm *m, CounterSlot slot, Operand amount) {
   if (slot != NO_SLOT) emit_bumps(m, thread_bank(), &(CounterBump){slot, amount, NULL}, 1);
 }
 
@@ -36,25 +36,25 @@ static void move_top(Masm *m, int64_t entries) {
   masm_store(m, TYPE_WORD, THREAD_FIELD(context_top), in_reg(TOP));
 }
 
-static void use_banks_of_context(Masm *m, bool changes_account) {
+static void use_banks_of_context(Masm *m, bool changes_bank_kind) {
   masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank),
-             in_memory(at(CONTEXT, offsetof(Context, bank))));
-  if (!changes_account) return;
+             in_memory(at(CONTEXT, offsetof(CountContext, bank))));
+  if (!changes_bank_kind) return;
   masm_store(m, TYPE_WORD, THREAD_FIELD(flat_bank),
-             in_memory(at(CONTEXT, offsetof(Context, flat_bank))));
+             in_memory(at(CONTEXT, offsetof(CountContext, flat_bank))));
 }
 
-static void push_context(Masm *m, bool changes_account) {
+static void push_context(Masm *m, bool changes_bank_kind) {
   move_top(m, 1);
   masm_store(m, TYPE_WORD, at(TOP, 0), in_reg(CONTEXT));
-  use_banks_of_context(m, changes_account);
+  use_banks_of_context(m, changes_bank_kind);
 }
 
-static void pop_context(Masm *m, bool changes_account) {
+static void pop_context(Masm *m, bool changes_bank_kind) {
   InstructionCounts *paused = instruction_counts_pause(m);
   move_top(m, -1);
   load_word(m, CONTEXT, at(TOP, 0));
-  use_banks_of_context(m, changes_account);
+  use_banks_of_context(m, changes_bank_kind);
   instruction_counts_resume(m, paused);
 }
 
@@ -70,11 +70,11 @@ static void follow_link(Masm *m, uint32_t number, const void *stub, const void *
   Label found = masm_label(m);
   load_word(m, CONTEXT, THREAD_FIELD(context_top));
   load_word(m, CONTEXT, at(CONTEXT, 0));
-  masm_load_unsigned(m, link, at(CONTEXT, offsetof(Context, link_mask)));
+  masm_load_unsigned(m, link, at(CONTEXT, offsetof(CountContext, link_mask)));
   masm_arithmetic(m, ARITH_AND, TYPE_INT, link, link, constant(number));
   masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, link, link, constant(LINK_SHIFT));
   masm_arithmetic(m, ARITH_ADD, TYPE_WORD, link, link,
-                  in_memory(at(CONTEXT, offsetof(Context, links))));
+                  in_memory(at(CONTEXT, offsetof(CountContext, links))));
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(at(link, offsetof(ContextLink, number))),
               constant(number), missed);
   load_word(m, CONTEXT, at(link, offsetof(ContextLink, context)));
@@ -89,8 +89,8 @@ static void follow_link(Masm *m, uint32_t number, const void *stub, const void *
 }
 
 static void find_muted_context(Masm *m) {
-  load_word(m, CONTEXT, THREAD_FIELD(activity));
-  masm_address_of(m, CONTEXT, at(CONTEXT, offsetof(Activity, ledger.flat[ACCOUNT_MUTED])));
+  load_word(m, CONTEXT, THREAD_FIELD(counters));
+  masm_address_of(m, CONTEXT, at(CONTEXT, offsetof(ThreadCounters, table.flat[BANK_MUTED])));
 }
 
 /* ---- Calls ---- */
@@ -133,12 +133,12 @@ void emit_count_entry(Masm *m, const CountPlan *plan) {
   InstructionCounts *paused = instruction_counts_pause(m);
   if (plan->enters_context) {
     follow_link(m, plan->number, stubs.find_callee, plan);
-    push_context(m, plan->changes_account);
+    push_context(m, plan->changes_bank_kind);
   }
   if (plan->slot_count > 0) count_call(m, plan);
   if (plan->rule.variation != NO_VARIATION) call_stub(m, stubs.note_varying_call, plan);
   if (plan->enters_context && (plan->mutes || !plan->holds_context)) {
-    pop_context(m, plan->changes_account);
+    pop_context(m, plan->changes_bank_kind);
   }
   if (plan->mutes) {
     find_muted_context(m);
@@ -148,7 +148,7 @@ void emit_count_entry(Masm *m, const CountPlan *plan) {
 }
 
 void emit_count_exit(Masm *m, const CountPlan *plan) {
-  if (plan->holds_context) pop_context(m, plan->changes_account);
+  if (plan->holds_context) pop_context(m, plan->changes_bank_kind);
 }
 
 /* ---- Optimized code ---- */
@@ -160,15 +160,15 @@ void emit_enter_chain(Masm *m, const CallChain *chain) {
   } else {
     follow_link(m, chain->number, stubs.find_chain, chain);
   }
-  push_context(m, chain->changes_account);
+  push_context(m, chain->changes_bank_kind);
   instruction_counts_resume(m, paused);
 }
 
-void emit_leave_chain(Masm *m, const CallChain *chain) { pop_context(m, chain->changes_account); }
+void emit_leave_chain(Masm *m, const CallChain *chain) { pop_context(m, chain->changes_bank_kind); }
 
-void emit_find_payments(Masm *m, const PaymentPlan *plan, Address to) {
+void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to) {
   InstructionCounts *paused = instruction_counts_pause(m);
-  follow_link(m, plan->number, stubs.find_payments, plan);
-  masm_store(m, TYPE_WORD, to, in_memory(at(CONTEXT, offsetof(Context, bank))));
+  follow_link(m, plan->number, stubs.find_flushes, plan);
+  masm_store(m, TYPE_WORD, to, in_memory(at(CONTEXT, offsetof(CountContext, bank))));
   instruction_counts_resume(m, paused);
 }

@@ -8,7 +8,7 @@
 /* masm_count, where the flags are not needed. */
 void emit_bumps(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count);
 /* Adds a constant or a word register to a slot of the thread's bank, unless that is NO_SLOT. */
-void emit_count(Masm *m, Slot slot, Operand amount);
+void emit_count(Masm *m, CounterSlot slot, Operand amount);
 
 /* All that the plan asks for on entry. The frame is linked, and the arguments are still where the
  * caller put them, as they are afterwards. Uses the temps. */
@@ -21,4 +21,4 @@ void emit_count_exit(Masm *m, const CountPlan *plan);
 void emit_enter_chain(Masm *m, const CallChain *chain);
 void emit_leave_chain(Masm *m, const CallChain *chain);
 /* Stores the bank that has the plan's counters. */
-void emit_find_payments(Masm *m, const PaymentPlan *plan, Address to);
+void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to);

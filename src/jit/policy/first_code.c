@@ -94,7 +94,7 @@ bool method_prepare(Thread *thread, Method *method) {
     return false;
   }
   /* Classes that are no longer in use give up their code when they are unloaded. */
-  heap_collect_softly_held();
+  heap_collect_clearing_soft_references();
   if (install_first_code(method, &error)) return true;
   throw_out_of_memory(thread, "Code cache");
   return false;

@@ -112,7 +112,7 @@
 #define UNSAFE_ALLOCATOR "allocateUninitializedArray0"
 
 /* Packages whose methods are not counted, though what they call is. */
-#define PLUMBING_PACKAGES(X) X(LANG "invoke/") X("sun/invoke/")
+#define TRANSPARENT_PACKAGES(X) X(LANG "invoke/") X("sun/invoke/")
 
 /* Loading and linking that Java code does, which is the VM's work whoever asks for it. */
 #define VM_WORK_METHODS(X)                                 \

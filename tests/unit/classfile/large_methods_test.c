@@ -181,7 +181,9 @@ static void maps_past_the_limit_are_refused(UNUSED void **state) {
   test_method_free(&method);
 }
 
-static Answer yes(UNUSED void *context, UNUSED const Question *question) { return ANSWER_YES; }
+static QueryAnswer yes(UNUSED void *context, UNUSED const HierarchyQuery *query) {
+  return ANSWER_YES;
+}
 
 static void large_frames_verify(UNUSED void **state) {
   TestMethod method;

@@ -120,7 +120,7 @@ static void weak_inside_finalizable_is_settled(UNUSED void **state) {
 }
 
 static void steady_references_wait_for_a_request(UNUSED void **state) {
-  pacer.settings.steady_references = true;
+  pacer.settings.repeatable_references = true;
   push_node(subject, 7);
   refer(0, shapes.weak);
   *subject = NULL;
@@ -129,20 +129,20 @@ static void steady_references_wait_for_a_request(UNUSED void **state) {
   assert_int_equal(id_of(referent_in(0)), 7);
   heap_collect();
   assert_null(referent_in(0));
-  pacer.settings.steady_references = false;
+  pacer.settings.repeatable_references = false;
 }
 
 static void instance_keeps_its_keeper(UNUSED void **state) {
-  shapes.node->keeper = self->weak_roots[0] =
+  shapes.node->keep_alive = self->weak_roots[0] =
       heap_new_fixed_array(&self->allocator, shapes.refs, 1);
   push_node(subject, 7);
   heap_collect();
   heap_collect();
-  assert_ptr_equal(self->weak_roots[0], shapes.node->keeper);
+  assert_ptr_equal(self->weak_roots[0], shapes.node->keep_alive);
   *subject = NULL;
   heap_collect();
   assert_null(self->weak_roots[0]);
-  shapes.node->keeper = NULL;
+  shapes.node->keep_alive = NULL;
 }
 
 int main(void) {

@@ -19,7 +19,7 @@ FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t 
   FrameState *state = ir_new_state(b->graph, frame_slots + scope->survey->state->subroutine_count);
   state->caller = scope->caller_state;
   state->method = scope->method;
-  state->standing.chain = scope->chain;
+  state->site_counts.chain = scope->chain;
   state->bci = (uint16_t)bci;
   state->resume = (uint8_t)resume;
   SlotSet live = survey_live_locals(scope->survey, bci);

@@ -15,7 +15,7 @@ static Node *as_long(Builder *b, Node *value) {
 
 static bool is_muted(const CallChain *chain) { return chain && chain->is_muted; }
 
-static void put_count(Builder *b, const CallChain *chain, Slot slot, Node *amount) {
+static void put_count(Builder *b, const CallChain *chain, CounterSlot slot, Node *amount) {
   if (slot == NO_SLOT || !is_reached(b)) return;
   Node *count = put_with_state(b, IR_COUNT, amount, NULL);
   count->count.chain = chain;
@@ -26,7 +26,7 @@ static bool counts_body(const Scope *s) {
   return s->chain && plan_is_counted(s->chain->plan) && !s->chain->is_muted;
 }
 
-static void owe_one(Builder *b, const Scope *s, Slot slot) {
+static void owe_one(Builder *b, const Scope *s, CounterSlot slot) {
   put_count(b, s->chain, slot, long_constant(b, 1));
 }
 
@@ -35,8 +35,8 @@ static void owe_one(Builder *b, const Scope *s, Slot slot) {
 const CallChain *chain_of_call(const Builder *b, const Method *method) {
   CountPlan *plan = plan_for(method);
   if (!plan) return NULL;
-  return b->scope ? debts_extend_chain(b->scope->chain, b->scope->bci, plan)
-                  : debts_extend_chain(NULL, 0, plan);
+  return b->scope ? pending_extend_chain(b->scope->chain, b->scope->bci, plan)
+                  : pending_extend_chain(NULL, 0, plan);
 }
 
 static Node *length_or_zero(Builder *b, Node *array) {
@@ -80,7 +80,7 @@ void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci) {
 
 void owe_return_from_subroutine(Builder *b, uint32_t to_bci) {
   const Scope *s = b->scope;
-  if (counts_body(s)) owe_one(b, s, plan_inlet_slot(s->chain->plan, to_bci));
+  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, to_bci));
 }
 
 void owe_stop(Builder *b, const Scope *s) {
@@ -89,7 +89,7 @@ void owe_stop(Builder *b, const Scope *s) {
 
 void owe_catch(Builder *b, const Scope *s, uint32_t handler_bci) {
   owe_stop(b, s);
-  if (counts_body(s)) owe_one(b, s, plan_inlet_slot(s->chain->plan, handler_bci));
+  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, handler_bci));
 }
 
 bool runtime_counts_throw(const Builder *b) { return b->scope->chain && !counts_body(b->scope); }
@@ -140,7 +140,7 @@ void owe_object(Builder *b, Node *object) {
     owe_object_of_any_class(b, s, object);
     return;
   }
-  Slot slot = plan_event_slot(s->chain->plan, EVENT_ALLOCATION, s->bci, class);
+  CounterSlot slot = plan_event_slot(s->chain->plan, EVENT_ALLOCATION, s->bci, class);
   owe_one(b, s, slot);
   put_count(b, s->chain, slot + 1, size_of_new(b, object));
 }
@@ -172,7 +172,7 @@ static bool may_replace(const Builder *b, const CountPlan *plan) {
 /* The call is counted last, as the intrinsic's guards would make it again. */
 Node *build_counted_intrinsic(Builder *b, const Invocation *call) {
   const Scope *s = b->scope;
-  if (!s->chain->changes_account && rule_calls_named_add(s->method, s->bci))
+  if (!s->chain->changes_bank_kind && rule_calls_named_add(s->method, s->bci))
     return add_to_named(b, call);
   CountPlan *plan = plan_for(call->method);
   if (!may_replace(b, plan)) return NULL;

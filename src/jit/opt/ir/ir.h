@@ -204,7 +204,7 @@ typedef enum ResumeMode {
 typedef struct FrameState {
   struct FrameState *caller; /* into which this was inlined; always RESUME_AFTER */
   Method *method;            /* has a MethodState */
-  Standing standing;         /* in a counting run; only its chain, until defer_counts */
+  SiteCounts site_counts;    /* in a counting run; only its chain, until defer_counts */
   uint32_t mark;             /* for the current pass */
   uint16_t bci;
   uint8_t resume;      /* a ResumeMode */
@@ -334,7 +334,7 @@ struct Node {
       uint8_t runtime_call;
     } tick;
     struct {
-      Slot slot;
+      CounterSlot slot;
       const CallChain *chain;
     } count;
     struct {
@@ -379,7 +379,7 @@ typedef struct Graph {
   bool is_lowered;      /* nothing moves any more, and rules apply that hide facts from passes */
   uint32_t mark;        /* the last that a pass has put on states */
   struct NodeTable *constants;
-  const PaymentPlan *payment_plan; /* in a counting run */
+  const FlushPlan *flush_plan;     /* in a counting run */
   struct Compilation *compilation; /* nothing that the back end needs */
 } Graph;
 

@@ -2,26 +2,26 @@
  * counters/table/pending.h. This is the spanning tree of counters/plan/edges.h once more, but over
  * the code as it is after inlining and pruning, and chosen by the profile.
  *
- * It is the last pass. The COUNTs that it leaves add to the counters of the graph's PaymentPlan. */
+ * It is the last pass. The COUNTs that it leaves add to the counters of the graph's FlushPlan. */
 #include "counters/table/pending.h"
 #include "jit/opt/passes/passes.h"
 
 typedef struct Deferrer {
   Graph *graph;
-  const Debt **owed_before, **owed_after; /* by block */
-  LIST(Payment) payments;
+  const PendingCount **pending_before, **pending_after; /* by block */
+  LIST(CountFlush) flushes;
 } Deferrer;
 
-static void assign_counter(Deferrer *d, Node *count, Payment payment) {
-  count->index = d->payments.count;
-  LIST_PUSH(d->graph->arena, &d->payments, payment);
+static void assign_counter(Deferrer *d, Node *count, CountFlush flush) {
+  count->index = d->flushes.count;
+  LIST_PUSH(d->graph->arena, &d->flushes, flush);
 }
 
-static void pay_at_end(Deferrer *d, IrBlock *block, const Debt *owed_next) {
-  if (d->owed_after[block->id] == owed_next) return;
+static void flush_at_end(Deferrer *d, IrBlock *block, const PendingCount *pending_next) {
+  if (d->pending_after[block->id] == pending_next) return;
   Node *count = ir_new(d->graph, IR_COUNT, TYPE_VOID, 1);
   count->inputs[0] = ir_constant(d->graph, TYPE_LONG, 1);
-  assign_counter(d, count, (Payment){d->owed_after[block->id], owed_next});
+  assign_counter(d, count, (CountFlush){d->pending_after[block->id], pending_next});
   ir_insert_before(block->last, count);
 }
 
@@ -35,47 +35,48 @@ static const IrBlock *likeliest_predecessor(const IrBlock *block) {
   return best;
 }
 
-static const Debt *defer(Deferrer *d, Node *count, const Debt *owed) {
+static const PendingCount *defer(Deferrer *d, Node *count, const PendingCount *pending) {
   const Node *amount = count->inputs[0];
   if (!ir_is_constant(amount)) {
     assign_counter(d, count,
-                   (Payment){debts_add(NULL, count->count.chain, count->count.slot, 1), NULL});
-    return owed;
+                   (CountFlush){pending_add(NULL, count->count.chain, count->count.slot, 1), NULL});
+    return pending;
   }
   ir_remove(count);
-  return debts_add(owed, count->count.chain, count->count.slot, amount->bits);
+  return pending_add(pending, count->count.chain, count->count.slot, amount->bits);
 }
 
-static void record_standing(Deferrer *d, Node *node, const Debt *owed) {
+static void record_site_counts(Deferrer *d, Node *node, const PendingCount *pending) {
   node->state = ir_copy_state(d->graph, node->state);
-  Standing *standing = &node->state->standing;
-  standing->owed = owed;
-  standing->bci = node->state->bci;
-  standing->has_entered = node->op == IR_CALL && standing->chain->number != 0;
+  SiteCounts *site_counts = &node->state->site_counts;
+  site_counts->pending = pending;
+  site_counts->bci = node->state->bci;
+  site_counts->has_entered = node->op == IR_CALL && site_counts->chain->number != 0;
 }
 
 static void visit_block(Deferrer *d, IrBlock *block) {
-  const Debt *owed =
-      block->predecessors.count ? d->owed_after[likeliest_predecessor(block)->id] : NULL;
-  d->owed_before[block->id] = owed;
+  const PendingCount *pending =
+      block->predecessors.count ? d->pending_after[likeliest_predecessor(block)->id] : NULL;
+  d->pending_before[block->id] = pending;
   FOR_EACH_NODE(node, block) {
-    if (node->op == IR_COUNT) owed = defer(d, node, owed);
-    if (node->state) record_standing(d, node, owed);
+    if (node->op == IR_COUNT) pending = defer(d, node, pending);
+    if (node->state) record_site_counts(d, node, pending);
   }
-  d->owed_after[block->id] = owed;
+  d->pending_after[block->id] = pending;
 }
 
 /* No edge is critical, so a block with several successors is the only way into each. */
 void defer_counts(Graph *graph) {
-  Deferrer d = {.graph = graph,
-                .owed_before = ARENA_NEW(graph->arena, const Debt *, graph->blocks.count),
-                .owed_after = ARENA_NEW(graph->arena, const Debt *, graph->blocks.count)};
+  Deferrer d = {
+      .graph = graph,
+      .pending_before = ARENA_NEW(graph->arena, const PendingCount *, graph->blocks.count),
+      .pending_after = ARENA_NEW(graph->arena, const PendingCount *, graph->blocks.count)};
   for (uint32_t i = 0; i < graph->blocks.count; i++) visit_block(&d, graph->blocks.items[i]);
   for (uint32_t i = 0; i < graph->blocks.count; i++) {
     IrBlock *block = graph->blocks.items[i];
     if (block->last->op == IR_JUMP)
-      pay_at_end(&d, block, d.owed_before[block->successors.items[0]->id]);
-    if (block->last->op == IR_RETURN) pay_at_end(&d, block, NULL);
+      flush_at_end(&d, block, d.pending_before[block->successors.items[0]->id]);
+    if (block->last->op == IR_RETURN) flush_at_end(&d, block, NULL);
   }
-  graph->payment_plan = debts_plan_payments(d.payments.items, d.payments.count);
+  graph->flush_plan = pending_plan_flushes(d.flushes.items, d.flushes.count);
 }

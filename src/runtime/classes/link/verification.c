@@ -8,8 +8,8 @@
 #include <string.h>
 
 typedef struct Exchange {
-  Question question;
-  Answer answer;
+  HierarchyQuery query;
+  QueryAnswer answer;
 } Exchange;
 
 struct Transcript {
@@ -26,11 +26,11 @@ static Class *load(const Subject *subject, Symbol *name) {
   return name ? loader_load(subject->thread, subject->class->loader, name) : subject->class;
 }
 
-static Answer answer_accepts(const Subject *subject, const Question *question) {
-  const Class *to = load(subject, question->class_name);
+static QueryAnswer answer_accepts(const Subject *subject, const HierarchyQuery *query) {
+  const Class *to = load(subject, query->class_name);
   if (!to) return ANSWER_FAILED;
   if (class_is_interface(to)) return ANSWER_YES;
-  const Class *from = load(subject, question->other);
+  const Class *from = load(subject, query->other);
   if (!from) return ANSWER_FAILED;
   return class_is_subtype(from, to) ? ANSWER_YES : ANSWER_NO;
 }
@@ -45,26 +45,26 @@ static bool is_foreign_protected(const Class *class, const Class *holder, uint16
   return access & ACC_PROTECTED && !class_same_package(class, holder);
 }
 
-static bool finds_protected(const Class *class, const Class *owner, const Question *question) {
+static bool finds_protected(const Class *class, const Class *owner, const HierarchyQuery *query) {
   /* To this loader the name may mean another class than the superclass that has it. */
   if (!class_is_subtype(class, owner)) return false;
-  if (question->descriptor->text[0] == '(') {
-    const Method *method = members_find_inherited(owner, question->other, question->descriptor, 0);
+  if (query->descriptor->text[0] == '(') {
+    const Method *method = members_find_inherited(owner, query->other, query->descriptor, 0);
     return method && is_foreign_protected(class, method->holder, method->access);
   }
-  const Field *field = class_find_field(owner, question->other, question->descriptor);
+  const Field *field = class_find_field(owner, query->other, query->descriptor);
   return field && is_foreign_protected(class, field->holder, field->access);
 }
 
-static Answer answer(void *context, const Question *question) {
+static QueryAnswer answer(void *context, const HierarchyQuery *query) {
   const Subject *subject = context;
-  if (question->kind == QUESTION_ACCEPTS) return answer_accepts(subject, question);
-  if (question->kind == QUESTION_IS_SUPERCLASS) {
-    return superclass_named(subject->class, question->class_name) ? ANSWER_YES : ANSWER_NO;
+  if (query->kind == QUERY_ACCEPTS) return answer_accepts(subject, query);
+  if (query->kind == QUERY_IS_SUPERCLASS) {
+    return superclass_named(subject->class, query->class_name) ? ANSWER_YES : ANSWER_NO;
   }
-  const Class *owner = load(subject, question->class_name);
+  const Class *owner = load(subject, query->class_name);
   if (!owner) return ANSWER_FAILED;
-  return finds_protected(subject->class, owner, question) ? ANSWER_YES : ANSWER_NO;
+  return finds_protected(subject->class, owner, query) ? ANSWER_YES : ANSWER_NO;
 }
 
 /* ---- Transcripts ---- */
@@ -77,18 +77,18 @@ typedef struct Transcriber {
 
 /* The class has passed once, so whatever had to be assignable was. The rest is about its own
  * superclasses. A wrong guess only costs verifying it again. */
-static Answer guess(const Class *class, const Question *question) {
-  if (question->kind == QUESTION_ACCEPTS) return ANSWER_YES;
-  const Class *owner = superclass_named(class, question->class_name);
-  bool holds = owner && (question->kind == QUESTION_IS_SUPERCLASS ||
-                         finds_protected(class, owner, question));
+static QueryAnswer guess(const Class *class, const HierarchyQuery *query) {
+  if (query->kind == QUERY_ACCEPTS) return ANSWER_YES;
+  const Class *owner = superclass_named(class, query->class_name);
+  bool holds =
+      owner && (query->kind == QUERY_IS_SUPERCLASS || finds_protected(class, owner, query));
   return holds ? ANSWER_YES : ANSWER_NO;
 }
 
-static Answer guess_and_note(void *context, const Question *question) {
+static QueryAnswer guess_and_note(void *context, const HierarchyQuery *query) {
   Transcriber *t = context;
-  Answer guessed = guess(t->class, question);
-  LIST_PUSH(&t->arena, &t->exchanges, (Exchange){*question, guessed});
+  QueryAnswer guessed = guess(t->class, query);
+  LIST_PUSH(&t->arena, &t->exchanges, (Exchange){*query, guessed});
   return guessed;
 }
 
@@ -111,7 +111,7 @@ const Transcript *verification_transcribe(Class *class) {
 static bool has_same_answers(Subject *subject, const Transcript *transcript) {
   for (uint32_t i = 0; i < transcript->count; i++) {
     const Exchange *exchange = &transcript->exchanges[i];
-    if (answer(subject, &exchange->question) != exchange->answer) return false;
+    if (answer(subject, &exchange->query) != exchange->answer) return false;
   }
   return true;
 }
@@ -123,14 +123,14 @@ typedef struct Watch {
   bool is_loaded;
 } Watch;
 
-static Answer guess_and_watch(void *context, const Question *question) {
+static QueryAnswer guess_and_watch(void *context, const HierarchyQuery *query) {
   Watch *w = context;
-  if (question->kind == QUESTION_ACCEPTS && question->class_name) {
-    const Class *to = loader_find_loaded(w->user->loader, question->class_name);
+  if (query->kind == QUERY_ACCEPTS && query->class_name) {
+    const Class *to = loader_find_loaded(w->user->loader, query->class_name);
     w->is_loaded |=
-        to == w->class || (to && !class_is_interface(to) && question->other == w->class->name);
+        to == w->class || (to && !class_is_interface(to) && query->other == w->class->name);
   }
-  return guess(w->user, question);
+  return guess(w->user, query);
 }
 
 bool verification_has_loaded(const Class *user, const Class *class) {

@@ -1,7 +1,7 @@
 /* The collector knows nothing of metadata, so every dependency between classes is a reference in
  * the heap:
  *
- *   instance --keeper--> mirror --classLoader--> ClassLoader <--> root --> constants
+ *   instance --keep_alive--> mirror --classLoader--> ClassLoader <--> root --> constants
  *
  * A loader's constants hold the mirror of every class that it has defined or initiated, its
  * modules, and its classes' resolved constants. As all resolution goes through the loader, that
@@ -108,7 +108,7 @@ void lifetime_add_class(Class *class) {
 bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {
   if (!is_immortal) heap_collect_if_metadata_grew();
   if (!metaspace_has_room(size_bytes)) heap_collect();
-  if (!metaspace_has_room(size_bytes)) heap_collect_softly_held();
+  if (!metaspace_has_room(size_bytes)) heap_collect_clearing_soft_references();
   if (metaspace_has_room(size_bytes)) return true;
   throw_out_of_memory(thread, "Metaspace");
   return false;

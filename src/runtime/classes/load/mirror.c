@@ -31,7 +31,7 @@ bool mirror_create(Thread *thread, Class *class, Object *domain) {
   known_set(mirror, KNOWN_Class_protection_domain, domain);
   if (class->component) known_set(mirror, KNOWN_Class_componentType, class->component->mirror);
   class->mirror = mirror;
-  class->shape.keeper = class->lifetime->is_immortal ? NULL : mirror;
+  class->shape.keep_alive = class->lifetime->is_immortal ? NULL : mirror;
   return true;
 }
 
