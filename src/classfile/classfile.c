@@ -1,8 +1,6 @@
 /* Decodes the parts of a parsed class file on demand. */
 #include "classfile/classfile.h"
 
-#include "classfile/lines.h"
-
 #include <string.h>
 
 const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *length) {
@@ -21,21 +19,21 @@ const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *len
 Symbol *pool_intern(const ClassFile *file, uint32_t index) {
   uint32_t length;
   const char *text = pool_utf8_bytes(file, index, &length);
-  if (!file->borrows_symbols) {
+  if (!file->counts_symbols) {
     Symbol *symbol = symbol_intern(text, length);
     STORE_RELEASE(&file->pool[index], meta_ref(symbol));
     return symbol;
   }
-  Symbol *symbol = symbol_borrow(text, length);
+  Symbol *symbol = symbol_acquire(text, length);
   uint32_t before = __atomic_exchange_n(&file->pool[index], meta_ref(symbol), __ATOMIC_ACQ_REL);
-  if (before == meta_ref(symbol)) symbol_return(symbol);
+  if (before == meta_ref(symbol)) symbol_release(symbol);
   return symbol;
 }
 
-void classfile_return_symbols(const ClassFile *file) {
-  for (uint32_t index = 1; file->borrows_symbols && index < file->pool_count; index++)
+void classfile_release_symbols(const ClassFile *file) {
+  for (uint32_t index = 1; file->counts_symbols && index < file->pool_count; index++)
     if (file->pool[index] && !(file->pool[index] & 1))
-      symbol_return(meta_address(file->pool[index]));
+      symbol_release(meta_address(file->pool[index]));
 }
 
 static inline bool is_text(const ClassFile *file, uint32_t index, const char *text, size_t length) {

@@ -91,7 +91,7 @@ typedef struct ClassFile {
   uint16_t minor_version, major_version;
   uint16_t access, this_class, super_class;
   uint16_t pool_count, interface_count, field_count, method_count;
-  bool borrows_symbols;
+  bool counts_symbols;
   uint32_t interfaces_offset;
   Attributes attributes;
   uint32_t *pool; /* private to the pool_ functions */
@@ -103,9 +103,9 @@ typedef struct ClassFile {
 typedef struct ParseOptions {
   bool trusted; /* the JDK's own classes: only their structure is checked, not JVMS 4.8 in full */
   bool preview; /* --enable-preview */
-  bool lenient_names;   /* as the stock JVM allows the boot and platform loaders */
-  const char *name;     /* for messages; may be NULL */
-  bool borrows_symbols; /* until classfile_return_symbols */
+  bool lenient_names;  /* as the stock JVM allows the boot and platform loaders */
+  const char *name;    /* for messages; may be NULL */
+  bool counts_symbols; /* until classfile_release_symbols */
 } ParseOptions;
 
 typedef struct ClassFileError {
@@ -121,7 +121,7 @@ bool classfile_fail(ClassFileError *error, const char *exception, const char *fo
 ClassFile *classfile_parse(MetaArena *arena, const uint8_t *bytes, size_t length,
                            ParseOptions parse_options, ClassFileError *error);
 /* The last use of a file. */
-void classfile_return_symbols(const ClassFile *file);
+void classfile_release_symbols(const ClassFile *file);
 /* The pool index of a direct superinterface. */
 static inline uint16_t classfile_interface(const ClassFile *file, uint32_t index) {
   return read_u16(file->bytes + file->interfaces_offset + (size_t)2 * index);
@@ -300,6 +300,8 @@ static inline Handler bytecode_handler(const Bytecode *code, uint32_t index) {
 
 /* The source line of an instruction, or -1. */
 int32_t bytecode_line(const Bytecode *code, uint32_t bci);
+/* Fills in the line of every bci. `lines` starts as zeros, which stay where the line is unknown. */
+void bytecode_lines(const Bytecode *code, uint16_t *lines);
 /* Names the method as in java/util/List.get(I)Ljava/lang/Object; */
 #define BYTECODE_NAME_FORMAT "%s.%s%s"
 #define BYTECODE_NAME(code)                                      \

@@ -240,6 +240,12 @@ enum { OPCODE_COUNT = OP_jsr_w + 1 };
 
 _Static_assert(OP_iinc == 132 && OP_goto == 167 && OP_jsr_w == 201, "the codes of JVMS 7");
 
+/* A bytecode index: an instruction's offset in its method's code. An interface that also deals in
+ * other indices takes this type, so that passing one of those fails to compile. */
+typedef struct Bci {
+  uint32_t value;
+} Bci;
+
 typedef struct OpcodeInfo {
   uint16_t flags;
   uint8_t length, pop_count, push_count;

@@ -226,7 +226,7 @@ ClassFile *classfile_parse(MetaArena *arena, const uint8_t *bytes, size_t length
   }
   ClassFile *file = META_NEW(arena, ClassFile, 1);
   file->bytes = bytes;
-  file->borrows_symbols = parse_options.borrows_symbols;
+  file->counts_symbols = parse_options.counts_symbols;
   file->length = (uint32_t)length;
   Parser parser = {file, arena, reader_over(bytes, length), parse_options.name, error, 0};
   bool is_sound = parse_header(&parser, parse_options.preview) && parse_pool(&parser) &&

@@ -51,6 +51,10 @@ void heap_retire(Allocator *allocator);
 
 /* A full collection, as for System.gc(). */
 void heap_collect(void);
+/* Collections for the sake of class metadata, of which dead classes take far more than of the heap.
+ * The second is the last resort, as soft references may be all that keeps a loader alive. */
+void heap_collect_if_metadata_grew(void);
+void heap_collect_clearing_soft_references(void);
 bool heap_contains(const void *address);
 
 /* Visits every object, some dead ones among them. The world is stopped. */

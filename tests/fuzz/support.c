@@ -16,12 +16,12 @@ void resolve_all_maps(const RefMaps *maps, const Bytecode *code) {
   uint64_t *bits =
       checked_calloc(MAX(align_up(code->max_locals + code->max_stack, 64) / 64, 1U), sizeof *bits);
   for (uint32_t bci = 0; bci < code->length; bci++) {
-    if (refmap_stack_depth(maps, bci) >= 0 && opcode_flags(code->bytes[bci]) & OPCODE_JSR) {
-      jsr_bcis[refmap_subroutine_index(maps, branch_target(code->bytes, bci))] = bci;
+    if (refmap_stack_depth(maps, (Bci){bci}) >= 0 && opcode_flags(code->bytes[bci]) & OPCODE_JSR) {
+      jsr_bcis[refmap_subroutine_index(maps, (Bci){branch_target(code->bytes, bci)})] = bci;
     }
   }
   for (uint32_t bci = 0; bci < code->length; bci++) {
-    if (refmap_stack_depth(maps, bci) >= 0) refmap_resolve(maps, bci, jsr_bcis, bits);
+    if (refmap_stack_depth(maps, (Bci){bci}) >= 0) refmap_resolve(maps, (Bci){bci}, jsr_bcis, bits);
   }
   free(bits);
   free(jsr_bcis);

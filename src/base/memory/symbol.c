@@ -182,9 +182,9 @@ static Symbol *serve(const char *text, size_t length, Request request) {
 Symbol *symbol_intern(const char *text, size_t length) { return serve(text, length, INTERN); }
 Symbol *symbol_from_text(const char *text) { return serve(text, strlen(text), INTERN); }
 Symbol *symbol_find(const char *text, size_t length) { return serve(text, length, FIND); }
-Symbol *symbol_borrow(const char *text, size_t length) { return serve(text, length, BORROW); }
+Symbol *symbol_acquire(const char *text, size_t length) { return serve(text, length, BORROW); }
 
-void symbol_return(Symbol *symbol) {
+void symbol_release(Symbol *symbol) {
   if (!LOAD_ACQUIRE(&symbol->loans)) return;
   mutex_lock(&symbols_lock);
   if (symbol->loans > 1) {

@@ -8,7 +8,7 @@ typedef struct Symbol {
   uint32_t hash;
   MetaRef signature; /* of a method descriptor, once classfile/descriptor.h has parsed it */
   uint16_t length;
-  uint16_t loans; /* 0 if it is permanent: see symbol_borrow */
+  uint16_t loans; /* 0 if it is permanent: see symbol_acquire */
   char text[];    /* ends with a NUL, which modified UTF-8 never contains */
 } Symbol;
 
@@ -20,8 +20,8 @@ Symbol *symbol_from_text(const char *text);
 Symbol *symbol_find(const char *text, size_t length);
 /* For the names in classes that may be unloaded. A symbol that was only ever borrowed is freed when
  * all have returned it. Getting it in any other way makes it permanent. */
-Symbol *symbol_borrow(const char *text, size_t length);
-void symbol_return(Symbol *symbol);
+Symbol *symbol_acquire(const char *text, size_t length);
+void symbol_release(Symbol *symbol);
 /* A symbol that equals no other and dies with `arena`: the name of a hidden class. */
 Symbol *symbol_unique(MetaArena *arena, const char *text, size_t length);
 

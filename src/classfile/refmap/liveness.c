@@ -13,13 +13,13 @@ typedef struct Access {
 typedef LIST(uint32_t) NodeList;
 
 typedef struct BlockFacts {
-  Live in, out;
+  LiveLocals in, out;
   LIST(Access) accesses;
   NodeList guards; /* the nodes of those that lead here */
 } BlockFacts;
 
 typedef struct GuardFacts {
-  Live caught;
+  LiveLocals caught;
   NodeList covered; /* the blocks and guards directly inside it */
 } GuardFacts;
 
@@ -66,17 +66,17 @@ static const Exit *join_exits(const Liveness *l, const Exit *a, const Exit *b) {
 }
 
 /* Returns whether that added anything. */
-static bool join(const Liveness *l, Live *into, Live from) {
+static bool join(const Liveness *l, LiveLocals *into, LiveLocals from) {
   l->work->steps++;
-  Live old = *into;
+  LiveLocals old = *into;
   into->read = slot_set_union(l->arena, old.read, from.read);
   if (from.exits) into->exits = join_exits(l, old.exits, from.exits);
   return !slot_set_is_same(into->read, old.read) || into->exits != old.exits;
 }
 
 /* What is live before code that writes `written` and reads nothing, if `after` is live after it. */
-static Live before_writing(const Liveness *l, Live after, SlotSet written) {
-  Live before = {slot_set_difference(l->arena, after.read, written), NULL};
+static LiveLocals before_writing(const Liveness *l, LiveLocals after, SlotSet written) {
+  LiveLocals before = {slot_set_difference(l->arena, after.read, written), NULL};
   const Exit **link = &before.exits;
   for (const Exit *exit = after.exits; exit; exit = exit->next) {
     append_exit(l, &link, exit->subroutine, slot_set_union(l->arena, exit->written, written));
@@ -84,9 +84,9 @@ static Live before_writing(const Liveness *l, Live after, SlotSet written) {
   return before;
 }
 
-static Live before_access(const Liveness *l, Live after, Access access) {
+static LiveLocals before_access(const Liveness *l, LiveLocals after, Access access) {
   if (!access.written_slots) {
-    return (Live){slot_set_put(l->arena, after.read, access.local, true), after.exits};
+    return (LiveLocals){slot_set_put(l->arena, after.read, access.local, true), after.exits};
   }
   SlotSet written = {0};
   for (uint32_t i = 0; i < access.written_slots; i++) {
@@ -102,9 +102,9 @@ static bool ends_in_jsr(const Liveness *l, const FlowBlock *block) {
 }
 
 /* The subroutine's own exit leads to the code after the jsr. Its others remain exits. */
-static Live live_at_jsr(const Liveness *l, const FlowBlock *caller) {
+static LiveLocals live_at_jsr(const Liveness *l, const FlowBlock *caller) {
   uint32_t entry = caller->successors[0]->index;
-  Live live = {l->blocks[entry].in.read, NULL};
+  LiveLocals live = {l->blocks[entry].in.read, NULL};
   const Exit **link = &live.exits;
   const Exit *own = NULL;
   for (const Exit *exit = l->blocks[entry].in.exits; exit; exit = exit->next) {
@@ -120,17 +120,17 @@ static Live live_at_jsr(const Liveness *l, const FlowBlock *caller) {
 }
 
 /* What is held changes only at a store, or between blocks. */
-static Live with_held(const Liveness *l, Live live, uint32_t bci) {
+static LiveLocals with_held(const Liveness *l, LiveLocals live, uint32_t bci) {
   if (l->stacks) live.read = slot_set_union(l->arena, live.read, l->stacks->held[bci]);
   return live;
 }
 
 /* Returns what is live at the block's start. If there is a `before`, sets it for each access and
  * for the last instruction. */
-static Live walk_back(const Liveness *l, const FlowBlock *block, Live *before) {
+static LiveLocals walk_back(const Liveness *l, const FlowBlock *block, LiveLocals *before) {
   const BlockFacts *facts = &l->blocks[block->index];
-  Live caught = block->guard ? l->guards[block->guard->index].caught : (Live){0};
-  Live live = ends_in_jsr(l, block) ? live_at_jsr(l, block) : facts->out;
+  LiveLocals caught = block->guard ? l->guards[block->guard->index].caught : (LiveLocals){0};
+  LiveLocals live = ends_in_jsr(l, block) ? live_at_jsr(l, block) : facts->out;
   join(l, &live, caught);
   live = with_held(l, live, block->last);
   if (before) before[block->last] = live;
@@ -157,7 +157,7 @@ static uint32_t guard_node(const Flow *flow, const HandlerGroup *guard) {
   return flow->reachable_count + guard->index;
 }
 
-static void flow_into_guard(const Liveness *l, uint32_t node, Live live) {
+static void flow_into_guard(const Liveness *l, uint32_t node, LiveLocals live) {
   if (join(l, &l->guards[node - l->flow->reachable_count].caught, live))
     worklist_add(l->work, node);
 }
@@ -262,7 +262,7 @@ SlotSet liveness_at_start(const Liveness *liveness, const FlowBlock *block) {
   return liveness->blocks[block->index].in.read;
 }
 
-void liveness_in_block(const Liveness *liveness, const FlowBlock *block, Live *before) {
+void liveness_in_block(const Liveness *liveness, const FlowBlock *block, LiveLocals *before) {
   walk_back(liveness, block, before);
   /* Any other instruction has what the next of those has. */
   const BlockFacts *facts = &liveness->blocks[block->index];

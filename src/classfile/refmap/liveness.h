@@ -16,10 +16,10 @@ typedef struct Exit {
   SlotSet written; /* on every path to its ret */
 } Exit;
 
-typedef struct Live {
+typedef struct LiveLocals {
   SlotSet read;
   const Exit *exits; /* NULL outside subroutines, and where none can return any more */
-} Live;
+} LiveLocals;
 
 typedef struct Liveness Liveness;
 typedef struct Stacks Stacks;
@@ -35,4 +35,4 @@ Liveness *liveness_of_references(Arena *arena, const Flow *flow, const Stacks *s
 /* The locals that are live on entry to a reachable block. */
 SlotSet liveness_at_start(const Liveness *liveness, const FlowBlock *block);
 /* Sets `before[bci]` for each instruction of a reachable block. */
-void liveness_in_block(const Liveness *liveness, const FlowBlock *block, Live *before);
+void liveness_in_block(const Liveness *liveness, const FlowBlock *block, LiveLocals *before);

@@ -28,7 +28,7 @@ STAT(differing_subroutines, "maps", "subroutines entered with differing maps");
 STAT(differing_entries, "maps", "entries with a differing map");
 
 typedef struct FullMap {
-  Live locals;
+  LiveLocals locals;
   StackShape stack;
 } FullMap;
 
@@ -54,7 +54,7 @@ typedef struct Builder {
   MetaArena *home;
   RefMaps *result;
   const Stacks *stacks;
-  Live *live; /* by bci, if there are subroutines */
+  LiveLocals *live; /* by bci, if there are subroutines */
   LIST(RefMap) maps;
   LIST(FullMap) originals; /* in step with `maps` */
   uint16_t *table;         /* their indices, hashed */
@@ -121,7 +121,7 @@ static uint16_t intern_map(Builder *b, FullMap map) {
 /* `liveness` is NULL if there are no subroutines. */
 static void keep_maps(Builder *b, const Flow *flow, const Liveness *liveness) {
   const Bytecode *code = &flow->code;
-  if (liveness) b->live = ARENA_NEW(&b->arena, Live, code->length);
+  if (liveness) b->live = ARENA_NEW(&b->arena, LiveLocals, code->length);
   b->table_mask = UINT32_MAX >> __builtin_clz(2 * code->length);
   b->table = ARENA_NEW(&b->arena, uint16_t, b->table_mask + 1);
   LIST_PUSH(&b->arena, &b->maps, (RefMap){.depth = -1});
@@ -132,7 +132,7 @@ static void keep_maps(Builder *b, const Flow *flow, const Liveness *liveness) {
     if (liveness) liveness_in_block(liveness, block, b->live);
     for (uint32_t bci = block->start; bci < block->end;
          bci += instruction_length(code->bytes, bci)) {
-      Live locals = liveness ? b->live[bci] : (Live){b->stacks->held[bci], NULL};
+      LiveLocals locals = liveness ? b->live[bci] : (LiveLocals){b->stacks->held[bci], NULL};
       b->result->map_indices[bci] = intern_map(b, (FullMap){locals, b->stacks->before[bci]});
     }
   }
@@ -194,14 +194,14 @@ bool refmap_may_pass_limit(const Bytecode *code) { return worklist_is_wide(code)
 
 /* ---- Looking up ---- */
 
-static const RefMap *map_at(const RefMaps *maps, uint32_t bci) {
-  ASSERT(bci < maps->code.length, "bci %u of %u", bci, maps->code.length);
-  return &maps->maps[maps->map_indices[bci]];
+static const RefMap *map_at(const RefMaps *maps, Bci bci) {
+  ASSERT(bci.value < maps->code.length, "bci %u of %u", bci.value, maps->code.length);
+  return &maps->maps[maps->map_indices[bci.value]];
 }
 
-static FullMap full_map_at(const RefMaps *maps, uint32_t bci) {
+static FullMap full_map_at(const RefMaps *maps, Bci bci) {
   const RefMap *map = map_at(maps, bci);
-  ASSERT(map->depth >= 0, "nothing reaches bci %u of " BYTECODE_NAME_FORMAT, bci,
+  ASSERT(map->depth >= 0, "nothing reaches bci %u of " BYTECODE_NAME_FORMAT, bci.value,
          BYTECODE_NAME(&maps->code));
   if (map->full) return *(const FullMap *)meta_address(map->full);
   uint32_t local_count = maps->code.max_locals;
@@ -212,13 +212,15 @@ static FullMap full_map_at(const RefMaps *maps, uint32_t bci) {
 
 uint32_t refmap_subroutine_count(const RefMaps *maps) { return maps->subroutine_count; }
 
-uint32_t refmap_subroutine_index(const RefMaps *maps, uint32_t entry_bci) {
-  return maps->entered[entry_bci];
+uint32_t refmap_subroutine_index(const RefMaps *maps, Bci entry_bci) {
+  return maps->entered[entry_bci.value];
 }
 
-uint32_t refmap_returns_from(const RefMaps *maps, uint32_t bci) { return maps->returned_from[bci]; }
+uint32_t refmap_returns_from(const RefMaps *maps, Bci bci) {
+  return maps->returned_from[bci.value];
+}
 
-int32_t refmap_stack_depth(const RefMaps *maps, uint32_t bci) { return map_at(maps, bci)->depth; }
+int32_t refmap_stack_depth(const RefMaps *maps, Bci bci) { return map_at(maps, bci)->depth; }
 
 /* A subroutine in progress, with the locals that cannot get from here to its `ret` unwritten. */
 typedef struct Pending {
@@ -227,7 +229,7 @@ typedef struct Pending {
 } Pending;
 
 /* There can be several ways out to one subroutine, as a `ret` may skip inner ones. */
-static SlotSet resolve_outward(Arena *arena, const RefMaps *maps, Live live,
+static SlotSet resolve_outward(Arena *arena, const RefMaps *maps, LiveLocals live,
                                const uint32_t *jsr_bcis) {
   Pending *pending = ARENA_NEW(arena, Pending, maps->subroutine_count);
   LIST(uint32_t) queue = {0};
@@ -246,7 +248,8 @@ static SlotSet resolve_outward(Arena *arena, const RefMaps *maps, Live live,
     }
     if (next == queue.count) return references;
     uint32_t jsr_bci = jsr_bcis[queue.items[next]];
-    live = full_map_at(maps, jsr_bci + instruction_length(maps->code.bytes, jsr_bci)).locals;
+    Bci after_jsr = {jsr_bci + instruction_length(maps->code.bytes, jsr_bci)};
+    live = full_map_at(maps, after_jsr).locals;
     written = pending[queue.items[next]].written;
   }
 }
@@ -260,7 +263,7 @@ static void write_slots(uint64_t *bits, uint32_t first, SlotSet set, uint32_t co
   }
 }
 
-void refmap_resolve(const RefMaps *maps, uint32_t bci, const uint32_t *jsr_bcis, uint64_t *bits) {
+void refmap_resolve(const RefMaps *maps, Bci bci, const uint32_t *jsr_bcis, uint64_t *bits) {
   const RefMap *map = map_at(maps, bci);
   if (LIKELY(!map->full && map->depth >= 0)) {
     bits[0] = map->slots;
@@ -309,10 +312,10 @@ void refmap_print(FILE *out, const RefMaps *maps) {
   const Bytecode *code = &maps->code;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     fprintf(out, "%6u  %-16s", bci, opcode_name(instruction_opcode(code->bytes, bci)));
-    if (refmap_stack_depth(maps, bci) < 0) {
+    if (refmap_stack_depth(maps, (Bci){bci}) < 0) {
       fputs("unreachable", out);
     } else {
-      print_map(out, maps, full_map_at(maps, bci));
+      print_map(out, maps, full_map_at(maps, (Bci){bci}));
     }
     fputc('\n', out);
   }

@@ -19,16 +19,16 @@ bool refmap_may_pass_limit(const Bytecode *code);
 /* Subroutines are numbered from 0. A frame keeps one hidden slot for each, in which `jsr` stores
  * its own bci. */
 uint32_t refmap_subroutine_count(const RefMaps *maps);
-uint32_t refmap_subroutine_index(const RefMaps *maps, uint32_t entry_bci);
+uint32_t refmap_subroutine_index(const RefMaps *maps, Bci entry_bci);
 /* The subroutine that the `ret` at `bci` returns from. It may be an outer one. */
-uint32_t refmap_returns_from(const RefMaps *maps, uint32_t bci);
+uint32_t refmap_returns_from(const RefMaps *maps, Bci bci);
 /* The operand stack's depth in slots before the instruction, or -1 if nothing reaches it. */
-int32_t refmap_stack_depth(const RefMaps *maps, uint32_t bci);
+int32_t refmap_stack_depth(const RefMaps *maps, Bci bci);
 
 /* Writes one bit a slot, slot n being bit n % 64 of word n / 64, for max_locals + max_stack slots,
  * and at least one word. `jsr_bcis` is the frame's hidden slots. Only those of subroutines that
  * can still return are read, and those have been written, so a new frame need not clear them. */
-void refmap_resolve(const RefMaps *maps, uint32_t bci, const uint32_t *jsr_bcis, uint64_t *bits);
+void refmap_resolve(const RefMaps *maps, Bci bci, const uint32_t *jsr_bcis, uint64_t *bits);
 
 /* The maps, as -Xtally:print=maps shows them. */
 void refmap_print(FILE *out, const RefMaps *maps);

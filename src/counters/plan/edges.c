@@ -154,22 +154,22 @@ EdgePlan edges_plan(Arena *arena, const Flow *flow) {
   return plan;
 }
 
-uint32_t edges_block_at(const EdgePlan *plan, uint32_t bci) {
+uint32_t edges_block_at(const EdgePlan *plan, Bci bci) {
   uint32_t low = 0;
   for (uint32_t count = plan->outside; count > 1; count -= count / 2) {
-    low += plan->blocks[low + count / 2].start <= bci ? count / 2 : 0;
+    low += plan->blocks[low + count / 2].start <= bci.value ? count / 2 : 0;
   }
   return low;
 }
 
-const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, uint32_t to_bci) {
+const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, Bci to_bci) {
   const CountedEdge *low = plan->edges + plan->blocks[from].first_edge;
   uint32_t end = from == plan->outside ? plan->edge_count : plan->blocks[from + 1].first_edge;
   uint32_t count = end - plan->blocks[from].first_edge;
   for (; count > 1; count -= count / 2) {
-    low += plan->blocks[low[count / 2].to].start <= to_bci ? count / 2 : 0;
+    low += plan->blocks[low[count / 2].to].start <= to_bci.value ? count / 2 : 0;
   }
-  return count == 1 && plan->blocks[low->to].start == to_bci ? low : NULL;
+  return count == 1 && plan->blocks[low->to].start == to_bci.value ? low : NULL;
 }
 
 void edges_solve(const EdgePlan *plan, const uint64_t *counters, const uint64_t *stops,

@@ -46,9 +46,9 @@ typedef struct EdgePlan {
 EdgePlan edges_plan(Arena *arena, const Flow *flow);
 
 /* The block that holds `bci`. */
-uint32_t edges_block_at(const EdgePlan *plan, uint32_t bci);
+uint32_t edges_block_at(const EdgePlan *plan, Bci bci);
 /* The edge from the block `from` to the one that starts at `to_bci`, or NULL. */
-const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, uint32_t to_bci);
+const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, Bci to_bci);
 
 /* From the counters and each block's stops, finds how often each edge was taken and each block
  * entered. `entries` has room for `outside` too. */

@@ -87,48 +87,49 @@ const CountPlan *plan_find(const Method *method) { return map_get(&plans, method
 
 const CountPlan *plan_newest(void) { return LOAD_ACQUIRE(&newest); }
 
-static CounterSlot slot_of_edge(const CountPlan *plan, uint32_t from, uint32_t to_bci) {
+static CounterSlot slot_of_edge(const CountPlan *plan, uint32_t from, Bci to_bci) {
   const CountedEdge *edge = edges_find(&plan->edges, from, to_bci);
   return edge && edge->counter != NO_COUNTER ? plan->first_slot + edge->counter : NO_SLOT;
 }
 
-CounterSlot plan_edge_slot(const CountPlan *plan, uint32_t from_bci, uint32_t to_bci) {
+CounterSlot plan_edge_slot(const CountPlan *plan, Bci from_bci, Bci to_bci) {
   if (!plan_is_counted(plan)) return NO_SLOT;
   uint32_t from = edges_block_at(&plan->edges, from_bci);
-  return plan->edges.blocks[from].last == from_bci ? slot_of_edge(plan, from, to_bci) : NO_SLOT;
+  return plan->edges.blocks[from].last == from_bci.value ? slot_of_edge(plan, from, to_bci)
+                                                         : NO_SLOT;
 }
 
-CounterSlot plan_reentry_slot(const CountPlan *plan, uint32_t bci) {
+CounterSlot plan_reentry_slot(const CountPlan *plan, Bci bci) {
   return plan_is_counted(plan) ? slot_of_edge(plan, plan->edges.outside, bci) : NO_SLOT;
 }
 
-CounterSlot plan_array_slot(const CountPlan *plan, uint32_t bci) {
+CounterSlot plan_array_slot(const CountPlan *plan, Bci bci) {
   for (uint32_t i = 0; i < plan->array_count; i++) {
-    if (plan->array_bcis[i] == bci) return plan->first_slot + plan->edges.counter_count + i;
+    if (plan->array_bcis[i] == bci.value) return plan->first_slot + plan->edges.counter_count + i;
   }
   return NO_SLOT;
 }
 
-CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci,
-                            const void *subject) {
+CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
-    if (event->bci == bci && event->kind == kind && event->subject == subject) return event->slot;
+    if (event->bci == bci.value && event->kind == kind && event->subject == subject)
+      return event->slot;
   }
   return NO_SLOT;
 }
 
-static CounterSlot add_event(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+static CounterSlot add_event(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
   uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
                         : kind == EVENT_ALLOCATION ? 2
                                                    : 1;
   CountEvent *event = META_NEW(&home, CountEvent, 1);
-  *event = (CountEvent){plan->events, subject, (uint16_t)bci, (uint8_t)kind,
+  *event = (CountEvent){plan->events, subject, (uint16_t)bci.value, (uint8_t)kind,
                         registry_reserve(slot_count)};
   STORE_RELEASE(&plan->events, event);
   return event->slot;
 }
 
-CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject) {
+CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
   CounterSlot slot = plan_find_event(plan, kind, bci, subject);
   if (slot != NO_SLOT) return slot;
   mutex_lock(&lock);

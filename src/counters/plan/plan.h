@@ -75,11 +75,10 @@ static inline bool plan_is_counted(const CountPlan *plan) {
 static inline CounterSlot plan_elements_slot(const CountPlan *plan) { return plan->first_slot + 1; }
 
 /* For control that passes from the instruction at `from_bci`, by a branch or by falling through. */
-CounterSlot plan_edge_slot(const CountPlan *plan, uint32_t from_bci, uint32_t to_bci);
-CounterSlot plan_reentry_slot(const CountPlan *plan, uint32_t bci);
+CounterSlot plan_edge_slot(const CountPlan *plan, Bci from_bci, Bci to_bci);
+CounterSlot plan_reentry_slot(const CountPlan *plan, Bci bci);
 /* For the newarray or anewarray at `bci`. */
-CounterSlot plan_array_slot(const CountPlan *plan, uint32_t bci);
-CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, uint32_t bci, const void *subject);
+CounterSlot plan_array_slot(const CountPlan *plan, Bci bci);
+CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, Bci bci, const void *subject);
 /* The same, but NO_SLOT if the event has none yet. */
-CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, uint32_t bci,
-                            const void *subject);
+CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, Bci bci, const void *subject);

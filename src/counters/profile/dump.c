@@ -1,7 +1,6 @@
 #include "counters/profile/dump.h"
 
 #include "base/options.h"
-#include "classfile/lines.h"
 #include "counters/profile/stable_names.h"
 #include "counters/table/derive.h"
 

@@ -39,12 +39,12 @@ static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
     add_allocation(d, bci, class, objects, objects * class->shape.instance_bytes);
   } else {
     add_allocation(d, bci, class->array_class, objects,
-                   read_slot(d, plan_array_slot(d->plan, bci)));
+                   read_slot(d, plan_array_slot(d->plan, (Bci){bci})));
   }
 }
 
 static uint64_t stops_at(const Derivation *d, uint32_t bci) {
-  CounterSlot slot = plan_find_event(d->plan, EVENT_STOP, bci, NULL);
+  CounterSlot slot = plan_find_event(d->plan, EVENT_STOP, (Bci){bci}, NULL);
   return slot == NO_SLOT ? 0 : read_slot(d, slot);
 }
 
@@ -96,7 +96,7 @@ static void derive_instructions(Derivation *d) {
   uint64_t *taken = entries + node_count;
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
     uint64_t count = event->kind == EVENT_STOP ? read_slot(d, event->slot) : 0;
-    if (count) stops[edges_block_at(edges, event->bci)] += count;
+    if (count) stops[edges_block_at(edges, (Bci){event->bci})] += count;
   }
   edges_solve(edges, d->context->bank + plan->first_slot, stops, taken, entries);
   for (uint32_t i = 0; i < edges->outside; i++) {

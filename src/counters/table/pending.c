@@ -54,7 +54,8 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
   for (const CallChain *chain = site_counts->chain; chain;
        bci = chain->call_bci, chain = chain->caller) {
     if (!plan_is_counted(chain->plan)) continue;
-    pending = pending_add(pending, chain, plan_event_slot(chain->plan, EVENT_STOP, bci, NULL), 1);
+    pending =
+        pending_add(pending, chain, plan_event_slot(chain->plan, EVENT_STOP, (Bci){bci}, NULL), 1);
   }
   passing = pending_plan_flushes(&(CountFlush){pending, NULL}, 1);
   STORE_RELEASE(&site_counts->passing, passing);

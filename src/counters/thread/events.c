@@ -27,7 +27,7 @@ void events_unwind(Thread *thread) {
       (is_newest && a.plan->code.bytes[a.bci] == OP_athrow)) {
     return;
   }
-  context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_THROW, a.bci, NULL), 1);
+  context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_THROW, (Bci){a.bci}, NULL), 1);
 }
 
 /* The code may not have known that an intrinsic had called it. */
@@ -37,7 +37,8 @@ void events_rethrow(Thread *thread) {
 }
 
 static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
-  if (plan_is_counted(plan)) add_here(thread, plan_event_slot(plan, EVENT_STOP, bci, NULL), 1);
+  if (plan_is_counted(plan))
+    add_here(thread, plan_event_slot(plan, EVENT_STOP, (Bci){bci}, NULL), 1);
 }
 
 void events_pass(Thread *thread, const Method *method, uint32_t bci) {
@@ -53,7 +54,7 @@ void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t h
   if (!thread->counters) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
-  if (plan_is_counted(plan)) add_here(thread, plan_reentry_slot(plan, handler_bci), 1);
+  if (plan_is_counted(plan)) add_here(thread, plan_reentry_slot(plan, (Bci){handler_bci}), 1);
   events_end_unwinding(thread);
 }
 
@@ -98,7 +99,8 @@ void events_enter_optimized(Thread *thread, const Method *method) {
 }
 
 void events_fall_through(Thread *thread, const Method *method, uint32_t bci, uint32_t next_bci) {
-  CounterSlot slot = thread->counters ? plan_edge_slot(plan_for(method), bci, next_bci) : NO_SLOT;
+  CounterSlot slot =
+      thread->counters ? plan_edge_slot(plan_for(method), (Bci){bci}, (Bci){next_bci}) : NO_SLOT;
   if (slot != NO_SLOT) add_here(thread, slot, 1);
 }
 
@@ -112,7 +114,8 @@ typedef struct AllocationSite {
 } AllocationSite;
 
 static void count_objects(const AllocationSite *site, const Object *object, bool is_tree) {
-  CounterSlot slot = plan_event_slot(site->plan, EVENT_ALLOCATION, site->bci, object_class(object));
+  CounterSlot slot =
+      plan_event_slot(site->plan, EVENT_ALLOCATION, (Bci){site->bci}, object_class(object));
   context_add(site->table, site->context, slot, 1);
   context_add(site->table, site->context, slot + 1, object_size_bytes(object));
   if (!is_tree || object_shape(object)->kind != SHAPE_REFERENCE_ARRAY) return;
@@ -162,7 +165,7 @@ static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame fram
     }
   }
   CounterSlot slot =
-      plan_event_slot(plan_for(frame.method), EVENT_VARIATION + kind, frame.bci, called);
+      plan_event_slot(plan_for(frame.method), EVENT_VARIATION + kind, (Bci){frame.bci}, called);
   thread->counters->table.flat[BANK_PROGRAM].bank[slot]++;
 }
 

@@ -16,7 +16,7 @@ static void stop_frames(const Thread *thread, uint64_t times) {
   for (bool found = activation_first(thread, &a); found; found = activation_next(&a)) {
     pending_flush(a.table, a.base, (CountFlush){a.pending, NULL}, times);
     if (!plan_is_counted(a.plan)) continue;
-    context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_STOP, a.bci, NULL), times);
+    context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_STOP, (Bci){a.bci}, NULL), times);
   }
 }
 

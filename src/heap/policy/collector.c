@@ -4,7 +4,6 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
-#include "heap/metadata.h"
 #include "heap/policy/allocate.h"
 #include "heap/space/verify.h"
 

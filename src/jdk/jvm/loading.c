@@ -25,9 +25,9 @@ EXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name) {
 
 static Class *try_load(Thread *thread, Loader *loader, const char *name) {
   if (!name || strlen(name) > SYMBOL_MAX_LENGTH) return NULL;
-  Symbol *symbol = symbol_borrow(name, strlen(name));
+  Symbol *symbol = symbol_acquire(name, strlen(name));
   Class *class = loader_try_load(thread, loader, symbol);
-  symbol_return(symbol);
+  symbol_release(symbol);
   return class;
 }
 
@@ -67,7 +67,7 @@ EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean ini
 static Symbol *internal_name(const Object *string) {
   char *text = string_to_text(string);
   for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
-  Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_borrow(text, strlen(text)) : NULL;
+  Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_acquire(text, strlen(text)) : NULL;
   free(text);
   return name;
 }
@@ -89,7 +89,7 @@ EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring dot
   bool is_application = loader == loader_built_in(LOADER_APPLICATION);
   Class *class =
       loader_find_own(thread, loader, name, is_application && is_about_to_search(thread));
-  symbol_return(name);
+  symbol_release(name);
   return class && class_introduce_package(thread, class) ? class_to_jni(thread, class) : NULL;
 }
 
@@ -176,7 +176,7 @@ EXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring package_name) {
   Symbol *name = internal_name(from_jni(package_name));
   if (!name) return NULL;
   const Symbol *location = boot_package_location(name);
-  symbol_return(name);
+  symbol_release(name);
   return location ? to_jni(thread, string_from_text(thread, location->text)) : NULL;
 }
 

@@ -33,7 +33,7 @@ static void close_stretch(Masm *m, Position end) {
 static void start_block(Masm *m, MachineBlock *block) {
   InstructionCounts *counts = m->instruction_counts;
   close_stretch(m, masm_position(m));
-  CounterSlot first = plan_event_slot(counts->plan, EVENT_INSTRUCTIONS, *counts->bci, NULL);
+  CounterSlot first = plan_event_slot(counts->plan, EVENT_INSTRUCTIONS, (Bci){*counts->bci}, NULL);
   CounterBump bumps[INSTRUCTION_METRICS];
   for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) {
     bumps[i] = (CounterBump){.slot = first + i, .patch = &block->patches[i]};

@@ -151,7 +151,7 @@ static Address jsr_slot(const Compiler *c, uint32_t subroutine) {
 }
 
 static uint32_t subroutine_called_at(const Compiler *c, uint32_t jsr_bci) {
-  return refmap_subroutine_index(c->maps, branch_target(c->bytes, jsr_bci));
+  return refmap_subroutine_index(c->maps, (Bci){branch_target(c->bytes, jsr_bci)});
 }
 
 void compile_jsr(Compiler *c) {
@@ -165,7 +165,7 @@ void list_subroutine_callers(Compiler *c) {
   c->subroutines = ARENA_NEW(arena, Subroutine, refmap_subroutine_count(c->maps));
   for (uint32_t i = 0; i < c->jsr_bcis.count; i++) {
     uint32_t jsr = c->jsr_bcis.items[i];
-    if (refmap_stack_depth(c->maps, jsr) >= 0)
+    if (refmap_stack_depth(c->maps, (Bci){jsr}) >= 0)
       LIST_PUSH(arena, &c->subroutines[subroutine_called_at(c, jsr)].callers, jsr);
   }
   for (uint32_t bci = 0; bci < c->state->bytecode.length; bci += instruction_length(c->bytes, bci))
@@ -175,7 +175,7 @@ void list_subroutine_callers(Compiler *c) {
 /* A subroutine's rets share one choice among its callers, or code would grow as their product. */
 void compile_ret(Compiler *c) {
   Masm *m = masm_of(c);
-  uint32_t index = refmap_returns_from(c->maps, c->bci);
+  uint32_t index = refmap_returns_from(c->maps, (Bci){c->bci});
   Subroutine *subroutine = &c->subroutines[index];
   stack_store_all(c);
   if (subroutine->has_exit) {

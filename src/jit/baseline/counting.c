@@ -15,7 +15,8 @@ void count_exit(Compiler *c) {
 CounterSlot edge_slot(const Compiler *c, uint32_t to) {
   if (!c->plan) return NO_SLOT;
   bool leaves_subroutine = instruction_opcode(c->bytes, c->bci) == OP_ret;
-  return leaves_subroutine ? plan_reentry_slot(c->plan, to) : plan_edge_slot(c->plan, c->bci, to);
+  return leaves_subroutine ? plan_reentry_slot(c->plan, (Bci){to})
+                           : plan_edge_slot(c->plan, (Bci){c->bci}, (Bci){to});
 }
 
 void count_edge(Compiler *c, uint32_t to) {
@@ -23,7 +24,7 @@ void count_edge(Compiler *c, uint32_t to) {
 }
 
 void count_array(Compiler *c, Reg array, Type element) {
-  CounterSlot slot = c->plan ? plan_array_slot(c->plan, c->bci) : NO_SLOT;
+  CounterSlot slot = c->plan ? plan_array_slot(c->plan, (Bci){c->bci}) : NO_SLOT;
   if (slot == NO_SLOT) return;
   Masm *m = masm_of(c);
   masm_load_unsigned(m, TEMP, at(array, offsetof(Array, length)));

@@ -31,7 +31,7 @@ static void trace(const JavaFrame *frame, Collection *collection) {
 
   const Site *site = site_of(frame);
   uint64_t bits[(code->max_locals + code->max_stack) / 64 + 1];
-  refmap_resolve(maps, site->bci,
+  refmap_resolve(maps, (Bci){site->bci},
                  (const uint32_t *)(frame->fp + baseline_jsr_offset(method, state, 0)), bits);
   uint32_t stored_count = code->max_locals + site->stack_depth;
   for (uint32_t first = 0; first < stored_count; first += 64) {

@@ -1,7 +1,7 @@
 #include "jit/code/method_state.h"
 
 #include "base/options.h"
-#include "heap/metadata.h"
+#include "heap/heap.h"
 #include "jit/baseline/baseline.h"
 #include "jit/code/print.h"
 #include "jit/emit/handle_stub.h"

@@ -136,20 +136,20 @@ static void racing_threads_get_the_same_symbols(UNUSED void **state) {
 static void borrowed_symbols_last_until_returned(UNUSED void **state) {
   enum { SLOT_COUNT = 5000, ROUND_COUNT = 300000 };
   static Symbol *held[SLOT_COUNT];
-  Symbol *kept = symbol_borrow("kept", 4);
+  Symbol *kept = symbol_acquire("kept", 4);
   assert_ptr_equal(symbol_from_text("kept"), kept);
-  symbol_return(kept);
+  symbol_release(kept);
   size_t before_bytes = metaspace_used_bytes();
   unsigned seed = 1;
   for (int round = 0; round < ROUND_COUNT; round++) {
     Symbol **slot = &held[rand_r(&seed) % SLOT_COUNT];
     if (*slot) {
-      assert_ptr_equal(symbol_borrow((*slot)->text, (*slot)->length), *slot);
-      symbol_return(*slot);
-      symbol_return(*slot);
+      assert_ptr_equal(symbol_acquire((*slot)->text, (*slot)->length), *slot);
+      symbol_release(*slot);
+      symbol_release(*slot);
     }
     char text[32];
-    *slot = symbol_borrow(text, (size_t)snprintf(text, sizeof text, "loan %d", round / 2));
+    *slot = symbol_acquire(text, (size_t)snprintf(text, sizeof text, "loan %d", round / 2));
     assert_string_equal((*slot)->text, text);
   }
   assert_in_range(metaspace_used_bytes() - before_bytes, 0, MB);

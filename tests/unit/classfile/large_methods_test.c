@@ -148,10 +148,10 @@ static void maps_resolve_through_any_depth(UNUSED void **state) {
   uint32_t *jsr_bcis = ARENA_NEW(&method.arena, uint32_t, FULL_SIZE);
   for (uint32_t bci = 0; bci < code.length; bci += instruction_length(code.bytes, bci)) {
     if (code.bytes[bci] != OP_jsr) continue;
-    jsr_bcis[refmap_subroutine_index(maps, branch_target(code.bytes, bci))] = bci;
+    jsr_bcis[refmap_subroutine_index(maps, (Bci){branch_target(code.bytes, bci)})] = bci;
   }
   uint64_t *bits = ARENA_NEW(&method.arena, uint64_t, (code.max_locals + code.max_stack) / 64 + 1);
-  refmap_resolve(maps, code.length - 4, jsr_bcis, bits);
+  refmap_resolve(maps, (Bci){code.length - 4}, jsr_bcis, bits);
   assert_int_equal(bits[0], 1);
   test_method_free(&method);
 }

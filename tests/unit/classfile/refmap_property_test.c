@@ -201,11 +201,11 @@ static bool map_is_exact(const Simulation *s, const RefMaps *maps, uint32_t inde
   memset(jsr_bcis, 0xff, sizeof jsr_bcis);
   for (uint32_t region = 0; region < MAX_REGIONS; region++) {
     uint32_t jsr = frame->jsr_bcis[region];
-    if (jsr) jsr_bcis[refmap_subroutine_index(maps, branch_target(s->code, jsr))] = jsr;
+    if (jsr) jsr_bcis[refmap_subroutine_index(maps, (Bci){branch_target(s->code, jsr)})] = jsr;
   }
   uint32_t max_locals = s->generated.method.max_locals;
   uint64_t bits[align_up(max_locals + GENERATED_MAX_STACK, 64) / 64];
-  refmap_resolve(maps, frame->bci, jsr_bcis, bits);
+  refmap_resolve(maps, (Bci){frame->bci}, jsr_bcis, bits);
   for (uint32_t i = 0; i < USED_LOCALS + (uint32_t)frame->depth; i++) {
     bool is_local = i < USED_LOCALS;
     uint32_t slot = is_local ? generated_local(&s->generated, i) : max_locals + i - USED_LOCALS;
@@ -213,7 +213,7 @@ static bool map_is_exact(const Simulation *s, const RefMaps *maps, uint32_t inde
     bits[slot / 64] ^= (uint64_t)(is_kept && frame->slots[i] == REFERENCE) << slot % 64;
   }
   return !bits[0] && !memcmp(bits, bits + 1, sizeof bits - sizeof bits[0]) &&
-         refmap_stack_depth(maps, frame->bci) == frame->depth;
+         refmap_stack_depth(maps, (Bci){frame->bci}) == frame->depth;
 }
 
 static void simulate(Simulation *s, unsigned seed) {

@@ -57,7 +57,7 @@ typedef struct Walk {
 } Walk;
 
 static uint32_t take(Walk *walk, uint32_t from, uint32_t to) {
-  const CountedEdge *edge = edges_find(walk->plan, from, walk->plan->blocks[to].start);
+  const CountedEdge *edge = edges_find(walk->plan, from, (Bci){walk->plan->blocks[to].start});
   assert_non_null(edge);
   /* No tier has a place to count these. */
   if (to == walk->plan->outside) assert_int_equal(edge->counter, NO_COUNTER);
@@ -71,7 +71,7 @@ static uint32_t take(Walk *walk, uint32_t from, uint32_t to) {
 static uint32_t come_back(Walk *walk) {
   uint32_t outside = walk->plan->outside;
   uint32_t block = below(outside);
-  return edges_find(walk->plan, outside, walk->plan->blocks[block].start)
+  return edges_find(walk->plan, outside, (Bci){walk->plan->blocks[block].start})
              ? take(walk, outside, block)
              : outside;
 }

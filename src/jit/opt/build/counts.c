@@ -75,21 +75,22 @@ void owe_entry(Builder *b, Node *const *arguments) { owe_calls(b, b->scope->chai
 
 void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci) {
   const Scope *s = b->scope;
-  if (counts_body(s)) owe_one(b, s, plan_edge_slot(s->chain->plan, from_bci, to_bci));
+  if (counts_body(s)) owe_one(b, s, plan_edge_slot(s->chain->plan, (Bci){from_bci}, (Bci){to_bci}));
 }
 
 void owe_return_from_subroutine(Builder *b, uint32_t to_bci) {
   const Scope *s = b->scope;
-  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, to_bci));
+  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, (Bci){to_bci}));
 }
 
 void owe_stop(Builder *b, const Scope *s) {
-  if (counts_body(s)) owe_one(b, s, plan_event_slot(s->chain->plan, EVENT_STOP, s->bci, NULL));
+  if (counts_body(s))
+    owe_one(b, s, plan_event_slot(s->chain->plan, EVENT_STOP, (Bci){s->bci}, NULL));
 }
 
 void owe_catch(Builder *b, const Scope *s, uint32_t handler_bci) {
   owe_stop(b, s);
-  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, handler_bci));
+  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, (Bci){handler_bci}));
 }
 
 bool runtime_counts_throw(const Builder *b) { return b->scope->chain && !counts_body(b->scope); }
@@ -109,7 +110,7 @@ static Node *size_of_new(Builder *b, Node *object) {
 void owe_array(Builder *b, Node *array) {
   const Scope *s = b->scope;
   if (counts_body(s))
-    put_count(b, s->chain, plan_array_slot(s->chain->plan, s->bci), size_of_new(b, array));
+    put_count(b, s->chain, plan_array_slot(s->chain->plan, (Bci){s->bci}), size_of_new(b, array));
 }
 
 /* Where what a native makes is counted, if that is in this code. */
@@ -140,7 +141,7 @@ void owe_object(Builder *b, Node *object) {
     owe_object_of_any_class(b, s, object);
     return;
   }
-  CounterSlot slot = plan_event_slot(s->chain->plan, EVENT_ALLOCATION, s->bci, class);
+  CounterSlot slot = plan_event_slot(s->chain->plan, EVENT_ALLOCATION, (Bci){s->bci}, class);
   owe_one(b, s, slot);
   put_count(b, s->chain, slot + 1, size_of_new(b, object));
 }

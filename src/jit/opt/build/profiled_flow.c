@@ -90,7 +90,7 @@ static bool find_liveness(Arena *arena, Survey *survey) {
   }
   ClassFileError error;
   survey->liveness = liveness_of_locals(arena, survey->flow, &error);
-  survey->live = ARENA_NEW(arena, Live, survey->code->length);
+  survey->live = ARENA_NEW(arena, LiveLocals, survey->code->length);
   return survey->liveness != NULL;
 }
 

@@ -42,7 +42,7 @@ typedef struct Survey {
   Flow *flow;
   Liveness *liveness; /* NULL if there are subroutines: then `all_locals` count as live */
   SlotSet all_locals;
-  Live *live; /* by bci, for the blocks that have it */
+  LiveLocals *live; /* by bci, for the blocks that have it */
   const uint32_t *cell_layout;
   SurveyBlock *blocks;
   uint32_t reached_bytes;

@@ -133,7 +133,8 @@ static bool is_in_progress(const Scope *s) {
 void build_jsr(Builder *b) {
   Scope *s = b->scope, copy = *s;
   uint32_t entry = branch_target(s->bytes, s->bci), next = s->region->block->flow->end;
-  SubroutineCall call = {s->subroutine, refmap_subroutine_index(maps_of(s), entry), s->bci, {0}};
+  SubroutineCall call = {
+      s->subroutine, refmap_subroutine_index(maps_of(s), (Bci){entry}), s->bci, {0}};
   if (is_in_progress(s)) b->compilation->bailout = BAILOUT_SUBROUTINES;
   owe_edge(b, s->bci, entry);
   copy.subroutine = &call;
@@ -154,7 +155,7 @@ void build_jsr(Builder *b) {
 void build_ret(Builder *b) {
   Scope *s = b->scope;
   SubroutineCall *call = s->subroutine;
-  while (call && call->index != refmap_returns_from(maps_of(s), s->bci)) call = call->outer;
+  while (call && call->index != refmap_returns_from(maps_of(s), (Bci){s->bci})) call = call->outer;
   if (!call) b->compilation->bailout = BAILOUT_SUBROUTINES;
   add_frame_path(b, call ? &call->returns : &(Paths){0}, s);
 }

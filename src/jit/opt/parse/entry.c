@@ -118,7 +118,7 @@ static void read_slots_like(Builder *b, uint32_t bci, const RefMaps *maps, const
   const Bytecode *code = s->survey->code;
   uint64_t *references =
       ARENA_NEW(b->graph->arena, uint64_t, (code->max_locals + code->max_stack) / 64 + 1);
-  refmap_resolve(maps, bci,
+  refmap_resolve(maps, (Bci){bci},
                  ARENA_NEW(b->graph->arena, uint32_t, s->survey->state->subroutine_count + 1),
                  references);
   s->depth = model->depth;
@@ -158,7 +158,7 @@ static Builder enter_at_loop(Compilation *c, Survey *survey, uint32_t bci) {
   ClassFileError error;
   const RefMaps *maps = method_maps(survey->method, survey->state, &error);
   if (!maps) c->bailout = BAILOUT_TOO_LARGE;
-  bool is_plain = !maps || (survey->liveness && refmap_stack_depth(maps, bci) == 0);
+  bool is_plain = !maps || (survey->liveness && refmap_stack_depth(maps, (Bci){bci}) == 0);
   Paths models = is_plain ? (Paths){0} : rehearse(c, survey);
   Builder b = new_builder(c, survey);
   if (c->bailout) return b;

@@ -86,7 +86,7 @@ static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definit
       .lenient_names =
           definition->loader->kind < LOADER_APPLICATION && loader_settings.verify != VERIFY_ALL,
       .name = source.name,
-      .borrows_symbols = !definition->lifetime->is_immortal,
+      .counts_symbols = !definition->lifetime->is_immortal,
   };
   ClassFileError error;
   const ClassFile *file =

@@ -13,7 +13,7 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
-#include "heap/metadata.h"
+#include "heap/heap.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/load/constraints.h"
 #include "runtime/classes/modules/packages.h"
@@ -41,7 +41,7 @@ Lifetime *lifetime_new(bool is_immortal) {
 
 void lifetime_discard(Lifetime *lifetime) {
   for (const Class *class = lifetime->classes; class; class = lifetime_next_class(class))
-    classfile_return_symbols(class->file);
+    classfile_release_symbols(class->file);
   meta_free_arena(&lifetime->cells);
   MetaArena arena = lifetime->data;
   meta_free_arena(&arena);
