@@ -61,7 +61,7 @@ void assertion_failed(const char *file, int line, const char *condition, const c
 }
 
 /* Whether a request is to be made now. After a refusal, it first makes room for it. */
-static bool may_ask(uint32_t earlier_tries) {
+static bool prepare_attempt(uint32_t earlier_tries) {
   if (earlier_tries > 0) spare_memory_release();
   return !fault_is_injected(RESOURCE_MALLOC);
 }
@@ -69,21 +69,21 @@ static bool may_ask(uint32_t earlier_tries) {
 void *checked_calloc(size_t count, size_t size_bytes) {
   void *memory = NULL;
   for (uint32_t tries = 0; !memory; tries++)
-    if (may_ask(tries)) memory = calloc(MAX(count, 1), MAX(size_bytes, 1));
+    if (prepare_attempt(tries)) memory = calloc(MAX(count, 1), MAX(size_bytes, 1));
   return memory;
 }
 
 void *checked_realloc(void *memory, size_t size_bytes) {
   void *resized = NULL;
   for (uint32_t tries = 0; !resized; tries++)
-    if (may_ask(tries)) resized = realloc(memory, MAX(size_bytes, 1));
+    if (prepare_attempt(tries)) resized = realloc(memory, MAX(size_bytes, 1));
   return resized;
 }
 
 void *checked_aligned_alloc(size_t alignment, size_t size_bytes) {
   void *memory = NULL;
   for (uint32_t tries = 0; !memory; tries++)
-    if (may_ask(tries)) memory = aligned_alloc(alignment, align_up(size_bytes, alignment));
+    if (prepare_attempt(tries)) memory = aligned_alloc(alignment, align_up(size_bytes, alignment));
   return memory;
 }
 

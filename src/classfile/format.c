@@ -39,7 +39,7 @@ static Text text_of(const Format *format, uint32_t index) {
   return (Text){at, at + length};
 }
 
-static bool starts_with(const Format *format, uint32_t index, char letter) {
+static bool begins_with(const Format *format, uint32_t index, char letter) {
   Text text = text_of(format, index);
   return text.at < text.end && *text.at == letter;
 }
@@ -49,30 +49,30 @@ static const char *quote(const Format *format, uint32_t index) {
   return pool_utf8(format->file, index)->text;
 }
 
-static bool check_spelling(Format *format, uint32_t index, Spelling spelling) {
+static bool check_syntax(Format *format, uint32_t index, Syntax syntax) {
   Text text = text_of(format, index);
   /* Names that the VM itself gives meaning to are always checked. */
-  if (format->options.lenient_names && spelling <= SPELLING_METHOD_NAME && text.at < text.end &&
+  if (format->options.lenient_names && syntax <= SYNTAX_METHOD_NAME && text.at < text.end &&
       *text.at != '[' && *text.at != '<') {
     return true;
   }
-  switch (spelling) {
-  case SPELLING_CLASS_NAME: return spelling_is_class_name(text, format->version);
-  case SPELLING_FIELD_NAME: return spelling_is_field_name(text, format->version);
-  case SPELLING_METHOD_NAME: return spelling_is_method_name(text, format->version);
-  case SPELLING_FIELD_DESCRIPTOR: return spelling_is_field_descriptor(text, format->version);
+  switch (syntax) {
+  case SYNTAX_CLASS_NAME: return syntax_is_class_name(text, format->version);
+  case SYNTAX_FIELD_NAME: return syntax_is_field_name(text, format->version);
+  case SYNTAX_METHOD_NAME: return syntax_is_method_name(text, format->version);
+  case SYNTAX_FIELD_DESCRIPTOR: return syntax_is_field_descriptor(text, format->version);
   default: {
-    int32_t slot_count = spelling_parameter_slots(text, format->version);
+    int32_t slot_count = syntax_parameter_slots(text, format->version);
     format->facts[index].parameter_slots = (uint8_t)slot_count;
     return slot_count >= 0 && slot_count <= MAX_ARGUMENT_SLOTS;
   }
   }
 }
 
-static bool is_spelled(Format *format, uint32_t index, Spelling spelling) {
-  if (format->facts[index].spellings >> spelling & 1) return true;
-  if (!check_spelling(format, index, spelling)) return false;
-  format->facts[index].spellings |= 1 << spelling;
+static bool has_syntax(Format *format, uint32_t index, Syntax syntax) {
+  if (format->facts[index].syntaxes >> syntax & 1) return true;
+  if (!check_syntax(format, index, syntax)) return false;
+  format->facts[index].syntaxes |= 1 << syntax;
   return true;
 }
 
@@ -83,7 +83,7 @@ static bool illegal_name(Format *format, const char *kind, uint32_t name) {
 
 static bool illegal_signature(Format *format, const char *kind, uint32_t name,
                               uint32_t descriptor) {
-  if (spelling_has_illegal_class_name(text_of(format, descriptor), format->version))
+  if (syntax_has_illegal_class_name(text_of(format, descriptor), format->version))
     return format_fail(format, "Class name is empty or contains illegal character in descriptor");
   return classfile_fail(
       format->error, CLASS_FORMAT_ERROR, "%s \"%s\" in class %s has illegal signature \"%s\"", kind,
@@ -91,23 +91,23 @@ static bool illegal_signature(Format *format, const char *kind, uint32_t name,
 }
 
 bool format_check_variable(Format *format, uint32_t name, uint32_t descriptor) {
-  if (!is_spelled(format, name, SPELLING_FIELD_NAME)) return illegal_name(format, "field", name);
-  return !descriptor || is_spelled(format, descriptor, SPELLING_FIELD_DESCRIPTOR) ||
+  if (!has_syntax(format, name, SYNTAX_FIELD_NAME)) return illegal_name(format, "field", name);
+  return !descriptor || has_syntax(format, descriptor, SYNTAX_FIELD_DESCRIPTOR) ||
          illegal_signature(format, "Field", name, descriptor);
 }
 
 /* `name` is 0 for a MethodType. */
 static bool check_method_type(Format *format, uint32_t name, uint32_t descriptor) {
-  if (name && !is_spelled(format, name, SPELLING_METHOD_NAME)) {
+  if (name && !has_syntax(format, name, SYNTAX_METHOD_NAME)) {
     return illegal_name(format, "method", name);
   }
   Text text = text_of(format, descriptor);
-  if (!is_spelled(format, descriptor, SPELLING_METHOD_DESCRIPTOR)) {
-    return spelling_parameter_slots(text, format->version) < 0
+  if (!has_syntax(format, descriptor, SYNTAX_METHOD_DESCRIPTOR)) {
+    return syntax_parameter_slots(text, format->version) < 0
                ? illegal_signature(format, "Method", name, descriptor)
                : format_fail(format, "Too many arguments in method signature");
   }
-  if (!name || !starts_with(format, name, '<')) return true;
+  if (!name || !begins_with(format, name, '<')) return true;
   bool takes_none = format->version >= 51 && pool_utf8_is(format->file, name, "<clinit>");
   return (text.end[-1] == 'V' && !(takes_none && format->facts[descriptor].parameter_slots)) ||
          illegal_signature(format, "Method", name, descriptor);
@@ -140,7 +140,7 @@ static bool check_links(Format *format, uint32_t index) {
   const ClassFile *file = format->file;
   switch (pool_tag(file, index)) {
   case CONSTANT_Utf8:
-    return spelling_is_utf8(text_of(format, index), format->version) ||
+    return syntax_is_utf8(text_of(format, index), format->version) ||
            format_fail(format, "Illegal UTF8 string in constant pool");
   case CONSTANT_Class:
   case CONSTANT_String:
@@ -187,10 +187,10 @@ static bool check_meaning(Format *format, uint32_t index) {
   const ClassFile *file = format->file;
   switch (pool_tag(file, index)) {
   case CONSTANT_Class:
-    return is_spelled(format, pool_first(file, index), SPELLING_CLASS_NAME) ||
+    return has_syntax(format, pool_first(file, index), SYNTAX_CLASS_NAME) ||
            format_fail(format, "Illegal class name \"%s\"", quote(format, pool_first(file, index)));
   case CONSTANT_NameAndType:
-    return check_name_and_type(format, index, starts_with(format, pool_second(file, index), '('));
+    return check_name_and_type(format, index, begins_with(format, pool_second(file, index), '('));
   case CONSTANT_Fieldref:
   case CONSTANT_Dynamic: return check_name_and_type(format, pool_second(file, index), false);
   case CONSTANT_Methodref:
@@ -243,7 +243,7 @@ bool format_check_class_access(Format *format, uint32_t access) {
 }
 
 static bool is_array(const Format *format, uint32_t class_index) {
-  return starts_with(format, pool_first(format->file, class_index), '[');
+  return begins_with(format, pool_first(format->file, class_index), '[');
 }
 
 static bool is_object(const Format *format, uint32_t class_index) {
@@ -357,7 +357,7 @@ static Reader reader_at(const ClassFile *file, uint32_t offset) {
   return reader_over(file->bytes + offset, file->length - offset);
 }
 
-static bool check_member(Format *format, Member member, Place place, const char *kind) {
+static bool check_member(Format *format, Member member, AttributeOwner owner, const char *kind) {
   Reader in = reader_at(format->file, member.offset);
   format->access = reader_u16(&in);
   uint32_t name = reader_u16(&in);
@@ -369,15 +369,16 @@ static bool check_member(Format *format, Member member, Place place, const char 
     return format_fail(format, "Invalid constant pool index %u for %s signature",
                        format->descriptor, kind);
   }
-  return (place == IN_FIELD ? check_field(format, name) : check_method(format, name)) &&
-         format_check_attributes(format, &in, place);
+  return (owner == IN_FIELD ? check_field(format, name) : check_method(format, name)) &&
+         format_check_attributes(format, &in, owner);
 }
 
-static bool check_members(Format *format, const Member *members, uint32_t count, Place place) {
-  const char *kind = place == IN_FIELD ? "field" : "method";
+static bool check_members(Format *format, const Member *members, uint32_t count,
+                          AttributeOwner owner) {
+  const char *kind = owner == IN_FIELD ? "field" : "method";
   format->keys.count = 0;
   for (uint32_t i = 0; i < count; i++) {
-    if (!check_member(format, members[i], place, kind)) return false;
+    if (!check_member(format, members[i], owner, kind)) return false;
     uint64_t name = meta_ref(member_name(format->file, members[i]));
     LIST_PUSH(&format->arena, &format->keys,
               name << 32 | meta_ref(member_descriptor(format->file, members[i])));

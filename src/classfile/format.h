@@ -14,17 +14,17 @@
 bool format_check(const ClassFile *file, ParseOptions parse_options, ClassFileError *error);
 
 /* What a Utf8 entry is used as. */
-typedef enum Spelling {
-  SPELLING_CLASS_NAME,
-  SPELLING_FIELD_NAME,
-  SPELLING_METHOD_NAME,
-  SPELLING_FIELD_DESCRIPTOR,
-  SPELLING_METHOD_DESCRIPTOR,
-} Spelling;
+typedef enum Syntax {
+  SYNTAX_CLASS_NAME,
+  SYNTAX_FIELD_NAME,
+  SYNTAX_METHOD_NAME,
+  SYNTAX_FIELD_DESCRIPTOR,
+  SYNTAX_METHOD_DESCRIPTOR,
+} Syntax;
 
 /* What is known of a Utf8 entry, so that its text is read once however often it is used. */
 typedef struct Utf8Facts {
-  uint8_t spellings; /* a bit for each Spelling that it has passed as */
+  uint8_t syntaxes; /* a bit for each Spelling that it has passed as */
   uint8_t parameter_slots;
   uint8_t attribute; /* one more than its row in the table of attributes, once looked up */
 } Utf8Facts;
@@ -55,13 +55,13 @@ bool format_check_class_access(Format *format, uint32_t access);
 /* Sorts the keys. Returns one that occurs twice, or NULL. */
 const uint64_t *format_find_duplicate(KeyList *keys);
 
-typedef enum Place {
+typedef enum AttributeOwner {
   IN_CLASS = 1 << 0,
   IN_FIELD = 1 << 1,
   IN_METHOD = 1 << 2,
   IN_CODE = 1 << 3,
   IN_COMPONENT = 1 << 4, /* of a record */
-} Place;
+} AttributeOwner;
 
 /* Checks an attributes_count and the attributes after it. */
-bool format_check_attributes(Format *format, Reader *in, Place place);
+bool format_check_attributes(Format *format, Reader *in, AttributeOwner owner);

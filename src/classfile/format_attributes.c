@@ -41,7 +41,7 @@ enum { ONCE = 1 << 0, OPAQUE = 1 << 1 };
   X(RuntimeInvisibleParameterAnnotations, IN_METHOD, 49, ONCE | OPAQUE, check_nothing)
 
 typedef enum AttributeKind {
-#define X(name, places, since, flags, check) ATTRIBUTE_##name,
+#define X(name, owners, since, flags, check) ATTRIBUTE_##name,
   ATTRIBUTES(X)
 #undef X
       ATTRIBUTE_UNKNOWN
@@ -348,10 +348,10 @@ static bool check_permitted(Format *format, Body *body) {
 
 static const struct Rule {
   char name[sizeof "RuntimeInvisibleParameterAnnotations"];
-  uint8_t places, since, flags;
+  uint8_t owners, since, flags;
   bool (*check)(Format *format, Body *body);
 } rules[ATTRIBUTE_UNKNOWN + 1] = {
-#define X(name, places, since, flags, check) {#name, places, since, flags, check},
+#define X(name, owners, since, flags, check) {#name, owners, since, flags, check},
     ATTRIBUTES(X)
 #undef X
 };
@@ -366,8 +366,8 @@ static AttributeKind attribute_kind(Format *format, uint32_t name) {
   return (AttributeKind)(facts->attribute - 1);
 }
 
-static const char *name_of_owner(Place place) {
-  switch (place) {
+static const char *name_of_owner(AttributeOwner owner) {
+  switch (owner) {
   case IN_FIELD: return " for field";
   case IN_METHOD: return " for method";
   case IN_COMPONENT: return " for Record component";
@@ -376,20 +376,20 @@ static const char *name_of_owner(Place place) {
 }
 
 /* A class is the host of a nest or a member of one, but not both. */
-static bool is_rival(AttributeKind kind, uint32_t seen) {
+static bool conflicts_with_nest(AttributeKind kind, uint32_t seen) {
   uint32_t nest = 1U << ATTRIBUTE_NestHost | 1U << ATTRIBUTE_NestMembers;
   return ((seen | 1U << kind) & nest) == nest;
 }
 
 /* `seen` has a bit for each AttributeKind met in this list. */
-static bool check_attribute(Format *format, AttributeKind kind, Reader in, Place place,
+static bool check_attribute(Format *format, AttributeKind kind, Reader in, AttributeOwner owner,
                             uint32_t *seen) {
   const struct Rule *rule = &rules[kind];
   if (kind == ATTRIBUTE_ConstantValue && !(format->access & ACC_STATIC)) return true;
   if (rule->flags & ONCE && *seen >> kind & 1) {
-    return format_fail(format, "Multiple %s attributes%s", rule->name, name_of_owner(place));
+    return format_fail(format, "Multiple %s attributes%s", rule->name, name_of_owner(owner));
   }
-  if (is_rival(kind, *seen)) {
+  if (conflicts_with_nest(kind, *seen)) {
     AttributeKind other = kind == ATTRIBUTE_NestHost ? ATTRIBUTE_NestMembers : ATTRIBUTE_NestHost;
     return format_fail(format, "Conflicting %s and %s attributes", rules[other].name, rule->name);
   }
@@ -399,7 +399,7 @@ static bool check_attribute(Format *format, AttributeKind kind, Reader in, Place
          (rule->flags & OPAQUE || reader_is_done(&body.in) || wrong_length(format, &body));
 }
 
-bool format_check_attributes(Format *format, Reader *in, Place place) {
+bool format_check_attributes(Format *format, Reader *in, AttributeOwner owner) {
   uint32_t seen = 0;
   for (uint32_t left = reader_u16(in); left; left--) {
     uint32_t name = reader_u16(in);
@@ -409,10 +409,10 @@ bool format_check_attributes(Format *format, Reader *in, Place place) {
       return format_fail(format, "Attribute name has bad constant pool index %u", name);
     }
     AttributeKind kind = attribute_kind(format, name);
-    bool applies = rules[kind].places & place && rules[kind].since <= format->version;
-    if (applies && !check_attribute(format, kind, body, place, &seen)) return false;
+    bool applies = rules[kind].owners & owner && rules[kind].since <= format->version;
+    if (applies && !check_attribute(format, kind, body, owner, &seen)) return false;
   }
-  bool needs_code = place == IN_METHOD && !(format->access & (ACC_NATIVE | ACC_ABSTRACT));
+  bool needs_code = owner == IN_METHOD && !(format->access & (ACC_NATIVE | ACC_ABSTRACT));
   return !needs_code || seen >> ATTRIBUTE_Code & 1 ||
          format_fail(format, "Absent Code attribute in method that is not native or abstract");
 }

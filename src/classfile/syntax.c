@@ -17,7 +17,7 @@ static bool are_plain_ascii(const char *at) {
   return !((word | (word - 0x0101010101010101)) & 0x8080808080808080);
 }
 
-bool spelling_is_utf8(Text text, uint32_t version) {
+bool syntax_is_utf8(Text text, uint32_t version) {
   while (length_of(text) >= 8 && are_plain_ascii(text.at)) text.at += 8;
   while (text.at < text.end) {
     uint8_t lead = (uint8_t)*text.at++;
@@ -75,11 +75,11 @@ static bool take_field_descriptor(Text *text, uint32_t version) {
   return is_name(name, version, true);
 }
 
-bool spelling_is_field_descriptor(Text text, uint32_t version) {
+bool syntax_is_field_descriptor(Text text, uint32_t version) {
   return take_field_descriptor(&text, version) && text.at == text.end;
 }
 
-bool spelling_has_illegal_class_name(Text descriptor, uint32_t version) {
+bool syntax_has_illegal_class_name(Text descriptor, uint32_t version) {
   if (version < FIRST_VERSION_WITH_FREE_NAMES) return false;
   for (const char *at = descriptor.at; at < descriptor.end; at++) {
     if (*at != 'L') continue;
@@ -91,21 +91,21 @@ bool spelling_has_illegal_class_name(Text descriptor, uint32_t version) {
   return false;
 }
 
-bool spelling_is_class_name(Text text, uint32_t version) {
-  if (text.at < text.end && *text.at == '[') return spelling_is_field_descriptor(text, version);
+bool syntax_is_class_name(Text text, uint32_t version) {
+  if (text.at < text.end && *text.at == '[') return syntax_is_field_descriptor(text, version);
   return is_name(text, version, true);
 }
 
-bool spelling_is_field_name(Text text, uint32_t version) { return is_name(text, version, false); }
+bool syntax_is_field_name(Text text, uint32_t version) { return is_name(text, version, false); }
 
-bool spelling_is_method_name(Text text, uint32_t version) {
+bool syntax_is_method_name(Text text, uint32_t version) {
   if (memchr(text.at, '<', length_of(text)) || memchr(text.at, '>', length_of(text))) {
     return equals(text, "<init>") || equals(text, "<clinit>");
   }
   return is_name(text, version, false);
 }
 
-int32_t spelling_parameter_slots(Text text, uint32_t version) {
+int32_t syntax_parameter_slots(Text text, uint32_t version) {
   if (text.at == text.end || *text.at++ != '(') return -1;
   int32_t slot_count = 0;
   while (text.at < text.end && *text.at != ')') {
@@ -114,5 +114,5 @@ int32_t spelling_parameter_slots(Text text, uint32_t version) {
   }
   if (text.at == text.end) return -1;
   text.at++;
-  return equals(text, "V") || spelling_is_field_descriptor(text, version) ? slot_count : -1;
+  return equals(text, "V") || syntax_is_field_descriptor(text, version) ? slot_count : -1;
 }

@@ -8,13 +8,13 @@ typedef struct Text {
   const char *at, *end;
 } Text;
 
-bool spelling_is_utf8(Text text, uint32_t version);
+bool syntax_is_utf8(Text text, uint32_t version);
 /* A class or interface name, or an array's descriptor. */
-bool spelling_is_class_name(Text text, uint32_t version);
-bool spelling_is_field_name(Text text, uint32_t version);
-bool spelling_is_method_name(Text text, uint32_t version);
-bool spelling_is_field_descriptor(Text text, uint32_t version);
+bool syntax_is_class_name(Text text, uint32_t version);
+bool syntax_is_field_name(Text text, uint32_t version);
+bool syntax_is_method_name(Text text, uint32_t version);
+bool syntax_is_field_descriptor(Text text, uint32_t version);
 /* The slots that a method descriptor's parameters take, or -1 if it is none. */
-int32_t spelling_parameter_slots(Text text, uint32_t version);
+int32_t syntax_parameter_slots(Text text, uint32_t version);
 /* For the message about a bad descriptor: whether the name of a class is what is wrong with it. */
-bool spelling_has_illegal_class_name(Text descriptor, uint32_t version);
+bool syntax_has_illegal_class_name(Text descriptor, uint32_t version);

@@ -13,12 +13,13 @@
 #include <endian.h>
 #include <string.h>
 
-enum { PLACE_BITS = 28, FIRST_CAPACITY = 32 * 1024, TEXT_BLOCK_BYTES = 16 * 1024 };
+enum { OFFSET_BITS = 28, FIRST_CAPACITY = 32 * 1024, TEXT_BLOCK_BYTES = 16 * 1024 };
 /* Larger ones are permanent from the start. */
 enum { MAX_PACKED_BYTES = 1024 };
-#define PLACE_MASK ((UINT32_C(1) << PLACE_BITS) - 1)
+#define OFFSET_MASK ((UINT32_C(1) << OFFSET_BITS) - 1)
 
-_Static_assert(MAX_METADATA_RANGE_BYTES / _Alignof(Symbol) <= PLACE_MASK, "a place fits its bits");
+_Static_assert(MAX_METADATA_RANGE_BYTES / _Alignof(Symbol) <= OFFSET_MASK,
+               "an offset fits its bits");
 
 typedef struct SymbolTable {
   uint32_t mask;
@@ -68,7 +69,7 @@ static uint32_t hash_text(const char *text, size_t length) {
 }
 
 static Symbol *entry_symbol(uint32_t entry) {
-  return (Symbol *)(address_space.metadata.start + (entry & PLACE_MASK) * _Alignof(Symbol));
+  return (Symbol *)(address_space.metadata.start + (entry & OFFSET_MASK) * _Alignof(Symbol));
 }
 
 static inline Symbol *lookup(const char *text, size_t length, uint32_t hash, bool has_lock) {
@@ -77,9 +78,9 @@ static inline Symbol *lookup(const char *text, size_t length, uint32_t hash, boo
   for (uint32_t index = hash;; index++) {
     uint32_t entry = LOAD_ACQUIRE(&table->entries[index & table->mask]);
     if (!entry) return NULL;
-    if ((entry ^ hash) & ~PLACE_MASK) continue;
+    if ((entry ^ hash) & ~OFFSET_MASK) continue;
     Symbol *symbol = entry_symbol(entry);
-    if (!has_lock && LOAD_ACQUIRE(&symbol->loans)) continue;
+    if (!has_lock && LOAD_ACQUIRE(&symbol->reference_count)) continue;
     if (symbol->hash == hash && symbol->length == length && !memcmp(symbol->text, text, length))
       return symbol;
   }
@@ -88,9 +89,9 @@ static inline Symbol *lookup(const char *text, size_t length, uint32_t hash, boo
 static void insert(SymbolTable *table, const Symbol *symbol) {
   uint32_t index = symbol->hash;
   while (table->entries[index & table->mask]) index++;
-  uint32_t place =
+  uint32_t offset =
       (uint32_t)(((uintptr_t)symbol - address_space.metadata.start) / _Alignof(Symbol));
-  STORE_RELEASE(&table->entries[index & table->mask], (symbol->hash & ~PLACE_MASK) | place);
+  STORE_RELEASE(&table->entries[index & table->mask], (symbol->hash & ~OFFSET_MASK) | offset);
 }
 
 /* Closes the gap by moving back the later entries that may stand there. */
@@ -149,47 +150,48 @@ static Symbol *alloc_symbol(size_t size_bytes) {
   return (Symbol *)(symbols.next - size_bytes);
 }
 
-static Symbol *add(const char *text, size_t length, uint32_t hash, bool is_loan) {
+static Symbol *add(const char *text, size_t length, uint32_t hash, bool is_counted) {
   if (!symbols.table || symbols.count > symbols.table->mask / 4 * 3) grow_table();
   size_t size_bytes = symbol_bytes(length);
   Symbol *symbol = fill(alloc_symbol(size_bytes), text, length, hash);
-  STORE_RELEASE(&symbol->loans, is_loan && size_bytes <= MAX_PACKED_BYTES);
+  STORE_RELEASE(&symbol->reference_count, is_counted && size_bytes <= MAX_PACKED_BYTES);
   insert(symbols.table, symbol);
   symbols.count++;
   return symbol;
 }
 
-typedef enum Request { FIND, INTERN, BORROW } Request;
+typedef enum Request { FIND, INTERN, ACQUIRE } Request;
 
-static NOINLINE Symbol *serve_locked(const char *text, size_t length, uint32_t hash,
-                                     Request request) {
+static NOINLINE Symbol *get_locked(const char *text, size_t length, uint32_t hash,
+                                   Request request) {
   mutex_lock(&symbols_lock);
   Symbol *symbol = lookup(text, length, hash, true);
   /* A count that overflows makes it permanent too. */
-  if (symbol && symbol->loans)
-    STORE_RELEASE(&symbol->loans, request == BORROW ? (uint16_t)(symbol->loans + 1) : 0);
-  if (!symbol && request != FIND) symbol = add(text, length, hash, request == BORROW);
+  if (symbol && symbol->reference_count)
+    STORE_RELEASE(&symbol->reference_count,
+                  request == ACQUIRE ? (uint16_t)(symbol->reference_count + 1) : 0);
+  if (!symbol && request != FIND) symbol = add(text, length, hash, request == ACQUIRE);
   mutex_unlock(&symbols_lock);
   return symbol;
 }
 
-static Symbol *serve(const char *text, size_t length, Request request) {
+static Symbol *get(const char *text, size_t length, Request request) {
   uint32_t hash = hash_text(text, length);
   Symbol *symbol = lookup(text, length, hash, false);
-  return symbol ? symbol : serve_locked(text, length, hash, request);
+  return symbol ? symbol : get_locked(text, length, hash, request);
 }
 
-Symbol *symbol_intern(const char *text, size_t length) { return serve(text, length, INTERN); }
-Symbol *symbol_from_text(const char *text) { return serve(text, strlen(text), INTERN); }
-Symbol *symbol_find(const char *text, size_t length) { return serve(text, length, FIND); }
-Symbol *symbol_acquire(const char *text, size_t length) { return serve(text, length, BORROW); }
+Symbol *symbol_intern(const char *text, size_t length) { return get(text, length, INTERN); }
+Symbol *symbol_from_text(const char *text) { return get(text, strlen(text), INTERN); }
+Symbol *symbol_find(const char *text, size_t length) { return get(text, length, FIND); }
+Symbol *symbol_acquire(const char *text, size_t length) { return get(text, length, ACQUIRE); }
 
 void symbol_release(Symbol *symbol) {
-  if (!LOAD_ACQUIRE(&symbol->loans)) return;
+  if (!LOAD_ACQUIRE(&symbol->reference_count)) return;
   mutex_lock(&symbols_lock);
-  if (symbol->loans > 1) {
-    STORE_RELEASE(&symbol->loans, symbol->loans - 1);
-  } else if (symbol->loans == 1) {
+  if (symbol->reference_count > 1) {
+    STORE_RELEASE(&symbol->reference_count, symbol->reference_count - 1);
+  } else if (symbol->reference_count == 1) {
     /* It keeps that count, so that no lookup without the lock trusts it. */
     remove_entry(symbols.table, symbol);
     symbols.count--;

@@ -8,8 +8,8 @@ typedef struct Symbol {
   uint32_t hash;
   MetaRef signature; /* of a method descriptor, once classfile/descriptor.h has parsed it */
   uint16_t length;
-  uint16_t loans; /* 0 if it is permanent: see symbol_acquire */
-  char text[];    /* ends with a NUL, which modified UTF-8 never contains */
+  uint16_t reference_count; /* 0 if it is permanent: see symbol_acquire */
+  char text[];              /* ends with a NUL, which modified UTF-8 never contains */
 } Symbol;
 
 enum { SYMBOL_MAX_LENGTH = UINT16_MAX };

@@ -41,11 +41,11 @@ typedef struct Gap {
 } Gap;
 
 /* What the process has left. */
-typedef struct Room {
+typedef struct FreeSpace {
   Gap gaps[MAX_GAPS]; /* below HEAP_LIMIT; each starts at a multiple of ALIGNMENT */
   int gap_count;
   size_t budget_bytes; /* under `ulimit -v`, or SIZE_MAX */
-} Room;
+} FreeSpace;
 
 /* ---- Sizes ---- */
 
@@ -78,7 +78,7 @@ static size_t least_bytes(size_t heap_bytes) {
 }
 
 /* Of what the budget has beyond the least, half is left to the program's threads and mappings. */
-static bool fits_budget(const Room *room, AddressSpace sizes, size_t heap_bytes) {
+static bool fits_budget(const FreeSpace *room, AddressSpace sizes, size_t heap_bytes) {
   size_t least = least_bytes(heap_bytes);
   return least <= room->budget_bytes &&
          total_bytes(sizes) + NATIVE_BYTES - least <= (room->budget_bytes - least) / 2;
@@ -108,12 +108,12 @@ static bool reserve_preferred(AddressSpace space) {
   return !options.high_addresses && reserve_all(space);
 }
 
-static void add_gap(Room *room, uintptr_t start, uintptr_t end) {
+static void add_gap(FreeSpace *room, uintptr_t start, uintptr_t end) {
   if (start < end && room->gap_count < MAX_GAPS) room->gaps[room->gap_count++] = (Gap){start, end};
 }
 
 /* Takes the highest place below `limit`, which leaves a `brk` heap the most room to grow. */
-static bool place_below(Room *room, Range *range, uintptr_t limit) {
+static bool place_below(FreeSpace *room, Range *range, uintptr_t limit) {
   Gap *best = NULL;
   for (Gap *gap = room->gaps; gap < room->gaps + room->gap_count; gap++) {
     bool fits = gap->start + range->size_bytes <= MIN(gap->end, limit);
@@ -126,11 +126,11 @@ static bool place_below(Room *room, Range *range, uintptr_t limit) {
   return true;
 }
 
-static bool place_low(Room *room, Range *range) {
+static bool place_low(FreeSpace *room, Range *range) {
   return place_below(room, range, SHORT_ADDRESS_LIMIT) || place_below(room, range, META_LIMIT);
 }
 
-static bool reserve_in_gaps(Room room, AddressSpace space) {
+static bool reserve_in_gaps(FreeSpace room, AddressSpace space) {
   if (!place_below(&room, &space.heap, HEAP_LIMIT) || !place_low(&room, &space.metadata) ||
       !place_low(&room, &space.code) || !place_low(&room, &space.cards))
     return false;
@@ -138,7 +138,7 @@ static bool reserve_in_gaps(Room room, AddressSpace space) {
   return reserve_all(space);
 }
 
-static bool reserve_largest(const Room *room, size_t heap_bytes, int most_meta_halvings) {
+static bool reserve_largest(const FreeSpace *room, size_t heap_bytes, int most_meta_halvings) {
   for (int meta_halvings = 0; meta_halvings <= most_meta_halvings; meta_halvings++) {
     for (int heap_halvings = 0; heap_halvings <= MAX_HALVINGS; heap_halvings++) {
       AddressSpace sizes = sizes_for(heap_bytes, heap_halvings, meta_halvings);
@@ -152,15 +152,15 @@ static bool reserve_largest(const Room *room, size_t heap_bytes, int most_meta_h
 
 /* ---- What the process has left ---- */
 
-static void add_usable_part(Room *room, uintptr_t start, uintptr_t end) {
+static void add_usable_part(FreeSpace *room, uintptr_t start, uintptr_t end) {
   uintptr_t lowest = options.high_addresses ? SHORT_ADDRESS_LIMIT : LOWEST_ADDRESS;
   if (start < HEAP_LIMIT)
     add_gap(room, align_up(MAX(start, lowest), ALIGNMENT), MIN(end, HEAP_LIMIT));
 }
 
 /* Without /proc all seems free, and it is the attempts to reserve that fail. */
-static Room find_room(rlim_t limit_bytes) {
-  Room room = {0};
+static FreeSpace find_free_space(rlim_t limit_bytes) {
+  FreeSpace room = {0};
   uintptr_t free_from = 0;
   size_t used_bytes = 0;
   FILE *maps = fopen("/proc/self/maps", "re");
@@ -178,7 +178,7 @@ static Room find_room(rlim_t limit_bytes) {
   return room;
 }
 
-static _Noreturn void fail(const Room *room, size_t heap_bytes) {
+static _Noreturn void fail(const FreeSpace *room, size_t heap_bytes) {
   if (least_bytes(heap_bytes) > room->budget_bytes)
     fatal("a heap of %zu MB takes %zu MB of address space with the rest of the VM, and ulimit -v "
           "leaves %zu MB: raise that limit%s",
@@ -204,7 +204,7 @@ size_t address_space_reserve(size_t heap_bytes, size_t least_heap_bytes) {
   if (limit_bytes == RLIM_INFINITY && reserve_preferred(sizes_for(heap_bytes, 0, 0)))
     return heap_bytes;
 
-  Room room = find_room(limit_bytes);
+  FreeSpace room = find_free_space(limit_bytes);
   least_heap_bytes = MIN(MAX(least_heap_bytes, MIN_DEFAULT_HEAP_BYTES), heap_bytes);
   /* The stock JVM's default heap is at most half of the limit too. */
   heap_bytes = MAX(MIN(heap_bytes, align_down(limit_bytes / 2, ALIGNMENT)), least_heap_bytes);

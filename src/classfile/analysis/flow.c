@@ -122,14 +122,14 @@ static void find_successors(Builder *b, FlowBlock *block) {
   if (flags & OPCODE_JSR) add_successor(b->flow, block, block->end);
 }
 
-static void add_to_guard(Builder *b, HandlerGroup **guard, uint32_t row) {
-  if (!*guard) *guard = ARENA_NEW(b->arena, HandlerGroup, 1);
-  LIST_PUSH(b->arena, &(*guard)->handlers, (uint16_t)row);
+static void add_to_group(Builder *b, HandlerGroup **group, uint32_t row) {
+  if (!*group) *group = ARENA_NEW(b->arena, HandlerGroup, 1);
+  LIST_PUSH(b->arena, &(*group)->handlers, (uint16_t)row);
 }
 
 /* The guards are the occupied nodes of a segment tree: node n has the children 2n and 2n + 1, and
  * the leaves, from block_count on, are the blocks. */
-static void make_guards(Builder *b) {
+static void make_handler_groups(Builder *b) {
   Flow *flow = b->flow;
   uint32_t first_leaf = flow->block_count;
   HandlerGroup **tree = ARENA_NEW(b->arena, HandlerGroup *, 2 * first_leaf);
@@ -139,21 +139,22 @@ static void make_guards(Builder *b) {
     uint32_t low = first_leaf + flow->block_indices[handler.start];
     uint32_t high = first_leaf + flow->block_indices[handler.end - 1] + 1;
     for (; low < high; low /= 2, high /= 2) {
-      if (low % 2) add_to_guard(b, &tree[low++], row);
-      if (high % 2) add_to_guard(b, &tree[--high], row);
+      if (low % 2) add_to_group(b, &tree[low++], row);
+      if (high % 2) add_to_group(b, &tree[--high], row);
     }
   }
-  flow->guards = ARENA_NEW(b->arena, HandlerGroup *, 2 * first_leaf);
+  flow->handler_groups = ARENA_NEW(b->arena, HandlerGroup *, 2 * first_leaf);
   for (uint32_t node = 1; node < 2 * first_leaf; node++) {
     if (tree[node]) {
       tree[node]->outer = tree[node / 2];
-      tree[node]->index = flow->guard_count;
-      flow->guards[flow->guard_count++] = tree[node];
+      tree[node]->index = flow->handler_group_count;
+      flow->handler_groups[flow->handler_group_count++] = tree[node];
     } else {
       tree[node] = tree[node / 2];
     }
   }
-  for (uint32_t i = 0; i < flow->block_count; i++) flow->blocks[i].guard = tree[first_leaf + i];
+  for (uint32_t i = 0; i < flow->block_count; i++)
+    flow->blocks[i].handler_group = tree[first_leaf + i];
 }
 
 static int compare_rows(const void *a, const void *b) {
@@ -162,8 +163,8 @@ static int compare_rows(const void *a, const void *b) {
 
 uint32_t flow_handlers(const FlowBlock *block, uint16_t *rows) {
   uint32_t count = 0;
-  for (const HandlerGroup *guard = block->guard; guard; guard = guard->outer) {
-    for (uint32_t i = 0; i < guard->handlers.count; i++) rows[count++] = guard->handlers.items[i];
+  for (const HandlerGroup *group = block->handler_group; group; group = group->outer) {
+    for (uint32_t i = 0; i < group->handlers.count; i++) rows[count++] = group->handlers.items[i];
   }
   if (count > 1) qsort(rows, count, sizeof *rows, compare_rows);
   return count;
@@ -173,7 +174,7 @@ uint32_t flow_handlers(const FlowBlock *block, uint16_t *rows) {
 
 typedef struct Visit {
   FlowBlock *block;
-  const HandlerGroup *guard;
+  const HandlerGroup *group;
   uint32_t successors_left;
 } Visit;
 
@@ -181,10 +182,10 @@ typedef struct Visit {
  * and those from the last, which keeps the order close to the bytecode's. `handlers_taken` is by
  * guard: what one block has followed, no other needs to. */
 static FlowBlock *next_to_visit(const Flow *flow, Visit *visit, uint32_t *handlers_taken) {
-  for (; visit->guard; visit->guard = visit->guard->outer) {
-    uint32_t *taken = &handlers_taken[visit->guard->index];
-    if (*taken < visit->guard->handlers.count) {
-      return flow_handler_block(flow, visit->guard->handlers.items[(*taken)++]);
+  for (; visit->group; visit->group = visit->group->outer) {
+    uint32_t *taken = &handlers_taken[visit->group->index];
+    if (*taken < visit->group->handlers.count) {
+      return flow_handler_block(flow, visit->group->handlers.items[(*taken)++]);
     }
   }
   return visit->successors_left ? visit->block->successors[--visit->successors_left] : NULL;
@@ -192,13 +193,13 @@ static FlowBlock *next_to_visit(const Flow *flow, Visit *visit, uint32_t *handle
 
 static Visit begin_visit(FlowBlock *block) {
   block->is_reachable = true;
-  return (Visit){block, block->guard, block->successor_count};
+  return (Visit){block, block->handler_group, block->successor_count};
 }
 
 static void order_blocks(Builder *b) {
   Flow *flow = b->flow;
   Visit *path = ARENA_NEW(b->arena, Visit, flow->block_count);
-  uint32_t *handlers_taken = ARENA_NEW(b->arena, uint32_t, flow->guard_count);
+  uint32_t *handlers_taken = ARENA_NEW(b->arena, uint32_t, flow->handler_group_count);
   flow->order = ARENA_NEW(b->arena, FlowBlock *, flow->block_count) + flow->block_count;
   path[0] = begin_visit(flow->blocks);
   for (uint32_t depth = 1; depth > 0;) {
@@ -219,17 +220,17 @@ static void note_edge(Flow *flow, uint32_t from_rank, FlowBlock *to) {
 
 static void find_loop_headers(Builder *b) {
   Flow *flow = b->flow;
-  bool *is_seen = ARENA_NEW(b->arena, bool, flow->guard_count);
+  bool *is_seen = ARENA_NEW(b->arena, bool, flow->handler_group_count);
   for (uint32_t rank = flow->reachable_count; rank-- > 0;) {
     const FlowBlock *block = flow->order[rank];
     for (uint32_t i = 0; i < block->successor_count; i++)
       note_edge(flow, rank, block->successors[i]);
     /* The latest block that a guard covers speaks for all. */
-    for (const HandlerGroup *guard = block->guard; guard && !is_seen[guard->index];
-         guard = guard->outer) {
-      is_seen[guard->index] = true;
-      for (uint32_t i = 0; i < guard->handlers.count; i++) {
-        note_edge(flow, rank, flow_handler_block(flow, guard->handlers.items[i]));
+    for (const HandlerGroup *group = block->handler_group; group && !is_seen[group->index];
+         group = group->outer) {
+      is_seen[group->index] = true;
+      for (uint32_t i = 0; i < group->handlers.count; i++) {
+        note_edge(flow, rank, flow_handler_block(flow, group->handlers.items[i]));
       }
     }
   }
@@ -258,7 +259,7 @@ Flow *flow_build(Arena *arena, const Bytecode *code, ClassFileError *error) {
   Builder b = {arena, flow, code, error, ARENA_NEW(arena, uint8_t, code->length + 1)};
   if (!mark_instructions(&b) || !mark_handlers(&b) || !make_blocks(&b)) return NULL;
   for (uint32_t i = 0; i < flow->block_count; i++) find_successors(&b, &flow->blocks[i]);
-  if (code->handler_count > 0) make_guards(&b);
+  if (code->handler_count > 0) make_handler_groups(&b);
   order_blocks(&b);
   find_loop_headers(&b);
   find_predecessors(&b);

@@ -39,16 +39,16 @@ struct FlowBlock {
    *   jsr     the subroutine, then the next block if there is one; a ret has no successors */
   uint32_t successor_count, predecessor_count;
   FlowBlock **successors;
-  FlowBlock **predecessors; /* only the reachable ones, by rank */
-  HandlerGroup *guard;      /* NULL if no handler covers it */
+  FlowBlock **predecessors;    /* only the reachable ones, by rank */
+  HandlerGroup *handler_group; /* NULL if no handler covers it */
 };
 
 typedef struct Flow {
   Bytecode code;
-  uint32_t block_count, reachable_count, guard_count;
+  uint32_t block_count, reachable_count, handler_group_count;
   FlowBlock *blocks; /* in the order of the bytecode; the first is the entry */
   FlowBlock **order; /* the reachable ones, in reverse postorder */
-  HandlerGroup **guards;
+  HandlerGroup **handler_groups;
   bool has_loops, has_subroutines;
   uint16_t *block_indices; /* by bci */
 } Flow;

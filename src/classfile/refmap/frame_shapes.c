@@ -6,23 +6,23 @@
 
 /* A return address was put in a slot of the frame. Other stores go unrecorded, as verified code
  * does not use an address that it has overwritten. */
-typedef struct Binding {
-  const struct Binding *older;
+typedef struct AddressBinding {
+  const struct AddressBinding *older;
   uint32_t slot;
   uint32_t subroutine;
-} Binding;
+} AddressBinding;
 
 typedef struct State {
   bool is_reached;
   StackShape stack;
   SlotSet held;      /* the locals that hold references */
   SlotSet addresses; /* the stack's slots that hold return addresses */
-  const Binding *bindings;
+  const AddressBinding *bindings;
 } State;
 
 typedef struct Return {
-  const Binding *at_entry; /* those of the first caller */
-  State state;             /* at its `ret`s, with only the bindings that callers have to adopt */
+  const AddressBinding *at_entry; /* those of the first caller */
+  State state; /* at its `ret`s, with only the bindings that callers have to adopt */
 } Return;
 
 typedef struct Analysis {
@@ -30,12 +30,12 @@ typedef struct Analysis {
   const Flow *flow;
   const Bytecode *code;
   ClassFileError *error;
-  Stacks *result;
-  Worklist work;          /* of ranks */
-  State *starts;          /* by block index */
-  const Binding **at_jsr; /* by block index */
-  State *caught;          /* by guard index: what its handlers start with */
-  LIST(Return) returns;   /* by subroutine */
+  FrameShapes *result;
+  Worklist work;                 /* of ranks */
+  State *starts;                 /* by block index */
+  const AddressBinding **at_jsr; /* by block index */
+  State *caught;                 /* by guard index: what its handlers start with */
+  LIST(Return) returns;          /* by subroutine */
   State state;
   uint32_t bci;
 } Analysis;
@@ -47,13 +47,13 @@ static bool fail(const Analysis *a, const char *cause) {
 /* ---- Instructions ---- */
 
 static void bind_address(Analysis *a, State *state, uint32_t slot, uint32_t subroutine) {
-  Binding *binding = ARENA_NEW(a->arena, Binding, 1);
-  *binding = (Binding){state->bindings, slot, subroutine};
+  AddressBinding *binding = ARENA_NEW(a->arena, AddressBinding, 1);
+  *binding = (AddressBinding){state->bindings, slot, subroutine};
   state->bindings = binding;
 }
 
 static uint32_t address_in(Analysis *a, uint32_t slot) {
-  for (const Binding *binding = a->state.bindings; binding; binding = binding->older) {
+  for (const AddressBinding *binding = a->state.bindings; binding; binding = binding->older) {
     a->work.steps++;
     if (binding->slot == slot) return binding->subroutine;
   }
@@ -182,13 +182,13 @@ static bool reach_handlers(Analysis *a, const FlowBlock *block, SlotSet held) {
                   .stack = {.references = {1, NULL}, .depth = 1},
                   .held = held,
                   .bindings = a->starts[block->index].bindings};
-  for (const HandlerGroup *guard = block->guard; guard; guard = guard->outer) {
+  for (const HandlerGroup *group = block->handler_group; group; group = group->outer) {
     bool has_changed;
-    merge(a, &a->caught[guard->index], &caught, &has_changed);
+    merge(a, &a->caught[group->index], &caught, &has_changed);
     if (!has_changed) break;
     if (a->code->max_stack == 0) return fail(a, "Operand stack overflow");
-    for (uint32_t i = 0; i < guard->handlers.count; i++) {
-      if (!reach(a, flow_handler_block(a->flow, guard->handlers.items[i]), &caught)) return false;
+    for (uint32_t i = 0; i < group->handlers.count; i++) {
+      if (!reach(a, flow_handler_block(a->flow, group->handlers.items[i]), &caught)) return false;
     }
   }
   return true;
@@ -197,15 +197,17 @@ static bool reach_handlers(Analysis *a, const FlowBlock *block, SlotSet held) {
 /* ---- Subroutines ---- */
 
 /* Copies the bindings from `newest` back to `end`, of subroutines below `limit`, onto `base`. */
-static const Binding *rebase(Analysis *a, const Binding *newest, const Binding *end, uint32_t limit,
-                             const Binding *base) {
-  const Binding *result = base;
-  const Binding **link = &result;
-  for (const Binding *binding = newest; binding && binding != end; binding = binding->older) {
+static const AddressBinding *rebase(Analysis *a, const AddressBinding *newest,
+                                    const AddressBinding *end, uint32_t limit,
+                                    const AddressBinding *base) {
+  const AddressBinding *result = base;
+  const AddressBinding **link = &result;
+  for (const AddressBinding *binding = newest; binding && binding != end;
+       binding = binding->older) {
     a->work.steps++;
     if (binding->subroutine >= limit) continue;
-    Binding *copy = ARENA_NEW(a->arena, Binding, 1);
-    *copy = (Binding){base, binding->slot, binding->subroutine};
+    AddressBinding *copy = ARENA_NEW(a->arena, AddressBinding, 1);
+    *copy = (AddressBinding){base, binding->slot, binding->subroutine};
     *link = copy;
     link = &copy->older;
   }
@@ -278,7 +280,7 @@ static bool run_block(Analysis *a, const FlowBlock *block) {
     a->work.steps++;
     a->result->before[a->bci] = a->state.stack;
     a->result->held[a->bci] = a->state.held;
-    if (block->guard) intersect(a, &always_held, a->state.held);
+    if (block->handler_group) intersect(a, &always_held, a->state.held);
     if (!step(a, instruction_opcode(bytes, a->bci))) return false;
     if (a->work.is_limited && !worklist_check(&a->work, a->code, a->error)) return false;
     if (a->bci == block->last)
@@ -297,28 +299,28 @@ static SlotSet reference_parameters(Arena *arena, const Bytecode *code) {
   return held;
 }
 
-Stacks *stacks_build(Arena *arena, const Flow *flow, ClassFileError *error) {
-  Stacks *stacks = ARENA_NEW(arena, Stacks, 1);
-  stacks->blocks = ARENA_NEW(arena, BlockStack, flow->block_count);
-  stacks->before = ARENA_NEW(arena, StackShape, flow->code.length);
-  stacks->held = ARENA_NEW(arena, SlotSet, flow->code.length);
+FrameShapes *frame_shapes_build(Arena *arena, const Flow *flow, ClassFileError *error) {
+  FrameShapes *shapes = ARENA_NEW(arena, FrameShapes, 1);
+  shapes->blocks = ARENA_NEW(arena, BlockShape, flow->block_count);
+  shapes->before = ARENA_NEW(arena, StackShape, flow->code.length);
+  shapes->held = ARENA_NEW(arena, SlotSet, flow->code.length);
   for (uint32_t i = 0; i < flow->block_count; i++) {
-    stacks->blocks[i] = (BlockStack){false, NO_SUBROUTINE, NO_SUBROUTINE};
+    shapes->blocks[i] = (BlockShape){false, NO_SUBROUTINE, NO_SUBROUTINE};
   }
   Analysis a = {arena,
                 flow,
                 &flow->code,
                 error,
-                stacks,
+                shapes,
                 .work = worklist_new(arena, flow, flow->reachable_count),
                 .starts = ARENA_NEW(arena, State, flow->block_count),
-                .at_jsr = ARENA_NEW(arena, const Binding *, flow->block_count),
-                .caught = ARENA_NEW(arena, State, flow->guard_count)};
+                .at_jsr = ARENA_NEW(arena, const AddressBinding *, flow->block_count),
+                .caught = ARENA_NEW(arena, State, flow->handler_group_count)};
   reach(&a, flow->blocks,
         &(State){.is_reached = true, .held = reference_parameters(arena, &flow->code)});
   for (uint32_t rank; worklist_take(&a.work, &rank);) {
     if (!run_block(&a, flow->order[rank])) return NULL;
-    stacks->blocks[flow->order[rank]->index].is_reached = true;
+    shapes->blocks[flow->order[rank]->index].is_reached = true;
   }
-  return worklist_check(&a.work, a.code, error) ? stacks : NULL;
+  return worklist_check(&a.work, a.code, error) ? shapes : NULL;
 }

@@ -20,20 +20,20 @@ typedef struct Subroutine {
 
 enum { NO_SUBROUTINE = UINT16_MAX };
 
-typedef struct BlockStack {
+typedef struct BlockShape {
   bool is_reached;
   uint16_t enters, returns_from; /* subroutines, or NO_SUBROUTINE */
-} BlockStack;
+} BlockShape;
 
-typedef struct Stacks {
-  BlockStack *blocks; /* by block index */
+typedef struct FrameShapes {
+  BlockShape *blocks; /* by block index */
   StackShape *before; /* by bci, in the blocks that are reached */
   /* Likewise: the locals that hold a reference on every path. A `ret` counts as leading to all the
    * callers of its subroutine, so a reference that only some of them have is left out. */
   SlotSet *held;
   LIST(Subroutine) subroutines;
-} Stacks;
+} FrameShapes;
 
 /* Types are not checked. Returns NULL and fills `error` if the stack's depth is wrong, an operand
  * makes no sense, a `ret` has no return address, or the analysis passes its limit. */
-Stacks *stacks_build(Arena *arena, const Flow *flow, ClassFileError *error);
+FrameShapes *frame_shapes_build(Arena *arena, const Flow *flow, ClassFileError *error);

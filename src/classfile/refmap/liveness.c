@@ -15,45 +15,46 @@ typedef LIST(uint32_t) NodeList;
 typedef struct BlockFacts {
   LiveLocals in, out;
   LIST(Access) accesses;
-  NodeList guards; /* the nodes of those that lead here */
+  NodeList groups; /* the nodes of those that lead here */
 } BlockFacts;
 
-typedef struct GuardFacts {
+typedef struct GroupFacts {
   LiveLocals caught;
   NodeList covered; /* the blocks and guards directly inside it */
-} GuardFacts;
+} GroupFacts;
 
 struct Liveness {
   Arena *arena;
   const Flow *flow;
-  const Stacks *stacks; /* NULL when all locals count */
-  BlockFacts *blocks;   /* by block index */
-  GuardFacts *guards;
+  const FrameShapes *shapes; /* NULL when all locals count */
+  BlockFacts *blocks;        /* by block index */
+  GroupFacts *groups;
   Worklist *work;
 };
 
 /* ---- Operations on what is live ---- */
 
-static void append_exit(const Liveness *l, const Exit ***link, uint32_t subroutine,
+static void append_exit(const Liveness *l, const SubroutineExit ***link, uint32_t subroutine,
                         SlotSet written) {
   l->work->steps++;
-  Exit *exit = ARENA_NEW(l->arena, Exit, 1);
-  *exit = (Exit){NULL, subroutine, written};
+  SubroutineExit *exit = ARENA_NEW(l->arena, SubroutineExit, 1);
+  *exit = (SubroutineExit){NULL, subroutine, written};
   **link = exit;
   *link = &exit->next;
 }
 
 /* Returns `a` itself if `b` adds nothing to it. */
-static const Exit *join_exits(const Liveness *l, const Exit *a, const Exit *b) {
+static const SubroutineExit *join_exits(const Liveness *l, const SubroutineExit *a,
+                                        const SubroutineExit *b) {
   if (!a) return b;
-  const Exit *old = a;
-  const Exit *joined = NULL;
-  const Exit **link = &joined;
+  const SubroutineExit *old = a;
+  const SubroutineExit *joined = NULL;
+  const SubroutineExit **link = &joined;
   bool has_changed = false;
   while (a && b && a != b) {
     bool takes_a = a->subroutine <= b->subroutine;
     bool takes_b = b->subroutine <= a->subroutine;
-    const Exit *first = takes_a ? a : b;
+    const SubroutineExit *first = takes_a ? a : b;
     SlotSet written = first->written;
     if (takes_a && takes_b) written = slot_set_intersection(l->arena, written, b->written);
     has_changed |= !takes_a || !slot_set_is_same(written, a->written);
@@ -77,8 +78,8 @@ static bool join(const Liveness *l, LiveLocals *into, LiveLocals from) {
 /* What is live before code that writes `written` and reads nothing, if `after` is live after it. */
 static LiveLocals before_writing(const Liveness *l, LiveLocals after, SlotSet written) {
   LiveLocals before = {slot_set_difference(l->arena, after.read, written), NULL};
-  const Exit **link = &before.exits;
-  for (const Exit *exit = after.exits; exit; exit = exit->next) {
+  const SubroutineExit **link = &before.exits;
+  for (const SubroutineExit *exit = after.exits; exit; exit = exit->next) {
     append_exit(l, &link, exit->subroutine, slot_set_union(l->arena, exit->written, written));
   }
   return before;
@@ -98,17 +99,17 @@ static LiveLocals before_access(const Liveness *l, LiveLocals after, Access acce
 /* ---- Blocks ---- */
 
 static bool ends_in_jsr(const Liveness *l, const FlowBlock *block) {
-  return l->stacks && opcode_flags(flow_last_opcode(l->flow, block)) & OPCODE_JSR;
+  return l->shapes && opcode_flags(flow_last_opcode(l->flow, block)) & OPCODE_JSR;
 }
 
 /* The subroutine's own exit leads to the code after the jsr. Its others remain exits. */
 static LiveLocals live_at_jsr(const Liveness *l, const FlowBlock *caller) {
   uint32_t entry = caller->successors[0]->index;
   LiveLocals live = {l->blocks[entry].in.read, NULL};
-  const Exit **link = &live.exits;
-  const Exit *own = NULL;
-  for (const Exit *exit = l->blocks[entry].in.exits; exit; exit = exit->next) {
-    if (exit->subroutine == l->stacks->blocks[entry].enters) {
+  const SubroutineExit **link = &live.exits;
+  const SubroutineExit *own = NULL;
+  for (const SubroutineExit *exit = l->blocks[entry].in.exits; exit; exit = exit->next) {
+    if (exit->subroutine == l->shapes->blocks[entry].enters) {
       own = exit;
     } else {
       append_exit(l, &link, exit->subroutine, exit->written);
@@ -121,7 +122,7 @@ static LiveLocals live_at_jsr(const Liveness *l, const FlowBlock *caller) {
 
 /* What is held changes only at a store, or between blocks. */
 static LiveLocals with_held(const Liveness *l, LiveLocals live, uint32_t bci) {
-  if (l->stacks) live.read = slot_set_union(l->arena, live.read, l->stacks->held[bci]);
+  if (l->shapes) live.read = slot_set_union(l->arena, live.read, l->shapes->held[bci]);
   return live;
 }
 
@@ -129,7 +130,8 @@ static LiveLocals with_held(const Liveness *l, LiveLocals live, uint32_t bci) {
  * for the last instruction. */
 static LiveLocals walk_back(const Liveness *l, const FlowBlock *block, LiveLocals *before) {
   const BlockFacts *facts = &l->blocks[block->index];
-  LiveLocals caught = block->guard ? l->guards[block->guard->index].caught : (LiveLocals){0};
+  LiveLocals caught =
+      block->handler_group ? l->groups[block->handler_group->index].caught : (LiveLocals){0};
   LiveLocals live = ends_in_jsr(l, block) ? live_at_jsr(l, block) : facts->out;
   join(l, &live, caught);
   live = with_held(l, live, block->last);
@@ -145,43 +147,43 @@ static LiveLocals walk_back(const Liveness *l, const FlowBlock *block, LiveLocal
   return live;
 }
 
-static bool counts(const Liveness *l, const FlowBlock *block) {
-  return l->stacks ? l->stacks->blocks[block->index].is_reached : block->is_reachable;
+static bool is_reached(const Liveness *l, const FlowBlock *block) {
+  return l->shapes ? l->shapes->blocks[block->index].is_reached : block->is_reachable;
 }
 
 static uint32_t block_node(const Flow *flow, const FlowBlock *block) {
   return flow->reachable_count - 1 - block->rank;
 }
 
-static uint32_t guard_node(const Flow *flow, const HandlerGroup *guard) {
-  return flow->reachable_count + guard->index;
+static uint32_t group_node(const Flow *flow, const HandlerGroup *group) {
+  return flow->reachable_count + group->index;
 }
 
-static void flow_into_guard(const Liveness *l, uint32_t node, LiveLocals live) {
-  if (join(l, &l->guards[node - l->flow->reachable_count].caught, live))
+static void flow_into_group(const Liveness *l, uint32_t node, LiveLocals live) {
+  if (join(l, &l->groups[node - l->flow->reachable_count].caught, live))
     worklist_add(l->work, node);
 }
 
 static void update_block(const Liveness *l, const FlowBlock *block) {
   BlockFacts *facts = &l->blocks[block->index];
-  if (!counts(l, block) || !join(l, &facts->in, walk_back(l, block, NULL))) return;
+  if (!is_reached(l, block) || !join(l, &facts->in, walk_back(l, block, NULL))) return;
   for (uint32_t i = 0; i < block->predecessor_count; i++) {
     const FlowBlock *from = block->predecessors[i];
     if (ends_in_jsr(l, from) || join(l, &l->blocks[from->index].out, facts->in)) {
       worklist_add(l->work, block_node(l->flow, from));
     }
   }
-  for (uint32_t i = 0; i < facts->guards.count; i++)
-    flow_into_guard(l, facts->guards.items[i], facts->in);
+  for (uint32_t i = 0; i < facts->groups.count; i++)
+    flow_into_group(l, facts->groups.items[i], facts->in);
 }
 
-static void update_guard(const Liveness *l, const GuardFacts *facts) {
+static void update_group(const Liveness *l, const GroupFacts *facts) {
   for (uint32_t i = 0; i < facts->covered.count; i++) {
     uint32_t node = facts->covered.items[i];
     if (node < l->flow->reachable_count) {
       worklist_add(l->work, node);
     } else {
-      flow_into_guard(l, node, facts->caught);
+      flow_into_group(l, node, facts->caught);
     }
   }
 }
@@ -195,48 +197,50 @@ static void prepare_block(const Liveness *l, const FlowBlock *block) {
     Opcode opcode = instruction_opcode(bytes, bci);
     const OpcodeInfo *info = &opcode_table[opcode];
     bool reads = info->flags & OPCODE_READS;
-    if (reads ? l->stacks && info->pushes[0] != 'A' : !(info->flags & OPCODE_WRITES)) continue;
+    if (reads ? l->shapes && info->pushes[0] != 'A' : !(info->flags & OPCODE_WRITES)) continue;
     Access access = {(uint16_t)bci, (uint16_t)instruction_local(bytes, bci), info->pop_count};
     LIST_PUSH(l->arena, &facts->accesses, access);
   }
-  if (l->stacks && flow_last_opcode(l->flow, block) == OP_ret) {
-    const Exit **link = &facts->out.exits;
-    append_exit(l, &link, l->stacks->blocks[block->index].returns_from, (SlotSet){0});
+  if (l->shapes && flow_last_opcode(l->flow, block) == OP_ret) {
+    const SubroutineExit **link = &facts->out.exits;
+    append_exit(l, &link, l->shapes->blocks[block->index].returns_from, (SlotSet){0});
   }
   uint32_t node = block_node(l->flow, block);
-  if (block->guard) LIST_PUSH(l->arena, &l->guards[block->guard->index].covered, node);
+  if (block->handler_group)
+    LIST_PUSH(l->arena, &l->groups[block->handler_group->index].covered, node);
   worklist_add(l->work, node);
 }
 
-static void prepare_guard(const Liveness *l, const HandlerGroup *guard) {
-  uint32_t node = guard_node(l->flow, guard);
-  if (guard->outer) LIST_PUSH(l->arena, &l->guards[guard->outer->index].covered, node);
-  for (uint32_t i = 0; i < guard->handlers.count; i++) {
-    const FlowBlock *handler = flow_handler_block(l->flow, guard->handlers.items[i]);
-    LIST_PUSH(l->arena, &l->blocks[handler->index].guards, node);
+static void prepare_group(const Liveness *l, const HandlerGroup *group) {
+  uint32_t node = group_node(l->flow, group);
+  if (group->outer) LIST_PUSH(l->arena, &l->groups[group->outer->index].covered, node);
+  for (uint32_t i = 0; i < group->handlers.count; i++) {
+    const FlowBlock *handler = flow_handler_block(l->flow, group->handlers.items[i]);
+    LIST_PUSH(l->arena, &l->blocks[handler->index].groups, node);
   }
 }
 
-static Liveness *solve(Arena *arena, const Flow *flow, const Stacks *stacks,
+static Liveness *solve(Arena *arena, const Flow *flow, const FrameShapes *shapes,
                        ClassFileError *error) {
   Liveness *l = ARENA_NEW(arena, Liveness, 1);
   *l = (Liveness){arena,
                   flow,
-                  stacks,
+                  shapes,
                   ARENA_NEW(arena, BlockFacts, flow->block_count),
-                  ARENA_NEW(arena, GuardFacts, flow->guard_count),
+                  ARENA_NEW(arena, GroupFacts, flow->handler_group_count),
                   ARENA_NEW(arena, Worklist, 1)};
   uint32_t block_count = flow->reachable_count;
-  *l->work = worklist_new(arena, flow, block_count + flow->guard_count);
-  for (uint32_t i = 0; i < flow->guard_count; i++) prepare_guard(l, flow->guards[i]);
+  *l->work = worklist_new(arena, flow, block_count + flow->handler_group_count);
+  for (uint32_t i = 0; i < flow->handler_group_count; i++)
+    prepare_group(l, flow->handler_groups[i]);
   for (uint32_t rank = 0; rank < block_count; rank++) {
-    if (counts(l, flow->order[rank])) prepare_block(l, flow->order[rank]);
+    if (is_reached(l, flow->order[rank])) prepare_block(l, flow->order[rank]);
   }
   for (uint32_t node; worklist_take(l->work, &node);) {
     if (node < block_count) {
       update_block(l, flow->order[block_count - 1 - node]);
     } else {
-      update_guard(l, &l->guards[node - block_count]);
+      update_group(l, &l->groups[node - block_count]);
     }
   }
   if (!worklist_check(l->work, &flow->code, error)) return NULL;
@@ -250,9 +254,9 @@ Liveness *liveness_of_locals(Arena *arena, const Flow *flow, ClassFileError *err
   return solve(arena, flow, NULL, error);
 }
 
-Liveness *liveness_of_references(Arena *arena, const Flow *flow, const Stacks *stacks,
+Liveness *liveness_of_references(Arena *arena, const Flow *flow, const FrameShapes *shapes,
                                  ClassFileError *error) {
-  Liveness *l = solve(arena, flow, stacks, error);
+  Liveness *l = solve(arena, flow, shapes, error);
   if (!l || !l->blocks[0].in.exits) return l;
   flow_fail(&flow->code, 0, error, "Illegal return from subroutine");
   return NULL;

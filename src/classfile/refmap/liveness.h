@@ -10,26 +10,26 @@
 #include "classfile/analysis/flow.h"
 #include "classfile/refmap/slot_set.h"
 
-typedef struct Exit {
-  const struct Exit *next; /* by ascending subroutine */
+typedef struct SubroutineExit {
+  const struct SubroutineExit *next; /* by ascending subroutine */
   uint32_t subroutine;
   SlotSet written; /* on every path to its ret */
-} Exit;
+} SubroutineExit;
 
 typedef struct LiveLocals {
   SlotSet read;
-  const Exit *exits; /* NULL outside subroutines, and where none can return any more */
+  const SubroutineExit *exits; /* NULL outside subroutines, and where none can return any more */
 } LiveLocals;
 
 typedef struct Liveness Liveness;
-typedef struct Stacks Stacks;
+typedef struct FrameShapes FrameShapes;
 
 /* For a method without subroutines. Returns NULL and fills `error` if the analysis passes its
  * limit, which takes a contrived method with more than 64 locals. */
 Liveness *liveness_of_locals(Arena *arena, const Flow *flow, ClassFileError *error);
 /* The same for any method, but of references alone. They are read by `aload`, and by a collection
  * wherever `stacks` says that they are held. */
-Liveness *liveness_of_references(Arena *arena, const Flow *flow, const Stacks *stacks,
+Liveness *liveness_of_references(Arena *arena, const Flow *flow, const FrameShapes *shapes,
                                  ClassFileError *error);
 
 /* The locals that are live on entry to a reachable block. */

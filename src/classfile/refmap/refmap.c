@@ -53,7 +53,7 @@ typedef struct Builder {
   Arena arena;
   MetaArena *home;
   RefMaps *result;
-  const Stacks *stacks;
+  const FrameShapes *shapes;
   LiveLocals *live; /* by bci, if there are subroutines */
   LIST(RefMap) maps;
   LIST(FullMap) originals; /* in step with `maps` */
@@ -61,30 +61,30 @@ typedef struct Builder {
   uint32_t table_mask;
 } Builder;
 
-static const Exit *keep_exits(MetaArena *home, const Exit *exits) {
-  const Exit *kept = NULL;
-  for (const Exit **link = &kept; exits; exits = exits->next) {
-    Exit *copy = META_NEW(home, Exit, 1);
-    *copy = (Exit){NULL, exits->subroutine, slot_set_keep(home, exits->written)};
+static const SubroutineExit *save_exits(MetaArena *home, const SubroutineExit *exits) {
+  const SubroutineExit *saved = NULL;
+  for (const SubroutineExit **link = &saved; exits; exits = exits->next) {
+    SubroutineExit *copy = META_NEW(home, SubroutineExit, 1);
+    *copy = (SubroutineExit){NULL, exits->subroutine, slot_set_save(home, exits->written)};
     *link = copy;
     link = &copy->next;
   }
-  return kept;
+  return saved;
 }
 
-static RefMap keep_map(Builder *b, const FullMap *map) {
+static RefMap save_map(Builder *b, const FullMap *map) {
   const Bytecode *code = &b->result->code;
-  RefMap kept = {.depth = (int32_t)map->stack.depth};
+  RefMap saved = {.depth = (int32_t)map->stack.depth};
   if (!map->locals.exits && code->max_locals + code->max_stack <= 64) {
     /* With 64 locals the stack is empty, and so needs no shift. */
-    kept.slots = map->locals.read.low | map->stack.references.low << code->max_locals % 64;
-    return kept;
+    saved.slots = map->locals.read.low | map->stack.references.low << code->max_locals % 64;
+    return saved;
   }
   FullMap full = {
-      {slot_set_keep(b->home, map->locals.read), keep_exits(b->home, map->locals.exits)},
-      {slot_set_keep(b->home, map->stack.references), map->stack.depth}};
-  kept.full = meta_ref(meta_copy(b->home, &full, sizeof full));
-  return kept;
+      {slot_set_save(b->home, map->locals.read), save_exits(b->home, map->locals.exits)},
+      {slot_set_save(b->home, map->stack.references), map->stack.depth}};
+  saved.full = meta_ref(meta_copy(b->home, &full, sizeof full));
+  return saved;
 }
 
 static uint32_t hash_map(const FullMap *map) {
@@ -111,7 +111,7 @@ static uint16_t intern_map(Builder *b, FullMap map) {
     uint16_t *index = &b->table[probe & b->table_mask];
     if (!*index) {
       *index = (uint16_t)b->maps.count;
-      LIST_PUSH(&b->arena, &b->maps, keep_map(b, &map));
+      LIST_PUSH(&b->arena, &b->maps, save_map(b, &map));
       LIST_PUSH(&b->arena, &b->originals, map);
     }
     if (is_same_map(&b->originals.items[*index], &map)) return *index;
@@ -119,7 +119,7 @@ static uint16_t intern_map(Builder *b, FullMap map) {
 }
 
 /* `liveness` is NULL if there are no subroutines. */
-static void keep_maps(Builder *b, const Flow *flow, const Liveness *liveness) {
+static void save_maps(Builder *b, const Flow *flow, const Liveness *liveness) {
   const Bytecode *code = &flow->code;
   if (liveness) b->live = ARENA_NEW(&b->arena, LiveLocals, code->length);
   b->table_mask = UINT32_MAX >> __builtin_clz(2 * code->length);
@@ -128,12 +128,12 @@ static void keep_maps(Builder *b, const Flow *flow, const Liveness *liveness) {
   LIST_PUSH(&b->arena, &b->originals, (FullMap){0});
   b->result->map_indices = META_NEW(b->home, uint16_t, code->length);
   for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
-    if (!b->stacks->blocks[block->index].is_reached) continue;
+    if (!b->shapes->blocks[block->index].is_reached) continue;
     if (liveness) liveness_in_block(liveness, block, b->live);
     for (uint32_t bci = block->start; bci < block->end;
          bci += instruction_length(code->bytes, bci)) {
-      LiveLocals locals = liveness ? b->live[bci] : (LiveLocals){b->stacks->held[bci], NULL};
-      b->result->map_indices[bci] = intern_map(b, (FullMap){locals, b->stacks->before[bci]});
+      LiveLocals locals = liveness ? b->live[bci] : (LiveLocals){b->shapes->held[bci], NULL};
+      b->result->map_indices[bci] = intern_map(b, (FullMap){locals, b->shapes->before[bci]});
     }
   }
   b->result->maps = meta_copy(b->home, b->maps.items, b->maps.count * sizeof(RefMap));
@@ -156,34 +156,34 @@ static void count_entries(Builder *b, const Subroutine *subroutine) {
   stat_add(&differing_entries, count);
 }
 
-static void keep_subroutines(Builder *b, const Flow *flow) {
+static void save_subroutines(Builder *b, const Flow *flow) {
   RefMaps *maps = b->result;
-  maps->subroutine_count = b->stacks->subroutines.count;
+  maps->subroutine_count = b->shapes->subroutines.count;
   maps->entry_bcis = META_NEW(b->home, uint16_t, maps->subroutine_count);
   maps->entered = META_NEW(b->home, uint16_t, flow->code.length);
   maps->returned_from = META_NEW(b->home, uint16_t, flow->code.length);
   for (uint32_t i = 0; i < flow->block_count; i++) {
-    maps->entered[flow->blocks[i].start] = b->stacks->blocks[i].enters;
-    maps->returned_from[flow->blocks[i].last] = b->stacks->blocks[i].returns_from;
+    maps->entered[flow->blocks[i].start] = b->shapes->blocks[i].enters;
+    maps->returned_from[flow->blocks[i].last] = b->shapes->blocks[i].returns_from;
   }
   for (uint32_t i = 0; i < maps->subroutine_count; i++) {
-    maps->entry_bcis[i] = (uint16_t)b->stacks->subroutines.items[i].entry->start;
-    count_entries(b, &b->stacks->subroutines.items[i]);
+    maps->entry_bcis[i] = (uint16_t)b->shapes->subroutines.items[i].entry->start;
+    count_entries(b, &b->shapes->subroutines.items[i]);
   }
 }
 
 RefMaps *refmap_build(MetaArena *home, const Bytecode *code, ClassFileError *error) {
   Builder b = {.home = home};
   const Flow *flow = flow_build(&b.arena, code, error);
-  b.stacks = flow ? stacks_build(&b.arena, flow, error) : NULL;
-  bool has_subroutines = b.stacks && b.stacks->subroutines.count > 0;
+  b.shapes = flow ? frame_shapes_build(&b.arena, flow, error) : NULL;
+  bool has_subroutines = b.shapes && b.shapes->subroutines.count > 0;
   const Liveness *liveness =
-      has_subroutines ? liveness_of_references(&b.arena, flow, b.stacks, error) : NULL;
-  if (has_subroutines ? liveness != NULL : b.stacks != NULL) {
+      has_subroutines ? liveness_of_references(&b.arena, flow, b.shapes, error) : NULL;
+  if (has_subroutines ? liveness != NULL : b.shapes != NULL) {
     b.result = META_NEW(home, RefMaps, 1);
     b.result->code = *code;
-    keep_maps(&b, flow, liveness);
-    if (has_subroutines) keep_subroutines(&b, flow);
+    save_maps(&b, flow, liveness);
+    if (has_subroutines) save_subroutines(&b, flow);
     stat_add(&methods_mapped, 1);
   }
   arena_free(&b.arena);
@@ -223,34 +223,34 @@ uint32_t refmap_returns_from(const RefMaps *maps, Bci bci) {
 int32_t refmap_stack_depth(const RefMaps *maps, Bci bci) { return map_at(maps, bci)->depth; }
 
 /* A subroutine in progress, with the locals that cannot get from here to its `ret` unwritten. */
-typedef struct Pending {
-  bool is_met;
+typedef struct ActiveSubroutine {
+  bool is_found;
   SlotSet written;
-} Pending;
+} ActiveSubroutine;
 
 /* There can be several ways out to one subroutine, as a `ret` may skip inner ones. */
 static SlotSet resolve_outward(Arena *arena, const RefMaps *maps, LiveLocals live,
                                const uint32_t *jsr_bcis) {
-  Pending *pending = ARENA_NEW(arena, Pending, maps->subroutine_count);
+  ActiveSubroutine *active = ARENA_NEW(arena, ActiveSubroutine, maps->subroutine_count);
   LIST(uint32_t) queue = {0};
   SlotSet references = {0};
   SlotSet written = {0};
   for (uint32_t next = 0;; next++) {
     references = slot_set_union(arena, references, slot_set_difference(arena, live.read, written));
-    for (const Exit *exit = live.exits; exit; exit = exit->next) {
-      Pending *outer = &pending[exit->subroutine];
+    for (const SubroutineExit *exit = live.exits; exit; exit = exit->next) {
+      ActiveSubroutine *outer = &active[exit->subroutine];
       SlotSet this_way = slot_set_union(arena, written, exit->written);
       SlotSet all_ways =
-          outer->is_met ? slot_set_intersection(arena, outer->written, this_way) : this_way;
-      if (outer->is_met && slot_set_is_same(all_ways, outer->written)) continue;
-      *outer = (Pending){true, all_ways};
+          outer->is_found ? slot_set_intersection(arena, outer->written, this_way) : this_way;
+      if (outer->is_found && slot_set_is_same(all_ways, outer->written)) continue;
+      *outer = (ActiveSubroutine){true, all_ways};
       LIST_PUSH(arena, &queue, exit->subroutine);
     }
     if (next == queue.count) return references;
     uint32_t jsr_bci = jsr_bcis[queue.items[next]];
     Bci after_jsr = {jsr_bci + instruction_length(maps->code.bytes, jsr_bci)};
     live = full_map_at(maps, after_jsr).locals;
-    written = pending[queue.items[next]].written;
+    written = active[queue.items[next]].written;
   }
 }
 
@@ -301,7 +301,7 @@ static void print_map(FILE *out, const RefMaps *maps, FullMap map) {
   fputs(" stack ", out);
   print_set(out, map.stack.references, (SlotSet){0}, map.stack.depth);
   fprintf(out, " of %u", map.stack.depth);
-  for (const Exit *exit = map.locals.exits; exit; exit = exit->next) {
+  for (const SubroutineExit *exit = map.locals.exits; exit; exit = exit->next) {
     fputs("; all but ", out);
     print_set(out, exit->written, map.locals.read, maps->code.max_locals);
     fprintf(out, " from the caller of %u", maps->entry_bcis[exit->subroutine]);

@@ -10,7 +10,7 @@ struct SlotTree {
     SlotTree *halves[2];
     uint64_t word;
   };
-  SlotTree *kept; /* its copy, once slot_set_keep has made one */
+  SlotTree *saved; /* its copy, once slot_set_keep has made one */
 };
 
 static SlotTree *half(const SlotTree *tree, uint32_t side) {
@@ -86,16 +86,16 @@ SlotTree *slot_tree_combine(Arena *arena, SetOperation operation, SlotTree *a, S
   return combine(arena, operation, a, b, HEIGHT);
 }
 
-static SlotTree *keep(MetaArena *home, SlotTree *tree, uint32_t height) {
+static SlotTree *save(MetaArena *home, SlotTree *tree, uint32_t height) {
   if (!tree) return NULL;
-  if (tree->kept) return tree->kept;
+  if (tree->saved) return tree->saved;
   SlotTree *copy = meta_copy(home, tree, sizeof *tree);
   for (uint32_t side = 0; height > 0 && side < 2; side++) {
-    copy->halves[side] = keep(home, tree->halves[side], height - 1);
+    copy->halves[side] = save(home, tree->halves[side], height - 1);
   }
-  return tree->kept = copy;
+  return tree->saved = copy;
 }
 
-SlotSet slot_set_keep(MetaArena *home, SlotSet set) {
-  return (SlotSet){set.low, keep(home, set.high, HEIGHT)};
+SlotSet slot_set_save(MetaArena *home, SlotSet set) {
+  return (SlotSet){set.low, save(home, set.high, HEIGHT)};
 }

@@ -61,4 +61,4 @@ static inline bool slot_set_is_same(SlotSet a, SlotSet b) {
 /* The members from 64 * index on, one bit each. */
 uint64_t slot_set_word(SlotSet set, uint32_t index);
 /* A copy that outlives the arena. Copies share what their originals shared. */
-SlotSet slot_set_keep(MetaArena *home, SlotSet set);
+SlotSet slot_set_save(MetaArena *home, SlotSet set);

@@ -50,7 +50,7 @@ static bool read_type(MapReader *r, VType *type) {
     return true;
   }
   *type = vtype_uninitialized(operand);
-  bool is_new = operand < m->code.length && m->positions[operand].is_instruction &&
+  bool is_new = operand < m->code.length && m->bci_info[operand].is_instruction &&
                 m->code.bytes[operand] == OP_new;
   return is_new || malformed(r, "bad offset for Uninitialized");
 }
@@ -120,13 +120,13 @@ static bool read_frames(MapReader *r) {
     if (!read_frame(r, &delta)) return false;
     if (r->in.overran) break;
     bci += delta + 1;
-    if (bci >= m->code.length || !m->positions[bci].is_instruction) {
+    if (bci >= m->code.length || !m->bci_info[bci].is_instruction) {
       return verify_fail(r->v, "StackMapTable error: bad offset");
     }
     TypeFrame *frame = ARENA_NEW(&m->arena, TypeFrame, 1);
     *frame = r->frame;
     frame->is_this_uninitialized = r->uninitialized_this_count > 0;
-    m->positions[bci].frame = frame;
+    m->bci_info[bci].frame = frame;
   }
   locals_freeze(&m->space);
   return reader_is_done(&r->in) || malformed(r, "wrong attribute size");
@@ -183,8 +183,7 @@ bool stack_map_accepts(Verifier *v, const TypeFrame *to, const TypeFrame *from) 
 }
 
 const TypeFrame *stack_map_at_target(Verifier *v, uint32_t target) {
-  const TypeFrame *frame =
-      target < v->method.code.length ? v->method.positions[target].frame : NULL;
+  const TypeFrame *frame = target < v->method.code.length ? v->method.bci_info[target].frame : NULL;
   if (!frame) verify_fail(v, "Expecting a stackmap frame at branch target %d", (int32_t)target);
   return frame;
 }

@@ -81,7 +81,7 @@ const char *vtype_text(Verifier *v, VType type) {
 
 /* ---- Questions ---- */
 
-static QueryAnswer put_question(Hierarchy hierarchy, const Constraint *constraint) {
+static QueryAnswer put_query(Hierarchy hierarchy, const Constraint *constraint) {
   HierarchyQuery query = {constraint->kind, meta_address(constraint->class_name),
                           meta_address(constraint->other), meta_address(constraint->descriptor)};
   return hierarchy.answer(hierarchy.context, &query);
@@ -115,18 +115,18 @@ static bool ask(Verifier *v, Constraint constraint) {
   if (v->verdict != VERDICT_ACCEPTED) return false;
   uint32_t known = *table_entry(v, &constraint);
   if (known) return v->constraints.items[known - 1].answer == ANSWER_YES;
-  constraint.answer = (uint8_t)put_question(v->request->hierarchy, &constraint);
+  constraint.answer = (uint8_t)put_query(v->request->hierarchy, &constraint);
   if (constraint.answer == ANSWER_FAILED) v->verdict = VERDICT_UNANSWERED;
   record(v, constraint);
   return constraint.answer == ANSWER_YES;
 }
 
-static MetaRef name_in_question(const Verifier *v, VType type) {
+static MetaRef name_in_query(const Verifier *v, VType type) {
   return meta_ref(type == v->this_type ? NULL : vtype_name(type));
 }
 
 bool vtype_is_protected(Verifier *v, uint32_t index) {
-  MetaRef owner = name_in_question(v, vtype_of_class(v, pool_first(v->file, index)));
+  MetaRef owner = name_in_query(v, vtype_of_class(v, pool_first(v->file, index)));
   if (!owner || ((Symbol *)meta_address(owner))->text[0] == '[') return false;
   return ask(v, (Constraint){owner, .kind = QUERY_IS_SUPERCLASS}) &&
          ask(v, (Constraint){owner, meta_ref(pool_member_name(v->file, index)),
@@ -157,8 +157,7 @@ bool vtype_accepts_other(Verifier *v, VType to, VType from) {
   if (to == v->object_type) return true;
   if (vtype_is_array(from)) return accepts_array(v, to, from);
   return !vtype_is_array(to) &&
-         ask(v, (Constraint){name_in_question(v, to), name_in_question(v, from),
-                             .kind = QUERY_ACCEPTS});
+         ask(v, (Constraint){name_in_query(v, to), name_in_query(v, from), .kind = QUERY_ACCEPTS});
 }
 
 bool vtype_expect(Verifier *v, VType to, VType from, const char *place, uint32_t index) {

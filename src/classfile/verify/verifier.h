@@ -33,17 +33,17 @@ typedef struct TypeFrame {
 enum { SLOTS_PER_STEP = 16 };
 
 /* What is known of a bci. */
-typedef struct Position {
+typedef struct BciInfo {
   const TypeFrame *frame; /* from the stack map */
   bool is_instruction;
   uint16_t first_handler; /* 1 more than a row of the exception table that starts here, or 0 */
-} Position;
+} BciInfo;
 
 typedef struct MethodCheck {
   Arena arena;
   Bytecode code;
   const Descriptor *descriptor;
-  Position *positions;
+  BciInfo *bci_info;
   LocalsSpace space;
   TypeFrame frame;
   uint32_t bci;

@@ -48,11 +48,11 @@ bool verify_is_within_limit(Verifier *v) {
 static bool find_instructions(Verifier *v) {
   MethodCheck *m = &v->method;
   const Bytecode *code = &m->code;
-  m->positions = ARENA_NEW(&m->arena, Position, code->length + 1);
+  m->bci_info = ARENA_NEW(&m->arena, BciInfo, code->length + 1);
   for (m->bci = 0; m->bci < code->length; m->bci += instruction_length(code->bytes, m->bci)) {
     if (!instruction_fits(code->bytes, code->length, m->bci))
       return verify_fail(v, "Bad instruction");
-    m->positions[m->bci].is_instruction = true;
+    m->bci_info[m->bci].is_instruction = true;
   }
   m->bci = 0;
   return true;
@@ -60,7 +60,7 @@ static bool find_instructions(Verifier *v) {
 
 static bool check_start(Verifier *v, uint32_t bci, const char *what) {
   const MethodCheck *m = &v->method;
-  return (bci < m->code.length && m->positions[bci].is_instruction) ||
+  return (bci < m->code.length && m->bci_info[bci].is_instruction) ||
          verify_fail_format(v, arena_format(&v->arena, "Illegal %s %u", what, bci));
 }
 
@@ -107,7 +107,7 @@ static bool check_exception_table(Verifier *v) {
     }
   }
   for (uint32_t row = m->code.handler_count; row-- > 0;) {
-    Position *start = &m->positions[bytecode_handler(&m->code, row).start];
+    BciInfo *start = &m->bci_info[bytecode_handler(&m->code, row).start];
     m->next_handlers[row] = start->first_handler;
     start->first_handler = (uint16_t)(row + 1);
   }
@@ -150,15 +150,15 @@ bool verify_handlers(Verifier *v, bool is_this_uninitialized) {
 /* ---- Methods ---- */
 
 /* Takes on what the stack map and the exception table say of the current instruction. */
-static bool arrive(Verifier *v, bool falls_in) {
+static bool enter_instruction(Verifier *v, bool falls_through) {
   MethodCheck *m = &v->method;
-  const Position *position = &m->positions[m->bci];
-  for (uint32_t next = position->first_handler; next; next = m->next_handlers[next - 1]) {
+  const BciInfo *info = &m->bci_info[m->bci];
+  for (uint32_t next = info->first_handler; next; next = m->next_handlers[next - 1]) {
     LIST_PUSH(&m->arena, &m->open_handlers, (uint16_t)(next - 1));
   }
-  const TypeFrame *given = position->frame;
-  if (!given) return falls_in || verify_fail(v, "Expecting a stack map frame");
-  if (falls_in && !stack_map_accepts(v, given, &m->frame)) {
+  const TypeFrame *given = info->frame;
+  if (!given) return falls_through || verify_fail(v, "Expecting a stack map frame");
+  if (falls_through && !stack_map_accepts(v, given, &m->frame)) {
     return verify_fail(v, "Instruction type does not match stack map");
   }
   VType *stack = m->frame.stack;
@@ -170,19 +170,19 @@ static bool arrive(Verifier *v, bool falls_in) {
 static bool check_instructions(Verifier *v) {
   MethodCheck *m = &v->method;
   const uint8_t *bytes = m->code.bytes;
-  bool falls_in = true;
+  bool falls_through = true;
   for (uint32_t bci = 0; bci < m->code.length; bci += instruction_length(bytes, bci)) {
     m->bci = bci;
     Opcode opcode = instruction_opcode(bytes, bci);
-    if (!arrive(v, falls_in)) return false;
+    if (!enter_instruction(v, falls_through)) return false;
     /* Handlers see the locals as they are before a store. A constructor call checks its own. */
     bool is_store = opcode_flags(opcode) & OPCODE_WRITES;
     if (is_store && !verify_handlers(v, m->frame.is_this_uninitialized)) return false;
     if (!verify_instruction(v, opcode) || !verify_is_within_limit(v)) return false;
     if (!is_store && !verify_handlers(v, m->frame.is_this_uninitialized)) return false;
-    falls_in = !(opcode_flags(opcode) & OPCODE_ENDS_FLOW);
+    falls_through = !(opcode_flags(opcode) & OPCODE_ENDS_FLOW);
   }
-  return !falls_in || verify_fail(v, "Control flow falls through code end");
+  return !falls_through || verify_fail(v, "Control flow falls through code end");
 }
 
 static bool verify_method(Verifier *v, Member method) {

@@ -4,11 +4,11 @@
 
 static Mutex lock =
     MUTEX(COUNT_PLANS); /* of all that follows, and of every plan's events; readers need none */
-PERSISTENT static MetaArena home;
+PERSISTENT static MetaArena plan_arena;
 PERSISTENT static Map plans;
 PERSISTENT static const CountPlan *newest;
 
-#define KEEP(items, count) ((items) = meta_copy(&home, items, (count) * sizeof *(items)))
+#define SAVE(items, count) ((items) = meta_copy(&plan_arena, items, (count) * sizeof *(items)))
 
 uint32_t plan_new_number(void) {
   PERSISTENT static _Atomic uint32_t last;
@@ -30,7 +30,7 @@ static void list_arrays(CountPlan *plan, Arena *scratch) {
       LIST_PUSH(scratch, &bcis, bci);
     }
   }
-  if (bcis.count) plan->array_bcis = KEEP(bcis.items, bcis.count);
+  if (bcis.count) plan->array_bcis = SAVE(bcis.items, bcis.count);
   plan->array_count = bcis.count;
 }
 
@@ -41,16 +41,16 @@ static void plan_bytecode(CountPlan *plan) {
   if (!flow) fatal("cannot count %s: %s", method_full_name(plan->method).text, error.message);
   EdgePlan *edges = &plan->edges;
   *edges = edges_plan(&scratch, flow);
-  KEEP(edges->blocks, edges->outside + 1);
-  KEEP(edges->edges, edges->edge_count);
-  KEEP(edges->deductions, edges->deduction_count);
+  SAVE(edges->blocks, edges->outside + 1);
+  SAVE(edges->edges, edges->edge_count);
+  SAVE(edges->deductions, edges->deduction_count);
   list_arrays(plan, &scratch);
   arena_free(&scratch);
   plan->slot_count = plan->edges.counter_count + plan->array_count;
 }
 
 static CountPlan *make_plan(const Method *method) {
-  CountPlan *plan = META_NEW(&home, CountPlan, 1);
+  CountPlan *plan = META_NEW(&plan_arena, CountPlan, 1);
   CountRule rule = rule_of(method);
   *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
@@ -122,7 +122,7 @@ static CounterSlot add_event(CountPlan *plan, EventKind kind, Bci bci, const voi
   uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
                         : kind == EVENT_ALLOCATION ? 2
                                                    : 1;
-  CountEvent *event = META_NEW(&home, CountEvent, 1);
+  CountEvent *event = META_NEW(&plan_arena, CountEvent, 1);
   *event = (CountEvent){plan->events, subject, (uint16_t)bci.value, (uint8_t)kind,
                         registry_reserve(slot_count)};
   STORE_RELEASE(&plan->events, event);

@@ -55,39 +55,41 @@ static const char *source_file_of(const ClassFile *file) {
   return attribute.bytes ? pool_utf8(file, read_u16(attribute.bytes))->text : NULL;
 }
 
-typedef struct LinePrint {
+typedef struct LineFingerprint {
   uint32_t line, hash;
-} LinePrint;
+} LineFingerprint;
 
-typedef struct LinePrints {
-  LinePrint *items;
+typedef struct LineFingerprints {
+  LineFingerprint *items;
   uint32_t count, highest_line;
-} LinePrints;
+} LineFingerprints;
 
 /* A line's instructions may lie apart, as those of a `for` do. */
-static LinePrint *print_of(LinePrints *prints, uint32_t line) {
-  for (uint32_t i = line > prints->highest_line ? 0 : prints->count; i > 0; i--) {
-    if (prints->items[i - 1].line == line) return &prints->items[i - 1];
+static LineFingerprint *fingerprint_of(LineFingerprints *fingerprints, uint32_t line) {
+  for (uint32_t i = line > fingerprints->highest_line ? 0 : fingerprints->count; i > 0; i--) {
+    if (fingerprints->items[i - 1].line == line) return &fingerprints->items[i - 1];
   }
-  prints->highest_line = MAX(prints->highest_line, line);
-  prints->items[prints->count] = (LinePrint){line, 0};
-  return &prints->items[prints->count++];
+  fingerprints->highest_line = MAX(fingerprints->highest_line, line);
+  fingerprints->items[fingerprints->count] = (LineFingerprint){line, 0};
+  return &fingerprints->items[fingerprints->count++];
 }
 
 /* Fingerprints serve to match lines that have counts, and are much of the cost of a profile. */
 static void write_lines(Dump *dump, const WrittenMethod *method, const Bytecode *code,
                         bool has_fingerprints) {
-  LinePrints prints = {.items = checked_calloc(code->length, sizeof(LinePrint))};
-  LinePrint *print = NULL;
+  LineFingerprints fingerprints = {.items = checked_calloc(code->length, sizeof(LineFingerprint))};
+  LineFingerprint *fingerprint = NULL;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     if (!method->lines[bci]) continue;
-    if (!print || print->line != method->lines[bci]) print = print_of(&prints, method->lines[bci]);
-    if (has_fingerprints) print->hash = fingerprint_instruction(print->hash, code, bci);
+    if (!fingerprint || fingerprint->line != method->lines[bci])
+      fingerprint = fingerprint_of(&fingerprints, method->lines[bci]);
+    if (has_fingerprints) fingerprint->hash = fingerprint_instruction(fingerprint->hash, code, bci);
   }
-  for (print = prints.items; print < prints.items + prints.count; print++) {
-    profile_write_line(dump->writer, method->id, print->line, print->hash);
+  for (fingerprint = fingerprints.items; fingerprint < fingerprints.items + fingerprints.count;
+       fingerprint++) {
+    profile_write_line(dump->writer, method->id, fingerprint->line, fingerprint->hash);
   }
-  free(prints.items);
+  free(fingerprints.items);
 }
 
 /* Classes are mostly met many times in a row. */
@@ -144,7 +146,7 @@ static bool is_first_written(const Dump *dump, const Method *method) {
   return first == method && is_written(dump, method);
 }
 
-static void write_idle_methods(Dump *dump, const Class *class) {
+static void write_unexecuted_methods(Dump *dump, const Class *class) {
   for (const Method *method = class->methods; method < class->methods + class->method_count;
        method++) {
     Bytecode code;
@@ -156,13 +158,13 @@ static void write_idle_methods(Dump *dump, const Class *class) {
 
 /* For coverage, the rest of each of the program's classes that has counts. Which other classes have
  * been loaded depends on the snapshot. */
-static void write_idle_code(Dump *dump) {
+static void write_unexecuted_code(Dump *dump) {
   for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
     if (!dump->methods[plan->number].id.value) continue;
     const Class *class = plan->method->holder;
     if (!class_is_from_jdk(class) && !rule_is_transparent_class(class) &&
         is_first_written(dump, plan->method))
-      write_idle_methods(dump, class);
+      write_unexecuted_methods(dump, class);
   }
 }
 
@@ -333,7 +335,7 @@ uint32_t dump_live_counts(ProfileWriter *writer, LiveCounts *live) {
     const WrittenMethod *method = &dump.methods[plan->number];
     if (method->lines) write_lines(&dump, method, &plan->code, is_in_program);
   }
-  write_idle_code(&dump);
+  write_unexecuted_code(&dump);
   write_threads(&dump, live);
   write_counters(&dump, live);
   arena_free(&dump.arena);

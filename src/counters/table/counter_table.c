@@ -32,16 +32,16 @@ static bool is_in_bank(const CountContext *context, CounterSlot slot) {
   return !context->plan || slot - context->plan->first_slot < context->plan->slot_count;
 }
 
-static Spill *find_spill(const CountContext *context, CounterSlot slot) {
-  Spill *spill = context->spills;
-  while (spill && spill->slot != slot) spill = spill->next;
-  return spill;
+static EventCounter *find_event_counter(const CountContext *context, CounterSlot slot) {
+  EventCounter *counter = context->event_counters;
+  while (counter && counter->slot != slot) counter = counter->next;
+  return counter;
 }
 
 uint64_t context_read(const CountContext *context, CounterSlot slot) {
   if (is_in_bank(context, slot)) return context->bank[slot];
-  const Spill *spill = find_spill(context, slot);
-  return spill ? spill->value : 0;
+  const EventCounter *counter = find_event_counter(context, slot);
+  return counter ? counter->value : 0;
 }
 
 void context_add(CounterTable *table, CountContext *context, CounterSlot slot, uint64_t amount) {
@@ -49,13 +49,13 @@ void context_add(CounterTable *table, CountContext *context, CounterSlot slot, u
     context->bank[slot] += amount;
     return;
   }
-  Spill *spill = find_spill(context, slot);
-  if (!spill) {
-    spill = ARENA_NEW(&table->arena, Spill, 1);
-    *spill = (Spill){context->spills, slot, 0};
-    context->spills = spill;
+  EventCounter *counter = find_event_counter(context, slot);
+  if (!counter) {
+    counter = ARENA_NEW(&table->arena, EventCounter, 1);
+    *counter = (EventCounter){context->event_counters, slot, 0};
+    context->event_counters = counter;
   }
-  spill->value += amount;
+  counter->value += amount;
 }
 
 /* ---- Contexts ---- */
@@ -159,8 +159,8 @@ static void add_context(CounterTable *table, CountContext *sum, const CountConte
   for (CounterSlot slot = first; slot < end; slot++) {
     if (context->bank[slot]) sum->bank[slot] += context->bank[slot];
   }
-  for (const Spill *spill = context->spills; spill; spill = spill->next) {
-    context_add(table, sum, spill->slot, spill->value);
+  for (const EventCounter *counter = context->event_counters; counter; counter = counter->next) {
+    context_add(table, sum, counter->slot, counter->value);
   }
 }
 
@@ -173,7 +173,8 @@ static void add_flat_context(CounterTable *sum, const CounterTable *table, BankK
 }
 
 /* counter_table_callee, for a call that is known not to be recursive. */
-static CountContext *twin_of(CounterTable *sum, CountContext *caller, const CountPlan *plan) {
+static CountContext *counterpart_of(CounterTable *sum, CountContext *caller,
+                                    const CountPlan *plan) {
   return context_follow(caller, plan->number)
              ?: context_link(sum, caller, plan->number, add_to_tree(sum, caller, plan));
 }
@@ -183,18 +184,18 @@ void counter_table_add(CounterTable *sum, const CounterTable *table) {
   for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++)
     add_flat_context(sum, table, bank_kind);
   Arena arena = {0};
-  CountContext **twins = ARENA_NEW(&arena, CountContext *, table->tree.count);
+  CountContext **counterparts = ARENA_NEW(&arena, CountContext *, table->tree.count);
   for (uint32_t i = 0; i < table->tree.count; i++) {
     const CountContext *context = table->tree.items[i];
-    CountContext *caller = context->parent->plan ? twins[context->parent->index] : program;
-    twins[i] = twin_of(sum, caller, context->plan);
-    add_context(sum, twins[i], context);
+    CountContext *caller = context->parent->plan ? counterparts[context->parent->index] : program;
+    counterparts[i] = counterpart_of(sum, caller, context->plan);
+    add_context(sum, counterparts[i], context);
   }
   arena_free(&arena);
 }
 
 /* Only the links within the tree stay valid, and a sum follows no others. */
-static void replant(CounterTable *to, const CounterTable *from) {
+static void move_tree(CounterTable *to, const CounterTable *from) {
   CountContext *root = &to->flat[BANK_PROGRAM];
   to->tree = from->tree;
   to->arena = from->arena;
@@ -211,8 +212,8 @@ static void replant(CounterTable *to, const CounterTable *from) {
 void counter_table_absorb(CounterTable *sum, CounterTable *table) {
   if (sum->tree.count < table->tree.count && table->tree.count < MAX_CONTEXTS) {
     CounterTable smaller = *sum;
-    replant(sum, table);
-    replant(table, &smaller);
+    move_tree(sum, table);
+    move_tree(table, &smaller);
   }
   counter_table_add(sum, table);
 }

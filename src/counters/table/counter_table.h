@@ -26,11 +26,11 @@ typedef struct ContextLink {
 } ContextLink;
 
 /* A slot that is not among the plan's own: one of its events. */
-typedef struct Spill {
-  struct Spill *next;
+typedef struct EventCounter {
+  struct EventCounter *next;
   CounterSlot slot;
   uint64_t value;
-} Spill;
+} EventCounter;
 
 struct CountContext {
   uint64_t *bank;
@@ -44,7 +44,7 @@ struct CountContext {
   uint32_t index; /* in the ledger's tree */
   const CountPlan *plan;
   CountContext *parent;
-  Spill *spills;
+  EventCounter *event_counters;
 };
 
 /* A ledger's tree stops growing here. Calls in further contexts count in the flat one. */

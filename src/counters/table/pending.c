@@ -3,12 +3,12 @@
 #include <string.h>
 
 static Mutex lock;
-static Arena home;
+static Arena arena;
 static _Atomic(const FlushPlan *) newest_plan;
 
-static void *keep(const void *value, size_t size_bytes) {
+static void *copy_to_arena(const void *value, size_t size_bytes) {
   mutex_lock(&lock);
-  void *copy = arena_alloc(&home, size_bytes);
+  void *copy = arena_alloc(&arena, size_bytes);
   mutex_unlock(&lock);
   return memcpy(copy, value, size_bytes);
 }
@@ -22,19 +22,19 @@ const CallChain *pending_extend_chain(const CallChain *caller, uint32_t call_bci
   }
   chain.is_muted = plan->mutes || (caller && caller->is_muted && !plan->rule.is_vm_work);
   chain.changes_bank_kind = plan->changes_bank_kind || (caller && caller->changes_bank_kind);
-  return keep(&chain, sizeof chain);
+  return copy_to_arena(&chain, sizeof chain);
 }
 
 SiteCounts *pending_keep_site_counts(const SiteCounts *site_counts) {
-  return keep(site_counts, sizeof *site_counts);
+  return copy_to_arena(site_counts, sizeof *site_counts);
 }
 
 static uint32_t depth_of(const PendingCount *pending) { return pending ? pending->depth : 0; }
 
 const PendingCount *pending_add(const PendingCount *older, const CallChain *chain, CounterSlot slot,
                                 int64_t amount) {
-  return keep(&(PendingCount){older, chain, slot, depth_of(older) + 1, amount},
-              sizeof(PendingCount));
+  return copy_to_arena(&(PendingCount){older, chain, slot, depth_of(older) + 1, amount},
+                       sizeof(PendingCount));
 }
 
 const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count) {
@@ -47,8 +47,8 @@ const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count)
 
 /* Threads that race here make one each, and either will do. */
 const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
-  const FlushPlan *passing = LOAD_ACQUIRE(&site_counts->passing);
-  if (passing) return passing;
+  const FlushPlan *unwind_flush = LOAD_ACQUIRE(&site_counts->unwind_flush);
+  if (unwind_flush) return unwind_flush;
   const PendingCount *pending = site_counts->pending;
   uint32_t bci = site_counts->bci;
   for (const CallChain *chain = site_counts->chain; chain;
@@ -57,9 +57,9 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
     pending =
         pending_add(pending, chain, plan_event_slot(chain->plan, EVENT_STOP, (Bci){bci}, NULL), 1);
   }
-  passing = pending_plan_flushes(&(CountFlush){pending, NULL}, 1);
-  STORE_RELEASE(&site_counts->passing, passing);
-  return passing;
+  unwind_flush = pending_plan_flushes(&(CountFlush){pending, NULL}, 1);
+  STORE_RELEASE(&site_counts->unwind_flush, unwind_flush);
+  return unwind_flush;
 }
 
 /* ---- Contexts ---- */

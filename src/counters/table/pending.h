@@ -58,7 +58,7 @@ typedef struct FlushPlan {
 typedef struct SiteCounts {
   const CallChain *chain; /* of the innermost activation */
   const PendingCount *pending;
-  const FlushPlan *passing; /* see pending_unwind_flush */
+  const FlushPlan *unwind_flush; /* see pending_unwind_flush */
   uint16_t bci;
   bool has_entered; /* the chain's context is on the thread's stack of them */
 } SiteCounts;

@@ -1,6 +1,6 @@
 #include "counters/thread/activation.h"
 
-static bool arrive(Activation *a) {
+static bool describe_activation(Activation *a) {
   a->plan = a->chain ? a->chain->plan : plan_for(a->frame.method);
   a->base = *a->top;
   a->context = pending_context(a->table, a->base, a->chain);
@@ -17,7 +17,7 @@ static bool enter_frame(Activation *a, char *callee_fp) {
   a->chain = site_counts ? site_counts->chain : NULL;
   a->pending = site_counts ? site_counts->pending : NULL;
   a->bci = site_counts ? site_counts->bci : a->frame.bci;
-  return arrive(a);
+  return describe_activation(a);
 }
 
 bool activation_first(const Thread *thread, Activation *a) {
@@ -33,5 +33,5 @@ bool activation_next(Activation *a) {
   a->bci = a->chain->call_bci;
   a->chain = a->chain->caller;
   a->pending = NULL;
-  return arrive(a);
+  return describe_activation(a);
 }

@@ -79,7 +79,7 @@ static void add_retired(LiveCounts *live) {
   for (uint32_t i = 0; i < retired.threads.count; i++) {
     LIST_PUSH(&live->arena, &live->threads, retired.threads.items[i]);
   }
-  if (live->finisher) {
+  if (live->final_reader) {
     counter_table_absorb(&live->table, &retired.table);
     counter_table_free(&retired.table);
     retired.threads.count = 0;
@@ -92,12 +92,12 @@ static void add_all_threads(void *context) {
   LiveCounts *live = context;
   if (retired.threads.count > 0) add_retired(live);
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
-    if (thread->counters) add_thread(live, thread, thread == live->finisher);
+    if (thread->counters) add_thread(live, thread, thread == live->final_reader);
   }
 }
 
 void live_counts_read(Thread *thread, LiveCounts *live, bool is_last) {
-  *live = (LiveCounts){.finisher = is_last ? thread : NULL};
+  *live = (LiveCounts){.final_reader = is_last ? thread : NULL};
   counter_table_init(&live->table);
   thread_stop_world(thread, add_all_threads, live);
   live->newest_named = registry_newest_named();

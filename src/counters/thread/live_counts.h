@@ -14,7 +14,7 @@ typedef struct ThreadTotals {
 typedef struct LiveCounts {
   Arena arena;
   CounterTable table;
-  const Thread *finisher; /* who takes it, if it is the last */
+  const Thread *final_reader; /* who takes it, if it is the last */
   LIST(ThreadTotals) threads;
   const NamedCounter *newest_named;
   const uint32_t *named_site_counts; /* by slot */

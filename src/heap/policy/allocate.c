@@ -30,13 +30,13 @@ typedef struct Request {
   uint32_t tail_ref_count; /* of an extended object */
   bool is_fixed;
   bool follows_collection; /* so the nursery's size is no objection */
-  bool overdraws;          /* nor is the heap's limit */
+  bool exceeds_limit;      /* nor is the heap's limit */
 } Request;
 
 static struct {
   Block *block;
   bool is_zero;
-  bool is_overdraft; /* the block is past the limit, and only for those who may overdraw */
+  bool is_past_limit; /* the block is past the limit, and only for those who may overdraw */
 } eden;
 
 static size_t cycle_bytes;
@@ -60,7 +60,7 @@ void heap_retire(Allocator *allocator) {
 }
 
 static bool may_take(const Request *request, size_t size_bytes) {
-  if (request->overdraws) return true;
+  if (request->exceeds_limit) return true;
   if (cycle_bytes + size_bytes > pacer.free_bytes || size_bytes > pacer_block_room_bytes())
     return false;
   return request->follows_collection ||
@@ -71,11 +71,11 @@ static bool may_take(const Request *request, size_t size_bytes) {
 static char *take_eden(const Allocator *allocator, const Request *request, size_t *taken_bytes) {
   mutex_lock(&space.lock);
   bool is_new = !eden.block || eden.block->used_bytes + request->size_bytes > BLOCK_BYTES ||
-                (eden.is_overdraft && !allocator->may_exceed_limit);
+                (eden.is_past_limit && !allocator->may_exceed_limit);
   if (is_new) {
     eden.block =
         may_take(request, BLOCK_BYTES) ? space_take_block(GENERATION_EDEN, &eden.is_zero) : NULL;
-    eden.is_overdraft = request->overdraws;
+    eden.is_past_limit = request->exceeds_limit;
   }
   if (!eden.block) {
     mutex_unlock(&space.lock);
@@ -162,15 +162,15 @@ static Object *try_new(Allocator *allocator, const Request *request) {
 }
 
 /* Whether a request that has found the heap full gets one more try. */
-static bool start_overdraft(const Allocator *allocator, Request *request) {
-  if (!allocator->may_exceed_limit || request->overdraws) return false;
-  request->overdraws = true;
+static bool allow_past_limit(const Allocator *allocator, Request *request) {
+  if (!allocator->may_exceed_limit || request->exceeds_limit) return false;
+  request->exceeds_limit = true;
   return true;
 }
 
 static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
   if (options.gc_stress) collector_stress();
-  if (fault_is_injected(RESOURCE_HEAP) && !start_overdraft(allocator, request)) return NULL;
+  if (fault_is_injected(RESOURCE_HEAP) && !allow_past_limit(allocator, request)) return NULL;
   for (;;) {
     uint64_t epoch = collector_epoch();
     Object *object = try_new(allocator, request);
@@ -178,7 +178,7 @@ static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
       allocator->retired_bytes += request->size_bytes;
       return object;
     }
-    if (!collector_make_room(request->size_bytes, epoch) && !start_overdraft(allocator, request))
+    if (!collector_make_room(request->size_bytes, epoch) && !allow_past_limit(allocator, request))
       return NULL;
     request->follows_collection = true;
   }

@@ -12,7 +12,7 @@
 enum { STRESS_FULL_PERIOD = 16 };
 
 typedef struct Pause {
-  Cause cause;
+  CollectionCause cause;
   size_t wanted_bytes;
   bool is_optional; /* if the epoch has moved on */
   uint64_t epoch;
@@ -20,10 +20,10 @@ typedef struct Pause {
   Block *window; /* where sliding goes on */
   /* What the object needs: room within the heap's limit, blocks, and those in a row. */
   bool has_bytes, has_blocks, has_run;
-  bool is_cramped; /* the blocks will run out long before the bytes */
+  bool is_short_of_blocks; /* the blocks will run out long before the bytes */
   bool is_old_full;
   size_t occupied_bytes;
-  Outcome outcome;
+  CollectionOutcome outcome;
 } Pause;
 
 static const char *const CAUSE_NAMES[] = {
@@ -106,8 +106,9 @@ void heap_await_collection(uint64_t count) {
 bool heap_is_verbose(void) { return pacer.settings.verbose; }
 void heap_set_verbose(bool is_verbose) { pacer.settings.verbose = is_verbose; }
 
-static void record(Cause cause, const Plan *plan, const Outcome *outcome, size_t eden_bytes,
-                   int64_t start_ns, int64_t end_ns) {
+static void record(CollectionCause cause, const CollectionPlan *plan,
+                   const CollectionOutcome *outcome, size_t eden_bytes, int64_t start_ns,
+                   int64_t end_ns) {
   *(plan->is_full ? &totals.last_full : &totals.last_minor) = (CollectionRecord){
       start_ns, end_ns, eden_bytes, held_bytes, outcome->live_bytes, CAUSE_NAMES[cause]};
   totals.peak_eden_bytes = MAX(totals.peak_eden_bytes, eden_bytes);
@@ -129,7 +130,7 @@ static void record(Cause cause, const Plan *plan, const Outcome *outcome, size_t
 }
 
 /* In the form of the stock JVM's line, which tools parse. */
-static void print_pause(Cause cause, bool is_full, size_t before_bytes, int64_t start_ns,
+static void print_pause(CollectionCause cause, bool is_full, size_t before_bytes, int64_t start_ns,
                         int64_t end_ns) {
   printf("[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",
          (double)(end_ns - pacer.started_ns) / 1e9, epoch_count - 1, is_full ? "Full" : "Young",
@@ -162,21 +163,22 @@ static bool has_room(const Pause *pause) {
   return pause->has_bytes && pause->has_blocks && pause->has_run;
 }
 
-static void assess(Pause *pause) {
+static void assess_room(Pause *pause) {
   size_t needed_bytes = MAX(pause->wanted_bytes, least_room_bytes()) + BLOCK_BYTES;
   size_t block_room_bytes = pacer_block_room_bytes();
   pause->occupied_bytes = space_occupied_bytes();
   pause->has_bytes = needed_bytes <= pacer.free_bytes;
   pause->has_blocks = needed_bytes <= block_room_bytes;
   pause->has_run = pause->has_bytes && space_has_run(MAX(pause->wanted_bytes, (size_t)BLOCK_BYTES));
-  pause->is_cramped = block_room_bytes < MIN(pacer.free_bytes, pacer.settings.max_bytes / 4) / 2;
+  pause->is_short_of_blocks =
+      block_room_bytes < MIN(pacer.free_bytes, pacer.settings.max_bytes / 4) / 2;
   /* An object too large for the nursery is as good as old. */
   size_t oversize_bytes = pause->wanted_bytes > pacer.nursery_bytes ? pause->wanted_bytes : 0;
   pause->is_old_full = space_old_bytes() + oversize_bytes > pacer.old_limit_bytes;
 }
 
 /* The window is as long as there is room for its copies, less some for the ends of runs. */
-static void plan_window(Pause *pause, Plan *plan) {
+static void plan_window(Pause *pause, CollectionPlan *plan) {
   size_t limit_bytes = MIN(plan->occupied_limit_bytes, space.capacity * BLOCK_BYTES);
   if (!space_commit(limit_bytes / BLOCK_BYTES))
     limit_bytes = MIN(limit_bytes, (size_t)(space.end - space.blocks) * BLOCK_BYTES);
@@ -196,7 +198,7 @@ static void collect_stopped(void *context) {
   Pause *pause = context;
   if (pause->is_optional && pause->epoch != epoch_count) return;
   int64_t start_ns = os_monotonic_ns(), start_cpu_ns = os_thread_cpu_ns();
-  Plan plan = pacer_plan(pause->cause, start_ns);
+  CollectionPlan plan = pacer_plan(pause->cause, start_ns);
   if (pause->cause == CAUSE_SLIDING) plan_window(pause, &plan);
   mutex_lock(&space.lock);
   size_t eden_bytes = allocation_bytes_this_cycle(), before_bytes = held_bytes + eden_bytes;
@@ -210,9 +212,9 @@ static void collect_stopped(void *context) {
   int64_t end_ns = os_monotonic_ns();
   mutex_lock(&space.lock);
   record(pause->cause, &plan, &pause->outcome, eden_bytes, start_ns, end_ns);
-  pacer_learn(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns);
+  pacer_update(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns);
   give_memory_back(pause);
-  assess(pause);
+  assess_room(pause);
   mutex_unlock(&space.lock);
   pause->has_collected = true;
   pause->epoch = epoch_count;
@@ -221,7 +223,7 @@ static void collect_stopped(void *context) {
 }
 
 /* False if the pause was optional, and another thread's came first. */
-static bool collect(Pause *pause, Cause cause) {
+static bool collect(Pause *pause, CollectionCause cause) {
   pause->cause = cause;
   pause->has_collected = false;
   host_stop_world(collect_stopped, pause);
@@ -231,7 +233,7 @@ static bool collect(Pause *pause, Cause cause) {
 /* Follows a full collection, which has learnt how full each block is. Each pass goes as far as the
  * room for copies lets it, and they go on for as long as that gains anything. */
 static bool compact(Pause *pause) {
-  while (pause->has_bytes && (!pause->has_blocks || pause->is_cramped)) {
+  while (pause->has_bytes && (!pause->has_blocks || pause->is_short_of_blocks)) {
     size_t before_bytes = pause->occupied_bytes;
     collect(pause, CAUSE_COMPACTION);
     if (pause->occupied_bytes + pacer.settings.max_bytes / 1024 >= before_bytes) break;
@@ -260,7 +262,7 @@ bool collector_make_room(size_t size_bytes, uint64_t epoch) {
   return compact(&pause) || slide(&pause);
 }
 
-void collector_collect_for(Cause cause, uint64_t epoch) {
+void collector_collect_for(CollectionCause cause, uint64_t epoch) {
   collect(&(Pause){.is_optional = true, .epoch = epoch}, cause);
 }
 

@@ -11,6 +11,6 @@ uint64_t collector_epoch(void);
  * since `epoch`. False if the heap is exhausted. */
 bool collector_make_room(size_t size_bytes, uint64_t epoch);
 /* A full collection, unless there was any since `epoch`. */
-void collector_collect_for(Cause cause, uint64_t epoch);
+void collector_collect_for(CollectionCause cause, uint64_t epoch);
 /* Counts an allocation under gc-stress, and collects when it is time. */
 void collector_stress(void);

@@ -101,32 +101,32 @@ size_t pacer_resident_bytes(void) {
              pacer.block_limit_bytes);
 }
 
-static Clearing clearing_for(Cause cause) {
-  bool is_steady = pacer.settings.repeatable_references;
+static ReferenceClearing clearing_for(CollectionCause cause) {
+  bool is_repeatable = pacer.settings.repeatable_references;
   switch (cause) {
   case CAUSE_METADATA_EXHAUSTION:
   case CAUSE_EXHAUSTION: return CLEAR_ALL;
   case CAUSE_SNAPSHOT: return CLEAR_NOTHING;
   /* Staleness depends on the clock. */
-  case CAUSE_EXPLICIT: return is_steady ? CLEAR_WEAK : CLEAR_STALE_SOFT;
+  case CAUSE_EXPLICIT: return is_repeatable ? CLEAR_WEAK : CLEAR_STALE_SOFT;
   case CAUSE_NURSERY_FULL:
-  case CAUSE_STRESS: return is_steady ? CLEAR_NOTHING : CLEAR_WEAK;
-  default: return is_steady ? CLEAR_NOTHING : CLEAR_STALE_SOFT;
+  case CAUSE_STRESS: return is_repeatable ? CLEAR_NOTHING : CLEAR_WEAK;
+  default: return is_repeatable ? CLEAR_NOTHING : CLEAR_STALE_SOFT;
   }
 }
 
 /* The other causes are there to move objects. */
-static bool may_leave_young(Cause cause) {
+static bool may_leave_young(CollectionCause cause) {
   return cause != CAUSE_FULL_STRESS && cause < CAUSE_FRAGMENTATION;
 }
 
-static bool packs_for(Cause cause) {
+static bool packs_for(CollectionCause cause) {
   return cause == CAUSE_FULL_STRESS || (cause >= CAUSE_COMPACTION && cause <= CAUSE_EXHAUSTION);
 }
 
-Plan pacer_plan(Cause cause, int64_t now_ns) {
+CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns) {
   size_t max_bytes = pacer.settings.max_bytes, reserve_bytes = max_bytes / 16 + MB;
-  Plan plan = {
+  CollectionPlan plan = {
       .is_full = cause > CAUSE_STRESS,
       .promotes_eden = history.minors_without_ageing > 0,
       .promotes_in_place = history.young_survive && may_leave_young(cause),
@@ -152,7 +152,8 @@ Plan pacer_plan(Cause cause, int64_t now_ns) {
   return plan;
 }
 
-static void learn_from_minor(const Plan *plan, const Outcome *outcome, double share) {
+static void update_after_minor(const CollectionPlan *plan, const CollectionOutcome *outcome,
+                               double share) {
   history.minor_share = (history.minor_share + share) / 2;
   size_t nursery_bytes = pacer.nursery_bytes;
   if (history.minor_share > MINOR_TIME_SHARE)
@@ -170,7 +171,7 @@ static void learn_from_minor(const Plan *plan, const Outcome *outcome, double sh
     history.minors_without_ageing = MINORS_WITHOUT_AGEING;
 }
 
-static void learn_from_full(size_t grown_bytes, double share) {
+static void update_after_full(size_t grown_bytes, double share) {
   size_t live_bytes = history.live_bytes;
   /* At the same rate of growth and the same cost, this headroom would give the wanted share. */
   double wanted_bytes = (double)grown_bytes * share / FULL_TIME_SHARE;
@@ -186,17 +187,17 @@ static double share_of_time(int64_t busy_ns, Moment from, Moment to) {
   return (double)busy_ns / (double)MAX(period_ns, 1);
 }
 
-void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns) {
+void pacer_update(const CollectionPlan *plan, const CollectionOutcome *outcome, int64_t busy_ns) {
   Moment end = now();
   size_t grown_bytes = history.held_bytes - MIN(history.live_bytes, history.held_bytes);
   history.held_bytes = outcome->live_bytes;
   note_held(outcome->live_bytes);
   if (plan->is_full) {
     history.live_bytes = outcome->live_bytes;
-    learn_from_full(grown_bytes, share_of_time(busy_ns, history.last_full_end, end));
+    update_after_full(grown_bytes, share_of_time(busy_ns, history.last_full_end, end));
     history.last_full_end = end;
   } else {
-    learn_from_minor(plan, outcome, share_of_time(busy_ns, history.last_end, end));
+    update_after_minor(plan, outcome, share_of_time(busy_ns, history.last_end, end));
   }
   history.aged_bytes = outcome->aged_bytes;
   history.last_end = end;

@@ -4,7 +4,7 @@
 
 #include "heap/trace/collection.h"
 
-typedef enum Cause {
+typedef enum CollectionCause {
   CAUSE_NURSERY_FULL, /* the only two that are minor */
   CAUSE_STRESS,
   CAUSE_FULL_STRESS,
@@ -17,7 +17,7 @@ typedef enum Cause {
   CAUSE_SLIDING,       /* the free blocks are too scattered */
   CAUSE_EXHAUSTION,
   CAUSE_SNAPSHOT,
-} Cause;
+} CollectionCause;
 
 typedef struct Pacer {
   HeapSettings settings;
@@ -33,10 +33,10 @@ extern Pacer pacer;
 
 /* Clamps the settings to what the address space allows. */
 void pacer_init(HeapSettings settings);
-Plan pacer_plan(Cause cause, int64_t now_ns);
+CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns);
 /* How many more bytes of blocks the program may take. */
 size_t pacer_block_room_bytes(void);
 /* Resizes the generations after a collection that took `busy_ns` of the collecting thread's CPU. */
-void pacer_learn(const Plan *plan, const Outcome *outcome, int64_t busy_ns);
+void pacer_update(const CollectionPlan *plan, const CollectionOutcome *outcome, int64_t busy_ns);
 /* How much may be resident before the next full collection. */
 size_t pacer_resident_bytes(void);

@@ -79,12 +79,12 @@ static Block *next_block(BlockPool *pool, Block *spent, bool is_small, bool want
 }
 
 static bool refill(BlockPool *pool, Hole *hole, size_t size_bytes) {
-  enum { PATIENCE = 2 }; /* blocks that one larger object may find too cramped */
+  enum { MAX_MISSES = 2 }; /* blocks that one larger object may find too cramped */
   char *from = hole->end;
   Block *block = close_hole(hole);
   bool is_small = size_bytes <= LINE_BYTES;
   for (int misses = 0; !block || !open_hole(hole, block, from, size_bytes); misses++) {
-    block = next_block(pool, block, is_small, !is_small && misses >= PATIENCE);
+    block = next_block(pool, block, is_small, !is_small && misses >= MAX_MISSES);
     if (!block) return false;
     from = block_memory(block);
   }

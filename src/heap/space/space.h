@@ -43,8 +43,9 @@ typedef struct Block {
     uint32_t next_in_pool;  /* an index plus one, or 0 */
     uint32_t head_distance; /* from the first block of its large object */
   };
-  uint32_t span; /* of a large object's first block, its number of blocks; otherwise 1 */
-  Ref overhang;  /* the packed object that starts in an earlier block and reaches into this one */
+  uint32_t span;       /* of a large object's first block, its number of blocks; otherwise 1 */
+  Ref crossing_object; /* the packed object that starts in an earlier block and reaches into this
+                          one */
 } Block;
 
 typedef struct Space {

@@ -73,7 +73,7 @@ static inline Object *starts_previous(const char *address) {
  * block is not a large object's. */
 static inline Object *starts_nearest(const char *address) {
   Object *object = starts_previous(address);
-  return object ? object : ref_decode(block_of(address)->overhang);
+  return object ? object : ref_decode(block_of(address)->crossing_object);
 }
 
 /* Visits the objects that start from `from` up to `limit`, which is at the end of a line. */

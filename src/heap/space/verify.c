@@ -49,10 +49,10 @@ static void check_slots(Ref *first, size_t count, void *context) {
 }
 
 /* Checks the blocks that a packed object reaches into. */
-static void check_overhangs(const Object *object, const char *end) {
+static void check_crossed_blocks(const Object *object, const char *end) {
   for (const Block *block = block_of(object) + 1; block_memory(block) < end; block++)
     ASSERT(block < space.end && block->generation == block_of(object)->generation &&
-               ref_decode(block->overhang) == object,
+               ref_decode(block->crossing_object) == object,
            "object %p reaches into block %p, which does not know it", (void *)object,
            (void *)block_memory(block));
 }
@@ -60,22 +60,23 @@ static void check_overhangs(const Object *object, const char *end) {
 static void check_block(const Block *block) {
   char *memory = block_memory(block), *free_from = memory;
   char *limit = memory + (size_t)block->span * BLOCK_BYTES;
-  const Object *overhang = ref_decode(block->overhang);
-  if (overhang) {
-    ASSERT(is_object(overhang), "block %p starts with %p, which is no object", (void *)memory,
-           (void *)overhang);
-    free_from = MIN((char *)overhang + checked_size_bytes(overhang), limit);
+  const Object *crossing_object = ref_decode(block->crossing_object);
+  if (crossing_object) {
+    ASSERT(is_object(crossing_object), "block %p starts with %p, which is no object",
+           (void *)memory, (void *)crossing_object);
+    free_from = MIN((char *)crossing_object + checked_size_bytes(crossing_object), limit);
   }
   size_t used_bytes = (size_t)(free_from - memory);
   FOR_EACH_START(object, memory, memory + BLOCK_BYTES) {
     ASSERT((char *)object >= free_from, "object %p overlaps another", (void *)object);
     free_from = (char *)object + checked_size_bytes(object);
-    if (free_from > limit) check_overhangs(object, free_from);
+    if (free_from > limit) check_crossed_blocks(object, free_from);
     used_bytes += (size_t)(MIN(free_from, limit) - (char *)object);
     const Object *keep_alive = object_shape(object)->keep_alive;
     ASSERT(!keep_alive ||
                (is_object(keep_alive) && block_of(keep_alive)->generation == GENERATION_FIXED),
-           "the keeper %p of object %p is not a fixed object", (void *)keep_alive, (void *)object);
+           "the keep-alive %p of object %p is not a fixed object", (void *)keep_alive,
+           (void *)object);
     object_visit_slots(object, check_slots, object);
   }
   ASSERT(used_bytes <= (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes,

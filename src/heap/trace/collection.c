@@ -20,7 +20,7 @@ static uint8_t *fate_entry(const Block *block) {
 
 /* ---- Condemning blocks ---- */
 
-static Fate young_fate(const Plan *plan, const Block *block) {
+static Fate young_fate(const CollectionPlan *plan, const Block *block) {
   if (plan->promotes_in_place) return FATE_MARK_OLD;
   if (block->generation == GENERATION_EDEN && !plan->is_full && !plan->promotes_eden)
     return block->is_large ? FATE_MARK_YOUNG : FATE_COPY_YOUNG;
@@ -33,7 +33,7 @@ static void condemn(Block *block, Fate fate) {
   if (block->generation != GENERATION_EDEN)
     memset(starts_word(memory), 0, (block->is_large ? 1 : LINES_PER_BLOCK) * sizeof(uint32_t));
   if (!block->is_large) block->used_bytes = 0;
-  block->overhang = ref_encode(NULL);
+  block->crossing_object = ref_encode(NULL);
   /* The trace dirties again the cards that matter. */
   if (fate < FATE_COPY_OLD || !block_is_young(block))
     memset(card_of(memory), 0, (size_t)block->span * CARDS_PER_BLOCK);
@@ -73,7 +73,7 @@ static void condemn_all(Collection *collection) {
       condemn_young_block(collection, block);
       continue;
     }
-    if (!block->overhang.bits)
+    if (!block->crossing_object.bits)
       chains_fate = evacuation_takes(&evacuation, block) ? FATE_COPY_OLD : FATE_MARK_OLD;
     condemn(block, chains_fate);
   }
@@ -85,7 +85,7 @@ static void poison(const Block *block) {
   memset(block_memory(block), POISON, block->is_large ? sizeof(Array) : BLOCK_BYTES);
 }
 
-static void forget_staying(const Block *block) {
+static void clear_stay_flags(const Block *block) {
   char *memory = block_memory(block);
   FOR_EACH_START(object, memory, memory + BLOCK_BYTES) {
     uint32_t flags = atomic_load_explicit(&object->flags, memory_order_relaxed);
@@ -93,13 +93,13 @@ static void forget_staying(const Block *block) {
   }
 }
 
-static void settle(const Plan *plan, Block *block, Fate fate) {
+static void sweep_block(const CollectionPlan *plan, Block *block, Fate fate) {
   if (block->is_large ? !starts_test(block_memory(block)) : block->used_bytes == 0) {
     if (plan->poisons) poison(block);
     space_free(block);
     return;
   }
-  if (fate >= FATE_COPY_OLD) forget_staying(block);
+  if (fate >= FATE_COPY_OLD) clear_stay_flags(block);
   if (fate == FATE_COPY_YOUNG || fate == FATE_MARK_YOUNG) {
     space_set_generation(block, GENERATION_SURVIVOR);
     return;
@@ -109,28 +109,28 @@ static void settle(const Plan *plan, Block *block, Fate fate) {
   block_pool_offer(block->generation == GENERATION_FIXED ? &fixed_pool : &old_pool, block);
 }
 
-static void measure(Outcome *outcome, const Block *block) {
+static void measure(CollectionOutcome *outcome, const Block *block) {
   outcome->live_bytes += (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes;
   if (block->generation == GENERATION_OLD && !block->is_large &&
       block->used_bytes <= BLOCK_BYTES / 2)
     outcome->sparse_waste_bytes += BLOCK_BYTES - block->used_bytes;
 }
 
-static void settle_all(Collection *collection) {
+static void sweep_all(Collection *collection) {
   FOR_EACH_USED_BLOCK(block) {
     Fate fate = *fate_entry(block);
     if (fate != FATE_NONE) {
       *fate_entry(block) = FATE_NONE;
       if (block_is_young(block) && !block->is_large)
         collection->outcome.kept_bytes += block->used_bytes;
-      settle(&collection->plan, block, fate);
+      sweep_block(&collection->plan, block, fate);
     }
     if (block->generation != GENERATION_FREE) measure(&collection->outcome, block);
   }
   block_pool_clear(&survivor_pool);
 }
 
-Outcome collection_run(Plan plan) {
+CollectionOutcome collection_run(CollectionPlan plan) {
   Collection collection = {.plan = plan};
   survivor_pool.occupied_limit_bytes = old_pool.occupied_limit_bytes = plan.occupied_limit_bytes;
   packer_begin(plan.packed_run_bytes, plan.occupied_limit_bytes);
@@ -149,7 +149,7 @@ Outcome collection_run(Plan plan) {
   packer_end();
 
   host_sweep_weak(&collection);
-  settle_all(&collection);
+  sweep_all(&collection);
   if (pending.first) host_add_pending_references(pending.first, pending.last);
   return collection.outcome;
 }

@@ -39,12 +39,12 @@ static inline Fate fate_of(const void *address) {
   return block_fates[(uintptr_t)address >> BLOCK_SHIFT];
 }
 
-typedef enum Clearing {
+typedef enum ReferenceClearing {
   CLEAR_NOTHING,
   CLEAR_WEAK,       /* and final and phantom references */
   CLEAR_STALE_SOFT, /* as well */
   CLEAR_ALL,
-} Clearing;
+} ReferenceClearing;
 
 enum {
   /* Blocks that are fuller than this gain nothing worth a copy. */
@@ -54,11 +54,11 @@ enum {
 };
 
 /* What to do; the pacer decides it. */
-typedef struct Plan {
+typedef struct CollectionPlan {
   bool is_full;
   bool promotes_eden;
   bool promotes_in_place;
-  Clearing clearing;
+  ReferenceClearing clearing;
   int64_t clock_ms;            /* since the start, for SoftReference.clock */
   int64_t soft_lifetime_ms;    /* a soft reference unused for longer is stale */
   uint32_t sparse_bytes;       /* old blocks that hold no more than this are worth emptying */
@@ -68,22 +68,22 @@ typedef struct Plan {
   size_t packed_run_bytes;     /* what is packed goes into runs of this length */
   Block *window, *window_end;  /* if set, the old blocks to empty are these, however dense */
   bool poisons;                /* overwrites freed memory, so that a stale pointer shows */
-} Plan;
+} CollectionPlan;
 
 /* What came of it. */
-typedef struct Outcome {
+typedef struct CollectionOutcome {
   size_t young_bytes;        /* what there was, but for large objects */
   size_t kept_bytes;         /* of that, left in place */
   size_t aged_bytes;         /* copied, and still young */
   size_t promoted_bytes;     /* copied into old blocks */
   size_t live_bytes;         /* everything that is left, dead old objects included if minor */
   size_t sparse_waste_bytes; /* free space in old blocks that are at most half full */
-} Outcome;
+} CollectionOutcome;
 
 struct Collection {
-  Plan plan;
-  Outcome outcome;
+  CollectionPlan plan;
+  CollectionOutcome outcome;
 };
 
 /* The world is stopped, and no allocator has a buffer. */
-Outcome collection_run(Plan plan);
+CollectionOutcome collection_run(CollectionPlan plan);

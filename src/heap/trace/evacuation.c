@@ -9,7 +9,8 @@ typedef struct Chain {
 static Chain chain_at(const Block *first) {
   Chain chain = {first->span, (size_t)(first->span - 1) * BLOCK_BYTES + first->used_bytes};
   for (const Block *next = first + chain.span;
-       next < space.end && next->generation != GENERATION_FREE && next->overhang.bits; next++) {
+       next < space.end && next->generation != GENERATION_FREE && next->crossing_object.bits;
+       next++) {
     chain.span++;
     chain.used_bytes += next->used_bytes;
   }
@@ -21,7 +22,7 @@ static uint32_t density_step(Chain chain) {
 }
 
 /* Only packing makes a large object take less room. */
-static bool is_sparse(const Plan *plan, const Block *first, Chain chain) {
+static bool is_sparse(const CollectionPlan *plan, const Block *first, Chain chain) {
   if (first->generation != GENERATION_OLD) return false;
   if (first->is_large && (!plan->packs || chain.used_bytes > chain.span * DENSE_BYTES))
     return false;
@@ -31,21 +32,21 @@ static bool is_sparse(const Plan *plan, const Block *first, Chain chain) {
 /* The window's free blocks are taken, so that no copy goes there, and as nothing lives in them the
  * collection frees them again. No other free block stays resident, as those would be used before
  * lower ones. */
-static void close_window(const Plan *plan) {
+static void reserve_window(const CollectionPlan *plan) {
   for (Block *block = plan->window; block < plan->window_end; block++)
     if (block->generation == GENERATION_FREE) space_take_at(block, GENERATION_OLD);
   space_trim(0);
 }
 
-Evacuation evacuation_begin(const Plan *plan) {
+Evacuation evacuation_begin(const CollectionPlan *plan) {
   Evacuation evacuation = {plan, .left_bytes = plan->evacuation_bytes};
   if (plan->window) {
-    close_window(plan);
+    reserve_window(plan);
     return evacuation;
   }
   size_t bytes_by_step[DENSITY_STEPS + 1] = {0};
   FOR_EACH_USED_BLOCK(block) {
-    if (block->overhang.bits) continue;
+    if (block->crossing_object.bits) continue;
     Chain chain = chain_at(block);
     if (is_sparse(plan, block, chain)) bytes_by_step[density_step(chain)] += chain.used_bytes;
   }
@@ -56,7 +57,7 @@ Evacuation evacuation_begin(const Plan *plan) {
 }
 
 bool evacuation_takes(Evacuation *evacuation, const Block *first) {
-  const Plan *plan = evacuation->plan;
+  const CollectionPlan *plan = evacuation->plan;
   if (plan->window)
     return first->generation == GENERATION_OLD && first >= plan->window && first < plan->window_end;
   Chain chain = chain_at(first);

@@ -8,12 +8,12 @@
 
 /* All chains that are sparser than `step`, and of that step as many as fit. */
 typedef struct Evacuation {
-  const Plan *plan;
+  const CollectionPlan *plan;
   uint32_t step;
   size_t left_bytes;
 } Evacuation;
 
-Evacuation evacuation_begin(const Plan *plan);
+Evacuation evacuation_begin(const CollectionPlan *plan);
 /* Whether to empty the chain that starts at `first`. Ask once for each chain, before condemning it.
  */
 bool evacuation_takes(Evacuation *evacuation, const Block *first);

@@ -9,12 +9,12 @@ typedef LIST(Object *) ObjectList;
 
 STAT(references_cleared, "heap", "references cleared");
 
-static bool is_stale(const Plan *plan, const Object *soft_reference) {
+static bool is_stale(const CollectionPlan *plan, const Object *soft_reference) {
   int64_t last_use_ms = FIELD_AT(int64_t, soft_reference, reference_layout.timestamp);
   return reference_layout.clock && *reference_layout.clock - last_use_ms > plan->soft_lifetime_ms;
 }
 
-bool reference_may_clear(const Plan *plan, Object *reference, const Shape *shape) {
+bool reference_may_clear(const CollectionPlan *plan, Object *reference, const Shape *shape) {
   if (plan->clearing == CLEAR_NOTHING) return false;
   if (shape->kind == SHAPE_SOFT_REFERENCE)
     return plan->clearing == CLEAR_ALL ||
@@ -47,7 +47,7 @@ static void clear(PendingList *pending, Object *reference) {
   add_pending(pending, reference);
 }
 
-static void revive(const Collection *collection, PendingList *pending, Object *reference) {
+static void resurrect(const Collection *collection, PendingList *pending, Object *reference) {
   set_referent(collection, reference, tracer_object(ref_load(referent_slot(reference))));
   object_set(reference, reference_layout.next, reference);
   add_pending(pending, reference);
@@ -69,7 +69,7 @@ PendingList references_process(const Collection *collection) {
       default: clear(&pending, reference); break;
       }
     }
-    for (uint32_t i = 0; i < finals.count; i++) revive(collection, &pending, finals.items[i]);
+    for (uint32_t i = 0; i < finals.count; i++) resurrect(collection, &pending, finals.items[i]);
     tracer_drain();
   } while (finals.count > 0);
 

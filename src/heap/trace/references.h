@@ -9,7 +9,7 @@ typedef struct PendingList {
 } PendingList;
 
 /* Whether the trace should pass over this Reference's referent. Any collecting thread may ask. */
-bool reference_may_clear(const Plan *plan, Object *reference, const Shape *shape);
+bool reference_may_clear(const CollectionPlan *plan, Object *reference, const Shape *shape);
 /* Settles the References that the trace has discovered, once it has found all that is strongly
  * reachable. It traces what finalizers will need. */
 PendingList references_process(const Collection *collection);

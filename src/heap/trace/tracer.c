@@ -18,11 +18,11 @@
 #include <string.h>
 
 enum {
-  SLICE_SLOTS = 64,      /* longer runs of slots are halved */
-  QUEUE_LENGTH = 8,      /* marked objects being prefetched */
-  TALLY_COUNT = 64,      /* blocks whose marked bytes a thread adds up on its own */
-  TASKS_PER_ROUND = 512, /* between offers to share */
-  ROUNDS_ALONE = 48,     /* before helpers are worth waking */
+  SLICE_SLOTS = 64,       /* longer runs of slots are halved */
+  QUEUE_LENGTH = 8,       /* marked objects being prefetched */
+  MARKED_CACHE_SIZE = 64, /* blocks whose marked bytes a thread adds up on its own */
+  TASKS_PER_ROUND = 512,  /* between offers to share */
+  ROUNDS_ALONE = 48,      /* before helpers are worth waking */
   CACHE_LINE_PAIR = 128,
   /* The quick paths push without looking, as room for all that they can push is made ahead. */
   MAX_PUSHES_PER_SCAN = SLICE_SLOTS + 1,
@@ -35,16 +35,16 @@ enum { TASK_SLOT, TASK_OBJECT, TASK_RUN, TASK_CARDS, TASK_KIND_MASK = 3, TASK_CO
 
 _Static_assert(HEAP_LIMIT <= (Task)1 << TASK_COUNT_SHIFT, "an address fits below the count");
 
-typedef struct BlockTally {
+typedef struct MarkedBytes {
   uint32_t block_number;
   uint32_t marked_bytes;
-} BlockTally;
+} MarkedBytes;
 
 typedef struct Tracer {
   _Alignas(CACHE_LINE_PAIR) TaskStack tasks;
   HoleAllocator young, old;
   TaskStack discovered;
-  BlockTally tallies[TALLY_COUNT];
+  MarkedBytes marked[MARKED_CACHE_SIZE];
 } Tracer;
 
 /* A tracer on its quick paths. This lives in registers, with a copy of the stack's top. */
@@ -62,10 +62,10 @@ typedef union Header {
   };
 } Header;
 
-static Tracer tracers[CREW_MAX_SIZE];
+static Tracer tracers[MAX_GC_WORKERS];
 static Tracer *const leader = &tracers[0];
 static int tracer_count = 1;
-static Plan plan;
+static CollectionPlan plan;
 static size_t max_unpacked_bytes;
 static int rounds_alone;
 
@@ -175,11 +175,11 @@ static ALWAYS_INLINE void scan(Walk *walk, Object *object, const Shape *shape, u
 
 /* ---- Marking ---- */
 
-static void flush_tally(BlockTally *tally) {
-  if (tally->marked_bytes == 0) return;
-  Block *block = block_of((void *)((uintptr_t)tally->block_number << BLOCK_SHIFT));
-  __atomic_fetch_add(&block->used_bytes, tally->marked_bytes, __ATOMIC_RELAXED);
-  tally->marked_bytes = 0;
+static void flush_marked_bytes(MarkedBytes *entry) {
+  if (entry->marked_bytes == 0) return;
+  Block *block = block_of((void *)((uintptr_t)entry->block_number << BLOCK_SHIFT));
+  __atomic_fetch_add(&block->used_bytes, entry->marked_bytes, __ATOMIC_RELAXED);
+  entry->marked_bytes = 0;
 }
 
 static ALWAYS_INLINE void count_marked(Walk *walk, const Object *object, uint32_t size_bytes) {
@@ -188,12 +188,12 @@ static ALWAYS_INLINE void count_marked(Walk *walk, const Object *object, uint32_
     return;
   }
   uint32_t block_number = (uint32_t)((uintptr_t)object >> BLOCK_SHIFT);
-  BlockTally *tally = &walk->tracer->tallies[block_number % TALLY_COUNT];
-  if (tally->block_number != block_number) {
-    flush_tally(tally);
-    tally->block_number = block_number;
+  MarkedBytes *entry = &walk->tracer->marked[block_number % MARKED_CACHE_SIZE];
+  if (entry->block_number != block_number) {
+    flush_marked_bytes(entry);
+    entry->block_number = block_number;
   }
-  tally->marked_bytes += size_bytes;
+  entry->marked_bytes += size_bytes;
 }
 
 static ALWAYS_INLINE void scan_marked(Walk *walk, Object *object) {
@@ -227,7 +227,7 @@ static ALWAYS_INLINE bool replace_header(const Walk *walk, Object *object, Heade
   return true;
 }
 
-static ALWAYS_INLINE Object *settled_address(Object *object, Header header) {
+static ALWAYS_INLINE Object *final_address(Object *object, Header header) {
   return header.flags & FLAG_FORWARDED ? slot_target(&(Ref){header.shape}) : object;
 }
 
@@ -235,7 +235,7 @@ static ALWAYS_INLINE Object *leave_in_place(Walk *walk, Object *object, Header s
   Header staying = seen;
   staying.flags |= FLAG_STAYS;
   if (!replace_header(walk, object, seen, staying))
-    return settled_address(object, load_header(object));
+    return final_address(object, load_header(object));
   mark(walk, object);
   return object;
 }
@@ -257,7 +257,7 @@ static ALWAYS_INLINE void copy_words(void *to, const void *from, size_t size_byt
 
 static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator *allocator) {
   Header header = load_header(object);
-  if (header.flags & (FLAG_FORWARDED | FLAG_STAYS)) return settled_address(object, header);
+  if (header.flags & (FLAG_FORWARDED | FLAG_STAYS)) return final_address(object, header);
   const Shape *shape = meta_address(header.shape);
   uint64_t slot_mask = shape->slot_mask;
   size_t size_bytes = LIKELY(slot_mask) ? shape->instance_bytes : shaped_size_bytes(object, shape);
@@ -272,7 +272,7 @@ static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator 
   Header forwarding = {.shape = ref_encode(copy).bits, .flags = FLAG_FORWARDED};
   if (UNLIKELY(!replace_header(walk, object, header, forwarding))) {
     if (!is_packed) holes_undo(allocator, copy, size_bytes);
-    return settled_address(object, load_header(object));
+    return final_address(object, load_header(object));
   }
   starts_set(copy);
   if (is_packed) packer_count(copy, size_bytes);
@@ -375,17 +375,17 @@ static ALWAYS_INLINE void work_round(Tracer *tracer, bool is_parallel) {
 
 static NOINLINE void work_round_alone(Tracer *tracer) { work_round(tracer, false); }
 
-static NOINLINE void work_in_crew(Tracer *tracer) {
+static NOINLINE void work_in_parallel(Tracer *tracer) {
   while (tasks_count(&tracer->tasks) > 0) {
-    crew_share(&tracer->tasks);
+    workers_share(&tracer->tasks);
     work_round(tracer, true);
   }
 }
 
-static void serve(int member) {
+static void worker_loop(int worker) {
   for (;;) {
-    crew_await_tasks(&tracers[member].tasks);
-    work_in_crew(&tracers[member]);
+    workers_await_tasks(&tracers[worker].tasks);
+    work_in_parallel(&tracers[worker]);
   }
 }
 
@@ -393,10 +393,10 @@ void tracer_drain(void) {
   while (tasks_count(&leader->tasks) > 0) {
     /* A long list is no work for a crew, and leaves the stack shallow. */
     bool is_worth_sharing = rounds_alone++ >= ROUNDS_ALONE && tasks_count(&leader->tasks) >= 4;
-    if (is_worth_sharing && (tracer_count = crew_muster(serve)) > 1) {
+    if (is_worth_sharing && (tracer_count = workers_start(worker_loop)) > 1) {
       stat_add(&parallel_collections, 1);
-      do work_in_crew(leader);
-      while (crew_await_tasks_or_end(&leader->tasks));
+      do work_in_parallel(leader);
+      while (workers_await_tasks_or_end(&leader->tasks));
       rounds_alone = 0;
     } else {
       work_round_alone(leader);
@@ -410,7 +410,7 @@ void tracer_begin(const Collection *collection) {
   plan = collection->plan;
   max_unpacked_bytes = plan.packs ? MAX_UNPACKED_BYTES : BLOCK_BYTES;
   rounds_alone = 0;
-  for (Tracer *tracer = tracers; tracer < tracers + CREW_MAX_SIZE; tracer++) {
+  for (Tracer *tracer = tracers; tracer < tracers + MAX_GC_WORKERS; tracer++) {
     tracer->young.pool = &survivor_pool;
     tracer->old.pool = &old_pool;
   }
@@ -447,9 +447,9 @@ Object *tracer_take_discovered(void) {
   return NULL;
 }
 
-void tracer_end(Outcome *outcome) {
+void tracer_end(CollectionOutcome *outcome) {
   for (Tracer *tracer = tracers; tracer < tracers + tracer_count; tracer++) {
-    for (int i = 0; i < TALLY_COUNT; i++) flush_tally(&tracer->tallies[i]);
+    for (int i = 0; i < MARKED_CACHE_SIZE; i++) flush_marked_bytes(&tracer->marked[i]);
     outcome->aged_bytes += holes_retire(&tracer->young);
     outcome->promoted_bytes += holes_retire(&tracer->old);
     tasks_shrink(&tracer->tasks);

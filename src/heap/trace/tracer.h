@@ -16,4 +16,4 @@ void tracer_drain(void);
 /* One of the live References whose referent was condemned and left untraced, or NULL. */
 Object *tracer_take_discovered(void);
 /* Adds up what was copied. */
-void tracer_end(Outcome *outcome);
+void tracer_end(CollectionOutcome *outcome);

@@ -33,8 +33,8 @@ static struct {
   Packet *packets;
   int size;
   int busy_helper_count;
-  void (*serve)(int member);
-} crew;
+  void (*worker_loop)(int worker);
+} workers;
 
 static _Thread_local bool is_busy_helper;
 
@@ -53,16 +53,16 @@ void tasks_shrink(TaskStack *stack) {
   *stack = (TaskStack){0};
 }
 
-static void *run_helper(void *member) {
+static void *run_helper(void *worker) {
   pthread_setname_np(pthread_self(), "tally-gc");
-  crew.serve((int)(intptr_t)member);
+  workers.worker_loop((int)(intptr_t)worker);
   return NULL;
 }
 
-int crew_muster(void (*serve)(int member)) {
-  if (crew.size) return crew.size;
-  crew.serve = serve;
-  crew.size = 1;
+int workers_start(void (*worker_loop)(int worker)) {
+  if (workers.size) return workers.size;
+  workers.worker_loop = worker_loop;
+  workers.size = 1;
 
   /* Helpers inherit this mask, and so never handle a signal meant for the program. */
   sigset_t blocked, previous;
@@ -74,23 +74,23 @@ int crew_muster(void (*serve)(int member)) {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  for (pthread_t thread; crew.size < MIN(os_cpu_count(), CREW_MAX_SIZE); crew.size++)
+  for (pthread_t thread; workers.size < MIN(os_cpu_count(), MAX_GC_WORKERS); workers.size++)
     if (fault_is_injected(RESOURCE_THREADS) ||
-        pthread_create(&thread, &attributes, run_helper, (void *)(intptr_t)crew.size))
+        pthread_create(&thread, &attributes, run_helper, (void *)(intptr_t)workers.size))
       break;
   pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &previous, NULL);
-  return crew.size;
+  return workers.size;
 }
 
 static void announce_change(void) {
-  crew.version++;
-  condition_broadcast(&crew.changed);
+  workers.version++;
+  condition_broadcast(&workers.changed);
 }
 
-void crew_share(TaskStack *stack) {
+void workers_share(TaskStack *stack) {
   size_t total = tasks_count(stack), count = MIN(total / 2, (size_t)MAX_SHARED_TASKS);
-  if (count < MIN_SHARED_TASKS || atomic_load_explicit(&crew.demand, memory_order_relaxed) <= 0)
+  if (count < MIN_SHARED_TASKS || atomic_load_explicit(&workers.demand, memory_order_relaxed) <= 0)
     return;
   Packet *packet = checked_realloc(NULL, sizeof(Packet) + count * sizeof(Task));
   packet->count = count;
@@ -100,52 +100,52 @@ void crew_share(TaskStack *stack) {
   memmove(stack->base, stack->top - moved, moved * sizeof(Task));
   stack->top -= count;
 
-  mutex_lock(&crew.lock);
-  packet->next = crew.packets;
-  crew.packets = packet;
-  crew.demand--;
+  mutex_lock(&workers.lock);
+  packet->next = workers.packets;
+  workers.packets = packet;
+  workers.demand--;
   announce_change();
-  mutex_unlock(&crew.lock);
+  mutex_unlock(&workers.lock);
   stat_add(&packets_shared, 1);
 }
 
 /* Work usually comes within microseconds, far sooner than a sleeper could be woken. */
 static void await_change(void) {
-  uint32_t seen = crew.version;
-  mutex_unlock(&crew.lock);
-  for (int i = 0; i < SPINS_BEFORE_SLEEP && crew.version == seen; i++) cpu_relax();
-  mutex_lock(&crew.lock);
-  if (crew.version == seen) condition_wait(&crew.changed, &crew.lock, NO_DEADLINE);
+  uint32_t seen = workers.version;
+  mutex_unlock(&workers.lock);
+  for (int i = 0; i < SPINS_BEFORE_SLEEP && workers.version == seen; i++) cpu_relax();
+  mutex_lock(&workers.lock);
+  if (workers.version == seen) condition_wait(&workers.changed, &workers.lock, NO_DEADLINE);
 }
 
 /* Releases the lock. */
 static void take_packet(TaskStack *stack) {
-  Packet *packet = crew.packets;
-  crew.packets = packet->next;
-  mutex_unlock(&crew.lock);
+  Packet *packet = workers.packets;
+  workers.packets = packet->next;
+  mutex_unlock(&workers.lock);
   for (size_t i = 0; i < packet->count; i++) tasks_push(stack, packet->tasks[i]);
   free(packet);
 }
 
-void crew_await_tasks(TaskStack *stack) {
-  mutex_lock(&crew.lock);
-  if (is_busy_helper && --crew.busy_helper_count == 0) announce_change();
-  crew.demand++;
-  while (!crew.packets) await_change();
-  crew.busy_helper_count++;
+void workers_await_tasks(TaskStack *stack) {
+  mutex_lock(&workers.lock);
+  if (is_busy_helper && --workers.busy_helper_count == 0) announce_change();
+  workers.demand++;
+  while (!workers.packets) await_change();
+  workers.busy_helper_count++;
   is_busy_helper = true;
   take_packet(stack);
 }
 
-bool crew_await_tasks_or_end(TaskStack *stack) {
-  mutex_lock(&crew.lock);
-  crew.demand++;
-  while (!crew.packets && crew.busy_helper_count > 0) await_change();
-  if (crew.packets) {
+bool workers_await_tasks_or_end(TaskStack *stack) {
+  mutex_lock(&workers.lock);
+  workers.demand++;
+  while (!workers.packets && workers.busy_helper_count > 0) await_change();
+  if (workers.packets) {
     take_packet(stack);
     return true;
   }
-  crew.demand--;
-  mutex_unlock(&crew.lock);
+  workers.demand--;
+  mutex_unlock(&workers.lock);
   return false;
 }

@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-enum { CREW_MAX_SIZE = 16 };
+enum { MAX_GC_WORKERS = 16 };
 
 typedef uint64_t Task;
 
@@ -34,10 +34,10 @@ static inline void tasks_push(TaskStack *stack, Task task) {
 
 /* Starts the helpers, the first time, and gives the crew's size with the leader, who is member 0.
  * Each helper runs `serve`, which never returns. */
-int crew_muster(void (*serve)(int member));
+int workers_start(void (*worker_loop)(int worker));
 /* Hands over some of the tasks, if a member is idle. */
-void crew_share(TaskStack *stack);
+void workers_share(TaskStack *stack);
 /* For a helper whose stack is empty: waits for more. */
-void crew_await_tasks(TaskStack *stack);
+void workers_await_tasks(TaskStack *stack);
 /* The same for the leader; false once every member is out of work. */
-bool crew_await_tasks_or_end(TaskStack *stack);
+bool workers_await_tasks_or_end(TaskStack *stack);

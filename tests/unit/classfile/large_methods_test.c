@@ -121,7 +121,7 @@ static size_t bytes_to_map(Shape *shape, uint32_t size) {
   Arena scratch = {0};
   const Flow *flow = flow_build(&scratch, &code, &error);
   assert_non_null(
-      liveness_of_references(&scratch, flow, stacks_build(&scratch, flow, &error), &error));
+      liveness_of_references(&scratch, flow, frame_shapes_build(&scratch, flow, &error), &error));
   size_t size_bytes = scratch.total_bytes + method.home.total_bytes;
   arena_free(&scratch);
   test_method_free(&method);

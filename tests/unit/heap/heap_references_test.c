@@ -119,7 +119,7 @@ static void weak_inside_finalizable_is_settled(UNUSED void **state) {
   assert_null(ref_load(&((Reference *)referent_in(0))->referent));
 }
 
-static void steady_references_wait_for_a_request(UNUSED void **state) {
+static void repeatable_references_wait_for_a_request(UNUSED void **state) {
   pacer.settings.repeatable_references = true;
   push_node(subject, 7);
   refer(0, shapes.weak);
@@ -132,7 +132,7 @@ static void steady_references_wait_for_a_request(UNUSED void **state) {
   pacer.settings.repeatable_references = false;
 }
 
-static void instance_keeps_its_keeper(UNUSED void **state) {
+static void instance_keeps_its_class_alive(UNUSED void **state) {
   shapes.node->keep_alive = self->weak_roots[0] =
       heap_new_fixed_array(&self->allocator, shapes.refs, 1);
   push_node(subject, 7);
@@ -155,8 +155,8 @@ int main(void) {
       cmocka_unit_test_setup(stale_soft_is_cleared, mock_reset),
       cmocka_unit_test_setup(weak_then_final_then_phantom, mock_reset),
       cmocka_unit_test_setup(weak_inside_finalizable_is_settled, mock_reset),
-      cmocka_unit_test_setup(steady_references_wait_for_a_request, mock_reset),
-      cmocka_unit_test_setup(instance_keeps_its_keeper, mock_reset),
+      cmocka_unit_test_setup(repeatable_references_wait_for_a_request, mock_reset),
+      cmocka_unit_test_setup(instance_keeps_its_class_alive, mock_reset),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
