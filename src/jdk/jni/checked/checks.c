@@ -242,7 +242,7 @@ void check_class_name(const JniCall *call, const char *name) {
   enum { STRICT_CLASS_FILE_VERSION = 61 };
   if (!name) return;
   size_t length = strlen(name);
-  check_that(call, spelling_is_utf8((Text){name, name + length}, STRICT_CLASS_FILE_VERSION),
+  check_that(call, syntax_is_utf8((Text){name, name + length}, STRICT_CLASS_FILE_VERSION),
              "JNI class name is not a valid UTF8 string");
   if (name[0] == 'L' && name[length - 1] == ';')
     report(call, "WARNING", "JNI FindClass received a bad class descriptor; leave out its L and ;");
