@@ -38,6 +38,7 @@ set(TALLY_EMITTERS ${emitters} PARENT_SCOPE)
 set(baseline_unit ${vm_sources})
 list(FILTER baseline_unit INCLUDE REGEX
      "/(jit/baseline/.*|assembler|masm_(arithmetic|control|data|frames|threads)|target)\\.c$")
+list(FILTER baseline_unit EXCLUDE REGEX "/frame_locks\\.c$")
 list(APPEND baseline_unit ${emitters})
 set_source_files_properties(${baseline_unit} PROPERTIES UNITY_GROUP baseline)
 set_target_properties(tally_vm PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -73,7 +74,9 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
       counters/thread/events
       runtime/metadata/members)
   # The optimizer lets a collection in only between passes, and between the blocks that it builds.
-  set(yielding "jit/opt/(parse/(parser|branches|calls|entry)|ir/compilation|pipeline)\\.c")
+  # Of the baseline's files, only frame_locks.c blocks.
+  set(yielding
+      "jit/(opt/(parse/(parser|branches|calls|entry)|ir/compilation|pipeline)|baseline/frame_locks)")
   list(JOIN scanned "|" scanned)
   list(JOIN never_scanned "|" never_scanned)
   foreach(source ${vm_sources})

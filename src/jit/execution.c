@@ -10,6 +10,8 @@
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
 
+#include "jit/entry_points.h"
+#include "jit/policy/optimize.h"
 #include <errno.h>
 #include <stdio.h>
 
@@ -120,7 +122,10 @@ void execution_sweep(Collection *collection) {
 }
 
 /* Baseline code holds no reference, and assumes nothing that could cease to be true. */
-void execution_trace_roots(Collection *collection) { optimized_trace_roots(collection); }
+void execution_trace_roots(Collection *collection) {
+  optimized_trace_roots(collection);
+  optimize_trace_roots(collection);
+}
 
 void execution_class_added(Thread *thread, Class *class) {
   optimized_check_new_class(thread, class);

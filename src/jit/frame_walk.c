@@ -1,15 +1,11 @@
-#include "jit/code/frames.h"
-
 #include "counters/thread/activation.h"
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
-#include "jit/code/method_state.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
 #include "jit/emit/native_stub.h"
-#include "runtime/classes/link/resolve.h"
-#include "runtime/exception.h"
 
+#include "jit/entry_points.h"
 #include <frameclear.h>
 
 static const FrameModel direct_native_model = {0};
@@ -71,17 +67,6 @@ Object *frame_local_object(const JavaFrame *frame, uint32_t local) {
   return model_of(frame)->local_object(frame, local);
 }
 
-Instruction frames_current_instruction(const Thread *thread) {
-  JavaFrame frame;
-  bool found = frames_first(thread, &frame);
-  ASSERT(found && frame.method->state, "no bytecode is running");
-  const uint8_t *bytes = method_state(frame.method)->bytecode.bytes;
-  Opcode opcode = bytes[frame.bci];
-  uint32_t index =
-      opcode_flags(opcode) & OPCODE_POOL ? instruction_pool_index(bytes, frame.bci) : 0;
-  return (Instruction){frame.method, frame.bci, opcode, index};
-}
-
 void execution_trace_frames(Thread *thread, Collection *collection) {
   JavaFrame frame;
   for (char *fp = thread->anchor; find_caller(&frame, fp); fp = frame.fp) {
@@ -91,32 +76,6 @@ void execution_trace_frames(Thread *thread, Collection *collection) {
     }
     if (model_of(&frame)->trace) model_of(&frame)->trace(&frame, collection);
   }
-}
-
-/* An error in resolving it takes the place of the pending exception. */
-static Class *resolve_catch_type(Thread *thread, Class *from, uint32_t index) {
-  Object *exception = exception_take(thread);
-  Class *class = resolve_class(thread, from, index);
-  if (class) throw_object(thread, exception);
-  return class;
-}
-
-Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method,
-                              uint32_t bci, uint32_t *index) {
-  const Bytecode *code = &method_state(method)->bytecode;
-  for (*index = 0; *index < code->handler_count; ++*index) {
-    Handler handler = bytecode_handler(code, *index);
-    if (bci < handler.start || bci >= handler.end) continue;
-    if (!handler.catch_type) return UNWIND_CAUGHT;
-    Class *class = resolve_class_now(method->holder, handler.catch_type);
-    if (!class) {
-      /* Loading it from under the dead frames would fail if they had overflowed the stack. */
-      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;
-      class = resolve_catch_type(thread, method->holder, handler.catch_type);
-    }
-    if (class && object_is_instance(thread->exception, class)) return UNWIND_CAUGHT;
-  }
-  return UNWIND_PASSED;
 }
 
 void frames_unwind(Thread *thread, Resume *resume) {

@@ -1,20 +1,17 @@
-#include "jit/code/stubs.h"
-
 #include "base/options.h"
 #include "counters/thread/events.h"
 #include "counters/thread/thread_counters.h"
+#include "jit/baseline/frame_locks.h"
 #include "jit/code/dispatch.h"
-#include "jit/code/frame_locks.h"
 #include "jit/code/frames.h"
 #include "jit/code/link.h"
 #include "jit/code/print.h"
 #include "jit/code/slow_paths.h"
 #include "jit/deopt/deopt.h"
+#include "jit/entry_points.h"
+#include "jit/policy/first_code.h"
 #include "jit/policy/tiering.h"
 #include "runtime/objects/objects.h"
-
-PERSISTENT Stubs stubs;
-PERSISTENT const void *execution_first_entry;
 
 #define METHOD (target.temps[0])
 #define CELL (target.temps[1])
@@ -43,20 +40,6 @@ static Label begin_stub(Generator *g, const void **address) {
 static Label begin_trampoline(Generator *g, Trampoline **trampoline) {
   *trampoline = META_NEW(&immortal_arena, Trampoline, 1);
   return begin_stub(g, &(*trampoline)->entry);
-}
-
-const char *stubs_vm_base(void) { return (const char *)&stubs; }
-
-void emit_c_call(Masm *m, const void *function) {
-  /* C would save these on its stack, where a stale reference in one would pin its object. */
-  for (RegSet set = target.c_preserved; set; set &= set - 1) {
-    masm_move(m, TYPE_WORD, reg_set_first(set), constant(0));
-  }
-  Reg address = target.temps[0];
-  masm_move(m, TYPE_WORD, address, in_memory(THREAD_FIELD(vm_base)));
-  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, address, address,
-                  constant((const char *)function - stubs_vm_base()));
-  masm_call(m, in_reg(address));
 }
 
 /* Calls `function` with the Thread first, from a stub whose frame becomes the anchor. */
@@ -337,7 +320,7 @@ static void generate_all(Generator *g) {
   begin_trampoline(g, &stubs.link_virtual);
   generate_detour(g, (const void *)link_virtual_call, CELL);
   begin_stub(g, &execution_first_entry);
-  generate_detour(g, (const void *)link_first_call, METHOD);
+  generate_detour(g, (const void *)method_first_call, METHOD);
   if (!options.count) return;
   generate_counting_call(g, &stubs.find_callee, (const void *)thread_counters_find_callee);
   generate_counting_call(g, &stubs.find_chain, (const void *)thread_counters_find_chain);
@@ -355,6 +338,6 @@ void stubs_generate(void) {
     Export export = g.exports.items[i];
     *export.address = code->instructions + masm_label_offset(&g.assembly.masm, export.label);
   }
-  print_code(code);
+  print_code(code, "");
   arena_free(&arena);
 }

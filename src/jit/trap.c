@@ -1,7 +1,9 @@
 /* The one slow path of optimized code: see Action. */
-#include "jit/backend/backend.h"
 #include "jit/code/slow_paths.h"
-#include "jit/deopt/deoptimize.h"
+#include "jit/deopt/deopt.h"
+#include "jit/deopt/records.h"
+#include "jit/entry_points.h"
+#include "jit/policy/tiering.h"
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
@@ -40,7 +42,7 @@ static void doom_caller(JavaFrame frame) {
   while (frame.fp == fp) {
     if (!frames_next(&frame)) return;
   }
-  if (frame.code->kind == CODE_OPTIMIZED) backend_deoptimize_later(&frame);
+  if (frame.code->kind == CODE_OPTIMIZED) deoptimize_later(&frame);
 }
 
 /* Returns NULL for the code to go on. If the frame was doomed meanwhile, it then traps again. */
@@ -52,11 +54,12 @@ static const FrameImage *serve_trap(Thread *thread) {
   thread->entry_base = (char *)frame_registers(&frame);
 
   const FrameImage *image = NULL;
-  Cause cause = cause_in(&frame, DEOPT_INVALIDATED);
+  Cause cause = {meta_ref(frame.method), (uint16_t)frame.bci, DEOPT_INVALIDATED};
   if (frame_is_doomed(&frame) || !perform(thread, &frame, record_of_site(&frame), &cause)) {
     if (exception_pending(thread)) cause.reason = DEOPT_EXCEPTION;
     if (cause.reason == DEOPT_STRESS) doom_caller(frame);
-    image = deoptimize(thread, &frame, cause);
+    tiering_on_deoptimization(frame.code, cause);
+    image = deoptimize(thread, &frame);
   }
   thread->entry_base = entry_base;
   return image;

@@ -86,7 +86,7 @@ struct Thread {
   LocalHandles locals;
   struct LocalBlock *first_block;
   uintptr_t *lock_base;
-  struct FrameLock *frame_locks; /* see jit/code/frame_locks.h */
+  struct FrameLock *frame_locks; /* see jit/baseline/frame_locks.h */
   uint32_t hash_state;           /* the sequence of identity hashes */
   uint32_t lock_spins;           /* how long it tries for a held lock before it queues */
   Event permit;                  /* of park and unpark */

@@ -9,6 +9,7 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 
+#include "jit/policy/first_code.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -11,6 +11,7 @@
 #include "runtime/exception.h"
 #include "runtime/invoke/polymorphic.h"
 
+#include "jit/policy/first_code.h"
 #include <stdlib.h>
 #include <string.h>
 

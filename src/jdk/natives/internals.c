@@ -3,8 +3,8 @@
 #include "base/os/os.h"
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
-#include "jit/backend/backend.h"
 #include "jit/code/code.h"
+#include "jit/deopt/deopt.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/execution.h"
 #include "runtime/objects/strings.h"
@@ -67,7 +67,7 @@ static void find_scoped_access(Thread *target, void *found) {
   JavaFrame frame;
   bool more = frames_first(target, &frame);
   /* An optimized loop may have checked the scope once for all its iterations. */
-  if (more && frame.code->kind == CODE_OPTIMIZED) backend_deoptimize_later(&frame);
+  if (more && frame.code->kind == CODE_OPTIMIZED) deoptimize_later(&frame);
   for (int depth = 0; more && depth < SCOPED_SEARCH_DEPTH; depth++, more = frames_next(&frame))
     if (frame.method->annotations & ANNOTATION_SCOPED) *(bool *)found = true;
 }

@@ -6,8 +6,11 @@
 #pragma once
 
 #include "jit/asm/masm.h"
+#include "runtime/thread.h"
 
 enum { MAX_ARGUMENTS = 256 + 2 }; /* with room for an appendix, or a JNIEnv and a class */
+
+#define THREAD_FIELD(field) at(target.thread, offsetof(Thread, field))
 
 /* All zero before the first argument. */
 typedef struct ArgumentCursor {

@@ -2,7 +2,7 @@
 
 #include "base/options.h"
 #include "counters/plan/plan.h"
-#include "jit/code/stubs.h"
+#include "jit/asm/convention.h"
 
 typedef struct MachineBlock {
   Position patches[INSTRUCTION_METRICS];

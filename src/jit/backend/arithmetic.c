@@ -1,15 +1,6 @@
 /* The nodes that compute a value from others. */
 #include "jit/backend/generator.h"
 
-_Static_assert(IR_REVERSE_BYTES - IR_ROTATE_RIGHT == EXTRA_REVERSE_BYTES, "in the order of Extra");
-
-static Extra extra_of(Operation op) { return (Extra)(op - IR_ROTATE_RIGHT); }
-
-bool backend_supports(Operation op, Type type) {
-  if (op == IR_LOAD || op == IR_STORE) return masm_has(EXTRA_UNALIGNED_ACCESS, type);
-  return op < IR_ROTATE_RIGHT || op > IR_REVERSE_BYTES || masm_has(extra_of(op), type);
-}
-
 /* Many instructions overwrite their left operand, which is then best the one that can be spared. */
 static bool is_better_swapped(const Generator *g, const Node *node) {
   const Node *left = node->inputs[0];
@@ -48,7 +39,7 @@ void emit_extra(Generator *g, Node *node) {
     return;
   }
   Operand right = node->input_count > 1 ? use_any(g, node->inputs[1]) : constant(0);
-  masm_extra(m, extra_of(node->op), node->inputs[0]->type, take_result(g, left), left, right);
+  masm_extra(m, ir_extra(node->op), node->inputs[0]->type, take_result(g, left), left, right);
 }
 
 void emit_unary(Generator *g, Node *node) {

@@ -2,7 +2,7 @@
 #include "jit/baseline/baseline.h"
 
 #include "counters/thread/events.h"
-#include "jit/code/frame_locks.h"
+#include "jit/baseline/frame_locks.h"
 #include "jit/profile/speculation.h"
 #include "runtime/exception.h"
 #include "runtime/threads/monitor.h"

@@ -60,7 +60,7 @@ static const Code *resumable_code(Method *method, MethodState *state) {
     stat_add(&resumable_bytes, code->size_bytes);
     stat_add(&reserved_bytes, reservation_bytes(state));
     baseline_unreserve_resumable(state);
-    print_code(code);
+    print_code(code, "");
     STORE_RELEASE(&state->resumable, code);
   }
   mutex_unlock(&resumable_lock);

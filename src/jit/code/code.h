@@ -16,6 +16,9 @@ typedef enum CodeKind {
   CODE_FREE, /* a piece of the range that holds no code */
 } CodeKind;
 
+/* In place of a loop's bci, for code that is entered by a call and not by on-stack replacement. */
+enum { NO_OSR = -1 };
+
 struct Code {
   Method *method; /* NULL for the shared stubs */
   Code *next;     /* in its Lifetime's list, unless that is immortal */

@@ -36,9 +36,6 @@ typedef struct FrameModel {
   Unwinding (*unwind)(Thread *thread, const JavaFrame *frame, Resume *resume);
 } FrameModel;
 
-/* For the unwind stub: finds where the pending exception lands. */
-void frames_unwind(Thread *thread, Resume *resume);
-
 /* Finds the handler in `code` for the pending exception at `bci`, and sets `index` if it is caught.
  */
 Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method,

@@ -100,9 +100,9 @@ uintptr_t link_once(Thread *thread) {
  * Those in registers already lie in the scanned part of the stack, where the stale registers beside
  * them are cleared here. Those in the caller's frame are copied to `pins`. This cannot collect, so
  * its large frame needs no clearing. */
-FRAMECLEAR_EXEMPT NOINLINE static void pin_arguments(const Thread *thread,
-                                                     const Signature *signature, bool has_receiver,
-                                                     SavedArguments *saved, Object **pins) {
+FRAMECLEAR_EXEMPT NOINLINE void link_pin_arguments(const Thread *thread, const Signature *signature,
+                                                   bool has_receiver, SavedArguments *saved,
+                                                   Object **pins) {
   DOES_NOT_COLLECT;
   Type types[MAX_ARGUMENTS];
   uint32_t count = convention_types(signature, has_receiver, types);
@@ -122,7 +122,7 @@ static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *save
   Class *holder = at.method->holder;
   const Signature *signature = signature_of(pool_member_descriptor(holder->file, at.pool_index));
   CLEARED_ARRAY(Object *, pins, signature->parameter_count + 1U);
-  pin_arguments(thread, signature, at.opcode != OP_invokestatic, saved, pins);
+  link_pin_arguments(thread, signature, at.opcode != OP_invokestatic, saved, pins);
   keep_alive(pins);
 
   Method *method = resolve_method(thread, holder, at.pool_index, at.opcode);
@@ -145,22 +145,6 @@ Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *argum
   STORE_RELEASE(&cell->destination,
                 is_ready ? meta_ref(method) : meta_ref(stubs.guard_initializing));
   return method;
-}
-
-/* The method has no frame yet that would keep its class from being unloaded. */
-static COLD bool prepare_slowly(Thread *thread, Method *method, SavedArguments *saved) {
-  const Signature *signature = method_signature(method);
-  CLEARED_ARRAY(Object *, pins, signature->parameter_count + 2U);
-  pins[0] = method->holder->mirror;
-  pin_arguments(thread, signature, !method_is_static(method), saved, pins + 1);
-  keep_alive(pins);
-  bool has_code = method_prepare(thread, method);
-  keep_alive(pins);
-  return has_code;
-}
-
-Method *link_first_call(Thread *thread, Method *method, SavedArguments *arguments) {
-  return method_try_prepare(method) || prepare_slowly(thread, method, arguments) ? method : NULL;
 }
 
 /* ---- Inline caches ---- */

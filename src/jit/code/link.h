@@ -15,7 +15,11 @@ uintptr_t link_once(Thread *thread);
 /* These return the Method that the interrupted call goes on to. */
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments);
 Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments);
-Method *link_first_call(Thread *thread, Method *method, SavedArguments *arguments);
+
+/* Keeps the arguments of an interrupted call alive and in place. `pins` is an array in the caller's
+ * frame, with room for every parameter. */
+void link_pin_arguments(const Thread *thread, const Signature *signature, bool has_receiver,
+                        SavedArguments *saved, Object **pins);
 
 /* Empties the inline caches that hold a class which is being unloaded. */
 void link_sweep(const Collection *collection);

@@ -30,8 +30,3 @@ bool method_has_code(const Method *method);
 
 /* NULL, with the cause in `error`, if the code is beyond them. Safe during a collection. */
 const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error);
-
-/* Gives the method its first code, unless it has some. It collects if room is short. */
-bool method_prepare(Thread *thread, Method *method);
-/* The same, but it neither throws nor collects. False if the method still has no code. */
-bool method_try_prepare(Method *method);

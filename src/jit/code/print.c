@@ -3,10 +3,8 @@
 #include "base/options.h"
 #include "classfile/disassemble.h"
 #include "jit/asm/disassembler.h"
-#include "jit/backend/backend.h"
 #include "jit/code/cells.h"
 #include "jit/code/method_state.h"
-#include "jit/deopt/optimized.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -59,7 +57,7 @@ static void print_method(const Code *code) {
   fflush(stdout);
 }
 
-static void add_to_perf_map(const Code *code) {
+static void add_to_perf_map(const Code *code, const char *suffix) {
   static int map = -1;
   if (map < 0) {
     char *path = checked_format("/tmp/perf-%d.map", (int)getpid());
@@ -67,17 +65,14 @@ static void add_to_perf_map(const Code *code) {
     if (map < 0) fatal("-Xtally:perf-map: cannot write %s: %m", path);
     free(path);
   }
-  const char *tier = "";
-  if (code->kind == CODE_OPTIMIZED)
-    tier = backend_owner(code)->mode == MODE_FULL ? " [full]" : " [quick]";
   dprintf(map, "%x %x %s%s\n", meta_ref(code->instructions), code->instruction_bytes,
-          code->method ? method_full_name(code->method).text : "stubs", tier);
+          code->method ? method_full_name(code->method).text : "stubs", suffix);
 }
 
-void print_code(const Code *code) {
+void print_code(const Code *code, const char *suffix) {
   if (!options.perf_map && !options.print) return;
   mutex_lock(&print_lock);
-  if (options.perf_map) add_to_perf_map(code);
+  if (options.perf_map) add_to_perf_map(code, suffix);
   if (code->method) print_method(code);
   mutex_unlock(&print_lock);
 }

@@ -3,8 +3,9 @@
 
 #include "jit/code/code.h"
 
-/* Does what -Xtally:print=bytecode|maps|code and -Xtally:perf-map ask for. */
-void print_code(const Code *code);
+/* Does what -Xtally:print=bytecode|maps|code and -Xtally:perf-map ask for. In the perf map,
+ * `suffix` follows the method's name. */
+void print_code(const Code *code, const char *suffix);
 /* For print=profile: what the baseline has seen of the method. */
 void print_profile(const Method *method);
 /* For print=tiers: one line. `osr_bci` is negative unless it is about the code for a loop. */

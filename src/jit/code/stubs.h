@@ -98,12 +98,6 @@ typedef struct Stubs {
 
 extern Stubs stubs;
 
-void stubs_generate(void);
-/* The C function behind a runtime call. */
-const void *stubs_function(RuntimeCall call);
-
-#define THREAD_FIELD(field) at(target.thread, offsetof(Thread, field))
-
 /* Calls a C function of the VM, with its arguments and the anchor already in place. */
 void emit_c_call(Masm *m, const void *function);
 /* What Thread.vm_base holds. C functions are found from it, so code has no address of this process.

@@ -18,8 +18,13 @@ typedef struct FrameImage {
  * much, the code must not run. */
 bool deopt_reserve_room(const Code *code);
 
-/* Emits the body of stubs.trap. */
-void trap_generate_stub(Masm *m);
-/* Whether `pc`, which has faulted, is in the access that the next site records: a null check or, at
- * any address, an access to memory outside the heap. Any other fault is a bug of the compiler. */
-bool trap_expects_fault(const Code *code, const Site *site, const void *pc, bool is_of_null);
+/* Makes the frame leave its optimized code as soon as control is back in it. Its thread is the
+ * caller's, or is stopped. Doing so twice is harmless. */
+void deoptimize_later(const JavaFrame *frame);
+/* For tiering_on_back_edge, whose baseline frame is at the loop for which `code` was compiled:
+ * makes the frame go on in that code when the runtime call returns. */
+void enter_osr(Thread *thread, const Code *code);
+
+/* For the newest frame, which has trapped. A pending exception is thrown in the new frames. The
+ * image holds references that no collection would find, and lasts until the next call. */
+const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame);

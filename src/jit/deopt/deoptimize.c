@@ -6,11 +6,8 @@
  *
  * An activation that is in a call goes on in its method's ordinary code, as if the call returned
  * there. Any other goes on in the resumable version: see baseline_resume_point. */
-#include "jit/deopt/deoptimize.h"
-
 #include "base/stats.h"
 #include "counters/thread/events.h"
-#include "jit/backend/backend.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/boxes.h"
 #include "runtime/exception.h"
@@ -18,6 +15,8 @@
 #include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
 
+#include "jit/deopt/deopt.h"
+#include "jit/deopt/records.h"
 #include <string.h>
 
 STAT(frames_rebuilt, "deoptimization", "baseline frames rebuilt");
@@ -228,8 +227,7 @@ static void read_site(Deoptimizer *d) {
   }
 }
 
-const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame, Cause cause) {
-  optimized_on_deoptimization(thread, frame->code, cause);
+const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame) {
   Deoptimizer d = {.thread = thread, .frame = frame, .site = record_of_site(frame)};
   read_site(&d);
   uint32_t state = d.site.state;

@@ -1,12 +1,8 @@
 /* Reading optimized frames. A JavaFrame's scope is the state of its activation. */
 #include "counters/thread/events.h"
-#include "jit/backend/backend.h"
 #include "jit/deopt/deopt.h"
+#include "jit/deopt/optimized.h"
 #include "jit/deopt/records.h"
-
-struct Optimized *backend_owner(const Code *code) {
-  return record_table(code)->owner;
-}
 
 static bool enter_scope(JavaFrame *frame, uint32_t state) {
   if (!state) return false;
@@ -49,7 +45,7 @@ static void save_pc(const JavaFrame *frame) {
   *(const void **)(frame->fp + record_table(frame->code)->saved_pc_offset) = frame_pc(frame);
 }
 
-void backend_deoptimize_later(const JavaFrame *frame) {
+void deoptimize_later(const JavaFrame *frame) {
   save_pc(frame);
   ((FrameLinks *)frame->callee_fp)->pc = exit_of(frame->code);
 }
@@ -91,7 +87,7 @@ const FrameModel optimized_frame_model = {.describe = describe,
                                           .unwind = unwind};
 
 /* The code starts by making the baseline's frame its own, with the locals where they are. */
-void backend_enter_osr(Thread *thread, const Code *code) {
+void enter_osr(Thread *thread, const Code *code) {
   events_enter_optimized(thread, code->method);
   ((FrameLinks *)thread->anchor)->pc = code->instructions;
 }

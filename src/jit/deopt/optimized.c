@@ -1,12 +1,11 @@
 #include "jit/deopt/optimized.h"
 
 #include "base/stats.h"
-#include "jit/backend/backend.h"
 #include "jit/code/method_state.h"
-#include "jit/code/print.h"
 #include "jit/deopt/deopt.h"
-#include "jit/policy/tiering.h"
 
+#include "jit/deopt/records.h"
+#include "jit/profile/history.h"
 #include <stdlib.h>
 
 STAT(installed_bytes, "optimizer", "bytes of instructions");
@@ -16,8 +15,9 @@ STAT(freed_count, "optimizer", "code freed");
 /* Guards all that follows, and each method's list. Never held across a safepoint. */
 static Mutex lock = MUTEX(OPTIMIZED_CODE);
 static Optimized *all_code;
-static Compilation *in_progress;
 static uint32_t collection_count;
+
+Optimized *optimized_of(const Code *code) { return record_table(code)->owner; }
 
 /* ---- Retiring ---- */
 
@@ -55,15 +55,15 @@ Optimized *optimized_find(const Method *method, int32_t osr_bci) {
 static void invalidate(Optimized *optimized) {
   if (!optimized->is_invalid) stat_add(&invalidations, 1);
   optimized->is_invalid = true;
-  if (retire(optimized)) tiering_on_invalidation(optimized);
+  if (retire(optimized)) history_note_setback(optimized->method, optimized->osr_bci, "invalidated");
 }
 
 static void deoptimize_invalid_frames(UNUSED void *context) {
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
     JavaFrame frame;
     for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame)) {
-      if (frame.code->kind == CODE_OPTIMIZED && backend_owner(frame.code)->is_invalid) {
-        backend_deoptimize_later(&frame);
+      if (frame.code->kind == CODE_OPTIMIZED && optimized_of(frame.code)->is_invalid) {
+        deoptimize_later(&frame);
       }
     }
   }
@@ -93,22 +93,6 @@ static void discard(Optimized *optimized) {
   free(optimized);
 }
 
-static void take_over(Optimized *optimized, const Compilation *c) {
-  optimized->holds_young = true;
-  optimized->handles = checked_calloc(c->objects.count + c->kept.count + 1, sizeof(Handle));
-  for (uint32_t i = 0; i < c->objects.count; i++) {
-    optimized->handles[optimized->handle_count++] = c->objects.items[i]->object.handle;
-  }
-  for (uint32_t i = 0; i < c->kept.count; i++)
-    optimized->handles[optimized->handle_count++] = c->kept.items[i];
-  optimized->assumption_count = c->assumptions.count;
-  optimized->assumptions = checked_calloc(c->assumptions.count + 1, sizeof(Assumption));
-  for (uint32_t i = 0; i < c->assumptions.count; i++) {
-    optimized->assumptions[i] = c->assumptions.items[i];
-    optimized->assumptions[i].owner = optimized;
-  }
-}
-
 static bool install(Optimized *optimized) {
   for (uint32_t i = 0; i < optimized->assumption_count; i++) {
     if (!assumption_holds(&optimized->assumptions[i])) return false;
@@ -129,35 +113,12 @@ static bool install(Optimized *optimized) {
   return true;
 }
 
-static Code *generate(Compilation *c, Optimized *owner) {
-  VmSegment segment;
-  thread_begin_safe(c->thread, &segment);
-  Code *code = backend_compile(&c->graph, owner, &c->back_end_failure);
-  if (code) print_code(code);
-  thread_end_safe(c->thread, &segment);
-  if (!code) c->bailout = BAILOUT_BACK_END;
-  return code;
-}
-
-const Optimized *optimized_compile(Thread *thread, Compilation *c) {
-  c->thread = thread;
-  c->graph.arena = &c->arena;
-  c->graph.compilation = c;
-  in_progress = c;
-  compilation_keep_class(c, c->graph.method->holder);
-  compilation_make_graph(c);
-  Optimized *optimized = checked_calloc(1, sizeof *optimized);
-  *optimized = (Optimized){.method = c->graph.method, .osr_bci = c->graph.osr_bci, .mode = c->mode};
-  if (!c->bailout) optimized->code = generate(c, optimized);
-  take_over(optimized, c);
-  in_progress = NULL;
-  arena_free(&c->arena);
-
+bool optimized_install(Optimized *optimized) {
   mutex_lock(&lock);
   bool is_installed = optimized->code && deopt_reserve_room(optimized->code) && install(optimized);
   mutex_unlock(&lock);
   if (!is_installed) discard(optimized);
-  return is_installed ? optimized : NULL;
+  return is_installed;
 }
 
 /* ---- Collections ---- */
@@ -178,7 +139,7 @@ static bool keep_all(Collection *collection, const Optimized *optimized) {
 }
 
 void optimized_trace(const Code *code, Collection *collection) {
-  Optimized *optimized = backend_owner(code);
+  Optimized *optimized = optimized_of(code);
   if (optimized->last_seen > collection_count) return;
   optimized->last_seen = collection_count + 1;
   if (collection_is_full(collection)) keep_all(collection, optimized);
@@ -208,11 +169,6 @@ void optimized_trace_roots(Collection *collection) {
     }
     link = &optimized->next;
   }
-  if (!in_progress) return;
-  for (uint32_t i = 0; i < in_progress->objects.count; i++)
-    keep(collection, in_progress->objects.items[i]->object.handle);
-  for (uint32_t i = 0; i < in_progress->kept.count; i++)
-    keep(collection, in_progress->kept.items[i]);
 }
 
 static bool has_lost_something(const Optimized *optimized) {

@@ -10,7 +10,12 @@
 
 #include "heap/host.h"
 #include "jit/code/code.h"
-#include "jit/opt/ir/compilation.h"
+#include "jit/deopt/assumptions.h"
+
+typedef enum Mode {
+  MODE_QUICK, /* inlines little, runs few passes, and keeps counting */
+  MODE_FULL,
+} Mode;
 
 typedef struct Optimized {
   Code *code;
@@ -27,11 +32,11 @@ typedef struct Optimized {
   struct Optimized *next, *next_of_method;
 } Optimized;
 
-/* Compiles, and makes calls or the loop at `osr_bci` lead to the new code. Returns it, or NULL with
- * a bail-out in `c`, or with none if the world changed meanwhile. Only `c`'s method, bci and mode
- * need be set. */
-const Optimized *optimized_compile(Thread *thread, Compilation *c);
-
+/* Makes calls, or the loop at `osr_bci`, lead to the code. It frees `optimized` and returns false
+ * if there is no code, an assumption has broken meanwhile, or there is no room to deoptimize. */
+bool optimized_install(Optimized *optimized);
+/* `code` is of the kind CODE_OPTIMIZED. */
+Optimized *optimized_of(const Code *code);
 /* The method's code that is not retired, for NO_OSR or a loop. It lasts until the next safepoint.
  */
 Optimized *optimized_find(const Method *method, int32_t osr_bci);
@@ -40,5 +45,7 @@ bool optimized_retire(Optimized *optimized);
 
 /* As execution_class_added. */
 void optimized_check_new_class(Thread *thread, Class *class);
+/* For each frame that a collection meets: keeps the code's constants and classes alive. */
+void optimized_trace(const Code *code, Collection *collection);
 void optimized_trace_roots(Collection *collection);
 void optimized_sweep(void);

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 
+#include "runtime/objects/handles.h"
 #include <string.h>
 
 bool frame_is_doomed(const JavaFrame *frame) {

@@ -12,8 +12,9 @@
 #pragma once
 
 #include "jit/code/frames.h"
-#include "jit/opt/ir/ir.h"
 
+#include "counters/table/pending.h"
+#include "jit/profile/speculation.h"
 #include <string.h>
 
 /* All but the calls are traps: they call a stub that saves every register, and then does what the

@@ -1,6 +1,8 @@
-/* The order of the passes. */
+#include "jit/opt/pipeline.h"
+
 #include "base/options.h"
-#include "jit/opt/build/builder.h"
+#include "jit/opt/loops/loops.h"
+#include "jit/opt/parse/parser.h"
 #include "jit/opt/passes/passes.h"
 
 typedef enum When { ALWAYS, IN_FULL, WITH_LOOPS /* and in full */ } When;
@@ -48,7 +50,7 @@ static void finish_step(Compilation *c, const char *name, const char *shown_by) 
   compilation_yield(c);
 }
 
-void compilation_make_graph(Compilation *c) {
+void pipeline_make_graph(Compilation *c) {
   build_graph(c);
   if (c->bailout) return;
   if (c->mode == MODE_QUICK && !c->needs_full) promote(c);

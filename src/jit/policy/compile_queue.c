@@ -5,7 +5,7 @@
 #include "base/spare_memory.h"
 #include "base/stats.h"
 #include "jit/code/print.h"
-#include "jit/deopt/optimized.h"
+#include "jit/policy/optimize.h"
 #include "jit/policy/tiering.h"
 
 STAT(quick_count, "optimizer", "quick compilations");
@@ -53,7 +53,7 @@ static void serve(Thread *thread, CompileRequest request) {
                    .mode = (uint8_t)request.mode};
   /* Constants are folded for all threads, whatever mode native code has left on this one. */
   FloatMode own_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
-  tiering_on_compiled(&c, optimized_compile(thread, &c));
+  tiering_on_compiled(&c, optimize(thread, &c));
   cpu_swap_float_mode(own_mode);
   bool is_quick = request.mode == MODE_QUICK;
   stat_add(is_quick ? &quick_count : &full_count, 1);

@@ -1,8 +1,10 @@
-#include "jit/code/method_state.h"
+#include "jit/policy/first_code.h"
 
 #include "base/options.h"
 #include "heap/heap.h"
 #include "jit/baseline/baseline.h"
+#include "jit/code/link.h"
+#include "jit/code/method_state.h"
 #include "jit/code/print.h"
 #include "jit/emit/handle_stub.h"
 #include "jit/emit/native_stub.h"
@@ -10,20 +12,12 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/frame_clearing.h"
 #include "runtime/native.h"
 
 /* Threads compile different methods side by side. A compilation never waits for a safepoint, so
  * neither need those that wait for it. */
 static Mutex compile_locks[32] = {[0 ... 31] = MUTEX(COMPILATION)};
-
-const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error) {
-  RefMaps *maps = LOAD_ACQUIRE(&state->maps);
-  if (!maps) {
-    maps = refmap_build(&method->holder->lifetime->data, &state->bytecode, error);
-    STORE_RELEASE(&state->maps, maps);
-  }
-  return maps;
-}
 
 static Code *compile_bytecode(Method *method, ClassFileError *error) {
   MethodState *state = META_NEW(&method->holder->lifetime->cells, MethodState, 1);
@@ -52,11 +46,6 @@ static COLD void throw_compile_error(Thread *thread, const Method *method,
   if (class) throw_with_cause(thread, class, message, NULL);
 }
 
-/* An initializer counts even after its code has been freed. */
-bool method_has_code(const Method *method) {
-  return method_state(method) || LOAD_ACQUIRE(&method->entry) != execution_first_entry;
-}
-
 /* False if the code range is full, or with the cause in `error`. */
 static bool install_first_code(Method *method, ClassFileError *error) {
   error->exception = NULL;
@@ -65,7 +54,7 @@ static bool install_first_code(Method *method, ClassFileError *error) {
   if (LOAD_ACQUIRE(&method->entry) == execution_first_entry) {
     Code *code = compile(method, error);
     if (code) {
-      print_code(code);
+      print_code(code, "");
       STORE_RELEASE(&method->entry, (const void *)code->instructions);
     }
   }
@@ -98,6 +87,22 @@ bool method_prepare(Thread *thread, Method *method) {
   if (install_first_code(method, &error)) return true;
   throw_out_of_memory(thread, "Code cache");
   return false;
+}
+
+/* The method has no frame yet that would keep its class from being unloaded. */
+static COLD bool prepare_slowly(Thread *thread, Method *method, SavedArguments *saved) {
+  const Signature *signature = method_signature(method);
+  CLEARED_ARRAY(Object *, pins, signature->parameter_count + 2U);
+  pins[0] = method->holder->mirror;
+  link_pin_arguments(thread, signature, !method_is_static(method), saved, pins + 1);
+  keep_alive(pins);
+  bool has_code = method_prepare(thread, method);
+  keep_alive(pins);
+  return has_code;
+}
+
+Method *method_first_call(Thread *thread, Method *method, SavedArguments *arguments) {
+  return method_try_prepare(method) || prepare_slowly(thread, method, arguments) ? method : NULL;
 }
 
 void execution_unload(Lifetime *lifetime) {

@@ -13,10 +13,11 @@
 
 #include "base/options.h"
 #include "base/stats.h"
-#include "jit/backend/backend.h"
 #include "jit/code/print.h"
+#include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
 #include "jit/policy/compile_queue.h"
+#include "jit/profile/history.h"
 #include "jit/profile/speculation.h"
 
 STAT(invocation_notifications, "profile", "invocation notifications");
@@ -43,8 +44,6 @@ static Stat *const bailout_stats[] = {NULL,
 #undef X
 };
 
-/* Heat is invocations, plus a share of back edges. An inlined call counts as one of those. */
-enum { BACK_EDGES_PER_INVOCATION = 8 };
 /* How far setbacks raise each threshold: until waiting costs about as much as compiling. */
 enum { MAX_HEAT_DOUBLINGS = 10, MAX_LOOP_DOUBLINGS = 5, MAX_DEOPTIMIZATION_DOUBLINGS = 8 };
 
@@ -62,43 +61,10 @@ static const Thresholds eager = {
 /* NULL while nothing is to be optimized. */
 static const Thresholds *thresholds;
 
-typedef struct Tiers {
-  QuickCounts quick;
-  _Atomic uint32_t inlined_calls; /* an estimate of those that its quick code has made */
-  _Atomic uint32_t heat_at_setback;
-  /* Tells a loop that runs on from one that is entered again and again. */
-  _Atomic uint32_t last_invocations, stuck_back_edges;
-  _Atomic uint32_t refused_loop; /* one more than its bci */
-  _Atomic uint8_t setbacks;
-  _Atomic bool has_been_full, is_abandoned;
-} Tiers;
-
 /* A snapshot holds baseline code only, as optimized code and its records belong to one process. */
 void tiering_start(void) {
   if (options.is_writing_cache) return;
   thresholds = options_tier_is("eager") ? &eager : options_tier_is("adaptive") ? &usual : NULL;
-}
-
-static Tiers *tiers_of(const Method *method) {
-  MethodState *state = method_state(method);
-  Tiers *tiers = LOAD_ACQUIRE(&state->tiers);
-  if (tiers) return tiers;
-  Tiers *made = META_NEW(&method->holder->lifetime->cells, Tiers, 1);
-  return __atomic_compare_exchange_n(&state->tiers, &tiers, made, false, __ATOMIC_ACQ_REL,
-                                     __ATOMIC_ACQUIRE)
-             ? made
-             : tiers;
-}
-
-QuickCounts *tiering_quick_counts(const Method *method) { return &tiers_of(method)->quick; }
-
-static uint32_t heat(uint32_t invocations, uint32_t back_edges) {
-  return invocations + back_edges / BACK_EDGES_PER_INVOCATION;
-}
-
-static uint32_t baseline_heat(const Method *method) {
-  const MethodState *state = method_state(method);
-  return heat(state->invocation_count, state->back_edge_count);
 }
 
 static uint32_t doubled(uint32_t threshold, const Tiers *tiers, uint32_t most) {
@@ -174,7 +140,7 @@ static bool enter_loop_code(Thread *thread, const JavaFrame *frame) {
   const Optimized *code = optimized_find(frame->method, (int32_t)frame->bci);
   if (!code) return false;
   stat_add(&osr_entries, 1);
-  backend_enter_osr(thread, code->code);
+  enter_osr(thread, code->code);
   return true;
 }
 
@@ -185,7 +151,7 @@ void tiering_on_back_edge(Thread *thread) {
   if (!tiers) return;
   consider_method(thread, &frame, tiers);
   if (frame.code->kind != CODE_BASELINE) {
-    if (is_stuck(&frame, tiers)) backend_deoptimize_later(&frame);
+    if (is_stuck(&frame, tiers)) deoptimize_later(&frame);
     return;
   }
   if (tiers->refused_loop == frame.bci + 1 || enter_loop_code(thread, &frame) ||
@@ -214,18 +180,9 @@ void tiering_on_compiled(const Compilation *c, const Optimized *result) {
   }
 }
 
-static void set_back(const Optimized *optimized, const char *what) {
-  Tiers *tiers = tiers_of(optimized->method);
-  tiers->setbacks += tiers->setbacks < UINT8_MAX;
-  tiers->heat_at_setback = baseline_heat(optimized->method);
-  print_tier_event(optimized->method, optimized->osr_bci, "%s", what);
-}
-
-void tiering_on_invalidation(const Optimized *optimized) { set_back(optimized, "invalidated"); }
-
-void optimized_on_deoptimization(UNUSED Thread *thread, const Code *code, Cause cause) {
+void tiering_on_deoptimization(const Code *code, Cause cause) {
   DOES_NOT_COLLECT;
-  Optimized *optimized = backend_owner(code);
+  Optimized *optimized = optimized_of(code);
   const Method *culprit = meta_address(cause.method);
   stat_add(deopt_stats[cause.reason], 1);
   if (options.print) {
@@ -238,5 +195,6 @@ void optimized_on_deoptimization(UNUSED Thread *thread, const Code *code, Cause 
   bool is_too_often =
       ++optimized->deoptimizations >=
       doubled(thresholds->deoptimizations, tiers_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);
-  if (is_too_often && optimized_retire(optimized)) set_back(optimized, "retired");
+  if (is_too_often && optimized_retire(optimized))
+    history_note_setback(code->method, optimized->osr_bci, "retired");
 }

@@ -2,10 +2,7 @@
  */
 #pragma once
 
-#include "runtime/metadata/class.h"
-
-struct Compilation;
-struct Optimized;
+#include "jit/opt/ir/compilation.h"
 
 /* Nothing is optimized before this. */
 void tiering_start(void);
@@ -17,16 +14,9 @@ void tiering_on_back_edge(Thread *thread);
 /* The newest frame is of quick code, and has just entered a method that was inlined in it. */
 void tiering_on_inlined_invocation(Thread *thread);
 
-/* What the quick mode's code counts in, apart from the baseline's profile, which must stay in
- * proportion with its branch counters. */
-typedef struct QuickCounts {
-  uint32_t invocations, back_edges;
-  uint32_t inlined_invocations; /* wherever the method was inlined */
-} QuickCounts;
-
-QuickCounts *tiering_quick_counts(const Method *method);
-
 /* `result` is NULL if nothing was installed. */
-void tiering_on_compiled(const struct Compilation *c, const struct Optimized *result);
-/* Code that was in use has been invalidated. Takes no lock of the optimizer's. */
-void tiering_on_invalidation(const struct Optimized *optimized);
+void tiering_on_compiled(const Compilation *c, const Optimized *result);
+
+/* A frame of `code` is being deoptimized. `cause` is the guard's, or else names the innermost
+ * activation's instruction. Can't collect, and leaves `code` in place. */
+void tiering_on_deoptimization(const Code *code, Cause cause);

@@ -116,30 +116,7 @@ static inline Predicate is_true(const Builder *b, Node *value) {
   return predicate(value, IF_NOT_EQUAL, int_constant(&b->at, 0));
 }
 
-/* ---- build.c: methods and their regions ---- */
-
-/* Builds the scope's outline from the cursor, with the frame as the scope has it. */
-void build_regions(Builder *b);
-/* Leaves the current region by its block's edge number `successor`. */
-void follow_edge(Builder *b, uint32_t successor);
-/* Passes control to a block of `scope`, with the frame as that has it. */
-void go_to(Builder *b, Scope *scope, const SurveyBlock *to);
-/* Ends an instruction that has several ways to its result. */
-void finish_with(Builder *b, Paths *results, Type type);
-
-/* ---- build_entry.c: entering methods ---- */
-
-void build_graph(Compilation *c);
-/* Builds the callee at the cursor, and adds its returns to `results`. */
-void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *results);
-/* Gives the scope an outline that starts there. */
-void start_outline_at(Builder *b, uint32_t bci);
-/* Only the quick mode counts. */
-bool counts_events(const Builder *b, Sampling sampling);
-void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
-              FrameState *state);
-
-/* ---- build_paths.c: forks and joins ---- */
+/* ---- paths.c: forks and joins ---- */
 
 typedef struct Fork {
   IrBlock *holds, *fails; /* either is NULL if the test is decided */
@@ -159,10 +136,18 @@ void add_frame_path(Builder *b, Paths *paths, const Scope *scope);
 Node *merge_values(Builder *b, const Paths *paths, Type type);
 /* The same for paths that have come to the current region, which sets the frame. */
 void merge_frames(Builder *b, const Paths *paths);
+/* Leaves the current region by its block's edge number `successor`. */
+void follow_edge(Builder *b, uint32_t successor);
+/* Passes control to a block of `scope`, with the frame as that has it. */
+void go_to(Builder *b, Scope *scope, const SurveyBlock *to);
+/* Only the quick mode counts. */
+bool counts_events(const Builder *b, Sampling sampling);
+void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
+              FrameState *state);
 void begin_loop(Builder *b, Join *join);
 void close_loop(Builder *b, const Join *join);
 
-/* ---- build_checks.c: states, guards and exceptions ---- */
+/* ---- checks.c: states, guards and exceptions ---- */
 
 FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t bci,
                           uint32_t depth);
@@ -174,6 +159,9 @@ bool has_failed(const Builder *b, DeoptReason reason);
 void guard(Builder *b, Predicate p, DeoptReason reason);
 void put_deoptimize(Builder *b, DeoptReason reason);
 
+/* The probability that is assumed for an exception. */
+#define THROW_PROBABILITY 0.01F
+
 /* What throws when a check fails. */
 typedef struct Thrower {
   RuntimeCall function;
@@ -184,29 +172,24 @@ typedef struct Thrower {
 void check(Builder *b, Predicate p, DeoptReason reason, Thrower thrower);
 void check_not_null(Builder *b, Node *object);
 void check_initialized(Builder *b, const Class *class);
+/* Puts a node that has a state, and at most one input. */
+Node *put_with_state(Builder *b, Operation op, Node *input, FrameState *state);
+
+/* ---- calls.c: calls and exceptions ---- */
+
 /* Puts a CALL or CALL_RUNTIME, with the way to any handler that has use for its exceptions. */
 Node *put_call(Builder *b, Node *call);
 Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first, Node *second);
-/* Puts a node that has a state, and at most one input. */
-Node *put_with_state(Builder *b, Operation op, Node *input, FrameState *state);
-void build_throw(Builder *b);
+/* Calls `call->method`, or the method that the receiver selects for it. */
+Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch);
+/* Calls `call->method` itself, neither inlined nor as an intrinsic. */
+Node *put_direct_call(Builder *b, const Invocation *call);
+void put_throw(Builder *b, Node *exception);
 
-/* ---- The instructions: build_values.c, build_objects.c, build_branches.c, build_calls.c ---- */
+/* ---- objects.c: allocation, fields and declared types ---- */
 
-void build_constant(Builder *b, Opcode opcode);
-void build_ldc(Builder *b);
-void build_local(Builder *b, Opcode opcode);
-void build_shuffle(Builder *b, Opcode opcode);
-void build_arithmetic(Builder *b, Opcode opcode);
-void build_conversion(Builder *b, Opcode opcode);
-
-void build_field(Builder *b, Opcode opcode);
-void build_element(Builder *b, Opcode opcode);
-void build_new(Builder *b);
-void build_new_array(Builder *b, Opcode opcode);
-void build_new_multi(Builder *b);
-void build_type_test(Builder *b, Opcode opcode);
-void build_monitor(Builder *b, Opcode opcode);
+/* Notes the class of a new object, and counts the object if it is an intrinsic's result. */
+Node *as_new(Builder *b, Node *object, const Node *class);
 Node *put_new(Builder *b, Node *class);
 Node *put_new_array(Builder *b, Node *class, Type element, Node *length);
 Node *put_field_load(Builder *b, Node *object, const Field *field);
@@ -217,20 +200,14 @@ void forget_finals(Builder *b, const Class *class);
 /* Notes what a descriptor in `context` says of a value. */
 void declare_type(Builder *b, Node *value, const Class *context, const char *descriptor);
 
-void build_if(Builder *b, Opcode opcode);
-void build_switch(Builder *b);
-void build_return(Builder *b);
-void build_jsr(Builder *b);
-void build_ret(Builder *b);
-
-void build_invoke(Builder *b, Opcode opcode);
-/* Calls `call->method` itself, neither inlined nor as an intrinsic. */
-Node *put_direct_call(Builder *b, const Invocation *call);
-
-/* ---- build_counts.c: what a counting run owes its counters. In any other these do nothing. ----
+/* ---- counts.c: what a counting run owes its counters. In any other these do nothing. ----
  */
 
 const CallChain *chain_of_call(const Builder *b, const Method *method);
+/* Counts `times` calls at the end of `chain`, with the elements that their arguments offer. */
+void owe_calls(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times);
+/* The activation that is charged with what a native method allocates, if it is in this code. */
+const Scope *allocating_scope(const Builder *b);
 void owe_entry(Builder *b, Node *const *arguments);
 void owe_return_from_subroutine(Builder *b, uint32_t to_bci);
 void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci);
@@ -244,17 +221,3 @@ void owe_array(Builder *b, Node *array);
 void owe_object(Builder *b, Node *object);
 /* An intrinsic has called its method after all, which counts itself. */
 void owe_fallback(Builder *b, const Invocation *call);
-/* build_intrinsic, only for a counting run. */
-Node *build_counted_intrinsic(Builder *b, const Invocation *call);
-
-/* ---- inlining.c ---- */
-
-/* NULL if the call is to stay one. */
-Survey *choose_to_inline(Builder *b, const Invocation *call);
-bool asks_to_be_inlined(const Method *method);
-
-/* ---- intrinsics*.c ---- */
-
-/* The result, which is any node if there is none; or NULL, with nothing done. */
-Node *build_intrinsic(Builder *b, const Invocation *call);
-Node *build_unsafe_access(Builder *b, const Invocation *call);

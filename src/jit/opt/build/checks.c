@@ -7,9 +7,6 @@
 
 #include "jit/opt/ir/locations.h"
 #include "jit/profile/speculation.h"
-#include "runtime/classes/link/resolve.h"
-
-#define THROW_PROBABILITY 0.01F
 
 /* ---- States ---- */
 
@@ -109,8 +106,7 @@ void check_initialized(Builder *b, const Class *class) {
     return;
   }
   Cursor *at = &b->at;
-  Node *base = ir_word(b->graph, class),
-       *thread = put(at, ir_new(b->graph, IR_THREAD, TYPE_WORD, 0));
+  Node *base = ir_word(b->graph, class), *thread = put_thread(at);
   Node *initializer =
       put_load(at, TYPE_WORD, base, NULL,
                access_of_metadata(TYPE_WORD, offsetof(Class, initializer), LOCATION_ANY));
@@ -125,115 +121,4 @@ void check_initialized(Builder *b, const Class *class) {
   if (masm_needs_fence(FENCE_ACQUIRE)) put_fence(at, FENCE_ACQUIRE);
   add_path(b, &ready, NULL);
   merge_values(b, &ready, TYPE_VOID);
-}
-
-/* ---- Exceptions ---- */
-
-static bool is_compiled(const Scope *s, uint32_t handler_bci) {
-  const SurveyBlock *from = s->region->block, *handler = survey_block_at(s->survey, handler_bci);
-  for (uint32_t i = 0; i < from->targets.count; i++) {
-    if (from->targets.items[i] == handler) return true;
-  }
-  return false;
-}
-
-static bool covers(Handler handler, uint32_t bci) {
-  return handler.start <= bci && bci < handler.end;
-}
-
-/* Leaving a synchronized method is left to the runtime. */
-static bool may_catch(const Scope *s) {
-  for (; s; s = s->lock ? NULL : s->caller) {
-    for (uint32_t row = 0; row < s->survey->code->handler_count; row++) {
-      Handler handler = bytecode_handler(s->survey->code, row);
-      if (covers(handler, s->bci) && is_compiled(s, handler.target)) return true;
-    }
-  }
-  return false;
-}
-
-static Node *new_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first,
-                              Node *second) {
-  Node *call = ir_new(b->graph, IR_CALL_RUNTIME, type, (first != NULL) + (second != NULL));
-  if (first) call->inputs[0] = first;
-  if (second) call->inputs[1] = second;
-  call->runtime_call = function;
-  return call;
-}
-
-static void throw_from(Builder *b, Scope *s, Node *exception) {
-  Node *call = new_runtime_call(b, CALL_slow_rethrow, TYPE_VOID, exception, NULL);
-  call->state = capture_state(b, s, RESUME_AFTER, s->bci, 0);
-  put_as_is(&b->at, call);
-  end_block(b, IR_UNREACHABLE, NULL);
-}
-
-static void enter_handler(Builder *b, const Scope *s, uint32_t bci, Node *exception) {
-  owe_catch(b, s, bci);
-  Scope catcher = *s;
-  Node **bottom = &s->slots[s->local_count], *hidden = *bottom;
-  *bottom = exception;
-  catcher.depth = 1;
-  go_to(b, &catcher, survey_block_at(s->survey, bci));
-  *bottom = hidden;
-}
-
-/* Leaves the cursor where none of the scope's handlers applies, if anywhere. */
-static void try_handlers(Builder *b, Scope *s, Node *exception) {
-  for (uint32_t row = 0; row < s->survey->code->handler_count && b->at.block; row++) {
-    Handler handler = bytecode_handler(s->survey->code, row);
-    if (!covers(handler, s->bci)) continue;
-    Class *class =
-        handler.catch_type ? resolve_class_now(s->method->holder, handler.catch_type) : NULL;
-    Node *matches = class ? put_is_instance(&b->at, exception, ir_word(b->graph, class), false)
-                          : int_constant(&b->at, 1);
-    bool is_wanted = (class || !handler.catch_type) && is_compiled(s, handler.target);
-    Fork fork = fork_on(b, is_true(b, matches), is_wanted ? 0.9F : THROW_PROBABILITY);
-    b->at.block = fork.holds;
-    if (fork.holds && is_wanted) enter_handler(b, s, handler.target, exception);
-    if (fork.holds && !is_wanted) throw_from(b, s, exception);
-    b->at.block = fork.fails;
-  }
-}
-
-static void dispatch_exception(Builder *b, Node *exception) {
-  Scope *s = b->scope;
-  while (may_catch(s)) {
-    try_handlers(b, s, exception);
-    if (!b->at.block) return;
-    if (s->lock || !s->caller) break;
-    owe_stop(b, s);
-    s = s->caller;
-  }
-  throw_from(b, s, exception);
-}
-
-Node *put_call(Builder *b, Node *call) {
-  call->state = state_after(b);
-  put_as_is(&b->at, call);
-  if (!may_catch(b->scope)) return call;
-  IrBlock *returned = new_successor(b, 1), *threw = new_successor(b, THROW_PROBABILITY);
-  end_block(b, IR_IF_THROWN, NULL);
-  b->at.block = threw;
-  Node *exception = ir_new(b->graph, IR_CATCH, TYPE_REFERENCE, 0);
-  put_as_is(&b->at, exception);
-  facts_add(b->graph, NULL, exception, (Fact){.is_not_null = true});
-  dispatch_exception(b, exception);
-  b->at.block = returned;
-  return call;
-}
-
-Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first, Node *second) {
-  return put_call(b, new_runtime_call(b, function, type, first, second));
-}
-
-void build_throw(Builder *b) {
-  Node *exception = pop(b);
-  check_not_null(b, exception);
-  if (runtime_counts_throw(b)) {
-    put_runtime_call(b, CALL_slow_throw, TYPE_VOID, exception, NULL);
-    end_block(b, IR_UNREACHABLE, NULL);
-  } else {
-    dispatch_exception(b, exception);
-  }
 }

@@ -58,7 +58,7 @@ static Node *elements_of(Builder *b, Elements elements, Node *const *arguments) 
   return put_select(&b->at, predicate(count, IF_LESS, zero), zero, count);
 }
 
-static void owe_calls(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times) {
+void owe_calls(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times) {
   if (!chain || !is_reached(b) || (is_muted(chain->caller) && !chain->plan->rule.is_vm_work))
     return;
   const CountPlan *plan = chain->plan;
@@ -114,18 +114,14 @@ void owe_array(Builder *b, Node *array) {
 }
 
 /* Where what a native makes is counted, if that is in this code. */
-static const Scope *allocating_scope(const Builder *b) {
+const Scope *allocating_scope(const Builder *b) {
   const Scope *s = b->scope;
   while (s && !plan_is_counted(s->chain->plan)) s = s->caller;
   return s;
 }
 
-static Node *put_thread(Builder *b) {
-  return put(&b->at, ir_new(b->graph, IR_THREAD, TYPE_WORD, 0));
-}
-
 static void owe_object_of_any_class(Builder *b, const Scope *s, Node *object) {
-  Node *arguments[] = {put_thread(b), long_constant(b, (int64_t)(uintptr_t)s->chain),
+  Node *arguments[] = {put_thread(&b->at), long_constant(b, (int64_t)(uintptr_t)s->chain),
                        int_constant(&b->at, s->bci), object};
   put_leaf(&b->at, TYPE_VOID, (LeafCall){.function = events_count_object_at}, arguments,
            COUNT_OF(arguments));
@@ -147,42 +143,6 @@ void owe_object(Builder *b, Node *object) {
 }
 
 /* ---- Intrinsics ---- */
-
-/* A named counter is in the flat bank of the thread's account, which is at hand unless the chain
- * has changed that. */
-static Node *add_to_named(Builder *b, const Invocation *call) {
-  Cursor *at = &b->at;
-  Node *bank = put_load(at, TYPE_WORD, put_thread(b), NULL,
-                        access_of_metadata(TYPE_WORD, offsetof(Thread, flat_bank), LOCATION_ANY));
-  Node *slot = put_with_constant(at, IR_AND, call->arguments[0], BANK_SLOTS - 1);
-  Access access = access_of_metadata(TYPE_LONG, 0, LOCATION_ANY);
-  access.shift = type_size_shift(TYPE_LONG);
-  Node *sum =
-      put_binary(at, IR_ADD, put_load(at, TYPE_LONG, bank, slot, access), call->arguments[1]);
-  put_store(at, bank, slot, access, sum);
-  return sum;
-}
-
-/* Nothing that the baseline would count may go missing with the body. */
-static bool may_replace(const Builder *b, const CountPlan *plan) {
-  if (plan->rule.variation != NO_VARIATION) return false;
-  if (plan->rule.allocation != ALLOCATES_NOTHING) return allocating_scope(b) != NULL;
-  return plan->rule.treatment == TREAT_OPAQUE || plan->code.length == 1;
-}
-
-/* The call is counted last, as the intrinsic's guards would make it again. */
-Node *build_counted_intrinsic(Builder *b, const Invocation *call) {
-  const Scope *s = b->scope;
-  if (!s->chain->changes_bank_kind && rule_calls_named_add(s->method, s->bci))
-    return add_to_named(b, call);
-  CountPlan *plan = plan_for(call->method);
-  if (!may_replace(b, plan)) return NULL;
-  const CallChain *chain = b->replaced = chain_of_call(b, call->method);
-  Node *result = build_intrinsic(b, call);
-  b->replaced = NULL;
-  if (result) owe_calls(b, chain, call->arguments, 1);
-  return result;
-}
 
 void owe_fallback(Builder *b, const Invocation *call) {
   owe_calls(b, b->replaced, call->arguments, -1);

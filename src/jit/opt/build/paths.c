@@ -1,6 +1,7 @@
 /* Where the builder's control forks and joins. */
 #include "jit/opt/build/builder.h"
 
+#include "jit/profile/history.h"
 #include <string.h>
 
 IrBlock *new_successor(Builder *b, float probability) {
@@ -120,6 +121,39 @@ void merge_frames(Builder *b, const Paths *paths) {
     bool is_live = slot >= s->local_count || slot_set_has(live, slot);
     s->slots[slot] = is_live ? join_values(b, paths, slot) : NULL;
   }
+}
+
+void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
+              FrameState *state) {
+  Node *tick = put_with_state(b, IR_TICK, NULL, state);
+  tick->tick.counter = counter;
+  tick->tick.sampling = sampling;
+  tick->tick.runtime_call = (uint8_t)notify;
+}
+
+bool counts_events(const Builder *b, Sampling sampling) {
+  return sampling.is_on && b->compilation->mode == MODE_QUICK;
+}
+
+void go_to(Builder *b, Scope *scope, const SurveyBlock *to) {
+  if (!is_reached(b)) {
+    b->at.block = NULL;
+    return;
+  }
+  Join *join = &scope->joins[outline_step(scope->outline, scope->region, to)->rank];
+  if (join->header && counts_events(b, sampling_of_back_edges())) {
+    put_tick(b, sampling_of_back_edges(), &tiers_of(b->graph->method)->quick.back_edges,
+             CALL_tiering_on_back_edge,
+             capture_state(b, scope, RESUME_AT, to->flow->start, scope->depth));
+  }
+  add_frame_path(b, &join->arrivals, scope);
+}
+
+void follow_edge(Builder *b, uint32_t successor) {
+  Scope *s = b->scope;
+  const FlowBlock *from = s->region->block->flow, *to = from->successors[successor];
+  owe_edge(b, from->last, to->start);
+  go_to(b, s, &s->survey->blocks[to->index]);
 }
 
 void begin_loop(Builder *b, Join *join) {

@@ -2,8 +2,6 @@
  * Constants move to the right and outward, where they meet. */
 #include "jit/opt/fold/cursor.h"
 
-#include "jit/backend/backend.h"
-
 #include <math.h>
 
 static uint32_t width_of(const Node *node) { return 8U << type_size_shift(node->type); }
@@ -80,7 +78,7 @@ static bool are_complements(const Node *a, const Node *b, uint32_t width) {
 /* x << a | x >>> -a */
 static Node *rotation(Cursor *at, Node *up, Node *down) {
   if (up->op != IR_SHIFT_LEFT || down->op != IR_SHIFT_RIGHT_UNSIGNED ||
-      up->inputs[0] != down->inputs[0] || !backend_supports(IR_ROTATE_RIGHT, up->type)) {
+      up->inputs[0] != down->inputs[0] || !ir_is_supported(IR_ROTATE_RIGHT, up->type)) {
     return NULL;
   }
   bool rotates = are_complements(up->inputs[1], down->inputs[1], width_of(up)) ||

@@ -1,7 +1,6 @@
 /* Rules for tests: those of guards, branches and selections, and subtype tests. */
 #include "jit/opt/fold/cursor.h"
 
-#include "jit/backend/backend.h"
 #include "runtime/known/known.h"
 
 static bool holds_for(Cursor *at, Predicate p, Node *left) {
@@ -78,7 +77,7 @@ static Node *extreme(Cursor *at, Predicate p, Node *first, Node *second) {
     return NULL;
   }
   Operation op = p.comparison == IF_LESS || p.comparison == IF_LESS_OR_EQUAL ? IR_MIN : IR_MAX;
-  return backend_supports(op, first->type) ? put_binary(at, op, first, second) : NULL;
+  return ir_is_supported(op, first->type) ? put_binary(at, op, first, second) : NULL;
 }
 
 Node *fold_select(Cursor *at, Node *node) {

@@ -149,3 +149,5 @@ void put_guard(Cursor *at, Predicate p, Cause cause, FrameState *state) {
   put_as_is(at, node);
   facts_learn(at->graph, at->block, p);
 }
+
+Node *put_thread(Cursor *at) { return put(at, ir_new(at->graph, IR_THREAD, TYPE_WORD, 0)); }

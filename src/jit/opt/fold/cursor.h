@@ -34,6 +34,7 @@ Node *put_length_of(Cursor *at, Node *array);
 /* Of a Class; zero unless that is of arrays. */
 Node *put_component_of(Cursor *at, Node *class);
 Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count);
+Node *put_thread(Cursor *at);
 void put_fence(Cursor *at, Fence fence);
 /* The test is known to be undecided. */
 void put_guard(Cursor *at, Predicate p, Cause cause, FrameState *state);

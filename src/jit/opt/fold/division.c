@@ -3,8 +3,6 @@
  * for the last pass. */
 #include "jit/opt/fold/cursor.h"
 
-#include "jit/backend/backend.h"
-
 /* The quotient by a divisor above 2 that is no power of two, rounded down. */
 static Node *floor_quotient(Cursor *at, Node *dividend, uint64_t divisor) {
   uint32_t log = 64 - (uint32_t)__builtin_clzll(divisor);
@@ -26,7 +24,7 @@ static Node *floor_quotient(Cursor *at, Node *dividend, uint64_t divisor) {
 static Node *quotient(Cursor *at, Node *dividend, uint64_t divisor) {
   uint32_t width = 8U << type_size_shift(dividend->type);
   bool is_power = !(divisor & (divisor - 1));
-  if (!is_power && width == 64 && !backend_supports(IR_MULTIPLY_HIGH, TYPE_LONG)) return NULL;
+  if (!is_power && width == 64 && !ir_is_supported(IR_MULTIPLY_HIGH, TYPE_LONG)) return NULL;
   Node *sign = facts_at(at->block, dividend).min >= 0
                    ? zero_constant(at, dividend->type)
                    : put_with_constant(at, IR_SHIFT_RIGHT, dividend, width - 1);

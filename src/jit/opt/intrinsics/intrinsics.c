@@ -32,7 +32,7 @@ static bool is_worth_looking_up(const Method *method) {
           (method->access & ACC_NATIVE) || method->holder->name == SYMBOL("java/lang/Math"));
 }
 
-Node *build_intrinsic(Builder *b, const Invocation *call) {
+static Node *replace_call(Builder *b, const Invocation *call) {
   const Method *method = call->method;
   const Leaf *leaf = leaf_find(method);
   if (leaf) {
@@ -44,4 +44,46 @@ Node *build_intrinsic(Builder *b, const Invocation *call) {
   if (intrinsic) return intrinsic->build(b, call, intrinsic->variant);
   bool is_unsafe = method->holder->name == SYMBOL("jdk/internal/misc/Unsafe");
   return is_unsafe ? build_unsafe_access(b, call) : NULL;
+}
+
+/* ---- In a counting run ---- */
+
+/* A named counter is in the flat bank of the thread's account, which is at hand unless the chain
+ * has changed that. */
+static Node *add_to_named(Builder *b, const Invocation *call) {
+  Cursor *at = &b->at;
+  Node *bank = put_load(at, TYPE_WORD, put_thread(at), NULL,
+                        access_of_metadata(TYPE_WORD, offsetof(Thread, flat_bank), LOCATION_ANY));
+  Node *slot = put_with_constant(at, IR_AND, call->arguments[0], BANK_SLOTS - 1);
+  Access access = access_of_metadata(TYPE_LONG, 0, LOCATION_ANY);
+  access.shift = type_size_shift(TYPE_LONG);
+  Node *sum =
+      put_binary(at, IR_ADD, put_load(at, TYPE_LONG, bank, slot, access), call->arguments[1]);
+  put_store(at, bank, slot, access, sum);
+  return sum;
+}
+
+/* Nothing that the baseline would count may go missing with the body. */
+static bool may_replace(const Builder *b, const CountPlan *plan) {
+  if (plan->rule.variation != NO_VARIATION) return false;
+  if (plan->rule.allocation != ALLOCATES_NOTHING) return allocating_scope(b) != NULL;
+  return plan->rule.treatment == TREAT_OPAQUE || plan->code.length == 1;
+}
+
+/* The call is counted last, as the intrinsic's guards would make it again. */
+static Node *replace_counted_call(Builder *b, const Invocation *call) {
+  const Scope *s = b->scope;
+  if (!s->chain->changes_bank_kind && rule_calls_named_add(s->method, s->bci))
+    return add_to_named(b, call);
+  CountPlan *plan = plan_for(call->method);
+  if (!may_replace(b, plan)) return NULL;
+  const CallChain *chain = b->replaced = chain_of_call(b, call->method);
+  Node *result = replace_call(b, call);
+  b->replaced = NULL;
+  if (result) owe_calls(b, chain, call->arguments, 1);
+  return result;
+}
+
+Node *build_intrinsic(Builder *b, const Invocation *call) {
+  return b->scope->chain ? replace_counted_call(b, call) : replace_call(b, call);
 }

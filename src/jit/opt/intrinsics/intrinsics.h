@@ -33,3 +33,7 @@ Predicate is_reference_class(Builder *b, Node *class);
 Node *put_declining_leaf(Builder *b, const Invocation *call, LeafCall leaf);
 
 Node *clone_array(Builder *b, Node *array, Type element);
+
+/* Returns the result, which is any node for a void method; or NULL, with nothing done. */
+Node *build_intrinsic(Builder *b, const Invocation *call);
+Node *build_unsafe_access(Builder *b, const Invocation *call);

@@ -2,7 +2,6 @@
 #include "jit/opt/intrinsics/intrinsics.h"
 
 #include "base/options.h"
-#include "jit/backend/backend.h"
 #include "jit/deopt/boxes.h"
 #include "runtime/arithmetic.h"
 
@@ -10,7 +9,7 @@
 #include <string.h>
 
 static Node *operation(Builder *b, const Invocation *call, int op) {
-  if (!backend_supports(op, call->arguments[0]->type)) return NULL;
+  if (!ir_is_supported(op, call->arguments[0]->type)) return NULL;
   Node *node = ir_new(b->graph, op, call->result, call->count);
   memcpy(node->inputs, call->arguments, call->count * sizeof(Node *));
   return put(&b->at, node);
@@ -19,7 +18,7 @@ static Node *operation(Builder *b, const Invocation *call, int op) {
 /* The product fits if its upper half is only the sign of the lower. Java's own code divides. */
 static Node *multiply_exactly(Builder *b, const Invocation *call, UNUSED int variant) {
   Node *left = call->arguments[0], *right = call->arguments[1];
-  if (right->type != TYPE_LONG || !backend_supports(IR_MULTIPLY_HIGH, TYPE_LONG) || !may_guard(b))
+  if (right->type != TYPE_LONG || !ir_is_supported(IR_MULTIPLY_HIGH, TYPE_LONG) || !may_guard(b))
     return NULL;
   Node *product = put_binary(&b->at, IR_MULTIPLY, left, right);
   Node *sign = put_with_constant(&b->at, IR_SHIFT_RIGHT, product, 63);

@@ -102,7 +102,7 @@ static Node *refers_to(Builder *b, const Invocation *call, UNUSED int variant) {
 }
 
 static Node *running_thread(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
-  Node *thread = put(&b->at, ir_new(b->graph, IR_THREAD, TYPE_WORD, 0));
+  Node *thread = put_thread(&b->at);
   Node *object = class_property(b, thread, TYPE_REFERENCE, offsetof(Thread, java_thread));
   facts_add(b->graph, NULL, object,
             (Fact){.class = known_class_now(KNOWN_Thread), .is_not_null = true});

@@ -1,8 +1,7 @@
 /* Unsafe's loads, stores and atomic updates, which are what VarHandles and the concurrent classes
  * come down to. Their names are regular: a verb, a type and an ordering. */
-#include "jit/opt/build/builder.h"
+#include "jit/opt/intrinsics/intrinsics.h"
 
-#include "jit/backend/backend.h"
 #include "jit/opt/ir/locations.h"
 #include "runtime/known/known.h"
 
@@ -101,7 +100,7 @@ static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) 
 
 static bool is_supported(Request request) {
   if (request.verb->op == IR_LOAD || request.verb->op == IR_STORE) {
-    return request.ordering != UNALIGNED || backend_supports(request.verb->op, request.type);
+    return request.ordering != UNALIGNED || ir_is_supported(request.verb->op, request.type);
   }
   return request.type == TYPE_INT || request.type == TYPE_LONG || request.type == TYPE_REFERENCE;
 }

@@ -5,13 +5,8 @@
  * among subclasses) has to be kept. All other classes live as long as those that refer to them. */
 #pragma once
 
-#include "jit/deopt/assumptions.h"
+#include "jit/deopt/optimized.h"
 #include "jit/opt/ir/ir.h"
-
-typedef enum Mode {
-  MODE_QUICK, /* inlines little, runs few passes, and keeps counting */
-  MODE_FULL,
-} Mode;
 
 /* Why a method stays in the baseline. */
 #define BAILOUTS(X)                                                     \
@@ -60,6 +55,3 @@ static inline Object *constant_object(const Node *node) {
 Method *assume_sole_method(Compilation *c, Class *class, Method *resolved);
 /* The present target of a constant CallSite. */
 Node *assume_call_site_target(Compilation *c, const Node *call_site);
-
-/* pipeline.c: builds and optimizes the graph, or sets `bailout`. */
-void compilation_make_graph(Compilation *c);

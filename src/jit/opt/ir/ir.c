@@ -159,3 +159,8 @@ IrBlock *ir_common_dominator(IrBlock *a, IrBlock *b) {
   }
   return a;
 }
+
+bool ir_is_supported(Operation op, Type type) {
+  if (op == IR_LOAD || op == IR_STORE) return masm_has(EXTRA_UNALIGNED_ACCESS, type);
+  return op < IR_ROTATE_RIGHT || op > IR_REVERSE_BYTES || masm_has(ir_extra(op), type);
+}

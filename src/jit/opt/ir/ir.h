@@ -21,6 +21,8 @@
 #include "jit/profile/sampling.h"
 #include "runtime/objects/handles.h"
 
+#include "jit/asm/masm_optional.h"
+#include "jit/profile/speculation.h"
 #include <stdio.h>
 
 enum {
@@ -64,7 +66,7 @@ enum {
   X(AND, IR_PURE | IR_COMMUTES)                                                                   \
   X(OR, IR_PURE | IR_COMMUTES)                                                                    \
   X(XOR, IR_PURE | IR_COMMUTES)                                                                   \
-  /* The same, but only where backend_supports them. MIN and MAX are as in Math. */               \
+  /* The same, but only where ir_is_supported them. MIN and MAX are as in Math. */                \
   X(ROTATE_RIGHT, IR_PURE)                                                                        \
   X(MULTIPLY_HIGH, IR_PURE | IR_COMMUTES)                                                         \
   X(MIN, IR_PURE | IR_COMMUTES)                                                                   \
@@ -162,38 +164,8 @@ typedef enum Operation {
       IR_OPERATION_COUNT
 } Operation;
 
-/* What optimized code took for granted, when it has to leave for the baseline. */
-#define DEOPT_REASONS(X)                                           \
-  X(UNREACHED, "an edge that had never been taken")                \
-  X(UNLINKED, "an instruction that had never been linked")         \
-  X(NULL_CHECK, "a null")                                          \
-  X(BOUNDS, "an index or length out of range")                     \
-  X(DIVISION, "a zero divisor")                                    \
-  X(CAST, "a failed cast or array store")                          \
-  X(RECEIVER, "a class that the profile did not have")             \
-  X(INTRINSIC, "a case that an intrinsic leaves to Java")          \
-  X(HOISTED, "a check that was moved out of its loop")             \
-  X(EXCEPTION, "an exception that had never been caught")          \
-  X(FAULT, "a fault in memory outside the heap")                   \
-  X(MONITOR, "a lock that is not held")                            \
-  X(INVALIDATED, "code that was invalidated while it was running") \
-  X(STRESS, "-Xtally:deopt-stress")
-
-typedef enum DeoptReason {
-#define X(name, description) DEOPT_##name,
-  DEOPT_REASONS(X)
-#undef X
-      DEOPT_REASON_COUNT
-} DeoptReason;
-
 typedef struct Node Node;
 typedef struct IrBlock IrBlock;
-
-typedef enum ResumeMode {
-  RESUME_AT,    /* the instruction at `bci`, which may be any, has yet to start */
-  RESUME_AFTER, /* it is under way, with its operands popped; its result is still to be pushed */
-  RESUME_ENTRY, /* the method has just been called: no handler applies, and no lock is held */
-} ResumeMode;
 
 /* What the baseline frames would hold. States are shared between nodes, and callers between states.
  *
@@ -233,13 +205,6 @@ typedef struct Access {
   bool is_final : 1; /* no call changes it, but one of a constructor of its class */
   MetaRef field;     /* if it is of one */
 } Access;
-
-/* The instruction to blame for a deoptimization. It need not be the one that resumes. */
-typedef struct Cause {
-  MetaRef method;
-  uint16_t bci;
-  uint8_t reason; /* a DeoptReason */
-} Cause;
 
 typedef struct Test {
   uint8_t comparison;      /* a Comparison; one of the first six if floating */
@@ -366,8 +331,6 @@ struct IrBlock {
   FrameState *state;  /* at the header of a loop: before its first instruction */
 };
 
-enum { NO_OSR = -1 };
-
 typedef struct Graph {
   Arena *arena;
   Method *method;
@@ -397,6 +360,12 @@ static inline bool ir_is(const Node *node, uint32_t flags) {
 static inline Arithmetic ir_arithmetic(const Node *node) { return (Arithmetic)(node->op - IR_ADD); }
 
 _Static_assert(IR_XOR - IR_ADD == ARITH_XOR, "in the order of Arithmetic");
+
+static inline Extra ir_extra(Operation op) { return (Extra)(op - IR_ROTATE_RIGHT); }
+_Static_assert(IR_REVERSE_BYTES - IR_ROTATE_RIGHT == EXTRA_REVERSE_BYTES, "in the order of Extra");
+/* Whether the target has an optional operation for inputs of `type`. For a LOAD or STORE, whether
+ * it may be unaligned. */
+bool ir_is_supported(Operation op, Type type);
 
 /* What stands for `node` now. */
 static inline Node *ir_resolve(Node *node) {
@@ -480,5 +449,3 @@ bool ir_dominates(const IrBlock *dominator, const IrBlock *block);
 /* ---- ir_print.c, ir_verify.c ---- */
 
 void ir_print(FILE *out, const Graph *graph);
-/* Ends the process if the graph is malformed. */
-void ir_verify(Graph *graph, const char *after_pass);

@@ -2,7 +2,6 @@
  * test is about to fail. The loop stays for that last test, so its exit and frame states are as
  * they were, and so is a variable that wraps around instead. */
 #include "jit/opt/loops/loops.h"
-#include "jit/opt/passes/passes.h"
 
 /* What each iteration adds to the phi, or NULL if that varies. */
 static Node *step_of(const Loop *loop, Node *phi) {

@@ -6,7 +6,6 @@
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/ir/locations.h"
 #include "jit/opt/loops/loops.h"
-#include "jit/opt/passes/passes.h"
 
 /* Of a block, relative to the header. */
 #define MIN_SHARE 0.3F

@@ -46,3 +46,15 @@ typedef struct CountedLoop {
 bool loop_is_counted(const Loop *loop, CountedLoop *out);
 /* As a long: the furthest value that passes the test. */
 Node *counted_loop_bound(Cursor *at, const CountedLoop *counted);
+
+/* ---- The passes ---- */
+
+void flatten_loops(Graph *graph);
+void hoist_invariants(Graph *graph);
+void predicate_range_checks(Graph *graph);
+void skip_idle_iterations(Graph *graph);
+/* Expects no forwarding pointers. */
+void unroll_loops(Graph *graph);
+void remove_needless_polls(Graph *graph);
+/* After the last simplifying, from which it would hide them. */
+void hold_constants(Graph *graph);

@@ -1,7 +1,6 @@
 /* A loop needs no poll of its own if every iteration runs an inner loop that polls. A call is not
  * enough, as a callee with neither calls nor loops leaves polling to its caller. */
 #include "jit/opt/loops/loops.h"
-#include "jit/opt/passes/passes.h"
 
 static void remove_poll(const Loop *loop) {
   Node *own = loop->header->first;

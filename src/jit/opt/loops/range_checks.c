@@ -2,7 +2,6 @@
  * index must be a linear function of the loop's variable. The ends are computed as longs: if both
  * are in range, then no int in between has wrapped. */
 #include "jit/opt/loops/loops.h"
-#include "jit/opt/passes/passes.h"
 
 enum { MAX_TERMS = 3, MAX_SCALE = 1 << 20 };
 

@@ -1,6 +1,6 @@
 /* The invoke instructions: finding what a call can reach, from the receiver's facts, the class
  * hierarchy, constant method handles and, failing those, the profile. */
-#include "jit/opt/build/builder.h"
+#include "jit/opt/parse/parser.h"
 
 #include "jit/asm/convention.h"
 #include "jit/deopt/boxes.h"
@@ -8,6 +8,7 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/invoke/member_name.h"
 
+#include "jit/opt/intrinsics/intrinsics.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,27 +17,6 @@
 #define MIN_RECEIVER_SHARE 0.3F
 
 static void call_exactly(Builder *b, Invocation call, Paths *results);
-
-static Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch) {
-  Node *node = ir_new(b->graph, IR_CALL, call->result, call->count);
-  memcpy(node->inputs, call->arguments, call->count * sizeof(Node *));
-  node->call.method = call->method;
-  node->call.dispatch = (uint8_t)dispatch;
-  const Method *method = call->method;
-  if (node_constructs(node)) forget_finals(b, method->holder);
-  Type result = method_signature(method)->result;
-  if (method->kind == METHOD_DECLARED && result != TYPE_VOID) {
-    declare_type(b, node, method->holder, strrchr(method->descriptor->text, ')') + 1);
-    facts_add(b->graph, NULL, node, fact_of_type(result));
-  }
-  return put_call(b, node);
-}
-
-Node *put_direct_call(Builder *b, const Invocation *call) {
-  Node *result = put_dispatched_call(b, call, DISPATCH_DIRECT);
-  owe_fallback(b, call);
-  return result;
-}
 
 static void call_selected(Builder *b, Invocation call, Method *selected, Paths *results) {
   call.method = selected;
@@ -253,7 +233,7 @@ static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, co
 static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return;
   if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
-  Node *result = b->scope->chain ? build_counted_intrinsic(b, &call) : build_intrinsic(b, &call);
+  Node *result = build_intrinsic(b, &call);
   Survey *callee = result ? NULL : choose_to_inline(b, &call);
   const Field *boxed = callee ? field_boxed_by(call.method) : NULL;
   if (boxed) {

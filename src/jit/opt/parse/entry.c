@@ -1,22 +1,10 @@
 /* How the builder enters a method: by a call, inlined, or at a loop. */
-#include "jit/opt/build/builder.h"
+#include "jit/opt/parse/parser.h"
 #include "jit/opt/passes/passes.h"
-#include "jit/policy/tiering.h"
+#include "jit/profile/history.h"
 
 /* Calls of a smaller method are not counted where it is inlined. */
 enum { MIN_COUNTED_BYTES = 16 };
-
-void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
-              FrameState *state) {
-  Node *tick = put_with_state(b, IR_TICK, NULL, state);
-  tick->tick.counter = counter;
-  tick->tick.sampling = sampling;
-  tick->tick.runtime_call = (uint8_t)notify;
-}
-
-bool counts_events(const Builder *b, Sampling sampling) {
-  return sampling.is_on && b->compilation->mode == MODE_QUICK;
-}
 
 static Scope new_scope(Builder *b, Survey *survey) {
   const Bytecode *code = survey->code;
@@ -55,7 +43,7 @@ void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *re
   if (counts_events(b, sampling_of_inlined_invocations()) &&
       survey->reached_bytes >= MIN_COUNTED_BYTES) {
     put_tick(b, sampling_of_inlined_invocations(),
-             &tiering_quick_counts(survey->method)->inlined_invocations,
+             &tiers_of(survey->method)->quick.inlined_invocations,
              CALL_tiering_on_inlined_invocation, capture_state(b, &scope, RESUME_AT, 0, 0));
   }
   build_regions(b);
@@ -95,7 +83,7 @@ static void enter_by_call(Builder *b) {
   FrameState *entry = capture_state(b, s, RESUME_ENTRY, 0, 0);
   put_with_state(b, IR_CHECK_STACK, NULL, entry);
   if (counts_events(b, sampling_of_invocations())) {
-    put_tick(b, sampling_of_invocations(), &tiering_quick_counts(s->method)->invocations,
+    put_tick(b, sampling_of_invocations(), &tiers_of(s->method)->quick.invocations,
              CALL_tiering_on_invocation, entry);
   }
   lock_on_entry(b);

@@ -1,8 +1,6 @@
 /* Which calls to inline. A callee's size is that of the bytecode which its profile has reached, and
  * a call's worth is how often it runs. */
-#include "jit/opt/build/builder.h"
-
-#include "jit/deopt/optimized.h"
+#include "jit/opt/parse/parser.h"
 
 /* Sizes are in bytes of bytecode. */
 typedef struct Limits {

@@ -1,7 +1,5 @@
 /* The builder's way through a method: its regions, in order. */
-#include "jit/opt/build/builder.h"
-
-#include "jit/policy/tiering.h"
+#include "jit/opt/parse/parser.h"
 
 /* Beyond this many paths, it is better to join them than to copy an instruction for each. */
 enum { MAX_SPLIT_PATHS = 8 };
@@ -47,7 +45,7 @@ static void build_instruction(Builder *b, uint32_t bci) {
   case OP_newarray ... OP_anewarray: build_new_array(b, opcode); break;
   case OP_multianewarray: build_new_multi(b); break;
   case OP_arraylength: build_array_length(b); break;
-  case OP_athrow: build_throw(b); break;
+  case OP_athrow: put_throw(b, pop(b)); break;
   case OP_checkcast ... OP_instanceof: build_type_test(b, opcode); break;
   case OP_monitorenter ... OP_monitorexit: build_monitor(b, opcode); break;
   default: UNREACHABLE("opcode %u in %s", opcode, method_full_name(s->method).text);
@@ -55,27 +53,6 @@ static void build_instruction(Builder *b, uint32_t bci) {
 }
 
 /* ---- Edges ---- */
-
-void go_to(Builder *b, Scope *scope, const SurveyBlock *to) {
-  if (!is_reached(b)) {
-    b->at.block = NULL;
-    return;
-  }
-  Join *join = &scope->joins[outline_step(scope->outline, scope->region, to)->rank];
-  if (join->header && counts_events(b, sampling_of_back_edges())) {
-    put_tick(b, sampling_of_back_edges(), &tiering_quick_counts(b->graph->method)->back_edges,
-             CALL_tiering_on_back_edge,
-             capture_state(b, scope, RESUME_AT, to->flow->start, scope->depth));
-  }
-  add_frame_path(b, &join->arrivals, scope);
-}
-
-void follow_edge(Builder *b, uint32_t successor) {
-  Scope *s = b->scope;
-  const FlowBlock *from = s->region->block->flow, *to = from->successors[successor];
-  owe_edge(b, from->last, to->start);
-  go_to(b, s, &s->survey->blocks[to->index]);
-}
 
 /* Whether the instruction takes one value and leaves the block. Such a one is built for each path
  * that leads to it, so that a boolean that was computed by branching is never made. */

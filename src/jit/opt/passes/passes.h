@@ -20,14 +20,8 @@ void simplify_and_lower(Graph *graph);
 void make_selections(Graph *graph);
 /* Likewise, and leaves none. */
 void replace_objects(Graph *graph);
-void flatten_loops(Graph *graph);
-void hoist_invariants(Graph *graph);
-void predicate_range_checks(Graph *graph);
-void skip_idle_iterations(Graph *graph);
-/* Expects no forwarding pointers. */
-void unroll_loops(Graph *graph);
-void remove_needless_polls(Graph *graph);
-/* After the last simplifying, from which it would hide them. */
-void hold_constants(Graph *graph);
 /* Only in a counting run, after all the others. */
 void defer_counts(Graph *graph);
+
+/* Ends the process if the graph is malformed. */
+void ir_verify(Graph *graph, const char *after_pass);

@@ -1,5 +1,5 @@
 /* Checks the form of a graph whose blocks are in order. */
-#include "jit/opt/ir/ir.h"
+#include "jit/opt/passes/passes.h"
 
 #include "jit/opt/fold/proofs.h"
 

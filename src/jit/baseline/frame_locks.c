@@ -1,6 +1,6 @@
 /* The monitor of a synchronized method is in its frame's lock slot, and not in the thread's list.
  * The body may leave that one too, which empties the slot until it enters another. */
-#include "jit/code/frame_locks.h"
+#include "jit/baseline/frame_locks.h"
 
 #include "jit/baseline/baseline.h"
 #include "runtime/exception.h"

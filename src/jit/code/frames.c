@@ -1,0 +1,42 @@
+#include "jit/code/frames.h"
+
+#include "jit/code/method_state.h"
+#include "runtime/classes/link/resolve.h"
+#include "runtime/exception.h"
+
+Instruction frames_current_instruction(const Thread *thread) {
+  JavaFrame frame;
+  bool found = frames_first(thread, &frame);
+  ASSERT(found && frame.method->state, "no bytecode is running");
+  const uint8_t *bytes = method_state(frame.method)->bytecode.bytes;
+  Opcode opcode = bytes[frame.bci];
+  uint32_t index =
+      opcode_flags(opcode) & OPCODE_POOL ? instruction_pool_index(bytes, frame.bci) : 0;
+  return (Instruction){frame.method, frame.bci, opcode, index};
+}
+
+/* An error in resolving it takes the place of the pending exception. */
+static Class *resolve_catch_type(Thread *thread, Class *from, uint32_t index) {
+  Object *exception = exception_take(thread);
+  Class *class = resolve_class(thread, from, index);
+  if (class) throw_object(thread, exception);
+  return class;
+}
+
+Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method,
+                              uint32_t bci, uint32_t *index) {
+  const Bytecode *code = &method_state(method)->bytecode;
+  for (*index = 0; *index < code->handler_count; ++*index) {
+    Handler handler = bytecode_handler(code, *index);
+    if (bci < handler.start || bci >= handler.end) continue;
+    if (!handler.catch_type) return UNWIND_CAUGHT;
+    Class *class = resolve_class_now(method->holder, handler.catch_type);
+    if (!class) {
+      /* Loading it from under the dead frames would fail if they had overflowed the stack. */
+      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;
+      class = resolve_catch_type(thread, method->holder, handler.catch_type);
+    }
+    if (class && object_is_instance(thread->exception, class)) return UNWIND_CAUGHT;
+  }
+  return UNWIND_PASSED;
+}

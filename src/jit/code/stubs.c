@@ -1,0 +1,19 @@
+#include "jit/code/stubs.h"
+#include "runtime/execution.h"
+
+PERSISTENT Stubs stubs;
+PERSISTENT const void *execution_first_entry;
+
+const char *stubs_vm_base(void) { return (const char *)&stubs; }
+
+void emit_c_call(Masm *m, const void *function) {
+  /* C would save these on its stack, where a stale reference in one would pin its object. */
+  for (RegSet set = target.c_preserved; set; set &= set - 1) {
+    masm_move(m, TYPE_WORD, reg_set_first(set), constant(0));
+  }
+  Reg address = target.temps[0];
+  masm_move(m, TYPE_WORD, address, in_memory(THREAD_FIELD(vm_base)));
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, address, address,
+                  constant((const char *)function - stubs_vm_base()));
+  masm_call(m, in_reg(address));
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "jit/code/frames.h"
+
+void stubs_generate(void);
+/* The C function behind a runtime call. */
+const void *stubs_function(RuntimeCall call);
+/* For the unwind stub: finds where the pending exception lands. */
+void frames_unwind(Thread *thread, Resume *resume);
+/* Emits the body of stubs.trap. */
+void trap_generate_stub(Masm *m);
+/* Whether `pc`, which has faulted, is in the access that the next site records: a null check or, at
+ * any address, an access to memory outside the heap. Any other fault is a bug of the compiler. */
+bool trap_expects_fault(const Code *code, const Site *site, const void *pc, bool is_of_null);

@@ -1,0 +1,60 @@
+#include "jit/policy/optimize.h"
+
+#include "jit/backend/backend.h"
+#include "jit/code/print.h"
+#include "jit/opt/pipeline.h"
+
+#include <stdlib.h>
+
+static Compilation *in_progress;
+
+static void take_over(Optimized *optimized, const Compilation *c) {
+  optimized->holds_young = true;
+  optimized->handles = checked_calloc(c->objects.count + c->kept.count + 1, sizeof(Handle));
+  for (uint32_t i = 0; i < c->objects.count; i++) {
+    optimized->handles[optimized->handle_count++] = c->objects.items[i]->object.handle;
+  }
+  for (uint32_t i = 0; i < c->kept.count; i++)
+    optimized->handles[optimized->handle_count++] = c->kept.items[i];
+  optimized->assumption_count = c->assumptions.count;
+  optimized->assumptions = checked_calloc(c->assumptions.count + 1, sizeof(Assumption));
+  for (uint32_t i = 0; i < c->assumptions.count; i++) {
+    optimized->assumptions[i] = c->assumptions.items[i];
+    optimized->assumptions[i].owner = optimized;
+  }
+}
+
+static Code *generate(Compilation *c, Optimized *owner) {
+  VmSegment segment;
+  thread_begin_safe(c->thread, &segment);
+  Code *code = backend_compile(&c->graph, owner, &c->back_end_failure);
+  if (code) print_code(code, c->mode == MODE_FULL ? " [full]" : " [quick]");
+  thread_end_safe(c->thread, &segment);
+  if (!code) c->bailout = BAILOUT_BACK_END;
+  return code;
+}
+
+const Optimized *optimize(Thread *thread, Compilation *c) {
+  c->thread = thread;
+  c->graph.arena = &c->arena;
+  c->graph.compilation = c;
+  in_progress = c;
+  compilation_keep_class(c, c->graph.method->holder);
+  pipeline_make_graph(c);
+  Optimized *optimized = checked_calloc(1, sizeof *optimized);
+  *optimized = (Optimized){.method = c->graph.method, .osr_bci = c->graph.osr_bci, .mode = c->mode};
+  if (!c->bailout) optimized->code = generate(c, optimized);
+  take_over(optimized, c);
+  in_progress = NULL;
+  arena_free(&c->arena);
+
+  return optimized_install(optimized) ? optimized : NULL;
+}
+
+/* The handles are weak, so they are updated with the other weak ones. */
+void optimize_trace_roots(Collection *collection) {
+  for (uint32_t i = 0; in_progress && i < in_progress->objects.count; i++)
+    collection_trace(collection, &(Object *){constant_object(in_progress->objects.items[i])});
+  for (uint32_t i = 0; in_progress && i < in_progress->kept.count; i++)
+    collection_trace(collection, &(Object *){*in_progress->kept.items[i]});
+}
