@@ -3,10 +3,10 @@
 #include "base/os/os.h"
 #include "counters/plan/rules.h"
 #include "jdk/entry.h"
-#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
-#include "runtime/native.h"
+#include "runtime/metadata/loader_data.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 
 #include <dlfcn.h>

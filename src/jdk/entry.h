@@ -1,8 +1,10 @@
 /* How the JDK's C code, and its native methods, enter the VM. */
 #pragma once
 
+#include "runtime/known/known.h"
 #include "runtime/metadata/class.h"
 #include "runtime/objects/handles.h"
+#include "runtime/threads/safepoint.h"
 
 #include <jni.h>
 
@@ -68,7 +70,5 @@ bool native_repeat_initializers(Thread *thread, bool in_libjava);
 /* An export of libjava, or NULL. */
 void *native_libjava_symbol(const char *name);
 
-/* The table that a JNIEnv points to. */
-const struct JNINativeInterface_ *jni_make_table(void);
 /* Opens libjava, where the boot loader's natives are looked for. */
 void native_libraries_init(const char *java_home);

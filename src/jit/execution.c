@@ -9,6 +9,7 @@
 #include "jit/policy/compile_queue.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
+#include "runtime/threads/safepoint.h"
 
 #include "jit/entry_points.h"
 #include "jit/policy/optimize.h"

@@ -1,8 +1,13 @@
-/* Throwing from C. Every function leaves an exception pending: the one asked for, or whatever went
- * wrong in making it. */
+/* Throwing from C. A thrown exception is pending in its Thread until C code takes it, or returns to
+ * Java code, which unwinds. Every throw_ function leaves one pending: the exception that was asked
+ * for, or whatever went wrong in making it.
+ *
+ * Throwing loads classes and makes objects, and those can throw. So this header comes before the
+ * rest of the runtime, while faults/exception.c implements it. */
 #pragma once
 
 #include "runtime/known/known.h"
+#include "runtime/metadata/names.h"
 #include "runtime/thread.h"
 
 /* Prepares the errors that must not need Java code or memory. Before it, throwing is fatal. */
@@ -35,3 +40,17 @@ void throw_stack_overflow(Thread *thread);
 void throw_index_out_of_bounds(Thread *thread, int32_t index, int32_t length);
 void throw_class_cast(Thread *thread, const Class *actual, const Class *wanted);
 void throw_array_store(Thread *thread, const Class *actual);
+
+/* Throws as throw_format does, and is false: `return fail_with(thread, ...)`. The compilers ask
+ * some questions with a NULL thread. Then it is only false, and the message is not even made. */
+#define fail_with(thread, ...) \
+  ((thread) ? throw_format(thread, __VA_ARGS__) : (void)0, false_value())
+static inline bool false_value(void) { return false; }
+
+/* Guards recursion in C whose depth the program chooses. A little of the stack that is set aside
+ * for the VM may be used, so that ordinary classes load even while an overflow unwinds. */
+static inline bool ensure_stack(Thread *thread) {
+  if (LIKELY((uintptr_t)__builtin_frame_address(0) + 16 * KB > thread->overflow_limit)) return true;
+  throw_stack_overflow(thread);
+  return false;
+}

@@ -3,6 +3,8 @@
 
 #include "heap/host.h"
 #include "runtime/metadata/class.h"
+#include "runtime/metadata/names.h"
+#include "runtime/runtime.h"
 
 /* Reserves the code range. */
 void execution_init(void);

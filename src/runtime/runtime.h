@@ -9,18 +9,7 @@
  * leaves their objects in place. A pointer kept anywhere else needs a handle (handles.h). */
 #pragma once
 
-#include "classfile/classfile.h"
-#include "heap/object.h"
-
-typedef struct Class Class;
-typedef struct Code Code;
-typedef struct Field Field;
-typedef struct Loader Loader;
-typedef struct Method Method;
-typedef struct Module Module;
-typedef struct Origin Origin;
-typedef struct Package Package;
-typedef struct Thread Thread;
+#include "runtime/metadata/class.h"
 
 /* An argument or a result. Booleans, bytes, chars and shorts are widened to `i`. */
 typedef union Value {

@@ -1,6 +1,6 @@
 #include "runtime/select.h"
 
-#include "runtime/classes/link/resolve.h"
+#include "runtime/exception.h"
 #include "runtime/metadata/members.h"
 #include "runtime/metadata/names.h"
 
@@ -28,7 +28,7 @@ static COLD void reject_abstract(Thread *thread, const Class *receiver, const Me
 
 static COLD void reject_method(Thread *thread, KnownClass error, const Class *class,
                                const Method *method) {
-  refuse(thread, error, "'%s'", name_of_method(class, method->name, method->descriptor).text);
+  fail_with(thread, error, "'%s'", name_of_method(class, method->name, method->descriptor).text);
 }
 
 void throw_abstract_method(Thread *thread, const Class *receiver, const Method *method) {
@@ -41,9 +41,9 @@ static Method *select_default(Thread *thread, const Class *class, Method *resolv
   if (!found.rival) return found.concrete ? found.concrete : found.any ? found.any : resolved;
   const char *first = found.rival->holder->name->text, *second = found.concrete->holder->name->text;
   bool is_ordered = strcmp(first, second) < 0;
-  refuse(thread, KNOWN_IncompatibleClassChangeError, "Conflicting default methods: %s.%s %s.%s",
-         is_ordered ? first : second, resolved->name->text, is_ordered ? second : first,
-         resolved->name->text);
+  fail_with(thread, KNOWN_IncompatibleClassChangeError, "Conflicting default methods: %s.%s %s.%s",
+            is_ordered ? first : second, resolved->name->text, is_ordered ? second : first,
+            resolved->name->text);
   return NULL;
 }
 
@@ -57,9 +57,9 @@ static Method *select_for_interface(Thread *thread, const Class *receiver, Metho
 }
 
 static COLD bool reject_receiver(Thread *thread, const Class *receiver, const Method *resolved) {
-  return refuse(thread, KNOWN_IncompatibleClassChangeError,
-                "Class %s does not implement the requested interface %s",
-                class_java_name(receiver).text, class_java_name(resolved->holder).text);
+  return fail_with(thread, KNOWN_IncompatibleClassChangeError,
+                   "Class %s does not implement the requested interface %s",
+                   class_java_name(receiver).text, class_java_name(resolved->holder).text);
 }
 
 /* `thread` is NULL for select_method_now. */

@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "jit/code/method_state.h"
+#include "runtime/classes/link/verification.h"
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
@@ -122,8 +123,9 @@ static Class *define(Thread *thread, DormantList *list, ListedClass *listed) {
                                               .length = record->length,
                                               .super = supertypes[record->interface_count],
                                               .interfaces = supertypes,
-                                              .is_verified = record->is_linked,
+
                                               .idle_count = record->idle_count});
+  if (listed->class && record->is_linked) verification_transcribe(listed->class);
   exception_take(thread);
   return listed->class;
 }

@@ -1,5 +1,6 @@
 #include "snapshot/receipt.h"
 
+#include "runtime/classes/find/image.h"
 #include "runtime/classes/load/loader.h"
 
 #include <fcntl.h>

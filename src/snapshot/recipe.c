@@ -4,11 +4,15 @@
 
 #include "base/options.h"
 #include "jit/code/method_state.h"
+#include "runtime/call_sites/call_sites.h"
 #include "runtime/call_sites/generate.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/classes/load/dormant_writing.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
+#include "runtime/invoke/constants.h"
 #include "runtime/invoke/polymorphic.h"
 
 #include "jit/policy/first_code.h"

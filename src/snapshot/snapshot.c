@@ -15,6 +15,7 @@
 #include "base/os/os.h"
 #include "heap/policy/image.h"
 #include "jit/code/code.h"
+#include "runtime/classes/load/built_in.h"
 #include "runtime/classes/load/loader.h"
 #include "snapshot/check_pointers.h"
 #include "snapshot/receipt.h"

@@ -1,6 +1,7 @@
 #include "counters/plan/plan.h"
 
 #include "base/options.h"
+#include "runtime/metadata/names.h"
 
 static Mutex lock =
     MUTEX(COUNT_PLANS); /* of all that follows, and of every plan's events; readers need none */

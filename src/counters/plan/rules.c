@@ -141,6 +141,6 @@ bool rule_keeps_statistics(const Class *class) { return has_prefix(class, statis
 /* The JDK's tools belong to the application's loader. */
 bool class_is_from_jdk(const Class *class) {
   if (class->flags & CLASS_PRIVILEGED) return true;
-  const Symbol *module = module_name(class_module(class));
+  const Symbol *module = class_module(class)->name;
   return module && (starts_with(module->text, "java.") || starts_with(module->text, "jdk."));
 }

@@ -1,6 +1,7 @@
 #include "counters/table/derive.h"
 
 #include "runtime/classes/link/resolve.h"
+#include "runtime/metadata/names.h"
 
 #include <stdlib.h>
 

@@ -5,6 +5,7 @@
 #include "counters/thread/named_sites.h"
 #include "runtime/known/known.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/thread_list.h"
 
 #include <stdlib.h>
 

@@ -19,10 +19,13 @@
 #include "jdk/options/arguments.h"
 #include "jdk/options/flag_values.h"
 #include "jit/policy/tiering.h"
+#include "runtime/classes/find/application_path.h"
+#include "runtime/classes/find/image.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/faults/signals.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/roots/references.h"
 #include "runtime/threads/java_thread.h"
@@ -64,7 +67,7 @@ static void reserve_memory(HeapSettings *heap) {
   execution_init();
 }
 
-static void prepare_process(const char *java_home) {
+static void prepare_process(JavaVM *vm, const char *java_home) {
   signals_init(vm_arguments.reduce_signals);
   signals_unblock();
   if (!vm_arguments.keep_file_limit) raise_file_limit();
@@ -77,7 +80,8 @@ static void prepare_process(const char *java_home) {
   native_libraries_init(java_home);
   image_open(java_home);
   reserve_memory(&vm_arguments.heap);
-  thread_jni_functions = vm_arguments.checks_jni ? checked_jni_make_table() : jni_make_table();
+  const JniTable *table = jni_make_table(vm);
+  thread_jni_functions = vm_arguments.checks_jni ? checked_jni_make_table(table) : table;
   flag_values_print_as_asked();
 }
 
@@ -149,7 +153,7 @@ static bool prepare_for_program(Thread *thread, bool has_snapshot) {
   if (!cache_could_hold_boot()) return true;
   const char *class_path = arguments_class_path();
   if (class_path && cache_has_plain_class_path() && !options.is_writing_cache)
-    loader_take_class_path(class_path);
+    application_path_init(class_path);
   return has_snapshot || !options.count || resume_jdk(thread);
 }
 
@@ -179,11 +183,11 @@ static _Noreturn void fail(const Object *throwable) {
   _exit(1);
 }
 
-Thread *boot(void) {
+Thread *boot(JavaVM *vm) {
   boot_start_ns = os_monotonic_ns();
   boot_start_ms = os_wall_ns() / NS_PER_MS;
   const char *java_home = properties_init();
-  prepare_process(java_home);
+  prepare_process(vm, java_home);
   bool has_snapshot = cache_map(java_home);
   ENTER_VM(thread, thread_env(thread_adopt_caller()));
   if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home) ||

@@ -1,6 +1,8 @@
 /* Bringing the VM up. */
 #pragma once
 
+#include <jni.h>
+
 #include "runtime/thread.h"
 
 /* When it began: by the wall clock in milliseconds, and by os_monotonic_ns. */
@@ -11,4 +13,4 @@ extern int64_t boot_end_ms;
 
 /* Boots from vm_arguments. The caller becomes the main thread, and is safe on return. A failure
  * ends the process, as there is no undoing a half-made VM. */
-Thread *boot(void);
+Thread *boot(JavaVM *vm);

@@ -1,5 +1,5 @@
-#include "jdk/boot/invocation.h"
-
+/* JNI's invocation interface: making and destroying the process's one VM, and attaching native
+ * threads to it. The JDK's launcher starts here, as does any program that embeds the VM. */
 #include "base/options.h"
 #include "jdk/boot/boot.h"
 #include "jdk/boot/shutdown.h"
@@ -26,7 +26,7 @@ typedef struct LegacyInitArgs {
 
 static _Atomic VmState state;
 
-bool jni_version_is_supported(jint version) {
+static bool jni_version_is_supported(jint version) {
   return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
          version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
          version == JNI_VERSION_10;
@@ -90,7 +90,7 @@ static jint JNICALL get_env(UNUSED JavaVM *vm, void **env, jint version) {
   return JNI_OK;
 }
 
-JavaVM java_vm = &(const struct JNIInvokeInterface_){
+static JavaVM java_vm = &(const struct JNIInvokeInterface_){
     .DestroyJavaVM = destroy_vm,
     .AttachCurrentThread = attach_thread,
     .DetachCurrentThread = detach_thread,
@@ -123,7 +123,7 @@ EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
     return JNI_EINVAL;
   }
   frame_clearing_start_stats();
-  *env = thread_env(boot());
+  *env = thread_env(boot(&java_vm));
   *vm = &java_vm;
   state = VM_RUNNING;
   return JNI_OK;

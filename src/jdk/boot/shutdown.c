@@ -9,6 +9,7 @@
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 

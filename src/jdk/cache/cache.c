@@ -7,6 +7,8 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
+#include "runtime/classes/find/image.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "snapshot/dormant_list.h"
 #include "snapshot/recipe.h"

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "jdk/options/arguments.h"
+#include "runtime/classes/find/image.h"
 #include "runtime/classes/load/loader.h"
 
 #include <ctype.h>

@@ -13,6 +13,7 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 

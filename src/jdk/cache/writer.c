@@ -19,6 +19,7 @@
 #include "jdk/cache/cache.h"
 #include "jdk/cache/resume.h"
 #include "jdk/entry.h"
+#include "runtime/classes/find/image.h"
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"

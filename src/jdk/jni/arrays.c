@@ -2,6 +2,7 @@
  * The other functions copy, as their buffers may be released by another thread, or never. */
 #include "base/spare_memory.h"
 #include "jdk/jni/table.h"
+#include "runtime/class_loading.h"
 #include "runtime/objects/objects.h"
 
 #include <stdlib.h>

@@ -4,9 +4,9 @@
 #include "jdk/jni/table.h"
 #include "jdk/jvalue.h"
 #include "jdk/reflect/reflect.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/execution.h"
 #include "runtime/frame_clearing.h"
+#include "runtime/select.h"
 
 typedef enum CallKind { CALL_VIRTUAL, CALL_NONVIRTUAL, CALL_STATIC, CALL_NEW } CallKind;
 

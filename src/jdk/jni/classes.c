@@ -1,9 +1,12 @@
 /* JNI's functions for finding classes and their methods, and for binding native methods. */
 #include "jdk/jni/table.h"
 #include "jdk/reflect/reflect.h"
-#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/define.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
+#include "runtime/classes/modules/packages.h"
 #include "runtime/execution.h"
+#include "runtime/objects/known_calls.h"
 
 #include <string.h>
 

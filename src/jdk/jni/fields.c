@@ -2,6 +2,7 @@
 #include "jdk/jni/table.h"
 #include "jdk/jvalue.h"
 #include "jdk/reflect/reflect.h"
+#include "runtime/class_loading.h"
 #include "runtime/objects/objects.h"
 
 #include <string.h>

@@ -2,11 +2,12 @@
 #include "jdk/jni/table.h"
 
 #include "base/options.h"
-#include "jdk/boot/invocation.h"
+
 #include "jdk/reflect/reflect.h"
 #include "runtime/accounting.h"
-#include "runtime/classes/load/loader.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/faults/error_actions.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/stack_trace.h"
@@ -17,10 +18,12 @@
 /* Frames grow as they need to, so this only keeps the stock JVM's refusal of absurd requests. */
 enum { MAX_LOCAL_CAPACITY = 65536 };
 
+static JavaVM *java_vm;
+
 static jint GetVersion(UNUSED JNIEnv *env) { return JNI_VERSION_10; }
 
 static jint GetJavaVM(UNUSED JNIEnv *env, JavaVM **vm) {
-  *vm = &java_vm;
+  *vm = java_vm;
   return JNI_OK;
 }
 
@@ -187,7 +190,8 @@ static jlong GetDirectBufferCapacity(JNIEnv *env, jobject handle) {
   return is_direct_buffer(buffer) ? KNOWN_FIELD(int32_t, buffer, KNOWN_Buffer_capacity) : -1;
 }
 
-const JniTable *jni_make_table(void) {
+const JniTable *jni_make_table(JavaVM *vm) {
+  java_vm = vm;
   static JniTable functions;
   JniTable *table = &functions;
   table->GetVersion = GetVersion;

@@ -8,6 +8,9 @@
 
 typedef struct JNINativeInterface_ JniTable;
 
+/* Makes the table that a JNIEnv points to. `vm` is what its GetJavaVM gives. */
+const JniTable *jni_make_table(JavaVM *vm);
+
 void jni_add_calls(JniTable *table);
 void jni_add_classes(JniTable *table);
 void jni_add_fields(JniTable *table);

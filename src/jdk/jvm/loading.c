@@ -1,7 +1,13 @@
 /* The JVM_ functions that find and define classes and modules. */
 #include "jdk/entry.h"
+#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/link/package_access.h"
+#include "runtime/classes/load/define.h"
 #include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
+#include "runtime/classes/load/origins.h"
+#include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/objects/strings.h"

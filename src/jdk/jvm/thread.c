@@ -1,5 +1,6 @@
 /* The natives of java.lang.Thread. */
 #include "jdk/entry.h"
+#include "runtime/class_loading.h"
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/threads/java_thread.h"

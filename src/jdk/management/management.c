@@ -3,10 +3,12 @@
 #include "base/os/os.h"
 #include "jdk/boot/boot.h"
 #include "jit/policy/compile_queue.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
+#include "runtime/threads/thread_list.h"
 
 #include <unistd.h>
 

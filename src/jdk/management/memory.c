@@ -9,8 +9,10 @@
 #include "jdk/options/arguments.h"
 #include "jdk/reflect/reflect.h"
 #include "jit/code/code.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
+#include "runtime/threads/thread_list.h"
 
 typedef enum Pool { POOL_EDEN, POOL_OLD, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
 typedef enum Manager { MINOR, FULL, METADATA_MANAGER, CODE_MANAGER, MANAGER_COUNT } Manager;

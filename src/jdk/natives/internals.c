@@ -5,7 +5,7 @@
 #include "jdk/reflect/reflect.h"
 #include "jit/code/code.h"
 #include "jit/deopt/deopt.h"
-#include "runtime/classes/load/loader.h"
+#include "runtime/classes/find/image.h"
 #include "runtime/execution.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"

@@ -1,9 +1,9 @@
 /* The natives of java.lang.invoke. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
+#include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/execution.h"
 #include "runtime/invoke/member_name.h"
-#include "runtime/invoke/polymorphic.h"
 #include "runtime/objects/objects.h"
 
 /* MethodHandles.Lookup.UNCONDITIONAL: the public lookup, whose class stands for no loader. */

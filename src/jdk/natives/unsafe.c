@@ -4,9 +4,9 @@
 #include "base/spare_memory.h"
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
+#include "runtime/classes/load/define.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/faults/fault_guard.h"
-#include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/park.h"
 

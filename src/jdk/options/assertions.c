@@ -3,7 +3,7 @@
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "jdk/reflect/reflect.h"
-#include "runtime/classes/load/loader.h"
+#include "runtime/metadata/loader_data.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 

@@ -1,6 +1,5 @@
 /* The flags that JDK 17 accepts: those that -XX:+PrintFlagsFinal lists with the diagnostic and
  * experimental ones unlocked, on x86-64 and on AArch64. */
-#include "jdk/options/hotspot_flags.h"
 
 const char hotspot_switch_names[] =
     " AbortVMOnCompilationFailure AbortVMOnSafepointTimeout AbortVMOnVMOperationTimeout "

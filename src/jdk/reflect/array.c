@@ -1,6 +1,7 @@
 /* The natives of java.lang.reflect.Array. */
 #include "jdk/jvalue.h"
 #include "jdk/reflect/reflect.h"
+#include "runtime/class_loading.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/objects/objects.h"
 

@@ -2,8 +2,9 @@
  * in their inner loops are direct natives too. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
+#include "runtime/classes/link/member_access.h"
 #include "runtime/classes/link/resolve.h"
-#include "runtime/classes/load/loader.h"
+#include "runtime/classes/load/origins.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
@@ -276,20 +277,12 @@ static Object *get_superclass(UNUSED Thread *thread, Object *mirror) {
 
 /* ---- Names and attached objects ---- */
 
-/* Unlike class_java_name, of any length. The caller frees it. */
-static char *binary_name(const Class *class) {
-  char *text = checked_strdup(class->name->text);
-  for (char *at = text; *at; at++)
-    if (*at == '/' || *at == '.') *at = *at == '/' ? '.' : '/';
-  return text;
-}
-
 EXPORT jstring JVM_InitClassName(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   const Class *class = class_from_jni(handle);
   /* Java code finds a class's Package by its name. */
   if (!class_introduce_package(thread, class)) return NULL;
-  char *text = binary_name(class);
+  char *text = class_copy_java_name(class);
   Object *name = string_intern_utf(thread, text, strlen(text));
   free(text);
   if (name) known_set(class->mirror, KNOWN_Class_name, name);

@@ -3,6 +3,7 @@
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 
 #define TAG(name) (1U << CONSTANT_##name)

@@ -1,12 +1,12 @@
 /* The natives that list a class's members, describe them and call them. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/execution.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
+#include "runtime/select.h"
 
 static const char TYPE_ANNOTATIONS[] = "RuntimeVisibleTypeAnnotations";
 

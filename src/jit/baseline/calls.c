@@ -4,7 +4,10 @@
 
 #include "base/options.h"
 #include "jit/emit/fast_paths.h"
+#include "runtime/call_sites/call_sites.h"
+#include "runtime/classes/link/guesses.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/classes/link/signature_polymorphic.h"
 
 #define RECEIVER (target.arguments.regs[0])
 

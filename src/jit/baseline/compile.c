@@ -10,6 +10,7 @@
 #include "base/stats.h"
 #include "classfile/analysis/monitors.h"
 #include "jit/asm/instruction_counts.h"
+#include "runtime/classes/load/dormant.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "jit/baseline/compiler.h"
 
 #include "runtime/classes/link/resolve.h"
+#include "runtime/invoke/constants.h"
 #include "runtime/known/known.h"
 
 void compile_small_constant(Compiler *c, Opcode opcode) {

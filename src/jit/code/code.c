@@ -5,6 +5,7 @@
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "jit/asm/masm_optional.h"
+#include "runtime/metadata/names.h"
 #include "runtime/thread.h"
 
 #include <string.h>

@@ -3,10 +3,14 @@
 #include "base/memory/prefault.h"
 #include "jit/code/frames.h"
 #include "jit/code/method_state.h"
+#include "runtime/call_sites/call_sites.h"
+#include "runtime/classes/link/guesses.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
+#include "runtime/invoke/constants.h"
 #include "runtime/objects/objects.h"
+#include "runtime/select.h"
 
 #include <frameclear.h>
 
@@ -135,9 +139,8 @@ static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *save
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments) {
   prefault_around(cell);
   Method *method = meta_address(LOAD_ACQUIRE(&cell->resolved));
-  bool is_usable = method && resolve_trusts_guesses() &&
-                   (class_is_initialized(method->holder) ||
-                    LOAD_RELAXED(&method->holder->initializer) == thread);
+  bool is_usable =
+      method && resolve_trusts_guesses() && class_is_initialized_for(method->holder, thread);
   if (!is_usable) method = resolve_call(thread, frames_current_instruction(thread), arguments);
   if (!method) return NULL;
   bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);

@@ -5,6 +5,7 @@
 #include "jit/asm/disassembler.h"
 #include "jit/code/cells.h"
 #include "jit/code/method_state.h"
+#include "runtime/metadata/names.h"
 
 #include <fcntl.h>
 #include <stdarg.h>

@@ -5,9 +5,11 @@
 #include "jit/code/method_state.h"
 #include "runtime/arithmetic.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/threads/safepoint.h"
 
 #include <math.h>
 

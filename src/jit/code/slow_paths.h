@@ -1,7 +1,7 @@
 /* What compiled code leaves to C: see RUNTIME_CALLS. */
 #pragma once
 
-#include "runtime/metadata/class.h"
+#include "runtime/runtime.h"
 
 void slow_poll_at_entry(Thread *thread);
 void slow_poll_in_loop(Thread *thread);

@@ -3,6 +3,8 @@
 
 #include "jit/asm/convention.h"
 #include "jit/code/cells.h"
+#include "runtime/class_loading.h"
+#include "runtime/objects/objects.h"
 #include "runtime/thread.h"
 
 /* Ways into C. Compiled code puts the words that follow the Thread in target.c_arguments, calls the

@@ -2,6 +2,7 @@
 
 #include "runtime/classes/link/resolve.h"
 #include "runtime/known/known.h"
+#include "runtime/select.h"
 
 enum { BUCKET_BITS = 10, MAX_SEARCHED_CLASSES = 200 };
 

@@ -3,6 +3,7 @@
 #include "base/stats.h"
 #include "jit/code/method_state.h"
 #include "jit/deopt/deopt.h"
+#include "runtime/threads/thread_list.h"
 
 #include "jit/deopt/records.h"
 #include "jit/profile/history.h"

@@ -12,6 +12,7 @@
 #include "jit/asm/masm_optional.h"
 #include "jit/emit/counting.h"
 #include "runtime/native.h"
+#include "runtime/threads/native_call.h"
 
 typedef struct NativeStub {
   Assembly assembly;

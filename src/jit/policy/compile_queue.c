@@ -7,6 +7,7 @@
 #include "jit/code/print.h"
 #include "jit/policy/optimize.h"
 #include "jit/policy/tiering.h"
+#include "runtime/threads/thread_list.h"
 
 STAT(quick_count, "optimizer", "quick compilations");
 STAT(quick_bytes, "optimizer", "quick: bytes of bytecode");

@@ -9,11 +9,13 @@
 #include "jit/emit/handle_stub.h"
 #include "jit/emit/native_stub.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/native.h"
+#include "runtime/select.h"
 
 /* Threads compile different methods side by side. A compilation never waits for a safepoint, so
  * neither need those that wait for it. */

@@ -3,6 +3,7 @@
 #include "jit/backend/backend.h"
 #include "jit/code/print.h"
 #include "jit/opt/pipeline.h"
+#include "runtime/threads/safepoint.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,12 @@
 /* Calls that Java code links: invokedynamic, and the signature-polymorphic methods. Either upcall
  * answers with a static method, usually a lambda form's, and an appendix to pass to it. */
+#include "runtime/call_sites/call_sites.h"
+
 #include "runtime/call_sites/generate.h"
+#include "runtime/class_loading.h"
 #include "runtime/classes/link/pool_cache.h"
+#include "runtime/classes/link/signature_polymorphic.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/constants.h"
 #include "runtime/invoke/member_name.h"
@@ -81,13 +86,10 @@ static PoolKey polymorphic_key(const Class *from, uint32_t index) {
 }
 
 static const DynamicLink *link_polymorphic(Thread *thread, Class *from, uint32_t index) {
-  const ClassFile *file = from->file;
-  MemberQuery query = {.class = resolve_class(thread, from, pool_first(file, index)),
-                       .name = pool_member_name(file, index),
-                       .descriptor = pool_member_descriptor(file, index),
-                       .caller = from,
-                       .checks_access = true};
-  if (!query.class) return NULL;
+  Class *named = resolve_class(thread, from, pool_first(from->file, index));
+  if (!named) return NULL;
+  MemberQuery query = member_query(from, index, named);
+  query.checks_loaders = false;
   MethodKind kind = polymorphic_kind(query.name);
   query.kind = kind > METHOD_INVOKE_BASIC ? REF_invokeStatic : REF_invokeVirtual;
   if (kind != METHOD_DECLARED) return polymorphic_primitive(thread, &query);

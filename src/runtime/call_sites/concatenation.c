@@ -2,6 +2,7 @@
  * own steps with StringConcatHelper: turn the objects into strings, add up the length and the
  * coder, and fill one array from its end. */
 #include "runtime/call_sites/generator.h"
+#include "runtime/objects/known_calls.h"
 
 #include <string.h>
 

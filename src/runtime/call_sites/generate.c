@@ -1,6 +1,8 @@
 #include "base/options.h"
 #include "base/stats.h"
 #include "runtime/call_sites/generator.h"
+#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/load/origins.h"
 #include "runtime/invoke/method_type.h"
 
 #include <string.h>
@@ -67,7 +69,7 @@ Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden) {
                         .length = file.count,
                         .protection_domain = class_domain_now(owner),
                         .place = place.text,
-                        .origin = class_origin(owner)};
+                        .origin = owner->links->origin};
   hidden.is_trusted = true;
   hidden.suffix = SUFFIX_BASE + s->site.value;
   Class *class = loader_define_hidden(s->thread, owner->loader, source, hidden);

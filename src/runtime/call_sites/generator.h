@@ -3,6 +3,7 @@
 
 #include "classfile/writer.h"
 #include "runtime/call_sites/generate.h"
+#include "runtime/classes/load/define.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 

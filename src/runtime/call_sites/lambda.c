@@ -1,8 +1,8 @@
 /* LambdaMetafactory. Libraries look into a lambda's class, so it has the name, fields and methods
  * that the JDK would give it. Reflection does not show the entry, by virtue of its name. */
 #include "runtime/call_sites/adapt.h"
+#include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/invoke/constants.h"
-#include "runtime/invoke/polymorphic.h"
 #include "runtime/objects/objects.h"
 
 #include <string.h>

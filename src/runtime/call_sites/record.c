@@ -1,7 +1,6 @@
 /* ObjectMethods.bootstrap: a record's equals, hashCode and toString. Record's specification leaves
  * the hash function and the order of comparisons open; these are the JDK's. */
 #include "runtime/call_sites/generator.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 

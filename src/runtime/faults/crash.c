@@ -3,8 +3,8 @@
 #include "runtime/faults/crash.h"
 
 #include "runtime/faults/error_actions.h"
+#include "runtime/known/known.h"
 #include "runtime/objects/strings.h"
-#include "runtime/threads/java_thread.h"
 #include "runtime/threads/stack_trace.h"
 
 #include <dlfcn.h>

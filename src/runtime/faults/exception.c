@@ -1,7 +1,8 @@
 #include "runtime/exception.h"
 
 #include "runtime/accounting.h"
-#include "runtime/classes/load/define_module.h"
+#include "runtime/class_loading.h"
+#include "runtime/classes/modules/describe.h"
 #include "runtime/faults/out_of_memory.h"
 #include "runtime/objects/handles.h"
 #include "runtime/objects/objects.h"

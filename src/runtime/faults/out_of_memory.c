@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "runtime/faults/error_actions.h"
+#include "runtime/threads/safepoint.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -13,15 +13,15 @@
 #include "runtime/execution.h"
 #include "runtime/faults/crash.h"
 #include "runtime/faults/fault_guard.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_dump.h"
+#include "runtime/threads/thread_list.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define SIGNAL_STACK_BYTES (64 * KB)
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction foreign_actions[COUNT_OF(fault_signals)];
@@ -88,26 +88,6 @@ void signals_restore_default(int number) {
   if (JVM_begin_signal_setting) JVM_begin_signal_setting();
   sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
   if (JVM_end_signal_setting) JVM_end_signal_setting();
-}
-
-void signals_attach(Thread *thread) {
-  /* Never touched unless a signal comes. A foreign thread that has its own keeps that. */
-  stack_t ours = {.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
-  stack_t before;
-  if (!ours.ss_sp || sigaltstack(&ours, &before) != 0) {
-    free(ours.ss_sp);
-  } else if (before.ss_flags & SS_DISABLE) {
-    thread->signal_stack = ours.ss_sp;
-  } else {
-    sigaltstack(&before, NULL);
-    free(ours.ss_sp);
-  }
-}
-
-void signals_detach(Thread *thread) {
-  if (!thread->signal_stack) return;
-  sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
-  free(thread->signal_stack);
 }
 
 /* ---- Signals for the dispatcher ---- */

@@ -18,10 +18,6 @@ bool signals_handle_fault(int number, const siginfo_t *info, void *context);
 /* For a process that is about to end by this signal. Unlike sigaction, it gets past libjsig. */
 void signals_restore_default(int number);
 
-/* Give the caller a stack for handlers, so that an overflow of its own can be reported. */
-void signals_attach(Thread *thread);
-void signals_detach(Thread *thread);
-
 /* jdk.internal.misc.Signal's codes for handlers. Any other value is a C function. */
 enum { SIGNAL_REFUSED = -1, SIGNAL_DEFAULT = 0, SIGNAL_IGNORE = 1, SIGNAL_TO_JAVA = 2 };
 

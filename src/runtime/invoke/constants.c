@@ -3,11 +3,13 @@
 
 #include "runtime/classes/link/pool_cache.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/method_type.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/safepoint.h"
 
 /* ---- Bootstrap specifiers ---- */
 
@@ -110,12 +112,10 @@ static bool check_reference_tag(Thread *thread, const Class *from, uint32_t refe
 MemberQuery handle_constant_query(Thread *thread, Class *from, uint32_t index) {
   const ClassFile *file = from->file;
   uint32_t reference = pool_second(file, index);
-  MemberQuery query = {.class = resolve_class(thread, from, pool_first(file, reference)),
-                       .name = pool_member_name(file, reference),
-                       .descriptor = pool_member_descriptor(file, reference),
-                       .kind = (ReferenceKind)pool_first(file, index),
-                       .caller = from,
-                       .checks_loaders = true};
+  Class *named = resolve_class(thread, from, pool_first(file, reference));
+  MemberQuery query = member_query(from, reference, named);
+  query.kind = (ReferenceKind)pool_first(file, index);
+  query.checks_access = false;
   if (query.class && !check_reference_tag(thread, from, reference, query.class)) query.class = NULL;
   return query;
 }

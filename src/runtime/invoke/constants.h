@@ -1,7 +1,14 @@
-/* What dynamic constants and call sites have in common (JVMS 5.4.3.6). */
+/* Resolution of the constants that are objects: strings, method types, method handles and dynamic
+ * constants (JVMS 5.4.3.5, 5.4.3.6). Dynamic call sites share the part about bootstrap methods. All
+ * but strings are made by Java code, so resolving them can throw anything. */
 #pragma once
 
-#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/link/resolve.h"
+
+/* The slot that holds the constant. A primitive Dynamic constant is boxed. */
+const Ref *resolve_constant(Thread *thread, Class *from, uint32_t index);
+/* The same for compilers: NULL unless it has been resolved. */
+const Ref *resolve_constant_now(Class *from, uint32_t index);
 
 /* The operands of the upcall that runs a bootstrap method. */
 typedef struct Specifier {

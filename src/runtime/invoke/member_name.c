@@ -1,9 +1,12 @@
 #include "runtime/invoke/member_name.h"
 
-#include "runtime/classes/load/loader.h"
+#include "runtime/class_loading.h"
+#include "runtime/classes/link/signature_polymorphic.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/method_type.h"
 #include "runtime/invoke/polymorphic.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 
 /* MemberName.flags, above the member's modifiers. */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/classes/link/member_access.h"
+#include "runtime/classes/link/resolve.h"
 #include "runtime/known/known.h"
 
 /* NULL if it names no method, or is unresolved. */

@@ -1,8 +1,9 @@
 #include "runtime/invoke/method_type.h"
 
 #include "base/memory/arena.h"
-#include "runtime/classes/link/member_access.h"
+#include "runtime/classes/link/package_access.h"
 #include "runtime/classes/load/loader.h"
+#include "runtime/classes/modules/class_access.h"
 #include "runtime/known/known.h"
 #include "runtime/objects/objects.h"
 

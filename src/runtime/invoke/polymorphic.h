@@ -1,16 +1,18 @@
-/* Signature-polymorphic methods (JVMS 2.9.3). Java code links the public ones to lambda forms. The
- * forms are written in five primitives, invokeBasic and linkTo*, which the VM makes for any
- * descriptor. */
+/* The primitives of method handles. Java code links the public signature-polymorphic methods to
+ * lambda forms, which are small static methods. The forms are written in five primitives,
+ * invokeBasic and linkTo*. The VM makes a Method for each primitive and each erased descriptor. */
 #pragma once
 
-#include "runtime/classes/link/member_access.h"
 #include "runtime/classes/link/resolve.h"
 
-bool polymorphic_is_named(const Symbol *class_name, const Symbol *name);
-/* NULL unless `class` has a polymorphic method of that name. */
-Method *polymorphic_declaration(const Class *class, const Symbol *name);
-/* METHOD_DECLARED for a polymorphic method that is no primitive. */
-MethodKind polymorphic_kind(const Symbol *name);
+/* A call that Java code has linked: call `target`, which needs no further dispatch or
+ * initialization, with the operands and then the appendix. Where `target` takes no appendix the
+ * slot holds null, and passing it does no harm. */
+typedef struct DynamicLink {
+  Method *target;
+  const Ref *appendix;
+} DynamicLink;
+
 /* The call of the primitive that `query` names, after its access check. It lives for ever, and all
  * descriptors that erase alike share it. */
 const DynamicLink *polymorphic_primitive(Thread *thread, const MemberQuery *query);

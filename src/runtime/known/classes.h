@@ -1,6 +1,8 @@
 /* The classes that the VM knows by name: see known.h. */
 #pragma once
 
+#include "runtime/metadata/class.h"
+
 /*  class, package */
 #define KNOWN_CLASSES(X)                                       \
   X(Object, "java/lang")                                       \

@@ -1,6 +1,8 @@
 /* The fields that the VM knows by name: see known.h. */
 #pragma once
 
+#include "runtime/metadata/class.h"
+
 /*  class, field, descriptor */
 #define KNOWN_FIELDS(X)                                                              \
   X(Class, classLoader, "Ljava/lang/ClassLoader;")                                   \

@@ -1,15 +1,6 @@
 #include "runtime/known/known.h"
 
-#include "runtime/accounting.h"
-#include "runtime/classes/link/resolve.h"
-#include "runtime/classes/load/loader.h"
-#include "runtime/exception.h"
-#include "runtime/execution.h"
-#include "runtime/objects/objects.h"
-
-#include <stdarg.h>
-
-enum { MAX_ARGUMENTS = 16 };
+#include "runtime/metadata/loader_data.h"
 
 typedef struct KnownMember {
   KnownClass class;
@@ -61,29 +52,9 @@ bool known_is(const Class *class, KnownClass known) {
 Class *known_class_now(KnownClass class) {
   Class *found = LOAD_ACQUIRE(&classes[class]);
   if (LIKELY(found)) return found;
-  found = loader_find_loaded(loader_boot(), known_name(class));
+  found = map_get(&loader_boot()->classes, known_name(class));
   if (found) STORE_RELEASE(&classes[class], found);
   return found;
-}
-
-Class *known_class_if_present(Thread *thread, KnownClass class) {
-  return known_class_now(class) ?: loader_try_load(thread, loader_boot(), known_name(class));
-}
-
-Class *known_class(Thread *thread, KnownClass class) {
-  Class *found = known_class_now(class);
-  if (LIKELY(found)) return found;
-  Object *pending = exception_take(thread); /* callers often ask in order to test its class */
-  found = loader_try_load(thread, loader_boot(), known_name(class));
-  if (exception_pending(thread)) return NULL;
-  if (!found) fatal("unsupported JDK: it has no class %s", class_texts[class]);
-  throw_object(thread, pending);
-  return found;
-}
-
-Object *known_allocate(Thread *thread, KnownClass class) {
-  Class *found = known_class(thread, class);
-  return found && class_initialize(thread, found) ? object_allocate(thread, found) : NULL;
 }
 
 uint32_t known_injected_fields(const Class *class, InjectedField out[MAX_INJECTED_FIELDS]) {
@@ -108,61 +79,15 @@ uint32_t known_find_offset(KnownField field) {
   return found->offset;
 }
 
-Method *known_method(Thread *thread, KnownMethod method) {
+KnownClass known_method_class(KnownMethod method) { return method_list[method].class; }
+
+Method *known_method(KnownMethod method) {
   Method *found = LOAD_ACQUIRE(&methods[method]);
   if (LIKELY(found)) return found;
   const KnownMember *member = &method_list[method];
-  const Class *class = known_class(thread, member->class);
-  if (!class) return NULL;
-  found = class_find_method(class, symbol_from_text(member->name),
+  found = class_find_method(known_class_now(member->class), symbol_from_text(member->name),
                             symbol_from_text(member->descriptor));
   if (!found) missing_member(member);
   STORE_RELEASE(&methods[method], found);
   return found;
-}
-
-/* `receiver` is ignored for a static method. */
-static Value call_with(Thread *thread, KnownMethod known, Method *method, Object *receiver,
-                       va_list *list) {
-  const Signature *signature = method_signature(method);
-  ASSERT(signature->parameter_count < MAX_ARGUMENTS, "too many parameters: %s", method->name->text);
-  Value arguments[MAX_ARGUMENTS] = {object_value(receiver)};
-  Value *next = arguments + !method_is_static(method);
-  for (uint32_t i = 0; i < signature->parameter_count; i++, next++) {
-    switch (signature->parameters[i]) {
-    case TYPE_REFERENCE: next->object = va_arg(*list, Object *); break;
-    case TYPE_LONG: next->j = va_arg(*list, int64_t); break;
-    case TYPE_FLOAT: next->f = (float)va_arg(*list, double); break;
-    case TYPE_DOUBLE: next->d = va_arg(*list, double); break;
-    default: next->i = va_arg(*list, int32_t); break;
-    }
-  }
-  bool runs_program = known == KNOWN_Thread_run || known == KNOWN_Thread_dispatchUncaughtException;
-  return (runs_program ? execution_call : accounting_call_as_vm)(thread, method, arguments);
-}
-
-Value known_call(Thread *thread, KnownMethod method, ...) {
-  va_list list;
-  va_start(list, method);
-  Method *target = known_method(thread, method);
-  Object *receiver = NULL;
-  if (target && method_is_static(target)) {
-    if (!class_initialize(thread, target->holder)) target = NULL;
-  } else if (target) {
-    receiver = va_arg(list, Object *);
-    target = select_method(thread, object_class(receiver), target);
-  }
-  Value result = target ? call_with(thread, method, target, receiver, &list) : long_value(0);
-  va_end(list);
-  return result;
-}
-
-Object *known_construct(Thread *thread, KnownMethod constructor, ...) {
-  va_list list;
-  va_start(list, constructor);
-  Method *method = known_method(thread, constructor);
-  Object *object = method ? known_allocate(thread, method_list[constructor].class) : NULL;
-  if (object) call_with(thread, constructor, method, object, &list);
-  va_end(list);
-  return exception_pending(thread) ? NULL : object;
 }

@@ -31,14 +31,9 @@ typedef enum KnownMethod {
 Symbol *known_name(KnownClass class);
 /* Also works on a class that is still being defined. */
 bool known_is(const Class *class, KnownClass known);
-/* Loads it, without initializing it. */
-Class *known_class(Thread *thread, KnownClass class);
-/* For a class of a module that the program may have left out. NULL if it has, or if this throws. */
-Class *known_class_if_present(Thread *thread, KnownClass class);
+
 /* NULL if nothing has loaded it yet. Object, String and Class always are. */
 Class *known_class_now(KnownClass class);
-/* A zeroed instance of the class, which is initialized first. No constructor runs. */
-Object *known_allocate(Thread *thread, KnownClass class);
 
 extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
 uint32_t known_find_offset(KnownField field);
@@ -70,9 +65,17 @@ static inline void known_set(Object *object, KnownField field, const Object *val
 /* A primitive field, as an lvalue: KNOWN_FIELD(int32_t, java_thread, KNOWN_Thread_priority) = 5. */
 #define KNOWN_FIELD(Type, object, field) FIELD_AT(Type, object, known_offset(field))
 
-Method *known_method(Thread *thread, KnownMethod method);
-/* Calls it with C arguments of its parameters' types, the receiver first. A static method's class
- * is initialized, and a virtual method is dispatched. The result is zero if it throws. */
-Value known_call(Thread *thread, KnownMethod method, ...);
-/* Allocates an instance and runs the constructor on it. */
-Object *known_construct(Thread *thread, KnownMethod constructor, ...);
+KnownClass known_method_class(KnownMethod method);
+/* The method's class must be loaded. */
+Method *known_method(KnownMethod method);
+
+/* The class that a java.lang.Class stands for. */
+static inline Class *mirror_class(const Object *mirror) {
+  return meta_address(FIELD_AT(const MetaRef, mirror, known_offsets[KNOWN_Class_vm_class]));
+}
+
+/* False for null. It loads nothing, as a class that is not loaded has no instances. */
+static inline bool known_is_instance(const Object *object, KnownClass known) {
+  const Class *class = known_class_now(known);
+  return class && object_is_instance(object, class);
+}

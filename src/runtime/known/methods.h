@@ -1,6 +1,8 @@
 /* The methods that the VM calls: see known.h. */
 #pragma once
 
+#include "runtime/metadata/class.h"
+
 /*  class, identifier, name, descriptor */
 #define KNOWN_METHODS(X)                                                                          \
   X(Class, getName, "getName", "()Ljava/lang/String;")                                            \

@@ -2,7 +2,18 @@
 #pragma once
 
 #include "base/memory/map.h"
-#include "runtime/runtime.h"
+#include "classfile/classfile.h"
+#include "heap/object.h"
+
+typedef struct Class Class;
+typedef struct Code Code;
+typedef struct Field Field;
+typedef struct Loader Loader;
+typedef struct Method Method;
+typedef struct Module Module;
+typedef struct Origin Origin;
+typedef struct Package Package;
+typedef struct Thread Thread;
 
 struct Field {
   Class *holder;
@@ -152,14 +163,24 @@ static inline bool class_is_initialized(const Class *class) {
   return LOAD_ACQUIRE(&class->state) == CLASS_INITIALIZED;
 }
 
+/* Whether `thread` may use the class without initializing it (JVMS 5.5, steps 3 and 4). */
+static inline bool class_is_initialized_for(const Class *class, const Thread *thread) {
+  return LIKELY(class_is_initialized(class)) || LOAD_RELAXED(&class->initializer) == thread;
+}
+
 static inline bool class_is_in_display(const Class *class) {
   return class->check_offset != offsetof(Class, never);
 }
 
-/* Whether it can have no subtype but itself. */
-static inline bool class_is_leaf(const Class *class) {
+/* The class itself or, for an array, what its last dimension holds. */
+static inline const Class *class_element(const Class *class) {
   while (class_is_array(class)) class = class->component;
-  return class_is_primitive(class) || (class->access & ACC_FINAL);
+  return class;
+}
+
+/* Whether the class can have no subtype but itself. */
+static inline bool class_is_leaf(const Class *class) {
+  return class_is_primitive(class_element(class)) || (class_element(class)->access & ACC_FINAL);
 }
 
 bool class_is_subtype(const Class *class, const Class *super);
@@ -173,20 +194,13 @@ Method *class_declared_method(const Class *class, const Symbol *name, const Symb
 Field *class_find_field(const Class *class, const Symbol *name, const Symbol *descriptor);
 Method *class_find_method(const Class *class, const Symbol *name, const Symbol *descriptor);
 
-bool class_link(Thread *thread, Class *class);
-/* Also true while this very thread is initializing it (JVMS 5.5). */
-bool class_initialize(Thread *thread, Class *class);
-Class *class_array_of(Thread *thread, Class *component);
-Class *class_primitive(Type type);
-Class *class_primitive_array(Type type);
-Class *class_nest_host(Thread *thread, Class *class);
-/* Whether `class` is among those that the sealed class `sealed` permits. */
-bool class_permits(const Class *sealed, const Class *class);
-bool class_same_package(const Class *a, const Class *b);
-/* The class of a java.lang.Class. */
-Class *mirror_class(const Object *mirror);
-/* A slot at a fixed address that keeps `value` alive for as long as `class` lives. */
-Ref *class_add_constant(Thread *thread, Class *class, Object *value);
+extern Class *primitive_classes[TYPE_VOID + 1];
+static inline Class *class_primitive(Type type) { return primitive_classes[type]; }
+static inline Class *class_primitive_array(Type type) { return class_primitive(type)->array_class; }
+
+static inline bool class_same_package(const Class *a, const Class *b) {
+  return a->package == b->package;
+}
 
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
 static inline bool field_is_static(const Field *field) { return field->access & ACC_STATIC; }
@@ -238,17 +252,3 @@ static inline bool method_bytecode(const Method *method, Bytecode *out) {
 static inline void *field_static_address(const Field *field) {
   return (char *)field->holder->mirror + field->offset;
 }
-
-/* What Class.getName gives, whatever its length. `out` has room for name->length + 1 bytes. */
-void class_write_java_name(const Class *class, char *out);
-
-/* Names for messages. The text is cut short if it does not fit, and lasts until the end of the full
- * expression: throw_format(thread, ..., "%s", class_java_name(class).text). */
-typedef struct Name {
-  char text[512];
-} Name;
-
-Name class_java_name(const Class *class);    /* java.lang.String, [I */
-Name class_source_name(const Class *class);  /* java.lang.String, int[] */
-Name method_java_name(const Method *method); /* int java.lang.String.indexOf(int, int) */
-Name method_full_name(const Method *method); /* java.lang.String.indexOf(II)I */

@@ -3,7 +3,8 @@
  * whose entries are a member's index plus one. */
 #include "runtime/metadata/members.h"
 
-#include "runtime/classes/layout/hierarchy.h"
+#include "runtime/metadata/class_links.h"
+#include "runtime/metadata/subtypes.h"
 
 enum { SCAN_LIMIT = 8 };
 

@@ -1,9 +1,5 @@
 #include "runtime/metadata/names.h"
 
-#include "runtime/classes/load/define_module.h"
-#include "runtime/classes/modules/packages.h"
-#include "runtime/objects/strings.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,8 +82,10 @@ const char *name_of_kind(const Class *class) {
   return class->access & ACC_ABSTRACT ? "abstract class" : "class";
 }
 
-void class_write_java_name(const Class *class, char *out) {
-  for (size_t i = 0; i <= class->name->length; i++) out[i] = swap_separator(class->name->text[i]);
+char *class_copy_java_name(const Class *class) {
+  char *text = checked_strdup(class->name->text);
+  for (char *at = text; *at; at++) *at = swap_separator(*at);
+  return text;
 }
 
 Name class_java_name(const Class *class) { return name_with_dots(class->name); }
@@ -103,43 +101,4 @@ Name method_java_name(const Method *method) {
 Name method_full_name(const Method *method) {
   return name_format("%s.%s%s", class_java_name(method->holder).text, method->name->text,
                      method->descriptor->text);
-}
-
-Name loader_describe(const Loader *loader) {
-  const Object *object = loader_object(loader);
-  if (!object) return (Name){"'bootstrap'"};
-  const Object *name_and_id = known_get(object, KNOWN_ClassLoader_nameAndId);
-  if (!name_and_id) return class_java_name(object_class(object));
-  char *text = string_to_text(name_and_id);
-  Name name = name_format("%s", text);
-  free(text);
-  return name;
-}
-
-/* The versions of the JDK's own modules are left out. */
-static Name describe_module(const Module *module) {
-  Name loader = loader_describe(module->loader);
-  if (!module->name) return name_format("unnamed module of loader %s", loader.text);
-  const char *version = module->version && !module_is_in_image(module) ? module->version->text : "";
-  return name_format("module %s%s%s of loader %s", module->name->text, *version ? "@" : "", version,
-                     loader.text);
-}
-
-Name class_describe_place(const Class *class) {
-  return name_format("%s is in %s", class_java_name(class).text,
-                     describe_module(class_module(class)).text);
-}
-
-Name class_describe_places(const Class *a, const Class *b) {
-  if (class_module(a) != class_module(b))
-    return name_format("%s; %s", class_describe_place(a).text, class_describe_place(b).text);
-  return name_format("%s and %s are in %s", class_java_name(a).text, class_java_name(b).text,
-                     describe_module(class_module(a)).text);
-}
-
-Name name_place_and_parent(const Class *class) {
-  const Loader *loader = class->loader;
-  if (loader_is_built_in(loader)) return class_describe_place(class);
-  return name_format("%s, parent loader %s", class_describe_place(class).text,
-                     loader_describe(loader->parent).text);
 }

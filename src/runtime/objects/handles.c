@@ -9,7 +9,6 @@
 
 #include "base/memory/metaspace.h"
 #include "heap/host.h"
-#include "runtime/threads/thread_list.h"
 
 #include <stdlib.h>
 

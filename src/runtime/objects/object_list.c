@@ -1,7 +1,6 @@
 #include "runtime/objects/object_list.h"
 
 #include "runtime/objects/objects.h"
-#include "runtime/threads/thread_list.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 #include "runtime/objects/objects.h"
 
 #include "runtime/accounting.h"
+#include "runtime/class_loading.h"
 #include "runtime/exception.h"
 
 #include <string.h>

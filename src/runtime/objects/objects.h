@@ -1,7 +1,7 @@
 /* Making and copying objects. */
 #pragma once
 
-#include "runtime/known/known.h"
+#include "runtime/objects/known_calls.h"
 
 /* A zeroed instance. Nothing is checked, initialized or constructed. */
 Object *object_allocate(Thread *thread, Class *class);

@@ -7,7 +7,6 @@
 #include "runtime/objects/string_table.h"
 
 #include "base/options.h"
-#include "heap/host.h"
 
 #include <stdlib.h>
 #include <string.h>

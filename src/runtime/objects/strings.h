@@ -31,7 +31,3 @@ size_t string_get_utf(const Object *string, int32_t start, int32_t count, char *
 char *string_to_text(const Object *string);
 /* NULL if it is too long to be a name. */
 Symbol *string_to_symbol(const Object *string);
-
-/* The table of interned strings holds them weakly. */
-struct Collection;
-void string_table_sweep(struct Collection *collection);

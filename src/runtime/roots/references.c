@@ -3,6 +3,8 @@
 #include "runtime/roots/references.h"
 
 #include "runtime/known/known.h"
+#include "runtime/objects/known_calls.h"
+#include "runtime/threads/safepoint.h"
 
 #include <limits.h>
 

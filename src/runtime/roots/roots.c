@@ -1,13 +1,14 @@
 /* The runtime's side of a collection: see heap/host.h. */
 #include "heap/host.h"
 
-#include "runtime/classes/load/loader.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/execution.h"
 #include "runtime/objects/handles.h"
-#include "runtime/objects/strings.h"
+#include "runtime/objects/string_table.h"
 #include "runtime/roots/references.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/threads/thread_list.h"
 
 typedef struct Pause {
   void (*work)(void *context);

@@ -4,10 +4,10 @@
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/objects/handles.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/object_list.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitor.h"
-#include "runtime/threads/park.h"
 #include "runtime/threads/thread_list.h"
 
 #include <stdio.h>

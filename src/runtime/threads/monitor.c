@@ -22,6 +22,7 @@
 #include "runtime/exception.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
+#include "runtime/threads/thread_list.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,10 @@
-/* The two ends of a JNI call. While the thread is safe in between, these functions' frames are
- * gone: the stub's frame holds the arguments, and is scanned exactly. */
-#include "runtime/native.h"
+/* The two ends of a JNI call. */
+#include "runtime/threads/native_call.h"
 
+#include "runtime/native.h"
 #include "runtime/objects/handles.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/threads/safepoint.h"
 
 _Static_assert(sizeof(LocalHandles) <= sizeof(NativeCall), "the caller's handles fit in the stub");
 

@@ -3,7 +3,9 @@
 #include "base/os/os.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/threads/java_thread.h"
+#include "runtime/threads/safepoint.h"
 
 #include <sched.h>
 

@@ -9,13 +9,14 @@
  *
  * Compiled code does not read `attention`. The requester also raises stack_limit, and the next
  * stack check ends up in thread_poll. */
-#include "runtime/threads/thread_list.h"
+#include "runtime/threads/safepoint.h"
 
 #include "base/fault_injection.h"
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/threads/thread_list.h"
 
 #include <limits.h>
 

@@ -3,13 +3,12 @@
  * an Object[] of that int[] and then those classes' mirrors, which keeps the methods valid. */
 #include "runtime/threads/stack_trace.h"
 
-#include "runtime/classes/load/define_module.h"
-#include "runtime/classes/load/loader.h"
-#include "runtime/exception.h"
+#include "runtime/class_loading.h"
+#include "runtime/metadata/loader_data.h"
 #include "runtime/objects/handles.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
-#include "runtime/threads/thread_list.h"
+#include "runtime/threads/safepoint.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,8 +47,7 @@ static void record_frames(Scratch *trace, JavaFrame *frame, uint32_t limit) {
   bool starts_hidden = method_is_hidden(frame->method);
   for (bool more = true; more && trace->count < limit; more = frames_next(frame)) {
     if (method_is_hidden(frame->method)) continue;
-    TraceFrame *slot = trace->count < trace->capacity ? (TraceFrame *)trace->items + trace->count++
-                                                      : scratch_push(trace, sizeof *slot);
+    TraceFrame *slot = scratch_push(trace, sizeof *slot);
     *slot = (TraceFrame){.method = meta_ref(frame->method), .bci = (uint16_t)frame->bci};
   }
   if (trace->count) ((TraceFrame *)trace->items)->is_under_hidden = starts_hidden;
@@ -205,8 +203,8 @@ bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint3
   const Module *module = class_module(class);
   return name && set_text(thread, element, KNOWN_StackTraceElement_methodName, method->name) &&
          set_text(thread, element, KNOWN_StackTraceElement_fileName, source_file(class)) &&
-         set_text(thread, element, KNOWN_StackTraceElement_moduleName, module_name(module)) &&
-         set_text(thread, element, KNOWN_StackTraceElement_moduleVersion, module_version(module));
+         set_text(thread, element, KNOWN_StackTraceElement_moduleName, module->name) &&
+         set_text(thread, element, KNOWN_StackTraceElement_moduleVersion, module->version);
 }
 
 /* ---- Other threads' traces ---- */

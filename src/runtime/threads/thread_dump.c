@@ -4,6 +4,7 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/lock_graph.h"
 #include "runtime/threads/stack_trace.h"
+#include "runtime/threads/thread_list.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -14,18 +14,18 @@
 #include "base/stats.h"
 #include "runtime/accounting.h"
 #include "runtime/execution.h"
-#include "runtime/faults/signals.h"
 #include "runtime/objects/handles.h"
 #include "runtime/threads/monitor.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define FULL_ROOM_BYTES (256 * KB)
-#define LEAST_ROOM_BYTES                                                   \
-  (96 * KB) /* what the stock JVM leaves, and so all that natives count on \
-             */
+/* What the stock JVM leaves, and so all that native code counts on. */
+#define LEAST_ROOM_BYTES (96 * KB)
+#define SIGNAL_STACK_BYTES (64 * KB)
 #define LEAST_JAVA_BYTES (64 * KB)
 
 STAT(threads_launched, "threads", "native threads started");
@@ -92,6 +92,27 @@ static void find_own_stack(Thread *thread) {
   thread->stack_low = thread->stack_high - size_bytes;
 }
 
+/* Signal handlers get a stack of their own, so that they can report an overflow of the real one. */
+static void add_signal_stack(Thread *thread) {
+  /* Never touched unless a signal comes. A foreign thread that has its own keeps that. */
+  stack_t ours = {.ss_sp = malloc(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+  stack_t before;
+  if (!ours.ss_sp || sigaltstack(&ours, &before) != 0) {
+    free(ours.ss_sp);
+  } else if (before.ss_flags & SS_DISABLE) {
+    thread->signal_stack = ours.ss_sp;
+  } else {
+    sigaltstack(&before, NULL);
+    free(ours.ss_sp);
+  }
+}
+
+static void free_signal_stack(Thread *thread) {
+  if (!thread->signal_stack) return;
+  sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+  free(thread->signal_stack);
+}
+
 static void bind_to_caller(Thread *thread) {
   current_thread = thread;
   thread->os_thread = pthread_self();
@@ -103,7 +124,7 @@ static void bind_to_caller(Thread *thread) {
   thread->overflow_limit = (uintptr_t)thread->stack_low + MIN(room_bytes, size_bytes / 2);
   uintptr_t untouched = 0;
   atomic_compare_exchange_strong(&thread->stack_limit, &untouched, thread_resting_limit(thread));
-  signals_attach(thread);
+  add_signal_stack(thread);
 }
 
 Thread *thread_adopt_caller(void) {
@@ -113,7 +134,7 @@ Thread *thread_adopt_caller(void) {
 }
 
 void thread_remove(Thread *caller, Thread *thread) {
-  if (thread == caller) signals_detach(thread);
+  if (thread == caller) free_signal_stack(thread);
   lock_list(caller);
   accounting_detach(thread);
   heap_retire(&thread->allocator);
@@ -208,12 +229,4 @@ bool thread_start_service(const char *name, void (*run)(Thread *thread)) {
   if (thread_launch(thread, thread_stack_bytes(1 * MB), run_service)) return true;
   thread_remove(current_thread, thread);
   return false;
-}
-
-void *scratch_push(Scratch *scratch, size_t item_bytes) {
-  if (UNLIKELY(scratch->count == scratch->capacity)) {
-    scratch->capacity = MAX(2 * scratch->capacity, 16U);
-    scratch->items = checked_realloc(scratch->items, scratch->capacity * item_bytes);
-  }
-  return (char *)scratch->items + scratch->count++ * item_bytes;
 }

@@ -1,7 +1,7 @@
 /* The life of a Thread, apart from the java.lang.Thread that it may run (java_thread.h). */
 #pragma once
 
-#include "runtime/thread.h"
+#include "runtime/threads/safepoint.h"
 
 /* Guards the list of threads. Whoever stops the world, or one thread, holds it throughout. */
 extern Mutex thread_list_lock;
@@ -13,6 +13,9 @@ extern const void *thread_jni_functions;
 /* The native stack to allocate so that a program recurses as deep as the stock JVM lets it with
  * `java_bytes`. */
 size_t thread_stack_bytes(size_t java_bytes);
+
+/* Iterates from NULL to NULL. The world is stopped, or the caller holds the lock. */
+Thread *thread_next(const Thread *previous);
 
 /* A new thread in the list. It is safe, and no native thread runs it yet. `creator` is NULL if the
  * caller is not a thread of the VM. */
@@ -39,5 +42,6 @@ void thread_free_removed(void);
 /* Waits until every other thread that is left is a daemon. */
 void thread_await_non_daemons(Thread *thread);
 
-/* Makes room for one more item, and returns its address. */
-void *scratch_push(Scratch *scratch, size_t item_bytes);
+/* Starts a thread of the VM's own, which Java code never sees. `run` is called running. The kernel
+ * takes a name of at most 15 bytes. */
+bool thread_start_service(const char *name, void (*run)(Thread *thread));

@@ -312,7 +312,7 @@ DEFINE_STRING_BUFFER(char, StringUTFChars, BUFFER_UTF, bytes_of_utf)
   ADD_FORMS(Call##Name##Method) \
   ADD_FORMS(CallStatic##Name##Method) ADD_FORMS(CallNonvirtual##Name##Method)
 
-const JniTable *checked_jni_make_table(void) {
+const JniTable *checked_jni_make_table(const JniTable *unchecked) {
   /* Filled here, as an initializer would give every run 230 relocations to make. */
   static JniTable table;
   // clang-format off
@@ -321,6 +321,6 @@ const JniTable *checked_jni_make_table(void) {
       JNI_RESULTS(ADD_CALLS) ADD_FORMS(NewObject) ADD_BUFFER(PrimitiveArrayCritical)
       ADD_BUFFER(StringChars) ADD_BUFFER(StringCritical) ADD_BUFFER(StringUTFChars)};
   // clang-format on
-  plain = jni_make_table();
+  plain = unchecked;
   return &table;
 }

@@ -5,4 +5,4 @@
 
 #include "jdk/jni/table.h"
 
-const JniTable *checked_jni_make_table(void);
+const JniTable *checked_jni_make_table(const JniTable *unchecked);

@@ -2,6 +2,7 @@
 
 #include "jit/opt/ir/facts.h"
 #include "runtime/known/known.h"
+#include "runtime/threads/safepoint.h"
 
 void compilation_yield(Compilation *c) {
   if (!(atomic_load_explicit(&c->thread->attention, memory_order_relaxed) & ATTENTION_STOP)) return;

@@ -5,8 +5,11 @@
 #include "jit/asm/convention.h"
 #include "jit/deopt/boxes.h"
 #include "jit/opt/ir/locations.h"
+#include "runtime/call_sites/call_sites.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/invoke/member_name.h"
+#include "runtime/select.h"
 
 #include "jit/opt/intrinsics/intrinsics.h"
 #include <stdlib.h>

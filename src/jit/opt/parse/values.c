@@ -3,6 +3,7 @@
 
 #include "runtime/arithmetic.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/invoke/constants.h"
 #include "runtime/objects/objects.h"
 
 #include <math.h>

@@ -7,7 +7,7 @@
 #include "base/files/jdk_release.h"
 #include "runtime/classes/find/jar.h"
 #include "runtime/classes/find/manifest.h"
-#include "runtime/classes/load/dormant.h"
+#include "runtime/threads/safepoint.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -20,12 +20,9 @@ enum { OLDEST_VERSIONED_RELEASE = 8 };
 
 typedef struct Entry {
   struct Entry *next;
-  const char *path;     /* a folder's ends with a slash */
-  const char *location; /* these two are as in an Origin */
-  struct Entry *base;
-  Origin *origin; /* once a class has been found here */
+  const char *path; /* a folder's ends with a slash */
+  Origin origin;
   Jar *jar;
-  PathFile manifest;
   bool was_absent; /* when the VM started, so that its canonical path is not known */
   bool is_opened, is_multi_release, is_signed;
   bool ends_search; /* Java must take over here */
@@ -50,19 +47,9 @@ static Entry **insert(Entry **place, Entry like) {
   Entry *entry = ARENA_NEW(&arena, Entry, 1);
   *entry = like;
   entry->next = *place;
-  entry->ends_search = !is_plain_path(like.path) || !is_plain_path(like.location);
+  entry->ends_search = !is_plain_path(like.path) || !is_plain_path(like.origin.location);
   *place = entry;
   return &entry->next;
-}
-
-/* The jar whose manifest names an entry was opened before it, and so on back to the class path. */
-static Origin *origin_of(Entry *entry) {
-  if (!entry || entry->origin) return entry ? entry->origin : NULL;
-  entry->origin = ARENA_NEW(&arena, Origin, 1);
-  *entry->origin = (Origin){.location = entry->location,
-                            .base = origin_of(entry->base),
-                            .manifest = {entry->manifest.bytes, entry->manifest.length}};
-  return entry->origin;
 }
 
 /* ---- Opening jars ---- */
@@ -105,7 +92,7 @@ static void add_class_path(Entry *jar, const char *manifest) {
   for (const char *url; (url = strsep(&urls, " \t\f"));) {
     if (!*url) continue;
     const char *path = resolve_url(jar, url);
-    if (path) place = insert(place, (Entry){.path = path, .location = url, .base = jar});
+    if (path) place = insert(place, (Entry){.path = path, .origin = {url, &jar->origin}});
     jar->ends_search |= !path;
   }
 }
@@ -126,9 +113,10 @@ static bool leads_elsewhere(const Entry *jar, char *index) {
   return false;
 }
 
-static void read_manifest(Entry *entry, bool has_index) {
-  const char *text = (const char *)entry->manifest.bytes;
-  entry->ends_search |= !text || !manifest_is_well_formed(text, entry->manifest.length);
+static void read_manifest(Entry *entry, PathFile manifest, bool has_index) {
+  const char *text = (const char *)manifest.bytes;
+  entry->origin.manifest = (Extent){manifest.bytes, manifest.length};
+  entry->ends_search |= !text || !manifest_is_well_formed(text, manifest.length);
   if (entry->ends_search) return;
   entry->is_signed = manifest_may_sign(text);
   entry->is_multi_release = !strcasecmp(manifest_attribute(&arena, text, "Multi-Release"), "true");
@@ -153,8 +141,7 @@ static void open_entry(Entry *entry) {
   PathFile index = jar_read(entry->jar, jar_find(entry->jar, "META-INF/INDEX.LIST"));
   entry->ends_search = index.bytes && leads_elsewhere(entry, (char *)index.bytes);
   JarEntry manifest = jar_find_manifest(entry->jar);
-  entry->manifest = jar_read(entry->jar, manifest);
-  if (manifest.exists) read_manifest(entry, index.bytes);
+  if (manifest.exists) read_manifest(entry, jar_read(entry->jar, manifest), index.bytes);
   free(index.bytes);
 }
 
@@ -171,26 +158,14 @@ static JarEntry find_in_jar(const Entry *entry, const char *name) {
   return found.exists ? found : jar_find(entry->jar, name);
 }
 
-static PathFind found_in(Entry *entry, PathFile file) {
-  return (PathFind){file.bytes, file.length, file.bytes, origin_of(entry), entry->path};
-}
-
-/* A class that the snapshot has need not be inflated, nor even read. */
-static PathFind take_from_jar(Entry *entry, JarEntry file, const Symbol *class_name) {
-  if (entry->is_signed) return (PathFind){0};
-  const uint8_t *bytes = dormant_bytes(class_name, file.size_bytes, file.crc);
-  if (!bytes) return found_in(entry, jar_read(entry->jar, file));
-  return (PathFind){bytes, file.size_bytes, NULL, origin_of(entry), entry->path};
-}
-
-static PathFind search(const Symbol *class_name, const char *name) {
+static PathFind search(const char *name) {
   for (Entry *entry = first_entry; entry; entry = entry->next) {
     if (!entry->is_opened) open_entry(entry);
     if (entry->ends_search) break;
-    JarEntry in_jar = entry->jar ? find_in_jar(entry, name) : (JarEntry){0};
-    if (in_jar.exists) return take_from_jar(entry, in_jar, class_name);
-    PathFile in_folder = is_folder(entry) ? folder_read(entry->path, name) : (PathFile){0};
-    if (in_folder.bytes) return found_in(entry, in_folder);
+    PathFind found = {.origin = &entry->origin, .path = entry->path, .jar = entry->jar};
+    if (entry->jar) found.entry = find_in_jar(entry, name);
+    if (is_folder(entry)) found.file = folder_read(entry->path, name);
+    if (found.entry.exists || found.file.bytes) return entry->is_signed ? (PathFind){0} : found;
   }
   return (PathFind){0};
 }
@@ -203,11 +178,20 @@ PathFind application_path_find(Thread *thread, const Symbol *class_name) {
   thread_begin_safe(thread, &segment);
   char *name = checked_format("%s.class", class_name->text);
   mutex_lock(&lock);
-  PathFind found = search(class_name, name);
+  PathFind found = search(name);
   mutex_unlock(&lock);
   free(name);
   thread_end_safe(thread, &segment);
   return found;
+}
+
+PathFile application_path_read(Thread *thread, const PathFind *found) {
+  if (!found->jar) return found->file;
+  VmSegment segment;
+  thread_begin_safe(thread, &segment);
+  PathFile file = jar_read(found->jar, found->entry);
+  thread_end_safe(thread, &segment);
+  return file;
 }
 
 /* ---- The whole path ---- */
@@ -222,12 +206,12 @@ static const char *canonical_path(const char *given) {
   return result;
 }
 
-void loader_take_class_path(const char *class_path) {
+void application_path_init(const char *class_path) {
   char *rest = arena_format(&arena, "%s", class_path);
   Entry **place = &first_entry;
   for (const char *given; (given = strsep(&rest, ":"));) {
     const char *path = canonical_path(given);
-    Entry entry = {.path = path ?: given, .location = path ?: given, .was_absent = !path};
+    Entry entry = {.path = path ?: given, .origin.location = path ?: given, .was_absent = !path};
     if (*entry.path) place = insert(place, entry);
   }
 }

@@ -1,15 +1,22 @@
-/* The class path, searched as the application's loader would, but by the VM. */
+/* The class path, searched by the VM in the order in which the application's loader would. Where
+ * the VM cannot be sure what that loader's Java code would find, it finds nothing, and leaves the
+ * search to it. Nothing here throws; the thread is safe while it reads files. */
 #pragma once
 
-#include "runtime/classes/load/origins.h"
+#include "runtime/classes/find/jar.h"
+#include "runtime/metadata/loader_data.h"
 
+/* Where a class was found. A class in a jar is not read yet, as its size and CRC may be enough. */
 typedef struct PathFind {
-  const uint8_t *bytes; /* NULL if none was found, though the loader's Java code still may */
-  size_t length;
-  void *allocation; /* for the caller to free; NULL if the bytes are those of a dormant class */
-  Origin *origin;
-  const char *path;
+  Origin *origin;   /* NULL if none was found */
+  const char *path; /* of the folder or jar */
+  const Jar *jar;   /* NULL for a folder */
+  JarEntry entry;   /* in the jar */
+  PathFile file;    /* from the folder */
 } PathFind;
 
-/* Never throws. It finds nothing unless loader_take_class_path has been called. */
+/* Until this is called, the VM leaves the whole class path to Java code. */
+void application_path_init(const char *class_path);
 PathFind application_path_find(Thread *thread, const Symbol *class_name);
+/* Returns the class file, which is empty if the jar's entry is damaged. */
+PathFile application_path_read(Thread *thread, const PathFind *found);

@@ -2,6 +2,7 @@
 
 #include "runtime/classes/find/jar.h"
 #include "runtime/thread.h"
+#include "runtime/threads/safepoint.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -10,8 +10,7 @@
 #include "runtime/classes/find/image.h"
 
 #include "runtime/classes/find/jdk_library.h"
-#include "runtime/classes/load/define_module.h"
-#include "runtime/classes/load/loader.h"
+#include "runtime/metadata/loader_data.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,6 +87,10 @@ bool image_is_at_preferred_place(void) { return (uintptr_t)image.header == PREFE
 
 FileIdentity image_identity(void) { return image.identity; }
 
+Extent image_index(void) {
+  return (Extent){(void *)image.header, (size_t)(image.resources - (const uint8_t *)image.header)};
+}
+
 Extent image_mapping(const char *path) {
   struct stat asked, own;
   if (stat(path, &asked) != 0 || stat(image.path, &own) != 0 || asked.st_dev != own.st_dev ||
@@ -145,24 +148,6 @@ ImageClass image_find(const Symbol *module, const Symbol *class_name) {
   uint64_t length = compressed ? compressed : values[LOCATION_BYTES];
   if (offset > image.resources_bytes || length > image.resources_bytes - offset) damaged();
   return (ImageClass){image.resources + offset, length, compressed != 0};
-}
-
-typedef struct Visit {
-  ExtentVisitor *visit;
-  void *context;
-} Visit;
-
-static void visit_class(Class *class, void *context) {
-  if (!(class->flags & CLASS_FROM_IMAGE)) return;
-  const Visit *v = context;
-  ImageClass found = image_find(module_name(class_module(class)), class->name);
-  v->visit((Extent){(void *)found.bytes, found.length}, v->context);
-}
-
-void image_visit_used(ExtentVisitor *visit, void *context) {
-  visit((Extent){(void *)image.header, (size_t)(image.resources - (const uint8_t *)image.header)},
-        context);
-  loader_visit_classes(visit_class, &(Visit){visit, context});
 }
 
 /* Only `jlink --compress` makes such images, so its stack of codecs is left to libjimage. */

@@ -1,7 +1,19 @@
-/* The JDK's lib/modules, which holds the classes of all its modules. */
+/* The JDK's run-time image, lib/modules, which holds the classes of all its modules. It is mapped
+ * read-only for the life of the process, so any thread may search it without a lock. A damaged
+ * image is fatal. */
 #pragma once
 
+#include "base/files/file_identity.h"
 #include "base/memory/symbol.h"
+
+/* Maps the image. This comes before any class is loaded, or any snapshot mapped. */
+void image_open(const char *java_home);
+bool image_is_at_preferred_place(void);
+FileIdentity image_identity(void);
+/* The part of the mapping that every search reads. */
+Extent image_index(void);
+/* Where the image lies in memory, if it is the file at `path`. */
+Extent image_mapping(const char *path);
 
 typedef struct ImageClass {
   const uint8_t *bytes; /* NULL if there is no such class */

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+#include "runtime/known/known.h"
+#include "runtime/metadata/class_links.h"
+
 /* Two cache lines, as processors fetch them in pairs. */
 enum { CONTENDED_PADDING = 128 };
 /* An offset that marks a field as @Contended until it is placed. */

@@ -4,7 +4,9 @@
 #include "runtime/classes/layout/methods.h"
 
 #include "classfile/opcodes.h"
+#include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/metadata/class_links.h"
 #include "runtime/metadata/members.h"
 
 #include <string.h>

@@ -6,22 +6,17 @@
  * and its unnamed module. Other loaders may answer anything, and get no guesses. */
 #include "runtime/classes/link/guesses.h"
 
-#include "runtime/classes/link/member_access.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/built_in.h"
-#include "runtime/classes/load/dictionary.h"
 #include "runtime/classes/load/dormant.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/classes/modules/class_access.h"
 
 #include <stdatomic.h>
 
-bool resolve_may_guess(const Class *from) {
-  DefinitionKind kind = from->links->kind;
-  return from->links->is_dormant && kind.loader == LOADER_APPLICATION && !kind.is_in_module;
-}
-
 static atomic_bool has_guessed_class_failed;
 
-bool resolve_trusts_guesses(void) { return !has_guessed_class_failed && !loaders_are_supervised(); }
+bool resolve_trusts_guesses(void) { return !has_guessed_class_failed && !has_security_manager(); }
 
 /* A constant that has failed must fail again (JVMS 5.4.3), even if its class turns up later. */
 void guesses_note_failure(const Class *from, PoolKey key) {
@@ -42,13 +37,7 @@ Class *resolve_class_guess(Class *from, uint32_t index) {
 }
 
 static MemberQuery guess_query(Class *from, uint32_t index) {
-  const ClassFile *file = from->file;
-  return (MemberQuery){.class = resolve_class_guess(from, pool_first(file, index)),
-                       .name = pool_member_name(file, index),
-                       .descriptor = pool_member_descriptor(file, index),
-                       .caller = from,
-                       .checks_access = true,
-                       .checks_loaders = true};
+  return member_query(from, index, resolve_class_guess(from, pool_first(from->file, index)));
 }
 
 Field *resolve_field_guess(Class *from, uint32_t index, Opcode opcode) {

@@ -1,7 +1,17 @@
-/* What resolution tells the guesses of resolve.h. */
+/* Guesses at what the references of a dormant class (load/dormant.h) will resolve to. Its code has
+ * no link built in, but its cells may start with a guess. A guess holds in a run where the class
+ * that it names has been linked, and guesses are trusted. */
 #pragma once
 
+#include "classfile/opcodes.h"
 #include "runtime/classes/link/pool_cache.h"
 
+/* False under a security manager, which resolution would ask, and once a guessed class has failed.
+ */
+bool resolve_trusts_guesses(void);
+/* Each gives NULL if it has no guess. A member is guessed only if the named class declares it. */
+Class *resolve_class_guess(Class *from, uint32_t index);
+Field *resolve_field_guess(Class *from, uint32_t index, Opcode opcode);
+Method *resolve_method_guess(Class *from, uint32_t index, Opcode opcode);
 /* Comes before the failure of a constant is recorded. */
 void guesses_note_failure(const Class *from, PoolKey key);

@@ -1,10 +1,16 @@
 /* Initialization (JVMS 5.5). One lock and one condition stand for those of all classes, as the lock
  * is held only for a change of state and threads seldom wait. */
 #include "base/memory/prefault.h"
+#include "runtime/class_loading.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/mirror.h"
+#include "runtime/classes/load/origins.h"
+#include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/metadata/names.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/safepoint.h"
 
 #include <stdlib.h>
 
@@ -137,6 +143,5 @@ static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
 
 bool class_initialize(Thread *thread, Class *class) {
   IF_CHECKED(checked_may_collect());
-  return LIKELY(class_is_initialized(class)) || LOAD_RELAXED(&class->initializer) == thread ||
-         initialize_slowly(thread, class);
+  return class_is_initialized_for(class, thread) || initialize_slowly(thread, class);
 }

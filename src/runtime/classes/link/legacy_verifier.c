@@ -1,7 +1,9 @@
 #include "runtime/classes/link/legacy_verifier.h"
 
 #include "runtime/classes/find/jdk_library.h"
+#include "runtime/exception.h"
 #include "runtime/objects/handles.h"
+#include "runtime/threads/safepoint.h"
 
 enum { VERDICT_REJECTED, VERDICT_GOOD, VERDICT_OUT_OF_MEMORY, VERDICT_BAD_FORMAT };
 
@@ -32,5 +34,5 @@ bool legacy_verify(Thread *thread, Class *class) {
   KnownClass error = verdict == VERDICT_OUT_OF_MEMORY ? KNOWN_OutOfMemoryError
                      : verdict == VERDICT_BAD_FORMAT  ? KNOWN_ClassFormatError
                                                       : KNOWN_VerifyError;
-  return refuse(thread, error, "%s", message);
+  return fail_with(thread, error, "%s", message);
 }

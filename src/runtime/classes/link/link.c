@@ -2,34 +2,37 @@
  * left are checks. They change nothing but loader constraints, so threads may race through them. */
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/layout/methods.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/classes/link/verification.h"
 #include "runtime/classes/load/built_in.h"
 #include "runtime/classes/load/constraints.h"
-#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/modules/describe.h"
+#include "runtime/exception.h"
+#include "runtime/metadata/class_links.h"
 #include "runtime/metadata/members.h"
 #include "runtime/metadata/names.h"
+#include "runtime/metadata/subtypes.h"
+#include "runtime/select.h"
 
 static bool verify(Thread *thread, Class *class) {
   if (class->links->is_trusted) return true;
   if (!verification_run(thread, class)) return false;
-  if (!loaders_are_supervised()) STORE_RELAXED(&class->links->was_verified_unsupervised, true);
+  if (!has_security_manager()) STORE_RELAXED(&class->links->last_unchecked_step, STEP_VERIFICATION);
   return true;
 }
 
 static COLD bool reject_override(Thread *thread, const Method *method, const Class *super,
                                  const Symbol *type) {
   const Class *class = method->holder;
-  return refuse(thread, KNOWN_LinkageError,
-                "loader constraint violation for class %s: when selecting overriding method '%s' "
-                "the class loader %s of the selected method's type %s, and the class loader %s for "
-                "its super type %s have different Class objects for the type %s used in the "
-                "signature (%s; %s)",
-                class_java_name(class).text, method_java_name(method).text,
-                loader_describe(class->loader).text, class_java_name(class).text,
-                loader_describe(super->loader).text, class_java_name(super).text,
-                name_with_dots(type).text, name_place_and_parent(class).text,
-                name_place_and_parent(super).text);
+  return fail_with(
+      thread, KNOWN_LinkageError,
+      "loader constraint violation for class %s: when selecting overriding method '%s' "
+      "the class loader %s of the selected method's type %s, and the class loader %s for "
+      "its super type %s have different Class objects for the type %s used in the "
+      "signature (%s; %s)",
+      class_java_name(class).text, method_java_name(method).text,
+      loader_describe(class->loader).text, class_java_name(class).text,
+      loader_describe(super->loader).text, class_java_name(super).text, name_with_dots(type).text,
+      name_place_and_parent(class).text, name_place_and_parent(super).text);
 }
 
 /* JVMS 5.4.2: a method and what it overrides must mean the same by their descriptor. */
@@ -46,16 +49,17 @@ static bool constrain_override(Thread *thread, const Class *class, const Method 
 static COLD bool reject_implementation(Thread *thread, const Class *class, const Method *method,
                                        const Class *holder, const Symbol *type) {
   const Class *interface = method->holder;
-  return refuse(thread, KNOWN_LinkageError,
-                "loader constraint violation in interface itable initialization for class %s: when "
-                "selecting method '%s' the class loader %s for super interface %s, and the class "
-                "loader %s of the selected method's %s, %s have different Class objects for the "
-                "type %s used in the signature (%s; %s)",
-                class_java_name(class).text, method_java_name(method).text,
-                loader_describe(interface->loader).text, class_java_name(interface).text,
-                loader_describe(holder->loader).text, name_of_kind(holder),
-                class_java_name(holder).text, name_with_dots(type).text,
-                name_place_and_parent(interface).text, name_place_and_parent(holder).text);
+  return fail_with(
+      thread, KNOWN_LinkageError,
+      "loader constraint violation in interface itable initialization for class %s: when "
+      "selecting method '%s' the class loader %s for super interface %s, and the class "
+      "loader %s of the selected method's %s, %s have different Class objects for the "
+      "type %s used in the signature (%s; %s)",
+      class_java_name(class).text, method_java_name(method).text,
+      loader_describe(interface->loader).text, class_java_name(interface).text,
+      loader_describe(holder->loader).text, name_of_kind(holder), class_java_name(holder).text,
+      name_with_dots(type).text, name_place_and_parent(interface).text,
+      name_place_and_parent(holder).text);
 }
 
 static bool constrain_implementation(Thread *thread, Class *class, Method *method) {

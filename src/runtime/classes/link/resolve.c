@@ -6,14 +6,18 @@
 #include "runtime/classes/link/resolve.h"
 
 #include "runtime/classes/link/member_access.h"
+#include "runtime/classes/link/package_access.h"
 #include "runtime/classes/link/pool_cache.h"
+#include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/classes/load/built_in.h"
 #include "runtime/classes/load/constraints.h"
-#include "runtime/classes/load/define_module.h"
-#include "runtime/classes/load/dictionary.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/classes/modules/class_access.h"
-#include "runtime/invoke/polymorphic.h"
+#include "runtime/classes/modules/describe.h"
+#include "runtime/exception.h"
+#include "runtime/metadata/class_links.h"
 #include "runtime/metadata/names.h"
+#include "runtime/metadata/subtypes.h"
 #include "runtime/select.h"
 
 typedef void *Resolver(Thread *thread, Class *from, uint32_t index);
@@ -30,23 +34,16 @@ static ALWAYS_INLINE void *resolve_once(Thread *thread, Class *from, uint32_t in
 
 /* ---- Classes ---- */
 
-/* Any loader that defines a class has been asked for its direct supertypes by then. */
-static Class *direct_supertype_named(const Class *class, const Symbol *name) {
-  for (uint32_t i = 0; i < class->interface_count; i++) {
-    if (class->interfaces[i]->name == name) return class->interfaces[i];
-  }
-  return class->super->name == name ? class->super : NULL;
-}
-
 static void *find_class(Thread *thread, Class *from, uint32_t index) {
   Symbol *name = pool_class_name(from->file, index);
   Class *class = NULL;
   if (thread) {
     class = loader_load(thread, from->loader, name);
     if (class && !loader_check_package_access(thread, from->loader, class, from)) return NULL;
-  } else if (from->loader->kind == LOADER_BOOT || !loaders_are_supervised()) {
+  } else if (from->loader->kind == LOADER_BOOT || !has_security_manager()) {
     class = loader_find_visible(from->loader, name);
-    if (!class && from->links->is_dormant) class = direct_supertype_named(from, name);
+    /* Any loader that defines a class has been asked for its direct supertypes by then. */
+    if (!class && from->links->is_dormant) class = class_direct_supertype(from, name);
   }
   return class && access_check_class(thread, from, class) ? class : NULL;
 }
@@ -59,17 +56,18 @@ Class *resolve_class_now(Class *from, uint32_t index) { return resolve_class(NUL
 
 /* ---- What fields and methods share ---- */
 
-/* Its class is NULL if that cannot be resolved. */
-static MemberQuery query_of(Thread *thread, Class *from, uint32_t index) {
-  const ClassFile *file = from->file;
-  Class *class = resolve_class(thread, from, pool_first(file, index));
-  if (!class) return (MemberQuery){0};
-  return (MemberQuery){.class = class,
-                       .name = pool_member_name(file, index),
-                       .descriptor = pool_member_descriptor(file, index),
+MemberQuery member_query(Class *from, uint32_t index, Class *named) {
+  if (!named) return (MemberQuery){0};
+  return (MemberQuery){.class = named,
+                       .name = pool_member_name(from->file, index),
+                       .descriptor = pool_member_descriptor(from->file, index),
                        .caller = from,
                        .checks_access = true,
                        .checks_loaders = true};
+}
+
+static MemberQuery query_of(Thread *thread, Class *from, uint32_t index) {
+  return member_query(from, index, resolve_class(thread, from, pool_first(from->file, index)));
 }
 
 static const char *visibility(uint16_t access) {
@@ -131,7 +129,7 @@ static COLD void reject_field_access(Thread *thread, const Class *caller, const 
 Field *resolve_field_query(Thread *thread, const MemberQuery *query) {
   Field *field = class_find_field(query->class, query->name, query->descriptor);
   if (!field) {
-    refuse(thread, KNOWN_NoSuchFieldError, "%s", query->name->text);
+    fail_with(thread, KNOWN_NoSuchFieldError, "%s", query->name->text);
     return NULL;
   }
   if (!is_accessible(thread, query, field->holder, field->access)) {
@@ -151,8 +149,8 @@ static void *find_field(Thread *thread, Class *from, uint32_t index) {
 static const char *staticness(bool is_static) { return is_static ? "static" : "non-static"; }
 
 static COLD Field *reject_staticness(Thread *thread, const Class *named, const Field *field) {
-  refuse(thread, KNOWN_IncompatibleClassChangeError, "Expected %s field %s.%s",
-         staticness(!field_is_static(field)), class_java_name(named).text, field->name->text);
+  fail_with(thread, KNOWN_IncompatibleClassChangeError, "Expected %s field %s.%s",
+            staticness(!field_is_static(field)), class_java_name(named).text, field->name->text);
   return NULL;
 }
 
@@ -165,16 +163,17 @@ static COLD bool reject_final_store(Thread *thread, const Method *from, const Cl
                                     const Field *field) {
   bool is_static = field_is_static(field);
   if (field->holder != from->holder)
-    return refuse(thread, KNOWN_IllegalAccessError,
-                  "Update to %s final field %s.%s attempted from a different class (%s) than the "
-                  "field's declaring class",
-                  staticness(is_static), class_java_name(named).text, field->name->text,
-                  class_java_name(from->holder).text);
-  return refuse(thread, KNOWN_IllegalAccessError,
-                "Update to %s final field %s.%s attempted from a different method (%s) than the "
-                "initializer method %s ",
-                staticness(is_static), class_java_name(named).text, field->name->text,
-                from->name->text, is_static ? "<clinit>" : "<init>");
+    return fail_with(
+        thread, KNOWN_IllegalAccessError,
+        "Update to %s final field %s.%s attempted from a different class (%s) than the "
+        "field's declaring class",
+        staticness(is_static), class_java_name(named).text, field->name->text,
+        class_java_name(from->holder).text);
+  return fail_with(thread, KNOWN_IllegalAccessError,
+                   "Update to %s final field %s.%s attempted from a different method (%s) than the "
+                   "initializer method %s ",
+                   staticness(is_static), class_java_name(named).text, field->name->text,
+                   from->name->text, is_static ? "<clinit>" : "<init>");
 }
 
 /* The class that a member reference names, once that has been resolved. */
@@ -203,8 +202,8 @@ Field *resolve_field_now(Method *from, uint32_t index, Opcode opcode) {
 /* For the errors whose message is a method between two pieces of text. */
 static COLD Method *reject_method(Thread *thread, KnownClass error, const char *before,
                                   const MemberQuery *query, const char *after) {
-  refuse(thread, error, "%s'%s'%s", before,
-         name_of_method(query->class, query->name, query->descriptor).text, after);
+  fail_with(thread, error, "%s'%s'%s", before,
+            name_of_method(query->class, query->name, query->descriptor).text, after);
   return NULL;
 }
 
@@ -248,9 +247,9 @@ static void *find_method(Thread *thread, Class *from, uint32_t index) {
 }
 
 static COLD bool reject_class_kind(Thread *thread, const Class *named, bool is_interface) {
-  return refuse(thread, KNOWN_IncompatibleClassChangeError, "Found %s %s, but %s was expected",
-                is_interface ? "interface" : "class", class_java_name(named).text,
-                is_interface ? "class" : "interface");
+  return fail_with(thread, KNOWN_IncompatibleClassChangeError, "Found %s %s, but %s was expected",
+                   is_interface ? "interface" : "class", class_java_name(named).text,
+                   is_interface ? "class" : "interface");
 }
 
 static bool check_class_kind(Thread *thread, const Class *named, ReferenceKind kind) {
@@ -259,16 +258,10 @@ static bool check_class_kind(Thread *thread, const Class *named, ReferenceKind k
   return reject_class_kind(thread, named, is_interface);
 }
 
-static bool is_own_or_direct(const Class *class, const Class *interface) {
-  for (uint32_t i = 0; i < class->interface_count; i++)
-    if (class->interfaces[i] == interface) return true;
-  return class == interface;
-}
-
 static COLD bool reject_constructor(Thread *thread, const Class *named, const MemberQuery *query) {
-  return refuse(thread, KNOWN_NoSuchMethodError, "%s: method '%s' not found",
-                class_java_name(named).text,
-                name_of_method(NULL, query->name, query->descriptor).text);
+  return fail_with(thread, KNOWN_NoSuchMethodError, "%s: method '%s' not found",
+                   class_java_name(named).text,
+                   name_of_method(NULL, query->name, query->descriptor).text);
 }
 
 static COLD Method *reject_indirect(Thread *thread, const MemberQuery *query) {
@@ -285,7 +278,7 @@ static Method *link_special(Thread *thread, const MemberQuery *query, Method *me
     return NULL;
   }
   if (caller && class_is_interface(named) && !(caller->flags & CLASS_MAGIC_ACCESSOR) &&
-      !is_own_or_direct(caller, named))
+      caller != named && class_direct_supertype(caller, named->name) != named)
     return reject_indirect(thread, query);
   Method *selected = select_special(thread, caller, named, method);
   const Symbol *type = selected && selected != method ? constrain(query, selected->holder) : NULL;

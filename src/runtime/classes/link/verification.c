@@ -3,6 +3,10 @@
 #include "base/memory/arena.h"
 #include "classfile/verify/verify.h"
 #include "runtime/classes/link/legacy_verifier.h"
+#include "runtime/classes/load/define.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/exception.h"
+#include "runtime/metadata/class_links.h"
 #include "runtime/metadata/members.h"
 
 #include <string.h>
@@ -92,19 +96,25 @@ static QueryAnswer guess_and_note(void *context, const HierarchyQuery *query) {
   return guessed;
 }
 
-const Transcript *verification_transcribe(Class *class) {
-  if (class->links->is_trusted || class->file->major_version < VERIFY_MIN_VERSION) return NULL;
+/* Runs the verifier on guessed answers, and so loads nothing. The caller frees the arena. */
+static bool record_exchanges(Transcriber *t) {
+  const Class *class = t->class;
+  Verification verification = {{guess_and_note, t}, .is_hidden = class->flags & CLASS_HIDDEN};
+  return class->file->major_version >= VERIFY_MIN_VERSION &&
+         verify_class(class->file, &verification) == VERDICT_ACCEPTED;
+}
+
+void verification_transcribe(Class *class) {
   Transcriber t = {.class = class};
-  Verification verification = {{guess_and_note, &t}, .is_hidden = class->flags & CLASS_HIDDEN};
-  Transcript *transcript = NULL;
-  if (verify_class(class->file, &verification) == VERDICT_ACCEPTED) {
+  if (!class->links->is_trusted && !class->links->transcript && record_exchanges(&t)) {
     uint32_t count = t.exchanges.count;
-    transcript = meta_alloc(&class->lifetime->data, sizeof *transcript + count * sizeof(Exchange));
+    Transcript *transcript =
+        meta_alloc(&class->lifetime->data, sizeof *transcript + count * sizeof(Exchange));
     transcript->count = count;
     for (uint32_t i = 0; i < count; i++) transcript->exchanges[i] = t.exchanges.items[i];
+    class->links->transcript = transcript;
   }
   arena_free(&t.arena);
-  return transcript;
 }
 
 /* This loads just the classes that the verifier would, and in its order. */
@@ -116,31 +126,22 @@ static bool has_same_answers(Subject *subject, const Transcript *transcript) {
   return true;
 }
 
-/* ---- What was loaded ---- */
-
-typedef struct Watch {
-  const Class *user, *class;
-  bool is_loaded;
-} Watch;
-
-static QueryAnswer guess_and_watch(void *context, const HierarchyQuery *query) {
-  Watch *w = context;
-  if (query->kind == QUERY_ACCEPTS && query->class_name) {
-    const Class *to = loader_find_loaded(w->user->loader, query->class_name);
-    w->is_loaded |=
-        to == w->class || (to && !class_is_interface(to) && query->other == w->class->name);
-  }
-  return guess(w->user, query);
+/* Whether answer_accepts has loaded `class` for this query. */
+static bool has_loaded_for(const HierarchyQuery *query, const Class *user, const Class *class) {
+  if (query->kind != QUERY_ACCEPTS || !query->class_name) return false;
+  const Class *to = loader_find_loaded(user->loader, query->class_name);
+  return to == class || (to && !class_is_interface(to) && query->other == class->name);
 }
 
 bool verification_has_loaded(const Class *user, const Class *class) {
   const ClassFile *file = user->file;
-  if (file->major_version < VERIFY_MIN_VERSION ||
-      !memmem(file->bytes, file->length, class->name->text, class->name->length))
-    return false;
-  Watch w = {user, class, false};
-  Verification verification = {{guess_and_watch, &w}, .is_hidden = user->flags & CLASS_HIDDEN};
-  return verify_class(file, &verification) == VERDICT_ACCEPTED && w.is_loaded;
+  if (!memmem(file->bytes, file->length, class->name->text, class->name->length)) return false;
+  Transcriber t = {.class = user};
+  bool is_accepted = record_exchanges(&t), is_loaded = false;
+  for (uint32_t i = 0; is_accepted && i < t.exchanges.count; i++)
+    is_loaded |= has_loaded_for(&t.exchanges.items[i].query, user, class);
+  arena_free(&t.arena);
+  return is_loaded;
 }
 
 /* ---- Verifying ---- */

@@ -1,16 +1,18 @@
-/* Chooses a class's verifier, and answers its questions. */
+/* Verifying a class when it is linked (JVMS 5.4.1). The type checker of classfile/verify/ sees only
+ * one class file, and asks questions about other classes. This module answers them by loading those
+ * classes. It sends class files that have no stack maps to legacy_verifier.h. */
 #pragma once
 
-#include "runtime/metadata/loader_data.h"
+#include "runtime/runtime.h"
 
-/* Its supertypes are linked. Loads classes, and so can collect and throw. */
+/* The class's supertypes are linked. Loads classes, and so can collect and throw. */
 bool verification_run(Thread *thread, Class *class);
-
 /* Whether verifying `user` has loaded `class`. Slow, as the verifier runs again to tell. */
 bool verification_has_loaded(const Class *user, const Class *class);
 
-/* Questions about other classes, and answers that make the verifier accept a class file. */
+/* The verifier's questions about a class file, with the answers that make it accept the file. A
+ * class that gets the same answers again needs no other verification. */
 typedef struct Transcript Transcript;
 
-/* Makes one for a dormant class, without loading any other. NULL if there is none to be had. */
-const Transcript *verification_transcribe(Class *class);
+/* Gives a dormant class its transcript, if one can be had without loading any other class. */
+void verification_transcribe(Class *class);

@@ -1,18 +1,17 @@
 #include "runtime/classes/load/arrays.h"
 
+#include "runtime/class_loading.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/mirror.h"
+#include "runtime/exception.h"
+#include "runtime/metadata/subtypes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-PERSISTENT static Class *primitives[TYPE_VOID + 1];
 enum { ARRAY_INTERFACE_COUNT = 2 };
 PERSISTENT static Class **array_interfaces; /* in metadata, as classes point to it */
-
-Class *class_primitive(Type type) { return primitives[type]; }
-Class *class_primitive_array(Type type) { return primitives[type]->array_class; }
 
 /* A class that shares the loader, the package and the lifetime of `model`. */
 static Class *new_class(const Class *model, Symbol *name, uint32_t vtable_length) {
@@ -57,7 +56,7 @@ static Class *new_array_class(Class *component) {
   class->interfaces = array_interfaces;
   class->interface_count = ARRAY_INTERFACE_COUNT;
   memcpy(class->vtable, object->vtable, object->vtable_length * sizeof(MetaRef));
-  hierarchy_describe(class);
+  subtypes_build_tables(class);
   return class;
 }
 
@@ -70,9 +69,10 @@ void arrays_bootstrap(void) {
   hierarchy_add(object->array_class);
   for (Type type = TYPE_BOOLEAN; type <= TYPE_VOID; type++) {
     if (type == TYPE_REFERENCE) continue;
-    Class *class = primitives[type] = new_class(object, symbol_from_text(type_name(type)), 0);
+    Class *class = primitive_classes[type] =
+        new_class(object, symbol_from_text(type_name(type)), 0);
     class->type = type;
-    hierarchy_describe(class);
+    subtypes_build_tables(class);
     if (type != TYPE_VOID) class->array_class = new_array_class(class);
   }
 }

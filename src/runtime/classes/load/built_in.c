@@ -9,19 +9,23 @@
 #include "runtime/classes/find/boot_path.h"
 #include "runtime/classes/find/image.h"
 #include "runtime/classes/load/define.h"
-#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/dormant.h"
+#include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/classes/load/origins.h"
 #include "runtime/classes/modules/packages.h"
+#include "runtime/exception.h"
 #include "runtime/metadata/names.h"
 
 #include <stdlib.h>
 
-bool loaders_are_supervised(void) {
+bool has_security_manager(void) {
   const Class *system = known_class_now(KNOWN_System);
   return system && known_get(system->mirror, KNOWN_System_security);
 }
 
 Loader *built_in_owner(Loader *loader, const Symbol *name) {
-  if (!loader_is_built_in(loader) || loaders_are_supervised()) return NULL;
+  if (!loader_is_built_in(loader) || has_security_manager()) return NULL;
   const Symbol *package_name = package_name_of(name);
   for (; loader && package_name; loader = loader->parent) {
     const Package *package = map_get(&loader->packages, package_name);
@@ -97,7 +101,7 @@ static Class *define_module_class(Thread *thread, Module *module, const Symbol *
 /* Its parents are asked first, and can have a class that a program has put there. */
 static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
   if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
-      loaders_are_supervised() || built_in_owner(loader, name))
+      has_security_manager() || built_in_owner(loader, name))
     return false;
   for (const Loader *parent = loader->parent; parent; parent = parent->parent) {
     if (map_get(&parent->classes, name)) return false;
@@ -108,14 +112,20 @@ static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
 static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbol *name) {
   if (!is_left_to_class_path(loader, name)) return NULL;
   PathFind found = application_path_find(thread, name);
+  if (!found.origin) return NULL;
+  /* A class that the snapshot has need not be inflated, nor even read. */
+  size_t length = found.entry.size_bytes;
+  const uint8_t *bytes = found.jar ? dormant_bytes(name, length, found.entry.crc) : NULL;
+  PathFile file = bytes ? (PathFile){.length = length} : application_path_read(thread, &found);
+  if (!bytes) bytes = file.bytes;
   Class *class = NULL;
-  if (found.bytes && origin_admit(thread, found.origin, package_for(loader, name), name)) {
+  if (bytes && origin_admit(thread, found.origin, package_for(loader, name), name)) {
     char *url = loader_settings.verbose ? checked_format("file:%s", found.path) : NULL;
-    ClassSource source = own_source(name, found.bytes, found.length, url, found.origin);
+    ClassSource source = own_source(name, bytes, file.length, url, found.origin);
     class = define_found_class(thread, loader, source, BYTES_BORROWED);
     free(url);
   }
-  free(found.allocation);
+  free(file.bytes);
   return class;
 }
 
@@ -124,4 +134,21 @@ Class *built_in_define(Thread *thread, Loader *loader, const Symbol *name) {
   Package *package = package_find(loader, name);
   return package && package->module->name ? define_module_class(thread, package->module, name)
                                           : define_from_class_path(thread, loader, name);
+}
+
+typedef struct Visit {
+  ExtentVisitor *visit;
+  void *context;
+} Visit;
+
+static void visit_class(Class *class, void *context) {
+  if (!(class->flags & CLASS_FROM_IMAGE)) return;
+  const Visit *v = context;
+  ImageClass found = image_find(class_module(class)->name, class->name);
+  v->visit((Extent){(void *)found.bytes, found.length}, v->context);
+}
+
+void image_visit_used(ExtentVisitor *visit, void *context) {
+  visit(image_index(), context);
+  loader_visit_classes(visit_class, &(Visit){visit, context});
 }

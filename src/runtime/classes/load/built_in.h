@@ -10,4 +10,8 @@ Class *built_in_define(Thread *thread, Loader *loader, const Symbol *name);
  */
 Loader *built_in_owner(Loader *loader, const Symbol *name);
 /* Whether there is a security manager, which loaders consult. */
-bool loaders_are_supervised(void);
+bool has_security_manager(void);
+
+/* Visits the parts of the image that the classes loaded so far depend on: the index and their
+ * bytes. */
+void image_visit_used(ExtentVisitor *visit, void *context);

@@ -2,21 +2,24 @@
  * loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a race
  * leaves a class in the loader's arena that nothing refers to. */
 #include "runtime/classes/load/define.h"
-#include "runtime/classes/load/built_in.h"
-
 #include "base/stats.h"
 #include "runtime/classes/layout/fields.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/layout/methods.h"
-#include "runtime/classes/link/verification.h"
-#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/built_in.h"
 #include "runtime/classes/load/dictionary.h"
 #include "runtime/classes/load/dormant.h"
+#include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/classes/load/mirror.h"
 #include "runtime/classes/load/supertypes.h"
+#include "runtime/classes/modules/describe.h"
 #include "runtime/classes/modules/packages.h"
+#include "runtime/exception.h"
 #include "runtime/metadata/names.h"
+#include "runtime/metadata/subtypes.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/threads/monitor.h"
 
 #include <inttypes.h>
@@ -68,8 +71,8 @@ void throw_classfile_error(Thread *thread, const ClassFileError *error) {
 
 bool loader_check_name_length(Thread *thread, const char *name) {
   return strlen(name) <= SYMBOL_MAX_LENGTH ||
-         refuse(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d: %s",
-                SYMBOL_MAX_LENGTH, name);
+         fail_with(thread, KNOWN_NoClassDefFoundError,
+                   "Class name exceeds maximum length of %d: %s", SYMBOL_MAX_LENGTH, name);
 }
 
 static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definition) {
@@ -128,9 +131,9 @@ static uint16_t own_flags(const Definition *definition, const Class *draft) {
 }
 
 static COLD bool reject_reserved_name(Thread *thread, const Class *draft) {
-  return refuse(thread, KNOWN_SecurityException,
-                "Class loader (instance of): %s tried to load prohibited package name: %s",
-                loader_describe(draft->loader).text, name_with_dots(draft->package->name).text);
+  return fail_with(thread, KNOWN_SecurityException,
+                   "Class loader (instance of): %s tried to load prohibited package name: %s",
+                   loader_describe(draft->loader).text, name_with_dots(draft->package->name).text);
 }
 
 static const Dormant *find_dormant(const Definition *definition) {
@@ -160,9 +163,9 @@ static bool start_draft(Thread *thread, const Definition *definition, const Dorm
 }
 
 static COLD bool reject_size(Thread *thread, const Class *class) {
-  return refuse(thread, KNOWN_LinkageError,
-                "instances of %s would exceed this VM's limit of %d bytes",
-                class_java_name(class).text, MAX_INSTANCE_BYTES);
+  return fail_with(thread, KNOWN_LinkageError,
+                   "instances of %s would exceed this VM's limit of %d bytes",
+                   class_java_name(class).text, MAX_INSTANCE_BYTES);
 }
 
 /* Makes the class from a draft that has its supertypes. */
@@ -179,7 +182,7 @@ static Class *complete(Thread *thread, const Definition *definition, Class *draf
   memcpy(class, draft, fixed_bytes);
   methods_install(class);
   fields_build(class);
-  hierarchy_describe(class);
+  subtypes_build_tables(class);
   if (class->shape.instance_bytes <= MAX_INSTANCE_BYTES) return class;
   reject_size(thread, class);
   return NULL;
@@ -196,7 +199,8 @@ static Class *build(Thread *thread, const Definition *definition) {
     return NULL;
   Class *class = dormant && !definition->is_dry_run ? dormant_wake(dormant, &draft) : NULL;
   if (!class) class = complete(thread, definition, &draft);
-  if (class) class->links->was_defined_unsupervised = !loaders_are_supervised();
+  if (class)
+    class->links->last_unchecked_step = has_security_manager() ? STEP_NONE : STEP_SUPERTYPES;
   return class;
 }
 
@@ -224,11 +228,6 @@ static bool add_to_java_list(Thread *thread, const Class *class) {
 /* With `may_race`, a class that the loader has gained meanwhile is the result, and no error. */
 static Class *define(Thread *thread, Definition definition, bool may_race) {
   Loader *loader = definition.loader;
-  if (loader_settings.transform) {
-    const uint8_t *original = definition.source.bytes;
-    if (!loader_settings.transform(thread, loader, &definition.source)) return NULL;
-    if (definition.source.bytes != original) definition.storage = BYTES_BORROWED;
-  }
   Class *class = build(thread, &definition);
   if (!class) return NULL;
   bool can_have_mirror = loader->lifetime->root;
@@ -329,7 +328,6 @@ Class *dormant_define(Thread *thread, const DormantSource *source) {
   supertypes_inherit(&draft);
   Class *class = complete(thread, &definition, &draft);
   if (!class || !mirror_create(thread, class, NULL)) return NULL;
-  if (source->is_verified && !class->links->transcript)
-    class->links->transcript = verification_transcribe(class);
+
   return dormant_add(thread, class, source->idle_count) ? class : NULL;
 }

@@ -1,7 +1,36 @@
-/* Deriving a class from a class file (JVMS 5.3.5). */
+/* Deriving a class from a class file (JVMS 5.3.5): parsing it, loading its supertypes, laying it
+ * out, and publishing it in its loader. Until then the class is a draft, which no other thread can
+ * see. All of these can run Java code, collect and throw. */
 #pragma once
 
-#include "runtime/metadata/loader_data.h"
+#include "runtime/runtime.h"
+
+typedef struct ClassSource {
+  const char *name; /* what the bytes must define; may be NULL */
+  const uint8_t *bytes;
+  size_t length;
+  Object *protection_domain;
+  const char *place; /* for -verbose:class; may be NULL */
+  Origin *origin;    /* takes the place of the domain if the VM found it for a Java loader */
+} ClassSource;
+
+/* Copies the bytes. */
+Class *loader_define(Thread *thread, Loader *loader, ClassSource source);
+
+typedef struct HiddenOptions {
+  Class *nest_host;   /* NULL for a nest of its own */
+  Object *class_data; /* may be NULL */
+  bool is_strong;     /* it lives as long as its loader */
+  bool is_privileged; /* its annotations speak to the VM */
+  /* The VM wrote it for a call site. It is neither checked nor verified, and its first method
+   * stands for a lambda form. */
+  bool is_trusted;
+  uint64_t suffix; /* of its name; 0 for the next number */
+} HiddenOptions;
+
+/* The caller must get hold of the mirror before anything can collect. */
+Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
+                            HiddenOptions hidden);
 
 /* Where the bytes of a class are. */
 typedef enum Storage {
@@ -14,3 +43,8 @@ typedef enum Storage {
 Class *define_found_class(Thread *thread, Loader *loader, ClassSource source, Storage storage);
 /* Gives a mirror to a class of the boot loader that was made before there could be any. */
 void define_late_mirror(Thread *thread, Class *class);
+
+/* Throws NoClassDefFoundError, and returns false, if no class could have so long a name. */
+bool loader_check_name_length(Thread *thread, const char *name);
+/* Throws what the parser or the verifier has reported. */
+void throw_classfile_error(Thread *thread, const ClassFileError *error);

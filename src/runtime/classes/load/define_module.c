@@ -2,10 +2,14 @@
  * gets here, so only what it cannot know is checked: the packages that loaders already have. */
 #include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/classes/load/mirror.h"
 #include "runtime/classes/modules/packages.h"
+#include "runtime/exception.h"
 #include "runtime/metadata/names.h"
 #include "runtime/objects/strings.h"
+
+#include "runtime/classes/load/define_module.h"
 
 #include <stdlib.h>
 #include <string.h>

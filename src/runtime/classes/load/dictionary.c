@@ -2,9 +2,10 @@
 
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/load/constraints.h"
-#include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/mirror.h"
+#include "runtime/classes/modules/describe.h"
+#include "runtime/exception.h"
 #include "runtime/metadata/names.h"
 
 void dictionary_enlist(Class *class) {

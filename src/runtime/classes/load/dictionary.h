@@ -9,6 +9,3 @@
 Class *dictionary_add(Thread *thread, Loader *loader, Class *class, bool may_race);
 /* Makes a new class part of its lifetime and of the hierarchy. The caller holds loading_lock. */
 void dictionary_enlist(Class *class);
-
-/* What resolution would find, if that is certain without running any code; otherwise NULL. */
-Class *loader_find_visible(Loader *loader, const Symbol *name);

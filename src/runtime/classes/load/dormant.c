@@ -3,7 +3,7 @@
 #include "base/memory/prefault.h"
 #include "base/stats.h"
 #include "runtime/classes/find/jar.h"
-#include "runtime/classes/link/resolve.h"
+#include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/modules/packages.h"
 
@@ -136,6 +136,11 @@ Loader *dormant_loader(LoaderKind kind, const char *class_name) {
   return is_in_boot ? loader_boot() : placeholder(kind);
 }
 
+bool resolve_may_guess(const Class *from) {
+  DefinitionKind kind = from->links->kind;
+  return from->links->is_dormant && kind.loader == LOADER_APPLICATION && !kind.is_in_module;
+}
+
 Class *dormant_guess(const Symbol *name) {
   const Dormant *best = NULL;
   for (const Dormant *it = map_get(&table, name); it; it = it->next) {
@@ -167,8 +172,6 @@ bool dormant_add(Thread *thread, Class *class, uint32_t idle_count) {
   map_put(&table, &arena, name, dormant);
   return true;
 }
-
-DefinitionKind class_definition_kind(const Class *class) { return class->links->kind; }
 
 static void note_preloaded(Class *class, UNUSED void *context) {
   if (class->file && !class->links->is_preloaded) class->links->is_preloaded = true;

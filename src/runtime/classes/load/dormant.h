@@ -3,6 +3,7 @@
  * threads too. */
 #pragma once
 
+#include "runtime/metadata/class_links.h"
 #include "runtime/metadata/loader_data.h"
 
 typedef struct Dormant Dormant;
@@ -22,6 +23,8 @@ void dormant_release_mirror(const Class *class);
 
 /* The loader that a class has while it is dormant. */
 Loader *dormant_loader(LoaderKind kind, const char *class_name);
+/* Whether the cells of a class may start with guesses: see link/guesses.h. */
+bool resolve_may_guess(const Class *from);
 /* The class that the application's loader most lately had under that name, if that is still
  * dormant. */
 Class *dormant_guess(const Symbol *name);

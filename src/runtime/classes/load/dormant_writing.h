@@ -17,17 +17,7 @@
 #pragma once
 
 #include "runtime/metadata/class.h"
-
-/* All that a definition depends on, besides its bytes, its supertypes and the VM's options. */
-typedef struct DefinitionKind {
-  uint8_t loader : 3;       /* a LoaderKind */
-  uint8_t is_in_module : 1; /* a named one */
-  uint8_t is_hidden : 1;
-  uint8_t is_privileged : 1; /* these two are as in HiddenOptions */
-  uint8_t is_trusted : 1;
-} DefinitionKind;
-
-DefinitionKind class_definition_kind(const Class *class);
+#include "runtime/metadata/class_links.h"
 
 /* `idle_count` says how many snapshots in a row have held the class in vain. */
 typedef void CandidateVisitor(const Class *class, uint32_t idle_count, void *context);
@@ -43,7 +33,7 @@ typedef struct DormantSource {
   size_t length;
   Class *super;
   Class *const *interfaces;
-  bool is_verified;
+
   uint32_t idle_count;
 } DormantSource;
 

@@ -16,7 +16,9 @@
 #include "heap/heap.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/load/constraints.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/classes/modules/packages.h"
+#include "runtime/exception.h"
 #include "runtime/execution.h"
 
 #include <inttypes.h>
@@ -25,8 +27,6 @@
 enum { FIRST_CONSTANTS = 4, MOST_CONSTANTS = 1020 };
 
 STAT(classes_unloaded, "classes", "unloaded");
-
-Mutex loading_lock = MUTEX(LOADING);
 
 PERSISTENT static Lifetime *lifetimes;
 PERSISTENT static ClassCounts counts;
@@ -90,10 +90,6 @@ Ref *lifetime_keep(Thread *thread, Lifetime *lifetime, Object *value) {
   }
   ref_store(slot, value);
   return slot;
-}
-
-Ref *class_add_constant(Thread *thread, Class *class, Object *value) {
-  return lifetime_keep(thread, class->lifetime, value);
 }
 
 void lifetime_add_class(Class *class) {

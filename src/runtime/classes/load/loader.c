@@ -1,38 +1,23 @@
 #include "runtime/classes/load/loader.h"
 
 #include "runtime/classes/find/boot_path.h"
-#include "runtime/classes/find/image.h"
 #include "runtime/classes/find/jdk_library.h"
-#include "runtime/classes/link/pool_cache.h"
-#include "runtime/classes/link/verification.h"
 #include "runtime/classes/load/arrays.h"
 #include "runtime/classes/load/built_in.h"
 #include "runtime/classes/load/define.h"
 #include "runtime/classes/load/dictionary.h"
 #include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/placeholders.h"
 #include "runtime/classes/modules/packages.h"
-#include "runtime/metadata/names.h"
+#include "runtime/exception.h"
+#include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitor.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The elements of a loader's root. */
-enum { ROOT_CONSTANTS, ROOT_CLASS_LOADER, ROOT_LENGTH };
-
-PERSISTENT static Loader *boot_loader;
-PERSISTENT static Loader *built_in_loaders[LOADER_APPLICATION + 1];
-
 /* ---- Loaders ---- */
-
-Loader *loader_boot(void) { return boot_loader; }
-
-Loader *loader_built_in(LoaderKind kind) { return built_in_loaders[kind]; }
-
-Object *loader_object(const Loader *loader) {
-  return loader == boot_loader ? NULL : array_get(loader->lifetime->root, ROOT_CLASS_LOADER);
-}
 
 static Loader *new_loader(LoaderKind kind) {
   Lifetime *lifetime = lifetime_new(kind <= LOADER_APPLICATION);
@@ -46,7 +31,7 @@ static Loader *new_loader(LoaderKind kind) {
 
 static LoaderKind kind_of(const Class *class) {
   if (known_is(class, KNOWN_DelegatingClassLoader)) return LOADER_REFLECTION;
-  if (class->loader != boot_loader) return LOADER_CUSTOM;
+  if (class->loader != loader_boot()) return LOADER_CUSTOM;
   if (class->name == SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader"))
     return LOADER_PLATFORM;
   if (class->name == SYMBOL("jdk/internal/loader/ClassLoaders$AppClassLoader"))
@@ -79,7 +64,7 @@ static NOINLINE Loader *attach_loader(Thread *thread, Object *class_loader) {
 }
 
 Loader *loader_of(Thread *thread, Object *class_loader) {
-  if (!class_loader) return boot_loader;
+  if (!class_loader) return loader_boot();
   Loader *loader = meta_address(LOAD_ACQUIRE(loader_slot(class_loader)));
   return LIKELY(loader) ? loader : attach_loader(thread, class_loader);
 }
@@ -94,13 +79,13 @@ void loader_bootstrap(Thread *thread, const char *java_home, const char *append_
                       const char *const *patches, uint32_t patch_count) {
   loader_resume(java_home);
   boot_path_init(append_path, patches, patch_count);
-  boot_loader = new_loader(LOADER_BOOT);
-  packages_bootstrap(boot_loader);
+  Loader *boot = new_loader(LOADER_BOOT);
+  packages_bootstrap(boot);
   const KnownClass first[] = {KNOWN_Object, KNOWN_Cloneable, KNOWN_String, KNOWN_Class};
   for (size_t i = 0; i < COUNT_OF(first); i++) known_class(thread, first[i]);
   arrays_bootstrap();
 
-  Lifetime *lifetime = boot_loader->lifetime;
+  Lifetime *lifetime = boot->lifetime;
   Object *root = fixed_array_new(thread, ROOT_LENGTH);
   lifetime_start(lifetime, root, ELEMENTS(Ref, root) + ROOT_CONSTANTS);
   for (Class *class = lifetime->classes; class; class = lifetime_next_class(class))
@@ -132,55 +117,35 @@ static Class *call_load_class(Thread *thread, Loader *loader, const Symbol *name
   return class;
 }
 
-/* A class that a thread is asking for, of a loader that is not parallel capable. The loader's
- * monitor guards its list of them. */
-typedef struct Question {
-  const Thread *thread;
-  const Symbol *name;
-  bool is_awaited;
-  struct Question *next;
-} Question;
-
-/* The first question of this thread or, with NULL, of any; about this name or, with NULL, any. */
-static Question *find_question(const Loader *loader, const Thread *thread, const Symbol *name) {
-  Question *asked = loader->questions;
-  while (asked && ((thread && asked->thread != thread) || (name && asked->name != name)))
-    asked = asked->next;
-  return asked;
-}
-
-/* Another thread can be asking only if the loader has let go of its monitor by waiting, as some do
- * to avoid deadlocks. The stock JVM then wakes it and awaits its answer, so that the class is not
- * defined twice. A thread that is itself in the middle of a question could be what the other waits
- * for, so it goes on. */
+/* The caller holds the loader's monitor. So another thread can be in its loadClass only if that has
+ * let go of the monitor by waiting, as some do to avoid deadlocks. The stock JVM then wakes that
+ * thread and awaits its answer, so that the class is not defined twice. A thread that is itself in
+ * this loader's loadClass could be what the other waits for, so it goes on. */
 static void await_other_threads(Thread *thread, Loader *loader, const Symbol *name) {
-  for (Question *asked; (asked = find_question(loader, NULL, name));) {
-    if (!asked->is_awaited) monitor_notify(thread, loader_object(loader), true);
-    if (find_question(loader, thread, NULL)) return;
-    asked->is_awaited = true;
+  for (Placeholder *other; (other = placeholder_find(CALLING_LOAD_CLASS, loader, NULL, name));) {
+    if (!other->is_awaited) monitor_notify(thread, loader_object(loader), true);
+    if (placeholder_find(CALLING_LOAD_CLASS, loader, thread, NULL)) return;
+    other->is_awaited = true;
     monitor_await(thread, loader_object(loader));
   }
 }
 
-static Class *ask_serial_loader(Thread *thread, Loader *loader, const Symbol *name) {
-  Question question = {.thread = thread, .name = name, .next = loader->questions};
-  loader->questions = &question;
-  Class *class = call_load_class(thread, loader, name);
-  Question **link = &loader->questions;
-  while (*link != &question) link = &(*link)->next;
-  *link = question.next;
-  if (question.is_awaited) monitor_notify(thread, loader_object(loader), true);
-  return class;
-}
-
-/* Such a loader may not answer by asking the VM the same, as on the stock JVM. */
+/* As on the stock JVM, a loader that is not parallel capable may not answer by asking the VM for
+ * the same class. */
 static Class *load_serially(Thread *thread, Loader *loader, const Symbol *name) {
-  bool is_circular = find_question(loader, thread, name) != NULL;
-  if (!is_circular) await_other_threads(thread, loader, name);
+  if (!placeholder_find(CALLING_LOAD_CLASS, loader, thread, name))
+    await_other_threads(thread, loader, name);
   Class *class = map_get(&loader->classes, name);
-  if (class || !is_circular) return class ? class : ask_serial_loader(thread, loader, name);
-  refuse(thread, KNOWN_ClassCircularityError, "%s", name->text);
-  return NULL;
+  if (class) return class;
+  Placeholder own = {CALLING_LOAD_CLASS, loader, thread, .name = name};
+  if (!placeholder_add(&own)) {
+    throw_format(thread, KNOWN_ClassCircularityError, "%s", name->text);
+    return NULL;
+  }
+  class = call_load_class(thread, loader, name);
+  placeholder_remove(&own);
+  if (own.is_awaited) monitor_notify(thread, loader_object(loader), true);
+  return class;
 }
 
 static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
@@ -195,53 +160,11 @@ static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
 /* NULL with nothing pending if it takes Java code to tell. */
 static Class *load_without_java(Thread *thread, Loader *loader, Symbol *name) {
   if (!loader_is_built_in(loader)) return NULL;
-  Loader *owner = loader == boot_loader ? loader : built_in_owner(loader, name);
-  if (!owner) return loaders_are_supervised() ? NULL : built_in_define(thread, loader, name);
+  Loader *owner = loader == loader_boot() ? loader : built_in_owner(loader, name);
+  if (!owner) return has_security_manager() ? NULL : built_in_define(thread, loader, name);
   Class *class = map_get(&owner->classes, name);
   if (!class) class = built_in_define(thread, owner, name);
   return class && class->loader != loader ? dictionary_add(thread, loader, class, true) : class;
-}
-
-static bool is_direct_subtype(const Class *user, const Class *class) {
-  for (uint32_t i = 0; i < user->interface_count; i++) {
-    if (user->interfaces[i] == class) return true;
-  }
-  return user->super == class;
-}
-
-static bool has_used(const Class *user, const Class *class) {
-  if (user->links->was_defined_unsupervised && is_direct_subtype(user, class)) return true;
-  for (uint32_t index = 1; index < user->file->pool_count; index++) {
-    if (pool_tag(user->file, index) == CONSTANT_Class &&
-        pool_cache_get(user, pool_key(index)) == class)
-      return true;
-  }
-  return LOAD_RELAXED(&user->links->was_verified_unsupervised) &&
-         verification_has_loaded(user, class);
-}
-
-/* The stock JVM checks a class once for each protection domain. So a domain keeps what it used
- * before there was a security manager. */
-static bool domain_has_used(const Loader *loader, const Object *domain, const Class *class) {
-  mutex_lock(&loading_lock);
-  const Class *user = loader->lifetime->classes;
-  while (user && !(user->file && class_domain_now(user) == domain && has_used(user, class)))
-    user = lifetime_next_class(user);
-  mutex_unlock(&loading_lock);
-  return user != NULL;
-}
-
-bool loader_check_package_access(Thread *thread, Loader *loader, Class *class, const Class *from) {
-  if (loader == boot_loader || !from || !loaders_are_supervised()) return true;
-  while (class->component) class = class->component;
-  Object *domain = class_is_primitive(class) ? NULL : class_domain(thread, from);
-  /* A domain may always use its own classes. */
-  if (!domain || class_domain(thread, class) == domain) return !exception_pending(thread);
-  if (exception_pending(thread)) return false;
-  known_call(thread, KNOWN_ClassLoader_checkPackageAccess, loader_object(loader), class->mirror,
-             domain);
-  if (exception_pending(thread) && domain_has_used(loader, domain, class)) exception_take(thread);
-  return !exception_pending(thread);
 }
 
 /* ---- Names ---- */
@@ -287,8 +210,6 @@ Class *loader_next_class(const Loader *loader, uint32_t *cursor) {
   return map_next(&loader->classes, cursor, &name, &class) ? class : NULL;
 }
 
-bool class_is_in_named_module(const Class *class) { return class->package->module->name; }
-
 Class *loader_find_visible(Loader *loader, const Symbol *name) {
   if (loader->kind == LOADER_REFLECTION) loader = loader->parent;
   if (name->text[0] == '[') {
@@ -297,7 +218,7 @@ Class *loader_find_visible(Loader *loader, const Symbol *name) {
     return existing_array(element, array.dimensions);
   }
   Class *class = map_get(&loader->classes, name);
-  if (class || loader == boot_loader) return class;
+  if (class || loader == loader_boot()) return class;
   const Loader *owner = built_in_owner(loader, name);
   class = owner && owner != loader ? map_get(&owner->classes, name) : NULL;
   return class ? dictionary_add(NULL, loader, class, true) : NULL;
@@ -314,7 +235,7 @@ Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name) {
   Class *class = map_get(&loader->classes, name);
   if (LIKELY(class)) return class;
   class = load_without_java(thread, loader, name);
-  if (class || loader == boot_loader || exception_pending(thread)) return class;
+  if (class || loader == loader_boot() || exception_pending(thread)) return class;
   return load_through_java(thread, loader, name);
 }
 

@@ -1,14 +1,11 @@
 #include "runtime/classes/load/mirror.h"
 
 #include "runtime/classes/layout/fields.h"
-#include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/dormant.h"
+#include "runtime/classes/modules/packages.h"
+#include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
-
-Class *mirror_class(const Object *mirror) {
-  return meta_address(FIELD_AT(const MetaRef, mirror, known_offsets[KNOWN_Class_vm_class]));
-}
 
 static Object *allocate(Thread *thread, Class *class) {
   const Shape *shape = &known_class_now(KNOWN_Class)->shape;

@@ -1,7 +1,8 @@
 #include "runtime/classes/load/origins.h"
 
-#include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/modules/packages.h"
+#include "runtime/exception.h"
 #include "runtime/metadata/names.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
@@ -115,5 +116,3 @@ bool class_introduce_package(Thread *thread, const Class *class) {
   return !origin || LOAD_ACQUIRE(&class->package->is_introduced) ||
          introduce(thread, origin, class->package);
 }
-
-Origin *class_origin(const Class *class) { return class->links->origin; }

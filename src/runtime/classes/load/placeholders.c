@@ -1,76 +1,66 @@
+/* The placeholders of all threads are one list, as there are seldom more than a few. */
 #include "runtime/classes/load/placeholders.h"
 
-#include "runtime/classes/load/lifetime.h"
-#include "runtime/metadata/names.h"
+static Placeholder *newest;
+static uint32_t count;
 
-/* A thread is loading a supertype of a class that it has not finished. */
-typedef struct Need {
-  const Thread *thread;
-  const Class *draft;
-  const Symbol *supertype;
-  struct Need *next;
-} Need;
-
-/* Guarded by loading_lock. */
-static Need *needs;
-static uint32_t need_count;
-
-static const Need *need_of_other_thread(const Thread *thread, const Loader *loader,
-                                        const Symbol *name) {
-  const Need *need = needs;
-  while (need &&
-         (need->thread == thread || need->draft->loader != loader || need->draft->name != name))
-    need = need->next;
-  return need;
+static Placeholder *find(LoadAction action, const Loader *loader, const Thread *thread,
+                         const Symbol *name) {
+  for (Placeholder *it = newest; it; it = it->next)
+    if (it->action == action && it->loader == loader && (!thread || it->thread == thread) &&
+        (!name || it->name == name))
+      return it;
+  return NULL;
 }
 
-static bool is_own_draft(const Thread *thread, const Loader *loader, const Symbol *name) {
-  for (const Need *need = needs; need; need = need->next)
-    if (need->thread == thread && need->draft->loader == loader && need->draft->name == name)
-      return true;
-  return false;
+Placeholder *placeholder_find(LoadAction action, const Loader *loader, const Thread *thread,
+                              const Symbol *name) {
+  mutex_lock(&loading_lock);
+  Placeholder *found = find(action, loader, thread, name);
+  mutex_unlock(&loading_lock);
+  return found;
 }
 
-/* The other threads' needs may form a circle of their own, so the walk is bounded. */
-static bool leads_back(const Need *own) {
-  const Loader *loader = own->draft->loader;
-  const Need *need = own;
-  for (uint32_t steps = 0; steps < need_count; steps++) {
-    need = need_of_other_thread(own->thread, loader, need->supertype);
-    if (!need) return false;
-    if (is_own_draft(own->thread, loader, need->supertype)) return true;
+bool placeholder_add(Placeholder *placeholder) {
+  mutex_lock(&loading_lock);
+  bool is_new =
+      !find(placeholder->action, placeholder->loader, placeholder->thread, placeholder->name);
+  if (is_new) {
+    placeholder->next = newest;
+    newest = placeholder;
+    count++;
   }
-  return false;
-}
-
-/* Returns whether the need closes a circle. */
-static bool add_need(Need *need) {
-  mutex_lock(&loading_lock);
-  need->next = needs;
-  needs = need;
-  need_count++;
-  bool is_circular = leads_back(need);
   mutex_unlock(&loading_lock);
-  return is_circular;
+  return is_new;
 }
 
-static void remove_need(const Need *need) {
+void placeholder_remove(const Placeholder *placeholder) {
   mutex_lock(&loading_lock);
-  Need **link = &needs;
-  while (*link != need) link = &(*link)->next;
-  *link = need->next;
-  need_count--;
+  Placeholder **link = &newest;
+  while (*link != placeholder) link = &(*link)->next;
+  *link = placeholder->next;
+  count--;
   mutex_unlock(&loading_lock);
 }
 
-Class *circles_load_supertype(Thread *thread, const Class *draft, Symbol *name) {
-  Loader *loader = draft->loader;
-  if (loader->kind == LOADER_BOOT || loader_find_loaded(loader, name))
-    return loader_load(thread, loader, name);
-  Need need = {thread, draft, name, NULL};
-  bool is_circular = add_need(&need);
-  Class *class = is_circular ? NULL : loader_load(thread, loader, name);
-  remove_need(&need);
-  if (is_circular) refuse(thread, KNOWN_ClassCircularityError, "%s", draft->name->text);
-  return class;
+/* The supertype that another thread is asking for in order to finish the class `name`, or NULL. */
+static const Symbol *needed_by_other_thread(const Placeholder *own, const Symbol *name) {
+  for (const Placeholder *it = newest; it; it = it->next)
+    if (it->supertype && it->thread != own->thread && it->loader == own->loader && it->name == name)
+      return it->supertype;
+  return NULL;
+}
+
+bool placeholder_set_supertype(Placeholder *placeholder, const Symbol *supertype) {
+  mutex_lock(&loading_lock);
+  const Symbol *needed = placeholder->supertype = supertype;
+  bool is_circular = false;
+  /* The other threads may be in a circle of their own, so the walk is bounded. */
+  for (uint32_t steps = 0; needed && !is_circular && steps < count; steps++) {
+    needed = needed_by_other_thread(placeholder, needed);
+    is_circular =
+        needed && find(LOADING_SUPERTYPES, placeholder->loader, placeholder->thread, needed);
+  }
+  mutex_unlock(&loading_lock);
+  return !is_circular;
 }

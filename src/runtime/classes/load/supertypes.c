@@ -1,76 +1,79 @@
 #include "runtime/classes/load/supertypes.h"
 
-#include "runtime/classes/link/member_access.h"
-#include "runtime/classes/load/define_module.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/classes/load/placeholders.h"
 #include "runtime/classes/modules/class_access.h"
+#include "runtime/classes/modules/describe.h"
+#include "runtime/exception.h"
+#include "runtime/metadata/class_links.h"
 #include "runtime/metadata/names.h"
 
-/* A class whose supertypes this thread is loading. For a circle that several threads have entered,
- * see circles.h. */
-typedef struct Unfinished {
-  const Class *draft;
-  const struct Unfinished *outer;
-} Unfinished;
+static COLD bool reject_circle(Thread *thread, const Symbol *name) {
+  return fail_with(thread, KNOWN_ClassCircularityError, "%s", name->text);
+}
 
-static _Thread_local const Unfinished *unfinished;
-
-static bool is_circular(const Class *draft) {
-  for (const Unfinished *entry = unfinished; entry; entry = entry->outer)
-    if (entry->draft->name == draft->name && entry->draft->loader == draft->loader) return true;
-  return false;
+static Class *load_one(Thread *thread, const Class *draft, Placeholder *own, uint32_t index) {
+  Loader *loader = draft->loader;
+  Symbol *name = pool_class_name(draft->file, index);
+  /* Only a loader's Java code waits for other threads. */
+  if (loader->kind == LOADER_BOOT || loader_find_loaded(loader, name))
+    return loader_load(thread, loader, name);
+  bool is_circular = !placeholder_set_supertype(own, name);
+  Class *class = is_circular ? NULL : loader_load(thread, loader, name);
+  placeholder_set_supertype(own, NULL);
+  if (is_circular) reject_circle(thread, draft->name);
+  return class;
 }
 
 static COLD bool reject_interface(Thread *thread, const Class *draft, const Class *interface) {
-  return refuse(thread, KNOWN_IncompatibleClassChangeError,
-                "class %s can not implement %s, because it is not an interface (%s)",
-                class_java_name(draft).text, class_java_name(interface).text,
-                class_describe_place(interface).text);
+  return fail_with(thread, KNOWN_IncompatibleClassChangeError,
+                   "class %s can not implement %s, because it is not an interface (%s)",
+                   class_java_name(draft).text, class_java_name(interface).text,
+                   class_describe_place(interface).text);
 }
 
-static bool load_all(Thread *thread, Class *draft) {
+static bool load_all(Thread *thread, Class *draft, Placeholder *own) {
   const ClassFile *file = draft->file;
   draft->interface_count = file->interface_count;
   if (file->interface_count)
     draft->interfaces = META_NEW(&draft->lifetime->data, Class *, file->interface_count);
   for (uint32_t i = 0; i < file->interface_count; i++) {
-    Symbol *name = pool_class_name(file, classfile_interface(file, i));
-    Class *interface = draft->interfaces[i] = circles_load_supertype(thread, draft, name);
+    Class *interface = load_one(thread, draft, own, classfile_interface(file, i));
     if (!interface) return false;
-    if (class_is_interface(interface)) continue;
-    return reject_interface(thread, draft, interface);
+    if (!class_is_interface(interface)) return reject_interface(thread, draft, interface);
+    draft->interfaces[i] = interface;
   }
   if (!file->super_class) return true;
-  draft->super = circles_load_supertype(thread, draft, pool_class_name(file, file->super_class));
+  draft->super = load_one(thread, draft, own, file->super_class);
   return draft->super;
 }
 
 static COLD bool reject_access(Thread *thread, const Class *draft, const Class *super) {
   bool is_interface = class_is_interface(super);
   if (super->access & ACC_PUBLIC)
-    return refuse(thread, KNOWN_IllegalAccessError, "%s check failed: %s",
-                  is_interface ? "superinterface" : "superclass access",
-                  access_module_obstacle(thread, draft, super).text);
+    return fail_with(thread, KNOWN_IllegalAccessError, "%s check failed: %s",
+                     is_interface ? "superinterface" : "superclass access",
+                     access_module_obstacle(thread, draft, super).text);
   const char *what = is_interface                   ? "superinterface"
                      : super->access & ACC_ABSTRACT ? "abstract superclass"
                                                     : "superclass";
-  return refuse(thread, KNOWN_IllegalAccessError, "class %s cannot access its %s %s (%s)",
-                class_java_name(draft).text, what, class_java_name(super).text,
-                class_describe_places(draft, super).text);
+  return fail_with(thread, KNOWN_IllegalAccessError, "class %s cannot access its %s %s (%s)",
+                   class_java_name(draft).text, what, class_java_name(super).text,
+                   class_describe_places(draft, super).text);
 }
 
 /* The message is the two classes' names, each followed by some text. */
 static COLD bool reject_supertype(Thread *thread, const Class *draft, const char *between,
                                   const Class *super, const char *after) {
-  return refuse(thread, KNOWN_IncompatibleClassChangeError, "class %s %s %s%s",
-                class_java_name(draft).text, between, class_java_name(super).text, after);
+  return fail_with(thread, KNOWN_IncompatibleClassChangeError, "class %s %s %s%s",
+                   class_java_name(draft).text, between, class_java_name(super).text, after);
 }
 
 static COLD bool reject_magic(Thread *thread, const Class *draft) {
-  return refuse(thread, KNOWN_IllegalAccessError,
-                "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
-                class_java_name(draft).text, loader_describe(draft->loader).text,
-                class_java_name(draft->super).text);
+  return fail_with(thread, KNOWN_IllegalAccessError,
+                   "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
+                   class_java_name(draft).text, loader_describe(draft->loader).text,
+                   class_java_name(draft->super).text);
 }
 
 static bool is_sealed_against(const Class *super, const Class *class) {
@@ -113,19 +116,16 @@ void supertypes_inherit(Class *draft) {
 }
 
 static COLD bool reject_depth(Thread *thread, const Class *draft) {
-  return refuse(thread, KNOWN_LinkageError,
-                "class %s has a chain of more than %d supertypes, which is this VM's limit",
-                class_java_name(draft).text, MAX_HIERARCHY_DEPTH);
+  return fail_with(thread, KNOWN_LinkageError,
+                   "class %s has a chain of more than %d supertypes, which is this VM's limit",
+                   class_java_name(draft).text, MAX_HIERARCHY_DEPTH);
 }
 
 bool supertypes_load(Thread *thread, Class *draft) {
-  if (is_circular(draft))
-    return refuse(thread, KNOWN_ClassCircularityError, "%s", draft->name->text);
-  if (!ensure_stack(thread)) return false;
-  Unfinished self = {draft, unfinished};
-  unfinished = &self;
-  bool is_loaded = load_all(thread, draft);
-  unfinished = self.outer;
+  Placeholder own = {LOADING_SUPERTYPES, draft->loader, thread, .name = draft->name};
+  if (!placeholder_add(&own)) return reject_circle(thread, draft->name);
+  bool is_loaded = ensure_stack(thread) && load_all(thread, draft, &own);
+  placeholder_remove(&own);
   if (!is_loaded) return false;
 
   supertypes_inherit(draft);

@@ -1,7 +1,7 @@
 #include "runtime/classes/modules/packages.h"
 
 #include "base/memory/arena.h"
-#include "runtime/classes/load/define_module.h"
+#include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
@@ -78,11 +78,6 @@ void packages_sweep(Loader *loader) {
   for (uint32_t at = 0; map_next(&loader->packages, &at, &name, &value);)
     sweep_set(&((Package *)value)->exported_to);
 }
-
-bool class_same_package(const Class *a, const Class *b) { return a->package == b->package; }
-Module *class_module(const Class *class) { return class->package->module; }
-const Symbol *module_name(const Module *module) { return module->name; }
-const Symbol *module_version(const Module *module) { return module->version; }
 
 Object *module_object(const Module *module) {
   if (module_is_defined(module)) return ref_load(module->object);

@@ -8,8 +8,12 @@ void packages_bootstrap(Loader *boot);
 Module *packages_java_base(void);
 static inline bool module_is_defined(const Module *module) { return LOAD_ACQUIRE(&module->object); }
 
-/* Whether it is one of the JDK's own, in its usual loader. */
+/* Whether the module is one of the JDK's own, in its usual loader. */
 bool module_is_in_image(const Module *module);
+/* The java.lang.Module; NULL while the JDK has not defined it yet. */
+Object *module_object(const Module *module);
+bool module_reads(const Module *module, const Module *other);
+bool package_is_exported(const Package *package, const Module *to);
 
 /* The name of a class's package; NULL if no loader has such a package. */
 const Symbol *package_name_of(const Symbol *class_name);
@@ -23,3 +27,8 @@ Package *package_add(Module *module, Symbol *name);
 void packages_add_weak(Loader *owner, Map *set, const Module *module);
 /* Forgets the dying modules that those of `loader` read or export to. The world is stopped. */
 void packages_sweep(Loader *loader);
+
+/* Where the boot loader found a package's classes, or NULL if it has loaded none. */
+const Symbol *boot_package_location(const Symbol *package_name);
+/* The names of all such packages, as a String[]. */
+Object *boot_package_names(Thread *thread);

@@ -1,0 +1,52 @@
+/* The part of a class's metadata that only loading, linking and resolution use. It is apart from
+ * Class, which compiled code reads, so that a Class stays small. */
+#pragma once
+
+#include "runtime/metadata/loader_data.h"
+
+/* All that a definition depends on, besides its bytes, its supertypes and the VM's options. */
+typedef struct DefinitionKind {
+  uint8_t loader : 3;       /* a LoaderKind */
+  uint8_t is_in_module : 1; /* a named one */
+  uint8_t is_hidden : 1;
+  uint8_t is_privileged : 1; /* these two are as in HiddenOptions */
+  uint8_t is_trusted : 1;
+} DefinitionKind;
+
+/* Where the next fields can go: at the end, or in the padding before it. */
+typedef struct FieldSpace {
+  uint32_t end;
+  uint32_t holes[3]; /* the offset of a free, aligned place of 1, 2 and 4 bytes, or 0 */
+} FieldSpace;
+
+/* The steps in a class's life at which the VM loads other classes for it, before resolution. */
+typedef enum LoadingStep { STEP_NONE, STEP_SUPERTYPES, STEP_VERIFICATION } LoadingStep;
+
+typedef struct ClassLinks {
+  uint32_t *pool_cache; /* an entry for each constant, made on first use */
+  Map call_sites;
+  MetaRef field_table, method_table; /* see members.c */
+  MetaRef nest_host;                 /* once it is known */
+  MetaRef next_class;                /* of its lifetime */
+  const Ref *initialization_error;
+  Origin *origin;
+  const struct Transcript *transcript; /* see verification.h */
+  const struct Dormant *dormant;       /* if it is or was dormant */
+  FieldSpace space;
+  uint16_t depth; /* the longest chain of its supertypes */
+  DefinitionKind kind;
+  bool is_dormant;
+  bool is_preloaded;           /* it was awake in the snapshot */
+  bool is_trusted;             /* it is not verified */
+  uint8_t last_unchecked_step; /* a LoadingStep: the last that no security manager has seen */
+  bool is_sealed;
+  bool declares_defaults; /* an interface with an instance method that is not abstract */
+  bool awaits_defaults;   /* it or a superinterface declares some, and may be uninitialized */
+  bool is_announced;      /* see hierarchy_announce */
+  bool has_package_slots; /* it or a superclass has a package-private virtual method */
+  bool is_listed;         /* among its superclass's subclasses */
+} ClassLinks;
+
+static inline DefinitionKind class_definition_kind(const Class *class) {
+  return class->links->kind;
+}

@@ -1,0 +1,84 @@
+/* Loading, allocation and calls by the names of known/. */
+#include "runtime/objects/known_calls.h"
+
+#include <stdarg.h>
+
+#include "runtime/accounting.h"
+#include "runtime/class_loading.h"
+#include "runtime/exception.h"
+#include "runtime/execution.h"
+#include "runtime/metadata/loader_data.h"
+#include "runtime/objects/objects.h"
+#include "runtime/select.h"
+
+enum { MAX_ARGUMENTS = 16 };
+
+Class *known_class_if_present(Thread *thread, KnownClass class) {
+  return known_class_now(class) ?: loader_try_load(thread, loader_boot(), known_name(class));
+}
+
+Class *known_class(Thread *thread, KnownClass class) {
+  Class *found = known_class_now(class);
+  if (LIKELY(found)) return found;
+  Object *pending = exception_take(thread); /* callers often ask in order to test its class */
+  found = loader_try_load(thread, loader_boot(), known_name(class));
+  if (exception_pending(thread)) return NULL;
+  if (!found) fatal("unsupported JDK: it has no class %s", known_name(class)->text);
+  throw_object(thread, pending);
+  return found;
+}
+
+Object *known_allocate(Thread *thread, KnownClass class) {
+  Class *found = known_class(thread, class);
+  return found && class_initialize(thread, found) ? object_allocate(thread, found) : NULL;
+}
+
+static Method *load_method(Thread *thread, KnownMethod method) {
+  return known_class(thread, known_method_class(method)) ? known_method(method) : NULL;
+}
+
+/* `receiver` is ignored for a static method. */
+static Value call_with(Thread *thread, KnownMethod known, Method *method, Object *receiver,
+                       va_list *list) {
+  const Signature *signature = method_signature(method);
+  ASSERT(signature->parameter_count < MAX_ARGUMENTS, "too many parameters: %s", method->name->text);
+  Value arguments[MAX_ARGUMENTS] = {object_value(receiver)};
+  Value *next = arguments + !method_is_static(method);
+  for (uint32_t i = 0; i < signature->parameter_count; i++, next++) {
+    switch (signature->parameters[i]) {
+    case TYPE_REFERENCE: next->object = va_arg(*list, Object *); break;
+    case TYPE_LONG: next->j = va_arg(*list, int64_t); break;
+    case TYPE_FLOAT: next->f = (float)va_arg(*list, double); break;
+    case TYPE_DOUBLE: next->d = va_arg(*list, double); break;
+    default: next->i = va_arg(*list, int32_t); break;
+    }
+  }
+  bool runs_program = known == KNOWN_Thread_run || known == KNOWN_Thread_dispatchUncaughtException;
+  return (runs_program ? execution_call : accounting_call_as_vm)(thread, method, arguments);
+}
+
+Value known_call(Thread *thread, KnownMethod method, ...) {
+  va_list list;
+  va_start(list, method);
+  Method *target = load_method(thread, method);
+  Object *receiver = NULL;
+  if (target && method_is_static(target)) {
+    if (!class_initialize(thread, target->holder)) target = NULL;
+  } else if (target) {
+    receiver = va_arg(list, Object *);
+    target = select_method(thread, object_class(receiver), target);
+  }
+  Value result = target ? call_with(thread, method, target, receiver, &list) : long_value(0);
+  va_end(list);
+  return result;
+}
+
+Object *known_construct(Thread *thread, KnownMethod constructor, ...) {
+  va_list list;
+  va_start(list, constructor);
+  Method *method = load_method(thread, constructor);
+  Object *object = method ? known_allocate(thread, known_method_class(constructor)) : NULL;
+  if (object) call_with(thread, constructor, method, object, &list);
+  va_end(list);
+  return exception_pending(thread) ? NULL : object;
+}

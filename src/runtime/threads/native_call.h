@@ -1,0 +1,19 @@
+/* What the stub of a native method calls before and after the JNI function. While the thread is
+ * safe in between, no C frame of the VM's is left: the stub's frame holds the arguments, and is
+ * scanned exactly. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+/* What a stub keeps in its frame during a JNI call. */
+typedef struct NativeCall {
+  uintptr_t words[4];
+} NativeCall;
+
+/* Before a JNI call: binds the method, locks `*receiver` (the mirror, for a static method) if it is
+ * synchronized, opens a frame of local handles, and makes the thread safe. Returns the function to
+ * call, or NULL, with nothing done, if it throws. */
+const void *native_enter(Thread *thread, Method *method, Object **receiver, NativeCall *call);
+/* Undoes it all, and returns the object of the handle `result`, which may be NULL. */
+Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCall *call,
+                     Object **result);

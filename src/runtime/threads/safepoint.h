@@ -1,0 +1,94 @@
+/* A thread's passage between the states of thread.h, and the ways to stop other threads: all of
+ * them at a safepoint, or one in a handshake. A running thread stops at its next poll. A safe
+ * thread counts as stopped, and waits for the stop to end before it runs again. */
+#pragma once
+
+#include "runtime/thread.h"
+
+/* Where compiled code goes when it finds the stack pointer below stack_limit. Serves safepoints,
+ * handshakes and Thread.stop; throws StackOverflowError if `needed_sp` is too low. */
+void thread_poll(Thread *thread, uintptr_t needed_sp);
+
+/* What stack_limit is while nobody wants the thread's attention. To inject stack overflows, it
+ * sends every check to thread_poll. */
+uintptr_t thread_resting_limit(const Thread *thread);
+
+/* For C code about to return to Java: serves Thread.suspend and Thread.stop. */
+void thread_serve_requests(Thread *thread);
+
+/* The out-of-line parts of what follows. */
+void thread_link_segment(Thread *thread, VmSegment *segment);
+void thread_report_stopped(Thread *thread);
+void thread_sit_out_stop(Thread *thread);
+
+/* Brackets a call to Java code, so that the caller's C frames stay roots. `segment` is a local of
+ * the caller. Neither can collect. */
+static ALWAYS_INLINE void thread_push_segment(Thread *thread, VmSegment *segment) {
+  cpu_capture_registers(&segment->registers);
+  thread_link_segment(thread, segment);
+}
+
+static inline void thread_pop_segment(Thread *thread, VmSegment *segment) {
+  thread->segments = segment->older;
+}
+
+/* The bare transitions, for a thread whose newest C frames hold no object. */
+static inline void thread_become_safe(Thread *thread) {
+  CHECKED_ASSERT(thread == current_thread, "%p changes the state of %p", (void *)current_thread,
+                 (void *)thread);
+  IF_CHECKED(checked_transition(CHECKED_SAFE));
+  atomic_store_explicit(&thread->state, THREAD_SAFE, memory_order_release);
+  if (UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed) & ATTENTION_STOP))
+    thread_report_stopped(thread);
+}
+
+static inline void thread_become_running(Thread *thread) {
+  CHECKED_ASSERT(thread == current_thread, "%p changes the state of %p", (void *)current_thread,
+                 (void *)thread);
+  IF_CHECKED(checked_transition(CHECKED_RUNNING));
+  atomic_store(&thread->state, THREAD_RUNNING);
+  if (UNLIKELY(atomic_load(&thread->attention) & ATTENTION_STOP)) thread_sit_out_stop(thread);
+}
+
+/* Brackets what may block, or a call to foreign C: the same, and the thread is safe in between. */
+static ALWAYS_INLINE void thread_begin_safe(Thread *thread, VmSegment *segment) {
+  thread_push_segment(thread, segment);
+  thread_become_safe(thread);
+}
+
+static inline void thread_end_safe(Thread *thread, VmSegment *segment) {
+  thread_become_running(thread);
+  thread_pop_segment(thread, segment);
+}
+
+/* Takes a mutex, being safe while it waits. A mutex that is held across a safepoint must always be
+ * taken this way. */
+void thread_lock(Thread *thread, Mutex *mutex);
+bool thread_wait(Thread *thread, Condition *condition, Mutex *mutex, int64_t deadline_ns);
+
+/* Brackets a call from foreign C into the VM. `base` is above all of the VM's frames. jdk/entry.h
+ * wraps these. */
+static inline char *thread_enter_vm(Thread *thread, char *base) {
+  thread_become_running(thread);
+  char *older_base = thread->entry_base;
+  thread->entry_base = base;
+  return older_base;
+}
+
+static inline void thread_leave_vm(Thread *thread, char *older_base) {
+  thread->entry_base = older_base;
+  thread_become_safe(thread);
+}
+
+/* Runs `work` with every other thread stopped. */
+void thread_stop_world(Thread *thread, void (*work)(void *context), void *context);
+/* Runs `work`, which must not collect, while `target` is stopped or safe. False if it has ended.
+ * The target may be the caller. A pointer to another thread is good until the caller's next
+ * safepoint. */
+bool thread_handshake(Thread *thread, Thread *target, void (*work)(Thread *target, void *context),
+                      void *context);
+
+/* Gets the attention of a thread, which the caller knows not to have ended. */
+void thread_request(Thread *target, uint32_t attention);
+/* Takes ATTENTION_SUSPEND back. */
+void thread_resume(Thread *target);
