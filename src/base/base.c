@@ -1,13 +1,7 @@
-#include "base/base.h"
-
 #include "base/fault_injection.h"
 #include "base/spare_memory.h"
 
 #include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

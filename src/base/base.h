@@ -41,6 +41,16 @@ static inline uintptr_t align_down(uintptr_t value, uintptr_t alignment) {
   return value & ~(alignment - 1);
 }
 
+static inline bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Orders uint64_t values for qsort. */
+static inline int compare_u64(const void *left, const void *right) {
+  uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+  return (a > b) - (a < b);
+}
+
 /* Publication of plain variables: what was written before a release store is visible after the
  * acquire load that reads it. */
 #define LOAD_ACQUIRE(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)

@@ -2,9 +2,6 @@
 
 #include "base/base.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define HIDDEN "..."
@@ -46,8 +43,7 @@ static size_t hide_option_values(char **words, size_t count) {
   size_t i = 1;
   if (is_tally && i < count && is_one_of(words[i], (const char *[]){"count", "run", NULL})) i++;
   for (; i < count; i++) {
-    if (words[i][0] != '-' || strncmp(words[i], "--module=", strlen("--module=")) == 0)
-      return i + 1;
+    if (words[i][0] != '-' || starts_with(words[i], "--module=")) return i + 1;
     const char *equals = strchr(words[i], '=');
     if (equals) {
       hide_from(&words[i], (size_t)(equals + 1 - words[i]));

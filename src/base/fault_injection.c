@@ -1,8 +1,6 @@
 #include "base/fault_injection.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 _Atomic(Resource) failing_resource;
 

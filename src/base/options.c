@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
 Options options = {
 #define X(field, name, kind, placeholder, initial, help) .field = (initial),

@@ -4,8 +4,6 @@
 
 #include "base/base.h"
 
-#include <stdio.h>
-
 /* Kinds: FLAG (bare, =on or =off), NUMBER, TEXT, and TEXTS, which may be repeated and keeps every
  * value. A TEXT whose placeholder lists words, as in "a|b", takes only those.
  *

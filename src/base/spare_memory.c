@@ -3,7 +3,6 @@
 #include "base/fault_injection.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 /* glibc's malloc maps 1 MB at a time once it cannot extend its heap. */

@@ -3,8 +3,6 @@
 #include "base/options.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MAX_REPORTERS = 16 };
 

@@ -7,8 +7,6 @@
 
 #include "base/base.h"
 
-#include <stdio.h>
-
 typedef struct Stat {
   const char *group;
   const char *name;

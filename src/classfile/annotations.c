@@ -3,8 +3,6 @@
 #include "classfile/classfile.h"
 #include "classfile/reader.h"
 
-#include <string.h>
-
 enum { MAX_VALUE_NESTING = 32 };
 
 #define KNOWN(descriptor, bit) \

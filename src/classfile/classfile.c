@@ -1,8 +1,6 @@
 /* Decodes the parts of a parsed class file on demand. */
 #include "classfile/classfile.h"
 
-#include <string.h>
-
 const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *length) {
   uint32_t entry = pool_entry(file, index);
   if (entry & 1) {
@@ -139,6 +137,21 @@ bool classfile_bytecode(const ClassFile *file, Member method, Bytecode *out) {
   out->handlers = out->bytes + out->length + 2;
   out->attributes.offset = (uint32_t)(out->handlers - file->bytes) + 8U * out->handler_count;
   return true;
+}
+
+StackEffect bytecode_stack_effect(const Bytecode *code, uint32_t bci) {
+  Opcode opcode = code->bytes[bci];
+  if (opcode == OP_multianewarray) return (StackEffect){code->bytes[bci + 3], TYPE_REFERENCE};
+  uint32_t index = instruction_pool_index(code->bytes, bci);
+  if (opcode_flags(opcode) & OPCODE_INVOKES) {
+    const Signature *signature = signature_of(pool_member_descriptor(code->file, index));
+    bool has_receiver = opcode != OP_invokestatic && opcode != OP_invokedynamic;
+    return (StackEffect){signature->slot_count + has_receiver, signature->result};
+  }
+  Type type = pool_value_type(code->file, index);
+  if (opcode != OP_putstatic && opcode != OP_putfield)
+    return (StackEffect){opcode == OP_getfield, type};
+  return (StackEffect){type_slots(type) + (opcode == OP_putfield), TYPE_VOID};
 }
 
 void bytecode_lines(const Bytecode *code, uint16_t *lines) {

@@ -298,6 +298,15 @@ static inline Handler bytecode_handler(const Bytecode *code, uint32_t index) {
   return (Handler){read_u16(at), read_u16(at + 2), read_u16(at + 4), read_u16(at + 6)};
 }
 
+/* The slots that an instruction with OPCODE_VARIES pops, and the type that it pushes, which is
+ * TYPE_VOID for none. Its pool entry must suit its opcode. */
+typedef struct StackEffect {
+  uint32_t pop_count;
+  Type pushed;
+} StackEffect;
+
+StackEffect bytecode_stack_effect(const Bytecode *code, uint32_t bci);
+
 /* The source line of an instruction, or -1. */
 int32_t bytecode_line(const Bytecode *code, uint32_t bci);
 /* Fills in the line of every bci. `lines` starts as zeros, which stay where the line is unknown. */

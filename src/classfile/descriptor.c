@@ -1,7 +1,5 @@
 #include "classfile/descriptor.h"
 
-#include <string.h>
-
 Type type_from_letter(char letter) {
   switch (letter) {
   case 'Z': return TYPE_BOOLEAN;

@@ -70,7 +70,7 @@ static void print_switch(FILE *out, Switch cases) {
   fprintf(out, " default: %u", cases.default_target);
 }
 
-void bytecode_print_instruction(FILE *out, const Bytecode *code, uint32_t bci) {
+static void print_instruction(FILE *out, const Bytecode *code, uint32_t bci) {
   const uint8_t *at = code->bytes + bci;
   Opcode opcode = instruction_opcode(code->bytes, bci);
   uint32_t flags = opcode_flags(opcode);
@@ -106,7 +106,7 @@ void bytecode_print(FILE *out, const Bytecode *code) {
       fprintf(out, "malformed instruction %u\n", code->bytes[bci]);
       break;
     }
-    bytecode_print_instruction(out, code, bci);
+    print_instruction(out, code, bci);
     fputc('\n', out);
   }
   for (uint32_t i = 0; i < code->handler_count; i++) {

@@ -2,10 +2,6 @@
 
 #include "classfile/syntax.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { MAX_ARGUMENT_SLOTS = 255, VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
 
 bool format_fail(Format *format, const char *message, ...) {
@@ -18,13 +14,8 @@ bool format_fail(Format *format, const char *message, ...) {
                         format->options.name);
 }
 
-static int compare_keys(const void *a, const void *b) {
-  return (*(const uint64_t *)a > *(const uint64_t *)b) -
-         (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 const uint64_t *format_find_duplicate(KeyList *keys) {
-  if (keys->count > 1) qsort(keys->items, keys->count, sizeof(uint64_t), compare_keys);
+  if (keys->count > 1) qsort(keys->items, keys->count, sizeof(uint64_t), compare_u64);
   for (uint32_t i = 1; i < keys->count; i++) {
     if (keys->items[i] == keys->items[i - 1]) return &keys->items[i];
   }

@@ -3,8 +3,6 @@
  * the version too. */
 #include "classfile/format.h"
 
-#include <string.h>
-
 enum { MAX_CODE_LENGTH = 65535, ANYWHERE = IN_CLASS | IN_FIELD | IN_METHOD | IN_COMPONENT };
 
 /* ONCE: may not be repeated. OPAQUE: its length and content are its reader's concern. */

@@ -4,9 +4,6 @@
 #include "classfile/format.h"
 #include "classfile/reader.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #define UNSUPPORTED_VERSION "java/lang/UnsupportedClassVersionError"
 
 enum { PREVIEW_MINOR_VERSION = 0xFFFF, MIN_MEMBER_BYTES = 8, MIN_ENTRY_BYTES = 3 };

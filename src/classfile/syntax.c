@@ -1,7 +1,5 @@
 #include "classfile/syntax.h"
 
-#include <string.h>
-
 enum { MAX_DIMENSIONS = 255, FIRST_VERSION_WITH_FREE_NAMES = 49, FIRST_VERSION_WITH_SHORTEST = 48 };
 
 static size_t length_of(Text text) { return (size_t)(text.end - text.at); }

@@ -1,7 +1,5 @@
 #include "classfile/writer.h"
 
-#include <string.h>
-
 static void put(ClassWriter *w, Bytes *to, const void *bytes, size_t length) {
   while (to->count + length > to->capacity)
     to->items = arena_grow_list(w->arena, to->items, &to->capacity, 1);

@@ -1,8 +1,6 @@
 /* `tally count` only rewrites its options as the VM's, and runs the program in this process. */
 #include "cli/count.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/base.h"

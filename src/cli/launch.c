@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <jni.h>
-#include <string.h>
 
 #include "base/base.h"
 #include "base/command_line.h"

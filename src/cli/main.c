@@ -1,8 +1,5 @@
 /* The tally command. Its first argument may name a subcommand; anything else is java's. */
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/base.h"

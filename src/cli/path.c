@@ -1,10 +1,7 @@
 #include "cli/path.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/base.h"
 #include "base/files/cache_folder.h"
 
 char *path_join(const char *folder, const char *name) {

@@ -1,7 +1,5 @@
 #include "heap/scan.h"
 
-#include <string.h>
-
 ReferenceLayout reference_layout;
 
 void heap_set_reference_layout(ReferenceLayout layout) { reference_layout = layout; }

@@ -2,9 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,8 +9,7 @@
 bool atomic_file_is_stream(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || S_ISDIR(status.st_mode)) return false;
-  return !S_ISREG(status.st_mode) || strncmp(path, "/dev/std", 8) == 0 ||
-         strncmp(path, "/dev/fd/", 8) == 0;
+  return !S_ISREG(status.st_mode) || starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/");
 }
 
 /* A rename would succeed on a read-only file, and fail only at the end on a folder. */

@@ -5,8 +5,7 @@
  * too. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "base/base.h"
 
 typedef struct {
   FILE *stream;

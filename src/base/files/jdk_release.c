@@ -1,8 +1,6 @@
 #include "base/files/jdk_release.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The text gets a leading newline. A JDK's is under 2 KB; only the list of modules is long. */

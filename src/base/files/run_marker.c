@@ -1,11 +1,8 @@
 #include "base/files/run_marker.h"
 
-#include "base/base.h"
 #include "base/files/atomic_file.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -6,10 +6,6 @@
 #include "base/os/os.h"
 #include "base/spare_memory.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 enum { CHUNK_BYTES = 256 * 1024, SPARE_CHUNK_COUNT = 8 };
 enum { LARGE_CHUNK_BYTES = 8 * 1024 * 1024, LARGE_FROM_BYTES = 8 * 1024 * 1024 };
 

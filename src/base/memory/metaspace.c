@@ -6,8 +6,6 @@
 #include "base/options.h"
 #include "base/os/os.h"
 
-#include <string.h>
-
 enum {
   MIN_CHUNK_BYTES = 512,
   MAX_GROWN_CHUNK_BYTES = 64 * 1024,

@@ -11,7 +11,6 @@
 #include "base/stats.h"
 
 #include <endian.h>
-#include <string.h>
 
 enum { OFFSET_BITS = 28, FIRST_CAPACITY = 32 * 1024, TEXT_BLOCK_BYTES = 16 * 1024 };
 /* Larger ones are permanent from the start. */

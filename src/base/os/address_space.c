@@ -10,7 +10,6 @@
 #include "base/options.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/resource.h>
 
 #define MAX_HEAP_RANGE_BYTES (HEAP_LIMIT - PREFERRED_HEAP_BASE)

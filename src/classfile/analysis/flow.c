@@ -1,7 +1,5 @@
 #include "classfile/analysis/flow.h"
 
-#include <stdlib.h>
-
 /* What is known of a bci before there are blocks. */
 enum { IS_INSTRUCTION = 1, STARTS_BLOCK = 2 };
 

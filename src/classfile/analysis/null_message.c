@@ -6,9 +6,6 @@
 #include "classfile/analysis/origins.h"
 #include "classfile/opcodes.h"
 
-#include <stdio.h>
-#include <string.h>
-
 /* An expression shows this many steps of a chain of fields and arrays. Indices don't count as
  * steps, so their nesting has a limit of its own. */
 enum { MAX_STEPS = 5, MAX_NESTING = 64 };
@@ -26,10 +23,6 @@ typedef struct Writer {
 
 static void write_dotted(FILE *out, const char *name, const char *end) {
   for (; name < end; name++) fputc(*name == '/' ? '.' : *name, out);
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* The stock JVM shortens a parameter's type if it merely starts like one of these. */
@@ -120,16 +113,13 @@ static bool is_method_call(Opcode opcode) {
   return (opcode_flags(opcode) & OPCODE_INVOKES) && opcode != OP_invokedynamic;
 }
 
-static bool write_constant(FILE *out, const uint8_t *instruction) {
-  switch (*instruction) {
-  case OP_aconst_null: fputs("null", out); return true;
-  case OP_bipush: fprintf(out, "%d", (int8_t)instruction[1]); return true;
-  case OP_sipush: fprintf(out, "%d", read_s16(instruction + 1)); return true;
-  default:
-    if (*instruction < OP_iconst_m1 || *instruction > OP_iconst_5) return false;
-    fprintf(out, "%d", *instruction - OP_iconst_0);
-    return true;
-  }
+static bool write_constant(FILE *out, const uint8_t *bytes, uint32_t bci) {
+  Opcode opcode = bytes[bci];
+  bool is_int = (opcode >= OP_iconst_m1 && opcode <= OP_iconst_5) || opcode == OP_bipush ||
+                opcode == OP_sipush;
+  if (is_int) fprintf(out, "%d", (int)instruction_constant(bytes, bci));
+  if (opcode == OP_aconst_null) fputs("null", out);
+  return is_int || opcode == OP_aconst_null;
 }
 
 static bool write_operand(Writer *w, uint32_t bci, uint32_t depth, uint32_t steps);
@@ -161,7 +151,7 @@ static bool write_operand(Writer *w, uint32_t bci, uint32_t depth, uint32_t step
   } else if (is_method_call(opcode)) {
     write_method(w, instruction_pool_index(bytes, origin));
   } else {
-    return write_constant(w->out, bytes + origin);
+    return write_constant(w->out, bytes, origin);
   }
   return true;
 }
@@ -190,17 +180,14 @@ static int32_t null_depth(const Bytecode *code, uint32_t bci) {
   case OP_athrow:
   case OP_monitorenter:
   case OP_monitorexit: return 0;
-  case OP_putfield:
-    return (int32_t)type_slots(
-        pool_value_type(code->file, instruction_pool_index(code->bytes, bci)));
   case OP_invokevirtual:
   case OP_invokespecial:
-  case OP_invokeinterface: {
-    uint32_t index = instruction_pool_index(code->bytes, bci);
+  case OP_invokeinterface:
     /* At a constructor's call the program was making the exception itself. */
-    if (pool_member_name(code->file, index) == SYMBOL("<init>")) return NO_NULL_OPERAND;
-    return signature_of(pool_member_descriptor(code->file, index))->slot_count;
-  }
+    if (pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) == SYMBOL("<init>"))
+      return NO_NULL_OPERAND;
+    __attribute__((fallthrough));
+  case OP_putfield: return (int32_t)bytecode_stack_effect(code, bci).pop_count - 1;
   default: return NO_NULL_OPERAND;
   }
 }

@@ -5,8 +5,6 @@
 
 #include "classfile/opcodes.h"
 
-#include <string.h>
-
 /* Bounds the memory that a long method with a deep stack can take. */
 enum { MAX_RECORDED_SLOTS = 1000000 };
 
@@ -43,20 +41,8 @@ typedef struct Effect {
 static Effect effect_of(const Bytecode *code, uint32_t bci, Opcode opcode) {
   const OpcodeInfo *info = &opcode_table[opcode];
   if (!(info->flags & OPCODE_VARIES)) return (Effect){info->pop_count, info->push_count};
-  if (opcode == OP_multianewarray) return (Effect){code->bytes[bci + 3], 1};
-  uint32_t index = instruction_pool_index(code->bytes, bci);
-  if (info->flags & OPCODE_INVOKES) {
-    const Signature *signature = signature_of(pool_member_descriptor(code->file, index));
-    bool has_receiver = opcode != OP_invokestatic && opcode != OP_invokedynamic;
-    return (Effect){signature->slot_count + has_receiver, type_slots(signature->result)};
-  }
-  uint32_t slots = type_slots(pool_value_type(code->file, index));
-  switch (opcode) {
-  case OP_putstatic: return (Effect){slots, 0};
-  case OP_putfield: return (Effect){slots + 1, 0};
-  case OP_getfield: return (Effect){1, slots};
-  default: return (Effect){0, slots};
-  }
+  StackEffect effect = bytecode_stack_effect(code, bci);
+  return (Effect){effect.pop_count, type_slots(effect.pushed)};
 }
 
 static void note_store(Origins *now, uint32_t local, uint32_t slot_count) {

@@ -113,20 +113,10 @@ static bool shuffle(Analysis *a, const OpcodeInfo *info) {
 }
 
 static bool step_by_operands(Analysis *a, Opcode opcode) {
-  const ClassFile *file = a->code->file;
-  uint32_t index = instruction_pool_index(a->code->bytes, a->bci);
-  if (!pool_suits_opcode(file, index, opcode))
+  if (!pool_suits_opcode(a->code->file, instruction_pool_index(a->code->bytes, a->bci), opcode))
     return fail(a, "Illegal type at constant pool entry");
-  if (opcode == OP_multianewarray) return pop(a, a->code->bytes[a->bci + 3]) && push(a, REFERENCE);
-  if (opcode_flags(opcode) & OPCODE_INVOKES) {
-    const Signature *signature = signature_of(pool_member_descriptor(file, index));
-    bool has_receiver = opcode != OP_invokestatic && opcode != OP_invokedynamic;
-    return pop(a, signature->slot_count + has_receiver) && push_value(a, signature->result);
-  }
-  Type type = pool_value_type(file, index);
-  if (opcode == OP_putstatic) return pop(a, type_slots(type));
-  if (opcode == OP_putfield) return pop(a, type_slots(type) + 1);
-  return pop(a, opcode == OP_getfield) && push_value(a, type);
+  StackEffect effect = bytecode_stack_effect(a->code, a->bci);
+  return pop(a, effect.pop_count) && push_value(a, effect.pushed);
 }
 
 static void store_local(Analysis *a, const OpcodeInfo *info) {

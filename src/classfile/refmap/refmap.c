@@ -20,8 +20,6 @@
 #include "classfile/refmap/liveness.h"
 #include "classfile/refmap/worklist.h"
 
-#include <string.h>
-
 STAT(methods_mapped, "maps", "methods mapped");
 STAT(subroutines_processed, "maps", "subroutines processed");
 STAT(differing_subroutines, "maps", "subroutines entered with differing maps");

@@ -5,8 +5,6 @@
 #include "base/memory/arena.h"
 #include "classfile/classfile.h"
 
-#include <stdio.h>
-
 typedef struct RefMaps RefMaps;
 
 /* The result lives in `home`. Returns NULL, with the cause in `error`, for code that no verifier

@@ -51,8 +51,6 @@ static inline SlotSet slot_set_difference(Arena *arena, SlotSet a, SlotSet b) {
                    a.high ? slot_tree_combine(arena, SET_DIFFERENCE, a.high, b.high) : NULL};
 }
 
-static inline bool slot_set_is_empty(SlotSet set) { return !set.low && !set.high; }
-
 /* True only for equal sets, but sets that were made apart can be equal without being the same. */
 static inline bool slot_set_is_same(SlotSet a, SlotSet b) {
   return a.low == b.low && a.high == b.high;

@@ -1,8 +1,6 @@
 /* The rules of JVMS 4.10.1.9. Most instructions need no more than their row of the opcode table. */
 #include "classfile/verify/verifier.h"
 
-#include <string.h>
-
 enum { MAX_DIMENSIONS = 255 };
 
 static VType type_of_letter(char letter) {

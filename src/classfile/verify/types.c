@@ -1,7 +1,5 @@
 #include "classfile/verify/verifier.h"
 
-#include <string.h>
-
 /* No class has this name. A hidden class goes by it, as its own name means another class. */
 #define HIDDEN_NAME ".hidden"
 
@@ -13,8 +11,8 @@ void vtypes_init(Verifier *v) {
                                                    : pool_class_name(file, file->this_class));
   v->object_type = vtype_named(SYMBOL("java/lang/Object"));
   v->descriptors = ARENA_NEW(&v->arena, const Descriptor *, file->pool_count);
-  v->constraint_table = ARENA_NEW(&v->arena, uint32_t, FIRST_TABLE_SIZE);
-  v->constraint_mask = FIRST_TABLE_SIZE - 1;
+  v->query_table = ARENA_NEW(&v->arena, uint32_t, FIRST_TABLE_SIZE);
+  v->query_mask = FIRST_TABLE_SIZE - 1;
 }
 
 /* ---- Making types ---- */
@@ -79,59 +77,55 @@ const char *vtype_text(Verifier *v, VType type) {
   return arena_format(&v->arena, "'%s'", name->text);
 }
 
-/* ---- Questions ---- */
+/* ---- Queries about other classes ---- */
 
-static QueryAnswer put_query(Hierarchy hierarchy, const Constraint *constraint) {
-  HierarchyQuery query = {constraint->kind, meta_address(constraint->class_name),
-                          meta_address(constraint->other), meta_address(constraint->descriptor)};
-  return hierarchy.answer(hierarchy.context, &query);
+static bool is_same_query(const HierarchyQuery *a, const HierarchyQuery *b) {
+  return a->kind == b->kind && a->class_name == b->class_name && a->other == b->other &&
+         a->descriptor == b->descriptor;
 }
 
-/* Where the table has the question, or else would. */
-static uint32_t *table_entry(const Verifier *v, const Constraint *wanted) {
-  uint64_t key = ((uint64_t)wanted->class_name << 24) + wanted->other + 31ULL * wanted->descriptor;
+/* The hash table's entry for the query, which is 0 if the query is new. */
+static uint32_t *table_entry(const Verifier *v, const HierarchyQuery *query) {
+  uint64_t key = ((uint64_t)meta_ref(query->class_name) << 24) + meta_ref(query->other) +
+                 31ULL * meta_ref(query->descriptor);
   for (uint32_t probe = (uint32_t)(key * 0x9E3779B97F4A7C15U >> 40);; probe++) {
-    uint32_t *entry = &v->constraint_table[probe & v->constraint_mask];
-    if (!*entry) return entry;
-    const Constraint *known = &v->constraints.items[*entry - 1];
-    if (memcmp(known, wanted, offsetof(Constraint, answer)) == 0) return entry;
+    uint32_t *entry = &v->query_table[probe & v->query_mask];
+    if (!*entry || is_same_query(&v->queries.items[*entry - 1].query, query)) return entry;
   }
 }
 
-static void record(Verifier *v, Constraint constraint) {
-  LIST_PUSH(&v->arena, &v->constraints, constraint);
-  uint32_t first_new = v->constraints.count - 1;
-  if (2 * v->constraints.count > v->constraint_mask) {
-    v->constraint_mask = 4 * v->constraint_mask + 3;
-    v->constraint_table = ARENA_NEW(&v->arena, uint32_t, v->constraint_mask + 1);
+static void remember(Verifier *v, AnsweredQuery answered) {
+  LIST_PUSH(&v->arena, &v->queries, answered);
+  uint32_t first_new = v->queries.count - 1;
+  if (2 * v->queries.count > v->query_mask) {
+    v->query_mask = 4 * v->query_mask + 3;
+    v->query_table = ARENA_NEW(&v->arena, uint32_t, v->query_mask + 1);
     first_new = 0;
   }
-  for (uint32_t i = first_new; i < v->constraints.count; i++) {
-    *table_entry(v, &v->constraints.items[i]) = i + 1;
-  }
+  for (uint32_t i = first_new; i < v->queries.count; i++)
+    *table_entry(v, &v->queries.items[i].query) = i + 1;
 }
 
-static bool ask(Verifier *v, Constraint constraint) {
+static bool ask(Verifier *v, HierarchyQuery query) {
   if (v->verdict != VERDICT_ACCEPTED) return false;
-  uint32_t known = *table_entry(v, &constraint);
-  if (known) return v->constraints.items[known - 1].answer == ANSWER_YES;
-  constraint.answer = (uint8_t)put_query(v->request->hierarchy, &constraint);
-  if (constraint.answer == ANSWER_FAILED) v->verdict = VERDICT_UNANSWERED;
-  record(v, constraint);
-  return constraint.answer == ANSWER_YES;
+  uint32_t known = *table_entry(v, &query);
+  if (known) return v->queries.items[known - 1].answer == ANSWER_YES;
+  QueryAnswer answer = v->request->hierarchy.answer(v->request->hierarchy.context, &query);
+  if (answer == ANSWER_FAILED) v->verdict = VERDICT_UNANSWERED;
+  remember(v, (AnsweredQuery){query, answer});
+  return answer == ANSWER_YES;
 }
 
-static MetaRef name_in_query(const Verifier *v, VType type) {
-  return meta_ref(type == v->this_type ? NULL : vtype_name(type));
+static Symbol *name_in_query(const Verifier *v, VType type) {
+  return type == v->this_type ? NULL : vtype_name(type);
 }
 
 bool vtype_is_protected(Verifier *v, uint32_t index) {
-  MetaRef owner = name_in_query(v, vtype_of_class(v, pool_first(v->file, index)));
-  if (!owner || ((Symbol *)meta_address(owner))->text[0] == '[') return false;
-  return ask(v, (Constraint){owner, .kind = QUERY_IS_SUPERCLASS}) &&
-         ask(v, (Constraint){owner, meta_ref(pool_member_name(v->file, index)),
-                             meta_ref(pool_member_descriptor(v->file, index)),
-                             .kind = QUERY_IS_PROTECTED});
+  Symbol *owner = name_in_query(v, vtype_of_class(v, pool_first(v->file, index)));
+  return owner && owner->text[0] != '[' &&
+         ask(v, (HierarchyQuery){QUERY_IS_SUPERCLASS, .class_name = owner}) &&
+         ask(v, (HierarchyQuery){QUERY_IS_PROTECTED, owner, pool_member_name(v->file, index),
+                                 pool_member_descriptor(v->file, index)});
 }
 
 /* ---- Subtyping ---- */
@@ -156,8 +150,8 @@ bool vtype_accepts_other(Verifier *v, VType to, VType from) {
   if (!vtype_is_named(from)) return from == VTYPE_NULL;
   if (to == v->object_type) return true;
   if (vtype_is_array(from)) return accepts_array(v, to, from);
-  return !vtype_is_array(to) &&
-         ask(v, (Constraint){name_in_query(v, to), name_in_query(v, from), .kind = QUERY_ACCEPTS});
+  return !vtype_is_array(to) && ask(v, (HierarchyQuery){QUERY_ACCEPTS, name_in_query(v, to),
+                                                        name_in_query(v, from), NULL});
 }
 
 bool vtype_expect(Verifier *v, VType to, VType from, const char *place, uint32_t index) {

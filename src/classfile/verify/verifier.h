@@ -54,11 +54,10 @@ typedef struct MethodCheck {
   TypeFrame checked;
 } MethodCheck;
 
-/* A Question and its answer, in less room. */
-typedef struct Constraint {
-  MetaRef class_name, other, descriptor;
-  uint8_t kind, answer;
-} Constraint;
+typedef struct AnsweredQuery {
+  HierarchyQuery query;
+  QueryAnswer answer;
+} AnsweredQuery;
 
 typedef struct Verifier {
   Arena arena;
@@ -67,9 +66,9 @@ typedef struct Verifier {
   Verdict verdict;
   VType this_type, object_type;
   const Descriptor **descriptors; /* by pool index */
-  LIST(Constraint) constraints;
-  uint32_t *constraint_table; /* 1 more than their indices, hashed */
-  uint32_t constraint_mask;
+  LIST(AnsweredQuery) queries;
+  uint32_t *query_table; /* 1 more than their indices, hashed */
+  uint32_t query_mask;
   const char *reason; /* the details of the error that is about to be reported */
   MethodCheck method;
 } Verifier;

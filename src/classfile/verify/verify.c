@@ -3,9 +3,6 @@
 #include "classfile/format.h"
 #include "classfile/verify/verifier.h"
 
-#include <stdarg.h>
-#include <string.h>
-
 STAT(classes_verified, "verifier", "classes type-checked");
 STAT(bytecode_bytes, "verifier", "bytes of bytecode");
 

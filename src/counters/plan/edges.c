@@ -1,22 +1,13 @@
 #include "counters/plan/edges.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* After every bci, as a method has at most 65,535 bytes of code. */
 enum { OUTSIDE_START = UINT16_MAX };
 enum { MAX_INSERTION_SORT = 32 };
 
-static int compare_keys(const void *left, const void *right) {
-  uint64_t a = *(const uint64_t *)left;
-  uint64_t b = *(const uint64_t *)right;
-  return (a > b) - (a < b);
-}
-
 /* Keys mostly come in order already, and few at a time. */
 static void sort_keys(uint64_t *keys, uint32_t count) {
   if (count > MAX_INSERTION_SORT) {
-    qsort(keys, count, sizeof *keys, compare_keys);
+    qsort(keys, count, sizeof *keys, compare_u64);
     return;
   }
   for (uint32_t i = 1; i < count; i++) {

@@ -4,7 +4,6 @@
 #include "base/sync/mutex.h"
 
 #include <search.h>
-#include <string.h>
 
 PERSISTENT static _Atomic CounterSlot next_slot = NO_SLOT + 1;
 

@@ -52,10 +52,6 @@ static const Listed *find(const Listed *list, const Method *method) {
   return NULL;
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool has_prefix(const Class *class, const char *const *prefixes) {
   while (*prefixes && !starts_with(class->name->text, *prefixes)) prefixes++;
   return *prefixes != NULL;

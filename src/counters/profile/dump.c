@@ -4,9 +4,6 @@
 #include "counters/profile/stable_names.h"
 #include "counters/table/derive.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct OpcodeCounts {
   uint32_t site_count;
   uint64_t started;
@@ -129,10 +126,6 @@ static WrittenMethod *written_method(Dump *dump, const CountPlan *plan) {
 static ProfilePlace place_at(Dump *dump, const CountPlan *plan, uint32_t bci) {
   const WrittenMethod *method = written_method(dump, plan);
   return (ProfilePlace){method->id, bci, method->lines ? method->lines[bci] : 0};
-}
-
-static ProfileMethodId id_of(Dump *dump, const CountPlan *plan) {
-  return written_method(dump, plan)->id;
 }
 
 static bool is_written(const Dump *dump, const Method *method) {
@@ -262,7 +255,8 @@ static void write_flat_contexts(Dump *dump, ProfileBank bank) {
   for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
     ProfileCounts counts = derive_method(plan, counter_table_flat(dump->table, bank), NULL);
     if (counts_are_zero(&counts)) continue;
-    profile_write_context(dump->writer, bank, (ProfileContextId){0}, 0, id_of(dump, plan), &counts);
+    profile_write_context(dump->writer, bank, (ProfileContextId){0}, 0,
+                          written_method(dump, plan)->id, &counts);
   }
 }
 
@@ -276,7 +270,7 @@ static void write_contexts(Dump *dump) {
         dump->writer, PROFILE_BANK_PROGRAM,
         parent->plan ? ids[parent->index] : (ProfileContextId){0},
         parent->plan ? call_line(dump, parent->plan, context->plan->method) : 0,
-        id_of(dump, context->plan), &counts);
+        written_method(dump, context->plan)->id, &counts);
   }
   for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_flat_contexts(dump, bank);
 }

@@ -5,7 +5,6 @@
 #include "runtime/execution.h"
 
 #include <pthread.h>
-#include <string.h>
 
 typedef struct Uncaught {
   const char *class_name;

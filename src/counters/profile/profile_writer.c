@@ -1,11 +1,8 @@
 #include "counters/profile/profile_writer.h"
 
-#include "base/base.h"
 #include "base/files/atomic_file.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { ADLER_MODULUS = 65521, ADLER_BLOCK_BYTES = 64 }; /* RFC 1950, section 8.2 */
 enum { BUFFER_BYTES = 1 << 18, MAX_DIGITS = 20 };

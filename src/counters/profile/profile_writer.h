@@ -37,10 +37,6 @@ typedef struct {
   uint32_t line;
 } ProfilePlace;
 
-/* `pattern` with the process id for each %p and % for each %%. The caller frees it. Pass it to
- * atomic_file_check() to refuse a bad path before the program runs. */
-char *profile_writer_path(const char *pattern);
-
 /* Returns NULL and sets errno if the file cannot be created. */
 ProfileWriter *profile_writer_open(const char *path);
 

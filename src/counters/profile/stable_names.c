@@ -2,8 +2,6 @@
 
 #include "classfile/opcodes.h"
 
-#include <string.h>
-
 #define LAMBDA_MARK "$$Lambda$"
 
 /* ---- Classes ---- */
@@ -15,7 +13,7 @@ static const char *member_class_name(const ClassFile *file, uint32_t index) {
 static bool converts_result(const ClassFile *file, uint32_t index) {
   const char *name = pool_member_name(file, index)->text;
   size_t length = strlen(name);
-  return strncmp(member_class_name(file, index), "java/lang/", strlen("java/lang/")) == 0 &&
+  return starts_with(member_class_name(file, index), "java/lang/") &&
          (strcmp(name, "valueOf") == 0 || (length > 5 && strcmp(name + length - 5, "Value") == 0));
 }
 
@@ -42,7 +40,7 @@ static const char *lambda_name(Arena *arena, const Class *class, const char *nam
   uint32_t target = lambda_target(class);
   if (!target) return name;
   const char *method = pool_member_name(class->file, target)->text;
-  if (strncmp(method, "lambda$", strlen("lambda$")) == 0) {
+  if (starts_with(method, "lambda$")) {
     return arena_format(arena, "%.*s" LAMBDA_MARK "%s", host_length, name, method);
   }
   const char *holder = member_class_name(class->file, target);

@@ -3,8 +3,6 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/metadata/names.h"
 
-#include <stdlib.h>
-
 typedef struct Derivation {
   const CountPlan *plan;
   const CountContext *context;

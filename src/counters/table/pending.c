@@ -1,7 +1,5 @@
 #include "counters/table/pending.h"
 
-#include <string.h>
-
 static Mutex lock;
 static Arena arena;
 static _Atomic(const FlushPlan *) newest_plan;

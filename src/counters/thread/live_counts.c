@@ -7,8 +7,6 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
-
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
 static LiveCounts retired;
 

@@ -4,8 +4,6 @@
 #include "base/os/os.h"
 #include "counters/thread/live_counts.h"
 
-#include <stdlib.h>
-
 /* More than any stack has activations. */
 #define CONTEXT_STACK_BYTES (256 * MB)
 

@@ -14,8 +14,6 @@
 #include "heap/scan.h"
 #include "heap/space/holes.h"
 
-#include <string.h>
-
 enum {
   FIRST_BUFFER_BYTES = 1024,
   /* A buffer with more than this left is kept, and an object that misses it goes elsewhere. */

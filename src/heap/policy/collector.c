@@ -64,8 +64,7 @@ void heap_init(HeapSettings settings) {
 /* It counts as a collection would, or the heap would seem to shrink at the first. */
 void collector_start_from_image(void) {
   for (const Block *block = space.blocks; block < space.end; block += MAX(block->span, 1U)) {
-    if (block->generation != GENERATION_FREE)
-      held_bytes += (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes;
+    if (block->generation != GENERATION_FREE) held_bytes += block_used_bytes(block);
   }
   pacer_init(pacer.settings);
 }

@@ -3,8 +3,6 @@
 #include "heap/policy/collector.h"
 #include "heap/space/start_bits.h"
 
-#include <string.h>
-
 enum { MAX_SHARE_OF_HEAP = 4 };
 
 static Block *end_of_used(void) {

@@ -7,8 +7,6 @@
 #include "base/stats.h"
 #include "heap/space/start_bits.h"
 
-#include <string.h>
-
 /* Small programs stay below this, and never pay for a huge page. */
 #define HUGE_PAGES_FROM_BYTES (4 * MB)
 

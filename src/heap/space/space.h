@@ -86,6 +86,11 @@ static inline bool block_is_young(const Block *block) {
   return block->generation == GENERATION_EDEN || block->generation == GENERATION_SURVIVOR;
 }
 
+/* The bytes in use in a block, or in all the blocks of a large object that starts there. */
+static inline size_t block_used_bytes(const Block *block) {
+  return (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes;
+}
+
 static inline size_t blocks_for(size_t size_bytes) {
   return (size_bytes + BLOCK_BYTES - 1) >> BLOCK_SHIFT;
 }

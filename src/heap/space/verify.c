@@ -5,8 +5,6 @@
 #include "heap/scan.h"
 #include "heap/space/start_bits.h"
 
-#include <string.h>
-
 static size_t checked_size_bytes(const Object *object) {
   ASSERT(object->shape - address_space.metadata.start < metaspace_committed_bytes(),
          "object %p has shape %#x", (void *)object, object->shape);
@@ -19,13 +17,9 @@ static size_t checked_size_bytes(const Object *object) {
   return object_size_bytes(object);
 }
 
-static void note_eden_starts(const Block *block) {
-  char *memory = block_memory(block), *end = memory + (block->is_large ? 1 : block->used_bytes);
-  for (char *at = memory; at < end;) {
-    const Object *object = (Object *)at;
-    if (object->shape) starts_set(object);
-    at += object->shape ? checked_size_bytes(object) : OBJECT_ALIGNMENT;
-  }
+static void note_eden_start(Object *object, UNUSED void *context) {
+  checked_size_bytes(object); /* before the walk trusts that size */
+  if (block_of(object)->generation == GENERATION_EDEN) starts_set(object);
 }
 
 static bool is_object(const Object *object) {
@@ -79,8 +73,8 @@ static void check_block(const Block *block) {
            (void *)object);
     object_visit_slots(object, check_slots, object);
   }
-  ASSERT(used_bytes <= (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes,
-         "block %p holds %zu bytes, but counts %u", (void *)memory, used_bytes, block->used_bytes);
+  ASSERT(used_bytes <= block_used_bytes(block), "block %p holds %zu bytes, but counts %u",
+         (void *)memory, used_bytes, block->used_bytes);
   ASSERT(block->card_scan == SCAN_DONE, "block %p was not scanned", (void *)memory);
 }
 
@@ -99,9 +93,7 @@ static void check_counts(void) {
 
 void heap_verify(void) {
   check_counts();
-  FOR_EACH_USED_BLOCK(block) {
-    if (block->generation == GENERATION_EDEN) note_eden_starts(block);
-  }
+  heap_walk(note_eden_start, NULL);
   FOR_EACH_USED_BLOCK(block) { check_block(block); }
   FOR_EACH_USED_BLOCK(block) {
     if (block->generation == GENERATION_EDEN)

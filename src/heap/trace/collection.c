@@ -8,8 +8,6 @@
 #include "heap/trace/references.h"
 #include "heap/trace/tracer.h"
 
-#include <string.h>
-
 enum { POISON = 0xdb };
 
 uint8_t block_fates[HEAP_LIMIT >> BLOCK_SHIFT];
@@ -110,7 +108,7 @@ static void sweep_block(const CollectionPlan *plan, Block *block, Fate fate) {
 }
 
 static void measure(CollectionOutcome *outcome, const Block *block) {
-  outcome->live_bytes += (size_t)(block->span - 1) * BLOCK_BYTES + block->used_bytes;
+  outcome->live_bytes += block_used_bytes(block);
   if (block->generation == GENERATION_OLD && !block->is_large &&
       block->used_bytes <= BLOCK_BYTES / 2)
     outcome->sparse_waste_bytes += BLOCK_BYTES - block->used_bytes;

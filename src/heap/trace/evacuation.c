@@ -7,7 +7,7 @@ typedef struct Chain {
 } Chain;
 
 static Chain chain_at(const Block *first) {
-  Chain chain = {first->span, (size_t)(first->span - 1) * BLOCK_BYTES + first->used_bytes};
+  Chain chain = {first->span, block_used_bytes(first)};
   for (const Block *next = first + chain.span;
        next < space.end && next->generation != GENERATION_FREE && next->crossing_object.bits;
        next++) {

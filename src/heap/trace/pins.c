@@ -5,8 +5,6 @@
 #include "heap/trace/tracer.h"
 #include "heap/trace/workers.h"
 
-#include <stdlib.h>
-
 /* Words, until pins_find has replaced them with objects. */
 static TaskStack pins;
 
@@ -40,17 +38,12 @@ static Object *object_around(const char *address, char **walked) {
   return object && address < (char *)object + object_size_bytes(object) ? object : NULL;
 }
 
-static int compare_words(const void *left, const void *right) {
-  Task a = *(const Task *)left, b = *(const Task *)right;
-  return (a > b) - (a < b);
-}
-
 void pins_find(Collection *collection) {
   host_pin_roots(collection);
   size_t word_count = tasks_count(&pins);
   if (word_count == 0) return;
   /* In order, so that no block is walked twice. */
-  qsort(pins.base, word_count, sizeof(Task), compare_words);
+  qsort(pins.base, word_count, sizeof(Task), compare_u64);
   pins.top = pins.base;
   char *walked = NULL;
   for (size_t i = 0; i < word_count; i++) {

@@ -15,8 +15,6 @@
 #include "heap/trace/references.h"
 #include "heap/trace/workers.h"
 
-#include <string.h>
-
 enum {
   SLICE_SLOTS = 64,       /* longer runs of slots are halved */
   QUEUE_LENGTH = 8,       /* marked objects being prefetched */

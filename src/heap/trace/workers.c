@@ -8,8 +8,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
   KEPT_STACK_TASKS = 128 * 1024,
