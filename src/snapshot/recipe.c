@@ -61,7 +61,7 @@ static bool loads_string(const Bytecode *code, uint32_t bci) {
 static bool is_linked_without_trace(Method *method, const Bytecode *code, uint32_t bci) {
   const DynamicLink *link =
       code->bytes[bci] == OP_invokedynamic ? resolve_call_site_now(method, bci) : NULL;
-  return link && spin_has_made(link->target) &&
+  return link && call_site_target_is_generated(link->target) &&
          pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) !=
              SYMBOL("toString");
 }

@@ -117,7 +117,7 @@ static bool start_module_system(Thread *thread) {
 }
 
 /* Defining a module introduces its loader to the VM, but a small image may give these none. */
-static bool meet_built_in_loaders(Thread *thread) {
+static bool register_built_in_loaders(Thread *thread) {
   Object *loader = known_get(known_class_now(KNOWN_ClassLoader)->mirror, KNOWN_ClassLoader_scl);
   while (loader && loader_of(thread, loader)) loader = known_get(loader, KNOWN_ClassLoader_parent);
   return !exception_pending(thread);
@@ -134,7 +134,7 @@ static bool start_jdk(Thread *thread, const char *java_home) {
          /* This hands ReflectionFactory its access to java.lang.reflect, which it asks for once. */
          initialize(thread, KNOWN_Method) && initialize(thread, KNOWN_Finalizer) &&
          run_phase(thread, KNOWN_System_initPhase1) && start_module_system(thread) &&
-         run_phase(thread, KNOWN_System_initPhase3) && meet_built_in_loaders(thread);
+         run_phase(thread, KNOWN_System_initPhase3) && register_built_in_loaders(thread);
 }
 
 static bool start_from_snapshot(Thread *thread, const char *java_home) {

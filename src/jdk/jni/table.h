@@ -33,21 +33,22 @@ void jni_report(Thread *thread, const char *severity, const char *message);
 #define JNI_VALUES(X) JNI_PRIMITIVES(X) X(Object, jobject, TYPE_REFERENCE, l)
 #define JNI_RESULTS(X) JNI_VALUES(X) X(Void, void, TYPE_VOID, j)
 
-typedef struct SetAside {
+typedef struct SavedException {
   Thread *thread;
   Object *exception;
-} SetAside;
+} SavedException;
 
-static inline void set_aside_end(SetAside *aside) {
-  if (UNLIKELY(aside->exception) && !exception_pending(aside->thread))
-    throw_object(aside->thread, aside->exception);
+static inline void restore_exception(SavedException *saved) {
+  if (UNLIKELY(saved->exception) && !exception_pending(saved->thread))
+    throw_object(saved->thread, saved->exception);
 }
 
 /* ENTER_VM for a function that may throw. Native code should not call one with an exception
  * pending, but it does; that exception waits, and gives way to a new one. */
-#define ENTER_JNI(name, env) \
-  ENTER_VM(name, env);       \
-  UNUSED __attribute__((cleanup(set_aside_end))) SetAside aside_ = {name, exception_take(name)}
+#define ENTER_JNI(name, env)                         \
+  ENTER_VM(name, env);                               \
+  UNUSED __attribute__((cleanup(restore_exception))) \
+  SavedException saved_ = {name, exception_take(name)}
 
 /* For the `isCopy` parameters. */
 static inline void report_copy(jboolean *out, bool is_copy) {

@@ -56,7 +56,7 @@ EXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean in
   Class *class = loader && metadata_ensure_room(thread) ? try_load(thread, loader, name) : NULL;
   if (!class && !exception_pending(thread))
     throw_format(thread, KNOWN_ClassNotFoundException, "%s", name);
-  if (class && !class_introduce_package(thread, class)) return NULL;
+  if (class && !class_ensure_package(thread, class)) return NULL;
   return deliver(thread, class, initialize, loader, caller ? class_from_jni(caller) : NULL);
 }
 
@@ -96,7 +96,7 @@ EXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring dot
   Class *class =
       loader_find_own(thread, loader, name, is_application && is_about_to_search(thread));
   symbol_release(name);
-  return class && class_introduce_package(thread, class) ? class_to_jni(thread, class) : NULL;
+  return class && class_ensure_package(thread, class) ? class_to_jni(thread, class) : NULL;
 }
 
 /* ---- Defining ---- */

@@ -64,7 +64,7 @@ static Object *caller_class(Thread *thread) {
     return NULL;
   }
   while (frames_next(&frame))
-    if (!method_is_plumbing(frame.method)) return frame.method->holder->mirror;
+    if (!method_is_call_adapter(frame.method)) return frame.method->holder->mirror;
   return NULL;
 }
 
@@ -78,7 +78,7 @@ EXPORT jobjectArray JVM_GetClassContext(JNIEnv *env) {
   ObjectList mirrors = {0};
   JavaFrame frame;
   for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame))
-    if (!(frame.method->access & ACC_NATIVE) && !method_is_plumbing(frame.method))
+    if (!(frame.method->access & ACC_NATIVE) && !method_is_call_adapter(frame.method))
       object_list_add(thread, &mirrors, frame.method->holder->mirror);
   return to_jni(thread, object_list_to_array(thread, &mirrors, known_class_now(KNOWN_Class)));
 }
@@ -108,7 +108,7 @@ typedef struct StackContext {
 static void add_domain(Thread *thread, StackContext *context, const Object *mirror) {
   if (!mirror) return;
   const Class *class = mirror_class(mirror);
-  if (class_domain_is_due(class)) context->lacking_domain = class;
+  if (class_domain_is_deferred(class)) context->lacking_domain = class;
   Object *domain = class_domain_now(class);
   if (domain && !object_list_contains(&context->domains, domain))
     object_list_add(thread, &context->domains, domain);

@@ -273,9 +273,9 @@ enum { FIRST_THRESHOLD_KIND = 901, USAGE_HIGH = 0, COLLECTED_HIGH = 2, THRESHOLD
 static _Atomic int64_t thresholds[POOL_COUNT][THRESHOLD_KINDS]; /* 0 is off */
 static Handle sensors[POOL_COUNT][THRESHOLD_KINDS];
 static _Atomic bool has_listeners[MANAGER_COUNT];
-static HeapUsage last_told;
+static HeapUsage last_notified;
 
-static void tell_of_collection(Thread *thread, Manager collector, const char *cause) {
+static void notify_of_collection(Thread *thread, Manager collector, const char *cause) {
   Object *bean = handle_get(manager_beans[collector]);
   const char *texts[] = {MANAGERS[collector].name,
                          collector == FULL ? "end of major GC" : "end of minor GC", cause};
@@ -306,27 +306,28 @@ static void run_notifier(Thread *thread) {
   for (bool is_over[POOL_COUNT] = {false};;) {
     VmSegment segment;
     thread_begin_safe(thread, &segment);
-    heap_await_collection(last_told.minor_count + last_told.full_count);
+    heap_await_collection(last_notified.minor_count + last_notified.full_count);
     thread_end_safe(thread, &segment);
     HeapUsage heap = heap_usage();
     for (Manager collector = MINOR; collector <= FULL; collector++) {
-      if (has_listeners[collector] && count_of(&heap, collector) > count_of(&last_told, collector))
-        tell_of_collection(thread, collector, last_of(&heap, collector).cause);
+      if (has_listeners[collector] &&
+          count_of(&heap, collector) > count_of(&last_notified, collector))
+        notify_of_collection(thread, collector, last_of(&heap, collector).cause);
       exception_take(thread);
     }
     for (Pool pool = POOL_OLD; pool < POOL_COUNT; pool++)
       is_over[pool] =
           check_threshold(thread, pool, USAGE_HIGH, usage_of(pool).used_bytes, is_over[pool]);
-    if (heap.full_count > last_told.full_count)
+    if (heap.full_count > last_notified.full_count)
       check_threshold(thread, POOL_OLD, COLLECTED_HIGH, heap.last_full.held_after_bytes, false);
-    last_told = heap;
+    last_notified = heap;
   }
 }
 
 static void start_notifier(Thread *thread) {
   static atomic_flag is_started = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&is_started)) return;
-  last_told = heap_usage();
+  last_notified = heap_usage();
   if (thread_start_service("Notification", run_notifier)) return;
   atomic_flag_clear(&is_started);
   throw_format(thread, KNOWN_OutOfMemoryError,

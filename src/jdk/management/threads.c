@@ -95,7 +95,7 @@ static jlong total_allocated(JNIEnv *env) {
 
 /* ---- ThreadInfo ---- */
 
-typedef struct Sighting {
+typedef struct ThreadSnapshot {
   bool is_alive;
   int32_t state;
   Handle lock, lock_owner;
@@ -103,17 +103,17 @@ typedef struct Sighting {
   Scratch frames;
   ObjectList monitors, synchronizers;
   Scratch monitor_depths;
-} Sighting;
+} ThreadSnapshot;
 
-typedef struct Survey {
+typedef struct DumpRequest {
   Thread *thread;
   int32_t max_depth;
   bool wants_monitors, wants_synchronizers;
   Object *subjects; /* a Thread[], which may hold nulls */
-  Sighting *sightings;
-} Survey;
+  ThreadSnapshot *snapshots;
+} DumpRequest;
 
-static void sight_lock(Thread *thread, const Thread *target, Sighting *out) {
+static void capture_lock(Thread *thread, const Thread *target, ThreadSnapshot *out) {
   Object *lock = target->blocked_on ? target->blocked_on : target->waiting_on;
   const Thread *holder = lock ? monitor_owner(lock) : NULL;
   Object *owner = holder && holder != target ? holder->java_thread : NULL;
@@ -132,7 +132,7 @@ static bool is_in_native(const Thread *target) {
          frames_first(target, &frame) && frame.method->access & ACC_NATIVE;
 }
 
-static void sight_thread(const Survey *survey, const Thread *target, Sighting *out) {
+static void capture_thread(const DumpRequest *request, const Thread *target, ThreadSnapshot *out) {
   out->is_alive = true;
   out->state = (int32_t)java_thread_status(target->java_thread) |
                (target->attention & ATTENTION_SUSPEND ? STATE_SUSPENDED : 0) |
@@ -141,36 +141,36 @@ static void sight_thread(const Survey *survey, const Thread *target, Sighting *o
   out->waited_count = (int64_t)target->waited_count;
   out->blocked_ms = thread_times_waits ? target->blocked_ns / NS_PER_MS : NOT_MEASURED;
   out->waited_ms = thread_times_waits ? target->waited_ns / NS_PER_MS : NOT_MEASURED;
-  sight_lock(survey->thread, target, out);
-  stack_take_sample(survey->thread, target, survey->max_depth, &out->frames);
+  capture_lock(request->thread, target, out);
+  stack_take_sample(request->thread, target, request->max_depth, &out->frames);
   HeldMonitor held;
-  for (bool more = survey->wants_monitors && held_monitors_first(target, &held);
+  for (bool more = request->wants_monitors && held_monitors_first(target, &held);
        more && held.depth < (int32_t)out->frames.count; more = held_monitors_next(&held)) {
-    object_list_add(survey->thread, &out->monitors, held.object);
+    object_list_add(request->thread, &out->monitors, held.object);
     *(int32_t *)scratch_push(&out->monitor_depths, sizeof(int32_t)) = held.depth;
   }
 }
 
-static void sight_synchronizer(Object *object, void *context) {
-  const Survey *survey = context;
+static void capture_synchronizer(Object *object, void *context) {
+  const DumpRequest *request = context;
   const Object *owner = synchronizer_owner(object);
-  for (int32_t i = 0; owner && i < array_length(survey->subjects); i++)
-    if (array_get(survey->subjects, i) == owner)
-      object_list_add(survey->thread, &survey->sightings[i].synchronizers, object);
+  for (int32_t i = 0; owner && i < array_length(request->subjects); i++)
+    if (array_get(request->subjects, i) == owner)
+      object_list_add(request->thread, &request->snapshots[i].synchronizers, object);
 }
 
-static void sight_all(void *context) {
-  const Survey *survey = context;
-  for (int32_t i = 0; i < array_length(survey->subjects); i++) {
-    const Object *subject = array_get(survey->subjects, i);
+static void capture_all(void *context) {
+  const DumpRequest *request = context;
+  for (int32_t i = 0; i < array_length(request->subjects); i++) {
+    const Object *subject = array_get(request->subjects, i);
     const Thread *target = subject ? java_thread_owner(subject) : NULL;
-    if (target && target->java_thread) sight_thread(survey, target, &survey->sightings[i]);
+    if (target && target->java_thread) capture_thread(request, target, &request->snapshots[i]);
   }
   /* Nothing lists a thread's synchronizers. */
-  if (survey->wants_synchronizers) heap_walk(sight_synchronizer, context);
+  if (request->wants_synchronizers) heap_walk(capture_synchronizer, context);
 }
 
-static Object *new_thread_info(Thread *thread, Object *subject, Sighting *seen) {
+static Object *new_thread_info(Thread *thread, Object *subject, ThreadSnapshot *seen) {
   Class *object = known_class_now(KNOWN_Object);
   Object *trace = stack_describe_sample(thread, &seen->frames);
   Object *monitors = trace ? object_list_to_array(thread, &seen->monitors, object) : NULL;
@@ -185,7 +185,7 @@ static Object *new_thread_info(Thread *thread, Object *subject, Sighting *seen) 
                          seen->waited_count, seen->waited_ms, trace, monitors, depths, locks);
 }
 
-static void free_sighting(Sighting *seen) {
+static void free_snapshot(ThreadSnapshot *seen) {
   free(seen->frames.items);
   free(seen->monitors.handles.items);
   free(seen->synchronizers.handles.items);
@@ -203,35 +203,35 @@ static Object *find_subjects(Thread *thread, const Object *ids) {
 }
 
 /* Fills a ThreadInfo[], leaving null for a thread that is not alive. */
-static void run_survey(Survey *survey, Object *out) {
-  Thread *thread = survey->thread;
-  int32_t count = array_length(survey->subjects);
-  survey->sightings = checked_calloc((size_t)count + 1, sizeof(Sighting));
-  thread_stop_world(thread, sight_all, survey);
+static void serve_request(DumpRequest *request, Object *out) {
+  Thread *thread = request->thread;
+  int32_t count = array_length(request->subjects);
+  request->snapshots = checked_calloc((size_t)count + 1, sizeof(ThreadSnapshot));
+  thread_stop_world(thread, capture_all, request);
   for (int32_t i = 0; i < count; i++) {
-    Sighting *seen = &survey->sightings[i];
+    ThreadSnapshot *seen = &request->snapshots[i];
     if (seen->is_alive && !exception_pending(thread))
-      array_set(out, i, new_thread_info(thread, array_get(survey->subjects, i), seen));
-    free_sighting(seen);
+      array_set(out, i, new_thread_info(thread, array_get(request->subjects, i), seen));
+    free_snapshot(seen);
   }
-  free(survey->sightings);
+  free(request->snapshots);
 }
 
 static jint thread_info(JNIEnv *env, jlongArray ids, jint max_depth, jobjectArray out) {
   ENTER_VM(thread, env);
-  Survey survey = {thread, max_depth, .subjects = find_subjects(thread, from_jni(ids))};
-  if (survey.subjects) run_survey(&survey, from_jni(out));
+  DumpRequest request = {thread, max_depth, .subjects = find_subjects(thread, from_jni(ids))};
+  if (request.subjects) serve_request(&request, from_jni(out));
   return 0;
 }
 
 static jobjectArray dump_threads(JNIEnv *env, jlongArray ids, jboolean wants_monitors,
                                  jboolean wants_synchronizers, jint max_depth) {
   ENTER_VM(thread, env);
-  Survey survey = {thread, max_depth, wants_monitors, wants_synchronizers,
-                   .subjects = find_subjects(thread, from_jni(ids))};
-  if (!survey.subjects) return NULL;
-  Object *out = reflect_new_array(thread, KNOWN_ThreadInfo, array_length(survey.subjects));
-  if (out) run_survey(&survey, out);
+  DumpRequest request = {thread, max_depth, wants_monitors, wants_synchronizers,
+                         .subjects = find_subjects(thread, from_jni(ids))};
+  if (!request.subjects) return NULL;
+  Object *out = reflect_new_array(thread, KNOWN_ThreadInfo, array_length(request.subjects));
+  if (out) serve_request(&request, out);
   return to_jni(thread, out);
 }
 

@@ -317,7 +317,7 @@ bool arguments_parse(const JavaVMInitArgs *given) {
   }
   if (!settle_sizes()) return false;
   if (arguments_rule_out_optimizer()) options.tier = "baseline";
-  idle_options_warn(&vm_arguments.given);
+  ignored_options_warn(&vm_arguments.given);
   return true;
 }
 

@@ -90,7 +90,7 @@ static const char *reason_of(const Words *given, uint32_t index) {
   return reason && !is_set_again(given, index, name) ? reason : NULL;
 }
 
-void idle_options_warn(const Words *given) {
+void ignored_options_warn(const Words *given) {
   for (uint32_t i = 0; i < given->count; i++) {
     const char *text = given->items[i], *reason = reason_of(given, i);
     /* A value may be a password. */

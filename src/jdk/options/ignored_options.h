@@ -6,4 +6,4 @@
 #include "jdk/options/arguments.h"
 
 /* Prints a line for each to standard error. */
-void idle_options_warn(const Words *given);
+void ignored_options_warn(const Words *given);

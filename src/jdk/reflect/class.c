@@ -281,7 +281,7 @@ EXPORT jstring JVM_InitClassName(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   const Class *class = class_from_jni(handle);
   /* Java code finds a class's Package by its name. */
-  if (!class_introduce_package(thread, class)) return NULL;
+  if (!class_ensure_package(thread, class)) return NULL;
   char *text = class_copy_java_name(class);
   Object *name = string_intern_utf(thread, text, strlen(text));
   free(text);

@@ -23,7 +23,7 @@ static const DynamicLink *new_link(Thread *thread, Class *from, Linkage linkage)
   /* The JDK holds its lambda forms only softly. */
   const Lifetime *lifetime = linkage.target->holder->lifetime;
   bool may_die_first = !lifetime->is_immortal && lifetime != from->lifetime;
-  if (may_die_first && !class_add_constant(thread, from, linkage.keeper)) return NULL;
+  if (may_die_first && !class_add_constant(thread, from, linkage.target_mirror)) return NULL;
   const Ref *appendix = class_add_constant(thread, from, linkage.appendix);
   if (!appendix) return NULL;
   DynamicLink *link = META_NEW(&from->lifetime->data, DynamicLink, 1);
@@ -58,19 +58,19 @@ static const DynamicLink *link_call_site(Thread *thread, const Method *method, u
   Bytecode code;
   classfile_bytecode(from->file, method_member(method), &code);
   uint32_t index = instruction_pool_index(code.bytes, bci);
-  Linkage spun = spin_call_site(thread, from, index, pool_site_key(method, bci));
+  Linkage generated = generate_call_site(thread, from, index, pool_site_key(method, bci));
   if (exception_pending(thread)) {
     specifier_wrap_exception(thread);
     return NULL;
   }
-  return spun.target ? new_link(thread, from, spun) : run_bootstrap(thread, from, index);
+  return generated.target ? new_link(thread, from, generated) : run_bootstrap(thread, from, index);
 }
 
 const DynamicLink *resolve_call_site(Thread *thread, Method *from, uint32_t bci) {
   PoolKey key = pool_site_key(from, bci);
   const DynamicLink *link = pool_cache_get(from->holder, key);
   if (link || pool_cache_rethrow(thread, from->holder, key)) return link;
-  return pool_cache_settle(thread, from->holder, key, link_call_site(thread, from, bci));
+  return pool_cache_record(thread, from->holder, key, link_call_site(thread, from, bci));
 }
 
 const DynamicLink *resolve_call_site_now(Method *from, uint32_t bci) {
@@ -107,7 +107,7 @@ const DynamicLink *resolve_polymorphic(Thread *thread, Class *from, uint32_t ind
   PoolKey key = polymorphic_key(from, index);
   const DynamicLink *link = pool_cache_get(from, key);
   if (link || pool_cache_rethrow(thread, from, key)) return link;
-  return pool_cache_settle(thread, from, key, link_polymorphic(thread, from, index));
+  return pool_cache_record(thread, from, key, link_polymorphic(thread, from, index));
 }
 
 const DynamicLink *resolve_polymorphic_now(Class *from, uint32_t index) {

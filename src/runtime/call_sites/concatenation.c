@@ -21,7 +21,7 @@ typedef struct Part {
 } Part;
 
 typedef struct Concatenation {
-  Spinner *spinner;
+  Generator *generator;
   ClassWriter *writer;
   const Class *helper;
   Part *parts;
@@ -38,7 +38,7 @@ static bool parse_recipe(Concatenation *c, char *recipe) {
     char *tag = strchr(recipe, TAG_ARGUMENT);
     if (!tag) return false;
     *tag = '\0';
-    c->parts[i] = (Part){recipe, c->spinner->type.parameters[i]->type, local};
+    c->parts[i] = (Part){recipe, c->generator->type.parameters[i]->type, local};
     local += type_slots(c->parts[i].type);
     recipe = tag + 1;
   }
@@ -57,7 +57,7 @@ static const char *descriptor_for(Concatenation *c, const char *before, Part par
                                   const char *after) {
   Type type = part.type == TYPE_BYTE || part.type == TYPE_SHORT ? TYPE_INT : part.type;
   char letter[] = {type_letter(type), '\0'};
-  return arena_format(&c->spinner->arena, "%s%s%s", before,
+  return arena_format(&c->generator->arena, "%s%s%s", before,
                       type == TYPE_REFERENCE ? STRING : letter, after);
 }
 
@@ -143,25 +143,25 @@ static void write_general(Concatenation *c, uint32_t array_local, uint32_t lengt
   call_helper(c, "newString", "([BJ)" STRING);
 }
 
-void spin_concatenation(Spinner *s) {
+void generate_concatenation(Generator *g) {
   enum { MAX_STACK = 7, OWN_LOCALS = 3 };
-  uint32_t slot_count = signature_of(s->type.descriptor)->slot_count;
-  char *recipe = spinner_next_string(s);
-  Concatenation c = {.spinner = s,
-                     .writer = &s->writer,
-                     .helper = known_class(s->thread, KNOWN_StringConcatHelper),
-                     .parts = ARENA_NEW(&s->arena, Part, s->type.count + 1),
-                     .count = s->type.count};
-  if (!c.helper || !recipe || !spinner_is_at_end(s) || c.count == 0 ||
-      slot_count > MAX_ARGUMENT_SLOTS || !known_is(s->type.result, KNOWN_String) ||
+  uint32_t slot_count = signature_of(g->type.descriptor)->slot_count;
+  char *recipe = generator_next_string(g);
+  Concatenation c = {.generator = g,
+                     .writer = &g->writer,
+                     .helper = known_class(g->thread, KNOWN_StringConcatHelper),
+                     .parts = ARENA_NEW(&g->arena, Part, g->type.count + 1),
+                     .count = g->type.count};
+  if (!c.helper || !recipe || !generator_is_at_end(g) || c.count == 0 ||
+      slot_count > MAX_ARGUMENT_SLOTS || !known_is(g->type.result, KNOWN_String) ||
       !parse_recipe(&c, recipe))
     return;
 
   writer_begin_class(c.writer, "java/lang/String$$Concat", NULL, 0);
-  spinner_begin_entry(s, s->type.descriptor->text, ENTRY_PLUMBING);
+  generator_begin_entry(g, g->type.descriptor->text, ENTRY_UNCOUNTED);
   if (!write_simple(&c)) write_general(&c, slot_count, slot_count + 1);
   write_return(c.writer, TYPE_REFERENCE);
   writer_end_method(c.writer, MAX_STACK, slot_count + OWN_LOCALS);
-  HiddenOptions hidden = {.is_strong = s->from->lifetime->is_immortal};
-  if (!c.lacks_helper) spinner_define(s, known_class_now(KNOWN_String), hidden);
+  HiddenOptions hidden = {.is_strong = g->from->lifetime->is_immortal};
+  if (!c.lacks_helper) generator_define(g, known_class_now(KNOWN_String), hidden);
 }

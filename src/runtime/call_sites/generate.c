@@ -12,86 +12,88 @@
  * is made. This sets such suffixes apart from those of other hidden classes. */
 #define SUFFIX_BASE (UINT64_C(1) << 32)
 
-STAT(sites_spun, "invokedynamic", "sites linked by the VM");
+STAT(sites_generated, "invokedynamic", "sites linked by the VM");
 
 /* ---- Reading the site ---- */
 
-bool spinner_is_at_end(const Spinner *s) { return s->next_argument == s->bootstrap.argument_count; }
-
-uint32_t spinner_next(Spinner *s, PoolTag tag) {
-  if (spinner_is_at_end(s)) return 0;
-  uint32_t index = read_u16(s->bootstrap.arguments + (size_t)2 * s->next_argument++);
-  return pool_tag(s->from->file, index) == tag ? index : 0;
+bool generator_is_at_end(const Generator *g) {
+  return g->next_argument == g->bootstrap.argument_count;
 }
 
-char *spinner_next_string(Spinner *s) {
-  const ClassFile *file = s->from->file;
-  uint32_t index = spinner_next(s, CONSTANT_String);
+uint32_t generator_next(Generator *g, PoolTag tag) {
+  if (generator_is_at_end(g)) return 0;
+  uint32_t index = read_u16(g->bootstrap.arguments + (size_t)2 * g->next_argument++);
+  return pool_tag(g->from->file, index) == tag ? index : 0;
+}
+
+char *generator_next_string(Generator *g) {
+  const ClassFile *file = g->from->file;
+  uint32_t index = generator_next(g, CONSTANT_String);
   if (!index) return NULL;
   uint32_t length = 0;
   const char *bytes = pool_utf8_bytes(file, pool_first(file, index), &length);
-  return memcpy(arena_alloc(&s->arena, length + 1), bytes, length);
+  return memcpy(arena_alloc(&g->arena, length + 1), bytes, length);
 }
 
-bool spinner_load_prototype(Spinner *s, Symbol *descriptor, Prototype *out) {
+bool generator_load_prototype(Generator *g, Symbol *descriptor, Prototype *out) {
   int32_t count = signature_of(descriptor)->parameter_count;
-  Class **classes = ARENA_NEW(&s->arena, Class *, count + 1);
+  Class **classes = ARENA_NEW(&g->arena, Class *, count + 1);
   const char *cursor = descriptor->text + 1;
   for (int32_t i = 0; i <= count; i++) {
     if (i == count) cursor++;
-    classes[i] = method_type_next_class(s->thread, s->from, &cursor);
+    classes[i] = method_type_next_class(g->thread, g->from, &cursor);
     if (!classes[i]) return false;
   }
   *out = (Prototype){descriptor, count, classes, classes[count]};
   return true;
 }
 
-const char *spinner_descriptor(Spinner *s, const Class *class) {
-  if (class_is_primitive(class)) return arena_format(&s->arena, "%c", type_letter(class->type));
+const char *generator_descriptor(Generator *g, const Class *class) {
+  if (class_is_primitive(class)) return arena_format(&g->arena, "%c", type_letter(class->type));
   return class_is_array(class) ? class->name->text
-                               : arena_format(&s->arena, "L%s;", class->name->text);
+                               : arena_format(&g->arena, "L%s;", class->name->text);
 }
 
 /* ---- Defining the class ---- */
 
-void spinner_begin_entry(Spinner *s, const char *descriptor, EntryRole role) {
+void generator_begin_entry(Generator *g, const char *descriptor, EntryRole role) {
   writer_begin_marked_method(
-      &s->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor,
-      role == ENTRY_PLUMBING ? LAMBDA_FORM_ANNOTATION : FORCE_INLINE_ANNOTATION);
+      &g->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor,
+      role == ENTRY_UNCOUNTED ? LAMBDA_FORM_ANNOTATION : FORCE_INLINE_ANNOTATION);
 }
 
-Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden) {
-  Bytes file = writer_finish(&s->writer);
+Class *generator_define(Generator *g, const Class *owner, HiddenOptions hidden) {
+  Bytes file = writer_finish(&g->writer);
   if (!file.count) return NULL;
-  Name place = class_java_name(s->from);
-  ClassSource source = {.name = s->writer.name,
+  Name place = class_java_name(g->from);
+  ClassSource source = {.name = g->writer.name,
                         .bytes = file.items,
                         .length = file.count,
                         .protection_domain = class_domain_now(owner),
                         .place = place.text,
                         .origin = owner->links->origin};
   hidden.is_trusted = true;
-  hidden.suffix = SUFFIX_BASE + s->site.value;
-  Class *class = loader_define_hidden(s->thread, owner->loader, source, hidden);
+  hidden.suffix = SUFFIX_BASE + g->site.value;
+  Class *class = loader_define_hidden(g->thread, owner->loader, source, hidden);
   if (!class) return NULL;
-  s->linkage.keeper = class->mirror;
-  if (!class_initialize(s->thread, class)) return NULL;
-  s->linkage.target = &class->methods[0];
-  stat_add(&sites_spun, 1);
+  g->linkage.target_mirror = class->mirror;
+  if (!class_initialize(g->thread, class)) return NULL;
+  g->linkage.target = &class->methods[0];
+  stat_add(&sites_generated, 1);
   return class;
 }
 
-Class *spinner_define_nestmate(Spinner *s) {
-  HiddenOptions hidden = {.nest_host = class_nest_host(s->thread, s->from), .is_strong = true};
+Class *generator_define_nestmate(Generator *g) {
+  HiddenOptions hidden = {.nest_host = class_nest_host(g->thread, g->from), .is_strong = true};
   if (!hidden.nest_host) return NULL;
-  return spinner_define(s, s->from, hidden);
+  return generator_define(g, g->from, hidden);
 }
 
 /* ---- Recognizing bootstrap methods ---- */
 
 typedef struct Bootstrapper {
   const char *class, *name, *descriptor;
-  void (*spin)(Spinner *s);
+  void (*generate)(Generator *g);
 } Bootstrapper;
 
 #define INVOKE "java/lang/invoke/"
@@ -102,15 +104,15 @@ typedef struct Bootstrapper {
 static const Bootstrapper bootstrappers[] = {
     {INVOKE "LambdaMetafactory", "metafactory",
      SITE_DESCRIPTOR("L" INVOKE "MethodType;L" INVOKE "MethodHandle;L" INVOKE "MethodType;"),
-     spin_lambda},
+     generate_lambda},
     {INVOKE "LambdaMetafactory", "altMetafactory", SITE_DESCRIPTOR("[Ljava/lang/Object;"),
-     spin_flagged_lambda},
+     generate_flagged_lambda},
     {INVOKE "StringConcatFactory", "makeConcatWithConstants",
-     SITE_DESCRIPTOR("Ljava/lang/String;[Ljava/lang/Object;"), spin_concatenation},
+     SITE_DESCRIPTOR("Ljava/lang/String;[Ljava/lang/Object;"), generate_concatenation},
     {"java/lang/runtime/ObjectMethods", "bootstrap",
      FIRST_PARAMETERS "L" INVOKE "TypeDescriptor;Ljava/lang/Class;Ljava/lang/String;[L" INVOKE
                       "MethodHandle;)Ljava/lang/Object;",
-     spin_record_method},
+     generate_record_method},
 };
 
 static const Bootstrapper *recognize(const ClassFile *file, uint32_t handle) {
@@ -126,21 +128,24 @@ static const Bootstrapper *recognize(const ClassFile *file, uint32_t handle) {
   return NULL;
 }
 
-Linkage spin_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site) {
+Linkage generate_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site) {
   const ClassFile *file = from->file;
   Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
   const Bootstrapper *known = options.spin ? recognize(file, bootstrap.method_handle) : NULL;
   if (!known) return (Linkage){0};
-  Spinner s = {.thread = thread,
-               .from = from,
-               .index = index,
-               .site = site,
-               .name = pool_member_name(file, index),
-               .bootstrap = bootstrap};
-  s.writer.arena = &s.arena;
-  if (spinner_load_prototype(&s, pool_member_descriptor(file, index), &s.type)) known->spin(&s);
-  arena_free(&s.arena);
-  return s.linkage;
+  Generator g = {.thread = thread,
+                 .from = from,
+                 .index = index,
+                 .site = site,
+                 .name = pool_member_name(file, index),
+                 .bootstrap = bootstrap};
+  g.writer.arena = &g.arena;
+  if (generator_load_prototype(&g, pool_member_descriptor(file, index), &g.type))
+    known->generate(&g);
+  arena_free(&g.arena);
+  return g.linkage;
 }
 
-bool spin_has_made(const Method *target) { return target->name == SYMBOL(ENTRY_NAME); }
+bool call_site_target_is_generated(const Method *target) {
+  return target->name == SYMBOL(ENTRY_NAME);
+}

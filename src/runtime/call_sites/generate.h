@@ -12,11 +12,11 @@
 
 typedef struct Linkage {
   Method *target;
-  Object *keeper; /* keeps the target alive */
+  Object *target_mirror; /* keeps the target alive */
   Object *appendix;
 } Linkage;
 
 /* For the InvokeDynamic entry `index`. With no target and nothing pending, it is declined. */
-Linkage spin_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site);
+Linkage generate_call_site(Thread *thread, Class *from, uint32_t index, PoolKey site);
 /* Whether a site with this target was linked here. */
-bool spin_has_made(const Method *target);
+bool call_site_target_is_generated(const Method *target);

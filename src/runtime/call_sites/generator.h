@@ -15,7 +15,7 @@ typedef struct Prototype {
   Class *result;
 } Prototype;
 
-typedef struct Spinner {
+typedef struct Generator {
   Thread *thread;
   Class *from;
   uint32_t index; /* of the InvokeDynamic entry */
@@ -27,31 +27,31 @@ typedef struct Spinner {
   Arena arena;
   ClassWriter writer;
   Linkage linkage;
-} Spinner;
+} Generator;
 
 /* Here, false and NULL mean that the site is declined, or else that an exception is pending. */
 
 /* The pool index of the next bootstrap argument; 0 if there is none, or it has another tag. */
-uint32_t spinner_next(Spinner *s, PoolTag tag);
-bool spinner_is_at_end(const Spinner *s);
+uint32_t generator_next(Generator *g, PoolTag tag);
+bool generator_is_at_end(const Generator *g);
 /* The text of the next argument, which must be a String. */
-char *spinner_next_string(Spinner *s);
-bool spinner_load_prototype(Spinner *s, Symbol *descriptor, Prototype *out);
-const char *spinner_descriptor(Spinner *s, const Class *class);
+char *generator_next_string(Generator *g);
+bool generator_load_prototype(Generator *g, Symbol *descriptor, Prototype *out);
+const char *generator_descriptor(Generator *g, const Class *class);
 
 /* Whether what an entry does is counted as the program's own. It is marked in the class file, as
  * a snapshot knows a class by its bytes alone. */
-typedef enum EntryRole { ENTRY_PLUMBING, ENTRY_COUNTED } EntryRole;
+typedef enum EntryRole { ENTRY_UNCOUNTED, ENTRY_COUNTED } EntryRole;
 
 /* Starts the static method that the site will call, which must be the class's first. */
-void spinner_begin_entry(Spinner *s, const char *descriptor, EntryRole role);
+void generator_begin_entry(Generator *g, const char *descriptor, EntryRole role);
 /* Defines and initializes the class that has been written, and makes its entry the target. It has
  * the loader and the protection domain of `owner`. */
-Class *spinner_define(Spinner *s, const Class *owner, HiddenOptions hidden);
+Class *generator_define(Generator *g, const Class *owner, HiddenOptions hidden);
 /* The same, in the caller's nest. */
-Class *spinner_define_nestmate(Spinner *s);
+Class *generator_define_nestmate(Generator *g);
 
-void spin_lambda(Spinner *s);
-void spin_flagged_lambda(Spinner *s);
-void spin_concatenation(Spinner *s);
-void spin_record_method(Spinner *s);
+void generate_lambda(Generator *g);
+void generate_flagged_lambda(Generator *g);
+void generate_concatenation(Generator *g);
+void generate_record_method(Generator *g);

@@ -17,7 +17,7 @@ enum { FLAG_SERIALIZABLE = 1, FLAG_MARKERS = 2, FLAG_BRIDGES = 4 };
 enum { MAX_EXTRAS = 64 };
 
 typedef struct Lambda {
-  Spinner *spinner;
+  Generator *generator;
   ClassWriter *writer;
   const Prototype *captured; /* its result is the interface */
   LIST(const Class *) interfaces;
@@ -34,24 +34,24 @@ typedef struct Lambda {
 
 /* ---- Reading the bootstrap arguments ---- */
 
-static bool next_prototype(Spinner *s, Prototype *out) {
-  const ClassFile *file = s->from->file;
-  uint32_t index = spinner_next(s, CONSTANT_MethodType);
-  return index && spinner_load_prototype(s, pool_utf8(file, pool_first(file, index)), out);
+static bool next_prototype(Generator *g, Prototype *out) {
+  const ClassFile *file = g->from->file;
+  uint32_t index = generator_next(g, CONSTANT_MethodType);
+  return index && generator_load_prototype(g, pool_utf8(file, pool_first(file, index)), out);
 }
 
 /* UINT32_MAX if it is no Integer. */
-static uint32_t next_number(Spinner *s) {
-  uint32_t index = spinner_next(s, CONSTANT_Integer);
-  return index ? pool_bits32(s->from->file, index) : UINT32_MAX;
+static uint32_t next_number(Generator *g) {
+  uint32_t index = generator_next(g, CONSTANT_Integer);
+  return index ? pool_bits32(g->from->file, index) : UINT32_MAX;
 }
 
 static bool read_form(Lambda *l) {
   Prototype form;
-  if (!next_prototype(l->spinner, &form)) return false;
+  if (!next_prototype(l->generator, &form)) return false;
   for (uint32_t i = 0; i < l->forms.count; i++)
     if (l->forms.items[i].descriptor == form.descriptor) return false;
-  LIST_PUSH(&l->spinner->arena, &l->forms, form);
+  LIST_PUSH(&l->generator->arena, &l->forms, form);
   return true;
 }
 
@@ -59,18 +59,18 @@ static bool add_interface(Lambda *l, const Class *class) {
   if (!class || !class_is_interface(class)) return false;
   for (uint32_t i = 0; i < l->interfaces.count; i++)
     if (l->interfaces.items[i] == class) return true;
-  LIST_PUSH(&l->spinner->arena, &l->interfaces, class);
+  LIST_PUSH(&l->generator->arena, &l->interfaces, class);
   return true;
 }
 
 static bool read_marker(Lambda *l) {
-  Spinner *s = l->spinner;
-  uint32_t index = spinner_next(s, CONSTANT_Class);
-  return index && add_interface(l, resolve_class(s->thread, s->from, index));
+  Generator *g = l->generator;
+  uint32_t index = generator_next(g, CONSTANT_Class);
+  return index && add_interface(l, resolve_class(g->thread, g->from, index));
 }
 
 static bool read_counted(Lambda *l, bool (*read_one)(Lambda *l)) {
-  uint32_t count = next_number(l->spinner);
+  uint32_t count = next_number(l->generator);
   for (uint32_t i = 0; i < count; i++)
     if (count > MAX_EXTRAS || !read_one(l)) return false;
   return true;
@@ -78,7 +78,7 @@ static bool read_counted(Lambda *l, bool (*read_one)(Lambda *l)) {
 
 /* Whether a nestmate of the caller, with no relation to its superclass, can make the same call. */
 static bool can_call(Lambda *l) {
-  const Class *from = l->spinner->from;
+  const Class *from = l->generator->from;
   const Method *method = l->method;
   if (l->query.kind == REF_invokeSpecial) {
     if (l->query.class != from || method->holder != from || !(method->access & ACC_PRIVATE))
@@ -98,7 +98,7 @@ static void complete_implementation_type(Lambda *l) {
   Prototype *type = &l->implementation;
   if (l->query.kind == REF_newInvokeSpecial) type->result = l->query.class;
   if (!has_receiver(l)) return;
-  Class **parameters = ARENA_NEW(&l->spinner->arena, Class *, type->count + 1);
+  Class **parameters = ARENA_NEW(&l->generator->arena, Class *, type->count + 1);
   parameters[0] = l->query.class;
   for (int32_t i = 0; i < type->count; i++) parameters[i + 1] = type->parameters[i];
   type->parameters = parameters;
@@ -106,17 +106,17 @@ static void complete_implementation_type(Lambda *l) {
 }
 
 static bool read_implementation(Lambda *l) {
-  Spinner *s = l->spinner;
-  const ClassFile *file = s->from->file;
-  uint32_t handle = spinner_next(s, CONSTANT_MethodHandle);
+  Generator *g = l->generator;
+  const ClassFile *file = g->from->file;
+  uint32_t handle = generator_next(g, CONSTANT_MethodHandle);
   if (!handle || pool_first(file, handle) < REF_invokeVirtual) return false;
-  l->query = handle_constant_query(s->thread, s->from, handle);
+  l->query = handle_constant_query(g->thread, g->from, handle);
   l->declared_kind = l->query.kind;
   const Class *class = l->query.class;
   if (!class || class_is_array(class) || polymorphic_is_named(class->name, l->query.name))
     return false;
-  l->method = resolve_method_query(s->thread, &l->query);
-  if (!l->method || !spinner_load_prototype(s, l->query.descriptor, &l->implementation) ||
+  l->method = resolve_method_query(g->thread, &l->query);
+  if (!l->method || !generator_load_prototype(g, l->query.descriptor, &l->implementation) ||
       !can_call(l))
     return false;
   complete_implementation_type(l);
@@ -125,14 +125,14 @@ static bool read_implementation(Lambda *l) {
 
 static bool read_common_arguments(Lambda *l) {
   return add_interface(l, l->captured->result) && read_form(l) && read_implementation(l) &&
-         next_prototype(l->spinner, &l->enforced);
+         next_prototype(l->generator, &l->enforced);
 }
 
 /* ---- Checking the types ---- */
 
 static bool returns_as(const Lambda *l, const Class *from, const Class *to, bool is_strict) {
   if (to->type == TYPE_VOID) return from == to || !is_strict;
-  return from->type != TYPE_VOID && adapt_is_possible(l->spinner->thread, from, to, is_strict);
+  return from->type != TYPE_VOID && adapt_is_possible(l->generator->thread, from, to, is_strict);
 }
 
 static bool is_assignable(const Class *from, const Class *to) {
@@ -150,7 +150,7 @@ static bool fits_implementation(const Lambda *l) {
                                            : l->enforced.parameters[i - captured_count];
     bool fits = i == 0 && has_receiver(l) ? is_assignable(from, to)
                 : i < captured_count      ? from == to
-                                          : adapt_is_possible(l->spinner->thread, from, to, true);
+                                          : adapt_is_possible(l->generator->thread, from, to, true);
     if (!fits) return false;
   }
   return returns_as(l, wanted->result, l->enforced.result, false);
@@ -166,7 +166,7 @@ static bool fits_form(const Lambda *l, const Prototype *form) {
 
 /* The JDK gives a lambda that is serializable by accident methods that refuse serialization. */
 static bool settle_serializability(Lambda *l) {
-  const Class *serializable = known_class(l->spinner->thread, KNOWN_Serializable);
+  const Class *serializable = known_class(l->generator->thread, KNOWN_Serializable);
   if (!serializable) return false;
   bool inherits_it = false;
   for (uint32_t i = 0; i < l->interfaces.count; i++)
@@ -178,10 +178,10 @@ static bool settle_serializability(Lambda *l) {
 }
 
 static bool is_sound(Lambda *l) {
-  Spinner *s = l->spinner;
-  if ((s->from->flags & CLASS_HIDDEN) || !spinner_is_at_end(s) ||
-      strpbrk(s->name->text, ".;[/<>") || !s->name->length || s->name == SYMBOL("writeReplace") ||
-      signature_of(s->type.descriptor)->slot_count == UINT8_MAX)
+  Generator *g = l->generator;
+  if ((g->from->flags & CLASS_HIDDEN) || !generator_is_at_end(g) ||
+      strpbrk(g->name->text, ".;[/<>") || !g->name->length || g->name == SYMBOL("writeReplace") ||
+      signature_of(g->type.descriptor)->slot_count == UINT8_MAX)
     return false;
   for (uint32_t i = 0; i < l->forms.count; i++)
     if (!fits_form(l, &l->forms.items[i])) return false;
@@ -196,7 +196,7 @@ static const char *field_name(const Lambda *l, int32_t index) {
 
 static void write_field_op(const Lambda *l, Opcode opcode, int32_t index) {
   write_member_op(l->writer, opcode, l->writer->name, field_name(l, index),
-                  spinner_descriptor(l->spinner, l->captured->parameters[index]));
+                  generator_descriptor(l->generator, l->captured->parameters[index]));
 }
 
 static void push_captured(const Lambda *l, int32_t index) {
@@ -215,14 +215,14 @@ static const char *constructor_descriptor(const Lambda *l) {
 static void write_entry(const Lambda *l) {
   ClassWriter *w = l->writer;
   if (l->captured->count == 0) {
-    spinner_begin_entry(l->spinner, "(" OBJECT ")" OBJECT, ENTRY_PLUMBING);
+    generator_begin_entry(l->generator, "(" OBJECT ")" OBJECT, ENTRY_UNCOUNTED);
     write_load(w, TYPE_REFERENCE, 0);
     write_return(w, TYPE_REFERENCE);
     writer_end_method(w, 1, 1);
     return;
   }
   /* The allocation is the program's own. */
-  spinner_begin_entry(l->spinner, l->captured->descriptor->text, ENTRY_COUNTED);
+  generator_begin_entry(l->generator, l->captured->descriptor->text, ENTRY_COUNTED);
   write_class_op(w, OP_new, w->name);
   write_op(w, OP_dup);
   uint32_t local = 0;
@@ -244,7 +244,7 @@ static void write_constructor(const Lambda *l) {
   for (int32_t i = 0; i < l->captured->count; i++) {
     const Class *class = l->captured->parameters[i];
     writer_add_field(w, ACC_PRIVATE | ACC_FINAL, field_name(l, i),
-                     spinner_descriptor(l->spinner, class));
+                     generator_descriptor(l->generator, class));
     write_load(w, TYPE_REFERENCE, 0);
     write_load(w, class->type, local);
     write_field_op(l, OP_putfield, i);
@@ -261,7 +261,7 @@ static void write_forwarder(const Lambda *l, const Prototype *form) {
                                  [REF_invokeInterface] = OP_invokeinterface};
   ClassWriter *w = l->writer;
   const MemberQuery *query = &l->query;
-  writer_begin_method(w, ACC_PUBLIC, l->spinner->name->text, form->descriptor->text);
+  writer_begin_method(w, ACC_PUBLIC, l->generator->name->text, form->descriptor->text);
   if (query->kind == REF_newInvokeSpecial) {
     write_class_op(w, OP_new, query->class->name->text);
     write_op(w, OP_dup);
@@ -303,9 +303,9 @@ static void write_serializer(const Lambda *l) {
   writer_begin_method(w, ACC_PRIVATE | ACC_FINAL, "writeReplace", "()" OBJECT);
   write_class_op(w, OP_new, serial_form);
   write_op(w, OP_dup);
-  write_class_op(w, OP_ldc_w, l->spinner->from->name->text);
+  write_class_op(w, OP_ldc_w, l->generator->from->name->text);
   write_string(w, l->captured->result->name->text);
-  write_string(w, l->spinner->name->text);
+  write_string(w, l->generator->name->text);
   write_string(w, l->forms.items[0].descriptor->text);
   write_short(w, (int16_t)l->declared_kind);
   write_string(w, l->query.class->name->text);
@@ -321,11 +321,11 @@ static void write_serializer(const Lambda *l) {
 }
 
 static void write_class(const Lambda *l) {
-  Spinner *s = l->spinner;
-  const char **names = ARENA_NEW(&s->arena, const char *, l->interfaces.count);
+  Generator *g = l->generator;
+  const char **names = ARENA_NEW(&g->arena, const char *, l->interfaces.count);
   for (uint32_t i = 0; i < l->interfaces.count; i++) names[i] = l->interfaces.items[i]->name->text;
   writer_begin_class(l->writer,
-                     arena_format(&s->arena, "%s$$Lambda$%u", s->from->name->text, s->index), names,
+                     arena_format(&g->arena, "%s$$Lambda$%u", g->from->name->text, g->index), names,
                      l->interfaces.count);
   write_entry(l);
   write_constructor(l);
@@ -334,21 +334,21 @@ static void write_class(const Lambda *l) {
 }
 
 static void finish(Lambda *l) {
-  Spinner *s = l->spinner;
+  Generator *g = l->generator;
   if (!is_sound(l)) return;
   write_class(l);
-  Class *class = spinner_define_nestmate(s);
-  if (class && l->captured->count == 0) s->linkage.appendix = object_allocate(s->thread, class);
+  Class *class = generator_define_nestmate(g);
+  if (class && l->captured->count == 0) g->linkage.appendix = object_allocate(g->thread, class);
 }
 
-void spin_lambda(Spinner *s) {
-  Lambda l = {.spinner = s, .writer = &s->writer, .captured = &s->type};
+void generate_lambda(Generator *g) {
+  Lambda l = {.generator = g, .writer = &g->writer, .captured = &g->type};
   if (read_common_arguments(&l)) finish(&l);
 }
 
-void spin_flagged_lambda(Spinner *s) {
-  Lambda l = {.spinner = s, .writer = &s->writer, .captured = &s->type};
-  uint32_t flags = read_common_arguments(&l) ? next_number(s) : UINT32_MAX;
+void generate_flagged_lambda(Generator *g) {
+  Lambda l = {.generator = g, .writer = &g->writer, .captured = &g->type};
+  uint32_t flags = read_common_arguments(&l) ? next_number(g) : UINT32_MAX;
   l.is_serializable = flags & FLAG_SERIALIZABLE;
   if (flags > (FLAG_SERIALIZABLE | FLAG_MARKERS | FLAG_BRIDGES) ||
       ((flags & FLAG_MARKERS) && !read_counted(&l, read_marker)) ||

@@ -17,7 +17,7 @@ enum { THIS_LOCAL, OTHER_LOCAL, LOCAL_COUNT };
 enum { MAX_COMPONENTS = 254 };
 
 typedef struct Record {
-  Spinner *spinner;
+  Generator *generator;
   ClassWriter *writer;
   const char *class_name;
   char *names; /* of the components, between semicolons */
@@ -25,21 +25,21 @@ typedef struct Record {
 } Record;
 
 static bool read_arguments(Record *r) {
-  Spinner *s = r->spinner;
-  const ClassFile *file = s->from->file;
-  if (spinner_next(s, CONSTANT_Class) != file->this_class ||
-      s->bootstrap.argument_count > 2 + MAX_COMPONENTS)
+  Generator *g = r->generator;
+  const ClassFile *file = g->from->file;
+  if (generator_next(g, CONSTANT_Class) != file->this_class ||
+      g->bootstrap.argument_count > 2 + MAX_COMPONENTS)
     return false;
-  r->names = spinner_next_string(s);
-  while (r->names && !spinner_is_at_end(s)) {
-    uint32_t getter = spinner_next(s, CONSTANT_MethodHandle);
+  r->names = generator_next_string(g);
+  while (r->names && !generator_is_at_end(g)) {
+    uint32_t getter = generator_next(g, CONSTANT_MethodHandle);
     if (!getter || pool_first(file, getter) != REF_getField) return false;
     uint32_t reference = pool_second(file, getter);
-    const Field *field = class_declared_field(s->from, pool_member_name(file, reference),
+    const Field *field = class_declared_field(g->from, pool_member_name(file, reference),
                                               pool_member_descriptor(file, reference));
     if (pool_first(file, reference) != file->this_class || !field || field_is_static(field))
       return false;
-    LIST_PUSH(&s->arena, &r->fields, field);
+    LIST_PUSH(&g->arena, &r->fields, field);
   }
   return r->names != NULL;
 }
@@ -107,7 +107,7 @@ static bool write_hash_code(const Record *r) {
 
 static void append(const Record *r, const char *type) {
   write_member_op(r->writer, OP_invokevirtual, BUILDER, "append",
-                  arena_format(&r->spinner->arena, "(%s)L" BUILDER ";", type));
+                  arena_format(&r->generator->arena, "(%s)L" BUILDER ";", type));
 }
 
 static const char *appended_type(const Field *field) {
@@ -115,18 +115,18 @@ static const char *appended_type(const Field *field) {
   return field->type == TYPE_REFERENCE ? OBJECT : field->descriptor->text;
 }
 
-static const char *opening_text(Spinner *s) {
-  const Object *name = known_call(s->thread, KNOWN_Class_getSimpleName, s->from->mirror).object;
+static const char *opening_text(Generator *g) {
+  const Object *name = known_call(g->thread, KNOWN_Class_getSimpleName, g->from->mirror).object;
   if (!name) return NULL;
   char *text = string_to_text(name);
-  const char *opening = arena_format(&s->arena, "%s[", text);
+  const char *opening = arena_format(&g->arena, "%s[", text);
   free(text);
   return opening;
 }
 
 static bool write_to_string(const Record *r) {
   ClassWriter *w = r->writer;
-  const char *text = opening_text(r->spinner);
+  const char *text = opening_text(r->generator);
   /* The JDK makes these part of a format string. */
   if (!text || strchr(text, '%') || strchr(r->names, '%')) return false;
   write_class_op(w, OP_new, BUILDER);
@@ -158,22 +158,22 @@ static const struct {
     {"toString", ")" STRING, write_to_string},
 };
 
-void spin_record_method(Spinner *s) {
+void generate_record_method(Generator *g) {
   enum { MAX_STACK = 4 };
-  Record r = {.spinner = s, .writer = &s->writer, .class_name = s->from->name->text};
-  if ((s->from->flags & CLASS_HIDDEN) || !read_arguments(&r)) return;
+  Record r = {.generator = g, .writer = &g->writer, .class_name = g->from->name->text};
+  if ((g->from->flags & CLASS_HIDDEN) || !read_arguments(&r)) return;
   for (size_t i = 0; i < COUNT_OF(methods); i++) {
     const char *descriptor =
-        arena_format(&s->arena, "(L%s;%s", r.class_name, methods[i].descriptor_end);
-    if (strcmp(s->name->text, methods[i].name) != 0 ||
-        strcmp(s->type.descriptor->text, descriptor) != 0)
+        arena_format(&g->arena, "(L%s;%s", r.class_name, methods[i].descriptor_end);
+    if (strcmp(g->name->text, methods[i].name) != 0 ||
+        strcmp(g->type.descriptor->text, descriptor) != 0)
       continue;
-    writer_begin_class(r.writer, arena_format(&s->arena, "%s$$%s", r.class_name, methods[i].name),
+    writer_begin_class(r.writer, arena_format(&g->arena, "%s$$%s", r.class_name, methods[i].name),
                        NULL, 0);
-    spinner_begin_entry(s, descriptor, ENTRY_PLUMBING);
+    generator_begin_entry(g, descriptor, ENTRY_UNCOUNTED);
     if (!methods[i].write_body(&r)) return;
-    write_return(r.writer, s->type.result->type);
+    write_return(r.writer, g->type.result->type);
     writer_end_method(r.writer, MAX_STACK, LOCAL_COUNT);
-    spinner_define_nestmate(s);
+    generator_define_nestmate(g);
   }
 }

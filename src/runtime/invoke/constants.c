@@ -151,7 +151,7 @@ const Ref *resolve_constant(Thread *thread, Class *from, uint32_t index) {
   if (slot || pool_cache_rethrow(thread, from, key)) return slot;
   Object *value = new_constant(thread, from, index);
   if (!exception_pending(thread)) slot = class_add_constant(thread, from, value);
-  return pool_cache_settle(thread, from, key, slot);
+  return pool_cache_record(thread, from, key, slot);
 }
 
 const Ref *resolve_constant_now(Class *from, uint32_t index) {

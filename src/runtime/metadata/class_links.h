@@ -40,11 +40,11 @@ typedef struct ClassLinks {
   bool is_trusted;             /* it is not verified */
   uint8_t last_unchecked_step; /* a LoadingStep: the last that no security manager has seen */
   bool is_sealed;
-  bool declares_defaults; /* an interface with an instance method that is not abstract */
-  bool awaits_defaults;   /* it or a superinterface declares some, and may be uninitialized */
-  bool is_announced;      /* see hierarchy_announce */
-  bool has_package_slots; /* it or a superclass has a package-private virtual method */
-  bool is_listed;         /* among its superclass's subclasses */
+  bool declares_defaults;      /* an interface with an instance method that is not abstract */
+  bool awaits_defaults;        /* it or a superinterface declares some, and may be uninitialized */
+  bool compilers_are_notified; /* see hierarchy_notify_compilers */
+  bool has_package_slots;      /* it or a superclass has a package-private virtual method */
+  bool is_listed;              /* among its superclass's subclasses */
 } ClassLinks;
 
 static inline DefinitionKind class_definition_kind(const Class *class) {

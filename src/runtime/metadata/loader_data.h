@@ -33,11 +33,11 @@ struct Module {
 struct Package {
   Symbol *name;
   Module *module;
-  Symbol *location; /* in the boot loader: where its first class was found */
-  Origin *admitted; /* on the class path: the last origin that passed its seal and signers */
-  Map exported_to;  /* a set of Modules */
+  Symbol *location;       /* in the boot loader: where its first class was found */
+  Origin *checked_origin; /* on the class path: the last origin that passed its seal and signers */
+  Map exported_to;        /* a set of Modules */
   bool is_exported_to_all, is_exported_to_unnamed;
-  bool is_introduced; /* the Java loader has been told of it */
+  bool is_known_to_java; /* the Java loader has been told of it */
 };
 
 typedef enum LoaderKind {

@@ -23,7 +23,7 @@ static void retire_and_work(void *context) {
 
 void host_stop_world(void (*work)(void *context), void *context) {
   thread_stop_world(current_thread, retire_and_work, &(Pause){work, context});
-  java_thread_wake_dormant();
+  java_thread_launch_deferred();
 }
 
 /* Stack words are read whatever they hold, and a safe thread may be writing others beside those

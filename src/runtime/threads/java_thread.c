@@ -14,18 +14,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NORMAL_PRIORITY = 5, MAX_DORMANT = 3, KERNEL_NAME_BYTES = 16 };
+enum { NORMAL_PRIORITY = 5, MAX_DEFERRED = 3, KERNEL_NAME_BYTES = 16 };
 
 static PERSISTENT Handle system_group;
 static PERSISTENT Handle main_group;
-/* The threads of a snapshot: the main one, and then the dormant ones. */
-static PERSISTENT Handle saved_threads[1 + MAX_DORMANT];
+/* The threads of a snapshot: the main one, and then the deferred ones. */
+static PERSISTENT Handle saved_threads[1 + MAX_DEFERRED];
 
 static Mutex lock; /* guards what follows; never held across a safepoint */
 static ThreadCounts counts;
-static Thread *dormant[MAX_DORMANT];
-static uint32_t dormant_count;
-static bool dormancy_is_over;
+static Thread *deferred[MAX_DEFERRED];
+static uint32_t deferred_count;
+static bool has_collected;
 
 ThreadCounts java_thread_counts(void) {
   mutex_lock(&lock);
@@ -156,26 +156,26 @@ static bool only_serves_references(const Object *java_thread) {
          string_to_symbol(known_get(java_thread, KNOWN_Thread_name)) == SYMBOL("Common-Cleaner");
 }
 
-static bool lie_dormant(Thread *thread) {
+static bool defer_launch(Thread *thread) {
   thread->serves_references = only_serves_references(thread->java_thread);
   if (!thread->serves_references) return false;
   mutex_lock(&lock);
-  bool may_wait = !dormancy_is_over && dormant_count < MAX_DORMANT;
+  bool may_wait = !has_collected && deferred_count < MAX_DEFERRED;
   if (may_wait) {
     thread_set_status(thread, STATUS_WAITING);
-    dormant[dormant_count++] = thread;
+    deferred[deferred_count++] = thread;
   }
   mutex_unlock(&lock);
   return may_wait;
 }
 
-void java_thread_wake_dormant(void) {
+void java_thread_launch_deferred(void) {
   if (options.is_writing_cache) return;
   mutex_lock(&lock);
-  dormancy_is_over = true;
+  has_collected = true;
   /* If the system refuses a thread now, the next collection asks again. */
-  for (; dormant_count > 0; dormant_count--) {
-    Thread *thread = dormant[dormant_count - 1];
+  for (; deferred_count > 0; deferred_count--) {
+    Thread *thread = deferred[deferred_count - 1];
     thread_set_status(thread, STATUS_RUNNABLE);
     if (!launch(thread)) break;
   }
@@ -191,7 +191,7 @@ void java_thread_start(Thread *thread, Object *java_thread) {
   become_alive(started, java_thread, KNOWN_FIELD(bool, java_thread, KNOWN_Thread_daemon));
   thread_set_status(started, STATUS_RUNNABLE);
   accounting_start(thread, started);
-  if (lie_dormant(started) || launch(started)) return;
+  if (defer_launch(started) || launch(started)) return;
   cease_to_be_alive(started, STATUS_NEW);
   thread_remove(thread, started);
   throw_format(thread, KNOWN_OutOfMemoryError,
@@ -200,18 +200,18 @@ void java_thread_start(Thread *thread, Object *java_thread) {
 }
 
 void java_thread_save(const Thread *main) {
-  ASSERT(counts.live == 1 + dormant_count, "%u threads are alive, and %u dormant", counts.live,
-         dormant_count);
+  ASSERT(counts.live == 1 + deferred_count, "%u threads are alive, and %u deferred", counts.live,
+         deferred_count);
   saved_threads[0] = handle_new_global(main->java_thread);
-  for (uint32_t i = 0; i < dormant_count; i++)
-    saved_threads[1 + i] = handle_new_global(dormant[i]->java_thread);
-  for (uint32_t i = 0; i <= dormant_count; i++)
+  for (uint32_t i = 0; i < deferred_count; i++)
+    saved_threads[1 + i] = handle_new_global(deferred[i]->java_thread);
+  for (uint32_t i = 0; i <= deferred_count; i++)
     KNOWN_FIELD(Thread *, handle_get(saved_threads[i]), KNOWN_Thread_eetop) = NULL;
 }
 
 void java_thread_restore(Thread *main) {
   for (uint32_t i = 0; i < COUNT_OF(saved_threads) && saved_threads[i]; i++) {
-    Thread *thread = i == 0 ? main : (dormant[dormant_count++] = thread_new(main));
+    Thread *thread = i == 0 ? main : (deferred[deferred_count++] = thread_new(main));
     become_alive(thread, handle_get(saved_threads[i]), i > 0);
     thread->serves_references = i > 0;
     handle_delete(saved_threads[i]);

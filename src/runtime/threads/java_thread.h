@@ -50,7 +50,7 @@ Object *java_thread_all(Thread *thread);
 
 /* The JDK's threads that process references have nothing to do before the first collection, so they
  * are alive from their start but get native threads only when this is called. */
-void java_thread_wake_dormant(void);
+void java_thread_launch_deferred(void);
 
 /* A snapshot holds the Java side of the main thread and the dormant ones, and there are no others.
  */

@@ -37,7 +37,7 @@ typedef enum WaiterState {
   WAITER_WAITING,
   WAITER_ENTERING,
   WAITER_WOKEN,
-  WAITER_WOKEN_WITH_DUTY,
+  WAITER_WOKEN_TO_INFLATE,
 } WaiterState;
 
 typedef struct Waiter {
@@ -129,7 +129,7 @@ static uint32_t await_turn(Thread *thread, Waiter *waiter) {
     thread_await_event(thread, &thread->wakeup, NO_DEADLINE);
   thread->blocked_on = NULL;
   thread_set_status(thread, STATUS_RUNNABLE);
-  return atomic_load(&waiter->state) == WAITER_WOKEN_WITH_DUTY ? LOCK_INFLATED : LOCK_HELD;
+  return atomic_load(&waiter->state) == WAITER_WOKEN_TO_INFLATE ? LOCK_INFLATED : LOCK_HELD;
 }
 
 static void acquire(Thread *thread, Object *object, uint32_t held) {
@@ -161,7 +161,7 @@ static void release(Object *object) {
     queue_remove(&bucket->entering, waiter);
     /* The entry may vanish as soon as its state is stored. */
     atomic_store(&waiter->state,
-                 queue_find(waiter->next, object) ? WAITER_WOKEN_WITH_DUTY : WAITER_WOKEN);
+                 queue_find(waiter->next, object) ? WAITER_WOKEN_TO_INFLATE : WAITER_WOKEN);
   }
   mutex_unlock(&bucket->lock);
   if (successor) event_set(&successor->wakeup);

@@ -56,7 +56,7 @@ static void sleep_while(const Thread *thread, uint32_t attention) {
   atomic_fetch_sub(&held_count, 1);
 }
 
-void thread_sit_out_stop(Thread *thread) {
+void thread_block_while_stopped(Thread *thread) {
   do {
     thread_become_safe(thread);
     sleep_while(thread, ATTENTION_STOP);
@@ -65,13 +65,13 @@ void thread_sit_out_stop(Thread *thread) {
   } while (atomic_load(&thread->attention) & ATTENTION_STOP);
 }
 
-uintptr_t thread_resting_limit(const Thread *thread) {
+uintptr_t thread_normal_limit(const Thread *thread) {
   return fault_is_planned(RESOURCE_STACK) ? UINTPTR_MAX : thread->overflow_limit;
 }
 
 void thread_serve_requests(Thread *thread) {
   /* Lowered before the requests are read, so that a later one raises it again. */
-  atomic_store(&thread->stack_limit, thread_resting_limit(thread));
+  atomic_store(&thread->stack_limit, thread_normal_limit(thread));
   while (atomic_load(&thread->attention) & (ATTENTION_STOP | ATTENTION_SUSPEND)) {
     VmSegment segment;
     thread_begin_safe(thread, &segment);

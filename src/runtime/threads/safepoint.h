@@ -11,7 +11,7 @@ void thread_poll(Thread *thread, uintptr_t needed_sp);
 
 /* What stack_limit is while nobody wants the thread's attention. To inject stack overflows, it
  * sends every check to thread_poll. */
-uintptr_t thread_resting_limit(const Thread *thread);
+uintptr_t thread_normal_limit(const Thread *thread);
 
 /* For C code about to return to Java: serves Thread.suspend and Thread.stop. */
 void thread_serve_requests(Thread *thread);
@@ -19,7 +19,7 @@ void thread_serve_requests(Thread *thread);
 /* The out-of-line parts of what follows. */
 void thread_link_segment(Thread *thread, VmSegment *segment);
 void thread_report_stopped(Thread *thread);
-void thread_sit_out_stop(Thread *thread);
+void thread_block_while_stopped(Thread *thread);
 
 /* Brackets a call to Java code, so that the caller's C frames stay roots. `segment` is a local of
  * the caller. Neither can collect. */
@@ -47,7 +47,8 @@ static inline void thread_become_running(Thread *thread) {
                  (void *)thread);
   IF_CHECKED(checked_transition(CHECKED_RUNNING));
   atomic_store(&thread->state, THREAD_RUNNING);
-  if (UNLIKELY(atomic_load(&thread->attention) & ATTENTION_STOP)) thread_sit_out_stop(thread);
+  if (UNLIKELY(atomic_load(&thread->attention) & ATTENTION_STOP))
+    thread_block_while_stopped(thread);
 }
 
 /* Brackets what may block, or a call to foreign C: the same, and the thread is safe in between. */

@@ -29,7 +29,7 @@ bool method_is_hidden(const Method *method) {
          method->kind != METHOD_DECLARED;
 }
 
-bool method_is_plumbing(const Method *method) {
+bool method_is_call_adapter(const Method *method) {
   if ((method->annotations & ANNOTATION_LAMBDA_FORM) || method->kind != METHOD_DECLARED)
     return true;
   const Class *holder = method->holder;
@@ -74,9 +74,9 @@ static Class *frame_class(const Scratch *trace, uint32_t index) {
   return method->holder;
 }
 
-/* Counts the mirrors that must be kept, and stores them from keeper[1] on if there is a keeper. One
- * mirror keeps all the classes of its lifetime. */
-static int32_t keep_classes(const Scratch *trace, Object *keeper) {
+/* Counts the mirrors that must be kept, and stores them from wrapper[1] on if there is a wrapper.
+ * One mirror keeps all the classes of its lifetime. */
+static int32_t keep_classes(const Scratch *trace, Object *wrapper) {
   int32_t count = 0;
   const Lifetime *last = NULL;
   for (uint32_t i = 0; i < trace->count; i++) {
@@ -84,7 +84,7 @@ static int32_t keep_classes(const Scratch *trace, Object *keeper) {
     if (class->lifetime == last || class->lifetime->is_immortal) continue;
     last = class->lifetime;
     count++;
-    if (keeper) array_set(keeper, count, class->mirror);
+    if (wrapper) array_set(wrapper, count, class->mirror);
   }
   return count;
 }
@@ -95,23 +95,23 @@ static Object *new_backtrace(Thread *thread, uint32_t frame_count, int32_t mirro
                                   (int32_t)frame_count * INTS_PER_FRAME);
   if (!frames || mirror_count == 0) return frames;
   const Class *object_array = known_class_now(KNOWN_Object)->array_class;
-  Object *keeper = heap_new_array(&thread->allocator, &object_array->shape, 1 + mirror_count);
-  if (keeper) array_set(keeper, 0, frames);
-  return keeper;
+  Object *wrapper = heap_new_array(&thread->allocator, &object_array->shape, 1 + mirror_count);
+  if (wrapper) array_set(wrapper, 0, frames);
+  return wrapper;
 }
 
-static bool is_keeper(const Object *backtrace) {
+static bool is_wrapper(const Object *backtrace) {
   return object_shape(backtrace)->kind == SHAPE_REFERENCE_ARRAY;
 }
 
 static TraceFrame *backtrace_frames(const Object *backtrace) {
-  return ELEMENTS(TraceFrame, is_keeper(backtrace) ? array_get(backtrace, 0) : backtrace);
+  return ELEMENTS(TraceFrame, is_wrapper(backtrace) ? array_get(backtrace, 0) : backtrace);
 }
 
 static void store_trace(const Scratch *trace, Object *backtrace, Object *throwable) {
   if (trace->count)
     memcpy(backtrace_frames(backtrace), trace->items, trace->count * sizeof(TraceFrame));
-  if (is_keeper(backtrace)) keep_classes(trace, backtrace);
+  if (is_wrapper(backtrace)) keep_classes(trace, backtrace);
   known_set(throwable, KNOWN_Throwable_backtrace, backtrace);
   KNOWN_FIELD(int32_t, throwable, KNOWN_Throwable_depth) = (int32_t)trace->count;
   known_set(throwable, KNOWN_Throwable_stackTrace, NULL);
@@ -144,7 +144,7 @@ bool stack_trace_frame(const Object *throwable, uint32_t index, Method **method,
   const Object *backtrace = known_get(throwable, KNOWN_Throwable_backtrace);
   if (!backtrace || index >= KNOWN_FIELD(uint32_t, throwable, KNOWN_Throwable_depth)) return false;
   /* Another thread may be filling it in again, so the depth need not belong to this backtrace. */
-  const Object *frames = is_keeper(backtrace) ? array_get(backtrace, 0) : backtrace;
+  const Object *frames = is_wrapper(backtrace) ? array_get(backtrace, 0) : backtrace;
   if (index >= (uint32_t)array_length(frames) / INTS_PER_FRAME) return false;
   *method = meta_address(ELEMENTS(TraceFrame, frames)[index].method);
   *bci = ELEMENTS(TraceFrame, frames)[index].bci;

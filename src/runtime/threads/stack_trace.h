@@ -10,7 +10,7 @@ extern uint32_t stack_trace_limit;
 /* Left out of stack traces: @Hidden, or in a hidden class. */
 bool method_is_hidden(const Method *method);
 /* Passed over in the search for a caller: reflection's and method handles' own frames. */
-bool method_is_plumbing(const Method *method);
+bool method_is_call_adapter(const Method *method);
 
 /* Throwable.fillInStackTrace. Never throws, and runs no Java code. */
 void stack_fill_in_trace(Thread *thread, Object *throwable);

@@ -123,7 +123,7 @@ static void bind_to_caller(Thread *thread) {
   size_t room_bytes = MIN(MAX(size_bytes / 4, LEAST_ROOM_BYTES), FULL_ROOM_BYTES);
   thread->overflow_limit = (uintptr_t)thread->stack_low + MIN(room_bytes, size_bytes / 2);
   uintptr_t untouched = 0;
-  atomic_compare_exchange_strong(&thread->stack_limit, &untouched, thread_resting_limit(thread));
+  atomic_compare_exchange_strong(&thread->stack_limit, &untouched, thread_normal_limit(thread));
   add_signal_stack(thread);
 }
 

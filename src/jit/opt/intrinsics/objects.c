@@ -188,7 +188,7 @@ static Node *modifiers(Builder *b, const Invocation *call, UNUSED int variant) {
 static Node *caller_class(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
   if (!(b->scope->method->annotations & ANNOTATION_CALLER_SENSITIVE)) return NULL;
   const Scope *caller = b->scope->caller;
-  while (caller && method_is_plumbing(caller->method)) caller = caller->caller;
+  while (caller && method_is_call_adapter(caller->method)) caller = caller->caller;
   return caller ? compilation_object(b->compilation, caller->method->holder->mirror) : NULL;
 }
 

@@ -38,10 +38,10 @@ void hierarchy_add(Class *class) {
   mutex_unlock(&class_hierarchy_lock);
 }
 
-void hierarchy_announce(Thread *thread, Class *class) {
-  if (!class->file || LOAD_ACQUIRE(&class->links->is_announced)) return;
+void hierarchy_notify_compilers(Thread *thread, Class *class) {
+  if (!class->file || LOAD_ACQUIRE(&class->links->compilers_are_notified)) return;
   execution_class_added(thread, class);
-  STORE_RELEASE(&class->links->is_announced, true);
+  STORE_RELEASE(&class->links->compilers_are_notified, true);
 }
 
 void hierarchy_remove(Class *class) {

@@ -7,6 +7,6 @@
 void hierarchy_add(Class *class);
 /* Tells the compilers of it. This follows its publication, so whoever is about to make its
  * instances or arrays possible calls this too, in case the defining thread has not got that far. */
-void hierarchy_announce(Thread *thread, Class *class);
+void hierarchy_notify_compilers(Thread *thread, Class *class);
 /* The world is stopped, and every dying lifetime is marked. */
 void hierarchy_remove(Class *class);

@@ -132,7 +132,7 @@ static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
   if (!class_link(thread, class)) return false;
   /* Linking a lambda initializes its class and some interfaces, and that may be for a snapshot. */
   bool is_ordinary = !class_is_interface(class) && !(class->flags & CLASS_HIDDEN);
-  if (is_ordinary && !class_introduce_package(thread, class)) return false;
+  if (is_ordinary && !class_ensure_package(thread, class)) return false;
   ClassState found = claim(thread, class);
   bool is_usable = found == CLASS_LINKED      ? run_initializer(thread, class)
                    : found == CLASS_ERRONEOUS ? reject_erroneous(thread, class)

@@ -107,7 +107,7 @@ bool class_link(Thread *thread, Class *class) {
   for (uint32_t i = 0; i < class->interface_count; i++)
     if (!class_link(thread, class->interfaces[i])) return false;
   if (!verify(thread, class) || !constrain_loaders(thread, class)) return false;
-  hierarchy_announce(thread, class);
+  hierarchy_notify_compilers(thread, class);
   __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false, __ATOMIC_RELEASE,
                               __ATOMIC_RELAXED);
   return true;

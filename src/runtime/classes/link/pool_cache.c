@@ -75,7 +75,7 @@ static uint32_t write_entry(Class *class, PoolKey key, uint32_t entry) {
 
 void *pool_cache_get(const Class *class, PoolKey key) { return result_of(read_entry(class, key)); }
 
-void *pool_cache_offer(Class *class, PoolKey key, const void *result) {
+void *pool_cache_record_now(Class *class, PoolKey key, const void *result) {
   if (!result) return NULL;
   bool fits = (uintptr_t)result <= UINT32_MAX && !((uintptr_t)result & IS_OUTCOME);
   uint32_t entry = fits ? meta_ref(result) : new_outcome(class, (Outcome){.result = result});
@@ -138,7 +138,7 @@ static uint32_t record_failure(Thread *thread, Class *class, PoolKey key, const 
   return new_outcome(class, (Outcome){.failure = slot});
 }
 
-static COLD void *settle_failure(Thread *thread, Class *class, PoolKey key) {
+static COLD void *record_pending_failure(Thread *thread, Class *class, PoolKey key) {
   const Class *linkage_error = known_class_now(KNOWN_LinkageError);
   if (!linkage_error || !object_is_instance(thread->exception, linkage_error)) return NULL;
   guesses_note_failure(class, key);
@@ -150,10 +150,10 @@ static COLD void *settle_failure(Thread *thread, Class *class, PoolKey key) {
   return result;
 }
 
-void *pool_cache_settle(Thread *thread, Class *class, PoolKey key, const void *result) {
+void *pool_cache_record(Thread *thread, Class *class, PoolKey key, const void *result) {
   /* What is tried ahead of need may yet succeed when it is needed (JVMS 5.4). */
-  if (!result) return options.is_writing_cache ? NULL : settle_failure(thread, class, key);
-  void *winner = pool_cache_offer(class, key, result);
+  if (!result) return options.is_writing_cache ? NULL : record_pending_failure(thread, class, key);
+  void *winner = pool_cache_record_now(class, key, result);
   if (!winner) pool_cache_rethrow(thread, class, key);
   return winner;
 }

@@ -4,7 +4,7 @@
  *
  *   void *result = pool_cache_get(class, key);
  *   if (result || pool_cache_rethrow(thread, class, key)) return result;
- *   return pool_cache_settle(thread, class, key, do_the_work(thread, ...));
+ *   return pool_cache_record(thread, class, key, do_the_work(thread, ...));
  *
  * A result is an address in metadata (allocate it in class->lifetime->data) or a slot from
  * class_add_constant. Class, Fieldref and Methodref entries are used by resolve_class, _field and
@@ -30,7 +30,7 @@ void *pool_cache_get(const Class *class, PoolKey key);
 bool pool_cache_rethrow(Thread *thread, Class *class, PoolKey key);
 /* Records `result` or, if that is NULL, the pending exception, provided that it is a LinkageError.
  * Returns the outcome that won: a result with nothing pending, or NULL with an exception. */
-void *pool_cache_settle(Thread *thread, Class *class, PoolKey key, const void *result);
+void *pool_cache_record(Thread *thread, Class *class, PoolKey key, const void *result);
 /* Records a result without a Thread, unless there is an outcome already. Returns as
  * pool_cache_get would. */
-void *pool_cache_offer(Class *class, PoolKey key, const void *result);
+void *pool_cache_record_now(Class *class, PoolKey key, const void *result);

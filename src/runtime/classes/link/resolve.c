@@ -27,9 +27,9 @@ static ALWAYS_INLINE void *resolve_once(Thread *thread, Class *from, uint32_t in
   PoolKey key = pool_key(index);
   void *result = pool_cache_get(from, key);
   if (LIKELY(result)) return result;
-  if (!thread) return pool_cache_offer(from, key, resolver(NULL, from, index));
+  if (!thread) return pool_cache_record_now(from, key, resolver(NULL, from, index));
   if (pool_cache_rethrow(thread, from, key)) return NULL;
-  return pool_cache_settle(thread, from, key, resolver(thread, from, index));
+  return pool_cache_record(thread, from, key, resolver(thread, from, index));
 }
 
 /* ---- Classes ---- */

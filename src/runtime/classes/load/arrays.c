@@ -97,7 +97,7 @@ static NOINLINE Class *make_array_class(Thread *thread, Class *component) {
   Object *component_mirror = component->mirror;
   if (!ensure_stack(thread) || !make_supertype_arrays(thread, component)) return NULL;
   if (!lifetime_make_room(thread, true, KB)) return NULL;
-  hierarchy_announce(thread, component);
+  hierarchy_notify_compilers(thread, component);
   Class *class = new_array_class(component);
   if (!mirror_create(thread, class, NULL)) return NULL;
   mutex_lock(&loading_lock);

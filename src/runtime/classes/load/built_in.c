@@ -119,7 +119,7 @@ static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbo
   PathFile file = bytes ? (PathFile){.length = length} : application_path_read(thread, &found);
   if (!bytes) bytes = file.bytes;
   Class *class = NULL;
-  if (bytes && origin_admit(thread, found.origin, package_for(loader, name), name)) {
+  if (bytes && origin_check_package(thread, found.origin, package_for(loader, name), name)) {
     char *url = loader_settings.verbose ? checked_format("file:%s", found.path) : NULL;
     ClassSource source = own_source(name, bytes, file.length, url, found.origin);
     class = define_found_class(thread, loader, source, BYTES_BORROWED);

@@ -81,7 +81,7 @@ const Symbol *constraints_impose(const Symbol *descriptor, Loader *a, Loader *b)
   return NULL;
 }
 
-const Class *constraints_admit(Loader *loader, Class *class) {
+const Class *constraints_check_load(Loader *loader, Class *class) {
   Constraint *entry = map_get(&loader->constraints, class->name);
   if (!entry) return NULL;
   decide(entry, class);

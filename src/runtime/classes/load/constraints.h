@@ -10,7 +10,7 @@ bool constraints_concern(const Symbol *descriptor);
 const Symbol *constraints_impose(const Symbol *descriptor, Loader *a, Loader *b);
 /* Notes that `loader` is about to load `class`. Returns NULL, or the other class of that name that
  * it is bound to load. The caller holds loading_lock. */
-const Class *constraints_admit(Loader *loader, Class *class);
+const Class *constraints_check_load(Loader *loader, Class *class);
 
 /* The world is stopped for these: the first is for a dying loader, the second for a survivor. */
 void constraints_detach(Loader *loader);

@@ -209,8 +209,8 @@ static COLD void log_definition(const Class *class, const char *place) {
                place ? place : "__JVM_DefineClass__");
 }
 
-static void announce(Thread *thread, Class *class, const Definition *definition) {
-  hierarchy_announce(thread, class);
+static void notify_and_log(Thread *thread, Class *class, const Definition *definition) {
+  hierarchy_notify_compilers(thread, class);
   stat_add(&classes_defined, 1);
   stat_add(&class_bytes, class->file->length);
   if (loader_settings.verbose) log_definition(class, definition->source.place);
@@ -235,7 +235,7 @@ static Class *define(Thread *thread, Definition definition, bool may_race) {
     return NULL;
   Class *winner = dictionary_add(thread, loader, class, may_race);
   if (winner != class) return winner;
-  announce(thread, class, &definition);
+  notify_and_log(thread, class, &definition);
   return add_to_java_list(thread, class) ? class : NULL;
 }
 
@@ -250,7 +250,7 @@ void define_late_mirror(Thread *thread, Class *class) {
 /* A definition that fails leaves its metadata in the loader's arena, and a program may try it again
  * without end. So a loader that has lost much that way gets each class tried out in a spare arena.
  */
-static bool rehearse(Thread *thread, Definition definition) {
+static bool dry_run(Thread *thread, Definition definition) {
   Loader *loader = definition.loader;
   if (loader->refused_bytes < MAX_REFUSED_BYTES) return true;
   definition.lifetime = lifetime_new(true);
@@ -267,7 +267,7 @@ Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
   Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL, false};
   Object *class_loader = loader_object(loader);
   if (loader->is_serial) monitor_enter(thread, class_loader);
-  Class *class = rehearse(thread, definition) ? define(thread, definition, false) : NULL;
+  Class *class = dry_run(thread, definition) ? define(thread, definition, false) : NULL;
   if (!class) loader->refused_bytes += source.length;
   if (loader->is_serial) monitor_exit(thread, class_loader);
   keep_alive(class_loader);
@@ -283,7 +283,7 @@ static bool add_hidden(Thread *thread, Class *class, HiddenOptions hidden) {
   mutex_lock(&loading_lock);
   if (!hidden.is_strong)
     lifetime_start(class->lifetime, mirror, &KNOWN_FIELD(Ref, mirror, KNOWN_Class_constants));
-  dictionary_enlist(class);
+  dictionary_register(class);
   mutex_unlock(&loading_lock);
   /* No loader keeps a host that is hidden too. */
   return !host || !(host->flags & CLASS_HIDDEN) || class_add_constant(thread, class, host->mirror);
@@ -300,7 +300,7 @@ Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
   }
   Object *mirror = class->mirror;
   if (!add_hidden(thread, class, hidden)) return NULL;
-  announce(thread, class, &definition);
+  notify_and_log(thread, class, &definition);
   keep_alive(mirror);
   return class;
 }

@@ -8,7 +8,7 @@
 #include "runtime/exception.h"
 #include "runtime/metadata/names.h"
 
-void dictionary_enlist(Class *class) {
+void dictionary_register(Class *class) {
   mirror_set_module(class);
   lifetime_add_class(class);
   hierarchy_add(class);
@@ -41,9 +41,9 @@ Class *dictionary_add(Thread *thread, Loader *loader, Class *class, bool may_rac
   }
   mutex_lock(&loading_lock);
   Class *present = map_get(&loader->classes, class->name);
-  const Class *required = present ? NULL : constraints_admit(loader, class);
+  const Class *required = present ? NULL : constraints_check_load(loader, class);
   if (!present && !required) {
-    if (is_new) dictionary_enlist(class);
+    if (is_new) dictionary_register(class);
     map_put(&loader->classes, &loader->lifetime->data, class->name, class);
   }
   mutex_unlock(&loading_lock);

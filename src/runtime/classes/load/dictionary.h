@@ -8,4 +8,4 @@
  * With a NULL `thread`, the class must be another loader's and immortal, and nothing is thrown. */
 Class *dictionary_add(Thread *thread, Loader *loader, Class *class, bool may_race);
 /* Makes a new class part of its lifetime and of the hierarchy. The caller holds loading_lock. */
-void dictionary_enlist(Class *class);
+void dictionary_register(Class *class);

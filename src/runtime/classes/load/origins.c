@@ -44,13 +44,13 @@ Object *class_domain_now(const Class *class) {
   return origin ? kept(&origin->domain) : known_get(class->mirror, KNOWN_Class_protection_domain);
 }
 
-bool class_domain_is_due(const Class *class) {
+bool class_domain_is_deferred(const Class *class) {
   return class->links->origin && !LOAD_ACQUIRE(&class->links->origin->domain);
 }
 
 /* The loader keeps one domain for each code source, so threads that race get the same. */
 Object *class_domain(Thread *thread, const Class *class) {
-  if (!class_domain_is_due(class)) return class_domain_now(class);
+  if (!class_domain_is_deferred(class)) return class_domain_now(class);
   Origin *origin = class->links->origin;
   Object *url = url_of(thread, origin);
   Object *source = url ? known_construct(thread, KNOWN_CodeSource_new, url, NULL) : NULL;
@@ -82,7 +82,7 @@ static void define_from_manifest(Thread *thread, Origin *origin, Object *loader,
 }
 
 /* The unnamed package, and those of modules, have no manifest to consult. */
-static bool introduce(Thread *thread, Origin *origin, Package *package) {
+static bool define_java_package(Thread *thread, Origin *origin, Package *package) {
   Object *loader = loader_object(package->module->loader);
   Object *name = string_from_text(thread, name_with_dots(package->name).text);
   if (!name) return false;
@@ -93,26 +93,27 @@ static bool introduce(Thread *thread, Origin *origin, Package *package) {
     define_from_manifest(thread, origin, loader, name);
   }
   if (exception_pending(thread)) return false;
-  STORE_RELEASE(&package->is_introduced, true);
+  STORE_RELEASE(&package->is_known_to_java, true);
   return true;
 }
 
 /* A package's seal and signers never change, so a place that has passed once always will. */
-bool origin_admit(Thread *thread, Origin *origin, Package *package, const Symbol *class_name) {
-  if (LOAD_ACQUIRE(&package->admitted) == origin) return true;
-  Object *name = introduce(thread, origin, package)
+bool origin_check_package(Thread *thread, Origin *origin, Package *package,
+                          const Symbol *class_name) {
+  if (LOAD_ACQUIRE(&package->checked_origin) == origin) return true;
+  Object *name = define_java_package(thread, origin, package)
                      ? string_from_text(thread, name_with_dots(class_name).text)
                      : NULL;
   if (!name) return false;
   known_call(thread, KNOWN_ClassLoader_checkCerts, loader_object(package->module->loader), name,
              NULL);
   if (exception_pending(thread)) return false;
-  STORE_RELEASE(&package->admitted, origin);
+  STORE_RELEASE(&package->checked_origin, origin);
   return true;
 }
 
-bool class_introduce_package(Thread *thread, const Class *class) {
+bool class_ensure_package(Thread *thread, const Class *class) {
   Origin *origin = class->links->origin;
-  return !origin || LOAD_ACQUIRE(&class->package->is_introduced) ||
-         introduce(thread, origin, class->package);
+  return !origin || LOAD_ACQUIRE(&class->package->is_known_to_java) ||
+         define_java_package(thread, origin, class->package);
 }

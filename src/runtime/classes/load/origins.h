@@ -11,11 +11,12 @@
 
 /* Comes before a class of the class path is defined. Has the loader's own code define the Package,
  * or check its seal and its signers. */
-bool origin_admit(Thread *thread, Origin *origin, Package *package, const Symbol *class_name);
+bool origin_check_package(Thread *thread, Origin *origin, Package *package,
+                          const Symbol *class_name);
 /* Makes sure that the class's Java loader knows of its package. */
-bool class_introduce_package(Thread *thread, const Class *class);
+bool class_ensure_package(Thread *thread, const Class *class);
 /* The class's ProtectionDomain; NULL with nothing pending if it has none. */
 Object *class_domain(Thread *thread, const Class *class);
 /* The same where no Java code may run. It is NULL while the domain is due to be made. */
 Object *class_domain_now(const Class *class);
-bool class_domain_is_due(const Class *class);
+bool class_domain_is_deferred(const Class *class);
