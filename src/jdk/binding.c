@@ -3,8 +3,10 @@
 #include "base/os/os.h"
 #include "counters/plan/rules.h"
 #include "jdk/entry.h"
+#include "jdk/natives/replacements.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/known/intrinsics.h"
 #include "runtime/metadata/loader_data.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
@@ -47,12 +49,24 @@ static bool direct_matches(const DirectNative *direct, const Method *method) {
          (!direct->descriptor || strcmp(direct->descriptor, method->descriptor->text) == 0);
 }
 
+/* The baseline's column of the list of intrinsics. */
+#define USUAL NULL
+#define C_CALL(function) function
+#define X(class, name, descriptor, jdks, counts, baseline, optimizer) baseline,
+
+static const void *find_replacement(const Method *method) {
+  static const void *const column[] = {INTRINSICS(X)};
+  /* The last bit of libm's results may depend on the processor, and counts must not. */
+  if (options.count && method->holder->name == SYMBOL("java/lang/Math")) return NULL;
+  int32_t row = intrinsic_of(method);
+  return row == NO_INTRINSIC ? NULL : column[row];
+}
+
 const void *native_find_direct(const Method *method) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   const Class *holder = method->holder;
   if (holder->loader != loader_boot() && holder->name != SYMBOL(API_VM_CLASS)) return NULL;
-  /* The last bit of libm's results may depend on the processor, and counts must not. */
-  if (options.count && method->holder->name == SYMBOL("java/lang/Math")) return NULL;
+  if (!(method->access & ACC_NATIVE)) return find_replacement(method);
   pthread_once(&once, build_index);
   for (uint32_t at = index_start(method->name->text); direct_index[at];
        at = (at + 1) % INDEX_SIZE) {

@@ -1,18 +1,17 @@
 /* The compilers' side of runtime/execution.h, but for frames. */
 #include "runtime/execution.h"
-
 #include "jit/baseline/baseline.h"
 #include "jit/code/code.h"
 #include "jit/code/link.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
+#include "jit/entry_points.h"
 #include "jit/policy/compile_queue.h"
+#include "jit/policy/optimize.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/threads/safepoint.h"
 
-#include "jit/entry_points.h"
-#include "jit/policy/optimize.h"
 #include <errno.h>
 #include <stdio.h>
 

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdint.h>
 
-/* The methods of Math that are libm's functions in every tier, so that all get the same bits. Math
- * asks only for an error below one ulp, which glibc meets, several times faster than StrictMath. */
-#define LIBM_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log)
+/* Math's sin, cos, tan, exp, log and pow are libm's functions in every tier, so that all get the
+ * same bits. Math asks only for an error below one ulp, which glibc meets, several times faster
+ * than StrictMath. */
 
 /* Past this, glibc reduces a double angle with too few bits, and near a multiple of pi/2 can be
  * hundreds of ulps off. Its functions of long doubles reduce exactly. */

@@ -6,4 +6,6 @@
 /* These need AES-NI, PCLMULQDQ and AVX2, which came to processors in that order. */
 #define EXTENDED __attribute__((target("aes,pclmul,avx2")))
 
-extern const Leaf cipher_leaves[], checksum_leaves[], digest_leaves[], vector_digest_leaves[];
+/* The two tables are indexed by TargetRoutine. */
+extern const void *const checksum_routines[], *const cipher_routines[];
+const void *digest_routine(TargetRoutine routine);

@@ -1,4 +1,4 @@
-/* CRC-32, CRC-32C and Adler-32 of byte arrays. A sum that happens to look like LEAF_DECLINED is
+/* CRC-32, CRC-32C and Adler-32 of byte arrays. A sum that happens to look like ROUTINE_DECLINED is
  * just computed again. */
 #include "arch/x86_64/routines.h"
 
@@ -60,7 +60,7 @@ static EXTENDED uint32_t add_rows(uint32_t crc, const __m128i *chunks, size_t ro
 
 static int32_t crc32(int32_t before, const Object *array, int32_t index, int32_t count) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (!leaf_has_range(array, index, count, 0)) return LEAF_DECLINED;
+  if (!array_has_range(array, index, count, 0)) return ROUTINE_DECLINED;
   pthread_once(&once, make_tables);
   const uint8_t *bytes = ELEMENTS(uint8_t, array) + index;
   size_t row_count = (size_t)count / ROW_BYTES;
@@ -101,8 +101,8 @@ static EXTENDED uint64_t add_three_strips(uint64_t first, const uint8_t *bytes) 
 }
 
 static EXTENDED int32_t crc32c(int32_t before, const Object *array, int32_t index, int32_t end) {
-  if (index < 0 || end < index || !leaf_has_range(array, index, end - index, 0))
-    return LEAF_DECLINED;
+  if (index < 0 || end < index || !array_has_range(array, index, end - index, 0))
+    return ROUTINE_DECLINED;
   const uint8_t *bytes = ELEMENTS(uint8_t, array);
   uint64_t crc = (uint32_t)before;
   for (; end - index >= 3 * STRIP_BYTES; index += 3 * STRIP_BYTES)
@@ -124,7 +124,7 @@ static inline EXTENDED uint64_t sum_of_lanes(__m256i vector) {
 }
 
 static EXTENDED int32_t adler32(int32_t before, const Object *array, int32_t index, int32_t count) {
-  if (!leaf_has_range(array, index, count, 0)) return LEAF_DECLINED;
+  if (!array_has_range(array, index, count, 0)) return ROUTINE_DECLINED;
   const __m256i zero = {0}, weights = _mm256_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
                                                       15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
                                                       26, 27, 28, 29, 30, 31, 32);
@@ -148,9 +148,5 @@ static EXTENDED int32_t adler32(int32_t before, const Object *array, int32_t ind
   return (int32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
 }
 
-const Leaf checksum_leaves[] = {
-    {"java/util/zip/CRC32", "updateBytes0", NULL, crc32, false},
-    {"java/util/zip/CRC32C", "updateBytes", NULL, crc32c, false},
-    {"java/util/zip/Adler32", "updateBytes", NULL, adler32, false},
-    {0},
-};
+const void *const checksum_routines[] = {
+    [ROUTINE_CRC32] = crc32, [ROUTINE_CRC32C] = crc32c, [ROUTINE_ADLER32] = adler32};

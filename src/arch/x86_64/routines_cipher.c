@@ -67,9 +67,9 @@ static ALWAYS_INLINE EXTENDED int32_t one_block(const Object *cipher, const Obje
                                                 bool decrypts) {
   Schedule schedule;
   if (!read_schedule(&schedule, cipher, decrypts) ||
-      !leaf_has_range(in, in_index, BLOCK_BYTES, 0) ||
-      !leaf_has_range(out, out_index, BLOCK_BYTES, 0)) {
-    return LEAF_DECLINED;
+      !array_has_range(in, in_index, BLOCK_BYTES, 0) ||
+      !array_has_range(out, out_index, BLOCK_BYTES, 0)) {
+    return ROUTINE_DECLINED;
   }
   Block block = load(in, in_index);
   transform(&schedule, decrypts, &block, 1);
@@ -95,7 +95,7 @@ static EXTENDED int32_t decrypt_block(const Object *cipher, const Object *in, in
 static inline EXTENDED bool begin_mode(Schedule *schedule, bool decrypts, MODE_PARAMETERS) {
   bool overtakes = in == out && out_index > in_index && out_index - in_index < count;
   return read_schedule(schedule, known_get(mode, KNOWN_FeedbackCipher_embeddedCipher), decrypts) &&
-         leaf_has_range(in, in_index, count, 0) && leaf_has_range(out, out_index, count, 0) &&
+         array_has_range(in, in_index, count, 0) && array_has_range(out, out_index, count, 0) &&
          !overtakes;
 }
 
@@ -104,7 +104,7 @@ static ALWAYS_INLINE EXTENDED int32_t chain_blocks(MODE_PARAMETERS, bool decrypt
   Object *feedback = known_get(mode, KNOWN_CipherBlockChaining_r);
   if (!begin_mode(&schedule, decrypts, mode, in, in_index, count, out, out_index) ||
       count % BLOCK_BYTES)
-    return LEAF_DECLINED;
+    return ROUTINE_DECLINED;
   Block last = load(feedback, 0);
   for (int32_t i = 0; i < count; i += BLOCK_BYTES) {
     Block input = load(in, in_index + i);
@@ -140,7 +140,7 @@ static EXTENDED int32_t count_blocks(MODE_PARAMETERS) {
   Object *stream = known_get(mode, KNOWN_CounterMode_encryptedCounter);
   uint32_t used = KNOWN_FIELD(uint32_t, mode, KNOWN_CounterMode_used);
   if (!begin_mode(&schedule, false, mode, in, in_index, count, out, out_index))
-    return LEAF_DECLINED;
+    return ROUTINE_DECLINED;
   __uint128_t counter = (__uint128_t)reverse(load(counter_array, 0));
   for (int32_t i = 0; i < count;) {
     Block blocks[BATCH];
@@ -192,9 +192,9 @@ static inline EXTENDED Block field_multiply(Block a, Block b) {
 static EXTENDED int32_t hash_blocks(const Object *data, int32_t index, int32_t count, Object *state,
                                     const Object *key) {
   if (count < 0 || count > INT32_MAX / BLOCK_BYTES ||
-      !leaf_has_range(data, index, count * BLOCK_BYTES, 0) || !leaf_has_range(state, 0, 2, 0) ||
-      !leaf_has_range(key, 0, 2, 0)) {
-    return LEAF_DECLINED;
+      !array_has_range(data, index, count * BLOCK_BYTES, 0) || !array_has_range(state, 0, 2, 0) ||
+      !array_has_range(key, 0, 2, 0)) {
+    return ROUTINE_DECLINED;
   }
   Block factor = divide_by_x(swap_halves(load(key, 0)));
   Block sum = swap_halves(load(state, 0));
@@ -204,14 +204,7 @@ static EXTENDED int32_t hash_blocks(const Object *data, int32_t index, int32_t c
   return 0;
 }
 
-#define PROVIDER "com/sun/crypto/provider/"
-
-const Leaf cipher_leaves[] = {
-    {PROVIDER "AESCrypt", "implEncryptBlock", NULL, encrypt_block, true},
-    {PROVIDER "AESCrypt", "implDecryptBlock", NULL, decrypt_block, true},
-    {PROVIDER "CipherBlockChaining", "implEncrypt", NULL, encrypt_chain, true},
-    {PROVIDER "CipherBlockChaining", "implDecrypt", NULL, decrypt_chain, true},
-    {PROVIDER "CounterMode", "implCrypt", NULL, count_blocks, true},
-    {PROVIDER "GHASH", "processBlocks", "([BII[J[J)V", hash_blocks, true},
-    {0},
-};
+const void *const cipher_routines[] = {
+    [ROUTINE_AES_ENCRYPT] = encrypt_block, [ROUTINE_AES_DECRYPT] = decrypt_block,
+    [ROUTINE_CBC_ENCRYPT] = encrypt_chain, [ROUTINE_CBC_DECRYPT] = decrypt_chain,
+    [ROUTINE_CTR] = count_blocks,          [ROUTINE_GHASH] = hash_blocks};

@@ -4,6 +4,7 @@
 
 #include <immintrin.h>
 #include <pthread.h>
+#include <sys/platform/x86.h>
 
 /* Rotations and and-not that leave their operands alone save a third of the instructions. */
 #define WITH_BMI __attribute__((target("bmi,bmi2")))
@@ -160,30 +161,26 @@ static WITH_SHA void compress_1_in_vectors(uint32_t state[], const uint8_t *bloc
 
 /* ---- The leaves ---- */
 
-#define DEFINE_LEAF(name, state_field, Word, state_words, compress)               \
+#define DEFINE_ROUTINE(name, state_field, Word, state_words, compress)            \
   static int32_t name(const Object *digest, const Object *bytes, int32_t index) { \
     Object *state = known_get(digest, state_field);                               \
-    if (!leaf_has_range(state, 0, state_words, 0) ||                              \
-        !leaf_has_range(bytes, index, BLOCK_WORDS * sizeof(Word), 0))             \
-      return LEAF_DECLINED;                                                       \
+    if (!array_has_range(state, 0, state_words, 0) ||                             \
+        !array_has_range(bytes, index, BLOCK_WORDS * sizeof(Word), 0))            \
+      return ROUTINE_DECLINED;                                                    \
     pthread_once(&constants_once, find_constants);                                \
     compress(ELEMENTS(Word, state), ELEMENTS(uint8_t, bytes) + index);            \
     return 0;                                                                     \
   }
 
-DEFINE_LEAF(sha_256, KNOWN_SHA2_state, uint32_t, STATE_WORDS, compress_256)
-DEFINE_LEAF(sha_512, KNOWN_SHA5_state, uint64_t, STATE_WORDS, compress_512)
-DEFINE_LEAF(vector_sha_1, KNOWN_SHA_state, uint32_t, STATE_WORDS_1, compress_1_in_vectors)
-DEFINE_LEAF(vector_sha_256, KNOWN_SHA2_state, uint32_t, STATE_WORDS, compress_256_in_vectors)
+DEFINE_ROUTINE(sha_256, KNOWN_SHA2_state, uint32_t, STATE_WORDS, compress_256)
+DEFINE_ROUTINE(sha_512, KNOWN_SHA5_state, uint64_t, STATE_WORDS, compress_512)
+DEFINE_ROUTINE(vector_sha_1, KNOWN_SHA_state, uint32_t, STATE_WORDS_1, compress_1_in_vectors)
+DEFINE_ROUTINE(vector_sha_256, KNOWN_SHA2_state, uint32_t, STATE_WORDS, compress_256_in_vectors)
 
-const Leaf digest_leaves[] = {
-    {"sun/security/provider/SHA2", "implCompress0", NULL, sha_256, true},
-    {"sun/security/provider/SHA5", "implCompress0", NULL, sha_512, true},
-    {0},
-};
-
-const Leaf vector_digest_leaves[] = {
-    {"sun/security/provider/SHA", "implCompress0", NULL, vector_sha_1, true},
-    {"sun/security/provider/SHA2", "implCompress0", NULL, vector_sha_256, true},
-    {0},
-};
+const void *digest_routine(TargetRoutine routine) {
+  bool has_bmi = CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2);
+  bool has_sha = CPU_FEATURE_ACTIVE(SHA) && CPU_FEATURE_ACTIVE(SSSE3);
+  if (routine == ROUTINE_SHA1) return has_sha ? vector_sha_1 : NULL;
+  if (routine == ROUTINE_SHA256) return has_sha ? vector_sha_256 : has_bmi ? sha_256 : NULL;
+  return has_bmi ? sha_512 : NULL;
+}

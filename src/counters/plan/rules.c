@@ -5,6 +5,7 @@
 #include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/known/counted.h"
+#include "runtime/known/intrinsics.h"
 #include "runtime/native.h"
 
 #include <stdlib.h>
@@ -12,24 +13,15 @@
 
 typedef struct Listed {
   const char *class, *name, *descriptor;
-  Elements elements;
   uint8_t kind; /* of variation or allocation */
 } Listed;
 
-#define NO_ELEMENTS ELEMENTS_NONE, 0, 0
-#define PARAMETER(index) ELEMENTS_PARAMETER, index, 0
-#define LENGTH(index) ELEMENTS_LENGTH, index, 0
-#define RANGE(from, to) ELEMENTS_RANGE, from, to
-
-#define INTRINSIC(class, name, descriptor, elements) {class, name, descriptor, {elements}, 0},
-#define PLAIN(class, name, descriptor) {class, name, descriptor, {0}, 0},
-#define VARYING(class, name, descriptor, kind) \
-  {class, name, descriptor, {0}, PROFILE_VARIATION_##kind},
-#define ALLOCATING(class, name, descriptor, kind) {class, name, descriptor, {0}, ALLOCATES_##kind},
+#define PLAIN(class, name, descriptor) {class, name, descriptor, 0},
+#define VARYING(class, name, descriptor, kind) {class, name, descriptor, PROFILE_VARIATION_##kind},
+#define ALLOCATING(class, name, descriptor, kind) {class, name, descriptor, ALLOCATES_##kind},
 #define PREFIX(text) text,
 
 /* Each ends with an empty entry. */
-static const Listed intrinsics[] = {COUNTED_INTRINSICS(INTRINSIC){0}};
 static const Listed vm_work[] = {VM_WORK_METHODS(PLAIN){0}};
 static const Listed allocators[] = {ALLOCATING_NATIVES(ALLOCATING){0}};
 static const Listed varying[] = {VARYING_METHODS(VARYING){0}};
@@ -69,9 +61,33 @@ static bool is_plumbing(const Method *method) {
          rule_is_transparent_class(method->holder);
 }
 
-static bool is_unsafe_intrinsic(const Method *method) {
-  return (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE) &&
-         matches(UNSAFE_CLASS, method->holder->name) && !matches(UNSAFE_ALLOCATOR, method->name);
+/* The column of counts in the list of intrinsics. */
+typedef struct IntrinsicRule {
+  enum { NEVER, ALWAYS, WHEN_CANDIDATE } is_one_call;
+  Elements elements;
+} IntrinsicRule;
+
+#define USUAL \
+  NEVER, { 0 }
+#define ONE_CALL \
+  ALWAYS, { 0 }
+#define IF_CANDIDATE \
+  WHEN_CANDIDATE, { 0 }
+#define PARAMETER(index) \
+  ALWAYS, { ELEMENTS_PARAMETER, index, 0 }
+#define LENGTH(index) \
+  ALWAYS, { ELEMENTS_LENGTH, index, 0 }
+#define RANGE(from, to) \
+  ALWAYS, { ELEMENTS_RANGE, from, to }
+#define COUNTS(class, name, descriptor, jdks, counts, ...) {counts},
+
+/* NULL unless the method is an intrinsic that counts as one call. */
+static const IntrinsicRule *intrinsic_rule(const Method *method) {
+  static const IntrinsicRule column[] = {INTRINSICS(COUNTS)};
+  int32_t row = intrinsic_of(method);
+  if (row == NO_INTRINSIC || column[row].is_one_call == NEVER) return NULL;
+  bool is_candidate = method->annotations & ANNOTATION_INTRINSIC_CANDIDATE;
+  return column[row].is_one_call == ALWAYS || is_candidate ? &column[row] : NULL;
 }
 
 static bool is_native(const Method *method) {
@@ -101,9 +117,9 @@ static bool is_region(const Method *method) {
 }
 
 CountRule rule_of(const Method *method) {
-  const Listed *intrinsic = find(intrinsics, method);
+  const IntrinsicRule *intrinsic = intrinsic_rule(method);
   const Listed *allocator = find(allocators, method);
-  bool is_opaque = intrinsic || is_native(method) || is_unsafe_intrinsic(method);
+  bool is_opaque = intrinsic || is_native(method);
   bool is_initializer = method->name == SYMBOL("<clinit>");
   bool is_own_initializer =
       is_initializer && !class_is_from_jdk(method->holder) && !is_plumbing(method);
@@ -112,7 +128,7 @@ CountRule rule_of(const Method *method) {
                    : is_opaque                       ? TREAT_OPAQUE
                                                      : TREAT_COUNTED,
       .variation = variation_of(method),
-      .elements = intrinsic ? intrinsic->elements : (Elements){NO_ELEMENTS},
+      .elements = intrinsic ? intrinsic->elements : (Elements){0},
       .is_native = is_native(method),
       .is_vm_work = (is_initializer && !is_own_initializer) || find(vm_work, method),
       .is_own_initializer = is_own_initializer,

@@ -2,7 +2,7 @@
  * first; here a number is limbs, the least significant first. The JDK's callers have checked the
  * lengths. */
 #include "counters/thread/events.h"
-#include "jdk/entry.h"
+#include "jdk/natives/replacements.h"
 #include "runtime/objects/objects.h"
 
 #include <stdlib.h>
@@ -141,8 +141,8 @@ static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_
   if (a != on_stack) free(a);
 }
 
-static Object *multiply_to_length(Thread *thread, Object *x, int32_t x_length, Object *y,
-                                  int32_t y_length, Object *result) {
+Object *big_multiply(Thread *thread, Object *x, int32_t x_length, Object *y, int32_t y_length,
+                     Object *result) {
   if (!result || array_length(result) < x_length + y_length) {
     result = events_count_object(
         thread, array_new(thread, class_primitive_array(TYPE_INT), x_length + y_length));
@@ -151,15 +151,15 @@ static Object *multiply_to_length(Thread *thread, Object *x, int32_t x_length, O
   return result;
 }
 
-static Object *square_to_length(UNUSED Thread *thread, Object *x, int32_t length, Object *result,
-                                UNUSED int32_t result_length) {
+Object *big_square(UNUSED Thread *thread, Object *x, int32_t length, Object *result,
+                   UNUSED int32_t result_length) {
   multiply_arrays(result, x, length, x, length);
   return result;
 }
 
 /* The length is even. */
-static Object *montgomery_multiply(UNUSED Thread *thread, Object *x, Object *y, Object *modulus,
-                                   int32_t length, int64_t inverse, Object *result) {
+Object *montgomery_multiply(UNUSED Thread *thread, Object *x, Object *y, Object *modulus,
+                            int32_t length, int64_t inverse, Object *result) {
   Limb on_stack[STACK_LIMBS];
   size_t count = limb_count(length);
   Limb *a = take_room(on_stack, 4 * count);
@@ -179,14 +179,7 @@ static Object *montgomery_multiply(UNUSED Thread *thread, Object *x, Object *y, 
   return result;
 }
 
-static Object *montgomery_square(Thread *thread, Object *x, Object *modulus, int32_t length,
-                                 int64_t inverse, Object *result) {
+Object *montgomery_square(Thread *thread, Object *x, Object *modulus, int32_t length,
+                          int64_t inverse, Object *result) {
   return montgomery_multiply(thread, x, x, modulus, length, inverse, result);
 }
-
-#define BIG_INTEGER "java/math/BigInteger"
-
-DIRECT_NATIVES({BIG_INTEGER, "implMultiplyToLen", NULL, multiply_to_length},
-               {BIG_INTEGER, "implSquareToLen", NULL, square_to_length},
-               {BIG_INTEGER, "implMontgomeryMultiply", NULL, montgomery_multiply},
-               {BIG_INTEGER, "implMontgomerySquare", NULL, montgomery_square});

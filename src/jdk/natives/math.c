@@ -3,6 +3,8 @@
 
 #include "runtime/arithmetic.h"
 
+#include "jdk/natives/replacements.h"
+
 #include <math.h>
 
 static int32_t float_to_bits(UNUSED Thread *thread, float f) { return (Value){.f = f}.i; }
@@ -12,17 +14,15 @@ static double double_from_bits(UNUSED Thread *thread, int64_t j) { return long_v
 
 /* IEEE 754 fixes these results, so any libm will do. */
 static double square_root(UNUSED Thread *thread, double x) { return sqrt(x); }
-static double fma_double(UNUSED Thread *thread, double a, double b, double c) {
-  return fma(a, b, c);
-}
-static float fma_float(UNUSED Thread *thread, float a, float b, float c) { return fmaf(a, b, c); }
+double math_fma(UNUSED Thread *thread, double a, double b, double c) { return fma(a, b, c); }
+float math_fmaf(UNUSED Thread *thread, float a, float b, float c) { return fmaf(a, b, c); }
 
-#define X(name) \
-  static double libm_##name(UNUSED Thread *thread, double x) { return java_##name(x); }
-LIBM_FUNCTIONS(X)
-#undef X
-
-static double libm_pow(UNUSED Thread *thread, double x, double y) { return java_power(x, y); }
+double math_sin(UNUSED Thread *thread, double x) { return java_sin(x); }
+double math_cos(UNUSED Thread *thread, double x) { return java_cos(x); }
+double math_tan(UNUSED Thread *thread, double x) { return java_tan(x); }
+double math_exp(UNUSED Thread *thread, double x) { return java_exp(x); }
+double math_log(UNUSED Thread *thread, double x) { return java_log(x); }
+double math_pow(UNUSED Thread *thread, double x, double y) { return java_power(x, y); }
 
 /* StrictMath promises fdlibm's very bits, so the rest are libjava's own functions. They use neither
  * their JNIEnv nor their class, and end quickly, so the thread can stay running. */
@@ -51,13 +51,8 @@ STRICT_FUNCTIONS(X)
 
 #define X(name) {"java/lang/StrictMath", #name, NULL, strict_##name},
 
-#define LIBM(name) {"java/lang/Math", #name, NULL, libm_##name},
-
-DIRECT_NATIVES(LIBM_FUNCTIONS(LIBM)
-                   LIBM(pow){"java/lang/Float", "floatToRawIntBits", NULL, float_to_bits},
+DIRECT_NATIVES({"java/lang/Float", "floatToRawIntBits", NULL, float_to_bits},
                {"java/lang/Float", "intBitsToFloat", NULL, float_from_bits},
                {"java/lang/Double", "doubleToRawLongBits", NULL, double_to_bits},
                {"java/lang/Double", "longBitsToDouble", NULL, double_from_bits},
-               {"java/lang/StrictMath", "sqrt", NULL, square_root},
-               {"java/lang/Math", "fma", "(DDD)D", fma_double},
-               {"java/lang/Math", "fma", "(FFF)F", fma_float}, STRICT_FUNCTIONS(X));
+               {"java/lang/StrictMath", "sqrt", NULL, square_root}, STRICT_FUNCTIONS(X));

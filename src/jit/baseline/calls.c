@@ -1,8 +1,7 @@
 /* The invoke instructions. Each leaves a Method, or a Trampoline that will find one, in TEMP, and
  * calls its entry. A Trampoline expects the site's cell in LINKED. */
-#include "jit/baseline/compiler.h"
-
 #include "base/options.h"
+#include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
 #include "runtime/call_sites/call_sites.h"
 #include "runtime/classes/link/guesses.h"

@@ -3,13 +3,12 @@
  * Blocks are compiled in the order of the bytecode, as far as can be: the depth of the operand
  * stack at a block is known only once an edge to it has been compiled, so a block that only later
  * code leads to has to wait for it. Handlers come last. Dead code is never looked at. */
-#include "jit/baseline/compiler.h"
-
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "classfile/analysis/monitors.h"
 #include "jit/asm/instruction_counts.h"
+#include "jit/baseline/compiler.h"
 #include "runtime/classes/load/dormant.h"
 
 #include <string.h>

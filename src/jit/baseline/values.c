@@ -1,6 +1,5 @@
 /* Constants, locals and arithmetic. */
 #include "jit/baseline/compiler.h"
-
 #include "runtime/classes/link/resolve.h"
 #include "runtime/invoke/constants.h"
 #include "runtime/known/known.h"

@@ -7,6 +7,7 @@
 
 #include "jit/deopt/records.h"
 #include "jit/profile/history.h"
+
 #include <stdlib.h>
 
 STAT(installed_bytes, "optimizer", "bytes of instructions");

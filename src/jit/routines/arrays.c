@@ -1,6 +1,5 @@
 /* Copying and comparing arrays. */
 #include "jit/routines/routines.h"
-
 #include "runtime/objects/objects.h"
 
 #include <string.h>
@@ -19,7 +18,7 @@ static ALWAYS_INLINE int32_t copy_primitives(const Object *from, int32_t from_in
                                              int32_t to_index, int32_t count, uint32_t shift) {
   if ((from_index | to_index | count) < 0 || count > array_length(from) - from_index ||
       count > array_length(to) - to_index)
-    return LEAF_DECLINED;
+    return ROUTINE_DECLINED;
   const char *source = ELEMENTS(char, from) + ((size_t)from_index << shift);
   char *destination = ELEMENTS(char, to) + ((size_t)to_index << shift);
   size_t size_bytes = (size_t)count << shift;
@@ -51,19 +50,19 @@ COPY_OF_SHIFT(3)
 
 static int32_t copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
                     int32_t count) {
-  return array_try_copy(from, from_index, to, to_index, count) ? 0 : LEAF_DECLINED;
+  return array_try_copy(from, from_index, to, to_index, count) ? 0 : ROUTINE_DECLINED;
 }
 
-const void *leaf_copy_of(Type element) {
+const void *routine_for_copy(Type element) {
   static const void *const by_shift[] = {copy_0, copy_1, copy_2, copy_3};
   return element == TYPE_VOID || element == TYPE_REFERENCE ? copy
                                                            : by_shift[type_size_shift(element)];
 }
 
 /* The places are Unsafe's. With no difference, it gives the complement of what it left unread. */
-static int32_t mismatch(const Object *a, int64_t a_offset, const Object *b, int64_t b_offset,
-                        int32_t count, int32_t shift) {
-  if (count < 0) return LEAF_DECLINED;
+int32_t routine_mismatch(const Object *a, int64_t a_offset, const Object *b, int64_t b_offset,
+                         int32_t count, int32_t shift) {
+  if (count < 0) return ROUTINE_DECLINED;
   size_t size_bytes = (size_t)count << shift;
   size_t offset =
       first_difference((const uint8_t *)((uintptr_t)a + (uintptr_t)a_offset),
@@ -71,8 +70,4 @@ static int32_t mismatch(const Object *a, int64_t a_offset, const Object *b, int6
   return offset < size_bytes ? (int32_t)(offset >> shift) : ~0;
 }
 
-const Leaf array_leaves[] = {
-
-    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL, mismatch, false},
-    {0},
-};
+__attribute__((weak)) const void *target_routine(UNUSED TargetRoutine routine) { return NULL; }

@@ -1,40 +1,69 @@
 /* Leaves: C functions that optimized code calls in place of the JDK's loops over arrays.
  *
  * A leaf has the method's parameters, and no Thread. It neither collects nor throws, so a call of
- * it needs no frame state. Where the method would throw, it returns LEAF_DECLINED, having done
+ * it needs no frame state. Where the method would throw, it returns ROUTINE_DECLINED, having done
  * nothing that the method would not do again; the caller then deoptimizes, and Java's own code
  * runs. */
 #pragma once
 
 #include "runtime/metadata/class.h"
 
-enum { LEAF_DECLINED = INT32_MIN };
-
-typedef struct Leaf {
-  const char *class_name, *name;
-  const char *descriptor; /* NULL if the name is enough */
-  const void *function;   /* returns an int32_t, whatever the method does */
-  bool writes_memory;
-} Leaf;
-
-/* NULL if the method has none. */
-const Leaf *leaf_find(const Method *method);
+enum { ROUTINE_DECLINED = INT32_MIN };
 
 /* System.arraycopy. For a primitive type, the caller has checked that both are arrays of it. */
-const void *leaf_copy_of(Type element);
+const void *routine_for_copy(Type element);
 
-/* ---- For the leaves themselves ---- */
+#define COPY_PARAMETERS \
+  const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count
 
-/* Those of this processor's own. A target that has none does not define it. */
-const Leaf *target_leaf_find(const Method *method);
-const Leaf *leaf_find_in(const Leaf *list, const Method *method);
+/* runtime/known/intrinsics.h says which method each of these stands for. */
+int32_t routine_mismatch(const Object *a, int64_t a_offset, const Object *b, int64_t b_offset,
+                         int32_t count, int32_t shift);
+int32_t routine_equals(const Object *a, const Object *b);
+int32_t routine_compare_latin1(const Object *a, const Object *b);
+int32_t routine_compare_utf16(const Object *a, const Object *b);
+int32_t routine_hash_latin1(const Object *array);
+int32_t routine_hash_utf16(const Object *array);
+int32_t routine_index_of_byte(const Object *array, int32_t byte, int32_t from, int32_t end);
+int32_t routine_index_of_char(const Object *array, int32_t wanted, int32_t from, int32_t end);
+int32_t routine_index_in_range(const Object *text, int32_t count, const Object *word,
+                               int32_t word_count, int32_t from);
+int32_t routine_index_of(const Object *text, const Object *word);
+int32_t routine_has_negatives(const Object *array, int32_t from, int32_t count);
+int32_t routine_inflate_to_chars(COPY_PARAMETERS);
+int32_t routine_inflate_to_bytes(COPY_PARAMETERS);
+int32_t routine_encode_chars(COPY_PARAMETERS);
+int32_t routine_encode_bytes(COPY_PARAMETERS);
+int32_t routine_encode_ascii(COPY_PARAMETERS);
+int32_t routine_compress_chars(COPY_PARAMETERS);
+int32_t routine_compress_bytes(COPY_PARAMETERS);
+int32_t routine_get_chars(const Object *from, int32_t begin, int32_t end, Object *to,
+                          int32_t to_index);
 
-/* A list ends with an entry that is all zero. */
-extern const Leaf search_leaves[], transcoding_leaves[], array_leaves[];
+/* The routines that need special instructions. Those before ROUTINE_SHA1 write no memory. */
+typedef enum TargetRoutine {
+  ROUTINE_CRC32,
+  ROUTINE_CRC32C,
+  ROUTINE_ADLER32,
+  ROUTINE_SHA1,
+  ROUTINE_SHA256,
+  ROUTINE_SHA512,
+  ROUTINE_AES_ENCRYPT,
+  ROUTINE_AES_DECRYPT,
+  ROUTINE_CBC_ENCRYPT,
+  ROUTINE_CBC_DECRYPT,
+  ROUTINE_CTR,
+  ROUTINE_GHASH,
+} TargetRoutine;
+
+/* NULL if this processor lacks it. A target without any such routine need not define this. */
+const void *target_routine(TargetRoutine routine);
+
+/* ---- For the routines themselves ---- */
 
 /* Whether the array has `count` units from `index` on, a unit being 2^`shift` of its elements. */
-static inline bool leaf_has_range(const Object *array, int32_t index, int32_t count,
-                                  uint32_t shift) {
+static inline bool array_has_range(const Object *array, int32_t index, int32_t count,
+                                   uint32_t shift) {
   return array && (index | count) >= 0 && count <= (array_length(array) >> shift) - index;
 }
 

@@ -9,8 +9,8 @@
 enum { LONG_ENOUGH_FOR_LIBC = 48 };
 
 /* The elements are aligned, and the padding after them is zero. */
-static int32_t equals(const Object *a, const Object *b) {
-  if (!a || !b) return LEAF_DECLINED;
+int32_t routine_equals(const Object *a, const Object *b) {
+  if (!a || !b) return ROUTINE_DECLINED;
   int32_t length = array_length(a);
   if (length != array_length(b)) return false;
   if (length >= LONG_ENOUGH_FOR_LIBC) return memcmp(BYTES(a), BYTES(b), (size_t)length) == 0;
@@ -25,19 +25,19 @@ static ALWAYS_INLINE int32_t char_at(const Object *array, size_t index, uint32_t
 }
 
 static ALWAYS_INLINE int32_t compare(const Object *a, const Object *b, uint32_t shift) {
-  if (!a || !b) return LEAF_DECLINED;
+  if (!a || !b) return ROUTINE_DECLINED;
   size_t size_bytes = (size_t)MIN(array_length(a), array_length(b)) >> shift << shift;
   size_t offset = first_difference(BYTES(a), BYTES(b), size_bytes);
   if (offset == size_bytes) return (array_length(a) >> shift) - (array_length(b) >> shift);
   return char_at(a, offset >> shift, shift) - char_at(b, offset >> shift, shift);
 }
 
-static int32_t compare_latin1(const Object *a, const Object *b) { return compare(a, b, 0); }
-static int32_t compare_utf16(const Object *a, const Object *b) { return compare(a, b, 1); }
+int32_t routine_compare_latin1(const Object *a, const Object *b) { return compare(a, b, 0); }
+int32_t routine_compare_utf16(const Object *a, const Object *b) { return compare(a, b, 1); }
 
 /* Four characters a step, so that only one multiplication waits for the last. */
 static ALWAYS_INLINE int32_t hash(const Object *array, uint32_t shift) {
-  if (!array) return LEAF_DECLINED;
+  if (!array) return ROUTINE_DECLINED;
   size_t count = (size_t)array_length(array) >> shift;
   uint32_t sum = 0;
   size_t i = 0;
@@ -51,18 +51,19 @@ static ALWAYS_INLINE int32_t hash(const Object *array, uint32_t shift) {
   return (int32_t)sum; /* if that looks like declining, Java finds the same */
 }
 
-static int32_t hash_latin1(const Object *array) { return hash(array, 0); }
-static int32_t hash_utf16(const Object *array) { return hash(array, 1); }
+int32_t routine_hash_latin1(const Object *array) { return hash(array, 0); }
+int32_t routine_hash_utf16(const Object *array) { return hash(array, 1); }
 
-static int32_t index_of_byte(const Object *array, int32_t byte, int32_t from, int32_t end) {
+int32_t routine_index_of_byte(const Object *array, int32_t byte, int32_t from, int32_t end) {
   if (from >= end) return -1;
-  if (!leaf_has_range(array, from, end - from, 0)) return LEAF_DECLINED;
+  if (!array_has_range(array, from, end - from, 0)) return ROUTINE_DECLINED;
   const uint8_t *found = memchr(BYTES(array) + from, byte, (size_t)(end - from));
   return found ? (int32_t)(found - BYTES(array)) : -1;
 }
 
-static int32_t index_of_char(const Object *array, int32_t wanted, int32_t from, int32_t end) {
-  if (from < 0 || end < from || !leaf_has_range(array, from, end - from, 1)) return LEAF_DECLINED;
+int32_t routine_index_of_char(const Object *array, int32_t wanted, int32_t from, int32_t end) {
+  if (from < 0 || end < from || !array_has_range(array, from, end - from, 1))
+    return ROUTINE_DECLINED;
   const uint64_t ones = 0x0001000100010001;
   int32_t i = from;
   for (; i + 4 <= end; i += 4) {
@@ -75,14 +76,14 @@ static int32_t index_of_char(const Object *array, int32_t wanted, int32_t from, 
   return -1;
 }
 
-static int32_t index_in_range(const Object *text, int32_t count, const Object *word,
-                              int32_t word_count, int32_t from) {
-  if (from < 0 || word_count < 1 || !leaf_has_range(text, 0, count, 0) ||
-      !leaf_has_range(word, 0, word_count, 0)) {
-    return LEAF_DECLINED;
+int32_t routine_index_in_range(const Object *text, int32_t count, const Object *word,
+                               int32_t word_count, int32_t from) {
+  if (from < 0 || word_count < 1 || !array_has_range(text, 0, count, 0) ||
+      !array_has_range(word, 0, word_count, 0)) {
+    return ROUTINE_DECLINED;
   }
   for (int32_t end = count - word_count + 1;
-       (from = index_of_byte(text, BYTES(word)[0], from, end)) >= 0; from++) {
+       (from = routine_index_of_byte(text, BYTES(word)[0], from, end)) >= 0; from++) {
     if (BYTES(text)[from + word_count - 1] == BYTES(word)[word_count - 1] &&
         memcmp(BYTES(text) + from, BYTES(word), (size_t)word_count) == 0) {
       return from;
@@ -91,14 +92,15 @@ static int32_t index_in_range(const Object *text, int32_t count, const Object *w
   return -1;
 }
 
-static int32_t index_of(const Object *text, const Object *word) {
-  if (!text || !word) return LEAF_DECLINED;
-  return array_length(word) ? index_in_range(text, array_length(text), word, array_length(word), 0)
-                            : 0;
+int32_t routine_index_of(const Object *text, const Object *word) {
+  if (!text || !word) return ROUTINE_DECLINED;
+  return array_length(word)
+             ? routine_index_in_range(text, array_length(text), word, array_length(word), 0)
+             : 0;
 }
 
-static int32_t has_negatives(const Object *array, int32_t from, int32_t count) {
-  if (!leaf_has_range(array, from, count, 0)) return LEAF_DECLINED;
+int32_t routine_has_negatives(const Object *array, int32_t from, int32_t count) {
+  if (!array_has_range(array, from, count, 0)) return ROUTINE_DECLINED;
   const uint64_t signs = 0x8080808080808080;
   const uint8_t *next = BYTES(array) + from;
   const uint8_t *end = next + count;
@@ -112,21 +114,3 @@ static int32_t has_negatives(const Object *array, int32_t from, int32_t count) {
   for (; next < end; next++) seen |= *next;
   return (seen & signs) != 0;
 }
-
-#define LATIN1 "java/lang/StringLatin1"
-#define UTF16 "java/lang/StringUTF16"
-
-const Leaf search_leaves[] = {
-    {LATIN1, "equals", NULL, equals, false},
-    {UTF16, "equals", NULL, equals, false},
-    {LATIN1, "compareTo", "([B[B)I", compare_latin1, false},
-    {UTF16, "compareTo", "([B[B)I", compare_utf16, false},
-    {LATIN1, "hashCode", NULL, hash_latin1, false},
-    {UTF16, "hashCode", NULL, hash_utf16, false},
-    {LATIN1, "indexOfChar", NULL, index_of_byte, false},
-    {UTF16, "indexOfChar", NULL, index_of_char, false},
-    {LATIN1, "indexOf", "([B[B)I", index_of, false},
-    {LATIN1, "indexOf", "([BI[BII)I", index_in_range, false},
-    {"java/lang/StringCoding", "hasNegatives", NULL, has_negatives, false},
-    {0},
-};

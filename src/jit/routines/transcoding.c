@@ -11,8 +11,8 @@ typedef uint16_t Wide __attribute__((vector_size(2 * LANES)));
 
 static ALWAYS_INLINE int32_t inflate(const Object *from, int32_t from_index, Object *to,
                                      int32_t to_index, int32_t count, uint32_t shift) {
-  if (!leaf_has_range(from, from_index, count, 0) || !leaf_has_range(to, to_index, count, shift))
-    return LEAF_DECLINED;
+  if (!array_has_range(from, from_index, count, 0) || !array_has_range(to, to_index, count, shift))
+    return ROUTINE_DECLINED;
   const uint8_t *source = ELEMENTS(uint8_t, from) + from_index;
   uint16_t *destination = ELEMENTS(uint16_t, to) + to_index;
   int32_t i = 0;
@@ -30,8 +30,8 @@ static ALWAYS_INLINE int32_t inflate(const Object *from, int32_t from_index, Obj
 static ALWAYS_INLINE int32_t narrow(const Object *from, int32_t from_index, Object *to,
                                     int32_t to_index, int32_t count, uint32_t shift,
                                     uint16_t limit) {
-  if (!leaf_has_range(from, from_index, count, shift) || !leaf_has_range(to, to_index, count, 0))
-    return LEAF_DECLINED;
+  if (!array_has_range(from, from_index, count, shift) || !array_has_range(to, to_index, count, 0))
+    return ROUTINE_DECLINED;
   const uint16_t *source = ELEMENTS(uint16_t, from) + from_index;
   uint8_t *destination = ELEMENTS(uint8_t, to) + to_index;
   const uint64_t excess = (uint16_t)~limit * 0x0001000100010001ULL;
@@ -51,53 +51,38 @@ static ALWAYS_INLINE int32_t narrow(const Object *from, int32_t from_index, Obje
 }
 
 static int32_t all_or_none(int32_t copied, int32_t count) {
-  return copied == count || copied == LEAF_DECLINED ? copied : 0;
+  return copied == count || copied == ROUTINE_DECLINED ? copied : 0;
 }
 
-#define COPY_PARAMETERS \
-  const Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count
-
-static int32_t inflate_to_chars(COPY_PARAMETERS) {
+int32_t routine_inflate_to_chars(COPY_PARAMETERS) {
   return inflate(from, from_index, to, to_index, count, 0);
 }
-static int32_t inflate_to_bytes(COPY_PARAMETERS) {
+int32_t routine_inflate_to_bytes(COPY_PARAMETERS) {
   return inflate(from, from_index, to, to_index, count, 1);
 }
-static int32_t encode_chars(COPY_PARAMETERS) {
+int32_t routine_encode_chars(COPY_PARAMETERS) {
   return narrow(from, from_index, to, to_index, count, 0, UINT8_MAX);
 }
-static int32_t encode_bytes(COPY_PARAMETERS) {
+int32_t routine_encode_bytes(COPY_PARAMETERS) {
   return narrow(from, from_index, to, to_index, count, 1, UINT8_MAX);
 }
-static int32_t encode_ascii(COPY_PARAMETERS) {
+int32_t routine_encode_ascii(COPY_PARAMETERS) {
   return narrow(from, from_index, to, to_index, count, 0, INT8_MAX);
 }
-static int32_t compress_chars(COPY_PARAMETERS) {
-  return all_or_none(encode_chars(from, from_index, to, to_index, count), count);
+int32_t routine_compress_chars(COPY_PARAMETERS) {
+  return all_or_none(routine_encode_chars(from, from_index, to, to_index, count), count);
 }
-static int32_t compress_bytes(COPY_PARAMETERS) {
-  return all_or_none(encode_bytes(from, from_index, to, to_index, count), count);
+int32_t routine_compress_bytes(COPY_PARAMETERS) {
+  return all_or_none(routine_encode_bytes(from, from_index, to, to_index, count), count);
 }
 
-static int32_t get_chars(const Object *from, int32_t begin, int32_t end, Object *to,
-                         int32_t to_index) {
+int32_t routine_get_chars(const Object *from, int32_t begin, int32_t end, Object *to,
+                          int32_t to_index) {
   if (begin >= end) return 0;
-  if (begin < 0 || !leaf_has_range(from, begin, end - begin, 1) ||
-      !leaf_has_range(to, to_index, end - begin, 0))
-    return LEAF_DECLINED;
+  if (begin < 0 || !array_has_range(from, begin, end - begin, 1) ||
+      !array_has_range(to, to_index, end - begin, 0))
+    return ROUTINE_DECLINED;
   memcpy(ELEMENTS(uint16_t, to) + to_index, ELEMENTS(uint16_t, from) + begin,
          (size_t)(end - begin) * sizeof(uint16_t));
   return 0;
 }
-
-const Leaf transcoding_leaves[] = {
-    {"java/lang/StringLatin1", "inflate", "([BI[CII)V", inflate_to_chars, true},
-    {"java/lang/StringLatin1", "inflate", "([BI[BII)V", inflate_to_bytes, true},
-    {"java/lang/StringUTF16", "compress", "([CI[BII)I", compress_chars, true},
-    {"java/lang/StringUTF16", "compress", "([BI[BII)I", compress_bytes, true},
-    {"java/lang/StringUTF16", "getChars", "([BII[CI)V", get_chars, true},
-    {"java/lang/StringCoding", "implEncodeISOArray", NULL, encode_bytes, true},
-    {"java/lang/StringCoding", "implEncodeAsciiArray", NULL, encode_ascii, true},
-    {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", NULL, encode_chars, true},
-    {0},
-};

@@ -1,6 +1,5 @@
 /* Intrinsics that make, copy and index arrays. */
 #include "jit/opt/intrinsics/intrinsics.h"
-
 #include "jit/routines/routines.h"
 
 #include <string.h>
@@ -71,14 +70,14 @@ static void require_array_of(Builder *b, Node *array, Type element) {
 }
 
 /* The class of either array usually tells what is copied, and so what memory is left alone. */
-static Node *copy_range(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_arraycopy(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   Place from = {call->arguments[0], call->arguments[1]};
   Place to = {call->arguments[2], call->arguments[3]};
   Node *count = call->arguments[4];
   Type element = element_type(b, to.array);
   if (element == TYPE_VOID) element = element_type(b, from.array);
-  LeafCall leaf = {leaf_copy_of(element), true,
+  LeafCall leaf = {routine_for_copy(element), true,
                    element == TYPE_VOID ? LOCATION_ANY : location_of_elements(element)};
   if (element == TYPE_VOID || element == TYPE_REFERENCE) return put_declining_leaf(b, call, leaf);
   require_array_of(b, from.array, element);
@@ -90,7 +89,7 @@ static Node *copy_range(Builder *b, const Invocation *call, UNUSED int variant) 
   return count;
 }
 
-static Node *length_of(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_get_length(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   Node *array = call->arguments[0];
   require_object(b, array);
@@ -98,7 +97,7 @@ static Node *length_of(Builder *b, const Invocation *call, UNUSED int variant) {
   return put_length_of(&b->at, array);
 }
 
-static Node *new_array(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_new_array(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   Cursor *at = &b->at;
   Node *mirror = call->arguments[0], *length = call->arguments[1];
@@ -115,7 +114,7 @@ static Node *new_array(Builder *b, const Invocation *call, UNUSED int variant) {
   return put_new_array(b, word, TYPE_REFERENCE, length);
 }
 
-static Node *check_index(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_check_index(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   Node *index = call->arguments[0], *length = call->arguments[1];
   require(b, predicate(length, IF_GREATER_OR_EQUAL, zero_constant(&b->at, length->type)));
@@ -124,7 +123,7 @@ static Node *check_index(Builder *b, const Invocation *call, UNUSED int variant)
 }
 
 /* A char of a byte array. The callers have checked its index. */
-static Node *string_char(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_string_char(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   Node *bytes = call->arguments[0], *index = call->arguments[1];
   require_object(b, bytes);
@@ -135,13 +134,3 @@ static Node *string_char(Builder *b, const Invocation *call, UNUSED int variant)
   put_store(&b->at, bytes, index, access, call->arguments[2]);
   return index;
 }
-
-const Intrinsic intrinsics_arrays[] = {
-    {"java/lang/System", "arraycopy", copy_range, 0},
-    {"java/lang/reflect/Array", "getLength", length_of, 0},
-    {"java/lang/reflect/Array", "newArray", new_array, 0},
-    {"jdk/internal/util/Preconditions", "checkIndex", check_index, 0},
-    {"java/lang/StringUTF16", "getChar", string_char, 0},
-    {"java/lang/StringUTF16", "putChar", string_char, 0},
-    {0},
-};

@@ -2,48 +2,61 @@
 #include "jit/opt/intrinsics/intrinsics.h"
 
 #include "jit/routines/routines.h"
+#include "runtime/arithmetic.h"
 #include "runtime/classes/load/loader.h"
+#include "runtime/known/intrinsics.h"
 
 #include <string.h>
 
 Node *put_declining_leaf(Builder *b, const Invocation *call, LeafCall leaf) {
   Node *result = put_leaf(&b->at, TYPE_INT, leaf, call->arguments, call->count);
-  require(b, predicate(result, IF_NOT_EQUAL, int_constant(&b->at, LEAF_DECLINED)));
+  require(b, predicate(result, IF_NOT_EQUAL, int_constant(&b->at, ROUTINE_DECLINED)));
   return result;
 }
 
-static const Intrinsic *find(const Method *method) {
-  static const Intrinsic *const lists[] = {intrinsics_objects, intrinsics_arrays,
-                                           intrinsics_numbers};
-  for (uint32_t i = 0; i < COUNT_OF(lists); i++) {
-    for (const Intrinsic *entry = lists[i]; entry->name; entry++) {
-      if (strcmp(entry->name, method->name->text) == 0 &&
-          strcmp(entry->class, method->holder->name->text) == 0)
-        return entry;
-    }
-  }
-  return NULL;
+/* ---- The optimizer's column of the list ---- */
+
+typedef struct Replacement {
+  enum { BY_NOTHING, BY_NODE, BY_BUILDER, BY_LIBM, BY_READER, BY_WRITER, BY_TARGET } kind;
+  uint32_t number; /* an Operation or a TargetRoutine */
+  const void *function;
+} Replacement;
+
+#define USUAL BY_NOTHING, 0, NULL
+#define NODE(op) BY_NODE, IR_##op, NULL
+#define BUILD(name) BY_BUILDER, 0, intrinsic_##name
+#define LIBM(function) BY_LIBM, 0, function
+#define READS(name) BY_READER, 0, routine_##name
+#define WRITES(name) BY_WRITER, 0, routine_##name
+#define TARGET(name) BY_TARGET, ROUTINE_##name, NULL
+#define X(class, name, descriptor, jdks, counts, baseline, optimizer) {optimizer},
+
+static Replacement replacement_of(const Method *method) {
+  static const Replacement column[] = {INTRINSICS(X)};
+  int32_t row = intrinsic_of(method);
+  return row == NO_INTRINSIC ? (Replacement){USUAL} : column[row];
 }
 
-/* The JDK does not mark Math's `min` and `max` of longs. */
-static bool is_worth_looking_up(const Method *method) {
-  return method->holder->loader == loader_boot() &&
-         ((method->annotations & (ANNOTATION_INTRINSIC_CANDIDATE | ANNOTATION_FORCE_INLINE)) ||
-          (method->access & ACC_NATIVE) || method->holder->name == SYMBOL("java/lang/Math"));
+bool intrinsic_is_boxing(const Method *method) {
+  return replacement_of(method).function == intrinsic_box;
+}
+
+static Node *call_routine(Builder *b, const Invocation *call, const void *routine, bool writes) {
+  if (!routine || !may_guard(b)) return NULL;
+  return put_declining_leaf(b, call, (LeafCall){routine, writes, LOCATION_ANY});
 }
 
 static Node *replace_call(Builder *b, const Invocation *call) {
-  const Method *method = call->method;
-  const Leaf *leaf = leaf_find(method);
-  if (leaf) {
-    LeafCall function = {leaf->function, leaf->writes_memory, LOCATION_ANY};
-    return may_guard(b) ? put_declining_leaf(b, call, function) : NULL;
+  Replacement r = replacement_of(call->method);
+  switch (r.kind) {
+  case BY_NODE: return intrinsic_node(b, call, r.number);
+  case BY_BUILDER: return ((IntrinsicBuilder *)r.function)(b, call);
+  case BY_LIBM: return intrinsic_libm(b, call, r.function);
+  case BY_READER:
+  case BY_WRITER: return call_routine(b, call, r.function, r.kind == BY_WRITER);
+  case BY_TARGET: return call_routine(b, call, target_routine(r.number), r.number >= ROUTINE_SHA1);
+  default: return NULL;
   }
-  if (!is_worth_looking_up(method)) return NULL;
-  const Intrinsic *intrinsic = find(method);
-  if (intrinsic) return intrinsic->build(b, call, intrinsic->variant);
-  bool is_unsafe = method->holder->name == SYMBOL("jdk/internal/misc/Unsafe");
-  return is_unsafe ? build_unsafe_access(b, call) : NULL;
 }
 
 /* ---- In a counting run ---- */

@@ -3,19 +3,29 @@
 #pragma once
 
 #include "jit/opt/build/builder.h"
-
 #include "jit/opt/ir/locations.h"
 #include "runtime/known/known.h"
 
-typedef struct Intrinsic {
-  const char *class, *name; /* all overloads */
-  /* As build_intrinsic. */
-  Node *(*build)(Builder *b, const Invocation *call, int variant);
-  int variant;
-} Intrinsic;
+/* Returns the result, which is any node for a void method; or NULL, with nothing done. */
+Node *build_intrinsic(Builder *b, const Invocation *call);
+/* Whether it is Integer.valueOf(int), or the like of another primitive. */
+bool intrinsic_is_boxing(const Method *method);
 
-/* Each is in the file of its name, and ends with an entry that is all zero. */
-extern const Intrinsic intrinsics_objects[], intrinsics_arrays[], intrinsics_numbers[];
+/* ---- For the files of this folder ---- */
+
+/* The functions that the list names by BUILD. Each returns as build_intrinsic does. */
+typedef Node *IntrinsicBuilder(Builder *b, const Invocation *call);
+IntrinsicBuilder intrinsic_allocate_instance, intrinsic_arraycopy, intrinsic_box,
+    intrinsic_caller_class, intrinsic_cast, intrinsic_check_index, intrinsic_clone,
+    intrinsic_construct, intrinsic_current_thread, intrinsic_first_argument, intrinsic_get_class,
+    intrinsic_get_length, intrinsic_get_modifiers, intrinsic_get_superclass,
+    intrinsic_identity_hash, intrinsic_is_array, intrinsic_is_assignable_from,
+    intrinsic_is_compile_constant, intrinsic_is_hidden, intrinsic_is_instance,
+    intrinsic_is_interface, intrinsic_is_primitive, intrinsic_keep_alive, intrinsic_multiply_exact,
+    intrinsic_new_array, intrinsic_pow, intrinsic_refers_to, intrinsic_spin_wait,
+    intrinsic_string_char, intrinsic_unsafe_access;
+Node *intrinsic_node(Builder *b, const Invocation *call, Operation op);
+Node *intrinsic_libm(Builder *b, const Invocation *call, const void *function);
 
 static inline bool may_guard(const Builder *b) { return !has_failed(b, DEOPT_INTRINSIC); }
 static inline void require(Builder *b, Predicate p) { guard(b, p, DEOPT_INTRINSIC); }
@@ -33,7 +43,3 @@ Predicate is_reference_class(Builder *b, Node *class);
 Node *put_declining_leaf(Builder *b, const Invocation *call, LeafCall leaf);
 
 Node *clone_array(Builder *b, Node *array, Type element);
-
-/* Returns the result, which is any node for a void method; or NULL, with nothing done. */
-Node *build_intrinsic(Builder *b, const Invocation *call);
-Node *build_unsafe_access(Builder *b, const Invocation *call);

@@ -1,7 +1,6 @@
 /* Intrinsics of Object, Class, Reference and method handles. */
-#include "jit/opt/intrinsics/intrinsics.h"
-
 #include "runtime/objects/objects.h"
+#include "jit/opt/intrinsics/intrinsics.h"
 #include "runtime/threads/stack_trace.h"
 
 Node *class_property(Builder *b, Node *class, Type type, size_t offset) {
@@ -39,7 +38,7 @@ static Node *nonzero_or_call(Builder *b, const Invocation *call, Node *memo, Nod
 
 /* ---- Objects ---- */
 
-static Node *construct(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_construct(Builder *b, const Invocation *call) {
   Node *has_finalizer =
       class_flag(b, put_class_of(&b->at, call->arguments[0]), CLASS_HAS_FINALIZER);
   if (ir_is_value(has_finalizer, 0)) return has_finalizer;
@@ -48,11 +47,11 @@ static Node *construct(Builder *b, const Invocation *call, UNUSED int variant) {
   return has_finalizer;
 }
 
-static Node *get_class(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_get_class(Builder *b, const Invocation *call) {
   return mirror_of(b, put_class_of(&b->at, call->arguments[0]));
 }
 
-static Node *identity_hash(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_identity_hash(Builder *b, const Invocation *call) {
   Node *object = call->arguments[0];
   if (!may_guard(b)) return NULL;
   require_object(b, object);
@@ -75,7 +74,7 @@ static Node *clone_instance(Builder *b, Node *object) {
   return copy;
 }
 
-static Node *clone_object(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_clone(Builder *b, const Invocation *call) {
   Node *object = call->arguments[0], *copy = NULL;
   Fact fact = facts_at(b->at.block, object);
   if (fact.class && class_is_array(fact.class)) {
@@ -88,20 +87,20 @@ static Node *clone_object(Builder *b, const Invocation *call, UNUSED int variant
   return copy;
 }
 
-static Node *keep_alive_until_here(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_keep_alive(Builder *b, const Invocation *call) {
   Node *node = ir_new(b->graph, IR_KEEP_ALIVE, TYPE_VOID, 1);
   node->inputs[0] = call->arguments[0];
   return put(&b->at, node);
 }
 
-static Node *refers_to(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_refers_to(Builder *b, const Invocation *call) {
   const Field *field =
       field_at_offset(known_class_now(KNOWN_Reference), known_offset(KNOWN_Reference_referent));
   return put_boolean(&b->at, predicate(put_field_load(b, call->arguments[0], field), IF_EQUAL,
                                        call->arguments[1]));
 }
 
-static Node *running_thread(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+Node *intrinsic_current_thread(Builder *b, UNUSED const Invocation *call) {
   Node *thread = put_thread(&b->at);
   Node *object = class_property(b, thread, TYPE_REFERENCE, offsetof(Thread, java_thread));
   facts_add(b->graph, NULL, object,
@@ -109,17 +108,17 @@ static Node *running_thread(Builder *b, UNUSED const Invocation *call, UNUSED in
   return object;
 }
 
-static Node *spin_wait(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+Node *intrinsic_spin_wait(Builder *b, UNUSED const Invocation *call) {
   return put(&b->at, ir_new(b->graph, IR_SPIN_WAIT, TYPE_VOID, 0));
 }
 
 /* ---- Classes ---- */
 
-static Node *is_instance(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_is_instance(Builder *b, const Invocation *call) {
   return put_is_instance(&b->at, call->arguments[1], class_of_mirror(b, call->arguments[0]), false);
 }
 
-static Node *cast(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_cast(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   Node *object = call->arguments[1];
   require(
@@ -127,14 +126,14 @@ static Node *cast(Builder *b, const Invocation *call, UNUSED int variant) {
   return object;
 }
 
-static Node *is_assignable_from(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_is_assignable_from(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   require_object(b, call->arguments[1]);
   Node *super = class_of_mirror(b, call->arguments[0]);
   return put_binary(&b->at, IR_IS_SUBTYPE, class_of_mirror(b, call->arguments[1]), super);
 }
 
-static Node *is_interface(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_is_interface(Builder *b, const Invocation *call) {
   Node *access =
       class_property(b, class_of_mirror(b, call->arguments[0]), TYPE_CHAR, offsetof(Class, access));
   return put_boolean(&b->at, is_true(b, put_with_constant(&b->at, IR_AND, access, ACC_INTERFACE)));
@@ -144,7 +143,7 @@ Predicate is_array_class(Builder *b, Node *class) {
   return predicate(put_component_of(&b->at, class), IF_NOT_EQUAL, zero_constant(&b->at, TYPE_WORD));
 }
 
-static Node *is_array(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_is_array(Builder *b, const Invocation *call) {
   return put_boolean(&b->at, is_array_class(b, class_of_mirror(b, call->arguments[0])));
 }
 
@@ -153,19 +152,19 @@ Predicate is_reference_class(Builder *b, Node *class) {
                    int_constant(&b->at, TYPE_REFERENCE));
 }
 
-static Node *is_primitive(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_is_primitive(Builder *b, const Invocation *call) {
   return put_boolean(
       &b->at, predicate_negate(is_reference_class(b, class_of_mirror(b, call->arguments[0]))));
 }
 
-static Node *is_hidden(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_is_hidden(Builder *b, const Invocation *call) {
   Node *class = class_of_mirror(b, call->arguments[0]);
   return put_boolean(&b->at, is_true(b, class_flag(b, class, CLASS_HIDDEN)));
 }
 
-static Node *superclass(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_get_superclass(Builder *b, const Invocation *call) {
   Node *class = class_of_mirror(b, call->arguments[0]), *none = zero_constant(&b->at, TYPE_WORD);
-  Node *super = put_select(&b->at, is_true(b, is_interface(b, call, 0)), none,
+  Node *super = put_select(&b->at, is_true(b, intrinsic_is_interface(b, call)), none,
                            class_property(b, class, TYPE_WORD, offsetof(Class, super)));
   Fork fork = fork_on(b, predicate(super, IF_EQUAL, none), 0.2F);
   Paths mirrors = {0};
@@ -177,7 +176,7 @@ static Node *superclass(Builder *b, const Invocation *call, UNUSED int variant) 
 }
 
 /* The first call for each class fills in Class.modifiers. */
-static Node *modifiers(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_get_modifiers(Builder *b, const Invocation *call) {
   Node *complement =
       put_load(&b->at, TYPE_INT, class_of_mirror(b, call->arguments[0]), NULL,
                access_of_metadata(TYPE_INT, offsetof(Class, modifiers), LOCATION_ANY));
@@ -185,14 +184,14 @@ static Node *modifiers(Builder *b, const Invocation *call, UNUSED int variant) {
 }
 
 /* Known where the method that asks has been inlined. */
-static Node *caller_class(Builder *b, UNUSED const Invocation *call, UNUSED int variant) {
+Node *intrinsic_caller_class(Builder *b, UNUSED const Invocation *call) {
   if (!(b->scope->method->annotations & ANNOTATION_CALLER_SENSITIVE)) return NULL;
   const Scope *caller = b->scope->caller;
   while (caller && method_is_call_adapter(caller->method)) caller = caller->caller;
   return caller ? compilation_object(b->compilation, caller->method->holder->mirror) : NULL;
 }
 
-static Node *allocate_instance(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_allocate_instance(Builder *b, const Invocation *call) {
   const Object *mirror = constant_object(call->arguments[1]);
   Class *class = mirror ? mirror_class(mirror) : NULL;
   bool is_plain = class && class->file && class_is_initialized(class) &&
@@ -203,37 +202,10 @@ static Node *allocate_instance(Builder *b, const Invocation *call, UNUSED int va
 
 /* ---- Method handles ---- */
 
-static Node *is_compile_constant(Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_is_compile_constant(Builder *b, const Invocation *call) {
   return int_constant(&b->at, ir_is(call->arguments[0], IR_FLOATS));
 }
 
-static Node *first_argument(UNUSED Builder *b, const Invocation *call, UNUSED int variant) {
+Node *intrinsic_first_argument(UNUSED Builder *b, const Invocation *call) {
   return call->arguments[0];
 }
-
-const Intrinsic intrinsics_objects[] = {
-    {"java/lang/Object", "<init>", construct, 0},
-    {"java/lang/Object", "getClass", get_class, 0},
-    {"java/lang/Object", "hashCode", identity_hash, 0},
-    {"java/lang/Object", "clone", clone_object, 0},
-    {"java/lang/System", "identityHashCode", identity_hash, 0},
-    {"java/lang/Thread", "currentThread", running_thread, 0},
-    {"java/lang/Thread", "onSpinWait", spin_wait, 0},
-    {"java/lang/ref/Reference", "refersTo0", refers_to, 0},
-    {"java/lang/ref/Reference", "reachabilityFence", keep_alive_until_here, 0},
-    {"java/security/AccessController", "ensureMaterializedForStackWalk", keep_alive_until_here, 0},
-    {"java/lang/Class", "isInstance", is_instance, 0},
-    {"java/lang/Class", "cast", cast, 0},
-    {"java/lang/Class", "isAssignableFrom", is_assignable_from, 0},
-    {"java/lang/Class", "isInterface", is_interface, 0},
-    {"java/lang/Class", "isArray", is_array, 0},
-    {"java/lang/Class", "isPrimitive", is_primitive, 0},
-    {"jdk/internal/reflect/Reflection", "getCallerClass", caller_class, 0},
-    {"jdk/internal/misc/Unsafe", "allocateInstance", allocate_instance, 0},
-    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", is_compile_constant, 0},
-    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", first_argument, 0},
-    {"java/lang/Class", "isHidden", is_hidden, 0},
-    {"java/lang/Class", "getSuperclass", superclass, 0},
-    {"java/lang/Class", "getModifiers", modifiers, 0},
-    {0},
-};

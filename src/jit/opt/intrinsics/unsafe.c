@@ -1,7 +1,6 @@
 /* Unsafe's loads, stores and atomic updates, which are what VarHandles and the concurrent classes
  * come down to. Their names are regular: a verb, a type and an ordering. */
 #include "jit/opt/intrinsics/intrinsics.h"
-
 #include "jit/opt/ir/locations.h"
 #include "runtime/known/known.h"
 
@@ -127,11 +126,15 @@ static Node *build_access(Builder *b, const Invocation *call, Request request) {
                                                        : result;
 }
 
-Node *build_unsafe_access(Builder *b, const Invocation *call) {
+/* The methods that are neither native nor marked are left to the inliner. */
+Node *intrinsic_unsafe_access(Builder *b, const Invocation *call) {
   static const char *const fence_names[] = {[FENCE_ACQUIRE] = "loadFence",
                                             [FENCE_RELEASE] = "storeFence",
                                             [FENCE_STORES] = "storeStoreFence",
                                             [FENCE_FULL] = "fullFence"};
+  if (!(call->method->access & ACC_NATIVE) &&
+      !(call->method->annotations & (ANNOTATION_INTRINSIC_CANDIDATE | ANNOTATION_FORCE_INLINE)))
+    return NULL;
   const char *name = call->method->name->text;
   for (Fence fence = 0; fence < COUNT_OF(fence_names); fence++) {
     if (strcmp(name, fence_names[fence]) != 0) continue;

@@ -1,17 +1,16 @@
 /* The invoke instructions: finding what a call can reach, from the receiver's facts, the class
  * hierarchy, constant method handles and, failing those, the profile. */
-#include "jit/opt/parse/parser.h"
-
 #include "jit/asm/convention.h"
 #include "jit/deopt/boxes.h"
+#include "jit/opt/intrinsics/intrinsics.h"
 #include "jit/opt/ir/locations.h"
+#include "jit/opt/parse/parser.h"
 #include "runtime/call_sites/call_sites.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/select.h"
 
-#include "jit/opt/intrinsics/intrinsics.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -214,22 +213,14 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
 
 /* ---- Exact calls ---- */
 
-/* For Integer.valueOf(int) and its kin, the field that holds the value. */
-static const Field *field_boxed_by(const Method *method) {
-  if (method->name != SYMBOL("valueOf") || !(method->annotations & ANNOTATION_INTRINSIC_CANDIDATE))
-    return NULL;
-  return box_field(method->holder);
-}
-
 /* For what is not an IR_BOX. The box may be new or from a cache, but either way it holds the
  * argument. Once unboxing knows that, nothing may need the box at all. */
-static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, const Field *field,
-                          Paths *results) {
+static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, Paths *results) {
   Paths boxes = {0};
   build_inlined(b, callee, call, &boxes);
   Node *box = merge_values(b, &boxes, TYPE_REFERENCE);
   facts_add(b->graph, NULL, box, (Fact){.class = call->method->holder, .is_not_null = true});
-  note_final(b, box, field, call->arguments[0]);
+  note_final(b, box, box_field(call->method->holder), call->arguments[0]);
   add_path(b, results, box);
 }
 
@@ -238,9 +229,8 @@ static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
   Node *result = build_intrinsic(b, &call);
   Survey *callee = result ? NULL : choose_to_inline(b, &call);
-  const Field *boxed = callee ? field_boxed_by(call.method) : NULL;
-  if (boxed) {
-    inline_boxing(b, callee, &call, boxed, results);
+  if (callee && intrinsic_is_boxing(call.method)) {
+    inline_boxing(b, callee, &call, results);
   } else if (callee) {
     build_inlined(b, callee, &call, results);
   } else {

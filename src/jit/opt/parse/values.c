@@ -1,6 +1,5 @@
 /* Constants, locals and arithmetic. */
 #include "jit/opt/parse/parser.h"
-
 #include "runtime/arithmetic.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/invoke/constants.h"
