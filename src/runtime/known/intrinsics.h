@@ -137,7 +137,7 @@
   X(LATIN1, "indexOfChar", ANY, JDK_17, RANGE(2, 3), USUAL, READS(index_of_byte)) \
   X(LATIN1, "indexOf", "([B[B)I", JDK_17, LENGTH(0), USUAL, READS(index_of)) \
   X(LATIN1, "indexOf", "([BI[BII)I", JDK_17, RANGE(4, 1), USUAL, READS(index_in_range)) \
-  X(LATIN1, "inflate", "([BII)[B", JDK_17, PARAMETER(4), USUAL, USUAL) \
+  X(LATIN1, "inflate", "([BII)[B", JDK_17, PARAMETER(2), USUAL, USUAL) \
   X(LATIN1, "inflate", "([BI[CII)V", JDK_17, PARAMETER(4), USUAL, WRITES(inflate_to_chars)) \
   X(LATIN1, "inflate", "([BI[BII)V", JDK_17, PARAMETER(4), USUAL, WRITES(inflate_to_bytes)) \
   X(UTF16, "getChar", ANY, JDK_17, ONE_CALL, USUAL, BUILD(string_char)) \

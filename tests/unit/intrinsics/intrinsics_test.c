@@ -7,6 +7,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -82,12 +83,35 @@ static void c_functions_replace_marked_java_methods(void **state UNUSED) {
   }
 }
 
+static void expect_parameter(int32_t row, const ClassFile *file, Member method, const char *text,
+                             Type wanted) {
+  const Signature *signature = signature_of(member_descriptor(file, method));
+  long index = strtol(text, NULL, 10) - !(member_access(file, method) & ACC_STATIC);
+  if (index < 0 || index >= signature->parameter_count || signature->parameters[index] != wanted)
+    fail_msg("%s does not fit %s%s", rows[row].counts, rows[row].name,
+             member_descriptor(file, method)->text);
+}
+
+static void check_elements(int32_t row, const ClassFile *file, Member method) {
+  const char *counts = rows[row].counts, *second = strchr(counts, ',');
+  Type first_type = strncmp(counts, "LENGTH", strlen("LENGTH")) == 0 ? TYPE_REFERENCE : TYPE_INT;
+  expect_parameter(row, file, method, strchr(counts, '(') + 1, first_type);
+  if (second) expect_parameter(row, file, method, second + 1, TYPE_INT);
+}
+
+static void elements_come_from_parameters_of_the_right_types(void **state UNUSED) {
+  for (int32_t row = 0; row < (int32_t)COUNT_OF(rows); row++) {
+    if (strchr(rows[row].counts, '(')) for_each_match(row, check_elements);
+  }
+}
+
 int main(void) {
   address_space_reserve(0, 0);
   image_open(TEST_JDK);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_row_applies_to_a_method),
       cmocka_unit_test(other_methods_have_no_row),
+      cmocka_unit_test(elements_come_from_parameters_of_the_right_types),
       cmocka_unit_test(c_functions_replace_marked_java_methods),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
