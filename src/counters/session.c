@@ -1,3 +1,4 @@
+/* Checks a counting run's options, and decides when its profile and summary are written. */
 #include "counters/session.h"
 
 #include "base/command_line.h"
@@ -30,7 +31,7 @@ int session_processor_count(void) {
   return options.count && !options.active_processor_count ? 1 : os_cpu_count_now();
 }
 
-/* Changes when the profile's file is replaced. It is 0 for a stream, or if there is no file. */
+/* A number that changes when the profile's file is replaced; 0 for a stream or a missing file. */
 static int64_t file_version(void) {
   struct stat status;
   if (atomic_file_is_stream(path) || stat(path, &status) != 0) return 0;
@@ -105,7 +106,7 @@ static void write_stamps(ProfileWriter *writer) {
   arena_free(&arena);
 }
 
-/* Right-aligned, with commas between the thousands. */
+/* Prints a total right-aligned, with commas between the thousands. */
 static void print_total(uint64_t value, const char *name) {
   char text[sizeof "18,446,744,073,709,551,615"] = "";
   char *start = text + sizeof text - 1;
@@ -146,7 +147,7 @@ static bool has_run_in(const CounterTable *table, const CountPlan *plan, BankKin
   for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->tree.count; i++) {
     if (table->tree.items[i]->plan == plan) return true;
   }
-  /* Plumbing has no counts of its own, though what it calls has. */
+  /* A transparent method has no counts of its own, though its callees have. */
   return plan->slot_count == 0 || derive_has_counts(plan, &table->flat[bank_kind]);
 }
 
@@ -159,7 +160,8 @@ static bool region_has_run_in(const CounterTable *table, const char *pattern, Ba
   return false;
 }
 
-/* Each pattern has to match, or renaming a method would quietly take it out of a gate. */
+/* Returns a pattern of --only that matched nothing, or NULL. Each has to match, or renaming a
+ * method would quietly take it out of a CI gate. */
 static const char *find_empty_region(const LiveCounts *live, const ProfileCounts *totals) {
   for (const OptionTexts *pattern = options.count_only; pattern; pattern = pattern->next) {
     if (counts_are_zero(totals) || !region_has_run_in(&live->table, pattern->text, BANK_PROGRAM))

@@ -1,11 +1,13 @@
-/* In verified code every path brings a `ret` an address of the same subroutine. So return addresses
+/* An abstract interpretation in which a slot is a reference, a return address or something else.
+ *
+ * In verified code every path brings a `ret` an address of the same subroutine. So return addresses
  * are followed only along the first path that reaches a block, and never merged. */
 #include "classfile/refmap/frame_shapes.h"
 
 #include "classfile/refmap/worklist.h"
 
-/* A return address was put in a slot of the frame. Other stores go unrecorded, as verified code
- * does not use an address that it has overwritten. */
+/* Records that a slot of the frame was given a subroutine's return address. Other stores go
+ * unrecorded, as verified code does not use an address that it has overwritten. */
 typedef struct AddressBinding {
   const struct AddressBinding *older;
   uint32_t slot;
@@ -20,9 +22,10 @@ typedef struct State {
   const AddressBinding *bindings;
 } State;
 
+/* What is known of the returns from one subroutine. */
 typedef struct Return {
-  const AddressBinding *at_entry; /* those of the first caller */
-  State state; /* at its `ret`s, with only the bindings that callers have to adopt */
+  const AddressBinding *at_entry; /* the bindings of its first caller */
+  State state; /* at its `ret`s, with only the bindings that callers must adopt */
 } Return;
 
 typedef struct Analysis {
@@ -31,10 +34,10 @@ typedef struct Analysis {
   const Bytecode *code;
   ClassFileError *error;
   FrameShapes *result;
-  Worklist work;                 /* of ranks */
+  Worklist work;                 /* of blocks, by their rank in reverse postorder */
   State *starts;                 /* by block index */
   const AddressBinding **at_jsr; /* by block index */
-  State *caught;                 /* by guard index: what its handlers start with */
+  State *caught;                 /* by handler group: the state that its handlers start with */
   LIST(Return) returns;          /* by subroutine */
   State state;
   uint32_t bci;
@@ -142,7 +145,7 @@ static bool step(Analysis *a, Opcode opcode) {
 
 /* ---- Edges ---- */
 
-/* Returns whether that took anything away. */
+/* Intersects `*set` with `other`, and returns whether it changed. */
 static bool intersect(const Analysis *a, SlotSet *set, SlotSet other) {
   SlotSet before = *set;
   *set = slot_set_intersection(a->arena, before, other);
@@ -204,7 +207,8 @@ static const AddressBinding *rebase(Analysis *a, const AddressBinding *newest,
   return result;
 }
 
-/* After the jsr the stack is the subroutine's, and the locals' addresses are the caller's. */
+/* Continues after a caller's `jsr`. The stack is the one that the subroutine left, and the return
+ * addresses in locals are the caller's. */
 static bool resume(Analysis *a, const FlowBlock *caller, uint32_t subroutine) {
   if (caller->successor_count < 2) return fail(a, "Control flow falls through code end");
   State state = a->returns.items[subroutine].state;
@@ -233,8 +237,8 @@ static bool return_to_callers(Analysis *a, const FlowBlock *block) {
   if (subroutine == NO_SUBROUTINE) return fail(a, "Local variable holds no return address");
   a->result->blocks[block->index].returns_from = (uint16_t)subroutine;
 
-  /* Of the addresses that it has moved, only those of the subroutines around it are of any more
-   * use, and they were found before it. */
+  /* Of the return addresses that the subroutine has moved, only those of the subroutines around it
+   * are of any more use. Those were found before it, and so have lower indices. */
   Return *exit = &a->returns.items[subroutine];
   a->state.bindings = rebase(a, a->state.bindings, exit->at_entry, subroutine, NULL);
   bool has_changed;

@@ -1,10 +1,11 @@
-/* Facts flow backward through a graph whose nodes are the reachable blocks, in postorder, and then
- * the guards, each of which holds what is live at its handlers. */
+/* A backward data-flow analysis. Its graph's nodes are the reachable blocks, in postorder, and then
+ * the handler groups of flow.h, each of which holds what is live at its handlers. */
 #include "classfile/refmap/liveness.h"
 
 #include "classfile/refmap/frame_shapes.h"
 #include "classfile/refmap/worklist.h"
 
+/* A read or a write of a local. */
 typedef struct Access {
   uint16_t bci, local;
   uint8_t written_slots; /* 0 for a read */
@@ -15,24 +16,24 @@ typedef LIST(uint32_t) NodeList;
 typedef struct BlockFacts {
   LiveLocals in, out;
   LIST(Access) accesses;
-  NodeList groups; /* the nodes of those that lead here */
+  NodeList groups; /* for a handler: the nodes of the groups that lead to it */
 } BlockFacts;
 
 typedef struct GroupFacts {
   LiveLocals caught;
-  NodeList covered; /* the blocks and guards directly inside it */
+  NodeList covered; /* the blocks and groups directly inside it */
 } GroupFacts;
 
 struct Liveness {
   Arena *arena;
   const Flow *flow;
-  const FrameShapes *shapes; /* NULL when all locals count */
+  const FrameShapes *shapes; /* NULL unless only references are followed */
   BlockFacts *blocks;        /* by block index */
   GroupFacts *groups;
   Worklist *work;
 };
 
-/* ---- Operations on what is live ---- */
+/* ---- Operations on LiveLocals ---- */
 
 static void append_exit(const Liveness *l, const SubroutineExit ***link, uint32_t subroutine,
                         SlotSet written) {
@@ -43,7 +44,7 @@ static void append_exit(const Liveness *l, const SubroutineExit ***link, uint32_
   *link = &exit->next;
 }
 
-/* Returns `a` itself if `b` adds nothing to it. */
+/* Merges two sorted lists of exits. Returns `a` itself if `b` adds nothing to it. */
 static const SubroutineExit *join_exits(const Liveness *l, const SubroutineExit *a,
                                         const SubroutineExit *b) {
   if (!a) return b;
@@ -66,7 +67,7 @@ static const SubroutineExit *join_exits(const Liveness *l, const SubroutineExit 
   return has_changed || (!a && b) ? joined : old;
 }
 
-/* Returns whether that added anything. */
+/* Merges `from` into `*into`, and returns whether that changed it. */
 static bool join(const Liveness *l, LiveLocals *into, LiveLocals from) {
   l->work->steps++;
   LiveLocals old = *into;
@@ -102,7 +103,8 @@ static bool ends_in_jsr(const Liveness *l, const FlowBlock *block) {
   return l->shapes && opcode_flags(flow_last_opcode(l->flow, block)) & OPCODE_JSR;
 }
 
-/* The subroutine's own exit leads to the code after the jsr. Its others remain exits. */
+/* What is live at a `jsr`. The called subroutine's own exit leads to the code after the `jsr`. Its
+ * exits from outer subroutines remain exits. */
 static LiveLocals live_at_jsr(const Liveness *l, const FlowBlock *caller) {
   uint32_t entry = caller->successors[0]->index;
   LiveLocals live = {l->blocks[entry].in.read, NULL};
@@ -120,7 +122,8 @@ static LiveLocals live_at_jsr(const Liveness *l, const FlowBlock *caller) {
   return live;
 }
 
-/* What is held changes only at a store, or between blocks. */
+/* Counts the held locals as read. They change only at a store or between blocks, so only those
+ * places need this. */
 static LiveLocals with_held(const Liveness *l, LiveLocals live, uint32_t bci) {
   if (l->shapes) live.read = slot_set_union(l->arena, live.read, l->shapes->held[bci]);
   return live;
@@ -244,7 +247,7 @@ static Liveness *solve(Arena *arena, const Flow *flow, const FrameShapes *shapes
     }
   }
   if (!worklist_check(l->work, &flow->code, error)) return NULL;
-  l->work->is_limited = false; /* to walk each block once more costs no more than it did */
+  l->work->is_limited = false; /* walking each block once more is known to be affordable */
   return l;
 }
 
@@ -268,7 +271,8 @@ SlotSet liveness_at_start(const Liveness *liveness, const FlowBlock *block) {
 
 void liveness_in_block(const Liveness *liveness, const FlowBlock *block, LiveLocals *before) {
   walk_back(liveness, block, before);
-  /* Any other instruction has what the next of those has. */
+  /* Any other instruction has the same live locals as the next access, or as the block's last
+   * instruction. */
   const BlockFacts *facts = &liveness->blocks[block->index];
   const uint8_t *bytes = liveness->flow->code.bytes;
   uint32_t next = 0;

@@ -1,10 +1,12 @@
-/* Which locals may still be read before they are next written. A long or double is live in its
- * first slot only. What a handler reads is live throughout the blocks that it covers.
+/* Liveness analysis: which locals may still be read before they are next written. Reference maps
+ * need it in subroutines, and the optimizer uses it to drop dead locals. A long or double is live
+ * in its first slot only. What a handler reads is live throughout the blocks that it covers.
  *
- * Inside a subroutine the answer depends on who called it, so it comes in two parts: what is read
- * before the subroutine returns, and an exit that says which locals can get to its `ret` unwritten.
- * Those are live if they are live after the `jsr` in question. An inner subroutine may return
- * straight from an outer one, so there can be several exits. */
+ * Inside a subroutine the answer depends on the caller, so it comes in two parts. One is the locals
+ * that are read before the subroutine returns. The other is an exit, which lists the locals that
+ * are always overwritten before its `ret`: any other local is live if it is live after the caller's
+ * `jsr`. An inner subroutine may return straight from an outer one, so there can be several
+ * exits. */
 #pragma once
 
 #include "classfile/analysis/flow.h"
@@ -13,7 +15,7 @@
 typedef struct SubroutineExit {
   const struct SubroutineExit *next; /* by ascending subroutine */
   uint32_t subroutine;
-  SlotSet written; /* on every path to its ret */
+  SlotSet written; /* the locals that every path to its `ret` overwrites */
 } SubroutineExit;
 
 typedef struct LiveLocals {
@@ -27,8 +29,8 @@ typedef struct FrameShapes FrameShapes;
 /* For a method without subroutines. Returns NULL and fills `error` if the analysis passes its
  * limit, which takes a contrived method with more than 64 locals. */
 Liveness *liveness_of_locals(Arena *arena, const Flow *flow, ClassFileError *error);
-/* The same for any method, but of references alone. They are read by `aload`, and by a collection
- * wherever `stacks` says that they are held. */
+/* Like liveness_of_locals, but for any method and for references alone. A reference is read by
+ * `aload`, and by a collection wherever `shapes` says that it is held. */
 Liveness *liveness_of_references(Arena *arena, const Flow *flow, const FrameShapes *shapes,
                                  ClassFileError *error);
 

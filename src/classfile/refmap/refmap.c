@@ -1,13 +1,17 @@
-/* A map names the locals that hold a reference on every path, whether or not they will be read
- * again: programs keep a lock file or a native buffer alive that way. stacks.h finds those, and in
- * a method without subroutines that is the whole answer.
+/* Builds reference maps from two analyses, and resolves them for a frame.
+ *
+ * A map names the locals that are "held": those that have a reference on every path, whether or not
+ * they will be read again. Programs keep a lock file or a native buffer alive that way. A forward
+ * analysis finds them (frame_shapes.h), and in a method without subroutines that is the whole
+ * answer.
  *
  * A subroutine can be called with a reference in a local from one `jsr`, and a number from another.
- * So there a local is also named if some path leads from here to where it is loaded or held,
- * without passing a store (liveness.h). A map is then a delta, which says of each local that it is
+ * So there a local is also named if some path leads from here, without passing a store, to where it
+ * is loaded or held. A backward analysis finds those (liveness.h). A map is then a delta, which
+ * says of each local that it is
  *
  *   - a reference, if it may be loaded or held before the subroutine returns;
- *   - something else, if not, and every path to the `ret` overwrites it, or there is no such path;
+ *   - no reference, if not, and every path to the `ret` overwrites it, or there is no such path;
  *   - or untouched: whatever it is after the `jsr` that called.
  *
  * The map after that `jsr` is a delta again if it lies in an outer subroutine, so resolving works
@@ -25,11 +29,13 @@ STAT(subroutines_processed, "maps", "subroutines processed");
 STAT(differing_subroutines, "maps", "subroutines entered with differing maps");
 STAT(differing_entries, "maps", "entries with a differing map");
 
+/* The general form of a map. `locals.exits` is what makes it a delta. */
 typedef struct FullMap {
   LiveLocals locals;
   StackShape stack;
 } FullMap;
 
+/* A map as it is stored. Nearly all fit one word. */
 typedef struct RefMap {
   uint64_t slots; /* the whole answer, unless there is a `full` */
   MetaRef full;   /* a FullMap: in a subroutine, or in a frame of more than 64 slots */
@@ -39,10 +45,10 @@ typedef struct RefMap {
 struct RefMaps {
   Bytecode code;
   uint16_t *map_indices; /* by bci */
-  RefMap *maps;          /* no two alike; the first is for where nothing reaches */
+  RefMap *maps;          /* no two alike; the first is that of unreachable code */
   uint32_t subroutine_count;
   uint16_t *entry_bcis;              /* by subroutine */
-  uint16_t *entered, *returned_from; /* by bci, if there are subroutines */
+  uint16_t *entered, *returned_from; /* by bci: the subroutine that starts or ends there */
 };
 
 /* ---- Building ---- */
@@ -54,8 +60,8 @@ typedef struct Builder {
   const FrameShapes *shapes;
   LiveLocals *live; /* by bci, if there are subroutines */
   LIST(RefMap) maps;
-  LIST(FullMap) originals; /* in step with `maps` */
-  uint16_t *table;         /* their indices, hashed */
+  LIST(FullMap) originals; /* the general form of each of `maps` */
+  uint16_t *table;         /* a hash table of indices into `maps`, to find duplicates */
   uint32_t table_mask;
 } Builder;
 
@@ -142,7 +148,8 @@ static bool sets_differ(Arena *arena, SlotSet a, SlotSet b) {
          !slot_set_is_same(slot_set_intersection(arena, a, b), a);
 }
 
-/* An entry differs if its locals' map is not that of the first entry found. */
+/* For the statistics: a `jsr` differs if its map of locals is not that of the subroutine's first
+ * `jsr`. */
 static void count_entries(Builder *b, const Subroutine *subroutine) {
   SlotSet first = b->live[subroutine->callers.items[0]->last].read;
   uint32_t count = 0;
@@ -220,13 +227,16 @@ uint32_t refmap_returns_from(const RefMaps *maps, Bci bci) {
 
 int32_t refmap_stack_depth(const RefMaps *maps, Bci bci) { return map_at(maps, bci)->depth; }
 
-/* A subroutine in progress, with the locals that cannot get from here to its `ret` unwritten. */
+/* A subroutine that the frame is in, with the locals that are overwritten on every path from the
+ * frame's instruction to that subroutine's `ret`. */
 typedef struct ActiveSubroutine {
   bool is_found;
   SlotSet written;
 } ActiveSubroutine;
 
-/* There can be several ways out to one subroutine, as a `ret` may skip inner ones. */
+/* Applies a delta to the maps after the `jsr`s that called it, and returns the locals that are
+ * references. A subroutine is queued again when another way out to it overwrites fewer locals:
+ * there can be several ways, as a `ret` may skip inner subroutines. */
 static SlotSet resolve_outward(Arena *arena, const RefMaps *maps, LiveLocals live,
                                const uint32_t *jsr_bcis) {
   ActiveSubroutine *active = ARENA_NEW(arena, ActiveSubroutine, maps->subroutine_count);

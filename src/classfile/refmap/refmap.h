@@ -1,5 +1,11 @@
-/* Reference maps: which slots of a frame hold references before each instruction.
- * Slots are numbered as the frame has them: the locals, then the operand stack from its bottom. */
+/* Reference maps: which slots of a baseline frame hold references before each instruction. The
+ * collector finds a frame's roots with them. Slots are numbered as the frame has them: the locals,
+ * then the operand stack from its bottom.
+ *
+ * The maps are exact, also within the subroutines of `jsr` and `ret`, where a local's kind can
+ * depend on the caller. They are computed from the bytecode alone, with no stack maps and no other
+ * classes, and never change once built. Nothing here touches the Java heap or waits for a
+ * safepoint. */
 #pragma once
 
 #include "base/memory/arena.h"
@@ -7,25 +13,30 @@
 
 typedef struct RefMaps RefMaps;
 
-/* The result lives in `home`. Returns NULL, with the cause in `error`, for code that no verifier
- * would accept or that is past a limit. Safe to call during a collection. */
+/* Builds a method's maps in `home`. Returns NULL, with the cause in `error`, for code that no
+ * verifier would accept or whose analysis passes the limit in worklist.h. Safe to call during a
+ * collection. */
 RefMaps *refmap_build(MetaArena *home, const Bytecode *code, ClassFileError *error);
-/* Only such a method, or one with subroutines, can be past a limit. A collection has no way to
- * report that, so their maps have to be built before they run. */
+/* Whether a method without subroutines could pass that limit. A collection has no way to report a
+ * failure, so the maps of such a method, and of any with subroutines, must be built before it
+ * runs. */
 bool refmap_may_pass_limit(const Bytecode *code);
 
 /* Subroutines are numbered from 0. A frame keeps one hidden slot for each, in which `jsr` stores
  * its own bci. */
 uint32_t refmap_subroutine_count(const RefMaps *maps);
 uint32_t refmap_subroutine_index(const RefMaps *maps, Bci entry_bci);
-/* The subroutine that the `ret` at `bci` returns from. It may be an outer one. */
+/* Returns the index of the subroutine that the `ret` at `bci` returns from. It may be an outer
+ * one. */
 uint32_t refmap_returns_from(const RefMaps *maps, Bci bci);
 /* The operand stack's depth in slots before the instruction, or -1 if nothing reaches it. */
 int32_t refmap_stack_depth(const RefMaps *maps, Bci bci);
 
-/* Writes one bit a slot, slot n being bit n % 64 of word n / 64, for max_locals + max_stack slots,
- * and at least one word. `jsr_bcis` is the frame's hidden slots. Only those of subroutines that
- * can still return are read, and those have been written, so a new frame need not clear them. */
+/* Writes the map of a frame that is at `bci`. Slot n is bit n % 64 of word n / 64 of `bits`, which
+ * has room for max_locals + max_stack slots and at least one word.
+ *
+ * `jsr_bcis` is the frame's hidden slots. Only those of subroutines that can still return are read,
+ * and those have been written, so a new frame need not clear them. */
 void refmap_resolve(const RefMaps *maps, Bci bci, const uint32_t *jsr_bcis, uint64_t *bits);
 
 /* The maps, as -Xtally:print=maps shows them. */

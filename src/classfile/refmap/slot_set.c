@@ -1,5 +1,5 @@
-/* The tree is binary and of fixed height, with a word of members in each leaf. An empty subtree is
- * NULL. */
+/* The slots from 64 on, as a persistent binary tree of fixed height with a word of members in each
+ * leaf. An empty subtree is NULL. */
 #include "classfile/refmap/slot_set.h"
 
 enum { HEIGHT = 10 };
@@ -10,7 +10,7 @@ struct SlotTree {
     SlotTree *halves[2];
     uint64_t word;
   };
-  SlotTree *saved; /* its copy, once slot_set_keep has made one */
+  SlotTree *saved; /* its copy, once slot_set_save has made one */
 };
 
 static SlotTree *half(const SlotTree *tree, uint32_t side) {

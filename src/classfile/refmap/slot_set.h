@@ -56,7 +56,8 @@ static inline bool slot_set_is_same(SlotSet a, SlotSet b) {
   return a.low == b.low && a.high == b.high;
 }
 
-/* The members from 64 * index on, one bit each. */
+/* Returns the 64 slots from 64 * index on, one bit each. */
 uint64_t slot_set_word(SlotSet set, uint32_t index);
-/* A copy that outlives the arena. Copies share what their originals shared. */
+/* Copies a set into metadata, so that it outlives the arena. Copies share what their originals
+ * shared. */
 SlotSet slot_set_save(MetaArena *home, SlotSet set);

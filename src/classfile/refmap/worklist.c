@@ -1,3 +1,4 @@
+/* The worklist is a bit for each node, and a position that sweeps over them. */
 #include "classfile/refmap/worklist.h"
 
 enum { MAX_STEPS = 16 << 20, MAX_BYTES = 128 << 20 };

@@ -1,7 +1,9 @@
-/* The nodes that a data-flow analysis has yet to look at, and the limit on its effort.
+/* The worklist of a data-flow analysis, and the limit on that analysis's time and memory. The limit
+ * keeps a contrived method from stalling the VM.
  *
- * Nodes are taken in sweeps, up and down by turns. Numbered in the direction of flow, a method
- * without loops is done in one sweep, and even a long chain of backward branches needs only two. */
+ * Nodes are taken in sweeps, up and down by turns. If they are numbered in the direction of flow, a
+ * method without loops is done in one sweep, and even a long chain of backward branches needs only
+ * two. */
 #pragma once
 
 #include "classfile/analysis/flow.h"

@@ -1,6 +1,7 @@
+/* Builds the spanning tree of a method's flow graph, and solves its flow equations. */
 #include "counters/plan/edges.h"
 
-/* After every bci, as a method has at most 65,535 bytes of code. */
+/* The `outside` node sorts after every bci, as a method has at most 65,535 bytes of code. */
 enum { OUTSIDE_START = UINT16_MAX };
 enum { MAX_INSERTION_SORT = 32 };
 
@@ -26,7 +27,7 @@ static bool calls_subroutine(const Flow *flow, const FlowBlock *block) {
   return opcode_flags(flow_last_opcode(flow, block)) & OPCODE_JSR;
 }
 
-/* `targets` has room for all that the block has. */
+/* Lists the edges that leave a block. `targets` is scratch space for its successors. */
 static void add_edges_of(EdgePlan *plan, const Flow *flow, const FlowBlock *block,
                          uint64_t *targets) {
   uint32_t count = calls_subroutine(flow, block) ? 1 : block->successor_count;
@@ -62,7 +63,7 @@ static void list_edges(EdgePlan *plan, Arena *arena, const Flow *flow) {
   }
 }
 
-/* An estimate, which is all it need be: how many backward edges span each block. */
+/* Estimates each block's loop depth as the number of backward edges that span it. */
 static uint32_t *loop_depths(const EdgePlan *plan, Arena *arena) {
   uint32_t *depths = ARENA_NEW(arena, uint32_t, plan->outside + 1);
   for (const CountedEdge *edge = plan->edges; edge < plan->edges + plan->edge_count; edge++) {
@@ -74,7 +75,8 @@ static uint32_t *loop_depths(const EdgePlan *plan, Arena *arena) {
   return depths;
 }
 
-/* The edges, those that the tree should take first. Each key has the edge in its low half. */
+/* Sorts the edges, starting with those that would cost most to count. Each key has an edge's index
+ * in its low half. */
 static uint64_t *rank_edges(const EdgePlan *plan, Arena *arena) {
   const uint32_t *depths = loop_depths(plan, arena);
   uint64_t *keys = ARENA_NEW(arena, uint64_t, plan->edge_count + 1);
@@ -111,11 +113,13 @@ static void place_counters(EdgePlan *plan, Arena *arena) {
   }
 }
 
-/* The tree's edges at a node. Once one is left, the XOR of their numbers is that one. */
+/* The tree edges that still touch a node: how many, and the XOR of their indices. Once only one is
+ * left, the XOR is its index. */
 typedef struct Incidence {
   uint32_t count, edges;
 } Incidence;
 
+/* Peels leaves off the tree. Each leaf's one remaining edge follows from that leaf's equation. */
 static void order_deductions(EdgePlan *plan, Arena *arena) {
   Incidence *nodes = ARENA_NEW(arena, Incidence, plan->outside + 1);
   for (uint32_t i = 0; i < plan->edge_count; i++) {
@@ -165,7 +169,7 @@ const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, Bci to_bci) {
 
 void edges_solve(const EdgePlan *plan, const uint64_t *counters, const uint64_t *stops,
                  uint64_t *taken, uint64_t *entries) {
-  /* What is known to enter each block, less what is known to leave it, modulo 2^64. */
+  /* The known flow into each block less the known flow out of it, modulo 2^64. */
   uint64_t *excess = entries;
   for (uint32_t i = 0; i < plan->outside; i++) excess[i] = -stops[i];
   excess[plan->outside] = 0;

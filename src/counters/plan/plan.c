@@ -1,10 +1,11 @@
+/* Makes each method's counting plan on first use, and looks up its slots. */
 #include "counters/plan/plan.h"
 
 #include "base/options.h"
 #include "runtime/metadata/names.h"
 
-static Mutex lock =
-    MUTEX(COUNT_PLANS); /* of all that follows, and of every plan's events; readers need none */
+/* Guards changes to the variables below and to every plan's events. Readers need no lock. */
+static Mutex lock = MUTEX(COUNT_PLANS);
 PERSISTENT static MetaArena plan_arena;
 PERSISTENT static Map plans;
 PERSISTENT static const CountPlan *newest;

@@ -1,31 +1,32 @@
-/* A method's counting plan: which slots its code adds to, and when. Every tier follows the same
- * plan, so a frame can pass from one to another at any instruction. A tier must
+/* A method's counting plan: which counter slots its code adds to, and when. Both compilers follow
+ * the same plan, so a frame can pass from one tier to the other at any instruction. A context
+ * (counters/table/counter_table.h) supplies the bank that the slots are in. Compiled code must
  *
- *   on entry         enter the plan's context, if it `enters_context`; add 1 to `first_slot`;
- *                    add an intrinsic's elements; report a `variation`
- *   then, if opaque  leave that context again, and enter the muted one if it `mutes`
+ *   on entry         push the plan's context, if it `enters_context`; add 1 to `first_slot`;
+ *                    add an intrinsic's elements; report the rule's `variation`
+ *   then, if opaque  pop that context again, and push the muted one if the plan `mutes`
  *   on an edge       add 1 to plan_edge_slot, before any poll
  *   at a handler     add 1 to plan_reentry_slot, as also after a `ret`
- *   for a new array  add its size to plan_array_slot, once it exists
- *   on an exception  add 1 to the instruction's STOP event, in each activation that it reaches
- *   on any way out   leave the context, if it `holds_context`
+ *   for a new array  add its size to plan_array_slot, once the array exists
+ *   on an exception  add 1 to the instruction's EVENT_STOP, in each activation that it reaches
+ *   on any way out   pop the context, if the plan `holds_context`
  *
- * All else is derived (derive.h). Where a function answers NO_SLOT, there is nothing to add.
- * Thread-safe; nothing here waits for a safepoint. Plans are metadata, so a snapshot holds
- * them. In a counting run, all metadata lasts as long as the process. */
+ * All other counts are derived (counters/table/derive.h). Where a function returns NO_SLOT, there
+ * is nothing to add. Thread-safe; nothing here waits for a safepoint. Plans are metadata, so a
+ * snapshot holds them. In a counting run, all metadata lasts as long as the process. */
 #pragma once
 
 #include "counters/plan/edges.h"
 #include "counters/plan/registry.h"
 #include "counters/plan/rules.h"
 
-/* What is rare, or whose subject is not known in advance, gets its slots when it is first
- * needed. */
+/* A count at one instruction that is rare, or whose subject is not known in advance. It gets its
+ * slots when it first happens. EVENT_STOP is a stop as edges.h defines it. */
 typedef enum EventKind {
   EVENT_STOP,
   EVENT_THROW,
   EVENT_ALLOCATION,   /* by the runtime, of the Class `subject`: objects, then bytes */
-  EVENT_INSTRUCTIONS, /* machine instructions: a slot for each of their metrics */
+  EVENT_INSTRUCTIONS, /* machine instructions: one slot for each metric */
   EVENT_VARIATION,    /* plus a ProfileVariation; `subject` is the Method called, if any */
 } EventKind;
 
@@ -42,30 +43,33 @@ typedef struct CountEvent {
 typedef struct CountPlan {
   const Method *method;
   const struct CountPlan *older;
-  uint32_t number; /* of its ContextLink; a newer plan has a higher one */
+  uint32_t number; /* its key in a ContextLink; a newer plan has a higher one */
   CountRule rule;
+  /* Whether a call is counted in a context of its own; whether a context stays pushed while the
+   * body runs; and whether that is the muted one, as in an intrinsic that makes calls. */
   bool enters_context, holds_context, mutes;
-  bool changes_bank_kind; /* or may, and so the flat bank */
+  bool changes_bank_kind; /* its context may be of another BankKind than its caller's */
 
-  /* The calls; then an opaque method's elements, or else the other edges and the arrays' bytes. */
+  /* The first slot counts calls. An opaque method's elements follow, or else the other counted
+   * edges and then the bytes allocated by each instruction in `array_bcis`. */
   CounterSlot first_slot;
   uint32_t slot_count;
   const CountEvent *events;
 
-  /* The rest is only for a counted method. */
+  /* The rest is set only if plan_is_counted. */
   Bytecode code;
   EdgePlan edges;
   uint32_t array_count;
   uint32_t *array_bcis;
 } CountPlan;
 
-/* NULL unless this is a counting run. */
+/* Returns the method's plan, and makes it if need be. NULL unless this is a counting run. */
 CountPlan *plan_for(const Method *method);
-/* NULL unless it has one already. */
+/* Returns NULL if the method has no plan yet. */
 const CountPlan *plan_find(const Method *method);
-/* The newest, from which the others can be reached. */
+/* The head of the list of all plans, which `older` links. */
 const CountPlan *plan_newest(void);
-/* From the same series as the plans' numbers. */
+/* Returns a key for a ContextLink that no plan has. */
 uint32_t plan_new_number(void);
 
 static inline bool plan_is_counted(const CountPlan *plan) {
@@ -74,11 +78,13 @@ static inline bool plan_is_counted(const CountPlan *plan) {
 
 static inline CounterSlot plan_elements_slot(const CountPlan *plan) { return plan->first_slot + 1; }
 
-/* For control that passes from the instruction at `from_bci`, by a branch or by falling through. */
+/* The slot of the edge that leaves the instruction at `from_bci`, by a branch or by falling
+ * through. */
 CounterSlot plan_edge_slot(const CountPlan *plan, Bci from_bci, Bci to_bci);
+/* The slot that counts arrivals at a handler, or returns from a subroutine to `bci`. */
 CounterSlot plan_reentry_slot(const CountPlan *plan, Bci bci);
-/* For the newarray or anewarray at `bci`. */
+/* The slot that sums the sizes of the arrays made by the newarray or anewarray at `bci`. */
 CounterSlot plan_array_slot(const CountPlan *plan, Bci bci);
 CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, Bci bci, const void *subject);
-/* The same, but NO_SLOT if the event has none yet. */
+/* Like plan_event_slot, but returns NO_SLOT and reserves nothing if the event has not happened. */
 CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, Bci bci, const void *subject);

@@ -1,3 +1,4 @@
+/* The allocator of counter slots, and the search tree of named counters. */
 #include "counters/plan/registry.h"
 
 #include "base/os/address_space.h"

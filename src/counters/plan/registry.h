@@ -1,23 +1,27 @@
-/* The registry of counters. A counter is a slot: the same index in every bank, where a bank is an
- * array of uint64_t that belongs to one thread (ledger.h). Thread-safe; never waits for a
- * safepoint. */
+/* Hands out counter slots. A bank is an array of uint64_t that belongs to one thread
+ * (counters/table/counter_table.h), and a counter is a slot: the same index in every bank. Slots
+ * are never reused. This module also keeps the named counters, which programs create through
+ * tally.jar.
+ *
+ * Thread-safe; never waits for a safepoint. */
 #pragma once
 
 #include "base/base.h"
 
 typedef uint32_t CounterSlot;
 
-/* Banks are reserved whole, so that they never move, and cost memory only where they are
+/* A bank's addresses are reserved whole, so it never moves. It costs memory only where it is
  * touched. */
 enum { NO_SLOT = 0, BANK_SLOTS = 1 << 23 };
 enum { MAX_NAMED_COUNTERS = 1 << 16 };
 
 /* Returns the first of `count` new slots in a row. A full bank is fatal. */
 CounterSlot registry_reserve(uint32_t count);
-/* All slots in use are below this. */
+/* Returns one more than the highest slot in use. */
 CounterSlot registry_end(void);
 
-/* A value that reaches 2^63 is cut back by whoever added to it, so it never wraps unnoticed. */
+/* A named counter has two slots, so that it never wraps unnoticed. Whoever takes the value to 2^63
+ * or beyond calls named_carry, which moves the top bit to the second slot. */
 enum { NAMED_VALUE, NAMED_CARRIES /* in units of 2^63 */, NAMED_SLOTS };
 
 static inline void named_carry(uint64_t *slots) {
@@ -32,7 +36,7 @@ typedef struct NamedCounter {
   const struct NamedCounter *older;
 } NamedCounter;
 
-/* Finds the counter, or makes it. NULL if there are too many. */
+/* Finds or creates a named counter. Returns NULL if there are too many. */
 const NamedCounter *registry_named(const char *group, const char *name);
-/* The newest, from which the others can be reached. */
+/* The head of the list of all named counters, which `older` links. */
 const NamedCounter *registry_newest_named(void);

@@ -1,3 +1,4 @@
+/* Derives the counts of each method, and writes them line by line. */
 #include "counters/profile/dump.h"
 
 #include "base/options.h"
@@ -21,7 +22,7 @@ typedef struct WrittenMethod {
 } WrittenMethod;
 
 typedef struct Dump {
-  CountVisitor visitor; /* first, so that its functions find the rest */
+  CountVisitor visitor; /* first, so that its callbacks can find the Dump */
   ProfileWriter *writer;
   CounterTable *table;
   Arena arena;
@@ -40,7 +41,7 @@ typedef struct Dump {
 
 /* ---- Methods ---- */
 
-/* By bci, and 0 where it is unknown. */
+/* Returns the source line of each bci, with 0 where it is unknown. */
 static uint16_t *lines_of(Arena *arena, const Bytecode *code) {
   uint16_t *lines = ARENA_NEW(arena, uint16_t, code->length);
   bytecode_lines(code, lines);
@@ -71,7 +72,8 @@ static LineFingerprint *fingerprint_of(LineFingerprints *fingerprints, uint32_t 
   return &fingerprints->items[fingerprints->count++];
 }
 
-/* Fingerprints serve to match lines that have counts, and are much of the cost of a profile. */
+/* A line's fingerprint is a hash of its instructions, by which `tally diff` matches lines. They are
+ * much of the cost of a profile, so only methods with counts get them. */
 static void write_lines(Dump *dump, const WrittenMethod *method, const Bytecode *code,
                         bool has_fingerprints) {
   LineFingerprints fingerprints = {.items = checked_calloc(code->length, sizeof(LineFingerprint))};
@@ -89,7 +91,7 @@ static void write_lines(Dump *dump, const WrittenMethod *method, const Bytecode 
   free(fingerprints.items);
 }
 
-/* Classes are mostly met many times in a row. */
+/* Remembers the last class, as its methods mostly come in a row. */
 static const ProfileMethod *describe_holder(Dump *dump, const Class *holder) {
   if (holder != dump->holder) {
     dump->holder = holder;
@@ -101,7 +103,7 @@ static const ProfileMethod *describe_holder(Dump *dump, const Class *holder) {
   return &dump->of_holder;
 }
 
-/* `code` is NULL if the method's own is not counted. */
+/* `code` is NULL if the method's instructions are not counted. */
 static WrittenMethod write_method(Dump *dump, const Method *method, const Bytecode *code,
                                   uint32_t site_count) {
   WrittenMethod written = {.lines = code ? lines_of(&dump->arena, code) : NULL};
@@ -149,8 +151,9 @@ static void write_unexecuted_methods(Dump *dump, const Class *class) {
   }
 }
 
-/* For coverage, the rest of each of the program's classes that has counts. Which other classes have
- * been loaded depends on the snapshot. */
+/* For coverage reports, writes the methods that never ran in each of the program's classes that has
+ * counts. Classes without counts are left out, as which of them were loaded depends on the
+ * snapshot. */
 static void write_unexecuted_code(Dump *dump) {
   for (const CountPlan *plan = dump->newest_plan; plan; plan = plan->older) {
     if (!dump->methods[plan->number].id.value) continue;
@@ -161,7 +164,7 @@ static void write_unexecuted_code(Dump *dump) {
   }
 }
 
-/* ---- Their counts ---- */
+/* ---- The counts of methods ---- */
 
 static void end_line(Dump *dump) {
   if (!dump->place.method.value) return;
@@ -197,7 +200,7 @@ static void found_branch(CountVisitor *visitor, uint32_t bci, uint32_t target_bc
                        count);
 }
 
-/* Returns whether there may have been any. */
+/* Returns false if the method has no counts in this bank. */
 static bool write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
   const CountContext *context = counter_table_flat(dump->table, bank);
   if (!derive_has_counts(plan, context)) return false;

@@ -1,3 +1,4 @@
+/* Collects a run's exit status and uncaught exceptions for its profile. */
 #include "counters/profile/ending.h"
 
 #include "counters/profile/stable_names.h"

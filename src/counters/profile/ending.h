@@ -1,4 +1,5 @@
-/* How a counting run ended. A run that fails early counts less, so a gate must know of it. */
+/* Records how a counting run ended: its exit status, a signal, and uncaught exceptions. A run that
+ * fails early counts less, so `tally diff` must know of it. Nothing here collects or throws. */
 #pragma once
 
 #include "counters/profile/profile_writer.h"
@@ -7,9 +8,10 @@
 /* The exit status of a run that ends without a call of exit or halt. */
 enum { NO_EXIT_STATUS = -1 };
 
-/* On the thread that created the VM. */
+/* Call this on the thread that created the VM, which will run main. */
 void ending_begin(void);
 /* Notes that the VM ends now, on this thread. */
 void ending_note(const Thread *thread, int exit_status);
-/* Before ending_note, this says that the program is still running. */
+/* Writes the records of the ending. Before ending_note, they say that the program is still
+ * running. */
 void ending_write(ProfileWriter *writer);

@@ -1,3 +1,5 @@
+/* Formats a profile's records as lines of tab-separated fields, and ends the file with their
+ * Adler-32 checksum. */
 #include "counters/profile/profile_writer.h"
 
 #include "base/files/atomic_file.h"
@@ -50,7 +52,7 @@ static void flush(ProfileWriter *writer) {
   writer->buffered_bytes = 0;
 }
 
-/* Returns where that many bytes, at most a buffer's worth, are to be written. */
+/* Reserves `length` bytes of the buffer, at most its whole size, and returns where they start. */
 static inline uint8_t *advance(ProfileWriter *writer, size_t length) {
   if (UNLIKELY(writer->buffered_bytes + length > BUFFER_BYTES)) flush(writer);
   writer->buffered_bytes += length;

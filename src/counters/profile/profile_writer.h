@@ -85,7 +85,7 @@ void profile_write_counter(ProfileWriter *writer, ProfileBank bank, const char *
 /* `what` names a counter that wrapped. */
 void profile_write_overflow(ProfileWriter *writer, const char *what);
 
-/* Something at `place` (whose method may be none) that can make counts differ between runs.
+/* Records something at `place` (whose method may be none) that can make counts differ between runs.
  * `detail` names what was called, such as "java.lang.System.nanoTime". */
 void profile_write_variation(ProfileWriter *writer, ProfileVariation kind, ProfilePlace place,
                              uint64_t count, const char *detail);

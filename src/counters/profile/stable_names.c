@@ -1,3 +1,4 @@
+/* Names hidden classes after their content, and hashes instructions. */
 #include "counters/profile/stable_names.h"
 
 #include "classfile/opcodes.h"
@@ -95,7 +96,7 @@ static uint32_t hash_constant(uint32_t hash, const ClassFile *file, uint32_t ind
   }
 }
 
-/* The forms of an instruction that differ only in how they hold an operand are one. */
+/* Maps the forms of an instruction that differ only in how they encode an operand to one opcode. */
 static uint8_t general_opcode(Opcode opcode) {
   switch (opcode) {
   case OP_iload_0 ... OP_aload_3: return (uint8_t)(OP_iload + (opcode - OP_iload_0) / 4);

@@ -1,3 +1,4 @@
+/* A table's banks, its calling-context tree, and the summing of tables. */
 #include "counters/table/counter_table.h"
 
 #include "base/options.h"
@@ -5,7 +6,8 @@
 
 #define BANK_BYTES (BANK_SLOTS * sizeof(uint64_t))
 
-/* A table grows this sparse to give a link the one entry that compiled code tries. */
+/* A hash table of links may grow this sparse in order to give each link the one entry that compiled
+ * code tries. */
 enum { MAX_ENTRIES_PER_LINK = 16 };
 
 static ContextLink no_links[1];
@@ -60,7 +62,7 @@ void context_add(CounterTable *table, CountContext *context, CounterSlot slot, u
 
 /* ---- Contexts ---- */
 
-/* The plan's entry, or the empty one where it belongs. */
+/* Returns the link with this key, or the empty entry where it belongs. */
 static ContextLink *find_link(const CountContext *context, uintptr_t number) {
   for (uintptr_t index = number;; index++) {
     ContextLink *link = &context->links[index & context->link_mask];
@@ -116,8 +118,8 @@ static CountContext *add_to_tree(CounterTable *table, CountContext *parent, cons
   return context;
 }
 
-/* The program's initializers are its work even when the VM's work sets them off, as linking can.
- * They are roots, since it is an accident which method needs a class first. */
+/* The program's class initializers are its work even when the VM's work sets them off, as linking
+ * can. They are roots of the tree, since it is an accident which method needs a class first. */
 static CountContext *initializer_root(CounterTable *table, const CountContext *caller) {
   bool is_outside = options.count_only && caller->bank_kind != BANK_PROGRAM;
   return &table->flat[is_outside ? BANK_OUTSIDE : BANK_PROGRAM];
@@ -194,7 +196,8 @@ void counter_table_add(CounterTable *sum, const CounterTable *table) {
   arena_free(&arena);
 }
 
-/* Only the links within the tree stay valid, and a sum follows no others. */
+/* Gives one table's tree to another. Only the links within the tree stay valid, and a sum follows
+ * no others. */
 static void move_tree(CounterTable *to, const CounterTable *from) {
   CountContext *root = &to->flat[BANK_PROGRAM];
   to->tree = from->tree;
@@ -208,7 +211,8 @@ static void move_tree(CounterTable *to, const CounterTable *from) {
   }
 }
 
-/* A full tree has links to its ledger's flat context, and so cannot leave. */
+/* A tree that has reached MAX_CONTEXTS has links to its table's flat context, and so cannot be
+ * moved. */
 void counter_table_absorb(CounterTable *sum, CounterTable *table) {
   if (sum->tree.count < table->tree.count && table->tree.count < MAX_CONTEXTS) {
     CounterTable smaller = *sum;

@@ -1,3 +1,4 @@
+/* Solves a method's flow equations, and walks its instructions to find what each one counted. */
 #include "counters/table/derive.h"
 
 #include "runtime/classes/link/resolve.h"
@@ -47,7 +48,7 @@ static uint64_t stops_at(const Derivation *d, uint32_t bci) {
   return slot == NO_SLOT ? 0 : read_slot(d, slot);
 }
 
-/* What an instruction counts besides itself. */
+/* Adds what an instruction counts besides its own execution. */
 static void derive_effect(Derivation *d, uint32_t bci, uint64_t started, uint64_t finished) {
   switch (d->plan->code.bytes[bci]) {
   case OP_athrow: add_count(d, bci, PROFILE_METRIC_EXCEPTIONS, started); break;
@@ -162,7 +163,7 @@ static bool is_empty(const CountContext *flat) {
   return true;
 }
 
-/* Most threads count in one account only, and a bank is quicker to scan than the plans. */
+/* Most threads count in one kind of bank only, and a bank is quicker to scan than the plans. */
 static void add_totals(const CountContext *flat, ProfileCounts *totals) {
   if (is_empty(flat)) return;
   for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {

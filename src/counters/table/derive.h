@@ -1,15 +1,16 @@
-/* From a method's slots to all that is reported of it.
+/* Derives everything that is reported of a method from its few counters.
  *
- * Once it is known how often each instruction started (edges.h) and how often control stopped
- * there, the difference is how often it finished. So objects, monitors and `athrow` need no
- * counters, and they count as the program asked for them, whatever a compiler made of them. */
+ * Solving the flow equations (counters/plan/edges.h) tells how often each instruction started. Less
+ * the stops there, that is how often it finished. So objects, monitors and `athrow` need no
+ * counters, and they count as the program asked for them, whatever a compiler made of them. Nothing
+ * here touches the heap or changes a table. */
 #pragma once
 
 #include "counters/table/counter_table.h"
 
-/* Whoever wants more than the totals. */
+/* Receives a method's counts instruction by instruction. */
 typedef struct CountVisitor {
-  /* Never of 0, or of allocations. What a call itself counts is at bci 0. */
+  /* Not called for a count of 0, or for allocations. The counts of the call itself are at bci 0. */
   void (*count)(struct CountVisitor *visitor, uint32_t bci, ProfileMetric metric, uint64_t count);
   void (*allocation)(struct CountVisitor *visitor, uint32_t bci, const Class *class,
                      uint64_t objects, uint64_t size_bytes);
@@ -19,11 +20,11 @@ typedef struct CountVisitor {
 
 /* Whether `context` may have counted anything for the method. */
 bool derive_has_counts(const CountPlan *plan, const CountContext *context);
-/* The method's totals in one context, in which no frame is live but those counted as stopped.
- * `findings` may be NULL. */
+/* Returns the method's totals in one context. Every frame that is still live there must have been
+ * counted as a stop. `visitor` may be NULL. */
 ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
                             CountVisitor *visitor);
-/* Adds those of all methods, in all of an account's contexts, to `totals`. */
+/* Adds to `totals` the counts of all methods in all contexts of one kind. */
 void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals);
 
 static inline void counts_add(ProfileCounts *sum, const ProfileCounts *counts) {

@@ -1,3 +1,4 @@
+/* Keeps the optimizer's lists of pending counts, and turns flushes into the plans' own counts. */
 #include "counters/table/pending.h"
 
 static Mutex lock;
@@ -43,7 +44,7 @@ const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count)
   return plan;
 }
 
-/* Threads that race here make one each, and either will do. */
+/* Threads that race here each make a plan, and either will do. */
 const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
   const FlushPlan *unwind_flush = LOAD_ACQUIRE(&site_counts->unwind_flush);
   if (unwind_flush) return unwind_flush;
@@ -81,7 +82,7 @@ CountContext *pending_link_flushes(CounterTable *table, CountContext *base, cons
   return context_link(table, base, plan->number, context);
 }
 
-/* ---- Paying ---- */
+/* ---- Flushing ---- */
 
 static void flush_one(CounterTable *table, CountContext *base, const PendingCount *pending,
                       uint64_t times) {
@@ -91,7 +92,7 @@ static void flush_one(CounterTable *table, CountContext *base, const PendingCoun
   context_add(table, context, pending->slot, times * (uint64_t)pending->amount);
 }
 
-/* What the two lists share cancels out. */
+/* The tail that the two lists share cancels out. */
 void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, uint64_t times) {
   for (const PendingCount *before = flush.pending_before, *after = flush.pending_after;
        before != after;) {

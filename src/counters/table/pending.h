@@ -1,19 +1,19 @@
-/* Counting in optimized code, which mostly does it by not doing it yet.
+/* Counting in optimized code, which puts nearly every addition off.
  *
- * The optimizer follows the same plans as the baseline, but what they would add along a path it
- * only notes, at compile time, as a PendingCount. Debts grow along the likeliest way into each
- * block. Only where control takes another way, goes round a loop or returns does the code add to a
- * counter, and that one counter stands for the whole difference: a CountFlush. However much was
- * inlined, a call then costs one addition, and so does each turn of a loop and each unlikely
- * branch.
+ * The optimizer follows the same plans as the baseline compiler. But it only notes, at compile
+ * time, what they would add along a path: a list of pending counts. The list grows along the
+ * likeliest way into each block. Only where control takes another way, goes round a loop or returns
+ * does the code add 1 to a counter. That is a count flush, and the one counter stands for the whole
+ * difference between two lists. However much was inlined, a call then costs one addition, and so
+ * does each turn of a loop and each unlikely branch.
  *
- * Payments are turned into the plans' own counts when a ledger is read. Wherever a frame can stop,
- * its code records what is owed there, for whoever deoptimizes it, unwinds it or finds it still
- * running.
+ * Flushes are turned into the plans' own counts when a table is read. Wherever a frame can stop,
+ * its code records the counts that are pending there. Deoptimization, unwinding and a reading of
+ * live counts add them.
  *
- * Contexts are put off too. An optimized frame holds none, not even its own method's: it enters one
- * only around a call that was not inlined. Each debt names the chain of calls that leads from the
- * context of the frame's caller to its own.
+ * Contexts are put off too. An optimized frame pushes none, not even its own method's, but for the
+ * time of a call that was not inlined. So each pending count names the chain of inlined calls that
+ * leads to its context from the "base": the context of the frame's caller.
  *
  * All of this lasts as long as the process. Thread-safe; nothing here waits for a safepoint. */
 #pragma once
@@ -21,46 +21,49 @@
 #include "counters/table/counter_table.h"
 #include "runtime/execution.h"
 
-/* An activation in optimized code, and those into which it was inlined. */
+/* One method activation in optimized code, linked to the activations into which it was inlined. */
 typedef struct CallChain {
   const struct CallChain *caller;
   CountPlan *plan;
-  /* Of its ContextLink; 0 if its body counts in the context of the frame's caller. */
+  /* The key of its ContextLink from the base; 0 if its body counts in the base itself. */
   uint32_t number;
   uint16_t call_bci; /* in the caller */
   bool is_muted;
-  bool changes_bank_kind; /* as one of its plans does */
+  bool changes_bank_kind; /* some plan on the chain does */
 } CallChain;
 
+/* An amount that has yet to be added to a slot. Lists of these are immutable, and share their
+ * tails. */
 typedef struct PendingCount {
   const struct PendingCount *older;
-  const CallChain *chain; /* whose method the slot belongs to */
+  const CallChain *chain; /* the activation whose method the slot belongs to */
   CounterSlot slot;
-  uint32_t depth; /* how many debts the list has, from here on */
+  uint32_t depth; /* the length of the list from here on */
   int64_t amount;
 } PendingCount;
 
-/* What 1 in its counter stands for. */
+/* Each 1 in a flush's counter stands for the counts of the first list less those of the second. */
 typedef struct CountFlush {
   const PendingCount *pending_before, *pending_after;
 } CountFlush;
 
-/* The counters of one piece of optimized code. */
+/* The flushes of one piece of optimized code. Their counters are consecutive slots. */
 typedef struct FlushPlan {
   const struct FlushPlan *older;
-  uint32_t number; /* of its ContextLink */
+  uint32_t number; /* its key in a ContextLink */
   CounterSlot first_slot;
   uint32_t count;
   CountFlush flushes[];
 } FlushPlan;
 
-/* How an optimized frame stands at one of its sites. */
+/* The counts that optimized code has not yet added when it reaches a site where its frame can
+ * stop. */
 typedef struct SiteCounts {
   const CallChain *chain; /* of the innermost activation */
   const PendingCount *pending;
   const FlushPlan *unwind_flush; /* see pending_unwind_flush */
   uint16_t bci;
-  bool has_entered; /* the chain's context is on the thread's stack of them */
+  bool has_entered; /* the code has pushed the chain's context, for a call */
 } SiteCounts;
 
 const CallChain *pending_extend_chain(const CallChain *caller, uint32_t call_bci, CountPlan *plan);
@@ -68,18 +71,19 @@ SiteCounts *pending_keep_site_counts(const SiteCounts *site_counts);
 const PendingCount *pending_add(const PendingCount *older, const CallChain *chain, CounterSlot slot,
                                 int64_t amount);
 const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count);
-/* One payment for an exception that passes the frame: its debts, and a stop in each activation. */
+/* Returns a plan with one flush, which counts an exception that unwinds the frame at this site: the
+ * pending counts, and a stop in each activation. */
 const FlushPlan *pending_unwind_flush(SiteCounts *site_counts);
 
-/* In what follows, `base` is the context of the frame's caller. */
-
-/* Where the body of the chain's innermost method counts. */
+/* Returns the context in which the body of the chain's innermost method counts. */
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain);
-/* The same, leaving a link for compiled code to find next time. */
+/* Like pending_context, and leaves a link for compiled code to find next time. */
 CountContext *pending_link_chain(CounterTable *table, CountContext *base, const CallChain *chain);
-/* A context whose bank has the code's counters. A flat one has every slot, and so serves itself. */
+/* Returns a context whose bank has the counters of the plan's flushes. A flat base has every slot,
+ * and so serves as that itself. */
 CountContext *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan);
 
+/* Adds what the flush stands for, `times` times over, to the plans' own counters. */
 void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, uint64_t times);
-/* Empties the counters of all optimized code into those that they stand for. */
+/* Does that for the counter of every flush in the table, and sets those counters to zero. */
 void pending_apply_flushes(CounterTable *table);

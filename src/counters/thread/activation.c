@@ -1,3 +1,4 @@
+/* The walk over a thread's activations and their contexts. */
 #include "counters/thread/activation.h"
 
 static bool describe_activation(Activation *a) {

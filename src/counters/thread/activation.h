@@ -1,4 +1,6 @@
-/* A walk over a thread's activations that knows the context in which each one counts. */
+/* Walks a thread's method activations, inlined ones too, and finds the context in which each one
+ * counts. It follows the stack of contexts (thread_counters.h) down in step with the frames. It
+ * only reads the frames, and never collects or throws. */
 #pragma once
 
 #include "counters/thread/thread_counters.h"
@@ -6,8 +8,9 @@
 typedef struct Activation {
   CountPlan *plan;
   uint32_t bci;
-  CountContext *context; /* of its body */
-  /* For the innermost activation of an optimized frame: what that owes, and to which context. */
+  CountContext *context; /* in which its body counts */
+  /* For the innermost activation of an optimized frame: the frame's pending counts, and the context
+   * of its caller, to which they are relative. */
   const PendingCount *pending;
   CountContext *base;
 
@@ -19,11 +22,12 @@ typedef struct Activation {
   const CallChain *chain;
 } Activation;
 
-/* From the newest to the oldest. `thread` is the caller's own, or is stopped. */
+/* These go from the newest activation to the oldest, and return false at the end. `thread` is the
+ * caller's own, or is stopped. */
 bool activation_first(const Thread *thread, Activation *activation);
 bool activation_next(Activation *activation);
 
-/* Finds the frame that called the one at `callee_fp`, passing over C. An optimized one has a
- * SiteCounts, which tells of all its activations at once, so only another's bci is filled in.
- * Implemented in jit/. */
+/* Finds the Java frame that called the one at `callee_fp`, passing over C frames. For an optimized
+ * frame it gives the SiteCounts, which describe all its activations. For any other it gives NULL
+ * and fills in `frame->bci`. Only jit/ can decode frames, so it implements this. */
 bool frames_find_site_counts(JavaFrame *frame, char *callee_fp, const SiteCounts **site_counts);

@@ -1,3 +1,5 @@
+/* Counts exceptions, changes of tier, the runtime's allocations, and causes of variation between
+ * runs. */
 #include "counters/thread/events.h"
 
 #include "counters/thread/activation.h"
@@ -6,7 +8,8 @@ static void add_here(Thread *thread, CounterSlot slot, uint64_t amount) {
   context_add(&thread->counters->table, current_context(thread), slot, amount);
 }
 
-/* Passes over natives, plumbing and all that is within an intrinsic. */
+/* Finds the newest counted activation, passing over opaque and transparent methods and all that
+ * runs within an intrinsic. */
 static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
   bool found = thread->counters && activation_first(thread, a);
   for (*is_newest = true; found; *is_newest = false, found = activation_next(a)) {
@@ -30,7 +33,7 @@ void events_unwind(Thread *thread) {
   context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_THROW, (Bci){a.bci}, NULL), 1);
 }
 
-/* The code may not have known that an intrinsic had called it. */
+/* The code may not have known that it ran within an intrinsic, where its throw was muted. */
 void events_rethrow(Thread *thread) {
   if (!thread->counters) return;
   thread->counters->has_counted_throw = current_context(thread)->bank_kind != BANK_MUTED;
@@ -149,16 +152,17 @@ void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
   count_objects(&(AllocationSite){table, context, chain->plan, (uint32_t)bci}, object, false);
 }
 
-/* ---- What varies ---- */
+/* ---- Causes of variation between runs ---- */
 
-/* Blames the program's newest frame, for the method of the JDK that it called. */
+/* Records the variation at the program's newest frame, with the method of the JDK that it
+ * called. */
 static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame frame) {
   DOES_NOT_COLLECT;
   const Method *called = NULL;
   for (JavaFrame older = frame; class_is_from_jdk(older.method->holder);) {
     const Method *callee = older.method;
     if (!frames_next(&older)) break;
-    /* If the program is a tool of the JDK, the caller of the varying method takes the blame. */
+    /* If all frames are the JDK's, as in javac, it is recorded at the varying method's caller. */
     if (!called || !class_is_from_jdk(older.method->holder)) {
       called = callee;
       frame = older;

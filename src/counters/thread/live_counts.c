@@ -1,3 +1,4 @@
+/* Sums the tables of running threads, and keeps the sum of those that have ended. */
 #include "counters/thread/live_counts.h"
 
 #include "counters/table/derive.h"
@@ -10,6 +11,8 @@
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
 static LiveCounts retired;
 
+/* Counts a stop in each of the thread's activations, and adds their pending counts. With `times` of
+ * -1 it takes that back. */
 static void stop_frames(const Thread *thread, uint64_t times) {
   Activation a;
   for (bool found = activation_first(thread, &a); found; found = activation_next(&a)) {

@@ -1,5 +1,8 @@
-/* Reading the counts of running threads. Each frame is counted as stopped where it is, with its
- * debts paid, for just as long as that takes. */
+/* Reads the counts of threads that are still running.
+ *
+ * The flow equations hold only for calls that have ended. So while a table is read, each live
+ * activation is counted as stopped where it is, and its pending counts are added. Both are taken
+ * back afterwards. A thread's table is read only by that thread, or while the world is stopped. */
 #pragma once
 
 #include "counters/table/counter_table.h"
@@ -10,22 +13,24 @@ typedef struct ThreadTotals {
   ProfileCounts banks[PROFILE_BANK_COUNT];
 } ThreadTotals;
 
-/* The counts of all threads, those that have ended too. */
+/* A copy of the counts of all threads, including those that have ended. */
 typedef struct LiveCounts {
   Arena arena;
   CounterTable table;
-  const Thread *final_reader; /* who takes it, if it is the last */
+  const Thread *final_reader; /* the reading thread, if this is the run's last reading */
   LIST(ThreadTotals) threads;
   const NamedCounter *newest_named;
   const uint32_t *named_site_counts; /* by slot */
 } LiveCounts;
 
-/* Stops the world for it. The last one uses up the caller's ledger: see thread_counters_reset. */
+/* Stops the world, and sums all tables. The last reading uses up the caller's own table, so
+ * thread_counters_reset must follow it. */
 void live_counts_read(Thread *thread, LiveCounts *live, bool is_last);
 void live_counts_free(LiveCounts *live);
 /* Keeps the counts of a thread that is ending, which is the caller or has never run. */
 void live_counts_retire_thread(Thread *thread);
-/* All that the caller has done so far for the program, within the region of --only or not. */
+/* Returns all that the caller has counted so far for the program, within the region of --only or
+ * not. */
 ProfileCounts live_counts_of_caller(Thread *thread);
-/* Whether a thread without Java frames has counted any. */
+/* Whether a thread that has no Java frames has counted anything as the VM's work. */
 bool live_counts_have_vm_work(const Thread *thread);

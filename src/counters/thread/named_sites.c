@@ -1,10 +1,11 @@
+/* Scans the bytecode of the counted methods for fetches of named counters. */
 #include "counters/thread/named_sites.h"
 
 #include "counters/plan/plan.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/objects/objects.h"
 
-/* The slot of the counter that the instruction fetches, if that is what it does. */
+/* Returns the slot of the named counter that the instruction fetches, or NO_SLOT. */
 static CounterSlot fetched_slot(const CountPlan *plan, uint32_t bci) {
   if (plan->code.bytes[bci] != OP_getstatic) return NO_SLOT;
   uint32_t index = instruction_pool_index(plan->code.bytes, bci);

@@ -1,11 +1,11 @@
-/* The static counts of named counters. Code gets a counter as an object, so which one an addition
- * is for is known only as it runs. What can be told from the code is where it fetches one from a
- * static field, as tally.jar recommends, and those places are its sites. */
+/* Finds how many sites in the code use each named counter of tally.jar. Java code holds a counter
+ * as an object, so which one an addition is for is known only at run time. A site is therefore a
+ * `getstatic` that fetches a counter, which is how tally.jar recommends to keep one. */
 #pragma once
 
 #include "base/memory/arena.h"
 #include "counters/plan/registry.h"
 
-/* By slot, for `newest` and the older counters: their sites in the methods that have been compiled.
- * Reads the heap, so the caller is in the VM. */
+/* Returns the number of sites in the compiled methods, by slot, for `newest` and all older
+ * counters. It reads the heap, so the calling thread must not be in the safe state. */
 const uint32_t *named_sites_count(Arena *arena, const NamedCounter *newest);

@@ -1,3 +1,5 @@
+/* Sets up and ends a thread's counters, and gives it repeatable identity hashes. It implements the
+ * runtime's hooks for those. */
 #include "counters/thread/thread_counters.h"
 
 #include "base/options.h"
@@ -27,7 +29,7 @@ static BankKind program_bank_kind(void) { return options.count_only ? BANK_OUTSI
 
 /* ---- Identity hashes ---- */
 
-/* Spreads its arguments over all bits, and is never 0, at which xorshift would stay. */
+/* Spreads its arguments over all bits. The result is never 0, at which xorshift would stay. */
 static uint32_t mix(uint32_t seed, uint32_t index) {
   uint64_t product = ((uint64_t)seed << 32 | index) * 0x9e3779b97f4a7c15U;
   return (uint32_t)((product ^ product >> 29) * 0xbf58476d1ce4e5b9U >> 32) | 1;
@@ -103,7 +105,7 @@ void context_push(Thread *thread, CountContext *context) {
 
 void context_pop(Thread *thread) { set_top(thread, thread->context_top - 1); }
 
-/* It may interrupt the unwinding of an exception, to load a handler's class. */
+/* Such a call may interrupt the unwinding of an exception, to load a handler's class. */
 Value accounting_call_as_vm(Thread *thread, Method *method, const Value *arguments) {
   ThreadCounters *counters = thread->counters;
   if (!counters) return execution_call(thread, method, arguments);
