@@ -1,3 +1,4 @@
+/* Fatal errors, failed assertions, and the allocation functions that never fail. */
 #include "base/fault_injection.h"
 #include "base/spare_memory.h"
 
@@ -54,7 +55,8 @@ void assertion_failed(const char *file, int line, const char *condition, const c
   abort();
 }
 
-/* Whether a request is to be made now. After a refusal, it first makes room for it. */
+/* Frees spare memory if an earlier attempt failed. Returns false if this one is to fail by
+ * injection. */
 static bool prepare_attempt(uint32_t earlier_tries) {
   if (earlier_tries > 0) spare_memory_release();
   return !fault_is_injected(RESOURCE_MALLOC);

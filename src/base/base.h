@@ -1,4 +1,5 @@
-/* The vocabulary of every file: integer types, attributes, alignment and assertions. */
+/* What every file may use: the usual C headers, attributes, alignment, atomics, assertions, fatal
+ * errors and allocation that cannot fail. It needs only libc, as the tools link it too. */
 #pragma once
 
 #include <stdarg.h>
@@ -62,8 +63,8 @@ static inline int compare_u64(const void *left, const void *right) {
 /* Ends the process with status 1, for a condition that is not our bug and has no Java exception. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* The same when the system refuses memory for `purpose`. It names the limit that may be to blame.
- */
+/* Like fatal, when the system refuses memory for `purpose`. It names the limit that may be to
+ * blame. */
 _Noreturn void fatal_no_memory(const char *purpose);
 
 _Noreturn void assertion_failed(const char *file, int line, const char *condition,
@@ -84,7 +85,8 @@ extern char failed_assertion[];
 #define IF_CHECKED(call) (CHECKED ? (call) : (void)0)
 #define CHECKED_ASSERT(...) IF_CHECKED(ASSERT(__VA_ARGS__))
 
-/* malloc and its kin for the VM's own small structures. They never fail: see spare_memory.h. */
+/* malloc and its kin for the VM's own small structures, in every build. They check the result, and
+ * never return NULL: see spare_memory.h. */
 void *checked_calloc(size_t count, size_t size_bytes);
 void *checked_realloc(void *memory, size_t size_bytes);
 void *checked_aligned_alloc(size_t alignment, size_t size_bytes);

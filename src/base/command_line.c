@@ -1,3 +1,4 @@
+/* Knows which of java's options take values, and hides those values from profiles. */
 #include "base/command_line.h"
 
 #include "base/base.h"

@@ -1,4 +1,5 @@
-/* The words of a `java` or `tally` command. Needs only libc, as the report tool uses it too. */
+/* Helpers for the words of a `java` or `tally` command line. They keep no state and need only libc,
+ * as the command and the report tool use them too. */
 #pragma once
 
 #include <stdbool.h>

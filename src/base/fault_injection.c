@@ -1,3 +1,4 @@
+/* Counts the requests for the resource that is to fail. */
 #include "base/fault_injection.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* Parses -Xtally: options by the table in options.h, and matches methods against patterns. */
 #include "base/options.h"
 
 #include <errno.h>

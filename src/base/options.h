@@ -1,5 +1,5 @@
 /* Tally's own options, -Xtally:name[=value],... One table feeds the parser, --help and the manual.
- */
+ * They are set before any other thread starts, and are constant afterwards. */
 #pragma once
 
 #include "base/base.h"
@@ -96,7 +96,7 @@ extern Options options;
 /* Applies what follows "-Xtally:". Returns NULL, or a message that names the fault. */
 const char *options_parse(const char *text);
 static inline FILE *options_display(void) { return options.displays_to_stderr ? stderr : stdout; }
-/* The first letter tells the words apart. */
+/* Whether tier= is `name`. The first letter tells the three values apart. */
 static inline bool options_tier_is(const char *name) { return options.tier[0] == name[0]; }
 
 bool options_include(const OptionTexts *texts, const char *text);

@@ -1,3 +1,4 @@
+/* Holds the spare memory as a few untouched mappings. */
 #include "base/spare_memory.h"
 
 #include "base/fault_injection.h"
@@ -13,7 +14,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *pieces[PIECE_COUNT];
 static _Atomic uint32_t piece_count;
 
-/* They are writable, so that they count against every limit that the VM's other memory does. */
+/* The pieces are writable, so that they count against every limit that the VM's other memory
+ * does. */
 static void map_missing_pieces(void) {
   size_t size_bytes = (size_t)(PIECE_COUNT - piece_count) * PIECE_BYTES;
   if (size_bytes == 0 || fault_is_injected(RESOURCE_ADDRESSES)) return;

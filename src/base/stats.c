@@ -1,3 +1,4 @@
+/* Sorts and prints the statistics of all modules. */
 #include "base/stats.h"
 
 #include "base/options.h"

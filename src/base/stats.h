@@ -1,8 +1,8 @@
-/* The figures of -Xtally:stats. A module defines its own where it updates them:
+/* The statistics that -Xtally:stats prints at exit. Any thread may add to one. A module defines its
+ * own where it updates them, and the linker gathers them:
  *
  *   STAT(methods_compiled, "baseline", "methods compiled");
- *   stat_add(&methods_compiled, 1);
- */
+ *   stat_add(&methods_compiled, 1); */
 #pragma once
 
 #include "base/base.h"

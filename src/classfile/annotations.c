@@ -1,5 +1,6 @@
-/* Finds the annotations that speak to the VM. Their attribute is exempt from the format check
- * (JVMS 4.8), so nothing in it is trusted, and a fault just ends the search. */
+/* Finds the JDK's annotations that are meant for the VM, such as @ForceInline. Their attribute is
+ * exempt from the format check (JVMS 4.8), so nothing in it is trusted, and a fault just ends the
+ * search. */
 #include "classfile/classfile.h"
 #include "classfile/reader.h"
 

@@ -13,7 +13,7 @@ const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *len
   return symbol->text;
 }
 
-/* Threads that race here get the same symbol, and the pool keeps one loan of it. */
+/* Threads that race here get the same symbol, and the pool keeps one reference to it. */
 Symbol *pool_intern(const ClassFile *file, uint32_t index) {
   uint32_t length;
   const char *text = pool_utf8_bytes(file, index, &length);

@@ -105,7 +105,7 @@ typedef struct ParseOptions {
   bool preview; /* --enable-preview */
   bool lenient_names;  /* as the stock JVM allows the boot and platform loaders */
   const char *name;    /* for messages; may be NULL */
-  bool counts_symbols; /* until classfile_release_symbols */
+  bool counts_symbols; /* names are freed by classfile_release_symbols */
 } ParseOptions;
 
 typedef struct ClassFileError {
@@ -120,7 +120,7 @@ bool classfile_fail(ClassFileError *error, const char *exception, const char *fo
 /* `bytes` must outlive the result. On failure returns NULL and fills `error`. */
 ClassFile *classfile_parse(MetaArena *arena, const uint8_t *bytes, size_t length,
                            ParseOptions parse_options, ClassFileError *error);
-/* The last use of a file. */
+/* Releases the names that the pool has interned. This is the last use of a file. */
 void classfile_release_symbols(const ClassFile *file);
 /* The pool index of a direct superinterface. */
 static inline uint16_t classfile_interface(const ClassFile *file, uint32_t index) {
@@ -256,7 +256,7 @@ static inline Attributes member_attributes(Member member) {
 /* A method's flags as they count: those of <clinit> are ignored, and it is static (JVMS 4.6). */
 uint16_t member_method_access(const ClassFile *file, Member method);
 
-/* The JDK's annotations that speak to the VM. */
+/* The JDK's annotations that tell the VM how to treat a field or a method. */
 enum {
   ANNOTATION_CALLER_SENSITIVE = 1 << 0,
   ANNOTATION_HIDDEN = 1 << 1,

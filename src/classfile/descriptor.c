@@ -1,3 +1,4 @@
+/* Converts between types and their letters, and parses method descriptors. */
 #include "classfile/descriptor.h"
 
 Type type_from_letter(char letter) {

@@ -1,5 +1,5 @@
-/* Types as descriptors name them (JVMS 4.3). Descriptors given here have passed the format check.
- */
+/* Java's basic types, and method signatures, as descriptors name them (JVMS 4.3). The descriptors
+ * given to these functions must have passed the format check. Thread-safe. */
 #pragma once
 
 #include "base/memory/symbol.h"
@@ -55,7 +55,7 @@ typedef struct SignatureBuffer {
   char bytes[sizeof(Signature) + UINT8_MAX];
 } SignatureBuffer;
 
-/* The result is in `buffer`. */
+/* These parse a method descriptor: into `buffer`, or once for all, cached in its Symbol. */
 const Signature *signature_decode(const char *descriptor, SignatureBuffer *buffer);
 const Signature *signature_parse(Symbol *descriptor);
 

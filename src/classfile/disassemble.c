@@ -1,3 +1,4 @@
+/* Prints instructions with their operands and constants. */
 #include "classfile/disassemble.h"
 
 #include "classfile/opcodes.h"

@@ -1,4 +1,5 @@
-/* Bytecode as text, free of addresses. Any code of a parsed class is safe to print. */
+/* Prints bytecode as text that is free of addresses. Any code of a parsed class is safe to print,
+ * verified or not. */
 #pragma once
 
 #include "classfile/classfile.h"

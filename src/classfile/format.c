@@ -1,3 +1,4 @@
+/* The format check of the constant pool, and of the declarations of the class and its members. */
 #include "classfile/format.h"
 
 #include "classfile/syntax.h"
@@ -35,7 +36,7 @@ static bool begins_with(const Format *format, uint32_t index, char letter) {
   return text.at < text.end && *text.at == letter;
 }
 
-/* For messages. */
+/* The text of a Utf8 entry, for a message. */
 static const char *quote(const Format *format, uint32_t index) {
   return pool_utf8(format->file, index)->text;
 }
@@ -126,7 +127,7 @@ static bool check_handle_link(Format *format, uint32_t index) {
                     is_interface ? CONSTANT_InterfaceMethodref : CONSTANT_Methodref);
 }
 
-/* That the entries which this one points at are of the right kinds. */
+/* Checks that the entries to which this one points are of the right kinds. */
 static bool check_links(Format *format, uint32_t index) {
   const ClassFile *file = format->file;
   switch (pool_tag(file, index)) {
@@ -173,7 +174,7 @@ static bool check_handle_name(Format *format, uint32_t index) {
                      constructs ? "constructor" : "method", name);
 }
 
-/* That the text which this entry leads to suits it. */
+/* Checks that the names and descriptors to which this entry leads suit it. */
 static bool check_meaning(Format *format, uint32_t index) {
   const ClassFile *file = format->file;
   switch (pool_tag(file, index)) {

@@ -22,15 +22,16 @@ typedef enum Syntax {
   SYNTAX_METHOD_DESCRIPTOR,
 } Syntax;
 
-/* What is known of a Utf8 entry, so that its text is read once however often it is used. */
+/* What is known of a Utf8 entry, so that its text is checked once however often it is used. */
 typedef struct Utf8Facts {
-  uint8_t syntaxes; /* a bit for each Spelling that it has passed as */
+  uint8_t syntaxes; /* a bit for each Syntax that it has been found to have */
   uint8_t parameter_slots;
   uint8_t attribute; /* one more than its row in the table of attributes, once looked up */
 } Utf8Facts;
 
 typedef LIST(uint64_t) KeyList;
 
+/* The state of one file's check. */
 typedef struct Format {
   const ClassFile *file;
   uint32_t version;

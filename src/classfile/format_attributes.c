@@ -310,7 +310,8 @@ static bool check_record(Format *format, Body *body) {
   return check_list(format, body, check_component);
 }
 
-/* The stock JVM names the part that the class plays. */
+/* Checks the index of a Class entry. The stock JVM's message names the part that the class
+ * plays. */
 static bool check_class_as(Format *format, Body *body, const char *part) {
   uint32_t index = reader_u16(&body->in);
   return body->in.overran || pool_tag(format->file, index) == CONSTANT_Class ||

@@ -1,3 +1,4 @@
+/* The table of opcodes, and the check that an instruction is well formed. */
 #include "classfile/opcodes.h"
 
 /* The flags as the table spells them. */

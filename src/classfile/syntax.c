@@ -1,3 +1,4 @@
+/* Checks modified UTF-8, names and descriptors. */
 #include "classfile/syntax.h"
 
 enum { MAX_DIMENSIONS = 255, FIRST_VERSION_WITH_FREE_NAMES = 49, FIRST_VERSION_WITH_SHORTEST = 48 };

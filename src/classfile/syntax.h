@@ -1,5 +1,5 @@
-/* Whether text from outside is well formed: modified UTF-8, names and descriptors (JVMS 4.2 to
- * 4.4.7). The rules depend on the class file's version. */
+/* The syntax of a class file's text: modified UTF-8, names and descriptors (JVMS 4.2 to 4.4.7).
+ * These are pure functions, safe on any bytes. The rules depend on the class file's `version`. */
 #pragma once
 
 #include "base/base.h"

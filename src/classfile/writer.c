@@ -1,3 +1,4 @@
+/* Assembles the constant pool, the members and the code of a class file. */
 #include "classfile/writer.h"
 
 static void put(ClassWriter *w, Bytes *to, const void *bytes, size_t length) {

@@ -26,11 +26,11 @@ void writer_begin_class(ClassWriter *w, const char *name, const char *const *int
                         uint32_t interface_count);
 void writer_add_field(ClassWriter *w, uint16_t access, const char *name, const char *descriptor);
 void writer_begin_method(ClassWriter *w, uint16_t access, const char *name, const char *descriptor);
-/* `annotation` is the descriptor of one that has no elements. */
+/* Begins a method with one annotation, which has no elements. `annotation` is its descriptor. */
 void writer_begin_marked_method(ClassWriter *w, uint16_t access, const char *name,
                                 const char *descriptor, const char *annotation);
 void writer_end_method(ClassWriter *w, uint32_t max_stack, uint32_t max_locals);
-/* Empty if something did not fit the format. */
+/* Returns the class file, which is empty if something did not fit the format's limits. */
 Bytes writer_finish(ClassWriter *w);
 
 /* ---- Instructions ---- */

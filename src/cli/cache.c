@@ -1,3 +1,4 @@
+/* The actions of `tally cache`. */
 #include "cli/cache.h"
 
 #include "base/files/cache_folder.h"

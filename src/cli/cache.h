@@ -1,4 +1,4 @@
-/* `tally cache`. */
+/* `tally cache`: lists, removes and waits for the start-up caches in the user's cache folder. */
 #pragma once
 
 void cache_show(void);

@@ -1,4 +1,5 @@
+/* `tally count`: runs a program with the VM's counting switched on. */
 #pragma once
 
-/* `tally count`. `arguments` starts with the command's own name, and ends with a null. */
+/* `arguments` starts with the command's own name, and ends with a null. */
 int count_command(char **arguments);

@@ -1,3 +1,4 @@
+/* Prints the usage lines and the table of java's common options. */
 #include "cli/help.h"
 
 #include "base/base.h"

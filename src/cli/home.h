@@ -1,4 +1,4 @@
-/* A JAVA_HOME whose every launcher starts Tally. */
+/* `tally home`: a JAVA_HOME, in the cache folder, whose every launcher starts Tally. */
 #pragma once
 
 /* Makes or refreshes the home for the current JDK and this installation, and returns its path. */

@@ -1,3 +1,4 @@
+/* Finds Tally's own files from /proc/self/exe. */
 #include "cli/installation.h"
 
 #include <errno.h>

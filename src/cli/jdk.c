@@ -1,3 +1,4 @@
+/* Looks for a supported JDK in JAVA_HOME and on PATH. */
 #include "cli/jdk.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Joins and shortens paths, and makes folders. */
 #include "cli/path.h"
 
 #include <errno.h>

@@ -1,5 +1,10 @@
-/* The garbage-collected heap, as the rest of the VM uses it. What it needs in return is in host.h.
- */
+/* The garbage-collected heap, as the rest of the VM uses it. The collector is generational, stops
+ * the world, and moves objects. It knows nothing of classes or threads but their Shape and what it
+ * asks through host.h. Any thread may call these functions. The sub-folders implement them:
+ *
+ *   space/   the heap's blocks, and allocation within them
+ *   trace/   one collection
+ *   policy/  allocation for the program, and when to collect */
 #pragma once
 
 #include "heap/object.h"
@@ -9,10 +14,11 @@
 typedef struct Allocator {
   char *next;
   char *end;
-  uint64_t retired_bytes; /* allocated, plus what is left in this buffer */
+  uint64_t retired_bytes; /* all that the thread has allocated, plus this buffer's rest */
   uint32_t buffer_bytes;  /* the size of this buffer; the next is larger */
-  /* While this is set, a full heap goes past its limit instead of refusing. That is for objects
-   * which the program has made already, and which the optimizer has kept out of the heap. */
+  /* While this is set, a full heap goes past its limit instead of refusing. Deoptimization sets it
+   * for objects that the program has made already, and that the optimizer had kept out of the
+   * heap. */
   bool may_exceed_limit;
 } Allocator;
 
@@ -26,13 +32,13 @@ typedef struct HeapSettings {
   bool repeatable_references;
 } HeapSettings;
 
-/* Where the JDK keeps the fields of java.lang.ref.Reference and SoftReference. */
+/* The offsets of the fields of java.lang.ref.Reference and SoftReference. */
 typedef struct ReferenceLayout {
   uint32_t referent, discovered, next, timestamp;
   int64_t *clock;
 } ReferenceLayout;
 
-/* The ranges of base/os/address_space.h have been reserved. */
+/* Call this once the address ranges (base/os/address_space.h) have been reserved. */
 void heap_init(HeapSettings settings);
 /* Called before the first Reference is allocated. */
 void heap_set_reference_layout(ReferenceLayout layout);
@@ -73,13 +79,13 @@ typedef struct HeapUsage {
   uint64_t minor_count, full_count;
   int64_t minor_ns, full_ns, longest_pause_ns;
   CollectionRecord last_minor, last_full;
-  size_t held_bytes; /* of what is used, all that has survived a collection; the rest is eden */
+  size_t held_bytes; /* the part of used_bytes that has survived a collection */
   size_t peak_held_bytes, peak_eden_bytes;
 } HeapUsage;
 
 HeapUsage heap_usage(void);
 void heap_reset_peak(bool of_eden);
-/* Waits until there have been more than `count` collections. The caller is safe. */
+/* Waits until there have been more than `count` collections. The caller is in the safe state. */
 void heap_await_collection(uint64_t count);
 /* For -verbose:gc, which may be switched while the program runs. */
 bool heap_is_verbose(void);

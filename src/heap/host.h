@@ -1,5 +1,6 @@
-/* What the collector asks of the VM around it, in the order of a collection. The runtime implements
- * the host_ functions, and they answer through the collection_ ones. */
+/* What the collector asks of its host, the VM around it, in the order of a collection. This is the
+ * heap's only way up to the runtime, which implements the host_ functions. They report roots
+ * through the collection_ functions, which only the collecting thread may call. */
 #pragma once
 
 #include "heap/heap.h"
@@ -25,7 +26,7 @@ bool collection_is_full(const Collection *collection);
 void collection_pin(Collection *collection, uintptr_t word);
 /* `*root` is an object or NULL. It is updated before this returns. */
 void collection_trace(Collection *collection, Object **root);
-/* Where `object` is now, or NULL if it is dead. */
+/* Returns the address that `object` has now, or NULL if it is dead. */
 Object *collection_survivor(const Collection *collection, Object *object);
 /* Whether the next minor collection could move or free `object`, which has survived this one. */
 bool collection_is_young(const Collection *collection, const Object *object);

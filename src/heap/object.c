@@ -1,3 +1,4 @@
+/* The sizes and summaries of shapes, and the copying of references with the write barrier. */
 #include "heap/scan.h"
 
 ReferenceLayout reference_layout;

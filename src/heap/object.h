@@ -45,7 +45,7 @@ typedef enum ShapeKind {
   SHAPE_PRIMITIVE_ARRAY,
 } ShapeKind;
 
-/* Consecutive reference fields. */
+/* A run of consecutive reference fields. */
 typedef struct RefRun {
   uint32_t offset;
   uint32_t count;
@@ -58,17 +58,17 @@ typedef struct Shape {
   uint8_t element_shift;
   uint16_t run_count;
   const RefRun *runs; /* inherited fields too; for a Reference, all but `referent` */
-  Object *keep_alive; /* a fixed object that lives while any instance does; NULL if immortal */
-  /* From shape_summarize. For a small plain instance, bit 0, and bit n if there is a reference at
-   * offset 4n. Zero is always right, only slower. */
+  Object *keep_alive; /* a fixed object that each instance keeps alive, or NULL */
+  /* Set by shape_summarize, for quick scanning of a small plain instance: bit 0, and bit n if there
+   * is a reference at offset 4n. Zero is always right, only slower. */
   uint64_t slot_mask;
 } Shape;
 
 /* Call this once a shape's size, kind and runs are final. */
 void shape_summarize(Shape *shape);
 
-/* A class's mirror, whose tail holds the static fields. The tail starts at instance_bytes, with
- * its references first. */
+/* An object with a tail of its own size: a java.lang.Class, whose tail holds the static fields. The
+ * tail starts at instance_bytes, with its references first. */
 typedef struct ExtendedObject {
   Object header;
   uint32_t size_bytes;

@@ -1,12 +1,12 @@
-/* How the collector reads an object: its size, where its references are, and its own header bits.
- */
+/* How the collector reads an object: its size, where its references are, and the collector's bits
+ * in its header. Only the heap's own files include this. */
 #pragma once
 
 #include "heap/heap.h"
 
 /* Both are set only during a collection, and only in blocks that it empties. */
 enum {
-  FLAG_FORWARDED = 0x4, /* the shape's place holds a Ref to the copy */
+  FLAG_FORWARDED = 0x4, /* the header's shape field holds a Ref to the copy */
   FLAG_STAYS = 0x8,     /* live, but pinned or without room for a copy */
 };
 

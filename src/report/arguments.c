@@ -1,3 +1,4 @@
+/* Parses the report tool's options, and prints its help, from one table. */
 #include "report/arguments.h"
 
 #include "report/diff/gate.h"

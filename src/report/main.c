@@ -1,12 +1,10 @@
-/* tally-report, which the tally command runs for `tally report` and `tally diff`.
+/* tally-report, which the tally command runs for `tally report` and `tally diff`. It links no VM
+ * code, and finds all that can be wrong with the input before it opens the output.
  *
- *   reader, records   check files, and sum them into a Profile
- *   table, call_tree  group its counts
- *   export_*          write a report in one format
- *   comparable        decides whether two profiles can be gated
- *   diff, gate        compare two profiles; diff_* write the result
- *
- * All that can be wrong with the input is found before the output is opened. */
+ *   text/     numbers, tables and messages for people
+ *   profile/  reads and sums profile files, and groups their counts
+ *   export/   writes a report, with a file for each format
+ *   diff/     compares two profiles, and decides the gates of --fail-above */
 #include "base/files/atomic_file.h"
 #include "report/arguments.h"
 #include "report/diff/diff.h"

@@ -1,3 +1,4 @@
+/* cpu.h for AArch64. */
 #include "base/cpu/cpu.h"
 
 #ifdef __aarch64__

@@ -1,4 +1,5 @@
-/* The little that C code needs of the processor. Each target implements it in this folder. */
+/* The little that the VM's C code needs of the processor: its registers, fences, instruction cache
+ * and floating-point mode. Each target implements this in one file of this folder. */
 #pragma once
 
 #include "base/base.h"

@@ -1,3 +1,4 @@
+/* cpu.h for SPARC V9. */
 #include "base/cpu/cpu.h"
 
 #ifdef __sparc__

@@ -1,3 +1,4 @@
+/* cpu.h for x86-64. */
 #include "base/cpu/cpu.h"
 
 #ifdef __x86_64__

@@ -1,3 +1,4 @@
+/* Writes a temporary file beside the target, and renames it into place. */
 #include "base/files/atomic_file.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
-/* Whether a file is the very one that was seen before. It is known by its inode and the time of
- * that inode's last change, which no program can set: so a copy with the same size and date
+/* Tells whether a file is the very one that was seen before. A file is known by its inode and the
+ * time of that inode's last change, which no program can set. So a copy with the same size and date
  * differs. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* Finds the version in a JDK's `release` file. */
 #include "base/files/jdk_release.h"
 
 #include <fcntl.h>

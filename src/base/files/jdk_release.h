@@ -1,11 +1,12 @@
-/* A JDK's `release` file, which says what it is. */
+/* Reads a JDK's `release` file, which gives its version. The command and the VM both use this
+ * before they start any thread. */
 #pragma once
 
 #include "base/base.h"
 
 enum { SUPPORTED_JDK_FEATURE = 17 };
 
-/* The text of the file in `home`, good until the next call; NULL, with errno set, on failure. */
+/* Returns the text of the file in `home`, valid until the next call; or NULL, with errno set. */
 const char *jdk_release_read(const char *home);
 /* The JDK's full version. One that Tally does not support is fatal, and the message says that
  * `home` came from `origin`. */

@@ -1,3 +1,4 @@
+/* Creates and removes the marker file of a counting run. */
 #include "base/files/run_marker.h"
 
 #include "base/files/atomic_file.h"

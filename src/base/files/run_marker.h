@@ -1,12 +1,13 @@
-/* A run that is killed or crashes writes no profile, and other files may hide that: the profile of
- * an earlier run in its place, or those of other forks in its folder. Such a run first puts a
- * hidden marker, .NAME.pending, beside its profile, and removes it once the profile is written. A
- * gate refuses to decide while a marker is there. */
+/* Marks a counting run that has not yet written its profile. A run that is killed or crashes writes
+ * none, and other files may hide that: an earlier run's profile in its place, or those of other
+ * forks in its folder. So such a run first puts a hidden file, .NAME.pending, beside its profile,
+ * and removes it once the profile is written. `tally diff` refuses to gate while a marker is
+ * there. */
 #pragma once
 
 #define RUN_MARKER_SUFFIX ".pending"
 
-/* The caller frees it. */
+/* Returns the path of a profile's marker. The caller frees it. */
 char *run_marker_path(const char *profile);
 
 /* A stream gets no marker, and nor does a profile whose folder cannot be written. */

@@ -1,5 +1,6 @@
-/* Allocation in the metadata range. An arena belongs to a loader or a hidden class, and dies with
- * it. Thread-safe; never waits for a safepoint. */
+/* Allocation of class metadata, in its own address range. An arena belongs to a class loader or a
+ * hidden class, and is freed whole when that is unloaded. Thread-safe; never waits for a
+ * safepoint. */
 #pragma once
 
 #include "base/os/address_space.h"
@@ -18,15 +19,15 @@ typedef struct MetaArena {
 
 size_t metaspace_used_bytes(void);
 size_t metaspace_committed_bytes(void);
-/* Whether `size_bytes` more stay within -XX:MaxMetaspaceSize and a safe distance from the range's
- * end. */
+/* Whether `size_bytes` more would stay within -XX:MaxMetaspaceSize, and leave a safety margin at
+ * the range's end. */
 bool metaspace_limits_allow(size_t size_bytes);
-/* The same, and the system has granted the memory. Class definition asks, so that meta_alloc need
- * not fail. */
+/* Whether the limits allow it and the system has granted the memory. Class definition asks this
+ * first, so that meta_alloc need not fail. */
 bool metaspace_has_room(size_t size_bytes);
-/* Whether that distance is being used up too. All else that a program can cause without end asks
- * this: compiling, and making names or global references. The rest is for what cannot be refused,
- * such as reference maps. */
+/* Whether the safety margin is being used up too. Whatever else a program can cause without end
+ * asks this: compiling, and making names or global references. The rest of the margin is for what
+ * cannot be refused, such as reference maps. */
 bool metaspace_is_exhausted(void);
 
 /* Zeroed and aligned to 8 bytes. */
@@ -35,5 +36,5 @@ void *meta_alloc(MetaArena *arena, size_t size_bytes);
 void *meta_copy(MetaArena *arena, const void *bytes, size_t size_bytes);
 void meta_free_arena(MetaArena *arena);
 
-/* For what never dies. */
+/* The arena of metadata that is never unloaded. */
 extern MetaArena immortal_arena;

@@ -1,5 +1,6 @@
-/* One table, with linear probing. An entry is 32 bits: the symbol's place in the metadata range,
- * and in the four bits to spare the top of its hash, which saves most looks at the wrong symbol.
+/* The symbol table, with linear probing. An entry is 32 bits: the symbol's offset in the metadata
+ * range, and in the four bits to spare the top of its hash, which saves most looks at the wrong
+ * symbol.
  *
  * Lookups of permanent symbols take no lock, and a hit is always right. A miss may come from a
  * table that is being rearranged, or has just been outgrown and emptied, so it is repeated under
@@ -13,7 +14,7 @@
 #include <endian.h>
 
 enum { OFFSET_BITS = 28, FIRST_CAPACITY = 32 * 1024, TEXT_BLOCK_BYTES = 16 * 1024 };
-/* Larger ones are permanent from the start. */
+/* Larger symbols are allocated singly, and are permanent from the start. */
 enum { MAX_PACKED_BYTES = 1024 };
 #define OFFSET_MASK ((UINT32_C(1) << OFFSET_BITS) - 1)
 

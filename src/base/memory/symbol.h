@@ -1,5 +1,5 @@
-/* Names and descriptors, in modified UTF-8. They are interned, so equal text means equal address.
- * Thread-safe; never waits for a safepoint. */
+/* Symbols: the names and descriptors of class files, in modified UTF-8. They are interned, so equal
+ * text means equal address, and they live in metadata. Thread-safe; never waits for a safepoint. */
 #pragma once
 
 #include "base/memory/metaspace.h"
@@ -18,8 +18,8 @@ Symbol *symbol_intern(const char *text, size_t length);
 Symbol *symbol_from_text(const char *text);
 /* NULL if the text was never interned, and so names nothing. */
 Symbol *symbol_find(const char *text, size_t length);
-/* For the names in classes that may be unloaded. A symbol that was only ever borrowed is freed when
- * all have returned it. Getting it in any other way makes it permanent. */
+/* Counted references, for the names in classes that may be unloaded. A symbol that was only ever
+ * acquired is freed at its last release. Getting it in any other way makes it permanent. */
 Symbol *symbol_acquire(const char *text, size_t length);
 void symbol_release(Symbol *symbol);
 /* A symbol that equals no other and dies with `arena`: the name of a hidden class. */

@@ -39,7 +39,7 @@ typedef struct Gap {
   uintptr_t start, end;
 } Gap;
 
-/* What the process has left. */
+/* The addresses that the process has left. */
 typedef struct FreeSpace {
   Gap gaps[MAX_GAPS]; /* below HEAP_LIMIT; each starts at a multiple of ALIGNMENT */
   int gap_count;
@@ -48,8 +48,9 @@ typedef struct FreeSpace {
 
 /* ---- Sizes ---- */
 
-/* The least is the heap, and a tenth more for partly empty blocks and copies. At full size there is
- * twice the heap again, so that a large array finds a run of free blocks without a compaction. */
+/* At its smallest the heap's range is the heap, and a tenth more for partly empty blocks and
+ * copies. At full size there is twice the heap again, so that a large array finds a run of free
+ * blocks without a compaction. */
 static size_t heap_range_bytes(size_t heap_bytes, int halvings) {
   size_t spare_bytes = halvings < MAX_HALVINGS ? 2 * heap_bytes >> halvings : 0;
   size_t size_bytes = heap_bytes + heap_bytes / 10 + 8 * MB + spare_bytes;

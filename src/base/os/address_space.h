@@ -46,7 +46,8 @@ static inline bool is_in_code(uintptr_t address) {
   return range_contains(&address_space.code, address);
 }
 
-/* An address in the metadata or code range, or 0. */
+/* A pointer to metadata or code, in 32 bits: the address itself, or 0. It is not a Ref
+ * (heap/object.h), which is an object's address divided by 8. */
 typedef uint32_t MetaRef;
 
 static inline MetaRef meta_ref(const void *address) { return (MetaRef)(uintptr_t)address; }

@@ -1,4 +1,5 @@
-/* The limits that control groups, version 1 or 2, put on this process. */
+/* Reads the limits on memory and processors that Linux's control groups, version 1 or 2, put on
+ * this process. Each call reads the files anew, and keeps no state. */
 #pragma once
 
 #include "base/base.h"

@@ -1,3 +1,4 @@
+/* os.h for Linux. */
 #include "base/os/os.h"
 
 #include "base/fault_injection.h"

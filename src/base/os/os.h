@@ -1,4 +1,5 @@
-/* What the VM asks of the operating system. */
+/* What the VM asks of the operating system: processors, clocks and anonymous memory. Thread-safe;
+ * nothing here touches the Java heap or waits for a safepoint. */
 #pragma once
 
 #include "base/base.h"
@@ -6,14 +7,14 @@
 size_t os_page_bytes(void);
 /* The processors that affinity and cgroups leave the caller, or -XX:ActiveProcessorCount. */
 int os_cpu_count_now(void);
-/* The same as it was at the first call, which takes no system call. */
+/* The first result of os_cpu_count_now, which later calls repeat without a system call. */
 int os_cpu_count(void);
-/* The machine's, or the cgroup's if that is less. */
+/* The machine's memory, or the cgroup's limit if that is less. */
 uint64_t os_memory_bytes(void);
 
 int64_t os_monotonic_ns(void);
 int64_t os_wall_ns(void);
-/* Unlike those, it takes a system call. */
+/* The calling thread's CPU time. Unlike the two clocks above, it takes a system call. */
 int64_t os_thread_cpu_ns(void);
 
 /* Maps zeroed, writable memory that takes none until it is touched; NULL on failure. Limits count
@@ -23,7 +24,8 @@ void os_release(void *base, size_t size_bytes);
 /* Gives back the whole pages within a range. They read as zero afterwards, even if a file was
  * mapped there. Those of the code range stay executable. */
 void os_discard(void *base, size_t size_bytes);
-/* The same, but cheaper and keeping the hints below, for memory that no file was mapped over. */
+/* Like os_discard, for memory that no file was mapped over. It is cheaper, and keeps the hints
+ * below. */
 void os_decommit(void *base, size_t size_bytes);
 /* Zeroes a range exactly. If it is long, its whole pages are given back rather than touched. */
 void os_zero(void *base, size_t size_bytes);

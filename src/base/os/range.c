@@ -1,3 +1,4 @@
+/* Reserves address ranges, and commits them in growing steps. */
 #include "base/os/range.h"
 
 #include "base/os/os.h"

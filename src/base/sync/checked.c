@@ -1,4 +1,4 @@
-/* Only the checked build has this file. */
+/* Tracks each thread's state and the locks that it holds. Only the checked build has this file. */
 #include "base/sync/checked.h"
 
 #include "base/sync/mutex.h"

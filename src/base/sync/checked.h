@@ -1,5 +1,6 @@
-/* The checked build (`make CHECKED=1`) asserts what the comments promise, where that is too slow
- * for the release build. There CHECKED is 0, and nothing in this file leaves any code. */
+/* The checked build (`make CHECKED=1`) asserts what the comments promise about thread states,
+ * collections and locks, where that is too slow for the release build. It keeps that state for each
+ * thread. In the release build CHECKED is 0, and nothing in this file leaves any code. */
 #pragma once
 
 #include "base/base.h"
@@ -10,13 +11,13 @@ typedef enum CheckedState { CHECKED_DETACHED, CHECKED_RUNNING, CHECKED_SAFE } Ch
 
 /* Notes the calling thread's next state, and checks that it may go there from the one it is in. */
 void checked_transition(CheckedState state);
-/* The caller is about to touch the heap. */
+/* Asserts that the caller, which is about to touch the heap, is not in the safe state. */
 void checked_not_safe(void);
 
 /* ---- Collections ---- */
 
-/* The caller may wait here while another thread collects. It is checked whether or not it has to.
- */
+/* Asserts that the caller is allowed to wait here for another thread's collection, even if none is
+ * due. */
 void checked_may_stop(void);
 /* The same, and it may start a collection itself. */
 void checked_may_collect(void);

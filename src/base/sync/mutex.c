@@ -1,3 +1,4 @@
+/* Mutexes and condition variables on Linux's futexes. */
 #include "base/sync/mutex.h"
 
 #include "base/cpu/cpu.h"

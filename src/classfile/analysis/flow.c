@@ -1,3 +1,4 @@
+/* Cuts a method into blocks, links them, and puts them in reverse postorder. */
 #include "classfile/analysis/flow.h"
 
 /* What is known of a bci before there are blocks. */
@@ -125,8 +126,8 @@ static void add_to_group(Builder *b, HandlerGroup **group, uint32_t row) {
   LIST_PUSH(b->arena, &(*group)->handlers, (uint16_t)row);
 }
 
-/* The guards are the occupied nodes of a segment tree: node n has the children 2n and 2n + 1, and
- * the leaves, from block_count on, are the blocks. */
+/* The handler groups are the occupied nodes of a segment tree: node n has the children 2n and 2n +
+ * 1, and the leaves, from block_count on, are the blocks. */
 static void make_handler_groups(Builder *b) {
   Flow *flow = b->flow;
   uint32_t first_leaf = flow->block_count;
@@ -178,7 +179,7 @@ typedef struct Visit {
 
 /* What is visited last comes first in reverse postorder. So handlers are taken before successors,
  * and those from the last, which keeps the order close to the bytecode's. `handlers_taken` is by
- * guard: what one block has followed, no other needs to. */
+ * handler group: what one block has followed, no other needs to. */
 static FlowBlock *next_to_visit(const Flow *flow, Visit *visit, uint32_t *handlers_taken) {
   for (; visit->group; visit->group = visit->group->outer) {
     uint32_t *taken = &handlers_taken[visit->group->index];
@@ -223,7 +224,7 @@ static void find_loop_headers(Builder *b) {
     const FlowBlock *block = flow->order[rank];
     for (uint32_t i = 0; i < block->successor_count; i++)
       note_edge(flow, rank, block->successors[i]);
-    /* The latest block that a guard covers speaks for all. */
+    /* Of the blocks that share a group, only the latest in the order needs to be looked at. */
     for (const HandlerGroup *group = block->handler_group; group && !is_seen[group->index];
          group = group->outer) {
       is_seen[group->index] = true;

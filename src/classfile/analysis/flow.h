@@ -1,5 +1,5 @@
-/* A method's control flow: basic blocks, the edges between them, and their order. For the locals
- * that are live in them, see liveness.h.
+/* A method's control-flow graph: basic blocks, the edges between them, and their order. It is built
+ * in the caller's arena from the bytecode alone, and does not change afterwards.
  *
  * A block ends at a branch, switch, return, athrow, jsr or ret, before the target of any of those
  * or of a handler, and wherever a handler's range starts or ends. Calls and other instructions that
@@ -16,11 +16,12 @@
 typedef struct FlowBlock FlowBlock;
 
 /* The edges to exception handlers. Listing them for each block would take blocks times handlers, so
- * blocks share them: a block's handlers are those of its guard and of the guards outside that. A
- * chain has at most 18 guards, and a row of the exception table is in at most 34. */
+ * blocks share them in groups. A block's handlers are those of its own group and of the groups
+ * outside that. A chain has at most 18 groups, and a row of the exception table is in at most
+ * 34. */
 typedef struct HandlerGroup {
   struct HandlerGroup *outer;
-  uint32_t index;          /* below guard_count, and above that of `outer` */
+  uint32_t index;          /* in `handler_groups`; above that of `outer` */
   LIST(uint16_t) handlers; /* rows of the exception table, ascending */
 } HandlerGroup;
 

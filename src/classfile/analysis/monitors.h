@@ -1,4 +1,5 @@
-/* Whether a method's use of monitors is balanced: structured locking, in JVMS 2.11.10. */
+/* Proves that a method's use of monitors is balanced (structured locking, JVMS 2.11.10), so that
+ * its compiled code need not check that. It reads only the bytecode. */
 #pragma once
 
 #include "classfile/classfile.h"

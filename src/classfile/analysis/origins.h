@@ -1,4 +1,5 @@
-/* Which instruction pushed each operand, for explaining a failure to a person. */
+/* Finds which instruction pushed each operand, its origin. null_message.c rebuilds an expression
+ * from that. The analysis is approximate, and so is fit only for messages. */
 #pragma once
 
 #include "base/memory/arena.h"

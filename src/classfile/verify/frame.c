@@ -1,3 +1,4 @@
+/* The verifier's current frame: pushing, popping, loading and storing types, with their checks. */
 #include "classfile/verify/verifier.h"
 
 static bool push_slot(Verifier *v, VType type) {

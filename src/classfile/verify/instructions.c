@@ -1,4 +1,5 @@
-/* The rules of JVMS 4.10.1.9. Most instructions need no more than their row of the opcode table. */
+/* The verifier's rule for each instruction (JVMS 4.10.1.9). Most need no more than their row of the
+ * opcode table. */
 #include "classfile/verify/verifier.h"
 
 enum { MAX_DIMENSIONS = 255 };

@@ -1,3 +1,4 @@
+/* The trees of the verifier's locals, with 16 children to a node. */
 #include "classfile/verify/locals.h"
 
 enum { FANOUT_SHIFT = 4, FANOUT = 1 << FANOUT_SHIFT };

@@ -1,6 +1,6 @@
-/* The types of a frame's locals. One byte of a stack map can repeat 65,535 of them, so frames are
- * trees that share what they have in common, and comparing two skips what they share. A method with
- * up to 16 locals has just a leaf. */
+/* The verifier's types of a frame's locals. One byte of a stack map can repeat 65,535 of them, so
+ * they are copy-on-write trees that share what they have in common, and comparing two skips what
+ * they share. A method with up to 16 locals has just a leaf. */
 #pragma once
 
 #include "base/memory/arena.h"
@@ -25,7 +25,8 @@ Locals *locals_initialize(LocalsSpace *space, Locals *locals, VType uninitialize
 /* Makes all trees so far immutable. */
 static inline void locals_freeze(LocalsSpace *space) { space->generation++; }
 
-/* Whether `accepts` holds wherever the two differ and `to` is not top. Freezes. */
+/* Whether `accepts` holds wherever the two trees differ and `to` is not top. Calls
+ * locals_freeze. */
 typedef bool LocalTest(void *context, uint32_t index, VType to, VType from);
 bool locals_accept(LocalsSpace *space, Locals *to, const Locals *from, LocalTest *accepts,
                    void *context);

@@ -1,4 +1,4 @@
-/* Field access and invocation. */
+/* The verifier's rules for field access and method invocation (JVMS 4.10.1.8 and 4.10.1.9). */
 #include "classfile/verify/verifier.h"
 
 static VType owner_of(const Verifier *v, uint32_t index) {

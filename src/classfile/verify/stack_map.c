@@ -1,4 +1,5 @@
-/* The StackMapTable attribute (JVMS 4.7.4). */
+/* Reads the frames of the StackMapTable attribute (JVMS 4.7.4), and checks that the verifier's
+ * current frame is assignable to them. */
 #include "classfile/reader.h"
 #include "classfile/verify/verifier.h"
 

@@ -1,3 +1,4 @@
+/* The verifier's types: making them from descriptors, and deciding which is assignable to which. */
 #include "classfile/verify/verifier.h"
 
 /* No class has this name. A hidden class goes by it, as its own name means another class. */

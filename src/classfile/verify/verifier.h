@@ -1,8 +1,9 @@
 /* The verifier's insides. It makes one pass over each method, keeping the types of the current
- * frame; wherever control flow joins, the class file supplies a frame, which must accept them.
+ * frame; wherever control flow joins, the class file supplies a frame, which must accept them. A
+ * type "accepts" another if that is assignable to it.
  *
  *   verify.c        classes, methods, handlers and errors
- *   types.c         subtyping, and the questions about other classes
+ *   types.c         subtyping, and the queries about other classes
  *   stack_map.c     reading the supplied frames, and matching them
  *   frame.c         the current frame
  *   instructions.c  the rules of instructions
@@ -50,7 +51,7 @@ typedef struct MethodCheck {
 
   uint16_t *next_handlers;        /* by row: continues `first_handler` */
   LIST(uint16_t) open_handlers;   /* rows whose range has started, and may have ended */
-  uint32_t checked_handler_count; /* so many of those accept `checked` */
+  uint32_t checked_handler_count; /* how many of them are known to accept `checked` */
   TypeFrame checked;
 } MethodCheck;
 
@@ -75,10 +76,10 @@ typedef struct Verifier {
 
 /* ---- verify.c ---- */
 
-/* A VerifyError at the current instruction. A verdict that is already in,
- * such as that a question went unanswered, stands. */
+/* Rejects the class with a VerifyError at the current instruction, unless it has a verdict
+ * already. */
 bool verify_fail(Verifier *v, const char *format, ...) PRINTF_LIKE(2, 3);
-/* A ClassFormatError. */
+/* Rejects the class with a ClassFormatError. */
 bool verify_fail_format(Verifier *v, const char *fault);
 /* Fails once the method has taken too many steps. */
 bool verify_is_within_limit(Verifier *v);
@@ -88,18 +89,18 @@ bool verify_handlers(Verifier *v, bool is_this_uninitialized);
 /* ---- types.c ---- */
 
 void vtypes_init(Verifier *v);
-/* Of a Class entry of the pool. */
+/* The type that a Class entry of the pool names. */
 VType vtype_of_class(const Verifier *v, uint32_t index);
-/* Of a field descriptor. */
+/* The type that a field descriptor names. */
 VType vtype_of_text(const char *descriptor);
-/* Of a Utf8 entry, and of an entry that has a NameAndType. */
+/* The types in the descriptor of a Utf8 entry, and of an entry that has a NameAndType. */
 const Descriptor *vtypes_of_descriptor(Verifier *v, uint32_t index);
 const Descriptor *vtypes_of_member(Verifier *v, uint32_t index);
 /* VTYPE_TOP if the name would be too long. */
 VType vtype_array_of(Verifier *v, VType component);
 const char *vtype_text(Verifier *v, VType type);
 
-/* Any of these is false if a question goes unanswered, and then sets the verdict. */
+/* These three return false if a query goes unanswered, and then set the verdict. */
 bool vtype_accepts_other(Verifier *v, VType to, VType from);
 /* Whether the Fieldref or Methodref may only be used on instances of this class (JVMS 4.10.1.8). */
 bool vtype_is_protected(Verifier *v, uint32_t index);
@@ -108,16 +109,17 @@ static inline bool vtype_accepts(Verifier *v, VType to, VType from) {
   return to == from || vtype_accepts_other(v, to, from);
 }
 
-/* The same, but gives the reason if not. `place` and `index` say where `from` is. */
+/* Like vtype_accepts, but sets `reason` if not. `place` and `index` say where `from` is. */
 bool vtype_expect(Verifier *v, VType to, VType from, const char *place, uint32_t index);
 
 /* ---- stack_map.c ---- */
 
 /* Sets up the method's first frame, and those of `positions`. */
 bool stack_map_read(Verifier *v);
-/* Gives only a reason if not. */
+/* Whether `from` is assignable to `to`. If not, it sets `reason`, and the caller reports the
+ * error. */
 bool stack_map_accepts(Verifier *v, const TypeFrame *to, const TypeFrame *from);
-/* NULL, and a failure, if there is none. */
+/* Returns the frame at a branch target. If there is none, it rejects the class and returns NULL. */
 const TypeFrame *stack_map_at_target(Verifier *v, uint32_t target);
 bool stack_map_check_jump(Verifier *v, uint32_t target);
 
@@ -125,7 +127,7 @@ bool stack_map_check_jump(Verifier *v, uint32_t target);
 
 bool frame_push(Verifier *v, VType type);
 bool frame_pop(Verifier *v, VType expected);
-/* Also gives what was popped. */
+/* Like frame_pop, and also gives the type that was popped. */
 bool frame_take(Verifier *v, VType expected, VType *actual);
 bool frame_load(Verifier *v, uint32_t local, VType expected, VType *actual);
 bool frame_store(Verifier *v, uint32_t local, VType type);

@@ -1,3 +1,4 @@
+/* Verifies a class method by method, checks exception handlers, and reports errors. */
 #include "base/stats.h"
 #include "classfile/analysis/flow.h"
 #include "classfile/format.h"
@@ -146,7 +147,7 @@ bool verify_handlers(Verifier *v, bool is_this_uninitialized) {
 
 /* ---- Methods ---- */
 
-/* Takes on what the stack map and the exception table say of the current instruction. */
+/* Applies what the stack map and the exception table say of the current instruction. */
 static bool enter_instruction(Verifier *v, bool falls_through) {
   MethodCheck *m = &v->method;
   const BciInfo *info = &m->bci_info[m->bci];

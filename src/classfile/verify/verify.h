@@ -1,7 +1,6 @@
-/* Verification by type checking (JVMS 4.10.1), for class files of version 50 and later.
- *
- * All that the verifier needs to know about other classes, it asks as questions, each of them once.
- */
+/* Verification by type checking (JVMS 4.10.1), for class files of version 50 and later. The
+ * verifier reads one class file and loads nothing. All that it needs to know about other classes it
+ * asks of its caller, as a HierarchyQuery, and it asks each only once. */
 #pragma once
 
 #include "classfile/classfile.h"

@@ -1,3 +1,4 @@
+/* Looks a method up in the lists of the JDK's methods, to find its counting rule. */
 #include "counters/plan/rules.h"
 
 #include "base/options.h"

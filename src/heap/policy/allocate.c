@@ -1,6 +1,7 @@
-/* Threads cut their buffers from one shared eden block. A thread's buffers start small after each
- * collection and double up to a block, so thousands of quiet threads waste little, and a busy one
- * rarely comes here. A buffer is zeroed just before use, which also brings it into the cache.
+/* Allocation for the program. Threads cut their buffers from one shared eden block. A thread's
+ * buffers start small after each collection and double up to a block, so thousands of quiet threads
+ * waste little, and a busy one rarely comes here. A buffer is zeroed just before use, which also
+ * brings it into the cache.
  *
  * No safepoint comes between taking memory and writing the header, so a collection sees only whole
  * objects and zeros. */
@@ -27,14 +28,14 @@ typedef struct Request {
   int32_t length;          /* of an array */
   uint32_t tail_ref_count; /* of an extended object */
   bool is_fixed;
-  bool follows_collection; /* so the nursery's size is no objection */
-  bool exceeds_limit;      /* nor is the heap's limit */
+  bool follows_collection; /* so it may exceed the nursery's size */
+  bool exceeds_limit;      /* it may exceed the heap's limit too */
 } Request;
 
 static struct {
   Block *block;
   bool is_zero;
-  bool is_past_limit; /* the block is past the limit, and only for those who may overdraw */
+  bool is_past_limit; /* the block is only for allocators that may exceed the limit */
 } eden;
 
 static size_t cycle_bytes;
@@ -65,7 +66,7 @@ static bool may_take(const Request *request, size_t size_bytes) {
          space_bytes_of(GENERATION_EDEN) + size_bytes <= pacer.nursery_bytes;
 }
 
-/* Zeroed memory for the object, and up to `*taken_bytes` in all. */
+/* Returns zeroed memory for the object, and up to `*taken_bytes` in all; NULL if eden is full. */
 static char *take_eden(const Allocator *allocator, const Request *request, size_t *taken_bytes) {
   mutex_lock(&space.lock);
   bool is_new = !eden.block || eden.block->used_bytes + request->size_bytes > BLOCK_BYTES ||

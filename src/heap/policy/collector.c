@@ -1,3 +1,4 @@
+/* Runs each pause, escalates when it leaves too little room, and keeps the heap's statistics. */
 #include "heap/policy/collector.h"
 
 #include "base/memory/metaspace.h"
@@ -11,13 +12,14 @@
 
 enum { STRESS_FULL_PERIOD = 16 };
 
+/* A request for room, and the state of the heap after its latest collection. */
 typedef struct Pause {
   CollectionCause cause;
   size_t wanted_bytes;
-  bool is_optional; /* if the epoch has moved on */
+  bool is_optional; /* skipped if another thread has collected since `epoch` */
   uint64_t epoch;
   bool has_collected;
-  Block *window; /* where sliding goes on */
+  Block *window; /* the next block that `slide` will move */
   /* What the object needs: room within the heap's limit, blocks, and those in a row. */
   bool has_bytes, has_blocks, has_run;
   bool is_short_of_blocks; /* the blocks will run out long before the bytes */
@@ -61,7 +63,8 @@ void heap_init(HeapSettings settings) {
   space_init();
 }
 
-/* It counts as a collection would, or the heap would seem to shrink at the first. */
+/* The image's objects count as survivors, or the heap would seem to shrink at the first
+ * collection. */
 void collector_start_from_image(void) {
   for (const Block *block = space.blocks; block < space.end; block += MAX(block->span, 1U)) {
     if (block->generation != GENERATION_FREE) held_bytes += block_used_bytes(block);
@@ -176,7 +179,8 @@ static void assess_room(Pause *pause) {
   pause->is_old_full = space_old_bytes() + oversize_bytes > pacer.old_limit_bytes;
 }
 
-/* The window is as long as there is room for its copies, less some for the ends of runs. */
+/* Chooses the next blocks for `slide`: as many as there is room to copy, less some room for the
+ * ends of packed runs. */
 static void plan_window(Pause *pause, CollectionPlan *plan) {
   size_t limit_bytes = MIN(plan->occupied_limit_bytes, space.capacity * BLOCK_BYTES);
   if (!space_commit(limit_bytes / BLOCK_BYTES))

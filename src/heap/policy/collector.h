@@ -1,4 +1,5 @@
-/* Pauses: what the allocator calls when it runs out of room. All of these stop the world. */
+/* Starts collections when the allocator runs out of room. It tries ever more costly kinds: minor,
+ * full, compacting, and clearing all soft references. The functions that collect stop the world. */
 #pragma once
 
 #include "heap/policy/pacer.h"

@@ -1,3 +1,4 @@
+/* Compacts the heap for a snapshot, and sets up the blocks of a heap that starts from one. */
 #include "heap/policy/image.h"
 
 #include "heap/policy/collector.h"

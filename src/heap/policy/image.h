@@ -1,17 +1,18 @@
-/* Saving the heap in a snapshot, and starting from one. Its objects are mapped back where they
- * were, as fixed ones: a collection writes nothing into them, so their pages stay shared. */
+/* The heap image: the heap as a start-up snapshot saves it. Its objects are mapped back where they
+ * were, as fixed ones. A collection writes nothing into them, so their pages stay shared between
+ * processes. Only one thread runs while an image is saved or adopted. */
 #pragma once
 
 #include "base/os/address_space.h"
 
 /* Collects until all that lives is old and packed, and clears no reference. */
 void heap_compact(void);
-/* The table that tells what each block is. It is good until the next allocation. */
+/* The table of Blocks, which describes the image. It is valid until the next allocation. */
 Extent heap_image_table(void);
 /* Whether a heap of this run's size has room to spare beside the image that `table` describes. If
  * so, the memory for the image has been committed. */
 bool heap_image_fits(Extent table);
-/* For a heap that has never been used. The caller then fills in the memory. */
+/* Takes the table into a heap that has never been used. The caller then fills in the memory. */
 void heap_image_adopt(Extent table);
 /* Visits the memory of the image, in the same order after heap_compact as after adoption. */
 void heap_image_visit(ExtentVisitor *visit, void *context);

@@ -38,12 +38,12 @@ typedef struct Moment {
 
 static struct {
   Moment last_end, last_full_end;
-  double minor_share; /* of the time, lately */
+  double minor_share; /* the recent share of the run time in minor collections */
   size_t live_bytes;  /* after the last full collection */
-  size_t held_bytes;  /* after the last of any kind */
+  size_t held_bytes;  /* after the last collection of any kind */
   size_t aged_bytes;  /* by the last minor collection */
   int minors_without_ageing;
-  bool young_survive; /* nearly all did, the last time */
+  bool young_survive; /* nearly all young objects survived the last time */
 } history;
 
 static Moment now(void) {
@@ -115,7 +115,7 @@ static ReferenceClearing clearing_for(CollectionCause cause) {
   }
 }
 
-/* The other causes are there to move objects. */
+/* Whether young objects may be promoted in place. The other causes exist to move objects. */
 static bool may_leave_young(CollectionCause cause) {
   return cause != CAUSE_FULL_STRESS && cause < CAUSE_FRAGMENTATION;
 }

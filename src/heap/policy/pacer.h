@@ -1,5 +1,5 @@
-/* When to collect, how, and how large to let the heap grow. The figures change only while the world
- * is stopped. */
+/* The pacer decides when to collect, which kind of collection to run, and how large to let the heap
+ * grow. Its figures change only while the world is stopped. */
 #pragma once
 
 #include "heap/trace/collection.h"
@@ -25,8 +25,8 @@ typedef struct Pacer {
   size_t free_bytes;           /* of the heap's limit, after the last collection */
   size_t block_limit_bytes;    /* a little above the heap's, for what dense blocks leave empty */
   size_t nursery_bytes;        /* eden is collected at this size */
-  size_t old_limit_bytes;      /* and everything, when the old blocks reach this */
-  size_t metadata_limit_bytes; /* or metadata this, as classes may have died */
+  size_t old_limit_bytes;      /* a full collection is due when the old blocks reach this */
+  size_t metadata_limit_bytes; /* or when metadata reaches this, as classes may have died */
 } Pacer;
 
 extern Pacer pacer;

@@ -1,3 +1,4 @@
+/* Finds the holes in a block from its start bits, and keeps the pools of blocks that have holes. */
 #include "heap/space/holes.h"
 
 #include "heap/scan.h"
@@ -57,7 +58,7 @@ static bool open_hole(Hole *hole, Block *block, char *from, size_t size_bytes) {
   return false;
 }
 
-/* Gives the block that it was in, if any. */
+/* Gives back the unused rest of a hole, and returns its block, or NULL if there was no hole. */
 static Block *close_hole(Hole *hole) {
   if (!hole->end) return NULL;
   Block *block = block_of(hole->end - 1);
@@ -79,7 +80,7 @@ static Block *next_block(BlockPool *pool, Block *spent, bool is_small, bool want
 }
 
 static bool refill(BlockPool *pool, Hole *hole, size_t size_bytes) {
-  enum { MAX_MISSES = 2 }; /* blocks that one larger object may find too cramped */
+  enum { MAX_MISSES = 2 }; /* blocks that a larger object tries before it takes a free one */
   char *from = hole->end;
   Block *block = close_hole(hole);
   bool is_small = size_bytes <= LINE_BYTES;

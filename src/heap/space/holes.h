@@ -1,6 +1,7 @@
-/* Bump allocation outside eden, into the gaps that dead objects have left, and then into free
- * blocks. As in Immix, a gap is worth using if it has a whole line. There are no line marks and no
- * sweep: a line without start bits is a candidate, and its neighbours give the gap's exact ends.
+/* Bump allocation outside eden, for copies and fixed objects. It fills the holes that dead objects
+ * have left in a block, and then free blocks. As in Immix, a hole is worth using if it spans a
+ * whole line of 256 bytes. There are no line marks and no sweep: a line without start bits
+ * (start_bits.h) is a candidate, and its neighbours give the hole's exact ends.
  *
  * An allocator has its blocks to itself, and takes them from a pool. The caller sets the start bit
  * of each object, and fills in its header, before it allocates again. Memory is not zeroed. */
@@ -10,8 +11,8 @@
 
 typedef struct BlockPool {
   Generation generation;
-  uint32_t roomy;              /* lists of blocks, through next_in_pool */
-  uint32_t cramped;            /* these had no room for some object larger than a line */
+  uint32_t roomy;              /* a list of blocks with holes, linked by next_in_pool */
+  uint32_t cramped;            /* a list of those that had no hole for some larger object */
   size_t occupied_limit_bytes; /* no free block is taken beyond this */
 } BlockPool;
 
@@ -42,11 +43,12 @@ static inline void *holes_allocate(HoleAllocator *allocator, size_t size_bytes) 
 
 /* Takes back the latest allocation. */
 void holes_undo(HoleAllocator *allocator, void *memory, size_t size_bytes);
-/* Returns its blocks to the pool, and tells how many bytes it has allocated. */
+/* Returns the allocator's blocks to the pool, and gives the number of bytes that it has
+ * allocated. */
 size_t holes_retire(HoleAllocator *allocator);
 
 /* Adds a block, if it has enough room to be worth a search. Needs the space's lock. */
 void block_pool_offer(BlockPool *pool, Block *block);
 void block_pool_clear(BlockPool *pool);
-/* Ends a block's wait for the scan of its cards. */
+/* Notes that a block's dirty cards have been scanned, so that it may be allocated in again. */
 void block_pool_note_scanned(Block *block);

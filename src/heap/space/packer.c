@@ -1,3 +1,4 @@
+/* Takes runs of blocks for packed objects, and bumps a pointer through them. */
 #include "heap/space/packer.h"
 
 #include "base/stats.h"

@@ -1,11 +1,11 @@
-/* Lays copies end to end in runs of old blocks, across the ends of the blocks.
+/* Packing: lays copies end to end in runs of old blocks, across the ends of the blocks.
  *
  * Keeping objects within blocks is quick, but wastes the end of each: a third of the heap for
  * arrays of 11 KB, and half for those just over 16 KB. That is harmless until the heap is nearly
  * full. Then a compaction packs such objects, and at most one block of each run is partly empty.
  *
- * A packed object is like any other old one: its fate is that of the block where it starts. Each
- * further block that it reaches into counts its part, and names it as its `overhang`. */
+ * A packed object is collected with the block where it starts. Each further block that it reaches
+ * into counts its part as used, and names it as its `crossing_object`. */
 #pragma once
 
 #include "heap/space/space.h"

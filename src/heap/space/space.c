@@ -1,6 +1,6 @@
-/* Low addresses are taken first, and resident blocks before others, so the heap stays dense and its
- * top is what goes back to the system. Searches only move up between collections, which makes their
- * cost one pass over the table for each cycle. */
+/* Finds, takes and frees blocks. Low addresses are taken first, and resident blocks before others,
+ * so the heap stays dense and its top is what goes back to the system. Searches only move up
+ * between collections, so all searches of one cycle cost one pass over the table. */
 #include "heap/space/space.h"
 
 #include "base/os/os.h"
@@ -16,8 +16,8 @@ Space space;
 
 static Range starts_range, blocks_range;
 
-/* Where each kind of search goes on, as indexes. Runs are classed by the logarithm of their span.
- */
+/* The block index at which each kind of search goes on. Searches for runs have one for each power
+ * of two of their length. */
 static struct {
   bool are_stale;
   uint32_t resident;

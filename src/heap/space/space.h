@@ -27,8 +27,9 @@ typedef enum Generation {
   GENERATION_COUNT,
 } Generation;
 
-/* Nothing is put into a block whose dirty cards this collection has yet to read, so that the scan
- * meets no half copied object. If its turn in the pool comes meanwhile, it is set aside. */
+/* Nothing is copied into a block whose dirty cards this collection has yet to scan, so that the
+ * scan meets no half-copied object. If an allocator meets such a block in a pool (holes.h), it sets
+ * the block aside, and the end of the scan puts it back. */
 typedef enum CardScan { SCAN_DONE, SCAN_AWAITED, SCAN_AWAITED_ASIDE } CardScan;
 
 typedef struct Block {
@@ -36,16 +37,15 @@ typedef struct Block {
   bool is_large;
   bool is_resident;  /* if not, and the block is free, it reads as zero */
   uint8_t card_scan; /* a CardScan */
-  /* In eden, the part handed out. Elsewhere, what the last marking found and was added since. Of a
-   * large object, the part in its last block. */
+  /* In eden, the bytes handed out. Elsewhere, those that the last marking found or that were added
+   * since. For a large object, the bytes in its last block. */
   uint32_t used_bytes;
   union {
     uint32_t next_in_pool;  /* an index plus one, or 0 */
     uint32_t head_distance; /* from the first block of its large object */
   };
   uint32_t span;       /* of a large object's first block, its number of blocks; otherwise 1 */
-  Ref crossing_object; /* the packed object that starts in an earlier block and reaches into this
-                          one */
+  Ref crossing_object; /* the packed object that reaches in from an earlier block */
 } Block;
 
 typedef struct Space {
@@ -53,7 +53,7 @@ typedef struct Space {
   Block *blocks;
   Block *end;            /* no block from here on was ever used */
   Block *image_end;      /* a block before this may be mapped from a snapshot */
-  uintptr_t starts;      /* where the start bits of address 0 would be; see starts.h */
+  uintptr_t starts;      /* where the start bits of address 0 would be; see start_bits.h */
   size_t capacity;       /* in blocks, like all these counts */
   size_t resident_count; /* all that are in use, and some free ones */
   _Atomic size_t counts[GENERATION_COUNT];
@@ -113,17 +113,18 @@ static inline size_t space_old_bytes(void) {
   return space_bytes_of(GENERATION_OLD) + space_bytes_of(GENERATION_FIXED);
 }
 
-/* Of all the blocks that are in use, whole. */
+/* The total size of the blocks that are in use, counting each as full. */
 size_t space_occupied_bytes(void);
 
-/* NULL if the range is full. `is_zero` may be NULL. */
+/* Takes a free block, or returns NULL if the range is full. `is_zero` may be NULL. */
 Block *space_take_block(Generation generation, bool *is_zero);
-/* The first block of a run, or NULL. The caller finishes with space_zero_run, and needs no lock for
- * that. Free blocks elsewhere are given back if more than `resident_bytes` would be resident. */
+/* Takes a run of blocks for a large object, and returns the first, or NULL. The caller then calls
+ * space_zero_run, without the lock. Free blocks elsewhere are given back to the system if more than
+ * `resident_bytes` would be resident. */
 Block *space_take_run(Generation generation, size_t size_bytes, size_t resident_bytes);
 void space_zero_run(Block *head, size_t size_bytes);
 bool space_has_run(size_t size_bytes);
-/* The same for `count` blocks in a row that are not one large object's, and are not zeroed. */
+/* Like space_take_run, for `count` ordinary blocks in a row. They are not zeroed. */
 Block *space_take_blocks(Generation generation, size_t count, size_t resident_bytes);
 /* Takes this very block, which is free. */
 void space_take_at(Block *block, Generation generation);

@@ -1,7 +1,8 @@
-/* One bit for each 8 bytes of the heap, set where an object starts. It is also the mark bit: a
- * collection clears the bits of the blocks that it condemns, and sets them again for what lives. So
- * between collections they list the objects of every block outside eden, and marking writes nothing
- * into the objects. One word of bits covers a line. */
+/* The start bits: one bit for each 8 bytes of the heap, set where an object starts. They are also
+ * the mark bits. A collection clears the bits of the blocks that it condemns, and sets them again
+ * for what lives. So between collections they list the objects of every block outside eden, and
+ * marking writes nothing into the objects. A line is the 256 bytes that one 32-bit word of bits
+ * covers. */
 #pragma once
 
 #include "heap/space/space.h"
@@ -29,7 +30,7 @@ static inline bool starts_test(const void *address) {
 /* For a block that no other thread is marking or filling. */
 static inline void starts_set(const void *address) { *starts_word(address) |= starts_bit(address); }
 
-/* Whether it was this call that set the bit. */
+/* Sets the bit atomically, and returns whether it was clear before. */
 static inline bool starts_claim(const void *address) {
   uint32_t bit = starts_bit(address);
   return !(__atomic_fetch_or(starts_word(address), bit, __ATOMIC_RELAXED) & bit);

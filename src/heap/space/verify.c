@@ -1,4 +1,5 @@
-/* Eden is given start bits for the duration, so that one test serves for every reference. */
+/* The heap verifier. It gives eden start bits while it runs, so that one test serves for every
+ * reference. */
 #include "heap/space/verify.h"
 
 #include "base/memory/metaspace.h"

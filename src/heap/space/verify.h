@@ -1,6 +1,6 @@
-/* The heap verifier. */
+/* The heap verifier, which -Xtally:gc-stress runs around full collections. */
 #pragma once
 
-/* Checks every object, reference and card, and the space's books; a fault is an assertion. The
- * world is stopped, no allocator has a buffer, and no collection is under way. */
+/* Asserts that every object, reference and card is sound, and that the counts of blocks are right.
+ * The world is stopped, no allocator has a buffer, and no collection is under way. */
 void heap_verify(void);

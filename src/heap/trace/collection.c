@@ -1,3 +1,4 @@
+/* The steps of a collection: condemn blocks, trace from the roots, and sweep the blocks. */
 #include "heap/trace/collection.h"
 
 #include "heap/scan.h"
@@ -77,7 +78,7 @@ static void condemn_all(Collection *collection) {
   }
 }
 
-/* ---- Settling blocks ---- */
+/* ---- Sweeping blocks ---- */
 
 static void poison(const Block *block) {
   memset(block_memory(block), POISON, block->is_large ? sizeof(Array) : BLOCK_BYTES);

@@ -1,10 +1,12 @@
-/* One collection. The heap is generational: a minor collection condemns the young blocks, and finds
- * what old objects hold of them through the card table. A full one condemns all blocks.
+/* One collection. The heap is generational. A minor collection condemns the young blocks, which
+ * means that only their live objects are kept, and finds the references to them from old objects
+ * through the card table. A full collection condemns all blocks.
  *
  * Invariant: between collections, if an old object's slot holds a young object, the slot's card is
  * dirty. Young objects' cards mean nothing.
  *
- * Both kinds are the same trace, steered by a fate for each block:
+ * Both kinds are the same trace. Each block has a Fate, which says what happens to its live
+ * objects:
  *
  *               minor                      full
  *   eden        copy, stay young           copy, become old
@@ -32,7 +34,7 @@ typedef enum Fate {
   FATE_COPY_YOUNG,
 } Fate;
 
-/* By address >> BLOCK_SHIFT. A large object's is that of its first block. */
+/* The Fate of each block, by address >> BLOCK_SHIFT. A large object has that of its first block. */
 extern uint8_t block_fates[HEAP_LIMIT >> BLOCK_SHIFT];
 
 static inline Fate fate_of(const void *address) {
@@ -42,7 +44,7 @@ static inline Fate fate_of(const void *address) {
 typedef enum ReferenceClearing {
   CLEAR_NOTHING,
   CLEAR_WEAK,       /* and final and phantom references */
-  CLEAR_STALE_SOFT, /* as well */
+  CLEAR_STALE_SOFT, /* those, and soft references that have long been unused */
   CLEAR_ALL,
 } ReferenceClearing;
 
@@ -53,7 +55,7 @@ enum {
   MAX_UNPACKED_BYTES = BLOCK_BYTES / 64,
 };
 
-/* What to do; the pacer decides it. */
+/* What a collection is to do. The pacer (heap/policy/pacer.h) decides it. */
 typedef struct CollectionPlan {
   bool is_full;
   bool promotes_eden;
@@ -64,16 +66,16 @@ typedef struct CollectionPlan {
   uint32_t sparse_bytes;       /* old blocks that hold no more than this are worth emptying */
   size_t evacuation_bytes;     /* but only as many as hold this in all, sparsest first */
   size_t occupied_limit_bytes; /* copies stop here */
-  bool packs;                  /* all but the smallest copies, and so moves large objects too */
+  bool packs;                  /* see space/packer.h; this moves large objects too */
   size_t packed_run_bytes;     /* what is packed goes into runs of this length */
   Block *window, *window_end;  /* if set, the old blocks to empty are these, however dense */
   bool poisons;                /* overwrites freed memory, so that a stale pointer shows */
 } CollectionPlan;
 
-/* What came of it. */
+/* What a collection found and did. */
 typedef struct CollectionOutcome {
-  size_t young_bytes;        /* what there was, but for large objects */
-  size_t kept_bytes;         /* of that, left in place */
+  size_t young_bytes;        /* young objects before it, without large ones */
+  size_t kept_bytes;         /* the part of young_bytes that survived in place */
   size_t aged_bytes;         /* copied, and still young */
   size_t promoted_bytes;     /* copied into old blocks */
   size_t live_bytes;         /* everything that is left, dead old objects included if minor */
@@ -85,5 +87,5 @@ struct Collection {
   CollectionOutcome outcome;
 };
 
-/* The world is stopped, and no allocator has a buffer. */
+/* Runs a collection. The world is stopped, and no allocator has a buffer. */
 CollectionOutcome collection_run(CollectionPlan plan);

@@ -1,3 +1,4 @@
+/* Sorts the old blocks by density, to spend a collection's budget for copying on the sparsest. */
 #include "heap/trace/evacuation.h"
 
 enum { DENSITY_STEPS = 32 };
@@ -29,9 +30,9 @@ static bool is_sparse(const CollectionPlan *plan, const Block *first, Chain chai
   return chain.used_bytes <= chain.span * plan->sparse_bytes;
 }
 
-/* The window's free blocks are taken, so that no copy goes there, and as nothing lives in them the
- * collection frees them again. No other free block stays resident, as those would be used before
- * lower ones. */
+/* In a sliding compaction, the blocks to empty are a window of the heap. Its free blocks are taken,
+ * so that no copy goes there; as nothing lives in them, the collection frees them again. No other
+ * free block stays resident, as those would be used before lower ones. */
 static void reserve_window(const CollectionPlan *plan) {
   for (Block *block = plan->window; block < plan->window_end; block++)
     if (block->generation == GENERATION_FREE) space_take_at(block, GENERATION_OLD);

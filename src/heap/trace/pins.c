@@ -1,3 +1,4 @@
+/* Finds the object that an arbitrary address lies in. */
 #include "heap/trace/pins.h"
 
 #include "base/stats.h"
@@ -5,7 +6,7 @@
 #include "heap/trace/tracer.h"
 #include "heap/trace/workers.h"
 
-/* Words, until pins_find has replaced them with objects. */
+/* The host's words, until pins_find has replaced them with their objects. */
 static TaskStack pins;
 
 STAT(pinned_words, "heap", "ambiguous words that pinned an object");

@@ -1,4 +1,5 @@
-/* Ambiguous roots: from words that may point anywhere to the objects that they point at or into. */
+/* Conservative roots. Words from C frames may point anywhere and cannot be updated, so the objects
+ * that they point at or into are pinned. Only the collecting thread calls these. */
 #pragma once
 
 #include "heap/trace/collection.h"

@@ -1,3 +1,4 @@
+/* Decides which referents are dead, and lists their References for the JDK's handler thread. */
 #include "heap/trace/references.h"
 
 #include "base/memory/arena.h"
@@ -57,8 +58,8 @@ PendingList references_process(const Collection *collection) {
   PendingList pending = {0};
   Arena arena = {0};
   ObjectList finals = {0}, phantoms = {0};
-  /* What finalizers will need may hold further References, hence the rounds. All the verdicts of a
-   * round come before it revives anything. */
+  /* The objects that finalizers will need may hold further References, hence the rounds. A round
+   * judges all its References before it resurrects any referent. */
   do {
     finals.count = 0;
     for (Object *reference; (reference = tracer_take_discovered());) {

@@ -1,4 +1,5 @@
-/* Soft, weak, final and phantom references, as java.lang.ref specifies them. */
+/* The collector's processing of soft, weak, final and phantom references, as java.lang.ref
+ * specifies it. The world is stopped. */
 #pragma once
 
 #include "heap/trace/collection.h"
@@ -10,6 +11,6 @@ typedef struct PendingList {
 
 /* Whether the trace should pass over this Reference's referent. Any collecting thread may ask. */
 bool reference_may_clear(const CollectionPlan *plan, Object *reference, const Shape *shape);
-/* Settles the References that the trace has discovered, once it has found all that is strongly
- * reachable. It traces what finalizers will need. */
+/* Updates or clears the References that the trace has discovered, once it has found all that is
+ * strongly reachable. It also traces what finalizers will need. */
 PendingList references_process(const Collection *collection);

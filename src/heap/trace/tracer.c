@@ -1,10 +1,10 @@
-/* Depth first, which puts an object's copy next to its parent's. What waits on the stack is chosen
- * to hide cache misses. For an object to be copied it is the slot, and the object is prefetched
- * meanwhile. An object to be marked needs only its side bit; it then passes through a short queue,
- * prefetched, before it is read.
+/* The tracing loop. It goes depth first, which puts an object's copy next to its parent's. The
+ * tasks on its stack are chosen to hide cache misses. For an object to be copied the task is the
+ * slot, and the object is prefetched meanwhile. An object to be marked needs only its mark bit; it
+ * then passes through a short queue, prefetched, before it is read.
  *
  * Every collection starts on one thread, without atomic instructions. If it goes on for long it
- * calls in the crew, and switches to a second copy of the same loop that has them. Threads then
+ * wakes the GC workers, and switches to a second copy of the same loop that has them. Threads then
  * race to copy an object, and the one whose forwarding header lands first wins. */
 #include "heap/trace/tracer.h"
 
@@ -45,7 +45,7 @@ typedef struct Tracer {
   MarkedBytes marked[MARKED_CACHE_SIZE];
 } Tracer;
 
-/* A tracer on its quick paths. This lives in registers, with a copy of the stack's top. */
+/* A Tracer as the inner loops hold it: in registers, with a copy of its stack's top. */
 typedef struct Walk {
   Tracer *tracer;
   Task *top;
@@ -215,7 +215,7 @@ static ALWAYS_INLINE Header load_header(const Object *object) {
   return (Header){__atomic_load_n((const uint64_t *)object, __ATOMIC_RELAXED)};
 }
 
-/* Whoever loses needs only the winner's address, so this orders nothing. */
+/* A thread that loses the race needs only the winner's address, so the exchange can be relaxed. */
 static ALWAYS_INLINE bool replace_header(const Walk *walk, Object *object, Header seen,
                                          Header header) {
   if (walk->is_parallel)
@@ -389,7 +389,7 @@ static void worker_loop(int worker) {
 
 void tracer_drain(void) {
   while (tasks_count(&leader->tasks) > 0) {
-    /* A long list is no work for a crew, and leaves the stack shallow. */
+    /* A long linked list leaves the stack shallow, and cannot be traced in parallel. */
     bool is_worth_sharing = rounds_alone++ >= ROUNDS_ALONE && tasks_count(&leader->tasks) >= 4;
     if (is_worth_sharing && (tracer_count = workers_start(worker_loop)) > 1) {
       stat_add(&parallel_collections, 1);

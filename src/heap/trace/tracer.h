@@ -1,5 +1,6 @@
-/* Finds all that is reachable, and copies or marks it as the fates of its blocks say. Only the
- * collecting thread calls these. They leave tasks behind, which tracer_drain does. */
+/* The trace: finds all reachable objects, and copies or marks each as the Fate of its block says.
+ * Only the collecting thread calls these functions. They push tasks, which tracer_drain carries
+ * out. */
 #pragma once
 
 #include "heap/trace/collection.h"
@@ -11,9 +12,9 @@ void tracer_pin(Object *object);
 Object *tracer_object(Object *object);
 /* Treats the slots under the dirty cards of an old block as roots. */
 void tracer_cards(Block *block);
-/* Goes on until nothing is left, with helper threads if that takes long. */
+/* Traces until no task is left, with the GC workers if that takes long. */
 void tracer_drain(void);
-/* One of the live References whose referent was condemned and left untraced, or NULL. */
+/* Takes the next live Reference whose referent was condemned and left untraced; NULL at the end. */
 Object *tracer_take_discovered(void);
 /* Adds up what was copied. */
 void tracer_end(CollectionOutcome *outcome);

@@ -1,3 +1,4 @@
+/* Starts the GC worker threads, and passes packets of tasks between them. */
 #include "heap/trace/workers.h"
 
 #include "base/cpu/cpu.h"
@@ -27,7 +28,7 @@ static struct {
   Mutex lock;
   Condition changed;
   _Atomic uint32_t version; /* counts changes, for those who spin */
-  _Atomic int demand;       /* waiting members, less packets */
+  _Atomic int demand;       /* waiting workers, less packets */
   Packet *packets;
   int size;
   int busy_helper_count;

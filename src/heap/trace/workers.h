@@ -1,6 +1,7 @@
-/* The threads of a collection, and how they share its work. Each has a private stack of tasks, and
- * hands over the older half of it when another has nothing to do. A helper takes part only by
- * taking such a packet, so one that gets no processor delays nobody. */
+/* The GC worker threads, and how they share a collection's work. Worker 0 is the collecting thread,
+ * the leader; the others are its helpers. Each has a private stack of tasks, and hands over the
+ * older half of it, as a packet, when another has nothing to do. A helper takes part only by taking
+ * such a packet, so one that gets no processor delays nobody. */
 #pragma once
 
 #include "base/base.h"
@@ -32,12 +33,12 @@ static inline void tasks_push(TaskStack *stack, Task task) {
   *stack->top++ = task;
 }
 
-/* Starts the helpers, the first time, and gives the crew's size with the leader, who is member 0.
- * Each helper runs `serve`, which never returns. */
+/* Starts the helpers, the first time, and returns the number of workers. Each helper runs
+ * `worker_loop`, which never returns. */
 int workers_start(void (*worker_loop)(int worker));
-/* Hands over some of the tasks, if a member is idle. */
+/* Hands over some of the tasks, if a worker is idle. */
 void workers_share(TaskStack *stack);
 /* For a helper whose stack is empty: waits for more. */
 void workers_await_tasks(TaskStack *stack);
-/* The same for the leader; false once every member is out of work. */
+/* The same for the leader. Returns false once every worker is out of work. */
 bool workers_await_tasks_or_end(TaskStack *stack);

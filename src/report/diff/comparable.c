@@ -1,3 +1,4 @@
+/* Compares the settings, the completeness and the endings of the runs behind two profiles. */
 #include "report/diff/comparable.h"
 
 #include "report/text/message.h"

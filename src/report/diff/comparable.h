@@ -1,5 +1,5 @@
-/* Whether two profiles count the same run of a program. A run that failed, or whose profile is
- * missing, counts less than it should, and that must never pass for an improvement. */
+/* Checks that two profiles count comparable runs of a program. A run that failed, or whose profile
+ * is missing, counts less than it should, and that must never pass a CI gate as an improvement. */
 #pragma once
 
 #include "report/profile/profile.h"

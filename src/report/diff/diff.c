@@ -1,3 +1,4 @@
+/* Finds the methods, lines and counters whose counts differ between two profiles. */
 #include "report/diff/diff.h"
 
 #include "report/diff/comparable.h"

@@ -1,4 +1,5 @@
-/* What changed between two profiles, largest first. */
+/* The difference between two profiles, by method, line and named counter, with the largest change
+ * first. A Diff points into both profiles, which must outlive it. */
 #pragma once
 
 #include "report/diff/gate.h"

@@ -1,3 +1,4 @@
+/* Writes a diff as JSON. */
 #include "report/diff/diff.h"
 
 #include "report/profile/to_json.h"

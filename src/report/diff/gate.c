@@ -1,3 +1,4 @@
+/* Parses a gate's limit, and decides in exact arithmetic whether the growth exceeds it. */
 #include "report/diff/gate.h"
 
 #include "report/text/message.h"

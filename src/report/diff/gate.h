@@ -1,4 +1,5 @@
-/* The limits of `tally diff --fail-above`. */
+/* Gates. A gate is one limit of `tally diff --fail-above` on how much a total or a counter may
+ * grow. */
 #pragma once
 
 #include "report/profile/profile.h"
@@ -15,5 +16,6 @@ typedef struct {
 /* Parses `[METRIC=]P%`, or exits. */
 Gate gate_parse(const char *argument);
 
-/* Fills in the rest. Exits if the profiles cannot answer: a gate must never pass by default. */
+/* Sets `old`, `new` and `failed`. Exits if the profiles cannot answer: a gate must never pass by
+ * default. */
 void gate_evaluate(Gate *gate, const Profile *old, const Profile *new);

@@ -1,4 +1,4 @@
-/* RFC 4180. */
+/* Exports one table of a profile as CSV (RFC 4180). */
 #include "report/export/export.h"
 
 #include <inttypes.h>

@@ -1,4 +1,5 @@
-/* The formats of `tally report`. Each is in a file export_NAME.c. */
+/* The output formats of `tally report`. Each is one function, in the file of its name, that only
+ * reads the profile and writes to `out`. The caller checks for write errors. */
 #pragma once
 
 #include "report/profile/sources.h"
@@ -16,6 +17,7 @@ typedef struct {
   guint row_limit;
 } Report;
 
+/* Whether a format takes --by, --top and --filter; needs source files; is unfit for a terminal. */
 enum { EXPORT_ROWS = 1 << 0, EXPORT_SOURCES = 1 << 1, EXPORT_BINARY = 1 << 2 };
 
 #define EXPORTS(X)                         \

@@ -1,4 +1,4 @@
-/* One line for each stack, as flame graph tools read them: `outer;inner count`. */
+/* Exports folded stacks, as flame graph tools read them: a line `outer;inner count` for each. */
 #include "report/export/export.h"
 
 #include "report/profile/call_tree.h"

@@ -1,5 +1,5 @@
-/* One self-contained page: the files in page/, and the profile as JSON that page.js describes. The
- * script puts the program's names and sources into the page only as text nodes. */
+/* Exports one self-contained HTML page: page.html, .css and .js, with the profile as the JSON that
+ * page.js describes. The script puts names and sources into the page only as text nodes. */
 #include "report/export/export.h"
 
 #include "report/profile/call_tree.h"

@@ -1,3 +1,4 @@
+/* Exports a profile as JSON: its totals, its main tables, and each method's lines and branches. */
 #include "report/export/export.h"
 
 #include "report/profile/to_json.h"

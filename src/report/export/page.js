@@ -1,4 +1,4 @@
-/* Draws the report from the JSON that export_html.c writes:
+/* Draws the report from the JSON that html.c writes:
  *
  *   totals   {metric: count}; its keys give the order of every `counts` array
  *   methods  [{name, class, package, file, jdk, lines: [[number, counts]]}]

@@ -1,3 +1,4 @@
+/* The default report, for a terminal: the totals, one table, and what may vary between runs. */
 #include "report/export/export.h"
 
 #include "report/text/grid.h"

@@ -1,3 +1,4 @@
+/* Builds the tree of a flame graph from a profile's contexts or methods. */
 #include "report/profile/call_tree.h"
 
 typedef struct {

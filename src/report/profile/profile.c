@@ -1,3 +1,4 @@
+/* Builds a Profile, merges its repeated records, and answers questions about it. */
 #include "report/profile/profile.h"
 
 #include "report/text/text.h"
@@ -191,7 +192,7 @@ static int counter_compare(const void *left, const void *right) {
   return strcmp(((const Counter *)left)->name, ((const Counter *)right)->name);
 }
 
-/* Both banks, and all processes, run the same sites. */
+/* The program and the VM, and all processes, run the same sites, so those are not summed. */
 static void counter_fold(void *into, const void *from) {
   Counter *sum = into;
   const Counter *counter = from;

@@ -10,6 +10,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* The counts of one source line. */
 typedef struct {
   uint32_t number; /* 0 for code without line numbers */
   uint32_t fingerprint;
@@ -129,7 +130,7 @@ bool profile_is_unfinished(const Profile *profile);
 /* The first of `endings` that is not ENDING_NORMAL, or NULL. */
 const char *profile_abnormal_ending(const Profile *profile);
 
-/* The JVM's four main counts always; any other if it is not zero. */
+/* Whether reports show a metric: the four main ones always, and any other if it is not zero. */
 bool profile_shows_metric(const Profile *profile, ProfileMetric metric);
 
 bool profile_has_counter(const Profile *profile, const char *name);

@@ -1,5 +1,6 @@
-/* A file is checked from the outside in: first line, last line, checksum, records. So the message
- * tells a foreign file from a newer, a truncated and a damaged one. */
+/* Reads profile files, and sums them. A file is checked from the outside in: first line, last line,
+ * checksum, records. So the message tells a foreign file from a newer, a truncated and a damaged
+ * one. */
 #include "report/profile/reader.h"
 
 #include "base/files/run_marker.h"

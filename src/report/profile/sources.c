@@ -1,3 +1,4 @@
+/* Looks for source files in folders first, and then in an index of the archives' members. */
 #include "report/profile/sources.h"
 
 #include "report/text/message.h"

@@ -1,3 +1,4 @@
+/* Sums a profile's counts into named rows, and chooses the columns for each grouping. */
 #include "report/profile/table.h"
 
 #include <string.h>

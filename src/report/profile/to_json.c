@@ -1,3 +1,4 @@
+/* Converts numbers, counts and a profile's description to Jansson's values. */
 #include "report/profile/to_json.h"
 
 json_t *to_json_number(Delta value) {

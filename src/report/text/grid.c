@@ -1,3 +1,4 @@
+/* Writes a grid of cells as aligned text or as Markdown. */
 #include "report/text/grid.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Prints the report tool's errors and warnings to standard error. */
 #include "report/text/message.h"
 
 #include "report/text/text.h"

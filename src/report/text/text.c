@@ -1,3 +1,4 @@
+/* Formats counts and percentages, and escapes text from class files. */
 #include "report/text/text.h"
 
 #include <glib.h>

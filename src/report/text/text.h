@@ -1,4 +1,5 @@
-/* Names and numbers as people read them. */
+/* Formats numbers and names for people. Profiles may hold any bytes, so text is made printable here
+ * before anything shows it. */
 #pragma once
 
 #include <stdint.h>
