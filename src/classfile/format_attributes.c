@@ -5,18 +5,19 @@
 
 enum { MAX_CODE_LENGTH = 65535, ANYWHERE = IN_CLASS | IN_FIELD | IN_METHOD | IN_COMPONENT };
 
-/* ONCE: may not be repeated. OPAQUE: its length and content are its reader's concern. */
-enum { ONCE = 1 << 0, OPAQUE = 1 << 1 };
+/* ONCE: may not be repeated. OPAQUE: its length and content are its reader's concern.
+ * ITEMS: it is a counted list, and the check is for one item. */
+enum { ONCE = 1 << 0, OPAQUE = 1 << 1, ITEMS = 1 << 2 };
 
 /*  name, places, first version, flags, check */
 #define ATTRIBUTES(X)                                                                \
   X(Code, IN_METHOD, 45, ONCE, check_code)                                           \
-  X(LineNumberTable, IN_CODE, 45, 0, check_lines)                                    \
-  X(LocalVariableTable, IN_CODE, 45, 0, check_variables)                             \
-  X(LocalVariableTypeTable, IN_CODE, 49, 0, check_typed_variables)                   \
+  X(LineNumberTable, IN_CODE, 45, ITEMS, check_line)                                 \
+  X(LocalVariableTable, IN_CODE, 45, ITEMS, check_variable)                          \
+  X(LocalVariableTypeTable, IN_CODE, 49, ITEMS, check_typed_variable)                \
   X(StackMapTable, IN_CODE, 50, ONCE | OPAQUE, check_nothing)                        \
   X(ConstantValue, IN_FIELD, 45, ONCE, check_constant_value)                         \
-  X(Exceptions, IN_METHOD, 45, ONCE, check_classes)                                  \
+  X(Exceptions, IN_METHOD, 45, ONCE | ITEMS, check_class)                            \
   X(MethodParameters, IN_METHOD, 45, ONCE, check_parameters)                         \
   X(Signature, ANYWHERE, 49, ONCE, check_utf8)                                       \
   X(Synthetic, IN_CLASS | IN_FIELD | IN_METHOD, 45, 0, check_nothing)                \
@@ -25,10 +26,10 @@ enum { ONCE = 1 << 0, OPAQUE = 1 << 1 };
   X(SourceDebugExtension, IN_CLASS, 45, ONCE | OPAQUE, check_nothing)                \
   X(InnerClasses, IN_CLASS, 45, ONCE, check_inner_classes)                           \
   X(EnclosingMethod, IN_CLASS, 49, ONCE, check_enclosing_method)                     \
-  X(BootstrapMethods, IN_CLASS, 51, ONCE, check_bootstraps)                          \
+  X(BootstrapMethods, IN_CLASS, 51, ONCE | ITEMS, check_bootstrap)                   \
   X(NestHost, IN_CLASS, 55, ONCE, check_nest_host)                                   \
-  X(NestMembers, IN_CLASS, 55, ONCE, check_nest_members)                             \
-  X(Record, IN_CLASS, 60, ONCE, check_record)                                        \
+  X(NestMembers, IN_CLASS, 55, ONCE | ITEMS, check_nest_member)                      \
+  X(Record, IN_CLASS, 60, ONCE | ITEMS, check_component)                             \
   X(PermittedSubclasses, IN_CLASS, 61, ONCE, check_permitted)                        \
   X(AnnotationDefault, IN_METHOD, 49, ONCE | OPAQUE, check_nothing)                  \
   X(RuntimeVisibleAnnotations, ANYWHERE, 49, ONCE | OPAQUE, check_nothing)           \
@@ -97,10 +98,6 @@ static bool check_list(Format *format, Body *body, bool (*check_item)(Format *, 
   return true;
 }
 
-static bool check_classes(Format *format, Body *body) {
-  return check_list(format, body, check_class);
-}
-
 /* ---- Of fields and methods ---- */
 
 static bool check_constant_value(Format *format, Body *body) {
@@ -141,8 +138,6 @@ static bool check_line(Format *format, Body *body) {
          format_fail(format, "Invalid pc in LineNumberTable");
 }
 
-static bool check_lines(Format *format, Body *body) { return check_list(format, body, check_line); }
-
 /* A variable's key is its start, length, name and slot. */
 static bool take_variable(Format *format, Body *body, KeyList *keys) {
   uint32_t range = reader_u32(&body->in);
@@ -179,14 +174,6 @@ static bool check_variable(Format *format, Body *body) {
 
 static bool check_typed_variable(Format *format, Body *body) {
   return take_variable(format, body, &format->typed_variables);
-}
-
-static bool check_variables(Format *format, Body *body) {
-  return check_list(format, body, check_variable);
-}
-
-static bool check_typed_variables(Format *format, Body *body) {
-  return check_list(format, body, check_typed_variable);
 }
 
 static const char *variable_name(const Format *format, uint64_t key) {
@@ -285,10 +272,6 @@ static bool check_bootstrap(Format *format, Body *body) {
          check_list(format, body, check_argument);
 }
 
-static bool check_bootstraps(Format *format, Body *body) {
-  return check_list(format, body, check_bootstrap);
-}
-
 static bool take_component_text(Format *format, Body *body, const char *what, uint32_t *index) {
   *index = reader_u16(&body->in);
   if (body->in.overran) return wrong_length(format, body);
@@ -306,10 +289,6 @@ static bool check_component(Format *format, Body *body) {
          format_check_attributes(format, &body->in, IN_COMPONENT);
 }
 
-static bool check_record(Format *format, Body *body) {
-  return check_list(format, body, check_component);
-}
-
 /* Checks the index of a Class entry. The stock JVM's message names the part that the class
  * plays. */
 static bool check_class_as(Format *format, Body *body, const char *part) {
@@ -324,10 +303,6 @@ static bool check_nest_host(Format *format, Body *body) {
 
 static bool check_nest_member(Format *format, Body *body) {
   return check_class_as(format, body, "Nest member");
-}
-
-static bool check_nest_members(Format *format, Body *body) {
-  return check_list(format, body, check_nest_member);
 }
 
 static bool check_permitted_class(Format *format, Body *body) {
@@ -394,7 +369,8 @@ static bool check_attribute(Format *format, AttributeKind kind, Reader in, Attri
   }
   *seen |= 1U << kind;
   Body body = {in, rule->name, (uint32_t)reader_left(&in)};
-  return rule->check(format, &body) &&
+  return (rule->flags & ITEMS ? check_list(format, &body, rule->check)
+                              : rule->check(format, &body)) &&
          (rule->flags & OPAQUE || reader_is_done(&body.in) || wrong_length(format, &body));
 }
 

@@ -1,9 +1,9 @@
-/* The parts of `tally --help`. The man page and the shell completion are made from its text, so
- * rows keep their form: two spaces, a term, at least two spaces, a description. */
+/* The form of a row in the command's help. The man page and the shell completion are made from that
+ * text, and expect two spaces, a term, at least two spaces, and a description. */
 #pragma once
 
-#include <stdio.h>
+#include "base/base.h"
 
-void help_print_usage(FILE *out);
-void help_print_row(FILE *out, const char *term, const char *description);
-void help_print_options(FILE *out);
+static inline void help_print_row(FILE *out, const char *term, const char *description) {
+  fprintf(out, "  %-24s  %s\n", term, description);
+}

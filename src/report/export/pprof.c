@@ -38,11 +38,13 @@ static void write_part(Writer *writer, const Pprof__Profile *part) {
   write_compressed(writer, bytes, pprof__profile__pack(part, bytes), Z_NO_FLUSH);
 }
 
+/* Writes a Profile that holds just one item of a repeated field. */
+#define WRITE_ITEM(writer, field, item)                                                      \
+  write_part(writer, &(Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor), \
+                                       .n_##field = 1, .field = (__typeof__(item)[]){item}})
+
 static int64_t write_string(Writer *writer, const char *text) {
-  Pprof__Profile part = PPROF__PROFILE__INIT;
-  part.n_strings = 1;
-  part.strings = (char **)&text;
-  write_part(writer, &part);
+  WRITE_ITEM(writer, strings, (char *)text);
   return writer->string_count++;
 }
 
@@ -66,10 +68,7 @@ static void write_function(Writer *writer, const Method *method) {
   function.system_name = write_string(writer, method->name);
   if (path) function.file = write_string(writer, found ? found : path);
   function.first_line = method->first_line;
-  Pprof__Profile part = PPROF__PROFILE__INIT;
-  part.n_functions = 1;
-  part.functions = (Pprof__Function *[]){&function};
-  write_part(writer, &part);
+  WRITE_ITEM(writer, functions, &function);
 }
 
 static uint64_t location_id(Writer *writer, const Method *method, uint32_t line_number) {
@@ -87,10 +86,7 @@ static uint64_t location_id(Writer *writer, const Method *method, uint32_t line_
   location.id = id;
   location.n_lines = 1;
   location.lines = (Pprof__Line *[]){&line};
-  Pprof__Profile part = PPROF__PROFILE__INIT;
-  part.n_locations = 1;
-  part.locations = (Pprof__Location *[]){&location};
-  write_part(writer, &part);
+  WRITE_ITEM(writer, locations, &location);
   return id;
 }
 
@@ -111,18 +107,12 @@ static void write_sample(Writer *writer, const Method *method, uint32_t line,
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
     if (profile_shows_metric(writer->report->profile, metric))
       values[sample.n_values++] = (int64_t)MIN(counts->of[metric], INT64_MAX);
-  Pprof__Profile part = PPROF__PROFILE__INIT;
-  part.n_samples = 1;
-  part.samples = (Pprof__Sample *[]){&sample};
-  write_part(writer, &part);
+  WRITE_ITEM(writer, samples, &sample);
 }
 
 static void write_profile(Writer *writer, const Profile *profile) {
   write_string(writer, "");
-  Pprof__Profile heading = PPROF__PROFILE__INIT;
-  heading.n_comments = 1;
-  heading.comments = (int64_t[]){write_string(writer, profile->command)};
-  write_part(writer, &heading);
+  WRITE_ITEM(writer, comments, write_string(writer, profile->command));
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
     if (profile_shows_metric(profile, metric)) write_sample_type(writer, metric);
   FOR_EACH_POINTER(Method, method, profile->methods) {

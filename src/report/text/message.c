@@ -12,20 +12,12 @@ static G_GNUC_PRINTF(2, 0) void say(const char *prefix, const char *format, va_l
   fprintf(stderr, "tally: %s%s\n", prefix, printable);
 }
 
-void message_fail(const char *format, ...) {
+void message_exit(int status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   say("", format, arguments);
   va_end(arguments);
-  exit(STATUS_ERROR);
-}
-
-void message_fail_usage(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  say("", format, arguments);
-  va_end(arguments);
-  exit(STATUS_USAGE);
+  exit(status);
 }
 
 void message_warn(const char *format, ...) {
