@@ -133,7 +133,7 @@ static void racing_threads_get_the_same_symbols(UNUSED void **state) {
   free(mine);
 }
 
-static void borrowed_symbols_last_until_returned(UNUSED void **state) {
+static void acquired_symbols_last_until_released(UNUSED void **state) {
   enum { SLOT_COUNT = 5000, ROUND_COUNT = 300000 };
   static Symbol *held[SLOT_COUNT];
   Symbol *kept = symbol_acquire("kept", 4);
@@ -149,11 +149,11 @@ static void borrowed_symbols_last_until_returned(UNUSED void **state) {
       symbol_release(*slot);
     }
     char text[32];
-    *slot = symbol_acquire(text, (size_t)snprintf(text, sizeof text, "loan %d", round / 2));
+    *slot = symbol_acquire(text, (size_t)snprintf(text, sizeof text, "held %d", round / 2));
     assert_string_equal((*slot)->text, text);
   }
   assert_in_range(metaspace_used_bytes() - before_bytes, 0, MB);
-  assert_null(symbol_find("loan 0", 6));
+  assert_null(symbol_find("held 0", 6));
   assert_ptr_equal(symbol_find("kept", 4), kept);
 }
 
@@ -174,7 +174,7 @@ int main(void) {
       cmocka_unit_test(metadata_has_limits),
       cmocka_unit_test(map_agrees_with_an_array),
       cmocka_unit_test(symbols_are_interned),
-      cmocka_unit_test(borrowed_symbols_last_until_returned),
+      cmocka_unit_test(acquired_symbols_last_until_released),
       cmocka_unit_test(racing_threads_get_the_same_symbols),
       cmocka_unit_test(zeroing_is_exact),
   };

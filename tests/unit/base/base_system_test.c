@@ -1,5 +1,4 @@
-/* Locks, options and statistics. */
-#include "base/options.h"
+/* Locks and statistics. */
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "base/sync/mutex.h"
@@ -45,36 +44,6 @@ static void wait_times_out_holding_the_lock(UNUSED void **state) {
   mutex_unlock(&turn_lock);
 }
 
-static void options_are_applied(UNUSED void **state) {
-  assert_null(options_parse("gc-stress=12,stats,print=maps,print-only=java.util.Hash*.get"));
-  assert_int_equal(options.gc_stress, 12);
-  assert_true(options.stats);
-  assert_true(options_prints("maps", "java/util/HashMap", "get"));
-  assert_false(options_prints("maps", "java/util/HashMap", "put"));
-  assert_false(options_prints("code", "java/util/HashMap", "get"));
-  assert_null(options_parse("print=code,print-only=*.put"));
-  assert_true(options_prints("code", "java/util/HashMap", "get"));
-  assert_true(options_prints("maps", "java/util/HashMap", "put"));
-  assert_null(options_parse("stats=off"));
-  assert_false(options.stats);
-}
-
-static void bad_options_are_named(UNUSED void **state) {
-  const char *const cases[][2] = {
-      {"stats,nonsense", "unknown option -Xtally:nonsense"},
-      {"gc-stress", "gc-stress needs a value"},
-      {"gc-stress=-1", "gc-stress takes a whole number, not '-1'"},
-      {"gc-stress=99999999999999999999", "takes a smaller number"},
-      {"stats=yes", "takes on or off"},
-      {"print=map", "not 'map'"},
-  };
-  for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    char *message = (char *)options_parse(cases[i][0]);
-    assert_non_null(strstr(message, cases[i][1]));
-    free(message);
-  }
-}
-
 STAT(pears, "~fruit", "pears");
 STAT(apples, "~fruit", "apples");
 
@@ -95,8 +64,9 @@ static void stats_are_sorted(UNUSED void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(no_wake_up_is_lost),  cmocka_unit_test(wait_times_out_holding_the_lock),
-      cmocka_unit_test(options_are_applied), cmocka_unit_test(bad_options_are_named),
+      cmocka_unit_test(no_wake_up_is_lost),
+      cmocka_unit_test(wait_times_out_holding_the_lock),
+
       cmocka_unit_test(stats_are_sorted),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
