@@ -127,7 +127,7 @@ static void call_keeping_arguments(Generator *g, const void *function, Reg subje
 }
 
 /* The body of a stub that asks `function` which Method to run, and goes there. */
-static void generate_detour(Generator *g, const void *function, Reg subject) {
+static void generate_resolver(Generator *g, const void *function, Reg subject) {
   call_keeping_arguments(g, function, subject);
   jump_to_method(&g->assembly.masm);
 }
@@ -213,17 +213,17 @@ static void load_receiver_class(Masm *m, Reg to) {
 /* For the class in METHOD. Threads may lose each other's votes. */
 static void vote(Masm *m) {
   Reg temp = target.temps[2];
-  Address favourite = at(CELL, offsetof(CallCell, favourite));
+  Address majority_class = at(CELL, offsetof(CallCell, majority_class));
   Address lead = at(CELL, offsetof(CallCell, lead));
   Label in_favour = masm_label(m);
   Label against = masm_label(m);
   Label done = masm_label(m);
-  masm_branch(m, IF_EQUAL, TYPE_INT, in_reg(METHOD), in_memory(favourite), in_favour);
+  masm_branch(m, IF_EQUAL, TYPE_INT, in_reg(METHOD), in_memory(majority_class), in_favour);
   masm_branch(m, IF_GREATER, TYPE_INT, in_memory(lead), constant(0), against);
   masm_move(m, TYPE_WORD, temp, in_memory(at(METHOD, offsetof(Class, lifetime))));
   masm_move(m, TYPE_BOOLEAN, temp, in_memory(at(temp, offsetof(Lifetime, is_immortal))));
   masm_branch(m, IF_EQUAL, TYPE_INT, in_reg(temp), constant(0), done);
-  masm_store(m, TYPE_INT, favourite, in_reg(METHOD));
+  masm_store(m, TYPE_INT, majority_class, in_reg(METHOD));
   masm_bind(m, in_favour);
   masm_add_to_memory(m, TYPE_INT, lead, 1);
   masm_jump(m, done);
@@ -288,7 +288,7 @@ static void generate_interface_dispatch(Generator *g) {
   masm_arithmetic(m, ARITH_ADD, TYPE_INT, index, index, constant(1));
   masm_jump(m, probe);
   masm_bind(m, absent);
-  generate_detour(g, (const void *)dispatch_select, METHOD);
+  generate_resolver(g, (const void *)dispatch_select, METHOD);
 }
 
 /* The thread that is initializing a class may call its methods; any other has to wait. */
@@ -296,7 +296,7 @@ static void generate_direct_linking(Generator *g) {
   Masm *m = &g->assembly.masm;
   Reg holder = target.temps[2];
   Label link = begin_trampoline(g, &stubs.link_direct);
-  generate_detour(g, (const void *)link_direct_call, CELL);
+  generate_resolver(g, (const void *)link_direct_call, CELL);
 
   begin_trampoline(g, &stubs.guard_initializing);
   masm_fence(m, FENCE_ACQUIRE);
@@ -318,9 +318,9 @@ static void generate_all(Generator *g) {
   generate_interface_dispatch(g);
   generate_direct_linking(g);
   begin_trampoline(g, &stubs.link_virtual);
-  generate_detour(g, (const void *)link_virtual_call, CELL);
+  generate_resolver(g, (const void *)link_virtual_call, CELL);
   begin_stub(g, &execution_first_entry);
-  generate_detour(g, (const void *)method_first_call, METHOD);
+  generate_resolver(g, (const void *)method_first_call, METHOD);
   if (!options.count) return;
   generate_counting_call(g, &stubs.find_callee, (const void *)thread_counters_find_callee);
   generate_counting_call(g, &stubs.find_chain, (const void *)thread_counters_find_chain);

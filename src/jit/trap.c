@@ -1,4 +1,4 @@
-/* The one slow path of optimized code: see Action. */
+/* The one slow path of optimized code: see SiteAction. */
 #include "jit/code/slow_paths.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
@@ -9,7 +9,7 @@
 #include "runtime/threads/monitor.h"
 
 /* False if the code can't go on. */
-static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, Cause *cause) {
+static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, DeoptCause *cause) {
   ValueReader reader;
   uint64_t detail = record_detail(frame, site, &reader);
   Value first = record_value(&reader);
@@ -37,7 +37,7 @@ static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, Cau
 }
 
 /* So that stress reaches frames that are in a call, too. */
-static void doom_caller(JavaFrame frame) {
+static void mark_caller(JavaFrame frame) {
   const char *fp = frame.fp;
   while (frame.fp == fp) {
     if (!frames_next(&frame)) return;
@@ -54,10 +54,10 @@ static const FrameImage *serve_trap(Thread *thread) {
   thread->entry_base = (char *)frame_registers(&frame);
 
   const FrameImage *image = NULL;
-  Cause cause = {meta_ref(frame.method), (uint16_t)frame.bci, DEOPT_INVALIDATED};
-  if (frame_is_doomed(&frame) || !perform(thread, &frame, record_of_site(&frame), &cause)) {
+  DeoptCause cause = {meta_ref(frame.method), (uint16_t)frame.bci, DEOPT_INVALIDATED};
+  if (frame_is_marked(&frame) || !perform(thread, &frame, record_of_site(&frame), &cause)) {
     if (exception_pending(thread)) cause.reason = DEOPT_EXCEPTION;
-    if (cause.reason == DEOPT_STRESS) doom_caller(frame);
+    if (cause.reason == DEOPT_STRESS) mark_caller(frame);
     tiering_on_deoptimization(frame.code, cause);
     image = deoptimize(thread, &frame);
   }
@@ -71,7 +71,7 @@ bool trap_expects_fault(const Code *code, const Site *site, const void *pc, bool
   FrameLinks links = {.pc = (const char *)pc + 1};
   JavaFrame frame = {.code = code, .callee_fp = (char *)&links};
   ValueReader reader;
-  Cause cause = cause_unpack(record_detail(&frame, record_of_site(&frame), &reader));
+  DeoptCause cause = cause_unpack(record_detail(&frame, record_of_site(&frame), &reader));
   return is_of_null || cause.reason == DEOPT_FAULT;
 }
 

@@ -10,15 +10,15 @@ typedef struct Group {
 /* The first that matches counts. */
 static const Group groups[] = {
     {0xffffffff, 0xd503201f, INSTRUCTION_NOP},
-    {0xffff0000, 0x00000000, INSTRUCTION_LEAVES},                      /* udf */
-    {0xfc000000, 0x14000000, INSTRUCTION_BRANCH | INSTRUCTION_LEAVES}, /* b */
-    {0xffbffc1f, 0xd61f0000, INSTRUCTION_BRANCH | INSTRUCTION_LEAVES}, /* br, ret */
-    {0xfc000000, 0x94000000, INSTRUCTION_BRANCH},                      /* bl */
-    {0xfffffc1f, 0xd63f0000, INSTRUCTION_BRANCH},                      /* blr */
-    {0xff000000, 0x54000000, INSTRUCTION_BRANCH},                      /* b.cond */
-    {0x7e000000, 0x34000000, INSTRUCTION_BRANCH},                      /* cbz, cbnz */
-    {0x3fa00000, 0x08a00000, INSTRUCTION_LOAD | INSTRUCTION_STORE},    /* cas */
-    {0x3f200c00, 0x38200000, INSTRUCTION_LOAD | INSTRUCTION_STORE},    /* ldadd, swp */
+    {0xffff0000, 0x00000000, INSTRUCTION_ENDS_FLOW},                      /* udf */
+    {0xfc000000, 0x14000000, INSTRUCTION_BRANCH | INSTRUCTION_ENDS_FLOW}, /* b */
+    {0xffbffc1f, 0xd61f0000, INSTRUCTION_BRANCH | INSTRUCTION_ENDS_FLOW}, /* br, ret */
+    {0xfc000000, 0x94000000, INSTRUCTION_BRANCH},                         /* bl */
+    {0xfffffc1f, 0xd63f0000, INSTRUCTION_BRANCH},                         /* blr */
+    {0xff000000, 0x54000000, INSTRUCTION_BRANCH},                         /* b.cond */
+    {0x7e000000, 0x34000000, INSTRUCTION_BRANCH},                         /* cbz, cbnz */
+    {0x3fa00000, 0x08a00000, INSTRUCTION_LOAD | INSTRUCTION_STORE},       /* cas */
+    {0x3f200c00, 0x38200000, INSTRUCTION_LOAD | INSTRUCTION_STORE},       /* ldadd, swp */
     {0x0a400000, 0x08400000, INSTRUCTION_LOAD},
     {0x0a400000, 0x08000000, INSTRUCTION_STORE},
 };

@@ -127,7 +127,7 @@ void sparc_access(Masm *m, SparcOp op, Address address, Reg rd) {
   } else {
     sparc_op(m, op, reached.base, reached.index, rd);
   }
-  if (is_ordered(op, address, reached)) masm_settle(m);
+  if (is_ordered(op, address, reached)) masm_schedule_barrier(m);
 }
 
 /* ---- Referring to code ---- */
@@ -135,7 +135,7 @@ void sparc_access(Masm *m, SparcOp op, Address address, Reg rd) {
 static void emit_delayed(Masm *m, uint32_t transfer, uint32_t slot) {
   sparc_emit(m, transfer);
   sparc_emit(m, slot);
-  masm_settle(m);
+  masm_schedule_barrier(m);
 }
 
 /* The width of its distance, in instructions. */
@@ -184,13 +184,13 @@ void masm_address_of_label(Masm *m, Reg to, Label label) {
   masm_fix_label(m, FIX_SETHI_OR, label);
   sethi(m, 0, to);
   sparc_immediate(m, SPARC_or, to, 0, to);
-  masm_settle(m);
+  masm_schedule_barrier(m);
 }
 
 void sparc_label_word(Masm *m, Label label) {
   masm_fix_label(m, FIX_WORD, label);
   sparc_emit(m, 0);
-  masm_settle(m);
+  masm_schedule_barrier(m);
 }
 
 static void set_bits(uint8_t *place, uint32_t bits) { write_word(place, read_u32(place) | bits); }

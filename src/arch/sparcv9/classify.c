@@ -13,8 +13,8 @@ static uint32_t access_classes(uint32_t instruction) {
 static uint32_t format_2_classes(uint32_t instruction) {
   switch (sparc_op2(instruction)) {
   case OP2_SETHI: return instruction == NOP ? INSTRUCTION_NOP : 0;
-  case OP2_ILLTRAP: return INSTRUCTION_LEAVES;
-  case OP2_BICC: return INSTRUCTION_BRANCH | INSTRUCTION_LEAVES;
+  case OP2_ILLTRAP: return INSTRUCTION_ENDS_FLOW;
+  case OP2_BICC: return INSTRUCTION_BRANCH | INSTRUCTION_ENDS_FLOW;
   default: return INSTRUCTION_BRANCH;
   }
 }
@@ -32,7 +32,8 @@ void target_classify(const uint8_t *code, uint32_t size_bytes, ClassVisitor *vis
   bool follows_jump = false;
   for (uint32_t offset = 0; offset < size_bytes; offset += INSTRUCTION_BYTES) {
     uint32_t instruction = read_u32(code + offset);
-    if (!visit(classes_of(instruction) | (follows_jump ? INSTRUCTION_LEAVES : 0), context)) return;
+    if (!visit(classes_of(instruction) | (follows_jump ? INSTRUCTION_ENDS_FLOW : 0), context))
+      return;
     follows_jump = sparc_has_opcode(instruction, SPARC_jmpl) && (instruction >> 25 & 31) == ZERO;
   }
 }

@@ -91,7 +91,7 @@ static bool can_swap(Effects first, Effects second) {
 
 uint32_t sparc_take_slot(Masm *m, uint32_t transfer) {
   Section *section = &m->section;
-  const uint8_t *settled = section->start + m->settled_bytes[m->is_cold];
+  const uint8_t *settled = section->start + m->barrier_offsets[m->is_cold];
   Effects passed = effects_of(transfer);
   uint8_t *place = section->next;
   for (uint32_t count = 0; count <= MOST_PASSED && place > settled; count++) {

@@ -54,5 +54,5 @@ void masm_enter_from_c(Masm *m, uint32_t frame_bytes) {
 void masm_return_to_c(Masm *m) {
   sparc_immediate(m, SPARC_jmpl, I(7), CALL_BYTES, ZERO);
   sparc_op(m, SPARC_restore, O(0), ZERO, O(0)); /* from this window's to the caller's */
-  masm_settle(m);
+  masm_schedule_barrier(m);
 }

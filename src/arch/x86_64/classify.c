@@ -30,7 +30,7 @@ static uint32_t classes_of(const char *mnemonic, const char *operands) {
   if (strcmp(mnemonic, "pop") == 0 || starts_with_any(mnemonic, "leave ret "))
     classes |= INSTRUCTION_LOAD;
   if (starts_with_any(mnemonic, "j call ret ")) classes |= INSTRUCTION_BRANCH;
-  if (starts_with_any(mnemonic, "jmp ret ud2 ")) classes |= INSTRUCTION_LEAVES;
+  if (starts_with_any(mnemonic, "jmp ret ud2 ")) classes |= INSTRUCTION_ENDS_FLOW;
   if (starts_with_any(mnemonic, "nop ")) classes |= INSTRUCTION_NOP;
   return classes;
 }

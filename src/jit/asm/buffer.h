@@ -50,7 +50,7 @@ typedef struct Masm {
   bool uses_extensions;
   uint32_t expected_bytes; /* a guess, by which a target may choose the reach of its branches */
   /* For each section, how much of it a target that reorders instructions has to leave alone. */
-  uint32_t settled_bytes[2];
+  uint32_t barrier_offsets[2];
   Arena *arena;
   LIST(LabelState) labels;
   LIST(Fixup) fixups;
@@ -69,13 +69,13 @@ static inline uint8_t *masm_reserve(Masm *m, uint32_t size_bytes) {
 }
 
 /* No instruction that has been emitted will move past one that has not. */
-static inline void masm_settle(Masm *m) {
-  m->settled_bytes[m->is_cold] = (uint32_t)(m->section.next - m->section.start);
+static inline void masm_schedule_barrier(Masm *m) {
+  m->barrier_offsets[m->is_cold] = (uint32_t)(m->section.next - m->section.start);
 }
 
 static inline Position masm_position(Masm *m) {
-  masm_settle(m);
-  return (Position){m->settled_bytes[m->is_cold], m->is_cold};
+  masm_schedule_barrier(m);
+  return (Position){m->barrier_offsets[m->is_cold], m->is_cold};
 }
 
 void masm_begin_cold(Masm *m);

@@ -7,7 +7,7 @@
 typedef struct MachineBlock {
   Position patches[INSTRUCTION_METRICS];
   uint32_t counts[INSTRUCTION_METRICS];
-  bool has_left; /* by a jump or a return; what follows is data, padding or dead */
+  bool has_ended; /* by a jump or a return; what follows is data, padding or dead */
 } MachineBlock;
 
 /* Instructions of one block, between counter operations. */
@@ -75,10 +75,10 @@ void instruction_counts_resume(Masm *m, InstructionCounts *paused) {
 
 static bool add_instruction(uint32_t classes, void *context) {
   MachineBlock *block = context;
-  if (block->has_left) return false;
+  if (block->has_ended) return false;
   for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++)
     block->counts[i] += (classes | INSTRUCTION_ANY) >> i & 1;
-  block->has_left = classes & INSTRUCTION_LEAVES;
+  block->has_ended = classes & INSTRUCTION_ENDS_FLOW;
   return true;
 }
 

@@ -83,7 +83,7 @@ enum {
   INSTRUCTION_STORE = 1 << 2,
   INSTRUCTION_BRANCH = 1 << 3,
   INSTRUCTION_NOP = 1 << 4,
-  INSTRUCTION_LEAVES = 1 << 5, /* the next one is not run */
+  INSTRUCTION_ENDS_FLOW = 1 << 5, /* the next one is not run */
 };
 
 typedef struct Target {

@@ -6,10 +6,9 @@
  *     the homes of values
  *     arguments of calls
  */
-#include "jit/backend/generator.h"
-
 #include "base/options.h"
 #include "jit/asm/instruction_counts.h"
+#include "jit/backend/generator.h"
 #include "jit/baseline/baseline.h"
 
 #include <string.h>
@@ -62,11 +61,11 @@ static void emit_node(Generator *g, Node *node) {
   }
 }
 
-/* A block that only edges put aside have reached so far takes its placement from one of them. */
-static void plan_from_aside(Generator *g, IrBlock *block) {
+/* A block that only edges put aside have reached so far takes its registers from one of them. */
+static void plan_from_deferred(Generator *g, IrBlock *block) {
   IrBlock **edge = block->predecessors.items;
-  while (!plan_of(g, *edge)->is_aside || !plan_of(g, *edge)->entry) edge++;
-  adopt_placement(g, plan_of(g, *edge)->entry);
+  while (!plan_of(g, *edge)->is_deferred || !plan_of(g, *edge)->entry) edge++;
+  adopt_registers(g, plan_of(g, *edge)->entry);
   plan_entry(g, *edge, block);
 }
 
@@ -98,9 +97,9 @@ static bool starts_iterations(const Generator *g, const IrBlock *block) {
 static void emit_block(Generator *g, IrBlock *block) {
   BlockPlan *plan = plan_of(g, block);
   g->block = block;
-  if (!plan->entry) plan_from_aside(g, block);
-  adopt_placement(g, plan->entry);
-  find_deaths(g);
+  if (!plan->entry) plan_from_deferred(g, block);
+  adopt_registers(g, plan->entry);
+  find_last_uses(g);
   if (starts_iterations(g, block)) align_loop(masm_of(g));
   masm_bind(masm_of(g), plan->label);
   g->header_end_offset = masm_position(masm_of(g)).offset;
@@ -113,12 +112,12 @@ static void emit_block(Generator *g, IrBlock *block) {
   }
 }
 
-static void emit_aside_edges(Generator *g) {
+static void emit_deferred_edges(Generator *g) {
   for (uint32_t i = 0; i < g->graph->blocks.count; i++) {
     const BlockPlan *plan = &g->plans[i];
-    if (!plan->is_aside || plan->is_done) continue;
+    if (!plan->is_deferred || plan->is_done) continue;
     const IrBlock *edge = g->graph->blocks.items[i];
-    adopt_placement(g, plan->entry);
+    adopt_registers(g, plan->entry);
     if (edge_moves(g, edge).count == 0) {
       masm_bind_like(masm_of(g), plan->label, plan_of(g, edge->successors.items[0])->label);
     } else {
@@ -185,7 +184,7 @@ static void begin(Generator *g, Graph *graph) {
   masm_init(masm_of(g), g->arena, EXPECTED_BYTES_PER_NODE * graph->node_count + 128);
   masm_of(g)->uses_extensions = true;
   g->plans = ARENA_NEW(g->arena, BlockPlan, graph->blocks.count);
-  g->plans[0].entry = ARENA_NEW(g->arena, Placement, 1);
+  g->plans[0].entry = ARENA_NEW(g->arena, RegisterState, 1);
   g->variables = ARENA_NEW(g->arena, Variable, graph->node_count);
   for (uint32_t i = 0; i < graph->node_count; i++)
     g->variables[i].reg = g->variables[i].preferred = NO_REG;
@@ -205,22 +204,22 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
   Generator *g = ARENA_NEW(graph->arena, Generator, 1);
   Masm *m = masm_of(g);
   begin(g, graph);
-  reserve_payment_bank(g);
+  reserve_flush_bank(g);
   select_instructions(g);
   if (!analyze_liveness(g)) return fail(failure, "too many values and blocks");
   lay_out_blocks(g);
-  share_homes(g);
+  share_spill_slots(g);
   g->has_frame = needs_frame(g);
 
   enter_frame(g, MAX_FRAME_BYTES - FRAME_ALIGNMENT);
   uint32_t entry_bytes = masm_position(m).offset;
   instruction_counts_begin(m, graph->method, &(uint32_t){0});
-  emit_payment_bank(g);
+  emit_flush_bank(g);
   for (uint32_t i = 0; i < g->order.count; i++) {
     g->next_block = i + 1 < g->order.count ? g->order.items[i + 1] : NULL;
     emit_block(g, g->order.items[i]);
   }
-  emit_aside_edges(g);
+  emit_deferred_edges(g);
   Label exit = emit_exit(m);
   uint32_t frame_bytes =
       convention_frame_bytes(g->reserved_bytes + g->slots.count * WORD_BYTES, g->outgoing_bytes);

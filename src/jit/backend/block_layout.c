@@ -17,7 +17,7 @@ static bool is_bare_edge(const IrBlock *block) {
 }
 
 static bool is_placed(const Generator *g, const IrBlock *block) {
-  if (plan_of(g, block)->is_aside) block = block->predecessors.items[0];
+  if (plan_of(g, block)->is_deferred) block = block->predecessors.items[0];
   return plan_of(g, block)->is_placed;
 }
 
@@ -42,7 +42,7 @@ static bool may_follow(const Generator *g, const IrBlock *from, const IrBlock *b
 
 static bool is_waiting(const Generator *g, const IrBlock *block, bool may_be_cold) {
   const BlockPlan *plan = plan_of(g, block);
-  return !plan->is_placed && !plan->is_aside && (may_be_cold || !block->is_cold) &&
+  return !plan->is_placed && !plan->is_deferred && (may_be_cold || !block->is_cold) &&
          is_reached(g, block);
 }
 
@@ -66,7 +66,7 @@ static IrBlock *best_follower(const Generator *g, const IrBlock *block) {
   for (uint32_t i = 0; i < count; i++) {
     const IrBlock *edge = block->successors.items[i];
     IrBlock *next =
-        plan_of(g, edge)->is_aside ? edge->successors.items[0] : block->successors.items[i];
+        plan_of(g, edge)->is_deferred ? edge->successors.items[0] : block->successors.items[i];
     if (edge->frequency > best_frequency && may_follow(g, block, next)) {
       best = next;
       best_frequency = edge->frequency;
@@ -89,7 +89,7 @@ static void place_waiting(Generator *g, bool may_be_cold) {
 
 void lay_out_blocks(Generator *g) {
   for (uint32_t i = 0; i < g->graph->blocks.count; i++) {
-    g->plans[i].is_aside = is_bare_edge(g->graph->blocks.items[i]);
+    g->plans[i].is_deferred = is_bare_edge(g->graph->blocks.items[i]);
     g->plans[i].label = masm_label(masm_of(g));
   }
   place_waiting(g, false);

@@ -1,6 +1,5 @@
 /* Arguments, calls and the ways out of a frame. */
 #include "jit/backend/generator.h"
-
 #include "jit/baseline/baseline.h"
 #include "jit/code/dispatch.h"
 #include "jit/emit/counting.h"
@@ -12,16 +11,16 @@
 void emit_incoming(Generator *g, Node *node) {
   Variable *v = variable(g, node);
   if (node->op == IR_OSR_VALUE) {
-    v->home = node->index == OSR_LOCK
-                  ? BASELINE_LOCK_OFFSET
-                  : (int32_t)baseline_slot_offset(g->graph->method, node->index);
+    v->spill_offset = node->index == OSR_LOCK
+                          ? BASELINE_LOCK_OFFSET
+                          : (int32_t)baseline_slot_offset(g->graph->method, node->index);
     return;
   }
   Operand place = convention_incoming(&g->parameters, node->type);
   if (place.kind == OPERAND_REG) {
     g->result = place.reg;
   } else {
-    v->home = place.address.offset;
+    v->spill_offset = place.address.offset;
   }
 }
 

@@ -42,12 +42,12 @@ static ReadyTest prepare_comparison(Generator *g, Node *left, Node *right, Ready
                                                                                 : left->access.type;
     test.left = use_operand(g, left);
     test.right = use_direct(g, right);
-  } else if (ir_is_constant(right) && !is_remade(left)) {
+  } else if (ir_is_constant(right) && !is_rematerialized(left)) {
     test.left = use_any(g, left);
     test.right = constant(right->bits);
   } else {
     test.load = is_folded(g, right) ? right : NULL;
-    bool is_mirrored = ir_is_constant(left) && !is_remade(right);
+    bool is_mirrored = ir_is_constant(left) && !is_rematerialized(right);
     test.left = is_mirrored ? constant(left->bits) : in_reg(use_reg(g, left));
     test.right = use_operand(g, right);
   }

@@ -48,7 +48,7 @@ void emit_stress(Generator *g, const Node *node) {
   masm_begin_cold(m);
   masm_bind(m, is_due);
   masm_store(m, TYPE_INT, THREAD_FIELD(resume_points), constant(0));
-  Cause cause = {meta_ref(node->state->method), node->state->bci, DEOPT_STRESS};
+  DeoptCause cause = {meta_ref(node->state->method), node->state->bci, DEOPT_STRESS};
   emit_trap(g, (SiteRequest){
                    .action = ACTION_DEOPTIMIZE, .state = node->state, .detail = cause_pack(cause)});
   masm_end_cold(m);
@@ -75,26 +75,26 @@ static bool is_hottest_edge(const IrBlock *edge, const IrBlock *block) {
 /* The block that control goes to on the way to `successor`. */
 static IrBlock *follow(Generator *g, IrBlock *successor) {
   BlockPlan *plan = plan_of(g, successor);
-  if (plan->is_aside) {
+  if (plan->is_deferred) {
     IrBlock *beyond = successor->successors.items[0];
     if (!plan_of(g, beyond)->entry && is_hottest_edge(successor, beyond))
       plan_entry(g, successor, beyond);
     plan->is_done = plan_of(g, beyond)->entry && edge_moves(g, successor).count == 0;
     if (plan->is_done) return beyond;
   }
-  hand_over(g, successor);
+  inherit_registers(g, successor);
   return successor;
 }
 
 /* Whether it is best to branch to the other side, and go on to `side` from here. */
 static bool is_continuation(const Generator *g, const IrBlock *side, const IrBlock *other) {
   if (side == g->next_block)
-    return !plan_of(g, other)->is_aside || other->frequency <= side->frequency;
-  if (plan_of(g, side)->is_aside) {
+    return !plan_of(g, other)->is_deferred || other->frequency <= side->frequency;
+  if (plan_of(g, side)->is_deferred) {
     return side->successors.items[0] == g->next_block || other != g->next_block ||
            side->frequency > other->frequency;
   }
-  return other != g->next_block && !plan_of(g, other)->is_aside &&
+  return other != g->next_block && !plan_of(g, other)->is_deferred &&
          side->frequency < other->frequency;
 }
 
@@ -134,7 +134,7 @@ void emit_branch(Generator *g, Node *node) {
   if (ir_is_header(g->block)) note_loop_test(g, &test, sides);
   branch_if(g, &test, !stays_if_true, plan_of(g, sides[stays_if_true])->label);
   IrBlock *rest = sides[!stays_if_true];
-  if (plan_of(g, rest)->is_aside) {
+  if (plan_of(g, rest)->is_deferred) {
     plan_of(g, rest)->is_done = true;
     emit_edge(g, rest);
   } else {
@@ -144,8 +144,8 @@ void emit_branch(Generator *g, Node *node) {
 
 void emit_if_thrown(Generator *g) {
   IrBlock **successors = g->block->successors.items;
-  hand_over(g, successors[0]);
-  plan_of(g, successors[1])->entry = ARENA_NEW(g->arena, Placement, 1);
+  inherit_registers(g, successors[0]);
+  plan_of(g, successors[1])->entry = ARENA_NEW(g->arena, RegisterState, 1);
   jump_to_block(g, successors[0]);
 }
 

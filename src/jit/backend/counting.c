@@ -1,17 +1,16 @@
 /* What is left of counting in optimized code: see counters/table/pending.h. */
 #include "jit/emit/counting.h"
-
 #include "base/options.h"
 #include "jit/backend/generator.h"
 
 /* With --stacks the code's counters are not in the thread's bank, so the frame keeps their own. */
-void reserve_payment_bank(Generator *g) {
+void reserve_flush_bank(Generator *g) {
   g->flush_bank = options.count_stacks ? at(target.fp, -(int64_t)g->reserved_bytes)
                                        : THREAD_FIELD(counter_bank);
   if (options.count_stacks) g->reserved_bytes += WORD_BYTES;
 }
 
-void emit_payment_bank(Generator *g) {
+void emit_flush_bank(Generator *g) {
   if (options.count_stacks) emit_find_flushes(masm_of(g), g->graph->flush_plan, g->flush_bank);
 }
 

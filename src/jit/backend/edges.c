@@ -57,10 +57,10 @@ void emit_parallel_moves(Generator *g, Move *moves, uint32_t count, RegSet spoil
 
 /* ---- Placements ---- */
 
-static void place(Generator *g, Placement *placement, Reg reg, Node *value, bool is_stored) {
-  placement->values[reg] = value;
-  placement->occupied |= reg_bit(reg);
-  if (is_stored) placement->stored |= reg_bit(reg);
+static void place(Generator *g, RegisterState *registers, Reg reg, Node *value, bool is_stored) {
+  registers->values[reg] = value;
+  registers->occupied |= reg_bit(reg);
+  if (is_stored) registers->stored |= reg_bit(reg);
   if (value->op == IR_PHI || is_stored) variable(g, value)->preferred = reg;
 }
 
@@ -68,13 +68,13 @@ static bool is_stored_now(const Generator *g, Reg reg) {
   return (g->now.stored & reg_bit(reg)) != 0;
 }
 
-static Placement *new_entry(Generator *g, const IrBlock *block) {
-  return plan_of(g, block)->entry = ARENA_NEW(g->arena, Placement, 1);
+static RegisterState *new_entry(Generator *g, const IrBlock *block) {
+  return plan_of(g, block)->entry = ARENA_NEW(g->arena, RegisterState, 1);
 }
 
 /* A value that is stored, and that no code wants again, is not worth reloading on the other edges.
  */
-static void keep_live_values(Generator *g, const IrBlock *block, Placement *entry) {
+static void keep_live_values(Generator *g, const IrBlock *block, RegisterState *entry) {
   uint32_t start = plan_of(g, block->loop ? block->loop->header : block)->start;
   FOR_EACH_REG(reg, g->now.occupied) {
     Node *value = g->now.values[reg];
@@ -87,40 +87,43 @@ static void keep_live_values(Generator *g, const IrBlock *block, Placement *entr
   }
 }
 
-void hand_over(Generator *g, IrBlock *block) { keep_live_values(g, block, new_entry(g, block)); }
+void inherit_registers(Generator *g, IrBlock *block) {
+  keep_live_values(g, block, new_entry(g, block));
+}
 
-static bool try_reg(Generator *g, Placement *entry, Reg reg, Node *value, bool is_stored) {
+static bool try_reg(Generator *g, RegisterState *entry, Reg reg, Node *value, bool is_stored) {
   if (reg == NO_REG || (entry->occupied & reg_bit(reg))) return false;
   place(g, entry, reg, value, is_stored);
   return true;
 }
 
-static void place_anywhere(Generator *g, Placement *entry, Node *value, bool is_stored) {
+static void place_anywhere(Generator *g, RegisterState *entry, Node *value, bool is_stored) {
   RegSet free = regs_for(g, value->type) & ~entry->occupied;
   if (free && !try_reg(g, entry, wanted_reg(g, value), value, is_stored)) {
     place(g, entry, reg_set_first(free), value, is_stored);
   }
 }
 
-static bool is_in(const Generator *g, const Placement *placement, const Node *value) {
+static bool is_in(const Generator *g, const RegisterState *registers, const Node *value) {
   Reg reg = variable(g, value)->preferred;
-  return reg != NO_REG && placement->values[reg] == value;
+  return reg != NO_REG && registers->values[reg] == value;
 }
 
-static bool share_home(const Generator *g, const Node *a, const Node *b) {
+static bool share_spill_slot(const Generator *g, const Node *a, const Node *b) {
   const Node *leader_a = variable(g, a)->leader ? variable(g, a)->leader : a;
   return leader_a == (variable(g, b)->leader ? variable(g, b)->leader : b);
 }
 
 /* Everything stays where it is, and a phi takes over from its input where it can. */
-static void plan_as_it_is(Generator *g, uint32_t index, const IrBlock *block, Placement *entry) {
+static void plan_as_it_is(Generator *g, uint32_t index, const IrBlock *block,
+                          RegisterState *entry) {
   keep_live_values(g, block, entry);
   FOR_EACH_PHI(phi, block) try_reg(g, entry, variable(g, phi->inputs[index])->reg, phi, false);
   FOR_EACH_PHI(phi, block) {
     const Node *input = phi->inputs[index];
-    bool is_at_home = variable(g, input)->reg == NO_REG && share_home(g, phi, input);
+    bool is_spilled = variable(g, input)->reg == NO_REG && share_spill_slot(g, phi, input);
     bool is_header = ir_is_header(block);
-    if (!is_in(g, entry, phi) && (is_header || !is_at_home)) place_anywhere(g, entry, phi, false);
+    if (!is_in(g, entry, phi) && (is_header || !is_spilled)) place_anywhere(g, entry, phi, false);
   }
 }
 
@@ -132,12 +135,12 @@ typedef struct Candidate {
   float weight;
 } Candidate;
 
-typedef struct LoopSurvey {
+typedef struct LoopPressure {
   uint32_t start;
-  uint32_t horizon; /* the first common call, or the end: no register lasts beyond it */
+  uint32_t first_call; /* the first common call, or the end: no register lasts beyond it */
   bool has_common_call;
   bool is_crowded; /* it may need more registers than there are */
-} LoopSurvey;
+} LoopPressure;
 
 static bool is_crowded(const Generator *g, const IrBlock *block) {
   uint32_t counts[2] = {WORKING_REGS, WORKING_REGS};
@@ -160,26 +163,27 @@ static uint32_t first_call_in(const Generator *g, const IrBlock *block) {
   return variable(g, node)->position;
 }
 
-static LoopSurvey survey_loop(const Generator *g, const Loop *loop) {
-  LoopSurvey survey = {plan_of(g, loop->header)->start, plan_of(g, loop->last)->end, false, false};
+static LoopPressure measure_pressure(const Generator *g, const Loop *loop) {
+  LoopPressure pressure = {plan_of(g, loop->header)->start, plan_of(g, loop->last)->end, false,
+                           false};
   float call_frequency = 0;
-  for (uint32_t id = loop->header->id; id <= loop->last->id && !survey.has_common_call; id++) {
+  for (uint32_t id = loop->header->id; id <= loop->last->id && !pressure.has_common_call; id++) {
     const IrBlock *block = g->graph->blocks.items[id];
     if (block->is_cold) continue;
-    survey.is_crowded |= is_crowded(g, block);
+    pressure.is_crowded |= is_crowded(g, block);
     if (g->plans[id].has_call) call_frequency += block->frequency;
-    survey.has_common_call = call_frequency > COMMON_SHARE * loop->header->frequency;
-    if (survey.has_common_call) survey.horizon = first_call_in(g, block);
+    pressure.has_common_call = call_frequency > COMMON_SHARE * loop->header->frequency;
+    if (pressure.has_common_call) pressure.first_call = first_call_in(g, block);
   }
-  return survey;
+  return pressure;
 }
 
 /* The loads that a register would save. A phi in memory costs a store as well. */
-static float weigh(const Generator *g, const Node *value, const LoopSurvey *survey,
+static float weigh(const Generator *g, const Node *value, const LoopPressure *pressure,
                    const IrBlock *header) {
   float weight = 0;
-  const Use *use = next_use(g, value, survey->start);
-  for (; use && use->position <= survey->horizon; use = use->next) {
+  const Use *use = next_use(g, value, pressure->start);
+  for (; use && use->position <= pressure->first_call; use = use->next) {
     weight += MIN(use->frequency, header->frequency);
   }
   return value->block == header ? 3 * weight : weight;
@@ -195,17 +199,17 @@ static int by_falling_weight(const void *a, const void *b) {
 typedef LIST(Candidate) CandidateList;
 
 static CandidateList rank_candidates(Generator *g, const IrBlock *header,
-                                     const LoopSurvey *survey) {
+                                     const LoopPressure *pressure) {
   CandidateList list = {0};
   const uint64_t *live = plan_of(g, header)->live_in;
   for (uint32_t i = 0; i < g->set_words; i++) {
     for (uint64_t word = live[i]; word; word &= word - 1) {
       Node *value = g->values.items[64 * i + (uint32_t)__builtin_ctzll(word)];
-      LIST_PUSH(g->arena, &list, (Candidate){value, value, weigh(g, value, survey, header)});
+      LIST_PUSH(g->arena, &list, (Candidate){value, value, weigh(g, value, pressure, header)});
     }
   }
   FOR_EACH_PHI(phi, header) {
-    LIST_PUSH(g->arena, &list, (Candidate){phi, phi->inputs[0], weigh(g, phi, survey, header)});
+    LIST_PUSH(g->arena, &list, (Candidate){phi, phi->inputs[0], weigh(g, phi, pressure, header)});
   }
   if (list.count) qsort(list.items, list.count, sizeof(Candidate), by_falling_weight);
   return list;
@@ -226,11 +230,11 @@ static void shortlist(const Generator *g, CandidateList *list, float least_weigh
 }
 
 /* If the loop may take a register from an invariant, that is stored beforehand, once. */
-static void plan_loop(Generator *g, const IrBlock *header, Placement *entry) {
-  LoopSurvey survey = survey_loop(g, header->loop);
-  bool is_tight = survey.is_crowded || survey.has_common_call;
+static void plan_loop(Generator *g, const IrBlock *header, RegisterState *entry) {
+  LoopPressure pressure = measure_pressure(g, header->loop);
+  bool is_tight = pressure.is_crowded || pressure.has_common_call;
   if (!is_tight) plan_as_it_is(g, 0, header, entry);
-  CandidateList list = rank_candidates(g, header, &survey);
+  CandidateList list = rank_candidates(g, header, &pressure);
   shortlist(g, &list, is_tight ? COMMON_SHARE * header->frequency : 0);
   for (uint32_t i = 0; i < list.count; i++) {
     Candidate *candidate = &list.items[i];
@@ -249,7 +253,7 @@ static void plan_loop(Generator *g, const IrBlock *header, Placement *entry) {
 }
 
 void plan_entry(Generator *g, const IrBlock *from, IrBlock *block) {
-  Placement *entry = new_entry(g, block);
+  RegisterState *entry = new_entry(g, block);
   if (ir_is_header(block)) {
     plan_loop(g, block, entry);
   } else {
@@ -264,17 +268,17 @@ static void add_move(Generator *g, MoveList *moves, Operand to, Node *value) {
   if (!same_place(to, from)) LIST_PUSH(g->arena, moves, (Move){value->type, to, from});
 }
 
-/* Those that `placement` has only in a register need no store. */
-static bool wants_at_home(const Placement *placement, const Node *value) {
-  FOR_EACH_REG(reg, placement->occupied & ~placement->stored) {
-    if (placement->values[reg] == value) return false;
+/* Those that `registers` has only in a register need no store. */
+static bool wants_spilled(const RegisterState *registers, const Node *value) {
+  FOR_EACH_REG(reg, registers->occupied & ~registers->stored) {
+    if (registers->values[reg] == value) return false;
   }
   return true;
 }
 
 MoveList edge_moves(Generator *g, const IrBlock *from) {
   const IrBlock *block = from->successors.items[0];
-  const Placement *entry = plan_of(g, block)->entry;
+  const RegisterState *entry = plan_of(g, block)->entry;
   uint32_t index = ir_predecessor_index(block, from);
   MoveList moves = {0};
   FOR_EACH_REG(reg, entry->occupied) {
@@ -284,15 +288,15 @@ MoveList edge_moves(Generator *g, const IrBlock *from) {
   }
   FOR_EACH_REG(reg, g->now.occupied & ~g->now.stored) {
     Node *value = g->now.values[reg];
-    if (is_live_in(g, value, block) && wants_at_home(entry, value)) {
-      add_move(g, &moves, home_of(g, value), value);
+    if (is_live_in(g, value, block) && wants_spilled(entry, value)) {
+      add_move(g, &moves, spill_location(g, value), value);
     }
   }
   FOR_EACH_PHI(phi, block) {
     Node *input = phi->inputs[index];
     Reg reg = variable(g, input)->reg;
-    bool is_there = reg != NO_REG && is_stored_now(g, reg) && share_home(g, phi, input);
-    if (!is_there && wants_at_home(entry, phi)) add_move(g, &moves, home_of(g, phi), input);
+    bool is_there = reg != NO_REG && is_stored_now(g, reg) && share_spill_slot(g, phi, input);
+    if (!is_there && wants_spilled(entry, phi)) add_move(g, &moves, spill_location(g, phi), input);
   }
   return moves;
 }

@@ -30,11 +30,11 @@ typedef struct Use {
 /* What is known about a node. Positions number the nodes in the order of the graph. */
 typedef struct Variable {
   uint32_t position;
-  uint32_t end;     /* of its last use */
-  uint32_t bit;     /* in sets of live values */
-  int32_t home;     /* the offset of its slot from fp, or 0 while it has none */
-  uint32_t visit;   /* the last walk that met it */
-  uint32_t ordinal; /* of a virtual object, among those of the site being written */
+  uint32_t end;         /* of its last use */
+  uint32_t bit;         /* in sets of live values */
+  int32_t spill_offset; /* the offset of its slot from fp, or 0 while it has none */
+  uint32_t visit;       /* the last walk that met it */
+  uint32_t ordinal;     /* of a virtual object, among those of the site being written */
   Use *uses;
   Node *phi;           /* that it flows into, whose register it would like */
   Node *leader, *peer; /* of a phi: the first and the next of those that share its home */
@@ -46,29 +46,29 @@ typedef struct Variable {
 } Variable;
 
 /* Which values are in registers at some point. All other live ones are in their homes. */
-typedef struct Placement {
+typedef struct RegisterState {
   RegSet occupied;
   RegSet stored; /* those whose values are in their homes too */
   Node *values[REG_COUNT];
-} Placement;
+} RegisterState;
 
 typedef struct BlockPlan {
   uint64_t *live_in; /* without its phis */
-  Placement *entry;
+  RegisterState *entry;
   struct LoopTest *loop_test; /* of a header whose test can be repeated */
   Label label;
   uint32_t start, end; /* positions */
   bool has_call;
   bool is_placed;
-  bool is_aside; /* an edge that is out of line, or nowhere if it has nothing to move */
+  bool is_deferred; /* an edge that is out of line, or nowhere if it has nothing to move */
   bool is_done;
 } BlockPlan;
 
 /* A value's last use in the current block. */
-typedef struct Death {
+typedef struct LastUse {
   Node *user, *value;
   bool is_late; /* in a state, so that it must outlast the user's work */
-} Death;
+} LastUse;
 
 /* A slot of the frame, and the positions between which it is in use. */
 typedef struct Span {
@@ -110,11 +110,11 @@ typedef struct Generator {
   uint32_t header_end_offset; /* where the block's code has got to, if it has at most polled */
   bool header_polls;
   Node *node;
-  Placement now;
+  RegisterState now;
   uint64_t *live;
-  LIST(Death) deaths; /* the next last */
+  LIST(LastUse) last_uses; /* the next last */
   RegSet allocatable;
-  RegSet in_hand; /* the current node's operands, temps and result */
+  RegSet in_use; /* the current node's operands, temps and result */
   Reg result;
   ArgumentCursor parameters;
 
@@ -138,7 +138,7 @@ static inline bool is_folded(const Generator *g, const Node *node) {
 }
 
 /* Can be made again at any time, and so has neither a home nor a bit. */
-static inline bool is_remade(const Node *node) { return node->op <= IR_OBJECT; }
+static inline bool is_rematerialized(const Node *node) { return node->op <= IR_OBJECT; }
 static inline bool is_call(const Node *node) {
   return node->op >= IR_CALL && node->op <= IR_CALL_LEAF;
 }
@@ -155,7 +155,7 @@ static inline void set_add(uint64_t *set, uint32_t bit) { set[bit / 64] |= 1ULL 
 static inline void set_remove(uint64_t *set, uint32_t bit) { set[bit / 64] &= ~(1ULL << bit % 64); }
 
 static inline bool is_live_in(const Generator *g, const Node *value, const IrBlock *block) {
-  return !is_remade(value) && set_has(plan_of(g, block)->live_in, variable(g, value)->bit);
+  return !is_rematerialized(value) && set_has(plan_of(g, block)->live_in, variable(g, value)->bit);
 }
 
 #define FOR_EACH_REG(reg, set)                                                                    \
@@ -168,16 +168,16 @@ static inline bool is_live_in(const Generator *g, const Node *value, const IrBlo
 void select_instructions(Generator *g);
 /* False if the sets would be too large. */
 bool analyze_liveness(Generator *g);
-/* Sets `live` and `deaths` for the start of the current block. */
-void find_deaths(Generator *g);
+/* Sets `live` and `last_uses` for the start of the current block. */
+void find_last_uses(Generator *g);
 void lay_out_blocks(Generator *g);
 
 /* ---- homes.c ---- */
 
 /* Lets phis that flow into each other share a home, where their lives don't overlap. */
-void share_homes(Generator *g);
+void share_spill_slots(Generator *g);
 /* Where a value is when it is in no register: memory, or a constant. */
-Operand home_of(Generator *g, Node *value);
+Operand spill_location(Generator *g, Node *value);
 Address spare_slot(Generator *g);
 /* The eight bytes of `bits`, at an address that lasts. */
 Address literal(int64_t bits);
@@ -185,7 +185,7 @@ Address literal(int64_t bits);
 /* ---- registers.c ----
  *
  * Each of these may emit code, so a node takes all its registers before it branches. What it takes
- * is its own until it ends. The placement goes on describing the time before the node, which is
+ * is its own until it ends. The registers goes on describing the time before the node, which is
  * what its sites have to record. */
 
 /* Where the value is now. Emits nothing. */
@@ -207,7 +207,7 @@ bool dies_here(const Generator *g, const Node *value);
 void store_for_call(Generator *g, RegSet preserved);
 /* Once the arguments are in place: forgets those that die, and what the call will overwrite. */
 void clobber_for_call(Generator *g, RegSet preserved);
-void adopt_placement(Generator *g, const Placement *placement);
+void adopt_registers(Generator *g, const RegisterState *registers);
 void end_node(Generator *g);
 /* The register that it would be best for `value` to have, or NO_REG. */
 Reg wanted_reg(const Generator *g, const Node *value);
@@ -220,9 +220,9 @@ typedef LIST(Move) MoveList;
 
 /* As emit_moves, but any location may be both read and written, and only `spoilable` are lost. */
 void emit_parallel_moves(Generator *g, Move *moves, uint32_t count, RegSet spoilable);
-/* Gives a block with one predecessor the current placement. */
-void hand_over(Generator *g, IrBlock *block);
-/* Decides the placement at a block with several, from the current one at the end of `from`. */
+/* Gives a block with one predecessor the current registers. */
+void inherit_registers(Generator *g, IrBlock *block);
+/* Decides the registers at a block with several, from the current one at the end of `from`. */
 void plan_entry(Generator *g, const IrBlock *from, IrBlock *block);
 /* What has to be moved on the edge from `from` to its one successor, which has been planned. */
 MoveList edge_moves(Generator *g, const IrBlock *from);
@@ -232,7 +232,7 @@ void emit_edge(Generator *g, const IrBlock *from);
 /* ---- sites.c ---- */
 
 typedef struct SiteRequest {
-  Action action;
+  SiteAction action;
   const FrameState *state;
   uint64_t detail;
   Node *operands[SITE_OPERAND_COUNT];
@@ -325,7 +325,7 @@ void jump_to_block(Generator *g, const IrBlock *block);
 
 /* ---- counting.c ---- */
 
-void reserve_payment_bank(Generator *g);
+void reserve_flush_bank(Generator *g);
 /* Right after the frame is entered. */
-void emit_payment_bank(Generator *g);
+void emit_flush_bank(Generator *g);
 void emit_bank_add(Generator *g, Node *node);

@@ -1,8 +1,8 @@
 /* Which values are live where, and where they are used.
  *
  * In SSA form with reducible loops, one backward pass is enough: what is live at a loop's header is
- * live all through the loop. The deaths inside a block are found by a second walk, just before the
- * block is emitted. */
+ * live all through the loop. The last_uses inside a block are found by a second walk, just before
+ * the block is emitted. */
 #include "jit/backend/generator.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@ typedef struct Walk {
   uint64_t *live;
   Node *user;
   uint32_t mark; /* of the states that it has met */
-  bool finds_deaths;
+  bool finds_last_uses;
 } Walk;
 
 static void record_use(const Walk *walk, Variable *v, bool wants_reg) {
@@ -38,10 +38,10 @@ static void walk_value(const Walk *walk, Node *value, bool is_late, bool wants_r
     walk_inputs(walk, value, is_late, wants_reg);
     return;
   }
-  if (!walk->finds_deaths) record_use(walk, v, wants_reg);
+  if (!walk->finds_last_uses) record_use(walk, v, wants_reg);
   bool is_last = false;
-  if (ir_is(value, IR_FLOATS)) {
-    if (is_late && is_remade(value)) return;
+  if (ir_is(value, IR_NO_BLOCK)) {
+    if (is_late && is_rematerialized(value)) return;
     is_last = v->visit != g->visit;
     v->visit = g->visit;
   } else {
@@ -50,8 +50,8 @@ static void walk_value(const Walk *walk, Node *value, bool is_late, bool wants_r
   }
   if (is_last && value->op == IR_VIRTUAL) {
     walk_inputs(walk, value, true, false);
-  } else if (is_last && walk->finds_deaths) {
-    LIST_PUSH(g->arena, &g->deaths, (Death){walk->user, value, is_late});
+  } else if (is_last && walk->finds_last_uses) {
+    LIST_PUSH(g->arena, &g->last_uses, (LastUse){walk->user, value, is_late});
   }
 }
 
@@ -97,8 +97,8 @@ static void walk_edge(Walk *walk, const IrBlock *block, const IrBlock *successor
   FOR_EACH_PHI(phi, successor) walk_value(walk, phi->inputs[index], false, false);
 }
 
-static void walk_block(Generator *g, const IrBlock *block, uint64_t *live, bool finds_deaths) {
-  Walk walk = {.g = g, .live = live, .mark = ++g->graph->mark, .finds_deaths = finds_deaths};
+static void walk_block(Generator *g, const IrBlock *block, uint64_t *live, bool finds_last_uses) {
+  Walk walk = {.g = g, .live = live, .mark = ++g->graph->mark, .finds_last_uses = finds_last_uses};
   g->visit++;
   for (uint32_t i = 0; i < block->successors.count; i++) {
     walk_edge(&walk, block, block->successors.items[i]);
@@ -107,8 +107,8 @@ static void walk_block(Generator *g, const IrBlock *block, uint64_t *live, bool 
     const Variable *v = variable(g, node);
     if (v->is_folded) continue;
     if (node->type != TYPE_VOID) {
-      if (finds_deaths && !set_has(live, v->bit)) {
-        LIST_PUSH(g->arena, &g->deaths, (Death){node, node, true});
+      if (finds_last_uses && !set_has(live, v->bit)) {
+        LIST_PUSH(g->arena, &g->last_uses, (LastUse){node, node, true});
       }
       set_remove(live, v->bit);
     }
@@ -116,9 +116,9 @@ static void walk_block(Generator *g, const IrBlock *block, uint64_t *live, bool 
   }
 }
 
-void find_deaths(Generator *g) {
+void find_last_uses(Generator *g) {
   memset(g->live, 0, g->set_words * sizeof(uint64_t));
-  g->deaths.count = 0;
+  g->last_uses.count = 0;
   walk_block(g, g->block, g->live, true);
 }
 
@@ -137,7 +137,7 @@ static void suggest_registers(Generator *g, const Node *node) {
 static void suggest_phi(Generator *g, Node *phi) {
   for (uint32_t i = 0; i < phi->input_count; i++) {
     Variable *v = variable(g, phi->inputs[i]);
-    if (is_remade(phi->inputs[i]) || phi->inputs[i] == phi) continue;
+    if (is_rematerialized(phi->inputs[i]) || phi->inputs[i] == phi) continue;
     if (!v->phi || v->phi->block->frequency < phi->block->frequency) v->phi = phi;
   }
 }

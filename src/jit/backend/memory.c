@@ -1,6 +1,5 @@
 /* Loads, stores, atomics, allocation and locks. */
 #include "jit/backend/generator.h"
-
 #include "jit/deopt/boxes.h"
 #include "jit/emit/fast_paths.h"
 #include "jit/opt/ir/facts.h"
@@ -22,7 +21,7 @@ Address use_address(Generator *g, Node *access) {
     address.index = use_reg(g, index);
     address.shift = shift;
   }
-  Operand known = is_remade(base) ? home_of(g, base) : in_reg(NO_REG);
+  Operand known = is_rematerialized(base) ? spill_location(g, base) : in_reg(NO_REG);
   if (known.kind != OPERAND_CONSTANT || known.constant <= 0 ||
       !add_to_offset(&address, known.constant)) {
     address.base = use_reg(g, base);

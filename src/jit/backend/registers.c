@@ -37,7 +37,7 @@ Reg wanted_reg(const Generator *g, const Node *value) {
   const Variable *v = variable(g, value);
   const Node *phi = v->phi;
   for (uint32_t i = 0; phi && i < MAX_PHI_CHAIN; i++, phi = variable(g, phi)->phi) {
-    const Placement *entry = plan_of(g, phi->block)->entry;
+    const RegisterState *entry = plan_of(g, phi->block)->entry;
     Reg reg = variable(g, phi)->preferred;
     if (entry && reg != NO_REG && entry->values[reg] == phi) return reg;
   }
@@ -61,7 +61,7 @@ static void vacate(Generator *g, Reg reg) {
 static void store(Generator *g, Reg reg) {
   if (g->now.stored & reg_bit(reg)) return;
   Node *value = g->now.values[reg];
-  masm_store(masm_of(g), value->type, home_of(g, value).address, in_reg(reg));
+  masm_store(masm_of(g), value->type, spill_location(g, value).address, in_reg(reg));
   g->now.stored |= reg_bit(reg);
 }
 
@@ -72,7 +72,7 @@ static Reg evict(Generator *g, RegSet candidates) {
   uint64_t best_score = 0;
   FOR_EACH_REG(reg, candidates) {
     const Node *value = g->now.values[reg];
-    uint64_t score = is_remade(value) ? NEVER : distance_to_use(g, value) + 1;
+    uint64_t score = is_rematerialized(value) ? NEVER : distance_to_use(g, value) + 1;
     if (g->now.stored & reg_bit(reg)) score *= 2;
     if (score > best_score) {
       best = (Reg)reg;
@@ -85,7 +85,7 @@ static Reg evict(Generator *g, RegSet candidates) {
 }
 
 static RegSet free_regs(const Generator *g, Type type) {
-  return regs_for(g, type) & ~(g->now.occupied | g->in_hand);
+  return regs_for(g, type) & ~(g->now.occupied | g->in_use);
 }
 
 /* Leaves alone, if it can, the registers that the loop's next iteration expects something in. */
@@ -96,27 +96,27 @@ static Reg pick_free(const Generator *g, RegSet free) {
 }
 
 static Reg hold(Generator *g, Reg reg) {
-  g->in_hand |= reg_bit(reg);
-  masm_of(g)->live = g->now.occupied | g->in_hand;
+  g->in_use |= reg_bit(reg);
+  masm_of(g)->live = g->now.occupied | g->in_use;
   return reg;
 }
 
 static Reg take(Generator *g, Type type, Reg wanted) {
   RegSet free = free_regs(g, type);
   if (free & bit_or_none(wanted)) return hold(g, wanted);
-  return hold(g, free ? pick_free(g, free) : evict(g, regs_for(g, type) & ~g->in_hand));
+  return hold(g, free ? pick_free(g, free) : evict(g, regs_for(g, type) & ~g->in_use));
 }
 
 Operand locate(Generator *g, Node *value) {
   Reg reg = variable(g, value)->reg;
-  return reg != NO_REG ? in_reg(reg) : home_of(g, value);
+  return reg != NO_REG ? in_reg(reg) : spill_location(g, value);
 }
 
 Reg use_reg(Generator *g, Node *value) {
   Reg reg = variable(g, value)->reg;
   if (reg != NO_REG) return hold(g, reg);
   reg = take(g, value->type, wanted_reg(g, value));
-  masm_move(masm_of(g), value->type, reg, home_of(g, value));
+  masm_move(masm_of(g), value->type, reg, spill_location(g, value));
   occupy(g, reg, value, true);
   return reg;
 }
@@ -127,26 +127,27 @@ Operand use_direct(Generator *g, Node *value) {
 
 Operand use_any(Generator *g, Node *value) {
   if (variable(g, value)->reg != NO_REG) return in_reg(use_reg(g, value));
-  Operand home = home_of(g, value);
-  if (home.kind == OPERAND_CONSTANT || is_remade(value) || !free_regs(g, value->type)) return home;
+  Operand home = spill_location(g, value);
+  if (home.kind == OPERAND_CONSTANT || is_rematerialized(value) || !free_regs(g, value->type))
+    return home;
   const Use *use = next_use(g, value, position_now(g) + 1);
   return use && use->position <= plan_of(g, g->block)->end ? in_reg(use_reg(g, value)) : home;
 }
 
 Reg take_temp(Generator *g, Type type) { return take(g, type, NO_REG); }
 
-/* The current node's deaths are the last of the list. */
-static const Death *death_at(const Generator *g, uint32_t index) {
-  if (index >= g->deaths.count) return NULL;
-  const Death *death = &g->deaths.items[g->deaths.count - 1 - index];
-  return death->user == g->node ? death : NULL;
+/* The current node's last_uses are the last of the list. */
+static const LastUse *last_use_at(const Generator *g, uint32_t index) {
+  if (index >= g->last_uses.count) return NULL;
+  const LastUse *last_use = &g->last_uses.items[g->last_uses.count - 1 - index];
+  return last_use->user == g->node ? last_use : NULL;
 }
 
 static RegSet dying_regs(const Generator *g, bool even_late) {
   RegSet set = 0;
-  const Death *death = NULL;
-  for (uint32_t i = 0; (death = death_at(g, i)); i++) {
-    if (even_late || !death->is_late) set |= bit_or_none(variable(g, death->value)->reg);
+  const LastUse *last_use = NULL;
+  for (uint32_t i = 0; (last_use = last_use_at(g, i)); i++) {
+    if (even_late || !last_use->is_late) set |= bit_or_none(variable(g, last_use->value)->reg);
   }
   return set;
 }
@@ -177,35 +178,35 @@ void store_for_call(Generator *g, RegSet preserved) {
 static void forget(Generator *g, const Node *value) {
   const Variable *v = variable(g, value);
   if (v->reg != NO_REG) vacate(g, v->reg);
-  if (!is_remade(value)) set_remove(g->live, v->bit);
+  if (!is_rematerialized(value)) set_remove(g->live, v->bit);
 }
 
 void clobber_for_call(Generator *g, RegSet preserved) {
-  const Death *death = NULL;
-  for (uint32_t i = 0; (death = death_at(g, i)); i++) {
-    if (!death->is_late) forget(g, death->value);
+  const LastUse *last_use = NULL;
+  for (uint32_t i = 0; (last_use = last_use_at(g, i)); i++) {
+    if (!last_use->is_late) forget(g, last_use->value);
   }
   FOR_EACH_REG(reg, g->now.occupied & ~preserved) vacate(g, (Reg)reg);
 }
 
-void adopt_placement(Generator *g, const Placement *placement) {
+void adopt_registers(Generator *g, const RegisterState *registers) {
   FOR_EACH_REG(reg, g->now.occupied) vacate(g, (Reg)reg);
-  FOR_EACH_REG(reg, placement->occupied) {
-    occupy(g, (Reg)reg, placement->values[reg], (placement->stored & reg_bit((Reg)reg)) != 0);
+  FOR_EACH_REG(reg, registers->occupied) {
+    occupy(g, (Reg)reg, registers->values[reg], (registers->stored & reg_bit((Reg)reg)) != 0);
   }
 }
 
 void end_node(Generator *g) {
   Node *node = g->node;
   bool is_unused = false;
-  for (const Death *death = NULL; (death = death_at(g, 0)); g->deaths.count--) {
-    is_unused |= death->value == node;
-    forget(g, death->value);
+  for (const LastUse *last_use = NULL; (last_use = last_use_at(g, 0)); g->last_uses.count--) {
+    is_unused |= last_use->value == node;
+    forget(g, last_use->value);
   }
   if (node->type != TYPE_VOID && !is_unused) {
     set_add(g->live, variable(g, node)->bit);
     if (g->result != NO_REG) occupy(g, g->result, node, false);
   }
-  g->in_hand = 0;
+  g->in_use = 0;
   g->result = NO_REG;
 }

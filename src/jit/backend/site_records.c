@@ -1,7 +1,6 @@
 /* Writes what deopt/records.h reads. */
-#include "jit/backend/generator.h"
-
 #include "base/options.h"
+#include "jit/backend/generator.h"
 #include "jit/code/method_state.h"
 
 #include <string.h>
@@ -23,7 +22,7 @@ static void put_location(Generator *g, LocationKind kind, uint64_t number) {
 }
 
 static uint64_t slot_number(Generator *g, Node *value) {
-  return zigzag(home_of(g, value).address.offset / WORD_BYTES);
+  return zigzag(spill_location(g, value).address.offset / WORD_BYTES);
 }
 
 static uint32_t virtual_index(Generator *g, Node *object) {
@@ -205,9 +204,9 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
 }
 
 SiteRequest deoptimization_at(const Node *guard) {
-  Cause cause = ir_is_access(guard)
-                    ? (Cause){meta_ref(guard->state->method), guard->state->bci, DEOPT_FAULT}
-                    : guard->test.cause;
+  DeoptCause cause = ir_is_access(guard) ? (DeoptCause){meta_ref(guard->state->method),
+                                                        guard->state->bci, DEOPT_FAULT}
+                                         : guard->test.cause;
   return (SiteRequest){
       .action = ACTION_DEOPTIMIZE, .state = guard->state, .detail = cause_pack(cause)};
 }

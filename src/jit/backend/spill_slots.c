@@ -1,8 +1,7 @@
 /* The slots of the frame. A value gets one when it first needs it, and values whose spans of
  * positions are apart share one. */
-#include "jit/backend/generator.h"
-
 #include "base/memory/map.h"
+#include "jit/backend/generator.h"
 
 enum { MAX_SHARING_PHIS = 32 };
 
@@ -50,7 +49,7 @@ static void try_sharing(Generator *g, Node *first, Node *second) {
   variable(g, first)->peer = second;
 }
 
-void share_homes(Generator *g) {
+void share_spill_slots(Generator *g) {
   for (uint32_t i = 0; i < g->order.count; i++) {
     FOR_EACH_PHI(phi, g->order.items[i]) {
       for (uint32_t j = 0; j < phi->input_count; j++) {
@@ -96,7 +95,7 @@ Address spare_slot(Generator *g) {
   return at(target.fp, g->spare_slot);
 }
 
-static Operand remake(const Node *value) {
+static Operand rematerialize(const Node *value) {
   if (value->op == IR_OBJECT) {
     return value->object.fixed ? constant((int64_t)value->object.fixed)
                                : in_memory(at_fixed(value->object.handle));
@@ -107,15 +106,15 @@ static Operand remake(const Node *value) {
   return in_memory(literal(bits.j));
 }
 
-Operand home_of(Generator *g, Node *value) {
-  if (is_remade(value)) return remake(value);
+Operand spill_location(Generator *g, Node *value) {
+  if (is_rematerialized(value)) return rematerialize(value);
   Node *leader = leader_of(g, value);
   Variable *v = variable(g, leader);
-  if (!v->home) {
+  if (!v->spill_offset) {
     Span span = {UINT32_MAX, 0};
     for (const Node *member = leader; member; member = variable(g, member)->peer)
       cover(g, member, &span);
-    v->home = take_slot(g, span);
+    v->spill_offset = take_slot(g, span);
   }
-  return in_memory(at(target.fp, v->home));
+  return in_memory(at(target.fp, v->spill_offset));
 }

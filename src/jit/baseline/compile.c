@@ -163,7 +163,7 @@ static void compile_run(Compiler *c, uint32_t bci) {
     Opcode opcode = instruction_opcode(c->bytes, bci);
     c->next_bci = bci + instruction_length(c->bytes, bci);
     c->bci = bci;
-    c->in_hand = 0;
+    c->in_use = 0;
     c->blocks[bci].is_compiled = true;
     compile_instruction(c, opcode);
     if (opcode_flags(opcode) & OPCODE_ENDS_FLOW) return;
@@ -231,7 +231,7 @@ static void prepare(Compiler *c) {
   c->stack_offset = (int32_t)baseline_slot_offset(c->method, state->bytecode.max_locals);
   c->blocks = ARENA_NEW(arena, Block, length + 1);
   c->waiting = ARENA_NEW(arena, uint64_t, length / 64 + 1);
-  c->stack = ARENA_NEW(arena, Entry, state->bytecode.max_stack);
+  c->stack = ARENA_NEW(arena, StackEntry, state->bytecode.max_stack);
   for (uint32_t i = 0; i < COUNT_OF(c->assembly.sites); i++)
     LIST_RESERVE(arena, &c->assembly.sites[i], length / BYTES_PER_SITE + 2);
   /* Other threads are reading the state by the time that the resumable version is made. */

@@ -34,11 +34,11 @@ typedef enum Place {
 } Place;
 
 /* A slot of the operand stack. The type and value of one in PLACE_SLOT are unknown. */
-typedef struct Entry {
+typedef struct StackEntry {
   int64_t value; /* the register, the constant, or the local's offset from fp */
   Place place;
   Type type;
-} Entry;
+} StackEntry;
 
 /* There is one for each bci, but only those that start a block have a label and a depth. */
 typedef struct Block {
@@ -78,11 +78,11 @@ typedef struct Compiler {
   uint32_t last_ret_bci;
   uint32_t bci, next_bci;
 
-  Entry *stack;
+  StackEntry *stack;
   uint32_t depth;
   uint32_t stored_depth; /* all below is in PLACE_SLOT, whatever `stack` says */
   RegSet on_stack;       /* each holds exactly one entry */
-  RegSet in_hand;        /* the current instruction's operands and result */
+  RegSet in_use;         /* the current instruction's operands and result */
 } Compiler;
 
 /* The temps, by their uses here. */

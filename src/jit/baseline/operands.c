@@ -22,19 +22,19 @@ ALWAYS_INLINE void store_slot(Compiler *c, Type type, Address slot, Operand from
 }
 
 /* Where the entry at `index` is. */
-static ALWAYS_INLINE Operand operand_of(const Compiler *c, Entry entry, uint32_t index) {
+static ALWAYS_INLINE Operand operand_of(const Compiler *c, StackEntry entry, uint32_t index) {
   if (LIKELY(entry.place == PLACE_REGISTER)) return in_reg((Reg)entry.value);
   if (entry.place == PLACE_CONSTANT) return constant(entry.value);
   return in_memory(entry.place == PLACE_LOCAL ? at(target.fp, entry.value) : stack_slot(c, index));
 }
 
 static NOINLINE void copy_to_slot(Compiler *c, uint32_t index) {
-  Entry entry = c->stack[index];
+  StackEntry entry = c->stack[index];
   store_slot(c, entry.type, stack_slot(c, index), operand_of(c, entry, index));
 }
 
 static NOINLINE void store_entry(Compiler *c, uint32_t index) {
-  Entry *entry = &c->stack[index];
+  StackEntry *entry = &c->stack[index];
   if (entry->place == PLACE_SLOT) return;
   copy_to_slot(c, index);
   if (entry->place == PLACE_REGISTER) c->on_stack &= ~reg_bit((Reg)entry->value);
@@ -45,7 +45,7 @@ void stack_store_all(Compiler *c) {
   while (c->stored_depth < c->depth) store_entry(c, c->stored_depth++);
 }
 
-static bool is_at_risk_in_call(const Entry *entry) {
+static bool is_at_risk_in_call(const StackEntry *entry) {
   return entry->place == PLACE_REGISTER ||
          (entry->place == PLACE_CONSTANT && entry->type == TYPE_REFERENCE);
 }
@@ -66,7 +66,7 @@ void stack_save(Compiler *c) {
 
 void stack_restore(Compiler *c) {
   for (uint32_t i = c->stored_depth; i < c->depth; i++) {
-    Entry entry = c->stack[i];
+    StackEntry entry = c->stack[i];
     if (entry.place == PLACE_REGISTER) load_slot(c, entry.type, (Reg)entry.value, stack_slot(c, i));
   }
 }
@@ -74,7 +74,7 @@ void stack_restore(Compiler *c) {
 void stack_before_local_changes(Compiler *c, uint32_t local) {
   int32_t offset = local_slot(c, local).offset;
   for (uint32_t i = c->stored_depth; i < c->depth; i++) {
-    const Entry *entry = &c->stack[i];
+    const StackEntry *entry = &c->stack[i];
     if (entry->place == PLACE_LOCAL && entry->value == offset) store_entry(c, i);
   }
 }
@@ -88,30 +88,30 @@ ALWAYS_INLINE Reg stack_take_reg(Compiler *c, Type type) {
   bool is_floating = type_is_floating(type);
   RegSet kind = target.operands & (is_floating ? ~GENERAL_REGS : GENERAL_REGS);
   /* The deepest entries are the last to be needed. */
-  while (UNLIKELY(!(kind & ~(c->on_stack | c->in_hand)))) store_entry(c, c->stored_depth++);
-  RegSet free = kind & ~(c->on_stack | c->in_hand);
+  while (UNLIKELY(!(kind & ~(c->on_stack | c->in_use)))) store_entry(c, c->stored_depth++);
+  RegSet free = kind & ~(c->on_stack | c->in_use);
   Reg reg = reg_set_first(free);
   /* Most calls start on an empty stack, and then their arguments are already in place. */
   if (!is_floating && c->depth < target.arguments.count &&
       (free & reg_bit(target.arguments.regs[c->depth]))) {
     reg = target.arguments.regs[c->depth];
   }
-  c->in_hand |= reg_bit(reg);
+  c->in_use |= reg_bit(reg);
   return reg;
 }
 
-static ALWAYS_INLINE void push_entry(Compiler *c, Entry entry) {
+static ALWAYS_INLINE void push_entry(Compiler *c, StackEntry entry) {
   if (entry.place == PLACE_REGISTER) c->on_stack |= reg_bit((Reg)entry.value);
   c->stack[c->depth++] = entry;
   if (UNLIKELY(c->depth - c->stored_depth > MAX_UNSTORED)) store_entry(c, c->stored_depth++);
 }
 
 ALWAYS_INLINE void stack_push(Compiler *c, Type type, Operand operand) {
-  push_entry(c, operand.kind == OPERAND_REG ? (Entry){operand.reg, PLACE_REGISTER, type}
+  push_entry(c, operand.kind == OPERAND_REG ? (StackEntry){operand.reg, PLACE_REGISTER, type}
                 : operand.kind == OPERAND_CONSTANT
-                    ? (Entry){operand.constant, PLACE_CONSTANT, type}
-                    : (Entry){operand.address.offset, PLACE_LOCAL, type});
-  if (UNLIKELY(type_slots(type) == 2)) push_entry(c, (Entry){.place = PLACE_SLOT});
+                    ? (StackEntry){operand.constant, PLACE_CONSTANT, type}
+                    : (StackEntry){operand.address.offset, PLACE_LOCAL, type});
+  if (UNLIKELY(type_slots(type) == 2)) push_entry(c, (StackEntry){.place = PLACE_SLOT});
 }
 
 static NOINLINE FLATTEN Reg copy_reg(Compiler *c, Type type, Reg from) {
@@ -128,56 +128,56 @@ static COLD _Noreturn void underflow(const Compiler *c) {
   UNREACHABLE("%s pops too much at %u", method_full_name(c->method).text, c->bci);
 }
 
-static ALWAYS_INLINE Entry pop_entry(Compiler *c) {
+static ALWAYS_INLINE StackEntry pop_entry(Compiler *c) {
   if (c->depth == c->stored_depth) {
     if (c->depth == 0) underflow(c);
     c->stored_depth = --c->depth;
-    return (Entry){.place = PLACE_SLOT};
+    return (StackEntry){.place = PLACE_SLOT};
   }
-  Entry entry = c->stack[--c->depth];
+  StackEntry entry = c->stack[--c->depth];
   if (entry.place == PLACE_REGISTER) {
     c->on_stack &= ~reg_bit((Reg)entry.value);
-    c->in_hand |= reg_bit((Reg)entry.value);
+    c->in_use |= reg_bit((Reg)entry.value);
   }
   return entry;
 }
 
-static ALWAYS_INLINE Entry pop_value(Compiler *c, Type type) {
+static ALWAYS_INLINE StackEntry pop_value(Compiler *c, Type type) {
   if (UNLIKELY(type_slots(type) == 2)) pop_entry(c);
   return pop_entry(c);
 }
 
 ALWAYS_INLINE Operand stack_pop(Compiler *c, Type type) {
-  Entry entry = pop_value(c, type);
+  StackEntry entry = pop_value(c, type);
   return operand_of(c, entry, c->depth);
 }
 
 /* `index` is where the entry is or was. */
-static NOINLINE FLATTEN void move_entry(Compiler *c, Type type, Reg to, Entry entry,
+static NOINLINE FLATTEN void move_entry(Compiler *c, Type type, Reg to, StackEntry entry,
                                         uint32_t index) {
   masm_move(masm_of(c), type, to, operand_of(c, entry, index));
 }
 
 /* For an entry that has just been popped, and is in no register. */
-static NOINLINE Reg fetch(Compiler *c, Type type, Entry entry) {
+static NOINLINE Reg fetch(Compiler *c, Type type, StackEntry entry) {
   Reg reg = stack_take_reg(c, type);
   move_entry(c, type, reg, entry, c->depth);
   return reg;
 }
 
 Reg stack_pop_to_reg(Compiler *c, Type type) {
-  Entry entry = pop_value(c, type);
+  StackEntry entry = pop_value(c, type);
   return entry.place == PLACE_REGISTER ? (Reg)entry.value : fetch(c, type, entry);
 }
 
 ALWAYS_INLINE Operand stack_pop_direct(Compiler *c, Type type) {
-  Entry entry = pop_value(c, type);
+  StackEntry entry = pop_value(c, type);
   if (entry.place == PLACE_CONSTANT) return constant(entry.value);
   return in_reg(entry.place == PLACE_REGISTER ? (Reg)entry.value : fetch(c, type, entry));
 }
 
-static Entry entry_at(const Compiler *c, uint32_t index) {
-  return index < c->stored_depth ? (Entry){.place = PLACE_SLOT} : c->stack[index];
+static StackEntry entry_at(const Compiler *c, uint32_t index) {
+  return index < c->stored_depth ? (StackEntry){.place = PLACE_SLOT} : c->stack[index];
 }
 
 /* An argument moves at once if its register is free. The few others wait for a parallel move. */
@@ -193,7 +193,7 @@ void stack_pass_arguments(Compiler *c, const Signature *signature, bool has_rece
   for (uint32_t i = 0, index = base; i < count; i++) {
     Type type = convention_type(signature, has_receiver, i);
     Operand to = convention_outgoing(&cursor, type);
-    Entry entry = entry_at(c, index);
+    StackEntry entry = entry_at(c, index);
     if (to.kind == OPERAND_REG && !(c->on_stack & reg_bit(to.reg))) {
       move_entry(c, type, to.reg, entry, index);
     } else if (entry.place != PLACE_REGISTER || entry.value != to.reg) {
@@ -208,14 +208,14 @@ void stack_pass_arguments(Compiler *c, const Signature *signature, bool has_rece
   if (waiting_count > 0) emit_moves(masm_of(c), waiting, waiting_count);
   c->depth = base;
   c->stored_depth = MIN(c->stored_depth, base);
-  c->on_stack = c->in_hand = 0;
+  c->on_stack = c->in_use = 0;
 }
 
 void stack_dup(Compiler *c) {
   if (c->depth == 0) underflow(c);
-  Entry entry = entry_at(c, c->depth - 1);
+  StackEntry entry = entry_at(c, c->depth - 1);
   if (entry.place == PLACE_REGISTER) {
-    c->in_hand |= reg_bit((Reg)entry.value);
+    c->in_use |= reg_bit((Reg)entry.value);
     entry.value = copy_reg(c, entry.type, (Reg)entry.value);
   } else if (entry.place == PLACE_SLOT) {
     load_slot(c, TYPE_WORD, TEMP, stack_slot(c, c->depth - 1));
@@ -226,7 +226,7 @@ void stack_dup(Compiler *c) {
 
 /* Pushes a popped entry that was at `from`. A stored one has no type, so it moves as a whole word,
  * from the temp that holds it. */
-static void push_shuffled(Compiler *c, Entry entry, uint32_t from, Reg word) {
+static void push_shuffled(Compiler *c, StackEntry entry, uint32_t from, Reg word) {
   if (entry.place == PLACE_SLOT && from != c->depth) {
     store_slot(c, TYPE_WORD, stack_slot(c, c->depth), in_reg(word));
   } else if (entry.place == PLACE_REGISTER && (c->on_stack & reg_bit((Reg)entry.value))) {
@@ -237,7 +237,7 @@ static void push_shuffled(Compiler *c, Entry entry, uint32_t from, Reg word) {
 
 void stack_shuffle(Compiler *c, Opcode opcode) {
   const OpcodeInfo *info = &opcode_table[opcode];
-  Entry entries[COUNT_OF(target.temps)];
+  StackEntry entries[COUNT_OF(target.temps)];
   for (uint32_t i = info->pop_count; i-- > 0;) entries[i] = pop_entry(c);
   uint32_t base = c->depth;
   for (uint32_t i = 0; i < info->pop_count && info->push_count > 0; i++) {

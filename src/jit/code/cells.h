@@ -46,7 +46,7 @@ typedef struct CallCell {
   uint32_t count, second_count, other_count; /* all calls; those not on the first class */
   /* The first two classes are often those of a program's start. The other calls hold a majority
    * vote (Boyer and Moore), among the classes that are never unloaded. */
-  MetaRef favourite;
+  MetaRef majority_class;
   int32_t lead;
   uint32_t is_watched; /* for the unloading of its classes */
 } CallCell;

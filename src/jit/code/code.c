@@ -186,7 +186,7 @@ static void copy_sites(const Assembly *assembly, Site *sites) {
   }
 }
 
-bool code_is_vital(const Method *method) {
+bool code_may_use_reserve(const Method *method) {
   return method && UNLIKELY(current_thread->serves_references) &&
          (method->holder->flags & CLASS_PRIVILEGED);
 }
@@ -203,7 +203,7 @@ Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint
   header.size_bytes = (uint32_t)align_up(sizeof(Code) + body_bytes, GRANULE_BYTES);
 
   mutex_lock(&space_lock);
-  Code *code = allocate(header.size_bytes, assembly->is_reserved || code_is_vital(method));
+  Code *code = allocate(header.size_bytes, assembly->is_reserved || code_may_use_reserve(method));
   if (code) {
     *code = header;
     Code **list = lifetime_list(code);

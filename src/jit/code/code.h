@@ -83,7 +83,7 @@ void code_space_visit(ExtentVisitor *visit, void *context);
 /* Whether the method, which the calling thread is about to compile, may use the room that is kept
  * back. An error would end the JDK's threads that process references, and nobody would restart
  * them. `method` may be NULL. */
-bool code_is_vital(const Method *method);
+bool code_may_use_reserve(const Method *method);
 
 /* Places the code, with room for a table. NULL if the code range is full. */
 Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint32_t frame_bytes,

@@ -13,7 +13,7 @@ typedef struct MethodState {
   RefMaps *maps;               /* made for the first collection that meets it, or its first jsr */
   struct Optimized *optimized; /* a list: see opt/optimized.h */
   struct Failure *failures;    /* see speculation.h */
-  struct Tiers *tiers;         /* the tiering policy's, once it has heard of the method */
+  struct TierHistory *history; /* the tiering policy's, once it has heard of the method */
   uint16_t subroutine_count;
   bool profiles_branches;
   bool is_in_snapshot;

@@ -86,7 +86,7 @@ static void print_receivers(uint32_t bci, const CallCell *cell) {
     printf(", %u on %s, %u on others", cell->second_count, class_java_name(second).text,
            cell->other_count);
   if (cell->lead > 0)
-    printf(", where %s leads by %d", class_java_name(meta_address(cell->favourite)).text,
+    printf(", where %s leads by %d", class_java_name(meta_address(cell->majority_class)).text,
            cell->lead);
   putchar('\n');
 }

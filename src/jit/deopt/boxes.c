@@ -11,12 +11,12 @@ const Field *box_field(const Class *class) {
 
 Object *box_cache(const Class *class) {
   bool is_int = box_field(class)->type == TYPE_INT;
-  const Class *keeper =
+  const Class *holder =
       loader_find_loaded(loader_boot(), is_int ? SYMBOL("java/lang/Integer$IntegerCache")
                                                : SYMBOL("java/lang/Long$LongCache"));
-  if (!keeper || !class_is_initialized(keeper)) return NULL;
+  if (!holder || !class_is_initialized(holder)) return NULL;
   const Field *field =
-      class_declared_field(keeper, SYMBOL("cache"),
+      class_declared_field(holder, SYMBOL("cache"),
                            is_int ? SYMBOL("[Ljava/lang/Integer;") : SYMBOL("[Ljava/lang/Long;"));
   Object *cache = field ? ref_load(field_static_address(field)) : NULL;
   return cache && array_length(cache) == CACHED_BOX_COUNT ? cache : NULL;

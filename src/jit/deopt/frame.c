@@ -41,7 +41,7 @@ static const void *exit_of(const Code *code) {
 }
 
 static void save_pc(const JavaFrame *frame) {
-  if (frame_is_doomed(frame)) return;
+  if (frame_is_marked(frame)) return;
   *(const void **)(frame->fp + record_table(frame->code)->saved_pc_offset) = frame_pc(frame);
 }
 
@@ -69,7 +69,7 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   const Code *code = frame->code;
   SiteRecord site = record_of_site(frame);
   *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, exit_of(code)};
-  if (site.action == ACTION_CATCHING_CALL && !frame_is_doomed(frame)) {
+  if (site.action == ACTION_CATCHING_CALL && !frame_is_marked(frame)) {
     resume->pc = code->instructions + site.handler_offset;
     events_catch_optimized(thread, site.site_counts);
     return UNWIND_CAUGHT;

@@ -12,16 +12,16 @@
 #include "jit/code/code.h"
 #include "jit/deopt/assumptions.h"
 
-typedef enum Mode {
+typedef enum CompileMode {
   MODE_QUICK, /* inlines little, runs few passes, and keeps counting */
   MODE_FULL,
-} Mode;
+} CompileMode;
 
 typedef struct Optimized {
   Code *code;
   Method *method;
   int32_t osr_bci;
-  uint8_t mode; /* a Mode */
+  uint8_t mode; /* a CompileMode */
   bool is_retired, is_invalid;
   bool holds_young; /* objects that a minor collection has to be told of */
   _Atomic uint32_t deoptimizations;

@@ -1,11 +1,11 @@
 #include "jit/deopt/records.h"
 
 #include "base/options.h"
-
 #include "runtime/objects/handles.h"
+
 #include <string.h>
 
-bool frame_is_doomed(const JavaFrame *frame) {
+bool frame_is_marked(const JavaFrame *frame) {
   const Code *code = frame->code;
   return (const uint8_t *)frame_pc(frame) >= code->instructions + record_table(code)->exit_offset;
 }
@@ -13,14 +13,14 @@ bool frame_is_doomed(const JavaFrame *frame) {
 SiteRecord record_of_site(const JavaFrame *frame) {
   const Code *code = frame->code;
   const RecordTable *table = record_table(code);
-  const void *pc = frame_is_doomed(frame) ? *(const void **)(frame->fp + table->saved_pc_offset)
+  const void *pc = frame_is_marked(frame) ? *(const void **)(frame->fp + table->saved_pc_offset)
                                           : frame_pc(frame);
   return record_of_site_at(code, (uint32_t)(code_site_at(code, pc) - code_sites(code)));
 }
 
 SiteRecord record_of_site_at(const Code *code, uint32_t index) {
   const uint8_t *next = record_bytes(code) + record_table(code)->site_records[index];
-  SiteRecord site = {.action = (Action)record_number(&next)};
+  SiteRecord site = {.action = (SiteAction)record_number(&next)};
   site.state = (uint32_t)record_number(&next);
   if (site.action == ACTION_CATCHING_CALL) {
     memcpy(&site.handler_offset, next, sizeof site.handler_offset);

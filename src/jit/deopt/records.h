@@ -11,18 +11,18 @@
  * which those of the callers mostly do. A slot is its offset from fp, in words. */
 #pragma once
 
-#include "jit/code/frames.h"
-
 #include "counters/table/pending.h"
+#include "jit/code/frames.h"
 #include "jit/profile/speculation.h"
+
 #include <string.h>
 
 /* All but the calls are traps: they call a stub that saves every register, and then does what the
  * record says. So a slow path is one instruction, and costs the fast path no register. */
-typedef enum Action {
+typedef enum SiteAction {
   ACTION_CALL,          /* detail: the Type of the result */
   ACTION_CATCHING_CALL, /* the same, with a handler */
-  ACTION_DEOPTIMIZE,    /* detail: a Cause */
+  ACTION_DEOPTIMIZE,    /* detail: a DeoptCause */
   ACTION_CHECK_STACK,
   ACTION_POLL,
   ACTION_TICK,      /* detail: a RuntimeCall */
@@ -30,9 +30,9 @@ typedef enum Action {
   ACTION_NEW_ARRAY, /* the same, and a length */
   ACTION_LOCK,      /* an object */
   ACTION_UNLOCK,
-} Action;
+} SiteAction;
 
-static inline bool action_is_trap(Action action) { return action > ACTION_CATCHING_CALL; }
+static inline bool action_is_trap(SiteAction action) { return action > ACTION_CATCHING_CALL; }
 
 /* The low bits of a location. The rest is its number. */
 typedef enum LocationKind {
@@ -69,12 +69,12 @@ static inline uint64_t zigzag(int64_t number) {
 
 static inline int64_t unzigzag(uint64_t bits) { return (int64_t)(bits >> 1 ^ -(bits & 1)); }
 
-static inline uint64_t cause_pack(Cause cause) {
+static inline uint64_t cause_pack(DeoptCause cause) {
   return (uint64_t)cause.method << 24 | (uint64_t)cause.bci << 8 | cause.reason;
 }
 
-static inline Cause cause_unpack(uint64_t bits) {
-  return (Cause){(MetaRef)(bits >> 24), (uint16_t)(bits >> 8), (uint8_t)bits};
+static inline DeoptCause cause_unpack(uint64_t bits) {
+  return (DeoptCause){(MetaRef)(bits >> 24), (uint16_t)(bits >> 8), (uint8_t)bits};
 }
 
 static inline uint64_t record_number(const uint8_t **next) {
@@ -96,7 +96,7 @@ static inline TrapRegisters *frame_registers(const JavaFrame *frame) {
 }
 
 typedef struct SiteRecord {
-  Action action;
+  SiteAction action;
   uint32_t state;
   uint32_t handler_offset;
   SiteCounts *site_counts; /* in a counting run */
@@ -131,7 +131,7 @@ typedef struct ValueReader {
 } ValueReader;
 
 /* Whether the frame is to be deoptimized when control is back in it. */
-bool frame_is_doomed(const JavaFrame *frame);
+bool frame_is_marked(const JavaFrame *frame);
 SiteRecord record_of_site(const JavaFrame *frame);
 SiteRecord record_of_site_at(const Code *code, uint32_t index);
 

@@ -19,12 +19,12 @@ typedef struct Pass {
 static const Pass passes[] = {
     PASS(remove_redundant_phis, ALWAYS),  PASS(simplify, IN_FULL),
     PASS(remove_redundant_phis, IN_FULL), PASS(remove_dead_nodes, IN_FULL),
-    PASS(flatten_loops, WITH_LOOPS),      PASS(replace_objects, IN_FULL),
-    PASS(make_selections, IN_FULL),       PASS(hoist_invariants, WITH_LOOPS),
+    PASS(fully_unroll_loops, WITH_LOOPS), PASS(replace_scalars, IN_FULL),
+    PASS(convert_ifs, IN_FULL),           PASS(hoist_invariants, WITH_LOOPS),
     PASS(simplify, WITH_LOOPS),           PASS(predicate_range_checks, WITH_LOOPS),
-    PASS(remove_dead_nodes, WITH_LOOPS),  PASS(skip_idle_iterations, WITH_LOOPS),
+    PASS(remove_dead_nodes, WITH_LOOPS),  PASS(skip_empty_loops, WITH_LOOPS),
     PASS(unroll_loops, WITH_LOOPS),       PASS(simplify_and_lower, ALWAYS),
-    PASS(remove_needless_polls, ALWAYS),  PASS(hold_constants, WITH_LOOPS),
+    PASS(remove_needless_polls, ALWAYS),  PASS(hoist_constants, WITH_LOOPS),
     PASS(remove_redundant_phis, ALWAYS),  PASS(finish_graph, ALWAYS),
 };
 

@@ -8,7 +8,7 @@
 typedef struct CompileRequest {
   Method *method;
   int32_t osr_bci;
-  Mode mode;
+  CompileMode mode;
   uint32_t urgency; /* adds up when a request is repeated */
 } CompileRequest;
 

@@ -68,7 +68,8 @@ static bool install_first_code(Method *method, ClassFileError *error) {
 bool method_try_prepare(Method *method) {
   DOES_NOT_COLLECT;
   ClassFileError error;
-  return !(method->access & ACC_ABSTRACT) && (code_is_vital(method) || !metaspace_is_exhausted()) &&
+  return !(method->access & ACC_ABSTRACT) &&
+         (code_may_use_reserve(method) || !metaspace_is_exhausted()) &&
          install_first_code(method, &error);
 }
 
@@ -120,7 +121,7 @@ void execution_unload(Lifetime *lifetime) {
  * whose loop was hot may still be with the optimizer, which reads the baseline code. */
 void execution_initializer_done(Method *initializer) {
   MethodState *state = method_state(initializer);
-  if (!state || !state->baseline || state->is_in_snapshot || state->tiers) return;
+  if (!state || !state->baseline || state->is_in_snapshot || state->history) return;
   initializer->entry = execution_first_entry;
   code_free(state->baseline);
   state->baseline = NULL;

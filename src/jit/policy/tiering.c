@@ -67,48 +67,49 @@ void tiering_start(void) {
   thresholds = options_tier_is("eager") ? &eager : options_tier_is("adaptive") ? &usual : NULL;
 }
 
-static uint32_t doubled(uint32_t threshold, const Tiers *tiers, uint32_t most) {
-  return threshold << MIN(tiers->setbacks, most);
+static uint32_t doubled(uint32_t threshold, const TierHistory *history, uint32_t most) {
+  return threshold << MIN(history->setbacks, most);
 }
 
 /* ---- Notifications ---- */
 
 /* The baseline is several times slower than quick code, so it waits less well. */
-static void request(Thread *thread, const JavaFrame *frame, int32_t osr_bci, Mode mode) {
+static void request(Thread *thread, const JavaFrame *frame, int32_t osr_bci, CompileMode mode) {
   uint32_t urgency = frame->code->kind == CODE_BASELINE ? 4 : 1;
   compile_queue_add(thread, (CompileRequest){frame->code->method, osr_bci, mode, urgency},
                     thresholds == &eager);
 }
 
-static void consider_method(Thread *thread, const JavaFrame *frame, const Tiers *tiers) {
+static void consider_method(Thread *thread, const JavaFrame *frame, const TierHistory *history) {
   Method *method = frame->code->method;
   const Optimized *present = optimized_find(method, NO_OSR);
   if (present) {
     uint32_t quick_heat =
-        heat(tiers->quick.invocations, tiers->quick.back_edges + tiers->inlined_calls);
+        heat(history->quick.invocations, history->quick.back_edges + history->inlined_calls);
     if (present->mode == MODE_QUICK && quick_heat >= thresholds->hot)
       request(thread, frame, NO_OSR, MODE_FULL);
     return;
   }
-  uint32_t wanted = MAX(doubled(thresholds->warm, tiers, MAX_HEAT_DOUBLINGS) / 2, thresholds->warm);
+  uint32_t wanted =
+      MAX(doubled(thresholds->warm, history, MAX_HEAT_DOUBLINGS) / 2, thresholds->warm);
   bool is_called_again = method_state(method)->invocation_count > 1;
-  if (is_called_again && baseline_heat(method) - tiers->heat_at_setback >= wanted) {
-    request(thread, frame, NO_OSR, tiers->has_been_full ? MODE_FULL : MODE_QUICK);
+  if (is_called_again && baseline_heat(method) - history->heat_at_setback >= wanted) {
+    request(thread, frame, NO_OSR, history->has_been_full ? MODE_FULL : MODE_QUICK);
   }
 }
 
 /* Finds the frame, and returns the record of its code's method unless nothing is to be done. */
-static Tiers *hear(const Thread *thread, JavaFrame *frame) {
+static TierHistory *find_notifier(const Thread *thread, JavaFrame *frame) {
   if (!thresholds || !frames_first(thread, frame)) return NULL;
-  Tiers *tiers = tiers_of(frame->code->method);
-  return tiers->is_abandoned ? NULL : tiers;
+  TierHistory *history = history_of(frame->code->method);
+  return history->is_abandoned ? NULL : history;
 }
 
 void tiering_on_invocation(Thread *thread) {
   stat_add(&invocation_notifications, 1);
   JavaFrame frame;
-  const Tiers *tiers = hear(thread, &frame);
-  if (tiers) consider_method(thread, &frame, tiers);
+  const TierHistory *history = find_notifier(thread, &frame);
+  if (history) consider_method(thread, &frame, history);
 }
 
 /* All the copies of an inlined method share one counter. The copy that fills it is credited with
@@ -116,24 +117,24 @@ void tiering_on_invocation(Thread *thread) {
 void tiering_on_inlined_invocation(Thread *thread) {
   stat_add(&inlined_notifications, 1);
   JavaFrame frame;
-  Tiers *tiers = hear(thread, &frame);
-  if (!tiers) return;
-  tiers->inlined_calls += 1U << sampling_of_inlined_invocations().notify_shift;
-  consider_method(thread, &frame, tiers);
+  TierHistory *history = find_notifier(thread, &frame);
+  if (!history) return;
+  history->inlined_calls += 1U << sampling_of_inlined_invocations().notify_shift;
+  consider_method(thread, &frame, history);
 }
 
-static bool is_stuck(const JavaFrame *frame, Tiers *tiers) {
+static bool is_stuck(const JavaFrame *frame, TierHistory *history) {
   const Method *method = frame->code->method;
   const Optimized *present = optimized_find(method, NO_OSR);
-  uint32_t invocations = method_state(method)->invocation_count + tiers->quick.invocations;
+  uint32_t invocations = method_state(method)->invocation_count + history->quick.invocations;
   bool is_left_behind = present && present->code != frame->code;
-  if (invocations != tiers->last_invocations && !is_left_behind) tiers->stuck_back_edges = 0;
-  tiers->last_invocations = invocations;
-  tiers->stuck_back_edges += 1U << sampling_of_back_edges().notify_shift;
+  if (invocations != history->last_invocations && !is_left_behind) history->stuck_back_edges = 0;
+  history->last_invocations = invocations;
+  history->stuck_back_edges += 1U << sampling_of_back_edges().notify_shift;
   /* Quick code loses less by staying, and has to go by way of the baseline. */
-  uint32_t limit = doubled(thresholds->stuck_back_edges, tiers, MAX_LOOP_DOUBLINGS) *
+  uint32_t limit = doubled(thresholds->stuck_back_edges, history, MAX_LOOP_DOUBLINGS) *
                    (frame->code->kind == CODE_BASELINE ? 1 : 64);
-  return tiers->stuck_back_edges > limit;
+  return history->stuck_back_edges > limit;
 }
 
 static bool enter_loop_code(Thread *thread, const JavaFrame *frame) {
@@ -147,15 +148,15 @@ static bool enter_loop_code(Thread *thread, const JavaFrame *frame) {
 void tiering_on_back_edge(Thread *thread) {
   stat_add(&back_edge_notifications, 1);
   JavaFrame frame;
-  Tiers *tiers = hear(thread, &frame);
-  if (!tiers) return;
-  consider_method(thread, &frame, tiers);
+  TierHistory *history = find_notifier(thread, &frame);
+  if (!history) return;
+  consider_method(thread, &frame, history);
   if (frame.code->kind != CODE_BASELINE) {
-    if (is_stuck(&frame, tiers)) deoptimize_later(&frame);
+    if (is_stuck(&frame, history)) deoptimize_later(&frame);
     return;
   }
-  if (tiers->refused_loop == frame.bci + 1 || enter_loop_code(thread, &frame) ||
-      !is_stuck(&frame, tiers))
+  if (history->refused_loop == frame.bci + 1 || enter_loop_code(thread, &frame) ||
+      !is_stuck(&frame, history))
     return;
   request(thread, &frame, (int32_t)frame.bci, MODE_FULL);
   enter_loop_code(thread, &frame);
@@ -165,22 +166,22 @@ void tiering_on_back_edge(Thread *thread) {
 
 void tiering_on_compiled(const Compilation *c, const Optimized *result) {
   const Method *method = c->graph.method;
-  Tiers *tiers = tiers_of(method);
+  TierHistory *history = history_of(method);
   if (result) {
-    tiers->has_been_full |= c->mode == MODE_FULL && c->graph.osr_bci == NO_OSR;
-    tiers->stuck_back_edges = 0;
+    history->has_been_full |= c->mode == MODE_FULL && c->graph.osr_bci == NO_OSR;
+    history->stuck_back_edges = 0;
     print_tier_event(method, c->graph.osr_bci, "compiled in %s mode",
                      c->mode == MODE_FULL ? "full" : "quick");
   } else if (c->bailout) {
-    tiers->refused_loop = (uint32_t)(c->graph.osr_bci + 1);
-    tiers->is_abandoned = c->bailout != BAILOUT_LOOP_ENTRY;
+    history->refused_loop = (uint32_t)(c->graph.osr_bci + 1);
+    history->is_abandoned = c->bailout != BAILOUT_LOOP_ENTRY;
     stat_add(bailout_stats[c->bailout], 1);
     print_tier_event(method, c->graph.osr_bci, "not optimized as %s",
                      c->back_end_failure ?: bailout_stats[c->bailout]->name);
   }
 }
 
-void tiering_on_deoptimization(const Code *code, Cause cause) {
+void tiering_on_deoptimization(const Code *code, DeoptCause cause) {
   DOES_NOT_COLLECT;
   Optimized *optimized = optimized_of(code);
   const Method *culprit = meta_address(cause.method);
@@ -194,7 +195,7 @@ void tiering_on_deoptimization(const Code *code, Cause cause) {
   if (cause.reason != DEOPT_EXCEPTION) speculation_note_failure(culprit, cause.bci, cause.reason);
   bool is_too_often =
       ++optimized->deoptimizations >=
-      doubled(thresholds->deoptimizations, tiers_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);
+      doubled(thresholds->deoptimizations, history_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);
   if (is_too_often && optimized_retire(optimized))
     history_note_setback(code->method, optimized->osr_bci, "retired");
 }

@@ -19,4 +19,4 @@ void tiering_on_compiled(const Compilation *c, const Optimized *result);
 
 /* A frame of `code` is being deoptimized. `cause` is the guard's, or else names the innermost
  * activation's instruction. Can't collect, and leaves `code` in place. */
-void tiering_on_deoptimization(const Code *code, Cause cause);
+void tiering_on_deoptimization(const Code *code, DeoptCause cause);

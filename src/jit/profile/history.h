@@ -9,7 +9,7 @@ typedef struct QuickCounts {
   uint32_t inlined_invocations; /* wherever the method was inlined */
 } QuickCounts;
 
-typedef struct Tiers {
+typedef struct TierHistory {
   QuickCounts quick;
   _Atomic uint32_t inlined_calls; /* an estimate of those that its quick code has made */
   _Atomic uint32_t heat_at_setback;
@@ -18,10 +18,10 @@ typedef struct Tiers {
   _Atomic uint32_t refused_loop; /* one more than its bci */
   _Atomic uint8_t setbacks;
   _Atomic bool has_been_full, is_abandoned;
-} Tiers;
+} TierHistory;
 
 /* Makes the record at its first use. The method has a MethodState. */
-Tiers *tiers_of(const Method *method);
+TierHistory *history_of(const Method *method);
 
 /* Heat is invocations plus an eighth of the back edges. An inlined call counts as a back edge. */
 static inline uint32_t heat(uint32_t invocations, uint32_t back_edges) {

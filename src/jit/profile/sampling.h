@@ -20,5 +20,6 @@ Sampling sampling_of_invocations(void);
 Sampling sampling_of_inlined_invocations(void);
 Sampling sampling_of_back_edges(void);
 
-/* Counts one event, and branches to `notify` when the policy is to hear. Changes `temp`. */
+/* Counts one event, and branches to `notify` when the policy is to find_notifier. Changes `temp`.
+ */
 void emit_sampled_count(Masm *m, Sampling sampling, uint32_t *counter, Reg temp, Label notify);

@@ -29,11 +29,11 @@ typedef enum DeoptReason {
 } DeoptReason;
 
 /* The instruction to blame for a deoptimization. It need not be the one that resumes. */
-typedef struct Cause {
+typedef struct DeoptCause {
   MetaRef method;
   uint16_t bci;
   uint8_t reason; /* a DeoptReason */
-} Cause;
+} DeoptCause;
 
 typedef enum ResumeMode {
   RESUME_AT,    /* the instruction at `bci`, which may be any, has yet to start */

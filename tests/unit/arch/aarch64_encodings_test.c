@@ -237,7 +237,7 @@ static void check_last_classes(const Masm *m, const char *syntax) {
   uint32_t expected = starts_with_any(syntax, "ld,cas,swp,") * INSTRUCTION_LOAD |
                       starts_with_any(syntax, "st,cas,swp,ldadd,") * INSTRUCTION_STORE |
                       starts_with_any(syntax, "b,cb,ret,") * INSTRUCTION_BRANCH |
-                      starts_with_any(syntax, "b ,br,ret,udf,") * INSTRUCTION_LEAVES |
+                      starts_with_any(syntax, "b ,br,ret,udf,") * INSTRUCTION_ENDS_FLOW |
                       starts_with_any(syntax, "nop,") * INSTRUCTION_NOP;
   if (classes != expected) fail_msg("%s is of classes %#x, not %#x", syntax, classes, expected);
 }

@@ -245,7 +245,7 @@ static bool take_classes(uint32_t classes, void *context) {
 }
 
 static void delay_slots_count_with_their_branches(void **state) {
-  enum { BRANCH = INSTRUCTION_BRANCH, IDLE = INSTRUCTION_NOP, LEAVES = INSTRUCTION_LEAVES };
+  enum { BRANCH = INSTRUCTION_BRANCH, IDLE = INSTRUCTION_NOP, LEAVES = INSTRUCTION_ENDS_FLOW };
   enum { LOAD = INSTRUCTION_LOAD, STORE = INSTRUCTION_STORE };
   Masm *m = &((Oracle *)*state)->masm;
   Label label = masm_label(m);

@@ -43,9 +43,9 @@ typedef struct SubroutineCall {
 typedef struct Scope {
   struct Scope *caller;
   Method *method;
-  Survey *survey;
+  ProfiledFlow *profile;
   const uint8_t *bytes;
-  const Outline *outline;
+  const ParseOrder *order;
   FrameState *caller_state;
   const CallChain *chain;  /* in a counting run */
   uint32_t inlining_depth; /* leaves out the methods that ask to be inlined */
@@ -78,7 +78,7 @@ typedef struct Builder {
   const CallChain *replaced; /* in a counting run, the call whose intrinsic is being built */
   float peak_frequency;      /* of any loop so far */
   /* In a rehearsal, which only looks for the frame at the loop where the code is to be entered. */
-  bool is_rehearsal;
+  bool is_dry_run;
   Paths at_entry_loop;
 } Builder;
 
@@ -139,7 +139,7 @@ void merge_frames(Builder *b, const Paths *paths);
 /* Leaves the current region by its block's edge number `successor`. */
 void follow_edge(Builder *b, uint32_t successor);
 /* Passes control to a block of `scope`, with the frame as that has it. */
-void go_to(Builder *b, Scope *scope, const SurveyBlock *to);
+void go_to(Builder *b, Scope *scope, const ProfiledBlock *to);
 /* Only the quick mode counts. */
 bool counts_events(const Builder *b, Sampling sampling);
 void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
@@ -153,7 +153,7 @@ FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t 
                           uint32_t depth);
 FrameState *state_before(Builder *b);
 FrameState *state_after(Builder *b);
-Cause current_cause(const Builder *b, DeoptReason reason);
+DeoptCause current_cause(const Builder *b, DeoptReason reason);
 /* Whether the current instruction has deoptimized for that reason. */
 bool has_failed(const Builder *b, DeoptReason reason);
 void guard(Builder *b, Predicate p, DeoptReason reason);
@@ -163,13 +163,13 @@ void put_deoptimize(Builder *b, DeoptReason reason);
 #define THROW_PROBABILITY 0.01F
 
 /* What throws when a check fails. */
-typedef struct Thrower {
+typedef struct ThrowCall {
   RuntimeCall function;
   Node *arguments[2];
-} Thrower;
+} ThrowCall;
 
 /* A guard until that has failed, and then a branch. */
-void check(Builder *b, Predicate p, DeoptReason reason, Thrower thrower);
+void check(Builder *b, Predicate p, DeoptReason reason, ThrowCall throw_call);
 void check_not_null(Builder *b, Node *object);
 void check_initialized(Builder *b, const Class *class);
 /* Puts a node that has a state, and at most one input. */
@@ -205,19 +205,19 @@ void declare_type(Builder *b, Node *value, const Class *context, const char *des
 
 const CallChain *chain_of_call(const Builder *b, const Method *method);
 /* Counts `times` calls at the end of `chain`, with the elements that their arguments offer. */
-void owe_calls(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times);
+void put_call_counts(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times);
 /* The activation that is charged with what a native method allocates, if it is in this code. */
 const Scope *allocating_scope(const Builder *b);
-void owe_entry(Builder *b, Node *const *arguments);
-void owe_return_from_subroutine(Builder *b, uint32_t to_bci);
-void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci);
+void put_entry_count(Builder *b, Node *const *arguments);
+void put_ret_count(Builder *b, uint32_t to_bci);
+void put_edge_count(Builder *b, uint32_t from_bci, uint32_t to_bci);
 /* An exception passes, or is caught in, the scope. */
-void owe_stop(Builder *b, const Scope *s);
-void owe_catch(Builder *b, const Scope *s, uint32_t handler_bci);
+void put_stop_count(Builder *b, const Scope *s);
+void put_catch_count(Builder *b, const Scope *s, uint32_t handler_bci);
 /* Whether an athrow here is not counted as an instruction, and so has to go through the runtime. */
 bool runtime_counts_throw(const Builder *b);
 /* For what a newarray or anewarray has made; for any allocation, which may be an intrinsic's. */
-void owe_array(Builder *b, Node *array);
-void owe_object(Builder *b, Node *object);
+void put_array_count(Builder *b, Node *array);
+void put_object_count(Builder *b, Node *object);
 /* An intrinsic has called its method after all, which counts itself. */
-void owe_fallback(Builder *b, const Invocation *call);
+void undo_intrinsic_count(Builder *b, const Invocation *call);

@@ -1,12 +1,13 @@
 /* CALLS */
 #include "jit/opt/build/builder.h"
 #include "jit/opt/ir/locations.h"
-
 #include "runtime/classes/link/resolve.h"
+
 #include <string.h>
 
 static bool is_compiled(const Scope *s, uint32_t handler_bci) {
-  const SurveyBlock *from = s->region->block, *handler = survey_block_at(s->survey, handler_bci);
+  const ProfiledBlock *from = s->region->block,
+                      *handler = profiled_block_at(s->profile, handler_bci);
   for (uint32_t i = 0; i < from->targets.count; i++) {
     if (from->targets.items[i] == handler) return true;
   }
@@ -20,8 +21,8 @@ static bool covers(Handler handler, uint32_t bci) {
 /* Leaving a synchronized method is left to the runtime. */
 static bool may_catch(const Scope *s) {
   for (; s; s = s->lock ? NULL : s->caller) {
-    for (uint32_t row = 0; row < s->survey->code->handler_count; row++) {
-      Handler handler = bytecode_handler(s->survey->code, row);
+    for (uint32_t row = 0; row < s->profile->code->handler_count; row++) {
+      Handler handler = bytecode_handler(s->profile->code, row);
       if (covers(handler, s->bci) && is_compiled(s, handler.target)) return true;
     }
   }
@@ -45,19 +46,19 @@ static void throw_from(Builder *b, Scope *s, Node *exception) {
 }
 
 static void enter_handler(Builder *b, const Scope *s, uint32_t bci, Node *exception) {
-  owe_catch(b, s, bci);
+  put_catch_count(b, s, bci);
   Scope catcher = *s;
   Node **bottom = &s->slots[s->local_count], *hidden = *bottom;
   *bottom = exception;
   catcher.depth = 1;
-  go_to(b, &catcher, survey_block_at(s->survey, bci));
+  go_to(b, &catcher, profiled_block_at(s->profile, bci));
   *bottom = hidden;
 }
 
 /* Leaves the cursor where none of the scope's handlers applies, if anywhere. */
 static void try_handlers(Builder *b, Scope *s, Node *exception) {
-  for (uint32_t row = 0; row < s->survey->code->handler_count && b->at.block; row++) {
-    Handler handler = bytecode_handler(s->survey->code, row);
+  for (uint32_t row = 0; row < s->profile->code->handler_count && b->at.block; row++) {
+    Handler handler = bytecode_handler(s->profile->code, row);
     if (!covers(handler, s->bci)) continue;
     Class *class =
         handler.catch_type ? resolve_class_now(s->method->holder, handler.catch_type) : NULL;
@@ -78,7 +79,7 @@ static void dispatch_exception(Builder *b, Node *exception) {
     try_handlers(b, s, exception);
     if (!b->at.block) return;
     if (s->lock || !s->caller) break;
-    owe_stop(b, s);
+    put_stop_count(b, s);
     s = s->caller;
   }
   throw_from(b, s, exception);
@@ -130,6 +131,6 @@ Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch)
 
 Node *put_direct_call(Builder *b, const Invocation *call) {
   Node *result = put_dispatched_call(b, call, DISPATCH_DIRECT);
-  owe_fallback(b, call);
+  undo_intrinsic_count(b, call);
   return result;
 }

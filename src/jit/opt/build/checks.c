@@ -4,7 +4,6 @@
  * by the runtime, which deoptimizes the frame; the baseline then notes the handler for next time.
  */
 #include "jit/opt/build/builder.h"
-
 #include "jit/opt/ir/locations.h"
 #include "jit/profile/speculation.h"
 
@@ -13,13 +12,13 @@
 FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t bci,
                           uint32_t depth) {
   uint32_t frame_slots = scope->local_count + depth;
-  FrameState *state = ir_new_state(b->graph, frame_slots + scope->survey->state->subroutine_count);
+  FrameState *state = ir_new_state(b->graph, frame_slots + scope->profile->state->subroutine_count);
   state->caller = scope->caller_state;
   state->method = scope->method;
   state->site_counts.chain = scope->chain;
   state->bci = (uint16_t)bci;
   state->resume = (uint8_t)resume;
-  SlotSet live = survey_live_locals(scope->survey, bci);
+  SlotSet live = live_locals_at(scope->profile, bci);
   for (uint32_t slot = 0; slot < frame_slots; slot++) {
     bool is_live = slot >= scope->local_count || resume == RESUME_ENTRY || slot_set_has(live, slot);
     if (is_live) state->values[slot] = scope->slots[slot];
@@ -52,12 +51,12 @@ Node *put_with_state(Builder *b, Operation op, Node *input, FrameState *state) {
 
 /* ---- Guards ---- */
 
-Cause current_cause(const Builder *b, DeoptReason reason) {
-  return (Cause){meta_ref(b->scope->method), (uint16_t)b->scope->bci, (uint8_t)reason};
+DeoptCause current_cause(const Builder *b, DeoptReason reason) {
+  return (DeoptCause){meta_ref(b->scope->method), (uint16_t)b->scope->bci, (uint8_t)reason};
 }
 
 bool has_failed(const Builder *b, DeoptReason reason) {
-  return speculation_has_failed(b->scope->survey->state, b->scope->bci, reason);
+  return speculation_has_failed(b->scope->profile->state, b->scope->bci, reason);
 }
 
 void put_deoptimize(Builder *b, DeoptReason reason) {
@@ -77,7 +76,7 @@ static void resume_in(Builder *b, IrBlock *block, IrBlock *otherwise_after) {
   if (!block) enter_dead_block(b, otherwise_after);
 }
 
-void check(Builder *b, Predicate p, DeoptReason reason, Thrower thrower) {
+void check(Builder *b, Predicate p, DeoptReason reason, ThrowCall throw_call) {
   if (!has_failed(b, reason)) {
     guard(b, p, reason);
     return;
@@ -85,7 +84,8 @@ void check(Builder *b, Predicate p, DeoptReason reason, Thrower thrower) {
   Fork fork = fork_on(b, p, 1 - THROW_PROBABILITY);
   if (fork.fails) {
     b->at.block = fork.fails;
-    put_runtime_call(b, thrower.function, TYPE_VOID, thrower.arguments[0], thrower.arguments[1]);
+    put_runtime_call(b, throw_call.function, TYPE_VOID, throw_call.arguments[0],
+                     throw_call.arguments[1]);
     end_block(b, IR_UNREACHABLE, NULL);
   }
   resume_in(b, fork.holds, fork.fails);
@@ -94,7 +94,7 @@ void check(Builder *b, Predicate p, DeoptReason reason, Thrower thrower) {
 void check_not_null(Builder *b, Node *object) {
   if (facts_at(b->at.block, object).is_not_null) return;
   check(b, predicate(object, IF_NOT_EQUAL, null_constant(b)), DEOPT_NULL_CHECK,
-        (Thrower){.function = CALL_slow_throw_null});
+        (ThrowCall){.function = CALL_slow_throw_null});
 }
 
 /* A class's initializer may run long enough for its code to be optimized. */

@@ -26,7 +26,7 @@ static bool counts_body(const Scope *s) {
   return s->chain && plan_is_counted(s->chain->plan) && !s->chain->is_muted;
 }
 
-static void owe_one(Builder *b, const Scope *s, CounterSlot slot) {
+static void put_count_of_one(Builder *b, const Scope *s, CounterSlot slot) {
   put_count(b, s->chain, slot, long_constant(b, 1));
 }
 
@@ -58,7 +58,7 @@ static Node *elements_of(Builder *b, Elements elements, Node *const *arguments) 
   return put_select(&b->at, predicate(count, IF_LESS, zero), zero, count);
 }
 
-void owe_calls(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times) {
+void put_call_counts(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times) {
   if (!chain || !is_reached(b) || (is_muted(chain->caller) && !chain->plan->rule.is_vm_work))
     return;
   const CountPlan *plan = chain->plan;
@@ -69,28 +69,31 @@ void owe_calls(Builder *b, const CallChain *chain, Node *const *arguments, int64
             put_with_constant(&b->at, IR_MULTIPLY, elements, times));
 }
 
-void owe_entry(Builder *b, Node *const *arguments) { owe_calls(b, b->scope->chain, arguments, 1); }
+void put_entry_count(Builder *b, Node *const *arguments) {
+  put_call_counts(b, b->scope->chain, arguments, 1);
+}
 
 /* ---- Control ---- */
 
-void owe_edge(Builder *b, uint32_t from_bci, uint32_t to_bci) {
+void put_edge_count(Builder *b, uint32_t from_bci, uint32_t to_bci) {
   const Scope *s = b->scope;
-  if (counts_body(s)) owe_one(b, s, plan_edge_slot(s->chain->plan, (Bci){from_bci}, (Bci){to_bci}));
-}
-
-void owe_return_from_subroutine(Builder *b, uint32_t to_bci) {
-  const Scope *s = b->scope;
-  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, (Bci){to_bci}));
-}
-
-void owe_stop(Builder *b, const Scope *s) {
   if (counts_body(s))
-    owe_one(b, s, plan_event_slot(s->chain->plan, EVENT_STOP, (Bci){s->bci}, NULL));
+    put_count_of_one(b, s, plan_edge_slot(s->chain->plan, (Bci){from_bci}, (Bci){to_bci}));
 }
 
-void owe_catch(Builder *b, const Scope *s, uint32_t handler_bci) {
-  owe_stop(b, s);
-  if (counts_body(s)) owe_one(b, s, plan_reentry_slot(s->chain->plan, (Bci){handler_bci}));
+void put_ret_count(Builder *b, uint32_t to_bci) {
+  const Scope *s = b->scope;
+  if (counts_body(s)) put_count_of_one(b, s, plan_reentry_slot(s->chain->plan, (Bci){to_bci}));
+}
+
+void put_stop_count(Builder *b, const Scope *s) {
+  if (counts_body(s))
+    put_count_of_one(b, s, plan_event_slot(s->chain->plan, EVENT_STOP, (Bci){s->bci}, NULL));
+}
+
+void put_catch_count(Builder *b, const Scope *s, uint32_t handler_bci) {
+  put_stop_count(b, s);
+  if (counts_body(s)) put_count_of_one(b, s, plan_reentry_slot(s->chain->plan, (Bci){handler_bci}));
 }
 
 bool runtime_counts_throw(const Builder *b) { return b->scope->chain && !counts_body(b->scope); }
@@ -107,7 +110,7 @@ static Node *size_of_new(Builder *b, Node *object) {
   return put_with_constant(at, IR_AND, bytes, -OBJECT_ALIGNMENT);
 }
 
-void owe_array(Builder *b, Node *array) {
+void put_array_count(Builder *b, Node *array) {
   const Scope *s = b->scope;
   if (counts_body(s))
     put_count(b, s->chain, plan_array_slot(s->chain->plan, (Bci){s->bci}), size_of_new(b, array));
@@ -120,30 +123,30 @@ const Scope *allocating_scope(const Builder *b) {
   return s;
 }
 
-static void owe_object_of_any_class(Builder *b, const Scope *s, Node *object) {
+static void count_object_by_call(Builder *b, const Scope *s, Node *object) {
   Node *arguments[] = {put_thread(&b->at), long_constant(b, (int64_t)(uintptr_t)s->chain),
                        int_constant(&b->at, s->bci), object};
   put_leaf(&b->at, TYPE_VOID, (LeafCall){.function = events_count_object_at}, arguments,
            COUNT_OF(arguments));
 }
 
-void owe_object(Builder *b, Node *object) {
+void put_object_count(Builder *b, Node *object) {
   if (!b->replaced || b->replaced->plan->rule.allocation == ALLOCATES_NOTHING ||
       b->replaced->is_muted)
     return;
   const Scope *s = allocating_scope(b);
   const Class *class = constant_class(object->inputs[0]);
   if (!class) {
-    owe_object_of_any_class(b, s, object);
+    count_object_by_call(b, s, object);
     return;
   }
   CounterSlot slot = plan_event_slot(s->chain->plan, EVENT_ALLOCATION, (Bci){s->bci}, class);
-  owe_one(b, s, slot);
+  put_count_of_one(b, s, slot);
   put_count(b, s->chain, slot + 1, size_of_new(b, object));
 }
 
 /* ---- Intrinsics ---- */
 
-void owe_fallback(Builder *b, const Invocation *call) {
-  owe_calls(b, b->replaced, call->arguments, -1);
+void undo_intrinsic_count(Builder *b, const Invocation *call) {
+  put_call_counts(b, b->replaced, call->arguments, -1);
 }

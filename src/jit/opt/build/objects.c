@@ -4,6 +4,7 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/known/known.h"
+
 #include <string.h>
 
 /* NULL if it is not loaded, or is an interface, which the verifier does not vouch for. */
@@ -19,7 +20,7 @@ static Class *declared_class(const Class *context, const char *descriptor) {
 }
 
 void declare_type(Builder *b, Node *value, const Class *context, const char *descriptor) {
-  if (value->type != TYPE_REFERENCE || ir_is(value, IR_FLOATS)) return;
+  if (value->type != TYPE_REFERENCE || ir_is(value, IR_NO_BLOCK)) return;
   facts_add(b->graph, NULL, value, (Fact){.class = declared_class(context, descriptor)});
 }
 
@@ -59,7 +60,7 @@ Node *put_field_load(Builder *b, Node *object, const Field *field) {
   if (value) return value;
   access.is_ordered |= is_referent(field); /* the collector clears it */
   value = put_load(&b->at, type_on_stack(field->type), object, NULL, access);
-  if (ir_is(value, IR_FLOATS)) return value;
+  if (ir_is(value, IR_NO_BLOCK)) return value;
   declare_type(b, value, field->holder, field->descriptor->text);
   if (field->access & ACC_VOLATILE) put_fence(&b->at, FENCE_ACQUIRE);
   return value;
@@ -69,7 +70,7 @@ Node *as_new(Builder *b, Node *object, const Node *class) {
   Fact fact = {
       .class = constant_class(class), .is_exact = ir_is_constant(class), .is_not_null = true};
   facts_add(b->graph, NULL, object, fact);
-  owe_object(b, object);
+  put_object_count(b, object);
   return object;
 }
 

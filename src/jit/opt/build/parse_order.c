@@ -1,14 +1,14 @@
-/* The loops of a surveyed method, and the order of its regions. Loops are found in one search, even
- * those with several entries: Wei, Mao, Zou and Chen, "A new algorithm for identifying loops in
- * decompilation". */
+/* The loops of a surveyed method, and the regions of its regions. Loops are found in one search,
+ * even those with several entries: Wei, Mao, Zou and Chen, "A new algorithm for identifying loops
+ * in decompilation". */
 #include "jit/opt/build/profiled_flow.h"
 
 enum { MAX_LOOP_DEPTH = 31, MAX_COPIES = 3 };
 
 /* Weaves `header` into the chain of loops around `block`, which is ordered by position. */
-static void put_in_loop(SurveyBlock *block, SurveyBlock *header) {
+static void put_in_loop(ProfiledBlock *block, ProfiledBlock *header) {
   while (header && block != header) {
-    SurveyBlock *present = block->header;
+    ProfiledBlock *present = block->header;
     if (present && present->position >= header->position) {
       block = present;
       continue;
@@ -19,47 +19,47 @@ static void put_in_loop(SurveyBlock *block, SurveyBlock *header) {
   }
 }
 
-static void find_loops(Survey *survey, SurveyBlock *block, uint32_t position) {
+static void find_loops(ProfiledFlow *profile, ProfiledBlock *block, uint32_t position) {
   block->is_visited = true;
   block->position = position;
-  survey->reached_bytes += block->flow->end - block->flow->start;
+  profile->reached_bytes += block->flow->end - block->flow->start;
   for (uint32_t i = 0; i < block->targets.count; i++) {
-    SurveyBlock *next = block->targets.items[i];
-    if (!next->is_visited) find_loops(survey, next, position + 1);
-    if (next->position > 0) survey->has_loops = next->is_header = true;
+    ProfiledBlock *next = block->targets.items[i];
+    if (!next->is_visited) find_loops(profile, next, position + 1);
+    if (next->position > 0) profile->has_loops = next->is_header = true;
     while (next && next->position == 0) next = next->header;
     put_in_loop(block, next);
   }
   block->position = 0;
 }
 
-static const SurveyBlock *loop_of(const SurveyBlock *block) {
+static const ProfiledBlock *loop_of(const ProfiledBlock *block) {
   return block->is_header ? block : block->header;
 }
 
-static uint32_t depth_of(const SurveyBlock *loop) {
+static uint32_t depth_of(const ProfiledBlock *loop) {
   uint32_t depth = 0;
   for (; loop; loop = loop->header) depth++;
   return depth;
 }
 
-static void note_assignments(Arena *arena, const Survey *survey, SurveyBlock *block) {
-  const uint8_t *bytes = survey->code->bytes;
-  SlotSet assigned = survey->all_locals; /* a subroutine may write any */
+static void note_assignments(Arena *arena, const ProfiledFlow *profile, ProfiledBlock *block) {
+  const uint8_t *bytes = profile->code->bytes;
+  SlotSet assigned = profile->all_locals; /* a subroutine may write any */
   for (uint32_t bci = block->flow->start; bci < block->flow->end;
        bci += instruction_length(bytes, bci)) {
     if (opcode_flags(instruction_opcode(bytes, bci)) & OPCODE_WRITES) {
       assigned = slot_set_put(arena, assigned, instruction_local(bytes, bci), true);
     }
   }
-  for (SurveyBlock *loop = block->is_header ? block : block->header; loop; loop = loop->header) {
+  for (ProfiledBlock *loop = block->is_header ? block : block->header; loop; loop = loop->header) {
     loop->assigned = slot_set_union(arena, loop->assigned, assigned);
   }
 }
 
 /* Which loops are peeled at `to`. `from` is NULL at the entry. */
-static uint32_t peeled_at(const Region *from, const SurveyBlock *to) {
-  const SurveyBlock *left = from ? loop_of(from->block) : NULL, *entered = loop_of(to);
+static uint32_t peeled_at(const Region *from, const ProfiledBlock *to) {
+  const ProfiledBlock *left = from ? loop_of(from->block) : NULL, *entered = loop_of(to);
   uint32_t left_depth = depth_of(left), depth = depth_of(entered);
   uint32_t own = to->is_header ? 1U << (depth - 1) : 0, peeled = 0;
   while (left != entered) {
@@ -75,47 +75,47 @@ static uint32_t peeled_at(const Region *from, const SurveyBlock *to) {
   return peeled & ~own;
 }
 
-Region *outline_step(const Outline *outline, const Region *from, const SurveyBlock *to) {
+Region *region_after(const ParseOrder *order, const Region *from, const ProfiledBlock *to) {
   uint32_t peeled = peeled_at(from, to);
-  Region *region = outline->by_block[to->flow->index];
+  Region *region = order->by_block[to->flow->index];
   while (region && region->peeled != peeled) region = region->sibling;
   return region;
 }
 
 /* Adds regions in postorder, for as long as `budget` lasts. */
-static void add_regions(Arena *arena, Outline *outline, const Region *from, SurveyBlock *block,
+static void add_regions(Arena *arena, ParseOrder *order, const Region *from, ProfiledBlock *block,
                         int32_t *budget) {
-  if (outline_step(outline, from, block) || --*budget < 0) return;
+  if (region_after(order, from, block) || --*budget < 0) return;
   Region *region = ARENA_NEW(arena, Region, 1);
-  *region = (Region){block, peeled_at(from, block), 0, outline->by_block[block->flow->index]};
-  outline->by_block[block->flow->index] = region;
+  *region = (Region){block, peeled_at(from, block), 0, order->by_block[block->flow->index]};
+  order->by_block[block->flow->index] = region;
   for (uint32_t i = block->targets.count; i-- > 0;) {
-    add_regions(arena, outline, region, block->targets.items[i], budget);
+    add_regions(arena, order, region, block->targets.items[i], budget);
   }
-  LIST_PUSH(arena, &outline->order, region);
+  LIST_PUSH(arena, &order->regions, region);
 }
 
-bool survey_outline(Arena *arena, Survey *survey, uint32_t entry_bci, Outline *outline) {
-  SurveyBlock *entry = survey_block_at(survey, entry_bci);
-  uint32_t block_count = survey->flow->block_count;
+bool parse_order_build(Arena *arena, ProfiledFlow *profile, uint32_t entry_bci, ParseOrder *order) {
+  ProfiledBlock *entry = profiled_block_at(profile, entry_bci);
+  uint32_t block_count = profile->flow->block_count;
   if (!entry->is_visited) {
-    find_loops(survey, entry, 1);
-    for (uint32_t i = 0; survey->has_loops && i < block_count; i++) {
-      const SurveyBlock *loop = loop_of(&survey->blocks[i]);
+    find_loops(profile, entry, 1);
+    for (uint32_t i = 0; profile->has_loops && i < block_count; i++) {
+      const ProfiledBlock *loop = loop_of(&profile->blocks[i]);
       if (depth_of(loop) > MAX_LOOP_DEPTH) return false;
-      if (loop) note_assignments(arena, survey, &survey->blocks[i]);
+      if (loop) note_assignments(arena, profile, &profile->blocks[i]);
     }
   }
-  *outline = (Outline){.by_block = ARENA_NEW(arena, Region *, block_count)};
+  *order = (ParseOrder){.by_block = ARENA_NEW(arena, Region *, block_count)};
   int32_t budget = (int32_t)MIN(MAX_COPIES * block_count + 64, 6000);
-  add_regions(arena, outline, NULL, entry, &budget);
-  Region **order = outline->order.items;
-  for (uint32_t low = 0, high = outline->order.count - 1; low <= high && high != UINT32_MAX;
+  add_regions(arena, order, NULL, entry, &budget);
+  Region **regions = order->regions.items;
+  for (uint32_t low = 0, high = order->regions.count - 1; low <= high && high != UINT32_MAX;
        low++, high--) {
-    Region *later = order[low];
-    order[low] = order[high];
-    order[high] = later;
-    order[low]->rank = low;
+    Region *later = regions[low];
+    regions[low] = regions[high];
+    regions[high] = later;
+    regions[low]->rank = low;
     later->rank = high;
   }
   return budget >= 0;

@@ -1,7 +1,7 @@
 /* Where the builder's control forks and joins. */
 #include "jit/opt/build/builder.h"
-
 #include "jit/profile/history.h"
+
 #include <string.h>
 
 IrBlock *new_successor(Builder *b, float probability) {
@@ -116,7 +116,7 @@ void merge_frames(Builder *b, const Paths *paths) {
   Scope *s = b->scope;
   s->depth = paths->items[0].depth;
   join_blocks(b, paths);
-  SlotSet live = survey_live_locals(s->survey, s->region->block->flow->start);
+  SlotSet live = live_locals_at(s->profile, s->region->block->flow->start);
   for (uint32_t slot = 0; slot < s->local_count + s->depth; slot++) {
     bool is_live = slot >= s->local_count || slot_set_has(live, slot);
     s->slots[slot] = is_live ? join_values(b, paths, slot) : NULL;
@@ -135,14 +135,14 @@ bool counts_events(const Builder *b, Sampling sampling) {
   return sampling.is_on && b->compilation->mode == MODE_QUICK;
 }
 
-void go_to(Builder *b, Scope *scope, const SurveyBlock *to) {
+void go_to(Builder *b, Scope *scope, const ProfiledBlock *to) {
   if (!is_reached(b)) {
     b->at.block = NULL;
     return;
   }
-  Join *join = &scope->joins[outline_step(scope->outline, scope->region, to)->rank];
+  Join *join = &scope->joins[region_after(scope->order, scope->region, to)->rank];
   if (join->header && counts_events(b, sampling_of_back_edges())) {
-    put_tick(b, sampling_of_back_edges(), &tiers_of(b->graph->method)->quick.back_edges,
+    put_tick(b, sampling_of_back_edges(), &history_of(b->graph->method)->quick.back_edges,
              CALL_tiering_on_back_edge,
              capture_state(b, scope, RESUME_AT, to->flow->start, scope->depth));
   }
@@ -152,15 +152,15 @@ void go_to(Builder *b, Scope *scope, const SurveyBlock *to) {
 void follow_edge(Builder *b, uint32_t successor) {
   Scope *s = b->scope;
   const FlowBlock *from = s->region->block->flow, *to = from->successors[successor];
-  owe_edge(b, from->last, to->start);
-  go_to(b, s, &s->survey->blocks[to->index]);
+  put_edge_count(b, from->last, to->start);
+  go_to(b, s, &s->profile->blocks[to->index]);
 }
 
 void begin_loop(Builder *b, Join *join) {
   Scope *s = b->scope;
-  const SurveyBlock *block = s->region->block;
+  const ProfiledBlock *block = s->region->block;
   if (s->method->name == SYMBOL("<init>")) forget_finals(b, s->method->holder);
-  join->header = new_successor(b, survey_trips(block));
+  join->header = new_successor(b, profiled_trips(block));
   end_block(b, IR_JUMP, NULL);
   b->at.block = join->header;
   b->peak_frequency = MAX(b->peak_frequency, join->header->frequency);

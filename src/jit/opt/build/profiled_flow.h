@@ -7,35 +7,35 @@
 #include "jit/code/method_state.h"
 #include "jit/opt/ir/compilation.h"
 
-typedef struct SurveyBlock {
+typedef struct ProfiledBlock {
   const FlowBlock *flow;
   float *probabilities; /* by successor; 0 for an edge that is left out */
   /* The edges that remain, and then the handlers that have caught something. */
-  LIST(struct SurveyBlock *) targets;
+  LIST(struct ProfiledBlock *) targets;
   float weight; /* how often the profile saw it run; if `is_profiled`, also that of its edges */
   float entry_weight, back_weight;
   bool is_profiled, is_visited, is_header, has_liveness;
-  uint32_t position;          /* on the path of the search for loops, from 1 */
-  struct SurveyBlock *header; /* of the innermost loop around it, other than its own */
-  SlotSet assigned;           /* of a header: the locals that its loop writes */
-} SurveyBlock;
+  uint32_t position;            /* on the path of the search for loops, from 1 */
+  struct ProfiledBlock *header; /* of the innermost loop around it, other than its own */
+  SlotSet assigned;             /* of a header: the locals that its loop writes */
+} ProfiledBlock;
 
 /* A copy of a block. A loop that is entered elsewhere than at its header (as by on-stack
  * replacement, or by a coroutine that resumes) is peeled: what runs until control reaches the
  * header is a copy, so that the loop itself keeps one entry. */
 typedef struct Region {
-  SurveyBlock *block;
+  ProfiledBlock *block;
   uint32_t peeled; /* a bit for each such loop, by its depth */
   uint32_t rank;
   struct Region *sibling; /* of the same block */
 } Region;
 
-typedef struct Outline {
+typedef struct ParseOrder {
   Region **by_block;
-  LIST(Region *) order; /* only the edges to a header go backward */
-} Outline;
+  LIST(Region *) regions; /* only the edges to a header go backward */
+} ParseOrder;
 
-typedef struct Survey {
+typedef struct ProfiledFlow {
   Method *method;
   MethodState *state;
   const Bytecode *code;
@@ -44,31 +44,31 @@ typedef struct Survey {
   SlotSet all_locals;
   LiveLocals *live; /* by bci, for the blocks that have it */
   const uint32_t *cell_layout;
-  SurveyBlock *blocks;
+  ProfiledBlock *blocks;
   uint32_t reached_bytes;
   bool has_loops;
-  uint8_t bailout; /* if so, nothing else is valid */
-  Outline outline; /* from the method's entry */
-} Survey;
+  uint8_t bailout;  /* if so, nothing else is valid */
+  ParseOrder order; /* from the method's entry */
+} ProfiledFlow;
 
 /* The method has a MethodState. */
-Survey *survey_of(Compilation *c, Method *method);
+ProfiledFlow *profiled_flow_of(Compilation *c, Method *method);
 /* False if it would be too large. */
-bool survey_outline(Arena *arena, Survey *survey, uint32_t entry_bci, Outline *outline);
+bool parse_order_build(Arena *arena, ProfiledFlow *profile, uint32_t entry_bci, ParseOrder *order);
 /* Where one of its block's edges leads from `from`. */
-Region *outline_step(const Outline *outline, const Region *from, const SurveyBlock *to);
-SlotSet survey_live_locals(Survey *survey, uint32_t bci);
+Region *region_after(const ParseOrder *order, const Region *from, const ProfiledBlock *to);
+SlotSet live_locals_at(ProfiledFlow *profile, uint32_t bci);
 /* The type that a live local is next read as. */
-Type survey_local_type(Arena *arena, const Survey *survey, uint32_t bci, uint32_t local);
+Type local_type_at(Arena *arena, const ProfiledFlow *profile, uint32_t bci, uint32_t local);
 /* How often a header runs each time that its loop is entered. */
-float survey_trips(const SurveyBlock *header);
+float profiled_trips(const ProfiledBlock *header);
 
-static inline SurveyBlock *survey_block_at(const Survey *survey, uint32_t bci) {
-  return &survey->blocks[survey->flow->block_indices[bci]];
+static inline ProfiledBlock *profiled_block_at(const ProfiledFlow *profile, uint32_t bci) {
+  return &profile->blocks[profile->flow->block_indices[bci]];
 }
 
-static inline const void *survey_cell(const Survey *survey, uint32_t bci) {
-  return (const char *)survey->state->cells + survey->cell_layout[bci];
+static inline const void *profiled_cell_at(const ProfiledFlow *profile, uint32_t bci) {
+  return (const char *)profile->state->cells + profile->cell_layout[bci];
 }
 
 static inline Type type_of_stack_letter(char letter) {

@@ -1,6 +1,5 @@
 /* Rules for tests: those of guards, branches and selections, and subtype tests. */
 #include "jit/opt/fold/cursor.h"
-
 #include "runtime/known/known.h"
 
 static bool holds_for(Cursor *at, Predicate p, Node *left) {
@@ -22,7 +21,7 @@ static bool look_through(Cursor *at, Predicate *p) {
     return true;
   case IR_SELECT: { /* (t ? 1 : 0) != 0 */
     Node *first = ir_input(left, 2), *second = ir_input(left, 3);
-    if (!ir_is(first, IR_FLOATS) || !ir_is(second, IR_FLOATS)) return false;
+    if (!ir_is(first, IR_NO_BLOCK) || !ir_is(second, IR_NO_BLOCK)) return false;
     bool first_holds = holds_for(at, *p, first);
     if (first_holds == holds_for(at, *p, second)) return false;
     *p = first_holds ? predicate_of(left) : predicate_negate(predicate_of(left));
@@ -61,7 +60,7 @@ static bool fits_by_construction(Cursor *at, Predicate p) {
 
 Verdict fold_predicate(Cursor *at, Predicate *p) {
   for (;;) {
-    if (ir_is(p->left, IR_FLOATS) && !ir_is_constant(p->right)) *p = predicate_mirror(*p);
+    if (ir_is(p->left, IR_NO_BLOCK) && !ir_is_constant(p->right)) *p = predicate_mirror(*p);
     Verdict verdict = facts_decide(at->block, *p);
     if (verdict) return verdict;
     if (fits_by_construction(at, *p) && facts_at(at->block, p->right).min > 0) return VERDICT_HOLDS;

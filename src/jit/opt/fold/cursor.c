@@ -141,7 +141,7 @@ void put_fence(Cursor *at, Fence fence) {
   put_as_is(at, node);
 }
 
-void put_guard(Cursor *at, Predicate p, Cause cause, FrameState *state) {
+void put_guard(Cursor *at, Predicate p, DeoptCause cause, FrameState *state) {
   Node *node = ir_new(at->graph, IR_GUARD, TYPE_VOID, 2);
   predicate_apply(p, node);
   node->test.cause = cause;

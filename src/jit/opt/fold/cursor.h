@@ -37,7 +37,7 @@ Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uin
 Node *put_thread(Cursor *at);
 void put_fence(Cursor *at, Fence fence);
 /* The test is known to be undecided. */
-void put_guard(Cursor *at, Predicate p, Cause cause, FrameState *state);
+void put_guard(Cursor *at, Predicate p, DeoptCause cause, FrameState *state);
 
 static inline Node *int_constant(const Cursor *at, int64_t value) {
   return ir_constant(at->graph, TYPE_INT, value);

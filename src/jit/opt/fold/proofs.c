@@ -107,7 +107,7 @@ void proof_learn(Cursor *at, const Node *proof) {
   Node *subject = input_of(proof, 0);
   if (proof->claim.kind == CLAIM_INDEX) {
     facts_add(at->graph, at->block, input_of(proof, 1), (Fact){.min = 0, .max = INT32_MAX - 1});
-  } else if (subject && subject->type == TYPE_REFERENCE && !ir_is(subject, IR_FLOATS)) {
+  } else if (subject && subject->type == TYPE_REFERENCE && !ir_is(subject, IR_NO_BLOCK)) {
     facts_add(at->graph, at->block, subject,
               (Fact){.class = meta_address(proof->claim.class), .is_not_null = true});
   }

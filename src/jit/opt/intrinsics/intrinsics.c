@@ -93,7 +93,7 @@ static Node *replace_counted_call(Builder *b, const Invocation *call) {
   const CallChain *chain = b->replaced = chain_of_call(b, call->method);
   Node *result = replace_call(b, call);
   b->replaced = NULL;
-  if (result) owe_calls(b, chain, call->arguments, 1);
+  if (result) put_call_counts(b, chain, call->arguments, 1);
   return result;
 }
 

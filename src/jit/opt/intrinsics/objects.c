@@ -203,7 +203,7 @@ Node *intrinsic_allocate_instance(Builder *b, const Invocation *call) {
 /* ---- Method handles ---- */
 
 Node *intrinsic_is_compile_constant(Builder *b, const Invocation *call) {
-  return int_constant(&b->at, ir_is(call->arguments[0], IR_FLOATS));
+  return int_constant(&b->at, ir_is(call->arguments[0], IR_NO_BLOCK));
 }
 
 Node *intrinsic_first_argument(UNUSED Builder *b, const Invocation *call) {

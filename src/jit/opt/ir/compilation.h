@@ -13,9 +13,9 @@
   X(SUBROUTINES, "a subroutine is called again before it has returned") \
   X(LOOP_ENTRY, "its loop is in a subroutine")                          \
   X(TOO_LARGE, "it is too large")                                       \
-  X(TANGLED, "its loops have too many entries")                         \
+  X(IRREDUCIBLE, "its loops have too many entries")                     \
   X(UNBALANCED, "its locking is unbalanced")                            \
-  X(WATCHED, "a counting run notes its calls")                          \
+  X(VARYING, "a counting run notes its calls")                          \
   X(BACK_END, "it is past a limit of the back end")
 
 typedef enum Bailout {
@@ -30,7 +30,7 @@ typedef struct Compilation {
   Thread *thread;
   Arena arena;
   Graph graph;
-  uint8_t mode;    /* a Mode */
+  uint8_t mode;    /* a CompileMode */
   uint8_t bailout; /* a Bailout */
   bool needs_full; /* the quick mode has left something undone */
   const char *back_end_failure;
@@ -38,7 +38,7 @@ typedef struct Compilation {
   LIST(Node *) objects;    /* each has a weak handle, which is traced for as long as it is listed */
   LIST(Handle) kept;       /* likewise, to the mirrors of those that could be unloaded */
   LIST(Assumption) assumptions;
-  LIST(struct Survey *) surveys;
+  LIST(struct ProfiledFlow *) profiles;
 } Compilation;
 
 void compilation_yield(Compilation *c);

@@ -137,7 +137,7 @@ void facts_forget(Graph *graph) {
  * floats, where it would not be forgotten. */
 static Predicate with_owner_first(Predicate p) {
   bool is_swapped =
-      ir_is(p.left, IR_FLOATS) || (!ir_is(p.right, IR_FLOATS) && p.right->id > p.left->id);
+      ir_is(p.left, IR_NO_BLOCK) || (!ir_is(p.right, IR_NO_BLOCK) && p.right->id > p.left->id);
   return is_swapped ? predicate_mirror(p) : p;
 }
 
@@ -184,7 +184,7 @@ static void learn_class(Graph *graph, const IrBlock *from, Predicate p) {
 }
 
 void facts_learn(Graph *graph, const IrBlock *from, Predicate p) {
-  if (type_is_floating(p.left->type) || (ir_is(p.left, IR_FLOATS) && ir_is(p.right, IR_FLOATS)))
+  if (type_is_floating(p.left->type) || (ir_is(p.left, IR_NO_BLOCK) && ir_is(p.right, IR_NO_BLOCK)))
     return;
   p = with_owner_first(p);
   Fact left = facts_at(from, p.left), right = facts_at(from, p.right);

@@ -17,36 +17,36 @@
 
 #include "base/sync/checked.h"
 #include "counters/table/pending.h"
+#include "jit/asm/masm_optional.h"
 #include "jit/code/stubs.h"
 #include "jit/profile/sampling.h"
+#include "jit/profile/speculation.h"
 #include "runtime/objects/handles.h"
 
-#include "jit/asm/masm_optional.h"
-#include "jit/profile/speculation.h"
 #include <stdio.h>
 
 enum {
-  IR_FLOATS = 1 << 0, /* is in no block, and available everywhere */
-  IR_PURE = 1 << 1,   /* depends only on its inputs and payload, and has no effect */
+  IR_NO_BLOCK = 1 << 0, /* is in no block, and available everywhere */
+  IR_PURE = 1 << 1,     /* depends only on its inputs and payload, and has no effect */
   IR_COMMUTES = 1 << 2,
-  IR_PINNED = 1 << 3,   /* has no effect, but can't be computed just anywhere that its inputs are */
-  IR_EFFECT = 1 << 4,   /* stays even if nothing uses it */
-  IR_STOPS = 1 << 5,    /* may collect, throw, or find its code invalidated; has a state */
-  IR_CLOBBERS = 1 << 6, /* may change any memory */
-  IR_ENDS = 1 << 7,     /* is the last node of its block */
+  IR_PINNED = 1 << 3, /* has no effect, but can't be computed just anywhere that its inputs are */
+  IR_EFFECT = 1 << 4, /* stays even if nothing uses it */
+  IR_SAFEPOINT = 1 << 5, /* may collect, throw, or find its code invalidated; has a state */
+  IR_CLOBBERS = 1 << 6,  /* may change any memory */
+  IR_ENDS = 1 << 7,      /* is the last node of its block */
 };
 
-#define IR_CALLS (IR_EFFECT | IR_STOPS | IR_CLOBBERS)
+#define IR_CALLS (IR_EFFECT | IR_SAFEPOINT | IR_CLOBBERS)
 
 /* The comment before an operation gives its inputs, and then its payload. */
 #define IR_OPERATIONS(X)                                                                          \
   /* `bits`, as an Operand has them. The only reference is null. */                               \
-  X(CONSTANT, IR_FLOATS)                                                                          \
+  X(CONSTANT, IR_NO_BLOCK)                                                                        \
   /* `object`: a reference that is not null. */                                                   \
-  X(OBJECT, IR_FLOATS)                                                                            \
+  X(OBJECT, IR_NO_BLOCK)                                                                          \
   /* The fields; `virtual`. An object that was never allocated. Only states and other VIRTUALs */ \
   /* refer to it, maybe in cycles. In one state and its callers, one node is one object. */       \
-  X(VIRTUAL, IR_FLOATS)                                                                           \
+  X(VIRTUAL, IR_NO_BLOCK)                                                                         \
   /* `index`: of an argument, the receiver first. These start the first block, all and in order.  \
    */                                                                                             \
   X(PARAMETER, IR_EFFECT)                                                                         \
@@ -116,10 +116,10 @@ enum {
   /* A reference that must be reachable until here. */                                            \
   X(KEEP_ALIVE, IR_EFFECT)                                                                        \
   /* A Class. An array has its length too, which is not negative, and `small_type`. Zeroed. */    \
-  X(NEW, IR_STOPS)                                                                                \
-  X(NEW_ARRAY, IR_STOPS | IR_EFFECT)                                                              \
+  X(NEW, IR_SAFEPOINT)                                                                            \
+  X(NEW_ARRAY, IR_SAFEPOINT | IR_EFFECT)                                                          \
   /* A Class, an int or long, and the class's cache. What valueOf gives: see boxes.h. */          \
-  X(BOX, IR_STOPS)                                                                                \
+  X(BOX, IR_SAFEPOINT)                                                                            \
   /* An object. UNLOCK never stops, but deoptimizes if the thread does not hold the lock. */      \
   X(LOCK, IR_CALLS)                                                                               \
   X(UNLOCK, IR_EFFECT)                                                                            \
@@ -132,10 +132,10 @@ enum {
   /* See VectorKernel; `kernel`. */                                                               \
   X(VECTOR_LOOP, IR_EFFECT | IR_CLOBBERS)                                                         \
   /* Follows the parameters, with a state that is RESUME_ENTRY. */                                \
-  X(CHECK_STACK, IR_EFFECT | IR_STOPS)                                                            \
-  X(POLL, IR_EFFECT | IR_STOPS)                                                                   \
+  X(CHECK_STACK, IR_EFFECT | IR_SAFEPOINT)                                                        \
+  X(POLL, IR_EFFECT | IR_SAFEPOINT)                                                               \
   /* `tick`: emit_sampled_count, with a slow path that makes a runtime call. */                   \
-  X(TICK, IR_EFFECT | IR_STOPS)                                                                   \
+  X(TICK, IR_EFFECT | IR_SAFEPOINT)                                                               \
   /* A long; `count`, and from defer_counts on the `index` of a payment. Adds to that counter. */ \
   X(COUNT, IR_EFFECT)                                                                             \
   /* Left and right; `test`. Deoptimizes unless the test holds. */                                \
@@ -209,7 +209,7 @@ typedef struct Access {
 typedef struct Test {
   uint8_t comparison;      /* a Comparison; one of the first six if floating */
   bool holds_if_unordered; /* when either side is a NaN */
-  Cause cause;             /* of a GUARD */
+  DeoptCause cause;        /* of a GUARD */
 } Test;
 
 typedef enum ClaimKind {

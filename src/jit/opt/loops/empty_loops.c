@@ -12,7 +12,7 @@ static Node *step_of(const Loop *loop, Node *phi) {
   return ir_input(next, own) == phi && loop_is_invariant(loop, step) ? step : NULL;
 }
 
-static bool is_idle(const Loop *loop, Node *node) {
+static bool has_no_effect(const Loop *loop, Node *node) {
   if (node->op == IR_PHI) return node->block == loop->header && step_of(loop, node);
   return ir_is(node, IR_PURE) || node->op == IR_POLL || node->op == IR_PROOF || node->op == IR_JUMP;
 }
@@ -20,7 +20,7 @@ static bool is_idle(const Loop *loop, Node *node) {
 static bool only_steps(const Graph *graph, const Loop *loop, const CountedLoop *counted) {
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
     FOR_EACH_NODE(node, graph->blocks.items[i]) {
-      if (node != counted->test && !is_idle(loop, node)) return false;
+      if (node != counted->test && !has_no_effect(loop, node)) return false;
     }
   }
   return true;
@@ -50,7 +50,7 @@ static void skip(Graph *graph, const Loop *loop, const CountedLoop *counted) {
     graph->blocks.items[i]->frequency /= trips;
 }
 
-void skip_idle_iterations(Graph *graph) {
+void skip_empty_loops(Graph *graph) {
   for (uint32_t i = 0; i < graph->loops.count; i++) {
     const Loop *loop = graph->loops.items[i];
     CountedLoop counted;

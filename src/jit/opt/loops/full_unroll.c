@@ -20,7 +20,7 @@ static uint32_t iteration_count(const CountedLoop *counted) {
 }
 
 /* The header stays, for what it does before its test fails. */
-static void flatten(Graph *graph, const Loop *loop, uint32_t count) {
+static void unroll_fully(Graph *graph, const Loop *loop, uint32_t count) {
   IrBlock *header = loop->header, *last = loop_preheader(loop);
   LoopCopier copier = copier_of(graph, loop);
   copier.scale = 1 / MAX(loop_trips(loop) - 1, 1);
@@ -41,7 +41,7 @@ static void flatten(Graph *graph, const Loop *loop, uint32_t count) {
   header->last->input_count = 0;
 }
 
-void flatten_loops(Graph *graph) {
+void fully_unroll_loops(Graph *graph) {
   facts_forget(graph);
   bool has_changed = false;
   for (uint32_t i = 0; i < graph->loops.count; i++) {
@@ -51,7 +51,7 @@ void flatten_loops(Graph *graph) {
     if (count > MAX_ITERATIONS || count * size > MAX_NODES ||
         loop_has_early_exit(graph, graph->loops.items[i]))
       continue;
-    flatten(graph, graph->loops.items[i], count);
+    unroll_fully(graph, graph->loops.items[i], count);
     has_changed = true;
   }
   if (!has_changed) return;
@@ -59,5 +59,5 @@ void flatten_loops(Graph *graph) {
   simplify(graph);
   remove_redundant_phis(graph);
   remove_dead_nodes(graph);
-  flatten_loops(graph); /* the loops around them may be next */
+  fully_unroll_loops(graph); /* the loops around them may be next */
 }

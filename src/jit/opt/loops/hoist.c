@@ -40,7 +40,7 @@ static bool test_before_loop(void *hoister, Predicate p) {
   Verdict verdict = fold_predicate(&h->preheader.at, &p);
   if (verdict) return verdict == VERDICT_HOLDS;
   const FrameState *start = h->loop->header->state;
-  Cause cause = {meta_ref(start->method), start->bci, DEOPT_HOISTED};
+  DeoptCause cause = {meta_ref(start->method), start->bci, DEOPT_HOISTED};
   if (!may_check_early(cause)) return false;
   preheader_check(&h->preheader, p, cause);
   return true;

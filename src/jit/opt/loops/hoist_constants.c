@@ -19,7 +19,7 @@ static Node *copy_before(Graph *graph, const Loop *loop, Copies *copies, Node *o
   return copy;
 }
 
-static void hold_in(Graph *graph, const Loop *loop) {
+static void hoist_from(Graph *graph, const Loop *loop) {
   Copies copies = {0};
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
     FOR_EACH_NODE(node, graph->blocks.items[i]) {
@@ -31,11 +31,11 @@ static void hold_in(Graph *graph, const Loop *loop) {
   }
 }
 
-void hold_constants(Graph *graph) {
+void hoist_constants(Graph *graph) {
   Writes **writes = writes_of_loops(graph);
   for (uint32_t i = 0; i < graph->loops.count; i++) {
     const Loop *loop = graph->loops.items[i];
     if (!loop->has_inner && loop_trips(loop) >= MIN_TRIPS && !writes[loop->header->id]->has_call)
-      hold_in(graph, loop);
+      hoist_from(graph, loop);
   }
 }

@@ -19,7 +19,7 @@ Preheader preheader_of(Graph *graph, const Loop *loop) {
   return (Preheader){.at = {.graph = graph, .block = block, .before = block->last}, .loop = loop};
 }
 
-bool may_check_early(Cause cause) {
+bool may_check_early(DeoptCause cause) {
   return !speculation_has_failed(method_state(meta_address(cause.method)), cause.bci,
                                  DEOPT_HOISTED);
 }
@@ -28,7 +28,7 @@ static Node *on_entry(void *header, Node *node) {
   return node->op == IR_PHI && node->block == header ? ir_input(node, 0) : node;
 }
 
-void preheader_check(Preheader *preheader, Predicate p, Cause cause) {
+void preheader_check(Preheader *preheader, Predicate p, DeoptCause cause) {
   if (fold_predicate(&preheader->at, &p) == VERDICT_HOLDS) return;
   IrBlock *header = preheader->loop->header;
   if (!preheader->state)

@@ -30,8 +30,8 @@ typedef struct Preheader {
 Preheader preheader_of(Graph *graph, const Loop *loop);
 /* Whether a check on behalf of that instruction may be made before a loop, where it could fail
  * though the instruction never would. */
-bool may_check_early(Cause cause);
-void preheader_check(Preheader *preheader, Predicate p, Cause cause);
+bool may_check_early(DeoptCause cause);
+void preheader_check(Preheader *preheader, Predicate p, DeoptCause cause);
 
 /* A loop whose int variable moves by a constant for as long as it has not passed a limit. */
 typedef struct CountedLoop {
@@ -49,12 +49,12 @@ Node *counted_loop_bound(Cursor *at, const CountedLoop *counted);
 
 /* ---- The passes ---- */
 
-void flatten_loops(Graph *graph);
+void fully_unroll_loops(Graph *graph);
 void hoist_invariants(Graph *graph);
 void predicate_range_checks(Graph *graph);
-void skip_idle_iterations(Graph *graph);
+void skip_empty_loops(Graph *graph);
 /* Expects no forwarding pointers. */
 void unroll_loops(Graph *graph);
 void remove_needless_polls(Graph *graph);
 /* After the last simplifying, from which it would hide them. */
-void hold_constants(Graph *graph);
+void hoist_constants(Graph *graph);

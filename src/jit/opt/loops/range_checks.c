@@ -61,7 +61,7 @@ static Node *evaluate(Cursor *at, const Linear *index, Node *variable) {
 }
 
 /* Also checks that the variable can't wrap. */
-static void find_ends(Predicator *p, Cause cause) {
+static void find_ends(Predicator *p, DeoptCause cause) {
   Cursor *at = &p->preheader.at;
   int64_t stride = p->counted.stride;
   Comparison is_before = stride > 0 ? IF_LESS_OR_EQUAL : IF_GREATER_OR_EQUAL;
@@ -84,7 +84,7 @@ static void predicate_check(Predicator *p, Node *guard) {
   Predicate check = predicate_of(guard);
   if (check.comparison == IF_ABOVE) check = predicate_mirror(check);
   Linear index = {0};
-  Cause cause = guard->test.cause;
+  DeoptCause cause = guard->test.cause;
   bool is_two_sided = check.comparison == IF_BELOW;
   bool has_low_side = is_two_sided || check.comparison == IF_GREATER_OR_EQUAL;
   bool has_high_side = is_two_sided || check.comparison == IF_LESS;

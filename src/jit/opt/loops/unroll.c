@@ -21,10 +21,10 @@ enum { STRIP_ITERATIONS = 1 << 13, MAX_FACTOR = 4, MAX_UNROLLED_NODES = 120 };
 #define MIN_TRIPS 4.0F
 
 /* A way from the inner loop to the original's test. */
-typedef struct Handover {
+typedef struct InnerExit {
   IrBlock *from;
   Node **values; /* of the header's phis */
-} Handover;
+} InnerExit;
 
 typedef struct Unroller {
   Graph *graph;
@@ -32,14 +32,15 @@ typedef struct Unroller {
   CountedLoop counted;
   uint32_t factor;
   LoopCopier copier;
-  LIST(Handover) handovers;
+  LIST(InnerExit) inner_exits;
 } Unroller;
 
 /* Next to a call or an allocation, a loop's own work does not matter. */
 static bool is_plain(const Graph *graph, const Loop *loop) {
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
     FOR_EACH_NODE(node, graph->blocks.items[i]) {
-      if (node->op == IR_CALL_LEAF || (node->op != IR_POLL && ir_is(node, IR_STOPS | IR_CLOBBERS)))
+      if (node->op == IR_CALL_LEAF ||
+          (node->op != IR_POLL && ir_is(node, IR_SAFEPOINT | IR_CLOBBERS)))
         return false;
     }
   }
@@ -109,29 +110,29 @@ static void add_round(Unroller *u, IrBlock *inner) {
     Node **values = phi_values(u);
     latch = copier_add_iteration(&u->copier, latch);
     for (uint32_t j = 0; j < u->copier.exits.count; j++)
-      LIST_PUSH(graph->arena, &u->handovers, (Handover){u->copier.exits.items[j], values});
+      LIST_PUSH(graph->arena, &u->inner_exits, (InnerExit){u->copier.exits.items[j], values});
   }
   ir_add_edge(graph, latch, inner);
   Node **at_end = phi_values(u);
   FOR_EACH_PHI(phi, inner) phi->inputs[1] = *at_end++;
   IrBlock *done = new_block(u, inner, loop_preheader(u->loop)->frequency);
   ir_append(done, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
-  LIST_PUSH(graph->arena, &u->handovers, (Handover){done, at_start});
+  LIST_PUSH(graph->arena, &u->inner_exits, (InnerExit){done, at_start});
 }
 
-/* The old header's edges go to `outer`, and it is reached by the handovers instead. */
+/* The old header's edges go to `outer`, and it is reached by the inner_exits instead. */
 static void rewire(Unroller *u, IrBlock *outer) {
   IrBlock *old = u->loop->header;
   outer->predecessors = old->predecessors;
   for (uint32_t i = 0; i < 2; i++) outer->predecessors.items[i]->successors.items[0] = outer;
   old->predecessors.items = NULL;
   old->predecessors.count = old->predecessors.capacity = 0;
-  uint32_t count = u->handovers.count, index = 0;
-  for (uint32_t i = 0; i < count; i++) ir_add_edge(u->graph, u->handovers.items[i].from, old);
+  uint32_t count = u->inner_exits.count, index = 0;
+  for (uint32_t i = 0; i < count; i++) ir_add_edge(u->graph, u->inner_exits.items[i].from, old);
   FOR_EACH_PHI(phi, old) {
     phi->inputs = ARENA_NEW(u->graph->arena, Node *, count);
     phi->input_count = (uint16_t)count;
-    for (uint32_t i = 0; i < count; i++) phi->inputs[i] = u->handovers.items[i].values[index];
+    for (uint32_t i = 0; i < count; i++) phi->inputs[i] = u->inner_exits.items[i].values[index];
     index++;
   }
 }

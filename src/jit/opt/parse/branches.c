@@ -44,7 +44,7 @@ static void expect(Builder *b, Predicate p) {
   b->at.block = fork.holds;
 }
 
-void build_if(Builder *b, Opcode opcode) {
+void parse_if(Builder *b, Opcode opcode) {
   bool is_binary = opcode_table[opcode].pop_count == 2;
   Node *right = is_binary ? pop(b) : NULL, *left = pop(b);
   Comparison comparison = opcode >= OP_ifnull ? opcode - OP_ifnull : (opcode - OP_ifeq) % 6;
@@ -80,7 +80,7 @@ typedef struct Arm {
 typedef LIST(Arm) Arms;
 
 static uint32_t add_to_arm(Builder *b, Arms *arms, uint32_t successor) {
-  const SurveyBlock *block = b->scope->region->block;
+  const ProfiledBlock *block = b->scope->region->block;
   float probability = block->probabilities[successor];
   const FlowBlock *target = probability > 0 ? block->flow->successors[successor] : NULL;
   uint32_t index = 0;
@@ -90,7 +90,7 @@ static uint32_t add_to_arm(Builder *b, Arms *arms, uint32_t successor) {
   return index;
 }
 
-void build_switch(Builder *b) {
+void parse_switch(Builder *b) {
   Switch cases = switch_decode(b->scope->bytes, b->scope->bci);
   Node *key = pop(b);
   Fact range = facts_at(b->at.block, key);
@@ -122,7 +122,7 @@ void build_switch(Builder *b) {
  *
  * Control that leaves one other than by its ret stays in the copy of the scope. */
 
-static const RefMaps *maps_of(const Scope *s) { return LOAD_ACQUIRE(&s->survey->state->maps); }
+static const RefMaps *maps_of(const Scope *s) { return LOAD_ACQUIRE(&s->profile->state->maps); }
 
 static bool is_in_progress(const Scope *s) {
   const SubroutineCall *call = s->subroutine;
@@ -130,29 +130,29 @@ static bool is_in_progress(const Scope *s) {
   return call != NULL;
 }
 
-void build_jsr(Builder *b) {
+void parse_jsr(Builder *b) {
   Scope *s = b->scope, copy = *s;
   uint32_t entry = branch_target(s->bytes, s->bci), next = s->region->block->flow->end;
   SubroutineCall call = {
       s->subroutine, refmap_subroutine_index(maps_of(s), (Bci){entry}), s->bci, {0}};
   if (is_in_progress(s)) b->compilation->bailout = BAILOUT_SUBROUTINES;
-  owe_edge(b, s->bci, entry);
+  put_edge_count(b, s->bci, entry);
   copy.subroutine = &call;
   b->scope = &copy;
   push(b, int_constant(&b->at, s->bci));
-  start_outline_at(b, entry);
-  if (!b->compilation->bailout) build_regions(b);
+  start_order_at(b, entry);
+  if (!b->compilation->bailout) parse_regions(b);
   b->scope = s;
   s->returns = copy.returns;
   for (uint32_t i = 0; i < call.returns.count; i++) {
     merge_frames(b, &(Paths){&call.returns.items[i], 1, 1});
-    owe_return_from_subroutine(b, next);
-    go_to(b, s, survey_block_at(s->survey, next));
+    put_ret_count(b, next);
+    go_to(b, s, profiled_block_at(s->profile, next));
   }
   b->at.block = NULL;
 }
 
-void build_ret(Builder *b) {
+void parse_ret(Builder *b) {
   Scope *s = b->scope;
   SubroutineCall *call = s->subroutine;
   while (call && call->index != refmap_returns_from(maps_of(s), (Bci){s->bci})) call = call->outer;
@@ -169,7 +169,7 @@ static bool has_final_field(const Class *class) {
   return false;
 }
 
-void build_return(Builder *b) {
+void parse_return(Builder *b) {
   Scope *s = b->scope;
   Type type = method_signature(s->method)->result;
   Node *value = type == TYPE_VOID ? NULL : put_narrow(&b->at, type, pop(b));

@@ -41,18 +41,18 @@ typedef struct Receivers {
   bool are_all; /* that the site has seen */
 } Receivers;
 
-typedef struct Sighting {
+typedef struct ReceiverCount {
   Class *class;
   float count;
-} Sighting;
+} ReceiverCount;
 
 static int by_falling_count(const void *a, const void *b) {
-  const Sighting *left = a, *right = b;
+  const ReceiverCount *left = a, *right = b;
   return (left->count < right->count) - (left->count > right->count);
 }
 
 /* Each vote that is not in the lead was cancelled by one against. A narrow lead may be chance. */
-static float count_of_favourite(const CallCell *cell) {
+static float count_of_majority(const CallCell *cell) {
   float lead = (float)cell->lead, votes = (float)cell->other_count;
   return lead > votes / 8 ? MIN(lead + votes, 2 * votes) / 2 : 0;
 }
@@ -64,18 +64,18 @@ static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation
                    .second.class = LOAD_ACQUIRE(&cell->second.class),
                    .second_count = LOAD_RELAXED(&cell->second_count),
                    .other_count = cell->other_count,
-                   .favourite = LOAD_ACQUIRE(&cell->favourite),
+                   .majority_class = LOAD_ACQUIRE(&cell->majority_class),
                    .lead = cell->lead};
   float second = (float)seen.second_count, other = (float)seen.other_count;
-  Sighting sightings[MAX_RECEIVERS] = {
+  ReceiverCount counts[MAX_RECEIVERS] = {
       {meta_address(seen.first.class), MAX((float)seen.count - second - other, 1)},
       {meta_address(seen.second.class), second},
-      {meta_address(seen.favourite), count_of_favourite(&seen)}};
-  float total = sightings[0].count + second + other, left = total;
-  qsort(sightings, MAX_RECEIVERS, sizeof *sightings, by_falling_count);
+      {meta_address(seen.majority_class), count_of_majority(&seen)}};
+  float total = counts[0].count + second + other, left = total;
+  qsort(counts, MAX_RECEIVERS, sizeof *counts, by_falling_count);
   Receivers receivers = {.are_all = seen.first.class && seen.other_count == (uint32_t)seen.lead};
   const Class *known = facts_at(b->at.block, call->arguments[0]).class;
-  for (const Sighting *it = sightings; it < sightings + MAX_RECEIVERS; it++) {
+  for (const ReceiverCount *it = counts; it < counts + MAX_RECEIVERS; it++) {
     if (!it->class || (!receivers.are_all && it->count < MIN_RECEIVER_SHARE * total)) continue;
     Method *selected = select_method_now(it->class, call->method);
     if (!selected || (known && !class_is_subtype(it->class, known))) continue;
@@ -215,9 +215,10 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
 
 /* For what is not an IR_BOX. The box may be new or from a cache, but either way it holds the
  * argument. Once unboxing knows that, nothing may need the box at all. */
-static void inline_boxing(Builder *b, Survey *callee, const Invocation *call, Paths *results) {
+static void inline_boxing(Builder *b, ProfiledFlow *callee, const Invocation *call,
+                          Paths *results) {
   Paths boxes = {0};
-  build_inlined(b, callee, call, &boxes);
+  parse_inlined(b, callee, call, &boxes);
   Node *box = merge_values(b, &boxes, TYPE_REFERENCE);
   facts_add(b->graph, NULL, box, (Fact){.class = call->method->holder, .is_not_null = true});
   note_final(b, box, box_field(call->method->holder), call->arguments[0]);
@@ -228,11 +229,11 @@ static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return;
   if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
   Node *result = build_intrinsic(b, &call);
-  Survey *callee = result ? NULL : choose_to_inline(b, &call);
+  ProfiledFlow *callee = result ? NULL : choose_to_inline(b, &call);
   if (callee && intrinsic_is_boxing(call.method)) {
     inline_boxing(b, callee, &call, results);
   } else if (callee) {
-    build_inlined(b, callee, &call, results);
+    parse_inlined(b, callee, &call, results);
   } else {
     result = result ?: put_direct_call(b, &call);
     add_path(b, results, result);
@@ -266,7 +267,7 @@ static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results
   if (!call.method) return false;
   if (opcode == OP_invokevirtual || opcode == OP_invokeinterface) {
     Class *named = resolve_class_now(holder, pool_first(holder->file, index));
-    if (named) call_virtually(b, call, named, survey_cell(s->survey, s->bci), results);
+    if (named) call_virtually(b, call, named, profiled_cell_at(s->profile, s->bci), results);
     return named != NULL;
   }
   if (opcode == OP_invokestatic) {
@@ -283,7 +284,7 @@ static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results
   return true;
 }
 
-void build_invoke(Builder *b, Opcode opcode) {
+void parse_invoke(Builder *b, Opcode opcode) {
   const Signature *signature =
       signature_of(pool_member_descriptor(current_class(b)->file, current_index(b)));
   Invocation call = {.count = signature->parameter_count +

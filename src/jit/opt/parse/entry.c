@@ -6,14 +6,14 @@
 /* Calls of a smaller method are not counted where it is inlined. */
 enum { MIN_COUNTED_BYTES = 16 };
 
-static Scope new_scope(Builder *b, Survey *survey) {
-  const Bytecode *code = survey->code;
+static Scope new_scope(Builder *b, ProfiledFlow *profile) {
+  const Bytecode *code = profile->code;
   return (Scope){.caller = b->scope,
-                 .method = survey->method,
-                 .chain = chain_of_call(b, survey->method),
-                 .survey = survey,
+                 .method = profile->method,
+                 .chain = chain_of_call(b, profile->method),
+                 .profile = profile,
                  .bytes = code->bytes,
-                 .outline = &survey->outline,
+                 .order = &profile->order,
                  .slots = ARENA_NEW(b->graph->arena, Node *, code->max_locals + code->max_stack),
                  .local_count = code->max_locals};
 }
@@ -27,26 +27,26 @@ static void lock_on_entry(Builder *b) {
   put_with_state(b, IR_LOCK, s->lock, capture_state(b, s, RESUME_AT, 0, 0));
 }
 
-void build_inlined(Builder *b, Survey *survey, const Invocation *call, Paths *results) {
-  Scope scope = new_scope(b, survey);
+void parse_inlined(Builder *b, ProfiledFlow *profile, const Invocation *call, Paths *results) {
+  Scope scope = new_scope(b, profile);
   scope.caller_state = state_after(b);
   scope.nesting = b->scope->nesting + 1;
-  scope.inlining_depth = b->scope->inlining_depth + !asks_to_be_inlined(survey->method);
+  scope.inlining_depth = b->scope->inlining_depth + !asks_to_be_inlined(profile->method);
   scope.returns = *results;
   for (uint32_t i = 0, local = 0; i < call->count;
        local += type_slots(call->arguments[i++]->type)) {
     scope.slots[local] = call->arguments[i];
   }
   b->scope = &scope;
-  owe_entry(b, call->arguments);
+  put_entry_count(b, call->arguments);
   lock_on_entry(b);
   if (counts_events(b, sampling_of_inlined_invocations()) &&
-      survey->reached_bytes >= MIN_COUNTED_BYTES) {
+      profile->reached_bytes >= MIN_COUNTED_BYTES) {
     put_tick(b, sampling_of_inlined_invocations(),
-             &tiers_of(survey->method)->quick.inlined_invocations,
+             &history_of(profile->method)->quick.inlined_invocations,
              CALL_tiering_on_inlined_invocation, capture_state(b, &scope, RESUME_AT, 0, 0));
   }
-  build_regions(b);
+  parse_regions(b);
   b->scope = scope.caller;
   *results = scope.returns;
 }
@@ -79,11 +79,11 @@ static void enter_by_call(Builder *b) {
     declare_type(b, s->slots[local], s->method->holder, descriptor);
     local += type_slots(type);
   }
-  owe_entry(b, parameters);
+  put_entry_count(b, parameters);
   FrameState *entry = capture_state(b, s, RESUME_ENTRY, 0, 0);
   put_with_state(b, IR_CHECK_STACK, NULL, entry);
   if (counts_events(b, sampling_of_invocations())) {
-    put_tick(b, sampling_of_invocations(), &tiers_of(s->method)->quick.invocations,
+    put_tick(b, sampling_of_invocations(), &history_of(s->method)->quick.invocations,
              CALL_tiering_on_invocation, entry);
   }
   lock_on_entry(b);
@@ -91,10 +91,10 @@ static void enter_by_call(Builder *b) {
 
 static void read_live_locals(Builder *b, uint32_t bci) {
   Scope *s = b->scope;
-  SlotSet live = survey_live_locals(s->survey, bci);
+  SlotSet live = live_locals_at(s->profile, bci);
   for (uint32_t local = 0; local < s->local_count; local++) {
     if (!slot_set_has(live, local)) continue;
-    Type type = survey_local_type(b->graph->arena, s->survey, bci, local);
+    Type type = local_type_at(b->graph->arena, s->profile, bci, local);
     s->slots[local] = put_incoming(b, IR_OSR_VALUE, type, local);
   }
 }
@@ -103,11 +103,11 @@ static void read_live_locals(Builder *b, uint32_t bci) {
  * valid. */
 static void read_slots_like(Builder *b, uint32_t bci, const RefMaps *maps, const Path *model) {
   Scope *s = b->scope;
-  const Bytecode *code = s->survey->code;
+  const Bytecode *code = s->profile->code;
   uint64_t *references =
       ARENA_NEW(b->graph->arena, uint64_t, (code->max_locals + code->max_stack) / 64 + 1);
   refmap_resolve(maps, (Bci){bci},
-                 ARENA_NEW(b->graph->arena, uint32_t, s->survey->state->subroutine_count + 1),
+                 ARENA_NEW(b->graph->arena, uint32_t, s->profile->state->subroutine_count + 1),
                  references);
   s->depth = model->depth;
   for (uint32_t slot = 0; slot < s->local_count + s->depth; slot++) {
@@ -118,14 +118,14 @@ static void read_slots_like(Builder *b, uint32_t bci, const RefMaps *maps, const
   }
 }
 
-static Builder new_builder(Compilation *c, Survey *survey) {
+static Builder new_builder(Compilation *c, ProfiledFlow *profile) {
   Graph *graph = &c->graph;
   graph->blocks.count = 0;
   Builder b = {
       .at = {.graph = graph, .block = ir_new_block(graph)}, .compilation = c, .graph = graph};
   b.at.block->frequency = 1;
   Scope *scope = ARENA_NEW(graph->arena, Scope, 1);
-  *scope = new_scope(&b, survey);
+  *scope = new_scope(&b, profile);
   b.scope = scope;
   return b;
 }
@@ -133,50 +133,50 @@ static Builder new_builder(Compilation *c, Survey *survey) {
 /* The bytecode after a loop's header tells the types of the locals, but not those of the operand
  * stack, or in the face of subroutines. Then the method is first built from its start, just to see
  * them. */
-static Paths rehearse(Compilation *c, Survey *survey) {
-  Builder b = new_builder(c, survey);
-  b.is_rehearsal = true;
+static Paths dry_run(Compilation *c, ProfiledFlow *profile) {
+  Builder b = new_builder(c, profile);
+  b.is_dry_run = true;
   enter_by_call(&b);
-  build_regions(&b);
+  parse_regions(&b);
   if (b.at_entry_loop.count == 0) c->bailout = BAILOUT_LOOP_ENTRY;
   return b.at_entry_loop;
 }
 
-static Builder enter_at_loop(Compilation *c, Survey *survey, uint32_t bci) {
+static Builder enter_at_loop(Compilation *c, ProfiledFlow *profile, uint32_t bci) {
   ClassFileError error;
-  const RefMaps *maps = method_maps(survey->method, survey->state, &error);
+  const RefMaps *maps = method_maps(profile->method, profile->state, &error);
   if (!maps) c->bailout = BAILOUT_TOO_LARGE;
-  bool is_plain = !maps || (survey->liveness && refmap_stack_depth(maps, (Bci){bci}) == 0);
-  Paths models = is_plain ? (Paths){0} : rehearse(c, survey);
-  Builder b = new_builder(c, survey);
+  bool is_plain = !maps || (profile->liveness && refmap_stack_depth(maps, (Bci){bci}) == 0);
+  Paths models = is_plain ? (Paths){0} : dry_run(c, profile);
+  Builder b = new_builder(c, profile);
   if (c->bailout) return b;
   if (is_plain) {
     read_live_locals(&b, bci);
   } else {
     read_slots_like(&b, bci, maps, &models.items[0]);
   }
-  if (survey->method->access & ACC_SYNCHRONIZED) {
+  if (profile->method->access & ACC_SYNCHRONIZED) {
     b.scope->lock = put_incoming(&b, IR_OSR_VALUE, TYPE_REFERENCE, OSR_LOCK);
   }
-  start_outline_at(&b, bci);
+  start_order_at(&b, bci);
   return b;
 }
 
-void start_outline_at(Builder *b, uint32_t bci) {
-  Outline *outline = ARENA_NEW(b->graph->arena, Outline, 1);
-  if (!survey_outline(b->graph->arena, b->scope->survey, bci, outline))
-    b->compilation->bailout = BAILOUT_TANGLED;
-  b->scope->outline = outline;
+void start_order_at(Builder *b, uint32_t bci) {
+  ParseOrder *order = ARENA_NEW(b->graph->arena, ParseOrder, 1);
+  if (!parse_order_build(b->graph->arena, b->scope->profile, bci, order))
+    b->compilation->bailout = BAILOUT_IRREDUCIBLE;
+  b->scope->order = order;
   b->scope->region = NULL;
 }
 
 void build_graph(Compilation *c) {
-  Survey *survey = survey_of(c, c->graph.method);
-  c->bailout = survey->bailout;
+  ProfiledFlow *profile = profiled_flow_of(c, c->graph.method);
+  c->bailout = profile->bailout;
   if (c->bailout) return;
   int32_t bci = c->graph.osr_bci;
-  Builder b = bci == NO_OSR ? new_builder(c, survey) : enter_at_loop(c, survey, (uint32_t)bci);
+  Builder b = bci == NO_OSR ? new_builder(c, profile) : enter_at_loop(c, profile, (uint32_t)bci);
   if (bci == NO_OSR) enter_by_call(&b);
-  if (!c->bailout) build_regions(&b);
+  if (!c->bailout) parse_regions(&b);
   if (!c->bailout) order_blocks(&c->graph);
 }

@@ -20,7 +20,7 @@ enum { TRIVIAL_BYTES = 12 };
 enum { MAX_NESTING = 48, MAX_FORCED_NODES = 30000 };
 /* A method whose own optimized code is larger would only be compiled twice. */
 enum { MAX_COMPILED_BYTES = 2000 };
-/* A method this many times the limit is not worth a survey to see how much of it runs. */
+/* A method this many times the limit is not worth a profile to see how much of it runs. */
 enum { MAX_UNREACHED_FACTOR = 3 };
 
 /* How often a call runs for each entry to the code. */
@@ -33,7 +33,7 @@ bool asks_to_be_inlined(const Method *method) {
 }
 
 static bool may_be_inlined(const Builder *b, const Method *method) {
-  return method->kind == METHOD_DECLARED && method_state(method) && !b->is_rehearsal &&
+  return method->kind == METHOD_DECLARED && method_state(method) && !b->is_dry_run &&
          method_state(method)->subroutine_count == 0 &&
          !(method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK)) &&
          b->scope->nesting < MAX_NESTING && ir_size(b->graph) < MAX_FORCED_NODES;
@@ -55,7 +55,7 @@ static bool is_compiled_large(const Method *method) {
   return optimized && optimized->code->instruction_bytes > MAX_COMPILED_BYTES;
 }
 
-static uint32_t allowed_bytes(const Builder *b, const Method *method, Mode mode) {
+static uint32_t allowed_bytes(const Builder *b, const Method *method, CompileMode mode) {
   const Limits *limits = &limits_of[mode];
   uint32_t recursion = activation_count(b->scope, method);
   float frequency = relative_frequency(b);
@@ -70,17 +70,17 @@ static uint32_t allowed_bytes(const Builder *b, const Method *method, Mode mode)
   return is_hot ? limits->hot_bytes : limits->warm_bytes;
 }
 
-Survey *choose_to_inline(Builder *b, const Invocation *call) {
+ProfiledFlow *choose_to_inline(Builder *b, const Invocation *call) {
   Compilation *c = b->compilation;
   Method *method = call->method;
   if (!may_be_inlined(b, method)) return NULL;
   uint32_t size_bytes = method_state(method)->bytecode.length;
   uint32_t allowed = allowed_bytes(b, method, c->mode);
   if (size_bytes <= MAX_UNREACHED_FACTOR * allowed) {
-    Survey *survey = survey_of(c, method);
-    if (survey->bailout) return NULL;
-    size_bytes = survey->reached_bytes;
-    if (size_bytes <= allowed) return survey;
+    ProfiledFlow *profile = profiled_flow_of(c, method);
+    if (profile->bailout) return NULL;
+    size_bytes = profile->reached_bytes;
+    if (size_bytes <= allowed) return profile;
   }
   if (c->mode == MODE_QUICK) c->needs_full |= size_bytes <= allowed_bytes(b, method, MODE_FULL);
   return NULL;

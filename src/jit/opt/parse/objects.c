@@ -1,7 +1,6 @@
 /* Fields, arrays, allocation, type tests and monitors. */
-#include "jit/opt/parse/parser.h"
-
 #include "jit/opt/ir/locations.h"
+#include "jit/opt/parse/parser.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/known/known.h"
@@ -19,7 +18,7 @@ static void put_field_store(Builder *b, Node *object, const Field *field, Node *
   if (object->op == IR_NEW && access.is_final) note_final(b, object, field, value);
 }
 
-void build_field(Builder *b, Opcode opcode) {
+void parse_field(Builder *b, Opcode opcode) {
   const Field *field = resolve_field_now(b->scope->method, current_index(b), opcode);
   if (!field) {
     put_deoptimize(b, DEOPT_UNLINKED);
@@ -54,7 +53,7 @@ static void check_store(Builder *b, Node *array, Node *value) {
   }
   Node *component = put_component_of(at, put_class_of(at, array));
   check(b, is_true(b, put_is_instance(at, value, component, true)), DEOPT_CAST,
-        (Thrower){CALL_slow_throw_store, {value}});
+        (ThrowCall){CALL_slow_throw_store, {value}});
 }
 
 /* bastore serves boolean arrays too, which keep only the lowest bit. */
@@ -68,7 +67,7 @@ static Node *narrow_if_boolean(Builder *b, Node *array, Node *value) {
                     put_select(at, is_boolean, int_constant(at, 1), int_constant(at, -1)));
 }
 
-void build_element(Builder *b, Opcode opcode) {
+void parse_element(Builder *b, Opcode opcode) {
   static const Type types[] = {TYPE_INT,       TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE,
                                TYPE_REFERENCE, TYPE_BYTE, TYPE_CHAR,  TYPE_SHORT};
   bool stores = opcode >= OP_iastore;
@@ -76,7 +75,7 @@ void build_element(Builder *b, Opcode opcode) {
   Node *value = stores ? pop(b) : NULL, *index = pop(b), *array = pop(b);
   check_not_null(b, array);
   check(b, predicate(index, IF_BELOW, put_length_of(&b->at, array)), DEOPT_BOUNDS,
-        (Thrower){CALL_slow_throw_bounds, {array, index}});
+        (ThrowCall){CALL_slow_throw_bounds, {array, index}});
   if (!stores) {
     push(b, put_load(&b->at, type_on_stack(type), array, index, access_of_elements(type)));
     return;
@@ -88,7 +87,7 @@ void build_element(Builder *b, Opcode opcode) {
 
 /* ---- Allocation ---- */
 
-void build_new(Builder *b) {
+void parse_new(Builder *b) {
   Class *class = resolve_class_now(current_class(b), current_index(b));
   if (!class || (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
     put_deoptimize(b, DEOPT_UNLINKED);
@@ -98,7 +97,7 @@ void build_new(Builder *b) {
   push(b, put_new(b, ir_word(b->graph, class)));
 }
 
-void build_new_array(Builder *b, Opcode opcode) {
+void parse_new_array(Builder *b, Opcode opcode) {
   Type element = opcode == OP_newarray ? b->scope->bytes[b->scope->bci + 1] : TYPE_REFERENCE;
   const Class *component = opcode == OP_newarray
                                ? class_primitive(element)
@@ -110,13 +109,13 @@ void build_new_array(Builder *b, Opcode opcode) {
   }
   Node *word = ir_word(b->graph, class), *length = pop(b);
   check(b, predicate(length, IF_GREATER_OR_EQUAL, int_constant(&b->at, 0)), DEOPT_BOUNDS,
-        (Thrower){CALL_array_new, {word, length}});
+        (ThrowCall){CALL_array_new, {word, length}});
   Node *array = put_new_array(b, word, element, length);
-  owe_array(b, array);
+  put_array_count(b, array);
   push(b, array);
 }
 
-void build_new_multi(Builder *b) {
+void parse_new_multi(Builder *b) {
   const Class *class = resolve_class_now(current_class(b), current_index(b));
   if (!class) {
     put_deoptimize(b, DEOPT_UNLINKED);
@@ -135,7 +134,7 @@ void build_new_multi(Builder *b) {
 /* ---- Type tests and monitors ---- */
 
 /* Null passes a cast, and is no instance, without the class being resolved (JVMS 6.5). */
-void build_type_test(Builder *b, Opcode opcode) {
+void parse_type_test(Builder *b, Opcode opcode) {
   const Class *class = resolve_class_now(current_class(b), current_index(b));
   Node *object = pop(b), *word = ir_word(b->graph, class), *is_instance = int_constant(&b->at, 0);
   if (class) {
@@ -144,12 +143,13 @@ void build_type_test(Builder *b, Opcode opcode) {
     guard(b, predicate(object, IF_EQUAL, null_constant(b)), DEOPT_UNLINKED);
   }
   if (class && opcode == OP_checkcast) {
-    check(b, is_true(b, is_instance), DEOPT_CAST, (Thrower){CALL_slow_throw_cast, {object, word}});
+    check(b, is_true(b, is_instance), DEOPT_CAST,
+          (ThrowCall){CALL_slow_throw_cast, {object, word}});
   }
   push(b, opcode == OP_checkcast ? object : is_instance);
 }
 
-void build_monitor(Builder *b, Opcode opcode) {
+void parse_monitor(Builder *b, Opcode opcode) {
   Node *object = pop(b);
   check_not_null(b, object);
   if (opcode == OP_monitorenter) {

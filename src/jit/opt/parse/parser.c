@@ -5,13 +5,13 @@
 enum { MAX_SPLIT_PATHS = 8 };
 enum { MAX_NODES = 100000 };
 
-static void build_array_length(Builder *b) {
+static void parse_array_length(Builder *b) {
   Node *array = pop(b);
   check_not_null(b, array);
   push(b, put_length_of(&b->at, array));
 }
 
-static void build_instruction(Builder *b, uint32_t bci) {
+static void parse_instruction(Builder *b, uint32_t bci) {
   Scope *s = b->scope;
   s->previous_bci = s->bci;
   s->bci = bci;
@@ -20,34 +20,34 @@ static void build_instruction(Builder *b, uint32_t bci) {
   Opcode opcode = instruction_opcode(s->bytes, bci);
   switch (opcode) {
   case OP_nop: break;
-  case OP_aconst_null ... OP_sipush: build_constant(b, opcode); break;
-  case OP_ldc ... OP_ldc2_w: build_ldc(b); break;
+  case OP_aconst_null ... OP_sipush: parse_constant(b, opcode); break;
+  case OP_ldc ... OP_ldc2_w: parse_ldc(b); break;
   case OP_iload ... OP_aload_3:
   case OP_istore ... OP_astore_3:
-  case OP_iinc: build_local(b, opcode); break;
+  case OP_iinc: parse_local(b, opcode); break;
   case OP_iaload ... OP_saload:
-  case OP_iastore ... OP_sastore: build_element(b, opcode); break;
-  case OP_pop ... OP_swap: build_shuffle(b, opcode); break;
-  case OP_iadd ... OP_lxor: build_arithmetic(b, opcode); break;
-  case OP_i2l ... OP_dcmpg: build_conversion(b, opcode); break;
+  case OP_iastore ... OP_sastore: parse_element(b, opcode); break;
+  case OP_pop ... OP_swap: parse_shuffle(b, opcode); break;
+  case OP_iadd ... OP_lxor: parse_arithmetic(b, opcode); break;
+  case OP_i2l ... OP_dcmpg: parse_conversion(b, opcode); break;
   case OP_ifeq ... OP_if_acmpne:
-  case OP_ifnull ... OP_ifnonnull: build_if(b, opcode); break;
+  case OP_ifnull ... OP_ifnonnull: parse_if(b, opcode); break;
   case OP_goto:
   case OP_goto_w: follow_edge(b, 0); break;
   case OP_jsr:
-  case OP_jsr_w: build_jsr(b); break;
-  case OP_ret: build_ret(b); break;
-  case OP_tableswitch ... OP_lookupswitch: build_switch(b); break;
-  case OP_ireturn ... OP_return: build_return(b); break;
-  case OP_getstatic ... OP_putfield: build_field(b, opcode); break;
-  case OP_invokevirtual ... OP_invokedynamic: build_invoke(b, opcode); break;
-  case OP_new: build_new(b); break;
-  case OP_newarray ... OP_anewarray: build_new_array(b, opcode); break;
-  case OP_multianewarray: build_new_multi(b); break;
-  case OP_arraylength: build_array_length(b); break;
+  case OP_jsr_w: parse_jsr(b); break;
+  case OP_ret: parse_ret(b); break;
+  case OP_tableswitch ... OP_lookupswitch: parse_switch(b); break;
+  case OP_ireturn ... OP_return: parse_return(b); break;
+  case OP_getstatic ... OP_putfield: parse_field(b, opcode); break;
+  case OP_invokevirtual ... OP_invokedynamic: parse_invoke(b, opcode); break;
+  case OP_new: parse_new(b); break;
+  case OP_newarray ... OP_anewarray: parse_new_array(b, opcode); break;
+  case OP_multianewarray: parse_new_multi(b); break;
+  case OP_arraylength: parse_array_length(b); break;
   case OP_athrow: put_throw(b, pop(b)); break;
-  case OP_checkcast ... OP_instanceof: build_type_test(b, opcode); break;
-  case OP_monitorenter ... OP_monitorexit: build_monitor(b, opcode); break;
+  case OP_checkcast ... OP_instanceof: parse_type_test(b, opcode); break;
+  case OP_monitorenter ... OP_monitorexit: parse_monitor(b, opcode); break;
   default: UNREACHABLE("opcode %u in %s", opcode, method_full_name(s->method).text);
   }
 }
@@ -76,56 +76,55 @@ void finish_with(Builder *b, Paths *results, Type type) {
     b->at.block = results->items[i].block;
     s->depth = depth;
     push(b, results->items[i].value);
-    build_instruction(b, next);
+    parse_instruction(b, next);
   }
   b->at.block = NULL;
 }
 
 /* ---- Regions ---- */
 
-static void build_block(Builder *b) {
+static void parse_block(Builder *b) {
   Scope *s = b->scope;
   const FlowBlock *block = s->region->block->flow;
   for (uint32_t bci = block->start; bci < block->end && is_reached(b);
        bci += instruction_length(s->bytes, bci)) {
-    build_instruction(b, bci);
+    parse_instruction(b, bci);
   }
   if (is_reached(b)) follow_edge(b, 0);
 }
 
-static void build_region(Builder *b, Join *join) {
-  const SurveyBlock *block = b->scope->region->block;
+static void parse_region(Builder *b, Join *join) {
+  const ProfiledBlock *block = b->scope->region->block;
   Paths arrivals = join->arrivals;
   join->arrivals = (Paths){0};
-  if (b->is_rehearsal && !b->scope->subroutine &&
-      (int32_t)block->flow->start == b->graph->osr_bci) {
+  if (b->is_dry_run && !b->scope->subroutine && (int32_t)block->flow->start == b->graph->osr_bci) {
     b->at_entry_loop = arrivals;
   }
   if (!block->is_header && splits_paths(b->scope, block->flow->start, &arrivals)) {
     for (uint32_t i = 0; i < arrivals.count; i++) {
       merge_frames(b, &(Paths){&arrivals.items[i], 1, 1});
-      build_block(b);
+      parse_block(b);
     }
     return;
   }
   merge_frames(b, &arrivals);
   if (block->is_header) begin_loop(b, join);
-  build_block(b);
+  parse_block(b);
 }
 
-void build_regions(Builder *b) {
+void parse_regions(Builder *b) {
   Scope *s = b->scope;
-  uint32_t count = s->outline->order.count;
+  uint32_t count = s->order->regions.count;
   s->joins = ARENA_NEW(b->graph->arena, Join, count);
-  go_to(b, s, s->outline->order.items[0]->block);
+  go_to(b, s, s->order->regions.items[0]->block);
   for (uint32_t rank = 0; rank < count && !b->compilation->bailout; rank++) {
-    s->region = s->outline->order.items[rank];
-    if (s->joins[rank].arrivals.count > 0) build_region(b, &s->joins[rank]);
+    s->region = s->order->regions.items[rank];
+    if (s->joins[rank].arrivals.count > 0) parse_region(b, &s->joins[rank]);
     if (ir_size(b->graph) > MAX_NODES) b->compilation->bailout = BAILOUT_TOO_LARGE;
     compilation_yield(b->compilation);
   }
   for (uint32_t rank = 0; rank < count; rank++) {
     if (s->joins[rank].header) close_loop(b, &s->joins[rank]);
   }
-  b->compilation->bytecode_bytes += s->survey->reached_bytes;
+  b->compilation->bytecode_bytes += s->profile->reached_bytes;
 }

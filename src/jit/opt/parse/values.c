@@ -11,7 +11,7 @@ static Type pushed_type(Opcode opcode) {
   return type_of_stack_letter(opcode_table[opcode].pushes[0]);
 }
 
-void build_constant(Builder *b, Opcode opcode) {
+void parse_constant(Builder *b, Opcode opcode) {
   push(b, ir_constant(b->graph, pushed_type(opcode),
                       instruction_constant(b->scope->bytes, b->scope->bci)));
 }
@@ -40,7 +40,7 @@ static Node *pool_constant(Builder *b, uint32_t index) {
   return ir_constant(b->graph, type_on_stack(type), type_slots(type) == 2 ? value.j : value.i);
 }
 
-void build_ldc(Builder *b) {
+void parse_ldc(Builder *b) {
   Node *value = pool_constant(b, current_index(b));
   if (value) {
     push(b, value);
@@ -49,7 +49,7 @@ void build_ldc(Builder *b) {
   }
 }
 
-void build_local(Builder *b, Opcode opcode) {
+void parse_local(Builder *b, Opcode opcode) {
   Scope *s = b->scope;
   Node **local = &s->slots[instruction_local(s->bytes, s->bci)];
   if (opcode == OP_iinc) {
@@ -61,7 +61,7 @@ void build_local(Builder *b, Opcode opcode) {
   }
 }
 
-void build_shuffle(Builder *b, Opcode opcode) {
+void parse_shuffle(Builder *b, Opcode opcode) {
   Scope *s = b->scope;
   const OpcodeInfo *info = &opcode_table[opcode];
   s->depth -= info->pop_count;
@@ -76,7 +76,7 @@ static Node *floating_remainder(Builder *b, Node *left, Node *right) {
   return put_leaf(&b->at, left->type, (LeafCall){.function = function}, (Node *[]){left, right}, 2);
 }
 
-void build_arithmetic(Builder *b, Opcode opcode) {
+void parse_arithmetic(Builder *b, Opcode opcode) {
   Node *right = pop(b);
   if (opcode >= OP_ineg && opcode <= OP_dneg) {
     push(b, put_unary(&b->at, IR_NEGATE, right->type, right));
@@ -88,13 +88,13 @@ void build_arithmetic(Builder *b, Opcode opcode) {
   bool is_floating = type_is_floating(left->type);
   if ((op == IR_DIVIDE || op == IR_REMAINDER) && !is_floating) {
     check(b, predicate(right, IF_NOT_EQUAL, zero_constant(&b->at, right->type)), DEOPT_DIVISION,
-          (Thrower){.function = CALL_slow_throw_division});
+          (ThrowCall){.function = CALL_slow_throw_division});
   }
   push(b, op == IR_REMAINDER && is_floating ? floating_remainder(b, left, right)
                                             : put_binary(&b->at, op, left, right));
 }
 
-void build_conversion(Builder *b, Opcode opcode) {
+void parse_conversion(Builder *b, Opcode opcode) {
   static const Type small_types[] = {TYPE_BYTE, TYPE_CHAR, TYPE_SHORT};
   Node *value = pop(b);
   if (opcode < OP_i2b) {

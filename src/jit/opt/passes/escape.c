@@ -64,7 +64,7 @@ static void consider(Analysis *a, Node *node) {
     return;
   }
   object.node = node;
-  object.home = node->block;
+  object.defining_block = node->block;
   Candidate *kept = a->escapes.by_id[node->id] = ARENA_NEW(a->graph->arena, Candidate, 1);
   *kept = object;
   LIST_PUSH(a->graph->arena, &a->all, kept);
@@ -158,8 +158,9 @@ static bool ends_in(const Candidate *input, const Node *phi, uint32_t edge) {
   FOR_EACH_PHI(other, phi->block) {
     if (other != phi && other->inputs[edge] == input->node) return false;
   }
-  const IrBlock *home = input->node->block;
-  return input->last_use < phi->block->id || home == phi->block || !ir_dominates(home, phi->block);
+  const IrBlock *defining_block = input->node->block;
+  return input->last_use < phi->block->id || defining_block == phi->block ||
+         !ir_dominates(defining_block, phi->block);
 }
 
 static bool can_merge(const Analysis *a, const Candidate *object) {

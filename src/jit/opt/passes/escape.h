@@ -12,7 +12,7 @@
 typedef struct Candidate {
   Node *node; /* a NEW, NEW_ARRAY, BOX or PHI */
   Node *box_cache;
-  const IrBlock *home; /* its block */
+  const IrBlock *defining_block; /* its block */
   VirtualObject layout;
   uint32_t field_count;
   uint32_t index;                 /* among those that do not escape */

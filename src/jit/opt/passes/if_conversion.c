@@ -85,7 +85,7 @@ static bool convert(Graph *graph, IrBlock *fork) {
   return true;
 }
 
-void make_selections(Graph *graph) {
+void convert_ifs(Graph *graph) {
   bool has_changed = false;
   for (uint32_t i = graph->blocks.count; i-- > 0;)
     has_changed |= convert(graph, graph->blocks.items[i]);

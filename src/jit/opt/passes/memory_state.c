@@ -13,7 +13,7 @@ static Overlap overlap_of(const Node *a, const Node *b) {
   return bytes_overlap(bytes_of_access(a), bytes_of_access(b));
 }
 
-static bool is_still_zero(const Memory *memory, const Node *access) {
+static bool is_still_zero(const MemoryState *memory, const Node *access) {
   if (access->inputs[0] != memory->fresh || !memory->knows_fresh_stores || access->access.is_raw)
     return false;
   for (uint32_t i = 0; i < memory->fresh_store_count; i++) {
@@ -22,7 +22,7 @@ static bool is_still_zero(const Memory *memory, const Node *access) {
   return true;
 }
 
-Node *memory_value(const Memory *memory, Cursor *at, const Node *access) {
+Node *memory_value(const MemoryState *memory, Cursor *at, const Node *access) {
   if (!is_tracked(access->access)) return NULL;
   for (uint32_t i = memory->count; i-- > 0;) {
     Node *earlier = memory->accesses[i];
@@ -47,7 +47,7 @@ Node *memory_value(const Memory *memory, Cursor *at, const Node *access) {
     (memory)->count = kept_count;                                \
   } while (0)
 
-static void remember(Memory *memory, Node *access) {
+static void remember(MemoryState *memory, Node *access) {
   if (!is_tracked(access->access)) return;
   if (memory->count == MEMORY_CAPACITY) {
     memmove(memory->accesses, memory->accesses + 1, --memory->count * sizeof(Node *));
@@ -55,7 +55,7 @@ static void remember(Memory *memory, Node *access) {
   memory->accesses[memory->count++] = access;
 }
 
-static void note_fresh_store(Memory *memory, const Node *store) {
+static void note_fresh_store(MemoryState *memory, const Node *store) {
   for (uint32_t i = 0; i < memory->fresh_store_count; i++) {
     if (memory->fresh_stores[i] == store) return;
   }
@@ -68,8 +68,8 @@ static bool outlasts_call(Access access, const Node *call) {
   return access.is_final && field->holder != node_constructs(call);
 }
 
-void memory_pass_over(Memory *memory, Node *node) {
-  if (ir_is(node, IR_STOPS)) {
+void memory_pass_over(MemoryState *memory, Node *node) {
+  if (ir_is(node, IR_SAFEPOINT)) {
     memory->fresh = ir_is_allocation(node) ? node : NULL;
     memory->knows_fresh_stores = memory->fresh != NULL;
     memory->fresh_store_count = 0;
@@ -87,14 +87,14 @@ void memory_pass_over(Memory *memory, Node *node) {
   if (node->op == IR_LOAD || node->op == IR_STORE) remember(memory, node);
 }
 
-static bool knows(const Memory *memory, const Node *access) {
+static bool knows(const MemoryState *memory, const Node *access) {
   for (uint32_t i = 0; i < memory->count; i++) {
     if (memory->accesses[i] == access) return true;
   }
   return false;
 }
 
-void memory_meet(Memory *memory, const Memory *other) {
+void memory_meet(MemoryState *memory, const MemoryState *other) {
   if (memory->fresh != other->fresh) memory->fresh = NULL;
   memory->knows_fresh_stores &= memory->fresh && other->knows_fresh_stores;
   for (uint32_t i = 0; i < other->fresh_store_count; i++)
@@ -102,19 +102,19 @@ void memory_meet(Memory *memory, const Memory *other) {
   KEEP_IF(memory, access, knows(other, access));
 }
 
-void memory_enter_loop(Memory *memory, const Writes *writes) {
+void memory_enter_loop(MemoryState *memory, const Writes *writes) {
   memory->fresh = NULL;
   KEEP_IF(memory, access, !writes_affect(writes, access->access));
 }
 
-static size_t used_bytes(const Memory *memory) {
-  return offsetof(Memory, accesses) + memory->count * sizeof(Node *);
+static size_t used_bytes(const MemoryState *memory) {
+  return offsetof(MemoryState, accesses) + memory->count * sizeof(Node *);
 }
 
-const Memory *memory_save(Arena *arena, const Memory *memory) {
+const MemoryState *memory_save(Arena *arena, const MemoryState *memory) {
   return memcpy(arena_alloc(arena, used_bytes(memory)), memory, used_bytes(memory));
 }
 
-void memory_restore(Memory *memory, const Memory *saved) {
+void memory_restore(MemoryState *memory, const MemoryState *saved) {
   memcpy(memory, saved, used_bytes(saved));
 }

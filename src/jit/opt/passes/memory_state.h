@@ -7,7 +7,7 @@
 enum { MEMORY_CAPACITY = 48, MAX_FRESH_STORES = 16 };
 
 /* All zero knows nothing. */
-typedef struct Memory {
+typedef struct MemoryState {
   /* The newest object, if no collection can have come since. Stores into it need no barrier. */
   Node *fresh;
   /* If all the stores since it was made are known, it is zero wherever they don't overlap. */
@@ -16,15 +16,15 @@ typedef struct Memory {
   const Node *fresh_stores[MAX_FRESH_STORES];
   uint32_t count;
   Node *accesses[MEMORY_CAPACITY]; /* the oldest first */
-} Memory;
+} MemoryState;
 
 /* The value that the load or store would find there, or NULL. */
-Node *memory_value(const Memory *memory, Cursor *at, const Node *access);
+Node *memory_value(const MemoryState *memory, Cursor *at, const Node *access);
 /* Takes account of any node. */
-void memory_pass_over(Memory *memory, Node *node);
+void memory_pass_over(MemoryState *memory, Node *node);
 /* Keeps what `other` knows too. */
-void memory_meet(Memory *memory, const Memory *other);
-void memory_enter_loop(Memory *memory, const Writes *writes);
+void memory_meet(MemoryState *memory, const MemoryState *other);
+void memory_enter_loop(MemoryState *memory, const Writes *writes);
 /* A copy with no spare room, to be read only. */
-const Memory *memory_save(Arena *arena, const Memory *memory);
-void memory_restore(Memory *memory, const Memory *saved);
+const MemoryState *memory_save(Arena *arena, const MemoryState *memory);
+void memory_restore(MemoryState *memory, const MemoryState *saved);

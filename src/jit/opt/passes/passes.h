@@ -17,9 +17,9 @@ void simplify(Graph *graph);
 /* The last of them. */
 void simplify_and_lower(Graph *graph);
 /* Expects no forwarding pointers. */
-void make_selections(Graph *graph);
+void convert_ifs(Graph *graph);
 /* Likewise, and leaves none. */
-void replace_objects(Graph *graph);
+void replace_scalars(Graph *graph);
 /* Only in a counting run, after all the others. */
 void defer_counts(Graph *graph);
 

@@ -161,8 +161,9 @@ static void fill_phis(Replacer *r, const Candidate *object, const IrBlock *block
 
 static Node *join(Replacer *r, const Candidate *object, IrBlock *block) {
   bool is_own = object->node->op == IR_PHI && object->node->block == block;
-  const IrBlock *home = object->home;
-  if (!is_own && (object->last_use < block->id || home == block || !ir_dominates(home, block)))
+  const IrBlock *defining_block = object->defining_block;
+  if (!is_own && (object->last_use < block->id || defining_block == block ||
+                  !ir_dominates(defining_block, block)))
     return NULL;
   Node *first = arriving(r, object, block, 0),
        *version = is_own ? ir_copy(r->at.graph, first) : first;
@@ -219,7 +220,7 @@ static void replace(Graph *graph, Escapes escapes) {
   }
 }
 
-void replace_objects(Graph *graph) {
+void replace_scalars(Graph *graph) {
   for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
     Escapes escapes = escape_analyze(graph);
     if (escapes.virtuals.count == 0) return;

@@ -6,8 +6,8 @@
 
 typedef struct Simplifier {
   Cursor at;
-  Memory memory;
-  const Memory **at_end; /* by block */
+  MemoryState memory;
+  const MemoryState **at_end; /* by block */
   Writes **loop_writes;
   bool has_cut_edges;
 } Simplifier;
@@ -195,7 +195,7 @@ static void learn_by_induction(Graph *graph, Node *phi) {
 void simplify(Graph *graph) {
   facts_forget(graph);
   Simplifier s = {.at = {.graph = graph},
-                  .at_end = ARENA_NEW(graph->arena, const Memory *, graph->blocks.count),
+                  .at_end = ARENA_NEW(graph->arena, const MemoryState *, graph->blocks.count),
                   .loop_writes = graph->loops.count ? writes_of_loops(graph) : NULL};
   for (uint32_t i = 0; i < graph->blocks.count; i++) visit_block(&s, graph->blocks.items[i]);
   for (uint32_t i = 0; i < graph->loops.count && !graph->is_lowered; i++) {

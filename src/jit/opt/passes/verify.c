@@ -1,7 +1,6 @@
 /* Checks the form of a graph whose blocks are in order. */
-#include "jit/opt/passes/passes.h"
-
 #include "jit/opt/fold/proofs.h"
+#include "jit/opt/passes/passes.h"
 
 #include <stdlib.h>
 
@@ -21,7 +20,7 @@ static void require(const Verifier *v, bool holds, const Node *node, const char 
 /* `input` is used in `at`, or at its end if `user` is a phi. */
 static void verify_use(const Verifier *v, const Node *user, Node *input, const IrBlock *at) {
   input = ir_resolve(input);
-  if (!input || ir_is(input, IR_FLOATS)) return;
+  if (!input || ir_is(input, IR_NO_BLOCK)) return;
   require(v, input->block && input->type != TYPE_VOID, user, "an input is no value in the graph");
   require(v, ir_dominates(input->block, at), user, "an input does not dominate it");
   require(v, user->op == IR_PHI || v->is_defined[input->id], user, "an input comes after it");
@@ -69,7 +68,7 @@ static bool is_well_typed(const Node *node) {
 
 static bool needs_state(const Node *node) {
   if (ir_is_access(node)) return node->state && node->access.is_raw;
-  return ir_is(node, IR_STOPS) || node->op == IR_GUARD || node->op == IR_UNLOCK ||
+  return ir_is(node, IR_SAFEPOINT) || node->op == IR_GUARD || node->op == IR_UNLOCK ||
          node->op == IR_DEOPTIMIZE;
 }
 
@@ -117,7 +116,7 @@ static void verify_edges(const Verifier *v, const IrBlock *block) {
             "only a loop's edges go back");
   }
   if (end->op == IR_IF_THROWN) {
-    require(v, end->previous && ir_is(end->previous, IR_STOPS), end, "follows no call");
+    require(v, end->previous && ir_is(end->previous, IR_SAFEPOINT), end, "follows no call");
     require(v, block->successors.items[1]->first->op == IR_CATCH, end, "leads to no catch");
   }
 }
