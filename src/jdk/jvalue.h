@@ -3,8 +3,6 @@
 
 #include "jdk/entry.h"
 
-#include <stdarg.h>
-
 static inline Value value_from_jni(Type type, jvalue value) {
   switch (type) {
   /* As C does, JNI takes any value but zero for true. */

@@ -4,8 +4,6 @@
 
 #include "base/base.h"
 
-#include <string.h>
-
 /* Declares a variable-length array in a function that can reach a collection. frameclear does not
  * clear those, so it is zeroed here. Its length is rounded up to cover what would be padding. */
 #define CLEARED_ARRAY(Type, name, count) \

@@ -1,3 +1,4 @@
+/* Method selection, and the stock JVM's errors where there is no method to run. */
 #include "runtime/select.h"
 
 #include "runtime/exception.h"

@@ -32,7 +32,6 @@
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

@@ -10,8 +10,6 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
-
 typedef enum VmState { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_DESTROYED } VmState;
 
 /* JNI 1.1's arguments, through which the launcher asks how large the main thread's stack should be.

@@ -9,8 +9,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/utsname.h>
 
 typedef struct JavaHome {

@@ -13,8 +13,6 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
-
 /* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks.
  * The other threads will run no more Java code past their next poll. */
 static void at_exit(Thread *thread, int exit_status) {

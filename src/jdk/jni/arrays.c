@@ -5,9 +5,6 @@
 #include "runtime/class_loading.h"
 #include "runtime/objects/objects.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static jsize GetArrayLength(JNIEnv *env, jarray array) {
   ENTER_VM(thread, env);
   return array_length(from_jni(array));

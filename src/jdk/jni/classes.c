@@ -8,8 +8,6 @@
 #include "runtime/execution.h"
 #include "runtime/objects/known_calls.h"
 
-#include <string.h>
-
 /* The loader of the native method that calls; in JNI_OnLoad, that of the class that loads the
  * library; and for a thread with no Java frames, the system loader. */
 static Loader *calling_loader(Thread *thread) {

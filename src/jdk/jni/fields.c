@@ -5,8 +5,6 @@
 #include "runtime/class_loading.h"
 #include "runtime/objects/objects.h"
 
-#include <string.h>
-
 /* Unlike resolution, this passes over a field of the wrong kind that hides one of the right kind.
  */
 static Field *find_field(const Class *class, const Symbol *name, const Symbol *descriptor,

@@ -4,8 +4,6 @@
 #include "base/spare_memory.h"
 #include "jdk/jni/table.h"
 
-#include <stdlib.h>
-
 static jstring NewString(JNIEnv *env, const jchar *chars, jsize length) {
   ENTER_JNI(thread, env);
   return to_jni(thread, string_from_chars(thread, chars, length));

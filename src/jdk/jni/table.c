@@ -12,9 +12,6 @@
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/stack_trace.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 /* Frames grow as they need to, so this only keeps the stock JVM's refusal of absurd requests. */
 enum { MAX_LOCAL_CAPACITY = 65536 };
 

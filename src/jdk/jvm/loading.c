@@ -12,9 +12,6 @@
 #include "runtime/execution.h"
 #include "runtime/objects/strings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* The flags of MethodHandles.Lookup's definitions. */
 enum { DEFINE_NESTMATE = 1, DEFINE_HIDDEN = 2, DEFINE_STRONG = 4, DEFINE_PRIVILEGED = 8 };
 
@@ -71,8 +68,7 @@ EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean ini
 
 /* The borrowed symbol for a name with dots or slashes; NULL if it is too long. */
 static Symbol *internal_name(const Object *string) {
-  char *text = string_to_text(string);
-  for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
+  char *text = string_to_internal_name(string);
   Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_acquire(text, strlen(text)) : NULL;
   free(text);
   return name;

@@ -7,7 +7,6 @@
 #include "runtime/faults/signals.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 /* Unlike C's, it gives -1 if the text was cut short. */
 EXPORT int jio_vsnprintf(char *buffer, size_t size, const char *format, va_list arguments) {

@@ -9,8 +9,6 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/stack_trace.h"
 
-#include <stdlib.h>
-
 /* The parameters of AccessController.executePrivileged. */
 enum { PRIVILEGED_CONTEXT_LOCAL = 1, PRIVILEGED_CALLER_LOCAL = 2 };
 

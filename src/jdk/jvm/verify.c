@@ -2,8 +2,6 @@
  * it asks. The texts are symbols, which need no releasing. */
 #include "jdk/entry.h"
 
-#include <string.h>
-
 typedef struct TableEntry {
   jint start, end, target, catch_type;
 } TableEntry;

@@ -4,9 +4,6 @@
 #include "jdk/reflect/reflect.h"
 #include "runtime/objects/strings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { FLAG_SWITCH = 1, FLAG_NUMBER = 3, ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE = 2 };
 
 /* The JDK's structure. */

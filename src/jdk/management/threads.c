@@ -11,7 +11,6 @@
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000, NOT_MEASURED = -1 };

@@ -5,9 +5,6 @@
 #include "jdk/natives/replacements.h"
 #include "runtime/objects/objects.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef uint64_t Limb;
 typedef __uint128_t DoubleLimb;
 

@@ -6,9 +6,6 @@
 #include "runtime/exception.h"
 #include "runtime/objects/strings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static bool is_counting(UNUSED Thread *thread) { return options.count != NULL; }
 
 static int32_t find_counter(Thread *thread, Object *group, Object *name) {

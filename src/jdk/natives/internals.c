@@ -11,9 +11,6 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
   ENTER_VM(thread, env);
   Object *string = from_jni(handle);

@@ -10,9 +10,6 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/park.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* What every instance method of Unsafe starts with. */
 #define UNSAFE UNUSED Thread *thread, UNUSED Object *unsafe
 
@@ -309,9 +306,7 @@ static Object *defineClass0(UNSAFE, Object *name, Object *bytes, int32_t offset,
   }
   Loader *loader = loader_of(thread, class_loader);
   if (!loader) return NULL;
-  char *text = name ? string_to_text(name) : NULL;
-  for (char *at = text; at && *at; at++)
-    if (*at == '.') *at = '/';
+  char *text = name ? string_to_internal_name(name) : NULL;
   Class *class = loader_define(thread, loader,
                                (ClassSource){.name = text,
                                              .bytes = ELEMENTS(uint8_t, bytes) + offset,

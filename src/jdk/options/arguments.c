@@ -10,9 +10,6 @@
 #include "runtime/faults/error_actions.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define MIN_HEAP_BYTES (2 * MB)
 #define MIN_STACK_BYTES (136 * KB)
 #define MAX_STACK_BYTES (1 * GB)

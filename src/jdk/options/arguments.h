@@ -5,8 +5,6 @@
 #include "heap/heap.h"
 
 #include <jni.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 typedef struct Property {
   const char *key;

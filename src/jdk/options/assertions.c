@@ -7,8 +7,6 @@
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
-#include <string.h>
-
 typedef struct Directive {
   const char *name; /* with dots; empty for the unnamed package */
   bool is_enabled;

@@ -7,8 +7,6 @@
 #include "runtime/threads/thread_list.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { KIND_NUMBER, KIND_SWITCH };
 

@@ -10,8 +10,6 @@
 #include "runtime/threads/thread_list.h"
 
 #include <locale.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Below this the stock JVM gives the heap a larger share of memory. */
 #define SMALL_HEAP_BYTES (125 * MB)

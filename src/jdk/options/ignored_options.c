@@ -5,7 +5,6 @@
 #include "jdk/options/option_words.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 #define NO_HEAP_DUMPS "Tally writes no heap dumps"
 #define NO_ARCHIVES "Tally has its own start-up caches, and writes no archives or class lists"

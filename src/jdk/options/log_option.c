@@ -3,8 +3,6 @@
 #include "jdk/options/option_words.h"
 #include "runtime/classes/load/loader.h"
 
-#include <string.h>
-
 typedef struct Selection {
   const char *tags, *level;
 } Selection;

@@ -8,15 +8,7 @@
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { ACC_WRITTEN = 0x7fff, ACC_VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
-
-static Attribute class_attribute(const Class *class, const char *name) {
-  const ClassFile *file = class->file;
-  return file ? classfile_attribute(file, file->attributes, name) : (Attribute){0};
-}
 
 /* The length of an attribute that is a counted table. */
 static uint32_t table_count(Attribute table) {

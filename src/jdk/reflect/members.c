@@ -113,7 +113,7 @@ EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   Class *class = class_from_jni(handle);
   if (!(class->flags & CLASS_RECORD)) return NULL;
-  Attribute record = classfile_attribute(class->file, class->file->attributes, "Record");
+  Attribute record = class_attribute(class, "Record");
   int32_t count = read_u16(record.bytes);
   Object *components = reflect_new_array(thread, KNOWN_RecordComponent, count);
   Member info = {(uint32_t)(record.bytes + 2 - class->file->bytes)};

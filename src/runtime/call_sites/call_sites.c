@@ -11,7 +11,6 @@
 #include "runtime/invoke/constants.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/method_type.h"
-#include "runtime/invoke/polymorphic.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 

@@ -4,8 +4,6 @@
 #include "runtime/call_sites/generator.h"
 #include "runtime/objects/known_calls.h"
 
-#include <string.h>
-
 #define STRING "Ljava/lang/String;"
 #define OBJECT "Ljava/lang/Object;"
 

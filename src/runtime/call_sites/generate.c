@@ -5,8 +5,6 @@
 #include "runtime/classes/load/origins.h"
 #include "runtime/invoke/method_type.h"
 
-#include <string.h>
-
 #define ENTRY_NAME "<site>"
 /* A class is named after its site, and not by a counter, so that the name is the same whenever it
  * is made. This sets such suffixes apart from those of other hidden classes. */

@@ -5,8 +5,6 @@
 #include "runtime/invoke/constants.h"
 #include "runtime/objects/objects.h"
 
-#include <string.h>
-
 #define STRING "Ljava/lang/String;"
 #define OBJECT "Ljava/lang/Object;"
 

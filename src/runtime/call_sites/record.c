@@ -4,9 +4,6 @@
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define STRING "Ljava/lang/String;"
 #define OBJECT "Ljava/lang/Object;"
 #define BUILDER "java/lang/StringBuilder"

@@ -9,10 +9,6 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/stack_trace.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* When the heap is full, the first few errors still get a short stack trace. The last is shared by

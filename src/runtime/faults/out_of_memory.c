@@ -4,8 +4,6 @@
 #include "runtime/faults/error_actions.h"
 #include "runtime/threads/safepoint.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { EXIT_STATUS = 3 };

@@ -19,9 +19,6 @@
 #include "runtime/threads/thread_list.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 static struct sigaction foreign_actions[COUNT_OF(fault_signals)];

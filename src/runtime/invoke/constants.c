@@ -2,7 +2,6 @@
 #include "runtime/invoke/constants.h"
 
 #include "runtime/classes/link/pool_cache.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/member_name.h"

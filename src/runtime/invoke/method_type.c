@@ -7,8 +7,6 @@
 #include "runtime/known/known.h"
 #include "runtime/objects/objects.h"
 
-#include <string.h>
-
 /* ---- From descriptors ---- */
 
 Class *method_type_next_class(Thread *thread, Class *from, const char **cursor) {

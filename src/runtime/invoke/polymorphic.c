@@ -3,8 +3,6 @@
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/execution.h"
 
-#include <string.h>
-
 typedef struct Primitive {
   Method method;
   DynamicLink link;

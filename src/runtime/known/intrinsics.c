@@ -2,8 +2,6 @@
 
 #include "runtime/classes/load/loader.h"
 
-#include <string.h>
-
 #define LANG "java/lang/"
 #define MATH "java/lang/Math"
 #define INTEGER "java/lang/Integer"

@@ -24,6 +24,7 @@
  * COUNTING_RULES. */
 #pragma once
 
+#include "runtime/known/counted.h"
 #include "runtime/metadata/class.h"
 
 /* clang-format off */

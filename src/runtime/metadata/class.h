@@ -1,4 +1,7 @@
-/* Classes, and their fields and methods. */
+/* The VM's records of a class, its fields and its methods. They live in the metadata range, where
+ * they never move and a 32-bit MetaRef can point to them. Once a class is published any thread may
+ * read it without a lock; the members that change later say how. The functions of this folder only
+ * consult such records: none loads a class, allocates an object or throws. */
 #pragma once
 
 #include "base/memory/map.h"
@@ -21,12 +24,12 @@ struct Field {
   Symbol *descriptor;
   uint32_t offset; /* in an instance or, if static, in the holder's mirror */
   uint16_t access;
-  uint8_t type; /* a Type */
-  bool is_stable : 1;
+  uint8_t type;          /* a Type */
+  bool is_stable : 1;    /* @Stable */
   bool is_rewritten : 1; /* private to field_is_rewritten */
 };
 
-/* Methods that no class file declares. */
+/* Whether a class file declares a method, or else which of the VM's own methods it is. */
 typedef enum MethodKind {
   METHOD_DECLARED,
   /* The primitives of method handles, one Method for each erased descriptor. They have no frame. */
@@ -44,13 +47,13 @@ struct Method {
   Class *holder;
   Symbol *name;
   Symbol *descriptor;
-  MetaRef state;        /* the compilers' own record of it, once it has run */
+  MetaRef state;        /* the compilers' MethodState, once it has run */
   int32_t vtable_index; /* only a class's method that can be overridden, or overrides, has one */
   uint16_t access;
   uint16_t annotations; /* ANNOTATION_ bits, where the class may use them */
   uint16_t index;       /* in the holder's methods and class file */
   uint8_t kind;         /* a MethodKind */
-  bool is_overridden;   /* by some loaded class; always set for what an interface lets be */
+  bool is_overridden;   /* by some loaded class; always, if virtual in an interface */
 };
 
 typedef enum ClassState {
@@ -65,7 +68,7 @@ enum {
   CLASS_HIDDEN = 1 << 0,
   CLASS_HAS_FINALIZER = 1 << 1,
   CLASS_CLONEABLE = 1 << 2,
-  CLASS_PRIVILEGED = 1 << 3,     /* its ANNOTATION_ bits count */
+  CLASS_PRIVILEGED = 1 << 3,     /* the VM heeds its annotations, such as @Stable */
   CLASS_MAGIC_ACCESSOR = 1 << 4, /* exempt from verification and access checks */
   CLASS_RECORD = 1 << 5,
   CLASS_FINALS_SEARCHED = 1 << 6, /* private to field_is_rewritten */
@@ -74,8 +77,7 @@ enum {
 
 /* A class's superclasses at depths below this are in its display. */
 enum { DISPLAY_SIZE = 8 };
-/* The longest chain of supertypes. Each class lists all of its own, so memory is quadratic in it.
- */
+/* The longest chain of supertypes. Each class lists all of its own, so memory is quadratic. */
 enum { MAX_HIERARCHY_DEPTH = 2000 };
 
 /* Null checks rely on every field of the null object lying in the unmapped first megabyte. */
@@ -84,7 +86,7 @@ enum { MAX_INSTANCE_BYTES = 1 << 20 };
 struct Class {
   Shape shape;         /* first, so that an object's header leads to both */
   Class *component;    /* of an array */
-  Object *mirror;      /* fixed; the class lives as long as it does */
+  Object *mirror;      /* its java.lang.Class, which never moves, and holds the statics */
   Thread *initializer; /* while CLASS_INITIALIZING, else NULL */
   uint8_t state;       /* a ClassState; written with release */
   uint8_t type;        /* TYPE_REFERENCE, unless this is a primitive class */
@@ -127,20 +129,21 @@ struct Class {
   struct Lifetime *lifetime;
   struct ClassLinks *links; /* private to loading and resolution */
 
-  /* Methods; filled when the class is loaded. Interfaces' methods have no slot. */
-  uint32_t modifiers; /* the complement of what Class.getModifiers gives, once it has been asked */
+  /* The complement of what Class.getModifiers gives, or 0 until that has been asked. */
+  uint32_t modifiers;
   uint32_t vtable_length;
-  MetaRef vtable[];
+  MetaRef vtable[]; /* Methods; filled when the class is loaded. An interface's have no slot. */
 };
 
-/* What is unloaded together: a loader's classes, or one weak hidden class. */
+/* The metadata that is unloaded together: that of a loader's classes, or of one weak hidden
+ * class. */
 typedef struct Lifetime {
   MetaArena data;  /* hardly written once it is made */
   MetaArena cells; /* written as the program runs */
   Code *code;      /* the compilers' list of all its code */
   bool is_immortal;
 
-  /* The rest is private to classes/lifetime.c. */
+  /* The rest is private to classes/load/lifetime.c. */
   bool is_dying;
   uint32_t constant_count; /* in `constants` */
   Object *constants;       /* the newest of a chain of fixed arrays */
@@ -151,7 +154,7 @@ typedef struct Lifetime {
   struct Lifetime *next;
 } Lifetime;
 
-/* Never held across a safepoint. */
+/* Guards the classes' lists of subclasses and implementors. Never held across a safepoint. */
 extern Mutex class_hierarchy_lock;
 
 static inline Class *object_class(const Object *object) { return meta_address(object->shape); }
@@ -184,13 +187,12 @@ static inline bool class_is_leaf(const Class *class) {
 }
 
 bool class_is_subtype(const Class *class, const Class *super);
-/* False for null. */
-bool object_is_instance(const Object *object, const Class *class);
+bool object_is_instance(const Object *object, const Class *class); /* false for null */
 
-/* Among those that the class itself declares; NULL if there is none. */
+/* These search only the members that the class itself declares, and give NULL if there is none. */
 Field *class_declared_field(const Class *class, const Symbol *name, const Symbol *descriptor);
 Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor);
-/* By the searches of JVMS 5.4.3.2 to 5.4.3.4, with no checks; NULL if there is none. */
+/* These search as JVMS 5.4.3.2 to 5.4.3.4 do, with no checks, and give NULL if there is none. */
 Field *class_find_field(const Class *class, const Symbol *name, const Symbol *descriptor);
 Method *class_find_method(const Class *class, const Symbol *name, const Symbol *descriptor);
 
@@ -217,10 +219,16 @@ static inline bool method_initializes(const Method *method, const Field *field) 
 /* Whether a method that is no initializer stores to this final field. Can't collect. */
 bool field_is_rewritten(const Field *field);
 
-/* Final in a way that not even setAccessible gets round. */
+/* Whether the field is final in a way that not even setAccessible gets round. */
 static inline bool field_is_trusted_final(const Field *field) {
   return field->access & ACC_FINAL &&
          (field_is_static(field) || field->holder->flags & (CLASS_HIDDEN | CLASS_RECORD));
+}
+
+/* The body of one of the class's own attributes. Its bytes are NULL if there is none. */
+static inline Attribute class_attribute(const Class *class, const char *name) {
+  const ClassFile *file = class->file;
+  return file ? classfile_attribute(file, file->attributes, name) : (Attribute){0};
 }
 
 /* The modifiers that Java code sees. */
@@ -243,7 +251,7 @@ static inline Member method_member(const Method *method) {
   return method->holder->file->methods[method->index];
 }
 
-/* False for a method without any. */
+/* Returns false for a method that has no bytecode. */
 static inline bool method_bytecode(const Method *method, Bytecode *out) {
   return method->kind == METHOD_DECLARED &&
          classfile_bytecode(method->holder->file, method_member(method), out);

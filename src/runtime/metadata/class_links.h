@@ -4,10 +4,11 @@
 
 #include "runtime/metadata/loader_data.h"
 
-/* All that a definition depends on, besides its bytes, its supertypes and the VM's options. */
+/* All that the definition of a class depends on, besides its bytes, its supertypes and the VM's
+ * options. A dormant class of a snapshot can stand only for a definition of the same kind. */
 typedef struct DefinitionKind {
   uint8_t loader : 3;       /* a LoaderKind */
-  uint8_t is_in_module : 1; /* a named one */
+  uint8_t is_in_module : 1; /* a named module */
   uint8_t is_hidden : 1;
   uint8_t is_privileged : 1; /* these two are as in HiddenOptions */
   uint8_t is_trusted : 1;
@@ -23,26 +24,26 @@ typedef struct FieldSpace {
 typedef enum LoadingStep { STEP_NONE, STEP_SUPERTYPES, STEP_VERIFICATION } LoadingStep;
 
 typedef struct ClassLinks {
-  uint32_t *pool_cache; /* an entry for each constant, made on first use */
-  Map call_sites;
-  MetaRef field_table, method_table; /* see members.c */
+  uint32_t *pool_cache;              /* see classes/link/pool_cache.c */
+  Map call_sites;                    /* the same for invokedynamic instructions */
+  MetaRef field_table, method_table; /* hash tables by name: see members.c */
   MetaRef nest_host;                 /* once it is known */
-  MetaRef next_class;                /* of its lifetime */
-  const Ref *initialization_error;
-  Origin *origin;
-  const struct Transcript *transcript; /* see verification.h */
-  const struct Dormant *dormant;       /* if it is or was dormant */
+  MetaRef next_class;                /* in its lifetime's list */
+  const Ref *initialization_error;   /* the cause for later attempts, once it is erroneous */
+  Origin *origin; /* NULL unless the VM found the class, or its host, for a Java loader */
+  const struct Transcript *transcript; /* see classes/link/verification.h */
+  const struct Dormant *dormant;       /* see classes/load/dormant.h; stays set after waking */
   FieldSpace space;
   uint16_t depth; /* the longest chain of its supertypes */
   DefinitionKind kind;
   bool is_dormant;
-  bool is_preloaded;           /* it was awake in the snapshot */
+  bool is_preloaded;           /* it was already loaded in the snapshot */
   bool is_trusted;             /* it is not verified */
   uint8_t last_unchecked_step; /* a LoadingStep: the last that no security manager has seen */
   bool is_sealed;
   bool declares_defaults;      /* an interface with an instance method that is not abstract */
   bool awaits_defaults;        /* it or a superinterface declares some, and may be uninitialized */
-  bool compilers_are_notified; /* see hierarchy_notify_compilers */
+  bool compilers_are_notified; /* see classes/layout/hierarchy.h */
   bool has_package_slots;      /* it or a superclass has a package-private virtual method */
   bool is_listed;              /* among its superclass's subclasses */
 } ClassLinks;

@@ -55,7 +55,7 @@ static NOINLINE const uint16_t *build_table(const Class *class, Members members,
   return table;
 }
 
-/* The member's index plus one, or 0. */
+/* Returns the index of the member plus one, or 0 if there is none. */
 static ALWAYS_INLINE uint32_t search(const Class *class, Members members, MetaRef *home,
                                      MemberKey key) {
   if (members.count <= SCAN_LIMIT) {

@@ -1,9 +1,10 @@
-/* The searches for methods that resolution and selection share. */
+/* The searches for methods that resolution (JVMS 5.4.3.3) and selection (5.4.6) share. They make no
+ * checks, and need no lock. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
 
-/* Whether it takes part in overriding. */
+/* Whether the method takes part in overriding. */
 static inline bool method_is_virtual(const Method *method) {
   return !(method->access & (ACC_STATIC | ACC_PRIVATE)) && method->name->text[0] != '<';
 }
@@ -12,7 +13,7 @@ static inline bool method_is_virtual(const Method *method) {
 typedef struct InterfaceMethods {
   Method *any;      /* NULL if there are none */
   Method *concrete; /* one that is not abstract, if there is any */
-  Method *rival;    /* and a second one */
+  Method *rival;    /* a second such method, which makes a call ambiguous */
 } InterfaceMethods;
 
 InterfaceMethods members_most_specific(const Class *class, const Symbol *name,

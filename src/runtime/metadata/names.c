@@ -1,16 +1,12 @@
+/* Turns internal names and descriptors into the spelling of Java. */
 #include "runtime/metadata/names.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static char swap_separator(char letter) {
   if (letter == '/') return '.';
   return letter == '.' ? '/' : letter;
 }
 
-/* What does not fit is dropped. */
+/* Text that does not fit is dropped. */
 static void append(Name *name, const char *text, size_t length, bool is_internal_name) {
   size_t used = strlen(name->text);
   length = MIN(length, sizeof name->text - 1 - used);

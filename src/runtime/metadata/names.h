@@ -2,8 +2,6 @@
  * here allocates or takes a lock, so a crash report can use it. */
 #pragma once
 
-#include <string.h>
-
 #include "runtime/metadata/class.h"
 
 /* A text that is passed by value, and cut short if it does not fit. That of a returned Name lasts

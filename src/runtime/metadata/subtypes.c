@@ -2,8 +2,6 @@
 #include "runtime/metadata/subtypes.h"
 
 #include <frameclear.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { SMALL_SET_SIZE = 128 };
 
@@ -31,7 +29,7 @@ FRAMECLEAR_EXEMPT bool object_is_instance(const Object *object, const Class *cla
   return object && class_is_subtype(object_class(object), class);
 }
 
-/* At most two thirds full. */
+/* The size of a set that holds `count` classes, and is at most two thirds full. */
 static uint32_t size_for(size_t count) {
   uint32_t size = 2;
   while (2 * (size_t)size < 3 * count) size *= 2;

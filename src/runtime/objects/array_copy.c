@@ -4,8 +4,6 @@
 
 #include "runtime/exception.h"
 
-#include <string.h>
-
 static ALWAYS_INLINE bool is_in_bounds(const Object *array, int32_t index, int32_t count) {
   return (index | count) >= 0 && count <= array_length(array) - index;
 }

@@ -10,8 +10,6 @@
 #include "base/memory/metaspace.h"
 #include "heap/host.h"
 
-#include <stdlib.h>
-
 enum { FREE_BIT = 1, LOCAL_BLOCK_BYTES = 1024, PAIRS_PER_BLOCK = 126 };
 
 typedef struct LocalBlock {

@@ -1,8 +1,6 @@
 /* Loading, allocation and calls by the names of known/. */
 #include "runtime/objects/known_calls.h"
 
-#include <stdarg.h>
-
 #include "runtime/accounting.h"
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"

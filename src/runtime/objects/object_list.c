@@ -2,8 +2,6 @@
 
 #include "runtime/objects/objects.h"
 
-#include <stdlib.h>
-
 void object_list_add(Thread *thread, ObjectList *list, Object *object) {
   DOES_NOT_COLLECT;
   *(Handle *)scratch_push(&list->handles, sizeof(Handle)) = handle_new_local(thread, object);

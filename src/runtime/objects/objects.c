@@ -4,8 +4,6 @@
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"
 
-#include <string.h>
-
 /* The stock JVM's limit, which the JDK's collections are written to stay below. */
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
 

@@ -8,9 +8,6 @@
 
 #include "base/options.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MIN_CAPACITY = 1024, MAX_METADATA_CAPACITY = 64 * 1024 };
 
 /* All zero is empty. A tombstone has a hash but no string. */

@@ -6,9 +6,6 @@
 #include "runtime/objects/objects.h"
 #include "runtime/objects/string_table.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { CODER_LATIN1, CODER_UTF16 };
 
 StringBytes string_bytes(const Object *string) {
@@ -168,6 +165,12 @@ char *string_to_text(const Object *string) {
   int32_t length = string_length(string);
   char *text = checked_calloc(string_get_utf(string, 0, length, NULL) + 1, 1);
   string_get_utf(string, 0, length, text);
+  return text;
+}
+
+char *string_to_internal_name(const Object *string) {
+  char *text = string_to_text(string);
+  for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
   return text;
 }
 

@@ -29,5 +29,7 @@ void string_get_chars(const Object *string, int32_t start, int32_t count, uint16
 size_t string_get_utf(const Object *string, int32_t start, int32_t count, char *out);
 /* The caller frees it. */
 char *string_to_text(const Object *string);
-/* NULL if it is too long to be a name. */
+/* The same for a class or package name, with slashes in place of its dots. */
+char *string_to_internal_name(const Object *string);
+/* NULL if the string is too long to be a name. */
 Symbol *string_to_symbol(const Object *string);

@@ -10,10 +10,6 @@
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 enum { NORMAL_PRIORITY = 5, MAX_DEFERRED = 3, KERNEL_NAME_BYTES = 16 };
 
 static PERSISTENT Handle system_group;

@@ -24,9 +24,6 @@
 #include "runtime/threads/park.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { BUCKET_BITS = 8, FIRST_LOCK_STACK_ENTRIES = 32 };
 /* In calls of cpu_relax. */
 enum { MIN_SPINS = 32, MAX_SPINS = 1024, MAX_BACKOFF = 128 };

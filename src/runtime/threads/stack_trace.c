@@ -10,10 +10,6 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/safepoint.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct TraceFrame {
   MetaRef method;
   uint16_t bci;
@@ -165,9 +161,8 @@ int32_t stack_frame_line(const Method *method, uint32_t bci) {
 }
 
 static Symbol *source_file(const Class *class) {
-  const ClassFile *file = class->file;
-  Attribute attribute = classfile_attribute(file, file->attributes, "SourceFile");
-  return attribute.bytes ? pool_utf8(file, read_u16(attribute.bytes)) : NULL;
+  Attribute attribute = class_attribute(class, "SourceFile");
+  return attribute.bytes ? pool_utf8(class->file, read_u16(attribute.bytes)) : NULL;
 }
 
 Name stack_frame_name(const Method *method, uint32_t bci) {

@@ -6,7 +6,6 @@
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 static const char *status_text(ThreadStatus status) {

@@ -3,6 +3,4 @@
 
 #include "runtime/thread.h"
 
-#include <stdio.h>
-
 void thread_dump(Thread *thread, FILE *out);

@@ -1,8 +1,5 @@
 #include "jdk/jni/checked/buffers.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { GUARD_BYTES = 64, GUARD_PATTERN = 0xab };
 
 typedef struct Buffer {

@@ -5,10 +5,6 @@
 #include "runtime/execution.h"
 #include "runtime/faults/error_actions.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 static _Thread_local int critical_depth;
 
 /* ---- Reporting ---- */

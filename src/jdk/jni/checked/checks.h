@@ -5,8 +5,6 @@
 
 #include "jdk/jni/table.h"
 
-#include <stdarg.h>
-
 typedef struct JniCall {
   Thread *thread;
   const char *function;

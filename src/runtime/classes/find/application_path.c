@@ -1,23 +1,21 @@
-/* The order is URLClassPath's: a jar is opened when a search first reaches it, and the entries of
- * its Class-Path then follow it. What is rare is left to that class: checking signatures, following
- * an index to other jars, URLs that are more than a path, jars that jar.h can't read, malformed
- * manifests, and names that are not ASCII. */
+/* Searching the class path. The order is URLClassPath's: a jar is opened when a search first
+ * reaches it, and the entries of its Class-Path then follow it. What is rare is left to that class:
+ * checking signatures, following an index to other jars, URLs that are more than a path, jars that
+ * jar.h can't read, malformed manifests, and names that are not ASCII. */
 #include "runtime/classes/find/application_path.h"
 
 #include "base/files/jdk_release.h"
-#include "runtime/classes/find/jar.h"
 #include "runtime/classes/find/manifest.h"
 #include "runtime/threads/safepoint.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { OLDEST_VERSIONED_RELEASE = 8 };
 
+/* A folder or jar of the class path. */
 typedef struct Entry {
   struct Entry *next;
   const char *path; /* a folder's ends with a slash */
@@ -42,7 +40,7 @@ static bool is_plain_path(const char *path) {
   return !path[length] && length < PATH_MAX;
 }
 
-/* Returns the place after the new entry. */
+/* Inserts a copy of `like`, and returns the link that follows it. */
 static Entry **insert(Entry **place, Entry like) {
   Entry *entry = ARENA_NEW(&arena, Entry, 1);
   *entry = like;
@@ -102,7 +100,7 @@ static bool is_same_file(const char *path, const struct stat *file) {
   return !stat(path, &status) && status.st_ino == file->st_ino && status.st_dev == file->st_dev;
 }
 
-/* Most indexes describe only their own jar. */
+/* Whether a jar's INDEX.LIST names another jar. Most indexes describe only their own. */
 static bool leads_elsewhere(const Entry *jar, char *index) {
   for (const char *line; (line = strsep(&index, "\r\n"));) {
     const char *suffix = strrchr(line, '.');
@@ -123,7 +121,7 @@ static void read_manifest(Entry *entry, PathFile manifest, bool has_index) {
   if (!has_index) add_class_path(entry, text);
 }
 
-/* Jars often name one another. */
+/* Whether an earlier entry is the same jar, as it often is when jars name one another. */
 static bool is_repeated(const Entry *entry) {
   for (const Entry *earlier = first_entry; earlier != entry; earlier = earlier->next)
     if (earlier->jar && strcmp(earlier->path, entry->path) == 0) return true;
@@ -196,7 +194,7 @@ PathFile application_path_read(Thread *thread, const PathFind *found) {
 
 /* ---- The whole path ---- */
 
-/* NULL for what is absent. */
+/* Returns NULL if there is no such file or folder. */
 static const char *canonical_path(const char *given) {
   char *path = realpath(*given ? given : ".", NULL);
   struct stat status;

@@ -1,14 +1,12 @@
+/* Searching the boot loader's folders and jars. */
 #include "runtime/classes/find/boot_path.h"
 
 #include "runtime/classes/find/jar.h"
 #include "runtime/thread.h"
 #include "runtime/threads/safepoint.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct PathEntry {
-  const Symbol *module;
+  const Symbol *module; /* that it patches; NULL on the appended path */
   char *path;
   bool is_examined;
   Jar *jar; /* NULL for a folder, and for what cannot be opened: the stock JVM ignores that too */

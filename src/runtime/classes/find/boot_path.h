@@ -1,5 +1,6 @@
-/* The folders and jars that the boot loader searches besides the image: the patches of its modules,
- * and the path of -Xbootclasspath/a. */
+/* The folders and jars that the boot loader searches besides the JDK's image: the patches of its
+ * modules, and the path of -Xbootclasspath/a. The list is fixed at boot. A jar is opened when a
+ * search first reaches it, and the thread is safe while it reads files. */
 #pragma once
 
 #include "runtime/classes/find/path_files.h"
@@ -14,4 +15,5 @@ typedef struct PathClass {
 void boot_path_init(const char *append_path, const char *const *patches, uint32_t patch_count);
 /* Searches the patches of `module` or, if that is NULL, the appended path. Never throws. */
 PathClass boot_path_find(Thread *thread, const Symbol *module, const Symbol *class_name);
+/* Whether --patch-module names the module. */
 bool boot_path_patches(const Symbol *module);

@@ -1,4 +1,4 @@
-/* The format is that of jdk.internal.jimage, in the machine's byte order:
+/* Reading the JDK's image. The format is that of jdk.internal.jimage, in the machine's byte order:
  *
  *   | header | redirects: s4 | location offsets: u4 | locations | strings | resources |
  *
@@ -14,8 +14,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>

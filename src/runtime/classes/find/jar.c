@@ -1,11 +1,10 @@
-/* The format is that of PKWARE's APPNOTE.TXT, section 4.3. All numbers are little-endian. */
+/* Reading ZIP files. The format is that of PKWARE's APPNOTE.TXT, section 4.3, and is
+ * little-endian. */
 #include "runtime/classes/find/jar.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -164,7 +163,7 @@ JarEntry jar_find_manifest(const Jar *jar) { return entry_at(jar, jar->manifest)
 
 /* ---- Entries ---- */
 
-/* A run that finds all its classes in a snapshot needs it only for manifests. */
+/* zlib is opened on first use. A run whose classes are all cached needs it only for manifests. */
 static struct {
   typeof(inflateInit2_) *begin;
   typeof(inflate) *inflate;

@@ -15,12 +15,13 @@ typedef struct JarEntry {
   uint32_t header_offset;
 } JarEntry;
 
-/* NULL for what is no jar, and for the rare forms: ZIP64, or trailing bytes. It stays open. */
+/* Returns NULL for a file that is no jar, and for the rare forms: ZIP64, or trailing bytes. A jar
+ * is never closed. */
 Jar *jar_open(const char *path);
 JarEntry jar_find(const Jar *jar, const char *name);
-/* Its name may be in any case. */
+/* Finds META-INF/MANIFEST.MF, whose name may be in any case. */
 JarEntry jar_find_manifest(const Jar *jar);
-/* Empty if the entry does not exist or is damaged. */
+/* Returns an empty file if the entry does not exist or is damaged. */
 PathFile jar_read(const Jar *jar, JarEntry entry);
 /* The CRC that a jar would give for these bytes. False if zlib is not installed. */
 bool jar_crc(const uint8_t *bytes, size_t length, uint32_t *crc);

@@ -1,9 +1,9 @@
+/* Finding a function in one of the JDK's libraries. */
 #include "runtime/classes/find/jdk_library.h"
 
 #include "base/base.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 static char *home;
 

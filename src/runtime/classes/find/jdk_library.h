@@ -1,4 +1,5 @@
-/* The JDK's libraries that loading needs only now and then. */
+/* The JDK's native libraries that class loading needs only now and then: libverify and libjimage.
+ * They are opened on first use, so that other runs do not pay for them. */
 #pragma once
 
 void jdk_library_init(const char *java_home);

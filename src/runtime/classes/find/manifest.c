@@ -1,6 +1,6 @@
+/* Parsing a jar's manifest. */
 #include "runtime/classes/find/manifest.h"
 
-#include <string.h>
 #include <strings.h>
 
 enum { MAX_NAME_BYTES = 70, MAX_LINE_BYTES = 510 }; /* the second is the JDK's limit */

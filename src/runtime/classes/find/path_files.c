@@ -1,7 +1,7 @@
+/* Reading a whole file from a folder. */
 #include "runtime/classes/find/path_files.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

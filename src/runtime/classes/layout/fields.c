@@ -1,9 +1,8 @@
-/* Primitives are placed by falling size, and small ones fill the padding that this class or a
- * superclass has left. A class's references are consecutive. They come first if that continues the
- * superclass's last run, and otherwise last, where a subclass can continue them. */
+/* Placing fields. Primitives are placed by falling size, and small ones fill the padding that this
+ * class or a superclass has left. A class's references are consecutive, and form one run for the
+ * collector. They come first if that continues the superclass's last run, and otherwise last, where
+ * a subclass can continue them. */
 #include "runtime/classes/layout/fields.h"
-
-#include <string.h>
 
 #include "runtime/known/known.h"
 #include "runtime/metadata/class_links.h"
@@ -12,17 +11,17 @@
 enum { CONTENDED_PADDING = 128 };
 /* An offset that marks a field as @Contended until it is placed. */
 enum { AWAITS_PADDING = 1 };
-/* One each for the ordinary and the contended references. */
+/* A class adds a run of ordinary references, and one of contended references. */
 enum { MAX_NEW_RUNS = 2 };
 
-/* The fields that are placed together. */
+/* Selects the fields that are placed together: the statics, the contended or the other fields. */
 typedef struct Group {
   Field *fields;
   uint32_t field_count;
   Field *injected;
   uint32_t injected_count;
   uint16_t static_bit;
-  uint32_t mark; /* the offset that its members have so far */
+  uint32_t mark; /* the `offset` of a member that is not yet placed: 0 or AWAITS_PADDING */
 } Group;
 
 static Field *next_member(const Group *group, uint32_t *cursor) {
@@ -44,6 +43,7 @@ static void align_end(FieldSpace *space, uint32_t shift) {
   }
 }
 
+/* Returns the offset for a field of 1 << `shift` bytes: in a hole if one fits, or at the end. */
 static uint32_t take(FieldSpace *space, uint32_t shift) {
   for (uint32_t size = shift; size < COUNT_OF(space->holes); size++) {
     uint32_t offset = space->holes[size];

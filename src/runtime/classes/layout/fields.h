@@ -1,9 +1,10 @@
-/* Where a class's fields go. */
+/* Field layout: the offset of each field in an instance or, if it is static, in the class's mirror.
+ * It works on a class that is not yet published, takes only metadata, and cannot fail. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
 
-/* Makes the Fields, places those of instances, and fills in the shape. */
+/* Makes the Fields, places the instance fields, and fills in the Shape that the collector reads. */
 void fields_build(Class *class);
 
 typedef struct StaticLayout {

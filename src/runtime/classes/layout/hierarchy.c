@@ -1,10 +1,11 @@
+/* Adding classes to the hierarchy, and removing unloaded ones. */
 #include "runtime/classes/layout/hierarchy.h"
 
 #include "runtime/execution.h"
 #include "runtime/metadata/class_links.h"
 #include "runtime/metadata/subtypes.h"
 
-/* These write only what changes, to leave the pages of a restored VM shared. */
+/* The next two functions write only what changes, to leave the pages of a snapshot shared. */
 static void mark_overridden(const Class *class) {
   const Class *super = class->super;
   for (uint32_t i = 0; i < super->vtable_length; i++) {

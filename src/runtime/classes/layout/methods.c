@@ -1,6 +1,6 @@
-/* A method takes over the slot of every method that it overrides. It shares one of those as its
- * own only if all that can override the one can override the other; otherwise it gets a new slot.
- */
+/* Building vtables. A method takes over the slot of every method that it overrides. It shares one
+ * of those as its own only if all that can override the one can override the other; otherwise it
+ * gets a new slot. */
 #include "runtime/classes/layout/methods.h"
 
 #include "classfile/opcodes.h"
@@ -8,8 +8,6 @@
 #include "runtime/execution.h"
 #include "runtime/metadata/class_links.h"
 #include "runtime/metadata/members.h"
-
-#include <string.h>
 
 enum { TRANSITIVE_OVERRIDING_VERSION = 51 };
 
@@ -54,9 +52,8 @@ const Method *next_overridden(const Class *class, const Method *method, const Me
 }
 
 static COLD bool reject_override(Thread *thread, const Class *class, const Method *inherited) {
-  throw_format(thread, KNOWN_IncompatibleClassChangeError, "class %s overrides final method %s",
-               class_java_name(class).text, method_full_name(inherited).text);
-  return false;
+  return fail_with(thread, KNOWN_IncompatibleClassChangeError, "class %s overrides final method %s",
+                   class_java_name(class).text, method_full_name(inherited).text);
 }
 
 static bool assign_slot(Thread *thread, Class *draft, Method *method) {

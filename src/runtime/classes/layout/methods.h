@@ -1,5 +1,6 @@
-/* A class's methods and its vtable (JVMS 5.4.5). The vtable is the tail of the Class, so its length
- * is worked out on a draft of the class, before that is allocated. */
+/* A class's Methods and its vtable, by the rules of overriding (JVMS 5.4.5). The vtable is the tail
+ * of the Class, so its length must be known before that is allocated. It is worked out on a draft:
+ * a temporary Class, which has its supertypes and which no other thread sees. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
@@ -9,5 +10,6 @@
 bool methods_plan(Thread *thread, Class *draft);
 /* Hands the Methods to the class that was copied from the draft, and fills its vtable. */
 void methods_install(Class *class);
-/* Iterates over what `method` of `class` overrides, from the nearest, and from NULL to NULL. */
+/* Iterates over the methods that `method` of `class` overrides, nearest first, from NULL to
+ * NULL. */
 const Method *next_overridden(const Class *class, const Method *method, const Method *previous);

@@ -1,9 +1,7 @@
-/* Guesses at what a dormant class's references will resolve to: see resolve.h.
- *
- * The application's loader has one class of each name. So if the dormant class of that name has
- * woken in it, or the name is one of the JDK's, resolution could find no other, and would run no
- * Java code. The checks of access come out as they do here, as both classes are in the same loader
- * and its unnamed module. Other loaders may answer anything, and get no guesses. */
+/* Why a guess is safe. The application's loader has one class of each name. So if the dormant class
+ * of that name has woken in it, or the name is one of the JDK's, resolution could find no other,
+ * and would run no Java code. The checks of access come out as they do here, as both classes are in
+ * the same loader and its unnamed module. Other loaders may answer anything, and get no guesses. */
 #include "runtime/classes/link/guesses.h"
 
 #include "runtime/classes/link/resolve.h"
@@ -11,8 +9,6 @@
 #include "runtime/classes/load/dormant.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/modules/class_access.h"
-
-#include <stdatomic.h>
 
 static atomic_bool has_guessed_class_failed;
 

@@ -1,5 +1,6 @@
-/* Initialization (JVMS 5.5). One lock and one condition stand for those of all classes, as the lock
- * is held only for a change of state and threads seldom wait. */
+/* Class initialization, by the numbered steps of JVMS 5.5; class_loading.h declares its entry. One
+ * lock and one condition stand for those of all classes, as the lock is held only for a change of
+ * state and threads seldom wait. No lock is held while an initializer runs. */
 #include "base/memory/prefault.h"
 #include "runtime/class_loading.h"
 #include "runtime/classes/load/lifetime.h"
@@ -12,13 +13,11 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/safepoint.h"
 
-#include <stdlib.h>
-
 static Mutex state_lock = MUTEX(INITIALIZATION);
 static Condition state_changed;
 
-/* Steps 1 to 6. Returns the state that it finds once no other thread is at work; if that is
- * CLASS_LINKED, this thread now is. */
+/* Steps 1 to 6. Waits until no other thread is initializing the class, and returns its state. If
+ * that is CLASS_LINKED, the caller has become its initializer. */
 static ClassState claim(Thread *thread, Class *class) {
   thread_lock(thread, &state_lock);
   while (LOAD_ACQUIRE(&class->state) == CLASS_INITIALIZING && class->initializer != thread)
@@ -94,9 +93,9 @@ static COLD void remember_failure(Thread *thread, Class *class) {
   throw_object(thread, exception);
 }
 
-/* Step 11. */
+/* Step 11: an exception that is no Error becomes the cause of an ExceptionInInitializerError. */
 static void wrap_failure(Thread *thread) {
-  if (object_is_instance(thread->exception, known_class_now(KNOWN_Error))) return;
+  if (known_is_instance(thread->exception, KNOWN_Error)) return;
   Object *error =
       known_construct(thread, KNOWN_ExceptionInInitializerError_new, exception_take(thread));
   if (error) throw_object(thread, error);

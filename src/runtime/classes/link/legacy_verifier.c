@@ -1,3 +1,4 @@
+/* The call of libverify, which is native code: the thread is safe meanwhile. */
 #include "runtime/classes/link/legacy_verifier.h"
 
 #include "runtime/classes/find/jdk_library.h"

@@ -1,7 +1,9 @@
-/* Verification by type inference (JVMS 4.10.2), for class files that have no stack maps. */
+/* Verification by type inference (JVMS 4.10.2), for the old class files that have no stack maps. It
+ * is left to the JDK's libverify, as on the stock JVM. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
 
-/* Runs the JDK's libverify, which reads the class through jdk/jvm/verify.c. */
+/* libverify reads the class through jdk/jvm/verify.c. It loads classes, and so can collect and
+ * throw. */
 bool legacy_verify(Thread *thread, Class *class);

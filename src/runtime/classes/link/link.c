@@ -1,5 +1,6 @@
-/* Linking (JVMS 5.4). Layout and vtables are done at loading and resolution is lazy, so all that is
- * left are checks. They change nothing but loader constraints, so threads may race through them. */
+/* Linking a class (JVMS 5.4); class_loading.h declares its entry. Layout and vtables are done at
+ * loading and resolution is lazy, so all that is left are verification and the loader constraints
+ * of overriding. They change nothing but those constraints, so threads may race through them. */
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/layout/methods.h"
 #include "runtime/classes/link/verification.h"
@@ -40,8 +41,7 @@ static bool constrain_override(Thread *thread, const Class *class, const Method 
   for (const Method *inherited = NULL; (inherited = next_overridden(class, method, inherited));) {
     const Class *super = inherited->holder;
     const Symbol *type = constraints_impose(method->descriptor, class->loader, super->loader);
-    if (!type) continue;
-    return reject_override(thread, method, super, type);
+    if (type) return reject_override(thread, method, super, type);
   }
   return true;
 }

@@ -1,3 +1,4 @@
+/* Nests, and access to members. */
 #include "runtime/classes/link/member_access.h"
 
 #include "runtime/classes/link/resolve.h"
@@ -6,15 +7,13 @@
 #include "runtime/classes/modules/describe.h"
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
-#include "runtime/metadata/names.h"
 
 enum { NESTS_VERSION = 55 };
 
 /* The pool index of the host that the class claims, or 0. */
 static uint32_t claimed_host(const Class *class) {
-  const ClassFile *file = class->file;
-  if (class->flags & CLASS_HIDDEN || file->major_version < NESTS_VERSION) return 0;
-  const uint8_t *body = classfile_attribute(file, file->attributes, "NestHost").bytes;
+  if (class->flags & CLASS_HIDDEN || class->file->major_version < NESTS_VERSION) return 0;
+  const uint8_t *body = class_attribute(class, "NestHost").bytes;
   return body ? read_u16(body) : 0;
 }
 
@@ -31,8 +30,7 @@ Class *class_nest_host(Thread *thread, Class *class) {
   if (index) host = thread ? resolve_class(thread, class, index) : resolve_class_now(class, index);
   if (index && !host) {
     if (!thread) return NULL;
-    if (object_is_instance(thread->exception, known_class_now(KNOWN_VirtualMachineError)))
-      return NULL;
+    if (known_is_instance(thread->exception, KNOWN_VirtualMachineError)) return NULL;
     exception_take(thread);
   }
   if (!host || !accepts_member(host, class)) host = class;

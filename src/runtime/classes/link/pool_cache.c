@@ -1,5 +1,5 @@
-/* An entry is 32 bits: 0 while there is no outcome, the result itself if its address fits, and
- * otherwise the address of an Outcome plus one. */
+/* The cache's entries. Each is 32 bits: 0 while there is no outcome, the result itself if its
+ * address fits, and otherwise the address of an Outcome plus one. */
 #include "runtime/classes/link/pool_cache.h"
 
 #include "base/options.h"
@@ -9,8 +9,6 @@
 #include "runtime/metadata/loader_data.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
-
-#include <stdlib.h>
 
 enum { IS_OUTCOME = 1 };
 
@@ -139,8 +137,7 @@ static uint32_t record_failure(Thread *thread, Class *class, PoolKey key, const 
 }
 
 static COLD void *record_pending_failure(Thread *thread, Class *class, PoolKey key) {
-  const Class *linkage_error = known_class_now(KNOWN_LinkageError);
-  if (!linkage_error || !object_is_instance(thread->exception, linkage_error)) return NULL;
+  if (!known_is_instance(thread->exception, KNOWN_LinkageError)) return NULL;
   guesses_note_failure(class, key);
   Object *error = exception_take(thread);
   uint32_t entry = record_failure(thread, class, key, error);

@@ -1,6 +1,6 @@
-/* What a class remembers of resolution (JVMS 5.4.3): for each constant and each invokedynamic
- * instruction, its result or the LinkageError that it failed with. Threads may race to resolve one
- * thing; the first outcome is everyone's. So a resolver reads:
+/* The constant pool cache, where a class remembers resolution (JVMS 5.4.3): for each constant and
+ * each invokedynamic instruction, its result or the LinkageError that it failed with. Threads may
+ * race to resolve one thing; the first outcome is everyone's. So a resolver reads:
  *
  *   void *result = pool_cache_get(class, key);
  *   if (result || pool_cache_rethrow(thread, class, key)) return result;
@@ -13,6 +13,7 @@
 
 #include "runtime/metadata/class.h"
 
+/* A constant's index in the pool or, above 16 bits, the method and bci of a call site. */
 typedef struct PoolKey {
   uint32_t value;
 } PoolKey;
@@ -24,9 +25,9 @@ static inline PoolKey pool_site_key(const Method *method, uint32_t bci) {
   return (PoolKey){((uint32_t)method->index + 1) << 16 | bci};
 }
 
-/* NULL if it is unresolved or has failed. Takes no lock. */
+/* Returns NULL if the key is unresolved or has failed. Takes no lock. */
 void *pool_cache_get(const Class *class, PoolKey key);
-/* If it has failed before, throws that error again and returns true. */
+/* If the key has failed before, throws that error again and returns true. */
 bool pool_cache_rethrow(Thread *thread, Class *class, PoolKey key);
 /* Records `result` or, if that is NULL, the pending exception, provided that it is a LinkageError.
  * Returns the outcome that won: a result with nothing pending, or NULL with an exception. */

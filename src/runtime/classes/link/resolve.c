@@ -1,5 +1,6 @@
-/* The pool cache holds what depends on the constant alone (JVMS 5.4.3.1 to 5.4.3.4). The checks
- * that depend on the instruction are cheap, and are made each time.
+/* Resolution, with the stock JVM's messages. The pool cache holds what depends on the constant
+ * alone (JVMS 5.4.3.1 to 5.4.3.4). The checks that depend on the instruction are cheap, and are
+ * made each time.
  *
  * Each function here also serves the compilers, with a NULL thread: it then gives up where it would
  * load a class or throw. */
@@ -96,7 +97,7 @@ static bool may_need_constraints(const Class *dormant, const Class *holder) {
          !(holder->loader == dormant->loader && loader_is_built_in(holder->loader));
 }
 
-/* The name on which the loaders of the caller and the holder differ, if any. */
+/* Imposes the loader constraints. Returns the class name on which the loaders differ, if any. */
 static const Symbol *constrain(const MemberQuery *query, const Class *holder) {
   const Class *caller = query->caller;
   if (!caller || !query->checks_loaders || caller->flags & CLASS_MAGIC_ACCESSOR) return NULL;

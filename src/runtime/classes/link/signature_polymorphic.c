@@ -1,8 +1,6 @@
 /* The names of the signature-polymorphic methods. */
 #include "runtime/classes/link/signature_polymorphic.h"
 
-#include <string.h>
-
 #include "runtime/known/known.h"
 
 static const char *const primitive_names[] = {

@@ -1,3 +1,4 @@
+/* Answering the verifier's queries, by loading classes or from a transcript. */
 #include "runtime/classes/link/verification.h"
 
 #include "base/memory/arena.h"
@@ -8,8 +9,6 @@
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
 #include "runtime/metadata/members.h"
-
-#include <string.h>
 
 typedef struct Exchange {
   HierarchyQuery query;
@@ -79,8 +78,8 @@ typedef struct Transcriber {
   LIST(Exchange) exchanges;
 } Transcriber;
 
-/* The class has passed once, so whatever had to be assignable was. The rest is about its own
- * superclasses. A wrong guess only costs verifying it again. */
+/* Answers without loading. The class has passed once, so whatever had to be assignable was. The
+ * rest is about its own superclasses. A wrong guess only costs verifying it again. */
 static QueryAnswer guess(const Class *class, const HierarchyQuery *query) {
   if (query->kind == QUERY_ACCEPTS) return ANSWER_YES;
   const Class *owner = superclass_named(class, query->class_name);

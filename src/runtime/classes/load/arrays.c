@@ -1,3 +1,4 @@
+/* Making the classes of arrays and primitives. */
 #include "runtime/classes/load/arrays.h"
 
 #include "runtime/class_loading.h"
@@ -6,9 +7,6 @@
 #include "runtime/classes/load/mirror.h"
 #include "runtime/exception.h"
 #include "runtime/metadata/subtypes.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum { ARRAY_INTERFACE_COUNT = 2 };
 PERSISTENT static Class **array_interfaces; /* in metadata, as classes point to it */
@@ -88,7 +86,7 @@ static bool make_supertype_arrays(Thread *thread, const Class *component) {
   return true;
 }
 
-/* Of threads that race to make it, the first to finish wins. */
+/* Of the threads that race to make an array class, the first to finish wins. */
 static NOINLINE Class *make_array_class(Thread *thread, Class *component) {
   if (component->type == TYPE_VOID || strspn(component->name->text, "[") == MAX_DIMENSIONS) {
     throw_new(thread, KNOWN_IllegalArgumentException);

@@ -1,8 +1,4 @@
-/* The boot loader has no Java code. The platform and application loaders have, but for a package of
- * one of the JDK's modules its effect is known: the class comes from the image, and is defined by
- * that module's loader with that module's protection domain. The VM does that itself, which saves
- * starting Java's reader of the image, and copying and verifying the JDK's own classes. The class
- * path is treated likewise, wherever application_path.h can tell what Java code would find. */
+/* Where each built-in loader's classes come from. */
 #include "runtime/classes/load/built_in.h"
 
 #include "runtime/classes/find/application_path.h"
@@ -16,8 +12,6 @@
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/metadata/names.h"
-
-#include <stdlib.h>
 
 bool has_security_manager(void) {
   const Class *system = known_class_now(KNOWN_System);
@@ -34,27 +28,22 @@ Loader *built_in_owner(Loader *loader, const Symbol *name) {
   return NULL;
 }
 
-static ClassSource own_source(const Symbol *name, const uint8_t *bytes, size_t length,
-                              const char *place, Origin *origin) {
-  return (ClassSource){name->text, bytes, length, NULL, place, origin};
-}
-
 static Class *define_from_path(Thread *thread, const Symbol *module, const Symbol *name,
-                               const char **origin) {
+                               const char **place) {
   PathClass found = boot_path_find(thread, module, name);
   if (!found.file.bytes) return NULL;
-  *origin = found.path;
-  ClassSource source = own_source(name, found.file.bytes, found.file.length, found.path, NULL);
+  *place = found.path;
+  ClassSource source = {name->text, found.file.bytes, found.file.length, .place = found.path};
   Class *class = define_found_class(thread, loader_boot(), source, BYTES_BORROWED);
   free(found.file.bytes);
   return class;
 }
 
 static Class *define_from_image(Thread *thread, const Module *module, const Symbol *name,
-                                const char *origin) {
+                                const char *place) {
   ImageClass found = image_find(module->name, name);
   if (!found.bytes) return NULL;
-  ClassSource source = own_source(name, found.bytes, found.length, origin, module->origin);
+  ClassSource source = {name->text, found.bytes, found.length, NULL, place, module->origin};
   if (!found.is_compressed)
     return define_found_class(thread, module->loader, source, BYTES_IN_IMAGE);
   uint8_t *bytes = image_expand(module->name, name, &source.length);
@@ -71,12 +60,12 @@ static Class *define_boot_class(Thread *thread, Loader *boot, const Symbol *name
     const Package *package = package_find(boot, name);
     module = package ? package->module : &boot->unnamed;
   }
-  const char *origin = module->location ? module->location->text : "jrt:/java.base";
-  Class *class = define_from_path(thread, module->name, name, &origin);
+  const char *place = module->location ? module->location->text : "jrt:/java.base";
+  Class *class = define_from_path(thread, module->name, name, &place);
   if (!class && module->name && !exception_pending(thread))
-    class = define_from_image(thread, module, name, origin);
+    class = define_from_image(thread, module, name, place);
   if (class && !LOAD_ACQUIRE(&class->package->location))
-    STORE_RELEASE(&class->package->location, symbol_from_text(origin));
+    STORE_RELEASE(&class->package->location, symbol_from_text(place));
   return class;
 }
 
@@ -98,7 +87,8 @@ static Class *define_module_class(Thread *thread, Module *module, const Symbol *
   return define_from_image(thread, module, name, module->location->text);
 }
 
-/* Its parents are asked first, and can have a class that a program has put there. */
+/* Whether the loader would search the class path for the name. Its parents are asked first, and can
+ * have a class that a program has put there. */
 static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
   if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
       has_security_manager() || built_in_owner(loader, name))
@@ -121,7 +111,7 @@ static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbo
   Class *class = NULL;
   if (bytes && origin_check_package(thread, found.origin, package_for(loader, name), name)) {
     char *url = loader_settings.verbose ? checked_format("file:%s", found.path) : NULL;
-    ClassSource source = own_source(name, bytes, file.length, url, found.origin);
+    ClassSource source = {name->text, bytes, file.length, NULL, url, found.origin};
     class = define_found_class(thread, loader, source, BYTES_BORROWED);
     free(url);
   }

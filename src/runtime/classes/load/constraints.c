@@ -1,11 +1,11 @@
-/* A loader that is constrained for a name has an entry in its own arena, so nothing is shared and
+/* Keeping the constraints.
+ *
+ * A loader that is constrained for a name has an entry in its own arena, so nothing is shared and
  * nothing outlives it. Entries that must agree form a ring while none of their loaders has the
  * class. When one gets it, each entry remembers the class and the ring falls apart. */
 #include "runtime/classes/load/constraints.h"
 
 #include "runtime/metadata/names.h"
-
-#include <string.h>
 
 typedef struct Constraint {
   Loader *loader;

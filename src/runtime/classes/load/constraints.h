@@ -1,4 +1,7 @@
-/* Loader constraints (JVMS 5.3.4). */
+/* Loader constraints (JVMS 5.3.4). When a class uses or overrides a member of another loader's
+ * class, both loaders must mean the same by each class name in the descriptor, even one that
+ * neither has loaded yet. The constraints are guarded by loading_lock. Nothing here loads or
+ * throws. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"

@@ -1,6 +1,6 @@
-/* A class is built in private, with no lock held, and then published in one step under
- * loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a race
- * leaves a class in the loader's arena that nothing refers to. */
+/* Defining classes. A class is built in private, with no lock held, and then published in one step
+ * under loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a
+ * race leaves a class in the loader's arena that nothing refers to. */
 #include "runtime/classes/load/define.h"
 #include "base/stats.h"
 #include "runtime/classes/layout/fields.h"
@@ -23,9 +23,6 @@
 #include "runtime/threads/monitor.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* The metadata of a class, for each byte of its file; an estimate from above. */
 enum { METADATA_PER_BYTE = 3 };
@@ -48,7 +45,8 @@ typedef struct Definition {
   bool is_dry_run;             /* the class is going to be thrown away */
 } Definition;
 
-/* What the boot loader gets from Java code is what the JDK has generated, or an agent has added. */
+/* Whether the class goes unverified. What the boot loader gets from Java code is what the JDK has
+ * generated, or an agent has added. */
 static bool is_trusted(const Definition *definition) {
   if (definition->hidden && definition->hidden->is_trusted) return true;
   if (loader_settings.verify == VERIFY_ALL) return false;
@@ -142,7 +140,7 @@ static const Dormant *find_dormant(const Definition *definition) {
   return dormant_find(kind_of(definition), source.name, source.bytes, source.length);
 }
 
-/* The draft has its links. `dormant` may be NULL. */
+/* Parses the class, unless `dormant` lends its file, and fills in the name, loader and package. */
 static bool start_draft(Thread *thread, const Definition *definition, const Dormant *dormant,
                         Class *draft) {
   if (dormant) dormant_lend(dormant, draft);
@@ -188,7 +186,7 @@ static Class *complete(Thread *thread, const Definition *definition, Class *draf
   return NULL;
 }
 
-/* The class, known to nobody. Unless it was dormant, it has no mirror yet. */
+/* Returns the class, not yet published. Unless it was dormant, it has no mirror yet. */
 static Class *build(Thread *thread, const Definition *definition) {
   ClassLinks links = {0};
   Class draft = {.links = &links};
@@ -248,8 +246,8 @@ void define_late_mirror(Thread *thread, Class *class) {
 }
 
 /* A definition that fails leaves its metadata in the loader's arena, and a program may try it again
- * without end. So a loader that has lost much that way gets each class tried out in a spare arena.
- */
+ * without end. So once a loader has lost MAX_REFUSED_BYTES that way, each of its classes is first
+ * built in a spare arena. */
 static bool dry_run(Thread *thread, Definition definition) {
   Loader *loader = definition.loader;
   if (loader->refused_bytes < MAX_REFUSED_BYTES) return true;

@@ -14,21 +14,21 @@ typedef struct ClassSource {
   Origin *origin;    /* takes the place of the domain if the VM found it for a Java loader */
 } ClassSource;
 
-/* Copies the bytes. */
+/* As ClassLoader.defineClass. The bytes are copied. */
 Class *loader_define(Thread *thread, Loader *loader, ClassSource source);
 
 typedef struct HiddenOptions {
   Class *nest_host;   /* NULL for a nest of its own */
   Object *class_data; /* may be NULL */
   bool is_strong;     /* it lives as long as its loader */
-  bool is_privileged; /* its annotations speak to the VM */
-  /* The VM wrote it for a call site. It is neither checked nor verified, and its first method
+  bool is_privileged; /* the VM heeds its annotations */
+  /* The VM generated it for a call site. It is neither checked nor verified, and its first method
    * stands for a lambda form. */
   bool is_trusted;
   uint64_t suffix; /* of its name; 0 for the next number */
 } HiddenOptions;
 
-/* The caller must get hold of the mirror before anything can collect. */
+/* As Lookup.defineHiddenClass. The caller must get hold of the mirror before anything collects. */
 Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
                             HiddenOptions hidden);
 
@@ -36,7 +36,7 @@ Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
 typedef enum Storage {
   BYTES_BORROWED, /* they have to be copied */
   BYTES_OF_JDK,   /* likewise, but they are the JDK's own, and need no checks */
-  BYTES_IN_IMAGE, /* and they stay where they are */
+  BYTES_IN_IMAGE, /* the JDK's own, and they stay where they are */
 } Storage;
 
 /* For a class that the VM has found by itself. Threads may race for it, and all get the winner. */

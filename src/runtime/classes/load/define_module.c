@@ -11,21 +11,15 @@
 
 #include "runtime/classes/load/define_module.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static Symbol *symbol_or_null(const Object *string) {
   return string ? string_to_symbol(string) : NULL;
 }
 
-/* NULL if it is null or too long to be a name. */
+/* Returns the name with slashes, or NULL if the string is null or too long to be a name. */
 static Symbol *package_symbol(const Object *dotted_name) {
   if (!dotted_name) return NULL;
-  char *text = string_to_text(dotted_name);
-  size_t length = 0;
-  for (; text[length]; length++)
-    if (text[length] == '.') text[length] = '/';
-  Symbol *name = length <= SYMBOL_MAX_LENGTH ? symbol_intern(text, length) : NULL;
+  char *text = string_to_internal_name(dotted_name);
+  Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_from_text(text) : NULL;
   free(text);
   return name;
 }
@@ -101,18 +95,13 @@ static bool read_package_names(Thread *thread, const Module *module, const Objec
                                PackageNames names) {
   for (int32_t i = 0; i < names.count; i++) {
     Symbol *name = names.items[i] = package_symbol(array_get(strings, i));
-    if (!name) {
-      throw_format(thread, KNOWN_IllegalArgumentException, "Bad package name");
-      return false;
-    }
+    if (!name) return fail_with(thread, KNOWN_IllegalArgumentException, "Bad package name");
     if (module->loader->kind > LOADER_PLATFORM &&
-        (name == SYMBOL("java") || name_is_reserved(name->text))) {
-      throw_format(thread, KNOWN_IllegalArgumentException,
-                   "Class loader (instance of): %s tried to define prohibited package name: %s",
-                   class_java_name(object_class(loader_object(module->loader))).text,
-                   name_with_dots(name).text);
-      return false;
-    }
+        (name == SYMBOL("java") || name_is_reserved(name->text)))
+      return fail_with(thread, KNOWN_IllegalArgumentException,
+                       "Class loader (instance of): %s tried to define prohibited package name: %s",
+                       class_java_name(object_class(loader_object(module->loader))).text,
+                       name_with_dots(name).text);
   }
   return true;
 }

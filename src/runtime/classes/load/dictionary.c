@@ -1,3 +1,4 @@
+/* Publishing classes, and the errors for duplicates and broken loader constraints. */
 #include "runtime/classes/load/dictionary.h"
 
 #include "runtime/classes/layout/hierarchy.h"

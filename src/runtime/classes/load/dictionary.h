@@ -1,4 +1,6 @@
-/* Each loader's table of the classes that it has defined or initiated. */
+/* A loader's dictionary: the classes that it has defined or initiated (JVMS 5.3), by name. Adding a
+ * class to its own loader's dictionary publishes it. An entry never changes, keeps its class alive
+ * as long as the loader, and is read without a lock. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"

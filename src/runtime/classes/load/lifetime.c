@@ -1,7 +1,9 @@
-/* The collector knows nothing of metadata, so every dependency between classes is a reference in
+/* Keeping classes alive, and unloading them.
+ *
+ * The collector knows nothing of metadata, so every dependency between classes is a reference in
  * the heap:
  *
- *   instance --keep_alive--> mirror --classLoader--> ClassLoader <--> root --> constants
+ *   instance --Shape.keep_alive--> mirror --classLoader--> ClassLoader <--> root --> constants
  *
  * A loader's constants hold the mirror of every class that it has defined or initiated, its
  * modules, and its classes' resolved constants. As all resolution goes through the loader, that
@@ -22,7 +24,6 @@
 #include "runtime/execution.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 enum { FIRST_CONSTANTS = 4, MOST_CONSTANTS = 1020 };
 
@@ -61,7 +62,8 @@ Object *fixed_array_new(Thread *thread, int32_t length) {
   return array;
 }
 
-/* `spare`, if there is one, becomes the newest array when that is full. Element 0 links them. */
+/* Returns a free slot in the newest array of constants. If that is full, `spare` takes its place,
+ * or the result is NULL if there is no spare. Element 0 of each array links to the one before. */
 static Ref *take_slot(Lifetime *lifetime, Object *spare, int32_t *full_length) {
   mutex_lock(&loading_lock);
   *full_length = lifetime->constants ? array_length(lifetime->constants) : 0;
@@ -176,7 +178,7 @@ static void detach(Lifetime *lifetime) {
   execution_unload(lifetime);
 }
 
-/* The dying point at one another, so all are detached before any is freed. */
+/* Dying lifetimes point at one another, so all are detached before any is freed. */
 static void unload(Lifetime *dying) {
   for (Lifetime *lifetime = dying; lifetime; lifetime = lifetime->next) detach(lifetime);
   for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
@@ -184,7 +186,7 @@ static void unload(Lifetime *dying) {
     constraints_sweep(lifetime->loader);
     packages_sweep(lifetime->loader);
   }
-  /* A profile describes the classes that are gone too. */
+  /* A counting run frees nothing, as its profile describes the unloaded classes too. */
   while (dying && !options.count) {
     Lifetime *next = dying->next;
     lifetime_discard(dying);

@@ -1,3 +1,4 @@
+/* Making Loaders, calling their Java code, and loading classes and array classes by name. */
 #include "runtime/classes/load/loader.h"
 
 #include "runtime/classes/find/boot_path.h"
@@ -13,9 +14,6 @@
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitor.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* ---- Loaders ---- */
 
@@ -157,7 +155,7 @@ static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
   return class;
 }
 
-/* NULL with nothing pending if it takes Java code to tell. */
+/* Returns NULL with nothing pending if only Java code can tell where the class is. */
 static Class *load_without_java(Thread *thread, Loader *loader, Symbol *name) {
   if (!loader_is_built_in(loader)) return NULL;
   Loader *owner = loader == loader_boot() ? loader : built_in_owner(loader, name);
@@ -248,8 +246,8 @@ Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name, bool is_abo
 }
 
 static COLD void report_missing(Thread *thread, const Symbol *name) {
-  const Class *not_found = known_class_now(KNOWN_ClassNotFoundException);
-  if (exception_pending(thread) && !(not_found && object_is_instance(thread->exception, not_found)))
+  if (exception_pending(thread) &&
+      !known_is_instance(thread->exception, KNOWN_ClassNotFoundException))
     return;
   Object *cause = exception_take(thread);
   Class *error = known_class(thread, KNOWN_NoClassDefFoundError);

@@ -1,3 +1,4 @@
+/* Making mirrors and filling in their fields. */
 #include "runtime/classes/load/mirror.h"
 
 #include "runtime/classes/layout/fields.h"
@@ -39,11 +40,8 @@ void mirror_set_module(const Class *class) {
 }
 
 static Value constant_value(Thread *thread, const ClassFile *file, uint32_t index, Type type) {
-  if (type == TYPE_REFERENCE) {
-    uint32_t length;
-    const char *text = pool_utf8_bytes(file, pool_first(file, index), &length);
-    return object_value(string_intern_utf(thread, text, length));
-  }
+  if (type == TYPE_REFERENCE)
+    return object_value(string_from_pool(thread, file, pool_first(file, index)));
   /* A float or a double has the same bits as the integer that overlays it. */
   if (type_slots(type) == 2) return long_value((int64_t)pool_bits64(file, index));
   return int_value((int32_t)pool_bits32(file, index));

@@ -1,10 +1,11 @@
-/* Mirrors: the java.lang.Class of each class, whose tail holds the static fields. */
+/* Mirrors: the java.lang.Class object of each class. A mirror never moves, and its tail holds the
+ * class's static fields, so compiled code reaches those at constant addresses. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
 
-/* Or takes over the one that the class had while it was dormant. Nothing keeps the mirror alive
- * yet, and its module is unset. `domain` may be NULL. */
+/* Makes the mirror, or takes over the one that the class had while it was dormant. Nothing keeps it
+ * alive yet, and its module is unset. `domain` may be NULL. */
 bool mirror_create(Thread *thread, Class *class, Object *domain);
 /* Sets the mirror's module, and those of its array classes. The caller holds loading_lock, which
  * orders this with the definition of java.base. */

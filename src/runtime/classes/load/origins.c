@@ -1,3 +1,4 @@
+/* Making an Origin's Java objects, by the calls that its loader's own code would have made. */
 #include "runtime/classes/load/origins.h"
 
 #include "runtime/classes/load/lifetime.h"
@@ -62,15 +63,14 @@ Object *class_domain(Thread *thread, const Class *class) {
 
 /* ---- Packages ---- */
 
-/* NULL with nothing pending if there is none, or it is malformed. */
+/* Returns the Manifest; NULL with nothing pending if there is none, or it is malformed. */
 static Object *manifest_of(Thread *thread, Origin *origin) {
   if (kept(&origin->parsed_manifest) || !origin->manifest.start)
     return kept(&origin->parsed_manifest);
   Object *bytes = array_from_bytes(thread, origin->manifest.start, origin->manifest.size_bytes);
   Object *stream = bytes ? known_construct(thread, KNOWN_ByteArrayInputStream_new, bytes) : NULL;
   Object *manifest = stream ? known_construct(thread, KNOWN_Manifest_new, stream) : NULL;
-  if (!manifest && !object_is_instance(thread->exception, known_class_now(KNOWN_Error)))
-    exception_take(thread);
+  if (!manifest && !known_is_instance(thread->exception, KNOWN_Error)) exception_take(thread);
   return keep(thread, &origin->parsed_manifest, manifest);
 }
 
@@ -97,7 +97,7 @@ static bool define_java_package(Thread *thread, Origin *origin, Package *package
   return true;
 }
 
-/* A package's seal and signers never change, so a place that has passed once always will. */
+/* A package's seal and signers never change, so an origin that has passed once always will. */
 bool origin_check_package(Thread *thread, Origin *origin, Package *package,
                           const Symbol *class_name) {
   if (LOAD_ACQUIRE(&package->checked_origin) == origin) return true;

@@ -1,3 +1,4 @@
+/* Loading and checking supertypes, with the stock JVM's messages. */
 #include "runtime/classes/load/supertypes.h"
 
 #include "runtime/classes/load/loader.h"

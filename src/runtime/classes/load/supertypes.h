@@ -1,9 +1,11 @@
-/* A new class's direct supertypes (JVMS 5.3.5, steps 3 and 4). */
+/* The direct supertypes of a class that is being defined (JVMS 5.3.5, steps 3 and 4). The class is
+ * still a draft, which only the defining thread sees. Loading its supertypes can run Java code. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
 
-/* Loads them into the draft, checks that it may have them, and sets what it inherits from them. */
+/* Loads the supertypes into the draft, checks that it may have them, and calls
+ * supertypes_inherit. */
 bool supertypes_load(Thread *thread, Class *draft);
-/* Only the last, for a draft that has been given its supertypes. */
+/* Sets the flags and the depth that a draft inherits from the supertypes that it has been given. */
 void supertypes_inherit(Class *draft);

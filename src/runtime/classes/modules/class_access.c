@@ -47,7 +47,7 @@ bool access_check_class(Thread *thread, const Class *from, const Class *class) {
 
 bool class_attribute_lists(const Class *owner, const char *attribute, const Class *class) {
   const ClassFile *file = owner->file;
-  const uint8_t *list = classfile_attribute(file, file->attributes, attribute).bytes;
+  const uint8_t *list = class_attribute(owner, attribute).bytes;
   for (size_t i = 1; list && i <= read_u16(list); i++)
     if (pool_utf8_is(file, pool_first(file, read_u16(list + 2 * i)), class->name->text))
       return true;

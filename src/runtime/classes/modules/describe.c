@@ -1,8 +1,6 @@
 /* Words for loaders and modules in messages. */
 #include "runtime/classes/modules/describe.h"
 
-#include <stdlib.h>
-
 #include "runtime/classes/modules/packages.h"
 #include "runtime/known/known.h"
 #include "runtime/objects/strings.h"

@@ -1,11 +1,10 @@
+/* Each loader's table of packages, and the queries of the module graph. */
 #include "runtime/classes/modules/packages.h"
 
 #include "base/memory/arena.h"
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
-
-#include <string.h>
 
 PERSISTENT static Module *java_base;
 

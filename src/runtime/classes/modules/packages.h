@@ -1,4 +1,5 @@
-/* Run-time packages, and the modules that they belong to. */
+/* Run-time packages (JVMS 5.3), and what the module graph says of them: which module has a package,
+ * reads another module, or exports to it. Queries take no lock. Names have slashes. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
@@ -19,16 +20,16 @@ bool package_is_exported(const Package *package, const Module *to);
 const Symbol *package_name_of(const Symbol *class_name);
 /* The package that a class of this name would be in, or NULL if `loader` has no such package. */
 Package *package_find(const Loader *loader, const Symbol *class_name);
-/* The same, but a new package joins the unnamed module. */
+/* The same, but a missing package is made, in the loader's unnamed module. */
 Package *package_for(Loader *loader, const Symbol *class_name);
 /* Finds or makes the package called `name`. The caller holds loading_lock. */
 Package *package_add(Module *module, Symbol *name);
-/* Puts `module` into a set of `owner`'s, which does not keep it alive. */
+/* Puts `module` into a set of readers or exports in `owner`. That does not keep it alive. */
 void packages_add_weak(Loader *owner, Map *set, const Module *module);
-/* Forgets the dying modules that those of `loader` read or export to. The world is stopped. */
+/* Takes the dying modules out of the sets of `loader`. The world is stopped. */
 void packages_sweep(Loader *loader);
 
 /* Where the boot loader found a package's classes, or NULL if it has loaded none. */
 const Symbol *boot_package_location(const Symbol *package_name);
-/* The names of all such packages, as a String[]. */
+/* The names of all packages that have such a location, as a String[]. */
 Object *boot_package_names(Thread *thread);
