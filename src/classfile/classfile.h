@@ -129,7 +129,7 @@ static inline uint16_t classfile_interface(const ClassFile *file, uint32_t index
 
 Attribute classfile_attribute(const ClassFile *file, Attributes attributes, const char *name);
 
-/* For attributes that may occur more than once. */
+/* Iterates over a list of attributes, for those that may occur more than once. */
 typedef struct AttributeCursor {
   const uint8_t *at;
   uint32_t left;
@@ -203,7 +203,8 @@ static inline Symbol *pool_class_name(const ClassFile *file, uint32_t index) {
   return pool_utf8(file, read_u16(pool_body(file, index)));
 }
 
-/* Of a Fieldref, Methodref, InterfaceMethodref, Dynamic or InvokeDynamic. */
+/* The name and descriptor of a Fieldref, Methodref, InterfaceMethodref, Dynamic or
+ * InvokeDynamic. */
 static inline Symbol *pool_member_name(const ClassFile *file, uint32_t index) {
   return pool_utf8(file, read_u16(pool_body(file, read_u16(pool_body(file, index) + 2))));
 }
@@ -290,7 +291,7 @@ typedef struct Handler {
   uint16_t start, end, target, catch_type;
 } Handler;
 
-/* False for an abstract or native method. */
+/* Finds a method's Code attribute. Returns false for an abstract or native method. */
 bool classfile_bytecode(const ClassFile *file, Member method, Bytecode *out);
 
 static inline Handler bytecode_handler(const Bytecode *code, uint32_t index) {

@@ -21,7 +21,7 @@ typedef enum Type {
 /* The type whose descriptor starts with `letter`. */
 Type type_from_letter(char letter);
 char type_letter(Type type);
-/* As Java spells it: "int". */
+/* The type's name in Java, such as "int". */
 const char *type_name(Type type);
 
 /* Local variable or operand stack slots. */

@@ -42,7 +42,7 @@ typedef struct Format {
   KeyList keys;     /* for finding duplicates */
   uint32_t bootstrap_count;
 
-  /* Of the field or method being checked. */
+  /* These describe the field or method being checked. */
   uint16_t access, descriptor;
   uint32_t argument_slots, code_length, max_locals;
   KeyList variables, typed_variables;
@@ -50,7 +50,7 @@ typedef struct Format {
 
 /* Appends " in class file NAME" to the message. */
 bool format_fail(Format *format, const char *message, ...) PRINTF_LIKE(2, 3);
-/* Of a Utf8 entry that names a field or variable, and the one that gives its type. */
+/* Checks the Utf8 entries that give a field's or a variable's name and type. */
 bool format_check_variable(Format *format, uint32_t name, uint32_t descriptor);
 bool format_check_class_access(Format *format, uint32_t access);
 /* Sorts the keys. Returns one that occurs twice, or NULL. */

@@ -72,7 +72,7 @@ static bool take(Format *format, Body *body, PoolTag tag, uint32_t *index) {
   return pool_tag(format->file, *index) == tag || bad_index(format, body, *index);
 }
 
-/* The same where 0 may stand for none. */
+/* Like take, where an index of 0 stands for none. */
 static bool take_optional(Format *format, Body *body, PoolTag tag, uint32_t *index) {
   *index = reader_u16(&body->in);
   return (!*index && !body->in.overran) || pool_tag(format->file, *index) == tag ||

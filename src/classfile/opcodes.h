@@ -299,7 +299,7 @@ static inline int32_t instruction_increment(const uint8_t *code, uint32_t bci) {
   return code[bci] == OP_wide ? read_s16(code + bci + 4) : (int8_t)code[bci + 2];
 }
 
-/* Of an if, goto or jsr. In bad code the sum wraps to something past the method's end. */
+/* The target of an if, goto or jsr. In bad code the sum wraps to past the method's end. */
 static inline uint32_t branch_target(const uint8_t *code, uint32_t bci) {
   bool is_wide = code[bci] >= OP_goto_w;
   return bci + (is_wide ? read_u32(code + bci + 1) : (uint32_t)read_s16(code + bci + 1));

@@ -5,5 +5,5 @@ void cache_show(void);
 void cache_clear(void);
 /* Returns when no snapshot is being written, or waiting to be. */
 void cache_wait(void);
-/* What a VM starts as it ends: see jdk/cache/writer.c. Returns the exit status. */
+/* `tally cache --writer`, the process that writes a snapshot. Returns its exit status. */
 int cache_run_writer(void);

@@ -4,7 +4,7 @@
 
 #include "heap/heap.h"
 
-/* Both are set only during a collection, and only in blocks that it empties. */
+/* These header bits are set only during a collection, and only in blocks that it empties. */
 enum {
   FLAG_FORWARDED = 0x4, /* the header's shape field holds a Ref to the copy */
   FLAG_STAYS = 0x8,     /* live, but pinned or without room for a copy */

@@ -6,7 +6,7 @@
 
 typedef enum { COMMAND_REPORT, COMMAND_DIFF, COMMAND_COUNT } Command;
 
-/* What was not given is NULL or negative. */
+/* The parsed command line. An option that was not given is NULL or negative. */
 typedef struct {
   Command command;
   char **profiles; /* one for a report, two for a diff */

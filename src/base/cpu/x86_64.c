@@ -36,7 +36,7 @@ void cpu_fence_after_atomic(void) {}
 /* Instruction fetch is coherent with stores. */
 void cpu_flush_code(UNUSED void *start, UNUSED size_t size_bytes) {}
 
-/* From what the C library has already found out, as cpuid is slow under a hypervisor. */
+/* Uses what the C library has already found out, as cpuid is slow under a hypervisor. */
 uint64_t cpu_features(void) {
   const struct cpuid_feature *basic = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1);
   const struct cpuid_feature *extended = __x86_get_cpuid_feature_leaf(CPUID_INDEX_7);

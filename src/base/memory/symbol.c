@@ -192,7 +192,7 @@ void symbol_release(Symbol *symbol) {
   if (symbol->reference_count > 1) {
     STORE_RELEASE(&symbol->reference_count, symbol->reference_count - 1);
   } else if (symbol->reference_count == 1) {
-    /* It keeps that count, so that no lookup without the lock trusts it. */
+    /* The freed symbol keeps its count of 1, so that no lookup without the lock trusts it. */
     remove_entry(symbols.table, symbol);
     symbols.count--;
     MetaRef *freed = &symbols.freed[symbol_bytes(symbol->length) / _Alignof(Symbol)];

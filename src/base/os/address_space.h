@@ -19,7 +19,7 @@
 #define PREFERRED_CARD_BIAS ((intptr_t)0x50000000)
 #define PREFERRED_CODE_BASE ((uintptr_t)0x60000000)
 #define PREFERRED_HEAP_BASE ((uintptr_t)0x70000000)
-/* Of the JDK's lib/modules, which boot classes point into. */
+/* Where the JDK's lib/modules is mapped, which boot classes point into. */
 #define PREFERRED_IMAGE_BASE HEAP_LIMIT
 
 enum { CARD_SHIFT = 9 };

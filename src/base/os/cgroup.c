@@ -138,7 +138,7 @@ static bool find_group(Group *group, const char *root, const char *controller) {
          find_line(root, "proc/self/mountinfo", try_mount, group);
 }
 
-/* False at the mount point. */
+/* Moves `folder` up to the parent group. Returns false at the mount point. */
 static bool go_to_parent(Group *group) {
   char *slash = strrchr(group->folder + group->mount_length, '/');
   if (slash) *slash = '\0';

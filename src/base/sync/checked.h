@@ -19,7 +19,7 @@ void checked_not_safe(void);
 /* Asserts that the caller is allowed to wait here for another thread's collection, even if none is
  * due. */
 void checked_may_stop(void);
-/* The same, and it may start a collection itself. */
+/* Asserts that the caller is allowed to start a collection here, as an allocation may. */
 void checked_may_collect(void);
 
 /* Promises that neither happens until the end of the enclosing block. */

@@ -103,7 +103,7 @@ static void write_local(const Writer *w, uint32_t bci, const Origins *at_use) {
 
 /* ---- Expressions ---- */
 
-/* Of the slot `depth` below the top of the stack before `bci`. */
+/* The bci that pushed the slot `depth` below the top of the stack, as it is before `bci`. */
 static uint32_t origin_of(const Writer *w, uint32_t bci, uint32_t depth) {
   const Origins *state = w->states[bci];
   return state && depth < state->depth ? state->bcis[state->depth - 1 - depth] : ORIGIN_UNKNOWN;

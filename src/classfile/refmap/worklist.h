@@ -28,7 +28,7 @@ static inline bool worklist_is_wide(const Bytecode *code) {
 Worklist worklist_new(Arena *arena, const Flow *flow, uint32_t node_count);
 void worklist_add(Worklist *list, uint32_t node);
 bool worklist_is_past_limit(const Worklist *list);
-/* False once the list is empty, or the limit is passed. */
+/* Takes the next node. Returns false once the list is empty, or the limit is passed. */
 bool worklist_take(Worklist *list, uint32_t *node);
 /* Returns false and fills `error` if the analysis has passed the limit. */
 bool worklist_check(const Worklist *list, const Bytecode *code, ClassFileError *error);

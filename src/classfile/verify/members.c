@@ -77,7 +77,7 @@ static bool check_extra_operands(Verifier *v, Opcode opcode, const Descriptor *d
   return extra[1] == 0 || verify_fail(v, "Fourth operand byte of invokeinterface must be zero");
 }
 
-/* For an invokespecial of anything but a constructor. */
+/* Checks the class named by an invokespecial of anything but a constructor. */
 static bool check_special_owner(Verifier *v, uint32_t index) {
   VType owner = owner_of(v, index);
   if (owner == v->this_type || is_direct_superclass(v, owner)) return true;

@@ -131,7 +131,7 @@ static void record(CollectionCause cause, const CollectionPlan *plan,
   peak_resident_kb.value = MAX(peak_resident_kb.value, space.resident_count * BLOCK_BYTES / KB);
 }
 
-/* In the form of the stock JVM's line, which tools parse. */
+/* Prints the line of -verbose:gc in the stock JVM's form, which tools parse. */
 static void print_pause(CollectionCause cause, bool is_full, size_t before_bytes, int64_t start_ns,
                         int64_t end_ns) {
   printf("[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",

@@ -27,7 +27,7 @@ static inline bool starts_test(const void *address) {
   return __atomic_load_n(starts_word(address), __ATOMIC_RELAXED) & starts_bit(address);
 }
 
-/* For a block that no other thread is marking or filling. */
+/* Sets a bit without atomics, in a block that no other thread is marking or filling. */
 static inline void starts_set(const void *address) { *starts_word(address) |= starts_bit(address); }
 
 /* Sets the bit atomically, and returns whether it was clear before. */
@@ -36,7 +36,7 @@ static inline bool starts_claim(const void *address) {
   return !(__atomic_fetch_or(starts_word(address), bit, __ATOMIC_RELAXED) & bit);
 }
 
-/* The same, while only one thread is collecting. */
+/* Like starts_claim, without atomics, for when only one thread is collecting. */
 static inline bool starts_claim_alone(const void *address) {
   uint32_t *word = starts_word(address), bits = *word;
   if (bits & starts_bit(address)) return false;

@@ -6,7 +6,7 @@
 
 enum { DECIMAL_PLACES = 6, WHOLE_DIGITS = 9, MICROPERCENT_IN_ONE = 100000000 };
 
-/* In integers, so that growth by exactly the limit passes whatever the limit is. */
+/* Parses to an integer, so that growth by exactly the limit passes whatever the limit is. */
 static bool parse_percentage(const char *text, uint64_t *micropercent) {
   size_t whole_digits = strspn(text, G_CSET_DIGITS);
   const char *decimals = text + whole_digits + (text[whole_digits] == '.');

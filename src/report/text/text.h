@@ -30,5 +30,5 @@ char *text_java_type(const char *name_or_array_descriptor);
 /* The index of `word` in `words`, or -1. */
 int text_find_word(const char *word, const char *const *words, int count);
 
-/* For sorting a GPtrArray of strings. */
+/* Compares two strings, for sorting a GPtrArray of them. */
 int text_compare_pointers(const void *left, const void *right);
