@@ -13,9 +13,7 @@
 #include "jit/policy/tiering.h"
 #include "runtime/objects/objects.h"
 
-#define METHOD (target.temps[0])
 #define CELL (target.temps[1])
-#define RECEIVER (target.arguments.regs[0])
 
 /* All stubs are assembled together. This is where each one's address goes afterwards. */
 typedef struct Export {
@@ -96,13 +94,8 @@ static void generate_runtime_call(Generator *g, RuntimeCall call) {
 }
 
 static void transfer_list(Masm *m, const RegList *list, Type type, Address first, bool is_load) {
-  for (uint32_t i = 0; i < list->count; i++, first.offset += WORD_BYTES) {
-    if (is_load) {
-      masm_move(m, type, list->regs[i], in_memory(first));
-    } else {
-      masm_store(m, type, first, in_reg(list->regs[i]));
-    }
-  }
+  for (uint32_t i = 0; i < list->count; i++, first.offset += WORD_BYTES)
+    emit_transfer(m, is_load, type, list->regs[i], first);
 }
 
 static void transfer_arguments(Masm *m, Address saved, bool is_load) {

@@ -76,15 +76,10 @@ bool trap_expects_fault(const Code *code, const Site *site, const void *pc, bool
 }
 
 static void transfer_registers(Masm *m, bool is_load) {
-  for (RegSet set = convention_free_regs(); set; set &= set - 1) {
-    Reg reg = reg_set_first(set);
-    Type type = reg_is_float(reg) ? TYPE_DOUBLE : TYPE_WORD;
+  FOR_EACH_REG(reg, convention_free_regs()) {
+    Type type = reg_is_float((Reg)reg) ? TYPE_DOUBLE : TYPE_WORD;
     Address slot = at(target.fp, (int64_t)(reg * sizeof(Value)) - (int64_t)sizeof(TrapRegisters));
-    if (is_load) {
-      masm_move(m, type, reg, in_memory(slot));
-    } else {
-      masm_store(m, type, slot, in_reg(reg));
-    }
+    emit_transfer(m, is_load, type, (Reg)reg, slot);
   }
 }
 

@@ -3,6 +3,7 @@
  * A call leaves its return address in lr, and masm_enter stores that beside the caller's fp. From
  * then until masm_leave, lr holds nothing. */
 #include "arch/aarch64/operands.h"
+#include "jit/asm/convention.h"
 
 /* `op` is b_if with a condition, or cbz or cbnz with a register. */
 static void branch(Masm *m, A64Op op, bool is_wide, uint32_t operand, Label to) {
@@ -131,14 +132,9 @@ void masm_return(Masm *m) { a64_emit(m, A64_ret, false, 0); }
 /* x19 to x28, and the lower halves of v8 to v15. */
 static void transfer_callee_saved(Masm *m, bool is_load) {
   Address slot = at(FP, 0);
-  for (RegSet set = (reg_bit(FP) - reg_bit(R(19))) | (reg_bit(V(16)) - reg_bit(V(8))); set;
-       set &= set - 1) {
+  FOR_EACH_REG(reg, REG_RANGE(R(19), R(28)) | REG_RANGE(V(8), V(15))) {
     slot.offset -= WORD_BYTES;
-    if (is_load) {
-      masm_move(m, TYPE_WORD, reg_set_first(set), in_memory(slot));
-    } else {
-      masm_store(m, TYPE_WORD, slot, in_reg(reg_set_first(set)));
-    }
+    emit_transfer(m, is_load, TYPE_WORD, (Reg)reg, slot);
   }
 }
 

@@ -16,14 +16,11 @@ static SparcCondition floating_condition(Comparison comparison, bool if_unordere
 /* Sets the condition codes, and returns the condition that then means `comparison`. */
 static SparcCondition compare(Masm *m, Comparison comparison, Type type, Operand left,
                               Operand right) {
-  static const Comparison mirrored[] = {
-      IF_EQUAL, IF_NOT_EQUAL,      IF_GREATER, IF_LESS_OR_EQUAL, IF_LESS, IF_GREATER_OR_EQUAL,
-      IF_ABOVE, IF_BELOW_OR_EQUAL, IF_BELOW,   IF_ABOVE_OR_EQUAL};
   bool is_mirrored = left.kind == OPERAND_CONSTANT;
   Reg first = sparc_register(m, type, is_mirrored ? right : left, LEFT);
   sparc_operand(m, SPARC_subcc, first, sparc_right_operand(m, type, is_mirrored ? left : right),
                 ZERO);
-  return condition_of(is_mirrored ? mirrored[comparison] : comparison, type);
+  return condition_of(is_mirrored ? comparison_mirror(comparison) : comparison, type);
 }
 
 void sparc_compare_floating(Masm *m, Type type, Reg left, Operand right) {

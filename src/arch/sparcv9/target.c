@@ -3,7 +3,6 @@
 
 #include <capstone/capstone.h>
 
-#define RANGE(first, last) (((RegSet)2 << (last)) - ((RegSet)1 << (first)))
 #define EVEN_REGS ((RegSet)0x5555555555555555)
 
 enum { C_GENERAL_COUNT = 6, C_FLOATING_COUNT = 16 };
@@ -17,11 +16,13 @@ const Target target = {
     .float_temp = F(28),
     .arguments = {8, {O(1), O(2), O(3), O(4), O(5), O(0), L(3), L(4)}},
     .float_arguments = {8, {F(0), F(2), F(4), F(6), F(8), F(10), F(12), F(14)}},
-    .operands = RANGE(O(0), O(5)) | RANGE(L(3), I(4)) | (RANGE(F(0), F(26)) & EVEN_REGS),
+    .operands =
+        REG_RANGE(O(0), O(5)) | REG_RANGE(L(3), I(4)) | (REG_RANGE(F(0), F(26)) & EVEN_REGS),
     .c_arguments = {O(0), O(1), O(2), O(3), O(4)},
+    .c_argument_count = 5,
     .c_result = O(0),
     .c_float_result = F(0),
-    .c_preserved = RANGE(L(1), I(4)),
+    .c_preserved = REG_RANGE(L(1), I(4)),
     .disassembler_arch = CS_ARCH_SPARC,
     .disassembler_mode = CS_MODE_V9 | CS_MODE_BIG_ENDIAN,
 };

@@ -161,7 +161,7 @@ void masm_negate(Masm *m, Type type, Reg to, Reg from) {
   }
 }
 
-static void compare_floating(Masm *m, Type type, Reg left, Operand right) {
+void x86_compare_floating(Masm *m, Type type, Reg left, Operand right) {
   x86_binary(m, type == TYPE_FLOAT ? X86_ucomiss : X86_ucomisd, 4, left,
              not_constant(m, type, right));
 }
@@ -175,7 +175,7 @@ static void truncate(Masm *m, Type to_type, Reg to, Type from_type, Reg from) {
   x86_binary(m, from_type == TYPE_FLOAT ? X86_cvttss2si : X86_cvttsd2si, size, to, in_reg(from));
   x86_immediate(m, X86_cmp_imm, size, in_reg(to), 1); /* overflows only from MIN_VALUE */
   x86_branch(m, CC_no, done);
-  compare_floating(m, from_type, from, constant(0));
+  x86_compare_floating(m, from_type, from, constant(0));
   x86_branch(m, CC_np, is_number);
   x86_move_immediate(m, to, 0);
   masm_bind(m, is_number);
@@ -225,7 +225,7 @@ void masm_compare(Masm *m, Type type, Reg to, Reg left, Operand right, int unord
   }
   /* A NaN sets the carry, as "below" does, and so comes out as -1. */
   Label done = masm_near_label(m);
-  compare_floating(m, type, left, right);
+  x86_compare_floating(m, type, left, right);
   if (unordered > 0) {
     x86_move_immediate(m, to, 1);
     x86_branch(m, CC_p, done);

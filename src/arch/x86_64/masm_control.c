@@ -1,11 +1,10 @@
 /* The macro assembler on x86-64: branches, calls and frames. */
 #include "arch/x86_64/operands.h"
+#include "jit/asm/convention.h"
 
 X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right) {
   static const X86Condition conditions[] = {CC_e,  CC_ne, CC_l,  CC_ge, CC_g,
                                             CC_le, CC_b,  CC_ae, CC_a,  CC_be};
-  static const X86Condition mirrored[] = {CC_e,  CC_ne, CC_g,  CC_le, CC_l,
-                                          CC_ge, CC_a,  CC_be, CC_b,  CC_ae};
   bool is_mirrored = left.kind == OPERAND_CONSTANT;
   if (is_mirrored) {
     Operand first = left;
@@ -26,7 +25,7 @@ X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left
   } else {
     x86_binary(m, X86_cmp_memory, size, right.reg, left);
   }
-  return (is_mirrored ? mirrored : conditions)[comparison];
+  return conditions[is_mirrored ? comparison_mirror(comparison) : comparison];
 }
 
 void masm_move_if(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Reg to,
@@ -95,21 +94,19 @@ void masm_return(Masm *m) {
   x86_keep_in_line(m, start);
 }
 
-static const Reg c_callee_saved[] = {RBX, R12, R13, R14, R15};
-
-static Address save_slot(size_t index) { return at(RBP, -WORD_BYTES * (int64_t)(index + 1)); }
+static void transfer_callee_saved(Masm *m, bool is_load) {
+  static const Reg saved[] = {RBX, R12, R13, R14, R15};
+  for (uint32_t i = 0; i < COUNT_OF(saved); i++)
+    emit_transfer(m, is_load, TYPE_WORD, saved[i], at(RBP, -WORD_BYTES * ((int64_t)i + 1)));
+}
 
 void masm_enter_from_c(Masm *m, uint32_t frame_bytes) {
   masm_enter(m, frame_bytes);
-  for (size_t i = 0; i < COUNT_OF(c_callee_saved); i++) {
-    masm_store(m, TYPE_WORD, save_slot(i), in_reg(c_callee_saved[i]));
-  }
+  transfer_callee_saved(m, false);
 }
 
 void masm_return_to_c(Masm *m) {
-  for (size_t i = 0; i < COUNT_OF(c_callee_saved); i++) {
-    masm_move(m, TYPE_WORD, c_callee_saved[i], in_memory(save_slot(i)));
-  }
+  transfer_callee_saved(m, true);
   masm_leave(m);
   masm_return(m);
 }

@@ -63,10 +63,6 @@ static void multiply_high(Masm *m, Reg to, Reg left, Operand right) {
   if (must_save(m, RAX, to)) x86_pop(m, RAX);
 }
 
-static void compare_floating(Masm *m, Type type, Reg left, Operand right) {
-  x86_binary(m, type == TYPE_FLOAT ? X86_ucomiss : X86_ucomisd, 4, left, right);
-}
-
 /* The instructions ignore the sign of zero, and pass a NaN on from only one side. */
 static void floating_extreme(Masm *m, bool is_min, Type type, Reg to, Reg left, Operand right) {
   static const X86Op instructions[2][2] = {{X86_maxss, X86_maxsd}, {X86_minss, X86_minsd}};
@@ -75,7 +71,7 @@ static void floating_extreme(Masm *m, bool is_min, Type type, Reg to, Reg left, 
   Label done = masm_near_label(m);
   right = in_scratch(m, type, right);
   masm_move(m, type, to, in_reg(left));
-  compare_floating(m, type, to, right);
+  x86_compare_floating(m, type, to, right);
   x86_branch(m, CC_ne, is_ordinary);
   x86_branch(m, CC_p, is_nan);
   x86_binary(m, is_min ? X86_orps : X86_andps, 4, to, right);
@@ -169,17 +165,17 @@ void masm_branch_floating(Masm *m, Comparison comparison, bool if_unordered, Typ
     bool is_less = comparison == IF_LESS || comparison == IF_LESS_OR_EQUAL;
     bool is_strict = comparison == IF_LESS || comparison == IF_GREATER;
     if (is_less == if_unordered) {
-      compare_floating(m, type, left, right);
+      x86_compare_floating(m, type, left, right);
     } else {
-      compare_floating(m, type,
-                       (right.kind == OPERAND_REG ? right : in_scratch(m, type, right)).reg,
-                       in_reg(left));
+      x86_compare_floating(m, type,
+                           (right.kind == OPERAND_REG ? right : in_scratch(m, type, right)).reg,
+                           in_reg(left));
     }
     x86_branch(m, if_unordered ? (is_strict ? CC_b : CC_be) : (is_strict ? CC_a : CC_ae), to);
     return;
   }
   Label not_taken = masm_near_label(m);
-  compare_floating(m, type, left, right);
+  x86_compare_floating(m, type, left, right);
   if (if_unordered != (comparison == IF_EQUAL)) x86_branch(m, CC_p, if_unordered ? to : not_taken);
   x86_branch(m, comparison == IF_EQUAL ? CC_e : CC_ne, to);
   masm_bind(m, not_taken);

@@ -49,3 +49,4 @@ void x86_shift_by_cl(Masm *m, X86Op op, Type type, Reg to, Reg left, Operand cou
 
 /* Sets the flags, and returns the condition that then means `comparison`. */
 X86Condition x86_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right);
+void x86_compare_floating(Masm *m, Type type, Reg left, Operand right);

@@ -17,31 +17,14 @@ const Target target = {
     .float_arguments = {8, {XMM(0), XMM(1), XMM(2), XMM(3), XMM(4), XMM(5), XMM(6), XMM(7)}},
     .operands = BIT(RSI) | BIT(RDX) | BIT(RCX) | BIT(R8) | BIT(R9) | BIT(RDI) | BIT(R12) |
                 BIT(R13) | (BIT(XMM(14)) - BIT(XMM(0))),
-    .c_arguments = {RDI, RSI, RDX, RCX, R8},
+    .c_arguments = {RDI, RSI, RDX, RCX, R8, R9},
+    .c_argument_count = 6,
     .c_result = RAX,
     .c_float_result = XMM(0),
     .c_preserved = BIT(RBX) | BIT(R12) | BIT(R13) | BIT(R14),
     .disassembler_arch = CS_ARCH_X86,
     .disassembler_mode = CS_MODE_64,
 };
-
-uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations) {
-  static const Reg general[] = {RDI, RSI, RDX, RCX, R8, R9};
-  uint32_t general_count = 0;
-  uint32_t float_count = 0;
-  uint32_t stack_bytes = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    if (type_is_floating(types[i]) && float_count < 8) {
-      locations[i] = in_reg((Reg)XMM(float_count++));
-    } else if (!type_is_floating(types[i]) && general_count < COUNT_OF(general)) {
-      locations[i] = in_reg(general[general_count++]);
-    } else {
-      locations[i] = in_memory(at(RSP, stack_bytes));
-      stack_bytes += WORD_BYTES;
-    }
-  }
-  return stack_bytes;
-}
 
 /* The kernel put the signal's own frame below the red zone, so the word under sp is free. */
 static bool is_compare_and_swap(const uint8_t *instruction) {

@@ -58,6 +58,11 @@ void masm_bind(Masm *m, Label label) {
   masm_end_block(m);
 }
 
+void masm_bind_cold(Masm *m, Label label) {
+  masm_begin_cold(m);
+  masm_bind(m, label);
+}
+
 void masm_bind_data(Masm *m, Label label) {
   m->labels.items[label.index] = (LabelState){masm_position(m), true};
 }

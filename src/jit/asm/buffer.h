@@ -91,6 +91,8 @@ static inline void masm_end_block(Masm *m) {
 Label masm_label(Masm *m);
 Label masm_near_label(Masm *m);
 void masm_bind(Masm *m, Label label);
+/* Begins cold code, and binds `label` to its start. */
+void masm_bind_cold(Masm *m, Label label);
 void masm_bind_data(Masm *m, Label label);
 /* Binds `label` where `bound` is. */
 void masm_bind_like(Masm *m, Label label, Label bound);

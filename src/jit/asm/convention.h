@@ -10,6 +10,10 @@
 
 enum { MAX_ARGUMENTS = 256 + 2 }; /* with room for an appendix, or a JNIEnv and a class */
 
+/* The registers that hold the Method and the receiver as a call is made. */
+#define METHOD (target.temps[0])
+#define RECEIVER (target.arguments.regs[0])
+
 #define THREAD_FIELD(field) at(target.thread, offsetof(Thread, field))
 
 /* All zero before the first argument. */
@@ -61,6 +65,15 @@ uint32_t convention_types(const Signature *signature, bool has_receiver, Type *t
 /* The register that an operand is, if it is one. */
 static inline RegSet operand_reg_set(Operand operand) {
   return operand.kind == OPERAND_REG ? reg_bit(operand.reg) : 0;
+}
+
+/* For code that saves and restores the same registers: loads `reg` from `slot`, or stores it. */
+static inline void emit_transfer(Masm *m, bool is_load, Type type, Reg reg, Address slot) {
+  if (is_load) {
+    masm_move(m, type, reg, in_memory(slot));
+  } else {
+    masm_store(m, type, slot, in_reg(reg));
+  }
 }
 
 typedef struct Move {

@@ -28,6 +28,14 @@ typedef enum Comparison {
 
 static inline Comparison comparison_negate(Comparison comparison) { return comparison ^ 1; }
 
+/* The comparison that means the same when its operands are exchanged. */
+static inline Comparison comparison_mirror(Comparison comparison) {
+  static const uint8_t mirrored[] = {IF_EQUAL, IF_NOT_EQUAL,        IF_GREATER, IF_LESS_OR_EQUAL,
+                                     IF_LESS,  IF_GREATER_OR_EQUAL, IF_ABOVE,   IF_BELOW_OR_EQUAL,
+                                     IF_BELOW, IF_ABOVE_OR_EQUAL};
+  return mirrored[comparison];
+}
+
 /* All have Java's meaning. The caller rules out a zero divisor and a floating remainder. */
 typedef enum Arithmetic {
   ARITH_ADD,

@@ -1,10 +1,21 @@
 #include "jit/asm/masm_optional.h"
 
+#include "jit/asm/convention.h"
 #include "jit/asm/masm_vector.h"
 
 #define WEAK __attribute__((weak))
 
 WEAK size_t masm_call_reach_bytes(void) { return MAX_CODE_RANGE_BYTES; }
+
+WEAK uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations) {
+  ArgumentCursor cursor = {.general_count = target.arguments.count}; /* none of Java's are free */
+  for (uint32_t i = 0, used = 0; i < count; i++) {
+    bool is_general = !type_is_floating(types[i]) && used < target.c_argument_count;
+    locations[i] =
+        is_general ? in_reg(target.c_arguments[used++]) : convention_outgoing(&cursor, types[i]);
+  }
+  return cursor.stack_count * WORD_BYTES;
+}
 
 WEAK void masm_finish_c_arguments(UNUSED Masm *m, UNUSED const Type *types, UNUSED uint32_t count) {
 }

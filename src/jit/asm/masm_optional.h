@@ -11,6 +11,9 @@ void masm_pad(Masm *m, uint32_t size_bytes);
 /* How far a call or jump to a constant address can go. No more of the code range is used. */
 size_t masm_call_reach_bytes(void);
 
+/* Where the C convention puts parameters of these types. Returns the bytes of stack that they need.
+ * By default they fill the general and the floating registers, and then a word each. */
+uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations);
 /* Comes between moving arguments to their target_c_locations and the call, for a C convention that
  * wants some of them in another form than masm_move and masm_store leave. */
 void masm_finish_c_arguments(Masm *m, const Type *types, uint32_t count);

@@ -25,6 +25,11 @@ static inline bool reg_is_float(Reg reg) { return reg >= FIRST_FLOAT_REG; }
 static inline RegSet reg_bit(Reg reg) { return (RegSet)1 << reg; }
 static inline Reg reg_set_first(RegSet set) { return (Reg)__builtin_ctzll(set); }
 
+#define REG_RANGE(first, last) (((RegSet)2 << (last)) - ((RegSet)1 << (first)))
+#define FOR_EACH_REG(reg, set)                                                                    \
+  for (RegSet reg##_left = (set), reg = 0; reg##_left && (reg = reg_set_first(reg##_left), true); \
+       reg##_left &= reg##_left - 1)
+
 /* base + (index << shift) + offset. Either register may be NO_REG. If both are, the offset is
  * unsigned, as metadata and code may lie anywhere below 4 GB. */
 typedef struct Address {
@@ -95,7 +100,8 @@ typedef struct Target {
   RegList arguments, float_arguments; /* a floating result is in the first of its kind */
   RegSet operands;                    /* the arguments, and whatever else is free */
 
-  Reg c_arguments[5]; /* for a C function whose parameters are all words */
+  Reg c_arguments[MAX_ARGUMENT_REGS]; /* for the parameters of a C function that are words */
+  uint8_t c_argument_count;
   Reg c_result, c_float_result;
   RegSet c_preserved; /* what C code preserves, other than sp, fp and thread */
 
@@ -103,9 +109,6 @@ typedef struct Target {
 } Target;
 
 extern const Target target;
-
-/* Where the C convention puts parameters of these types. Returns the bytes of stack they need. */
-uint32_t target_c_locations(const Type *types, uint32_t count, Operand *locations);
 
 /* Calls `visit` with the classes of each instruction in turn, until that returns false. For the
  * counts to be right, a target calls masm_end_block after each conditional branch, and binds its

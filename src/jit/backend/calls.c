@@ -4,9 +4,6 @@
 #include "jit/code/dispatch.h"
 #include "jit/emit/counting.h"
 
-#define METHOD (target.temps[0])
-#define RECEIVER (target.arguments.regs[0])
-
 /* What arrives in memory stays there, as its home. */
 void emit_incoming(Generator *g, Node *node) {
   Variable *v = variable(g, node);
@@ -63,8 +60,7 @@ static void select_from_interface(Masm *m, const Method *method) {
   masm_bind(m, found);
   masm_call(m, in_reg(table));
 
-  masm_begin_cold(m);
-  masm_bind(m, miss);
+  masm_bind_cold(m, miss);
   masm_move(m, TYPE_WORD, METHOD, meta_constant(method));
   masm_move(m, TYPE_WORD, table, meta_constant(stubs.dispatch_interface));
   masm_jump(m, found);

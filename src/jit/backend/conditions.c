@@ -87,8 +87,7 @@ static void begin_search(Masm *m, Operand entry, Operand super, Label is, bool e
   Label search = masm_label(m);
   masm_branch(m, expects_it ? IF_NOT_EQUAL : IF_EQUAL, TYPE_INT, entry, super,
               expects_it ? search : is);
-  if (expects_it) masm_begin_cold(m);
-  masm_bind(m, search);
+  if (expects_it) masm_bind_cold(m, search);
 }
 
 /* Looks in the class's set of supertypes, as Class explains. */

@@ -12,8 +12,7 @@ void emit_guard(Generator *g, Node *node) {
   ReadyTest test = prepare_test(g, node);
   Label fails = masm_label(m);
   branch_if(g, &test, false, fails);
-  masm_begin_cold(m);
-  masm_bind(m, fails);
+  masm_bind_cold(m, fails);
   emit_trap(g, deoptimization_at(node));
   masm_end_cold(m);
 }
@@ -45,8 +44,7 @@ void emit_stress(Generator *g, const Node *node) {
   masm_add_to_memory(m, TYPE_INT, THREAD_FIELD(resume_points), 1);
   masm_branch(m, IF_EQUAL, TYPE_INT, in_memory(THREAD_FIELD(resume_points)),
               constant(STRESS_PERIOD), is_due);
-  masm_begin_cold(m);
-  masm_bind(m, is_due);
+  masm_bind_cold(m, is_due);
   masm_store(m, TYPE_INT, THREAD_FIELD(resume_points), constant(0));
   DeoptCause cause = {meta_ref(node->state->method), node->state->bci, DEOPT_STRESS};
   emit_trap(g, (SiteRequest){

@@ -109,11 +109,6 @@ static bool is_in(const Generator *g, const RegisterState *registers, const Node
   return reg != NO_REG && registers->values[reg] == value;
 }
 
-static bool share_spill_slot(const Generator *g, const Node *a, const Node *b) {
-  const Node *leader_a = variable(g, a)->leader ? variable(g, a)->leader : a;
-  return leader_a == (variable(g, b)->leader ? variable(g, b)->leader : b);
-}
-
 /* Everything stays where it is, and a phi takes over from its input where it can. */
 static void plan_as_it_is(Generator *g, uint32_t index, const IrBlock *block,
                           RegisterState *entry) {
@@ -121,7 +116,8 @@ static void plan_as_it_is(Generator *g, uint32_t index, const IrBlock *block,
   FOR_EACH_PHI(phi, block) try_reg(g, entry, variable(g, phi->inputs[index])->reg, phi, false);
   FOR_EACH_PHI(phi, block) {
     const Node *input = phi->inputs[index];
-    bool is_spilled = variable(g, input)->reg == NO_REG && share_spill_slot(g, phi, input);
+    bool is_spilled =
+        variable(g, input)->reg == NO_REG && slot_owner(g, phi) == slot_owner(g, input);
     bool is_header = ir_is_header(block);
     if (!is_in(g, entry, phi) && (is_header || !is_spilled)) place_anywhere(g, entry, phi, false);
   }
@@ -295,7 +291,8 @@ MoveList edge_moves(Generator *g, const IrBlock *from) {
   FOR_EACH_PHI(phi, block) {
     Node *input = phi->inputs[index];
     Reg reg = variable(g, input)->reg;
-    bool is_there = reg != NO_REG && is_stored_now(g, reg) && share_spill_slot(g, phi, input);
+    bool is_there =
+        reg != NO_REG && is_stored_now(g, reg) && slot_owner(g, phi) == slot_owner(g, input);
     if (!is_there && wants_spilled(entry, phi)) add_move(g, &moves, spill_location(g, phi), input);
   }
   return moves;

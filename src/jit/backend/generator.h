@@ -36,13 +36,13 @@ typedef struct Variable {
   uint32_t visit;       /* the last walk that met it */
   uint32_t ordinal;     /* of a virtual object, among those of the site being written */
   Use *uses;
-  Node *phi;           /* that it flows into, whose register it would like */
-  Node *leader, *peer; /* of a phi: the first and the next of those that share its home */
-  Node *null_guard;    /* of an access whose fault stands for that guard */
-  uint8_t use_count;   /* saturated */
-  Reg reg;             /* where it is now */
-  Reg preferred;       /* where it has been, or where a call or a return wants it */
-  bool is_folded;      /* its user does its work */
+  Node *phi;                 /* that it flows into, whose register it would like */
+  const Node *leader, *peer; /* of a phi: the first and the next of those that share its home */
+  Node *null_guard;          /* of an access whose fault stands for that guard */
+  uint8_t use_count;         /* saturated */
+  Reg reg;                   /* where it is now */
+  Reg preferred;             /* where it has been, or where a call or a return wants it */
+  bool is_folded;            /* its user does its work */
 } Variable;
 
 /* Which values are in registers at some point. All other live ones are in their homes. */
@@ -133,6 +133,11 @@ static inline Variable *variable(const Generator *g, const Node *node) {
 static inline BlockPlan *plan_of(const Generator *g, const IrBlock *block) {
   return &g->plans[block->id];
 }
+/* The value whose spill slot this one uses, which may be itself. */
+static inline const Node *slot_owner(const Generator *g, const Node *value) {
+  return variable(g, value)->leader ?: value;
+}
+
 static inline bool is_folded(const Generator *g, const Node *node) {
   return variable(g, node)->is_folded;
 }
@@ -157,10 +162,6 @@ static inline void set_remove(uint64_t *set, uint32_t bit) { set[bit / 64] &= ~(
 static inline bool is_live_in(const Generator *g, const Node *value, const IrBlock *block) {
   return !is_rematerialized(value) && set_has(plan_of(g, block)->live_in, variable(g, value)->bit);
 }
-
-#define FOR_EACH_REG(reg, set)                                                                    \
-  for (RegSet reg##_left = (set), reg = 0; reg##_left && (reg = reg_set_first(reg##_left), true); \
-       reg##_left &= reg##_left - 1)
 
 /* ---- The analyses ---- */
 

@@ -121,33 +121,29 @@ static void select_arithmetic(Generator *g, Node *node) {
 void select_instructions(Generator *g) {
   Graph *graph = g->graph;
   uint32_t mark = ++graph->mark;
-  for (uint32_t i = 0; i < graph->blocks.count; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) count_uses(g, node, mark);
-  }
-  for (uint32_t i = 0; i < graph->blocks.count; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) {
-      switch (node->op) {
-      case IR_ADD ... IR_MULTIPLY:
-      case IR_OR ... IR_XOR: select_arithmetic(g, node); break;
-      case IR_AND:
-        if (!is_mask(node)) select_arithmetic(g, node);
-        break;
-      case IR_LOAD:
-      case IR_STORE:
-      case IR_COMPARE_AND_SWAP:
-      case IR_ATOMIC_ADD:
-      case IR_ATOMIC_SWAP:
-        /* It is its own guard. */
-        if (node->state) variable(g, node)->null_guard = node;
-        break;
-      case IR_GUARD:
-        fold_null_guard(g, node);
-        if (!is_folded(g, node)) fold_into_test(g, node);
-        break;
-      case IR_BRANCH:
-      case IR_SELECT: fold_into_test(g, node); break;
-      default: break;
-      }
+  FOR_EACH_GRAPH_NODE(node, graph) count_uses(g, node, mark);
+  FOR_EACH_GRAPH_NODE(node, graph) {
+    switch (node->op) {
+    case IR_ADD ... IR_MULTIPLY:
+    case IR_OR ... IR_XOR: select_arithmetic(g, node); break;
+    case IR_AND:
+      if (!is_mask(node)) select_arithmetic(g, node);
+      break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_COMPARE_AND_SWAP:
+    case IR_ATOMIC_ADD:
+    case IR_ATOMIC_SWAP:
+      /* It is its own guard. */
+      if (node->state) variable(g, node)->null_guard = node;
+      break;
+    case IR_GUARD:
+      fold_null_guard(g, node);
+      if (!is_folded(g, node)) fold_into_test(g, node);
+      break;
+    case IR_BRANCH:
+    case IR_SELECT: fold_into_test(g, node); break;
+    default: break;
     }
   }
 }

@@ -97,8 +97,7 @@ static void compare_and_swap(Generator *g, const Node *node, Type type, Reg to, 
   masm_move(m, type, to, in_reg(expected));
   masm_compare_and_swap(m, type, address, expected, value, label);
   masm_bind(m, done);
-  masm_begin_cold(m);
-  masm_bind(m, label);
+  masm_bind_cold(m, label);
   Position start = masm_position(m);
   masm_move(m, type, to, in_memory(address));
   mark_null_guard(g, node, start);

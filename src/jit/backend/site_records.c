@@ -196,8 +196,7 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
   Masm *m = masm_of(g);
   Label back = masm_label(m);
   masm_bind(m, back);
-  masm_begin_cold(m);
-  masm_bind(m, slow);
+  masm_bind_cold(m, slow);
   emit_trap(g, request);
   masm_jump(m, back);
   masm_end_cold(m);

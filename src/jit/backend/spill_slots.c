@@ -22,11 +22,6 @@ Address literal(int64_t bits) {
   return at_fixed(cell);
 }
 
-static Node *leader_of(const Generator *g, Node *value) {
-  Node *leader = variable(g, value)->leader;
-  return leader ? leader : value;
-}
-
 /* Two values in SSA form overlap only if one is live where the other is born. */
 static bool can_share(const Generator *g, const Node *first, const Node *second) {
   uint32_t pair_count = 0;
@@ -41,7 +36,7 @@ static bool can_share(const Generator *g, const Node *first, const Node *second)
   return true;
 }
 
-static void try_sharing(Generator *g, Node *first, Node *second) {
+static void try_sharing(Generator *g, const Node *first, const Node *second) {
   if (first == second || !can_share(g, first, second)) return;
   Variable *last = variable(g, second);
   for (last->leader = first; last->peer; last->leader = first) last = variable(g, last->peer);
@@ -54,7 +49,7 @@ void share_spill_slots(Generator *g) {
     FOR_EACH_PHI(phi, g->order.items[i]) {
       for (uint32_t j = 0; j < phi->input_count; j++) {
         Node *input = phi->inputs[j];
-        if (input->op == IR_PHI) try_sharing(g, leader_of(g, phi), leader_of(g, input));
+        if (input->op == IR_PHI) try_sharing(g, slot_owner(g, phi), slot_owner(g, input));
       }
     }
   }
@@ -108,7 +103,7 @@ static Operand rematerialize(const Node *value) {
 
 Operand spill_location(Generator *g, Node *value) {
   if (is_rematerialized(value)) return rematerialize(value);
-  Node *leader = leader_of(g, value);
+  const Node *leader = slot_owner(g, value);
   Variable *v = variable(g, leader);
   if (!v->spill_offset) {
     Span span = {UINT32_MAX, 0};

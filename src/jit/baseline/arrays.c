@@ -1,12 +1,7 @@
 /* The array instructions. */
 #include "jit/baseline/compiler.h"
-
 #include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"
-
-/* In the order of the loads, and of the stores. */
-static const Type element_types[] = {TYPE_INT,       TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE,
-                                     TYPE_REFERENCE, TYPE_BYTE, TYPE_CHAR,  TYPE_SHORT};
 
 static FLATTEN void check_index(Masm *m, Reg array, Operand index, Label outside) {
   Operand length = in_memory(at(array, offsetof(Array, length)));
@@ -36,7 +31,7 @@ static Address checked_element(Compiler *c, Type type) {
 }
 
 void compile_array_load(Compiler *c, Opcode opcode) {
-  Type type = element_types[opcode - OP_iaload];
+  Type type = array_element_type(opcode);
   Address element = checked_element(c, type);
   Reg to = type_is_floating(type) ? stack_take_reg(c, type) : element.base;
   load_value(c, type, to, element);
@@ -80,7 +75,7 @@ void compile_array_store(Compiler *c, Opcode opcode) {
     store_by_call(c);
     return;
   }
-  Type type = element_types[opcode - OP_iastore];
+  Type type = array_element_type(opcode);
   Operand value = stack_pop_direct(c, type_on_stack(type));
   Address element = checked_element(c, type);
   if (type == TYPE_REFERENCE && value.kind == OPERAND_REG) check_store(c, element.base, value.reg);

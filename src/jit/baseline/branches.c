@@ -1,6 +1,5 @@
 /* Branches, switches and subroutines. A block ends with the whole operand stack in its slots. */
 #include "jit/baseline/compiler.h"
-
 #include "jit/profile/sampling.h"
 
 /* A switch of fewer cases than this is a row of comparisons. */
@@ -69,8 +68,7 @@ static void conditional(Compiler *c, Comparison comparison, Type type, Operand r
 void compile_if(Compiler *c, Opcode opcode) {
   Type type = first_popped(opcode);
   Operand right = opcode_table[opcode].pop_count == 2 ? stack_pop(c, type) : constant(0);
-  Comparison comparison = opcode >= OP_ifnull ? opcode - OP_ifnull : (opcode - OP_ifeq) % 6;
-  conditional(c, comparison, type, right);
+  conditional(c, comparison_of(opcode), type, right);
 }
 
 bool compile_long_if(Compiler *c) {

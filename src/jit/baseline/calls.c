@@ -8,8 +8,6 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 
-#define RECEIVER (target.arguments.regs[0])
-
 static FLATTEN void touch_receiver(Compiler *c) { masm_touch(masm_of(c), RECEIVER); }
 
 static FLATTEN void choose_bound(Compiler *c, const Method *method) {

@@ -19,6 +19,7 @@
 
 #include "counters/plan/plan.h"
 #include "jit/baseline/baseline.h"
+#include "jit/code/opcode_types.h"
 
 /* The header's declarations make the inline functions here external definitions, which may use
  * static functions (C11 6.7.4). Clang 14 does not see that. */
@@ -233,21 +234,3 @@ void compile_ret(Compiler *c);
 
 void compile_prologue(Compiler *c);
 void compile_return(Compiler *c);
-
-/* The type that a letter of the bytecode table stands for. */
-static inline Type type_of_letter(char letter) {
-  static const uint8_t types['Z' + 1] = {['A'] = TYPE_REFERENCE,
-                                         ['D'] = TYPE_DOUBLE,
-                                         ['F'] = TYPE_FLOAT,
-                                         ['I'] = TYPE_INT,
-                                         ['J'] = TYPE_LONG};
-  return types[(uint8_t)letter];
-}
-
-static inline Type first_popped(Opcode opcode) {
-  return type_of_letter(opcode_table[opcode].pops[0]);
-}
-
-static inline Type first_pushed(Opcode opcode) {
-  return type_of_letter(opcode_table[opcode].pushes[0]);
-}

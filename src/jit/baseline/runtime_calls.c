@@ -1,6 +1,5 @@
 /* Leaving baseline code for the runtime. */
 #include "jit/baseline/compiler.h"
-
 #include "jit/code/link.h"
 
 #include <string.h>
@@ -38,8 +37,7 @@ NOINLINE FLATTEN void call_on_slow_path(Compiler *c, Label slow, const SlowCall 
   Masm *m = masm_of(c);
   Label back = masm_label(m);
   masm_bind(m, back);
-  masm_begin_cold(m);
-  masm_bind(m, slow);
+  masm_bind_cold(m, slow);
   stack_save(c);
   emit_call(c, call, c->depth);
   if (result != NO_REG) masm_move(m, TYPE_WORD, result, in_reg(TEMP));
@@ -52,8 +50,7 @@ NOINLINE FLATTEN void call_on_slow_path(Compiler *c, Label slow, const SlowCall 
 NOINLINE FLATTEN Label throw_path(Compiler *c, const SlowCall *call) {
   Masm *m = masm_of(c);
   Label label = masm_label(m);
-  masm_begin_cold(m);
-  masm_bind(m, label);
+  masm_bind_cold(m, label);
   emit_call(c, call, 0);
   masm_end_cold(m);
   return label;

@@ -69,12 +69,6 @@ void compile_iinc(Compiler *c) {
                      instruction_increment(c->bytes, c->bci));
 }
 
-static Arithmetic arithmetic_of(Opcode opcode) {
-  _Static_assert(OP_drem - OP_iadd == 4 * ARITH_REMAINDER + 3, "four types of each, in this order");
-  _Static_assert(OP_lxor - OP_ishl == 2 * (ARITH_XOR - ARITH_SHIFT_LEFT) + 1, "then two of each");
-  return opcode <= OP_drem ? (opcode - OP_iadd) / 4 : ARITH_SHIFT_LEFT + (opcode - OP_ishl) / 2;
-}
-
 static void floating_remainder(Compiler *c, Type type, Reg left, Operand right) {
   RuntimeCall function =
       type == TYPE_FLOAT ? CALL_slow_float_remainder : CALL_slow_double_remainder;
@@ -125,9 +119,8 @@ static Reg result_reg(Compiler *c, Type type, Reg operand) {
 }
 
 void compile_convert(Compiler *c, Opcode opcode) {
-  static const Type narrow[] = {TYPE_BYTE, TYPE_CHAR, TYPE_SHORT};
   Type from_type = first_popped(opcode);
-  Type to_type = opcode >= OP_i2b ? narrow[opcode - OP_i2b] : first_pushed(opcode);
+  Type to_type = conversion_result_type(opcode);
   Reg from = stack_pop_to_reg(c, from_type);
   Reg to = result_reg(c, to_type, from);
   masm_convert(masm_of(c), to_type, to, from_type, from);

@@ -2,15 +2,13 @@
 
 #include "jit/code/stubs.h"
 
-uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches,
-                       uint32_t *size_bytes) {
+uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches) {
   uint32_t *layout = ARENA_NEW(arena, uint32_t, code->length);
   uint32_t size = 0;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     layout[bci] = size;
     size += cells_bytes_at(code->bytes, bci, with_branches);
   }
-  *size_bytes = size;
   return layout;
 }
 

@@ -70,7 +70,6 @@ static inline uint32_t cells_bytes_at(const uint8_t *code, uint32_t bci, bool wi
 }
 
 /* A method's CallCells, BranchCells and switch counters lie in one block, in the order of their
- * instructions. Returns where each instruction's are, by bci, and sets the block's size. */
-uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches,
-                       uint32_t *size_bytes);
+ * instructions. Returns where each instruction's are, by bci. */
+uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches);
 void call_cell_reset(CallCell *cell);

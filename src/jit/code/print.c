@@ -114,8 +114,7 @@ void print_profile(const Method *method) {
   const Bytecode *code = &state->bytecode;
   printf("  %u invocations, %u back edges\n", state->invocation_count, state->back_edge_count);
   Arena arena = {0};
-  uint32_t size_bytes = 0;
-  const uint32_t *layout = cells_layout(&arena, code, state->profiles_branches, &size_bytes);
+  const uint32_t *layout = cells_layout(&arena, code, state->profiles_branches);
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     print_cell(state, bci, (const char *)state->cells + layout[bci]);
   }

@@ -1,4 +1,5 @@
 #include "jit/code/stubs.h"
+
 #include "runtime/execution.h"
 
 PERSISTENT Stubs stubs;
@@ -8,9 +9,7 @@ const char *stubs_vm_base(void) { return (const char *)&stubs; }
 
 void emit_c_call(Masm *m, const void *function) {
   /* C would save these on its stack, where a stale reference in one would pin its object. */
-  for (RegSet set = target.c_preserved; set; set &= set - 1) {
-    masm_move(m, TYPE_WORD, reg_set_first(set), constant(0));
-  }
+  FOR_EACH_REG(reg, target.c_preserved) masm_move(m, TYPE_WORD, (Reg)reg, constant(0));
   Reg address = target.temps[0];
   masm_move(m, TYPE_WORD, address, in_memory(THREAD_FIELD(vm_base)));
   masm_arithmetic(m, ARITH_ADD, TYPE_WORD, address, address,

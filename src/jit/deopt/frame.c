@@ -27,8 +27,8 @@ static Object *local_object(const JavaFrame *frame, uint32_t local) {
 
 static void trace(const JavaFrame *frame, Collection *collection) {
   const uint8_t *next = record_of_site(frame).references;
-  for (RegSet set = record_number(&next); set; set &= set - 1) {
-    collection_trace(collection, &frame_registers(frame)->regs[reg_set_first(set)].object);
+  FOR_EACH_REG(reg, record_number(&next)) {
+    collection_trace(collection, &frame_registers(frame)->regs[reg].object);
   }
   for (uint64_t count = record_number(&next); count > 0; count--) {
     collection_trace(collection, (Object **)frame->fp + unzigzag(record_number(&next)));

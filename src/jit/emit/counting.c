@@ -80,8 +80,7 @@ static void follow_link(Masm *m, uint32_t number, const void *stub, const void *
   load_word(m, CONTEXT, at(link, offsetof(ContextLink, context)));
   masm_bind(m, found);
 
-  masm_begin_cold(m);
-  masm_bind(m, missed);
+  masm_bind_cold(m, missed);
   call_stub(m, stub, argument);
   masm_move(m, TYPE_WORD, CONTEXT, in_reg(target.temps[0]));
   masm_jump(m, found);

@@ -69,8 +69,7 @@ void emit_lock(Masm *m, Reg object, const Reg *temps, Label slow) {
   masm_store(m, TYPE_WORD, at(top, 0), in_reg(entry));
   masm_add_to_memory(m, TYPE_WORD, THREAD_FIELD(lock_top), WORD_BYTES);
 
-  masm_begin_cold(m);
-  masm_bind(m, is_held);
+  masm_bind_cold(m, is_held);
   Reg newest = flags;
   masm_move(m, TYPE_WORD, newest, in_memory(at(top, -WORD_BYTES)));
   masm_arithmetic(m, ARITH_OR, TYPE_WORD, newest, newest, constant(LOCK_ENTRY_RECURSIVE));
@@ -97,8 +96,7 @@ void emit_unlock(Masm *m, Reg object, const Reg *temps, Label slow) {
   masm_bind(m, pop);
   masm_add_to_memory(m, TYPE_WORD, THREAD_FIELD(lock_top), -WORD_BYTES);
 
-  masm_begin_cold(m);
-  masm_bind(m, is_not_outermost);
+  masm_bind_cold(m, is_not_outermost);
   masm_arithmetic(m, ARITH_XOR, TYPE_WORD, newest, newest, constant(LOCK_ENTRY_RECURSIVE));
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(newest), in_reg(object), pop);
   masm_jump(m, slow);
@@ -133,8 +131,7 @@ void emit_subtype_test(Masm *m, Operand super, Label is_not) {
               super, search);
   masm_bind(m, is);
 
-  masm_begin_cold(m);
-  masm_bind(m, search);
+  masm_bind_cold(m, search);
   masm_branch(m, IF_NOT_EQUAL, TYPE_INT, in_reg(offset), constant(offsetof(Class, never)), is_not);
   search_supertypes(m, IF_NOT_EQUAL, is);
   masm_jump(m, is_not);

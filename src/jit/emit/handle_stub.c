@@ -4,9 +4,6 @@
 #include "jit/code/stubs.h"
 #include "runtime/known/known.h"
 
-#define METHOD (target.temps[0])
-#define RECEIVER (target.arguments.regs[0])
-
 static void load_known(Masm *m, Reg object, KnownField field) {
   masm_load_ref(m, METHOD, at(object, known_offset(field)));
 }
@@ -15,8 +12,7 @@ static void load_known(Masm *m, Reg object, KnownField field) {
 static void check_receiver(Masm *m) {
   Label is_null = masm_label(m);
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(RECEIVER), constant(0), is_null);
-  masm_begin_cold(m);
-  masm_bind(m, is_null);
+  masm_bind_cold(m, is_null);
   masm_jump_out(m, meta_constant(stubs.runtime[CALL_slow_throw_null]));
   masm_end_cold(m);
 }

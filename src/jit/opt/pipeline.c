@@ -32,10 +32,8 @@ static const Pass passes[] = {
  */
 static void promote(Compilation *c) {
   c->mode = MODE_FULL;
-  for (uint32_t i = 0; i < c->graph.blocks.count; i++) {
-    FOR_EACH_NODE(node, c->graph.blocks.items[i]) {
-      if (node->op == IR_TICK) ir_remove(node);
-    }
+  FOR_EACH_GRAPH_NODE(node, &c->graph) {
+    if (node->op == IR_TICK) ir_remove(node);
   }
 }
 

@@ -25,7 +25,6 @@ typedef enum DeoptReason {
 #define X(name, description) DEOPT_##name,
   DEOPT_REASONS(X)
 #undef X
-      DEOPT_REASON_COUNT
 } DeoptReason;
 
 /* The instruction to blame for a deoptimization. It need not be the one that resumes. */

@@ -132,6 +132,8 @@ void enter_dead_block(Builder *b, IrBlock *after);
 void add_path(Builder *b, Paths *paths, Node *value);
 /* The same, with the frame as `scope` has it. */
 void add_frame_path(Builder *b, Paths *paths, const Scope *scope);
+/* Forks. Returns the path where `p` holds, with `value`, and leaves the cursor where it fails. */
+Paths path_if(Builder *b, Predicate p, float probability, Node *value);
 /* Brings the paths together at the cursor, and returns their value. */
 Node *merge_values(Builder *b, const Paths *paths, Type type);
 /* The same for paths that have come to the current region, which sets the frame. */

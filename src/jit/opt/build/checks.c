@@ -110,11 +110,7 @@ void check_initialized(Builder *b, const Class *class) {
   Node *initializer =
       put_load(at, TYPE_WORD, base, NULL,
                access_of_metadata(TYPE_WORD, offsetof(Class, initializer), LOCATION_ANY));
-  Fork fork = fork_on(b, predicate(initializer, IF_EQUAL, thread), 0.5F);
-  Paths ready = {0};
-  at->block = fork.holds;
-  add_path(b, &ready, NULL);
-  at->block = fork.fails;
+  Paths ready = path_if(b, predicate(initializer, IF_EQUAL, thread), 0.5F, NULL);
   Node *state = put_load(at, TYPE_INT, base, NULL,
                          access_of_metadata(TYPE_BYTE, offsetof(Class, state), LOCATION_ANY));
   guard(b, predicate(state, IF_EQUAL, int_constant(at, CLASS_INITIALIZED)), DEOPT_UNLINKED);

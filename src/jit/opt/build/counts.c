@@ -40,12 +40,9 @@ const CallChain *chain_of_call(const Builder *b, const Method *method) {
 }
 
 static Node *length_or_zero(Builder *b, Node *array) {
-  Fork fork = fork_on(b, predicate(array, IF_EQUAL, null_constant(b)), 1e-4F);
-  Paths lengths = {0};
-  b->at.block = fork.holds;
-  add_path(b, &lengths, int_constant(&b->at, 0));
-  b->at.block = fork.fails;
-  if (fork.fails) add_path(b, &lengths, put_length_of(&b->at, array));
+  Paths lengths =
+      path_if(b, predicate(array, IF_EQUAL, null_constant(b)), 1e-4F, int_constant(&b->at, 0));
+  if (b->at.block) add_path(b, &lengths, put_length_of(&b->at, array));
   return merge_values(b, &lengths, TYPE_INT);
 }
 

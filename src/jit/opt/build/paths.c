@@ -47,6 +47,15 @@ void add_path(Builder *b, Paths *paths, Node *value) {
   b->at.block = NULL;
 }
 
+Paths path_if(Builder *b, Predicate p, float probability, Node *value) {
+  Fork fork = fork_on(b, p, probability);
+  Paths paths = {0};
+  b->at.block = fork.holds;
+  add_path(b, &paths, value);
+  b->at.block = fork.fails;
+  return paths;
+}
+
 void add_frame_path(Builder *b, Paths *paths, const Scope *scope) {
   if (is_reached(b)) {
     size_t size_bytes = (scope->local_count + scope->depth) * sizeof(Node *);

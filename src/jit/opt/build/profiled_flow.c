@@ -105,8 +105,7 @@ static Bailout analyze(Arena *arena, ProfiledFlow *profile) {
     return BAILOUT_TOO_LARGE;
   }
   if (!find_liveness(arena, profile)) return BAILOUT_TOO_LARGE;
-  uint32_t cell_bytes = 0;
-  profile->cell_layout = cells_layout(arena, code, profile->state->profiles_branches, &cell_bytes);
+  profile->cell_layout = cells_layout(arena, code, profile->state->profiles_branches);
 
   profile->blocks = ARENA_NEW(arena, ProfiledBlock, flow->block_count);
   bool may_prune =
@@ -166,8 +165,7 @@ Type local_type_at(Arena *arena, const ProfiledFlow *profile, uint32_t bci, uint
     is_seen[block->index] = true;
     Opcode opcode = first_access(profile, block, local);
     if (opcode == OP_iinc) return TYPE_INT;
-    if (opcode_flags(opcode) & OPCODE_READS)
-      return type_of_stack_letter(opcode_table[opcode].pushes[0]);
+    if (opcode_flags(opcode) & OPCODE_READS) return first_pushed(opcode);
     for (uint32_t i = flow_handlers(block, rows); i-- > 0;) {
       LIST_PUSH(arena, &work, flow_handler_block(flow, rows[i]));
     }

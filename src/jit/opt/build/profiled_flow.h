@@ -5,6 +5,7 @@
 
 #include "classfile/refmap/liveness.h"
 #include "jit/code/method_state.h"
+#include "jit/code/opcode_types.h"
 #include "jit/opt/ir/compilation.h"
 
 typedef struct ProfiledBlock {
@@ -69,8 +70,4 @@ static inline ProfiledBlock *profiled_block_at(const ProfiledFlow *profile, uint
 
 static inline const void *profiled_cell_at(const ProfiledFlow *profile, uint32_t bci) {
   return (const char *)profile->state->cells + profile->cell_layout[bci];
-}
-
-static inline Type type_of_stack_letter(char letter) {
-  return letter == 'A' ? TYPE_REFERENCE : type_from_letter(letter);
 }

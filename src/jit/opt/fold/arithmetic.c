@@ -134,7 +134,7 @@ static Node *integer_binary(Cursor *at, Node *node, Node *left, Node *right) {
 /* Dividing by a power of two is multiplying by its exact inverse. */
 static Node *floating_division(Cursor *at, Node *left, const Node *right) {
   bool is_float = left->type == TYPE_FLOAT;
-  double divisor = is_float ? int_value((int32_t)right->bits).f : long_value(right->bits).d;
+  double divisor = ir_floating_value(right);
   int exponent = 0;
   if (fabs(frexp(divisor, &exponent)) != 0.5 || exponent < -100 || exponent > 100) return NULL;
   Value inverse = is_float ? (Value){.f = (float)(1 / divisor)} : (Value){.d = 1 / divisor};

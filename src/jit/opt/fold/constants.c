@@ -45,11 +45,6 @@ static bool integer_result(const Node *node, int64_t a, int64_t b, int64_t *resu
   }
 }
 
-static double floating_value(const Node *constant) {
-  return constant->type == TYPE_FLOAT ? int_value((int32_t)constant->bits).f
-                                      : long_value(constant->bits).d;
-}
-
 static int64_t saturate(Type type, double value) {
   Fact all = fact_of_type(type);
   if (isnan(value)) return 0;
@@ -87,7 +82,7 @@ Node *fold_constants(Graph *graph, const Node *node) {
   if (!ir_is_constant(left) || !ir_is_constant(right)) return NULL;
   if (node->op == IR_REINTERPRET) return ir_constant(graph, node->type, left->bits);
   if (type_is_floating(left->type)) {
-    return floating_result(graph, node, floating_value(left), floating_value(right));
+    return floating_result(graph, node, ir_floating_value(left), ir_floating_value(right));
   }
   int64_t result = 0;
   return integer_result(node, left->bits, right->bits, &result)

@@ -151,3 +151,7 @@ void put_guard(Cursor *at, Predicate p, DeoptCause cause, FrameState *state) {
 }
 
 Node *put_thread(Cursor *at) { return put(at, ir_new(at->graph, IR_THREAD, TYPE_WORD, 0)); }
+
+Predicate is_array_class(Cursor *at, Node *class) {
+  return predicate(put_component_of(at, class), IF_NOT_EQUAL, zero_constant(at, TYPE_WORD));
+}

@@ -33,6 +33,7 @@ Node *put_class_of(Cursor *at, Node *object);
 Node *put_length_of(Cursor *at, Node *array);
 /* Of a Class; zero unless that is of arrays. */
 Node *put_component_of(Cursor *at, Node *class);
+Predicate is_array_class(Cursor *at, Node *class);
 Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count);
 Node *put_thread(Cursor *at);
 void put_fence(Cursor *at, Fence fence);

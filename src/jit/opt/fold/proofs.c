@@ -134,7 +134,7 @@ static const Class *array_class_of(Type element, const Class *known) {
 static Predicate is_array(Cursor *at, Node *object, Type element) {
   const Class *known = facts_at(at->block, object).class;
   if (element != TYPE_VOID) return is_instance(at, object, array_class_of(element, known));
-  return is_not_zero(at, put_component_of(at, put_class_of(at, object)));
+  return is_array_class(at, put_class_of(at, object));
 }
 
 bool proof_test(Cursor *at, const Node *proof, Tester *test, void *context) {

@@ -93,7 +93,7 @@ Node *intrinsic_get_length(Builder *b, const Invocation *call) {
   if (!may_guard(b)) return NULL;
   Node *array = call->arguments[0];
   require_object(b, array);
-  require(b, is_array_class(b, put_class_of(&b->at, array)));
+  require(b, is_array_class(&b->at, put_class_of(&b->at, array)));
   return put_length_of(&b->at, array);
 }
 

@@ -36,7 +36,6 @@ static inline void require_object(Builder *b, Node *object) {
 
 Node *class_property(Builder *b, Node *class, Type type, size_t offset);
 Node *class_of_mirror(Builder *b, Node *mirror);
-Predicate is_array_class(Builder *b, Node *class);
 Predicate is_reference_class(Builder *b, Node *class);
 
 /* Calls a function of leaves.h, and deoptimizes if it declines. */

@@ -27,11 +27,7 @@ static Node *mirror_of(Builder *b, Node *class) {
 
 /* For a native that remembers its answer: `result` if `memo` is not zero, and else a call. */
 static Node *nonzero_or_call(Builder *b, const Invocation *call, Node *memo, Node *result) {
-  Fork fork = fork_on(b, is_true(b, memo), 0.95F);
-  Paths results = {0};
-  b->at.block = fork.holds;
-  add_path(b, &results, result);
-  b->at.block = fork.fails;
+  Paths results = path_if(b, is_true(b, memo), 0.95F, result);
   add_path(b, &results, put_direct_call(b, call));
   return merge_values(b, &results, TYPE_INT);
 }
@@ -139,12 +135,8 @@ Node *intrinsic_is_interface(Builder *b, const Invocation *call) {
   return put_boolean(&b->at, is_true(b, put_with_constant(&b->at, IR_AND, access, ACC_INTERFACE)));
 }
 
-Predicate is_array_class(Builder *b, Node *class) {
-  return predicate(put_component_of(&b->at, class), IF_NOT_EQUAL, zero_constant(&b->at, TYPE_WORD));
-}
-
 Node *intrinsic_is_array(Builder *b, const Invocation *call) {
-  return put_boolean(&b->at, is_array_class(b, class_of_mirror(b, call->arguments[0])));
+  return put_boolean(&b->at, is_array_class(&b->at, class_of_mirror(b, call->arguments[0])));
 }
 
 Predicate is_reference_class(Builder *b, Node *class) {
@@ -166,12 +158,8 @@ Node *intrinsic_get_superclass(Builder *b, const Invocation *call) {
   Node *class = class_of_mirror(b, call->arguments[0]), *none = zero_constant(&b->at, TYPE_WORD);
   Node *super = put_select(&b->at, is_true(b, intrinsic_is_interface(b, call)), none,
                            class_property(b, class, TYPE_WORD, offsetof(Class, super)));
-  Fork fork = fork_on(b, predicate(super, IF_EQUAL, none), 0.2F);
-  Paths mirrors = {0};
-  b->at.block = fork.holds;
-  add_path(b, &mirrors, null_constant(b));
-  b->at.block = fork.fails;
-  if (fork.fails) add_path(b, &mirrors, mirror_of(b, super));
+  Paths mirrors = path_if(b, predicate(super, IF_EQUAL, none), 0.2F, null_constant(b));
+  if (b->at.block) add_path(b, &mirrors, mirror_of(b, super));
   return merge_values(b, &mirrors, TYPE_REFERENCE);
 }
 

@@ -23,7 +23,6 @@ typedef enum Bailout {
 #define X(name, description) BAILOUT_##name,
   BAILOUTS(X)
 #undef X
-      BAILOUT_COUNT
 } Bailout;
 
 typedef struct Compilation {

@@ -22,10 +22,7 @@ static const uint8_t outcomes_of[] = {EQUAL,   LESS | GREATER, LESS,  GREATER | 
                                       ABOVE,   BELOW | EQUAL};
 
 Predicate predicate_mirror(Predicate p) {
-  static const uint8_t mirrored[] = {IF_EQUAL, IF_NOT_EQUAL,        IF_GREATER, IF_LESS_OR_EQUAL,
-                                     IF_LESS,  IF_GREATER_OR_EQUAL, IF_ABOVE,   IF_BELOW_OR_EQUAL,
-                                     IF_BELOW, IF_ABOVE_OR_EQUAL};
-  return (Predicate){p.right, p.left, mirrored[p.comparison], p.holds_if_unordered};
+  return (Predicate){p.right, p.left, comparison_mirror(p.comparison), p.holds_if_unordered};
 }
 
 Node *facts_object_of_class(const Node *node) {
@@ -125,11 +122,7 @@ static void forget(Node *node) {
   while (node->facts && node->facts->from) node->facts = node->facts->next;
 }
 
-void facts_forget(Graph *graph) {
-  for (uint32_t i = 0; i < graph->blocks.count; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) forget(node);
-  }
-}
+void facts_forget(Graph *graph) { FOR_EACH_GRAPH_NODE(node, graph) forget(node); }
 
 /* ---- Learning from tests ---- */
 
@@ -244,9 +237,7 @@ static uint32_t possible_outcomes(const IrBlock *at, Predicate p) {
 
 static Verdict decide_floating(Predicate p) {
   if (!ir_is_constant(p.left) || !ir_is_constant(p.right)) return VERDICT_UNKNOWN;
-  bool is_float = p.left->type == TYPE_FLOAT;
-  double left = is_float ? int_value((int32_t)p.left->bits).f : long_value(p.left->bits).d;
-  double right = is_float ? int_value((int32_t)p.right->bits).f : long_value(p.right->bits).d;
+  double left = ir_floating_value(p.left), right = ir_floating_value(p.right);
   uint32_t outcome = left < right ? LESS : left > right ? GREATER : left == right ? EQUAL : 0;
   bool holds = outcome ? outcome & outcomes_of[p.comparison] : p.holds_if_unordered;
   return holds ? VERDICT_HOLDS : VERDICT_FAILS;

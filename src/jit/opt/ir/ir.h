@@ -392,6 +392,15 @@ static inline uint32_t ir_size(const Graph *graph) {
   for (Node *node = (block)->first, *node##_next; node && (node##_next = node->next, true); \
        node = node##_next)
 
+/* These are two nested loops, so `break` leaves only the current block. */
+#define FOR_EACH_NODE_BETWEEN(node, graph, first_id, end_id)                        \
+  for (uint32_t node##_block = (first_id); node##_block < (end_id); node##_block++) \
+  FOR_EACH_NODE(node, (graph)->blocks.items[node##_block])
+#define FOR_EACH_GRAPH_NODE(node, graph) \
+  FOR_EACH_NODE_BETWEEN(node, graph, 0, (graph)->blocks.count)
+#define FOR_EACH_LOOP_NODE(node, graph, loop) \
+  FOR_EACH_NODE_BETWEEN(node, graph, (loop)->header->id, (loop)->last->id + 1)
+
 #define FOR_EACH_PHI(phi, block)                \
   for (Node *phi = (block)->first, *phi##_next; \
        phi && phi->op == IR_PHI && (phi##_next = phi->next, true); phi = phi##_next)
@@ -409,6 +418,11 @@ static inline bool ir_is_access(const Node *node) {
 
 static inline bool ir_is_value(const Node *node, int64_t bits) {
   return node->op == IR_CONSTANT && node->bits == bits;
+}
+
+static inline double ir_floating_value(const Node *constant) {
+  return constant->type == TYPE_FLOAT ? int_value((int32_t)constant->bits).f
+                                      : long_value(constant->bits).d;
 }
 
 static inline bool ir_is_header(const IrBlock *block) {

@@ -21,8 +21,8 @@ static void print_constant(FILE *out, const Node *node) {
   bool is_metadata = node->type == TYPE_WORD && is_in_metadata((uint64_t)node->bits);
   switch (node->type) {
   case TYPE_REFERENCE: fputs("null", out); break;
-  case TYPE_FLOAT: fprintf(out, "%gf", (double)int_value((int32_t)node->bits).f); break;
-  case TYPE_DOUBLE: fprintf(out, "%gd", long_value(node->bits).d); break;
+  case TYPE_FLOAT: fprintf(out, "%gf", ir_floating_value(node)); break;
+  case TYPE_DOUBLE: fprintf(out, "%gd", ir_floating_value(node)); break;
   default:
     if (is_metadata) {
       fputs("metadata", out);

@@ -18,10 +18,8 @@ static bool has_no_effect(const Loop *loop, Node *node) {
 }
 
 static bool only_steps(const Graph *graph, const Loop *loop, const CountedLoop *counted) {
-  for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) {
-      if (node != counted->test && !has_no_effect(loop, node)) return false;
-    }
+  FOR_EACH_LOOP_NODE(node, graph, loop) {
+    if (node != counted->test && !has_no_effect(loop, node)) return false;
   }
   return true;
 }

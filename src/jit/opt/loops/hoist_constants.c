@@ -21,13 +21,11 @@ static Node *copy_before(Graph *graph, const Loop *loop, Copies *copies, Node *o
 
 static void hoist_from(Graph *graph, const Loop *loop) {
   Copies copies = {0};
-  for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) {
-      if (node->op != IR_LOAD && node->op != IR_STORE) continue;
-      Node *base = ir_input(node, 0);
-      if (base->op == IR_OBJECT && !base->object.fixed && !node->block->is_cold)
-        node->inputs[0] = copy_before(graph, loop, &copies, base);
-    }
+  FOR_EACH_LOOP_NODE(node, graph, loop) {
+    if (node->op != IR_LOAD && node->op != IR_STORE) continue;
+    Node *base = ir_input(node, 0);
+    if (base->op == IR_OBJECT && !base->object.fixed && !node->block->is_cold)
+      node->inputs[0] = copy_before(graph, loop, &copies, base);
   }
 }
 

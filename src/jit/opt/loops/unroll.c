@@ -37,12 +37,10 @@ typedef struct Unroller {
 
 /* Next to a call or an allocation, a loop's own work does not matter. */
 static bool is_plain(const Graph *graph, const Loop *loop) {
-  for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) {
-      if (node->op == IR_CALL_LEAF ||
-          (node->op != IR_POLL && ir_is(node, IR_SAFEPOINT | IR_CLOBBERS)))
-        return false;
-    }
+  FOR_EACH_LOOP_NODE(node, graph, loop) {
+    if (node->op == IR_CALL_LEAF ||
+        (node->op != IR_POLL && ir_is(node, IR_SAFEPOINT | IR_CLOBBERS)))
+      return false;
   }
   return true;
 }

@@ -47,8 +47,7 @@ static void expect(Builder *b, Predicate p) {
 void parse_if(Builder *b, Opcode opcode) {
   bool is_binary = opcode_table[opcode].pop_count == 2;
   Node *right = is_binary ? pop(b) : NULL, *left = pop(b);
-  Comparison comparison = opcode >= OP_ifnull ? opcode - OP_ifnull : (opcode - OP_ifeq) % 6;
-  Predicate p = predicate(left, comparison, right ?: zero_constant(&b->at, left->type));
+  Predicate p = predicate(left, comparison_of(opcode), right ?: zero_constant(&b->at, left->type));
   const float *probabilities = b->scope->region->block->probabilities;
   if (probabilities[TAKEN] == 0 || probabilities[NOT_TAKEN] == 0) {
     bool is_taken = probabilities[TAKEN] > 0;

@@ -68,10 +68,8 @@ static Node *narrow_if_boolean(Builder *b, Node *array, Node *value) {
 }
 
 void parse_element(Builder *b, Opcode opcode) {
-  static const Type types[] = {TYPE_INT,       TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE,
-                               TYPE_REFERENCE, TYPE_BYTE, TYPE_CHAR,  TYPE_SHORT};
   bool stores = opcode >= OP_iastore;
-  Type type = types[opcode - (stores ? OP_iastore : OP_iaload)];
+  Type type = array_element_type(opcode);
   Node *value = stores ? pop(b) : NULL, *index = pop(b), *array = pop(b);
   check_not_null(b, array);
   check(b, predicate(index, IF_BELOW, put_length_of(&b->at, array)), DEOPT_BOUNDS,

@@ -7,12 +7,8 @@
 
 #include <math.h>
 
-static Type pushed_type(Opcode opcode) {
-  return type_of_stack_letter(opcode_table[opcode].pushes[0]);
-}
-
 void parse_constant(Builder *b, Opcode opcode) {
-  push(b, ir_constant(b->graph, pushed_type(opcode),
+  push(b, ir_constant(b->graph, first_pushed(opcode),
                       instruction_constant(b->scope->bytes, b->scope->bci)));
 }
 
@@ -83,8 +79,7 @@ void parse_arithmetic(Builder *b, Opcode opcode) {
     return;
   }
   Node *left = pop(b);
-  Operation op =
-      opcode < OP_ineg ? IR_ADD + (opcode - OP_iadd) / 4 : IR_SHIFT_LEFT + (opcode - OP_ishl) / 2;
+  Operation op = IR_ADD + arithmetic_of(opcode);
   bool is_floating = type_is_floating(left->type);
   if ((op == IR_DIVIDE || op == IR_REMAINDER) && !is_floating) {
     check(b, predicate(right, IF_NOT_EQUAL, zero_constant(&b->at, right->type)), DEOPT_DIVISION,
@@ -95,12 +90,11 @@ void parse_arithmetic(Builder *b, Opcode opcode) {
 }
 
 void parse_conversion(Builder *b, Opcode opcode) {
-  static const Type small_types[] = {TYPE_BYTE, TYPE_CHAR, TYPE_SHORT};
   Node *value = pop(b);
   if (opcode < OP_i2b) {
-    push(b, put_unary(&b->at, IR_CONVERT, pushed_type(opcode), value));
+    push(b, put_unary(&b->at, IR_CONVERT, first_pushed(opcode), value));
   } else if (opcode < OP_lcmp) {
-    push(b, put_narrow(&b->at, small_types[opcode - OP_i2b], value));
+    push(b, put_narrow(&b->at, conversion_result_type(opcode), value));
   } else {
     Node *compare = ir_new(b->graph, IR_COMPARE, TYPE_INT, 2);
     compare->inputs[0] = pop(b);

@@ -33,10 +33,8 @@ static void mark_from(Marker *m, Node *root) {
 }
 
 static void keep_marked(Graph *graph, const bool *is_live) {
-  for (uint32_t i = 0; i < graph->blocks.count; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) {
-      if (!is_live[node->id]) ir_remove(node);
-    }
+  FOR_EACH_GRAPH_NODE(node, graph) {
+    if (!is_live[node->id]) ir_remove(node);
   }
 }
 
@@ -62,9 +60,7 @@ void finish_graph(Graph *graph) {
   keep_marked(graph, m.is_live);
   graph->node_count = graph->proof_count = 0;
   graph->constants = NULL;
-  for (uint32_t i = 0; i < graph->blocks.count; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) node->id = graph->node_count++;
-  }
+  FOR_EACH_GRAPH_NODE(node, graph) node->id = graph->node_count++;
   for (uint32_t i = 0; i < m.marked_count; i++) {
     if (!m.marked[i]->block) m.marked[i]->id = graph->node_count++;
   }

@@ -200,9 +200,7 @@ Escapes escape_analyze(Graph *graph) {
   Analysis a = {
       .graph = graph,
       .escapes = {ARENA_NEW(graph->arena, Candidate *, graph->node_count), graph->node_count, {0}}};
-  for (uint32_t i = 0; i < graph->blocks.count; i++) {
-    FOR_EACH_NODE(node, graph->blocks.items[i]) consider(&a, node);
-  }
+  FOR_EACH_GRAPH_NODE(node, graph) consider(&a, node);
   for (uint32_t i = 0; i < graph->blocks.count && a.all.count > 0; i++) {
     FOR_EACH_NODE(node, graph->blocks.items[i]) note_inputs(&a, node);
   }
