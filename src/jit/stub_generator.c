@@ -329,7 +329,7 @@ void stubs_generate(void) {
   Code *code = code_install(&g.assembly, CODE_STUB, NULL, 0, 0);
   for (uint32_t i = 0; i < g.exports.count; i++) {
     Export export = g.exports.items[i];
-    *export.address = code->instructions + masm_label_offset(&g.assembly.masm, export.label);
+    *export.address = code_address(code, masm_label_offset(&g.assembly.masm, export.label));
   }
   print_code(code, "");
   arena_free(&arena);

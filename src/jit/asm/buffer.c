@@ -102,11 +102,11 @@ uint32_t masm_size_bytes(const Masm *m) {
   return section_bytes(&m->section) + section_bytes(&m->other);
 }
 
-uint32_t masm_offset(const Masm *m, Position position) {
-  return position.offset + position.is_cold * section_bytes(&m->section);
+CodeOffset masm_offset(const Masm *m, Position position) {
+  return (CodeOffset){position.offset + position.is_cold * section_bytes(&m->section)};
 }
 
-uint32_t masm_label_offset(const Masm *m, Label label) {
+CodeOffset masm_label_offset(const Masm *m, Label label) {
   LabelState state = m->labels.items[label.index];
   ASSERT(state.is_bound, "label %u", (unsigned)label.index);
   return masm_offset(m, state.position);
@@ -122,9 +122,9 @@ FLATTEN void masm_place(const Masm *m, uint8_t *destination) {
        fixup++) {
     const uint8_t *to =
         fixup->is_to_label
-            ? destination + masm_label_offset(&done, (Label){fixup->destination, false})
+            ? destination + masm_label_offset(&done, (Label){fixup->destination, false}).value
             : meta_address(fixup->destination);
-    target_apply_fixup(fixup->kind, destination + masm_offset(&done, fixup->position), to);
+    target_apply_fixup(fixup->kind, destination + masm_offset(&done, fixup->position).value, to);
   }
   cpu_flush_code(destination, masm_size_bytes(m));
 }

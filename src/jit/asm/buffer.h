@@ -13,6 +13,11 @@ typedef struct Position {
   uint32_t is_cold : 1;
 } Position;
 
+/* A distance from the first instruction of finished code. A Position is relative to its section. */
+typedef struct CodeOffset {
+  uint32_t value;
+} CodeOffset;
+
 typedef struct Label {
   uint32_t index : 31;
   uint32_t is_near : 1; /* a promise that its jumps span only a few operations, in one section */
@@ -105,10 +110,10 @@ bool masm_label_in_reach(const Masm *m, Label label, uint32_t reach_bytes);
 void masm_fix_label(Masm *m, uint8_t kind, Label label);
 void masm_fix_address(Masm *m, uint8_t kind, const void *code);
 
-/* These are for when all is emitted. Offsets count from the start of the code. */
+/* These are for when all is emitted. */
 uint32_t masm_size_bytes(const Masm *m);
-uint32_t masm_offset(const Masm *m, Position position);
-uint32_t masm_label_offset(const Masm *m, Label label);
+CodeOffset masm_offset(const Masm *m, Position position);
+CodeOffset masm_label_offset(const Masm *m, Label label);
 /* Copies the code to where it will run, and completes it. */
 void masm_place(const Masm *m, uint8_t *destination);
 

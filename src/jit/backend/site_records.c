@@ -163,12 +163,12 @@ void add_site(Generator *g, SiteRequest request) {
   SiteKind kind = request.access_bytes             ? SITE_FAULT
                   : action_is_trap(request.action) ? SITE_RUNTIME
                                                    : SITE_CALL;
-  assembly_add_site(&g->assembly, kind, request.state->bci, request.access_bytes);
+  assembly_add_site(&g->assembly, kind, (Bci){request.state->bci}, request.access_bytes);
   put(g, request.action);
   put(g, state);
   if (request.action == ACTION_CATCHING_CALL) {
     LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
-    put_bytes(g, &(uint32_t){0}, sizeof(uint32_t));
+    put_bytes(g, &(CodeOffset){0}, sizeof(CodeOffset));
   }
   if (options.count) {
     const void *site_counts = pending_keep_site_counts(&request.state->site_counts);
@@ -228,7 +228,7 @@ uint32_t sites_table_bytes(const Generator *g) {
 void sites_write_table(Generator *g, RecordTable *table) {
   SiteWriter *w = &g->sites;
   for (uint32_t i = 0; i < w->handlers.count; i++) {
-    uint32_t offset = masm_label_offset(masm_of(g), w->handlers.items[i].label);
+    CodeOffset offset = masm_label_offset(masm_of(g), w->handlers.items[i].label);
     memcpy(w->bytes.items + w->handlers.items[i].record_offset, &offset, sizeof offset);
   }
   uint32_t *next = table->site_records;

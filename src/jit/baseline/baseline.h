@@ -23,9 +23,9 @@ void baseline_unreserve_resumable(MethodState *state);
 /* Once the arguments are in the locals, before the lock is taken. */
 const void *baseline_entry_point(const Method *method);
 /* After the call that the instruction makes, or NULL if it makes none. */
-const void *baseline_return_point(const Method *method, uint32_t bci);
+const void *baseline_return_point(const Method *method, Bci bci);
 /* Before the instruction, in the resumable version. */
-const void *baseline_resume_point(Method *method, uint32_t bci);
+const void *baseline_resume_point(Method *method, Bci bci);
 
 /* Whether the code just before `site` is meant to fault on a null. */
 bool baseline_expects_fault(const Code *code, const Site *site);

@@ -119,7 +119,7 @@ static void choose_declared(Compiler *c, const Signature *signature, Opcode opco
 /* The call's own site also serves the null check of its receiver. */
 static FLATTEN void call_chosen(Compiler *c) {
   masm_call(masm_of(c), in_memory(at(TEMP, offsetof(Method, entry))));
-  assembly_add_site(&c->assembly, SITE_CALL, c->bci, c->depth);
+  assembly_add_site(&c->assembly, SITE_CALL, (Bci){c->bci}, c->depth);
 }
 
 void compile_invoke(Compiler *c, Opcode opcode) {

@@ -144,7 +144,7 @@ static void mark_resume_point(Compiler *c, uint32_t bci) {
   if (count > 0 && sites[count - 1].offset == masm_position(masm_of(c)).offset) {
     masm_move(masm_of(c), TYPE_INT, TEMP, constant(0));
   }
-  assembly_add_site(&c->assembly, SITE_RESUME, bci, c->depth);
+  assembly_add_site(&c->assembly, SITE_RESUME, (Bci){bci}, c->depth);
 }
 
 static void begin_block(Compiler *c, uint32_t bci) {
@@ -247,12 +247,12 @@ static void prepare(Compiler *c) {
 static Code *install(Compiler *c) {
   const Bytecode *bytecode = &c->state->bytecode;
   Code *code = code_install(&c->assembly, CODE_BASELINE, c->method, c->frame_bytes,
-                            bytecode->handler_count * sizeof(uint32_t));
+                            bytecode->handler_count * sizeof(CodeOffset));
   if (!code) return NULL;
-  uint32_t *offsets = code_table(code);
+  CodeOffset *offsets = code_table(code);
   for (uint32_t i = 0; i < bytecode->handler_count; i++) {
     const Block *block = &c->blocks[bytecode_handler(bytecode, i).target];
-    offsets[i] = block->is_compiled ? masm_label_offset(masm_of(c), block->label) : 0;
+    offsets[i] = block->is_compiled ? masm_label_offset(masm_of(c), block->label) : (CodeOffset){0};
   }
   return code;
 }

@@ -1,7 +1,6 @@
 /* Reading baseline frames. The code's table has the offset of each exception handler. */
-#include "jit/baseline/baseline.h"
-
 #include "counters/thread/events.h"
+#include "jit/baseline/baseline.h"
 #include "jit/baseline/frame_locks.h"
 #include "jit/profile/speculation.h"
 #include "runtime/exception.h"
@@ -52,17 +51,17 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   const Site *site = site_of(frame);
   bool is_inside = site->kind != SITE_OUTSIDE;
   uint32_t handler = 0;
-  Unwinding outcome = is_inside
-                          ? frames_find_handler(thread, frame, frame->method, site->bci, &handler)
-                          : UNWIND_PASSED;
+  Unwinding outcome =
+      is_inside ? frames_find_handler(thread, frame, frame->method, (Bci){site->bci}, &handler)
+                : UNWIND_PASSED;
   if (outcome == UNWIND_CAUGHT) {
     events_catch(thread, frame->method, site->bci, bytecode_handler(bytecode, handler).target);
     const Code *code = frame->code;
-    speculation_note_failure(frame->method, bytecode_handler(bytecode, handler).target,
+    speculation_note_failure(frame->method, (Bci){bytecode_handler(bytecode, handler).target},
                              DEOPT_EXCEPTION);
     *slot_of(frame, bytecode->max_locals) = exception_take(thread);
     *resume = (Resume){frame->fp, frame->fp - code->frame_bytes,
-                       code->instructions + ((const uint32_t *)code_table(code))[handler]};
+                       code_address(code, ((const CodeOffset *)code_table(code))[handler])};
   } else if (outcome == UNWIND_PASSED) {
     if (is_inside && state->checks_locks && !frame_locks_are_balanced(thread, frame)) {
       if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;

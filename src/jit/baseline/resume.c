@@ -1,7 +1,6 @@
 /* The places where deoptimization enters baseline code. */
-#include "jit/baseline/baseline.h"
-
 #include "base/stats.h"
+#include "jit/baseline/baseline.h"
 #include "jit/code/print.h"
 
 /* A resumable version keeps no operand in a register, and has a Site for every instruction. This is
@@ -26,8 +25,8 @@ const void *baseline_entry_point(const Method *method) {
   return find_site(method_state(method)->baseline, SITE_OUTSIDE, 0);
 }
 
-const void *baseline_return_point(const Method *method, uint32_t bci) {
-  return find_site(method_state(method)->baseline, SITE_CALL, bci);
+const void *baseline_return_point(const Method *method, Bci bci) {
+  return find_site(method_state(method)->baseline, SITE_CALL, bci.value);
 }
 
 static size_t reservation_bytes(const MethodState *state) {
@@ -67,9 +66,9 @@ static const Code *resumable_code(Method *method, MethodState *state) {
   return state->resumable;
 }
 
-const void *baseline_resume_point(Method *method, uint32_t bci) {
+const void *baseline_resume_point(Method *method, Bci bci) {
   DOES_NOT_COLLECT;
-  const void *pc = find_site(resumable_code(method, method_state(method)), SITE_RESUME, bci);
-  ASSERT(pc, "%s has no instruction at %u", method_full_name(method).text, bci);
+  const void *pc = find_site(resumable_code(method, method_state(method)), SITE_RESUME, bci.value);
+  ASSERT(pc, "%s has no instruction at %u", method_full_name(method).text, bci.value);
   return pc;
 }

@@ -24,7 +24,7 @@ static NOINLINE FLATTEN void pass_to_runtime(Compiler *c, const SlowCall *call) 
 static FLATTEN void emit_call(Compiler *c, const SlowCall *call, uint32_t stack_depth) {
   if (call->argument_count > 0) pass_to_runtime(c, call);
   masm_call(masm_of(c), meta_constant(stubs.runtime[call->function]));
-  assembly_add_site(&c->assembly, call->is_outside ? SITE_OUTSIDE : SITE_RUNTIME, c->bci,
+  assembly_add_site(&c->assembly, call->is_outside ? SITE_OUTSIDE : SITE_RUNTIME, (Bci){c->bci},
                     stack_depth);
 }
 
@@ -57,7 +57,7 @@ NOINLINE FLATTEN Label throw_path(Compiler *c, const SlowCall *call) {
 }
 
 NOINLINE void mark_null_check(Compiler *c) {
-  assembly_add_site(&c->assembly, SITE_FAULT, c->bci, 0);
+  assembly_add_site(&c->assembly, SITE_FAULT, (Bci){c->bci}, 0);
 }
 
 NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {

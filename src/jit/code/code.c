@@ -177,7 +177,7 @@ static Code **lifetime_list(const Code *code) {
 
 static void copy_sites(const Assembly *assembly, Site *sites) {
   for (uint32_t is_cold = 0; is_cold < 2; is_cold++) {
-    uint32_t start = masm_offset(&assembly->masm, (Position){0, is_cold});
+    uint32_t start = masm_offset(&assembly->masm, (Position){0, is_cold}).value;
     const Site *from = assembly->sites[is_cold].items;
     for (uint32_t count = assembly->sites[is_cold].count; count > 0; count--, sites++) {
       *sites = *from++;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "classfile/opcodes.h"
 #include "jit/asm/buffer.h"
 #include "runtime/metadata/class.h"
 
@@ -57,11 +58,11 @@ typedef struct Assembly {
   bool is_reserved;    /* code_space_reserve has set room aside for it */
 } Assembly;
 
-static inline void assembly_add_site(Assembly *assembly, SiteKind kind, uint32_t bci,
+static inline void assembly_add_site(Assembly *assembly, SiteKind kind, Bci bci,
                                      uint32_t stack_depth) {
   Position position = masm_position(&assembly->masm);
   LIST_PUSH(assembly->masm.arena, &assembly->sites[position.is_cold],
-            (Site){position.offset, kind, (uint16_t)bci, {(uint16_t)stack_depth}});
+            (Site){position.offset, kind, (uint16_t)bci.value, {(uint16_t)stack_depth}});
   masm_end_block(&assembly->masm);
 }
 
@@ -94,6 +95,10 @@ void code_free(Code *code);
 /* The code that a return address, or any address just past the start of an instruction, is in. NULL
  * if there is none. Safe in a signal handler. */
 const Code *code_at(const void *pc);
+
+static inline const uint8_t *code_address(const Code *code, CodeOffset offset) {
+  return code->instructions + offset.value;
+}
 
 static inline const Site *code_sites(const Code *code) {
   return (const Site *)(code->instructions + align_up(code->instruction_bytes, sizeof(Site)));

@@ -23,12 +23,12 @@ static Class *resolve_catch_type(Thread *thread, Class *from, uint32_t index) {
   return class;
 }
 
-Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method,
-                              uint32_t bci, uint32_t *index) {
+Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method, Bci bci,
+                              uint32_t *index) {
   const Bytecode *code = &method_state(method)->bytecode;
   for (*index = 0; *index < code->handler_count; ++*index) {
     Handler handler = bytecode_handler(code, *index);
-    if (bci < handler.start || bci >= handler.end) continue;
+    if (bci.value < handler.start || bci.value >= handler.end) continue;
     if (!handler.catch_type) return UNWIND_CAUGHT;
     Class *class = resolve_class_now(method->holder, handler.catch_type);
     if (!class) {

@@ -38,8 +38,8 @@ typedef struct FrameModel {
 
 /* Finds the handler in `code` for the pending exception at `bci`, and sets `index` if it is caught.
  */
-Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method,
-                              uint32_t bci, uint32_t *index);
+Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method, Bci bci,
+                              uint32_t *index);
 
 typedef struct Instruction {
   Method *method;

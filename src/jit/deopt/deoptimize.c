@@ -10,13 +10,13 @@
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/boxes.h"
+#include "jit/deopt/deopt.h"
+#include "jit/deopt/records.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
 
-#include "jit/deopt/deopt.h"
-#include "jit/deopt/records.h"
 #include <string.h>
 
 STAT(frames_rebuilt, "deoptimization", "baseline frames rebuilt");
@@ -158,10 +158,11 @@ static const void *resume_point(const Deoptimizer *d, const StateRecord *state, 
                                 char *fp) {
   Method *method = state->method;
   if (state->resume == RESUME_ENTRY) return baseline_entry_point(method);
-  const void *pc = state->resume == RESUME_AFTER ? baseline_return_point(method, state->bci) : NULL;
+  const void *pc =
+      state->resume == RESUME_AFTER ? baseline_return_point(method, (Bci){state->bci}) : NULL;
   if (pc) return pc;
   if (state->resume == RESUME_AT || exception_pending(d->thread)) {
-    return baseline_resume_point(method, state->bci);
+    return baseline_resume_point(method, (Bci){state->bci});
   }
   /* An instruction that the baseline does not make by a call has just ended. */
   if (d->result_type != TYPE_VOID) {
@@ -172,7 +173,7 @@ static const void *resume_point(const Deoptimizer *d, const StateRecord *state, 
   const uint8_t *bytes = method_state(method)->bytecode.bytes;
   uint32_t next_bci = state->bci + instruction_length(bytes, state->bci);
   events_fall_through(d->thread, method, state->bci, next_bci);
-  return baseline_resume_point(method, next_bci);
+  return baseline_resume_point(method, (Bci){next_bci});
 }
 
 /* With an exception, one more frame stands for the callee that threw it. */

@@ -36,10 +36,6 @@ static void trace(const JavaFrame *frame, Collection *collection) {
   optimized_trace(frame->code, collection);
 }
 
-static const void *exit_of(const Code *code) {
-  return code->instructions + record_table(code)->exit_offset;
-}
-
 static void save_pc(const JavaFrame *frame) {
   if (frame_is_marked(frame)) return;
   *(const void **)(frame->fp + record_table(frame->code)->saved_pc_offset) = frame_pc(frame);
@@ -47,7 +43,7 @@ static void save_pc(const JavaFrame *frame) {
 
 void deoptimize_later(const JavaFrame *frame) {
   save_pc(frame);
-  ((FrameLinks *)frame->callee_fp)->pc = exit_of(frame->code);
+  ((FrameLinks *)frame->callee_fp)->pc = record_exit(frame->code);
 }
 
 /* Whether any activation has something to do about the pending exception. */
@@ -58,7 +54,8 @@ static Unwinding ask_activations(Thread *thread, const JavaFrame *frame, uint32_
     if (record.resume == RESUME_ENTRY) continue;
     if (record.method->access & ACC_SYNCHRONIZED) return UNWIND_CAUGHT;
     uint32_t handler = 0;
-    Unwinding outcome = frames_find_handler(thread, frame, record.method, record.bci, &handler);
+    Unwinding outcome =
+        frames_find_handler(thread, frame, record.method, (Bci){record.bci}, &handler);
     if (outcome != UNWIND_PASSED) return outcome;
   }
   return UNWIND_PASSED;
@@ -68,9 +65,9 @@ static Unwinding ask_activations(Thread *thread, const JavaFrame *frame, uint32_
 static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
   const Code *code = frame->code;
   SiteRecord site = record_of_site(frame);
-  *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, exit_of(code)};
+  *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, record_exit(code)};
   if (site.action == ACTION_CATCHING_CALL && !frame_is_marked(frame)) {
-    resume->pc = code->instructions + site.handler_offset;
+    resume->pc = code_address(code, site.handler_offset);
     events_catch_optimized(thread, site.site_counts);
     return UNWIND_CAUGHT;
   }

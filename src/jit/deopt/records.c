@@ -6,8 +6,7 @@
 #include <string.h>
 
 bool frame_is_marked(const JavaFrame *frame) {
-  const Code *code = frame->code;
-  return (const uint8_t *)frame_pc(frame) >= code->instructions + record_table(code)->exit_offset;
+  return (const uint8_t *)frame_pc(frame) >= record_exit(frame->code);
 }
 
 SiteRecord record_of_site(const JavaFrame *frame) {

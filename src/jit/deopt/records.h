@@ -51,13 +51,16 @@ typedef struct RecordTable {
   struct Optimized *owner;
   /* A frame that is to be deoptimized returns to the trap at this offset, which ends the code. The
    * address that it had is kept at `saved_pc_offset` from its fp. */
-  uint32_t exit_offset;
+  CodeOffset exit_offset;
   int32_t saved_pc_offset;
   uint32_t site_records[]; /* the offset of each Site's, among the bytes that follow */
 } RecordTable;
 
 static inline const RecordTable *record_table(const Code *code) { return code_table(code); }
 
+static inline const uint8_t *record_exit(const Code *code) {
+  return code_address(code, record_table(code)->exit_offset);
+}
 static inline const uint8_t *record_bytes(const Code *code) {
   return (const uint8_t *)(record_table(code)->site_records + code->site_count);
 }
@@ -98,7 +101,7 @@ static inline TrapRegisters *frame_registers(const JavaFrame *frame) {
 typedef struct SiteRecord {
   SiteAction action;
   uint32_t state;
-  uint32_t handler_offset;
+  CodeOffset handler_offset;
   SiteCounts *site_counts; /* in a counting run */
   const uint8_t *references;
 } SiteRecord;

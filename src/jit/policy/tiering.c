@@ -192,7 +192,8 @@ void tiering_on_deoptimization(const Code *code, DeoptCause cause) {
   }
   if (cause.reason == DEOPT_INVALIDATED || cause.reason == DEOPT_STRESS) return;
   /* The baseline notes a handler, once it has found it. */
-  if (cause.reason != DEOPT_EXCEPTION) speculation_note_failure(culprit, cause.bci, cause.reason);
+  if (cause.reason != DEOPT_EXCEPTION)
+    speculation_note_failure(culprit, (Bci){cause.bci}, cause.reason);
   bool is_too_often =
       ++optimized->deoptimizations >=
       doubled(thresholds->deoptimizations, history_of(code->method), MAX_DEOPTIMIZATION_DOUBLINGS);

@@ -6,19 +6,19 @@ typedef struct Failure {
   uint8_t reason;
 } Failure;
 
-void speculation_note_failure(const Method *method, uint32_t bci, DeoptReason reason) {
+void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason) {
   MethodState *state = method_state(method);
   if (speculation_has_failed(state, bci, reason)) return;
   Failure *failure = META_NEW(&method->holder->lifetime->cells, Failure, 1);
-  *failure = (Failure){LOAD_ACQUIRE(&state->failures), (uint16_t)bci, (uint8_t)reason};
+  *failure = (Failure){LOAD_ACQUIRE(&state->failures), (uint16_t)bci.value, (uint8_t)reason};
   while (!__atomic_compare_exchange_n(&state->failures, &failure->next, failure, true,
                                       __ATOMIC_RELEASE, __ATOMIC_ACQUIRE)) {
   }
 }
 
-bool speculation_has_failed(const MethodState *state, uint32_t bci, DeoptReason reason) {
+bool speculation_has_failed(const MethodState *state, Bci bci, DeoptReason reason) {
   for (const Failure *failure = LOAD_ACQUIRE(&state->failures); failure; failure = failure->next) {
-    if (failure->bci == bci && failure->reason == reason) return true;
+    if (failure->bci == bci.value && failure->reason == reason) return true;
   }
   return false;
 }

@@ -42,7 +42,7 @@ typedef enum ResumeMode {
 
 /* Thread-safe; never waits for a safepoint. For DEOPT_EXCEPTION, `bci` is where a handler starts.
  */
-void speculation_note_failure(const Method *method, uint32_t bci, DeoptReason reason);
-bool speculation_has_failed(const MethodState *state, uint32_t bci, DeoptReason reason);
+void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason);
+bool speculation_has_failed(const MethodState *state, Bci bci, DeoptReason reason);
 /* At how many of its instructions. */
 uint32_t speculation_failure_count(const MethodState *state, DeoptReason reason);

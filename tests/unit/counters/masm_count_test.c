@@ -154,7 +154,7 @@ static uint8_t *place_trial(const Trial *trial) {
   masm_place(&m, code);
   for (const CounterBump *bump = trial->bumps; bump < trial->bumps + trial->count; bump++) {
     if (bump->patch)
-      masm_patch_count(code + masm_offset(&m, *bump->patch), (uint32_t)bump->amount.constant);
+      masm_patch_count(code + masm_offset(&m, *bump->patch).value, (uint32_t)bump->amount.constant);
   }
   cpu_flush_code(code, masm_size_bytes(&m));
   arena_free(&arena);

@@ -56,7 +56,7 @@ DeoptCause current_cause(const Builder *b, DeoptReason reason) {
 }
 
 bool has_failed(const Builder *b, DeoptReason reason) {
-  return speculation_has_failed(b->scope->profile->state, b->scope->bci, reason);
+  return speculation_has_failed(b->scope->profile->state, (Bci){b->scope->bci}, reason);
 }
 
 void put_deoptimize(Builder *b, DeoptReason reason) {

@@ -41,7 +41,7 @@ static void weigh_edges(Arena *arena, ProfiledFlow *profile, ProfiledBlock *bloc
     *probability =
         block->is_profiled ? *probability / block->weight : 1 / (float)flow->successor_count;
     if (*probability == 0) {
-      if (may_prune && !speculation_has_failed(profile->state, flow->last, DEOPT_UNREACHED))
+      if (may_prune && !speculation_has_failed(profile->state, (Bci){flow->last}, DEOPT_UNREACHED))
         continue;
       *probability = LEAST_PROBABILITY;
     }
@@ -52,7 +52,7 @@ static void weigh_edges(Arena *arena, ProfiledFlow *profile, ProfiledBlock *bloc
 static void add_handlers(Arena *arena, ProfiledFlow *profile) {
   for (uint32_t row = 0; row < profile->code->handler_count; row++) {
     Handler handler = bytecode_handler(profile->code, row);
-    if (!speculation_has_failed(profile->state, handler.target, DEOPT_EXCEPTION)) continue;
+    if (!speculation_has_failed(profile->state, (Bci){handler.target}, DEOPT_EXCEPTION)) continue;
     for (uint32_t bci = handler.start; bci < handler.end;) {
       ProfiledBlock *block = profiled_block_at(profile, bci);
       LIST_PUSH(arena, &block->targets, profiled_block_at(profile, handler.target));

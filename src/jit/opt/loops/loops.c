@@ -20,7 +20,7 @@ Preheader preheader_of(Graph *graph, const Loop *loop) {
 }
 
 bool may_check_early(DeoptCause cause) {
-  return !speculation_has_failed(method_state(meta_address(cause.method)), cause.bci,
+  return !speculation_has_failed(method_state(meta_address(cause.method)), (Bci){cause.bci},
                                  DEOPT_HOISTED);
 }
 
