@@ -1,8 +1,6 @@
 /* Prints instructions with their operands and constants. */
 #include "classfile/disassemble.h"
 
-#include "classfile/opcodes.h"
-
 #include <inttypes.h>
 
 /* Control characters are escaped, so that an instruction takes one line and the terminal is safe.
@@ -17,36 +15,26 @@ static void print_utf8(FILE *out, const ClassFile *file, uint32_t index) {
   }
 }
 
-static void print_number(FILE *out, const ClassFile *file, uint32_t index) {
-  Type type = pool_value_type(file, index);
-  union {
-    uint32_t bits32;
-    uint64_t bits64;
-    float as_float;
-    double as_double;
-  } value;
-  if (type_slots(type) == 2) {
-    value.bits64 = pool_bits64(file, index);
-  } else {
-    value.bits32 = pool_bits32(file, index);
-  }
-  switch (type) {
-  case TYPE_INT: fprintf(out, "%" PRId32, (int32_t)value.bits32); break;
-  case TYPE_LONG: fprintf(out, "%" PRId64 "L", (int64_t)value.bits64); break;
-  case TYPE_FLOAT: fprintf(out, "%.9gF", value.as_float); break;
-  default: fprintf(out, "%.17gD", value.as_double);
-  }
-}
+typedef union Number {
+  uint32_t bits32;
+  uint64_t bits64;
+  float as_float;
+  double as_double;
+} Number;
 
 static void print_constant(FILE *out, const ClassFile *file, uint32_t index) {
   PoolTag tag = pool_tag(file, index);
   switch (tag) {
   case CONSTANT_Invalid: fprintf(out, "#%u?", index); return;
   case CONSTANT_Utf8: print_utf8(out, file, index); return;
-  case CONSTANT_Integer:
+  case CONSTANT_Integer: fprintf(out, "%" PRId32, (int32_t)pool_bits32(file, index)); return;
+  case CONSTANT_Long: fprintf(out, "%" PRId64 "L", (int64_t)pool_bits64(file, index)); return;
   case CONSTANT_Float:
-  case CONSTANT_Long:
-  case CONSTANT_Double: print_number(out, file, index); return;
+    fprintf(out, "%.9gF", (Number){.bits32 = pool_bits32(file, index)}.as_float);
+    return;
+  case CONSTANT_Double:
+    fprintf(out, "%.17gD", (Number){.bits64 = pool_bits64(file, index)}.as_double);
+    return;
   case CONSTANT_Class:
   case CONSTANT_MethodType: print_utf8(out, file, pool_first(file, index)); return;
   case CONSTANT_String:

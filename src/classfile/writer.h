@@ -7,7 +7,6 @@
 
 #include "base/memory/arena.h"
 #include "classfile/classfile.h"
-#include "classfile/opcodes.h"
 
 typedef LIST(uint8_t) Bytes;
 

@@ -3,7 +3,6 @@
 
 #include "base/files/cache_folder.h"
 #include "base/files/cache_request.h"
-#include "cli/installation.h"
 #include "cli/path.h"
 
 #include <ctype.h>

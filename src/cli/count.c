@@ -3,7 +3,6 @@
 
 #include <sys/stat.h>
 
-#include "base/base.h"
 #include "base/files/run_marker.h"
 #include "cli/help.h"
 #include "cli/launch.h"

@@ -22,7 +22,6 @@
 #include <unistd.h>
 
 #include "base/base.h"
-#include "cli/installation.h"
 #include "cli/jdk.h"
 #include "cli/path.h"
 

@@ -8,7 +8,6 @@
 
 #include "base/base.h"
 #include "base/command_line.h"
-#include "cli/installation.h"
 #include "cli/jdk.h"
 #include "cli/path.h"
 

@@ -2,14 +2,13 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/base.h"
 #include "cli/cache.h"
 #include "cli/count.h"
 #include "cli/help.h"
 #include "cli/home.h"
-#include "cli/installation.h"
 #include "cli/jdk.h"
 #include "cli/launch.h"
+#include "cli/path.h"
 
 /* Each command gets the arguments from its own name on, ended by null. */
 typedef struct {

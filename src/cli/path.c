@@ -1,7 +1,9 @@
-/* Joins and shortens paths, and makes folders. */
+/* Joins and shortens paths, makes folders, and finds Tally's own files from /proc/self/exe. */
 #include "cli/path.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <unistd.h>
 
 #include "base/files/cache_folder.h"
 
@@ -23,4 +25,24 @@ char *path_cache_folder(void) {
   char *folder = cache_path("");
   if (!folder) fatal("no cache folder: set XDG_CACHE_HOME or HOME to an absolute path");
   return folder;
+}
+
+const char *installation_executable(void) {
+  static char path[PATH_MAX];
+  if (!path[0] && readlink("/proc/self/exe", path, sizeof path - 1) < 0)
+    fatal("cannot read /proc/self/exe: %s", strerror(errno));
+  return path;
+}
+
+const char *installation_library_folder(void) {
+  static char *folder;
+  if (!folder) folder = path_join(path_ancestor(installation_executable(), 2), "lib/tally");
+  return folder;
+}
+
+char *installation_library_file(const char *name) {
+  char *path = path_join(installation_library_folder(), name);
+  if (access(path, R_OK) != 0)
+    fatal("the installation is incomplete: %s: %s", path, strerror(errno));
+  return path;
 }

@@ -77,16 +77,13 @@ int atomic_file_commit(AtomicFile *file) {
   return error;
 }
 
-void atomic_file_discard(AtomicFile *file) {
-  (void)fclose(file->stream);
-  release(file, true);
-}
-
 int atomic_file_check(const char *path) {
   /* Opening a pipe would block, and closing it would end its reader. */
   if (atomic_file_is_stream(path)) return check_existing(path);
   AtomicFile file;
   int error = atomic_file_open(&file, path);
-  if (!error) atomic_file_discard(&file);
-  return error;
+  if (error) return error;
+  (void)fclose(file.stream);
+  release(&file, true);
+  return 0;
 }

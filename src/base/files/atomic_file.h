@@ -28,6 +28,3 @@ void atomic_file_write(AtomicFile *file, const void *bytes, size_t length);
 
 /* Closes the file and puts it in place, unless any write to it failed. */
 int atomic_file_commit(AtomicFile *file);
-
-/* Closes the file and leaves the old one. */
-void atomic_file_discard(AtomicFile *file);

@@ -9,7 +9,6 @@
 
 #include "base/memory/arena.h"
 #include "classfile/classfile.h"
-#include "classfile/opcodes.h"
 
 #define VERIFY_ERROR "java/lang/VerifyError"
 

@@ -4,7 +4,6 @@
 #include "classfile/analysis/null_message.h"
 
 #include "classfile/analysis/origins.h"
-#include "classfile/opcodes.h"
 
 /* An expression shows this many steps of a chain of fields and arrays. Indices don't count as
  * steps, so their nesting has a limit of its own. */

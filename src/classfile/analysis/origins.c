@@ -3,8 +3,6 @@
  * ours agree with the stock JVM's on when a local is still called a parameter. */
 #include "classfile/analysis/origins.h"
 
-#include "classfile/opcodes.h"
-
 /* Bounds the memory that a long method with a deep stack can take. */
 enum { MAX_RECORDED_SLOTS = 1000000 };
 
@@ -34,17 +32,6 @@ static void flow_to(Search *search, uint32_t bci) {
     if (state->bcis[i] != now->bcis[i]) state->bcis[i] = ORIGIN_UNKNOWN;
 }
 
-typedef struct Effect {
-  uint32_t pops, pushes;
-} Effect;
-
-static Effect effect_of(const Bytecode *code, uint32_t bci, Opcode opcode) {
-  const OpcodeInfo *info = &opcode_table[opcode];
-  if (!(info->flags & OPCODE_VARIES)) return (Effect){info->pop_count, info->push_count};
-  StackEffect effect = bytecode_stack_effect(code, bci);
-  return (Effect){effect.pop_count, type_slots(effect.pushed)};
-}
-
 static void note_store(Origins *now, uint32_t local, uint32_t slot_count) {
   for (uint32_t i = local; i < MIN(local + slot_count, 64U); i++) now->written_locals |= 1ULL << i;
 }
@@ -56,18 +43,22 @@ static void step(Search *search, uint32_t bci) {
   Origins *now = search->now;
   Opcode opcode = instruction_opcode(code->bytes, bci);
   const OpcodeInfo *info = &opcode_table[opcode];
-  Effect effect = opcode == OP_checkcast ? (Effect){0} : effect_of(code, bci, opcode);
-  if (effect.pops > before->depth || before->depth - effect.pops + effect.pushes > code->max_stack)
-    return;
+  uint32_t pops = info->pop_count, pushes = info->push_count;
+  if (opcode == OP_checkcast) pops = pushes = 0;
+  if (info->flags & OPCODE_VARIES) {
+    StackEffect effect = bytecode_stack_effect(code, bci);
+    pops = effect.pop_count;
+    pushes = type_slots(effect.pushed);
+  }
+  if (pops > before->depth || before->depth - pops + pushes > code->max_stack) return;
 
   memcpy(now, before, state_bytes(before->depth));
-  now->depth -= effect.pops;
+  now->depth -= pops;
   const uint16_t *popped = before->bcis + now->depth;
-  for (uint32_t i = 0; i < effect.pushes; i++)
+  for (uint32_t i = 0; i < pushes; i++)
     now->bcis[now->depth++] =
         info->flags & OPCODE_SHUFFLES ? popped[info->pushes[i] - '0'] : (uint16_t)bci;
-  if (info->flags & OPCODE_WRITES)
-    note_store(now, instruction_local(code->bytes, bci), effect.pops);
+  if (info->flags & OPCODE_WRITES) note_store(now, instruction_local(code->bytes, bci), pops);
 
   if (!(info->flags & OPCODE_ENDS_FLOW))
     flow_to(search, bci + instruction_length(code->bytes, bci));

@@ -2,31 +2,28 @@
 #include "counters/plan/rules.h"
 
 #include "base/options.h"
-#include "classfile/opcodes.h"
 #include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/known/counted.h"
 #include "runtime/known/intrinsics.h"
 #include "runtime/native.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-typedef struct Listed {
+/* A row of a list in runtime/known/counted.h. A NULL text matches any. */
+typedef struct MethodRow {
   const char *class, *name, *descriptor;
   uint8_t kind; /* of variation or allocation */
-} Listed;
+} MethodRow;
 
 #define PLAIN(class, name, descriptor) {class, name, descriptor, 0},
 #define VARYING(class, name, descriptor, kind) {class, name, descriptor, PROFILE_VARIATION_##kind},
 #define ALLOCATING(class, name, descriptor, kind) {class, name, descriptor, ALLOCATES_##kind},
 #define PREFIX(text) text,
 
-/* Each ends with an empty entry. */
-static const Listed vm_work[] = {VM_WORK_METHODS(PLAIN){0}};
-static const Listed allocators[] = {ALLOCATING_NATIVES(ALLOCATING){0}};
-static const Listed varying[] = {VARYING_METHODS(VARYING){0}};
-static const char *const plumbing[] = {TRANSPARENT_PACKAGES(PREFIX) NULL};
+/* Each list ends with an empty entry. */
+static const MethodRow vm_work[] = {VM_WORK_METHODS(PLAIN){0}};
+static const MethodRow allocators[] = {ALLOCATING_NATIVES(ALLOCATING){0}};
+static const MethodRow varying[] = {VARYING_METHODS(VARYING){0}};
+static const char *const transparent_packages[] = {TRANSPARENT_PACKAGES(PREFIX) NULL};
 static const char *const api_classes[] = {API_CLASSES};
 static const char *const statistics_keepers[] = {STATISTICS_KEEPERS(PREFIX) NULL};
 
@@ -34,7 +31,7 @@ static bool matches(const char *text, const Symbol *symbol) {
   return !text || (text[0] == symbol->text[0] && strcmp(text, symbol->text) == 0);
 }
 
-static const Listed *find(const Listed *list, const Method *method) {
+static const MethodRow *find(const MethodRow *list, const Method *method) {
   if (method->holder->loader != loader_boot()) return NULL;
   for (; list->class; list++) {
     if (matches(list->name, method->name) && matches(list->class, method->holder->name) &&
@@ -54,32 +51,26 @@ bool rule_is_transparent_class(const Class *class) {
   for (size_t i = 0; i < COUNT_OF(api_classes); i++) {
     if (matches(api_classes[i], class->name)) return true;
   }
-  return has_prefix(class, plumbing);
+  return has_prefix(class, transparent_packages);
 }
 
-static bool is_plumbing(const Method *method) {
+static bool is_transparent(const Method *method) {
   return method->kind != METHOD_DECLARED || (method->annotations & ANNOTATION_LAMBDA_FORM) ||
          rule_is_transparent_class(method->holder);
 }
 
-/* The column of counts in the list of intrinsics. */
+/* The `counts` column of the list of intrinsics, and the words that it is written in. */
 typedef struct IntrinsicRule {
   enum { NEVER, ALWAYS, WHEN_CANDIDATE } is_one_call;
   Elements elements;
 } IntrinsicRule;
 
-#define USUAL \
-  NEVER, { 0 }
-#define ONE_CALL \
-  ALWAYS, { 0 }
-#define IF_CANDIDATE \
-  WHEN_CANDIDATE, { 0 }
-#define PARAMETER(index) \
-  ALWAYS, { ELEMENTS_PARAMETER, index, 0 }
-#define LENGTH(index) \
-  ALWAYS, { ELEMENTS_LENGTH, index, 0 }
-#define RANGE(from, to) \
-  ALWAYS, { ELEMENTS_RANGE, from, to }
+#define USUAL .is_one_call = NEVER
+#define ONE_CALL .is_one_call = ALWAYS
+#define IF_CANDIDATE .is_one_call = WHEN_CANDIDATE
+#define PARAMETER(index) ONE_CALL, .elements = {ELEMENTS_PARAMETER, index, 0}
+#define LENGTH(index) ONE_CALL, .elements = {ELEMENTS_LENGTH, index, 0}
+#define RANGE(from, to) ONE_CALL, .elements = {ELEMENTS_RANGE, from, to}
 #define COUNTS(class, name, descriptor, jdks, counts, ...) {counts},
 
 /* NULL unless the method is an intrinsic that counts as one call. */
@@ -97,7 +88,7 @@ static bool is_native(const Method *method) {
 }
 
 static uint8_t variation_of(const Method *method) {
-  const Listed *listed = find(varying, method);
+  const MethodRow *listed = find(varying, method);
   bool is_pinned = listed && listed->kind == PROFILE_VARIATION_CLOCK && options.count_fixed_clock;
   return listed && !is_pinned ? listed->kind : NO_VARIATION;
 }
@@ -119,15 +110,15 @@ static bool is_region(const Method *method) {
 
 CountRule rule_of(const Method *method) {
   const IntrinsicRule *intrinsic = intrinsic_rule(method);
-  const Listed *allocator = find(allocators, method);
+  const MethodRow *allocator = find(allocators, method);
   bool is_opaque = intrinsic || is_native(method);
   bool is_initializer = method->name == SYMBOL("<clinit>");
   bool is_own_initializer =
-      is_initializer && !class_is_from_jdk(method->holder) && !is_plumbing(method);
+      is_initializer && !class_is_from_jdk(method->holder) && !is_transparent(method);
   return (CountRule){
-      .treatment = !intrinsic && is_plumbing(method) ? TREAT_TRANSPARENT
-                   : is_opaque                       ? TREAT_OPAQUE
-                                                     : TREAT_COUNTED,
+      .treatment = !intrinsic && is_transparent(method) ? TREAT_TRANSPARENT
+                   : is_opaque                          ? TREAT_OPAQUE
+                                                        : TREAT_COUNTED,
       .variation = variation_of(method),
       .elements = intrinsic ? intrinsic->elements : (Elements){0},
       .is_native = is_native(method),

@@ -1,8 +1,6 @@
 /* Names hidden classes after their content, and hashes instructions. */
 #include "counters/profile/stable_names.h"
 
-#include "classfile/opcodes.h"
-
 #define LAMBDA_MARK "$$Lambda$"
 
 /* ---- Classes ---- */

@@ -3,7 +3,6 @@
 
 #include "counters/plan/plan.h"
 #include "runtime/classes/link/resolve.h"
-#include "runtime/objects/objects.h"
 
 /* Returns the slot of the named counter that the instruction fetches, or NO_SLOT. */
 static CounterSlot fetched_slot(const CountPlan *plan, uint32_t bci) {

@@ -8,7 +8,6 @@
 #include "heap/policy/allocate.h"
 
 #include "base/fault_injection.h"
-#include "base/memory/metaspace.h"
 #include "base/options.h"
 #include "base/os/os.h"
 #include "heap/policy/collector.h"

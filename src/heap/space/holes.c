@@ -1,8 +1,6 @@
 /* Finds the holes in a block from its start bits, and keeps the pools of blocks that have holes. */
 #include "heap/space/holes.h"
 
-#include "heap/scan.h"
-
 enum { WORTHWHILE_FREE_BYTES = BLOCK_BYTES / 16 };
 
 BlockPool survivor_pool = {.generation = GENERATION_SURVIVOR};

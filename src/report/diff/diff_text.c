@@ -14,16 +14,13 @@ typedef struct {
 
 static Grid change_grid(void) {
   Grid grid = grid_new();
-  static const char *const headings[] = {"old", "new", "change", "%"};
-  for (size_t i = 0; i < G_N_ELEMENTS(headings); i++) grid_add_figure(&grid, headings[i]);
+  GRID_ADD(&grid, "old", "new", "change", "%");
   return grid;
 }
 
 static void add_figures(Grid *grid, uint64_t old, uint64_t new) {
-  grid_add_figure(grid, text_count(old).text);
-  grid_add_figure(grid, text_count(new).text);
-  grid_add_figure(grid, text_delta((Delta) new - old).text);
-  grid_add_figure(grid, text_growth(old, new).text);
+  GRID_ADD(grid, text_count(old).text, text_count(new).text, text_delta((Delta) new - old).text,
+           text_growth(old, new).text);
 }
 
 static void write_totals(const Writer *writer) {
@@ -96,14 +93,12 @@ static void write_variations(const Writer *writer) {
   if (profiles[0]->variations->len + profiles[1]->variations->len == 0) return;
   fputs("These counts may differ between runs:\n\n", writer->out);
   Grid grid = grid_new();
-  grid_add_figure(&grid, "version");
-  grid_add_figure(&grid, "times");
+  GRID_ADD(&grid, "version", "times");
   grid_end_row(&grid, "the program");
   for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
     FOR_EACH(Variation, variation, profiles[i]->variations) {
       g_autofree char *description = variation_describe(variation);
-      grid_add_figure(&grid, i == 0 ? "old" : "new");
-      grid_add_figure(&grid, text_count(variation->count).text);
+      GRID_ADD(&grid, i == 0 ? "old" : "new", text_count(variation->count).text);
       grid_end_row(&grid, "%s", description);
     }
   }
@@ -113,14 +108,11 @@ static void write_variations(const Writer *writer) {
 static void write_gates(const Writer *writer) {
   if (writer->diff->gates->len == 0) return;
   Grid grid = grid_new();
-  grid_add_figure(&grid, "result");
-  grid_add_figure(&grid, "change");
-  grid_add_figure(&grid, "limit");
+  GRID_ADD(&grid, "result", "change", "limit");
   grid_end_row(&grid, "gate");
   FOR_EACH(Gate, gate, writer->diff->gates) {
-    grid_add_figure(&grid, gate->failed ? "FAIL" : "pass");
-    grid_add_figure(&grid, text_growth(gate->old, gate->new).text);
-    grid_add_figure(&grid, gate->limit);
+    GRID_ADD(&grid, gate->failed ? "FAIL" : "pass", text_growth(gate->old, gate->new).text,
+             gate->limit);
     grid_end_row(&grid, "%s", gate->name);
   }
   writer->write_grid(&grid, writer->out);

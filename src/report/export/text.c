@@ -20,13 +20,13 @@ static void write_heading(const Profile *profile, FILE *out) {
 
 static void write_totals(const Profile *profile, FILE *out) {
   Grid grid = grid_new();
-  grid_add_figure(&grid, profile->includes_vm ? "program and VM" : "program");
-  grid_add_figure(&grid, profile->includes_vm ? "of which VM" : "VM (left out)");
+  GRID_ADD(&grid, profile->includes_vm ? "program and VM" : "program",
+           profile->includes_vm ? "of which VM" : "VM (left out)");
   grid_end_row(&grid, "metric");
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++) {
     if (!profile_shows_metric(profile, metric)) continue;
-    grid_add_figure(&grid, text_count(profile->totals.of[metric]).text);
-    grid_add_figure(&grid, text_count(profile->vm_totals.of[metric]).text);
+    GRID_ADD(&grid, text_count(profile->totals.of[metric]).text,
+             text_count(profile->vm_totals.of[metric]).text);
     grid_end_row(&grid, "%s", profile_metric_names[metric]);
   }
   grid_write_text(&grid, out);
@@ -35,8 +35,8 @@ static void write_totals(const Profile *profile, FILE *out) {
 static void add_row(Grid *grid, const Table *table, const Row *row) {
   for (int i = 0; i < table->column_count; i++) {
     int column = table->columns[i];
-    grid_add_figure(grid, text_count(row->values[column]).text);
-    if (i == 0) grid_add_figure(grid, text_share(row->values[column], table->totals[column]).text);
+    GRID_ADD(grid, text_count(row->values[column]).text);
+    if (i == 0) GRID_ADD(grid, text_share(row->values[column], table->totals[column]).text);
   }
   grid_end_row(grid, "%s", row->name);
 }
@@ -50,8 +50,8 @@ static void write_table(const Report *report, Grouping grouping, FILE *out) {
   }
   Grid grid = grid_new();
   for (int i = 0; i < table.column_count; i++) {
-    grid_add_figure(&grid, table_column_name(table.columns[i]));
-    if (i == 0) grid_add_figure(&grid, "share");
+    GRID_ADD(&grid, table_column_name(table.columns[i]));
+    if (i == 0) GRID_ADD(&grid, "share");
   }
   grid_end_row(&grid, "%s", table_grouping_names[grouping]);
 
@@ -80,11 +80,11 @@ static void write_variations(const Profile *profile, FILE *out) {
   if (profile->variations->len == 0) return;
   fputs("These counts may differ between runs:\n", out);
   Grid grid = grid_new();
-  grid_add_figure(&grid, "times");
+  GRID_ADD(&grid, "times");
   grid_end_row(&grid, "the program");
   FOR_EACH(Variation, variation, profile->variations) {
     g_autofree char *description = variation_describe(variation);
-    grid_add_figure(&grid, text_count(variation->count).text);
+    GRID_ADD(&grid, text_count(variation->count).text);
     grid_end_row(&grid, "%s", description);
   }
   grid_write_text(&grid, out);

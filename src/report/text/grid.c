@@ -5,8 +5,8 @@
 
 Grid grid_new(void) { return (Grid){.cells = g_ptr_array_new_with_free_func(g_free)}; }
 
-void grid_add_figure(Grid *grid, const char *figure) {
-  g_ptr_array_add(grid->cells, g_strdup(figure));
+void grid_add_figures(Grid *grid, const char *const *figures) {
+  for (; *figures; figures++) g_ptr_array_add(grid->cells, g_strdup(*figures));
 }
 
 void grid_end_row(Grid *grid, const char *name_format, ...) {

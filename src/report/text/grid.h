@@ -13,7 +13,9 @@ typedef struct {
 } Grid;
 
 Grid grid_new(void);
-void grid_add_figure(Grid *grid, const char *figure);
+/* Adds one or more figures to the row. */
+#define GRID_ADD(grid, ...) grid_add_figures(grid, (const char *[]){__VA_ARGS__, NULL})
+void grid_add_figures(Grid *grid, const char *const *figures);
 void grid_end_row(Grid *grid, const char *name_format, ...) G_GNUC_PRINTF(2, 3);
 
 /* These end with an empty line, and free the grid. */
