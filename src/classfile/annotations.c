@@ -30,9 +30,8 @@ static uint32_t annotation_bit(const ClassFile *file, uint32_t type_index) {
   uint32_t length;
   const char *descriptor = pool_utf8_bytes(file, type_index, &length);
   for (size_t i = 0; i < COUNT_OF(known); i++) {
-    if (known[i].length == length && memcmp(known[i].descriptor, descriptor, length) == 0) {
+    if (known[i].length == length && memcmp(known[i].descriptor, descriptor, length) == 0)
       return known[i].bit;
-    }
   }
   return 0;
 }

@@ -53,9 +53,8 @@ static void print_constant(FILE *out, const ClassFile *file, uint32_t index) {
 }
 
 static void print_switch(FILE *out, Switch cases) {
-  for (uint32_t i = 0; i < cases.count; i++) {
+  for (uint32_t i = 0; i < cases.count; i++)
     fprintf(out, " %" PRId32 ": %u,", switch_key(&cases, i), switch_target(&cases, i));
-  }
   fprintf(out, " default: %u", cases.default_target);
 }
 
@@ -66,9 +65,8 @@ static void print_instruction(FILE *out, const Bytecode *code, uint32_t bci) {
   fprintf(out, "%s%s", *at == OP_wide ? "wide " : "", opcode_name(opcode));
   if (flags & OPCODE_BRANCHES) fprintf(out, " %u", branch_target(code->bytes, bci));
   if (flags & OPCODE_SWITCHES) print_switch(out, switch_decode(code->bytes, bci));
-  if (flags & (OPCODE_READS | OPCODE_WRITES) && opcode_table[opcode].length > 1) {
+  if (flags & (OPCODE_READS | OPCODE_WRITES) && opcode_table[opcode].length > 1)
     fprintf(out, " %u", instruction_local(code->bytes, bci));
-  }
   if (flags & OPCODE_POOL) {
     fputc(' ', out);
     print_constant(out, code->file, instruction_pool_index(code->bytes, bci));

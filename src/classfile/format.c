@@ -90,9 +90,8 @@ bool format_check_variable(Format *format, uint32_t name, uint32_t descriptor) {
 
 /* `name` is 0 for a MethodType. */
 static bool check_method_type(Format *format, uint32_t name, uint32_t descriptor) {
-  if (name && !has_syntax(format, name, SYNTAX_METHOD_NAME)) {
+  if (name && !has_syntax(format, name, SYNTAX_METHOD_NAME))
     return illegal_name(format, "method", name);
-  }
   Text text = text_of(format, descriptor);
   if (!has_syntax(format, descriptor, SYNTAX_METHOD_DESCRIPTOR)) {
     return syntax_parameter_slots(text, format->version) < 0
@@ -115,9 +114,8 @@ static bool expect_tag(Format *format, uint32_t index, PoolTag tag) {
 static bool check_handle_link(Format *format, uint32_t index) {
   uint32_t kind = pool_first(format->file, index);
   uint32_t member = pool_second(format->file, index);
-  if (kind < REF_getField || kind > REF_invokeInterface) {
+  if (kind < REF_getField || kind > REF_invokeInterface)
     return format_fail(format, "Bad method handle kind at constant pool index %u", index);
-  }
   if (kind <= REF_putStatic) return expect_tag(format, member, CONSTANT_Fieldref);
   bool takes_either =
       format->version >= 52 && (kind == REF_invokeStatic || kind == REF_invokeSpecial);
@@ -245,18 +243,15 @@ static bool is_object(const Format *format, uint32_t class_index) {
 static bool check_identity(Format *format) {
   const ClassFile *file = format->file;
   if (!format_check_class_access(format, file->access)) return false;
-  if (pool_tag(file, file->this_class) != CONSTANT_Class) {
+  if (pool_tag(file, file->this_class) != CONSTANT_Class)
     return format_fail(format, "Invalid this class index %u in constant pool", file->this_class);
-  }
   if (is_array(format, file->this_class)) return format_fail(format, "Bad class name");
   format->options.name = pool_class_name(file, file->this_class)->text;
-  if (is_object(format, file->this_class) && file->interface_count) {
+  if (is_object(format, file->this_class) && file->interface_count)
     return format_fail(format, "java.lang.Object cannot implement an interface");
-  }
   if (!file->super_class && is_object(format, file->this_class)) return true;
-  if (pool_tag(file, file->super_class) != CONSTANT_Class) {
+  if (pool_tag(file, file->super_class) != CONSTANT_Class)
     return format_fail(format, "Invalid superclass index %u", file->super_class);
-  }
   if (is_array(format, file->super_class)) return format_fail(format, "Bad superclass name");
   return !(file->access & ACC_INTERFACE) || is_object(format, file->super_class) ||
          format_fail(format, "Interfaces must have java.lang.Object as superclass");
@@ -267,9 +262,8 @@ static bool check_interfaces(Format *format) {
   format->keys.count = 0;
   for (uint32_t i = 0; i < file->interface_count; i++) {
     uint32_t index = classfile_interface(file, i);
-    if (pool_tag(file, index) != CONSTANT_Class) {
+    if (pool_tag(file, index) != CONSTANT_Class)
       return format_fail(format, "Interface name has bad constant pool index %u", index);
-    }
     if (is_array(format, index)) return format_fail(format, "Bad interface name");
     LIST_PUSH(&format->arena, &format->keys, meta_ref(pool_class_name(file, index)));
   }
@@ -330,9 +324,8 @@ static bool check_method(Format *format, uint32_t name) {
   }
   if (!check_method_type(format, name, format->descriptor)) return false;
   if (pool_utf8_is(format->file, name, "<clinit>")) {
-    if (format->version >= 51 && !(format->access & ACC_STATIC)) {
+    if (format->version >= 51 && !(format->access & ACC_STATIC))
       return format_fail(format, "Method <clinit> is not static");
-    }
     format->access = ACC_STATIC;
   } else if (!is_legal_method_access(format, format->access, is_constructor)) {
     return classfile_fail(format->error, CLASS_FORMAT_ERROR,
@@ -354,9 +347,8 @@ static bool check_member(Format *format, Member member, AttributeOwner owner, co
   format->access = reader_u16(&in);
   uint32_t name = reader_u16(&in);
   format->descriptor = reader_u16(&in);
-  if (pool_tag(format->file, name) != CONSTANT_Utf8) {
+  if (pool_tag(format->file, name) != CONSTANT_Utf8)
     return format_fail(format, "Invalid constant pool index %u for %s name", name, kind);
-  }
   if (pool_tag(format->file, format->descriptor) != CONSTANT_Utf8) {
     return format_fail(format, "Invalid constant pool index %u for %s signature",
                        format->descriptor, kind);

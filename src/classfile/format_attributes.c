@@ -125,9 +125,8 @@ static bool check_handler(Format *format, Body *body) {
   uint32_t end = reader_u16(&body->in);
   uint32_t target = reader_u16(&body->in);
   uint32_t catch_type = reader_u16(&body->in);
-  if (start >= end || end > format->code_length) {
+  if (start >= end || end > format->code_length)
     return format_fail(format, "Illegal exception table range");
-  }
   if (target >= format->code_length) return format_fail(format, "Illegal exception table handler");
   return catch_type == 0 || pool_tag(format->file, catch_type) == CONSTANT_Class ||
          format_fail(format, "Catch type in exception table has bad constant type");
@@ -143,27 +142,22 @@ static bool take_variable(Format *format, Body *body, KeyList *keys) {
   uint32_t range = reader_u32(&body->in);
   uint32_t name;
   uint32_t type;
-  if (!take(format, body, CONSTANT_Utf8, &name) || !take(format, body, CONSTANT_Utf8, &type)) {
+  if (!take(format, body, CONSTANT_Utf8, &name) || !take(format, body, CONSTANT_Utf8, &type))
     return false;
-  }
   uint32_t slot = reader_u16(&body->in);
   uint32_t start = range >> 16;
   uint32_t length = range & 0xFFFF;
-  if (start >= format->code_length) {
+  if (start >= format->code_length)
     return format_fail(format, "Invalid start_pc %u in %s", start, body->name);
-  }
-  if (start + length > format->code_length) {
+  if (start + length > format->code_length)
     return format_fail(format, "Invalid length %u in %s", length, body->name);
-  }
   bool has_descriptor = keys == &format->variables;
   if (!format_check_variable(format, name, has_descriptor ? type : 0)) return false;
   uint32_t slot_count = 1;
-  if (has_descriptor) {
+  if (has_descriptor)
     slot_count = type_slots(type_from_letter(*pool_utf8_bytes(format->file, type, &length)));
-  }
-  if (slot + slot_count > format->max_locals) {
+  if (slot + slot_count > format->max_locals)
     return format_fail(format, "Invalid index %u in %s", slot, body->name);
-  }
   LIST_PUSH(&format->arena, keys, (uint64_t)range << 32 | slot << 16 | name);
   return true;
 }
@@ -204,18 +198,15 @@ static bool match_variables(Format *format) {
 }
 
 static bool check_code(Format *format, Body *body) {
-  if (format->access & (ACC_NATIVE | ACC_ABSTRACT)) {
+  if (format->access & (ACC_NATIVE | ACC_ABSTRACT))
     return format_fail(format, "Code attribute in native or abstract methods");
-  }
   reader_skip(&body->in, 2);
   format->max_locals = reader_u16(&body->in);
   format->code_length = reader_u32(&body->in);
-  if (format->code_length == 0 || format->code_length > MAX_CODE_LENGTH) {
+  if (format->code_length == 0 || format->code_length > MAX_CODE_LENGTH)
     return format_fail(format, "Invalid method Code length %u", format->code_length);
-  }
-  if (format->argument_slots > format->max_locals) {
+  if (format->argument_slots > format->max_locals)
     return format_fail(format, "Arguments can't fit into locals");
-  }
   reader_skip(&body->in, format->code_length);
   format->variables.count = format->typed_variables.count = 0;
   return check_list(format, body, check_handler) &&
@@ -235,9 +226,8 @@ static bool check_inner_class(Format *format, Body *body) {
   }
   uint32_t access = reader_u16(&body->in);
   uint32_t length;
-  if (outer && *pool_utf8_bytes(format->file, pool_first(format->file, outer), &length) == '[') {
+  if (outer && *pool_utf8_bytes(format->file, pool_first(format->file, outer), &length) == '[')
     return format_fail(format, "Outer class is an array class");
-  }
   if (inner == outer) return format_fail(format, "Class is both outer and inner class");
   LIST_PUSH(&format->arena, &format->keys,
             (uint64_t)(inner << 16 | outer) << 32 | name << 16 | access);
@@ -360,9 +350,8 @@ static bool check_attribute(Format *format, AttributeKind kind, Reader in, Attri
                             uint32_t *seen) {
   const struct Rule *rule = &rules[kind];
   if (kind == ATTRIBUTE_ConstantValue && !(format->access & ACC_STATIC)) return true;
-  if (rule->flags & ONCE && *seen >> kind & 1) {
+  if (rule->flags & ONCE && *seen >> kind & 1)
     return format_fail(format, "Multiple %s attributes%s", rule->name, name_of_owner(owner));
-  }
   if (conflicts_with_nest(kind, *seen)) {
     AttributeKind other = kind == ATTRIBUTE_NestHost ? ATTRIBUTE_NestMembers : ATTRIBUTE_NestHost;
     return format_fail(format, "Conflicting %s and %s attributes", rules[other].name, rule->name);
@@ -380,9 +369,8 @@ bool format_check_attributes(Format *format, Reader *in, AttributeOwner owner) {
     uint32_t name = reader_u16(in);
     Reader body = reader_take(in, reader_u32(in));
     if (in->overran) return format_fail(format, "Attribute extends past the one that holds it");
-    if (pool_tag(format->file, name) != CONSTANT_Utf8) {
+    if (pool_tag(format->file, name) != CONSTANT_Utf8)
       return format_fail(format, "Attribute name has bad constant pool index %u", name);
-    }
     AttributeKind kind = attribute_kind(format, name);
     bool applies = rules[kind].owners & owner && rules[kind].since <= format->version;
     if (applies && !check_attribute(format, kind, body, owner, &seen)) return false;

@@ -317,9 +317,8 @@ typedef struct Switch {
 static inline Switch switch_decode(const uint8_t *code, uint32_t bci) {
   const uint8_t *at = code + align_up(bci + 1, 4);
   uint32_t default_target = bci + read_u32(at);
-  if (code[bci] == OP_lookupswitch) {
+  if (code[bci] == OP_lookupswitch)
     return (Switch){read_u32(at + 4), default_target, false, 0, bci, at + 8};
-  }
   uint32_t count = read_u32(at + 8) - read_u32(at + 4) + 1;
   return (Switch){count, default_target, true, read_s32(at + 4), bci, at + 12};
 }

@@ -116,9 +116,8 @@ static bool index_pool(Parser *parser) {
     }
     size_t size_bytes = entry_kinds[tag].size_bytes;
     if (UNLIKELY(!size_bytes)) return malformed(parser, "Unknown constant tag", tag);
-    if (UNLIKELY(size_bytes == 9) && ++index == count) {
+    if (UNLIKELY(size_bytes == 9) && ++index == count)
       return malformed(parser, "Invalid constant pool entry", (uint32_t)index - 1);
-    }
     tags_seen |= 1U << tag;
     at += size_bytes;
   }
@@ -139,9 +138,8 @@ static bool check_tags(Parser *parser) {
   for (uint32_t tag = CONSTANT_MethodHandle; parser->tags_seen >> tag; tag++) {
     if (!(parser->tags_seen >> tag & 1)) continue;
     if (tag >= CONSTANT_Module) return malformed(parser, "Unknown constant tag", tag);
-    if (parser->file->major_version < entry_kinds[tag].since) {
+    if (parser->file->major_version < entry_kinds[tag].since)
       return malformed(parser, "Class file version does not support constant tag", tag);
-    }
   }
   return true;
 }

@@ -98,9 +98,8 @@ bool syntax_is_class_name(Text text, uint32_t version) {
 bool syntax_is_field_name(Text text, uint32_t version) { return is_name(text, version, false); }
 
 bool syntax_is_method_name(Text text, uint32_t version) {
-  if (memchr(text.at, '<', length_of(text)) || memchr(text.at, '>', length_of(text))) {
+  if (memchr(text.at, '<', length_of(text)) || memchr(text.at, '>', length_of(text)))
     return equals(text, "<init>") || equals(text, "<clinit>");
-  }
   return is_name(text, version, false);
 }
 

@@ -119,9 +119,8 @@ static void print_total(uint64_t value, const char *name) {
 
 static ProfileCounts program_totals(const LiveCounts *live) {
   ProfileCounts totals = {0};
-  for (uint32_t i = 0; i < live->threads.count; i++) {
+  for (uint32_t i = 0; i < live->threads.count; i++)
     counts_add(&totals, &live->threads.items[i].banks[PROFILE_BANK_PROGRAM]);
-  }
   return totals;
 }
 
@@ -129,9 +128,8 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
   static const char *const names[] = {PROFILE_METRICS(PROFILE_WORD)};
   fputc('\n', stderr);
   for (ProfileMetric metric = 0; metric < PROFILE_METRIC_COUNT; metric++) {
-    if (totals->of[metric] || metric <= PROFILE_METRIC_ALLOCATED_BYTES) {
+    if (totals->of[metric] || metric <= PROFILE_METRIC_ALLOCATED_BYTES)
       print_total(totals->of[metric], names[metric]);
-    }
   }
   fputc('\n', stderr);
   if (varying_count > 0) {
@@ -237,9 +235,8 @@ static void write_periodically(Thread *thread) {
 
 void session_begin(Thread *thread) {
   if (!options.count || options.is_writing_cache) return;
-  if (options.count_every && !thread_start_service("Tally profile", write_periodically)) {
+  if (options.count_every && !thread_start_service("Tally profile", write_periodically))
     fatal("cannot start a thread to write the profile");
-  }
   thread_counters_begin_program(thread);
 }
 

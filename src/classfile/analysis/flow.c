@@ -20,9 +20,8 @@ bool flow_fail(const Bytecode *code, uint32_t bci, ClassFileError *error, const 
 /* ---- Blocks ---- */
 
 static bool mark_target(Builder *b, uint32_t bci, uint32_t target) {
-  if (target >= b->code->length) {
+  if (target >= b->code->length)
     return flow_fail(b->code, bci, b->error, "Illegal target of jump or branch");
-  }
   b->marks[target] |= STARTS_BLOCK;
   return true;
 }
@@ -40,9 +39,8 @@ static bool mark_targets(Builder *b, uint32_t bci, uint32_t flags) {
 static bool mark_instructions(Builder *b) {
   const Bytecode *code = b->code;
   for (uint32_t bci = 0, next; bci < code->length; bci = next) {
-    if (!instruction_fits(code->bytes, code->length, bci)) {
+    if (!instruction_fits(code->bytes, code->length, bci))
       return flow_fail(code, bci, b->error, "Bad instruction");
-    }
     next = bci + instruction_length(code->bytes, bci);
     b->marks[bci] |= IS_INSTRUCTION;
     Opcode opcode = instruction_opcode(code->bytes, bci);
@@ -63,9 +61,8 @@ static bool mark_handlers(Builder *b) {
   const Bytecode *code = b->code;
   for (uint32_t row = 0; row < code->handler_count; row++) {
     Handler handler = bytecode_handler(code, row);
-    if (handler.start >= handler.end || handler.end > code->length) {
+    if (handler.start >= handler.end || handler.end > code->length)
       return flow_fail(code, handler.start, b->error, "Illegal exception table range");
-    }
     b->marks[handler.start] |= STARTS_BLOCK;
     b->marks[handler.end] |= STARTS_BLOCK;
     if (!mark_target(b, handler.start, handler.target)) return false;
@@ -81,9 +78,8 @@ static bool make_blocks(Builder *b) {
   flow->blocks = ARENA_NEW(b->arena, FlowBlock, flow->block_count);
   flow->block_indices = ARENA_NEW(b->arena, uint16_t, length);
   for (uint32_t index = 0, bci = 0; bci < length; index++) {
-    if (!(b->marks[bci] & IS_INSTRUCTION)) {
+    if (!(b->marks[bci] & IS_INSTRUCTION))
       return flow_fail(b->code, bci, b->error, "Illegal target of jump or branch");
-    }
     FlowBlock *block = &flow->blocks[index];
     block->index = index;
     block->start = bci;
@@ -183,9 +179,8 @@ typedef struct Visit {
 static FlowBlock *next_to_visit(const Flow *flow, Visit *visit, uint32_t *handlers_taken) {
   for (; visit->group; visit->group = visit->group->outer) {
     uint32_t *taken = &handlers_taken[visit->group->index];
-    if (*taken < visit->group->handlers.count) {
+    if (*taken < visit->group->handlers.count)
       return flow_handler_block(flow, visit->group->handlers.items[(*taken)++]);
-    }
   }
   return visit->successors_left ? visit->block->successors[--visit->successors_left] : NULL;
 }
@@ -228,9 +223,8 @@ static void find_loop_headers(Builder *b) {
     for (const HandlerGroup *group = block->handler_group; group && !is_seen[group->index];
          group = group->outer) {
       is_seen[group->index] = true;
-      for (uint32_t i = 0; i < group->handlers.count; i++) {
+      for (uint32_t i = 0; i < group->handlers.count; i++)
         note_edge(flow, rank, flow_handler_block(flow, group->handlers.items[i]));
-      }
     }
   }
 }

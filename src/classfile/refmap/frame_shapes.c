@@ -105,9 +105,8 @@ static bool push_value(Analysis *a, Type type) {
 
 static bool shuffle(Analysis *a, const OpcodeInfo *info) {
   uint32_t popped[sizeof info->pops] = {0};
-  for (uint32_t i = 0; i < MIN(info->pop_count, a->state.stack.depth); i++) {
+  for (uint32_t i = 0; i < MIN(info->pop_count, a->state.stack.depth); i++)
     popped[info->pop_count - 1 - i] = peek(a, i);
-  }
   if (!pop(a, info->pop_count)) return false;
   for (const char *digit = info->pushes; *digit; digit++) {
     if (!push(a, popped[*digit - '0'])) return false;
@@ -256,9 +255,8 @@ static bool leave_block(Analysis *a, const FlowBlock *block) {
   Opcode opcode = flow_last_opcode(a->flow, block);
   if (opcode == OP_ret) return return_to_callers(a, block);
   if (opcode_flags(opcode) & OPCODE_JSR) return call(a, block);
-  if (block->end == a->code->length && !(opcode_flags(opcode) & OPCODE_ENDS_FLOW)) {
+  if (block->end == a->code->length && !(opcode_flags(opcode) & OPCODE_ENDS_FLOW))
     return fail(a, "Control flow falls through code end");
-  }
   for (uint32_t i = 0; i < block->successor_count; i++) {
     if (!reach(a, block->successors[i], &a->state)) return false;
   }
@@ -298,9 +296,8 @@ FrameShapes *frame_shapes_build(Arena *arena, const Flow *flow, ClassFileError *
   shapes->blocks = ARENA_NEW(arena, BlockShape, flow->block_count);
   shapes->before = ARENA_NEW(arena, StackShape, flow->code.length);
   shapes->held = ARENA_NEW(arena, SlotSet, flow->code.length);
-  for (uint32_t i = 0; i < flow->block_count; i++) {
+  for (uint32_t i = 0; i < flow->block_count; i++)
     shapes->blocks[i] = (BlockShape){false, NO_SUBROUTINE, NO_SUBROUTINE};
-  }
   Analysis a = {arena,
                 flow,
                 &flow->code,

@@ -80,20 +80,17 @@ static bool join(const Liveness *l, LiveLocals *into, LiveLocals from) {
 static LiveLocals before_writing(const Liveness *l, LiveLocals after, SlotSet written) {
   LiveLocals before = {slot_set_difference(l->arena, after.read, written), NULL};
   const SubroutineExit **link = &before.exits;
-  for (const SubroutineExit *exit = after.exits; exit; exit = exit->next) {
+  for (const SubroutineExit *exit = after.exits; exit; exit = exit->next)
     append_exit(l, &link, exit->subroutine, slot_set_union(l->arena, exit->written, written));
-  }
   return before;
 }
 
 static LiveLocals before_access(const Liveness *l, LiveLocals after, Access access) {
-  if (!access.written_slots) {
+  if (!access.written_slots)
     return (LiveLocals){slot_set_put(l->arena, after.read, access.local, true), after.exits};
-  }
   SlotSet written = {0};
-  for (uint32_t i = 0; i < access.written_slots; i++) {
+  for (uint32_t i = 0; i < access.written_slots; i++)
     written = slot_set_put(l->arena, written, access.local + i, true);
-  }
   return before_writing(l, after, written);
 }
 
@@ -172,9 +169,8 @@ static void update_block(const Liveness *l, const FlowBlock *block) {
   if (!is_reached(l, block) || !join(l, &facts->in, walk_back(l, block, NULL))) return;
   for (uint32_t i = 0; i < block->predecessor_count; i++) {
     const FlowBlock *from = block->predecessors[i];
-    if (ends_in_jsr(l, from) || join(l, &l->blocks[from->index].out, facts->in)) {
+    if (ends_in_jsr(l, from) || join(l, &l->blocks[from->index].out, facts->in))
       worklist_add(l->work, block_node(l->flow, from));
-    }
   }
   for (uint32_t i = 0; i < facts->groups.count; i++)
     flow_into_group(l, facts->groups.items[i], facts->in);

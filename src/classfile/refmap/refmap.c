@@ -153,9 +153,8 @@ static bool sets_differ(Arena *arena, SlotSet a, SlotSet b) {
 static void count_entries(Builder *b, const Subroutine *subroutine) {
   SlotSet first = b->live[subroutine->callers.items[0]->last].read;
   uint32_t count = 0;
-  for (uint32_t i = 1; i < subroutine->callers.count; i++) {
+  for (uint32_t i = 1; i < subroutine->callers.count; i++)
     count += sets_differ(&b->arena, first, b->live[subroutine->callers.items[i]->last].read);
-  }
   stat_add(&subroutines_processed, 1);
   stat_add(&differing_subroutines, count > 0);
   stat_add(&differing_entries, count);
@@ -296,9 +295,8 @@ static void print_set(FILE *out, SlotSet set, SlotSet except, uint32_t count) {
   fputc('{', out);
   for (uint32_t index = 0; 64 * index < count; index++) {
     uint64_t word = slot_set_word(set, index) & ~slot_set_word(except, index);
-    for (; word; word &= word - 1, separator = " ") {
+    for (; word; word &= word - 1, separator = " ")
       fprintf(out, "%s%u", separator, 64 * index + (uint32_t)__builtin_ctzll(word));
-    }
   }
   fputc('}', out);
 }

@@ -42,9 +42,8 @@ static SlotTree *make_node(Arena *arena, SlotTree *a, SlotTree *b, SlotTree *con
 }
 
 static uint64_t word_around(const SlotTree *tree, uint32_t slot) {
-  for (uint32_t height = HEIGHT; tree && height > 0; height--) {
+  for (uint32_t height = HEIGHT; tree && height > 0; height--)
     tree = tree->halves[side_of(slot, height)];
-  }
   return word_of(tree);
 }
 
@@ -90,9 +89,8 @@ static SlotTree *save(MetaArena *home, SlotTree *tree, uint32_t height) {
   if (!tree) return NULL;
   if (tree->saved) return tree->saved;
   SlotTree *copy = meta_copy(home, tree, sizeof *tree);
-  for (uint32_t side = 0; height > 0 && side < 2; side++) {
+  for (uint32_t side = 0; height > 0 && side < 2; side++)
     copy->halves[side] = save(home, tree->halves[side], height - 1);
-  }
   return tree->saved = copy;
 }
 

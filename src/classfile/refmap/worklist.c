@@ -41,9 +41,8 @@ static bool move_down(Worklist *list) {
 
 bool worklist_take(Worklist *list, uint32_t *node) {
   if (list->pending_count == 0 || worklist_is_past_limit(list)) return false;
-  while (!(list->is_descending ? move_down(list) : move_up(list))) {
+  while (!(list->is_descending ? move_down(list) : move_up(list)))
     list->is_descending = !list->is_descending;
-  }
   *node = list->position;
   list->pending[*node / 64] &= ~(1ULL << *node % 64);
   list->pending_count--;

@@ -48,9 +48,8 @@ static bool verify_local_access(Verifier *v, Opcode opcode) {
   uint32_t local = instruction_local(v->method.code.bytes, v->method.bci);
   VType type;
   if (opcode == OP_iinc) return frame_load(v, local, VTYPE_INT, &type);
-  if (info->flags & OPCODE_READS) {
+  if (info->flags & OPCODE_READS)
     return frame_load(v, local, type_of_letter(info->pushes[0]), &type) && frame_push(v, type);
-  }
   return frame_take(v, type_of_letter(info->pops[0]), &type) && frame_store(v, local, type);
 }
 
@@ -90,9 +89,8 @@ static bool verify_newarray(Verifier *v) {
 
 static bool verify_anewarray(Verifier *v, VType component) {
   if (!frame_pop(v, VTYPE_INT)) return false;
-  if (dimensions(component) >= MAX_DIMENSIONS) {
+  if (dimensions(component) >= MAX_DIMENSIONS)
     return verify_fail(v, "Illegal anewarray instruction, array has more than 255 dimensions");
-  }
   VType array = vtype_array_of(v, component);
   if (array == VTYPE_TOP) return verify_fail(v, "Illegal anewarray instruction, name is too long");
   return frame_push(v, array);
@@ -101,12 +99,10 @@ static bool verify_anewarray(Verifier *v, VType component) {
 static bool verify_multianewarray(Verifier *v, uint32_t index) {
   VType array = vtype_of_class(v, index);
   uint32_t count = operands(v)[2];
-  if (!vtype_is_array(array)) {
+  if (!vtype_is_array(array))
     return verify_fail(v, "Illegal constant pool index in multianewarray instruction");
-  }
-  if (count == 0 || count > dimensions(array)) {
+  if (count == 0 || count > dimensions(array))
     return verify_fail(v, "Illegal dimension in multianewarray instruction: %u", count);
-  }
   for (; count > 0; count--) {
     if (!frame_pop(v, VTYPE_INT)) return false;
   }
@@ -119,9 +115,8 @@ static bool check_pool_index(Verifier *v, Opcode opcode, uint32_t index) {
                     opcode != OP_invokeinterface && file->major_version < 52;
   if (pool_suits_opcode(file, index, opcode) && !is_too_new) return true;
   const char *name = pool_class_name(file, file->this_class)->text;
-  if (index == 0 || index >= file->pool_count) {
+  if (index == 0 || index >= file->pool_count)
     return verify_fail(v, "Illegal constant pool index %u in class %s", index, name);
-  }
   return verify_fail(v, "Illegal type at constant pool entry %u in class %s", index, name);
 }
 
@@ -152,9 +147,8 @@ static bool verify_switch(Verifier *v) {
   if (!frame_pop(v, VTYPE_INT)) return false;
   Switch cases = switch_decode(bytes, v->method.bci);
   for (uint32_t i = 1; i < cases.count; i++) {
-    if (switch_key(&cases, i - 1) >= switch_key(&cases, i)) {
+    if (switch_key(&cases, i - 1) >= switch_key(&cases, i))
       return verify_fail(v, "Bad lookupswitch instruction");
-    }
   }
   if (!stack_map_check_jump(v, cases.default_target)) return false;
   for (uint32_t i = 0; i < cases.count; i++) {

@@ -24,9 +24,8 @@ static uint32_t digit(uint32_t index, uint32_t height) {
 }
 
 VType locals_get(const LocalsSpace *space, const Locals *locals, uint32_t index) {
-  for (uint32_t height = space->height; locals && height > 0; height--) {
+  for (uint32_t height = space->height; locals && height > 0; height--)
     locals = locals->children[digit(index, height)];
-  }
   return locals ? locals->types[digit(index, 0)] : VTYPE_TOP;
 }
 

@@ -36,9 +36,8 @@ static bool declares_field(Verifier *v, uint32_t index) {
 static bool take_object_of_put(Verifier *v, uint32_t index, VType *object) {
   VType owner = owner_of(v, index);
   if (!frame_take(v, VTYPE_TOP, object)) return false;
-  if (*object == VTYPE_UNINITIALIZED_THIS && owner == v->this_type && declares_field(v, index)) {
+  if (*object == VTYPE_UNINITIALIZED_THIS && owner == v->this_type && declares_field(v, index))
     *object = owner;
-  }
   return vtype_expect(v, owner, *object, "stack", v->method.frame.depth) ||
          verify_fail(v, "Bad type on operand stack in putfield");
 }
@@ -56,9 +55,8 @@ bool verify_field_access(Verifier *v, Opcode opcode, uint32_t index) {
                         ? frame_take(v, owner_of(v, index), &object)
                         : frame_pop(v, type) && take_object_of_put(v, index, &object);
   if (!has_object) return false;
-  if (!may_use_on(v, index, object)) {
+  if (!may_use_on(v, index, object))
     return verify_fail(v, "Bad access to protected data in %s", opcode_name(opcode));
-  }
   return opcode == OP_putfield || frame_push(v, type);
 }
 
@@ -71,9 +69,8 @@ static bool check_extra_operands(Verifier *v, Opcode opcode, const Descriptor *d
            verify_fail(v, "Third and fourth operand bytes of invokedynamic must be zero");
   }
   if (opcode != OP_invokeinterface) return true;
-  if (extra[0] != descriptor->slot_count + 1) {
+  if (extra[0] != descriptor->slot_count + 1)
     return verify_fail(v, "Inconsistent args count operand in invokeinterface");
-  }
   return extra[1] == 0 || verify_fail(v, "Fourth operand byte of invokeinterface must be zero");
 }
 
@@ -103,9 +100,8 @@ static bool construct(Verifier *v, uint32_t index) {
     return verify_fail(v, "Bad operand type when invoking <init>");
   bool is_this = receiver == VTYPE_UNINITIALIZED_THIS;
   if (is_this) {
-    if (owner != v->this_type && !is_direct_superclass(v, owner)) {
+    if (owner != v->this_type && !is_direct_superclass(v, owner))
       return verify_fail(v, "Bad <init> method call");
-    }
   } else {
     /* A stack map can name a `new` that has not been checked yet. */
     uint32_t class_index = instruction_pool_index(m->code.bytes, vtype_new_bci(receiver));

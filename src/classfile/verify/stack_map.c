@@ -121,9 +121,8 @@ static bool read_frames(MapReader *r) {
     if (!read_frame(r, &delta)) return false;
     if (r->in.overran) break;
     bci += delta + 1;
-    if (bci >= m->code.length || !m->bci_info[bci].is_instruction) {
+    if (bci >= m->code.length || !m->bci_info[bci].is_instruction)
       return verify_fail(r->v, "StackMapTable error: bad offset");
-    }
     TypeFrame *frame = ARENA_NEW(&m->arena, TypeFrame, 1);
     *frame = r->frame;
     frame->is_this_uninitialized = r->uninitialized_this_count > 0;

@@ -69,9 +69,8 @@ const char *vtype_text(Verifier *v, VType type) {
       "integer", "float", "long", "double", "second half", "null", "reference type"};
   if (type == VTYPE_TOP) return "top";
   if (type == VTYPE_UNINITIALIZED_THIS) return "uninitializedThis";
-  if (vtype_is_uninitialized(type)) {
+  if (vtype_is_uninitialized(type))
     return arena_format(&v->arena, "uninitialized %u", vtype_new_bci(type));
-  }
   if (!vtype_is_named(type)) return names[type / 4];
   Symbol *name =
       type == v->this_type ? pool_class_name(v->file, v->file->this_class) : vtype_name(type);
@@ -133,9 +132,8 @@ bool vtype_is_protected(Verifier *v, uint32_t index) {
 
 static bool accepts_array(Verifier *v, VType to, VType from) {
   const Symbol *name = vtype_name(to);
-  if (!vtype_is_array(to)) {
+  if (!vtype_is_array(to))
     return name == SYMBOL("java/lang/Cloneable") || name == SYMBOL("java/io/Serializable");
-  }
   /* The dimensions that both have say nothing. */
   const char *to_text = name->text;
   const char *from_text = vtype_name(from)->text;

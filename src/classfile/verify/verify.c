@@ -151,14 +151,12 @@ bool verify_handlers(Verifier *v, bool is_this_uninitialized) {
 static bool enter_instruction(Verifier *v, bool falls_through) {
   MethodCheck *m = &v->method;
   const BciInfo *info = &m->bci_info[m->bci];
-  for (uint32_t next = info->first_handler; next; next = m->next_handlers[next - 1]) {
+  for (uint32_t next = info->first_handler; next; next = m->next_handlers[next - 1])
     LIST_PUSH(&m->arena, &m->open_handlers, (uint16_t)(next - 1));
-  }
   const TypeFrame *given = info->frame;
   if (!given) return falls_through || verify_fail(v, "Expecting a stack map frame");
-  if (falls_through && !stack_map_accepts(v, given, &m->frame)) {
+  if (falls_through && !stack_map_accepts(v, given, &m->frame))
     return verify_fail(v, "Instruction type does not match stack map");
-  }
   VType *stack = m->frame.stack;
   m->frame = *given;
   m->frame.stack = given->depth ? memcpy(stack, given->stack, given->depth * sizeof *stack) : stack;

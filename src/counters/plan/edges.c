@@ -46,9 +46,8 @@ static bool is_reentry(const Flow *flow, const FlowBlock *block) {
 
 static void list_edges(EdgePlan *plan, Arena *arena, const Flow *flow) {
   uint32_t most_edges = 0;
-  for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
+  for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++)
     most_edges += MAX(block->successor_count, 1U) + block->is_handler;
-  }
   plan->edges = ARENA_NEW(arena, CountedEdge, most_edges);
   uint64_t *targets = ARENA_NEW(arena, uint64_t, most_edges);
   for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
@@ -151,9 +150,8 @@ EdgePlan edges_plan(Arena *arena, const Flow *flow) {
 
 uint32_t edges_block_at(const EdgePlan *plan, Bci bci) {
   uint32_t low = 0;
-  for (uint32_t count = plan->outside; count > 1; count -= count / 2) {
+  for (uint32_t count = plan->outside; count > 1; count -= count / 2)
     low += plan->blocks[low + count / 2].start <= bci.value ? count / 2 : 0;
-  }
   return low;
 }
 
@@ -161,9 +159,8 @@ const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, Bci to_bci) {
   const CountedEdge *low = plan->edges + plan->blocks[from].first_edge;
   uint32_t end = from == plan->outside ? plan->edge_count : plan->blocks[from + 1].first_edge;
   uint32_t count = end - plan->blocks[from].first_edge;
-  for (; count > 1; count -= count / 2) {
+  for (; count > 1; count -= count / 2)
     low += plan->blocks[low[count / 2].to].start <= to_bci.value ? count / 2 : 0;
-  }
   return count == 1 && plan->blocks[low->to].start == to_bci.value ? low : NULL;
 }
 

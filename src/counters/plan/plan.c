@@ -28,9 +28,8 @@ static void list_arrays(CountPlan *plan, Arena *scratch) {
   const Bytecode *code = &plan->code;
   LIST(uint32_t) bcis = {0};
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
-    if (code->bytes[bci] == OP_newarray || code->bytes[bci] == OP_anewarray) {
+    if (code->bytes[bci] == OP_newarray || code->bytes[bci] == OP_anewarray)
       LIST_PUSH(scratch, &bcis, bci);
-    }
   }
   if (bcis.count) plan->array_bcis = SAVE(bcis.items, bcis.count);
   plan->array_count = bcis.count;

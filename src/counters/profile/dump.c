@@ -294,9 +294,8 @@ static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank ban
 
 static void write_counters(Dump *dump, const LiveCounts *live) {
   for (const NamedCounter *counter = live->newest_named; counter; counter = counter->older) {
-    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) {
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++)
       write_named(dump, counter, bank, live->named_site_counts[counter->slot]);
-    }
   }
   for (int opcode = 0; opcode < OPCODE_COUNT; opcode++) {
     OpcodeCounts counts = dump->opcodes[opcode];

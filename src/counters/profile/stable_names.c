@@ -39,9 +39,8 @@ static const char *lambda_name(Arena *arena, const Class *class, const char *nam
   uint32_t target = lambda_target(class);
   if (!target) return name;
   const char *method = pool_member_name(class->file, target)->text;
-  if (starts_with(method, "lambda$")) {
+  if (starts_with(method, "lambda$"))
     return arena_format(arena, "%.*s" LAMBDA_MARK "%s", host_length, name, method);
-  }
   const char *holder = member_class_name(class->file, target);
   const char *slash = strrchr(holder, '/');
   return arena_format(arena, "%.*s" LAMBDA_MARK "%s::%s", host_length, name,
@@ -109,9 +108,8 @@ uint32_t fingerprint_instruction(uint32_t hash, const Bytecode *code, uint32_t b
   Opcode opcode = instruction_opcode(code->bytes, bci);
   uint8_t general = general_opcode(opcode);
   hash = hash_bytes(hash + 1, &general, 1);
-  if (opcode_flags(opcode) & OPCODE_POOL) {
+  if (opcode_flags(opcode) & OPCODE_POOL)
     return hash_constant(hash, code->file, instruction_pool_index(code->bytes, bci));
-  }
   bool has_literal = opcode == OP_bipush || opcode == OP_sipush || opcode == OP_newarray;
   return has_literal ? hash_bytes(hash, code->bytes + bci + 1, opcode_table[opcode].length - 1U)
                      : hash;

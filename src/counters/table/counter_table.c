@@ -130,9 +130,8 @@ static CountContext *choose_callee(CounterTable *table, CountContext *caller,
   if (plan->rule.is_vm_work) return &table->flat[BANK_VM];
   if (plan->rule.is_own_initializer && caller != initializer_root(table, caller))
     return counter_table_callee(table, initializer_root(table, caller), plan);
-  if (caller->bank_kind == BANK_OUTSIDE && plan->rule.is_region) {
+  if (caller->bank_kind == BANK_OUTSIDE && plan->rule.is_region)
     return counter_table_callee(table, &table->flat[BANK_PROGRAM], plan);
-  }
   if (caller->bank_kind != BANK_PROGRAM || !options.count_stacks || !plan->slot_count)
     return caller;
   for (CountContext *outer = caller; outer; outer = outer->parent) {
@@ -161,17 +160,15 @@ static void add_context(CounterTable *table, CountContext *sum, const CountConte
   for (CounterSlot slot = first; slot < end; slot++) {
     if (context->bank[slot]) sum->bank[slot] += context->bank[slot];
   }
-  for (const EventCounter *counter = context->event_counters; counter; counter = counter->next) {
+  for (const EventCounter *counter = context->event_counters; counter; counter = counter->next)
     context_add(table, sum, counter->slot, counter->value);
-  }
 }
 
 static void add_flat_context(CounterTable *sum, const CounterTable *table, BankKind bank_kind) {
   CountContext *flat = counter_table_flat(sum, profile_bank_of(bank_kind));
   add_context(sum, flat, &table->flat[bank_kind]);
-  for (const NamedCounter *counter = registry_newest_named(); counter; counter = counter->older) {
+  for (const NamedCounter *counter = registry_newest_named(); counter; counter = counter->older)
     named_carry(flat->bank + counter->slot);
-  }
 }
 
 /* counter_table_callee, for a call that is known not to be recursive. */
@@ -223,7 +220,6 @@ void counter_table_absorb(CounterTable *sum, CounterTable *table) {
 }
 
 void counter_table_flatten(CounterTable *sum, const CounterTable *table) {
-  for (uint32_t i = 0; i < table->tree.count; i++) {
+  for (uint32_t i = 0; i < table->tree.count; i++)
     add_context(sum, &sum->flat[BANK_PROGRAM], table->tree.items[i]);
-  }
 }

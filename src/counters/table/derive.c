@@ -113,9 +113,8 @@ static void derive_event(Derivation *d, const CountEvent *event) {
     add_allocation(d, event->bci, event->subject, read_slot(d, event->slot),
                    read_slot(d, event->slot + 1));
   } else if (event->kind == EVENT_INSTRUCTIONS) {
-    for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) {
+    for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++)
       add_count(d, event->bci, PROFILE_METRIC_INSTRUCTIONS + i, read_slot(d, event->slot + i));
-    }
   }
 }
 
@@ -123,12 +122,10 @@ static void derive_calls(Derivation *d) {
   const CountPlan *plan = d->plan;
   uint64_t calls = read_slot(d, plan->first_slot);
   add_count(d, 0, PROFILE_METRIC_CALLS, calls);
-  if (plan->method->access & ACC_SYNCHRONIZED) {
+  if (plan->method->access & ACC_SYNCHRONIZED)
     add_count(d, 0, PROFILE_METRIC_MONITOR_ENTRIES, calls);
-  }
-  if (plan->rule.elements.kind != ELEMENTS_NONE) {
+  if (plan->rule.elements.kind != ELEMENTS_NONE)
     add_count(d, 0, PROFILE_METRIC_ELEMENTS, read_slot(d, plan_elements_slot(plan)));
-  }
 }
 
 static bool was_called(const CountPlan *plan, const CountContext *context) {
@@ -150,9 +147,8 @@ ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
     derive_calls(&d);
     if (plan_is_counted(plan)) derive_instructions(&d);
   }
-  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
     derive_event(&d, event);
-  }
   return d.totals;
 }
 

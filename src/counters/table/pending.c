@@ -118,9 +118,8 @@ static void apply_plan(CounterTable *table, CountContext *base, const FlushPlan 
 
 void pending_apply_flushes(CounterTable *table) {
   for (const FlushPlan *plan = atomic_load(&newest_plan); plan; plan = plan->older) {
-    for (CountContext *flat = table->flat; flat < &table->flat[BANK_MUTED]; flat++) {
+    for (CountContext *flat = table->flat; flat < &table->flat[BANK_MUTED]; flat++)
       apply_plan(table, flat, plan, flat->bank);
-    }
   }
   for (uint32_t i = 0; i < table->flushes.count; i++) {
     FlushBank bank = table->flushes.items[i];

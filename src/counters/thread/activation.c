@@ -11,9 +11,8 @@ static bool describe_activation(Activation *a) {
 static bool enter_frame(Activation *a, char *callee_fp) {
   const SiteCounts *site_counts;
   if (!frames_find_site_counts(&a->frame, callee_fp, &site_counts)) return false;
-  for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older) {
+  for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older)
     a->top = a->work->context_top;
-  }
   a->top -= site_counts && site_counts->has_entered;
   a->chain = site_counts ? site_counts->chain : NULL;
   a->pending = site_counts ? site_counts->pending : NULL;

@@ -122,9 +122,8 @@ static void count_objects(const AllocationSite *site, const Object *object, bool
   context_add(site->table, site->context, slot, 1);
   context_add(site->table, site->context, slot + 1, object_size_bytes(object));
   if (!is_tree || object_shape(object)->kind != SHAPE_REFERENCE_ARRAY) return;
-  for (int32_t i = 0; i < array_length(object) && array_get(object, i); i++) {
+  for (int32_t i = 0; i < array_length(object) && array_get(object, i); i++)
     count_objects(site, array_get(object, i), true);
-  }
 }
 
 static Object *count_at_newest_site(Thread *thread, Object *object, bool is_tree) {

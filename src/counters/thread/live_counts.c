@@ -58,9 +58,8 @@ static const char *name_of(Arena *arena, const Thread *thread) {
 static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished) {
   ThreadTotals totals = {.name = name_of(&live->arena, thread)};
   CounterTable *table = begin_reading(thread);
-  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++) {
+  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++)
     derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);
-  }
   LIST_PUSH(&live->arena, &live->threads, totals);
   if (is_finished) {
     counter_table_absorb(&live->table, table);
@@ -78,9 +77,8 @@ void live_counts_retire_thread(Thread *thread) {
 }
 
 static void add_retired(LiveCounts *live) {
-  for (uint32_t i = 0; i < retired.threads.count; i++) {
+  for (uint32_t i = 0; i < retired.threads.count; i++)
     LIST_PUSH(&live->arena, &live->threads, retired.threads.items[i]);
-  }
   if (live->final_reader) {
     counter_table_absorb(&live->table, &retired.table);
     counter_table_free(&retired.table);

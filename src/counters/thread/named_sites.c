@@ -8,9 +8,8 @@
 static CounterSlot fetched_slot(const CountPlan *plan, uint32_t bci) {
   if (plan->code.bytes[bci] != OP_getstatic) return NO_SLOT;
   uint32_t index = instruction_pool_index(plan->code.bytes, bci);
-  if (pool_member_descriptor(plan->code.file, index) != SYMBOL("L" API_COUNTER_CLASS ";")) {
+  if (pool_member_descriptor(plan->code.file, index) != SYMBOL("L" API_COUNTER_CLASS ";"))
     return NO_SLOT;
-  }
   const Field *field = resolve_field_now((Method *)plan->method, index, OP_getstatic);
   const Object *counter = field ? ref_load(field_static_address(field)) : NULL;
   const Field *slot =

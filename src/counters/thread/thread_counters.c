@@ -80,9 +80,8 @@ void thread_counters_begin_program(Thread *thread) {
 void accounting_start(Thread *creator, Thread *started) {
   if (!creator->counters) return;
   /* The JDK runs its cleaners and other housekeeping in these. */
-  if (object_class(started->java_thread)->name == SYMBOL("jdk/internal/misc/InnocuousThread")) {
+  if (object_class(started->java_thread)->name == SYMBOL("jdk/internal/misc/InnocuousThread"))
     set_outermost(started, BANK_VM);
-  }
   set_seed(started, mix(creator->counters->seed, ++creator->counters->started_count));
 }
 
