@@ -1,9 +1,6 @@
 /* The compilers' side of runtime/execution.h, but for frames. */
-#include "runtime/execution.h"
 #include "jit/baseline/baseline.h"
-#include "jit/code/code.h"
 #include "jit/code/link.h"
-#include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
 #include "jit/entry_points.h"
 #include "jit/policy/compile_queue.h"
@@ -13,7 +10,6 @@
 #include "runtime/threads/safepoint.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 /* No object is larger than this unmapped stretch at the bottom of the address space, unless it is
  * an array, and an array's length is read first. */

@@ -3,15 +3,12 @@
 #include "counters/thread/thread_counters.h"
 #include "jit/baseline/frame_locks.h"
 #include "jit/code/dispatch.h"
-#include "jit/code/frames.h"
 #include "jit/code/link.h"
 #include "jit/code/print.h"
 #include "jit/code/slow_paths.h"
-#include "jit/deopt/deopt.h"
 #include "jit/entry_points.h"
 #include "jit/policy/first_code.h"
 #include "jit/policy/tiering.h"
-#include "runtime/objects/objects.h"
 
 #define CELL (target.temps[1])
 

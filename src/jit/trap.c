@@ -5,7 +5,6 @@
 #include "jit/entry_points.h"
 #include "jit/policy/tiering.h"
 #include "runtime/exception.h"
-#include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
 
 /* False if the code can't go on. */

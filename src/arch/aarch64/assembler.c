@@ -1,7 +1,5 @@
 #include "arch/aarch64/assembler.h"
 
-#include <string.h>
-
 typedef enum FixupKind { FIXUP_NEAR, FIXUP_FAR, FIXUP_WORD } FixupKind;
 
 enum {

@@ -1,8 +1,6 @@
 /* The classes of an instruction, from the groups that its encoding is in. */
 #include "arch/aarch64/assembler.h"
 
-#include <string.h>
-
 typedef struct Group {
   uint32_t mask, bits, classes;
 } Group;

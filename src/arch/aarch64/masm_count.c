@@ -11,8 +11,6 @@
  * was in one is read from the stack. */
 #include "arch/aarch64/operands.h"
 
-#include <string.h>
-
 enum { BASE = ADDRESS_SCRATCH, SUM = SCRATCH, WIDE = SECOND_SCRATCH };
 enum { WINDOW_BYTES = 32 * KB };
 

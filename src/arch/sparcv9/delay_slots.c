@@ -6,8 +6,6 @@
 #include "arch/sparcv9/assembler.h"
 #include "base/bytes.h"
 
-#include <string.h>
-
 enum { MOST_PASSED = 4 };
 
 /* What an instruction can read or write: a general register, by its bit, or one of these. */

@@ -3,8 +3,6 @@
  * often be mispredicted. The section's margin has room for that. */
 #include "arch/x86_64/assembler.h"
 
-#include <string.h>
-
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
 enum { ADDRESS_SIZE_PREFIX = 0x67 };
 enum { MOD_NO_OFFSET, MOD_OFFSET8, MOD_OFFSET32, MOD_REGISTER };

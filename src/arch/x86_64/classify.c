@@ -3,8 +3,6 @@
 #include "jit/asm/disassembler.h"
 #include "jit/asm/target.h"
 
-#include <string.h>
-
 /* `prefixes` has a space after each. */
 static bool starts_with_any(const char *mnemonic, const char *prefixes) {
   for (size_t length = 0; *prefixes; prefixes += length + 1) {

@@ -5,8 +5,6 @@
 #include "jit/asm/masm_optional.h"
 #include "jit/code/code.h"
 
-#include <string.h>
-
 static bool has_erratum(void) {
   static const uint8_t models[] = {0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6};
   uint32_t version =

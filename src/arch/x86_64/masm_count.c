@@ -9,8 +9,6 @@
  * counters whose amounts were in the borrowed registers get a second turn, with other ones. */
 #include "arch/x86_64/operands.h"
 
-#include <string.h>
-
 /* A value that takes the long form of an immediate or a displacement. */
 enum { PLACEHOLDER = INT32_MAX };
 

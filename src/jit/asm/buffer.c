@@ -2,8 +2,6 @@
 
 #include "base/cpu/cpu.h"
 
-#include <string.h>
-
 /* On the low side of what is usual, so that lists seldom have to grow. */
 enum { BYTES_PER_LABEL = 32, BYTES_PER_FIXUP = 16 };
 

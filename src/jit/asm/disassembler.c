@@ -1,6 +1,5 @@
 #include "jit/asm/disassembler.h"
 
-#include "base/sync/mutex.h"
 #include "jit/asm/target.h"
 
 #include <capstone/capstone.h>

@@ -11,8 +11,6 @@
 #include "jit/backend/generator.h"
 #include "jit/baseline/baseline.h"
 
-#include <string.h>
-
 /* The stack limit leaves room for this much to be used with no check: by a frame before it checks
  * itself, and by the frames that replace it. */
 enum { MAX_FRAME_BYTES = 16 * KB };

@@ -2,8 +2,6 @@
  * them there. */
 #include "jit/backend/generator.h"
 
-#include <stdlib.h>
-
 /* A call, or the uses of a value, count in a loop if they come in this share of its iterations. */
 #define COMMON_SHARE 0.3F
 

@@ -14,7 +14,6 @@
  * chooses for itself, before it is entered, which values are worth a register inside it. */
 #pragma once
 
-#include "jit/asm/masm_optional.h"
 #include "jit/backend/backend.h"
 #include "jit/deopt/records.h"
 

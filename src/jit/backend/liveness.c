@@ -5,8 +5,6 @@
  * the block is emitted. */
 #include "jit/backend/generator.h"
 
-#include <string.h>
-
 enum { MAX_SET_WORDS = 2 * MB };
 
 /* A backward walk over one block. */

@@ -1,9 +1,6 @@
 /* Writes what deopt/records.h reads. */
 #include "base/options.h"
 #include "jit/backend/generator.h"
-#include "jit/code/method_state.h"
-
-#include <string.h>
 
 static void put(Generator *g, uint64_t number) {
   for (; number >= 0x80; number >>= 7)

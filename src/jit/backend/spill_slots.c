@@ -1,6 +1,5 @@
 /* The slots of the frame. A value gets one when it first needs it, and values whose spans of
  * positions are apart share one. */
-#include "base/memory/map.h"
 #include "jit/backend/generator.h"
 
 enum { MAX_SHARING_PHIS = 32 };

@@ -11,8 +11,6 @@
 #include "jit/baseline/compiler.h"
 #include "runtime/classes/load/dormant.h"
 
-#include <string.h>
-
 STAT(methods_compiled, "baseline", "methods compiled");
 STAT(bytecode_bytes, "baseline", "bytes of bytecode");
 STAT(instruction_bytes, "baseline", "bytes of instructions");

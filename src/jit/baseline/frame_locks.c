@@ -7,8 +7,6 @@
 #include "runtime/objects/handles.h"
 #include "runtime/threads/monitor.h"
 
-#include <stdlib.h>
-
 /* A thread's list has the newest first, so those of the newest frame lead it. */
 typedef struct FrameLock {
   const char *fp;

@@ -1,9 +1,7 @@
 /* Entering and leaving a method. */
 #include "jit/baseline/compiler.h"
-
 #include "jit/emit/fast_paths.h"
 #include "jit/profile/sampling.h"
-#include "runtime/known/known.h"
 
 /* The stack limit leaves room for a frame of this size to be entered before it is checked. */
 enum { MAX_UNCHECKED_FRAME_BYTES = 4096 };

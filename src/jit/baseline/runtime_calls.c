@@ -2,8 +2,6 @@
 #include "jit/baseline/compiler.h"
 #include "jit/code/link.h"
 
-#include <string.h>
-
 /* An argument moves at once unless its register is still to be read. */
 static NOINLINE FLATTEN void pass_to_runtime(Compiler *c, const SlowCall *call) {
   Move moves[MAX_SLOW_ARGUMENTS];

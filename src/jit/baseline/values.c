@@ -2,7 +2,6 @@
 #include "jit/baseline/compiler.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/invoke/constants.h"
-#include "runtime/known/known.h"
 
 void compile_small_constant(Compiler *c, Opcode opcode) {
   stack_push(c, first_pushed(opcode), constant(instruction_constant(c->bytes, c->bci)));

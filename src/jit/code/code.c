@@ -8,8 +8,6 @@
 #include "runtime/metadata/names.h"
 #include "runtime/thread.h"
 
-#include <string.h>
-
 /* Code takes whole granules. The range starts with a table that has the Code of each. */
 enum { GRANULE_BYTES = 64, EXACT_BIN_COUNT = 64, BATCH_BYTES = 64 * 1024 };
 #define OWNERS ((MetaRef *)address_space.code.start)

@@ -1,6 +1,5 @@
 #include "jit/code/dispatch.h"
 
-#include "runtime/classes/link/resolve.h"
 #include "runtime/select.h"
 
 enum { FIRST_TABLE_SIZE = 4 };

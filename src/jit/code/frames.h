@@ -2,7 +2,6 @@
  * supplies a FrameModel. */
 #pragma once
 
-#include "classfile/opcodes.h"
 #include "jit/code/code.h"
 #include "jit/code/stubs.h"
 #include "runtime/execution.h"

@@ -2,14 +2,12 @@
 
 #include "base/memory/prefault.h"
 #include "jit/code/frames.h"
-#include "jit/code/method_state.h"
 #include "runtime/call_sites/call_sites.h"
 #include "runtime/classes/link/guesses.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/invoke/constants.h"
-#include "runtime/objects/objects.h"
 #include "runtime/select.h"
 
 #include <frameclear.h>

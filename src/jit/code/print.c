@@ -8,8 +8,6 @@
 #include "runtime/metadata/names.h"
 
 #include <fcntl.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static Mutex print_lock = MUTEX(PRINTING);

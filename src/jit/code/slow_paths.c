@@ -7,7 +7,6 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/exception.h"
-#include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
 

@@ -1,6 +1,5 @@
 #include "jit/deopt/assumptions.h"
 
-#include "runtime/classes/link/resolve.h"
 #include "runtime/known/known.h"
 #include "runtime/select.h"
 

@@ -14,10 +14,7 @@
 #include "jit/deopt/records.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
-#include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
-
-#include <string.h>
 
 STAT(frames_rebuilt, "deoptimization", "baseline frames rebuilt");
 STAT(objects_allocated, "deoptimization", "virtual objects allocated");

@@ -1,14 +1,10 @@
 #include "jit/deopt/optimized.h"
 
 #include "base/stats.h"
-#include "jit/code/method_state.h"
 #include "jit/deopt/deopt.h"
-#include "runtime/threads/thread_list.h"
-
 #include "jit/deopt/records.h"
 #include "jit/profile/history.h"
-
-#include <stdlib.h>
+#include "runtime/threads/thread_list.h"
 
 STAT(installed_bytes, "optimizer", "bytes of instructions");
 STAT(invalidations, "optimizer", "code invalidated");

@@ -3,8 +3,6 @@
 #include "base/options.h"
 #include "runtime/objects/handles.h"
 
-#include <string.h>
-
 bool frame_is_marked(const JavaFrame *frame) {
   return (const uint8_t *)frame_pc(frame) >= record_exit(frame->code);
 }

@@ -15,8 +15,6 @@
 #include "jit/code/frames.h"
 #include "jit/profile/speculation.h"
 
-#include <string.h>
-
 /* All but the calls are traps: they call a stub that saves every register, and then does what the
  * record says. So a slow path is one instruction, and costs the fast path no register. */
 typedef enum SiteAction {

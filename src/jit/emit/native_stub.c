@@ -11,7 +11,6 @@
 #include "counters/thread/events.h"
 #include "jit/asm/masm_optional.h"
 #include "jit/emit/counting.h"
-#include "runtime/native.h"
 #include "runtime/threads/native_call.h"
 
 typedef struct NativeStub {

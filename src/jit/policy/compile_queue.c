@@ -1,6 +1,5 @@
 #include "jit/policy/compile_queue.h"
 
-#include "base/options.h"
 #include "base/os/os.h"
 #include "base/spare_memory.h"
 #include "base/stats.h"

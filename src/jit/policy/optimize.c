@@ -5,8 +5,6 @@
 #include "jit/opt/pipeline.h"
 #include "runtime/threads/safepoint.h"
 
-#include <stdlib.h>
-
 static Compilation *in_progress;
 
 static void take_over(Optimized *optimized, const Compilation *c) {

@@ -15,10 +15,8 @@
 #include "base/stats.h"
 #include "jit/code/print.h"
 #include "jit/deopt/deopt.h"
-#include "jit/deopt/optimized.h"
 #include "jit/policy/compile_queue.h"
 #include "jit/profile/history.h"
-#include "jit/profile/speculation.h"
 
 STAT(invocation_notifications, "profile", "invocation notifications");
 STAT(inlined_notifications, "profile", "notifications of inlined calls");

@@ -2,8 +2,6 @@
 #include "jit/routines/routines.h"
 #include "runtime/objects/objects.h"
 
-#include <string.h>
-
 static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t size_bytes,
                                     size_t end_bytes) {
   char first[16], last[16];

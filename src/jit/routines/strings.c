@@ -1,8 +1,6 @@
 /* Comparing, hashing and searching the byte arrays of Strings. UTF-16 is in the machine's order. */
 #include "jit/routines/routines.h"
 
-#include <string.h>
-
 #define BYTES(array) ELEMENTS(const uint8_t, array)
 #define CHARS(array) ELEMENTS(const uint16_t, array)
 

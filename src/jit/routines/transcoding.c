@@ -2,8 +2,6 @@
  * array that holds UTF-16; a `shift` of 1 says the latter. */
 #include "jit/routines/routines.h"
 
-#include <string.h>
-
 enum { LANES = 16 };
 
 typedef uint8_t Narrow __attribute__((vector_size(LANES)));

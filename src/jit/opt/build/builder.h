@@ -14,6 +14,7 @@
 
 #include "jit/opt/build/profiled_flow.h"
 #include "jit/opt/fold/cursor.h"
+#include "runtime/classes/link/resolve.h"
 
 /* Control that has come to a region, or to the end of an instruction. Its block is still open. */
 typedef struct Path {

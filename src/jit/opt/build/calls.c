@@ -1,9 +1,5 @@
 /* CALLS */
 #include "jit/opt/build/builder.h"
-#include "jit/opt/ir/locations.h"
-#include "runtime/classes/link/resolve.h"
-
-#include <string.h>
 
 static bool is_compiled(const Scope *s, uint32_t handler_bci) {
   const ProfiledBlock *from = s->region->block,

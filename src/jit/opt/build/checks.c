@@ -4,8 +4,6 @@
  * by the runtime, which deoptimizes the frame; the baseline then notes the handler for next time.
  */
 #include "jit/opt/build/builder.h"
-#include "jit/opt/ir/locations.h"
-#include "jit/profile/speculation.h"
 
 /* ---- States ---- */
 

@@ -3,7 +3,6 @@
  * counted. The last of them (defer_counts.c) takes nearly all of these out again. */
 #include "counters/thread/events.h"
 #include "jit/opt/build/builder.h"
-#include "jit/opt/ir/locations.h"
 
 static Node *long_constant(const Builder *b, int64_t value) {
   return ir_constant(b->graph, TYPE_LONG, value);

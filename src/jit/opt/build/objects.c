@@ -1,11 +1,6 @@
 /* OBJECTS */
 #include "jit/opt/build/builder.h"
-#include "jit/opt/ir/locations.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/loader.h"
-#include "runtime/known/known.h"
-
-#include <string.h>
 
 /* NULL if it is not loaded, or is an interface, which the verifier does not vouch for. */
 static Class *declared_class(const Class *context, const char *descriptor) {

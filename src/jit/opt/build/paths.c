@@ -2,8 +2,6 @@
 #include "jit/opt/build/builder.h"
 #include "jit/profile/history.h"
 
-#include <string.h>
-
 IrBlock *new_successor(Builder *b, float probability) {
   IrBlock *from = b->at.block, *block = ir_new_block(b->graph);
   block->frequency = from->frequency * probability;

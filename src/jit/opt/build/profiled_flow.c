@@ -1,7 +1,5 @@
 #include "jit/opt/build/profiled_flow.h"
 
-#include "jit/profile/speculation.h"
-
 enum { MAX_BLOCKS = 4000, MAX_SLOTS = 1000 };
 /* A method that has reached this many edges which were left out gets all of its edges. */
 enum { MAX_PRUNING_FAILURES = 12 };

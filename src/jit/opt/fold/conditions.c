@@ -1,6 +1,5 @@
 /* Rules for tests: those of guards, branches and selections, and subtype tests. */
 #include "jit/opt/fold/cursor.h"
-#include "runtime/known/known.h"
 
 static bool holds_for(Cursor *at, Predicate p, Node *left) {
   p.left = left;

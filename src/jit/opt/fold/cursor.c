@@ -1,7 +1,6 @@
 #include "jit/opt/fold/cursor.h"
 
 #include "jit/opt/fold/proofs.h"
-#include "jit/opt/ir/locations.h"
 
 static Node *fold(Cursor *at, Node *node) {
   switch (node->op) {

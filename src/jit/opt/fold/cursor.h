@@ -3,6 +3,7 @@
 #pragma once
 
 #include "jit/opt/ir/facts.h"
+#include "jit/opt/ir/locations.h"
 #include "jit/opt/ir/node_table.h"
 
 typedef struct Cursor {

@@ -1,12 +1,8 @@
 /* Loads whose value is known: from metadata, from objects that have just been made, and from the
  * final and @Stable fields of constants. The last is what makes method handles vanish. */
-#include "jit/opt/fold/cursor.h"
-
 #include "jit/deopt/boxes.h"
+#include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"
-#include "jit/opt/ir/locations.h"
-#include "runtime/known/known.h"
-#include "runtime/objects/objects.h"
 
 void fold_address(Cursor *at, Node *node) {
   Node *index = node->inputs[1], *rest = NULL;

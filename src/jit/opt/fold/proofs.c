@@ -1,8 +1,5 @@
 #include "jit/opt/fold/proofs.h"
 
-#include "jit/opt/ir/locations.h"
-#include "runtime/known/known.h"
-
 static const Requirement nothing = {0};
 
 static Node *input_of(const Node *node, uint32_t i) { return ir_resolve(node->inputs[i]); }

@@ -2,8 +2,6 @@
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "jit/routines/routines.h"
 
-#include <string.h>
-
 /* So few elements are copied one by one, which lets escape analysis see where each goes. */
 enum { MAX_INLINE_COPIES = 8 };
 

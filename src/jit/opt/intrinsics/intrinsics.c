@@ -3,10 +3,7 @@
 
 #include "jit/routines/routines.h"
 #include "runtime/arithmetic.h"
-#include "runtime/classes/load/loader.h"
 #include "runtime/known/intrinsics.h"
-
-#include <string.h>
 
 Node *put_declining_leaf(Builder *b, const Invocation *call, LeafCall leaf) {
   Node *result = put_leaf(&b->at, TYPE_INT, leaf, call->arguments, call->count);

@@ -3,8 +3,6 @@
 #pragma once
 
 #include "jit/opt/build/builder.h"
-#include "jit/opt/ir/locations.h"
-#include "runtime/known/known.h"
 
 /* Returns the result, which is any node for a void method; or NULL, with nothing done. */
 Node *build_intrinsic(Builder *b, const Invocation *call);

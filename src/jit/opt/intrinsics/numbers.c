@@ -5,7 +5,6 @@
 #include "runtime/arithmetic.h"
 
 #include <math.h>
-#include <string.h>
 
 Node *intrinsic_node(Builder *b, const Invocation *call, Operation op) {
   if (!ir_is_supported(op, call->arguments[0]->type)) return NULL;

@@ -1,5 +1,4 @@
 /* Intrinsics of Object, Class, Reference and method handles. */
-#include "runtime/objects/objects.h"
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "runtime/threads/stack_trace.h"
 

@@ -1,10 +1,6 @@
 /* Unsafe's loads, stores and atomic updates, which are what VarHandles and the concurrent classes
  * come down to. Their names are regular: a verb, a type and an ordering. */
 #include "jit/opt/intrinsics/intrinsics.h"
-#include "jit/opt/ir/locations.h"
-#include "runtime/known/known.h"
-
-#include <string.h>
 
 typedef enum Ordering { PLAIN, UNALIGNED, OPAQUE, ACQUIRE, RELEASE, VOLATILE } Ordering;
 

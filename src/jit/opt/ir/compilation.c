@@ -1,7 +1,6 @@
 #include "jit/opt/ir/compilation.h"
 
 #include "jit/opt/ir/facts.h"
-#include "runtime/known/known.h"
 #include "runtime/threads/safepoint.h"
 
 void compilation_yield(Compilation *c) {

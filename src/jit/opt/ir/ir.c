@@ -2,8 +2,6 @@
 
 #include "jit/opt/ir/node_table.h"
 
-#include <string.h>
-
 const OperationInfo ir_operations[IR_OPERATION_COUNT] = {
 #define X(name, flags) {#name, flags},
     IR_OPERATIONS(X)

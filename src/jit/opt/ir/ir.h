@@ -23,8 +23,6 @@
 #include "jit/profile/speculation.h"
 #include "runtime/objects/handles.h"
 
-#include <stdio.h>
-
 enum {
   IR_NO_BLOCK = 1 << 0, /* is in no block, and available everywhere */
   IR_PURE = 1 << 1,     /* depends only on its inputs and payload, and has no effect */

@@ -1,9 +1,5 @@
 #include "jit/opt/ir/locations.h"
 
-#include "runtime/known/known.h"
-
-#include <string.h>
-
 static bool has_prefix(const Symbol *name, const char *prefix) {
   return strncmp(name->text, prefix, strlen(prefix)) == 0;
 }

@@ -4,7 +4,6 @@
  * Whether a node is safe before the loop is for its dependence to say (proofs.h). The rest of this
  * file only decides what is worth moving. */
 #include "jit/opt/fold/proofs.h"
-#include "jit/opt/ir/locations.h"
 #include "jit/opt/loops/loops.h"
 
 /* Of a block, relative to the header. */

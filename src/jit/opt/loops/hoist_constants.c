@@ -1,7 +1,6 @@
 /* A constant object can move, so each block that uses it reads it from its handle. For a loop over
  * a `static final` array, a copy that is made beforehand can stay in a register instead. */
 
-#include "jit/opt/ir/locations.h"
 #include "jit/opt/loops/loops.h"
 
 #define MIN_TRIPS 3.0F

@@ -1,7 +1,6 @@
 #include "jit/opt/loops/loops.h"
 
 #include "jit/opt/ir/states.h"
-#include "jit/profile/speculation.h"
 
 enum { MAX_STRIDE = 1 << 16 };
 

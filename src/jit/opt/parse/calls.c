@@ -1,18 +1,12 @@
 /* The invoke instructions: finding what a call can reach, from the receiver's facts, the class
  * hierarchy, constant method handles and, failing those, the profile. */
-#include "jit/asm/convention.h"
 #include "jit/deopt/boxes.h"
 #include "jit/opt/intrinsics/intrinsics.h"
-#include "jit/opt/ir/locations.h"
 #include "jit/opt/parse/parser.h"
 #include "runtime/call_sites/call_sites.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/select.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* Where a site has seen more classes than its cell holds, one is tested for if it has this share.
  */

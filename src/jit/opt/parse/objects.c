@@ -1,11 +1,5 @@
 /* Fields, arrays, allocation, type tests and monitors. */
-#include "jit/opt/ir/locations.h"
 #include "jit/opt/parse/parser.h"
-#include "runtime/classes/link/resolve.h"
-#include "runtime/classes/load/loader.h"
-#include "runtime/known/known.h"
-
-#include <string.h>
 
 /* ---- Fields ---- */
 

@@ -1,9 +1,7 @@
 /* Constants, locals and arithmetic. */
 #include "jit/opt/parse/parser.h"
 #include "runtime/arithmetic.h"
-#include "runtime/classes/link/resolve.h"
 #include "runtime/invoke/constants.h"
-#include "runtime/objects/objects.h"
 
 #include <math.h>
 

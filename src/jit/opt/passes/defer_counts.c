@@ -3,7 +3,6 @@
  * the code as it is after inlining and pruning, and chosen by the profile.
  *
  * It is the last pass. The COUNTs that it leaves add to the counters of the graph's FlushPlan. */
-#include "counters/table/pending.h"
 #include "jit/opt/passes/passes.h"
 
 typedef struct Deferrer {

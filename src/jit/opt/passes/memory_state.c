@@ -2,8 +2,6 @@
 
 #include "jit/opt/ir/aliasing.h"
 
-#include <string.h>
-
 static bool is_tracked(Access access) {
   return access.location != LOCATION_ANY && !location_is_fixed(access.location) &&
          !access.is_ordered;

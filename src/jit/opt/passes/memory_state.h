@@ -2,7 +2,6 @@
 #pragma once
 
 #include "jit/opt/fold/cursor.h"
-#include "jit/opt/ir/locations.h"
 
 enum { MEMORY_CAPACITY = 48, MAX_FRESH_STORES = 16 };
 

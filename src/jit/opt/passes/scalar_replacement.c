@@ -2,12 +2,9 @@
 #include "jit/deopt/boxes.h"
 #include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"
-#include "jit/opt/ir/locations.h"
 #include "jit/opt/ir/states.h"
 #include "jit/opt/passes/escape.h"
 #include "jit/opt/passes/passes.h"
-
-#include <string.h>
 
 /* Each takes one more level of objects within objects. */
 enum { MAX_ROUNDS = 6 };

@@ -2,8 +2,6 @@
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/passes/passes.h"
 
-#include <stdlib.h>
-
 typedef struct Verifier {
   Graph *graph;
   const char *pass;
