@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/options.h"
 #include "cli/cache.h"
 #include "cli/count.h"
 #include "cli/help.h"
@@ -120,6 +121,11 @@ static void print_help(FILE *out) {
   fputs("\nOptions:\n", out);
   for (size_t i = 0; i < COUNT_OF(java_options); i++)
     help_print_row(out, java_options[i].term, java_options[i].description);
+  fputs("\nTally's own options, which may be joined with commas:\n", out);
+#define X(field, name, kind, placeholder, initial, help) \
+  help_print_row(out, *placeholder ? "-Xtally:" name "=" placeholder : "-Xtally:" name, help);
+  TALLY_OPTIONS(X)
+#undef X
 }
 
 int main(int argc, char **argv) {

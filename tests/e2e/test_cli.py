@@ -21,6 +21,11 @@ class Information(TallyTest):
         for word in ("Usage: tally", "-jar", "  home", "  report"):
             self.assertIn(word, text)
 
+    def test_help_lists_the_options_of_the_vm(self) -> None:
+        text = self.output(self.tally("--help"))
+        self.assertRegex(text, r"\n  -Xtally:gc-stress=N  +collect every N allocations")
+        self.assertRegex(text, r"\n  -Xtally:stats  +print the VM's statistics")
+
     def test_no_arguments(self) -> None:
         self.assert_refused(self.tally(), "Usage: tally")
 

@@ -70,3 +70,4 @@ class Installation(TallyTest):
         self.assertEqual(self.complete("--vers"), ["--version"])
         self.assertEqual(self.complete("-jar", "ap"), ["app.jar"])
         self.assertEqual(self.complete("diff", "--format", "m"), ["markdown"])
+        self.assertEqual(self.complete("-Xtally:stats,gc-s"), ["stats,gc-stress="])
