@@ -1,3 +1,5 @@
+/* What the files directly in jit/ share. They implement runtime/execution.h and the C side of the
+ * stubs, which have to know every kind of code. So no other folder of jit/ includes this. */
 #pragma once
 
 #include "jit/code/frames.h"

@@ -1,4 +1,5 @@
-/* The compilers' side of runtime/execution.h, but for frames. */
+/* The runtime's way into compiled code (runtime/execution.h): calling a Java method from C, turning
+ * a fault into an exception, and passing the collector's and the loader's events on. */
 #include "jit/baseline/baseline.h"
 #include "jit/code/link.h"
 #include "jit/deopt/optimized.h"

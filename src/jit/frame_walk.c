@@ -1,11 +1,13 @@
+/* Walks a thread's Java frames, for stack traces, the collector and unwinding. Frames are linked by
+ * frame pointers, and each is read through the FrameModel of its kind of code. */
 #include "counters/thread/activation.h"
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
 #include "jit/emit/native_stub.h"
-
 #include "jit/entry_points.h"
+
 #include <frameclear.h>
 
 static const FrameModel direct_native_model = {0};
@@ -23,7 +25,7 @@ static bool is_called_from_c(const char *fp) {
   return ((const FrameLinks *)fp)->pc == stubs.call_java_return;
 }
 
-/* The caller of the frame at `callee_fp`, which is not C. */
+/* Sets `frame` to the caller of the frame at `callee_fp`. That caller must be Java code. */
 FRAMECLEAR_EXEMPT static void load_caller(JavaFrame *frame, char *callee_fp) {
   const FrameLinks *links = (const FrameLinks *)callee_fp;
   const Code *code = code_at(links->pc);

@@ -1,3 +1,4 @@
+/* Generates the shared stubs of code/stubs.h, once, with the macro assembler. */
 #include "base/options.h"
 #include "counters/thread/events.h"
 #include "counters/thread/thread_counters.h"
@@ -12,7 +13,7 @@
 
 #define CELL (target.temps[1])
 
-/* All stubs are assembled together. This is where each one's address goes afterwards. */
+/* All stubs are assembled together. An Export says where one's address is to be stored. */
 typedef struct Export {
   Label label;
   const void **address;
@@ -101,8 +102,8 @@ static void transfer_arguments(Masm *m, Address saved, bool is_load) {
   transfer_list(m, &target.float_arguments, TYPE_DOUBLE, saved, is_load);
 }
 
-/* Calls `function` in the middle of a call, and leaves the arguments as they were. `subject` is the
- * register that the function is told of. */
+/* Calls `function(thread, subject, saved arguments)` in the middle of a Java call, and leaves the
+ * argument registers as they were. */
 static void call_keeping_arguments(Generator *g, const void *function, Reg subject) {
   Masm *m = &g->assembly.masm;
   Address saved = at(target.fp, -(int64_t)sizeof(SavedArguments));
@@ -200,7 +201,7 @@ static void load_receiver_class(Masm *m, Reg to) {
   masm_load_unsigned(m, to, at(RECEIVER, offsetof(Object, shape)));
 }
 
-/* For the class in METHOD. Threads may lose each other's votes. */
+/* Casts a vote for the receiver's class, which is in METHOD. Threads may lose each other's. */
 static void vote(Masm *m) {
   Reg temp = target.temps[2];
   Address majority_class = at(CELL, offsetof(CallCell, majority_class));
@@ -222,7 +223,7 @@ static void vote(Masm *m) {
   masm_bind(m, done);
 }
 
-/* Goes to the cache's second entry if the receiver has its class, and else on. */
+/* Jumps to the cache's second method if the receiver has its class, and else falls through. */
 static void try_second_receiver(Masm *m) {
   Label other = masm_near_label(m);
   load_receiver_class(m, METHOD);

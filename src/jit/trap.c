@@ -1,4 +1,5 @@
-/* The one slow path of optimized code: see SiteAction. */
+/* The trap stub, which is the one slow path of optimized code. It saves all registers, and performs
+ * the SiteAction in the calling site's record (deopt/records.h), or deoptimizes the frame. */
 #include "jit/code/slow_paths.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
@@ -7,7 +8,7 @@
 #include "runtime/exception.h"
 #include "runtime/threads/monitor.h"
 
-/* False if the code can't go on. */
+/* Performs the site's action. Returns false if the frame has to be deoptimized. */
 static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, DeoptCause *cause) {
   ValueReader reader;
   uint64_t detail = record_detail(frame, site, &reader);
@@ -35,7 +36,7 @@ static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, Deo
   return !exception_pending(thread);
 }
 
-/* So that stress reaches frames that are in a call, too. */
+/* Marks the calling frame too, so that -Xtally:deopt-stress reaches frames that are in a call. */
 static void mark_caller(JavaFrame frame) {
   const char *fp = frame.fp;
   while (frame.fp == fp) {
@@ -44,7 +45,7 @@ static void mark_caller(JavaFrame frame) {
   if (frame.code->kind == CODE_OPTIMIZED) deoptimize_later(&frame);
 }
 
-/* Returns NULL for the code to go on. If the frame was doomed meanwhile, it then traps again. */
+/* Returns NULL for the code to go on. If the frame was marked meanwhile, it then traps again. */
 static const FrameImage *serve_trap(Thread *thread) {
   JavaFrame frame;
   frames_first(thread, &frame);

@@ -1,3 +1,4 @@
+/* Encodes AArch64's instructions, constants and addresses, and completes its branches. */
 #include "arch/aarch64/assembler.h"
 
 typedef enum FixupKind { FIXUP_NEAR, FIXUP_FAR, FIXUP_WORD } FixupKind;

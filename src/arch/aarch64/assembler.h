@@ -1,4 +1,5 @@
-/* AArch64's encodings: ARMv8.0, and the atomic instructions of 8.1. */
+/* The AArch64 assembler: the registers, and a table of the instructions of ARMv8.0 and the atomic
+ * ones of 8.1. It only writes to a Masm's buffer, so it builds and is tested on any host. */
 #pragma once
 
 #include "jit/asm/buffer.h"
@@ -7,8 +8,8 @@
 #define V(number) ((Reg)(FIRST_FLOAT_REG + (number)))
 
 enum {
-  /* The macro assembler's own. The first is lost whenever an address needs more than one
-   * instruction; the others hold operands that did not come in registers. */
+  /* The macro assembler's scratch registers. The first is lost whenever an address needs more than
+   * one instruction; the others hold operands that did not come in registers. */
   ADDRESS_SCRATCH = 16,
   SCRATCH = 17,
   SECOND_SCRATCH = 18,

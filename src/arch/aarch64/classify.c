@@ -1,11 +1,11 @@
-/* The classes of an instruction, from the groups that its encoding is in. */
+/* Classes AArch64's instructions as loads, stores, branches or no-ops, for --instructions. */
 #include "arch/aarch64/assembler.h"
 
 typedef struct Group {
   uint32_t mask, bits, classes;
 } Group;
 
-/* The first that matches counts. */
+/* An instruction is in the first group whose bits it has. */
 static const Group groups[] = {
     {0xffffffff, 0xd503201f, INSTRUCTION_NOP},
     {0xffff0000, 0x00000000, INSTRUCTION_ENDS_FLOW},                      /* udf */

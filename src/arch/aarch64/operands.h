@@ -1,4 +1,5 @@
-/* Fitting the macro assembler's operands to what AArch64's instructions take. */
+/* What the files of AArch64's macro assembler share: helpers that fit an Operand to what an
+ * instruction takes. They may clobber the scratch registers of assembler.h, and no others. */
 #pragma once
 
 #include "arch/aarch64/assembler.h"
@@ -41,13 +42,13 @@ static inline void a64_unary(Masm *m, A64Op op, Type type, Reg to, Reg from) {
   a64_emit(m, op, is_wide(type), field_d(to) | field_n(from));
 }
 
-/* csel and its kin. */
+/* Emits csel, csinc or csneg. */
 static inline void a64_choose(Masm *m, A64Op op, Type type, A64Condition condition, Reg to,
                               Reg if_true, Reg if_false) {
   a64_emit(m, op, is_wide(type), fields(to, if_true, if_false) | field_condition(condition));
 }
 
-/* and, orr, eor or ands. */
+/* `op` is and, orr, eor or ands. */
 void a64_logical(Masm *m, A64Op op, Type type, Reg to, Reg left, Operand right);
 /* Sets the flags, and returns the condition that then means `comparison`. */
 A64Condition a64_compare(Masm *m, Comparison comparison, Type type, Operand left, Operand right);

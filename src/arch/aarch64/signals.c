@@ -1,4 +1,4 @@
-/* Apart from the rest of the target, which builds on any host and is tested there. */
+/* Enters a stub from a signal handler on AArch64. Unlike the other files, it needs such a host. */
 #include "arch/aarch64/assembler.h"
 
 #ifdef __aarch64__

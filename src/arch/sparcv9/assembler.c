@@ -1,3 +1,4 @@
+/* Encodes SPARC's instructions, constants and addresses, and completes its branches. */
 #include "arch/sparcv9/assembler.h"
 
 #include "base/bytes.h"
@@ -141,7 +142,7 @@ static void emit_delayed(Masm *m, uint32_t transfer, uint32_t slot) {
 /* The width of its distance, in instructions. */
 static uint32_t distance_bits(uint32_t branch) { return sparc_op2(branch) == OP2_BPR ? 16 : 19; }
 
-/* One that may fall short keeps its delay slot free, for fix_branch. */
+/* A branch that may not reach its label keeps its delay slot free, for fix_branch. */
 static void branch(Masm *m, uint32_t instruction, Label to) {
   uint32_t distance = 0;
   if (masm_label_behind(m, to, &distance)) instruction |= PREDICT_TAKEN;

@@ -21,7 +21,7 @@
 #define F(n) (FIRST_FLOAT_REG + (n))
 
 enum { ZERO = G(0), SP = O(6), LINK = O(7), FP = I(5), THREAD = L(0) };
-/* The macro assembler's own. */
+/* The macro assembler's scratch registers. */
 enum { ADDRESS = G(1), LEFT = G(4), RIGHT = G(5), FLOAT_SCRATCH = F(30) };
 
 enum { INSTRUCTION_BYTES = 4, STACK_BIAS = 2047, SP_OFFSET = STACK_BIAS + 176 };

@@ -1,8 +1,8 @@
-/* Filling delay slots. One of the last few instructions moves behind the branch, if nothing that it
- * passes depends on it. It still runs once whichever way the branch goes, so nothing is annulled.
+/* Fills SPARC's delay slots. One of the last few instructions moves behind the branch, if nothing
+ * that it passes depends on it. It still runs once either way, so nothing is annulled.
  *
- * Only what is not settled can move or be passed. Code is settled wherever a position is taken, as
- * for a label or a site, and after an access that may fault or that another thread may see. */
+ * Nothing moves across masm_schedule_barrier. There is one wherever a position is taken, as for a
+ * label or a site, and after an access that may fault or that another thread may see. */
 #include "arch/sparcv9/assembler.h"
 #include "base/bytes.h"
 
@@ -89,10 +89,10 @@ static bool can_swap(Effects first, Effects second) {
 
 uint32_t sparc_take_slot(Masm *m, uint32_t transfer) {
   Section *section = &m->section;
-  const uint8_t *settled = section->start + m->barrier_offsets[m->is_cold];
+  const uint8_t *barrier = section->start + m->barrier_offsets[m->is_cold];
   Effects passed = effects_of(transfer);
   uint8_t *place = section->next;
-  for (uint32_t count = 0; count <= MOST_PASSED && place > settled; count++) {
+  for (uint32_t count = 0; count <= MOST_PASSED && place > barrier; count++) {
     place -= INSTRUCTION_BYTES;
     uint32_t instruction = read_u32(place);
     Effects effects = effects_of(instruction);

@@ -19,8 +19,7 @@
  * values matter, they wait on the stack, and an amount that was in one is read from there. */
 #include "arch/sparcv9/operands.h"
 
-/* The scratch registers. The last is also where masm_arithmetic builds a constant beyond 13 bits.
- */
+/* The scratch registers. masm_arithmetic also builds a constant beyond 13 bits in the last. */
 enum { BASE = ADDRESS, SUM = LEFT, AMOUNT = RIGHT };
 static const Reg scratch[] = {BASE, SUM, AMOUNT};
 

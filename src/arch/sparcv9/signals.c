@@ -1,4 +1,4 @@
-/* Apart from the rest of the target, so that the rest builds on any host. */
+/* Enters a stub from a signal handler on SPARC. Unlike the other files, it needs such a host. */
 #include "arch/sparcv9/assembler.h"
 
 #ifdef __sparc__

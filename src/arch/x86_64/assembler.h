@@ -1,4 +1,5 @@
-/* x86-64 instruction encodings (Intel SDM volume 2, chapter 2). */
+/* The x86-64 assembler: the registers, and tables of the instructions (Intel SDM volume 2, chapter
+ * 2). It only writes to a Masm's buffer. A unit test checks the tables against binutils. */
 #pragma once
 
 #include "jit/asm/buffer.h"
@@ -6,7 +7,7 @@
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
 #define XMM(n) (FIRST_FLOAT_REG + (n))
 
-/* The macro assembler's own. */
+/* The macro assembler's scratch registers, which shared code never sees. */
 enum { SCRATCH = R11, FLOAT_SCRATCH = XMM(15) };
 
 /* In the order of their encodings. */
@@ -211,7 +212,7 @@ enum { JUMP_LINE_BYTES = 32 };
 
 void x86_pad_jump(Masm *m, Position start);
 
-/* May move the jump just emitted, and what led up to it from `start`, by less than a line. */
+/* Keeps the code from `start` to here, which ends in a jump, in one line: see jump_padding.c. */
 static inline void x86_keep_in_line(Masm *m, Position start) {
   if (UNLIKELY(m->uses_extensions)) x86_pad_jump(m, start);
 }

@@ -1,5 +1,5 @@
-/* The classes of an instruction, from its text in Intel's syntax, where the destination comes
- * first. */
+/* Classes x86-64's instructions as loads, stores, branches or no-ops, for --instructions. It works
+ * from their text in Intel's syntax, where the destination comes first. */
 #include "jit/asm/disassembler.h"
 #include "jit/asm/target.h"
 

@@ -51,7 +51,7 @@ static void rotate_right(Masm *m, Type type, Reg to, Reg left, Operand count) {
   }
 }
 
-/* It works in rax and rdx. */
+/* The instruction works in rax and rdx. */
 static void multiply_high(Masm *m, Reg to, Reg left, Operand right) {
   Operand factor = in_scratch(m, TYPE_LONG, right);
   if (must_save(m, RAX, to)) x86_push(m, RAX);

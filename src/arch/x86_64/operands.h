@@ -1,4 +1,5 @@
-/* Fitting the macro assembler's operands to what x86-64 instructions take. */
+/* What the files of x86-64's macro assembler share: helpers that fit an Operand to what an
+ * instruction takes. They may clobber SCRATCH and FLOAT_SCRATCH, and no other register. */
 #pragma once
 
 #include "arch/x86_64/assembler.h"

@@ -1,3 +1,4 @@
+/* Offers each routine only if this processor has the instructions that it needs. */
 #include "arch/x86_64/routines.h"
 
 #include <sys/platform/x86.h>

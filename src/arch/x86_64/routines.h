@@ -1,4 +1,5 @@
-/* The leaves (jit/routines/routines.h) that are written for extensions of x86-64. */
+/* The routines (jit/routines/routines.h) for AES, SHA and checksums, written for extensions of
+ * x86-64. docs/internals/optimizer.md says why they are not a library's. */
 #pragma once
 
 #include "jit/routines/routines.h"

@@ -26,7 +26,6 @@ const Target target = {
     .disassembler_mode = CS_MODE_64,
 };
 
-/* The kernel put the signal's own frame below the red zone, so the word under sp is free. */
 static bool is_compare_and_swap(const uint8_t *instruction) {
   enum { LOCK = 0xf0, REX = 0x40 };
   if (*instruction++ != LOCK) return false;
@@ -34,6 +33,7 @@ static bool is_compare_and_swap(const uint8_t *instruction) {
   return instruction[0] == 0x0f && instruction[1] == 0xb1;
 }
 
+/* The kernel put the signal's own frame below the red zone, so the word under sp is free. */
 void target_call_from_signal(void *context, const void *stub) {
   greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
   /* masm_compare_and_swap has borrowed rax. */

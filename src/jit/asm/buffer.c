@@ -1,8 +1,9 @@
+/* The assembler's buffer: growing its sections, binding labels, and placing the finished code. */
 #include "jit/asm/buffer.h"
 
 #include "base/cpu/cpu.h"
 
-/* On the low side of what is usual, so that lists seldom have to grow. */
+/* These estimates are low, so that the lists of labels and fixups seldom have to grow. */
 enum { BYTES_PER_LABEL = 32, BYTES_PER_FIXUP = 16 };
 
 static Section new_section(Arena *arena, size_t size_bytes) {
@@ -76,8 +77,7 @@ bool masm_label_behind(const Masm *m, Label label, uint32_t *distance) {
   return true;
 }
 
-/* Code can outgrow its compiler's guess by this factor, and by the second again if its instructions
- * are counted. */
+/* Code can be this many times its expected size, and more if its instructions are counted. */
 enum { GREATEST_EXPANSION = 32, COUNTING_EXPANSION = 16 };
 
 bool masm_label_in_reach(const Masm *m, Label label, uint32_t reach_bytes) {

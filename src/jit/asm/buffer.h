@@ -1,7 +1,8 @@
-/* Where machine code is assembled before its address is known.
+/* The buffer in which machine code is assembled before its address is known, with its labels and
+ * fixups. All its memory comes from one arena, and it never touches the Java heap.
  *
- * There are two sections. Slow paths go straight into the cold one, at the moment when the compiler
- * knows all about them, and end up after the hot one. So nothing has to be remembered for later. */
+ * There are two sections, hot and cold. A slow path goes straight into the cold one, while the
+ * compiler knows all about it, and is placed after the hot one. So no work has to be deferred. */
 #pragma once
 
 #include "base/memory/arena.h"
@@ -36,7 +37,7 @@ typedef struct Fixup {
   bool is_to_label;
 } Fixup;
 
-/* This much can be written from any `next` up to `limit`: enough for an instruction. */
+/* One instruction fits in this many bytes, which are spare beyond a section's `limit`. */
 enum { SECTION_MARGIN_BYTES = 32 };
 
 typedef struct Section {
@@ -51,10 +52,10 @@ typedef struct Masm {
   /* The registers whose values are still needed. An operation that borrows particular registers
    * saves only these. It starts as all of them. */
   RegSet live;
-  /* Whether the code is for this process alone, and so may use whatever its processor has. */
+  /* True if the code never goes into a snapshot, and so may use this processor's extensions. */
   bool uses_extensions;
   uint32_t expected_bytes; /* a guess, by which a target may choose the reach of its branches */
-  /* For each section, how much of it a target that reorders instructions has to leave alone. */
+  /* For each section, the offset below which a target may no longer reorder instructions. */
   uint32_t barrier_offsets[2];
   Arena *arena;
   LIST(LabelState) labels;
@@ -86,7 +87,7 @@ static inline Position masm_position(Masm *m) {
 void masm_begin_cold(Masm *m);
 void masm_end_cold(Masm *m);
 
-/* What follows need not run as often as what came before: see instruction_counts.h. */
+/* Starts a new block for counting machine instructions: see instruction_counts.h. */
 void masm_count_block(Masm *m);
 
 static inline void masm_end_block(Masm *m) {
@@ -110,7 +111,7 @@ bool masm_label_in_reach(const Masm *m, Label label, uint32_t reach_bytes);
 void masm_fix_label(Masm *m, uint8_t kind, Label label);
 void masm_fix_address(Masm *m, uint8_t kind, const void *code);
 
-/* These are for when all is emitted. */
+/* These may be called only when all the code has been emitted. */
 uint32_t masm_size_bytes(const Masm *m);
 CodeOffset masm_offset(const Masm *m, Position position);
 CodeOffset masm_label_offset(const Masm *m, Label label);

@@ -1,3 +1,4 @@
+/* Argument types, and the parallel moves that put arguments in place. */
 #include "jit/asm/convention.h"
 
 uint32_t convention_types(const Signature *signature, bool has_receiver, Type *types) {

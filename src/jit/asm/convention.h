@@ -59,10 +59,10 @@ static inline Type convention_type(const Signature *signature, bool has_receiver
   return type_on_stack(signature->parameters[index - has_receiver]);
 }
 
-/* Writes them all, and returns their number. */
+/* Writes the types of all the arguments to `types`, and returns their number. */
 uint32_t convention_types(const Signature *signature, bool has_receiver, Type *types);
 
-/* The register that an operand is, if it is one. */
+/* The set of the operand's register, which is empty for a constant or memory. */
 static inline RegSet operand_reg_set(Operand operand) {
   return operand.kind == OPERAND_REG ? reg_bit(operand.reg) : 0;
 }
@@ -81,7 +81,6 @@ typedef struct Move {
   Operand to, from;
 } Move;
 
-/* Makes all the moves as if at once, and spoils the array. No move reads memory that another
- * writes, and addresses use no register that is written. The last temp and the floating one are
- * lost. */
+/* Emits a parallel move, and overwrites the array. No move may read memory that another writes, or
+ * form an address from a register that is written. It clobbers temps[3] and float_temp. */
 void emit_moves(Masm *m, Move *moves, uint32_t count);

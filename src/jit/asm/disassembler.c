@@ -1,3 +1,4 @@
+/* Opens Capstone on first use, and decodes instructions with it. */
 #include "jit/asm/disassembler.h"
 
 #include "jit/asm/target.h"

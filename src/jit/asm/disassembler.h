@@ -1,5 +1,5 @@
-/* Reading machine code, with Capstone. The library is opened when it is first needed, and its
- * absence is then fatal. */
+/* Decodes machine code with Capstone, for printing code and for counting instructions. The library
+ * is opened when it is first needed, and its absence is then fatal. Any thread may call this. */
 #pragma once
 
 #include "base/base.h"

@@ -1,3 +1,4 @@
+/* Divides code into blocks as it is assembled, and patches each block's counter operation. */
 #include "jit/asm/instruction_counts.h"
 
 #include "base/options.h"
@@ -10,7 +11,7 @@ typedef struct MachineBlock {
   bool has_ended; /* by a jump or a return; what follows is data, padding or dead */
 } MachineBlock;
 
-/* Instructions of one block, between counter operations. */
+/* A run of one block's instructions that no counter operation interrupts. */
 typedef struct Stretch {
   MachineBlock *block;
   Position start;

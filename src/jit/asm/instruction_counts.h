@@ -16,5 +16,5 @@ void instruction_counts_begin(Masm *m, const Method *method, const uint32_t *bci
  * nest. */
 InstructionCounts *instruction_counts_pause(Masm *m);
 void instruction_counts_resume(Masm *m, InstructionCounts *paused);
-/* When all is emitted. */
+/* Patches in the amounts, once all the code has been emitted. */
 void instruction_counts_end(Masm *m);

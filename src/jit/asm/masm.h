@@ -11,8 +11,7 @@
 
 #define TYPE_WORD TYPE_LONG
 
-/* In pairs, so that the lowest bit negates. The first six are in the order of the `if` bytecodes.
- */
+/* Negations are paired, and differ in bit 0. The first six are in the order of ifeq to ifle. */
 typedef enum Comparison {
   IF_EQUAL,
   IF_NOT_EQUAL,
@@ -36,7 +35,7 @@ static inline Comparison comparison_mirror(Comparison comparison) {
   return mirrored[comparison];
 }
 
-/* All have Java's meaning. The caller rules out a zero divisor and a floating remainder. */
+/* Each means what it does in Java. The caller rules out a zero divisor and a floating remainder. */
 typedef enum Arithmetic {
   ARITH_ADD,
   ARITH_SUBTRACT,
@@ -60,8 +59,7 @@ typedef enum Fence {
 
 /* ---- Moving data ---- */
 
-/* Loads extend the small types to int. Between a general and a floating register, bits are copied.
- */
+/* A load extends a small type to int. A move between register kinds copies the bits. */
 void masm_move(Masm *m, Type type, Reg to, Operand from);
 void masm_store(Masm *m, Type type, Address to, Operand from);
 /* Loads 32 bits as a word: a MetaRef, or an unsigned size or offset. */
@@ -103,14 +101,14 @@ void masm_jump_table(Masm *m, Reg index, const Label *labels, uint32_t count);
 /* The destination is an address in the code range, or a register or word that holds any address. */
 void masm_call(Masm *m, Operand destination);
 void masm_jump_out(Masm *m, Operand destination);
-/* Where control never arrives. */
+/* Emits an illegal instruction, for a place that control never reaches. */
 void masm_trap(Masm *m);
 
 /* ---- Frames ---- */
 
 /* Links a frame as target.h draws it. Its size leaves out the links, and is aligned. */
 void masm_enter(Masm *m, uint32_t frame_bytes);
-/* Undoes that, from fp alone. */
+/* Pops the frame, using only fp. */
 void masm_leave(Masm *m);
 void masm_return(Masm *m);
 /* The same for code that C calls. The first C_ENTRY_SAVE_BYTES below fp are these operations' own.
@@ -121,11 +119,10 @@ enum { C_ENTRY_SAVE_BYTES = 160 };
 
 /* ---- Threads ---- */
 
-/* Whether the target needs any instruction for it. */
+/* Whether the fence takes any instruction on this target. */
 bool masm_needs_fence(Fence fence);
 void masm_fence(Masm *m, Fence fence);
-/* Atomically replaces the int or long `expected` with `value`, as a full fence, or else branches.
- */
+/* Atomically replaces the int or long `expected` by `value`, or branches. It is a full fence. */
 void masm_compare_and_swap(Masm *m, Type type, Address address, Reg expected, Reg value,
                            Label failed);
 

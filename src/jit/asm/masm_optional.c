@@ -1,3 +1,4 @@
+/* The portable defaults of masm_optional.h and masm_vector.h, written in terms of masm.h. */
 #include "jit/asm/masm_optional.h"
 
 #include "jit/asm/convention.h"

@@ -1,11 +1,10 @@
-/* The operations that only the optimizer uses, or only some targets need. A target must define the
- * first. The others have weak definitions in terms of masm.h, which it overrides where it must or
- * can do better. */
+/* The operations of the macro assembler that only the optimizer uses, or only some targets need. A
+ * target must define masm_pad. The others have weak defaults, which a target may override. */
 #pragma once
 
 #include "jit/asm/masm.h"
 
-/* Instructions that do nothing, of a length that is a multiple of the shortest's. */
+/* Emits no-ops. `size_bytes` is a multiple of the length of the shortest instruction. */
 void masm_pad(Masm *m, uint32_t size_bytes);
 
 /* How far a call or jump to a constant address can go. No more of the code range is used. */
@@ -40,7 +39,7 @@ typedef enum Extra {
   EXTRA_UNALIGNED_ACCESS, /* by masm_move and masm_store */
 } Extra;
 
-/* Whether this processor has it, for operands of `type`. */
+/* Whether this processor has the operation, for operands of `type`. */
 bool masm_has(Extra op, Type type);
 void masm_extra(Masm *m, Extra op, Type type, Reg to, Reg left, Operand right);
 void masm_fused_multiply_add(Masm *m, Type type, Reg to, Reg left, Reg right, Reg addend);
@@ -49,12 +48,13 @@ void masm_fused_multiply_add(Masm *m, Type type, Reg to, Reg left, Reg right, Re
 bool masm_adds_shifted(uint32_t shift);
 void masm_add_shifted(Masm *m, Type type, Reg to, Reg left, Reg right, uint32_t shift);
 
-/* One of the first six comparisons, of floats or doubles. `temp` is a general register, and is
+/* Branches on a signed comparison of floats or doubles. `temp` is a general register, which is
  * given only if the target says that it needs one. */
 bool masm_floating_branch_needs_temp(void);
 void masm_branch_floating(Masm *m, Comparison comparison, bool if_unordered, Type type, Reg left,
                           Operand right, Reg temp, Label to);
 
+/* A conditional move: `left comparison right ? if_true : if_false`. */
 typedef struct Choice {
   Comparison comparison;
   Type compared_type, type; /* neither is floating */

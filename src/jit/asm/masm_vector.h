@@ -1,10 +1,10 @@
-/* Vectors, for the optimizer's loops. They are in the floating registers, and never live where code
- * may stop. A Type names the lanes'. A target without them defines nothing. */
+/* The target's SIMD operations, for vectorized loops. Vectors are kept in floating registers, and
+ * are never live at a safepoint. A Type is that of the lanes. Defining a unit is optional. */
 #pragma once
 
 #include "jit/asm/masm.h"
 
-/* Each is Java's, lane by lane. Those of Arithmetic have its numbers, and shift by a constant. */
+/* These continue the numbers of Arithmetic. All have Java's meaning; a shift is by a constant. */
 typedef enum LaneOperation { LANES_MIN = ARITH_XOR + 1, LANES_MAX, LANES_SQRT } LaneOperation;
 
 typedef struct VectorUnit {
@@ -24,5 +24,5 @@ typedef struct VectorUnit {
   void (*finish)(Masm *m);
 } VectorUnit;
 
-/* NULL if this processor has none that the target uses. */
+/* NULL if the target uses no vectors on this processor. */
 const VectorUnit *masm_vector_unit(void);

@@ -1,4 +1,5 @@
-/* What shared code knows of the processor. Each folder of arch/ defines all of this, and masm.h.
+/* What shared code knows of the processor: registers, operands and the layout of a frame. Each
+ * folder of arch/ defines everything that is declared here and in masm.h.
  *
  * Every frame of generated code has the same links, on every target:
  *
@@ -56,7 +57,7 @@ static inline Address at_indexed(Reg base, Reg index, uint32_t shift, int64_t of
   return (Address){(int32_t)offset, base, index, (uint8_t)shift};
 }
 
-/* Of something in the metadata or code range. */
+/* The address of something in the metadata range or the code range. */
 static inline Address at_fixed(const void *address) { return at(NO_REG, meta_ref(address)); }
 
 static inline int64_t address_offset(Address address) {

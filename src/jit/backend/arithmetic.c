@@ -1,4 +1,4 @@
-/* The nodes that compute a value from others. */
+/* The back end's code for arithmetic, conversions, comparisons and SELECTs. */
 #include "jit/backend/generator.h"
 
 /* Many instructions overwrite their left operand, which is then best the one that can be spared. */

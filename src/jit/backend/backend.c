@@ -1,11 +1,7 @@
-/* The back end's pass over a graph. From fp downward, an optimized frame has
- *
- *     the lock and the slots of the baseline frame that it replaced, if it is for OSR
- *     the bank of its counters, with --stacks
- *     its return address, once it is to be deoptimized
- *     the homes of values
- *     arguments of calls
- */
+/* The back end's pass over a graph. From fp downward, an optimized frame has: the lock and the
+ * slots of the baseline frame that it replaced, if it is for OSR; the bank of its counters, with
+ * --stacks; its return address, once it is marked for deoptimization; spill slots; and the
+ * arguments of calls. */
 #include "base/options.h"
 #include "jit/asm/instruction_counts.h"
 #include "jit/backend/generator.h"
@@ -59,7 +55,8 @@ static void emit_node(Generator *g, Node *node) {
   }
 }
 
-/* A block that only edges put aside have reached so far takes its registers from one of them. */
+/* A block that only deferred edges have reached so far takes its register state from one of
+ * them. */
 static void plan_from_deferred(Generator *g, IrBlock *block) {
   IrBlock **edge = block->predecessors.items;
   while (!plan_of(g, *edge)->is_deferred || !plan_of(g, *edge)->entry) edge++;
@@ -79,7 +76,7 @@ void align_loop(Masm *m) {
            (uint32_t)(-(offsetof(Code, instructions) + masm_position(m).offset) % LOOP_ALIGNMENT));
 }
 
-/* Whether an innermost loop jumps back to it. A header that only tests is left out of the round. */
+/* Whether an innermost loop jumps back to the block. It skips a header whose test it repeats. */
 static bool starts_iterations(const Generator *g, const IrBlock *block) {
   const Loop *loop = block->loop;
   if (!loop || loop->has_inner || block->is_cold) return false;
@@ -150,8 +147,7 @@ static void enter_frame(Generator *g, uint32_t frame_bytes) {
   }
 }
 
-/* The frame's size is known last, so it is entered by code that replaces the longest there can be.
- */
+/* The frame's size is known last, so the real prologue overwrites the longest there can be. */
 static void rewrite_entry(Generator *g, uint32_t room_bytes, uint32_t frame_bytes) {
   Masm *m = masm_of(g);
   Section body = m->section;

@@ -1,5 +1,6 @@
-/* Where the optimizer meets its back end, which turns a finished graph into code and knows the
- * frames of that code. */
+/* The optimizer's back end. It selects instructions, allocates registers, and emits a finished
+ * graph through the macro assembler, with the records of deopt/records.h. It knows no particular
+ * target. */
 #pragma once
 
 #include "jit/code/frames.h"
@@ -7,6 +8,6 @@
 
 struct Optimized;
 
-/* Returns code that nothing leads to yet, or NULL with a lasting text in `failure`. Touches no
- * object, so the thread may be safe. `owner` is what optimized_of will answer. */
+/* Returns code that nothing calls yet, or NULL with a static text in `failure`. It touches no
+ * object, so collections may run meanwhile. `owner` is what optimized_of will answer. */
 Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failure);

@@ -1,6 +1,6 @@
-/* The order in which blocks are emitted. Each follows one of its predecessors, as the allocator
- * needs; the likelier side of a branch falls through; a loop's common paths are together; and what
- * is cold comes last. */
+/* Chooses the order in which blocks are emitted. Each follows one of its predecessors, as the
+ * allocator needs; the likelier side of a branch falls through; a loop's common paths are together;
+ * and cold blocks come last. */
 #include "jit/backend/generator.h"
 
 /* An edge with this share of a block's executions need not wait for the others. */

@@ -1,10 +1,10 @@
-/* Arguments, calls and the ways out of a frame. */
+/* The back end's code for parameters, calls, returns and caught exceptions. */
 #include "jit/backend/generator.h"
 #include "jit/baseline/baseline.h"
 #include "jit/code/dispatch.h"
 #include "jit/emit/counting.h"
 
-/* What arrives in memory stays there, as its home. */
+/* A value that arrives in memory stays there, and that place is its spill slot. */
 void emit_incoming(Generator *g, Node *node) {
   Variable *v = variable(g, node);
   if (node->op == IR_OSR_VALUE) {

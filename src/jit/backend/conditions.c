@@ -1,4 +1,4 @@
-/* Tests, with whatever has been folded into them. */
+/* The back end's code for conditions, with the loads, masks and subtype tests folded into them. */
 #include "jit/backend/generator.h"
 
 static ReadyTest prepare_class_test(Generator *g, Reg class, Operand super) {

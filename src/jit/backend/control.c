@@ -1,4 +1,4 @@
-/* Guards, polls, and the ends of blocks. */
+/* The back end's code for guards, safepoint polls, branches and switches. */
 #include "jit/backend/generator.h"
 
 /* A switch tests first for a case with this share of its executions. */

@@ -1,4 +1,5 @@
-/* What is left of counting in optimized code: see counters/table/pending.h. */
+/* The back end's code for the COUNT nodes that defer_counts leaves: see
+ * counters/table/pending.h. */
 #include "jit/emit/counting.h"
 #include "base/options.h"
 #include "jit/backend/generator.h"

@@ -70,8 +70,7 @@ static RegisterState *new_entry(Generator *g, const IrBlock *block) {
   return plan_of(g, block)->entry = ARENA_NEW(g->arena, RegisterState, 1);
 }
 
-/* A value that is stored, and that no code wants again, is not worth reloading on the other edges.
- */
+/* A value that is spilled, and wants no register again, is not worth reloading on other edges. */
 static void keep_live_values(Generator *g, const IrBlock *block, RegisterState *entry) {
   uint32_t start = plan_of(g, block->loop ? block->loop->header : block)->start;
   FOR_EACH_REG(reg, g->now.occupied) {
@@ -125,7 +124,7 @@ static void plan_as_it_is(Generator *g, uint32_t index, const IrBlock *block,
 
 typedef struct Candidate {
   Node *value;
-  Node *source; /* that it is at the loop's entry */
+  Node *source; /* the value that it has on entry to the loop */
   float weight;
 } Candidate;
 
@@ -209,7 +208,7 @@ static CandidateList rank_candidates(Generator *g, const IrBlock *header,
   return list;
 }
 
-/* Keeps the heaviest of each kind that fit, and that are worth a register at all. */
+/* Keeps the heaviest general and floating candidates that fit, if they weigh enough at all. */
 static void shortlist(const Generator *g, CandidateList *list, float least_weight) {
   int room[2] = {__builtin_popcountll(regs_for(g, TYPE_WORD)) - WORKING_REGS,
                  __builtin_popcountll(regs_for(g, TYPE_DOUBLE)) - WORKING_REGS};
@@ -262,7 +261,7 @@ static void add_move(Generator *g, MoveList *moves, Operand to, Node *value) {
   if (!same_place(to, from)) LIST_PUSH(g->arena, moves, (Move){value->type, to, from});
 }
 
-/* Those that `registers` has only in a register need no store. */
+/* Whether the value must be in its spill slot: it need not if it is to be only in a register. */
 static bool wants_spilled(const RegisterState *registers, const Node *value) {
   FOR_EACH_REG(reg, registers->occupied & ~registers->stored) {
     if (registers->values[reg] == value) return false;

@@ -1,13 +1,11 @@
-/* What the files of the back end share.
+/* The state and the functions that the files of the back end share.
  *
- * After three short analyses (selection.c, liveness.c, layout.c), one pass over the blocks
- * allocates registers and emits code at once. There is no instruction list between the graph and
- * the macro assembler.
+ * After three short analyses (instruction selection, liveness and block layout), one pass over the
+ * blocks allocates registers and emits code at once, with no instruction list in between.
  *
- * The allocator is a linear scan of the second-chance kind. A live value is in a register, in its
- * home in the frame, or both. It loses its register when that is needed for something that is used
- * sooner, and gets one again at its next use; so ranges are split just where the pressure is. Being
- * in SSA form, a value is stored at most once on any path.
+ * The allocator is a second-chance linear scan. A live value is in a register, in its spill slot,
+ * or both. It loses its register when that is needed for something that is used sooner, and gets
+ * one again at its next use. Being in SSA form, a value is stored at most once on any path.
  *
  * Where blocks meet, the hottest edge says where the values are, and the other edges move them
  * there (edges.c). So the stores and reloads around a rare call all land on its own path. A loop
@@ -26,7 +24,7 @@ typedef struct Use {
   struct Use *next; /* by rising position */
 } Use;
 
-/* What is known about a node. Positions number the nodes in the order of the graph. */
+/* The allocator's record of a node. Positions number the nodes in the order of the graph. */
 typedef struct Variable {
   uint32_t position;
   uint32_t end;         /* of its last use */
@@ -35,19 +33,19 @@ typedef struct Variable {
   uint32_t visit;       /* the last walk that met it */
   uint32_t ordinal;     /* of a virtual object, among those of the site being written */
   Use *uses;
-  Node *phi;                 /* that it flows into, whose register it would like */
-  const Node *leader, *peer; /* of a phi: the first and the next of those that share its home */
-  Node *null_guard;          /* of an access whose fault stands for that guard */
+  Node *phi;                 /* a phi that it flows into, whose register it would like */
+  const Node *leader, *peer; /* of a phi: the first and the next that share its slot */
+  Node *null_guard;          /* the null check that this access makes by faulting */
   uint8_t use_count;         /* saturated */
   Reg reg;                   /* where it is now */
   Reg preferred;             /* where it has been, or where a call or a return wants it */
-  bool is_folded;            /* its user does its work */
+  bool is_folded;            /* it is emitted as part of its only user */
 } Variable;
 
-/* Which values are in registers at some point. All other live ones are in their homes. */
+/* Which values are in registers at some point. All other live ones are in their spill slots. */
 typedef struct RegisterState {
   RegSet occupied;
-  RegSet stored; /* those whose values are in their homes too */
+  RegSet stored; /* the registers whose values are in their spill slots too */
   Node *values[REG_COUNT];
 } RegisterState;
 
@@ -59,14 +57,14 @@ typedef struct BlockPlan {
   uint32_t start, end; /* positions */
   bool has_call;
   bool is_placed;
-  bool is_deferred; /* an edge that is out of line, or nowhere if it has nothing to move */
+  bool is_deferred; /* a bare edge, emitted last and only if it has moves */
   bool is_done;
 } BlockPlan;
 
 /* A value's last use in the current block. */
 typedef struct LastUse {
   Node *user, *value;
-  bool is_late; /* in a state, so that it must outlast the user's work */
+  bool is_late; /* the use is in a frame state, so the value outlasts the user's work */
 } LastUse;
 
 /* A slot of the frame, and the positions between which it is in use. */
@@ -111,7 +109,7 @@ typedef struct Generator {
   Node *node;
   RegisterState now;
   uint64_t *live;
-  LIST(LastUse) last_uses; /* the next last */
+  LIST(LastUse) last_uses; /* of the current block, in reverse order */
   RegSet allocatable;
   RegSet in_use; /* the current node's operands, temps and result */
   Reg result;
@@ -141,7 +139,7 @@ static inline bool is_folded(const Generator *g, const Node *node) {
   return variable(g, node)->is_folded;
 }
 
-/* Can be made again at any time, and so has neither a home nor a bit. */
+/* A constant is loaded anew where it is needed, so it has no spill slot and no liveness bit. */
 static inline bool is_rematerialized(const Node *node) { return node->op <= IR_OBJECT; }
 static inline bool is_call(const Node *node) {
   return node->op >= IR_CALL && node->op <= IR_CALL_LEAF;
@@ -172,9 +170,9 @@ bool analyze_liveness(Generator *g);
 void find_last_uses(Generator *g);
 void lay_out_blocks(Generator *g);
 
-/* ---- homes.c ---- */
+/* ---- spill_slots.c ---- */
 
-/* Lets phis that flow into each other share a home, where their lives don't overlap. */
+/* Lets phis that flow into each other share a spill slot, where their lives don't overlap. */
 void share_spill_slots(Generator *g);
 /* Where a value is when it is in no register: memory, or a constant. */
 Operand spill_location(Generator *g, Node *value);
@@ -184,9 +182,8 @@ Address literal(int64_t bits);
 
 /* ---- registers.c ----
  *
- * Each of these may emit code, so a node takes all its registers before it branches. What it takes
- * is its own until it ends. The registers goes on describing the time before the node, which is
- * what its sites have to record. */
+ * Each of these may emit code, so a node takes all its registers before it branches, and keeps them
+ * until it ends. `now` goes on describing the time before the node, which its sites record. */
 
 /* Where the value is now. Emits nothing. */
 Operand locate(Generator *g, Node *value);
@@ -198,7 +195,7 @@ Reg use_reg(Generator *g, Node *value);
 Reg take_temp(Generator *g, Type type);
 /* For the node's result. It may be that of an operand which dies here, `reused` by preference. */
 Reg take_result(Generator *g, Reg reused);
-/* The same for a load that may fault: it can also be one that only the state needs. */
+/* The same for a load that may fault, which can also reuse a register that only its state needs. */
 Reg take_loaded_result(Generator *g);
 /* The same, but none of the node's other registers. */
 Reg take_fresh_result(Generator *g);
@@ -220,16 +217,16 @@ typedef LIST(Move) MoveList;
 
 /* As emit_moves, but any location may be both read and written, and only `spoilable` are lost. */
 void emit_parallel_moves(Generator *g, Move *moves, uint32_t count, RegSet spoilable);
-/* Gives a block with one predecessor the current registers. */
+/* Gives a block with one predecessor the current register state. */
 void inherit_registers(Generator *g, IrBlock *block);
-/* Decides the registers at a block with several, from the current one at the end of `from`. */
+/* Decides the register state at a join, from the current one at the end of `from`. */
 void plan_entry(Generator *g, const IrBlock *from, IrBlock *block);
 /* What has to be moved on the edge from `from` to its one successor, which has been planned. */
 MoveList edge_moves(Generator *g, const IrBlock *from);
 /* Plans the successor if need be, makes those moves, and jumps unless it comes next. */
 void emit_edge(Generator *g, const IrBlock *from);
 
-/* ---- sites.c ---- */
+/* ---- site_records.c ---- */
 
 typedef struct SiteRequest {
   SiteAction action;
@@ -260,7 +257,7 @@ typedef enum ConditionKind {
   CONDITION_SUBTYPE, /* holds by IF_NOT_EQUAL if `left` is a subtype of `right` */
 } ConditionKind;
 
-/* A test whose registers have all been taken. */
+/* A condition whose registers have all been taken, so that branching on it emits no moves. */
 typedef struct ReadyTest {
   ConditionKind kind;
   Comparison comparison;
@@ -271,7 +268,7 @@ typedef struct ReadyTest {
   /* If it `loads_class`, that is of `object`, and goes in the register of `left`. */
   bool loads_class, holds_if_null;
   Reg object;
-  const Node *load; /* that was folded in */
+  const Node *load; /* a load that was folded into the comparison */
 } ReadyTest;
 
 typedef struct LoopTest {

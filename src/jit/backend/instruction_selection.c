@@ -134,7 +134,7 @@ void select_instructions(Generator *g) {
     case IR_COMPARE_AND_SWAP:
     case IR_ATOMIC_ADD:
     case IR_ATOMIC_SWAP:
-      /* It is its own guard. */
+      /* An access that has a state deoptimizes on a fault, and so is its own guard. */
       if (node->state) variable(g, node)->null_guard = node;
       break;
     case IR_GUARD:

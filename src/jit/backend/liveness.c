@@ -1,8 +1,8 @@
-/* Which values are live where, and where they are used.
+/* Liveness analysis: which values are live where, and where they are used.
  *
  * In SSA form with reducible loops, one backward pass is enough: what is live at a loop's header is
- * live all through the loop. The last_uses inside a block are found by a second walk, just before
- * the block is emitted. */
+ * live all through the loop. A second walk finds the last uses in a block, just before it is
+ * emitted. */
 #include "jit/backend/generator.h"
 
 enum { MAX_SET_WORDS = 2 * MB };
@@ -120,7 +120,7 @@ void find_last_uses(Generator *g) {
   walk_block(g, g->block, g->live, true);
 }
 
-/* A value would like to be born where it is next wanted. */
+/* Suggests that a value be computed in the register where a call or return will want it. */
 static void suggest_registers(Generator *g, const Node *node) {
   ArgumentCursor cursor = {0};
   for (uint32_t i = 0; i < node->input_count; i++) {

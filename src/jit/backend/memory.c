@@ -1,4 +1,4 @@
-/* Loads, stores, atomics, allocation and locks. */
+/* The back end's code for loads, stores, atomic updates, allocation and locks. */
 #include "jit/backend/generator.h"
 #include "jit/deopt/boxes.h"
 #include "jit/emit/fast_paths.h"
@@ -69,7 +69,7 @@ void emit_store(Generator *g, Node *node) {
   }
 }
 
-/* The value as memory holds it. */
+/* A register with the value as memory holds it, which for a reference is compressed. */
 static Reg use_raw(Generator *g, Node *value) {
   Reg reg = use_reg(g, value);
   if (value->type != TYPE_REFERENCE) return reg;
@@ -89,8 +89,7 @@ static void compare_and_swap(Generator *g, const Node *node, Type type, Reg to, 
     masm_bind(m, label);
     return;
   }
-  /* The old value is the expected one if the swap succeeds. Otherwise it is any other that is read.
-   */
+  /* If the swap succeeds, the old value is the expected one. If not, any other that is read is. */
   Label done = masm_label(m);
   Label again = masm_label(m);
   masm_bind(m, again);

@@ -1,4 +1,5 @@
-/* Register allocation inside a block. */
+/* Register allocation inside a block: giving each node its operands, temps and result, and evicting
+ * the value whose next use is furthest away. generator.h describes the whole allocator. */
 #include "jit/backend/generator.h"
 
 enum { MAX_PHI_CHAIN = 4 };
@@ -14,7 +15,7 @@ const Use *next_use(const Generator *g, const Node *value, uint32_t position) {
   return use;
 }
 
-/* Along the order of the graph, and around the current loop if that is nearer than its exit. */
+/* The distance to the value's next use, in the graph's order or around the current loop. */
 static uint32_t distance_to_use(const Generator *g, const Node *value) {
   const Variable *v = variable(g, value);
   uint32_t position = position_now(g);
@@ -127,11 +128,11 @@ Operand use_direct(Generator *g, Node *value) {
 
 Operand use_any(Generator *g, Node *value) {
   if (variable(g, value)->reg != NO_REG) return in_reg(use_reg(g, value));
-  Operand home = spill_location(g, value);
-  if (home.kind == OPERAND_CONSTANT || is_rematerialized(value) || !free_regs(g, value->type))
-    return home;
+  Operand place = spill_location(g, value);
+  if (place.kind == OPERAND_CONSTANT || is_rematerialized(value) || !free_regs(g, value->type))
+    return place;
   const Use *use = next_use(g, value, position_now(g) + 1);
-  return use && use->position <= plan_of(g, g->block)->end ? in_reg(use_reg(g, value)) : home;
+  return use && use->position <= plan_of(g, g->block)->end ? in_reg(use_reg(g, value)) : place;
 }
 
 Reg take_temp(Generator *g, Type type) { return take(g, type, NO_REG); }

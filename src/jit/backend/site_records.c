@@ -1,4 +1,5 @@
-/* Writes what deopt/records.h reads. */
+/* Writes the record of each site: its reference map, frame states and virtual objects, in the
+ * format of deopt/records.h. It also emits the calls of the trap stub. */
 #include "base/options.h"
 #include "jit/backend/generator.h"
 
@@ -8,7 +9,7 @@ static void put(Generator *g, uint64_t number) {
   LIST_PUSH(g->arena, &g->sites.bytes, (uint8_t)number);
 }
 
-/* For what is filled in later, or is quicker to read as it is than as numbers. */
+/* Writes raw bytes, for what is filled in later or is quicker to read undecoded. */
 static void put_bytes(Generator *g, const void *data, size_t size_bytes) {
   const uint8_t *bytes = data;
   for (size_t i = 0; i < size_bytes; i++) LIST_PUSH(g->arena, &g->sites.bytes, bytes[i]);
@@ -72,7 +73,7 @@ static void put_values(Generator *g, Node *const *values, uint32_t count) {
   }
 }
 
-/* Returns its offset, and sets `depth` and `frame_bytes` to those of it and its callers. */
+/* Returns the state's offset, and adds it and its callers to `depth` and `frame_bytes`. */
 static uint32_t put_state(Generator *g, const FrameState *state, uint32_t *depth,
                           uint32_t *frame_bytes) {
   SiteWriter *w = &g->sites;
@@ -112,7 +113,7 @@ static void put_virtual(Generator *g, const Node *node) {
   }
 }
 
-/* Finds those that only other virtual objects refer to. */
+/* Adds the virtual objects that only other virtual objects refer to. */
 static void close_virtuals(Generator *g) {
   for (uint32_t i = 0; i < g->sites.virtuals.count; i++) {
     const Node *object = g->sites.virtuals.items[i];
@@ -171,7 +172,7 @@ void add_site(Generator *g, SiteRequest request) {
     const void *site_counts = pending_keep_site_counts(&request.state->site_counts);
     put_bytes(g, &site_counts, sizeof site_counts);
   }
-  /* Leaving collects only to make room for virtual objects. */
+  /* Deoptimizing collects only to allocate virtual objects, so without them no map is needed. */
   if (request.action == ACTION_DEOPTIMIZE && w->virtuals.count == 0) {
     put(g, 0);
     put(g, 0);

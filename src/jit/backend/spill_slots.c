@@ -1,5 +1,5 @@
-/* The slots of the frame. A value gets one when it first needs it, and values whose spans of
- * positions are apart share one. */
+/* Assigns the frame's spill slots, and keeps the pool of floating constants. A value gets a slot
+ * when it first needs one, and values whose live ranges are apart share one. */
 #include "jit/backend/generator.h"
 
 enum { MAX_SHARING_PHIS = 32 };

@@ -1,6 +1,6 @@
-/* Emits a VectorKernel. Nothing stops inside its loop, so that can run on pointers into arrays. */
+/* Emits a vectorized loop (opt/loops/vectorize.h). The loop has no safepoint, so it can run on raw
+ * pointers into arrays. */
 #include "jit/backend/generator.h"
-
 #include "jit/opt/loops/vectorize.h"
 
 typedef struct VectorLoop {
@@ -36,7 +36,7 @@ static void emit_step(const VectorLoop *loop, VectorStep step) {
   }
 }
 
-/* With `index` holding the count. */
+/* Points the stream's register past the last element. `index` holds the number of iterations. */
 static void find_end(Generator *g, const VectorLoop *loop, uint32_t stream, Node *array,
                      Node *first) {
   Reg end = loop->ends[stream];

@@ -1,4 +1,4 @@
-/* The array instructions. */
+/* The baseline compiler's code for the array instructions. */
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"
@@ -90,7 +90,7 @@ void compile_array_length(Compiler *c) {
   stack_push(c, TYPE_INT, in_reg(reg));
 }
 
-/* NULL if it has yet to be made. */
+/* NULL if the array class has yet to be made. */
 static const Class *known_array_class(const Compiler *c, Type element) {
   if (element != TYPE_REFERENCE) return class_primitive_array(element);
   const Class *component = resolve_class_now(c->method->holder, current_pool_index(c));

@@ -1,24 +1,27 @@
-/* The baseline compiler, which gives every method its first code. There is no interpreter. */
+/* The baseline compiler, which gives every method its first code, as there is no interpreter. It
+ * runs on the calling thread, runs no Java code and never collects. Its code is never patched,
+ * holds no references and makes no assumption that could break. This header also has its frame
+ * layout. */
 #pragma once
 
 #include "jit/code/frames.h"
 #include "jit/code/method_state.h"
 
-/* Makes the method's cells too. Runs no Java code and can't collect. Returns NULL if the code range
- * is full, or with the cause in `error`. */
+/* Compiles the method, and makes its cells. Returns NULL if the code range is full, or with the
+ * cause in `error`. */
 Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error);
 
-/* A version of the method's code, with the same frame and cells, in which every instruction can be
- * entered with the whole operand stack in its slots. NULL if the code range is full. */
+/* Compiles the resumable version, which deoptimization enters. It has the same frame and cells, and
+ * can be entered at every instruction with the operand stack in its slots. NULL if out of room. */
 Code *baseline_compile_resumable(Method *method, MethodState *state);
 /* Sets code space aside for that version, so that no deoptimization fails for lack of it. False if
  * there is not enough. */
 bool baseline_reserve_resumable(const Method *method);
-/* Gives that space up, if the method still has it. */
+/* Releases that reservation, if the method still has it. */
 void baseline_unreserve_resumable(MethodState *state);
 
-/* Where a frame goes on that has been built from outside. Each is the return address of a Site, so
- * the frame may be unwound from there too. None can collect. */
+/* The pcs at which a frame that deoptimization has built continues. Each is the return address of a
+ * Site, so the frame may be unwound from there too. */
 
 /* Once the arguments are in the locals, before the lock is taken. */
 const void *baseline_entry_point(const Method *method);

@@ -1,4 +1,5 @@
-/* Branches, switches and subroutines. A block ends with the whole operand stack in its slots. */
+/* The baseline compiler's code for branches, switches and subroutines. A block ends with the whole
+ * operand stack in its slots. */
 #include "jit/baseline/compiler.h"
 #include "jit/profile/sampling.h"
 
@@ -7,7 +8,7 @@ enum { MIN_SEARCHED_CASES = 5 };
 
 static bool is_back_edge(const Compiler *c, uint32_t to) { return to <= c->bci; }
 
-/* The frame stops as it is at the loop's header. */
+/* Counts the back edge and polls. A frame that stops here appears to be at the loop's header. */
 static NOINLINE void emit_back_edge(Compiler *c, uint32_t to, Label header) {
   Masm *m = masm_of(c);
   uint32_t from = c->bci;

@@ -1,5 +1,6 @@
-/* The invoke instructions. Each leaves a Method, or a Trampoline that will find one, in TEMP, and
- * calls its entry. A Trampoline expects the site's cell in LINKED. */
+/* The baseline compiler's code for the invoke instructions. Each leaves a Method, or a Trampoline
+ * that will find one, in TEMP, and calls its entry. A Trampoline expects the site's cell in
+ * LINKED. */
 #include "base/options.h"
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
@@ -26,7 +27,7 @@ static NOINLINE void choose_dynamic(Compiler *c, const Signature *signature, boo
   if (has_receiver) touch_receiver(c);
 }
 
-/* What a cell starts with. */
+/* The method that a new cell starts with: the resolved one, or else a guess. */
 static MetaRef resolved_or_guessed(const Compiler *c, const Method *resolved) {
   if (LIKELY(resolved || !c->guesses)) return meta_ref(resolved);
   return meta_ref(resolve_method_guess(c->method->holder, current_pool_index(c), c->bytes[c->bci]));

@@ -43,8 +43,8 @@ static NOINLINE void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) 
   }
 }
 
-/* The one look ahead. It finds the blocks and the monitors, lays the cells out as cells_layout
- * does, and returns their size. */
+/* The only pass ahead of compiling. It finds the blocks and the monitors, lays the cells out as
+ * cells_layout does, and returns their size. */
 static uint32_t scan(Compiler *c) {
   const Bytecode *code = &c->state->bytecode;
   const uint8_t *bytes = c->bytes;
@@ -135,7 +135,7 @@ static ALWAYS_INLINE void compile_instruction(Compiler *c, Opcode opcode) {
   }
 }
 
-/* No two sites have the same offset. */
+/* Two sites may not have the same offset, so a dummy move separates them if need be. */
 static void mark_resume_point(Compiler *c, uint32_t bci) {
   const Site *sites = c->assembly.sites[0].items;
   uint32_t count = c->assembly.sites[0].count;
@@ -290,8 +290,8 @@ static NOINLINE Code *compile(Method *method, MethodState *state, bool is_resuma
   return code;
 }
 
-/* Both clocks say too much: elapsed time includes other threads' turns on the processor, and CPU
- * time the system call that reads it. */
+/* Both clocks overstate, so the lesser counts: elapsed time includes other threads' turns on the
+ * processor, and CPU time the system call that reads it. */
 static COLD Code *compile_with_stats(Method *method, MethodState *state, ClassFileError *error) {
   int64_t cpu_start_ns = os_thread_cpu_ns();
   int64_t start_ns = os_monotonic_ns();

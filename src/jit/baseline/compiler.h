@@ -1,4 +1,4 @@
-/* What the files of the baseline compiler share.
+/* The state and the functions that the files of the baseline compiler share.
  *
  * It makes one pass over the bytecode, and emits each instruction at once. Between instructions it
  * keeps a model of the operand stack, whose values stay wherever they already are: in a register,
@@ -27,6 +27,7 @@
 #pragma clang diagnostic ignored "-Wstatic-in-inline"
 #endif
 
+/* Where a value of the operand stack is at present. */
 typedef enum Place {
   PLACE_SLOT, /* also the second half of a long or double */
   PLACE_REGISTER,
@@ -67,10 +68,10 @@ typedef struct Compiler {
   int32_t locals_offset, stack_offset; /* of the first of each, from fp */
   bool is_resumable;
 
-  /* It is likely to run only once, so it calls the runtime where other code has fast paths. */
+  /* The method is likely to run only once, so it calls the runtime in place of fast paths. */
   bool is_compact;
   bool guesses;            /* its cells start with guesses: see resolve.h */
-  const Class *awaited[4]; /* the last few that this block has waited for */
+  const Class *awaited[4]; /* classes whose initialization this block has checked */
 
   Block *blocks;
   uint64_t *waiting; /* a bit for each block that is reached but not compiled */
@@ -81,12 +82,12 @@ typedef struct Compiler {
 
   StackEntry *stack;
   uint32_t depth;
-  uint32_t stored_depth; /* all below is in PLACE_SLOT, whatever `stack` says */
-  RegSet on_stack;       /* each holds exactly one entry */
-  RegSet in_use;         /* the current instruction's operands and result */
+  uint32_t stored_depth; /* entries below it are in PLACE_SLOT, whatever `stack` says */
+  RegSet on_stack;       /* the registers that each hold one stack entry */
+  RegSet in_use;         /* the registers of the current instruction's operands and result */
 } Compiler;
 
-/* The temps, by their uses here. */
+/* TEMP is a scratch register. LINKED receives what an instruction has linked to. */
 #define TEMP (target.temps[0])
 #define LINKED (target.temps[1])
 
@@ -113,13 +114,13 @@ static inline void *current_cell(const Compiler *c) {
 /* masm_store, to a local or a slot of the stack. */
 void store_slot(Compiler *c, Type type, Address slot, Operand from);
 
-/* Memory is a local's slot. */
+/* An operand in memory must be a local's slot. */
 void stack_push(Compiler *c, Type type, Operand operand);
-/* What is popped stays valid until the next push. */
+/* The popped operand stays valid until the next push. */
 Operand stack_pop(Compiler *c, Type type);
-/* The register is the instruction's own to change. */
+/* Pops into a register, which the instruction may overwrite. */
 Reg stack_pop_to_reg(Compiler *c, Type type);
-/* A constant or a register. */
+/* Pops a value as a constant or in a register, never in memory. */
 Operand stack_pop_direct(Compiler *c, Type type);
 /* A register for a value that is about to be pushed. Like the pops, it may emit code, so an
  * instruction takes all its registers before it branches. */
@@ -127,7 +128,7 @@ Reg stack_take_reg(Compiler *c, Type type);
 /* Pushes a value that is in a temp. */
 void stack_push_copy(Compiler *c, Type type, Reg from);
 void stack_dup(Compiler *c);
-/* pop, swap and their kin. */
+/* Compiles pop, pop2, swap and the dups other than dup itself. */
 void stack_shuffle(Compiler *c, Opcode opcode);
 void stack_store_all(Compiler *c);
 /* Stores only what a call would lose, or the collector would look for, and what is in a local: a
@@ -138,7 +139,7 @@ void stack_store_for_call(Compiler *c);
 void stack_pass_arguments(Compiler *c, const Signature *signature, bool has_receiver, Reg appendix);
 void stack_before_local_changes(Compiler *c, uint32_t local);
 void stack_reset(Compiler *c, uint32_t depth);
-/* Around the call of a slow path. They leave the model unchanged. */
+/* These spill and reload the stack around a slow path's call, and leave the model unchanged. */
 void stack_save(Compiler *c);
 void stack_restore(Compiler *c);
 
@@ -148,7 +149,7 @@ typedef struct SlowCall {
   RuntimeCall function;
   uint32_t argument_count;
   const Operand *arguments; /* words, or ints that are not in memory */
-  bool is_outside;          /* of the method's body */
+  bool is_outside;          /* it comes before or after the method's body */
 } SlowCall;
 
 enum { MAX_SLOW_ARGUMENTS = 3 };
@@ -157,7 +158,7 @@ enum { MAX_SLOW_ARGUMENTS = 3 };
 #define SLOW_CALL(function, ...) \
   (&(SlowCall){function, COUNT_OF(((Operand[]){__VA_ARGS__})), (Operand[]){__VA_ARGS__}, false})
 
-/* Calls in line. The result is in TEMP. */
+/* Emits a runtime call in the hot section. The result is in TEMP. */
 void call_runtime(Compiler *c, const SlowCall *call);
 /* Emits a slow path, from `slow` back to the current position, with its result in `result`. */
 void call_on_slow_path(Compiler *c, Label slow, const SlowCall *call, Reg result);
@@ -165,24 +166,22 @@ void call_on_slow_path(Compiler *c, Label slow, const SlowCall *call, Reg result
 Label throw_path(Compiler *c, const SlowCall *call);
 /* Notes that the instructions since the last site may fault on a null. */
 void mark_null_check(Compiler *c);
-/* Leaves in LINKED what the current instruction links to. Its operands must still be on the stack.
- */
+/* Loads LINKED from a new cell. The instruction's operands must still be on the stack. */
 LinkCell *emit_link(Compiler *c);
-/* The same where the link has no flag to read, and may be `known` already. */
+/* The same, where the caller needs no cell to read, and the link may be `known` already. */
 void emit_plain_link(Compiler *c, const void *known);
 /* The instruction's Class: `known` as a constant, or else linked and in LINKED. */
 Operand class_operand(Compiler *c, const Class *known);
-/* Waits for the initialization of `class`. The instruction's operands must still be on the stack.
- */
+/* Emits a check that `class` is initialized. The operands must still be on the stack. */
 void await_initialization(Compiler *c, const Class *class);
-/* Whether this code may take it that `class` needs no initialization. */
+/* Whether this code can use `class` with no check of its initialization. */
 bool is_ready(const Compiler *c, const Class *class);
 
 /* ---- counting.c ---- */
 
 void count_entry(Compiler *c);
 void count_exit(Compiler *c);
-/* For control that passes from the current instruction to `to`. */
+/* The counter of the edge from the current instruction to `to`, or NO_SLOT. */
 CounterSlot edge_slot(const Compiler *c, uint32_t to);
 void count_edge(Compiler *c, uint32_t to);
 void count_array(Compiler *c, Reg array, Type element);

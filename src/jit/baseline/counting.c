@@ -1,8 +1,8 @@
-/* The baseline compiler in a counting run: it follows the method's plan (counters/plan/plan.h) to
- * the letter. In any other run there is no plan, and nothing is emitted. */
-#include "jit/baseline/compiler.h"
-
+/* The counter updates that the baseline compiler emits in a counting run. It follows the method's
+ * plan (counters/plan/plan.h) exactly. In any other run there is no plan, and nothing is
+ * emitted. */
 #include "jit/emit/counting.h"
+#include "jit/baseline/compiler.h"
 
 void count_entry(Compiler *c) {
   if (c->plan) emit_count_entry(masm_of(c), c->plan);

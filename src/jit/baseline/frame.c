@@ -1,4 +1,5 @@
-/* Reading baseline frames. The code's table has the offset of each exception handler. */
+/* The FrameModel of baseline code: finding a frame's bci, tracing its references and unwinding it.
+ * The code's table has the offset of each exception handler. */
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/baseline/frame_locks.h"

@@ -1,5 +1,6 @@
-/* The monitor of a synchronized method is in its frame's lock slot, and not in the thread's list.
- * The body may leave that one too, which empties the slot until it enters another. */
+/* Keeps a list, for each thread, of the monitors that its checked frames hold. The monitor of a
+ * synchronized method is in its frame's lock slot instead. The body may exit that one too, which
+ * empties the slot until it enters another. */
 #include "jit/baseline/frame_locks.h"
 
 #include "jit/baseline/baseline.h"

@@ -14,7 +14,6 @@ void frame_locks_check(Thread *thread);
 
 /* Whether the frame holds just what it held when its method's body began. */
 bool frame_locks_are_balanced(const Thread *thread, const JavaFrame *frame);
-/* For the newest frame, which is unbalanced and does not catch the pending exception. Leaves the
- * monitors that its body entered, and puts IllegalMonitorStateException in the exception's place.
- */
+/* For the newest frame, which is unbalanced and does not catch the pending exception. Exits the
+ * monitors that its body entered, and replaces the exception by IllegalMonitorStateException. */
 void frame_locks_abandon(Thread *thread, const JavaFrame *frame);

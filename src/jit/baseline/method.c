@@ -1,4 +1,4 @@
-/* Entering and leaving a method. */
+/* The baseline compiler's code for a method's prologue and its returns. */
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
 #include "jit/profile/sampling.h"

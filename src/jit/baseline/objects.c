@@ -1,7 +1,7 @@
-/* Fields, `new`, type tests and monitors. Where a reference resolves at compile time with no side
- * effect, the code has the answer built in; otherwise it reads a cell. */
+/* The baseline compiler's code for fields, `new`, type tests and monitors. A reference that
+ * resolves at compile time with no side effect is built into the code; any other is read from a
+ * cell. */
 #include "jit/baseline/compiler.h"
-
 #include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"
 
@@ -28,7 +28,7 @@ ALWAYS_INLINE void store_value(Compiler *c, Type type, Address to, Operand value
   }
 }
 
-/* A field, or else the cell that will tell of it. */
+/* A resolved field, or else the cell that will hold its offset or address. */
 typedef struct FieldLink {
   const Field *field;
   const LinkCell *cell;

@@ -1,3 +1,4 @@
+/* The baseline compiler's model of the operand stack, which is also its register allocator. */
 #include "jit/baseline/compiler.h"
 
 /* Bounds the work of each slow path and each store to a local, however deep the stack is. */
@@ -21,7 +22,7 @@ ALWAYS_INLINE void store_slot(Compiler *c, Type type, Address slot, Operand from
   }
 }
 
-/* Where the entry at `index` is. */
+/* The register, constant or memory that has the value of the stack entry at `index`. */
 static ALWAYS_INLINE Operand operand_of(const Compiler *c, StackEntry entry, uint32_t index) {
   if (LIKELY(entry.place == PLACE_REGISTER)) return in_reg((Reg)entry.value);
   if (entry.place == PLACE_CONSTANT) return constant(entry.value);
@@ -152,13 +153,13 @@ ALWAYS_INLINE Operand stack_pop(Compiler *c, Type type) {
   return operand_of(c, entry, c->depth);
 }
 
-/* `index` is where the entry is or was. */
+/* `index` is the entry's position on the stack, or was before it was popped. */
 static NOINLINE FLATTEN void move_entry(Compiler *c, Type type, Reg to, StackEntry entry,
                                         uint32_t index) {
   masm_move(masm_of(c), type, to, operand_of(c, entry, index));
 }
 
-/* For an entry that has just been popped, and is in no register. */
+/* Loads an entry that has just been popped, and is in no register. */
 static NOINLINE Reg fetch(Compiler *c, Type type, StackEntry entry) {
   Reg reg = stack_take_reg(c, type);
   move_entry(c, type, reg, entry, c->depth);

@@ -1,4 +1,4 @@
-/* The places where deoptimization enters baseline code. */
+/* Finds the places where deoptimization enters baseline code, and makes the resumable version. */
 #include "base/stats.h"
 #include "jit/baseline/baseline.h"
 #include "jit/code/print.h"

@@ -1,4 +1,4 @@
-/* Leaving baseline code for the runtime. */
+/* The baseline compiler's calls of the runtime: slow paths, throws, linking and initialization. */
 #include "jit/baseline/compiler.h"
 #include "jit/code/link.h"
 

@@ -1,4 +1,4 @@
-/* Constants, locals and arithmetic. */
+/* The baseline compiler's code for constants, locals, arithmetic and conversions. */
 #include "jit/baseline/compiler.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/invoke/constants.h"

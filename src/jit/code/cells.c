@@ -1,3 +1,4 @@
+/* Lays out a method's cells, and empties an inline cache. */
 #include "jit/code/cells.h"
 
 #include "jit/code/stubs.h"

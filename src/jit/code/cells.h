@@ -1,5 +1,6 @@
-/* Cells: all that changes about baseline code, which itself never does. They hold its links, inline
- * caches and profile, and each is published by one release store. */
+/* Cells are the side data of baseline code, which is never patched. They hold its resolved links,
+ * inline caches and branch counters, in the metadata of the method's class. Any thread may read a
+ * cell without a lock, as each is published by one release store. */
 #pragma once
 
 #include "base/memory/arena.h"
@@ -44,8 +45,8 @@ typedef struct CallCell {
   MetaRef on_miss;  /* a Trampoline */
   MetaRef resolved; /* until the first call, may be a guess that holds for instances of its class */
   uint32_t count, second_count, other_count; /* all calls; those not on the first class */
-  /* The first two classes are often those of a program's start. The other calls hold a majority
-   * vote (Boyer and Moore), among the classes that are never unloaded. */
+  /* The first two classes are often those of a program's start. So the remaining calls find their
+   * commonest class by a majority vote (Boyer and Moore), among classes that are never unloaded. */
   MetaRef majority_class;
   int32_t lead;
   uint32_t is_watched; /* for the unloading of its classes */

@@ -1,3 +1,5 @@
+/* The code cache's allocator: free lists by size, and a table that maps each granule to its
+ * Code. */
 #include "jit/code/code.h"
 
 #include "base/fault_injection.h"
@@ -13,8 +15,8 @@ enum { GRANULE_BYTES = 64, EXACT_BIN_COUNT = 64, BATCH_BYTES = 64 * 1024 };
 #define OWNERS ((MetaRef *)address_space.code.start)
 #define OWNERS_BYTES (MAX_CODE_RANGE_BYTES / GRANULE_BYTES * sizeof(MetaRef))
 #define FIRST_GRANULE (address_space.code.start + OWNERS_BYTES)
-/* Only code that is reserved or vital may use the end of the range. So it finds room in one piece
- * though the rest is fragmented, or though it is larger than was reckoned. */
+/* The emergency reserve at the end of the range. With it, code that must not fail finds room in one
+ * piece, even if the rest is fragmented or the code is larger than its reservation. */
 #define LAST_RESORT_BYTES (8 * MB)
 
 STAT(installed_bytes, "code", "bytes installed");
@@ -47,7 +49,7 @@ static size_t open_bytes(void) { return capacity_bytes() - LAST_RESORT_BYTES; }
 
 static size_t claimed_bytes(void) { return used_bytes() + space.reserved_bytes; }
 
-/* As much as the last resort is kept committed above the top, in case the system refuses more. */
+/* The emergency reserve is kept committed above the top, in case the system refuses more. */
 static bool commit(size_t size_bytes) {
   return range_commit(&address_space.code, OWNERS_BYTES + size_bytes);
 }

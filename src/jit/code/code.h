@@ -1,7 +1,8 @@
-/* The code range, and the pieces of generated code in it. Each is laid out as
+/* The code cache: an allocator for the range of addresses that holds all generated code, and the
+ * map from a pc to its code. It has its own lock, and never collects. A piece of code is laid out
+ * as
  *
- *     Code | instructions | Sites | a table that its kind defines
- */
+ *     Code | instructions | Sites | a table that its kind defines */
 #pragma once
 
 #include "classfile/opcodes.h"
@@ -34,13 +35,12 @@ struct Code {
 typedef enum SiteKind {
   SITE_CALL,    /* of a Java method */
   SITE_RUNTIME, /* a call of the runtime */
-  SITE_OUTSIDE, /* the same before or after the method's body: no handler applies, no lock is held
-                 */
+  SITE_OUTSIDE, /* a runtime call outside the body: no handler applies, no lock is held */
   SITE_RESUME,  /* the start of an instruction: see baseline_resume_point */
   SITE_FAULT,   /* just past an access that is meant to fault if its object is null */
 } SiteKind;
 
-/* A place where a frame may be stopped. */
+/* A call or faulting access, at which a frame may be found stopped. Sites are sorted by offset. */
 typedef struct Site {
   uint32_t offset : 29; /* of the return address */
   uint32_t kind : 3;    /* a SiteKind */
@@ -51,7 +51,7 @@ typedef struct Site {
   };
 } Site;
 
-/* A piece of code in the making. */
+/* The instructions and sites of a piece of code that has yet to be installed. */
 typedef struct Assembly {
   Masm masm;
   LIST(Site) sites[2]; /* hot, then cold, with offsets in their own sections */
@@ -71,25 +71,22 @@ bool code_space_commit(size_t top_bytes);
 /* How much of the range has been used at some time. */
 size_t code_space_top_bytes(void);
 size_t code_space_used_bytes(void);
-/* Whether the optimizer may add code. The last quarter is left for what a program cannot run
- * without. */
+/* Whether the optimizer may add code. The last quarter of the range is left to the baseline. */
 bool code_space_is_roomy(void);
-/* Sets room aside for code that will be needed where nothing can be thrown. False if there is none.
- */
+/* Reserves room for code that will be needed where no error can be thrown. False if full. */
 bool code_space_reserve(size_t size_bytes);
 void code_space_unreserve(size_t size_bytes);
 /* Visits the memory that a snapshot has to hold. */
 void code_space_visit(ExtentVisitor *visit, void *context);
 
-/* Whether the method, which the calling thread is about to compile, may use the room that is kept
- * back. An error would end the JDK's threads that process references, and nobody would restart
- * them. `method` may be NULL. */
+/* Whether the calling thread may compile `method`, which may be NULL, into the emergency reserve.
+ * That is for the JDK's threads that process references, which an error would end for good. */
 bool code_may_use_reserve(const Method *method);
 
 /* Places the code, with room for a table. NULL if the code range is full. */
 Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint32_t frame_bytes,
                    uint32_t table_bytes);
-/* No frame may be in it, and nothing may lead to it. */
+/* No frame may be running the code, and no entry or cell may point to it. */
 void code_free(Code *code);
 
 /* The code that a return address, or any address just past the start of an instruction, is in. NULL
@@ -110,5 +107,5 @@ static inline void *code_table(const Code *code) {
 
 /* The first site at or after `pc`, or NULL. */
 const Site *code_find_site(const Code *code, const void *pc);
-/* The same, where there has to be one. */
+/* The same, but it asserts that there is one. */
 const Site *code_site_at(const Code *code, const void *pc);

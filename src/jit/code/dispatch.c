@@ -1,3 +1,4 @@
+/* Adds entries to selector tables, and grows them. */
 #include "jit/code/dispatch.h"
 
 #include "runtime/select.h"

@@ -1,6 +1,6 @@
-/* Selector tables: for each class, what the methods that have no vtable slot select on it. An entry
- * is added by the first call that needs it, so classes pay only for the interface methods in use.
- */
+/* Selector tables take the place of itables. A class's table maps each resolved method without a
+ * vtable slot to the method that the class selects. The first call that needs an entry adds it,
+ * under a lock; generated code reads the table without one. */
 #pragma once
 
 #include "jit/code/stubs.h"
@@ -15,7 +15,8 @@ enum { SELECTOR_HASH_SHIFT = 4, FRONT_ENTRIES = 16 };
 /* Probed linearly from selector >> SELECTOR_HASH_SHIFT, without a lock. At most half full. */
 typedef struct SelectorTable {
   uint32_t mask, count;
-  /* The first comer of each hash is here too, where optimized code finds it at a fixed offset. */
+  /* The first entry of each hash is copied here, where optimized code finds it at a fixed
+   * offset. */
   SelectorEntry front[FRONT_ENTRIES];
   SelectorEntry entries[];
 } SelectorTable;
@@ -24,5 +25,5 @@ static inline uint32_t selector_front_index(MetaRef selector) {
   return (selector >> SELECTOR_HASH_SHIFT) % FRONT_ENTRIES;
 }
 
-/* For a call that found no entry. Collects only if it throws. */
+/* Selects the method for a call that found no entry, and adds one. Collects only if it throws. */
 Method *dispatch_select(Thread *thread, Method *resolved, const SavedArguments *arguments);

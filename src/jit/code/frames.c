@@ -1,3 +1,4 @@
+/* What all kinds of frame share: the current instruction, and the search for a handler. */
 #include "jit/code/frames.h"
 
 #include "jit/code/method_state.h"
@@ -15,7 +16,7 @@ Instruction frames_current_instruction(const Thread *thread) {
   return (Instruction){frame.method, frame.bci, opcode, index};
 }
 
-/* An error in resolving it takes the place of the pending exception. */
+/* An error in resolving the class takes the place of the pending exception. */
 static Class *resolve_catch_type(Thread *thread, Class *from, uint32_t index) {
   Object *exception = exception_take(thread);
   Class *class = resolve_class(thread, from, index);
@@ -32,7 +33,7 @@ Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Meth
     if (!handler.catch_type) return UNWIND_CAUGHT;
     Class *class = resolve_class_now(method->holder, handler.catch_type);
     if (!class) {
-      /* Loading it from under the dead frames would fail if they had overflowed the stack. */
+      /* Loading the class would fail while frames that overflowed the stack are still on it. */
       if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;
       class = resolve_catch_type(thread, method->holder, handler.catch_type);
     }

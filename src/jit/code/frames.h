@@ -1,5 +1,6 @@
-/* Walking and unwinding Java frames. What a frame holds is known only to the maker of its code, who
- * supplies a FrameModel. */
+/* The interface through which Java frames are walked, traced and unwound. Only the compiler that
+ * made a frame knows what it holds, so each kind of code supplies a FrameModel. A frame is read
+ * only by its own thread, or while that thread is stopped. */
 #pragma once
 
 #include "jit/code/code.h"
@@ -12,7 +13,7 @@ typedef struct FrameLinks {
   const void *pc;
 } FrameLinks;
 
-/* Where the frame will go on. */
+/* The return address at which the frame will continue. */
 static inline const void *frame_pc(const JavaFrame *frame) {
   return ((const FrameLinks *)frame->callee_fp)->pc;
 }
@@ -20,10 +21,10 @@ static inline const void *frame_pc(const JavaFrame *frame) {
 typedef enum Unwinding {
   UNWIND_PASSED, /* the frame has given up its lock, and is finished */
   UNWIND_CAUGHT,
-  UNWIND_AGAIN, /* it has to run Java code to decide, so ask when it is the newest frame */
+  UNWIND_AGAIN, /* deciding needs Java code, so ask again when it is the newest frame */
 } Unwinding;
 
-/* A function that is NULL has nothing to do. */
+/* The operations on one kind of frame. One that has nothing to do is NULL. */
 typedef struct FrameModel {
   /* Sets the method, bci and scope of the innermost activation. */
   void (*describe)(JavaFrame *frame);
@@ -35,8 +36,7 @@ typedef struct FrameModel {
   Unwinding (*unwind)(Thread *thread, const JavaFrame *frame, Resume *resume);
 } FrameModel;
 
-/* Finds the handler in `code` for the pending exception at `bci`, and sets `index` if it is caught.
- */
+/* Finds the method's handler for the pending exception at `bci`, and sets `index` to its row. */
 Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Method *method, Bci bci,
                               uint32_t *index);
 
@@ -47,5 +47,5 @@ typedef struct Instruction {
   uint32_t pool_index; /* if it has one */
 } Instruction;
 
-/* Where the newest Java frame is stopped. Its method has bytecode. */
+/* The instruction at which the newest Java frame is stopped. That frame must not be native. */
 Instruction frames_current_instruction(const Thread *thread);

@@ -1,3 +1,4 @@
+/* Resolves instructions into their cells, and keeps inline caches free of unloaded classes. */
 #include "jit/code/link.h"
 
 #include "base/memory/prefault.h"
@@ -201,7 +202,7 @@ static bool check_implements(Thread *thread, Instruction at, const Class *receiv
   return false;
 }
 
-/* Gives the resolved method, if the receiver has one to run. */
+/* Returns the resolved method, or throws if the receiver does not implement the interface. */
 static Method *check_virtual_call(Thread *thread, Class *receiver, SavedArguments *arguments) {
   Instruction at = frames_current_instruction(thread);
   Method *resolved = resolve_call(thread, at, arguments);

@@ -1,5 +1,6 @@
-/* Filling cells. Stubs call these, and the instruction to link is the one where the newest Java
- * frame is stopped. */
+/* Lazy linking for baseline code. A stub calls these when a cell (cells.h) is still empty. They
+ * resolve the instruction at which the newest Java frame is stopped, and fill the cell. Resolving
+ * may load and initialize classes, so it may collect and throw. */
 #pragma once
 
 #include "heap/host.h"

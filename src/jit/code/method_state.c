@@ -1,3 +1,4 @@
+/* Queries on a method's compiled state. */
 #include "jit/code/method_state.h"
 
 #include "runtime/execution.h"

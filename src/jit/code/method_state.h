@@ -1,4 +1,6 @@
-/* What the compilers keep about a method that has bytecode, from its first call on. */
+/* What the compilers keep about a method that has bytecode, from its first call on. The record is
+ * in the metadata of the method's class, and dies with it. A field that is filled in later is
+ * published by a release store. */
 #pragma once
 
 #include "classfile/refmap/refmap.h"
@@ -11,9 +13,9 @@ typedef struct MethodState {
   Code *baseline;
   Code *resumable;             /* made for the first deoptimization that needs it */
   RefMaps *maps;               /* made for the first collection that meets it, or its first jsr */
-  struct Optimized *optimized; /* a list: see opt/optimized.h */
+  struct Optimized *optimized; /* a list: see deopt/optimized.h */
   struct Failure *failures;    /* see speculation.h */
-  struct TierHistory *history; /* the tiering policy's, once it has heard of the method */
+  struct TierHistory *history; /* see profile/history.h */
   uint16_t subroutine_count;
   bool profiles_branches;
   bool is_in_snapshot;
@@ -21,12 +23,12 @@ typedef struct MethodState {
   bool has_reservation; /* of code space, for the resumable version */
 } MethodState;
 
-/* NULL if it has not run. */
+/* NULL if the method has not been compiled yet. */
 static inline MethodState *method_state(const Method *method) {
   return meta_address(LOAD_ACQUIRE(&method->state));
 }
 
 bool method_has_code(const Method *method);
 
-/* NULL, with the cause in `error`, if the code is beyond them. Safe during a collection. */
+/* The reference maps, built on first use, even in a collection. NULL if the code is too complex. */
 const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error);

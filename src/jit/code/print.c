@@ -1,3 +1,4 @@
+/* The formats of -Xtally:print=bytecode, maps, code, profile and tiers, and of perf's map file. */
 #include "jit/code/print.h"
 
 #include "base/options.h"

@@ -1,4 +1,5 @@
-/* Showing new code to people and to perf. */
+/* Prints new code, profiles and tier changes for -Xtally:print, and names code for perf. Output has
+ * no addresses, so that two runs can be compared. None of this collects. */
 #pragma once
 
 #include "jit/code/code.h"

@@ -1,3 +1,4 @@
+/* Polling, throwing, allocating and locking on behalf of compiled code. */
 #include "jit/code/slow_paths.h"
 
 #include "counters/thread/events.h"

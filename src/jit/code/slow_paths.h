@@ -1,4 +1,5 @@
-/* What compiled code leaves to C: see RUNTIME_CALLS. */
+/* The C functions that compiled code calls for what it does not do inline: see RUNTIME_CALLS in
+ * stubs.h. The caller is the newest Java frame. All but the remainders may collect and throw. */
 #pragma once
 
 #include "runtime/runtime.h"
@@ -7,7 +8,7 @@ void slow_poll_at_entry(Thread *thread);
 void slow_poll_in_loop(Thread *thread);
 
 void slow_throw(Thread *thread, Object *exception);
-/* For one that optimized code has carried some way itself. */
+/* Throws an exception that optimized code has already counted and passed through inlined calls. */
 void slow_rethrow(Thread *thread, Object *exception);
 void slow_throw_null(Thread *thread);
 void slow_throw_bounds(Thread *thread, const Object *array, int32_t index);
@@ -19,7 +20,7 @@ void slow_throw_store(Thread *thread, const Object *value);
 
 /* The lengths are in consecutive slots, downward from `first_length`. */
 Object *slow_new_multi(Thread *thread, const Value *first_length);
-/* They are in an int[]. */
+/* The same, with the lengths in an int[]. */
 Object *slow_new_multi_of(Thread *thread, Class *class, const Object *lengths);
 void slow_lock(Thread *thread, Object *object);
 void slow_unlock(Thread *thread, Object *object);

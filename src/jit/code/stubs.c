@@ -1,3 +1,4 @@
+/* The table of stubs, and the sequence by which generated code calls C. */
 #include "jit/code/stubs.h"
 
 #include "runtime/execution.h"

@@ -1,4 +1,5 @@
-/* The generated code that all methods share. */
+/* The addresses of the stubs, the pieces of generated code that all methods share, and the layouts
+ * of their frames. jit/stub_generator.c makes them once, at boot, unless a snapshot brings them. */
 #pragma once
 
 #include "jit/asm/convention.h"
@@ -7,9 +8,9 @@
 #include "runtime/objects/objects.h"
 #include "runtime/thread.h"
 
-/* Ways into C. Compiled code puts the words that follow the Thread in target.c_arguments, calls the
- * stub, and finds the result in the first temp. If the function throws, the stub unwinds instead.
- */
+/* The runtime calls. Compiled code puts the arguments that follow the Thread in target.c_arguments,
+ * calls the stub, and finds the result in the first temp. If the function throws, the stub
+ * unwinds. */
 #define RUNTIME_CALLS(X)           \
   X(slow_poll_at_entry)            \
   X(slow_poll_in_loop)             \
@@ -69,7 +70,7 @@ enum {
   ENTRY_IMAGE_OFFSET = ENTRY_ANCHOR_OFFSET - WORD_BYTES,
 };
 
-/* Where execution goes on, in an older frame. */
+/* The frame and pc at which execution continues after unwinding or deoptimization. */
 typedef struct Resume {
   char *fp, *sp;
   const void *pc;
@@ -81,7 +82,7 @@ typedef struct Stubs {
   const void *call_java_return;
   /* Jumped to with an exception pending, in a frame that is to be left. */
   const void *unwind;
-  /* Called by optimized code for all that is rare, with every register preserved. */
+  /* Optimized code calls this for every slow path. It preserves all registers: see jit/trap.c. */
   const void *trap;
   /* Whether the Class in the first temp is, or has in its set of supertypes, the one in the second.
    * Answers in the first, and changes only that and the last two temps. */
@@ -102,6 +103,5 @@ extern Stubs stubs;
 
 /* Calls a C function of the VM, with its arguments and the anchor already in place. */
 void emit_c_call(Masm *m, const void *function);
-/* What Thread.vm_base holds. C functions are found from it, so code has no address of this process.
- */
+/* The value of Thread.vm_base. Code finds C functions from it, and so suits any process. */
 const char *stubs_vm_base(void);

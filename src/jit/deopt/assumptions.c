@@ -1,3 +1,4 @@
+/* Class hierarchy analysis, and the hash table of assumptions by class or CallSite. */
 #include "jit/deopt/assumptions.h"
 
 #include "runtime/known/known.h"
@@ -15,7 +16,7 @@ static bool can_have_instances(const Class *class) {
   return !(class->access & (ACC_ABSTRACT | ACC_INTERFACE));
 }
 
-/* The classes below `root`, depth first. */
+/* The class after `class` in a depth-first walk of the subclasses of `root`. */
 static Class *next_below(const Class *root, const Class *class) {
   if (class->first_subclass) return class->first_subclass;
   while (class != root && !class->next_sibling) class = class->super;

@@ -1,5 +1,6 @@
-/* What optimized code takes to be true with no check, because the runtime says when it stops being
- * so. The table of those in force is guarded by the lock of optimized.c. */
+/* Assumptions (HotSpot's dependencies) are facts about the class hierarchy or a CallSite that
+ * optimized code relies on without a check. The runtime reports each change, and the code is then
+ * invalidated. The lock of optimized.c guards the table of those in force. */
 #pragma once
 
 #include "runtime/metadata/class.h"
@@ -16,17 +17,16 @@ typedef struct Assumption {
   struct Assumption *next, **link; /* in the table */
 } Assumption;
 
-/* NULL if there are none, several, or too many classes to look at. */
+/* The one method that all subclasses select. NULL if there is no such one, or too many classes. */
 Method *assumption_find_sole_method(Class *class, Method *resolved);
-/* Gives it one if it has none. For the compiler thread alone. */
+/* Gives the CallSite a number if it has none. Only the compiler thread may call this. */
 uint32_t assumption_key_of_call_site(Object *call_site);
 bool assumption_holds(const Assumption *assumption);
 
 void assumption_register(Assumption *assumption);
 void assumption_unregister(Assumption *assumption);
 
-/* These call `on_broken` with the owner of each that no longer holds, and return whether there was
- * one. */
+/* These call `on_broken` with the owner of each broken assumption, and return whether any was. */
 bool assumptions_check_new_class(Class *class, void (*on_broken)(struct Optimized *owner));
 bool assumptions_check_call_site(const Object *call_site,
                                  void (*on_broken)(struct Optimized *owner));

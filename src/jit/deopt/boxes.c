@@ -1,3 +1,4 @@
+/* Finds the JDK's caches of Integer and Long boxes. */
 #include "jit/deopt/boxes.h"
 
 #include "runtime/classes/load/loader.h"

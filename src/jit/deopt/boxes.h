@@ -11,7 +11,7 @@ enum { LEAST_CACHED_BOX = -128, CACHED_BOX_COUNT = 256 };
  * has given it another size. */
 Object *box_cache(const Class *class);
 
-/* The one instance field. */
+/* The box class's only instance field, which holds the value. */
 const Field *box_field(const Class *class);
 
 /* The shared box with the same value, or else `box` itself. Its class has a box_cache. */

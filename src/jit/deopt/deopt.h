@@ -1,5 +1,7 @@
-/* Optimized frames at run time: reading them, serving their traps, and replacing them with the
- * baseline frames that they stand for. */
+/* Deoptimization replaces an optimized frame by the baseline frames that it stands for, and
+ * on-stack replacement does the reverse. Both work from the records of records.h. A thread only
+ * ever replaces its own newest frame; any other frame is marked, and replaced when control returns
+ * to it. */
 #pragma once
 
 #include "jit/code/frames.h"
@@ -18,13 +20,14 @@ typedef struct FrameImage {
  * much, the code must not run. */
 bool deopt_reserve_room(const Code *code);
 
-/* Makes the frame leave its optimized code as soon as control is back in it. Its thread is the
- * caller's, or is stopped. Doing so twice is harmless. */
+/* Marks the frame for deoptimization, by redirecting its return address. Its thread is the
+ * caller's, or is stopped. Marking it twice is harmless. */
 void deoptimize_later(const JavaFrame *frame);
 /* For tiering_on_back_edge, whose baseline frame is at the loop for which `code` was compiled:
  * makes the frame go on in that code when the runtime call returns. */
 void enter_osr(Thread *thread, const Code *code);
 
-/* For the newest frame, which has trapped. A pending exception is thrown in the new frames. The
- * image holds references that no collection would find, and lasts until the next call. */
+/* Builds the replacement of the newest frame, in which any pending exception is then thrown. It may
+ * collect. The image holds references that no collection would find, and lasts until the next
+ * call. */
 const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame);

@@ -51,7 +51,7 @@ static VirtualRecord read_virtual(ValueReader *reader) {
   return record;
 }
 
-/* Without an object, it only passes over them. */
+/* Reads a virtual object's fields into `object`, or skips them if that is NULL. */
 static void read_fields(ValueReader *reader, uint32_t count, Object *object) {
   for (; count > 0; count--) {
     uint64_t offset = record_number(&reader->next);
@@ -110,7 +110,7 @@ static FrameImage *new_image(Thread *thread, char *sp, const char *top) {
   return image;
 }
 
-/* Where the image has what will be at `address`. */
+/* The place in the image that will be copied to the stack at `address`. */
 static void *in_image(FrameImage *image, const char *address) {
   return (char *)image->words + (address - image->resume.sp);
 }
@@ -119,14 +119,14 @@ static uint32_t frame_bytes_of(const StateRecord *state) {
   return method_state(state->method)->baseline->frame_bytes;
 }
 
-/* The fp of what is called from a frame with this sp. */
+/* The fp of the callee of a frame that has this sp. */
 static char *callee_fp(char *sp) { return sp - sizeof(FrameLinks); }
 
 static Value *slot_of(FrameImage *image, const char *fp, const Method *method, uint32_t slot) {
   return in_image(image, fp + baseline_slot_offset(method, slot));
 }
 
-/* The locals and the operand stack. */
+/* The number of locals and stack slots, without the subroutines' hidden slots. */
 static uint32_t frame_slot_count(const StateRecord *state) {
   return state->slot_count - method_state(state->method)->subroutine_count;
 }
@@ -199,7 +199,7 @@ static const FrameImage *build_image(const Deoptimizer *d) {
   return image;
 }
 
-/* ---- The whole ---- */
+/* ---- Entry points ---- */
 
 bool deopt_reserve_room(const Code *code) {
   for (uint32_t i = 0; i < code->site_count; i++) {

@@ -1,4 +1,5 @@
-/* Reading optimized frames. A JavaFrame's scope is the state of its activation. */
+/* The FrameModel of optimized code, and the redirection of a frame's return address. A JavaFrame's
+ * `scope` is the offset of its activation's state among the code's records. */
 #include "counters/thread/events.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
@@ -46,7 +47,7 @@ void deoptimize_later(const JavaFrame *frame) {
   ((FrameLinks *)frame->callee_fp)->pc = record_exit(frame->code);
 }
 
-/* Whether any activation has something to do about the pending exception. */
+/* Whether any inlined activation has a handler for the pending exception, or holds a lock. */
 static Unwinding ask_activations(Thread *thread, const JavaFrame *frame, uint32_t state) {
   while (state) {
     StateRecord record = record_of_state(frame->code, state);

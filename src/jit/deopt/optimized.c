@@ -1,3 +1,4 @@
+/* Installs, retires, invalidates and frees optimized code, and traces its constants. */
 #include "jit/deopt/optimized.h"
 
 #include "base/stats.h"
@@ -10,7 +11,7 @@ STAT(installed_bytes, "optimizer", "bytes of instructions");
 STAT(invalidations, "optimizer", "code invalidated");
 STAT(freed_count, "optimizer", "code freed");
 
-/* Guards all that follows, and each method's list. Never held across a safepoint. */
+/* Guards the two variables below, each method's list of code, and the table of assumptions. */
 static Mutex lock = MUTEX(OPTIMIZED_CODE);
 static Optimized *all_code;
 static uint32_t collection_count;
@@ -121,8 +122,7 @@ bool optimized_install(Optimized *optimized) {
 
 /* ---- Collections ---- */
 
-/* The handle itself is updated with the other weak ones. Returns whether its object is still young.
- */
+/* Keeps the object of a weak handle alive, and returns whether it is still young. */
 static bool keep(Collection *collection, Handle handle) {
   Object *object = *handle;
   collection_trace(collection, &object);

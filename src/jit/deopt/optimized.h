@@ -1,4 +1,5 @@
-/* Optimized code, from its installation to its end.
+/* Optimized code, from its installation until it is freed. One lock guards it all, and is never
+ * held across a safepoint.
  *
  * Code is retired when better code replaces it, or it has deoptimized too often: nothing leads to
  * it any more, but its frames go on. It is invalidated when an assumption breaks: then its frames
@@ -23,7 +24,7 @@ typedef struct Optimized {
   int32_t osr_bci;
   uint8_t mode; /* a CompileMode */
   bool is_retired, is_invalid;
-  bool holds_young; /* objects that a minor collection has to be told of */
+  bool holds_young; /* it has constants that a minor collection must trace */
   _Atomic uint32_t deoptimizations;
   uint32_t last_seen; /* the last collection at which it had a frame, or was not yet retired */
   uint32_t handle_count, assumption_count;
@@ -37,13 +38,12 @@ typedef struct Optimized {
 bool optimized_install(Optimized *optimized);
 /* `code` is of the kind CODE_OPTIMIZED. */
 Optimized *optimized_of(const Code *code);
-/* The method's code that is not retired, for NO_OSR or a loop. It lasts until the next safepoint.
- */
+/* The method's current code, for NO_OSR or for a loop. It lasts until the next safepoint. */
 Optimized *optimized_find(const Method *method, int32_t osr_bci);
 /* Returns false if it was retired already. */
 bool optimized_retire(Optimized *optimized);
 
-/* As execution_class_added. */
+/* Invalidates the code whose assumptions the new class breaks. May stop the world. */
 void optimized_check_new_class(Thread *thread, Class *class);
 /* For each frame that a collection meets: keeps the code's constants and classes alive. */
 void optimized_trace(const Code *code, Collection *collection);

@@ -1,3 +1,4 @@
+/* Decodes the records of optimized code, and reads the values that they locate in a frame. */
 #include "jit/deopt/records.h"
 
 #include "base/options.h"

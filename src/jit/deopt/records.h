@@ -1,7 +1,7 @@
 /* What optimized code records about each place where its frame may be stopped. The code's table is
  * a RecordTable, whose bytes are numbers of 7 bits a byte, the lowest first:
  *
- *     site        action, state, handler?, standing?, references, detail, two locations, virtuals
+ *     site        action, state, handler?, counts?, references, detail, two locations, virtuals
  *     references  a set of registers, a count, and that many slots
  *     state       a StateHead, a location for each value
  *     virtual     class, length, lock count, whether it is a box, field count; each field's
@@ -15,8 +15,8 @@
 #include "jit/code/frames.h"
 #include "jit/profile/speculation.h"
 
-/* All but the calls are traps: they call a stub that saves every register, and then does what the
- * record says. So a slow path is one instruction, and costs the fast path no register. */
+/* What happens at a site. All but the calls are traps: they call a stub that saves every register
+ * and then performs the action. So a slow path is one instruction, and needs no spare register. */
 typedef enum SiteAction {
   ACTION_CALL,          /* detail: the Type of the result */
   ACTION_CATCHING_CALL, /* the same, with a handler */
@@ -34,8 +34,8 @@ static inline bool action_is_trap(SiteAction action) { return action > ACTION_CA
 
 /* The low bits of a location. The rest is its number. */
 typedef enum LocationKind {
-  LOCATION_DEAD,     /* so many values in a row */
-  LOCATION_REGISTER, /* all of it */
+  LOCATION_DEAD,     /* the number says how many values in a row */
+  LOCATION_REGISTER, /* all 64 bits */
   LOCATION_INT_REGISTER,
   LOCATION_SLOT,
   LOCATION_CONSTANT, /* a Value follows */
@@ -104,7 +104,7 @@ typedef struct SiteRecord {
   const uint8_t *references;
 } SiteRecord;
 
-/* Stack traces read little else, so this is stored as it is, at any alignment. */
+/* The start of a state. Stack traces read little else, so it is stored as it is, unaligned. */
 typedef struct StateHead {
   uint32_t caller;
   MetaRef method;
@@ -113,7 +113,7 @@ typedef struct StateHead {
   uint16_t resume : 2; /* a ResumeMode */
 } StateHead;
 
-/* One activation. */
+/* The decoded state of one activation, inlined or not. */
 typedef struct StateRecord {
   uint32_t caller;
   Method *method;
@@ -131,7 +131,7 @@ typedef struct ValueReader {
   uint32_t dead_count;
 } ValueReader;
 
-/* Whether the frame is to be deoptimized when control is back in it. */
+/* Whether deoptimize_later has marked the frame. */
 bool frame_is_marked(const JavaFrame *frame);
 SiteRecord record_of_site(const JavaFrame *frame);
 SiteRecord record_of_site_at(const Code *code, uint32_t index);
@@ -146,5 +146,5 @@ static inline StateRecord record_of_state(const Code *code, uint32_t state) {
 
 /* Returns the site's detail, and leaves the reader at its operands. */
 uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader);
-/* Zero if it is dead. */
+/* Reads the next value, which is zero if it is dead. */
 Value record_value(ValueReader *reader);

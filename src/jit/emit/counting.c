@@ -1,3 +1,4 @@
+/* Emits counter updates, and the code that enters and leaves calling contexts. */
 #include "jit/emit/counting.h"
 
 #include "counters/thread/thread_counters.h"

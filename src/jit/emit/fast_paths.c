@@ -1,3 +1,4 @@
+/* Bump allocation, thin locks on the thread's lock stack, and subtype tests by the display. */
 #include "jit/emit/fast_paths.h"
 
 #include "jit/code/stubs.h"

@@ -1,6 +1,6 @@
-/* The inline parts of allocation, locking and type tests, for both compilers. Each is emitted in
- * the hot section, may change the four `temps`, and branches to a label with nothing done when it
- * needs help. */
+/* Emits the inline fast paths of allocation, locking and subtype tests, for both compilers. Each
+ * goes in the hot section and may clobber the four `temps`. Where it needs the runtime, it branches
+ * to `slow` with nothing changed. */
 #pragma once
 
 #include "jit/asm/masm.h"

@@ -1,4 +1,4 @@
-/* The code of the method handle primitives, invokeBasic and linkTo*. */
+/* Compiles the method handle primitives, invokeBasic and linkTo*, to stubs that have no frame. */
 #pragma once
 
 #include "jit/code/code.h"

@@ -1,11 +1,4 @@
-/* A native method's frame, from fp downward:
- *
- *     a slot for each argument, the receiver or the mirror first    (JNI only)
- *     the result, and a NativeCall                                  (JNI only)
- *     FrameLinks that lead to this very frame: the anchor
- *     arguments for C
- *
- * The address of a reference's slot is its JNI handle. */
+/* Emits the stubs of native methods, and traces the handles in a JNI stub's frame. */
 #include "jit/emit/native_stub.h"
 
 #include "counters/thread/events.h"
@@ -60,7 +53,7 @@ static Reg c_result(Type type) {
   return type_is_floating(type) ? target.c_float_result : target.c_result;
 }
 
-/* Leaves the result where it is. */
+/* Counts the object that the native method has allocated. The result stays in its register. */
 static void count_result(NativeStub *stub) {
   Masm *m = &stub->assembly.masm;
   bool is_tree = stub->plan->rule.allocation == ALLOCATES_TREE;
@@ -69,7 +62,8 @@ static void count_result(NativeStub *stub) {
   emit_c_call(m, (const void *)(is_tree ? events_count_tree : events_count_object));
 }
 
-/* Returns C's result, of which only the bits of its own type can be trusted, or unwinds. */
+/* Emits the return or the unwinding, and installs the code. Only the bits of the result's own type
+ * can be trusted in what C returns. */
 static Code *finish(NativeStub *stub, CodeKind kind, Label thrown) {
   Masm *m = &stub->assembly.masm;
   Type type = method_signature(stub->method)->result;

@@ -1,4 +1,5 @@
-/* The code of native methods: stubs that carry a call from Java's convention to C's. */
+/* Compiles a native method to a stub that turns a Java call into a C call. A direct stub calls one
+ * of the VM's own functions; a JNI stub also makes handles and changes the thread's state. */
 #pragma once
 
 #include "jit/code/frames.h"

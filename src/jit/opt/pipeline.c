@@ -1,3 +1,4 @@
+/* The order of the optimizer's passes, and the printing and verifying between them. */
 #include "jit/opt/pipeline.h"
 
 #include "base/options.h"
@@ -28,8 +29,7 @@ static const Pass passes[] = {
     PASS(remove_redundant_phis, ALWAYS),  PASS(finish_graph, ALWAYS),
 };
 
-/* Where the quick mode has inlined all that the full mode would, there is no need to compile twice.
- */
+/* Switches to the full mode, where the quick mode has inlined all that it would. */
 static void promote(Compilation *c) {
   c->mode = MODE_FULL;
   FOR_EACH_GRAPH_NODE(node, &c->graph) {

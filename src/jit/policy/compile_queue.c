@@ -1,3 +1,4 @@
+/* The compiler thread's loop, and the array of requests that it serves. */
 #include "jit/policy/compile_queue.h"
 
 #include "base/os/os.h"
@@ -16,7 +17,7 @@ STAT(full_bytes, "optimizer", "full: bytes of bytecode");
 STAT(full_ns, "optimizer", "full: nanoseconds");
 STAT(osr_count, "optimizer", "compilations for a loop");
 
-/* Methods that find it full ask again. */
+/* A request that finds the queue full is dropped. A method that stays hot asks again. */
 enum { CAPACITY = 256 };
 
 /* The lock is never held across a safepoint, and is waited with only by a safe thread. */

@@ -1,5 +1,6 @@
-/* The compiler thread, and the requests that wait for it. It starts with the first request, and
- * always takes the one that has been asked for most. */
+/* The queue of requests to optimize, and the one compiler thread that serves it. The thread starts
+ * with the first request, and always takes the most urgent one. Any Java thread may add a
+ * request. */
 #pragma once
 
 #include "heap/host.h"
@@ -12,9 +13,9 @@ typedef struct CompileRequest {
   uint32_t urgency; /* adds up when a request is repeated */
 } CompileRequest;
 
-/* Blocks only if it `waits`, until the request has been served. */
+/* Adds the request. If `waits` is set, it blocks until the request has been served. */
 void compile_queue_add(Thread *thread, CompileRequest request, bool waits);
 /* The time spent on all requests so far. */
 int64_t compile_queue_busy_ns(void);
-/* A request keeps no class alive: a long queue could fill the heap with their static fields. */
+/* Drops the requests for dead classes. If requests kept them alive, a queue could fill the heap. */
 void compile_queue_sweep(const Collection *collection);

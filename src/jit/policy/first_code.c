@@ -1,3 +1,4 @@
+/* Chooses and installs a method's first code, and frees code that can never run again. */
 #include "jit/policy/first_code.h"
 
 #include "base/options.h"

@@ -1,8 +1,10 @@
+/* Gives a method its first code, on the thread that first calls it: baseline code, or a stub if it
+ * is native, replaced by C, or a method handle primitive. */
 #pragma once
 
 #include "jit/code/stubs.h"
 
-/* Gives the method its first code, unless it has some. It collects if room is short. */
+/* Does nothing if the method has code. It collects if room is short, and throws if it fails. */
 bool method_prepare(Thread *thread, Method *method);
 /* The same, but it neither throws nor collects. False if the method still has no code. */
 bool method_try_prepare(Method *method);

@@ -1,3 +1,4 @@
+/* Takes a Compilation through its steps, and hands its handles and assumptions to the new code. */
 #include "jit/policy/optimize.h"
 
 #include "jit/backend/backend.h"

@@ -71,7 +71,7 @@ static uint32_t doubled(uint32_t threshold, const TierHistory *history, uint32_t
 
 /* ---- Notifications ---- */
 
-/* The baseline is several times slower than quick code, so it waits less well. */
+/* Baseline code is several times slower than quick code, so its requests are more urgent. */
 static void request(Thread *thread, const JavaFrame *frame, int32_t osr_bci, CompileMode mode) {
   uint32_t urgency = frame->code->kind == CODE_BASELINE ? 4 : 1;
   compile_queue_add(thread, (CompileRequest){frame->code->method, osr_bci, mode, urgency},
@@ -96,7 +96,7 @@ static void consider_method(Thread *thread, const JavaFrame *frame, const TierHi
   }
 }
 
-/* Finds the frame, and returns the record of its code's method unless nothing is to be done. */
+/* Finds the notifying frame, and returns its method's history, or NULL if nothing is to be done. */
 static TierHistory *find_notifier(const Thread *thread, JavaFrame *frame) {
   if (!thresholds || !frames_first(thread, frame)) return NULL;
   TierHistory *history = history_of(frame->code->method);
@@ -121,6 +121,7 @@ void tiering_on_inlined_invocation(Thread *thread) {
   consider_method(thread, &frame, history);
 }
 
+/* Whether one activation has looped for long enough to be worth on-stack replacement. */
 static bool is_stuck(const JavaFrame *frame, TierHistory *history) {
   const Method *method = frame->code->method;
   const Optimized *present = optimized_find(method, NO_OSR);

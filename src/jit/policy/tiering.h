@@ -1,14 +1,14 @@
-/* The policy that hears from profiled code, and decides what to optimize, how, and when to give up.
- */
+/* The tiering policy. Profiled code notifies it as its counters grow, and it decides what to
+ * optimize, in which mode, and when to give code up. It runs on the notifying thread, without
+ * locks. */
 #pragma once
 
 #include "jit/opt/ir/compilation.h"
 
-/* Nothing is optimized before this. */
+/* Turns the policy on. Nothing is optimized before this. */
 void tiering_start(void);
 
-/* The method in question is that of the newest frame. At a back edge, it is stopped at the target.
- */
+/* These concern the newest frame's method. At a back edge, the frame is at the loop's header. */
 void tiering_on_invocation(Thread *thread);
 void tiering_on_back_edge(Thread *thread);
 /* The newest frame is of quick code, and has just entered a method that was inlined in it. */

@@ -1,3 +1,4 @@
+/* Makes and updates a method's TierHistory. */
 #include "jit/profile/history.h"
 
 #include "jit/code/print.h"

@@ -1,9 +1,11 @@
+/* A method's history in the tiers: how hot it is, and how often its optimized code has been given
+ * up (a "setback"). Threads update it without locks; a lost update only moves a decision a
+ * little. */
 #pragma once
 
 #include "jit/code/method_state.h"
 
-/* What the quick mode's code counts in, apart from the baseline's profile, which must stay in
- * proportion with its branch counters. */
+/* The counters of quick code. The baseline's must stay in proportion with its branch counters. */
 typedef struct QuickCounts {
   uint32_t invocations, back_edges;
   uint32_t inlined_invocations; /* wherever the method was inlined */
@@ -11,11 +13,11 @@ typedef struct QuickCounts {
 
 typedef struct TierHistory {
   QuickCounts quick;
-  _Atomic uint32_t inlined_calls; /* an estimate of those that its quick code has made */
+  _Atomic uint32_t inlined_calls; /* about how many inlined calls its quick code has made */
   _Atomic uint32_t heat_at_setback;
-  /* Tells a loop that runs on from one that is entered again and again. */
+  /* These tell one long-running loop from a loop that is entered again and again. */
   _Atomic uint32_t last_invocations, stuck_back_edges;
-  _Atomic uint32_t refused_loop; /* one more than its bci */
+  _Atomic uint32_t refused_loop; /* 1 + the bci of a loop that OSR cannot enter */
   _Atomic uint8_t setbacks;
   _Atomic bool has_been_full, is_abandoned;
 } TierHistory;

@@ -1,3 +1,4 @@
+/* Emits the code that increments a counter of invocations or back edges. */
 #include "jit/profile/sampling.h"
 
 #include "base/options.h"

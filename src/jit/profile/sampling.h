@@ -11,15 +11,14 @@
 
 typedef struct Sampling {
   bool is_on;
-  uint8_t notify_shift; /* n: the policy hears whenever the count reaches a multiple of 2^n */
+  uint8_t notify_shift; /* n: the policy is notified at each multiple of 2^n */
   uint8_t sample_shift; /* p, at most n */
 } Sampling;
 
-/* As the options have them. */
+/* These read the settings from the -Xtally options. */
 Sampling sampling_of_invocations(void);
 Sampling sampling_of_inlined_invocations(void);
 Sampling sampling_of_back_edges(void);
 
-/* Counts one event, and branches to `notify` when the policy is to find_notifier. Changes `temp`.
- */
+/* Counts one event, and branches to `notify` when the policy is due a call. Clobbers `temp`. */
 void emit_sampled_count(Masm *m, Sampling sampling, uint32_t *counter, Reg temp, Label notify);

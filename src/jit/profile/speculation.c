@@ -1,3 +1,4 @@
+/* Keeps each method's failed speculations in a lock-free list. */
 #include "jit/profile/speculation.h"
 
 typedef struct Failure {

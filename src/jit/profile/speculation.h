@@ -1,10 +1,11 @@
-/* The guesses of optimized code that have proved wrong, so that they are not made again. They
- * belong to the method whose instruction it was, wherever that had been inlined. */
+/* Why optimized code deoptimizes, and the record of the speculations that have failed, so that they
+ * are not made again. A failure is recorded in the method that has the instruction, and holds
+ * wherever that is inlined. Records are added without a lock, and never removed. */
 #pragma once
 
 #include "jit/code/method_state.h"
 
-/* What optimized code took for granted, when it has to leave for the baseline. */
+/* The reasons to deoptimize, each with the words that -Xtally:stats and print=tiers show. */
 #define DEOPT_REASONS(X)                                           \
   X(UNREACHED, "an edge that had never been taken")                \
   X(UNLINKED, "an instruction that had never been linked")         \
@@ -34,15 +35,15 @@ typedef struct DeoptCause {
   uint8_t reason; /* a DeoptReason */
 } DeoptCause;
 
+/* Where in its instruction a rebuilt baseline frame continues. */
 typedef enum ResumeMode {
   RESUME_AT,    /* the instruction at `bci`, which may be any, has yet to start */
   RESUME_AFTER, /* it is under way, with its operands popped; its result is still to be pushed */
   RESUME_ENTRY, /* the method has just been called: no handler applies, and no lock is held */
 } ResumeMode;
 
-/* Thread-safe; never waits for a safepoint. For DEOPT_EXCEPTION, `bci` is where a handler starts.
- */
+/* Never waits for a safepoint. For DEOPT_EXCEPTION, `bci` is where a handler starts. */
 void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason);
 bool speculation_has_failed(const MethodState *state, Bci bci, DeoptReason reason);
-/* At how many of its instructions. */
+/* The number of the method's instructions that have failed for this reason. */
 uint32_t speculation_failure_count(const MethodState *state, DeoptReason reason);

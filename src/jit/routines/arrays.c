@@ -1,4 +1,4 @@
-/* Copying and comparing arrays. */
+/* The routines (routines.h) that copy and compare arrays. */
 #include "jit/routines/routines.h"
 #include "runtime/objects/objects.h"
 
@@ -57,7 +57,7 @@ const void *routine_for_copy(Type element) {
                                                            : by_shift[type_size_shift(element)];
 }
 
-/* The places are Unsafe's. With no difference, it gives the complement of what it left unread. */
+/* Takes Unsafe's bases and offsets. With no mismatch it returns ~0: no element is left unread. */
 int32_t routine_mismatch(const Object *a, int64_t a_offset, const Object *b, int64_t b_offset,
                          int32_t count, int32_t shift) {
   if (count < 0) return ROUTINE_DECLINED;

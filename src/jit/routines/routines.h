@@ -1,16 +1,16 @@
-/* Leaves: C functions that optimized code calls in place of the JDK's loops over arrays.
+/* Routines are C functions that optimized code calls in place of the JDK's loops over arrays.
  *
- * A leaf has the method's parameters, and no Thread. It neither collects nor throws, so a call of
- * it needs no frame state. Where the method would throw, it returns ROUTINE_DECLINED, having done
- * nothing that the method would not do again; the caller then deoptimizes, and Java's own code
- * runs. */
+ * A routine has the method's parameters, and no Thread. It neither collects nor throws, so it is a
+ * leaf call and needs no frame state. Where the method would throw, the routine returns
+ * ROUTINE_DECLINED, having done nothing that the method would not do again. The caller then
+ * deoptimizes, and the JDK's own code runs. */
 #pragma once
 
 #include "runtime/metadata/class.h"
 
 enum { ROUTINE_DECLINED = INT32_MIN };
 
-/* System.arraycopy. For a primitive type, the caller has checked that both are arrays of it. */
+/* The routine for System.arraycopy. For a primitive type, both must be arrays of that type. */
 const void *routine_for_copy(Type element);
 
 #define COPY_PARAMETERS \
@@ -61,7 +61,7 @@ const void *target_routine(TargetRoutine routine);
 
 /* ---- For the routines themselves ---- */
 
-/* Whether the array has `count` units from `index` on, a unit being 2^`shift` of its elements. */
+/* Whether the array has `count` units from `index` on, a unit being 2^`shift` elements. */
 static inline bool array_has_range(const Object *array, int32_t index, int32_t count,
                                    uint32_t shift) {
   return array && (index | count) >= 0 && count <= (array_length(array) >> shift) - index;

@@ -1,4 +1,5 @@
-/* Comparing, hashing and searching the byte arrays of Strings. UTF-16 is in the machine's order. */
+/* The routines (routines.h) that compare, hash and search the byte arrays of Strings. A `shift` of
+ * 1 means UTF-16, which is in the machine's byte order, and 0 means Latin-1. */
 #include "jit/routines/routines.h"
 
 #define BYTES(array) ELEMENTS(const uint8_t, array)
@@ -46,7 +47,7 @@ static ALWAYS_INLINE int32_t hash(const Object *array, uint32_t shift) {
            (uint32_t)char_at(array, i + 2, shift) * 31 + (uint32_t)char_at(array, i + 3, shift));
   }
   for (; i < count; i++) sum = sum * 31 + (uint32_t)char_at(array, i, shift);
-  return (int32_t)sum; /* if that looks like declining, Java finds the same */
+  return (int32_t)sum; /* if this equals ROUTINE_DECLINED, Java just computes it again */
 }
 
 int32_t routine_hash_latin1(const Object *array) { return hash(array, 0); }

@@ -1,22 +1,20 @@
-/* What the files of the graph builder share.
+/* The graph builder: the abstract frame, and the tools with which the parser (opt/parse/) and the
+ * intrinsics make forks, joins, guards, calls and frame states.
  *
- * It interprets bytecode abstractly, in one pass, with a node in each slot of the frame. Everything
- * is folded as it is made (cursor.h), so a callee is inlined knowing all that its caller does, and
- * what that rules out is never looked at. An inlined call is a recursive run with a Scope of its
- * own.
- *
- * An instruction pops its operands, makes its checks, and only then pushes. So until it has an
- * effect, the frame as it was before is still there for a guard to record.
+ * A Scope has a node in each slot of a method's frame, and an inlined call has a Scope of its own.
+ * Every node is folded as it is made (fold/cursor.h), so a callee is inlined with all that its
+ * caller knows. An instruction pops its operands, makes its checks, and only then pushes. So until
+ * it has an effect, the frame as it was before is still there for a guard to record.
  *
  * A check that is certain to fail leaves the cursor in a dead block. The instruction finishes there
- * unawares, and nothing that it made is kept. */
+ * as usual, and nothing that it made is kept. */
 #pragma once
 
 #include "jit/opt/build/profiled_flow.h"
 #include "jit/opt/fold/cursor.h"
 #include "runtime/classes/link/resolve.h"
 
-/* Control that has come to a region, or to the end of an instruction. Its block is still open. */
+/* A path of control that waits to be joined with others. Its block has no last node yet. */
 typedef struct Path {
   IrBlock *block;
   Node **slots;   /* at a region: the locals, then the stack */
@@ -26,6 +24,7 @@ typedef struct Path {
 
 typedef LIST(Path) Paths;
 
+/* The paths that have arrived at one Region (profiled_flow.h). */
 typedef struct Join {
   Paths arrivals;
   IrBlock *header; /* once a loop's has been built; what arrives afterwards is its back edges */
@@ -40,7 +39,8 @@ typedef struct SubroutineCall {
   Paths returns;
 } SubroutineCall;
 
-/* An activation. While a callee is being inlined, its caller's stays as it is. */
+/* One activation of a method. While a callee is being inlined, its caller's Scope stays as it
+ * is. */
 typedef struct Scope {
   struct Scope *caller;
   Method *method;
@@ -78,7 +78,7 @@ typedef struct Builder {
   LIST(FinalStore) final_stores;
   const CallChain *replaced; /* in a counting run, the call whose intrinsic is being built */
   float peak_frequency;      /* of any loop so far */
-  /* In a rehearsal, which only looks for the frame at the loop where the code is to be entered. */
+  /* A dry run only looks for the types in the frame at the loop that OSR will enter. */
   bool is_dry_run;
   Paths at_entry_loop;
 } Builder;
@@ -143,14 +143,14 @@ void merge_frames(Builder *b, const Paths *paths);
 void follow_edge(Builder *b, uint32_t successor);
 /* Passes control to a block of `scope`, with the frame as that has it. */
 void go_to(Builder *b, Scope *scope, const ProfiledBlock *to);
-/* Only the quick mode counts. */
+/* Whether to put TICKs, which count invocations and back edges. Only quick code has them. */
 bool counts_events(const Builder *b, Sampling sampling);
 void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
               FrameState *state);
 void begin_loop(Builder *b, Join *join);
 void close_loop(Builder *b, const Join *join);
 
-/* ---- checks.c: states, guards and exceptions ---- */
+/* ---- checks.c: frame states and guards ---- */
 
 FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t bci,
                           uint32_t depth);
@@ -171,7 +171,7 @@ typedef struct ThrowCall {
   Node *arguments[2];
 } ThrowCall;
 
-/* A guard until that has failed, and then a branch. */
+/* Puts a guard; or, once that has failed at this instruction, a branch to `throw_call`. */
 void check(Builder *b, Predicate p, DeoptReason reason, ThrowCall throw_call);
 void check_not_null(Builder *b, Node *object);
 void check_initialized(Builder *b, const Class *class);
@@ -198,13 +198,12 @@ Node *put_new_array(Builder *b, Node *class, Type element, Node *length);
 Node *put_field_load(Builder *b, Node *object, const Field *field);
 /* Notes that from here on, a truly final field has that value. */
 void note_final(Builder *b, Node *object, const Field *field, Node *value);
-/* Forgets that of the fields of a class, as one of its constructors may store to them again. */
+/* Forgets the values of a class's final fields, as a constructor may store to them again. */
 void forget_finals(Builder *b, const Class *class);
 /* Notes what a descriptor in `context` says of a value. */
 void declare_type(Builder *b, Node *value, const Class *context, const char *descriptor);
 
-/* ---- counts.c: what a counting run owes its counters. In any other these do nothing. ----
- */
+/* ---- counts.c: the COUNT nodes of a counting run; in any other, these do nothing ---- */
 
 const CallChain *chain_of_call(const Builder *b, const Method *method);
 /* Counts `times` calls at the end of `chain`, with the elements that their arguments offer. */
@@ -214,13 +213,13 @@ const Scope *allocating_scope(const Builder *b);
 void put_entry_count(Builder *b, Node *const *arguments);
 void put_ret_count(Builder *b, uint32_t to_bci);
 void put_edge_count(Builder *b, uint32_t from_bci, uint32_t to_bci);
-/* An exception passes, or is caught in, the scope. */
+/* These count an exception that leaves the scope, or that is caught in it. */
 void put_stop_count(Builder *b, const Scope *s);
 void put_catch_count(Builder *b, const Scope *s, uint32_t handler_bci);
 /* Whether an athrow here is not counted as an instruction, and so has to go through the runtime. */
 bool runtime_counts_throw(const Builder *b);
-/* For what a newarray or anewarray has made; for any allocation, which may be an intrinsic's. */
+/* The first counts the result of newarray or anewarray; the second, of an intrinsic. */
 void put_array_count(Builder *b, Node *array);
 void put_object_count(Builder *b, Node *object);
-/* An intrinsic has called its method after all, which counts itself. */
+/* Takes back the count of an intrinsic that calls its method after all, which counts itself. */
 void undo_intrinsic_count(Builder *b, const Invocation *call);

@@ -1,4 +1,6 @@
-/* CALLS */
+/* Builds calls, and the dispatch of their exceptions. Only the handlers that have caught something
+ * are compiled. An exception for any other is thrown by the runtime, which deoptimizes the frame;
+ * the baseline then notes the handler for next time. */
 #include "jit/opt/build/builder.h"
 
 static bool is_compiled(const Scope *s, uint32_t handler_bci) {
@@ -14,7 +16,7 @@ static bool covers(Handler handler, uint32_t bci) {
   return handler.start <= bci && bci < handler.end;
 }
 
-/* Leaving a synchronized method is left to the runtime. */
+/* Whether a compiled handler covers the call. The runtime unwinds synchronized methods. */
 static bool may_catch(const Scope *s) {
   for (; s; s = s->lock ? NULL : s->caller) {
     for (uint32_t row = 0; row < s->profile->code->handler_count; row++) {

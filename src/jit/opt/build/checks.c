@@ -1,8 +1,4 @@
-/* States, guards and exceptions.
- *
- * Only the handlers that have caught something are compiled. An exception for any other is thrown
- * by the runtime, which deoptimizes the frame; the baseline then notes the handler for next time.
- */
+/* Captures frame states, and builds the guards and checks that deoptimize to them. */
 #include "jit/opt/build/builder.h"
 
 /* ---- States ---- */
@@ -68,7 +64,7 @@ void guard(Builder *b, Predicate p, DeoptReason reason) {
   if (!verdict) put_guard(&b->at, p, current_cause(b, reason), state_before(b));
 }
 
-/* Goes on in `block`, which may be NULL. */
+/* Moves the cursor to `block`, or to a dead block if that is NULL. */
 static void resume_in(Builder *b, IrBlock *block, IrBlock *otherwise_after) {
   b->at.block = block;
   if (!block) enter_dead_block(b, otherwise_after);

@@ -112,7 +112,6 @@ void put_array_count(Builder *b, Node *array) {
     put_count(b, s->chain, plan_array_slot(s->chain->plan, (Bci){s->bci}), size_of_new(b, array));
 }
 
-/* Where what a native makes is counted, if that is in this code. */
 const Scope *allocating_scope(const Builder *b) {
   const Scope *s = b->scope;
   while (s && !plan_is_counted(s->chain->plan)) s = s->caller;

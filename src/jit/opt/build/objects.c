@@ -1,8 +1,9 @@
-/* OBJECTS */
+/* Builds allocations and field loads, and notes what declared types and final fields tell of
+ * values. */
 #include "jit/opt/build/builder.h"
 #include "runtime/classes/load/loader.h"
 
-/* NULL if it is not loaded, or is an interface, which the verifier does not vouch for. */
+/* NULL if the class is not loaded, or is an interface, which the verifier does not vouch for. */
 static Class *declared_class(const Class *context, const char *descriptor) {
   if (*descriptor == '[') {
     const Class *component = declared_class(context, descriptor + 1);
@@ -34,7 +35,7 @@ void forget_finals(Builder *b, const Class *class) {
   b->final_stores.count = kept_count;
 }
 
-/* Tells at once what a lambda has captured, so that calls on that can be inlined. */
+/* The value known to be in a final field. So calls on what a lambda captured can be inlined. */
 static Node *stored_in_final(const Builder *b, const Node *object, const Field *field) {
   for (uint32_t i = b->final_stores.count; i-- > 0;) {
     const FinalStore *store = &b->final_stores.items[i];

@@ -1,6 +1,6 @@
-/* The loops of a surveyed method, and the regions of its regions. Loops are found in one search,
- * even those with several entries: Wei, Mao, Zou and Chen, "A new algorithm for identifying loops
- * in decompilation". */
+/* Finds the loops of a ProfiledFlow, and the order in which its regions are parsed. Loops are found
+ * in one search, even those with several entries: Wei, Mao, Zou and Chen, "A new algorithm for
+ * identifying loops in decompilation". */
 #include "jit/opt/build/profiled_flow.h"
 
 enum { MAX_LOOP_DEPTH = 31, MAX_COPIES = 3 };

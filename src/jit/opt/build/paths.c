@@ -1,4 +1,4 @@
-/* Where the builder's control forks and joins. */
+/* Builds control flow: forks, joins with their phis, and the headers and back edges of loops. */
 #include "jit/opt/build/builder.h"
 #include "jit/profile/history.h"
 

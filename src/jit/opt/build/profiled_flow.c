@@ -1,10 +1,11 @@
+/* Reads branch counters into edge probabilities, prunes untaken edges, and finds live locals. */
 #include "jit/opt/build/profiled_flow.h"
 
 enum { MAX_BLOCKS = 4000, MAX_SLOTS = 1000 };
-/* A method that has reached this many edges which were left out gets all of its edges. */
+/* A method that has deoptimized at this many pruned edges has none pruned any more. */
 enum { MAX_PRUNING_FAILURES = 12 };
 
-/* For an edge that is kept though it was never taken. */
+/* The probability of an edge that is kept though it was never taken. */
 #define LEAST_PROBABILITY 1e-4F
 #define UNKNOWN_TRIPS 10.0F
 
@@ -27,7 +28,7 @@ static void weigh_edges(Arena *arena, ProfiledFlow *profile, ProfiledBlock *bloc
   const FlowBlock *flow = block->flow;
   block->probabilities = ARENA_NEW(arena, float, flow->successor_count);
   if (opcode_flags(flow_last_opcode(profile->flow, flow)) & OPCODE_JSR) {
-    /* The subroutine gets an order of its own, so a jsr is like a call. */
+    /* The subroutine gets a ParseOrder of its own, so a jsr is like a call. */
     if (flow->successor_count < 2) return;
     block->probabilities[0] = block->probabilities[1] = 1;
     LIST_PUSH(arena, &block->targets, &profile->blocks[flow->successors[1]->index]);

@@ -1,6 +1,6 @@
-/* What the builder learns of a method before it starts on it: which edges are worth compiling, how
- * likely they are, and in what order to take the blocks. The profile is read once, as it changes.
- */
+/* A method's bytecode flow graph, annotated from its profile: which edges are worth compiling, how
+ * likely they are, where the loops are, and in what order to parse the blocks. The running program
+ * goes on changing the profile, so a compilation reads it once, into this. */
 #pragma once
 
 #include "classfile/refmap/liveness.h"
@@ -21,9 +21,9 @@ typedef struct ProfiledBlock {
   SlotSet assigned;             /* of a header: the locals that its loop writes */
 } ProfiledBlock;
 
-/* A copy of a block. A loop that is entered elsewhere than at its header (as by on-stack
- * replacement, or by a coroutine that resumes) is peeled: what runs until control reaches the
- * header is a copy, so that the loop itself keeps one entry. */
+/* A Region is a block, or one copy of it, to be parsed. A loop that is entered elsewhere than at
+ * its header (as by on-stack replacement, or by a coroutine that resumes) is peeled: what runs
+ * until control reaches the header is a copy, so that the loop itself keeps one entry. */
 typedef struct Region {
   ProfiledBlock *block;
   uint32_t peeled; /* a bit for each such loop, by its depth */
@@ -48,15 +48,15 @@ typedef struct ProfiledFlow {
   ProfiledBlock *blocks;
   uint32_t reached_bytes;
   bool has_loops;
-  uint8_t bailout;  /* if so, nothing else is valid */
+  uint8_t bailout;  /* if it is set, nothing else is valid */
   ParseOrder order; /* from the method's entry */
 } ProfiledFlow;
 
-/* The method has a MethodState. */
+/* Makes the method's record, once in a compilation. The method must have a MethodState. */
 ProfiledFlow *profiled_flow_of(Compilation *c, Method *method);
-/* False if it would be too large. */
+/* Orders the regions that can be reached from `entry_bci`. False if there would be too many. */
 bool parse_order_build(Arena *arena, ProfiledFlow *profile, uint32_t entry_bci, ParseOrder *order);
-/* Where one of its block's edges leads from `from`. */
+/* The copy of block `to` that an edge from region `from` leads to. */
 Region *region_after(const ParseOrder *order, const Region *from, const ProfiledBlock *to);
 SlotSet live_locals_at(ProfiledFlow *profile, uint32_t bci);
 /* The type that a live local is next read as. */

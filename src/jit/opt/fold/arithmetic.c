@@ -1,5 +1,5 @@
-/* Algebra. Each rule keeps the type and gives something strictly simpler, so folding ends.
- * Constants move to the right and outward, where they meet. */
+/* The algebraic fold rules. Each keeps the type and gives something strictly simpler, so folding
+ * ends. Constants move to the right and outward, where they meet. */
 #include "jit/opt/fold/cursor.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* Rules for tests: those of guards, branches and selections, and subtype tests. */
+/* The fold rules for conditions: those of guards, branches and SELECTs, and subtype tests. */
 #include "jit/opt/fold/cursor.h"
 
 static bool holds_for(Cursor *at, Predicate p, Node *left) {

@@ -1,4 +1,4 @@
-/* Operations on constants, with Java's meaning. */
+/* Constant folding: computes an operation whose inputs are all constants, as Java would. */
 #include "jit/opt/fold/cursor.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Sends each new node to its fold rules and to value numbering, and makes the common nodes. */
 #include "jit/opt/fold/cursor.h"
 
 #include "jit/opt/fold/proofs.h"

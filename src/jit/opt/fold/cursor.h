@@ -1,5 +1,7 @@
-/* A place in the graph where nodes are put. Whatever is put there is first folded, and then looked
- * up among the nodes that dominate it, so the builder and the passes share all their rules. */
+/* A cursor is a place in the graph where nodes are inserted ("put"). Each node is first folded by
+ * the rules of this folder, and then value-numbered against the nodes that dominate it. So the
+ * parser and the passes share all their rules. A rule must keep the node's type, give something
+ * strictly simpler, and preserve Java's exceptions and the program's counts. */
 #pragma once
 
 #include "jit/opt/ir/facts.h"
@@ -13,9 +15,9 @@ typedef struct Cursor {
   NodeTable values; /* all that has been put, so cursors move through a graph in order */
 } Cursor;
 
-/* `node` is in no block, and is safe at the cursor. Returns it, or what stands for it. */
+/* Inserts `node`, which must be safe at the cursor. Returns it, or a simpler or earlier equal. */
 Node *put(Cursor *at, Node *node);
-/* With no folding. */
+/* Inserts the node with no folding or numbering. */
 void put_as_is(Cursor *at, Node *node);
 /* The result has the type of `left`, unless it always is an int. */
 Node *put_binary(Cursor *at, Operation op, Node *left, Node *right);
@@ -29,16 +31,16 @@ Node *put_boolean(Cursor *at, Predicate p);
 Node *put_is_instance(Cursor *at, Node *object, Node *class, bool includes_null);
 Node *put_load(Cursor *at, Type type, Node *base, Node *index, Access access);
 void put_store(Cursor *at, Node *base, Node *index, Access access, Node *value);
-/* Of what is not null. */
+/* These load the Class of an object and the length of an array, which must not be null. */
 Node *put_class_of(Cursor *at, Node *object);
 Node *put_length_of(Cursor *at, Node *array);
-/* Of a Class; zero unless that is of arrays. */
+/* Loads the component of a Class, which is zero unless it is an array class. */
 Node *put_component_of(Cursor *at, Node *class);
 Predicate is_array_class(Cursor *at, Node *class);
 Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count);
 Node *put_thread(Cursor *at);
 void put_fence(Cursor *at, Fence fence);
-/* The test is known to be undecided. */
+/* The caller has already found that fold_predicate cannot decide `p`. */
 void put_guard(Cursor *at, Predicate p, DeoptCause cause, FrameState *state);
 
 static inline Node *int_constant(const Cursor *at, int64_t value) {

@@ -13,8 +13,7 @@ static Node *floor_quotient(Cursor *at, Node *dividend, uint64_t divisor) {
     return put_unary(at, IR_CONVERT, TYPE_INT,
                      put_with_constant(at, IR_SHIFT_RIGHT, wide, 31 + log));
   }
-  /* The inverse has 64 bits, so as a long it is 2^64 too small. Adding the dividend makes up for
-   * it. */
+  /* As a long, the 64-bit inverse is 2^64 too small. Adding the dividend makes up for that. */
   int64_t inverse = (int64_t)(uint64_t)(((unsigned __int128)1 << (63 + log)) / divisor + 1);
   Node *high = put_with_constant(at, IR_MULTIPLY_HIGH, dividend, inverse);
   return put_with_constant(at, IR_SHIFT_RIGHT, put_binary(at, IR_ADD, high, dividend), log - 1);

@@ -1,5 +1,6 @@
-/* Loads whose value is known: from metadata, from objects that have just been made, and from the
- * final and @Stable fields of constants. The last is what makes method handles vanish. */
+/* The fold rules for loads whose value is known: from metadata, from new objects, and from the
+ * final and @Stable fields of constants. The last kind is what reduces method handles to direct
+ * calls. */
 #include "jit/deopt/boxes.h"
 #include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"
@@ -65,7 +66,7 @@ static bool is_mirror_of_class(const Node *node) {
          node->access.location == LOCATION_FIXED && node->access.offset == offsetof(Class, mirror);
 }
 
-/* From a Class, or of the Class in a mirror. */
+/* Folds a load of a Class's immutable field, or of the Class that a mirror stands for. */
 static Node *fixed_value(Cursor *at, const Node *node, Node *base) {
   Access access = node->access;
   if (base->type == TYPE_REFERENCE && is_mirror_of_class(base)) return base->inputs[0];

@@ -1,3 +1,4 @@
+/* Says what claim each node requires, makes the PROOFs, and tests a claim anew. */
 #include "jit/opt/fold/proofs.h"
 
 static const Requirement nothing = {0};

@@ -1,4 +1,4 @@
-/* Intrinsics that make, copy and index arrays. */
+/* The optimizer's intrinsics that make, copy and index arrays. */
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "jit/routines/routines.h"
 
@@ -9,7 +9,7 @@ static bool is_few(const Node *count) {
   return ir_is_constant(count) && count->bits >= 0 && count->bits <= MAX_INLINE_COPIES;
 }
 
-/* Where a copy starts. */
+/* The element at which a copy starts. */
 typedef struct Place {
   Node *array, *index;
 } Place;

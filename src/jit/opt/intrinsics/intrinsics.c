@@ -1,4 +1,5 @@
-/* Finding the intrinsic or the leaf for a method. */
+/* Looks a called method up in the list of intrinsics, and builds what the optimizer's column
+ * says. */
 #include "jit/opt/intrinsics/intrinsics.h"
 
 #include "jit/routines/routines.h"
@@ -58,8 +59,8 @@ static Node *replace_call(Builder *b, const Invocation *call) {
 
 /* ---- In a counting run ---- */
 
-/* A named counter is in the flat bank of the thread's account, which is at hand unless the chain
- * has changed that. */
+/* Adds to one of tally.jar's named counters. It is in the thread's current flat bank, which is the
+ * right one unless the chain of inlined calls has changed the kind of bank. */
 static Node *add_to_named(Builder *b, const Invocation *call) {
   Cursor *at = &b->at;
   Node *bank = put_load(at, TYPE_WORD, put_thread(at), NULL,
@@ -73,7 +74,7 @@ static Node *add_to_named(Builder *b, const Invocation *call) {
   return sum;
 }
 
-/* Nothing that the baseline would count may go missing with the body. */
+/* Whether replacing the method would lose nothing that the baseline counts. */
 static bool may_replace(const Builder *b, const CountPlan *plan) {
   if (plan->rule.variation != NO_VARIATION) return false;
   if (plan->rule.allocation != ALLOCATES_NOTHING) return allocating_scope(b) != NULL;

@@ -1,5 +1,6 @@
-/* Methods of the JDK that become a few nodes. One that has a rare or failing case guards against
- * it, and is an ordinary call wherever that guard has failed. */
+/* The optimizer's intrinsics: calls of JDK methods that become a few nodes, or a leaf call. They
+ * are listed in runtime/known/intrinsics.h. One with a rare or failing case guards against it with
+ * `require`, and is an ordinary call wherever that guard has failed. */
 #pragma once
 
 #include "jit/opt/build/builder.h"
@@ -36,7 +37,7 @@ Node *class_property(Builder *b, Node *class, Type type, size_t offset);
 Node *class_of_mirror(Builder *b, Node *mirror);
 Predicate is_reference_class(Builder *b, Node *class);
 
-/* Calls a function of leaves.h, and deoptimizes if it declines. */
+/* Calls a routine of jit/routines/, and deoptimizes if it declines. */
 Node *put_declining_leaf(Builder *b, const Invocation *call, LeafCall leaf);
 
 Node *clone_array(Builder *b, Node *array, Type element);

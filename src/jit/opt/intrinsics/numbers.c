@@ -1,4 +1,4 @@
-/* Intrinsics of Math and of the classes of numbers. */
+/* The optimizer's intrinsics for Math and for the boxes of primitives. */
 #include "base/options.h"
 #include "jit/deopt/boxes.h"
 #include "jit/opt/intrinsics/intrinsics.h"

@@ -1,4 +1,4 @@
-/* Intrinsics of Object, Class, Reference and method handles. */
+/* The optimizer's intrinsics for Object, Class, Thread, Reference and method handles. */
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "runtime/threads/stack_trace.h"
 
@@ -170,7 +170,7 @@ Node *intrinsic_get_modifiers(Builder *b, const Invocation *call) {
   return nonzero_or_call(b, call, complement, put_with_constant(&b->at, IR_XOR, complement, -1));
 }
 
-/* Known where the method that asks has been inlined. */
+/* Reflection.getCallerClass is a constant where the method that asks has been inlined. */
 Node *intrinsic_caller_class(Builder *b, UNUSED const Invocation *call) {
   if (!(b->scope->method->annotations & ANNOTATION_CALLER_SENSITIVE)) return NULL;
   const Scope *caller = b->scope->caller;

@@ -1,5 +1,6 @@
-/* Unsafe's loads, stores and atomic updates, which are what VarHandles and the concurrent classes
- * come down to. Their names are regular: a verb, a type and an ordering. */
+/* The optimizer's intrinsics for Unsafe's loads, stores, atomic updates and fences, on which
+ * VarHandles and the concurrent classes rest. A name is parsed as a verb, a type and an
+ * ordering. */
 #include "jit/opt/intrinsics/intrinsics.h"
 
 typedef enum Ordering { PLAIN, UNALIGNED, OPAQUE, ACQUIRE, RELEASE, VOLATILE } Ordering;
@@ -70,8 +71,7 @@ static const Field *field_of(const Builder *b, const Node *base, const Node *off
   return field || !is_mirror ? field : static_field_at(constant_object(base), offset->bits);
 }
 
-/* Sets the node's base, index and access. What is known to be a field or an element gets its
- * location. */
+/* Sets the node's base, index and access. A known field or element gets its own location. */
 static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) {
   Fact fact = facts_at(b->at.block, base);
   const Field *field = field_of(b, base, offset);

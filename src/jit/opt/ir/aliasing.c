@@ -1,3 +1,4 @@
+/* Compares the locations, objects and byte ranges of two accesses. */
 #include "jit/opt/ir/aliasing.h"
 
 #include "jit/opt/ir/locations.h"

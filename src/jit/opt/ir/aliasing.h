@@ -22,8 +22,8 @@ typedef enum Overlap {
   OVERLAP_EXACT,
 } Overlap;
 
-/* Of a load or store whose inputs are resolved. */
+/* The bytes that a load or store touches. Its inputs must have no forwarding pointers. */
 ByteRange bytes_of_access(const Node *access);
-/* Of a value of `type` at a fixed offset in an object. It is in no particular location. */
+/* The bytes of a value of `type` at a fixed offset in an object, with LOCATION_ANY. */
 ByteRange bytes_in_object(const Node *object, uint32_t offset, Type type);
 Overlap bytes_overlap(ByteRange a, ByteRange b);

@@ -1,3 +1,4 @@
+/* The constants, classes and assumptions that a compilation depends on. */
 #include "jit/opt/ir/compilation.h"
 
 #include "jit/opt/ir/facts.h"

@@ -1,4 +1,4 @@
-/* One run of the optimizer, on the compiler thread.
+/* The state of one run of the optimizer, on the compiler thread.
  *
  * That thread is running, and so may read the heap, but lets collections pass at compilation_yield.
  * Objects are therefore held by handles, and a class that was found by chance (in a profile, or
@@ -35,7 +35,7 @@ typedef struct Compilation {
   const char *back_end_failure;
   uint32_t bytecode_bytes; /* with all that was inlined */
   LIST(Node *) objects;    /* each has a weak handle, which is traced for as long as it is listed */
-  LIST(Handle) kept;       /* likewise, to the mirrors of those that could be unloaded */
+  LIST(Handle) kept;       /* likewise, the mirrors of classes that could be unloaded */
   LIST(Assumption) assumptions;
   LIST(struct ProfiledFlow *) profiles;
 } Compilation;
@@ -52,5 +52,5 @@ static inline Object *constant_object(const Node *node) {
 
 /* The method that all instances of `class` select, if there is just one; that is then assumed. */
 Method *assume_sole_method(Compilation *c, Class *class, Method *resolved);
-/* The present target of a constant CallSite. */
+/* Returns the present target of a constant CallSite, and assumes that it stays so. */
 Node *assume_call_site_target(Compilation *c, const Node *call_site);

@@ -1,3 +1,4 @@
+/* Records facts, learns them from tests, and decides tests by them. */
 #include "jit/opt/ir/facts.h"
 
 #include "jit/opt/ir/locations.h"
@@ -16,7 +17,7 @@ enum {
   ANY_OUTCOME = EQUAL | LESS | GREATER,
 };
 
-/* By Comparison. */
+/* The outcomes for which each Comparison holds. */
 static const uint8_t outcomes_of[] = {EQUAL,   LESS | GREATER, LESS,  GREATER | EQUAL,
                                       GREATER, LESS | EQUAL,   BELOW, ABOVE | EQUAL,
                                       ABOVE,   BELOW | EQUAL};
@@ -126,8 +127,8 @@ void facts_forget(Graph *graph) { FOR_EACH_GRAPH_NODE(node, graph) forget(node);
 
 /* ---- Learning from tests ---- */
 
-/* A relation is kept on the later of its nodes, which has the shorter list, and never on one that
- * floats, where it would not be forgotten. */
+/* A relation is kept on the later of its nodes, which has the shorter list. It is never kept on a
+ * constant, which is in no block and so would be missed by facts_forget. */
 static Predicate with_owner_first(Predicate p) {
   bool is_swapped =
       ir_is(p.left, IR_NO_BLOCK) || (!ir_is(p.right, IR_NO_BLOCK) && p.right->id > p.left->id);

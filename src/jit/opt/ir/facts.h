@@ -10,7 +10,7 @@
 
 typedef struct Fact {
   struct Fact *next;
-  const IrBlock *from; /* NULL if it lasts */
+  const IrBlock *from; /* NULL if it holds wherever the node does */
   union {
     struct { /* an int or long */
       int64_t min, max;
@@ -26,7 +26,7 @@ typedef struct Fact {
   uint8_t outcomes;
 } Fact;
 
-/* A test, with the values that it is of. */
+/* A comparison of two values. */
 typedef struct Predicate {
   Node *left, *right;
   uint8_t comparison; /* a Comparison */
@@ -39,7 +39,7 @@ static inline Predicate predicate(Node *left, Comparison comparison, Node *right
   return (Predicate){left, right, (uint8_t)comparison, false};
 }
 
-/* Of a GUARD, BRANCH or SELECT. */
+/* The test that a GUARD, BRANCH or SELECT makes. */
 static inline Predicate predicate_of(Node *node) {
   return (Predicate){ir_input(node, 0), ir_input(node, 1), node->test.comparison,
                      node->test.holds_if_unordered};
@@ -62,7 +62,7 @@ Predicate predicate_mirror(Predicate p);
 
 /* The whole range of an integer type, small ones included; nothing for the others. */
 Fact fact_of_type(Type type);
-/* What holds of a value that is either. */
+/* What is known of a value of which either `a` or `b` holds, as at a phi. */
 Fact fact_either(Type type, Fact a, Fact b);
 Fact facts_at(const IrBlock *at, const Node *node);
 /* Adds to what is known in the blocks that `from` dominates or, if that is NULL, for good. */

@@ -1,3 +1,4 @@
+/* Making and editing nodes, states and blocks, and the tree of dominators. */
 #include "jit/opt/ir/ir.h"
 
 #include "jit/opt/ir/node_table.h"

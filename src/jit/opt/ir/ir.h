@@ -64,7 +64,7 @@ enum {
   X(AND, IR_PURE | IR_COMMUTES)                                                                   \
   X(OR, IR_PURE | IR_COMMUTES)                                                                    \
   X(XOR, IR_PURE | IR_COMMUTES)                                                                   \
-  /* The same, but only where ir_is_supported them. MIN and MAX are as in Math. */                \
+  /* Left and right; only where ir_is_supported says so. MIN and MAX are as in Math. */           \
   X(ROTATE_RIGHT, IR_PURE)                                                                        \
   X(MULTIPLY_HIGH, IR_PURE | IR_COMMUTES)                                                         \
   X(MIN, IR_PURE | IR_COMMUTES)                                                                   \
@@ -134,7 +134,7 @@ enum {
   X(POLL, IR_EFFECT | IR_SAFEPOINT)                                                               \
   /* `tick`: emit_sampled_count, with a slow path that makes a runtime call. */                   \
   X(TICK, IR_EFFECT | IR_SAFEPOINT)                                                               \
-  /* A long; `count`, and from defer_counts on the `index` of a payment. Adds to that counter. */ \
+  /* A long; `count`, and after defer_counts the `index` of a flush. Adds to that counter. */     \
   X(COUNT, IR_EFFECT)                                                                             \
   /* Left and right; `test`. Deoptimizes unless the test holds. */                                \
   X(GUARD, IR_EFFECT)                                                                             \
@@ -165,12 +165,11 @@ typedef enum Operation {
 typedef struct Node Node;
 typedef struct IrBlock IrBlock;
 
-/* What the baseline frames would hold. States are shared between nodes, and callers between states.
+/* What the baseline frames would hold. Nodes share states, and states share their callers.
  *
- * A node that stops goes on from its state if the code was invalidated meanwhile, and drops its own
- * result unless that is RESUME_AFTER. If it throws and no IF_THROWN follows, the frame is passed
- * over, or deoptimized first if any activation in it has a handler for the exception or a `lock`.
- */
+ * A safepoint node goes on from its state if the code was invalidated meanwhile, and drops its own
+ * result unless that is RESUME_AFTER. If it throws and no IF_THROWN follows, the frame is unwound,
+ * or deoptimized first if any activation in it has a handler for the exception or holds a lock. */
 typedef struct FrameState {
   struct FrameState *caller; /* into which this was inlined; always RESUME_AFTER */
   Method *method;            /* has a MethodState */
@@ -338,7 +337,7 @@ typedef struct Graph {
   uint32_t node_count;
   uint32_t proof_count; /* among those; they make no code, so limits on size leave them out */
   bool is_lowered;      /* nothing moves any more, and rules apply that hide facts from passes */
-  uint32_t mark;        /* the last that a pass has put on states */
+  uint32_t mark;        /* the latest value that a pass has put in FrameState.mark */
   struct NodeTable *constants;
   const FlushPlan *flush_plan;     /* in a counting run */
   struct Compilation *compilation; /* nothing that the back end needs */
@@ -365,7 +364,7 @@ _Static_assert(IR_REVERSE_BYTES - IR_ROTATE_RIGHT == EXTRA_REVERSE_BYTES, "in th
  * it may be unaligned. */
 bool ir_is_supported(Operation op, Type type);
 
-/* What stands for `node` now. */
+/* Follows the forwarding pointers from a node that has been replaced. */
 static inline Node *ir_resolve(Node *node) {
   while (node && node->replacement) node = node->replacement;
   return node;
@@ -433,15 +432,14 @@ static inline bool ir_is_in_loop(const IrBlock *block, const Loop *loop) {
 
 /* ---- ir.c ---- */
 
-/* In no block yet, with NULL inputs. */
+/* Makes a node with NULL inputs, which is in no block yet. */
 Node *ir_new(Graph *graph, Operation op, Type type, uint32_t input_count);
 /* In no block yet, with the same inputs, dependence and lasting facts. Other facts must have been
  * forgotten. */
 Node *ir_copy(Graph *graph, const Node *node);
-/* There is one node for each value. */
+/* Returns the one node that the graph has for this value. */
 Node *ir_constant(Graph *graph, Type type, int64_t bits);
 Node *ir_word(Graph *graph, const void *address);
-/* With NULL values. */
 FrameState *ir_new_state(Graph *graph, uint32_t slot_count);
 FrameState *ir_copy_state(Graph *graph, const FrameState *state);
 IrBlock *ir_new_block(Graph *graph);
@@ -451,13 +449,13 @@ void ir_remove(Node *node);
 /* Removes `node`, and makes its uses those of `by`. */
 void ir_replace(Node *node, Node *by);
 void ir_add_edge(Graph *graph, IrBlock *from, IrBlock *to);
-/* Also from the phis of `to`. */
+/* Removes the edge, and its input from each phi of `to`. */
 void ir_remove_edge(IrBlock *from, IrBlock *to);
 uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
 void ir_set_dominator(IrBlock *block, IrBlock *dominator);
 IrBlock *ir_common_dominator(IrBlock *a, IrBlock *b);
 bool ir_dominates(const IrBlock *dominator, const IrBlock *block);
 
-/* ---- ir_print.c, ir_verify.c ---- */
+/* ---- print.c ---- */
 
 void ir_print(FILE *out, const Graph *graph);

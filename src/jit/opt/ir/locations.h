@@ -1,5 +1,6 @@
-/* Locations divide memory, so that a store to one is known to leave the others alone. Each field
- * has one, and so have the elements of each type of array. */
+/* Locations are alias classes: a store to one is known to leave the others alone. Each field has
+ * one, and so have the elements of each type of array. aliasing.h refines this for single
+ * accesses. */
 #pragma once
 
 #include "jit/opt/ir/ir.h"
@@ -9,8 +10,8 @@ enum {
   LOCATION_CLASS,
   LOCATION_LENGTH,
   LOCATION_FIXED, /* whatever else never changes */
-  /* The arrays, by Type, and then the fields. Two fields may share one, which only costs precision.
-   */
+  /* Arrays come next, by Type, and then fields. Two fields may share one, at a loss of
+   * precision. */
   FIRST_FIELD_LOCATION = TYPE_VOID,
   LOCATION_COUNT = 1024,
 };
@@ -57,12 +58,11 @@ typedef struct Writes {
 } Writes;
 
 void writes_add(Writes *writes, const Node *node);
-/* Whether a load could give another value after them. */
+/* Whether a load could give another value after those writes. */
 bool writes_affect(const Writes *writes, Access load);
-/* By the id of each loop's header. */
+/* What each loop writes, indexed by the id of its header. */
 Writes **writes_of_loops(Graph *graph);
-/* The class whose constructor the node calls, or NULL. No other call changes that class's final
- * fields. */
+/* The class whose constructor the node calls, or NULL. No other call changes its final fields. */
 const Class *node_constructs(const Node *node);
 /* Whether it may change any memory, or lets this thread see that another has. */
 bool node_clobbers_memory(const Node *node);

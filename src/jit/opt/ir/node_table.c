@@ -1,3 +1,4 @@
+/* Open addressing with linear probing, in the compilation's arena. */
 #include "jit/opt/ir/node_table.h"
 
 enum { FIRST_CAPACITY = 64 };

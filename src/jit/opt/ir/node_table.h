@@ -1,4 +1,5 @@
-/* A set of nodes, searched by what they compute. */
+/* The hash table for value numbering: a set of nodes that is searched by operation, type, inputs
+ * and payload. Nodes are never removed, and must not change while they are in it. */
 #pragma once
 
 #include "jit/opt/ir/ir.h"
@@ -9,6 +10,6 @@ typedef struct NodeTable {
   uint32_t count, capacity;
 } NodeTable;
 
-/* A node with the operation, type, inputs and payload of `like`, that is available in `at`. */
+/* Finds a node equal to `like` whose block dominates `at`. If `at` is NULL, any block will do. */
 Node *node_table_find(const NodeTable *table, const Node *like, const IrBlock *at);
 void node_table_add(NodeTable *table, Arena *arena, Node *node);

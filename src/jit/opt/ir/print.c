@@ -1,4 +1,5 @@
-/* The text of a graph. It holds no address, so that two runs can be compared. */
+/* Prints a graph as text, with no addresses, so that runs can be compared. Unit tests read it
+ * back. */
 #include "jit/opt/ir/ir.h"
 
 #include <ctype.h>

@@ -1,7 +1,6 @@
-/* The range of an operation's result, from those of its inputs. One that might wrap has them all.
- */
+/* Derives the range or the class of an operation's result from the facts of its inputs. A result
+ * that might wrap around gets the whole range of its type. */
 #include "jit/opt/ir/facts.h"
-
 #include "jit/opt/ir/locations.h"
 
 static Fact between(Type type, __int128 min, __int128 max) {

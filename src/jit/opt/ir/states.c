@@ -1,3 +1,4 @@
+/* Rewrites a state, its callers and its virtual objects, copying only those that change. */
 #include "jit/opt/ir/states.h"
 
 typedef struct Copy {

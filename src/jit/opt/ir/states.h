@@ -1,10 +1,9 @@
-/* Rewriting frame states, which are shared and so are never changed in place. */
+/* Replaces the values in frame states. States are shared, so they are copied, never changed. */
 #pragma once
 
 #include "jit/opt/ir/ir.h"
 
-/* Gives what is to stand for a node, which may be the node itself. It is not asked about VIRTUALs.
- */
+/* Returns the replacement of a node, or the node itself. It is never asked about a VIRTUAL. */
 typedef Node *Substitution(void *context, Node *node);
 
 /* A state with the substitution made throughout, which shares all that did not change. */

@@ -1,6 +1,6 @@
-/* A counted loop that only steps its variables starts with the values that they would have when its
- * test is about to fail. The loop stays for that last test, so its exit and frame states are as
- * they were, and so is a variable that wraps around instead. */
+/* Skips the iterations of a counted loop that only steps its variables: they start with the values
+ * that they would have when its test is about to fail. The loop stays for that last test, so its
+ * exit and frame states are as they were, and so is a variable that wraps around instead. */
 #include "jit/opt/loops/loops.h"
 
 /* What each iteration adds to the phi, or NULL if that varies. */

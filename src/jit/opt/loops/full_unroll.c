@@ -1,11 +1,12 @@
-/* Replaces a loop of a few iterations, known in advance, by copies of its body. Its indices become
- * constants, so a small array that it goes over (as for variable arguments) need not exist. */
+/* Full unrolling: a loop of a few iterations, known in advance, becomes copies of its body. Its
+ * indices become constants, so scalar replacement can remove a small array, as of variable
+ * arguments. */
 #include "jit/opt/loops/loop_copier.h"
 #include "jit/opt/passes/passes.h"
 
 enum { MAX_ITERATIONS = 16, MAX_NODES = 160 };
 
-/* Past MAX_ITERATIONS if there are more, or that is unknown. */
+/* Returns more than MAX_ITERATIONS if the count is larger than that, or unknown. */
 static uint32_t iteration_count(const CountedLoop *counted) {
   const Node *start = ir_input(counted->variable, 0);
   if (!ir_is_constant(start) || !ir_is_constant(counted->limit)) return MAX_ITERATIONS + 1;

@@ -1,12 +1,12 @@
-/* Moves what is the same in every iteration out of its loop, inner loops first. That includes
- * guards, which then deoptimize to the loop's start.
+/* Loop-invariant code motion, inner loops first. Guards move too, and then deoptimize to the loop's
+ * start.
  *
  * Whether a node is safe before the loop is for its dependence to say (proofs.h). The rest of this
  * file only decides what is worth moving. */
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/loops/loops.h"
 
-/* Of a block, relative to the header. */
+/* Nothing moves from a block that runs in a smaller share of the iterations than this. */
 #define MIN_SHARE 0.3F
 #define MIN_TRIPS 1.5F
 
@@ -17,8 +17,8 @@ typedef struct Hoister {
   /* By block: its end is behind a test of invariants that stays in the loop. That test may well be
    * there to keep some iterations from a load, so a check before the loop would be apt to fail. */
   bool *is_conditional;
-  Writes earlier;    /* of the nodes that have been passed */
-  uint32_t id_count; /* of the nodes that were there at the start */
+  Writes earlier;    /* what the loop writes before the current node */
+  uint32_t id_count; /* the number of nodes before the pass added any */
 } Hoister;
 
 static bool has_invariant_inputs(const Loop *loop, Node *node) {
@@ -33,7 +33,7 @@ static void move_out(Hoister *h, Node *node) {
   put_as_is(&h->preheader.at, node);
 }
 
-/* A Tester. It declines once a check made on behalf of this loop has failed. */
+/* Guards `p` before the loop, unless a check that was hoisted from this loop has failed. */
 static bool test_before_loop(void *hoister, Predicate p) {
   Hoister *h = hoister;
   Verdict verdict = fold_predicate(&h->preheader.at, &p);
@@ -91,7 +91,7 @@ static bool may_guard_early(const Hoister *h, const Node *guard) {
          (is_typical || loop_always_runs(h->loop, guard->block));
 }
 
-/* Returns false for a test of invariants that stays. */
+/* Returns false if the node is a test of invariants that has to stay in the loop. */
 static bool hoist_node(Hoister *h, Node *node) {
   if (!has_invariant_inputs(h->loop, node)) return true;
   if (node->op == IR_GUARD) {

@@ -1,5 +1,6 @@
-/* A constant object can move, so each block that uses it reads it from its handle. For a loop over
- * a `static final` array, a copy that is made beforehand can stay in a register instead. */
+/* Keeps constant objects in registers through a loop. The collector can move such an object, so
+ * each block that uses it loads it from its handle. A copy made before the loop is an ordinary
+ * value. */
 
 #include "jit/opt/loops/loops.h"
 

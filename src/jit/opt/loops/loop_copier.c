@@ -1,3 +1,4 @@
+/* Decides which loops can be copied, and copies their blocks, nodes and states. */
 #include "jit/opt/loops/loop_copier.h"
 
 #include "jit/opt/ir/states.h"

@@ -1,4 +1,6 @@
-/* Copying the iterations of a counted loop, one after another. */
+/* Copies the iterations of a counted loop one after another, for unroll.c and full_unroll.c. It
+ * leaves the original loop as it is. The caller links the copies in, and orders the blocks
+ * again. */
 #pragma once
 
 #include "jit/opt/loops/loops.h"
@@ -21,7 +23,7 @@ typedef struct LoopCopier {
  * its header, and otherwise left only by an iteration that has had no effect yet. */
 uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counted);
 
-/* Other than by that test. */
+/* Whether the loop can be left other than by the test that ends its header. */
 bool loop_has_early_exit(const Graph *graph, const Loop *loop);
 /* The graph has no forwarding pointers, and its facts have been forgotten. */
 LoopCopier copier_of(Graph *graph, const Loop *loop);

@@ -1,3 +1,4 @@
+/* Puts checks in a loop's preheader, and recognizes counted loops. */
 #include "jit/opt/loops/loops.h"
 
 #include "jit/opt/ir/states.h"

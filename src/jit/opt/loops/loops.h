@@ -1,4 +1,6 @@
-/* What the passes over loops share. */
+/* The passes over loops, and what they share: invariance, the preheader and counted loops. A check
+ * that moves before a loop deoptimizes to the loop's start; once it has failed, it is not moved
+ * again. */
 #pragma once
 
 #include "jit/opt/fold/cursor.h"
@@ -53,8 +55,8 @@ void fully_unroll_loops(Graph *graph);
 void hoist_invariants(Graph *graph);
 void predicate_range_checks(Graph *graph);
 void skip_empty_loops(Graph *graph);
-/* Expects no forwarding pointers. */
+/* This pass expects no forwarding pointers. */
 void unroll_loops(Graph *graph);
 void remove_needless_polls(Graph *graph);
-/* After the last simplifying, from which it would hide them. */
+/* This pass comes after the last simplify, from which it would hide the constants. */
 void hoist_constants(Graph *graph);

@@ -1,5 +1,5 @@
-/* A loop needs no poll of its own if every iteration runs an inner loop that polls. A call is not
- * enough, as a callee with neither calls nor loops leaves polling to its caller. */
+/* Removes the safepoint poll of a loop whose every iteration runs an inner loop that polls. A call
+ * is not enough, as a callee with neither calls nor loops leaves polling to its caller. */
 #include "jit/opt/loops/loops.h"
 
 static void remove_poll(const Loop *loop) {

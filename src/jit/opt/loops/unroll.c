@@ -17,7 +17,7 @@
 
 enum { STRIP_ITERATIONS = 1 << 13, MAX_FACTOR = 4, MAX_UNROLLED_NODES = 120 };
 
-/* For each copy of the body. */
+/* A loop must run this many iterations for each copy of its body. */
 #define MIN_TRIPS 4.0F
 
 /* A way from the inner loop to the original's test. */
@@ -35,7 +35,7 @@ typedef struct Unroller {
   LIST(InnerExit) inner_exits;
 } Unroller;
 
-/* Next to a call or an allocation, a loop's own work does not matter. */
+/* Whether the loop has no call or allocation, beside which unrolling would gain nothing. */
 static bool is_plain(const Graph *graph, const Loop *loop) {
   FOR_EACH_LOOP_NODE(node, graph, loop) {
     if (node->op == IR_CALL_LEAF ||

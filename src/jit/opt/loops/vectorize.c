@@ -158,7 +158,7 @@ static bool add_node(Vectorizer *v, Node *node) {
   }
 }
 
-/* The lanes are of what is stored or summed. */
+/* Translates the body into steps. The lanes get the type of what is stored or summed. */
 static bool translate(Vectorizer *v, const Node *test) {
   const IrBlock *header = v->loop->header, *body = v->loop->last;
   if (body->id != header->id + 1) return false;

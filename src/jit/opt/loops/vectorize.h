@@ -6,6 +6,7 @@
 #include "jit/asm/masm_vector.h"
 #include "jit/opt/loops/loops.h"
 
+/* A stream is an array that the loop loads or stores at consecutive indices. */
 enum { MAX_STREAMS = 8, MAX_VECTOR_REGS = 12, MAX_VECTOR_STEPS = 48 };
 
 typedef enum StepKind { STEP_LOAD, STEP_STORE, STEP_COMPUTE, STEP_SHIFT } StepKind;

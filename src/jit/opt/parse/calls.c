@@ -1,5 +1,5 @@
-/* The invoke instructions: finding what a call can reach, from the receiver's facts, the class
- * hierarchy, constant method handles and, failing those, the profile. */
+/* Parses the invoke instructions. It devirtualizes a call by the receiver's facts, the class
+ * hierarchy, constant method handles and, failing those, the receiver profile. */
 #include "jit/deopt/boxes.h"
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "jit/opt/parse/parser.h"
@@ -8,8 +8,7 @@
 #include "runtime/invoke/member_name.h"
 #include "runtime/select.h"
 
-/* Where a site has seen more classes than its cell holds, one is tested for if it has this share.
- */
+/* Where a site has seen more classes than its cell holds, a class needs this share to be tested. */
 #define MIN_RECEIVER_SHARE 0.3F
 
 static void call_exactly(Builder *b, Invocation call, Paths *results);
@@ -32,7 +31,7 @@ enum { MAX_RECEIVERS = 3 };
 typedef struct Receivers {
   Receiver items[MAX_RECEIVERS];
   uint32_t count;
-  bool are_all; /* that the site has seen */
+  bool are_all; /* the site has seen no other class */
 } Receivers;
 
 typedef struct ReceiverCount {
@@ -138,8 +137,8 @@ static Method *sole_target(Builder *b, const Invocation *call, Class *named) {
   return assume_sole_method(b->compilation, class, call->method);
 }
 
-/* Where an interface is implemented by one class and its subclasses, a cheap test gives that class.
- */
+/* If one class and its subclasses alone implement the interface, a cheap guard proves that
+ * class. */
 static Method *sole_implementation(Builder *b, const Invocation *call, const Class *named) {
   Class *class = class_is_interface(named) ? LOAD_ACQUIRE(&named->sole_implementor) : NULL;
   if (!class || class == named || has_failed(b, DEOPT_CAST)) return NULL;
@@ -207,8 +206,8 @@ static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
 
 /* ---- Exact calls ---- */
 
-/* For what is not an IR_BOX. The box may be new or from a cache, but either way it holds the
- * argument. Once unboxing knows that, nothing may need the box at all. */
+/* Inlines a valueOf that has no IR_BOX. The box may be new or from a cache, but either way it holds
+ * the argument. Once unboxing knows that, nothing may need the box at all. */
 static void inline_boxing(Builder *b, ProfiledFlow *callee, const Invocation *call,
                           Paths *results) {
   Paths boxes = {0};

@@ -1,4 +1,4 @@
-/* How the builder enters a method: by a call, inlined, or at a loop. */
+/* How the parser enters a method: by a call, inlined, or at a loop for on-stack replacement. */
 #include "jit/opt/parse/parser.h"
 #include "jit/opt/passes/passes.h"
 #include "jit/profile/history.h"
@@ -99,8 +99,7 @@ static void read_live_locals(Builder *b, uint32_t bci) {
   }
 }
 
-/* Reads slots of the types that a rehearsal found. The baseline does not keep dead references
- * valid. */
+/* Reads slots of the types that the dry run found. The baseline lets dead references go stale. */
 static void read_slots_like(Builder *b, uint32_t bci, const RefMaps *maps, const Path *model) {
   Scope *s = b->scope;
   const Bytecode *code = s->profile->code;

@@ -1,5 +1,5 @@
-/* Which calls to inline. A callee's size is that of the bytecode which its profile has reached, and
- * a call's worth is how often it runs. */
+/* The inlining policy. A callee's size is that of the bytecode which its profile has reached, and a
+ * call's worth is how often it runs. */
 #include "jit/opt/parse/parser.h"
 
 /* Sizes are in bytes of bytecode. */
@@ -14,13 +14,13 @@ static const Limits limits_of[] = {
     [MODE_FULL] = {40, 300, 12, 4000},
 };
 
-/* No larger than the call itself. */
+/* A method of this size is no larger than the call itself. */
 enum { TRIVIAL_BYTES = 12 };
 /* These bind even the methods that ask to be inlined. */
 enum { MAX_NESTING = 48, MAX_FORCED_NODES = 30000 };
 /* A method whose own optimized code is larger would only be compiled twice. */
 enum { MAX_COMPILED_BYTES = 2000 };
-/* A method this many times the limit is not worth a profile to see how much of it runs. */
+/* A method this many times the limit is not worth analyzing to see how much of it runs. */
 enum { MAX_UNREACHED_FACTOR = 3 };
 
 /* How often a call runs for each entry to the code. */

@@ -1,4 +1,4 @@
-/* Fields, arrays, allocation, type tests and monitors. */
+/* Parses the instructions for fields, arrays, allocation, type tests and monitors. */
 #include "jit/opt/parse/parser.h"
 
 /* ---- Fields ---- */
@@ -35,8 +35,7 @@ void parse_field(Builder *b, Opcode opcode) {
 
 /* ---- Elements ---- */
 
-/* Most arrays are of just the class that they are declared with, and then the check is a constant.
- */
+/* Most arrays have exactly their declared class, and a guard of that makes the check a constant. */
 static void check_store(Builder *b, Node *array, Node *value) {
   if (ir_is_constant(value)) return;
   Cursor *at = &b->at;

@@ -1,4 +1,4 @@
-/* The builder's way through a method: its regions, in order. */
+/* The parser's main loop: regions in order, and in each the dispatch on the opcode. */
 #include "jit/opt/parse/parser.h"
 
 /* Beyond this many paths, it is better to join them than to copy an instruction for each. */

@@ -1,15 +1,19 @@
+/* The optimizer's bytecode parser. It interprets a method abstractly, in one pass over the regions
+ * of its ParseOrder, and makes the graph with the builder (opt/build/builder.h). It inlines by
+ * calling itself. It resolves nothing: an instruction that was never linked becomes a
+ * deoptimization. */
 #pragma once
 
 #include "jit/opt/build/builder.h"
 
 void build_graph(Compilation *c);
-/* Builds the scope's order from the cursor, with the frame as the scope has it. */
+/* Parses the scope's regions, starting at the cursor with the frame as the scope has it. */
 void parse_regions(Builder *b);
 /* Ends an instruction that has several ways to its result. */
 void finish_with(Builder *b, Paths *results, Type type);
 /* Builds the callee at the cursor, and adds its returns to `results`. */
 void parse_inlined(Builder *b, ProfiledFlow *profile, const Invocation *call, Paths *results);
-/* Gives the scope an order that starts there. */
+/* Gives the scope a ParseOrder that starts at `bci`, for a subroutine or for OSR. */
 void start_order_at(Builder *b, uint32_t bci);
 
 void parse_constant(Builder *b, Opcode opcode);
@@ -32,6 +36,6 @@ void parse_jsr(Builder *b);
 void parse_ret(Builder *b);
 void parse_invoke(Builder *b, Opcode opcode);
 
-/* NULL if the call is to stay one. */
+/* Returns the callee's flow graph if the call is to be inlined, and else NULL. */
 ProfiledFlow *choose_to_inline(Builder *b, const Invocation *call);
 bool asks_to_be_inlined(const Method *method);

@@ -1,4 +1,4 @@
-/* Constants, locals and arithmetic. */
+/* Parses the instructions for constants, locals, the operand stack, arithmetic and conversions. */
 #include "jit/opt/parse/parser.h"
 #include "runtime/arithmetic.h"
 #include "runtime/invoke/constants.h"
@@ -10,7 +10,7 @@ void parse_constant(Builder *b, Opcode opcode) {
                       instruction_constant(b->scope->bytes, b->scope->bci)));
 }
 
-/* NULL if it is unresolved. */
+/* The node for a constant of the pool, or NULL if the constant is unresolved. */
 static Node *pool_constant(Builder *b, uint32_t index) {
   Class *holder = current_class(b);
   Type type = pool_value_type(holder->file, index);

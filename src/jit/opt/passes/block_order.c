@@ -1,5 +1,5 @@
-/* The order of blocks: reverse postorder with the likelier successor first, and then each loop
- * drawn together at its header. The graph is reducible, so dominators take one sweep. */
+/* Puts the blocks in order: reverse postorder with the likelier successor first, and each loop's
+ * blocks together. It also finds dominators, in one sweep as the graph is reducible, and loops. */
 #include "jit/opt/passes/passes.h"
 
 enum { UNVISITED = UINT32_MAX };

@@ -1,4 +1,4 @@
-/* Mark and sweep, from the nodes that have an effect. */
+/* Dead code elimination, by mark and sweep from the nodes that have an effect. */
 #include "jit/opt/passes/passes.h"
 
 typedef struct Marker {

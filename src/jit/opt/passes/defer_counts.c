@@ -1,8 +1,8 @@
-/* Turns constant COUNTs into debts, and puts payments where the debts of two paths differ: see
- * counters/table/pending.h. This is the spanning tree of counters/plan/edges.h once more, but over
- * the code as it is after inlining and pruning, and chosen by the profile.
+/* Turns constant COUNT nodes into pending counts (counters/table/pending.h), which each site
+ * records. It adds a flush, a real increment, only where two paths with different pending counts
+ * meet. So the likeliest path through a loop or method updates one counter.
  *
- * It is the last pass. The COUNTs that it leaves add to the counters of the graph's FlushPlan. */
+ * It is the last pass. The COUNTs that it leaves add to the counters of the graph's flush plan. */
 #include "jit/opt/passes/passes.h"
 
 typedef struct Deferrer {

@@ -1,3 +1,4 @@
+/* Lists the candidate allocations, examines their uses, and spreads escapes through phis. */
 #include "jit/opt/passes/escape.h"
 
 #include "jit/opt/ir/aliasing.h"
@@ -113,7 +114,8 @@ static bool is_harmless(const Candidate *object, const Node *user, uint32_t inpu
   }
 }
 
-/* A use in a loop lasts to its end, if the object was made outside. */
+/* The id of the last block in which a use keeps the object live. One in a loop that the object was
+ * made outside lasts to the loop's end. */
 static uint32_t reach_of(const Candidate *object, const IrBlock *block) {
   uint32_t last = block->id;
   for (const Loop *loop = block->loop; loop && !ir_is_in_loop(object->node->block, loop);

@@ -1,4 +1,4 @@
-/* Escape analysis, and the replacement of objects by their fields.
+/* Escape analysis, which finds the allocations that scalar_replacement.c can remove.
  *
  * An object is virtual if it is only read, written, compared, locked, and named in frame states.
  * The paths on which most objects would escape were never compiled, so that goes a long way. A phi
@@ -12,23 +12,23 @@
 typedef struct Candidate {
   Node *node; /* a NEW, NEW_ARRAY, BOX or PHI */
   Node *box_cache;
-  const IrBlock *defining_block; /* its block */
+  const IrBlock *defining_block;
   VirtualObject layout;
   uint32_t field_count;
-  uint32_t index;                 /* among those that do not escape */
+  uint32_t index;                 /* its position among the objects that do not escape */
   uint32_t last_use, last_change; /* blocks; it is dead, or constant, in any later one */
   bool escapes;
 } Candidate;
 
 typedef struct Escapes {
-  Candidate **by_id; /* of the nodes that there were; NULL unless virtual */
+  Candidate **by_id; /* for the nodes that existed at the time; NULL unless virtual */
   uint32_t id_count;
   LIST(Candidate *) virtuals;
 } Escapes;
 
 /* Expects no forwarding pointers. */
 Escapes escape_analyze(Graph *graph);
-/* The field or element that a load or store is of, or -1. */
+/* The index of the field or element that a load or store accesses exactly, or -1. */
 int32_t escape_field_index(const Candidate *object, const Node *access);
 
 static inline Candidate *escape_candidate(const Escapes *escapes, const Node *node) {

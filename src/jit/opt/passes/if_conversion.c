@@ -1,5 +1,5 @@
-/* Turns a branch that only chooses between cheap values into selections, if it is hard to predict.
- */
+/* If-conversion: a branch that only chooses between cheap values becomes SELECT nodes, which are
+ * conditional moves, if the profile says that it is hard to predict. */
 #include "jit/opt/ir/facts.h"
 #include "jit/opt/passes/passes.h"
 
@@ -44,7 +44,7 @@ static Node *insert_select(Graph *graph, Node *before, Node *branch, Node *if_ho
   return select;
 }
 
-/* They are about to run both ways, and add nothing on the other. */
+/* An arm's COUNTs will now run on both outcomes, so they add zero on the other one. */
 static void select_counts(Graph *graph, Node *branch, IrBlock *arm, bool holds) {
   Node *zero = ir_constant(graph, TYPE_LONG, 0);
   FOR_EACH_NODE(node, arm) {

@@ -1,3 +1,4 @@
+/* Keeps a short list of known accesses, and drops those that a store or call may overwrite. */
 #include "jit/opt/passes/memory_state.h"
 
 #include "jit/opt/ir/aliasing.h"

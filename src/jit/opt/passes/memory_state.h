@@ -1,4 +1,5 @@
-/* What is known of memory at a point: the recent loads and stores whose values are still there. */
+/* What simplify.c knows of memory at a point: the recent loads and stores whose values are still
+ * there. It uses this to forward values, and to drop needless stores and write barriers. */
 #pragma once
 
 #include "jit/opt/fold/cursor.h"
@@ -19,9 +20,9 @@ typedef struct MemoryState {
 
 /* The value that the load or store would find there, or NULL. */
 Node *memory_value(const MemoryState *memory, Cursor *at, const Node *access);
-/* Takes account of any node. */
+/* Updates the state for the effects of a node of any kind. */
 void memory_pass_over(MemoryState *memory, Node *node);
-/* Keeps what `other` knows too. */
+/* At a join: keeps only what `other` knows too. */
 void memory_meet(MemoryState *memory, const MemoryState *other);
 void memory_enter_loop(MemoryState *memory, const Writes *writes);
 /* A copy with no spare room, to be read only. */

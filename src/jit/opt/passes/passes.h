@@ -1,5 +1,6 @@
-/* The passes over a graph, one to a file. pipeline.c has their order. Each expects the blocks in
- * order and leaves them so, and may leave forwarding pointers and unused nodes. */
+/* The passes over a whole graph, other than those of loops/. opt/pipeline.c has their order. Each
+ * expects the blocks in order and leaves them so, and may leave forwarding pointers and unused
+ * nodes. */
 #pragma once
 
 #include "jit/opt/ir/ir.h"
@@ -13,14 +14,16 @@ void remove_redundant_phis(Graph *graph);
 void remove_dead_nodes(Graph *graph);
 /* The same, and then numbers the nodes afresh, in order. */
 void finish_graph(Graph *graph);
+/* Folds and value-numbers every node again, and removes redundant loads, stores and guards. */
 void simplify(Graph *graph);
-/* The last of them. */
+/* The last simplify. It sets Graph.is_lowered and drops the proofs, so nothing may move after
+ * it. */
 void simplify_and_lower(Graph *graph);
-/* Expects no forwarding pointers. */
+/* If-conversion. It expects no forwarding pointers. */
 void convert_ifs(Graph *graph);
-/* Likewise, and leaves none. */
+/* Escape analysis and scalar replacement. It expects no forwarding pointers, and leaves none. */
 void replace_scalars(Graph *graph);
-/* Only in a counting run, after all the others. */
+/* Moves counter updates off the hot paths. It runs last, and only in a counting run. */
 void defer_counts(Graph *graph);
 
 /* Ends the process if the graph is malformed. */

@@ -1,8 +1,8 @@
-/* The builder gives a loop a phi for every local that it assigns, and folding makes more of them
- * needless. Removing one may make another so, hence the repetition. */
+/* Removes the phis that can have only one value. The parser gives a loop a phi for every local that
+ * it assigns, and folding makes more needless. Removing one may expose another, so this repeats. */
 #include "jit/opt/passes/passes.h"
 
-/* NULL if there are several. */
+/* The phi's one input other than itself, or NULL if there are several. */
 static Node *only_value(Node *phi) {
   Node *value = NULL;
   for (uint32_t i = 0; i < phi->input_count; i++) {

@@ -1,4 +1,5 @@
-/* Replaces virtual objects (escape.h) by their fields, which become SSA values like any others. */
+/* Scalar replacement: the fields of each object that does not escape (escape.h) become SSA values.
+ * Frame states get a VIRTUAL node for the object, from which deoptimization allocates it. */
 #include "jit/deopt/boxes.h"
 #include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"
@@ -6,7 +7,7 @@
 #include "jit/opt/passes/escape.h"
 #include "jit/opt/passes/passes.h"
 
-/* Each takes one more level of objects within objects. */
+/* Each round removes one more level of objects within objects. */
 enum { MAX_ROUNDS = 6 };
 
 typedef struct Replacer {
@@ -95,7 +96,7 @@ static void compare(Replacer *r, const Candidate *object, Node *test) {
   }
 }
 
-/* Returns false if the node stays. */
+/* Rewrites a use of a virtual object. Returns whether the using node is to be removed. */
 static bool replace_use(Replacer *r, const Candidate *object, Node *node) {
   switch (node->op) {
   case IR_LOAD: node->replacement = load(r, object, node); return true;

@@ -1,5 +1,5 @@
-/* Puts every node through a cursor again, now that loops are closed and with memory in view. That
- * numbers values, removes loads, stores and checks that are redundant, and folds branches. */
+/* The main pass: puts every node through a cursor again, now that loops are closed, while tracking
+ * memory. That numbers values, removes redundant loads, stores and checks, and folds branches. */
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/passes/memory_state.h"
 #include "jit/opt/passes/passes.h"
@@ -64,7 +64,7 @@ static void visit_guard(Simplifier *s, Node *guard) {
   }
 }
 
-/* Returns what stands for it. */
+/* Takes the node out and inserts it anew. Returns it, or its replacement. */
 static Node *put_again(Simplifier *s, Node *node) {
   s->at.before = node->next;
   ir_remove(node);

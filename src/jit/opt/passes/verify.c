@@ -1,4 +1,4 @@
-/* Checks the form of a graph whose blocks are in order. */
+/* The IR verifier: checks that a graph is well-formed SSA, with all its proofs and states. */
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/passes/passes.h"
 
