@@ -100,10 +100,18 @@ static int compare_addresses(const void *left, const void *right) {
 
 static Class *define(Thread *thread, DormantList *list, ListedClass *listed);
 
-static Class *find_supertype(Thread *thread, DormantList *list, MetaRef address) {
+static ListedClass *find_listed(const DormantList *list, MetaRef address) {
   ListedClass like = {.record = &(Record){.address = address}};
-  ListedClass *listed =
-      bsearch(&like, list->classes.items, list->classes.count, sizeof like, compare_addresses);
+  return bsearch(&like, list->classes.items, list->classes.count, sizeof like, compare_addresses);
+}
+
+Class *dormant_list_find(const DormantList *list, MetaRef address) {
+  const ListedClass *listed = find_listed(list, address);
+  return listed ? listed->class : recipe_find(list->recipe, address);
+}
+
+static Class *find_supertype(Thread *thread, DormantList *list, MetaRef address) {
+  ListedClass *listed = find_listed(list, address);
   return listed ? define(thread, list, listed) : recipe_find(list->recipe, address);
 }
 

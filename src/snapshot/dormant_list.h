@@ -17,3 +17,5 @@ typedef struct DormantList {
  * over. The result points into `bytes`. */
 DormantList dormant_list_define(Thread *thread, Extent bytes, const Recipe *recipe);
 void dormant_list_compile(const DormantList *list);
+/* The class, of the list or of its recipe, that the run had at `address`; or NULL. */
+Class *dormant_list_find(const DormantList *list, MetaRef address);

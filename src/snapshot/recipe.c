@@ -22,7 +22,7 @@
 typedef struct Record {
   MetaRef address; /* in the run */
   uint16_t loader; /* a LoaderKind */
-  uint16_t is_linked;
+  bool is_linked, has_array;
   uint32_t name_length, step_count;
 } Record;
 
@@ -92,8 +92,12 @@ static void write_class(FILE *out, Arena *arena, Class *class) {
   static const char padding[_Alignof(Record)];
   Steps steps = {0};
   list_steps(arena, class, &steps);
-  Record record = {meta_ref(class), class_definition_kind(class).loader,
-                   class->state >= CLASS_LINKED, class->name->length, steps.count};
+  Record record = {meta_ref(class),
+                   class_definition_kind(class).loader,
+                   class->state >= CLASS_LINKED,
+                   class->array_class != NULL,
+                   class->name->length,
+                   steps.count};
   (void)fwrite(&record, sizeof record, 1, out);
   (void)fwrite(class->name->text, 1, record.name_length, out);
   (void)fwrite(padding, 1, padded(record.name_length) - record.name_length, out);
@@ -145,6 +149,7 @@ void recipe_load(Thread *thread, Recipe *recipe) {
     entry->class =
         loader_find_own(thread, loader_built_in(entry->record.loader), entry->name, true);
     if (entry->class && entry->record.is_linked) class_link(thread, entry->class);
+    if (entry->class && entry->record.has_array) class_array_of(thread, entry->class);
     exception_take(thread);
   }
 }

@@ -11,6 +11,7 @@
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "snapshot/dormant_list.h"
+#include "snapshot/profile_list.h"
 #include "snapshot/recipe.h"
 #include "snapshot/snapshot.h"
 
@@ -174,6 +175,8 @@ static void write_request(FILE *out, uint32_t generation) {
   long recipe_at = ftell(out);
   if (generation) recipe_write(out);
   request.recipe_bytes = (uint64_t)(ftell(out) - recipe_at);
+  if (generation) profile_list_write(out);
+  request.profile_bytes = (uint64_t)(ftell(out) - recipe_at) - request.recipe_bytes;
   if (generation) dormant_list_write(out);
   /* Seeking flushes the stream, and unlike rewinding keeps its error. */
   (void)fseek(out, 0, SEEK_SET);

@@ -14,11 +14,12 @@ void cache_note_started(void);
 void cache_request_writer(void);
 
 /* What the writer reads on its standard input: this, the JDK's path and the application's key,
- * padded to this one's alignment, then a recipe, and then a list of dormant classes. */
+ * padded to this one's alignment, then a recipe, a list of profiles, and a list of dormant classes.
+ */
 typedef struct CacheRequest {
   uint64_t checksum;     /* of all the rest */
   int64_t started_at_ns; /* by the wall clock */
-  uint64_t recipe_bytes;
+  uint64_t recipe_bytes, profile_bytes;
   uint32_t home_bytes, boot_key_bytes, application_key_bytes;
   uint32_t generation; /* of the application's snapshot; 0 if none is wanted */
 } CacheRequest;

@@ -13,7 +13,6 @@
 #include "base/files/cache_folder.h"
 #include "base/files/cache_request.h"
 #include "base/files/checksum.h"
-#include "base/memory/prefault.h"
 #include "base/options.h"
 #include "counters/thread/live_counts.h"
 #include "jdk/cache/cache.h"
@@ -25,6 +24,7 @@
 #include "runtime/exception.h"
 #include "runtime/threads/java_thread.h"
 #include "snapshot/dormant_list.h"
+#include "snapshot/profile_list.h"
 #include "snapshot/recipe.h"
 #include "snapshot/snapshot.h"
 
@@ -52,7 +52,7 @@ typedef struct Job {
   CacheRequest request;
   const char *java_home;
   CacheKeys keys;
-  Extent recipe, dormant_list;
+  Extent recipe, profile_list, dormant_list;
 } Job;
 
 static Extent map_file(int file) {
@@ -74,7 +74,8 @@ static bool read_job(Job *job) {
   Extent input = map_file(STDIN_FILENO);
   size_t key_at = sizeof request + request.home_bytes;
   size_t recipe_at = align_up(key_at + request.application_key_bytes, _Alignof(CacheRequest));
-  size_t list_at = recipe_at + request.recipe_bytes;
+  size_t profiles_at = recipe_at + request.recipe_bytes;
+  size_t list_at = profiles_at + request.profile_bytes;
   if (list_at > input.size_bytes) return false;
   char *start = input.start;
   *job = (Job){
@@ -82,6 +83,7 @@ static bool read_job(Job *job) {
       start + sizeof request,
       {{start + key_at, request.boot_key_bytes}, {start + key_at, request.application_key_bytes}},
       {start + recipe_at, request.recipe_bytes},
+      {start + profiles_at, request.profile_bytes},
       {start + list_at, input.size_bytes - list_at}};
   return true;
 }
@@ -185,13 +187,12 @@ static void write_booted_vm(const Job *job) {
 static void write_application(const Job *job) {
   cache_insist_on(job->keys.boot);
   ENTER_VM(thread, start_vm(job->keys.application));
-  size_t booted_bytes = metaspace_committed_bytes();
   Recipe recipe = recipe_read(job->recipe, false);
   recipe_load(thread, &recipe);
   DormantList list = dormant_list_define(thread, job->dormant_list, &recipe);
   recipe_prepare(thread, &recipe);
   dormant_list_compile(&list);
-  prefault_set_bounds(booted_bytes, metaspace_committed_bytes());
+  profile_list_restore(job->profile_list, &list);
   finish(thread,
          (SnapshotLabel){.key = job->keys.application, .generation = job->request.generation});
 }

@@ -14,9 +14,9 @@ typedef struct LinkCell {
   uintptr_t early_value;
   MetaRef guard;
   uint16_t is_volatile; /* of a field */
-  /* Unless this is 0, the cell started with a guess (resolve.h): `early_value` holds for every
-   * thread once `guard` has reached this ClassState. */
-  uint16_t guessed_state;
+  /* The cell started with a guess (resolve.h), which holds once `guard` is linked. */
+  bool has_guess;
+  bool needs_only_linking; /* the instruction does not initialize the guessed class */
 } LinkCell;
 
 /* Code that a call can reach just as it reaches a Method's. It finds the real Method, from the
@@ -30,7 +30,7 @@ _Static_assert(offsetof(Method, entry) == offsetof(Trampoline, entry), "calls se
 /* An invokestatic or invokespecial whose method was unknown, or not ready, at compile time. */
 typedef struct DirectCell {
   MetaRef destination; /* a Method or a Trampoline */
-  MetaRef resolved;    /* may be a guess, which holds once its class is initialized */
+  MetaRef resolved;    /* may be a guess, which holds once its class is linked */
 } DirectCell;
 
 typedef struct CachedReceiver {
@@ -39,7 +39,9 @@ typedef struct CachedReceiver {
 } CachedReceiver;
 
 /* The inline cache of an invokevirtual or invokeinterface, which is also its receiver profile. The
- * site itself tests for the first class. Entries change only when their class is unloaded. */
+ * site itself tests for the first class. An entry's class changes only when it is unloaded. A
+ * snapshot's cell may expect classes that this run has not loaded, or that are no receivers in it.
+ */
 typedef struct CallCell {
   CachedReceiver first, second;
   MetaRef on_miss;  /* a Trampoline */
@@ -49,7 +51,8 @@ typedef struct CallCell {
    * commonest class by a majority vote (Boyer and Moore), among classes that are never unloaded. */
   MetaRef majority_class;
   int32_t lead;
-  uint32_t is_watched; /* for the unloading of its classes */
+  bool is_watched;         /* for the unloading of its classes */
+  bool names_subinterface; /* of the resolved method's own, which a receiver must implement too */
 } CallCell;
 
 /* Both edges have a counter of their own, so that a lost update never makes one look unused. */

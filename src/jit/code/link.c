@@ -1,8 +1,8 @@
 /* Resolves instructions into their cells, and keeps inline caches free of unloaded classes. */
 #include "jit/code/link.h"
 
-#include "base/memory/prefault.h"
 #include "jit/code/frames.h"
+#include "jit/code/method_state.h"
 #include "runtime/call_sites/call_sites.h"
 #include "runtime/classes/link/guesses.h"
 #include "runtime/classes/link/resolve.h"
@@ -55,7 +55,8 @@ static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
 static void set_guess(LinkCell *cell, Link link, const Class *named) {
   cell->early_value = link.value;
   cell->guard = meta_ref(named);
-  cell->guessed_state = link.needs ? CLASS_INITIALIZED : CLASS_LINKED;
+  cell->has_guess = true;
+  cell->needs_only_linking = !link.needs;
 }
 
 void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t pool_index) {
@@ -71,18 +72,16 @@ void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t po
   }
 }
 
-uintptr_t link_cell(Thread *thread, LinkCell *cell) {
-  prefault_around(cell);
-  const Class *guard = meta_address(LOAD_ACQUIRE(&cell->guard));
-  if (guard && (!cell->guessed_state || resolve_trusts_guesses())) {
-    if (LOAD_RELAXED(&guard->initializer) == thread) return cell->early_value;
-    if (cell->guessed_state && LOAD_ACQUIRE(&guard->state) >= cell->guessed_state) {
-      STORE_RELEASE(&cell->value, cell->early_value);
-      return cell->early_value;
-    }
-  }
+/* A dormant class is linked only once it has woken. */
+static bool confirms_guess(const Class *class) {
+  return LOAD_ACQUIRE(&class->state) >= CLASS_LINKED && resolve_trusts_guesses();
+}
 
-  Link link = find_link(thread, frames_current_instruction(thread), cell);
+uintptr_t link_cell(Thread *thread, LinkCell *cell) {
+  Class *guard = meta_address(LOAD_ACQUIRE(&cell->guard));
+  Link link = guard && (!cell->has_guess || confirms_guess(guard))
+                  ? (Link){cell->early_value, cell->needs_only_linking ? NULL : guard}
+                  : find_link(thread, frames_current_instruction(thread), cell);
   if (exception_pending(thread) || (link.needs && !class_initialize(thread, link.needs))) return 0;
   if (!link.needs || class_is_initialized(link.needs)) {
     STORE_RELEASE(&cell->value, link.value);
@@ -120,27 +119,34 @@ FRAMECLEAR_EXEMPT NOINLINE void link_pin_arguments(const Thread *thread, const S
   for (uint32_t i = cursor.float_count; i < MAX_ARGUMENT_REGS; i++) saved->floating[i].j = 0;
 }
 
-/* Resolves the method of an interrupted call, and initializes its class if it is static. */
 static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *saved) {
   Class *holder = at.method->holder;
   const Signature *signature = signature_of(pool_member_descriptor(holder->file, at.pool_index));
   CLEARED_ARRAY(Object *, pins, signature->parameter_count + 1U);
   link_pin_arguments(thread, signature, at.opcode != OP_invokestatic, saved, pins);
   keep_alive(pins);
-
   Method *method = resolve_method(thread, holder, at.pool_index, at.opcode);
-  if (method && method_is_static(method) && !class_initialize(thread, method->holder))
-    method = NULL;
   keep_alive(pins);
   return method;
 }
 
+static bool initialize_for_call(Thread *thread, const Method *method, SavedArguments *saved) {
+  const Signature *signature = method_signature(method);
+  CLEARED_ARRAY(Object *, pins, signature->parameter_count + 1U);
+  link_pin_arguments(thread, signature, false, saved, pins);
+  keep_alive(pins);
+  bool is_done = class_initialize(thread, method->holder);
+  keep_alive(pins);
+  return is_done;
+}
+
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments) {
-  prefault_around(cell);
   Method *method = meta_address(LOAD_ACQUIRE(&cell->resolved));
-  bool is_usable =
-      method && resolve_trusts_guesses() && class_is_initialized_for(method->holder, thread);
-  if (!is_usable) method = resolve_call(thread, frames_current_instruction(thread), arguments);
+  if (!method || !confirms_guess(method->holder))
+    method = resolve_call(thread, frames_current_instruction(thread), arguments);
+  if (method && method_is_static(method) && !class_is_initialized_for(method->holder, thread) &&
+      !initialize_for_call(thread, method, arguments))
+    return NULL;
   if (!method) return NULL;
   bool is_ready = !method_is_static(method) || class_is_initialized(method->holder);
   STORE_RELEASE(&cell->resolved, meta_ref(method));
@@ -161,29 +167,58 @@ typedef struct WatchedCell {
 static Mutex caches_lock = MUTEX(CODE_TABLES);
 static PERSISTENT WatchedCell *watched_cells;
 
-static void watch(CallCell *cell, const Class *owner, const Class *receiver) {
-  if (cell->is_watched || receiver->lifetime->is_immortal ||
-      receiver->lifetime == owner->lifetime) {
-    return;
-  }
+static void watch(const Thread *thread, CallCell *cell, const Class *receiver) {
+  if (cell->is_watched || receiver->lifetime->is_immortal) return;
+  JavaFrame caller;
+  frames_first(thread, &caller);
+  const Class *owner = caller.method->holder;
+  if (receiver->lifetime == owner->lifetime) return;
   WatchedCell *watched = META_NEW(&owner->lifetime->cells, WatchedCell, 1);
   *watched = (WatchedCell){cell, owner, watched_cells};
   watched_cells = watched;
   cell->is_watched = true;
 }
 
-static void cache_receiver(CallCell *cell, const Class *owner, const Class *receiver,
-                           const Method *resolved, const Method *selected) {
-  if (cell->second.class || cell->first.class == meta_ref(receiver)) return;
-  watch(cell, owner, receiver);
+/* The entry that expects this class, or else an empty one, or NULL. */
+static CachedReceiver *entry_for(CallCell *cell, const Class *receiver) {
+  if (!cell->first.class || cell->first.class == meta_ref(receiver)) return &cell->first;
+  return !cell->second.class || cell->second.class == meta_ref(receiver) ? &cell->second : NULL;
+}
+
+/* Once both entries are taken, a miss is served by a stub. */
+static void cache_receiver(CallCell *cell, const Class *receiver, const Method *resolved,
+                           const Method *selected) {
   STORE_RELEASE(&cell->resolved, meta_ref(resolved));
-  CachedReceiver *entry = cell->first.class ? &cell->second : &cell->first;
-  STORE_RELEASE(&entry->method, meta_ref(selected));
-  STORE_RELEASE(&entry->class, meta_ref(receiver));
-  if (entry == &cell->second) {
-    STORE_RELAXED(&cell->second_count, 1);
-    bool has_slot = resolved->vtable_index != NO_VTABLE_INDEX;
-    STORE_RELEASE(&cell->on_miss, meta_ref(has_slot ? stubs.miss_virtual : stubs.miss_interface));
+  CachedReceiver *entry = entry_for(cell, receiver);
+  if (entry) {
+    STORE_RELEASE(&entry->method, meta_ref(selected));
+    STORE_RELEASE(&entry->class, meta_ref(receiver));
+  }
+  if (!cell->second.class) return;
+  if (!LOAD_RELAXED(&cell->second_count)) STORE_RELAXED(&cell->second_count, 1);
+  bool has_slot = resolved->vtable_index != NO_VTABLE_INDEX;
+  STORE_RELEASE(&cell->on_miss, meta_ref(has_slot ? stubs.miss_virtual : stubs.miss_interface));
+}
+
+/* A call that is sure to resolve without loading anything is linked too. Any other keeps the
+ * trampoline in its entries until it is reached. */
+void link_expect_receivers(CallCell *cell, const Method *caller, uint32_t bci, Class *first,
+                           Class *second) {
+  call_cell_reset(cell);
+  cell->first.class = meta_ref(first);
+  cell->second.class = meta_ref(second);
+  const uint8_t *code = method_state(caller)->bytecode.bytes;
+  uint32_t index = instruction_pool_index(code, bci);
+  Method *resolved = resolve_method_now(caller->holder, index, code[bci]);
+  if (!resolved) return;
+  const Class *named = resolve_class_now(caller->holder, pool_first(caller->holder->file, index));
+  cell->names_subinterface = code[bci] == OP_invokeinterface && named != resolved->holder;
+  Class *receivers[] = {first, second};
+  for (size_t i = 0; i < COUNT_OF(receivers) && receivers[i]; i++) {
+    const Method *selected = named && class_is_subtype(receivers[i], named)
+                                 ? select_method_now(receivers[i], resolved)
+                                 : NULL;
+    if (selected) cache_receiver(cell, receivers[i], resolved, selected);
   }
 }
 
@@ -193,43 +228,40 @@ static COLD void reject_receiver(Thread *thread, const Class *receiver, const Cl
                class_java_name(receiver).text, class_java_name(interface).text);
 }
 
-/* Selection checks the method's own interface; JVMS 6.5 asks about the one that the call names. */
-static bool check_implements(Thread *thread, Instruction at, const Class *receiver) {
-  const ClassFile *file = at.method->holder->file;
-  Class *named = resolve_class(thread, at.method->holder, pool_first(file, at.pool_index));
-  if (!named || class_is_subtype(receiver, named)) return named != NULL;
-  reject_receiver(thread, receiver, named);
-  return false;
-}
-
-/* Returns the resolved method, or throws if the receiver does not implement the interface. */
-static Method *check_virtual_call(Thread *thread, Class *receiver, SavedArguments *arguments) {
+/* Gives the resolved method, if the receiver has one to run. Selection checks the method's own
+ * interface; JVMS 6.5 asks about the one that the call names. */
+static Method *resolve_virtual_call(Thread *thread, CallCell *cell, const Class *receiver,
+                                    SavedArguments *arguments) {
   Instruction at = frames_current_instruction(thread);
   Method *resolved = resolve_call(thread, at, arguments);
-  bool fits =
-      resolved && (at.opcode != OP_invokeinterface || check_implements(thread, at, receiver));
-  return fits ? resolved : NULL;
+  if (!resolved || at.opcode != OP_invokeinterface) return resolved;
+  const ClassFile *file = at.method->holder->file;
+  Class *named = resolve_class(thread, at.method->holder, pool_first(file, at.pool_index));
+  if (!named) return NULL;
+  STORE_RELAXED(&cell->names_subinterface, named != resolved->holder);
+  if (class_is_subtype(receiver, named)) return resolved;
+  reject_receiver(thread, receiver, named);
+  return NULL;
 }
 
 Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments) {
-  prefault_around(cell);
   Class *receiver = object_class((Object *)arguments->general[0]);
-  Method *resolved =
-      LOAD_RELAXED(&cell->first.class) ? NULL : meta_address(LOAD_ACQUIRE(&cell->resolved));
-  if (!resolved || !class_is_subtype(receiver, resolved->holder) || !resolve_trusts_guesses())
-    resolved = check_virtual_call(thread, receiver, arguments);
+  Method *resolved = meta_address(LOAD_ACQUIRE(&cell->resolved));
+  if (!resolved || LOAD_RELAXED(&cell->names_subinterface) ||
+      !class_is_subtype(receiver, resolved->holder) || !resolve_trusts_guesses())
+    resolved = resolve_virtual_call(thread, cell, receiver, arguments);
   Method *selected = resolved ? select_method(thread, receiver, resolved) : NULL;
   if (!selected) return NULL;
-  JavaFrame caller;
-  frames_first(thread, &caller);
   mutex_lock(&caches_lock);
-  cache_receiver(cell, caller.method->holder, receiver, resolved, selected);
+  watch(thread, cell, receiver);
+  cache_receiver(cell, receiver, resolved, selected);
   mutex_unlock(&caches_lock);
   return selected;
 }
 
 static bool is_dead(const Collection *collection, const Class *class) {
-  return class && !class->lifetime->is_immortal && !collection_survivor(collection, class->mirror);
+  return class && class_is_in_use(class) && !class->lifetime->is_immortal &&
+         !collection_survivor(collection, class->mirror);
 }
 
 void link_sweep(const Collection *collection) {

@@ -167,6 +167,7 @@ void tiering_on_compiled(const Compilation *c, const Optimized *result) {
   const Method *method = c->graph.method;
   TierHistory *history = history_of(method);
   if (result) {
+    history->has_been_optimized = true;
     history->has_been_full |= c->mode == MODE_FULL && c->graph.osr_bci == NO_OSR;
     history->stuck_back_edges = 0;
     print_tier_event(method, c->graph.osr_bci, "compiled in %s mode",

@@ -19,7 +19,7 @@ typedef struct TierHistory {
   _Atomic uint32_t last_invocations, stuck_back_edges;
   _Atomic uint32_t refused_loop; /* 1 + the bci of a loop that OSR cannot enter */
   _Atomic uint8_t setbacks;
-  _Atomic bool has_been_full, is_abandoned;
+  _Atomic bool has_been_optimized, has_been_full, is_abandoned;
 } TierHistory;
 
 /* Makes the record at its first use. The method has a MethodState. */

@@ -1,12 +1,6 @@
 /* Keeps each method's failed speculations in a lock-free list. */
 #include "jit/profile/speculation.h"
 
-typedef struct Failure {
-  struct Failure *next;
-  uint16_t bci;
-  uint8_t reason;
-} Failure;
-
 void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason) {
   MethodState *state = method_state(method);
   if (speculation_has_failed(state, bci, reason)) return;

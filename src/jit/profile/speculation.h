@@ -42,6 +42,13 @@ typedef enum ResumeMode {
   RESUME_ENTRY, /* the method has just been called: no handler applies, and no lock is held */
 } ResumeMode;
 
+/* An entry in a MethodState's list of failed speculations, which only grows, at its head. */
+typedef struct Failure {
+  struct Failure *next;
+  uint16_t bci;
+  uint8_t reason; /* a DeoptReason */
+} Failure;
+
 /* Never waits for a safepoint. For DEOPT_EXCEPTION, `bci` is where a handler starts. */
 void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason);
 bool speculation_has_failed(const MethodState *state, Bci bci, DeoptReason reason);

@@ -26,6 +26,7 @@ struct Field {
   uint16_t access;
   uint8_t type;          /* a Type */
   bool is_stable : 1;    /* @Stable */
+  bool has_string_value : 1; /* in its ConstantValue attribute */
   bool is_rewritten : 1; /* private to field_is_rewritten */
 };
 
@@ -73,6 +74,7 @@ enum {
   CLASS_RECORD = 1 << 5,
   CLASS_FINALS_SEARCHED = 1 << 6, /* private to field_is_rewritten */
   CLASS_FROM_IMAGE = 1 << 7,      /* the VM found it in the JDK's lib/modules */
+  CLASS_UNLOADED = 1 << 8,        /* only a snapshot's class outlives its unloading */
 };
 
 /* A class's superclasses at depths below this are in its display. */
@@ -169,6 +171,11 @@ static inline bool class_is_initialized(const Class *class) {
 /* Whether `thread` may use the class without initializing it (JVMS 5.5, steps 3 and 4). */
 static inline bool class_is_initialized_for(const Class *class, const Thread *thread) {
   return LIKELY(class_is_initialized(class)) || LOAD_RELAXED(&class->initializer) == thread;
+}
+
+/* Whether it is linked and has not been unloaded. A snapshot's cells may name other classes. */
+static inline bool class_is_in_use(const Class *class) {
+  return LOAD_ACQUIRE(&class->state) >= CLASS_LINKED && !(class->flags & CLASS_UNLOADED);
 }
 
 static inline bool class_is_in_display(const Class *class) {

@@ -32,6 +32,7 @@ typedef struct Receivers {
   Receiver items[MAX_RECEIVERS];
   uint32_t count;
   bool are_all; /* the site has seen no other class */
+  bool awaits_class; /* a remembered profile names a class that this run has yet to load */
 } Receivers;
 
 typedef struct ReceiverCount {
@@ -50,7 +51,8 @@ static float count_of_majority(const CallCell *cell) {
   return lead > votes / 8 ? MIN(lead + votes, 2 * votes) / 2 : 0;
 }
 
-static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation *call) {
+static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation *call,
+                              const Class *named) {
   /* The program goes on changing the cell, and each class in it was stored with release. */
   CallCell seen = {.count = cell->count,
                    .first.class = LOAD_ACQUIRE(&cell->first.class),
@@ -70,6 +72,8 @@ static Receivers read_profile(Builder *b, const CallCell *cell, const Invocation
   const Class *known = facts_at(b->at.block, call->arguments[0]).class;
   for (const ReceiverCount *it = counts; it < counts + MAX_RECEIVERS; it++) {
     if (!it->class || (!receivers.are_all && it->count < MIN_RECEIVER_SHARE * total)) continue;
+    receivers.awaits_class |= !class_is_in_use(it->class);
+    if (!class_is_in_use(it->class) || !class_is_subtype(it->class, named)) continue;
     Method *selected = select_method_now(it->class, call->method);
     if (!selected || (known && !class_is_subtype(it->class, known))) continue;
     compilation_keep_class(b->compilation, it->class);
@@ -88,8 +92,13 @@ static uint32_t first_alike(const Receivers *receivers, uint32_t index) {
 }
 
 /* Leaves the cursor where the receiver has none of the profile's classes, if that is compiled. */
-static void call_by_profile(Builder *b, const CallCell *cell, Invocation call, Paths *results) {
-  Receivers receivers = read_profile(b, cell, &call);
+static void call_by_profile(Builder *b, const CallCell *cell, Invocation call, const Class *named,
+                            Paths *results) {
+  Receivers receivers = read_profile(b, cell, &call, named);
+  if (receivers.count == 0 && receivers.awaits_class && !has_failed(b, DEOPT_UNLINKED)) {
+    put_deoptimize(b, DEOPT_UNLINKED);
+    return;
+  }
   Node *class = put_class_of(&b->at, call.arguments[0]);
   Paths matches[MAX_RECEIVERS] = {0};
   for (uint32_t i = 0; i < receivers.count && b->at.block; i++) {
@@ -163,7 +172,7 @@ static void call_virtually(Builder *b, Invocation call, Class *named, const Call
     call_selected(b, call, method, results);
     return;
   }
-  if (cell) call_by_profile(b, cell, call, results);
+  if (cell) call_by_profile(b, cell, call, named, results);
   if (!b->at.block) return;
   bool has_slot = call.method->vtable_index != NO_VTABLE_INDEX;
   add_path(b, results,

@@ -1,7 +1,6 @@
 /* Class initialization, by the numbered steps of JVMS 5.5; class_loading.h declares its entry. One
  * lock and one condition stand for those of all classes, as the lock is held only for a change of
  * state and threads seldom wait. No lock is held while an initializer runs. */
-#include "base/memory/prefault.h"
 #include "runtime/class_loading.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/mirror.h"
@@ -103,7 +102,7 @@ static void wrap_failure(Thread *thread) {
 
 static bool run_initializer(Thread *thread, Class *class) {
   Method *initializer = class_declared_method(class, SYMBOL("<clinit>"), SYMBOL("()V"));
-  if (mirror_set_constant_values(thread, class) && initialize_supertypes(thread, class) &&
+  if (mirror_set_string_values(thread, class) && initialize_supertypes(thread, class) &&
       initializer) {
     execution_call(thread, initializer, NULL);
     execution_initializer_done(initializer);
@@ -126,7 +125,6 @@ static COLD bool reject_erroneous(Thread *thread, const Class *class) {
 }
 
 static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
-  prefault_around(class);
   Object *mirror = class->mirror;
   if (!class_link(thread, class)) return false;
   /* Linking a lambda initializes its class and some interfaces, and that may be for a snapshot. */

@@ -13,7 +13,7 @@ PERSISTENT static Class **array_interfaces; /* in metadata, as classes point to 
 
 /* A class that shares the loader, the package and the lifetime of `model`. */
 static Class *new_class(const Class *model, Symbol *name, uint32_t vtable_length) {
-  MetaArena *arena = &model->lifetime->data;
+  MetaArena *arena = &model->lifetime->cells;
   Class *class = meta_alloc(arena, offsetof(Class, vtable) + vtable_length * sizeof(MetaRef));
   class->name = name;
   class->state = CLASS_INITIALIZED;

@@ -168,7 +168,7 @@ static COLD bool reject_size(Thread *thread, const Class *class) {
 
 /* Makes the class from a draft that has its supertypes. */
 static Class *complete(Thread *thread, const Definition *definition, Class *draft) {
-  MetaArena *arena = &draft->lifetime->data;
+  MetaArena *arena = &draft->lifetime->cells;
   draft->links = meta_copy(arena, draft->links, sizeof *draft->links);
   draft->flags |= own_flags(definition, draft);
   draft->links->is_trusted = is_trusted(definition) || draft->flags & CLASS_MAGIC_ACCESSOR;
@@ -323,6 +323,10 @@ Class *dormant_define(Thread *thread, const DormantSource *source) {
     draft.interfaces = meta_copy(&draft.lifetime->data, source->interfaces,
                                  draft.interface_count * sizeof(Class *));
   }
+  /* Waking reads these names, and would otherwise write to the pool's page as it interned them. */
+  pool_class_name(draft.file, draft.file->super_class);
+  for (uint32_t i = 0; i < draft.interface_count; i++)
+    pool_class_name(draft.file, classfile_interface(draft.file, i));
   supertypes_inherit(&draft);
   Class *class = complete(thread, &definition, &draft);
   if (!class || !mirror_create(thread, class, NULL)) return NULL;

@@ -1,6 +1,5 @@
 #include "runtime/classes/load/dormant.h"
 
-#include "base/memory/prefault.h"
 #include "base/stats.h"
 #include "runtime/classes/find/jar.h"
 #include "runtime/classes/load/dormant_writing.h"
@@ -95,7 +94,6 @@ static bool claim(const Dormant *dormant, const Class *draft) {
 }
 
 Class *dormant_wake(const Dormant *first, const Class *draft) {
-  prefault_around(first->class);
   const Dormant *dormant = first;
   while (dormant && !claim(dormant, draft)) dormant = dormant->next;
   if (!dormant) return NULL;

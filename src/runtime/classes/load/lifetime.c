@@ -168,6 +168,7 @@ static Lifetime *take_dying(const Collection *collection) {
 static void detach(Lifetime *lifetime) {
   for (Class *class = lifetime->classes; class; class = lifetime_next_class(class)) {
     hierarchy_remove(class);
+    class->flags |= CLASS_UNLOADED;
     if (loader_settings.verbose)
       lifetime_log("unload", "unloading class %s 0x%016" PRIx32, class_java_name(class).text,
                    meta_ref(class));

@@ -10,5 +10,6 @@ bool mirror_create(Thread *thread, Class *class, Object *domain);
 /* Sets the mirror's module, and those of its array classes. The caller holds loading_lock, which
  * orders this with the definition of java.base. */
 void mirror_set_module(const Class *class);
-/* Gives the static fields the values of their ConstantValue attributes (JVMS 4.7.2). */
-bool mirror_set_constant_values(Thread *thread, const Class *class);
+/* Gives the static fields the strings of their ConstantValue attributes (JVMS 4.7.2). The numbers
+ * are there from the start. */
+bool mirror_set_string_values(Thread *thread, const Class *class);
