@@ -1,4 +1,10 @@
-/* How the JDK's C code, and its native methods, enter the VM. */
+/* How the JDK enters the VM. There are two ways.
+ *
+ * Foreign C code calls a JVM_ or JNI function while its thread is safe, and names objects by
+ * handles. Such a function starts with ENTER_VM, before it touches the heap.
+ *
+ * Compiled code calls a direct native, a C function that stands in for a Java method. The thread
+ * stays running, and objects are plain pointers. */
 #pragma once
 
 #include "runtime/known/known.h"
@@ -63,11 +69,11 @@ typedef struct DirectNative {
 /* For a native method with nothing to do, such as the `registerNatives` of direct natives. */
 void native_do_nothing(void);
 
-/* RegisterNatives. A NULL function undoes it. */
+/* Binds a native method to a JNI function, as RegisterNatives does. A NULL function unbinds it. */
 void native_bind(Method *method, const void *function);
 /* After a snapshot is mapped: has libjava, or the JDK's other libraries, set up their variables. */
 bool native_repeat_initializers(Thread *thread, bool in_libjava);
-/* An export of libjava, or NULL. */
+/* Returns an export of libjava, or NULL. */
 void *native_libjava_symbol(const char *name);
 
 /* Opens libjava, where the boot loader's natives are looked for. */

@@ -1,4 +1,5 @@
-/* Between JNI's jvalue, which has a member for each type, and the VM's widened Value. */
+/* Conversions between JNI's jvalue, which has a member for each type, and the VM's Value, in which
+ * the small integers are widened. References pass through handles, so the caller is running. */
 #pragma once
 
 #include "jdk/entry.h"

@@ -1,5 +1,7 @@
-/* What the runtime tells the counters, which implement all of this in counters/. Outside a counting
- * run they count nothing. Only the call of Java code can collect, block or throw. */
+/* What the runtime tells the counters, which implement all of this in counters/. A counting run
+ * must repeat exactly, so the counters also supply what could make it vary: identity hashes, clocks
+ * and timeouts. Outside such a run they count nothing. Only the call of Java code can collect,
+ * block or throw. */
 #pragma once
 
 #include "base/files/profile_format.h"
@@ -8,10 +10,10 @@
 void accounting_attach(Thread *thread);
 /* `thread` is the caller, or has never run. */
 void accounting_detach(Thread *thread);
-/* Before `started` runs its java.lang.Thread. */
+/* Comes before `started` runs its java.lang.Thread. */
 void accounting_start(Thread *creator, Thread *started);
 
-/* execution_call, for Java code that is the VM's work and not the program's. */
+/* Calls Java code as execution_call does, but counts it as the work of the VM, not the program. */
 Value accounting_call_as_vm(Thread *thread, Method *method, const Value *arguments);
 
 /* The sequence from which the thread's next identity hash comes. */
@@ -35,5 +37,5 @@ typedef struct Timeout {
 #define NO_TIMEOUT ((Timeout){.deadline_ns = NO_DEADLINE})
 
 Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns);
-/* When the wait is over, in time or not. */
+/* Comes when the wait is over, in time or not. */
 void accounting_end_timeout(const Thread *thread, Timeout timeout);

@@ -1,4 +1,5 @@
-/* Java's floating arithmetic, where a function of C is not quite it. */
+/* Java's floating-point arithmetic, where the function of C differs from it or is too slow. Both
+ * compilers and the natives use these, so that every tier gets the same bits. */
 #pragma once
 
 #include <math.h>

@@ -1,6 +1,6 @@
-/* Going to sleep and being woken costs two system calls and microseconds of delay, so a waiter
- * looks for a moment first. It looks for longer while its waits prove short, and gives up the habit
- * while they prove long. */
+/* Events, on a futex. Going to sleep and being woken costs two system calls and microseconds of
+ * delay, so a waiter spins for a moment first. It spins for longer while its waits prove short, and
+ * stops spinning while they prove long. */
 #include "runtime/event.h"
 
 #include "base/cpu/cpu.h"

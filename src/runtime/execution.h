@@ -1,4 +1,6 @@
-/* What the runtime asks of the compilers, which implement all of this in jit/. */
+/* What the runtime asks of the compilers, which implement all of this in jit/: calling Java code,
+ * walking Java frames, and keeping compiled code in step with classes and collections. The runtime
+ * knows nothing else of generated code, or of the layout of its frames. */
 #pragma once
 
 #include "heap/host.h"
@@ -50,7 +52,7 @@ void execution_unload(Lifetime *lifetime);
 void execution_class_added(Thread *thread, Class *class);
 /* Called when the target of a CallSite has changed. */
 void execution_call_site_changed(Thread *thread, Object *call_site);
-/* Called when a class initializer has ended, and so will never run again. */
+/* Called when a class initializer has ended, so that its code can be freed. */
 void execution_initializer_done(Method *initializer);
 
 /* For the handler of SIGSEGV and SIGBUS. If the fault is one that compiled code expects, makes the

@@ -1,3 +1,4 @@
+/* The figures of frame clearing, for -Xtally:stats. */
 #include "runtime/frame_clearing.h"
 
 #include "base/stats.h"

@@ -1,5 +1,6 @@
-/* The VM's use of frameclear (docs/frameclear.md). The build adds the hook and patches libjvm.so,
- * so a run has nothing to set up unless it wants the figures. */
+/* The VM's use of frameclear (docs/frameclear.md). The collector scans the VM's C frames
+ * conservatively, so that library zeroes each frame on entry, lest a stale word keep an object
+ * alive. The build adds the hook, so a run has nothing to set up unless it wants the figures. */
 #pragma once
 
 #include "base/base.h"
@@ -10,5 +11,5 @@
   Type name[align_up(count, 4)];         \
   memset(name, 0, sizeof(name))
 
-/* If -Xtally:stats wants them, every entry goes through the cache from here on, and is counted. */
+/* Starts to count the frames that are cleared, if -Xtally:stats wants those figures. */
 void frame_clearing_start_stats(void);

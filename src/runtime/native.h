@@ -1,4 +1,5 @@
-/* Native methods: how they are bound, and what their stubs call. */
+/* Finding the C function behind a native method. jdk/binding.c implements this for the compilers
+ * and the runtime, as it knows the VM's natives and the JDK's libraries. */
 #pragma once
 
 #include "runtime/metadata/class.h"
@@ -9,10 +10,9 @@
  *
  * with plain Object pointers and the C types of the primitives (bool, int8_t, uint16_t, ...). It
  * takes the place of the method's JNI implementation, or even of its bytecode if it is an
- * @IntrinsicCandidate. Only the boot loader's and tally.jar's methods have one. Implemented in
- * jdk/. */
+ * @IntrinsicCandidate. Only the boot loader's and tally.jar's methods have one. */
 const void *native_find_direct(const Method *method);
 
 /* Finds the JNI function of a native method, by RegisterNatives or by name; throws
- * UnsatisfiedLinkError. Quick once it has succeeded. Implemented in jdk/. */
+ * UnsatisfiedLinkError. Quick once it has succeeded. */
 const void *native_find_jni(Thread *thread, Method *method);

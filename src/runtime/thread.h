@@ -1,7 +1,9 @@
-/* Threads, and their passage between Java code, the VM and everything else.
+/* The VM's record of a thread. Only the thread itself uses its record, unless a member says
+ * otherwise or the thread is stopped.
  *
  * A running thread is in Java code or the VM, and may touch the heap. A safe one is in native code
- * or blocked, and may not; the world stops without waiting for it. A thread's stack alternates:
+ * or blocked, and may not; the world stops without waiting for it. threads/safepoint.h has the
+ * transitions. A thread's stack alternates:
  *
  *     foreign C | VM | Java frames | VM | Java frames | native method | VM (JNI) ...
  *
@@ -19,7 +21,7 @@
 
 typedef enum ThreadState { THREAD_RUNNING, THREAD_SAFE } ThreadState;
 
-/* Why another thread wants this one's attention. */
+/* The requests that another thread can make of this one, as bits of `attention`. */
 enum {
   ATTENTION_STOP = 1 << 0,    /* a safepoint or a handshake */
   ATTENTION_SUSPEND = 1 << 1, /* Thread.suspend, or the VM's end */
@@ -49,7 +51,7 @@ typedef struct LocalHandles {
   struct LocalHandles *outer; /* the frame before, if handle_push_frame made this one */
 } LocalHandles;
 
-/* Memory that a thread reuses from call to call. */
+/* A growable array in C memory. All zero is an empty one. */
 typedef struct Scratch {
   void *items;
   uint32_t count, capacity;
@@ -109,7 +111,7 @@ struct Thread {
   int64_t blocked_ns, waited_ns;  /* for how long, while thread_times_waits was on */
   const char *unchecked_jni_call; /* for -Xcheck:jni: it may have thrown, and nobody has asked */
   Scratch pins;                   /* the objects of its JNI critical sections */
-  Scratch frame_image;            /* what a deoptimized frame becomes */
+  Scratch frame_image;            /* the frames that a deoptimized frame becomes */
   Scratch trace;                  /* the frames of the stack trace being taken */
 
   Thread *next, *previous;

@@ -91,7 +91,7 @@ static Class *initialize(Thread *thread, KnownClass known) {
   return class && class_initialize(thread, class) ? class : NULL;
 }
 
-/* Its initializer stores zeros, which must be replaced before Unsafe reads them. */
+/* The initializer of UnsafeConstants stores zeros, which are replaced before Unsafe reads them. */
 static bool describe_machine(Thread *thread) {
   Class *class = initialize(thread, KNOWN_UnsafeConstants);
   if (!class) return false;
@@ -110,12 +110,12 @@ static bool run_phase(Thread *thread, KnownMethod phase) {
 }
 
 static bool start_module_system(Thread *thread) {
-  /* It reports its own failure. */
+  /* initPhase2 reports its own failure. */
   if (known_call(thread, KNOWN_System_initPhase2, false, false).i != 0) exit(1);
   return !exception_pending(thread);
 }
 
-/* Defining a module introduces its loader to the VM, but a small image may give these none. */
+/* Defining a module makes its Loader, but a small image may have no module for one of these. */
 static bool register_built_in_loaders(Thread *thread) {
   Object *loader = known_get(known_class_now(KNOWN_ClassLoader)->mirror, KNOWN_ClassLoader_scl);
   while (loader && loader_of(thread, loader)) loader = known_get(loader, KNOWN_ClassLoader_parent);
@@ -156,7 +156,7 @@ static bool prepare_for_program(Thread *thread, bool has_snapshot) {
   return has_snapshot || !options.count || resume_jdk(thread);
 }
 
-/* From C, as the JDK may be in no state to print. */
+/* Prints from C, as the JDK may be in no state to do so. */
 static void print_throwable(const Object *throwable) {
   const Object *message = known_get(throwable, KNOWN_Throwable_detailMessage);
   char *text = message ? string_to_text(message) : NULL;

@@ -1,14 +1,15 @@
-/* Bringing the VM up. */
+/* Starting the VM, once its options have been read: from reserving its memory to a JDK that is
+ * ready to load the main class. It happens once in a process. */
 #pragma once
 
 #include <jni.h>
 
 #include "runtime/thread.h"
 
-/* When it began: by the wall clock in milliseconds, and by os_monotonic_ns. */
+/* When boot began: by the wall clock in milliseconds, and by os_monotonic_ns. */
 extern int64_t boot_start_ms;
 extern int64_t boot_start_ns;
-/* When it was done, by the wall clock. */
+/* When boot was done, by the wall clock. */
 extern int64_t boot_end_ms;
 
 /* Boots from vm_arguments. The caller becomes the main thread, and is safe on return. A failure

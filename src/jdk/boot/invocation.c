@@ -12,8 +12,7 @@
 
 typedef enum VmState { VM_ABSENT, VM_BOOTING, VM_RUNNING, VM_DESTROYED } VmState;
 
-/* JNI 1.1's arguments, through which the launcher asks how large the main thread's stack should be.
- */
+/* JNI 1.1's arguments, through which the launcher asks for the size of the main thread's stack. */
 typedef struct LegacyInitArgs {
   jint version;
   char **properties;
@@ -30,7 +29,7 @@ static bool jni_version_is_supported(jint version) {
          version == JNI_VERSION_10;
 }
 
-/* These two enter the VM by hand, as a thread that has been removed must not be touched again. */
+/* This and leave_for_good do without ENTER_VM, as it would touch a Thread that has been removed. */
 static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon) {
   if (state == VM_DESTROYED) return JNI_ERR;
   if (!current_thread) {
@@ -50,7 +49,7 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
 }
 
 static jint leave_for_good(Thread *thread, void (*last_work)(Thread *thread)) {
-  /* Not from inside a native method. */
+  /* A thread with Java frames is inside a native method, and may not leave. */
   if (thread->anchor) return JNI_ERR;
   thread_enter_vm(thread, __builtin_dwarf_cfa());
   last_work(thread);

@@ -1,3 +1,4 @@
+/* Finding the JDK, setting the VM's properties, and the JVM_ functions that hand them over. */
 #include "jdk/boot/properties.h"
 
 #include "base/files/jdk_release.h"
@@ -27,8 +28,8 @@ static const char *file_of(const void *address) {
   return address && dladdr(address, &place) ? place.dli_fname : NULL;
 }
 
-/* Nobody tells the VM. The launcher's library is in the JDK; an embedder has none, but may have
- * loaded this library as lib/server/libjvm.so of a `tally home`. */
+/* The launcher does not say where the JDK is, but its own library lies there. An embedder has no
+ * such library, but may have loaded this one as lib/server/libjvm.so of a `tally home`. */
 static JavaHome find_java_home(void) {
   const char *launcher = file_of(dlsym(RTLD_DEFAULT, "JLI_Launch"));
   const char *path = launcher ? ancestor(realpath(launcher, NULL), 2) : NULL;

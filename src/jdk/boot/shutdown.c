@@ -1,5 +1,4 @@
-/* A program ends in one of two ways: its last thread that is no daemon ends, or it calls halt, by
- * way of System.exit or not. Nothing is freed, as threads in native code go on running. */
+/* DestroyJavaVM and Runtime.halt, and Tally's own work at exit. */
 #include "jdk/boot/shutdown.h"
 
 #include "base/options.h"

@@ -1,4 +1,6 @@
-/* The VM's end. */
+/* The VM's end. A program ends in one of two ways: its last thread that is no daemon ends, or it
+ * calls halt, by way of System.exit or not. Nothing is freed, as threads in native code go on
+ * running. */
 #pragma once
 
 #include "runtime/thread.h"

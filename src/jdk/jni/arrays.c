@@ -15,8 +15,7 @@ static jsize GetArrayLength(JNIEnv *env, jarray array) {
 static jobjectArray NewObjectArray(JNIEnv *env, jsize length, jclass handle, jobject initial) {
   ENTER_JNI(thread, env);
   Class *component = class_from_jni(handle);
-  const Class *element = component;
-  while (class_is_array(element)) element = element->component;
+  const Class *element = class_element(component);
   if (element->file && !class_initialize(thread, (Class *)element)) return NULL;
   Object *array = array_new_of(thread, component, length);
   for (jsize i = 0; array && initial && i < length; i++) array_set(array, i, from_jni(initial));
@@ -82,7 +81,7 @@ static void release_elements(JNIEnv *env, jarray handle, void *copy, jint mode) 
   if (mode != JNI_COMMIT) free(copy);
 }
 
-/* NULL if it throws. */
+/* Returns the address of element `start`, or throws if the region is out of bounds. */
 static char *region_start(Thread *thread, Object *array, jsize start, jsize count) {
   if (count < 0) {
     throw_format(thread, KNOWN_ArrayIndexOutOfBoundsException, "Length %d is negative", count);

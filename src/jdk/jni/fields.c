@@ -1,12 +1,11 @@
-/* JNI's access to fields. */
+/* JNI's access to fields: finding their IDs, and getting and setting them, for each type. */
 #include "jdk/jni/table.h"
 #include "jdk/jvalue.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/class_loading.h"
 #include "runtime/objects/objects.h"
 
-/* Unlike resolution, this passes over a field of the wrong kind that hides one of the right kind.
- */
+/* Unlike resolution, this passes over a field of the wrong kind that hides the wanted one. */
 static Field *find_field(const Class *class, const Symbol *name, const Symbol *descriptor,
                          bool is_static) {
   for (; class && name && descriptor; class = class->super) {
@@ -75,7 +74,7 @@ static jvalue get_field(JNIEnv *env, jobject object, const Field *field, Type ty
 
 static void set_field(JNIEnv *env, jobject object, const Field *field, Type type, jvalue value) {
   ENTER_VM(thread, env);
-  /* As putfield does. */
+  /* putfield keeps only this bit too. */
   if (type == TYPE_BOOLEAN) value.z &= 1;
   fence_if_volatile(field, memory_order_release);
   value_store(field_address(object, field), type, value_from_jni(type, value));

@@ -26,7 +26,7 @@ static jsize GetStringUTFLength(JNIEnv *env, jstring handle) {
   return (jsize)MIN(size_bytes, INT32_MAX);
 }
 
-/* One that AllocObject made has no characters to give, as on the stock JVM. */
+/* A string that AllocObject made has no characters to give, as on the stock JVM. */
 static bool is_constructed(const Object *string) {
   return known_get(string, KNOWN_String_value) != NULL;
 }

@@ -115,8 +115,7 @@ static void ExceptionDescribe(JNIEnv *env) {
   if (!exception) return;
   /* This is how the launcher ends when the initializer of the main class throws. */
   if (!thread->anchor) accounting_note_uncaught(thread, exception);
-  const Class *thread_death = known_class_now(KNOWN_ThreadDeath);
-  if (thread_death && object_is_instance(exception, thread_death)) return;
+  if (known_is_instance(exception, KNOWN_ThreadDeath)) return;
   char *name = string_to_text(known_get(thread->java_thread, KNOWN_Thread_name));
   fprintf(stderr, "Exception in thread \"%s\" ", name);
   free(name);
@@ -169,22 +168,19 @@ static jobject NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity) {
                                         (int64_t)(uintptr_t)address, (int32_t)capacity));
 }
 
-static bool is_direct_buffer(const Object *object) {
-  const Class *class = known_class_now(KNOWN_DirectBuffer);
-  return class && object_is_instance(object, class);
-}
-
 static void *GetDirectBufferAddress(JNIEnv *env, jobject handle) {
   ENTER_VM(thread, env);
   const Object *buffer = from_jni(handle);
-  if (!is_direct_buffer(buffer)) return NULL;
+  if (!known_is_instance(buffer, KNOWN_DirectBuffer)) return NULL;
   return (void *)(uintptr_t)KNOWN_FIELD(int64_t, buffer, KNOWN_Buffer_address);
 }
 
 static jlong GetDirectBufferCapacity(JNIEnv *env, jobject handle) {
   ENTER_VM(thread, env);
   const Object *buffer = from_jni(handle);
-  return is_direct_buffer(buffer) ? KNOWN_FIELD(int32_t, buffer, KNOWN_Buffer_capacity) : -1;
+  return known_is_instance(buffer, KNOWN_DirectBuffer)
+             ? KNOWN_FIELD(int32_t, buffer, KNOWN_Buffer_capacity)
+             : -1;
 }
 
 const JniTable *jni_make_table(JavaVM *vm) {

@@ -1,6 +1,7 @@
-/* What the parts of JNI share. A jmethodID is a Method, and a jfieldID a Field: both last as long
- * as their class, which is all that JNI promises. Each jni_*.c file fills in its part of the table.
- */
+/* The table of JNI's functions, and what the files that fill it share. Each function has the name
+ * that the JNI specification gives it, and trusts its arguments; checked/ has a table that does
+ * not. A jmethodID is a Method, and a jfieldID a Field: both last as long as their class, which is
+ * all that JNI promises. */
 #pragma once
 
 #include "jdk/entry.h"
@@ -11,6 +12,7 @@ typedef struct JNINativeInterface_ JniTable;
 /* Makes the table that a JNIEnv points to. `vm` is what its GetJavaVM gives. */
 const JniTable *jni_make_table(JavaVM *vm);
 
+/* Each file of this folder fills in its part of the table. */
 void jni_add_calls(JniTable *table);
 void jni_add_classes(JniTable *table);
 void jni_add_fields(JniTable *table);
@@ -50,7 +52,7 @@ static inline void restore_exception(SavedException *saved) {
   UNUSED __attribute__((cleanup(restore_exception))) \
   SavedException saved_ = {name, exception_take(name)}
 
-/* For the `isCopy` parameters. */
+/* Fills in an `isCopy` parameter, which may be NULL. */
 static inline void report_copy(jboolean *out, bool is_copy) {
   if (out) *out = is_copy;
 }

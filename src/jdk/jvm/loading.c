@@ -1,4 +1,5 @@
-/* The JVM_ functions that find and define classes and modules. */
+/* The JVM_ functions through which Class, ClassLoader and Module find and define classes and
+ * modules. libjava's native methods call them. */
 #include "jdk/entry.h"
 #include "runtime/classes/link/member_access.h"
 #include "runtime/classes/link/package_access.h"
@@ -39,7 +40,7 @@ EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
   return class_to_jni(thread, try_load(thread, loader_boot(), name));
 }
 
-/* `caller` may be NULL. */
+/* Checks that `caller`, which may be NULL, may use the class, and initializes it if asked to. */
 static jclass deliver(Thread *thread, Class *class, bool initialize, Loader *loader,
                       const Class *caller) {
   if (!class || !loader_check_package_access(thread, loader, class, caller)) return NULL;
@@ -74,7 +75,8 @@ static Symbol *internal_name(const Object *string) {
   return name;
 }
 
-/* Whether the question is the first step of one of the JDK's own loaders in loading a class. */
+/* Whether findLoadedClass has been called by one of the JDK's loaders, as its first step in
+ * loading. */
 static bool is_about_to_search(const Thread *thread) {
   JavaFrame frame;
   bool has_frame = frames_first(thread, &frame);

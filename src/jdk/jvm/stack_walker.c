@@ -1,11 +1,13 @@
-/* java.lang.StackWalker. JVM_CallStackWalk delivers a first batch of frames and calls back into
- * Java, which asks for more from under that call. So the frames being walked stay where they are,
- * and the cursor can live in the C frame: its address is the walk's anchor. */
+/* The JVM_ functions of java.lang.StackWalker. JVM_CallStackWalk delivers a first batch of frames
+ * and calls back into Java, which asks for more from under that call. So the frames being walked
+ * stay where they are, and the cursor can live in the C frame. Java code holds its address as the
+ * `anchor`. */
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/threads/stack_trace.h"
 
+/* The bits of AbstractStackWalker.mode. */
 enum {
   MODE_CLASSES_ONLY = 0x2,
   MODE_CALLER_CLASS = 0x4,

@@ -1,5 +1,6 @@
-/* The natives of Object, System, Runtime and Reference. The hot ones are bound directly; their JVM_
- * forms exist because libjava, or other people's libraries, link to them. */
+/* The JVM_ functions and direct natives of Object, System, Runtime and Reference. The hot ones are
+ * direct natives; their JVM_ forms exist because libjava, or other people's libraries, link to
+ * them. */
 #include "base/options.h"
 #include "base/os/os.h"
 #include "counters/session.h"
@@ -9,10 +10,11 @@
 #include "runtime/accounting.h"
 #include "runtime/known/known.h"
 #include "runtime/objects/objects.h"
+#include "runtime/objects/strings.h"
 #include "runtime/roots/references.h"
 #include "runtime/threads/monitor.h"
 
-/* ---- Object ---- */
+/* ---- Object and String ---- */
 
 static Object *get_class(UNUSED Thread *thread, Object *object) {
   return object_class(object)->mirror;
@@ -44,6 +46,12 @@ EXPORT void JVM_MonitorNotify(JNIEnv *env, jobject object) {
 EXPORT void JVM_MonitorNotifyAll(JNIEnv *env, jobject object) {
   ENTER_VM(thread, env);
   notify_all(thread, from_jni(object));
+}
+
+EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
+  ENTER_VM(thread, env);
+  Object *string = from_jni(handle);
+  return string ? to_jni(thread, string_intern(thread, string)) : NULL;
 }
 
 /* ---- System ---- */

@@ -1,4 +1,4 @@
-/* The natives of java.lang.Thread. */
+/* The JVM_ functions and direct natives of java.lang.Thread. runtime/threads/ does the work. */
 #include "jdk/entry.h"
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"

@@ -1,5 +1,7 @@
-/* How the JDK's libverify reads a class. It has checked each index, and each constant's tag, before
- * it asks. The texts are symbols, which need no releasing. */
+/* The JVM_ functions through which libverify, the JDK's verifier of old class files, reads a class.
+ * In their names, Ix is an index among the class's methods or fields, and CP its constant pool.
+ * libverify has checked each index, and each constant's tag, before it asks. The texts are symbols,
+ * which need no releasing. */
 #include "jdk/entry.h"
 
 typedef struct TableEntry {
@@ -18,7 +20,7 @@ static const Method *method_of(JNIEnv *env, jclass class, jint index) {
   return &class_of(env, class)->methods[index];
 }
 
-/* All zero for a method that has none. */
+/* Returns all zero for a method that has no bytecode. */
 static Bytecode code_of(JNIEnv *env, jclass class, jint index) {
   Bytecode code;
   return method_bytecode(method_of(env, class, index), &code) ? code : (Bytecode){0};
@@ -28,7 +30,7 @@ EXPORT void JVM_ReleaseUTF(UNUSED const char *text) {}
 
 /* ---- The class ---- */
 
-/* As its own constants spell it, which for a hidden class is not its name. */
+/* The name as the class's own constants spell it, which for a hidden class is not its real name. */
 EXPORT const char *JVM_GetClassNameUTF(JNIEnv *env, jclass class) {
   const ClassFile *file = file_of(env, class);
   return (file ? pool_class_name(file, file->this_class) : class_of(env, class)->name)->text;

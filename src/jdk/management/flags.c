@@ -1,4 +1,4 @@
-/* The options that HotSpotDiagnosticMXBean reports. None can be written. */
+/* How HotSpotDiagnosticMXBean reads the VM's -XX flags. None can be written. */
 #include "jdk/management/management.h"
 #include "jdk/options/flag_values.h"
 #include "jdk/reflect/reflect.h"
@@ -6,7 +6,7 @@
 
 enum { FLAG_SWITCH = 1, FLAG_NUMBER = 3, ORIGIN_DEFAULT = 1, ORIGIN_COMMAND_LINE = 2 };
 
-/* The JDK's structure. */
+/* libmanagement's description of a flag. */
 typedef struct FlagReport {
   jstring name;
   jvalue value;
@@ -16,11 +16,9 @@ typedef struct FlagReport {
   void *reserved[2];
 } FlagReport;
 
-int64_t management_flag_count(void) { return flag_values_count(); }
-
-/* Its type is 0 if there is no such flag. */
+/* The result's type is 0 if there is no such flag. */
 static FlagReport find_flag(const char *wanted) {
-  for (uint32_t i = 0; i < flag_values_count(); i++) {
+  for (uint32_t i = 0; i < hotspot_reported_flag_count; i++) {
     FlagValue flag = flag_values_get(i);
     if (strcmp(flag.name, wanted) != 0) continue;
     return (FlagReport){.value = flag.is_switch ? (jvalue){.z = flag.number != 0}
@@ -34,8 +32,8 @@ static FlagReport find_flag(const char *wanted) {
 
 static jobjectArray flag_names(JNIEnv *env) {
   ENTER_VM(thread, env);
-  Object *names = reflect_new_array(thread, KNOWN_String, (int32_t)flag_values_count());
-  for (int32_t i = 0; i < management_flag_count() && !exception_pending(thread); i++)
+  Object *names = reflect_new_array(thread, KNOWN_String, (int32_t)hotspot_reported_flag_count);
+  for (int32_t i = 0; i < (int32_t)hotspot_reported_flag_count && !exception_pending(thread); i++)
     array_set(names, i, string_from_text(thread, flag_values_get(i).name));
   return to_jni(thread, names);
 }

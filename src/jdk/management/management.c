@@ -1,7 +1,10 @@
+/* The table for libmanagement, and its functions for single numbers and switches, such as the
+ * uptime. */
 #include "jdk/management/management.h"
 
 #include "base/os/os.h"
 #include "jdk/boot/boot.h"
+#include "jdk/options/hotspot_flags.h"
 #include "jit/policy/compile_queue.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
@@ -57,7 +60,7 @@ static jlong long_attribute(JNIEnv *env, jobject subject, AttributeId id) {
   case COLLECTION_MS: return management_collection_ms(from_jni(subject));
   case COLLECTION_COUNT: return management_collection_count(from_jni(subject));
   case COLLECTOR_ATTRIBUTE_COUNT: return 1;
-  case FLAG_COUNT: return management_flag_count();
+  case FLAG_COUNT: return hotspot_reported_flag_count;
   case PROCESS_ID: return getpid();
   case PHYSICAL_BYTES: return (jlong)os_memory_bytes();
   default: return -1;

@@ -1,7 +1,7 @@
 /* The beans of memory pools and collectors. The heap is two pools: eden, and all that has survived
  * a collection. Their names end as the stock JVM's do, as monitoring libraries go by that. A thread
- * that starts with the first listener tells of collections and thresholds; if it falls behind, it
- * tells of the latest collection of each kind only. */
+ * that starts with the first listener notifies of collections and thresholds; if it falls behind,
+ * it reports only the latest collection of each kind. */
 #include "base/options.h"
 #include "base/os/os.h"
 #include "jdk/boot/boot.h"
@@ -113,7 +113,7 @@ typedef struct Usage {
   int64_t max_bytes; /* -1 for no limit */
 } Usage;
 
-/* Of the pools outside the heap, as far as anyone has looked. */
+/* The peaks of the pools outside the heap, as far as anyone has looked. */
 static size_t peak_bytes[POOL_COUNT];
 
 static Usage whole_heap_usage(HeapUsage heap) {
@@ -200,7 +200,7 @@ static jobject memory_usage(JNIEnv *env, jboolean is_heap) {
 
 /* ---- Collectors ---- */
 
-/* The JDK's structures. */
+/* These two structures are libmanagement's. */
 typedef struct CollectorAttribute {
   const char *name;
   char type;
@@ -233,7 +233,7 @@ int64_t management_collection_ms(const Object *collector) {
   return (manager_of(collector) == FULL ? heap.full_ns : heap.minor_ns) / NS_PER_MS;
 }
 
-/* The JDK needs at least one. */
+/* The JDK needs each collector to have at least one attribute. */
 static jint collector_attributes(UNUSED JNIEnv *env, UNUSED jobject collector,
                                  CollectorAttribute *out, jint capacity) {
   if (capacity > 0) *out = (CollectorAttribute){"PauseNanos", 'J', "The pause in nanoseconds"};
@@ -266,8 +266,8 @@ static void last_collection(JNIEnv *env, jobject bean, CollectionReport *out) {
 
 /* ---- Notifications ---- */
 
-/* The JDK's kinds of threshold, less its first. It always sets the low one to equal the high one.
- */
+/* The JDK's kinds of threshold, counted from its first. It always sets a low threshold to equal the
+ * high one. */
 enum { FIRST_THRESHOLD_KIND = 901, USAGE_HIGH = 0, COLLECTED_HIGH = 2, THRESHOLD_KINDS = 4 };
 
 static _Atomic int64_t thresholds[POOL_COUNT][THRESHOLD_KINDS]; /* 0 is off */

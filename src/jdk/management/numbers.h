@@ -1,4 +1,5 @@
-/* The numbers by which the JDK's libmanagement asks for a function or an attribute. */
+/* The numbers by which the JDK's libmanagement asks for things: a function by its slot in the table
+ * of JVM_GetManagement, and a statistic or a switch by an AttributeId. The JDK fixes them all. */
 #pragma once
 
 typedef enum ManagementSlot {

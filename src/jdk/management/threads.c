@@ -1,5 +1,6 @@
-/* ThreadMXBean. What one call reports is seen in one stop of the world, so it is consistent; the
- * objects that describe it are made afterwards. */
+/* The functions behind ThreadMXBean: CPU time, allocation, ThreadInfo and deadlocks. What one call
+ * reports is captured in one stop of the world, so it is consistent. The objects that describe it
+ * are made afterwards. */
 #include "jdk/management/management.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/objects/object_list.h"
@@ -63,8 +64,10 @@ static void measure_many(JNIEnv *env, jlongArray id_array, jlongArray out_array,
                          Quantity quantity) {
   ENTER_VM(thread, env);
   Object *ids = from_jni(id_array), *out = from_jni(out_array), *threads = java_thread_all(thread);
-  for (int32_t i = 0; i < array_length(ids); i++) ELEMENTS(int64_t, out)
-  [i] = measure(thread, find_by_id(threads, ELEMENTS(int64_t, ids)[i]), quantity);
+  for (int32_t i = 0; i < array_length(ids); i++) {
+    int64_t result = measure(thread, find_by_id(threads, ELEMENTS(int64_t, ids)[i]), quantity);
+    ELEMENTS(int64_t, out)[i] = result;
+  }
 }
 
 static jlong thread_time(JNIEnv *env, jlong id, jboolean with_system) {

@@ -1,4 +1,5 @@
-/* The natives of tally.jar: see java/tally/Vm.java. */
+/* The direct natives of tally.jar (java/tally/Vm.java), through which a program adds to counters of
+ * its own and reads its thread's totals. Outside a counting run they do nothing. */
 #include "base/options.h"
 #include "counters/thread/live_counts.h"
 #include "counters/thread/thread_counters.h"

@@ -1,5 +1,5 @@
-/* The small classes whose natives no library provides: Perf, ScopedMemoryAccess and VectorSupport;
- * and String.intern. */
+/* The natives of the JDK's small internal classes, which no library provides: Perf,
+ * ScopedMemoryAccess, NativeImageBuffer and VectorSupport. */
 #include "base/os/os.h"
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
@@ -10,12 +10,6 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
-
-EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
-  ENTER_VM(thread, env);
-  Object *string = from_jni(handle);
-  return string ? to_jni(thread, string_intern(thread, string)) : NULL;
-}
 
 /* ---- Perf: counters that only this process can see ---- */
 

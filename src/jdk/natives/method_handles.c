@@ -1,4 +1,5 @@
-/* The natives of java.lang.invoke. */
+/* The direct natives of java.lang.invoke.MethodHandleNatives, through which Java code resolves a
+ * MemberName, finds a field's offset, and changes the target of a CallSite. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/link/signature_polymorphic.h"
@@ -30,8 +31,7 @@ static Object *resolve(Thread *thread, Object *member, Object *caller, int32_t m
                          .checks_loaders = caller && !(modes & LOOKUP_UNCONDITIONAL),
                          .is_speculative = is_speculative};
   if (member_name_resolve(thread, member, lookup)) return member;
-  const Class *linkage_error = known_class_now(KNOWN_LinkageError);
-  if (is_speculative && linkage_error && object_is_instance(thread->exception, linkage_error))
+  if (is_speculative && known_is_instance(thread->exception, KNOWN_LinkageError))
     exception_take(thread);
   return NULL;
 }

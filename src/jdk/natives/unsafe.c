@@ -1,5 +1,6 @@
-/* jdk.internal.misc.Unsafe. An address is a base object and an offset; with a null base, the offset
- * is the address itself. Only such memory can be a mapped file, so only it is guarded. */
+/* The direct natives of jdk.internal.misc.Unsafe, each under its Java name. An address is a base
+ * object and an offset; with a null base, the offset is the address itself. Only such memory can be
+ * a mapped file, so only it is guarded against SIGBUS. */
 #include "base/options.h"
 #include "base/spare_memory.h"
 #include "jdk/entry.h"
@@ -329,8 +330,7 @@ static void throwException(UNSAFE, Object *exception) {
 static void park(UNSAFE, bool absolute, int64_t time) { thread_park(thread, absolute, time); }
 
 static void unpark(UNSAFE, Object *java_thread) {
-  Class *thread_class = known_class_now(KNOWN_Thread);
-  if (object_is_instance(java_thread, thread_class)) thread_unpark(java_thread);
+  if (known_is_instance(java_thread, KNOWN_Thread)) thread_unpark(java_thread);
 }
 
 static int32_t getLoadAverage0(UNSAFE, Object *averages, int32_t count) {

@@ -1,3 +1,4 @@
+/* Reading the options of the `java` command. hotspot_flags.c has those that start with -XX. */
 #include "jdk/options/arguments.h"
 
 #include "base/options.h"
@@ -86,8 +87,7 @@ static bool define_property(const char *definition) {
   if (option_is_among(key, " java.endorsed.dirs java.ext.dirs ") && *value &&
       strcmp(value, "\"\"") != 0)
     return option_error("-D%s is not supported by JDK 17; put the jars on the class path", key);
-  /* It is how the VM passes -XX:MaxDirectMemorySize on, and the stock JVM lets nobody else set it.
-   */
+  /* The VM passes -XX:MaxDirectMemorySize on in this property, and nobody else may set it. */
   if (strcmp(key, "sun.nio.MaxDirectMemorySize") == 0) return true;
   if (is_reserved(key)) {
     option_warning("ignoring a property that is reserved for the module system: %s", key);
@@ -199,43 +199,39 @@ static _Noreturn void answer_and_exit(const char *answer) {
   exit(0);
 }
 
-static bool apply_word(const char *text, void *extra) {
-  if (option_is_among(text, " -verbose -verbose:class ")) {
-    loader_settings.verbose = true;
-  } else if (option_is_among(text, " -verbose:gc ")) {
-    vm_arguments.heap.verbose = true;
-  } else if (option_is_among(text, " -Xverify -Xverify:all -Xfuture ")) {
-    loader_settings.verify = VERIFY_ALL;
-  } else if (option_is_among(text, " -Xverify:remote ")) {
-    loader_settings.verify = VERIFY_APPLICATION;
-  } else if (option_is_among(text, " -Xverify:none ")) {
-    loader_settings.verify = VERIFY_NONE;
-  } else if (option_is_among(text, " --enable-preview ")) {
-    loader_settings.preview = true;
-  } else if (option_is_among(text, " -Xrs ")) {
-    vm_arguments.reduce_signals = true;
-  } else if (option_is_among(text, " -Xint -Xmixed -Xcomp ")) {
-    vm_arguments.asks_for_interpreter = strcmp(text, "-Xint") == 0;
-  } else if (option_is_among(text, " -Xcheck:jni ")) {
-    vm_arguments.checks_jni = true;
-  } else if (option_is_among(text, " -Xinternalversion ")) {
-    answer_and_exit("Tally " TALLY_VERSION);
-  } else if (option_is_among(text, " -Xshare:dump ")) {
-    answer_and_exit("Tally does not use class data sharing archives; nothing was written.");
-  } else if (option_is_among(text, " vfprintf ")) {
-    vm_arguments.vfprintf_hook = extra;
-  } else if (option_is_among(text, " exit ")) {
-    vm_arguments.exit_hook = extra;
-  } else if (option_is_among(text, " abort ")) {
-    error_actions.abort_hook = extra;
-  } else if (is_assertion_option(text)) {
-    assertions_add_option(text);
-  } else {
-    return option_is_among(text,
-                           " -native -verbose:jni -verbose:module -Xbatch -Xdebug -Xlog -Xnoagent"
-                           " -Xnoclassgc -Xprof -Xshare:auto -Xshare:off -Xshare:on ");
+/*  spellings, effect: a statement that may use the OptionWord `it` */
+#define WORD_OPTIONS(X)                                                                        \
+  X("-verbose -verbose:class", loader_settings.verbose = true)                                 \
+  X("-verbose:gc", vm_arguments.heap.verbose = true)                                           \
+  X("-Xverify -Xverify:all -Xfuture", loader_settings.verify = VERIFY_ALL)                     \
+  X("-Xverify:remote", loader_settings.verify = VERIFY_APPLICATION)                            \
+  X("-Xverify:none", loader_settings.verify = VERIFY_NONE)                                     \
+  X("--enable-preview", loader_settings.preview = true)                                        \
+  X("-Xrs", vm_arguments.reduce_signals = true)                                                \
+  X("-Xint", vm_arguments.asks_for_interpreter = true)                                         \
+  X("-Xmixed -Xcomp", vm_arguments.asks_for_interpreter = false)                               \
+  X("-Xcheck:jni", vm_arguments.checks_jni = true)                                             \
+  X("-Xinternalversion", answer_and_exit("Tally " TALLY_VERSION))                              \
+  X("-Xshare:dump",                                                                            \
+    answer_and_exit("Tally does not use class data sharing archives; nothing was written."))   \
+  X("vfprintf", vm_arguments.vfprintf_hook = it.extra)                                         \
+  X("exit", vm_arguments.exit_hook = it.extra)                                                 \
+  X("abort", error_actions.abort_hook = it.extra)                                              \
+  X("-native -verbose:jni -verbose:module -Xbatch -Xdebug -Xlog -Xnoagent -Xnoclassgc -Xprof " \
+    "-Xshare:auto -Xshare:off -Xshare:on", )
+
+/* Returns whether the option is one of these. */
+static bool apply_word(OptionWord it) {
+#define X(spellings, effect)                         \
+  if (option_is_among(it.text, " " spellings " ")) { \
+    effect;                                          \
+    return true;                                     \
   }
-  return true;
+  WORD_OPTIONS(X)
+#undef X
+  bool is_for_assertions = is_assertion_option(it.text);
+  if (is_for_assertions) assertions_add_option(it.text);
+  return is_for_assertions;
 }
 
 /* ---- The whole command line ---- */
@@ -245,7 +241,7 @@ static OptionVerdict apply(OptionWord word) {
   if (rest) return hotspot_flag_apply(rest);
   rest = option_after(word.text, "--patch-module=");
   if (rest && !add_patch(rest)) return OPTION_REFUSED;
-  if (apply_module_option(word.text) || apply_word(word.text, word.extra)) return OPTION_ACCEPTED;
+  if (apply_module_option(word.text) || apply_word(word)) return OPTION_ACCEPTED;
   for (size_t i = 0; i < COUNT_OF(prefixed_options); i++) {
     rest = option_after(word.text, prefixed_options[i].prefix);
     if (!rest) continue;
@@ -263,7 +259,7 @@ static bool report_unknown(const char *text) {
       flag + (flag[0] == '+' || flag[0] == '-'));
 }
 
-/* The flag counts wherever it stands. */
+/* -XX:+IgnoreUnrecognizedVMOptions counts wherever it stands. */
 static bool ignores_unknown(const OptionWords *words) {
   bool ignores = false;
   for (uint32_t i = 0; i < words->count; i++)

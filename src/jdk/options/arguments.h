@@ -1,4 +1,6 @@
-/* The VM's options: java's, HotSpot's and Tally's own. docs/command-line.md lists them. */
+/* The VM's options: java's, HotSpot's and Tally's own, which docs/command-line.md lists. They are
+ * read once, before boot and before any other thread starts. An option either sets another module's
+ * settings at once, or is kept in vm_arguments for boot and the natives to consult. */
 #pragma once
 
 #include "base/memory/arena.h"
@@ -13,7 +15,6 @@ typedef struct Property {
 
 typedef LIST(const char *) Words;
 
-/* What is not applied to another module's settings while the options are read. */
 typedef struct VmArguments {
   Arena arena;               /* holds all the text; never freed */
   Words given;               /* as RuntimeMXBean.getInputArguments reports them */
@@ -49,5 +50,5 @@ const char *arguments_property(const char *key);
 void arguments_set_property(const char *key, const char *value);
 /* Removes the properties that stand for module options. */
 void arguments_forget_module_options(void);
-/* An empty one means the working folder, unless a module is being run: then this is NULL. */
+/* An empty class path means the working folder, unless a module is being run: then this is NULL. */
 const char *arguments_class_path(void);

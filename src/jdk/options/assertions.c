@@ -1,3 +1,4 @@
+/* The -ea and -da options, and the natives through which Class and ClassLoader read them. */
 #include "jdk/options/assertions.h"
 
 #include "jdk/entry.h"

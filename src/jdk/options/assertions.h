@@ -1,4 +1,5 @@
-/* Java's `assert`: which classes have it switched on. */
+/* Which classes have Java's `assert` switched on. The options are recorded before boot, and the JDK
+ * then asks for them through the natives in assertions.c. */
 #pragma once
 
 /* Takes -ea, -da, -esa, -dsa or a long form, with any ":class" or ":package..." after it. */

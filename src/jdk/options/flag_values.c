@@ -1,54 +1,10 @@
+/* Finding out whether a flag was given, and printing the flags. */
 #include "jdk/options/flag_values.h"
 
 #include "base/options.h"
 #include "jdk/options/option_words.h"
-#include "runtime/faults/error_actions.h"
-#include "runtime/threads/stack_trace.h"
-#include "runtime/threads/thread_list.h"
 
 #include <inttypes.h>
-
-enum { KIND_NUMBER, KIND_SWITCH };
-
-static uint64_t direct_memory_limit(void) {
-  const char *text = arguments_property("sun.nio.MaxDirectMemorySize");
-  return text ? strtoull(text, NULL, 10) : 0;
-}
-
-/*  name, kind, value */
-#define FLAGS(X)                                                                                   \
-  X(UseCompressedOops, SWITCH, true)                                                               \
-  X(UseCompressedClassPointers, SWITCH, true)                                                      \
-  X(ObjectAlignmentInBytes, NUMBER, OBJECT_ALIGNMENT)                                              \
-  X(CompactStrings, SWITCH, true)                                                                  \
-  X(MaxHeapSize, NUMBER, heap_usage().max_bytes)                                                   \
-  X(InitialHeapSize, NUMBER, vm_arguments.heap.initial_bytes)                                      \
-  X(MaxDirectMemorySize, NUMBER, direct_memory_limit())                                            \
-  X(MaxMetaspaceSize, NUMBER,                                                                      \
-    options.max_metaspace_bytes ? options.max_metaspace_bytes : address_space.metadata.size_bytes) \
-  X(ThreadStackSize, NUMBER, thread_default_stack_bytes / KB)                                      \
-  X(MaxJavaStackTraceDepth, NUMBER, stack_trace_limit)                                             \
-  X(ActiveProcessorCount, NUMBER,                                                                  \
-    options.active_processor_count ? options.active_processor_count : -1)                          \
-  X(UseContainerSupport, SWITCH, !options.ignores_cgroups)                                         \
-  X(DisableExplicitGC, SWITCH, vm_arguments.ignore_explicit_gc)                                    \
-  X(ExitOnOutOfMemoryError, SWITCH, error_actions.exits_when_out_of_memory)                        \
-  X(CrashOnOutOfMemoryError, SWITCH, error_actions.crashes_when_out_of_memory)                     \
-  X(CheckJNICalls, SWITCH, vm_arguments.checks_jni)                                                \
-  X(TieredStopAtLevel, NUMBER, options_tier_is("baseline") ? 1 : 4)                                \
-  X(HeapDumpOnOutOfMemoryError, SWITCH, false)                                                     \
-  X(OmitStackTraceInFastThrow, SWITCH, false)                                                      \
-  X(UseSerialGC, SWITCH, false)                                                                    \
-  X(UseParallelGC, SWITCH, false)                                                                  \
-  X(UseG1GC, SWITCH, false)                                                                        \
-  X(UseZGC, SWITCH, false)                                                                         \
-  X(UseShenandoahGC, SWITCH, false)
-
-#define X(name, kind, value) FLAG_##name,
-enum { FLAGS(X) FLAG_COUNT };
-#undef X
-
-uint32_t flag_values_count(void) { return FLAG_COUNT; }
 
 static bool sets_flag(const char *option, const char *name) {
   static const char *const aliases[][2] = {{"-Xmx", "MaxHeapSize"},
@@ -62,21 +18,13 @@ static bool sets_flag(const char *option, const char *name) {
   return rest && (!*rest || *rest == '=');
 }
 
-static FlagValue new_value(const char *name, int kind, uint64_t number) {
-  FlagValue value = {name, .is_switch = kind == KIND_SWITCH, .number = number};
-  for (uint32_t i = 0; i < vm_arguments.given.count; i++)
-    value.was_given |= sets_flag(vm_arguments.given.items[i], name);
-  return value;
-}
-
 FlagValue flag_values_get(uint32_t index) {
-  switch (index) {
-#define X(name, kind, value) \
-  case FLAG_##name: return new_value(#name, KIND_##kind, (uint64_t)(value));
-    FLAGS(X)
-#undef X
-  default: UNREACHABLE("flag %u", index);
-  }
+  FlagValue value = {0};
+  value.number = hotspot_reported_flag(index, &value.name);
+  value.is_switch = option_is_among(value.name, hotspot_switch_names);
+  for (uint32_t i = 0; i < vm_arguments.given.count; i++)
+    value.was_given |= sets_flag(vm_arguments.given.items[i], value.name);
+  return value;
 }
 
 static void print_options(FILE *out) {
@@ -88,9 +36,9 @@ static void print_options(FILE *out) {
 
 /* The heap's limit is what people look for here, given or not. */
 static void print_given_flags(FILE *out) {
-  for (uint32_t i = 0; i < FLAG_COUNT; i++) {
+  for (uint32_t i = 0; i < hotspot_reported_flag_count; i++) {
     FlagValue flag = flag_values_get(i);
-    if (!flag.was_given && i != FLAG_MaxHeapSize) continue;
+    if (!flag.was_given && strcmp(flag.name, "MaxHeapSize") != 0) continue;
     if (flag.is_switch) {
       fprintf(out, "-XX:%c%s ", flag.number ? '+' : '-', flag.name);
     } else {
@@ -102,7 +50,7 @@ static void print_given_flags(FILE *out) {
 
 static void print_all_flags(FILE *out) {
   fputs("[Global flags]\n", out);
-  for (uint32_t i = 0; i < FLAG_COUNT; i++) {
+  for (uint32_t i = 0; i < hotspot_reported_flag_count; i++) {
     FlagValue flag = flag_values_get(i);
     bool is_size = strstr(flag.name, "Size");
     fprintf(out, "%9s %-40s = ", flag.is_switch ? "bool" : is_size ? "size_t" : "intx", flag.name);

@@ -1,8 +1,9 @@
-/* The -XX flags whose values mean something on Tally: those that libraries and start-up scripts ask
- * about to size their objects, buffers and heaps, or to learn which collector runs. */
+/* Reporting the values of -XX flags, as HotSpot does, to the libraries and start-up scripts that
+ * size their objects, buffers and heaps by them. hotspot_flags.c lists the flags. The heap must
+ * exist. */
 #pragma once
 
-#include "base/base.h"
+#include "jdk/options/hotspot_flags.h"
 
 typedef struct FlagValue {
   const char *name;
@@ -11,8 +12,7 @@ typedef struct FlagValue {
   uint64_t number; /* 0 or 1 for a switch; a negative number wraps */
 } FlagValue;
 
-uint32_t flag_values_count(void);
-/* Once the heap exists. */
+/* `index` is below hotspot_reported_flag_count. */
 FlagValue flag_values_get(uint32_t index);
 
 /* Serves -XX:+PrintVMOptions, +PrintCommandLineFlags and +PrintFlagsFinal, in the forms that

@@ -1,5 +1,6 @@
-/* The flags that JDK 17 accepts: those that -XX:+PrintFlagsFinal lists with the diagnostic and
- * experimental ones unlocked, on x86-64 and on AArch64. */
+/* The names of the -XX flags that JDK 17 accepts, by the kind of value that they take. They are
+ * those that -XX:+PrintFlagsFinal lists with the diagnostic and experimental ones unlocked, on
+ * x86-64 and on AArch64. hotspot_flags.c has the few that mean something on Tally. */
 
 const char hotspot_switch_names[] =
     " AbortVMOnCompilationFailure AbortVMOnSafepointTimeout AbortVMOnVMOperationTimeout "

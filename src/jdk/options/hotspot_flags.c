@@ -1,3 +1,4 @@
+/* The one list of the -XX flags that mean something on Tally, and the syntax of all of them. */
 #include "jdk/options/hotspot_flags.h"
 
 #include "base/command_line.h"
@@ -9,6 +10,7 @@
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
 
+#include <inttypes.h>
 #include <locale.h>
 
 /* Below this the stock JVM gives the heap a larger share of memory. */
@@ -39,120 +41,41 @@ uint64_t hotspot_default_heap_bytes(void) {
 
 static bool is(const char *name, const char *candidate) { return strcmp(name, candidate) == 0; }
 
-/* ---- Switches ---- */
+/* ---- The flags that mean something on Tally ---- */
 
-static const struct {
-  const char *name;
-  bool *setting;
-  bool is_opposite;
-} switches[] = {
-    {"CheckJNICalls", &vm_arguments.checks_jni, false},
-    {"CrashOnOutOfMemoryError", &error_actions.crashes_when_out_of_memory, false},
-    {"CreateCoredumpOnCrash", &error_actions.avoids_core_dump, true},
-    {"DisableExplicitGC", &vm_arguments.ignore_explicit_gc, false},
-    {"DisplayVMOutputToStderr", &options.displays_to_stderr, false},
-    {"DumpPerfMapAtExit", &options.perf_map, false},
-    {"ErrorFileToStdout", &error_actions.reports_to_stdout, false},
-    {"ExitOnOutOfMemoryError", &error_actions.exits_when_out_of_memory, false},
-    {"MaxFDLimit", &vm_arguments.keep_file_limit, true},
-    {"PrintCommandLineFlags", &vm_arguments.prints_given_flags, false},
-    {"PrintFlagsFinal", &vm_arguments.prints_all_flags, false},
-    {"PrintGC", &vm_arguments.heap.verbose, false},
-    {"PrintGCDetails", &vm_arguments.heap.verbose, false},
-    {"PrintVMOptions", &vm_arguments.prints_options, false},
-    {"PrintWarnings", &vm_arguments.hides_warnings, true},
-    {"ReduceSignalUsage", &vm_arguments.reduce_signals, false},
-    {"ShowCodeDetailsInExceptionMessages", &vm_arguments.plain_null_messages, true},
-    {"SuppressFatalErrorMessage", &error_actions.omits_report, false},
-    {"UseCompiler", &vm_arguments.asks_for_interpreter, true},
-    {"UseContainerSupport", &options.ignores_cgroups, true},
-};
+/* A flag with its value read. */
+typedef struct Setting {
+  HotspotFlag flag;
+  bool on;              /* of a switch */
+  uint64_t number;      /* of a whole number, without its sign */
+  bool is_negative;     /* which is a fault, unless the flag's effect clears this */
+  double fraction;      /* of any other number */
+  const char *expected; /* what the value should have been, if it is faulty */
+} Setting;
 
-bool hotspot_switch_is_honoured(const char *name) {
-  for (size_t i = 0; i < COUNT_OF(switches); i++)
-    if (is(name, switches[i].name)) return true;
-  return false;
+static bool require(Setting *it, bool condition, const char *expected) {
+  if (!condition) it->expected = expected;
+  return condition;
 }
 
-static void apply_switch(const char *name, bool is_on) {
-  for (size_t i = 0; i < COUNT_OF(switches); i++)
-    if (is(name, switches[i].name)) *switches[i].setting = is_on != switches[i].is_opposite;
-  if (is(name, "DisplayVMOutputToStdout") && is_on) options.displays_to_stderr = false;
-  if (is(name, "ErrorFileToStderr") && is_on) error_actions.reports_to_stdout = false;
-  if (is(name, "StackTraceInThrowable") && !is_on) stack_trace_limit = 0;
-  if (is(name, "BytecodeVerificationRemote"))
-    loader_settings.verify = is_on ? VERIFY_APPLICATION : VERIFY_NONE;
-  if (is(name, "BytecodeVerificationLocal") && is_on) loader_settings.verify = VERIFY_ALL;
+static void set_percentage(Setting *it, double *percentage) {
+  if (require(it, it->fraction >= 0 && it->fraction <= 100, "a number from 0 to 100"))
+    *percentage = it->fraction;
 }
 
-/* ---- Flags with a value. Each function returns NULL, or what it expected instead. ---- */
+static void set_stack_size(Setting *it) {
+  if (require(it, it->number <= GB / KB, "at most 1048576, in KB") && it->number)
+    thread_default_stack_bytes = it->number * KB;
+}
 
-static const char *apply_fraction(const char *name, const char *value) {
-  uint64_t whole = 0;
-  double number = 0;
-  if (option_parse_size(value, &whole)) {
-    number = (double)whole;
-  } else {
-    /* strtod would follow an embedder's locale. glibc has this one built in. */
-    locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
-    char *end = NULL;
-    number = strtod_l(value, &end, locale);
-    freelocale(locale);
-    if (end == value || *end || value[strspn(value, "0123456789.eE+-")]) return "a number";
-  }
-  double *percentage = is(name, "MaxRAMPercentage")   ? &heap_percentage
-                       : is(name, "MinRAMPercentage") ? &small_heap_percentage
-                                                      : NULL;
-  if (percentage && (number < 0 || number > 100)) return "a number from 0 to 100";
-  if (percentage) *percentage = number;
-  return NULL;
+/* A negative count asks for the real one. */
+static void set_processor_count(Setting *it) {
+  options.active_processor_count = it->is_negative ? 0 : (int)MIN(it->number, (uint64_t)INT32_MAX);
+  it->is_negative = false;
 }
 
 static void set_number_property(const char *key, uint64_t number) {
-  arguments_set_property(key,
-                         arena_format(&vm_arguments.arena, "%llu", (unsigned long long)number));
-}
-
-/* Returns whether the flag is one of those that matter here. */
-static bool apply_size(const char *name, uint64_t number) {
-  if (is(name, "MaxHeapSize")) {
-    vm_arguments.heap.max_bytes = number;
-  } else if (is(name, "InitialHeapSize")) {
-    vm_arguments.heap.initial_bytes = number;
-  } else if (is(name, "MaxRAM")) {
-    assumed_memory_bytes = number;
-  } else if (is(name, "MaxRAMFraction")) {
-    heap_percentage = 100.0 / (double)MAX(number, 1U);
-  } else if (is(name, "MinRAMFraction")) {
-    small_heap_percentage = 100.0 / (double)MAX(number, 1U);
-  } else if (is(name, "MaxMetaspaceSize")) {
-    options.max_metaspace_bytes = number;
-  } else if (is(name, "MaxDirectMemorySize")) {
-    set_number_property("sun.nio.MaxDirectMemorySize", number);
-  } else if (is(name, "AutoBoxCacheMax")) {
-    set_number_property("java.lang.Integer.IntegerCache.high", number);
-  } else if (is(name, "ThreadStackSize")) {
-    if (number) thread_default_stack_bytes = number * KB;
-  } else if (is(name, "MaxJavaStackTraceDepth")) {
-    stack_trace_limit = number ? (uint32_t)MIN(number, (uint64_t)INT32_MAX / 2) : INT32_MAX / 2;
-  } else if (is(name, "TieredStopAtLevel")) {
-    vm_arguments.stops_below_optimizer = number < OPTIMIZING_LEVEL;
-  } else {
-    return false;
-  }
-  return true;
-}
-
-static const char *apply_integer(const char *name, const char *value) {
-  bool is_negative = value[0] == '-';
-  uint64_t number = 0;
-  if (!option_parse_size(value + is_negative, &number)) return "a whole number, as in 64 or 64m";
-  if (is(name, "ActiveProcessorCount"))
-    options.active_processor_count = is_negative ? 0 : (int)MIN(number, (uint64_t)INT32_MAX);
-  if (is(name, "MaxHeapSize") && number == 0) return "a size above 0";
-  if (is(name, "ThreadStackSize") && number > GB / KB) return "at most 1048576, in KB";
-  if (is(name, "TieredStopAtLevel") && number > OPTIMIZING_LEVEL) return "a level from 0 to 4";
-  return apply_size(name, number) && is_negative ? "a number that is not negative" : NULL;
+  arguments_set_property(key, arena_format(&vm_arguments.arena, "%" PRIu64, number));
 }
 
 /* As on the stock JVM, each part between semicolons gets a shell of its own. */
@@ -169,16 +92,132 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
   }
 }
 
-static void apply_text(HotspotFlag flag) {
-  if (is(flag.name, "OnError")) add_commands(&error_actions.on_crash, flag);
-  if (is(flag.name, "OnOutOfMemoryError")) add_commands(&error_actions.on_out_of_memory, flag);
-  if (is(flag.name, "ErrorFile"))
-    error_actions.report_file = *flag.value ? command_line_expand_pid(flag.value) : NULL;
-  if (is(flag.name, "CompilationMode"))
-    vm_arguments.compiles_quickly = is(flag.value, "quick-only");
+#define DIRECT_MEMORY "sun.nio.MaxDirectMemorySize"
+
+/* A flag has an effect, which is a statement on the Setting `it`; or a value that is reported, to
+ * the libraries and start-up scripts that ask about sizes or collectors; or both. */
+// clang-format off
+#define FLAGS(EFFECT, VALUE, BOTH)                                                                 \
+  VALUE(UseCompressedOops, true)                                                                   \
+  VALUE(UseCompressedClassPointers, true)                                                          \
+  VALUE(ObjectAlignmentInBytes, OBJECT_ALIGNMENT)                                                  \
+  VALUE(CompactStrings, true)                                                                      \
+  BOTH(MaxHeapSize,                                                                                \
+       if (require(it, it->number, "a size above 0")) vm_arguments.heap.max_bytes = it->number,    \
+       heap_usage().max_bytes)                                                                     \
+  BOTH(InitialHeapSize, vm_arguments.heap.initial_bytes = it->number,                              \
+       vm_arguments.heap.initial_bytes)                                                            \
+  BOTH(MaxDirectMemorySize, set_number_property(DIRECT_MEMORY, it->number),                        \
+       strtoull(arguments_property(DIRECT_MEMORY) ?: "0", NULL, 10))                               \
+  BOTH(MaxMetaspaceSize, options.max_metaspace_bytes = it->number,                                 \
+       options.max_metaspace_bytes ?: address_space.metadata.size_bytes)                           \
+  BOTH(ThreadStackSize, set_stack_size(it), thread_default_stack_bytes / KB)                       \
+  BOTH(MaxJavaStackTraceDepth, stack_trace_limit = MIN(it->number ?: INT32_MAX, INT32_MAX / 2U),   \
+       stack_trace_limit)                                                                          \
+  BOTH(ActiveProcessorCount, set_processor_count(it), options.active_processor_count ?: -1)        \
+  BOTH(UseContainerSupport, options.ignores_cgroups = !it->on, !options.ignores_cgroups)           \
+  BOTH(DisableExplicitGC, vm_arguments.ignore_explicit_gc = it->on,                                \
+       vm_arguments.ignore_explicit_gc)                                                            \
+  BOTH(ExitOnOutOfMemoryError, error_actions.exits_when_out_of_memory = it->on,                    \
+       error_actions.exits_when_out_of_memory)                                                     \
+  BOTH(CrashOnOutOfMemoryError, error_actions.crashes_when_out_of_memory = it->on,                 \
+       error_actions.crashes_when_out_of_memory)                                                   \
+  BOTH(CheckJNICalls, vm_arguments.checks_jni = it->on, vm_arguments.checks_jni)                   \
+  BOTH(TieredStopAtLevel,                                                                          \
+       if (require(it, it->number <= OPTIMIZING_LEVEL, "a level from 0 to 4"))                     \
+         vm_arguments.stops_below_optimizer = it->number < OPTIMIZING_LEVEL,                       \
+       options_tier_is("baseline") ? 1 : OPTIMIZING_LEVEL)                                         \
+  VALUE(HeapDumpOnOutOfMemoryError, false)                                                         \
+  VALUE(OmitStackTraceInFastThrow, false)                                                          \
+  VALUE(UseSerialGC, false)                                                                        \
+  VALUE(UseParallelGC, false)                                                                      \
+  VALUE(UseG1GC, false)                                                                            \
+  VALUE(UseZGC, false)                                                                             \
+  VALUE(UseShenandoahGC, false)                                                                    \
+  EFFECT(AutoBoxCacheMax, set_number_property("java.lang.Integer.IntegerCache.high", it->number))  \
+  EFFECT(BytecodeVerificationLocal, if (it->on) loader_settings.verify = VERIFY_ALL)               \
+  EFFECT(BytecodeVerificationRemote,                                                               \
+         loader_settings.verify = it->on ? VERIFY_APPLICATION : VERIFY_NONE)                       \
+  EFFECT(CompilationMode, vm_arguments.compiles_quickly = is(it->flag.value, "quick-only"))        \
+  EFFECT(CreateCoredumpOnCrash, error_actions.avoids_core_dump = !it->on)                          \
+  EFFECT(DisplayVMOutputToStderr, options.displays_to_stderr = it->on)                             \
+  EFFECT(DisplayVMOutputToStdout, if (it->on) options.displays_to_stderr = false)                  \
+  EFFECT(DumpPerfMapAtExit, options.perf_map = it->on)                                             \
+  EFFECT(ErrorFile, error_actions.report_file =                                                    \
+                        *it->flag.value ? command_line_expand_pid(it->flag.value) : NULL)          \
+  EFFECT(ErrorFileToStderr, if (it->on) error_actions.reports_to_stdout = false)                   \
+  EFFECT(ErrorFileToStdout, error_actions.reports_to_stdout = it->on)                              \
+  EFFECT(MaxFDLimit, vm_arguments.keep_file_limit = !it->on)                                       \
+  EFFECT(MaxRAM, assumed_memory_bytes = it->number)                                                \
+  EFFECT(MaxRAMFraction, heap_percentage = 100.0 / (double)MAX(it->number, 1U))                    \
+  EFFECT(MaxRAMPercentage, set_percentage(it, &heap_percentage))                                   \
+  EFFECT(MinRAMFraction, small_heap_percentage = 100.0 / (double)MAX(it->number, 1U))              \
+  EFFECT(MinRAMPercentage, set_percentage(it, &small_heap_percentage))                             \
+  EFFECT(OnError, add_commands(&error_actions.on_crash, it->flag))                                 \
+  EFFECT(OnOutOfMemoryError, add_commands(&error_actions.on_out_of_memory, it->flag))              \
+  EFFECT(PrintCommandLineFlags, vm_arguments.prints_given_flags = it->on)                          \
+  EFFECT(PrintFlagsFinal, vm_arguments.prints_all_flags = it->on)                                  \
+  EFFECT(PrintGC, vm_arguments.heap.verbose = it->on)                                              \
+  EFFECT(PrintGCDetails, vm_arguments.heap.verbose = it->on)                                       \
+  EFFECT(PrintVMOptions, vm_arguments.prints_options = it->on)                                     \
+  EFFECT(PrintWarnings, vm_arguments.hides_warnings = !it->on)                                     \
+  EFFECT(ReduceSignalUsage, vm_arguments.reduce_signals = it->on)                                  \
+  EFFECT(ShowCodeDetailsInExceptionMessages, vm_arguments.plain_null_messages = !it->on)           \
+  EFFECT(StackTraceInThrowable, if (!it->on) stack_trace_limit = 0)                                \
+  EFFECT(SuppressFatalErrorMessage, error_actions.omits_report = it->on)                           \
+  EFFECT(UseCompiler, vm_arguments.asks_for_interpreter = !it->on)
+// clang-format on
+
+#define SKIP(...)
+#define NAME(id, ...) " " #id
+
+bool hotspot_flag_has_effect(const char *name) {
+  return option_is_among(name, FLAGS(NAME, SKIP, NAME) " ");
+}
+
+static void apply(Setting *it) {
+  const char *name = it->flag.name;
+  if (!hotspot_flag_has_effect(name)) return;
+#define APPLY(id, effect, ...) \
+  if (is(name, #id)) {         \
+    effect;                    \
+  }
+  FLAGS(APPLY, SKIP, APPLY)
+  if (!it->expected) require(it, !it->is_negative, "a number that is not negative");
+}
+
+#define INDEX(id, ...) INDEX_##id,
+enum { FLAGS(SKIP, INDEX, INDEX) REPORTED_COUNT };
+
+const uint32_t hotspot_reported_flag_count = REPORTED_COUNT;
+
+uint64_t hotspot_reported_flag(uint32_t index, const char **name) {
+#define GET(id, value) \
+  case INDEX_##id:     \
+    *name = #id;       \
+    return (uint64_t)(value);
+#define GET_LAST(id, effect, value) GET(id, value)
+  switch (index) {
+    FLAGS(SKIP, GET, GET_LAST)
+  default: UNREACHABLE("flag %u", index);
+  }
 }
 
 /* ---- The forms of a flag ---- */
+
+static bool parse_fraction(const char *text, double *out) {
+  uint64_t whole = 0;
+  if (option_parse_size(text, &whole)) {
+    *out = (double)whole;
+    return true;
+  }
+  /* strtod would follow an embedder's locale. glibc has this one built in. */
+  locale_t locale = newlocale(LC_ALL_MASK, "C", NULL);
+  char *end = NULL;
+  *out = strtod_l(text, &end, locale);
+  freelocale(locale);
+  return end != text && !*end && !text[strspn(text, "0123456789.eE+-")];
+}
 
 HotspotFlag hotspot_flag_split(const char *text) {
   HotspotFlag flag = {.sign = (char)(text[0] == '+' || text[0] == '-' ? text[0] : '\0')};
@@ -203,7 +242,7 @@ static bool take_switch(HotspotFlag flag, const char *text) {
                         flag.sign ? "Improperly specified" : "Missing +/- setting for",
                         text + (flag.sign != '\0'), flag.name, flag.name);
   }
-  apply_switch(flag.name, flag.sign == '+');
+  apply(&(Setting){flag, .on = flag.sign == '+'});
   return true;
 }
 
@@ -212,18 +251,19 @@ static bool take_value(HotspotFlag flag, const char *text) {
     return option_error("Unexpected +/- setting in VM option '%s'; write -XX:%s=VALUE", text + 1,
                         flag.name);
   }
-  const char *expected = NULL;
+  Setting it = {.flag = flag};
   if (!flag.value) {
-    expected = "a value, after an equals sign";
+    it.expected = "a value, after an equals sign";
   } else if (option_is_among(flag.name, hotspot_integer_names)) {
-    expected = apply_integer(flag.name, flag.value);
+    it.is_negative = flag.value[0] == '-';
+    require(&it, option_parse_size(flag.value + it.is_negative, &it.number),
+            "a whole number, as in 64 or 64m");
   } else if (option_is_among(flag.name, hotspot_fraction_names)) {
-    expected = apply_fraction(flag.name, flag.value);
-  } else {
-    apply_text(flag);
+    require(&it, parse_fraction(flag.value, &it.fraction), "a number");
   }
-  return !expected ||
-         option_error("Improperly specified VM option '%s'; give it %s", text, expected);
+  if (!it.expected) apply(&it);
+  return !it.expected ||
+         option_error("Improperly specified VM option '%s'; give it %s", text, it.expected);
 }
 
 OptionVerdict hotspot_flag_apply(const char *text) {

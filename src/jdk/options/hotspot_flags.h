@@ -1,5 +1,6 @@
-/* HotSpot's -XX flags. All are accepted, and some have their effect here. Of the rest,
- * idle_options.h warns of those that ask for more than tuning. */
+/* HotSpot's -XX flags. All that JDK 17 knows are accepted, and some have an effect, on vm_arguments
+ * or on the settings of another module. Of the rest, ignored_options.h warns of those that ask for
+ * more than tuning. Flags are applied before any other thread starts. */
 #pragma once
 
 #include "base/base.h"
@@ -21,8 +22,10 @@ typedef struct HotspotFlag {
 /* `text` is what follows "-XX:". The name is the flag's current one. */
 HotspotFlag hotspot_flag_split(const char *text);
 OptionVerdict hotspot_flag_apply(const char *text);
-/* Whether the switch sets one of the VM's own. */
-bool hotspot_switch_is_honoured(const char *name);
+bool hotspot_flag_has_effect(const char *name);
+/* The flags whose values are reported, once the heap exists: see flag_values.h. */
+extern const uint32_t hotspot_reported_flag_count;
+uint64_t hotspot_reported_flag(uint32_t index, const char **name);
 /* The heap limit for when none was given. */
 uint64_t hotspot_default_heap_bytes(void);
 

@@ -1,3 +1,4 @@
+/* The table of the options that get a warning, with the reason for each. */
 #include "jdk/options/ignored_options.h"
 
 #include "jdk/options/hotspot_flags.h"
@@ -17,7 +18,7 @@
  * A flag is matched as +Name, -Name or Name=value, and any other option whole. */
 static const struct {
   const char *patterns;
-  const char *reason; /* NULL for what asks for nothing after all */
+  const char *reason; /* NULL for an exception to the later rows, which gets no warning */
 } rows[] = {
     {"+PrintBootstrap +PrintHeapAtSIGBREAK +VerifyObjectStartArray StartFlightRecording=", NULL},
     {"NativeMemoryTracking=off SelfDestructTimer=0 DiagnoseSyncOnValueBasedClasses=0 hashCode=5",
@@ -85,7 +86,7 @@ static const char *reason_of(const Words *given, uint32_t index) {
     return is_common ? NULL : reason_in_rows(text);
   }
   const char *name = hotspot_flag_split(flag).name;
-  const char *reason = hotspot_switch_is_honoured(name) ? NULL : reason_in_rows(flag);
+  const char *reason = hotspot_flag_has_effect(name) ? NULL : reason_in_rows(flag);
   return reason && !is_set_again(given, index, name) ? reason : NULL;
 }
 

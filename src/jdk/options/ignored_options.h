@@ -5,5 +5,5 @@
 
 #include "jdk/options/arguments.h"
 
-/* Prints a line for each to standard error. */
+/* Prints a line to standard error for each such option among those given. */
 void ignored_options_warn(const Words *given);

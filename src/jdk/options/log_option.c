@@ -1,3 +1,4 @@
+/* Parsing -Xlog, and matching its selections to Tally's two logs. */
 #include "jdk/options/log_option.h"
 
 #include "jdk/options/option_words.h"

@@ -1,3 +1,4 @@
+/* Splitting texts into options, and the helpers for reading them. */
 #include "jdk/options/option_words.h"
 
 #include <ctype.h>

@@ -1,17 +1,16 @@
-/* The natives of java.lang.reflect.Array. */
+/* The natives of java.lang.reflect.Array, with its checks and conversions. The hot ones are
+ * direct. */
 #include "jdk/jvalue.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/class_loading.h"
+#include "runtime/classes/load/arrays.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/objects/objects.h"
-
-enum { MAX_DIMENSIONS = 255 };
 
 static bool check_array(Thread *thread, const Object *array) {
   if (!require_non_null(thread, array)) return false;
   if (class_is_array(object_class(array))) return true;
-  throw_format(thread, KNOWN_IllegalArgumentException, "Argument is not an array");
-  return false;
+  return fail_with(thread, KNOWN_IllegalArgumentException, "Argument is not an array");
 }
 
 static Type element_type(const Object *array) { return object_class(array)->component->type; }
@@ -19,9 +18,8 @@ static Type element_type(const Object *array) { return object_class(array)->comp
 static bool check_primitive_array(Thread *thread, const Object *array) {
   if (!check_array(thread, array)) return false;
   if (element_type(array) != TYPE_REFERENCE) return true;
-  throw_format(thread, KNOWN_IllegalArgumentException,
-               "Argument is not an array of primitive type");
-  return false;
+  return fail_with(thread, KNOWN_IllegalArgumentException,
+                   "Argument is not an array of primitive type");
 }
 
 static void *element_address(Thread *thread, Object *array, int32_t index) {

@@ -122,9 +122,7 @@ static jobjectArray list_finish(Thread *thread, ClassList list) {
 static Class *resolve_leniently(Thread *thread, Class *from, Attribute table, uint32_t i) {
   Class *class = resolve_class(thread, from, read_u16(table.bytes + 2 + (size_t)2 * i));
   if (class) return class->file ? class : NULL;
-  Object *exception = exception_take(thread);
-  Class *fatal_kind = known_class_now(KNOWN_VirtualMachineError);
-  if (fatal_kind && object_is_instance(exception, fatal_kind)) throw_object(thread, exception);
+  if (!known_is_instance(thread->exception, KNOWN_VirtualMachineError)) exception_take(thread);
   return NULL;
 }
 

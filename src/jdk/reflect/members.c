@@ -1,4 +1,5 @@
-/* The natives that list a class's members, describe them and call them. */
+/* The JVM_ functions of reflection that list a class's fields, methods and record components,
+ * describe them, and call methods and constructors. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/load/loader.h"
@@ -173,22 +174,17 @@ EXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject handle) {
 
 /* ---- Calling ---- */
 
-static bool refuse(Thread *thread, const char *message) {
-  throw_format(thread, KNOWN_IllegalArgumentException, "%s", message);
-  return false;
-}
-
 static bool unpack_arguments(Thread *thread, const Object *types, const Object *arguments,
                              Value *out) {
   if (array_length(types) != (arguments ? array_length(arguments) : 0))
-    return refuse(thread, "wrong number of arguments");
+    return fail_with(thread, KNOWN_IllegalArgumentException, "wrong number of arguments");
   for (int32_t i = 0; i < array_length(types); i++) {
     const Class *type = mirror_class(array_get(types, i));
     Object *argument = array_get(arguments, i);
     if (class_is_primitive(type)) {
       if (!reflect_unbox(thread, argument, type->type, &out[i])) return false;
     } else if (argument && !object_is_instance(argument, type)) {
-      return refuse(thread, "argument type mismatch");
+      return fail_with(thread, KNOWN_IllegalArgumentException, "argument type mismatch");
     } else {
       out[i].object = argument;
     }
@@ -213,14 +209,14 @@ static Object *call_boxed(Thread *thread, Method *method, Object *receiver, cons
     wrap_exception(thread);
     return NULL;
   }
-  Type type = method_signature(method)->result;
-  return type == TYPE_VOID ? NULL : value_box(thread, type, result);
+  return value_box(thread, method_signature(method)->result, result);
 }
 
 static Method *dispatch(Thread *thread, Method *method, const Object *receiver) {
   if (!require_non_null(thread, receiver)) return NULL;
   if (!object_is_instance(receiver, method->holder)) {
-    refuse(thread, "object is not an instance of declaring class");
+    throw_format(thread, KNOWN_IllegalArgumentException,
+                 "object is not an instance of declaring class");
     return NULL;
   }
   Method *selected = select_method(thread, object_class(receiver), method);

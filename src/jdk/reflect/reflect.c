@@ -168,10 +168,8 @@ Object *reflect_instantiate(Thread *thread, Class *class) {
 
 bool reflect_widen(Thread *thread, Value *value, Type from, Type to) {
   if (from == to) return true;
-  if (!type_widens(from, to)) {
-    throw_format(thread, KNOWN_IllegalArgumentException, "argument type mismatch");
-    return false;
-  }
+  if (!type_widens(from, to))
+    return fail_with(thread, KNOWN_IllegalArgumentException, "argument type mismatch");
   if (from == TYPE_FLOAT) {
     *value = (Value){.d = value->f};
     return true;

@@ -1,4 +1,6 @@
-/* The objects of java.lang.reflect, and what reflection, JNI and Unsafe have in common. */
+/* Making the objects of java.lang.reflect from the VM's fields and methods, and finding those
+ * again. Also the conversions and checks that reflection, JNI and Unsafe have in common. Making
+ * such an object loads the classes that its descriptor names. */
 #pragma once
 
 #include "runtime/exception.h"
@@ -27,7 +29,7 @@ static inline bool reflect_fill(Thread *thread, Object *object, KnownField field
   return !exception_pending(thread);
 }
 
-/* An array of a known class. */
+/* Makes an array whose component is a known class. */
 Object *reflect_new_array(Thread *thread, KnownClass component, int32_t length);
 /* As `new`, but with reflection's checked exceptions. */
 Object *reflect_instantiate(Thread *thread, Class *class);

@@ -1,3 +1,4 @@
+/* Checking a conversion, and writing its bytecode. */
 #include "runtime/call_sites/adapt.h"
 
 #include "runtime/objects/objects.h"

@@ -1,5 +1,5 @@
-/* The conversions between a lambda's interface method and its implementation, as the documentation
- * of LambdaMetafactory lists them. */
+/* The conversions between the types of a lambda's interface method and those of its implementation:
+ * casts, widening, boxing and unboxing, as the documentation of LambdaMetafactory lists them. */
 #pragma once
 
 #include "runtime/call_sites/generator.h"

@@ -1,5 +1,5 @@
-/* Calls that Java code links: invokedynamic, and the signature-polymorphic methods. Either upcall
- * answers with a static method, usually a lambda form's, and an appendix to pass to it. */
+/* Unless generate.h links a site, a method of MethodHandleNatives does. It answers with a static
+ * method, usually a lambda form's, and an appendix to pass to that. */
 #include "runtime/call_sites/call_sites.h"
 
 #include "runtime/call_sites/generate.h"

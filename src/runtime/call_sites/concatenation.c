@@ -1,11 +1,9 @@
-/* StringConcatFactory.makeConcatWithConstants. The class joins java.lang, so as to take the JDK's
- * own steps with StringConcatHelper: turn the objects into strings, add up the length and the
- * coder, and fill one array from its end. */
+/* Generates a string concatenation, in place of StringConcatFactory.makeConcatWithConstants. The
+ * class joins java.lang, so as to take the JDK's own steps with StringConcatHelper: turn the
+ * objects into strings, add up the length and the coder (Latin-1 or UTF-16), and fill one array
+ * from its end. */
 #include "runtime/call_sites/generator.h"
 #include "runtime/objects/known_calls.h"
-
-#define STRING "Ljava/lang/String;"
-#define OBJECT "Ljava/lang/Object;"
 
 enum { TAG_ARGUMENT = 1, TAG_CONSTANT = 2, MAX_ARGUMENT_SLOTS = 200 };
 
@@ -19,7 +17,7 @@ typedef struct Part {
 } Part;
 
 typedef struct Concatenation {
-  Generator *generator;
+  SiteGenerator *generator;
   ClassWriter *writer;
   const Class *helper;
   Part *parts;
@@ -141,7 +139,7 @@ static void write_general(Concatenation *c, uint32_t array_local, uint32_t lengt
   call_helper(c, "newString", "([BJ)" STRING);
 }
 
-void generate_concatenation(Generator *g) {
+void generate_concatenation(SiteGenerator *g) {
   enum { MAX_STACK = 7, OWN_LOCALS = 3 };
   uint32_t slot_count = signature_of(g->type.descriptor)->slot_count;
   char *recipe = generator_next_string(g);

@@ -1,3 +1,4 @@
+/* Recognizing the bootstrap methods that the VM stands in for, and what their generators share. */
 #include "base/options.h"
 #include "base/stats.h"
 #include "runtime/call_sites/generator.h"
@@ -14,17 +15,17 @@ STAT(sites_generated, "invokedynamic", "sites linked by the VM");
 
 /* ---- Reading the site ---- */
 
-bool generator_is_at_end(const Generator *g) {
+bool generator_is_at_end(const SiteGenerator *g) {
   return g->next_argument == g->bootstrap.argument_count;
 }
 
-uint32_t generator_next(Generator *g, PoolTag tag) {
+uint32_t generator_next(SiteGenerator *g, PoolTag tag) {
   if (generator_is_at_end(g)) return 0;
   uint32_t index = read_u16(g->bootstrap.arguments + (size_t)2 * g->next_argument++);
   return pool_tag(g->from->file, index) == tag ? index : 0;
 }
 
-char *generator_next_string(Generator *g) {
+char *generator_next_string(SiteGenerator *g) {
   const ClassFile *file = g->from->file;
   uint32_t index = generator_next(g, CONSTANT_String);
   if (!index) return NULL;
@@ -33,7 +34,7 @@ char *generator_next_string(Generator *g) {
   return memcpy(arena_alloc(&g->arena, length + 1), bytes, length);
 }
 
-bool generator_load_prototype(Generator *g, Symbol *descriptor, Prototype *out) {
+bool generator_load_prototype(SiteGenerator *g, Symbol *descriptor, Prototype *out) {
   int32_t count = signature_of(descriptor)->parameter_count;
   Class **classes = ARENA_NEW(&g->arena, Class *, count + 1);
   const char *cursor = descriptor->text + 1;
@@ -46,7 +47,7 @@ bool generator_load_prototype(Generator *g, Symbol *descriptor, Prototype *out) 
   return true;
 }
 
-const char *generator_descriptor(Generator *g, const Class *class) {
+const char *generator_descriptor(SiteGenerator *g, const Class *class) {
   if (class_is_primitive(class)) return arena_format(&g->arena, "%c", type_letter(class->type));
   return class_is_array(class) ? class->name->text
                                : arena_format(&g->arena, "L%s;", class->name->text);
@@ -54,13 +55,13 @@ const char *generator_descriptor(Generator *g, const Class *class) {
 
 /* ---- Defining the class ---- */
 
-void generator_begin_entry(Generator *g, const char *descriptor, EntryRole role) {
+void generator_begin_entry(SiteGenerator *g, const char *descriptor, EntryRole role) {
   writer_begin_marked_method(
       &g->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor,
       role == ENTRY_UNCOUNTED ? LAMBDA_FORM_ANNOTATION : FORCE_INLINE_ANNOTATION);
 }
 
-Class *generator_define(Generator *g, const Class *owner, HiddenOptions hidden) {
+Class *generator_define(SiteGenerator *g, const Class *owner, HiddenOptions hidden) {
   Bytes file = writer_finish(&g->writer);
   if (!file.count) return NULL;
   Name place = class_java_name(g->from);
@@ -81,7 +82,7 @@ Class *generator_define(Generator *g, const Class *owner, HiddenOptions hidden) 
   return class;
 }
 
-Class *generator_define_nestmate(Generator *g) {
+Class *generator_define_nestmate(SiteGenerator *g) {
   HiddenOptions hidden = {.nest_host = class_nest_host(g->thread, g->from), .is_strong = true};
   if (!hidden.nest_host) return NULL;
   return generator_define(g, g->from, hidden);
@@ -91,7 +92,7 @@ Class *generator_define_nestmate(Generator *g) {
 
 typedef struct Bootstrapper {
   const char *class, *name, *descriptor;
-  void (*generate)(Generator *g);
+  void (*generate)(SiteGenerator *g);
 } Bootstrapper;
 
 #define INVOKE "java/lang/invoke/"
@@ -131,12 +132,12 @@ Linkage generate_call_site(Thread *thread, Class *from, uint32_t index, PoolKey 
   Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
   const Bootstrapper *known = options.spin ? recognize(file, bootstrap.method_handle) : NULL;
   if (!known) return (Linkage){0};
-  Generator g = {.thread = thread,
-                 .from = from,
-                 .index = index,
-                 .site = site,
-                 .name = pool_member_name(file, index),
-                 .bootstrap = bootstrap};
+  SiteGenerator g = {.thread = thread,
+                     .from = from,
+                     .index = index,
+                     .site = site,
+                     .name = pool_member_name(file, index),
+                     .bootstrap = bootstrap};
   g.writer.arena = &g.arena;
   if (generator_load_prototype(&g, pool_member_descriptor(file, index), &g.type))
     known->generate(&g);

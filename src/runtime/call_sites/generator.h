@@ -1,4 +1,7 @@
-/* What the files of this folder share. */
+/* What the generators of generate.h share. Each reads a site's bootstrap arguments, checks them,
+ * and writes a class whose first method, the entry, is what the site will call. The class is not
+ * verified, so a generator declines any site of which it is not sure. Here, false and NULL mean
+ * that the site is declined, or else that an exception is pending. */
 #pragma once
 
 #include "classfile/writer.h"
@@ -6,6 +9,9 @@
 #include "runtime/classes/load/define.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
+
+#define STRING "Ljava/lang/String;"
+#define OBJECT "Ljava/lang/Object;"
 
 /* A method descriptor with its classes loaded. */
 typedef struct Prototype {
@@ -15,7 +21,7 @@ typedef struct Prototype {
   Class *result;
 } Prototype;
 
-typedef struct Generator {
+typedef struct SiteGenerator {
   Thread *thread;
   Class *from;
   uint32_t index; /* of the InvokeDynamic entry */
@@ -27,31 +33,30 @@ typedef struct Generator {
   Arena arena;
   ClassWriter writer;
   Linkage linkage;
-} Generator;
-
-/* Here, false and NULL mean that the site is declined, or else that an exception is pending. */
+} SiteGenerator;
 
 /* The pool index of the next bootstrap argument; 0 if there is none, or it has another tag. */
-uint32_t generator_next(Generator *g, PoolTag tag);
-bool generator_is_at_end(const Generator *g);
+uint32_t generator_next(SiteGenerator *g, PoolTag tag);
+bool generator_is_at_end(const SiteGenerator *g);
 /* The text of the next argument, which must be a String. */
-char *generator_next_string(Generator *g);
-bool generator_load_prototype(Generator *g, Symbol *descriptor, Prototype *out);
-const char *generator_descriptor(Generator *g, const Class *class);
+char *generator_next_string(SiteGenerator *g);
+bool generator_load_prototype(SiteGenerator *g, Symbol *descriptor, Prototype *out);
+const char *generator_descriptor(SiteGenerator *g, const Class *class);
 
 /* Whether what an entry does is counted as the program's own. It is marked in the class file, as
  * a snapshot knows a class by its bytes alone. */
 typedef enum EntryRole { ENTRY_UNCOUNTED, ENTRY_COUNTED } EntryRole;
 
 /* Starts the static method that the site will call, which must be the class's first. */
-void generator_begin_entry(Generator *g, const char *descriptor, EntryRole role);
+void generator_begin_entry(SiteGenerator *g, const char *descriptor, EntryRole role);
 /* Defines and initializes the class that has been written, and makes its entry the target. It has
  * the loader and the protection domain of `owner`. */
-Class *generator_define(Generator *g, const Class *owner, HiddenOptions hidden);
+Class *generator_define(SiteGenerator *g, const Class *owner, HiddenOptions hidden);
 /* The same, in the caller's nest. */
-Class *generator_define_nestmate(Generator *g);
+Class *generator_define_nestmate(SiteGenerator *g);
 
-void generate_lambda(Generator *g);
-void generate_flagged_lambda(Generator *g);
-void generate_concatenation(Generator *g);
-void generate_record_method(Generator *g);
+/* One for each bootstrap method. They leave `linkage` empty to decline. */
+void generate_lambda(SiteGenerator *g);
+void generate_flagged_lambda(SiteGenerator *g);
+void generate_concatenation(SiteGenerator *g);
+void generate_record_method(SiteGenerator *g);

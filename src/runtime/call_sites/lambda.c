@@ -1,21 +1,19 @@
-/* LambdaMetafactory. Libraries look into a lambda's class, so it has the name, fields and methods
- * that the JDK would give it. Reflection does not show the entry, by virtue of its name. */
+/* Generates a lambda's class, in place of LambdaMetafactory. Libraries look into that class, so it
+ * has the name, fields and methods that the JDK would give it. Reflection does not show the entry,
+ * whose name starts with '<'. */
 #include "runtime/call_sites/adapt.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/invoke/constants.h"
 #include "runtime/objects/objects.h"
 
-#define STRING "Ljava/lang/String;"
-#define OBJECT "Ljava/lang/Object;"
-
 /* Of altMetafactory. */
 enum { FLAG_SERIALIZABLE = 1, FLAG_MARKERS = 2, FLAG_BRIDGES = 4 };
 
-/* Far more markers and bridges than compilers ask for; it keeps the searches for twins short. */
+/* Far more markers and bridges than compilers ask for; it bounds the search for duplicates. */
 enum { MAX_EXTRAS = 64 };
 
 typedef struct Lambda {
-  Generator *generator;
+  SiteGenerator *generator;
   ClassWriter *writer;
   const Prototype *captured; /* its result is the interface */
   LIST(const Class *) interfaces;
@@ -23,7 +21,8 @@ typedef struct Lambda {
   Prototype enforced;    /* the more specific type that calls must meet */
   bool is_serializable;
 
-  /* What it calls. The type has the receiver first, and a constructor's class as its result. */
+  /* The method that the lambda calls. Its type has the receiver first, and a constructor's class as
+   * its result. */
   MemberQuery query;
   ReferenceKind declared_kind; /* as the handle has it, where `query` has the call that we make */
   const Method *method;
@@ -32,14 +31,14 @@ typedef struct Lambda {
 
 /* ---- Reading the bootstrap arguments ---- */
 
-static bool next_prototype(Generator *g, Prototype *out) {
+static bool next_prototype(SiteGenerator *g, Prototype *out) {
   const ClassFile *file = g->from->file;
   uint32_t index = generator_next(g, CONSTANT_MethodType);
   return index && generator_load_prototype(g, pool_utf8(file, pool_first(file, index)), out);
 }
 
 /* UINT32_MAX if it is no Integer. */
-static uint32_t next_number(Generator *g) {
+static uint32_t next_number(SiteGenerator *g) {
   uint32_t index = generator_next(g, CONSTANT_Integer);
   return index ? pool_bits32(g->from->file, index) : UINT32_MAX;
 }
@@ -62,7 +61,7 @@ static bool add_interface(Lambda *l, const Class *class) {
 }
 
 static bool read_marker(Lambda *l) {
-  Generator *g = l->generator;
+  SiteGenerator *g = l->generator;
   uint32_t index = generator_next(g, CONSTANT_Class);
   return index && add_interface(l, resolve_class(g->thread, g->from, index));
 }
@@ -104,7 +103,7 @@ static void complete_implementation_type(Lambda *l) {
 }
 
 static bool read_implementation(Lambda *l) {
-  Generator *g = l->generator;
+  SiteGenerator *g = l->generator;
   const ClassFile *file = g->from->file;
   uint32_t handle = generator_next(g, CONSTANT_MethodHandle);
   if (!handle || pool_first(file, handle) < REF_invokeVirtual) return false;
@@ -170,13 +169,12 @@ static bool settle_serializability(Lambda *l) {
   for (uint32_t i = 0; i < l->interfaces.count; i++)
     inherits_it |= class_is_subtype(l->interfaces.items[i], serializable);
   if (!l->is_serializable) return !inherits_it;
-  /* The serial form names an inherited method as MethodHandleInfo would, which has its own rules.
-   */
+  /* The serial form would name an inherited method by the rules of MethodHandleInfo. */
   return l->method->holder == l->query.class && (inherits_it || add_interface(l, serializable));
 }
 
 static bool is_sound(Lambda *l) {
-  Generator *g = l->generator;
+  SiteGenerator *g = l->generator;
   if ((g->from->flags & CLASS_HIDDEN) || !generator_is_at_end(g) ||
       strpbrk(g->name->text, ".;[/<>") || !g->name->length || g->name == SYMBOL("writeReplace") ||
       signature_of(g->type.descriptor)->slot_count == UINT8_MAX)
@@ -319,7 +317,7 @@ static void write_serializer(const Lambda *l) {
 }
 
 static void write_class(const Lambda *l) {
-  Generator *g = l->generator;
+  SiteGenerator *g = l->generator;
   const char **names = ARENA_NEW(&g->arena, const char *, l->interfaces.count);
   for (uint32_t i = 0; i < l->interfaces.count; i++) names[i] = l->interfaces.items[i]->name->text;
   writer_begin_class(l->writer,
@@ -332,19 +330,19 @@ static void write_class(const Lambda *l) {
 }
 
 static void finish(Lambda *l) {
-  Generator *g = l->generator;
+  SiteGenerator *g = l->generator;
   if (!is_sound(l)) return;
   write_class(l);
   Class *class = generator_define_nestmate(g);
   if (class && l->captured->count == 0) g->linkage.appendix = object_allocate(g->thread, class);
 }
 
-void generate_lambda(Generator *g) {
+void generate_lambda(SiteGenerator *g) {
   Lambda l = {.generator = g, .writer = &g->writer, .captured = &g->type};
   if (read_common_arguments(&l)) finish(&l);
 }
 
-void generate_flagged_lambda(Generator *g) {
+void generate_flagged_lambda(SiteGenerator *g) {
   Lambda l = {.generator = g, .writer = &g->writer, .captured = &g->type};
   uint32_t flags = read_common_arguments(&l) ? next_number(g) : UINT32_MAX;
   l.is_serializable = flags & FLAG_SERIALIZABLE;

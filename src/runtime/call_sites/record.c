@@ -1,11 +1,9 @@
-/* ObjectMethods.bootstrap: a record's equals, hashCode and toString. Record's specification leaves
- * the hash function and the order of comparisons open; these are the JDK's. */
+/* Generates a record's equals, hashCode or toString, in place of ObjectMethods.bootstrap. Record's
+ * specification leaves the hash function and the order of comparisons open; these are the JDK's. */
 #include "runtime/call_sites/generator.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
-#define STRING "Ljava/lang/String;"
-#define OBJECT "Ljava/lang/Object;"
 #define BUILDER "java/lang/StringBuilder"
 
 enum { THIS_LOCAL, OTHER_LOCAL, LOCAL_COUNT };
@@ -14,7 +12,7 @@ enum { THIS_LOCAL, OTHER_LOCAL, LOCAL_COUNT };
 enum { MAX_COMPONENTS = 254 };
 
 typedef struct Record {
-  Generator *generator;
+  SiteGenerator *generator;
   ClassWriter *writer;
   const char *class_name;
   char *names; /* of the components, between semicolons */
@@ -22,7 +20,7 @@ typedef struct Record {
 } Record;
 
 static bool read_arguments(Record *r) {
-  Generator *g = r->generator;
+  SiteGenerator *g = r->generator;
   const ClassFile *file = g->from->file;
   if (generator_next(g, CONSTANT_Class) != file->this_class ||
       g->bootstrap.argument_count > 2 + MAX_COMPONENTS)
@@ -112,7 +110,7 @@ static const char *appended_type(const Field *field) {
   return field->type == TYPE_REFERENCE ? OBJECT : field->descriptor->text;
 }
 
-static const char *opening_text(Generator *g) {
+static const char *opening_text(SiteGenerator *g) {
   const Object *name = known_call(g->thread, KNOWN_Class_getSimpleName, g->from->mirror).object;
   if (!name) return NULL;
   char *text = string_to_text(name);
@@ -155,7 +153,7 @@ static const struct {
     {"toString", ")" STRING, write_to_string},
 };
 
-void generate_record_method(Generator *g) {
+void generate_record_method(SiteGenerator *g) {
   enum { MAX_STACK = 4 };
   Record r = {.generator = g, .writer = &g->writer, .class_name = g->from->name->text};
   if ((g->from->flags & CLASS_HIDDEN) || !read_arguments(&r)) return;

@@ -1,4 +1,5 @@
-/* The report of a fault in native code or in the VM. */
+/* The report of a crash: a fatal signal in native code or in the VM. Only the first thread to crash
+ * reports, and it does so without allocating, within a time limit. */
 #pragma once
 
 #include <signal.h>

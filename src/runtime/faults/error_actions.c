@@ -1,3 +1,4 @@
+/* Running the shell commands of -XX:OnError and -XX:OnOutOfMemoryError, and aborting. */
 #include "runtime/faults/error_actions.h"
 
 #include "base/options.h"

@@ -1,4 +1,5 @@
-/* What the options ask for when the process crashes, or when the heap or metadata is exhausted. */
+/* What options such as -XX:OnError and -XX:+ExitOnOutOfMemoryError ask for when the process
+ * crashes, or when the heap or metadata is exhausted. They are set before boot. */
 #pragma once
 
 #include "base/memory/arena.h"
@@ -22,8 +23,8 @@ typedef struct ErrorActions {
 /* Constant once the VM runs. */
 extern ErrorActions error_actions;
 
-/* Runs each in turn and waits for it. Takes no lock and allocates nothing, so it serves after a
- * crash. */
+/* Runs each command in turn and waits for it. Takes no lock and allocates nothing, so it serves
+ * after a crash. `option` names the flag, for the message. */
 void error_actions_run(const ShellCommands *commands, const char *option);
 /* Ends the process after a fatal error that has been reported. */
 _Noreturn void error_actions_abort(void);

@@ -1,3 +1,6 @@
+/* Making the exceptions that C code throws, which runtime/exception.h declares. Most run their
+ * constructor. OutOfMemoryError and StackOverflowError are made without any Java code, and there
+ * are spare errors for when the heap is full. */
 #include "runtime/exception.h"
 
 #include "runtime/accounting.h"

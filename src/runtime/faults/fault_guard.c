@@ -1,3 +1,4 @@
+/* Guarded work is left by siglongjmp from the handler of SIGBUS. */
 #include "runtime/faults/fault_guard.h"
 
 #include "runtime/exception.h"

@@ -1,3 +1,4 @@
+/* The actions at an OutOfMemoryError, with the stock JVM's output and exit status. */
 #include "runtime/faults/out_of_memory.h"
 
 #include "base/options.h"

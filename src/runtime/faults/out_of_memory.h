@@ -1,4 +1,5 @@
-/* What the options ask for at the first OutOfMemoryError of the heap or of metadata. */
+/* Carrying out what error_actions.h asks for at the first OutOfMemoryError of the heap or of
+ * metadata. */
 #pragma once
 
 #include "runtime/thread.h"

@@ -184,7 +184,7 @@ static bool is_shutdown_signal(int number) {
   return number == SIGHUP || number == SIGINT || number == SIGTERM;
 }
 
-/* As under nohup, or for a shell's background job. */
+/* Whether the process was started with the signal ignored, as under nohup. */
 static bool is_ignored(int number) {
   struct sigaction action;
   return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;

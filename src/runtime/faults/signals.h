@@ -1,4 +1,6 @@
-/* The process's signals: faults, the signals that Java code handles, and SIGQUIT's thread dump. */
+/* The process's signals: faults, the signals that Java code handles, and SIGQUIT's thread dump. A
+ * handler runs no Java code and takes no lock. Signals for Java are delivered by a thread of the
+ * VM's, the dispatcher. */
 #pragma once
 
 #include "runtime/thread.h"

@@ -1,4 +1,4 @@
-/* The constants that are objects: strings, method types, method handles and dynamic constants. */
+/* Resolving the constants that are objects, and the operands of bootstrap methods. */
 #include "runtime/invoke/constants.h"
 
 #include "runtime/classes/link/pool_cache.h"

@@ -10,7 +10,7 @@ const Ref *resolve_constant(Thread *thread, Class *from, uint32_t index);
 /* The same for compilers: NULL unless it has been resolved. */
 const Ref *resolve_constant_now(Class *from, uint32_t index);
 
-/* The operands of the upcall that runs a bootstrap method. */
+/* A bootstrap method and its arguments, resolved: the specifier of JVMS 5.4.3.6. */
 typedef struct Specifier {
   Object *method; /* a MethodHandle */
   Object *name;
@@ -23,5 +23,6 @@ bool specifier_resolve(Thread *thread, Class *from, uint32_t index, Specifier *o
 /* A class loader may throw anything, but linking fails only with an Error: makes the pending
  * exception one. */
 void specifier_wrap_exception(Thread *thread);
-/* The member that a MethodHandle entry names. Its class is NULL if that cannot be resolved. */
+/* The member that a MethodHandle entry names. The query's class is NULL if that cannot be
+ * resolved. */
 MemberQuery handle_constant_query(Thread *thread, Class *from, uint32_t index);

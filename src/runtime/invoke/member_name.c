@@ -1,3 +1,4 @@
+/* Resolving and filling in MemberNames. */
 #include "runtime/invoke/member_name.h"
 
 #include "runtime/class_loading.h"

@@ -7,7 +7,7 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/known/known.h"
 
-/* NULL if it names no method, or is unresolved. */
+/* Returns NULL if the MemberName names no method, or is unresolved. */
 static inline Method *member_name_method(const Object *member) {
   const Object *resolved = known_get(member, KNOWN_MemberName_method);
   if (!resolved) return NULL;
@@ -18,7 +18,7 @@ static inline Field *member_name_field(const Object *member) {
   return meta_address(KNOWN_FIELD(MetaRef, member, KNOWN_MemberName_vm_field));
 }
 
-/* What invokeBasic calls. Java code may give the handle another form that means the same. */
+/* The method that invokeBasic calls. Java code may give the handle another, equivalent form. */
 static inline Method *handle_entry_method(const Object *handle) {
   const Object *entry =
       known_get(known_get(handle, KNOWN_MethodHandle_form), KNOWN_LambdaForm_vmentry);
@@ -27,7 +27,7 @@ static inline Method *handle_entry_method(const Object *handle) {
 
 ReferenceKind member_name_kind(const Object *member);
 
-/* These resolve it to a member that is already known, leaving its name and type as they are. */
+/* These resolve a MemberName to a known member, leaving its name and type as they are. */
 void member_name_set_field(Object *member, const Field *field);
 bool member_name_set_method(Thread *thread, Object *member, const Method *method);
 
@@ -37,7 +37,7 @@ typedef struct MemberLookup {
   bool is_speculative; /* a missing member may give false with nothing pending */
 } MemberLookup;
 
-/* Resolves it by its class, name, type and reference kind. */
+/* Resolves a MemberName by its class, name, type and reference kind. */
 bool member_name_resolve(Thread *thread, Object *member, MemberLookup lookup);
 /* Makes the checks that member_name_resolve would make of such a member. */
 bool member_name_check(Thread *thread, MemberQuery query);

@@ -1,3 +1,4 @@
+/* Reading and writing descriptors for MethodTypes. */
 #include "runtime/invoke/method_type.h"
 
 #include "base/memory/arena.h"

@@ -1,3 +1,4 @@
+/* The table of the primitives that have been made, by erased descriptor. */
 #include "runtime/invoke/polymorphic.h"
 
 #include "runtime/classes/link/signature_polymorphic.h"

@@ -1,4 +1,4 @@
-/* The classes that the VM knows by name: see known.h. */
+/* The JDK's classes that the VM knows by name. known.h makes a constant KNOWN_Name of each row. */
 #pragma once
 
 #include "runtime/metadata/class.h"
@@ -32,7 +32,6 @@
   X(Record, "java/lang")                                       \
   X(Throwable, "java/lang")                                    \
   X(Error, "java/lang")                                        \
-  X(Exception, "java/lang")                                    \
   X(RuntimeException, "java/lang")                             \
   X(ThreadDeath, "java/lang")                                  \
   X(AbstractMethodError, "java/lang")                          \
@@ -69,7 +68,6 @@
   X(StackOverflowError, "java/lang")                           \
   X(StringIndexOutOfBoundsException, "java/lang")              \
   X(UnsatisfiedLinkError, "java/lang")                         \
-  X(UnsupportedClassVersionError, "java/lang")                 \
   X(UnsupportedOperationException, "java/lang")                \
   X(VerifyError, "java/lang")                                  \
   X(VirtualMachineError, "java/lang")                          \
@@ -126,7 +124,6 @@
   X(ConstantPool, "jdk/internal/reflect")                      \
   X(MagicAccessorImpl, "jdk/internal/reflect")                 \
   X(MethodAccessorImpl, "jdk/internal/reflect")                \
-  X(ConstructorAccessorImpl, "jdk/internal/reflect")           \
   X(Terminator, "java/lang")                                   \
   X(File, "java/io")                                           \
   X(FileDescriptor, "java/io")                                 \

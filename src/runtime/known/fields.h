@@ -1,4 +1,4 @@
-/* The fields that the VM knows by name: see known.h. */
+/* The JDK's fields that the VM reads or writes. known.h makes a KNOWN_Class_field of each row. */
 #pragma once
 
 #include "runtime/metadata/class.h"
@@ -13,7 +13,6 @@
   X(System, security, "Ljava/lang/SecurityManager;")                                 \
   X(String, value, "[B")                                                             \
   X(String, coder, "B")                                                              \
-  X(String, hash, "I")                                                               \
   X(Thread, eetop, "J")                                                              \
   X(Thread, threadStatus, "I")                                                       \
   X(Thread, priority, "I")                                                           \
@@ -25,7 +24,6 @@
   X(Thread, stackSize, "J")                                                          \
   X(Thread, tid, "J")                                                                \
   X(Thread, parkBlocker, "Ljava/lang/Object;")                                       \
-  X(Thread, contextClassLoader, "Ljava/lang/ClassLoader;")                           \
   X(Thread, inheritedAccessControlContext, "Ljava/security/AccessControlContext;")   \
   X(Throwable, backtrace, "Ljava/lang/Object;")                                      \
   X(Throwable, depth, "I")                                                           \
@@ -107,7 +105,6 @@
   X(RecordComponent, typeAnnotations, "[B")                                          \
   X(ConstantPool, constantPoolOop, "Ljava/lang/Object;")                             \
   X(MethodHandle, form, "Ljava/lang/invoke/LambdaForm;")                             \
-  X(MethodHandle, type, "Ljava/lang/invoke/MethodType;")                             \
   X(LambdaForm, vmentry, "Ljava/lang/invoke/MemberName;")                            \
   X(MethodType, rtype, "Ljava/lang/Class;")                                          \
   X(MethodType, ptypes, "[Ljava/lang/Class;")                                        \
@@ -158,8 +155,7 @@
   X(File, fs, "Ljava/io/FileSystem;")                                                \
   X(UnixFileSystem, userDir, "Ljava/lang/String;")                                   \
   X(BuiltinClassLoader, ucp, "Ljdk/internal/loader/URLClassPath;")                   \
-  X(ClassLoader, scl, "Ljava/lang/ClassLoader;")                                     \
-  X(UnsafeConstants, DATA_CACHE_LINE_FLUSH_SIZE, "I")
+  X(ClassLoader, scl, "Ljava/lang/ClassLoader;")
 
 /* Fields that the VM adds, and reflection does not show. The ints are MetaRefs. */
 #define INJECTED_FIELDS(X)                          \

@@ -1,6 +1,6 @@
 #include "runtime/known/intrinsics.h"
 
-#include "runtime/classes/load/loader.h"
+#include "runtime/metadata/loader_data.h"
 
 #define LANG "java/lang/"
 #define MATH "java/lang/Math"

@@ -1,3 +1,4 @@
+/* Looking up the entries of the known lists, and remembering them. */
 #include "runtime/known/known.h"
 
 #include "runtime/metadata/loader_data.h"

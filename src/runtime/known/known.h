@@ -1,5 +1,7 @@
-/* The JDK's classes, fields and methods that the VM knows by name. The lists beside this file hold
- * all that depends on the JDK's version. Each entry is looked up when it is first used. */
+/* The JDK's classes, fields and methods that the VM knows by name: KNOWN_String,
+ * KNOWN_String_value. The lists beside this file hold all that depends on the JDK's version. Each
+ * entry is looked up when it is first used, and a JDK that lacks it is fatal. Nothing here loads a
+ * class: objects/known_calls.h does that. */
 #pragma once
 
 #include "runtime/known/classes.h"
@@ -29,15 +31,16 @@ typedef enum KnownMethod {
 } KnownMethod;
 
 Symbol *known_name(KnownClass class);
-/* Also works on a class that is still being defined. */
+/* Whether `class` is the known one. It may still be a draft. */
 bool known_is(const Class *class, KnownClass known);
 
-/* NULL if nothing has loaded it yet. Object, String and Class always are. */
+/* Returns NULL if nothing has loaded the class yet. Object, String and Class always are loaded. */
 Class *known_class_now(KnownClass class);
 
 extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
 uint32_t known_find_offset(KnownField field);
 
+/* A field that the VM adds to a class of the JDK, for its own use. */
 typedef struct InjectedField {
   KnownField field;
   Type type;

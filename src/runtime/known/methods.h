@@ -1,4 +1,4 @@
-/* The methods that the VM calls: see known.h. */
+/* The JDK's methods that the VM calls. known.h makes a KNOWN_Class_identifier of each row. */
 #pragma once
 
 #include "runtime/metadata/class.h"
@@ -23,7 +23,6 @@
   X(Thread, run, "run", "()V")                                                                    \
   X(Thread, exit, "exit", "()V")                                                                  \
   X(Thread, dispatchUncaughtException, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V")   \
-  X(Throwable, initCause, "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;")            \
   X(Throwable, printStackTrace, "printStackTrace", "()V")                                         \
   X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V")                       \
   X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V")                         \

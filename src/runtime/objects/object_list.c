@@ -1,3 +1,4 @@
+/* A list of objects, as an array of local handles. */
 #include "runtime/objects/object_list.h"
 
 #include "runtime/objects/objects.h"

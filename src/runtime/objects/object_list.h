@@ -1,4 +1,6 @@
-/* Gathers objects where nothing may be allocated, for an array that is made afterwards. */
+/* A list in which C code gathers objects where it may not allocate on the heap: during a walk of
+ * the stack, or while the world is stopped. It makes a Java array of them afterwards. A list
+ * belongs to one thread. */
 #pragma once
 
 #include "runtime/objects/handles.h"

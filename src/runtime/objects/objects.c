@@ -1,3 +1,4 @@
+/* Allocation, cloning, identity hashes and boxes. */
 #include "runtime/objects/objects.h"
 
 #include "runtime/accounting.h"
@@ -61,7 +62,8 @@ static Object *new_nested(Thread *thread, Class *class, const int32_t *lengths, 
 
 Object *array_new_multi(Thread *thread, Class *array_class, const int32_t *lengths,
                         uint32_t count) {
-  /* Even those of dimensions that an empty one leaves unmade (JVMS 6.5, multianewarray). */
+  /* Even the lengths of dimensions that an empty one leaves unmade count (JVMS 6.5,
+   * multianewarray). */
   for (uint32_t i = 0; i < count; i++)
     if (!check_length(thread, lengths[i])) return NULL;
   return new_nested(thread, array_class, lengths, count);

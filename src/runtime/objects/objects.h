@@ -1,4 +1,6 @@
-/* Making and copying objects. */
+/* Making, copying, hashing and boxing objects from C, with the checks and exceptions of the
+ * bytecodes and natives that do the same. These are also the slow paths of compiled code. Any
+ * allocation can collect, and throws OutOfMemoryError if the heap is full. */
 #pragma once
 
 #include "runtime/objects/known_calls.h"
@@ -7,7 +9,7 @@
 Object *object_allocate(Thread *thread, Class *class);
 /* The same after the checks of `new`, and the class's initialization. */
 Object *object_instantiate(Thread *thread, Class *class);
-/* Throws NegativeArraySizeException too. */
+/* These throw NegativeArraySizeException too. */
 Object *array_new(Thread *thread, Class *array_class, int32_t length);
 Object *array_new_of(Thread *thread, Class *component, int32_t length);
 Object *array_new_multi(Thread *thread, Class *array_class, const int32_t *lengths, uint32_t count);
@@ -15,7 +17,7 @@ Object *array_from_bytes(Thread *thread, const void *bytes, size_t length);
 
 /* Object.clone, System.arraycopy and System.identityHashCode, with all their checks. */
 Object *object_clone(Thread *thread, Object *object);
-/* Into an instance of the same class, with no safepoint since that was allocated. */
+/* Copies into an instance of the same class, with no safepoint since that was allocated. */
 void object_copy_fields(Object *copy, const Object *object);
 void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
                 int32_t count);
@@ -31,6 +33,6 @@ KnownClass box_class(Type primitive);
 Object *value_box(Thread *thread, Type type, Value value);
 /* The type in the box, or TYPE_REFERENCE if `object` is no box. */
 Type value_unbox(const Object *object, Value *out);
-/* A field or element of any type. */
+/* These read and write a field or an element of any type. */
 Value value_load(const void *address, Type type);
 void value_store(void *address, Type type, Value value);

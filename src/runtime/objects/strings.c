@@ -1,5 +1,6 @@
-/* A string's `value` holds Latin-1 whenever every character fits, and otherwise UTF-16 in the
- * machine's byte order. The JDK's `equals` relies on that, and so does the intern table. */
+/* Converting strings. A string's `value` holds Latin-1 whenever every character fits, and otherwise
+ * UTF-16 in the machine's byte order. The JDK's `equals` relies on that, and so does the intern
+ * table. */
 #include "runtime/objects/strings.h"
 
 #include "runtime/exception.h"

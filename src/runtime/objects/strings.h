@@ -1,4 +1,5 @@
-/* java.lang.String. "UTF" is the modified UTF-8 of class files and JNI. */
+/* Making and reading java.lang.String from C, without running Java code. "UTF" is the modified
+ * UTF-8 of class files and JNI, and "text" is UTF that ends with a NUL. The caller is running. */
 #pragma once
 
 #include "runtime/runtime.h"
@@ -27,7 +28,7 @@ int32_t string_length(const Object *string);
 void string_get_chars(const Object *string, int32_t start, int32_t count, uint16_t *out);
 /* Writes the UTF of a range, with no final NUL, and returns its size. `out` may be NULL. */
 size_t string_get_utf(const Object *string, int32_t start, int32_t count, char *out);
-/* The caller frees it. */
+/* Returns the text of a string, which the caller frees. */
 char *string_to_text(const Object *string);
 /* The same for a class or package name, with slashes in place of its dots. */
 char *string_to_internal_name(const Object *string);

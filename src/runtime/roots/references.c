@@ -1,5 +1,5 @@
-/* The list grows only while the world is stopped, and running threads only take all of it, so it
- * needs no lock. */
+/* The pending list grows only while the world is stopped, and running threads only take all of it,
+ * so it needs no lock. */
 #include "runtime/roots/references.h"
 
 #include "runtime/known/known.h"

@@ -1,4 +1,5 @@
-/* The References that the collector has cleared, on their way to the JDK's Reference Handler. */
+/* The pending list: the java.lang.ref.References that the collector has cleared, on their way to
+ * the JDK's Reference Handler thread. The list is a root until that thread takes it. */
 #pragma once
 
 #include "heap/host.h"

@@ -1,3 +1,4 @@
+/* The life of a java.lang.Thread, and the deferred start of the JDK's threads for references. */
 #include "runtime/threads/java_thread.h"
 
 #include "base/options.h"

@@ -1,4 +1,6 @@
-/* java.lang.Thread: starting, attaching and ending threads that Java code sees. */
+/* Starting, attaching and ending the threads that Java code sees. Each is a Thread of the VM
+ * (thread_list.h) that runs a java.lang.Thread, which is called `java_thread` here. The two point
+ * to each other for as long as it is alive. */
 #pragma once
 
 #include "runtime/known/known.h"
@@ -17,7 +19,7 @@ typedef enum ThreadStatus {
   STATUS_BLOCKED = 0x401,
 } ThreadStatus;
 
-/* NULL unless it is alive. */
+/* The Thread that runs a java.lang.Thread; NULL unless that is alive. */
 static inline Thread *java_thread_owner(const Object *java_thread) {
   return LOAD_ACQUIRE(&KNOWN_FIELD(Thread *, java_thread, KNOWN_Thread_eetop));
 }
@@ -52,8 +54,7 @@ Object *java_thread_all(Thread *thread);
  * are alive from their start but get native threads only when this is called. */
 void java_thread_launch_deferred(void);
 
-/* A snapshot holds the Java side of the main thread and the dormant ones, and there are no others.
- */
+/* A snapshot holds the Java side of the main thread and the deferred ones. There are no others. */
 void java_thread_save(const Thread *main);
 void java_thread_restore(Thread *main);
 

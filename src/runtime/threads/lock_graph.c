@@ -1,3 +1,4 @@
+/* Following waiting threads to the holders of their locks, and matching held monitors to frames. */
 #include "runtime/threads/lock_graph.h"
 
 #include "classfile/opcodes.h"
@@ -12,8 +13,7 @@ Object *thread_wanted_monitor(const Thread *thread) {
 }
 
 Object *synchronizer_owner(const Object *object) {
-  const Class *class = known_class_now(KNOWN_AbstractOwnableSynchronizer);
-  if (!class || !object_is_instance(object, class)) return NULL;
+  if (!known_is_instance(object, KNOWN_AbstractOwnableSynchronizer)) return NULL;
   return known_get(object, KNOWN_AbstractOwnableSynchronizer_exclusiveOwnerThread);
 }
 
@@ -85,8 +85,7 @@ bool held_monitors_first(const Thread *thread, HeldMonitor *held) {
   for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame))
     claims += frame_lock_count(&frame);
   if (frames_first(thread, &held->frame)) held->left_in_frame = frame_lock_count(&held->frame);
-  /* The newest frame may still be waiting for its lock; and JNI takes locks that no frame claims.
-   */
+  /* The newest frame may still be waiting for its lock, and JNI takes locks for no frame. */
   for (; claims > count; claims--) claim_lock(held);
   held->unclaimed = count - claims;
   return held_monitors_next(held);

@@ -1,18 +1,18 @@
-/* Which thread holds what, and waits for what. The world is stopped for all of these, and the
- * threads have a java.lang.Thread. A synchronizer is a lock of java.util.concurrent that knows its
- * owner. */
+/* Which thread holds which lock, and which it waits for, for thread dumps and the search for
+ * deadlocks. The world is stopped for all of these, and the threads have a java.lang.Thread. A
+ * synchronizer is a lock of java.util.concurrent that knows its owner. */
 #pragma once
 
 #include "runtime/execution.h"
 #include "runtime/thread.h"
 
-/* The monitor that it needs in order to go on, or NULL. */
+/* The monitor that the thread needs in order to go on, or NULL. */
 Object *thread_wanted_monitor(const Thread *thread);
 /* The java.lang.Thread that holds `object`; NULL if it is free, null or no synchronizer. */
 Object *synchronizer_owner(const Object *object);
-/* The thread that it is held up by, or NULL. */
+/* The thread that holds the lock for which `thread` waits, or NULL. */
 Thread *thread_blocker(const Thread *thread, bool counts_synchronizers);
-/* Whether it is itself on a cycle of those. */
+/* Whether following thread_blocker leads back to the thread itself. */
 bool thread_is_deadlocked(const Thread *thread, bool counts_synchronizers);
 
 typedef struct HeldMonitor {

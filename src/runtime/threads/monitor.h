@@ -1,4 +1,6 @@
-/* Monitors. These are complete: compiled code only adds fast paths to the first two. */
+/* Java's monitors: `synchronized`, wait and notify (JLS 17). These functions are complete; compiled
+ * code only adds fast paths for entering and leaving. A thread is safe while it is blocked, so a
+ * collection may come in any function that can wait. monitor.c explains the design. */
 #pragma once
 
 #include "runtime/thread.h"
@@ -8,6 +10,7 @@ void monitor_enter(Thread *thread, Object *object);
 /* Throws IllegalMonitorStateException. An exception that is pending otherwise stays so. */
 void monitor_exit(Thread *thread, Object *object);
 bool monitor_is_held(const Thread *thread, const Object *object);
+/* Object.wait, with its exceptions. A timeout of 0 has no limit. */
 void monitor_wait(Thread *thread, Object *object, int64_t timeout_ms);
 /* The VM's own wait on a monitor that the thread holds. An interrupt ends it early, and stays
  * pending. */
@@ -15,7 +18,7 @@ void monitor_await(Thread *thread, Object *object);
 void monitor_notify(Thread *thread, Object *object, bool all);
 /* Lets go of every monitor, at a thread's end. */
 void monitor_exit_all(Thread *thread);
-/* The thread that holds it, or NULL. The world is stopped. */
+/* The thread that holds the object's monitor, or NULL. The world is stopped. */
 Thread *monitor_owner(const Object *object);
 
 /* The object of an entry of a lock stack, which runs from lock_base to lock_top. */

@@ -1,3 +1,4 @@
+/* Parking and sleeping, on the two Events of a Thread. */
 #include "runtime/threads/park.h"
 
 #include "base/os/os.h"

@@ -1,5 +1,6 @@
-/* The ways in which a thread waits for time to pass or for another thread's word, and is
- * interrupted. `java_thread` is a java.lang.Thread, which need not be alive. */
+/* Parking, sleeping and interrupts: the ways in which a thread waits without a monitor, and is
+ * woken. A waiting thread is safe, so a collection may come meanwhile. `java_thread` is a
+ * java.lang.Thread, which need not be alive. */
 #pragma once
 
 #include "runtime/thread.h"
@@ -13,7 +14,7 @@ void thread_unpark(Object *java_thread);
 /* Thread.yield and Thread.sleep. */
 void thread_yield(Thread *thread);
 void thread_sleep(Thread *thread, int64_t duration_ms);
-/* Wakes it from sleep, wait or park. Java has already set its interrupt status. */
+/* Wakes a thread from sleep, wait or park. Java has already set its interrupt status. */
 void thread_interrupt(Object *java_thread);
 /* Returns the caller's interrupt status, and clears it. */
 bool thread_take_interrupt(Thread *thread);

@@ -28,7 +28,7 @@ STAT(world_stops, "threads", "safepoints");
 STAT(stop_wait_us, "threads", "microseconds spent reaching safepoints");
 STAT(handshakes, "threads", "handshakes");
 
-/* Held threads all sleep on this word, so that one system call lets them go. */
+/* Stopped and suspended threads all sleep on this word, so that one system call lets them go. */
 static _Atomic uint32_t release_count;
 static _Atomic uint32_t held_count;
 
@@ -45,7 +45,7 @@ NOINLINE void thread_link_segment(Thread *thread, VmSegment *segment) {
 
 void thread_report_stopped(Thread *thread) { futex_wake(&thread->state, 1); }
 
-/* The thread is safe. */
+/* Sleeps while any of these requests stands. The thread is safe. */
 static void sleep_while(const Thread *thread, uint32_t attention) {
   atomic_fetch_add(&held_count, 1);
   for (;;) {

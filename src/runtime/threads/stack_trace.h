@@ -1,4 +1,6 @@
-/* Questions about a thread's Java frames. */
+/* Stack traces: recording a thread's Java frames, in a Throwable or for another thread, and turning
+ * that record into StackTraceElements. Recording is cheap, and runs no Java code. Another thread's
+ * frames are read only while it is stopped. */
 #pragma once
 
 #include "runtime/execution.h"
@@ -7,9 +9,10 @@
 /* The most frames that a Throwable records; 0 for none. */
 extern uint32_t stack_trace_limit;
 
-/* Left out of stack traces: @Hidden, or in a hidden class. */
+/* Whether stack traces leave the method out: it is @Hidden, or in a hidden class. */
 bool method_is_hidden(const Method *method);
-/* Passed over in the search for a caller: reflection's and method handles' own frames. */
+/* Whether the method only passes on a call, for reflection or a method handle. The search for a
+ * caller passes over those. */
 bool method_is_call_adapter(const Method *method);
 
 /* Throwable.fillInStackTrace. Never throws, and runs no Java code. */
@@ -17,9 +20,9 @@ void stack_fill_in_trace(Thread *thread, Object *throwable);
 /* The same in two steps, for an error that is thrown when nothing can be allocated. */
 bool stack_reserve_trace(Thread *thread, Object *throwable, uint32_t frame_count);
 void stack_fill_in_reserved_trace(Thread *thread, Object *throwable);
-/* One frame of that record; false past its end. */
+/* Reads one frame of a Throwable's trace; false past its end. */
 bool stack_trace_frame(const Object *throwable, uint32_t index, Method **method, uint32_t *bci);
-/* Where it was made; false if that frame is hidden, or none was recorded. */
+/* Reads where a Throwable was made; false if that frame is hidden, or none was recorded. */
 bool stack_trace_origin(const Object *throwable, Method **method, uint32_t *bci);
 /* Fills in a StackTraceElement. */
 bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint32_t bci);

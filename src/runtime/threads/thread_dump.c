@@ -1,3 +1,4 @@
+/* Formatting a thread dump. */
 #include "runtime/threads/thread_dump.h"
 
 #include "runtime/objects/strings.h"
@@ -75,7 +76,7 @@ static void print_thread(FILE *out, const Thread *thread) {
   fputc('\n', out);
 }
 
-/* Whether it is in a cycle, and has the lowest address there, so that each cycle is told once. */
+/* Whether the thread has the lowest address in a deadlock, so that each is reported once. */
 static bool leads_deadlock(const Thread *thread) {
   if (!thread_is_deadlocked(thread, true)) return false;
   const Thread *other = thread_blocker(thread, true);

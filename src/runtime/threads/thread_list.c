@@ -1,4 +1,4 @@
-/* A thread's stack, from its low end:
+/* Making, launching and removing threads. A thread's stack, from its low end:
  *
  *     guard | room for C | reserved | Java frames ... | the C that started it
  *                                   ^ overflow_limit

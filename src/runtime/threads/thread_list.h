@@ -1,4 +1,6 @@
-/* The life of a Thread, apart from the java.lang.Thread that it may run (java_thread.h). */
+/* The list of the VM's threads, and the life of a Thread and its native thread. java_thread.h has
+ * the java.lang.Thread that it may run. A Thread that has ended is freed only at a later safepoint,
+ * so a running thread may keep a pointer to another until its own next one. */
 #pragma once
 
 #include "runtime/threads/safepoint.h"

@@ -1,3 +1,4 @@
+/* Guarded copies of JNI's buffers, in a list that each release searches. */
 #include "jdk/jni/checked/buffers.h"
 
 enum { GUARD_BYTES = 64, GUARD_PATTERN = 0xab };

@@ -1,5 +1,6 @@
-/* Native code gets a guarded copy of each buffer that JNI hands out. So its release finds a write
- * beyond either end, a second release, and a pointer that belongs to another function. */
+/* Under -Xcheck:jni, native code gets a guarded copy of each buffer that JNI hands out. So its
+ * release finds a write beyond either end, a second release, and a pointer that belongs to another
+ * function. */
 #pragma once
 
 #include "jdk/jni/checked/checks.h"

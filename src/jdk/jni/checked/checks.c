@@ -1,3 +1,4 @@
+/* The checks of -Xcheck:jni: of the thread's state, and of handles, objects and IDs. */
 #include "jdk/jni/checked/checks.h"
 
 #include "classfile/syntax.h"
@@ -109,20 +110,15 @@ void check_handle_kind(const JniCall *call, jobject handle, jobjectRefType kind)
 
 /* ---- The types of objects ---- */
 
-static bool is_known_instance(const Object *object, KnownClass known) {
-  const Class *class = known_class_now(known);
-  return class && object_is_instance(object, class);
-}
-
 Object *check_instance(const JniCall *call, jobject handle, KnownClass class) {
   Object *object = check_object(call, handle);
-  check_that(call, is_known_instance(object, class), "JNI received an object of the wrong class");
+  check_that(call, known_is_instance(object, class), "JNI received an object of the wrong class");
   return object;
 }
 
 Object *check_string(const JniCall *call, jstring handle) {
   Object *string = check_nullable(call, handle);
-  check_that(call, is_known_instance(string, KNOWN_String),
+  check_that(call, known_is_instance(string, KNOWN_String),
              "JNI string operation received a non-string");
   return string;
 }
@@ -130,7 +126,7 @@ Object *check_string(const JniCall *call, jstring handle) {
 Class *check_class(const JniCall *call, jclass handle) {
   const Object *mirror = check_nullable(call, handle);
   check_that(call, mirror, "JNI received a null class");
-  check_that(call, is_known_instance(mirror, KNOWN_Class),
+  check_that(call, known_is_instance(mirror, KNOWN_Class),
              "JNI received a class argument that is not a class");
   return mirror_class(mirror);
 }

@@ -1,6 +1,6 @@
-/* The checks of one call of a JNI function. All but call_begin need a running thread, and none can
- * collect. The messages are the stock JVM's where it has one, since those are what people search
- * for. */
+/* What -Xcheck:jni checks in one call of a JNI function. A check that fails prints the Java frames,
+ * and either warns or ends the process. All but call_begin need a running thread, and none can
+ * collect. The messages are the stock JVM's where it has one, since people search for those. */
 #pragma once
 
 #include "jdk/jni/table.h"
@@ -10,7 +10,7 @@ typedef struct JniCall {
   const char *function;
 } JniCall;
 
-/* Where the specification allows a function that most may not be called. */
+/* The unusual states of a thread in which the specification still allows a function. */
 typedef enum Allowance {
   ORDINARY = 0,
   WITH_EXCEPTION = 1 << 0,  /* while one is or may be pending */

@@ -1,3 +1,5 @@
+/* The functions of -Xcheck:jni. Macros define each from a row that gives its signature and its
+ * checks. */
 #include "jdk/jni/checked/table.h"
 
 #include "jdk/jni/checked/buffers.h"
@@ -196,8 +198,7 @@ typedef struct Invocation {
   const char *function; /* NULL if its result shows whether it threw */
 } Invocation;
 
-/* A cleanup function, as it must run after the call that a `return` makes, whatever that returns.
- */
+/* This is a cleanup function, so that it runs after the call that a `return` makes. */
 static void expect_exception_check(const Invocation *invocation) {
   if (invocation->function) invocation->thread->unchecked_jni_call = invocation->function;
 }
