@@ -41,6 +41,9 @@ foreach(source ${sources})
       target_sources(${name} PRIVATE ${checks})
       target_compile_definitions(${name} PRIVATE CHECKED=1)
     endif()
+    if(name STREQUAL monitor_test) # it has no JDK to make exceptions of
+      target_link_options(${name} PRIVATE LINKER:--wrap=throw_format)
+    endif()
     target_compile_definitions(${name} PRIVATE TEST_JDK="${TALLY_JDK}" TEST_SOURCE_DIR="${folder}")
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300
