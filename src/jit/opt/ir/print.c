@@ -62,13 +62,16 @@ static void print_state(FILE *out, const FrameState *state) {
   }
 }
 
+static const char *short_type_name(Type type) {
+  return type == TYPE_REFERENCE ? "ref" : type_name(type);
+}
+
 static void print_access(FILE *out, Access access) {
   const Field *field = meta_address(access.field);
   if (field) {
     fprintf(out, " %s", field->name->text);
   } else {
-    fprintf(out, " %s+%d", access.type == TYPE_REFERENCE ? "ref" : type_name(access.type),
-            access.offset);
+    fprintf(out, " %s+%d", short_type_name(access.type), access.offset);
   }
   if (access.is_ordered) fputs(" ordered", out);
   if (access.needs_barrier) fputs(" barrier", out);
@@ -77,6 +80,8 @@ static void print_access(FILE *out, Access access) {
 static void print_claim(FILE *out, Claim claim) {
   static const char *const kinds[] = {"", "not zero", "instance", "array", "index", "initialized"};
   fprintf(out, " %s", kinds[claim.kind]);
+  bool has_element = claim.element && claim.element != TYPE_VOID;
+  if (has_element) fprintf(out, " %s", short_type_name(claim.element));
   if (claim.class) fprintf(out, " %s", class_source_name(meta_address(claim.class)).text);
 }
 
