@@ -60,7 +60,7 @@ static bool loads_string(const Bytecode *code, uint32_t bci) {
 /* Other links run Java code, or intern a string. So does a record's toString, for its name. */
 static bool is_linked_without_trace(Method *method, const Bytecode *code, uint32_t bci) {
   const DynamicLink *link =
-      code->bytes[bci] == OP_invokedynamic ? resolve_call_site_now(method, bci) : NULL;
+      code->bytes[bci] == OP_invokedynamic ? resolve_call_site_now(method, (Bci){bci}) : NULL;
   return link && call_site_target_is_generated(link->target) &&
          pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) !=
              SYMBOL("toString");
@@ -70,7 +70,7 @@ static bool is_linked(Method *method, const Bytecode *code, uint32_t bci) {
   if (options.count) return is_linked_without_trace(method, code, bci);
   if (loads_string(code, bci))
     return resolve_constant_now(method->holder, instruction_pool_index(code->bytes, bci));
-  if (code->bytes[bci] == OP_invokedynamic) return resolve_call_site_now(method, bci);
+  if (code->bytes[bci] == OP_invokedynamic) return resolve_call_site_now(method, (Bci){bci});
   return is_polymorphic_call(method, code, bci) &&
          resolve_polymorphic_now(method->holder, instruction_pool_index(code->bytes, bci));
 }
@@ -213,7 +213,7 @@ static void link_instruction(Thread *thread, Method *method, const Bytecode *cod
   } else if (code->bytes[bci] != OP_invokedynamic) {
     resolve_polymorphic(thread, method->holder, index);
   } else if (links_quietly(thread, method->holder, index)) {
-    resolve_call_site(thread, method, bci);
+    resolve_call_site(thread, method, (Bci){bci});
   }
   exception_take(thread);
 }

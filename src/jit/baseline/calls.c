@@ -18,7 +18,7 @@ static FLATTEN void choose_bound(Compiler *c, const Method *method) {
 static NOINLINE void choose_dynamic(Compiler *c, const Signature *signature, bool has_receiver) {
   Masm *m = masm_of(c);
   emit_plain_link(c, c->bytes[c->bci] == OP_invokedynamic
-                         ? resolve_call_site_now(c->method, c->bci)
+                         ? resolve_call_site_now(c->method, (Bci){c->bci})
                          : resolve_polymorphic_now(c->method->holder, current_pool_index(c)));
   masm_move(m, TYPE_WORD, TEMP, in_memory(at(LINKED, offsetof(DynamicLink, target))));
   masm_move(m, TYPE_WORD, LINKED, in_memory(at(LINKED, offsetof(DynamicLink, appendix))));

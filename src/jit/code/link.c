@@ -47,7 +47,7 @@ static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
   case CONSTANT_Methodref:
     return (Link){(uintptr_t)resolve_polymorphic(thread, holder, at.pool_index), NULL};
   case CONSTANT_InvokeDynamic:
-    return (Link){(uintptr_t)resolve_call_site(thread, at.method, at.bci), NULL};
+    return (Link){(uintptr_t)resolve_call_site(thread, at.method, (Bci){at.bci}), NULL};
   default: return (Link){(uintptr_t)resolve_constant(thread, holder, at.pool_index), NULL};
   }
 }

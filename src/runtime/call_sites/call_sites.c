@@ -52,11 +52,11 @@ static const DynamicLink *run_bootstrap(Thread *thread, Class *from, uint32_t in
   return link_to_member(thread, from, member.object, box);
 }
 
-static const DynamicLink *link_call_site(Thread *thread, const Method *method, uint32_t bci) {
+static const DynamicLink *link_call_site(Thread *thread, const Method *method, Bci bci) {
   Class *from = method->holder;
   Bytecode code;
   classfile_bytecode(from->file, method_member(method), &code);
-  uint32_t index = instruction_pool_index(code.bytes, bci);
+  uint32_t index = instruction_pool_index(code.bytes, bci.value);
   Linkage generated = generate_call_site(thread, from, index, pool_site_key(method, bci));
   if (exception_pending(thread)) {
     specifier_wrap_exception(thread);
@@ -65,14 +65,14 @@ static const DynamicLink *link_call_site(Thread *thread, const Method *method, u
   return generated.target ? new_link(thread, from, generated) : run_bootstrap(thread, from, index);
 }
 
-const DynamicLink *resolve_call_site(Thread *thread, Method *from, uint32_t bci) {
+const DynamicLink *resolve_call_site(Thread *thread, Method *from, Bci bci) {
   PoolKey key = pool_site_key(from, bci);
   const DynamicLink *link = pool_cache_get(from->holder, key);
   if (link || pool_cache_rethrow(thread, from->holder, key)) return link;
   return pool_cache_record(thread, from->holder, key, link_call_site(thread, from, bci));
 }
 
-const DynamicLink *resolve_call_site_now(Method *from, uint32_t bci) {
+const DynamicLink *resolve_call_site_now(Method *from, Bci bci) {
   return pool_cache_get(from->holder, pool_site_key(from, bci));
 }
 

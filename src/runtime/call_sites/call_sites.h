@@ -6,9 +6,9 @@
 #include "runtime/invoke/polymorphic.h"
 
 /* For the invokedynamic instruction at `bci`. */
-const DynamicLink *resolve_call_site(Thread *thread, Method *from, uint32_t bci);
+const DynamicLink *resolve_call_site(Thread *thread, Method *from, Bci bci);
 /* For a Methodref of which resolve_is_polymorphic holds. */
 const DynamicLink *resolve_polymorphic(Thread *thread, Class *from, uint32_t index);
 /* The same for compilers: NULL unless the call has been linked. */
-const DynamicLink *resolve_call_site_now(Method *from, uint32_t bci);
+const DynamicLink *resolve_call_site_now(Method *from, Bci bci);
 const DynamicLink *resolve_polymorphic_now(Class *from, uint32_t index);

@@ -31,7 +31,7 @@ enum { MAX_RECEIVERS = 3 };
 typedef struct Receivers {
   Receiver items[MAX_RECEIVERS];
   uint32_t count;
-  bool are_all; /* the site has seen no other class */
+  bool are_all;      /* the site has seen no other class */
   bool awaits_class; /* a remembered profile names a class that this run has yet to load */
 } Receivers;
 
@@ -259,8 +259,9 @@ static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results
   Class *holder = current_class(b);
   uint32_t index = current_index(b);
   if (opcode == OP_invokedynamic || resolve_is_polymorphic(holder, index, opcode)) {
-    const DynamicLink *link = opcode == OP_invokedynamic ? resolve_call_site_now(s->method, s->bci)
-                                                         : resolve_polymorphic_now(holder, index);
+    const DynamicLink *link = opcode == OP_invokedynamic
+                                  ? resolve_call_site_now(s->method, (Bci){s->bci})
+                                  : resolve_polymorphic_now(holder, index);
     if (link && opcode == OP_invokevirtual) check_not_null(b, call.arguments[0]);
     if (link) call_linked(b, call, link, results);
     return link != NULL;

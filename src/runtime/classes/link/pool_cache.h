@@ -11,6 +11,7 @@
  * _method, but for the Methodrefs of signature-polymorphic methods. */
 #pragma once
 
+#include "classfile/opcodes.h"
 #include "runtime/metadata/class.h"
 
 /* A constant's index in the pool or, above 16 bits, the method and bci of a call site. */
@@ -21,8 +22,8 @@ typedef struct PoolKey {
 static inline PoolKey pool_key(uint32_t index) { return (PoolKey){index}; }
 
 /* A call site's key, in the cache of the method's holder. */
-static inline PoolKey pool_site_key(const Method *method, uint32_t bci) {
-  return (PoolKey){((uint32_t)method->index + 1) << 16 | bci};
+static inline PoolKey pool_site_key(const Method *method, Bci bci) {
+  return (PoolKey){((uint32_t)method->index + 1) << 16 | bci.value};
 }
 
 /* Returns NULL if the key is unresolved or has failed. Takes no lock. */
