@@ -13,7 +13,7 @@
  *   - It has not been verified, but has a transcript of the verifier's questions about other
  *     classes. Asking those again, with the same answers, is as good as verifying it.
  *
- * This header is for those who write snapshots. classes/dormant.h has the waking. */
+ * This header is for those who write snapshots. dormant.h has the waking. */
 #pragma once
 
 #include "runtime/metadata/class.h"
