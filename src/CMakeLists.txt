@@ -18,7 +18,8 @@ target_link_libraries(tally_tool_base PUBLIC tally_settings)
 
 # An archive, so that a unit test links only the parts that it uses.
 set(patterns)
-foreach(folder base classfile heap runtime counters jit arch/${TALLY_TARGET} snapshot jdk)
+foreach(folder base classfile heap runtime counters jit arch/${TALLY_TARGET} snapshot jdk
+        snapshot_writer)
   list(APPEND patterns ${folder}/*.c ${folder}/*.S)
 endforeach()
 file(GLOB_RECURSE vm_sources CONFIGURE_DEPENDS ${patterns})
@@ -67,7 +68,7 @@ option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
 if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   set(scanned classfile/verify/ heap/policy/allocate heap/policy/collector heap/policy/image
       runtime/ counters/ jit/
-      snapshot/ jdk/)
+      snapshot/ jdk/ snapshot_writer/)
   # These are called often, and only emit code, look things up or count.
   set(never_scanned jit/asm/buffer jit/asm/convention jit/code/cells jit/code/code.c
       jit/emit/fast_paths jit/profile/ jit/baseline/ jit/deopt/assumptions jit/opt/ jit/backend/
@@ -89,12 +90,12 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   frameclear_patch(jvm)
 endif()
 
-# See jdk/cache/writer.c.
+# See snapshot_writer/writer.c.
 set(warmup ${CMAKE_BINARY_DIR}/lib/tally/warmup)
 add_custom_command(
   OUTPUT ${warmup}/tally/cache/Warmup.class
-  COMMAND ${TALLY_JDK}/bin/javac -d ${warmup} ${CMAKE_CURRENT_SOURCE_DIR}/jdk/cache/Warmup.java
-  DEPENDS jdk/cache/Warmup.java
+  COMMAND ${TALLY_JDK}/bin/javac -d ${warmup} ${CMAKE_CURRENT_SOURCE_DIR}/snapshot_writer/Warmup.java
+  DEPENDS snapshot_writer/Warmup.java
   VERBATIM)
 add_custom_target(warmup DEPENDS ${warmup}/tally/cache/Warmup.class)
 add_dependencies(jvm warmup)

@@ -54,7 +54,7 @@
   X(cache, "cache", FLAG, "", true, "start from the start-up caches, and keep them up to date")   \
   X(cache_application, "cache-application", FLAG, "", true,                                       \
     "cache the application's classes as well as the booted VM")                                   \
-  X(cache_recipe, "cache-recipe", TEXT, "FILE", NULL,                                             \
+  X(load_list_file, "cache-recipe", TEXT, "FILE", NULL,                                           \
     "write what a start-up cache for this run would be made from")                                \
   X(deopt_stress, "deopt-stress", FLAG, "", false,                                                \
     "deoptimize at every 1,000th resume point that optimized code passes")                        \
@@ -86,8 +86,6 @@ typedef struct Options {
   int active_processor_count;
   bool ignores_cgroups;
   bool displays_to_stderr; /* what the stock JVM prints to standard output, but for its logs */
-  /* This VM is to become a snapshot, so it starts no thread and compiles only baseline code. */
-  bool is_writing_cache;
 } Options;
 
 /* Constant once the VM has read its arguments. */

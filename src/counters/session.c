@@ -234,7 +234,7 @@ static void write_periodically(Thread *thread) {
 }
 
 void session_begin(Thread *thread) {
-  if (!options.count || options.is_writing_cache) return;
+  if (!options.count) return;
   if (options.count_every && !thread_start_service("Tally profile", write_periodically))
     fatal("cannot start a thread to write the profile");
   thread_counters_begin_program(thread);

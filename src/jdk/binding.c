@@ -149,6 +149,8 @@ typedef struct Initializer {
 } Initializer;
 
 static PERSISTENT Initializer *initializers;
+static bool notes_initializers;
+SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { notes_initializers = true; }
 
 static void note_if_initializer(Method *method, const void *function) {
   const char *name = method->name->text;
@@ -179,7 +181,7 @@ static NOINLINE const void *bind_by_name(Thread *thread, Method *method) {
   free(buffer);
   if (function) {
     native_bind(method, function);
-    if (options.is_writing_cache) note_if_initializer(method, function);
+    if (notes_initializers) note_if_initializer(method, function);
   } else if (!exception_pending(thread)) {
     throw_unsatisfied(thread, method);
   }

@@ -5,14 +5,11 @@
 
 #include "base/options.h"
 #include "jit/code/method_state.h"
+#include "jit/policy/first_code.h"
 #include "runtime/classes/link/verification.h"
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
-
-#include "jit/policy/first_code.h"
-#include <stdlib.h>
-#include <string.h>
 
 /* A class is dropped when more snapshots in a row have held it in vain. */
 enum { MAX_IDLE_COUNT = 2 };
@@ -44,6 +41,7 @@ static size_t padding(size_t size_bytes) { return -size_bytes % _Alignof(Record)
 
 typedef struct Writer {
   FILE *out;
+  bool is_base_only;
   size_t listed_bytes;
 } Writer;
 
@@ -54,6 +52,7 @@ static void write_supertype(FILE *out, const Class *super) {
 static void write_class(const Class *class, uint32_t idle_count, void *writer) {
   Writer *w = writer;
   const ClassFile *file = class->file;
+  if (!class->links->dormant && load_list_takes(class, w->is_base_only)) return;
   if (idle_count > MAX_IDLE_COUNT || w->listed_bytes + file->length > MAX_LISTED_BYTES) return;
   w->listed_bytes += file->length;
   const Symbol *name = pool_class_name(file, file->this_class);
@@ -78,7 +77,9 @@ static void write_class(const Class *class, uint32_t idle_count, void *writer) {
     fputc('\0', w->out);
 }
 
-void dormant_list_write(FILE *out) { dormant_visit_candidates(write_class, &(Writer){out, 0}); }
+void dormant_list_write(FILE *out, bool is_base_only) {
+  dormant_visit_candidates(write_class, &(Writer){out, is_base_only, 0});
+}
 
 /* ---- Reading ---- */
 
@@ -107,12 +108,12 @@ static ListedClass *find_listed(const DormantList *list, MetaRef address) {
 
 Class *dormant_list_find(const DormantList *list, MetaRef address) {
   const ListedClass *listed = find_listed(list, address);
-  return listed ? listed->class : recipe_find(list->recipe, address);
+  return listed ? listed->class : load_list_find(list->loaded, address);
 }
 
 static Class *find_supertype(Thread *thread, DormantList *list, MetaRef address) {
   ListedClass *listed = find_listed(list, address);
-  return listed ? define(thread, list, listed) : recipe_find(list->recipe, address);
+  return listed ? define(thread, list, listed) : load_list_find(list->loaded, address);
 }
 
 static Class *define(Thread *thread, DormantList *list, ListedClass *listed) {
@@ -131,7 +132,6 @@ static Class *define(Thread *thread, DormantList *list, ListedClass *listed) {
                                               .length = record->length,
                                               .super = supertypes[record->interface_count],
                                               .interfaces = supertypes,
-
                                               .idle_count = record->idle_count});
   if (listed->class && record->is_linked) verification_transcribe(listed->class);
   exception_take(thread);
@@ -140,8 +140,8 @@ static Class *define(Thread *thread, DormantList *list, ListedClass *listed) {
 
 /* The order of addresses is mostly that of definition, which keeps together what is used together.
  */
-DormantList dormant_list_define(Thread *thread, Extent bytes, const Recipe *recipe) {
-  DormantList list = {.recipe = recipe};
+DormantList dormant_list_define(Thread *thread, Extent bytes, const LoadList *loaded) {
+  DormantList list = {.loaded = loaded};
   for (const char *at = bytes.start; at < (char *)bytes.start + bytes.size_bytes;) {
     LIST_PUSH(&list.arena, &list.classes, (ListedClass){0});
     at = read_class(at, &list.classes.items[list.classes.count - 1]);

@@ -1,7 +1,10 @@
-/*     | header | parts | padding | metadata | code | heap |
+/* The file of a snapshot:
  *
- * The front is read, and the rest mapped. No address is stored for the mapped extents: once the
- * parts have been restored, metadata, code and heap each know theirs, as they did for the writer.
+ *     | header | parts | padding | metadata | code | heap |
+ *
+ * The front, up to the padding, is read, and the rest is mapped. No address is stored for the
+ * mapped extents: once the parts have been restored, metadata, code and heap each know theirs, as
+ * they did for the writer.
  */
 #include "snapshot/snapshot.h"
 
@@ -32,6 +35,8 @@
 
 extern char persistent_start[] __asm__("__start_tally_persistent");
 extern char persistent_end[] __asm__("__stop_tally_persistent");
+extern const SnapshotHook hooks_start[] __asm__("__start_tally_snapshot_hooks");
+extern const SnapshotHook hooks_end[] __asm__("__stop_tally_snapshot_hooks");
 
 typedef enum Part {
   PART_KEY,
@@ -67,6 +72,11 @@ static Extent part_of(SnapshotHeader *front, Part part) {
   for (Part earlier = 0; earlier < part; earlier++)
     start += align_up(front->part_bytes[earlier], PART_ALIGNMENT);
   return (Extent){start, front->part_bytes[part]};
+}
+
+void snapshot_run_hooks(SnapshotEvent event) {
+  for (const SnapshotHook *hook = hooks_start; hook < hooks_end; hook++)
+    if (hook->event == event) hook->run();
 }
 
 static Extent globals(void) {
@@ -272,6 +282,7 @@ static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
 
 int snapshot_write(const char *folder, SnapshotLabel label) {
   if (!label.refusal) {
+    snapshot_run_hooks(SNAPSHOT_SAVING);
     heap_compact();
     IF_CHECKED(snapshot_check_pointers(globals(), &label.refusal));
     IF_CHECKED(visit_memory(snapshot_check_pointers, &label.refusal));

@@ -32,6 +32,9 @@ bool snapshot_fits(const Snapshot *snapshot);
 void snapshot_map(Snapshot *snapshot);
 void snapshot_close(Snapshot *snapshot);
 
+/* Runs the modules' hooks for the event. */
+void snapshot_run_hooks(SnapshotEvent event);
+
 /* Saves this VM, which has one running thread and no Java frames, and must not run on. Returns 0 or
  * an errno value. */
 int snapshot_write(const char *folder, SnapshotLabel label);

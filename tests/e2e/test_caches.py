@@ -296,6 +296,101 @@ class ChangedFiles(CacheTest):
             self.assert_greets(verdict, "Patcher", greeting=self.CHANGED)
 
 
+class BeforeModules(CacheTest):
+    """With these options a snapshot ends before the module system starts."""
+
+    def make_module(self, word: str, folder: str) -> None:
+        source = GREETER.replace("hello", word).replace(
+            "int[] sum", "java.util.logging.Logger.getGlobal().fine(java.sql.Date.class.getName());"
+            "int[] sum")
+        self.javac("-d", folder, self.write("app/p/Main.java", f"package p; {source}"),
+                   self.write("app/module-info.java", "module app { requires java.sql; }"))
+
+    def test_module_path(self) -> None:
+        self.make_module("hello", "one/app")
+        self.make_module("howdy", "two/app")
+        for _ in range(2):
+            self.settle("-p", "one", "-m", "app/p.Main")
+        self.assertEqual(self.built("-p", "one", "-m", "app/p.Main", greeting=GREETING), 0)
+        changed = GREETING.replace("hello", "howdy")
+        self.assertEqual(self.built("-p", "two", "-m", "app/p.Main", greeting=changed), 1)
+        self.assert_greets("used", "-p", "one", "--patch-module=app=two/app", "-m", "app/p.Main",
+                           greeting=changed)
+        missing = ["-p", "one", "--limit-modules=java.base", "-m", "none/p.Main"]
+        self.assertEqual(self.tally(*missing).stdout, self.java(*missing).stdout)
+
+    def test_security_manager_and_system_loader(self) -> None:
+        self.compile("Main", """
+            public class Main extends ClassLoader {
+                public Main(ClassLoader parent) { super(parent); System.out.println("made"); }
+                public static void main(String[] args) {
+                    int[] sum = {0};
+                    %s
+                    try {
+                        System.out.println(getSystemClassLoader().getClass());
+                        System.out.println(sun.misc.Signal.class);
+                    } catch (SecurityException denied) {
+                        System.out.println(denied);
+                    }
+                }
+            }""" % LAMBDAS)
+        self.settle("-Xbootclasspath/a:none", "Main")
+        for option in ["-Djava.security.manager", "-Djava.system.class.loader=Main",
+                       "-Xbootclasspath/a:."] * 2:
+            outcome = self.settle(option, "Main")
+            self.assertIn("cache: booted VM: used", outcome.stderr)
+            self.assertEqual(outcome.stdout, self.java(option, "Main").stdout)
+        self.assertEqual(len(self.snapshots), 2)
+
+    def test_a_patch_of_java_base_rules_snapshots_out(self) -> None:
+        self.compile("Main", GREETER)
+        self.assert_greets("not used: --patch-module java.base", "--patch-module=java.base=.",
+                           "Main")
+
+
+class RememberedProfiles(CacheTest):
+    SHAPES = """
+        public class Main {
+            interface Shape { int area(); }
+            record Square(int side) implements Shape { public int area() { return side * side; } }
+            record Line(int length) implements Shape { public int area() { return 0; } }
+            record Dot(int size) implements Shape { public int area() { return 1; } }
+            static int weigh(Shape shape, int n) { return n %% 3000 == 2999 ? 7 : shape.area(); }
+            public static void main(String[] args) throws Exception {
+                int[] sum = {0};
+                %s
+                Shape[] shapes = args[0].equals("dots") ? new Shape[] {new Dot(1), () -> 5}
+                                                        : new Shape[] {new Square(3), new Line(2)};
+                for (int n = 0; n < Integer.parseInt(args[1]); n++) {
+                    sum[0] += weigh(shapes[n %% 2], n);
+                    if (n %% 400 == 399) Thread.sleep(20);
+                }
+                System.out.println(sum[0]);
+            }
+        }""" % LAMBDAS
+
+    def figure(self, name: str, *args: str) -> int:
+        outcome = self.settle(*args)
+        self.assertEqual(outcome.stdout, self.java(*args[-3:]).stdout)
+        return int(re.findall(f"{name}: (\\d+)", outcome.stderr)[0])
+
+    def test_a_hot_method_asks_sooner_and_knows_its_branches(self) -> None:
+        self.compile("Main", self.SHAPES)
+        self.settle("Main", "squares", "10000")
+        notifications = "invocation notifications"
+        without = ["-Xtally:cache-application=off", "Main", "squares"]
+        self.assertGreater(self.figure(notifications, "Main", "squares", "100"),
+                           self.figure(notifications, *without, "100"))
+        surprises = "an edge that had never been taken"
+        self.assertLess(self.figure(surprises, "Main", "squares", "10000"),
+                        self.figure(surprises, *without, "10000"))
+
+    def test_a_wrong_profile_changes_no_result(self) -> None:
+        self.compile("Main", self.SHAPES)
+        self.settle("Main", "squares", "10000")
+        self.assertGreater(self.figure("woken from the snapshot", "Main", "dots", "10000"), 0)
+
+
 class BadCaches(CacheTest):
     def setUp(self) -> None:
         super().setUp()

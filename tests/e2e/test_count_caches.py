@@ -1,5 +1,6 @@
 """Counting runs and the start-up caches: neither changes the other's results."""
 
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -89,6 +90,20 @@ class SameCounts(CachedCounts):
         classes = {file.name: file.name for file in self.folder.glob("*.class")}
         self.jar("app.jar", classes, "Main-Class: Main")
         self.assert_independent_of_caches("-jar", "app.jar")
+
+    def test_from_a_module(self) -> None:
+        self.javac("-d", "app", self.write("p/Main.java", f"package p; {TRACES}"),
+                   self.write("module-info.java", "module app { requires java.sql; }"))
+        self.counted("-p", "app", "-m", "app/p.Main")
+        self.assert_independent_of_caches("-p", "app", "-m", "app/p.Main")
+
+    def test_from_a_restored_cache(self) -> None:
+        self.compile("Main", TRACES)
+        counts = self.counted("Main")[2]
+        self.cache = Path(shutil.copytree(self.cache, self.folder / "restored"))
+        _, verdict, restored = self.counted("Main")
+        self.assertEqual(verdict, "used")
+        self.assert_same(restored, counts)
 
     def test_the_name_of_the_profile_is_not_in_the_key(self) -> None:
         self.compile("Main", TRACES)

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/os/range.h"
+#include "base/snapshot_hooks.h"
 
 #define MAX_METADATA_RANGE_BYTES (768 * MB)
 #define MAX_CODE_RANGE_BYTES (256 * MB)
@@ -52,10 +53,6 @@ typedef uint32_t MetaRef;
 
 static inline MetaRef meta_ref(const void *address) { return (MetaRef)(uintptr_t)address; }
 static inline void *meta_address(MetaRef ref) { return (void *)(uintptr_t)ref; }
-
-/* Marks a global that describes the content of the ranges, and so is saved and restored with them.
- * It obeys their rule about pointers. Every other global starts afresh in each process. */
-#define PERSISTENT __attribute__((section("tally_persistent")))
 
 /* A stretch of memory. */
 typedef struct Extent {

@@ -1,7 +1,7 @@
 /* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
  * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole
  * result lies in the metadata, code and heap ranges (base/os/address_space.h). So a snapshot of
- * those can take its place (cache/cache.h).
+ * those can take its place (snapshot/cache.h).
  *
  * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
  * the stack or the heap is exhausted. */
@@ -12,15 +12,16 @@
 #include "base/stats.h"
 #include "counters/session.h"
 #include "jdk/boot/properties.h"
-#include "jdk/cache/cache.h"
-#include "jdk/cache/resume.h"
+#include "jdk/boot/resume.h"
 #include "jdk/entry.h"
 #include "jdk/jni/checked/table.h"
 #include "jdk/options/arguments.h"
 #include "jdk/options/flag_values.h"
 #include "jit/policy/tiering.h"
 #include "runtime/classes/find/application_path.h"
+#include "runtime/classes/find/boot_path.h"
 #include "runtime/classes/find/image.h"
+#include "runtime/classes/find/jdk_library.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/faults/error_actions.h"
@@ -31,6 +32,8 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
+#include "snapshot/cache.h"
+#include "snapshot/snapshot.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -122,38 +125,38 @@ static bool register_built_in_loaders(Thread *thread) {
   return !exception_pending(thread);
 }
 
-static bool start_jdk(Thread *thread, const char *java_home) {
+static bool run_first_phase(Thread *thread) {
   execution_bootstrap();
-  loader_bootstrap(thread, java_home, vm_arguments.boot_append_path, vm_arguments.patches.items,
-                   vm_arguments.patches.count);
+  loader_bootstrap(thread);
   return references_init(thread) && initialize(thread, KNOWN_String) &&
          initialize(thread, KNOWN_System) && initialize(thread, KNOWN_Class) &&
          describe_machine(thread) && java_thread_init(thread) && exception_init(thread) &&
          initialize(thread, KNOWN_Module) &&
          /* This hands ReflectionFactory its access to java.lang.reflect, which it asks for once. */
          initialize(thread, KNOWN_Method) && initialize(thread, KNOWN_Finalizer) &&
-         run_phase(thread, KNOWN_System_initPhase1) && start_module_system(thread) &&
-         run_phase(thread, KNOWN_System_initPhase3) && register_built_in_loaders(thread);
+         run_phase(thread, KNOWN_System_initPhase1);
 }
 
-static bool start_from_snapshot(Thread *thread, const char *java_home) {
-  loader_resume(java_home);
-  java_thread_restore(thread);
-  return references_init(thread) && resume_jdk(thread);
+static bool run_later_phases(Thread *thread) {
+  return start_module_system(thread) && run_phase(thread, KNOWN_System_initPhase3) &&
+         register_built_in_loaders(thread);
 }
 
-/* The VM finds the classes of the class path itself, with or without a snapshot, so that it can
- * know a dormant one by its CRC.
+/* Brings the JDK to the stage of boot at which this run's snapshots are taken.
  *
  * Counts must not depend on the caches, and they can on any trace that Java code leaves in the
  * heap, such as a hash that a string remembers. So a counting run resumes the JDK even if it has
  * just booted it. */
-static bool prepare_for_program(Thread *thread, bool has_snapshot) {
-  if (!cache_could_hold_boot()) return true;
-  const char *class_path = arguments_class_path();
-  if (class_path && cache_has_plain_class_path() && !options.is_writing_cache)
-    application_path_init(class_path);
-  return has_snapshot || !options.count || resume_jdk(thread);
+static bool reach_stage(Thread *thread, const char *java_home, BootStage stage, bool has_snapshot) {
+  jdk_library_init(java_home);
+  boot_path_init(vm_arguments.boot_append_path, vm_arguments.patches.items,
+                 vm_arguments.patches.count);
+  if (has_snapshot) {
+    snapshot_run_hooks(SNAPSHOT_RESUMING);
+    return references_init(thread) && resume_jdk(thread, stage);
+  }
+  return run_first_phase(thread) && (stage != STAGE_BOOTED || run_later_phases(thread)) &&
+         (stage == STAGE_NONE || !options.count || resume_jdk(thread, stage));
 }
 
 /* Prints from C, as the JDK may be in no state to do so. */
@@ -182,21 +185,42 @@ static _Noreturn void fail(const Object *throwable) {
   _exit(1);
 }
 
+/* None of this can be in a snapshot. The VM finds the classes of the class path itself, with or
+ * without a snapshot, so that it can know a dormant one by its CRC. */
+static void prepare_for_program(Thread *thread, BootStage stage) {
+  cache_note_started();
+  if (stage != STAGE_BOOTED && !run_later_phases(thread)) fail(exception_take(thread));
+  const char *class_path = arguments_class_path();
+  if (stage == STAGE_BOOTED && class_path && snapshot_options_have_plain_class_path())
+    application_path_init(class_path);
+  if (!vm_arguments.reduce_signals) signals_start_dispatcher();
+  session_begin(thread);
+  tiering_start();
+}
+
 Thread *boot(JavaVM *vm) {
   boot_start_ns = os_monotonic_ns();
   boot_start_ms = os_wall_ns() / NS_PER_MS;
   const char *java_home = properties_init();
   prepare_process(vm, java_home);
-  bool has_snapshot = cache_map(java_home);
+  BootStage stage = snapshot_options_stage();
+  bool has_snapshot = cache_map(java_home, snapshot_options_keys(), snapshot_options_obstacle());
   ENTER_VM(thread, thread_env(thread_adopt_caller()));
-  if (!(has_snapshot ? start_from_snapshot : start_jdk)(thread, java_home) ||
-      !prepare_for_program(thread, has_snapshot))
-    fail(exception_take(thread));
-  cache_note_started();
-  if (!options.is_writing_cache && !vm_arguments.reduce_signals) signals_start_dispatcher();
-  session_begin(thread);
-  tiering_start();
+  if (!reach_stage(thread, java_home, stage, has_snapshot)) fail(exception_take(thread));
+  prepare_for_program(thread, stage);
   boot_end_ms = os_wall_ns() / NS_PER_MS;
   stat_add(&boot_us, (uint64_t)(os_monotonic_ns() - boot_start_ns) / 1000);
+  return thread;
+}
+
+Thread *boot_for_snapshot(JavaVM *vm, Extent base_key) {
+  snapshot_run_hooks(SNAPSHOT_PLANNED);
+  options.active_processor_count = 1; /* so that the collector starts no thread */
+  const char *java_home = properties_init();
+  prepare_process(vm, java_home);
+  BootStage stage = snapshot_options_stage();
+  bool has_snapshot = cache_map_exactly(base_key);
+  ENTER_VM(thread, thread_env(thread_adopt_caller()));
+  if (!reach_stage(thread, java_home, stage, has_snapshot)) fail(exception_take(thread));
   return thread;
 }

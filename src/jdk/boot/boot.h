@@ -15,3 +15,7 @@ extern int64_t boot_end_ms;
 /* Boots from vm_arguments. The caller becomes the main thread, and is safe on return. A failure
  * ends the process, as there is no undoing a half-made VM. */
 Thread *boot(JavaVM *vm);
+/* The same for the writer of snapshots: boots only as far as a snapshot can hold, with no thread
+ * but the caller and no optimizer. Starts from the snapshot with `base_key`, unless that is empty.
+ */
+Thread *boot_for_snapshot(JavaVM *vm, Extent base_key);

@@ -1,5 +1,7 @@
 /* JNI's invocation interface: making and destroying the process's one VM, and attaching native
  * threads to it. The JDK's launcher starts here, as does any program that embeds the VM. */
+#include "jdk/boot/invocation.h"
+
 #include "base/options.h"
 #include "jdk/boot/boot.h"
 #include "jdk/boot/shutdown.h"
@@ -87,7 +89,7 @@ static jint JNICALL get_env(UNUSED JavaVM *vm, void **env, jint version) {
   return JNI_OK;
 }
 
-static JavaVM java_vm = &(const struct JNIInvokeInterface_){
+JavaVM java_vm = &(const struct JNIInvokeInterface_){
     .DestroyJavaVM = destroy_vm,
     .AttachCurrentThread = attach_thread,
     .DetachCurrentThread = detach_thread,

@@ -4,18 +4,18 @@
 #include "base/options.h"
 #include "base/stats.h"
 #include "counters/session.h"
-#include "jdk/cache/cache.h"
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
+#include "snapshot/cache.h"
 
 /* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks.
  * The other threads will run no more Java code past their next poll. */
 static void at_exit(Thread *thread, int exit_status) {
-  cache_request_writer();
+  cache_leave_requests();
   if (options.stats) stats_print(stderr);
   if (!session_end(thread, exit_status)) exit(EXIT_FAILURE);
 }

@@ -225,8 +225,11 @@ static void copyMemory0(UNSAFE, Object *from, int64_t from_offset, Object *to, i
 
 /* The JDK keeps some buffers for reuse, so those of a VM that becomes a snapshot lie in metadata.
  * It never resizes them. */
+static bool allocates_in_metadata;
+SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { allocates_in_metadata = true; }
+
 static int64_t allocateMemory0(UNSAFE, int64_t size_bytes) {
-  if (options.is_writing_cache) return meta_ref(meta_alloc(&immortal_arena, (size_t)size_bytes));
+  if (allocates_in_metadata) return meta_ref(meta_alloc(&immortal_arena, (size_t)size_bytes));
   return (int64_t)(uintptr_t)optional_malloc((size_t)size_bytes);
 }
 

@@ -64,7 +64,7 @@ static FLATTEN void choose_from_cell(Compiler *c, const Method *resolved) {
 /* Whether the call may well be bound. Any other is linked at its first run whatever is known of it,
  * and many never run. A snapshot has the time to resolve them all. */
 static bool is_worth_resolving(const Compiler *c, Opcode opcode, uint32_t index) {
-  if (options.is_writing_cache || opcode == OP_invokestatic || opcode == OP_invokespecial)
+  if (c->state->is_in_snapshot || opcode == OP_invokestatic || opcode == OP_invokespecial)
     return true;
   if (opcode == OP_invokeinterface) return false;
   const Class *named = resolve_class_now(c->method->holder, pool_first(c->file, index));

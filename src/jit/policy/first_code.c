@@ -20,10 +20,13 @@
  * neither need those that wait for it. */
 static Mutex compile_locks[32] = {[0 ... 31] = MUTEX(COMPILATION)};
 
+static bool is_for_snapshot;
+SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { is_for_snapshot = true; }
+
 static Code *compile_bytecode(Method *method, ClassFileError *error) {
   MethodState *state = META_NEW(&method->holder->lifetime->cells, MethodState, 1);
   method_bytecode(method, &state->bytecode);
-  state->is_in_snapshot = options.is_writing_cache;
+  state->is_in_snapshot = is_for_snapshot;
   state->baseline = baseline_compile(method, state, error);
   if (state->baseline) STORE_RELEASE(&method->state, meta_ref(state));
   return state->baseline;

@@ -59,9 +59,7 @@ static const Thresholds eager = {
 /* NULL while nothing is to be optimized. */
 static const Thresholds *thresholds;
 
-/* A snapshot holds baseline code only, as optimized code and its records belong to one process. */
 void tiering_start(void) {
-  if (options.is_writing_cache) return;
   thresholds = options_tier_is("eager") ? &eager : options_tier_is("adaptive") ? &usual : NULL;
 }
 

@@ -12,6 +12,7 @@ typedef struct DefinitionKind {
   uint8_t is_hidden : 1;
   uint8_t is_privileged : 1; /* these two are as in HiddenOptions */
   uint8_t is_trusted : 1;
+  uint8_t is_from_image : 1; /* the VM found it in the JDK's image */
 } DefinitionKind;
 
 /* Where the next fields can go: at the end, or in the padding before it. */

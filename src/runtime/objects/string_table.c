@@ -73,8 +73,7 @@ static void insert(Entry entry) {
 
 static uint32_t load_limit(uint32_t capacity) { return capacity / 4 * 3; }
 
-static Table new_table(uint32_t capacity) {
-  bool is_in_metadata = capacity <= MAX_METADATA_CAPACITY || options.is_writing_cache;
+static Table new_table(uint32_t capacity, bool is_in_metadata) {
   size_t size_bytes = capacity * sizeof(Entry) + load_limit(capacity) * sizeof(uint32_t);
   Entry *entries = is_in_metadata ? meta_alloc(&arenas[current_arena], size_bytes)
                                   : checked_calloc(1, size_bytes);
@@ -83,16 +82,20 @@ static Table new_table(uint32_t capacity) {
 }
 
 /* Drops the tombstones, and grows or shrinks to fit what is left. */
-static void rebuild(void) {
+static void rebuild(uint32_t max_metadata_capacity) {
   Table old = table;
   uint32_t capacity = MIN_CAPACITY;
   while (capacity < 2 * old.live_count) capacity *= 2;
   current_arena ^= 1;
-  table = new_table(capacity);
+  table = new_table(capacity, capacity <= max_metadata_capacity);
   for (uint32_t at = 0; at < old.capacity; at++)
     if (old.entries[at].string.bits) insert(old.entries[at]);
   meta_free_arena(&arenas[current_arena ^ 1]);
   if (!old.is_in_metadata) free(old.entries);
+}
+
+SNAPSHOT_HOOK(SNAPSHOT_SAVING) {
+  if (!table.is_in_metadata) rebuild(UINT32_MAX);
 }
 
 Object *string_table_find(StringBytes text) {
@@ -110,7 +113,7 @@ Object *string_table_add(StringBytes text, Object *string) {
   mutex_lock(&lock);
   Object *older = find(text, hash);
   if (!older) {
-    if (table.used_count >= load_limit(table.capacity)) rebuild();
+    if (table.used_count >= load_limit(table.capacity)) rebuild(MAX_METADATA_CAPACITY);
     insert((Entry){ref_encode(string), hash, true});
   }
   mutex_unlock(&lock);

@@ -166,8 +166,12 @@ static bool defer_launch(Thread *thread) {
   return may_wait;
 }
 
+/* A snapshot can hold only threads that have not begun. */
+static bool defers_for_good;
+SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { defers_for_good = true; }
+
 void java_thread_launch_deferred(void) {
-  if (options.is_writing_cache) return;
+  if (defers_for_good) return;
   mutex_lock(&lock);
   has_collected = true;
   /* If the system refuses a thread now, the next collection asks again. */
@@ -196,17 +200,18 @@ void java_thread_start(Thread *thread, Object *java_thread) {
                "reached");
 }
 
-void java_thread_save(const Thread *main) {
+SNAPSHOT_HOOK(SNAPSHOT_SAVING) {
   ASSERT(counts.live == 1 + deferred_count, "%u threads are alive, and %u deferred", counts.live,
          deferred_count);
-  saved_threads[0] = handle_new_global(main->java_thread);
+  saved_threads[0] = handle_new_global(current_thread->java_thread);
   for (uint32_t i = 0; i < deferred_count; i++)
     saved_threads[1 + i] = handle_new_global(deferred[i]->java_thread);
   for (uint32_t i = 0; i <= deferred_count; i++)
     KNOWN_FIELD(Thread *, handle_get(saved_threads[i]), KNOWN_Thread_eetop) = NULL;
 }
 
-void java_thread_restore(Thread *main) {
+SNAPSHOT_HOOK(SNAPSHOT_RESUMING) {
+  Thread *main = current_thread;
   for (uint32_t i = 0; i < COUNT_OF(saved_threads) && saved_threads[i]; i++) {
     Thread *thread = i == 0 ? main : (deferred[deferred_count++] = thread_new(main));
     become_alive(thread, handle_get(saved_threads[i]), i > 0);

@@ -54,10 +54,6 @@ Object *java_thread_all(Thread *thread);
  * are alive from their start but get native threads only when this is called. */
 void java_thread_launch_deferred(void);
 
-/* A snapshot holds the Java side of the main thread and the deferred ones. There are no others. */
-void java_thread_save(const Thread *main);
-void java_thread_restore(Thread *main);
-
 /* For the management beans. */
 typedef struct ThreadCounts {
   uint32_t live, daemons, peak;

@@ -11,7 +11,7 @@ typedef struct PathClass {
   const char *path; /* of the folder or jar */
 } PathClass;
 
-/* Each patch is "module=path". */
+/* `append_path` may be NULL. Each patch is "module=path". */
 void boot_path_init(const char *append_path, const char *const *patches, uint32_t patch_count);
 /* Searches the patches of `module` or, if that is NULL, the appended path. Never throws. */
 PathClass boot_path_find(Thread *thread, const Symbol *module, const Symbol *class_name);

@@ -147,9 +147,12 @@ static COLD void *record_pending_failure(Thread *thread, Class *class, PoolKey k
   return result;
 }
 
+/* What a snapshot tries ahead of need may yet succeed when it is needed (JVMS 5.4). */
+static bool forgets_failures;
+SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { forgets_failures = true; }
+
 void *pool_cache_record(Thread *thread, Class *class, PoolKey key, const void *result) {
-  /* What is tried ahead of need may yet succeed when it is needed (JVMS 5.4). */
-  if (!result) return options.is_writing_cache ? NULL : record_pending_failure(thread, class, key);
+  if (!result) return forgets_failures ? NULL : record_pending_failure(thread, class, key);
   void *winner = pool_cache_record_now(class, key, result);
   if (!winner) pool_cache_rethrow(thread, class, key);
   return winner;

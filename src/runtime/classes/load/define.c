@@ -59,7 +59,8 @@ static DefinitionKind kind_of(const Definition *definition) {
   return (DefinitionKind){.loader = definition->loader->kind,
                           .is_hidden = hidden != NULL,
                           .is_privileged = hidden && hidden->is_privileged,
-                          .is_trusted = hidden && hidden->is_trusted};
+                          .is_trusted = hidden && hidden->is_trusted,
+                          .is_from_image = definition->storage != BYTES_BORROWED};
 }
 
 void throw_classfile_error(Thread *thread, const ClassFileError *error) {
@@ -136,7 +137,6 @@ static COLD bool reject_reserved_name(Thread *thread, const Class *draft) {
 
 static const Dormant *find_dormant(const Definition *definition) {
   ClassSource source = definition->source;
-  if (definition->storage != BYTES_BORROWED) return NULL;
   return dormant_find(kind_of(definition), source.name, source.bytes, source.length);
 }
 
@@ -313,6 +313,7 @@ Class *dormant_define(Thread *thread, const DormantSource *source) {
       .loader = loader,
       .lifetime = loader->lifetime,
       .source = {.name = source->name, .bytes = source->bytes, .length = source->length},
+      .storage = kind.is_from_image ? BYTES_OF_JDK : BYTES_BORROWED,
       .hidden = kind.is_hidden ? &hidden : NULL};
   ClassLinks links = {0};
   Class draft = {.links = &links, .super = source->super};
@@ -330,6 +331,5 @@ Class *dormant_define(Thread *thread, const DormantSource *source) {
   supertypes_inherit(&draft);
   Class *class = complete(thread, &definition, &draft);
   if (!class || !mirror_create(thread, class, NULL)) return NULL;
-
   return dormant_add(thread, class, source->idle_count) ? class : NULL;
 }

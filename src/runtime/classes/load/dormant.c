@@ -1,3 +1,5 @@
+/* The table of dormant classes: finding and waking them in a run, and adding to it in the writer.
+ */
 #include "runtime/classes/load/dormant.h"
 
 #include "base/stats.h"
@@ -11,20 +13,20 @@
 STAT(classes_woken, "classes", "woken from the snapshot");
 
 struct Dormant {
-  const Dormant *next; /* of the same name */
+  const Dormant *next; /* with the same name */
   Class *class;
   const ClassFile *file; /* shared by all that were made from the same bytes */
-  Ref *mirror_slot;
-  uint64_t package_mates;
+  Ref *mirror_slot;      /* keeps the mirror alive until a loader does */
+  uint64_t same_package_bits;
   uint32_t length, crc;
   DefinitionKind kind;
   bool has_crc;
-  uint8_t idle_count;
+  uint8_t idle_count; /* how many snapshots in a row have held the class in vain */
 };
 
-/* By the name in their files, which many hidden classes share. */
+/* Chains of Dormants, by the name in their class files, which many hidden classes share. */
 PERSISTENT static Map table;
-/* Apart from the classes, so that a search touches few pages. */
+/* The table lies apart from the classes, so that a search touches few pages. */
 PERSISTENT static MetaArena arena;
 PERSISTENT static Loader *placeholders[LOADER_CUSTOM + 1];
 
@@ -34,7 +36,7 @@ PERSISTENT static Loader *placeholders[LOADER_CUSTOM + 1];
  */
 static bool are_same_kind(DefinitionKind a, DefinitionKind b) {
   return a.loader == b.loader && a.is_hidden == b.is_hidden && a.is_privileged == b.is_privileged &&
-         a.is_trusted == b.is_trusted;
+         a.is_trusted == b.is_trusted && a.is_from_image == b.is_from_image;
 }
 
 const Dormant *dormant_find(DefinitionKind kind, const char *name, const uint8_t *bytes,
@@ -66,7 +68,7 @@ void dormant_lend(const Dormant *dormant, Class *draft) {
 /* Overriding and access depend on which supertypes share the class's run-time package. This has a
  * bit for each direct interface and each superclass, below a leading 1. It is 0 if there are too
  * many. */
-static uint64_t package_mates(const Class *class) {
+static uint64_t same_package_bits(const Class *class) {
   uint64_t mates = 1;
   const Class *super = class->super;
   for (uint32_t i = 0; i < class->interface_count || super; i++) {
@@ -86,16 +88,16 @@ static bool has_supertypes_of(const Class *class, const Class *draft) {
 }
 
 /* Several loaders may define the same bytes at once, and a class wakes for only one. */
-static bool claim(const Dormant *dormant, const Class *draft) {
+static bool try_claim(const Dormant *dormant, const Class *draft) {
   return dormant->file == draft->file && has_supertypes_of(dormant->class, draft) &&
          dormant->kind.is_in_module == draft->links->kind.is_in_module &&
-         dormant->package_mates == package_mates(draft) &&
+         dormant->same_package_bits == same_package_bits(draft) &&
          __atomic_exchange_n(&dormant->class->links->is_dormant, false, __ATOMIC_ACQ_REL);
 }
 
 Class *dormant_wake(const Dormant *first, const Class *draft) {
   const Dormant *dormant = first;
-  while (dormant && !claim(dormant, draft)) dormant = dormant->next;
+  while (dormant && !try_claim(dormant, draft)) dormant = dormant->next;
   if (!dormant) return NULL;
   Class *class = dormant->class;
   class->name = draft->name;
@@ -115,8 +117,8 @@ void dormant_release_mirror(const Class *class) {
 
 /* ---- Writing snapshots ---- */
 
-/* It knows no class by name, so a dormant class is linked to none. An accessor of reflection sees
- * what its loader's parent does. */
+/* A placeholder loader knows no class by name, so a dormant class is linked to none. An accessor of
+ * reflection sees what its loader's parent does. */
 static Loader *placeholder(LoaderKind kind) {
   if (placeholders[kind]) return placeholders[kind];
   Loader *loader = placeholders[kind] = META_NEW(&arena, Loader, 1);
@@ -136,7 +138,8 @@ Loader *dormant_loader(LoaderKind kind, const char *class_name) {
 
 bool resolve_may_guess(const Class *from) {
   DefinitionKind kind = from->links->kind;
-  return from->links->is_dormant && kind.loader == LOADER_APPLICATION && !kind.is_in_module;
+  return from->links->is_dormant && kind.loader == LOADER_APPLICATION && !kind.is_in_module &&
+         loader_built_in(LOADER_APPLICATION);
 }
 
 Class *dormant_guess(const Symbol *name) {
@@ -158,11 +161,11 @@ bool dormant_add(Thread *thread, Class *class, uint32_t idle_count) {
                        .class = class,
                        .file = file,
                        .mirror_slot = lifetime_keep(thread, class->lifetime, class->mirror),
-                       .package_mates = package_mates(class),
+                       .same_package_bits = same_package_bits(class),
                        .length = file->length,
                        .kind = kind,
                        .idle_count = (uint8_t)idle_count};
-  if (!dormant->mirror_slot || !dormant->package_mates) return false;
+  if (!dormant->mirror_slot || !dormant->same_package_bits) return false;
   dormant->has_crc = kind.loader == LOADER_APPLICATION && !kind.is_hidden &&
                      jar_crc(file->bytes, file->length, &dormant->crc);
   class->links->dormant = dormant;
@@ -175,7 +178,8 @@ static void note_preloaded(Class *class, UNUSED void *context) {
   if (class->file && !class->links->is_preloaded) class->links->is_preloaded = true;
 }
 
-void dormant_note_preloaded(void) { loader_visit_classes(note_preloaded, NULL); }
+/* The classes that are awake in a snapshot belong to it, and are no candidates for the next. */
+SNAPSHOT_HOOK(SNAPSHOT_SAVING) { loader_visit_classes(note_preloaded, NULL); }
 
 typedef struct Visit {
   CandidateVisitor *visit;
@@ -184,8 +188,7 @@ typedef struct Visit {
 
 static void visit_if_new(Class *class, void *context) {
   const Visit *v = context;
-  if (class->file && !(class->flags & CLASS_FROM_IMAGE) && !class->links->is_preloaded &&
-      !class->links->dormant) {
+  if (class->file && !class->links->is_preloaded && !class->links->dormant) {
     v->visit(class, 0, v->context);
   }
 }

@@ -1,6 +1,20 @@
-/* The table of dormant classes, and their waking: see runtime/classes/load/dormant_writing.h. Only
- * the process that writes a snapshot adds to the table, so it is read without a lock, by safe
- * threads too. */
+/* Dormant classes: how a snapshot holds the classes that it may not load ahead of need.
+ *
+ * A dormant class has its metadata, its mirror and its baseline code, but no loader, package or
+ * listing knows of it. It wakes when any loader defines a class from the very same bytes, with the
+ * very same supertypes, and then takes the place of the class that would have been built. So it
+ * can't be stale, and a program can't tell that it was there.
+ *
+ * For that to hold, a dormant class depends on nothing but its bytes and its supertypes:
+ *
+ *   - Its code has links built in only to itself and to them. All others go through cells, which
+ * its loader resolves when they are first reached, unless a guess holds (link/guesses.h). The boot
+ *     loader has no code that could notice, so its classes are linked to the JDK's as well.
+ *   - It has not been verified, but has a transcript of the verifier's questions about other
+ *     classes. Asking those again, with the same answers, is as good as verifying it.
+ *
+ * Only the writer of a snapshot adds dormant classes, so any thread searches them without a lock.
+ */
 #pragma once
 
 #include "runtime/metadata/class_links.h"
@@ -8,7 +22,7 @@
 
 typedef struct Dormant Dormant;
 
-/* The first of those that were made from these bytes, or NULL. `name` may be NULL. */
+/* The first dormant class that was made from these bytes, or NULL. `name` may be NULL. */
 const Dormant *dormant_find(DefinitionKind kind, const char *name, const uint8_t *bytes,
                             size_t length);
 /* The bytes of a class of the application's loader that has this size and CRC, or NULL. */
@@ -28,5 +42,5 @@ bool resolve_may_guess(const Class *from);
 /* The class that the application's loader most lately had under that name, if that is still
  * dormant. */
 Class *dormant_guess(const Symbol *name);
-/* For a class that has its mirror. */
+/* Makes a newly built class, which has its mirror, a dormant one. False if it can't be. */
 bool dormant_add(Thread *thread, Class *class, uint32_t idle_count);

@@ -1,8 +1,6 @@
 /* Making Loaders, calling their Java code, and loading classes and array classes by name. */
 #include "runtime/classes/load/loader.h"
 
-#include "runtime/classes/find/boot_path.h"
-#include "runtime/classes/find/jdk_library.h"
 #include "runtime/classes/load/arrays.h"
 #include "runtime/classes/load/built_in.h"
 #include "runtime/classes/load/define.h"
@@ -71,12 +69,7 @@ static void give_late_mirrors(Thread *thread, Class *class) {
   for (; class; class = class->array_class) define_late_mirror(thread, class);
 }
 
-void loader_resume(const char *java_home) { jdk_library_init(java_home); }
-
-void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
-                      const char *const *patches, uint32_t patch_count) {
-  loader_resume(java_home);
-  boot_path_init(append_path, patches, patch_count);
+void loader_bootstrap(Thread *thread) {
   Loader *boot = new_loader(LOADER_BOOT);
   packages_bootstrap(boot);
   const KnownClass first[] = {KNOWN_Object, KNOWN_Cloneable, KNOWN_String, KNOWN_Class};

@@ -17,12 +17,8 @@ typedef struct LoaderSettings {
 
 extern LoaderSettings loader_settings;
 
-/* Loads the classes that all else needs, and makes their mirrors. Runs no Java code. `append_path`
- * is that of -Xbootclasspath/a and may be NULL; `patches` are the values of --patch-module. */
-void loader_bootstrap(Thread *thread, const char *java_home, const char *append_path,
-                      const char *const *patches, uint32_t patch_count);
-/* Takes the place of loader_bootstrap when the classes come from a snapshot. */
-void loader_resume(const char *java_home);
+/* Loads the classes that all else needs, and makes their mirrors. Runs no Java code. */
+void loader_bootstrap(Thread *thread);
 
 /* The Loader of a java.lang.ClassLoader, or of null for the boot loader. Made on first use. */
 Loader *loader_of(Thread *thread, Object *class_loader);

@@ -51,7 +51,7 @@ Package *package_for(Loader *loader, const Symbol *class_name) {
   Package *package = map_get(&loader->packages, name);
   if (LIKELY(package)) return package;
   mutex_lock(&loading_lock);
-  bool is_early = loader->kind == LOADER_BOOT && !module_is_defined(java_base);
+  bool is_early = loader == java_base->loader && !module_is_defined(java_base);
   package = package_add(is_early ? java_base : &loader->unnamed, name);
   mutex_unlock(&loading_lock);
   return package;

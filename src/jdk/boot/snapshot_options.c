@@ -1,33 +1,25 @@
-#include "jdk/cache/key.h"
+/* Which options and properties go into the key of a snapshot, and which rule one out. */
+#include "jdk/boot/snapshot_options.h"
 
-#include "base/cpu/cpu.h"
 #include "base/options.h"
-#include "base/os/os.h"
 #include "jdk/options/arguments.h"
-#include "runtime/classes/find/image.h"
 #include "runtime/classes/load/loader.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <link.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Each list is of prefixes, and ends with NULL. */
 
-/* With these, boot reads files, runs the program's code, or has something to print. */
-static const char *const excluding_properties[] = {"jdk.module.path",
-                                                   "jdk.module.upgrade.path",
-                                                   "jdk.module.patch.",
-                                                   "jdk.module.validation",
-                                                   "jdk.module.showModuleResolution",
-                                                   "jdk.boot.class.path.append",
-                                                   "java.security.manager",
-                                                   "java.system.class.loader",
-                                                   "user.dir",
-                                                   "jdk.internal.lambda.dumpProxyClasses",
-                                                   NULL};
+/* These change the first phase of boot, or have the writer's linking print something. */
+static const char *const excluding_properties[] = {"user.dir",
+                                                   "jdk.internal.lambda.dumpProxyClasses", NULL};
+
+/* With these, the later phases read files, run the program's code, or have something to print. */
+static const char *const late_phase_properties[] = {
+    "jdk.module.path",       "jdk.module.upgrade.path",         "jdk.module.patch.",
+    "jdk.module.validation", "jdk.module.showModuleResolution", "jdk.boot.class.path.append",
+    "java.security.manager", "java.system.class.loader",        NULL};
 
 /* These change how the application's loader searches. */
 static const char *const class_path_properties[] = {"jdk.util.jar.", "jdk.util.zip.",
@@ -59,19 +51,12 @@ static const char *const per_run_properties[] = {"java.awt.",
 /* These come from the module options, which are in the key as they were given. */
 static const char *const module_properties[] = {"jdk.module.add", "jdk.module.limitmods",
                                                 "jdk.module.enable.native.access", NULL};
+static const char *const module_options[] = {"--add-", "--limit-modules", "--enable-native-access",
+                                             NULL};
 
-static const char *const keyed_options[] = {"--add-",
-                                            "--limit-modules",
-                                            "--enable-",
-                                            "-ea:",
-                                            "-da:",
-                                            "-esa",
-                                            "-dsa",
-                                            "-enableassertions:",
-                                            "-disableassertions:",
-                                            "-enablesystem",
-                                            "-disablesystem",
-                                            NULL};
+static const char *const keyed_options[] = {
+    "--enable-preview",    "-ea:",          "-da:",           "-esa", "-dsa", "-enableassertions:",
+    "-disableassertions:", "-enablesystem", "-disablesystem", NULL};
 
 /* Tally's options are in the key, as they may shape code, but for these. */
 static const char *const per_run_tally_options[] = {"cache",         "count=",
@@ -80,41 +65,10 @@ static const char *const per_run_tally_options[] = {"cache",         "count=",
                                                     "fail",          "gc-stress",
                                                     "stats",         NULL};
 
-static Arena *const arena = &vm_arguments.arena;
-
 static bool starts_with_any(const char *text, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
     if (strncmp(text, *prefixes, strlen(*prefixes)) == 0) return true;
   return false;
-}
-
-/* ---- Facts ---- */
-
-static const char *build_id(void) {
-  extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
-  const char *base = (const char *)&own_header;
-  const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + own_header.e_phoff);
-  for (const ElfW(Phdr) *segment = segments; segment < segments + own_header.e_phnum; segment++) {
-    for (size_t at = 0; segment->p_type == PT_NOTE && at < segment->p_memsz;) {
-      const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(base + segment->p_vaddr + at);
-      size_t body_at = align_up(sizeof *note + note->n_namesz, segment->p_align);
-      uint32_t id[3];
-      if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz >= sizeof id) {
-        memcpy(id, (const char *)note + body_at, sizeof id);
-        return arena_format(arena, "%08x%08x%08x", id[0], id[1], id[2]);
-      }
-      at += align_up(body_at + note->n_descsz, segment->p_align);
-    }
-  }
-  UNREACHABLE("libjvm.so was linked without --build-id");
-}
-
-/* libjava sets the locale in just this way. */
-const char *cache_facts(void) {
-  (void)setlocale(LC_ALL, "");
-  return arena_format(arena, "build %s, image %" PRIu64 ", cpu %" PRIx64 ", page %zu, locale %s",
-                      build_id(), image_identity().size_bytes, cpu_features(), os_page_bytes(),
-                      setlocale(LC_ALL, NULL));
 }
 
 static const char *find_property(const char *const *prefixes) {
@@ -125,17 +79,28 @@ static const char *find_property(const char *const *prefixes) {
   return NULL;
 }
 
-bool cache_could_hold_boot(void) { return !find_property(excluding_properties); }
+static const char *find_exclusion(void) {
+  for (uint32_t i = 0; i < vm_arguments.patches.count; i++) {
+    if (starts_with_any(vm_arguments.patches.items[i], (const char *[]){"java.base=", NULL}))
+      return "--patch-module java.base";
+  }
+  return find_property(excluding_properties);
+}
 
-bool cache_has_plain_class_path(void) { return !find_property(class_path_properties); }
+BootStage snapshot_options_stage(void) {
+  if (find_exclusion()) return STAGE_NONE;
+  return find_property(late_phase_properties) ? STAGE_BEFORE_MODULES : STAGE_BOOTED;
+}
 
-const char *cache_obstacle(void) {
+bool snapshot_options_have_plain_class_path(void) { return !find_property(class_path_properties); }
+
+const char *snapshot_options_obstacle(void) {
   if (!options.cache) return "-Xtally:cache=off";
   if (options.count_instructions) return "-Xtally:count-instructions"; /* cached code differs */
   if (options.print) return "-Xtally:print";
   if (options.perf_map) return "-Xtally:perf-map";
   if (loader_settings.verbose) return "-verbose:class";
-  return find_property(excluding_properties);
+  return find_exclusion();
 }
 
 /* ---- Options ---- */
@@ -158,7 +123,17 @@ static void put_tally_options(FILE *key, const char *list) {
   }
 }
 
+static bool is_keyed_property(const char *name, bool has_modules) {
+  if (!starts_with_any(name, jdk_properties) || starts_with_any(name, per_run_properties))
+    return false;
+  if (has_modules) return !starts_with_any(name, module_properties);
+  return !starts_with_any(name, late_phase_properties) &&
+         !starts_with_any(name, (const char *[]){"jdk.module.", NULL});
+}
+
 static void put_boot_options(FILE *key) {
+  bool has_modules = snapshot_options_stage() == STAGE_BOOTED;
+  if (!has_modules) fprintf(key, BEFORE_MODULES_WORD "%c", '\0');
   if (options.count) fprintf(key, COUNTING_WORD "%c", '\0');
   static const char *const verify_modes[] = {
       [VERIFY_APPLICATION] = "remote", [VERIFY_NONE] = "none", [VERIFY_ALL] = "all"};
@@ -166,23 +141,23 @@ static void put_boot_options(FILE *key) {
     fprintf(key, "-Xverify:%s%c", verify_modes[loader_settings.verify], '\0');
   for (uint32_t i = 0; i < vm_arguments.given.count; i++) {
     const char *word = vm_arguments.given.items[i];
-    if (starts_with_any(word, keyed_options)) put_word(key, "", word, strlen(word));
+    if (starts_with_any(word, keyed_options) ||
+        (has_modules && starts_with_any(word, module_options)))
+      put_word(key, "", word, strlen(word));
     if (strncmp(word, "-Xtally:", strlen("-Xtally:")) == 0)
       put_tally_options(key, strchr(word, ':') + 1);
   }
   if (arguments_rule_out_optimizer()) fprintf(key, "-Xtally:tier=baseline%c", '\0');
   for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
     Property property = vm_arguments.properties.items[i];
-    if (starts_with_any(property.key, jdk_properties) &&
-        !starts_with_any(property.key, per_run_properties) &&
-        !starts_with_any(property.key, module_properties))
+    if (is_keyed_property(property.key, has_modules))
       fprintf(key, "-D%s=%s%c", property.key, property.value, '\0');
   }
 }
 
-/* This only chooses among snapshots, any of which would be right. A jar goes by its name without
- * its folder or any digit, so that a new version, a copy, or a build tool's temporary jar has the
- * same. */
+/* The program's name only chooses among snapshots, any of which would be right. A jar goes by its
+ * name without its folder or any digit, so that a new version, a copy, or a build tool's temporary
+ * jar has the same. */
 static void put_program(FILE *key) {
   const char *command = arguments_property("sun.java.command") ?: "";
   const char *end = command + strcspn(command, " "), *class_path = arguments_class_path();
@@ -201,12 +176,14 @@ static void put_program(FILE *key) {
   fputc('\0', key);
 }
 
-CacheKeys cache_keys(void) {
+CacheKeys snapshot_options_keys(void) {
   char *text = NULL;
   size_t size_bytes = 0;
   FILE *key = open_memstream(&text, &size_bytes);
   if (!key) fatal("out of native memory");
-  fprintf(key, "%s%c", cache_facts(), '\0');
+  char *facts = key_facts();
+  fprintf(key, "%s%c", facts, '\0');
+  free(facts);
   put_boot_options(key);
   size_t boot_bytes = (size_t)ftell(key);
   put_program(key);

@@ -1,8 +1,8 @@
-/* The JDK's first and third phases of boot simply run again, which renews the properties, the
- * standard streams and the signal handlers. The second, which builds the module graph, is what a
- * snapshot saves. What remains here is where the JDK keeps a copy of something that belongs to one
- * run. */
-#include "jdk/cache/resume.h"
+/* Resuming the JDK. Its first and third phases of boot simply run again, which renews the
+ * properties, the standard streams and the signal handlers. The second, which builds the module
+ * graph, is either in the snapshot or yet to come. What remains here is where the JDK keeps a copy
+ * of something that belongs to one run. */
+#include "jdk/boot/resume.h"
 
 #include "base/options.h"
 #include "base/os/os.h"
@@ -24,8 +24,9 @@
 /* VM.initLevel when the module system is ready. */
 enum { MODULES_LEVEL = 2 };
 
-/* These capture the clock, entropy, the environment or the working folder, and are not renewed
- * here. Booting, loading and linking leave them alone, unless a jar is signed. */
+/* The initializers of these classes capture the clock, entropy, the environment or the working
+ * folder, and are not renewed here. Booting, loading and linking leave them alone, unless a jar is
+ * signed. */
 static const char *const unrenewed_classes[] = {
     "java/io/File$TempDirectory",
     "java/io/FilePermission",
@@ -62,10 +63,11 @@ static bool initialize_again(Thread *thread, KnownClass known) {
 
 /* ---- The machine ---- */
 
-/* It sets the order in which Set.of and Map.of iterate, and not where their elements lie. */
+/* The salt sets the order in which Set.of and Map.of iterate, and not where their elements lie. */
 static void renew_salt(void) {
   uint32_t salt = (uint32_t)((uint64_t)os_monotonic_ns() * 0x9e3779b97f4a7c15 >> 32);
   Object *collections = statics_of(KNOWN_ImmutableCollections);
+  if (!collections) return;
   KNOWN_FIELD(int64_t, collections, KNOWN_ImmutableCollections_SALT32L) = salt;
   KNOWN_FIELD(bool, collections, KNOWN_ImmutableCollections_REVERSE) = salt & 1;
 }
@@ -98,8 +100,9 @@ static Object *libraries_by_path(void) {
   return known_get(owner, KNOWN_NativeLibraries_libraries);
 }
 
-/* Sets the handles of the boot loader's libraries to 0, and returns the libraries. */
+/* Sets the handles of the boot loader's libraries to 0, and returns the libraries, if any. */
 static Object *drop_library_handles(Thread *thread) {
+  if (!statics_of(KNOWN_BootLoader)) return NULL;
   Object *values = known_call(thread, KNOWN_Map_values, libraries_by_path()).object;
   Object *libraries = values ? known_call(thread, KNOWN_Collection_toArray, values).object : NULL;
   for (int32_t i = 0; libraries && i < array_length(libraries); i++)
@@ -133,12 +136,13 @@ static void end_inflaters(void *context) { heap_walk(end_inflater, context); }
 
 bool resume_prepare_saving(Thread *thread) {
   if (known_class_now(KNOWN_Inflater$InflaterZStreamRef)) host_stop_world(end_inflaters, NULL);
-  return drop_library_handles(thread) != NULL;
+  drop_library_handles(thread);
+  return !exception_pending(thread);
 }
 
 /* ---- The phases ---- */
 
-static bool repeat_first_phase(Thread *thread) {
+static bool repeat_first_phase(Thread *thread, BootStage stage) {
   Object *vm = statics_of(KNOWN_VM);
   KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = 0;
   known_set(vm, KNOWN_VM_savedProps, NULL);
@@ -147,14 +151,15 @@ static bool repeat_first_phase(Thread *thread) {
   Object *group = known_get(thread->java_thread, KNOWN_Thread_group);
   KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nthreads)--;
   KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nUnstartedThreads)++;
-  arguments_forget_module_options(); /* as the second phase would have */
+  if (stage == STAGE_BOOTED) arguments_forget_module_options(); /* as the second phase would have */
   known_call(thread, KNOWN_System_initPhase1);
-  KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = MODULES_LEVEL;
+  if (stage == STAGE_BOOTED) KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = MODULES_LEVEL;
   return !exception_pending(thread) && initialize_again(thread, KNOWN_StaticProperty) &&
          initialize_again(thread, KNOWN_NativeLibraries$LibraryPaths);
 }
 
 static bool renew_working_folder(Thread *thread) {
+  if (!statics_of(KNOWN_File)) return true;
   Object *folder = known_get(statics_of(KNOWN_StaticProperty), KNOWN_StaticProperty_USER_DIR);
   known_set(known_get(statics_of(KNOWN_File), KNOWN_File_fs), KNOWN_UnixFileSystem_userDir, folder);
   if (!statics_of(KNOWN_DefaultFileSystemProvider)) return true;
@@ -166,7 +171,7 @@ static bool renew_working_folder(Thread *thread) {
   return !exception_pending(thread);
 }
 
-bool resume_class_path(Thread *thread) {
+static bool renew_class_path(Thread *thread) {
   Object *name = string_from_text(thread, "java.class.path");
   Object *path = name ? known_call(thread, KNOWN_System_getProperty, name).object : NULL;
   if (!path) return false;
@@ -186,12 +191,13 @@ static bool repeat_third_phase(Thread *thread) {
 
 /* libjava is initialized before the properties are read, and the other libraries, which read them,
  * after. */
-bool resume_jdk(Thread *thread) {
+bool resume_jdk(Thread *thread, BootStage stage) {
   renew_machine_facts();
-  bool is_done = native_repeat_initializers(thread, true) && repeat_first_phase(thread) &&
-                 reopen_libraries(thread) && native_repeat_initializers(thread, false) &&
-                 renew_working_folder(thread) && resume_class_path(thread) &&
-                 repeat_third_phase(thread);
+  bool is_done =
+      native_repeat_initializers(thread, true) && repeat_first_phase(thread, stage) &&
+      reopen_libraries(thread) && native_repeat_initializers(thread, false) &&
+      renew_working_folder(thread) &&
+      (stage != STAGE_BOOTED || (renew_class_path(thread) && repeat_third_phase(thread)));
   thread_counters_reset(thread);
   return is_done;
 }

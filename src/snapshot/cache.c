@@ -1,23 +1,19 @@
-#include "jdk/cache/cache.h"
+/* Choosing a snapshot as the VM starts, and deciding at exit whether to ask for another. */
+#include "snapshot/cache.h"
 
 #include "base/files/atomic_file.h"
 #include "base/files/cache_folder.h"
 #include "base/files/cache_request.h"
-#include "base/files/checksum.h"
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "runtime/classes/find/image.h"
 #include "runtime/classes/load/lifetime.h"
-#include "runtime/classes/load/loader.h"
-#include "snapshot/dormant_list.h"
-#include "snapshot/profile_list.h"
-#include "snapshot/recipe.h"
+#include "snapshot/load_list.h"
+#include "snapshot/request.h"
 #include "snapshot/snapshot.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* A snapshot is asked for when a run has loaded this many classes that it would hold. The number
@@ -28,6 +24,7 @@ enum { FIRST_WORTHWHILE_CLASSES = 8, WORTHWHILE_GROWTH_SHIFT = 2, MAX_GENERATION
 
 #define NS_PER_DAY (24 * 3600 * NS_PER_SECOND)
 
+/* What came of looking for one kind of snapshot. */
 typedef struct Attempt {
   const char *fault; /* NULL if the snapshot is in use */
   bool is_final;     /* writing it again would not help */
@@ -36,9 +33,8 @@ typedef struct Attempt {
 
 static struct {
   const char *java_home;
-  const char *obstacle; /* to both kinds */
+  const char *obstacle; /* why neither kind can be used, or NULL */
   CacheKeys keys;
-  Extent insisted_key;
   Attempt boot, application;
   int64_t started_at_ns;
   uint64_t classes_at_start;
@@ -60,8 +56,6 @@ char *cache_installed_file(const char *path) {
 }
 
 /* ---- Starting ---- */
-
-void cache_insist_on(Extent key) { cache.insisted_key = key; }
 
 static uint32_t present_generation(SnapshotLabel label) {
   int64_t days = MAX(os_wall_ns() - label.written_at_ns, 0) / NS_PER_DAY;
@@ -91,7 +85,7 @@ static char *request_path(Extent key) {
 static Attempt serve_and_try(Extent key) {
   char *request = request_path(key);
   if (access(request, F_OK) == 0) {
-    char *tally = cache_installed_file("../../bin/tally");
+    char *tally = cache_installed_file(TALLY_COMMAND);
     cache_request_serve(request, tally);
     free(tally);
   }
@@ -103,10 +97,9 @@ static bool has_preferred_places(void) {
   return address_space.is_preferred && image_is_at_preferred_place();
 }
 
-static const char *find_obstacle(void) {
+static const char *find_obstacle(const char *ruling_option) {
   if (!has_preferred_places()) return "the addresses that snapshots need are in use";
-  const char *option = cache_obstacle();
-  if (option) return checked_format("%s is set", option);
+  if (ruling_option) return checked_format("%s is set", ruling_option);
   const char *folder = cache_snapshot_folder();
   if (!folder) return "neither XDG_CACHE_HOME nor HOME is set";
   struct stat status;
@@ -125,16 +118,17 @@ static void report(FILE *out) {
   if (cache.has_requested) fputs("cache: a new snapshot has been requested\n", out);
 }
 
-bool cache_map(const char *java_home) {
-  if (options.is_writing_cache) {
-    if (!has_preferred_places()) fatal("the addresses that snapshots need are in use");
-    return cache.insisted_key.start && !try_snapshot(cache.insisted_key).fault;
-  }
+bool cache_map_exactly(Extent key) {
+  if (!has_preferred_places()) fatal("the addresses that snapshots need are in use");
+  return key.start && !try_snapshot(key).fault;
+}
+
+bool cache_map(const char *java_home, CacheKeys keys, const char *ruling_option) {
   stats_add_reporter("cache", report);
-  cache.boot.fault = cache.application.fault = cache.obstacle = find_obstacle();
+  cache.boot.fault = cache.application.fault = cache.obstacle = find_obstacle(ruling_option);
   if (cache.obstacle) return false;
   cache.java_home = java_home;
-  cache.keys = cache_keys();
+  cache.keys = keys;
   cache.application = options.cache_application
                           ? serve_and_try(cache.keys.application)
                           : (Attempt){"-Xtally:cache-application=off is set", .is_final = true};
@@ -161,49 +155,28 @@ static bool wants_application(void) {
              (uint64_t)FIRST_WORTHWHILE_CLASSES << (WORTHWHILE_GROWTH_SHIFT * generation);
 }
 
-static void write_request(FILE *out, uint32_t generation) {
-  CacheRequest request = {.started_at_ns = cache.started_at_ns,
-                          .home_bytes = (uint32_t)strlen(cache.java_home) + 1,
-                          .boot_key_bytes = (uint32_t)cache.keys.boot.size_bytes,
-                          .application_key_bytes = (uint32_t)cache.keys.application.size_bytes,
-                          .generation = generation};
-  (void)fwrite(&request, sizeof request, 1, out);
-  (void)fwrite(cache.java_home, 1, request.home_bytes, out);
-  (void)fwrite(cache.keys.application.start, 1, request.application_key_bytes, out);
-  for (long pad = -ftell(out) & (long)(_Alignof(CacheRequest) - 1); pad > 0; pad--)
-    fputc('\0', out);
-  long recipe_at = ftell(out);
-  if (generation) recipe_write(out);
-  request.recipe_bytes = (uint64_t)(ftell(out) - recipe_at);
-  if (generation) profile_list_write(out);
-  request.profile_bytes = (uint64_t)(ftell(out) - recipe_at) - request.recipe_bytes;
-  if (generation) dormant_list_write(out);
-  /* Seeking flushes the stream, and unlike rewinding keeps its error. */
-  (void)fseek(out, 0, SEEK_SET);
-  (void)fwrite(&request, sizeof request, 1, out);
-  (void)fseek(out, 0, SEEK_SET);
-  request.checksum = checksum_of_file(fileno(out), sizeof request.checksum);
-  (void)fwrite(&request.checksum, sizeof request.checksum, 1, out);
-}
-
 static void leave_request(Extent key, uint32_t generation) {
   char *path = request_path(key);
   FILE *out = cache_request_create(path);
-  if (out) write_request(out, generation);
+  if (out)
+    request_write(out, &(Request){.java_home = cache.java_home,
+                                  .keys = cache.keys,
+                                  .started_at_ns = cache.started_at_ns,
+                                  .generation = generation});
   cache.has_requested |= out && cache_request_submit(path, out);
   free(path);
 }
 
-static void save_recipe(const char *path) {
+static void save_load_list(const char *path) {
   AtomicFile file;
   int error = atomic_file_open(&file, path);
-  if (!error) recipe_write(file.stream);
+  if (!error) load_list_write(file.stream, false);
   if (!error) error = atomic_file_commit(&file);
   if (error) fprintf(stderr, "tally: cannot write %s: %s\n", path, strerror(error));
 }
 
-void cache_request_writer(void) {
-  if (options.cache_recipe) save_recipe(options.cache_recipe);
+void cache_leave_requests(void) {
+  if (options.load_list_file) save_load_list(options.load_list_file);
   if (cache.obstacle || cache.boot.is_final) return;
   if (cache.boot.fault) leave_request(cache.keys.boot, 0);
   if (wants_application()) leave_request(cache.keys.application, cache.application.generation + 1);

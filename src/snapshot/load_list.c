@@ -1,9 +1,10 @@
-/* A recipe is a row of Records in this machine's byte order, each followed by the class's name and
- * by its steps. It only ever passes between two processes of one build. */
-#include "snapshot/recipe.h"
+/* A load list is a row of Records in this machine's byte order, each followed by the class's name
+ * and by its steps. It only ever passes between two processes of one build. */
+#include "snapshot/load_list.h"
 
 #include "base/options.h"
 #include "jit/code/method_state.h"
+#include "jit/policy/first_code.h"
 #include "runtime/call_sites/call_sites.h"
 #include "runtime/call_sites/generate.h"
 #include "runtime/classes/link/resolve.h"
@@ -11,13 +12,10 @@
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
+#include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/constants.h"
 #include "runtime/invoke/polymorphic.h"
-
-#include "jit/policy/first_code.h"
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct Record {
   MetaRef address; /* in the run */
@@ -33,12 +31,11 @@ typedef struct Step {
 
 enum { WHOLE_METHOD = UINT16_MAX };
 
-typedef struct RecipeEntry {
+typedef struct LoadEntry {
   Record record;
-  Symbol *name;
   const Step *steps;
   Class *class;
-} RecipeEntry;
+} LoadEntry;
 
 typedef LIST(Step) Steps;
 
@@ -57,7 +54,9 @@ static bool loads_string(const Bytecode *code, uint32_t bci) {
          pool_tag(code->file, instruction_pool_index(code->bytes, bci)) == CONSTANT_String;
 }
 
-/* Other links run Java code, or intern a string. So does a record's toString, for its name. */
+/* A counting run's heap must not show that it came from a snapshot. So only the call sites that the
+ * VM generates without running Java code or interning a string are linked ahead. A record's
+ * toString interns its name. */
 static bool is_linked_without_trace(Method *method, const Bytecode *code, uint32_t bci) {
   const DynamicLink *link =
       code->bytes[bci] == OP_invokedynamic ? resolve_call_site_now(method, (Bci){bci}) : NULL;
@@ -66,6 +65,7 @@ static bool is_linked_without_trace(Method *method, const Bytecode *code, uint32
              SYMBOL("toString");
 }
 
+/* Whether the instruction at `bci` has been linked, and is of a kind that is linked ahead. */
 static bool is_linked(Method *method, const Bytecode *code, uint32_t bci) {
   if (options.count) return is_linked_without_trace(method, code, bci);
   if (loads_string(code, bci))
@@ -109,16 +109,21 @@ static int compare_addresses(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
+bool load_list_takes(const Class *class, bool is_base_only) {
+  return class->flags & CLASS_FROM_IMAGE &&
+         (!is_base_only || class_module(class) == packages_java_base());
+}
+
 /* The order of addresses is mostly that of definition, which keeps together what is used together.
  */
-void recipe_write(FILE *out) {
+void load_list_write(FILE *out, bool is_base_only) {
   Arena arena = {0};
   LIST(Class *) classes = {0};
   for (LoaderKind kind = LOADER_BOOT; kind <= LOADER_APPLICATION; kind++) {
     const Loader *loader = loader_built_in(kind);
     uint32_t cursor = 0;
     for (Class *class; (class = loader_next_class(loader, &cursor));) {
-      if (class->loader == loader && class->flags & CLASS_FROM_IMAGE)
+      if (class->loader == loader && load_list_takes(class, is_base_only))
         LIST_PUSH(&arena, &classes, class);
     }
   }
@@ -129,39 +134,37 @@ void recipe_write(FILE *out) {
 
 /* ---- Loading ---- */
 
-Recipe recipe_read(Extent bytes, bool is_boot_only) {
-  Recipe recipe = {0};
-  for (const char *at = bytes.start; at < (char *)bytes.start + bytes.size_bytes;) {
-    Record record = *(const Record *)at;
-    const char *name = at + sizeof record;
-    const Step *steps = (const Step *)(name + padded(record.name_length));
-    at = (const char *)(steps + record.step_count);
-    if (is_boot_only && record.loader != LOADER_BOOT) continue;
-    LIST_PUSH(&recipe.arena, &recipe.entries,
-              (RecipeEntry){record, symbol_intern(name, record.name_length), steps, NULL});
-  }
-  return recipe;
+static Class *load(Thread *thread, const Record *record, const char *name) {
+  Class *class = loader_find_own(thread, loader_built_in(record->loader),
+                                 symbol_intern(name, record->name_length), true);
+  if (class && record->is_linked) class_link(thread, class);
+  if (class && record->has_array) class_array_of(thread, class);
+  exception_take(thread);
+  return class;
 }
 
-void recipe_load(Thread *thread, Recipe *recipe) {
-  RecipeEntry *end = recipe->entries.items + recipe->entries.count;
-  for (RecipeEntry *entry = recipe->entries.items; entry < end; entry++) {
-    entry->class =
-        loader_find_own(thread, loader_built_in(entry->record.loader), entry->name, true);
-    if (entry->class && entry->record.is_linked) class_link(thread, entry->class);
-    if (entry->class && entry->record.has_array) class_array_of(thread, entry->class);
-    exception_take(thread);
+LoadList load_list_load(Thread *thread, Extent bytes, bool is_boot_only) {
+  LoadList list = {0};
+  for (const char *at = bytes.start; at < (char *)bytes.start + bytes.size_bytes;) {
+    const Record *record = (const Record *)at;
+    const char *name = at + sizeof *record;
+    const Step *steps = (const Step *)(name + padded(record->name_length));
+    at = (const char *)(steps + record->step_count);
+    if (!is_boot_only || record->loader == LOADER_BOOT)
+      LIST_PUSH(&list.arena, &list.entries,
+                (LoadEntry){*record, steps, load(thread, record, name)});
   }
+  return list;
 }
 
 static int compare_to_entry(const void *address, const void *entry) {
-  MetaRef a = *(const MetaRef *)address, b = ((const RecipeEntry *)entry)->record.address;
+  MetaRef a = *(const MetaRef *)address, b = ((const LoadEntry *)entry)->record.address;
   return (a > b) - (a < b);
 }
 
-Class *recipe_find(const Recipe *recipe, MetaRef address) {
-  const RecipeEntry *entry = bsearch(&address, recipe->entries.items, recipe->entries.count,
-                                     sizeof *entry, compare_to_entry);
+Class *load_list_find(const LoadList *list, MetaRef address) {
+  const LoadEntry *entry =
+      bsearch(&address, list->entries.items, list->entries.count, sizeof *entry, compare_to_entry);
   return entry ? entry->class : NULL;
 }
 
@@ -178,8 +181,8 @@ static bool may_have_effect(const Class *interface) {
   return false;
 }
 
-/* Linking a lambda initializes its proxy class. */
-static bool has_quiet_proxy(Thread *thread, Class *from, uint32_t index, Bootstrap bootstrap) {
+/* Linking a lambda initializes its proxy class, which must have no effect. */
+static bool has_inert_proxy(Thread *thread, Class *from, uint32_t index, Bootstrap bootstrap) {
   const char *result = strchr(pool_member_descriptor(from->file, index)->text, ')') + 1;
   const Class *interface = loader_load_descriptor(thread, from->loader, &result);
   if (!interface || may_have_effect(interface)) return false;
@@ -192,7 +195,7 @@ static bool has_quiet_proxy(Thread *thread, Class *from, uint32_t index, Bootstr
 }
 
 /* Only the bootstrap methods that javac uses are known to have no effect but the link. */
-static bool links_quietly(Thread *thread, Class *from, uint32_t index) {
+static bool links_without_effect(Thread *thread, Class *from, uint32_t index) {
   const ClassFile *file = from->file;
   Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
   for (uint32_t i = 0; i < bootstrap.argument_count; i++)
@@ -201,7 +204,7 @@ static bool links_quietly(Thread *thread, Class *from, uint32_t index) {
   const Symbol *owner =
       pool_class_name(file, pool_first(file, pool_second(file, bootstrap.method_handle)));
   if (owner == SYMBOL("java/lang/invoke/LambdaMetafactory"))
-    return has_quiet_proxy(thread, from, index, bootstrap);
+    return has_inert_proxy(thread, from, index, bootstrap);
   return owner == SYMBOL("java/lang/invoke/StringConcatFactory") ||
          owner == SYMBOL("java/lang/runtime/ObjectMethods");
 }
@@ -210,9 +213,11 @@ static void link_instruction(Thread *thread, Method *method, const Bytecode *cod
   uint32_t index = instruction_pool_index(code->bytes, bci);
   if (loads_string(code, bci)) {
     resolve_constant(thread, method->holder, index);
+  } else if (!module_is_defined(packages_java_base())) {
+    return; /* method handles need the module system */
   } else if (code->bytes[bci] != OP_invokedynamic) {
     resolve_polymorphic(thread, method->holder, index);
-  } else if (links_quietly(thread, method->holder, index)) {
+  } else if (links_without_effect(thread, method->holder, index)) {
     resolve_call_site(thread, method, (Bci){bci});
   }
   exception_take(thread);
@@ -220,10 +225,11 @@ static void link_instruction(Thread *thread, Method *method, const Bytecode *cod
 
 /* ---- Compiling ---- */
 
-static void take_steps(Thread *thread, const RecipeEntry *entry, bool compiles) {
+/* Takes either the steps that compile, or those that link. */
+static void take_steps(Thread *thread, const LoadEntry *entry, bool compiles) {
   if (!entry->class || entry->class->state < CLASS_LINKED) return;
   for (const Step *step = entry->steps; step < entry->steps + entry->record.step_count; step++) {
-    ASSERT(step->method < entry->class->method_count, "%s has changed", entry->name->text);
+    ASSERT(step->method < entry->class->method_count, "%s has changed", entry->class->name->text);
     Method *method = &entry->class->methods[step->method];
     Bytecode code;
     if (step->bci == WHOLE_METHOD) {
@@ -243,11 +249,11 @@ static void compile_if_hidden(Class *class, void *thread) {
 
 /* Calls are linked first, as that initializes classes of the JDK, whose users then compile better.
  */
-void recipe_prepare(Thread *thread, const Recipe *recipe) {
-  for (uint32_t i = 0; i < recipe->entries.count; i++)
-    take_steps(thread, &recipe->entries.items[i], false);
-  for (uint32_t i = 0; i < recipe->entries.count; i++)
-    take_steps(thread, &recipe->entries.items[i], true);
+void load_list_prepare(Thread *thread, const LoadList *list) {
+  for (uint32_t i = 0; i < list->entries.count; i++)
+    take_steps(thread, &list->entries.items[i], false);
+  for (uint32_t i = 0; i < list->entries.count; i++)
+    take_steps(thread, &list->entries.items[i], true);
   loader_visit_classes(compile_if_hidden, thread);
   exception_take(thread);
 }

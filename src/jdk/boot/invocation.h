@@ -1,0 +1,6 @@
+/* The process's one JavaVM, which JNI_CreateJavaVM hands out and native libraries are given. */
+#pragma once
+
+#include <jni.h>
+
+extern JavaVM java_vm;

@@ -1,0 +1,26 @@
+/* The start-up caches, as a run of the VM uses them. There are two kinds of snapshot: the booted
+ * JDK, and that with one application's classes added. A run maps the best that it finds. If it then
+ * had much to load, it leaves a request behind, from which a process of its own, the writer
+ * (snapshot_writer/), makes a better one. */
+#pragma once
+
+#include "snapshot/key.h"
+
+/* The tally command, as an argument of cache_installed_file. */
+#define TALLY_COMMAND "../../bin/tally"
+
+/* Maps a snapshot into a VM whose ranges are reserved, and still empty. False if there is none to
+ * use. `ruling_option` is the option that rules snapshots out for this run, or NULL. */
+bool cache_map(const char *java_home, CacheKeys keys, const char *ruling_option);
+/* For the writer: maps the snapshot with this key, unless that is empty, and serves no request. */
+bool cache_map_exactly(Extent key);
+
+/* Says that the VM has done all that the booted VM's snapshot would have. */
+void cache_note_started(void);
+/* At exit, asks for the snapshots that this run has missed. */
+void cache_leave_requests(void);
+
+/* The folder of the snapshots; NULL if there can be none. */
+const char *cache_snapshot_folder(void);
+/* A file of this installation, by its path from the folder of libjvm.so. The caller frees it. */
+char *cache_installed_file(const char *path);

@@ -1,0 +1,46 @@
+/* The facts in a key, and searching one. */
+#include "snapshot/key.h"
+
+#include "base/cpu/cpu.h"
+#include "base/os/os.h"
+#include "runtime/classes/find/image.h"
+
+#include <inttypes.h>
+#include <link.h>
+#include <locale.h>
+
+/* The first bytes of libjvm.so's build id, from its ELF note. */
+static void read_build_id(uint32_t (*id)[3]) {
+  extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+  const char *base = (const char *)&own_header;
+  const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + own_header.e_phoff);
+  for (const ElfW(Phdr) *segment = segments; segment < segments + own_header.e_phnum; segment++) {
+    for (size_t at = 0; segment->p_type == PT_NOTE && at < segment->p_memsz;) {
+      const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(base + segment->p_vaddr + at);
+      size_t body_at = align_up(sizeof *note + note->n_namesz, segment->p_align);
+      if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz >= sizeof *id) {
+        memcpy(id, (const char *)note + body_at, sizeof *id);
+        return;
+      }
+      at += align_up(body_at + note->n_descsz, segment->p_align);
+    }
+  }
+  UNREACHABLE("libjvm.so was linked without --build-id");
+}
+
+/* libjava sets the locale in just this way. */
+char *key_facts(void) {
+  uint32_t id[3];
+  read_build_id(&id);
+  (void)setlocale(LC_ALL, "");
+  return checked_format(
+      "build %08x%08x%08x, image %" PRIu64 ", cpu %" PRIx64 ", page %zu, locale %s", id[0], id[1],
+      id[2], image_identity().size_bytes, cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
+}
+
+bool key_has_word(Extent key, const char *word) {
+  FOR_EACH_KEY_WORD(present, key) {
+    if (strcmp(present, word) == 0) return true;
+  }
+  return false;
+}
