@@ -27,8 +27,7 @@ typedef struct Generator {
 
 static Label begin_stub(Generator *g, const void **address) {
   Masm *m = &g->assembly.masm;
-  Label label = masm_label(m);
-  masm_bind(m, label);
+  Label label = masm_label_here(m);
   if (address) LIST_PUSH(m->arena, &g->exports, (Export){label, address});
   return label;
 }

@@ -57,6 +57,12 @@ void masm_bind(Masm *m, Label label) {
   masm_end_block(m);
 }
 
+Label masm_label_here(Masm *m) {
+  Label label = masm_label(m);
+  masm_bind(m, label);
+  return label;
+}
+
 void masm_bind_cold(Masm *m, Label label) {
   masm_begin_cold(m);
   masm_bind(m, label);

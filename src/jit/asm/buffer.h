@@ -96,6 +96,8 @@ static inline void masm_end_block(Masm *m) {
 
 Label masm_label(Masm *m);
 Label masm_near_label(Masm *m);
+/* A new label, bound at the current position. */
+Label masm_label_here(Masm *m);
 void masm_bind(Masm *m, Label label);
 /* Begins cold code, and binds `label` to its start. */
 void masm_bind_cold(Masm *m, Label label);

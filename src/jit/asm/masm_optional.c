@@ -75,16 +75,14 @@ WEAK void masm_select(Masm *m, Reg to, const Choice *choice) {
 }
 
 WEAK void masm_atomic_add(Masm *m, Type type, Reg to, Address address, Reg amount, Reg temp) {
-  Label again = masm_label(m);
-  masm_bind(m, again);
+  Label again = masm_label_here(m);
   masm_move(m, type, to, in_memory(address));
   masm_arithmetic(m, ARITH_ADD, type, temp, to, in_reg(amount));
   masm_compare_and_swap(m, type, address, to, temp, again);
 }
 
 WEAK void masm_atomic_swap(Masm *m, Type type, Reg to, Address address, Reg value) {
-  Label again = masm_label(m);
-  masm_bind(m, again);
+  Label again = masm_label_here(m);
   masm_move(m, type, to, in_memory(address));
   masm_compare_and_swap(m, type, address, to, value, again);
 }

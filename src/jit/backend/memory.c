@@ -91,8 +91,7 @@ static void compare_and_swap(Generator *g, const Node *node, Type type, Reg to, 
   }
   /* If the swap succeeds, the old value is the expected one. If not, any other that is read is. */
   Label done = masm_label(m);
-  Label again = masm_label(m);
-  masm_bind(m, again);
+  Label again = masm_label_here(m);
   masm_move(m, type, to, in_reg(expected));
   masm_compare_and_swap(m, type, address, expected, value, label);
   masm_bind(m, done);

@@ -132,9 +132,8 @@ static void put_references(Generator *g) {
     in_regs |= reg_bit((Reg)reg);
     slot_count -= !(g->now.stored & reg_bit((Reg)reg));
   }
-  for (uint32_t i = 0; i < g->set_words; i++) {
-    for (uint64_t word = g->live[i] & g->references[i]; word; word &= word - 1) slot_count++;
-  }
+  for (uint32_t i = 0; i < g->set_words; i++)
+    slot_count += (uint32_t)__builtin_popcountll(g->live[i] & g->references[i]);
   put(g, in_regs);
   put(g, slot_count);
   for (uint32_t i = 0; i < g->set_words; i++) {
@@ -192,8 +191,7 @@ void emit_trap(Generator *g, SiteRequest request) {
 
 void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
   Masm *m = masm_of(g);
-  Label back = masm_label(m);
-  masm_bind(m, back);
+  Label back = masm_label_here(m);
   masm_bind_cold(m, slow);
   emit_trap(g, request);
   masm_jump(m, back);

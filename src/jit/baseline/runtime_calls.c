@@ -33,8 +33,7 @@ NOINLINE void call_runtime(Compiler *c, const SlowCall *call) {
 
 NOINLINE FLATTEN void call_on_slow_path(Compiler *c, Label slow, const SlowCall *call, Reg result) {
   Masm *m = masm_of(c);
-  Label back = masm_label(m);
-  masm_bind(m, back);
+  Label back = masm_label_here(m);
   masm_bind_cold(m, slow);
   stack_save(c);
   emit_call(c, call, c->depth);

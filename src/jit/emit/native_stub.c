@@ -40,8 +40,7 @@ static void enter(NativeStub *stub, uint32_t slot_bytes) {
 
   Reg anchor = target.temps[0];
   Reg pc = target.temps[1];
-  Label here = masm_label(m);
-  masm_bind(m, here);
+  Label here = masm_label_here(m);
   masm_address_of(m, anchor, at(target.fp, -(int64_t)used_bytes));
   masm_address_of_label(m, pc, here);
   masm_store(m, TYPE_WORD, at(anchor, offsetof(FrameLinks, fp)), in_reg(target.fp));

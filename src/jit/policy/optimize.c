@@ -10,12 +10,9 @@ static Compilation *in_progress;
 
 static void take_over(Optimized *optimized, const Compilation *c) {
   optimized->holds_young = true;
-  optimized->handles = checked_calloc(c->objects.count + c->kept.count + 1, sizeof(Handle));
-  for (uint32_t i = 0; i < c->objects.count; i++) {
-    optimized->handles[optimized->handle_count++] = c->objects.items[i]->object.handle;
-  }
-  for (uint32_t i = 0; i < c->kept.count; i++)
-    optimized->handles[optimized->handle_count++] = c->kept.items[i];
+  optimized->handle_count = c->handles.count;
+  optimized->handles = checked_calloc(c->handles.count + 1, sizeof(Handle));
+  for (uint32_t i = 0; i < c->handles.count; i++) optimized->handles[i] = c->handles.items[i];
   optimized->assumption_count = c->assumptions.count;
   optimized->assumptions = checked_calloc(c->assumptions.count + 1, sizeof(Assumption));
   for (uint32_t i = 0; i < c->assumptions.count; i++) {
@@ -53,8 +50,6 @@ const Optimized *optimize(Thread *thread, Compilation *c) {
 
 /* The handles are weak, so they are updated with the other weak ones. */
 void optimize_trace_roots(Collection *collection) {
-  for (uint32_t i = 0; in_progress && i < in_progress->objects.count; i++)
-    collection_trace(collection, &(Object *){constant_object(in_progress->objects.items[i])});
-  for (uint32_t i = 0; in_progress && i < in_progress->kept.count; i++)
-    collection_trace(collection, &(Object *){*in_progress->kept.items[i]});
+  for (uint32_t i = 0; in_progress && i < in_progress->handles.count; i++)
+    collection_trace(collection, &(Object *){*in_progress->handles.items[i]});
 }

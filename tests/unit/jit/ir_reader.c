@@ -209,8 +209,8 @@ static Access take_place(Reader *r, const Node *index) {
     const Field *field = &test_class.class->fields[i];
     if (take(r, field->name->text)) return access_of_field(field);
   }
-  char *plus = strchr(r->word, '+');
-  if (!plus) fail_msg("T has no field '%s'", r->word);
+  char *plus = strchrnul(r->word, '+');
+  if (!*plus) fail_msg("T has no field '%s'", r->word);
   *plus = '\0';
   Access access = access_of_elements(type_named(r->word));
   access.offset = (int32_t)strtol(plus + 1, NULL, 10);

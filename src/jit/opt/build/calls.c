@@ -29,9 +29,8 @@ static bool may_catch(const Scope *s) {
 
 static Node *new_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first,
                               Node *second) {
-  Node *call = ir_new(b->graph, IR_CALL_RUNTIME, type, (first != NULL) + (second != NULL));
-  if (first) call->inputs[0] = first;
-  if (second) call->inputs[1] = second;
+  Node *call =
+      ir_new_with(b->graph, IR_CALL_RUNTIME, type, (Node *[]){first, second}, !!first + !!second);
   call->runtime_call = function;
   return call;
 }
@@ -113,8 +112,7 @@ void put_throw(Builder *b, Node *exception) {
 }
 
 Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch) {
-  Node *node = ir_new(b->graph, IR_CALL, call->result, call->count);
-  memcpy(node->inputs, call->arguments, call->count * sizeof(Node *));
+  Node *node = ir_new_with(b->graph, IR_CALL, call->result, call->arguments, call->count);
   node->call.method = call->method;
   node->call.dispatch = (uint8_t)dispatch;
   const Method *method = call->method;

@@ -36,8 +36,8 @@ FrameState *state_after(Builder *b) {
 }
 
 Node *put_with_state(Builder *b, Operation op, Node *input, FrameState *state) {
-  Node *node = ir_new(b->graph, op, op == IR_NEW ? TYPE_REFERENCE : TYPE_VOID, input != NULL);
-  if (input) node->inputs[0] = input;
+  Node *node =
+      ir_new_with(b->graph, op, op == IR_NEW ? TYPE_REFERENCE : TYPE_VOID, &input, !!input);
   node->state = state;
   put_as_is(&b->at, node);
   return node;

@@ -75,9 +75,7 @@ Node *put_new(Builder *b, Node *class) {
 }
 
 Node *put_new_array(Builder *b, Node *class, Type element, Node *length) {
-  Node *array = ir_new(b->graph, IR_NEW_ARRAY, TYPE_REFERENCE, 2);
-  array->inputs[0] = class;
-  array->inputs[1] = length;
+  Node *array = IR_NODE(b->graph, IR_NEW_ARRAY, TYPE_REFERENCE, class, length);
   array->small_type = (uint8_t)element;
   array->state = state_before(b);
   put_as_is(&b->at, array);

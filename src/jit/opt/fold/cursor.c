@@ -44,10 +44,7 @@ Node *put(Cursor *at, Node *node) {
 }
 
 Node *put_binary(Cursor *at, Operation op, Node *left, Node *right) {
-  Node *node = ir_new(at->graph, op, op == IR_IS_SUBTYPE ? TYPE_INT : left->type, 2);
-  node->inputs[0] = left;
-  node->inputs[1] = right;
-  return put(at, node);
+  return put(at, IR_NODE(at->graph, op, op == IR_IS_SUBTYPE ? TYPE_INT : left->type, left, right));
 }
 
 Node *put_with_constant(Cursor *at, Operation op, Node *left, int64_t right) {
@@ -56,9 +53,7 @@ Node *put_with_constant(Cursor *at, Operation op, Node *left, int64_t right) {
 }
 
 Node *put_unary(Cursor *at, Operation op, Type type, Node *value) {
-  Node *node = ir_new(at->graph, op, type, 1);
-  node->inputs[0] = value;
-  return put(at, node);
+  return put(at, IR_NODE(at->graph, op, type, value));
 }
 
 Node *put_narrow(Cursor *at, Type small_type, Node *value) {
@@ -68,24 +63,19 @@ Node *put_narrow(Cursor *at, Type small_type, Node *value) {
         value->op == IR_LOAD && value->access.type == TYPE_BOOLEAN && !value->access.is_raw;
     return is_boolean ? value : put_with_constant(at, IR_AND, value, 1);
   }
-  Node *node = ir_new(at->graph, IR_NARROW, TYPE_INT, 1);
-  node->inputs[0] = value;
+  Node *node = IR_NODE(at->graph, IR_NARROW, TYPE_INT, value);
   node->small_type = (uint8_t)small_type;
   return put(at, node);
 }
 
 Node *put_select(Cursor *at, Predicate p, Node *if_holds, Node *if_not) {
-  Node *node = ir_new(at->graph, IR_SELECT, if_holds->type, 4);
+  Node *node = IR_NODE(at->graph, IR_SELECT, if_holds->type, p.left, p.right, if_holds, if_not);
   predicate_apply(p, node);
-  node->inputs[2] = if_holds;
-  node->inputs[3] = if_not;
   return put(at, node);
 }
 
 Node *put_is_instance(Cursor *at, Node *object, Node *class, bool includes_null) {
-  Node *node = ir_new(at->graph, IR_IS_INSTANCE, TYPE_INT, 2);
-  node->inputs[0] = object;
-  node->inputs[1] = class;
+  Node *node = IR_NODE(at->graph, IR_IS_INSTANCE, TYPE_INT, object, class);
   node->includes_null = includes_null;
   return put(at, node);
 }
@@ -95,18 +85,13 @@ Node *put_boolean(Cursor *at, Predicate p) {
 }
 
 Node *put_load(Cursor *at, Type type, Node *base, Node *index, Access access) {
-  Node *node = ir_new(at->graph, IR_LOAD, type, 2);
-  node->inputs[0] = base;
-  node->inputs[1] = index;
+  Node *node = IR_NODE(at->graph, IR_LOAD, type, base, index);
   node->access = access;
   return put(at, node);
 }
 
 void put_store(Cursor *at, Node *base, Node *index, Access access, Node *value) {
-  Node *node = ir_new(at->graph, IR_STORE, TYPE_VOID, 3);
-  node->inputs[0] = base;
-  node->inputs[1] = index;
-  node->inputs[2] = value;
+  Node *node = IR_NODE(at->graph, IR_STORE, TYPE_VOID, base, index, value);
   node->access = access;
   node->access.needs_barrier = access.type == TYPE_REFERENCE && !ir_is_constant(value);
   put(at, node);
@@ -128,8 +113,7 @@ Node *put_component_of(Cursor *at, Node *class) {
 }
 
 Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count) {
-  Node *node = ir_new(at->graph, IR_CALL_LEAF, type, count);
-  for (uint32_t i = 0; i < count; i++) node->inputs[i] = arguments[i];
+  Node *node = ir_new_with(at->graph, IR_CALL_LEAF, type, arguments, count);
   node->leaf = leaf;
   put_as_is(at, node);
   return node;

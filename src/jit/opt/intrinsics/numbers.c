@@ -8,9 +8,7 @@
 
 Node *intrinsic_node(Builder *b, const Invocation *call, Operation op) {
   if (!ir_is_supported(op, call->arguments[0]->type)) return NULL;
-  Node *node = ir_new(b->graph, op, call->result, call->count);
-  memcpy(node->inputs, call->arguments, call->count * sizeof(Node *));
-  return put(&b->at, node);
+  return put(&b->at, ir_new_with(b->graph, op, call->result, call->arguments, call->count));
 }
 
 /* The product fits if its upper half is only the sign of the lower. Java's own code divides. */
@@ -43,10 +41,8 @@ Node *intrinsic_box(Builder *b, const Invocation *call) {
   Type type = box_field(class)->type;
   Object *cache = type == TYPE_INT || type == TYPE_LONG ? box_cache(class) : NULL;
   if (!cache) return NULL;
-  Node *node = ir_new(b->graph, IR_BOX, TYPE_REFERENCE, 3);
-  node->inputs[BOX_CLASS] = ir_word(b->graph, class);
-  node->inputs[BOX_VALUE] = call->arguments[0];
-  node->inputs[BOX_CACHE] = compilation_object(b->compilation, cache);
+  Node *node = IR_NODE(b->graph, IR_BOX, TYPE_REFERENCE, ir_word(b->graph, class),
+                       call->arguments[0], compilation_object(b->compilation, cache));
   node->state = state_before(b);
   put_as_is(&b->at, node);
   facts_add(b->graph, NULL, node, (Fact){.class = class, .is_exact = true, .is_not_null = true});

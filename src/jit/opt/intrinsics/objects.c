@@ -83,9 +83,7 @@ Node *intrinsic_clone(Builder *b, const Invocation *call) {
 }
 
 Node *intrinsic_keep_alive(Builder *b, const Invocation *call) {
-  Node *node = ir_new(b->graph, IR_KEEP_ALIVE, TYPE_VOID, 1);
-  node->inputs[0] = call->arguments[0];
-  return put(&b->at, node);
+  return put(&b->at, IR_NODE(b->graph, IR_KEEP_ALIVE, TYPE_VOID, call->arguments[0]));
 }
 
 Node *intrinsic_refers_to(Builder *b, const Invocation *call) {

@@ -13,10 +13,10 @@ void compilation_yield(Compilation *c) {
 
 void compilation_keep_class(Compilation *c, const Class *class) {
   if (class->lifetime->is_immortal) return;
-  for (uint32_t i = 0; i < c->kept.count; i++) {
-    if (*c->kept.items[i] == class->mirror) return;
+  for (uint32_t i = 0; i < c->handles.count; i++) {
+    if (*c->handles.items[i] == class->mirror) return;
   }
-  LIST_PUSH(&c->arena, &c->kept, handle_new_weak(class->mirror));
+  LIST_PUSH(&c->arena, &c->handles, handle_new_weak(class->mirror));
 }
 
 Node *compilation_object(Compilation *c, Object *object) {
@@ -32,6 +32,7 @@ Node *compilation_object(Compilation *c, Object *object) {
   node->object.fixed = is_mirror ? object : NULL;
   facts_add(&c->graph, NULL, node, (Fact){.class = class, .is_exact = true, .is_not_null = true});
   LIST_PUSH(&c->arena, &c->objects, node);
+  LIST_PUSH(&c->arena, &c->handles, node->object.handle);
   return node;
 }
 

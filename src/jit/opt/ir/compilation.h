@@ -34,8 +34,8 @@ typedef struct Compilation {
   bool needs_full; /* the quick mode has left something undone */
   const char *back_end_failure;
   uint32_t bytecode_bytes; /* with all that was inlined */
-  LIST(Node *) objects;    /* each has a weak handle, which is traced for as long as it is listed */
-  LIST(Handle) kept;       /* likewise, the mirrors of classes that could be unloaded */
+  LIST(Node *) objects;    /* the OBJECT nodes */
+  LIST(Handle) handles;    /* weak, to those and to kept classes' mirrors; traced while listed */
   LIST(Assumption) assumptions;
   LIST(struct ProfiledFlow *) profiles;
 } Compilation;

@@ -21,9 +21,14 @@ Node *ir_new(Graph *graph, Operation op, Type type, uint32_t input_count) {
   return node;
 }
 
+Node *ir_new_with(Graph *graph, Operation op, Type type, Node *const *inputs, uint32_t count) {
+  Node *node = ir_new(graph, op, type, count);
+  for (uint32_t i = 0; i < count; i++) node->inputs[i] = inputs[i];
+  return node;
+}
+
 Node *ir_copy(Graph *graph, const Node *node) {
-  Node *copy = ir_new(graph, node->op, node->type, node->input_count);
-  memcpy(copy->inputs, node->inputs, node->input_count * sizeof(Node *));
+  Node *copy = ir_new_with(graph, node->op, node->type, node->inputs, node->input_count);
   memcpy(copy->payload, node->payload, sizeof copy->payload);
   copy->dependence = node->dependence;
   copy->state = node->state;
@@ -73,6 +78,11 @@ void ir_remove(Node *node) {
 void ir_replace(Node *node, Node *by) {
   ir_remove(node);
   node->replacement = by;
+}
+
+void ir_become(Node *node, Operation op) {
+  node->op = (uint8_t)op;
+  node->input_count = 0;
 }
 
 /* ---- States ---- */

@@ -434,6 +434,10 @@ static inline bool ir_is_in_loop(const IrBlock *block, const Loop *loop) {
 
 /* Makes a node with NULL inputs, which is in no block yet. */
 Node *ir_new(Graph *graph, Operation op, Type type, uint32_t input_count);
+Node *ir_new_with(Graph *graph, Operation op, Type type, Node *const *inputs, uint32_t count);
+/* ir_new_with, with the inputs as further arguments. */
+#define IR_NODE(graph, op, type, ...) \
+  ir_new_with(graph, op, type, (Node *[]){__VA_ARGS__}, COUNT_OF(((Node *[]){__VA_ARGS__})))
 /* In no block yet, with the same inputs, dependence and lasting facts. Other facts must have been
  * forgotten. */
 Node *ir_copy(Graph *graph, const Node *node);
@@ -448,6 +452,8 @@ void ir_insert_before(Node *next, Node *node);
 void ir_remove(Node *node);
 /* Removes `node`, and makes its uses those of `by`. */
 void ir_replace(Node *node, Node *by);
+/* Changes the node, in place, to an operation that has no inputs. */
+void ir_become(Node *node, Operation op);
 void ir_add_edge(Graph *graph, IrBlock *from, IrBlock *to);
 /* Removes the edge, and its input from each phi of `to`. */
 void ir_remove_edge(IrBlock *from, IrBlock *to);

@@ -38,8 +38,7 @@ static void unroll_fully(Graph *graph, const Loop *loop, uint32_t count) {
   ir_remove_edge(header,
                  header->successors.items[ir_is_in_loop(header->successors.items[1], loop)]);
   header->frequency = frequency;
-  header->last->op = IR_JUMP;
-  header->last->input_count = 0;
+  ir_become(header->last, IR_JUMP);
 }
 
 void fully_unroll_loops(Graph *graph) {

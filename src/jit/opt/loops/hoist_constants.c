@@ -12,8 +12,7 @@ static Node *copy_before(Graph *graph, const Loop *loop, Copies *copies, Node *o
   for (uint32_t i = 0; i < copies->count; i++) {
     if (copies->items[i]->inputs[0] == object) return copies->items[i];
   }
-  Node *copy = ir_new(graph, IR_REINTERPRET, TYPE_REFERENCE, 1);
-  copy->inputs[0] = object;
+  Node *copy = IR_NODE(graph, IR_REINTERPRET, TYPE_REFERENCE, object);
   ir_insert_before(loop_preheader(loop)->last, copy);
   LIST_PUSH(graph->arena, copies, copy);
   return copy;

@@ -63,8 +63,7 @@ static void copy_nodes(LoopCopier *c, const IrBlock *from, IrBlock *to) {
     copy->dependence = copier_map(c, node->dependence);
     copy->state = state_substitute(c->graph, node->state, copier_map, c);
     if (is_header && node == from->last) {
-      copy->op = IR_JUMP;
-      copy->input_count = 0;
+      ir_become(copy, IR_JUMP);
     }
     ir_append(to, copy);
     c->copies[node->id] = copy;

@@ -94,9 +94,7 @@ void parse_conversion(Builder *b, Opcode opcode) {
   } else if (opcode < OP_lcmp) {
     push(b, put_narrow(&b->at, conversion_result_type(opcode), value));
   } else {
-    Node *compare = ir_new(b->graph, IR_COMPARE, TYPE_INT, 2);
-    compare->inputs[0] = pop(b);
-    compare->inputs[1] = value;
+    Node *compare = IR_NODE(b->graph, IR_COMPARE, TYPE_INT, pop(b), value);
     compare->unordered = opcode == OP_fcmpg || opcode == OP_dcmpg ? 1 : -1;
     push(b, put(&b->at, compare));
   }

@@ -18,8 +18,7 @@ static void assign_counter(Deferrer *d, Node *count, CountFlush flush) {
 
 static void flush_at_end(Deferrer *d, IrBlock *block, const PendingCount *pending_next) {
   if (d->pending_after[block->id] == pending_next) return;
-  Node *count = ir_new(d->graph, IR_COUNT, TYPE_VOID, 1);
-  count->inputs[0] = ir_constant(d->graph, TYPE_LONG, 1);
+  Node *count = IR_NODE(d->graph, IR_COUNT, TYPE_VOID, ir_constant(d->graph, TYPE_LONG, 1));
   assign_counter(d, count, (CountFlush){d->pending_after[block->id], pending_next});
   ir_insert_before(block->last, count);
 }

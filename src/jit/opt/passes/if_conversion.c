@@ -36,10 +36,8 @@ static bool is_worth_it(const IrBlock *fork, const IrBlock *join, uint32_t first
 }
 
 static Node *insert_select(Graph *graph, Node *before, Node *branch, Node *if_holds, Node *if_not) {
-  Node *select = ir_new(graph, IR_SELECT, if_holds->type, 4);
+  Node *select = IR_NODE(graph, IR_SELECT, if_holds->type, NULL, NULL, if_holds, if_not);
   predicate_apply(predicate_of(branch), select);
-  select->inputs[2] = if_holds;
-  select->inputs[3] = if_not;
   ir_insert_before(before, select);
   return select;
 }
@@ -80,8 +78,7 @@ static bool convert(Graph *graph, IrBlock *fork) {
   ir_remove_edge(fails, join);
   ir_remove_edge(fork, fails);
   holds->frequency = fork->frequency;
-  branch->op = IR_JUMP;
-  branch->input_count = 0;
+  ir_become(branch, IR_JUMP);
   return true;
 }
 

@@ -20,16 +20,11 @@ static void cut_edges(Simplifier *s, IrBlock *block, const IrBlock *kept) {
   s->has_cut_edges = true;
 }
 
-static void become(Node *node, Operation op) {
-  node->op = (uint8_t)op;
-  node->input_count = 0;
-}
-
 static void take_only(Simplifier *s, Node *end, uint32_t successor) {
   IrBlock *kept = end->block->successors.items[successor];
   kept->frequency = end->block->frequency;
   cut_edges(s, end->block, kept);
-  become(end, IR_JUMP);
+  ir_become(end, IR_JUMP);
 }
 
 static void visit_branch(Simplifier *s, Node *branch) {
@@ -57,7 +52,7 @@ static void visit_guard(Simplifier *s, Node *guard) {
     ir_remove(guard);
   } else if (verdict == VERDICT_FAILS) {
     while (guard->next) ir_remove(guard->next);
-    become(guard, IR_DEOPTIMIZE);
+    ir_become(guard, IR_DEOPTIMIZE);
     cut_edges(s, guard->block, NULL);
   } else {
     facts_learn(s->at.graph, guard->block, p);
