@@ -2,11 +2,9 @@
  * the function's name at the first call. runtime/native.h and entry.h declare the entries. */
 #include "base/options.h"
 #include "base/os/os.h"
-
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
-
 #include "runtime/metadata/loader_data.h"
 #include "runtime/native.h"
 #include "runtime/objects/known_calls.h"

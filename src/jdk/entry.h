@@ -8,7 +8,6 @@
 #pragma once
 
 #include "runtime/known/known.h"
-#include "runtime/metadata/class.h"
 #include "runtime/objects/handles.h"
 #include "runtime/threads/safepoint.h"
 

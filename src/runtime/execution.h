@@ -4,7 +4,6 @@
 #pragma once
 
 #include "heap/host.h"
-#include "runtime/metadata/class.h"
 #include "runtime/metadata/names.h"
 #include "runtime/runtime.h"
 
@@ -42,8 +41,7 @@ Object *frame_local_object(const JavaFrame *frame, uint32_t local);
 void execution_trace_frames(Thread *thread, Collection *collection);
 /* Reports the compilers' other roots. */
 void execution_trace_roots(Collection *collection);
-/* In a full collection, before any metadata is freed: forgets the classes whose mirrors are dead.
- */
+/* In a full collection, before metadata is freed: forgets the classes whose mirrors are dead. */
 void execution_sweep(Collection *collection);
 /* Frees the code of what is being unloaded. */
 void execution_unload(Lifetime *lifetime);

@@ -3,7 +3,6 @@
 
 #include "runtime/exception.h"
 #include "runtime/metadata/members.h"
-#include "runtime/metadata/names.h"
 
 static const char *modifiers(const Method *method) {
   return method->access & ACC_ABSTRACT  ? "abstract "

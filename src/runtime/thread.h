@@ -12,7 +12,6 @@
 #pragma once
 
 #include "base/cpu/cpu.h"
-#include "base/sync/mutex.h"
 #include "heap/heap.h"
 #include "runtime/event.h"
 #include "runtime/runtime.h"
@@ -117,8 +116,8 @@ struct Thread {
   Thread *next, *previous;
   char *stack_low, *stack_high;
   void *signal_stack;
-  const char *service_name; /* these two as given to thread_start_service */
-  void (*service)(Thread *thread);
+  void (*run)(Thread *thread); /* as given to thread_launch */
+  const char *service_name;    /* as given to thread_start_service, or NULL */
   pthread_t os_thread;
   int32_t os_id;          /* the kernel's; 0 until the thread runs */
   bool serves_references; /* it is the JDK's reference handler, finalizer or common cleaner */

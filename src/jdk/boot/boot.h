@@ -2,9 +2,9 @@
  * ready to load the main class. It happens once in a process. */
 #pragma once
 
-#include <jni.h>
-
 #include "runtime/thread.h"
+
+#include <jni.h>
 
 /* When boot began: by the wall clock in milliseconds, and by os_monotonic_ns. */
 extern int64_t boot_start_ms;

@@ -15,8 +15,7 @@ static jsize GetArrayLength(JNIEnv *env, jarray array) {
 static jobjectArray NewObjectArray(JNIEnv *env, jsize length, jclass handle, jobject initial) {
   ENTER_JNI(thread, env);
   Class *component = class_from_jni(handle);
-  const Class *element = class_element(component);
-  if (element->file && !class_initialize(thread, (Class *)element)) return NULL;
+  if (!class_initialize(thread, (Class *)class_element(component))) return NULL;
   Object *array = array_new_of(thread, component, length);
   for (jsize i = 0; array && initial && i < length; i++) array_set(array, i, from_jni(initial));
   return to_jni(thread, array);

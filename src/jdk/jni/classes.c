@@ -37,16 +37,12 @@ static Symbol *class_name_symbol(Thread *thread, const char *name) {
   return NULL;
 }
 
-static bool initialize(Thread *thread, Class *class) {
-  return !class->file || class_initialize(thread, class);
-}
-
 static jclass FindClass(JNIEnv *env, const char *name) {
   ENTER_JNI(thread, env);
   Symbol *symbol = class_name_symbol(thread, name);
   Loader *loader = symbol ? calling_loader(thread) : NULL;
   Class *class = loader ? loader_load(thread, loader, symbol) : NULL;
-  return class && initialize(thread, class) ? class_to_jni(thread, class) : NULL;
+  return class && class_initialize(thread, class) ? class_to_jni(thread, class) : NULL;
 }
 
 static jclass DefineClass(JNIEnv *env, const char *name, jobject class_loader, const jbyte *bytes,
@@ -109,7 +105,7 @@ static jmethodID method_id(JNIEnv *env, jclass handle, const char *name, const c
   ENTER_JNI(thread, env);
   Class *class = class_from_jni(handle);
   if (!name) name = "<init>";
-  if (!initialize(thread, class)) return NULL;
+  if (!class_initialize(thread, class)) return NULL;
   Method *method = find_method(class, name, descriptor);
   if (method && method_is_static(method) == is_static) return (jmethodID)method;
   /* The stock JVM gives the short message when no class has ever used these words. */

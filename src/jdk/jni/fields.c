@@ -20,7 +20,7 @@ static jfieldID field_id(JNIEnv *env, jclass handle, const char *name, const cha
                          bool is_static) {
   ENTER_JNI(thread, env);
   Class *class = class_from_jni(handle);
-  if (class->file && !class_initialize(thread, class)) return NULL;
+  if (!class_initialize(thread, class)) return NULL;
   Field *field = find_field(class, symbol_find(name, strlen(name)),
                             symbol_find(descriptor, strlen(descriptor)), is_static);
   if (field) return (jfieldID)field;

@@ -2,7 +2,6 @@
 #include "jdk/jni/table.h"
 
 #include "base/options.h"
-
 #include "jdk/reflect/reflect.h"
 #include "runtime/accounting.h"
 #include "runtime/classes/load/lifetime.h"

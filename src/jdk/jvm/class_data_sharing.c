@@ -1,5 +1,5 @@
-/* What the JDK asks about HotSpot's class data sharing. Tally's caches work without the JDK's help,
- * so the answer is always that there is no archive. */
+/* The JVM_ functions through which the JDK asks about HotSpot's class data sharing. Tally's caches
+ * work without the JDK's help, so the answer is always that there is no archive. */
 #include "base/options.h"
 #include "counters/session.h"
 #include "jdk/entry.h"

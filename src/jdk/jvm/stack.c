@@ -1,4 +1,6 @@
-/* The natives that look at the caller's stack: traces, callers and protection domains. */
+/* The JVM_ functions and direct natives that look at the calling thread's Java frames: a
+ * Throwable's trace, the caller of a caller-sensitive method, and the protection domains that
+ * AccessController checks. */
 #include "classfile/analysis/null_message.h"
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
@@ -83,13 +85,11 @@ EXPORT jobjectArray JVM_GetClassContext(JNIEnv *env) {
 
 EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env) {
   ENTER_VM(thread, env);
-  const Symbol *platform = SYMBOL("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
   JavaFrame frame;
   for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame)) {
     const Class *class = frame.method->holder;
-    Object *loader = loader_object(class->loader);
-    if (loader && object_class(loader)->name != platform && !(class->flags & CLASS_MAGIC_ACCESSOR))
-      return to_jni(thread, loader);
+    if (class->loader->kind > LOADER_PLATFORM && !(class->flags & CLASS_MAGIC_ACCESSOR))
+      return to_jni(thread, loader_object(class->loader));
   }
   return NULL;
 }

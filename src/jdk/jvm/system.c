@@ -8,7 +8,6 @@
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/accounting.h"
-#include "runtime/known/known.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/roots/references.h"

@@ -20,12 +20,6 @@ static const Method *method_of(JNIEnv *env, jclass class, jint index) {
   return &class_of(env, class)->methods[index];
 }
 
-/* Returns all zero for a method that has no bytecode. */
-static Bytecode code_of(JNIEnv *env, jclass class, jint index) {
-  Bytecode code;
-  return method_bytecode(method_of(env, class, index), &code) ? code : (Bytecode){0};
-}
-
 EXPORT void JVM_ReleaseUTF(UNUSED const char *text) {}
 
 /* ---- The class ---- */
@@ -54,73 +48,53 @@ EXPORT jint JVM_GetFieldIxModifiers(JNIEnv *env, jclass class, jint index) {
 
 /* ---- Methods ---- */
 
-EXPORT jint JVM_GetMethodIxModifiers(JNIEnv *env, jclass class, jint index) {
-  return method_of(env, class, index)->access;
-}
-
-EXPORT const char *JVM_GetMethodIxNameUTF(JNIEnv *env, jclass class, jint index) {
-  return method_of(env, class, index)->name->text;
-}
-
-EXPORT const char *JVM_GetMethodIxSignatureUTF(JNIEnv *env, jclass class, jint index) {
-  return method_of(env, class, index)->descriptor->text;
-}
-
-EXPORT jboolean JVM_IsConstructorIx(JNIEnv *env, jclass class, jint index) {
-  return method_of(env, class, index)->name == SYMBOL("<init>");
-}
-
-EXPORT jboolean JVM_IsVMGeneratedMethodIx(JNIEnv *env, jclass class, jint index) {
-  return method_of(env, class, index)->kind != METHOD_DECLARED;
-}
-
-EXPORT jint JVM_GetMethodIxArgsSize(JNIEnv *env, jclass class, jint index) {
-  const Method *method = method_of(env, class, index);
-  return method_signature(method)->slot_count + !method_is_static(method);
-}
-
-EXPORT jint JVM_GetMethodIxLocalsCount(JNIEnv *env, jclass class, jint index) {
-  return code_of(env, class, index).max_locals;
-}
-
-EXPORT jint JVM_GetMethodIxMaxStack(JNIEnv *env, jclass class, jint index) {
-  return code_of(env, class, index).max_stack;
-}
-
-EXPORT jint JVM_GetMethodIxByteCodeLength(JNIEnv *env, jclass class, jint index) {
-  return (jint)code_of(env, class, index).length;
-}
-
-EXPORT void JVM_GetMethodIxByteCode(JNIEnv *env, jclass class, jint index, unsigned char *out) {
-  Bytecode code = code_of(env, class, index);
-  if (code.length) memcpy(out, code.bytes, code.length);
-}
-
-EXPORT jint JVM_GetMethodIxExceptionTableLength(JNIEnv *env, jclass class, jint index) {
-  return code_of(env, class, index).handler_count;
-}
-
-EXPORT void JVM_GetMethodIxExceptionTableEntry(JNIEnv *env, jclass class, jint index, jint entry,
-                                               TableEntry *out) {
-  Bytecode code = code_of(env, class, index);
-  Handler handler = bytecode_handler(&code, (uint32_t)entry);
-  *out = (TableEntry){handler.start, handler.end, handler.target, handler.catch_type};
+/* All zero for a method that has no bytecode. */
+static Bytecode code_of(const Method *method) {
+  Bytecode code;
+  return method_bytecode(method, &code) ? code : (Bytecode){0};
 }
 
 /* The body of the Exceptions attribute, or NULL. */
-static const uint8_t *thrown_classes(JNIEnv *env, jclass class, jint index) {
-  const Method *method = method_of(env, class, index);
+static const uint8_t *thrown_classes(const Method *method) {
   Attributes attributes = member_attributes(method_member(method));
   return classfile_attribute(method->holder->file, attributes, "Exceptions").bytes;
 }
 
-EXPORT jint JVM_GetMethodIxExceptionsCount(JNIEnv *env, jclass class, jint index) {
-  const uint8_t *list = thrown_classes(env, class, index);
-  return list ? read_u16(list) : 0;
+/* Defines a function of a class and an index from an expression of `method`. */
+#define METHOD_QUERY(Result, name, expression)                \
+  EXPORT Result name(JNIEnv *env, jclass class, jint index) { \
+    const Method *method = method_of(env, class, index);      \
+    return expression;                                        \
+  }
+
+METHOD_QUERY(jint, JVM_GetMethodIxModifiers, method->access)
+METHOD_QUERY(const char *, JVM_GetMethodIxNameUTF, method->name->text)
+METHOD_QUERY(const char *, JVM_GetMethodIxSignatureUTF, method->descriptor->text)
+METHOD_QUERY(jboolean, JVM_IsConstructorIx, method->name == SYMBOL("<init>"))
+METHOD_QUERY(jboolean, JVM_IsVMGeneratedMethodIx, method->kind != METHOD_DECLARED)
+METHOD_QUERY(jint, JVM_GetMethodIxArgsSize,
+             method_signature(method)->slot_count + !method_is_static(method))
+METHOD_QUERY(jint, JVM_GetMethodIxLocalsCount, code_of(method).max_locals)
+METHOD_QUERY(jint, JVM_GetMethodIxMaxStack, code_of(method).max_stack)
+METHOD_QUERY(jint, JVM_GetMethodIxByteCodeLength, (jint)code_of(method).length)
+METHOD_QUERY(jint, JVM_GetMethodIxExceptionTableLength, code_of(method).handler_count)
+METHOD_QUERY(jint, JVM_GetMethodIxExceptionsCount,
+             thrown_classes(method) ? read_u16(thrown_classes(method)) : 0)
+
+EXPORT void JVM_GetMethodIxByteCode(JNIEnv *env, jclass class, jint index, unsigned char *out) {
+  Bytecode code = code_of(method_of(env, class, index));
+  if (code.length) memcpy(out, code.bytes, code.length);
+}
+
+EXPORT void JVM_GetMethodIxExceptionTableEntry(JNIEnv *env, jclass class, jint index, jint entry,
+                                               TableEntry *out) {
+  Bytecode code = code_of(method_of(env, class, index));
+  Handler handler = bytecode_handler(&code, (uint32_t)entry);
+  *out = (TableEntry){handler.start, handler.end, handler.target, handler.catch_type};
 }
 
 EXPORT void JVM_GetMethodIxExceptionIndexes(JNIEnv *env, jclass class, jint index, uint16_t *out) {
-  const uint8_t *list = thrown_classes(env, class, index);
+  const uint8_t *list = thrown_classes(method_of(env, class, index));
   for (size_t i = 0; list && i < read_u16(list); i++) out[i] = read_u16(list + 2 + 2 * i);
 }
 
@@ -136,30 +110,20 @@ EXPORT void JVM_GetClassCPTypes(JNIEnv *env, jclass class, unsigned char *out) {
   for (uint32_t i = 0; file && i < file->pool_count; i++) out[i] = pool_tag(file, i);
 }
 
-EXPORT const char *JVM_GetCPClassNameUTF(JNIEnv *env, jclass class, jint index) {
-  return pool_class_name(file_of(env, class), (uint32_t)index)->text;
-}
+/* Defines a function that gives a text of a constant from an expression of `file` and `index`. */
+#define POOL_TEXT(name, symbol)                                        \
+  EXPORT const char *name(JNIEnv *env, jclass class, uint32_t index) { \
+    const ClassFile *file = file_of(env, class);                       \
+    return (symbol)->text;                                             \
+  }
 
-EXPORT const char *JVM_GetCPMethodClassNameUTF(JNIEnv *env, jclass class, jint index) {
-  return JVM_GetCPClassNameUTF(env, class, pool_first(file_of(env, class), (uint32_t)index));
-}
-
-EXPORT const char *JVM_GetCPMethodNameUTF(JNIEnv *env, jclass class, jint index) {
-  return pool_member_name(file_of(env, class), (uint32_t)index)->text;
-}
-
-EXPORT const char *JVM_GetCPMethodSignatureUTF(JNIEnv *env, jclass class, jint index) {
-  return pool_member_descriptor(file_of(env, class), (uint32_t)index)->text;
-}
-
-/* A Fieldref has the same form as a Methodref. */
-#define SAME_AS(function) __attribute__((alias(#function)))
-EXPORT const char *JVM_GetCPFieldClassNameUTF(JNIEnv *env, jclass class, jint index)
-    SAME_AS(JVM_GetCPMethodClassNameUTF);
-EXPORT const char *JVM_GetCPFieldNameUTF(JNIEnv *env, jclass class, jint index)
-    SAME_AS(JVM_GetCPMethodNameUTF);
-EXPORT const char *JVM_GetCPFieldSignatureUTF(JNIEnv *env, jclass class, jint index)
-    SAME_AS(JVM_GetCPMethodSignatureUTF);
+POOL_TEXT(JVM_GetCPClassNameUTF, pool_class_name(file, index))
+POOL_TEXT(JVM_GetCPFieldClassNameUTF, pool_class_name(file, pool_first(file, index)))
+POOL_TEXT(JVM_GetCPFieldNameUTF, pool_member_name(file, index))
+POOL_TEXT(JVM_GetCPFieldSignatureUTF, pool_member_descriptor(file, index))
+POOL_TEXT(JVM_GetCPMethodClassNameUTF, pool_class_name(file, pool_first(file, index)))
+POOL_TEXT(JVM_GetCPMethodNameUTF, pool_member_name(file, index))
+POOL_TEXT(JVM_GetCPMethodSignatureUTF, pool_member_descriptor(file, index))
 
 /* These two give -1 unless `holder` itself declares the member. */
 EXPORT jint JVM_GetCPFieldModifiers(JNIEnv *env, jclass class, jint index, jclass holder) {

@@ -1,8 +1,6 @@
 /* Finds the direct native of a method, for runtime/native.h: a C function of the VM's that compiled
  * code calls in the method's place. A native method's is in one of the DIRECT_NATIVES lists, which
  * the linker joins. That of a method with bytecode is in the list of intrinsics. */
-#include <pthread.h>
-
 #include "base/options.h"
 #include "counters/plan/rules.h"
 #include "jdk/entry.h"
@@ -10,6 +8,8 @@
 #include "runtime/known/intrinsics.h"
 #include "runtime/metadata/loader_data.h"
 #include "runtime/native.h"
+
+#include <pthread.h>
 
 extern const DirectNative directs_start[] __asm__("__start_tally_natives") __attribute__((weak));
 extern const DirectNative directs_end[] __asm__("__stop_tally_natives") __attribute__((weak));

@@ -1,9 +1,7 @@
 /* Arithmetic that the JDK leaves to native code, without the cost of a JNI call. */
 #include "jdk/entry.h"
-
-#include "runtime/arithmetic.h"
-
 #include "jdk/natives/replacements.h"
+#include "runtime/arithmetic.h"
 
 #include <math.h>
 

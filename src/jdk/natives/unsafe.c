@@ -294,12 +294,11 @@ static int32_t arrayIndexScale0(UNSAFE, Object *mirror) {
 /* ---- Classes, objects and threads ---- */
 
 static bool shouldBeInitialized0(UNSAFE, Object *mirror) {
-  const Class *class = mirror_class(mirror);
-  return class->file && !class_is_initialized(class);
+  return !class_is_initialized(mirror_class(mirror));
 }
 
 static void ensureClassInitialized0(UNSAFE, Object *mirror) {
-  if (shouldBeInitialized0(thread, unsafe, mirror)) class_initialize(thread, mirror_class(mirror));
+  class_initialize(thread, mirror_class(mirror));
 }
 
 static Object *defineClass0(UNSAFE, Object *name, Object *bytes, int32_t offset, int32_t length,

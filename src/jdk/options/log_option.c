@@ -32,13 +32,8 @@ static bool is_quiet(Selection selection) {
          option_is_among(selection.tags, " disable async ");
 }
 
-static bool names_collections(Selection selection) {
-  return option_is_among(selection.tags, " gc gc* ");
-}
-
-static bool names_classes(Selection selection) {
-  return option_is_among(selection.tags, " class+load class+load* ");
-}
+#define COLLECTION_TAGS " gc gc* "
+#define CLASS_TAGS " class+load class+load* "
 
 bool log_option_apply(const char *text) {
   LogOption log = parse(text);
@@ -51,9 +46,10 @@ bool log_option_apply(const char *text) {
     }
     if (!log.is_plain) continue;
     bool silences_all = is_quiet(selection) && option_is_among(selection.tags, " all disable ");
-    if (silences_all || names_collections(selection))
+    if (silences_all || option_is_among(selection.tags, COLLECTION_TAGS))
       vm_arguments.heap.verbose = !is_quiet(selection);
-    if (silences_all || names_classes(selection)) loader_settings.verbose = !is_quiet(selection);
+    if (silences_all || option_is_among(selection.tags, CLASS_TAGS))
+      loader_settings.verbose = !is_quiet(selection);
   }
   return true;
 }
@@ -62,7 +58,7 @@ bool log_option_asks_for_more(const char *text) {
   LogOption log = parse(text);
   for (uint32_t i = 0; i < log.selections.count; i++) {
     Selection selection = log.selections.items[i];
-    bool is_served = log.is_plain && (names_collections(selection) || names_classes(selection));
+    bool is_served = log.is_plain && option_is_among(selection.tags, COLLECTION_TAGS CLASS_TAGS);
     if (!is_served && !is_quiet(selection)) return true;
   }
   return false;

@@ -143,23 +143,17 @@ EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass handle) {
 EXPORT jobjectArray JVM_GetClassInterfaces(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   const Class *class = class_from_jni(handle);
-  ClassList list = list_new(thread, class_is_array(class) ? 2 : class->interface_count);
-  if (!list.mirrors) return NULL;
-  if (class_is_array(class)) {
-    list_add(&list, known_class(thread, KNOWN_Cloneable));
-    list_add(&list, known_class(thread, KNOWN_Serializable));
-  } else {
-    for (uint32_t i = 0; i < class->interface_count; i++) list_add(&list, class->interfaces[i]);
-  }
+  ClassList list = list_new(thread, class->interface_count);
+  for (uint32_t i = 0; list.mirrors && i < class->interface_count; i++)
+    list_add(&list, class->interfaces[i]);
   return list_finish(thread, list);
 }
 
 EXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
-  enum { FIRST_SEALED_VERSION = 61 };
   Class *class = class_from_jni(handle);
   Attribute table = class_attribute(class, "PermittedSubclasses");
-  if (!table.bytes || class->file->major_version < FIRST_SEALED_VERSION) return NULL;
+  if (!class->links->is_sealed) return NULL;
   ClassList list = list_new(thread, table_count(table));
   for (uint32_t i = 0; i < table_count(table) && !exception_pending(thread); i++) {
     Class *subclass = resolve_leniently(thread, class, table, i);
@@ -170,19 +164,15 @@ EXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass handle) {
 
 /* ---- Nests ---- */
 
-static Class *nest_host(Thread *thread, Class *class) {
-  return class->file ? class_nest_host(thread, class) : class;
-}
-
 EXPORT jclass JVM_GetNestHost(JNIEnv *env, jclass class) {
   ENTER_VM(thread, env);
-  return class_to_jni(thread, nest_host(thread, class_from_jni(class)));
+  return class_to_jni(thread, class_nest_host(thread, class_from_jni(class)));
 }
 
 EXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass class) {
   ENTER_VM(thread, env);
   enum { FIRST_NEST_VERSION = 55 };
-  Class *host = nest_host(thread, class_from_jni(class));
+  Class *host = class_nest_host(thread, class_from_jni(class));
   if (!host) return NULL;
   Attribute table = class_attribute(host, "NestMembers");
   uint32_t count =
@@ -191,14 +181,14 @@ EXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass class) {
   if (list.mirrors) list_add(&list, host);
   for (uint32_t i = 0; i < count && !exception_pending(thread); i++) {
     Class *member = resolve_leniently(thread, host, table, i);
-    if (member && nest_host(thread, member) == host) list_add(&list, member);
+    if (member && class_nest_host(thread, member) == host) list_add(&list, member);
   }
   return list_finish(thread, list);
 }
 
 static bool are_nestmates(Thread *thread, Object *first, Object *second) {
-  Class *host = nest_host(thread, mirror_class(first));
-  return host && host == nest_host(thread, mirror_class(second));
+  Class *host = class_nest_host(thread, mirror_class(first));
+  return host && host == class_nest_host(thread, mirror_class(second));
 }
 
 EXPORT jboolean JVM_AreNestMates(JNIEnv *env, jclass first, jclass second) {
@@ -310,12 +300,12 @@ static jbyteArray attribute_to_jni(Thread *thread, const Class *class, const cha
 
 EXPORT jbyteArray JVM_GetClassAnnotations(JNIEnv *env, jclass class) {
   ENTER_VM(thread, env);
-  return attribute_to_jni(thread, class_from_jni(class), "RuntimeVisibleAnnotations");
+  return attribute_to_jni(thread, class_from_jni(class), ANNOTATIONS);
 }
 
 EXPORT jbyteArray JVM_GetClassTypeAnnotations(JNIEnv *env, jclass class) {
   ENTER_VM(thread, env);
-  return attribute_to_jni(thread, class_from_jni(class), "RuntimeVisibleTypeAnnotations");
+  return attribute_to_jni(thread, class_from_jni(class), TYPE_ANNOTATIONS);
 }
 
 DIRECT_NATIVES({"java/lang/Class", "isInterface", NULL, is_interface},

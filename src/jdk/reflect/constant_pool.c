@@ -1,5 +1,5 @@
-/* The natives of jdk.internal.reflect.ConstantPool, through which annotations read their values.
- * Its `constantPoolOop` is the class's mirror. */
+/* The JVM_ functions of jdk.internal.reflect.ConstantPool, through which annotations read their
+ * values. The `constantPoolOop` that Java code passes to each is the class's mirror. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/link/resolve.h"

@@ -9,8 +9,6 @@
 #include "runtime/objects/strings.h"
 #include "runtime/select.h"
 
-static const char TYPE_ANNOTATIONS[] = "RuntimeVisibleTypeAnnotations";
-
 /* ---- Listing ---- */
 
 static bool is_listed(uint16_t access, bool public_only) {
@@ -20,11 +18,10 @@ static bool is_listed(uint16_t access, bool public_only) {
 EXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv *env, jclass handle, jboolean public_only) {
   ENTER_VM(thread, env);
   Class *class = class_from_jni(handle);
-  if (class->file && !class_link(thread, class)) return NULL;
-  /* Counted by the class file, which lacks the fields that the VM adds. */
-  uint32_t declared = class->file ? class->file->field_count : 0;
+  if (!class_link(thread, class)) return NULL;
   int32_t count = 0;
-  for (uint32_t i = 0; i < declared; i++) count += is_listed(class->fields[i].access, public_only);
+  for (uint32_t i = 0; i < class->field_count; i++)
+    count += is_listed(class->fields[i].access, public_only);
   Object *fields = reflect_new_array(thread, KNOWN_Field, count);
   for (int32_t i = 0, filled = 0; filled < count && !exception_pending(thread); i++)
     if (is_listed(class->fields[i].access, public_only))
@@ -40,7 +37,7 @@ static bool lists_method(const Method *method, KnownClass kind, bool public_only
 
 static Object *declared_executables(Thread *thread, Class *class, KnownClass kind,
                                     bool public_only) {
-  if (class->file && !class_link(thread, class)) return NULL;
+  if (!class_link(thread, class)) return NULL;
   int32_t count = 0;
   for (uint32_t i = 0; i < class->method_count; i++)
     count += lists_method(&class->methods[i], kind, public_only);
@@ -95,9 +92,8 @@ static Object *new_record_component(Thread *thread, Class *class, Member info) {
       reflect_fill(thread, out, KNOWN_RecordComponent_name, string_from_symbol(thread, name)) &&
       reflect_fill(thread, out, KNOWN_RecordComponent_accessor,
                    accessor ? reflect_new_executable(thread, accessor) : NULL) &&
-      reflect_fill(
-          thread, out, KNOWN_RecordComponent_annotations,
-          reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations")) &&
+      reflect_fill(thread, out, KNOWN_RecordComponent_annotations,
+                   reflect_attribute_bytes(thread, class, attributes, ANNOTATIONS)) &&
       reflect_fill(thread, out, KNOWN_RecordComponent_typeAnnotations,
                    reflect_attribute_bytes(thread, class, attributes, TYPE_ANNOTATIONS));
   return ok ? out : NULL;

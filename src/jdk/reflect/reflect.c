@@ -1,6 +1,6 @@
-/* Reflection objects are filled in without running their constructors. Java copies them freely, so
- * nothing is attached to one: its `clazz` and `slot`, an index in the class file, name the member.
- */
+/* Making Fields, Methods and Constructors. Reflection objects are filled in without running their
+ * constructors. Java copies them freely, so nothing is attached to one: its `clazz` and `slot`, an
+ * index in the class file, name the member. */
 #include "jdk/reflect/reflect.h"
 
 #include "runtime/classes/load/loader.h"
@@ -55,13 +55,12 @@ Object *reflect_new_field(Thread *thread, const Field *field) {
   KNOWN_FIELD(int32_t, out, KNOWN_Field_slot) = slot;
   KNOWN_FIELD(int32_t, out, KNOWN_Field_modifiers) = field_modifiers(field);
   KNOWN_FIELD(bool, out, KNOWN_Field_trustedFinal) = field_is_trusted_final(field);
-  bool ok =
-      reflect_fill(thread, out, KNOWN_Field_name, string_from_symbol(thread, field->name)) &&
-      reflect_fill(thread, out, KNOWN_Field_type, load_mirror(thread, class, &descriptor)) &&
-      reflect_fill(thread, out, KNOWN_Field_signature,
-                   reflect_generic_signature(thread, class, attributes)) &&
-      reflect_fill(thread, out, KNOWN_Field_annotations,
-                   reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations"));
+  bool ok = reflect_fill(thread, out, KNOWN_Field_name, string_from_symbol(thread, field->name)) &&
+            reflect_fill(thread, out, KNOWN_Field_type, load_mirror(thread, class, &descriptor)) &&
+            reflect_fill(thread, out, KNOWN_Field_signature,
+                         reflect_generic_signature(thread, class, attributes)) &&
+            reflect_fill(thread, out, KNOWN_Field_annotations,
+                         reflect_attribute_bytes(thread, class, attributes, ANNOTATIONS));
   return ok ? out : NULL;
 }
 
@@ -129,9 +128,8 @@ Object *reflect_new_executable(Thread *thread, const Method *method) {
                          exception_types(thread, class, attributes)) &&
             reflect_fill(thread, out, layout->signature,
                          reflect_generic_signature(thread, class, attributes)) &&
-            reflect_fill(
-                thread, out, layout->annotations,
-                reflect_attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations")) &&
+            reflect_fill(thread, out, layout->annotations,
+                         reflect_attribute_bytes(thread, class, attributes, ANNOTATIONS)) &&
             reflect_fill(thread, out, layout->parameter_annotations,
                          reflect_attribute_bytes(thread, class, attributes,
                                                  "RuntimeVisibleParameterAnnotations"));

@@ -12,6 +12,9 @@ Object *reflect_new_executable(Thread *thread, const Method *method);
 Field *reflect_field_of(const Object *field);
 Method *reflect_method_of(const Object *executable);
 
+#define ANNOTATIONS "RuntimeVisibleAnnotations"
+#define TYPE_ANNOTATIONS "RuntimeVisibleTypeAnnotations"
+
 /* An attribute's body as a byte[]; null, with nothing pending, if there is no such attribute. */
 Object *reflect_attribute_bytes(Thread *thread, const Class *class, Attributes attributes,
                                 const char *name);

@@ -1,10 +1,9 @@
-/* Unless generate.h links a site, a method of MethodHandleNatives does. It answers with a static
- * method, usually a lambda form's, and an appendix to pass to that. */
+/* Linking dynamic calls. Unless generate.h links a site, a method of MethodHandleNatives does. It
+ * answers with a static method, usually a lambda form's, and an appendix to pass to that. */
 #include "runtime/call_sites/call_sites.h"
 
 #include "runtime/call_sites/generate.h"
 #include "runtime/class_loading.h"
-#include "runtime/classes/link/pool_cache.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/exception.h"

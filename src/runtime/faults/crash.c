@@ -1,5 +1,6 @@
-/* The process is in an unknown state, so the report is made of steps, each of which may fault in
- * its turn. Such a fault comes back to crash_report, which goes on with the next step. */
+/* Writing the crash report. The process is in an unknown state, so the report is made of steps,
+ * each of which may fault in its turn. Such a fault comes back to crash_report, which goes on with
+ * the next step. */
 #include "runtime/faults/crash.h"
 
 #include "runtime/faults/error_actions.h"

@@ -1,8 +1,10 @@
-/* Running the shell commands of -XX:OnError and -XX:OnOutOfMemoryError, and aborting. */
+/* Running the shell commands of the options, and ending the process, with the stock JVM's
+ * output. */
 #include "runtime/faults/error_actions.h"
 
 #include "base/options.h"
 #include "runtime/faults/signals.h"
+#include "runtime/threads/safepoint.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -53,4 +55,25 @@ void error_actions_abort(void) {
   if (error_actions.avoids_core_dump) _exit(EXIT_FAILURE);
   signals_restore_default(SIGABRT);
   abort();
+}
+
+void error_actions_out_of_memory(Thread *thread, const char *message) {
+  enum { EXIT_STATUS = 3 }; /* the stock JVM's */
+  static atomic_flag has_acted = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&has_acted)) return;
+  if (error_actions.on_out_of_memory.given) {
+    VmSegment segment;
+    thread_begin_safe(thread, &segment);
+    fprintf(options_display(), "#\n# java.lang.OutOfMemoryError: %s\n", message);
+    fflush(options_display());
+    error_actions_run(&error_actions.on_out_of_memory, "OnOutOfMemoryError");
+    thread_end_safe(thread, &segment);
+  }
+  bool crashes = error_actions.crashes_when_out_of_memory;
+  if (!crashes && !error_actions.exits_when_out_of_memory) return;
+  fprintf(options_display(), "%s due to java.lang.OutOfMemoryError: %s\n",
+          crashes ? "Aborting" : "Terminating", message);
+  fflush(options_display());
+  if (crashes) abort();
+  _exit(EXIT_STATUS);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/memory/arena.h"
+#include "runtime/runtime.h"
 
 typedef struct ShellCommands {
   const char *given; /* as the options had them; NULL if there are none */
@@ -28,3 +29,6 @@ extern ErrorActions error_actions;
 void error_actions_run(const ShellCommands *commands, const char *option);
 /* Ends the process after a fatal error that has been reported. */
 _Noreturn void error_actions_abort(void);
+/* For the first OutOfMemoryError of the heap or of metadata: runs the commands, and then crashes or
+ * exits if that was asked for. It may block, and lets other threads collect meanwhile. */
+void error_actions_out_of_memory(Thread *thread, const char *message);

@@ -2,11 +2,10 @@
  * constructor. OutOfMemoryError and StackOverflowError are made without any Java code, and there
  * are spare errors for when the heap is full. */
 #include "runtime/exception.h"
-
 #include "runtime/accounting.h"
 #include "runtime/class_loading.h"
 #include "runtime/classes/modules/describe.h"
-#include "runtime/faults/out_of_memory.h"
+#include "runtime/faults/error_actions.h"
 #include "runtime/objects/handles.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
@@ -127,7 +126,7 @@ static void throw_unconstructed(Thread *thread, KnownClass class, const char *me
 
 void throw_out_of_memory(Thread *thread, const char *message) {
   require_exceptions("java.lang.OutOfMemoryError", message);
-  out_of_memory_act(thread, message);
+  error_actions_out_of_memory(thread, message);
   accounting_note_variation(thread, PROFILE_VARIATION_EXHAUSTION);
   throw_unconstructed(thread, KNOWN_OutOfMemoryError, message);
 }

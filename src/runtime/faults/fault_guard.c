@@ -1,4 +1,4 @@
-/* Guarded work is left by siglongjmp from the handler of SIGBUS. */
+/* Running guarded work, which the handler of SIGBUS leaves by siglongjmp. */
 #include "runtime/faults/fault_guard.h"
 
 #include "runtime/exception.h"

@@ -1,5 +1,5 @@
-/* Touching memory that may vanish: a mapped file can be truncated at any moment, and the kernel
- * then answers with SIGBUS. */
+/* A guard for C code that touches memory which may vanish, as Unsafe does: a mapped file can be
+ * truncated at any moment, and the kernel then answers with SIGBUS. Guards do not nest. */
 #pragma once
 
 #include "runtime/runtime.h"

@@ -1,6 +1,6 @@
-/* A fault goes to the compilers, whose null checks trap; then to the process's own handler;
- * and then to the crash report. Any other handler only counts its signal and wakes the dispatcher,
- * an ordinary thread that becomes a Java thread when it first has to call Java.
+/* The signal handlers. A fault goes to the compilers, whose null checks trap; then to the process's
+ * own handler; and then to the crash report. Any other handler only counts its signal and wakes the
+ * dispatcher, an ordinary thread that becomes a Java thread when it first has to call Java.
  *
  * The process's own handler is the one that it had before the VM. If the JDK's libjsig is
  * preloaded, it may also be installed later: that library intercepts sigaction, and keeps the

@@ -5,7 +5,6 @@
 #include "runtime/classes/link/package_access.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/modules/class_access.h"
-#include "runtime/known/known.h"
 #include "runtime/objects/objects.h"
 
 /* ---- From descriptors ---- */

@@ -7,7 +7,6 @@
 #include "runtime/known/classes.h"
 #include "runtime/known/fields.h"
 #include "runtime/known/methods.h"
-#include "runtime/metadata/class.h"
 
 typedef enum KnownClass {
 #define X(class, package) KNOWN_##class,

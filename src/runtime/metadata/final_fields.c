@@ -1,7 +1,7 @@
-/* Before class files of version 53, any method of a class may store to the final fields that it
- * declares. Compilers of other languages make use of that, so a class's code is searched for such
- * stores before one of its fields is taken for a constant. */
-#include "classfile/opcodes.h"
+/* Finding the final fields that are not constant after all. Before class files of version 53, any
+ * method of a class may store to the final fields that it declares. Compilers of other languages
+ * make use of that, so a class's code is searched for such stores before one of its fields is taken
+ * for a constant. */
 #include "runtime/metadata/class.h"
 
 static void note_stores(Class *class, const Method *method, const Bytecode *code) {

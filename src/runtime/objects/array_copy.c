@@ -1,8 +1,7 @@
 /* System.arraycopy. Nearly every call is in bounds and between arrays of one class; that case is
  * decided in a few compares, and all the rest is out of line. */
-#include "runtime/objects/objects.h"
-
 #include "runtime/exception.h"
+#include "runtime/objects/objects.h"
 
 static ALWAYS_INLINE bool is_in_bounds(const Object *array, int32_t index, int32_t count) {
   return (index | count) >= 0 && count <= array_length(array) - index;

@@ -8,7 +8,6 @@
  * Global slots come in pairs, a strong one and then a weak one, so an address tells its kind. */
 #include "runtime/objects/handles.h"
 
-#include "base/memory/metaspace.h"
 #include "heap/host.h"
 
 enum { FREE_BIT = 1, LOCAL_BLOCK_BYTES = 1024, PAIRS_PER_BLOCK = 126 };

@@ -1,5 +1,6 @@
-/* An open-addressed table of weak references. A small one lies in the metadata range, so that
- * snapshots hold it. A large one does not, as it would count against the limits of classes.
+/* The interned strings. An open-addressed table of weak references. A small one lies in the
+ * metadata range, so that snapshots hold it. A large one does not, as it would count against the
+ * limits of classes.
  *
  * A dead string leaves a tombstone, so entries keep their places between rebuilds. That lets a list
  * of places name the young strings, which are all that a minor collection visits. The lock is never

@@ -114,13 +114,9 @@ Object *string_intern(UNUSED Thread *thread, Object *string) {
   return string_table_add(string_bytes(string), string);
 }
 
-Object *string_find_interned(const char *text, size_t length) {
-  if (!is_ascii(text, length)) return NULL;
-  return string_table_find((StringBytes){(const uint8_t *)text, (uint32_t)length, false});
-}
-
 Object *string_intern_utf(Thread *thread, const char *text, size_t length) {
-  Object *string = string_find_interned(text, length);
+  StringBytes plain = {(const uint8_t *)text, (uint32_t)length, false};
+  Object *string = is_ascii(text, length) ? string_table_find(plain) : NULL;
   if (string) return string;
   string = string_from_utf(thread, text, length);
   return string ? string_intern(thread, string) : NULL;

@@ -12,8 +12,6 @@ Object *string_intern_utf(Thread *thread, const char *text, size_t length);
 Object *string_from_symbol(Thread *thread, const Symbol *symbol); /* interned */
 /* The interned string of a Utf8 entry. */
 Object *string_from_pool(Thread *thread, const ClassFile *file, uint32_t index);
-/* NULL if the text is not interned, or is not ASCII. The caller is running. */
-Object *string_find_interned(const char *text, size_t length);
 
 /* A string's characters as it stores them: Latin-1 if they all fit, and otherwise UTF-16. */
 typedef struct StringBytes {

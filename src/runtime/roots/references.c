@@ -1,8 +1,7 @@
-/* The pending list grows only while the world is stopped, and running threads only take all of it,
- * so it needs no lock. */
+/* Keeping the pending list. It grows only while the world is stopped, and running threads only take
+ * all of it, so it needs no lock. */
 #include "runtime/roots/references.h"
 
-#include "runtime/known/known.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/threads/safepoint.h"
 

@@ -1,8 +1,6 @@
 /* The runtime's side of a collection, which heap/host.h declares: stopping the world, and showing
  * the collector every root and weak table. The VM's C frames are scanned conservatively, and pin
  * what they point at. All other roots are exact. */
-#include "heap/host.h"
-
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/execution.h"
 #include "runtime/objects/handles.h"

@@ -4,7 +4,6 @@
 #include "base/options.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
-#include "runtime/objects/handles.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/object_list.h"
 #include "runtime/objects/strings.h"
@@ -61,7 +60,8 @@ static void cease_to_be_alive(Thread *thread, ThreadStatus status) {
 }
 
 /* The constructor asks for the current thread, so the object is that already when it runs. */
-static bool construct_own(Thread *thread, Object *group, const char *name, bool is_daemon) {
+bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is_daemon) {
+  if (!group) group = handle_get(main_group);
   Object *java_name = name ? string_from_text(thread, name) : NULL;
   if (exception_pending(thread)) return false;
   Object *java_thread = known_allocate(thread, KNOWN_Thread);
@@ -81,10 +81,6 @@ static bool construct_own(Thread *thread, Object *group, const char *name, bool 
   }
   thread_set_status(thread, STATUS_RUNNABLE);
   return true;
-}
-
-bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is_daemon) {
-  return construct_own(thread, group ? group : handle_get(main_group), name, is_daemon);
 }
 
 bool java_thread_init(Thread *thread) {

@@ -1,7 +1,6 @@
 /* Following waiting threads to the holders of their locks, and matching held monitors to frames. */
 #include "runtime/threads/lock_graph.h"
 
-#include "classfile/opcodes.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/stack_trace.h"

@@ -14,7 +14,7 @@ static bool *interrupt_status(const Thread *thread) {
   return &KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_interrupted);
 }
 
-bool thread_take_interrupt(Thread *thread) {
+static bool take_interrupt(Thread *thread) {
   if (!LOAD_ACQUIRE(interrupt_status(thread))) return false;
   bool was_set = __atomic_exchange_n(interrupt_status(thread), false, __ATOMIC_SEQ_CST);
   cpu_fence_after_atomic();
@@ -41,7 +41,7 @@ void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns) {
 
 void thread_throw_interrupted(Thread *thread, const char *message) {
   thread_serve_requests(thread);
-  if (exception_pending(thread) || !thread_take_interrupt(thread)) return;
+  if (exception_pending(thread) || !take_interrupt(thread)) return;
   Class *class = known_class(thread, KNOWN_InterruptedException);
   if (class) throw_with_cause(thread, class, message, NULL);
 }

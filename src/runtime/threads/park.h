@@ -16,8 +16,6 @@ void thread_yield(Thread *thread);
 void thread_sleep(Thread *thread, int64_t duration_ms);
 /* Wakes a thread from sleep, wait or park. Java has already set its interrupt status. */
 void thread_interrupt(Object *java_thread);
-/* Returns the caller's interrupt status, and clears it. */
-bool thread_take_interrupt(Thread *thread);
 
 /* Whether the caller is interrupted or being stopped, and so must not go on waiting. */
 bool thread_must_wake(const Thread *thread);

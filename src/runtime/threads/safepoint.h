@@ -9,8 +9,7 @@
  * handshakes and Thread.stop; throws StackOverflowError if `needed_sp` is too low. */
 void thread_poll(Thread *thread, uintptr_t needed_sp);
 
-/* What stack_limit is while nobody wants the thread's attention. To inject stack overflows, it
- * sends every check to thread_poll. */
+/* The stack_limit of a thread with no request. To inject overflows, it fails every check. */
 uintptr_t thread_normal_limit(const Thread *thread);
 
 /* For C code about to return to Java: serves Thread.suspend and Thread.stop. */
@@ -51,7 +50,8 @@ static inline void thread_become_running(Thread *thread) {
     thread_block_while_stopped(thread);
 }
 
-/* Brackets what may block, or a call to foreign C: the same, and the thread is safe in between. */
+/* Brackets what may block, or a call to foreign C. The thread is safe in between, and the objects
+ * that its C frames point at stay alive and in place. */
 static ALWAYS_INLINE void thread_begin_safe(Thread *thread, VmSegment *segment) {
   thread_push_segment(thread, segment);
   thread_become_safe(thread);

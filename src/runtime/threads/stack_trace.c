@@ -1,6 +1,7 @@
-/* Most stack traces are never looked at, so taking one only records numbers. A Throwable's
- * `backtrace` is an int[] of TraceFrames. If any of their classes could be unloaded, it is instead
- * an Object[] of that int[] and then those classes' mirrors, which keeps the methods valid. */
+/* Recording and describing stack traces. Most stack traces are never looked at, so taking one only
+ * records numbers. A Throwable's `backtrace` is an int[] of TraceFrames. If any of their classes
+ * could be unloaded, it is instead an Object[] of that int[] and then those classes' mirrors, which
+ * keeps the methods valid. */
 #include "runtime/threads/stack_trace.h"
 
 #include "runtime/class_loading.h"

@@ -182,19 +182,14 @@ void thread_await_non_daemons(Thread *thread) {
   mutex_unlock(&thread_list_lock);
 }
 
-typedef struct Launch {
-  Thread *thread;
-  void (*run)(Thread *thread);
-} Launch;
-
 static void *thread_main(void *argument) {
-  Launch launch = *(Launch *)argument;
-  free(argument);
+  Thread *thread = argument;
   cpu_swap_float_mode(JAVA_FLOAT_MODE); /* in place of its creator's */
-  bind_to_caller(launch.thread);
-  thread_enter_vm(launch.thread, __builtin_dwarf_cfa());
-  launch.run(launch.thread);
-  thread_remove(launch.thread, launch.thread);
+  bind_to_caller(thread);
+  thread_enter_vm(thread, __builtin_dwarf_cfa());
+  if (thread->service_name) pthread_setname_np(pthread_self(), thread->service_name);
+  thread->run(thread);
+  thread_remove(thread, thread);
   return NULL;
 }
 
@@ -202,30 +197,22 @@ bool thread_launch(Thread *thread, size_t stack_bytes, void (*run)(Thread *threa
   if (!spare_memory_refill() || fault_is_injected(RESOURCE_THREADS) ||
       fault_is_injected(RESOURCE_ADDRESSES))
     return false;
-  Launch *launch = checked_calloc(1, sizeof *launch);
-  *launch = (Launch){thread, run};
+  thread->run = run;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t os_thread;
   bool started = pthread_attr_setstacksize(&attributes, stack_bytes) == 0 &&
-                 pthread_create(&os_thread, &attributes, thread_main, launch) == 0;
+                 pthread_create(&os_thread, &attributes, thread_main, thread) == 0;
   pthread_attr_destroy(&attributes);
-  if (!started) free(launch);
   stat_add(&threads_launched, started);
   return started;
-}
-
-static void run_service(Thread *thread) {
-  pthread_setname_np(pthread_self(), thread->service_name);
-  thread->service(thread);
 }
 
 bool thread_start_service(const char *name, void (*run)(Thread *thread)) {
   Thread *thread = thread_new(current_thread);
   thread->service_name = name;
-  thread->service = run;
-  if (thread_launch(thread, thread_stack_bytes(1 * MB), run_service)) return true;
+  if (thread_launch(thread, thread_stack_bytes(1 * MB), run)) return true;
   thread_remove(current_thread, thread);
   return false;
 }

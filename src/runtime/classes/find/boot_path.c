@@ -2,7 +2,6 @@
 #include "runtime/classes/find/boot_path.h"
 
 #include "runtime/classes/find/jar.h"
-#include "runtime/thread.h"
 #include "runtime/threads/safepoint.h"
 
 typedef struct PathEntry {
@@ -19,14 +18,10 @@ static uint32_t entry_count;
 static Mutex lock = MUTEX(CLASS_PATH);
 
 static void add_path(const Symbol *module, const char *path) {
-  while (*path) {
-    size_t length = strcspn(path, ":");
-    if (length) {
-      entries = checked_realloc(entries, (entry_count + 1) * sizeof(PathEntry));
-      entries[entry_count++] =
-          (PathEntry){.module = module, .path = checked_format("%.*s", (int)length, path)};
-    }
-    path += length + (path[length] == ':');
+  for (char *rest = checked_strdup(path), *part; (part = strsep(&rest, ":"));) {
+    if (!*part) continue;
+    entries = checked_realloc(entries, (entry_count + 1) * sizeof(PathEntry));
+    entries[entry_count++] = (PathEntry){.module = module, .path = part};
   }
 }
 

@@ -3,7 +3,6 @@
  * gets a new slot. */
 #include "runtime/classes/layout/methods.h"
 
-#include "classfile/opcodes.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/metadata/class_links.h"

@@ -7,7 +7,6 @@
 #include "runtime/classes/load/origins.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
-#include "runtime/metadata/names.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/safepoint.h"

@@ -10,7 +10,6 @@
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
 #include "runtime/metadata/members.h"
-#include "runtime/metadata/names.h"
 #include "runtime/metadata/subtypes.h"
 #include "runtime/select.h"
 

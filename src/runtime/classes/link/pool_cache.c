@@ -6,7 +6,6 @@
 #include "runtime/classes/link/guesses.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/exception.h"
-#include "runtime/metadata/loader_data.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 

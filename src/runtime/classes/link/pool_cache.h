@@ -11,7 +11,6 @@
  * _method, but for the Methodrefs of signature-polymorphic methods. */
 #pragma once
 
-#include "classfile/opcodes.h"
 #include "runtime/metadata/class.h"
 
 /* A constant's index in the pool or, above 16 bits, the method and bci of a call site. */

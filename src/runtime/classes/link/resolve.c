@@ -17,7 +17,6 @@
 #include "runtime/classes/modules/describe.h"
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
-#include "runtime/metadata/names.h"
 #include "runtime/metadata/subtypes.h"
 #include "runtime/select.h"
 

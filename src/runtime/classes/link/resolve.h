@@ -3,7 +3,6 @@
  * (pool_cache.h). Resolution loads classes, but never initializes one. */
 #pragma once
 
-#include "classfile/opcodes.h"
 #include "runtime/runtime.h"
 
 Class *resolve_class(Thread *thread, Class *from, uint32_t index);

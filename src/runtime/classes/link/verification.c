@@ -1,14 +1,16 @@
-/* Answering the verifier's queries, by loading classes or from a transcript. */
+/* Running the verifiers, and answering their queries by loading classes or from a transcript. */
 #include "runtime/classes/link/verification.h"
 
 #include "base/memory/arena.h"
 #include "classfile/verify/verify.h"
-#include "runtime/classes/link/legacy_verifier.h"
+#include "runtime/classes/find/jdk_library.h"
 #include "runtime/classes/load/define.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
 #include "runtime/metadata/members.h"
+#include "runtime/objects/handles.h"
+#include "runtime/threads/safepoint.h"
 
 typedef struct Exchange {
   HierarchyQuery query;
@@ -144,6 +146,40 @@ bool verification_has_loaded(const Class *user, const Class *class) {
 }
 
 /* ---- Verifying ---- */
+
+enum { LEGACY_REJECTED, LEGACY_GOOD, LEGACY_OUT_OF_MEMORY, LEGACY_BAD_FORMAT };
+
+typedef uint8_t VerifyClass(void *env, Handle class, char *message, int32_t message_bytes,
+                            int32_t major_version);
+
+/* The thread is safe, as opening a library may block. */
+static VerifyClass *find_verifier(void) {
+  static VerifyClass *cache;
+  VerifyClass *verifier = LOAD_ACQUIRE(&cache);
+  if (!verifier)
+    STORE_RELEASE(&cache, verifier = jdk_library_function("verify", "VerifyClassForMajorVersion"));
+  return verifier;
+}
+
+/* Verification by type inference (JVMS 4.10.2), for class files that have no stack maps. It is left
+ * to the JDK's libverify, which reads the class through jdk/jvm/verify.c. */
+static bool legacy_verify(Thread *thread, Class *class) {
+  char message[1024] = "";
+  LocalHandles caller = handle_begin_call(thread);
+  Handle mirror = handle_new_local(thread, class->mirror);
+  VmSegment segment;
+  thread_begin_safe(thread, &segment);
+  uint8_t verdict = find_verifier()(&thread->jni_functions, mirror, message, sizeof message,
+                                    class->file->major_version);
+  thread_end_safe(thread, &segment);
+  handle_end_call(thread, caller);
+  if (exception_pending(thread)) return false;
+  if (verdict == LEGACY_GOOD) return true;
+  KnownClass error = verdict == LEGACY_OUT_OF_MEMORY ? KNOWN_OutOfMemoryError
+                     : verdict == LEGACY_BAD_FORMAT  ? KNOWN_ClassFormatError
+                                                     : KNOWN_VerifyError;
+  return fail_with(thread, error, "%s", message);
+}
 
 bool verification_run(Thread *thread, Class *class) {
   const ClassFile *file = class->file;

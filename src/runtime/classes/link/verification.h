@@ -1,6 +1,6 @@
 /* Verifying a class when it is linked (JVMS 5.4.1). The type checker of classfile/verify/ sees only
  * one class file, and asks questions about other classes. This module answers them by loading those
- * classes. It sends class files that have no stack maps to legacy_verifier.h. */
+ * classes. Old class files, which have no stack maps, go to the JDK's libverify. */
 #pragma once
 
 #include "runtime/runtime.h"

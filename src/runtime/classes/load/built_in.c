@@ -11,7 +11,6 @@
 #include "runtime/classes/load/origins.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
-#include "runtime/metadata/names.h"
 
 bool has_security_manager(void) {
   const Class *system = known_class_now(KNOWN_System);

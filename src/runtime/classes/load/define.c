@@ -2,6 +2,7 @@
  * under loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a
  * race leaves a class in the loader's arena that nothing refers to. */
 #include "runtime/classes/load/define.h"
+
 #include "base/stats.h"
 #include "runtime/classes/layout/fields.h"
 #include "runtime/classes/layout/hierarchy.h"
@@ -17,7 +18,6 @@
 #include "runtime/classes/modules/describe.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
-#include "runtime/metadata/names.h"
 #include "runtime/metadata/subtypes.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/threads/monitor.h"

@@ -1,15 +1,14 @@
-/* The VM's copy of the module graph. java.lang.Module has checked the names and the graph before it
- * gets here, so only what it cannot know is checked: the packages that loaders already have. */
+/* Defining modules, and what they read and export. java.lang.Module has checked the names and the
+ * graph before it gets here, so only what it cannot know is checked: the packages that loaders
+ * already have. */
 #include "runtime/classes/load/define_module.h"
+
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/load/mirror.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
-#include "runtime/metadata/names.h"
 #include "runtime/objects/strings.h"
-
-#include "runtime/classes/load/define_module.h"
 
 static Symbol *symbol_or_null(const Object *string) {
   return string ? string_to_symbol(string) : NULL;

@@ -7,7 +7,6 @@
 #include "runtime/classes/load/mirror.h"
 #include "runtime/classes/modules/describe.h"
 #include "runtime/exception.h"
-#include "runtime/metadata/names.h"
 
 void dictionary_register(Class *class) {
   mirror_set_module(class);

@@ -15,7 +15,6 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
-#include "heap/heap.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/load/constraints.h"
 #include "runtime/classes/load/loader.h"

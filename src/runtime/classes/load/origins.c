@@ -4,7 +4,6 @@
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
-#include "runtime/metadata/names.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 

@@ -7,7 +7,6 @@
 #include "runtime/classes/modules/describe.h"
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
-#include "runtime/metadata/names.h"
 
 static COLD bool reject_circle(Thread *thread, const Symbol *name) {
   return fail_with(thread, KNOWN_ClassCircularityError, "%s", name->text);
