@@ -142,7 +142,7 @@ enum { NOP = OP2_SETHI << 22, ILLTRAP = OP2_ILLTRAP << 22 };
 enum { IMMEDIATE = 1 << 13 };
 
 static inline uint32_t sparc_op2(uint32_t instruction) { return instruction >> 22 & 7; }
-/* Of the instructions that access memory. */
+/* `instruction` must be one that accesses memory. */
 static inline bool sparc_is_store(uint32_t instruction) { return instruction >> 21 & 1; }
 
 /* Compares the fields op and op3. */

@@ -41,8 +41,7 @@ typedef enum X86Form {
   FORM_RW,
 } X86Form;
 
-/* Sets of operand sizes, whose bits are the sizes in bytes. A byte operand clears the opcode's low
- * bit. */
+/* Sets of operand sizes, with a bit for each size in bytes. A byte operand clears opcode bit 0. */
 enum { SIZES_ALL = 1 | 2 | 4 | 8, SIZES_WIDE = 4 | 8 };
 
 /* Instructions with a ModRM byte. `opcode` includes its 0x0f escape; `digit` extends it where there

@@ -12,7 +12,7 @@
 enum { CHUNK_BYTES = 16, CHUNKS = 4, ROW_BYTES = CHUNKS * CHUNK_BYTES };
 
 static uint32_t byte_remainders[256];
-/* What moves a chunk's two halves on by one chunk, and by a row. */
+/* The factors that move a chunk's two halves on by one chunk, and by a row. */
 static __m128i past_chunk, past_row;
 
 static uint32_t times_power_of_x(uint32_t remainder, uint32_t power, uint32_t polynomial) {

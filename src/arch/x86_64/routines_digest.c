@@ -1,4 +1,4 @@
-/* One block of SHA-1, SHA-256 or SHA-512 (FIPS 180-4), on the state of the JDK's own objects. */
+/* The routines that compress one block of SHA-1, SHA-256 or SHA-512 (FIPS 180-4). */
 #include "arch/x86_64/routines.h"
 #include "runtime/known/known.h"
 

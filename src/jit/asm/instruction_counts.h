@@ -12,8 +12,7 @@
 /* Does nothing unless the run counts instructions. Whatever has been emitted so far is straight
  * code, and part of the first block. Each block counts at the bci that `bci` then holds. */
 void instruction_counts_begin(Masm *m, const Method *method, const uint32_t *bci);
-/* Leaves out what is emitted between these two, which control passes from start to end. Pairs can
- * nest. */
+/* Straight code that is emitted between these two calls is not counted. Pairs can nest. */
 InstructionCounts *instruction_counts_pause(Masm *m);
 void instruction_counts_resume(Masm *m, InstructionCounts *paused);
 /* Patches in the amounts, once all the code has been emitted. */

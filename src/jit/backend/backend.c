@@ -1,7 +1,9 @@
-/* The back end's pass over a graph. From fp downward, an optimized frame has: the lock and the
- * slots of the baseline frame that it replaced, if it is for OSR; the bank of its counters, with
- * --stacks; its return address, once it is marked for deoptimization; spill slots; and the
- * arguments of calls. */
+/* The back end's pass over a graph. From fp downward, an optimized frame has
+ *
+ *     the lock and the slots of the baseline frame that it replaced, if it is for OSR
+ *     the bank of its counters, with --stacks
+ *     its return address, once it is marked for deoptimization
+ *     spill slots, and then the arguments of calls */
 #include "base/options.h"
 #include "jit/asm/instruction_counts.h"
 #include "jit/backend/generator.h"
@@ -55,8 +57,7 @@ static void emit_node(Generator *g, Node *node) {
   }
 }
 
-/* A block that only deferred edges have reached so far takes its register state from one of
- * them. */
+/* Takes a block's register state from one of the deferred edges that alone have reached it. */
 static void plan_from_deferred(Generator *g, IrBlock *block) {
   IrBlock **edge = block->predecessors.items;
   while (!plan_of(g, *edge)->is_deferred || !plan_of(g, *edge)->entry) edge++;

@@ -1,6 +1,5 @@
-/* The optimizer's back end. It selects instructions, allocates registers, and emits a finished
- * graph through the macro assembler, with the records of deopt/records.h. It knows no particular
- * target. */
+/* The optimizer's back end, for all targets. It selects instructions, allocates registers, and
+ * emits a finished graph through the macro assembler, with the records of deopt/records.h. */
 #pragma once
 
 #include "jit/code/frames.h"

@@ -46,7 +46,7 @@ static bool is_waiting(const Generator *g, const IrBlock *block, bool may_be_col
          is_reached(g, block);
 }
 
-/* What is left of the loops that `block` is in, and that `next` is outside. */
+/* Finds a common block, not yet placed, of a loop that `block` is in and `next` is outside. */
 static IrBlock *rest_of_loop(const Generator *g, const IrBlock *block, const IrBlock *next) {
   for (const Loop *loop = block->loop; loop; loop = loop->outer) {
     if (next && ir_is_in_loop(next, loop)) break;

@@ -1,5 +1,4 @@
-/* The back end's code for the COUNT nodes that defer_counts leaves: see
- * counters/table/pending.h. */
+/* The back end's code for the COUNT nodes that opt/passes/defer_counts.c leaves. */
 #include "jit/emit/counting.h"
 #include "base/options.h"
 #include "jit/backend/generator.h"

@@ -5,7 +5,7 @@
 /* A call, or the uses of a value, count in a loop if they come in this share of its iterations. */
 #define COMMON_SHARE 0.3F
 
-/* What a block is taken to need beyond the values that are live at its start. */
+/* The registers that a block is assumed to need beyond the values that are live at its start. */
 enum { WORKING_REGS = 2 };
 
 /* ---- Parallel moves ---- */
@@ -53,7 +53,7 @@ void emit_parallel_moves(Generator *g, Move *moves, uint32_t count, RegSet spoil
   }
 }
 
-/* ---- Placements ---- */
+/* ---- Register states at the starts of blocks ---- */
 
 static void place(Generator *g, RegisterState *registers, Reg reg, Node *value, bool is_stored) {
   registers->values[reg] = value;

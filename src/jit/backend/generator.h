@@ -193,11 +193,11 @@ Operand use_any(Generator *g, Node *value);
 Operand use_direct(Generator *g, Node *value);
 Reg use_reg(Generator *g, Node *value);
 Reg take_temp(Generator *g, Type type);
-/* For the node's result. It may be that of an operand which dies here, `reused` by preference. */
+/* Takes the result's register. It may be that of an operand that dies here, `reused` first. */
 Reg take_result(Generator *g, Reg reused);
 /* The same for a load that may fault, which can also reuse a register that only its state needs. */
 Reg take_loaded_result(Generator *g);
-/* The same, but none of the node's other registers. */
+/* Takes a result register that is none of the node's other registers. */
 Reg take_fresh_result(Generator *g);
 bool dies_here(const Generator *g, const Node *value);
 /* Stores what must outlast the current call, unless it is in one of the `preserved` registers. */
@@ -221,7 +221,7 @@ void emit_parallel_moves(Generator *g, Move *moves, uint32_t count, RegSet spoil
 void inherit_registers(Generator *g, IrBlock *block);
 /* Decides the register state at a join, from the current one at the end of `from`. */
 void plan_entry(Generator *g, const IrBlock *from, IrBlock *block);
-/* What has to be moved on the edge from `from` to its one successor, which has been planned. */
+/* The moves on the edge from `from` to its one successor, whose registers have been decided. */
 MoveList edge_moves(Generator *g, const IrBlock *from);
 /* Plans the successor if need be, makes those moves, and jumps unless it comes next. */
 void emit_edge(Generator *g, const IrBlock *from);

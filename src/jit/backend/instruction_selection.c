@@ -106,7 +106,7 @@ static bool fold_into_arithmetic(Generator *g, Node *node, Node *operand) {
   return false;
 }
 
-/* What is folded ends up on the right. */
+/* Folds an operand into the node, if it can. The folded operand ends up on the right. */
 static void select_arithmetic(Generator *g, Node *node) {
   Node *left = node->inputs[0];
   Node *right = node->inputs[1];

@@ -26,7 +26,7 @@ static uint32_t distance_to_use(const Generator *g, const Node *value) {
   uint32_t start = plan_of(g, loop->header)->start;
   uint32_t end = plan_of(g, loop->last)->end;
   if (use && use->position <= end) return distance;
-  /* What goes around the loop through a phi is used where the phi is. */
+  /* A value that goes around the loop through a phi is next used where the phi is. */
   bool is_invariant = v->position < start;
   const Node *around = is_invariant ? value : v->phi;
   const Use *again = around ? next_use(g, around, start) : NULL;

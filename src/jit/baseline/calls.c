@@ -1,6 +1,5 @@
-/* The baseline compiler's code for the invoke instructions. Each leaves a Method, or a Trampoline
- * that will find one, in TEMP, and calls its entry. A Trampoline expects the site's cell in
- * LINKED. */
+/* The baseline compiler's code for invoke instructions. Each leaves a Method, or a Trampoline that
+ * will find one, in TEMP, and calls its entry. A Trampoline finds the site's cell in LINKED. */
 #include "base/options.h"
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"

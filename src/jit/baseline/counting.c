@@ -1,6 +1,5 @@
-/* The counter updates that the baseline compiler emits in a counting run. It follows the method's
- * plan (counters/plan/plan.h) exactly. In any other run there is no plan, and nothing is
- * emitted. */
+/* The baseline compiler's counter updates in a counting run. They follow the method's plan
+ * (counters/plan/plan.h) exactly. Any other run has no plan, and nothing is emitted. */
 #include "jit/emit/counting.h"
 #include "jit/baseline/compiler.h"
 

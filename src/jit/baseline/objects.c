@@ -1,6 +1,5 @@
 /* The baseline compiler's code for fields, `new`, type tests and monitors. A reference that
- * resolves at compile time with no side effect is built into the code; any other is read from a
- * cell. */
+ * resolves at once with no side effect is built into the code; any other is read from a cell. */
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"

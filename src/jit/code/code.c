@@ -1,5 +1,4 @@
-/* The code cache's allocator: free lists by size, and a table that maps each granule to its
- * Code. */
+/* The code cache's allocator: free lists by size, and a map from each granule to its Code. */
 #include "jit/code/code.h"
 
 #include "base/fault_injection.h"

@@ -15,8 +15,7 @@ enum { SELECTOR_HASH_SHIFT = 4, FRONT_ENTRIES = 16 };
 /* Probed linearly from selector >> SELECTOR_HASH_SHIFT, without a lock. At most half full. */
 typedef struct SelectorTable {
   uint32_t mask, count;
-  /* The first entry of each hash is copied here, where optimized code finds it at a fixed
-   * offset. */
+  /* A copy of each hash's first entry, at a fixed offset, for optimized code. */
   SelectorEntry front[FRONT_ENTRIES];
   SelectorEntry entries[];
 } SelectorTable;

@@ -22,7 +22,7 @@ static inline Type first_pushed(Opcode opcode) {
   return type_of_letter(opcode_table[opcode].pushes[0]);
 }
 
-/* Of an array load or store. */
+/* `opcode` is an array load or store. */
 static inline Type array_element_type(Opcode opcode) {
   static const Type types[] = {TYPE_INT,       TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE,
                                TYPE_REFERENCE, TYPE_BYTE, TYPE_CHAR,  TYPE_SHORT};
@@ -34,7 +34,7 @@ static inline Type conversion_result_type(Opcode opcode) {
   return opcode >= OP_i2b ? small_types[opcode - OP_i2b] : first_pushed(opcode);
 }
 
-/* Of a conditional branch. */
+/* `opcode` is a conditional branch. */
 static inline Comparison comparison_of(Opcode opcode) {
   return opcode >= OP_ifnull ? opcode - OP_ifnull : (opcode - OP_ifeq) % 6;
 }

@@ -8,9 +8,8 @@
 #include "runtime/objects/objects.h"
 #include "runtime/thread.h"
 
-/* The runtime calls. Compiled code puts the arguments that follow the Thread in target.c_arguments,
- * calls the stub, and finds the result in the first temp. If the function throws, the stub
- * unwinds. */
+/* The runtime calls. Code puts the arguments that follow the Thread in target.c_arguments, calls
+ * the stub, and finds the result in the first temp. If the function throws, the stub unwinds. */
 #define RUNTIME_CALLS(X)           \
   X(slow_poll_at_entry)            \
   X(slow_poll_in_loop)             \
@@ -93,9 +92,9 @@ typedef struct Stubs {
   /* In a counting run: the functions of counters/ with these names. The argument and the result are
    * in the first temp, and the argument registers are kept. */
   const void *find_callee, *find_chain, *find_flushes, *note_varying_call;
-  /* For DirectCells. */
+  /* The targets of a DirectCell before it is linked, and while its class is being initialized. */
   Trampoline *link_direct, *guard_initializing;
-  /* For CallCells: while there is room in the cache, and after. */
+  /* The targets of a CallCell's miss: while the cache has room, and once it is full. */
   Trampoline *link_virtual, *miss_virtual, *miss_interface;
 } Stubs;
 

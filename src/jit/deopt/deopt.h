@@ -27,7 +27,6 @@ void deoptimize_later(const JavaFrame *frame);
  * makes the frame go on in that code when the runtime call returns. */
 void enter_osr(Thread *thread, const Code *code);
 
-/* Builds the replacement of the newest frame, in which any pending exception is then thrown. It may
- * collect. The image holds references that no collection would find, and lasts until the next
- * call. */
+/* Builds the replacement of the newest frame, where any pending exception is then thrown. It may
+ * collect. The image holds references that no collection finds, and lasts until the next call. */
 const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame);

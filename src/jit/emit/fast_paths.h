@@ -8,7 +8,7 @@
 
 /* `class` is a constant, or the second temp. Leaves the object in `to`, which is no temp. */
 void emit_new_instance(Masm *m, Reg to, Operand class, const Reg *temps, Label slow);
-/* Likewise. `length` is a constant or a register, and may be `to`. */
+/* The same for an array. `length` is a constant or a register, and may be `to`. */
 void emit_new_array(Masm *m, Reg to, Operand class, Type element, Operand length, const Reg *temps,
                     Label slow);
 

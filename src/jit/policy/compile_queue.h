@@ -1,6 +1,5 @@
-/* The queue of requests to optimize, and the one compiler thread that serves it. The thread starts
- * with the first request, and always takes the most urgent one. Any Java thread may add a
- * request. */
+/* The queue of requests to optimize, and the one compiler thread that serves it. That starts with
+ * the first request, and always takes the most urgent. Any Java thread may add a request. */
 #pragma once
 
 #include "heap/host.h"

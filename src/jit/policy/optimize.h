@@ -1,5 +1,4 @@
-/* Runs one compilation on the compiler thread: the optimizer, the back end, and the
- * installation. */
+/* Runs one compilation on the compiler thread: the optimizer, the back end and installation. */
 #pragma once
 
 #include "jit/opt/ir/compilation.h"

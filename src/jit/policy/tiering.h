@@ -1,6 +1,5 @@
-/* The tiering policy. Profiled code notifies it as its counters grow, and it decides what to
- * optimize, in which mode, and when to give code up. It runs on the notifying thread, without
- * locks. */
+/* The tiering policy. Profiled code notifies it as counters grow, and it decides what to optimize,
+ * in which mode, and when to give code up. It runs on the notifying thread, without locks. */
 #pragma once
 
 #include "jit/opt/ir/compilation.h"

@@ -1,6 +1,5 @@
-/* A method's history in the tiers: how hot it is, and how often its optimized code has been given
- * up (a "setback"). Threads update it without locks; a lost update only moves a decision a
- * little. */
+/* A method's history in the tiers: how hot it is, and how often its optimized code was given up (a
+ * "setback"). Threads update it without locks; a lost update only moves a decision a little. */
 #pragma once
 
 #include "jit/code/method_state.h"

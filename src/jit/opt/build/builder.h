@@ -39,8 +39,7 @@ typedef struct SubroutineCall {
   Paths returns;
 } SubroutineCall;
 
-/* One activation of a method. While a callee is being inlined, its caller's Scope stays as it
- * is. */
+/* One activation of a method. It stays unchanged while a callee is being inlined. */
 typedef struct Scope {
   struct Scope *caller;
   Method *method;
@@ -165,7 +164,7 @@ void put_deoptimize(Builder *b, DeoptReason reason);
 /* The probability that is assumed for an exception. */
 #define THROW_PROBABILITY 0.01F
 
-/* What throws when a check fails. */
+/* The runtime call that throws the exception of a failed check. */
 typedef struct ThrowCall {
   RuntimeCall function;
   Node *arguments[2];

@@ -1,6 +1,6 @@
-/* The builder in a counting run. It puts a COUNT wherever the baseline would add to a slot, as an
- * effect like any other, so the passes need know nothing of counting and can't change what is
- * counted. The last of them (defer_counts.c) takes nearly all of these out again. */
+/* Builds the COUNT nodes of a counting run, one wherever the baseline would add to a counter. Each
+ * is an effect like any other, so the passes need know nothing of counting, and can't change what
+ * is counted. passes/defer_counts.c takes nearly all of them out again. */
 #include "counters/thread/events.h"
 #include "jit/opt/build/builder.h"
 

@@ -1,5 +1,4 @@
-/* Builds allocations and field loads, and notes what declared types and final fields tell of
- * values. */
+/* Builds allocations and field loads, and notes the facts of declared types and final fields. */
 #include "jit/opt/build/builder.h"
 #include "runtime/classes/load/loader.h"
 

@@ -105,7 +105,7 @@ static bool is_own_component(const Node *object, const Node *super) {
   return facts_object_of_class(super->inputs[0]) == object->inputs[0] && !object->access.is_raw;
 }
 
-/* For an object that is not null. */
+/* Decides whether `object`, which is not null, is an instance of `class`. */
 static Verdict decide_instance(const Cursor *at, const Node *object, const Node *class) {
   const Class *super = constant_class(class);
   if (!super) return is_own_component(object, class) ? VERDICT_HOLDS : VERDICT_UNKNOWN;

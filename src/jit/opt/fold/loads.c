@@ -1,6 +1,5 @@
 /* The fold rules for loads whose value is known: from metadata, from new objects, and from the
- * final and @Stable fields of constants. The last kind is what reduces method handles to direct
- * calls. */
+ * final and @Stable fields of constants. The last kind turns method handles into direct calls. */
 #include "jit/deopt/boxes.h"
 #include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"

@@ -128,7 +128,7 @@ static const Class *array_class_of(Type element, const Class *known) {
   return class_primitive_array(is_boolean ? TYPE_BOOLEAN : element);
 }
 
-/* Of an object that is not null. */
+/* The test that `object`, which is not null, is an array of `element`. */
 static Predicate is_array(Cursor *at, Node *object, Type element) {
   const Class *known = facts_at(at->block, object).class;
   if (element != TYPE_VOID) return is_instance(at, object, array_class_of(element, known));

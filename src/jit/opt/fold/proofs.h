@@ -1,4 +1,4 @@
-/* What a node needs in order to be safe, and the node that stands for the test which showed it.
+/* Proofs: what a node requires in order to be safe, and the PROOF node that vouches for it.
  *
  * A load may fault unless its object has passed a null check, a cast and a bounds check. Those
  * tests take many forms: a guard, one arm of a branch, a different test on each path to a join, or

@@ -1,5 +1,4 @@
-/* Looks a called method up in the list of intrinsics, and builds what the optimizer's column
- * says. */
+/* Looks a called method up in the list of intrinsics, and builds what its row says. */
 #include "jit/opt/intrinsics/intrinsics.h"
 
 #include "jit/routines/routines.h"

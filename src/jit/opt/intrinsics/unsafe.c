@@ -1,6 +1,5 @@
 /* The optimizer's intrinsics for Unsafe's loads, stores, atomic updates and fences, on which
- * VarHandles and the concurrent classes rest. A name is parsed as a verb, a type and an
- * ordering. */
+ * VarHandles rest. A method's name is parsed as a verb, a type and an ordering. */
 #include "jit/opt/intrinsics/intrinsics.h"
 
 typedef enum Ordering { PLAIN, UNALIGNED, OPAQUE, ACQUIRE, RELEASE, VOLATILE } Ordering;

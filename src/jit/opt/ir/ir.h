@@ -71,7 +71,7 @@ enum {
   X(MAX, IR_PURE | IR_COMMUTES)                                                                   \
   /* Two factors and an addend; likewise. */                                                      \
   X(FUSED_MULTIPLY_ADD, IR_PURE)                                                                  \
-  /* One value; likewise. The three that count bits give an int. */                               \
+  /* One value; optional too. The three that count bits give an int. */                           \
   X(ABS, IR_PURE)                                                                                 \
   X(SQRT, IR_PURE)                                                                                \
   X(FLOOR, IR_PURE)                                                                               \
@@ -99,7 +99,7 @@ enum {
   X(THREAD, IR_PURE)                                                                              \
   /* Base and index; `access`. The index is NULL, a long, or an int that is not negative. */      \
   X(LOAD, IR_PINNED)                                                                              \
-  /* The same, then the value. A store of a reference includes its barrier. */                    \
+  /* Base, index and value; `access`. A store of a reference includes its barrier. */             \
   /* Either has a state if a fault is to deoptimize, for the baseline to try again and throw. */  \
   X(STORE, IR_EFFECT)                                                                             \
   /* The same, and each a full fence that gives the old value. The first then has the expected */ \
@@ -438,8 +438,7 @@ Node *ir_new_with(Graph *graph, Operation op, Type type, Node *const *inputs, ui
 /* ir_new_with, with the inputs as further arguments. */
 #define IR_NODE(graph, op, type, ...) \
   ir_new_with(graph, op, type, (Node *[]){__VA_ARGS__}, COUNT_OF(((Node *[]){__VA_ARGS__})))
-/* In no block yet, with the same inputs, dependence and lasting facts. Other facts must have been
- * forgotten. */
+/* Copies a node, into no block. Facts that are not lasting must have been forgotten. */
 Node *ir_copy(Graph *graph, const Node *node);
 /* Returns the one node that the graph has for this value. */
 Node *ir_constant(Graph *graph, Type type, int64_t bits);

@@ -1,6 +1,5 @@
-/* Locations are alias classes: a store to one is known to leave the others alone. Each field has
- * one, and so have the elements of each type of array. aliasing.h refines this for single
- * accesses. */
+/* Locations are alias classes: a store to one leaves the others alone. Each field has one, and so
+ * have the elements of each type of array. aliasing.h refines this for single accesses. */
 #pragma once
 
 #include "jit/opt/ir/ir.h"
@@ -10,8 +9,7 @@ enum {
   LOCATION_CLASS,
   LOCATION_LENGTH,
   LOCATION_FIXED, /* whatever else never changes */
-  /* Arrays come next, by Type, and then fields. Two fields may share one, at a loss of
-   * precision. */
+  /* Then come arrays, by Type, and fields. Two fields may share one, which loses precision. */
   FIRST_FIELD_LOCATION = TYPE_VOID,
   LOCATION_COUNT = 1024,
 };

@@ -1,5 +1,4 @@
-/* Prints a graph as text, with no addresses, so that runs can be compared. Unit tests read it
- * back. */
+/* Prints a graph with no addresses, so that runs can be compared. Unit tests read it back. */
 #include "jit/opt/ir/ir.h"
 
 #include <ctype.h>

@@ -1,6 +1,5 @@
 /* Full unrolling: a loop of a few iterations, known in advance, becomes copies of its body. Its
- * indices become constants, so scalar replacement can remove a small array, as of variable
- * arguments. */
+ * indices become constants, so scalar replacement can remove a small array, as of varargs. */
 #include "jit/opt/loops/loop_copier.h"
 #include "jit/opt/passes/passes.h"
 

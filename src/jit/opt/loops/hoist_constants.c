@@ -1,6 +1,5 @@
 /* Keeps constant objects in registers through a loop. The collector can move such an object, so
- * each block that uses it loads it from its handle. A copy made before the loop is an ordinary
- * value. */
+ * each block that uses it loads it from its handle, unless it is copied before the loop. */
 
 #include "jit/opt/loops/loops.h"
 

@@ -1,6 +1,5 @@
-/* Copies the iterations of a counted loop one after another, for unroll.c and full_unroll.c. It
- * leaves the original loop as it is. The caller links the copies in, and orders the blocks
- * again. */
+/* Copies the iterations of a counted loop one after another, for unroll.c and full_unroll.c. The
+ * original loop is unchanged. The caller links the copies in, and orders the blocks again. */
 #pragma once
 
 #include "jit/opt/loops/loops.h"
@@ -9,13 +8,11 @@ typedef struct LoopCopier {
   Graph *graph;
   const Loop *loop;
   uint32_t id_count;
-  /* By id: what stands for each node of the loop. Those of the header's phis start the next
-   * iteration. */
+  /* The copy of each node, by id. Those of the header's phis start the next iteration. */
   Node **copies;
   IrBlock **block_copies; /* by id, from the header's */
   float scale;            /* of frequencies */
-  /* Where the newest iteration would have left the loop. Each ends in a jump, but has no successor
-   * yet. */
+  /* The newest iteration's early exits. Each ends in a jump, but has no successor yet. */
   LIST(IrBlock *) exits;
 } LoopCopier;
 

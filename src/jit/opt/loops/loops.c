@@ -39,7 +39,7 @@ void preheader_check(Preheader *preheader, Predicate p, DeoptCause cause) {
 
 /* ---- Counted loops ---- */
 
-/* What the phi is on every back edge, if that is itself plus a constant. */
+/* The phi's value on every back edge, if that is the phi plus a constant; else NULL. */
 static Node *next_value(Node *phi) {
   Node *next = ir_input(phi, 1);
   for (uint32_t i = 2; i < phi->input_count; i++) {

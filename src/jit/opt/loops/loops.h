@@ -1,6 +1,5 @@
 /* The passes over loops, and what they share: invariance, the preheader and counted loops. A check
- * that moves before a loop deoptimizes to the loop's start; once it has failed, it is not moved
- * again. */
+ * that moves before a loop deoptimizes to the loop's start, and never moves once it has failed. */
 #pragma once
 
 #include "jit/opt/fold/cursor.h"
@@ -21,7 +20,7 @@ static inline float loop_trips(const Loop *loop) {
 /* Whether every full iteration passes through `block`. */
 bool loop_always_runs(const Loop *loop, const IrBlock *block);
 
-/* Where code goes that is to run once before a loop. */
+/* The block before a loop, where code goes that is to run once. */
 typedef struct Preheader {
   Cursor at;
   const Loop *loop;

@@ -30,8 +30,7 @@ typedef struct VectorKernel {
   VectorStep steps[MAX_VECTOR_STEPS];
 } VectorKernel;
 
-/* Puts at `at` whatever vectors can do of the next `trips` iterations of the loop, an int that is
- * not negative. `values` has, by id, what each phi of the header is there, and is brought up to
- * date. */
+/* Puts a vector loop at `at`, for as many as it can of the next `trips` (not negative) iterations.
+ * `values` has the value of each of the header's phis there, by id, and is brought up to date. */
 void vectorize_ahead(Cursor *at, const Loop *loop, const CountedLoop *counted, Node *trips,
                      Node **values);

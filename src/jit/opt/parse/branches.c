@@ -1,5 +1,4 @@
-/* Parses branches, switches, subroutines and returns. An edge that was never taken becomes a
- * guard. */
+/* Parses branches, switches, subroutines and returns. An edge never taken becomes a guard. */
 #include "jit/opt/parse/parser.h"
 
 enum { NOT_TAKEN, TAKEN };

@@ -146,8 +146,7 @@ static Method *sole_target(Builder *b, const Invocation *call, Class *named) {
   return assume_sole_method(b->compilation, class, call->method);
 }
 
-/* If one class and its subclasses alone implement the interface, a cheap guard proves that
- * class. */
+/* If only one class and its subclasses implement the interface, a cheap guard proves it. */
 static Method *sole_implementation(Builder *b, const Invocation *call, const Class *named) {
   Class *class = class_is_interface(named) ? LOAD_ACQUIRE(&named->sole_implementor) : NULL;
   if (!class || class == named || has_failed(b, DEOPT_CAST)) return NULL;

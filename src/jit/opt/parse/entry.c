@@ -129,9 +129,8 @@ static Builder new_builder(Compilation *c, ProfiledFlow *profile) {
   return b;
 }
 
-/* The bytecode after a loop's header tells the types of the locals, but not those of the operand
- * stack, or in the face of subroutines. Then the method is first built from its start, just to see
- * them. */
+/* The bytecode after a loop's header tells the types of the locals, unless there are subroutines,
+ * but not those of the operand stack. A dry run parses the method from its start to see them. */
 static Paths dry_run(Compilation *c, ProfiledFlow *profile) {
   Builder b = new_builder(c, profile);
   b.is_dry_run = true;

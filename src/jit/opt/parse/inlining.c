@@ -23,7 +23,7 @@ enum { MAX_COMPILED_BYTES = 2000 };
 /* A method this many times the limit is not worth analyzing to see how much of it runs. */
 enum { MAX_UNREACHED_FACTOR = 3 };
 
-/* How often a call runs for each entry to the code. */
+/* A call is warm, or hot, if it runs this often for each entry to the compiled code. */
 #define WARM_FREQUENCY 0.01F
 #define HOT_FREQUENCY 0.2F
 

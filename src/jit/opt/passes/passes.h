@@ -1,6 +1,5 @@
-/* The passes over a whole graph, other than those of loops/. opt/pipeline.c has their order. Each
- * expects the blocks in order and leaves them so, and may leave forwarding pointers and unused
- * nodes. */
+/* The passes over a whole graph, but for those of loops/. opt/pipeline.c has their order. Each
+ * expects and leaves the blocks in order, and may leave forwarding pointers and unused nodes. */
 #pragma once
 
 #include "jit/opt/ir/ir.h"
@@ -16,8 +15,7 @@ void remove_dead_nodes(Graph *graph);
 void finish_graph(Graph *graph);
 /* Folds and value-numbers every node again, and removes redundant loads, stores and guards. */
 void simplify(Graph *graph);
-/* The last simplify. It sets Graph.is_lowered and drops the proofs, so nothing may move after
- * it. */
+/* The last simplify. It sets Graph.is_lowered and drops the proofs, so no node may move later. */
 void simplify_and_lower(Graph *graph);
 /* If-conversion. It expects no forwarding pointers. */
 void convert_ifs(Graph *graph);

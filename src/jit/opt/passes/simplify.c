@@ -169,8 +169,8 @@ static bool only_moves(const IrBlock *latch, const Node *phi, Fact known, Node *
                : step.max <= 0 && MAX(here.min, known.min) >= all.min - step.min;
 }
 
-/* What holds on entry and on every back edge holds always, for the passes to come. So does the
- * start of a variable that only rises, or only falls, as its bound. */
+/* A fact that holds on entry and on every back edge holds always. Also, a variable that only rises,
+ * or only falls, is bounded by its start. Later passes use both. */
 static void learn_by_induction(Graph *graph, Node *phi) {
   IrBlock **from = phi->block->predecessors.items;
   Fact start = facts_at(from[0], ir_input(phi, 0)), fact = start;
