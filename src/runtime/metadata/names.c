@@ -41,9 +41,9 @@ Name name_format(const char *format, ...) {
   return name;
 }
 
-Name name_with_dots(const Symbol *symbol) {
+Name name_with_dots(const Symbol *internal_name) {
   Name name = {""};
-  append(&name, symbol->text, symbol->length, true);
+  append(&name, internal_name->text, internal_name->length, true);
   return name;
 }
 
