@@ -55,7 +55,7 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
 }
 
 /* The last word overlaps the one before, so there is no loop over single bytes. */
-static uint32_t hash_text(const char *text, size_t length) {
+uint32_t symbol_hash(const char *text, size_t length) {
   const uint8_t *bytes = (const uint8_t *)text;
   uint64_t hash = length, last = 0;
   for (size_t at = 0; at + 8 < length; at += 8) hash = mix(hash, load_64(text + at));
@@ -176,7 +176,7 @@ static NOINLINE Symbol *get_locked(const char *text, size_t length, uint32_t has
 }
 
 static Symbol *get(const char *text, size_t length, Request request) {
-  uint32_t hash = hash_text(text, length);
+  uint32_t hash = symbol_hash(text, length);
   Symbol *symbol = lookup(text, length, hash, false);
   return symbol ? symbol : get_locked(text, length, hash, request);
 }
@@ -203,5 +203,5 @@ void symbol_release(Symbol *symbol) {
 }
 
 Symbol *symbol_unique(MetaArena *arena, const char *text, size_t length) {
-  return fill(meta_alloc(arena, symbol_bytes(length)), text, length, hash_text(text, length));
+  return fill(meta_alloc(arena, symbol_bytes(length)), text, length, symbol_hash(text, length));
 }

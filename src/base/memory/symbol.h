@@ -37,3 +37,6 @@ static inline Symbol *symbol_cached(Symbol **cache, const char *text) {
     static Symbol *cache_;              \
     symbol_cached(&cache_, "" literal); \
   })
+
+/* The hash that the Symbol of these bytes has. Other tables that are keyed by text use it too. */
+uint32_t symbol_hash(const char *text, size_t length);

@@ -109,9 +109,8 @@ static void reduce(Limb *number, const Limb *modulus, size_t count, Limb inverse
     add_products(&column, number + k - count + 1, modulus + count - 1, 2 * count - 1 - k);
     number[k] = next_column(&column);
   }
-  for (Limb top = (Limb)column.sum; top || !is_below(number + count, modulus, count);) {
+  for (Limb top = (Limb)column.sum; top || !is_below(number + count, modulus, count);)
     top -= subtract(number + count, modulus, count);
-  }
 }
 
 static Limb *take_room(Limb *on_stack, size_t count) {

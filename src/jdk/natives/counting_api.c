@@ -16,9 +16,8 @@ static int32_t find_counter(Thread *thread, Object *group, Object *name) {
   const NamedCounter *counter = registry_named(group_text, name_text);
   free(group_text);
   free(name_text);
-  if (!counter) {
+  if (!counter)
     throw_format(thread, KNOWN_IllegalStateException, "more than %d counters", MAX_NAMED_COUNTERS);
-  }
   return counter ? (int32_t)counter->slot : NO_SLOT;
 }
 

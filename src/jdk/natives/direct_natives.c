@@ -19,17 +19,11 @@ enum { INDEX_SIZE = 1024 };
 /* By method name, probed linearly: positions in the linker's list, counted from 1. */
 static uint16_t direct_index[INDEX_SIZE];
 
-static uint32_t index_start(const char *name) {
-  uint32_t hash = 0;
-  while (*name) hash = hash * 33 + (uint8_t)*name++;
-  return hash % INDEX_SIZE;
-}
-
 static void build_index(void) {
   size_t count = ((uintptr_t)directs_end - (uintptr_t)directs_start) / sizeof(DirectNative);
   ASSERT(count < INDEX_SIZE * 3 / 4, "%zu direct natives need a larger index", count);
   for (size_t i = 0; i < count; i++) {
-    uint32_t at = index_start(directs_start[i].name);
+    uint32_t at = symbol_hash(directs_start[i].name, strlen(directs_start[i].name)) % INDEX_SIZE;
     while (direct_index[at]) at = (at + 1) % INDEX_SIZE;
     direct_index[at] = (uint16_t)(i + 1);
   }
@@ -60,7 +54,7 @@ const void *native_find_direct(const Method *method) {
   if (holder->loader != loader_boot() && holder->name != SYMBOL(API_VM_CLASS)) return NULL;
   if (!(method->access & ACC_NATIVE)) return find_replacement(method);
   pthread_once(&once, build_index);
-  for (uint32_t at = index_start(method->name->text); direct_index[at];
+  for (uint32_t at = method->name->hash % INDEX_SIZE; direct_index[at];
        at = (at + 1) % INDEX_SIZE) {
     const DirectNative *direct = &directs_start[direct_index[at] - 1];
     if (direct_matches(direct, method)) return direct->function;

@@ -34,16 +34,7 @@ static Mutex lock = MUTEX(STRINGS);
 
 /* Not String.hashCode, whose collisions are common knowledge. Never zero. */
 static uint32_t hash_text(StringBytes text) {
-  const uint64_t multiplier = 0x9e3779b97f4a7c15;
-  uint64_t hash = text.size_bytes, word;
-  uint32_t at = 0;
-  for (; at + sizeof word <= text.size_bytes; at += sizeof word) {
-    memcpy(&word, text.bytes + at, sizeof word);
-    hash = (hash ^ word) * multiplier;
-    hash ^= hash >> 32;
-  }
-  for (word = 0; at < text.size_bytes; at++) word = word << 8 | text.bytes[at];
-  return (uint32_t)((hash ^ word) * multiplier >> 33) | 1U << 30;
+  return symbol_hash((const char *)text.bytes, text.size_bytes) >> 2 | 1U << 30;
 }
 
 static bool has_text(const Object *string, StringBytes text) {

@@ -1,6 +1,7 @@
 /* Reading ZIP files. The format is that of PKWARE's APPNOTE.TXT, section 4.3, and is
  * little-endian. */
 #include "runtime/classes/find/jar.h"
+#include "base/memory/symbol.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -51,19 +52,9 @@ static bool read_at(const Jar *jar, void *to, size_t size_bytes, off_t offset) {
 
 /* ---- The central directory ---- */
 
-static uint32_t hash_name(const void *name, size_t length) {
-  uint64_t hash = length;
-  for (size_t at = 0; at < length; at += sizeof hash) {
-    uint64_t word = 0;
-    memcpy(&word, (const char *)name + at, MIN(sizeof word, length - at));
-    hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15;
-  }
-  return (uint32_t)(hash >> 32);
-}
-
 /* The slot that has the name, or the empty one where it would go. */
 static uint32_t *slot_of(const Jar *jar, const void *name, size_t length) {
-  for (uint32_t at = hash_name(name, length);; at++) {
+  for (uint32_t at = symbol_hash(name, length);; at++) {
     uint32_t *slot = &jar->table[at & jar->mask];
     if (!*slot) return slot;
     const uint8_t *record = jar->directory + *slot - 1;

@@ -64,9 +64,8 @@ static bool finds_protected(const Class *class, const Class *owner, const Hierar
 static QueryAnswer answer(void *context, const HierarchyQuery *query) {
   const Subject *subject = context;
   if (query->kind == QUERY_ACCEPTS) return answer_accepts(subject, query);
-  if (query->kind == QUERY_IS_SUPERCLASS) {
+  if (query->kind == QUERY_IS_SUPERCLASS)
     return superclass_named(subject->class, query->class_name) ? ANSWER_YES : ANSWER_NO;
-  }
   const Class *owner = load(subject, query->class_name);
   if (!owner) return ANSWER_FAILED;
   return finds_protected(subject->class, owner, query) ? ANSWER_YES : ANSWER_NO;

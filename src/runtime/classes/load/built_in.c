@@ -92,9 +92,8 @@ static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
   if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
       has_security_manager() || built_in_owner(loader, name))
     return false;
-  for (const Loader *parent = loader->parent; parent; parent = parent->parent) {
+  for (const Loader *parent = loader->parent; parent; parent = parent->parent)
     if (map_get(&parent->classes, name)) return false;
-  }
   return true;
 }
 

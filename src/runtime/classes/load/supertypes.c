@@ -130,9 +130,8 @@ bool supertypes_load(Thread *thread, Class *draft) {
 
   supertypes_inherit(draft);
   if (draft->super && !check_superclass(thread, draft)) return false;
-  for (uint32_t i = 0; i < draft->interface_count; i++) {
+  for (uint32_t i = 0; i < draft->interface_count; i++)
     if (!check_superinterface(thread, draft, draft->interfaces[i])) return false;
-  }
   if (draft->links->depth <= MAX_HIERARCHY_DEPTH) return true;
   return reject_depth(thread, draft);
 }
