@@ -151,7 +151,7 @@ static Address without_offset(Masm *m, Address address) {
   return at_indexed(ADDRESS_SCRATCH, address.index, address.shift, 0);
 }
 
-void a64_address_of(Masm *m, Reg to, Address address) {
+void masm_address_of(Masm *m, Reg to, Address address) {
   if (address.index == NO_REG) {
     add_offset(m, to, address);
     return;
@@ -192,7 +192,7 @@ static Address simplify(Masm *m, A64Access access, Address address) {
   if (shift_fits && (address.offset == 0 || !offset_fits)) return without_offset(m, address);
   int32_t kept = offset_fits ? address.offset : 0;
   address.offset -= kept;
-  a64_address_of(m, ADDRESS_SCRATCH, address);
+  masm_address_of(m, ADDRESS_SCRATCH, address);
   return at(ADDRESS_SCRATCH, kept);
 }
 

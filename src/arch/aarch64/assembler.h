@@ -225,8 +225,7 @@ void a64_move_immediate(Masm *m, bool is_wide, Reg to, uint64_t value);
 /* Either register may be sp, which then changes only once. May use ADDRESS_SCRATCH, which `from`
  * then is not. */
 void a64_add_immediate(Masm *m, bool is_wide, Reg to, Reg from, int64_t amount);
-/* These may use ADDRESS_SCRATCH too. */
-void a64_address_of(Masm *m, Reg to, Address address);
+/* This may use ADDRESS_SCRATCH too, and so may masm_address_of. */
 void a64_access(Masm *m, A64Access access, Reg reg, Address address);
 /* Whether that is one instruction. */
 bool a64_reaches(A64Access access, int64_t offset);

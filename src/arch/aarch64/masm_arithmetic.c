@@ -80,7 +80,7 @@ void masm_arithmetic(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operan
 
 void masm_add_to_memory(Masm *m, Type type, Address address, int32_t amount) {
   if (address.base == NO_REG) {
-    a64_address_of(m, SECOND_SCRATCH, address);
+    masm_address_of(m, SECOND_SCRATCH, address);
     address = at(SECOND_SCRATCH, 0);
   }
   masm_move(m, type, SCRATCH, in_memory(address));

@@ -71,13 +71,11 @@ void masm_store_ref(Masm *m, Address to, Operand from) {
 /* Cards are read only while the world is stopped, so this needs no order with the store. */
 void masm_mark_card(Masm *m, Address slot) {
   Reg card = SECOND_SCRATCH;
-  a64_address_of(m, card, slot);
+  masm_address_of(m, card, slot);
   a64_move_immediate(m, true, SCRATCH, (uint64_t)address_space.card_bias);
   a64_emit(m, A64_add_lsr, true, fields(card, SCRATCH, card) | field_amount(CARD_SHIFT));
   masm_store(m, TYPE_BYTE, at(card, 0), constant(CARD_DIRTY));
 }
-
-void masm_address_of(Masm *m, Reg to, Address address) { a64_address_of(m, to, address); }
 
 void masm_address_of_label(Masm *m, Reg to, Label label) {
   a64_emit_to(m, A64_adr, false, field_d(to), label);

@@ -23,7 +23,7 @@ static bool may_use_atomics(const Masm *m) {
 /* An atomic instruction takes its address in one register. */
 static Reg atomic_base(Masm *m, Address address) {
   if (address.base != NO_REG && address.index == NO_REG && address.offset == 0) return address.base;
-  a64_address_of(m, ADDRESS_SCRATCH, address);
+  masm_address_of(m, ADDRESS_SCRATCH, address);
   return ADDRESS_SCRATCH;
 }
 

@@ -291,7 +291,6 @@ void emit_compare(Generator *g, Node *node);
 void emit_select(Generator *g, Node *node);
 void emit_is_subtype(Generator *g, Node *node);
 
-Address use_address(Generator *g, Node *access);
 /* As use_any, but a folded load is its memory. */
 Operand use_operand(Generator *g, Node *value);
 void emit_load(Generator *g, Node *node);

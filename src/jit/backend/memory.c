@@ -11,7 +11,7 @@ static bool add_to_offset(Address *address, int64_t amount) {
   return true;
 }
 
-Address use_address(Generator *g, Node *access) {
+static Address use_address(Generator *g, Node *access) {
   Node *base = access->inputs[0];
   Node *index = access->inputs[1];
   Address address = at(NO_REG, access->access.offset);

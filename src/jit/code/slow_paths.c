@@ -20,15 +20,16 @@ void slow_poll_at_entry(Thread *thread) {
 
 void slow_poll_in_loop(Thread *thread) { thread_poll(thread, UINTPTR_MAX); }
 
+static bool throws_if_null(Thread *thread, const Object *object) {
+  if (!object) throw_new(thread, KNOWN_NullPointerException);
+  return !object;
+}
+
 /* A handler can close a loop that has no back edge, so this polls too. */
 void slow_throw(Thread *thread, Object *exception) {
   if (thread->stack_limit == UINTPTR_MAX) slow_poll_in_loop(thread);
   if (exception_pending(thread)) return;
-  if (exception) {
-    throw_object(thread, exception);
-  } else {
-    throw_new(thread, KNOWN_NullPointerException);
-  }
+  if (!throws_if_null(thread, exception)) throw_object(thread, exception);
 }
 
 void slow_rethrow(Thread *thread, Object *exception) {
@@ -84,9 +85,8 @@ Object *slow_new(Thread *thread, Class *class) {
 }
 
 void slow_store_element(Thread *thread, Object *array, int32_t index, const Object *value) {
-  if (!array) {
-    throw_new(thread, KNOWN_NullPointerException);
-  } else if ((uint32_t)index >= (uint32_t)array_length(array)) {
+  if (throws_if_null(thread, array)) return;
+  if ((uint32_t)index >= (uint32_t)array_length(array)) {
     slow_throw_bounds(thread, array, index);
   } else if (value && !object_is_instance(value, object_class(array)->component)) {
     slow_throw_store(thread, value);
@@ -111,19 +111,11 @@ Object *slow_new_multi_of(Thread *thread, Class *class, const Object *lengths) {
 }
 
 void slow_lock(Thread *thread, Object *object) {
-  if (object) {
-    monitor_enter(thread, object);
-  } else {
-    throw_new(thread, KNOWN_NullPointerException);
-  }
+  if (!throws_if_null(thread, object)) monitor_enter(thread, object);
 }
 
 void slow_unlock(Thread *thread, Object *object) {
-  if (object) {
-    monitor_exit(thread, object);
-  } else {
-    throw_new(thread, KNOWN_NullPointerException);
-  }
+  if (!throws_if_null(thread, object)) monitor_exit(thread, object);
 }
 
 uint32_t slow_float_remainder(UNUSED Thread *thread, uint32_t left, uint32_t right) {

@@ -228,17 +228,13 @@ static void read_site(Deoptimizer *d) {
 const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame) {
   Deoptimizer d = {.thread = thread, .frame = frame, .site = record_of_site(frame)};
   read_site(&d);
-  uint32_t state = d.site.state;
-  do {
+  for (uint32_t state = d.site.state; state; state = record_of_state(frame->code, state).caller)
     d.state_count++;
-  } while ((state = record_of_state(frame->code, state).caller));
 
   CLEARED_ARRAY(StateRecord, states, d.state_count);
   d.states = states;
-  state = d.site.state;
-  for (uint32_t i = 0; i < d.state_count; state = states[i++].caller) {
-    states[i] = record_of_state(frame->code, state);
-  }
+  for (uint32_t i = 0; i < d.state_count; i++)
+    states[i] = record_of_state(frame->code, i ? states[i - 1].caller : d.site.state);
 
   /* The site's map covers all that its state names, so the values stay good through collections. */
   CLEARED_ARRAY(Object *, virtuals, d.virtual_count + 1);

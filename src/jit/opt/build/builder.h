@@ -155,7 +155,6 @@ FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t 
                           uint32_t depth);
 FrameState *state_before(Builder *b);
 FrameState *state_after(Builder *b);
-DeoptCause current_cause(const Builder *b, DeoptReason reason);
 /* Whether the current instruction has deoptimized for that reason. */
 bool has_failed(const Builder *b, DeoptReason reason);
 void guard(Builder *b, Predicate p, DeoptReason reason);
@@ -179,8 +178,6 @@ Node *put_with_state(Builder *b, Operation op, Node *input, FrameState *state);
 
 /* ---- calls.c: calls and exceptions ---- */
 
-/* Puts a CALL or CALL_RUNTIME, with the way to any handler that has use for its exceptions. */
-Node *put_call(Builder *b, Node *call);
 Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first, Node *second);
 /* Calls `call->method`, or the method that the receiver selects for it. */
 Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch);

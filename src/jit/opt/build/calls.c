@@ -82,7 +82,8 @@ static void dispatch_exception(Builder *b, Node *exception) {
   throw_from(b, s, exception);
 }
 
-Node *put_call(Builder *b, Node *call) {
+/* Puts a CALL or CALL_RUNTIME, with the way to any handler that has use for its exceptions. */
+static Node *put_call(Builder *b, Node *call) {
   call->state = state_after(b);
   put_as_is(&b->at, call);
   if (!may_catch(b->scope)) return call;

@@ -45,7 +45,7 @@ Node *put_with_state(Builder *b, Operation op, Node *input, FrameState *state) {
 
 /* ---- Guards ---- */
 
-DeoptCause current_cause(const Builder *b, DeoptReason reason) {
+static DeoptCause current_cause(const Builder *b, DeoptReason reason) {
   return (DeoptCause){meta_ref(b->scope->method), (uint16_t)b->scope->bci, (uint8_t)reason};
 }
 

@@ -33,7 +33,6 @@ static inline void require_object(Builder *b, Node *object) {
   require(b, predicate(object, IF_NOT_EQUAL, null_constant(b)));
 }
 
-Node *class_property(Builder *b, Node *class, Type type, size_t offset);
 Node *class_of_mirror(Builder *b, Node *mirror);
 Predicate is_reference_class(Builder *b, Node *class);
 

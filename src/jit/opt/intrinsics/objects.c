@@ -2,7 +2,7 @@
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "runtime/threads/stack_trace.h"
 
-Node *class_property(Builder *b, Node *class, Type type, size_t offset) {
+static Node *class_property(Builder *b, Node *class, Type type, size_t offset) {
   return put_load(&b->at, type_on_stack(type), class, NULL,
                   access_of_metadata(type, offset, LOCATION_FIXED));
 }

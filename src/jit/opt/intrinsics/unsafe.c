@@ -105,7 +105,6 @@ static Node *build_access(Builder *b, const Invocation *call, Request request) {
   Node *node = ir_new(b->graph, op, call->result, 2 + request.verb->value_count);
   locate(b, node, call->arguments[1], call->arguments[2], request.type);
   for (uint32_t i = 2; i < node->input_count; i++) node->inputs[i] = call->arguments[i + 1];
-  node->access.is_unaligned = request.ordering == UNALIGNED;
   node->access.is_ordered = request.ordering >= OPAQUE;
   node->access.gives_success = request.verb->gives_success;
   node->access.needs_barrier = request.type == TYPE_REFERENCE && op != IR_LOAD;

@@ -196,7 +196,6 @@ typedef struct Access {
   bool is_pointer : 1;    /* a reference that is not compressed, outside the heap */
   bool needs_barrier : 1; /* of a store */
   bool is_ordered : 1;    /* made just as written; the FENCEs that it needs are separate */
-  bool is_unaligned : 1;
   bool gives_success : 1;
   bool is_raw : 1;   /* made by Unsafe: no claim says where it is safe, so it never moves */
   bool is_final : 1; /* no call changes it, but one of a constructor of its class */
@@ -460,6 +459,15 @@ uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
 void ir_set_dominator(IrBlock *block, IrBlock *dominator);
 IrBlock *ir_common_dominator(IrBlock *a, IrBlock *b);
 bool ir_dominates(const IrBlock *dominator, const IrBlock *block);
+
+/* ---- states.c ---- */
+
+/* Returns the replacement of a node, or the node itself. It is never asked about a VIRTUAL. */
+typedef Node *Substitution(void *context, Node *node);
+
+/* A state with the substitution made throughout, which shares all that did not change. */
+FrameState *state_substitute(Graph *graph, FrameState *state, Substitution *substitute,
+                             void *context);
 
 /* ---- print.c ---- */
 

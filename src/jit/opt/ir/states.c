@@ -1,5 +1,6 @@
-/* Rewrites a state, its callers and its virtual objects, copying only those that change. */
-#include "jit/opt/ir/states.h"
+/* Replaces the values in a frame state, its callers and its virtual objects. States are shared, so
+ * those that change are copied. */
+#include "jit/opt/ir/ir.h"
 
 typedef struct Copy {
   const Node *of;

@@ -1,8 +1,6 @@
 /* Decides which loops can be copied, and copies their blocks, nodes and states. */
 #include "jit/opt/loops/loop_copier.h"
 
-#include "jit/opt/ir/states.h"
-
 enum { MAX_GRAPH_NODES = 20000 };
 
 static bool is_early_exit(const Loop *loop, const IrBlock *block) {

@@ -1,8 +1,6 @@
 /* Puts checks in a loop's preheader, and recognizes counted loops. */
 #include "jit/opt/loops/loops.h"
 
-#include "jit/opt/ir/states.h"
-
 enum { MAX_STRIDE = 1 << 16 };
 
 bool loop_always_runs(const Loop *loop, const IrBlock *block) {

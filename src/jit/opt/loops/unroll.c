@@ -10,7 +10,6 @@
  *
  * So the original also does the iterations that are left over, and keeps the only ways out. A copy
  * that would leave early goes back to it, to have that iteration done again. */
-#include "jit/opt/ir/states.h"
 #include "jit/opt/loops/loop_copier.h"
 #include "jit/opt/loops/vectorize.h"
 #include "jit/opt/passes/passes.h"

@@ -4,7 +4,6 @@
 #include "jit/opt/ir/aliasing.h"
 #include "jit/opt/ir/facts.h"
 #include "jit/opt/ir/locations.h"
-#include "jit/opt/ir/states.h"
 
 enum { MAX_FIELDS = 32, MAX_ELEMENTS = 16 };
 

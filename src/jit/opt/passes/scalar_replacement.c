@@ -3,7 +3,6 @@
 #include "jit/deopt/boxes.h"
 #include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"
-#include "jit/opt/ir/states.h"
 #include "jit/opt/passes/escape.h"
 #include "jit/opt/passes/passes.h"
 
