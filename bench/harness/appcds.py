@@ -1,4 +1,4 @@
-"""HotSpot with a class-data archive of its own for each workload."""
+"""HotSpot with a class-data archive, or an AOT cache, of its own for each workload."""
 
 import dataclasses
 import os
@@ -8,7 +8,9 @@ from .execute import REFERENCE_TIMEOUT_S, Vm, execute
 from .prepare import Job, cached, digest
 from .suite import SetupError
 
-ARCHIVE_OPTION = "-XX:SharedArchiveFile={archive}"
+# Each option that uses an archive, and the one with which a training run writes it.
+TRAINING_OPTIONS = {"-XX:SharedArchiveFile={archive}": "-XX:ArchiveClassesAtExit={archive}",
+                    "-XX:AOTCache={archive}": "-XX:AOTCacheOutput={archive}"}
 
 
 def _jar_for(entry: str) -> str:
@@ -18,20 +20,20 @@ def _jar_for(entry: str) -> str:
 
 def with_archive(job: Job, vm: Vm) -> tuple[Job, Vm]:
     """Trains the VM if it asks for that. HotSpot archives only classes that come from jars."""
-    if ARCHIVE_OPTION not in vm.command:
+    using = next((word for word in vm.command if word in TRAINING_OPTIONS), "")
+    if not using:
         return job, vm
     if job.args[0] == "-cp":
         jars = os.pathsep.join(map(_jar_for, job.args[1].split(os.pathsep)))
         job = dataclasses.replace(job, args=["-cp", jars, *job.args[2:]])
 
-    def replacing(option: str) -> Vm:
-        return Vm(vm.label, [option if word == ARCHIVE_OPTION else word for word in vm.command])
+    def replacing(option: str, folder: Path) -> Vm:
+        option = option.replace("{archive}", str(folder / "classes.jsa"))
+        return Vm(vm.label, [option if word == using else word for word in vm.command])
 
     def fill(folder: Path) -> None:
-        trainer = replacing(f"-XX:ArchiveClassesAtExit={folder / 'classes.jsa'}")
-        run = execute(job, trainer, REFERENCE_TIMEOUT_S)
+        run = execute(job, replacing(TRAINING_OPTIONS[using], folder), REFERENCE_TIMEOUT_S)
         if not (folder / "classes.jsa").exists():
             raise SetupError(f"{vm.label} made no archive{run.stderr_tail()}")
 
-    archive = cached(f"appcds-{digest(job.key, vm.command)}", fill) / "classes.jsa"
-    return job, replacing(ARCHIVE_OPTION.replace("{archive}", str(archive)))
+    return job, replacing(using, cached(f"appcds-{digest(job.key, vm.command)}", fill))

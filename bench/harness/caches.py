@@ -2,6 +2,7 @@
 
 import contextlib
 import resource
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -12,16 +13,19 @@ from pathlib import Path
 class Caches(Enum):
     USERS = "the user's own, as they are"
     WARM = "a folder for the whole suite, filled by untimed runs"
+    RESTORED = "a copy of the warm folder for each run"
     COLD = "a new folder for each run"
 
 
 @contextlib.contextmanager
-def fresh_folder(is_wanted: bool = True) -> Iterator[None]:
-    """Gives the VMs started meanwhile an empty cache folder."""
+def fresh_folder(is_wanted: bool = True, is_copy: bool = False) -> Iterator[None]:
+    """Gives the VMs started meanwhile an empty cache folder, or a copy of the present one."""
     if not is_wanted:
         yield
         return
     with tempfile.TemporaryDirectory(prefix="tally-caches-") as folder:
+        if is_copy:
+            shutil.copytree(_folders[-1], folder, symlinks=True, dirs_exist_ok=True)
         _folders.append(folder)
         try:
             yield
@@ -50,7 +54,7 @@ def fill(program: str, env: dict[str, str], timeout_s: float) -> float:
 
     Returns the CPU seconds that this took, or 0 if there was nothing to write.
     """
-    if not _folders or Path(program).name != "tally":
+    if not _folders:
         return 0.0
     before, started_s = _snapshots(), _children_cpu_s()
     subprocess.run([program, "cache", "wait"], env=env, timeout=timeout_s, check=True)

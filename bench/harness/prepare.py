@@ -14,6 +14,7 @@ from pathlib import Path
 from .suite import SetupError, Suite, Workload
 
 DEBIAN_JARS = Path("/usr/share/java")
+DEBIAN_MAVEN_REPOSITORY = "/usr/share/maven-repo"
 JDK_RELEASE = "17"
 
 
@@ -96,14 +97,20 @@ def prepare(suite: Suite, workload: Workload, jdk: Jdk) -> Job:
         sources = _extract_sources(workload.jdk_sources, jdk)
         places["{sources}"] = str(sources)
         places["{source_list}"] = str(_list_sources(sources))
+    if any("{maven_repository}" in arg for arg in workload.args):
+        places["{maven_repository}"] = str(_link_maven_repository())
 
+    inputs = _find_inputs(suite.root / "inputs", workload)
     args = ["-cp", os.pathsep.join(classpath)] if classpath else []
+    if workload.module:
+        built = _build_module(suite.root / "inputs" / workload.module, classpath, jdk)
+        inputs |= {file.relative_to(built): file for file in files_under(built)}
+        args = ["--module-path", os.pathsep.join(["modules", *classpath])]
     for arg in workload.args:
         for placeholder, value in places.items():
             arg = arg.replace(placeholder, value)
         args.append(arg)
 
-    inputs = _find_inputs(suite.root / "inputs", workload)
     contents = [(str(place), file.read_bytes()) for place, file in inputs.items()]
     key = digest(workload, jdk, args, contents, [_stamp(jar) for jar in jars])
     return Job(workload, jdk, args, inputs, key)
@@ -144,6 +151,26 @@ def _build_driver(src: Path, driver: str, jars: list[Path], jdk: Jdk) -> Path:
 
     texts = [file.read_bytes() for file in [main, *files_under(common)]]
     return cached(f"driver-{main.stem}-{digest(jdk, texts, [_stamp(j) for j in jars])}", fill)
+
+
+def _build_module(sources: Path, module_path: list[str], jdk: Jdk) -> Path:
+    files = files_under(sources)
+
+    def fill(folder: Path) -> None:
+        _run_tool([jdk.tool("javac"), "-proc:none", "-d", str(folder / "modules" / sources.name),
+                   "--module-path", os.pathsep.join(module_path), *map(str, files)])  # fmt: skip
+
+    texts = [file.read_bytes() for file in files]
+    return cached(f"module-{sources.name}-{digest(jdk, texts, module_path)}", fill)
+
+
+def _link_maven_repository() -> Path:
+    """Maven writes to its local repository even when offline, so it gets links to Debian's."""
+
+    def fill(folder: Path) -> None:
+        _run_tool(["cp", "-rs", f"{DEBIAN_MAVEN_REPOSITORY}/.", str(folder)])
+
+    return cached(f"maven-{digest(sorted(Path(DEBIAN_MAVEN_REPOSITORY).rglob('*.pom')))}", fill)
 
 
 def _run_tool(command: list[str]) -> None:

@@ -1,0 +1,6 @@
+module report {
+    requires jackson.databind;
+    requires java.logging;
+
+    opens report;
+}
