@@ -1,3 +1,4 @@
+/* Making, comparing and writing receipts. */
 #include "snapshot/receipt.h"
 
 #include "runtime/classes/find/image.h"

@@ -16,11 +16,18 @@ class IncludeOrder(TallyTest):
         self.output(self.check("src/jit/opt/a.c", "jit/code/code.h"))
 
     def test_other_includes_fail(self) -> None:
-        for file, header in [("src/heap/a.c", "runtime/metadata/class.h"), ("src/base/a.c", "base.h"),
+        for file, header in [("src/heap/a.c", "runtime/metadata/class.h"),
+                             ("src/jit/code/a.c", "jit/deopt/deopt.h"), ("src/base/a.c", "base.h"),
                              ("src/base/a.c", "../jit/code.h"), ("frameclear/a.c", "base/base.h")]:
             outcome = self.check(file, header)
             self.assertEqual(outcome.returncode, 1)
             self.assertIn(f"{file}:2: ", outcome.stdout)
+
+    def test_an_unlisted_or_crowded_folder_fails(self) -> None:
+        self.assertIn("is not in the order", self.check("src/jit/new/a.c", "base/base.h").stdout)
+        for number in range(30):
+            self.write(f"src/heap/{number}.h", "")
+        self.assertIn("31 files", self.check("src/heap/a.c", "base/base.h").stdout)
 
 
 class RunAll(TallyTest):

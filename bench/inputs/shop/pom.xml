@@ -18,6 +18,12 @@
       <version>5.9.2</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <version>1.9.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -30,12 +36,35 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.10.1</version>
       </plugin>
+      <!-- Debian's Surefire sleeps up to ten seconds after each fork on any JVM, so this forks the tests. -->
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <version>2.22.3</version>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.1.0</version>
         <configuration>
-          <forkCount>2</forkCount>
+          <executable>${java.home}/bin/java</executable>
+          <classpathScope>test</classpathScope>
         </configuration>
+        <executions>
+          <execution>
+            <id>ItemTest</id>
+            <phase>test-compile</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <commandlineArgs>-cp %classpath org.junit.platform.console.ConsoleLauncher
+                --details=none --fail-if-no-tests --select-class=shop.ItemTest</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>TillTest</id>
+            <phase>test-compile</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <commandlineArgs>-cp %classpath org.junit.platform.console.ConsoleLauncher
+                --details=none --fail-if-no-tests --select-class=shop.TillTest</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -1,3 +1,4 @@
+/* Finding, making, listing and trimming the folder of the start-up caches. */
 #include "base/files/cache_folder.h"
 
 #include <dirent.h>

@@ -1,3 +1,4 @@
+/* The files of requests for snapshots: leaving one, and starting the writer for one. */
 #include "base/files/cache_request.h"
 
 #include "base/files/cache_folder.h"

@@ -1,3 +1,4 @@
+/* Checksums of memory and of files. */
 #include "base/files/checksum.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* The read lease on a mapped snapshot, and the signal handler that copies its pages in time. */
 #include "base/os/lease.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* The rows of the list of intrinsics, and finding the row of a method. */
 #include "runtime/known/intrinsics.h"
 
 #include "runtime/metadata/loader_data.h"
