@@ -36,9 +36,8 @@ FRAMECLEAR_EXEMPT static void load_caller(JavaFrame *frame, char *callee_fp) {
 
 /* The same, passing over any C frames between. */
 static bool find_caller(JavaFrame *frame, char *callee_fp) {
-  while (callee_fp && is_called_from_c(callee_fp)) {
+  while (callee_fp && is_called_from_c(callee_fp))
     callee_fp = *(char **)(((FrameLinks *)callee_fp)->fp + ENTRY_ANCHOR_OFFSET);
-  }
   if (callee_fp) load_caller(frame, callee_fp);
   return callee_fp != NULL;
 }

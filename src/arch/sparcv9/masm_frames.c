@@ -46,9 +46,8 @@ void masm_enter_from_c(Masm *m, uint32_t frame_bytes) {
   int64_t size_bytes = (int64_t)LINKS_BYTES + frame_bytes + SP_OFFSET - STACK_BIAS;
   sparc_operand(m, SPARC_save, SP, constant(-size_bytes), SP);
   masm_address_of(m, FP, at(SP, frame_bytes));
-  for (uint32_t i = 0; i < target.c_argument_count; i++) {
+  for (uint32_t i = 0; i < target.c_argument_count; i++)
     masm_move(m, TYPE_WORD, O(i), in_reg(I(i)));
-  }
 }
 
 void masm_return_to_c(Masm *m) {

@@ -50,9 +50,8 @@ static ALWAYS_INLINE EXTENDED void transform(const Schedule *schedule, bool decr
   for (uint32_t round = 1; round < schedule->rounds; round++) {
     Block key = schedule->keys[round];
 #pragma GCC unroll 4
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
       blocks[i] = decrypts ? _mm_aesdec_si128(blocks[i], key) : _mm_aesenc_si128(blocks[i], key);
-    }
   }
   Block last = schedule->keys[schedule->rounds];
 #pragma GCC unroll 4
@@ -127,9 +126,8 @@ static EXTENDED int32_t decrypt_chain(MODE_PARAMETERS) {
 static ALWAYS_INLINE EXTENDED void make_key_stream(const Schedule *schedule, __uint128_t *counter,
                                                    Block *blocks, uint32_t count) {
 #pragma GCC unroll 4
-  for (uint32_t i = 0; i < count; i++, ++*counter) {
+  for (uint32_t i = 0; i < count; i++, ++*counter)
     blocks[i] = reverse(_mm_set_epi64x((int64_t)(*counter >> 64), (int64_t)*counter));
-  }
   transform(schedule, false, blocks, count);
 }
 

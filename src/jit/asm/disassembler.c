@@ -24,9 +24,8 @@ static void *capstone_symbol(const char *name) {
 }
 
 static void open_capstone(void) {
-  if (CAPSTONE(cs_open)(target.disassembler_arch, target.disassembler_mode, &handle) != CS_ERR_OK) {
+  if (CAPSTONE(cs_open)(target.disassembler_arch, target.disassembler_mode, &handle) != CS_ERR_OK)
     fatal("this Capstone does not know the processor");
-  }
   CAPSTONE(cs_option)(handle, CS_OPT_SKIPDATA, CS_OPT_ON);
   decoded = CAPSTONE(cs_malloc)(handle);
   decode_next = CAPSTONE(cs_disasm_iter);

@@ -36,9 +36,8 @@ static void start_block(Masm *m, MachineBlock *block) {
   close_stretch(m, masm_position(m));
   CounterSlot first = plan_event_slot(counts->plan, EVENT_INSTRUCTIONS, (Bci){*counts->bci}, NULL);
   CounterBump bumps[INSTRUCTION_METRICS];
-  for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) {
+  for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++)
     bumps[i] = (CounterBump){.slot = first + i, .patch = &block->patches[i]};
-  }
   masm_count(m, in_memory(THREAD_FIELD(flat_bank)), bumps, INSTRUCTION_METRICS, true);
   counts->open[m->is_cold] = (Stretch){block, masm_position(m), 0};
 }

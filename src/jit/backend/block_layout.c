@@ -33,9 +33,8 @@ static bool may_follow(const Generator *g, const IrBlock *from, const IrBlock *b
   float awaited = 0;
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
     const IrBlock *other = block->predecessors.items[i];
-    if (!is_back_edge(other, block) && !is_placed(g, other) && !other->is_cold) {
+    if (!is_back_edge(other, block) && !is_placed(g, other) && !other->is_cold)
       awaited += other->frequency;
-    }
   }
   return awaited <= (1 - DOMINANT_SHARE) * block->frequency;
 }

@@ -24,9 +24,8 @@ void emit_incoming(Generator *g, Node *node) {
 static void pass_arguments(Generator *g, Node *node, const Operand *places, RegSet preserved) {
   store_for_call(g, preserved);
   Move *moves = ARENA_NEW(g->arena, Move, node->input_count);
-  for (uint32_t i = 0; i < node->input_count; i++) {
+  for (uint32_t i = 0; i < node->input_count; i++)
     moves[i] = (Move){node->inputs[i]->type, places[i], locate(g, node->inputs[i])};
-  }
   emit_parallel_moves(g, moves, node->input_count, ~preserved);
   clobber_for_call(g, preserved);
 }

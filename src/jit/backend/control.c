@@ -165,9 +165,8 @@ static void index_cases(const Selector *s, uint32_t first, uint32_t end, uint32_
   int32_t low = s->cases[first].key;
   Label *table = ARENA_NEW(s->m->arena, Label, span);
   for (uint32_t i = 0; i < span; i++) table[i] = s->labels[0];
-  for (uint32_t i = first; i < end; i++) {
+  for (uint32_t i = first; i < end; i++)
     table[(uint32_t)s->cases[i].key - (uint32_t)low] = s->labels[s->cases[i].successor];
-  }
   Reg index = low ? s->temp : s->key;
   if (low) masm_arithmetic(s->m, ARITH_SUBTRACT, TYPE_INT, index, s->key, constant(low));
   masm_branch(s->m, IF_ABOVE_OR_EQUAL, TYPE_INT, in_reg(index), constant(span), s->labels[0]);
@@ -215,9 +214,8 @@ void emit_switch(Generator *g, Node *node) {
                 .labels = labels,
                 .key = use_reg(g, node->inputs[0])};
   s.temp = take_temp(g, TYPE_INT);
-  for (uint32_t i = 0; i < block->successors.count; i++) {
+  for (uint32_t i = 0; i < block->successors.count; i++)
     labels[i] = plan_of(g, follow(g, block->successors.items[i]))->label;
-  }
   test_likely_case(&s, node);
   search_cases(&s, 0, node->cases.count);
 }

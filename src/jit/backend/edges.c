@@ -96,9 +96,8 @@ static bool try_reg(Generator *g, RegisterState *entry, Reg reg, Node *value, bo
 
 static void place_anywhere(Generator *g, RegisterState *entry, Node *value, bool is_stored) {
   RegSet free = regs_for(g, value->type) & ~entry->occupied;
-  if (free && !try_reg(g, entry, wanted_reg(g, value), value, is_stored)) {
+  if (free && !try_reg(g, entry, wanted_reg(g, value), value, is_stored))
     place(g, entry, reg_set_first(free), value, is_stored);
-  }
 }
 
 static bool is_in(const Generator *g, const RegisterState *registers, const Node *value) {
@@ -176,9 +175,8 @@ static float weigh(const Generator *g, const Node *value, const LoopPressure *pr
                    const IrBlock *header) {
   float weight = 0;
   const Use *use = next_use(g, value, pressure->start);
-  for (; use && use->position <= pressure->first_call; use = use->next) {
+  for (; use && use->position <= pressure->first_call; use = use->next)
     weight += MIN(use->frequency, header->frequency);
-  }
   return value->block == header ? 3 * weight : weight;
 }
 
@@ -215,9 +213,8 @@ static void shortlist(const Generator *g, CandidateList *list, float least_weigh
   uint32_t count = 0;
   for (uint32_t i = 0; i < list->count; i++) {
     Candidate candidate = list->items[i];
-    if (candidate.weight > least_weight && room[type_is_floating(candidate.value->type)]-- > 0) {
+    if (candidate.weight > least_weight && room[type_is_floating(candidate.value->type)]-- > 0)
       list->items[count++] = candidate;
-    }
   }
   list->count = count;
 }
@@ -281,9 +278,8 @@ MoveList edge_moves(Generator *g, const IrBlock *from) {
   }
   FOR_EACH_REG(reg, g->now.occupied & ~g->now.stored) {
     Node *value = g->now.values[reg];
-    if (is_live_in(g, value, block) && wants_spilled(entry, value)) {
+    if (is_live_in(g, value, block) && wants_spilled(entry, value))
       add_move(g, &moves, spill_location(g, value), value);
-    }
   }
   FOR_EACH_PHI(phi, block) {
     Node *input = phi->inputs[index];

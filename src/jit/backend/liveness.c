@@ -98,16 +98,14 @@ static void walk_edge(Walk *walk, const IrBlock *block, const IrBlock *successor
 static void walk_block(Generator *g, const IrBlock *block, uint64_t *live, bool finds_last_uses) {
   Walk walk = {.g = g, .live = live, .mark = ++g->graph->mark, .finds_last_uses = finds_last_uses};
   g->visit++;
-  for (uint32_t i = 0; i < block->successors.count; i++) {
+  for (uint32_t i = 0; i < block->successors.count; i++)
     walk_edge(&walk, block, block->successors.items[i]);
-  }
   for (Node *node = block->last; node; node = node->previous) {
     const Variable *v = variable(g, node);
     if (v->is_folded) continue;
     if (node->type != TYPE_VOID) {
-      if (finds_last_uses && !set_has(live, v->bit)) {
+      if (finds_last_uses && !set_has(live, v->bit))
         LIST_PUSH(g->arena, &g->last_uses, (LastUse){node, node, true});
-      }
       set_remove(live, v->bit);
     }
     if (node->op != IR_PHI) walk_node(&walk, node);

@@ -64,9 +64,8 @@ void emit_store(Generator *g, Node *node) {
     masm_store(m, node->access.type, address, from);
   }
   mark_null_guard(g, node, start);
-  if (is_compressed(node->access) && node->access.needs_barrier && !ir_is_constant(value)) {
+  if (is_compressed(node->access) && node->access.needs_barrier && !ir_is_constant(value))
     masm_mark_card(m, address);
-  }
 }
 
 /* A register with the value as memory holds it, which for a reference is compressed. */

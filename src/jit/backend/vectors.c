@@ -51,9 +51,8 @@ static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) 
   const VectorKernel *kernel = loop->kernel;
   for (uint32_t i = 0; i < kernel->stream_count; i++, input += 2)
     find_end(g, loop, i, input[0], input[1]);
-  for (uint32_t i = 0; i < kernel->scalar_count; i++) {
+  for (uint32_t i = 0; i < kernel->scalar_count; i++)
     loop->unit->broadcast(m, kernel->type, loop->vectors[i], locate(g, input[i]));
-  }
   masm_negate(m, TYPE_WORD, loop->index, loop->index);
   Label next = masm_label(m);
   align_loop(m);

@@ -100,9 +100,8 @@ static void search_cases(Masm *m, Reg key, const Switch *cases, const Label *lab
     masm_bind(m, upper);
     low = middle;
   }
-  for (uint32_t i = low; i < high; i++) {
+  for (uint32_t i = low; i < high; i++)
     masm_branch(m, IF_EQUAL, TYPE_INT, in_reg(key), constant(switch_key(cases, i)), labels[i]);
-  }
   masm_jump(m, labels[cases->count]);
 }
 

@@ -43,9 +43,8 @@ static FLATTEN void choose_from_cache(Compiler *c, const Method *resolved) {
   }
   masm_move(m, TYPE_WORD, LINKED, meta_constant(cell));
   masm_load_unsigned(m, class, at(RECEIVER, offsetof(Object, shape)));
-  if (c->state->profiles_branches) {
+  if (c->state->profiles_branches)
     masm_add_to_memory(m, TYPE_INT, at(LINKED, offsetof(CallCell, count)), 1);
-  }
   masm_load_unsigned(m, TEMP, at(LINKED, offsetof(CallCell, first.method)));
   masm_move_if(m, IF_NOT_EQUAL, TYPE_INT, in_reg(class),
                in_memory(at(LINKED, offsetof(CallCell, first.class))), TEMP,

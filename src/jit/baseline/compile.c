@@ -139,9 +139,8 @@ static ALWAYS_INLINE void compile_instruction(Compiler *c, Opcode opcode) {
 static void mark_resume_point(Compiler *c, uint32_t bci) {
   const Site *sites = c->assembly.sites[0].items;
   uint32_t count = c->assembly.sites[0].count;
-  if (count > 0 && sites[count - 1].offset == masm_position(masm_of(c)).offset) {
+  if (count > 0 && sites[count - 1].offset == masm_position(masm_of(c)).offset)
     masm_move(masm_of(c), TYPE_INT, TEMP, constant(0));
-  }
   assembly_add_site(&c->assembly, SITE_RESUME, (Bci){bci}, c->depth);
 }
 

@@ -97,9 +97,8 @@ void compile_arithmetic(Compiler *c, Opcode opcode) {
     floating_remainder(c, type, left, right);
     return;
   }
-  if ((op == ARITH_DIVIDE || op == ARITH_REMAINDER) && !type_is_floating(type)) {
+  if ((op == ARITH_DIVIDE || op == ARITH_REMAINDER) && !type_is_floating(type))
     check_divisor(c, type, right);
-  }
   masm_of(c)->live = c->on_stack;
   masm_arithmetic(masm_of(c), op, type, left, left, right);
   stack_push(c, type, in_reg(left));

@@ -111,9 +111,8 @@ FRAMECLEAR_EXEMPT NOINLINE void link_pin_arguments(const Thread *thread, const S
   ArgumentCursor cursor = {0};
   for (uint32_t i = 0; i < count; i++) {
     Operand location = convention_incoming(&cursor, types[i]);
-    if (location.kind == OPERAND_MEMORY && types[i] == TYPE_REFERENCE) {
+    if (location.kind == OPERAND_MEMORY && types[i] == TYPE_REFERENCE)
       *pins++ = *(Object **)(thread->anchor + location.address.offset);
-    }
   }
   for (uint32_t i = cursor.general_count; i < MAX_ARGUMENT_REGS; i++) saved->general[i] = 0;
   for (uint32_t i = cursor.float_count; i < MAX_ARGUMENT_REGS; i++) saved->floating[i].j = 0;

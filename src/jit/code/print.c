@@ -23,9 +23,8 @@ static bool print_instruction(const MachineInstruction *instruction, void *conte
   fprintf(listing->out, "  %5x  %-8s %s", instruction->offset, instruction->mnemonic,
           instruction->operands);
   uint32_t end = instruction->offset + instruction->size_bytes;
-  for (; listing->site < listing->end && listing->site->offset <= end; listing->site++) {
+  for (; listing->site < listing->end && listing->site->offset <= end; listing->site++)
     fprintf(listing->out, "  ; bci %u", listing->site->bci);
-  }
   fputc('\n', listing->out);
   return true;
 }
@@ -114,9 +113,8 @@ void print_profile(const Method *method) {
   printf("  %u invocations, %u back edges\n", state->invocation_count, state->back_edge_count);
   Arena arena = {0};
   const uint32_t *layout = cells_layout(&arena, code, state->profiles_branches);
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
     print_cell(state, bci, (const char *)state->cells + layout[bci]);
-  }
   arena_free(&arena);
   fflush(stdout);
 }

@@ -46,9 +46,8 @@ static bool call_links(Thread *thread, Instruction at) {
 }
 
 void slow_throw_null(Thread *thread) {
-  if (call_links(thread, frames_current_instruction(thread))) {
+  if (call_links(thread, frames_current_instruction(thread)))
     throw_new(thread, KNOWN_NullPointerException);
-  }
 }
 
 void slow_throw_bounds(Thread *thread, const Object *array, int32_t index) {

@@ -53,9 +53,8 @@ uint32_t assumption_key_of_call_site(Object *call_site) {
 }
 
 bool assumption_holds(const Assumption *assumption) {
-  if (assumption->call_site) {
+  if (assumption->call_site)
     return known_get(*assumption->call_site, KNOWN_CallSite_target) == *assumption->target;
-  }
   return assumption_find_sole_method(meta_address(assumption->key), assumption->resolved) ==
          assumption->selected;
 }

@@ -135,9 +135,8 @@ static void fill_frame(const Deoptimizer *d, const StateRecord *state, FrameImag
                        char *fp) {
   const Method *method = state->method;
   ValueReader reader = {d->frame, state->locations, d->virtuals, 0};
-  for (uint32_t i = 0; i < frame_slot_count(state); i++) {
+  for (uint32_t i = 0; i < frame_slot_count(state); i++)
     *slot_of(image, fp, method, i) = record_value(&reader);
-  }
   for (uint32_t i = 0; i < method_state(method)->subroutine_count; i++) {
     int32_t *jsr_bci = in_image(image, fp + baseline_jsr_offset(method, method_state(method), i));
     *jsr_bci = record_value(&reader).i;
@@ -158,9 +157,8 @@ static const void *resume_point(const Deoptimizer *d, const StateRecord *state, 
   const void *pc =
       state->resume == RESUME_AFTER ? baseline_return_point(method, (Bci){state->bci}) : NULL;
   if (pc) return pc;
-  if (state->resume == RESUME_AT || exception_pending(d->thread)) {
+  if (state->resume == RESUME_AT || exception_pending(d->thread))
     return baseline_resume_point(method, (Bci){state->bci});
-  }
   /* An instruction that the baseline does not make by a call has just ended. */
   if (d->result_type != TYPE_VOID) {
     Value *slot = slot_of(image, fp, method, frame_slot_count(state));
@@ -178,9 +176,8 @@ static const FrameImage *build_image(const Deoptimizer *d) {
   bool throws = exception_pending(d->thread);
   char *fp = d->frame->fp;
   char *sp = NULL;
-  for (uint32_t i = d->state_count; i-- > 0; fp = callee_fp(sp)) {
+  for (uint32_t i = d->state_count; i-- > 0; fp = callee_fp(sp))
     sp = fp - frame_bytes_of(&d->states[i]);
-  }
   FrameImage *image = new_image(d->thread, throws ? fp : sp, d->frame->fp);
 
   fp = d->frame->fp;
@@ -220,9 +217,8 @@ static void read_site(Deoptimizer *d) {
   d->virtual_records = reader.next;
   bool has_returned = !action_is_trap(d->site.action) && !exception_pending(d->thread);
   d->result_type = has_returned ? (Type)detail : TYPE_VOID;
-  if (d->result_type != TYPE_VOID) {
+  if (d->result_type != TYPE_VOID)
     d->result = frame_registers(d->frame)->regs[convention_result(d->result_type)];
-  }
 }
 
 const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame) {

@@ -31,9 +31,8 @@ static void trace(const JavaFrame *frame, Collection *collection) {
   FOR_EACH_REG(reg, record_number(&next)) {
     collection_trace(collection, &frame_registers(frame)->regs[reg].object);
   }
-  for (uint64_t count = record_number(&next); count > 0; count--) {
+  for (uint64_t count = record_number(&next); count > 0; count--)
     collection_trace(collection, (Object **)frame->fp + unzigzag(record_number(&next)));
-  }
   optimized_trace(frame->code, collection);
 }
 

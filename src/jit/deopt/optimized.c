@@ -61,9 +61,8 @@ static void deoptimize_invalid_frames(UNUSED void *context) {
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
     JavaFrame frame;
     for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame)) {
-      if (frame.code->kind == CODE_OPTIMIZED && optimized_of(frame.code)->is_invalid) {
+      if (frame.code->kind == CODE_OPTIMIZED && optimized_of(frame.code)->is_invalid)
         deoptimize_later(&frame);
-      }
     }
   }
 }
@@ -104,9 +103,8 @@ static bool install(Optimized *optimized) {
   all_code = optimized;
   optimized->next_of_method = state->optimized;
   STORE_RELEASE(&state->optimized, optimized);
-  if (optimized->osr_bci == NO_OSR) {
+  if (optimized->osr_bci == NO_OSR)
     STORE_RELEASE(&optimized->method->entry, (const void *)optimized->code->instructions);
-  }
   if (replaced) retire(replaced);
   stat_add(&installed_bytes, optimized->code->instruction_bytes);
   return true;
@@ -162,9 +160,8 @@ void optimized_trace_roots(Collection *collection) {
       free_code(link);
       continue;
     }
-    if (optimized->holds_young && !collection_is_full(collection)) {
+    if (optimized->holds_young && !collection_is_full(collection))
       optimized->holds_young = keep_all(collection, optimized);
-    }
     link = &optimized->next;
   }
 }

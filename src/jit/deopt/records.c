@@ -35,9 +35,8 @@ SiteRecord record_of_site_at(const Code *code, uint32_t index) {
 uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader) {
   *reader = (ValueReader){.frame = frame, .next = site.references};
   record_number(&reader->next);
-  for (uint64_t count = record_number(&reader->next); count > 0; count--) {
+  for (uint64_t count = record_number(&reader->next); count > 0; count--)
     record_number(&reader->next);
-  }
   return record_number(&reader->next);
 }
 

@@ -137,9 +137,8 @@ void emit_count_entry(Masm *m, const CountPlan *plan) {
   }
   if (plan->slot_count > 0) count_call(m, plan);
   if (plan->rule.variation != NO_VARIATION) call_stub(m, stubs.note_varying_call, plan);
-  if (plan->enters_context && (plan->mutes || !plan->holds_context)) {
+  if (plan->enters_context && (plan->mutes || !plan->holds_context))
     pop_context(m, plan->changes_bank_kind);
-  }
   if (plan->mutes) {
     find_muted_context(m);
     push_context(m, true);

@@ -21,9 +21,8 @@ static void load_last_argument(Masm *m, const Method *method) {
   const Signature *signature = method_signature(method);
   ArgumentCursor cursor = {0};
   Operand last = in_reg(RECEIVER);
-  for (uint32_t i = 0; i < signature->parameter_count; i++) {
+  for (uint32_t i = 0; i < signature->parameter_count; i++)
     last = convention_incoming(&cursor, signature->parameters[i]);
-  }
   if (last.kind == OPERAND_MEMORY) masm_enter(m, convention_frame_bytes(0, 0));
   masm_move(m, TYPE_REFERENCE, METHOD, last);
   if (last.kind == OPERAND_MEMORY) masm_leave(m);

@@ -75,9 +75,8 @@ static Code *finish(NativeStub *stub, CodeKind kind, Label thrown) {
     masm_move(m, type, result, in_reg(c_result(type)));
   }
   if (type == TYPE_REFERENCE) masm_fence(m, FENCE_STORES); /* see execution_call */
-  if (type == TYPE_BOOLEAN && kind == CODE_JNI_NATIVE) {
+  if (type == TYPE_BOOLEAN && kind == CODE_JNI_NATIVE)
     masm_move_if(m, IF_NOT_EQUAL, TYPE_INT, in_reg(result), constant(0), result, constant(1));
-  }
   masm_leave(m);
   masm_return(m);
   masm_bind(m, thrown);
@@ -166,9 +165,8 @@ Code *native_stub_compile_jni(Method *method) {
   call_transition(stub, (const void *)native_enter, call);
   masm_move(m, TYPE_WORD, function, in_reg(target.c_result));
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(function), constant(0), thrown);
-  for (uint32_t i = 0; i < stub->count; i++) {
+  for (uint32_t i = 0; i < stub->count; i++)
     emit_moves(m, &(Move){stub->types[i], stub->locations[i], jni_argument(stub, i)}, 1);
-  }
   masm_finish_c_arguments(m, stub->types, stub->count);
   masm_call(m, in_reg(function));
 
@@ -184,9 +182,8 @@ Code *native_stub_compile_jni(Method *method) {
 static void trace_handles(const JavaFrame *frame, Collection *collection) {
   const Signature *signature = method_signature(frame->method);
   for (uint32_t i = 0; i <= signature->parameter_count; i++) {
-    if (i == 0 || signature->parameters[i - 1] == TYPE_REFERENCE) {
+    if (i == 0 || signature->parameters[i - 1] == TYPE_REFERENCE)
       collection_trace(collection, (Object **)(frame->fp + slot_offset(i)));
-    }
   }
 }
 

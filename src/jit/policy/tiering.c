@@ -89,9 +89,8 @@ static void consider_method(Thread *thread, const JavaFrame *frame, const TierHi
   uint32_t wanted =
       MAX(doubled(thresholds->warm, history, MAX_HEAT_DOUBLINGS) / 2, thresholds->warm);
   bool is_called_again = method_state(method)->invocation_count > 1;
-  if (is_called_again && baseline_heat(method) - history->heat_at_setback >= wanted) {
+  if (is_called_again && baseline_heat(method) - history->heat_at_setback >= wanted)
     request(thread, frame, NO_OSR, history->has_been_full ? MODE_FULL : MODE_QUICK);
-  }
 }
 
 /* Finds the notifying frame, and returns its method's history, or NULL if nothing is to be done. */

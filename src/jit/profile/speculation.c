@@ -20,8 +20,7 @@ bool speculation_has_failed(const MethodState *state, Bci bci, DeoptReason reaso
 
 uint32_t speculation_failure_count(const MethodState *state, DeoptReason reason) {
   uint32_t count = 0;
-  for (const Failure *failure = LOAD_ACQUIRE(&state->failures); failure; failure = failure->next) {
+  for (const Failure *failure = LOAD_ACQUIRE(&state->failures); failure; failure = failure->next)
     count += failure->reason == reason;
-  }
   return count;
 }

@@ -78,9 +78,8 @@ static inline size_t first_difference(const uint8_t *a, const uint8_t *b, size_t
   size_t i = 0;
   for (; i + 4 * sizeof(uint64_t) <= size_bytes; i += 4 * sizeof(uint64_t)) {
     uint64_t differences = 0;
-    for (size_t j = 0; j < 4 * sizeof(uint64_t); j += sizeof(uint64_t)) {
+    for (size_t j = 0; j < 4 * sizeof(uint64_t); j += sizeof(uint64_t))
       differences |= load_word(a + i + j) ^ load_word(b + i + j);
-    }
     if (differences) break;
   }
   while (i + sizeof(uint64_t) <= size_bytes && load_word(a + i) == load_word(b + i))

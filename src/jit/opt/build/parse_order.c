@@ -48,13 +48,11 @@ static void note_assignments(Arena *arena, const ProfiledFlow *profile, Profiled
   SlotSet assigned = profile->all_locals; /* a subroutine may write any */
   for (uint32_t bci = block->flow->start; bci < block->flow->end;
        bci += instruction_length(bytes, bci)) {
-    if (opcode_flags(instruction_opcode(bytes, bci)) & OPCODE_WRITES) {
+    if (opcode_flags(instruction_opcode(bytes, bci)) & OPCODE_WRITES)
       assigned = slot_set_put(arena, assigned, instruction_local(bytes, bci), true);
-    }
   }
-  for (ProfiledBlock *loop = block->is_header ? block : block->header; loop; loop = loop->header) {
+  for (ProfiledBlock *loop = block->is_header ? block : block->header; loop; loop = loop->header)
     loop->assigned = slot_set_union(arena, loop->assigned, assigned);
-  }
 }
 
 /* Which loops are peeled at `to`. `from` is NULL at the entry. */
@@ -89,9 +87,8 @@ static void add_regions(Arena *arena, ParseOrder *order, const Region *from, Pro
   Region *region = ARENA_NEW(arena, Region, 1);
   *region = (Region){block, peeled_at(from, block), 0, order->by_block[block->flow->index]};
   order->by_block[block->flow->index] = region;
-  for (uint32_t i = block->targets.count; i-- > 0;) {
+  for (uint32_t i = block->targets.count; i-- > 0;)
     add_regions(arena, order, region, block->targets.items[i], budget);
-  }
   LIST_PUSH(arena, &order->regions, region);
 }
 

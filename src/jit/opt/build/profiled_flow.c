@@ -82,9 +82,8 @@ float profiled_trips(const ProfiledBlock *header) {
 
 static bool find_liveness(Arena *arena, ProfiledFlow *profile) {
   if (profile->flow->has_subroutines) {
-    for (uint32_t local = 0; local < profile->code->max_locals; local++) {
+    for (uint32_t local = 0; local < profile->code->max_locals; local++)
       profile->all_locals = slot_set_put(arena, profile->all_locals, local, true);
-    }
     return true;
   }
   ClassFileError error;
@@ -100,9 +99,8 @@ static Bailout analyze(Arena *arena, ProfiledFlow *profile) {
   if (method_state(profile->method)->checks_locks) return BAILOUT_UNBALANCED;
   ClassFileError error;
   Flow *flow = profile->flow = flow_build(arena, code, &error);
-  if (!flow || flow->block_count > MAX_BLOCKS || code->max_locals + code->max_stack > MAX_SLOTS) {
+  if (!flow || flow->block_count > MAX_BLOCKS || code->max_locals + code->max_stack > MAX_SLOTS)
     return BAILOUT_TOO_LARGE;
-  }
   if (!find_liveness(arena, profile)) return BAILOUT_TOO_LARGE;
   profile->cell_layout = cells_layout(arena, code, profile->state->profiles_branches);
 
@@ -165,12 +163,10 @@ Type local_type_at(Arena *arena, const ProfiledFlow *profile, uint32_t bci, uint
     Opcode opcode = first_access(profile, block, local);
     if (opcode == OP_iinc) return TYPE_INT;
     if (opcode_flags(opcode) & OPCODE_READS) return first_pushed(opcode);
-    for (uint32_t i = flow_handlers(block, rows); i-- > 0;) {
+    for (uint32_t i = flow_handlers(block, rows); i-- > 0;)
       LIST_PUSH(arena, &work, flow_handler_block(flow, rows[i]));
-    }
-    for (uint32_t i = 0; opcode == OP_nop && i < block->successor_count; i++) {
+    for (uint32_t i = 0; opcode == OP_nop && i < block->successor_count; i++)
       LIST_PUSH(arena, &work, block->successors[i]);
-    }
   }
   UNREACHABLE("nothing reads local %u of %s", local, method_full_name(profile->method).text);
 }

@@ -24,16 +24,14 @@ static Node *shift_by_constant(Cursor *at, Node *node, Node *value, int64_t coun
     return put_with_constant(at, node->op, value, count & (width - 1));
   if (count == 0) return value;
   /* (x << a) << b */
-  if (has_constant(value, node->op) && value->inputs[1]->bits + count < width) {
+  if (has_constant(value, node->op) && value->inputs[1]->bits + count < width)
     return put_with_constant(at, node->op, value->inputs[0], value->inputs[1]->bits + count);
-  }
   /* (x << a) >> a, where no bit was lost */
   if (node->op == IR_SHIFT_RIGHT && value->op == IR_SHIFT_LEFT &&
       ir_is_value(value->inputs[1], count)) {
     Fact all = fact_of_type(node->type);
-    if (is_within(at, value->inputs[0], (Fact){.min = all.min >> count, .max = all.max >> count})) {
+    if (is_within(at, value->inputs[0], (Fact){.min = all.min >> count, .max = all.max >> count}))
       return value->inputs[0];
-    }
   }
   return NULL;
 }
@@ -97,9 +95,8 @@ static Node *subtraction(Cursor *at, Node *left, Node *right) {
 
 static Node *extreme(Cursor *at, const Node *node, Node *left, Node *right) {
   Verdict is_less = facts_decide(at->block, predicate(left, IF_LESS_OR_EQUAL, right));
-  if (!is_less && facts_decide(at->block, predicate(left, IF_LESS, right)) == VERDICT_FAILS) {
+  if (!is_less && facts_decide(at->block, predicate(left, IF_LESS, right)) == VERDICT_FAILS)
     is_less = VERDICT_FAILS;
-  }
   if (!is_less) return NULL;
   return (is_less == VERDICT_HOLDS) == (node->op == IR_MIN) ? left : right;
 }
@@ -120,9 +117,8 @@ static Node *integer_binary(Cursor *at, Node *node, Node *left, Node *right) {
   case IR_SUBTRACT: return subtraction(at, left, right);
   case IR_SHIFT_LEFT ... IR_SHIFT_RIGHT_UNSIGNED:
     /* A shift masks its count anyway. */
-    if (has_constant(right, IR_AND) && (~right->inputs[1]->bits & (width_of(node) - 1)) == 0) {
+    if (has_constant(right, IR_AND) && (~right->inputs[1]->bits & (width_of(node) - 1)) == 0)
       node->inputs[1] = right->inputs[0];
-    }
     return NULL;
   case IR_AND: return left == right ? left : NULL;
   case IR_OR: return left == right ? left : rotation(at, left, right) ?: rotation(at, right, left);

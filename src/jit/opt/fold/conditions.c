@@ -129,9 +129,8 @@ Node *fold_subtype_test(Cursor *at, Node *node) {
 
 Node *fold_instance_test(Cursor *at, Node *node) {
   Node *object = node->inputs[0], *class = node->inputs[1];
-  if (facts_at(at->block, object).is_not_null) {
+  if (facts_at(at->block, object).is_not_null)
     return put_binary(at, IR_IS_SUBTYPE, put_class_of(at, object), class);
-  }
   Node *for_null = int_constant(at, node->includes_null);
   Verdict verdict = decide_instance(at, object, class);
   if (!verdict) return ir_is_constant(object) ? for_null : NULL;

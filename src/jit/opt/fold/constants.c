@@ -81,9 +81,8 @@ Node *fold_constants(Graph *graph, const Node *node) {
   const Node *left = node->inputs[0], *right = node->inputs[node->input_count - 1];
   if (!ir_is_constant(left) || !ir_is_constant(right)) return NULL;
   if (node->op == IR_REINTERPRET) return ir_constant(graph, node->type, left->bits);
-  if (type_is_floating(left->type)) {
+  if (type_is_floating(left->type))
     return floating_result(graph, node, ir_floating_value(left), ir_floating_value(right));
-  }
   int64_t result = 0;
   return integer_result(node, left->bits, right->bits, &result)
              ? ir_constant(graph, node->type, result)

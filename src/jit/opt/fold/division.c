@@ -39,9 +39,8 @@ Node *fold_division(Cursor *at, Node *node) {
   if (divisor == 0 || divisor == fact_of_type(node->type).min) return NULL;
   uint64_t magnitude = (uint64_t)(divisor < 0 ? -divisor : divisor);
   bool is_mask = !(magnitude & (magnitude - 1)) && facts_at(at->block, dividend).min >= 0;
-  if (node->op == IR_REMAINDER && (is_mask || magnitude == 1)) {
+  if (node->op == IR_REMAINDER && (is_mask || magnitude == 1))
     return put_with_constant(at, IR_AND, dividend, (int64_t)magnitude - 1);
-  }
   if (!is_mask && magnitude != 1 && !at->graph->is_lowered) return NULL;
   Node *result = magnitude == 1 ? dividend : quotient(at, dividend, magnitude);
   if (!result) return NULL;

@@ -75,9 +75,8 @@ static Node *fixed_value(Cursor *at, const Node *node, Node *base) {
   address += access.offset;
   if (access.is_pointer)
     return compilation_object(at->graph->compilation, *(Object *const *)address);
-  if (node->type == TYPE_WORD && access.type == TYPE_INT) {
+  if (node->type == TYPE_WORD && access.type == TYPE_INT)
     return ir_constant(at->graph, TYPE_WORD, *(const uint32_t *)address);
-  }
   return constant_at(at, address, access.type);
 }
 

@@ -87,15 +87,13 @@ static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) 
   }
   node->inputs[1] = offset;
   /* Without its array, a store is outside the heap, where only loads of any location look. */
-  if (fact.class && (fact.is_not_null || node->op == IR_STORE) && class_is_array(fact.class)) {
+  if (fact.class && (fact.is_not_null || node->op == IR_STORE) && class_is_array(fact.class))
     node->access.location = location_of_elements(fact.class->component->type);
-  }
 }
 
 static bool is_supported(Request request) {
-  if (request.verb->op == IR_LOAD || request.verb->op == IR_STORE) {
+  if (request.verb->op == IR_LOAD || request.verb->op == IR_STORE)
     return request.ordering != UNALIGNED || ir_is_supported(request.verb->op, request.type);
-  }
   return request.type == TYPE_INT || request.type == TYPE_LONG || request.type == TYPE_REFERENCE;
 }
 

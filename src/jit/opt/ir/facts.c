@@ -166,9 +166,8 @@ static Fact bounded(Fact left, Comparison comparison, Fact right) {
 
 static void learn_class(Graph *graph, const IrBlock *from, Predicate p) {
   Node *object = facts_object_of_class(p.left);
-  if (object && p.comparison == IF_EQUAL && ir_is_constant(p.right)) {
+  if (object && p.comparison == IF_EQUAL && ir_is_constant(p.right))
     facts_add(graph, from, object, (Fact){.class = constant_class(p.right), .is_exact = true});
-  }
   bool is_type_test = p.left->op == IR_IS_SUBTYPE || p.left->op == IR_IS_INSTANCE;
   if (!is_type_test || p.comparison != IF_NOT_EQUAL || !ir_is_value(p.right, 0)) return;
   object = ir_input(p.left, 0);
@@ -195,9 +194,8 @@ void facts_learn(Graph *graph, const IrBlock *from, Predicate p) {
     is_summed_up = false;
     if (p.comparison == IF_EQUAL && p.right->op == IR_OBJECT) facts_add(graph, from, p.left, right);
   }
-  if (!is_summed_up) {
+  if (!is_summed_up)
     push(graph, from, p.left, (Fact){.other = p.right, .outcomes = outcomes_of[p.comparison]});
-  }
 }
 
 /* ---- Deciding tests ---- */
@@ -230,9 +228,8 @@ static uint32_t possible_outcomes(const IrBlock *at, Predicate p) {
   if (p.left == p.right) return EQUAL;
   Fact left = facts_at(at, p.left), right = facts_at(at, p.right);
   if (p.left->type != TYPE_REFERENCE) return range_outcomes(left, right) & related_outcomes(at, p);
-  if (are_distinct(p.left, left, p.right, right) || are_distinct(p.right, right, p.left, left)) {
+  if (are_distinct(p.left, left, p.right, right) || are_distinct(p.right, right, p.left, left))
     return LESS | GREATER;
-  }
   return related_outcomes(at, p);
 }
 

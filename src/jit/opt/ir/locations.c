@@ -87,9 +87,8 @@ Writes **writes_of_loops(Graph *graph) {
     if (ir_is_header(block)) all[i] = ARENA_NEW(graph->arena, Writes, 1);
     FOR_EACH_NODE(node, block) {
       if (!ir_is(node, IR_EFFECT)) continue;
-      for (const Loop *loop = block->loop; loop; loop = loop->outer) {
+      for (const Loop *loop = block->loop; loop; loop = loop->outer)
         writes_add(all[loop->header->id], node);
-      }
     }
   }
   return all;

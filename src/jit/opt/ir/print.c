@@ -121,9 +121,8 @@ static void print_node(FILE *out, const Node *node) {
   print_payload(out, node);
   if (node->dependence) fprintf(out, " by v%u", ir_resolve(node->dependence)->id);
   if (ir_is(node, IR_ENDS)) {
-    for (uint32_t i = 0; i < node->block->successors.count; i++) {
+    for (uint32_t i = 0; i < node->block->successors.count; i++)
       fprintf(out, "%s b%u", i ? "," : " ->", node->block->successors.items[i]->id);
-    }
   }
   print_state(out, node->state);
   fputc('\n', out);
@@ -133,9 +132,8 @@ void ir_print(FILE *out, const Graph *graph) {
   for (uint32_t i = 0; i < graph->blocks.count; i++) {
     const IrBlock *block = graph->blocks.items[i];
     fprintf(out, "b%u:", block->id);
-    for (uint32_t j = 0; j < block->predecessors.count; j++) {
+    for (uint32_t j = 0; j < block->predecessors.count; j++)
       fprintf(out, "%s b%u", j ? "," : " from", block->predecessors.items[j]->id);
-    }
     if (block->loop) fprintf(out, " in loop b%u", block->loop->header->id);
     fprintf(out, " (%.2g%s)\n", (double)block->frequency, block->is_cold ? ", cold" : "");
     for (const Node *node = block->first; node; node = node->next) print_node(out, node);

@@ -27,9 +27,8 @@ static Fact of_shift(const Node *node, Fact value, Fact count) {
     __int128 factor = (__int128)1 << bits;
     return between(node->type, value.min * factor, value.max * factor);
   }
-  if (node->op == IR_SHIFT_RIGHT || value.min >= 0 || bits == 0) {
+  if (node->op == IR_SHIFT_RIGHT || value.min >= 0 || bits == 0)
     return (Fact){.min = value.min >> bits, .max = value.max >> bits};
-  }
   return (Fact){.min = 0, .max = all.max >> (bits - 1)};
 }
 
@@ -74,17 +73,15 @@ static Fact of_load(const Node *node) {
 }
 
 static Fact of_reference(const IrBlock *at, const Node *node) {
-  if (node->op != IR_LOAD || node->access.location != location_of_elements(TYPE_REFERENCE)) {
+  if (node->op != IR_LOAD || node->access.location != location_of_elements(TYPE_REFERENCE))
     return (Fact){0};
-  }
   const Class *array = facts_at(at, node->inputs[0]).class;
   return (Fact){.class = array ? array->component : NULL};
 }
 
 Fact facts_derive(const IrBlock *at, const Node *node) {
-  if (node->op == IR_SELECT) {
+  if (node->op == IR_SELECT)
     return fact_either(node->type, facts_at(at, node->inputs[2]), facts_at(at, node->inputs[3]));
-  }
   if (node->type == TYPE_REFERENCE) return of_reference(at, node);
   if (type_is_floating(node->type)) return (Fact){0};
   switch (node->op) {

@@ -60,9 +60,7 @@ static void copy_nodes(LoopCopier *c, const IrBlock *from, IrBlock *to) {
       copy->inputs[i] = copier_map(c, node->inputs[i]);
     copy->dependence = copier_map(c, node->dependence);
     copy->state = state_substitute(c->graph, node->state, copier_map, c);
-    if (is_header && node == from->last) {
-      ir_become(copy, IR_JUMP);
-    }
+    if (is_header && node == from->last) ir_become(copy, IR_JUMP);
     ir_append(to, copy);
     c->copies[node->id] = copy;
   }

@@ -246,9 +246,8 @@ static void call_exactly(Builder *b, Invocation call, Paths *results) {
 static void call_linked(Builder *b, Invocation call, const DynamicLink *link, Paths *results) {
   call.method = link->target;
   uint32_t wanted = method_signature(call.method)->parameter_count + !method_is_static(call.method);
-  if (call.count < wanted) {
+  if (call.count < wanted)
     call.arguments[call.count++] = compilation_object(b->compilation, ref_load(link->appendix));
-  }
   call_exactly(b, call, results);
 }
 

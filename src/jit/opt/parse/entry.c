@@ -153,9 +153,8 @@ static Builder enter_at_loop(Compilation *c, ProfiledFlow *profile, uint32_t bci
   } else {
     read_slots_like(&b, bci, maps, &models.items[0]);
   }
-  if (profile->method->access & ACC_SYNCHRONIZED) {
+  if (profile->method->access & ACC_SYNCHRONIZED)
     b.scope->lock = put_incoming(&b, IR_OSR_VALUE, TYPE_REFERENCE, OSR_LOCK);
-  }
   start_order_at(&b, bci);
   return b;
 }

@@ -97,9 +97,8 @@ static void parse_region(Builder *b, Join *join) {
   const ProfiledBlock *block = b->scope->region->block;
   Paths arrivals = join->arrivals;
   join->arrivals = (Paths){0};
-  if (b->is_dry_run && !b->scope->subroutine && (int32_t)block->flow->start == b->graph->osr_bci) {
+  if (b->is_dry_run && !b->scope->subroutine && (int32_t)block->flow->start == b->graph->osr_bci)
     b->at_entry_loop = arrivals;
-  }
   if (!block->is_header && splits_paths(b->scope, block->flow->start, &arrivals)) {
     for (uint32_t i = 0; i < arrivals.count; i++) {
       merge_frames(b, &(Paths){&arrivals.items[i], 1, 1});

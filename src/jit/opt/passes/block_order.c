@@ -46,9 +46,8 @@ static uint32_t search(Graph *graph, IrBlock **postorder) {
 static void disconnect_unreachable(Graph *graph) {
   for (uint32_t i = 0; i < graph->blocks.count; i++) {
     IrBlock *block = graph->blocks.items[i];
-    while (block->id == UNVISITED && block->successors.count > 0) {
+    while (block->id == UNVISITED && block->successors.count > 0)
       ir_remove_edge(block, block->successors.items[0]);
-    }
   }
 }
 
@@ -100,9 +99,8 @@ static void find_loop(Graph *graph, IrBlock *header, Blocks *work) {
       continue;
     }
     block->loop = loop;
-    for (uint32_t i = 0; i < block->predecessors.count; i++) {
+    for (uint32_t i = 0; i < block->predecessors.count; i++)
       LIST_PUSH(graph->arena, work, block->predecessors.items[i]);
-    }
   }
 }
 

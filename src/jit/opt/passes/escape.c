@@ -202,9 +202,8 @@ Escapes escape_analyze(Graph *graph) {
       .graph = graph,
       .escapes = {ARENA_NEW(graph->arena, Candidate *, graph->node_count), graph->node_count, {0}}};
   FOR_EACH_GRAPH_NODE(node, graph) consider(&a, node);
-  for (uint32_t i = 0; i < graph->blocks.count && a.all.count > 0; i++) {
+  for (uint32_t i = 0; i < graph->blocks.count && a.all.count > 0; i++)
     FOR_EACH_NODE(node, graph->blocks.items[i]) note_inputs(&a, node);
-  }
   if (!spread_escapes(&a)) return a.escapes;
   note_states(&a);
   spread_escapes(&a);

@@ -48,9 +48,8 @@ Node *memory_value(const MemoryState *memory, Cursor *at, const Node *access) {
 
 static void remember(MemoryState *memory, Node *access) {
   if (!is_tracked(access->access)) return;
-  if (memory->count == MEMORY_CAPACITY) {
+  if (memory->count == MEMORY_CAPACITY)
     memmove(memory->accesses, memory->accesses + 1, --memory->count * sizeof(Node *));
-  }
   memory->accesses[memory->count++] = access;
 }
 

@@ -42,9 +42,8 @@ static void allocate(Replacer *r, const Candidate *object) {
   Node *version = r->versions[object->index] =
       ir_new(r->at.graph, IR_VIRTUAL, TYPE_REFERENCE, object->field_count);
   version->virtual = &object->layout;
-  for (uint32_t i = 0; i < object->field_count; i++) {
+  for (uint32_t i = 0; i < object->field_count; i++)
     version->inputs[i] = zero_constant(&r->at, type_on_stack(object->layout.fields[i].type));
-  }
   if (object->layout.is_box) version->inputs[0] = ir_input(object->node, BOX_VALUE);
 }
 

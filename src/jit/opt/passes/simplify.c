@@ -174,9 +174,8 @@ static bool only_moves(const IrBlock *latch, const Node *phi, Fact known, Node *
 static void learn_by_induction(Graph *graph, Node *phi) {
   IrBlock **from = phi->block->predecessors.items;
   Fact start = facts_at(from[0], ir_input(phi, 0)), fact = start;
-  for (uint32_t i = 1; i < phi->input_count; i++) {
+  for (uint32_t i = 1; i < phi->input_count; i++)
     fact = fact_either(phi->type, fact, facts_at(from[i], ir_input(phi, i)));
-  }
   bool rises = phi->type == TYPE_INT || phi->type == TYPE_LONG, falls = rises;
   for (uint32_t i = 1; i < phi->input_count; i++) {
     rises = rises && only_moves(from[i], phi, fact, phi->inputs[i], true);

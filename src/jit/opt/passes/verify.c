@@ -84,9 +84,8 @@ static void verify_node(const Verifier *v, const IrBlock *block, const Node *nod
     verify_use(v, node, node->inputs[i], node->op == IR_PHI ? block->predecessors.items[i] : block);
   }
   for (const FrameState *state = node->state; state; state = state->caller) {
-    for (uint32_t i = 0; i < state_value_count(state); i++) {
+    for (uint32_t i = 0; i < state_value_count(state); i++)
       verify_use(v, node, state->values[i], block);
-    }
   }
   verify_dependence(v, node);
   require(v, is_well_typed(node), node, "has inputs of the wrong types");

@@ -188,9 +188,8 @@ typedef struct Visit {
 
 static void visit_if_new(Class *class, void *context) {
   const Visit *v = context;
-  if (class->file && !class->links->is_preloaded && !class->links->dormant) {
+  if (class->file && !class->links->is_preloaded && !class->links->dormant)
     v->visit(class, 0, v->context);
-  }
 }
 
 /* A class that has woken may have been unloaded since, but what the snapshot has of it stays. */
