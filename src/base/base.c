@@ -55,8 +55,7 @@ void assertion_failed(const char *file, int line, const char *condition, const c
   abort();
 }
 
-/* Frees spare memory if an earlier attempt failed. Returns false if this one is to fail by
- * injection. */
+/* Frees spare memory if an earlier attempt failed. False if a test is making this one fail. */
 static bool prepare_attempt(uint32_t earlier_tries) {
   if (earlier_tries > 0) spare_memory_release();
   return !fault_is_injected(RESOURCE_MALLOC);

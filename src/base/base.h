@@ -63,8 +63,7 @@ static inline int compare_u64(const void *left, const void *right) {
 /* Ends the process with status 1, for a condition that is not our bug and has no Java exception. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Like fatal, when the system refuses memory for `purpose`. It names the limit that may be to
- * blame. */
+/* Like fatal, when the system refuses memory for `purpose`. It names the likely limit. */
 _Noreturn void fatal_no_memory(const char *purpose);
 
 _Noreturn void assertion_failed(const char *file, int line, const char *condition,

@@ -1,4 +1,5 @@
-/* Counts the requests for the resource that is to fail. */
+/* Makes a resource run out on purpose, for tests. Each request for it is a "point"; this counts
+ * them, and fails those that the plan names. */
 #include "base/fault_injection.h"
 
 #include <inttypes.h>

@@ -99,8 +99,7 @@ static inline bool options_tier_is(const char *name) { return options.tier[0] ==
 
 bool options_include(const OptionTexts *texts, const char *text);
 
-/* Whether print=`what` was given, and print-only lets the method through. `class_name` has slashes.
- */
+/* Whether print=`what` was given, and print-only allows the method. `class_name` has slashes. */
 bool options_prints(const char *what, const char *class_name, const char *method_name);
 /* Whether a shell-style pattern such as java.util.HashMap.* matches the method. */
 bool options_pattern_matches(const char *pattern, const char *class_name, const char *method_name);

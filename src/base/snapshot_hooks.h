@@ -1,4 +1,4 @@
-/* How a module takes part in a snapshot (snapshot/snapshot.h).
+/* How a module takes part in a snapshot, the saved VM that later processes start from.
  *
  * A snapshot holds the metadata, code and heap ranges. A module marks the globals that describe its
  * part of them as PERSISTENT, and declares a hook for each event that concerns it. The hooks of one
@@ -6,8 +6,7 @@
 #pragma once
 
 /* Marks a global that is saved and restored with the ranges. Like their content, it points only
- * into them, never at C code or malloc's memory. Every other global starts afresh in each process.
- */
+ * into them, never at C code or malloc's memory. Other globals start afresh in each process. */
 #define PERSISTENT __attribute__((section("tally_persistent")))
 
 typedef enum SnapshotEvent {

@@ -1,4 +1,5 @@
-/* Holds the spare memory as a few untouched mappings. */
+/* Holds back a few untouched mappings. When the system refuses memory that the VM cannot do
+ * without, it unmaps one and tries again. Optional requests fail unless all are held. */
 #include "base/spare_memory.h"
 
 #include "base/fault_injection.h"
@@ -14,8 +15,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *pieces[PIECE_COUNT];
 static _Atomic uint32_t piece_count;
 
-/* The pieces are writable, so that they count against every limit that the VM's other memory
- * does. */
+/* The pieces are writable, so that they count against the same limits as the VM's other memory. */
 static void map_missing_pieces(void) {
   size_t size_bytes = (size_t)(PIECE_COUNT - piece_count) * PIECE_BYTES;
   if (size_bytes == 0 || fault_is_injected(RESOURCE_ADDRESSES)) return;

@@ -1,4 +1,5 @@
-/* Decodes the parts of a parsed class file on demand. */
+/* Decodes the parts of a parsed class file on demand. An odd entry of `pool` is twice the offset of
+ * its tag, plus one; an even one is the address of the Symbol that a Utf8 was interned as. */
 #include "classfile/classfile.h"
 
 const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *length) {

@@ -91,7 +91,7 @@ typedef struct ClassFile {
   uint16_t minor_version, major_version;
   uint16_t access, this_class, super_class;
   uint16_t pool_count, interface_count, field_count, method_count;
-  bool counts_symbols;
+  bool counts_symbols; /* its interned names are reference-counted, so that they can be freed */
   uint32_t interfaces_offset;
   Attributes attributes;
   uint32_t *pool; /* private to the pool_ functions */
@@ -159,8 +159,7 @@ static inline PoolTag pool_tag(const ClassFile *file, uint32_t index) {
   return entry ? CONSTANT_Utf8 : CONSTANT_Invalid;
 }
 
-/* Starts to fetch an entry, and what javac puts after it: those that it refers to. Any index is
- * safe. */
+/* Prefetches an entry and those it refers to, which javac puts after it. Any index is safe. */
 static inline void pool_prefetch(const ClassFile *file, uint32_t index) {
   uintptr_t tag =
       (uintptr_t)file->bytes + pool_entry(file, index < file->pool_count ? index : 0) / 2;
@@ -203,8 +202,7 @@ static inline Symbol *pool_class_name(const ClassFile *file, uint32_t index) {
   return pool_utf8(file, read_u16(pool_body(file, index)));
 }
 
-/* The name and descriptor of a Fieldref, Methodref, InterfaceMethodref, Dynamic or
- * InvokeDynamic. */
+/* The name and descriptor of any entry that has a NameAndType, such as a Methodref. */
 static inline Symbol *pool_member_name(const ClassFile *file, uint32_t index) {
   return pool_utf8(file, read_u16(pool_body(file, read_u16(pool_body(file, index) + 2))));
 }

@@ -1,10 +1,9 @@
-/* Prints instructions with their operands and constants. */
+/* The disassembler, which prints a method's instructions with their operands and constants. */
 #include "classfile/disassemble.h"
 
 #include <inttypes.h>
 
-/* Control characters are escaped, so that an instruction takes one line and the terminal is safe.
- */
+/* Escapes control characters, so that an instruction takes one line and the terminal is safe. */
 static void print_utf8(FILE *out, const ClassFile *file, uint32_t index) {
   uint32_t length;
   const char *text = pool_utf8_bytes(file, index, &length);

@@ -1,4 +1,4 @@
-/* The format check of the constant pool, and of the declarations of the class and its members. */
+/* The format check (JVMS 4.8) of the constant pool, the class's declaration and its members. */
 #include "classfile/format.h"
 
 #include "classfile/syntax.h"
@@ -17,9 +17,8 @@ bool format_fail(Format *format, const char *message, ...) {
 
 const uint64_t *format_find_duplicate(KeyList *keys) {
   if (keys->count > 1) qsort(keys->items, keys->count, sizeof(uint64_t), compare_u64);
-  for (uint32_t i = 1; i < keys->count; i++) {
+  for (uint32_t i = 1; i < keys->count; i++)
     if (keys->items[i] == keys->items[i - 1]) return &keys->items[i];
-  }
   return NULL;
 }
 
@@ -45,9 +44,8 @@ static bool check_syntax(Format *format, uint32_t index, Syntax syntax) {
   Text text = text_of(format, index);
   /* Names that the VM itself gives meaning to are always checked. */
   if (format->options.lenient_names && syntax <= SYNTAX_METHOD_NAME && text.at < text.end &&
-      *text.at != '[' && *text.at != '<') {
+      *text.at != '[' && *text.at != '<')
     return true;
-  }
   switch (syntax) {
   case SYNTAX_CLASS_NAME: return syntax_is_class_name(text, format->version);
   case SYNTAX_FIELD_NAME: return syntax_is_field_name(text, format->version);
@@ -93,11 +91,10 @@ static bool check_method_type(Format *format, uint32_t name, uint32_t descriptor
   if (name && !has_syntax(format, name, SYNTAX_METHOD_NAME))
     return illegal_name(format, "method", name);
   Text text = text_of(format, descriptor);
-  if (!has_syntax(format, descriptor, SYNTAX_METHOD_DESCRIPTOR)) {
+  if (!has_syntax(format, descriptor, SYNTAX_METHOD_DESCRIPTOR))
     return syntax_parameter_slots(text, format->version) < 0
                ? illegal_signature(format, "Method", name, descriptor)
                : format_fail(format, "Too many arguments in method signature");
-  }
   if (!name || !begins_with(format, name, '<')) return true;
   bool takes_none = format->version >= 51 && pool_utf8_is(format->file, name, "<clinit>");
   return (text.end[-1] == 'V' && !(takes_none && format->facts[descriptor].parameter_slots)) ||
@@ -184,10 +181,9 @@ static bool check_meaning(Format *format, uint32_t index) {
   case CONSTANT_Fieldref:
   case CONSTANT_Dynamic: return check_name_and_type(format, pool_second(file, index), false);
   case CONSTANT_Methodref:
-    if (pool_utf8_is(file, member_name_index(format, index), "<clinit>")) {
+    if (pool_utf8_is(file, member_name_index(format, index), "<clinit>"))
       return format_fail(format, "Bad method name at constant pool index %u",
                          member_name_index(format, index));
-    }
     return check_name_and_type(format, pool_second(file, index), true);
   case CONSTANT_InterfaceMethodref:
   case CONSTANT_InvokeDynamic: return check_name_and_type(format, pool_second(file, index), true);
@@ -205,20 +201,18 @@ static bool check_bootstrap_index(Format *format, uint32_t index) {
 }
 
 static ALWAYS_INLINE bool check_entries(Format *format, bool (*check)(Format *, uint32_t index)) {
-  for (uint32_t index = 1; index < format->file->pool_count; index++) {
+  for (uint32_t index = 1; index < format->file->pool_count; index++)
     if (!check(format, index)) return false;
-  }
   return true;
 }
 
 /* ---- The class (JVMS 4.1) ---- */
 
 bool format_check_class_access(Format *format, uint32_t access) {
-  if (access & ACC_MODULE && format->version >= 53) {
+  if (access & ACC_MODULE && format->version >= 53)
     return classfile_fail(format->error, "java/lang/NoClassDefFoundError",
                           "%s is not a class because access_flag ACC_MODULE is set",
                           format->options.name);
-  }
   bool is_modern = format->version >= 49;
   if (access & ACC_INTERFACE && format->version < 50) access |= ACC_ABSTRACT;
   bool is_legal = !(access & ACC_ABSTRACT && access & ACC_FINAL);
@@ -287,11 +281,10 @@ static bool is_legal_field_access(const Format *format, uint32_t access) {
 }
 
 static bool check_field(Format *format, uint32_t name) {
-  if (!is_legal_field_access(format, format->access)) {
+  if (!is_legal_field_access(format, format->access))
     return classfile_fail(format->error, CLASS_FORMAT_ERROR,
                           "Illegal field modifiers in class %s: 0x%X", format->options.name,
                           format->access);
-  }
   return format_check_variable(format, name, format->descriptor);
 }
 
@@ -317,11 +310,10 @@ static bool is_legal_method_access(const Format *format, uint32_t access, bool i
 
 static bool check_method(Format *format, uint32_t name) {
   bool is_constructor = pool_utf8_is(format->file, name, "<init>");
-  if (is_constructor && format->file->access & ACC_INTERFACE) {
+  if (is_constructor && format->file->access & ACC_INTERFACE)
     return classfile_fail(format->error, CLASS_FORMAT_ERROR,
                           "Interface cannot have a method named <init>, class file %s",
                           format->options.name);
-  }
   if (!check_method_type(format, name, format->descriptor)) return false;
   if (pool_utf8_is(format->file, name, "<clinit>")) {
     if (format->version >= 51 && !(format->access & ACC_STATIC))
@@ -349,10 +341,9 @@ static bool check_member(Format *format, Member member, AttributeOwner owner, co
   format->descriptor = reader_u16(&in);
   if (pool_tag(format->file, name) != CONSTANT_Utf8)
     return format_fail(format, "Invalid constant pool index %u for %s name", name, kind);
-  if (pool_tag(format->file, format->descriptor) != CONSTANT_Utf8) {
+  if (pool_tag(format->file, format->descriptor) != CONSTANT_Utf8)
     return format_fail(format, "Invalid constant pool index %u for %s signature",
                        format->descriptor, kind);
-  }
   return (owner == IN_FIELD ? check_field(format, name) : check_method(format, name)) &&
          format_check_attributes(format, &in, owner);
 }

@@ -92,9 +92,8 @@ static bool check_class(Format *format, Body *body) {
 }
 
 static bool check_list(Format *format, Body *body, bool (*check_item)(Format *, Body *)) {
-  for (uint32_t left = reader_u16(&body->in); left && !body->in.overran; left--) {
+  for (uint32_t left = reader_u16(&body->in); left && !body->in.overran; left--)
     if (!check_item(format, body)) return false;
-  }
   return true;
 }
 
@@ -105,11 +104,10 @@ static bool check_constant_value(Format *format, Body *body) {
   PoolTag tag = pool_tag(format->file, index);
   if (!pool_tag_is_loadable(tag)) return bad_index(format, body, index);
   Type type = type_from_letter(pool_utf8(format->file, format->descriptor)->text[0]);
-  if (type == TYPE_REFERENCE) {
+  if (type == TYPE_REFERENCE)
     return (tag == CONSTANT_String &&
             pool_utf8_is(format->file, format->descriptor, "Ljava/lang/String;")) ||
            format_fail(format, "Bad string initial value");
-  }
   return (tag <= CONSTANT_Double && pool_value_type(format->file, index) == type_on_stack(type)) ||
          format_fail(format, "Inconsistent constant value type");
 }
@@ -140,8 +138,7 @@ static bool check_line(Format *format, Body *body) {
 /* A variable's key is its start, length, name and slot. */
 static bool take_variable(Format *format, Body *body, KeyList *keys) {
   uint32_t range = reader_u32(&body->in);
-  uint32_t name;
-  uint32_t type;
+  uint32_t name, type;
   if (!take(format, body, CONSTANT_Utf8, &name) || !take(format, body, CONSTANT_Utf8, &type))
     return false;
   uint32_t slot = reader_u16(&body->in);
@@ -182,17 +179,15 @@ static bool match_variables(Format *format) {
   const uint64_t *twice = format_find_duplicate(plain);
   const char *table = twice ? "LocalVariableTable" : "LocalVariableTypeTable";
   if (!twice) twice = format_find_duplicate(typed);
-  if (twice) {
+  if (twice)
     return format_fail(format, "Duplicated %s attribute entry for '%s'", table,
                        variable_name(format, *twice));
-  }
   for (uint32_t i = 0, j = 0; i < typed->count; i++) {
     while (j + 1 < plain->count && plain->items[j] < typed->items[i]) j++;
-    if (plain->items[j] != typed->items[i]) {
+    if (plain->items[j] != typed->items[i])
       return classfile_fail(format->error, CLASS_FORMAT_ERROR,
                             "LVTT entry for '%s' in class file %s does not match any LVT entry",
                             variable_name(format, typed->items[i]), format->options.name);
-    }
   }
   return true;
 }
@@ -216,14 +211,11 @@ static bool check_code(Format *format, Body *body) {
 /* ---- Of classes ---- */
 
 static bool check_inner_class(Format *format, Body *body) {
-  uint32_t inner;
-  uint32_t outer;
-  uint32_t name;
+  uint32_t inner, outer, name;
   if (!take(format, body, CONSTANT_Class, &inner) ||
       !take_optional(format, body, CONSTANT_Class, &outer) ||
-      !take_optional(format, body, CONSTANT_Utf8, &name)) {
+      !take_optional(format, body, CONSTANT_Utf8, &name))
     return false;
-  }
   uint32_t access = reader_u16(&body->in);
   uint32_t length;
   if (outer && *pool_utf8_bytes(format->file, pool_first(format->file, outer), &length) == '[')
@@ -237,10 +229,9 @@ static bool check_inner_class(Format *format, Body *body) {
 static bool check_inner_classes(Format *format, Body *body) {
   format->keys.count = 0;
   if (!check_list(format, body, check_inner_class)) return false;
-  if (format->version >= 49) {
+  if (format->version >= 49)
     return !format_find_duplicate(&format->keys) ||
            format_fail(format, "Duplicate entry in InnerClasses attribute");
-  }
   reader_skip(&body->in, reader_left(&body->in)); /* old compilers got the length wrong */
   return true;
 }
@@ -271,16 +262,14 @@ static bool take_component_text(Format *format, Body *body, const char *what, ui
 }
 
 static bool check_component(Format *format, Body *body) {
-  uint32_t name;
-  uint32_t descriptor;
+  uint32_t name, descriptor;
   return take_component_text(format, body, "name", &name) &&
          take_component_text(format, body, "descriptor", &descriptor) &&
          format_check_variable(format, name, descriptor) &&
          format_check_attributes(format, &body->in, IN_COMPONENT);
 }
 
-/* Checks the index of a Class entry. The stock JVM's message names the part that the class
- * plays. */
+/* Checks the index of a Class entry. `part` is the class's role, for the stock JVM's message. */
 static bool check_class_as(Format *format, Body *body, const char *part) {
   uint32_t index = reader_u16(&body->in);
   return body->in.overran || pool_tag(format->file, index) == CONSTANT_Class ||
@@ -300,11 +289,10 @@ static bool check_permitted_class(Format *format, Body *body) {
 }
 
 static bool check_permitted(Format *format, Body *body) {
-  if (format->file->access & ACC_FINAL) {
+  if (format->file->access & ACC_FINAL)
     return classfile_fail(format->error, CLASS_FORMAT_ERROR,
                           "PermittedSubclasses attribute in final class file %s",
                           format->options.name);
-  }
   return check_list(format, body, check_permitted_class);
 }
 

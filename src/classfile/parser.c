@@ -58,30 +58,27 @@ static uint32_t offset(const Parser *parser) {
 static bool check_version(Parser *parser, bool preview) {
   unsigned major = parser->file->major_version;
   unsigned minor = parser->file->minor_version;
-  if (major > CLASSFILE_MAX_VERSION) {
+  if (major > CLASSFILE_MAX_VERSION)
     return classfile_fail(parser->error, UNSUPPORTED_VERSION,
                           "%s has been compiled by a more recent version of the Java Runtime "
                           "(class file version %u.%u), this version of the Java Runtime only "
                           "recognizes class file versions up to %u.0",
                           parser->name, major, minor, CLASSFILE_MAX_VERSION);
-  }
   const char *fault = "an invalid major version";
   if (major >= CLASSFILE_MIN_VERSION) {
     if (major < 56 || minor == 0) return true;
     fault = "an invalid non-zero minor version";
   }
-  if (major < 56 || minor != PREVIEW_MINOR_VERSION) {
+  if (major < 56 || minor != PREVIEW_MINOR_VERSION)
     return classfile_fail(parser->error, UNSUPPORTED_VERSION,
                           "%s (class file version %u.%u) was compiled with %s", parser->name, major,
                           minor, fault);
-  }
-  if (major != CLASSFILE_MAX_VERSION) {
+  if (major != CLASSFILE_MAX_VERSION)
     return classfile_fail(parser->error, UNSUPPORTED_VERSION,
                           "%s (class file version %u.%u) was compiled with preview features that "
                           "are unsupported. This version of the Java Runtime only recognizes "
                           "preview features for class file version %u.%u",
                           parser->name, major, minor, CLASSFILE_MAX_VERSION, minor);
-  }
   return preview || classfile_fail(parser->error, UNSUPPORTED_VERSION,
                                    "Preview features are not enabled for %s (class file version "
                                    "%u.%u). Try running with '--enable-preview'",
@@ -108,7 +105,7 @@ static bool index_pool(Parser *parser) {
   uint32_t tags_seen = 0;
   for (size_t index = 1; index < count; index++) {
     if (UNLIKELY(at > last_start)) return truncated(parser);
-    pool[index] = (uint32_t)(2 * at + 1);
+    pool[index] = (uint32_t)(2 * at + 1); /* odd, unlike the Symbol that may replace it */
     uint8_t tag = bytes[at];
     if (tag == CONSTANT_Utf8) {
       at += 3 + (size_t)read_u16(bytes + at + 1);
@@ -153,20 +150,18 @@ static bool parse_identity(Parser *parser) {
   file->interfaces_offset = offset(parser);
   reader_skip(&parser->in, (size_t)2 * file->interface_count);
   if (parser->in.overran) return truncated(parser);
-  if (file->access & ACC_MODULE && file->major_version >= entry_kinds[CONSTANT_Module].since) {
+  if (file->access & ACC_MODULE && file->major_version >= entry_kinds[CONSTANT_Module].since)
     return classfile_fail(parser->error, "java/lang/NoClassDefFoundError",
                           "%s is not a class because access_flag ACC_MODULE is set", parser->name);
-  }
   file->access &= ACC_OF_CLASSES;
-  /* Old compilers left it out. */
+  /* Old compilers did not mark interfaces as abstract. */
   if (file->access & ACC_INTERFACE && file->major_version < 50) file->access |= ACC_ABSTRACT;
   return check_tags(parser);
 }
 
 static ALWAYS_INLINE void skip_attributes(Reader *in) {
-  for (uint32_t left = reader_u16(in); left && !in->overran; left--) {
+  for (uint32_t left = reader_u16(in); left && !in->overran; left--)
     if (reader_skip(in, 6)) reader_skip(in, read_u32(in->at - 4));
-  }
 }
 
 static bool parse_members(Parser *parser, uint16_t *count, Member **members) {
@@ -196,10 +191,9 @@ static bool index_bootstraps(Parser *parser) {
   ClassFile *file = parser->file;
   if (!(parser->tags_seen & (1U << CONSTANT_Dynamic | 1U << CONSTANT_InvokeDynamic))) return true;
   Attribute attribute = classfile_attribute(file, file->attributes, "BootstrapMethods");
-  if (!attribute.bytes) {
+  if (!attribute.bytes)
     return classfile_fail(parser->error, CLASS_FORMAT_ERROR,
                           "Missing BootstrapMethods attribute in class file %s", parser->name);
-  }
   Reader in = reader_over(attribute.bytes, attribute.length);
   uint32_t count = reader_u16(&in);
   file->bootstrap_offsets = META_NEW(parser->arena, uint32_t, count + 1);

@@ -1,7 +1,7 @@
-/* Checks modified UTF-8, names and descriptors. */
+/* Checks the syntax of a class file's modified UTF-8, names and descriptors (JVMS 4.2 to 4.4.7). */
 #include "classfile/syntax.h"
 
-enum { MAX_DIMENSIONS = 255, FIRST_VERSION_WITH_FREE_NAMES = 49, FIRST_VERSION_WITH_SHORTEST = 48 };
+enum { MAX_DIMENSIONS = 255, FREE_NAMES_SINCE = 49, SHORTEST_UTF8_SINCE = 48 };
 
 static size_t length_of(Text text) { return (size_t)(text.end - text.at); }
 
@@ -29,7 +29,7 @@ bool syntax_is_utf8(Text text, uint32_t version) {
       unit = unit << 6 | (*text.at++ & 0x3F);
     }
     bool is_shortest = is_triple ? unit >= 0x800 : unit == 0 || unit >= 0x80;
-    if (!is_shortest && version >= FIRST_VERSION_WITH_SHORTEST) return false;
+    if (!is_shortest && version >= SHORTEST_UTF8_SINCE) return false;
   }
   return true;
 }
@@ -52,7 +52,7 @@ static bool is_identifier(Text text, bool allow_slashes) {
 
 /* An unqualified name or, with slashes, several. */
 static bool is_name(Text text, uint32_t version, bool allow_slashes) {
-  if (version < FIRST_VERSION_WITH_FREE_NAMES) return is_identifier(text, allow_slashes);
+  if (version < FREE_NAMES_SINCE) return is_identifier(text, allow_slashes);
   char previous = '/';
   for (const char *at = text.at; at < text.end; previous = *at++) {
     if (*at == '.' || *at == ';' || *at == '[') return false;
@@ -79,7 +79,7 @@ bool syntax_is_field_descriptor(Text text, uint32_t version) {
 }
 
 bool syntax_has_illegal_class_name(Text descriptor, uint32_t version) {
-  if (version < FIRST_VERSION_WITH_FREE_NAMES) return false;
+  if (version < FREE_NAMES_SINCE) return false;
   for (const char *at = descriptor.at; at < descriptor.end; at++) {
     if (*at != 'L') continue;
     Text name = {at + 1, memchr(at, ';', (size_t)(descriptor.end - at))};

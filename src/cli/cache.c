@@ -1,4 +1,5 @@
-/* The actions of `tally cache`. */
+/* `tally cache` lists and clears the start-up snapshots, and serves the requests that runs have
+ * left for new ones. */
 #include "cli/cache.h"
 
 #include "base/files/cache_folder.h"

@@ -1,4 +1,5 @@
-/* The home mirrors the real JDK with symbolic links, but for these:
+/* `tally home` makes a JAVA_HOME whose launchers start Tally. It mirrors the real JDK with symbolic
+ * links, but for these:
  *
  *   bin/java, bin/javac, ...  copies, as a launcher finds its JDK from its own resolved path
  *   lib/libjli.so             a copy, as the VM derives java.home from its path, and programs

@@ -1,6 +1,7 @@
-/* libjli is the whole of the `java` command but for a small main function, whose work is done
- * here: it expands JDK_JAVA_OPTIONS and @argfiles, then calls JLI_Launch. The option -XXaltjvm=DIR
- * makes that load DIR/libjvm.so. The JDK ships no header for this library. */
+/* Runs a Java program on Tally through the JDK's launcher. libjli is the whole of the `java`
+ * command but for a small main function, whose work is done here: it expands JDK_JAVA_OPTIONS and
+ * @argfiles, then calls JLI_Launch. The option -XXaltjvm=DIR makes that load DIR/libjvm.so. The JDK
+ * ships no header for this library. */
 #include "cli/launch.h"
 
 #include <dlfcn.h>
@@ -78,7 +79,7 @@ static size_t last_place_to_choose_vm(const JliList *list) {
 
 int launch_java(char *vm_option, char **arguments) {
   Jdk jdk = jdk_find();
-  installation_library_file("libjvm.so");
+  installation_library_file("libjvm.so"); /* fails clearly if the VM is missing */
   Jli jli = jli_open(&jdk);
   JliList *list = expand_arguments(&jli, vm_option, arguments);
 

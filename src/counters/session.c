@@ -1,4 +1,6 @@
-/* Checks a counting run's options, and decides when its profile and summary are written. */
+/* Checks a counting run's options, and decides when its profile and summary are written. A "region"
+ * is a method that --only selects. The run marker is a file beside the profile which says that a
+ * run has yet to write it. A bank holds the counts of the program, or those of the VM. */
 #include "counters/session.h"
 
 #include "base/command_line.h"
@@ -41,9 +43,8 @@ static int64_t file_version(void) {
 void session_prepare(const char *java_home) {
   if (!options.count) {
     if (options.count_only || options.count_stacks || options.count_instructions ||
-        options.count_fixed_clock || options.count_every || options.count_full_command) {
+        options.count_fixed_clock || options.count_every || options.count_full_command)
       fatal("the options of a counting run need -Xtally:count=FILE");
-    }
     return;
   }
   path = command_line_expand_pid(options.count);
@@ -98,9 +99,8 @@ static void write_stamps(ProfileWriter *writer) {
       [PROFILE_STAMP_ONLY] = joined_regions(&arena),
       [PROFILE_STAMP_CLOCK] = options.count_fixed_clock ? "fixed" : NULL,
   };
-  for (ProfileStamp stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++) {
+  for (ProfileStamp stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++)
     if (stamps[stamp]) profile_write_stamp(writer, stamp, stamps[stamp]);
-  }
   ending_write(writer);
   write_command(writer);
   arena_free(&arena);
@@ -132,19 +132,17 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
       print_total(totals->of[metric], names[metric]);
   }
   fputc('\n', stderr);
-  if (varying_count > 0) {
+  if (varying_count > 0)
     fprintf(stderr,
             "The counts may differ between runs, because of what the program does at %" PRIu32
             " place%s.\n",
             varying_count, varying_count == 1 ? "" : "s");
-  }
   fprintf(stderr, "For more: tally report %s\n", path);
 }
 
 static bool has_run_in(const CounterTable *table, const CountPlan *plan, BankKind bank_kind) {
-  for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->tree.count; i++) {
+  for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->tree.count; i++)
     if (table->tree.items[i]->plan == plan) return true;
-  }
   /* A transparent method has no counts of its own, though its callees have. */
   return plan->slot_count == 0 || derive_has_counts(plan, &table->flat[bank_kind]);
 }

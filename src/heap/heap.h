@@ -47,8 +47,8 @@ void heap_set_reference_layout(ReferenceLayout layout);
  * room even with all soft references cleared. `length` is not negative. */
 Object *heap_new_instance(Allocator *allocator, const Shape *shape);
 Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length);
-/* A fixed object is old from birth and never moves, so metadata and cells may point at or into it.
- * It is still collected. */
+/* A fixed object is old from birth and never moves, so metadata and compiled code may point at or
+ * into it. It is still collected. */
 Object *heap_new_fixed_array(Allocator *allocator, const Shape *shape, int32_t length);
 Object *heap_new_fixed_extended(Allocator *allocator, const Shape *shape, uint32_t tail_ref_count,
                                 uint32_t size_bytes);
@@ -85,7 +85,7 @@ typedef struct HeapUsage {
 
 HeapUsage heap_usage(void);
 void heap_reset_peak(bool of_eden);
-/* Waits until there have been more than `count` collections. The caller is in the safe state. */
+/* Waits until there have been more than `count` collections. The caller must not hold them off. */
 void heap_await_collection(uint64_t count);
 /* For -verbose:gc, which may be switched while the program runs. */
 bool heap_is_verbose(void);

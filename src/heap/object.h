@@ -2,8 +2,7 @@
  *
  *   0        4                              8        12     16
  *   | shape  | hash:26  collector:4  lock:2 | fields ...
- *   | shape  | hash:26  collector:4  lock:2 | length |      | elements ...
- */
+ *   | shape  | hash:26  collector:4  lock:2 | length |      | elements ... */
 #pragma once
 
 #include "base/os/address_space.h"

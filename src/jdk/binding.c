@@ -119,8 +119,7 @@ static const char *missing_feature(const Class *class) {
   };
   if (class->loader != loader_boot()) return NULL;
   for (size_t i = 0; i < COUNT_OF(features); i++)
-    if (strncmp(class->name->text, features[i].prefix, strlen(features[i].prefix)) == 0)
-      return features[i].feature;
+    if (starts_with(class->name->text, features[i].prefix)) return features[i].feature;
   return NULL;
 }
 
@@ -153,7 +152,7 @@ SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { notes_initializers = true; }
 static void note_if_initializer(Method *method, const void *function) {
   const char *name = method->name->text;
   if (!method_is_static(method) || method_signature(method)->parameter_count > 0 ||
-      (strncmp(name, "init", strlen("init")) != 0 && strcmp(name, "registerNatives") != 0))
+      (!starts_with(name, "init") && strcmp(name, "registerNatives") != 0))
     return;
   Initializer **link = &initializers;
   for (; *link; link = &(*link)->next)

@@ -1,4 +1,5 @@
-/* How the JDK enters the VM. There are two ways.
+/* How the JDK enters the VM. A thread is "running" while it may touch the heap, and "safe" while
+ * collections may go on without it. There are two ways in.
  *
  * Foreign C code calls a JVM_ or JNI function while its thread is safe, and names objects by
  * handles. Such a function starts with ENTER_VM, before it touches the heap.
@@ -33,8 +34,7 @@ static inline void vm_entry_end(VmEntry *entry) {
  *   EXPORT jint JVM_IHashCode(JNIEnv *env, jobject object) {
  *     ENTER_VM(thread, env);
  *     return object_identity_hash(thread, from_jni(object));
- *   }
- */
+ *   } */
 #define ENTER_VM(name, env)                     \
   UNUSED Thread *const name = env_thread(env);  \
   UNUSED __attribute__((cleanup(vm_entry_end))) \

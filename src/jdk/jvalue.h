@@ -1,5 +1,5 @@
 /* Conversions between JNI's jvalue, which has a member for each type, and the VM's Value, in which
- * the small integers are widened. References pass through handles, so the caller is running. */
+ * the small integers are widened. References pass through handles, so these follow ENTER_VM. */
 #pragma once
 
 #include "jdk/entry.h"

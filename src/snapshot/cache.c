@@ -1,4 +1,6 @@
-/* Choosing a snapshot as the VM starts, and deciding at exit whether to ask for another. */
+/* Chooses the snapshot (a saved VM) to start from: the application's, or else the booted JDK's. At
+ * exit it may leave a request, a file from which another process writes a better snapshot. A
+ * snapshot's generation counts how often it has been rewritten in that way. */
 #include "snapshot/cache.h"
 
 #include "base/files/atomic_file.h"
@@ -82,6 +84,7 @@ static char *request_path(Extent key) {
   return snapshot_path(cache_snapshot_folder(), key, REQUEST_SUFFIX);
 }
 
+/* Has the snapshot written first, if an earlier run has left a request for it. */
 static Attempt serve_and_try(Extent key) {
   char *request = request_path(key);
   if (access(request, F_OK) == 0) {
@@ -139,8 +142,7 @@ bool cache_map(const char *java_home, CacheKeys keys, const char *ruling_option)
 
 /* ---- Ending ---- */
 
-/* A run that had no snapshot at all can't tell which of the boot loader's classes the next will
- * have. */
+/* A run without any snapshot can't tell which boot classes the next run's snapshot will have. */
 static uint64_t cacheable_class_count(void) {
   ClassCounts counts = loader_class_counts();
   return cache.boot.fault ? counts.built - counts.built_for_boot : counts.built;

@@ -1,7 +1,7 @@
-/* The start-up caches, as a run of the VM uses them. There are two kinds of snapshot: the booted
- * JDK, and that with one application's classes added. A run maps the best that it finds. If it then
- * had much to load, it leaves a request behind, from which a process of its own, the writer
- * (snapshot_writer/), makes a better one. */
+/* The start-up caches, as a run of the VM uses them. A snapshot is a saved VM, in a file. There are
+ * two kinds: the booted JDK, and that with one application's classes added. A run maps the best
+ * that it finds. If it then had much to load, it leaves a request behind, from which a process of
+ * its own, the writer (snapshot_writer/), makes a better one. */
 #pragma once
 
 #include "snapshot/key.h"

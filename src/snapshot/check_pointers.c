@@ -1,4 +1,5 @@
-/* Only the checked build has this file. The types of the words are not known here, so any whose
+/* In the checked build, searches a snapshot for pointers into this process's own memory, which
+ * would dangle in the process that maps it. The types of the words are not known here, so any whose
  * value is an address in use counts as a pointer. Once in a while that is mere data, but the next
  * process has other addresses. So a finding only refuses the snapshot, and the tests try again. */
 #include "snapshot/check_pointers.h"
@@ -6,9 +7,6 @@
 #include "base/memory/arena.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct Mapping {
   uintptr_t start, end;
@@ -17,7 +15,7 @@ typedef struct Mapping {
 
 typedef LIST(Mapping) Mappings;
 
-/* The ranges and the image lie low. What the kernel places itself lies above them. */
+/* The VM's ranges and the JDK's image lie low. What the kernel places itself lies above them. */
 static Mappings foreign_mappings(Arena *arena) {
   Mappings mappings = {0};
   FILE *file = fopen("/proc/self/maps", "re");

@@ -1,17 +1,18 @@
-/* The list is a row of Records. Each is followed by the addresses of its supertypes, the superclass
- * last; a bool for each method, which says whether it has run; the name, with a NUL; and the class
- * file. */
+/* Writes and reads the list of classes that a start-up snapshot is to hold "dormant": built ahead,
+ * and woken when a later run defines the same bytes. A run writes the list, and the snapshot's
+ * writer, another process, reads it. It is a row of Records, each followed by the addresses of its
+ * supertypes, the superclass last; a bool for each method, true if it has run; the name, with a
+ * NUL; and the class file. */
 #include "snapshot/dormant_list.h"
 
 #include "base/options.h"
-#include "jit/code/method_state.h"
 #include "jit/policy/first_code.h"
 #include "runtime/classes/link/verification.h"
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 
-/* A class is dropped when more snapshots in a row have held it in vain. */
+/* A class is dropped once more than this many snapshots in a row have held it unused. */
 enum { MAX_IDLE_COUNT = 2 };
 /* A program may define classes without end. */
 #define MAX_LISTED_BYTES (48 * MB)
@@ -138,8 +139,7 @@ static Class *define(Thread *thread, DormantList *list, ListedClass *listed) {
   return listed->class;
 }
 
-/* The order of addresses is mostly that of definition, which keeps together what is used together.
- */
+/* Address order is mostly that of definition, which keeps together what is used together. */
 DormantList dormant_list_define(Thread *thread, Extent bytes, const LoadList *loaded) {
   DormantList list = {.loaded = loaded};
   for (const char *at = bytes.start; at < (char *)bytes.start + bytes.size_bytes;) {

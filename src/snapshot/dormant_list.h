@@ -1,11 +1,12 @@
-/* The part of a request that lists the classes which a snapshot is to hold dormant, with their
- * bytes, their supertypes, and which of their methods have run. The writer reads no file of the
- * program's, so nothing that happens to those files matters. */
+/* A run that wants a better start-up snapshot leaves a request for the process that writes one.
+ * This part of it lists the classes to hold "dormant": built ahead, but unknown to any loader until
+ * a later run defines the same bytes. It has their bytes, their supertypes, and which methods have
+ * run, so the writer reads none of the program's files. */
 #pragma once
 
 #include "snapshot/load_list.h"
 
-/* Lists the classes that a load list does not take. */
+/* Lists the classes that the load list, which names the JDK's own, does not take. */
 void dormant_list_write(FILE *out, bool is_base_only);
 
 typedef struct DormantList {

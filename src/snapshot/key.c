@@ -1,4 +1,5 @@
-/* The facts in a key, and searching one. */
+/* A key is the row of strings that says which runs a start-up snapshot suits. This makes its first
+ * string, the facts about the build and the machine, and searches a key for an option. */
 #include "snapshot/key.h"
 
 #include "base/cpu/cpu.h"

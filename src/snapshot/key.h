@@ -1,6 +1,7 @@
-/* The keys of snapshots. A key is a row of strings, each ended by a NUL: first the facts about the
- * machine, and then the VM options that boot it as the snapshot's users need it. Whatever is in no
- * key is either not read while a snapshot is made, or is renewed when it is resumed. */
+/* A key identifies the start-up snapshot that suits a run. A key is a row of strings, each ended by
+ * a NUL: first the facts about the machine, and then the VM options that boot it as the snapshot's
+ * users need it. Whatever is in no key is either not read while a snapshot is made, or is renewed
+ * when it is resumed. */
 #pragma once
 
 #include "base/os/address_space.h"
@@ -20,7 +21,6 @@ typedef struct CacheKeys {
   for (const char *word = (key).start; word < (char *)(key).start + (key).size_bytes; \
        word += strlen(word) + 1)
 
-/* The build of Tally, the size of the JDK's image, the processor and the locale. The caller frees
- * the text. */
+/* Tally's build, the size of the JDK's image, the processor and the locale. The caller frees it. */
 char *key_facts(void);
 bool key_has_word(Extent key, const char *word);

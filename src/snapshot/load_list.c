@@ -1,5 +1,7 @@
-/* A load list is a row of Records in this machine's byte order, each followed by the class's name
- * and by its steps. It only ever passes between two processes of one build. */
+/* A run writes a load list: the JDK's classes that it loaded, the methods that it ran and the
+ * instructions that it linked. The writer of a start-up snapshot, another process of the same
+ * build, reads it and does the same ahead of need. The list is a row of Records, each followed by
+ * the class's name and by its Steps. */
 #include "snapshot/load_list.h"
 
 #include "base/options.h"
@@ -104,18 +106,12 @@ static void write_class(FILE *out, Arena *arena, Class *class) {
   if (steps.count) (void)fwrite(steps.items, sizeof(Step), steps.count, out);
 }
 
-static int compare_addresses(const void *left, const void *right) {
-  uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
-  return (a > b) - (a < b);
-}
-
 bool load_list_takes(const Class *class, bool is_base_only) {
   return class->flags & CLASS_FROM_IMAGE &&
          (!is_base_only || class_module(class) == packages_java_base());
 }
 
-/* The order of addresses is mostly that of definition, which keeps together what is used together.
- */
+/* Address order is mostly that of definition, which keeps together what is used together. */
 void load_list_write(FILE *out, bool is_base_only) {
   Arena arena = {0};
   LIST(Class *) classes = {0};
@@ -127,7 +123,7 @@ void load_list_write(FILE *out, bool is_base_only) {
         LIST_PUSH(&arena, &classes, class);
     }
   }
-  if (classes.count) qsort(classes.items, classes.count, sizeof(Class *), compare_addresses);
+  if (classes.count) qsort(classes.items, classes.count, sizeof(Class *), compare_u64);
   for (uint32_t i = 0; i < classes.count; i++) write_class(out, &arena, classes.items[i]);
   arena_free(&arena);
 }
@@ -247,8 +243,7 @@ static void compile_if_hidden(Class *class, void *thread) {
   for (uint32_t i = 0; i < class->method_count; i++) method_prepare(thread, &class->methods[i]);
 }
 
-/* Calls are linked first, as that initializes classes of the JDK, whose users then compile better.
- */
+/* Linking comes first, as it initializes classes of the JDK, whose users then compile better. */
 void load_list_prepare(Thread *thread, const LoadList *list) {
   for (uint32_t i = 0; i < list->entries.count; i++)
     take_steps(thread, &list->entries.items[i], false);

@@ -1,6 +1,6 @@
 /* A load list says which of the JDK's classes a run loaded, which of their methods it ran, and
- * which of their instructions it linked. The writer of a snapshot does the same ahead of need, as
- * JVMS 5.4 allows, without running any of the program's code. */
+ * which of their instructions it linked. The process that writes a start-up snapshot does the same
+ * ahead of need, as JVMS 5.4 allows, without running any of the program's code. */
 #pragma once
 
 #include "base/memory/arena.h"

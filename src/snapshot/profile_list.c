@@ -1,4 +1,5 @@
-/* The list is a row of Records, each followed by its method's profile. */
+/* Passes a run's JIT profiles to the process that writes a start-up snapshot, so that later runs
+ * start with them. The list is a row of Records, each followed by its method's profile. */
 #include "snapshot/profile_list.h"
 
 #include "jit/profile/remembered.h"

@@ -1,4 +1,5 @@
-/* The part of a request that holds the run's profiles, for jit/profile/remembered.h. */
+/* Carries a run's JIT profiles (jit/profile/remembered.h) to the process that writes a start-up
+ * snapshot, as part of the run's request for one. `classes` maps the run's classes to its own. */
 #pragma once
 
 #include "snapshot/dormant_list.h"

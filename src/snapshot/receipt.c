@@ -1,11 +1,10 @@
-/* Making, comparing and writing receipts. */
+/* A receipt is a small file which records that a start-up snapshot has been checked in full against
+ * the JDK's image, so that later runs can skip that check. */
 #include "snapshot/receipt.h"
 
 #include "runtime/classes/find/image.h"
-#include "runtime/classes/load/loader.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { OPEN_FLAGS = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK };
@@ -26,7 +25,7 @@ bool receipt_is_at(const char *path, const Receipt *receipt) {
   return is_same;
 }
 
-/* One that is written in part matches nothing. */
+/* A receipt that is written in part matches nothing. */
 void receipt_write(const char *path, const Receipt *receipt) {
   int file = open(path, O_WRONLY | O_CREAT | OPEN_FLAGS, S_IRUSR | S_IWUSR);
   if (file < 0) return;

@@ -7,7 +7,7 @@
 
 typedef struct Receipt {
   FileIdentity snapshot, image;
-  uint64_t checksum; /* of the snapshot's front */
+  uint64_t checksum; /* of the snapshot's header and its unmapped parts */
 } Receipt;
 
 Receipt receipt_for(int snapshot_file, uint64_t checksum);

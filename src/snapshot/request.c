@@ -1,5 +1,5 @@
-/* A request is a Header and then its parts, each padded to the header's alignment. It only ever
- * passes between two processes of one build. */
+/* Writes and reads a request: the file in which a run tells a later process of the same build what
+ * to put in a start-up snapshot. It is a Header and then its parts, each padded for alignment. */
 #include "snapshot/request.h"
 
 #include "base/files/checksum.h"

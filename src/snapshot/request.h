@@ -1,5 +1,5 @@
-/* The content of a request, which a run leaves for the writer of snapshots: what to boot, and what
- * to load, compile and remember in it. base/files/cache_request.h handles the file. */
+/* The content of a request, which a run leaves for the process that writes start-up snapshots: what
+ * to boot, and what to load, compile and remember in it. See also base/files/cache_request.h. */
 #pragma once
 
 #include "snapshot/key.h"

@@ -1,11 +1,10 @@
-/* The file of a snapshot:
+/* Writes, checks and maps the file of a start-up snapshot, which is a saved VM:
  *
  *     | header | parts | padding | metadata | code | heap |
  *
  * The front, up to the padding, is read, and the rest is mapped. No address is stored for the
  * mapped extents: once the parts have been restored, metadata, code and heap each know theirs, as
- * they did for the writer.
- */
+ * they did for the writer. A lease on the file guards against its changing while it is mapped. */
 #include "snapshot/snapshot.h"
 
 #include "base/cpu/cpu.h"
@@ -19,15 +18,12 @@
 #include "heap/policy/image.h"
 #include "jit/code/code.h"
 #include "runtime/classes/load/built_in.h"
-#include "runtime/classes/load/loader.h"
 #include "snapshot/check_pointers.h"
 #include "snapshot/receipt.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -41,8 +37,8 @@ extern const SnapshotHook hooks_end[] __asm__("__stop_tally_snapshot_hooks");
 typedef enum Part {
   PART_KEY,
   PART_IMAGE_EXTENTS, /* what the snapshot has used of the JDK's image */
-  PART_REFUSAL,
-  PART_GLOBALS,
+  PART_REFUSAL,       /* why no snapshot can be made; the file then holds no VM */
+  PART_GLOBALS,       /* the C variables that are marked PERSISTENT */
   PART_HEAP_TABLE,
   PART_COUNT,
 } Part;
@@ -140,7 +136,7 @@ static const char *read_label(Snapshot *snapshot, Extent key) {
   return NULL;
 }
 
-/* Reading every page takes longer than a short program does, so it is done once for each file. */
+/* Reading every page takes longer than a short program, so a "receipt" file records the check. */
 static const char *check_content(const Snapshot *snapshot, const char *folder) {
   SnapshotHeader *front = snapshot->front;
   char *path = snapshot_path(folder, snapshot->label.key, RECEIPT_SUFFIX);
@@ -182,8 +178,8 @@ void snapshot_close(Snapshot *snapshot) {
 
 bool snapshot_fits(const Snapshot *snapshot) {
   SnapshotHeader *front = snapshot->front;
-  return heap_image_fits(part_of(front, PART_HEAP_TABLE)) &&
-         metaspace_limits_allow(4 * front->metadata_bytes) &&
+  return heap_image_try_commit(part_of(front, PART_HEAP_TABLE)) &&
+         metaspace_limits_allow(4 * front->metadata_bytes) && /* with room for the run's own */
          metaspace_has_room(front->metadata_bytes) && code_space_commit(front->code_bytes);
 }
 

@@ -1,10 +1,10 @@
-/* The process that makes snapshots. A snapshot is never taken of a user's own
- * run, which has state of its own. The writer boots a clean VM, in a child process for each
- * snapshot, and follows a load list:
+/* The process that makes start-up snapshots, which are saved VMs. A user's own run has state of its
+ * own, so it only leaves a request. The writer boots a clean VM, in a child process for each
+ * snapshot, and follows a load list, which names the classes to load and the methods to compile:
  *
  *  - for the booted VM, the JDK's part of what the program Warmup needs;
  *  - for an application, starting from that, what the run that asked for it needed of the
- *    JDK, and its other classes, which lie dormant.
+ *    JDK, and its other classes, which lie dormant until a run defines them.
  *
  * For counting runs the list is followed without any Java code, so the heap stays as boot left
  * it.
@@ -72,8 +72,8 @@ static JNIEnv *start_vm(Extent key, Extent base_key) {
   return thread_env(boot_for_snapshot(&java_vm, base_key));
 }
 
-/* Resuming leaves all that it takes linked and compiled. It also drops the counts, which tell
- * whether loading has run any Java code. */
+/* Rehearses a start from the snapshot, so that the code for that is saved linked and compiled. This
+ * drops the counts, so they are first checked for Java code that loading has run. */
 static void resume_once(Thread *thread, BootStage stage, SnapshotLabel *label) {
   if (!label->refusal && live_counts_have_vm_work(thread))
     label->refusal = "loading its classes takes Java code, which could change the counts";
@@ -153,7 +153,7 @@ static bool take_turn(const char *folder) {
 
 typedef enum Outcome { OUTCOME_FAILED, OUTCOME_REFUSED, OUTCOME_USABLE } Outcome;
 
-/* Opening it leaves a receipt too, so that no run has to check it. */
+/* Opening a snapshot also records that it has been checked, so that no run has to do that. */
 static Outcome inspect(Extent key, int64_t since_ns) {
   Snapshot snapshot;
   if (snapshot_open(&snapshot, cache_snapshot_folder(), key)) return OUTCOME_FAILED;

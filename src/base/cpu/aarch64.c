@@ -1,4 +1,4 @@
-/* cpu.h for AArch64. */
+/* What the VM's C code needs of an AArch64 processor: registers, fences, code flushes, FP mode. */
 #include "base/cpu/cpu.h"
 
 #ifdef __aarch64__

@@ -1,4 +1,4 @@
-/* cpu.h for SPARC V9. */
+/* What the VM's C code needs of a SPARC V9 processor: registers, fences, code flushes, FP mode. */
 #include "base/cpu/cpu.h"
 
 #ifdef __sparc__
@@ -18,7 +18,7 @@ void cpu_capture_registers(SavedRegisters *out) {
 
 void cpu_relax(void) { __asm__ volatile("rd %%ccr, %%g0" : : : "memory"); }
 
-/* The compiler has put a `membar #StoreLoad` there. */
+/* The C compiler already follows an atomic store with `membar #StoreLoad`. */
 void cpu_fence_after_atomic(void) {}
 
 /* `flush` covers one doubleword. */

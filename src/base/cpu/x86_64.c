@@ -1,4 +1,4 @@
-/* cpu.h for x86-64. */
+/* What the VM's C code needs of an x86-64 processor: registers, fences, code flushes, FP mode. */
 #include "base/cpu/cpu.h"
 
 #ifdef __x86_64__
@@ -40,7 +40,7 @@ void cpu_flush_code(UNUSED void *start, UNUSED size_t size_bytes) {}
 uint64_t cpu_features(void) {
   const struct cpuid_feature *basic = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1);
   const struct cpuid_feature *extended = __x86_get_cpuid_feature_leaf(CPUID_INDEX_7);
-  return (uint64_t)basic->active_array[2] << 32 | extended->active_array[1];
+  return (uint64_t)basic->active_array[2] << 32 | extended->active_array[1]; /* ECX and EBX */
 }
 
 bool cpu_allows_unaligned(void) { return true; }

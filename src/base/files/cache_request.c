@@ -1,4 +1,5 @@
-/* The files of requests for snapshots: leaving one, and starting the writer for one. */
+/* A run that wants a start-up snapshot leaves a request file, written under a draft name. A later
+ * run serves it: it renames the file, and runs the writer of snapshots on it. */
 #include "base/files/cache_request.h"
 
 #include "base/files/cache_folder.h"
@@ -6,14 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Of the requests that nobody has come back for. */
+/* The most that unserved requests may take up. */
 #define REQUEST_LIMIT_BYTES (128 * MB)
 
 enum { PAUSE_AFTER_FAILURE_SECONDS = 600 };
@@ -45,7 +44,7 @@ FILE *cache_request_create(const char *path) {
   return file < 0 ? NULL : fdopen(file, "w");
 }
 
-/* It need not reach the disk whole, as the writer checks it. */
+/* There is no fsync, as the writer checks that the request is whole. */
 bool cache_request_submit(const char *path, FILE *stream) {
   char *folder = folder_of(path), *draft = draft_of(path);
   bool is_written = !ferror(stream);

@@ -1,4 +1,4 @@
-/* Requests for snapshots. Needs only libc, as the tally command uses it too.
+/* Requests for start-up snapshots, which are saved VMs. The tally command links this too.
  *
  * A run that wants a snapshot leaves a request in the cache folder as it ends. The next run that
  * could use the snapshot serves the request before it boots: it starts the writer, and waits for
@@ -21,8 +21,7 @@ enum { WRITER_NOT_MINE = 2 };
 
 /* These take the request's path. */
 
-/* Where to write it. NULL if there is one already, one has failed lately, or it can't be written.
- */
+/* Opens a new request. NULL if there is one already, one has failed lately, or on an error. */
 FILE *cache_request_create(const char *path);
 /* Closes the stream, and puts the request in place. False if any write has failed. */
 bool cache_request_submit(const char *path, FILE *stream);

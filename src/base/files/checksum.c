@@ -1,8 +1,6 @@
-/* Checksums of memory and of files. */
+/* A fast 64-bit checksum of memory or a file, which finds damage but is not cryptographic. */
 #include "base/files/checksum.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)

@@ -61,7 +61,7 @@
 /* The VM's own named counters: how often each kind of bytecode started. */
 #define PROFILE_OPCODE_GROUP "opcode"
 
-#define PROFILE_BANKS(X) X(PROGRAM, "program") X(VM, "vm")
+#define PROFILE_BANKS(X) X(PROGRAM, "program") X(VM, "vm") /* whose work was counted */
 
 #define PROFILE_ORIGINS(X) X(APPLICATION, "application") X(JDK, "jdk")
 

@@ -1,4 +1,4 @@
-/* Creates and removes the marker file of a counting run. */
+/* Creates and removes the file that says that a counting run has yet to write its profile. */
 #include "base/files/run_marker.h"
 
 #include "base/files/atomic_file.h"

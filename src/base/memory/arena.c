@@ -1,6 +1,7 @@
-/* Gets and frees an arena's chunks. They are zero when an arena takes them, so allocation only
- * bumps a pointer. They are mappings, which cost no more than the pages touched. A few are kept for
- * the next arena, as compiling or verifying a method makes and frees one each time. */
+/* Gets and frees the chunks of an arena, which is memory that is freed whole. They are zero when an
+ * arena takes them, so allocation only bumps a pointer. They are mappings, which cost no more than
+ * the pages touched. A few are kept for the next arena, as compiling or verifying a method makes
+ * and frees one each time. */
 #include "base/memory/arena.h"
 
 #include "base/os/os.h"

@@ -1,6 +1,7 @@
-/* Open addressing with linear probing. An entry is one word, the key above the value, so a reader
- * sees it whole. A removed entry keeps its key and has no value, until another key takes its place.
- * An outgrown table stays in the arena, as readers may still be in it. */
+/* A hash table between 32-bit metadata addresses, with linear probing and lock-free readers. An
+ * entry is one word, the key above the value, so a reader sees it whole. A removed entry keeps its
+ * key and has no value, until another key takes its place. An outgrown table stays in the arena, as
+ * readers may still be in it. */
 #include "base/memory/map.h"
 
 struct MapTable {

@@ -1,5 +1,6 @@
-/* The range is handed out in chunks, from the bottom up. Chunk sizes come in classes, four to each
- * doubling, and the chunks of a dead arena wait, zeroed, on their class's list. */
+/* Allocates class metadata. Its address range is handed out to arenas in chunks, from the bottom
+ * up. Chunk sizes come in classes, four to each doubling, and the chunks of a dead arena wait,
+ * zeroed, on their class's list. */
 #include "base/memory/metaspace.h"
 
 #include "base/fault_injection.h"

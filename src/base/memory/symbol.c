@@ -1,6 +1,6 @@
-/* The symbol table, with linear probing. An entry is 32 bits: the symbol's offset in the metadata
- * range, and in the four bits to spare the top of its hash, which saves most looks at the wrong
- * symbol.
+/* The table of symbols, the interned names of class files, with linear probing. An entry is 32
+ * bits: the symbol's offset in the metadata range, and in the four bits to spare the top of its
+ * hash, which saves most looks at the wrong symbol.
  *
  * Lookups of permanent symbols take no lock, and a hit is always right. A miss may come from a
  * table that is being rearranged, or has just been outgrown and emptied, so it is repeated under

@@ -1,4 +1,5 @@
-/* Chooses the places and sizes of the ranges.
+/* Chooses and reserves the address ranges for metadata, code, the heap and its card table. Each has
+ * a preferred place, which start-up snapshots need.
  *
  * Nearly every process gets the preferred places at full size, at the first attempt. Otherwise the
  * free gaps are read from /proc/self/maps, and smaller and smaller sizes are tried, each at the
@@ -78,10 +79,10 @@ static size_t least_bytes(size_t heap_bytes) {
 }
 
 /* Of what the budget has beyond the least, half is left to the program's threads and mappings. */
-static bool fits_budget(const FreeSpace *room, AddressSpace sizes, size_t heap_bytes) {
+static bool fits_budget(const FreeSpace *vacant, AddressSpace sizes, size_t heap_bytes) {
   size_t least = least_bytes(heap_bytes);
-  return least <= room->budget_bytes &&
-         total_bytes(sizes) + NATIVE_BYTES - least <= (room->budget_bytes - least) / 2;
+  return least <= vacant->budget_bytes &&
+         total_bytes(sizes) + NATIVE_BYTES - least <= (vacant->budget_bytes - least) / 2;
 }
 
 /* ---- Places ---- */
@@ -108,42 +109,43 @@ static bool reserve_preferred(AddressSpace space) {
   return !options.high_addresses && reserve_all(space);
 }
 
-static void add_gap(FreeSpace *room, uintptr_t start, uintptr_t end) {
-  if (start < end && room->gap_count < MAX_GAPS) room->gaps[room->gap_count++] = (Gap){start, end};
+static void add_gap(FreeSpace *vacant, uintptr_t start, uintptr_t end) {
+  if (start < end && vacant->gap_count < MAX_GAPS)
+    vacant->gaps[vacant->gap_count++] = (Gap){start, end};
 }
 
 /* Takes the highest place below `limit`, which leaves a `brk` heap the most room to grow. */
-static bool place_below(FreeSpace *room, Range *range, uintptr_t limit) {
+static bool place_below(FreeSpace *vacant, Range *range, uintptr_t limit) {
   Gap *best = NULL;
-  for (Gap *gap = room->gaps; gap < room->gaps + room->gap_count; gap++) {
+  for (Gap *gap = vacant->gaps; gap < vacant->gaps + vacant->gap_count; gap++) {
     bool fits = gap->start + range->size_bytes <= MIN(gap->end, limit);
     if (fits && (!best || gap->start > best->start)) best = gap;
   }
   if (!best) return false;
   Gap whole = *best;
   range->start = best->end = align_down(MIN(whole.end, limit) - range->size_bytes, ALIGNMENT);
-  add_gap(room, limit, whole.end);
+  add_gap(vacant, limit, whole.end);
   return true;
 }
 
-static bool place_low(FreeSpace *room, Range *range) {
-  return place_below(room, range, SHORT_ADDRESS_LIMIT) || place_below(room, range, META_LIMIT);
+static bool place_low(FreeSpace *vacant, Range *range) {
+  return place_below(vacant, range, SHORT_ADDRESS_LIMIT) || place_below(vacant, range, META_LIMIT);
 }
 
-static bool reserve_in_gaps(FreeSpace room, AddressSpace space) {
-  if (!place_below(&room, &space.heap, HEAP_LIMIT) || !place_low(&room, &space.metadata) ||
-      !place_low(&room, &space.code) || !place_low(&room, &space.cards))
+static bool reserve_in_gaps(FreeSpace vacant, AddressSpace space) {
+  if (!place_below(&vacant, &space.heap, HEAP_LIMIT) || !place_low(&vacant, &space.metadata) ||
+      !place_low(&vacant, &space.code) || !place_low(&vacant, &space.cards))
     return false;
   space.card_bias = (intptr_t)space.cards.start - (intptr_t)(space.heap.start >> CARD_SHIFT);
   return reserve_all(space);
 }
 
-static bool reserve_largest(const FreeSpace *room, size_t heap_bytes, int most_meta_halvings) {
+static bool reserve_largest(const FreeSpace *vacant, size_t heap_bytes, int most_meta_halvings) {
   for (int meta_halvings = 0; meta_halvings <= most_meta_halvings; meta_halvings++) {
     for (int heap_halvings = 0; heap_halvings <= MAX_HALVINGS; heap_halvings++) {
       AddressSpace sizes = sizes_for(heap_bytes, heap_halvings, meta_halvings);
-      if (fits_budget(room, sizes, heap_bytes) &&
-          (reserve_preferred(sizes) || reserve_in_gaps(*room, sizes)))
+      if (fits_budget(vacant, sizes, heap_bytes) &&
+          (reserve_preferred(sizes) || reserve_in_gaps(*vacant, sizes)))
         return true;
     }
   }
@@ -152,37 +154,37 @@ static bool reserve_largest(const FreeSpace *room, size_t heap_bytes, int most_m
 
 /* ---- What the process has left ---- */
 
-static void add_usable_part(FreeSpace *room, uintptr_t start, uintptr_t end) {
+static void add_usable_part(FreeSpace *vacant, uintptr_t start, uintptr_t end) {
   uintptr_t lowest = options.high_addresses ? SHORT_ADDRESS_LIMIT : LOWEST_ADDRESS;
   if (start < HEAP_LIMIT)
-    add_gap(room, align_up(MAX(start, lowest), ALIGNMENT), MIN(end, HEAP_LIMIT));
+    add_gap(vacant, align_up(MAX(start, lowest), ALIGNMENT), MIN(end, HEAP_LIMIT));
 }
 
 /* Without /proc all seems free, and it is the attempts to reserve that fail. */
 static FreeSpace find_free_space(rlim_t limit_bytes) {
-  FreeSpace room = {0};
+  FreeSpace vacant = {0};
   uintptr_t free_from = 0;
   size_t used_bytes = 0;
   FILE *maps = fopen("/proc/self/maps", "re");
   // NOLINTNEXTLINE(cert-err34-c): the kernel prints addresses, which cannot overflow
   for (Gap used;
        maps && fscanf(maps, "%" SCNxPTR "-%" SCNxPTR "%*[^\n]", &used.start, &used.end) == 2;) {
-    add_usable_part(&room, free_from, used.start);
+    add_usable_part(&vacant, free_from, used.start);
     free_from = used.end;
     used_bytes += used.end - used.start;
   }
   if (maps) (void)fclose(maps);
-  add_usable_part(&room, free_from, HEAP_LIMIT);
-  room.budget_bytes =
+  add_usable_part(&vacant, free_from, HEAP_LIMIT);
+  vacant.budget_bytes =
       limit_bytes == RLIM_INFINITY ? SIZE_MAX : limit_bytes - MIN(used_bytes, limit_bytes);
-  return room;
+  return vacant;
 }
 
-static _Noreturn void fail(const FreeSpace *room, size_t heap_bytes) {
-  if (least_bytes(heap_bytes) > room->budget_bytes)
+static _Noreturn void fail(const FreeSpace *vacant, size_t heap_bytes) {
+  if (least_bytes(heap_bytes) > vacant->budget_bytes)
     fatal("a heap of %zu MB takes %zu MB of address space with the rest of the VM, and ulimit -v "
           "leaves %zu MB: raise that limit%s",
-          heap_bytes / MB, least_bytes(heap_bytes) / MB, room->budget_bytes / MB,
+          heap_bytes / MB, least_bytes(heap_bytes) / MB, vacant->budget_bytes / MB,
           heap_bytes > MIN_DEFAULT_HEAP_BYTES ? ", or lower -Xmx" : "");
   AddressSpace least = sizes_for(heap_bytes, MAX_HALVINGS, MAX_HALVINGS);
   fatal("the process has no free addresses for %zu MB of heap below 32 GB, and %zu MB of classes "
@@ -204,7 +206,7 @@ size_t address_space_reserve(size_t heap_bytes, size_t least_heap_bytes) {
   if (limit_bytes == RLIM_INFINITY && reserve_preferred(sizes_for(heap_bytes, 0, 0)))
     return heap_bytes;
 
-  FreeSpace room = find_free_space(limit_bytes);
+  FreeSpace vacant = find_free_space(limit_bytes);
   least_heap_bytes = MIN(MAX(least_heap_bytes, MIN_DEFAULT_HEAP_BYTES), heap_bytes);
   /* The stock JVM's default heap is at most half of the limit too. */
   heap_bytes = MAX(MIN(heap_bytes, align_down(limit_bytes / 2, ALIGNMENT)), least_heap_bytes);
@@ -212,10 +214,10 @@ size_t address_space_reserve(size_t heap_bytes, size_t least_heap_bytes) {
     /* Metadata and code need not be larger than half of the heap. */
     bool is_small =
         heap_bytes / 2 < (MAX_METADATA_RANGE_BYTES + MAX_CODE_RANGE_BYTES) >> MILD_HALVINGS;
-    if (reserve_largest(&room, heap_bytes, is_small ? MAX_HALVINGS : MILD_HALVINGS))
+    if (reserve_largest(&vacant, heap_bytes, is_small ? MAX_HALVINGS : MILD_HALVINGS))
       return heap_bytes;
     heap_bytes = MAX(align_down(heap_bytes / 8 * 7, ALIGNMENT), least_heap_bytes);
   }
-  if (!reserve_largest(&room, heap_bytes, MAX_HALVINGS)) fail(&room, heap_bytes);
+  if (!reserve_largest(&vacant, heap_bytes, MAX_HALVINGS)) fail(&vacant, heap_bytes);
   return heap_bytes;
 }

@@ -1,6 +1,7 @@
-/* A group's limit is the least of its own and its ancestors', so the group's folder is found, and
- * then each folder up to the mount point is read. See Documentation/admin-guide/cgroup-v2.rst,
- * cgroup-v1/memory.rst and scheduler/sched-bwc.rst in the kernel's sources.
+/* Reads the memory and CPU limits of the process's control group. A group's limit is the least of
+ * its own and its ancestors', so the group's folder is found, and then each folder up to the mount
+ * point is read. See Documentation/admin-guide/cgroup-v2.rst, cgroup-v1/memory.rst and
+ * scheduler/sched-bwc.rst in the kernel's sources.
  *
  * Parsing the mount table would cost every start more than all the rest. So it is read only if the
  * group is not under /sys/fs/cgroup, where systemd and the container runtimes put it. */

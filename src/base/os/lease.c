@@ -1,12 +1,11 @@
-/* The read lease on a mapped snapshot, and the signal handler that copies its pages in time. */
+/* Keeps a mapped snapshot intact if another process rewrites its file. A read lease (fcntl(2))
+ * makes the kernel signal us first, and the handler replaces the mapped pages by copies. */
 #include "base/os/lease.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdatomic.h>
-#include <string.h>
 #include <sys/mman.h>
 
 /* The JDK's libraries use the two at SIGRTMAX - 2 and above. */

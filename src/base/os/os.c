@@ -1,4 +1,4 @@
-/* os.h for Linux. */
+/* What the VM asks of Linux: the number of processors, clocks and anonymous memory. */
 #include "base/os/os.h"
 
 #include "base/fault_injection.h"

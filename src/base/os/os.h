@@ -24,8 +24,7 @@ void os_release(void *base, size_t size_bytes);
 /* Gives back the whole pages within a range. They read as zero afterwards, even if a file was
  * mapped there. Those of the code range stay executable. */
 void os_discard(void *base, size_t size_bytes);
-/* Like os_discard, for memory that no file was mapped over. It is cheaper, and keeps the hints
- * below. */
+/* Like os_discard, where no file was mapped. It is cheaper, and keeps the hints below. */
 void os_decommit(void *base, size_t size_bytes);
 /* Zeroes a range exactly. If it is long, its whole pages are given back rather than touched. */
 void os_zero(void *base, size_t size_bytes);

@@ -1,4 +1,6 @@
-/* Tracks each thread's state and the locks that it holds. Only the checked build has this file. */
+/* In the checked build, asserts the rules for thread states and the order of locks. A "running"
+ * thread may touch the heap, and a "safe" one lets collections go on. Locks must be taken in
+ * falling rank, and only those from RANK_THREAD_LIST up may be held across a safepoint. */
 #include "base/sync/checked.h"
 
 #include "base/sync/mutex.h"

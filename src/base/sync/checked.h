@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-/* ---- Thread states: see runtime/thread.h ---- */
+/* ---- Thread states: a running thread may touch the heap; a safe one lets collections run ---- */
 
 typedef enum CheckedState { CHECKED_DETACHED, CHECKED_RUNNING, CHECKED_SAFE } CheckedState;
 
@@ -16,8 +16,7 @@ void checked_not_safe(void);
 
 /* ---- Collections ---- */
 
-/* Asserts that the caller is allowed to wait here for another thread's collection, even if none is
- * due. */
+/* Asserts that the caller may wait here for another thread's collection, even if none is due. */
 void checked_may_stop(void);
 /* Asserts that the caller is allowed to start a collection here, as an allocation may. */
 void checked_may_collect(void);

@@ -1,9 +1,8 @@
 /* The order of the VM's locks. A thread may take a lock only if it ranks below all that the thread
  * holds, so no cycle of waiting threads can form. The checked build asserts that.
  *
- * Locks from THREAD_LIST up may be held across a safepoint, and a running thread must take them
- * with thread_lock. The others never are, so waiting for one cannot hold up a collection for long.
- */
+ * Locks from THREAD_LIST up may be held across a safepoint, and are taken with thread_lock, which
+ * lets collections run while it waits. The others never are, so they hardly delay one. */
 #pragma once
 
 /*  name, from the innermost to the outermost; what it guards */

@@ -1,4 +1,4 @@
-/* Cuts a method into blocks, links them, and puts them in reverse postorder. */
+/* Builds a method's control-flow graph: cuts it into blocks, links them, and orders them. */
 #include "classfile/analysis/flow.h"
 
 /* What is known of a bci before there are blocks. */
@@ -30,9 +30,8 @@ static bool mark_targets(Builder *b, uint32_t bci, uint32_t flags) {
   if (flags & OPCODE_BRANCHES) return mark_target(b, bci, branch_target(b->code->bytes, bci));
   if (!(flags & OPCODE_SWITCHES)) return true;
   Switch cases = switch_decode(b->code->bytes, bci);
-  for (uint32_t i = 0; i < cases.count; i++) {
+  for (uint32_t i = 0; i < cases.count; i++)
     if (!mark_target(b, bci, switch_target(&cases, i))) return false;
-  }
   return mark_target(b, bci, cases.default_target);
 }
 
@@ -46,9 +45,8 @@ static bool mark_instructions(Builder *b) {
     Opcode opcode = instruction_opcode(code->bytes, bci);
     uint32_t flags = opcode_flags(opcode);
     if (flags & (OPCODE_READS | OPCODE_WRITES) &&
-        instruction_local(code->bytes, bci) + opcode_local_slots(opcode) > code->max_locals) {
+        instruction_local(code->bytes, bci) + opcode_local_slots(opcode) > code->max_locals)
       return flow_fail(code, bci, b->error, "Illegal local variable number");
-    }
     if (!(flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW))) continue;
     b->marks[next] |= STARTS_BLOCK;
     b->flow->has_subroutines |= flags & OPCODE_JSR || opcode == OP_ret;
@@ -122,8 +120,8 @@ static void add_to_group(Builder *b, HandlerGroup **group, uint32_t row) {
   LIST_PUSH(b->arena, &(*group)->handlers, (uint16_t)row);
 }
 
-/* The handler groups are the occupied nodes of a segment tree: node n has the children 2n and 2n +
- * 1, and the leaves, from block_count on, are the blocks. */
+/* A handler group holds exception handlers that a range of blocks shares. The groups are the
+ * occupied nodes of a segment tree over the blocks, in which node n has children 2n and 2n+1. */
 static void make_handler_groups(Builder *b) {
   Flow *flow = b->flow;
   uint32_t first_leaf = flow->block_count;
@@ -174,8 +172,8 @@ typedef struct Visit {
 } Visit;
 
 /* What is visited last comes first in reverse postorder. So handlers are taken before successors,
- * and those from the last, which keeps the order close to the bytecode's. `handlers_taken` is by
- * handler group: what one block has followed, no other needs to. */
+ * and successors from the last, which keeps the order close to the bytecode's. `handlers_taken` is
+ * by handler group: what one block has followed, no other needs to. */
 static FlowBlock *next_to_visit(const Flow *flow, Visit *visit, uint32_t *handlers_taken) {
   for (; visit->group; visit->group = visit->group->outer) {
     uint32_t *taken = &handlers_taken[visit->group->index];

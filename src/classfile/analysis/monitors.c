@@ -1,7 +1,7 @@
-/* Compilers keep the object of a `synchronized` statement in a local variable, and load it from
- * there to leave the monitor. So a held monitor is known here by the number of that local, which
- * must not change while it is held. All paths to a block must hold the same monitors, so each block
- * is visited once. */
+/* Proves that a method's monitorenters and monitorexits balance on every path. Compilers keep the
+ * object of a `synchronized` statement in a local variable, and load it from there to leave the
+ * monitor. So a held monitor is known here by the number of that local, which must not change while
+ * it is held. All paths to a block must hold the same monitors, so each block is visited once. */
 #include "classfile/analysis/monitors.h"
 
 #include "classfile/analysis/flow.h"
@@ -123,16 +123,16 @@ static bool visit(Analysis *a, const FlowBlock *block) {
   const uint8_t *bytes = a->flow->code.bytes;
   const Held *held = a->entries[block->index].held;
   /* A loop polls at its header, where Thread.stop can throw. */
-  bool has_thrown = block->is_loop_header && !block->is_handler;
-  if (has_thrown && !reach_handlers(a, block, held)) return false;
+  bool handlers_are_reached = block->is_loop_header && !block->is_handler;
+  if (handlers_are_reached && !reach_handlers(a, block, held)) return false;
   uint32_t local = NO_LOCAL;
   Opcode previous = OP_nop;
   for (uint32_t bci = block->start; bci < block->end; bci += instruction_length(bytes, bci)) {
     Opcode opcode = instruction_opcode(bytes, bci);
-    if (can_throw(opcode) && !has_thrown && !reach_handlers(a, block, held)) return false;
+    if (can_throw(opcode) && !handlers_are_reached && !reach_handlers(a, block, held)) return false;
     const Held *before = held;
     if (overwrites_held(bytes, bci, held) || !change_held(a, opcode, local, &held)) return false;
-    has_thrown = (has_thrown || can_throw(opcode)) && held == before;
+    handlers_are_reached = (handlers_are_reached || can_throw(opcode)) && held == before;
     local = local_on_top(bytes, bci, previous);
     previous = opcode;
   }

@@ -1,6 +1,6 @@
-/* A message says what failed and, where the operand's origin is known, rebuilds the expression that
- * was null. Programs and their tests match on these, so the wording is the stock JVM's to the
- * letter, oddities included. */
+/* Builds a NullPointerException's message (JEP 358). It says what failed and, where the instruction
+ * that pushed the operand is known, rebuilds the expression that was null. Programs and their tests
+ * match on these, so the wording is the stock JVM's to the letter, oddities included. */
 #include "classfile/analysis/null_message.h"
 
 #include "classfile/analysis/origins.h"

@@ -1,5 +1,4 @@
-/* Builds the helpful message of a NullPointerException (JEP 358) from the bytecode that threw
- * it. */
+/* Builds a NullPointerException's helpful message (JEP 358) from the bytecode that threw it. */
 #pragma once
 
 #include "classfile/classfile.h"

@@ -1,6 +1,6 @@
-/* Sweeps the code in order until the goal is reached, rather than to a fixed point, and lets
- * handlers forget which locals were stored to. That is good enough for a message, and is what makes
- * ours agree with the stock JVM's on when a local is still called a parameter. */
+/* Finds which instruction pushed each operand, for a NullPointerException's message. It sweeps the
+ * code until the goal is reached, not to a fixed point, and handlers forget which locals were
+ * stored to. So it agrees with the stock JVM on when a local is still called a parameter. */
 #include "classfile/analysis/origins.h"
 
 /* Bounds the memory that a long method with a deep stack can take. */

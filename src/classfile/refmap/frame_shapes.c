@@ -1,4 +1,6 @@
-/* An abstract interpretation in which a slot is a reference, a return address or something else.
+/* Finds the frame's shape before each instruction, for the collector's reference maps: the stack's
+ * depth, and which slots hold references. It is an abstract interpretation in which a slot is a
+ * reference, the return address of a `jsr` subroutine, or something else.
  *
  * In verified code every path brings a `ret` an address of the same subroutine. So return addresses
  * are followed only along the first path that reaches a block, and never merged. */
@@ -108,9 +110,8 @@ static bool shuffle(Analysis *a, const OpcodeInfo *info) {
   for (uint32_t i = 0; i < MIN(info->pop_count, a->state.stack.depth); i++)
     popped[info->pop_count - 1 - i] = peek(a, i);
   if (!pop(a, info->pop_count)) return false;
-  for (const char *digit = info->pushes; *digit; digit++) {
+  for (const char *digit = info->pushes; *digit; digit++)
     if (!push(a, popped[*digit - '0'])) return false;
-  }
   return true;
 }
 
@@ -136,9 +137,8 @@ static bool step(Analysis *a, Opcode opcode) {
   if (info->flags & OPCODE_JSR) return true; /* see call() */
   if (info->flags & OPCODE_WRITES) store_local(a, info);
   if (!pop(a, info->pop_count)) return false;
-  for (const char *letter = info->pushes; *letter; letter++) {
+  for (const char *letter = info->pushes; *letter; letter++)
     if (!push(a, *letter == 'A' ? REFERENCE : OTHER)) return false;
-  }
   return true;
 }
 
@@ -179,9 +179,8 @@ static bool reach_handlers(Analysis *a, const FlowBlock *block, SlotSet held) {
     merge(a, &a->caught[group->index], &caught, &has_changed);
     if (!has_changed) break;
     if (a->code->max_stack == 0) return fail(a, "Operand stack overflow");
-    for (uint32_t i = 0; i < group->handlers.count; i++) {
+    for (uint32_t i = 0; i < group->handlers.count; i++)
       if (!reach(a, flow_handler_block(a->flow, group->handlers.items[i]), &caught)) return false;
-    }
   }
   return true;
 }
@@ -243,9 +242,8 @@ static bool return_to_callers(Analysis *a, const FlowBlock *block) {
   bool has_changed;
   if (!merge(a, &exit->state, &a->state, &has_changed)) return false;
   const Subroutine *called = &a->result->subroutines.items[subroutine];
-  for (uint32_t i = 0; has_changed && i < called->callers.count; i++) {
+  for (uint32_t i = 0; has_changed && i < called->callers.count; i++)
     if (!resume(a, called->callers.items[i], subroutine)) return false;
-  }
   return true;
 }
 
@@ -257,9 +255,8 @@ static bool leave_block(Analysis *a, const FlowBlock *block) {
   if (opcode_flags(opcode) & OPCODE_JSR) return call(a, block);
   if (block->end == a->code->length && !(opcode_flags(opcode) & OPCODE_ENDS_FLOW))
     return fail(a, "Control flow falls through code end");
-  for (uint32_t i = 0; i < block->successor_count; i++) {
+  for (uint32_t i = 0; i < block->successor_count; i++)
     if (!reach(a, block->successors[i], &a->state)) return false;
-  }
   return true;
 }
 

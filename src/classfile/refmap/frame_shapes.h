@@ -1,5 +1,6 @@
-/* The forward analysis behind reference maps. For each instruction it finds the frame's shape: how
- * deep the operand stack is, and which stack slots and locals hold a reference on every path.
+/* The forward analysis behind the collector's maps of frames. For each instruction it finds the
+ * frame's shape: how deep the operand stack is, and which stack slots and locals hold a reference
+ * on every path.
  *
  * On the way it finds the subroutines, which of them each `ret` returns from, and so which code can
  * really run: what follows a `jsr` runs only if the subroutine returns. It reads nothing but the

@@ -1,5 +1,7 @@
-/* A backward data-flow analysis. Its graph's nodes are the reachable blocks, in postorder, and then
- * the handler groups of flow.h, each of which holds what is live at its handlers. */
+/* Finds which locals may still be read, by backward data flow. The nodes are the reachable blocks,
+ * in postorder, and then the groups of exception handlers that blocks share. In a `jsr` subroutine,
+ * an "exit" lists the locals that are always overwritten before the `ret`; any other local is live
+ * if it is live after the caller's `jsr`. */
 #include "classfile/refmap/liveness.h"
 
 #include "classfile/refmap/frame_shapes.h"
@@ -119,8 +121,8 @@ static LiveLocals live_at_jsr(const Liveness *l, const FlowBlock *caller) {
   return live;
 }
 
-/* Counts the held locals as read. They change only at a store or between blocks, so only those
- * places need this. */
+/* Counts as read the locals that hold a reference on every path, as a collection keeps those alive.
+ * They change only at a store or between blocks, so only those places need this. */
 static LiveLocals with_held(const Liveness *l, LiveLocals live, uint32_t bci) {
   if (l->shapes) live.read = slot_set_union(l->arena, live.read, l->shapes->held[bci]);
   return live;
@@ -232,9 +234,8 @@ static Liveness *solve(Arena *arena, const Flow *flow, const FrameShapes *shapes
   *l->work = worklist_new(arena, flow, block_count + flow->handler_group_count);
   for (uint32_t i = 0; i < flow->handler_group_count; i++)
     prepare_group(l, flow->handler_groups[i]);
-  for (uint32_t rank = 0; rank < block_count; rank++) {
+  for (uint32_t rank = 0; rank < block_count; rank++)
     if (is_reached(l, flow->order[rank])) prepare_block(l, flow->order[rank]);
-  }
   for (uint32_t node; worklist_take(l->work, &node);) {
     if (node < block_count) {
       update_block(l, flow->order[block_count - 1 - node]);
@@ -267,8 +268,7 @@ SlotSet liveness_at_start(const Liveness *liveness, const FlowBlock *block) {
 
 void liveness_in_block(const Liveness *liveness, const FlowBlock *block, LiveLocals *before) {
   walk_back(liveness, block, before);
-  /* Any other instruction has the same live locals as the next access, or as the block's last
-   * instruction. */
+  /* Any other instruction has the live locals of the next access, or else of the block's last. */
   const BlockFacts *facts = &liveness->blocks[block->index];
   const uint8_t *bytes = liveness->flow->code.bytes;
   uint32_t next = 0;

@@ -1,6 +1,7 @@
-/* Liveness analysis: which locals may still be read before they are next written. Reference maps
- * need it in subroutines, and the optimizer uses it to drop dead locals. A long or double is live
- * in its first slot only. What a handler reads is live throughout the blocks that it covers.
+/* Liveness analysis: which locals may still be read before they are next written. The collector's
+ * reference maps need it in the subroutines of `jsr`, and the optimizer uses it to drop dead
+ * locals. A long or double is live in its first slot only. What a handler reads is live throughout
+ * the blocks that it covers.
  *
  * Inside a subroutine the answer depends on the caller, so it comes in two parts. One is the locals
  * that are read before the subroutine returns. The other is an exit, which lists the locals that
@@ -19,18 +20,19 @@ typedef struct SubroutineExit {
 } SubroutineExit;
 
 typedef struct LiveLocals {
-  SlotSet read;
+  SlotSet read;                /* the locals that may be read, in a subroutine before it returns */
   const SubroutineExit *exits; /* NULL outside subroutines, and where none can return any more */
 } LiveLocals;
 
 typedef struct Liveness Liveness;
 typedef struct FrameShapes FrameShapes;
 
-/* For a method without subroutines. Returns NULL and fills `error` if the analysis passes its
- * limit, which takes a contrived method with more than 64 locals. */
+/* For a method without subroutines. Returns NULL and fills `error` if it takes too much time or
+ * memory, which takes a contrived method with more than 64 locals. */
 Liveness *liveness_of_locals(Arena *arena, const Flow *flow, ClassFileError *error);
-/* Like liveness_of_locals, but for any method and for references alone. A reference is read by
- * `aload`, and by a collection wherever `shapes` says that it is held. */
+/* Like liveness_of_locals, but for any method and for references alone. A local counts as read by
+ * `aload`, and also wherever it holds a reference on every path, since a collection then keeps that
+ * alive. `shapes`, the result of the forward analysis in frame_shapes.h, says where that is. */
 Liveness *liveness_of_references(Arena *arena, const Flow *flow, const FrameShapes *shapes,
                                  ClassFileError *error);
 

@@ -1,4 +1,4 @@
-/* Builds reference maps from two analyses, and resolves them for a frame.
+/* Builds reference maps, which tell the collector which slots of a frame hold references.
  *
  * A map names the locals that are "held": those that have a reference on every path, whether or not
  * they will be read again. Programs keep a lock file or a native buffer alive that way. A forward
@@ -148,8 +148,7 @@ static bool sets_differ(Arena *arena, SlotSet a, SlotSet b) {
          !slot_set_is_same(slot_set_intersection(arena, a, b), a);
 }
 
-/* For the statistics: a `jsr` differs if its map of locals is not that of the subroutine's first
- * `jsr`. */
+/* For the statistics: counts the `jsr`s whose map of locals differs from the first caller's. */
 static void count_entries(Builder *b, const Subroutine *subroutine) {
   SlotSet first = b->live[subroutine->callers.items[0]->last].read;
   uint32_t count = 0;

@@ -26,8 +26,7 @@ bool refmap_may_pass_limit(const Bytecode *code);
  * its own bci. */
 uint32_t refmap_subroutine_count(const RefMaps *maps);
 uint32_t refmap_subroutine_index(const RefMaps *maps, Bci entry_bci);
-/* Returns the index of the subroutine that the `ret` at `bci` returns from. It may be an outer
- * one. */
+/* The index of the subroutine that the `ret` at `bci` returns from. It may be an outer one. */
 uint32_t refmap_returns_from(const RefMaps *maps, Bci bci);
 /* The operand stack's depth in slots before the instruction, or -1 if nothing reaches it. */
 int32_t refmap_stack_depth(const RefMaps *maps, Bci bci);

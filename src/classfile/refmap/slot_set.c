@@ -1,5 +1,5 @@
-/* The slots from 64 on, as a persistent binary tree of fixed height with a word of members in each
- * leaf. An empty subtree is NULL. */
+/* The part of a set of frame slots that does not fit its first word: the slots from 64 on. It is a
+ * persistent binary tree of fixed height, with a word of members in each leaf. NULL is empty. */
 #include "classfile/refmap/slot_set.h"
 
 enum { HEIGHT = 10 };

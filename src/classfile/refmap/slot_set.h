@@ -58,6 +58,5 @@ static inline bool slot_set_is_same(SlotSet a, SlotSet b) {
 
 /* Returns the 64 slots from 64 * index on, one bit each. */
 uint64_t slot_set_word(SlotSet set, uint32_t index);
-/* Copies a set into metadata, so that it outlives the arena. Copies share what their originals
- * shared. */
+/* Copies a set into metadata, to outlive the arena. Copies share what their originals shared. */
 SlotSet slot_set_save(MetaArena *home, SlotSet set);

@@ -1,4 +1,5 @@
-/* The worklist is a bit for each node, and a position that sweeps over them. */
+/* The worklist of a data-flow analysis: a bit for each node, and a position that sweeps up and down
+ * over them. It also limits the analysis's steps and memory, against contrived methods. */
 #include "classfile/refmap/worklist.h"
 
 enum { MAX_STEPS = 16 << 20, MAX_BYTES = 128 << 20 };

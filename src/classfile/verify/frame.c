@@ -34,10 +34,9 @@ bool frame_pop(Verifier *v, VType expected) {
 bool frame_load(Verifier *v, uint32_t local, VType expected, VType *actual) {
   const MethodCheck *m = &v->method;
   bool has_half = vtype_has_half(expected);
-  if (local + has_half >= m->code.max_locals) {
+  if (local + has_half >= m->code.max_locals)
     return verify_fail(v, has_half ? "get long/double overflows locals"
                                    : "Local variable table overflow");
-  }
   *actual = locals_get(&m->space, m->frame.locals, local);
   return vtype_expect(v, expected, *actual, "locals", local) ||
          verify_fail(v, "Bad local variable type");
@@ -61,8 +60,8 @@ bool frame_store(Verifier *v, uint32_t local, VType type) {
   return true;
 }
 
-/* A shuffle cuts the stack below all that it pops, and below the first slot that it pushes. Neither
- * cut may go through a long or double. */
+/* A shuffle (pop, dup, swap) cuts the stack below all that it pops, and below the first slot that
+ * it pushes. Neither cut may go through a long or double. */
 bool frame_shuffle(Verifier *v, Opcode opcode) {
   const OpcodeInfo *info = &opcode_table[opcode];
   uint32_t cut = info->push_count ? (uint32_t)info->pushes[0] - '0' : 0;
@@ -75,9 +74,8 @@ bool frame_shuffle(Verifier *v, Opcode opcode) {
       return verify_fail(v, "Bad type on operand stack");
     }
   }
-  for (const char *digit = info->pushes; *digit; digit++) {
+  for (const char *digit = info->pushes; *digit; digit++)
     if (!push_slot(v, popped[*digit - '0'])) return false;
-  }
   return true;
 }
 
@@ -85,9 +83,8 @@ void frame_initialize(Verifier *v, VType uninitialized, VType type) {
   MethodCheck *m = &v->method;
   TypeFrame *frame = &m->frame;
   frame->locals = locals_initialize(&m->space, frame->locals, uninitialized, type);
-  for (uint32_t i = 0; i < frame->depth; i++) {
+  for (uint32_t i = 0; i < frame->depth; i++)
     if (frame->stack[i] == uninitialized) frame->stack[i] = type;
-  }
   m->space.steps += frame->depth / SLOTS_PER_STEP;
   if (uninitialized == VTYPE_UNINITIALIZED_THIS) frame->is_this_uninitialized = false;
 }

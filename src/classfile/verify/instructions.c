@@ -1,5 +1,4 @@
-/* The verifier's rule for each instruction (JVMS 4.10.1.9). Most need no more than their row of the
- * opcode table. */
+/* The verifier's rule for each instruction (JVMS 4.10.1.9). Most follow from the opcode table. */
 #include "classfile/verify/verifier.h"
 
 enum { MAX_DIMENSIONS = 255 };
@@ -16,9 +15,8 @@ static VType type_of_letter(char letter) {
 
 /* Pops the operands in the opcode table, all but the deepest `kept` slots. */
 static bool pop_listed(Verifier *v, const OpcodeInfo *info, uint32_t kept) {
-  for (uint32_t i = info->pop_count; i-- > kept;) {
+  for (uint32_t i = info->pop_count; i-- > kept;)
     if (info->pops[i] != '_' && !frame_pop(v, type_of_letter(info->pops[i]))) return false;
-  }
   return true;
 }
 
@@ -103,9 +101,8 @@ static bool verify_multianewarray(Verifier *v, uint32_t index) {
     return verify_fail(v, "Illegal constant pool index in multianewarray instruction");
   if (count == 0 || count > dimensions(array))
     return verify_fail(v, "Illegal dimension in multianewarray instruction: %u", count);
-  for (; count > 0; count--) {
+  for (; count > 0; count--)
     if (!frame_pop(v, VTYPE_INT)) return false;
-  }
   return frame_push(v, array);
 }
 
@@ -141,9 +138,8 @@ static bool verify_pool_instruction(Verifier *v, Opcode opcode) {
 
 static bool verify_switch(Verifier *v) {
   const uint8_t *bytes = v->method.code.bytes;
-  for (uint32_t at = v->method.bci + 1; at % 4 && v->file->major_version < 51; at++) {
+  for (uint32_t at = v->method.bci + 1; at % 4 && v->file->major_version < 51; at++)
     if (bytes[at]) return verify_fail(v, "Nonzero padding byte in lookupswitch or tableswitch");
-  }
   if (!frame_pop(v, VTYPE_INT)) return false;
   Switch cases = switch_decode(bytes, v->method.bci);
   for (uint32_t i = 1; i < cases.count; i++) {
@@ -151,9 +147,8 @@ static bool verify_switch(Verifier *v) {
       return verify_fail(v, "Bad lookupswitch instruction");
   }
   if (!stack_map_check_jump(v, cases.default_target)) return false;
-  for (uint32_t i = 0; i < cases.count; i++) {
+  for (uint32_t i = 0; i < cases.count; i++)
     if (!stack_map_check_jump(v, switch_target(&cases, i))) return false;
-  }
   return true;
 }
 

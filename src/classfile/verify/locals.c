@@ -1,4 +1,5 @@
-/* The trees of the verifier's locals, with 16 children to a node. */
+/* The types of a frame's locals in the verifier, as copy-on-write trees with 16 children to a node.
+ * A node of an older `generation` may be shared. A tree "accepts" those assignable to it. */
 #include "classfile/verify/locals.h"
 
 enum { FANOUT_SHIFT = 4, FANOUT = 1 << FANOUT_SHIFT };

@@ -43,10 +43,9 @@ static bool take_object_of_put(Verifier *v, uint32_t index, VType *object) {
 }
 
 bool verify_field_access(Verifier *v, Opcode opcode, uint32_t index) {
-  if (vtype_is_array(owner_of(v, index))) {
+  if (vtype_is_array(owner_of(v, index)))
     return verify_fail(v, "Expecting reference to class in class %s at constant pool index %u",
                        pool_class_name(v->file, v->file->this_class)->text, index);
-  }
   VType type = vtypes_of_member(v, index)->result;
   if (opcode == OP_getstatic) return frame_push(v, type);
   if (opcode == OP_putstatic) return frame_pop(v, type);
@@ -64,10 +63,9 @@ bool verify_field_access(Verifier *v, Opcode opcode, uint32_t index) {
 
 static bool check_extra_operands(Verifier *v, Opcode opcode, const Descriptor *descriptor) {
   const uint8_t *extra = v->method.code.bytes + v->method.bci + 3;
-  if (opcode == OP_invokedynamic) {
+  if (opcode == OP_invokedynamic)
     return read_u16(extra) == 0 ||
            verify_fail(v, "Third and fourth operand bytes of invokedynamic must be zero");
-  }
   if (opcode != OP_invokeinterface) return true;
   if (extra[0] != descriptor->slot_count + 1)
     return verify_fail(v, "Inconsistent args count operand in invokeinterface");
@@ -79,13 +77,11 @@ static bool check_special_owner(Verifier *v, uint32_t index) {
   VType owner = owner_of(v, index);
   if (owner == v->this_type || is_direct_superclass(v, owner)) return true;
   v->method.space.steps += v->file->interface_count / SLOTS_PER_STEP;
-  for (uint32_t i = 0; i < v->file->interface_count; i++) {
+  for (uint32_t i = 0; i < v->file->interface_count; i++)
     if (owner == vtype_of_class(v, classfile_interface(v->file, i))) return true;
-  }
-  if (!vtype_accepts(v, owner, v->this_type)) {
+  if (!vtype_accepts(v, owner, v->this_type))
     return verify_fail(v, "Bad invokespecial instruction: current class isn't assignable to "
                           "reference class.");
-  }
   return pool_tag(v->file, index) == CONSTANT_Methodref ||
          verify_fail(v, "Bad invokespecial instruction: interface method reference is in an "
                         "indirect superinterface.");
@@ -105,10 +101,8 @@ static bool construct(Verifier *v, uint32_t index) {
   } else {
     /* A stack map can name a `new` that has not been checked yet. */
     uint32_t class_index = instruction_pool_index(m->code.bytes, vtype_new_bci(receiver));
-    if (pool_tag(v->file, class_index) != CONSTANT_Class ||
-        owner != vtype_of_class(v, class_index)) {
+    if (pool_tag(v->file, class_index) != CONSTANT_Class || owner != vtype_of_class(v, class_index))
       return verify_fail(v, "Call to wrong <init> method");
-    }
     if (!may_use_on(v, index, owner))
       return verify_fail(v, "Bad access to protected <init> method");
   }
@@ -126,9 +120,8 @@ static bool pop_virtual_receiver(Verifier *v, uint32_t index) {
   if (!frame_take(v, owner, &receiver)) return false;
   /* Arrays make Object's clone public. */
   if (owner == v->object_type && vtype_is_array(receiver) &&
-      pool_member_name(v->file, index) == SYMBOL("clone")) {
+      pool_member_name(v->file, index) == SYMBOL("clone"))
     return true;
-  }
   return may_use_on(v, index, receiver) ||
          verify_fail(v, "Bad access to protected data in invokevirtual");
 }
@@ -148,9 +141,8 @@ bool verify_invocation(Verifier *v, Opcode opcode, uint32_t index) {
     if (name->text[0] == '<') return verify_fail(v, "Illegal call to internal method");
     if (opcode == OP_invokespecial && !check_special_owner(v, index)) return false;
   }
-  for (uint32_t i = descriptor->slot_count; i-- > 0;) {
+  for (uint32_t i = descriptor->slot_count; i-- > 0;)
     if (descriptor->slots[i] != VTYPE_HALF && !frame_pop(v, descriptor->slots[i])) return false;
-  }
   if (!(is_constructor ? construct(v, index) : pop_receiver(v, opcode, index))) return false;
   if (descriptor->result == VTYPE_TOP) return true;
   return is_constructor ? verify_fail(v, "Return type must be void in <init> method")

@@ -141,9 +141,8 @@ static bool read_arguments(MapReader *r) {
     VType receiver = r->frame.is_this_uninitialized ? VTYPE_UNINITIALIZED_THIS : v->this_type;
     if (!append_slot(r, receiver)) return false;
   }
-  for (uint32_t i = 0; i < m->descriptor->slot_count; i++) {
+  for (uint32_t i = 0; i < m->descriptor->slot_count; i++)
     if (!append_slot(r, m->descriptor->slots[i])) return false;
-  }
   return true;
 }
 

@@ -71,7 +71,7 @@ const char *vtype_text(Verifier *v, VType type) {
   if (type == VTYPE_UNINITIALIZED_THIS) return "uninitializedThis";
   if (vtype_is_uninitialized(type))
     return arena_format(&v->arena, "uninitialized %u", vtype_new_bci(type));
-  if (!vtype_is_named(type)) return names[type / 4];
+  if (!vtype_is_named(type)) return names[type / 4]; /* the simple types are 1, 5, 9 and so on */
   Symbol *name =
       type == v->this_type ? pool_class_name(v->file, v->file->this_class) : vtype_name(type);
   return arena_format(&v->arena, "'%s'", name->text);

@@ -76,8 +76,7 @@ typedef struct Verifier {
 
 /* ---- verify.c ---- */
 
-/* Rejects the class with a VerifyError at the current instruction, unless it has a verdict
- * already. */
+/* Rejects the class with a VerifyError at the current instruction, unless it has a verdict. */
 bool verify_fail(Verifier *v, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Rejects the class with a ClassFormatError. */
 bool verify_fail_format(Verifier *v, const char *fault);
@@ -114,10 +113,9 @@ bool vtype_expect(Verifier *v, VType to, VType from, const char *place, uint32_t
 
 /* ---- stack_map.c ---- */
 
-/* Sets up the method's first frame, and those of `positions`. */
+/* Sets up the method's first frame, and those in `bci_info`. */
 bool stack_map_read(Verifier *v);
-/* Whether `from` is assignable to `to`. If not, it sets `reason`, and the caller reports the
- * error. */
+/* Whether `from` is assignable to `to`. If not, it sets `reason` for the caller to report. */
 bool stack_map_accepts(Verifier *v, const TypeFrame *to, const TypeFrame *from);
 /* Returns the frame at a branch target. If there is none, it rejects the class and returns NULL. */
 const TypeFrame *stack_map_at_target(Verifier *v, uint32_t target);

@@ -73,9 +73,8 @@ static bool check_variable_tables(Verifier *v) {
        (table = classfile_next_attribute(v->file, &cursor, "LocalVariableTable")).bytes;) {
     for (const uint8_t *row = table.bytes + 2; row < table.bytes + table.length; row += 10) {
       if (!check_start(v, read_u16(row), "local variable table start_pc") ||
-          !check_end(v, read_u16(row) + read_u16(row + 2), "local variable table length")) {
+          !check_end(v, read_u16(row) + read_u16(row + 2), "local variable table length"))
         return false;
-      }
     }
   }
   return true;
@@ -95,9 +94,8 @@ static bool check_exception_table(Verifier *v) {
     Handler handler = bytecode_handler(&m->code, row);
     if (!check_start(v, handler.start, "exception table start_pc") ||
         !check_end(v, handler.end, "exception table end_pc") ||
-        !check_start(v, handler.target, "exception table handler_pc")) {
+        !check_start(v, handler.target, "exception table handler_pc"))
       return false;
-    }
     if (!vtype_accepts(v, vtype_named(SYMBOL("java/lang/Throwable")), caught_type(v, handler))) {
       m->bci = handler.target;
       return verify_fail(v, "Catch type is not a subclass of Throwable in exception handler %u",
@@ -197,9 +195,8 @@ static bool verify_method(Verifier *v, Member method) {
 Verdict verify_class(const ClassFile *file, Verification *verification) {
   Verifier v = {.file = file, .request = verification, .verdict = VERDICT_ACCEPTED};
   vtypes_init(&v);
-  for (uint32_t i = 0; i < file->method_count; i++) {
+  for (uint32_t i = 0; i < file->method_count; i++)
     if (!verify_method(&v, file->methods[i])) break;
-  }
   arena_free(&v.arena);
   stat_add(&classes_verified, 1);
   return v.verdict;

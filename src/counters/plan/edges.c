@@ -1,4 +1,6 @@
-/* Builds the spanning tree of a method's flow graph, and solves its flow equations. */
+/* Chooses the edges of a method's flow graph that need a counter, which are those outside a
+ * spanning tree, and later deduces the counts of the others. The extra node `outside` stands for
+ * the rest of the program. A "stop" is an execution that entered a block but left by no edge. */
 #include "counters/plan/edges.h"
 
 /* The `outside` node sorts after every bci, as a method has at most 65,535 bytes of code. */
@@ -133,7 +135,7 @@ static void order_deductions(EdgePlan *plan, Arena *arena) {
       uint32_t edge = nodes[leaf].edges;
       plan->deductions[plan->deduction_count++] = (Deduction){leaf, edge};
       nodes[leaf].count = 0;
-      leaf ^= plan->edges[edge].from ^ plan->edges[edge].to;
+      leaf ^= plan->edges[edge].from ^ plan->edges[edge].to; /* the edge's other end */
       nodes[leaf] = (Incidence){nodes[leaf].count - 1, nodes[leaf].edges ^ edge};
     }
   }

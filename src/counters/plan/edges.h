@@ -50,8 +50,7 @@ EdgePlan edges_plan(Arena *arena, const Flow *flow);
 
 /* Returns the index of the block that holds `bci`. */
 uint32_t edges_block_at(const EdgePlan *plan, Bci bci);
-/* Returns the edge from the block with index `from` to the block that starts at `to_bci`, or
- * NULL. */
+/* Returns the edge from block number `from` to the block that starts at `to_bci`, or NULL. */
 const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, Bci to_bci);
 
 /* From the counters and each block's stops, finds how often each edge was taken and each block

@@ -1,4 +1,7 @@
-/* Makes each method's counting plan on first use, and looks up its slots. */
+/* Makes each method's counting plan on first use. The plan says which slots, or indices into a
+ * thread's array of counters, the method's code adds to. A counted method has slots for its calls,
+ * some of its edges and its array allocations; an opaque one (a native or an intrinsic) only for
+ * its calls and the array elements that it works on. Rare events get slots as they happen. */
 #include "counters/plan/plan.h"
 
 #include "base/options.h"
@@ -10,6 +13,7 @@ PERSISTENT static MetaArena plan_arena;
 PERSISTENT static Map plans;
 PERSISTENT static const CountPlan *newest;
 
+/* Moves an array from scratch memory to the plans' own, and updates the pointer. */
 #define SAVE(items, count) ((items) = meta_copy(&plan_arena, items, (count) * sizeof *(items)))
 
 uint32_t plan_new_number(void) {
@@ -18,9 +22,8 @@ uint32_t plan_new_number(void) {
 }
 
 static bool makes_calls(const Bytecode *code) {
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
     if (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) return true;
-  }
   return false;
 }
 
@@ -50,6 +53,9 @@ static void plan_bytecode(CountPlan *plan) {
   plan->slot_count = plan->edges.counter_count + plan->array_count;
 }
 
+/* A context selects the counters that a call adds to. A method needs its own if it changes whose
+ * work is counted (the "bank kind": the program's, the VM's, or outside --only), or under --stacks.
+ * An opaque method "mutes" its callees: it pushes a context whose counts nobody reads. */
 static CountPlan *make_plan(const Method *method) {
   CountPlan *plan = META_NEW(&plan_arena, CountPlan, 1);
   CountRule rule = rule_of(method);
@@ -61,7 +67,7 @@ static CountPlan *make_plan(const Method *method) {
   plan->holds_context = plan->enters_context && has_bytecode;
   if (rule.treatment == TREAT_OPAQUE) {
     plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
-    plan->slot_count = 1 + (rule.elements.kind != ELEMENTS_NONE);
+    plan->slot_count = rule.elements.kind == ELEMENTS_NONE ? 1 : 2; /* calls, then elements */
   } else if (rule.treatment == TREAT_COUNTED) {
     plan_bytecode(plan);
   }
@@ -105,9 +111,8 @@ CounterSlot plan_reentry_slot(const CountPlan *plan, Bci bci) {
 }
 
 CounterSlot plan_array_slot(const CountPlan *plan, Bci bci) {
-  for (uint32_t i = 0; i < plan->array_count; i++) {
+  for (uint32_t i = 0; i < plan->array_count; i++)
     if (plan->array_bcis[i] == bci.value) return plan->first_slot + plan->edges.counter_count + i;
-  }
   return NO_SLOT;
 }
 
@@ -121,7 +126,7 @@ CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, Bci bci, cons
 
 static CounterSlot add_event(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
   uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
-                        : kind == EVENT_ALLOCATION ? 2
+                        : kind == EVENT_ALLOCATION ? 2 /* objects, then bytes */
                                                    : 1;
   CountEvent *event = META_NEW(&plan_arena, CountEvent, 1);
   *event = (CountEvent){plan->events, subject, (uint16_t)bci.value, (uint8_t)kind,

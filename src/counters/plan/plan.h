@@ -1,6 +1,7 @@
 /* A method's counting plan: which counter slots its code adds to, and when. Both compilers follow
- * the same plan, so a frame can pass from one tier to the other at any instruction. A context
- * (counters/table/counter_table.h) supplies the bank that the slots are in. Compiled code must
+ * the same plan, so a frame can pass from one tier to the other at any instruction. A slot is an
+ * index into a bank, a per-thread array of counters. A context (counters/table/counter_table.h)
+ * selects the bank; the muted one discards its counts. Compiled code must
  *
  *   on entry         push the plan's context, if it `enters_context`; add 1 to `first_slot`;
  *                    add an intrinsic's elements; report the rule's `variation`
@@ -21,7 +22,7 @@
 #include "counters/plan/rules.h"
 
 /* A count at one instruction that is rare, or whose subject is not known in advance. It gets its
- * slots when it first happens. EVENT_STOP is a stop as edges.h defines it. */
+ * slots when it first happens. A stop is an instruction that started but did not finish. */
 typedef enum EventKind {
   EVENT_STOP,
   EVENT_THROW,
@@ -78,8 +79,7 @@ static inline bool plan_is_counted(const CountPlan *plan) {
 
 static inline CounterSlot plan_elements_slot(const CountPlan *plan) { return plan->first_slot + 1; }
 
-/* The slot of the edge that leaves the instruction at `from_bci`, by a branch or by falling
- * through. */
+/* The slot of the edge from the instruction at `from_bci`, be it a branch or a fall-through. */
 CounterSlot plan_edge_slot(const CountPlan *plan, Bci from_bci, Bci to_bci);
 /* The slot that counts arrivals at a handler, or returns from a subroutine to `bci`. */
 CounterSlot plan_reentry_slot(const CountPlan *plan, Bci bci);

@@ -1,4 +1,5 @@
-/* The allocator of counter slots, and the search tree of named counters. */
+/* Hands out counter slots, which are indices into each thread's array ("bank") of counters, and
+ * keeps a search tree of the named counters that programs create through tally.jar. */
 #include "counters/plan/registry.h"
 
 #include "base/os/address_space.h"

@@ -10,8 +10,7 @@
 
 typedef uint32_t CounterSlot;
 
-/* A bank's addresses are reserved whole, so it never moves. It costs memory only where it is
- * touched. */
+/* A bank is reserved whole, so it never moves. It costs memory only where it is touched. */
 enum { NO_SLOT = 0, BANK_SLOTS = 1 << 23 };
 enum { MAX_NAMED_COUNTERS = 1 << 16 };
 

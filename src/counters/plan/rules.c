@@ -1,8 +1,9 @@
-/* Looks a method up in the lists of the JDK's methods, to find its counting rule. */
+/* Decides how a counting run treats a method, from the lists of the JDK's methods: counted by
+ * instruction, opaque (as one call) or transparent (only its callees count). A "variation" is a
+ * reason why counts may differ between runs, and a "region" is a method that --only selects. */
 #include "counters/plan/rules.h"
 
 #include "base/options.h"
-#include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/known/counted.h"
 #include "runtime/known/intrinsics.h"
@@ -31,13 +32,12 @@ static bool matches(const char *text, const Symbol *symbol) {
   return !text || (text[0] == symbol->text[0] && strcmp(text, symbol->text) == 0);
 }
 
-static const MethodRow *find(const MethodRow *list, const Method *method) {
+static const MethodRow *find_row(const MethodRow *list, const Method *method) {
   if (method->holder->loader != loader_boot()) return NULL;
   for (; list->class; list++) {
     if (matches(list->name, method->name) && matches(list->class, method->holder->name) &&
-        matches(list->descriptor, method->descriptor)) {
+        matches(list->descriptor, method->descriptor))
       return list;
-    }
   }
   return NULL;
 }
@@ -48,9 +48,8 @@ static bool has_prefix(const Class *class, const char *const *prefixes) {
 }
 
 bool rule_is_transparent_class(const Class *class) {
-  for (size_t i = 0; i < COUNT_OF(api_classes); i++) {
+  for (size_t i = 0; i < COUNT_OF(api_classes); i++)
     if (matches(api_classes[i], class->name)) return true;
-  }
   return has_prefix(class, transparent_packages);
 }
 
@@ -88,7 +87,7 @@ static bool is_native(const Method *method) {
 }
 
 static uint8_t variation_of(const Method *method) {
-  const MethodRow *listed = find(varying, method);
+  const MethodRow *listed = find_row(varying, method);
   bool is_pinned = listed && listed->kind == PROFILE_VARIATION_CLOCK && options.count_fixed_clock;
   return listed && !is_pinned ? listed->kind : NO_VARIATION;
 }
@@ -110,7 +109,7 @@ static bool is_region(const Method *method) {
 
 CountRule rule_of(const Method *method) {
   const IntrinsicRule *intrinsic = intrinsic_rule(method);
-  const MethodRow *allocator = find(allocators, method);
+  const MethodRow *allocator = find_row(allocators, method);
   bool is_opaque = intrinsic || is_native(method);
   bool is_initializer = method->name == SYMBOL("<clinit>");
   bool is_own_initializer =
@@ -122,7 +121,7 @@ CountRule rule_of(const Method *method) {
       .variation = variation_of(method),
       .elements = intrinsic ? intrinsic->elements : (Elements){0},
       .is_native = is_native(method),
-      .is_vm_work = (is_initializer && !is_own_initializer) || find(vm_work, method),
+      .is_vm_work = (is_initializer && !is_own_initializer) || find_row(vm_work, method),
       .is_own_initializer = is_own_initializer,
       .is_region = is_region(method),
       .allocation = allocator ? allocator->kind : ALLOCATES_NOTHING,
@@ -132,9 +131,8 @@ CountRule rule_of(const Method *method) {
 bool rule_calls_named_add(const Method *method, uint32_t bci) {
   Bytecode code;
   if (method->holder->name != SYMBOL(API_COUNTER_CLASS) || !method_bytecode(method, &code) ||
-      code.bytes[bci] != OP_invokestatic) {
+      code.bytes[bci] != OP_invokestatic)
     return false;
-  }
   uint32_t index = instruction_pool_index(code.bytes, bci);
   return pool_member_name(code.file, index) == SYMBOL(API_ADD_NAME) &&
          pool_member_descriptor(code.file, index) == SYMBOL(API_ADD_DESCRIPTOR);

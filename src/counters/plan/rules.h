@@ -45,11 +45,11 @@ enum { NO_VARIATION = PROFILE_VARIATION_COUNT };
 
 typedef struct CountRule {
   uint8_t treatment;  /* a Treatment */
-  uint8_t variation;  /* the ProfileVariation that a call causes, or NO_VARIATION */
+  uint8_t variation;  /* why a call can make runs differ: a ProfileVariation, or NO_VARIATION */
   uint8_t allocation; /* an Allocation */
   Elements elements;
-  bool is_native; /* or replaced by the VM's own function */
-  bool is_vm_work;
+  bool is_native;          /* or replaced by the VM's own function */
+  bool is_vm_work;         /* it and its callees count for the VM, as class loading does */
   bool is_own_initializer; /* the <clinit> of one of the program's classes */
   bool is_region;          /* a pattern of --only matches the method */
 } CountRule;

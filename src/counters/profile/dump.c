@@ -1,4 +1,6 @@
-/* Derives the counts of each method, and writes them line by line. */
+/* Writes a run's counts as the records of a profile, method by method and line by line. A method's
+ * CountPlan locates its counters. A bank says whose work was counted, the program's or the VM's. A
+ * context is a node of the call tree of --stacks; a flat one has what is in no node. */
 #include "counters/profile/dump.h"
 
 #include "base/options.h"
@@ -6,8 +8,8 @@
 #include "counters/table/derive.h"
 
 typedef struct OpcodeCounts {
-  uint32_t site_count;
-  uint64_t started;
+  uint32_t site_count; /* the instructions with this opcode that ran */
+  uint64_t started;    /* their executions */
 } OpcodeCounts;
 
 typedef struct CallLine {
@@ -64,9 +66,8 @@ typedef struct LineFingerprints {
 
 /* A line's instructions may lie apart, as those of a `for` do. */
 static LineFingerprint *fingerprint_of(LineFingerprints *fingerprints, uint32_t line) {
-  for (uint32_t i = line > fingerprints->highest_line ? 0 : fingerprints->count; i > 0; i--) {
+  for (uint32_t i = line > fingerprints->highest_line ? 0 : fingerprints->count; i > 0; i--)
     if (fingerprints->items[i - 1].line == line) return &fingerprints->items[i - 1];
-  }
   fingerprints->highest_line = MAX(fingerprints->highest_line, line);
   fingerprints->items[fingerprints->count] = (LineFingerprint){line, 0};
   return &fingerprints->items[fingerprints->count++];
@@ -118,10 +119,9 @@ static WrittenMethod write_method(Dump *dump, const Method *method, const Byteco
 
 static WrittenMethod *written_method(Dump *dump, const CountPlan *plan) {
   WrittenMethod *method = &dump->methods[plan->number];
-  if (!method->id.value) {
+  if (!method->id.value)
     *method = write_method(dump, plan->method, plan_is_counted(plan) ? &plan->code : NULL,
                            plan->slot_count);
-  }
   return method;
 }
 
@@ -284,10 +284,9 @@ static void write_named(Dump *dump, const NamedCounter *counter, ProfileBank ban
                         uint32_t site_count) {
   const uint64_t *slots = counter_table_flat(dump->table, bank)->bank + counter->slot;
   unsigned __int128 value = ((unsigned __int128)slots[NAMED_CARRIES] << 63) + slots[NAMED_VALUE];
-  if (value > UINT64_MAX) {
+  if (value > UINT64_MAX)
     profile_write_overflow(dump->writer,
                            arena_format(&dump->arena, "%s/%s", counter->group, counter->name));
-  }
   profile_write_counter(dump->writer, bank, counter->group, counter->name, site_count,
                         (uint64_t)value);
 }

@@ -41,9 +41,8 @@ void accounting_note_uncaught(const Thread *thread, const Object *exception) {
 /* The JDK's handler of SIGTERM, SIGINT and SIGHUP calls exit. */
 static bool is_ending_for_signal(const Thread *thread) {
   JavaFrame frame;
-  for (bool found = frames_first(thread, &frame); found; found = frames_next(&frame)) {
+  for (bool found = frames_first(thread, &frame); found; found = frames_next(&frame))
     if (frame.method->holder->name == SYMBOL("java/lang/Terminator$1")) return true;
-  }
   return false;
 }
 

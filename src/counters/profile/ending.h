@@ -12,6 +12,5 @@ enum { NO_EXIT_STATUS = -1 };
 void ending_begin(void);
 /* Notes that the VM ends now, on this thread. */
 void ending_note(const Thread *thread, int exit_status);
-/* Writes the records of the ending. Before ending_note, they say that the program is still
- * running. */
+/* Writes the ending's records. Before ending_note, they say that the program still runs. */
 void ending_write(ProfileWriter *writer);

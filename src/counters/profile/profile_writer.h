@@ -3,8 +3,9 @@
  *
  * Records may come in any order, except that a method or a context comes before what refers to it.
  * Counts are additive: the reader sums records for the same place, so they may be written by
- * instruction, block or line, and thread by thread. Text is UTF-8 or the JVM's modified UTF-8; NULL
- * stands for none. Write errors are kept until profile_writer_close(). */
+ * instruction, block or line, and thread by thread. A ProfileBank says whether counts are the
+ * program's or the VM's. Text is UTF-8 or the JVM's modified UTF-8; NULL stands for none. Write
+ * errors are kept until profile_writer_close(). */
 #pragma once
 
 #include "base/files/profile_format.h"
@@ -40,8 +41,7 @@ typedef struct {
 /* Returns NULL and sets errno if the file cannot be created. */
 ProfileWriter *profile_writer_open(const char *path);
 
-/* Puts the file in place and frees the writer. Returns 0, or an errno value if the old file
- * stays. */
+/* Puts the file in place and frees the writer. Returns 0, or an errno value on failure. */
 int profile_writer_close(ProfileWriter *writer);
 
 void profile_write_stamp(ProfileWriter *writer, ProfileStamp stamp, const char *value);

@@ -1,4 +1,5 @@
-/* Names hidden classes after their content, and hashes instructions. */
+/* Gives hidden classes names, and instructions hashes, that are the same in every run, so that
+ * `tally diff` can match the classes and lines of two profiles. */
 #include "counters/profile/stable_names.h"
 
 #define LAMBDA_MARK "$$Lambda$"

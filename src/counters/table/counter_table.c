@@ -1,4 +1,7 @@
-/* A table's banks, its calling-context tree, and the summing of tables. */
+/* Keeps a thread's counts, and sums those of several threads. Code counts in a context, whose bank
+ * is an array of counters indexed by slot. A flat context has every slot, and there is one for each
+ * kind of work. With --stacks the program also gets a tree of contexts, one for each chain of
+ * calls, that hold only their method's slots. Links lead from callers' contexts to callees'. */
 #include "counters/table/counter_table.h"
 
 #include "base/options.h"
@@ -6,8 +9,7 @@
 
 #define BANK_BYTES (BANK_SLOTS * sizeof(uint64_t))
 
-/* A hash table of links may grow this sparse in order to give each link the one entry that compiled
- * code tries. */
+/* A table of links may grow this sparse to put each in the one entry that compiled code tries. */
 enum { MAX_ENTRIES_PER_LINK = 16 };
 
 static ContextLink no_links[1];
@@ -75,9 +77,8 @@ static void grow_links(CounterTable *table, CountContext *context) {
   uint32_t old_size = context->link_mask + 1;
   context->links = ARENA_NEW(&table->arena, ContextLink, (size_t)2 * old_size);
   context->link_mask = 2 * old_size - 1;
-  for (uint32_t i = 0; i < old_size; i++) {
+  for (uint32_t i = 0; i < old_size; i++)
     if (old[i].number) *find_link(context, old[i].number) = old[i];
-  }
 }
 
 CountContext *context_follow(const CountContext *context, uint32_t number) {
@@ -89,9 +90,8 @@ CountContext *context_link(CounterTable *table, CountContext *context, uint32_t 
   context->link_count++;
   while (context->link_count > context->link_mask ||
          (context->links[number & context->link_mask].number &&
-          2 * context->link_mask < MAX_ENTRIES_PER_LINK * context->link_count)) {
+          2 * context->link_mask < MAX_ENTRIES_PER_LINK * context->link_count))
     grow_links(table, context);
-  }
   *find_link(context, number) = (ContextLink){number, to};
   return to;
 }
@@ -134,9 +134,8 @@ static CountContext *choose_callee(CounterTable *table, CountContext *caller,
     return counter_table_callee(table, &table->flat[BANK_PROGRAM], plan);
   if (caller->bank_kind != BANK_PROGRAM || !options.count_stacks || !plan->slot_count)
     return caller;
-  for (CountContext *outer = caller; outer; outer = outer->parent) {
+  for (CountContext *outer = caller; outer; outer = outer->parent)
     if (outer->plan == plan) return outer;
-  }
   return add_to_tree(table, caller, plan);
 }
 
@@ -157,9 +156,8 @@ CountContext *counter_table_body(CounterTable *table, CountContext *caller, cons
 static void add_context(CounterTable *table, CountContext *sum, const CountContext *context) {
   CounterSlot first = context->plan ? context->plan->first_slot : 0;
   CounterSlot end = context->plan ? first + context->plan->slot_count : registry_end();
-  for (CounterSlot slot = first; slot < end; slot++) {
+  for (CounterSlot slot = first; slot < end; slot++)
     if (context->bank[slot]) sum->bank[slot] += context->bank[slot];
-  }
   for (const EventCounter *counter = context->event_counters; counter; counter = counter->next)
     context_add(table, sum, counter->slot, counter->value);
 }
@@ -193,8 +191,7 @@ void counter_table_add(CounterTable *sum, const CounterTable *table) {
   arena_free(&arena);
 }
 
-/* Gives one table's tree to another. Only the links within the tree stay valid, and a sum follows
- * no others. */
+/* Moves a tree between tables. Only the links within it stay valid, and a sum follows no others. */
 static void move_tree(CounterTable *to, const CounterTable *from) {
   CountContext *root = &to->flat[BANK_PROGRAM];
   to->tree = from->tree;
@@ -208,8 +205,7 @@ static void move_tree(CounterTable *to, const CounterTable *from) {
   }
 }
 
-/* A tree that has reached MAX_CONTEXTS has links to its table's flat context, and so cannot be
- * moved. */
+/* A tree that has reached MAX_CONTEXTS links to its table's flat context, so it cannot be moved. */
 void counter_table_absorb(CounterTable *sum, CounterTable *table) {
   if (sum->tree.count < table->tree.count && table->tree.count < MAX_CONTEXTS) {
     CounterTable smaller = *sum;

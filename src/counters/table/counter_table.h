@@ -29,8 +29,7 @@ typedef struct ContextLink {
   CountContext *context;
 } ContextLink;
 
-/* In a node of the tree, the count of one of the plan's events, whose slot is outside the node's
- * bank. */
+/* In a node of the tree, the count of a rare event, whose slot is outside the node's bank. */
 typedef struct EventCounter {
   struct EventCounter *next;
   CounterSlot slot;
@@ -76,8 +75,7 @@ void counter_table_add(CounterTable *sum, const CounterTable *table);
 /* Like counter_table_add, but takes over the larger tree and copies the other. `table` can then
  * only be freed. */
 void counter_table_absorb(CounterTable *sum, CounterTable *table);
-/* Adds the counts of the whole tree to the program's flat context in `sum`, which may be
- * `table`. */
+/* Adds the whole tree's counts to the program's flat context in `sum`, which may be `table`. */
 void counter_table_flatten(CounterTable *sum, const CounterTable *table);
 
 /* Returns the context in which a call of `plan`'s method from `caller` is counted. A recursive call
@@ -85,8 +83,7 @@ void counter_table_flatten(CounterTable *sum, const CounterTable *table);
  * finite. */
 CountContext *counter_table_callee(CounterTable *table, CountContext *caller,
                                    const CountPlan *plan);
-/* Returns the context in which that method's body counts, which is the muted one in some
- * intrinsics. */
+/* Returns the context in which that method's body counts: in some intrinsics, the muted one. */
 CountContext *counter_table_body(CounterTable *table, CountContext *caller, const CountPlan *plan);
 
 /* Makes a context whose bank has only the given slots. */

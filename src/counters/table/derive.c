@@ -1,4 +1,6 @@
-/* Solves a method's flow equations, and walks its instructions to find what each one counted. */
+/* Derives all of a method's counts from the few counters that its CountPlan lists, as found in one
+ * context (a set of counters). It solves the flow equations for each block's entries, and then
+ * walks the instructions. A "stop" is an instruction that started but did not finish. */
 #include "counters/table/derive.h"
 
 #include "runtime/classes/link/resolve.h"
@@ -81,9 +83,8 @@ static void derive_branches(Derivation *d, const uint64_t *taken) {
     uint32_t bci = edges->blocks[edge.from].last;
     uint32_t flags = opcode_flags(d->plan->code.bytes[bci]);
     if ((flags & OPCODE_SWITCHES) ||
-        (flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES) {
+        (flags & (OPCODE_BRANCHES | OPCODE_ENDS_FLOW)) == OPCODE_BRANCHES)
       d->visitor->branch(d->visitor, bci, edges->blocks[edge.to].start, taken[i]);
-    }
   }
 }
 
@@ -99,9 +100,8 @@ static void derive_instructions(Derivation *d) {
     if (count) stops[edges_block_at(edges, (Bci){event->bci})] += count;
   }
   edges_solve(edges, d->context->bank + plan->first_slot, stops, taken, entries);
-  for (uint32_t i = 0; i < edges->outside; i++) {
+  for (uint32_t i = 0; i < edges->outside; i++)
     if (entries[i] || stops[i]) derive_block(d, edges->blocks[i], entries[i], stops[i] != 0);
-  }
   if (d->visitor) derive_branches(d, taken);
   free(stops);
 }
@@ -134,9 +134,8 @@ static bool was_called(const CountPlan *plan, const CountContext *context) {
 
 bool derive_has_counts(const CountPlan *plan, const CountContext *context) {
   if (was_called(plan, context)) return true;
-  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
     if (context_read(context, event->slot)) return true;
-  }
   return false;
 }
 
@@ -153,9 +152,8 @@ ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
 }
 
 static bool is_empty(const CountContext *flat) {
-  for (CounterSlot slot = 0, end = registry_end(); slot < end; slot++) {
+  for (CounterSlot slot = 0, end = registry_end(); slot < end; slot++)
     if (flat->bank[slot]) return false;
-  }
   return true;
 }
 

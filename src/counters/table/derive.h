@@ -1,9 +1,10 @@
 /* Derives everything that is reported of a method from its few counters.
  *
- * Solving the flow equations (counters/plan/edges.h) tells how often each instruction started. Less
- * the stops there, that is how often it finished. So objects, monitors and `athrow` need no
- * counters, and they count as the program asked for them, whatever a compiler made of them. Nothing
- * here touches the heap or changes a table. */
+ * The method's CountPlan locates the counters within a context, which is one set of a thread's
+ * counts. Solving the flow equations (counters/plan/edges.h) tells how often each instruction
+ * started. It finished as often, less its "stops": the times that it threw or is still running. So
+ * objects, monitors and `athrow` need no counters, and they count as the program asked for them,
+ * whatever a compiler made of them. Nothing here touches the heap or changes a table. */
 #pragma once
 
 #include "counters/table/counter_table.h"
@@ -33,8 +34,7 @@ static inline void counts_add(ProfileCounts *sum, const ProfileCounts *counts) {
 }
 
 static inline bool counts_are_zero(const ProfileCounts *counts) {
-  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++) {
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
     if (counts->of[metric]) return false;
-  }
   return true;
 }

@@ -1,4 +1,7 @@
-/* Keeps the optimizer's lists of pending counts, and turns flushes into the plans' own counts. */
+/* Optimized code puts off its additions to counters. This keeps the lists of those pending counts.
+ * A "flush" is one counter that stands for the difference between two lists, and is expanded here
+ * when counts are read. A CallChain names an inlined activation, and leads to its context (its set
+ * of counters) from `base`, the context of the frame's caller. */
 #include "counters/table/pending.h"
 
 static Mutex lock;

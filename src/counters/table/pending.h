@@ -11,9 +11,10 @@
  * its code records the counts that are pending there. Deoptimization, unwinding and a reading of
  * live counts add them.
  *
- * Contexts are put off too. An optimized frame pushes none, not even its own method's, but for the
- * time of a call that was not inlined. So each pending count names the chain of inlined calls that
- * leads to its context from the "base": the context of the frame's caller.
+ * Contexts, which select the counters that code adds to (counter_table.h), are put off too. An
+ * optimized frame pushes none, not even its own method's, but for the time of a call that was not
+ * inlined. So each pending count names the chain of inlined calls that leads to its context from
+ * the "base": the context of the frame's caller.
  *
  * All of this lasts as long as the process. Thread-safe; nothing here waits for a safepoint. */
 #pragma once
@@ -32,8 +33,7 @@ typedef struct CallChain {
   bool changes_bank_kind; /* some plan on the chain does */
 } CallChain;
 
-/* An amount that has yet to be added to a slot. Lists of these are immutable, and share their
- * tails. */
+/* An amount yet to be added to a slot. Lists of these are immutable, and share their tails. */
 typedef struct PendingCount {
   const struct PendingCount *older;
   const CallChain *chain; /* the activation whose method the slot belongs to */
@@ -56,8 +56,7 @@ typedef struct FlushPlan {
   CountFlush flushes[];
 } FlushPlan;
 
-/* The counts that optimized code has not yet added when it reaches a site where its frame can
- * stop. */
+/* The counts that optimized code has not yet added at a place where its frame can stop. */
 typedef struct SiteCounts {
   const CallChain *chain; /* of the innermost activation */
   const PendingCount *pending;
@@ -85,5 +84,5 @@ CountContext *pending_link_flushes(CounterTable *table, CountContext *base, cons
 
 /* Adds what the flush stands for, `times` times over, to the plans' own counters. */
 void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, uint64_t times);
-/* Does that for the counter of every flush in the table, and sets those counters to zero. */
+/* Calls pending_flush for the counter of every flush in the table, and zeroes those counters. */
 void pending_apply_flushes(CounterTable *table);

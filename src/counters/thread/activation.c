@@ -1,4 +1,6 @@
-/* The walk over a thread's activations and their contexts. */
+/* Walks a thread's method activations, and in step its stack of contexts, to find the set of
+ * counters that each adds to. A baseline frame has pushed a context if its plan `holds_context`. An
+ * optimized frame has pushed at most one, for a call; its `chain` lists its inlined activations. */
 #include "counters/thread/activation.h"
 
 static bool describe_activation(Activation *a) {
@@ -12,7 +14,7 @@ static bool enter_frame(Activation *a, char *callee_fp) {
   const SiteCounts *site_counts;
   if (!frames_find_site_counts(&a->frame, callee_fp, &site_counts)) return false;
   for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older)
-    a->top = a->work->context_top;
+    a->top = a->work->context_top; /* skips the contexts of a call that the VM made from here */
   a->top -= site_counts && site_counts->has_entered;
   a->chain = site_counts ? site_counts->chain : NULL;
   a->pending = site_counts ? site_counts->pending : NULL;

@@ -1,6 +1,6 @@
-/* Walks a thread's method activations, inlined ones too, and finds the context in which each one
- * counts. It follows the stack of contexts (thread_counters.h) down in step with the frames. It
- * only reads the frames, and never collects or throws. */
+/* Walks a thread's method activations, inlined ones too, and finds each one's context: the set of
+ * counters that it adds to. It follows the thread's stack of contexts (thread_counters.h) down in
+ * step with the frames. It only reads the frames, and never collects or throws. */
 #pragma once
 
 #include "counters/thread/thread_counters.h"
@@ -9,8 +9,8 @@ typedef struct Activation {
   CountPlan *plan;
   uint32_t bci;
   CountContext *context; /* in which its body counts */
-  /* For the innermost activation of an optimized frame: the frame's pending counts, and the context
-   * of its caller, to which they are relative. */
+  /* For the innermost activation of an optimized frame: the additions to counters that its code has
+   * put off, and the context of the frame's caller, to which they are relative. */
   const PendingCount *pending;
   CountContext *base;
 

@@ -1,5 +1,7 @@
-/* Counts exceptions, changes of tier, the runtime's allocations, and causes of variation between
- * runs. */
+/* Counts what compiled code cannot: exceptions, changes of tier, the runtime's allocations, and
+ * causes of variation between runs. Counts go to a context, a set of counters of which the thread
+ * keeps a stack; the muted one, within intrinsics, is never read. A "stop" is an instruction that
+ * did not finish. SiteCounts hold the additions that optimized code has put off. */
 #include "counters/thread/events.h"
 
 #include "counters/thread/activation.h"
@@ -12,9 +14,8 @@ static void add_here(Thread *thread, CounterSlot slot, uint64_t amount) {
  * runs within an intrinsic. */
 static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
   bool found = thread->counters && activation_first(thread, a);
-  for (*is_newest = true; found; *is_newest = false, found = activation_next(a)) {
+  for (*is_newest = true; found; *is_newest = false, found = activation_next(a))
     if (plan_is_counted(a->plan) && a->context->bank_kind != BANK_MUTED) break;
-  }
   return found;
 }
 
@@ -27,9 +28,8 @@ void events_unwind(Thread *thread) {
   Activation a;
   bool is_newest;
   if (!find_counted(thread, &a, &is_newest) ||
-      (is_newest && a.plan->code.bytes[a.bci] == OP_athrow)) {
+      (is_newest && a.plan->code.bytes[a.bci] == OP_athrow))
     return;
-  }
   context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_THROW, (Bci){a.bci}, NULL), 1);
 }
 
@@ -153,8 +153,7 @@ void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
 
 /* ---- Causes of variation between runs ---- */
 
-/* Records the variation at the program's newest frame, with the method of the JDK that it
- * called. */
+/* Records the variation at the program's newest frame, with the JDK method that it called. */
 static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame frame) {
   DOES_NOT_COLLECT;
   const Method *called = NULL;
@@ -176,9 +175,8 @@ void accounting_note_variation(Thread *thread, ProfileVariation kind) {
   Activation a;
   JavaFrame frame;
   if (thread->counters && activation_first(thread, &a) && a.context->bank_kind == BANK_PROGRAM &&
-      frames_first(thread, &frame)) {
+      frames_first(thread, &frame))
     note_variation(thread, kind, frame);
-  }
 }
 
 void events_note_varying_call(Thread *thread, const CountPlan *plan) {

@@ -1,22 +1,23 @@
-/* What the runtime counts on behalf of compiled code: exceptions, changes of tier, and objects that
- * the runtime allocates. Each function adds to the calling thread's own table. Outside a counting
- * run they do nothing. Nothing here collects or throws. */
+/* In a counting run, compiled code counts its own instructions. The runtime calls these functions
+ * to count what that code cannot: exceptions, changes of tier, and objects that the runtime
+ * allocates. They add to the calling thread's counters, and never collect or throw. A "counted"
+ * activation is one whose instructions are counted, unlike a native's or an intrinsic's. */
 #pragma once
 
 #include "counters/table/pending.h"
 
 /* ---- Exceptions ---- */
 
-/* Unwinding starts or resumes. The exception counts as thrown by the newest counted activation,
- * unless that is at an athrow, whose count is derived. */
+/* Call this when unwinding starts or resumes. The exception counts as thrown by the newest counted
+ * activation, unless that is at an athrow, whose count is derived. */
 void events_unwind(Thread *thread);
 /* Optimized code is about to rethrow an exception that has been counted. */
 void events_rethrow(Thread *thread);
-/* The exception has reached a baseline frame at `bci`, and either unwinds it or is caught there. */
+/* The exception has reached a baseline frame at `bci`, and passes through it or is caught there. */
 void events_pass(Thread *thread, const Method *method, uint32_t bci);
 void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t handler_bci);
-/* The same for an optimized frame, whose handlers do their own counting. Outside a counting run
- * `site_counts` is NULL. */
+/* The same for an optimized frame, whose handlers do their own counting. `site_counts` has the
+ * additions that its code has put off at this point, and is NULL outside a counting run. */
 void events_pass_optimized(Thread *thread, SiteCounts *site_counts);
 void events_catch_optimized(Thread *thread, const SiteCounts *site_counts);
 /* The exception has left the Java frames for C code. */
@@ -24,8 +25,8 @@ void events_end_unwinding(Thread *thread);
 
 /* ---- Changing tiers ---- */
 
-/* For deoptimization of the newest frame: adds its pending counts, and pushes its activations'
- * contexts. They then go on counting as baseline frames. */
+/* For deoptimization of the newest frame: makes the additions that its code has put off. It also
+ * pushes the contexts (sets of counters) that the new baseline frames will add to. */
 void events_leave_optimized(Thread *thread, const SiteCounts *site_counts);
 /* For on-stack replacement: pops the context of the baseline frame of `method`. */
 void events_enter_optimized(Thread *thread, const Method *method);
@@ -43,6 +44,5 @@ Object *events_count_tree(Thread *thread, Object *tree);
 void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
                             const Object *object);
 
-/* Records that the newest frame's method, such as System.nanoTime, can make counts vary between
- * runs. */
+/* Records that the newest frame's method, such as System.nanoTime, can make runs differ. */
 void events_note_varying_call(Thread *thread, const CountPlan *plan);

@@ -16,6 +16,7 @@ enum { TICK_NS = 1000 };
 
 static _Atomic int64_t now_ns = START_NS;
 
+/* A thread's outermost context tells whether it works for the program or for the VM. */
 static bool moves_clock(const Thread *thread) {
   return thread && thread->counters && thread->counters->contexts[0]->bank_kind != BANK_VM;
 }
@@ -35,9 +36,8 @@ int64_t accounting_monotonic_ns(const Thread *thread) {
 Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns) {
   Timeout timeout = {.deadline_ns = deadline_after(duration, unit_ns)};
   if (options.count_fixed_clock && timeout.deadline_ns != NO_DEADLINE &&
-      __builtin_add_overflow(atomic_load(&now_ns), duration * unit_ns, &timeout.due_ns)) {
+      __builtin_add_overflow(atomic_load(&now_ns), duration * unit_ns, &timeout.due_ns))
     return NO_TIMEOUT;
-  }
   return timeout;
 }
 

@@ -1,4 +1,5 @@
-/* Sums the tables of running threads, and keeps the sum of those that have ended. */
+/* Sums the counter tables of all threads for a profile, and keeps the sum of those that have ended
+ * ("retired"). A table has a bank of counters for each kind of work, such as the VM's. */
 #include "counters/thread/live_counts.h"
 
 #include "counters/table/derive.h"
@@ -11,8 +12,8 @@
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
 static LiveCounts retired;
 
-/* Counts a stop in each of the thread's activations, and adds their pending counts. With `times` of
- * -1 it takes that back. */
+/* Counts each of the thread's activations as ending where it is, so that the flow equations
+ * balance, and adds what optimized code has put off. With `times` of -1 it takes both back. */
 static void stop_frames(const Thread *thread, uint64_t times) {
   Activation a;
   for (bool found = activation_first(thread, &a); found; found = activation_next(&a)) {
@@ -91,9 +92,8 @@ static void add_retired(LiveCounts *live) {
 static void add_all_threads(void *context) {
   LiveCounts *live = context;
   if (retired.threads.count > 0) add_retired(live);
-  for (Thread *thread = NULL; (thread = thread_next(thread));) {
+  for (Thread *thread = NULL; (thread = thread_next(thread));)
     if (thread->counters) add_thread(live, thread, thread == live->final_reader);
-  }
 }
 
 void live_counts_read(Thread *thread, LiveCounts *live, bool is_last) {

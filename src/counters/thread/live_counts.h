@@ -1,8 +1,9 @@
 /* Reads the counts of threads that are still running.
  *
- * The flow equations hold only for calls that have ended. So while a table is read, each live
- * activation is counted as stopped where it is, and its pending counts are added. Both are taken
- * back afterwards. A thread's table is read only by that thread, or while the world is stopped. */
+ * Most counts are derived by equations that hold only for calls that have ended. So while a
+ * thread's table of counters is read, each live activation is counted as stopped where it is, and
+ * the additions that optimized code has put off are made. Both are taken back afterwards. A
+ * thread's table is read only by that thread, or while the world is stopped. */
 #pragma once
 
 #include "counters/table/counter_table.h"
@@ -10,7 +11,7 @@
 
 typedef struct ThreadTotals {
   const char *name;
-  ProfileCounts banks[PROFILE_BANK_COUNT];
+  ProfileCounts banks[PROFILE_BANK_COUNT]; /* the program's work, and the VM's */
 } ThreadTotals;
 
 /* A copy of the counts of all threads, including those that have ended. */
@@ -29,8 +30,7 @@ void live_counts_read(Thread *thread, LiveCounts *live, bool is_last);
 void live_counts_free(LiveCounts *live);
 /* Keeps the counts of a thread that is ending, which is the caller or has never run. */
 void live_counts_retire_thread(Thread *thread);
-/* Returns all that the caller has counted so far for the program, within the region of --only or
- * not. */
+/* Returns all that the caller has counted so far for the program, regardless of --only. */
 ProfileCounts live_counts_of_caller(Thread *thread);
 /* Whether a thread that has no Java frames has counted anything as the VM's work. */
 bool live_counts_have_vm_work(const Thread *thread);

@@ -1,4 +1,4 @@
-/* Scans the bytecode of the counted methods for fetches of named counters. */
+/* Counts the places in the code that use each tally.Counter, by scanning for `getstatic`. */
 #include "counters/thread/named_sites.h"
 
 #include "counters/plan/plan.h"
@@ -29,8 +29,7 @@ static void count_in(const CountPlan *plan, uint32_t *site_counts, CounterSlot e
 const uint32_t *named_sites_count(Arena *arena, const NamedCounter *newest) {
   if (!newest) return NULL;
   uint32_t *site_counts = ARENA_NEW(arena, uint32_t, newest->slot + 1);
-  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
+  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older)
     if (plan_is_counted(plan)) count_in(plan, site_counts, newest->slot + 1);
-  }
   return site_counts;
 }

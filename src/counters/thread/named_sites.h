@@ -7,5 +7,5 @@
 #include "counters/plan/registry.h"
 
 /* Returns the number of sites in the compiled methods, by slot, for `newest` and all older
- * counters. It reads the heap, so the calling thread must not be in the safe state. */
+ * counters. It reads the heap, so no collection may run meanwhile. */
 const uint32_t *named_sites_count(Arena *arena, const NamedCounter *newest);

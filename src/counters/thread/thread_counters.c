@@ -1,5 +1,6 @@
-/* Sets up and ends a thread's counters, and gives it repeatable identity hashes. It implements the
- * runtime's hooks for those. */
+/* Sets up and ends a thread's counters, and gives it repeatable identity hashes. It also keeps the
+ * thread's stack of contexts, whose top selects the bank (array of counters) that code adds to. The
+ * accounting_ functions are hooks that the runtime calls. */
 #include "counters/thread/thread_counters.h"
 
 #include "base/options.h"

@@ -1,4 +1,5 @@
-/* A thread's counter table, and its stack of contexts.
+/* A thread's counter table, and its stack of contexts. A context selects the bank, or array of
+ * counters, that code adds to: the program's, the VM's, or with --stacks that of one call chain.
  *
  * An activation must count in one context from start to end, or its flow equations
  * (counters/plan/edges.h) would not hold. So contexts nest as frames do, and the thread keeps a

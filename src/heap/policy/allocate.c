@@ -26,14 +26,14 @@ typedef struct Request {
   size_t size_bytes;
   int32_t length;          /* of an array */
   uint32_t tail_ref_count; /* of an extended object */
-  bool is_fixed;
+  bool is_fixed;           /* old from birth, and never moved */
   bool follows_collection; /* so it may exceed the nursery's size */
   bool exceeds_limit;      /* it may exceed the heap's limit too */
 } Request;
 
 static struct {
   Block *block;
-  bool is_zero;
+  bool is_zero;       /* the block is fresh from the system */
   bool is_past_limit; /* the block is only for allocators that may exceed the limit */
 } eden;
 

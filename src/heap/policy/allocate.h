@@ -1,9 +1,9 @@
-/* The allocator behind heap.h, as a collection sees it. Both functions need the space's lock. */
+/* What a collection needs from the allocator. The caller holds `space.lock`, the lock on blocks. */
 #pragma once
 
 #include "base/base.h"
 
 /* The bytes handed out to the program since the last collection. */
 size_t allocation_bytes_this_cycle(void);
-/* Lets go of the blocks that the coming collection condemns. */
+/* Stops allocating in the blocks that the coming collection will trace and may free. */
 void allocation_end_cycle(bool is_full);

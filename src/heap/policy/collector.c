@@ -1,4 +1,5 @@
-/* Runs each pause, escalates when it leaves too little room, and keeps the heap's statistics. */
+/* Runs each stop-the-world pause as the pacer (the sizing policy) plans it, escalates to a more
+ * costly kind of collection while too little room is left, and keeps the heap's statistics. */
 #include "heap/policy/collector.h"
 
 #include "base/memory/metaspace.h"
@@ -10,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { STRESS_FULL_PERIOD = 16 };
+enum { STRESS_FULL_PERIOD = 16 }; /* under gc-stress, one collection in so many is full */
 
 /* A request for room, and the state of the heap after its latest collection. */
 typedef struct Pause {
@@ -63,12 +64,10 @@ void heap_init(HeapSettings settings) {
   space_init();
 }
 
-/* The image's objects count as survivors, or the heap would seem to shrink at the first
- * collection. */
+/* A snapshot's objects count as survivors, or the heap would seem to shrink when collected. */
 void collector_start_from_image(void) {
-  for (const Block *block = space.blocks; block < space.end; block += MAX(block->span, 1U)) {
+  for (const Block *block = space.blocks; block < space.end; block += MAX(block->span, 1U))
     if (block->generation != GENERATION_FREE) held_bytes += block_used_bytes(block);
-  }
   pacer_init(pacer.settings);
 }
 

@@ -4,7 +4,7 @@
 
 #include "heap/policy/pacer.h"
 
-/* Sizes the generations anew, around what a snapshot has brought. */
+/* Sizes the generations anew, once the objects of a start-up snapshot are in the heap. */
 void collector_start_from_image(void);
 /* The number of collections so far. */
 uint64_t collector_epoch(void);

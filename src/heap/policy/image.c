@@ -1,10 +1,13 @@
-/* Compacts the heap for a snapshot, and sets up the blocks of a heap that starts from one. */
+/* The heap image is the part of a start-up snapshot that holds objects. To save one, this compacts
+ * the heap and lists its memory. To start from one, it takes over the saved table of blocks, and
+ * marks those in use as fixed: their objects are old and never move. */
 #include "heap/policy/image.h"
 
 #include "heap/policy/collector.h"
 #include "heap/space/start_bits.h"
 
-enum { MAX_SHARE_OF_HEAP = 4 };
+/* An image may reach over half of the heap's address range, and fill a quarter of -Xmx. */
+enum { RANGE_DIVISOR = 2, MAX_HEAP_DIVISOR = 4 };
 
 static Block *end_of_used(void) {
   Block *end = space.end;
@@ -12,7 +15,8 @@ static Block *end_of_used(void) {
   return end;
 }
 
-/* The first pass has to copy above the nursery, and the second moves that down. */
+/* Each collection copies all movable objects into free blocks. For the first, those lie above the
+ * blocks in use. The second copies the objects back into the low blocks thus freed. */
 void heap_compact(void) {
   for (int pass = 0; pass < 2; pass++) collector_collect_for(CAUSE_SNAPSHOT, collector_epoch());
   /* A page may hold several blocks, and a free one must read as zero when it is mapped back. */
@@ -25,12 +29,12 @@ Extent heap_image_table(void) {
   return (Extent){space.blocks, (size_t)(end_of_used() - space.blocks) * sizeof(Block)};
 }
 
-bool heap_image_fits(Extent table) {
+bool heap_image_try_commit(Extent table) {
   const Block *blocks = table.start;
   size_t count = table.size_bytes / sizeof(Block), used_count = 0;
   for (size_t i = 0; i < count; i++) used_count += blocks[i].generation != GENERATION_FREE;
-  return count <= space.capacity / 2 &&
-         used_count * BLOCK_BYTES <= pacer.settings.max_bytes / MAX_SHARE_OF_HEAP &&
+  return count <= space.capacity / RANGE_DIVISOR &&
+         used_count * BLOCK_BYTES <= pacer.settings.max_bytes / MAX_HEAP_DIVISOR &&
          space_commit(count);
 }
 
@@ -46,6 +50,7 @@ void heap_image_adopt(Extent table) {
   collector_start_from_image();
 }
 
+/* Visits the part in use of the bitmap of object starts, and then each run of used blocks. */
 void heap_image_visit(ExtentVisitor *visit, void *context) {
   const Block *end = end_of_used();
   size_t line_count = (size_t)(end - space.blocks) * LINES_PER_BLOCK;

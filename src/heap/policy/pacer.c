@@ -1,6 +1,6 @@
-/* The heap's size follows the live data and the time that collections take, never the machine. Each
- * generation gets the room that would hold its collections to a set share of the run time, between
- * bounds that are in proportion to the live data. */
+/* The pacer sizes the generations, and plans each collection. The heap's size follows the live data
+ * and the time that collections take, never the machine. Each generation gets the room that would
+ * hold its collections to a set share of the run time, within bounds set by the live data. */
 #include "heap/policy/pacer.h"
 
 #include "base/memory/metaspace.h"
@@ -12,7 +12,7 @@
 #define MIN_HEAP_BYTES (2 * MB)
 #define MAX_HEAP_BYTES ((HEAP_LIMIT - PREFERRED_HEAP_BASE) / 16 * 15) /* the rest is for copies */
 #define MIN_NURSERY_BYTES (2 * MB)
-#define FREE_NURSERY_BYTES (32 * MB) /* it may grow to this however little is live */
+#define BASE_NURSERY_BYTES (32 * MB) /* it may grow to this however little is live */
 #define MIN_HEADROOM_BYTES (8 * MB)
 #define METADATA_HEADROOM_BYTES (16 * MB)
 
@@ -26,7 +26,8 @@ enum {
   BLOCK_SLACK_DIVISOR = 25,
   /* A soft reference outlives its last use by this for each free MB, as on the stock JVM. */
   SOFT_MS_PER_FREE_MB = 1000,
-  /* When ageing turns out to be in vain, this many minor collections go without it. */
+  /* Ageing keeps eden's survivors young for one more collection. When most of them then survive
+   * again, this many minor collections promote them at once. */
   MINORS_WITHOUT_AGEING = 7,
 };
 
@@ -65,7 +66,7 @@ static void note_held(size_t held_bytes) {
 }
 
 static void set_nursery(size_t wanted_bytes) {
-  size_t most = MAX(FREE_NURSERY_BYTES + history.held_bytes / 4, pacer.settings.initial_bytes / 3);
+  size_t most = MAX(BASE_NURSERY_BYTES + history.held_bytes / 4, pacer.settings.initial_bytes / 3);
   if (options.nursery_mb) most = wanted_bytes = MIN(options.nursery_mb, MAX_HEAP_BYTES / MB) * MB;
   most = MIN(most, pacer.settings.max_bytes / 4);
   pacer.nursery_bytes = align_up(clamp(wanted_bytes, MIN_NURSERY_BYTES, most), BLOCK_BYTES);
@@ -115,8 +116,8 @@ static ReferenceClearing clearing_for(CollectionCause cause) {
   }
 }
 
-/* Whether young objects may be promoted in place. The other causes exist to move objects. */
-static bool may_leave_young(CollectionCause cause) {
+/* The other causes exist to move objects. */
+static bool may_promote_in_place(CollectionCause cause) {
   return cause != CAUSE_FULL_STRESS && cause < CAUSE_FRAGMENTATION;
 }
 
@@ -129,7 +130,7 @@ CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns) {
   CollectionPlan plan = {
       .is_full = cause > CAUSE_STRESS,
       .promotes_eden = history.minors_without_ageing > 0,
-      .promotes_in_place = history.young_survive && may_leave_young(cause),
+      .promotes_in_place = history.young_survive && may_promote_in_place(cause),
       .clearing = clearing_for(cause),
       .clock_ms = (now_ns - pacer.started_ns) / NS_PER_MS,
       .soft_lifetime_ms =

@@ -1,4 +1,6 @@
-/* Finds the holes in a block from its start bits, and keeps the pools of blocks that have holes. */
+/* Allocates in holes, the gaps that dead objects have left in a block, and keeps the pools of
+ * blocks that have some. It finds them in the bitmap of object starts, where a line of 256 bytes
+ * has one word. A pool's `cramped` blocks have had no hole for some object larger than a line. */
 #include "heap/space/holes.h"
 
 enum { WORTHWHILE_FREE_BYTES = BLOCK_BYTES / 16 };

@@ -43,8 +43,7 @@ static inline void *holes_allocate(HoleAllocator *allocator, size_t size_bytes) 
 
 /* Takes back the latest allocation. */
 void holes_undo(HoleAllocator *allocator, void *memory, size_t size_bytes);
-/* Returns the allocator's blocks to the pool, and gives the number of bytes that it has
- * allocated. */
+/* Returns the allocator's blocks to the pool. The result is the bytes that it has allocated. */
 size_t holes_retire(HoleAllocator *allocator);
 
 /* Adds a block, if it has enough room to be worth a search. Needs the space's lock. */

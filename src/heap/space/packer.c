@@ -1,4 +1,5 @@
-/* Takes runs of blocks for packed objects, and bumps a pointer through them. */
+/* Allocates "packed" copies, which a compaction of a nearly full heap lays end to end across the
+ * ends of blocks, so that none is wasted. It takes runs of blocks, and bumps a pointer in them. */
 #include "heap/space/packer.h"
 
 #include "base/stats.h"

@@ -1,6 +1,7 @@
-/* Finds, takes and frees blocks. Low addresses are taken first, and resident blocks before others,
- * so the heap stays dense and its top is what goes back to the system. Searches only move up
- * between collections, so all searches of one cycle cost one pass over the table. */
+/* Finds, takes and frees the heap's 32 KB blocks, singly or in runs. Low addresses are taken first,
+ * and resident blocks before others, so the heap stays dense and its top is what goes back to the
+ * system. Searches only move up between collections, so all searches of one cycle cost one pass
+ * over the table. */
 #include "heap/space/space.h"
 
 #include "base/os/os.h"
@@ -10,7 +11,7 @@
 /* Small programs stay below this, and never pay for a huge page. */
 #define HUGE_PAGES_FROM_BYTES (4 * MB)
 
-enum { STARTS_BYTES_PER_BLOCK = LINES_PER_BLOCK * sizeof(uint32_t) };
+enum { STARTS_BYTES_PER_BLOCK = LINES_PER_BLOCK * sizeof(uint32_t) }; /* of object-start bits */
 
 Space space;
 
@@ -72,6 +73,7 @@ static Block *find_run(size_t span) {
   return NULL;
 }
 
+/* A spare block is free, but still has its memory. */
 static bool is_spare(const Block *block) {
   return block->generation == GENERATION_FREE && block->is_resident;
 }

@@ -1,5 +1,5 @@
 /* The start bits: one bit for each 8 bytes of the heap, set where an object starts. They are also
- * the mark bits. A collection clears the bits of the blocks that it condemns, and sets them again
+ * the mark bits. A collection clears the bits of the blocks that it collects, and sets them again
  * for what lives. So between collections they list the objects of every block outside eden, and
  * marking writes nothing into the objects. A line is the 256 bytes that one 32-bit word of bits
  * covers. */
@@ -44,8 +44,7 @@ static inline bool starts_claim_alone(const void *address) {
   return true;
 }
 
-/* The first object that starts at or after `from`, if its line begins before `limit`; or `limit`.
- */
+/* The first object at or after `from` whose line begins before `limit`; or else `limit`. */
 static inline char *starts_next(const char *from, char *limit) {
   if (from >= limit) return limit;
   char *line = (char *)align_down((uintptr_t)from, LINE_BYTES);

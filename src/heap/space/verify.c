@@ -1,5 +1,5 @@
-/* The heap verifier. It gives eden start bits while it runs, so that one test serves for every
- * reference. */
+/* The heap verifier, which checks every object, reference and card under gc-stress. Eden has no
+ * bits in the bitmap of object starts, so it sets them for a time, to test all references alike. */
 #include "heap/space/verify.h"
 
 #include "base/memory/metaspace.h"

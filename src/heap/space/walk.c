@@ -1,5 +1,5 @@
-/* heap_walk, which visits every object. Outside eden the start bits list them; in eden they lie end
- * to end, with zeros where an allocation buffer was not used up. */
+/* heap_walk, which visits every object. Outside eden a bitmap of starts lists them; in eden they
+ * lie end to end, with zeros where an allocation buffer was not used up. */
 #include "heap/heap.h"
 #include "heap/space/start_bits.h"
 

@@ -1,4 +1,6 @@
-/* The steps of a collection: condemn blocks, trace from the roots, and sweep the blocks. */
+/* The steps of a collection. It condemns blocks, giving each a Fate: whether its live objects are
+ * marked in place or copied out, and whether they end up young or old. It then traces from the
+ * roots, and sweeps the condemned blocks, freeing those in which nothing is left. */
 #include "heap/trace/collection.h"
 
 #include "heap/scan.h"
@@ -66,7 +68,7 @@ static void condemn_all(Collection *collection) {
   block_pool_clear(&old_pool);
   block_pool_clear(&fixed_pool);
   Evacuation evacuation = evacuation_begin(&collection->plan);
-  Fate chains_fate = FATE_MARK_OLD;
+  Fate chains_fate = FATE_MARK_OLD; /* blocks that an object crosses between share one fate */
   FOR_EACH_USED_BLOCK(block) {
     if (block_is_young(block)) {
       condemn_young_block(collection, block);

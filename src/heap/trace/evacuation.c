@@ -1,4 +1,5 @@
-/* Sorts the old blocks by density, to spend a collection's budget for copying on the sparsest. */
+/* Chooses the old blocks that a full collection empties by copying: the sparsest, within a budget.
+ * It judges by chains, which are rows of blocks that objects cross between; most are one block. */
 #include "heap/trace/evacuation.h"
 
 enum { DENSITY_STEPS = 32 };

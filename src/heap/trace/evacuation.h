@@ -17,6 +17,5 @@ typedef struct Evacuation {
 } Evacuation;
 
 Evacuation evacuation_begin(const CollectionPlan *plan);
-/* Whether to empty the chain that starts at `first`. Ask once for each chain, before condemning it.
- */
+/* Whether to empty the chain that starts at `first`. Ask once per chain, before the trace. */
 bool evacuation_takes(Evacuation *evacuation, const Block *first);

@@ -1,4 +1,5 @@
-/* Finds the object that an arbitrary address lies in. */
+/* Conservative roots: finds the objects that the words of C frames point at or into, and pins them
+ * so that the collection does not move them. */
 #include "heap/trace/pins.h"
 
 #include "base/stats.h"
@@ -6,7 +7,7 @@
 #include "heap/trace/tracer.h"
 #include "heap/trace/workers.h"
 
-/* The host's words, until pins_find has replaced them with their objects. */
+/* The words that the VM has reported, until pins_find has replaced them with their objects. */
 static TaskStack pins;
 
 STAT(pinned_words, "heap", "ambiguous words that pinned an object");

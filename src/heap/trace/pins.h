@@ -4,8 +4,8 @@
 
 #include "heap/trace/collection.h"
 
-/* Asks the host for the words, and finds their objects. This needs the start bits of the last
- * collection, so it comes before they are cleared. */
+/* Asks the VM for the words, and finds their objects. This needs the bitmap of object starts that
+ * the last collection left, so it comes before that is cleared. */
 void pins_find(Collection *collection);
 /* Keeps those objects in place. */
 void pins_trace(void);

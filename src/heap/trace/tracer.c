@@ -1,7 +1,8 @@
-/* The tracing loop. It goes depth first, which puts an object's copy next to its parent's. The
- * tasks on its stack are chosen to hide cache misses. For an object to be copied the task is the
- * slot, and the object is prefetched meanwhile. An object to be marked needs only its mark bit; it
- * then passes through a short queue, prefetched, before it is read.
+/* The collector's tracing loop, which marks or copies each reachable object, as the Fate of its
+ * block says. It goes depth first, which puts an object's copy next to its parent's. The tasks on
+ * its stack are chosen to hide cache misses. For an object to be copied the task is the slot, and
+ * the object is prefetched meanwhile. An object to be marked needs only its mark bit; it then
+ * passes through a short queue, prefetched, before it is read.
  *
  * Every collection starts on one thread, without atomic instructions. If it goes on for long it
  * wakes the GC workers, and switches to a second copy of the same loop that has them. Threads then

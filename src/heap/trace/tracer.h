@@ -14,7 +14,7 @@ Object *tracer_object(Object *object);
 void tracer_cards(Block *block);
 /* Traces until no task is left, with the GC workers if that takes long. */
 void tracer_drain(void);
-/* Takes the next live Reference whose referent was condemned and left untraced; NULL at the end. */
+/* Takes the next live Reference whose referent the trace has passed over; NULL at the end. */
 Object *tracer_take_discovered(void);
 /* Adds up what was copied. */
 void tracer_end(CollectionOutcome *outcome);

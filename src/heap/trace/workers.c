@@ -1,4 +1,4 @@
-/* Starts the GC worker threads, and passes packets of tasks between them. */
+/* Starts the GC's helper threads. A busy worker passes tracing tasks to idle ones in packets. */
 #include "heap/trace/workers.h"
 
 #include "base/cpu/cpu.h"

@@ -1,7 +1,7 @@
-/* Boot has two halves. The first prepares what belongs to this process: address ranges, signal
- * handlers, native threads and libraries. The second runs the JDK's own start-up, and its whole
- * result lies in the metadata, code and heap ranges (base/os/address_space.h). So a snapshot of
- * those can take its place (snapshot/cache.h).
+/* Starts the VM, in two halves. The first prepares what belongs to this process: address ranges,
+ * signal handlers, native threads and libraries. The second runs the JDK's own start-up, and its
+ * whole result lies in the metadata, code and heap ranges (base/os/address_space.h). So a snapshot
+ * of those can take its place (snapshot/cache.h).
  *
  * Nothing is loaded ahead of need unless the JDK depends on the order, or the need would come when
  * the stack or the heap is exhausted. */
@@ -142,8 +142,8 @@ static bool run_later_phases(Thread *thread) {
 /* Brings the JDK to the stage of boot at which this run's snapshots are taken.
  *
  * Counts must not depend on the caches, and they can on any trace that Java code leaves in the
- * heap, such as a hash that a string remembers. So a counting run resumes the JDK even if it has
- * just booted it. */
+ * heap, such as a hash that a string remembers. So a counting run "resumes" the JDK, renewing its
+ * per-run state as after a snapshot, even if it has just booted it. */
 static bool reach_stage(Thread *thread, const char *java_home, BootStage stage, bool has_snapshot) {
   jdk_library_init(java_home);
   boot_path_init(vm_arguments.boot_append_path, vm_arguments.patches.items,
@@ -183,7 +183,7 @@ static _Noreturn void fail(const Object *throwable) {
 }
 
 /* None of this can be in a snapshot. The VM finds the classes of the class path itself, with or
- * without a snapshot, so that it can know a dormant one by its CRC. */
+ * without a snapshot, so that it can tell by a CRC that the snapshot has one ready. */
 static void prepare_for_program(Thread *thread, BootStage stage) {
   cache_note_started();
   if (stage != STAGE_BOOTED && !run_later_phases(thread)) fail(exception_take(thread));

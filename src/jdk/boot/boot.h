@@ -12,10 +12,9 @@ extern int64_t boot_start_ns;
 /* When boot was done, by the wall clock. */
 extern int64_t boot_end_ms;
 
-/* Boots from vm_arguments. The caller becomes the main thread, and is safe on return. A failure
- * ends the process, as there is no undoing a half-made VM. */
+/* Boots from vm_arguments. The caller becomes the main thread, and returns outside the VM, as JNI
+ * code runs. A failure ends the process, as there is no undoing a half-made VM. */
 Thread *boot(JavaVM *vm);
-/* The same for the writer of snapshots: boots only as far as a snapshot can hold, with no thread
- * but the caller and no optimizer. Starts from the snapshot with `base_key`, unless that is empty.
- */
+/* The same for the writer of start-up snapshots: boots only as far as one can hold, with no other
+ * thread and no optimizer. Starts from the snapshot with `base_key`, unless that is empty. */
 Thread *boot_for_snapshot(JavaVM *vm, Extent base_key);

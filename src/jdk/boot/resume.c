@@ -1,7 +1,7 @@
-/* Resuming the JDK. Its first and third phases of boot simply run again, which renews the
- * properties, the standard streams and the signal handlers. The second, which builds the module
- * graph, is either in the snapshot or yet to come. What remains here is where the JDK keeps a copy
- * of something that belongs to one run. */
+/* Adapts a JDK that was saved in a start-up snapshot to this process. System.initPhase1 and
+ * initPhase3 simply run again, which renews the properties, the standard streams and the signal
+ * handlers. Phase 2, which builds the module graph, is either in the snapshot or yet to come. What
+ * remains here is where the JDK keeps a copy of something that belongs to one run. */
 #include "jdk/boot/resume.h"
 
 #include "base/options.h"
@@ -18,8 +18,6 @@
 #include "runtime/threads/java_thread.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* VM.initLevel when the module system is ready. */
 enum { MODULES_LEVEL = 2 };
@@ -147,7 +145,7 @@ static bool repeat_first_phase(Thread *thread, BootStage stage) {
   KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = 0;
   known_set(vm, KNOWN_VM_savedProps, NULL);
   known_set(statics_of(KNOWN_Terminator), KNOWN_Terminator_handler, NULL);
-  /* It ends by adding the main thread to its group. */
+  /* initPhase1 ends by adding the main thread to its group. */
   Object *group = known_get(thread->java_thread, KNOWN_Thread_group);
   KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nthreads)--;
   KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nUnstartedThreads)++;
@@ -189,8 +187,7 @@ static bool repeat_third_phase(Thread *thread) {
   return !exception_pending(thread);
 }
 
-/* libjava is initialized before the properties are read, and the other libraries, which read them,
- * after. */
+/* libjava is initialized before the properties are set up; other libraries read them, so after. */
 bool resume_jdk(Thread *thread, BootStage stage) {
   renew_machine_facts();
   bool is_done =

@@ -1,5 +1,5 @@
-/* Makes a JDK that another process has booted, as far as `stage`, this process's own. These run
- * Java code on the main thread, and return false if that throws. */
+/* Resuming: takes a JDK that a snapshot has saved, booted as far as `stage`, and makes it this
+ * process's own. These run Java code on the main thread, and return false if that throws. */
 #pragma once
 
 #include "jdk/boot/snapshot_options.h"
@@ -10,6 +10,5 @@
 bool resume_jdk(Thread *thread, BootStage stage);
 /* Why this VM could not be resumed, or NULL. */
 const char *resume_obstacle(void);
-/* Clears the JDK's pointers into this process. No native library can be used until the next
- * resume_jdk. */
+/* Clears the JDK's pointers into this process. Native libraries are unusable until resume_jdk. */
 bool resume_prepare_saving(Thread *thread);

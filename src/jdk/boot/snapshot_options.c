@@ -1,4 +1,5 @@
-/* Which options and properties go into the key of a snapshot, and which rule one out. */
+/* A run may start from a snapshot, a saved VM, only if their keys are equal. This decides which
+ * options and properties go into the key, and which rule out snapshots altogether. */
 #include "jdk/boot/snapshot_options.h"
 
 #include "base/options.h"
@@ -6,12 +7,10 @@
 #include "runtime/classes/load/loader.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Each list is of prefixes, and ends with NULL. */
 
-/* These change the first phase of boot, or have the writer's linking print something. */
+/* These change the first phase of boot, or make the snapshot's writer print something. */
 static const char *const excluding_properties[] = {"user.dir",
                                                    "jdk.internal.lambda.dumpProxyClasses", NULL};
 
@@ -67,7 +66,7 @@ static const char *const per_run_tally_options[] = {"cache",         "count=",
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
-    if (strncmp(text, *prefixes, strlen(*prefixes)) == 0) return true;
+    if (starts_with(text, *prefixes)) return true;
   return false;
 }
 
@@ -81,8 +80,7 @@ static const char *find_property(const char *const *prefixes) {
 
 static const char *find_exclusion(void) {
   for (uint32_t i = 0; i < vm_arguments.patches.count; i++) {
-    if (starts_with_any(vm_arguments.patches.items[i], (const char *[]){"java.base=", NULL}))
-      return "--patch-module java.base";
+    if (starts_with(vm_arguments.patches.items[i], "java.base=")) return "--patch-module java.base";
   }
   return find_property(excluding_properties);
 }
@@ -127,8 +125,7 @@ static bool is_keyed_property(const char *name, bool has_modules) {
   if (!starts_with_any(name, jdk_properties) || starts_with_any(name, per_run_properties))
     return false;
   if (has_modules) return !starts_with_any(name, module_properties);
-  return !starts_with_any(name, late_phase_properties) &&
-         !starts_with_any(name, (const char *[]){"jdk.module.", NULL});
+  return !starts_with_any(name, late_phase_properties) && !starts_with(name, "jdk.module.");
 }
 
 static void put_boot_options(FILE *key) {
@@ -144,8 +141,7 @@ static void put_boot_options(FILE *key) {
     if (starts_with_any(word, keyed_options) ||
         (has_modules && starts_with_any(word, module_options)))
       put_word(key, "", word, strlen(word));
-    if (strncmp(word, "-Xtally:", strlen("-Xtally:")) == 0)
-      put_tally_options(key, strchr(word, ':') + 1);
+    if (starts_with(word, "-Xtally:")) put_tally_options(key, strchr(word, ':') + 1);
   }
   if (arguments_rule_out_optimizer()) fprintf(key, "-Xtally:tier=baseline%c", '\0');
   for (uint32_t i = 0; i < vm_arguments.properties.count; i++) {
@@ -170,9 +166,8 @@ static void put_program(FILE *key) {
     if (slash) command = slash + 1;
   }
   fputs("-Dsun.java.command=", key);
-  for (; command < end; command++) {
+  for (; command < end; command++)
     if (!is_jar || !isdigit((unsigned char)*command)) fputc(*command, key);
-  }
   fputc('\0', key);
 }
 

@@ -33,8 +33,8 @@ static Method *prepare(Thread *thread, CallKind kind, Object **receiver, Method 
   return NULL;
 }
 
-/* The launcher's call of main is where a program starts, and so where its failures are counted
- * from. The allocation buffer and the stack limit would let it pass points unseen. */
+/* -Xtally:fail starts to count requests for a resource at the launcher's call of main. The
+ * allocation buffer and the stack limit are reset, so that the next requests take the slow path. */
 static COLD void inject_faults_from_main(Thread *thread, const Method *method) {
   if (!method_is_static(method) || method->name != SYMBOL("main")) return;
   fault_injection_start((FaultPlan){options.fail, options.fail_at, options.fail_count});

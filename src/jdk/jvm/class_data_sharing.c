@@ -8,6 +8,7 @@
 EXPORT jboolean JVM_IsSharingEnabled(UNUSED JNIEnv *env) { return false; }
 EXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env) { return false; }
 EXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env) { return false; }
+/* Unless it is 0, this fixes the order of Set.of and Map.of, as a counting run needs. */
 EXPORT jlong JVM_GetRandomSeedForDumping(void) { return options.count ? COUNTING_SALT_SEED : 0; }
 
 /* The class finds its archived fields still null, and computes them. */

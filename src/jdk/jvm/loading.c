@@ -67,7 +67,7 @@ EXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean ini
   return deliver(thread, class, initialize, referrer->loader, referrer);
 }
 
-/* The borrowed symbol for a name with dots or slashes; NULL if it is too long. */
+/* The symbol for a name with dots or slashes, which the caller releases; NULL if it is too long. */
 static Symbol *internal_name(const Object *string) {
   char *text = string_to_internal_name(string);
   Symbol *name = strlen(text) <= SYMBOL_MAX_LENGTH ? symbol_acquire(text, strlen(text)) : NULL;
@@ -75,8 +75,7 @@ static Symbol *internal_name(const Object *string) {
   return name;
 }
 
-/* Whether findLoadedClass has been called by one of the JDK's loaders, as its first step in
- * loading. */
+/* Whether one of the JDK's loaders has called findLoadedClass as its first step in loading. */
 static bool is_about_to_search(const Thread *thread) {
   JavaFrame frame;
   bool has_frame = frames_first(thread, &frame);

@@ -1,5 +1,5 @@
 /* The JVM_ and jio_ functions that the JDK's C code uses in place of libc's: printing, locks,
- * libraries and signals. They touch no object, so the caller stays safe, except to throw. */
+ * libraries and signals. They touch no object, so they enter the VM only to throw. */
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"

@@ -1,6 +1,6 @@
 /* The JVM_ functions and direct natives that look at the calling thread's Java frames: a
  * Throwable's trace, the caller of a caller-sensitive method, and the protection domains that
- * AccessController checks. */
+ * AccessController checks. A direct native is a C function that compiled code calls without JNI. */
 #include "classfile/analysis/null_message.h"
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"

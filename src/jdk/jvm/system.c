@@ -1,6 +1,5 @@
-/* The JVM_ functions and direct natives of Object, System, Runtime and Reference. The hot ones are
- * direct natives; their JVM_ forms exist because libjava, or other people's libraries, link to
- * them. */
+/* The natives of Object, System, Runtime and Reference. The hot ones are direct natives, which
+ * compiled code calls without JNI. Their JVM_ forms exist because libraries link to them. */
 #include "base/options.h"
 #include "base/os/os.h"
 #include "counters/session.h"

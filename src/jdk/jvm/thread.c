@@ -1,4 +1,4 @@
-/* The JVM_ functions and direct natives of java.lang.Thread. runtime/threads/ does the work. */
+/* The natives of java.lang.Thread: JVM_ functions, and "direct" ones, called without JNI. */
 #include "jdk/entry.h"
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"

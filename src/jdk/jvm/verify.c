@@ -8,7 +8,7 @@ typedef struct TableEntry {
   jint start, end, target, catch_type;
 } TableEntry;
 
-/* Metadata does not move, so the caller may read it once it is safe again. */
+/* Metadata does not move, so the caller may read it after leaving the VM. */
 static const Class *class_of(JNIEnv *env, jclass class) {
   ENTER_VM(thread, env);
   return class_from_jni(class);

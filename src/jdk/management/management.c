@@ -1,5 +1,5 @@
-/* The table for libmanagement, and its functions for single numbers and switches, such as the
- * uptime. */
+/* The VM's side of java.lang.management: the table of functions that the JDK's libmanagement asks
+ * for, and those of them that give single numbers and switches, such as the uptime. */
 #include "jdk/management/management.h"
 
 #include "base/os/os.h"

@@ -266,8 +266,7 @@ static void last_collection(JNIEnv *env, jobject bean, CollectionReport *out) {
 
 /* ---- Notifications ---- */
 
-/* The JDK's kinds of threshold, counted from its first. It always sets a low threshold to equal the
- * high one. */
+/* The JDK's kinds of threshold, counted from its first. Its low ones always equal the high. */
 enum { FIRST_THRESHOLD_KIND = 901, USAGE_HIGH = 0, COLLECTED_HIGH = 2, THRESHOLD_KINDS = 4 };
 
 static _Atomic int64_t thresholds[POOL_COUNT][THRESHOLD_KINDS]; /* 0 is off */

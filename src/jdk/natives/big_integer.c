@@ -1,6 +1,6 @@
-/* BigInteger's multiplications, in 64-bit limbs. Its magnitudes are ints, the most significant
- * first; here a number is limbs, the least significant first. The JDK's callers have checked the
- * lengths. */
+/* C replacements for BigInteger's multiplications, in 64-bit limbs. Its magnitudes are ints, the
+ * most significant first; here a number is limbs, the least significant first. The JDK's callers
+ * have checked the lengths. */
 #include "counters/thread/events.h"
 #include "jdk/natives/replacements.h"
 #include "runtime/objects/objects.h"
@@ -113,7 +113,7 @@ static void reduce(Limb *number, const Limb *modulus, size_t count, Limb inverse
     top -= subtract(number + count, modulus, count);
 }
 
-static Limb *take_room(Limb *on_stack, size_t count) {
+static Limb *stack_or_malloc(Limb *on_stack, size_t count) {
   return count <= STACK_LIMBS ? on_stack : checked_calloc(count, sizeof(Limb));
 }
 
@@ -123,7 +123,7 @@ static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_
   Limb on_stack[STACK_LIMBS];
   size_t x_count = limb_count(x_length);
   size_t y_count = limb_count(y_length);
-  Limb *a = take_room(on_stack, 2 * (x_count + y_count));
+  Limb *a = stack_or_malloc(on_stack, 2 * (x_count + y_count));
   Limb *b = a + x_count;
   Limb *product = b + y_count;
   unpack(a, x, x_length);
@@ -139,10 +139,9 @@ static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_
 
 Object *big_multiply(Thread *thread, Object *x, int32_t x_length, Object *y, int32_t y_length,
                      Object *result) {
-  if (!result || array_length(result) < x_length + y_length) {
+  if (!result || array_length(result) < x_length + y_length)
     result = events_count_object(
         thread, array_new(thread, class_primitive_array(TYPE_INT), x_length + y_length));
-  }
   if (result) multiply_arrays(result, x, x_length, y, y_length);
   return result;
 }
@@ -158,7 +157,7 @@ Object *montgomery_multiply(UNUSED Thread *thread, Object *x, Object *y, Object 
                             int32_t length, int64_t inverse, Object *result) {
   Limb on_stack[STACK_LIMBS];
   size_t count = limb_count(length);
-  Limb *a = take_room(on_stack, 4 * count);
+  Limb *a = stack_or_malloc(on_stack, 4 * count);
   Limb *b = a + count;
   Limb *product = b + count;
   unpack(a, x, length);

@@ -1,5 +1,5 @@
-/* The direct natives of tally.jar (java/tally/Vm.java), through which a program adds to counters of
- * its own and reads its thread's totals. Outside a counting run they do nothing. */
+/* The natives of tally.jar (java/tally/Vm.java), through which a program adds to counters of its
+ * own and reads its thread's totals. Outside a counting run they do nothing. */
 #include "base/options.h"
 #include "counters/thread/live_counts.h"
 #include "counters/thread/thread_counters.h"
@@ -21,6 +21,7 @@ static int32_t find_counter(Thread *thread, Object *group, Object *name) {
   return counter ? (int32_t)counter->slot : NO_SLOT;
 }
 
+/* A counter is NAMED_SLOTS words of the thread's array of counters. Any `slot` stays in bounds. */
 static uint64_t *slots_of(Thread *thread, int32_t slot) {
   return thread->flat_bank + (uint32_t)slot % (BANK_SLOTS - NAMED_SLOTS);
 }

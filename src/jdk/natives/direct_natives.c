@@ -35,7 +35,7 @@ static bool direct_matches(const DirectNative *direct, const Method *method) {
          (!direct->descriptor || strcmp(direct->descriptor, method->descriptor->text) == 0);
 }
 
-/* The baseline's column of the list of intrinsics. */
+/* The list's column for the baseline compiler gives an intrinsic's C function, if any. */
 #define USUAL NULL
 #define C_CALL(function) function
 #define X(class, name, descriptor, jdks, counts, baseline, optimizer) baseline,

@@ -23,7 +23,7 @@ double math_log(UNUSED Thread *thread, double x) { return java_log(x); }
 double math_pow(UNUSED Thread *thread, double x, double y) { return java_power(x, y); }
 
 /* StrictMath promises fdlibm's very bits, so the rest are libjava's own functions. They use neither
- * their JNIEnv nor their class, and end quickly, so the thread can stay running. */
+ * their JNIEnv nor their class, and end quickly, so they need no JNI transition. */
 static void *libjava_function(void **cache, const char *name) {
   void *function = LOAD_ACQUIRE(cache);
   if (LIKELY(function)) return function;

@@ -1,4 +1,4 @@
-/* The direct natives of java.lang.invoke.MethodHandleNatives, through which Java code resolves a
+/* The natives of java.lang.invoke.MethodHandleNatives, through which Java code resolves a
  * MemberName, finds a field's offset, and changes the target of a CallSite. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"

@@ -1,5 +1,5 @@
 /* The C functions that take the place of Java methods in every tier. runtime/known/intrinsics.h
- * says which method each replaces. They are called as native_find_direct describes. */
+ * says which method each replaces. They get the Thread, and then the method's arguments. */
 #pragma once
 
 #include "runtime/thread.h"

@@ -1,6 +1,6 @@
-/* The direct natives of jdk.internal.misc.Unsafe, each under its Java name. An address is a base
- * object and an offset; with a null base, the offset is the address itself. Only such memory can be
- * a mapped file, so only it is guarded against SIGBUS. */
+/* The natives of jdk.internal.misc.Unsafe, called without JNI, each under its Java name. An address
+ * is a base object and an offset; with a null base, the offset is the address itself. Only such
+ * memory can be a mapped file, so only it is guarded against SIGBUS. */
 #include "base/options.h"
 #include "base/spare_memory.h"
 #include "jdk/entry.h"

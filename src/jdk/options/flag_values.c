@@ -1,4 +1,4 @@
-/* Finding out whether a flag was given, and printing the flags. */
+/* Reports the values of HotSpot's -XX flags, for management beans and -XX:+PrintFlagsFinal. */
 #include "jdk/options/flag_values.h"
 
 #include "base/options.h"

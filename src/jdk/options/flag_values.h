@@ -15,6 +15,5 @@ typedef struct FlagValue {
 /* `index` is below hotspot_reported_flag_count. */
 FlagValue flag_values_get(uint32_t index);
 
-/* Serves -XX:+PrintVMOptions, +PrintCommandLineFlags and +PrintFlagsFinal, in the forms that
- * scripts read. */
+/* Serves -XX:+PrintVMOptions, +PrintCommandLineFlags and +PrintFlagsFinal, in HotSpot's forms. */
 void flag_values_print_as_asked(void);

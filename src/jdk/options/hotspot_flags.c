@@ -237,20 +237,18 @@ static const char free_form_names[] =
     "SuspendRetryDelay TraceSuspendWaitFailures ";
 
 static bool take_switch(HotspotFlag flag, const char *text) {
-  if (!flag.sign || flag.value) {
+  if (!flag.sign || flag.value)
     return option_error("%s VM option '%s'; write -XX:+%s or -XX:-%s",
                         flag.sign ? "Improperly specified" : "Missing +/- setting for",
                         text + (flag.sign != '\0'), flag.name, flag.name);
-  }
   apply(&(Setting){flag, .on = flag.sign == '+'});
   return true;
 }
 
 static bool take_value(HotspotFlag flag, const char *text) {
-  if (flag.sign) {
+  if (flag.sign)
     return option_error("Unexpected +/- setting in VM option '%s'; write -XX:%s=VALUE", text + 1,
                         flag.name);
-  }
   Setting it = {.flag = flag};
   if (!flag.value) {
     it.expected = "a value, after an equals sign";

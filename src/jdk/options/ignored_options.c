@@ -1,4 +1,4 @@
-/* The table of the options that get a warning, with the reason for each. */
+/* Warns of HotSpot's options that Tally accepts but does not carry out, and says why. */
 #include "jdk/options/ignored_options.h"
 
 #include "jdk/options/hotspot_flags.h"

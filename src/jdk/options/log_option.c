@@ -39,11 +39,10 @@ bool log_option_apply(const char *text) {
   LogOption log = parse(text);
   for (uint32_t i = 0; i < log.selections.count; i++) {
     Selection selection = log.selections.items[i];
-    if (!option_is_among(selection.level, " off error warning info debug trace ")) {
+    if (!option_is_among(selection.level, " off error warning info debug trace "))
       return option_error("Invalid -Xlog option '-Xlog:%s'; the level '%s' must be off, error, "
                           "warning, info, debug or trace",
                           text, selection.level);
-    }
     if (!log.is_plain) continue;
     bool silences_all = is_quiet(selection) && option_is_among(selection.tags, " all disable ");
     if (silences_all || option_is_among(selection.tags, COLLECTION_TAGS))

@@ -1,4 +1,4 @@
-/* Splitting texts into options, and the helpers for reading them. */
+/* Gathers the VM's options from the caller, the environment and files, and helps to read them. */
 #include "jdk/options/option_words.h"
 
 #include <ctype.h>
@@ -7,8 +7,7 @@
 #define MAX_FILE_BYTES (1 * MB)
 
 const char *option_after(const char *text, const char *prefix) {
-  size_t length = strlen(prefix);
-  return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+  return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 bool option_is_among(const char *text, const char *words) {

@@ -1,5 +1,4 @@
-/* The natives of java.lang.reflect.Array, with its checks and conversions. The hot ones are
- * direct. */
+/* The natives of java.lang.reflect.Array. The hot ones are also "direct": called without JNI. */
 #include "jdk/jvalue.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/class_loading.h"

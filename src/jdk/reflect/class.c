@@ -1,5 +1,5 @@
 /* The natives of java.lang.Class that describe a class and its relatives. Those that programs call
- * in their inner loops are direct natives too. */
+ * in their inner loops are also direct natives, which compiled code calls without JNI. */
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/link/member_access.h"
@@ -53,10 +53,9 @@ static bool check_nesting(Thread *thread, Class *outer, const Class *inner, bool
     Class *listed = resolve_class(thread, outer, entry.inner);
     if (!listed || listed == inner) return listed != NULL;
   }
-  throw_format(thread, KNOWN_IncompatibleClassChangeError,
-               "%s and %s disagree on InnerClasses attribute", class_java_name(outer).text,
-               class_java_name(inner).text);
-  return false;
+  return fail_with(thread, KNOWN_IncompatibleClassChangeError,
+                   "%s and %s disagree on InnerClasses attribute", class_java_name(outer).text,
+                   class_java_name(inner).text);
 }
 
 EXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass handle) {

@@ -31,10 +31,9 @@ bool reflect_check_pool_entry(Thread *thread, const ClassFile *file, int32_t ind
                               uint32_t tag_bits) {
   bool in_bounds = index > 0 && index < file->pool_count;
   if (in_bounds && tag_bits >> pool_tag(file, (uint32_t)index) & 1) return true;
-  throw_format(thread, KNOWN_IllegalArgumentException, "%s",
-               in_bounds ? "Wrong type at constant pool index"
-                         : "Constant pool index out of bounds");
-  return false;
+  return fail_with(thread, KNOWN_IllegalArgumentException, "%s",
+                   in_bounds ? "Wrong type at constant pool index"
+                             : "Constant pool index out of bounds");
 }
 
 static Object *load_mirror(Thread *thread, const Class *from, const char **cursor) {
@@ -133,12 +132,11 @@ Object *reflect_new_executable(Thread *thread, const Method *method) {
             reflect_fill(thread, out, layout->parameter_annotations,
                          reflect_attribute_bytes(thread, class, attributes,
                                                  "RuntimeVisibleParameterAnnotations"));
-  if (ok && !is_constructor) {
+  if (ok && !is_constructor)
     ok = reflect_fill(thread, out, KNOWN_Method_name, string_from_symbol(thread, method->name)) &&
          reflect_fill(thread, out, KNOWN_Method_returnType, load_mirror(thread, class, &cursor)) &&
          reflect_fill(thread, out, KNOWN_Method_annotationDefault,
                       reflect_attribute_bytes(thread, class, attributes, "AnnotationDefault"));
-  }
   return ok ? out : NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Compares the settings, the completeness and the endings of the runs behind two profiles. */
+/* Checks that two profiles come from comparable runs: the same settings (their "stamps"), nothing
+ * missing, and the same endings. A gate (a limit of --fail-above) depends on that. */
 #include "report/diff/comparable.h"
 
 #include "report/text/message.h"

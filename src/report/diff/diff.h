@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
   const Profile *old, *new;
   ProfileMetric metric; /* orders the methods and lines */
-  GArray *gates;        /* Gate */
+  GArray *gates;        /* Gate: the limits of --fail-above */
   bool failed;
   GArray *methods;     /* MethodChange: those that changed in any metric */
   GArray *counters;    /* CounterChange */

@@ -1,4 +1,4 @@
-/* Writes a diff as JSON. */
+/* Writes the difference between two profiles as JSON. A gate is a limit of --fail-above. */
 #include "report/diff/diff.h"
 
 #include "report/profile/to_json.h"

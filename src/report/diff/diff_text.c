@@ -1,4 +1,5 @@
-/* A diff for people: the same tables for a terminal and, in Markdown, for a pull request. */
+/* Writes the difference between two profiles as tables, for a terminal or, in Markdown, for a pull
+ * request. A gate is a limit of --fail-above; a variation can make runs' counts differ. */
 #include "report/diff/diff.h"
 
 #include "report/text/grid.h"

@@ -1,4 +1,5 @@
-/* Parses a gate's limit, and decides in exact arithmetic whether the growth exceeds it. */
+/* A gate is a limit of `tally diff --fail-above` on the growth of a total or a counter. This parses
+ * one, and decides in exact arithmetic whether the growth exceeds it. */
 #include "report/diff/gate.h"
 
 #include "report/text/message.h"

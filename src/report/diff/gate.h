@@ -1,5 +1,4 @@
-/* Gates. A gate is one limit of `tally diff --fail-above` on how much a total or a counter may
- * grow. */
+/* A gate is one limit of `tally diff --fail-above` on how much a total or a counter may grow. */
 #pragma once
 
 #include "report/profile/profile.h"
@@ -16,6 +15,6 @@ typedef struct {
 /* Parses `[METRIC=]P%`, or exits. */
 Gate gate_parse(const char *argument);
 
-/* Sets `old`, `new` and `failed`. Exits if the profiles cannot answer: a gate must never pass by
+/* Sets `old`, `new` and `failed`. Exits if the profiles cannot answer, so none passes by
  * default. */
 void gate_evaluate(Gate *gate, const Profile *old, const Profile *new);

@@ -1,6 +1,6 @@
-/* Line numbers say little: an edit above a method, or a comment inside it, changes them all. So the
- * two lists of lines are aligned as a text diff would align them, by dynamic programming. In order
- * of importance, the best alignment
+/* Pairs the lines of two versions of a method, for `tally diff`. An edit above a method changes all
+ * its line numbers. So the two lists of lines are aligned as a text diff would align them, by
+ * dynamic programming. In order of importance, the best alignment
  *
  *   1. pairs the most lines that have the same instructions,
  *   2. explains the difference in bytecodes with the least change,

@@ -3,8 +3,7 @@
 
 #include <inttypes.h>
 
-/* A spreadsheet runs a cell that looks like a formula, quoted or not; an apostrophe makes it text.
- */
+/* A spreadsheet runs a cell that looks like a formula, even if quoted. An apostrophe stops that. */
 static void write_name(const char *name, FILE *out) {
   char first = name[strspn(name, " ")];
   g_autoptr(GString) escaped = g_string_new(name);

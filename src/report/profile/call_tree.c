@@ -1,4 +1,4 @@
-/* Builds the tree of a flame graph from a profile's contexts or methods. */
+/* Builds a flame graph's tree from a profile's calling contexts, or else by package and class. */
 #include "report/profile/call_tree.h"
 
 typedef struct {

@@ -12,8 +12,8 @@
 
 /* The counts of one source line. */
 typedef struct {
-  uint32_t number; /* 0 for code without line numbers */
-  uint32_t fingerprint;
+  uint32_t number;      /* 0 for code without line numbers */
+  uint32_t fingerprint; /* a hash of its instructions, or 0 */
   ProfileCounts counts;
 } Line;
 
@@ -62,9 +62,9 @@ typedef struct {
   const Method *method; /* may be NULL */
   uint32_t line;
   uint64_t count;
-} Variation;
+} Variation; /* something that the program did which can make counts differ between runs */
 
-typedef struct Context {
+typedef struct Context { /* a node of the call tree */
   struct Context *parent;
   const Method *method;
   uint32_t call_line; /* in the parent's method */
@@ -81,7 +81,7 @@ typedef struct {
   const char *path;
   bool includes_vm, has_full_command;
   uint32_t file_count;
-  const char *stamps[PROFILE_STAMP_COUNT]; /* "" if absent */
+  const char *stamps[PROFILE_STAMP_COUNT]; /* the run's settings; "" if absent */
   const char *command;                     /* of the first file */
   ProfileCounts totals;
   ProfileCounts vm_totals;     /* part of `totals` only if includes_vm */
@@ -140,8 +140,7 @@ uint64_t profile_counter_value(const Profile *profile, const char *name);
 /* `Map.java:12`, or as much of it as is known. The caller frees it. */
 char *method_location(const Method *method, uint32_t line);
 
-/* `read the clock (java.lang.System.nanoTime) in Main.run()V at Main.java:12`. The caller frees it.
- */
+/* Allocates `read the clock (java.lang.System.nanoTime) in Main.run()V at Main.java:12`. */
 char *variation_describe(const Variation *variation);
 
 typedef struct {

@@ -25,7 +25,7 @@ typedef struct {
   Profile *profile;
   const char *first_path;
   const char *first_counting_path; /* of the first file that counted anything */
-  FileFacts first_counting;
+  FileFacts first_counting;        /* what that file says of itself */
 } Merge;
 
 static _Noreturn void cannot_read(const char *path) {

@@ -1,5 +1,6 @@
-/* Parses each kind of record in a profile file. Whatever a later release may add is skipped:
- * unknown records, stamps and metrics, and further fields at the end of a record. */
+/* Parses each kind of record in a profile file. Stamps give the run's settings, and a record's bank
+ * says whether its counts are the program's or the VM's. Whatever a later release may add is
+ * skipped: unknown records, stamps and metrics, and further fields at the end of a record. */
 #include "report/profile/records.h"
 
 #include "base/command_line.h"

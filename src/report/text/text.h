@@ -20,8 +20,7 @@ Figure text_share(uint64_t part, uint64_t whole); /* 12.3% */
 Figure text_growth(uint64_t old, uint64_t new);   /* +1.23%, or "new" */
 
 /* Valid UTF-8 on one line, from any bytes. Accepts the JVM's modified UTF-8. Characters that would
- * steer a terminal or reorder text become \uXXXX, and undecodable bytes \xXX. The caller frees it.
- */
+ * steer a terminal or reorder text become \uXXXX, and bad bytes \xXX. The caller frees it. */
 char *text_printable(const char *bytes);
 
 /* `java.lang.String[]` from `[Ljava/lang/String;`. The caller frees it. */

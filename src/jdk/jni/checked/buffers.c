@@ -1,4 +1,5 @@
-/* Guarded copies of JNI's buffers, in a list that each release searches. */
+/* Under -Xcheck:jni, gives native code copies of JNI's buffers with guard bytes at both ends. They
+ * are kept in a list, so that a release can detect an overrun or a wrong pointer. */
 #include "jdk/jni/checked/buffers.h"
 
 enum { GUARD_BYTES = 64, GUARD_PATTERN = 0xab };

@@ -42,11 +42,10 @@ JniCall call_begin(JNIEnv *env, const char *function) {
 
 void check_allowed(const JniCall *call, Allowance allowance) {
   Thread *thread = call->thread;
-  if (critical_depth > 0 && !(allowance & WITHIN_CRITICAL)) {
+  if (critical_depth > 0 && !(allowance & WITHIN_CRITICAL))
     report(call, "WARNING",
            "Calling other JNI functions in the scope of "
            "Get/ReleasePrimitiveArrayCritical or Get/ReleaseStringCritical");
-  }
   if (allowance & WITH_EXCEPTION) return;
   if (exception_pending(thread)) report(call, "WARNING", "JNI call made with exception pending");
   if (!thread->unchecked_jni_call) return;

@@ -1,5 +1,5 @@
 /* What -Xcheck:jni checks in one call of a JNI function. A check that fails prints the Java frames,
- * and either warns or ends the process. All but call_begin need a running thread, and none can
+ * and either warns or ends the process. All but call_begin must follow ENTER_VM, and none can
  * collect. The messages are the stock JVM's where it has one, since people search for those. */
 #pragma once
 

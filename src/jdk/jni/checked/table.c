@@ -1,5 +1,5 @@
-/* The functions of -Xcheck:jni. Macros define each from a row that gives its signature and its
- * checks. */
+/* The JNI functions of -Xcheck:jni. Each checks its arguments, and then calls its counterpart in
+ * the `plain` table. Macros define them from rows that give their signatures and checks. */
 #include "jdk/jni/checked/table.h"
 
 #include "jdk/jni/checked/buffers.h"
