@@ -9,7 +9,7 @@ void stubs_generate(void);
 const void *stubs_function(RuntimeCall call);
 /* For the unwind stub: finds where the pending exception lands. */
 void frames_unwind(Thread *thread, Resume *resume);
-/* Emits the body of stubs.trap. */
+/* Emits the body of stubs.trap, which optimized code calls for every slow path. */
 void trap_generate_stub(Masm *m);
 /* Whether `pc`, which has faulted, is in the access that the next site records: a null check or, at
  * any address, an access to memory outside the heap. Any other fault is a bug of the compiler. */

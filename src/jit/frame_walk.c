@@ -1,5 +1,5 @@
-/* Walks a thread's Java frames, for stack traces, the collector and unwinding. Frames are linked by
- * frame pointers, and each is read through the FrameModel of its kind of code. */
+/* Walks a thread's Java frames, for stack traces, the collector and unwinding. The thread's anchor
+ * is the fp of the stub that last left Java. Each frame is read through its code's FrameModel. */
 #include "counters/thread/activation.h"
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"

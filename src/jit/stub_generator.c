@@ -1,4 +1,5 @@
-/* Generates the shared stubs of code/stubs.h, once, with the macro assembler. */
+/* Generates the stubs that all compiled code shares (code/stubs.h): calls between C and Java,
+ * unwinding, linking and dispatch. The anchor is the frame from which stack walks start. */
 #include "base/options.h"
 #include "counters/thread/events.h"
 #include "counters/thread/thread_counters.h"
@@ -11,7 +12,7 @@
 #include "jit/policy/first_code.h"
 #include "jit/policy/tiering.h"
 
-#define CELL (target.temps[1])
+#define CELL (target.temps[1]) /* the calling instruction's inline cache or link */
 
 /* All stubs are assembled together. An Export says where one's address is to be stored. */
 typedef struct Export {
@@ -200,7 +201,7 @@ static void load_receiver_class(Masm *m, Reg to) {
   masm_load_unsigned(m, to, at(RECEIVER, offsetof(Object, shape)));
 }
 
-/* Casts a vote for the receiver's class, which is in METHOD. Threads may lose each other's. */
+/* Votes for the class in METHOD as the call's commonest receiver. Threads may lose votes. */
 static void vote(Masm *m) {
   Reg temp = target.temps[2];
   Address majority_class = at(CELL, offsetof(CallCell, majority_class));

@@ -1,5 +1,5 @@
 /* The trap stub, which is the one slow path of optimized code. It saves all registers, and performs
- * the SiteAction in the calling site's record (deopt/records.h), or deoptimizes the frame. */
+ * the action that the calling place (site) has on record, or deoptimizes the frame. */
 #include "jit/code/slow_paths.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
@@ -45,7 +45,8 @@ static void mark_caller(JavaFrame frame) {
   if (frame.code->kind == CODE_OPTIMIZED) deoptimize_later(&frame);
 }
 
-/* Returns NULL for the code to go on. If the frame was marked meanwhile, it then traps again. */
+/* Returns the baseline frames that replace this one, or NULL for the code to go on. If the frame
+ * was marked for deoptimization meanwhile, it then traps again. */
 static const FrameImage *serve_trap(Thread *thread) {
   JavaFrame frame;
   frames_first(thread, &frame);

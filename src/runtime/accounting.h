@@ -1,7 +1,7 @@
-/* What the runtime tells the counters, which implement all of this in counters/. A counting run
- * must repeat exactly, so the counters also supply what could make it vary: identity hashes, clocks
- * and timeouts. Outside such a run they count nothing. Only the call of Java code can collect,
- * block or throw. */
+/* What the runtime tells the counters, which implement all of this in counters/. A counting run,
+ * which profiles by exact counts, must repeat, so the counters also supply what could make it vary:
+ * identity hashes, clocks and timeouts. Outside such a run they count nothing. Only the call of
+ * Java code can collect, block or throw. */
 #pragma once
 
 #include "base/files/profile_format.h"

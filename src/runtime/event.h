@@ -1,6 +1,6 @@
 /* An event is a flag that any thread, or a signal handler, may set, and that its one owner waits
  * for. Parking, sleeping and monitors are built on it. It knows nothing of safepoints, so a thread
- * of the VM becomes safe before it waits. */
+ * of the VM calls thread_begin_safe first, lest it hold up collections. */
 #pragma once
 
 #include "base/sync/mutex.h"

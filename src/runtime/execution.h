@@ -43,7 +43,7 @@ void execution_trace_frames(Thread *thread, Collection *collection);
 void execution_trace_roots(Collection *collection);
 /* In a full collection, before metadata is freed: forgets the classes whose mirrors are dead. */
 void execution_sweep(Collection *collection);
-/* Frees the code of what is being unloaded. */
+/* Frees the code of the classes that are being unloaded together. */
 void execution_unload(Lifetime *lifetime);
 
 /* Called when `class` has joined the hierarchy, before it can have instances, with no lock held. */

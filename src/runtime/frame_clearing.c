@@ -1,4 +1,4 @@
-/* The figures of frame clearing, for -Xtally:stats. */
+/* Prints, for -Xtally:stats, the work of zeroing C frames for the conservative stack scan. */
 #include "runtime/frame_clearing.h"
 
 #include "base/stats.h"

@@ -4,7 +4,7 @@
 
 #include "runtime/metadata/class.h"
 
-/* A method that the VM implements itself. `function` is called running, as
+/* A method that the VM implements itself. Its function may touch the heap, and is called as
  *
  *   Result function(Thread *thread, [Object *receiver,] parameters...)
  *

@@ -1,9 +1,9 @@
 /* The runtime's types, and the conventions of all its functions.
  *
  * A function that takes a Thread first may allocate, collect, block and run Java code, unless it
- * says otherwise; the Thread is the caller's own, and it is running. Such a function fails by
- * leaving an exception pending and returning NULL or false. A function that takes no Thread does
- * none of this.
+ * says otherwise; the Thread is the caller's own, and is "running": it may touch the heap. Such a
+ * function fails by leaving an exception pending and returning NULL or false. A function that takes
+ * no Thread does none of this.
  *
  * C code holds plain Object pointers in its local variables: the collector finds them there and
  * leaves their objects in place. A pointer kept anywhere else needs a handle (handles.h). */

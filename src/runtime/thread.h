@@ -78,14 +78,14 @@ struct Thread {
   uintptr_t *lock_top; /* the first free entry */
   uintptr_t *lock_end;
   Object *java_thread;
-  uint64_t *counter_bank; /* these four in a counting run: see counters/thread/thread_counters.h */
-  uint64_t *flat_bank;
-  struct CountContext **context_top;
-  struct ThreadCounters *counters;
-  const char *vm_base;       /* generated code finds C functions from here */
-  uint32_t sample_state;     /* of sampled profiling */
-  const void *jni_functions; /* the address of this field is the thread's JNIEnv */
-  uint32_t resume_points;    /* for -Xtally:deopt-stress */
+  uint64_t *counter_bank; /* in a counting run: the array of counters that code now adds to */
+  uint64_t *flat_bank;    /* likewise, for named counters and machine instructions */
+  struct CountContext **context_top; /* the top of a stack whose entries supply those two */
+  struct ThreadCounters *counters;   /* see counters/thread/thread_counters.h */
+  const char *vm_base;               /* generated code finds C functions from here */
+  uint32_t sample_state;             /* of sampled profiling */
+  const void *jni_functions;         /* the address of this field is the thread's JNIEnv */
+  uint32_t resume_points;            /* for -Xtally:deopt-stress */
 
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */

@@ -1,4 +1,4 @@
-/* The counter operation on AArch64. As a rule it is
+/* Adds to the 64-bit counters of an array (the bank), on AArch64. As a rule the code is
  *
  *     ldr x16, [bank]
  *     ldr x17, [x16, 8 * slot]       for each counter

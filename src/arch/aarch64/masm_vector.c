@@ -10,7 +10,7 @@ enum { VECTOR_BYTES = 16 };
 #define FLOATING(op) [TYPE_FLOAT] = (op), [TYPE_DOUBLE] = (op)
 #define BITWISE(op) [TYPE_BYTE] = (op), SHORTS(op), INTEGERS(op)
 
-_Static_assert(A64_add == 0, "which is of no vectors, and so stands for none");
+_Static_assert(A64_add == 0, "add is no vector instruction, so 0 in the table means none");
 
 static const uint8_t instructions[LANES_SQRT + 1][TYPE_LONG + 1] = {
     [ARITH_ADD] = {[TYPE_BYTE] = A64_vadd_8,

@@ -1,6 +1,6 @@
-/* The classes of SPARC instructions. A delay slot runs with its branch, so after a jump it is the
- * slot that leaves. The only annulling branch in code that has yet to be placed is `ba,a`, whose
- * slot never runs. */
+/* Classes SPARC's instructions as loads, stores, branches or no-ops, for --instructions. A delay
+ * slot runs with its branch, so after a jump it is the slot that leaves. The only annulling branch
+ * in code that has yet to be placed is `ba,a`, whose slot never runs. */
 #include "arch/sparcv9/assembler.h"
 #include "base/bytes.h"
 

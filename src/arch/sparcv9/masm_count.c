@@ -1,5 +1,5 @@
-/* The counter operation on SPARC. It loads the bank, and then loads, adds to and stores
- * each counter:
+/* The counter operation on SPARC, which adds to 64-bit counters. It loads the address of their
+ * array (the bank), and then loads, adds to and stores each counter:
  *
  *     ldx  [%l0 + bank], %g1          the base, from the thread
  *     ldx  [%g1 + 4088], %g4          a counter that the 13-bit displacement reaches

@@ -3,7 +3,7 @@
 #include "heap/object.h"
 
 /* Plain V9 has no move between general and floating registers, so bits pass through this word. It
- * is among the callee's six, below the two that masm_enter writes. */
+ * is one of six free words that the ABI keeps below sp, under the two that masm_enter writes. */
 static Address transfer_slot(void) { return at(SP, -3 * WORD_BYTES); }
 
 static SparcOp load_op(Type type, Reg to) {

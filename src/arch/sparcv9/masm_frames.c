@@ -21,8 +21,8 @@ void masm_call(Masm *m, Operand destination) {
 void masm_jump_out(Masm *m, Operand destination) { jump_and_link(m, destination, ZERO); }
 void masm_trap(Masm *m) { sparc_emit(m, ILLTRAP); }
 
-/* The links are the last two of the callee's six words, so they are safe below sp, both before it
- * moves down here and after it has moved up in masm_leave. */
+/* The links (fp and the return address) are the last two of six words below sp that no signal
+ * disturbs. So they are safe before sp moves down here, and after it has moved up in masm_leave. */
 void masm_enter(Masm *m, uint32_t frame_bytes) {
   sparc_immediate(m, SPARC_add, LINK, CALL_BYTES, LEFT);
   masm_store(m, TYPE_WORD, at(SP, -LINKS_BYTES), in_reg(FP));

@@ -1,7 +1,6 @@
 /* Encodes x86-64's instructions, which is much of the baseline compiler's time. Fields are written
  * whole or as a word, and only then kept, cut short or dropped, since a branch on a register's
- * number or an offset's size would often be mispredicted. The section's margin has room for
- * that. */
+ * number or an offset's size would often be mispredicted. The buffer has a margin for that. */
 #include "arch/x86_64/assembler.h"
 
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };

@@ -1,4 +1,4 @@
-/* The counter operation on x86-64. As a rule it is
+/* Adds to the 64-bit counters of an array (the bank), on x86-64. As a rule the code is
  *
  *     mov r11, [bank]
  *     add [r11 + 8 * slot], amount       for each counter

@@ -1,4 +1,4 @@
-/* Offers each routine only if this processor has the instructions that it needs. */
+/* Offers optimized code each C routine for AES, SHA or a checksum, if this processor can run it. */
 #include "arch/x86_64/routines.h"
 
 #include <sys/platform/x86.h>

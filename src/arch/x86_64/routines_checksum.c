@@ -1,5 +1,5 @@
-/* CRC-32, CRC-32C and Adler-32 of byte arrays. A sum that happens to look like ROUTINE_DECLINED is
- * just computed again. */
+/* CRC-32, CRC-32C and Adler-32 of byte arrays, which optimized code calls in place of the JDK's.
+ * ROUTINE_DECLINED sends the caller to the JDK's code, so an equal sum is computed again. */
 #include "arch/x86_64/routines.h"
 
 #include <immintrin.h>

@@ -1,5 +1,5 @@
-/* AES, its CTR and CBC modes, and GHASH, on the state of the JDK's own objects. Unlike the JDK's
- * tables, these instructions take the same time whatever the key. */
+/* AES, its CTR and CBC modes, and GHASH, which optimized code calls on the JDK's own objects;
+ * ROUTINE_DECLINED leaves a call to Java. Unlike the JDK's tables, these take constant time. */
 #include "arch/x86_64/routines.h"
 #include "runtime/known/known.h"
 
@@ -67,9 +67,8 @@ static ALWAYS_INLINE EXTENDED int32_t one_block(const Object *cipher, const Obje
   Schedule schedule;
   if (!read_schedule(&schedule, cipher, decrypts) ||
       !array_has_range(in, in_index, BLOCK_BYTES, 0) ||
-      !array_has_range(out, out_index, BLOCK_BYTES, 0)) {
+      !array_has_range(out, out_index, BLOCK_BYTES, 0))
     return ROUTINE_DECLINED;
-  }
   Block block = load(in, in_index);
   transform(&schedule, decrypts, &block, 1);
   store(out, out_index, block);
@@ -191,9 +190,8 @@ static EXTENDED int32_t hash_blocks(const Object *data, int32_t index, int32_t c
                                     const Object *key) {
   if (count < 0 || count > INT32_MAX / BLOCK_BYTES ||
       !array_has_range(data, index, count * BLOCK_BYTES, 0) || !array_has_range(state, 0, 2, 0) ||
-      !array_has_range(key, 0, 2, 0)) {
+      !array_has_range(key, 0, 2, 0))
     return ROUTINE_DECLINED;
-  }
   Block factor = divide_by_x(swap_halves(load(key, 0)));
   Block sum = swap_halves(load(state, 0));
   for (int32_t i = 0; i < count; i++)

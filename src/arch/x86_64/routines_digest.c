@@ -1,4 +1,4 @@
-/* The routines that compress one block of SHA-1, SHA-256 or SHA-512 (FIPS 180-4). */
+/* Compresses a block of SHA-1, SHA-256 or SHA-512 (FIPS 180-4) when optimized code calls. */
 #include "arch/x86_64/routines.h"
 #include "runtime/known/known.h"
 

@@ -1,4 +1,4 @@
-/* The assembler's buffer: growing its sections, binding labels, and placing the finished code. */
+/* The assembler's buffer: growing its two sections, binding labels, and placing the code. */
 #include "jit/asm/buffer.h"
 
 #include "base/cpu/cpu.h"

@@ -1,4 +1,5 @@
-/* Divides code into blocks as it is assembled, and patches each block's counter operation. */
+/* Counts machine instructions, for --instructions. Each block of code starts by adding to a counter
+ * for each class of instruction, and the amounts are patched in once the block is assembled. */
 #include "jit/asm/instruction_counts.h"
 
 #include "base/options.h"

@@ -1,6 +1,6 @@
 /* Counting machine instructions, for --instructions.
  *
- * A block of machine code starts at each label, and after each conditional branch and each site.
+ * A block of machine code starts at each label, and after each conditional branch and call site.
  * There the assembler puts one counter operation for all the classes of instruction. Its amounts
  * are not known until the block has been assembled, so they are patched in at the end. The code
  * that counts is left out. */

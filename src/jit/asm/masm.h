@@ -129,7 +129,7 @@ void masm_compare_and_swap(Masm *m, Type type, Address address, Reg expected, Re
 /* ---- Counters ---- */
 
 typedef struct CounterBump {
-  uint32_t slot;  /* the index of a uint64_t in the bank */
+  uint32_t slot;  /* the index of a uint64_t in the bank, which is an array of counters */
   Operand amount; /* any constant, or all 64 bits of any general register but sp */
   /* If set, `amount` is ignored, and this receives the place that masm_patch_count fills in. */
   Position *patch;

@@ -1,4 +1,5 @@
-/* The back end's code for arithmetic, conversions, comparisons and SELECTs. */
+/* The optimizer's machine code for arithmetic, conversions, comparisons and SELECTs. use_* and
+ * take_* allocate registers. A "folded" input is emitted as part of the node that uses it. */
 #include "jit/backend/generator.h"
 
 /* Many instructions overwrite their left operand, which is then best the one that can be spared. */

@@ -1,7 +1,7 @@
-/* The back end's pass over a graph. From fp downward, an optimized frame has
+/* Turns the graph into machine code. From fp downward, an optimized frame has
  *
  *     the lock and the slots of the baseline frame that it replaced, if it is for OSR
- *     the bank of its counters, with --stacks
+ *     the address of its array of counters (its bank), with --stacks
  *     its return address, once it is marked for deoptimization
  *     spill slots, and then the arguments of calls */
 #include "base/options.h"
@@ -57,7 +57,7 @@ static void emit_node(Generator *g, Node *node) {
   }
 }
 
-/* Takes a block's register state from one of the deferred edges that alone have reached it. */
+/* If only deferred edges (empty blocks, emitted last) reach a block, it takes their registers. */
 static void plan_from_deferred(Generator *g, IrBlock *block) {
   IrBlock **edge = block->predecessors.items;
   while (!plan_of(g, *edge)->is_deferred || !plan_of(g, *edge)->entry) edge++;
@@ -65,7 +65,7 @@ static void plan_from_deferred(Generator *g, IrBlock *block) {
   plan_entry(g, *edge, block);
 }
 
-/* The guard after a leaf has the state from before it, which holds only if the leaf declined. */
+/* The guard after a leaf call has the state from before it, good only if the call did nothing. */
 static bool is_resume_point(const Node *node) {
   if (node->op == IR_GUARD && node->inputs[0]->op == IR_CALL_LEAF) return false;
   return node->state && node->op != IR_CHECK_STACK && node->state->resume == RESUME_AT &&

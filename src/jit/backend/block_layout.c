@@ -8,7 +8,7 @@
 
 static bool is_back_edge(const IrBlock *from, const IrBlock *to) { return to->id <= from->id; }
 
-/* Most blocks that split a critical edge turn out to have nothing to move. */
+/* A block that only splits a critical edge seldom has moves, so its code is deferred to the end. */
 static bool is_bare_edge(const IrBlock *block) {
   if (block->first->op != IR_JUMP || block->predecessors.count != 1) return false;
   Operation choice = block->predecessors.items[0]->last->op;
@@ -30,13 +30,13 @@ static bool is_reached(const Generator *g, const IrBlock *block) {
 
 static bool may_follow(const Generator *g, const IrBlock *from, const IrBlock *block) {
   if (plan_of(g, block)->is_placed || (block->is_cold && !from->is_cold)) return false;
-  float awaited = 0;
+  float unplaced_frequency = 0;
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
     const IrBlock *other = block->predecessors.items[i];
     if (!is_back_edge(other, block) && !is_placed(g, other) && !other->is_cold)
-      awaited += other->frequency;
+      unplaced_frequency += other->frequency;
   }
-  return awaited <= (1 - DOMINANT_SHARE) * block->frequency;
+  return unplaced_frequency <= (1 - DOMINANT_SHARE) * block->frequency;
 }
 
 static bool is_waiting(const Generator *g, const IrBlock *block, bool may_be_cold) {

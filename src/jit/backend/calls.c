@@ -40,7 +40,7 @@ static void finish_call(Generator *g, Node *node) {
   if (node->type != TYPE_VOID) g->result = convention_result(node->type);
 }
 
-/* Calls through the front of the selector table, and leaves any other method to the stub. */
+/* Probes the class's hash table of interface methods once, and leaves a miss to the stub. */
 static void select_from_interface(Masm *m, const Method *method) {
   Reg table = target.temps[2];
   size_t entry = offsetof(SelectorTable, front) +

@@ -1,4 +1,5 @@
-/* The back end's code for conditions, with the loads, masks and subtype tests folded into them. */
+/* The optimizer's machine code for conditions, with the loads, masks and subtype tests folded into
+ * them. prepare_* takes a test's registers and gives a ReadyTest for branch_if. */
 #include "jit/backend/generator.h"
 
 static ReadyTest prepare_class_test(Generator *g, Reg class, Operand super) {

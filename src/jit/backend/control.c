@@ -4,7 +4,7 @@
 /* A switch tests first for a case with this share of its executions. */
 #define LIKELY_CASE_SHARE 0.6F
 
-enum { STRESS_PERIOD = 1000 };
+enum { STRESS_PERIOD = 1000 }; /* -Xtally:deopt-stress deoptimizes once in so many chances */
 enum { MIN_TABLE_CASES = 5, MAX_TABLE_SPARSENESS = 8, MAX_COMPARED_CASES = 3 };
 
 void emit_guard(Generator *g, Node *node) {
@@ -70,7 +70,7 @@ static bool is_hottest_edge(const IrBlock *edge, const IrBlock *block) {
   return true;
 }
 
-/* The block that control goes to on the way to `successor`. */
+/* The block to branch to. A deferred (empty) `successor` is skipped if it needs no moves. */
 static IrBlock *follow(Generator *g, IrBlock *successor) {
   BlockPlan *plan = plan_of(g, successor);
   if (plan->is_deferred) {
@@ -104,9 +104,8 @@ static void note_loop_test(Generator *g, const ReadyTest *test, IrBlock *const *
   const IrBlock *body = sides[!stays_if_true];
   if (stays_if_true == ir_is_in_loop(sides[1], header->loop) || body != g->next_block ||
       test->kind != CONDITION_COMPARE || test->loads_class || test->load ||
-      masm_position(masm_of(g)).offset != g->header_end_offset) {
+      masm_position(masm_of(g)).offset != g->header_end_offset)
     return;
-  }
   LoopTest *loop_test = plan_of(g, header)->loop_test = ARENA_NEW(g->arena, LoopTest, 1);
   *loop_test = (LoopTest){*test, stays_if_true, g->header_polls, plan_of(g, body)->label};
 }

@@ -1,4 +1,5 @@
-/* The back end's code for the COUNT nodes that opt/passes/defer_counts.c leaves. */
+/* The machine code for the COUNT nodes of a counting run. Each is a flush: one addition that stands
+ * for all the counts along a path (opt/passes/defer_counts.c). A bank is an array of counters. */
 #include "jit/emit/counting.h"
 #include "base/options.h"
 #include "jit/backend/generator.h"

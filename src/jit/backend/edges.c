@@ -1,5 +1,5 @@
-/* Register allocation between blocks: where values are when a block starts, and the moves that get
- * them there. */
+/* Register allocation between blocks: where values are when a block starts (its `entry`), and the
+ * moves that get them there. A value in a register is "stored" if its spill slot has it too. */
 #include "jit/backend/generator.h"
 
 /* A call, or the uses of a value, count in a loop if they come in this share of its iterations. */
@@ -208,12 +208,13 @@ static CandidateList rank_candidates(Generator *g, const IrBlock *header,
 
 /* Keeps the heaviest general and floating candidates that fit, if they weigh enough at all. */
 static void shortlist(const Generator *g, CandidateList *list, float least_weight) {
-  int room[2] = {__builtin_popcountll(regs_for(g, TYPE_WORD)) - WORKING_REGS,
-                 __builtin_popcountll(regs_for(g, TYPE_DOUBLE)) - WORKING_REGS};
+  int free_counts[2] = {__builtin_popcountll(regs_for(g, TYPE_WORD)) - WORKING_REGS,
+                        __builtin_popcountll(regs_for(g, TYPE_DOUBLE)) - WORKING_REGS};
   uint32_t count = 0;
   for (uint32_t i = 0; i < list->count; i++) {
     Candidate candidate = list->items[i];
-    if (candidate.weight > least_weight && room[type_is_floating(candidate.value->type)]-- > 0)
+    if (candidate.weight > least_weight &&
+        free_counts[type_is_floating(candidate.value->type)]-- > 0)
       list->items[count++] = candidate;
   }
   list->count = count;

@@ -81,7 +81,7 @@ typedef struct WrittenState {
   uint32_t offset, size_bytes;
 } WrittenState;
 
-typedef struct SiteWriter {
+typedef struct SiteWriter { /* a site is a call or trap at which the frame may be stopped */
   LIST(uint8_t) bytes;
   LIST(uint32_t) records[2]; /* hot, then cold, as the Sites are */
   LIST(HandlerFixup) handlers;
@@ -94,10 +94,10 @@ typedef struct Generator {
   Assembly assembly;
   Graph *graph;
   Arena *arena;
-  Variable *variables; /* by id */
-  BlockPlan *plans;    /* likewise */
-  LIST(Node *) values; /* by bit */
-  uint32_t set_words;
+  Variable *variables;              /* by id */
+  BlockPlan *plans;                 /* likewise */
+  LIST(Node *) values;              /* by bit */
+  uint32_t set_words;               /* the length of a set of values */
   uint64_t *references, *floatings; /* the values of these types */
   uint32_t visit;
   bool has_calls, has_frame;
@@ -116,9 +116,9 @@ typedef struct Generator {
   ArgumentCursor parameters;
 
   LIST(Span) slots;
-  Address flush_bank;      /* in a counting run */
+  Address flush_bank;      /* in a counting run: where the address of the code's counters is */
   uint32_t reserved_bytes; /* above the slots */
-  uint32_t outgoing_bytes;
+  uint32_t outgoing_bytes; /* for the arguments of calls */
   int32_t spare_slot;
   SiteWriter sites;
 } Generator;
@@ -141,6 +141,13 @@ static inline bool is_folded(const Generator *g, const Node *node) {
 
 /* A constant is loaded anew where it is needed, so it has no spill slot and no liveness bit. */
 static inline bool is_rematerialized(const Node *node) { return node->op <= IR_OBJECT; }
+/* A constant as a word of memory holds it: an int or a float is in the first four bytes. */
+static inline int64_t constant_image(const Node *node) {
+  Value value = long_value(0);
+  value.i = (int32_t)node->bits;
+  return node->type == TYPE_INT || node->type == TYPE_FLOAT ? value.j : node->bits;
+}
+
 static inline bool is_call(const Node *node) {
   return node->op >= IR_CALL && node->op <= IR_CALL_LEAF;
 }

@@ -29,9 +29,8 @@ static bool is_harmless(const Node *node) {
 static void fold_null_guard(Generator *g, Node *guard) {
   Node *object = guard->inputs[0];
   if (guard->test.cause.reason != DEOPT_NULL_CHECK || guard->test.comparison != IF_NOT_EQUAL ||
-      object->type != TYPE_REFERENCE || !ir_is_value(guard->inputs[1], 0)) {
+      object->type != TYPE_REFERENCE || !ir_is_value(guard->inputs[1], 0))
     return;
-  }
   Node *next = guard->next;
   for (uint32_t i = 0; i < NULL_CHECK_REACH && is_harmless(next); i++) next = next->next;
   if ((next->op == IR_LOAD || next->op == IR_STORE) && next->inputs[0] == object &&
@@ -95,9 +94,8 @@ static void fold_into_test(Generator *g, Node *node) {
 
 static bool fold_into_arithmetic(Generator *g, Node *node, Node *operand) {
   if (can_wait_for(g, operand, node) && loads_whole_value(operand) &&
-      !variable(g, operand)->null_guard) {
+      !variable(g, operand)->null_guard)
     return fold(g, operand);
-  }
   if (node->op == IR_ADD && operand->op == IR_SHIFT_LEFT && serves_only(g, operand, node) &&
       ir_is_constant(operand->inputs[1]) && !ir_is_constant(node->inputs[1]) &&
       masm_adds_shifted((uint32_t)operand->inputs[1]->bits)) {
@@ -129,11 +127,7 @@ void select_instructions(Generator *g) {
     case IR_AND:
       if (!is_mask(node)) select_arithmetic(g, node);
       break;
-    case IR_LOAD:
-    case IR_STORE:
-    case IR_COMPARE_AND_SWAP:
-    case IR_ATOMIC_ADD:
-    case IR_ATOMIC_SWAP:
+    case IR_LOAD ... IR_ATOMIC_SWAP:
       /* An access that has a state deoptimizes on a fault, and so is its own guard. */
       if (node->state) variable(g, node)->null_guard = node;
       break;

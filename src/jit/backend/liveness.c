@@ -12,8 +12,8 @@ typedef struct Walk {
   Generator *g;
   uint64_t *live;
   Node *user;
-  uint32_t mark; /* of the states that it has met */
-  bool finds_last_uses;
+  uint32_t mark;        /* of the states that it has met */
+  bool finds_last_uses; /* it is the second walk */
 } Walk;
 
 static void record_use(const Walk *walk, Variable *v, bool wants_reg) {
@@ -73,7 +73,7 @@ static void walk_null_guard(const Walk *walk, const Node *access) {
   if (guard) walk_state(walk, guard->state);
 }
 
-/* States come first, so that a value which is an input too dies late. */
+/* States come first, so that a value which is an input too dies late: after the node's own work. */
 static void walk_node(Walk *walk, Node *node) {
   walk->user = node;
   walk_state(walk, node->state);

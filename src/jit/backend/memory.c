@@ -1,4 +1,4 @@
-/* The back end's code for loads, stores, atomic updates, allocation and locks. */
+/* The optimizer's machine code for loads, stores, atomic updates, allocation and locks. */
 #include "jit/backend/generator.h"
 #include "jit/deopt/boxes.h"
 #include "jit/emit/fast_paths.h"
@@ -23,9 +23,8 @@ static Address use_address(Generator *g, Node *access) {
   }
   Operand known = is_rematerialized(base) ? spill_location(g, base) : in_reg(NO_REG);
   if (known.kind != OPERAND_CONSTANT || known.constant <= 0 ||
-      !add_to_offset(&address, known.constant)) {
+      !add_to_offset(&address, known.constant))
     address.base = use_reg(g, base);
-  }
   return address;
 }
 

@@ -1,5 +1,5 @@
 /* Register allocation inside a block: giving each node its operands, temps and result, and evicting
- * the value whose next use is furthest away. generator.h describes the whole allocator. */
+ * the value whose next use is furthest away. A position is a node's number in the graph's order. */
 #include "jit/backend/generator.h"
 
 enum { MAX_PHI_CHAIN = 4 };

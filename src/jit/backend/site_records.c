@@ -1,5 +1,5 @@
-/* Writes the record of each site: its reference map, frame states and virtual objects, in the
- * format of deopt/records.h. It also emits the calls of the trap stub. */
+/* Writes the record of each site, a call or trap at which an optimized frame may be stopped: its
+ * reference map, frame states and virtual (never allocated) objects: see deopt/records.h. */
 #include "base/options.h"
 #include "jit/backend/generator.h"
 
@@ -33,22 +33,12 @@ static uint32_t virtual_index(Generator *g, Node *object) {
   return v->ordinal;
 }
 
-static void put_constant(Generator *g, const Node *node) {
-  Value value = long_value(0);
-  if (node->type == TYPE_INT || node->type == TYPE_FLOAT) {
-    value.i = (int32_t)node->bits;
-  } else {
-    value.j = node->bits;
-  }
-  put_location(g, LOCATION_CONSTANT, 0);
-  put(g, zigzag(value.j));
-}
-
 /* A slot is preferred, as it is the same from one site to the next. */
 static void put_value(Generator *g, Node *value) {
   Reg reg = variable(g, value)->reg;
   if (ir_is_constant(value)) {
-    put_constant(g, value);
+    put_location(g, LOCATION_CONSTANT, 0);
+    put(g, zigzag(constant_image(value)));
   } else if (value->op == IR_OBJECT) {
     put_location(g, LOCATION_HANDLE, meta_ref(value->object.handle));
   } else if (value->op == IR_VIRTUAL) {

@@ -21,15 +21,14 @@ Address literal(int64_t bits) {
   return at_fixed(cell);
 }
 
-/* Two values in SSA form overlap only if one is live where the other is born. */
+/* Each is a list of phis. SSA values overlap only if one is live where the other is born. */
 static bool can_share(const Generator *g, const Node *first, const Node *second) {
   uint32_t pair_count = 0;
   for (const Node *a = first; a; a = variable(g, a)->peer) {
     for (const Node *b = second; b; b = variable(g, b)->peer) {
       if (a->block == b->block || is_live_in(g, a, b->block) || is_live_in(g, b, a->block) ||
-          ++pair_count > MAX_SHARING_PHIS * MAX_SHARING_PHIS) {
+          ++pair_count > MAX_SHARING_PHIS * MAX_SHARING_PHIS)
         return false;
-      }
     }
   }
   return true;
@@ -75,9 +74,8 @@ static void cover(const Generator *g, const Node *value, Span *span) {
 static int32_t take_slot(Generator *g, Span span) {
   uint32_t index = 0;
   while (index < g->slots.count && g->slots.items[index].start <= span.end &&
-         g->slots.items[index].end >= span.start) {
+         g->slots.items[index].end >= span.start)
     index++;
-  }
   if (index == g->slots.count) LIST_PUSH(g->arena, &g->slots, span);
   Span *slot = &g->slots.items[index];
   *slot = (Span){MIN(slot->start, span.start), MAX(slot->end, span.end)};
@@ -95,9 +93,7 @@ static Operand rematerialize(const Node *value) {
                                : in_memory(at_fixed(value->object.handle));
   }
   if (!type_is_floating(value->type) || value->bits == 0) return constant(value->bits);
-  Value bits = long_value(value->type == TYPE_DOUBLE ? value->bits : 0);
-  if (value->type == TYPE_FLOAT) bits.i = (int32_t)value->bits;
-  return in_memory(literal(bits.j));
+  return in_memory(literal(constant_image(value)));
 }
 
 Operand spill_location(Generator *g, Node *value) {

@@ -1,5 +1,5 @@
 /* Emits a vectorized loop (opt/loops/vectorize.h). The loop has no safepoint, so it can run on raw
- * pointers into arrays. */
+ * pointers into arrays. A stream is an array that it loads or stores at consecutive indices. */
 #include "jit/backend/generator.h"
 #include "jit/opt/loops/vectorize.h"
 

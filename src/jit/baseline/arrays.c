@@ -1,4 +1,4 @@
-/* The baseline compiler's code for the array instructions. */
+/* The baseline compiler's code for array instructions. TEMP and LINKED are scratch registers. */
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"
@@ -71,7 +71,7 @@ static void store_by_call(Compiler *c) {
 }
 
 void compile_array_store(Compiler *c, Opcode opcode) {
-  if (c->is_compact && opcode == OP_aastore) {
+  if (c->is_compact && opcode == OP_aastore) { /* the method probably runs once */
     store_by_call(c);
     return;
   }

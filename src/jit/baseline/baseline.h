@@ -7,15 +7,14 @@
 #include "jit/code/frames.h"
 #include "jit/code/method_state.h"
 
-/* Compiles the method, and makes its cells. Returns NULL if the code range is full, or with the
- * cause in `error`. */
+/* Compiles the method, and makes its cells: the code's links, inline caches and branch counters.
+ * Returns NULL if the code range is full, or with the cause in `error`. */
 Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error);
 
 /* Compiles the resumable version, which deoptimization enters. It has the same frame and cells, and
  * can be entered at every instruction with the operand stack in its slots. NULL if out of room. */
 Code *baseline_compile_resumable(Method *method, MethodState *state);
-/* Sets code space aside for that version, so that no deoptimization fails for lack of it. False if
- * there is not enough. */
+/* Reserves code space for that version, so that no deoptimization lacks it. False if it can't. */
 bool baseline_reserve_resumable(const Method *method);
 /* Releases that reservation, if the method still has it. */
 void baseline_unreserve_resumable(MethodState *state);

@@ -1,5 +1,6 @@
 /* The baseline compiler's code for invoke instructions. Each leaves a Method, or a Trampoline that
- * will find one, in TEMP, and calls its entry. A Trampoline finds the site's cell in LINKED. */
+ * will find one, in the register TEMP, and calls its entry. The register LINKED has the call's
+ * cell, the data that holds its link or inline cache. A bound call's target is known. */
 #include "base/options.h"
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
@@ -26,7 +27,7 @@ static NOINLINE void choose_dynamic(Compiler *c, const Signature *signature, boo
   if (has_receiver) touch_receiver(c);
 }
 
-/* The method that a new cell starts with: the resolved one, or else a guess. */
+/* The method that a new cell starts with: the resolved one, or else a snapshot's guess. */
 static MetaRef resolved_or_guessed(const Compiler *c, const Method *resolved) {
   if (LIKELY(resolved || !c->guesses)) return meta_ref(resolved);
   return meta_ref(resolve_method_guess(c->method->holder, current_pool_index(c), c->bytes[c->bci]));

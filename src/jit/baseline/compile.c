@@ -16,7 +16,7 @@ STAT(bytecode_bytes, "baseline", "bytes of bytecode");
 STAT(instruction_bytes, "baseline", "bytes of instructions");
 STAT(compile_ns, "baseline", "nanoseconds compiling");
 
-enum { EXPECTED_EXPANSION = 8, BYTES_PER_SITE = 4 };
+enum { EXPECTED_EXPANSION = 8, BYTES_PER_SITE = 4 }; /* code per byte; bytecode per Site */
 /* A method this long that has no loop mostly fills tables. */
 enum { MIN_TABLE_FILLER_BYTES = 4000 };
 
@@ -43,8 +43,8 @@ static NOINLINE void mark_successors(Compiler *c, uint32_t bci, uint32_t flags) 
   }
 }
 
-/* The only pass ahead of compiling. It finds the blocks and the monitors, lays the cells out as
- * cells_layout does, and returns their size. */
+/* The only pass ahead of compiling. It finds the blocks and the monitors, lays out the cells (each
+ * instruction's inline cache or branch counters) as cells_layout does, and returns their size. */
 static uint32_t scan(Compiler *c) {
   const Bytecode *code = &c->state->bytecode;
   const uint8_t *bytes = c->bytes;
@@ -68,11 +68,6 @@ static uint32_t scan(Compiler *c) {
   if (has_monitors && !c->is_resumable && !(c->method->holder->flags & CLASS_PRIVILEGED))
     c->state->checks_locks = !monitors_are_balanced(code);
   return cell_bytes;
-}
-
-static void mark_all_starts(Compiler *c) {
-  for (uint32_t bci = 0; bci < c->state->bytecode.length; bci += instruction_length(c->bytes, bci))
-    mark_start(c, bci);
 }
 
 Label block_reach(Compiler *c, uint32_t bci) {
@@ -135,7 +130,7 @@ static ALWAYS_INLINE void compile_instruction(Compiler *c, Opcode opcode) {
   }
 }
 
-/* Two sites may not have the same offset, so a dummy move separates them if need be. */
+/* Deoptimization may enter here. Two Sites may not share an offset, so a dummy move parts them. */
 static void mark_resume_point(Compiler *c, uint32_t bci) {
   const Site *sites = c->assembly.sites[0].items;
   uint32_t count = c->assembly.sites[0].count;
@@ -235,7 +230,8 @@ static void prepare(Compiler *c) {
   if (!c->is_resumable) state->profiles_branches = options.branch_profile && !is_initializer;
   uint32_t cell_bytes = scan(c);
   if (c->is_resumable) {
-    mark_all_starts(c);
+    for (uint32_t bci = 0; bci < length; bci += instruction_length(c->bytes, bci))
+      mark_start(c, bci);
   } else if (cell_bytes) {
     state->cells = meta_alloc(&c->method->holder->lifetime->cells, cell_bytes);
   }

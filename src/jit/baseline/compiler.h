@@ -61,16 +61,16 @@ typedef struct Compiler {
   MethodState *state;
   const ClassFile *file;
   const uint8_t *bytes;
-  const RefMaps *maps;   /* if there are subroutines */
-  const CountPlan *plan; /* in a counting run */
-  const uint32_t *cell_layout;
+  const RefMaps *maps;         /* if there are subroutines */
+  const CountPlan *plan;       /* in a counting run */
+  const uint32_t *cell_layout; /* by bci: where its inline cache or branch counters (cell) are */
   uint32_t frame_bytes;
   int32_t locals_offset, stack_offset; /* of the first of each, from fp */
-  bool is_resumable;
+  bool is_resumable; /* this is the version that deoptimization can enter at any instruction */
 
   /* The method is likely to run only once, so it calls the runtime in place of fast paths. */
   bool is_compact;
-  bool guesses;            /* its cells start with guesses: see resolve.h */
+  bool guesses; /* it is for a snapshot, and its links start with guesses: see guesses.h */
   const Class *awaited[4]; /* classes whose initialization this block has checked */
 
   Block *blocks;

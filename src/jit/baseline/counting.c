@@ -1,5 +1,5 @@
-/* The baseline compiler's counter updates in a counting run. They follow the method's plan
- * (counters/plan/plan.h) exactly. Any other run has no plan, and nothing is emitted. */
+/* The baseline compiler's counter updates in a counting run. The method's plan says which counter
+ * (slot) each edge or allocation adds to. Any other run has no plan, and nothing is emitted. */
 #include "jit/emit/counting.h"
 #include "jit/baseline/compiler.h"
 

@@ -1,5 +1,5 @@
 /* The FrameModel of baseline code: finding a frame's bci, tracing its references and unwinding it.
- * The code's table has the offset of each exception handler. */
+ * The code's table has the offset of each exception handler. A Site is where a frame can stop. */
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/baseline/frame_locks.h"

@@ -1,6 +1,6 @@
-/* Keeps a list, for each thread, of the monitors that its checked frames hold. The monitor of a
- * synchronized method is in its frame's lock slot instead. The body may exit that one too, which
- * empties the slot until it enters another. */
+/* Enforces structured locking (JVMS 2.11.10) on methods that may be unbalanced, by a list of the
+ * monitors that a thread's frames hold. A synchronized method's own is in its frame's lock slot
+ * instead. The body may exit that one too, which empties the slot until it enters another. */
 #include "jit/baseline/frame_locks.h"
 
 #include "jit/baseline/baseline.h"

@@ -51,7 +51,7 @@ static FLATTEN void enter_frame(Compiler *c) {
 static FLATTEN void count_invocation(Compiler *c) {
   Sampling sampling = sampling_of_invocations();
   if (!sampling.is_on || c->method->name == SYMBOL("<clinit>")) return;
-  Label notify = masm_label(masm_of(c));
+  Label notify = masm_label(masm_of(c)); /* tells the tiering policy */
   emit_sampled_count(masm_of(c), sampling, &c->state->invocation_count, TEMP, notify);
   call_outside(c, notify, CALL_tiering_on_invocation);
 }

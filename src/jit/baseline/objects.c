@@ -1,5 +1,6 @@
 /* The baseline compiler's code for fields, `new`, type tests and monitors. A reference that
- * resolves at once with no side effect is built into the code; any other is read from a cell. */
+ * resolves at once with no side effect is built into the code. Any other is read into the register
+ * LINKED from a cell, a word of data that the first execution fills in. */
 #include "jit/baseline/compiler.h"
 #include "jit/emit/fast_paths.h"
 #include "runtime/classes/link/resolve.h"

@@ -1,4 +1,5 @@
-/* The baseline compiler's model of the operand stack, which is also its register allocator. */
+/* The baseline compiler's model of the operand stack, which is also its register allocator. A value
+ * stays in its register, constant or local until it has to be stored to its slot in the frame. */
 #include "jit/baseline/compiler.h"
 
 /* Bounds the work of each slow path and each store to a local, however deep the stack is. */
@@ -94,9 +95,8 @@ ALWAYS_INLINE Reg stack_take_reg(Compiler *c, Type type) {
   Reg reg = reg_set_first(free);
   /* Most calls start on an empty stack, and then their arguments are already in place. */
   if (!is_floating && c->depth < target.arguments.count &&
-      (free & reg_bit(target.arguments.regs[c->depth]))) {
+      (free & reg_bit(target.arguments.regs[c->depth])))
     reg = target.arguments.regs[c->depth];
-  }
   c->in_use |= reg_bit(reg);
   return reg;
 }

@@ -1,4 +1,5 @@
-/* Finds the places where deoptimization enters baseline code, and makes the resumable version. */
+/* Finds the places where deoptimization enters baseline code, and makes the resumable version: a
+ * second compilation of a method, which can be entered at every instruction. */
 #include "base/stats.h"
 #include "jit/baseline/baseline.h"
 #include "jit/code/print.h"
@@ -20,7 +21,7 @@ static const void *find_site(const Code *code, SiteKind kind, uint32_t bci) {
   return NULL;
 }
 
-/* The first such site is that of the stack check. */
+/* The first call that is outside the method's body is that of the stack check. */
 const void *baseline_entry_point(const Method *method) {
   return find_site(method_state(method)->baseline, SITE_OUTSIDE, 0);
 }

@@ -1,4 +1,5 @@
-/* The baseline compiler's calls of the runtime: slow paths, throws, linking and initialization. */
+/* The baseline compiler's calls of the runtime: slow paths, throws, linking and initialization. An
+ * instruction links through a cell, a word that its first run fills, into the register LINKED. */
 #include "jit/baseline/compiler.h"
 #include "jit/code/link.h"
 

@@ -9,7 +9,7 @@ void compile_small_constant(Compiler *c, Opcode opcode) {
 
 static void load_mirror(Compiler *c, uint32_t index) {
   const Class *class = resolve_class_now(c->method->holder, index);
-  if (!class) emit_plain_link(c, NULL);
+  if (!class) emit_plain_link(c, NULL); /* into the register LINKED */
   Reg to = stack_take_reg(c, TYPE_REFERENCE);
   masm_move(masm_of(c), TYPE_REFERENCE, to,
             in_memory(class ? at_fixed(&class->mirror) : at(LINKED, offsetof(Class, mirror))));

@@ -1,4 +1,4 @@
-/* Lays out a method's cells, and empties an inline cache. */
+/* Lays out a method's cells, which are its inline caches and branch counters. */
 #include "jit/code/cells.h"
 
 #include "jit/code/stubs.h"

@@ -40,8 +40,7 @@ typedef struct CachedReceiver {
 
 /* The inline cache of an invokevirtual or invokeinterface, which is also its receiver profile. The
  * site itself tests for the first class. An entry's class changes only when it is unloaded. A
- * snapshot's cell may expect classes that this run has not loaded, or that are no receivers in it.
- */
+ * snapshot's cell may expect classes that this run has not loaded, or never calls on. */
 typedef struct CallCell {
   CachedReceiver first, second;
   MetaRef on_miss;  /* a Trampoline */

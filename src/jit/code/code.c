@@ -1,4 +1,4 @@
-/* The code cache's allocator: free lists by size, and a map from each granule to its Code. */
+/* The code cache's allocator: free lists by size, and a map from addresses to their Code. */
 #include "jit/code/code.h"
 
 #include "base/fault_injection.h"
@@ -44,7 +44,7 @@ static size_t capacity_bytes(void) {
   return MIN(address_space.code.size_bytes, masm_call_reach_bytes()) - OWNERS_BYTES;
 }
 
-static size_t open_bytes(void) { return capacity_bytes() - LAST_RESORT_BYTES; }
+static size_t ordinary_capacity_bytes(void) { return capacity_bytes() - LAST_RESORT_BYTES; }
 
 static size_t claimed_bytes(void) { return used_bytes() + space.reserved_bytes; }
 
@@ -54,20 +54,20 @@ static bool commit(size_t size_bytes) {
 }
 
 bool code_space_commit(size_t top_bytes) {
-  return top_bytes <= open_bytes() && commit(top_bytes + LAST_RESORT_BYTES);
+  return top_bytes <= ordinary_capacity_bytes() && commit(top_bytes + LAST_RESORT_BYTES);
 }
 
 bool code_space_is_roomy(void) {
   mutex_lock(&space_lock);
-  bool is_roomy = claimed_bytes() < open_bytes() / 4 * 3;
+  bool is_roomy = claimed_bytes() < ordinary_capacity_bytes() / 4 * 3;
   mutex_unlock(&space_lock);
   return is_roomy;
 }
 
 bool code_space_reserve(size_t size_bytes) {
   mutex_lock(&space_lock);
-  bool has_room = claimed_bytes() + size_bytes <= open_bytes() &&
-                  code_space_commit(MIN(space.top_bytes + size_bytes, open_bytes())) &&
+  bool has_room = claimed_bytes() + size_bytes <= ordinary_capacity_bytes() &&
+                  code_space_commit(MIN(space.top_bytes + size_bytes, ordinary_capacity_bytes())) &&
                   !fault_is_injected(RESOURCE_CODE);
   if (has_room) space.reserved_bytes += size_bytes;
   mutex_unlock(&space_lock);
@@ -124,8 +124,7 @@ static Code *take_piece(uint32_t size_bytes, size_t top_limit_bytes) {
 
 static Code *piece_at(size_t offset) { return (Code *)(FIRST_GRANULE + offset); }
 
-/* Joins the free pieces that are neighbours. It reads every header, so it waits until the range has
- * no other room. */
+/* Joins adjacent free pieces. It reads every header, so it waits until there is no other room. */
 static COLD void coalesce(void) {
   memset(space.bins, 0, sizeof space.bins);
   space.free_bytes = 0;
@@ -143,13 +142,13 @@ static COLD void coalesce(void) {
 }
 
 static Code *allocate(uint32_t size_bytes, bool is_reserved) {
-  if (!is_reserved &&
-      (claimed_bytes() + size_bytes > open_bytes() || fault_is_injected(RESOURCE_CODE)))
+  if (!is_reserved && (claimed_bytes() + size_bytes > ordinary_capacity_bytes() ||
+                       fault_is_injected(RESOURCE_CODE)))
     return NULL;
-  Code *piece = take_piece(size_bytes, open_bytes());
+  Code *piece = take_piece(size_bytes, ordinary_capacity_bytes());
   if (piece) return piece;
   coalesce();
-  return take_piece(size_bytes, is_reserved ? capacity_bytes() : open_bytes());
+  return take_piece(size_bytes, is_reserved ? capacity_bytes() : ordinary_capacity_bytes());
 }
 
 static MetaRef *owner_of(const void *address) {

@@ -23,7 +23,7 @@ enum { NO_OSR = -1 };
 
 struct Code {
   Method *method; /* NULL for the shared stubs */
-  Code *next;     /* in its Lifetime's list, unless that is immortal */
+  Code *next;     /* among the code that is unloaded with it, unless it never is */
   uint32_t size_bytes;
   uint32_t instruction_bytes;
   uint32_t frame_bytes;

@@ -1,4 +1,4 @@
-/* Adds entries to selector tables, and grows them. */
+/* Fills a class's selector table: a hash from each interface method to its implementation. */
 #include "jit/code/dispatch.h"
 
 #include "runtime/select.h"

@@ -34,7 +34,7 @@ Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Meth
     Class *class = resolve_class_now(method->holder, handler.catch_type);
     if (!class) {
       /* Loading the class would fail while frames that overflowed the stack are still on it. */
-      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;
+      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN; /* it is not the newest frame */
       class = resolve_catch_type(thread, method->holder, handler.catch_type);
     }
     if (class && object_is_instance(thread->exception, class)) return UNWIND_CAUGHT;

@@ -1,4 +1,5 @@
-/* Resolves instructions into their cells, and keeps inline caches free of unloaded classes. */
+/* Links baseline code lazily. Each instruction has a cell of data, for its resolved link or inline
+ * cache, which its first run fills here. A snapshot's cell may start with a guess. */
 #include "jit/code/link.h"
 
 #include "jit/code/frames.h"
@@ -72,7 +73,7 @@ void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t po
   }
 }
 
-/* A dormant class is linked only once it has woken. */
+/* A class that a snapshot holds in reserve is linked only once this run has really loaded it. */
 static bool confirms_guess(const Class *class) {
   return LOAD_ACQUIRE(&class->state) >= CLASS_LINKED && resolve_trusts_guesses();
 }
@@ -272,9 +273,8 @@ void link_sweep(const Collection *collection) {
       continue;
     }
     if (is_dead(collection, meta_address(cell->first.class)) ||
-        is_dead(collection, meta_address(cell->second.class))) {
+        is_dead(collection, meta_address(cell->second.class)))
       call_cell_reset(cell);
-    }
     link = &watched->next;
   }
 }

@@ -16,8 +16,7 @@ uintptr_t link_once(Thread *thread);
 /* These return the Method that the interrupted call goes on to. */
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments);
 Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *arguments);
-/* Makes the cache of the call at `bci` expect these receivers. `second` may be NULL. No Java code
- * may be running. */
+/* Makes the call at `bci` expect these receivers; `second` may be NULL. No Java code may run. */
 void link_expect_receivers(CallCell *cell, const Method *caller, uint32_t bci, Class *first,
                            Class *second);
 

@@ -1,4 +1,4 @@
-/* Queries on a method's compiled state. */
+/* Whether a method has code yet, and its reference maps, which say what slots hold objects. */
 #include "jit/code/method_state.h"
 
 #include "runtime/execution.h"

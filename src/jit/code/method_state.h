@@ -9,10 +9,10 @@
 typedef struct MethodState {
   uint32_t invocation_count, back_edge_count;
   Bytecode bytecode;
-  void *cells; /* see cells_layout */
+  void *cells; /* its inline caches and branch counters: see cells.h */
   Code *baseline;
-  Code *resumable;             /* made for the first deoptimization that needs it */
-  RefMaps *maps;               /* made for the first collection that meets it, or its first jsr */
+  Code *resumable; /* baseline code that deoptimization can enter anywhere; made on demand */
+  RefMaps *maps;   /* made for the first collection that meets it, or its first jsr */
   struct Optimized *optimized; /* a list: see deopt/optimized.h */
   struct Failure *failures;    /* see speculation.h */
   struct TierHistory *history; /* see profile/history.h */

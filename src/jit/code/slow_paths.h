@@ -28,6 +28,6 @@ void slow_unlock(Thread *thread, Object *object);
 /* These take and return the numbers' bits. */
 uint32_t slow_float_remainder(Thread *thread, uint32_t left, uint32_t right);
 uint64_t slow_double_remainder(Thread *thread, uint64_t left, uint64_t right);
-/* Whole instructions, for compact code. `class` is NULL if it has yet to be resolved. */
+/* Whole instructions, for code that runs once. `class` is NULL if it has yet to be resolved. */
 Object *slow_new(Thread *thread, Class *class);
 void slow_store_element(Thread *thread, Object *array, int32_t index, const Object *value);

@@ -65,7 +65,7 @@ typedef struct CallImage {
 
 /* The frame through which C calls Java. */
 enum {
-  ENTRY_ANCHOR_OFFSET = -C_ENTRY_SAVE_BYTES - WORD_BYTES, /* the anchor of the older Java frames */
+  ENTRY_ANCHOR_OFFSET = -C_ENTRY_SAVE_BYTES - WORD_BYTES, /* the older frames' Thread.anchor */
   ENTRY_IMAGE_OFFSET = ENTRY_ANCHOR_OFFSET - WORD_BYTES,
 };
 
@@ -92,9 +92,9 @@ typedef struct Stubs {
   /* In a counting run: the functions of counters/ with these names. The argument and the result are
    * in the first temp, and the argument registers are kept. */
   const void *find_callee, *find_chain, *find_flushes, *note_varying_call;
-  /* The targets of a DirectCell before it is linked, and while its class is being initialized. */
+  /* The targets of a static or special call: while unlinked, and while its class initializes. */
   Trampoline *link_direct, *guard_initializing;
-  /* The targets of a CallCell's miss: while the cache has room, and once it is full. */
+  /* The targets of an inline cache's miss: while the cache has room, and once it is full. */
   Trampoline *link_virtual, *miss_virtual, *miss_interface;
 } Stubs;
 

@@ -1,4 +1,4 @@
-/* Class hierarchy analysis, and the hash table of assumptions by class or CallSite. */
+/* Class hierarchy analysis, and the table of what optimized code assumes, by class or CallSite. */
 #include "jit/deopt/assumptions.h"
 
 #include "runtime/known/known.h"

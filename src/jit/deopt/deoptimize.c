@@ -1,11 +1,11 @@
 /* Replacing an optimized frame with one baseline frame for each of its activations.
  *
- * The virtual objects are allocated first, which may collect. From there on nothing does: the
- * frames are laid out in an image that the trap stub copies over the old frame. The oldest of them
- * keeps that frame's links.
+ * The virtual objects, which escape analysis removed, are allocated first. That may collect, and
+ * nothing later does: the frames are laid out in an image that the trap stub copies over the old
+ * frame. The oldest of them keeps that frame's links.
  *
  * An activation that is in a call goes on in its method's ordinary code, as if the call returned
- * there. Any other goes on in the resumable version: see baseline_resume_point. */
+ * there. Any other goes on in the resumable version, which can be entered at any instruction. */
 #include "base/stats.h"
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"

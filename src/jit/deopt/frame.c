@@ -1,5 +1,5 @@
-/* The FrameModel of optimized code, and the redirection of a frame's return address. A JavaFrame's
- * `scope` is the offset of its activation's state among the code's records. */
+/* Walks, traces and unwinds optimized frames, and marks one for deoptimization by redirecting its
+ * return address. A JavaFrame's `scope` is the offset of its activation's state in the records. */
 #include "counters/thread/events.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"

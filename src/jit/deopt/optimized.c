@@ -1,4 +1,5 @@
-/* Installs, retires, invalidates and frees optimized code, and traces its constants. */
+/* Installs and frees optimized code, and traces its constants. Retired code gets no new calls, but
+ * its frames go on. Invalid code has a broken assumption, so its frames are deoptimized too. */
 #include "jit/deopt/optimized.h"
 
 #include "base/stats.h"

@@ -1,4 +1,4 @@
-/* Decodes the records of optimized code, and reads the values that they locate in a frame. */
+/* Decodes what optimized code records at each call or trap (site), and reads a frame's values. */
 #include "jit/deopt/records.h"
 
 #include "base/options.h"

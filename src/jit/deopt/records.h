@@ -1,5 +1,5 @@
-/* What optimized code records about each place where its frame may be stopped. The code's table is
- * a RecordTable, whose bytes are numbers of 7 bits a byte, the lowest first:
+/* What optimized code records about each site, a place where its frame may be stopped. The code's
+ * table is a RecordTable, whose bytes are numbers of 7 bits a byte, the lowest first:
  *
  *     site        action, state, handler?, counts?, references, detail, two locations, virtuals
  *     references  a set of registers, a count, and that many slots
@@ -40,7 +40,7 @@ typedef enum LocationKind {
   LOCATION_SLOT,
   LOCATION_CONSTANT, /* a Value follows */
   LOCATION_HANDLE,
-  LOCATION_VIRTUAL, /* an index among the site's */
+  LOCATION_VIRTUAL, /* an object that was never allocated; an index among the site's */
 } LocationKind;
 
 enum { LOCATION_KIND_BITS = 3, SITE_OPERAND_COUNT = 2 };
@@ -100,7 +100,7 @@ typedef struct SiteRecord {
   SiteAction action;
   uint32_t state;
   CodeOffset handler_offset;
-  SiteCounts *site_counts; /* in a counting run */
+  SiteCounts *site_counts; /* in a counting run: the counts that are not yet added here */
   const uint8_t *references;
 } SiteRecord;
 

@@ -1,4 +1,6 @@
-/* Emits counter updates, and the code that enters and leaves calling contexts. */
+/* Emits the counter updates of a counting run, as a method's plan asks. A bank is an array of
+ * counters, and a context supplies one; with --stacks each call path has its own. Each thread has a
+ * stack of contexts. A method that "mutes" pushes one whose counts are thrown away. */
 #include "jit/emit/counting.h"
 
 #include "counters/thread/thread_counters.h"
@@ -64,7 +66,7 @@ static void call_stub(Masm *m, const void *stub, const void *argument) {
   masm_call(m, meta_constant(stub));
 }
 
-/* context_follow, as far as its first probe. After that it is up to the stub. */
+/* Puts the current context's child `number` in CONTEXT: one probe of its links, then the stub. */
 static void follow_link(Masm *m, uint32_t number, const void *stub, const void *argument) {
   Reg link = target.temps[2];
   Label missed = masm_label(m);

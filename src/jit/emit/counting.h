@@ -1,5 +1,6 @@
 /* Emits the counter updates of a counting run that both compilers and the native stubs need, as a
- * method's CountPlan (counters/plan/plan.h) asks. --instructions does not count this code. */
+ * method's CountPlan (counters/plan/plan.h) asks. --instructions does not count this code. A bank
+ * is an array of counters. A context supplies one; --stacks has a context for each call path. */
 #pragma once
 
 #include "counters/table/pending.h"

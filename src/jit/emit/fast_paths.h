@@ -16,6 +16,5 @@ void emit_new_array(Masm *m, Reg to, Operand class, Type element, Operand length
 void emit_lock(Masm *m, Reg object, const Reg *temps, Label slow);
 void emit_unlock(Masm *m, Reg object, const Reg *temps, Label slow);
 
-/* Tests the Class in the first of the target's own temps. `super` is a constant, or the second
- * temp, which is kept. */
+/* Tests the Class in target.temps[0]. `super` is a constant, or temps[1], which is kept. */
 void emit_subtype_test(Masm *m, Operand super, Label is_not);

@@ -1,4 +1,4 @@
-/* Each primitive finds a MemberName, and jumps to its Method with the arguments untouched. */
+/* The stubs of invokeBasic and linkTo*. Each finds a MemberName, and jumps to its Method. */
 #include "jit/emit/handle_stub.h"
 
 #include "jit/code/stubs.h"
@@ -8,7 +8,7 @@ static void load_known(Masm *m, Reg object, KnownField field) {
   masm_load_ref(m, METHOD, at(object, known_offset(field)));
 }
 
-/* With no frame of its own, the stub can't let a fault do this. */
+/* With no frame of its own, the stub can't leave the null check to a fault. */
 static void check_receiver(Masm *m) {
   Label is_null = masm_label(m);
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(RECEIVER), constant(0), is_null);

@@ -29,7 +29,7 @@ static void list_parameters(NativeStub *stub, bool passes_mirror) {
                                                          stub->types + stub->first_from_java);
 }
 
-/* Enters a frame with `slot_bytes` above its anchor, and publishes that. */
+/* Enters a frame with `slot_bytes` of slots, and below them the anchor, where stack walks start. */
 static void enter(NativeStub *stub, uint32_t slot_bytes) {
   Masm *m = &stub->assembly.masm;
   uint32_t outgoing_bytes = target_c_locations(stub->types, stub->count, stub->locations);

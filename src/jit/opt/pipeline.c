@@ -1,4 +1,5 @@
-/* The order of the optimizer's passes, and the printing and verifying between them. */
+/* The order of the optimizer's passes, and the printing and verifying between them. A compilation
+ * is in quick mode, which inlines little and runs few passes, or in full mode. */
 #include "jit/opt/pipeline.h"
 
 #include "base/options.h"
@@ -29,7 +30,7 @@ static const Pass passes[] = {
     PASS(remove_redundant_phis, ALWAYS),  PASS(finish_graph, ALWAYS),
 };
 
-/* Switches to the full mode, where the quick mode has inlined all that it would. */
+/* For quick mode that has inlined all that full mode would. TICKs, its profile counters, go. */
 static void promote(Compilation *c) {
   c->mode = MODE_FULL;
   FOR_EACH_GRAPH_NODE(node, &c->graph) {

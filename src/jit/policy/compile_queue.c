@@ -20,7 +20,7 @@ STAT(osr_count, "optimizer", "compilations for a loop");
 /* A request that finds the queue full is dropped. A method that stays hot asks again. */
 enum { CAPACITY = 256 };
 
-/* The lock is never held across a safepoint, and is waited with only by a safe thread. */
+/* The lock is never held across a safepoint, and its waiters let collections pass. */
 static Mutex lock;
 static Condition has_request, has_served;
 static CompileRequest requests[CAPACITY], current;

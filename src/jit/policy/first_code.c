@@ -119,8 +119,8 @@ void execution_unload(Lifetime *lifetime) {
   }
 }
 
-/* Freeing code that came from a snapshot would only copy its pages, and some of it runs again. One
- * whose loop was hot may still be with the optimizer, which reads the baseline code. */
+/* Code from a snapshot stays: freeing would only copy its pages, and some of it runs again. An
+ * initializer whose loop was hot may still be with the optimizer, which reads the baseline code. */
 void execution_initializer_done(Method *initializer) {
   MethodState *state = method_state(initializer);
   if (!state || !state->baseline || state->is_in_snapshot || state->history) return;

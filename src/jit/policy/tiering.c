@@ -1,4 +1,4 @@
-/* A method's way through the tiers:
+/* The tiering policy. Quick and full are the optimizer's modes; quick code inlines little.
  *
  *     baseline --warm--> quick --hot--> full
  *         ^  \--stuck in a loop--> full code for that loop, entered by on-stack replacement
@@ -46,7 +46,7 @@ static Stat *const bailout_stats[] = {NULL,
 enum { MAX_HEAT_DOUBLINGS = 10, MAX_LOOP_DOUBLINGS = 5, MAX_DEOPTIMIZATION_DOUBLINGS = 8 };
 
 typedef struct Thresholds {
-  uint32_t warm, hot;        /* heat in the baseline, and in quick code */
+  uint32_t warm, hot;        /* heat (calls + back edges / 8) in the baseline, and in quick code */
   uint32_t stuck_back_edges; /* in one activation */
   uint32_t deoptimizations;
 } Thresholds;

@@ -10,7 +10,7 @@ void tiering_start(void);
 /* These concern the newest frame's method. At a back edge, the frame is at the loop's header. */
 void tiering_on_invocation(Thread *thread);
 void tiering_on_back_edge(Thread *thread);
-/* The newest frame is of quick code, and has just entered a method that was inlined in it. */
+/* The newest frame is lightly optimized (quick) code, and has just entered an inlined method. */
 void tiering_on_inlined_invocation(Thread *thread);
 
 /* `result` is NULL if nothing was installed. */

@@ -1,4 +1,4 @@
-/* Makes and updates a method's TierHistory. */
+/* A method's history in the tiers: its counters, and how often its optimized code was given up. */
 #include "jit/profile/history.h"
 
 #include "jit/code/print.h"

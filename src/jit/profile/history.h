@@ -4,7 +4,7 @@
 
 #include "jit/code/method_state.h"
 
-/* The counters of quick code. The baseline's must stay in proportion with its branch counters. */
+/* The counters of lightly optimized (quick) code. The baseline's must match its branch counters. */
 typedef struct QuickCounts {
   uint32_t invocations, back_edges;
   uint32_t inlined_invocations; /* wherever the method was inlined */

@@ -1,6 +1,6 @@
-/* A profile is a Header, the method's cells as they were, and a DeoptCause for each failed
- * speculation. It only ever passes between two processes of one build, which lay out the cells
- * alike. */
+/* Carries a method's profile from one run into a snapshot. It is a Header, the method's cells
+ * (inline caches and branch counters), and a DeoptCause for each failed speculation. It only ever
+ * passes between two processes of one build, which lay out the cells alike. */
 #include "jit/profile/remembered.h"
 
 #include "jit/code/link.h"
@@ -59,7 +59,7 @@ typedef struct Restorer {
   void *context;
 } Restorer;
 
-/* What has happened once still has. */
+/* Rounds up, so that an event that was seen never comes to look unseen. */
 static uint32_t scaled(const Restorer *r, uint32_t count) {
   return (uint32_t)ceil(count * r->scale);
 }

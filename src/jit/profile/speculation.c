@@ -1,4 +1,4 @@
-/* Keeps each method's failed speculations in a lock-free list. */
+/* Keeps a lock-free list of the optimizer's failed speculations in a method, so none recurs. */
 #include "jit/profile/speculation.h"
 
 void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason) {

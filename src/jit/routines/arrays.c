@@ -1,4 +1,5 @@
-/* The routines (routines.h) that copy and compare arrays. */
+/* C functions that optimized code calls to copy and compare arrays. Where the JDK's method would
+ * throw, they return ROUTINE_DECLINED, and the caller deoptimizes to run that method. */
 #include "jit/routines/routines.h"
 #include "runtime/objects/objects.h"
 
@@ -12,8 +13,7 @@ static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t size_byte
 }
 
 /* Most copies are of a short string, and take less time than a call of memmove. */
-static ALWAYS_INLINE int32_t copy_primitives(const Object *from, int32_t from_index, Object *to,
-                                             int32_t to_index, int32_t count, uint32_t shift) {
+static ALWAYS_INLINE int32_t copy_primitives(COPY_PARAMETERS, uint32_t shift) {
   if ((from_index | to_index | count) < 0 || count > array_length(from) - from_index ||
       count > array_length(to) - to_index)
     return ROUTINE_DECLINED;
@@ -36,18 +36,16 @@ static ALWAYS_INLINE int32_t copy_primitives(const Object *from, int32_t from_in
   return 0;
 }
 
-#define COPY_OF_SHIFT(shift)                                                      \
-  static int32_t copy_##shift(const Object *from, int32_t from_index, Object *to, \
-                              int32_t to_index, int32_t count) {                  \
-    return copy_primitives(from, from_index, to, to_index, count, shift);         \
+#define COPY_OF_SHIFT(shift)                                              \
+  static int32_t copy_##shift(COPY_PARAMETERS) {                          \
+    return copy_primitives(from, from_index, to, to_index, count, shift); \
   }
 COPY_OF_SHIFT(0)
 COPY_OF_SHIFT(1)
 COPY_OF_SHIFT(2)
 COPY_OF_SHIFT(3)
 
-static int32_t copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
-                    int32_t count) {
+static int32_t copy(COPY_PARAMETERS) {
   return array_try_copy(from, from_index, to, to_index, count) ? 0 : ROUTINE_DECLINED;
 }
 

@@ -1,5 +1,5 @@
-/* The routines (routines.h) that compare, hash and search the byte arrays of Strings. A `shift` of
- * 1 means UTF-16, which is in the machine's byte order, and 0 means Latin-1. */
+/* C functions that optimized code calls to compare, hash and search the byte arrays of Strings.
+ * ROUTINE_DECLINED leaves it to Java. A `shift` of 1 is native-endian UTF-16, and 0 Latin-1. */
 #include "jit/routines/routines.h"
 
 #define BYTES(array) ELEMENTS(const uint8_t, array)
@@ -78,15 +78,13 @@ int32_t routine_index_of_char(const Object *array, int32_t wanted, int32_t from,
 int32_t routine_index_in_range(const Object *text, int32_t count, const Object *word,
                                int32_t word_count, int32_t from) {
   if (from < 0 || word_count < 1 || !array_has_range(text, 0, count, 0) ||
-      !array_has_range(word, 0, word_count, 0)) {
+      !array_has_range(word, 0, word_count, 0))
     return ROUTINE_DECLINED;
-  }
   for (int32_t end = count - word_count + 1;
        (from = routine_index_of_byte(text, BYTES(word)[0], from, end)) >= 0; from++) {
     if (BYTES(text)[from + word_count - 1] == BYTES(word)[word_count - 1] &&
-        memcmp(BYTES(text) + from, BYTES(word), (size_t)word_count) == 0) {
+        memcmp(BYTES(text) + from, BYTES(word), (size_t)word_count) == 0)
       return from;
-    }
   }
   return -1;
 }

@@ -1,5 +1,5 @@
-/* The routines (routines.h) that copy text between one and two bytes a character. The wide side is
- * a char array if `shift` is 0, and a byte array that holds UTF-16 if it is 1. */
+/* C functions that optimized code calls to copy text between one and two bytes a character. The
+ * wide side is a char array if `shift` is 0, and a byte array that holds UTF-16 if it is 1. */
 #include "jit/routines/routines.h"
 
 enum { LANES = 16 };

@@ -1,4 +1,4 @@
-/* Checking a conversion, and writing its bytecode. */
+/* Checks the casts, widening and boxing that a lambda's class needs, and writes their bytecode. */
 #include "runtime/call_sites/adapt.h"
 
 #include "runtime/objects/objects.h"

@@ -1,5 +1,5 @@
-/* Linking dynamic calls. Unless generate.h links a site, a method of MethodHandleNatives does. It
- * answers with a static method, usually a lambda form's, and an appendix to pass to that. */
+/* Linking dynamic calls. Unless the VM generates a call's target, MethodHandleNatives finds it: a
+ * static method, usually a lambda form's, and an appendix to pass to that. */
 #include "runtime/call_sites/call_sites.h"
 
 #include "runtime/call_sites/generate.h"

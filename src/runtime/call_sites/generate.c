@@ -1,4 +1,5 @@
-/* Recognizing the bootstrap methods that the VM stands in for, and what their generators share. */
+/* Links javac's invokedynamic sites (lambdas, concatenation, records) to a small generated class,
+ * in place of running their bootstrap methods. This file has the common steps. */
 #include "base/options.h"
 #include "base/stats.h"
 #include "runtime/call_sites/generator.h"

@@ -1,4 +1,4 @@
-/* What the generators of generate.h share. Each reads a site's bootstrap arguments, checks them,
+/* What the VM's stand-ins for bootstrap methods share. Each checks an invokedynamic's arguments,
  * and writes a class whose first method, the entry, is what the site will call. The class is not
  * verified, so a generator declines any site of which it is not sure. Here, false and NULL mean
  * that the site is declined, or else that an exception is pending. */

@@ -96,13 +96,11 @@ static void print_c_frames(void) {
   for (int i = fault + 1; i < count; i++) print_pc(pcs[i]);
 }
 
-static bool is_generated(const void *pc) { return is_in_code((uintptr_t)pc); }
-
 static void print_java_frames(void) {
   Thread *thread = current_thread;
   if (!thread) return;
   /* In Java code itself the anchor is stale. The callers are found from the faulting frame. */
-  if (is_generated(crash.pc)) thread->anchor = crash.fp;
+  if (is_in_code((uintptr_t)crash.pc)) thread->anchor = crash.fp;
   JavaFrame frame;
   bool more = frames_first(thread, &frame);
   if (more) report("\nJava frames:\n");
@@ -111,8 +109,7 @@ static void print_java_frames(void) {
   if (more) report("  ...\n");
 }
 
-/* The commands have no time limit, as one may be a debugger. This also serves as the alarm's
- * handler. */
+/* Also the alarm's handler. The OnError commands have no time limit, as one may be a debugger. */
 static _Noreturn void finish(UNUSED int number) {
   static atomic_flag has_begun = ATOMIC_FLAG_INIT;
   alarm(0);

@@ -1,5 +1,4 @@
-/* Running the shell commands of the options, and ending the process, with the stock JVM's
- * output. */
+/* Does what -XX:OnError and the options on OutOfMemoryError ask, with the stock JVM's output. */
 #include "runtime/faults/error_actions.h"
 
 #include "base/options.h"

@@ -1,4 +1,4 @@
-/* Running guarded work, which the handler of SIGBUS leaves by siglongjmp. */
+/* Runs C code that may touch a truncated mapped file, and turns SIGBUS into an InternalError. */
 #include "runtime/faults/fault_guard.h"
 
 #include "runtime/exception.h"
@@ -21,9 +21,8 @@ FRAMECLEAR_EXEMPT NOINLINE static bool try_work(void (*work)(void *context), voi
 
 bool fault_guard_run(Thread *thread, void (*work)(void *context), void *context) {
   if (try_work(work, context)) return true;
-  throw_format(thread, KNOWN_InternalError,
-               "a fault occurred in an unsafe memory access operation");
-  return false;
+  return fail_with(thread, KNOWN_InternalError,
+                   "a fault occurred in an unsafe memory access operation");
 }
 
 void fault_guard_recover(void) {

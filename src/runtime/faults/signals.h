@@ -7,8 +7,7 @@
 
 #include <signal.h>
 
-/* Installs the VM's handlers. `reduced` is -Xrs: SIGHUP, SIGINT, SIGTERM and SIGQUIT are left
- * alone. */
+/* Installs the VM's handlers. `reduced` (-Xrs) leaves SIGHUP, SIGINT, SIGTERM and SIGQUIT alone. */
 void signals_init(bool reduced);
 /* Unblocks the VM's signals in a thread that somebody else started. Its children inherit that. */
 void signals_unblock(void);

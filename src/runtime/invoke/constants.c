@@ -99,13 +99,13 @@ static bool check_reference_tag(Thread *thread, const Class *from, uint32_t refe
   bool is_interface = class_is_interface(class);
   if (tag == CONSTANT_Fieldref || (tag == CONSTANT_InterfaceMethodref) == is_interface) return true;
   static const char *const tags[] = {"CONSTANT_MethodRef", "CONSTANT_InterfaceMethodRef"};
-  throw_format(thread, KNOWN_IncompatibleClassChangeError,
-               "Inconsistent constant pool data in classfile for class %s. Method '%s%s' at index "
-               "%u is %s and should be %s",
-               class->name->text, pool_member_name(from->file, reference)->text,
-               pool_member_descriptor(from->file, reference)->text, reference, tags[!is_interface],
-               tags[is_interface]);
-  return false;
+  return fail_with(
+      thread, KNOWN_IncompatibleClassChangeError,
+      "Inconsistent constant pool data in classfile for class %s. Method '%s%s' at index "
+      "%u is %s and should be %s",
+      class->name->text, pool_member_name(from->file, reference)->text,
+      pool_member_descriptor(from->file, reference)->text, reference, tags[!is_interface],
+      tags[is_interface]);
 }
 
 MemberQuery handle_constant_query(Thread *thread, Class *from, uint32_t index) {

@@ -20,9 +20,7 @@ typedef struct Specifier {
 
 /* Resolves the parts of a Dynamic or InvokeDynamic entry. */
 bool specifier_resolve(Thread *thread, Class *from, uint32_t index, Specifier *out);
-/* A class loader may throw anything, but linking fails only with an Error: makes the pending
- * exception one. */
+/* Wraps the pending exception unless it is an Error: linking may fail with nothing else. */
 void specifier_wrap_exception(Thread *thread);
-/* The member that a MethodHandle entry names. The query's class is NULL if that cannot be
- * resolved. */
+/* The member that a MethodHandle entry names. Its class is NULL if that cannot be resolved. */
 MemberQuery handle_constant_query(Thread *thread, Class *from, uint32_t index);

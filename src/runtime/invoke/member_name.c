@@ -1,4 +1,4 @@
-/* Resolving and filling in MemberNames. */
+/* Resolves and fills in java.lang.invoke.MemberNames, by which method handles name members. */
 #include "runtime/invoke/member_name.h"
 
 #include "runtime/class_loading.h"
@@ -77,12 +77,10 @@ bool member_name_set_method(Thread *thread, Object *member, const Method *method
 
 static bool is_field_kind(ReferenceKind kind) { return kind <= REF_putStatic; }
 
-static void throw_unresolved(Thread *thread, ReferenceKind kind) {
-  if (is_field_kind(kind)) {
-    throw_format(thread, KNOWN_NoSuchFieldError, "field resolution failed");
-  } else {
-    throw_format(thread, KNOWN_NoSuchMethodError, "method resolution failed");
-  }
+static bool reject_unresolved(Thread *thread, ReferenceKind kind) {
+  return is_field_kind(kind)
+             ? fail_with(thread, KNOWN_NoSuchFieldError, "field resolution failed")
+             : fail_with(thread, KNOWN_NoSuchMethodError, "method resolution failed");
 }
 
 /* An array's members are Object's. Java code checks the access to fields itself. */
@@ -90,10 +88,8 @@ static bool prepare_query(Thread *thread, MemberQuery *query) {
   if (class_is_array(query->class)) query->class = known_class_now(KNOWN_Object);
   query->checks_access = query->caller && !is_field_kind(query->kind);
   if (class_is_primitive(query->class) || !query->name || !query->descriptor ||
-      query->name == SYMBOL("<clinit>")) {
-    throw_unresolved(thread, query->kind);
-    return false;
-  }
+      query->name == SYMBOL("<clinit>"))
+    return reject_unresolved(thread, query->kind);
   return class_link(thread, query->class);
 }
 
@@ -105,7 +101,7 @@ static const Method *find_method(Thread *thread, const MemberQuery *query, bool 
     return resolve_method_query(thread, query);
   }
   if (polymorphic_kind(query->name) == METHOD_DECLARED) {
-    throw_unresolved(thread, query->kind);
+    reject_unresolved(thread, query->kind);
     return NULL;
   }
   const DynamicLink *link = polymorphic_primitive(thread, query);
@@ -124,10 +120,8 @@ bool member_name_resolve(Thread *thread, Object *member, MemberLookup lookup) {
   const Object *mirror = known_get(member, KNOWN_MemberName_clazz);
   const Object *name = known_get(member, KNOWN_MemberName_name);
   const Object *type = known_get(member, KNOWN_MemberName_type);
-  if (!mirror || !name || !type) {
-    throw_format(thread, KNOWN_IllegalArgumentException, "nothing to resolve");
-    return false;
-  }
+  if (!mirror || !name || !type)
+    return fail_with(thread, KNOWN_IllegalArgumentException, "nothing to resolve");
   if (!metadata_ensure_room(thread)) return false;
   MemberQuery query = {.class = mirror_class(mirror),
                        .name = string_to_symbol(name),
@@ -172,6 +166,5 @@ bool member_name_expand(Thread *thread, Object *member) {
   if (method) return supply(thread, member, method->holder, method->name, method->descriptor);
   const Field *field = member_name_field(member);
   if (field) return supply(thread, member, field->holder, field->name, field->descriptor);
-  throw_format(thread, KNOWN_InternalError, "nothing to expand");
-  return false;
+  return fail_with(thread, KNOWN_InternalError, "nothing to expand");
 }

@@ -44,7 +44,7 @@ Object *method_type_resolve(Thread *thread, Class *from, Symbol *descriptor) {
 
 /* ---- To descriptors ---- */
 
-static size_t room_for(const Object *mirror) {
+static size_t max_descriptor_bytes(const Object *mirror) {
   return mirror_class(mirror)->name->length + sizeof "L;";
 }
 
@@ -60,11 +60,11 @@ Symbol *method_type_descriptor(const Object *type) {
   const Object *result = is_method ? known_get(type, KNOWN_MethodType_rtype) : type;
   const Object *parameters = is_method ? known_get(type, KNOWN_MethodType_ptypes) : NULL;
   int32_t count = is_method ? array_length(parameters) : 0;
-  size_t room = room_for(result) + sizeof "()";
-  for (int32_t i = 0; i < count; i++) room += room_for(array_get(parameters, i));
+  size_t max_bytes = max_descriptor_bytes(result) + sizeof "()";
+  for (int32_t i = 0; i < count; i++) max_bytes += max_descriptor_bytes(array_get(parameters, i));
 
   Arena arena = {0};
-  char *text = arena_alloc(&arena, room);
+  char *text = arena_alloc(&arena, max_bytes);
   char *end = text;
   if (is_method) *end++ = '(';
   for (int32_t i = 0; i < count; i++) end = write_class(end, array_get(parameters, i));

@@ -1,4 +1,4 @@
-/* The table of the primitives that have been made, by erased descriptor. */
+/* Makes the Methods of invokeBasic and linkTo* (the primitives): one for each erased descriptor. */
 #include "runtime/invoke/polymorphic.h"
 
 #include "runtime/classes/link/signature_polymorphic.h"

@@ -1,4 +1,4 @@
-/* The rows of the list of intrinsics, and finding the row of a method. */
+/* Finds a method's row in the list of intrinsics: JDK methods that the VM treats specially. */
 #include "runtime/known/intrinsics.h"
 
 #include "runtime/metadata/loader_data.h"

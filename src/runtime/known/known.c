@@ -1,4 +1,4 @@
-/* Looking up the entries of the known lists, and remembering them. */
+/* Looks up and caches the JDK's classes, fields and methods that the VM knows by name (KNOWN_*). */
 #include "runtime/known/known.h"
 
 #include "runtime/metadata/loader_data.h"

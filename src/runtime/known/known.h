@@ -30,7 +30,7 @@ typedef enum KnownMethod {
 } KnownMethod;
 
 Symbol *known_name(KnownClass class);
-/* Whether `class` is the known one. It may still be a draft. */
+/* Whether `class` is the known one. It may still be under construction. */
 bool known_is(const Class *class, KnownClass known);
 
 /* Returns NULL if nothing has loaded the class yet. Object, String and Class always are loaded. */

@@ -24,10 +24,10 @@ struct Field {
   Symbol *descriptor;
   uint32_t offset; /* in an instance or, if static, in the holder's mirror */
   uint16_t access;
-  uint8_t type;          /* a Type */
-  bool is_stable : 1;    /* @Stable */
+  uint8_t type;              /* a Type */
+  bool is_stable : 1;        /* @Stable */
   bool has_string_value : 1; /* in its ConstantValue attribute */
-  bool is_rewritten : 1; /* private to field_is_rewritten */
+  bool is_rewritten : 1;     /* private to field_is_rewritten */
 };
 
 /* Whether a class file declares a method, or else which of the VM's own methods it is. */
@@ -137,8 +137,7 @@ struct Class {
   MetaRef vtable[]; /* Methods; filled when the class is loaded. An interface's have no slot. */
 };
 
-/* The metadata that is unloaded together: that of a loader's classes, or of one weak hidden
- * class. */
+/* The metadata that is unloaded together: a loader's classes, or one weak hidden class. */
 typedef struct Lifetime {
   MetaArena data;  /* hardly written once it is made */
   MetaArena cells; /* written as the program runs */
@@ -173,7 +172,7 @@ static inline bool class_is_initialized_for(const Class *class, const Thread *th
   return LIKELY(class_is_initialized(class)) || LOAD_RELAXED(&class->initializer) == thread;
 }
 
-/* Whether it is linked and has not been unloaded. A snapshot's cells may name other classes. */
+/* Whether it is linked and has not been unloaded. A snapshot's profiles may name others. */
 static inline bool class_is_in_use(const Class *class) {
   return LOAD_ACQUIRE(&class->state) >= CLASS_LINKED && !(class->flags & CLASS_UNLOADED);
 }

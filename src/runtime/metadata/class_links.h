@@ -5,7 +5,7 @@
 #include "runtime/metadata/loader_data.h"
 
 /* All that the definition of a class depends on, besides its bytes, its supertypes and the VM's
- * options. A dormant class of a snapshot can stand only for a definition of the same kind. */
+ * options. A snapshot's ready-made class can stand only for a definition of the same kind. */
 typedef struct DefinitionKind {
   uint8_t loader : 3;       /* a LoaderKind */
   uint8_t is_in_module : 1; /* a named module */
@@ -29,15 +29,15 @@ typedef struct ClassLinks {
   Map call_sites;                    /* the same for invokedynamic instructions */
   MetaRef field_table, method_table; /* hash tables by name: see members.c */
   MetaRef nest_host;                 /* once it is known */
-  MetaRef next_class;                /* in its lifetime's list */
+  MetaRef next_class;                /* among the classes that are unloaded with it */
   const Ref *initialization_error;   /* the cause for later attempts, once it is erroneous */
   Origin *origin; /* NULL unless the VM found the class, or its host, for a Java loader */
   const struct Transcript *transcript; /* see classes/link/verification.h */
-  const struct Dormant *dormant;       /* see classes/load/dormant.h; stays set after waking */
+  const struct Dormant *dormant; /* if a snapshot held it ready-made: see classes/load/dormant.h */
   FieldSpace space;
   uint16_t depth; /* the longest chain of its supertypes */
   DefinitionKind kind;
-  bool is_dormant;
+  bool is_dormant;             /* it is such a class, and no loader has defined it yet */
   bool is_preloaded;           /* it was already loaded in the snapshot */
   bool is_trusted;             /* it is not verified */
   uint8_t last_unchecked_step; /* a LoadingStep: the last that no security manager has seen */

@@ -1,4 +1,5 @@
-/* Subtype tests, and the building of their tables. */
+/* Subtype tests, and their tables. A class has its first superclasses in an array by depth (the
+ * display), and all its other ("distant") supertypes in a hash set. */
 #include "runtime/metadata/subtypes.h"
 
 #include <frameclear.h>

@@ -24,17 +24,14 @@ static const char *element_word(const Class *array_class) {
 }
 
 static bool check_types(Thread *thread, const Class *from, const Class *to) {
-  if (!class_is_array(from) || !class_is_array(to)) {
-    throw_format(thread, KNOWN_ArrayStoreException, "arraycopy: %s type %s is not an array",
-                 class_is_array(from) ? "destination" : "source",
-                 class_java_name(class_is_array(from) ? to : from).text);
-    return false;
-  }
+  if (!class_is_array(from) || !class_is_array(to))
+    return fail_with(thread, KNOWN_ArrayStoreException, "arraycopy: %s type %s is not an array",
+                     class_is_array(from) ? "destination" : "source",
+                     class_java_name(class_is_array(from) ? to : from).text);
   if (from->component->type == to->component->type) return true;
-  throw_format(thread, KNOWN_ArrayStoreException,
-               "arraycopy: type mismatch: can not copy %s[] into %s[]", element_word(from),
-               element_word(to));
-  return false;
+  return fail_with(thread, KNOWN_ArrayStoreException,
+                   "arraycopy: type mismatch: can not copy %s[] into %s[]", element_word(from),
+                   element_word(to));
 }
 
 static void throw_bad_index(Thread *thread, const char *what, int64_t index, const Object *array) {

@@ -1,5 +1,5 @@
-/* The blocks of handle slots. A slot holds an object, NULL, or, with FREE_BIT, the next free slot
- * of its kind.
+/* Handles, JNI's local, global and weak references, are addresses of slots that the collector
+ * updates. A slot holds an object, NULL, or, with FREE_BIT, the next free slot of its kind.
  *
  * A thread's local slots are a stack in a chain of blocks. Blocks are aligned to their size, so
  * `top` alone tells which block is current and when it is full. Each frame has its own free list,

@@ -1,6 +1,6 @@
 /* References held outside the heap and the stack. A handle is the address of a slot that the
  * collector updates, and is what JNI calls a jobject. A null object has the NULL handle. None of
- * these can collect, but the caller must be running. */
+ * these can collect. The caller is in the VM, where it may touch the heap. */
 #pragma once
 
 #include "runtime/thread.h"
@@ -12,7 +12,7 @@ static inline Object *handle_get(Handle handle) {
   return handle ? *handle : NULL;
 }
 
-/* A local handle lasts until its frame is popped. */
+/* A local handle lasts until its frame, a scope as of JNI's PushLocalFrame, is popped. */
 Handle handle_new_local(Thread *thread, Object *object);
 void handle_delete_local(Thread *thread, Handle handle);
 void handle_push_frame(Thread *thread);

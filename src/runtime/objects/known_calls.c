@@ -1,4 +1,4 @@
-/* Loading, allocation and calls by the names of known/. */
+/* Loads, instantiates and calls the JDK's classes and methods that the VM knows by name. */
 #include "runtime/objects/known_calls.h"
 
 #include "runtime/accounting.h"

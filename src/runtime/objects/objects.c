@@ -62,8 +62,7 @@ static Object *new_nested(Thread *thread, Class *class, const int32_t *lengths, 
 
 Object *array_new_multi(Thread *thread, Class *array_class, const int32_t *lengths,
                         uint32_t count) {
-  /* Even the lengths of dimensions that an empty one leaves unmade count (JVMS 6.5,
-   * multianewarray). */
+  /* Even the lengths of dimensions that an empty one leaves unmade are checked (JVMS 6.5). */
   for (uint32_t i = 0; i < count; i++)
     if (!check_length(thread, lengths[i])) return NULL;
   return new_nested(thread, array_class, lengths, count);
@@ -80,17 +79,14 @@ void object_register_finalizer(Thread *thread, Object *object) {
   known_call(thread, KNOWN_Finalizer_register, object);
 }
 
-static Object *clone_array(Thread *thread, const Object *array, Class *class) {
-  int32_t length = array_length(array);
-  Object *copy = array_new(thread, class, length);
-  if (!copy) return NULL;
+void array_copy_elements(Object *copy, const Object *array) {
+  const Shape *shape = object_shape(array);
+  size_t length = (size_t)array_length(array);
   /* memcpy could tear a reference that another thread is storing. */
-  if (class->shape.kind == SHAPE_REFERENCE_ARRAY)
-    refs_move(ELEMENTS(Ref, copy), ELEMENTS(Ref, array), (size_t)length);
+  if (shape->kind == SHAPE_REFERENCE_ARRAY)
+    refs_move(ELEMENTS(Ref, copy), ELEMENTS(Ref, array), length);
   else
-    memcpy(ELEMENTS(char, copy), ELEMENTS(char, array),
-           (size_t)length << class->shape.element_shift);
-  return copy;
+    memcpy(ELEMENTS(char, copy), ELEMENTS(char, array), length << shape->element_shift);
 }
 
 void object_copy_fields(Object *copy, const Object *object) {
@@ -112,7 +108,8 @@ Object *object_clone(Thread *thread, Object *object) {
   Class *class = object_class(object);
   Object *copy = NULL;
   if (class_is_array(class)) {
-    copy = clone_array(thread, object, class);
+    copy = array_new(thread, class, array_length(object));
+    if (copy) array_copy_elements(copy, object);
   } else if ((class->flags & CLASS_CLONEABLE) && class->shape.kind == SHAPE_INSTANCE) {
     copy = clone_instance(thread, object, class);
   } else {

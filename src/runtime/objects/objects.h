@@ -17,11 +17,12 @@ Object *array_from_bytes(Thread *thread, const void *bytes, size_t length);
 
 /* Object.clone, System.arraycopy and System.identityHashCode, with all their checks. */
 Object *object_clone(Thread *thread, Object *object);
-/* Copies into an instance of the same class, with no safepoint since that was allocated. */
-void object_copy_fields(Object *copy, const Object *object);
 void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
                 int32_t count);
 int32_t object_identity_hash(Thread *thread, Object *object);
+/* These copy into an object of the same class and size, with no safepoint since its allocation. */
+void object_copy_fields(Object *copy, const Object *object);
+void array_copy_elements(Object *copy, const Object *array);
 /* False where array_copy would throw, with no more copied than it would have. */
 bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
                     int32_t count);

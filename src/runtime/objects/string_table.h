@@ -1,5 +1,5 @@
 /* The table of interned strings, for String.intern and string constants. It has its own lock. The
- * caller is running; nothing here allocates on the heap or collects. */
+ * caller may touch the heap; nothing here allocates on it or collects. */
 #pragma once
 
 #include "heap/host.h"

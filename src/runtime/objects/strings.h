@@ -1,5 +1,5 @@
 /* Making and reading java.lang.String from C, without running Java code. "UTF" is the modified
- * UTF-8 of class files and JNI, and "text" is UTF that ends with a NUL. The caller is running. */
+ * UTF-8 of class files and JNI, and "text" is UTF that ends with a NUL. All touch the heap. */
 #pragma once
 
 #include "runtime/runtime.h"

@@ -1,5 +1,5 @@
-/* Keeping the pending list. It grows only while the world is stopped, and running threads only take
- * all of it, so it needs no lock. */
+/* The pending list: References that the collector has cleared, for the JDK's Reference Handler. It
+ * grows only while the world is stopped, and is only ever taken whole, so it needs no lock. */
 #include "runtime/roots/references.h"
 
 #include "runtime/objects/known_calls.h"

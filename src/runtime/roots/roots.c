@@ -26,8 +26,8 @@ void host_stop_world(void (*work)(void *context), void *context) {
   java_thread_launch_deferred();
 }
 
-/* Stack words are read whatever they hold, and a safe thread may be writing others beside those
- * that matter. The sanitizers would object to both. */
+/* Stack words are read whatever they hold, and a thread in native code may be writing others beside
+ * them. The sanitizers would object to both. */
 __attribute__((no_sanitize_address, no_sanitize_thread)) static void
 pin_words(Collection *collection, const void *low, const void *high) {
   for (const uintptr_t *word = low; word < (const uintptr_t *)high; word++)

@@ -1,6 +1,6 @@
 /* Java's monitors: `synchronized`, wait and notify (JLS 17). These functions are complete; compiled
- * code only adds fast paths for entering and leaving. A thread is safe while it is blocked, so a
- * collection may come in any function that can wait. monitor.c explains the design. */
+ * code only adds fast paths for entering and leaving. A blocked thread does not hold up
+ * collections, so one may come in any function that can wait. monitor.c explains the design. */
 #pragma once
 
 #include "runtime/thread.h"
@@ -12,8 +12,7 @@ void monitor_exit(Thread *thread, Object *object);
 bool monitor_is_held(const Thread *thread, const Object *object);
 /* Object.wait, with its exceptions. A timeout of 0 has no limit. */
 void monitor_wait(Thread *thread, Object *object, int64_t timeout_ms);
-/* The VM's own wait on a monitor that the thread holds. An interrupt ends it early, and stays
- * pending. */
+/* The VM's own wait on a monitor that it holds. An interrupt ends it early, and stays pending. */
 void monitor_await(Thread *thread, Object *object);
 void monitor_notify(Thread *thread, Object *object, bool all);
 /* Lets go of every monitor, at a thread's end. */

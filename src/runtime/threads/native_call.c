@@ -1,4 +1,4 @@
-/* The two ends of a JNI call. */
+/* The two ends of a JNI call. In between the thread is "safe": collections do not wait for it. */
 #include "runtime/threads/native_call.h"
 
 #include "runtime/native.h"

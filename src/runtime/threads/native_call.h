@@ -1,6 +1,6 @@
-/* What the stub of a native method calls before and after the JNI function. While the thread is
- * safe in between, no C frame of the VM's is left: the stub's frame holds the arguments, and is
- * scanned exactly. */
+/* What the stub of a native method calls before and after the JNI function. In between the thread
+ * is "safe": collections run without waiting for it. No C frame of the VM's is left then, and the
+ * stub's frame, which holds the arguments, is scanned exactly. */
 #pragma once
 
 #include "runtime/runtime.h"

@@ -1,6 +1,6 @@
 /* Parking, sleeping and interrupts: the ways in which a thread waits without a monitor, and is
- * woken. A waiting thread is safe, so a collection may come meanwhile. `java_thread` is a
- * java.lang.Thread, which need not be alive. */
+ * woken. A collection may come while a thread waits. `java_thread` is a java.lang.Thread, which
+ * need not be alive. */
 #pragma once
 
 #include "runtime/thread.h"
@@ -8,7 +8,7 @@
 /* Unsafe.park: `time` is in milliseconds since the epoch if `absolute`, and otherwise in
  * nanoseconds from now, where 0 has no limit. Leaves the interrupt status as it is. */
 void thread_park(Thread *thread, bool absolute, int64_t time);
-/* Unsafe.unpark. The caller is running; this never blocks or collects. */
+/* Unsafe.unpark. It touches the heap, but never blocks or collects. */
 void thread_unpark(Object *java_thread);
 
 /* Thread.yield and Thread.sleep. */
@@ -22,7 +22,7 @@ bool thread_must_wake(const Thread *thread);
 /* Whether threads add up the time that they are blocked or waiting. */
 extern _Atomic bool thread_times_waits;
 
-/* Waits, safe, for one of the caller's own events. May end early. */
+/* Waits for one of the caller's own events, and lets collections pass. May end early. */
 void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns);
 /* Ends a sleep or a wait that thread_must_wake cut short. `message` may be NULL. */
 void thread_throw_interrupted(Thread *thread, const char *message);

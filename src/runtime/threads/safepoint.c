@@ -1,4 +1,5 @@
-/* Stopping threads.
+/* Stopping threads. A "running" one may touch the heap; a "safe" one may not, and needs no
+ * stopping.
  *
  * The requester sets ATTENTION_STOP and then reads the target's state. The target sets its state to
  * running and then reads its attention. Both pairs are sequentially consistent, so one side sees

@@ -1,6 +1,6 @@
-/* A thread's passage between the states of thread.h, and the ways to stop other threads: all of
- * them at a safepoint, or one in a handshake. A running thread stops at its next poll. A safe
- * thread counts as stopped, and waits for the stop to end before it runs again. */
+/* A thread's two states, and the ways to stop other threads: all at a safepoint, or one in a
+ * handshake. A "running" thread may touch the heap, and stops at its next poll. A "safe" one is
+ * blocked or in native code; it counts as stopped, and waits for the stop to end before it runs. */
 #pragma once
 
 #include "runtime/thread.h"

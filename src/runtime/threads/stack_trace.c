@@ -72,7 +72,7 @@ static Class *frame_class(const Scratch *trace, uint32_t index) {
 }
 
 /* Counts the mirrors that must be kept, and stores them from wrapper[1] on if there is a wrapper.
- * One mirror keeps all the classes of its lifetime. */
+ * One mirror (java.lang.Class) keeps all the classes that are unloaded with it: its lifetime. */
 static int32_t keep_classes(const Scratch *trace, Object *wrapper) {
   int32_t count = 0;
   const Lifetime *last = NULL;
@@ -132,8 +132,8 @@ bool stack_reserve_trace(Thread *thread, Object *throwable, uint32_t frame_count
 void stack_fill_in_reserved_trace(Thread *thread, Object *throwable) {
   Object *backtrace = known_get(throwable, KNOWN_Throwable_backtrace);
   if (!backtrace) return;
-  uint32_t room = (uint32_t)array_length(backtrace) - 1;
-  record_own_frames(thread, throwable, MIN(room, stack_trace_limit));
+  uint32_t max_frames = (uint32_t)array_length(backtrace) - 1;
+  record_own_frames(thread, throwable, MIN(max_frames, stack_trace_limit));
   store_trace(&thread->trace, backtrace, throwable);
 }
 
@@ -172,10 +172,8 @@ Name stack_frame_name(const Method *method, uint32_t bci) {
   const char *place = line == NATIVE_LINE ? "Native Method" : file ? file->text : "Unknown Source";
   char line_text[16] = "";
   if (file && line >= 0) snprintf(line_text, sizeof line_text, ":%d", line);
-  Name name;
-  snprintf(name.text, sizeof name.text, "%.250s.%.120s(%.120s%s)",
-           class_java_name(method->holder).text, method->name->text, place, line_text);
-  return name;
+  return name_format("%.250s.%.120s(%.120s%s)", class_java_name(method->holder).text,
+                     method->name->text, place, line_text);
 }
 
 /* `text` may be NULL. */

@@ -1,6 +1,7 @@
 /* The list of the VM's threads, and the life of a Thread and its native thread. java_thread.h has
  * the java.lang.Thread that it may run. A Thread that has ended is freed only at a later safepoint,
- * so a running thread may keep a pointer to another until its own next one. */
+ * so a running thread may keep a pointer to another until its own next one. A thread is "running"
+ * if it may touch the heap, and otherwise "safe". */
 #pragma once
 
 #include "runtime/threads/safepoint.h"
@@ -12,8 +13,7 @@ extern size_t thread_default_stack_bytes;
 /* The table that every new thread's JNIEnv points to. */
 extern const void *thread_jni_functions;
 
-/* The native stack to allocate so that a program recurses as deep as the stock JVM lets it with
- * `java_bytes`. */
+/* The native stack with which a program recurses as deep as on the stock JVM with `java_bytes`. */
 size_t thread_stack_bytes(size_t java_bytes);
 
 /* Iterates from NULL to NULL. The world is stopped, or the caller holds the lock. */
@@ -26,8 +26,7 @@ Thread *thread_new(Thread *creator);
 Thread *thread_adopt_caller(void);
 /* Starts a native thread that binds `thread`, calls `run` running, and removes it. */
 bool thread_launch(Thread *thread, size_t stack_bytes, void (*run)(Thread *thread));
-/* Takes `thread` off the list: the caller itself, which is then no thread of the VM, or one that it
- * failed to launch. */
+/* Unlists `thread`: the caller, which then leaves the VM, or one that it failed to launch. */
 void thread_remove(Thread *caller, Thread *thread);
 
 /* What a thread has allocated so far. It is the caller, or is stopped. */

@@ -47,15 +47,15 @@ typedef struct Scope {
   const uint8_t *bytes;
   const ParseOrder *order;
   FrameState *caller_state;
-  const CallChain *chain;  /* in a counting run */
+  const CallChain *chain;  /* in a counting run: the inlined calls that lead here */
   uint32_t inlining_depth; /* leaves out the methods that ask to be inlined */
   uint32_t nesting;        /* counts them all */
   Join *joins;             /* by the rank of a region */
   Paths returns;
   SubroutineCall *subroutine; /* if this is a copy of the scope, for a jsr */
 
-  const Region *region;
-  Node **slots, *lock;
+  const Region *region; /* the bytecode block, or copy of one, that is being parsed */
+  Node **slots, *lock;  /* the locals, then the stack; a synchronized method's object */
   uint32_t local_count, depth;
   uint32_t bci, depth_before; /* of the current instruction */
   uint32_t previous_bci;
@@ -79,7 +79,7 @@ typedef struct Builder {
   float peak_frequency;      /* of any loop so far */
   /* A dry run only looks for the types in the frame at the loop that OSR will enter. */
   bool is_dry_run;
-  Paths at_entry_loop;
+  Paths at_entry_loop; /* the paths that the dry run found to that loop */
 } Builder;
 
 /* A call, with its arguments popped. */
@@ -142,7 +142,7 @@ void merge_frames(Builder *b, const Paths *paths);
 void follow_edge(Builder *b, uint32_t successor);
 /* Passes control to a block of `scope`, with the frame as that has it. */
 void go_to(Builder *b, Scope *scope, const ProfiledBlock *to);
-/* Whether to put TICKs, which count invocations and back edges. Only quick code has them. */
+/* Whether to put TICKs, which count invocations and back edges for a later, full compilation. */
 bool counts_events(const Builder *b, Sampling sampling);
 void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall notify,
               FrameState *state);

@@ -70,6 +70,7 @@ static void try_handlers(Builder *b, Scope *s, Node *exception) {
   }
 }
 
+/* Tries the handlers of each inlined activation, from the innermost out, and else rethrows. */
 static void dispatch_exception(Builder *b, Node *exception) {
   Scope *s = b->scope;
   while (may_catch(s)) {

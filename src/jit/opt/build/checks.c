@@ -1,4 +1,4 @@
-/* Captures frame states, and builds the guards and checks that deoptimize to them. */
+/* Builds guards, which deoptimize if their test fails, and the frame states that they resume at. */
 #include "jit/opt/build/builder.h"
 
 /* ---- States ---- */

@@ -1,6 +1,7 @@
-/* Builds the COUNT nodes of a counting run, one wherever the baseline would add to a counter. Each
- * is an effect like any other, so the passes need know nothing of counting, and can't change what
- * is counted. passes/defer_counts.c takes nearly all of them out again. */
+/* Builds the COUNT nodes of a counting run, one wherever the method's CountPlan has the baseline
+ * add to a counter (a slot). Each is an effect like any other, so the passes can't change what is
+ * counted; passes/defer_counts.c takes nearly all of them out again. A CallChain is the inlined
+ * calls that lead to an activation. It is muted inside a method whose inner work is not counted. */
 #include "counters/thread/events.h"
 #include "jit/opt/build/builder.h"
 

@@ -1,9 +1,10 @@
-/* Finds the loops of a ProfiledFlow, and the order in which its regions are parsed. Loops are found
- * in one search, even those with several entries: Wei, Mao, Zou and Chen, "A new algorithm for
- * identifying loops in decompilation". */
+/* Finds the loops of a method's bytecode, and the order in which its regions are parsed. A region
+ * is a block, or a copy of it: a loop that is entered in its middle is copied (peeled) as far as
+ * its header, and so keeps one entry. Loops are found in one search, even those with several
+ * entries: Wei, Mao, Zou and Chen, "A new algorithm for identifying loops in decompilation". */
 #include "jit/opt/build/profiled_flow.h"
 
-enum { MAX_LOOP_DEPTH = 31, MAX_COPIES = 3 };
+enum { MAX_LOOP_DEPTH = 31, MAX_COPIES = 3 }; /* a depth is a bit of `peeled`; copies per block */
 
 /* Weaves `header` into the chain of loops around `block`, which is ordered by position. */
 static void put_in_loop(ProfiledBlock *block, ProfiledBlock *header) {
@@ -55,7 +56,7 @@ static void note_assignments(Arena *arena, const ProfiledFlow *profile, Profiled
     loop->assigned = slot_set_union(arena, loop->assigned, assigned);
 }
 
-/* Which loops are peeled at `to`. `from` is NULL at the entry. */
+/* The loops that are peeled at `to`, as a bit for each depth. `from` is NULL at the entry. */
 static uint32_t peeled_at(const Region *from, const ProfiledBlock *to) {
   const ProfiledBlock *left = from ? loop_of(from->block) : NULL, *entered = loop_of(to);
   uint32_t left_depth = depth_of(left), depth = depth_of(entered);

@@ -1,4 +1,5 @@
-/* Builds control flow: forks, joins with their phis, and the headers and back edges of loops. */
+/* Builds the graph's control flow: forks, joins with their phis, and loops. A Path is an open end
+ * of control that waits to be joined with others, and `b->at` is where the next node goes. */
 #include "jit/opt/build/builder.h"
 #include "jit/profile/history.h"
 

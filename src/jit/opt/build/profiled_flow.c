@@ -1,4 +1,5 @@
-/* Reads branch counters into edge probabilities, prunes untaken edges, and finds live locals. */
+/* Makes a ProfiledFlow, the optimizer's view of a method's bytecode and profile. It reads branch
+ * counters into edge probabilities, prunes untaken edges, and finds live locals. */
 #include "jit/opt/build/profiled_flow.h"
 
 enum { MAX_BLOCKS = 4000, MAX_SLOTS = 1000 };

@@ -14,7 +14,7 @@ typedef struct ProfiledBlock {
   /* The edges that remain, and then the handlers that have caught something. */
   LIST(struct ProfiledBlock *) targets;
   float weight; /* how often the profile saw it run; if `is_profiled`, also that of its edges */
-  float entry_weight, back_weight;
+  float entry_weight, back_weight; /* of the forward and the backward edges that lead to it */
   bool is_profiled, is_visited, is_header, has_liveness;
   uint32_t position;            /* on the path of the search for loops, from 1 */
   struct ProfiledBlock *header; /* of the innermost loop around it, other than its own */
@@ -26,8 +26,8 @@ typedef struct ProfiledBlock {
  * until control reaches the header is a copy, so that the loop itself keeps one entry. */
 typedef struct Region {
   ProfiledBlock *block;
-  uint32_t peeled; /* a bit for each such loop, by its depth */
-  uint32_t rank;
+  uint32_t peeled;        /* a bit for each such loop, by its depth */
+  uint32_t rank;          /* its index in the ParseOrder */
   struct Region *sibling; /* of the same block */
 } Region;
 
@@ -43,10 +43,10 @@ typedef struct ProfiledFlow {
   Flow *flow;
   Liveness *liveness; /* NULL if there are subroutines: then `all_locals` count as live */
   SlotSet all_locals;
-  LiveLocals *live; /* by bci, for the blocks that have it */
-  const uint32_t *cell_layout;
+  LiveLocals *live;            /* by bci, for the blocks that have it */
+  const uint32_t *cell_layout; /* by bci: the offset of an instruction's profile data (its cell) */
   ProfiledBlock *blocks;
-  uint32_t reached_bytes;
+  uint32_t reached_bytes; /* of bytecode, in the blocks that the remaining edges reach */
   bool has_loops;
   uint8_t bailout;  /* if it is set, nothing else is valid */
   ParseOrder order; /* from the method's entry */

@@ -1,5 +1,5 @@
 /* The algebraic fold rules. Each keeps the type and gives something strictly simpler, so folding
- * ends. Constants move to the right and outward, where they meet. */
+ * ends. Constants move to the right and outward, where they meet. NULL means no change. */
 #include "jit/opt/fold/cursor.h"
 
 #include <math.h>
@@ -76,9 +76,8 @@ static bool are_complements(const Node *a, const Node *b, uint32_t width) {
 /* x << a | x >>> -a */
 static Node *rotation(Cursor *at, Node *up, Node *down) {
   if (up->op != IR_SHIFT_LEFT || down->op != IR_SHIFT_RIGHT_UNSIGNED ||
-      up->inputs[0] != down->inputs[0] || !ir_is_supported(IR_ROTATE_RIGHT, up->type)) {
+      up->inputs[0] != down->inputs[0] || !ir_is_supported(IR_ROTATE_RIGHT, up->type))
     return NULL;
-  }
   bool rotates = are_complements(up->inputs[1], down->inputs[1], width_of(up)) ||
                  are_complements(down->inputs[1], up->inputs[1], width_of(up));
   return rotates ? put_binary(at, IR_ROTATE_RIGHT, up->inputs[0], down->inputs[1]) : NULL;

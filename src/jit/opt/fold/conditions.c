@@ -1,4 +1,4 @@
-/* The fold rules for conditions: those of guards, branches and SELECTs, and subtype tests. */
+/* Simplifies or decides the conditions of guards, branches and SELECTs, and subtype tests. */
 #include "jit/opt/fold/cursor.h"
 
 static bool holds_for(Cursor *at, Predicate p, Node *left) {
@@ -28,9 +28,8 @@ static bool look_through(Cursor *at, Predicate *p) {
   }
   case IR_CONVERT: /* (long)i < 5 */
     if (left->type != TYPE_LONG || left->inputs[0]->type != TYPE_INT ||
-        p->right->bits != (int32_t)p->right->bits) {
+        p->right->bits != (int32_t)p->right->bits)
       return false;
-    }
     *p = predicate(ir_input(left, 0), p->comparison, int_constant(at, p->right->bits));
     return true;
   case IR_SUBTRACT:
@@ -71,9 +70,8 @@ Verdict fold_predicate(Cursor *at, Predicate *p) {
 static Node *extreme(Cursor *at, Predicate p, Node *first, Node *second) {
   if (first == p.right && second == p.left) p = predicate_mirror(p);
   if (first != p.left || second != p.right || is_equality(p) || p.comparison >= IF_BELOW ||
-      type_is_floating(first->type)) {
+      type_is_floating(first->type))
     return NULL;
-  }
   Operation op = p.comparison == IF_LESS || p.comparison == IF_LESS_OR_EQUAL ? IR_MIN : IR_MAX;
   return ir_is_supported(op, first->type) ? put_binary(at, op, first, second) : NULL;
 }
@@ -99,9 +97,8 @@ static bool are_disjoint(const Class *a, const Class *b) {
 /* Whether `super` is the component of the array from which `object` was loaded. */
 static bool is_own_component(const Node *object, const Node *super) {
   if (object->op != IR_LOAD || super->op != IR_LOAD ||
-      super->access.offset != offsetof(Class, component)) {
+      super->access.offset != offsetof(Class, component))
     return false;
-  }
   return facts_object_of_class(super->inputs[0]) == object->inputs[0] && !object->access.is_raw;
 }
 

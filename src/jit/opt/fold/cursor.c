@@ -1,4 +1,4 @@
-/* Sends each new node to its fold rules and to value numbering, and makes the common nodes. */
+/* Inserts ("puts") nodes at a place in the graph, after simplifying and value-numbering them. */
 #include "jit/opt/fold/cursor.h"
 
 #include "jit/opt/fold/proofs.h"

@@ -1,5 +1,5 @@
-/* The fold rules for loads whose value is known: from metadata, from new objects, and from the
- * final and @Stable fields of constants. The last kind turns method handles into direct calls. */
+/* Folds the loads whose value is known: from metadata, from new objects, and from the final and
+ * @Stable fields of constants, which turns method handles into direct calls. */
 #include "jit/deopt/boxes.h"
 #include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"
@@ -38,9 +38,8 @@ static Node *field_of_constant(Cursor *at, const Node *base, Access access) {
   const void *address = (const char *)object + field->offset;
   if (!field_is_static(field) && !object_is_instance(object, field->holder)) return NULL;
   if (field->holder == known_class_now(KNOWN_CallSite) &&
-      field->offset == known_offset(KNOWN_CallSite_target)) {
+      field->offset == known_offset(KNOWN_CallSite_target))
     return assume_call_site_target(at->graph->compilation, base);
-  }
   uint32_t depth = 0;
   while (field->descriptor->text[depth] == '[') depth++;
   Node *stable = field->is_stable ? stable_at(at, address, field->type, depth) : NULL;

@@ -1,4 +1,6 @@
-/* Says what claim each node requires, makes the PROOFs, and tests a claim anew. */
+/* A PROOF node marks where a claim (not null, of some class, in bounds) is known to hold. Loads and
+ * the like depend on one, so that no pass moves them above their checks. This file says what claim
+ * each node requires, makes the PROOFs, and tests a claim anew so that its PROOF can move. */
 #include "jit/opt/fold/proofs.h"
 
 static const Requirement nothing = {0};
@@ -7,7 +9,7 @@ static Node *input_of(const Node *node, uint32_t i) { return ir_resolve(node->in
 
 /* ---- What nodes require ---- */
 
-/* Lasting facts are enough only for a value that no pass replaces by another. */
+/* Facts that hold everywhere are enough only for a value that no pass replaces by another. */
 static bool is_plainly_instance(const Node *object, const Class *class) {
   if (object->op != IR_PARAMETER && object->op != IR_OBJECT && object->op != IR_NEW) return false;
   Fact fact = facts_at(NULL, object);

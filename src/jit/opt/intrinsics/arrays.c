@@ -1,6 +1,8 @@
-/* The optimizer's intrinsics that make, copy and index arrays. */
+/* The optimizer's intrinsics that make, copy and index arrays. Each returns its result, or NULL to
+ * leave the call as it is. `require` deoptimizes unless its test holds, and Java code then runs. */
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "jit/routines/routines.h"
+#include "runtime/objects/objects.h"
 
 /* So few elements are copied one by one, which lets escape analysis see where each goes. */
 enum { MAX_INLINE_COPIES = 8 };
@@ -26,16 +28,6 @@ static void copy_few(Cursor *at, Type element, Place from, Place to, int64_t cou
     put_store(at, to.array, put_with_constant(at, IR_ADD, to.index, i), access, values[i]);
 }
 
-static void copy_elements(Object *to, const Object *from) {
-  const Shape *shape = object_shape(from);
-  size_t length = (size_t)array_length(from);
-  if (shape->kind == SHAPE_REFERENCE_ARRAY) {
-    refs_move(ELEMENTS(Ref, to), ELEMENTS(Ref, from), length);
-  } else {
-    memcpy(ELEMENTS(char, to), ELEMENTS(char, from), length << shape->element_shift);
-  }
-}
-
 Node *clone_array(Builder *b, Node *array, Type element) {
   Cursor *at = &b->at;
   Node *length = put_length_of(at, array), *zero = int_constant(at, 0);
@@ -43,7 +35,7 @@ Node *clone_array(Builder *b, Node *array, Type element) {
   if (is_few(length)) {
     copy_few(at, element, (Place){array, zero}, (Place){copy, zero}, length->bits);
   } else {
-    put_leaf(at, TYPE_VOID, (LeafCall){copy_elements, true, location_of_elements(element)},
+    put_leaf(at, TYPE_VOID, (LeafCall){array_copy_elements, true, location_of_elements(element)},
              (Node *[]){copy, array}, 2);
   }
   return copy;
@@ -56,9 +48,9 @@ static Type element_type(const Builder *b, const Node *array) {
 }
 
 static void require_range(Builder *b, Place place, Node *count) {
-  Node *room = put_binary(&b->at, IR_SUBTRACT, put_length_of(&b->at, place.array), count);
+  Node *last_start = put_binary(&b->at, IR_SUBTRACT, put_length_of(&b->at, place.array), count);
   require(b, predicate(place.index, IF_GREATER_OR_EQUAL, int_constant(&b->at, 0)));
-  require(b, predicate(place.index, IF_LESS_OR_EQUAL, room));
+  require(b, predicate(place.index, IF_LESS_OR_EQUAL, last_start));
 }
 
 static void require_array_of(Builder *b, Node *array, Type element) {

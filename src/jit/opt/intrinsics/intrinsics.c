@@ -58,8 +58,8 @@ static Node *replace_call(Builder *b, const Invocation *call) {
 
 /* ---- In a counting run ---- */
 
-/* Adds to one of tally.jar's named counters. It is in the thread's current flat bank, which is the
- * right one unless the chain of inlined calls has changed the kind of bank. */
+/* Adds to one of tally.jar's named counters, in the thread's flat bank: its array of the counters
+ * that are not kept by call stack. The chain of inlined calls must not have switched that bank. */
 static Node *add_to_named(Builder *b, const Invocation *call) {
   Cursor *at = &b->at;
   Node *bank = put_load(at, TYPE_WORD, put_thread(at), NULL,

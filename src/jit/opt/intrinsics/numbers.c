@@ -1,4 +1,4 @@
-/* The optimizer's intrinsics for Math and for the boxes of primitives. */
+/* The optimizer's intrinsics for Math and for boxing. NULL leaves the call as it is. */
 #include "base/options.h"
 #include "jit/deopt/boxes.h"
 #include "jit/opt/intrinsics/intrinsics.h"

@@ -1,4 +1,5 @@
-/* The optimizer's intrinsics for Object, Class, Thread, Reference and method handles. */
+/* The optimizer's intrinsics for Object, Class, Thread, Reference and method handles. Each returns
+ * its result, or NULL to leave the call as it is. A mirror is a java.lang.Class object. */
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "runtime/threads/stack_trace.h"
 

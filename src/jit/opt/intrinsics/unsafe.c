@@ -7,8 +7,8 @@ typedef enum Ordering { PLAIN, UNALIGNED, OPAQUE, ACQUIRE, RELEASE, VOLATILE } O
 typedef struct Verb {
   const char *text;
   Operation op;
-  uint32_t value_count;
-  bool gives_success;
+  uint32_t value_count; /* the arguments after the base and the offset */
+  bool gives_success;   /* it returns whether it swapped, and not the old value */
 } Verb;
 
 static const Verb verbs[] = {

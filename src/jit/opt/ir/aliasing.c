@@ -1,4 +1,4 @@
-/* Compares the locations, objects and byte ranges of two accesses. */
+/* Decides whether two accesses may overlap, by alias class (location), object and bytes. */
 #include "jit/opt/ir/aliasing.h"
 
 #include "jit/opt/ir/locations.h"

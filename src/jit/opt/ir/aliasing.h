@@ -1,9 +1,9 @@
 /* Whether two accesses can touch the same memory. Every pass that reasons about single loads and
  * stores asks here.
  *
- * MemoryState is bytes: Unsafe, buffers and VarHandles read and write an array at any width and any
- * offset. So two accesses are independent only if their locations, their objects or their ranges of
- * bytes provably differ. */
+ * Memory is bytes: Unsafe, buffers and VarHandles read and write an array at any width and any
+ * offset. So two accesses are independent only if their alias classes (`location`), their objects
+ * or their ranges of bytes provably differ. */
 #pragma once
 
 #include "jit/opt/ir/ir.h"

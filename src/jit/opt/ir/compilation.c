@@ -1,4 +1,4 @@
-/* The constants, classes and assumptions that a compilation depends on. */
+/* Records the objects, classes and assumptions that optimized code will depend on. */
 #include "jit/opt/ir/compilation.h"
 
 #include "jit/opt/ir/facts.h"

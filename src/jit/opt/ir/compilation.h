@@ -1,8 +1,8 @@
 /* The state of one run of the optimizer, on the compiler thread.
  *
- * That thread is running, and so may read the heap, but lets collections pass at compilation_yield.
- * Objects are therefore held by handles, and a class that was found by chance (in a profile, or
- * among subclasses) has to be kept. All other classes live as long as those that refer to them. */
+ * That thread may read the heap, as collections wait for it to reach compilation_yield. Objects are
+ * therefore held by handles, and a class that was found by chance (in a profile, or among
+ * subclasses) has to be kept. All other classes live as long as those that refer to them. */
 #pragma once
 
 #include "jit/deopt/optimized.h"
@@ -31,7 +31,7 @@ typedef struct Compilation {
   Graph graph;
   uint8_t mode;    /* a CompileMode */
   uint8_t bailout; /* a Bailout */
-  bool needs_full; /* the quick mode has left something undone */
+  bool needs_full; /* quick mode has left out a callee that full mode would inline */
   const char *back_end_failure;
   uint32_t bytecode_bytes; /* with all that was inlined */
   LIST(Node *) objects;    /* the OBJECT nodes */

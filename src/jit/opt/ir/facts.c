@@ -1,4 +1,5 @@
-/* Records facts, learns them from tests, and decides tests by them. */
+/* Records facts (a value's range, class or order against another) as the optimizer learns them from
+ * tests, and decides later tests by them. A fact holds in the blocks that its `from` dominates. */
 #include "jit/opt/ir/facts.h"
 
 #include "jit/opt/ir/locations.h"

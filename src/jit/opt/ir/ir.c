@@ -1,4 +1,4 @@
-/* Making and editing nodes, states and blocks, and the tree of dominators. */
+/* Making and editing the optimizer's nodes, frame states and blocks, and the tree of dominators. */
 #include "jit/opt/ir/ir.h"
 
 #include "jit/opt/ir/node_table.h"

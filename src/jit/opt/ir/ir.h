@@ -45,8 +45,7 @@ enum {
   /* The fields; `virtual`. An object that was never allocated. Only states and other VIRTUALs */ \
   /* refer to it, maybe in cycles. In one state and its callers, one node is one object. */       \
   X(VIRTUAL, IR_NO_BLOCK)                                                                         \
-  /* `index`: of an argument, the receiver first. These start the first block, all and in order.  \
-   */                                                                                             \
+  /* `index`: of an argument, the receiver first. All start the first block, in order. */         \
   X(PARAMETER, IR_EFFECT)                                                                         \
   /* `index`: a slot of the baseline frame that is replaced, or OSR_LOCK. In place of those. */   \
   X(OSR_VALUE, IR_PINNED)                                                                         \
@@ -132,7 +131,7 @@ enum {
   /* Follows the parameters, with a state that is RESUME_ENTRY. */                                \
   X(CHECK_STACK, IR_EFFECT | IR_SAFEPOINT)                                                        \
   X(POLL, IR_EFFECT | IR_SAFEPOINT)                                                               \
-  /* `tick`: emit_sampled_count, with a slow path that makes a runtime call. */                   \
+  /* `tick`. Counts an invocation or back edge, and at times notifies the tiering policy. */      \
   X(TICK, IR_EFFECT | IR_SAFEPOINT)                                                               \
   /* A long; `count`, and after defer_counts the `index` of a flush. Adds to that counter. */     \
   X(COUNT, IR_EFFECT)                                                                             \
@@ -173,7 +172,7 @@ typedef struct IrBlock IrBlock;
 typedef struct FrameState {
   struct FrameState *caller; /* into which this was inlined; always RESUME_AFTER */
   Method *method;            /* has a MethodState */
-  SiteCounts site_counts;    /* in a counting run; only its chain, until defer_counts */
+  SiteCounts site_counts;    /* counts not yet added here; only its chain, until defer_counts */
   uint32_t mark;             /* for the current pass */
   uint16_t bci;
   uint8_t resume;      /* a ResumeMode */
@@ -359,8 +358,7 @@ _Static_assert(IR_XOR - IR_ADD == ARITH_XOR, "in the order of Arithmetic");
 
 static inline Extra ir_extra(Operation op) { return (Extra)(op - IR_ROTATE_RIGHT); }
 _Static_assert(IR_REVERSE_BYTES - IR_ROTATE_RIGHT == EXTRA_REVERSE_BYTES, "in the order of Extra");
-/* Whether the target has an optional operation for inputs of `type`. For a LOAD or STORE, whether
- * it may be unaligned. */
+/* Whether the target has an optional operation on `type`; for LOAD or STORE, an unaligned one. */
 bool ir_is_supported(Operation op, Type type);
 
 /* Follows the forwarding pointers from a node that has been replaced. */

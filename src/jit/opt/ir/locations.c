@@ -1,4 +1,4 @@
-/* Assigns locations to fields, and sums up which locations a piece of code writes. */
+/* Assigns alias classes (locations) to fields, and sums up which of them a piece of code writes. */
 #include "jit/opt/ir/locations.h"
 
 static bool has_prefix(const Symbol *name, const char *prefix) {

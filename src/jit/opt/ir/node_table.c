@@ -1,4 +1,4 @@
-/* Open addressing with linear probing, in the compilation's arena. */
+/* The optimizer's table for value numbering, which finds an equal node. It is probed linearly. */
 #include "jit/opt/ir/node_table.h"
 
 enum { FIRST_CAPACITY = 64 };
@@ -14,9 +14,8 @@ static uint32_t hash_of(const Node *node) {
 
 static bool are_alike(const Node *a, const Node *b) {
   if (a->op != b->op || a->type != b->type || a->payload[0] != b->payload[0] ||
-      a->payload[1] != b->payload[1]) {
+      a->payload[1] != b->payload[1])
     return false;
-  }
   for (uint32_t i = 0; i < a->input_count; i++) {
     if (a->inputs[i] != b->inputs[i]) return false;
   }

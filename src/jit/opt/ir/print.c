@@ -18,17 +18,11 @@ static void print_lower(FILE *out, const char *name) {
 }
 
 static void print_constant(FILE *out, const Node *node) {
-  bool is_metadata = node->type == TYPE_WORD && is_in_metadata((uint64_t)node->bits);
   switch (node->type) {
   case TYPE_REFERENCE: fputs("null", out); break;
   case TYPE_FLOAT: fprintf(out, "%gf", ir_floating_value(node)); break;
   case TYPE_DOUBLE: fprintf(out, "%gd", ir_floating_value(node)); break;
-  default:
-    if (is_metadata) {
-      fputs("metadata", out);
-    } else {
-      fprintf(out, "%" PRId64 "%s", node->bits, node->type == TYPE_LONG ? "L" : "");
-    }
+  default: fprintf(out, "%" PRId64 "%s", node->bits, node->type == TYPE_LONG ? "L" : "");
   }
 }
 
@@ -36,7 +30,10 @@ static void print_value(FILE *out, Node *node) {
   node = ir_resolve(node);
   if (!node) {
     fputc('_', out);
-  } else if (node->op == IR_CONSTANT) {
+  } else if (ir_is_constant(node) && node->type == TYPE_WORD &&
+             is_in_metadata((uint64_t)node->bits)) {
+    fputs("metadata", out);
+  } else if (ir_is_constant(node)) {
     print_constant(out, node);
   } else if (node->op == IR_VIRTUAL) {
     fprintf(out, "virtual(%s)", class_source_name(node->virtual->class).text);

@@ -1,5 +1,5 @@
-/* Derives the range or the class of an operation's result from the facts of its inputs. A result
- * that might wrap around gets the whole range of its type. */
+/* Derives the range or the class of an operation's result from what is known (the Facts) of its
+ * inputs. A result that might wrap around gets the whole range of its type. */
 #include "jit/opt/ir/facts.h"
 #include "jit/opt/ir/locations.h"
 

@@ -1,5 +1,5 @@
-/* Replaces the values in a frame state, its callers and its virtual objects. States are shared, so
- * those that change are copied. */
+/* Replaces the values in a frame state (what deoptimization rebuilds), its callers and its virtual
+ * objects (those that were never allocated). States are shared, so those that change are copied. */
 #include "jit/opt/ir/ir.h"
 
 typedef struct Copy {

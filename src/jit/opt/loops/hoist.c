@@ -1,14 +1,14 @@
 /* Loop-invariant code motion, inner loops first. Guards move too, and then deoptimize to the loop's
  * start.
  *
- * Whether a node is safe before the loop is for its dependence to say (proofs.h). The rest of this
- * file only decides what is worth moving. */
+ * A node that is safe only after a check depends on a PROOF node (proofs.h), which moves out if its
+ * check can be made before the loop. The rest of this file only decides what is worth moving. */
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/loops/loops.h"
 
 /* Nothing moves from a block that runs in a smaller share of the iterations than this. */
 #define MIN_SHARE 0.3F
-#define MIN_TRIPS 1.5F
+#define MIN_TRIPS 1.5F /* the iterations, for each entry, that make a loop worth it */
 
 typedef struct Hoister {
   Preheader preheader;
@@ -50,9 +50,8 @@ static bool hoist_dependence(Hoister *h, Node *node) {
   Node *proof = ir_dependence(node);
   if (loop_is_invariant(h->loop, proof)) return true;
   if (!has_invariant_inputs(h->loop, proof) || !hoist_dependence(h, proof) ||
-      !proof_test(&h->preheader.at, proof, test_before_loop, h)) {
+      !proof_test(&h->preheader.at, proof, test_before_loop, h))
     return false;
-  }
   move_out(h, proof);
   return true;
 }
@@ -70,9 +69,8 @@ static void carry_field(Hoister *h, Node *load) {
   if (!access.field || !access_is_movable(access) || h->writes->has_call ||
       load->id >= h->id_count || header->predecessors.count != 2 || load->block->loop != h->loop ||
       writes_affect(&h->earlier, access) || !loop_always_runs(h->loop, load->block) ||
-      !hoist_dependence(h, load)) {
+      !hoist_dependence(h, load))
     return;
-  }
   Graph *graph = h->preheader.at.graph;
   Node *phi = ir_new(graph, IR_PHI, load->type, 2);
   for (uint32_t i = 0; i < 2; i++) {

@@ -3,7 +3,7 @@
 
 #include "jit/opt/loops/loops.h"
 
-#define MIN_TRIPS 3.0F
+#define MIN_TRIPS 3.0F /* the iterations, for each entry, that make a loop worth it */
 
 typedef LIST(Node *) Copies;
 

@@ -1,4 +1,4 @@
-/* Decides which loops can be copied, and copies their blocks, nodes and states. */
+/* Copies the iterations of a counted loop, for unrolling, and decides which loops can be copied. */
 #include "jit/opt/loops/loop_copier.h"
 
 enum { MAX_GRAPH_NODES = 20000 };
@@ -20,9 +20,8 @@ bool loop_has_early_exit(const Graph *graph, const Loop *loop) {
 uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counted) {
   if (loop->has_inner || loop->header->predecessors.count != 2 ||
       ir_size(graph) > MAX_GRAPH_NODES || !loop_is_counted(loop, counted) || counted->tests_next ||
-      counted->test != loop->header->last) {
+      counted->test != loop->header->last)
     return 0;
-  }
   uint32_t size = 0;
   bool has_effect = false;
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
@@ -74,8 +73,7 @@ static void add_exit(LoopCopier *c, IrBlock *from, const IrBlock *like) {
   LIST_PUSH(c->graph->arena, &c->exits, exit);
 }
 
-/* Copies one iteration, starting in the empty block `first`. Returns the copy of the latch, which
- * has no successor yet. */
+/* Copies one iteration, from the empty block `first` on. Returns the latch's copy, unlinked. */
 static IrBlock *copy_body(LoopCopier *c, IrBlock *first) {
   Graph *graph = c->graph;
   const IrBlock *header = c->loop->header;

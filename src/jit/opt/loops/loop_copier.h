@@ -7,7 +7,7 @@
 typedef struct LoopCopier {
   Graph *graph;
   const Loop *loop;
-  uint32_t id_count;
+  uint32_t id_count; /* the number of nodes before any was copied */
   /* The copy of each node, by id. Those of the header's phis start the next iteration. */
   Node **copies;
   IrBlock **block_copies; /* by id, from the header's */

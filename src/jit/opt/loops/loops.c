@@ -1,4 +1,4 @@
-/* Puts checks in a loop's preheader, and recognizes counted loops. */
+/* Puts checks before a loop (in its preheader), and recognizes counted loops: `i < n; i += c`. */
 #include "jit/opt/loops/loops.h"
 
 enum { MAX_STRIDE = 1 << 16 };

@@ -41,7 +41,7 @@ typedef struct CountedLoop {
   int32_t stride;
   bool includes_limit;
   Node *test;      /* a BRANCH out of the loop, or a GUARD */
-  bool tests_next; /* rather than the variable itself */
+  bool tests_next; /* the test is of the variable plus the stride */
 } CountedLoop;
 
 bool loop_is_counted(const Loop *loop, CountedLoop *out);

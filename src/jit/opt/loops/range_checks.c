@@ -5,7 +5,7 @@
 
 enum { MAX_TERMS = 3, MAX_SCALE = 1 << 20 };
 
-#define MIN_TRIPS 3.0F
+#define MIN_TRIPS 3.0F /* the iterations, for each entry, that make a loop worth it */
 
 /* scale * variable + constant + the sum of invariant terms, each times its factor. */
 typedef struct Linear {
@@ -90,9 +90,8 @@ static void predicate_check(Predicator *p, Node *guard) {
   bool has_high_side = is_two_sided || check.comparison == IF_LESS;
   if (guard == p->counted.test || check.left->type != TYPE_INT ||
       !(has_low_side || has_high_side) || !loop_is_invariant(p->loop, check.right) ||
-      !may_check_early(cause) || !add_linear(p, &index, check.left, 1, 0) || index.scale == 0) {
+      !may_check_early(cause) || !add_linear(p, &index, check.left, 1, 0) || index.scale == 0)
     return;
-  }
   Cursor *at = &p->preheader.at;
   if (!p->first) find_ends(p, cause);
   bool rises = (index.scale > 0) == (p->counted.stride > 0);
@@ -113,7 +112,7 @@ static void predicate_loop(Graph *graph, const Loop *loop) {
   const Node *test = p.counted.test;
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
     IrBlock *block = graph->blocks.items[i];
-    if (block->frequency < 0.1F * loop->header->frequency) continue;
+    if (block->frequency < 0.1F * loop->header->frequency) continue; /* too rare to judge by */
     bool is_covered =
         p.counted.tests_next || (block != test->block && ir_dominates(test->block, block));
     FOR_EACH_NODE(node, block) {

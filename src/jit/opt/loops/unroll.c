@@ -1,5 +1,5 @@
-/* Unrolls small counted loops, and has them poll once a strip. The loop itself stays as it is, and
- * gets an inner one at its start, which runs ahead for as long as it can:
+/* Unrolls small counted loops. A round is `factor` copies of the body; a strip is the iterations
+ * between two safepoint polls. The loop stays as it is, and gets an inner one that runs ahead:
  *
  *     header:  poll
  *              end = the nearer of the limit less a round, and the variable plus a strip
@@ -29,7 +29,7 @@ typedef struct Unroller {
   Graph *graph;
   const Loop *loop;
   CountedLoop counted;
-  uint32_t factor;
+  uint32_t factor; /* the copies of the body in a round */
   LoopCopier copier;
   LIST(InnerExit) inner_exits;
 } Unroller;
@@ -48,15 +48,15 @@ static bool is_plain(const Graph *graph, const Loop *loop) {
 static Node *strip_end(Unroller *u, Cursor *at, Node *variable) {
   int64_t stride = u->counted.stride, sign = stride > 0 ? 1 : -1;
   Comparison is_before = stride > 0 ? IF_LESS : IF_GREATER;
-  Cursor once = preheader_of(u->graph, u->loop).at;
-  Node *end = put_with_constant(&once, IR_ADD, counted_loop_bound(&once, &u->counted),
+  Cursor before_loop = preheader_of(u->graph, u->loop).at;
+  Node *end = put_with_constant(&before_loop, IR_ADD, counted_loop_bound(&before_loop, &u->counted),
                                 sign - (u->factor - 1) * stride);
   /* The original is left to deal with a variable that is about to wrap. */
-  Node *furthest =
+  Node *last_unwrapped =
       ir_constant(u->graph, TYPE_LONG, (stride > 0 ? INT32_MAX : INT32_MIN) - u->factor * stride);
-  Node *nearest = ir_constant(u->graph, TYPE_LONG, stride > 0 ? INT32_MIN : INT32_MAX);
-  end = put_select(&once, predicate(end, is_before, furthest), end, furthest);
-  end = put_select(&once, predicate(end, is_before, nearest), nearest, end);
+  Node *int_start = ir_constant(u->graph, TYPE_LONG, stride > 0 ? INT32_MIN : INT32_MAX);
+  end = put_select(&before_loop, predicate(end, is_before, last_unwrapped), end, last_unwrapped);
+  end = put_select(&before_loop, predicate(end, is_before, int_start), int_start, end);
   Node *strip = put_with_constant(at, IR_ADD, put_unary(at, IR_CONVERT, TYPE_LONG, variable),
                                   STRIP_ITERATIONS * stride);
   return put_unary(at, IR_CONVERT, TYPE_INT,
@@ -134,19 +134,21 @@ static void rewire(Unroller *u, IrBlock *outer) {
   }
 }
 
+/* Builds the two loops drawn above. About half a round is left over for the original body. */
 static void unroll(Unroller *u) {
   Graph *graph = u->graph;
   IrBlock *old = u->loop->header;
-  float seldom = loop_preheader(u->loop)->frequency * (float)(u->factor + 1) / 2 +
-                 old->frequency / STRIP_ITERATIONS;
+  float outer_frequency = loop_preheader(u->loop)->frequency * (float)(u->factor + 1) / 2 +
+                          old->frequency / STRIP_ITERATIONS;
   u->copier.scale = 1 / (float)u->factor;
-  IrBlock *outer = add_outer_header(u, seldom),
+  IrBlock *outer = add_outer_header(u, outer_frequency),
           *inner = new_block(u, outer, old->frequency * u->copier.scale);
   Cursor at = {.graph = graph, .block = outer};
   Node *start = u->copier.copies[u->counted.variable->id], *end = strip_end(u, &at, start);
-  Node *room =
+  Node *iterations_left =
       put_with_constant(&at, IR_ADD, put_binary(&at, IR_SUBTRACT, end, start), u->factor - 1);
-  Node *trips = put_select(&at, predicate(start, IF_LESS, end), room, int_constant(&at, 0));
+  Node *trips =
+      put_select(&at, predicate(start, IF_LESS, end), iterations_left, int_constant(&at, 0));
   vectorize_ahead(&at, u->loop, &u->counted, trips, u->copier.copies);
   ir_append(outer, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
 
@@ -159,7 +161,7 @@ static void unroll(Unroller *u) {
                   test);
   ir_append(inner, test);
   add_round(u, inner);
-  float shrink = seldom / old->frequency;
+  float shrink = outer_frequency / old->frequency;
   for (uint32_t i = old->id; i <= u->loop->last->id; i++)
     graph->blocks.items[i]->frequency *= shrink;
   rewire(u, outer);

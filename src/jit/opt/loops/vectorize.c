@@ -1,4 +1,5 @@
-/* Turns a loop's body into a VectorKernel.
+/* Vectorizes a loop: turns its body into a VectorKernel, a list of SIMD steps that runs ahead of
+ * the scalar loop. A stream is an array that is loaded or stored at consecutive indices.
  *
  * Steps keep the order of the body, so a vector of iterations differs from the scalar ones only if
  * two streams, one of them stored to, are in the same array and less than a vector apart. That is
@@ -54,9 +55,8 @@ static Node *index_at(const Vectorizer *v, Node *node, Node *variable) {
 static uint8_t value_of(Vectorizer *v, Node *node) {
   /* A narrowing is nothing to lanes that are no wider. */
   while (node->op == IR_NARROW &&
-         type_size_shift(node->small_type) >= type_size_shift(v->kernel.type)) {
+         type_size_shift(node->small_type) >= type_size_shift(v->kernel.type))
     node = ir_input(node, 0);
-  }
   for (uint32_t i = v->sum != NULL; i < VALUE_COUNT; i++) {
     if (v->values[i] == node) return (uint8_t)i;
   }
@@ -74,9 +74,8 @@ static uint8_t stream_of(Vectorizer *v, Node *node) {
               (node->op == IR_LOAD && type == TYPE_INT);
   if (!fits || type_on_stack(access.type) != type_on_stack(type) || access.is_raw ||
       access.is_ordered || access.offset != sizeof(Array) || array->type != TYPE_REFERENCE ||
-      !loop_is_invariant(v->loop, array) || !index || !is_index(v, index)) {
+      !loop_is_invariant(v->loop, array) || !index || !is_index(v, index))
     return NO_VALUE;
-  }
   uint8_t i = 0;
   while (i < v->kernel.stream_count &&
          (v->streams[i].array != array || v->streams[i].index != index))
@@ -108,9 +107,8 @@ static uint8_t lane_operation(const Node *node) {
 
 static bool add_reduction(Vectorizer *v, Node *node, uint8_t op) {
   if (!ir_is(node, IR_COMMUTES) || op == ARITH_MULTIPLY || node->type != v->kernel.type ||
-      type_is_floating(node->type)) {
+      type_is_floating(node->type))
     return false;
-  }
   uint32_t own = ir_input(node, 1) == v->sum;
   if (ir_input(node, own) != v->sum) return false;
   int64_t identity = op == ARITH_AND   ? -1
@@ -214,9 +212,8 @@ static Node *unless_overlapping(const Vectorizer *v, Node *count, Node *const *f
     for (uint32_t j = 0; j < i; j++) {
       const Stream *a = &v->streams[i], *b = &v->streams[j];
       if ((!a->is_stored && !b->is_stored) || a->index == b->index ||
-          v->kernel.streams[i].location != v->kernel.streams[j].location) {
+          v->kernel.streams[i].location != v->kernel.streams[j].location)
         continue;
-      }
       Node *gap = put_with_constant(at, IR_ADD, put_binary(at, IR_SUBTRACT, firsts[i], firsts[j]),
                                     lanes - 1);
       Node *if_same = put_select(at, predicate(gap, IF_BELOW, int_constant(at, 2 * lanes - 1)),

@@ -3,7 +3,7 @@
 
 enum { NOT_TAKEN, TAKEN };
 
-#define NEVER_SEEN 1e-6F
+#define NEVER_SEEN 1e-6F /* the probability of an edge that was never taken */
 
 static void follow_from(Builder *b, IrBlock *block, uint32_t successor) {
   b->at.block = block;
@@ -175,9 +175,8 @@ void parse_return(Builder *b) {
   if (s->lock) put_with_state(b, IR_UNLOCK, s->lock, state_before(b));
   /* Final fields are frozen here (JLS 17.5.1). */
   if (masm_needs_fence(FENCE_STORES) && s->method->name == SYMBOL("<init>") &&
-      has_final_field(s->method->holder)) {
+      has_final_field(s->method->holder))
     put_fence(&b->at, FENCE_STORES);
-  }
   if (s->caller) {
     add_path(b, &s->returns, value);
   } else {

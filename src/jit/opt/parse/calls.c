@@ -8,7 +8,7 @@
 #include "runtime/invoke/member_name.h"
 #include "runtime/select.h"
 
-/* Where a site has seen more classes than its cell holds, a class needs this share to be tested. */
+/* Where a call has seen more classes than its profile (a CallCell) holds, one needs this share. */
 #define MIN_RECEIVER_SHARE 0.3F
 
 static void call_exactly(Builder *b, Invocation call, Paths *results);
@@ -32,7 +32,7 @@ typedef struct Receivers {
   Receiver items[MAX_RECEIVERS];
   uint32_t count;
   bool are_all;      /* the site has seen no other class */
-  bool awaits_class; /* a remembered profile names a class that this run has yet to load */
+  bool awaits_class; /* a profile from an earlier run names a class that is not loaded yet */
 } Receivers;
 
 typedef struct ReceiverCount {
@@ -45,7 +45,8 @@ static int by_falling_count(const void *a, const void *b) {
   return (left->count < right->count) - (left->count > right->count);
 }
 
-/* Each vote that is not in the lead was cancelled by one against. A narrow lead may be chance. */
+/* Estimates the calls on the class that leads the cell's majority vote among the other classes.
+ * Each vote that is not in the lead was cancelled by one against. A narrow lead may be chance. */
 static float count_of_majority(const CallCell *cell) {
   float lead = (float)cell->lead, votes = (float)cell->other_count;
   return lead > votes / 8 ? MIN(lead + votes, 2 * votes) / 2 : 0;
@@ -192,7 +193,7 @@ static bool fits_signature(const Invocation *call) {
   return call->result == TYPE_VOID || call->result == type_on_stack(signature->result);
 }
 
-/* A primitive whose handle or MemberName is a constant is a call of the method that it names. */
+/* invokeBasic or linkTo*, with a constant handle or MemberName, calls the method that it names. */
 static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
   MethodKind kind = call.method->kind;
   const Object *constant =

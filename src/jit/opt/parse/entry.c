@@ -1,4 +1,5 @@
-/* How the parser enters a method: by a call, inlined, or at a loop for on-stack replacement. */
+/* How the optimizer's parser enters a method: by a call, inlined, or at a loop for on-stack
+ * replacement (OSR). A Scope is the abstract frame of one activation, with a node in each slot. */
 #include "jit/opt/parse/parser.h"
 #include "jit/opt/passes/passes.h"
 #include "jit/profile/history.h"

@@ -1,10 +1,10 @@
 /* The inlining policy. A callee's size is that of the bytecode which its profile has reached, and a
- * call's worth is how often it runs. */
+ * call's worth is how often it runs. Quick mode, the first of two compilations, inlines less. */
 #include "jit/opt/parse/parser.h"
 
 /* Sizes are in bytes of bytecode. */
 typedef struct Limits {
-  uint32_t warm_bytes, hot_bytes;
+  uint32_t warm_bytes, hot_bytes; /* the largest callee of a warm call, and of a hot one */
   uint32_t depth;
   uint32_t node_count; /* of the graph, past which only trivial methods are inlined */
 } Limits;
@@ -63,9 +63,8 @@ static uint32_t allowed_bytes(const Builder *b, const Method *method, CompileMod
   if (is_plumbing && frequency >= WARM_FREQUENCY / 10) return UINT16_MAX;
   if (recursion > (mode == MODE_FULL)) return 0;
   if (frequency < WARM_FREQUENCY || b->scope->inlining_depth >= limits->depth ||
-      ir_size(b->graph) > limits->node_count) {
+      ir_size(b->graph) > limits->node_count)
     return TRIVIAL_BYTES;
-  }
   bool is_hot = frequency >= HOT_FREQUENCY && !is_compiled_large(method);
   return is_hot ? limits->hot_bytes : limits->warm_bytes;
 }

@@ -1,4 +1,4 @@
-/* Parses the instructions for fields, arrays, allocation, type tests and monitors. */
+/* Turns the bytecodes for fields, arrays, allocation, type tests and monitors into IR nodes. */
 #include "jit/opt/parse/parser.h"
 
 /* ---- Fields ---- */

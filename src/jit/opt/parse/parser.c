@@ -1,4 +1,5 @@
-/* The parser's main loop: regions in order, and in each the dispatch on the opcode. */
+/* The main loop of the optimizer's bytecode parser. It takes the regions (bytecode blocks, or
+ * copies of them) in order, joins the paths that arrive at each, and dispatches on opcodes. */
 #include "jit/opt/parse/parser.h"
 
 /* Beyond this many paths, it is better to join them than to copy an instruction for each. */

@@ -1,7 +1,6 @@
-/* The optimizer's bytecode parser. It interprets a method abstractly, in one pass over the regions
- * of its ParseOrder, and makes the graph with the builder (opt/build/builder.h). It inlines by
- * calling itself. It resolves nothing: an instruction that was never linked becomes a
- * deoptimization. */
+/* The optimizer's bytecode parser. It interprets a method abstractly, in one pass over its regions
+ * (bytecode blocks, or copies of them), and makes the graph with opt/build/builder.h. It inlines by
+ * calling itself. It resolves nothing: an instruction that was never linked deoptimizes. */
 #pragma once
 
 #include "jit/opt/build/builder.h"

@@ -32,13 +32,7 @@ static void mark_from(Marker *m, Node *root) {
   }
 }
 
-static void keep_marked(Graph *graph, const bool *is_live) {
-  FOR_EACH_GRAPH_NODE(node, graph) {
-    if (!is_live[node->id]) ir_remove(node);
-  }
-}
-
-static Marker mark_all(Graph *graph) {
+static Marker mark_and_sweep(Graph *graph) {
   Marker m = {graph, ARENA_NEW(graph->arena, bool, graph->node_count),
               ARENA_NEW(graph->arena, Node *, graph->node_count), 0, 0};
   graph->mark++;
@@ -50,14 +44,16 @@ static Marker mark_all(Graph *graph) {
     if (!ir_is_header(block)) block->state = NULL;
     mark_state(&m, block->state);
   }
+  FOR_EACH_GRAPH_NODE(node, graph) {
+    if (!m.is_live[node->id]) ir_remove(node);
+  }
   return m;
 }
 
-void remove_dead_nodes(Graph *graph) { keep_marked(graph, mark_all(graph).is_live); }
+void remove_dead_nodes(Graph *graph) { mark_and_sweep(graph); }
 
 void finish_graph(Graph *graph) {
-  Marker m = mark_all(graph);
-  keep_marked(graph, m.is_live);
+  Marker m = mark_and_sweep(graph);
   graph->node_count = graph->proof_count = 0;
   graph->constants = NULL;
   FOR_EACH_GRAPH_NODE(node, graph) node->id = graph->node_count++;

@@ -1,6 +1,7 @@
-/* Turns constant COUNT nodes into pending counts (counters/table/pending.h), which each site
- * records. It adds a flush, a real increment, only where two paths with different pending counts
- * meet. So the likeliest path through a loop or method updates one counter.
+/* Takes counter updates off the hot paths of a counting run. A constant COUNT node becomes a
+ * pending count: an amount that is not added yet, but noted in each frame state for deoptimization
+ * and unwinding to add. Only where paths with different pending counts meet is there a flush, one
+ * increment that stands for the difference. So the likeliest path updates one counter.
  *
  * It is the last pass. The COUNTs that it leaves add to the counters of the graph's flush plan. */
 #include "jit/opt/passes/passes.h"

@@ -1,4 +1,5 @@
-/* Lists the candidate allocations, examines their uses, and spreads escapes through phis. */
+/* Escape analysis: finds the allocations that need not be made ("virtual" objects). It lists the
+ * candidates, examines their uses, and spreads escapes through phis. */
 #include "jit/opt/passes/escape.h"
 
 #include "jit/opt/ir/aliasing.h"
@@ -57,9 +58,8 @@ static void consider(Analysis *a, Node *node) {
     const Node *length = node->inputs[node->input_count - 1];
     if (!ir_is_constant(node->inputs[0]) || !ir_is_constant(length) ||
         !lay_out(a->graph->arena, &object, constant_class(node->inputs[0]),
-                 node->op == IR_NEW ? 0 : length->bits)) {
+                 node->op == IR_NEW ? 0 : length->bits))
       return;
-    }
   } else {
     return;
   }
@@ -169,9 +169,8 @@ static bool can_merge(const Analysis *a, const Candidate *object) {
     const Candidate *input = escape_candidate(&a->escapes, object->node->inputs[i]);
     if (!input || input->escapes || input->layout.class != object->layout.class ||
         input->layout.length != object->layout.length ||
-        input->layout.is_box != object->layout.is_box || !ends_in(input, object->node, i)) {
+        input->layout.is_box != object->layout.is_box || !ends_in(input, object->node, i))
       return false;
-    }
   }
   return true;
 }

@@ -1,4 +1,5 @@
-/* Keeps a short list of known accesses, and drops those that a store or call may overwrite. */
+/* Lets simplify.c reuse loaded and stored values. It keeps a short list of known accesses, and
+ * drops those that a store or call may overwrite. `fresh` is the newest allocation. */
 #include "jit/opt/passes/memory_state.h"
 
 #include "jit/opt/ir/aliasing.h"
@@ -26,9 +27,8 @@ Node *memory_value(const MemoryState *memory, Cursor *at, const Node *access) {
   for (uint32_t i = memory->count; i-- > 0;) {
     Node *earlier = memory->accesses[i];
     if (earlier->inputs[0] != access->inputs[0] || earlier->access.type != access->access.type ||
-        overlap_of(earlier, access) != OVERLAP_EXACT) {
+        overlap_of(earlier, access) != OVERLAP_EXACT)
       continue;
-    }
     return earlier->op == IR_LOAD ? earlier
                                   : put_narrow(at, earlier->access.type, earlier->inputs[2]);
   }

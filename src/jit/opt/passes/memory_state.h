@@ -15,7 +15,7 @@ typedef struct MemoryState {
   uint32_t fresh_store_count;
   const Node *fresh_stores[MAX_FRESH_STORES];
   uint32_t count;
-  Node *accesses[MEMORY_CAPACITY]; /* the oldest first */
+  Node *accesses[MEMORY_CAPACITY]; /* the known loads and stores, the oldest first */
 } MemoryState;
 
 /* The value that the load or store would find there, or NULL. */

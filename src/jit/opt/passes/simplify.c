@@ -1,5 +1,5 @@
-/* The main pass: puts every node through a cursor again, now that loops are closed, while tracking
- * memory. That numbers values, removes redundant loads, stores and checks, and folds branches. */
+/* The main pass: folds and value-numbers ("puts") every node again, now that loops are closed,
+ * while tracking memory. That removes redundant loads, stores and checks, and decides branches. */
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/passes/memory_state.h"
 #include "jit/opt/passes/passes.h"
@@ -81,9 +81,8 @@ static void visit_lock(Node *lock) {
   Node *earlier = lock->previous;
   while (earlier && !earlier->state) earlier = earlier->previous;
   if (!earlier || earlier->op != IR_UNLOCK || earlier->inputs[0] != lock->inputs[0] ||
-      ir_resolve(state_lock(earlier->state)) != lock->inputs[0]) {
+      ir_resolve(state_lock(earlier->state)) != lock->inputs[0])
     return;
-  }
   ir_remove(earlier);
   ir_remove(lock);
 }

@@ -26,7 +26,7 @@ typedef struct Entry {
   bool ends_search; /* Java must take over here */
 } Entry;
 
-static Mutex lock = MUTEX(CLASS_PATH); /* guards what follows; only safe threads take it */
+static Mutex lock = MUTEX(CLASS_PATH); /* guards what follows; its holder lets collections pass */
 static Arena arena;
 static Entry *first_entry;
 

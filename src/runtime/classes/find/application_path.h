@@ -1,6 +1,6 @@
 /* The class path, searched by the VM in the order in which the application's loader would. Where
  * the VM cannot be sure what that loader's Java code would find, it finds nothing, and leaves the
- * search to it. Nothing here throws; the thread is safe while it reads files. */
+ * search to it. Nothing here throws; collections may run while it reads files. */
 #pragma once
 
 #include "runtime/classes/find/jar.h"

@@ -14,7 +14,7 @@ typedef struct PathEntry {
 static PathEntry *entries;
 static uint32_t entry_count;
 
-/* Guards the entries. Only safe threads take it. */
+/* Guards the entries. It is taken only between thread_begin_safe and thread_end_safe. */
 static Mutex lock = MUTEX(CLASS_PATH);
 
 static void add_path(const Symbol *module, const char *path) {

@@ -1,6 +1,6 @@
 /* The folders and jars that the boot loader searches besides the JDK's image: the patches of its
  * modules, and the path of -Xbootclasspath/a. The list is fixed at boot. A jar is opened when a
- * search first reaches it, and the thread is safe while it reads files. */
+ * search first reaches it, and collections may run while files are read. */
 #pragma once
 
 #include "runtime/classes/find/path_files.h"

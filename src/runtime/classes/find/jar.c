@@ -1,5 +1,4 @@
-/* Reading ZIP files. The format is that of PKWARE's APPNOTE.TXT, section 4.3, and is
- * little-endian. */
+/* Reads jars for class loading. The format is PKWARE's APPNOTE.TXT, 4.3, and is little-endian. */
 #include "runtime/classes/find/jar.h"
 #include "base/memory/symbol.h"
 
@@ -89,8 +88,7 @@ static bool index_entries(Jar *jar, size_t size_bytes) {
   return true;
 }
 
-/* Looks for the end record among the file's last `reach` bytes, and copies it to `end`. Returns its
- * offset, or -1. */
+/* Copies the end record to `end`, if it is in the last `reach` bytes. Returns its offset or -1. */
 static off_t find_end(const Jar *jar, size_t reach, uint8_t *end) {
   reach = MIN(reach, (size_t)jar->size_bytes);
   uint8_t *tail = checked_calloc(1, reach + 1);
@@ -106,8 +104,7 @@ static off_t find_end(const Jar *jar, size_t reach, uint8_t *end) {
   return found;
 }
 
-/* ZIP64 puts records of its own before the end record, so its directory does not start where this
- * looks, and is refused. */
+/* ZIP64 is refused: it has more records before the end record, so its directory is elsewhere. */
 static bool read_directory(Jar *jar) {
   uint8_t end[END_BYTES];
   off_t end_at = find_end(jar, END_BYTES, end);

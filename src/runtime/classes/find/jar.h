@@ -1,4 +1,4 @@
-/* Jars, read without Java code. Only safe threads may call these, as they block.
+/* Jars, read without Java code. These block, so call thread_begin_safe first.
  *
  * The central directory is read once, as the JDK's ZipFile reads it. It gives the size and the CRC
  * of each entry, which is enough to know a cached class by. The JDK's libzip would map the file
@@ -15,8 +15,7 @@ typedef struct JarEntry {
   uint32_t header_offset;
 } JarEntry;
 
-/* Returns NULL for a file that is no jar, and for the rare forms: ZIP64, or trailing bytes. A jar
- * is never closed. */
+/* NULL for a file that is no jar, is ZIP64, or has trailing bytes. A jar is never closed. */
 Jar *jar_open(const char *path);
 JarEntry jar_find(const Jar *jar, const char *name);
 /* Finds META-INF/MANIFEST.MF, whose name may be in any case. */

@@ -6,8 +6,7 @@
 
 /* The value of an attribute of the main section, with its lines joined; "" if there is none. */
 char *manifest_attribute(Arena *arena, const char *text, const char *name);
-/* Whether the jar may be signed. It can say so of an unsigned jar, but never misses a signed
- * one. */
+/* Whether the jar may be signed. It can say so of an unsigned jar, but misses no signed one. */
 bool manifest_may_sign(const char *text);
 /* Whether the text keeps to the grammar of the specification, and its last line has an end. */
 bool manifest_is_well_formed(const char *text, size_t length);

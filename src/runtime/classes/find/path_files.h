@@ -1,5 +1,5 @@
-/* Reading files from the folders of a search path, without running Java code. Only safe threads
- * may, as it blocks. */
+/* Reading files from the folders of a search path, without running Java code. It blocks, so the
+ * caller first lets collections pass, by thread_begin_safe. */
 #pragma once
 
 #include "base/base.h"

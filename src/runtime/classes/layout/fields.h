@@ -1,5 +1,5 @@
-/* Field layout: the offset of each field in an instance or, if it is static, in the class's mirror.
- * It works on a class that is not yet published, takes only metadata, and cannot fail. */
+/* Field layout: the offset of each field in an instance or, if it is static, in the class's mirror
+ * (its java.lang.Class). The class is not yet published. Layout cannot fail. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"

@@ -1,4 +1,4 @@
-/* Adding classes to the hierarchy, and removing unloaded ones. */
+/* Keeps the subclass lists, sole implementors and overridden marks by which calls are optimized. */
 #include "runtime/classes/layout/hierarchy.h"
 
 #include "runtime/execution.h"

@@ -1,7 +1,6 @@
-/* Class hierarchy analysis: the record of each class's subclasses, each interface's sole
- * implementor, and each method's being overridden. The optimizer binds calls by these. They change
- * under class_hierarchy_lock, and the compilers learn of a new class before it can have
- * instances. */
+/* Class hierarchy analysis: each class's subclasses, each interface's sole implementor, and each
+ * method's being overridden. The optimizer binds calls by these. They change under
+ * class_hierarchy_lock, and the compilers learn of a new class before it can have instances. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
@@ -12,5 +11,5 @@ void hierarchy_add(Class *class);
  * publication, so whoever is about to make its instances or arrays possible calls this too, in case
  * the defining thread has not got that far. */
 void hierarchy_notify_compilers(Thread *thread, Class *class);
-/* For a class that is being unloaded. The world is stopped, and every dying lifetime is marked. */
+/* For a class that is being unloaded. The world is stopped, and all that die are marked so. */
 void hierarchy_remove(Class *class);

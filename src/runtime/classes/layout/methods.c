@@ -1,6 +1,6 @@
 /* Building vtables. A method takes over the slot of every method that it overrides. It shares one
  * of those as its own only if all that can override the one can override the other; otherwise it
- * gets a new slot. */
+ * gets a new slot. A draft is a temporary Class, used until the vtable's length is known. */
 #include "runtime/classes/layout/methods.h"
 
 #include "runtime/exception.h"

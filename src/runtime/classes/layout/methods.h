@@ -10,6 +10,5 @@
 bool methods_plan(Thread *thread, Class *draft);
 /* Hands the Methods to the class that was copied from the draft, and fills its vtable. */
 void methods_install(Class *class);
-/* Iterates over the methods that `method` of `class` overrides, nearest first, from NULL to
- * NULL. */
+/* Iterates, from NULL to NULL, over the methods that `method` overrides, the nearest first. */
 const Method *next_overridden(const Class *class, const Method *method, const Method *previous);

@@ -1,7 +1,8 @@
-/* Why a guess is safe. The application's loader has one class of each name. So if the dormant class
- * of that name has woken in it, or the name is one of the JDK's, resolution could find no other,
- * and would run no Java code. The checks of access come out as they do here, as both classes are in
- * the same loader and its unnamed module. Other loaders may answer anything, and get no guesses. */
+/* Guesses the links of a dormant class, which a snapshot holds until a loader defines it (it
+ * wakes). The application's loader has one class of each name. So if the dormant class of that name
+ * has woken in it, or the name is the JDK's, resolution could find no other, and would run no Java
+ * code. Access checks come out as here, as both classes are in that loader's unnamed module. Other
+ * loaders may answer anything, and get no guesses. */
 #include "runtime/classes/link/guesses.h"
 
 #include "runtime/classes/link/resolve.h"
@@ -19,9 +20,8 @@ void guesses_note_failure(const Class *from, PoolKey key) {
   const ClassFile *file = from->file;
   if (from->links->dormant && key.value < file->pool_count &&
       pool_tag(file, key.value) == CONSTANT_Class &&
-      dormant_guess(pool_class_name(file, key.value))) {
+      dormant_guess(pool_class_name(file, key.value)))
     has_guessed_class_failed = true;
-  }
 }
 
 Class *resolve_class_guess(Class *from, uint32_t index) {

@@ -1,4 +1,4 @@
-/* Nests, and access to members. */
+/* Access control for fields and methods (JVMS 5.4.4), and finding the host of a class's nest. */
 #include "runtime/classes/link/member_access.h"
 
 #include "runtime/classes/link/resolve.h"

@@ -1,6 +1,6 @@
-/* The stock JVM checks a class once for each protection domain, and so a domain keeps what it used
- * before there was a security manager. Recording every use would slow every run down. So the check
- * is made each time, and only a refusal is followed by a search for an earlier use. */
+/* A security manager's check of package access. The stock JVM checks a class once for each
+ * protection domain, so a domain keeps what it used before there was a manager. Recording every use
+ * would slow every run. So each use is checked, and only a refusal looks for an earlier one. */
 #include "runtime/classes/link/package_access.h"
 
 #include "runtime/classes/link/pool_cache.h"
@@ -12,8 +12,7 @@
 #include "runtime/metadata/subtypes.h"
 #include "runtime/objects/known_calls.h"
 
-/* Whether `user` has extended, resolved or been verified against `class`, unchecked or with
- * success. */
+/* Whether `user` has been allowed to extend or resolve `class`, or be verified against it. */
 static bool has_used(const Class *user, const Class *class) {
   LoadingStep unchecked = LOAD_RELAXED(&user->links->last_unchecked_step);
   if (unchecked >= STEP_SUPERTYPES && class_direct_supertype(user, class->name) == class)

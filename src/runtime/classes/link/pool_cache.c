@@ -1,5 +1,5 @@
-/* The cache's entries. Each is 32 bits: 0 while there is no outcome, the result itself if its
- * address fits, and otherwise the address of an Outcome plus one. */
+/* Remembers how each of a class's constants and invokedynamic sites resolved. An entry is 32 bits:
+ * 0 for no outcome yet, the result if its address fits, or else an Outcome's address plus one. */
 #include "runtime/classes/link/pool_cache.h"
 
 #include "base/options.h"
@@ -11,8 +11,7 @@
 
 enum { IS_OUTCOME = 1 };
 
-/* A failure is kept as classes and messages. The error itself would keep alive every class in its
- * stack trace. */
+/* A failure is kept as classes and messages, as its stack trace would keep classes alive. */
 enum { ERROR_CLASS, ERROR_MESSAGE, CAUSE_CLASS, CAUSE_MESSAGE, FAILURE_LENGTH };
 
 typedef struct Outcome {

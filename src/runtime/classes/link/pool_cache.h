@@ -32,6 +32,5 @@ bool pool_cache_rethrow(Thread *thread, Class *class, PoolKey key);
 /* Records `result` or, if that is NULL, the pending exception, provided that it is a LinkageError.
  * Returns the outcome that won: a result with nothing pending, or NULL with an exception. */
 void *pool_cache_record(Thread *thread, Class *class, PoolKey key, const void *result);
-/* Records a result without a Thread, unless there is an outcome already. Returns as
- * pool_cache_get would. */
+/* Records a result without a Thread, unless there is an outcome. Returns as pool_cache_get does. */
 void *pool_cache_record_now(Class *class, PoolKey key, const void *result);

@@ -89,8 +89,8 @@ static COLD void reject_access(Thread *thread, const Class *caller, const Class 
                access & ACC_PRIVATE ? access_nest_obstacle(caller, holder).text : "");
 }
 
-/* A dormant class is not in its loader yet, so no constraint can be imposed for it. None is needed
- * within one of the JDK's loaders, as the class will wake in no other. */
+/* A dormant class, which a snapshot holds in reserve, has no real loader to constrain yet. None is
+ * needed within one of the JDK's loaders, as the class will be defined in no other. */
 static bool may_need_constraints(const Class *dormant, const Class *holder) {
   return holder != dormant &&
          !(holder->loader == dormant->loader && loader_is_built_in(holder->loader));
@@ -258,10 +258,11 @@ static bool check_class_kind(Thread *thread, const Class *named, ReferenceKind k
   return reject_class_kind(thread, named, is_interface);
 }
 
-static COLD bool reject_constructor(Thread *thread, const Class *named, const MemberQuery *query) {
-  return fail_with(thread, KNOWN_NoSuchMethodError, "%s: method '%s' not found",
-                   class_java_name(named).text,
-                   name_of_method(NULL, query->name, query->descriptor).text);
+static COLD Method *reject_constructor(Thread *thread, const MemberQuery *query) {
+  fail_with(thread, KNOWN_NoSuchMethodError, "%s: method '%s' not found",
+            class_java_name(query->class).text,
+            name_of_method(NULL, query->name, query->descriptor).text);
+  return NULL;
 }
 
 static COLD Method *reject_indirect(Thread *thread, const MemberQuery *query) {
@@ -273,10 +274,8 @@ static COLD Method *reject_indirect(Thread *thread, const MemberQuery *query) {
 
 static Method *link_special(Thread *thread, const MemberQuery *query, Method *method) {
   const Class *named = query->class, *caller = query->caller;
-  if (method->name->text[0] == '<' && method->holder != named) {
-    reject_constructor(thread, named, query);
-    return NULL;
-  }
+  if (method->name->text[0] == '<' && method->holder != named)
+    return reject_constructor(thread, query);
   if (caller && class_is_interface(named) && !(caller->flags & CLASS_MAGIC_ACCESSOR) &&
       caller != named && class_direct_supertype(caller, named->name) != named)
     return reject_indirect(thread, query);

@@ -11,8 +11,7 @@ Class *resolve_class(Thread *thread, Class *from, uint32_t index);
 Field *resolve_field(Thread *thread, Method *from, uint32_t index, Opcode opcode);
 Method *resolve_method(Thread *thread, Class *from, uint32_t index, Opcode opcode);
 
-/* The same for compilers: the answer if it can be had without loading, running Java or failing, and
- * otherwise NULL. */
+/* The same for compilers: NULL if the answer would take loading, running Java code or failing. */
 Class *resolve_class_now(Class *from, uint32_t index);
 Field *resolve_field_now(Method *from, uint32_t index, Opcode opcode);
 Method *resolve_method_now(Class *from, uint32_t index, Opcode opcode);

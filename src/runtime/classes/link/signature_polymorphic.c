@@ -1,4 +1,4 @@
-/* The names of the signature-polymorphic methods. */
+/* Recognizes the signature-polymorphic methods of MethodHandle and VarHandle (JVMS 2.9.3). */
 #include "runtime/classes/link/signature_polymorphic.h"
 
 #include "runtime/known/known.h"

@@ -1,4 +1,5 @@
-/* Running the verifiers, and answering their queries by loading classes or from a transcript. */
+/* Runs the bytecode verifiers, and answers their queries about other classes by loading those. A
+ * transcript is a snapshot's record of the queries: given the same answers, the class passes. */
 #include "runtime/classes/link/verification.h"
 
 #include "base/memory/arena.h"
@@ -151,7 +152,7 @@ enum { LEGACY_REJECTED, LEGACY_GOOD, LEGACY_OUT_OF_MEMORY, LEGACY_BAD_FORMAT };
 typedef uint8_t VerifyClass(void *env, Handle class, char *message, int32_t message_bytes,
                             int32_t major_version);
 
-/* The thread is safe, as opening a library may block. */
+/* Opening a library may block, so the caller lets collections pass meanwhile. */
 static VerifyClass *find_verifier(void) {
   static VerifyClass *cache;
   VerifyClass *verifier = LOAD_ACQUIRE(&cache);

@@ -14,5 +14,5 @@ bool verification_has_loaded(const Class *user, const Class *class);
  * class that gets the same answers again needs no other verification. */
 typedef struct Transcript Transcript;
 
-/* Gives a dormant class its transcript, if one can be had without loading any other class. */
+/* Gives a class of a snapshot its transcript, if one can be had without loading any other class. */
 void verification_transcribe(Class *class);

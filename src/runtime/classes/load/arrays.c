@@ -1,4 +1,4 @@
-/* Making the classes of arrays and primitives. */
+/* Makes the classes of arrays and primitives. A lifetime is the metadata that unloads together. */
 #include "runtime/classes/load/arrays.h"
 
 #include "runtime/class_loading.h"

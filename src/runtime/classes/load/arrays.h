@@ -1,6 +1,6 @@
 /* The classes that have no class file: arrays (JVMS 5.3.3) and primitives. An array class is made
- * on first use, by class_array_of. It shares the loader, the package and the lifetime of its
- * component, and needs no initialization. */
+ * on first use, by class_array_of. It has its component's loader and package, is unloaded with it,
+ * and needs no initialization. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"

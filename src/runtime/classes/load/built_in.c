@@ -1,4 +1,5 @@
-/* Where each built-in loader's classes come from. */
+/* Finds classes for the JDK's three built-in loaders (boot, platform and application) without
+ * running their Java code: in the JDK's image (lib/modules), the boot path or the class path. */
 #include "runtime/classes/load/built_in.h"
 
 #include "runtime/classes/find/application_path.h"

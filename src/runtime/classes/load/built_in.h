@@ -17,6 +17,5 @@ Loader *built_in_owner(Loader *loader, const Symbol *name);
 /* A loader's Java code consults the security manager, so none is skipped once there is one. */
 bool has_security_manager(void);
 
-/* Visits the parts of the image that the classes loaded so far depend on: the index and their
- * bytes. */
+/* Visits the image's index, and the bytes of the classes that have been loaded from it. */
 void image_visit_used(ExtentVisitor *visit, void *context);

@@ -1,4 +1,4 @@
-/* Keeping the constraints.
+/* Loader constraints (JVMS 5.3.4): the class names on which two loaders have to agree.
  *
  * A loader that is constrained for a name has an entry in its own arena, so nothing is shared and
  * nothing outlives it. Entries that must agree form a ring while none of their loaders has the

@@ -1,6 +1,7 @@
-/* Defining classes. A class is built in private, with no lock held, and then published in one step
- * under loading_lock. So loading cannot deadlock in the VM; the price is that a thread that loses a
- * race leaves a class in the loader's arena that nothing refers to. */
+/* Defining classes. A class is built in private, as a draft, with no lock held, and then published
+ * in one step under loading_lock. So loading cannot deadlock in the VM, though a thread that loses
+ * a race leaves a useless class in the loader's arena. A dormant class is one that a snapshot holds
+ * ready-made; it "wakes" in place of the draft if the bytes and the supertypes are the same. */
 #include "runtime/classes/load/define.h"
 
 #include "base/stats.h"
@@ -38,7 +39,7 @@ PERSISTENT static _Atomic uint64_t hidden_count;
 
 typedef struct Definition {
   Loader *loader;
-  Lifetime *lifetime;
+  Lifetime *lifetime; /* owns the class's metadata, and is unloaded as a whole */
   ClassSource source;
   Storage storage;
   const HiddenOptions *hidden; /* NULL for an ordinary class */

@@ -1,4 +1,4 @@
-/* Publishing classes, and the errors for duplicates and broken loader constraints. */
+/* Adds classes to a loader's table by name, which publishes them, or throws the LinkageError. */
 #include "runtime/classes/load/dictionary.h"
 
 #include "runtime/classes/layout/hierarchy.h"

@@ -7,7 +7,7 @@
 
 /* Records that `loader` defines `class`, or has found it elsewhere, and returns the class that the
  * name now stands for. An earlier class of that name wins if `may_race`, and is otherwise an error.
- * With a NULL `thread`, the class must be another loader's and immortal, and nothing is thrown. */
+ * With a NULL `thread`, the class must be another loader's, never unloaded; nothing is thrown. */
 Class *dictionary_add(Thread *thread, Loader *loader, Class *class, bool may_race);
-/* Makes a new class part of its lifetime and of the hierarchy. The caller holds loading_lock. */
+/* Lists a new class for unloading and in the hierarchy. The caller holds loading_lock. */
 void dictionary_register(Class *class);

@@ -1,5 +1,5 @@
-/* The table of dormant classes: finding and waking them in a run, and adding to it in the writer.
- */
+/* The table of dormant classes, which a snapshot holds ready-made but in no loader. One wakes when
+ * a loader defines the same bytes with the same supertypes, and replaces the draft being built. */
 #include "runtime/classes/load/dormant.h"
 
 #include "base/stats.h"
@@ -32,8 +32,7 @@ PERSISTENT static Loader *placeholders[LOADER_CUSTOM + 1];
 
 /* ---- Finding ---- */
 
-/* Whether the same bytes are parsed and built alike. The module is not known until they have been.
- */
+/* Whether the same bytes are parsed and built alike. The module is known only after parsing. */
 static bool are_same_kind(DefinitionKind a, DefinitionKind b) {
   return a.loader == b.loader && a.is_hidden == b.is_hidden && a.is_privileged == b.is_privileged &&
          a.is_trusted == b.is_trusted && a.is_from_image == b.is_from_image;
@@ -44,9 +43,8 @@ const Dormant *dormant_find(DefinitionKind kind, const char *name, const uint8_t
   const Symbol *key = table.table && name ? symbol_find(name, strlen(name)) : NULL;
   for (const Dormant *it = key ? map_get(&table, key) : NULL; it; it = it->next) {
     if (it->length == length && are_same_kind(it->kind, kind) &&
-        (it->file->bytes == bytes || memcmp(it->file->bytes, bytes, length) == 0)) {
+        (it->file->bytes == bytes || memcmp(it->file->bytes, bytes, length) == 0))
       return it;
-    }
   }
   return NULL;
 }

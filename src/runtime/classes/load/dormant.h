@@ -13,8 +13,7 @@
  *   - It has not been verified, but has a transcript of the verifier's questions about other
  *     classes. Asking those again, with the same answers, is as good as verifying it.
  *
- * Only the writer of a snapshot adds dormant classes, so any thread searches them without a lock.
- */
+ * Only the writer of a snapshot adds dormant classes, so they are searched without a lock. */
 #pragma once
 
 #include "runtime/metadata/class_links.h"
@@ -27,8 +26,7 @@ const Dormant *dormant_find(DefinitionKind kind, const char *name, const uint8_t
                             size_t length);
 /* The bytes of a class of the application's loader that has this size and CRC, or NULL. */
 const uint8_t *dormant_bytes(const Symbol *name, uint32_t size_bytes, uint32_t crc);
-/* Gives the draft the parsed file and the verifier's transcript, which hold for any class that is
- * made from those bytes. */
+/* Gives the class being built the parsed file and the transcript, which depend only on bytes. */
 void dormant_lend(const Dormant *dormant, Class *draft);
 /* Turns a dormant class into the one that `draft` describes, whose supertypes have been loaded and
  * checked. NULL if none fits. Its mirror is held until dormant_release_mirror. */
@@ -39,8 +37,7 @@ void dormant_release_mirror(const Class *class);
 Loader *dormant_loader(LoaderKind kind, const char *class_name);
 /* Whether the cells of a class may start with guesses: see link/guesses.h. */
 bool resolve_may_guess(const Class *from);
-/* The class that the application's loader most lately had under that name, if that is still
- * dormant. */
+/* The application loader's latest class of that name, if that is still dormant. */
 Class *dormant_guess(const Symbol *name);
 /* Makes a newly built class, which has its mirror, a dormant one. False if it can't be. */
 bool dormant_add(Thread *thread, Class *class, uint32_t idle_count);

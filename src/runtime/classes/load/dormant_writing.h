@@ -1,5 +1,5 @@
-/* Dormant classes, as the code that requests and writes snapshots sees them: which of a run's
- * classes could lie dormant in the next snapshot, and how one is made. dormant.h explains them. */
+/* A dormant class is one that a snapshot holds ready-made, until a loader defines the same bytes.
+ * This tells a snapshot's writer which classes could lie dormant, and makes them. */
 #pragma once
 
 #include "runtime/metadata/class.h"

@@ -1,4 +1,4 @@
-/* Keeping classes alive, and unloading them.
+/* Keeping classes alive, and unloading them. A Lifetime is the metadata that is unloaded together.
  *
  * The collector knows nothing of metadata, so every dependency between classes is a reference in
  * the heap:

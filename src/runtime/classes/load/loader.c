@@ -42,7 +42,7 @@ static MetaRef *loader_slot(Object *class_loader) {
 static NOINLINE Loader *attach_loader(Thread *thread, Object *class_loader) {
   if (!ensure_stack(thread)) return NULL;
   Loader *parent = loader_of(thread, known_get(class_loader, KNOWN_ClassLoader_parent));
-  Object *root = parent ? fixed_array_new(thread, ROOT_LENGTH) : NULL;
+  Object *root = parent ? fixed_array_new(thread, ROOT_LENGTH) : NULL; /* keeps its classes alive */
   if (!root) return NULL;
   mutex_lock(&loading_lock);
   Loader *loader = meta_address(*loader_slot(class_loader));

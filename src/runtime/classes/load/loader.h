@@ -1,7 +1,6 @@
 /* Loading a class by name (JVMS 5.3.1 to 5.3.3). A loader is asked once for each name, and its
  * answer is then kept in its dictionary. The VM answers for the JDK's own loaders where it can
- * (built_in.h), and otherwise calls ClassLoader.loadClass. No lock of the VM's is held
- * meanwhile. */
+ * (built_in.h), and otherwise calls ClassLoader.loadClass. The VM holds no lock meanwhile. */
 #pragma once
 
 #include "runtime/class_loading.h"

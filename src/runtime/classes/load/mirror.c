@@ -1,4 +1,4 @@
-/* Making mirrors and filling in their fields. */
+/* Makes mirrors: the java.lang.Class object of each class, whose tail holds its static fields. */
 #include "runtime/classes/load/mirror.h"
 
 #include "runtime/classes/layout/fields.h"

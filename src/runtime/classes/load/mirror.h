@@ -4,7 +4,7 @@
 
 #include "runtime/metadata/loader_data.h"
 
-/* Makes the mirror, or takes over the one that the class had while it was dormant. Nothing keeps it
+/* Makes the mirror, or takes over the one that a snapshot has made for the class. Nothing keeps it
  * alive yet, and its module is unset. `domain` may be NULL. */
 bool mirror_create(Thread *thread, Class *class, Object *domain);
 /* Sets the mirror's module, and those of its array classes. The caller holds loading_lock, which

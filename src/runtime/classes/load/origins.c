@@ -1,4 +1,5 @@
-/* Making an Origin's Java objects, by the calls that its loader's own code would have made. */
+/* An Origin is the jar, folder or module in which the VM itself found a class for a Java loader.
+ * This makes its URL, ProtectionDomain and Packages, as the loader's own code would have. */
 #include "runtime/classes/load/origins.h"
 
 #include "runtime/classes/load/lifetime.h"

@@ -1,4 +1,5 @@
-/* The placeholders of all threads are one list, as there are seldom more than a few. */
+/* A placeholder says that a thread is in the middle of loading a class, which reveals circular
+ * supertypes. Those of all threads are one list, as there are seldom more than a few. */
 #include "runtime/classes/load/placeholders.h"
 
 static Placeholder *newest;

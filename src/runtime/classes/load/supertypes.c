@@ -1,4 +1,4 @@
-/* Loading and checking supertypes, with the stock JVM's messages. */
+/* Loads and checks the supertypes of a class being defined (a draft), with HotSpot's messages. */
 #include "runtime/classes/load/supertypes.h"
 
 #include "runtime/classes/load/loader.h"

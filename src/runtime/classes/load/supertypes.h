@@ -4,8 +4,7 @@
 
 #include "runtime/metadata/loader_data.h"
 
-/* Loads the supertypes into the draft, checks that it may have them, and calls
- * supertypes_inherit. */
+/* Loads the draft's supertypes, checks that it may have them, and calls supertypes_inherit. */
 bool supertypes_load(Thread *thread, Class *draft);
 /* Sets the flags and the depth that a draft inherits from the supertypes that it has been given. */
 void supertypes_inherit(Class *draft);

@@ -1,4 +1,4 @@
-/* Access to classes, and sealed classes. */
+/* Which classes a class may name (JVMS 5.4.4), and which a sealed class permits to extend it. */
 #include "runtime/classes/modules/class_access.h"
 
 #include "runtime/classes/modules/describe.h"

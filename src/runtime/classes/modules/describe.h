@@ -1,5 +1,5 @@
 /* The stock JVM's wording for a class's loader and module, in the messages of linkage errors and of
- * ClassCastException. It reads Java strings, so the caller is running. */
+ * ClassCastException. It reads Java strings, so the caller must be free to touch the heap. */
 #pragma once
 
 #include "runtime/metadata/names.h"
