@@ -4,20 +4,17 @@
  * the class's name and by its Steps. */
 #include "snapshot/load_list.h"
 
-#include "base/options.h"
 #include "jit/code/method_state.h"
 #include "jit/policy/first_code.h"
 #include "runtime/call_sites/call_sites.h"
 #include "runtime/call_sites/generate.h"
 #include "runtime/classes/link/resolve.h"
-#include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/constants.h"
-#include "runtime/invoke/polymorphic.h"
 
 typedef struct Record {
   MetaRef address; /* in the run */
@@ -26,7 +23,7 @@ typedef struct Record {
   uint32_t name_length, step_count;
 } Record;
 
-/* A method to compile, or a call or a string in it to link. */
+/* A method to compile, or a call site or a string literal in it to prepare. */
 typedef struct Step {
   uint16_t method, bci;
 } Step;
@@ -45,36 +42,23 @@ static size_t padded(size_t name_length) { return align_up(name_length, _Alignof
 
 /* ---- Writing ---- */
 
-static bool is_polymorphic_call(const Method *method, const Bytecode *code, uint32_t bci) {
-  Opcode opcode = code->bytes[bci];
-  return opcode == OP_invokevirtual &&
-         resolve_is_polymorphic(method->holder, instruction_pool_index(code->bytes, bci), opcode);
-}
-
 static bool loads_string(const Bytecode *code, uint32_t bci) {
   return (code->bytes[bci] == OP_ldc || code->bytes[bci] == OP_ldc_w) &&
          pool_tag(code->file, instruction_pool_index(code->bytes, bci)) == CONSTANT_String;
 }
 
-/* A counting run's heap must not show that it came from a snapshot. So only the call sites that the
- * VM generates without running Java code or interning a string are linked ahead. A record's
- * toString interns its name. */
-static bool is_linked_without_trace(Method *method, const Bytecode *code, uint32_t bci) {
+/* Whether the instruction at `bci` has been linked, and is of a kind that is prepared ahead. The
+ * heap must not show that it came from a snapshot, so the only call sites are those that the VM
+ * generates without running Java code or interning a string. A record's toString interns its name.
+ */
+static bool is_linked(Method *method, const Bytecode *code, uint32_t bci) {
+  if (loads_string(code, bci))
+    return resolve_constant_now(method->holder, instruction_pool_index(code->bytes, bci));
   const DynamicLink *link =
       code->bytes[bci] == OP_invokedynamic ? resolve_call_site_now(method, (Bci){bci}) : NULL;
   return link && call_site_target_is_generated(link->target) &&
          pool_member_name(code->file, instruction_pool_index(code->bytes, bci)) !=
              SYMBOL("toString");
-}
-
-/* Whether the instruction at `bci` has been linked, and is of a kind that is linked ahead. */
-static bool is_linked(Method *method, const Bytecode *code, uint32_t bci) {
-  if (options.count) return is_linked_without_trace(method, code, bci);
-  if (loads_string(code, bci))
-    return resolve_constant_now(method->holder, instruction_pool_index(code->bytes, bci));
-  if (code->bytes[bci] == OP_invokedynamic) return resolve_call_site_now(method, (Bci){bci});
-  return is_polymorphic_call(method, code, bci) &&
-         resolve_polymorphic_now(method->holder, instruction_pool_index(code->bytes, bci));
 }
 
 static void list_steps(Arena *arena, Class *class, Steps *steps) {
@@ -177,43 +161,30 @@ static bool may_have_effect(const Class *interface) {
   return false;
 }
 
-/* Linking a lambda initializes its proxy class, which must have no effect. */
-static bool has_inert_proxy(Thread *thread, Class *from, uint32_t index, Bootstrap bootstrap) {
-  const char *result = strchr(pool_member_descriptor(from->file, index)->text, ')') + 1;
-  const Class *interface = loader_load_descriptor(thread, from->loader, &result);
-  if (!interface || may_have_effect(interface)) return false;
-  for (uint32_t i = 0; i < bootstrap.argument_count; i++) {
-    bool is_marker =
-        pool_tag(from->file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Class;
-    if (is_marker) return false;
-  }
-  return true;
-}
-
-/* Only the bootstrap methods that javac uses are known to have no effect but the link. */
+/* Linking a lambda initializes its proxy class, which must have no effect. A Class among the
+ * bootstrap method's arguments would be another interface of the proxy. */
 static bool links_without_effect(Thread *thread, Class *from, uint32_t index) {
   const ClassFile *file = from->file;
   Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
-  for (uint32_t i = 0; i < bootstrap.argument_count; i++)
-    if (pool_tag(file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Dynamic)
-      return false;
   const Symbol *owner =
       pool_class_name(file, pool_first(file, pool_second(file, bootstrap.method_handle)));
-  if (owner == SYMBOL("java/lang/invoke/LambdaMetafactory"))
-    return has_inert_proxy(thread, from, index, bootstrap);
-  return owner == SYMBOL("java/lang/invoke/StringConcatFactory") ||
-         owner == SYMBOL("java/lang/runtime/ObjectMethods");
+  if (owner != SYMBOL("java/lang/invoke/LambdaMetafactory")) return true;
+  for (uint32_t i = 0; i < bootstrap.argument_count; i++)
+    if (pool_tag(file, read_u16(bootstrap.arguments + 2 * (size_t)i)) == CONSTANT_Class)
+      return false;
+  const char *result = strchr(pool_member_descriptor(file, index)->text, ')') + 1;
+  const Class *interface = loader_load_descriptor(thread, from->loader, &result);
+  return interface && !may_have_effect(interface);
 }
 
+/* Interning a literal could be seen. Its text only becomes a Symbol, which a run finds without
+ * reading the JDK's image. */
 static void link_instruction(Thread *thread, Method *method, const Bytecode *code, uint32_t bci) {
   uint32_t index = instruction_pool_index(code->bytes, bci);
   if (loads_string(code, bci)) {
-    resolve_constant(thread, method->holder, index);
-  } else if (!module_is_defined(packages_java_base())) {
-    return; /* method handles need the module system */
-  } else if (code->bytes[bci] != OP_invokedynamic) {
-    resolve_polymorphic(thread, method->holder, index);
-  } else if (links_without_effect(thread, method->holder, index)) {
+    pool_utf8(code->file, pool_first(code->file, index));
+  } else if (module_is_defined(packages_java_base()) &&
+             links_without_effect(thread, method->holder, index)) {
     resolve_call_site(thread, method, (Bci){bci});
   }
   exception_take(thread);
@@ -243,7 +214,7 @@ static void compile_if_hidden(Class *class, void *thread) {
   for (uint32_t i = 0; i < class->method_count; i++) method_prepare(thread, &class->methods[i]);
 }
 
-/* Linking comes first, as it initializes classes of the JDK, whose users then compile better. */
+/* Linking comes first, so that the code has the links built in. */
 void load_list_prepare(Thread *thread, const LoadList *list) {
   for (uint32_t i = 0; i < list->entries.count; i++)
     take_steps(thread, &list->entries.items[i], false);

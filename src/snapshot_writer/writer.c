@@ -6,8 +6,7 @@
  *  - for an application, starting from that, what the run that asked for it needed of the
  *    JDK, and its other classes, which lie dormant until a run defines them.
  *
- * For counting runs the list is followed without any Java code, so the heap stays as boot left
- * it.
+ * The list is followed without running any Java code, so the heap stays as boot left it.
  *
  * Writers take turns, by a lock on a file in the folder. */
 #include "base/files/cache_folder.h"

@@ -206,6 +206,35 @@ class EachRunsOwn(CacheTest):
             self.assertIn(f"cache: application: {verdict}", outcome.stderr)
             self.assertEqual(outcome.stdout, "true\n")
 
+    def test_the_jdks_classes_do_not_show_before_they_are_used(self) -> None:
+        self.compile("Main", """
+            import java.lang.management.ManagementFactory;
+            import java.util.*;
+            public class Main { public static void main(String[] args) throws Exception {
+                int[] sum = {0};
+                %s
+                if (args.length > 0) {
+                    new java.util.logging.XMLFormatter().getTail(null);
+                    java.time.Duration.ofDays(1).toString();
+                }
+                String literal = new StringBuilder("</lo").append("g>\\n").toString();
+                System.out.println(literal.intern() == literal);
+                System.out.println(new java.util.logging.XMLFormatter().getTail(null) == literal);
+                System.out.println(Package.getPackage("java.time"));
+                System.out.println(java.time.Period.class.getPackage());
+                System.out.println(Package.getPackage("java.time"));
+                var classes = ManagementFactory.getClassLoadingMXBean();
+                System.out.println(classes.getLoadedClassCount());
+                System.out.println(Arrays.toString(Package.getPackages()));
+            } }""" % LAMBDAS)
+        without = self.output(self.tally("-Xtally:cache=off", "Main"))
+        self.assertEqual(without.splitlines()[:2], ["true", "true"])
+        self.assertRegex(without, r"java\.util\.logging.*java\.time|java\.time.*java\.util\.logging")
+        self.settle("Main", "more")
+        outcome = self.settle("Main")
+        self.assertIn("cache: application: used", outcome.stderr)
+        self.assertEqual(outcome.stdout, without)
+
     def test_keyed_values_get_their_own(self) -> None:
         self.compile("Main", PROBE)
         self.write("a", "")

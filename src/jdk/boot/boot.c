@@ -141,9 +141,9 @@ static bool run_later_phases(Thread *thread) {
 
 /* Brings the JDK to the stage of boot at which this run's snapshots are taken.
  *
- * Counts must not depend on the caches, and they can on any trace that Java code leaves in the
- * heap, such as a hash that a string remembers. So a counting run "resumes" the JDK, renewing its
- * per-run state as after a snapshot, even if it has just booted it. */
+ * Nothing may depend on the caches, and a program or its counts can see any trace that Java code
+ * leaves in the heap, such as an interned string or a remembered hash. So the JDK is resumed even
+ * if it has just been booted. */
 static bool reach_stage(Thread *thread, const char *java_home, BootStage stage, bool has_snapshot) {
   jdk_library_init(java_home);
   boot_path_init(vm_arguments.boot_append_path, vm_arguments.patches.items,
@@ -153,7 +153,7 @@ static bool reach_stage(Thread *thread, const char *java_home, BootStage stage, 
     return references_init(thread) && resume_jdk(thread, stage);
   }
   return run_first_phase(thread) && (stage != STAGE_BOOTED || run_later_phases(thread)) &&
-         (stage == STAGE_NONE || !options.count || resume_jdk(thread, stage));
+         (stage == STAGE_NONE || resume_jdk(thread, stage));
 }
 
 /* Prints from C, as the JDK may be in no state to do so. */

@@ -23,8 +23,8 @@
 enum { MODULES_LEVEL = 2 };
 
 /* The initializers of these classes capture the clock, entropy, the environment or the working
- * folder, and are not renewed here. Booting, loading and linking leave them alone, unless a jar is
- * signed. */
+ * folder, and are not renewed here. Booting leaves them alone, unless an option makes it do
+ * otherwise. */
 static const char *const unrenewed_classes[] = {
     "java/io/File$TempDirectory",
     "java/io/FilePermission",
@@ -40,7 +40,7 @@ const char *resume_obstacle(void) {
   for (size_t i = 0; i < COUNT_OF(unrenewed_classes); i++) {
     const Class *class = loader_find_loaded(loader_boot(), symbol_from_text(unrenewed_classes[i]));
     if (class && class->state > CLASS_LINKED)
-      return checked_format("loading its classes initializes %s", class_java_name(class).text);
+      return checked_format("booting initializes %s", class_java_name(class).text);
   }
   return NULL;
 }
@@ -123,17 +123,7 @@ static bool reopen_libraries(Thread *thread) {
   return !exception_pending(thread);
 }
 
-/* The JDK never closes the stream of a jar's index, so its inflater outlives the jar. An address of
- * 0 says that it has ended. */
-static void end_inflater(Object *object, UNUSED void *context) {
-  if (object_class(object) == known_class_now(KNOWN_Inflater$InflaterZStreamRef))
-    KNOWN_FIELD(int64_t, object, KNOWN_Inflater$InflaterZStreamRef_address) = 0;
-}
-
-static void end_inflaters(void *context) { heap_walk(end_inflater, context); }
-
 bool resume_prepare_saving(Thread *thread) {
-  if (known_class_now(KNOWN_Inflater$InflaterZStreamRef)) host_stop_world(end_inflaters, NULL);
   drop_library_handles(thread);
   return !exception_pending(thread);
 }

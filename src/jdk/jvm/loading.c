@@ -6,6 +6,7 @@
 #include "runtime/classes/load/define.h"
 #include "runtime/classes/load/define_module.h"
 #include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/listing.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/load/origins.h"
 #include "runtime/classes/modules/packages.h"
@@ -37,7 +38,9 @@ static Class *try_load(Thread *thread, Loader *loader, const char *name) {
 
 EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
   ENTER_VM(thread, env);
-  return class_to_jni(thread, try_load(thread, loader_boot(), name));
+  Class *class = try_load(thread, loader_boot(), name);
+  if (class) listing_add(class);
+  return class_to_jni(thread, class);
 }
 
 /* Checks that `caller`, which may be NULL, may use the class, and initializes it if asked to. */
@@ -178,12 +181,12 @@ EXPORT jstring JVM_GetSystemPackage(JNIEnv *env, jstring package_name) {
   ENTER_VM(thread, env);
   Symbol *name = internal_name(from_jni(package_name));
   if (!name) return NULL;
-  const Symbol *location = boot_package_location(name);
+  const Symbol *location = listing_package_location(name);
   symbol_release(name);
   return location ? to_jni(thread, string_from_text(thread, location->text)) : NULL;
 }
 
 EXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env) {
   ENTER_VM(thread, env);
-  return to_jni(thread, boot_package_names(thread));
+  return to_jni(thread, listing_package_names(thread));
 }

@@ -7,6 +7,7 @@
 #include "jdk/options/hotspot_flags.h"
 #include "jit/policy/compile_queue.h"
 #include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/listing.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/threads/java_thread.h"
@@ -48,7 +49,7 @@ static jint optional_support(UNUSED JNIEnv *env, OptionalSupport *out) {
 static jlong long_attribute(JNIEnv *env, jobject subject, AttributeId id) {
   ENTER_VM(thread, env);
   switch (id) {
-  case CLASSES_LOADED: return (jlong)loader_class_counts().all;
+  case CLASSES_LOADED: return (jlong)listing_class_count();
   case CLASSES_UNLOADED: return (jlong)loader_class_counts().unloaded;
   case THREADS_STARTED: return (jlong)java_thread_counts().started;
   case THREADS_LIVE: return java_thread_counts().live;

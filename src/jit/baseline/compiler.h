@@ -170,6 +170,8 @@ void mark_null_check(Compiler *c);
 LinkCell *emit_link(Compiler *c);
 /* The same, where the caller needs no cell to read, and the link may be `known` already. */
 void emit_plain_link(Compiler *c, const void *known);
+/* The same for the slot of a string literal that has not been resolved. */
+void emit_string_link(Compiler *c, uint32_t index);
 /* The instruction's Class: `known` as a constant, or else linked and in LINKED. */
 Operand class_operand(Compiler *c, const Class *known);
 /* Emits a check that `class` is initialized. The operands must still be on the stack. */

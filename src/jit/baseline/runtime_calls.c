@@ -58,15 +58,34 @@ NOINLINE void mark_null_check(Compiler *c) {
   assembly_add_site(&c->assembly, SITE_FAULT, (Bci){c->bci}, 0);
 }
 
-NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {
+/* Loads the word at `cell` into LINKED, by way of `link` if it is still 0. */
+static void load_or_link(Compiler *c, const void *cell, const SlowCall *link) {
   Masm *m = masm_of(c);
+  Label unlinked = masm_label(m);
+  masm_move(m, TYPE_WORD, LINKED, in_memory(at_fixed(cell)));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(LINKED), constant(0), unlinked);
+  call_on_slow_path(c, unlinked, link, LINKED);
+}
+
+NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {
   LinkCell *cell = META_NEW(&c->method->holder->lifetime->cells, LinkCell, 1);
   if (UNLIKELY(c->guesses)) link_guess(cell, c->method, c->bytes[c->bci], current_pool_index(c));
-  Label unlinked = masm_label(m);
-  masm_move(m, TYPE_WORD, LINKED, in_memory(at_fixed(&cell->value)));
-  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(LINKED), constant(0), unlinked);
-  call_on_slow_path(c, unlinked, SLOW_CALL(CALL_link_cell, meta_constant(cell)), LINKED);
+  load_or_link(c, &cell->value, SLOW_CALL(CALL_link_cell, meta_constant(cell)));
   return cell;
+}
+
+NOINLINE FLATTEN void emit_string_link(Compiler *c, uint32_t index) {
+  Class *holder = c->method->holder;
+  const Ref **cell = c->is_compact ? NULL : META_NEW(&holder->lifetime->cells, const Ref *, 1);
+  Operand indices = constant((int32_t)(index << 16 | pool_first(c->file, index)));
+  const SlowCall *link =
+      SLOW_CALL(CALL_link_string, meta_constant(holder), indices, meta_constant(cell));
+  if (cell) {
+    load_or_link(c, cell, link);
+  } else {
+    call_runtime(c, link);
+    masm_move(masm_of(c), TYPE_WORD, LINKED, in_reg(TEMP));
+  }
 }
 
 static FLATTEN void link_to(Compiler *c, const void *known) {

@@ -18,7 +18,13 @@ static void load_mirror(Compiler *c, uint32_t index) {
 
 /* A box has one field, which is the first after the header. */
 static void load_resolved(Compiler *c, Type type) {
-  emit_plain_link(c, resolve_constant_now(c->method->holder, current_pool_index(c)));
+  uint32_t index = current_pool_index(c);
+  const Ref *slot = resolve_constant_now(c->method->holder, index);
+  if (!slot && pool_tag(c->file, index) == CONSTANT_String) {
+    emit_string_link(c, index);
+  } else {
+    emit_plain_link(c, slot);
+  }
   Reg to = stack_take_reg(c, type);
   if (type == TYPE_REFERENCE) {
     masm_load_ref(masm_of(c), to, at(LINKED, 0));

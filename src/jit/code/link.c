@@ -97,6 +97,12 @@ uintptr_t link_once(Thread *thread) {
   return find_link(thread, frames_current_instruction(thread), NULL).value;
 }
 
+const Ref *link_string(Thread *thread, Class *from, uint32_t indices, const Ref **cell) {
+  const Ref *slot = resolve_string(thread, from, indices >> 16, indices & UINT16_MAX);
+  if (slot && cell) STORE_RELEASE(cell, slot);
+  return slot;
+}
+
 /* ---- Calls ---- */
 
 /* No map covers the arguments of an interrupted call, so they are pinned as C's own values are.

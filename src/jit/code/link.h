@@ -12,6 +12,10 @@ uintptr_t link_cell(Thread *thread, LinkCell *cell);
 void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t pool_index);
 /* The same as link_cell without a cell, for a link that needs no class initialized. */
 uintptr_t link_once(Thread *thread);
+/* Resolves a string literal, and stores its slot in `cell` unless that is NULL. `indices` has the
+ * pool index of the String above that of its text. Literals are most of what a run from a snapshot
+ * links, and this reads neither the frame nor the class file. */
+const Ref *link_string(Thread *thread, Class *from, uint32_t indices, const Ref **cell);
 
 /* These return the Method that the interrupted call goes on to. */
 Method *link_direct_call(Thread *thread, DirectCell *cell, SavedArguments *arguments);

@@ -36,6 +36,7 @@
   X(slow_new)                      \
   X(slow_store_element)            \
   X(class_initialize)              \
+  X(link_string)                   \
   X(link_once)                     \
   X(link_cell)                     \
   X(tiering_on_invocation)         \

@@ -144,13 +144,22 @@ static Object *new_constant(Thread *thread, Class *from, uint32_t index) {
   }
 }
 
+static const Ref *record(Thread *thread, Class *from, PoolKey key, Object *value) {
+  const Ref *slot = exception_pending(thread) ? NULL : class_add_constant(thread, from, value);
+  return pool_cache_record(thread, from, key, slot);
+}
+
 const Ref *resolve_constant(Thread *thread, Class *from, uint32_t index) {
   PoolKey key = pool_key(index);
   const Ref *slot = pool_cache_get(from, key);
   if (slot || pool_cache_rethrow(thread, from, key)) return slot;
-  Object *value = new_constant(thread, from, index);
-  if (!exception_pending(thread)) slot = class_add_constant(thread, from, value);
-  return pool_cache_record(thread, from, key, slot);
+  return record(thread, from, key, new_constant(thread, from, index));
+}
+
+const Ref *resolve_string(Thread *thread, Class *from, uint32_t index, uint32_t text_index) {
+  PoolKey key = pool_key(index);
+  return pool_cache_get(from, key)
+             ?: record(thread, from, key, string_from_pool(thread, from->file, text_index));
 }
 
 const Ref *resolve_constant_now(Class *from, uint32_t index) {

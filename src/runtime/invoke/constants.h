@@ -7,6 +7,8 @@
 
 /* The slot that holds the constant. A primitive Dynamic constant is boxed. */
 const Ref *resolve_constant(Thread *thread, Class *from, uint32_t index);
+/* The same for a String constant whose Utf8 entry is at `text_index`. */
+const Ref *resolve_string(Thread *thread, Class *from, uint32_t index, uint32_t text_index);
 /* The same for compilers: NULL unless it has been resolved. */
 const Ref *resolve_constant_now(Class *from, uint32_t index);
 

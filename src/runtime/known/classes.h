@@ -136,7 +136,6 @@
   X(BuiltinClassLoader, "jdk/internal/loader")                 \
   X(NativeLibraries$LibraryPaths, "jdk/internal/loader")       \
   X(NativeLibraries$NativeLibraryImpl, "jdk/internal/loader")  \
-  X(Inflater$InflaterZStreamRef, "java/util/zip")              \
   X(URLClassPath, "jdk/internal/loader")                       \
   X(VM, "jdk/internal/misc")                                   \
   X(StaticProperty, "jdk/internal/util")                       \

@@ -145,7 +145,6 @@
   X(NativeLibraries, libraries, "Ljava/util/Map;")                                   \
   X(NativeLibraries$NativeLibraryImpl, name, "Ljava/lang/String;")                   \
   X(NativeLibraries$NativeLibraryImpl, handle, "J")                                  \
-  X(Inflater$InflaterZStreamRef, address, "J")                                       \
   X(VM, initLevel, "I")                                                              \
   X(VM, savedProps, "Ljava/util/Map;")                                               \
   X(Terminator, handler, "Ljdk/internal/misc/Signal$Handler;")                       \

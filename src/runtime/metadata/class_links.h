@@ -47,6 +47,7 @@ typedef struct ClassLinks {
   bool compilers_are_notified; /* see classes/layout/hierarchy.h */
   bool has_package_slots;      /* it or a superclass has a package-private virtual method */
   bool is_listed;              /* among its superclass's subclasses */
+  bool is_asked_for, is_in_listing; /* see classes/load/listing.h */
 } ClassLinks;
 
 static inline DefinitionKind class_definition_kind(const Class *class) {

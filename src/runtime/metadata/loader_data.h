@@ -38,6 +38,7 @@ struct Package {
   Map exported_to;        /* a set of Modules */
   bool is_exported_to_all, is_exported_to_unnamed;
   bool is_known_to_java; /* the Java loader has been told of it */
+  bool is_in_listing;    /* a program may be told of it: see classes/load/listing.h */
 };
 
 typedef enum LoaderKind {

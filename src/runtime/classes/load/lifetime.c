@@ -96,7 +96,6 @@ Ref *lifetime_keep(Thread *thread, Lifetime *lifetime, Object *value) {
 void lifetime_add_class(Class *class) {
   class->links->next_class = meta_ref(class->lifetime->classes);
   class->lifetime->classes = class;
-  counts.all++;
   if (!class->file || class->links->dormant) return;
   counts.built++;
   counts.built_for_boot += class->loader->kind == LOADER_BOOT;
@@ -171,7 +170,7 @@ static void detach(Lifetime *lifetime) {
     if (loader_settings.verbose)
       lifetime_log("unload", "unloading class %s 0x%016" PRIx32, class_java_name(class).text,
                    meta_ref(class));
-    counts.unloaded++;
+    counts.unloaded += class->file && !module_is_in_image(class_module(class));
     stat_add(&classes_unloaded, 1);
   }
   if (lifetime->loader) constraints_detach(lifetime->loader);

@@ -3,6 +3,7 @@
 #include "runtime/classes/load/origins.h"
 
 #include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/listing.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
@@ -113,6 +114,7 @@ bool origin_check_package(Thread *thread, Origin *origin, Package *package,
 }
 
 bool class_ensure_package(Thread *thread, const Class *class) {
+  listing_add(class);
   Origin *origin = class->links->origin;
   return !origin || LOAD_ACQUIRE(&class->package->is_known_to_java) ||
          define_java_package(thread, origin, class->package);

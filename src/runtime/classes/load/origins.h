@@ -13,7 +13,7 @@
  * or check its seal and its signers. */
 bool origin_check_package(Thread *thread, Origin *origin, Package *package,
                           const Symbol *class_name);
-/* Makes sure that the class's Java loader knows of its package. */
+/* Makes sure that the class is listed as loaded, and that its Java loader knows of its package. */
 bool class_ensure_package(Thread *thread, const Class *class);
 /* The class's ProtectionDomain; NULL with nothing pending if it has none. */
 Object *class_domain(Thread *thread, const Class *class);

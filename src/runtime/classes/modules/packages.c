@@ -1,10 +1,7 @@
 /* Each loader's table of packages, and the queries of the module graph. */
 #include "runtime/classes/modules/packages.h"
 
-#include "base/memory/arena.h"
-#include "runtime/exception.h"
-#include "runtime/objects/objects.h"
-#include "runtime/objects/strings.h"
+#include "runtime/known/known.h"
 
 PERSISTENT static Module *java_base;
 
@@ -93,25 +90,4 @@ bool package_is_exported(const Package *package, const Module *to) {
   const Module *module = package->module;
   if (module == to || !module->name || module->is_open || package->is_exported_to_all) return true;
   return (!to->name && package->is_exported_to_unnamed) || map_get(&package->exported_to, to);
-}
-
-const Symbol *boot_package_location(const Symbol *package_name) {
-  const Package *package = map_get(&loader_boot()->packages, package_name);
-  return package ? LOAD_ACQUIRE(&package->location) : NULL;
-}
-
-Object *boot_package_names(Thread *thread) {
-  Arena arena = {0};
-  LIST(const Symbol *) names = {0};
-  void *name, *package;
-  mutex_lock(&loading_lock);
-  for (uint32_t at = 0; map_next(&loader_boot()->packages, &at, &name, &package);)
-    if (LOAD_ACQUIRE(&((Package *)package)->location) && ((Symbol *)name)->length)
-      LIST_PUSH(&arena, &names, name);
-  mutex_unlock(&loading_lock);
-  Object *array = array_new_of(thread, known_class_now(KNOWN_String), (int32_t)names.count);
-  for (uint32_t i = 0; i < names.count && !exception_pending(thread); i++)
-    array_set(array, (int32_t)i, string_from_text(thread, names.items[i]->text));
-  arena_free(&arena);
-  return exception_pending(thread) ? NULL : array;
 }

@@ -28,8 +28,3 @@ Package *package_add(Module *module, Symbol *name);
 void packages_add_weak(Loader *owner, Map *set, const Module *module);
 /* Takes the dying modules out of the sets of `loader`. The world is stopped. */
 void packages_sweep(Loader *loader);
-
-/* Where the boot loader found a package's classes, or NULL if it has loaded none. */
-const Symbol *boot_package_location(const Symbol *package_name);
-/* The names of all packages that have such a location, as a String[]. */
-Object *boot_package_names(Thread *thread);
