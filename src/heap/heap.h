@@ -61,7 +61,6 @@ void heap_collect(void);
  * The second is the last resort, as soft references may be all that keeps a loader alive. */
 void heap_collect_if_metadata_grew(void);
 void heap_collect_clearing_soft_references(void);
-bool heap_contains(const void *address);
 
 /* Visits every object, some dead ones among them. The world is stopped. */
 typedef void ObjectVisitor(Object *object, void *context);

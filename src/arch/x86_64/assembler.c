@@ -233,7 +233,7 @@ static ALWAYS_INLINE void jump_to_label(Masm *m, uint32_t short_opcode, uint32_t
   uint32_t distance = 0;
   bool is_short = label.is_near;
   if (UNLIKELY(masm_label_behind(m, label, &distance)))
-    is_short = distance + (m->uses_extensions ? JUMP_LINE_BYTES : 0) + 2 <= -INT8_MIN;
+    is_short = distance + (m->is_tuned_for_cpu ? JUMP_LINE_BYTES : 0) + 2 <= -INT8_MIN;
   uint8_t *next = begin_instruction(m);
   next = is_short ? put(next, short_opcode, 1) : put_opcode(next, long_opcode);
   end_with_label(m, next, is_short ? FIXUP_RELATIVE8 : FIXUP_RELATIVE32, label);
@@ -258,7 +258,7 @@ static void transfer(Masm *m, uint8_t direct_opcode, uint8_t indirect_digit, Ope
 }
 
 void x86_call(Masm *m, Operand destination) { transfer(m, 0xe8, 2, destination); }
-void x86_jump_out(Masm *m, Operand destination) { transfer(m, 0xe9, 4, destination); }
+void x86_jump_to(Masm *m, Operand destination) { transfer(m, 0xe9, 4, destination); }
 
 void target_apply_fixup(uint8_t kind, uint8_t *instruction, const uint8_t *destination) {
   ptrdiff_t distance = destination - instruction;

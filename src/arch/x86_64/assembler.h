@@ -210,15 +210,15 @@ enum { JUMP_LINE_BYTES = 32 };
 
 void x86_pad_jump(Masm *m, Position start);
 
-/* Keeps the code from `start` to here, which ends in a jump, in one line: see jump_padding.c. */
-static inline void x86_keep_in_line(Masm *m, Position start) {
-  if (UNLIKELY(m->uses_extensions)) x86_pad_jump(m, start);
+/* Pads so that the code from `start`, which ends in a jump, lies in one 32-byte fetch line. */
+static inline void x86_avoid_jcc_erratum(Masm *m, Position start) {
+  if (UNLIKELY(m->is_tuned_for_cpu)) x86_pad_jump(m, start);
 }
 
 void x86_jump(Masm *m, Label label);
 void x86_branch(Masm *m, X86Condition condition, Label label);
 /* A constant is an address in the code range. */
 void x86_call(Masm *m, Operand destination);
-void x86_jump_out(Masm *m, Operand destination);
+void x86_jump_to(Masm *m, Operand destination);
 /* Four bytes of data: the label's address. */
 void x86_label_word(Masm *m, Label label);

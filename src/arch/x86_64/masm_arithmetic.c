@@ -58,7 +58,7 @@ static void divide(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand 
   if (must_save(m, RDX, to)) x86_push(m, RDX);
   masm_move(m, type, RAX, in_reg(left));
   Label done = masm_near_label(m);
-  if (size == 8 && m->uses_extensions) divide_if_narrow(m, divisor, done);
+  if (size == 8 && m->is_tuned_for_cpu) divide_if_narrow(m, divisor, done);
   if (may_overflow) {
     Label ordinary = masm_near_label(m);
     masm_branch(m, IF_NOT_EQUAL, type, divisor, constant(-1), ordinary);

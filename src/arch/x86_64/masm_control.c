@@ -1,4 +1,5 @@
-/* The macro assembler on x86-64: branches, calls and frames. */
+/* The macro assembler on x86-64: branches, calls and frames. In optimized code, a jump that may be
+ * hot is padded so that it crosses no 32-byte line, which some Intel processors decode slowly. */
 #include "arch/x86_64/operands.h"
 #include "jit/asm/convention.h"
 
@@ -41,14 +42,14 @@ void masm_move_if(Masm *m, Comparison comparison, Type type, Operand left, Opera
 void masm_jump(Masm *m, Label label) {
   Position start = masm_position(m);
   x86_jump(m, label);
-  x86_keep_in_line(m, start);
+  x86_avoid_jcc_erratum(m, start);
 }
 
 FLATTEN void masm_branch(Masm *m, Comparison comparison, Type type, Operand left, Operand right,
                          Label to) {
   Position start = masm_position(m);
   x86_branch(m, x86_compare(m, comparison, type, left, right), to);
-  x86_keep_in_line(m, start);
+  x86_avoid_jcc_erratum(m, start);
 }
 
 void masm_branch_bits(Masm *m, Comparison comparison, Type type, Operand value, int32_t mask,
@@ -56,7 +57,7 @@ void masm_branch_bits(Masm *m, Comparison comparison, Type type, Operand value, 
   Position start = masm_position(m);
   x86_immediate(m, X86_test_imm, mask == (uint8_t)mask ? 1 : size_of(type), value, mask);
   x86_branch(m, comparison == IF_EQUAL ? CC_e : CC_ne, to);
-  x86_keep_in_line(m, start);
+  x86_avoid_jcc_erratum(m, start);
 }
 
 void masm_jump_table(Masm *m, Reg index, const Label *labels, uint32_t count) {
@@ -64,9 +65,10 @@ void masm_jump_table(Masm *m, Reg index, const Label *labels, uint32_t count) {
   x86_move_label(m, SCRATCH, table);
   masm_load_unsigned(m, SCRATCH, at_indexed(SCRATCH, index, 2, 0));
   Position start = masm_position(m);
-  x86_jump_out(m, in_reg(SCRATCH));
-  x86_keep_in_line(m, start);
-  bool moves_table = m->uses_extensions && !m->is_cold && !m->instruction_counts;
+  x86_jump_to(m, in_reg(SCRATCH));
+  x86_avoid_jcc_erratum(m, start);
+  /* Optimized code keeps its table out of the hot section, unless its instructions are counted. */
+  bool moves_table = m->is_tuned_for_cpu && !m->is_cold && !m->instruction_counts;
   if (moves_table) masm_begin_cold(m);
   masm_bind_data(m, table);
   for (uint32_t i = 0; i < count; i++) x86_label_word(m, labels[i]);
@@ -76,9 +78,9 @@ void masm_jump_table(Masm *m, Reg index, const Label *labels, uint32_t count) {
 void masm_call(Masm *m, Operand destination) {
   Position start = masm_position(m);
   x86_call(m, destination);
-  x86_keep_in_line(m, start);
+  x86_avoid_jcc_erratum(m, start);
 }
-void masm_jump_out(Masm *m, Operand destination) { x86_jump_out(m, destination); }
+void masm_jump_out(Masm *m, Operand destination) { x86_jump_to(m, destination); }
 void masm_trap(Masm *m) { x86_plain(m, X86_ud2); }
 
 void masm_enter(Masm *m, uint32_t frame_bytes) {
@@ -91,7 +93,7 @@ void masm_leave(Masm *m) { x86_plain(m, X86_leave); }
 void masm_return(Masm *m) {
   Position start = masm_position(m);
   x86_plain(m, X86_ret);
-  x86_keep_in_line(m, start);
+  x86_avoid_jcc_erratum(m, start);
 }
 
 static void transfer_callee_saved(Masm *m, bool is_load) {

@@ -8,7 +8,7 @@
 #include <sys/platform/x86.h>
 
 /* Whether the code may use an extension, by glibc's name for it. */
-#define MAY_USE(m, feature) ((m)->uses_extensions && CPU_FEATURE_ACTIVE(feature))
+#define MAY_USE(m, feature) ((m)->is_tuned_for_cpu && CPU_FEATURE_ACTIVE(feature))
 
 /* The size of a value in memory, where a reference is a full pointer. */
 static inline uint32_t size_of(Type type) {

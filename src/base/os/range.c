@@ -5,10 +5,10 @@
 
 #include <sys/mman.h>
 
-/* A step is whole huge pages, as the kernel gives one only to a mapping that covers all of it. */
+/* A large step is whole huge pages, as the kernel gives one only to a mapping that covers it. */
 #define HUGE_PAGE_BYTES (2 * MB)
 /* Steps grow with what is committed, so that even the largest heap takes few system calls. A small
- * range, such as a table's, starts with a small one. */
+ * range, such as a table's, starts with a small step. */
 enum { GROWTH_DIVISOR = 8, FIRST_STEP_DIVISOR = 256 };
 
 bool range_reserve(Range *range) {

@@ -23,10 +23,10 @@ static inline bool range_contains(const Range *range, uintptr_t address) {
 bool range_reserve(Range *range);
 void range_release(Range *range);
 
-bool range_commit_more(Range *range, size_t size_bytes);
+bool range_commit_more(Range *range, size_t size_bytes); /* the slow path of range_commit */
 
 /* Makes the first `size_bytes` usable. What is new reads as zero, and takes no memory until it is
- * touched. False if the range is too small or the system refuses. The range's owner locks. */
+ * touched. False if the range is too small or the system refuses. Callers must not race. */
 static inline bool range_commit(Range *range, size_t size_bytes) {
   return size_bytes <= range->committed_bytes || range_commit_more(range, size_bytes);
 }

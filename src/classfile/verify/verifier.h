@@ -30,7 +30,7 @@ typedef struct TypeFrame {
   bool is_this_uninitialized;
 } TypeFrame;
 
-/* Work that can grow faster than the method is counted, in steps of about equal cost. */
+/* Work that can be superlinear in the method's size is charged to a budget of steps. */
 enum { SLOTS_PER_STEP = 16 };
 
 /* What is known of a bci. */
@@ -52,7 +52,7 @@ typedef struct MethodCheck {
   uint16_t *next_handlers;        /* by row: continues `first_handler` */
   LIST(uint16_t) open_handlers;   /* rows whose range has started, and may have ended */
   uint32_t checked_handler_count; /* how many of them are known to accept `checked` */
-  TypeFrame checked;
+  TypeFrame checked;              /* the frame that was last checked against the handlers */
 } MethodCheck;
 
 typedef struct AnsweredQuery {
@@ -99,7 +99,7 @@ const Descriptor *vtypes_of_member(Verifier *v, uint32_t index);
 VType vtype_array_of(Verifier *v, VType component);
 const char *vtype_text(Verifier *v, VType type);
 
-/* These three return false if a query goes unanswered, and then set the verdict. */
+/* These ask the VM about classes. If one cannot be loaded, they set the verdict and are false. */
 bool vtype_accepts_other(Verifier *v, VType to, VType from);
 /* Whether the Fieldref or Methodref may only be used on instances of this class (JVMS 4.10.1.8). */
 bool vtype_is_protected(Verifier *v, uint32_t index);

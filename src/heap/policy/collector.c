@@ -71,10 +71,6 @@ void collector_start_from_image(void) {
   pacer_init(pacer.settings);
 }
 
-bool heap_contains(const void *address) {
-  return range_contains(&address_space.heap, (uintptr_t)address);
-}
-
 uint64_t collector_epoch(void) { return epoch_count; }
 
 HeapUsage heap_usage(void) {

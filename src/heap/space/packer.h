@@ -10,7 +10,7 @@
 
 #include "heap/space/space.h"
 
-/* No block is taken beyond `occupied_limit_bytes`. */
+/* The packer takes no block that would raise the heap's use above `occupied_limit_bytes`. */
 void packer_begin(size_t run_bytes, size_t occupied_limit_bytes);
 /* NULL if there is no room. Any collecting thread may call it. Memory is not zeroed, and counts as
  * used only once packer_count has been told of it. */

@@ -52,8 +52,8 @@ typedef struct Masm {
   /* The registers whose values are still needed. An operation that borrows particular registers
    * saves only these. It starts as all of them. */
   RegSet live;
-  /* True if the code never goes into a snapshot, and so may use this processor's extensions. */
-  bool uses_extensions;
+  /* True for optimized code, which may use this processor's extensions and avoid its errata. */
+  bool is_tuned_for_cpu;
   uint32_t expected_bytes; /* a guess, by which a target may choose the reach of its branches */
   /* For each section, the offset below which a target may no longer reorder instructions. */
   uint32_t barrier_offsets[2];

@@ -177,7 +177,7 @@ static void begin(Generator *g, Graph *graph) {
                    .allocatable = convention_free_regs(),
                    .reserved_bytes = WORD_BYTES};
   masm_init(masm_of(g), g->arena, EXPECTED_BYTES_PER_NODE * graph->node_count + 128);
-  masm_of(g)->uses_extensions = true;
+  masm_of(g)->is_tuned_for_cpu = true;
   g->plans = ARENA_NEW(g->arena, BlockPlan, graph->blocks.count);
   g->plans[0].entry = ARENA_NEW(g->arena, RegisterState, 1);
   g->variables = ARENA_NEW(g->arena, Variable, graph->node_count);

@@ -79,21 +79,21 @@ static Reg use_raw(Generator *g, Node *value) {
 static void compare_and_swap(Generator *g, const Node *node, Type type, Reg to, Address address,
                              Reg expected, Reg value) {
   Masm *m = masm_of(g);
-  Label label = masm_label(m);
+  Label failed = masm_label(m);
   if (node->access.gives_success) {
     masm_move(m, TYPE_INT, to, constant(0));
-    masm_compare_and_swap(m, type, address, expected, value, label);
+    masm_compare_and_swap(m, type, address, expected, value, failed);
     masm_move(m, TYPE_INT, to, constant(1));
-    masm_bind(m, label);
+    masm_bind(m, failed);
     return;
   }
-  /* If the swap succeeds, the old value is the expected one. If not, any other that is read is. */
+  /* After a failed swap, any value read but the expected one will do as the old value. */
   Label done = masm_label(m);
   Label again = masm_label_here(m);
   masm_move(m, type, to, in_reg(expected));
-  masm_compare_and_swap(m, type, address, expected, value, label);
+  masm_compare_and_swap(m, type, address, expected, value, failed);
   masm_bind(m, done);
-  masm_bind_cold(m, label);
+  masm_bind_cold(m, failed);
   Position start = masm_position(m);
   masm_move(m, type, to, in_memory(address));
   mark_null_guard(g, node, start);

@@ -1,4 +1,5 @@
-/* Exports a profile as JSON: its totals, its main tables, and each method's lines and branches. */
+/* Exports a profile as JSON: the totals of the program and of the VM's own work, the reasons why
+ * counts may vary between runs, the main tables, and each method's lines and branches. */
 #include "report/export/export.h"
 
 #include "report/profile/to_json.h"

@@ -16,6 +16,7 @@ json_t *to_json_with_counts(json_t *object, const ProfileCounts *counts, const P
 /* The path, command and stamps. */
 json_t *to_json_facts(const Profile *profile);
 
+/* The reasons why counts may differ between runs, such as reading the clock. */
 json_t *to_json_variations(const Profile *profile);
 json_t *to_json_strings(const GPtrArray *strings);
 

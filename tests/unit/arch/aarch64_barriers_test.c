@@ -49,7 +49,7 @@ static void exclusive_loops_are_full_fences(void **state) {
 
 static void atomic_instructions_acquire_and_release(void **state) {
   Oracle *o = *state;
-  o->masm.uses_extensions = true;
+  o->masm.is_tuned_for_cpu = true;
   emit_atomics(&o->masm);
   oracle_expect(o, "add x16, x1, 4; mov w17, w2; casal w17, w3, [x16]; cmp w17, w2; b.ne . + 4");
   oracle_expect(o, "ldaddal x2, x0, [x1]; swpal w2, w0, [x1]");

@@ -258,7 +258,7 @@ static void one_operand(void **state) {
     const Operand destinations[] = {in_reg(reg), nth_memory(reg, REGISTERS - reg, reg)};
     for (size_t i = 0; i < COUNT_OF(destinations); i++) {
       x86_call(&o->masm, destinations[i]);
-      x86_jump_out(&o->masm, destinations[i]);
+      x86_jump_to(&o->masm, destinations[i]);
       oracle_expect(o, "call %1$s; jmp %1$s", operand_text(o, destinations[i], 8));
     }
   }
