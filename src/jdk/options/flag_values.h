@@ -1,6 +1,6 @@
 /* Reporting the values of -XX flags, as HotSpot does, to the libraries and start-up scripts that
- * size their objects, buffers and heaps by them. hotspot_flags.c lists the flags. The heap must
- * exist. */
+ * size their objects, buffers and heaps by them. hotspot_flags.c lists the flags. These may be
+ * called only once the heap has been set up. */
 #pragma once
 
 #include "jdk/options/hotspot_flags.h"

@@ -26,7 +26,6 @@ struct Field {
   uint16_t access;
   uint8_t type;              /* a Type */
   bool is_stable : 1;        /* @Stable */
-  bool has_string_value : 1; /* in its ConstantValue attribute */
   bool is_rewritten : 1;     /* private to field_is_rewritten */
 };
 

@@ -34,6 +34,7 @@ typedef struct ClassLinks {
   Origin *origin; /* NULL unless the VM found the class, or its host, for a Java loader */
   const struct Transcript *transcript; /* see classes/link/verification.h */
   const struct Dormant *dormant; /* if a snapshot held it ready-made: see classes/load/dormant.h */
+  const struct StringValue *string_values; /* see classes/load/mirror.c */
   FieldSpace space;
   uint16_t depth; /* the longest chain of its supertypes */
   DefinitionKind kind;

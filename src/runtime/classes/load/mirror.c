@@ -7,28 +7,40 @@
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
+#include "base/memory/arena.h"
+#include "runtime/classes/load/lifetime.h"
 
-/* The pool index in a field's ConstantValue attribute (JVMS 4.7.2), or 0. */
-static uint32_t constant_value_index(const ClassFile *file, uint32_t field_index) {
-  Attribute attribute =
-      classfile_attribute(file, member_attributes(file->fields[field_index]), "ConstantValue");
-  return attribute.bytes ? read_u16(attribute.bytes) : 0;
-}
+/* A static field whose ConstantValue attribute is a string. A class's list ends with offset 0. */
+typedef struct StringValue {
+  uint32_t offset, text_index;
+} StringValue;
 
-/* Nothing can read a field before its class is initialized, so numbers are set at once. That spares
- * a run from a snapshot the reading of class files. Interning a string can be seen, and waits. */
-static void set_number_values(Class *class, Object *mirror) {
+/* Reads the ConstantValue attributes (JVMS 4.7.2). Nothing can read a field before its class is
+ * initialized, so numbers are set at once. Interning a string can be seen, so strings are only listed.
+ * A run from a snapshot then initializes a class without reading its class file. */
+static void read_constant_values(Class *class, Object *mirror) {
   const ClassFile *file = class->file;
+  Arena arena = {0};
+  LIST(StringValue) strings = {0};
   for (uint32_t i = 0; i < class->field_count; i++) {
-    Field *field = &class->fields[i];
-    uint32_t index = field_is_static(field) ? constant_value_index(file, i) : 0;
-    field->has_string_value = index && field->type == TYPE_REFERENCE;
-    if (!index || field->has_string_value) continue;
-    /* A float or a double has the same bits as the integer that overlays it. */
-    value_store((char *)mirror + field->offset, field->type,
+    const Field *field = &class->fields[i];
+    if (!field_is_static(field)) continue;
+    Attribute value = classfile_attribute(file, member_attributes(file->fields[i]), "ConstantValue");
+    if (!value.bytes) continue;
+    uint32_t index = read_u16(value.bytes);
+    if (field->type == TYPE_REFERENCE) {
+      LIST_PUSH(&arena, &strings, (StringValue){field->offset, pool_first(file, index)});
+    } else {
+      /* A float or a double has the same bits as the integer that overlays it. */
+      value_store((char *)mirror + field->offset, field->type,
                 type_slots(field->type) == 2 ? long_value((int64_t)pool_bits64(file, index))
                                              : int_value((int32_t)pool_bits32(file, index)));
+    }
   }
+  if (!strings.count) return;
+  LIST_PUSH(&arena, &strings, (StringValue){0});
+  class->links->string_values = meta_copy(&class->lifetime->data, strings.items, strings.count * sizeof(StringValue));
+  arena_free(&arena);
 }
 
 static Object *allocate(Thread *thread, Class *class) {
@@ -41,7 +53,7 @@ static Object *allocate(Thread *thread, Class *class) {
     return NULL;
   }
   KNOWN_FIELD(MetaRef, mirror, KNOWN_Class_vm_class) = meta_ref(class);
-  set_number_values(class, mirror);
+  read_constant_values(class, mirror);
   return mirror;
 }
 
@@ -64,12 +76,18 @@ void mirror_set_module(const Class *class) {
 }
 
 bool mirror_set_string_values(Thread *thread, const Class *class) {
-  for (uint32_t i = 0; i < class->field_count; i++) {
-    if (!class->fields[i].has_string_value) continue;
-    uint32_t text = pool_first(class->file, constant_value_index(class->file, i));
-    Object *string = string_from_pool(thread, class->file, text);
+  for (const StringValue *it = class->links->string_values; it && it->offset; it++) {
+    Object *string = string_from_pool(thread, class->file, it->text_index);
     if (!string) return false;
-    value_store(field_static_address(&class->fields[i]), TYPE_REFERENCE, object_value(string));
+    value_store((char *)class->mirror + it->offset, TYPE_REFERENCE, object_value(string));
   }
   return true;
 }
+
+/* A text that has become a Symbol is read from there, and not from the JDK's image. */
+static void make_symbols_of_strings(Class *class, UNUSED void *context) {
+  for (const StringValue *it = class->links->string_values; it && it->offset; it++)
+    pool_utf8(class->file, it->text_index);
+}
+
+SNAPSHOT_HOOK(SNAPSHOT_SAVING) { loader_visit_classes(make_symbols_of_strings, NULL); }
