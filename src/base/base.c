@@ -41,7 +41,7 @@ void fatal_no_memory(const char *purpose) {
   fatal("out of native memory for %s", purpose);
 }
 
-char failed_assertion[768];
+char failed_assertion[768]; /* for the crash report */
 
 void assertion_failed(const char *file, int line, const char *condition, const char *format, ...) {
   char values[512];
@@ -55,7 +55,8 @@ void assertion_failed(const char *file, int line, const char *condition, const c
   abort();
 }
 
-/* Frees spare memory if an earlier attempt failed. False if a test is making this one fail. */
+/* After a failed attempt, frees spare memory, or ends the process if there is none left. False if a
+ * test is making this attempt fail. */
 static bool prepare_attempt(uint32_t earlier_tries) {
   if (earlier_tries > 0) spare_memory_release();
   return !fault_is_injected(RESOURCE_MALLOC);

@@ -43,7 +43,7 @@ void heap_init(HeapSettings settings);
 /* Called before the first Reference is allocated. */
 void heap_set_reference_layout(ReferenceLayout layout);
 
-/* These may collect. They return a zeroed object with its header filled in, or NULL if there is no
+/* These may run a GC. They return a zeroed object with its header filled in, or NULL if there is no
  * room even with all soft references cleared. `length` is not negative. */
 Object *heap_new_instance(Allocator *allocator, const Shape *shape);
 Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length);

@@ -45,7 +45,7 @@ void checked_not_safe(void) {
 
 void checked_may_stop(void) {
   checked_not_safe();
-  ASSERT(!self.scope, "%s must not collect, but may", self.scope);
+  ASSERT(!self.scope, "%s must not run a GC, but may", self.scope);
   check_holds_only_from(RANK_THREAD_LIST, "may wait for a safepoint");
 }
 

@@ -1,5 +1,6 @@
-/* Records how a counting run ended: its exit status, a signal, and uncaught exceptions. A run that
- * fails early counts less, so `tally diff` must know of it. Nothing here collects or throws. */
+/* Records in the profile how a run ended: its exit status, a signal, and uncaught exceptions. A run
+ * that fails early has lower counts, so `tally diff` must know. Nothing here allocates or throws.
+ */
 #pragma once
 
 #include "counters/profile/profile_writer.h"

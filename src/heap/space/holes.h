@@ -11,9 +11,9 @@
 
 typedef struct BlockPool {
   Generation generation;
-  uint32_t roomy;              /* a list of blocks with holes, linked by next_in_pool */
-  uint32_t cramped;            /* a list of those that had no hole for some larger object */
-  size_t occupied_limit_bytes; /* no free block is taken beyond this */
+  uint32_t roomy;              /* the first block with holes; next_in_pool links the rest */
+  uint32_t cramped;            /* likewise, those that had no hole for some larger object */
+  size_t occupied_limit_bytes; /* no free block is taken if the heap's use would pass this */
 } BlockPool;
 
 typedef struct Hole {
@@ -49,5 +49,5 @@ size_t holes_retire(HoleAllocator *allocator);
 /* Adds a block, if it has enough room to be worth a search. Needs the space's lock. */
 void block_pool_offer(BlockPool *pool, Block *block);
 void block_pool_clear(BlockPool *pool);
-/* Notes that a block's dirty cards have been scanned, so that it may be allocated in again. */
+/* A block with dirty cards takes no copies until this says that they have been scanned. */
 void block_pool_note_scanned(Block *block);

@@ -22,14 +22,14 @@ typedef struct VmArguments {
   Words patches;             /* of --patch-module */
   const char *boot_append_path;
   HeapSettings heap;
-  bool reduce_signals;
-  bool ignore_explicit_gc;
-  bool keep_file_limit;
-  bool plain_null_messages;
-  bool checks_jni;
-  bool hides_warnings;
-  bool prints_options, prints_given_flags, prints_all_flags;
-  /* Three ways to keep HotSpot from its optimizer, which a later option can each take back. */
+  bool reduce_signals;      /* -Xrs */
+  bool ignore_explicit_gc;  /* -XX:+DisableExplicitGC */
+  bool keep_file_limit;     /* -XX:-MaxFDLimit */
+  bool plain_null_messages; /* -XX:-ShowCodeDetailsInExceptionMessages */
+  bool checks_jni;          /* -Xcheck:jni */
+  bool hides_warnings;      /* -XX:-PrintWarnings */
+  bool prints_options, prints_given_flags, prints_all_flags; /* -XX:+PrintVMOptions and its kin */
+  /* -Xint, -XX:TieredStopAtLevel and -XX:CompilationMode. A later option can take each back. */
   bool asks_for_interpreter, stops_below_optimizer, compiles_quickly;
   /* An embedder's replacements for C's functions. */
   jint (*vfprintf_hook)(FILE *stream, const char *format, va_list arguments);

@@ -1,5 +1,5 @@
 /* The baseline compiler, which gives every method its first code, as there is no interpreter. It
- * runs on the calling thread, runs no Java code and never collects. Its code is never patched,
+ * runs on the calling thread, runs no Java code and never runs a GC. Its code is never patched,
  * holds no references and makes no assumption that could break. This header also has its frame
  * layout. */
 #pragma once

@@ -1,5 +1,5 @@
 /* The code cache: an allocator for the range of addresses that holds all generated code, and the
- * map from a pc to its code. It has its own lock, and never collects. A piece of code is laid out
+ * map from a pc to its code. It has its own lock, and never runs a GC. A piece of code is laid out
  * as
  *
  *     Code | instructions | Sites | a table that its kind defines */

@@ -107,7 +107,7 @@ const Ref *link_string(Thread *thread, Class *from, uint32_t indices, const Ref 
 
 /* No map covers the arguments of an interrupted call, so they are pinned as C's own values are.
  * Those in registers already lie in the scanned part of the stack, where the stale registers beside
- * them are cleared here. Those in the caller's frame are copied to `pins`. This cannot collect, so
+ * them are cleared here. Those in the caller's frame are copied to `pins`. This cannot run a GC, so
  * its large frame needs no clearing. */
 FRAMECLEAR_EXEMPT NOINLINE void link_pin_arguments(const Thread *thread, const Signature *signature,
                                                    bool has_receiver, SavedArguments *saved,

@@ -1,6 +1,6 @@
 /* Replacing an optimized frame with one baseline frame for each of its activations.
  *
- * The virtual objects, which escape analysis removed, are allocated first. That may collect, and
+ * The virtual objects, which escape analysis removed, are allocated first. That may run a GC, and
  * nothing later does: the frames are laid out in an image that the trap stub copies over the old
  * frame. The oldest of them keeps that frame's links.
  *

@@ -17,5 +17,5 @@ void tiering_on_inlined_invocation(Thread *thread);
 void tiering_on_compiled(const Compilation *c, const Optimized *result);
 
 /* A frame of `code` is being deoptimized. `cause` is the guard's, or else names the innermost
- * activation's instruction. Can't collect, and leaves `code` in place. */
+ * activation's instruction. Can't run a GC, and leaves `code` in place. */
 void tiering_on_deoptimization(const Code *code, DeoptCause cause);

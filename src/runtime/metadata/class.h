@@ -24,9 +24,9 @@ struct Field {
   Symbol *descriptor;
   uint32_t offset; /* in an instance or, if static, in the holder's mirror */
   uint16_t access;
-  uint8_t type;              /* a Type */
-  bool is_stable : 1;        /* @Stable */
-  bool is_rewritten : 1;     /* private to field_is_rewritten */
+  uint8_t type;          /* a Type */
+  bool is_stable : 1;    /* @Stable */
+  bool is_rewritten : 1; /* private to field_is_rewritten */
 };
 
 /* Whether a class file declares a method, or else which of the VM's own methods it is. */
@@ -221,7 +221,7 @@ static inline bool method_initializes(const Method *method, const Field *field) 
   return method->name == (field_is_static(field) ? SYMBOL("<clinit>") : SYMBOL("<init>"));
 }
 
-/* Whether a method that is no initializer stores to this final field. Can't collect. */
+/* Whether a method that is no initializer stores to this final field. Can't run a GC. */
 bool field_is_rewritten(const Field *field);
 
 /* Whether the field is final in a way that not even setAccessible gets round. */

@@ -83,7 +83,7 @@ static inline void thread_leave_vm(Thread *thread, char *older_base) {
 
 /* Runs `work` with every other thread stopped. */
 void thread_stop_world(Thread *thread, void (*work)(void *context), void *context);
-/* Runs `work`, which must not collect, while `target` is stopped or safe. False if it has ended.
+/* Runs `work`, which must not run a GC, while `target` is stopped or safe. False if it has ended.
  * The target may be the caller. A pointer to another thread is good until the caller's next
  * safepoint. */
 bool thread_handshake(Thread *thread, Thread *target, void (*work)(Thread *target, void *context),

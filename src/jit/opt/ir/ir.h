@@ -29,7 +29,7 @@ enum {
   IR_COMMUTES = 1 << 2,
   IR_PINNED = 1 << 3, /* has no effect, but can't be computed just anywhere that its inputs are */
   IR_EFFECT = 1 << 4, /* stays even if nothing uses it */
-  IR_SAFEPOINT = 1 << 5, /* may collect, throw, or find its code invalidated; has a state */
+  IR_SAFEPOINT = 1 << 5, /* may run a GC, throw, or find its code invalidated; has a state */
   IR_CLOBBERS = 1 << 6,  /* may change any memory */
   IR_ENDS = 1 << 7,      /* is the last node of its block */
 };

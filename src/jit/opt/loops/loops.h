@@ -1,5 +1,6 @@
 /* The passes over loops, and what they share: invariance, the preheader and counted loops. A check
- * that moves before a loop deoptimizes to the loop's start, and never moves once it has failed. */
+ * that moves before a loop deoptimizes to the loop's start, and stays in the loop when the method
+ * is compiled again after that. */
 #pragma once
 
 #include "jit/opt/fold/cursor.h"
@@ -24,13 +25,14 @@ bool loop_always_runs(const Loop *loop, const IrBlock *block);
 typedef struct Preheader {
   Cursor at;
   const Loop *loop;
-  FrameState *state; /* once it has been needed */
+  FrameState *state; /* at the loop's start; NULL until a check needs it */
 } Preheader;
 
-/* The graph's facts must have been forgotten, and are not to be trusted afterwards. */
+/* Code put here records value ranges and classes (ir/facts.h) out of order. So call facts_forget
+ * first, and again before any later use of them. */
 Preheader preheader_of(Graph *graph, const Loop *loop);
-/* Whether a check on behalf of that instruction may be made before a loop, where it could fail
- * though the instruction never would. */
+/* Whether the check of the bytecode instruction that `cause` names may be made before a loop, where
+ * it could fail though the instruction never would. */
 bool may_check_early(DeoptCause cause);
 void preheader_check(Preheader *preheader, Predicate p, DeoptCause cause);
 
@@ -54,7 +56,7 @@ void fully_unroll_loops(Graph *graph);
 void hoist_invariants(Graph *graph);
 void predicate_range_checks(Graph *graph);
 void skip_empty_loops(Graph *graph);
-/* This pass expects no forwarding pointers. */
+/* No input may be a replaced node that only forwards to its replacement. */
 void unroll_loops(Graph *graph);
 void remove_needless_polls(Graph *graph);
 /* This pass comes after the last simplify, from which it would hide the constants. */

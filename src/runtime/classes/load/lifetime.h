@@ -29,7 +29,7 @@ static inline Class *lifetime_next_class(const Class *class) {
   return meta_address(class->links->next_class);
 }
 
-/* Visits every class. No other thread may be loading, and `visit` must not collect. */
+/* Visits every class. No other thread may be loading, and `visit` must not run a GC. */
 void loader_visit_classes(void (*visit)(Class *class, void *context), void *context);
 
 typedef struct ClassCounts {

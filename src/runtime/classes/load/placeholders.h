@@ -1,7 +1,7 @@
 /* The classes that threads are in the middle of loading, as HotSpot's table of placeholders has
  * them. They reveal a class that is its own supertype (JVMS 5.3.5), and a loader that is already
  * being asked for a name. Each placeholder is a local variable of its thread. These functions take
- * loading_lock, and never collect. */
+ * loading_lock, and never run a GC. */
 #pragma once
 
 #include "runtime/metadata/loader_data.h"
