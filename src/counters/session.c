@@ -209,7 +209,7 @@ static bool write_profile(Thread *thread) {
   live_counts_read(thread, &live, has_ended);
   if (has_ended) thread_counters_reset(thread); /* C's exit handlers may still call Java */
   VmSegment segment;
-  thread_begin_safe(thread, &segment);
+  thread_begin_safe(thread, &segment); /* collections may run while the file is written */
   bool is_written = write_live_counts(&live);
   live_counts_free(&live);
   thread_end_safe(thread, &segment);

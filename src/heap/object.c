@@ -1,4 +1,4 @@
-/* The sizes and summaries of shapes, and the copying of references with the write barrier. */
+/* The sizes and summaries of shapes (objects' layouts), and copying references with the barrier. */
 #include "heap/scan.h"
 
 ReferenceLayout reference_layout;
@@ -7,7 +7,7 @@ void heap_set_reference_layout(ReferenceLayout layout) { reference_layout = layo
 
 void shape_summarize(Shape *shape) {
   bool fits = shape->kind == SHAPE_INSTANCE && shape->instance_bytes <= 64 * sizeof(Ref);
-  uint64_t mask = fits;
+  uint64_t mask = fits; /* bit 0 marks the mask as valid; bit n is a reference at offset 4n */
   for (uint32_t i = 0; fits && i < shape->run_count; i++)
     mask |= ((UINT64_C(1) << shape->runs[i].count) - 1) << shape->runs[i].offset / sizeof(Ref);
   shape->slot_mask = mask;

@@ -27,8 +27,8 @@ void execution_init(void) {
 void execution_bootstrap(void) { stubs_generate(); }
 
 void execution_attach(Thread *thread) {
-  thread->vm_base = stubs_vm_base();
-  thread->sample_state = (uint32_t)((uintptr_t)thread >> 4);
+  thread->vm_base = stubs_vm_base(); /* generated code finds C functions from here */
+  thread->sample_state = (uint32_t)((uintptr_t)thread >> 4); /* seeds the sampling of profiles */
 }
 
 /* The bits that a general register has when it holds `value`. */
@@ -76,7 +76,7 @@ Value execution_call(Thread *thread, Method *method, const Value *arguments) {
     if (exception_pending(thread)) return long_value(0);
   }
   VmSegment segment;
-  thread_push_segment(thread, &segment);
+  thread_push_segment(thread, &segment); /* notes the C frames, for the conservative scan */
   /* C fills in strings, boxes and mirrors with no constructor, and so without the fence that ends
    * one. Java may publish them by a plain store, so every way from C into Java has that fence. */
   atomic_thread_fence(memory_order_release);
@@ -91,9 +91,9 @@ bool execution_handle_fault(UNUSED Thread *thread, void *context, const void *ad
   void *pc = NULL;
   void *fp = NULL;
   cpu_signal_frame(context, &pc, &fp);
-  const Code *code = code_at((char *)pc + 1);
+  const Code *code = code_at((char *)pc + 1); /* these take a return address, hence the + 1 */
   const Site *site = code ? code_find_site(code, (char *)pc + 1) : NULL;
-  if (!site) return false;
+  if (!site) return false; /* a site is a recorded place at which a frame can stop */
   bool is_of_null = (uintptr_t)address < NULL_ZONE_BYTES;
   bool is_optimized = code->kind == CODE_OPTIMIZED;
   bool is_expected = is_optimized ? trap_expects_fault(code, site, pc, is_of_null)

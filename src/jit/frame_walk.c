@@ -53,7 +53,7 @@ bool frames_first(const Thread *thread, JavaFrame *frame) {
 }
 
 FRAMECLEAR_EXEMPT bool frames_next(JavaFrame *frame) {
-  const FrameModel *model = model_of(frame);
+  const FrameModel *model = model_of(frame); /* a scope is an activation inlined in the frame */
   return (model->leave_scope && model->leave_scope(frame)) || describe_caller(frame, frame->fp);
 }
 
@@ -71,7 +71,7 @@ Object *frame_local_object(const JavaFrame *frame, uint32_t local) {
 void execution_trace_frames(Thread *thread, Collection *collection) {
   JavaFrame frame;
   for (char *fp = thread->anchor; find_caller(&frame, fp); fp = frame.fp) {
-    if (collection_is_full(collection)) {
+    if (collection_is_full(collection)) { /* a running method keeps its class from being unloaded */
       Object *mirror = frame.method->holder->mirror;
       collection_trace(collection, &mirror);
     }
@@ -85,7 +85,7 @@ void frames_unwind(Thread *thread, Resume *resume) {
   while (!is_called_from_c(callee_fp)) {
     JavaFrame frame;
     load_caller(&frame, callee_fp);
-    switch (model_of(&frame)->unwind(thread, &frame, resume)) {
+    switch (model_of(&frame)->unwind(thread, &frame, resume)) { /* AGAIN: once it is the newest */
     case UNWIND_CAUGHT: return;
     case UNWIND_AGAIN: *resume = (Resume){callee_fp, callee_fp, stubs.unwind}; return;
     case UNWIND_PASSED: callee_fp = frame.fp; break;

@@ -34,7 +34,7 @@ static Label begin_stub(Generator *g, const void **address) {
 }
 
 static Label begin_trampoline(Generator *g, Trampoline **trampoline) {
-  *trampoline = META_NEW(&immortal_arena, Trampoline, 1);
+  *trampoline = META_NEW(&immortal_arena, Trampoline, 1); /* it can stand in for a Method */
   return begin_stub(g, &(*trampoline)->entry);
 }
 

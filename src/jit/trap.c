@@ -11,7 +11,7 @@
 /* Performs the site's action. Returns false if the frame has to be deoptimized. */
 static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, DeoptCause *cause) {
   ValueReader reader;
-  uint64_t detail = record_detail(frame, site, &reader);
+  uint64_t detail = record_detail(frame, site, &reader); /* the action's argument */
   Value first = record_value(&reader);
   Value second = record_value(&reader);
   Value *regs = frame_registers(frame)->regs;
@@ -69,11 +69,11 @@ static const FrameImage *serve_trap(Thread *thread) {
 bool trap_expects_fault(const Code *code, const Site *site, const void *pc, bool is_of_null) {
   const uint8_t *end = code->instructions + site->offset;
   if (site->kind != SITE_FAULT || (const uint8_t *)pc < end - site->access_bytes) return false;
-  FrameLinks links = {.pc = (const char *)pc + 1};
+  FrameLinks links = {.pc = (const char *)pc + 1}; /* as if it were a return address */
   JavaFrame frame = {.code = code, .callee_fp = (char *)&links};
   ValueReader reader;
   DeoptCause cause = cause_unpack(record_detail(&frame, record_of_site(&frame), &reader));
-  return is_of_null || cause.reason == DEOPT_FAULT;
+  return is_of_null || cause.reason == DEOPT_FAULT; /* or Unsafe's access outside the heap */
 }
 
 static void transfer_registers(Masm *m, bool is_load) {

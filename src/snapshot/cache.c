@@ -69,7 +69,7 @@ static Attempt try_snapshot(Extent key) {
   const char *fault = snapshot_open(&snapshot, cache_snapshot_folder(), key);
   if (fault) return (Attempt){.fault = fault};
   Attempt attempt = {.generation = present_generation(snapshot.label)};
-  if (snapshot.label.refusal) {
+  if (snapshot.label.refusal) { /* the file only says why no snapshot can be made */
     attempt = (Attempt){checked_strdup(snapshot.label.refusal), .is_final = true};
   } else if (!snapshot_fits(&snapshot)) {
     attempt = (Attempt){"it is too large for the limits on memory", .is_final = true};
@@ -102,7 +102,7 @@ static bool has_preferred_places(void) {
 
 static const char *find_obstacle(const char *ruling_option) {
   if (!has_preferred_places()) return "the addresses that snapshots need are in use";
-  if (ruling_option) return checked_format("%s is set", ruling_option);
+  if (ruling_option) return checked_format("%s is set", ruling_option); /* it forbids snapshots */
   const char *folder = cache_snapshot_folder();
   if (!folder) return "neither XDG_CACHE_HOME nor HOME is set";
   struct stat status;
@@ -121,7 +121,7 @@ static void report(FILE *out) {
   if (cache.has_requested) fputs("cache: a new snapshot has been requested\n", out);
 }
 
-bool cache_map_exactly(Extent key) {
+bool cache_map_exactly(Extent key) { /* for the writer; a key says which runs a snapshot suits */
   if (!has_preferred_places()) fatal("the addresses that snapshots need are in use");
   return key.start && !try_snapshot(key).fault;
 }
@@ -180,6 +180,6 @@ static void save_load_list(const char *path) {
 void cache_leave_requests(void) {
   if (options.load_list_file) save_load_list(options.load_list_file);
   if (cache.obstacle || cache.boot.is_final) return;
-  if (cache.boot.fault) leave_request(cache.keys.boot, 0);
+  if (cache.boot.fault) leave_request(cache.keys.boot, 0); /* the booted JDK is generation 0 */
   if (wants_application()) leave_request(cache.keys.application, cache.application.generation + 1);
 }

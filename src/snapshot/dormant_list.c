@@ -21,7 +21,7 @@ typedef struct Record {
   MetaRef address; /* in the run */
   uint32_t length;
   uint16_t name_length, interface_count, method_count;
-  uint8_t idle_count;
+  uint8_t idle_count; /* how many snapshots in a row have held it unused */
   DefinitionKind kind;
   bool is_linked;
 } Record;
@@ -42,7 +42,7 @@ static size_t padding(size_t size_bytes) { return -size_bytes % _Alignof(Record)
 
 typedef struct Writer {
   FILE *out;
-  bool is_base_only;
+  bool is_base_only; /* the load list, which has the JDK's classes, takes only those of java.base */
   size_t listed_bytes;
 } Writer;
 

@@ -63,7 +63,7 @@ static bool is_linked(Method *method, const Bytecode *code, uint32_t bci) {
 
 static void list_steps(Arena *arena, Class *class, Steps *steps) {
   for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
-    if (!method_has_code(method)) continue;
+    if (!method_has_code(method)) continue; /* it has not been compiled */
     const MethodState *state = method_state(method);
     for (uint32_t bci = 0; state && bci < state->bytecode.length;
          bci += instruction_length(state->bytecode.bytes, bci)) {
@@ -91,7 +91,7 @@ static void write_class(FILE *out, Arena *arena, Class *class) {
 }
 
 bool load_list_takes(const Class *class, bool is_base_only) {
-  return class->flags & CLASS_FROM_IMAGE &&
+  return class->flags & CLASS_FROM_IMAGE && /* the JDK's lib/modules */
          (!is_base_only || class_module(class) == packages_java_base());
 }
 

@@ -13,7 +13,7 @@ typedef struct Record {
 
 static void write_class(Class *class, void *out) {
   for (uint32_t i = 0; i < class->method_count; i++) {
-    if (!method_state(&class->methods[i])) continue;
+    if (!method_state(&class->methods[i])) continue; /* it has never been compiled */
     (void)fwrite(&(Record){meta_ref(class), i}, sizeof(Record), 1, out);
     remembered_profile_write(out, &class->methods[i]);
   }
@@ -26,7 +26,7 @@ void profile_list_write(FILE *out) {
 }
 
 static Class *translate(MetaRef address, void *classes) {
-  return dormant_list_find(classes, address);
+  return dormant_list_find(classes, address); /* this process's copy of the run's class, or NULL */
 }
 
 void profile_list_restore(Extent bytes, const DormantList *classes) {

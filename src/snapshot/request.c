@@ -1,5 +1,7 @@
 /* Writes and reads a request: the file in which a run tells a later process of the same build what
- * to put in a start-up snapshot. It is a Header and then its parts, each padded for alignment. */
+ * to put in a start-up snapshot. It is a Header and then its parts, each padded for alignment. The
+ * three lists have the JDK classes that the run loaded, its JIT profiles, and its other classes,
+ * which the snapshot holds "dormant": built ahead, until a later run defines the same bytes. */
 #include "snapshot/request.h"
 
 #include "base/files/checksum.h"
@@ -20,11 +22,11 @@ typedef struct Header {
 } Header;
 
 static void write_part(FILE *out, const Request *request, Part part) {
-  Extent key = request->keys.application;
-  bool is_base_only = key_has_word(key, BEFORE_MODULES_WORD);
+  Extent key = request->keys.application; /* the runs it suits; the boot key is its prefix */
+  bool is_base_only = key_has_word(key, BEFORE_MODULES_WORD); /* saved before modules start */
   if (part == JAVA_HOME) (void)fwrite(request->java_home, 1, strlen(request->java_home) + 1, out);
   if (part == KEY) (void)fwrite(key.start, 1, key.size_bytes, out);
-  if (!request->generation) return;
+  if (!request->generation) return; /* 0 asks only for the booted JDK, which needs no lists */
   if (part == LOAD_LIST) load_list_write(out, is_base_only);
   if (part == PROFILE_LIST) profile_list_write(out);
   if (part == DORMANT_LIST) dormant_list_write(out, is_base_only);

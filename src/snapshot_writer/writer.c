@@ -55,7 +55,8 @@ static bool run_in_child(void (*work)(const Request *job), const Request *job) {
 
 /* ---- In a child ---- */
 
-/* Boots with the options in `key`, from the snapshot with `base_key` unless that is empty. */
+/* Boots with the options in `key`, which follow a first word of facts about the build and the
+ * machine. Starts from the snapshot with `base_key`, unless that is empty. */
 static JNIEnv *start_vm(Extent key, Extent base_key) {
   Arena arena = {0};
   LIST(JavaVMOption) words = {0};
@@ -85,7 +86,7 @@ static BootStage stage_of(const Request *job) {
 
 static void save(Thread *thread, SnapshotLabel label) {
   if (!resume_prepare_saving(thread)) _exit(EXIT_FAILURE);
-  if (!label.refusal) label.refusal = resume_obstacle();
+  if (!label.refusal) label.refusal = resume_obstacle(); /* a reason to save no VM */
   if (!label.refusal && (fflush(NULL) != 0 || lseek(STDOUT_FILENO, 0, SEEK_END) > 0))
     label.refusal = "the JDK prints something as it starts";
   if (snapshot_write(cache_snapshot_folder(), label) != 0) _exit(EXIT_FAILURE);
@@ -173,7 +174,7 @@ static Outcome provide(const Request *job, Extent key, int64_t since_ns,
 static bool do_job(const Request *job, const char *folder) {
   Outcome outcome = provide(job, job->keys.boot, 0, write_booted_vm);
   if (outcome) unlink(snapshot_path(folder, job->keys.boot, REQUEST_SUFFIX));
-  if (outcome == OUTCOME_USABLE && job->generation)
+  if (outcome == OUTCOME_USABLE && job->generation) /* 0 asks only for the booted VM */
     outcome = provide(job, job->keys.application, job->started_at_ns, write_application);
   cache_trim(folder, SNAPSHOT_SUFFIX, CACHE_LIMIT_BYTES);
   cache_trim(folder, RECEIPT_SUFFIX, RECEIPT_LIMIT_BYTES);

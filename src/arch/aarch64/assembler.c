@@ -1,7 +1,7 @@
 /* Encodes AArch64's instructions, constants and addresses, and completes its branches. */
 #include "arch/aarch64/assembler.h"
 
-typedef enum FixupKind { FIXUP_NEAR, FIXUP_FAR, FIXUP_WORD } FixupKind;
+typedef enum FixupKind { FIXUP_NEAR, FIXUP_FAR, FIXUP_WORD } FixupKind; /* b.cond, b, data */
 
 enum {
   IMMEDIATE_LIMIT = 1 << 12,
@@ -60,7 +60,7 @@ void target_apply_fixup(uint8_t kind, uint8_t *instruction, const uint8_t *desti
 
 /* ---- Constants ---- */
 
-bool a64_immediate(uint64_t value, uint32_t *field) {
+bool a64_immediate(uint64_t value, uint32_t *field) { /* encodes it for add or sub, if it fits */
   bool is_shifted = value >= IMMEDIATE_LIMIT && value % IMMEDIATE_LIMIT == 0;
   if (is_shifted) value /= IMMEDIATE_LIMIT;
   *field = field_amount((uint32_t)value) | (is_shifted ? IMMEDIATE_IS_SHIFTED : 0);
@@ -71,7 +71,7 @@ static uint64_t rotate_right(uint64_t value, uint32_t count) {
   return value >> count % 64 | value << -count % 64;
 }
 
-bool a64_mask(uint64_t value, bool is_wide, uint32_t *field) {
+bool a64_mask(uint64_t value, bool is_wide, uint32_t *field) { /* encodes it for and, orr or eor */
   if (!is_wide) value = (uint32_t)value | value << 32;
   if (value == 0 || value == UINT64_MAX) return false;
   /* Turned so that a run starts at bit 0, it has one period's ones below and its zeros on top. */
@@ -137,7 +137,7 @@ void a64_add_immediate(Masm *m, bool is_wide, Reg to, Reg from, int64_t amount) 
 
 /* Leaves out the index. */
 static void add_offset(Masm *m, Reg to, Address address) {
-  if (address.base == NO_REG) {
+  if (address.base == NO_REG) { /* an absolute address */
     a64_move_immediate(m, true, to, (uint64_t)address_offset(address));
   } else if (address.offset != 0 || to != address.base) {
     a64_add_immediate(m, true, to, address.base, address.offset);

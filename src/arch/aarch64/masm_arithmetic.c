@@ -79,7 +79,7 @@ void masm_arithmetic(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operan
 }
 
 void masm_add_to_memory(Masm *m, Type type, Address address, int32_t amount) {
-  if (address.base == NO_REG) {
+  if (address.base == NO_REG) { /* an absolute address */
     masm_address_of(m, SECOND_SCRATCH, address);
     address = at(SECOND_SCRATCH, 0);
   }
@@ -118,12 +118,12 @@ void masm_compare(Masm *m, Type type, Reg to, Reg left, Operand right, int unord
   A64Condition is_less = CC_lt;
   if (type_is_floating(type)) {
     a64_compare_floating(m, type, left, right);
-    if (unordered > 0) is_less = CC_mi;
+    if (unordered > 0) is_less = CC_mi; /* `unordered` is the result for a NaN */
   } else {
     a64_compare(m, IF_LESS, type, in_reg(left), right);
   }
-  a64_choose(m, A64_csinc, TYPE_INT, CC_eq, to, ZR, ZR);
-  a64_choose(m, A64_csneg, TYPE_INT, is_less ^ 1, to, to, to);
+  a64_choose(m, A64_csinc, TYPE_INT, CC_eq, to, ZR, ZR);       /* 0 if equal, else 1 */
+  a64_choose(m, A64_csneg, TYPE_INT, is_less ^ 1, to, to, to); /* negated if less */
 }
 
 void masm_select(Masm *m, Reg to, const Choice *choice) {

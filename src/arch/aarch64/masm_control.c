@@ -9,12 +9,12 @@
 static void branch(Masm *m, A64Op op, bool is_wide, uint32_t operand, Label to) {
   if (masm_label_in_reach(m, to, NEAR_REACH_BYTES)) {
     a64_emit_to(m, op, is_wide, operand, to);
-    masm_end_block(m);
+    masm_end_block(m); /* a branch ends a block, for counting machine instructions */
     return;
   }
   Label skip = masm_label(m);
   if (op == A64_b_if) {
-    operand ^= 1;
+    operand ^= 1; /* the opposite condition */
   } else {
     op = op == A64_cbz ? A64_cbnz : A64_cbz;
   }
@@ -62,7 +62,7 @@ void a64_compare_floating(Masm *m, Type type, Reg left, Operand right) {
 void masm_jump(Masm *m, Label label) { a64_emit_to(m, A64_b, false, 0, label); }
 
 void masm_branch(Masm *m, Comparison comparison, Type type, Operand left, Operand right, Label to) {
-  if (comparison <= IF_NOT_EQUAL && is_zero(right)) {
+  if (comparison <= IF_NOT_EQUAL && is_zero(right)) { /* == or != */
     branch(m, comparison == IF_EQUAL ? A64_cbz : A64_cbnz, is_wide(type),
            field_d(in_register(m, type, left, SCRATCH)), to);
   } else {
@@ -78,7 +78,7 @@ void masm_branch_bits(Masm *m, Comparison comparison, Type type, Operand value, 
 
 bool masm_floating_branch_needs_temp(void) { return false; }
 
-/* A NaN sets only C and V. */
+/* `if_unordered` says whether to branch for a NaN, which sets only C and V. */
 void masm_branch_floating(Masm *m, Comparison comparison, bool if_unordered, Type type, Reg left,
                           Operand right, UNUSED Reg temp, Label to) {
   static const A64Condition conditions[][6] = {[false] = {CC_eq, CC_mi, CC_mi, CC_ge, CC_gt, CC_ls},

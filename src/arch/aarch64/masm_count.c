@@ -7,8 +7,9 @@
  *
  * which sets no flags. A load reaches 32 KB ahead and 256 bytes back. For a counter beyond that,
  * x16 moves, and those that follow are relative to its new place. An amount that is large or will
- * be patched goes through x18. If the three are in use they are pushed first, and an amount that
- * was in one is read from the stack. */
+ * be patched goes through x18. The three are pushed first if an operand is in one, which is then
+ * read from the stack, or with `keeps_flags`, by which the caller asks for the scratch registers to
+ * be kept as well as the flags. */
 #include "arch/aarch64/operands.h"
 
 enum { BASE = ADDRESS_SCRATCH, SUM = SCRATCH, WIDE = SECOND_SCRATCH };
@@ -56,7 +57,7 @@ static void add(Masm *m, Reg to, Reg from, Operand amount) {
 }
 
 static Operand amount_of(Masm *m, const CounterBump *bump) {
-  if (bump->patch) return leave_room_for_amount(m, bump->patch);
+  if (bump->patch) return leave_room_for_amount(m, bump->patch); /* masm_patch_count fills it in */
   return is_borrowed(bump->amount) ? pushed(bump->amount.reg) : bump->amount;
 }
 

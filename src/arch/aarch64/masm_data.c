@@ -54,13 +54,13 @@ void masm_store(Masm *m, Type type, Address to, Operand from) {
 
 void masm_load_unsigned(Masm *m, Reg to, Address from) { a64_access(m, A64_ldr_w, to, from); }
 
-void masm_load_ref(Masm *m, Reg to, Address from) {
+void masm_load_ref(Masm *m, Reg to, Address from) { /* a stored reference is compressed */
   masm_load_unsigned(m, to, from);
   masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(REF_SHIFT));
 }
 
 void masm_store_ref(Masm *m, Address to, Operand from) {
-  if (from.kind != OPERAND_CONSTANT) {
+  if (from.kind != OPERAND_CONSTANT) { /* the only constant reference is null */
     masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, SCRATCH,
                     in_register(m, TYPE_WORD, from, SCRATCH), constant(REF_SHIFT));
     from = in_reg(SCRATCH);
@@ -68,7 +68,7 @@ void masm_store_ref(Masm *m, Address to, Operand from) {
   masm_store(m, TYPE_INT, to, from);
 }
 
-/* Cards are read only while the world is stopped, so this needs no order with the store. */
+/* The write barrier. Cards are read only at a safepoint, so this needs no order with the store. */
 void masm_mark_card(Masm *m, Address slot) {
   Reg card = SECOND_SCRATCH;
   masm_address_of(m, card, slot);

@@ -17,7 +17,7 @@ void masm_fence(Masm *m, Fence fence) {
 
 /* An instruction of ARMv8.1 that both acquires and releases is a full fence by itself. */
 static bool may_use_atomics(const Masm *m) {
-  return m->is_tuned_for_cpu && (cpu_features() & FEATURE_ATOMICS);
+  return m->is_tuned_for_cpu && (cpu_features() & FEATURE_ATOMICS); /* in optimized code */
 }
 
 /* An atomic instruction takes its address in one register. */

@@ -48,7 +48,7 @@ static void compute(Masm *m, uint32_t op, Type type, Reg to, Reg left, Operand r
   A64Op instruction = instructions[op][type];
   if (op == LANES_SQRT) {
     a64_unary(m, instruction, type, to, left);
-  } else if (right.kind == OPERAND_CONSTANT) {
+  } else if (right.kind == OPERAND_CONSTANT) { /* only a shift's count is constant */
     shift(m, instruction, type, to, left, (uint32_t)right.constant % width_bits(type));
   } else {
     a64_binary(m, instruction, type, to, left, right);
@@ -73,7 +73,7 @@ static void broadcast(Masm *m, Type type, Reg to, Operand from) {
 }
 
 static void fold(Masm *m, uint32_t op, Type type, Reg vector, A64Op rotation) {
-  a64_binary(m, rotation, type, FLOAT_SCRATCH, vector, in_reg(vector));
+  a64_binary(m, rotation, type, FLOAT_SCRATCH, vector, in_reg(vector)); /* swaps its parts */
   compute(m, op, type, vector, vector, in_reg(FLOAT_SCRATCH));
 }
 
@@ -83,7 +83,7 @@ static void reduce(Masm *m, uint32_t op, Type type, Reg to, Reg vector) {
   masm_move(m, type, to, in_reg(vector));
 }
 
-static void finish(UNUSED Masm *m) {}
+static void finish(UNUSED Masm *m) {} /* nothing has to be reset after a vector loop */
 
 const VectorUnit *masm_vector_unit(void) {
   static const VectorUnit unit = {VECTOR_BYTES, has,       compute, load,

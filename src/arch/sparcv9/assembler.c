@@ -87,7 +87,7 @@ void sparc_move_constant(Masm *m, Type type, Reg to, int64_t value) {
   }
 }
 
-static int64_t displacement_of(Address address) {
+static int64_t displacement_of(Address address) { /* %sp is SP_OFFSET below the real top */
   return address_offset(address) + (address.base == SP ? SP_OFFSET : 0);
 }
 
@@ -128,7 +128,7 @@ void sparc_access(Masm *m, SparcOp op, Address address, Reg rd) {
   } else {
     sparc_op(m, op, reached.base, reached.index, rd);
   }
-  if (is_ordered(op, address, reached)) masm_schedule_barrier(m);
+  if (is_ordered(op, address, reached)) masm_schedule_barrier(m); /* no delay slot takes it */
 }
 
 /* ---- Referring to code ---- */
@@ -145,7 +145,7 @@ static uint32_t distance_bits(uint32_t branch) { return sparc_op2(branch) == OP2
 /* A branch that may not reach its label keeps its delay slot free, for fix_branch. */
 static void branch(Masm *m, uint32_t instruction, Label to) {
   uint32_t distance = 0;
-  if (masm_label_behind(m, to, &distance)) instruction |= PREDICT_TAKEN;
+  if (masm_label_behind(m, to, &distance)) instruction |= PREDICT_TAKEN; /* a loop */
   uint32_t reach_bytes = INSTRUCTION_BYTES << (distance_bits(instruction) - 1);
   uint32_t slot = masm_label_in_reach(m, to, reach_bytes) ? sparc_take_slot(m, instruction) : NOP;
   masm_fix_label(m, FIX_BRANCH, to);
@@ -169,7 +169,7 @@ void masm_jump(Masm *m, Label label) {
 }
 
 void sparc_call(Masm *m, const void *code) {
-  uint32_t slot = sparc_take_slot(m, OP_CALL << 30);
+  uint32_t slot = sparc_take_slot(m, OP_CALL << 30); /* an earlier instruction, or a NOP */
   masm_fix_address(m, FIX_CALL, code);
   emit_delayed(m, OP_CALL << 30, slot);
 }
@@ -207,7 +207,7 @@ static void fix_branch(uint8_t *place, int64_t words) {
   uint32_t instruction = read_u32(place);
   if (!fits_signed(words, distance_bits(instruction))) {
     ASSERT(read_u32(place + INSTRUCTION_BYTES) == NOP, "a branch of %ld words", words);
-    set_bits(place, ANNUL | 2);
+    set_bits(place, ANNUL | 2); /* 2 words ahead is past the slot */
     fix_jump(place + INSTRUCTION_BYTES, words - 1);
   } else if (sparc_op2(instruction) == OP2_BPR) {
     set_bits(place, low_bits(words >> 14, 2) << 20 | low_bits(words, 14));

@@ -1,4 +1,5 @@
-/* The macro assembler on SPARC: computing, converting and comparing. */
+/* The macro assembler on SPARC: computing, converting and comparing. An int is kept sign-extended
+ * to 64 bits. LEFT and RIGHT are scratch registers. Section numbers are the V9 manual's. */
 #include "arch/sparcv9/operands.h"
 
 static void sign_extend(Masm *m, Reg to, Reg from) { sparc_op(m, SPARC_sra, from, ZERO, to); }
@@ -48,7 +49,7 @@ void masm_arithmetic(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operan
     remainder_of(m, to, left, sparc_right_operand(m, type, right));
   } else {
     sparc_operand(m, ops[op], left, sparc_right_operand(m, type, right), to);
-    if (!is_wide(type) && op <= ARITH_DIVIDE) sign_extend(m, to, to);
+    if (!is_wide(type) && op <= ARITH_DIVIDE) sign_extend(m, to, to); /* + - * / may overflow */
   }
 }
 

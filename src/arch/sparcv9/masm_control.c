@@ -1,4 +1,4 @@
-/* The macro assembler on SPARC: comparing, choosing and branching. */
+/* The macro assembler on SPARC: comparing, choosing and branching. LEFT and RIGHT are scratch. */
 #include "arch/sparcv9/operands.h"
 
 static SparcCondition condition_of(Comparison comparison, Type type) {
@@ -33,7 +33,7 @@ void sparc_compare_floating(Masm *m, Type type, Reg left, Operand right) {
 void masm_compare(Masm *m, Type type, Reg to, Reg left, Operand right, int unordered) {
   SparcCondition greater = condition_of(IF_GREATER, type);
   SparcCondition less = condition_of(IF_LESS, type);
-  if (type_is_floating(type)) {
+  if (type_is_floating(type)) { /* `unordered` is the result for a NaN */
     sparc_compare_floating(m, type, left, right);
     greater = floating_condition(IF_GREATER, unordered > 0);
     less = floating_condition(IF_LESS, unordered < 0);

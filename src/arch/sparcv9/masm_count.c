@@ -35,7 +35,7 @@ static Address save_slot(uint32_t index) { return at(SP, (int64_t)index * WORD_B
 
 /* The amount, in its save slot if it comes from a scratch register. */
 static Operand amount_of(const CounterBump *bump) {
-  if (bump->patch) return constant(0);
+  if (bump->patch) return constant(0); /* masm_patch_count fills in the amount later */
   for (uint32_t i = 0; i < COUNT_OF(scratch); i++) {
     if (bump->amount.reg == scratch[i]) return in_memory(save_slot(i));
   }
@@ -120,7 +120,7 @@ static void bump_counter(Masm *m, Address counter, const CounterBump *bump) {
 }
 
 void masm_count(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count, bool keeps_flags) {
-  bool keeps_scratch = keeps_flags;
+  bool keeps_scratch = keeps_flags; /* which asks for the scratch registers to be kept too */
   for (uint32_t i = 0; i < count; i++) keeps_scratch |= amount_of(&bumps[i]).kind == OPERAND_MEMORY;
 
   if (keeps_scratch) save_scratch(m);

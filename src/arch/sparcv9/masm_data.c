@@ -43,7 +43,7 @@ static void move_register(Masm *m, Type type, Reg to, Reg from) {
 }
 
 void masm_address_of(Masm *m, Reg to, Address address) {
-  if (to == SP) address.offset -= SP_OFFSET;
+  if (to == SP) address.offset -= SP_OFFSET; /* %sp lies that far below the frame */
   sparc_access(m, SPARC_add, address, to);
 }
 
@@ -93,7 +93,7 @@ void masm_mark_card(Masm *m, Address slot) {
   Reg card = RIGHT;
   masm_address_of(m, card, slot);
   masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, card, card, constant(CARD_SHIFT));
-  intptr_t bias = address_space.card_bias;
+  intptr_t bias = address_space.card_bias; /* added to a shifted address, it gives the card */
   if (bias > INT32_MAX) {
     sparc_move_constant(m, TYPE_WORD, LEFT, bias);
     sparc_op(m, SPARC_add, card, LEFT, card);
@@ -123,7 +123,7 @@ void masm_fence(Masm *m, Fence fence) {
 void masm_compare_and_swap(Masm *m, Type type, Address address, Reg expected, Reg value,
                            Label failed) {
   masm_address_of(m, ADDRESS, address);
-  masm_move(m, TYPE_WORD, LEFT, in_reg(value));
+  masm_move(m, TYPE_WORD, LEFT, in_reg(value)); /* LEFT, RIGHT and ADDRESS are scratch registers */
   sparc_op(m, is_wide(type) ? SPARC_casx : SPARC_cas, ADDRESS, expected, LEFT);
   masm_branch(m, IF_NOT_EQUAL, type, in_reg(LEFT), in_reg(expected), failed);
 }

@@ -1,4 +1,5 @@
-/* The macro assembler on SPARC: calls and frames. */
+/* The macro assembler on SPARC: calls and frames. Java frames take no register window. LINK (%o7)
+ * is the address of a call, CALL_BYTES before its return address. LEFT is a scratch register. */
 #include "arch/sparcv9/operands.h"
 
 enum { LINKS_BYTES = 2 * WORD_BYTES };

@@ -11,7 +11,7 @@ enum { MOD_NO_OFFSET, MOD_OFFSET8, MOD_OFFSET32, MOD_REGISTER };
 typedef enum FixupKind { FIXUP_RELATIVE8, FIXUP_RELATIVE32, FIXUP_ABSOLUTE32 } FixupKind;
 
 typedef struct Encoding {
-  uint8_t form, prefix, digit;
+  uint8_t form, prefix, digit; /* the form says which operands it has; `digit` is the SDM's /n */
   uint16_t opcode;
 } Encoding;
 
@@ -102,7 +102,7 @@ static ALWAYS_INLINE uint8_t *encode(Masm *m, Encoding encoding, uint32_t size, 
     next = put_if(next, size == 2, 0x66);
     if (size == 1 && encoding.form <= FORM_MR && byte_needs_rex(reg)) rex |= REX;
     if (size != 2 && rm.kind == OPERAND_REG && byte_needs_rex(rm.reg)) rex |= REX;
-    if (size == 1) encoding.opcode &= ~1;
+    if (size == 1) encoding.opcode &= ~1; /* the byte form */
   }
   next = put_if(next, encoding.prefix, encoding.prefix);
   next = put_if(next, rex, REX | rex);
@@ -159,7 +159,7 @@ void x86_binary_immediate(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm,
   uint32_t value_size = encoding.form == FORM_MI8 ? 1 : MIN(size, 4);
   bool has_short_form = encoding.form == FORM_MI_ALU || encoding.form == FORM_RMI;
   if (has_short_form && size > 1 && fits_int8(value)) {
-    encoding.opcode |= 2;
+    encoding.opcode |= 2; /* the form with a sign-extended byte */
     value_size = 1;
   }
   m->section.next = put(encode(m, encoding, size, reg, rm), (uint32_t)value, value_size);
@@ -231,8 +231,8 @@ void x86_set(Masm *m, X86Condition condition, Reg to) {
 static ALWAYS_INLINE void jump_to_label(Masm *m, uint32_t short_opcode, uint32_t long_opcode,
                                         Label label) {
   uint32_t distance = 0;
-  bool is_short = label.is_near;
-  if (UNLIKELY(masm_label_behind(m, label, &distance)))
+  bool is_short = label.is_near; /* its maker has promised that a byte reaches it */
+  if (UNLIKELY(masm_label_behind(m, label, &distance))) /* optimized code may yet pad the jump */
     is_short = distance + (m->is_tuned_for_cpu ? JUMP_LINE_BYTES : 0) + 2 <= -INT8_MIN;
   uint8_t *next = begin_instruction(m);
   next = is_short ? put(next, short_opcode, 1) : put_opcode(next, long_opcode);
@@ -243,7 +243,7 @@ FLATTEN void x86_jump(Masm *m, Label label) { jump_to_label(m, 0xeb, 0xe9, label
 
 FLATTEN void x86_branch(Masm *m, X86Condition condition, Label label) {
   jump_to_label(m, 0x70 | condition, 0x0f80 | condition, label);
-  masm_end_block(m);
+  masm_end_block(m); /* a branch ends a block, for counting machine instructions */
 }
 
 static void transfer(Masm *m, uint8_t direct_opcode, uint8_t indirect_digit, Operand destination) {

@@ -13,8 +13,8 @@ static bool has_erratum(void) {
   return (version >> 8 & 0xf) == 6 && memchr(models, model, sizeof models);
 }
 
-void x86_pad_jump(Masm *m, Position start) {
-  if (m->is_cold || m->instruction_counts) return;
+void x86_pad_jump(Masm *m, Position start) { /* moves the jump that was emitted from `start` on */
+  if (m->is_cold || m->instruction_counts) return; /* seldom run, or its instructions are counted */
   uint32_t size_bytes = masm_position(m).offset - start.offset;
   uint32_t room_bytes =
       JUMP_LINE_BYTES - (offsetof(Code, instructions) + start.offset) % JUMP_LINE_BYTES;

@@ -2,7 +2,7 @@
 #include "arch/x86_64/operands.h"
 
 static bool is_commutative(Arithmetic op) {
-  return op == ARITH_ADD || op == ARITH_MULTIPLY || op >= ARITH_AND;
+  return op == ARITH_ADD || op == ARITH_MULTIPLY || op >= ARITH_AND; /* and, or, xor */
 }
 
 /* `to = left OP right` with an instruction that overwrites its left operand. */
@@ -22,7 +22,7 @@ static void two_address(Masm *m, X86Op instruction, bool commutes, Type type, Re
 
 void x86_floating(Masm *m, X86Op op, bool commutes, Type type, Reg to, Reg left, Operand right) {
   right = not_constant(m, type, right);
-  if (MAY_USE(m, AVX)) {
+  if (MAY_USE(m, AVX)) { /* in optimized code, if the processor has it */
     x86_avx(m, op, 4, to, left, right);
   } else {
     two_address(m, op, commutes, type, to, left, right);
@@ -54,11 +54,11 @@ static void divide(Masm *m, Arithmetic op, Type type, Reg to, Reg left, Operand 
   uint32_t size = size_of(type);
   bool may_overflow = right.kind != OPERAND_CONSTANT || right.constant == -1;
   Operand divisor = in_scratch(m, type, right);
-  if (must_save(m, RAX, to)) x86_push(m, RAX);
+  if (must_save(m, RAX, to)) x86_push(m, RAX); /* if it is live, and is not the result */
   if (must_save(m, RDX, to)) x86_push(m, RDX);
   masm_move(m, type, RAX, in_reg(left));
   Label done = masm_near_label(m);
-  if (size == 8 && m->is_tuned_for_cpu) divide_if_narrow(m, divisor, done);
+  if (size == 8 && m->is_tuned_for_cpu) divide_if_narrow(m, divisor, done); /* in optimized code */
   if (may_overflow) {
     Label ordinary = masm_near_label(m);
     masm_branch(m, IF_NOT_EQUAL, type, divisor, constant(-1), ordinary);
@@ -226,7 +226,7 @@ void masm_compare(Masm *m, Type type, Reg to, Reg left, Operand right, int unord
   /* A NaN sets the carry, as "below" does, and so comes out as -1. */
   Label done = masm_near_label(m);
   x86_compare_floating(m, type, left, right);
-  if (unordered > 0) {
+  if (unordered > 0) { /* a NaN is to give 1 */
     x86_move_immediate(m, to, 1);
     x86_branch(m, CC_p, done);
   }

@@ -19,7 +19,7 @@ typedef struct Borrowed {
 static int64_t displacement(const CounterBump *bump) { return (int64_t)bump->slot * WORD_BYTES; }
 
 static Operand amount_of(const CounterBump *bump) {
-  return bump->patch ? constant(PLACEHOLDER) : bump->amount;
+  return bump->patch ? constant(PLACEHOLDER) : bump->amount; /* masm_patch_count replaces it */
 }
 
 /* The placeholder ends the instruction that was just emitted. */

@@ -74,13 +74,13 @@ void masm_load_unsigned(Masm *m, Reg to, Address from) {
   x86_binary(m, X86_load, 4, to, in_memory(from));
 }
 
-void masm_load_ref(Masm *m, Reg to, Address from) {
+void masm_load_ref(Masm *m, Reg to, Address from) { /* a stored reference is compressed */
   masm_load_unsigned(m, to, from);
   x86_immediate(m, X86_shl_imm, 8, in_reg(to), REF_SHIFT);
 }
 
 void masm_store_ref(Masm *m, Address to, Operand from) {
-  if (from.kind != OPERAND_CONSTANT) {
+  if (from.kind != OPERAND_CONSTANT) { /* the only constant reference is null */
     masm_move(m, TYPE_WORD, SCRATCH, in_reg(from.reg));
     from = in_reg(SCRATCH);
     x86_immediate(m, X86_shr_imm, 8, from, REF_SHIFT);
@@ -91,7 +91,7 @@ void masm_store_ref(Masm *m, Address to, Operand from) {
 void masm_mark_card(Masm *m, Address slot) {
   masm_address_of(m, SCRATCH, slot);
   x86_immediate(m, X86_shr_imm, 8, in_reg(SCRATCH), CARD_SHIFT);
-  intptr_t bias = address_space.card_bias;
+  intptr_t bias = address_space.card_bias; /* added to a shifted address, it gives the card */
   for (; UNLIKELY(!fits_int32(bias)); bias -= INT32_MAX)
     x86_immediate(m, X86_add_imm, 8, in_reg(SCRATCH), INT32_MAX);
   masm_store(m, TYPE_BYTE, at(SCRATCH, bias), constant(CARD_DIRTY));
@@ -103,7 +103,7 @@ void masm_address_of(Masm *m, Reg to, Address address) {
 
 void masm_address_of_label(Masm *m, Reg to, Label label) { x86_move_label(m, to, label); }
 
-void masm_touch(Masm *m, Reg object) {
+void masm_touch(Masm *m, Reg object) { /* faults if it is null */
   x86_binary(m, X86_test, 4, object, in_memory(at(object, 0)));
 }
 

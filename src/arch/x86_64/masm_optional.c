@@ -42,7 +42,7 @@ static void rotate_right(Masm *m, Type type, Reg to, Reg left, Operand count) {
     return;
   }
   uint8_t bits = (uint8_t)(count.constant & (8 * size - 1));
-  if (to != left && MAY_USE(m, BMI2)) {
+  if (to != left && MAY_USE(m, BMI2)) { /* if the processor has it */
     x86_vex(m, X86_rorx, size, to, NO_REG, in_reg(left));
     x86_byte(m, bits);
   } else {
@@ -54,7 +54,7 @@ static void rotate_right(Masm *m, Type type, Reg to, Reg left, Operand count) {
 /* The instruction works in rax and rdx. */
 static void multiply_high(Masm *m, Reg to, Reg left, Operand right) {
   Operand factor = in_scratch(m, TYPE_LONG, right);
-  if (must_save(m, RAX, to)) x86_push(m, RAX);
+  if (must_save(m, RAX, to)) x86_push(m, RAX); /* if it is live, and is not the result */
   if (must_save(m, RDX, to)) x86_push(m, RDX);
   masm_move(m, TYPE_LONG, RAX, in_reg(left));
   x86_unary(m, X86_imul_wide, 8, factor);
@@ -161,7 +161,7 @@ bool masm_floating_branch_needs_temp(void) { return false; }
 void masm_branch_floating(Masm *m, Comparison comparison, bool if_unordered, Type type, Reg left,
                           Operand right, UNUSED Reg temp, Label to) {
   right = not_constant(m, type, right);
-  if (comparison > IF_NOT_EQUAL) {
+  if (comparison > IF_NOT_EQUAL) { /* an order; `if_unordered` says whether a NaN branches */
     bool is_less = comparison == IF_LESS || comparison == IF_LESS_OR_EQUAL;
     bool is_strict = comparison == IF_LESS || comparison == IF_GREATER;
     if (is_less == if_unordered) {
@@ -201,7 +201,7 @@ void masm_select(Masm *m, Reg to, const Choice *choice) {
   Operand otherwise = choice->if_false;
   if (taken.reg == to ||
       (taken.kind == OPERAND_CONSTANT && otherwise.reg != to && !is_value(taken, 1))) {
-    condition ^= 1;
+    condition ^= 1; /* the opposite */
     taken = choice->if_false;
     otherwise = choice->if_true;
   }

@@ -13,7 +13,7 @@ enum { VECTOR_BYTES = 32, HALF = 4 /* the size that x86_encode_vex takes for 16 
   [TYPE_BYTE] = PACKED(1, opcode), \
   SHORTS(PACKED(1, opcode)), [TYPE_INT] = PACKED(1, opcode), [TYPE_LONG] = PACKED(1, opcode)
 
-/* By operation and type; all zero where there is none. */
+/* The prefix, opcode map and opcode, by operation and type; all zero where there is none. */
 static const VexEncoding instructions[LANES_SQRT + 1][TYPE_LONG + 1] = {
     [ARITH_ADD] = {[TYPE_BYTE] = PACKED(1, 0xfc),
                    SHORTS(PACKED(1, 0xfd)),
@@ -48,7 +48,7 @@ static void compute(Masm *m, uint32_t op, Type type, Reg to, Reg left, Operand r
   VexEncoding encoding = instructions[op][type];
   if (op == LANES_SQRT) {
     x86_encode_vex(m, encoding, VECTOR_BYTES, to, NO_REG, in_reg(left));
-  } else if (right.kind == OPERAND_CONSTANT) {
+  } else if (right.kind == OPERAND_CONSTANT) { /* only a shift's count is constant */
     x86_encode_vex(m, encoding, VECTOR_BYTES, shift_digits[op - ARITH_SHIFT_LEFT], to,
                    in_reg(left));
     x86_byte(m, (uint8_t)(right.constant & (8 * size_of(type) - 1)));

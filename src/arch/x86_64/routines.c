@@ -3,7 +3,7 @@
 
 #include <sys/platform/x86.h>
 
-const void *target_routine(TargetRoutine routine) {
+const void *target_routine(TargetRoutine routine) { /* listed as checksums, digests, ciphers */
   if (!CPU_FEATURE_ACTIVE(AES) || !CPU_FEATURE_ACTIVE(PCLMULQDQ) || !CPU_FEATURE_ACTIVE(AVX2))
     return NULL;
   if (routine <= ROUTINE_ADLER32) return checksum_routines[routine];

@@ -1,5 +1,6 @@
 /* CRC-32, CRC-32C and Adler-32 of byte arrays, which optimized code calls in place of the JDK's.
- * ROUTINE_DECLINED sends the caller to the JDK's code, so an equal sum is computed again. */
+ * ROUTINE_DECLINED sends the caller to the JDK's code, so a sum that happens to equal it is
+ * computed again. An EXTENDED function is compiled for AES-NI, PCLMULQDQ and AVX2. */
 #include "arch/x86_64/routines.h"
 
 #include <immintrin.h>

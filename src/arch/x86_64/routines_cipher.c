@@ -1,5 +1,6 @@
 /* AES, its CTR and CBC modes, and GHASH, which optimized code calls on the JDK's own objects;
- * ROUTINE_DECLINED leaves a call to Java. Unlike the JDK's tables, these take constant time. */
+ * ROUTINE_DECLINED leaves a call to Java. Unlike the JDK's tables, these take constant time. An
+ * EXTENDED function is compiled for AES-NI, PCLMULQDQ and AVX2. */
 #include "arch/x86_64/routines.h"
 #include "runtime/known/known.h"
 

@@ -159,7 +159,7 @@ static WITH_SHA void compress_1_in_vectors(uint32_t state[], const uint8_t *bloc
   state[4] = ((__v4su)_mm_sha1nexte_epu32(before, e))[3];
 }
 
-/* ---- The routines ---- */
+/* ---- The routines. ROUTINE_DECLINED leaves the call to the JDK's Java code. ---- */
 
 #define DEFINE_ROUTINE(name, state_field, Word, state_words, compress)            \
   static int32_t name(const Object *digest, const Object *bytes, int32_t index) { \

@@ -11,7 +11,7 @@ const Target target = {
     .sp = RSP,
     .fp = RBP,
     .thread = R15,
-    .temps = {RAX, RBX, R10, R14},
+    .temps = {RAX, RBX, R10, R14}, /* for stubs and fast paths */
     .float_temp = XMM(14),
     .arguments = {6, {RSI, RDX, RCX, R8, R9, RDI}},
     .float_arguments = {8, {XMM(0), XMM(1), XMM(2), XMM(3), XMM(4), XMM(5), XMM(6), XMM(7)}},
@@ -36,10 +36,10 @@ static bool is_compare_and_swap(const uint8_t *instruction) {
 /* The kernel put the signal's own frame below the red zone, so the word under sp is free. */
 void target_call_from_signal(void *context, const void *stub) {
   greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-  /* masm_compare_and_swap has borrowed rax. */
+  /* masm_compare_and_swap has borrowed rax, and keeps its value in r11. */
   if (is_compare_and_swap((const uint8_t *)registers[REG_RIP]))
     registers[REG_RAX] = registers[REG_R11];
   registers[REG_RSP] -= WORD_BYTES;
-  *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1;
+  *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1; /* returns just past the fault's start */
   registers[REG_RIP] = (greg_t)stub;
 }

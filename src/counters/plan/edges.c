@@ -42,7 +42,7 @@ static void add_edges_of(EdgePlan *plan, const Flow *flow, const FlowBlock *bloc
   }
 }
 
-static bool is_reentry(const Flow *flow, const FlowBlock *block) {
+static bool is_reentry(const Flow *flow, const FlowBlock *block) { /* entered from `outside` */
   return block->is_handler || (block->index > 0 && calls_subroutine(flow, block - 1));
 }
 
@@ -101,7 +101,7 @@ static void place_counters(EdgePlan *plan, Arena *arena) {
   const uint64_t *keys = rank_edges(plan, arena);
   uint32_t *parents = ARENA_NEW(arena, uint32_t, plan->outside + 1);
   for (uint32_t i = 0; i <= plan->outside; i++) parents[i] = i;
-  plan->counter_count = CALL_COUNTER + 1;
+  plan->counter_count = CALL_COUNTER + 1; /* the first counter is of the method's calls */
   for (uint32_t i = 0; i < plan->edge_count; i++) {
     CountedEdge *edge = &plan->edges[(uint32_t)keys[i]];
     uint32_t from = find_root(parents, edge->from);

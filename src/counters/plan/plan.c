@@ -58,17 +58,17 @@ static void plan_bytecode(CountPlan *plan) {
  * An opaque method "mutes" its callees: it pushes a context whose counts nobody reads. */
 static CountPlan *make_plan(const Method *method) {
   CountPlan *plan = META_NEW(&plan_arena, CountPlan, 1);
-  CountRule rule = rule_of(method);
+  CountRule rule = rule_of(method); /* a region is a method that --only selects */
   *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
   bool picks_bank_kind = rule.is_vm_work || rule.is_own_initializer || rule.is_region;
   plan->enters_context =
       picks_bank_kind || (options.count_stacks && rule.treatment != TREAT_TRANSPARENT);
-  plan->holds_context = plan->enters_context && has_bytecode;
+  plan->holds_context = plan->enters_context && has_bytecode; /* it stays pushed during the body */
   if (rule.treatment == TREAT_OPAQUE) {
     plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
     plan->slot_count = rule.elements.kind == ELEMENTS_NONE ? 1 : 2; /* calls, then elements */
-  } else if (rule.treatment == TREAT_COUNTED) {
+  } else if (rule.treatment == TREAT_COUNTED) { /* a transparent method has no counts */
     plan_bytecode(plan);
   }
   plan->changes_bank_kind = picks_bank_kind || plan->mutes;

@@ -112,7 +112,7 @@ CountRule rule_of(const Method *method) {
   const MethodRow *allocator = find_row(allocators, method);
   bool is_opaque = intrinsic || is_native(method);
   bool is_initializer = method->name == SYMBOL("<clinit>");
-  bool is_own_initializer =
+  bool is_own_initializer = /* the program's; any other initializer is the VM's work */
       is_initializer && !class_is_from_jdk(method->holder) && !is_transparent(method);
   return (CountRule){
       .treatment = !intrinsic && is_transparent(method) ? TREAT_TRANSPARENT

@@ -214,7 +214,7 @@ static bool write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
 static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
   uint32_t place_count = 0;
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
-    if (event->kind < EVENT_VARIATION) continue;
+    if (event->kind < EVENT_VARIATION) continue; /* the rest are causes of varying counts */
     uint64_t count =
         context_read(counter_table_flat(dump->table, PROFILE_BANK_PROGRAM), event->slot);
     if (count == 0) continue;

@@ -12,7 +12,7 @@ typedef struct Uncaught {
   uint64_t count;
 } Uncaught;
 
-static const char *ending = PROFILE_ENDING_PERIODIC;
+static const char *ending = PROFILE_ENDING_PERIODIC; /* until the run ends */
 static int status = NO_EXIT_STATUS;
 
 static Mutex lock; /* guards what follows; never held across a safepoint */
@@ -24,7 +24,7 @@ static bool has_main_failed;
 void ending_begin(void) { main_thread = pthread_self(); }
 
 void accounting_note_uncaught(const Thread *thread, const Object *exception) {
-  if (!thread->counters) return;
+  if (!thread->counters) return; /* this is not a counting run */
   Arena scratch = {0};
   const char *name = stable_class_name(&scratch, object_class(exception));
   mutex_lock(&lock);

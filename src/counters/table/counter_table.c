@@ -32,7 +32,7 @@ void counter_table_free(CounterTable *table) {
 
 /* ---- Slots ---- */
 
-static bool is_in_bank(const CountContext *context, CounterSlot slot) {
+static bool is_in_bank(const CountContext *context, CounterSlot slot) { /* a flat one has no plan */
   return !context->plan || slot - context->plan->first_slot < context->plan->slot_count;
 }
 
@@ -130,12 +130,12 @@ static CountContext *choose_callee(CounterTable *table, CountContext *caller,
   if (plan->rule.is_vm_work) return &table->flat[BANK_VM];
   if (plan->rule.is_own_initializer && caller != initializer_root(table, caller))
     return counter_table_callee(table, initializer_root(table, caller), plan);
-  if (caller->bank_kind == BANK_OUTSIDE && plan->rule.is_region)
+  if (caller->bank_kind == BANK_OUTSIDE && plan->rule.is_region) /* it enters what --only selects */
     return counter_table_callee(table, &table->flat[BANK_PROGRAM], plan);
   if (caller->bank_kind != BANK_PROGRAM || !options.count_stacks || !plan->slot_count)
     return caller;
   for (CountContext *outer = caller; outer; outer = outer->parent)
-    if (outer->plan == plan) return outer;
+    if (outer->plan == plan) return outer; /* recursion */
   return add_to_tree(table, caller, plan);
 }
 
@@ -146,7 +146,7 @@ CountContext *counter_table_callee(CounterTable *table, CountContext *caller,
 }
 
 CountContext *counter_table_body(CounterTable *table, CountContext *caller, const CountPlan *plan) {
-  if (plan->mutes) return &table->flat[BANK_MUTED];
+  if (plan->mutes) return &table->flat[BANK_MUTED]; /* nobody reads those counts */
   return plan->holds_context ? counter_table_callee(table, caller, plan) : caller;
 }
 

@@ -79,7 +79,7 @@ static void derive_branches(Derivation *d, const uint64_t *taken) {
   const EdgePlan *edges = &d->plan->edges;
   for (uint32_t i = 0; i < edges->edge_count; i++) {
     CountedEdge edge = edges->edges[i];
-    if (edge.from == edges->outside) break;
+    if (edge.from == edges->outside) break; /* edges from outside the method come last */
     uint32_t bci = edges->blocks[edge.from].last;
     uint32_t flags = opcode_flags(d->plan->code.bytes[bci]);
     if ((flags & OPCODE_SWITCHES) ||
@@ -144,7 +144,7 @@ ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
   Derivation d = {.plan = plan, .context = context, .visitor = visitor};
   if (was_called(plan, context)) {
     derive_calls(&d);
-    if (plan_is_counted(plan)) derive_instructions(&d);
+    if (plan_is_counted(plan)) derive_instructions(&d); /* not a native or intrinsic */
   }
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
     derive_event(&d, event);
@@ -170,7 +170,7 @@ static void add_totals(const CountContext *flat, ProfileCounts *totals) {
 /* The equations are linear, so a method's contexts are summed first and solved once. */
 void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals) {
   add_totals(&table->flat[bank_kind], totals);
-  if (bank_kind != BANK_PROGRAM || table->tree.count == 0) return;
+  if (bank_kind != BANK_PROGRAM || table->tree.count == 0) return; /* only --stacks has a tree */
   CounterTable sum;
   counter_table_init(&sum);
   counter_table_flatten(&sum, table);

@@ -17,11 +17,12 @@ static void *copy_to_arena(const void *value, size_t size_bytes) {
 
 const CallChain *pending_extend_chain(const CallChain *caller, uint32_t call_bci, CountPlan *plan) {
   CallChain chain = {.caller = caller, .plan = plan, .call_bci = (uint16_t)call_bci};
-  if (plan->holds_context) {
+  if (plan->holds_context) { /* its body counts in a context of its own */
     chain.number = plan_new_number();
   } else if (caller) {
     chain.number = caller->number;
   }
+  /* What an intrinsic calls is muted: its counts go where nobody reads them. */
   chain.is_muted = plan->mutes || (caller && caller->is_muted && !plan->rule.is_vm_work);
   chain.changes_bank_kind = plan->changes_bank_kind || (caller && caller->changes_bank_kind);
   return copy_to_arena(&chain, sizeof chain);
@@ -55,7 +56,7 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
   uint32_t bci = site_counts->bci;
   for (const CallChain *chain = site_counts->chain; chain;
        bci = chain->call_bci, chain = chain->caller) {
-    if (!plan_is_counted(chain->plan)) continue;
+    if (!plan_is_counted(chain->plan)) continue; /* a stop is an instruction that did not finish */
     pending =
         pending_add(pending, chain, plan_event_slot(chain->plan, EVENT_STOP, (Bci){bci}, NULL), 1);
   }
@@ -67,7 +68,7 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
 /* ---- Contexts ---- */
 
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain) {
-  if (!chain || !chain->number) return base;
+  if (!chain || !chain->number) return base; /* no method on the chain has its own context */
   return counter_table_body(table, pending_context(table, base, chain->caller), chain->plan);
 }
 
@@ -79,7 +80,7 @@ CountContext *pending_link_chain(CounterTable *table, CountContext *base, const 
 CountContext *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan) {
   CountContext *context = context_follow(base, plan->number);
   if (context) return context;
-  if (!base->plan) return context_link(table, base, plan->number, base);
+  if (!base->plan) return context_link(table, base, plan->number, base); /* a flat one: all slots */
   context = context_new(table, base, plan->first_slot, plan->count);
   LIST_PUSH(&table->arena, &table->flushes, (FlushBank){plan, context});
   return context_link(table, base, plan->number, context);

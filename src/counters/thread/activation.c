@@ -15,9 +15,9 @@ static bool enter_frame(Activation *a, char *callee_fp) {
   if (!frames_find_site_counts(&a->frame, callee_fp, &site_counts)) return false;
   for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older)
     a->top = a->work->context_top; /* skips the contexts of a call that the VM made from here */
-  a->top -= site_counts && site_counts->has_entered;
+  a->top -= site_counts && site_counts->has_entered; /* it has pushed one for its call */
   a->chain = site_counts ? site_counts->chain : NULL;
-  a->pending = site_counts ? site_counts->pending : NULL;
+  a->pending = site_counts ? site_counts->pending : NULL; /* counts that it has yet to add */
   a->bci = site_counts ? site_counts->bci : a->frame.bci;
   return describe_activation(a);
 }
@@ -25,8 +25,8 @@ static bool enter_frame(Activation *a, char *callee_fp) {
 bool activation_first(const Thread *thread, Activation *a) {
   a->table = &thread->counters->table;
   a->top = thread->context_top;
-  a->work = thread->counters->vm_work;
-  return enter_frame(a, thread->anchor);
+  a->work = thread->counters->vm_work; /* the calls of Java that the VM has made for its own work */
+  return enter_frame(a, thread->anchor); /* the frame by which the thread last left Java */
 }
 
 bool activation_next(Activation *a) {

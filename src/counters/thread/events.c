@@ -44,12 +44,12 @@ static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
     add_here(thread, plan_event_slot(plan, EVENT_STOP, (Bci){bci}, NULL), 1);
 }
 
-void events_pass(Thread *thread, const Method *method, uint32_t bci) {
+void events_pass(Thread *thread, const Method *method, uint32_t bci) { /* an exception leaves it */
   DOES_NOT_COLLECT;
   if (!thread->counters) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
-  if (plan->holds_context) context_pop(thread);
+  if (plan->holds_context) context_pop(thread); /* the method had pushed its own */
 }
 
 void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t handler_bci) {
@@ -64,7 +64,7 @@ void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t h
 void events_pass_optimized(Thread *thread, SiteCounts *site_counts) {
   DOES_NOT_COLLECT;
   if (!site_counts) return;
-  if (site_counts->has_entered) context_pop(thread);
+  if (site_counts->has_entered) context_pop(thread); /* the code had pushed one for its call */
   const FlushPlan *plan = pending_unwind_flush(site_counts);
   thread_counters_find_flushes(thread, plan)->bank[plan->first_slot]++;
 }

@@ -35,7 +35,7 @@ ProfileCounts live_counts_of_caller(Thread *thread) {
   ProfileCounts totals = {0};
   CounterTable *table = begin_reading(thread);
   derive_totals(table, BANK_PROGRAM, &totals);
-  derive_totals(table, BANK_OUTSIDE, &totals);
+  derive_totals(table, BANK_OUTSIDE, &totals); /* the program's work that --only leaves out */
   end_reading(thread);
   return totals;
 }
@@ -59,7 +59,7 @@ static const char *name_of(Arena *arena, const Thread *thread) {
 static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished) {
   ThreadTotals totals = {.name = name_of(&live->arena, thread)};
   CounterTable *table = begin_reading(thread);
-  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++)
+  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++) /* the last is never read */
     derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);
   LIST_PUSH(&live->arena, &live->threads, totals);
   if (is_finished) {
@@ -80,7 +80,7 @@ void live_counts_retire_thread(Thread *thread) {
 static void add_retired(LiveCounts *live) {
   for (uint32_t i = 0; i < retired.threads.count; i++)
     LIST_PUSH(&live->arena, &live->threads, retired.threads.items[i]);
-  if (live->final_reader) {
+  if (live->final_reader) { /* this is the last reading, so the table can be used up */
     counter_table_absorb(&live->table, &retired.table);
     counter_table_free(&retired.table);
     retired.threads.count = 0;

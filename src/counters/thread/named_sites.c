@@ -27,9 +27,9 @@ static void count_in(const CountPlan *plan, uint32_t *site_counts, CounterSlot e
 }
 
 const uint32_t *named_sites_count(Arena *arena, const NamedCounter *newest) {
-  if (!newest) return NULL;
+  if (!newest) return NULL; /* the newest has the highest slot (index among a thread's counters) */
   uint32_t *site_counts = ARENA_NEW(arena, uint32_t, newest->slot + 1);
-  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older)
+  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) /* one for each method */
     if (plan_is_counted(plan)) count_in(plan, site_counts, newest->slot + 1);
   return site_counts;
 }

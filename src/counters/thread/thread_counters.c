@@ -17,7 +17,7 @@ static bool program_has_begun;
 static void set_top(Thread *thread, CountContext **top) {
   thread->context_top = top;
   thread->counter_bank = (*top)->bank;
-  thread->flat_bank = (*top)->flat_bank;
+  thread->flat_bank = (*top)->flat_bank; /* for the counts that are not kept by call stack */
 }
 
 static void set_outermost(Thread *thread, BankKind bank_kind) {
@@ -26,6 +26,7 @@ static void set_outermost(Thread *thread, BankKind bank_kind) {
   set_top(thread, counters->contexts);
 }
 
+/* With --only, the program counts in BANK_OUTSIDE until it enters a selected method. */
 static BankKind program_bank_kind(void) { return options.count_only ? BANK_OUTSIDE : BANK_PROGRAM; }
 
 /* ---- Identity hashes ---- */

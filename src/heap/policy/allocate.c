@@ -51,14 +51,14 @@ void allocation_end_cycle(bool is_full) {
   if (is_full) holes_retire(&fixed_holes);
 }
 
-void heap_retire(Allocator *allocator) {
+void heap_retire(Allocator *allocator) { /* `retired_bytes` is all that it has taken, in total */
   allocator->retired_bytes -= (uintptr_t)allocator->end - (uintptr_t)allocator->next;
   allocator->next = allocator->end = NULL;
   allocator->buffer_bytes = 0;
 }
 
 static bool may_take(const Request *request, size_t size_bytes) {
-  if (request->exceeds_limit) return true;
+  if (request->exceeds_limit) return true; /* the pacer, the sizing policy, sets the limits */
   if (cycle_bytes + size_bytes > pacer.free_bytes || size_bytes > pacer_block_room_bytes())
     return false;
   return request->follows_collection ||
@@ -122,7 +122,7 @@ static void *take_large(const Request *request) {
   mutex_unlock(&space.lock);
   if (!head) return NULL;
   space_zero_run(head, request->size_bytes);
-  if (request->is_fixed) starts_set(block_memory(head));
+  if (request->is_fixed) starts_set(block_memory(head)); /* the bitmap of objects' starts */
   return block_memory(head);
 }
 
@@ -132,7 +132,7 @@ static ALWAYS_INLINE Object *initialize(void *memory, const Request *request) {
   object->shape = meta_ref(request->shape);
   if (request->shape->kind >= SHAPE_REFERENCE_ARRAY) {
     ((Array *)object)->length = request->length;
-  } else if (request->shape->kind == SHAPE_EXTENDED) {
+  } else if (request->shape->kind == SHAPE_EXTENDED) { /* an instance with a variable tail */
     ((ExtendedObject *)object)->size_bytes = (uint32_t)request->size_bytes;
     ((ExtendedObject *)object)->tail_ref_count = request->tail_ref_count;
   }

@@ -103,7 +103,7 @@ size_t pacer_resident_bytes(void) {
 }
 
 static ReferenceClearing clearing_for(CollectionCause cause) {
-  bool is_repeatable = pacer.settings.repeatable_references;
+  bool is_repeatable = pacer.settings.repeatable_references; /* clearing must not hang on timing */
   switch (cause) {
   case CAUSE_METADATA_EXHAUSTION:
   case CAUSE_EXHAUSTION: return CLEAR_ALL;
@@ -128,18 +128,18 @@ static bool packs_for(CollectionCause cause) {
 CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns) {
   size_t max_bytes = pacer.settings.max_bytes, reserve_bytes = max_bytes / 16 + MB;
   CollectionPlan plan = {
-      .is_full = cause > CAUSE_STRESS,
+      .is_full = cause > CAUSE_STRESS, /* all but a full nursery and plain stress */
       .promotes_eden = history.minors_without_ageing > 0,
       .promotes_in_place = history.young_survive && may_promote_in_place(cause),
       .clearing = clearing_for(cause),
       .clock_ms = (now_ns - pacer.started_ns) / NS_PER_MS,
       .soft_lifetime_ms =
           (int64_t)((max_bytes - MIN(history.live_bytes, max_bytes)) / MB) * SOFT_MS_PER_FREE_MB,
-      .sparse_bytes = BLOCK_BYTES / 8 * 5,
+      .sparse_bytes = BLOCK_BYTES / 8 * 5, /* old blocks with no more than this are emptied */
       /* The nursery has just been emptied, so this much needs no new memory. */
       .evacuation_bytes = pacer.nursery_bytes,
       .occupied_limit_bytes = pacer.block_limit_bytes + reserve_bytes,
-      .packs = packs_for(cause),
+      .packs = packs_for(cause), /* lays copies end to end, across the ends of blocks */
       .packed_run_bytes = MIN(reserve_bytes / 2, MAX_PACKED_RUN_BYTES),
       .poisons = options.gc_stress != 0,
   };

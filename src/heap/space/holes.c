@@ -12,15 +12,15 @@ BlockPool fixed_pool = {.generation = GENERATION_FIXED};
 static void push(uint32_t *list, Block *block) {
   if (BLOCK_BYTES - block->used_bytes < WORTHWHILE_FREE_BYTES) return;
   block->next_in_pool = *list;
-  *list = (uint32_t)(block - space.blocks) + 1;
+  *list = (uint32_t)(block - space.blocks) + 1; /* 0 ends a list */
 }
 
 static Block *pop(uint32_t *list) {
   while (*list) {
     Block *block = &space.blocks[*list - 1];
     *list = block->next_in_pool;
-    if (block->card_scan == SCAN_DONE) return block;
-    block->card_scan = SCAN_AWAITED_ASIDE;
+    if (block->card_scan == SCAN_DONE) return block; /* else its dirty cards await their scan */
+    block->card_scan = SCAN_AWAITED_ASIDE;           /* block_pool_note_scanned will put it back */
   }
   return NULL;
 }

@@ -59,6 +59,6 @@ void packer_count(const Object *object, size_t size_bytes) {
   for (Block *block = block_of(start); block_memory(block) < end; block++) {
     const char *from = MAX(start, block_memory(block)), *to = MIN(end, block_memory(block + 1));
     __atomic_fetch_add(&block->used_bytes, (uint32_t)(to - from), __ATOMIC_RELAXED);
-    if (from > start) block->crossing_object = ref_encode(object);
+    if (from > start) block->crossing_object = ref_encode(object); /* it began in an earlier one */
   }
 }

@@ -113,7 +113,7 @@ Block *space_take_run(Generation generation, size_t size_bytes, size_t resident_
   if (!head) return NULL;
   take(head, span, generation);
   for (uint32_t i = 0; i < span; i++) {
-    head[i].is_large = true;
+    head[i].is_large = true; /* part of one large object */
     head[i].head_distance = i;
   }
   head->span = (uint32_t)span;
@@ -159,7 +159,7 @@ void space_free(Block *block) {
   cursors.are_stale = true;
 }
 
-static void give_back(Block *first, size_t count) {
+static void give_back(Block *first, size_t count) { /* a snapshot is mapped below `image_end` */
   char *memory = block_memory(first);
   void (*clear)(void *, size_t) = first < space.image_end ? os_discard : os_decommit;
   clear(memory, count * BLOCK_BYTES);

@@ -55,7 +55,7 @@ static void check_crossed_blocks(const Object *object, const char *end) {
 static void check_block(const Block *block) {
   char *memory = block_memory(block), *free_from = memory;
   char *limit = memory + (size_t)block->span * BLOCK_BYTES;
-  const Object *crossing_object = ref_decode(block->crossing_object);
+  const Object *crossing_object = ref_decode(block->crossing_object); /* from an earlier block */
   if (crossing_object) {
     ASSERT(is_object(crossing_object), "block %p starts with %p, which is no object",
            (void *)memory, (void *)crossing_object);
@@ -67,7 +67,7 @@ static void check_block(const Block *block) {
     free_from = (char *)object + checked_size_bytes(object);
     if (free_from > limit) check_crossed_blocks(object, free_from);
     used_bytes += (size_t)(MIN(free_from, limit) - (char *)object);
-    const Object *keep_alive = object_shape(object)->keep_alive;
+    const Object *keep_alive = object_shape(object)->keep_alive; /* every instance keeps it alive */
     ASSERT(!keep_alive ||
                (is_object(keep_alive) && block_of(keep_alive)->generation == GENERATION_FIXED),
            "the keep-alive %p of object %p is not a fixed object", (void *)keep_alive,

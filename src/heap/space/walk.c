@@ -5,7 +5,7 @@
 
 static void walk_eden_block(const Block *block, ObjectVisitor *visit, void *context) {
   char *memory = block_memory(block), *end = memory + (block->is_large ? 1 : block->used_bytes);
-  for (char *at = memory; at < end;) {
+  for (char *at = memory; at < end;) { /* a large block has just one object, at its start */
     Object *object = (Object *)at;
     if (object->shape) visit(object, context);
     at += object->shape ? object_size_bytes(object) : OBJECT_ALIGNMENT;

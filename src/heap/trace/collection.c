@@ -30,8 +30,8 @@ static Fate young_fate(const CollectionPlan *plan, const Block *block) {
 
 static void condemn(Block *block, Fate fate) {
   char *memory = block_memory(block);
-  *fate_entry(block) = fate;
-  if (block->generation != GENERATION_EDEN)
+  *fate_entry(block) = fate;                /* the fates that mark sort below FATE_COPY_OLD */
+  if (block->generation != GENERATION_EDEN) /* the bits of objects' starts serve as mark bits */
     memset(starts_word(memory), 0, (block->is_large ? 1 : LINES_PER_BLOCK) * sizeof(uint32_t));
   if (!block->is_large) block->used_bytes = 0;
   block->crossing_object = ref_encode(NULL);
@@ -100,7 +100,7 @@ static void sweep_block(const CollectionPlan *plan, Block *block, Fate fate) {
     space_free(block);
     return;
   }
-  if (fate >= FATE_COPY_OLD) clear_stay_flags(block);
+  if (fate >= FATE_COPY_OLD) clear_stay_flags(block); /* of objects that could not be moved */
   if (fate == FATE_COPY_YOUNG || fate == FATE_MARK_YOUNG) {
     space_set_generation(block, GENERATION_SURVIVOR);
     return;
@@ -155,7 +155,7 @@ CollectionOutcome collection_run(CollectionPlan plan) {
   return collection.outcome;
 }
 
-/* ---- For the host ---- */
+/* ---- For the host, which is the rest of the VM ---- */
 
 bool collection_is_full(const Collection *collection) { return collection->plan.is_full; }
 

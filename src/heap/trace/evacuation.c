@@ -23,7 +23,7 @@ static uint32_t density_step(Chain chain) {
   return (uint32_t)(chain.used_bytes / chain.span / (BLOCK_BYTES / DENSITY_STEPS));
 }
 
-/* Only packing makes a large object take less room. */
+/* Only packing, which lays copies end to end across blocks, makes a large object take less room. */
 static bool is_sparse(const CollectionPlan *plan, const Block *first, Chain chain) {
   if (first->generation != GENERATION_OLD) return false;
   if (first->is_large && (!plan->packs || chain.used_bytes > chain.span * DENSE_BYTES))
@@ -48,11 +48,11 @@ Evacuation evacuation_begin(const CollectionPlan *plan) {
   }
   size_t bytes_by_step[DENSITY_STEPS + 1] = {0};
   FOR_EACH_USED_BLOCK(block) {
-    if (block->crossing_object.bits) continue;
+    if (block->crossing_object.bits) continue; /* it continues a chain */
     Chain chain = chain_at(block);
     if (is_sparse(plan, block, chain)) bytes_by_step[density_step(chain)] += chain.used_bytes;
   }
-  while (evacuation.step <= DENSITY_STEPS &&
+  while (evacuation.step <= DENSITY_STEPS && /* finds the density at which the budget runs out */
          bytes_by_step[evacuation.step] <= evacuation.left_bytes)
     evacuation.left_bytes -= bytes_by_step[evacuation.step++];
   return evacuation;

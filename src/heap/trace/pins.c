@@ -41,7 +41,7 @@ static Object *object_around(const char *address, char **walked) {
 }
 
 void pins_find(Collection *collection) {
-  host_pin_roots(collection);
+  host_pin_roots(collection); /* the VM calls collection_pin for each word */
   size_t word_count = tasks_count(&pins);
   if (word_count == 0) return;
   /* In order, so that no block is walked twice. */

@@ -50,7 +50,7 @@ static void clear(PendingList *pending, Object *reference) {
 
 static void resurrect(const Collection *collection, PendingList *pending, Object *reference) {
   set_referent(collection, reference, tracer_object(ref_load(referent_slot(reference))));
-  object_set(reference, reference_layout.next, reference);
+  object_set(reference, reference_layout.next, reference); /* marks it as handed over */
   add_pending(pending, reference);
 }
 
@@ -62,7 +62,7 @@ PendingList references_process(const Collection *collection) {
    * judges all its References before it resurrects any referent. */
   do {
     finals.count = 0;
-    for (Object *reference; (reference = tracer_take_discovered());) {
+    for (Object *reference; (reference = tracer_take_discovered());) { /* met by the trace */
       if (follow_referent(collection, reference)) continue;
       switch (object_shape(reference)->kind) {
       case SHAPE_FINAL_REFERENCE: LIST_PUSH(&arena, &finals, reference); break;

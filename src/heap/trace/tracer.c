@@ -65,7 +65,7 @@ static Tracer tracers[MAX_GC_WORKERS];
 static Tracer *const leader = &tracers[0];
 static int tracer_count = 1;
 static CollectionPlan plan;
-static size_t max_unpacked_bytes;
+static size_t max_unpacked_bytes; /* larger copies are packed end to end, across blocks */
 static int rounds_alone;
 
 STAT(parallel_collections, "heap", "times that helper threads joined a collection");
@@ -100,8 +100,8 @@ static ALWAYS_INLINE Object *slot_target(const Ref *slot) {
 static ALWAYS_INLINE void visit_slot(Walk *walk, Ref *slot) {
   Object *target = slot_target(slot);
   Fate fate = fate_of(target);
-  if (fate == FATE_NONE) return;
-  if (fate >= FATE_COPY_OLD) {
+  if (fate == FATE_NONE) return; /* its block is not being collected */
+  if (fate >= FATE_COPY_OLD) {   /* either of the two fates that copy */
     __builtin_prefetch(target, 1);
     *walk->top++ = (Task)(uintptr_t)slot | TASK_SLOT;
   } else {
@@ -116,7 +116,7 @@ static ALWAYS_INLINE void visit_slice(Walk *walk, Ref *first, size_t count) {
 }
 
 static ALWAYS_INLINE void visit_masked(Walk *walk, Object *object, uint64_t slot_mask) {
-  while (slot_mask > 1) {
+  while (slot_mask > 1) { /* bit n is a reference at offset 4n, and bit 0 marks the mask as valid */
     unsigned index = 63 ^ (unsigned)__builtin_clzl(slot_mask);
     slot_mask ^= UINT64_C(1) << index;
     visit_slot(walk, (Ref *)object + index);
@@ -162,7 +162,7 @@ static NOINLINE void scan_slowly(Tracer *tracer, Object *object, const Shape *sh
 
 static ALWAYS_INLINE void scan(Walk *walk, Object *object, const Shape *shape, uint64_t slot_mask) {
   if (UNLIKELY(shape->keep_alive != NULL) && plan.is_full) mark(walk, shape->keep_alive);
-  if (LIKELY(slot_mask)) {
+  if (LIKELY(slot_mask)) { /* a small plain instance */
     visit_masked(walk, object, slot_mask);
   } else if (shape->kind == SHAPE_REFERENCE_ARRAY && array_length(object) <= SLICE_SLOTS) {
     visit_slice(walk, ELEMENTS(Ref, object), (size_t)array_length(object));
@@ -436,7 +436,7 @@ Object *tracer_object(Object *object) {
 }
 
 void tracer_cards(Block *block) {
-  if (has_holes(block)) block->card_scan = SCAN_AWAITED;
+  if (has_holes(block)) block->card_scan = SCAN_AWAITED; /* no copy may go there yet */
   tasks_push(&leader->tasks, (Task)(uintptr_t)block_memory(block) | TASK_CARDS);
 }
 

@@ -1,4 +1,6 @@
-/* The assembler's buffer: growing its two sections, binding labels, and placing the code. */
+/* The assembler's buffer: growing its hot and cold sections, binding labels, and placing the code.
+ * A fixup is a field to fill in then. A near label is one that a short jump reaches, which can't be
+ * promised if counters of machine instructions (`instruction_counts`) are put between. */
 #include "jit/asm/buffer.h"
 
 #include "base/cpu/cpu.h"
@@ -54,7 +56,7 @@ Label masm_near_label(Masm *m) { return (Label){masm_label(m).index, !m->instruc
 
 void masm_bind(Masm *m, Label label) {
   masm_bind_data(m, label);
-  masm_end_block(m);
+  masm_end_block(m); /* a label starts a new block, for counting machine instructions */
 }
 
 Label masm_label_here(Masm *m) {

@@ -37,7 +37,7 @@ static void start_block(Masm *m, MachineBlock *block) {
   close_stretch(m, masm_position(m));
   CounterSlot first = plan_event_slot(counts->plan, EVENT_INSTRUCTIONS, (Bci){*counts->bci}, NULL);
   CounterBump bumps[INSTRUCTION_METRICS];
-  for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++)
+  for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++) /* one for each class, such as loads */
     bumps[i] = (CounterBump){.slot = first + i, .patch = &block->patches[i]};
   masm_count(m, in_memory(THREAD_FIELD(flat_bank)), bumps, INSTRUCTION_METRICS, true);
   counts->open[m->is_cold] = (Stretch){block, masm_position(m), 0};
@@ -58,7 +58,7 @@ static Position position_in_other_section(const Masm *m) {
   return (Position){(uint32_t)(m->other.next - m->other.start), !m->is_cold};
 }
 
-InstructionCounts *instruction_counts_pause(Masm *m) {
+InstructionCounts *instruction_counts_pause(Masm *m) { /* what follows is left uncounted */
   InstructionCounts *counts = m->instruction_counts;
   if (!counts) return NULL;
   close_stretch(m, masm_position(m));

@@ -1,4 +1,4 @@
-/* The portable defaults of masm_optional.h and masm_vector.h, written in terms of masm.h. */
+/* The macro assembler's optional operations, in portable forms that a target may override. */
 #include "jit/asm/masm_optional.h"
 
 #include "jit/asm/convention.h"
@@ -46,12 +46,13 @@ WEAK bool masm_floating_branch_needs_temp(void) { return true; }
 
 WEAK void masm_branch_floating(Masm *m, Comparison comparison, bool if_unordered, Type type,
                                Reg left, Operand right, Reg temp, Label to) {
-  /* A NaN counts as greater or as less, whichever gives the answer. Neither is equal. */
+  /* A NaN counts as greater or as less, whichever branches as `if_unordered` says. */
   bool holds_if_greater = comparison == IF_GREATER || comparison == IF_GREATER_OR_EQUAL;
   if (comparison <= IF_NOT_EQUAL && if_unordered != (comparison == IF_NOT_EQUAL)) {
     Reg as_greater = temp;
     Label skip = masm_label(m);
-    masm_compare(m, type, as_greater, left, right, 1);
+    masm_compare(m, type, as_greater, left, right,
+                 1); /* the last argument is the result for a NaN */
     masm_branch(m, IF_LESS, TYPE_INT, in_reg(as_greater), constant(0), if_unordered ? skip : to);
     masm_compare(m, type, temp, left, right, -1);
     masm_branch(m, if_unordered ? IF_LESS_OR_EQUAL : IF_GREATER, TYPE_INT, in_reg(temp),

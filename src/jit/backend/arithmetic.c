@@ -65,14 +65,14 @@ void emit_compare(Generator *g, Node *node) {
 
 static void choose(Generator *g, const ReadyTest *test, Operand if_true, Operand if_false) {
   Masm *m = masm_of(g);
-  Type type = g->node->type;
+  Type type = g->node->type; /* a test that `loads_class` of an object branches on null */
   if (test->kind == CONDITION_COMPARE && !test->loads_class && !type_is_floating(type)) {
     Choice choice = {test->comparison, test->type, type,    test->left,
                      test->right,      if_true,    if_false};
     masm_select(m, take_result(g, if_false.reg), &choice);
     return;
   }
-  Reg to = take_fresh_result(g);
+  Reg to = take_fresh_result(g); /* none of the operands' registers */
   Label done = masm_label(m);
   masm_move(m, type, to, if_false);
   branch_if(g, test, false, done);
@@ -81,7 +81,7 @@ static void choose(Generator *g, const ReadyTest *test, Operand if_true, Operand
 }
 
 void emit_select(Generator *g, Node *node) {
-  ReadyTest test = prepare_test(g, node);
+  ReadyTest test = prepare_test(g, node); /* of inputs 0 and 1 */
   Operand if_true = use_any(g, node->inputs[2]);
   choose(g, &test, if_true, use_any(g, node->inputs[3]));
 }

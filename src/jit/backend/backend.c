@@ -93,7 +93,7 @@ static bool starts_iterations(const Generator *g, const IrBlock *block) {
 static void emit_block(Generator *g, IrBlock *block) {
   BlockPlan *plan = plan_of(g, block);
   g->block = block;
-  if (!plan->entry) plan_from_deferred(g, block);
+  if (!plan->entry) plan_from_deferred(g, block); /* `entry` says what is in which register */
   adopt_registers(g, plan->entry);
   find_last_uses(g);
   if (starts_iterations(g, block)) align_loop(masm_of(g));
@@ -101,7 +101,7 @@ static void emit_block(Generator *g, IrBlock *block) {
   g->header_end_offset = masm_position(masm_of(g)).offset;
   g->header_polls = false;
   for (g->node = block->first; g->node; g->node = g->node->next) {
-    if (is_folded(g, g->node)) continue;
+    if (is_folded(g, g->node)) continue; /* it is emitted as part of its user */
     if (options.deopt_stress && is_resume_point(g->node)) emit_stress(g, g->node);
     emit_node(g, g->node);
     end_node(g);
@@ -111,7 +111,7 @@ static void emit_block(Generator *g, IrBlock *block) {
 static void emit_deferred_edges(Generator *g) {
   for (uint32_t i = 0; i < g->graph->blocks.count; i++) {
     const BlockPlan *plan = &g->plans[i];
-    if (!plan->is_deferred || plan->is_done) continue;
+    if (!plan->is_deferred || plan->is_done) continue; /* done: already emitted or bypassed */
     const IrBlock *edge = g->graph->blocks.items[i];
     adopt_registers(g, plan->entry);
     if (edge_moves(g, edge).count == 0) {
@@ -160,7 +160,7 @@ static void rewrite_entry(Generator *g, uint32_t room_bytes, uint32_t frame_byte
   m->section = body;
 }
 
-static Label emit_exit(Masm *m) {
+static Label emit_exit(Masm *m) { /* where a frame that is marked for deoptimization returns to */
   Label exit = masm_label(m);
   masm_begin_cold(m);
   masm_trap(m); /* so that no site's return address is the exit's */

@@ -8,7 +8,7 @@
 void emit_incoming(Generator *g, Node *node) {
   Variable *v = variable(g, node);
   if (node->op == IR_OSR_VALUE) {
-    v->spill_offset = node->index == OSR_LOCK
+    v->spill_offset = node->index == OSR_LOCK /* a slot of the baseline frame that OSR replaces */
                           ? BASELINE_LOCK_OFFSET
                           : (int32_t)baseline_slot_offset(g->graph->method, node->index);
     return;
@@ -32,7 +32,7 @@ static void pass_arguments(Generator *g, Node *node, const Operand *places, RegS
 
 static void finish_call(Generator *g, Node *node) {
   SiteRequest request = {.action = ACTION_CALL, .state = node->state, .detail = node->type};
-  if (node->next->op == IR_IF_THROWN) {
+  if (node->next->op == IR_IF_THROWN) { /* a handler in this code may catch its exception */
     request.action = ACTION_CATCHING_CALL;
     request.handler = plan_of(g, node->block->successors.items[1])->label;
   }
@@ -89,6 +89,7 @@ void emit_java_call(Generator *g, Node *node) {
   g->outgoing_bytes = MAX(g->outgoing_bytes, cursor.stack_count * WORD_BYTES);
   pass_arguments(g, node, places, 0);
   const SiteCounts *site_counts = &node->state->site_counts;
+  /* In a counting run, the inlined methods around the call may need their counters selected. */
   if (site_counts->has_entered) emit_enter_chain(masm_of(g), site_counts->chain);
   call_method(masm_of(g), node->call.method, node->call.dispatch);
   finish_call(g, node);
@@ -115,7 +116,7 @@ void emit_runtime_call(Generator *g, Node *node) {
   take_c_result(g, node->type, target.temps[0]);
 }
 
-void emit_leaf_call(Generator *g, Node *node) {
+void emit_leaf_call(Generator *g, Node *node) { /* of a C function that cannot collect or throw */
   Type types[MAX_ARGUMENTS];
   Operand places[MAX_ARGUMENTS];
   for (uint32_t i = 0; i < node->input_count; i++) types[i] = node->inputs[i]->type;

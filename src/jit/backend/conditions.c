@@ -5,14 +5,14 @@
 static ReadyTest prepare_class_test(Generator *g, Reg class, Operand super) {
   const Class *known =
       super.kind == OPERAND_CONSTANT ? meta_address((MetaRef)super.constant) : NULL;
-  if (known && class_is_leaf(known)) {
+  if (known && class_is_leaf(known)) { /* it can have no subclass */
     return (ReadyTest){.kind = CONDITION_COMPARE,
                        .comparison = IF_EQUAL,
                        .type = TYPE_INT,
                        .left = in_reg(class),
                        .right = super};
   }
-  if (known && class_is_in_display(known)) {
+  if (known && class_is_in_display(known)) { /* subclasses list it at a fixed offset */
     return (ReadyTest){.kind = CONDITION_COMPARE,
                        .comparison = IF_EQUAL,
                        .type = TYPE_INT,
@@ -37,7 +37,7 @@ ReadyTest prepare_subtype_test(Generator *g, Node *node) {
 }
 
 static ReadyTest prepare_comparison(Generator *g, Node *left, Node *right, ReadyTest test) {
-  if (is_folded(g, left)) {
+  if (is_folded(g, left)) { /* a load that is made as part of the comparison */
     test.load = left;
     test.type = left->access.type == TYPE_REFERENCE && !left->access.is_pointer ? TYPE_INT
                                                                                 : left->access.type;
@@ -91,7 +91,8 @@ static void begin_search(Masm *m, Operand entry, Operand super, Label is, bool e
   if (expects_it) masm_bind_cold(m, search);
 }
 
-/* Looks in the class's set of supertypes, as Class explains. */
+/* Probes the class's hash set of supertypes. An unknown `super` is first sought at its
+ * `check_offset` in the class, which settles the matter unless that is the offset of `never`. */
 static void branch_on_subtype(Masm *m, const ReadyTest *test, bool if_it_is, Label label) {
   Reg class = test->left.reg;
   Operand super = test->right;

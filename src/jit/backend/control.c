@@ -17,7 +17,7 @@ void emit_guard(Generator *g, Node *node) {
   masm_end_cold(m);
 }
 
-static void branch_if_polled(Masm *m, Label label) {
+static void branch_if_polled(Masm *m, Label label) { /* a safepoint request raises the limit */
   masm_branch(m, IF_BELOW, TYPE_WORD, in_reg(target.sp), in_memory(THREAD_FIELD(stack_limit)),
               label);
 }
@@ -30,7 +30,7 @@ void emit_poll(Generator *g, Node *node) {
   bool starts_block = masm_position(masm_of(g)).offset == g->header_end_offset;
   branch_if_polled(masm_of(g), slow);
   if (starts_block) {
-    g->header_polls = true;
+    g->header_polls = true; /* for note_loop_test, as is the offset at which the poll ends */
     g->header_end_offset = masm_position(masm_of(g)).offset;
   }
   emit_slow_path(
@@ -52,7 +52,7 @@ void emit_stress(Generator *g, const Node *node) {
   masm_end_cold(m);
 }
 
-void emit_tick(Generator *g, Node *node) {
+void emit_tick(Generator *g, Node *node) { /* counts a call or back edge for the tiering policy */
   Label notify = masm_label(masm_of(g));
   emit_sampled_count(masm_of(g), node->tick.sampling, node->tick.counter, take_temp(g, TYPE_INT),
                      notify);
@@ -75,7 +75,7 @@ static IrBlock *follow(Generator *g, IrBlock *successor) {
   BlockPlan *plan = plan_of(g, successor);
   if (plan->is_deferred) {
     IrBlock *beyond = successor->successors.items[0];
-    if (!plan_of(g, beyond)->entry && is_hottest_edge(successor, beyond))
+    if (!plan_of(g, beyond)->entry && is_hottest_edge(successor, beyond)) /* registers undecided */
       plan_entry(g, successor, beyond);
     plan->is_done = plan_of(g, beyond)->entry && edge_moves(g, successor).count == 0;
     if (plan->is_done) return beyond;
@@ -163,7 +163,7 @@ static void test_case(const Selector *s, SwitchCase item) {
 static void index_cases(const Selector *s, uint32_t first, uint32_t end, uint32_t span) {
   int32_t low = s->cases[first].key;
   Label *table = ARENA_NEW(s->m->arena, Label, span);
-  for (uint32_t i = 0; i < span; i++) table[i] = s->labels[0];
+  for (uint32_t i = 0; i < span; i++) table[i] = s->labels[0]; /* successor 0 is the default */
   for (uint32_t i = first; i < end; i++)
     table[(uint32_t)s->cases[i].key - (uint32_t)low] = s->labels[s->cases[i].successor];
   Reg index = low ? s->temp : s->key;

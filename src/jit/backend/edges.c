@@ -112,7 +112,7 @@ static void plan_as_it_is(Generator *g, uint32_t index, const IrBlock *block,
   FOR_EACH_PHI(phi, block) try_reg(g, entry, variable(g, phi->inputs[index])->reg, phi, false);
   FOR_EACH_PHI(phi, block) {
     const Node *input = phi->inputs[index];
-    bool is_spilled =
+    bool is_spilled = /* it is in memory, in a spill slot that the phi shares */
         variable(g, input)->reg == NO_REG && slot_owner(g, phi) == slot_owner(g, input);
     bool is_header = ir_is_header(block);
     if (!is_in(g, entry, phi) && (is_header || !is_spilled)) place_anywhere(g, entry, phi, false);

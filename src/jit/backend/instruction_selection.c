@@ -10,7 +10,7 @@ static void count_use(Generator *g, Node *value) {
   Variable *v = variable(g, value);
   bool is_first = v->use_count == 0;
   v->use_count += v->use_count < UINT8_MAX;
-  if (value->op != IR_VIRTUAL || !is_first) return;
+  if (value->op != IR_VIRTUAL || !is_first) return; /* a removed object uses its fields */
   for (uint32_t i = 0; i < value->input_count; i++) count_use(g, value->inputs[i]);
 }
 
@@ -23,7 +23,7 @@ static void count_uses(Generator *g, const Node *node, uint32_t mark) {
 }
 
 static bool is_harmless(const Node *node) {
-  return ir_is(node, IR_PURE) && !ir_is(node, IR_PINNED);
+  return ir_is(node, IR_PURE) && !ir_is(node, IR_PINNED); /* a pinned node needs an earlier check */
 }
 
 static void fold_null_guard(Generator *g, Node *guard) {
@@ -57,7 +57,7 @@ static bool can_wait_for(const Generator *g, const Node *load, const Node *user)
 
 static bool loads_whole_value(const Node *load) {
   return load->access.type == load->type &&
-         (load->type != TYPE_REFERENCE || load->access.is_pointer);
+         (load->type != TYPE_REFERENCE || load->access.is_pointer); /* which is not compressed */
 }
 
 static bool fold(Generator *g, Node *node) { return variable(g, node)->is_folded = true; }
@@ -65,7 +65,7 @@ static bool fold(Generator *g, Node *node) { return variable(g, node)->is_folded
 /* A narrower load serves if the other side is a constant that means the same at its width. */
 static bool can_compare_in_memory(const Node *load, const Node *other, Comparison comparison) {
   if (loads_whole_value(load)) return true;
-  if (!ir_is_constant(other) || comparison > IF_NOT_EQUAL) return false;
+  if (!ir_is_constant(other) || comparison > IF_NOT_EQUAL) return false; /* only == and != */
   return other->bits >= 0 &&
          other->bits <= (type_size_shift(load->access.type) < 2 ? INT8_MAX : INT32_MAX);
 }

@@ -26,20 +26,20 @@ static void record_use(const Walk *walk, Variable *v, bool wants_reg) {
   v->uses = use;
 }
 
-static void walk_state(const Walk *walk, FrameState *state);
+static void walk_state(const Walk *walk, FrameState *state); /* what deoptimization needs */
 static void walk_inputs(const Walk *walk, const Node *node, bool is_late, bool wants_reg);
 
 static void walk_value(const Walk *walk, Node *value, bool is_late, bool wants_reg) {
   Generator *g = walk->g;
   Variable *v = variable(g, value);
-  if (v->is_folded) {
+  if (v->is_folded) { /* it is emitted as part of its user */
     walk_inputs(walk, value, is_late, wants_reg);
     return;
   }
   if (!walk->finds_last_uses) record_use(walk, v, wants_reg);
   bool is_last = false;
-  if (ir_is(value, IR_NO_BLOCK)) {
-    if (is_late && is_rematerialized(value)) return;
+  if (ir_is(value, IR_NO_BLOCK)) { /* a constant, or a virtual (never allocated) object */
+    if (is_late && is_rematerialized(value)) return; /* a state needs no register for a constant */
     is_last = v->visit != g->visit;
     v->visit = g->visit;
   } else {
@@ -69,7 +69,7 @@ static void walk_state(const Walk *walk, FrameState *state) {
 }
 
 static void walk_null_guard(const Walk *walk, const Node *access) {
-  const Node *guard = variable(walk->g, access)->null_guard;
+  const Node *guard = variable(walk->g, access)->null_guard; /* the check that its fault makes */
   if (guard) walk_state(walk, guard->state);
 }
 

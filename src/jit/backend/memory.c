@@ -13,7 +13,7 @@ static bool add_to_offset(Address *address, int64_t amount) {
 
 static Address use_address(Generator *g, Node *access) {
   Node *base = access->inputs[0];
-  Node *index = access->inputs[1];
+  Node *index = access->inputs[1]; /* use_* and take_*, below, allocate registers */
   Address address = at(NO_REG, access->access.offset);
   uint8_t shift = access->access.shift;
   if (index && !(ir_is_constant(index) &&
@@ -28,7 +28,7 @@ static Address use_address(Generator *g, Node *access) {
   return address;
 }
 
-Operand use_operand(Generator *g, Node *value) {
+Operand use_operand(Generator *g, Node *value) { /* a folded load is made by its user */
   return is_folded(g, value) ? in_memory(use_address(g, value)) : use_any(g, value);
 }
 
@@ -48,7 +48,7 @@ void emit_load(Generator *g, Node *node) {
   } else {
     masm_move(m, node->access.type, to, in_memory(address));
   }
-  mark_null_guard(g, node, start);
+  mark_null_guard(g, node, start); /* a fault here may stand for a null check */
 }
 
 void emit_store(Generator *g, Node *node) {
@@ -80,7 +80,7 @@ static void compare_and_swap(Generator *g, const Node *node, Type type, Reg to, 
                              Reg expected, Reg value) {
   Masm *m = masm_of(g);
   Label failed = masm_label(m);
-  if (node->access.gives_success) {
+  if (node->access.gives_success) { /* and not the old value */
     masm_move(m, TYPE_INT, to, constant(0));
     masm_compare_and_swap(m, type, address, expected, value, failed);
     masm_move(m, TYPE_INT, to, constant(1));

@@ -36,7 +36,7 @@ static uint32_t distance_to_use(const Generator *g, const Node *value) {
 
 Reg wanted_reg(const Generator *g, const Node *value) {
   const Variable *v = variable(g, value);
-  const Node *phi = v->phi;
+  const Node *phi = v->phi; /* a phi that the value flows into */
   for (uint32_t i = 0; phi && i < MAX_PHI_CHAIN; i++, phi = variable(g, phi)->phi) {
     const RegisterState *entry = plan_of(g, phi->block)->entry;
     Reg reg = variable(g, phi)->preferred;
@@ -60,7 +60,7 @@ static void vacate(Generator *g, Reg reg) {
 }
 
 static void store(Generator *g, Reg reg) {
-  if (g->now.stored & reg_bit(reg)) return;
+  if (g->now.stored & reg_bit(reg)) return; /* its spill slot has the value already */
   Node *value = g->now.values[reg];
   masm_store(masm_of(g), value->type, spill_location(g, value).address, in_reg(reg));
   g->now.stored |= reg_bit(reg);
@@ -144,7 +144,7 @@ static const LastUse *last_use_at(const Generator *g, uint32_t index) {
   return last_use->user == g->node ? last_use : NULL;
 }
 
-static RegSet dying_regs(const Generator *g, bool even_late) {
+static RegSet dying_regs(const Generator *g, bool even_late) { /* a late use is by a frame state */
   RegSet set = 0;
   const LastUse *last_use = NULL;
   for (uint32_t i = 0; (last_use = last_use_at(g, i)); i++) {
@@ -179,7 +179,7 @@ void store_for_call(Generator *g, RegSet preserved) {
 static void forget(Generator *g, const Node *value) {
   const Variable *v = variable(g, value);
   if (v->reg != NO_REG) vacate(g, v->reg);
-  if (!is_rematerialized(value)) set_remove(g->live, v->bit);
+  if (!is_rematerialized(value)) set_remove(g->live, v->bit); /* a constant has no bit */
 }
 
 void clobber_for_call(Generator *g, RegSet preserved) {

@@ -157,7 +157,7 @@ void add_site(Generator *g, SiteRequest request) {
     LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
     put_bytes(g, &(CodeOffset){0}, sizeof(CodeOffset));
   }
-  if (options.count) {
+  if (options.count) { /* the counts that the code has yet to add at this site */
     const void *site_counts = pending_keep_site_counts(&request.state->site_counts);
     put_bytes(g, &site_counts, sizeof site_counts);
   }
@@ -168,7 +168,7 @@ void add_site(Generator *g, SiteRequest request) {
   } else {
     put_references(g);
   }
-  put(g, request.detail);
+  put(g, request.detail); /* the action's argument, such as a result register or a cause */
   put_values(g, request.operands, SITE_OPERAND_COUNT);
   put(g, w->virtuals.count);
   for (uint32_t i = 0; i < w->virtuals.count; i++) put_virtual(g, w->virtuals.items[i]);
@@ -200,7 +200,7 @@ void mark_null_guard(Generator *g, const Node *access, Position start) {
   const Node *guard = variable(g, access)->null_guard;
   if (!guard) return;
   SiteRequest request = deoptimization_at(guard);
-  request.access_bytes = masm_position(masm_of(g)).offset - start.offset;
+  request.access_bytes = masm_position(masm_of(g)).offset - start.offset; /* where it may fault */
   add_site(g, request);
 }
 

@@ -21,7 +21,7 @@ Address literal(int64_t bits) {
   return at_fixed(cell);
 }
 
-/* Each is a list of phis. SSA values overlap only if one is live where the other is born. */
+/* Each heads a list of phis. SSA values overlap only if one is live where the other is born. */
 static bool can_share(const Generator *g, const Node *first, const Node *second) {
   uint32_t pair_count = 0;
   for (const Node *a = first; a; a = variable(g, a)->peer) {
@@ -88,7 +88,7 @@ Address spare_slot(Generator *g) {
 }
 
 static Operand rematerialize(const Node *value) {
-  if (value->op == IR_OBJECT) {
+  if (value->op == IR_OBJECT) { /* a constant object; a `fixed` one never moves */
     return value->object.fixed ? constant((int64_t)value->object.fixed)
                                : in_memory(at_fixed(value->object.handle));
   }
@@ -97,8 +97,8 @@ static Operand rematerialize(const Node *value) {
 }
 
 Operand spill_location(Generator *g, Node *value) {
-  if (is_rematerialized(value)) return rematerialize(value);
-  const Node *leader = slot_owner(g, value);
+  if (is_rematerialized(value)) return rematerialize(value); /* a constant needs no slot */
+  const Node *leader = slot_owner(g, value); /* itself, or the first phi that shares its slot */
   Variable *v = variable(g, leader);
   if (!v->spill_offset) {
     Span span = {UINT32_MAX, 0};

@@ -63,7 +63,8 @@ static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) 
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(loop->index), constant(0), next);
 }
 
-/* The inputs are read from wherever they are, as there may be more of them than registers. */
+/* The inputs are the number of iterations, each stream's array and first index, and the scalars.
+ * They are read from wherever they are, as there may be more of them than registers. */
 void emit_vector_loop(Generator *g, Node *node) {
   const VectorKernel *kernel = node->kernel;
   VectorLoop loop = {.m = masm_of(g),

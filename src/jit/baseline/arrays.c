@@ -16,7 +16,7 @@ static FLATTEN void check_index(Masm *m, Reg array, Operand index, Label outside
 /* Pops an array and an index, and checks both. */
 static Address checked_element(Compiler *c, Type type) {
   uint32_t shift = type_size_shift(type);
-  Operand index = stack_pop_direct(c, TYPE_INT);
+  Operand index = stack_pop_direct(c, TYPE_INT); /* a register or a constant */
   if (index.kind == OPERAND_CONSTANT && index.constant != (uint16_t)index.constant) {
     stack_push(c, TYPE_INT, index);
     index = in_reg(stack_pop_to_reg(c, TYPE_INT));
@@ -24,7 +24,7 @@ static Address checked_element(Compiler *c, Type type) {
   Reg array = stack_pop_to_reg(c, TYPE_REFERENCE);
   Label outside = throw_path(c, SLOW_CALL(CALL_slow_throw_bounds, in_reg(array), index));
   check_index(masm_of(c), array, index, outside);
-  mark_null_check(c);
+  mark_null_check(c); /* reading the length faults on null */
   return index.kind == OPERAND_CONSTANT
              ? at(array, (int64_t)sizeof(Array) + (index.constant << shift))
              : at_indexed(array, index.reg, shift, sizeof(Array));

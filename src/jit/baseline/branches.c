@@ -14,7 +14,7 @@ static NOINLINE void emit_back_edge(Compiler *c, uint32_t to, Label header) {
   uint32_t from = c->bci;
   c->bci = to;
   Sampling sampling = sampling_of_back_edges();
-  if (sampling.is_on) {
+  if (sampling.is_on) { /* back edges are being profiled */
     Label notify = masm_label(m);
     emit_sampled_count(m, sampling, &c->state->back_edge_count, TEMP, notify);
     call_on_slow_path(c, notify, &(SlowCall){.function = CALL_tiering_on_back_edge}, NO_REG);
@@ -33,7 +33,7 @@ static NOINLINE FLATTEN void count_in_profile(Compiler *c, uint32_t *counter) {
 static void emit_edge(Compiler *c, uint32_t to, uint32_t *counter) {
   Label label = block_reach(c, to);
   count_in_profile(c, counter);
-  count_edge(c, to);
+  count_edge(c, to); /* a counting run's exact count, as against the optimizer's profile */
   if (is_back_edge(c, to)) emit_back_edge(c, to, label);
   masm_jump(masm_of(c), label);
 }
@@ -42,7 +42,7 @@ static void emit_edge(Compiler *c, uint32_t to, uint32_t *counter) {
 static ALWAYS_INLINE void emit_edge_if(Compiler *c, Comparison comparison, Type type, Operand left,
                                        Operand right, uint32_t to, uint32_t *counter) {
   Masm *m = masm_of(c);
-  if (!counter && !is_back_edge(c, to) && edge_slot(c, to) == NO_SLOT) {
+  if (!counter && !is_back_edge(c, to) && edge_slot(c, to) == NO_SLOT) { /* nothing to count */
     masm_branch(m, comparison, type, left, right, block_reach(c, to));
     return;
   }
@@ -60,7 +60,7 @@ static void conditional(Compiler *c, Comparison comparison, Type type, Operand r
     left = in_reg(TEMP);
   }
   stack_store_all(c);
-  BranchCell *cell = c->state->profiles_branches ? current_cell(c) : NULL;
+  BranchCell *cell = c->state->profiles_branches ? current_cell(c) : NULL; /* its counters */
   emit_edge_if(c, comparison, type, left, right, branch_target(c->bytes, c->bci),
                cell ? &cell->taken : NULL);
   count_in_profile(c, cell ? &cell->not_taken : NULL);
@@ -72,7 +72,7 @@ void compile_if(Compiler *c, Opcode opcode) {
   conditional(c, comparison_of(opcode), type, right);
 }
 
-bool compile_long_if(Compiler *c) {
+bool compile_long_if(Compiler *c) { /* fuses an lcmp with the `if` after it, if it can */
   Opcode next = c->bytes[c->next_bci];
   if (next < OP_ifeq || next > OP_ifle || c->blocks[c->next_bci].is_start) return false;
   c->bci = c->next_bci;

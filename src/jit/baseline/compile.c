@@ -1,4 +1,5 @@
-/* The baseline compiler's pass over a method.
+/* The baseline compiler's pass over a method. The "resumable" version is a second compilation that
+ * deoptimization can enter at any instruction.
  *
  * Blocks are compiled in the order of the bytecode, as far as can be: the depth of the operand
  * stack at a block is known only once an edge to it has been compiled, so a block that only later
@@ -143,7 +144,7 @@ static void begin_block(Compiler *c, uint32_t bci) {
   c->waiting[bci / 64] &= ~(1ULL << (bci % 64));
   stack_reset(c, c->blocks[bci].depth);
   c->bci = bci;
-  memset(c->awaited, 0, sizeof c->awaited);
+  memset(c->awaited, 0, sizeof c->awaited); /* the classes that this block has seen initialized */
   masm_bind(masm_of(c), c->blocks[bci].label);
   if (c->is_resumable) mark_resume_point(c, bci);
 }
@@ -217,8 +218,8 @@ static void prepare(Compiler *c) {
   MethodState *state = c->state;
   uint32_t length = state->bytecode.length;
   bool is_initializer = c->method->name == SYMBOL("<clinit>");
-  c->guesses = resolve_may_guess(c->method->holder);
-  c->is_compact = is_initializer || length >= MIN_TABLE_FILLER_BYTES;
+  c->guesses = resolve_may_guess(c->method->holder); /* a snapshot's links start with guesses */
+  c->is_compact = is_initializer || length >= MIN_TABLE_FILLER_BYTES; /* it probably runs once */
   c->locals_offset = (int32_t)baseline_slot_offset(c->method, 0);
   c->stack_offset = (int32_t)baseline_slot_offset(c->method, state->bytecode.max_locals);
   c->blocks = ARENA_NEW(arena, Block, length + 1);
@@ -259,7 +260,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
     if (!c->is_resumable) c->state->subroutine_count = (uint16_t)refmap_subroutine_count(c->maps);
     list_subroutine_callers(c);
   }
-  c->plan = plan_for(c->method);
+  c->plan = plan_for(c->method); /* its counters; NULL unless this is a counting run */
   c->frame_bytes = frame_bytes(c);
   instruction_counts_begin(masm_of(c), c->method, &c->bci);
   compile_prologue(c);
@@ -279,7 +280,7 @@ static NOINLINE Code *compile(Method *method, MethodState *state, bool is_resuma
                 .file = method->holder->file,
                 .bytes = state->bytecode.bytes};
   masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
-  c.assembly.is_reserved = is_resumable;
+  c.assembly.is_reserved = is_resumable; /* room has been set aside for its code */
   Code *code = compile_method(&c, error);
   arena_free(&arena);
   return code;

@@ -22,7 +22,7 @@ void count_edge(Compiler *c, uint32_t to) {
   if (UNLIKELY(c->plan)) emit_count(masm_of(c), edge_slot(c, to), constant(1));
 }
 
-void count_array(Compiler *c, Reg array, Type element) {
+void count_array(Compiler *c, Reg array, Type element) { /* adds its size in bytes */
   CounterSlot slot = c->plan ? plan_array_slot(c->plan, (Bci){c->bci}) : NO_SLOT;
   if (slot == NO_SLOT) return;
   Masm *m = masm_of(c);
@@ -34,13 +34,13 @@ void count_array(Compiler *c, Reg array, Type element) {
   emit_count(m, slot, in_reg(TEMP));
 }
 
-bool compile_named_count(Compiler *c) {
+bool compile_named_count(Compiler *c) { /* inlines an addition to one of tally.jar's counters */
   if (!c->plan || !rule_calls_named_add(c->method, c->bci)) return false;
   Masm *m = masm_of(c);
   Reg amount = stack_pop_to_reg(c, TYPE_LONG);
   Reg counter = stack_pop_to_reg(c, TYPE_INT);
   masm_arithmetic(m, ARITH_AND, TYPE_INT, counter, counter, constant(BANK_SLOTS - 1));
-  masm_move(m, TYPE_WORD, TEMP, in_memory(THREAD_FIELD(flat_bank)));
+  masm_move(m, TYPE_WORD, TEMP, in_memory(THREAD_FIELD(flat_bank))); /* its array of counters */
   masm_address_of(m, counter, at_indexed(TEMP, counter, 3, 0));
   emit_bumps(m, in_reg(counter), &(CounterBump){NAMED_VALUE, in_reg(amount), NULL}, 1);
   masm_move(m, TYPE_LONG, amount, in_memory(at(counter, 0)));

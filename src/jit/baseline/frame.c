@@ -46,11 +46,11 @@ static void trace(const JavaFrame *frame, Collection *collection) {
 static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
   const MethodState *state = method_state(frame->method);
   const Bytecode *bytecode = &state->bytecode;
-  Object **lock = baseline_lock_slot(frame);
+  Object **lock = baseline_lock_slot(frame); /* NULL unless the method is synchronized */
   if (bytecode->handler_count == 0 && !lock && !state->checks_locks && !thread->counters)
     return UNWIND_PASSED;
   const Site *site = site_of(frame);
-  bool is_inside = site->kind != SITE_OUTSIDE;
+  bool is_inside = site->kind != SITE_OUTSIDE; /* in the body, where handlers and locks apply */
   uint32_t handler = 0;
   Unwinding outcome =
       is_inside ? frames_find_handler(thread, frame, frame->method, (Bci){site->bci}, &handler)
@@ -65,11 +65,11 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
                        code_address(code, ((const CodeOffset *)code_table(code))[handler])};
   } else if (outcome == UNWIND_PASSED) {
     if (is_inside && state->checks_locks && !frame_locks_are_balanced(thread, frame)) {
-      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN;
-      frame_locks_abandon(thread, frame);
+      if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN; /* once it is the newest */
+      frame_locks_abandon(thread, frame); /* frees the monitors that unbalanced code has left */
     }
     if (is_inside && lock && *lock) monitor_exit(thread, *lock);
-    events_pass(thread, frame->method, site->bci);
+    events_pass(thread, frame->method, site->bci); /* for a counting run */
   }
   return outcome;
 }

@@ -28,7 +28,7 @@ static NOINLINE void store_parameters(Compiler *c) {
   }
 }
 
-static void call_outside(Compiler *c, Label slow, RuntimeCall function) {
+static void call_outside(Compiler *c, Label slow, RuntimeCall function) { /* outside the body */
   call_on_slow_path(c, slow, &(SlowCall){.function = function, .is_outside = true}, NO_REG);
 }
 
@@ -37,7 +37,7 @@ static FLATTEN void enter_frame(Compiler *c) {
   Masm *m = masm_of(c);
   bool is_large = c->frame_bytes > MAX_UNCHECKED_FRAME_BYTES;
   masm_enter(m, MIN(c->frame_bytes, MAX_UNCHECKED_FRAME_BYTES));
-  count_entry(c);
+  count_entry(c); /* in a counting run */
   store_parameters(c);
   Address bottom = at(target.fp, -(int64_t)c->frame_bytes);
   Label poll = masm_label(m);
@@ -49,7 +49,7 @@ static FLATTEN void enter_frame(Compiler *c) {
 }
 
 static FLATTEN void count_invocation(Compiler *c) {
-  Sampling sampling = sampling_of_invocations();
+  Sampling sampling = sampling_of_invocations(); /* off unless calls are being profiled */
   if (!sampling.is_on || c->method->name == SYMBOL("<clinit>")) return;
   Label notify = masm_label(masm_of(c)); /* tells the tiering policy */
   emit_sampled_count(masm_of(c), sampling, &c->state->invocation_count, TEMP, notify);
@@ -123,6 +123,7 @@ static FLATTEN void leave_frame(Masm *m) {
 void compile_return(Compiler *c) {
   Masm *m = masm_of(c);
   Type type = method_signature(c->method)->result;
+  /* A method whose monitors may be unbalanced must have left them all. */
   if (c->state->checks_locks) call_runtime(c, &(SlowCall){.function = CALL_frame_locks_check});
   if (is_synchronized(c)) change_lock(c, false);
   count_exit(c);

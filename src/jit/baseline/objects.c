@@ -74,7 +74,7 @@ static void get_field(Compiler *c, FieldLink link, Type type) {
   Address address = field_address(c, link);
   Reg to = link.is_static || type_is_floating(type) ? stack_take_reg(c, type) : address.base;
   load_value(c, type, to, address);
-  if (!link.is_static) mark_null_check(c);
+  if (!link.is_static) mark_null_check(c); /* the access faults on null */
   fence_if_volatile(c, link, FENCE_ACQUIRE);
   stack_push(c, type_on_stack(type), in_reg(to));
 }
@@ -114,7 +114,7 @@ static FLATTEN void allocate(Masm *m, Reg to, const Class *known, Label slow) {
 void compile_new(Compiler *c) {
   const Class *known = resolve_class_now(c->method->holder, current_pool_index(c));
   if (known && (known->access & (ACC_ABSTRACT | ACC_INTERFACE))) known = NULL;
-  if (c->is_compact && (known || !c->guesses)) {
+  if (c->is_compact && (known || !c->guesses)) { /* a compact method probably runs once */
     call_runtime(c, SLOW_CALL(CALL_slow_new, meta_constant(known)));
     stack_push_copy(c, TYPE_REFERENCE, TEMP);
     return;
@@ -155,7 +155,7 @@ void compile_type_test(Compiler *c, Opcode opcode) {
 void compile_monitor(Compiler *c, Opcode opcode) {
   bool enters = opcode == OP_monitorenter;
   Reg object = stack_pop_to_reg(c, TYPE_REFERENCE);
-  if (c->state->checks_locks) {
+  if (c->state->checks_locks) { /* the method's monitors may be unbalanced */
     call_runtime(
         c, SLOW_CALL(enters ? CALL_frame_locks_enter : CALL_frame_locks_exit, in_reg(object)));
     return;

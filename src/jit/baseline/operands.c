@@ -43,7 +43,7 @@ static NOINLINE void store_entry(Compiler *c, uint32_t index) {
   entry->place = PLACE_SLOT;
 }
 
-void stack_store_all(Compiler *c) {
+void stack_store_all(Compiler *c) { /* entries below `stored_depth` are in their slots already */
   while (c->stored_depth < c->depth) store_entry(c, c->stored_depth++);
 }
 
@@ -60,7 +60,7 @@ static void store_for_call_below(Compiler *c, uint32_t depth) {
 
 void stack_store_for_call(Compiler *c) { store_for_call_below(c, c->depth); }
 
-void stack_save(Compiler *c) {
+void stack_save(Compiler *c) { /* around a slow path: the entries keep their places */
   for (uint32_t i = c->stored_depth; i < c->depth; i++) {
     if (is_at_risk_in_call(&c->stack[i])) copy_to_slot(c, i);
   }
@@ -91,7 +91,7 @@ ALWAYS_INLINE Reg stack_take_reg(Compiler *c, Type type) {
   RegSet kind = target.operands & (is_floating ? ~GENERAL_REGS : GENERAL_REGS);
   /* The deepest entries are the last to be needed. */
   while (UNLIKELY(!(kind & ~(c->on_stack | c->in_use)))) store_entry(c, c->stored_depth++);
-  RegSet free = kind & ~(c->on_stack | c->in_use);
+  RegSet free = kind & ~(c->on_stack | c->in_use); /* of the stack and of this instruction */
   Reg reg = reg_set_first(free);
   /* Most calls start on an empty stack, and then their arguments are already in place. */
   if (!is_floating && c->depth < target.arguments.count &&

@@ -1,5 +1,6 @@
 /* The baseline compiler's calls of the runtime: slow paths, throws, linking and initialization. An
- * instruction links through a cell, a word that its first run fills, into the register LINKED. */
+ * instruction links through a cell, a word that its first run fills, into the register LINKED. A
+ * snapshot's code `guesses` its links. A method that `is_compact` probably runs just once. */
 #include "jit/baseline/compiler.h"
 #include "jit/code/link.h"
 
@@ -105,7 +106,7 @@ void emit_plain_link(Compiler *c, const void *known) {
 
 /* Whoever called a static method has already waited for its class. */
 bool is_ready(const Compiler *c, const Class *class) {
-  for (size_t i = 0; i < COUNT_OF(c->awaited); i++)
+  for (size_t i = 0; i < COUNT_OF(c->awaited); i++) /* checked earlier in this block */
     if (c->awaited[i] == class) return true;
   return class_is_initialized(class) || (class == c->method->holder && method_is_static(c->method));
 }

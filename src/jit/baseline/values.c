@@ -23,7 +23,7 @@ static void load_resolved(Compiler *c, Type type) {
   if (!slot && pool_tag(c->file, index) == CONSTANT_String) {
     emit_string_link(c, index);
   } else {
-    emit_plain_link(c, slot);
+    emit_plain_link(c, slot); /* either way, LINKED gets the address of the constant's reference */
   }
   Reg to = stack_take_reg(c, type);
   if (type == TYPE_REFERENCE) {
@@ -105,7 +105,7 @@ void compile_arithmetic(Compiler *c, Opcode opcode) {
   }
   if ((op == ARITH_DIVIDE || op == ARITH_REMAINDER) && !type_is_floating(type))
     check_divisor(c, type, right);
-  masm_of(c)->live = c->on_stack;
+  masm_of(c)->live = c->on_stack; /* the registers that the operation must preserve */
   masm_arithmetic(masm_of(c), op, type, left, left, right);
   stack_push(c, type, in_reg(left));
 }
@@ -132,7 +132,7 @@ void compile_convert(Compiler *c, Opcode opcode) {
 }
 
 void compile_compare(Compiler *c, Opcode opcode) {
-  if (opcode == OP_lcmp && compile_long_if(c)) return;
+  if (opcode == OP_lcmp && compile_long_if(c)) return; /* fused with the branch after it */
   Type type = first_popped(opcode);
   Operand right = stack_pop(c, type);
   Reg left = stack_pop_to_reg(c, type);

@@ -14,7 +14,7 @@ uint32_t *cells_layout(Arena *arena, const Bytecode *code, bool with_branches) {
 }
 
 void call_cell_reset(CallCell *cell) {
-  MetaRef link = meta_ref(stubs.link_virtual);
+  MetaRef link = meta_ref(stubs.link_virtual); /* a stub that links the call and fills the cell */
   cell->first = cell->second = (CachedReceiver){0, link};
   cell->on_miss = link;
 }

@@ -141,7 +141,7 @@ static COLD void coalesce(void) {
   }
 }
 
-static Code *allocate(uint32_t size_bytes, bool is_reserved) {
+static Code *allocate(uint32_t size_bytes, bool is_reserved) { /* by code_space_reserve */
   if (!is_reserved && (claimed_bytes() + size_bytes > ordinary_capacity_bytes() ||
                        fault_is_injected(RESOURCE_CODE)))
     return NULL;
@@ -173,7 +173,7 @@ static Code **lifetime_list(const Code *code) {
   return lifetime && !lifetime->is_immortal ? &lifetime->code : NULL;
 }
 
-static void copy_sites(const Assembly *assembly, Site *sites) {
+static void copy_sites(const Assembly *assembly, Site *sites) { /* where frames can stop */
   for (uint32_t is_cold = 0; is_cold < 2; is_cold++) {
     uint32_t start = masm_offset(&assembly->masm, (Position){0, is_cold}).value;
     const Site *from = assembly->sites[is_cold].items;
@@ -184,7 +184,7 @@ static void copy_sites(const Assembly *assembly, Site *sites) {
   }
 }
 
-bool code_may_use_reserve(const Method *method) {
+bool code_may_use_reserve(const Method *method) { /* the JDK's reference handling must go on */
   return method && UNLIKELY(current_thread->serves_references) &&
          (method->holder->flags & CLASS_PRIVILEGED);
 }

@@ -19,7 +19,7 @@ static void insert(SelectorTable *table, SelectorEntry entry) {
   }
   publish(&table->entries[index], entry);
   SelectorEntry *front = &table->front[selector_front_index(entry.selector)];
-  if (!front->selector) publish(front, entry);
+  if (!front->selector) publish(front, entry); /* optimized code probes only this fixed-size part */
   table->count++;
 }
 

@@ -55,7 +55,7 @@ static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
 
 static void set_guess(LinkCell *cell, Link link, const Class *named) {
   cell->early_value = link.value;
-  cell->guard = meta_ref(named);
+  cell->guard = meta_ref(named); /* the class that must be ready before `early_value` is used */
   cell->has_guess = true;
   cell->needs_only_linking = !link.needs;
 }
@@ -174,7 +174,7 @@ static Mutex caches_lock = MUTEX(CODE_TABLES);
 static PERSISTENT WatchedCell *watched_cells;
 
 static void watch(const Thread *thread, CallCell *cell, const Class *receiver) {
-  if (cell->is_watched || receiver->lifetime->is_immortal) return;
+  if (cell->is_watched || receiver->lifetime->is_immortal) return; /* it is never unloaded */
   JavaFrame caller;
   frames_first(thread, &caller);
   const Class *owner = caller.method->holder;

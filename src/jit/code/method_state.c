@@ -13,6 +13,6 @@ const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileEr
 }
 
 /* An initializer counts even after its code has been freed. */
-bool method_has_code(const Method *method) {
+bool method_has_code(const Method *method) { /* until then its entry is a shared stub */
   return method_state(method) || LOAD_ACQUIRE(&method->entry) != execution_first_entry;
 }

@@ -83,7 +83,7 @@ static void print_receivers(uint32_t bci, const CallCell *cell) {
   if (second)
     printf(", %u on %s, %u on others", cell->second_count, class_java_name(second).text,
            cell->other_count);
-  if (cell->lead > 0)
+  if (cell->lead > 0) /* of a majority vote among those others */
     printf(", where %s leads by %d", class_java_name(meta_address(cell->majority_class)).text,
            cell->lead);
   putchar('\n');

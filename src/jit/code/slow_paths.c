@@ -14,7 +14,7 @@
 #include <math.h>
 
 void slow_poll_at_entry(Thread *thread) {
-  const FrameLinks *links = (const FrameLinks *)thread->anchor;
+  const FrameLinks *links = (const FrameLinks *)thread->anchor; /* the calling stub's frame */
   thread_poll(thread, (uintptr_t)links->fp - code_at(links->pc)->frame_bytes);
 }
 
@@ -27,14 +27,14 @@ static bool throws_if_null(Thread *thread, const Object *object) {
 
 /* A handler can close a loop that has no back edge, so this polls too. */
 void slow_throw(Thread *thread, Object *exception) {
-  if (thread->stack_limit == UINTPTR_MAX) slow_poll_in_loop(thread);
+  if (thread->stack_limit == UINTPTR_MAX) slow_poll_in_loop(thread); /* it has been asked to stop */
   if (exception_pending(thread)) return;
   if (!throws_if_null(thread, exception)) throw_object(thread, exception);
 }
 
 void slow_rethrow(Thread *thread, Object *exception) {
   slow_throw(thread, exception);
-  events_rethrow(thread);
+  events_rethrow(thread); /* so that a counting run does not count the throw twice */
 }
 
 /* A call looks at its receiver before it links, but a linkage error comes first (JVMS 6.5). */

@@ -1,10 +1,12 @@
-/* The table of stubs, and the sequence by which generated code calls C. */
+/* The table of stubs, and the sequence by which generated code calls C. Code in a snapshot must
+ * work wherever libjvm.so is loaded, so it adds an offset to the thread's `vm_base`, an address in
+ * that library. A snapshot keeps what is PERSISTENT. */
 #include "jit/code/stubs.h"
 
 #include "runtime/execution.h"
 
 PERSISTENT Stubs stubs;
-PERSISTENT const void *execution_first_entry;
+PERSISTENT const void *execution_first_entry; /* the entry of every method that has no code yet */
 
 const char *stubs_vm_base(void) { return (const char *)&stubs; }
 

@@ -46,7 +46,7 @@ Method *assumption_find_sole_method(Class *class, Method *resolved) {
 }
 
 uint32_t assumption_key_of_call_site(Object *call_site) {
-  static uint32_t last_number = 1;
+  static uint32_t last_number = 1; /* odd, and so unlike a class's address, the other kind of key */
   uint32_t *number = &KNOWN_FIELD(uint32_t, call_site, KNOWN_CallSite_vm_number);
   if (*number == 0) __atomic_store_n(number, last_number += 2, __ATOMIC_SEQ_CST);
   return *number;

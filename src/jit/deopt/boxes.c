@@ -4,7 +4,7 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/objects/objects.h"
 
-const Field *box_field(const Class *class) {
+const Field *box_field(const Class *class) { /* its one instance field, `value` */
   const Field *field = class->fields;
   while (field_is_static(field)) field++;
   return field;
@@ -23,7 +23,7 @@ Object *box_cache(const Class *class) {
   return cache && array_length(cache) == CACHED_BOX_COUNT ? cache : NULL;
 }
 
-Object *box_share(Object *box) {
+Object *box_share(Object *box) { /* returns the cache's box of the same value, if there is one */
   Value value;
   int64_t number = value_unbox(box, &value) == TYPE_INT ? value.i : value.j;
   uint64_t index = (uint64_t)number - (uint64_t)LEAST_CACHED_BOX;

@@ -153,8 +153,8 @@ static void fill_frame(const Deoptimizer *d, const StateRecord *state, FrameImag
 static const void *resume_point(const Deoptimizer *d, const StateRecord *state, FrameImage *image,
                                 char *fp) {
   Method *method = state->method;
-  if (state->resume == RESUME_ENTRY) return baseline_entry_point(method);
-  const void *pc =
+  if (state->resume == RESUME_ENTRY) return baseline_entry_point(method); /* it was just called */
+  const void *pc = /* RESUME_AFTER is within the instruction, and RESUME_AT before it */
       state->resume == RESUME_AFTER ? baseline_return_point(method, (Bci){state->bci}) : NULL;
   if (pc) return pc;
   if (state->resume == RESUME_AT || exception_pending(d->thread))
@@ -216,7 +216,7 @@ static void read_site(Deoptimizer *d) {
   d->virtual_count = (uint32_t)record_number(&reader.next);
   d->virtual_records = reader.next;
   bool has_returned = !action_is_trap(d->site.action) && !exception_pending(d->thread);
-  d->result_type = has_returned ? (Type)detail : TYPE_VOID;
+  d->result_type = has_returned ? (Type)detail : TYPE_VOID; /* a call's detail is its type */
   if (d->result_type != TYPE_VOID)
     d->result = frame_registers(d->frame)->regs[convention_result(d->result_type)];
 }
@@ -237,6 +237,6 @@ const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame) {
   d.virtuals = virtuals;
   allocate_virtuals(&d);
   fill_virtuals(&d);
-  events_leave_optimized(thread, d.site.site_counts);
+  events_leave_optimized(thread, d.site.site_counts); /* adds the counts that were put off */
   return build_image(&d);
 }

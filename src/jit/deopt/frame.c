@@ -51,7 +51,7 @@ static Unwinding ask_activations(Thread *thread, const JavaFrame *frame, uint32_
   while (state) {
     StateRecord record = record_of_state(frame->code, state);
     state = record.caller;
-    if (record.resume == RESUME_ENTRY) continue;
+    if (record.resume == RESUME_ENTRY) continue; /* its body has not begun */
     if (record.method->access & ACC_SYNCHRONIZED) return UNWIND_CAUGHT;
     uint32_t handler = 0;
     Unwinding outcome =
@@ -67,12 +67,12 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
   SiteRecord site = record_of_site(frame);
   *resume = (Resume){frame->fp, frame->fp - code->frame_bytes, record_exit(code)};
   if (site.action == ACTION_CATCHING_CALL && !frame_is_marked(frame)) {
-    resume->pc = code_address(code, site.handler_offset);
+    resume->pc = code_address(code, site.handler_offset); /* this code has compiled the handler */
     events_catch_optimized(thread, site.site_counts);
     return UNWIND_CAUGHT;
   }
   Unwinding outcome = ask_activations(thread, frame, site.state);
-  if (outcome == UNWIND_CAUGHT) save_pc(frame);
+  if (outcome == UNWIND_CAUGHT) save_pc(frame); /* it resumes at the exit, to deoptimize */
   if (outcome == UNWIND_PASSED) events_pass_optimized(thread, site.site_counts);
   return outcome;
 }

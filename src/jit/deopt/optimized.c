@@ -24,7 +24,7 @@ Optimized *optimized_of(const Code *code) { return record_table(code)->owner; }
 static bool retire(Optimized *optimized) {
   if (optimized->is_retired) return false;
   optimized->is_retired = true;
-  optimized->last_seen = collection_count;
+  optimized->last_seen = collection_count; /* the last collection that found it in use */
   MethodState *state = method_state(optimized->method);
   Optimized **link = &state->optimized;
   while (*link != optimized) link = &(*link)->next_of_method;
@@ -137,7 +137,7 @@ static bool keep_all(Collection *collection, const Optimized *optimized) {
 
 void optimized_trace(const Code *code, Collection *collection) {
   Optimized *optimized = optimized_of(code);
-  if (optimized->last_seen > collection_count) return;
+  if (optimized->last_seen > collection_count) return; /* another of its frames was traced */
   optimized->last_seen = collection_count + 1;
   if (collection_is_full(collection)) keep_all(collection, optimized);
 }

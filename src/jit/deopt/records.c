@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "runtime/objects/handles.h"
 
-bool frame_is_marked(const JavaFrame *frame) {
+bool frame_is_marked(const JavaFrame *frame) { /* for deoptimization: it returns to the exit */
   return (const uint8_t *)frame_pc(frame) >= record_exit(frame->code);
 }
 
@@ -34,14 +34,14 @@ SiteRecord record_of_site_at(const Code *code, uint32_t index) {
 
 uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader) {
   *reader = (ValueReader){.frame = frame, .next = site.references};
-  record_number(&reader->next);
+  record_number(&reader->next); /* skips the reference map: the registers, then the slots */
   for (uint64_t count = record_number(&reader->next); count > 0; count--)
     record_number(&reader->next);
-  return record_number(&reader->next);
+  return record_number(&reader->next); /* the argument of the site's action */
 }
 
 Value record_value(ValueReader *reader) {
-  if (reader->dead_count > 0) {
+  if (reader->dead_count > 0) { /* within a run of dead or zero values */
     reader->dead_count--;
     return long_value(0);
   }

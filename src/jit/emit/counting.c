@@ -42,7 +42,7 @@ static void move_top(Masm *m, int64_t entries) {
 static void use_banks_of_context(Masm *m, bool changes_bank_kind) {
   masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank),
              in_memory(at(CONTEXT, offsetof(CountContext, bank))));
-  if (!changes_bank_kind) return;
+  if (!changes_bank_kind) return; /* the kind says whose work it is, the program's or the VM's */
   masm_store(m, TYPE_WORD, THREAD_FIELD(flat_bank),
              in_memory(at(CONTEXT, offsetof(CountContext, flat_bank))));
 }
@@ -105,7 +105,7 @@ static Operand parameter(const Method *method, uint32_t index) {
   return convention_incoming(&cursor, types[index]);
 }
 
-static void load_elements(Masm *m, const CountPlan *plan, Reg to) {
+static void load_elements(Masm *m, const CountPlan *plan, Reg to) { /* that an intrinsic works on */
   Elements elements = plan->rule.elements;
   Operand first = parameter(plan->method, elements.first);
   if (elements.kind == ELEMENTS_LENGTH) {
@@ -133,7 +133,7 @@ static void count_call(Masm *m, const CountPlan *plan) {
 
 void emit_count_entry(Masm *m, const CountPlan *plan) {
   InstructionCounts *paused = instruction_counts_pause(m);
-  if (plan->enters_context) {
+  if (plan->enters_context) { /* it `holds_context` if that stays pushed for its body */
     follow_link(m, plan->number, stubs.find_callee, plan);
     push_context(m, plan->changes_bank_kind);
   }
@@ -154,7 +154,7 @@ void emit_count_exit(Masm *m, const CountPlan *plan) {
 
 /* ---- Optimized code ---- */
 
-void emit_enter_chain(Masm *m, const CallChain *chain) {
+void emit_enter_chain(Masm *m, const CallChain *chain) { /* a chain of inlined calls */
   InstructionCounts *paused = instruction_counts_pause(m);
   if (chain->is_muted) {
     find_muted_context(m);

@@ -70,7 +70,7 @@ void emit_lock(Masm *m, Reg object, const Reg *temps, Label slow) {
   masm_store(m, TYPE_WORD, at(top, 0), in_reg(entry));
   masm_add_to_memory(m, TYPE_WORD, THREAD_FIELD(lock_top), WORD_BYTES);
 
-  masm_bind_cold(m, is_held);
+  masm_bind_cold(m, is_held); /* recursion is quick only on the object that was locked last */
   Reg newest = flags;
   masm_move(m, TYPE_WORD, newest, in_memory(at(top, -WORD_BYTES)));
   masm_arithmetic(m, ARITH_OR, TYPE_WORD, newest, newest, constant(LOCK_ENTRY_RECURSIVE));
@@ -110,7 +110,7 @@ static void search_supertypes(Masm *m, Comparison with_zero, Label label) {
 }
 
 static void test_known_super(Masm *m, const Class *super, Label is_not) {
-  if (class_is_in_display(super)) {
+  if (class_is_in_display(super)) { /* every subclass lists it, at its check_offset */
     masm_branch(m, IF_NOT_EQUAL, TYPE_INT, in_memory(at(target.temps[0], super->check_offset)),
                 meta_constant(super), is_not);
   } else {
@@ -132,7 +132,7 @@ void emit_subtype_test(Masm *m, Operand super, Label is_not) {
               super, search);
   masm_bind(m, is);
 
-  masm_bind_cold(m, search);
+  masm_bind_cold(m, search); /* a `check_offset` of `never` means that `super` is in no display */
   masm_branch(m, IF_NOT_EQUAL, TYPE_INT, in_reg(offset), constant(offsetof(Class, never)), is_not);
   search_supertypes(m, IF_NOT_EQUAL, is);
   masm_jump(m, is_not);

@@ -55,7 +55,7 @@ static Reg c_result(Type type) {
 /* Counts the object that the native method has allocated. The result stays in its register. */
 static void count_result(NativeStub *stub) {
   Masm *m = &stub->assembly.masm;
-  bool is_tree = stub->plan->rule.allocation == ALLOCATES_TREE;
+  bool is_tree = stub->plan->rule.allocation == ALLOCATES_TREE; /* nested arrays */
   masm_move(m, TYPE_REFERENCE, target.c_arguments[1], in_reg(target.c_result));
   masm_move(m, TYPE_WORD, target.c_arguments[0], in_reg(target.thread));
   emit_c_call(m, (const void *)(is_tree ? events_count_tree : events_count_object));
@@ -96,7 +96,7 @@ static NativeStub *new_stub(Arena *arena, Method *method, bool passes_mirror) {
   return stub;
 }
 
-Code *native_stub_compile_direct(Method *method, const void *function) {
+Code *native_stub_compile_direct(Method *method, const void *function) { /* without JNI */
   Arena arena = {0};
   NativeStub *stub = new_stub(&arena, method, false);
   Masm *m = &stub->assembly.masm;

@@ -45,7 +45,7 @@ static bool can_afford_compiling(void) {
   return code_space_is_roomy() && !metaspace_is_exhausted() && spare_memory_refill();
 }
 
-static void serve(Thread *thread, CompileRequest request) {
+static void serve(Thread *thread, CompileRequest request) { /* full mode ranks above quick */
   const Optimized *present = optimized_find(request.method, request.osr_bci);
   if ((present && present->mode >= request.mode) || !can_afford_compiling()) return;
   print_profile(request.method);
@@ -69,7 +69,7 @@ int64_t compile_queue_busy_ns(void) { return busy_ns; }
 
 static void wait_for_request(Thread *thread) {
   VmSegment segment;
-  thread_begin_safe(thread, &segment);
+  thread_begin_safe(thread, &segment); /* collections may run meanwhile */
   mutex_lock(&lock);
   while (request_count == 0) condition_wait(&has_request, &lock, NO_DEADLINE);
   mutex_unlock(&lock);

@@ -32,11 +32,11 @@ static Code *compile_bytecode(Method *method, ClassFileError *error) {
   return state->baseline;
 }
 
-static Code *compile(Method *method, ClassFileError *error) {
+static Code *compile(Method *method, ClassFileError *error) { /* undeclared: invokeBasic, linkTo* */
   if (method->kind != METHOD_DECLARED) return handle_stub_compile(method);
   bool is_native = method->access & ACC_NATIVE;
   if (is_native || (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE)) {
-    const void *direct = native_find_direct(method);
+    const void *direct = native_find_direct(method); /* the VM's own C function for it */
     if (direct) return native_stub_compile_direct(method, direct);
   }
   return is_native ? native_stub_compile_jni(method) : compile_bytecode(method, error);
@@ -55,7 +55,7 @@ static bool install_first_code(Method *method, ClassFileError *error) {
   error->exception = NULL;
   Mutex *lock = &compile_locks[meta_ref(method) / sizeof(Method) % COUNT_OF(compile_locks)];
   mutex_lock(lock);
-  if (LOAD_ACQUIRE(&method->entry) == execution_first_entry) {
+  if (LOAD_ACQUIRE(&method->entry) == execution_first_entry) { /* the stub for no code yet */
     Code *code = compile(method, error);
     if (code) {
       print_code(code, "");

@@ -9,7 +9,7 @@
 static Compilation *in_progress;
 
 static void take_over(Optimized *optimized, const Compilation *c) {
-  optimized->holds_young = true;
+  optimized->holds_young = true; /* its constant objects may still be young */
   optimized->handle_count = c->handles.count;
   optimized->handles = checked_calloc(c->handles.count + 1, sizeof(Handle));
   for (uint32_t i = 0; i < c->handles.count; i++) optimized->handles[i] = c->handles.items[i];
@@ -23,7 +23,7 @@ static void take_over(Optimized *optimized, const Compilation *c) {
 
 static Code *generate(Compilation *c, Optimized *owner) {
   VmSegment segment;
-  thread_begin_safe(c->thread, &segment);
+  thread_begin_safe(c->thread, &segment); /* collections may run during the back end */
   Code *code = backend_compile(&c->graph, owner, &c->back_end_failure);
   if (code) print_code(code, c->mode == MODE_FULL ? " [full]" : " [quick]");
   thread_end_safe(c->thread, &segment);
@@ -40,7 +40,7 @@ const Optimized *optimize(Thread *thread, Compilation *c) {
   pipeline_make_graph(c);
   Optimized *optimized = checked_calloc(1, sizeof *optimized);
   *optimized = (Optimized){.method = c->graph.method, .osr_bci = c->graph.osr_bci, .mode = c->mode};
-  if (!c->bailout) optimized->code = generate(c, optimized);
+  if (!c->bailout) optimized->code = generate(c, optimized); /* a bailout is a reason to give up */
   take_over(optimized, c);
   in_progress = NULL;
   arena_free(&c->arena);

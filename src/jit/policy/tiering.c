@@ -97,7 +97,7 @@ static void consider_method(Thread *thread, const JavaFrame *frame, const TierHi
 static TierHistory *find_notifier(const Thread *thread, JavaFrame *frame) {
   if (!thresholds || !frames_first(thread, frame)) return NULL;
   TierHistory *history = history_of(frame->code->method);
-  return history->is_abandoned ? NULL : history;
+  return history->is_abandoned ? NULL : history; /* the optimizer has given up on it */
 }
 
 void tiering_on_invocation(Thread *thread) {
@@ -170,7 +170,7 @@ void tiering_on_compiled(const Compilation *c, const Optimized *result) {
     print_tier_event(method, c->graph.osr_bci, "compiled in %s mode",
                      c->mode == MODE_FULL ? "full" : "quick");
   } else if (c->bailout) {
-    history->refused_loop = (uint32_t)(c->graph.osr_bci + 1);
+    history->refused_loop = (uint32_t)(c->graph.osr_bci + 1); /* + 1, so that 0 means none */
     history->is_abandoned = c->bailout != BAILOUT_LOOP_ENTRY;
     stat_add(bailout_stats[c->bailout], 1);
     print_tier_event(method, c->graph.osr_bci, "not optimized as %s",

@@ -17,6 +17,6 @@ TierHistory *history_of(const Method *method) {
 void history_note_setback(const Method *method, int32_t osr_bci, const char *what) {
   TierHistory *history = history_of(method);
   history->setbacks += history->setbacks < UINT8_MAX;
-  history->heat_at_setback = baseline_heat(method);
+  history->heat_at_setback = baseline_heat(method); /* its calls and back edges so far, weighted */
   print_tier_event(method, osr_bci, "%s", what);
 }

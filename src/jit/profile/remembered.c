@@ -20,7 +20,7 @@ typedef struct Header {
   uint32_t invocation_count, back_edge_count;
   uint32_t cell_bytes;
   uint16_t failure_count;
-  bool was_optimized, was_full;
+  bool was_optimized, was_full; /* in any mode, and in the optimizer's full mode */
 } Header;
 
 /* ---- Writing ---- */
@@ -76,7 +76,7 @@ static void restore_call(const Restorer *r, uint32_t bci, CallCell *cell, const 
   cell->count = scaled(r, saved->count);
   cell->second_count = scaled(r, saved->second_count);
   cell->other_count = scaled(r, saved->other_count);
-  cell->majority_class = meta_ref(translated(r, saved->majority_class));
+  cell->majority_class = meta_ref(translated(r, saved->majority_class)); /* of the other classes */
   cell->lead = cell->majority_class ? (int32_t)scaled(r, (uint32_t)MAX(saved->lead, 0)) : 0;
 }
 

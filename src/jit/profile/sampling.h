@@ -10,7 +10,7 @@
 #include "jit/asm/masm.h"
 
 typedef struct Sampling {
-  bool is_on;
+  bool is_on;           /* else these events are not counted at all */
   uint8_t notify_shift; /* n: the policy is notified at each multiple of 2^n */
   uint8_t sample_shift; /* p, at most n */
 } Sampling;

@@ -3,7 +3,7 @@
  * the baseline then notes the handler for next time. */
 #include "jit/opt/build/builder.h"
 
-static bool is_compiled(const Scope *s, uint32_t handler_bci) {
+static bool is_compiled(const Scope *s, uint32_t handler_bci) { /* a Scope is one activation */
   const ProfiledBlock *from = s->region->block,
                       *handler = profiled_block_at(s->profile, handler_bci);
   for (uint32_t i = 0; i < from->targets.count; i++) {
@@ -77,7 +77,7 @@ static void dispatch_exception(Builder *b, Node *exception) {
     try_handlers(b, s, exception);
     if (!b->at.block) return;
     if (s->lock || !s->caller) break;
-    put_stop_count(b, s);
+    put_stop_count(b, s); /* for a counting run: the instruction did not finish */
     s = s->caller;
   }
   throw_from(b, s, exception);
@@ -105,7 +105,7 @@ Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first,
 
 void put_throw(Builder *b, Node *exception) {
   check_not_null(b, exception);
-  if (runtime_counts_throw(b)) {
+  if (runtime_counts_throw(b)) { /* a counting run, in a method whose instructions don't count */
     put_runtime_call(b, CALL_slow_throw, TYPE_VOID, exception, NULL);
     end_block(b, IR_UNREACHABLE, NULL);
   } else {
@@ -118,7 +118,7 @@ Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch)
   node->call.method = call->method;
   node->call.dispatch = (uint8_t)dispatch;
   const Method *method = call->method;
-  if (node_constructs(node)) forget_finals(b, method->holder);
+  if (node_constructs(node)) forget_finals(b, method->holder); /* it may assign them */
   Type result = method_signature(method)->result;
   if (method->kind == METHOD_DECLARED && result != TYPE_VOID) {
     declare_type(b, node, method->holder, strrchr(method->descriptor->text, ')') + 1);
@@ -129,6 +129,6 @@ Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch)
 
 Node *put_direct_call(Builder *b, const Invocation *call) {
   Node *result = put_dispatched_call(b, call, DISPATCH_DIRECT);
-  undo_intrinsic_count(b, call);
+  undo_intrinsic_count(b, call); /* a call that an intrinsic falls back on must count only once */
   return result;
 }

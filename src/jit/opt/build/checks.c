@@ -9,7 +9,7 @@ FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t 
   FrameState *state = ir_new_state(b->graph, frame_slots + scope->profile->state->subroutine_count);
   state->caller = scope->caller_state;
   state->method = scope->method;
-  state->site_counts.chain = scope->chain;
+  state->site_counts.chain = scope->chain; /* the inlined calls, for a counting run */
   state->bci = (uint16_t)bci;
   state->resume = (uint8_t)resume;
   SlotSet live = live_locals_at(scope->profile, bci);
@@ -25,13 +25,13 @@ FrameState *capture_state(Builder *b, Scope *scope, ResumeMode resume, uint32_t 
   return state;
 }
 
-FrameState *state_before(Builder *b) {
+FrameState *state_before(Builder *b) { /* resumes at the current instruction */
   Scope *s = b->scope;
   if (!s->state_before) s->state_before = capture_state(b, s, RESUME_AT, s->bci, s->depth_before);
   return s->state_before;
 }
 
-FrameState *state_after(Builder *b) {
+FrameState *state_after(Builder *b) { /* resumes as the current instruction ends */
   return capture_state(b, b->scope, RESUME_AFTER, b->scope->bci, b->scope->depth);
 }
 
@@ -61,7 +61,7 @@ void put_deoptimize(Builder *b, DeoptReason reason) {
 void guard(Builder *b, Predicate p, DeoptReason reason) {
   Verdict verdict = fold_predicate(&b->at, &p);
   if (verdict == VERDICT_FAILS) put_deoptimize(b, reason);
-  if (!verdict) put_guard(&b->at, p, current_cause(b, reason), state_before(b));
+  if (!verdict) put_guard(&b->at, p, current_cause(b, reason), state_before(b)); /* undecided */
 }
 
 /* Moves the cursor to `block`, or to a dead block if that is NULL. */
@@ -71,7 +71,7 @@ static void resume_in(Builder *b, IrBlock *block, IrBlock *otherwise_after) {
 }
 
 void check(Builder *b, Predicate p, DeoptReason reason, ThrowCall throw_call) {
-  if (!has_failed(b, reason)) {
+  if (!has_failed(b, reason)) { /* once it has deoptimized here, the throw is compiled */
     guard(b, p, reason);
     return;
   }

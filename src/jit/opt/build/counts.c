@@ -83,7 +83,7 @@ void put_ret_count(Builder *b, uint32_t to_bci) {
   if (counts_body(s)) put_count_of_one(b, s, plan_reentry_slot(s->chain->plan, (Bci){to_bci}));
 }
 
-void put_stop_count(Builder *b, const Scope *s) {
+void put_stop_count(Builder *b, const Scope *s) { /* an instruction that did not finish */
   if (counts_body(s))
     put_count_of_one(b, s, plan_event_slot(s->chain->plan, EVENT_STOP, (Bci){s->bci}, NULL));
 }
@@ -126,7 +126,7 @@ static void count_object_by_call(Builder *b, const Scope *s, Node *object) {
            COUNT_OF(arguments));
 }
 
-void put_object_count(Builder *b, Node *object) {
+void put_object_count(Builder *b, Node *object) { /* `replaced` is the intrinsic being built */
   if (!b->replaced || b->replaced->plan->rule.allocation == ALLOCATES_NOTHING ||
       b->replaced->is_muted)
     return;

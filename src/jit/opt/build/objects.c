@@ -55,7 +55,7 @@ Node *put_field_load(Builder *b, Node *object, const Field *field) {
   if (value) return value;
   access.is_ordered |= is_referent(field); /* the collector clears it */
   value = put_load(&b->at, type_on_stack(field->type), object, NULL, access);
-  if (ir_is(value, IR_NO_BLOCK)) return value;
+  if (ir_is(value, IR_NO_BLOCK)) return value; /* it has folded to a constant */
   declare_type(b, value, field->holder, field->descriptor->text);
   if (field->access & ACC_VOLATILE) put_fence(&b->at, FENCE_ACQUIRE);
   return value;
@@ -65,7 +65,7 @@ Node *as_new(Builder *b, Node *object, const Node *class) {
   Fact fact = {
       .class = constant_class(class), .is_exact = ir_is_constant(class), .is_not_null = true};
   facts_add(b->graph, NULL, object, fact);
-  put_object_count(b, object);
+  put_object_count(b, object); /* in a counting run */
   return object;
 }
 

@@ -9,7 +9,7 @@ enum { MAX_LOOP_DEPTH = 31, MAX_COPIES = 3 }; /* a depth is a bit of `peeled`; c
 /* Weaves `header` into the chain of loops around `block`, which is ordered by position. */
 static void put_in_loop(ProfiledBlock *block, ProfiledBlock *header) {
   while (header && block != header) {
-    ProfiledBlock *present = block->header;
+    ProfiledBlock *present = block->header; /* of the innermost loop known to be around it */
     if (present && present->position >= header->position) {
       block = present;
       continue;
@@ -22,7 +22,7 @@ static void put_in_loop(ProfiledBlock *block, ProfiledBlock *header) {
 
 static void find_loops(ProfiledFlow *profile, ProfiledBlock *block, uint32_t position) {
   block->is_visited = true;
-  block->position = position;
+  block->position = position; /* its depth on the search's path, and 0 once it is off that */
   profile->reached_bytes += block->flow->end - block->flow->start;
   for (uint32_t i = 0; i < block->targets.count; i++) {
     ProfiledBlock *next = block->targets.items[i];

@@ -29,7 +29,7 @@ void enter_dead_block(Builder *b, IrBlock *after) {
 Fork fork_on(Builder *b, Predicate p, float probability) {
   Verdict verdict = fold_predicate(&b->at, &p);
   IrBlock *from = b->at.block;
-  if (verdict) {
+  if (verdict) { /* the outcome is known */
     b->at.block = NULL;
     return verdict == VERDICT_HOLDS ? (Fork){from, NULL} : (Fork){NULL, from};
   }
@@ -140,7 +140,7 @@ void put_tick(Builder *b, Sampling sampling, uint32_t *counter, RuntimeCall noti
 }
 
 bool counts_events(const Builder *b, Sampling sampling) {
-  return sampling.is_on && b->compilation->mode == MODE_QUICK;
+  return sampling.is_on && b->compilation->mode == MODE_QUICK; /* the first tier still profiles */
 }
 
 void go_to(Builder *b, Scope *scope, const ProfiledBlock *to) {
@@ -149,7 +149,7 @@ void go_to(Builder *b, Scope *scope, const ProfiledBlock *to) {
     return;
   }
   Join *join = &scope->joins[region_after(scope->order, scope->region, to)->rank];
-  if (join->header && counts_events(b, sampling_of_back_edges())) {
+  if (join->header && counts_events(b, sampling_of_back_edges())) { /* a back edge */
     put_tick(b, sampling_of_back_edges(), &history_of(b->graph->method)->quick.back_edges,
              CALL_tiering_on_back_edge,
              capture_state(b, scope, RESUME_AT, to->flow->start, scope->depth));
@@ -164,7 +164,7 @@ void follow_edge(Builder *b, uint32_t successor) {
   go_to(b, s, &s->profile->blocks[to->index]);
 }
 
-void begin_loop(Builder *b, Join *join) {
+void begin_loop(Builder *b, Join *join) { /* a Join gathers the paths into a bytecode block */
   Scope *s = b->scope;
   const ProfiledBlock *block = s->region->block;
   if (s->method->name == SYMBOL("<init>")) forget_finals(b, s->method->holder);

@@ -49,7 +49,7 @@ static void weigh_edges(Arena *arena, ProfiledFlow *profile, ProfiledBlock *bloc
   }
 }
 
-static void add_handlers(Arena *arena, ProfiledFlow *profile) {
+static void add_handlers(Arena *arena, ProfiledFlow *profile) { /* those that have ever caught */
   for (uint32_t row = 0; row < profile->code->handler_count; row++) {
     Handler handler = bytecode_handler(profile->code, row);
     if (!speculation_has_failed(profile->state, (Bci){handler.target}, DEOPT_EXCEPTION)) continue;
@@ -93,9 +93,9 @@ static bool find_liveness(Arena *arena, ProfiledFlow *profile) {
   return profile->liveness != NULL;
 }
 
-static Bailout analyze(Arena *arena, ProfiledFlow *profile) {
+static Bailout analyze(Arena *arena, ProfiledFlow *profile) { /* returns a reason not to optimize */
   const Bytecode *code = profile->code;
-  const CountPlan *plan = plan_for(profile->method);
+  const CountPlan *plan = plan_for(profile->method); /* NULL unless this is a counting run */
   if (plan && plan->rule.variation != NO_VARIATION) return BAILOUT_VARYING;
   if (method_state(profile->method)->checks_locks) return BAILOUT_UNBALANCED;
   ClassFileError error;

@@ -105,7 +105,7 @@ static Node *integer_binary(Cursor *at, Node *node, Node *left, Node *right) {
   if (ir_is_constant(right)) return with_constant(at, node, left, right);
   switch (node->op) {
   case IR_ADD:
-    /* a + (b + 1), so that the indices of an unrolled loop differ only by constants */
+    /* a + (b + 1), in the last pass, so that an unrolled loop's indices differ by constants */
     if (at->graph->is_lowered && has_constant(right, IR_ADD) && right->block == at->block) {
       return put_binary(at, IR_ADD, put_binary(at, IR_ADD, left, right->inputs[0]),
                         right->inputs[1]);

@@ -13,13 +13,13 @@ static bool look_through(Cursor *at, Predicate *p) {
   Node *left = p->left;
   switch (left->op) {
   case IR_COMPARE: /* compare(a, b) < 0 */
-    if (!ir_is_value(p->right, 0) || p->comparison >= IF_BELOW) return false;
+    if (!ir_is_value(p->right, 0) || p->comparison >= IF_BELOW) return false; /* or unsigned */
     *p = (Predicate){ir_input(left, 0), ir_input(left, 1), p->comparison,
                      type_is_floating(left->inputs[0]->type) &&
                          holds_for(at, *p, int_constant(at, left->unordered))};
     return true;
-  case IR_SELECT: { /* (t ? 1 : 0) != 0 */
-    Node *first = ir_input(left, 2), *second = ir_input(left, 3);
+  case IR_SELECT: {                                               /* (t ? 1 : 0) != 0 */
+    Node *first = ir_input(left, 2), *second = ir_input(left, 3); /* IR_NO_BLOCK means a constant */
     if (!ir_is(first, IR_NO_BLOCK) || !ir_is(second, IR_NO_BLOCK)) return false;
     bool first_holds = holds_for(at, *p, first);
     if (first_holds == holds_for(at, *p, second)) return false;
@@ -60,7 +60,7 @@ Verdict fold_predicate(Cursor *at, Predicate *p) {
   for (;;) {
     if (ir_is(p->left, IR_NO_BLOCK) && !ir_is_constant(p->right)) *p = predicate_mirror(*p);
     Verdict verdict = facts_decide(at->block, *p);
-    if (verdict) return verdict;
+    if (verdict) return verdict; /* it is known to hold or to fail */
     if (fits_by_construction(at, *p) && facts_at(at->block, p->right).min > 0) return VERDICT_HOLDS;
     if (!ir_is_constant(p->right) || !look_through(at, p)) return VERDICT_UNKNOWN;
   }
@@ -128,7 +128,7 @@ Node *fold_instance_test(Cursor *at, Node *node) {
   Node *object = node->inputs[0], *class = node->inputs[1];
   if (facts_at(at->block, object).is_not_null)
     return put_binary(at, IR_IS_SUBTYPE, put_class_of(at, object), class);
-  Node *for_null = int_constant(at, node->includes_null);
+  Node *for_null = int_constant(at, node->includes_null); /* the result for null */
   Verdict verdict = decide_instance(at, object, class);
   if (!verdict) return ir_is_constant(object) ? for_null : NULL;
   return put_select(at, predicate(object, IF_EQUAL, zero_constant(at, TYPE_REFERENCE)), for_null,

@@ -46,7 +46,7 @@ static bool integer_result(const Node *node, int64_t a, int64_t b, int64_t *resu
 }
 
 static int64_t saturate(Type type, double value) {
-  Fact all = fact_of_type(type);
+  Fact all = fact_of_type(type); /* the type's range */
   if (isnan(value)) return 0;
   return value <= (double)all.min ? all.min : value >= (double)all.max ? all.max : (int64_t)value;
 }

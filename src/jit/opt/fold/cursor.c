@@ -16,21 +16,21 @@ static Node *fold(Cursor *at, Node *node) {
 }
 
 void put_as_is(Cursor *at, Node *node) {
-  if (at->before) {
+  if (at->before) { /* else at the end of the block */
     ir_insert_before(at->before, node);
   } else {
     ir_append(at->block, node);
   }
 }
 
-Node *put(Cursor *at, Node *node) {
+Node *put(Cursor *at, Node *node) { /* a fixed location is memory that never changes */
   Node *simpler = fold(at, node);
   if (simpler) return simpler;
   bool is_numbered = ir_is(node, IR_PURE) || node->op == IR_PROOF ||
                      (node->op == IR_LOAD && location_is_fixed(node->access.location));
   Node *earlier = is_numbered ? node_table_find(&at->values, node, at->block) : NULL;
   if (!earlier) {
-    proof_attach(at, node);
+    proof_attach(at, node); /* ties it to a PROOF node, which marks where its checks have passed */
     put_as_is(at, node);
     if (is_numbered) node_table_add(&at->values, at->graph->arena, node);
   }

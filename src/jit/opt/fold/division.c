@@ -41,7 +41,7 @@ Node *fold_division(Cursor *at, Node *node) {
   bool is_mask = !(magnitude & (magnitude - 1)) && facts_at(at->block, dividend).min >= 0;
   if (node->op == IR_REMAINDER && (is_mask || magnitude == 1))
     return put_with_constant(at, IR_AND, dividend, (int64_t)magnitude - 1);
-  if (!is_mask && magnitude != 1 && !at->graph->is_lowered) return NULL;
+  if (!is_mask && magnitude != 1 && !at->graph->is_lowered) return NULL; /* not yet the last pass */
   Node *result = magnitude == 1 ? dividend : quotient(at, dividend, magnitude);
   if (!result) return NULL;
   if (node->op == IR_DIVIDE)

@@ -4,12 +4,12 @@
 #include "jit/opt/fold/cursor.h"
 #include "jit/opt/ir/compilation.h"
 
-void fold_address(Cursor *at, Node *node) {
+void fold_address(Cursor *at, Node *node) { /* moves an index's constant part into the offset */
   Node *index = node->inputs[1], *rest = NULL;
   if (!index) return;
   if (at->graph->is_lowered && index->op == IR_ADD && ir_is_constant(index->inputs[1]) &&
       (index->type == TYPE_LONG || facts_at(at->block, index->inputs[0]).min >= 0)) {
-    rest = index->inputs[0];
+    rest = index->inputs[0]; /* only in the last pass, when the graph is lowered */
     index = index->inputs[1];
   }
   if (!ir_is_constant(index) || index->bits < -INT16_MAX || index->bits > INT16_MAX) return;
@@ -50,7 +50,7 @@ static Node *field_of_constant(Cursor *at, const Node *base, Access access) {
 
 static Node *element_of_constant(Cursor *at, const Node *base, Access access) {
   const Object *array = constant_object(base);
-  uint32_t depth = facts_at(NULL, base).stable_depth;
+  uint32_t depth = facts_at(NULL, base).stable_depth; /* the dimensions that are @Stable */
   const Class *component = object_class(array)->component;
   if (depth == 0 || !component || component->type != access.type || access.is_raw) return NULL;
   uint32_t index =
@@ -72,7 +72,7 @@ static Node *fixed_value(Cursor *at, const Node *node, Node *base) {
       base->type == TYPE_REFERENCE ? (char *)constant_object(base) : (char *)constant_class(base);
   if (!address || node->inputs[1]) return NULL;
   address += access.offset;
-  if (access.is_pointer)
+  if (access.is_pointer) /* a reference that is not compressed */
     return compilation_object(at->graph->compilation, *(Object *const *)address);
   if (node->type == TYPE_WORD && access.type == TYPE_INT)
     return ir_constant(at->graph, TYPE_WORD, *(const uint32_t *)address);

@@ -50,7 +50,7 @@ static Requirement of_element(Graph *graph, const Node *node) {
 
 static Requirement of_access(Graph *graph, const Node *node) {
   Node *base = input_of(node, 0);
-  if (node->access.is_raw) return nothing;
+  if (node->access.is_raw) return nothing; /* Unsafe's, which never moves */
   if (base->type != TYPE_REFERENCE) return not_zero(base);
   if (node->access.field) return of_field(base, meta_address(node->access.field));
   switch (node->access.location) {
@@ -98,7 +98,7 @@ static Node *put_proof(Cursor *at, Requirement requirement) {
   return put(at, ir_copy(at->graph, &like));
 }
 
-void proof_attach(Cursor *at, Node *node) {
+void proof_attach(Cursor *at, Node *node) { /* once the graph is lowered, nothing moves */
   Requirement requirement = at->graph->is_lowered ? nothing : requirement_of(at->graph, node);
   node->dependence = requirement.claim.kind == CLAIM_NOTHING ? NULL : put_proof(at, requirement);
 }

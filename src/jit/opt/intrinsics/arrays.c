@@ -61,13 +61,13 @@ static void require_array_of(Builder *b, Node *array, Type element) {
 
 /* The class of either array usually tells what is copied, and so what memory is left alone. */
 Node *intrinsic_arraycopy(Builder *b, const Invocation *call) {
-  if (!may_guard(b)) return NULL;
+  if (!may_guard(b)) return NULL; /* a `require` has failed here before */
   Place from = {call->arguments[0], call->arguments[1]};
   Place to = {call->arguments[2], call->arguments[3]};
   Node *count = call->arguments[4];
   Type element = element_type(b, to.array);
   if (element == TYPE_VOID) element = element_type(b, from.array);
-  LeafCall leaf = {routine_for_copy(element), true,
+  LeafCall leaf = {routine_for_copy(element), true, /* a C function, which writes memory */
                    element == TYPE_VOID ? LOCATION_ANY : location_of_elements(element)};
   if (element == TYPE_VOID || element == TYPE_REFERENCE) return put_declining_leaf(b, call, leaf);
   require_array_of(b, from.array, element);
@@ -119,7 +119,7 @@ Node *intrinsic_string_char(Builder *b, const Invocation *call) {
   require_object(b, bytes);
   Access access = access_of_elements(TYPE_CHAR);
   access.location = location_of_elements(TYPE_BYTE);
-  access.is_raw = true;
+  access.is_raw = true; /* no check is known to cover it, so it never moves */
   if (call->count == 2) return put_load(&b->at, TYPE_INT, bytes, index, access);
   put_store(&b->at, bytes, index, access, call->arguments[2]);
   return index;

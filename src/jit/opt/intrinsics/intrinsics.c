@@ -5,6 +5,7 @@
 #include "runtime/arithmetic.h"
 #include "runtime/known/intrinsics.h"
 
+/* Calls a C function. If that declines the case, the code deoptimizes and the Java method runs. */
 Node *put_declining_leaf(Builder *b, const Invocation *call, LeafCall leaf) {
   Node *result = put_leaf(&b->at, TYPE_INT, leaf, call->arguments, call->count);
   require(b, predicate(result, IF_NOT_EQUAL, int_constant(&b->at, ROUTINE_DECLINED)));
@@ -23,9 +24,9 @@ typedef struct Replacement {
 #define NODE(op) BY_NODE, IR_##op, NULL
 #define BUILD(name) BY_BUILDER, 0, intrinsic_##name
 #define LIBM(function) BY_LIBM, 0, function
-#define READS(name) BY_READER, 0, routine_##name
+#define READS(name) BY_READER, 0, routine_##name /* a C routine that writes no memory */
 #define WRITES(name) BY_WRITER, 0, routine_##name
-#define TARGET(name) BY_TARGET, ROUTINE_##name, NULL
+#define TARGET(name) BY_TARGET, ROUTINE_##name, NULL /* from SHA1 on, these write memory */
 #define X(class, name, descriptor, jdks, counts, baseline, optimizer) {optimizer},
 
 static Replacement replacement_of(const Method *method) {
@@ -39,7 +40,7 @@ bool intrinsic_is_boxing(const Method *method) {
 }
 
 static Node *call_routine(Builder *b, const Invocation *call, const void *routine, bool writes) {
-  if (!routine || !may_guard(b)) return NULL;
+  if (!routine || !may_guard(b)) return NULL; /* it has declined here before */
   return put_declining_leaf(b, call, (LeafCall){routine, writes, LOCATION_ANY});
 }
 
@@ -75,9 +76,9 @@ static Node *add_to_named(Builder *b, const Invocation *call) {
 
 /* Whether replacing the method would lose nothing that the baseline counts. */
 static bool may_replace(const Builder *b, const CountPlan *plan) {
-  if (plan->rule.variation != NO_VARIATION) return false;
+  if (plan->rule.variation != NO_VARIATION) return false; /* its calls have to be recorded */
   if (plan->rule.allocation != ALLOCATES_NOTHING) return allocating_scope(b) != NULL;
-  return plan->rule.treatment == TREAT_OPAQUE || plan->code.length == 1;
+  return plan->rule.treatment == TREAT_OPAQUE || plan->code.length == 1; /* one call, or empty */
 }
 
 /* The call is counted last, as the intrinsic's guards would make it again. */

@@ -11,7 +11,8 @@ Node *intrinsic_node(Builder *b, const Invocation *call, Operation op) {
   return put(&b->at, ir_new_with(b->graph, op, call->result, call->arguments, call->count));
 }
 
-/* The product fits if its upper half is only the sign of the lower. Java's own code divides. */
+/* The product fits if its upper half is only the sign of the lower. Else `require` deoptimizes, and
+ * `may_guard` is false from then on. Java's own code divides. */
 Node *intrinsic_multiply_exact(Builder *b, const Invocation *call) {
   Node *left = call->arguments[0], *right = call->arguments[1];
   if (right->type != TYPE_LONG || !ir_is_supported(IR_MULTIPLY_HIGH, TYPE_LONG) || !may_guard(b))

@@ -1,5 +1,6 @@
 /* The optimizer's intrinsics for Object, Class, Thread, Reference and method handles. Each returns
- * its result, or NULL to leave the call as it is. A mirror is a java.lang.Class object. */
+ * its result, or NULL to leave the call as it is. A mirror is a java.lang.Class object. `require`
+ * deoptimizes unless its test holds, and `may_guard` is false where one has failed before. */
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "runtime/threads/stack_trace.h"
 
@@ -34,7 +35,7 @@ static Node *nonzero_or_call(Builder *b, const Invocation *call, Node *memo, Nod
 
 /* ---- Objects ---- */
 
-Node *intrinsic_construct(Builder *b, const Invocation *call) {
+Node *intrinsic_construct(Builder *b, const Invocation *call) { /* Object's constructor */
   Node *has_finalizer =
       class_flag(b, put_class_of(&b->at, call->arguments[0]), CLASS_HAS_FINALIZER);
   if (ir_is_value(has_finalizer, 0)) return has_finalizer;
@@ -189,7 +190,7 @@ Node *intrinsic_allocate_instance(Builder *b, const Invocation *call) {
 /* ---- Method handles ---- */
 
 Node *intrinsic_is_compile_constant(Builder *b, const Invocation *call) {
-  return int_constant(&b->at, ir_is(call->arguments[0], IR_NO_BLOCK));
+  return int_constant(&b->at, ir_is(call->arguments[0], IR_NO_BLOCK)); /* constants have no block */
 }
 
 Node *intrinsic_first_argument(UNUSED Builder *b, const Invocation *call) {

@@ -77,11 +77,11 @@ static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) 
   node->inputs[0] = base;
   if (field && field->type == type) {
     node->access = access_of_field(field);
-    node->access.is_raw = !fact.is_not_null;
+    node->access.is_raw = !fact.is_not_null; /* no check covers a raw access, so it never moves */
     return;
   }
   node->access = (Access){.type = (uint8_t)type, .is_raw = true};
-  if (ir_is_constant(base)) {
+  if (ir_is_constant(base)) { /* null, so the offset is an address */
     node->inputs[0] = offset;
     return;
   }
@@ -131,7 +131,7 @@ Node *intrinsic_unsafe_access(Builder *b, const Invocation *call) {
   for (Fence fence = 0; fence < COUNT_OF(fence_names); fence++) {
     if (strcmp(name, fence_names[fence]) != 0) continue;
     put_fence(&b->at, fence);
-    return call->arguments[0];
+    return call->arguments[0]; /* any node will do, as NULL would leave the call as it is */
   }
   Request request;
   bool has_base = call->count >= 3 && call->arguments[1]->type == TYPE_REFERENCE;

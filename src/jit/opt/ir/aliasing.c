@@ -23,7 +23,7 @@ ByteRange bytes_of_access(const Node *access) {
 }
 
 static bool is_older_than_allocations(const Node *node) {
-  return node->op == IR_PARAMETER || node->op == IR_OBJECT;
+  return node->op == IR_PARAMETER || node->op == IR_OBJECT; /* an OBJECT is a constant */
 }
 
 /* A parameter may be null, and then its offset is an address outside the heap. */

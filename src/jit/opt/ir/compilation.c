@@ -4,7 +4,7 @@
 #include "jit/opt/ir/facts.h"
 #include "runtime/threads/safepoint.h"
 
-void compilation_yield(Compilation *c) {
+void compilation_yield(Compilation *c) { /* lets a waiting safepoint pass */
   if (!(atomic_load_explicit(&c->thread->attention, memory_order_relaxed) & ATTENTION_STOP)) return;
   VmSegment segment;
   thread_begin_safe(c->thread, &segment);
@@ -12,7 +12,7 @@ void compilation_yield(Compilation *c) {
 }
 
 void compilation_keep_class(Compilation *c, const Class *class) {
-  if (class->lifetime->is_immortal) return;
+  if (class->lifetime->is_immortal) return; /* it is never unloaded */
   for (uint32_t i = 0; i < c->handles.count; i++) {
     if (*c->handles.items[i] == class->mirror) return;
   }
@@ -29,7 +29,7 @@ Node *compilation_object(Compilation *c, Object *object) {
   compilation_keep_class(c, is_mirror ? mirror_class(object) : class);
   Node *node = ir_new(&c->graph, IR_OBJECT, TYPE_REFERENCE, 0);
   node->object.handle = handle_new_weak(object);
-  node->object.fixed = is_mirror ? object : NULL;
+  node->object.fixed = is_mirror ? object : NULL; /* a java.lang.Class never moves */
   facts_add(&c->graph, NULL, node, (Fact){.class = class, .is_exact = true, .is_not_null = true});
   LIST_PUSH(&c->arena, &c->objects, node);
   LIST_PUSH(&c->arena, &c->handles, node->object.handle);

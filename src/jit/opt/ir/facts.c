@@ -91,7 +91,7 @@ static bool refine(Type type, Fact *known, const Fact *more) {
  * The newest fact is first, and includes all that was known where it was added. */
 
 static bool applies(const Fact *fact, const IrBlock *at) {
-  return !fact->from || (at && ir_dominates(fact->from, at));
+  return !fact->from || (at && ir_dominates(fact->from, at)); /* no `from`: everywhere */
 }
 
 Fact facts_at(const IrBlock *at, const Node *node) {
@@ -100,7 +100,7 @@ Fact facts_at(const IrBlock *at, const Node *node) {
     return (Fact){.min = node->bits, .max = node->bits};
   }
   for (const Fact *fact = node->facts; fact; fact = fact->next) {
-    if (!fact->other && applies(fact, at)) return *fact;
+    if (!fact->other && applies(fact, at)) return *fact; /* `other` marks a relation */
   }
   return fact_of_type(node->type);
 }
@@ -182,7 +182,7 @@ void facts_learn(Graph *graph, const IrBlock *from, Predicate p) {
     return;
   p = with_owner_first(p);
   Fact left = facts_at(from, p.left), right = facts_at(from, p.right);
-  bool is_summed_up =
+  bool is_summed_up = /* by a range, so that no relation need be kept */
       ir_is_constant(p.right) && p.comparison != IF_NOT_EQUAL && p.comparison < IF_BELOW;
   if (p.left->type != TYPE_REFERENCE) {
     facts_add(graph, from, p.left, bounded(left, p.comparison, right));

@@ -77,7 +77,7 @@ void ir_remove(Node *node) {
 
 void ir_replace(Node *node, Node *by) {
   ir_remove(node);
-  node->replacement = by;
+  node->replacement = by; /* its users find that when they next read their inputs */
 }
 
 void ir_become(Node *node, Operation op) {
@@ -88,7 +88,7 @@ void ir_become(Node *node, Operation op) {
 /* ---- States ---- */
 
 static size_t state_bytes(uint32_t slot_count) {
-  return sizeof(FrameState) + (slot_count + 1) * sizeof(Node *);
+  return sizeof(FrameState) + (slot_count + 1) * sizeof(Node *); /* the last is the lock */
 }
 
 FrameState *ir_new_state(Graph *graph, uint32_t slot_count) {

@@ -46,12 +46,12 @@ bool node_clobbers_memory(const Node *node) {
   switch (node->op) {
   case IR_FENCE: return node->fence == FENCE_ACQUIRE || node->fence == FENCE_FULL;
   case IR_CALL_LEAF: return node->leaf.writes_memory && node->leaf.location == LOCATION_ANY;
-  case IR_STORE: return node->access.location == LOCATION_ANY;
+  case IR_STORE: return node->access.location == LOCATION_ANY; /* which overlaps all others */
   default: return ir_is(node, IR_CLOBBERS);
   }
 }
 
-const Class *node_constructs(const Node *node) {
+const Class *node_constructs(const Node *node) { /* whose final fields the call may assign */
   bool is_constructor = node->op == IR_CALL && node->call.method->name == SYMBOL("<init>");
   return is_constructor ? node->call.method->holder : NULL;
 }
@@ -73,7 +73,7 @@ void writes_add(Writes *writes, const Node *node) {
 }
 
 bool writes_affect(const Writes *writes, Access load) {
-  if (location_is_fixed(load.location)) return false;
+  if (location_is_fixed(load.location)) return false; /* it never changes */
   if (writes->has_raw_store || (writes->has_call && !load.is_final)) return true;
   if (load.location == LOCATION_ANY) return writes->has_store;
   return writes->locations[load.location / 64] >> (load.location % 64) & 1;

@@ -26,7 +26,7 @@ static bool only_steps(const Graph *graph, const Loop *loop, const CountedLoop *
 
 /* As a long: how many times in a row the test passes before the variable could wrap. */
 static Node *passing_count(Cursor *at, const CountedLoop *counted) {
-  Node *first = ir_input(counted->variable, 0);
+  Node *first = ir_input(counted->variable, 0); /* `tests_next`: the test is of the stepped value */
   if (counted->tests_next) first = put_with_constant(at, IR_ADD, first, counted->stride);
   Node *span = put_binary(at, IR_SUBTRACT, counted_loop_bound(at, counted),
                           put_unary(at, IR_CONVERT, TYPE_LONG, first));
@@ -43,7 +43,7 @@ static void skip(Graph *graph, const Loop *loop, const CountedLoop *counted) {
     Node *distance = put_binary(&at, IR_MULTIPLY, times, step_of(loop, phi));
     phi->inputs[0] = put_binary(&at, IR_ADD, ir_input(phi, 0), distance);
   }
-  float trips = MAX(loop_trips(loop), 1);
+  float trips = MAX(loop_trips(loop), 1); /* the profile's iterations for each entry */
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++)
     graph->blocks.items[i]->frequency /= trips;
 }

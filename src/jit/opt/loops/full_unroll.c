@@ -23,7 +23,7 @@ static uint32_t iteration_count(const CountedLoop *counted) {
 static void unroll_fully(Graph *graph, const Loop *loop, uint32_t count) {
   IrBlock *header = loop->header, *last = loop_preheader(loop);
   LoopCopier copier = copier_of(graph, loop);
-  copier.scale = 1 / MAX(loop_trips(loop) - 1, 1);
+  copier.scale = 1 / MAX(loop_trips(loop) - 1, 1); /* of the copied blocks' frequencies */
   float frequency = last->frequency;
   FOR_EACH_PHI(phi, header) copier.copies[phi->id] = ir_input(phi, 0);
   last->successors.count = 0;
@@ -45,7 +45,7 @@ void fully_unroll_loops(Graph *graph) {
   bool has_changed = false;
   for (uint32_t i = 0; i < graph->loops.count; i++) {
     CountedLoop counted;
-    uint32_t size = copyable_size(graph, graph->loops.items[i], &counted);
+    uint32_t size = copyable_size(graph, graph->loops.items[i], &counted); /* in nodes; 0: unfit */
     uint32_t count = size ? iteration_count(&counted) : MAX_ITERATIONS + 1;
     if (count > MAX_ITERATIONS || count * size > MAX_NODES ||
         loop_has_early_exit(graph, graph->loops.items[i]))

@@ -84,7 +84,7 @@ static void carry_field(Hoister *h, Node *load) {
 
 /* A branch that was never taken in a conditional block says little of the other iterations. */
 static bool may_guard_early(const Hoister *h, const Node *guard) {
-  bool is_typical = guard->test.cause.reason != DEOPT_UNREACHED;
+  bool is_typical = guard->test.cause.reason != DEOPT_UNREACHED; /* not a pruned branch */
   return may_check_early(guard->test.cause) &&
          (is_typical || loop_always_runs(h->loop, guard->block));
 }

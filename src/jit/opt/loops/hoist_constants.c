@@ -21,7 +21,7 @@ static void hoist_from(Graph *graph, const Loop *loop) {
   Copies copies = {0};
   FOR_EACH_LOOP_NODE(node, graph, loop) {
     if (node->op != IR_LOAD && node->op != IR_STORE) continue;
-    Node *base = ir_input(node, 0);
+    Node *base = ir_input(node, 0); /* an OBJECT is a constant, which never moves if `fixed` */
     if (base->op == IR_OBJECT && !base->object.fixed && !node->block->is_cold)
       node->inputs[0] = copy_before(graph, loop, &copies, base);
   }

@@ -17,6 +17,7 @@ bool loop_has_early_exit(const Graph *graph, const Loop *loop) {
   return false;
 }
 
+/* The nodes in an iteration, or 0 if it is unfit. The header must test the unstepped variable. */
 uint32_t copyable_size(const Graph *graph, const Loop *loop, CountedLoop *counted) {
   if (loop->has_inner || loop->header->predecessors.count != 2 ||
       ir_size(graph) > MAX_GRAPH_NODES || !loop_is_counted(loop, counted) || counted->tests_next ||
@@ -61,7 +62,7 @@ static void copy_nodes(LoopCopier *c, const IrBlock *from, IrBlock *to) {
     copy->state = state_substitute(c->graph, node->state, copier_map, c);
     if (is_header && node == from->last) ir_become(copy, IR_JUMP);
     ir_append(to, copy);
-    c->copies[node->id] = copy;
+    c->copies[node->id] = copy; /* copier_map now gives it in place of the original */
   }
 }
 
@@ -81,7 +82,7 @@ static IrBlock *copy_body(LoopCopier *c, IrBlock *first) {
   for (uint32_t i = 0; i < count; i++) {
     const IrBlock *block = graph->blocks.items[header->id + i];
     IrBlock *copy = c->block_copies[i] = i ? ir_new_block(graph) : first;
-    copy->frequency = block->frequency * c->scale;
+    copy->frequency = block->frequency * c->scale; /* its share of the executions */
     copy_nodes(c, block, copy);
     for (uint32_t j = 0; i > 0 && j < block->predecessors.count; j++) {
       LIST_PUSH(graph->arena, &copy->predecessors,

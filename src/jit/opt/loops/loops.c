@@ -17,7 +17,7 @@ Preheader preheader_of(Graph *graph, const Loop *loop) {
   return (Preheader){.at = {.graph = graph, .block = block, .before = block->last}, .loop = loop};
 }
 
-bool may_check_early(DeoptCause cause) {
+bool may_check_early(DeoptCause cause) { /* unless moving this check out has failed before */
   return !speculation_has_failed(method_state(meta_address(cause.method)), (Bci){cause.bci},
                                  DEOPT_HOISTED);
 }
@@ -56,7 +56,7 @@ static bool is_counting_test(const Loop *loop, Node *test, CountedLoop *out) {
     bool first_stays = ir_is_in_loop(test->block->successors.items[0], loop);
     if (first_stays == ir_is_in_loop(test->block->successors.items[1], loop)) return false;
     if (!first_stays) p = predicate_negate(p);
-  } else if (test->test.cause.reason != DEOPT_UNREACHED) {
+  } else if (test->test.cause.reason != DEOPT_UNREACHED) { /* only a pruned exit will do */
     return false;
   }
   if (loop_is_invariant(loop, p.left)) p = predicate_mirror(p);

@@ -3,7 +3,7 @@
 #include "jit/opt/loops/loops.h"
 
 static void remove_poll(const Loop *loop) {
-  Node *own = loop->header->first;
+  Node *own = loop->header->first; /* the header's predecessor 1, below, is a back edge */
   while (own && own->op != IR_POLL) own = own->next;
   for (const IrBlock *block = loop->header->predecessors.items[1];
        own && block != loop->header->dominator; block = block->dominator) {

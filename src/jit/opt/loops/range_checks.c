@@ -67,7 +67,7 @@ static void find_ends(Predicator *p, DeoptCause cause) {
   Comparison is_before = stride > 0 ? IF_LESS_OR_EQUAL : IF_GREATER_OR_EQUAL;
   p->first = widen(at, ir_input(p->counted.variable, 0));
   p->last = counted_loop_bound(at, &p->counted);
-  if (p->counted.tests_next)
+  if (p->counted.tests_next) /* it tests the stepped variable, so the first iteration always runs */
     p->last = put_select(at, predicate(p->first, is_before, p->last), p->last, p->first);
   Node *furthest = ir_constant(at->graph, TYPE_LONG, (stride > 0 ? INT32_MAX : INT32_MIN) - stride);
   preheader_check(&p->preheader, predicate(p->last, is_before, furthest), cause);
@@ -85,7 +85,7 @@ static void predicate_check(Predicator *p, Node *guard) {
   if (check.comparison == IF_ABOVE) check = predicate_mirror(check);
   Linear index = {0};
   DeoptCause cause = guard->test.cause;
-  bool is_two_sided = check.comparison == IF_BELOW;
+  bool is_two_sided = check.comparison == IF_BELOW; /* unsigned */
   bool has_low_side = is_two_sided || check.comparison == IF_GREATER_OR_EQUAL;
   bool has_high_side = is_two_sided || check.comparison == IF_LESS;
   if (guard == p->counted.test || check.left->type != TYPE_INT ||
@@ -113,7 +113,7 @@ static void predicate_loop(Graph *graph, const Loop *loop) {
   for (uint32_t i = loop->header->id; i <= loop->last->id; i++) {
     IrBlock *block = graph->blocks.items[i];
     if (block->frequency < 0.1F * loop->header->frequency) continue; /* too rare to judge by */
-    bool is_covered =
+    bool is_covered = /* the variable is within its ends here */
         p.counted.tests_next || (block != test->block && ir_dominates(test->block, block));
     FOR_EACH_NODE(node, block) {
       is_covered |= node == test;

@@ -48,7 +48,7 @@ void parse_if(Builder *b, Opcode opcode) {
   bool is_binary = opcode_table[opcode].pop_count == 2;
   Node *right = is_binary ? pop(b) : NULL, *left = pop(b);
   Predicate p = predicate(left, comparison_of(opcode), right ?: zero_constant(&b->at, left->type));
-  const float *probabilities = b->scope->region->block->probabilities;
+  const float *probabilities = b->scope->region->block->probabilities; /* 0 for a pruned edge */
   if (probabilities[TAKEN] == 0 || probabilities[NOT_TAKEN] == 0) {
     bool is_taken = probabilities[TAKEN] > 0;
     if (!is_binary) resume_at_comparison(b, left);
@@ -130,7 +130,7 @@ static bool is_in_progress(const Scope *s) {
 }
 
 void parse_jsr(Builder *b) {
-  Scope *s = b->scope, copy = *s;
+  Scope *s = b->scope, copy = *s; /* a Scope is the abstract frame of one activation */
   uint32_t entry = branch_target(s->bytes, s->bci), next = s->region->block->flow->end;
   SubroutineCall call = {
       s->subroutine, refmap_subroutine_index(maps_of(s), (Bci){entry}), s->bci, {0}};
@@ -177,7 +177,7 @@ void parse_return(Builder *b) {
   if (masm_needs_fence(FENCE_STORES) && s->method->name == SYMBOL("<init>") &&
       has_final_field(s->method->holder))
     put_fence(&b->at, FENCE_STORES);
-  if (s->caller) {
+  if (s->caller) { /* it is inlined */
     add_path(b, &s->returns, value);
   } else {
     end_block(b, IR_RETURN, value);

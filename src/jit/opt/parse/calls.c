@@ -147,7 +147,8 @@ static Method *sole_target(Builder *b, const Invocation *call, Class *named) {
   return assume_sole_method(b->compilation, class, call->method);
 }
 
-/* If only one class and its subclasses implement the interface, a cheap guard proves it. */
+/* If only one class and its subclasses implement the interface, a cheap guard proves it. With
+ * several such classes, `sole_implementor` is the interface itself. */
 static Method *sole_implementation(Builder *b, const Invocation *call, const Class *named) {
   Class *class = class_is_interface(named) ? LOAD_ACQUIRE(&named->sole_implementor) : NULL;
   if (!class || class == named || has_failed(b, DEOPT_CAST)) return NULL;
@@ -166,7 +167,7 @@ static void call_virtually(Builder *b, Invocation call, Class *named, const Call
                            Paths *results) {
   check_not_null(b, call.arguments[0]);
   Method *method = sole_target(b, &call, named);
-  if (!method && (!cell || LOAD_RELAXED(&cell->second.class)))
+  if (!method && (!cell || LOAD_RELAXED(&cell->second.class))) /* no profile, or several classes */
     method = sole_implementation(b, &call, named);
   if (method) {
     call_selected(b, call, method, results);
@@ -228,7 +229,7 @@ static void inline_boxing(Builder *b, ProfiledFlow *callee, const Invocation *ca
 }
 
 static void call_exactly(Builder *b, Invocation call, Paths *results) {
-  if (!is_reached(b)) return;
+  if (!is_reached(b)) return; /* the code here is dead */
   if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
   Node *result = build_intrinsic(b, &call);
   ProfiledFlow *callee = result ? NULL : choose_to_inline(b, &call);

@@ -11,7 +11,7 @@ static Scope new_scope(Builder *b, ProfiledFlow *profile) {
   const Bytecode *code = profile->code;
   return (Scope){.caller = b->scope,
                  .method = profile->method,
-                 .chain = chain_of_call(b, profile->method),
+                 .chain = chain_of_call(b, profile->method), /* for a counting run */
                  .profile = profile,
                  .bytes = code->bytes,
                  .order = &profile->order,
@@ -83,7 +83,7 @@ static void enter_by_call(Builder *b) {
   put_entry_count(b, parameters);
   FrameState *entry = capture_state(b, s, RESUME_ENTRY, 0, 0);
   put_with_state(b, IR_CHECK_STACK, NULL, entry);
-  if (counts_events(b, sampling_of_invocations())) {
+  if (counts_events(b, sampling_of_invocations())) { /* the first tier goes on profiling */
     put_tick(b, sampling_of_invocations(), &history_of(s->method)->quick.invocations,
              CALL_tiering_on_invocation, entry);
   }

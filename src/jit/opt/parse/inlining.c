@@ -32,7 +32,7 @@ bool asks_to_be_inlined(const Method *method) {
          (method->holder->flags & CLASS_HIDDEN);
 }
 
-static bool may_be_inlined(const Builder *b, const Method *method) {
+static bool may_be_inlined(const Builder *b, const Method *method) { /* a dry run makes no code */
   return method->kind == METHOD_DECLARED && method_state(method) && !b->is_dry_run &&
          method_state(method)->subroutine_count == 0 &&
          !(method->annotations & (ANNOTATION_DONT_INLINE | ANNOTATION_RESERVED_STACK)) &&
@@ -57,7 +57,7 @@ static bool is_compiled_large(const Method *method) {
 
 static uint32_t allowed_bytes(const Builder *b, const Method *method, CompileMode mode) {
   const Limits *limits = &limits_of[mode];
-  uint32_t recursion = activation_count(b->scope, method);
+  uint32_t recursion = activation_count(b->scope, method); /* full mode inlines one level of it */
   float frequency = relative_frequency(b);
   bool is_plumbing = method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM);
   if (is_plumbing && frequency >= WARM_FREQUENCY / 10) return UINT16_MAX;
@@ -77,7 +77,7 @@ ProfiledFlow *choose_to_inline(Builder *b, const Invocation *call) {
   uint32_t allowed = allowed_bytes(b, method, c->mode);
   if (size_bytes <= MAX_UNREACHED_FACTOR * allowed) {
     ProfiledFlow *profile = profiled_flow_of(c, method);
-    if (profile->bailout) return NULL;
+    if (profile->bailout) return NULL; /* the optimizer cannot compile it */
     size_bytes = profile->reached_bytes;
     if (size_bytes <= allowed) return profile;
   }

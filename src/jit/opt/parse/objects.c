@@ -6,7 +6,7 @@
 static void put_field_store(Builder *b, Node *object, const Field *field, Node *value) {
   Access access = access_of_field(field);
   if (field->type == TYPE_BOOLEAN) value = put_narrow(&b->at, TYPE_BOOLEAN, value);
-  if (access.is_ordered) put_fence(&b->at, FENCE_RELEASE);
+  if (access.is_ordered) put_fence(&b->at, FENCE_RELEASE); /* volatile */
   put_store(&b->at, object, NULL, access, value);
   if (access.is_ordered) put_fence(&b->at, FENCE_FULL);
   if (object->op == IR_NEW && access.is_final) note_final(b, object, field, value);
@@ -37,9 +37,9 @@ void parse_field(Builder *b, Opcode opcode) {
 
 /* Most arrays have exactly their declared class, and a guard of that makes the check a constant. */
 static void check_store(Builder *b, Node *array, Node *value) {
-  if (ir_is_constant(value)) return;
+  if (ir_is_constant(value)) return; /* null */
   Cursor *at = &b->at;
-  Class *declared = facts_at(at->block, array).class;
+  Class *declared = facts_at(at->block, array).class; /* a failed guard is not tried again */
   if (declared && class_is_array(declared) && !has_failed(b, DEOPT_RECEIVER)) {
     guard(b, predicate(put_class_of(at, array), IF_EQUAL, ir_word(b->graph, declared)),
           DEOPT_RECEIVER);
@@ -60,7 +60,7 @@ static Node *narrow_if_boolean(Builder *b, Node *array, Node *value) {
                     put_select(at, is_boolean, int_constant(at, 1), int_constant(at, -1)));
 }
 
-void parse_element(Builder *b, Opcode opcode) {
+void parse_element(Builder *b, Opcode opcode) { /* `check` deoptimizes or throws if it fails */
   bool stores = opcode >= OP_iastore;
   Type type = array_element_type(opcode);
   Node *value = stores ? pop(b) : NULL, *index = pop(b), *array = pop(b);
@@ -102,7 +102,7 @@ void parse_new_array(Builder *b, Opcode opcode) {
   check(b, predicate(length, IF_GREATER_OR_EQUAL, int_constant(&b->at, 0)), DEOPT_BOUNDS,
         (ThrowCall){CALL_array_new, {word, length}});
   Node *array = put_new_array(b, word, element, length);
-  put_array_count(b, array);
+  put_array_count(b, array); /* in a counting run */
   push(b, array);
 }
 

@@ -65,7 +65,7 @@ static bool splits_paths(const Scope *s, uint32_t bci, const Paths *paths) {
   return (tests || returns) && paths->count > 1 && paths->count <= MAX_SPLIT_PATHS;
 }
 
-void finish_with(Builder *b, Paths *results, Type type) {
+void finish_with(Builder *b, Paths *results, Type type) { /* pushes a call's result */
   Scope *s = b->scope;
   uint32_t next = s->bci + instruction_length(s->bytes, s->bci), depth = s->depth;
   if (type == TYPE_VOID || next == s->region->block->flow->end || !splits_paths(s, next, results)) {
@@ -99,7 +99,7 @@ static void parse_region(Builder *b, Join *join) {
   Paths arrivals = join->arrivals;
   join->arrivals = (Paths){0};
   if (b->is_dry_run && !b->scope->subroutine && (int32_t)block->flow->start == b->graph->osr_bci)
-    b->at_entry_loop = arrivals;
+    b->at_entry_loop = arrivals; /* a dry run only seeks the frame's types at OSR's loop */
   if (!block->is_header && splits_paths(b->scope, block->flow->start, &arrivals)) {
     for (uint32_t i = 0; i < arrivals.count; i++) {
       merge_frames(b, &(Paths){&arrivals.items[i], 1, 1});
@@ -121,7 +121,7 @@ void parse_regions(Builder *b) {
     s->region = s->order->regions.items[rank];
     if (s->joins[rank].arrivals.count > 0) parse_region(b, &s->joins[rank]);
     if (ir_size(b->graph) > MAX_NODES) b->compilation->bailout = BAILOUT_TOO_LARGE;
-    compilation_yield(b->compilation);
+    compilation_yield(b->compilation); /* lets a waiting safepoint pass */
   }
   for (uint32_t rank = 0; rank < count; rank++) {
     if (s->joins[rank].header) close_loop(b, &s->joins[rank]);

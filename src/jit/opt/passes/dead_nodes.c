@@ -9,7 +9,7 @@ typedef struct Marker {
 } Marker;
 
 static void mark(Marker *m, Node **use) {
-  Node *node = *use = ir_resolve(*use);
+  Node *node = *use = ir_resolve(*use); /* follows it to whatever has replaced it */
   if (!node || m->is_live[node->id]) return;
   m->is_live[node->id] = true;
   m->marked[m->marked_count++] = node;
@@ -27,7 +27,7 @@ static void mark_from(Marker *m, Node *root) {
   while (m->scanned_count < m->marked_count) {
     Node *node = m->marked[m->scanned_count++];
     for (uint32_t i = 0; i < node->input_count; i++) mark(m, &node->inputs[i]);
-    mark(m, &node->dependence);
+    mark(m, &node->dependence); /* the PROOF that it is safe */
     mark_state(m, node->state);
   }
 }
@@ -52,7 +52,7 @@ static Marker mark_and_sweep(Graph *graph) {
 
 void remove_dead_nodes(Graph *graph) { mark_and_sweep(graph); }
 
-void finish_graph(Graph *graph) {
+void finish_graph(Graph *graph) { /* also numbers the nodes densely, for the back end */
   Marker m = mark_and_sweep(graph);
   graph->node_count = graph->proof_count = 0;
   graph->constants = NULL;

@@ -47,9 +47,10 @@ static const PendingCount *defer(Deferrer *d, Node *count, const PendingCount *p
 
 static void record_site_counts(Deferrer *d, Node *node, const PendingCount *pending) {
   node->state = ir_copy_state(d->graph, node->state);
-  SiteCounts *site_counts = &node->state->site_counts;
+  SiteCounts *site_counts = &node->state->site_counts; /* its chain is the inlined calls */
   site_counts->pending = pending;
   site_counts->bci = node->state->bci;
+  /* A chain with a number has counters of its own, which the code selects around a call. */
   site_counts->has_entered = node->op == IR_CALL && site_counts->chain->number != 0;
 }
 

@@ -50,7 +50,7 @@ static void consider(Analysis *a, Node *node) {
     const Candidate *first = escape_candidate(&a->escapes, node->inputs[0]);
     if (!first) return;
     object = *first;
-  } else if (node->op == IR_BOX) {
+  } else if (node->op == IR_BOX) { /* Integer.valueOf or Long.valueOf */
     lay_out(a->graph->arena, &object, constant_class(node->inputs[BOX_CLASS]), 0);
     object.layout.is_box = true;
     object.box_cache = node->inputs[BOX_CACHE];
@@ -102,7 +102,7 @@ static bool is_harmless(const Candidate *object, const Node *user, uint32_t inpu
     return escape_field_index(object, user) >= 0;
   case IR_STORE: return input == 0 && escape_field_index(object, user) >= 0;
   case IR_IS_INSTANCE: return ir_is_constant(user->inputs[1]);
-  case IR_SELECT: return input < 2;
+  case IR_SELECT: return input < 2; /* it is compared, and not chosen */
   case IR_PHI:
   case IR_PROOF:
   case IR_GUARD:
@@ -148,7 +148,7 @@ static void note_inputs(Analysis *a, const Node *user) {
 static void note_states(Analysis *a) {
   for (uint32_t i = 0; i < a->graph->blocks.count; i++) {
     a->block = a->graph->blocks.items[i];
-    state_substitute(a->graph, a->block->state, note_use, a);
+    state_substitute(a->graph, a->block->state, note_use, a); /* only to visit its values */
     FOR_EACH_NODE(node, a->block) state_substitute(a->graph, node->state, note_use, a);
   }
 }

@@ -8,7 +8,7 @@ enum { MAX_NODES = 3, MAX_PHIS = 2 };
 /* A branch that goes one way more often than this is predicted well enough. */
 #define MAX_BIAS 0.85F
 
-static bool is_cheap(const Node *node) {
+static bool is_cheap(const Node *node) { /* a division is pinned, as it needs its check */
   bool is_simple = (node->op >= IR_ADD && node->op <= IR_MAX) || node->op == IR_NEGATE ||
                    node->op == IR_NARROW || node->op == IR_SELECT;
   return is_simple && !ir_is(node, IR_PINNED) && !type_is_floating(node->type);
@@ -42,7 +42,7 @@ static Node *insert_select(Graph *graph, Node *before, Node *branch, Node *if_ho
   return select;
 }
 
-/* An arm's COUNTs will now run on both outcomes, so they add zero on the other one. */
+/* An arm's COUNTs (counter updates) will now run on both outcomes, so they add 0 on the other. */
 static void select_counts(Graph *graph, Node *branch, IrBlock *arm, bool holds) {
   Node *zero = ir_constant(graph, TYPE_LONG, 0);
   FOR_EACH_NODE(node, arm) {

@@ -4,7 +4,7 @@
 
 #include "jit/opt/ir/aliasing.h"
 
-static bool is_tracked(Access access) {
+static bool is_tracked(Access access) { /* locations are alias classes; fixed ones never change */
   return access.location != LOCATION_ANY && !location_is_fixed(access.location) &&
          !access.is_ordered;
 }
@@ -66,10 +66,10 @@ static bool outlasts_call(Access access, const Node *call) {
   return access.is_final && field->holder != node_constructs(call);
 }
 
-void memory_pass_over(MemoryState *memory, Node *node) {
+void memory_pass_over(MemoryState *memory, Node *node) { /* applies the node's effects */
   if (ir_is(node, IR_SAFEPOINT)) {
     memory->fresh = ir_is_allocation(node) ? node : NULL;
-    memory->knows_fresh_stores = memory->fresh != NULL;
+    memory->knows_fresh_stores = memory->fresh != NULL; /* all stores since are in `fresh_stores` */
     memory->fresh_store_count = 0;
   }
   if (node->op == IR_STORE) {

@@ -31,7 +31,7 @@ static void visit_branch(Simplifier *s, Node *branch) {
   Predicate p = predicate_of(branch);
   Verdict verdict = fold_predicate(&s->at, &p);
   predicate_apply(p, branch);
-  if (verdict) take_only(s, branch, verdict == VERDICT_FAILS);
+  if (verdict) take_only(s, branch, verdict == VERDICT_FAILS); /* its outcome is known */
 }
 
 static void visit_switch(Simplifier *s, Node *node) {
@@ -71,7 +71,7 @@ static Node *put_again(Simplifier *s, Node *node) {
   if (node->op != IR_STORE) return known ?: put(&s->at, node);
   if (known == node->inputs[2]) return known;
   if (node->inputs[0] == s->memory.fresh || ir_is_constant(node->inputs[2]))
-    node->access.needs_barrier = false;
+    node->access.needs_barrier = false; /* the object is just allocated, or the value is null */
   return put(&s->at, node);
 }
 
@@ -88,7 +88,7 @@ static void visit_lock(Node *lock) {
 }
 
 static void visit(Simplifier *s, Node *node) {
-  for (uint32_t i = 0; i < node->input_count; i++) ir_input(node, i);
+  for (uint32_t i = 0; i < node->input_count; i++) ir_input(node, i); /* follows replacements */
   s->at.before = node;
   if (node->op == IR_GUARD) {
     visit_guard(s, node);
@@ -98,7 +98,7 @@ static void visit(Simplifier *s, Node *node) {
     visit_lock(node);
   } else if (node->op == IR_SWITCH) {
     visit_switch(s, node);
-  } else if (node->op == IR_PROOF && s->at.graph->is_lowered) {
+  } else if (node->op == IR_PROOF && s->at.graph->is_lowered) { /* nothing moves any more */
     proof_learn(&s->at, node);
     ir_remove(node);
   } else if (ir_is(node, IR_PURE) || ir_is_access(node) || node->op == IR_PROOF) {
@@ -199,7 +199,7 @@ void simplify(Graph *graph) {
   if (s.has_cut_edges) order_blocks(graph);
 }
 
-void simplify_and_lower(Graph *graph) {
+void simplify_and_lower(Graph *graph) { /* the last time: rules may now hide facts from passes */
   graph->is_lowered = true;
   simplify(graph);
 }

@@ -26,8 +26,8 @@ static void verify_use(const Verifier *v, const Node *user, Node *input, const I
 
 /* This is what shows that the receiver of a field is of its class, and an index is in range. */
 static void verify_dependence(const Verifier *v, const Node *node) {
-  const Node *proof = ir_resolve(node->dependence);
-  if (v->graph->is_lowered) {
+  const Node *proof = ir_resolve(node->dependence); /* it marks where the checks have passed */
+  if (v->graph->is_lowered) {                       /* nothing moves any more */
     require(v, !proof && node->op != IR_PROOF, node, "a proof is left after lowering");
     return;
   }
@@ -65,7 +65,7 @@ static bool is_well_typed(const Node *node) {
 }
 
 static bool needs_state(const Node *node) {
-  if (ir_is_access(node)) return node->state && node->access.is_raw;
+  if (ir_is_access(node)) return node->state && node->access.is_raw; /* Unsafe's, which may fault */
   return ir_is(node, IR_SAFEPOINT) || node->op == IR_GUARD || node->op == IR_UNLOCK ||
          node->op == IR_DEOPTIMIZE;
 }
