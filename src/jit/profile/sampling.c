@@ -1,6 +1,5 @@
-/* Emits the code that increments a counter of invocations or back edges. One event in
- * 2^sample_shift adds that much, and each multiple of 2^notify_shift notifies the tiering
- * policy. */
+/* Emits the code that counts invocations or back edges. One event in 2^sample_shift adds that much,
+ * and each multiple of 2^notify_shift notifies the tiering policy. */
 #include "jit/profile/sampling.h"
 
 #include "base/options.h"
