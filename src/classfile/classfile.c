@@ -18,7 +18,7 @@ const char *pool_utf8_bytes(const ClassFile *file, uint32_t index, uint32_t *len
 Symbol *pool_intern(const ClassFile *file, uint32_t index) {
   uint32_t length;
   const char *text = pool_utf8_bytes(file, index, &length);
-  if (!file->counts_symbols) {
+  if (!file->counts_symbols) { /* a class that is never unloaded has permanent symbols */
     Symbol *symbol = symbol_intern(text, length);
     STORE_RELEASE(&file->pool[index], meta_ref(symbol));
     return symbol;
@@ -55,7 +55,7 @@ Type pool_value_type(const ClassFile *file, uint32_t index) {
   case CONSTANT_Fieldref:
   case CONSTANT_Dynamic: {
     uint32_t length;
-    uint32_t descriptor = pool_second(file, pool_second(file, index));
+    uint32_t descriptor = pool_second(file, pool_second(file, index)); /* of its NameAndType */
     return type_from_letter(*pool_utf8_bytes(file, descriptor, &length));
   }
   default: return TYPE_REFERENCE;

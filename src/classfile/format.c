@@ -42,7 +42,7 @@ static const char *quote(const Format *format, uint32_t index) {
 
 static bool check_syntax(Format *format, uint32_t index, Syntax syntax) {
   Text text = text_of(format, index);
-  /* Names that the VM itself gives meaning to are always checked. */
+  /* The JDK's own loaders may use any name, but for those that the VM itself gives meaning to. */
   if (format->options.lenient_names && syntax <= SYNTAX_METHOD_NAME && text.at < text.end &&
       *text.at != '[' && *text.at != '<')
     return true;
@@ -59,7 +59,7 @@ static bool check_syntax(Format *format, uint32_t index, Syntax syntax) {
   }
 }
 
-static bool has_syntax(Format *format, uint32_t index, Syntax syntax) {
+static bool has_syntax(Format *format, uint32_t index, Syntax syntax) { /* remembers a success */
   if (format->facts[index].syntaxes >> syntax & 1) return true;
   if (!check_syntax(format, index, syntax)) return false;
   format->facts[index].syntaxes |= 1 << syntax;

@@ -309,7 +309,7 @@ static const struct Rule {
 };
 
 static AttributeKind attribute_kind(Format *format, uint32_t name) {
-  Utf8Facts *facts = &format->facts[name];
+  Utf8Facts *facts = &format->facts[name]; /* caches the kind plus one */
   if (!facts->attribute) {
     uint8_t kind = 0;
     while (kind < ATTRIBUTE_UNKNOWN && !pool_utf8_is(format->file, name, rules[kind].name)) kind++;

@@ -1,7 +1,7 @@
 /* The table of opcodes, and the check that an instruction is well formed. */
 #include "classfile/opcodes.h"
 
-/* The flags as the table spells them. */
+/* The flags as the list BYTECODES spells them. READS and WRITES are of a local variable. */
 enum {
   BRANCHES = OPCODE_BRANCHES,
   SWITCHES = OPCODE_SWITCHES,

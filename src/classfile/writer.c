@@ -9,7 +9,7 @@ static void put(ClassWriter *w, Bytes *to, const void *bytes, size_t length) {
 }
 
 static void put_u8(ClassWriter *w, Bytes *to, uint32_t value) {
-  w->is_too_large |= value > UINT8_MAX;
+  w->is_too_large |= value > UINT8_MAX; /* writer_finish then gives nothing */
   LIST_PUSH(w->arena, to, (uint8_t)value);
 }
 

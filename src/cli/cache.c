@@ -71,7 +71,7 @@ void cache_wait(void) {
   await_writers();
 }
 
-void cache_clear(void) {
+void cache_clear(void) { /* a receipt says a snapshot was checked; a draft is an unsent request */
   static const char *const suffixes[] = {SNAPSHOT_SUFFIX, RECEIPT_SUFFIX, REQUEST_SUFFIX,
                                          DRAFT_SUFFIX};
   int error = await_writers();

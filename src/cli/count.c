@@ -90,7 +90,7 @@ int count_command(char **arguments) {
     const char *value = NULL;
     const CountOption *option = find_option(*arguments, &value);
     if (!option) {
-      /* The VM does this too, but the launcher may fail before there is one. */
+      /* This marks an old profile as stale. The VM does too, but the launcher may fail first. */
       struct stat status;
       if (stat(profile, &status) == 0 && S_ISREG(status.st_mode)) run_marker_place(profile);
       return launch_java(vm_option, arguments);

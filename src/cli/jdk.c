@@ -41,7 +41,7 @@ Jdk jdk_find(void) {
   return find_on_path(search_path ? search_path : "/bin:/usr/bin"); /* as execvp does */
 }
 
-char *jdk_stock_home(const Jdk *jdk) {
+char *jdk_stock_home(const Jdk *jdk) { /* the real JDK, even behind a home from `tally home` */
   char *home = realpath(path_join(jdk->home, JDK_STOCK_LINK), NULL);
   if (!home) home = realpath(jdk->home, NULL);
   if (!home) fatal("cannot resolve %s: %s", jdk->home, strerror(errno));

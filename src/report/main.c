@@ -45,7 +45,7 @@ static AtomicFile open_output(const Arguments *arguments) {
 }
 
 static guint row_limit(const Arguments *arguments, bool is_for_people) {
-  if (arguments->top > 0) return arguments->top;
+  if (arguments->top > 0) return arguments->top; /* 0 is all, and negative is not given */
   return arguments->top < 0 && is_for_people ? ROWS_FOR_PEOPLE : G_MAXUINT;
 }
 

@@ -1,6 +1,6 @@
-/* Events, on a futex. Going to sleep and being woken costs two system calls and microseconds of
- * delay, so a waiter spins for a moment first. It spins for longer while its waits prove short, and
- * stops spinning while they prove long. */
+/* An Event is a flag that its owner awaits. Going to sleep and being woken costs two system calls
+ * and microseconds of delay, so a waiter spins for a moment first. It spins for longer while its
+ * waits prove short, and stops spinning while they prove long. */
 #include "runtime/event.h"
 
 #include "base/cpu/cpu.h"

@@ -35,7 +35,7 @@ void throw_abstract_method(Thread *thread, const Class *receiver, const Method *
   reject_abstract(thread, receiver, method, NULL);
 }
 
-/* The one default method, or else any abstract one. NULL, and an error, if defaults conflict. */
+/* The one default method, or else any abstract one. NULL, and an error, if it has a `rival`. */
 static Method *select_default(Thread *thread, const Class *class, Method *resolved) {
   InterfaceMethods found = members_most_specific(class, resolved->name, resolved->descriptor);
   if (!found.rival) return found.concrete ? found.concrete : found.any ? found.any : resolved;
@@ -62,7 +62,7 @@ static COLD bool reject_receiver(Thread *thread, const Class *receiver, const Me
                    class_java_name(receiver).text, class_java_name(resolved->holder).text);
 }
 
-/* `thread` is NULL for select_method_now. */
+/* With a NULL `thread`, as the compilers pass, a failure throws nothing. */
 Method *select_method(Thread *thread, Class *receiver, Method *resolved) {
   if (UNLIKELY(!class_is_subtype(receiver, resolved->holder))) {
     reject_receiver(thread, receiver, resolved);

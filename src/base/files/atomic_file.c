@@ -43,7 +43,7 @@ static int open_temporary(AtomicFile *file) {
 int atomic_file_open(AtomicFile *file, const char *path) {
   *file = (AtomicFile){0};
   if (atomic_file_is_stream(path)) {
-    file->stream = fopen(path, "ae");
+    file->stream = fopen(path, "ae"); /* written directly, so `temporary` stays NULL */
     return file->stream ? 0 : errno;
   }
   int error = check_existing(path);

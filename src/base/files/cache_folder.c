@@ -30,7 +30,7 @@ bool cache_make_folder(const char *folder) {
   return mkdir(folder, S_IRWXU) == 0 || errno == EEXIST;
 }
 
-bool cache_is_another_users(const char *folder) {
+bool cache_is_another_users(const char *folder) { /* as for root under `sudo -E` */
   if (geteuid() != 0) return false;
   char *path = checked_strdup(folder);
   struct stat status = {0};

@@ -26,7 +26,7 @@ static char *draft_of(const char *path) {
 }
 
 static bool was_served_lately(const char *path) {
-  char *served = checked_format("%s" SERVED_SUFFIX, path);
+  char *served = checked_format("%s" SERVED_SUFFIX, path); /* remains if the writer failed */
   struct stat status;
   bool is_recent = stat(served, &status) == 0 &&
                    labs(time(NULL) - status.st_ctime) < PAUSE_AFTER_FAILURE_SECONDS;
@@ -83,7 +83,7 @@ void cache_request_serve(const char *path, const char *tally) {
   flock(lock, LOCK_SH);
   if (rename(path, served) == 0) {
     int status = run_writer(served, tally);
-    if (status == WRITER_NOT_MINE) (void)rename(served, path);
+    if (status == WRITER_NOT_MINE) (void)rename(served, path); /* for another build or JDK */
     if (status == EXIT_SUCCESS) unlink(served);
     /* Only the name and the date of a failure are needed. */
     if (status != WRITER_NOT_MINE && status != EXIT_SUCCESS && truncate(served, 0) != 0)

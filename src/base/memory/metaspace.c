@@ -67,7 +67,7 @@ bool metaspace_has_room(size_t size_bytes) {
   return metaspace_limits_allow(size_bytes) && commit_ahead(size_bytes, SAFETY_MARGIN_BYTES);
 }
 
-bool metaspace_is_exhausted(void) {
+bool metaspace_is_exhausted(void) { /* whether the safety margin is being used up too */
   size_t margin_bytes = SAFETY_MARGIN_BYTES / 4 * 3;
   return !leaves_margin(0, margin_bytes) || !commit_ahead(0, margin_bytes);
 }

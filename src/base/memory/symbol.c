@@ -4,8 +4,8 @@
  *
  * Lookups of permanent symbols take no lock, and a hit is always right. A miss may come from a
  * table that is being rearranged, or has just been outgrown and emptied, so it is repeated under
- * the lock. A freed symbol's memory is only used for another symbol, so a stale entry is safe to
- * follow. */
+ * the lock. A symbol is permanent if its reference_count is 0. A freed symbol's memory is only used
+ * for another symbol, so a stale entry is safe to follow. */
 #include "base/memory/symbol.h"
 
 #include "base/os/os.h"

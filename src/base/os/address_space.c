@@ -103,10 +103,10 @@ static bool reserve_preferred(AddressSpace space) {
   space.metadata.start = PREFERRED_METADATA_BASE;
   space.code.start = PREFERRED_CODE_BASE;
   space.heap.start = PREFERRED_HEAP_BASE;
-  space.card_bias = PREFERRED_CARD_BIAS;
+  space.card_bias = PREFERRED_CARD_BIAS; /* plus address >> CARD_SHIFT gives a card */
   space.cards.start = PREFERRED_CARD_BIAS + (PREFERRED_HEAP_BASE >> CARD_SHIFT);
   space.is_preferred = true;
-  return !options.high_addresses && reserve_all(space);
+  return !options.high_addresses && reserve_all(space); /* that option forbids the lowest 2 GB */
 }
 
 static void add_gap(FreeSpace *vacant, uintptr_t start, uintptr_t end) {

@@ -64,7 +64,7 @@ static bool install_handler(void) {
           (present.sa_handler == SIG_DFL && sigaction(LEASE_SIGNAL, &ours, NULL) == 0));
 }
 
-bool lease_take(int file) {
+bool lease_take(int file) { /* false only if the file is open for writing */
   if (!install_handler() || fcntl(file, F_SETSIG, LEASE_SIGNAL) != 0) return true;
   return fcntl(file, F_SETLEASE, F_RDLCK) == 0 || errno != EAGAIN;
 }
@@ -75,7 +75,7 @@ void lease_cover(int file, Extent range, int protection) {
   covered[covered_count++] = (Covered){range, protection};
 }
 
-void lease_pause(void) {
+void lease_pause(void) { /* holds off the copying, while the caller changes mappings */
   for (;; sched_yield()) {
     int count = pause_count;
     if (count != COPYING && atomic_compare_exchange_strong(&pause_count, &count, count + 1)) return;

@@ -73,7 +73,7 @@ int64_t os_wall_ns(void) { return clock_ns(CLOCK_REALTIME); }
 int64_t os_thread_cpu_ns(void) { return clock_ns(CLOCK_THREAD_CPUTIME_ID); }
 
 void *os_reserve(size_t size_bytes) {
-  if (fault_is_injected(RESOURCE_ADDRESSES)) return NULL;
+  if (fault_is_injected(RESOURCE_ADDRESSES)) return NULL; /* a test makes this fail */
   void *mapped = mmap(NULL, size_bytes, WRITABLE, ANONYMOUS, -1, 0);
   return mapped == MAP_FAILED ? NULL : mapped;
 }
@@ -85,7 +85,7 @@ void os_discard(void *base, size_t size_bytes) {
   uintptr_t end = align_down((uintptr_t)base + size_bytes, os_page_bytes());
   if (start >= end) return;
   int protection = WRITABLE | (is_in_code(start) ? PROT_EXEC : 0);
-  lease_pause();
+  lease_pause(); /* a snapshot's pages must not be replaced by copies meanwhile */
   if (mmap((void *)start, end - start, protection, ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
     fatal("cannot give back %zu bytes of memory: %s", (size_t)(end - start), strerror(errno));
   lease_resume();

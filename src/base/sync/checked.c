@@ -66,7 +66,7 @@ void checked_end_scope(const char *const *outer) { self.scope = *outer; }
 
 void checked_before_lock(const Mutex *mutex, bool may_block) {
   LockRank rank = mutex_rank(mutex);
-  if (rank == RANK_FOREIGN) return;
+  if (rank == RANK_FOREIGN) return; /* a lock of the JDK's C code, which keeps no order */
   if (self.held_count > 0) {
     LockRank held = self.held[self.held_count - 1].rank;
     ASSERT(rank < held, "a thread that holds a lock of rank %s takes one of rank %s",

@@ -41,7 +41,7 @@ static bool reach(Analysis *a, const FlowBlock *block, const Held *held) {
 }
 
 static bool reach_handlers(Analysis *a, const FlowBlock *block, const Held *held) {
-  uint32_t count = flow_handlers(block, a->rows);
+  uint32_t count = flow_handlers(block, a->rows); /* its rows of the exception table, in order */
   for (uint32_t i = 0; i < count; i++) {
     if (!reach(a, flow_handler_block(a->flow, a->rows[i]), held)) return false;
     if (!bytecode_handler(&a->flow->code, a->rows[i]).catch_type) return true;
@@ -64,7 +64,7 @@ static bool reach_after_subroutines(Analysis *a, uint32_t ret_local, const Held 
   for (const FlowBlock *jsr = flow->blocks; jsr < flow->blocks + flow->block_count; jsr++) {
     if (!(opcode_flags(flow_last_opcode(flow, jsr)) & OPCODE_JSR) || jsr->successor_count < 2)
       continue;
-    uint32_t start = jsr->successors[0]->start;
+    uint32_t start = jsr->successors[0]->start; /* the subroutine; [1] is what follows the jsr */
     bool is_other = is_astore(instruction_opcode(flow->code.bytes, start)) &&
                     instruction_local(flow->code.bytes, start) != ret_local;
     if (!is_other && !reach(a, jsr->successors[1], held)) return false;

@@ -12,7 +12,7 @@ enum { MAX_STEPS = 5, MAX_NESTING = 64 };
 typedef struct Writer {
   FILE *out;
   const Bytecode *code;
-  Origins **states;
+  Origins **states; /* by bci: which instruction pushed each slot of the stack */
   uint32_t nesting;
 } Writer;
 

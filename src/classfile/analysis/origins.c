@@ -9,8 +9,8 @@ enum { MAX_RECORDED_SLOTS = 1000000 };
 typedef struct Search {
   Arena *arena;
   const Bytecode *code;
-  Origins **states;
-  Origins *now; /* has room for max_stack slots */
+  Origins **states; /* by bci: the bci that pushed each slot, and which locals were stored to */
+  Origins *now;     /* has room for max_stack slots */
   size_t recorded_slots;
   bool has_progress;
 } Search;
@@ -45,7 +45,7 @@ static void step(Search *search, uint32_t bci) {
   const OpcodeInfo *info = &opcode_table[opcode];
   uint32_t pops = info->pop_count, pushes = info->push_count;
   if (opcode == OP_checkcast) pops = pushes = 0;
-  if (info->flags & OPCODE_VARIES) {
+  if (info->flags & OPCODE_VARIES) { /* its effect depends on its operands, as a call's does */
     StackEffect effect = bytecode_stack_effect(code, bci);
     pops = effect.pop_count;
     pushes = type_slots(effect.pushed);
@@ -54,7 +54,7 @@ static void step(Search *search, uint32_t bci) {
 
   memcpy(now, before, state_bytes(before->depth));
   now->depth -= pops;
-  const uint16_t *popped = before->bcis + now->depth;
+  const uint16_t *popped = before->bcis + now->depth; /* a shuffle's digits index it */
   for (uint32_t i = 0; i < pushes; i++)
     now->bcis[now->depth++] =
         info->flags & OPCODE_SHUFFLES ? popped[info->pushes[i] - '0'] : (uint16_t)bci;

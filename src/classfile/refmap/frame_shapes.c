@@ -105,12 +105,12 @@ static bool push_value(Analysis *a, Type type) {
          (type_slots(type) == 1 || push(a, OTHER));
 }
 
-static bool shuffle(Analysis *a, const OpcodeInfo *info) {
+static bool shuffle(Analysis *a, const OpcodeInfo *info) { /* pop, dup or swap */
   uint32_t popped[sizeof info->pops] = {0};
   for (uint32_t i = 0; i < MIN(info->pop_count, a->state.stack.depth); i++)
     popped[info->pop_count - 1 - i] = peek(a, i);
   if (!pop(a, info->pop_count)) return false;
-  for (const char *digit = info->pushes; *digit; digit++)
+  for (const char *digit = info->pushes; *digit; digit++) /* each numbers a popped slot */
     if (!push(a, popped[*digit - '0'])) return false;
   return true;
 }
@@ -133,11 +133,11 @@ static void store_local(Analysis *a, const OpcodeInfo *info) {
 static bool step(Analysis *a, Opcode opcode) {
   const OpcodeInfo *info = &opcode_table[opcode];
   if (info->flags & OPCODE_SHUFFLES) return shuffle(a, info);
-  if (info->flags & OPCODE_VARIES) return step_by_operands(a, opcode);
-  if (info->flags & OPCODE_JSR) return true; /* see call() */
+  if (info->flags & OPCODE_VARIES) return step_by_operands(a, opcode); /* a call, for example */
+  if (info->flags & OPCODE_JSR) return true;                           /* see call() */
   if (info->flags & OPCODE_WRITES) store_local(a, info);
   if (!pop(a, info->pop_count)) return false;
-  for (const char *letter = info->pushes; *letter; letter++)
+  for (const char *letter = info->pushes; *letter; letter++) /* one a slot; A is a reference */
     if (!push(a, *letter == 'A' ? REFERENCE : OTHER)) return false;
   return true;
 }
@@ -215,7 +215,7 @@ static bool resume(Analysis *a, const FlowBlock *caller, uint32_t subroutine) {
 }
 
 static bool call(Analysis *a, const FlowBlock *caller) {
-  const FlowBlock *entry = caller->successors[0];
+  const FlowBlock *entry = caller->successors[0]; /* [1] is what follows the jsr */
   uint16_t *subroutine = &a->result->blocks[entry->index].enters;
   if (*subroutine == NO_SUBROUTINE) {
     *subroutine = (uint16_t)a->returns.count;

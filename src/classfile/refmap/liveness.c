@@ -16,7 +16,7 @@ typedef struct Access {
 typedef LIST(uint32_t) NodeList;
 
 typedef struct BlockFacts {
-  LiveLocals in, out;
+  LiveLocals in, out; /* each is the set `read`, and a list of `exits` */
   LIST(Access) accesses;
   NodeList groups; /* for a handler: the nodes of the groups that lead to it */
 } BlockFacts;
@@ -105,7 +105,7 @@ static bool ends_in_jsr(const Liveness *l, const FlowBlock *block) {
 /* What is live at a `jsr`. The called subroutine's own exit leads to the code after the `jsr`. Its
  * exits from outer subroutines remain exits. */
 static LiveLocals live_at_jsr(const Liveness *l, const FlowBlock *caller) {
-  uint32_t entry = caller->successors[0]->index;
+  uint32_t entry = caller->successors[0]->index; /* [1] is what follows the jsr */
   LiveLocals live = {l->blocks[entry].in.read, NULL};
   const SubroutineExit **link = &live.exits;
   const SubroutineExit *own = NULL;
@@ -197,7 +197,7 @@ static void prepare_block(const Liveness *l, const FlowBlock *block) {
   for (uint32_t bci = block->start; bci < block->end; bci += instruction_length(bytes, bci)) {
     Opcode opcode = instruction_opcode(bytes, bci);
     const OpcodeInfo *info = &opcode_table[opcode];
-    bool reads = info->flags & OPCODE_READS;
+    bool reads = info->flags & OPCODE_READS; /* it pushes an 'A' if the local is a reference */
     if (reads ? l->shapes && info->pushes[0] != 'A' : !(info->flags & OPCODE_WRITES)) continue;
     Access access = {(uint16_t)bci, (uint16_t)instruction_local(bytes, bci), info->pop_count};
     LIST_PUSH(l->arena, &facts->accesses, access);

@@ -1,5 +1,6 @@
 /* The worklist of a data-flow analysis: a bit for each node, and a position that sweeps up and down
- * over them. It also limits the analysis's steps and memory, against contrived methods. */
+ * over them. It also limits the analysis's steps and memory, against contrived methods. Only those
+ * with subroutines, or so "wide" that a set of slots exceeds a word, need the limit. */
 #include "classfile/refmap/worklist.h"
 
 enum { MAX_STEPS = 16 << 20, MAX_BYTES = 128 << 20 };

@@ -1,4 +1,5 @@
-/* The verifier's current frame: pushing, popping, loading and storing types, with their checks. */
+/* The verifier's current frame: pushing, popping, loading and storing types, with their checks. A
+ * long or a double has a VTYPE_HALF in its second slot. Expecting VTYPE_TOP accepts any type. */
 #include "classfile/verify/verifier.h"
 
 static bool push_slot(Verifier *v, VType type) {
@@ -74,7 +75,7 @@ bool frame_shuffle(Verifier *v, Opcode opcode) {
       return verify_fail(v, "Bad type on operand stack");
     }
   }
-  for (const char *digit = info->pushes; *digit; digit++)
+  for (const char *digit = info->pushes; *digit; digit++) /* each numbers a popped slot */
     if (!push_slot(v, popped[*digit - '0'])) return false;
   return true;
 }
@@ -85,6 +86,6 @@ void frame_initialize(Verifier *v, VType uninitialized, VType type) {
   frame->locals = locals_initialize(&m->space, frame->locals, uninitialized, type);
   for (uint32_t i = 0; i < frame->depth; i++)
     if (frame->stack[i] == uninitialized) frame->stack[i] = type;
-  m->space.steps += frame->depth / SLOTS_PER_STEP;
+  m->space.steps += frame->depth / SLOTS_PER_STEP; /* the method's work is limited */
   if (uninitialized == VTYPE_UNINITIALIZED_THIS) frame->is_this_uninitialized = false;
 }

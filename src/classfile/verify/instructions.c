@@ -13,7 +13,7 @@ static VType type_of_letter(char letter) {
   }
 }
 
-/* Pops the operands in the opcode table, all but the deepest `kept` slots. */
+/* Pops the opcode table's operands, but for the deepest `kept` slots. A '_' is a second half. */
 static bool pop_listed(Verifier *v, const OpcodeInfo *info, uint32_t kept) {
   for (uint32_t i = info->pop_count; i-- > kept;)
     if (info->pops[i] != '_' && !frame_pop(v, type_of_letter(info->pops[i]))) return false;
@@ -154,7 +154,7 @@ static bool verify_switch(Verifier *v) {
 
 static bool verify_return(Verifier *v, Opcode opcode) {
   const MethodCheck *m = &v->method;
-  VType result = m->descriptor->result;
+  VType result = m->descriptor->result; /* VTYPE_TOP for void */
   if (opcode == OP_return) {
     if (result != VTYPE_TOP) return verify_fail(v, "Method expects a return value");
     return !m->frame.is_this_uninitialized ||

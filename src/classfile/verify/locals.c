@@ -57,7 +57,7 @@ Locals *locals_set(LocalsSpace *space, Locals *locals, uint32_t index, VType typ
 static void initialize(LocalsSpace *space, Locals **root, const Locals *node, uint32_t height,
                        uint32_t first, VType uninitialized, VType type) {
   if (!node || node->uninitialized_count == 0) return;
-  space->steps++;
+  space->steps++; /* the method's work is limited */
   for (uint32_t i = 0; i < FANOUT; i++) {
     uint32_t index = first + (i << FANOUT_SHIFT * height);
     if (height > 0) {
@@ -100,6 +100,6 @@ static bool accept_subtree(const Comparison *c, Locals *to, const Locals *from, 
 
 bool locals_accept(LocalsSpace *space, Locals *to, const Locals *from, LocalTest *accepts,
                    void *context) {
-  locals_freeze(space);
+  locals_freeze(space); /* starts a generation, so that what `accepted` remembers cannot change */
   return accept_subtree(&(Comparison){space, accepts, context}, to, from, space->height, 0);
 }

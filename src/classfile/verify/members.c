@@ -24,7 +24,7 @@ static bool declares_field(Verifier *v, uint32_t index) {
   const ClassFile *file = v->file;
   const Symbol *name = pool_member_name(file, index);
   const Symbol *descriptor = pool_member_descriptor(file, index);
-  v->method.space.steps += file->field_count / SLOTS_PER_STEP;
+  v->method.space.steps += file->field_count / SLOTS_PER_STEP; /* the method's work is limited */
   for (uint32_t i = 0; i < file->field_count; i++) {
     if (member_name(file, file->fields[i]) != name) continue;
     if (member_descriptor(file, file->fields[i]) == descriptor) return true;
@@ -46,7 +46,7 @@ bool verify_field_access(Verifier *v, Opcode opcode, uint32_t index) {
   if (vtype_is_array(owner_of(v, index)))
     return verify_fail(v, "Expecting reference to class in class %s at constant pool index %u",
                        pool_class_name(v->file, v->file->this_class)->text, index);
-  VType type = vtypes_of_member(v, index)->result;
+  VType type = vtypes_of_member(v, index)->result; /* the field's type */
   if (opcode == OP_getstatic) return frame_push(v, type);
   if (opcode == OP_putstatic) return frame_pop(v, type);
   VType object;
@@ -144,7 +144,7 @@ bool verify_invocation(Verifier *v, Opcode opcode, uint32_t index) {
   for (uint32_t i = descriptor->slot_count; i-- > 0;)
     if (descriptor->slots[i] != VTYPE_HALF && !frame_pop(v, descriptor->slots[i])) return false;
   if (!(is_constructor ? construct(v, index) : pop_receiver(v, opcode, index))) return false;
-  if (descriptor->result == VTYPE_TOP) return true;
+  if (descriptor->result == VTYPE_TOP) return true; /* void */
   return is_constructor ? verify_fail(v, "Return type must be void in <init> method")
                         : frame_push(v, descriptor->result);
 }

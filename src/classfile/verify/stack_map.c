@@ -67,7 +67,7 @@ static bool append_slot(MapReader *r, VType type) {
 static bool read_locals(MapReader *r, uint32_t count) {
   for (VType type = VTYPE_TOP; count > 0; count--) {
     if (!read_type(r, &type) || !append_slot(r, type)) return false;
-    if (vtype_has_half(type) && !append_slot(r, VTYPE_HALF)) return false;
+    if (vtype_has_half(type) && !append_slot(r, VTYPE_HALF)) return false; /* a long or double */
   }
   return true;
 }
@@ -116,7 +116,7 @@ static bool read_frames(MapReader *r) {
   MethodCheck *m = &r->v->method;
   uint32_t bci = UINT32_MAX;
   for (uint32_t left = reader_u16(&r->in); left > 0; left--) {
-    locals_freeze(&m->space);
+    locals_freeze(&m->space); /* later changes copy, so the frames so far keep their locals */
     uint32_t delta;
     if (!read_frame(r, &delta)) return false;
     if (r->in.overran) break;
@@ -175,7 +175,7 @@ bool stack_map_accepts(Verifier *v, const TypeFrame *to, const TypeFrame *from) 
     if (to->stack[i] == from->stack[i]) continue;
     if (!vtype_expect(v, to->stack[i], from->stack[i], "stack", i)) return false;
   }
-  space->steps += 1 + to->depth / SLOTS_PER_STEP;
+  space->steps += 1 + to->depth / SLOTS_PER_STEP; /* the method's work is limited */
   if (to->is_this_uninitialized || !from->is_this_uninitialized) return verify_is_within_limit(v);
   v->reason = "Current frame's flags are not assignable to stack map frame's.";
   return false;

@@ -107,7 +107,7 @@ static void remember(Verifier *v, AnsweredQuery answered) {
 }
 
 static bool ask(Verifier *v, HierarchyQuery query) {
-  if (v->verdict != VERDICT_ACCEPTED) return false;
+  if (v->verdict != VERDICT_ACCEPTED) return false; /* verifying has already failed */
   uint32_t known = *table_entry(v, &query);
   if (known) return v->queries.items[known - 1].answer == ANSWER_YES;
   QueryAnswer answer = v->request->hierarchy.answer(v->request->hierarchy.context, &query);
@@ -145,7 +145,7 @@ static bool accepts_array(Verifier *v, VType to, VType from) {
 bool vtype_accepts_other(Verifier *v, VType to, VType from) {
   if (to == VTYPE_TOP) return true;
   if (to == VTYPE_ANY_REFERENCE) return vtype_is_reference(from);
-  if (!vtype_is_named(to)) return false;
+  if (!vtype_is_named(to)) return false; /* a named type is a class or an array */
   if (!vtype_is_named(from)) return from == VTYPE_NULL;
   if (to == v->object_type) return true;
   if (vtype_is_array(from)) return accepts_array(v, to, from);

@@ -12,7 +12,7 @@ enum { MAX_STEPS = 16 << 20, MAX_BYTES = 128 << 20, MAX_HEADLINE_BYTES = 256 };
 /* ---- Errors ---- */
 
 bool verify_fail(Verifier *v, const char *format, ...) {
-  if (v->verdict != VERDICT_ACCEPTED) return false;
+  if (v->verdict != VERDICT_ACCEPTED) return false; /* the first failure stands */
   v->verdict = VERDICT_REJECTED;
   char headline[MAX_HEADLINE_BYTES];
   va_list arguments;
@@ -105,7 +105,7 @@ static bool check_exception_table(Verifier *v) {
   for (uint32_t row = m->code.handler_count; row-- > 0;) {
     BciInfo *start = &m->bci_info[bytecode_handler(&m->code, row).start];
     m->next_handlers[row] = start->first_handler;
-    start->first_handler = (uint16_t)(row + 1);
+    start->first_handler = (uint16_t)(row + 1); /* a list of the rows that start here; 0 ends it */
   }
   return true;
 }
@@ -113,7 +113,7 @@ static bool check_exception_table(Verifier *v) {
 static bool check_handler(Verifier *v, Handler handler) {
   const TypeFrame *target = stack_map_at_target(v, handler.target);
   VType exception = caught_type(v, handler);
-  TypeFrame thrown = v->method.checked;
+  TypeFrame thrown = v->method.checked; /* the locals that verify_handlers is checking */
   thrown.stack = &exception;
   thrown.depth = 1;
   if (v->method.code.max_stack == 0) return verify_fail(v, "Operand stack overflow");

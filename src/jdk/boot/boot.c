@@ -54,7 +54,7 @@ static void raise_file_limit(void) {
 /* Pins what would differ from run to run (docs/counting.md), as far as settings can. */
 static void prepare_counting(const char *java_home) {
   session_prepare(java_home);
-  if (!options.count) return;
+  if (!options.count) return; /* not a counting run, which profiles by exact counts */
   vm_arguments.heap.repeatable_references = true;
   arguments_set_property("java.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD", "-1");
 }
@@ -74,7 +74,7 @@ static void prepare_process(JavaVM *vm, const char *java_home) {
   /* Only the JDK's own bootstrap method heeds these. */
   if (arguments_property("jdk.internal.lambda.dumpProxyClasses") ||
       arguments_property("jdk.internal.lambda.disableEagerInitialization"))
-    options.spin = false;
+    options.spin = false; /* so the VM does not generate lambdas' classes itself */
   /* These two come first, so that the ranges are sized by what is left of `ulimit -v`. */
   native_libraries_init(java_home);
   image_open(java_home);
@@ -191,7 +191,7 @@ static void prepare_for_program(Thread *thread, BootStage stage) {
   if (stage == STAGE_BOOTED && class_path && snapshot_options_have_plain_class_path())
     application_path_init(class_path);
   if (!vm_arguments.reduce_signals) signals_start_dispatcher();
-  session_begin(thread);
+  session_begin(thread); /* from here on, what is counted is the program's */
   tiering_start();
 }
 
@@ -200,7 +200,7 @@ Thread *boot(JavaVM *vm) {
   boot_start_ms = os_wall_ns() / NS_PER_MS;
   const char *java_home = properties_init();
   prepare_process(vm, java_home);
-  BootStage stage = snapshot_options_stage();
+  BootStage stage = snapshot_options_stage(); /* how much of boot a snapshot can hold */
   bool has_snapshot = cache_map(java_home, snapshot_options_keys(), snapshot_options_obstacle());
   ENTER_VM(thread, thread_env(thread_adopt_caller()));
   if (!reach_stage(thread, java_home, stage, has_snapshot)) fail(exception_take(thread));

@@ -52,7 +52,7 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
 
 static jint leave_for_good(Thread *thread, void (*last_work)(Thread *thread)) {
   /* A thread with Java frames is inside a native method, and may not leave. */
-  if (thread->anchor) return JNI_ERR;
+  if (thread->anchor) return JNI_ERR; /* the anchor is its newest Java frame */
   thread_enter_vm(thread, __builtin_dwarf_cfa());
   last_work(thread);
   thread_remove(thread, thread);

@@ -99,7 +99,7 @@ static Object *platform_string(Thread *thread, const char *text) {
   if (!*end) return string_from_text(thread, text);
   jstring (*decode)(JNIEnv *, const char *) = native_libjava_symbol("JNU_NewStringPlatform");
   VmSegment segment;
-  thread_begin_safe(thread, &segment);
+  thread_begin_safe(thread, &segment); /* as for any native code: collections may run */
   jstring string = decode(thread_env(thread), text);
   thread_end_safe(thread, &segment);
   return exception_pending(thread) ? NULL : from_jni(string);

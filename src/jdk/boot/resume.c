@@ -1,6 +1,6 @@
 /* Adapts a JDK that was saved in a start-up snapshot to this process. System.initPhase1 and
  * initPhase3 simply run again, which renews the properties, the standard streams and the signal
- * handlers. Phase 2, which builds the module graph, is either in the snapshot or yet to come. What
+ * handlers. Phase 2, which builds the module graph, is done (STAGE_BOOTED) or yet to come. What
  * remains here is where the JDK keeps a copy of something that belongs to one run. */
 #include "jdk/boot/resume.h"
 
@@ -73,7 +73,7 @@ static void renew_salt(void) {
 static void renew_machine_facts(void) {
   KNOWN_FIELD(int32_t, statics_of(KNOWN_ConcurrentHashMap), KNOWN_ConcurrentHashMap_NCPU) =
       session_processor_count();
-  if (!options.count) renew_salt();
+  if (!options.count) renew_salt(); /* a run that counts must repeat exactly */
   static const KnownField streams[] = {KNOWN_FileDescriptor_in, KNOWN_FileDescriptor_out,
                                        KNOWN_FileDescriptor_err};
   for (int file = 0; file < (int)COUNT_OF(streams); file++) {

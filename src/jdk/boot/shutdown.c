@@ -15,9 +15,9 @@
 /* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks.
  * The other threads will run no more Java code past their next poll. */
 static void at_exit(Thread *thread, int exit_status) {
-  cache_leave_requests();
+  cache_leave_requests(); /* asks for a start-up snapshot, if one is due */
   if (options.stats) stats_print(stderr);
-  if (!session_end(thread, exit_status)) exit(EXIT_FAILURE);
+  if (!session_end(thread, exit_status)) exit(EXIT_FAILURE); /* writes a counting run's profile */
 }
 
 /* Threads stop only on their way into Java code, so that C's exit handlers can still use JNI. */

@@ -86,7 +86,7 @@ static const char *find_exclusion(void) {
 }
 
 BootStage snapshot_options_stage(void) {
-  if (find_exclusion()) return STAGE_NONE;
+  if (find_exclusion()) return STAGE_NONE; /* no phase of the JDK's boot can be from a snapshot */
   return find_property(late_phase_properties) ? STAGE_BEFORE_MODULES : STAGE_BOOTED;
 }
 
@@ -183,5 +183,5 @@ CacheKeys snapshot_options_keys(void) {
   size_t boot_bytes = (size_t)ftell(key);
   put_program(key);
   if (fclose(key) != 0) fatal("out of native memory");
-  return (CacheKeys){{text, boot_bytes}, {text, size_bytes}};
+  return (CacheKeys){{text, boot_bytes}, {text, size_bytes}}; /* without the program, and with it */
 }

@@ -13,7 +13,7 @@ static jsize GetArrayLength(JNIEnv *env, jarray array) {
 /* ---- Arrays of references ---- */
 
 static jobjectArray NewObjectArray(JNIEnv *env, jsize length, jclass handle, jobject initial) {
-  ENTER_JNI(thread, env);
+  ENTER_JNI(thread, env); /* ENTER_VM for a function that may throw */
   Class *component = class_from_jni(handle);
   if (!class_initialize(thread, (Class *)class_element(component))) return NULL;
   Object *array = array_new_of(thread, component, length);

@@ -39,7 +39,7 @@ static COLD void inject_faults_from_main(Thread *thread, const Method *method) {
   if (!method_is_static(method) || method->name != SYMBOL("main")) return;
   fault_injection_start((FaultPlan){options.fail, options.fail_at, options.fail_count});
   heap_retire(&thread->allocator);
-  thread_request(thread, 0);
+  thread_request(thread, 0); /* asks for nothing, but raises the limit */
 }
 
 /* `subject` is the receiver, or the class. */

@@ -38,7 +38,7 @@ static Symbol *class_name_symbol(Thread *thread, const char *name) {
 }
 
 static jclass FindClass(JNIEnv *env, const char *name) {
-  ENTER_JNI(thread, env);
+  ENTER_JNI(thread, env); /* ENTER_VM for a function that may throw */
   Symbol *symbol = class_name_symbol(thread, name);
   Loader *loader = symbol ? calling_loader(thread) : NULL;
   Class *class = loader ? loader_load(thread, loader, symbol) : NULL;

@@ -18,7 +18,7 @@ static Field *find_field(const Class *class, const Symbol *name, const Symbol *d
 
 static jfieldID field_id(JNIEnv *env, jclass handle, const char *name, const char *descriptor,
                          bool is_static) {
-  ENTER_JNI(thread, env);
+  ENTER_JNI(thread, env); /* ENTER_VM for a function that may throw */
   Class *class = class_from_jni(handle);
   if (!class_initialize(thread, class)) return NULL;
   Field *field = find_field(class, symbol_find(name, strlen(name)),

@@ -5,7 +5,7 @@
 #include "jdk/jni/table.h"
 
 static jstring NewString(JNIEnv *env, const jchar *chars, jsize length) {
-  ENTER_JNI(thread, env);
+  ENTER_JNI(thread, env); /* ENTER_VM for a function that may throw */
   return to_jni(thread, string_from_chars(thread, chars, length));
 }
 

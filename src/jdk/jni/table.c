@@ -88,7 +88,7 @@ static jint Throw(JNIEnv *env, jthrowable exception) {
 }
 
 static jint ThrowNew(JNIEnv *env, jclass class, const char *message) {
-  ENTER_JNI(thread, env);
+  ENTER_JNI(thread, env); /* ENTER_VM for a function that may throw */
   throw_with_cause(thread, class_from_jni(class), message, NULL);
   return JNI_OK;
 }
@@ -113,7 +113,7 @@ static void ExceptionDescribe(JNIEnv *env) {
   Object *exception = exception_take(thread);
   if (!exception) return;
   /* This is how the launcher ends when the initializer of the main class throws. */
-  if (!thread->anchor) accounting_note_uncaught(thread, exception);
+  if (!thread->anchor) accounting_note_uncaught(thread, exception); /* no Java frames are left */
   if (known_is_instance(exception, KNOWN_ThreadDeath)) return;
   char *name = string_to_text(known_get(thread->java_thread, KNOWN_Thread_name));
   fprintf(stderr, "Exception in thread \"%s\" ", name);

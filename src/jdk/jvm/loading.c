@@ -39,7 +39,7 @@ static Class *try_load(Thread *thread, Loader *loader, const char *name) {
 EXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name) {
   ENTER_VM(thread, env);
   Class *class = try_load(thread, loader_boot(), name);
-  if (class) listing_add(class);
+  if (class) listing_add(class); /* the program may now be told that it is loaded */
   return class_to_jni(thread, class);
 }
 

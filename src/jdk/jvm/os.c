@@ -46,7 +46,7 @@ EXPORT int jio_printf(const char *format, ...) {
 
 EXPORT void *JVM_RawMonitorCreate(void) {
   Mutex *mutex = calloc(1, sizeof *mutex);
-  if (mutex) mutex_set_rank(mutex, RANK_FOREIGN);
+  if (mutex) mutex_set_rank(mutex, RANK_FOREIGN); /* exempt from the checks of lock order */
   return mutex;
 }
 

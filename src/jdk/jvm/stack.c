@@ -63,7 +63,7 @@ static Object *caller_class(Thread *thread) {
     throw_format(thread, KNOWN_InternalError, "CallerSensitive annotation expected at frame 1");
     return NULL;
   }
-  while (frames_next(&frame))
+  while (frames_next(&frame)) /* past the frames of reflection and method handles */
     if (!method_is_call_adapter(frame.method)) return frame.method->holder->mirror;
   return NULL;
 }

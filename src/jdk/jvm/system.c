@@ -52,7 +52,7 @@ EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
   return string ? to_jni(thread, string_intern(thread, string)) : NULL;
 }
 
-/* ---- System ---- */
+/* ---- System. The accounting_ clocks are the real ones, unless a counting run fixes them ---- */
 
 static int64_t nano_time(Thread *thread) { return accounting_monotonic_ns(thread); }
 static int64_t current_time_millis(Thread *thread) {

@@ -38,7 +38,7 @@ EXPORT void JVM_StartThread(JNIEnv *env, jobject java_thread) {
 
 EXPORT jboolean JVM_IsThreadAlive(JNIEnv *env, jobject java_thread) {
   ENTER_VM(thread, env);
-  return java_thread_owner(from_jni(java_thread)) != NULL;
+  return java_thread_owner(from_jni(java_thread)) != NULL; /* its Thread, while it is alive */
 }
 
 EXPORT void JVM_Yield(JNIEnv *env, UNUSED jclass class) {

@@ -123,7 +123,7 @@ static Usage whole_heap_usage(HeapUsage heap) {
 
 /* The pools share their blocks, so the old one has the heap's limit, and eden all that is free. */
 static Usage heap_pool_usage(Pool pool) {
-  HeapUsage heap = heap_usage();
+  HeapUsage heap = heap_usage(); /* its held_bytes have survived a collection */
   if (pool == POOL_OLD)
     return (Usage){0, heap.held_bytes, heap.held_bytes, (int64_t)heap.max_bytes};
   return (Usage){vm_arguments.heap.initial_bytes, heap.used_bytes - heap.held_bytes,

@@ -49,7 +49,7 @@ static int64_t measure(Thread *thread, const Object *java_thread, Quantity quant
   if (!target) return NOT_MEASURED;
   if (quantity != ALLOCATED_BYTES) return cpu_time_ns(target, quantity);
   int64_t size_bytes = NOT_MEASURED;
-  thread_handshake(thread, target, read_allocated, &size_bytes);
+  thread_handshake(thread, target, read_allocated, &size_bytes); /* with `target` stopped */
   return size_bytes;
 }
 
@@ -102,7 +102,7 @@ typedef struct ThreadSnapshot {
   int32_t state;
   Handle lock, lock_owner;
   int64_t blocked_count, blocked_ms, waited_count, waited_ms;
-  Scratch frames;
+  Scratch frames; /* a growing array */
   ObjectList monitors, synchronizers;
   Scratch monitor_depths;
 } ThreadSnapshot;

@@ -139,7 +139,7 @@ static NOINLINE void multiply_arrays(Object *result, const Object *x, int32_t x_
 
 Object *big_multiply(Thread *thread, Object *x, int32_t x_length, Object *y, int32_t y_length,
                      Object *result) {
-  if (!result || array_length(result) < x_length + y_length)
+  if (!result || array_length(result) < x_length + y_length) /* profiles count the new one */
     result = events_count_object(
         thread, array_new(thread, class_primitive_array(TYPE_INT), x_length + y_length));
   if (result) multiply_arrays(result, x, x_length, y, y_length);

@@ -30,11 +30,12 @@ static int64_t add(Thread *thread, int32_t slot, int64_t amount) {
   return options.count ? (int64_t)(slots_of(thread, slot)[NAMED_VALUE] += (uint64_t)amount) : 0;
 }
 
-static void carry(Thread *thread, int32_t slot) {
+static void carry(Thread *thread, int32_t slot) { /* moves the value's top bit to a second word */
   if (options.count) named_carry(slots_of(thread, slot));
 }
 
 static bool read_totals(Thread *thread, Object *array) {
+  /* BANK_VM: the caller is being counted as the VM's own work, as a class loader is. */
   if (!array || !options.count || current_context(thread)->bank_kind == BANK_VM) return false;
   ProfileCounts totals = live_counts_of_caller(thread);
   memcpy(ELEMENTS(char, array), totals.of,

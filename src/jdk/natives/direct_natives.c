@@ -36,7 +36,7 @@ static bool direct_matches(const DirectNative *direct, const Method *method) {
 }
 
 /* The list's column for the baseline compiler gives an intrinsic's C function, if any. */
-#define USUAL NULL
+#define USUAL NULL /* compiled like any other method */
 #define C_CALL(function) function
 #define X(class, name, descriptor, jdks, counts, baseline, optimizer) baseline,
 

@@ -276,7 +276,7 @@ static bool is_from_launcher(const char *text) {
 
 static bool settle_sizes(void) {
   HeapSettings *heap = &vm_arguments.heap;
-  heap->has_default_max = !heap->max_bytes;
+  heap->has_default_max = !heap->max_bytes; /* so it may be lowered to fit the address space */
   if (!heap->max_bytes) heap->max_bytes = MAX(hotspot_default_heap_bytes(), heap->initial_bytes);
   if (heap->max_bytes < MIN_HEAP_BYTES)
     return option_error("Too small maximum heap; give at least -Xmx%zum", MIN_HEAP_BYTES / MB);

@@ -21,7 +21,7 @@ static bool sets_flag(const char *option, const char *name) {
 FlagValue flag_values_get(uint32_t index) {
   FlagValue value = {0};
   value.number = hotspot_reported_flag(index, &value.name);
-  value.is_switch = option_is_among(value.name, hotspot_switch_names);
+  value.is_switch = option_is_among(value.name, hotspot_switch_names); /* a + or - flag */
   for (uint32_t i = 0; i < vm_arguments.given.count; i++)
     value.was_given |= sets_flag(vm_arguments.given.items[i], value.name);
   return value;

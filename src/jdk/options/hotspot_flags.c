@@ -81,7 +81,7 @@ static void set_number_property(const char *key, uint64_t number) {
 /* As on the stock JVM, each part between semicolons gets a shell of its own. */
 static void add_commands(ShellCommands *commands, HotspotFlag flag) {
   Arena *arena = &vm_arguments.arena;
-  if (flag.replaces) *commands = (ShellCommands){0};
+  if (flag.replaces) *commands = (ShellCommands){0}; /* it was given with := */
   if (!*flag.value) return;
   commands->given =
       commands->given ? arena_format(arena, "%s\n%s", commands->given, flag.value) : flag.value;

@@ -10,7 +10,7 @@ const char *option_after(const char *text, const char *prefix) {
   return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
-bool option_is_among(const char *text, const char *words) {
+bool option_is_among(const char *text, const char *words) { /* each has a space on both sides */
   size_t length = strlen(text);
   if (length == 0 || strchr(text, ' ')) return false;
   for (const char *at = words; (at = strstr(at, text)); at++)

@@ -212,7 +212,7 @@ static int32_t modifiers_of(const Class *class) {
 
 /* Constructor.newInstance asks at every call, and the answer takes a search of InnerClasses. */
 static int32_t cached_modifiers(Class *class) {
-  uint32_t complement = LOAD_RELAXED(&class->modifiers);
+  uint32_t complement = LOAD_RELAXED(&class->modifiers); /* so that 0 means not yet known */
   if (UNLIKELY(!complement)) {
     complement = ~(uint32_t)modifiers_of(class);
     STORE_RELAXED(&class->modifiers, complement);

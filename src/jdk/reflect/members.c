@@ -197,7 +197,7 @@ static void wrap_exception(Thread *thread) {
 /* Calls exactly `method`, and boxes its result. `receiver` is null if it is static. */
 static Object *call_boxed(Thread *thread, Method *method, Object *receiver, const Object *types,
                           const Object *arguments) {
-  CLEARED_ARRAY(Value, values, 1 + array_length(types));
+  CLEARED_ARRAY(Value, values, 1 + array_length(types)); /* zeroed, as collections scan it */
   values[0].object = receiver;
   if (!unpack_arguments(thread, types, arguments, values + 1)) return NULL;
   Value result = execution_call(thread, method, values + method_is_static(method));

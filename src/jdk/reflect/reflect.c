@@ -43,7 +43,7 @@ static Object *load_mirror(Thread *thread, const Class *from, const char **curso
 
 /* ---- Fields ---- */
 
-Object *reflect_new_field(Thread *thread, const Field *field) {
+Object *reflect_new_field(Thread *thread, const Field *field) { /* fills stop at an exception */
   const Class *class = field->holder;
   int32_t slot = (int32_t)(field - class->fields);
   Attributes attributes = member_attributes(class->file->fields[slot]);

@@ -42,7 +42,7 @@ static void check_stamps(const Check *check) {
   for (size_t i = 0; i < G_N_ELEMENTS(stamps); i++) {
     const char *old = check->old->stamps[stamps[i].stamp],
                *new = check->new->stamps[stamps[i].stamp];
-    if (old != new)
+    if (old != new) /* they are interned */
       complain(check, stamps[i].problem, stamps[i].remedy, "'%s' in %s, '%s' in %s", old,
                check->old->path, new, check->new->path);
   }
@@ -52,7 +52,7 @@ static void check_whole(const Check *check, const Profile *profile) {
   if (profile_is_unfinished(profile)) {
     complain(check, "a profile was written while its program still ran", "let the program end",
              "%s", profile->path);
-  } else if (profile->marker) {
+  } else if (profile->marker) { /* a file that a run removes once it has written its profile */
     complain(check, "a run's profile is missing",
              "count again, with %p in the name if runs overlap, or delete the marker",
              "%s marks a run that never started, was killed, crashed or shared its file",

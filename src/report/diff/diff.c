@@ -4,10 +4,10 @@
 #include "report/diff/comparable.h"
 #include "report/diff/line_match.h"
 
-static ProfileMetric metric_of_gates(const GArray *gates) {
+static ProfileMetric metric_of_gates(const GArray *gates) { /* the limits of --fail-above */
   int first = -1;
   FOR_EACH(Gate, gate, gates) {
-    if (gate->failed && gate->metric >= 0) return gate->metric;
+    if (gate->failed && gate->metric >= 0) return gate->metric; /* negative for a counter */
     if (first < 0) first = gate->metric;
   }
   return first < 0 ? PROFILE_METRIC_BYTECODES : first;

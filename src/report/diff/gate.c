@@ -59,7 +59,7 @@ static const char *resolve_counter(const char *name, const Profile *old, const P
 static uint64_t value_in(const Profile *profile, const Gate *gate) {
   if (profile->overflows->len > 0)
     message_fail("%s: cannot gate on a profile in which a counter overflowed", profile->path);
-  if (gate->metric < 0) return profile_counter_value(profile, gate->name);
+  if (gate->metric < 0) return profile_counter_value(profile, gate->name); /* not a total */
   if (gate->metric >= PROFILE_METRIC_INSTRUCTIONS &&
       profile->totals.of[PROFILE_METRIC_INSTRUCTIONS] == 0)
     message_fail("%s: cannot gate on %s: it was not counted with --instructions", profile->path,

@@ -41,7 +41,7 @@ static bool have_same_shape(const Lists *lists) {
  * unpaired, a pair saves as much change as the smaller of its counts. */
 static Delta pair_score(const Lists *lists, size_t i, size_t j) {
   const Line *old = &lists->old[i], *new = &lists->new[j];
-  bool same_code = old->fingerprint && old->fingerprint == new->fingerprint;
+  bool same_code = old->fingerprint && old->fingerprint == new->fingerprint; /* a hash, or 0 */
   uint64_t saved =
       MIN(old->counts.of[PROFILE_METRIC_BYTECODES], new->counts.of[PROFILE_METRIC_BYTECODES]);
   int likeness = 1 + 2 * have_same_counts(old, new) + have_same_offset(lists, i, j);

@@ -5,7 +5,7 @@
 #include "report/text/text.h"
 
 static void write_heading(const Profile *profile, FILE *out) {
-  const char *const *stamps = profile->stamps;
+  const char *const *stamps = profile->stamps; /* the run's settings; empty if absent */
   if (*profile->command) fprintf(out, "%s\n", profile->command);
   fprintf(out, "Counting rules %s", stamps[PROFILE_STAMP_RULES]);
   if (*stamps[PROFILE_STAMP_JDK]) fprintf(out, ", JDK %s", stamps[PROFILE_STAMP_JDK]);

@@ -153,7 +153,7 @@ static int line_compare(const void *left, const void *right) {
 static void line_fold(void *into, const void *from) {
   Line *sum = into;
   const Line *line = from;
-  sum->fingerprint = MAX(sum->fingerprint, line->fingerprint);
+  sum->fingerprint = MAX(sum->fingerprint, line->fingerprint); /* a hash of its code, or 0 */
   counts_add(&sum->counts, &line->counts);
 }
 
@@ -252,7 +252,7 @@ void profile_finish(Profile *profile) {
   }
 }
 
-bool profile_is_unfinished(const Profile *profile) {
+bool profile_is_unfinished(const Profile *profile) { /* written while the program still ran */
   return strcmp(profile->stamps[PROFILE_STAMP_ENDING], PROFILE_ENDING_PERIODIC) == 0;
 }
 

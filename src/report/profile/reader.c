@@ -98,7 +98,7 @@ static void check_last_line(const char *path, GString *contents) {
 
 static void check_same_stamp(const Merge *merge, const char *path, const FileFacts *facts,
                              ProfileStamp stamp, const char *what) {
-  const char *first = merge->profile->stamps[stamp];
+  const char *first = merge->profile->stamps[stamp]; /* a setting of the run, interned */
   if (facts->stamps[stamp] != first)
     message_fail("%s: cannot be merged with %s: %s differ ('%s' and '%s')", path, merge->first_path,
                  what, facts->stamps[stamp], first);
@@ -106,7 +106,7 @@ static void check_same_stamp(const Merge *merge, const char *path, const FileFac
 
 /* A sum to which only some files gave contexts or machine instructions would mislead. */
 static void check_same_detail(Merge *merge, const char *path, const FileFacts *facts) {
-  if (!facts->has_sites) return;
+  if (!facts->has_sites) return; /* it counted nothing */
   if (!merge->first_counting_path) {
     merge->first_counting_path = path;
     merge->first_counting = *facts;
@@ -147,7 +147,7 @@ static bool is_profile(const char *path) {
   return fgets(start, sizeof start, stream) && strcmp(start, SIGNATURE) == 0;
 }
 
-static void note_marker(Profile *profile, const char *path) {
+static void note_marker(Profile *profile, const char *path) { /* of a run that wrote no profile */
   if (g_file_test(path, G_FILE_TEST_EXISTS)) profile->marker = g_intern_string(path);
 }
 

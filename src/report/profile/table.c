@@ -9,7 +9,7 @@ const char *const table_grouping_plurals[] = {GROUPINGS(X)};
 #undef X
 
 const char *table_column_name(int column) {
-  if (column == COLUMN_COUNT) return "count";
+  if (column == COLUMN_COUNT) return "count"; /* of a branch or a named counter */
   return column == COLUMN_SITES ? "sites" : profile_metric_names[column];
 }
 
@@ -38,7 +38,7 @@ static void add_counts(Row *row, const ProfileCounts *counts) {
 
 static void add_whole_method(Row *row, const Method *method) {
   add_counts(row, &method->counts);
-  row->values[COLUMN_SITES] += method->site_count;
+  row->values[COLUMN_SITES] += method->site_count; /* the places in its code that count */
 }
 
 static void add_lines(GHashTable *rows, const Method *method) {

@@ -24,13 +24,13 @@ json_t *to_json_facts(const Profile *profile) {
                             "files", (int)profile->file_count, "includes_vm", profile->includes_vm,
                             "overflows", to_json_strings(profile->overflows));
   json_object_set_new(facts, "endings", to_json_strings(profile->endings));
-  for (int stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++)
+  for (int stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++) /* the run's settings */
     if (*profile->stamps[stamp])
       json_object_set_new(facts, profile_stamp_names[stamp], json_string(profile->stamps[stamp]));
   return facts;
 }
 
-json_t *to_json_variations(const Profile *profile) {
+json_t *to_json_variations(const Profile *profile) { /* why counts may differ between runs */
   json_t *array = json_array();
   FOR_EACH(Variation, variation, profile->variations) {
     g_autofree char *description = variation_describe(variation);

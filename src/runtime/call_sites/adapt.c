@@ -17,7 +17,7 @@ bool adapt_is_possible(Thread *thread, const Class *from, const Class *to, bool 
     const Class *box = known_class(thread, box_class(from->type));
     return box && class_is_subtype(box, to);
   }
-  if (!class_is_primitive(to)) return !is_strict || class_is_subtype(from, to);
+  if (!class_is_primitive(to)) return !is_strict || class_is_subtype(from, to); /* or by a cast */
   Type type = class_is_primitive(from) ? from->type : unboxed_type(from);
   return type == TYPE_REFERENCE ? !is_strict : type == to->type || type_widens(type, to->type);
 }

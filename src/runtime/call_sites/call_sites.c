@@ -19,7 +19,7 @@ static Object *new_appendix_box(Thread *thread) {
 
 static const DynamicLink *new_link(Thread *thread, Class *from, Linkage linkage) {
   /* The JDK holds its lambda forms only softly. */
-  const Lifetime *lifetime = linkage.target->holder->lifetime;
+  const Lifetime *lifetime = linkage.target->holder->lifetime; /* the classes unloaded with it */
   bool may_die_first = !lifetime->is_immortal && lifetime != from->lifetime;
   if (may_die_first && !class_add_constant(thread, from, linkage.target_mirror)) return NULL;
   const Ref *appendix = class_add_constant(thread, from, linkage.appendix);
@@ -75,7 +75,7 @@ const DynamicLink *resolve_call_site_now(Method *from, Bci bci) {
   return pool_cache_get(from->holder, pool_site_key(from, bci));
 }
 
-/* ---- Signature-polymorphic methods ---- */
+/* ---- Signature-polymorphic methods. The primitives are invokeBasic and, above it, linkTo* ---- */
 
 /* The name and type decide the link. The Methodref's own key is left to resolve_method, which gets
  * any instruction that misuses the entry. */
@@ -88,7 +88,7 @@ static const DynamicLink *link_polymorphic(Thread *thread, Class *from, uint32_t
   if (!named) return NULL;
   MemberQuery query = member_query(from, index, named);
   query.checks_loaders = false;
-  MethodKind kind = polymorphic_kind(query.name);
+  MethodKind kind = polymorphic_kind(query.name); /* METHOD_DECLARED unless a primitive */
   query.kind = kind > METHOD_INVOKE_BASIC ? REF_invokeStatic : REF_invokeVirtual;
   if (kind != METHOD_DECLARED) return polymorphic_primitive(thread, &query);
 

@@ -20,7 +20,7 @@ typedef struct Concatenation {
   SiteGenerator *generator;
   ClassWriter *writer;
   const Class *helper;
-  Part *parts;
+  Part *parts; /* one for each argument */
   int32_t count;
   const char *suffix;
   bool lacks_helper; /* this JDK has other methods than we know */
@@ -154,10 +154,10 @@ void generate_concatenation(SiteGenerator *g) {
     return;
 
   writer_begin_class(c.writer, "java/lang/String$$Concat", NULL, 0);
-  generator_begin_entry(g, g->type.descriptor->text, ENTRY_UNCOUNTED);
+  generator_begin_entry(g, g->type.descriptor->text, ENTRY_UNCOUNTED); /* what the site calls */
   if (!write_simple(&c)) write_general(&c, slot_count, slot_count + 1);
   write_return(c.writer, TYPE_REFERENCE);
   writer_end_method(c.writer, MAX_STACK, slot_count + OWN_LOCALS);
-  HiddenOptions hidden = {.is_strong = g->from->lifetime->is_immortal};
+  HiddenOptions hidden = {.is_strong = g->from->lifetime->is_immortal}; /* never unloaded */
   if (!c.lacks_helper) generator_define(g, known_class_now(KNOWN_String), hidden);
 }

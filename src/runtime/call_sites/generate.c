@@ -1,5 +1,5 @@
 /* Links javac's invokedynamic sites (lambdas, concatenation, records) to a small generated class,
- * in place of running their bootstrap methods. This file has the common steps. */
+ * in place of running their bootstrap methods. The site calls its first method, the "entry". */
 #include "base/options.h"
 #include "base/stats.h"
 #include "runtime/call_sites/generator.h"
@@ -56,6 +56,7 @@ const char *generator_descriptor(SiteGenerator *g, const Class *class) {
 
 /* ---- Defining the class ---- */
 
+/* Profiles leave out an ENTRY_UNCOUNTED, as they do the JDK's lambda forms. */
 void generator_begin_entry(SiteGenerator *g, const char *descriptor, EntryRole role) {
   writer_begin_marked_method(
       &g->writer, ACC_PRIVATE | ACC_STATIC | ACC_SYNTHETIC, ENTRY_NAME, descriptor,
@@ -72,7 +73,7 @@ Class *generator_define(SiteGenerator *g, const Class *owner, HiddenOptions hidd
                         .protection_domain = class_domain_now(owner),
                         .place = place.text,
                         .origin = owner->links->origin};
-  hidden.is_trusted = true;
+  hidden.is_trusted = true; /* so it is not verified */
   hidden.suffix = SUFFIX_BASE + g->site.value;
   Class *class = loader_define_hidden(g->thread, owner->loader, source, hidden);
   if (!class) return NULL;
@@ -132,7 +133,7 @@ Linkage generate_call_site(Thread *thread, Class *from, uint32_t index, PoolKey 
   const ClassFile *file = from->file;
   Bootstrap bootstrap = classfile_bootstrap(file, pool_first(file, index));
   const Bootstrapper *known = options.spin ? recognize(file, bootstrap.method_handle) : NULL;
-  if (!known) return (Linkage){0};
+  if (!known) return (Linkage){0}; /* as always with -Xtally:spin=off; the bootstrap method runs */
   SiteGenerator g = {.thread = thread,
                      .from = from,
                      .index = index,

@@ -1,6 +1,7 @@
 /* Generates a lambda's class, in place of LambdaMetafactory. Libraries look into that class, so it
- * has the name, fields and methods that the JDK would give it. Reflection does not show the entry,
- * whose name starts with '<'. */
+ * has the name, fields and methods that the JDK would give it. The site calls the "entry", a method
+ * that reflection does not show. A function here gives false if it throws, or leaves the site to
+ * the JDK. */
 #include "runtime/call_sites/adapt.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/invoke/constants.h"

@@ -25,7 +25,7 @@ static bool read_arguments(Record *r) {
   if (generator_next(g, CONSTANT_Class) != file->this_class ||
       g->bootstrap.argument_count > 2 + MAX_COMPONENTS)
     return false;
-  r->names = generator_next_string(g);
+  r->names = generator_next_string(g); /* the bootstrap method's next argument */
   while (r->names && !generator_is_at_end(g)) {
     uint32_t getter = generator_next(g, CONSTANT_MethodHandle);
     if (!getter || pool_first(file, getter) != REF_getField) return false;
@@ -165,8 +165,8 @@ void generate_record_method(SiteGenerator *g) {
       continue;
     writer_begin_class(r.writer, arena_format(&g->arena, "%s$$%s", r.class_name, methods[i].name),
                        NULL, 0);
-    generator_begin_entry(g, descriptor, ENTRY_UNCOUNTED);
-    if (!methods[i].write_body(&r)) return;
+    generator_begin_entry(g, descriptor, ENTRY_UNCOUNTED); /* what the site will call */
+    if (!methods[i].write_body(&r)) return;                /* the site is left to the JDK */
     write_return(r.writer, g->type.result->type);
     writer_end_method(r.writer, MAX_STACK, LOCAL_COUNT);
     generator_define_nestmate(g);

@@ -100,7 +100,7 @@ static void print_java_frames(void) {
   Thread *thread = current_thread;
   if (!thread) return;
   /* In Java code itself the anchor is stale. The callers are found from the faulting frame. */
-  if (is_in_code((uintptr_t)crash.pc)) thread->anchor = crash.fp;
+  if (is_in_code((uintptr_t)crash.pc)) thread->anchor = crash.fp; /* where stack walks start */
   JavaFrame frame;
   bool more = frames_first(thread, &frame);
   if (more) report("\nJava frames:\n");

@@ -38,7 +38,7 @@ static void run(const char *command) {
 }
 
 void error_actions_run(const ShellCommands *commands, const char *option) {
-  if (!commands->given) return;
+  if (!commands->given) return; /* the option's whole text; `parts` has it split at semicolons */
   write_texts(fileno(options_display()),
               (const char *[]){"# -XX:", option, "=\"", commands->given, "\"\n", NULL});
   for (uint32_t i = 0; i < commands->parts.count; i++) {
@@ -62,7 +62,7 @@ void error_actions_out_of_memory(Thread *thread, const char *message) {
   if (atomic_flag_test_and_set(&has_acted)) return;
   if (error_actions.on_out_of_memory.given) {
     VmSegment segment;
-    thread_begin_safe(thread, &segment);
+    thread_begin_safe(thread, &segment); /* collections may run meanwhile */
     fprintf(options_display(), "#\n# java.lang.OutOfMemoryError: %s\n", message);
     fflush(options_display());
     error_actions_run(&error_actions.on_out_of_memory, "OnOutOfMemoryError");

@@ -127,7 +127,7 @@ static void throw_unconstructed(Thread *thread, KnownClass class, const char *me
 void throw_out_of_memory(Thread *thread, const char *message) {
   require_exceptions("java.lang.OutOfMemoryError", message);
   error_actions_out_of_memory(thread, message);
-  accounting_note_variation(thread, PROFILE_VARIATION_EXHAUSTION);
+  accounting_note_variation(thread, PROFILE_VARIATION_EXHAUSTION); /* counts may now vary */
   throw_unconstructed(thread, KNOWN_OutOfMemoryError, message);
 }
 

@@ -25,7 +25,7 @@ bool fault_guard_run(Thread *thread, void (*work)(void *context), void *context)
                    "a fault occurred in an unsafe memory access operation");
 }
 
-void fault_guard_recover(void) {
+void fault_guard_recover(void) { /* called by the handler of SIGBUS */
   sigjmp_buf *target = way_out;
   if (!target) return;
   way_out = NULL;

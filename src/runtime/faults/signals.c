@@ -60,8 +60,9 @@ static bool pass_on(int number, siginfo_t *info, void *context) {
 bool signals_handle_fault(int number, const siginfo_t *info, void *context) {
   Thread *thread = current_thread;
   bool is_access = (number == SIGSEGV || number == SIGBUS) && info->si_code > 0;
+  /* The page may be a snapshot's that was just being replaced by a copy; the access is retried. */
   if (is_access && number == SIGSEGV && lease_explains_fault(info->si_addr)) return true;
-  if (is_access && number == SIGBUS) fault_guard_recover();
+  if (is_access && number == SIGBUS) fault_guard_recover(); /* jumps out of an Unsafe access */
   return is_access && thread && execution_handle_fault(thread, context, info->si_addr);
 }
 
@@ -149,7 +150,7 @@ static void neutralize(int number) {
 }
 
 void signals_init(bool reduced) {
-  uses_few_signals = reduced;
+  uses_few_signals = reduced; /* -Xrs */
   install_fault_handlers();
   neutralize(SIGPIPE);
   neutralize(SIGXFSZ);

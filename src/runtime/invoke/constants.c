@@ -10,7 +10,7 @@
 #include "runtime/objects/strings.h"
 #include "runtime/threads/safepoint.h"
 
-/* ---- Bootstrap specifiers ---- */
+/* ---- Specifiers: a bootstrap method with its name, type and arguments (JVMS 5.4.3.6) ---- */
 
 /* Any loadable constant, boxed. NULL is a result too, so callers look for an exception. */
 static Object *load_constant(Thread *thread, Class *from, uint32_t index) {
@@ -110,7 +110,7 @@ static bool check_reference_tag(Thread *thread, const Class *from, uint32_t refe
 
 MemberQuery handle_constant_query(Thread *thread, Class *from, uint32_t index) {
   const ClassFile *file = from->file;
-  uint32_t reference = pool_second(file, index);
+  uint32_t reference = pool_second(file, index); /* a handle's entry is a kind and a reference */
   Class *named = resolve_class(thread, from, pool_first(file, reference));
   MemberQuery query = member_query(from, reference, named);
   query.kind = (ReferenceKind)pool_first(file, index);

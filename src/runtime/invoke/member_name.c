@@ -100,7 +100,7 @@ static const Method *find_method(Thread *thread, const MemberQuery *query, bool 
       return NULL;
     return resolve_method_query(thread, query);
   }
-  if (polymorphic_kind(query->name) == METHOD_DECLARED) {
+  if (polymorphic_kind(query->name) == METHOD_DECLARED) { /* not invokeBasic or linkTo* */
     reject_unresolved(thread, query->kind);
     return NULL;
   }

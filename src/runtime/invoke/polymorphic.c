@@ -6,7 +6,7 @@
 
 typedef struct Primitive {
   Method method;
-  DynamicLink link;
+  DynamicLink link; /* what a call site links to: the method, and an appendix that stays null */
   Ref no_appendix;
 } Primitive;
 
@@ -35,7 +35,7 @@ static NOINLINE Symbol *erase(Symbol *descriptor) {
 static Primitive *new_primitive(const Method *declared, MethodKind kind, Symbol *descriptor) {
   Primitive *primitive = META_NEW(&immortal_arena, Primitive, 1);
   primitive->method = (Method){
-      .entry = execution_first_entry,
+      .entry = execution_first_entry, /* until the method has code */
       .holder = declared->holder,
       .name = declared->name,
       .descriptor = descriptor,

@@ -21,6 +21,7 @@ static const KnownMember field_list[] = {
 #undef X
 };
 
+/* The fields that the VM adds to the JDK's classes, for its own use. */
 static const KnownField injected_list[] = {
 #define X(class, field, descriptor) KNOWN_##class##_##field,
     INJECTED_FIELDS(X)
@@ -50,7 +51,7 @@ bool known_is(const Class *class, KnownClass known) {
   return class->name == known_name(known) && class->loader == loader_boot();
 }
 
-Class *known_class_now(KnownClass class) {
+Class *known_class_now(KnownClass class) { /* NULL if it is not loaded */
   Class *found = LOAD_ACQUIRE(&classes[class]);
   if (LIKELY(found)) return found;
   found = map_get(&loader_boot()->classes, known_name(class));

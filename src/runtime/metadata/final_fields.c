@@ -19,7 +19,7 @@ static void note_stores(Class *class, const Method *method, const Bytecode *code
 
 bool field_is_rewritten(const Field *field) {
   Class *class = field->holder;
-  if (class_has_strict_finals(class)) return false;
+  if (class_has_strict_finals(class)) return false; /* version 53 or later */
   if (!(LOAD_ACQUIRE(&class->flags) & CLASS_FINALS_SEARCHED)) {
     for (uint32_t i = 0; i < class->method_count; i++) {
       Bytecode code;

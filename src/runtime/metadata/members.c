@@ -144,7 +144,7 @@ InterfaceMethods members_most_specific(const Class *class, const Symbol *name,
     /* The set's order is arbitrary, and the choice should be the same in every run. */
     if (!found.any || interface->name->hash < found.any->holder->name->hash) found.any = method;
     if (method->access & ACC_ABSTRACT) continue;
-    found.rival = found.concrete;
+    found.rival = found.concrete; /* a second default method makes the call ambiguous */
     found.concrete = method;
   }
   return found;

@@ -6,7 +6,7 @@
 
 enum { SMALL_SET_SIZE = 128 };
 
-/* An open-addressed set of classes, laid out as class.h describes. */
+/* An open-addressed set of classes, probed linearly from a class's `hash`. */
 typedef struct ClassSet {
   MetaRef *entries;
   uint32_t mask;
@@ -20,6 +20,7 @@ static MetaRef *probe(MetaRef *entries, uint32_t mask, const Class *class) {
   return &entries[at];
 }
 
+/* `check_offset` is where `super` lies in a subclass's display, if it lies in displays at all. */
 FRAMECLEAR_EXEMPT bool class_is_subtype(const Class *class, const Class *super) {
   if (FIELD_AT(const MetaRef, class, super->check_offset) == meta_ref(super)) return true;
   if (class_is_in_display(super)) return false;
@@ -107,7 +108,7 @@ static void build_display(Class *class) {
   while (depth < DISPLAY_SIZE && class->display[depth]) depth++;
   if (depth == DISPLAY_SIZE || class_is_interface(class) ||
       (component && !class_is_in_display(component))) {
-    class->check_offset = offsetof(Class, never);
+    class->check_offset = offsetof(Class, never); /* a word that matches no class */
   } else {
     class->display[depth] = meta_ref(class);
     class->check_offset = offsetof(Class, display) + depth * sizeof(MetaRef);

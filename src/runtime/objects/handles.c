@@ -220,7 +220,7 @@ bool handle_is_live(const Thread *thread, Handle handle) {
 
 /* ---- Pins ---- */
 
-void handle_pin(Thread *thread, Object *object) {
+void handle_pin(Thread *thread, Object *object) { /* keeps it from moving */
   IF_CHECKED(checked_not_safe());
   *(Object **)scratch_push(&thread->pins, sizeof(Object *)) = object;
 }

@@ -51,6 +51,7 @@ static Value call_with(Thread *thread, KnownMethod known, Method *method, Object
     default: next->i = va_arg(*list, int32_t); break;
     }
   }
+  /* A profile counts any other call as the VM's work, and not as the program's. */
   bool runs_program = known == KNOWN_Thread_run || known == KNOWN_Thread_dispatchUncaughtException;
   return (runs_program ? execution_call : accounting_call_as_vm)(thread, method, arguments);
 }

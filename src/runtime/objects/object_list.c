@@ -4,7 +4,7 @@
 #include "runtime/objects/objects.h"
 
 void object_list_add(Thread *thread, ObjectList *list, Object *object) {
-  DOES_NOT_COLLECT;
+  DOES_NOT_COLLECT; /* asserts that no collection starts in this function */
   *(Handle *)scratch_push(&list->handles, sizeof(Handle)) = handle_new_local(thread, object);
 }
 

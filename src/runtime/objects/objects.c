@@ -25,7 +25,7 @@ static COLD Object *reject_instance(Thread *thread, KnownClass error, const Clas
 Object *object_instantiate(Thread *thread, Class *class) {
   if (UNLIKELY((class->access & (ACC_ABSTRACT | ACC_INTERFACE)) || !class->file))
     return reject_instance(thread, KNOWN_InstantiationError, class);
-  if (UNLIKELY(class->shape.kind == SHAPE_EXTENDED))
+  if (UNLIKELY(class->shape.kind == SHAPE_EXTENDED)) /* java.lang.Class */
     return reject_instance(thread, KNOWN_IllegalAccessError, class);
   if (!class_is_initialized(class) && !class_initialize(thread, class)) return NULL;
   return object_allocate(thread, class);

@@ -115,7 +115,7 @@ Object *string_table_add(StringBytes text, Object *string) {
 static void sweep_entry(const Collection *collection, uint32_t at) {
   Entry *entry = &table.entries[at];
   Object *before = ref_decode(entry->string);
-  Object *after = collection_survivor(collection, before);
+  Object *after = collection_survivor(collection, before); /* its new address, or NULL if dead */
   bool is_young = after && collection_is_young(collection, after);
   if (is_young) table.young[table.young_count++] = at;
   table.live_count -= !after;

@@ -33,7 +33,7 @@ void references_await_pending(Thread *thread) {
   while (!references_are_pending()) {
     uint32_t seen = atomic_load(&additions);
     VmSegment segment;
-    thread_begin_safe(thread, &segment);
+    thread_begin_safe(thread, &segment); /* collections may run meanwhile */
     futex_wait(&additions, seen, NO_DEADLINE);
     thread_end_safe(thread, &segment);
   }

@@ -23,7 +23,7 @@ static void retire_and_work(void *context) {
 
 void host_stop_world(void (*work)(void *context), void *context) {
   thread_stop_world(current_thread, retire_and_work, &(Pause){work, context});
-  java_thread_launch_deferred();
+  java_thread_launch_deferred(); /* the JDK's threads for references start only now */
 }
 
 /* Stack words are read whatever they hold, and a thread in native code may be writing others beside
@@ -37,8 +37,8 @@ pin_words(Collection *collection, const void *low, const void *high) {
 void host_pin_roots(Collection *collection) {
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
     for (const VmSegment *segment = thread->segments; segment; segment = segment->older)
-      pin_words(collection, segment->low, segment->base);
-    Object *const *pins = thread->pins.items;
+      pin_words(collection, segment->low, segment->base); /* a stretch of the VM's C frames */
+    Object *const *pins = thread->pins.items; /* the objects of JNI's critical sections */
     for (uint32_t i = 0; i < thread->pins.count; i++)
       collection_pin(collection, (uintptr_t)pins[i]);
   }

@@ -19,7 +19,7 @@ static PERSISTENT Handle saved_threads[1 + MAX_DEFERRED];
 
 static Mutex lock; /* guards what follows; never held across a safepoint */
 static ThreadCounts counts;
-static Thread *deferred[MAX_DEFERRED];
+static Thread *deferred[MAX_DEFERRED]; /* alive, but with no native thread until a collection */
 static uint32_t deferred_count;
 static bool has_collected;
 
@@ -180,7 +180,7 @@ void java_thread_launch_deferred(void) {
 }
 
 void java_thread_start(Thread *thread, Object *java_thread) {
-  if (java_thread_owner(java_thread)) {
+  if (java_thread_owner(java_thread)) { /* its Thread, while it is alive */
     throw_new(thread, KNOWN_IllegalThreadStateException);
     return;
   }
@@ -220,8 +220,8 @@ SNAPSHOT_HOOK(SNAPSHOT_RESUMING) {
 static void post_exception(Thread *target, void *exception) {
   target->async_exception = exception;
   thread_request(target, ATTENTION_THROW);
-  event_set(&target->permit);
-  event_set(&target->wakeup);
+  event_set(&target->permit); /* ends a park */
+  event_set(&target->wakeup); /* ends a sleep or a wait */
 }
 
 void java_thread_stop(Thread *thread, Object *java_thread, Object *exception) {

@@ -6,7 +6,7 @@
 #include "runtime/threads/stack_trace.h"
 
 Object *thread_wanted_monitor(const Thread *thread) {
-  if (thread->blocked_on) return thread->blocked_on;
+  if (thread->blocked_on) return thread->blocked_on; /* to enter; `waiting_on` is Object.wait's */
   /* A notified thread has not woken to say so. */
   return java_thread_status(thread->java_thread) == STATUS_BLOCKED ? thread->waiting_on : NULL;
 }
@@ -86,7 +86,7 @@ bool held_monitors_first(const Thread *thread, HeldMonitor *held) {
   if (frames_first(thread, &held->frame)) held->left_in_frame = frame_lock_count(&held->frame);
   /* The newest frame may still be waiting for its lock, and JNI takes locks for no frame. */
   for (; claims > count; claims--) claim_lock(held);
-  held->unclaimed = count - claims;
+  held->unclaimed = count - claims; /* the newest locks, which belong to no frame */
   return held_monitors_next(held);
 }
 

@@ -120,7 +120,7 @@ static bool spin_to_acquire(Thread *thread, Object *object, uint32_t held) {
 static uint32_t await_turn(Thread *thread, Waiter *waiter) {
   thread->blocked_on = waiter->object;
   thread->blocked_count++;
-  accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
+  accounting_note_variation(thread, PROFILE_VARIATION_WAIT); /* a profile's counts may now vary */
   thread_set_status(thread, STATUS_BLOCKED);
   while (atomic_load(&waiter->state) == WAITER_ENTERING)
     thread_await_event(thread, &thread->wakeup, NO_DEADLINE);
@@ -170,7 +170,7 @@ static void resize_lock_stack(Thread *thread, size_t capacity) {
   size_t count = (size_t)(thread->lock_top - thread->lock_base);
   uintptr_t *memory = checked_realloc(thread->lock_base ? thread->lock_base - 1 : NULL,
                                       (capacity + 1) * sizeof *memory);
-  memory[0] = 0;
+  memory[0] = 0; /* ends the search of find_entry */
   thread->lock_base = memory + 1;
   thread->lock_top = thread->lock_base + count;
   thread->lock_end = thread->lock_base + capacity;

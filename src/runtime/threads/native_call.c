@@ -12,7 +12,7 @@ const void *native_enter(Thread *thread, Method *method, Object **receiver, Nati
   const void *function = native_find_jni(thread, method);
   if (UNLIKELY(!function)) return NULL;
   if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_enter(thread, *receiver);
-  *(LocalHandles *)call = handle_begin_call(thread);
+  *(LocalHandles *)call = handle_begin_call(thread); /* `call` is room in the stub's frame */
   thread_become_safe(thread);
   return function;
 }
@@ -21,10 +21,10 @@ Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCa
                      Object **result) {
   thread_become_running(thread);
   if (UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed)))
-    thread_serve_requests(thread);
+    thread_serve_requests(thread); /* of other threads: to stop, suspend or throw */
   /* A method that throws may return anything. */
   Object *object = thread->exception ? NULL : handle_get(result);
-  thread->unchecked_jni_call = NULL;
+  thread->unchecked_jni_call = NULL; /* -Xcheck:jni's note that an exception check is due */
   handle_end_call(thread, *(LocalHandles *)call);
   if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_exit(thread, *receiver);
   return object;

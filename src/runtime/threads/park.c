@@ -1,4 +1,4 @@
-/* Parking and sleeping, on the two Events of a Thread. */
+/* Parking and sleeping. A thread parks on its Event `permit`, and sleeps or waits on `wakeup`. */
 #include "runtime/threads/park.h"
 
 #include "base/os/os.h"
@@ -26,12 +26,12 @@ bool thread_must_wake(const Thread *thread) {
          (atomic_load(&thread->attention) & ATTENTION_THROW);
 }
 
-_Atomic bool thread_times_waits;
+_Atomic bool thread_times_waits; /* ThreadMXBean's contention monitoring */
 
 void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns) {
   int64_t start_ns = thread_times_waits ? os_monotonic_ns() : 0;
   VmSegment segment;
-  thread_begin_safe(thread, &segment);
+  thread_begin_safe(thread, &segment); /* collections may run meanwhile */
   event_wait(event, deadline_ns);
   thread_end_safe(thread, &segment);
   if (UNLIKELY(start_ns))
@@ -40,7 +40,7 @@ void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns) {
 }
 
 void thread_throw_interrupted(Thread *thread, const char *message) {
-  thread_serve_requests(thread);
+  thread_serve_requests(thread); /* throws if Thread.stop (ATTENTION_THROW) was the cause */
   if (exception_pending(thread) || !take_interrupt(thread)) return;
   Class *class = known_class(thread, KNOWN_InterruptedException);
   if (class) throw_with_cause(thread, class, message, NULL);
@@ -67,7 +67,7 @@ void thread_park(Thread *thread, bool absolute, int64_t time) {
     if (left_ms <= 0) return;
     timeout = accounting_begin_timeout(left_ms, NS_PER_MS);
   } else if (time > 0) {
-    timeout = accounting_begin_timeout(time, 1);
+    timeout = accounting_begin_timeout(time, 1); /* in units of 1 ns */
   }
   thread->waited_count++;
   thread_set_status(thread, time > 0 ? STATUS_TIMED_PARKED : STATUS_PARKED);

@@ -33,6 +33,8 @@ STAT(handshakes, "threads", "handshakes");
 static _Atomic uint32_t release_count;
 static _Atomic uint32_t held_count;
 
+/* Records a stretch of the VM's C frames for the collector to scan. It ends where Java code last
+ * called C (`anchor`), or where foreign C entered the VM (`entry_base`), whichever is newer. */
 NOINLINE void thread_link_segment(Thread *thread, VmSegment *segment) {
   char *anchor = thread->anchor;
   char *entry = thread->entry_base;
@@ -66,7 +68,7 @@ void thread_block_while_stopped(Thread *thread) {
   } while (atomic_load(&thread->attention) & ATTENTION_STOP);
 }
 
-uintptr_t thread_normal_limit(const Thread *thread) {
+uintptr_t thread_normal_limit(const Thread *thread) { /* a test of overflows fails every check */
   return fault_is_planned(RESOURCE_STACK) ? UINTPTR_MAX : thread->overflow_limit;
 }
 

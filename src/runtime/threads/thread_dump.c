@@ -79,7 +79,7 @@ static void print_thread(FILE *out, const Thread *thread) {
 /* Whether the thread has the lowest address in a deadlock, so that each is reported once. */
 static bool leads_deadlock(const Thread *thread) {
   if (!thread_is_deadlocked(thread, true)) return false;
-  const Thread *other = thread_blocker(thread, true);
+  const Thread *other = thread_blocker(thread, true); /* who holds its monitor or synchronizer */
   while (other > thread) other = thread_blocker(other, true);
   return other == thread;
 }

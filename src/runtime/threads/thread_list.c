@@ -36,7 +36,7 @@ const void *thread_jni_functions;
 static uint64_t ended_allocated_bytes;
 
 static Thread *first_thread, *last_thread;
-static Thread *removed_threads;
+static Thread *removed_threads; /* freed when the world is next stopped */
 static Condition thread_removed;
 static PERSISTENT uint32_t threads_made;
 
@@ -65,7 +65,7 @@ Thread *thread_new(Thread *creator) {
   execution_attach(thread);
 
   lock_list(creator);
-  thread->hash_state = ++threads_made * 0x9e3779b9U;
+  thread->hash_state = ++threads_made * 0x9e3779b9U; /* the seed of its identity hashes */
   accounting_attach(thread);
   thread->previous = last_thread;
   *(last_thread ? &last_thread->next : &first_thread) = thread;
@@ -121,7 +121,7 @@ static void bind_to_caller(Thread *thread) {
   size_t size_bytes = (size_t)(thread->stack_high - thread->stack_low);
   size_t room_bytes = MIN(MAX(size_bytes / 4, LEAST_ROOM_BYTES), FULL_ROOM_BYTES);
   thread->overflow_limit = (uintptr_t)thread->stack_low + MIN(room_bytes, size_bytes / 2);
-  uintptr_t untouched = 0;
+  uintptr_t untouched = 0; /* another thread may already have raised the limit, to stop this one */
   atomic_compare_exchange_strong(&thread->stack_limit, &untouched, thread_normal_limit(thread));
   add_signal_stack(thread);
 }

@@ -46,9 +46,9 @@ void check_allowed(const JniCall *call, Allowance allowance) {
     report(call, "WARNING",
            "Calling other JNI functions in the scope of "
            "Get/ReleasePrimitiveArrayCritical or Get/ReleaseStringCritical");
-  if (allowance & WITH_EXCEPTION) return;
+  if (allowance & WITH_EXCEPTION) return; /* the function may be called with one pending */
   if (exception_pending(thread)) report(call, "WARNING", "JNI call made with exception pending");
-  if (!thread->unchecked_jni_call) return;
+  if (!thread->unchecked_jni_call) return; /* an earlier call that may have thrown */
   char *message =
       checked_format("JNI call made without checking exceptions when required to from %s",
                      thread->unchecked_jni_call);

@@ -22,7 +22,7 @@ static const JniTable *plain;
 
 /* ---- Functions that only need their arguments checked ---- */
 
-/*  result, name, Allowance, parameters after the JNIEnv, the same as arguments, checks */
+/* result, name, when it is allowed, parameters after the JNIEnv, the same as arguments, checks */
 #define SIMPLE_FUNCTIONS(X)                                                                        \
   X(jint, GetVersion, ORDINARY, (), (), )                                                          \
   X(jint, GetJavaVM, ORDINARY, (, JavaVM * *vm), (, vm), )                                         \

@@ -19,7 +19,7 @@ enum { OLDEST_VERSIONED_RELEASE = 8 };
 typedef struct Entry {
   struct Entry *next;
   const char *path; /* a folder's ends with a slash */
-  Origin origin;
+  Origin origin;    /* what its classes' URL, domain and packages are made from */
   Jar *jar;
   bool was_absent; /* when the VM started, so that its canonical path is not known */
   bool is_opened, is_multi_release, is_signed;
@@ -173,7 +173,7 @@ PathFind application_path_find(Thread *thread, const Symbol *class_name) {
   if (!first_entry || strchr(class_name->text, '.') || !is_plain_path(class_name->text))
     return (PathFind){0};
   VmSegment segment;
-  thread_begin_safe(thread, &segment);
+  thread_begin_safe(thread, &segment); /* collections may run meanwhile */
   char *name = checked_format("%s.class", class_name->text);
   mutex_lock(&lock);
   PathFind found = search(name);

@@ -14,7 +14,7 @@ typedef struct PathEntry {
 static PathEntry *entries;
 static uint32_t entry_count;
 
-/* Guards the entries. It is taken only between thread_begin_safe and thread_end_safe. */
+/* Guards the entries. It is taken only after thread_begin_safe, which lets collections run. */
 static Mutex lock = MUTEX(CLASS_PATH);
 
 static void add_path(const Symbol *module, const char *path) {

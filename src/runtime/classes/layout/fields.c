@@ -18,7 +18,7 @@ enum { MAX_NEW_RUNS = 2 };
 typedef struct Group {
   Field *fields;
   uint32_t field_count;
-  Field *injected;
+  Field *injected; /* fields that the VM adds for its own use */
   uint32_t injected_count;
   uint16_t static_bit;
   uint32_t mark; /* the `offset` of a member that is not yet placed: 0 or AWAITS_PADDING */
@@ -38,7 +38,7 @@ static Field *next_member(const Group *group, uint32_t *cursor) {
 static void align_end(FieldSpace *space, uint32_t shift) {
   for (uint32_t small = 0; small < shift; small++) {
     if (!(space->end & 1U << small)) continue;
-    space->holes[small] = space->end;
+    space->holes[small] = space->end; /* holes[n] is a free place of 1 << n bytes, or 0 */
     space->end += 1U << small;
   }
 }
@@ -121,7 +121,7 @@ static bool declare_fields(Class *class) {
     field->descriptor = member_descriptor(file, member);
     field->access = member_access(file, member);
     field->type = type_from_letter(field->descriptor->text[0]);
-    if (!(class->flags & CLASS_PRIVILEGED)) continue;
+    if (!(class->flags & CLASS_PRIVILEGED)) continue; /* only the JDK's annotations count */
     uint32_t annotations = classfile_vm_annotations(file, member_attributes(member));
     field->is_stable = annotations & ANNOTATION_STABLE;
     if (annotations & ANNOTATION_CONTENDED && !field_is_static(field)) {
@@ -133,7 +133,7 @@ static bool declare_fields(Class *class) {
 }
 
 static ShapeKind shape_kind(const Class *class) {
-  if (known_is(class, KNOWN_Class)) return SHAPE_EXTENDED;
+  if (known_is(class, KNOWN_Class)) return SHAPE_EXTENDED; /* its tail has the statics */
   if (known_is(class, KNOWN_SoftReference)) return SHAPE_SOFT_REFERENCE;
   if (known_is(class, KNOWN_WeakReference)) return SHAPE_WEAK_REFERENCE;
   if (known_is(class, KNOWN_FinalReference)) return SHAPE_FINAL_REFERENCE;

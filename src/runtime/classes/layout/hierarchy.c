@@ -15,8 +15,9 @@ static void mark_overridden(const Class *class) {
   }
 }
 
+/* An interface's `sole_implementor` is NULL for none, and the interface itself for several. */
 static void mark_implemented(Class *class) {
-  if (class->supertype_set == class->super->supertype_set) return;
+  if (class->supertype_set == class->super->supertype_set) return; /* it adds no interface */
   Class *interface;
   for (uint32_t at = 0; (interface = next_superinterface(class, &at));) {
     if (interface->sole_implementor == interface || class_is_subtype(class->super, interface))
@@ -53,7 +54,7 @@ void hierarchy_remove(Class *class) {
   /* All the dying siblings go at once, so that no list is walked twice. */
   for (Class **link = &class->super->first_subclass; *link;) {
     Class *sibling = *link;
-    if (sibling->lifetime->is_dying) {
+    if (sibling->lifetime->is_dying) { /* it is being unloaded */
       sibling->links->is_listed = false;
       *link = sibling->next_sibling;
     } else {

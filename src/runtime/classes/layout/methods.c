@@ -84,7 +84,7 @@ static void declare_method(const Class *draft, uint32_t index) {
   const ClassFile *file = draft->file;
   Member member = file->methods[index];
   Method *method = &draft->methods[index];
-  method->entry = execution_first_entry;
+  method->entry = execution_first_entry; /* until the method has code */
   method->name = member_name(file, member);
   method->descriptor = member_descriptor(file, member);
   method->vtable_index = NO_VTABLE_INDEX;
@@ -102,7 +102,7 @@ bool methods_plan(Thread *thread, Class *draft) {
   draft->methods = META_NEW(&draft->lifetime->data, Method, file->method_count);
   if (draft->super && !is_interface) {
     draft->vtable_length = draft->super->vtable_length;
-    links->has_package_slots = draft->super->links->has_package_slots;
+    links->has_package_slots = draft->super->links->has_package_slots; /* package-private ones */
   }
   for (uint32_t i = 0; i < file->method_count; i++) {
     declare_method(draft, i);
@@ -114,7 +114,7 @@ bool methods_plan(Thread *thread, Class *draft) {
       const Method *inherited = next_overridden(draft, method, NULL);
       if (inherited && inherited->access & ACC_FINAL)
         return reject_override(thread, draft, inherited);
-      method->is_overridden = true;
+      method->is_overridden = true; /* so no call of it is taken for a direct one */
       continue;
     }
     if (!assign_slot(thread, draft, method)) return false;

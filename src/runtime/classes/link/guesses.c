@@ -38,7 +38,7 @@ static MemberQuery guess_query(Class *from, uint32_t index) {
 
 Field *resolve_field_guess(Class *from, uint32_t index, Opcode opcode) {
   MemberQuery query = guess_query(from, index);
-  Field *field = query.class ? resolve_field_query(NULL, &query) : NULL;
+  Field *field = query.class ? resolve_field_query(NULL, &query) : NULL; /* no thread: no throw */
   if (!field || field->holder != query.class) return NULL;
   bool is_store = opcode == OP_putfield || opcode == OP_putstatic;
   bool is_static = opcode == OP_getstatic || opcode == OP_putstatic;

@@ -37,7 +37,8 @@ static void finish(Thread *thread, Class *class, ClassState state) {
   mutex_unlock(&state_lock);
 }
 
-/* Step 7, for the superinterfaces of `class`. What is found complete is not walked again. */
+/* Step 7, for the superinterfaces of `class`. `awaits_defaults` says that an interface, or one
+ * above it, has default methods and may be uninitialized. What is complete is not walked again. */
 static bool initialize_interfaces(Thread *thread, const Class *class) {
   if (!ensure_stack(thread)) return false;
   for (uint32_t i = 0; i < class->interface_count; i++) {
@@ -133,7 +134,7 @@ static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
   bool is_usable = found == CLASS_LINKED      ? run_initializer(thread, class)
                    : found == CLASS_ERRONEOUS ? reject_erroneous(thread, class)
                                               : true;
-  keep_alive(mirror);
+  keep_alive(mirror); /* so that the class is not unloaded before this point */
   return is_usable;
 }
 

@@ -14,8 +14,9 @@
 #include "runtime/select.h"
 
 static bool verify(Thread *thread, Class *class) {
-  if (class->links->is_trusted) return true;
+  if (class->links->is_trusted) return true; /* exempt, as the JDK's own classes are */
   if (!verification_run(thread, class)) return false;
+  /* A security manager that comes later must not refuse the classes that the verifier loaded. */
   if (!has_security_manager()) STORE_RELAXED(&class->links->last_unchecked_step, STEP_VERIFICATION);
   return true;
 }
@@ -40,7 +41,8 @@ static bool constrain_override(Thread *thread, const Class *class, const Method 
   for (const Method *inherited = NULL; (inherited = next_overridden(class, method, inherited));) {
     const Class *super = inherited->holder;
     const Symbol *type = constraints_impose(method->descriptor, class->loader, super->loader);
-    if (type) return reject_override(thread, method, super, type);
+    if (type)
+      return reject_override(thread, method, super, type); /* the loaders differ on `type` */
   }
   return true;
 }

@@ -1,4 +1,6 @@
-/* Access control for fields and methods (JVMS 5.4.4), and finding the host of a class's nest. */
+/* Access control for fields and methods (JVMS 5.4.4), and finding the host of a class's nest. With
+ * a NULL `thread`, as the compilers pass, no class is loaded. A MAGIC_ACCESSOR is a class that
+ * reflection has generated, and may use any member. */
 #include "runtime/classes/link/member_access.h"
 
 #include "runtime/classes/link/resolve.h"

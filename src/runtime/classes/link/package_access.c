@@ -12,7 +12,8 @@
 #include "runtime/metadata/subtypes.h"
 #include "runtime/objects/known_calls.h"
 
-/* Whether `user` has been allowed to extend or resolve `class`, or be verified against it. */
+/* Whether `user` has been allowed to extend or resolve `class`, or be verified against it.
+ * `unchecked` is the last step of its loading that was done while there was no security manager. */
 static bool has_used(const Class *user, const Class *class) {
   LoadingStep unchecked = LOAD_RELAXED(&user->links->last_unchecked_step);
   if (unchecked >= STEP_SUPERTYPES && class_direct_supertype(user, class->name) == class)

@@ -19,7 +19,7 @@ typedef struct Outcome {
   const Ref *failure;
 } Outcome;
 
-static bool is_site(PoolKey key) { return key.value > UINT16_MAX; }
+static bool is_site(PoolKey key) { return key.value > UINT16_MAX; } /* not a pool index */
 
 static uint32_t read_entry(const Class *class, PoolKey key) {
   if (is_site(key)) return meta_ref(map_get(&class->links->call_sites, meta_address(key.value)));
@@ -136,7 +136,7 @@ static uint32_t record_failure(Thread *thread, Class *class, PoolKey key, const 
 
 static COLD void *record_pending_failure(Thread *thread, Class *class, PoolKey key) {
   if (!known_is_instance(thread->exception, KNOWN_LinkageError)) return NULL;
-  guesses_note_failure(class, key);
+  guesses_note_failure(class, key); /* a snapshot's code may have assumed success */
   Object *error = exception_take(thread);
   uint32_t entry = record_failure(thread, class, key, error);
   if (!entry) return NULL;
@@ -147,7 +147,7 @@ static COLD void *record_pending_failure(Thread *thread, Class *class, PoolKey k
 
 /* What a snapshot tries ahead of need may yet succeed when it is needed (JVMS 5.4). */
 static bool forgets_failures;
-SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { forgets_failures = true; }
+SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { forgets_failures = true; } /* this VM is booted to be saved */
 
 void *pool_cache_record(Thread *thread, Class *class, PoolKey key, const void *result) {
   if (!result) return forgets_failures ? NULL : record_pending_failure(thread, class, key);

@@ -102,7 +102,7 @@ static const Symbol *constrain(const MemberQuery *query, const Class *holder) {
   if (!caller || !query->checks_loaders || caller->flags & CLASS_MAGIC_ACCESSOR) return NULL;
   if (caller->links->is_dormant && may_need_constraints(caller, holder) &&
       constraints_concern(query->descriptor))
-    return query->descriptor;
+    return query->descriptor; /* so the caller gives up, as it would for a conflict */
   return constraints_impose(query->descriptor, caller->loader, holder->loader);
 }
 

@@ -1,4 +1,5 @@
-/* Recognizes the signature-polymorphic methods of MethodHandle and VarHandle (JVMS 2.9.3). */
+/* Recognizes the signature-polymorphic methods of MethodHandle and VarHandle (JVMS 2.9.3). The
+ * kinds above METHOD_INVOKE_BASIC are the static linkTo* methods. */
 #include "runtime/classes/link/signature_polymorphic.h"
 
 #include "runtime/known/known.h"
@@ -12,7 +13,7 @@ static const char *const primitive_names[] = {
 MethodKind polymorphic_kind(const Symbol *name) {
   for (size_t kind = METHOD_INVOKE_BASIC; kind < COUNT_OF(primitive_names); kind++)
     if (strcmp(name->text, primitive_names[kind]) == 0) return (MethodKind)kind;
-  return METHOD_DECLARED;
+  return METHOD_DECLARED; /* an ordinary method, and none of the above */
 }
 
 /* Compilers ask before VarHandle is loaded, so its methods are listed rather than looked up. */

@@ -28,7 +28,7 @@ typedef struct Subject {
   Class *class;
 } Subject;
 
-static Class *load(const Subject *subject, Symbol *name) {
+static Class *load(const Subject *subject, Symbol *name) { /* NULL names the subject itself */
   return name ? loader_load(subject->thread, subject->class->loader, name) : subject->class;
 }
 
@@ -36,7 +36,7 @@ static QueryAnswer answer_accepts(const Subject *subject, const HierarchyQuery *
   const Class *to = load(subject, query->class_name);
   if (!to) return ANSWER_FAILED;
   if (class_is_interface(to)) return ANSWER_YES;
-  const Class *from = load(subject, query->other);
+  const Class *from = load(subject, query->other); /* is it assignable to `to`? */
   if (!from) return ANSWER_FAILED;
   return class_is_subtype(from, to) ? ANSWER_YES : ANSWER_NO;
 }
@@ -68,7 +68,7 @@ static QueryAnswer answer(void *context, const HierarchyQuery *query) {
   if (query->kind == QUERY_IS_SUPERCLASS)
     return superclass_named(subject->class, query->class_name) ? ANSWER_YES : ANSWER_NO;
   const Class *owner = load(subject, query->class_name);
-  if (!owner) return ANSWER_FAILED;
+  if (!owner) return ANSWER_FAILED; /* else: is its member named `other` protected? */
   return finds_protected(subject->class, owner, query) ? ANSWER_YES : ANSWER_NO;
 }
 

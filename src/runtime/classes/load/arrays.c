@@ -13,7 +13,7 @@ PERSISTENT static Class **array_interfaces; /* in metadata, as classes point to 
 
 /* A class that shares the loader, the package and the lifetime of `model`. */
 static Class *new_class(const Class *model, Symbol *name, uint32_t vtable_length) {
-  MetaArena *arena = &model->lifetime->cells;
+  MetaArena *arena = &model->lifetime->cells; /* for what is written as the program runs */
   Class *class = meta_alloc(arena, offsetof(Class, vtable) + vtable_length * sizeof(MetaRef));
   class->name = name;
   class->state = CLASS_INITIALIZED;
@@ -77,11 +77,11 @@ void arrays_bootstrap(void) {
 
 static bool make_supertype_arrays(Thread *thread, const Class *component) {
   for (uint32_t i = 0; i < DISPLAY_SIZE; i++) {
-    Class *super = meta_address(component->display[i]);
+    Class *super = meta_address(component->display[i]); /* its first superclasses */
     if (super && super != component && !class_array_of(thread, super)) return false;
   }
   Class *super;
-  for (uint32_t at = 0; (super = next_distant_supertype(component, &at));)
+  for (uint32_t at = 0; (super = next_distant_supertype(component, &at));) /* all the others */
     if (!class_array_of(thread, super)) return false;
   return true;
 }

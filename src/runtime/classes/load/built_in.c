@@ -18,7 +18,7 @@ bool has_security_manager(void) {
   return system && known_get(system->mirror, KNOWN_System_security);
 }
 
-Loader *built_in_owner(Loader *loader, const Symbol *name) {
+Loader *built_in_owner(Loader *loader, const Symbol *name) { /* whose module has the class */
   if (!loader_is_built_in(loader) || has_security_manager()) return NULL;
   const Symbol *package_name = package_name_of(name);
   for (; loader && package_name; loader = loader->parent) {
@@ -80,7 +80,7 @@ static void give_origin(Module *module) {
 }
 
 static Class *define_module_class(Thread *thread, Module *module, const Symbol *name) {
-  if (!LOAD_ACQUIRE(&module->origin)) {
+  if (!LOAD_ACQUIRE(&module->origin)) { /* what its classes' URL and domain are made from */
     if (!module_is_in_image(module) || boot_path_patches(module->name)) return NULL;
     give_origin(module);
   }
@@ -101,7 +101,7 @@ static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
 static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbol *name) {
   if (!is_left_to_class_path(loader, name)) return NULL;
   PathFind found = application_path_find(thread, name);
-  if (!found.origin) return NULL;
+  if (!found.origin) return NULL; /* absent, or only the loader's Java code can tell */
   /* A class that the snapshot has need not be inflated, nor even read. */
   size_t length = found.entry.size_bytes;
   const uint8_t *bytes = found.jar ? dormant_bytes(name, length, found.entry.crc) : NULL;

@@ -33,7 +33,7 @@ static void decide(Constraint *entry, Class *class) {
   while (!entry->class) {
     Constraint *next = entry->next;
     *entry = (Constraint){entry->loader, class, entry, entry};
-    entry->loader->has_weak_links |= !class->lifetime->is_immortal;
+    entry->loader->has_weak_links |= !class->lifetime->is_immortal; /* so it will be swept */
     entry = next;
   }
 }
@@ -88,7 +88,7 @@ const Class *constraints_check_load(Loader *loader, Class *class) {
   return entry->class == class ? NULL : entry->class;
 }
 
-void constraints_detach(Loader *loader) {
+void constraints_detach(Loader *loader) { /* the loader is being unloaded */
   void *name, *value;
   for (uint32_t at = 0; map_next(&loader->constraints, &at, &name, &value);) {
     Constraint *entry = value;
@@ -97,7 +97,7 @@ void constraints_detach(Loader *loader) {
   }
 }
 
-void constraints_sweep(Loader *loader) {
+void constraints_sweep(Loader *loader) { /* forgets the classes that are being unloaded */
   void *name, *value;
   for (uint32_t at = 0; map_next(&loader->constraints, &at, &name, &value);) {
     Constraint *entry = value;

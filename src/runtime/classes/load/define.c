@@ -41,7 +41,7 @@ typedef struct Definition {
   Loader *loader;
   Lifetime *lifetime; /* owns the class's metadata, and is unloaded as a whole */
   ClassSource source;
-  Storage storage;
+  Storage storage; /* BYTES_BORROWED unless they are the JDK's own; BYTES_IN_IMAGE need no copy */
   const HiddenOptions *hidden; /* NULL for an ordinary class */
   bool is_dry_run;             /* the class is going to be thrown away */
 } Definition;
@@ -55,7 +55,7 @@ static bool is_trusted(const Definition *definition) {
          loader_settings.verify == VERIFY_NONE;
 }
 
-static DefinitionKind kind_of(const Definition *definition) {
+static DefinitionKind kind_of(const Definition *definition) { /* a dormant class must match it */
   const HiddenOptions *hidden = definition->hidden;
   return (DefinitionKind){.loader = definition->loader->kind,
                           .is_hidden = hidden != NULL,
@@ -169,7 +169,7 @@ static COLD bool reject_size(Thread *thread, const Class *class) {
 
 /* Makes the class from a draft that has its supertypes. */
 static Class *complete(Thread *thread, const Definition *definition, Class *draft) {
-  MetaArena *arena = &draft->lifetime->cells;
+  MetaArena *arena = &draft->lifetime->cells; /* for what is written as the program runs */
   draft->links = meta_copy(arena, draft->links, sizeof *draft->links);
   draft->flags |= own_flags(definition, draft);
   draft->links->is_trusted = is_trusted(definition) || draft->flags & CLASS_MAGIC_ACCESSOR;
@@ -229,7 +229,7 @@ static Class *define(Thread *thread, Definition definition, bool may_race) {
   Loader *loader = definition.loader;
   Class *class = build(thread, &definition);
   if (!class) return NULL;
-  bool can_have_mirror = loader->lifetime->root;
+  bool can_have_mirror = loader->lifetime->root; /* which is NULL early in boot */
   if (can_have_mirror && !mirror_create(thread, class, definition.source.protection_domain))
     return NULL;
   Class *winner = dictionary_add(thread, loader, class, may_race);
@@ -273,6 +273,7 @@ Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
   return class;
 }
 
+/* A strong hidden class lives as long as its loader. Any other is a lifetime of its own. */
 static bool add_hidden(Thread *thread, Class *class, HiddenOptions hidden) {
   Object *mirror = class->mirror;
   Class *host = hidden.nest_host;

@@ -70,7 +70,7 @@ static COLD void reject_package(Thread *thread, const Module *module, const Pack
 
 static void install(Thread *thread, Module *module, Object *object, PackageNames names) {
   Loader *loader = module->loader;
-  const Ref *slot = lifetime_keep(thread, loader->lifetime, object);
+  const Ref *slot = lifetime_keep(thread, loader->lifetime, object); /* as long as the loader */
   if (!slot) return;
   mutex_lock(&loading_lock);
   bool is_duplicate = map_get(&loader->modules, module->name);
@@ -114,7 +114,7 @@ void module_define(Thread *thread, Object *module, bool is_open, Object *version
   }
   Loader *loader = loader_of(thread, known_get(module, KNOWN_Module_loader));
   if (!loader) return;
-  Module *record = packages_java_base();
+  Module *record = packages_java_base(); /* the first one defined; boot has made its record */
   if (module_is_defined(record)) record = META_NEW(&loader->lifetime->data, Module, 1);
   *record = (Module){.name = name,
                      .version = symbol_or_null(version),

@@ -32,11 +32,12 @@ static COLD void reject_violation(Thread *thread, const Loader *loader, const Cl
       name_place_and_parent(required).text);
 }
 
+/* With `may_race`, an earlier class of that name is the result. A NULL `thread` can't throw. */
 Class *dictionary_add(Thread *thread, Loader *loader, Class *class, bool may_race) {
-  bool is_new = class->loader == loader;
+  bool is_new = class->loader == loader; /* defined by it, and not just initiated */
   Ref *slot = NULL;
   if (class->mirror && (is_new || !class->lifetime->is_immortal)) {
-    slot = lifetime_keep(thread, loader->lifetime, class->mirror);
+    slot = lifetime_keep(thread, loader->lifetime, class->mirror); /* the loader keeps it alive */
     if (!slot) return NULL;
   }
   mutex_lock(&loading_lock);

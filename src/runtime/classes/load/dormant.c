@@ -19,7 +19,7 @@ struct Dormant {
   Ref *mirror_slot;      /* keeps the mirror alive until a loader does */
   uint64_t same_package_bits;
   uint32_t length, crc;
-  DefinitionKind kind;
+  DefinitionKind kind; /* by which kind of loader, and with which options, it was defined */
   bool has_crc;
   uint8_t idle_count; /* how many snapshots in a row have held the class in vain */
 };
@@ -58,7 +58,7 @@ const uint8_t *dormant_bytes(const Symbol *name, uint32_t size_bytes, uint32_t c
 
 void dormant_lend(const Dormant *dormant, Class *draft) {
   draft->file = dormant->file;
-  draft->links->transcript = dormant->class->links->transcript;
+  draft->links->transcript = dormant->class->links->transcript; /* the verifier's queries */
 }
 
 /* ---- Waking ---- */

@@ -42,7 +42,7 @@ Lifetime *lifetime_new(bool is_immortal) {
 void lifetime_discard(Lifetime *lifetime) {
   for (const Class *class = lifetime->classes; class; class = lifetime_next_class(class))
     classfile_release_symbols(class->file);
-  meta_free_arena(&lifetime->cells);
+  meta_free_arena(&lifetime->cells); /* its second arena, for what the program's run changes */
   MetaArena arena = lifetime->data;
   meta_free_arena(&arena);
 }
@@ -102,7 +102,7 @@ void lifetime_add_class(Class *class) {
 }
 
 bool lifetime_make_room(Thread *thread, bool is_immortal, size_t size_bytes) {
-  if (!is_immortal) heap_collect_if_metadata_grew();
+  if (!is_immortal) heap_collect_if_metadata_grew(); /* immortal: never unloaded */
   if (!metaspace_has_room(size_bytes)) heap_collect();
   if (!metaspace_has_room(size_bytes)) heap_collect_clearing_soft_references();
   if (metaspace_has_room(size_bytes)) return true;

@@ -1,5 +1,6 @@
-/* Working out which classes are listed as loaded. Few programs ask, so loading and initialization
- * keep no list: each question walks the classes, and marks those that have become listed. */
+/* Works out which classes a program is told are loaded ("listed"). A snapshot loads the JDK's
+ * classes early, so those count only once this run has initialized them or asked for them by name.
+ * Few programs ask, so no list is kept: each question walks the classes, and marks the new ones. */
 #include "runtime/classes/load/listing.h"
 
 #include "base/memory/arena.h"

@@ -16,7 +16,7 @@
 /* ---- Loaders ---- */
 
 static Loader *new_loader(LoaderKind kind) {
-  Lifetime *lifetime = lifetime_new(kind <= LOADER_APPLICATION);
+  Lifetime *lifetime = lifetime_new(kind <= LOADER_APPLICATION); /* the JDK's never unload */
   Loader *loader = lifetime->loader = META_NEW(&lifetime->data, Loader, 1);
   loader->lifetime = lifetime;
   loader->unnamed.loader = loader;
@@ -140,7 +140,7 @@ static Class *load_serially(Thread *thread, Loader *loader, const Symbol *name) 
 }
 
 static Class *load_through_java(Thread *thread, Loader *loader, Symbol *name) {
-  if (!loader->is_serial) return call_load_class(thread, loader, name);
+  if (!loader->is_serial) return call_load_class(thread, loader, name); /* parallel capable */
   Object *class_loader = loader_object(loader);
   monitor_enter(thread, class_loader);
   Class *class = load_serially(thread, loader, name);
@@ -201,8 +201,8 @@ Class *loader_next_class(const Loader *loader, uint32_t *cursor) {
   return map_next(&loader->classes, cursor, &name, &class) ? class : NULL;
 }
 
-Class *loader_find_visible(Loader *loader, const Symbol *name) {
-  if (loader->kind == LOADER_REFLECTION) loader = loader->parent;
+Class *loader_find_visible(Loader *loader, const Symbol *name) {  /* runs no code */
+  if (loader->kind == LOADER_REFLECTION) loader = loader->parent; /* it holds one accessor */
   if (name->text[0] == '[') {
     ArrayName array = split_array_name(name);
     Class *element = array.element ? loader_find_visible(loader, array.element) : array.primitive;
@@ -230,6 +230,7 @@ Class *loader_try_load(Thread *thread, Loader *loader, Symbol *name) {
   return load_through_java(thread, loader, name);
 }
 
+/* For findLoadedClass. A built-in loader defines on the spot what it would go on to find. */
 Class *loader_find_own(Thread *thread, Loader *loader, Symbol *name, bool is_about_to_search) {
   Class *class = loader_find_loaded(loader, name);
   if (class || !loader_is_built_in(loader)) return class;

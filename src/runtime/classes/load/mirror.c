@@ -58,14 +58,14 @@ static Object *allocate(Thread *thread, Class *class) {
 }
 
 bool mirror_create(Thread *thread, Class *class, Object *domain) {
-  Object *mirror = class->mirror ?: allocate(thread, class);
+  Object *mirror = class->mirror ?: allocate(thread, class); /* a snapshot may have made it */
   if (!mirror) return false;
-  dormant_release_mirror(class);
+  dormant_release_mirror(class); /* the snapshot need no longer keep it alive */
   known_set(mirror, KNOWN_Class_classLoader, loader_object(class->loader));
   known_set(mirror, KNOWN_Class_protection_domain, domain);
   if (class->component) known_set(mirror, KNOWN_Class_componentType, class->component->mirror);
   class->mirror = mirror;
-  class->shape.keep_alive = class->lifetime->is_immortal ? NULL : mirror;
+  class->shape.keep_alive = class->lifetime->is_immortal ? NULL : mirror; /* by each instance */
   return true;
 }
 

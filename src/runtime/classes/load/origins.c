@@ -33,7 +33,7 @@ static Object *url_of(Thread *thread, Origin *origin) {
   Object *base = origin->base && ensure_stack(thread) ? url_of(thread, origin->base) : NULL;
   Object *text = exception_pending(thread) ? NULL : string_from_text(thread, origin->location);
   if (!text) return NULL;
-  bool is_url = base || origin->is_module;
+  bool is_url = base || origin->is_module; /* a base is the jar whose Class-Path names this one */
   return keep(thread, &origin->url,
               is_url ? known_construct(thread, KNOWN_URL_new, base, text)
                      : new_file_url(thread, text));
@@ -114,7 +114,7 @@ bool origin_check_package(Thread *thread, Origin *origin, Package *package,
 }
 
 bool class_ensure_package(Thread *thread, const Class *class) {
-  listing_add(class);
+  listing_add(class); /* the program may now be told that it is loaded */
   Origin *origin = class->links->origin;
   return !origin || LOAD_ACQUIRE(&class->package->is_known_to_java) ||
          define_java_package(thread, origin, class->package);

@@ -55,7 +55,7 @@ static const Symbol *needed_by_other_thread(const Placeholder *own, const Symbol
 bool placeholder_set_supertype(Placeholder *placeholder, const Symbol *supertype) {
   mutex_lock(&loading_lock);
   const Symbol *needed = placeholder->supertype = supertype;
-  bool is_circular = false;
+  bool is_circular = false; /* do threads wait in a circle for one another's supertypes? */
   /* The other threads may be in a circle of their own, so the walk is bounded. */
   for (uint32_t steps = 0; needed && !is_circular && steps < count; steps++) {
     needed = needed_by_other_thread(placeholder, needed);

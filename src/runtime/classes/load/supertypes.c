@@ -18,7 +18,7 @@ static Class *load_one(Thread *thread, const Class *draft, Placeholder *own, uin
   /* Only a loader's Java code waits for other threads. */
   if (loader->kind == LOADER_BOOT || loader_find_loaded(loader, name))
     return loader_load(thread, loader, name);
-  bool is_circular = !placeholder_set_supertype(own, name);
+  bool is_circular = !placeholder_set_supertype(own, name); /* by way of other threads */
   Class *class = is_circular ? NULL : loader_load(thread, loader, name);
   placeholder_set_supertype(own, NULL);
   if (is_circular) reject_circle(thread, draft->name);
@@ -69,7 +69,7 @@ static COLD bool reject_supertype(Thread *thread, const Class *draft, const char
                    class_java_name(draft).text, between, class_java_name(super).text, after);
 }
 
-static COLD bool reject_magic(Thread *thread, const Class *draft) {
+static COLD bool reject_magic(Thread *thread, const Class *draft) { /* see MagicAccessorImpl */
   return fail_with(thread, KNOWN_IllegalAccessError,
                    "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",
                    class_java_name(draft).text, loader_describe(draft->loader).text,
@@ -123,7 +123,7 @@ static COLD bool reject_depth(Thread *thread, const Class *draft) {
 
 bool supertypes_load(Thread *thread, Class *draft) {
   Placeholder own = {LOADING_SUPERTYPES, draft->loader, thread, .name = draft->name};
-  if (!placeholder_add(&own)) return reject_circle(thread, draft->name);
+  if (!placeholder_add(&own)) return reject_circle(thread, draft->name); /* already under way */
   bool is_loaded = ensure_stack(thread) && load_all(thread, draft, &own);
   placeholder_remove(&own);
   if (!is_loaded) return false;

@@ -1,4 +1,5 @@
-/* Which classes a class may name (JVMS 5.4.4), and which a sealed class permits to extend it. */
+/* Which classes a class may name (JVMS 5.4.4), and which a sealed class permits to extend it. A
+ * MAGIC_ACCESSOR is a class that reflection has generated, and is exempt. */
 #include "runtime/classes/modules/class_access.h"
 
 #include "runtime/classes/modules/describe.h"

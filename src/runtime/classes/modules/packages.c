@@ -54,7 +54,7 @@ Package *package_for(Loader *loader, const Symbol *class_name) {
   return package;
 }
 
-void packages_add_weak(Loader *owner, Map *set, const Module *module) {
+void packages_add_weak(Loader *owner, Map *set, const Module *module) { /* keeps nothing alive */
   mutex_lock(&loading_lock);
   map_put(set, &owner->lifetime->data, module, module);
   owner->has_weak_links |= module->loader != owner && !module->loader->lifetime->is_immortal;
@@ -67,7 +67,7 @@ static void sweep_set(Map *set) {
     if (((Module *)value)->loader->lifetime->is_dying) map_put(set, NULL, key, NULL);
 }
 
-void packages_sweep(Loader *loader) {
+void packages_sweep(Loader *loader) { /* forgets the modules that are being unloaded */
   void *name, *value;
   for (uint32_t at = 0; map_next(&loader->modules, &at, &name, &value);)
     sweep_set(&((Module *)value)->reads);
