@@ -18,7 +18,7 @@ typedef struct {
   GArray *gates; /* Gate */
 } Arguments;
 
-/* Exits after --help, or with a message if they are wrong. */
+/* Exits after --help, or with a message if the arguments are wrong. */
 Arguments arguments_parse(int argc, char **argv);
 void arguments_free(Arguments *arguments);
 

@@ -21,7 +21,7 @@ void checked_may_stop(void);
 /* Asserts that the caller is allowed to start a collection here, as an allocation may. */
 void checked_may_collect(void);
 
-/* Promises that neither happens until the end of the enclosing block. */
+/* Promises not to start or wait for a collection until the end of the enclosing block. */
 #if CHECKED
 #define DOES_NOT_COLLECT                                                        \
   UNUSED __attribute__((cleanup(checked_end_scope))) const char *outer_scope_ = \

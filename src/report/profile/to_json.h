@@ -13,7 +13,7 @@ json_t *to_json_number(Delta value);
  * with no profile, those that are zero. */
 json_t *to_json_with_counts(json_t *object, const ProfileCounts *counts, const Profile *profile);
 
-/* The path, command and stamps. */
+/* The path, the command and the stamps, which are the run's settings. */
 json_t *to_json_facts(const Profile *profile);
 
 /* The reasons why counts may differ between runs, such as reading the clock. */

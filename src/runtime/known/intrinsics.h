@@ -9,7 +9,7 @@
  *       PARAMETER(i)            the same, plus as many elements as int parameter i says,
  *       LENGTH(i), RANGE(i, j)  as array i has, or as j - i; the receiver is parameter 0
  *       IF_CANDIDATE            ONE_CALL if the method is an @IntrinsicCandidate
- *     baseline    read by jdk/binding.c
+ *     baseline    read by jdk/natives/direct_natives.c
  *       C_CALL(f)               calls reach f of jdk/natives/replacements.h, not the bytecode
  *     optimizer   read by jit/opt/intrinsics/intrinsics.c
  *       NODE(op)                one IR operation, where the target has it

@@ -35,7 +35,7 @@ void dormant_release_mirror(const Class *class);
 
 /* The loader that a class has while it is dormant. */
 Loader *dormant_loader(LoaderKind kind, const char *class_name);
-/* Whether the cells of a class may start with guesses: see link/guesses.h. */
+/* Whether the cells, the words that hold a class's links, may start with guesses. */
 bool resolve_may_guess(const Class *from);
 /* The application loader's latest class of that name, if that is still dormant. */
 Class *dormant_guess(const Symbol *name);
