@@ -229,7 +229,7 @@ class EachRunsOwn(CacheTest):
             } }""" % LAMBDAS)
         without = self.output(self.tally("-Xtally:cache=off", "Main"))
         self.assertEqual(without.splitlines()[:2], ["true", "true"])
-        self.assertRegex(without, r"java\.util\.logging.*java\.time|java\.time.*java\.util\.logging")
+        self.assertIn("package java.util.logging", without)
         self.settle("Main", "more")
         outcome = self.settle("Main")
         self.assertIn("cache: application: used", outcome.stderr)

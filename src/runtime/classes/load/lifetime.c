@@ -170,7 +170,8 @@ static void detach(Lifetime *lifetime) {
     if (loader_settings.verbose)
       lifetime_log("unload", "unloading class %s 0x%016" PRIx32, class_java_name(class).text,
                    meta_ref(class));
-    counts.unloaded += class->file && !module_is_in_image(class_module(class));
+    counts.unloaded +=
+        class->file && (class->links->is_asked_for || !module_is_in_image(class_module(class)));
     stat_add(&classes_unloaded, 1);
   }
   if (lifetime->loader) constraints_detach(lifetime->loader);

@@ -33,7 +33,7 @@ static inline Class *lifetime_next_class(const Class *class) {
 void loader_visit_classes(void (*visit)(Class *class, void *context), void *context);
 
 typedef struct ClassCounts {
-  uint64_t unloaded;              /* but for arrays and the JDK's hidden classes */
+  uint64_t unloaded;              /* of those that listing.h counts */
   uint64_t built, built_for_boot; /* from class files, rather than taken from a snapshot */
 } ClassCounts;
 

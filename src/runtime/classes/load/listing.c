@@ -16,13 +16,13 @@ static void mark(const Class *class) {
   class->package->is_in_listing = true;
 }
 
-/* An interface's state says nothing, as a snapshot initializes those of the lambdas that it links.
+/* A snapshot initializes the hidden classes, and the interfaces, of the lambdas that it links.
  */
 static bool is_listed_by_itself(const Class *class) {
-  if (!module_is_in_image(class_module(class))) return true;
-  return !(class->flags & CLASS_HIDDEN) &&
-         (LOAD_RELAXED(&class->links->is_asked_for) ||
-          (LOAD_ACQUIRE(&class->state) > CLASS_LINKED && !class_is_interface(class)));
+  if (LOAD_RELAXED(&class->links->is_asked_for) || !module_is_in_image(class_module(class)))
+    return true;
+  return LOAD_ACQUIRE(&class->state) > CLASS_LINKED && !class_is_interface(class) &&
+         !(class->flags & CLASS_HIDDEN);
 }
 
 static void mark_with_supertypes(Class *class, UNUSED void *context) {

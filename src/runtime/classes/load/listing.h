@@ -2,8 +2,8 @@
  *
  * A snapshot has loaded many of the JDK's classes ahead of need (JVMS 5.4), and a program must not
  * be able to tell. So, with or without a snapshot, a class of the JDK is listed only once the run
- * has initialized it, has asked for it or for its name, or lists a subtype of it. The JDK's hidden
- * classes are never listed. Every other class is listed from its definition. */
+ * has initialized it, has asked for it or for its name, or lists a subtype of it. Every other class
+ * is listed from its definition. */
 #pragma once
 
 #include "runtime/metadata/class_links.h"

@@ -1,14 +1,14 @@
 /* Makes mirrors: the java.lang.Class object of each class, whose tail holds its static fields. */
 #include "runtime/classes/load/mirror.h"
 
+#include "base/memory/arena.h"
 #include "runtime/classes/layout/fields.h"
 #include "runtime/classes/load/dormant.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
-#include "base/memory/arena.h"
-#include "runtime/classes/load/lifetime.h"
 
 /* A static field whose ConstantValue attribute is a string. A class's list ends with offset 0. */
 typedef struct StringValue {
@@ -16,8 +16,8 @@ typedef struct StringValue {
 } StringValue;
 
 /* Reads the ConstantValue attributes (JVMS 4.7.2). Nothing can read a field before its class is
- * initialized, so numbers are set at once. Interning a string can be seen, so strings are only listed.
- * A run from a snapshot then initializes a class without reading its class file. */
+ * initialized, so numbers are set at once. Interning a string can be seen, so strings are only
+ * listed. A run from a snapshot then initializes a class without reading its class file. */
 static void read_constant_values(Class *class, Object *mirror) {
   const ClassFile *file = class->file;
   Arena arena = {0};
@@ -25,7 +25,8 @@ static void read_constant_values(Class *class, Object *mirror) {
   for (uint32_t i = 0; i < class->field_count; i++) {
     const Field *field = &class->fields[i];
     if (!field_is_static(field)) continue;
-    Attribute value = classfile_attribute(file, member_attributes(file->fields[i]), "ConstantValue");
+    Attribute value =
+        classfile_attribute(file, member_attributes(file->fields[i]), "ConstantValue");
     if (!value.bytes) continue;
     uint32_t index = read_u16(value.bytes);
     if (field->type == TYPE_REFERENCE) {
@@ -33,13 +34,14 @@ static void read_constant_values(Class *class, Object *mirror) {
     } else {
       /* A float or a double has the same bits as the integer that overlays it. */
       value_store((char *)mirror + field->offset, field->type,
-                type_slots(field->type) == 2 ? long_value((int64_t)pool_bits64(file, index))
-                                             : int_value((int32_t)pool_bits32(file, index)));
+                  type_slots(field->type) == 2 ? long_value((int64_t)pool_bits64(file, index))
+                                               : int_value((int32_t)pool_bits32(file, index)));
     }
   }
   if (!strings.count) return;
   LIST_PUSH(&arena, &strings, (StringValue){0});
-  class->links->string_values = meta_copy(&class->lifetime->data, strings.items, strings.count * sizeof(StringValue));
+  class->links->string_values =
+      meta_copy(&class->lifetime->data, strings.items, strings.count * sizeof(StringValue));
   arena_free(&arena);
 }
 
