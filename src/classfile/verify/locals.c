@@ -53,7 +53,8 @@ Locals *locals_set(LocalsSpace *space, Locals *locals, uint32_t index, VType typ
   return locals;
 }
 
-/* Sets `*root`'s locals that `node` shows to be `uninitialized`. `node` starts at `first`. */
+/* Gives `type` to the locals of `*root` that are `uninitialized` in `node`, which starts at
+ * `first`. */
 static void initialize(LocalsSpace *space, Locals **root, const Locals *node, uint32_t height,
                        uint32_t first, VType uninitialized, VType type) {
   if (!node || node->uninitialized_count == 0) return;

@@ -1,5 +1,5 @@
 /* The heap verifier, which checks every object, reference and card under gc-stress. Eden has no
- * bits in the bitmap of object starts, so it sets them for a time, to test all references alike. */
+ * bits in the bitmap of object starts, so the verifier sets them while it tests references. */
 #include "heap/space/verify.h"
 
 #include "base/memory/metaspace.h"

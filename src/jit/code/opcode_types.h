@@ -14,6 +14,7 @@ static inline Type type_of_letter(char letter) {
   return types[(uint8_t)letter];
 }
 
+/* The type of the leftmost operand, which lies deepest in the stack. */
 static inline Type first_popped(Opcode opcode) {
   return type_of_letter(opcode_table[opcode].pops[0]);
 }

@@ -32,10 +32,10 @@ typedef struct {
   const Profile *old, *new;
   ProfileMetric metric; /* orders the methods and lines */
   GArray *gates;        /* Gate: the limits of --fail-above */
-  bool failed;
-  GArray *methods;     /* MethodChange: those that changed in any metric */
-  GArray *counters;    /* CounterChange */
-  GPtrArray *warnings; /* fixed sentences, with nothing from the profiles in them */
+  bool failed;          /* a gate's limit was exceeded */
+  GArray *methods;      /* MethodChange: those that changed in any metric */
+  GArray *counters;     /* CounterChange */
+  GPtrArray *warnings;  /* fixed sentences, with nothing from the profiles in them */
 } Diff;
 
 static inline Delta change_delta(const Change *change, ProfileMetric metric) {

@@ -1,6 +1,7 @@
 /* The optimizer's bytecode parser. It interprets a method abstractly, in one pass over its regions
- * (bytecode blocks, or copies of them), and makes the graph with opt/build/builder.h. It inlines by
- * calling itself. It resolves nothing: an instruction that was never linked deoptimizes. */
+ * (bytecode blocks, or copies of them), and adds nodes at the cursor, the graph's insertion point.
+ * It inlines by calling itself with a new scope, which is one activation's locals and stack. It
+ * resolves nothing: an instruction that was never linked deoptimizes. */
 #pragma once
 
 #include "jit/opt/build/builder.h"
