@@ -12,8 +12,9 @@ target_compile_options(tally_settings INTERFACE -fvisibility=hidden -fno-strict-
 
 # The parts of base/ that the command and the report tool use too. They need only libc.
 add_library(tally_tool_base STATIC base/base.c base/command_line.c base/fault_injection.c
-            base/spare_memory.c base/files/atomic_file.c base/files/cache_folder.c
-            base/files/cache_request.c base/files/jdk_release.c base/files/run_marker.c)
+            base/jdk_version.c base/spare_memory.c base/files/atomic_file.c
+            base/files/cache_folder.c base/files/cache_request.c base/files/jdk_release.c
+            base/files/run_marker.c)
 target_link_libraries(tally_tool_base PUBLIC tally_settings)
 
 # An archive, so that a unit test links only the parts that it uses.

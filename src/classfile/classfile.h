@@ -9,7 +9,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
 
-enum { CLASSFILE_MIN_VERSION = 45, CLASSFILE_MAX_VERSION = 61 };
+enum { CLASSFILE_MIN_VERSION = 45 };
 
 enum {
   ACC_PUBLIC = 0x1,

@@ -1,5 +1,6 @@
 /* Indexes a class file in one pass that interns nothing and looks inside no attribute but
  * BootstrapMethods. That is all a trusted class gets; format.c checks the others afterwards. */
+#include "base/jdk_version.h"
 #include "classfile/classfile.h"
 #include "classfile/format.h"
 #include "classfile/reader.h"
@@ -58,12 +59,13 @@ static uint32_t offset(const Parser *parser) {
 static bool check_version(Parser *parser, bool preview) {
   unsigned major = parser->file->major_version;
   unsigned minor = parser->file->minor_version;
-  if (major > CLASSFILE_MAX_VERSION)
+  unsigned newest = CLASSFILE_MIN_VERSION - 1 + (unsigned)jdk_feature;
+  if (major > newest)
     return classfile_fail(parser->error, UNSUPPORTED_VERSION,
                           "%s has been compiled by a more recent version of the Java Runtime "
                           "(class file version %u.%u), this version of the Java Runtime only "
                           "recognizes class file versions up to %u.0",
-                          parser->name, major, minor, CLASSFILE_MAX_VERSION);
+                          parser->name, major, minor, newest);
   const char *fault = "an invalid major version";
   if (major >= CLASSFILE_MIN_VERSION) {
     if (major < 56 || minor == 0) return true;
@@ -73,12 +75,12 @@ static bool check_version(Parser *parser, bool preview) {
     return classfile_fail(parser->error, UNSUPPORTED_VERSION,
                           "%s (class file version %u.%u) was compiled with %s", parser->name, major,
                           minor, fault);
-  if (major != CLASSFILE_MAX_VERSION)
+  if (major != newest)
     return classfile_fail(parser->error, UNSUPPORTED_VERSION,
                           "%s (class file version %u.%u) was compiled with preview features that "
                           "are unsupported. This version of the Java Runtime only recognizes "
                           "preview features for class file version %u.%u",
-                          parser->name, major, minor, CLASSFILE_MAX_VERSION, minor);
+                          parser->name, major, minor, newest, minor);
   return preview || classfile_fail(parser->error, UNSUPPORTED_VERSION,
                                    "Preview features are not enabled for %s (class file version "
                                    "%u.%u). Try running with '--enable-preview'",

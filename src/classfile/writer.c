@@ -1,6 +1,9 @@
 /* Assembles the constant pool, the members and the code of a class file. */
 #include "classfile/writer.h"
 
+/* The class-file version of JDK 17, which every supported JDK reads. */
+enum { WRITTEN_VERSION = 61 };
+
 static void put(ClassWriter *w, Bytes *to, const void *bytes, size_t length) {
   while (to->count + length > to->capacity)
     to->items = arena_grow_list(w->arena, to->items, &to->capacity, 1);
@@ -146,7 +149,7 @@ static void put_counted(ClassWriter *w, Bytes *to, uint32_t count, Bytes part) {
 Bytes writer_finish(ClassWriter *w) {
   Bytes file = {0};
   put_u32(w, &file, 0xcafebabe);
-  put_u32(w, &file, CLASSFILE_MAX_VERSION);
+  put_u32(w, &file, WRITTEN_VERSION);
   put_counted(w, &file, w->entry_offsets.count + 1, w->pool);
   put(w, &file, w->header.items, w->header.count);
   put_counted(w, &file, w->field_count, w->fields);

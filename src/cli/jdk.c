@@ -29,9 +29,9 @@ static Jdk find_on_path(const char *search_path) {
     if (!passed_over) passed_over = java;
   }
   if (passed_over)
-    fatal("no JDK found: %s is not part of one; set JAVA_HOME to a JDK %d", passed_over,
-          SUPPORTED_JDK_FEATURE);
-  fatal("no JDK found: set JAVA_HOME to a JDK %d, or put its java on PATH", SUPPORTED_JDK_FEATURE);
+    fatal("no JDK found: %s is not part of one; set JAVA_HOME to a JDK " SUPPORTED_JDKS,
+          passed_over);
+  fatal("no JDK found: set JAVA_HOME to a JDK " SUPPORTED_JDKS ", or put its java on PATH");
 }
 
 Jdk jdk_find(void) {

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/jdk_version.h"
 #include "base/options.h"
 #include "cli/cache.h"
 #include "cli/count.h"
@@ -108,7 +109,7 @@ static void print_help(FILE *out) {
         "  or:  tally [OPTION]... FILE.java [ARGUMENT]...\n"
         "  or:  tally COMMAND [ARGUMENT]...\n"
         "\n"
-        "Runs a Java program as java does, on the class library of an installed JDK 17.\n"
+        "Runs a Java program as java does, on the library of an installed JDK " SUPPORTED_JDKS ".\n"
         "The JDK is the one in JAVA_HOME, or else that of the java on PATH.\n"
         "An argument @FILE stands for the words in that file.\n",
         out);

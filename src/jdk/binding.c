@@ -85,14 +85,22 @@ static char *mangle(char *out, const char *text, char stop) {
   return out;
 }
 
-static const void *find_symbol(Thread *thread, const Class *class, const char *name) {
-  const void *function = class->loader == loader_boot() ? native_libjava_symbol(name) : NULL;
+/* JDK 25 warns of a module that has no leave to use native code, and names the method. */
+static Value call_find_native(Thread *thread, const Method *method, Object *symbol) {
+  const Class *class = method->holder;
+  Object *loader = loader_object(class->loader);
+  if (jdk_is(UNTIL_21)) return known_call(thread, KNOWN_ClassLoader_findNative, loader, symbol);
+  Object *name = string_from_symbol(thread, method->name);
+  if (!name) return long_value(0);
+  return known_call(thread, KNOWN_ClassLoader_findNative_25, loader, class->mirror, symbol, name);
+}
+
+static const void *find_symbol(Thread *thread, const Method *method, const char *name) {
+  bool is_boot = method->holder->loader == loader_boot();
+  const void *function = is_boot ? native_libjava_symbol(name) : NULL;
   if (function) return function;
-  Object *string = string_from_text(thread, name);
-  if (!string) return NULL;
-  Value address =
-      known_call(thread, KNOWN_ClassLoader_findNative, loader_object(class->loader), string);
-  return (const void *)(uintptr_t)address.j;
+  Object *symbol = string_from_text(thread, name);
+  return symbol ? (const void *)(uintptr_t)call_find_native(thread, method, symbol).j : NULL;
 }
 
 /* Tries the short name, and then the one with the parameters. */
@@ -100,10 +108,10 @@ static const void *find_by_name(Thread *thread, const Method *method, char *buff
   char *end = mangle(stpcpy(buffer, "Java_"), method->holder->name->text, '\0');
   if (end) end = mangle(stpcpy(end, "_"), method->name->text, '\0');
   if (!end) return NULL;
-  const void *function = find_symbol(thread, method->holder, buffer);
+  const void *function = find_symbol(thread, method, buffer);
   if (function || exception_pending(thread)) return function;
   if (!mangle(stpcpy(end, "__"), method->descriptor->text + 1, ')')) return NULL;
-  return find_symbol(thread, method->holder, buffer);
+  return find_symbol(thread, method, buffer);
 }
 
 /* The classes whose natives are parts of HotSpot that Tally has no counterpart of. */

@@ -30,9 +30,9 @@ static char *value_after(const char *release, const char *opening) {
 const char *jdk_release_check(const char *release, const char *home, const char *origin) {
   char *version = value_after(release, "\nJAVA_VERSION=\"");
   if (!version) fatal("%s (from %s) is not a JDK: its release file has no version", home, origin);
-  if (strtol(version, NULL, 10) != SUPPORTED_JDK_FEATURE)
-    fatal("unsupported JDK version %s in %s (from %s); set JAVA_HOME to a JDK %d", version, home,
-          origin, SUPPORTED_JDK_FEATURE);
+  if (!jdk_supported_feature(version))
+    fatal("unsupported JDK version %s in %s (from %s); set JAVA_HOME to a JDK " SUPPORTED_JDKS,
+          version, home, origin);
   char *full_version = value_after(release, "\nJAVA_RUNTIME_VERSION=\"");
   if (!full_version) return version;
   free(version);

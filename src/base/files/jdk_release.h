@@ -2,9 +2,7 @@
  * before they start any thread. */
 #pragma once
 
-#include "base/base.h"
-
-enum { SUPPORTED_JDK_FEATURE = 17 };
+#include "base/jdk_version.h"
 
 /* Returns the text of the file in `home`, valid until the next call; or NULL, with errno set. */
 const char *jdk_release_read(const char *home);

@@ -2,6 +2,8 @@
  * `tally diff` can match the classes and lines of two profiles. */
 #include "counters/profile/stable_names.h"
 
+#include "base/jdk_version.h"
+
 #define LAMBDA_MARK "$$Lambda$"
 
 /* ---- Classes ---- */
@@ -60,7 +62,7 @@ const char *stable_class_name(Arena *arena, const Class *class) {
   const char *name = class->name->text;
   const char *suffix = strrchr(name, '.');
   name = arena_format(arena, "%.*s", suffix ? (int)(suffix - name) : (int)strlen(name), name);
-  const char *mark = strstr(name, LAMBDA_MARK);
+  const char *mark = strstr(name, jdk_is(JDK_17) ? LAMBDA_MARK : "$$Lambda");
   return mark ? lambda_name(arena, class, name, (int)(mark - name)) : name;
 }
 

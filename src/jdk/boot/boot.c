@@ -122,21 +122,31 @@ static bool register_built_in_loaders(Thread *thread) {
   return !exception_pending(thread);
 }
 
+/* The VM replaces a method's bytecode only if the method is marked: see known/intrinsics.h. */
+static void mark_replaced_methods(void) {
+  if (jdk_is(JDK_25))
+    known_method(KNOWN_Class_getProtectionDomain)->annotations |= ANNOTATION_INTRINSIC_CANDIDATE;
+}
+
 static bool run_first_phase(Thread *thread) {
   execution_bootstrap();
   loader_bootstrap(thread);
+  mark_replaced_methods();
   return references_init(thread) && initialize(thread, KNOWN_String) &&
          initialize(thread, KNOWN_System) && initialize(thread, KNOWN_Class) &&
          describe_machine(thread) && java_thread_init(thread) && exception_init(thread) &&
          initialize(thread, KNOWN_Module) &&
          /* This hands ReflectionFactory its access to java.lang.reflect, which it asks for once. */
          initialize(thread, KNOWN_Method) && initialize(thread, KNOWN_Finalizer) &&
-         run_phase(thread, KNOWN_System_initPhase1);
+         run_phase(thread, KNOWN_System_initPhase1) &&
+         /* Reflection is built on method handles, and uses them once this class is initialized. */
+         (jdk_is(JDK_17) || initialize(thread, KNOWN_MethodHandleNatives));
 }
 
 static bool run_later_phases(Thread *thread) {
-  return start_module_system(thread) && run_phase(thread, KNOWN_System_initPhase3) &&
-         register_built_in_loaders(thread);
+  if (!start_module_system(thread) || !run_phase(thread, KNOWN_System_initPhase3)) return false;
+  known_check_loaded();
+  return register_built_in_loaders(thread);
 }
 
 /* Brings the JDK to the stage of boot at which this run's snapshots are taken.

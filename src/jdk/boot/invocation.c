@@ -6,6 +6,7 @@
 #include "jdk/boot/boot.h"
 #include "jdk/boot/shutdown.h"
 #include "jdk/entry.h"
+#include "jdk/jni/table.h"
 #include "jdk/options/arguments.h"
 #include "runtime/faults/signals.h"
 #include "runtime/frame_clearing.h"
@@ -25,10 +26,22 @@ typedef struct LegacyInitArgs {
 
 static _Atomic VmState state;
 
+/* Until the VM has found its JDK, it takes the versions of any. */
 static bool jni_version_is_supported(jint version) {
-  return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
-         version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
-         version == JNI_VERSION_10;
+  switch (version) {
+  case JNI_VERSION_1_1:
+  case JNI_VERSION_1_2:
+  case JNI_VERSION_1_4:
+  case JNI_VERSION_1_6:
+  case JNI_VERSION_1_8:
+  case JNI_VERSION_9:
+  case JNI_VERSION_10: return true;
+  case JNI_VERSION_OF(19):
+  case JNI_VERSION_OF(20):
+  case JNI_VERSION_OF(21):
+  case JNI_VERSION_OF(24): return state == VM_ABSENT || version <= jni_newest_version();
+  default: return false;
+  }
 }
 
 /* This and leave_for_good do without ENTER_VM, as it would touch a Thread that has been removed. */

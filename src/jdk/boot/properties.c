@@ -41,8 +41,8 @@ static JavaHome find_java_home(void) {
   free(around);
   path = getenv("JAVA_HOME");
   if (path && *path) return (JavaHome){checked_strdup(path), "JAVA_HOME"};
-  fatal("no JDK found: pass -Djava.home to JNI_CreateJavaVM, or set JAVA_HOME to a JDK %d",
-        SUPPORTED_JDK_FEATURE);
+  fatal("no JDK found: pass -Djava.home to JNI_CreateJavaVM, or set JAVA_HOME to a "
+        "JDK " SUPPORTED_JDKS);
 }
 
 /* Debian's folders and those of other systems. Ones that do not exist do no harm. */
@@ -68,6 +68,7 @@ const char *properties_init(void) {
     fatal("%s (from %s) is not a JDK: cannot read its release file: %s", home.path, home.origin,
           strerror(errno));
   const char *version = jdk_release_check(release, home.path, home.origin);
+  jdk_feature = jdk_supported_feature(version);
   Arena *arena = &vm_arguments.arena;
 
   set_default("java.home", home.path);
@@ -78,8 +79,7 @@ const char *properties_init(void) {
   set_default("sun.management.compiler", "Tally");
   arguments_set_property("java.vm.specification.name", "Java Virtual Machine Specification");
   arguments_set_property("java.vm.specification.vendor", "Oracle Corporation");
-  arguments_set_property("java.vm.specification.version",
-                         arena_format(arena, "%d", SUPPORTED_JDK_FEATURE));
+  arguments_set_property("java.vm.specification.version", arena_format(arena, "%d", jdk_feature));
   arguments_set_property("java.vm.name", "Tally 64-Bit VM");
   arguments_set_property("java.vm.vendor", "Tally");
   /* The JDK's, because libraries parse this to learn which Java they run on. */

@@ -130,17 +130,21 @@ bool resume_prepare_saving(Thread *thread) {
 
 /* ---- The phases ---- */
 
+/* JDK 17's first phase ends by adding the main thread to its group. */
+static void take_from_group(const Object *java_thread) {
+  Object *group = known_get(java_thread, KNOWN_Thread_group);
+  KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nthreads)--;
+  KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nUnstartedThreads)++;
+}
+
 static bool repeat_first_phase(Thread *thread, BootStage stage) {
   Object *vm = statics_of(KNOWN_VM);
   KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = 0;
   known_set(vm, KNOWN_VM_savedProps, NULL);
   known_set(statics_of(KNOWN_Terminator), KNOWN_Terminator_handler, NULL);
-  /* initPhase1 ends by adding the main thread to its group. */
-  Object *group = known_get(thread->java_thread, KNOWN_Thread_group);
-  KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nthreads)--;
-  KNOWN_FIELD(int32_t, group, KNOWN_ThreadGroup_nUnstartedThreads)++;
+  if (jdk_is(JDK_17)) take_from_group(thread->java_thread);
   if (stage == STAGE_BOOTED) arguments_forget_module_options(); /* as the second phase would have */
-  known_call(thread, KNOWN_System_initPhase1);
+  java_thread_call_without_starts(thread, KNOWN_System_initPhase1);
   if (stage == STAGE_BOOTED) KNOWN_FIELD(int32_t, vm, KNOWN_VM_initLevel) = MODULES_LEVEL;
   return !exception_pending(thread) && initialize_again(thread, KNOWN_StaticProperty) &&
          initialize_again(thread, KNOWN_NativeLibraries$LibraryPaths);

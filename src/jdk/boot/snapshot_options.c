@@ -54,8 +54,8 @@ static const char *const module_options[] = {"--add-", "--limit-modules", "--ena
                                              NULL};
 
 static const char *const keyed_options[] = {
-    "--enable-preview",    "-ea:",          "-da:",           "-esa", "-dsa", "-enableassertions:",
-    "-disableassertions:", "-enablesystem", "-disablesystem", NULL};
+    "--enable-preview",   "--finalization=",     "-ea:",          "-da:",           "-esa", "-dsa",
+    "-enableassertions:", "-disableassertions:", "-enablesystem", "-disablesystem", NULL};
 
 /* Tally's options are in the key, as they may shape code, but for these. */
 static const char *const per_run_tally_options[] = {"cache",         "count=",

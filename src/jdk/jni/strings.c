@@ -19,10 +19,14 @@ static jsize GetStringLength(JNIEnv *env, jstring string) {
   return string_length(from_jni(string));
 }
 
-static jsize GetStringUTFLength(JNIEnv *env, jstring handle) {
+static jlong GetStringUTFLengthAsLong(JNIEnv *env, jstring handle) {
   ENTER_VM(thread, env);
   const Object *string = from_jni(handle);
-  size_t size_bytes = string_get_utf(string, 0, string_length(string), NULL);
+  return (jlong)string_get_utf(string, 0, string_length(string), NULL);
+}
+
+static jsize GetStringUTFLength(JNIEnv *env, jstring string) {
+  jlong size_bytes = GetStringUTFLengthAsLong(env, string);
   return (jsize)MIN(size_bytes, INT32_MAX);
 }
 
@@ -93,6 +97,7 @@ void jni_add_strings(JniTable *table) {
   table->NewStringUTF = NewStringUTF;
   table->GetStringLength = GetStringLength;
   table->GetStringUTFLength = GetStringUTFLength;
+  jni_later_functions(table)->GetStringUTFLengthAsLong = GetStringUTFLengthAsLong;
   table->GetStringChars = table->GetStringCritical = GetStringChars;
   table->ReleaseStringChars = table->ReleaseStringCritical = ReleaseStringChars;
   table->GetStringUTFChars = GetStringUTFChars;

@@ -7,6 +7,7 @@
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/objects/known_calls.h"
+#include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/stack_trace.h"
@@ -16,7 +17,7 @@ enum { MAX_LOCAL_CAPACITY = 65536 };
 
 static JavaVM *java_vm;
 
-static jint GetVersion(UNUSED JNIEnv *env) { return JNI_VERSION_10; }
+static jint GetVersion(UNUSED JNIEnv *env) { return jni_newest_version(); }
 
 static jint GetJavaVM(UNUSED JNIEnv *env, JavaVM **vm) {
   *vm = java_vm;
@@ -114,7 +115,7 @@ static void ExceptionDescribe(JNIEnv *env) {
   if (!exception) return;
   /* This is how the launcher ends when the initializer of the main class throws. */
   if (!thread->anchor) accounting_note_uncaught(thread, exception); /* no Java frames are left */
-  if (known_is_instance(exception, KNOWN_ThreadDeath)) return;
+  if (jdk_is(JDK_17) && known_is_instance(exception, KNOWN_ThreadDeath)) return;
   char *name = string_to_text(known_get(thread->java_thread, KNOWN_Thread_name));
   fprintf(stderr, "Exception in thread \"%s\" ", name);
   free(name);
@@ -137,6 +138,11 @@ static void FatalError(JNIEnv *env, const char *message) {
   ENTER_VM(thread, env);
   jni_report(thread, "FATAL ERROR", message);
   error_actions_abort();
+}
+
+static jboolean IsVirtualThread(JNIEnv *env, jobject object) {
+  ENTER_VM(thread, env);
+  return known_is_instance(from_jni(object), KNOWN_BaseVirtualThread);
 }
 
 /* ---- Monitors ---- */
@@ -163,8 +169,7 @@ static jobject NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity) {
                  (long long)capacity);
     return NULL;
   }
-  return to_jni(thread, known_construct(thread, KNOWN_DirectByteBuffer_new,
-                                        (int64_t)(uintptr_t)address, (int32_t)capacity));
+  return to_jni(thread, direct_buffer_new(thread, address, (int32_t)capacity));
 }
 
 static void *GetDirectBufferAddress(JNIEnv *env, jobject handle) {
@@ -184,8 +189,9 @@ static jlong GetDirectBufferCapacity(JNIEnv *env, jobject handle) {
 
 const JniTable *jni_make_table(JavaVM *vm) {
   java_vm = vm;
-  static JniTable functions;
-  JniTable *table = &functions;
+  static WholeJniTable functions;
+  JniTable *table = &functions.table;
+  jni_later_functions(table)->IsVirtualThread = IsVirtualThread;
   table->GetVersion = GetVersion;
   table->GetJavaVM = GetJavaVM;
   table->EnsureLocalCapacity = EnsureLocalCapacity;

@@ -9,6 +9,33 @@
 
 typedef struct JNINativeInterface_ JniTable;
 
+/* The functions that JNI has gained since JDK 17, whose headers may be the ones that build the VM.
+ */
+typedef struct LaterJniFunctions {
+  jboolean (*IsVirtualThread)(JNIEnv *env, jobject object);
+  jlong (*GetStringUTFLengthAsLong)(JNIEnv *env, jstring string);
+} LaterJniFunctions;
+
+/* Every JniTable is the start of one of these. */
+typedef union WholeJniTable {
+  JniTable table;
+  struct {
+    void *earlier[offsetof(JniTable, GetModule) / sizeof(void *) + 1];
+    LaterJniFunctions later;
+  };
+} WholeJniTable;
+
+static inline LaterJniFunctions *jni_later_functions(const JniTable *table) {
+  return &((WholeJniTable *)table)->later;
+}
+
+/* Since JNI 9, a version is the number of the JDK that brought it. */
+#define JNI_VERSION_OF(feature) ((feature) << 16)
+
+static inline jint jni_newest_version(void) {
+  return JNI_VERSION_OF(jdk_is(JDK_17) ? 10 : jdk_is(JDK_21) ? 21 : 24);
+}
+
 /* Makes the table that a JNIEnv points to. `vm` is what its GetJavaVM gives. */
 const JniTable *jni_make_table(JavaVM *vm);
 

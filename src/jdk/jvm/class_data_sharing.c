@@ -8,6 +8,10 @@
 EXPORT jboolean JVM_IsSharingEnabled(UNUSED JNIEnv *env) { return false; }
 EXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env) { return false; }
 EXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env) { return false; }
+EXPORT jint JVM_GetCDSConfigStatus(void) { return 0; }
+EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(UNUSED JNIEnv *env, UNUSED jclass class) {
+  return false;
+}
 /* Unless it is 0, this fixes the order of Set.of and Map.of, as a counting run needs. */
 EXPORT jlong JVM_GetRandomSeedForDumping(void) { return options.count ? COUNTING_SALT_SEED : 0; }
 

@@ -72,6 +72,15 @@ EXPORT void *JVM_LoadLibrary(const char *path, jboolean throws) {
   return library;
 }
 
+/* The boot loader's copy, whose functions libjimage uses on a compressed image. */
+EXPORT void *JVM_LoadZipLibrary(void) {
+  char *path = checked_format("%s/libzip.so", arguments_property("sun.boot.library.path"));
+  void *library = JVM_LoadLibrary(path, false);
+  free(path);
+  return library;
+}
+
+EXPORT jboolean JVM_IsStaticallyLinked(void) { return false; }
 EXPORT void JVM_UnloadLibrary(void *library) { dlclose(library); }
 EXPORT void *JVM_FindLibraryEntry(void *library, const char *name) { return dlsym(library, name); }
 

@@ -26,13 +26,15 @@ EXPORT void JVM_FillInStackTrace(JNIEnv *env, jobject throwable) {
   stack_fill_in_trace(thread, from_jni(throwable));
 }
 
-EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray out, jobject throwable) {
+/* JDK 17 passes the Throwable, and later ones its backtrace. */
+EXPORT void JVM_InitStackTraceElementArray(JNIEnv *env, jobjectArray out, jobject source) {
   ENTER_VM(thread, env);
-  const Object *elements = from_jni(out);
+  const Object *elements = from_jni(out), *backtrace = from_jni(source);
+  if (jdk_is(JDK_17)) backtrace = known_get(backtrace, KNOWN_Throwable_backtrace);
   Method *method = NULL;
   uint32_t bci = 0;
   for (int32_t i = 0; i < array_length(elements); i++) {
-    if (!stack_trace_frame(from_jni(throwable), (uint32_t)i, &method, &bci)) {
+    if (!backtrace_frame(backtrace, (uint32_t)i, &method, &bci)) {
       throw_new(thread, KNOWN_IndexOutOfBoundsException);
       return;
     }
@@ -166,7 +168,11 @@ EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv *env, UNUSED jclass c
 /* Being passed to a native method is all it takes for a local to stay in its frame. */
 static void keep_in_frame(UNUSED Thread *thread, UNUSED Object *object) {}
 
-DIRECT_NATIVES({"java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;",
+EXPORT void JVM_EnsureMaterializedForStackWalk_func(UNUSED JNIEnv *env, UNUSED jobject class,
+                                                    UNUSED jobject object) {}
+
+DIRECT_NATIVES({"java/lang/Thread", "ensureMaterializedForStackWalk", NULL, keep_in_frame},
+               {"java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;",
                 fill_in_stack_trace},
                {"jdk/internal/reflect/Reflection", "getCallerClass", NULL, caller_class},
                {"java/security/AccessController", "ensureMaterializedForStackWalk", NULL,

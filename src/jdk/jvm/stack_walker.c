@@ -1,16 +1,20 @@
-/* The JVM_ functions of java.lang.StackWalker. JVM_CallStackWalk delivers a first batch of frames
+/* The natives of java.lang.StackWalker. callStackWalk delivers a first batch of frames
  * and calls back into Java, which asks for more from under that call. So the frames being walked
  * stay where they are, and the cursor can live in the C frame. Java code holds its address as the
  * `anchor`. */
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/member_name.h"
+#include "runtime/objects/strings.h"
 #include "runtime/threads/stack_trace.h"
+
+/* A bit of ClassFrameInfo.flags, beside those of a MemberName; and the bits that the VM sets. */
+enum { FRAME_IS_HIDDEN = 0x400000, FRAME_MEMBER_FLAGS = 0xffffff };
 
 /* The bits of AbstractStackWalker.mode. */
 enum {
   MODE_CLASSES_ONLY = 0x2,
-  MODE_CALLER_CLASS = 0x4,
+  MODE_CALLER_CLASS = 0x4, /* until JDK 21 */
   MODE_SHOW_HIDDEN = 0x20,
   MODE_LIVE_FRAMES = 0x100,
 };
@@ -26,8 +30,22 @@ static bool is_walker(const Class *class, const Class *base) {
   return known_is(class, KNOWN_StackWalker) || class == base || class->super == base;
 }
 
+/* JDK 25 has an object for each frame in every mode, and no MemberName in it. */
+static bool deliver_frame_info(Thread *thread, const JavaFrame *frame, int64_t mode, Object *info) {
+  const Method *method = frame->method;
+  bool is_class_only = mode & MODE_CLASSES_ONLY;
+  Object *member = is_class_only ? method->holder->mirror : resolved_method_new(thread, method);
+  known_set(info, KNOWN_ClassFrameInfo_classOrMemberName, member);
+  uint32_t *flags = &KNOWN_FIELD(uint32_t, info, KNOWN_ClassFrameInfo_flags);
+  *flags = (*flags & ~(uint32_t)FRAME_MEMBER_FLAGS) | member_name_method_flags(method) |
+           (method_is_hidden(method) ? FRAME_IS_HIDDEN : 0);
+  if (!is_class_only) KNOWN_FIELD(uint32_t, info, KNOWN_StackFrameInfo_bci) = frame->bci;
+  return member != NULL;
+}
+
 static bool deliver(Thread *thread, const JavaFrame *frame, int64_t mode, Object *batch,
                     int32_t index) {
+  if (jdk_is(JDK_25)) return deliver_frame_info(thread, frame, mode, array_get(batch, index));
   if (mode & MODE_CLASSES_ONLY) {
     array_set(batch, index, frame->method->holder->mirror);
     return true;
@@ -62,9 +80,8 @@ static int32_t fill_batch(Thread *thread, Walk *walk, int64_t mode, Object *batc
   return end;
 }
 
-EXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jlong mode, jint skip, jint count,
-                                 jint start, jobjectArray batch) {
-  ENTER_VM(thread, env);
+static Object *walk_stack(Thread *thread, Object *walker, int64_t mode, int32_t skip, int32_t count,
+                          int32_t start, Object *batch) {
   if (mode & MODE_LIVE_FRAMES) {
     throw_format(thread, KNOWN_UnsupportedOperationException,
                  "Tally does not support LiveStackFrame");
@@ -75,30 +92,83 @@ EXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jlong mode, jint s
   const Class *base = walk.frame.method->holder; /* of this native method: AbstractStackWalker */
   while (walk.has_frame && is_walker(walk.frame.method->holder, base)) advance(&walk);
   for (int32_t i = 0; walk.has_frame && i < skip; i++) advance(&walk);
-  int32_t end = fill_batch(thread, &walk, mode, from_jni(batch), start, count);
+  int32_t end = fill_batch(thread, &walk, mode, batch, start, count);
   if (exception_pending(thread)) return NULL;
   Method *consume =
       class_declared_method(base, SYMBOL("doStackWalk"), SYMBOL("(JIIII)Ljava/lang/Object;"));
-  Value arguments[] = {object_value(from_jni(walker)),
-                       long_value((int64_t)(uintptr_t)&walk),
-                       int_value(skip),
-                       int_value(count),
-                       int_value(start),
-                       int_value(end)};
-  return to_jni(thread, execution_call(thread, consume, arguments).object);
+  Value arguments[] = {object_value(walker), long_value((int64_t)(uintptr_t)&walk),
+                       int_value(skip),      int_value(jdk_is(JDK_25) ? end - start : count),
+                       int_value(start),     int_value(end)};
+  return execution_call(thread, consume, arguments).object;
+}
+
+/* ---- The natives. Each JDK has its own parameters for the same two symbols, so they are bound
+ * directly, by their descriptors. JDK 25 gives the batch's size where the others give a count. ----
+ */
+
+static Object *call_walk_21(Thread *thread, Object *walker, int64_t mode, int32_t skip,
+                            UNUSED Object *scope, UNUSED Object *continuation, int32_t count,
+                            int32_t start, Object *batch) {
+  return walk_stack(thread, walker, mode, skip, count, start, batch);
+}
+
+static Object *call_walk_25(Thread *thread, Object *walker, int32_t mode, int32_t skip,
+                            Object *scope, Object *continuation, int32_t size, int32_t start,
+                            Object *batch) {
+  return call_walk_21(thread, walker, mode, skip, scope, continuation, size - start, start, batch);
 }
 
 /* Java code has checked that the walk is still open, and is this thread's. */
-EXPORT jint JVM_MoreStackWalk(JNIEnv *env, UNUSED jobject walker, jlong mode, jlong anchor,
-                              jint count, jint start, jobjectArray batch) {
-  ENTER_VM(thread, env);
-  return fill_batch(thread, (Walk *)(uintptr_t)anchor, mode, from_jni(batch), start, count);
+static int32_t fetch_17(Thread *thread, UNUSED Object *walker, int64_t mode, int64_t anchor,
+                        int32_t count, int32_t start, Object *batch) {
+  return fill_batch(thread, (Walk *)(uintptr_t)anchor, mode, batch, start, count);
+}
+
+static int32_t fetch_25(Thread *thread, Object *walker, int32_t mode, int64_t anchor,
+                        UNUSED int32_t last_count, int32_t size, int32_t start, Object *batch) {
+  return fetch_17(thread, walker, mode, anchor, size - start, start, batch) - start;
+}
+
+/* libjava links to these, but its functions that call them are never bound. */
+EXPORT void JVM_CallStackWalk(void) { UNREACHABLE("callStackWalk is a direct native"); }
+EXPORT void JVM_MoreStackWalk(void) { UNREACHABLE("fetchStackFrames is a direct native"); }
+
+#define WALKER "java/lang/StackStreamFactory$AbstractStackWalker"
+#define CONTINUATION "Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;"
+#define BATCH "II[Ljava/lang/Object;)"
+
+DIRECT_NATIVES({WALKER, "callStackWalk", "(JI" BATCH "Ljava/lang/Object;", walk_stack},
+               {WALKER, "callStackWalk", "(JI" CONTINUATION BATCH "Ljava/lang/Object;",
+                call_walk_21},
+               {WALKER, "callStackWalk", "(II" CONTINUATION BATCH "Ljava/lang/Object;",
+                call_walk_25},
+               {WALKER, "fetchStackFrames", "(JJ" BATCH "I", fetch_17},
+               {WALKER, "fetchStackFrames", "(IJI" BATCH "I", fetch_25});
+
+/* ---- StackFrameInfo ---- */
+
+static Method *frame_info_method(const Object *info) {
+  if (jdk_is(JDK_25))
+    return resolved_method(known_get(info, KNOWN_ClassFrameInfo_classOrMemberName));
+  return member_name_method(known_get(info, KNOWN_StackFrameInfo_memberName));
 }
 
 EXPORT void JVM_InitStackTraceElement(JNIEnv *env, jobject element, jobject frame_info) {
   ENTER_VM(thread, env);
   const Object *info = from_jni(frame_info);
-  Method *method = member_name_method(known_get(info, KNOWN_StackFrameInfo_memberName));
-  stack_describe_frame(thread, from_jni(element), method,
+  stack_describe_frame(thread, from_jni(element), frame_info_method(info),
                        KNOWN_FIELD(uint32_t, info, KNOWN_StackFrameInfo_bci));
+}
+
+/* Java code makes the type from its descriptor, and may have done so already. */
+EXPORT void JVM_ExpandStackFrameInfo(JNIEnv *env, jobject frame_info) {
+  ENTER_VM(thread, env);
+  Object *info = from_jni(frame_info);
+  const Method *method = frame_info_method(info);
+  Object *name = string_from_symbol(thread, method->name);
+  Object *descriptor = name ? string_from_symbol(thread, method->descriptor) : NULL;
+  if (!descriptor) return;
+  known_set(info, KNOWN_StackFrameInfo_name, name);
+  if (!known_get(info, KNOWN_StackFrameInfo_type))
+    known_set(info, KNOWN_StackFrameInfo_type, descriptor);
 }

@@ -1,12 +1,15 @@
 /* The natives of Object, System, Runtime and Reference. The hot ones are direct natives, which
  * compiled code calls without JNI. Their JVM_ forms exist because libraries link to them. */
 #include "base/options.h"
+#include "base/os/cgroup.h"
 #include "base/os/os.h"
 #include "counters/session.h"
 #include "jdk/boot/boot.h"
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/accounting.h"
+#include "runtime/classes/layout/methods.h"
+#include "runtime/classes/load/loader.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/roots/references.h"
@@ -115,6 +118,14 @@ EXPORT jlong JVM_MaxObjectInspectionAge(void) {
 EXPORT jint JVM_ActiveProcessorCount(void) { return session_processor_count(); }
 EXPORT jboolean JVM_IsUseContainerSupport(void) { return !options.ignores_cgroups; }
 EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
+EXPORT jboolean JVM_IsPreviewEnabled(void) { return loader_settings.preview; }
+EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_FALSE; }
+EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void) { return JNI_TRUE; }
+
+EXPORT jboolean JVM_IsContainerized(void) {
+  return !options.ignores_cgroups &&
+         (cgroup_memory_limit("") != CGROUP_UNLIMITED || cgroup_cpu_limit("") != CGROUP_UNLIMITED);
+}
 
 /* ---- Reference ---- */
 
@@ -145,6 +156,10 @@ EXPORT jobject JVM_ReferenceGet(JNIEnv *env, jobject reference) {
   return to_jni(thread, known_get(from_jni(reference), KNOWN_Reference_referent));
 }
 
+EXPORT jboolean JVM_IsFinalizationEnabled(UNUSED JNIEnv *env) { return !finalizers_are_ignored; }
+/* This only feeds HotSpot's flight recorder. */
+EXPORT void JVM_ReportFinalizationComplete(UNUSED JNIEnv *env, UNUSED jobject object) {}
+
 EXPORT jboolean JVM_HasReferencePendingList(JNIEnv *env) {
   ENTER_VM(thread, env);
   return references_are_pending();
@@ -164,6 +179,7 @@ DIRECT_NATIVES({"java/lang/Object", "getClass", NULL, get_class},
                {"java/lang/Object", "hashCode", NULL, object_identity_hash},
                {"java/lang/Object", "clone", NULL, object_clone},
                {"java/lang/Object", "wait", "(J)V", monitor_wait},
+               {"java/lang/Object", "wait0", NULL, monitor_wait},
                {"java/lang/Object", "notify", NULL, notify_one},
                {"java/lang/Object", "notifyAll", NULL, notify_all},
                {"java/lang/System", "arraycopy", NULL, array_copy},
@@ -173,4 +189,5 @@ DIRECT_NATIVES({"java/lang/Object", "getClass", NULL, get_class},
                {"jdk/internal/misc/VM", "getNanoTimeAdjustment", NULL, nanos_since},
                {"java/lang/ref/Reference", "refersTo0", NULL, refers_to},
                {"java/lang/ref/PhantomReference", "refersTo0", NULL, refers_to},
+               {"java/lang/ref/PhantomReference", "clear0", NULL, clear_referent},
                {"java/lang/ref/Reference", "clear0", NULL, clear_referent});

@@ -1,4 +1,5 @@
 /* The natives of java.lang.Thread: JVM_ functions, and "direct" ones, called without JNI. */
+#include "base/os/os.h"
 #include "jdk/entry.h"
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"
@@ -6,6 +7,7 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/park.h"
+#include "runtime/threads/scoped_values.h"
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_dump.h"
 
@@ -24,6 +26,10 @@ static void clear_interrupt_event(UNUSED Thread *thread) {}
 EXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass class) {
   ENTER_VM(thread, env);
   return to_jni(thread, own_java_thread(thread));
+}
+
+EXPORT jobject JVM_CurrentCarrierThread(JNIEnv *env, jclass class) {
+  return JVM_CurrentThread(env, class);
 }
 
 EXPORT jboolean JVM_HoldsLock(JNIEnv *env, UNUSED jclass class, jobject object) {
@@ -46,9 +52,19 @@ EXPORT void JVM_Yield(JNIEnv *env, UNUSED jclass class) {
   thread_yield(thread);
 }
 
-EXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass class, jlong duration_ms) {
+/* JDK 17 passes milliseconds, and JDK 21 nanoseconds. */
+EXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass class, jlong duration) {
   ENTER_VM(thread, env);
-  thread_sleep(thread, duration_ms);
+  thread_sleep(thread, duration, jdk_is(JDK_17) ? NS_PER_MS : 1);
+}
+
+EXPORT void JVM_SleepNanos(JNIEnv *env, UNUSED jclass class, jlong duration_ns) {
+  ENTER_VM(thread, env);
+  thread_sleep(thread, duration_ns, 1);
+}
+
+EXPORT jlong JVM_GetNextThreadIdOffset(UNUSED JNIEnv *env, UNUSED jclass class) {
+  return (jlong)(uintptr_t)java_thread_next_id();
 }
 
 EXPORT void JVM_Interrupt(JNIEnv *env, jobject java_thread) {
@@ -59,7 +75,7 @@ EXPORT void JVM_Interrupt(JNIEnv *env, jobject java_thread) {
 /* Like the stock JVM on Linux, this leaves the scheduler alone. */
 EXPORT void JVM_SetThreadPriority(JNIEnv *env, jobject java_thread, jint priority) {
   ENTER_VM(thread, env);
-  KNOWN_FIELD(int32_t, from_jni(java_thread), KNOWN_Thread_priority) = priority;
+  KNOWN_FIELD(int32_t, java_thread_fields(from_jni(java_thread)), KNOWN_Thread_priority) = priority;
 }
 
 EXPORT void JVM_SetNativeThreadName(JNIEnv *env, jobject java_thread, jstring name) {
@@ -108,11 +124,40 @@ EXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobjectArr
   return to_jni(thread, traces);
 }
 
+EXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject java_thread) {
+  ENTER_VM(thread, env);
+  Thread *target = java_thread_owner(from_jni(java_thread));
+  return target
+             ? to_jni(thread, stack_trace_of(thread, target,
+                                             stack_trace_limit ? (int32_t)stack_trace_limit : -1))
+             : NULL;
+}
+
 EXPORT void JVM_DumpAllStacks(JNIEnv *env, UNUSED jclass class) {
   ENTER_VM(thread, env);
   thread_dump(thread, stdout);
 }
 
-DIRECT_NATIVES({"java/lang/Thread", "currentThread", NULL, own_java_thread},
+/* ---- Scoped values ---- */
+
+EXPORT jobject JVM_ScopedValueCache(JNIEnv *env, UNUSED jclass class) {
+  ENTER_VM(thread, env);
+  return to_jni(thread, scoped_values_cache(thread));
+}
+
+EXPORT void JVM_SetScopedValueCache(JNIEnv *env, UNUSED jclass class, jobject cache) {
+  ENTER_VM(thread, env);
+  scoped_values_set_cache(thread, from_jni(cache));
+}
+
+EXPORT jobject JVM_FindScopedValueBindings(JNIEnv *env, UNUSED jclass class) {
+  ENTER_VM(thread, env);
+  return to_jni(thread, scoped_values_find_bindings(thread));
+}
+
+DIRECT_NATIVES({"java/lang/Thread", "scopedValueCache", NULL, scoped_values_cache},
+               {"java/lang/Thread", "setScopedValueCache", NULL, scoped_values_set_cache},
+               {"java/lang/Thread", "currentCarrierThread", NULL, own_java_thread},
+               {"java/lang/Thread", "currentThread", NULL, own_java_thread},
                {"java/lang/Thread", "holdsLock", NULL, holds_lock},
                {"java/lang/Thread", "clearInterruptEvent", NULL, clear_interrupt_event});

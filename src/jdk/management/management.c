@@ -32,7 +32,9 @@ typedef struct OptionalSupport {
 /* Both are always measured, at no cost; Java hides the figures while these are off. */
 static bool measures_cpu_time = true, measures_allocation = true;
 
-static jint version(UNUSED JNIEnv *env) { return INTERFACE_VERSION; }
+static jint version(UNUSED JNIEnv *env) {
+  return jdk_is(JDK_17) ? INTERFACE_VERSION_3 : INTERFACE_VERSION_4;
+}
 
 static jint optional_support(UNUSED JNIEnv *env, OptionalSupport *out) {
   *out = (OptionalSupport){.low_memory_detection = 1,
@@ -129,16 +131,25 @@ static const void *table[SLOT_COUNT] = {
     [SLOT_SET_FLAG] = set_flag,
 };
 
+/* Version 4 has one function at an earlier slot, and so all that follow at the next. */
+static void change_to_version_4(void) {
+  const void **inserted = &table[SLOT_ONE_THREAD_ALLOCATED];
+  const void *function = table[SLOT_TOTAL_ALLOCATED];
+  memmove(inserted + 1, inserted, (SLOT_COUNT - 1 - SLOT_ONE_THREAD_ALLOCATED) * sizeof *table);
+  *inserted = function;
+}
+
 static void complete_table(void) {
   management_add_memory(table);
   management_add_threads(table);
   management_add_flags(table);
   for (size_t i = 0; i < COUNT_OF(table); i++)
     if (!table[i]) table[i] = other_function;
+  if (jdk_is(SINCE_21)) change_to_version_4();
 }
 
 EXPORT const void *JVM_GetManagement(jint wanted_version) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, complete_table);
-  return wanted_version == INTERFACE_VERSION ? table : NULL;
+  return wanted_version == version(NULL) ? table : NULL;
 }

@@ -34,10 +34,11 @@ typedef enum ManagementSlot {
   SLOT_TOTAL_ALLOCATED,
   SLOT_DUMP_THREADS,
   SLOT_SET_COLLECTOR_NOTIFICATION,
-  SLOT_COUNT = 40,
+  SLOT_COUNT = 41,
 } ManagementSlot;
 
-enum { INTERFACE_VERSION = 0x20030000 };
+/* JDK 17 asks for version 3, whose slots these are, and later JDKs for version 4. */
+enum { INTERFACE_VERSION_3 = 0x20030000, INTERFACE_VERSION_4 = 0x20040000 };
 
 typedef enum AttributeId {
   CLASSES_LOADED = 1,

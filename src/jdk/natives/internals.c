@@ -5,6 +5,7 @@
 #include "jdk/reflect/reflect.h"
 #include "jit/deopt/deopt.h"
 #include "runtime/classes/find/image.h"
+#include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
@@ -20,8 +21,7 @@ static Object *new_counter(Thread *thread, const void *initial, size_t initial_b
   }
   void *counter = meta_alloc(&immortal_arena, (size_t)MAX(size_bytes, 1));
   memcpy(counter, initial, MIN(initial_bytes, (size_t)size_bytes));
-  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)counter,
-                         size_bytes);
+  return direct_buffer_new(thread, counter, size_bytes);
 }
 
 static Object *perf_create_long(Thread *thread, UNUSED Object *perf, Object *name,
@@ -83,8 +83,7 @@ static Object *map_image(Thread *thread, Object *path) {
   Extent image = image_mapping(text);
   free(text);
   if (!image.start) return NULL;
-  return known_construct(thread, KNOWN_DirectByteBuffer_new, (int64_t)(uintptr_t)image.start,
-                         (int32_t)image.size_bytes);
+  return direct_buffer_new(thread, image.start, (int32_t)image.size_bytes);
 }
 
 /* ---- VectorSupport ---- */
@@ -102,7 +101,7 @@ DIRECT_NATIVES({PERF, "registerNatives", NULL, native_do_nothing},
                {PERF, "createLong", NULL, perf_create_long},
                {PERF, "createByteArray", NULL, perf_create_bytes},
                {PERF, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", perf_attach},
-               {PERF, "detach", NULL, native_do_nothing},
+               {PERF, "attach0", NULL, perf_attach}, {PERF, "detach", NULL, native_do_nothing},
                {PERF, "highResCounter", NULL, perf_counter},
                {PERF, "highResFrequency", NULL, perf_frequency},
                {SCOPED, "registerNatives", NULL, native_do_nothing},

@@ -20,3 +20,4 @@ Object *montgomery_multiply(Thread *thread, Object *x, Object *y, Object *modulu
                             int64_t inverse, Object *result);
 Object *montgomery_square(Thread *thread, Object *x, Object *modulus, int32_t length,
                           int64_t inverse, Object *result);
+Object *protection_domain(Thread *thread, Object *mirror);

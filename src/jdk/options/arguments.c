@@ -7,6 +7,7 @@
 #include "jdk/options/ignored_options.h"
 #include "jdk/options/log_option.h"
 #include "jdk/options/option_words.h"
+#include "runtime/classes/layout/methods.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/threads/thread_list.h"
@@ -86,7 +87,7 @@ static bool define_property(const char *definition) {
   const char *value = definition + length + (definition[length] == '=');
   if (option_is_among(key, " java.endorsed.dirs java.ext.dirs ") && *value &&
       strcmp(value, "\"\"") != 0)
-    return option_error("-D%s is not supported by JDK 17; put the jars on the class path", key);
+    return option_error("-D%s is no longer supported; put the jars on the class path", key);
   /* The VM passes -XX:MaxDirectMemorySize on in this property, and nobody else may set it. */
   if (strcmp(key, "sun.nio.MaxDirectMemorySize") == 0) return true;
   if (is_reserved(key)) {
@@ -156,6 +157,26 @@ static bool refuse_agent(const char *agent) {
       (int)strcspn(agent, "="), agent);
 }
 
+static bool set_finalization(const char *value) {
+  finalizers_are_ignored = strcmp(value, "disabled") == 0;
+  return option_is_among(value, " enabled disabled ") ||
+         option_error("Invalid finalization value '%s'; write 'disabled' or 'enabled'", value);
+}
+
+/* The JDK reads these two as properties, and checks the first itself. */
+static bool set_illegal_native_access(const char *value) {
+  arguments_set_property("jdk.module.illegal.native.access", value);
+  return true;
+}
+
+static bool set_unsafe_memory_access(const char *value) {
+  arguments_set_property("sun.misc.unsafe.memory.access", value);
+  return option_is_among(value, " allow warn debug deny ") ||
+         option_error("Value specified to --sun-misc-unsafe-memory-access not recognized: '%s'; "
+                      "write allow, warn, debug or deny",
+                      value);
+}
+
 static bool refuse_boot_path(UNUSED const char *path) {
   return option_error("-Xbootclasspath and -Xbootclasspath/p are no longer supported options; use "
                       "-Xbootclasspath/a: or --patch-module");
@@ -174,6 +195,9 @@ static const struct {
     {"-Xbootclasspath:", refuse_boot_path},
     {"-Xbootclasspath/p:", refuse_boot_path},
     {"--illegal-access=", NULL},
+    {"--finalization=", set_finalization},
+    {"--illegal-native-access=", set_illegal_native_access},
+    {"--sun-misc-unsafe-memory-access=", set_unsafe_memory_access},
     {"-javaagent:", refuse_agent},
     {"-agentlib:", refuse_agent},
     {"-agentpath:", refuse_agent},

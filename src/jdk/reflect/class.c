@@ -5,51 +5,21 @@
 #include "runtime/classes/link/member_access.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/origins.h"
+#include "runtime/metadata/inner_classes.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
-enum { ACC_WRITTEN = 0x7fff, ACC_VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED };
+enum { ACC_WRITTEN = 0x7fff };
 
-/* The length of an attribute that is a counted table. */
-static uint32_t table_count(Attribute table) {
-  return table.length >= 2 ? read_u16(table.bytes) : 0;
-}
-
-/* ---- InnerClasses (JVMS 4.7.6) ---- */
-
-typedef struct InnerEntry {
-  uint16_t inner, outer, name, access;
-} InnerEntry;
-
-static InnerEntry inner_entry(Attribute table, uint32_t index) {
-  const uint8_t *at = table.bytes + 2 + (size_t)8 * index;
-  return (InnerEntry){read_u16(at), read_u16(at + 2), read_u16(at + 4), read_u16(at + 6)};
-}
-
-/* Whether the Class entry at `index` in the pool of `from` has the name of `class`. */
-static bool entry_names(const Class *from, uint32_t index, const Class *class) {
-  if (index == 0) return false;
-  if (from == class && index == from->file->this_class) return true;
-  uint32_t length;
-  const char *text = pool_utf8_bytes(from->file, pool_first(from->file, index), &length);
-  return length == class->name->length && memcmp(text, class->name->text, length) == 0;
-}
-
-/* What a class says of itself; all zero if it is not nested. */
-static InnerEntry own_inner_entry(const Class *class) {
-  Attribute table = class_attribute(class, "InnerClasses");
-  for (uint32_t i = 0; i < table_count(table); i++)
-    if (entry_names(class, inner_entry(table, i).inner, class)) return inner_entry(table, i);
-  return (InnerEntry){0};
-}
+/* ---- InnerClasses ---- */
 
 /* Throws unless `outer` also lists `inner`: as its member, or as a class that is nobody's. */
 static bool check_nesting(Thread *thread, Class *outer, const Class *inner, bool is_member) {
   Attribute table = class_attribute(outer, "InnerClasses");
-  for (uint32_t i = 0; i < table_count(table); i++) {
+  for (uint32_t i = 0; i < attribute_table_count(table); i++) {
     InnerEntry entry = inner_entry(table, i);
-    if (!entry_names(outer, entry.inner, inner)) continue;
-    if (is_member ? !entry_names(outer, entry.outer, outer) : entry.outer != 0) continue;
+    if (!pool_entry_names(outer, entry.inner, inner)) continue;
+    if (is_member ? !pool_entry_names(outer, entry.outer, outer) : entry.outer != 0) continue;
     Class *listed = resolve_class(thread, outer, entry.inner);
     if (!listed || listed == inner) return listed != NULL;
   }
@@ -61,7 +31,7 @@ static bool check_nesting(Thread *thread, Class *outer, const Class *inner, bool
 EXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   Class *class = class_from_jni(handle);
-  InnerEntry entry = own_inner_entry(class);
+  InnerEntry entry = inner_entry_of(class);
   Attribute enclosing = class_attribute(class, "EnclosingMethod");
   uint32_t index = entry.outer || !enclosing.bytes ? entry.outer : read_u16(enclosing.bytes);
   if (!entry.inner || !index) return NULL;
@@ -73,7 +43,7 @@ EXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass handle) {
 EXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   const Class *class = class_from_jni(handle);
-  InnerEntry entry = own_inner_entry(class);
+  InnerEntry entry = inner_entry_of(class);
   return entry.name ? to_jni(thread, string_from_pool(thread, class->file, entry.name)) : NULL;
 }
 
@@ -129,10 +99,10 @@ EXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   Class *class = class_from_jni(handle);
   Attribute table = class_attribute(class, "InnerClasses");
-  ClassList list = list_new(thread, table_count(table));
-  for (uint32_t i = 0; i < table_count(table) && !exception_pending(thread); i++) {
+  ClassList list = list_new(thread, attribute_table_count(table));
+  for (uint32_t i = 0; i < attribute_table_count(table) && !exception_pending(thread); i++) {
     InnerEntry entry = inner_entry(table, i);
-    if (!entry.inner || !entry_names(class, entry.outer, class)) continue;
+    if (!entry.inner || !pool_entry_names(class, entry.outer, class)) continue;
     Class *inner = resolve_class(thread, class, entry.inner);
     if (inner && check_nesting(thread, class, inner, true)) list_add(&list, inner);
   }
@@ -153,8 +123,8 @@ EXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass handle) {
   Class *class = class_from_jni(handle);
   Attribute table = class_attribute(class, "PermittedSubclasses");
   if (!class->links->is_sealed) return NULL;
-  ClassList list = list_new(thread, table_count(table));
-  for (uint32_t i = 0; i < table_count(table) && !exception_pending(thread); i++) {
+  ClassList list = list_new(thread, attribute_table_count(table));
+  for (uint32_t i = 0; i < attribute_table_count(table) && !exception_pending(thread); i++) {
     Class *subclass = resolve_leniently(thread, class, table, i);
     if (subclass) list_add(&list, subclass);
   }
@@ -174,8 +144,9 @@ EXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass class) {
   Class *host = class_nest_host(thread, class_from_jni(class));
   if (!host) return NULL;
   Attribute table = class_attribute(host, "NestMembers");
-  uint32_t count =
-      table.bytes && host->file->major_version >= FIRST_NEST_VERSION ? table_count(table) : 0;
+  uint32_t count = table.bytes && host->file->major_version >= FIRST_NEST_VERSION
+                       ? attribute_table_count(table)
+                       : 0;
   ClassList list = list_new(thread, 1 + count);
   if (list.mirrors) list_add(&list, host);
   for (uint32_t i = 0; i < count && !exception_pending(thread); i++) {
@@ -197,29 +168,6 @@ EXPORT jboolean JVM_AreNestMates(JNIEnv *env, jclass first, jclass second) {
 
 /* ---- Kinds and modifiers ---- */
 
-static int32_t modifiers_of(const Class *class) {
-  if (class_is_primitive(class)) return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
-  if (class_is_array(class))
-    return (modifiers_of(class->component) & ACC_VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
-  enum { FIRST_EXPLICIT_ABSTRACT_VERSION = 50 };
-  InnerEntry entry = own_inner_entry(class);
-  int32_t access = entry.inner ? entry.access : class->file->access;
-  if (access & ACC_INTERFACE && class->file->major_version < FIRST_EXPLICIT_ABSTRACT_VERSION)
-    access |= ACC_ABSTRACT;
-  return access & (ACC_VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT |
-                   ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM);
-}
-
-/* Constructor.newInstance asks at every call, and the answer takes a search of InnerClasses. */
-static int32_t cached_modifiers(Class *class) {
-  uint32_t complement = LOAD_RELAXED(&class->modifiers); /* so that 0 means not yet known */
-  if (UNLIKELY(!complement)) {
-    complement = ~(uint32_t)modifiers_of(class);
-    STORE_RELAXED(&class->modifiers, complement);
-  }
-  return (int32_t)~complement;
-}
-
 /* Defines the direct native `name` and its JVM_ function from an expression of `class`. */
 #define CLASS_QUERY(Result, name, JniResult, export_name, expression) \
   static Result name(UNUSED Thread *thread, Object *mirror) {         \
@@ -236,9 +184,9 @@ CLASS_QUERY(bool, is_array, jboolean, JVM_IsArrayClass, class_is_array(class))
 CLASS_QUERY(bool, is_primitive, jboolean, JVM_IsPrimitiveClass, class_is_primitive(class))
 CLASS_QUERY(bool, is_hidden, jboolean, JVM_IsHiddenClass, (class->flags & CLASS_HIDDEN) != 0)
 CLASS_QUERY(bool, is_record, jboolean, JVM_IsRecord, (class->flags & CLASS_RECORD) != 0)
-CLASS_QUERY(int32_t, get_modifiers, jint, JVM_GetClassModifiers, cached_modifiers(class))
+CLASS_QUERY(int32_t, get_modifiers, jint, JVM_GetClassModifiers, class_modifiers(class))
 CLASS_QUERY(int32_t, get_access_flags, jint, JVM_GetClassAccessFlags,
-            class->file ? class->access &ACC_WRITTEN : modifiers_of(class))
+            class->file ? class->access &ACC_WRITTEN : class_modifiers(class))
 
 static bool is_instance(UNUSED Thread *thread, Object *mirror, Object *object) {
   return object_is_instance(object, mirror_class(mirror));
@@ -283,6 +231,14 @@ EXPORT void JVM_SetClassSigners(JNIEnv *env, jclass class, jobjectArray signers)
 EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
   return to_jni(thread, class_domain(thread, class_from_jni(handle)));
+}
+
+EXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass handle) {
+  ENTER_VM(thread, env);
+  const ClassFile *file = class_from_jni(handle)->file;
+  /* A primitive type has the newest version. */
+  if (!file) return CLASSFILE_MIN_VERSION - 1 + jdk_feature;
+  return (jint)((uint32_t)file->minor_version << 16 | file->major_version);
 }
 
 EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass handle) {

@@ -30,6 +30,9 @@ int32_t routine_index_in_range(const Object *text, int32_t count, const Object *
                                int32_t word_count, int32_t from);
 int32_t routine_index_of(const Object *text, const Object *word);
 int32_t routine_has_negatives(const Object *array, int32_t from, int32_t count);
+int32_t routine_count_positives(const Object *array, int32_t from, int32_t count);
+int32_t routine_hash_range(const Object *array, int32_t from, int32_t count, int32_t initial,
+                           int32_t element_code);
 int32_t routine_inflate_to_chars(COPY_PARAMETERS);
 int32_t routine_inflate_to_bytes(COPY_PARAMETERS);
 int32_t routine_encode_chars(COPY_PARAMETERS);

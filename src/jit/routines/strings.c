@@ -4,6 +4,7 @@
 
 #define BYTES(array) ELEMENTS(const uint8_t, array)
 #define CHARS(array) ELEMENTS(const uint16_t, array)
+#define SIGN_BITS UINT64_C(0x8080808080808080)
 
 enum { LONG_ENOUGH_FOR_LIBC = 48 };
 
@@ -34,24 +35,54 @@ static ALWAYS_INLINE int32_t compare(const Object *a, const Object *b, uint32_t 
 int32_t routine_compare_latin1(const Object *a, const Object *b) { return compare(a, b, 0); }
 int32_t routine_compare_utf16(const Object *a, const Object *b) { return compare(a, b, 1); }
 
-/* Four characters a step, so that only one multiplication waits for the last. */
-static ALWAYS_INLINE int32_t hash(const Object *array, uint32_t shift) {
-  if (!array) return ROUTINE_DECLINED;
-  size_t count = (size_t)array_length(array) >> shift;
-  uint32_t sum = 0;
-  size_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    sum = sum * (31U * 31 * 31 * 31) +
-          ((uint32_t)char_at(array, i, shift) * (31 * 31 * 31) +
-           (uint32_t)char_at(array, i + 1, shift) * (31 * 31) +
-           (uint32_t)char_at(array, i + 2, shift) * 31 + (uint32_t)char_at(array, i + 3, shift));
+static ALWAYS_INLINE uint32_t element_at(const Object *array, size_t index, Type type) {
+  switch (type) {
+  case TYPE_BOOLEAN: return BYTES(array)[index];
+  case TYPE_CHAR: return CHARS(array)[index];
+  case TYPE_BYTE: return (uint32_t)ELEMENTS(const int8_t, array)[index];
+  case TYPE_SHORT: return (uint32_t)ELEMENTS(const int16_t, array)[index];
+  default: return ELEMENTS(const uint32_t, array)[index];
   }
-  for (; i < count; i++) sum = sum * 31 + (uint32_t)char_at(array, i, shift);
-  return (int32_t)sum; /* if this equals ROUTINE_DECLINED, Java just computes it again */
 }
 
-int32_t routine_hash_latin1(const Object *array) { return hash(array, 0); }
-int32_t routine_hash_utf16(const Object *array) { return hash(array, 1); }
+/* Four elements a step, so that only one multiplication waits for the last. TYPE_BOOLEAN stands for
+ * unsigned bytes. If the result equals ROUTINE_DECLINED, Java just computes it again. */
+static ALWAYS_INLINE int32_t hash(const Object *array, size_t i, size_t end, uint32_t sum,
+                                  Type type) {
+  for (; i + 4 <= end; i += 4) {
+    sum =
+        sum * (31U * 31 * 31 * 31) +
+        (element_at(array, i, type) * (31 * 31 * 31) + element_at(array, i + 1, type) * (31 * 31) +
+         element_at(array, i + 2, type) * 31 + element_at(array, i + 3, type));
+  }
+  for (; i < end; i++) sum = sum * 31 + element_at(array, i, type);
+  return (int32_t)sum;
+}
+
+int32_t routine_hash_latin1(const Object *array) {
+  return array ? hash(array, 0, (size_t)array_length(array), 0, TYPE_BOOLEAN) : ROUTINE_DECLINED;
+}
+
+int32_t routine_hash_utf16(const Object *array) {
+  return array ? hash(array, 0, (size_t)array_length(array) / 2, 0, TYPE_CHAR) : ROUTINE_DECLINED;
+}
+
+/* The JDK names the elements' type by its code in `newarray`. Chars may lie in a byte array. */
+int32_t routine_hash_range(const Object *array, int32_t from, int32_t count, int32_t initial,
+                           int32_t element_code) {
+  bool is_utf16 =
+      element_code == TYPE_CHAR && array && object_class(array) == class_primitive_array(TYPE_BYTE);
+  if (!array_has_range(array, from, count, is_utf16)) return ROUTINE_DECLINED;
+  size_t first = (size_t)from, end = first + (size_t)count;
+  switch (element_code) {
+  case TYPE_BOOLEAN: return hash(array, first, end, (uint32_t)initial, TYPE_BOOLEAN);
+  case TYPE_CHAR: return hash(array, first, end, (uint32_t)initial, TYPE_CHAR);
+  case TYPE_BYTE: return hash(array, first, end, (uint32_t)initial, TYPE_BYTE);
+  case TYPE_SHORT: return hash(array, first, end, (uint32_t)initial, TYPE_SHORT);
+  case TYPE_INT: return hash(array, first, end, (uint32_t)initial, TYPE_INT);
+  default: return ROUTINE_DECLINED;
+  }
+}
 
 int32_t routine_index_of_byte(const Object *array, int32_t byte, int32_t from, int32_t end) {
   if (from >= end) return -1;
@@ -98,16 +129,25 @@ int32_t routine_index_of(const Object *text, const Object *word) {
 
 int32_t routine_has_negatives(const Object *array, int32_t from, int32_t count) {
   if (!array_has_range(array, from, count, 0)) return ROUTINE_DECLINED;
-  const uint64_t signs = 0x8080808080808080;
   const uint8_t *next = BYTES(array) + from;
   const uint8_t *end = next + count;
   uint64_t seen = 0;
   for (; end - next >= 32; next += 32) {
     if ((load_word(next) | load_word(next + 8) | load_word(next + 16) | load_word(next + 24)) &
-        signs)
+        SIGN_BITS)
       return true;
   }
   for (; end - next >= 8; next += 8) seen |= load_word(next);
   for (; next < end; next++) seen |= *next;
-  return (seen & signs) != 0;
+  return (seen & SIGN_BITS) != 0;
+}
+
+int32_t routine_count_positives(const Object *array, int32_t from, int32_t count) {
+  if (!array_has_range(array, from, count, 0)) return ROUTINE_DECLINED;
+  const uint8_t *bytes = BYTES(array) + from;
+  int32_t i = 0;
+  while (count - i >= 16 && !((load_word(bytes + i) | load_word(bytes + i + 8)) & SIGN_BITS))
+    i += 16;
+  while (i < count && bytes[i] <= INT8_MAX) i++;
+  return i;
 }

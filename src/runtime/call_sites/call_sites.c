@@ -46,8 +46,11 @@ static const DynamicLink *run_bootstrap(Thread *thread, Class *from, uint32_t in
       specifier_resolve(thread, from, index, &specifier) ? new_appendix_box(thread) : NULL;
   if (!box) return NULL;
   Value member =
-      known_call(thread, KNOWN_MethodHandleNatives_linkCallSite, from->mirror, index,
-                 specifier.method, specifier.name, specifier.type, specifier.arguments, box);
+      jdk_is(SINCE_21)
+          ? known_call(thread, KNOWN_MethodHandleNatives_linkCallSite_21, from->mirror,
+                       specifier.method, specifier.name, specifier.type, specifier.arguments, box)
+          : known_call(thread, KNOWN_MethodHandleNatives_linkCallSite, from->mirror, index,
+                       specifier.method, specifier.name, specifier.type, specifier.arguments, box);
   return link_to_member(thread, from, member.object, box);
 }
 

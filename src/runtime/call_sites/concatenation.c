@@ -129,7 +129,7 @@ static void write_general(Concatenation *c, uint32_t array_local, uint32_t lengt
     Part part = c->parts[i];
     write_load(w, TYPE_REFERENCE, array_local);
     write_load(w, part.type, part.local);
-    if (*part.prefix) {
+    if (*part.prefix || jdk_is(JDK_25)) { /* whose helper takes no null */
       write_string(w, part.prefix);
     } else {
       write_op(w, OP_aconst_null);

@@ -321,9 +321,9 @@ static void write_class(const Lambda *l) {
   SiteGenerator *g = l->generator;
   const char **names = ARENA_NEW(&g->arena, const char *, l->interfaces.count);
   for (uint32_t i = 0; i < l->interfaces.count; i++) names[i] = l->interfaces.items[i]->name->text;
-  writer_begin_class(l->writer,
-                     arena_format(&g->arena, "%s$$Lambda$%u", g->from->name->text, g->index), names,
-                     l->interfaces.count);
+  const char *name = arena_format(&g->arena, "%s$$Lambda", g->from->name->text);
+  if (jdk_is(JDK_17)) name = arena_format(&g->arena, "%s$%u", name, g->index);
+  writer_begin_class(l->writer, name, names, l->interfaces.count);
   write_entry(l);
   write_constructor(l);
   for (uint32_t i = 0; i < l->forms.count; i++) write_forwarder(l, &l->forms.items[i]);

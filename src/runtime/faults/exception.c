@@ -9,6 +9,7 @@
 #include "runtime/objects/handles.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/scoped_values.h"
 #include "runtime/threads/stack_trace.h"
 
 #include <unistd.h>
@@ -113,6 +114,7 @@ static Object *new_ascii_string(Thread *thread, const char *text) {
 
 static void throw_unconstructed(Thread *thread, KnownClass class, const char *message) {
   exception_take(thread);
+  scoped_values_forget(thread);
   Object *error = heap_new_instance(&thread->allocator, &known_class_now(class)->shape);
   Object *text = error && message ? new_ascii_string(thread, message) : NULL;
   if (!error || (message && !text)) {

@@ -87,6 +87,10 @@ bool specifier_resolve(Thread *thread, Class *from, uint32_t index, Specifier *o
 static Object *new_dynamic(Thread *thread, Class *from, uint32_t index) {
   Specifier specifier = {0};
   if (!specifier_resolve(thread, from, index, &specifier)) return NULL;
+  if (jdk_is(SINCE_21))
+    return known_call(thread, KNOWN_MethodHandleNatives_linkDynamicConstant_21, from->mirror,
+                      specifier.method, specifier.name, specifier.type, specifier.arguments)
+        .object;
   return known_call(thread, KNOWN_MethodHandleNatives_linkDynamicConstant, from->mirror, index,
                     specifier.method, specifier.name, specifier.type, specifier.arguments)
       .object;

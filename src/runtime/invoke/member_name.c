@@ -52,19 +52,28 @@ static ReferenceKind call_kind(const Class *searched, const Method *method) {
                                                                             : REF_invokeVirtual;
 }
 
-static bool fill_method(Thread *thread, Object *member, const Method *method, const Class *searched,
-                        ReferenceKind kind) {
+Object *resolved_method_new(Thread *thread, const Method *method) {
   Object *resolved = known_allocate(thread, KNOWN_ResolvedMethodName);
-  if (!resolved) return false;
+  if (!resolved) return NULL;
   KNOWN_FIELD(MetaRef, resolved, KNOWN_ResolvedMethodName_vm_method) = meta_ref(method);
   known_set(resolved, KNOWN_ResolvedMethodName_vm_holder, method->holder->mirror);
-  known_set(member, KNOWN_MemberName_method, resolved);
+  return resolved;
+}
 
+uint32_t member_name_method_flags(const Method *method) {
   uint32_t flags = method->name == SYMBOL("<init>") ? IS_CONSTRUCTOR : IS_METHOD;
   if (method->annotations & ANNOTATION_CALLER_SENSITIVE) flags |= IS_CALLER_SENSITIVE;
+  return flags | method_modifiers(method);
+}
+
+static bool fill_method(Thread *thread, Object *member, const Method *method, const Class *searched,
+                        ReferenceKind kind) {
+  Object *resolved = resolved_method_new(thread, method);
+  if (!resolved) return false;
+  known_set(member, KNOWN_MemberName_method, resolved);
   /* Java code expects a class, never an interface, beside REF_invokeVirtual. */
   bool is_inherited = kind == REF_invokeVirtual && class_is_interface(method->holder);
-  describe(member, is_inherited ? searched : method->holder, flags | method_modifiers(method),
+  describe(member, is_inherited ? searched : method->holder, member_name_method_flags(method),
            kind);
   return true;
 }

@@ -7,11 +7,17 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/known/known.h"
 
+/* A ResolvedMethodName, and the method that one stands for. */
+Object *resolved_method_new(Thread *thread, const Method *method);
+
+static inline Method *resolved_method(const Object *resolved) {
+  return meta_address(KNOWN_FIELD(MetaRef, resolved, KNOWN_ResolvedMethodName_vm_method));
+}
+
 /* Returns NULL if the MemberName names no method, or is unresolved. */
 static inline Method *member_name_method(const Object *member) {
   const Object *resolved = known_get(member, KNOWN_MemberName_method);
-  if (!resolved) return NULL;
-  return meta_address(KNOWN_FIELD(MetaRef, resolved, KNOWN_ResolvedMethodName_vm_method));
+  return resolved ? resolved_method(resolved) : NULL;
 }
 
 static inline Field *member_name_field(const Object *member) {
@@ -26,6 +32,8 @@ static inline Method *handle_entry_method(const Object *handle) {
 }
 
 ReferenceKind member_name_kind(const Object *member);
+/* MemberName.flags for a method, but for the reference kind. */
+uint32_t member_name_method_flags(const Method *method);
 
 /* These resolve a MemberName to a known member, leaving its name and type as they are. */
 void member_name_set_field(Object *member, const Field *field);

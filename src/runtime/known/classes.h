@@ -14,6 +14,11 @@
   X(Module, "java/lang")                                       \
   X(ClassLoader, "java/lang")                                  \
   X(Thread, "java/lang")                                       \
+  X(Thread$FieldHolder, "java/lang")                           \
+  X(BaseVirtualThread, "java/lang")                            \
+  X(ScopedValue$Carrier, "java/lang")                          \
+  X(Class$Holder, "java/lang")                                 \
+  X(ClassFrameInfo, "java/lang")                               \
   X(ThreadGroup, "java/lang")                                  \
   X(Shutdown, "java/lang")                                     \
   X(StackTraceElement, "java/lang")                            \
@@ -111,6 +116,8 @@
   X(CipherBlockChaining, "com/sun/crypto/provider")            \
   X(CounterMode, "com/sun/crypto/provider")                    \
   X(UnsafeConstants, "jdk/internal/misc")                      \
+  X(ThreadSnapshot, "jdk/internal/vm")                         \
+  X(ThreadSnapshot$ThreadLock, "jdk/internal/vm")              \
   X(Signal, "jdk/internal/misc")                               \
   X(AbstractOwnableSynchronizer, "java/util/concurrent/locks") \
   X(MemoryUsage, "java/lang/management")                       \

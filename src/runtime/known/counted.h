@@ -23,11 +23,13 @@
   X("jdk/internal/reflect/MethodAccessorGenerator", "generate", NULL)
 
 /* Natives whose result is a new object, or a tree of new arrays. */
-#define ALLOCATING_NATIVES(X)                          \
-  X(LANG "Object", "clone", NULL, OBJECT)              \
-  X(LANG "reflect/Array", "newArray", NULL, OBJECT)    \
-  X(LANG "reflect/Array", "multiNewArray", NULL, TREE) \
-  X(UNSAFE_CLASS, "allocateInstance", NULL, OBJECT)    \
+#define ALLOCATING_NATIVES(X)                                                                    \
+  X(LANG "Object", "clone", NULL, OBJECT)                                                        \
+  X(LANG "reflect/Array", "newArray", NULL, OBJECT)                                              \
+  X(LANG "reflect/Array", "multiNewArray", NULL, TREE)                                           \
+  X("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor", "newInstance0", NULL, \
+    OBJECT)                                                                                      \
+  X(UNSAFE_CLASS, "allocateInstance", NULL, OBJECT)                                              \
   X("jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0", NULL, OBJECT)
 
 /* What a program can call to learn something that differs between runs. The generators are here

@@ -12,7 +12,7 @@
 #define CODING "java/lang/StringCoding"
 #define REFERENCE "java/lang/ref/Reference"
 #define HANDLES "java/lang/invoke/MethodHandleImpl"
-#define BIG_INTEGER "java/math/BigInteger"
+#define BIG "java/math/BigInteger"
 #define ACCESS "java/security/AccessController"
 #define ZIP "java/util/zip/"
 #define UTIL "jdk/internal/util/"
@@ -20,14 +20,16 @@
 #define ISO_ENCODER "sun/nio/cs/ISO_8859_1$Encoder"
 #define DIGESTS "sun/security/provider/"
 #define CIPHERS "com/sun/crypto/provider/"
+#define CBC CIPHERS "CipherBlockChaining"
+#define ARRAYS UTIL "ArraysSupport"
+#define THREAD "java/lang/Thread"
 #define REFLECTION "jdk/internal/reflect/Reflection"
 #define ANY ""
 
-enum { JDK_17 = 1 << 0, RUNNING_JDK = JDK_17 };
-
 /* The lengths rule out nearly every row without a look at its texts. */
 typedef struct Row {
-  uint8_t class_length, name_length, jdks;
+  uint8_t class_length, name_length;
+  Jdks jdks;
   const char *class, *name, *descriptor;
 } Row;
 
@@ -47,7 +49,7 @@ int32_t intrinsic_named(const Symbol *class, const Symbol *name, const Symbol *d
     if (row->class_length != class->length ||
         (row->name_length && row->name_length != name->length))
       continue;
-    if ((row->jdks & RUNNING_JDK) && matches(row->name, name) && matches(row->class, class) &&
+    if (jdk_is(row->jdks) && matches(row->name, name) && matches(row->class, class) &&
         matches(row->descriptor, descriptor))
       return (int32_t)(row - rows);
   }
@@ -60,3 +62,4 @@ int32_t intrinsic_of(const Method *method) {
 }
 
 const char *intrinsic_class_name(int32_t row) { return rows[row].class; }
+bool intrinsic_is_of_this_jdk(int32_t row) { return jdk_is(rows[row].jdks); }

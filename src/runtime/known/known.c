@@ -5,6 +5,7 @@
 
 typedef struct KnownMember {
   KnownClass class;
+  Jdks jdks; /* 0 for all */
   const char *name;
   const char *descriptor;
 } KnownMember;
@@ -16,20 +17,30 @@ static const char *const class_texts[] = {
 };
 
 static const KnownMember field_list[] = {
-#define X(class, field, descriptor) {KNOWN_##class, #field, descriptor},
+#define X(class, field, descriptor, ...) {KNOWN_##class, __VA_ARGS__ + 0, #field, descriptor},
     KNOWN_FIELDS(X) INJECTED_FIELDS(X)
 #undef X
 };
 
 /* The fields that the VM adds to the JDK's classes, for its own use. */
 static const KnownField injected_list[] = {
-#define X(class, field, descriptor) KNOWN_##class##_##field,
+#define X(class, field, ...) KNOWN_##class##_##field,
     INJECTED_FIELDS(X)
 #undef X
 };
 
+static const struct {
+  KnownField field;
+  KnownMember place;
+} moved_list[] = {
+#define X(row, jdks, class, field, descriptor) \
+  {KNOWN_##row, {KNOWN_##class, jdks, #field, descriptor}},
+    MOVED_FIELDS(X)
+#undef X
+};
+
 static const KnownMember method_list[] = {
-#define X(class, id, name, descriptor) {KNOWN_##class, name, descriptor},
+#define X(class, id, name, descriptor, ...) {KNOWN_##class, __VA_ARGS__ + 0, name, descriptor},
     KNOWN_METHODS(X)
 #undef X
 };
@@ -39,6 +50,17 @@ PERSISTENT static Symbol *names[KNOWN_CLASS_COUNT];
 PERSISTENT static Class *classes[KNOWN_CLASS_COUNT];
 PERSISTENT static Method *methods[KNOWN_METHOD_COUNT];
 PERSISTENT uint32_t known_offsets[KNOWN_FIELD_COUNT];
+
+static bool is_in_this_jdk(const KnownMember *member) {
+  return !member->jdks || jdk_is(member->jdks);
+}
+
+static const KnownMember *field_member(KnownField field) {
+  for (size_t i = 0; i < COUNT_OF(moved_list); i++)
+    if (moved_list[i].field == field && is_in_this_jdk(&moved_list[i].place))
+      return &moved_list[i].place;
+  return &field_list[field];
+}
 
 static _Noreturn void missing_member(const KnownMember *member) {
   fatal("unsupported JDK: %s has no member %s %s", class_texts[member->class], member->name,
@@ -63,7 +85,7 @@ uint32_t known_injected_fields(const Class *class, InjectedField out[MAX_INJECTE
   uint32_t count = 0;
   for (size_t i = 0; i < COUNT_OF(injected_list); i++) {
     const KnownMember *member = &field_list[injected_list[i]];
-    if (!known_is(class, member->class)) continue;
+    if (!known_is(class, member->class) || !is_in_this_jdk(member)) continue;
     ASSERT(count < MAX_INJECTED_FIELDS, "too many fields injected into %s", class->name->text);
     out[count++] = (InjectedField){injected_list[i], type_from_letter(member->descriptor[0])};
   }
@@ -71,7 +93,7 @@ uint32_t known_injected_fields(const Class *class, InjectedField out[MAX_INJECTE
 }
 
 uint32_t known_find_offset(KnownField field) {
-  const KnownMember *member = &field_list[field];
+  const KnownMember *member = field_member(field);
   const Class *class = known_class_now(member->class);
   ASSERT(class, "%s is not loaded, for its field %s", class_texts[member->class], member->name);
   const Field *found =
@@ -92,4 +114,15 @@ Method *known_method(KnownMethod method) {
   if (!found) missing_member(member);
   STORE_RELEASE(&methods[method], found);
   return found;
+}
+
+static bool can_look_up(const KnownMember *member) {
+  return is_in_this_jdk(member) && known_class_now(member->class);
+}
+
+void known_check_loaded(void) {
+  for (KnownField field = 0; field < KNOWN_FIELD_COUNT; field++)
+    if (can_look_up(field_member(field))) known_offset(field);
+  for (KnownMethod method = 0; method < KNOWN_METHOD_COUNT; method++)
+    if (can_look_up(&method_list[method])) known_method(method);
 }

@@ -4,6 +4,7 @@
  * class: objects/known_calls.h does that. */
 #pragma once
 
+#include "base/jdk_version.h"
 #include "runtime/known/classes.h"
 #include "runtime/known/fields.h"
 #include "runtime/known/methods.h"
@@ -16,14 +17,14 @@ typedef enum KnownClass {
 } KnownClass;
 
 typedef enum KnownField {
-#define X(class, field, descriptor) KNOWN_##class##_##field,
+#define X(class, field, ...) KNOWN_##class##_##field,
   KNOWN_FIELDS(X) INJECTED_FIELDS(X)
 #undef X
       KNOWN_FIELD_COUNT
 } KnownField;
 
 typedef enum KnownMethod {
-#define X(class, id, name, descriptor) KNOWN_##class##_##id,
+#define X(class, id, ...) KNOWN_##class##_##id,
   KNOWN_METHODS(X)
 #undef X
       KNOWN_METHOD_COUNT
@@ -70,6 +71,10 @@ static inline void known_set(Object *object, KnownField field, const Object *val
 KnownClass known_method_class(KnownMethod method);
 /* The method's class must be loaded. */
 Method *known_method(KnownMethod method);
+
+/* Looks up every field and method of the known classes that are loaded, so that a JDK that lacks
+ * one is refused as it starts. */
+void known_check_loaded(void);
 
 /* The class that a java.lang.Class stands for. */
 static inline Class *mirror_class(const Object *mirror) {

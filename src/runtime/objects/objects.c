@@ -75,6 +75,12 @@ Object *array_from_bytes(Thread *thread, const void *bytes, size_t length) {
   return array;
 }
 
+Object *direct_buffer_new(Thread *thread, const void *address, int32_t capacity) {
+  int64_t start = (int64_t)(uintptr_t)address;
+  if (jdk_is(JDK_17)) return known_construct(thread, KNOWN_DirectByteBuffer_new, start, capacity);
+  return known_construct(thread, KNOWN_DirectByteBuffer_new_21, start, (int64_t)capacity);
+}
+
 void object_register_finalizer(Thread *thread, Object *object) {
   known_call(thread, KNOWN_Finalizer_register, object);
 }

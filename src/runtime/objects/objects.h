@@ -26,6 +26,8 @@ void array_copy_elements(Object *copy, const Object *array);
 /* False where array_copy would throw, with no more copied than it would have. */
 bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
                     int32_t count);
+/* A ByteBuffer over memory that it does not own. */
+Object *direct_buffer_new(Thread *thread, const void *address, int32_t capacity);
 /* For the end of Object.<init>, if the class has CLASS_HAS_FINALIZER. */
 void object_register_finalizer(Thread *thread, Object *object);
 

@@ -11,11 +11,16 @@
 #include "runtime/threads/thread_list.h"
 
 enum { NORMAL_PRIORITY = 5, MAX_DEFERRED = 3, KERNEL_NAME_BYTES = 16 };
+/* The main thread gives itself a lower id than this. */
+enum { FIRST_COUNTED_ID = 4 };
 
 static PERSISTENT Handle system_group;
 static PERSISTENT Handle main_group;
 /* The threads of a snapshot: the main one, and then the deferred ones. */
 static PERSISTENT Handle saved_threads[1 + MAX_DEFERRED];
+/* It lies in metadata, as Java code keeps its address. */
+static PERSISTENT int64_t *next_id;
+static bool ignores_starts;
 
 static Mutex lock; /* guards what follows; never held across a safepoint */
 static ThreadCounts counts;
@@ -59,6 +64,13 @@ static void cease_to_be_alive(Thread *thread, ThreadStatus status) {
   STORE_RELEASE(&KNOWN_FIELD(Thread *, thread->java_thread, KNOWN_Thread_eetop), NULL);
 }
 
+/* JDK 17's constructor copies these from the current thread, and later ones overwrite them. */
+static void set_attached_fields(const Object *java_thread, bool is_daemon) {
+  Object *fields = java_thread_fields(java_thread);
+  KNOWN_FIELD(int32_t, fields, KNOWN_Thread_priority) = NORMAL_PRIORITY;
+  KNOWN_FIELD(bool, fields, KNOWN_Thread_daemon) = is_daemon;
+}
+
 /* The constructor asks for the current thread, so the object is that already when it runs. */
 bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is_daemon) {
   if (!group) group = handle_get(main_group);
@@ -66,29 +78,38 @@ bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is
   if (exception_pending(thread)) return false;
   Object *java_thread = known_allocate(thread, KNOWN_Thread);
   if (!java_thread) return false;
-  KNOWN_FIELD(int32_t, java_thread, KNOWN_Thread_priority) = NORMAL_PRIORITY;
-  KNOWN_FIELD(bool, java_thread, KNOWN_Thread_daemon) = is_daemon;
+  if (jdk_is(JDK_17)) set_attached_fields(java_thread, is_daemon);
   become_alive(thread, java_thread, is_daemon);
   known_call(thread, name ? KNOWN_Thread_new_named : KNOWN_Thread_new_unnamed, java_thread, group,
              java_name);
   /* The first phase of boot adds the main thread to its group. */
-  if (!exception_pending(thread) && counts.started > 1)
+  if (jdk_is(JDK_17) && !exception_pending(thread) && counts.started > 1)
     known_call(thread, KNOWN_ThreadGroup_add, group, java_thread);
   if (exception_pending(thread)) {
     cease_to_be_alive(thread, STATUS_NEW);
     thread->java_thread = NULL;
     return false;
   }
+  if (jdk_is(SINCE_21)) set_attached_fields(java_thread, is_daemon);
   thread_set_status(thread, STATUS_RUNNABLE);
   return true;
 }
 
+static Object *new_main_group(Thread *thread, Object *system) {
+  Object *name = string_from_text(thread, "main");
+  if (!name) return NULL;
+  if (jdk_is(SINCE_21))
+    return known_construct(thread, KNOWN_ThreadGroup_new_child_21, system, name);
+  return known_construct(thread, KNOWN_ThreadGroup_new_child, (Object *)NULL, system, name);
+}
+
+int64_t *java_thread_next_id(void) { return next_id; }
+
 bool java_thread_init(Thread *thread) {
+  next_id = META_NEW(&immortal_arena, int64_t, 1);
+  *next_id = FIRST_COUNTED_ID;
   Object *system = known_construct(thread, KNOWN_ThreadGroup_new_system);
-  Object *name = system ? string_from_text(thread, "main") : NULL;
-  Object *group =
-      name ? known_construct(thread, KNOWN_ThreadGroup_new_child, (Object *)NULL, system, name)
-           : NULL;
+  Object *group = system ? new_main_group(thread, system) : NULL;
   if (!group) return false;
   system_group = handle_new_global(system);
   main_group = handle_new_global(group);
@@ -129,13 +150,14 @@ void java_thread_name_native(const Object *name) {
 
 static void run(Thread *thread) {
   java_thread_name_native(known_get(thread->java_thread, KNOWN_Thread_name));
-  if (!KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_stillborn))
+  if (jdk_is(SINCE_21) || !KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_stillborn))
     known_call(thread, KNOWN_Thread_run, thread->java_thread);
   java_thread_end(thread);
 }
 
 static bool launch(Thread *thread) {
-  int64_t asked_bytes = KNOWN_FIELD(int64_t, thread->java_thread, KNOWN_Thread_stackSize);
+  int64_t asked_bytes =
+      KNOWN_FIELD(int64_t, java_thread_fields(thread->java_thread), KNOWN_Thread_stackSize);
   size_t java_bytes = asked_bytes > 0 ? (size_t)asked_bytes : thread_default_stack_bytes;
   return thread_launch(thread, thread_stack_bytes(java_bytes), run);
 }
@@ -179,13 +201,23 @@ void java_thread_launch_deferred(void) {
   mutex_unlock(&lock);
 }
 
+void java_thread_call_without_starts(Thread *thread, KnownMethod phase) {
+  int64_t id = *next_id;
+  ignores_starts = true;
+  known_call(thread, phase);
+  ignores_starts = false;
+  if (*next_id != id) *next_id = id;
+}
+
 void java_thread_start(Thread *thread, Object *java_thread) {
+  if (ignores_starts) return;
   if (java_thread_owner(java_thread)) { /* its Thread, while it is alive */
     throw_new(thread, KNOWN_IllegalThreadStateException);
     return;
   }
   Thread *started = thread_new(thread);
-  become_alive(started, java_thread, KNOWN_FIELD(bool, java_thread, KNOWN_Thread_daemon));
+  become_alive(started, java_thread,
+               KNOWN_FIELD(bool, java_thread_fields(java_thread), KNOWN_Thread_daemon));
   thread_set_status(started, STATUS_RUNNABLE);
   accounting_start(thread, started);
   if (defer_launch(started) || launch(started)) return;

@@ -24,13 +24,21 @@ static inline Thread *java_thread_owner(const Object *java_thread) {
   return LOAD_ACQUIRE(&KNOWN_FIELD(Thread *, java_thread, KNOWN_Thread_eetop));
 }
 
+/* The object that has a thread's status, priority, daemon, group and stackSize. Since JDK 21 that
+ * is a holder, which the thread's constructor makes: until then this gives NULL. */
+static inline Object *java_thread_fields(const Object *java_thread) {
+  return jdk_is(JDK_17) ? (Object *)java_thread : known_get(java_thread, KNOWN_Thread_holder);
+}
+
 static inline ThreadStatus java_thread_status(const Object *java_thread) {
-  return (ThreadStatus)LOAD_ACQUIRE(&KNOWN_FIELD(int32_t, java_thread, KNOWN_Thread_threadStatus));
+  const Object *fields = java_thread_fields(java_thread);
+  if (!fields) return STATUS_NEW;
+  return (ThreadStatus)LOAD_ACQUIRE(&KNOWN_FIELD(int32_t, fields, KNOWN_Thread_threadStatus));
 }
 
 static inline void thread_set_status(const Thread *thread, ThreadStatus status) {
-  if (thread->java_thread)
-    STORE_RELEASE(&KNOWN_FIELD(int32_t, thread->java_thread, KNOWN_Thread_threadStatus), status);
+  Object *fields = thread->java_thread ? java_thread_fields(thread->java_thread) : NULL;
+  if (fields) STORE_RELEASE(&KNOWN_FIELD(int32_t, fields, KNOWN_Thread_threadStatus), status);
 }
 
 /* Builds the first thread groups, and makes the caller the main thread. */
@@ -53,6 +61,12 @@ Object *java_thread_all(Thread *thread);
 /* The JDK's threads that process references have nothing to do before the first collection, so they
  * are alive from their start but get native threads only when this is called. */
 void java_thread_launch_deferred(void);
+
+/* Since JDK 21, the counter from which Java code takes the ids of threads. */
+int64_t *java_thread_next_id(void);
+/* Since JDK 21 the first phase of boot starts the threads for references, and a snapshot has those
+ * already. This runs `phase`, and leaves no trace of the threads that it starts. */
+void java_thread_call_without_starts(Thread *thread, KnownMethod phase);
 
 /* For the management beans. */
 typedef struct ThreadCounts {

@@ -83,13 +83,13 @@ void thread_yield(Thread *thread) {
   thread_end_safe(thread, &segment);
 }
 
-void thread_sleep(Thread *thread, int64_t duration_ms) {
-  if (duration_ms < 0) {
+void thread_sleep(Thread *thread, int64_t duration, int64_t unit_ns) {
+  if (duration < 0) {
     throw_format(thread, KNOWN_IllegalArgumentException, "timeout value is negative");
     return;
   }
-  if (duration_ms == 0) thread_yield(thread);
-  Timeout timeout = accounting_begin_timeout(duration_ms, NS_PER_MS);
+  if (duration == 0) thread_yield(thread);
+  Timeout timeout = accounting_begin_timeout(duration, unit_ns);
   thread->waited_count++;
   thread_set_status(thread, STATUS_SLEEPING);
   while (!thread_must_wake(thread) && !deadline_has_passed(timeout.deadline_ns))

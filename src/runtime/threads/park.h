@@ -13,7 +13,7 @@ void thread_unpark(Object *java_thread);
 
 /* Thread.yield and Thread.sleep. */
 void thread_yield(Thread *thread);
-void thread_sleep(Thread *thread, int64_t duration_ms);
+void thread_sleep(Thread *thread, int64_t duration, int64_t unit_ns);
 /* Wakes a thread from sleep, wait or park. Java has already set its interrupt status. */
 void thread_interrupt(Object *java_thread);
 

@@ -22,6 +22,8 @@ bool stack_reserve_trace(Thread *thread, Object *throwable, uint32_t frame_count
 void stack_fill_in_reserved_trace(Thread *thread, Object *throwable);
 /* Reads one frame of a Throwable's trace; false past its end. */
 bool stack_trace_frame(const Object *throwable, uint32_t index, Method **method, uint32_t *bci);
+/* The same from its `backtrace` alone, which may have room for more frames than its depth. */
+bool backtrace_frame(const Object *backtrace, uint32_t index, Method **method, uint32_t *bci);
 /* Reads where a Throwable was made; false if that frame is hidden, or none was recorded. */
 bool stack_trace_origin(const Object *throwable, Method **method, uint32_t *bci);
 /* Fills in a StackTraceElement. */

@@ -69,7 +69,7 @@ static void print_thread(FILE *out, const Thread *thread) {
   fprintf(out, " #%lld%s prio=%d tid=0x%016lx nid=0x%x\n   java.lang.Thread.State: %s\n",
           (long long)KNOWN_FIELD(int64_t, java_thread, KNOWN_Thread_tid),
           thread->is_daemon ? " daemon" : "",
-          KNOWN_FIELD(int32_t, java_thread, KNOWN_Thread_priority),
+          KNOWN_FIELD(int32_t, java_thread_fields(java_thread), KNOWN_Thread_priority),
           (unsigned long)(uintptr_t)thread, (unsigned)thread->os_id,
           status_text(java_thread_status(java_thread)));
   print_frames(out, thread);

@@ -50,7 +50,7 @@ static uint32_t for_each_match(int32_t row, Check *check) {
 
 static void every_row_applies_to_a_method(void **state UNUSED) {
   for (int32_t row = 0; row < (int32_t)COUNT_OF(rows); row++) {
-    if (for_each_match(row, NULL) == 0)
+    if (intrinsic_is_of_this_jdk(row) && for_each_match(row, NULL) == 0)
       fail_msg("the row for %s of %s applies to no method", rows[row].name,
                intrinsic_class_name(row));
   }

@@ -301,6 +301,18 @@ DEFINE_STRING_BUFFER(char, StringUTFChars, BUFFER_UTF, bytes_of_utf)
 
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* ---- The functions of later JDKs ---- */
+
+static jboolean IsVirtualThread(JNIEnv *env, jobject object) {
+  CHECK_CALL(IsVirtualThread, ORDINARY, check_nullable(call, object));
+  return jni_later_functions(plain)->IsVirtualThread(env, object);
+}
+
+static jlong GetStringUTFLengthAsLong(JNIEnv *env, jstring string) {
+  CHECK_CALL(GetStringUTFLengthAsLong, ORDINARY, check_string(call, string));
+  return jni_later_functions(plain)->GetStringUTFLengthAsLong(env, string);
+}
+
 /* ---- The table ---- */
 
 #define ADD_SIMPLE(Result, name, ...) .name = (name),
@@ -315,13 +327,14 @@ DEFINE_STRING_BUFFER(char, StringUTFChars, BUFFER_UTF, bytes_of_utf)
 
 const JniTable *checked_jni_make_table(const JniTable *unchecked) {
   /* Filled here, as an initializer would give every run 230 relocations to make. */
-  static JniTable table;
+  static WholeJniTable whole;
   // clang-format off
-  table = (JniTable){
+  whole.table = (JniTable){
       SIMPLE_FUNCTIONS(ADD_SIMPLE) JNI_VALUES(ADD_FIELDS) JNI_PRIMITIVES(ADD_ARRAYS)
       JNI_RESULTS(ADD_CALLS) ADD_FORMS(NewObject) ADD_BUFFER(PrimitiveArrayCritical)
       ADD_BUFFER(StringChars) ADD_BUFFER(StringCritical) ADD_BUFFER(StringUTFChars)};
   // clang-format on
+  whole.later = (LaterJniFunctions){IsVirtualThread, GetStringUTFLengthAsLong};
   plain = unchecked;
-  return &table;
+  return &whole.table;
 }

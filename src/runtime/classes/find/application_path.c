@@ -4,7 +4,7 @@
  * jar.h can't read, malformed manifests, and names that are not ASCII. */
 #include "runtime/classes/find/application_path.h"
 
-#include "base/files/jdk_release.h"
+#include "base/jdk_version.h"
 #include "runtime/classes/find/manifest.h"
 #include "runtime/threads/safepoint.h"
 
@@ -136,7 +136,10 @@ static void open_entry(Entry *entry) {
     entry->ends_search = access(entry->path, F_OK) == 0;
     return;
   }
-  PathFile index = jar_read(entry->jar, jar_find(entry->jar, "META-INF/INDEX.LIST"));
+  /* Later JDKs ignore the index. */
+  PathFile index = jdk_is(JDK_17)
+                       ? jar_read(entry->jar, jar_find(entry->jar, "META-INF/INDEX.LIST"))
+                       : (PathFile){0};
   entry->ends_search = index.bytes && leads_elsewhere(entry, (char *)index.bytes);
   JarEntry manifest = jar_find_manifest(entry->jar);
   if (manifest.exists) read_manifest(entry, jar_read(entry->jar, manifest), index.bytes);
@@ -147,7 +150,7 @@ static void open_entry(Entry *entry) {
 
 static JarEntry find_in_jar(const Entry *entry, const char *name) {
   JarEntry found = {0};
-  for (int release = SUPPORTED_JDK_FEATURE;
+  for (int release = jdk_feature;
        entry->is_multi_release && release >= OLDEST_VERSIONED_RELEASE && !found.exists; release--) {
     char *versioned = checked_format("META-INF/versions/%d/%s", release, name);
     found = jar_find(entry->jar, versioned);

@@ -72,12 +72,14 @@ static bool assign_slot(Thread *thread, Class *draft, Method *method) {
   return true;
 }
 
+bool finalizers_are_ignored;
+
 static void note_finalizer(Class *draft, Member member) {
   Bytecode code;
   bool is_empty = classfile_bytecode(draft->file, member, &code) && code.length == 1 &&
                   code.bytes[0] == OP_return;
-  draft->flags =
-      is_empty ? draft->flags & ~CLASS_HAS_FINALIZER : draft->flags | CLASS_HAS_FINALIZER;
+  draft->flags = is_empty || finalizers_are_ignored ? draft->flags & ~CLASS_HAS_FINALIZER
+                                                    : draft->flags | CLASS_HAS_FINALIZER;
 }
 
 static void declare_method(const Class *draft, uint32_t index) {

@@ -12,3 +12,6 @@ bool methods_plan(Thread *thread, Class *draft);
 void methods_install(Class *class);
 /* Iterates, from NULL to NULL, over the methods that `method` overrides, the nearest first. */
 const Method *next_overridden(const Class *class, const Method *method, const Method *previous);
+
+/* --finalization=disabled: no class has a finalizer. */
+extern bool finalizers_are_ignored;

@@ -15,7 +15,7 @@
 
 bool has_security_manager(void) {
   const Class *system = known_class_now(KNOWN_System);
-  return system && known_get(system->mirror, KNOWN_System_security);
+  return system && jdk_is(UNTIL_21) && known_get(system->mirror, KNOWN_System_security);
 }
 
 Loader *built_in_owner(Loader *loader, const Symbol *name) { /* whose module has the class */

@@ -7,6 +7,7 @@
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
+#include "runtime/metadata/inner_classes.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
@@ -55,6 +56,10 @@ static Object *allocate(Thread *thread, Class *class) {
     return NULL;
   }
   KNOWN_FIELD(MetaRef, mirror, KNOWN_Class_vm_class) = meta_ref(class);
+  if (jdk_is(JDK_25)) {
+    KNOWN_FIELD(uint16_t, mirror, KNOWN_Class_modifiers) = (uint16_t)class_modifiers(class);
+    KNOWN_FIELD(bool, mirror, KNOWN_Class_primitive) = class_is_primitive(class);
+  }
   read_constant_values(class, mirror);
   return mirror;
 }
