@@ -23,7 +23,7 @@ groups_test-long = $(groups_test)
 groups_lint = lint test cross workloads
 GROUPS = build $(if $(TARGET),cross) $(foreach goal,$(MAKECMDGOALS),$(groups_$(goal)))
 
-.PHONY: all checked thread-sanitized packages demo test test-sanitized test-threads test-long fuzz lint install package clean
+.PHONY: all checked thread-sanitized packages jdks demo test test-sanitized test-threads test-long fuzz lint install package clean
 .NOTPARALLEL:
 
 all: packages $(if $(filter 1,$(CHECKED)),checked)
@@ -46,10 +46,15 @@ thread-sanitized: packages
 packages:
 	@tools/install-packages $(GROUPS)
 
+# The later JDKs that the tests run on.
+jdks:
+	@tools/find-jdk --install 21 >/dev/null
+	@tools/find-jdk --install 25 >/dev/null
+
 demo: all
 	@examples/demo/run build/bin/tally build/demo.html
 
-test: all $(if $(TARGET),,checked)
+test: all $(if $(TARGET),,checked jdks)
 ifeq ($(TARGET),)
 	@tools/run-all "$(CTEST) --test-dir build --label-exclude long" "tests/run --jobs $(JOBS)"
 else
@@ -65,7 +70,7 @@ test-sanitized: packages
 test-threads: all thread-sanitized
 	tests/run --jobs $(JOBS) --long -c thread-sanitized -c thread-sanitized-stress
 
-test-long: all checked thread-sanitized
+test-long: all checked thread-sanitized jdks
 	@tools/run-all "$(CTEST) --test-dir build --label-regex long" "tests/run --jobs $(JOBS) --long" \
 	    $(foreach target,$(TARGETS),"make test TARGET=$(target)")
 

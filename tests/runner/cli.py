@@ -10,8 +10,8 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 from .expectations import ExpectedFailures, Test
-from .suites import (ROOT, TESTS, Entry, Failures, Job, list_tests, load_entries, load_ruled_out,
-                     matches, run_job)
+from .suites import (DEFAULT_JDK, ROOT, TESTS, Entry, Failures, Job, jdk_home, list_tests,
+                     load_entries, load_ruled_out, matches, run_job)
 
 # (it failed, it was expected to) -> verdict
 VERDICTS = {(False, False): "ok", (True, True): "known", (True, False): "FAIL",
@@ -42,7 +42,7 @@ def select_jobs(entries: list[Entry], selectors: list[str]) -> Iterator[Job]:
         return not choices or any(matches(name, choice) for choice in choices)
 
     for entry in entries:
-        for group in list_tests(entry.suite):
+        for group in list_tests(entry.suite, entry.jdk):
             if names := [n for n in group if wanted(n, entry.only) and wanted(n, selectors)]:
                 yield Job(entry, names)
 
@@ -120,6 +120,9 @@ def main() -> int:
             parser.error(f"there is no {build} build; run make {build}")
         print(f"not run: the tests of the {build} build, until `make {build}`")
     jobs = [job for job in jobs if job.entry.build not in unbuilt]
+    for jdk in sorted({job.entry.jdk for job in jobs} - {DEFAULT_JDK}):
+        if not jdk_home(jdk):
+            parser.error(f"there is no JDK {jdk}; run tools/find-jdk --install {jdk}")
 
     verdicts = run_jobs(without_ruled_out(jobs, options.plan), known, options)
     if verdicts["known"]:

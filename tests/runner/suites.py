@@ -4,8 +4,10 @@ A test's name is a path, such as conformance/jsr/HotLoop, scenarios/host/data-li
 workloads/start/hello or e2e/cli/BadInput/test_no_jdk.
 """
 
+import functools
 import importlib
 import inspect
+import os
 import shlex
 import subprocess
 import sys
@@ -21,6 +23,8 @@ RUNNERS = {"conformance": [f"{TESTS}/conformance/run"],
            "scenarios": [f"{TESTS}/scenarios/run"],
            "workloads": [f"{ROOT}/bench/run", "--check-only"]}
 
+DEFAULT_JDK = 17
+
 Failures = dict[str, str]  # test name -> what went wrong
 
 
@@ -31,6 +35,7 @@ class Entry:
     configuration: str
     suite: str
     build: str = ""
+    jdk: int = DEFAULT_JDK
     options: str = ""
     timeout_s: float = 60
     caches: str = ""
@@ -70,14 +75,22 @@ def test_classes(suite: str, topic: str) -> dict[str, type[unittest.TestCase]]:
     return {name: cls for name, cls in classes if issubclass(cls, unittest.TestCase)}
 
 
-def list_tests(suite: str) -> Iterator[list[str]]:
+@functools.cache
+def titles_for(suite: str, jdk: int) -> list[str]:
+    return subprocess.check_output([*RUNNERS[suite], f"--list={jdk}"], text=True).split()
+
+
+@functools.cache
+def jdk_home(jdk: int) -> str:
+    """Where that JDK is installed; empty if it is not."""
+    return subprocess.run([ROOT / "tools/find-jdk", str(jdk)], stdout=subprocess.PIPE,
+                          text=True).stdout.strip()
+
+
+def list_tests(suite: str, jdk: int) -> Iterator[list[str]]:
     """The suite's test names, in the groups that make jobs."""
-    if suite == "conformance":
-        for file in sorted((TESTS / "conformance/cases").glob("*/*")):
-            if file.suffix in (".java", ".j") and "." not in file.stem:
-                yield [f"{suite}/{file.parent.name}/{file.stem}"]
-    elif suite == "scenarios":
-        for title in subprocess.check_output([*RUNNERS[suite], "--list"], text=True).split():
+    if suite in ("conformance", "scenarios"):
+        for title in titles_for(suite, jdk):
             yield [f"{suite}/{title}"]
     elif suite == "workloads":
         for workload in tomllib.loads((ROOT / "bench/workloads.toml").read_text())["workload"]:
@@ -107,8 +120,10 @@ def compare_with_stock(job: Job, tally: Path, is_known: bool) -> Failures:
     command += [f"--cc={entry.cc}"] if entry.cc else []
     command += [f"--scale={entry.scale}"] if entry.scale != 1 else []
     command += ["--known"] if is_known and entry.suite == "scenarios" else []
+    java_home = {} if entry.jdk == DEFAULT_JDK else {"JAVA_HOME": jdk_home(entry.jdk)}
     done = subprocess.run([*command, selector], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace")
+                          stderr=subprocess.STDOUT, text=True, errors="replace",
+                          env=os.environ | java_home)
     return {name: done.stdout} if done.returncode != 0 else {}
 
 
