@@ -27,7 +27,7 @@ set(CPACK_PACKAGE_NAME tally)
 set(CPACK_PACKAGE_CONTACT "The Tally project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY ${summary})
 set(CPACK_PACKAGE_DESCRIPTION "Tally runs unmodified Java programs on the class library of an
-installed OpenJDK 17, in the place of HotSpot.")
+installed OpenJDK 17, 21 or 25, in the place of HotSpot.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

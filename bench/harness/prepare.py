@@ -15,7 +15,7 @@ from .suite import SetupError, Suite, Workload
 
 DEBIAN_JARS = Path("/usr/share/java")
 DEBIAN_MAVEN_REPOSITORY = "/usr/share/maven-repo"
-JDK_RELEASE = "17"
+JDK_RELEASES = ("17", "21", "25")
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def find_jdk() -> Jdk:
         raise SetupError(f"{home} is not a JDK")
     lines = (home / "release").read_text().splitlines()
     release = {key: value.strip('"') for key, _, value in (line.partition("=") for line in lines)}
-    if release.get("JAVA_VERSION", "").split(".")[0] != JDK_RELEASE:
-        raise SetupError(f"{home} is not JDK {JDK_RELEASE}; set JAVA_HOME")
+    if release.get("JAVA_VERSION", "").split(".")[0] not in JDK_RELEASES:
+        raise SetupError(f"{home} is not JDK {' or '.join(JDK_RELEASES)}; set JAVA_HOME")
     return Jdk(home, release.get("JAVA_RUNTIME_VERSION", release["JAVA_VERSION"]))
 
 
@@ -182,7 +182,7 @@ def _run_tool(command: list[str]) -> None:
 def _extract_sources(prefixes: list[str], jdk: Jdk) -> Path:
     archive = jdk.home / "lib" / "src.zip"
     if not archive.exists():
-        raise SetupError(f"{archive} not found; install openjdk-{JDK_RELEASE}-source")
+        raise SetupError(f"{archive} not found; install the JDK's sources")
 
     def fill(folder: Path) -> None:
         with zipfile.ZipFile(archive) as zipped:

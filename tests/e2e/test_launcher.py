@@ -118,9 +118,10 @@ class FindingTheJdk(MockedTest):
             self.assert_refused(self.tally("Main", env={"JAVA_HOME": home}), home, "not a JDK")
 
     def test_unsupported_version(self) -> None:
-        for version in ("1.8.0_392", "11.0.2", "170"):
+        for version in ("1.8.0_392", "11.0.2", "24.0.1", "170"):
             home = self.fake_jdk(version, version)
-            self.assert_refused(self.tally("Main", env={"JAVA_HOME": home}), "unsupported", version)
+            self.assert_refused(self.tally("Main", env={"JAVA_HOME": home}), "unsupported", version,
+                                "set JAVA_HOME to a JDK 17, 21 or 25")
         outcome = self.tally("Main", env={"JAVA_HOME": None, "PATH": home / "bin"})
         self.assert_refused(outcome, "unsupported", "PATH")
 

@@ -43,7 +43,7 @@ static const struct {
      "-JavaMonitorsInStackTrace -RegisterFinalizersAtInit -UseSignalChaining AllocateHeapAt=?* "
      "hashCode=*",
      NO_MODE},
-    {"--illegal-access=* -Xprof", "JDK 17 no longer supports it"},
+    {"--illegal-access=* -Xprof", "the JDK no longer supports it"},
 };
 
 static bool matches_any(const char *text, const char *patterns) {

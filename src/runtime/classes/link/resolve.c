@@ -126,10 +126,19 @@ static COLD void reject_field_access(Thread *thread, const Class *caller, const 
                 name_format("field %s.%s", class_java_name(field->holder).text, field->name->text));
 }
 
+static COLD void reject_missing_field(Thread *thread, const MemberQuery *query) {
+  if (jdk_is(JDK_17)) {
+    fail_with(thread, KNOWN_NoSuchFieldError, "%s", query->name->text);
+  } else {
+    fail_with(thread, KNOWN_NoSuchFieldError, "Class %s does not have member field '%s %s'",
+              class_java_name(query->class).text, name_of_type(query->descriptor).text, query->name->text);
+  }
+}
+
 Field *resolve_field_query(Thread *thread, const MemberQuery *query) {
   Field *field = class_find_field(query->class, query->name, query->descriptor);
   if (!field) {
-    fail_with(thread, KNOWN_NoSuchFieldError, "%s", query->name->text);
+    reject_missing_field(thread, query);
     return NULL;
   }
   if (!is_accessible(thread, query, field->holder, field->access)) {

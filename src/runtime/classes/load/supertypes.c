@@ -80,6 +80,15 @@ static bool is_sealed_against(const Class *super, const Class *class) {
   return super->links->is_sealed && !class_permits(super, class);
 }
 
+/* JDK 25 has its own words for a class that is not listed. */
+static COLD bool reject_sealed(Thread *thread, const Class *draft, const char *fault, const Class *super) {
+  if (jdk_is(UNTIL_21) || class_attribute_lists(super, "PermittedSubclasses", draft))
+    return reject_supertype(thread, draft, fault, super, "");
+  return fail_with(thread, KNOWN_IncompatibleClassChangeError,
+                   "Failed listed permitted subclass check: class %s is not a permitted subclass of %s",
+                   class_java_name(draft).text, class_java_name(super).text);
+}
+
 static bool check_superclass(Thread *thread, Class *draft) {
   const Class *super = draft->super;
   if (class_is_interface(super))
@@ -87,7 +96,7 @@ static bool check_superclass(Thread *thread, Class *draft) {
   if (super->access & ACC_FINAL)
     return reject_supertype(thread, draft, "cannot inherit from final class", super, "");
   if (is_sealed_against(super, draft))
-    return reject_supertype(thread, draft, "cannot inherit from sealed class", super, "");
+    return reject_sealed(thread, draft, "cannot inherit from sealed class", super);
   if (super->flags & CLASS_MAGIC_ACCESSOR && draft->loader->kind != LOADER_BOOT &&
       draft->loader->kind != LOADER_REFLECTION)
     return reject_magic(thread, draft);
@@ -98,7 +107,7 @@ static bool check_superinterface(Thread *thread, const Class *draft, const Class
   if (is_sealed_against(interface, draft)) {
     const char *fault = class_is_interface(draft) ? "cannot extend sealed interface"
                                                   : "cannot implement sealed interface";
-    return reject_supertype(thread, draft, fault, interface, "");
+    return reject_sealed(thread, draft, fault, interface);
   }
   return access_allows_class(draft, interface) || reject_access(thread, draft, interface);
 }

@@ -62,7 +62,7 @@ public class JavacSites {
 
     static void describeClass(String label, Object lambda) {
         Class<?> type = lambda.getClass();
-        show(label, type.getName().replaceAll("\\d+/.*", ""), type.getModifiers(), type.isHidden(), type.getNestHost(),
+        show(label, type.getName().replaceAll("\\d*/.*", ""), type.getModifiers(), type.isHidden(), type.getNestHost(),
                 type.getProtectionDomain() == JavacSites.class.getProtectionDomain(), type.getInterfaces(),
                 members(type.getDeclaredFields()), members(type.getDeclaredMethods()),
                 members(type.getDeclaredConstructors()));

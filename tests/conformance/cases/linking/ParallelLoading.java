@@ -161,7 +161,10 @@ public class ParallelLoading implements Opcodes {
             }
         };
         Check.show("a serial loader asks back", Check.outcome(() -> Class.forName("Ping", false, asksBack)));
-        yieldingLoader();
+        // Later versions of the stock JVM do not wake the loader, and hang.
+        if (Runtime.version().feature() == 17) {
+            yieldingLoader();
+        }
         crossingThreads();
 
         String[] jdk = {"java.util.concurrent.Phaser", "java.text.ChoiceFormat", "java.time.YearMonth",

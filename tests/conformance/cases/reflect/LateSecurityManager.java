@@ -2,6 +2,7 @@
 // may always use its own.
 // @javac-args --add-exports=java.base/sun.nio.ch=ALL-UNNAMED
 // @vm-args -Djava.security.manager=allow --add-exports=java.base/sun.nio.ch=ALL-UNNAMED
+// @jdk 17 21
 import static support.Check.*;
 
 import java.nio.charset.Charset;

@@ -1,6 +1,7 @@
 // The stack walks behind access control: protection domains through lambdas, handles, reflection,
 // doPrivileged and new threads.
 // @vm-args -Djava.security.manager=allow
+// @jdk 17 21
 import static java.lang.invoke.MethodType.methodType;
 import static support.Check.*;
 

@@ -1,4 +1,5 @@
 // Thread.stop and Thread.suspend in each state of a thread, and other threads' deep traces.
+// @jdk 17
 import static support.Check.*;
 
 import java.util.concurrent.locks.LockSupport;

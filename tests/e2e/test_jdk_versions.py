@@ -1,0 +1,83 @@
+"""One build on JDK 17, 21 and 25: what it reports, accepts and refuses on each."""
+
+import subprocess
+import zipfile
+from pathlib import Path
+
+from support import JDK, Environment, TallyTest
+
+FIND_JDK = Path(__file__).resolve().parents[2] / "tools/find-jdk"
+PROGRAM = """
+    public class A {
+        public static void main(String[] arguments) {
+            Runnable print = () -> System.out.println("on " + Runtime.version().feature());
+            print.run();
+            System.out.println(System.getProperty("java.vm.specification.version"));
+        }
+    }"""
+
+
+def on(version: int) -> Environment:
+    return {"JAVA_HOME": JDK if version == 17 else
+            subprocess.check_output([FIND_JDK, str(version)], text=True).strip()}
+
+
+class EachJdk(TallyTest):
+    def test_class_files_up_to_the_jdks_own_version(self) -> None:
+        self.compile("A", PROGRAM)
+        file = self.folder / "A.class"
+        for version in (17, 21, 25):
+            for major, minor, options, cause in (
+                    (version + 44, 0, [], None), (version + 45, 0, [], f"up to {version + 44}.0"),
+                    (version + 44, 0xffff, ["--enable-preview"], None),
+                    (version + 44, 0xffff, [], "Preview features are not enabled")):
+                content = file.read_bytes()
+                file.write_bytes(content[:4] + minor.to_bytes(2) + major.to_bytes(2) + content[8:])
+                outcome = self.tally(*options, "A", env=on(version))
+                if cause:
+                    self.assert_refused(outcome, cause)
+                else:
+                    self.assertEqual(self.output(outcome), f"on {version}\n{version}\n")
+
+    def test_a_home_for_each(self) -> None:
+        self.compile("A", PROGRAM)
+        for version in (21, 25):
+            home = Path(self.output(self.tally("home", env=on(version))).strip())
+            outcome = self.execute(home / "bin/java", "-showversion", "A")
+            self.assertIn(f"on {version}", self.output(outcome))
+            self.assertIn("Tally", outcome.stderr)
+
+    def test_counts_repeat_and_a_diff_names_both_jdks(self) -> None:
+        self.compile("A", PROGRAM)
+        for name, version in ("old", 21), ("new", 25), ("again", 25):
+            self.output(self.tally(f"-Xtally:count={name}.tally", "A", env=on(version)))
+        self.output(self.tally("diff", "--fail-above", "bytecodes=0", "new.tally", "again.tally"))
+        self.assertRegex(self.tally("diff", "old.tally", "new.tally").stderr,
+                         "JDK builds differ.*'21.*'25")
+
+    def test_a_jdk_that_lacks_a_field_is_refused_by_name(self) -> None:
+        with zipfile.ZipFile(JDK / "jmods/java.base.jmod") as module:
+            content = module.read("classes/java/lang/Thread.class")
+        patched = self.folder / "patch/java/lang/Thread.class"
+        patched.parent.mkdir(parents=True)
+        patched.write_bytes(content.replace(b"\x09stillborn", b"\x09stillbarn"))
+        self.assert_refused(self.tally("--patch-module", "java.base=patch", "-version"),
+                            "unsupported JDK: java/lang/Thread has no member stillborn")
+
+    def test_options_of_later_jdks(self) -> None:
+        self.compile("A", """
+            class A {
+                static volatile boolean finalized;
+                protected void finalize() { finalized = true; }
+                public static void main(String[] arguments) {
+                    new A();
+                    System.gc();
+                    System.runFinalization();
+                    System.out.println(finalized);
+                }
+            }""", "-nowarn")
+        outcome = self.tally("--finalization=disabled", "-XX:+UseCompactObjectHeaders", "A",
+                             env=on(25))
+        self.assertEqual(self.output(outcome), "false\n")
+        for option in "--finalization=maybe", "--sun-misc-unsafe-memory-access=maybe":
+            self.assert_refused(self.tally(option, "A", env=on(25)), "maybe")
