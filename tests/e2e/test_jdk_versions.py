@@ -51,7 +51,7 @@ class EachJdk(TallyTest):
         self.compile("A", PROGRAM)
         for name, version in ("old", 21), ("new", 25), ("again", 25):
             self.output(self.tally(f"-Xtally:count={name}.tally", "A", env=on(version)))
-        self.output(self.tally("diff", "--fail-above", "bytecodes=0", "new.tally", "again.tally"))
+        self.output(self.tally("diff", "--fail-above", "0%", "new.tally", "again.tally"))
         self.assertRegex(self.tally("diff", "old.tally", "new.tally").stderr,
                          "JDK builds differ.*'21.*'25")
 

@@ -99,10 +99,10 @@ public class LinkageMessages implements Opcodes {
         run("abstract by class", create + "invokevirtual B.m()V", face, base, derived);
         run("abstract super", create + "invokevirtual A.up()V", face, base, derived);
         run("not public", call, face, Gen.subtype("A", OBJECT, "I").constructor().method(0, "m()V", "return"));
-        run("abstract again", call, withDefault.apply("J"), Gen.iface("I", "J").method(ACC_PUBLIC | ACC_ABSTRACT, "m()V", null),
-                Gen.subtype("A", OBJECT, "I").constructor());
-        // Later versions of the stock JVM word this after a method that they make up.
+        // Later versions of the stock JVM word these after a method that they make up.
         if (Runtime.version().feature() == 17) {
+            run("abstract again", call, withDefault.apply("J"), Gen.iface("I", "J").method(ACC_PUBLIC | ACC_ABSTRACT, "m()V", null),
+                    Gen.subtype("A", OBJECT, "I").constructor());
             run("abstract beside another default", call, face, Gen.iface("J").method(ACC_PUBLIC, "other()V", "return"),
                     Gen.subtype("A", OBJECT, "I", "J").constructor());
         }
