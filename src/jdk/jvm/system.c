@@ -119,7 +119,7 @@ EXPORT jint JVM_ActiveProcessorCount(void) { return session_processor_count(); }
 EXPORT jboolean JVM_IsUseContainerSupport(void) { return !options.ignores_cgroups; }
 EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 EXPORT jboolean JVM_IsPreviewEnabled(void) { return loader_settings.preview; }
-EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_FALSE; }
+EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_TRUE; }
 EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void) { return JNI_TRUE; }
 
 EXPORT jboolean JVM_IsContainerized(void) {

@@ -1,14 +1,12 @@
 /* The natives of the JDK's small internal classes, which no library provides: Perf,
- * ScopedMemoryAccess, NativeImageBuffer and VectorSupport. */
+ * NativeImageBuffer and VectorSupport. */
 #include "base/os/os.h"
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
-#include "jit/deopt/deopt.h"
 #include "runtime/classes/find/image.h"
+#include "runtime/exception.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
-#include "runtime/threads/java_thread.h"
-#include "runtime/threads/park.h"
 
 /* ---- Perf: counters that only this process can see ---- */
 
@@ -47,34 +45,6 @@ static Object *perf_attach(Thread *thread) {
 static int64_t perf_counter(void) { return os_monotonic_ns(); }
 static int64_t perf_frequency(void) { return NS_PER_SECOND; }
 
-/* ---- ScopedMemoryAccess ---- */
-
-/* A @Scoped method is never far from the top of the stack while it touches memory. */
-enum { SCOPED_SEARCH_DEPTH = 10 };
-
-static void find_scoped_access(Thread *target, void *found) {
-  JavaFrame frame;
-  bool more = frames_first(target, &frame);
-  /* An optimized loop may have checked the scope once for all its iterations. */
-  if (more && frame.code->kind == CODE_OPTIMIZED) deoptimize_later(&frame);
-  for (int depth = 0; more && depth < SCOPED_SEARCH_DEPTH; depth++, more = frames_next(&frame))
-    if (frame.method->annotations & ANNOTATION_SCOPED) *(bool *)found = true;
-}
-
-static bool is_in_scoped_access(Thread *thread, const Object *java_thread) {
-  bool found = false;
-  Thread *target = java_thread_owner(java_thread);
-  return target && thread_handshake(thread, target, find_scoped_access, &found) && found;
-}
-
-/* The scope already refuses new accesses, so it is enough to see each thread outside of one. */
-static bool close_scope(Thread *thread) {
-  const Object *threads = java_thread_all(thread);
-  for (int32_t i = 0; threads && i < array_length(threads); i++)
-    while (is_in_scoped_access(thread, array_get(threads, i))) thread_yield(thread);
-  return threads != NULL;
-}
-
 /* ---- NativeImageBuffer ---- */
 
 /* Java shares the VM's mapping, whose address holds in a snapshot too. */
@@ -90,11 +60,12 @@ static Object *map_image(Thread *thread, Object *path) {
 
 static int32_t vector_register(void) { return 0; }
 
-/* The Vector API runs as plain Java, at its smallest shape. */
+/* The Vector API runs as plain Java, at its smallest shape, and uses no feature of the processor.
+ */
 static int32_t max_lane_count(void) { return -1; }
+static Object *used_features(Thread *thread) { return string_from_text(thread, ""); }
 
 #define PERF "jdk/internal/perf/Perf"
-#define SCOPED "jdk/internal/misc/ScopedMemoryAccess"
 #define VECTOR "jdk/internal/vm/vector/VectorSupport"
 
 DIRECT_NATIVES({PERF, "registerNatives", NULL, native_do_nothing},
@@ -104,8 +75,7 @@ DIRECT_NATIVES({PERF, "registerNatives", NULL, native_do_nothing},
                {PERF, "attach0", NULL, perf_attach}, {PERF, "detach", NULL, native_do_nothing},
                {PERF, "highResCounter", NULL, perf_counter},
                {PERF, "highResFrequency", NULL, perf_frequency},
-               {SCOPED, "registerNatives", NULL, native_do_nothing},
-               {SCOPED, "closeScope0", NULL, close_scope},
                {"jdk/internal/jimage/NativeImageBuffer", "getNativeMap", NULL, map_image},
                {VECTOR, "registerNatives", NULL, vector_register},
+               {VECTOR, "getCPUFeatures", NULL, used_features},
                {VECTOR, "getMaxLaneCount", NULL, max_lane_count});

@@ -227,7 +227,8 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
       code_install(&g->assembly, CODE_OPTIMIZED, graph->method, frame_bytes, sites_table_bytes(g));
   if (!code) return fail(failure, "no room for the code");
   RecordTable *table = code_table(code);
-  *table = (RecordTable){owner, masm_label_offset(m, exit), -(int32_t)g->reserved_bytes};
+  *table = (RecordTable){owner, masm_label_offset(m, exit), -(int32_t)g->reserved_bytes,
+                         graph->has_scoped_access};
   sites_write_table(g, table);
   return code;
 }

@@ -10,8 +10,8 @@
 #include "runtime/metadata/class.h"
 
 typedef enum CodeKind {
-  CODE_STUB, /* has no frame that a walk would show */
-  CODE_DIRECT_NATIVE,
+  CODE_STUB,          /* has no frame that a walk would show */
+  CODE_DIRECT_NATIVE, /* or a downcall: its frame holds no reference */
   CODE_JNI_NATIVE,
   CODE_BASELINE,
   CODE_OPTIMIZED,

@@ -51,6 +51,7 @@ typedef struct RecordTable {
    * address that it had is kept at `saved_pc_offset` from its fp. */
   CodeOffset exit_offset;
   int32_t saved_pc_offset;
+  bool has_scoped_access;  /* it has inlined a @Scoped method: see jdk/natives/scoped_memory.c */
   uint32_t site_records[]; /* the offset of each Site's, among the bytes that follow */
 } RecordTable;
 

@@ -1,4 +1,5 @@
-/* The stubs of invokeBasic and linkTo*. Each finds a MemberName, and jumps to its Method. */
+/* The stubs of invokeBasic and linkTo*. Each finds a MemberName, or for linkToNative a
+ * NativeEntryPoint, and jumps to its Method. */
 #include "jit/emit/handle_stub.h"
 
 #include "jit/code/stubs.h"
@@ -28,6 +29,24 @@ static void load_last_argument(Masm *m, const Method *method) {
   if (last.kind == OPERAND_MEMORY) masm_leave(m);
 }
 
+static void find_member(Masm *m, const Method *method) {
+  if (method->kind != METHOD_LINK_TO_STATIC) check_receiver(m);
+  if (method->kind == METHOD_INVOKE_BASIC) {
+    load_known(m, RECEIVER, KNOWN_MethodHandle_form);
+    load_known(m, METHOD, KNOWN_LambdaForm_vmentry);
+  } else {
+    load_last_argument(m, method);
+  }
+  load_known(m, METHOD, KNOWN_MemberName_method);
+  masm_load_unsigned(m, METHOD, at(METHOD, known_offset(KNOWN_ResolvedMethodName_vm_method)));
+}
+
+static void find_downcall(Masm *m, const Method *method) {
+  load_last_argument(m, method);
+  masm_move(m, TYPE_WORD, METHOD,
+            in_memory(at(METHOD, known_offset(KNOWN_NativeEntryPoint_downcallStubAddress))));
+}
+
 static void dispatch(Masm *m) {
   Label has_no_slot = masm_near_label(m);
   masm_branch(m, IF_EQUAL, TYPE_INT, in_memory(at(METHOD, offsetof(Method, vtable_index))),
@@ -42,15 +61,11 @@ Code *handle_stub_compile(Method *method) {
   Assembly assembly = {0};
   Masm *m = &assembly.masm;
   masm_init(m, &arena, 128);
-  if (method->kind != METHOD_LINK_TO_STATIC) check_receiver(m);
-  if (method->kind == METHOD_INVOKE_BASIC) {
-    load_known(m, RECEIVER, KNOWN_MethodHandle_form);
-    load_known(m, METHOD, KNOWN_LambdaForm_vmentry);
+  if (method->kind == METHOD_LINK_TO_NATIVE) {
+    find_downcall(m, method);
   } else {
-    load_last_argument(m, method);
+    find_member(m, method);
   }
-  load_known(m, METHOD, KNOWN_MemberName_method);
-  masm_load_unsigned(m, METHOD, at(METHOD, known_offset(KNOWN_ResolvedMethodName_vm_method)));
   if (method->kind == METHOD_LINK_TO_VIRTUAL || method->kind == METHOD_LINK_TO_INTERFACE) {
     dispatch(m);
   } else {

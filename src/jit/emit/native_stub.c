@@ -29,6 +29,17 @@ static void list_parameters(NativeStub *stub, bool passes_mirror) {
                                                          stub->types + stub->first_from_java);
 }
 
+void emit_anchor(Masm *m, Address place) {
+  Reg anchor = target.temps[0];
+  Reg pc = target.temps[1];
+  Label here = masm_label_here(m);
+  masm_address_of(m, anchor, place);
+  masm_address_of_label(m, pc, here);
+  masm_store(m, TYPE_WORD, at(anchor, offsetof(FrameLinks, fp)), in_reg(target.fp));
+  masm_store(m, TYPE_WORD, at(anchor, offsetof(FrameLinks, pc)), in_reg(pc));
+  masm_store(m, TYPE_WORD, THREAD_FIELD(anchor), in_reg(anchor));
+}
+
 /* Enters a frame with `slot_bytes` of slots, and below them the anchor, where stack walks start. */
 static void enter(NativeStub *stub, uint32_t slot_bytes) {
   Masm *m = &stub->assembly.masm;
@@ -37,15 +48,7 @@ static void enter(NativeStub *stub, uint32_t slot_bytes) {
   stub->frame_bytes = convention_frame_bytes(used_bytes, outgoing_bytes);
   masm_enter(m, stub->frame_bytes);
   if (stub->plan) emit_count_entry(m, stub->plan);
-
-  Reg anchor = target.temps[0];
-  Reg pc = target.temps[1];
-  Label here = masm_label_here(m);
-  masm_address_of(m, anchor, at(target.fp, -(int64_t)used_bytes));
-  masm_address_of_label(m, pc, here);
-  masm_store(m, TYPE_WORD, at(anchor, offsetof(FrameLinks, fp)), in_reg(target.fp));
-  masm_store(m, TYPE_WORD, at(anchor, offsetof(FrameLinks, pc)), in_reg(pc));
-  masm_store(m, TYPE_WORD, THREAD_FIELD(anchor), in_reg(anchor));
+  emit_anchor(m, at(target.fp, -(int64_t)used_bytes));
 }
 
 static Reg c_result(Type type) {

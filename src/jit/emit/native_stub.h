@@ -8,4 +8,8 @@
 Code *native_stub_compile_direct(Method *method, const void *function);
 Code *native_stub_compile_jni(Method *method);
 
+/* Lets stack walks start at the current frame, through FrameLinks that it has room for at `place`.
+ * It changes the first two temps. */
+void emit_anchor(Masm *m, Address place);
+
 extern const FrameModel jni_frame_model;

@@ -31,6 +31,11 @@ static inline Method *handle_entry_method(const Object *handle) {
   return entry ? member_name_method(entry) : NULL;
 }
 
+/* The method that linkToNative calls, which the JDK takes for the address of a stub. */
+static inline Method *entry_point_method(const Object *entry_point) {
+  return KNOWN_FIELD(Method *, entry_point, KNOWN_NativeEntryPoint_downcallStubAddress);
+}
+
 ReferenceKind member_name_kind(const Object *member);
 /* MemberName.flags for a method, but for the reference kind. */
 uint32_t member_name_method_flags(const Method *method);

@@ -3,6 +3,7 @@
 
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/execution.h"
+#include "runtime/known/known.h"
 
 typedef struct Primitive {
   Method method;
@@ -12,7 +13,7 @@ typedef struct Primitive {
 
 static Mutex primitives_lock = MUTEX(HANDLE_PRIMITIVES);
 /* By kind, then by erased descriptor. */
-static PERSISTENT Map primitives[METHOD_LINK_TO_INTERFACE + 1];
+static PERSISTENT Map primitives[METHOD_LINK_TO_NATIVE + 1];
 
 #define ERASED_REFERENCE "Ljava/lang/Object;"
 
@@ -62,4 +63,10 @@ const DynamicLink *polymorphic_primitive(Thread *thread, const MemberQuery *quer
   }
   mutex_unlock(&primitives_lock);
   return &primitive->link;
+}
+
+Method *polymorphic_new_downcall(Symbol *descriptor) {
+  const Method *declared =
+      polymorphic_declaration(known_class_now(KNOWN_MethodHandle), SYMBOL("linkToNative"));
+  return &new_primitive(declared, METHOD_DOWNCALL, descriptor)->method;
 }

@@ -1,5 +1,5 @@
 /* The primitives of method handles. Java code links the public signature-polymorphic methods to
- * lambda forms, which are small static methods. The forms are written in five primitives,
+ * lambda forms, which are small static methods. The forms are written in six primitives,
  * invokeBasic and linkTo*. The VM makes a Method for each primitive and each erased descriptor. */
 #pragma once
 
@@ -16,3 +16,7 @@ typedef struct DynamicLink {
 /* The call of the primitive that `query` names, after its access check. It lives for ever, and all
  * descriptors that erase alike share it. */
 const DynamicLink *polymorphic_primitive(Thread *thread, const MemberQuery *query);
+
+/* A Method that stands for the stub of a foreign call. It is hidden as a primitive is, and lives
+ * for ever. The caller gives it its entry. */
+Method *polymorphic_new_downcall(Symbol *descriptor);

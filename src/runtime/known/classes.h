@@ -115,6 +115,11 @@
   X(FeedbackCipher, "com/sun/crypto/provider")                 \
   X(CipherBlockChaining, "com/sun/crypto/provider")            \
   X(CounterMode, "com/sun/crypto/provider")                    \
+  X(NativeEntryPoint, "jdk/internal/foreign/abi")              \
+  X(ABIDescriptor, "jdk/internal/foreign/abi")                 \
+  X(Architecture, "jdk/internal/foreign/abi")                  \
+  X(VMStorage, "jdk/internal/foreign/abi")                     \
+  X(UpcallLinker$CallRegs, "jdk/internal/foreign/abi")         \
   X(UnsafeConstants, "jdk/internal/misc")                      \
   X(ThreadSnapshot, "jdk/internal/vm")                         \
   X(ThreadSnapshot$ThreadLock, "jdk/internal/vm")              \

@@ -121,10 +121,20 @@
   X(RecordComponent, annotations, "[B")                                                        \
   X(RecordComponent, typeAnnotations, "[B")                                                    \
   X(ConstantPool, constantPoolOop, "Ljava/lang/Object;")                                       \
+  X(MethodHandle, type, "Ljava/lang/invoke/MethodType;")                                       \
   X(MethodHandle, form, "Ljava/lang/invoke/LambdaForm;")                                       \
   X(LambdaForm, vmentry, "Ljava/lang/invoke/MemberName;")                                      \
   X(MethodType, rtype, "Ljava/lang/Class;")                                                    \
   X(MethodType, ptypes, "[Ljava/lang/Class;")                                                  \
+  X(NativeEntryPoint, downcallStubAddress, "J", SINCE_21)                                      \
+  X(ABIDescriptor, arch, "Ljdk/internal/foreign/abi/Architecture;", SINCE_21)                  \
+  X(ABIDescriptor, targetAddrStorage, "Ljdk/internal/foreign/abi/VMStorage;", SINCE_21)        \
+  X(ABIDescriptor, retBufAddrStorage, "Ljdk/internal/foreign/abi/VMStorage;", SINCE_21)        \
+  X(ABIDescriptor, capturedStateStorage, "Ljdk/internal/foreign/abi/VMStorage;", SINCE_21)     \
+  X(VMStorage, type, "B", SINCE_21)                                                            \
+  X(VMStorage, indexOrOffset, "I", SINCE_21)                                                   \
+  X(UpcallLinker$CallRegs, argRegs, "[Ljdk/internal/foreign/abi/VMStorage;", SINCE_21)         \
+  X(UpcallLinker$CallRegs, retRegs, "[Ljdk/internal/foreign/abi/VMStorage;", SINCE_21)         \
   X(CallSite, target, "Ljava/lang/invoke/MethodHandle;")                                       \
   X(MemberName, clazz, "Ljava/lang/Class;")                                                    \
   X(MemberName, name, "Ljava/lang/String;")                                                    \

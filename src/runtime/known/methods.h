@@ -100,6 +100,7 @@
   X(DefaultFileSystemProvider, theFileSystem, "theFileSystem", "()Ljava/nio/file/FileSystem;")     \
   X(LinuxFileSystem, provider, "provider", "()Ljava/nio/file/spi/FileSystemProvider;")             \
   X(LinuxFileSystem, new, "<init>", "(Lsun/nio/fs/UnixFileSystemProvider;Ljava/lang/String;)V")    \
+  X(Architecture, isStackType, "isStackType", "(I)Z", SINCE_21)                                    \
   X(URLClassPath, new, "<init>", "(Ljava/lang/String;Z)V")                                         \
   X(MethodHandleNatives, linkMethod, "linkMethod",                                                 \
     "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/"         \

@@ -38,6 +38,8 @@ typedef enum MethodKind {
   METHOD_LINK_TO_SPECIAL,
   METHOD_LINK_TO_VIRTUAL,
   METHOD_LINK_TO_INTERFACE,
+  METHOD_LINK_TO_NATIVE,
+  METHOD_DOWNCALL, /* what linkToNative jumps to: see jit/foreign/foreign_call.h */
 } MethodKind;
 
 enum { NO_VTABLE_INDEX = -1 };

@@ -29,3 +29,9 @@ Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCa
   if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_exit(thread, *receiver);
   return object;
 }
+
+void native_serve_requests(Thread *thread) {
+  /* A collection may have found the thread safe, and be reading its record. */
+  if (atomic_load(&thread->attention) & ATTENTION_STOP) thread_block_while_stopped(thread);
+  thread_serve_requests(thread);
+}

@@ -17,3 +17,7 @@ const void *native_enter(Thread *thread, Method *method, Object **receiver, Nati
 /* Undoes it all, and returns the object of the handle `result`, which may be NULL. */
 Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCall *call,
                      Object **result);
+
+/* For the stub of a foreign call, which makes its thread running by itself, and calls this if it
+ * then finds that another thread wants attention. */
+void native_serve_requests(Thread *thread);

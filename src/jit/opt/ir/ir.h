@@ -338,6 +338,7 @@ typedef struct Graph {
   uint32_t mark;        /* the latest value that a pass has put in FrameState.mark */
   struct NodeTable *constants;
   const FlushPlan *flush_plan;     /* in a counting run */
+  bool has_scoped_access;          /* a @Scoped method has been inlined */
   struct Compilation *compilation; /* nothing that the back end needs */
 } Graph;
 

@@ -194,14 +194,20 @@ static bool fits_signature(const Invocation *call) {
   return call->result == TYPE_VOID || call->result == type_on_stack(signature->result);
 }
 
-/* invokeBasic or linkTo*, with a constant handle or MemberName, calls the method that it names. */
+static Method *method_named_by(const Object *constant, MethodKind primitive) {
+  if (primitive == METHOD_INVOKE_BASIC) return handle_entry_method(constant);
+  return primitive == METHOD_LINK_TO_NATIVE ? entry_point_method(constant)
+                                            : member_name_method(constant);
+}
+
+/* invokeBasic with a constant handle, or linkTo* with a constant last argument, calls the method
+ * that the constant names. */
 static bool call_through_handle(Builder *b, Invocation call, Paths *results) {
   MethodKind kind = call.method->kind;
   const Object *constant =
       constant_object(call.arguments[kind == METHOD_INVOKE_BASIC ? 0 : call.count - 1]);
   if (!constant) return false;
-  call.method =
-      kind == METHOD_INVOKE_BASIC ? handle_entry_method(constant) : member_name_method(constant);
+  call.method = method_named_by(constant, kind);
   if (kind != METHOD_INVOKE_BASIC) call.count--;
   if (!call.method || !fits_signature(&call)) return false;
   compilation_keep_class(b->compilation, call.method->holder);
@@ -230,7 +236,8 @@ static void inline_boxing(Builder *b, ProfiledFlow *callee, const Invocation *ca
 
 static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return; /* the code here is dead */
-  if (call.method->kind != METHOD_DECLARED && call_through_handle(b, call, results)) return;
+  bool is_primitive = call.method->kind != METHOD_DECLARED && call.method->kind != METHOD_DOWNCALL;
+  if (is_primitive && call_through_handle(b, call, results)) return;
   Node *result = build_intrinsic(b, &call);
   ProfiledFlow *callee = result ? NULL : choose_to_inline(b, &call);
   if (callee && intrinsic_is_boxing(call.method)) {

@@ -34,6 +34,7 @@ void parse_inlined(Builder *b, ProfiledFlow *profile, const Invocation *call, Pa
   scope.nesting = b->scope->nesting + 1;
   scope.inlining_depth = b->scope->inlining_depth + !asks_to_be_inlined(profile->method);
   scope.returns = *results;
+  b->graph->has_scoped_access |= profile->method->annotations & ANNOTATION_SCOPED;
   for (uint32_t i = 0, local = 0; i < call->count;
        local += type_slots(call->arguments[i++]->type)) {
     scope.slots[local] = call->arguments[i];

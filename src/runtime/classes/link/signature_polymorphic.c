@@ -7,7 +7,7 @@
 static const char *const primitive_names[] = {
     [METHOD_INVOKE_BASIC] = "invokeBasic",          [METHOD_LINK_TO_STATIC] = "linkToStatic",
     [METHOD_LINK_TO_SPECIAL] = "linkToSpecial",     [METHOD_LINK_TO_VIRTUAL] = "linkToVirtual",
-    [METHOD_LINK_TO_INTERFACE] = "linkToInterface",
+    [METHOD_LINK_TO_INTERFACE] = "linkToInterface", [METHOD_LINK_TO_NATIVE] = "linkToNative",
 };
 
 MethodKind polymorphic_kind(const Symbol *name) {
