@@ -18,6 +18,22 @@ static bool is_within(const Cursor *at, const Node *node, Fact range) {
   return fact.min >= range.min && fact.max <= range.max;
 }
 
+/* (x + a) << b, so that the addresses of an unrolled loop differ only by constants. The sum may be
+ * an int that has been widened, if it did not wrap. */
+static Node *scaled_sum(Cursor *at, Node *index, int64_t count) {
+  Node *sum = index->op == IR_CONVERT ? index->inputs[0] : index;
+  if (!has_constant(sum, IR_ADD) || type_is_floating(sum->type)) return NULL;
+  Node *rest = sum->inputs[0];
+  int64_t addend = sum->inputs[1]->bits;
+  if (sum != index) {
+    if (!is_within(at, rest, (Fact){.min = INT32_MIN - addend, .max = INT32_MAX - addend}))
+      return NULL;
+    rest = put_unary(at, IR_CONVERT, TYPE_LONG, rest);
+  }
+  return put_with_constant(at, IR_ADD, put_with_constant(at, IR_SHIFT_LEFT, rest, count),
+                           (int64_t)((uint64_t)addend << count));
+}
+
 static Node *shift_by_constant(Cursor *at, Node *node, Node *value, int64_t count) {
   uint32_t width = width_of(node);
   if (count != (count & (width - 1)))
@@ -26,6 +42,9 @@ static Node *shift_by_constant(Cursor *at, Node *node, Node *value, int64_t coun
   /* (x << a) << b */
   if (has_constant(value, node->op) && value->inputs[1]->bits + count < width)
     return put_with_constant(at, node->op, value->inputs[0], value->inputs[1]->bits + count);
+  bool scales_index = at->graph->is_lowered && node->op == IR_SHIFT_LEFT &&
+                      node->type == TYPE_LONG && count <= type_size_shift(TYPE_LONG);
+  if (scales_index) return scaled_sum(at, value, count);
   /* (x << a) >> a, where no bit was lost */
   if (node->op == IR_SHIFT_RIGHT && value->op == IR_SHIFT_LEFT &&
       ir_is_value(value->inputs[1], count)) {
@@ -58,6 +77,9 @@ static Node *with_constant(Cursor *at, Node *node, Node *left, Node *right) {
   case IR_ROTATE_RIGHT: return shift_by_constant(at, node, left, value);
   case IR_AND:
     if (value == 0 || value == -1) return value ? left : right;
+    /* (x | a) & b, where b has none of a's bits */
+    if (has_constant(left, IR_OR) && !(left->inputs[1]->bits & value))
+      return put_binary(at, IR_AND, left->inputs[0], right);
     bool keeps_all = value > 0 && is_power_of_two((uint64_t)value + 1) &&
                      is_within(at, left, (Fact){.min = 0, .max = value});
     return keeps_all ? left : NULL;

@@ -83,6 +83,7 @@ static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) 
   node->access = (Access){.type = (uint8_t)type, .is_raw = true};
   if (ir_is_constant(base)) { /* null, so the offset is an address */
     node->inputs[0] = offset;
+    if (node->op == IR_STORE) node->access.location = LOCATION_OFF_HEAP;
     return;
   }
   node->inputs[1] = offset;

@@ -15,6 +15,7 @@ static bool is_truly_final(const Field *field) {
   if (!(holder->flags & CLASS_PRIVILEGED) || holder == known_class_now(KNOWN_CallSite))
     return false;
   return has_prefix(holder->name, "java/lang/") || has_prefix(holder->name, "sun/invoke/") ||
+         has_prefix(holder->name, "jdk/internal/foreign/") ||
          has_prefix(holder->name, "java/util/concurrent/atomic/");
 }
 

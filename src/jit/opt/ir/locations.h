@@ -9,8 +9,10 @@ enum {
   LOCATION_CLASS,
   LOCATION_LENGTH,
   LOCATION_FIXED, /* whatever else never changes */
-  /* Then come arrays, by Type, and fields. Two fields may share one, which loses precision. */
-  FIRST_FIELD_LOCATION = TYPE_VOID,
+  /* Then come arrays, by Type. */
+  LOCATION_OFF_HEAP = TYPE_VOID, /* of a store to an address, which only loads of ANY can see */
+  /* Two fields may share one, which loses precision. */
+  FIRST_FIELD_LOCATION,
   LOCATION_COUNT = 1024,
 };
 

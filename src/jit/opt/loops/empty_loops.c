@@ -53,7 +53,8 @@ void skip_empty_loops(Graph *graph) {
     const Loop *loop = graph->loops.items[i];
     CountedLoop counted;
     if (loop->has_inner || loop->header->predecessors.count != 2 ||
-        !loop_is_counted(loop, &counted) || !only_steps(graph, loop, &counted))
+        !loop_is_counted(loop, &counted) || counted_loop_is_long(&counted) ||
+        !only_steps(graph, loop, &counted))
       continue;
     facts_forget(graph);
     skip(graph, loop, &counted);

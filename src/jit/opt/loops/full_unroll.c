@@ -46,7 +46,8 @@ void fully_unroll_loops(Graph *graph) {
   for (uint32_t i = 0; i < graph->loops.count; i++) {
     CountedLoop counted;
     uint32_t size = copyable_size(graph, graph->loops.items[i], &counted); /* in nodes; 0: unfit */
-    uint32_t count = size ? iteration_count(&counted) : MAX_ITERATIONS + 1;
+    bool is_candidate = size && !counted_loop_is_long(&counted);
+    uint32_t count = is_candidate ? iteration_count(&counted) : MAX_ITERATIONS + 1;
     if (count > MAX_ITERATIONS || count * size > MAX_NODES ||
         loop_has_early_exit(graph, graph->loops.items[i]))
       continue;

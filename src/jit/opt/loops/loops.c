@@ -49,9 +49,9 @@ static Node *next_value(Node *phi) {
              : NULL;
 }
 
-static bool is_counting_test(const Loop *loop, Node *test, CountedLoop *out) {
+static bool is_counting_test(const Loop *loop, Node *test, Type type, CountedLoop *out) {
   Predicate p = predicate_of(test);
-  if (p.left->type != TYPE_INT) return false;
+  if (p.left->type != type) return false;
   if (test->op == IR_BRANCH) {
     bool first_stays = ir_is_in_loop(test->block->successors.items[0], loop);
     if (first_stays == ir_is_in_loop(test->block->successors.items[1], loop)) return false;
@@ -69,7 +69,7 @@ static bool is_counting_test(const Loop *loop, Node *test, CountedLoop *out) {
   return stride != 0 && (includes_limit || p.comparison == (stride > 0 ? IF_LESS : IF_GREATER));
 }
 
-bool loop_is_counted(const Loop *loop, CountedLoop *out) {
+static bool is_counted_by(const Loop *loop, Type type, CountedLoop *out) {
   bool is_found = false;
   for (IrBlock *block = loop->header->predecessors.items[1]; block != loop->header->dominator;
        block = block->dominator) {
@@ -77,7 +77,7 @@ bool loop_is_counted(const Loop *loop, CountedLoop *out) {
     for (Node *node = block->last; node; node = node->previous) {
       CountedLoop counted;
       if ((node->op != IR_BRANCH && node->op != IR_GUARD) ||
-          !is_counting_test(loop, node, &counted))
+          !is_counting_test(loop, node, type, &counted))
         continue;
       *out = counted; /* the earliest is best, as it covers the most */
       is_found = true;
@@ -86,8 +86,13 @@ bool loop_is_counted(const Loop *loop, CountedLoop *out) {
   return is_found;
 }
 
+/* The passes can do more with an int. */
+bool loop_is_counted(const Loop *loop, CountedLoop *out) {
+  return is_counted_by(loop, TYPE_INT, out) || is_counted_by(loop, TYPE_LONG, out);
+}
+
 Node *counted_loop_bound(Cursor *at, const CountedLoop *counted) {
-  Node *limit = put_unary(at, IR_CONVERT, TYPE_LONG, counted->limit);
+  Node *limit = put_widened(at, counted->limit);
   return counted->includes_limit
              ? limit
              : put_with_constant(at, IR_ADD, limit, counted->stride > 0 ? -1 : 1);

@@ -36,7 +36,7 @@ Preheader preheader_of(Graph *graph, const Loop *loop);
 bool may_check_early(DeoptCause cause);
 void preheader_check(Preheader *preheader, Predicate p, DeoptCause cause);
 
-/* A loop whose int variable moves by a constant for as long as it has not passed a limit. */
+/* A loop whose variable, an int or a long, moves by a constant until it has passed a limit. */
 typedef struct CountedLoop {
   Node *variable; /* a phi */
   Node *limit;    /* invariant */
@@ -47,8 +47,18 @@ typedef struct CountedLoop {
 } CountedLoop;
 
 bool loop_is_counted(const Loop *loop, CountedLoop *out);
-/* As a long: the furthest value that passes the test. */
+
+static inline bool counted_loop_is_long(const CountedLoop *counted) {
+  return counted->variable->type == TYPE_LONG;
+}
+
+/* As a long: the furthest value that passes the test. With a long limit, that may have wrapped. */
 Node *counted_loop_bound(Cursor *at, const CountedLoop *counted);
+
+/* An int or a long, as a long. */
+static inline Node *put_widened(Cursor *at, Node *value) {
+  return value->type == TYPE_LONG ? value : put_unary(at, IR_CONVERT, TYPE_LONG, value);
+}
 
 /* ---- The passes ---- */
 

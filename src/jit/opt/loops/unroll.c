@@ -44,23 +44,40 @@ static bool is_plain(const Graph *graph, const Loop *loop) {
   return true;
 }
 
-/* The inner loop goes on while `variable` is before this. */
-static Node *strip_end(Unroller *u, Cursor *at, Node *variable) {
+/* As a long: a whole round can start from any value before this. */
+static Node *rounds_end(Unroller *u) {
   int64_t stride = u->counted.stride, sign = stride > 0 ? 1 : -1;
   Comparison is_before = stride > 0 ? IF_LESS : IF_GREATER;
-  Cursor before_loop = preheader_of(u->graph, u->loop).at;
-  Node *end = put_with_constant(&before_loop, IR_ADD, counted_loop_bound(&before_loop, &u->counted),
+  Fact all = fact_of_type(u->counted.variable->type);
+  Cursor at = preheader_of(u->graph, u->loop).at;
+  Node *end = put_with_constant(&at, IR_ADD, counted_loop_bound(&at, &u->counted),
                                 sign - (u->factor - 1) * stride);
   /* The original is left to deal with a variable that is about to wrap. */
   Node *last_unwrapped =
-      ir_constant(u->graph, TYPE_LONG, (stride > 0 ? INT32_MAX : INT32_MIN) - u->factor * stride);
-  Node *int_start = ir_constant(u->graph, TYPE_LONG, stride > 0 ? INT32_MIN : INT32_MAX);
-  end = put_select(&before_loop, predicate(end, is_before, last_unwrapped), end, last_unwrapped);
-  end = put_select(&before_loop, predicate(end, is_before, int_start), int_start, end);
-  Node *strip = put_with_constant(at, IR_ADD, put_unary(at, IR_CONVERT, TYPE_LONG, variable),
-                                  STRIP_ITERATIONS * stride);
-  return put_unary(at, IR_CONVERT, TYPE_INT,
-                   put_select(at, predicate(strip, is_before, end), strip, end));
+      ir_constant(u->graph, TYPE_LONG, (stride > 0 ? all.max : all.min) - u->factor * stride);
+  Node *earliest = ir_constant(u->graph, TYPE_LONG, stride > 0 ? all.min : all.max);
+  /* Stepping back from a long limit may itself have wrapped. */
+  if (counted_loop_is_long(&u->counted))
+    end = put_select(&at, predicate(u->counted.limit, is_before, end), earliest, end);
+  end = put_select(&at, predicate(end, is_before, last_unwrapped), end, last_unwrapped);
+  return put_select(&at, predicate(end, is_before, earliest), earliest, end);
+}
+
+/* The inner loop goes on while `variable` is before this. A strip that wraps is empty. */
+static Node *strip_end(Unroller *u, Cursor *at, Node *variable) {
+  int64_t stride = u->counted.stride;
+  Node *end = rounds_end(u);
+  Node *strip = put_with_constant(at, IR_ADD, put_widened(at, variable), STRIP_ITERATIONS * stride);
+  end = put_select(at, predicate(strip, stride > 0 ? IF_LESS : IF_GREATER, end), strip, end);
+  return counted_loop_is_long(&u->counted) ? end : put_unary(at, IR_CONVERT, TYPE_INT, end);
+}
+
+static void vectorize_strip(Unroller *u, Cursor *at, Node *start, Node *end) {
+  Node *iterations_left =
+      put_with_constant(at, IR_ADD, put_binary(at, IR_SUBTRACT, end, start), u->factor - 1);
+  Node *trips =
+      put_select(at, predicate(start, IF_LESS, end), iterations_left, int_constant(at, 0));
+  vectorize_ahead(at, u->loop, &u->counted, trips, u->copier.copies);
 }
 
 static IrBlock *new_block(Unroller *u, IrBlock *predecessor, float frequency) {
@@ -145,11 +162,7 @@ static void unroll(Unroller *u) {
           *inner = new_block(u, outer, old->frequency * u->copier.scale);
   Cursor at = {.graph = graph, .block = outer};
   Node *start = u->copier.copies[u->counted.variable->id], *end = strip_end(u, &at, start);
-  Node *iterations_left =
-      put_with_constant(&at, IR_ADD, put_binary(&at, IR_SUBTRACT, end, start), u->factor - 1);
-  Node *trips =
-      put_select(&at, predicate(start, IF_LESS, end), iterations_left, int_constant(&at, 0));
-  vectorize_ahead(&at, u->loop, &u->counted, trips, u->copier.copies);
+  if (!counted_loop_is_long(&u->counted)) vectorize_strip(u, &at, start, end);
   ir_append(outer, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
 
   FOR_EACH_PHI(phi, old)

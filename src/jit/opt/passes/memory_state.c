@@ -5,8 +5,8 @@
 #include "jit/opt/ir/aliasing.h"
 
 static bool is_tracked(Access access) { /* locations are alias classes; fixed ones never change */
-  return access.location != LOCATION_ANY && !location_is_fixed(access.location) &&
-         !access.is_ordered;
+  return access.location != LOCATION_ANY && access.location != LOCATION_OFF_HEAP &&
+         !location_is_fixed(access.location) && !access.is_ordered;
 }
 
 static Overlap overlap_of(const Node *a, const Node *b) {
