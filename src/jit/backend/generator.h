@@ -39,7 +39,8 @@ typedef struct Variable {
   uint8_t use_count;         /* saturated */
   Reg reg;                   /* where it is now */
   Reg preferred;             /* where it has been, or where a call or a return wants it */
-  bool is_folded;            /* it is emitted as part of its only user */
+  bool is_operand; /* some use is neither in a frame state nor as the base of an address */
+  bool is_folded;  /* it is emitted as part of its only user, or is a free sum */
 } Variable;
 
 /* Which values are in registers at some point. All other live ones are in their spill slots. */

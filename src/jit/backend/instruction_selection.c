@@ -15,7 +15,11 @@ static void count_use(Generator *g, Node *value) {
 }
 
 static void count_uses(Generator *g, const Node *node, uint32_t mark) {
-  for (uint32_t i = 0; i < node->input_count; i++) count_use(g, node->inputs[i]);
+  bool has_base = node->op == IR_LOAD || node->op == IR_STORE;
+  for (uint32_t i = 0; i < node->input_count; i++) {
+    count_use(g, node->inputs[i]);
+    if (node->inputs[i] && (i > 0 || !has_base)) variable(g, node->inputs[i])->is_operand = true;
+  }
   for (FrameState *state = node->state; state && state->mark != mark; state = state->caller) {
     state->mark = mark;
     for (uint32_t i = 0; i < state_value_count(state); i++) count_use(g, state->values[i]);
@@ -104,6 +108,14 @@ static bool fold_into_arithmetic(Generator *g, Node *node, Node *operand) {
   return false;
 }
 
+/* `x + constant` is free if only addresses and frame states use it, as both can add by themselves.
+ * The copies of an unrolled loop's variable are often such sums. */
+static bool is_free_sum(const Generator *g, const Node *node) {
+  const Node *addend = node->inputs[1];
+  return node->op == IR_ADD && !type_is_floating(node->type) && !variable(g, node)->is_operand &&
+         ir_is_constant(addend) && addend->bits == (int16_t)addend->bits;
+}
+
 /* Folds an operand into the node, if it can. The folded operand ends up on the right. */
 static void select_arithmetic(Generator *g, Node *node) {
   Node *left = node->inputs[0];
@@ -123,7 +135,10 @@ void select_instructions(Generator *g) {
   FOR_EACH_GRAPH_NODE(node, graph) {
     switch (node->op) {
     case IR_ADD ... IR_MULTIPLY:
-    case IR_OR ... IR_XOR: select_arithmetic(g, node); break;
+    case IR_OR ... IR_XOR:
+      variable(g, node)->is_folded = is_free_sum(g, node);
+      select_arithmetic(g, node);
+      break;
     case IR_AND:
       if (!is_mask(node)) select_arithmetic(g, node);
       break;

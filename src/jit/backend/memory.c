@@ -16,6 +16,10 @@ static Address use_address(Generator *g, Node *access) {
   Node *index = access->inputs[1]; /* use_* and take_*, below, allocate registers */
   Address address = at(NO_REG, access->access.offset);
   uint8_t shift = access->access.shift;
+  if (is_folded(g, base)) { /* a sum with a small constant */
+    address.offset += (int32_t)base->inputs[1]->bits;
+    base = base->inputs[0];
+  }
   if (index && !(ir_is_constant(index) &&
                  add_to_offset(&address, (int64_t)((uint64_t)index->bits << shift)))) {
     address.index = use_reg(g, index);

@@ -43,6 +43,10 @@ static void put_value(Generator *g, Node *value) {
     put_location(g, LOCATION_HANDLE, meta_ref(value->object.handle));
   } else if (value->op == IR_VIRTUAL) {
     put_location(g, LOCATION_VIRTUAL, virtual_index(g, value));
+  } else if (is_folded(g, value)) {
+    put_location(g, LOCATION_SUM, value->type);
+    put_value(g, value->inputs[0]);
+    put(g, zigzag(value->inputs[1]->bits));
   } else if (reg == NO_REG || (g->now.stored & reg_bit(reg))) {
     put_location(g, LOCATION_SLOT, slot_number(g, value));
   } else {

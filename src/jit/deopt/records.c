@@ -40,6 +40,13 @@ uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *rea
   return record_number(&reader->next); /* the argument of the site's action */
 }
 
+static Value read_sum(ValueReader *reader, Type type) {
+  Value value = record_value(reader);
+  uint64_t addend = (uint64_t)unzigzag(record_number(&reader->next));
+  return type == TYPE_INT ? int_value((int32_t)((uint64_t)value.i + addend))
+                          : long_value((int64_t)((uint64_t)value.j + addend));
+}
+
 Value record_value(ValueReader *reader) {
   if (reader->dead_count > 0) { /* within a run of dead or zero values */
     reader->dead_count--;
@@ -58,6 +65,7 @@ Value record_value(ValueReader *reader) {
   case LOCATION_CONSTANT: value.j = unzigzag(record_number(&reader->next)); break;
   case LOCATION_HANDLE: value.object = handle_get(meta_address((MetaRef)number)); break;
   case LOCATION_VIRTUAL: value.object = reader->virtuals ? reader->virtuals[number] : NULL; break;
+  case LOCATION_SUM: value = read_sum(reader, (Type)number); break;
   }
   return value;
 }

@@ -41,6 +41,7 @@ typedef enum LocationKind {
   LOCATION_CONSTANT, /* a Value follows */
   LOCATION_HANDLE,
   LOCATION_VIRTUAL, /* an object that was never allocated; an index among the site's */
+  LOCATION_SUM, /* the number is a Type; a location follows, and a constant to add to its value */
 } LocationKind;
 
 enum { LOCATION_KIND_BITS = 3, SITE_OPERAND_COUNT = 2 };

@@ -79,9 +79,28 @@ static Fact of_reference(const IrBlock *at, const Node *node) {
   return (Fact){.class = array ? array->component : NULL};
 }
 
+/* `a < b ? a : b` is at most either value, and `a < b ? b : a` is at least either. Of ints, those
+ * have become MIN and MAX. */
+static Fact of_select(const IrBlock *at, const Node *node) {
+  Node *const *inputs = node->inputs;
+  Fact first = facts_at(at, inputs[2]), second = facts_at(at, inputs[3]);
+  Fact fact = fact_either(node->type, first, second);
+  Comparison comparison = node->test.comparison;
+  bool is_in_order = inputs[0] == inputs[2] && inputs[1] == inputs[3];
+  bool is_reversed = inputs[0] == inputs[3] && inputs[1] == inputs[2];
+  if (node->type != TYPE_LONG || (comparison != IF_LESS && comparison != IF_GREATER) ||
+      !(is_in_order || is_reversed))
+    return fact;
+  if (is_in_order == (comparison == IF_LESS)) {
+    fact.max = MIN(first.max, second.max);
+  } else {
+    fact.min = MAX(first.min, second.min);
+  }
+  return fact;
+}
+
 Fact facts_derive(const IrBlock *at, const Node *node) {
-  if (node->op == IR_SELECT)
-    return fact_either(node->type, facts_at(at, node->inputs[2]), facts_at(at, node->inputs[3]));
+  if (node->op == IR_SELECT) return of_select(at, node);
   if (node->type == TYPE_REFERENCE) return of_reference(at, node);
   if (type_is_floating(node->type)) return (Fact){0};
   switch (node->op) {
