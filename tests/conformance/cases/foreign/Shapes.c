@@ -6,12 +6,27 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct { int32_t i; float f; double d; } Mixed;
-typedef struct { double d; int64_t j; } Reversed;
-typedef struct { int64_t a, b; } Longs;
-typedef struct { float a, b, c, d; } Floats;
-typedef struct { int8_t a, b, c; } Odd;
-typedef struct { int64_t a, b, c, d, e; } Large;
+typedef struct {
+  int32_t i;
+  float f;
+  double d;
+} Mixed;
+typedef struct {
+  double d;
+  int64_t j;
+} Reversed;
+typedef struct {
+  int64_t a, b;
+} Longs;
+typedef struct {
+  float a, b, c, d;
+} Floats;
+typedef struct {
+  int8_t a, b, c;
+} Odd;
+typedef struct {
+  int64_t a, b, c, d, e;
+} Large;
 
 #define RELAY(Type, name, change)                                                 \
   Type relay_##name(Type (*java)(Type, Type, Type, Type, Type), Type a, Type b) { \
