@@ -65,6 +65,10 @@ typedef struct DirectNative {
   static const DirectNative direct_natives[] \
       __attribute__((section("tally_natives"), used, aligned(8))) = {__VA_ARGS__}
 
+/* Exports a JVM_ function that libjava links to, but that only such a method would have reached. */
+#define REPLACED_BY_DIRECT_NATIVE(name) \
+  EXPORT void name(void) { UNREACHABLE(#name " has a direct native in its place"); }
+
 /* For a native method with nothing to do, such as the `registerNatives` of direct natives. */
 void native_do_nothing(void);
 

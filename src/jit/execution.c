@@ -63,6 +63,20 @@ static Value result_of(const CallImage *image) {
   return type == TYPE_INT ? int_value((int32_t)bits) : long_value((int64_t)bits);
 }
 
+static ALWAYS_INLINE void call_image(Thread *thread, CallImage *image) {
+  VmSegment segment;
+  thread_push_segment(thread, &segment); /* notes the C frames, for the conservative scan */
+  /* C fills in strings, boxes and mirrors with no constructor, and so without the fence that ends
+   * one. Java may publish them by a plain store, so every way from C into Java has that fence. */
+  atomic_thread_fence(memory_order_release);
+  FloatMode callers_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
+  stubs.call_java(thread, image);
+  cpu_swap_float_mode(callers_mode);
+  thread_pop_segment(thread, &segment);
+}
+
+void execution_call_image(Thread *thread, CallImage *image) { call_image(thread, image); }
+
 Value execution_call(Thread *thread, Method *method, const Value *arguments) {
   IF_CHECKED(checked_may_collect());
   CLEARED_ARRAY(Value, stack, method_signature(method)->parameter_count + 2U);
@@ -75,15 +89,7 @@ Value execution_call(Thread *thread, Method *method, const Value *arguments) {
     thread_poll(thread, (uintptr_t)stack);
     if (exception_pending(thread)) return long_value(0);
   }
-  VmSegment segment;
-  thread_push_segment(thread, &segment); /* notes the C frames, for the conservative scan */
-  /* C fills in strings, boxes and mirrors with no constructor, and so without the fence that ends
-   * one. Java may publish them by a plain store, so every way from C into Java has that fence. */
-  atomic_thread_fence(memory_order_release);
-  FloatMode callers_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
-  stubs.call_java(thread, &image);
-  cpu_swap_float_mode(callers_mode);
-  thread_pop_segment(thread, &segment);
+  call_image(thread, &image);
   return exception_pending(thread) ? long_value(0) : result_of(&image);
 }
 
@@ -115,7 +121,7 @@ bool execution_describe(const void *pc, Name *out) {
 void execution_sweep(Collection *collection) {
   compile_queue_sweep(collection);
   link_sweep(collection);
-  optimized_sweep();
+  optimized_sweep(collection);
 }
 
 /* Baseline code holds no reference, and assumes nothing that could cease to be true. */

@@ -4,9 +4,11 @@
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/deopt.h"
+#include "jit/deopt/optimized.h"
 #include "jit/deopt/records.h"
 #include "jit/emit/native_stub.h"
 #include "jit/entry_points.h"
+#include "runtime/threads/continuation.h"
 
 #include <frameclear.h>
 
@@ -20,10 +22,6 @@ static const FrameModel *const models[] = {
 };
 
 static const FrameModel *model_of(const JavaFrame *frame) { return models[frame->code->kind]; }
-
-static bool is_called_from_c(const char *fp) {
-  return ((const FrameLinks *)fp)->pc == stubs.call_java_return;
-}
 
 /* Sets `frame` to the caller of the frame at `callee_fp`. That caller must be Java code. */
 FRAMECLEAR_EXEMPT static void load_caller(JavaFrame *frame, char *callee_fp) {
@@ -42,19 +40,25 @@ static bool find_caller(JavaFrame *frame, char *callee_fp) {
   return callee_fp != NULL;
 }
 
-static bool describe_caller(JavaFrame *frame, char *callee_fp) {
-  if (!find_caller(frame, callee_fp)) return false;
+static bool describe_caller(JavaFrame *frame, char *callee_fp, const char *end) {
+  if (!find_caller(frame, callee_fp) || (end && frame->fp > end)) return false;
+  frame->end = end;
   if (model_of(frame)->describe) model_of(frame)->describe(frame);
   return true;
 }
 
 bool frames_first(const Thread *thread, JavaFrame *frame) {
-  return describe_caller(frame, thread->anchor);
+  return describe_caller(frame, thread->anchor, NULL);
+}
+
+bool frames_first_between(char *anchor, const char *end, JavaFrame *frame) {
+  return describe_caller(frame, anchor, end);
 }
 
 FRAMECLEAR_EXEMPT bool frames_next(JavaFrame *frame) {
   const FrameModel *model = model_of(frame); /* a scope is an activation inlined in the frame */
-  return (model->leave_scope && model->leave_scope(frame)) || describe_caller(frame, frame->fp);
+  return (model->leave_scope && model->leave_scope(frame)) ||
+         describe_caller(frame, frame->fp, frame->end);
 }
 
 bool frames_find_site_counts(JavaFrame *frame, char *callee_fp, const SiteCounts **site_counts) {
@@ -68,6 +72,18 @@ Object *frame_local_object(const JavaFrame *frame, uint32_t local) {
   return model_of(frame)->local_object(frame, local);
 }
 
+bool frames_find_caller(JavaFrame *frame, char *callee_fp) {
+  if (is_called_from_c(callee_fp)) return false;
+  load_caller(frame, callee_fp);
+  return true;
+}
+
+void frames_visit_references(const JavaFrame *frame, SlotVisitor *visit, void *context) {
+  if (model_of(frame)->visit_references) model_of(frame)->visit_references(frame, visit, context);
+}
+
+static void trace_slot(Object **slot, void *collection) { collection_trace(collection, slot); }
+
 void execution_trace_frames(Thread *thread, Collection *collection) {
   JavaFrame frame;
   for (char *fp = thread->anchor; find_caller(&frame, fp); fp = frame.fp) {
@@ -75,12 +91,14 @@ void execution_trace_frames(Thread *thread, Collection *collection) {
       Object *mirror = frame.method->holder->mirror;
       collection_trace(collection, &mirror);
     }
-    if (model_of(&frame)->trace) model_of(&frame)->trace(&frame, collection);
+    frames_visit_references(&frame, trace_slot, collection);
+    if (frame.code->kind == CODE_OPTIMIZED) optimized_trace(frame.code, collection);
   }
 }
 
 void frames_unwind(Thread *thread, Resume *resume) {
   char *callee_fp = thread->anchor;
+  if (UNLIKELY(continuation_is_leaving(thread))) callee_fp = frames_oldest_fp(callee_fp);
   if (!is_called_from_c(callee_fp)) events_unwind(thread);
   while (!is_called_from_c(callee_fp)) {
     JavaFrame frame;

@@ -170,6 +170,29 @@ static void generate_call_java(Generator *g) {
   masm_return_to_c(m);
 }
 
+/* The stub's own frame becomes the oldest of the resumed ones. */
+static void generate_thaw(Generator *g) {
+  Masm *m = &g->assembly.masm;
+  Reg thaw = target.c_arguments[1];
+  Reg resume = target.temps[1];
+  begin_trampoline(g, &stubs.thaw);
+  masm_enter(m, convention_frame_bytes(0, 0));
+  masm_move(m, TYPE_WORD, thaw, in_reg(RECEIVER));
+  masm_arithmetic(m, ARITH_SUBTRACT, TYPE_WORD, target.sp, target.sp,
+                  in_memory(at(thaw, offsetof(Thaw, room_bytes))));
+  masm_move(m, TYPE_WORD, target.c_arguments[2], in_reg(target.fp));
+  masm_move(m, TYPE_WORD, target.c_arguments[0], in_reg(target.thread));
+  emit_c_call(m, (const void *)frozen_frames_place);
+  masm_move(m, TYPE_WORD, resume, in_reg(target.c_result));
+  masm_move(m, TYPE_WORD, target.fp, in_memory(at(resume, offsetof(Resume, fp))));
+  masm_jump_out(m, in_memory(at(resume, offsetof(Resume, pc))));
+
+  begin_stub(g, &stubs.return_zero);
+  masm_move(m, TYPE_WORD, convention_result(TYPE_INT), constant(0));
+  masm_leave(m);
+  masm_return(m);
+}
+
 static void generate_search_supertypes(Generator *g) {
   Masm *m = &g->assembly.masm;
   Reg class = target.temps[0];
@@ -302,8 +325,10 @@ static void generate_all(Generator *g) {
   generate_unwind(g);
   for (RuntimeCall call = 0; call < RUNTIME_CALL_COUNT; call++) generate_runtime_call(g, call);
   begin_stub(g, &stubs.trap);
-  trap_generate_stub(&g->assembly.masm);
+  Label leave_trap = trap_generate_stub(&g->assembly.masm, g->unwind);
+  LIST_PUSH(g->assembly.masm.arena, &g->exports, (Export){leave_trap, &stubs.leave_trap});
   generate_call_java(g);
+  if (jdk_is(SINCE_21)) generate_thaw(g);
   generate_search_supertypes(g);
   generate_virtual_dispatch(g);
   generate_interface_dispatch(g);

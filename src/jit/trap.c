@@ -23,7 +23,7 @@ static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, Deo
   case ACTION_TICK: ((void (*)(Thread *))stubs_function((RuntimeCall)detail))(thread); break;
   case ACTION_NEW: regs[detail].object = object_allocate(thread, class); break;
   case ACTION_NEW_ARRAY: regs[detail].object = array_new(thread, class, second.i); break;
-  case ACTION_LOCK: monitor_enter(thread, first.object); break;
+  case ACTION_LOCK: monitor_enter_or_unmount(thread, first.object); return true;
   case ACTION_UNLOCK:
     if (!monitor_is_held(thread, first.object)) {
       cause->reason = DEOPT_MONITOR;
@@ -103,7 +103,7 @@ static void adopt_image(Masm *m, Reg image) {
   masm_jump_out(m, in_memory(at(image, offsetof(FrameImage, resume.pc))));
 }
 
-void trap_generate_stub(Masm *m) {
+Label trap_generate_stub(Masm *m, Label unwind) {
   Reg image = target.temps[1];
   Label is_replaced = masm_label(m);
   masm_enter(m, convention_frame_bytes(sizeof(TrapRegisters), 0));
@@ -113,9 +113,13 @@ void trap_generate_stub(Masm *m) {
   emit_c_call(m, (const void *)serve_trap);
   masm_move(m, TYPE_WORD, image, in_reg(target.c_result));
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(image), constant(0), is_replaced);
+  /* Nothing is pending here, unless a virtual thread is leaving its carrier. */
+  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(THREAD_FIELD(exception)), constant(0), unwind);
+  Label leave = masm_label_here(m);
   transfer_registers(m, true);
   masm_leave(m);
   masm_return(m);
   masm_bind(m, is_replaced);
   adopt_image(m, image);
+  return leave;
 }

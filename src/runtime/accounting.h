@@ -39,3 +39,10 @@ typedef struct Timeout {
 Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns);
 /* Comes when the wait is over, in time or not. */
 void accounting_end_timeout(const Thread *thread, Timeout timeout);
+
+/* Calls `run`, which runs a continuation's frames. They count apart from their carrier's chain of
+ * calls, as they may go on under another. `bank` belongs to the continuation, and is 0 at first. */
+void accounting_run_continuation(Thread *thread, uint8_t *bank, void (*run)(Thread *thread));
+/* The thread's frames below `end` are about to leave its stack, or have just come onto it. */
+void accounting_suspend(Thread *thread, const char *end);
+void accounting_resume(Thread *thread, const char *end);

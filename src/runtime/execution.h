@@ -29,13 +29,32 @@ typedef struct JavaFrame {
   char *fp;
   char *callee_fp;
   const Code *code;
+  const char *end; /* the walk stops short of the frames above this, unless it is NULL */
 } JavaFrame;
 
 /* Walks from the newest frame to the oldest. `thread` is the caller's own, or is stopped. */
 bool frames_first(const Thread *thread, JavaFrame *frame);
 bool frames_next(JavaFrame *frame);
+/* Starts a walk of a part of a stack: from the caller of `anchor` to `end`, which may be NULL. */
+bool frames_first_between(char *anchor, const char *end, JavaFrame *frame);
 /* The reference in a local variable, which must be live. */
 Object *frame_local_object(const JavaFrame *frame, uint32_t local);
+
+/* ---- Frozen frames: a continuation's, while they are in the heap ---- */
+
+/* Copies the caller's Java frames, back to the last call from C, into an object that never changes.
+ * Returns NULL, with no exception, if the heap is full. */
+Object *execution_freeze(Thread *thread);
+/* The room that the frames need on a stack. */
+size_t execution_frozen_bytes(const Object *frozen);
+/* Puts the frames on the caller's stack, and calls `on_stack` there. They then go on as if the call
+ * that froze them had returned 0, or thrown what is pending. Returns when the oldest frame does. */
+void execution_thaw(Thread *thread, const Object *frozen, void (*on_stack)(Thread *thread));
+/* Copies the frames to C memory, which the caller frees, and gives an anchor from which to walk
+ * them. The walk can't read locals. It is valid while `frozen` is reachable. */
+void *execution_view_frozen(const Object *frozen, char **anchor);
+
+/* ---- Collections and classes ---- */
 
 /* Reports the references in a stopped thread's Java frames, and the classes of their methods. */
 void execution_trace_frames(Thread *thread, Collection *collection);

@@ -86,6 +86,7 @@ struct Thread {
   uint32_t sample_state;             /* of sampled profiling */
   const void *jni_functions;         /* the address of this field is the thread's JNIEnv */
   uint32_t resume_points;            /* for -Xtally:deopt-stress */
+  Object *mounted_thread; /* what Thread.currentThread gives: java_thread, or a virtual thread */
 
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */
@@ -96,11 +97,12 @@ struct Thread {
   LocalHandles locals;
   struct LocalBlock *first_block;
   uintptr_t *lock_base;
-  struct FrameLock *frame_locks; /* see jit/baseline/frame_locks.h */
-  uint32_t hash_state;           /* the sequence of identity hashes */
-  uint32_t lock_spins;           /* how long it tries for a held lock before it queues */
-  Event permit;                  /* of park and unpark */
-  Event wakeup;                  /* ends a sleep, or a wait in a monitor's queue */
+  struct FrameLock *frame_locks;     /* see jit/baseline/frame_locks.h */
+  struct Continuation *continuation; /* the innermost that it runs: see continuation.h */
+  uint32_t hash_state;               /* the sequence of identity hashes */
+  uint32_t lock_spins;               /* how long it tries for a held lock before it queues */
+  Event permit;                      /* of park and unpark */
+  Event wakeup;                      /* ends a sleep, or a wait in a monitor's queue */
 
   Object *blocked_on;      /* the monitor that it is queued to enter */
   Object *waiting_on;      /* the monitor that it has let go in wait, until it holds it again */
@@ -112,6 +114,7 @@ struct Thread {
   Scratch pins;                   /* the objects of its JNI critical sections */
   Scratch frame_image;            /* the frames that a deoptimized frame becomes */
   Scratch trace;                  /* the frames of the stack trace being taken */
+  Scratch frozen_offsets; /* of the references in the frames of a continuation that yields */
 
   Thread *next, *previous;
   char *stack_low, *stack_high;

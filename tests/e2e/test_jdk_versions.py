@@ -4,6 +4,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+from counting import TALLY_JAR, TIERS, CountingTest, methods
 from support import JDK, Environment, TallyTest
 
 FIND_JDK = Path(__file__).resolve().parents[2] / "tools/find-jdk"
@@ -81,3 +82,63 @@ class EachJdk(TallyTest):
         self.assertEqual(self.output(outcome), "false\n")
         for option in "--finalization=maybe", "--sun-misc-unsafe-memory-access=maybe":
             self.assert_refused(self.tally(option, "A", env=on(25)), "maybe")
+
+
+class VirtualThreads(CountingTest):
+    def compile_on_25(self, name: str, source: str) -> None:
+        self.output(self.execute(f"{on(25)['JAVA_HOME']}/bin/javac", "-J-XX:TieredStopAtLevel=1",
+                                 "-cp", TALLY_JAR, self.write(f"{name}.java", source)))
+
+    def test_counts_do_not_depend_on_the_carriers(self) -> None:
+        self.compile_on_25("Hops", """
+            import java.util.*;
+            import java.util.concurrent.locks.LockSupport;
+            public class Hops {
+                static synchronized int step(int i) {
+                    if (i % 100 == 0) Thread.yield();
+                    return new int[i % 3].length;
+                }
+                static void work() {
+                    for (int i = 0; i < 20_000; i++) if (step(i) == 1 && i % 7 == 0) Thread.yield();
+                }
+                static void stay() { LockSupport.park(); }
+                public static void main(String[] arguments) throws Exception {
+                    Thread.Builder builder = Thread.ofPlatform().daemon();
+                    if (arguments.length > 0) builder = Thread.ofVirtual();
+                    List<Thread> threads = new ArrayList<>();
+                    for (int i = 0; i < 4; i++) threads.add(builder.start(Hops::work));
+                    for (Thread thread : threads) thread.join();
+                    Thread parked = builder.start(Hops::stay);
+                    while (parked.getState() != Thread.State.WAITING) Thread.sleep(1);
+                }
+            }""")
+
+        def count(*arguments: str) -> dict[str, tuple[int, int]]:
+            self.output(self.tally("count", *arguments, env=on(25)))
+            return {name: (found["calls"], found["bytecodes"])
+                    for name, found in methods(self.read()).items()
+                    if name.startswith(("Hops.step", "Hops.work", "Hops.stay"))}
+
+        expected = count("Hops")
+        self.assertEqual(len(expected), 3)
+        for options in [*TIERS, ["--stacks"]]:
+            with self.subTest(options):
+                self.assertEqual(count(*options, "-Djdk.virtualThreadScheduler.parallelism=3",
+                                       "Hops", "virtual"), expected)
+
+    def test_measuring_is_refused(self) -> None:
+        self.compile_on_25("Measure", """
+            void main() throws Exception {
+                Thread.startVirtualThread(() -> tally.Tally.measure(Thread::yield)).join();
+            }""")
+        outcome = self.tally("count", "-cp", f".:{TALLY_JAR}", "Measure", env=on(25))
+        self.assertIn("does not work in a virtual thread", outcome.stderr)
+
+    def test_a_system_thread_each_if_asked(self) -> None:
+        self.compile_on_25("Kind", """
+            void main() throws Exception {
+                IO.println(Thread.ofVirtual().unstarted(() -> {}).getClass());
+            }""")
+        for flag in "-XX:+VMContinuations", "-XX:-VMContinuations":
+            self.assertEqual("Bound" in self.output(self.tally(flag, "Kind", env=on(25))),
+                             flag.startswith("-XX:-"))

@@ -67,7 +67,8 @@ static void derive_block(Derivation *d, CountedBlock block, uint64_t entries, bo
   uint64_t started = entries;
   for (uint32_t bci = block.start; bci <= block.last; bci += instruction_length(bytes, bci)) {
     uint64_t finished = started - (has_stops ? stops_at(d, bci) : 0);
-    ASSERT(finished <= started && (int64_t)started >= 0, "the counts of %s do not balance at %u",
+    /* The stops are negative where a continuation has come from another thread. */
+    ASSERT((int64_t)finished >= 0 && (int64_t)started >= 0, "the counts of %s do not balance at %u",
            method_full_name(d->plan->method).text, bci);
     add_count(d, bci, PROFILE_METRIC_BYTECODES, started);
     derive_effect(d, bci, started, finished);
@@ -128,12 +129,18 @@ static void derive_calls(Derivation *d) {
     add_count(d, 0, PROFILE_METRIC_ELEMENTS, read_slot(d, plan_elements_slot(plan)));
 }
 
-static bool was_called(const CountPlan *plan, const CountContext *context) {
-  return plan->slot_count > 0 && context->bank[plan->first_slot] > 0;
+/* An activation of a continuation may run in another thread's table than the one it was called in.
+ */
+static bool has_run(const CountPlan *plan, const CountContext *context) {
+  for (uint32_t i = 0; i < plan->slot_count; i++)
+    if (context->bank[plan->first_slot + i]) return true;
+  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
+    if (event->kind == EVENT_STOP && context_read(context, event->slot)) return true;
+  return false;
 }
 
 bool derive_has_counts(const CountPlan *plan, const CountContext *context) {
-  if (was_called(plan, context)) return true;
+  if (has_run(plan, context)) return true;
   for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
     if (context_read(context, event->slot)) return true;
   return false;
@@ -142,7 +149,7 @@ bool derive_has_counts(const CountPlan *plan, const CountContext *context) {
 ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
                             CountVisitor *visitor) {
   Derivation d = {.plan = plan, .context = context, .visitor = visitor};
-  if (was_called(plan, context)) {
+  if (has_run(plan, context)) {
     derive_calls(&d);
     if (plan_is_counted(plan)) derive_instructions(&d); /* not a native or intrinsic */
   }

@@ -37,3 +37,29 @@ bool activation_next(Activation *a) {
   a->pending = NULL;
   return describe_activation(a);
 }
+
+/* What a frame has pushed: the context of a chain of inlined calls, or of a method's body. */
+typedef struct Push {
+  const CallChain *chain;
+  const CountPlan *plan;
+} Push;
+
+void activation_push_contexts(Thread *thread, const char *end) {
+  Scratch pushes = {0};
+  JavaFrame frame;
+  const SiteCounts *counts;
+  for (char *fp = thread->anchor; frames_find_site_counts(&frame, fp, &counts) && frame.fp < end;
+       fp = frame.fp) {
+    const CountPlan *plan = counts ? NULL : plan_for(frame.method);
+    if (counts ? counts->has_entered : plan->holds_context)
+      *(Push *)scratch_push(&pushes, sizeof(Push)) = (Push){counts ? counts->chain : NULL, plan};
+  }
+  CounterTable *table = &thread->counters->table;
+  while (pushes.count > 0) {
+    Push push = ((const Push *)pushes.items)[--pushes.count];
+    CountContext *caller = current_context(thread);
+    context_push(thread, push.chain ? pending_context(table, caller, push.chain)
+                                    : counter_table_body(table, caller, push.plan));
+  }
+  free(pushes.items);
+}

@@ -26,6 +26,9 @@ typedef struct Activation {
  * caller's own, or is stopped. */
 bool activation_first(const Thread *thread, Activation *activation);
 bool activation_next(Activation *activation);
+/* For the caller's frames below `end`, which have come from another thread: pushes the contexts
+ * that they would have pushed on this one. */
+void activation_push_contexts(Thread *thread, const char *end);
 
 /* Finds the Java frame that called the one at `callee_fp`, passing over C frames. For an optimized
  * frame it gives the SiteCounts, which describe all its activations. For any other it gives NULL

@@ -12,24 +12,39 @@
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
 static LiveCounts retired;
 
-/* Counts each of the thread's activations as ending where it is, so that the flow equations
- * balance, and adds what optimized code has put off. With `times` of -1 it takes both back. */
-static void stop_frames(const Thread *thread, uint64_t times) {
+/* Counts each of the thread's activations, or those below `end`, as ending where it is, so that the
+ * flow equations balance, and adds what optimized code has put off. With `times` of -1 it takes
+ * both back. */
+static void stop_frames(const Thread *thread, const char *end, uint64_t times) {
   Activation a;
-  for (bool found = activation_first(thread, &a); found; found = activation_next(&a)) {
+  for (bool found = activation_first(thread, &a); found && (!end || a.frame.fp < end);
+       found = activation_next(&a)) {
     pending_flush(a.table, a.base, (CountFlush){a.pending, NULL}, times);
     if (!plan_is_counted(a.plan)) continue;
     context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_STOP, (Bci){a.bci}, NULL), times);
   }
 }
 
+/* A continuation's activations end in the table of the carrier that they leave, and take that back
+ * in the next one's. So every table balances by itself, and their sum is as if nothing had moved.
+ */
+void accounting_suspend(Thread *thread, const char *end) {
+  if (thread->counters) stop_frames(thread, end, 1);
+}
+
+void accounting_resume(Thread *thread, const char *end) {
+  if (!thread->counters) return;
+  activation_push_contexts(thread, end);
+  stop_frames(thread, end, -(uint64_t)1);
+}
+
 static CounterTable *begin_reading(const Thread *thread) {
   pending_apply_flushes(&thread->counters->table);
-  stop_frames(thread, 1);
+  stop_frames(thread, NULL, 1);
   return &thread->counters->table;
 }
 
-static void end_reading(const Thread *thread) { stop_frames(thread, -(uint64_t)1); }
+static void end_reading(const Thread *thread) { stop_frames(thread, NULL, -(uint64_t)1); }
 
 ProfileCounts live_counts_of_caller(Thread *thread) {
   ProfileCounts totals = {0};

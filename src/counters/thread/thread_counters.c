@@ -122,6 +122,22 @@ Value accounting_call_as_vm(Thread *thread, Method *method, const Value *argumen
   return result;
 }
 
+/* The frames below start from a flat context, which is the root of the tree of calls. */
+void accounting_run_continuation(Thread *thread, uint8_t *bank, void (*run)(Thread *thread)) {
+  ThreadCounters *counters = thread->counters;
+  if (!counters) {
+    run(thread);
+    return;
+  }
+  if (!*bank) *bank = (uint8_t)(1 + current_context(thread)->bank_kind);
+  VmWork work = {counters->vm_work, thread->anchor, thread->context_top};
+  counters->vm_work = &work;
+  context_push(thread, &counters->table.flat[*bank - 1]);
+  run(thread);
+  set_top(thread, work.context_top);
+  counters->vm_work = work.older;
+}
+
 CountContext *thread_counters_find_callee(Thread *thread, const CountPlan *plan) {
   DOES_NOT_COLLECT;
   return counter_table_callee(&thread->counters->table, current_context(thread), plan);

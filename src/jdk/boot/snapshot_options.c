@@ -53,9 +53,19 @@ static const char *const module_properties[] = {"jdk.module.add", "jdk.module.li
 static const char *const module_options[] = {"--add-", "--limit-modules", "--enable-native-access",
                                              NULL};
 
-static const char *const keyed_options[] = {
-    "--enable-preview",   "--finalization=",     "-ea:",          "-da:",           "-esa", "-dsa",
-    "-enableassertions:", "-disableassertions:", "-enablesystem", "-disablesystem", NULL};
+static const char *const keyed_options[] = {"--enable-preview",
+                                            "--finalization=",
+                                            "-XX:-VMContinuations",
+                                            "-XX:+VMContinuations",
+                                            "-ea:",
+                                            "-da:",
+                                            "-esa",
+                                            "-dsa",
+                                            "-enableassertions:",
+                                            "-disableassertions:",
+                                            "-enablesystem",
+                                            "-disablesystem",
+                                            NULL};
 
 /* Tally's options are in the key, as they may shape code, but for these. */
 static const char *const per_run_tally_options[] = {"cache",         "count=",

@@ -162,7 +162,8 @@ EXPORT jobject JVM_GetStackAccessControlContext(JNIEnv *env, UNUSED jclass class
 
 EXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv *env, UNUSED jclass class) {
   ENTER_VM(thread, env);
-  return to_jni(thread, known_get(thread->java_thread, KNOWN_Thread_inheritedAccessControlContext));
+  return to_jni(thread,
+                known_get(thread->mounted_thread, KNOWN_Thread_inheritedAccessControlContext));
 }
 
 /* Being passed to a native method is all it takes for a local to stay in its frame. */

@@ -6,6 +6,7 @@
 #include "runtime/exception.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/continuation.h"
 #include "runtime/threads/stack_trace.h"
 
 /* A bit of ClassFrameInfo.flags, beside those of a MemberName; and the bits that the VM sets. */
@@ -22,9 +23,29 @@ enum {
 typedef struct Walk {
   JavaFrame frame; /* the next to deliver */
   bool has_frame;
+  const Object *scope; /* the walk ends with the continuation of this ContinuationScope, if any */
+  /* In a walk of continuations that have yielded: the current one, and its frames. */
+  const Object *continuation, *frozen;
+  void *view;
 } Walk;
 
-static void advance(Walk *walk) { walk->has_frame = frames_next(&walk->frame); }
+static void begin_continuation(Walk *walk, const Object *continuation) {
+  char *anchor = NULL;
+  free(walk->view);
+  walk->continuation = continuation;
+  walk->frozen = continuation_frames(continuation);
+  walk->view = walk->frozen ? execution_view_frozen(walk->frozen, &anchor) : NULL;
+  walk->has_frame = frames_first_between(anchor, NULL, &walk->frame);
+}
+
+static void advance(Walk *walk) {
+  walk->has_frame = frames_next(&walk->frame);
+  if (walk->has_frame || !walk->continuation ||
+      known_get(walk->continuation, KNOWN_Continuation_scope) == walk->scope)
+    return;
+  const Object *parent = known_get(walk->continuation, KNOWN_Continuation_parent);
+  if (parent) begin_continuation(walk, parent);
+}
 
 static bool is_walker(const Class *class, const Class *base) {
   return known_is(class, KNOWN_StackWalker) || class == base || class->super == base;
@@ -80,42 +101,45 @@ static int32_t fill_batch(Thread *thread, Walk *walk, int64_t mode, Object *batc
   return end;
 }
 
-static Object *walk_stack(Thread *thread, Object *walker, int64_t mode, int32_t skip, int32_t count,
-                          int32_t start, Object *batch) {
+static Object *walk_stack(Thread *thread, Object *walker, int64_t mode, int32_t skip, Object *scope,
+                          Object *continuation, int32_t count, int32_t start, Object *batch) {
   if (mode & MODE_LIVE_FRAMES) {
     throw_format(thread, KNOWN_UnsupportedOperationException,
                  "Tally does not support LiveStackFrame");
     return NULL;
   }
-  Walk walk = {0};
-  walk.has_frame = frames_first(thread, &walk.frame);
+  Walk walk = {.scope = scope};
+  const char *entry = (const char *)continuation_of_scope(thread, scope);
+  walk.has_frame = frames_first_between(thread->anchor, entry, &walk.frame);
   const Class *base = walk.frame.method->holder; /* of this native method: AbstractStackWalker */
+  if (continuation) begin_continuation(&walk, continuation);
   while (walk.has_frame && is_walker(walk.frame.method->holder, base)) advance(&walk);
   for (int32_t i = 0; walk.has_frame && i < skip; i++) advance(&walk);
   int32_t end = fill_batch(thread, &walk, mode, batch, start, count);
-  if (exception_pending(thread)) return NULL;
   Method *consume =
       class_declared_method(base, SYMBOL("doStackWalk"), SYMBOL("(JIIII)Ljava/lang/Object;"));
   Value arguments[] = {object_value(walker), long_value((int64_t)(uintptr_t)&walk),
                        int_value(skip),      int_value(jdk_is(JDK_25) ? end - start : count),
                        int_value(start),     int_value(end)};
-  return execution_call(thread, consume, arguments).object;
+  Object *result =
+      exception_pending(thread) ? NULL : execution_call(thread, consume, arguments).object;
+  free(walk.view);
+  return result;
 }
 
 /* ---- The natives. Each JDK has its own parameters for the same two symbols, so they are bound
  * directly, by their descriptors. JDK 25 gives the batch's size where the others give a count. ----
  */
 
-static Object *call_walk_21(Thread *thread, Object *walker, int64_t mode, int32_t skip,
-                            UNUSED Object *scope, UNUSED Object *continuation, int32_t count,
-                            int32_t start, Object *batch) {
-  return walk_stack(thread, walker, mode, skip, count, start, batch);
+static Object *call_walk_17(Thread *thread, Object *walker, int64_t mode, int32_t skip,
+                            int32_t count, int32_t start, Object *batch) {
+  return walk_stack(thread, walker, mode, skip, NULL, NULL, count, start, batch);
 }
 
 static Object *call_walk_25(Thread *thread, Object *walker, int32_t mode, int32_t skip,
                             Object *scope, Object *continuation, int32_t size, int32_t start,
                             Object *batch) {
-  return call_walk_21(thread, walker, mode, skip, scope, continuation, size - start, start, batch);
+  return walk_stack(thread, walker, mode, skip, scope, continuation, size - start, start, batch);
 }
 
 /* Java code has checked that the walk is still open, and is this thread's. */
@@ -129,19 +153,20 @@ static int32_t fetch_25(Thread *thread, Object *walker, int32_t mode, int64_t an
   return fetch_17(thread, walker, mode, anchor, size - start, start, batch) - start;
 }
 
-/* libjava links to these, but its functions that call them are never bound. */
-EXPORT void JVM_CallStackWalk(void) { UNREACHABLE("callStackWalk is a direct native"); }
-EXPORT void JVM_MoreStackWalk(void) { UNREACHABLE("fetchStackFrames is a direct native"); }
+REPLACED_BY_DIRECT_NATIVE(JVM_CallStackWalk)
+REPLACED_BY_DIRECT_NATIVE(JVM_MoreStackWalk)
+REPLACED_BY_DIRECT_NATIVE(JVM_SetStackWalkContinuation)
 
 #define WALKER "java/lang/StackStreamFactory$AbstractStackWalker"
 #define CONTINUATION "Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;"
 #define BATCH "II[Ljava/lang/Object;)"
 
-DIRECT_NATIVES({WALKER, "callStackWalk", "(JI" BATCH "Ljava/lang/Object;", walk_stack},
-               {WALKER, "callStackWalk", "(JI" CONTINUATION BATCH "Ljava/lang/Object;",
-                call_walk_21},
+DIRECT_NATIVES({WALKER, "callStackWalk", "(JI" BATCH "Ljava/lang/Object;", call_walk_17},
+               {WALKER, "callStackWalk", "(JI" CONTINUATION BATCH "Ljava/lang/Object;", walk_stack},
                {WALKER, "callStackWalk", "(II" CONTINUATION BATCH "Ljava/lang/Object;",
                 call_walk_25},
+               /* The walk goes on to the parent continuation by itself. */
+               {WALKER, "setContinuation", NULL, native_do_nothing},
                {WALKER, "fetchStackFrames", "(JJ" BATCH "I", fetch_17},
                {WALKER, "fetchStackFrames", "(IJI" BATCH "I", fetch_25});
 

@@ -13,7 +13,8 @@
 
 #include <unistd.h>
 
-static Object *own_java_thread(Thread *thread) { return thread->java_thread; }
+static Object *mounted_thread(Thread *thread) { return thread->mounted_thread; }
+static Object *carrier_thread(Thread *thread) { return thread->java_thread; }
 
 static bool holds_lock(Thread *thread, Object *object) {
   if (!object) throw_new(thread, KNOWN_NullPointerException);
@@ -25,11 +26,12 @@ static void clear_interrupt_event(UNUSED Thread *thread) {}
 
 EXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass class) {
   ENTER_VM(thread, env);
-  return to_jni(thread, own_java_thread(thread));
+  return to_jni(thread, mounted_thread(thread));
 }
 
-EXPORT jobject JVM_CurrentCarrierThread(JNIEnv *env, jclass class) {
-  return JVM_CurrentThread(env, class);
+EXPORT jobject JVM_CurrentCarrierThread(JNIEnv *env, UNUSED jclass class) {
+  ENTER_VM(thread, env);
+  return to_jni(thread, carrier_thread(thread));
 }
 
 EXPORT jboolean JVM_HoldsLock(JNIEnv *env, UNUSED jclass class, jobject object) {
@@ -117,20 +119,15 @@ EXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass class, jobjectArr
   Class *element = known_class(thread, KNOWN_StackTraceElement);
   Class *trace = element ? class_array_of(thread, element) : NULL;
   Object *traces = trace ? array_new_of(thread, trace, array_length(asked)) : NULL;
-  for (int32_t i = 0; !exception_pending(thread) && i < array_length(asked); i++) {
-    Thread *target = java_thread_owner(array_get(asked, i));
-    if (target) array_set(traces, i, stack_trace_of(thread, target, -1));
-  }
+  for (int32_t i = 0; !exception_pending(thread) && i < array_length(asked); i++)
+    array_set(traces, i, stack_trace_of(thread, array_get(asked, i), -1));
   return to_jni(thread, traces);
 }
 
 EXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject java_thread) {
   ENTER_VM(thread, env);
-  Thread *target = java_thread_owner(from_jni(java_thread));
-  return target
-             ? to_jni(thread, stack_trace_of(thread, target,
-                                             stack_trace_limit ? (int32_t)stack_trace_limit : -1))
-             : NULL;
+  int32_t max_depth = stack_trace_limit ? (int32_t)stack_trace_limit : -1;
+  return to_jni(thread, stack_trace_of(thread, from_jni(java_thread), max_depth));
 }
 
 EXPORT void JVM_DumpAllStacks(JNIEnv *env, UNUSED jclass class) {
@@ -157,7 +154,7 @@ EXPORT jobject JVM_FindScopedValueBindings(JNIEnv *env, UNUSED jclass class) {
 
 DIRECT_NATIVES({"java/lang/Thread", "scopedValueCache", NULL, scoped_values_cache},
                {"java/lang/Thread", "setScopedValueCache", NULL, scoped_values_set_cache},
-               {"java/lang/Thread", "currentCarrierThread", NULL, own_java_thread},
-               {"java/lang/Thread", "currentThread", NULL, own_java_thread},
+               {"java/lang/Thread", "currentCarrierThread", NULL, carrier_thread},
+               {"java/lang/Thread", "currentThread", NULL, mounted_thread},
                {"java/lang/Thread", "holdsLock", NULL, holds_lock},
                {"java/lang/Thread", "clearInterruptEvent", NULL, clear_interrupt_event});

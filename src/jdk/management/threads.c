@@ -144,9 +144,10 @@ static void capture_thread(const DumpRequest *request, const Thread *target, Thr
   out->blocked_ms = thread_times_waits ? target->blocked_ns / NS_PER_MS : NOT_MEASURED;
   out->waited_ms = thread_times_waits ? target->waited_ns / NS_PER_MS : NOT_MEASURED;
   capture_lock(request->thread, target, out);
-  stack_take_sample(request->thread, target, request->max_depth, &out->frames);
+  JavaStack stack = java_stack_of_carrier(target);
+  stack_take_sample(request->thread, &stack, request->max_depth, &out->frames);
   HeldMonitor held;
-  for (bool more = request->wants_monitors && held_monitors_first(target, &held);
+  for (bool more = request->wants_monitors && held_monitors_first(&stack, &held);
        more && held.depth < (int32_t)out->frames.count; more = held_monitors_next(&held)) {
     object_list_add(request->thread, &out->monitors, held.object);
     *(int32_t *)scratch_push(&out->monitor_depths, sizeof(int32_t)) = held.depth;

@@ -26,8 +26,9 @@ typedef struct VmArguments {
   bool ignore_explicit_gc;  /* -XX:+DisableExplicitGC */
   bool keep_file_limit;     /* -XX:-MaxFDLimit */
   bool plain_null_messages; /* -XX:-ShowCodeDetailsInExceptionMessages */
-  bool checks_jni;          /* -Xcheck:jni */
-  bool hides_warnings;      /* -XX:-PrintWarnings */
+  bool checks_jni;
+  bool lacks_continuations;                                  /* -Xcheck:jni */
+  bool hides_warnings;                                       /* -XX:-PrintWarnings */
   bool prints_options, prints_given_flags, prints_all_flags; /* -XX:+PrintVMOptions and its kin */
   /* -Xint, -XX:TieredStopAtLevel and -XX:CompilationMode. A later option can take each back. */
   bool asks_for_interpreter, stops_below_optimizer, compiles_quickly;

@@ -164,6 +164,7 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
   EFFECT(ReduceSignalUsage, vm_arguments.reduce_signals = it->on)                                  \
   EFFECT(ShowCodeDetailsInExceptionMessages, vm_arguments.plain_null_messages = !it->on)           \
   EFFECT(StackTraceInThrowable, if (!it->on) stack_trace_limit = 0)                                \
+  EFFECT(VMContinuations, vm_arguments.lacks_continuations = !it->on) \
   EFFECT(SuppressFatalErrorMessage, error_actions.omits_report = it->on)                           \
   EFFECT(UseCompiler, vm_arguments.asks_for_interpreter = !it->on)
 // clang-format on

@@ -21,7 +21,7 @@ static Object *local_object(const JavaFrame *frame, uint32_t local) {
   return *slot_of(frame, local);
 }
 
-static void trace(const JavaFrame *frame, Collection *collection) {
+static void visit_references(const JavaFrame *frame, SlotVisitor *visit, void *context) {
   const Method *method = frame->method;
   MethodState *state = method_state(method);
   const Bytecode *code = &state->bytecode;
@@ -37,10 +37,10 @@ static void trace(const JavaFrame *frame, Collection *collection) {
   for (uint32_t first = 0; first < stored_count; first += 64) {
     for (uint64_t word = bits[first / 64]; word; word &= word - 1) {
       uint32_t slot = first + (uint32_t)__builtin_ctzll(word);
-      if (slot < stored_count) collection_trace(collection, slot_of(frame, slot));
+      if (slot < stored_count) visit(slot_of(frame, slot), context);
     }
   }
-  if (baseline_lock_slot(frame)) collection_trace(collection, baseline_lock_slot(frame));
+  if (baseline_lock_slot(frame)) visit(baseline_lock_slot(frame), context);
 }
 
 static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) {
@@ -81,5 +81,7 @@ bool baseline_expects_fault(const Code *code, const Site *site) {
   return opcode != OP_invokestatic && opcode != OP_invokedynamic;
 }
 
-const FrameModel baseline_frame_model = {
-    .describe = describe, .local_object = local_object, .trace = trace, .unwind = unwind};
+const FrameModel baseline_frame_model = {.describe = describe,
+                                         .local_object = local_object,
+                                         .visit_references = visit_references,
+                                         .unwind = unwind};

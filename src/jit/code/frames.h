@@ -24,6 +24,9 @@ typedef enum Unwinding {
   UNWIND_AGAIN, /* deciding needs Java code, so ask again when it is the newest frame */
 } Unwinding;
 
+/* Called for a word of a frame that holds a reference or null. */
+typedef void SlotVisitor(Object **slot, void *context);
+
 /* The operations on one kind of frame. One that has nothing to do is NULL. */
 typedef struct FrameModel {
   /* Sets the method, bci and scope of the innermost activation. */
@@ -31,7 +34,7 @@ typedef struct FrameModel {
   /* Moves to the activation into which this one was inlined, if there is one. */
   bool (*leave_scope)(JavaFrame *frame);
   Object *(*local_object)(const JavaFrame *frame, uint32_t local);
-  void (*trace)(const JavaFrame *frame, Collection *collection);
+  void (*visit_references)(const JavaFrame *frame, SlotVisitor *visit, void *context);
   /* If it catches the pending exception, it takes it and fills `resume`. */
   Unwinding (*unwind)(Thread *thread, const JavaFrame *frame, Resume *resume);
 } FrameModel;

@@ -110,7 +110,7 @@ Object *slow_new_multi_of(Thread *thread, Class *class, const Object *lengths) {
 }
 
 void slow_lock(Thread *thread, Object *object) {
-  if (!throws_if_null(thread, object)) monitor_enter(thread, object);
+  if (!throws_if_null(thread, object)) monitor_enter_or_unmount(thread, object);
 }
 
 void slow_unlock(Thread *thread, Object *object) {

@@ -2,7 +2,6 @@
  * return address. A JavaFrame's `scope` is the offset of its activation's state in the records. */
 #include "counters/thread/events.h"
 #include "jit/deopt/deopt.h"
-#include "jit/deopt/optimized.h"
 #include "jit/deopt/records.h"
 
 static bool enter_scope(JavaFrame *frame, uint32_t state) {
@@ -26,14 +25,13 @@ static Object *local_object(const JavaFrame *frame, uint32_t local) {
   return record_value(&reader).object;
 }
 
-static void trace(const JavaFrame *frame, Collection *collection) {
+static void visit_references(const JavaFrame *frame, SlotVisitor *visit, void *context) {
   const uint8_t *next = record_of_site(frame).references;
   FOR_EACH_REG(reg, record_number(&next)) {
-    collection_trace(collection, &frame_registers(frame)->regs[reg].object);
+    visit(&frame_registers(frame)->regs[reg].object, context);
   }
   for (uint64_t count = record_number(&next); count > 0; count--)
-    collection_trace(collection, (Object **)frame->fp + unzigzag(record_number(&next)));
-  optimized_trace(frame->code, collection);
+    visit((Object **)frame->fp + unzigzag(record_number(&next)), context);
 }
 
 static void save_pc(const JavaFrame *frame) {
@@ -80,7 +78,7 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
 const FrameModel optimized_frame_model = {.describe = describe,
                                           .leave_scope = leave_scope,
                                           .local_object = local_object,
-                                          .trace = trace,
+                                          .visit_references = visit_references,
                                           .unwind = unwind};
 
 /* The code starts by making the baseline's frame its own, with the locals where they are. */

@@ -54,7 +54,7 @@ Optimized *optimized_find(const Method *method, int32_t osr_bci) {
 
 static void invalidate(Optimized *optimized) {
   if (!optimized->is_invalid) stat_add(&invalidations, 1);
-  optimized->is_invalid = true;
+  STORE_RELAXED(&optimized->is_invalid, true);
   if (retire(optimized)) history_note_setback(optimized->method, optimized->osr_bci, "invalidated");
 }
 
@@ -142,6 +142,19 @@ void optimized_trace(const Code *code, Collection *collection) {
   if (collection_is_full(collection)) keep_all(collection, optimized);
 }
 
+/* The keeper holds the code's objects, so that none of them dies before it does. */
+Object *optimized_keeper(Thread *thread, Optimized *optimized) {
+  Object *present = optimized->keeper;
+  if (present) return present;
+  const Class *class = known_class_now(KNOWN_Object)->array_class;
+  Object *keeper =
+      heap_new_array(&thread->allocator, &class->shape, (int32_t)optimized->handle_count);
+  if (!keeper) return NULL;
+  for (uint32_t i = 0; i < optimized->handle_count; i++)
+    array_set(keeper, (int32_t)i, *optimized->handles[i]);
+  return atomic_compare_exchange_strong(&optimized->keeper, &present, keeper) ? keeper : present;
+}
+
 static void free_code(Optimized **link) {
   Optimized *optimized = *link;
   *link = optimized->next;
@@ -157,10 +170,13 @@ void optimized_trace_roots(Collection *collection) {
   collection_count++;
   for (Optimized **link = &all_code; *link;) {
     Optimized *optimized = *link;
-    if (optimized->is_retired && optimized->last_seen + 1 < collection_count) {
+    if (optimized->is_retired && !optimized->keeper &&
+        optimized->last_seen + 1 < collection_count) {
       free_code(link);
       continue;
     }
+    if (optimized->keeper && !collection_is_full(collection))
+      collection_trace(collection, (Object **)&optimized->keeper);
     if (optimized->holds_young && !collection_is_full(collection))
       optimized->holds_young = keep_all(collection, optimized);
     link = &optimized->next;
@@ -174,8 +190,9 @@ static bool has_lost_something(const Optimized *optimized) {
   return false;
 }
 
-void optimized_sweep(void) {
+void optimized_sweep(Collection *collection) {
   for (Optimized **link = &all_code; *link;) {
+    if ((*link)->keeper) (*link)->keeper = collection_survivor(collection, (*link)->keeper);
     if (has_lost_something(*link)) {
       invalidate(*link);
       free_code(link);

@@ -29,6 +29,7 @@ typedef struct Optimized {
   uint32_t last_seen; /* the last collection at which it had a frame, or was not yet retired */
   uint32_t handle_count, assumption_count;
   Handle *handles;
+  Object *_Atomic keeper; /* see optimized_keeper; held weakly */
   Assumption *assumptions;
   struct Optimized *next, *next_of_method;
 } Optimized;
@@ -43,9 +44,13 @@ Optimized *optimized_find(const Method *method, int32_t osr_bci);
 /* Returns false if it was retired already. */
 bool optimized_retire(Optimized *optimized);
 
+/* For a frame that leaves the stack: an object that counts as a frame of the code for as long as it
+ * is reachable. The caller has a frame of the code. May collect; NULL if the heap is full. */
+Object *optimized_keeper(Thread *thread, Optimized *optimized);
+
 /* Invalidates the code whose assumptions the new class breaks. May stop the world. */
 void optimized_check_new_class(Thread *thread, Class *class);
 /* For each frame that a collection meets: keeps the code's constants and classes alive. */
 void optimized_trace(const Code *code, Collection *collection);
 void optimized_trace_roots(Collection *collection);
-void optimized_sweep(void);
+void optimized_sweep(Collection *collection);

@@ -182,12 +182,12 @@ Code *native_stub_compile_jni(Method *method) {
   return finish(stub, CODE_JNI_NATIVE, thrown);
 }
 
-static void trace_handles(const JavaFrame *frame, Collection *collection) {
+static void visit_handles(const JavaFrame *frame, SlotVisitor *visit, void *context) {
   const Signature *signature = method_signature(frame->method);
   for (uint32_t i = 0; i <= signature->parameter_count; i++) {
     if (i == 0 || signature->parameters[i - 1] == TYPE_REFERENCE)
-      collection_trace(collection, (Object **)(frame->fp + slot_offset(i)));
+      visit((Object **)(frame->fp + slot_offset(i)), context);
   }
 }
 
-const FrameModel jni_frame_model = {.trace = trace_handles};
+const FrameModel jni_frame_model = {.visit_references = visit_handles};

@@ -15,6 +15,9 @@
   X(ClassLoader, "java/lang")                                  \
   X(Thread, "java/lang")                                       \
   X(Thread$FieldHolder, "java/lang")                           \
+  X(VirtualThread, "java/lang")                                \
+  X(Continuation, "jdk/internal/vm")                           \
+  X(StackChunk, "jdk/internal/vm")                             \
   X(BaseVirtualThread, "java/lang")                            \
   X(ScopedValue$Carrier, "java/lang")                          \
   X(Class$Holder, "java/lang")                                 \

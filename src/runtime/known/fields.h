@@ -30,6 +30,18 @@
   X(Thread, inheritedAccessControlContext, "Ljava/security/AccessControlContext;", UNTIL_21)   \
   X(Thread, holder, "Ljava/lang/Thread$FieldHolder;", SINCE_21)                                \
   X(Thread, scopedValueBindings, "Ljava/lang/Object;", SINCE_21)                               \
+  X(VirtualThread, state, "I", SINCE_21)                                                       \
+  X(VirtualThread, cont, "Ljdk/internal/vm/Continuation;", SINCE_21)                           \
+  X(VirtualThread, carrierThread, "Ljava/lang/Thread;", SINCE_21)                              \
+  X(VirtualThread, onWaitingList, "Z", JDK_25)                                                 \
+  X(VirtualThread, next, "Ljava/lang/VirtualThread;", JDK_25)                                  \
+  X(VirtualThread, notified, "Z", JDK_25)                                                      \
+  X(VirtualThread, timeout, "J", JDK_25)                                                       \
+  X(Continuation, scope, "Ljdk/internal/vm/ContinuationScope;", SINCE_21)                      \
+  X(Continuation, parent, "Ljdk/internal/vm/Continuation;", SINCE_21)                          \
+  X(Continuation, tail, "Ljdk/internal/vm/StackChunk;", SINCE_21)                              \
+  X(StackChunk, bottom, "I", SINCE_21)                                                         \
+  X(ThreadSnapshot, carrierThread, "Ljava/lang/Thread;", JDK_25)                               \
   X(ThreadSnapshot, name, "Ljava/lang/String;", JDK_25)                                        \
   X(ThreadSnapshot, threadStatus, "I", JDK_25)                                                 \
   X(ThreadSnapshot, stackTrace, "[Ljava/lang/StackTraceElement;", JDK_25)                      \
@@ -193,6 +205,11 @@
   X(ClassLoader, vm_root, "Ljava/lang/Object;")                    \
   X(ClassLoader, vm_loader, "I")                                   \
   X(Thread, vm_scoped_value_cache, "Ljava/lang/Object;", SINCE_21) \
+  X(StackChunk, vm_frames, "Ljava/lang/Object;")                   \
+  X(StackChunk, vm_locks, "Ljava/lang/Object;")                    \
+  X(StackChunk, vm_monitor, "Ljava/lang/Object;")                  \
+  X(StackChunk, vm_waiter, "J")                                    \
+  X(StackChunk, vm_bank, "B")                                      \
   X(Module, vm_module, "I")                                        \
   X(CallSite, vm_number, "I")                                      \
   X(MemberName, vm_field, "I")                                     \

@@ -25,6 +25,11 @@
   X(Thread, run, "run", "()V")                                                                     \
   X(Thread, exit, "exit", "()V")                                                                   \
   X(Thread, dispatchUncaughtException, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V")    \
+  X(Continuation, enter, "enter", "(Ljdk/internal/vm/Continuation;Z)V", SINCE_21)                  \
+  X(Continuation, enterSpecial, "enterSpecial", "(Ljdk/internal/vm/Continuation;ZZ)V", SINCE_21)   \
+  X(Continuation, doYield, "doYield", "()I", SINCE_21)                                             \
+  X(StackTraceElement, of, "of", "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;", \
+    JDK_25)                                                                                        \
   X(Throwable, printStackTrace, "printStackTrace", "()V")                                          \
   X(ExceptionInInitializerError, new, "<init>", "(Ljava/lang/Throwable;)V")                        \
   X(InvocationTargetException, new, "<init>", "(Ljava/lang/Throwable;)V")                          \

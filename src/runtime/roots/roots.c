@@ -9,6 +9,7 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread_list.h"
+#include "runtime/threads/virtual_thread.h"
 
 typedef struct Pause {
   void (*work)(void *context);
@@ -42,6 +43,7 @@ void host_pin_roots(Collection *collection) {
     for (uint32_t i = 0; i < thread->pins.count; i++)
       collection_pin(collection, (uintptr_t)pins[i]);
   }
+  monitor_pin_unmounted(collection);
 }
 
 static void trace_lock_stack(Thread *thread, Collection *collection) {
@@ -55,12 +57,14 @@ static void trace_lock_stack(Thread *thread, Collection *collection) {
 void host_trace_roots(Collection *collection) {
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
     collection_trace(collection, &thread->java_thread);
+    collection_trace(collection, &thread->mounted_thread);
     collection_trace(collection, &thread->exception);
     collection_trace(collection, &thread->async_exception);
     trace_lock_stack(thread, collection);
     handle_trace_locals(thread, collection);
     execution_trace_frames(thread, collection);
   }
+  virtual_thread_trace_roots(collection);
   handle_trace_globals(collection);
   references_trace_roots(collection);
   loader_trace_roots(collection);

@@ -44,6 +44,7 @@ void java_thread_reset_peak(void) {
 Object *java_thread_system_group(void) { return handle_get(system_group); }
 
 static void become_alive(Thread *thread, Object *java_thread, bool is_daemon) {
+  thread->mounted_thread = java_thread;
   STORE_RELEASE(&thread->java_thread, java_thread);
   STORE_RELEASE(&thread->is_daemon, is_daemon);
   STORE_RELEASE(&KNOWN_FIELD(Thread *, java_thread, KNOWN_Thread_eetop), thread);
@@ -87,7 +88,7 @@ bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is
     known_call(thread, KNOWN_ThreadGroup_add, group, java_thread);
   if (exception_pending(thread)) {
     cease_to_be_alive(thread, STATUS_NEW);
-    thread->java_thread = NULL;
+    thread->java_thread = thread->mounted_thread = NULL;
     return false;
   }
   if (jdk_is(SINCE_21)) set_attached_fields(java_thread, is_daemon);

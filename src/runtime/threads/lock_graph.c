@@ -77,13 +77,13 @@ static int32_t claim_lock(HeldMonitor *held) {
   return held->frame_depth;
 }
 
-bool held_monitors_first(const Thread *thread, HeldMonitor *held) {
-  *held = (HeldMonitor){.thread = thread, .entry = thread->lock_top};
-  uint32_t claims = 0, count = (uint32_t)(thread->lock_top - thread->lock_base);
+bool held_monitors_first(const JavaStack *stack, HeldMonitor *held) {
+  *held = (HeldMonitor){.stack = *stack, .entry = stack->lock_top};
+  uint32_t claims = 0, count = (uint32_t)(stack->lock_top - stack->lock_base);
   JavaFrame frame;
-  for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame))
+  for (bool more = java_stack_first(stack, &frame); more; more = frames_next(&frame))
     claims += frame_lock_count(&frame);
-  if (frames_first(thread, &held->frame)) held->left_in_frame = frame_lock_count(&held->frame);
+  if (java_stack_first(stack, &held->frame)) held->left_in_frame = frame_lock_count(&held->frame);
   /* The newest frame may still be waiting for its lock, and JNI takes locks for no frame. */
   for (; claims > count; claims--) claim_lock(held);
   held->unclaimed = count - claims; /* the newest locks, which belong to no frame */
@@ -91,11 +91,11 @@ bool held_monitors_first(const Thread *thread, HeldMonitor *held) {
 }
 
 bool held_monitors_next(HeldMonitor *held) {
-  while (held->entry > held->thread->lock_base) {
+  while (held->entry > held->stack.lock_base) {
     held->object = lock_entry_object(*--held->entry);
     held->depth = held->unclaimed ? -1 : claim_lock(held);
     held->unclaimed -= held->unclaimed > 0;
-    if (held->object != held->thread->waiting_on) return true;
+    if (held->object != held->stack.waiting_on) return true;
   }
   return false;
 }

@@ -3,8 +3,7 @@
  * synchronizer is a lock of java.util.concurrent that knows its owner. */
 #pragma once
 
-#include "runtime/execution.h"
-#include "runtime/thread.h"
+#include "runtime/threads/java_stack.h"
 
 /* The monitor that the thread needs in order to go on, or NULL. */
 Object *thread_wanted_monitor(const Thread *thread);
@@ -19,7 +18,7 @@ typedef struct HeldMonitor {
   Object *object;
   int32_t depth; /* in the stack trace, of the frame that locked it; -1 for native code */
   /* The walk's own state. */
-  const Thread *thread;
+  JavaStack stack;
   const uintptr_t *entry;
   JavaFrame frame;
   int32_t frame_depth;
@@ -27,5 +26,5 @@ typedef struct HeldMonitor {
 } HeldMonitor;
 
 /* Walks from the newest lock to the oldest. */
-bool held_monitors_first(const Thread *thread, HeldMonitor *held);
+bool held_monitors_first(const JavaStack *stack, HeldMonitor *held);
 bool held_monitors_next(HeldMonitor *held);

@@ -13,16 +13,23 @@
  *   while an entrant is queued, the lock is inflated or a woken thread is about to inflate it.
  *
  * Notification moves an entry from the waiting queue to the entering queue, and wakes nobody: the
- * thread could not run before the notifier leaves anyway. */
+ * thread could not run before the notifier leaves anyway.
+ *
+ * A virtual thread may leave its carrier while it waits. Its entry is then in C memory, and pins
+ * the object in the same way. Such entrants have a queue of their own, and leaving a monitor wakes
+ * the first of each queue. Otherwise the turn could go to a virtual thread while all the carriers
+ * that could run it were queued behind it. */
 #include "runtime/threads/monitor.h"
 
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
+#include "runtime/threads/continuation.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
 #include "runtime/threads/thread_list.h"
+#include "runtime/threads/virtual_thread.h"
 
 enum { BUCKET_BITS = 8, FIRST_LOCK_STACK_ENTRIES = 32 };
 /* In calls of cpu_relax. */
@@ -41,6 +48,8 @@ typedef struct Waiter {
   struct Waiter *next, *previous;
   Object *object;
   Thread *thread;
+  Object *virtual_thread; /* in place of `thread`, for one that has left its carrier */
+  Resumption ending;      /* of such a thread, once it has the monitor */
   _Atomic uint32_t state; /* a WaiterState; changed under the bucket's lock */
 } Waiter;
 
@@ -50,14 +59,20 @@ typedef struct Queue {
 
 typedef struct Bucket {
   _Alignas(64) Mutex lock; /* never held across a safepoint */
-  Queue entering;
+  Queue entering, entering_unmounted;
   Queue waiting;
 } Bucket;
 
 static Bucket buckets[1 << BUCKET_BITS];
 
+static _Atomic size_t unmounted_count;
+
 static Bucket *bucket_of(const Object *object) {
   return &buckets[(ref_encode(object).bits * 0x9e3779b9U) >> (32 - BUCKET_BITS)];
+}
+
+static Queue *entering_queue(Bucket *bucket, const Waiter *waiter) {
+  return waiter->thread ? &bucket->entering : &bucket->entering_unmounted;
 }
 
 /* Puts `waiter` after `previous`, which is NULL for the front. */
@@ -116,35 +131,58 @@ static bool spin_to_acquire(Thread *thread, Object *object, uint32_t held) {
   return false;
 }
 
+/* The lock bits with which a thread takes the lock when its turn has come. */
+static uint32_t bits_for_turn(const Waiter *waiter) {
+  return atomic_load(&waiter->state) == WAITER_WOKEN_TO_INFLATE ? LOCK_INFLATED : LOCK_HELD;
+}
+
 /* Waits in the entering queue, and gives the lock bits with which to take the lock. */
 static uint32_t await_turn(Thread *thread, Waiter *waiter) {
   thread->blocked_on = waiter->object;
   thread->blocked_count++;
-  accounting_note_variation(thread, PROFILE_VARIATION_WAIT); /* a profile's counts may now vary */
+  accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
   thread_set_status(thread, STATUS_BLOCKED);
   while (atomic_load(&waiter->state) == WAITER_ENTERING)
     thread_await_event(thread, &thread->wakeup, NO_DEADLINE);
   thread->blocked_on = NULL;
   thread_set_status(thread, STATUS_RUNNABLE);
-  return atomic_load(&waiter->state) == WAITER_WOKEN_TO_INFLATE ? LOCK_INFLATED : LOCK_HELD;
+  return bits_for_turn(waiter);
+}
+
+/* False if the lock is free. A thread that lost the race after its turn came keeps its place at the
+ * front. */
+static bool queue_to_enter(Waiter *waiter, bool has_had_turn) {
+  Bucket *bucket = bucket_of(waiter->object);
+  Queue *queue = entering_queue(bucket, waiter);
+  atomic_store_explicit(&waiter->state, WAITER_ENTERING, memory_order_relaxed);
+  mutex_lock(&bucket->lock);
+  bool is_held = inflate(waiter->object);
+  if (is_held) queue_insert(queue, has_had_turn ? NULL : queue->last, waiter);
+  mutex_unlock(&bucket->lock);
+  stat_add(&times_queued, is_held);
+  return is_held;
 }
 
 static void acquire(Thread *thread, Object *object, uint32_t held) {
-  Bucket *bucket = bucket_of(object);
-  bool has_queued = false;
+  bool has_had_turn = false;
   while (!spin_to_acquire(thread, object, held)) {
-    Waiter waiter = {.object = object, .thread = thread, .state = WAITER_ENTERING};
-    mutex_lock(&bucket->lock);
-    bool is_held = inflate(object);
-    /* A thread that lost the race after its turn came keeps its place at the front. */
-    if (is_held)
-      queue_insert(&bucket->entering, has_queued ? NULL : bucket->entering.last, &waiter);
-    mutex_unlock(&bucket->lock);
-    if (!is_held) continue;
-    has_queued = true;
-    stat_add(&times_queued, 1);
+    Waiter waiter = {.object = object, .thread = thread};
+    if (!queue_to_enter(&waiter, has_had_turn)) continue;
+    has_had_turn = true;
     held = await_turn(thread, &waiter);
   }
+}
+
+/* Takes the first entrant off a queue, and returns a copy of it, which is zero if there is none. */
+static Waiter give_turn(Queue *queue, const Object *object) {
+  Waiter *waiter = queue_find(queue->first, object);
+  if (!waiter) return (Waiter){0};
+  Waiter copy = {.thread = waiter->thread, .virtual_thread = waiter->virtual_thread};
+  queue_remove(queue, waiter);
+  /* The entry may vanish as soon as its state is stored. */
+  atomic_store(&waiter->state,
+               queue_find(waiter->next, object) ? WAITER_WOKEN_TO_INFLATE : WAITER_WOKEN);
+  return copy;
 }
 
 static void release(Object *object) {
@@ -152,16 +190,11 @@ static void release(Object *object) {
   Bucket *bucket = bucket_of(object);
   mutex_lock(&bucket->lock);
   change_lock_bits(object, LOCK_INFLATED, LOCK_FREE);
-  Waiter *waiter = queue_find(bucket->entering.first, object);
-  Thread *successor = waiter ? waiter->thread : NULL;
-  if (waiter) {
-    queue_remove(&bucket->entering, waiter);
-    /* The entry may vanish as soon as its state is stored. */
-    atomic_store(&waiter->state,
-                 queue_find(waiter->next, object) ? WAITER_WOKEN_TO_INFLATE : WAITER_WOKEN);
-  }
+  Thread *successor = give_turn(&bucket->entering, object).thread;
+  Object *virtual_successor = give_turn(&bucket->entering_unmounted, object).virtual_thread;
   mutex_unlock(&bucket->lock);
   if (successor) event_set(&successor->wakeup);
+  if (virtual_successor) virtual_thread_unblock(virtual_successor);
 }
 
 /* ---- The lock stack ---- */
@@ -179,6 +212,16 @@ static void resize_lock_stack(Thread *thread, size_t capacity) {
 void monitor_attach(Thread *thread) { resize_lock_stack(thread, FIRST_LOCK_STACK_ENTRIES); }
 
 void monitor_detach(Thread *thread) { free(thread->lock_base - 1); }
+
+void monitor_reserve_entries(Thread *thread, size_t count) {
+  if (UNLIKELY((size_t)(thread->lock_end - thread->lock_top) < count))
+    resize_lock_stack(thread, 2 * (size_t)(thread->lock_top - thread->lock_base) + count);
+}
+
+static void push_entry(Thread *thread, uintptr_t entry) {
+  monitor_reserve_entries(thread, 1);
+  *thread->lock_top++ = entry;
+}
 
 /* The newest entry for the object, or NULL. */
 static uintptr_t *find_entry(const Thread *thread, const Object *object) {
@@ -202,9 +245,7 @@ void monitor_enter(Thread *thread, Object *object) {
   IF_CHECKED(checked_may_collect());
   bool is_recursive = monitor_is_held(thread, object);
   if (!is_recursive) acquire(thread, object, LOCK_HELD);
-  if (UNLIKELY(thread->lock_top == thread->lock_end))
-    resize_lock_stack(thread, 2 * (size_t)(thread->lock_end - thread->lock_base));
-  *thread->lock_top++ = (uintptr_t)object | (is_recursive ? LOCK_ENTRY_RECURSIVE : 0);
+  push_entry(thread, (uintptr_t)object | (is_recursive ? LOCK_ENTRY_RECURSIVE : 0));
 }
 
 static void throw_not_owner(Thread *thread) {
@@ -223,8 +264,7 @@ void monitor_exit(Thread *thread, Object *object) {
 }
 
 void monitor_exit_all(Thread *thread) {
-  while (thread->lock_top > thread->lock_base)
-    monitor_exit(thread, lock_entry_object(thread->lock_top[-1]));
+  while (thread->lock_top[-1]) monitor_exit(thread, lock_entry_object(thread->lock_top[-1]));
 }
 
 /* ---- Waiting and notification ---- */
@@ -240,6 +280,14 @@ static bool give_up_waiting(Waiter *waiter) {
   return is_waiting;
 }
 
+static void release_to_wait(Waiter *waiter) {
+  Bucket *bucket = bucket_of(waiter->object);
+  mutex_lock(&bucket->lock);
+  queue_insert(&bucket->waiting, bucket->waiting.last, waiter);
+  mutex_unlock(&bucket->lock);
+  release(waiter->object);
+}
+
 /* The lock stack stays as it is throughout, and so remembers the depth of recursion. */
 static bool wait_for_notification(Thread *thread, Object *object, int64_t timeout_ms) {
   Timeout timeout = timeout_ms ? accounting_begin_timeout(timeout_ms, NS_PER_MS) : NO_TIMEOUT;
@@ -247,11 +295,7 @@ static bool wait_for_notification(Thread *thread, Object *object, int64_t timeou
   thread->waiting_on = object;
   thread->waited_count++;
   thread_set_status(thread, timeout_ms ? STATUS_TIMED_WAITING : STATUS_WAITING);
-  Bucket *bucket = bucket_of(object);
-  mutex_lock(&bucket->lock);
-  queue_insert(&bucket->waiting, bucket->waiting.last, &waiter);
-  mutex_unlock(&bucket->lock);
-  release(object);
+  release_to_wait(&waiter);
 
   while (atomic_load(&waiter.state) == WAITER_WAITING && !thread_must_wake(thread) &&
          !deadline_has_passed(timeout.deadline_ns))
@@ -290,11 +334,104 @@ void monitor_notify(Thread *thread, Object *object, bool all) {
   for (Waiter *waiter = queue_find(bucket->waiting.first, object); waiter;) {
     Waiter *next = all ? queue_find(waiter->next, object) : NULL;
     queue_remove(&bucket->waiting, waiter);
-    queue_insert(&bucket->entering, bucket->entering.last, waiter);
-    thread_set_status(waiter->thread, STATUS_BLOCKED);
+    Queue *entering = entering_queue(bucket, waiter);
+    queue_insert(entering, entering->last, waiter);
+    if (waiter->thread) {
+      thread_set_status(waiter->thread, STATUS_BLOCKED);
+    } else {
+      virtual_thread_notify(waiter->virtual_thread);
+    }
     atomic_store(&waiter->state, WAITER_ENTERING);
     inflate(object);
     waiter = next;
   }
   mutex_unlock(&bucket->lock);
+}
+
+/* ---- Virtual threads that leave their carriers ---- */
+
+static Waiter *new_unmounted_waiter(Thread *thread, Object *object, Resumption ending) {
+  Waiter *waiter = checked_calloc(1, sizeof *waiter);
+  *waiter = (Waiter){.object = object, .virtual_thread = thread->mounted_thread, .ending = ending};
+  atomic_fetch_add(&unmounted_count, 1);
+  accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
+  return waiter;
+}
+
+static void free_unmounted_waiter(Waiter *waiter) {
+  atomic_fetch_sub(&unmounted_count, 1);
+  free(waiter);
+}
+
+/* False if the thread has been queued instead, and so is to leave. */
+static bool acquire_or_block(Waiter *waiter, uint32_t held, bool has_had_turn) {
+  while (!change_lock_bits(waiter->object, LOCK_FREE, held)) {
+    if (!queue_to_enter(waiter, has_had_turn)) continue;
+    virtual_thread_begin_blocking(waiter->virtual_thread);
+    return false;
+  }
+  return true;
+}
+
+void monitor_enter_or_unmount(Thread *thread, Object *object) {
+  Capture capture;
+  bool may_leave = virtual_thread_may_unmount(thread) && !monitor_is_held(thread, object);
+  if (may_leave && spin_to_acquire(thread, object, LOCK_HELD)) {
+    push_entry(thread, (uintptr_t)object);
+  } else if (may_leave && continuation_capture(thread, &capture)) {
+    Waiter *waiter = new_unmounted_waiter(thread, object, RESUMED_ENTERED);
+    if (acquire_or_block(waiter, LOCK_HELD, false)) {
+      free_unmounted_waiter(waiter);
+      push_entry(thread, (uintptr_t)object);
+    } else {
+      continuation_leave(thread, capture, object, waiter);
+    }
+  } else {
+    monitor_enter(thread, object);
+  }
+}
+
+void monitor_wait_or_unmount(Thread *thread, Object *object, int64_t timeout_ms) {
+  Capture capture;
+  if (!virtual_thread_may_unmount(thread) || !find_entry(thread, object) || timeout_ms < 0 ||
+      thread_must_wake(thread) || !continuation_capture(thread, &capture)) {
+    monitor_wait(thread, object, timeout_ms);
+    return;
+  }
+  Waiter *waiter = new_unmounted_waiter(thread, object, RESUMED_NOTIFIED);
+  virtual_thread_begin_waiting(thread->mounted_thread, timeout_ms);
+  release_to_wait(waiter);
+  continuation_leave(thread, capture, object, waiter);
+}
+
+Resumption monitor_resume(Thread *thread, Object *object, Waiter *waiter) {
+  DOES_NOT_COLLECT;
+  bool has_given_up = give_up_waiting(waiter);
+  if (has_given_up) waiter->ending = RESUMED_UNNOTIFIED;
+  if (atomic_load(&waiter->state) == WAITER_ENTERING) {
+    virtual_thread_begin_blocking(thread->mounted_thread);
+    return RESUMED_TOO_EARLY;
+  }
+  /* Since the entry left its queue, both may have moved. */
+  waiter->object = object;
+  waiter->virtual_thread = thread->mounted_thread;
+  if (!acquire_or_block(waiter, bits_for_turn(waiter), !has_given_up)) return RESUMED_TOO_EARLY;
+  Resumption ending = waiter->ending;
+  free_unmounted_waiter(waiter);
+  return ending;
+}
+
+static void pin_queue(Collection *collection, const Queue *queue) {
+  for (const Waiter *waiter = queue->first; waiter; waiter = waiter->next) {
+    collection_pin(collection, (uintptr_t)waiter->object);
+    collection_pin(collection, (uintptr_t)waiter->virtual_thread);
+  }
+}
+
+void monitor_pin_unmounted(Collection *collection) {
+  if (atomic_load(&unmounted_count) == 0) return;
+  for (const Bucket *bucket = buckets; bucket < buckets + COUNT_OF(buckets); bucket++) {
+    pin_queue(collection, &bucket->waiting);
+    pin_queue(collection, &bucket->entering_unmounted);
+  }
 }

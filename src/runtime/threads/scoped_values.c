@@ -30,5 +30,5 @@ Object *scoped_values_find_bindings(Thread *thread) {
 void scoped_values_forget(Thread *thread) {
   if (jdk_is(JDK_17) || !thread->java_thread) return;
   scoped_values_set_cache(thread, NULL);
-  known_set(thread->java_thread, KNOWN_Thread_scopedValueBindings, NULL);
+  known_set(thread->mounted_thread, KNOWN_Thread_scopedValueBindings, NULL);
 }

@@ -9,7 +9,6 @@
 #include "runtime/objects/handles.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
-#include "runtime/threads/safepoint.h"
 
 typedef struct TraceFrame {
   MetaRef method;
@@ -60,7 +59,8 @@ static bool skip_own_methods(JavaFrame *frame, const Object *throwable, const Sy
 static void record_own_frames(Thread *thread, const Object *throwable, uint32_t limit) {
   thread->trace.count = 0;
   JavaFrame frame;
-  if (frames_first(thread, &frame) &&
+  JavaStack stack = java_stack_of_mounted(thread);
+  if (java_stack_first(&stack, &frame) &&
       skip_own_methods(&frame, throwable, SYMBOL("fillInStackTrace")) &&
       skip_own_methods(&frame, throwable, SYMBOL("<init>")))
     record_frames(&thread->trace, &frame, limit);
@@ -207,9 +207,9 @@ bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint3
 
 /* ---- Other threads' traces ---- */
 
-void stack_take_sample(Thread *thread, const Thread *target, int32_t max_depth, Scratch *sample) {
+void stack_take_sample(Thread *thread, const JavaStack *stack, int32_t max_depth, Scratch *sample) {
   JavaFrame frame;
-  if (frames_first(target, &frame))
+  if (java_stack_first(stack, &frame))
     record_frames(sample, &frame, max_depth < 0 ? UINT32_MAX : (uint32_t)max_depth);
   /* The frames may return at once, and their classes must outlast the description. */
   for (uint32_t i = 0; i < sample->count; i++)
@@ -242,15 +242,15 @@ typedef struct TraceRequest {
   Scratch sample;
 } TraceRequest;
 
-static void serve_request(Thread *target, void *context) {
+static void serve_request(const JavaStack *stack, void *context) {
   TraceRequest *request = context;
-  stack_take_sample(request->taker, target, request->max_depth, &request->sample);
+  stack_take_sample(request->taker, stack, request->max_depth, &request->sample);
 }
 
-Object *stack_trace_of(Thread *thread, Thread *target, int32_t max_depth) {
+Object *stack_trace_of(Thread *thread, const Object *java_thread, int32_t max_depth) {
   TraceRequest request = {.taker = thread, .max_depth = max_depth};
   handle_push_frame(thread);
-  Object *array = thread_handshake(thread, target, serve_request, &request)
+  Object *array = java_stack_inspect(thread, java_thread, serve_request, &request)
                       ? stack_describe_sample(thread, &request.sample)
                       : NULL;
   handle_pop_frame(thread);

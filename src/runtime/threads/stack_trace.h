@@ -3,8 +3,7 @@
  * frames are read only while it is stopped. */
 #pragma once
 
-#include "runtime/execution.h"
-#include "runtime/thread.h"
+#include "runtime/threads/java_stack.h"
 
 /* The most frames that a Throwable records; 0 for none. */
 extern uint32_t stack_trace_limit;
@@ -28,11 +27,12 @@ bool backtrace_frame(const Object *backtrace, uint32_t index, Method **method, u
 bool stack_trace_origin(const Object *throwable, Method **method, uint32_t *bci);
 /* Fills in a StackTraceElement. */
 bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint32_t bci);
-/* The StackTraceElement[] of any thread, or NULL if it has ended. A negative depth has no limit. */
-Object *stack_trace_of(Thread *thread, Thread *target, int32_t max_depth);
-/* The same in two steps. The first adds to an empty `sample` while `target` is stopped, and makes
+/* The StackTraceElement[] of any thread, or NULL as java_stack_inspect says. A negative depth has
+ * no limit. */
+Object *stack_trace_of(Thread *thread, const Object *java_thread, int32_t max_depth);
+/* The same in two steps. The first adds to an empty `sample` while the stack is at rest, and makes
  * local handles; the second frees it. */
-void stack_take_sample(Thread *thread, const Thread *target, int32_t max_depth, Scratch *sample);
+void stack_take_sample(Thread *thread, const JavaStack *stack, int32_t max_depth, Scratch *sample);
 Object *stack_describe_sample(Thread *thread, Scratch *sample);
 /* The line for a StackTraceElement: -1 if it is unknown, -2 in a native method. */
 int32_t stack_frame_line(const Method *method, uint32_t bci);

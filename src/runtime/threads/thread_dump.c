@@ -37,7 +37,7 @@ static void print_object(FILE *out, const char *verb, const Object *object) {
 }
 
 static void print_obstacle(FILE *out, const Thread *thread) {
-  const Object *blocker = known_get(thread->java_thread, KNOWN_Thread_parkBlocker);
+  const Object *blocker = known_get(thread->mounted_thread, KNOWN_Thread_parkBlocker);
   if (thread_wanted_monitor(thread)) {
     print_object(out, "waiting to lock", thread_wanted_monitor(thread));
   } else if (thread->waiting_on) {
@@ -47,16 +47,16 @@ static void print_obstacle(FILE *out, const Thread *thread) {
   }
 }
 
-static void print_frames(FILE *out, const Thread *thread) {
+static void print_frames(FILE *out, JavaStack stack) {
   HeldMonitor held;
-  bool holds_more = held_monitors_first(thread, &held);
+  bool holds_more = held_monitors_first(&stack, &held);
   JavaFrame frame;
   int32_t depth = 0;
-  for (bool more = frames_first(thread, &frame);
+  for (bool more = java_stack_first(&stack, &frame);
        more && (uint32_t)depth < MAX(stack_trace_limit, 1024U); more = frames_next(&frame)) {
     if (method_is_hidden(frame.method)) continue;
     fprintf(out, "\tat %s\n", stack_frame_name(frame.method, frame.bci).text);
-    if (depth == 0) print_obstacle(out, thread);
+    if (depth == 0 && stack.runner) print_obstacle(out, stack.runner);
     for (; holds_more && held.depth <= depth; holds_more = held_monitors_next(&held))
       print_object(out, "locked", held.object);
     depth++;
@@ -72,7 +72,13 @@ static void print_thread(FILE *out, const Thread *thread) {
           KNOWN_FIELD(int32_t, java_thread_fields(java_thread), KNOWN_Thread_priority),
           (unsigned long)(uintptr_t)thread, (unsigned)thread->os_id,
           status_text(java_thread_status(java_thread)));
-  print_frames(out, thread);
+  print_frames(out, java_stack_of_carrier(thread));
+  JavaStack mounted = java_stack_of_mounted(thread);
+  if (mounted.java_thread != java_thread) {
+    fprintf(out, "   Mounted virtual thread #%lld\n",
+            (long long)KNOWN_FIELD(int64_t, mounted.java_thread, KNOWN_Thread_tid));
+    print_frames(out, mounted);
+  }
   fputc('\n', out);
 }
 

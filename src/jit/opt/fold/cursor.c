@@ -1,6 +1,7 @@
 /* Inserts ("puts") nodes at a place in the graph, after simplifying and value-numbering them. */
 #include "jit/opt/fold/cursor.h"
 
+#include "base/jdk_version.h"
 #include "jit/opt/fold/proofs.h"
 
 static Node *fold(Cursor *at, Node *node) {
@@ -134,7 +135,9 @@ void put_guard(Cursor *at, Predicate p, DeoptCause cause, FrameState *state) {
   facts_learn(at->graph, at->block, p);
 }
 
-Node *put_thread(Cursor *at) { return put(at, ir_new(at->graph, IR_THREAD, TYPE_WORD, 0)); }
+Node *put_thread(Cursor *at) {
+  return put(at, ir_new(at->graph, jdk_is(JDK_17) ? IR_THREAD : IR_CARRIER, TYPE_WORD, 0));
+}
 
 Predicate is_array_class(Cursor *at, Node *class) {
   return predicate(put_component_of(at, class), IF_NOT_EQUAL, zero_constant(at, TYPE_WORD));

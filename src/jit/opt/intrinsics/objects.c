@@ -97,7 +97,10 @@ Node *intrinsic_refers_to(Builder *b, const Invocation *call) {
 
 Node *intrinsic_current_thread(Builder *b, UNUSED const Invocation *call) {
   Node *thread = put_thread(&b->at);
-  Node *object = class_property(b, thread, TYPE_REFERENCE, offsetof(Thread, java_thread));
+  uint16_t location = thread->op == IR_THREAD ? LOCATION_FIXED : LOCATION_ANY;
+  Node *object =
+      put_load(&b->at, TYPE_REFERENCE, thread, NULL,
+               access_of_metadata(TYPE_REFERENCE, offsetof(Thread, mounted_thread), location));
   facts_add(b->graph, NULL, object,
             (Fact){.class = known_class_now(KNOWN_Thread), .is_not_null = true});
   return object;

@@ -96,6 +96,8 @@ enum {
   X(IS_INSTANCE, IR_PURE)                                                                         \
   /* The address of the Thread. */                                                                \
   X(THREAD, IR_PURE)                                                                              \
+  /* The same where a virtual thread may move to another Thread in any call. */                   \
+  X(CARRIER, IR_PINNED)                                                                           \
   /* Base and index; `access`. The index is NULL, a long, or an int that is not negative. */      \
   X(LOAD, IR_PINNED)                                                                              \
   /* Base, index and value; `access`. A store of a reference includes its barrier. */             \

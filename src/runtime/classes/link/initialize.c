@@ -64,7 +64,7 @@ static bool initialize_supertypes(Thread *thread, const Class *class) {
 static Name describe_failure(const Thread *thread, const Object *exception) {
   const Object *message = known_get(exception, KNOWN_Throwable_detailMessage);
   const Object *name =
-      thread->java_thread ? known_get(thread->java_thread, KNOWN_Thread_name) : NULL;
+      thread->mounted_thread ? known_get(thread->mounted_thread, KNOWN_Thread_name) : NULL;
   char *message_text = message ? string_to_text(message) : NULL;
   char *name_text = name ? string_to_text(name) : NULL;
   Name text = name_format("Exception %s%s%s [in thread \"%s\"]",
