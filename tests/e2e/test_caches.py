@@ -223,6 +223,7 @@ class EachRunsOwn(CacheTest):
                 System.out.println(Package.getPackage("java.time"));
                 System.out.println(java.time.Period.class.getPackage());
                 System.out.println(Package.getPackage("java.time"));
+                System.out.println(new Object().hashCode());
                 var classes = ManagementFactory.getClassLoadingMXBean();
                 System.out.println(classes.getLoadedClassCount());
                 System.out.println(Arrays.toString(Package.getPackages()));

@@ -10,7 +10,7 @@
 /* More than any stack has activations. */
 #define CONTEXT_STACK_BYTES (256 * MB)
 
-enum { BOOT_SEED = 1, MAIN_SEED, ATTACHED_SEED };
+enum { BOOT_SEED = 1, MAIN_SEED, ATTACHED_SEED, RESUMED_SEED };
 
 static bool program_has_begun;
 
@@ -64,12 +64,14 @@ void accounting_attach(Thread *thread) {
 
 void thread_counters_reset(Thread *thread) {
   ThreadCounters *counters = thread->counters;
+  thread->hash_state = mix(RESUMED_SEED, 0);
   if (!counters) return;
   for (CountContext **context = counters->contexts; context <= thread->context_top; context++)
     *context = &counters->table.flat[(*context)->bank_kind];
   counter_table_free(&counters->table);
   counter_table_init(&counters->table);
   set_top(thread, thread->context_top);
+  set_seed(thread, thread->hash_state);
 }
 
 void thread_counters_begin_program(Thread *thread) {

@@ -9,10 +9,16 @@ public class NoAddressSpace {
     static final long[] blocks = new long[1 << 16];
 
     static void limitAddressSpace() throws Exception {
-        String status = Files.readString(Path.of("/proc/self/status"));
-        long usedKb = Long.parseLong(status.replaceAll("(?s).*VmSize:\\s*(\\d+).*", "$1"));
         String pid = String.valueOf(ProcessHandle.current().pid());
-        new ProcessBuilder("prlimit", "--pid", pid, "--as=" + (usedKb + 100_000) * 1024).start().waitFor();
+        // Each new thread gets 64 MB from malloc, so those that a child takes are started before measuring.
+        usedKb();
+        new ProcessBuilder("prlimit", "--pid", pid).start().waitFor();
+        new ProcessBuilder("prlimit", "--pid", pid, "--as=" + (usedKb() + 100_000) * 1024).start().waitFor();
+    }
+
+    static long usedKb() throws Exception {
+        String status = Files.readString(Path.of("/proc/self/status"));
+        return Long.parseLong(status.replaceAll("(?s).*VmSize:\\s*(\\d+).*", "$1"));
     }
 
     static void startThread() throws InterruptedException {
