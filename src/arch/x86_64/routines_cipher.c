@@ -204,4 +204,5 @@ static EXTENDED int32_t hash_blocks(const Object *data, int32_t index, int32_t c
 const void *const cipher_routines[] = {
     [ROUTINE_AES_ENCRYPT] = encrypt_block, [ROUTINE_AES_DECRYPT] = decrypt_block,
     [ROUTINE_CBC_ENCRYPT] = encrypt_chain, [ROUTINE_CBC_DECRYPT] = decrypt_chain,
-    [ROUTINE_CTR] = count_blocks,          [ROUTINE_GHASH] = hash_blocks};
+    [ROUTINE_CTR] = count_blocks,          [ROUTINE_GHASH] = hash_blocks,
+    [ROUTINE_CHACHA20] = chacha20_blocks};

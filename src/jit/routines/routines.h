@@ -42,6 +42,8 @@ int32_t routine_compress_chars(COPY_PARAMETERS);
 int32_t routine_compress_bytes(COPY_PARAMETERS);
 int32_t routine_get_chars(const Object *from, int32_t begin, int32_t end, Object *to,
                           int32_t to_index);
+int32_t routine_poly1305(const Object *self, const Object *input, int32_t from, int32_t count,
+                         Object *sum, const Object *key);
 
 /* The routines that need special instructions. Those before ROUTINE_SHA1 write no memory. */
 typedef enum TargetRoutine {
@@ -57,12 +59,22 @@ typedef enum TargetRoutine {
   ROUTINE_CBC_DECRYPT,
   ROUTINE_CTR,
   ROUTINE_GHASH,
+  ROUTINE_CHACHA20,
 } TargetRoutine;
 
 /* NULL if this processor lacks it. A target without any such routine need not define this. */
 const void *target_routine(TargetRoutine routine);
 
 /* ---- For the routines themselves ---- */
+
+typedef struct PartialHash {
+  size_t count; /* of the elements that it covers */
+  uint32_t sum;
+} PartialHash;
+
+/* Carries `sum` over as many of the first elements as this processor can hash with vectors.
+ * TYPE_BOOLEAN stands for unsigned bytes. A target need not define this. */
+PartialHash target_hash_start(const void *elements, size_t count, Type type, uint32_t sum);
 
 /* Whether the array has `count` units from `index` on, a unit being 2^`shift` elements. */
 static inline bool array_has_range(const Object *array, int32_t index, int32_t count,

@@ -45,10 +45,24 @@ static ALWAYS_INLINE uint32_t element_at(const Object *array, size_t index, Type
   }
 }
 
+__attribute__((weak)) PartialHash target_hash_start(UNUSED const void *elements,
+                                                    UNUSED size_t count, UNUSED Type type,
+                                                    uint32_t sum) {
+  return (PartialHash){0, sum};
+}
+
+enum { MIN_VECTOR_HASH_COUNT = 128 }; /* fewer elements do not repay joining the lanes */
+
 /* Four elements a step, so that only one multiplication waits for the last. TYPE_BOOLEAN stands for
  * unsigned bytes. If the result equals ROUTINE_DECLINED, Java just computes it again. */
 static ALWAYS_INLINE int32_t hash(const Object *array, size_t i, size_t end, uint32_t sum,
                                   Type type) {
+  if (UNLIKELY(end - i >= MIN_VECTOR_HASH_COUNT)) {
+    PartialHash start =
+        target_hash_start(BYTES(array) + (i << type_size_shift(type)), end - i, type, sum);
+    i += start.count;
+    sum = start.sum;
+  }
   for (; i + 4 <= end; i += 4) {
     sum =
         sum * (31U * 31 * 31 * 31) +

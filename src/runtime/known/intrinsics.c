@@ -21,6 +21,8 @@
 #define DIGESTS "sun/security/provider/"
 #define CIPHERS "com/sun/crypto/provider/"
 #define CBC CIPHERS "CipherBlockChaining"
+#define CHACHA CIPHERS "ChaCha20Cipher"
+#define POLY CIPHERS "Poly1305"
 #define ARRAYS UTIL "ArraysSupport"
 #define THREAD "java/lang/Thread"
 #define REFLECTION "jdk/internal/reflect/Reflection"

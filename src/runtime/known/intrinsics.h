@@ -177,6 +177,8 @@
   X(CBC, "implEncrypt", ANY, ALL_JDKS, USUAL, USUAL, TARGET(CBC_ENCRYPT))                          \
   X(CBC, "implDecrypt", ANY, ALL_JDKS, USUAL, USUAL, TARGET(CBC_DECRYPT))                          \
   X(CIPHERS "CounterMode", "implCrypt", ANY, ALL_JDKS, USUAL, USUAL, TARGET(CTR))                  \
+  X(CHACHA, "implChaCha20Block", ANY, SINCE_21, USUAL, USUAL, TARGET(CHACHA20))                    \
+  X(POLY, "processMultipleBlocks", "([BII[J[J)V", SINCE_21, USUAL, USUAL, WRITES(poly1305))        \
   X(CIPHERS "GHASH", "processBlocks", "([BII[J[J)V", ALL_JDKS, USUAL, USUAL, TARGET(GHASH))
 /* clang-format on */
 
