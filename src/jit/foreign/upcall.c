@@ -22,19 +22,22 @@ static COLD _Noreturn void end_by_exception(const Thread *thread) {
         class_java_name(object_class(thread->exception)).text);
 }
 
-/* No reference is held here across a collection, so this frame need not be among the roots. */
+/* It does what execution_call would, with the arguments already in place. */
 static void run_upcall(Handle handle, CallImage *image, ThreadAttacher *attach) {
   Thread *thread = current_thread ?: attach();
   if (UNLIKELY(atomic_load_explicit(&thread->state, memory_order_relaxed) == THREAD_RUNNING))
     fatal("a function that was linked as critical has made an upcall");
   FloatMode callers_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
-  thread_become_running(thread);
+  char *older_base = thread_enter_vm(thread, __builtin_dwarf_cfa());
   exception_take(thread); /* The stock JVM too drops one that JNI has left pending. */
   image->registers.general[0] = (uintptr_t)handle_get(handle);
   image->method = handle_entry_method(handle_get(handle));
+  VmSegment segment; /* It also tells a continuation that it has C frames, and so cannot yield. */
+  thread_push_segment(thread, &segment);
   stubs.call_java(thread, image);
+  thread_pop_segment(thread, &segment);
   if (UNLIKELY(exception_pending(thread))) end_by_exception(thread);
-  thread_become_safe(thread);
+  thread_leave_vm(thread, older_base);
   cpu_swap_float_mode(callers_mode);
 }
 
