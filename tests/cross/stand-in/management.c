@@ -9,7 +9,7 @@ Function *const *JVM_GetManagement(jint version);
 
 /* The table's function at `slot`, which takes the JNIEnv and then parameters of the given types. */
 #define FUNCTION(slot, result, ...) \
-  ((result(*)(JNIEnv *, ##__VA_ARGS__))JVM_GetManagement(INTERFACE_VERSION)[SLOT_##slot])
+  ((result(*)(JNIEnv *, ##__VA_ARGS__))JVM_GetManagement(INTERFACE_VERSION_3)[SLOT_##slot])
 
 #define LONG_ATTRIBUTE(type, name, id) \
   NATIVE(type, name) { return (type)FUNCTION(LONG_ATTRIBUTE, jlong, jobject, int)(env, NULL, id); }
