@@ -2,6 +2,7 @@
  * links, but for these:
  *
  *   bin/java, bin/javac, ...  copies, as a launcher finds its JDK from its own resolved path
+ *   bin/jlink, bin/jpackage   in a JDK without jmods, scripts: see place_linker
  *   lib/libjli.so             a copy, as the VM derives java.home from its path, and programs
  *                             fork ${java.home}/bin/java
  *   lib/server/libjvm.so      a link to Tally's
@@ -73,9 +74,9 @@ static void place_copy(const char *source, const char *path) {
   publish(draft, path);
 }
 
-static void place_text(const char *text, const char *path) {
+static void place_text(const char *text, const char *path, mode_t mode) {
   const char *draft = draft_path(path);
-  int output = create_file(draft, 0666);
+  int output = create_file(draft, mode);
   require(dprintf(output, "%s", text) >= 0 && close(output) == 0, "write", draft);
   publish(draft, path);
 }
@@ -98,7 +99,23 @@ static void mirror_folder(const char *source, const char *path, PlaceEntry *plac
   closedir(folder);
 }
 
-static void place_in_bin(UNUSED const char *name, const char *source, const char *path) {
+/* Since JDK 24 an installation may lack jmods. The tools that link an image then copy the files of
+ * their own java.home, and refuse one whose libjvm.so has changed. So these run as the real JDK's,
+ * on Tally's VM. */
+static bool place_linker(const char *name, const char *source, const char *path) {
+  if ((strcmp(name, "jlink") != 0 && strcmp(name, "jpackage") != 0) ||
+      access(path_join(path_ancestor(source, 2), "jmods"), F_OK) == 0)
+    return false;
+  place_text(checked_format("#!/bin/sh\nhome=$(dirname \"$(readlink -f \"$0\")\")/..\n"
+                            "exec \"$home/" JDK_STOCK_LINK
+                            "/bin/%s\" \"-J-XXaltjvm=$home/lib/server\" \"$@\"\n",
+                            name),
+             path, 0777);
+  return true;
+}
+
+static void place_in_bin(const char *name, const char *source, const char *path) {
+  if (place_linker(name, source, path)) return;
   if (is_regular_file(source))
     place_copy(source, path);
   else
@@ -138,7 +155,7 @@ char *home_prepare(void) {
   path_make_folders(path_join(home, "lib/server"));
   place_link(stock, path_join(home, JDK_STOCK_LINK));
   place_link(vm, path_join(home, "lib/server/libjvm.so"));
-  place_text("-server KNOWN\n-client IGNORE\n", path_join(home, "lib/jvm.cfg"));
+  place_text("-server KNOWN\n-client IGNORE\n", path_join(home, "lib/jvm.cfg"), 0666);
   mirror_folder(stock, home, place_at_top);
   return home;
 }
