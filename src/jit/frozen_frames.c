@@ -146,9 +146,12 @@ const Resume *frozen_frames_place(Thread *thread, Thaw *thaw, char *top) {
   Header *header = header_of(thaw->frozen);
   thread->anchor = copy_below(header, top);
   char *low = top - header->size_bytes;
-  for (uint32_t i = 0; i < header->reference_count; i++)
-    *(Object **)(low + offsets_of(header)[i]) = array_get(thaw->frozen, 1 + (int32_t)i);
-  thaw->frozen = NULL; /* or it would keep all that the frames once held */
+  /* A stale word of the C frames may keep `frozen` alive, and it must not keep these with it. */
+  Ref *references = ELEMENTS(Ref, thaw->frozen) + 1;
+  for (uint32_t i = 0; i < header->reference_count; i++) {
+    *(Object **)(low + offsets_of(header)[i]) = ref_load(&references[i]);
+    references[i] = ref_encode(NULL);
+  }
   deoptimize_stale_frames(thread);
   thaw->on_stack(thread);
   thaw->resume = way_back(thread);

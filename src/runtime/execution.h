@@ -42,13 +42,14 @@ Object *frame_local_object(const JavaFrame *frame, uint32_t local);
 
 /* ---- Frozen frames: a continuation's, while they are in the heap ---- */
 
-/* Copies the caller's Java frames, back to the last call from C, into an object that never changes.
+/* Copies the caller's Java frames, back to the last call from C, into an object.
  * Returns NULL, with no exception, if the heap is full. */
 Object *execution_freeze(Thread *thread);
 /* The room that the frames need on a stack. */
 size_t execution_frozen_bytes(const Object *frozen);
-/* Puts the frames on the caller's stack, and calls `on_stack` there. They then go on as if the call
- * that froze them had returned 0, or thrown what is pending. Returns when the oldest frame does. */
+/* Puts the frames on the caller's stack, which can be done once, and calls `on_stack` there. They
+ * then go on as if the call that froze them had returned 0, or thrown what is pending. Returns when
+ * the oldest frame does. */
 void execution_thaw(Thread *thread, const Object *frozen, void (*on_stack)(Thread *thread));
 /* Copies the frames to C memory, which the caller frees, and gives an anchor from which to walk
  * them. The walk can't read locals. It is valid while `frozen` is reachable. */

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from counting import TALLY_JAR, TIERS, CountingTest, methods
-from support import JDK, Environment, TallyTest
+from support import BUILD, JDK, Environment, TallyTest
 
 FIND_JDK = Path(__file__).resolve().parents[2] / "tools/find-jdk"
 PROGRAM = """
@@ -39,6 +39,11 @@ class EachJdk(TallyTest):
                     self.assert_refused(outcome, cause)
                 else:
                     self.assertEqual(self.output(outcome), f"on {version}\n{version}\n")
+
+    def test_the_intrinsics_fit_each(self) -> None:
+        for version in (21, 25):
+            home = str(on(version)["JAVA_HOME"])
+            self.output(self.execute(BUILD / "tests/intrinsics_test", home))
 
     def test_a_home_for_each(self) -> None:
         self.compile("A", PROGRAM)

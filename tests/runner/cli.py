@@ -43,7 +43,8 @@ def select_jobs(entries: list[Entry], selectors: list[str]) -> Iterator[Job]:
 
     for entry in entries:
         for group in list_tests(entry.suite, entry.jdk):
-            if names := [n for n in group if wanted(n, entry.only) and wanted(n, selectors)]:
+            kept = [n for n in group if not any(matches(n, left) for left in entry.without)]
+            if names := [n for n in kept if wanted(n, entry.only) and wanted(n, selectors)]:
                 yield Job(entry, names)
 
 

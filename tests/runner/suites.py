@@ -40,6 +40,7 @@ class Entry:
     timeout_s: float = 60
     caches: str = ""
     only: list[str] = field(default_factory=list)
+    without: list[str] = field(default_factory=list)
     long: bool = False
     cc: str = ""
     scale: float = 1

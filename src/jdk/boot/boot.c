@@ -73,6 +73,7 @@ static void prepare_process(JavaVM *vm, const char *java_home) {
   prepare_counting(java_home);
   /* Only the JDK's own bootstrap method heeds these. */
   if (arguments_property("jdk.internal.lambda.dumpProxyClasses") ||
+      arguments_property("jdk.invoke.LambdaMetafactory.dumpProxyClassFiles") ||
       arguments_property("jdk.internal.lambda.disableEagerInitialization"))
     options.spin = false; /* so the VM does not generate lambdas' classes itself */
   /* These two come first, so that the ranges are sized by what is left of `ulimit -v`. */

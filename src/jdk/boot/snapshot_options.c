@@ -11,8 +11,9 @@
 /* Each list is of prefixes, and ends with NULL. */
 
 /* These change the first phase of boot, or make the snapshot's writer print something. */
-static const char *const excluding_properties[] = {"user.dir",
-                                                   "jdk.internal.lambda.dumpProxyClasses", NULL};
+static const char *const excluding_properties[] = {
+    "user.dir", "jdk.internal.lambda.dumpProxyClasses", "jdk.invoke.LambdaMetafactory.dump",
+    "jdk.invoke.MethodHandle.dump", NULL};
 
 /* With these, the later phases read files, run the program's code, or have something to print. */
 static const char *const late_phase_properties[] = {
@@ -49,9 +50,10 @@ static const char *const per_run_properties[] = {"java.awt.",
                                                  NULL};
 /* These come from the module options, which are in the key as they were given. */
 static const char *const module_properties[] = {"jdk.module.add", "jdk.module.limitmods",
-                                                "jdk.module.enable.native.access", NULL};
+                                                "jdk.module.enable.native.access",
+                                                "jdk.module.illegal.native.access", NULL};
 static const char *const module_options[] = {"--add-", "--limit-modules", "--enable-native-access",
-                                             NULL};
+                                             "--illegal-native-access", NULL};
 
 static const char *const keyed_options[] = {"--enable-preview",
                                             "--finalization=",

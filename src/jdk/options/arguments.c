@@ -44,6 +44,7 @@ static const struct {
     {"--add-reads=", "jdk.module.addreads", true},
     {"--patch-module=", "jdk.module.patch", true},
     {"--enable-native-access=", "jdk.module.enable.native.access", true},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access", false},
     {"--module-path=", "jdk.module.path", false},
     {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
     {"--limit-modules=", "jdk.module.limitmods", false},
@@ -163,12 +164,6 @@ static bool set_finalization(const char *value) {
          option_error("Invalid finalization value '%s'; write 'disabled' or 'enabled'", value);
 }
 
-/* The JDK reads these two as properties, and checks the first itself. */
-static bool set_illegal_native_access(const char *value) {
-  arguments_set_property("jdk.module.illegal.native.access", value);
-  return true;
-}
-
 static bool set_unsafe_memory_access(const char *value) {
   arguments_set_property("sun.misc.unsafe.memory.access", value);
   return option_is_among(value, " allow warn debug deny ") ||
@@ -196,7 +191,6 @@ static const struct {
     {"-Xbootclasspath/p:", refuse_boot_path},
     {"--illegal-access=", NULL},
     {"--finalization=", set_finalization},
-    {"--illegal-native-access=", set_illegal_native_access},
     {"--sun-misc-unsafe-memory-access=", set_unsafe_memory_access},
     {"-javaagent:", refuse_agent},
     {"-agentlib:", refuse_agent},

@@ -13,13 +13,14 @@
 #define TRANSPARENT_PACKAGES(X) X(LANG "invoke/") X("sun/invoke/")
 
 /* Loading and linking that Java code does, which is the VM's work whoever asks for it. */
-#define VM_WORK_METHODS(X)                                 \
-  X("sun/launcher/LauncherHelper", NULL, NULL)             \
-  X(LANG "ClassLoader", "loadClass", NULL)                 \
-  X(LANG "ClassLoader", "loadLibrary", NULL)               \
-  X("jdk/internal/loader/BootLoader", "loadLibrary", NULL) \
-  X(LANG "invoke/LambdaForm", "prepare", NULL)             \
-  X(LANG "invoke/LambdaForm", "compileToBytecode", NULL)   \
+#define VM_WORK_METHODS(X)                                          \
+  X("sun/launcher/LauncherHelper", NULL, NULL)                      \
+  X(LANG "ClassLoader", "loadClass", NULL)                          \
+  X(LANG "ClassLoader", "loadLibrary", NULL)                        \
+  X("jdk/internal/loader/BootLoader", "loadLibrary", NULL)          \
+  X(LANG "invoke/LambdaForm", "prepare", NULL)                      \
+  X(LANG "invoke/LambdaForm", "compileToBytecode", NULL)            \
+  X("jdk/internal/reflect/MethodHandleAccessorFactory", NULL, NULL) \
   X("jdk/internal/reflect/MethodAccessorGenerator", "generate", NULL)
 
 /* Natives whose result is a new object, or a tree of new arrays. */

@@ -1,4 +1,5 @@
 /* Checks every row of the list of intrinsics against the classes of the JDK. */
+#include "base/files/jdk_release.h"
 #include "base/os/address_space.h"
 #include "classfile/descriptor.h"
 #include "runtime/classes/find/image.h"
@@ -79,7 +80,9 @@ static void check_replaceable(int32_t row, const ClassFile *file, Member method)
 
 static void c_functions_replace_marked_java_methods(void **state UNUSED) {
   for (int32_t row = 0; row < (int32_t)COUNT_OF(rows); row++) {
-    if (strcmp(rows[row].baseline, "USUAL") != 0) for_each_match(row, check_replaceable);
+    bool is_marked_at_boot = strcmp(rows[row].name, "\"getProtectionDomain\"") == 0;
+    if (strcmp(rows[row].baseline, "USUAL") != 0 && !is_marked_at_boot)
+      for_each_match(row, check_replaceable);
   }
 }
 
@@ -105,9 +108,12 @@ static void elements_come_from_parameters_of_the_right_types(void **state UNUSED
   }
 }
 
-int main(void) {
+/* An argument names another JDK than the build's. */
+int main(int argc, char **argv) {
+  const char *home = argc > 1 ? argv[1] : TEST_JDK;
+  jdk_feature = jdk_supported_feature(jdk_release_check(jdk_release_read(home), home, "the test"));
   address_space_reserve(0, 0);
-  image_open(TEST_JDK);
+  image_open(home);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_row_applies_to_a_method),
       cmocka_unit_test(other_methods_have_no_row),
