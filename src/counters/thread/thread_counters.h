@@ -31,8 +31,8 @@ typedef struct ThreadCounters {
   bool has_counted_throw; /* the exception that is being unwound has been counted */
 } ThreadCounters;
 
-/* Restarts the thread's sequence of identity hashes and, in a counting run, gives it an empty table.
- * So nothing later depends on how it has booted. Its Java frames must never resume. */
+/* Restarts the thread's sequence of identity hashes and, in a counting run, gives it an empty
+ * table. So nothing later depends on how it has booted. Its Java frames must never resume. */
 void thread_counters_reset(Thread *thread);
 /* From here on, the thread counts in the program's bank and not the VM's. */
 void thread_counters_begin_program(Thread *thread);

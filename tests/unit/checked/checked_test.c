@@ -89,7 +89,7 @@ static void collect_with_thread_list(void) {
 
 static void collections_keep_to_their_places(UNUSED void **state) {
   expect(collect_after_scope, NULL);
-  expect(collect_in_scope, "collect_in_scope must not collect");
+  expect(collect_in_scope, "collect_in_scope must not run a GC");
   expect(become_safe_with_lock, "rank LOADING may wait for a safepoint");
   expect(collect_with_thread_list, "rank THREAD_LIST may collect");
 }
