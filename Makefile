@@ -54,9 +54,10 @@ jdks:
 demo: all
 	@examples/demo/run build/bin/tally build/demo.html
 
-test: all $(if $(TARGET),,checked jdks)
+test: all $(if $(TARGET),,checked)
 ifeq ($(TARGET),)
-	@tools/run-all "$(CTEST) --test-dir build --label-exclude long" "tests/run --jobs $(JOBS)"
+	@tools/run-all "make jdks" "$(CTEST) --test-dir build --label-exclude long" \
+	    "tests/run --jobs $(JOBS)"
 else
 	@tools/run-all "$(CTEST) --test-dir build --tests-regex ^$(TARGET)_" \
 	    "tests/run --jobs $(JOBS) --build build/$(TARGET) --plan tests/cross/$(TARGET)"

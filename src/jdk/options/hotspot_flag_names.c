@@ -1,6 +1,7 @@
-/* The names of the -XX flags that JDK 17, 21 or 25 accepts, by the kind of value that they take. They
- * are those that -XX:+PrintFlagsFinal lists with the diagnostic and experimental ones unlocked, on
- * x86-64, and for JDK 17 on AArch64 too. hotspot_flags.c has the few that mean something on Tally. */
+/* The names of the -XX flags that JDK 17, 21 or 25 accepts, by the kind of value that they take.
+ * They are those that -XX:+PrintFlagsFinal lists with the diagnostic and experimental ones
+ * unlocked, on x86-64, and for JDK 17 on AArch64 too. hotspot_flags.c has the few that mean
+ * something on Tally. */
 
 const char hotspot_switch_names[] =
     " AOTAdapterCaching AOTCacheParallelRelocation AOTClassLinking AOTCompileEagerly "

@@ -1,6 +1,6 @@
-/* HotSpot's -XX flags. All that the JDKs know are accepted, and some have an effect, on vm_arguments
- * or on the settings of another module. Of the rest, ignored_options.h warns of those that ask for
- * more than tuning. Flags are applied before any other thread starts. */
+/* HotSpot's -XX flags. All that the JDKs know are accepted, and some have an effect, on
+ * vm_arguments or on the settings of another module. Of the rest, ignored_options.h warns of those
+ * that ask for more than tuning. Flags are applied before any other thread starts. */
 #pragma once
 
 #include "base/base.h"

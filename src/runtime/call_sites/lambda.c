@@ -259,7 +259,8 @@ static void write_forwarder(const Lambda *l, const Prototype *form) {
   ClassWriter *w = l->writer;
   const MemberQuery *query = &l->query;
   bool is_bridge = form != l->forms.items && jdk_is(JDK_25);
-  writer_begin_method(w, ACC_PUBLIC | (is_bridge ? ACC_BRIDGE : 0), l->generator->name->text, form->descriptor->text);
+  writer_begin_method(w, ACC_PUBLIC | (is_bridge ? ACC_BRIDGE : 0), l->generator->name->text,
+                      form->descriptor->text);
   if (query->kind == REF_newInvokeSpecial) {
     write_class_op(w, OP_new, query->class->name->text);
     write_op(w, OP_dup);

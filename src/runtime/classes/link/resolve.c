@@ -131,7 +131,8 @@ static COLD void reject_missing_field(Thread *thread, const MemberQuery *query) 
     fail_with(thread, KNOWN_NoSuchFieldError, "%s", query->name->text);
   } else {
     fail_with(thread, KNOWN_NoSuchFieldError, "Class %s does not have member field '%s %s'",
-              class_java_name(query->class).text, name_of_type(query->descriptor).text, query->name->text);
+              class_java_name(query->class).text, name_of_type(query->descriptor).text,
+              query->name->text);
   }
 }
 

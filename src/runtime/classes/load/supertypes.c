@@ -81,12 +81,14 @@ static bool is_sealed_against(const Class *super, const Class *class) {
 }
 
 /* JDK 25 has its own words for a class that is not listed. */
-static COLD bool reject_sealed(Thread *thread, const Class *draft, const char *fault, const Class *super) {
+static COLD bool reject_sealed(Thread *thread, const Class *draft, const char *fault,
+                               const Class *super) {
   if (jdk_is(UNTIL_21) || class_attribute_lists(super, "PermittedSubclasses", draft))
     return reject_supertype(thread, draft, fault, super, "");
-  return fail_with(thread, KNOWN_IncompatibleClassChangeError,
-                   "Failed listed permitted subclass check: class %s is not a permitted subclass of %s",
-                   class_java_name(draft).text, class_java_name(super).text);
+  return fail_with(
+      thread, KNOWN_IncompatibleClassChangeError,
+      "Failed listed permitted subclass check: class %s is not a permitted subclass of %s",
+      class_java_name(draft).text, class_java_name(super).text);
 }
 
 static bool check_superclass(Thread *thread, Class *draft) {
