@@ -123,6 +123,12 @@ class Generator(Templates):
             "for (int # = 0; # < ($R ? 0 : i2 % 4); #++) @", "for (int # = i2 % 16; # < 6; #++) @",
             "for (int # = 0; # < two.length; #++) @", "for (int # = $N; # >= 9; #--) @",
             "for (int # = Integer.MAX_VALUE - 19; # > 0 && # < Integer.MAX_VALUE; # += 2) @",
+            "for (long #w = i2 % 4; #w < ($R ? 40L : 22L); #w++) { int # = (int) #w; @ }",
+            "for (long #w = 22; #w >= (l0 & 7); #w -= 2) { int # = (int) #w; @ }",
+            "for (long #w = 0; #w < 23; #w++)"
+            " { int # = (int) java.util.Objects.checkIndex(#w + i2 % 2, $R ? 20L : 24L); @ }",
+            "for (long #w = Long.MAX_VALUE - 19; #w > 0 && #w < Long.MAX_VALUE; #w += 2)"
+            " { int # = (int) #w & 15; @ }",
             depth=0)
         self.counters.append(k)
         body = self.fill("$S", "$S", "$S", "{ $S if ($T) break; }", "{ if ($T) continue; $S }",
