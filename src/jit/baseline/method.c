@@ -67,14 +67,15 @@ static NOINLINE void change_lock(Compiler *c, bool takes_it) {
   call_on_slow_path(c, slow, &call, NO_REG);
 }
 
-/* An object becomes finalizable in Object's constructor (JLS 12.6.1). That is empty, and so never
- * reads `this`: it has to be done while the argument is still in its register. */
+/* An object becomes finalizable in Object's constructor (JLS 12.6.1). That is empty, so
+ * it needs no poll and no profile. Registering can run a GC, which reads the local `this`. */
 static COLD void register_finalizer(Compiler *c) {
   Masm *m = masm_of(c);
   Reg object = target.arguments.regs[0];
   Label has_finalizer = masm_label(m);
   masm_enter(m, c->frame_bytes);
   count_entry(c);
+  store_parameters(c);
   masm_load_unsigned(m, TEMP, at(object, offsetof(Object, shape)));
   masm_branch_bits(m, IF_NOT_EQUAL, TYPE_CHAR, in_memory(at(TEMP, offsetof(Class, flags))),
                    CLASS_HAS_FINALIZER, has_finalizer);
