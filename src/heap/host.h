@@ -30,3 +30,11 @@ void collection_trace(Collection *collection, Object **root);
 Object *collection_survivor(const Collection *collection, Object *object);
 /* Whether the next minor collection could move or free `object`, which has survived this one. */
 bool collection_is_young(const Collection *collection, const Object *object);
+
+/* For tools that show the roots. Calls `report` with a full Collection that collects nothing, but
+ * hands each object that is pinned or traced to `visit`. The world is stopped. */
+void heap_observe_roots(void (*report)(Collection *observer, void *context), ObjectVisitor *visit,
+                        void *context);
+/* Calls `visit` for each run of the object's reference slots, a Reference's referent included. */
+void heap_visit_slots(Object *object, void (*visit)(Ref *first, size_t count, void *context),
+                      void *context);

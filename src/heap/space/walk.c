@@ -1,6 +1,7 @@
 /* heap_walk, which visits every object. Outside eden a bitmap of starts lists them; in eden they
  * lie end to end, with zeros where an allocation buffer was not used up. */
-#include "heap/heap.h"
+#include "heap/host.h"
+#include "heap/scan.h"
 #include "heap/space/start_bits.h"
 
 static void walk_eden_block(const Block *block, ObjectVisitor *visit, void *context) {
@@ -21,4 +22,9 @@ void heap_walk(ObjectVisitor *visit, void *context) {
       FOR_EACH_START(object, memory, memory + BLOCK_BYTES) { visit(object, context); }
     }
   }
+}
+
+void heap_visit_slots(Object *object, void (*visit)(Ref *first, size_t count, void *context),
+                      void *context) {
+  object_visit_slots(object, visit, context);
 }

@@ -159,7 +159,16 @@ CollectionOutcome collection_run(CollectionPlan plan) {
 
 bool collection_is_full(const Collection *collection) { return collection->plan.is_full; }
 
-void collection_trace(UNUSED Collection *collection, Object **root) {
+void heap_observe_roots(void (*report)(Collection *observer, void *context), ObjectVisitor *visit,
+                        void *context) {
+  report(&(Collection){.plan.is_full = true, .observe = visit, .context = context}, context);
+}
+
+void collection_trace(Collection *collection, Object **root) {
+  if (UNLIKELY(collection->observe)) {
+    if (*root) collection->observe(*root, collection->context);
+    return;
+  }
   if (fate_of(*root) == FATE_NONE) return;
   Object *object = tracer_object(*root);
   if (object != *root) *root = object;

@@ -85,6 +85,8 @@ typedef struct CollectionOutcome {
 struct Collection {
   CollectionPlan plan;
   CollectionOutcome outcome;
+  ObjectVisitor *observe; /* set by heap_observe_roots, whose collection only looks */
+  void *context;
 };
 
 /* Runs a collection. The world is stopped, and no allocator has a buffer. */

@@ -12,13 +12,6 @@ static TaskStack pins;
 
 STAT(pinned_words, "heap", "ambiguous words that pinned an object");
 
-void collection_pin(Collection *collection, uintptr_t word) {
-  if (!space_contains(word)) return;
-  const Block *block = block_of((void *)word);
-  if (collection->plan.is_full ? block->generation != GENERATION_FREE : block_is_young(block))
-    tasks_push(&pins, word);
-}
-
 /* Eden has no start bits. Its blocks are walked instead, over the zeros that end each buffer.
  * `*walked` is an object's start at or before `address`, or else in an earlier block. */
 static Object *walk_eden(const Block *block, const char *address, char **walked) {
@@ -38,6 +31,19 @@ static Object *object_around(const char *address, char **walked) {
     return walk_eden(block, address, walked);
   Object *object = block->is_large ? block_large_object(block) : starts_nearest(address);
   return object && address < (char *)object + object_size_bytes(object) ? object : NULL;
+}
+
+void collection_pin(Collection *collection, uintptr_t word) {
+  if (!space_contains(word)) return;
+  const Block *block = block_of((void *)word);
+  if (collection->plan.is_full ? block->generation == GENERATION_FREE : !block_is_young(block))
+    return;
+  if (UNLIKELY(collection->observe)) {
+    Object *object = object_around((char *)word, &(char *){NULL});
+    if (object) collection->observe(object, collection->context);
+  } else {
+    tasks_push(&pins, word);
+  }
 }
 
 void pins_find(Collection *collection) {
