@@ -7,6 +7,7 @@
 #include "runtime/known/known.h"
 #include "runtime/objects/handles.h"
 #include "runtime/roots/references.h"
+#include "runtime/threads/monitor.h"
 #include "runtime/threads/thread_list.h"
 #include "runtime/threads/virtual_thread.h"
 
@@ -64,7 +65,7 @@ static void report_all(Collection *observer, void *context) {
   RootWalk *walk = context;
   walk->observer = observer;
   for (Thread *thread = NULL; (thread = thread_next(thread));) report_thread(walk, thread);
-  walk->root = (Root){ROOT_CLASS};
+  walk->root = (Root){.kind = ROOT_CLASS};
   loader_visit_classes(report_class, walk);
   walk->root.kind = ROOT_JNI_GLOBAL;
   handle_trace_globals(observer);
@@ -107,7 +108,10 @@ static Edge edge_at(Object *object, const Ref *slot, Object *target) {
   bool is_static = offset >= class->shape.instance_bytes;
   const Field *field = is_static ? declared_field_at(mirror_class(object), offset, true)
                                  : heap_graph_field_at(class, offset);
-  return (Edge){!field ? EDGE_HIDDEN : is_static ? EDGE_STATIC : EDGE_FIELD, target, field};
+  return (Edge){!field      ? EDGE_HIDDEN
+                : is_static ? EDGE_STATIC
+                            : EDGE_FIELD,
+                target, .field = field};
 }
 
 static void report_edges(Ref *first, size_t count, void *context) {
