@@ -123,7 +123,6 @@ static const char *missing_feature(const Class *class) {
       {"jdk/vm/ci/", "JVMCI"},
       {"jdk/internal/foreign/abi/", "the incubating foreign linker"},
       {"jdk/internal/invoke/NativeEntryPoint", "the incubating foreign linker"},
-      {"sun/instrument/", "JVMTI and agents"},
   };
   if (class->loader != loader_boot()) return NULL;
   for (size_t i = 0; i < COUNT_OF(features); i++)

@@ -264,8 +264,7 @@ class Acceptance(ProbeTest):
                 ("-Xlog:gc=loud", "'loud'", "must be off"),
                 ("-Xtally:tier=fast", "'fast'", "baseline"),
                 ("-XX:VMOptionsFile=absent", "No such file", "check its path"),
-                ("-Djava.ext.dirs=lib", "java.ext.dirs", "class path"),
-                ("-javaagent:agent.jar", "agents", "remove agent.jar")):
+                ("-Djava.ext.dirs=lib", "java.ext.dirs", "class path")):
             outcome = self.probe(option)
             self.assert_refused(outcome, cause, remedy)
             self.assertEqual((outcome.stdout, outcome.stderr.count("\n")), ("", 1), outcome)

@@ -23,6 +23,7 @@
   X(LOADING, "the loaders' dictionaries, packages and constraints")       \
   X(COMPILATION, "a method's baseline code")                              \
   X(OPTIMIZED_CODE, "the lists of optimized code")                        \
+  X(AGENTS, "the environments of JVMTI")                                  \
   X(CLASS_PATH, "the files of the boot and class paths")                  \
   X(THREAD_TOTALS, "counts of threads, and of what ended threads did")    \
   X(THREAD_LIST, "the list of threads; whoever stops the world holds it") \

@@ -14,6 +14,7 @@
 #include "jdk/boot/properties.h"
 #include "jdk/boot/resume.h"
 #include "jdk/jni/checked/table.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/options/arguments.h"
 #include "jdk/options/flag_values.h"
 #include "jit/policy/tiering.h"
@@ -145,7 +146,11 @@ static bool run_first_phase(Thread *thread) {
 }
 
 static bool run_later_phases(Thread *thread) {
-  if (!start_module_system(thread) || !run_phase(thread, KNOWN_System_initPhase3)) return false;
+  agents_start_early(thread);
+  if (!start_module_system(thread)) return false;
+  /* Agents see nothing of a boot that a snapshot could have replaced. */
+  if (snapshot_options_stage() != STAGE_BOOTED) agents_start(thread);
+  if (!run_phase(thread, KNOWN_System_initPhase3)) return false;
   known_check_loaded();
   return register_built_in_loaders(thread);
 }
@@ -201,15 +206,18 @@ static void prepare_for_program(Thread *thread, BootStage stage) {
   const char *class_path = arguments_class_path();
   if (stage == STAGE_BOOTED && class_path && snapshot_options_have_plain_class_path())
     application_path_init(class_path);
+  if (stage == STAGE_BOOTED) agents_start(thread);
   if (!vm_arguments.reduce_signals) signals_start_dispatcher();
   session_begin(thread); /* from here on, what is counted is the program's */
   tiering_start();
+  agents_go_live(thread);
 }
 
 Thread *boot(JavaVM *vm) {
   boot_start_ns = os_monotonic_ns();
   boot_start_ms = os_wall_ns() / NS_PER_MS;
   const char *java_home = properties_init();
+  agents_load(vm);
   prepare_process(vm, java_home);
   BootStage stage = snapshot_options_stage(); /* how much of boot a snapshot can hold */
   bool has_snapshot = cache_map(java_home, snapshot_options_keys(), snapshot_options_obstacle());

@@ -7,6 +7,7 @@
 #include "jdk/boot/shutdown.h"
 #include "jdk/entry.h"
 #include "jdk/jni/table.h"
+#include "jdk/jvmti/environment.h"
 #include "jdk/options/arguments.h"
 #include "runtime/faults/signals.h"
 #include "runtime/frame_clearing.h"
@@ -96,6 +97,7 @@ static jint JNICALL destroy_vm(UNUSED JavaVM *vm) {
 
 static jint JNICALL get_env(UNUSED JavaVM *vm, void **env, jint version) {
   *env = NULL;
+  if (jvmti_owns_version(version)) return environment_new(version, env);
   if (!current_thread || state == VM_DESTROYED) return JNI_EDETACHED;
   if (!jni_version_is_supported(version)) return JNI_EVERSION;
   *env = thread_env(current_thread);
@@ -142,7 +144,7 @@ EXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments) {
 }
 
 EXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count) {
-  bool exists = state == VM_RUNNING;
+  bool exists = state == VM_RUNNING || (state == VM_BOOTING && jvmti_is_in(IN_START_OR_LIVE));
   if (exists && capacity > 0) vms[0] = &java_vm;
   if (count) *count = exists;
   return JNI_OK;

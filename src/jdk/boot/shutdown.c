@@ -5,6 +5,7 @@
 #include "base/stats.h"
 #include "counters/session.h"
 #include "jdk/entry.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
 #include "runtime/objects/known_calls.h"
@@ -41,10 +42,11 @@ static void finish(Thread *thread, int exit_status) {
 }
 
 void shutdown_when_idle(Thread *thread) {
-  /* A program with no hooks and no threads left ends without running any more Java. */
+  /* A program with no hooks, agents or threads left ends without running any more Java. */
   ThreadCounts counts = java_thread_counts();
   const Class *shutdown = known_class_now(KNOWN_Shutdown);
-  if (counts.live > counts.daemons || (shutdown && shutdown->state > CLASS_LINKED)) {
+  if (counts.live > counts.daemons || agents_are_present() ||
+      (shutdown && shutdown->state > CLASS_LINKED)) {
     if (!thread->java_thread) java_thread_attach(thread, NULL, "DestroyJavaVM", false);
     exception_take(thread);
     thread_await_non_daemons(thread);
@@ -53,6 +55,7 @@ void shutdown_when_idle(Thread *thread) {
       exception_take(thread);
     }
   }
+  agents_end(thread);
   if (thread->java_thread) java_thread_end(thread);
   finish(thread, NO_EXIT_STATUS);
 }
@@ -62,6 +65,7 @@ EXPORT void JVM_BeforeHalt(void) {}
 EXPORT void JVM_Halt(jint status) {
   {
     ENTER_VM(thread, thread_env(current_thread));
+    agents_end(thread);
     finish(thread, (uint8_t)status); /* the kernel keeps only these bits */
   }
   if (vm_arguments.exit_hook) vm_arguments.exit_hook(status);

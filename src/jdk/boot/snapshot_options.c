@@ -3,6 +3,7 @@
 #include "jdk/boot/snapshot_options.h"
 
 #include "base/options.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/options/arguments.h"
 #include "runtime/classes/load/loader.h"
 
@@ -91,6 +92,7 @@ static const char *find_property(const char *const *prefixes) {
 }
 
 static const char *find_exclusion(void) {
+  if (agents_watch_boot()) return "an agent that watches the JDK boot";
   for (uint32_t i = 0; i < vm_arguments.patches.count; i++) {
     if (starts_with(vm_arguments.patches.items[i], "java.base=")) return "--patch-module java.base";
   }
@@ -150,6 +152,7 @@ static void put_boot_options(FILE *key) {
     fprintf(key, "-Xverify:%s%c", verify_modes[loader_settings.verify], '\0');
   for (uint32_t i = 0; i < vm_arguments.given.count; i++) {
     const char *word = vm_arguments.given.items[i];
+    if (starts_with(word, "-javaagent:")) word = JAVA_AGENT_MODULE_OPTION;
     if (starts_with_any(word, keyed_options) ||
         (has_modules && starts_with_any(word, module_options)))
       put_word(key, "", word, strlen(word));

@@ -120,7 +120,6 @@ EXPORT jboolean JVM_IsUseContainerSupport(void) { return !options.ignores_cgroup
 EXPORT jboolean JVM_SupportsCX8(void) { return JNI_TRUE; }
 EXPORT jboolean JVM_IsPreviewEnabled(void) { return loader_settings.preview; }
 EXPORT jboolean JVM_IsForeignLinkerSupported(void) { return JNI_TRUE; }
-EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void) { return JNI_TRUE; }
 
 EXPORT jboolean JVM_IsContainerized(void) {
   return !options.ignores_cgroups &&

@@ -152,10 +152,29 @@ static bool check_young_size(const char *size) {
                       size);
 }
 
-static bool refuse_agent(const char *agent) {
-  return option_error(
-      "Tally does not support agents (-javaagent, -agentlib, -agentpath, -Xrun); remove %.*s",
-      (int)strcspn(agent, "="), agent);
+/* `text` is a name, and perhaps the separator and the agent's options. */
+static bool add_agent(const char *text, const char *separator, AgentOption agent) {
+  int length = (int)strcspn(text, separator);
+  agent.name = arena_format(arena, "%.*s", length, text);
+  agent.options = text[length] ? text + length + 1 : NULL;
+  LIST_PUSH(arena, &vm_arguments.agents, agent);
+  return true;
+}
+
+static bool add_agent_by_name(const char *text) { return add_agent(text, "=", (AgentOption){0}); }
+
+static bool add_agent_by_path(const char *text) {
+  return add_agent(text, "=", (AgentOption){.is_path = true});
+}
+
+static bool add_xrun_agent(const char *text) {
+  return add_agent(text, ":", (AgentOption){.is_from_xrun = true});
+}
+
+/* A Java agent is run by a library of the JDK, which needs its module. */
+static bool add_java_agent(const char *text) {
+  LIST_PUSH(arena, &vm_arguments.agents, (AgentOption){.name = "instrument", .options = text});
+  return apply_module_option(JAVA_AGENT_MODULE_OPTION);
 }
 
 static bool set_finalization(const char *value) {
@@ -192,10 +211,10 @@ static const struct {
     {"--illegal-access=", NULL},
     {"--finalization=", set_finalization},
     {"--sun-misc-unsafe-memory-access=", set_unsafe_memory_access},
-    {"-javaagent:", refuse_agent},
-    {"-agentlib:", refuse_agent},
-    {"-agentpath:", refuse_agent},
-    {"-Xrun", refuse_agent},
+    {"-javaagent:", add_java_agent},
+    {"-agentlib:", add_agent_by_name},
+    {"-agentpath:", add_agent_by_path},
+    {"-Xrun", add_xrun_agent},
     {"-Xlog:", log_option_apply},
     {"-Xloggc:", NULL},
     {"-Xmn", check_young_size},

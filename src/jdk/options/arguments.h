@@ -15,12 +15,31 @@ typedef struct Property {
 
 typedef LIST(const char *) Words;
 
+/* What -javaagent implies. */
+#define JAVA_AGENT_MODULE_OPTION "--add-modules=java.instrument"
+
+/* An agent's library, as -agentlib, -agentpath, -javaagent or -Xrun names it. */
+typedef struct AgentOption {
+  const char *name;
+  const char *options; /* NULL if there are none */
+  bool is_path, is_from_xrun;
+} AgentOption;
+
+/* What becomes of an agent that is attached to the running VM: -XX:EnableDynamicAgentLoading. */
+typedef enum DynamicAgents {
+  DYNAMIC_AGENTS_WITH_WARNING,
+  DYNAMIC_AGENTS_WELCOME,
+  DYNAMIC_AGENTS_REFUSED,
+} DynamicAgents;
+
 typedef struct VmArguments {
   Arena arena;               /* holds all the text; never freed */
   Words given;               /* as RuntimeMXBean.getInputArguments reports them */
   LIST(Property) properties; /* of several with one key, the last counts */
   Words patches;             /* of --patch-module */
   const char *boot_append_path;
+  LIST(AgentOption) agents;
+  DynamicAgents dynamic_agents;
   HeapSettings heap;
   bool reduce_signals;      /* -Xrs */
   bool ignore_explicit_gc;  /* -XX:+DisableExplicitGC */

@@ -122,6 +122,9 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
        error_actions.exits_when_out_of_memory)                                                     \
   BOTH(CrashOnOutOfMemoryError, error_actions.crashes_when_out_of_memory = it->on,                 \
        error_actions.crashes_when_out_of_memory)                                                   \
+  BOTH(EnableDynamicAgentLoading,                                                                  \
+       vm_arguments.dynamic_agents = it->on ? DYNAMIC_AGENTS_WELCOME : DYNAMIC_AGENTS_REFUSED,     \
+       vm_arguments.dynamic_agents != DYNAMIC_AGENTS_REFUSED)                                      \
   BOTH(CheckJNICalls, vm_arguments.checks_jni = it->on, vm_arguments.checks_jni)                   \
   BOTH(TieredStopAtLevel,                                                                          \
        if (require(it, it->number <= OPTIMIZING_LEVEL, "a level from 0 to 4"))                     \

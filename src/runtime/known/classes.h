@@ -11,6 +11,7 @@
   X(Cloneable, "java/lang")                                    \
   X(Properties, "java/util")                                   \
   X(System, "java/lang")                                       \
+  X(Modules, "jdk/internal/module")                            \
   X(Module, "java/lang")                                       \
   X(ClassLoader, "java/lang")                                  \
   X(Thread, "java/lang")                                       \

@@ -11,6 +11,15 @@
   X(System, initPhase1, "initPhase1", "()V")                                                       \
   X(System, initPhase2, "initPhase2", "(ZZ)I")                                                     \
   X(System, initPhase3, "initPhase3", "()V")                                                       \
+  X(Modules, loadModule, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;")                   \
+  X(Modules, transformedByAgent, "transformedByAgent", "(Ljava/lang/Module;)V")                    \
+  X(Modules, addReads, "addReads", "(Ljava/lang/Module;Ljava/lang/Module;)V")                      \
+  X(Modules, addExports, "addExports",                                                             \
+    "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V")                                   \
+  X(Modules, addOpens, "addOpens", "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V")    \
+  X(Modules, addUses, "addUses", "(Ljava/lang/Module;Ljava/lang/Class;)V")                         \
+  X(Modules, addProvides, "addProvides",                                                           \
+    "(Ljava/lang/Module;Ljava/lang/Class;Ljava/lang/Class;)V")                                     \
   X(Shutdown, shutdown, "shutdown", "()V")                                                         \
   X(Properties, setProperty, "setProperty",                                                        \
     "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;")                                    \
