@@ -5,22 +5,24 @@ import hashlib
 import os
 import shutil
 import subprocess
+import sysconfig
 import tempfile
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .suite import SetupError, Suite, Workload
+from .suite import JDK_RELEASES, SetupError, Suite, Workload
 
 DEBIAN_JARS = Path("/usr/share/java")
 DEBIAN_MAVEN_REPOSITORY = "/usr/share/maven-repo"
-JDK_RELEASES = ("17", "21", "25")
+DEBIAN_JNI_LIBRARIES = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/jni"
 
 
 @dataclass(frozen=True)
 class Jdk:
     home: Path
+    release: int
     version: str
 
     def tool(self, name: str) -> str:
@@ -52,9 +54,10 @@ def find_jdk() -> Jdk:
         raise SetupError(f"{home} is not a JDK")
     lines = (home / "release").read_text().splitlines()
     release = {key: value.strip('"') for key, _, value in (line.partition("=") for line in lines)}
-    if release.get("JAVA_VERSION", "").split(".")[0] not in JDK_RELEASES:
-        raise SetupError(f"{home} is not JDK {' or '.join(JDK_RELEASES)}; set JAVA_HOME")
-    return Jdk(home, release.get("JAVA_RUNTIME_VERSION", release["JAVA_VERSION"]))
+    number, known = release.get("JAVA_VERSION", "").split(".")[0], list(map(str, JDK_RELEASES))
+    if number not in known:
+        raise SetupError(f"{home} is not JDK {' or '.join(known)}; set JAVA_HOME")
+    return Jdk(home, int(number), release.get("JAVA_RUNTIME_VERSION", release["JAVA_VERSION"]))
 
 
 def digest(*parts: object) -> str:
@@ -84,9 +87,11 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 def prepare(suite: Suite, workload: Workload, jdk: Jdk) -> Job:
+    if jdk.release not in workload.jdks:
+        raise SetupError(f"it needs JDK {' or '.join(map(str, workload.jdks))}; set JAVA_HOME")
     jars = [jar for pattern in workload.classpath for jar in _find_jars(pattern, workload)]
     classpath = [str(jar) for jar in jars]
-    places = {"{jdk}": str(jdk.home)}
+    places = {"{jdk}": str(jdk.home), "{jni_libraries}": DEBIAN_JNI_LIBRARIES}
     if workload.driver:
         built = _build_driver(suite.root / "src", workload.driver, jars, jdk)
         if workload.jar:

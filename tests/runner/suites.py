@@ -95,7 +95,8 @@ def list_tests(suite: str, jdk: int) -> Iterator[list[str]]:
             yield [f"{suite}/{title}"]
     elif suite == "workloads":
         for workload in tomllib.loads((ROOT / "bench/workloads.toml").read_text())["workload"]:
-            yield [f"{suite}/{workload['group']}/{workload['name']}"]
+            if jdk in workload.get("jdks", [jdk]):
+                yield [f"{suite}/{workload['group']}/{workload['name']}"]
     elif suite in ("e2e", "long"):
         for file in sorted((TESTS / suite).glob("test_*.py")):
             topic = file.stem.removeprefix("test_")

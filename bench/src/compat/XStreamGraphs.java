@@ -27,7 +27,8 @@ public class XStreamGraphs {
         xstream.allowTypesByWildcard(new String[] {"XStreamGraphs**", "java.**"});
         String xml = xstream.toXML(quay);
         Stop copy = (Stop) xstream.fromXML(xml);
-        System.out.println(xml);
+        // A lambda's class has an address in its name.
+        System.out.println(xml.replaceAll("Lambda_[^ >]*", "Lambda"));
         System.out.println(copy.name + " " + ((IntSupplier) copy.links.get(1)).getAsInt() + " "
                 + (((Stop) copy.links.get(0)).links.get(0) == copy));
     }
