@@ -3,11 +3,13 @@
 #include "counters/thread/activation.h"
 #include "counters/thread/events.h"
 #include "jit/baseline/baseline.h"
+#include "jit/debug/debug.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
 #include "jit/deopt/records.h"
 #include "jit/emit/native_stub.h"
 #include "jit/entry_points.h"
+#include "runtime/agent_events.h"
 #include "runtime/threads/continuation.h"
 
 #include <frameclear.h>
@@ -99,10 +101,17 @@ void execution_trace_frames(Thread *thread, Collection *collection) {
 void frames_unwind(Thread *thread, Resume *resume) {
   char *callee_fp = thread->anchor;
   if (UNLIKELY(continuation_is_leaving(thread))) callee_fp = frames_oldest_fp(callee_fp);
-  if (!is_called_from_c(callee_fp)) events_unwind(thread);
+  if (!is_called_from_c(callee_fp) && !debug_is_ending_frame(thread)) {
+    if (agents_want(AGENT_EVENT_EXCEPTION)) debug_report_throw(thread);
+    events_unwind(thread);
+  }
   while (!is_called_from_c(callee_fp)) {
     JavaFrame frame;
     load_caller(&frame, callee_fp);
+    if (UNLIKELY(thread->hooks)) {
+      if (debug_unwind(thread, &frame, resume)) return;
+      load_caller(&frame, callee_fp);
+    }
     switch (model_of(&frame)->unwind(thread, &frame, resume)) { /* AGAIN: once it is the newest */
     case UNWIND_CAUGHT: return;
     case UNWIND_AGAIN: *resume = (Resume){callee_fp, callee_fp, stubs.unwind}; return;

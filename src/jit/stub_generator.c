@@ -8,6 +8,7 @@
 #include "jit/code/link.h"
 #include "jit/code/print.h"
 #include "jit/code/slow_paths.h"
+#include "jit/debug/debug.h"
 #include "jit/entry_points.h"
 #include "jit/policy/first_code.h"
 #include "jit/policy/tiering.h"
@@ -193,6 +194,19 @@ static void generate_thaw(Generator *g) {
   masm_return(m);
 }
 
+static void generate_forced_return(Generator *g) {
+  Masm *m = &g->assembly.masm;
+  Reg debuggee = target.temps[1];
+  begin_stub(g, &stubs.return_forced);
+  masm_move(m, TYPE_WORD, debuggee, in_memory(THREAD_FIELD(debuggee)));
+  masm_move(m, TYPE_DOUBLE, convention_result(TYPE_DOUBLE),
+            in_memory(at(debuggee, offsetof(Debuggee, float_result))));
+  masm_move(m, TYPE_WORD, convention_result(TYPE_WORD),
+            in_memory(at(debuggee, offsetof(Debuggee, result_word))));
+  masm_leave(m);
+  masm_return(m);
+}
+
 static void generate_search_supertypes(Generator *g) {
   Masm *m = &g->assembly.masm;
   Reg class = target.temps[0];
@@ -329,6 +343,7 @@ static void generate_all(Generator *g) {
   LIST_PUSH(g->assembly.masm.arena, &g->exports, (Export){leave_trap, &stubs.leave_trap});
   generate_call_java(g);
   if (jdk_is(SINCE_21)) generate_thaw(g);
+  generate_forced_return(g);
   generate_search_supertypes(g);
   generate_virtual_dispatch(g);
   generate_interface_dispatch(g);

@@ -25,6 +25,7 @@ enum {
   ATTENTION_STOP = 1 << 0,    /* a safepoint or a handshake */
   ATTENTION_SUSPEND = 1 << 1, /* Thread.suspend, or the VM's end */
   ATTENTION_THROW = 1 << 2,   /* Thread.stop */
+  ATTENTION_HOLD = 1 << 3,    /* a debugger has suspended the java.lang.Thread that it runs */
 };
 
 /* A stretch of the VM's C frames that has called out or blocked. This record lies inside it. */
@@ -86,7 +87,9 @@ struct Thread {
   uint32_t sample_state;             /* of sampled profiling */
   const void *jni_functions;         /* the address of this field is the thread's JNIEnv */
   uint32_t resume_points;            /* for -Xtally:deopt-stress */
-  Object *mounted_thread; /* what Thread.currentThread gives: java_thread, or a virtual thread */
+  Object *mounted_thread;    /* what Thread.currentThread gives: java_thread, or a virtual thread */
+  struct Debuggee *debuggee; /* of the java.lang.Thread that it runs, or NULL: see debugging.h */
+  uint32_t hooks;            /* what that asks of hooked code */
 
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */
@@ -100,15 +103,18 @@ struct Thread {
   struct FrameLock *frame_locks;     /* see jit/baseline/frame_locks.h */
   struct Continuation *continuation; /* the innermost that it runs: see continuation.h */
   uint32_t hash_state;               /* the sequence of identity hashes */
+  uint32_t callback_depth;           /* how many callbacks of agents it is in */
   uint32_t lock_spins;               /* how long it tries for a held lock before it queues */
   Event permit;                      /* of park and unpark */
   Event wakeup;                      /* ends a sleep, or a wait in a monitor's queue */
 
-  Object *blocked_on;      /* the monitor that it is queued to enter */
-  Object *waiting_on;      /* the monitor that it has let go in wait, until it holds it again */
-  Object *async_exception; /* for ATTENTION_THROW */
-  uint64_t blocked_count;  /* how often it queued for a monitor */
-  uint64_t waited_count;   /* how often it waited, slept or parked */
+  Object *blocked_on;         /* the monitor that it is queued to enter */
+  Object *waiting_on;         /* the monitor that it has let go in wait, until it holds it again */
+  Object *async_exception;    /* for ATTENTION_THROW */
+  Object *reported_exception; /* the one whose throw agents were last told of */
+  uint64_t next_sample_bytes; /* how much it will have allocated at the agents' next sample */
+  uint64_t blocked_count;     /* how often it queued for a monitor */
+  uint64_t waited_count;      /* how often it waited, slept or parked */
   int64_t blocked_ns, waited_ns;  /* for how long, while thread_times_waits was on */
   const char *unchecked_jni_call; /* for -Xcheck:jni: it may have thrown, and nobody has asked */
   Scratch pins;                   /* the objects of its JNI critical sections */
@@ -124,6 +130,8 @@ struct Thread {
   pthread_t os_thread;
   int32_t os_id;          /* the kernel's; 0 until the thread runs */
   bool serves_references; /* it is the JDK's reference handler, finalizer or common cleaner */
+  _Atomic bool is_held;   /* it is asleep until a request to stop or suspend is withdrawn */
+  bool is_agents;         /* it runs the C code of an agent, and Java code does not see it */
   bool is_daemon;         /* it does not keep the VM alive */
 };
 

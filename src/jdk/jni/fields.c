@@ -4,6 +4,7 @@
 #include "jdk/reflect/reflect.h"
 #include "runtime/class_loading.h"
 #include "runtime/objects/objects.h"
+#include "runtime/thread_events.h"
 
 /* Unlike resolution, this passes over a field of the wrong kind that hides the wanted one. */
 static Field *find_field(const Class *class, const Symbol *name, const Symbol *descriptor,
@@ -65,8 +66,15 @@ static ALWAYS_INLINE void fence_if_volatile(const Field *field, memory_order ord
   if (field->access & ACC_VOLATILE) atomic_thread_fence(order);
 }
 
+static COLD void report_access(Thread *thread, jobject object, const Field *field,
+                               const Value *new_value) {
+  agents_post_field(thread, (Field *)field, field_is_static(field) ? NULL : from_jni(object),
+                    new_value);
+}
+
 static jvalue get_field(JNIEnv *env, jobject object, const Field *field, Type type) {
   ENTER_VM(thread, env);
+  if (UNLIKELY(agents_watch_fields)) report_access(thread, object, field, NULL);
   Value value = value_load(field_address(object, field), type);
   fence_if_volatile(field, memory_order_acquire);
   return value_to_jni(thread, type, value);
@@ -76,6 +84,8 @@ static void set_field(JNIEnv *env, jobject object, const Field *field, Type type
   ENTER_VM(thread, env);
   /* putfield keeps only this bit too. */
   if (type == TYPE_BOOLEAN) value.z &= 1;
+  if (UNLIKELY(agents_watch_fields))
+    report_access(thread, object, field, (Value[]){value_from_jni(type, value)});
   fence_if_volatile(field, memory_order_release);
   value_store(field_address(object, field), type, value_from_jni(type, value));
   fence_if_volatile(field, memory_order_seq_cst);

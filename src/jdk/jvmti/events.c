@@ -107,11 +107,15 @@ bool delivery_next(Delivery *it) {
   if (it->environment) {
     handle_end_call(thread, it->handles);
     exception_take(thread);
+    thread->callback_depth--;
+    /* A debugger suspends a thread in its callback, and expects it to stay at the event. */
+    if (it->event != AGENT_EVENT_VM_DEATH) thread_hold(thread);
   }
   while ((it->environment = environment_next(it->environment))) {
     if (it->only && it->environment != it->only) continue;
     it->callback = event_callback(it->environment, it->event, it->subject);
     if (!it->callback) continue;
+    thread->callback_depth++;
     it->handles = handle_begin_call(thread);
     it->java_thread = to_jni(thread, it->subject);
     return true;

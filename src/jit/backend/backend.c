@@ -8,6 +8,7 @@
 #include "jit/asm/instruction_counts.h"
 #include "jit/backend/generator.h"
 #include "jit/baseline/baseline.h"
+#include "runtime/debugging.h"
 
 /* The stack limit leaves room for this much to be used with no check: by a frame before it checks
  * itself, and by the frames that replace it. */
@@ -127,7 +128,7 @@ static void emit_deferred_edges(Generator *g) {
 /* Code that never stops needs no frame if it has too few values to run out of registers. */
 static bool needs_frame(const Generator *g) {
   if (g->has_calls || g->graph->osr_bci != NO_OSR || g->graph->loops.count > 0 ||
-      g->values.count > MAX_FRAMELESS_VALUES || options.count_stacks)
+      g->values.count > MAX_FRAMELESS_VALUES || options.count_stacks || g->polls_on_entry)
     return true;
   for (uint32_t i = 0; i < g->order.count; i++) {
     FOR_EACH_NODE(node, g->order.items[i]) {
@@ -205,6 +206,7 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
   if (!analyze_liveness(g)) return fail(failure, "too many values and blocks");
   lay_out_blocks(g);
   share_spill_slots(g);
+  g->polls_on_entry = debug_has_need(NEED_ENTRIES);
   g->has_frame = needs_frame(g);
 
   enter_frame(g, MAX_FRAME_BYTES - FRAME_ALIGNMENT);

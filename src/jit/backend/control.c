@@ -25,7 +25,7 @@ static void branch_if_polled(Masm *m, Label label) { /* a safepoint request rais
 /* Code with neither calls nor loops soon returns to a caller that checks. */
 void emit_poll(Generator *g, Node *node) {
   bool is_entry = node->op == IR_CHECK_STACK;
-  if (is_entry && !g->has_calls && g->graph->loops.count == 0) return;
+  if (is_entry && !g->has_calls && g->graph->loops.count == 0 && !g->polls_on_entry) return;
   Label slow = masm_label(masm_of(g));
   bool starts_block = masm_position(masm_of(g)).offset == g->header_end_offset;
   branch_if_polled(masm_of(g), slow);

@@ -102,6 +102,7 @@ typedef struct Generator {
   uint64_t *references, *floatings; /* the values of these types */
   uint32_t visit;
   bool has_calls, has_frame;
+  bool polls_on_entry; /* even if it has no calls or loops, so that a debugger can step into it */
 
   LIST(IrBlock *) order;
   IrBlock *block, *next_block;

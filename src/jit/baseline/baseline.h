@@ -20,14 +20,17 @@ bool baseline_reserve_resumable(const Method *method);
 void baseline_unreserve_resumable(MethodState *state);
 
 /* The pcs at which a frame that deoptimization has built continues. Each is the return address of a
- * Site, so the frame may be unwound from there too. */
+ * Site, so the frame may be unwound from there too. They are in the hooked code (hooked.h) if a
+ * debugger is watching the thread or the method. */
 
+/* That of the first such site in any version of a method's code, or NULL. */
+const void *baseline_find_site(const Code *code, SiteKind kind, Bci bci);
 /* Once the arguments are in the locals, before the lock is taken. */
-const void *baseline_entry_point(const Method *method);
+const void *baseline_entry_point(const Thread *thread, Method *method);
 /* After the call that the instruction makes, or NULL if it makes none. */
-const void *baseline_return_point(const Method *method, Bci bci);
+const void *baseline_return_point(const Thread *thread, Method *method, Bci bci);
 /* Before the instruction, in the resumable version. */
-const void *baseline_resume_point(Method *method, Bci bci);
+const void *baseline_resume_point(const Thread *thread, Method *method, Bci bci);
 
 /* Whether the code just before `site` is meant to fault on a null. */
 bool baseline_expects_fault(const Code *code, const Site *site);
@@ -52,6 +55,10 @@ static inline Object **baseline_lock_slot(const JavaFrame *frame) {
 
 static inline int64_t baseline_slot_offset(const Method *method, uint32_t slot) {
   return -WORD_BYTES * ((int64_t)slot + 1 + ((method->access & ACC_SYNCHRONIZED) != 0));
+}
+
+static inline Value *baseline_slot(const JavaFrame *frame, uint32_t slot) {
+  return (Value *)(frame->fp + baseline_slot_offset(frame->method, slot));
 }
 
 static inline int64_t baseline_jsr_offset(const Method *method, const MethodState *state,

@@ -10,6 +10,7 @@
 #include "classfile/analysis/monitors.h"
 #include "jit/asm/instruction_counts.h"
 #include "jit/baseline/compiler.h"
+#include "jit/baseline/hooked.h"
 #include "runtime/classes/load/dormant.h"
 
 STAT(methods_compiled, "baseline", "methods compiled");
@@ -146,7 +147,9 @@ static void begin_block(Compiler *c, uint32_t bci) {
   c->bci = bci;
   memset(c->awaited, 0, sizeof c->awaited); /* the classes that this block has seen initialized */
   masm_bind(masm_of(c), c->blocks[bci].label);
-  if (c->is_resumable) mark_resume_point(c, bci);
+  if (LIKELY(!c->is_resumable)) return;
+  mark_resume_point(c, bci);
+  if (c->is_hooked) hook_instruction(c);
 }
 
 /* Compiles from the block at `bci` for as long as control falls through to new code. */
@@ -264,6 +267,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
   c->frame_bytes = frame_bytes(c);
   instruction_counts_begin(masm_of(c), c->method, &c->bci);
   compile_prologue(c);
+  if (c->is_hooked) hook_entry(c);
   block_reach(c, 0);
   compile_waiting(c);
   compile_handlers(c);
@@ -271,16 +275,19 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
   return install(c);
 }
 
-static NOINLINE Code *compile(Method *method, MethodState *state, bool is_resumable,
+typedef enum CodeVersion { VERSION_ORDINARY, VERSION_RESUMABLE, VERSION_HOOKED } CodeVersion;
+
+static NOINLINE Code *compile(Method *method, MethodState *state, CodeVersion version,
                               ClassFileError *error) {
   Arena arena = {0};
   Compiler c = {.method = method,
                 .state = state,
-                .is_resumable = is_resumable,
+                .is_resumable = version != VERSION_ORDINARY,
+                .is_hooked = version == VERSION_HOOKED,
                 .file = method->holder->file,
                 .bytes = state->bytecode.bytes};
   masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
-  c.assembly.is_reserved = is_resumable; /* room has been set aside for its code */
+  c.assembly.is_reserved = version == VERSION_RESUMABLE; /* room has been set aside for its code */
   Code *code = compile_method(&c, error);
   arena_free(&arena);
   return code;
@@ -291,7 +298,7 @@ static NOINLINE Code *compile(Method *method, MethodState *state, bool is_resuma
 static COLD Code *compile_with_stats(Method *method, MethodState *state, ClassFileError *error) {
   int64_t cpu_start_ns = os_thread_cpu_ns();
   int64_t start_ns = os_monotonic_ns();
-  Code *code = compile(method, state, false, error);
+  Code *code = compile(method, state, VERSION_ORDINARY, error);
   int64_t elapsed_ns = os_monotonic_ns() - start_ns;
   int64_t cpu_ns = os_thread_cpu_ns() - cpu_start_ns;
   if (!code) return NULL;
@@ -305,10 +312,15 @@ static COLD Code *compile_with_stats(Method *method, MethodState *state, ClassFi
 Code *baseline_compile(Method *method, MethodState *state, ClassFileError *error) {
   DOES_NOT_COLLECT;
   return options.stats ? compile_with_stats(method, state, error)
-                       : compile(method, state, false, error);
+                       : compile(method, state, VERSION_ORDINARY, error);
 }
 
 Code *baseline_compile_resumable(Method *method, MethodState *state) {
   ClassFileError error;
-  return compile(method, state, true, &error);
+  return compile(method, state, VERSION_RESUMABLE, &error);
+}
+
+Code *baseline_compile_hooked(Method *method, MethodState *state) {
+  ClassFileError error;
+  return compile(method, state, VERSION_HOOKED, &error);
 }

@@ -67,6 +67,7 @@ typedef struct Compiler {
   uint32_t frame_bytes;
   int32_t locals_offset, stack_offset; /* of the first of each, from fp */
   bool is_resumable; /* this is the version that deoptimization can enter at any instruction */
+  bool is_hooked;    /* it is resumable, and a debugger can stop it at any instruction */
 
   /* The method is likely to run only once, so it calls the runtime in place of fast paths. */
   bool is_compact;
@@ -178,6 +179,10 @@ Operand class_operand(Compiler *c, const Class *known);
 void await_initialization(Compiler *c, const Class *class);
 /* Whether this code can use `class` with no check of its initialization. */
 bool is_ready(const Compiler *c, const Class *class);
+
+/* In hooked code: these emit the tests for whether a debugger wants to be called here. */
+void hook_entry(Compiler *c);
+void hook_instruction(Compiler *c);
 
 /* ---- counting.c ---- */
 

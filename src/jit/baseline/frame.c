@@ -1,8 +1,8 @@
 /* The FrameModel of baseline code: finding a frame's bci, tracing its references and unwinding it.
  * The code's table has the offset of each exception handler. A Site is where a frame can stop. */
 #include "counters/thread/events.h"
-#include "jit/baseline/baseline.h"
 #include "jit/baseline/frame_locks.h"
+#include "jit/baseline/hooked.h"
 #include "jit/profile/speculation.h"
 #include "runtime/exception.h"
 #include "runtime/threads/monitor.h"
@@ -12,7 +12,7 @@ static const Site *site_of(const JavaFrame *frame) {
 }
 
 static Object **slot_of(const JavaFrame *frame, uint32_t slot) {
-  return (Object **)(frame->fp + baseline_slot_offset(frame->method, slot));
+  return &baseline_slot(frame, slot)->object;
 }
 
 static void describe(JavaFrame *frame) { frame->bci = site_of(frame)->bci; }
@@ -57,9 +57,10 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
                 : UNWIND_PASSED;
   if (outcome == UNWIND_CAUGHT) {
     events_catch(thread, frame->method, site->bci, bytecode_handler(bytecode, handler).target);
-    const Code *code = frame->code;
+    const Code *code = hooked_code_if_wanted(thread, frame->method) ?: frame->code;
     speculation_note_failure(frame->method, (Bci){bytecode_handler(bytecode, handler).target},
                              DEOPT_EXCEPTION);
+    thread->reported_exception = NULL;
     *slot_of(frame, bytecode->max_locals) = exception_take(thread);
     *resume = (Resume){frame->fp, frame->fp - code->frame_bytes,
                        code_address(code, ((const CodeOffset *)code_table(code))[handler])};

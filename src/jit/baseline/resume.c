@@ -1,7 +1,7 @@
 /* Finds the places where deoptimization enters baseline code, and makes the resumable version: a
  * second compilation of a method, which can be entered at every instruction. */
 #include "base/stats.h"
-#include "jit/baseline/baseline.h"
+#include "jit/baseline/hooked.h"
 #include "jit/code/print.h"
 
 /* A resumable version keeps no operand in a register, and has a Site for every instruction. This is
@@ -13,21 +13,26 @@ STAT(reserved_bytes, "deoptimization", "bytes that were reserved for that code")
 
 static Mutex resumable_lock = MUTEX(COMPILATION);
 
-static const void *find_site(const Code *code, SiteKind kind, uint32_t bci) {
+const void *baseline_find_site(const Code *code, SiteKind kind, Bci bci) {
   const Site *sites = code_sites(code);
   for (uint32_t i = 0; i < code->site_count; i++) {
-    if (sites[i].kind == kind && sites[i].bci == bci) return code->instructions + sites[i].offset;
+    if (sites[i].kind == kind && sites[i].bci == bci.value)
+      return code->instructions + sites[i].offset;
   }
   return NULL;
 }
 
-/* The first call that is outside the method's body is that of the stack check. */
-const void *baseline_entry_point(const Method *method) {
-  return find_site(method_state(method)->baseline, SITE_OUTSIDE, 0);
+static const Code *code_for_calls(const Thread *thread, Method *method) {
+  return hooked_code_if_wanted(thread, method) ?: method_state(method)->baseline;
 }
 
-const void *baseline_return_point(const Method *method, Bci bci) {
-  return find_site(method_state(method)->baseline, SITE_CALL, bci.value);
+/* The first call that is outside the method's body is that of the stack check. */
+const void *baseline_entry_point(const Thread *thread, Method *method) {
+  return baseline_find_site(code_for_calls(thread, method), SITE_OUTSIDE, (Bci){0});
+}
+
+const void *baseline_return_point(const Thread *thread, Method *method, Bci bci) {
+  return baseline_find_site(code_for_calls(thread, method), SITE_CALL, bci);
 }
 
 static size_t reservation_bytes(const MethodState *state) {
@@ -67,9 +72,11 @@ static const Code *resumable_code(Method *method, MethodState *state) {
   return state->resumable;
 }
 
-const void *baseline_resume_point(Method *method, Bci bci) {
+const void *baseline_resume_point(const Thread *thread, Method *method, Bci bci) {
   DOES_NOT_COLLECT;
-  const void *pc = find_site(resumable_code(method, method_state(method)), SITE_RESUME, bci.value);
+  const Code *code =
+      hooked_code_if_wanted(thread, method) ?: resumable_code(method, method_state(method));
+  const void *pc = baseline_find_site(code, SITE_RESUME, bci);
   ASSERT(pc, "%s has no instruction at %u", method_full_name(method).text, bci.value);
   return pc;
 }

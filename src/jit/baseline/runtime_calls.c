@@ -3,6 +3,7 @@
  * snapshot's code `guesses` its links. A method that `is_compact` probably runs just once. */
 #include "jit/baseline/compiler.h"
 #include "jit/code/link.h"
+#include "runtime/debugging.h"
 
 /* An argument moves at once unless its register is still to be read. */
 static NOINLINE FLATTEN void pass_to_runtime(Compiler *c, const SlowCall *call) {
@@ -128,4 +129,28 @@ ALWAYS_INLINE Operand class_operand(Compiler *c, const Class *known) {
   if (known) return meta_constant(known);
   emit_link(c);
   return in_reg(LINKED);
+}
+
+/* ---- Hooks ---- */
+
+static Label branch_if_hooked(Compiler *c, int32_t hooks) {
+  Label wanted = masm_label(masm_of(c));
+  masm_branch_bits(masm_of(c), IF_NOT_EQUAL, TYPE_INT, in_memory(THREAD_FIELD(hooks)), hooks,
+                   wanted);
+  return wanted;
+}
+
+COLD void hook_entry(Compiler *c) {
+  Label wanted = branch_if_hooked(c, HOOK_CALLS);
+  call_on_slow_path(c, wanted, &(SlowCall){.function = CALL_debug_at_entry}, NO_REG);
+}
+
+COLD void hook_instruction(Compiler *c) {
+  bool returns = opcode_flags(c->bytes[c->bci]) & OPCODE_RETURNS;
+  Label wanted =
+      branch_if_hooked(c, HOOK_STEPS | HOOK_SOON | (returns ? HOOK_CALLS | HOOK_POPS : 0));
+  masm_branch_bits(masm_of(c), IF_NOT_EQUAL, TYPE_BYTE,
+                   in_memory(at_fixed(&c->state->hooks->marks[c->bci])),
+                   MARK_BREAKPOINT | MARK_WATCH, wanted);
+  call_on_slow_path(c, wanted, &(SlowCall){.function = CALL_debug_at_instruction}, NO_REG);
 }

@@ -6,6 +6,13 @@
 #include "classfile/refmap/refmap.h"
 #include "jit/code/code.h"
 
+/* What a debugger has added to a method: see runtime/debugging.h. */
+typedef struct MethodHooks {
+  Code *code;          /* the hooked version: see baseline/hooked.h */
+  uint32_t mark_count; /* of instructions that have any */
+  uint8_t marks[];     /* Mark bits, by bci */
+} MethodHooks;
+
 typedef struct MethodState {
   uint32_t invocation_count, back_edge_count;
   Bytecode bytecode;
@@ -16,6 +23,7 @@ typedef struct MethodState {
   struct Optimized *optimized; /* a list: see deopt/optimized.h */
   struct Failure *failures;    /* see speculation.h */
   struct TierHistory *history; /* see profile/history.h */
+  MethodHooks *hooks;          /* NULL unless a debugger has needed them */
   uint16_t subroutine_count;
   bool profiles_branches;
   bool is_in_snapshot;
@@ -26,6 +34,13 @@ typedef struct MethodState {
 /* NULL if the method has not been compiled yet. */
 static inline MethodState *method_state(const Method *method) {
   return meta_address(LOAD_ACQUIRE(&method->state));
+}
+
+/* Whether the method has a breakpoint or a watch, and so must not be optimized or inlined. */
+static inline bool method_is_marked(const Method *method) {
+  const MethodState *state = method_state(method);
+  const MethodHooks *hooks = state ? LOAD_ACQUIRE(&state->hooks) : NULL;
+  return hooks && hooks->mark_count > 0;
 }
 
 bool method_has_code(const Method *method);

@@ -7,6 +7,7 @@
 #include "runtime/arithmetic.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/link/signature_polymorphic.h"
+#include "runtime/debugging.h"
 #include "runtime/exception.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
@@ -16,6 +17,7 @@
 void slow_poll_at_entry(Thread *thread) {
   const FrameLinks *links = (const FrameLinks *)thread->anchor; /* the calling stub's frame */
   thread_poll(thread, (uintptr_t)links->fp - code_at(links->pc)->frame_bytes);
+  if (UNLIKELY(thread->hooks & HOOKS_EVERYWHERE)) debug_hook_newest_frame(thread);
 }
 
 void slow_poll_in_loop(Thread *thread) { thread_poll(thread, UINTPTR_MAX); }
@@ -30,10 +32,12 @@ void slow_throw(Thread *thread, Object *exception) {
   if (thread->stack_limit == UINTPTR_MAX) slow_poll_in_loop(thread); /* it has been asked to stop */
   if (exception_pending(thread)) return;
   if (!throws_if_null(thread, exception)) throw_object(thread, exception);
+  thread->reported_exception = NULL; /* to a debugger, each athrow is news */
 }
 
 void slow_rethrow(Thread *thread, Object *exception) {
   slow_throw(thread, exception);
+  if (debug_has_need(NEED_THROWS)) thread->reported_exception = exception;
   events_rethrow(thread); /* so that a counting run does not count the throw twice */
 }
 

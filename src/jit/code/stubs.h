@@ -39,6 +39,8 @@
   X(link_string)                   \
   X(link_once)                     \
   X(link_cell)                     \
+  X(debug_at_entry)                \
+  X(debug_at_instruction)          \
   X(tiering_on_invocation)         \
   X(tiering_on_inlined_invocation) \
   X(tiering_on_back_edge)
@@ -101,6 +103,8 @@ typedef struct Stubs {
    * by jumping to one of the next two, in the frame of the stub through which they left. */
   Trampoline *thaw;
   const void *leave_trap, *return_zero;
+  /* Returns from the frame with the result that the thread's Debuggee holds. */
+  const void *return_forced;
 } Stubs;
 
 extern Stubs stubs;

@@ -30,3 +30,13 @@ void enter_osr(Thread *thread, const Code *code);
 /* Builds the replacement of the newest frame, where any pending exception is then thrown. It may
  * collect. The image holds references that no collection finds, and lasts until the next call. */
 const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame);
+
+/* What it takes to allocate a virtual object. */
+typedef struct VirtualShape {
+  Class *class;
+  int32_t length;
+} VirtualShape;
+
+/* For a debugger: makes the new objects in the Object[] `objects` into the stopped frame's virtual
+ * ones. If it is NULL or they don't fit, this lists their VirtualShapes instead, and is false. */
+bool deopt_fill_virtuals(const JavaFrame *frame, Object *objects, Scratch *shapes);

@@ -11,6 +11,7 @@
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/boxes.h"
 #include "jit/deopt/deopt.h"
+#include "jit/deopt/edits.h"
 #include "jit/deopt/records.h"
 #include "runtime/exception.h"
 #include "runtime/frame_clearing.h"
@@ -30,6 +31,8 @@ typedef struct Deoptimizer {
   const uint8_t *virtual_records;
   uint32_t virtual_count;
   Object **virtuals;
+  bool are_filled; /* a debugger has had the virtual objects made, and may have changed them */
+  uint32_t height; /* of the outermost activation, if the thread has a debugger's edits */
 } Deoptimizer;
 
 /* ---- Virtual objects ---- */
@@ -84,15 +87,30 @@ static void allocate_virtuals(const Deoptimizer *d) {
   stat_add(&objects_allocated, d->virtual_count);
 }
 
-/* No other thread knows the objects, so locking them can't block. */
+/* No other thread knows the objects, so locking them can't block. Only the frame's thread does. */
 static void fill_virtuals(const Deoptimizer *d) {
   ValueReader reader = {d->frame, d->virtual_records, d->virtuals, 0};
   for (uint32_t i = 0; i < d->virtual_count; i++) {
     VirtualRecord record = read_virtual(&reader);
-    read_fields(&reader, record.field_count, record.is_box ? NULL : d->virtuals[i]);
-    for (; record.lock_count > 0; record.lock_count--) monitor_enter(d->thread, d->virtuals[i]);
+    read_fields(&reader, record.field_count,
+                record.is_box || d->are_filled ? NULL : d->virtuals[i]);
+    for (; d->thread && record.lock_count > 0; record.lock_count--)
+      monitor_enter(d->thread, d->virtuals[i]);
   }
   atomic_thread_fence(memory_order_release);
+}
+
+/* ---- A debugger's edits ---- */
+
+static bool has_edits(const Deoptimizer *d) { return UNLIKELY(d->thread->hooks & HOOK_EDITS); }
+
+/* A debugger may suspend the thread in a collection, so this comes after the allocations. */
+static void adopt_edits(Deoptimizer *d) {
+  d->height = debug_own_height(d->thread) + 1 - d->state_count;
+  Value objects;
+  d->are_filled = edits_get(d->thread->debuggee, d->height, EDIT_VIRTUALS, &objects);
+  for (uint32_t i = 0; d->are_filled && i < d->virtual_count; i++)
+    d->virtuals[i] = array_get(objects.object, (int32_t)i);
 }
 
 /* ---- Frames ---- */
@@ -150,15 +168,24 @@ static void fill_frame(const Deoptimizer *d, const StateRecord *state, FrameImag
   *(Object **)in_image(image, fp + BASELINE_LOCK_OFFSET) = lock;
 }
 
+static void edit_frame(const Deoptimizer *d, uint32_t index, FrameImage *image, const char *fp) {
+  const Method *method = d->states[index].method;
+  uint32_t height = d->height + d->state_count - 1 - index;
+  for (uint32_t i = 0; i < method_state(method)->bytecode.max_locals; i++)
+    edits_get(d->thread->debuggee, height, i, slot_of(image, fp, method, i));
+}
+
 static const void *resume_point(const Deoptimizer *d, const StateRecord *state, FrameImage *image,
                                 char *fp) {
   Method *method = state->method;
-  if (state->resume == RESUME_ENTRY) return baseline_entry_point(method); /* it was just called */
+  if (state->resume == RESUME_ENTRY)
+    return baseline_entry_point(d->thread, method); /* it was just called */
   const void *pc = /* RESUME_AFTER is within the instruction, and RESUME_AT before it */
-      state->resume == RESUME_AFTER ? baseline_return_point(method, (Bci){state->bci}) : NULL;
+      state->resume == RESUME_AFTER ? baseline_return_point(d->thread, method, (Bci){state->bci})
+                                    : NULL;
   if (pc) return pc;
   if (state->resume == RESUME_AT || exception_pending(d->thread))
-    return baseline_resume_point(method, (Bci){state->bci});
+    return baseline_resume_point(d->thread, method, (Bci){state->bci});
   /* An instruction that the baseline does not make by a call has just ended. */
   if (d->result_type != TYPE_VOID) {
     Value *slot = slot_of(image, fp, method, frame_slot_count(state));
@@ -168,7 +195,7 @@ static const void *resume_point(const Deoptimizer *d, const StateRecord *state, 
   const uint8_t *bytes = method_state(method)->bytecode.bytes;
   uint32_t next_bci = state->bci + instruction_length(bytes, state->bci);
   events_fall_through(d->thread, method, state->bci, next_bci);
-  return baseline_resume_point(method, (Bci){next_bci});
+  return baseline_resume_point(d->thread, method, (Bci){next_bci});
 }
 
 /* With an exception, one more frame stands for the callee that threw it. */
@@ -184,6 +211,7 @@ static const FrameImage *build_image(const Deoptimizer *d) {
   for (uint32_t i = d->state_count; i-- > 0;) {
     const StateRecord *state = &d->states[i];
     fill_frame(d, state, image, fp);
+    if (has_edits(d)) edit_frame(d, i, image, fp);
     image->resume.fp = fp;
     image->resume.pc = resume_point(d, state, image, fp);
     fp = callee_fp(fp - frame_bytes_of(state));
@@ -209,12 +237,43 @@ bool deopt_reserve_room(const Code *code) {
   return true;
 }
 
-static void read_site(Deoptimizer *d) {
+/* Returns the site's detail. */
+static uint64_t find_virtuals(Deoptimizer *d) {
   ValueReader reader;
   uint64_t detail = record_detail(d->frame, d->site, &reader);
   for (uint32_t i = 0; i < SITE_OPERAND_COUNT; i++) record_value(&reader);
   d->virtual_count = (uint32_t)record_number(&reader.next);
   d->virtual_records = reader.next;
+  return detail;
+}
+
+static bool has_shape(const Object *object, VirtualRecord record) {
+  return object_class(object) == record.class &&
+         (!class_is_array(record.class) || array_length(object) == record.length);
+}
+
+bool deopt_fill_virtuals(const JavaFrame *frame, Object *objects, Scratch *shapes) {
+  Deoptimizer d = {.frame = frame, .site = record_of_site(frame)};
+  find_virtuals(&d);
+  CLEARED_ARRAY(Object *, virtuals, d.virtual_count + 1);
+  bool fit = objects && array_length(objects) == (int32_t)d.virtual_count;
+  ValueReader reader = {frame, d.virtual_records, NULL, 0};
+  for (int32_t i = 0; i < (int32_t)d.virtual_count; i++) {
+    VirtualRecord record = read_virtual(&reader);
+    *(VirtualShape *)scratch_push(shapes, sizeof(VirtualShape)) =
+        (VirtualShape){record.class, record.length};
+    fit = fit && has_shape(array_get(objects, i), record);
+    virtuals[i] = fit ? array_get(objects, i) : NULL;
+    read_fields(&reader, record.field_count, record.is_box ? virtuals[i] : NULL);
+    if (fit && record.is_box) array_set(objects, i, virtuals[i] = box_share(virtuals[i]));
+  }
+  d.virtuals = virtuals;
+  if (fit) fill_virtuals(&d);
+  return fit;
+}
+
+static void read_site(Deoptimizer *d) {
+  uint64_t detail = find_virtuals(d);
   bool has_returned = !action_is_trap(d->site.action) && !exception_pending(d->thread);
   d->result_type = has_returned ? (Type)detail : TYPE_VOID; /* a call's detail is its type */
   if (d->result_type != TYPE_VOID)
@@ -236,7 +295,11 @@ const FrameImage *deoptimize(Thread *thread, const JavaFrame *frame) {
   CLEARED_ARRAY(Object *, virtuals, d.virtual_count + 1);
   d.virtuals = virtuals;
   allocate_virtuals(&d);
+  if (has_edits(&d)) adopt_edits(&d);
   fill_virtuals(&d);
   events_leave_optimized(thread, d.site.site_counts); /* adds the counts that were put off */
-  return build_image(&d);
+  const FrameImage *image = build_image(&d);
+  if (has_edits(&d)) edits_drop_applied(thread->debuggee, d.height);
+  if (UNLIKELY(thread->hooks)) debug_update_own_hooks(thread);
+  return image;
 }

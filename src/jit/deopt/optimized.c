@@ -12,10 +12,10 @@ STAT(installed_bytes, "optimizer", "bytes of instructions");
 STAT(invalidations, "optimizer", "code invalidated");
 STAT(freed_count, "optimizer", "code freed");
 
-/* Guards the two variables below, each method's list of code, and the table of assumptions. */
+/* Guards the variables below, each method's list of code, and the table of assumptions. */
 static Mutex lock = MUTEX(OPTIMIZED_CODE);
 static Optimized *all_code;
-static uint32_t collection_count;
+static uint32_t collection_count, epoch;
 
 Optimized *optimized_of(const Code *code) { return record_table(code)->owner; }
 
@@ -82,6 +82,22 @@ void execution_call_site_changed(Thread *thread, Object *call_site) {
   if (has_broken) thread_stop_world(thread, deoptimize_invalid_frames, NULL);
 }
 
+uint32_t optimized_epoch(void) { return epoch; }
+
+void optimized_invalidate_users(bool (*is_affected)(const Method *method, void *context),
+                                void *context) {
+  mutex_lock(&lock);
+  epoch++;
+  for (Optimized *optimized = all_code; optimized; optimized = optimized->next) {
+    bool is_user = !is_affected;
+    for (uint32_t i = 0; !is_user && i < optimized->source_count; i++)
+      is_user = is_affected(optimized->sources[i], context);
+    if (is_user) invalidate(optimized);
+  }
+  mutex_unlock(&lock);
+  deoptimize_invalid_frames(NULL);
+}
+
 /* ---- Installing ---- */
 
 static void discard(Optimized *optimized) {
@@ -89,10 +105,12 @@ static void discard(Optimized *optimized) {
   for (uint32_t i = 0; i < optimized->handle_count; i++) handle_delete(optimized->handles[i]);
   free(optimized->handles);
   free(optimized->assumptions);
+  free(optimized->sources);
   free(optimized);
 }
 
 static bool install(Optimized *optimized) {
+  if (optimized->epoch != epoch) return false;
   for (uint32_t i = 0; i < optimized->assumption_count; i++) {
     if (!assumption_holds(&optimized->assumptions[i])) return false;
   }

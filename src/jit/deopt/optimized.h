@@ -27,7 +27,9 @@ typedef struct Optimized {
   bool holds_young; /* it has constants that a minor collection must trace */
   _Atomic uint32_t deoptimizations;
   uint32_t last_seen; /* the last collection at which it had a frame, or was not yet retired */
-  uint32_t handle_count, assumption_count;
+  uint32_t epoch;     /* optimized_epoch when its compilation began */
+  uint32_t handle_count, assumption_count, source_count;
+  const Method **sources; /* its own method, and all that it may have inlined */
   Handle *handles;
   Object *_Atomic keeper; /* see optimized_keeper; held weakly */
   Assumption *assumptions;
@@ -50,6 +52,12 @@ Object *optimized_keeper(Thread *thread, Optimized *optimized);
 
 /* Invalidates the code whose assumptions the new class breaks. May stop the world. */
 void optimized_check_new_class(Thread *thread, Class *class);
+/* Invalidates the code that was made from any method that `is_affected`, or all code if that is
+ * NULL, and whatever is being compiled. The world is stopped. */
+void optimized_invalidate_users(bool (*is_affected)(const Method *method, void *context),
+                                void *context);
+/* How often that has been called. */
+uint32_t optimized_epoch(void);
 /* For each frame that a collection meets: keeps the code's constants and classes alive. */
 void optimized_trace(const Code *code, Collection *collection);
 void optimized_trace_roots(Collection *collection);

@@ -69,3 +69,11 @@ Value record_value(ValueReader *reader) {
   }
   return value;
 }
+
+int32_t record_virtual_index(const ValueReader *reader) {
+  if (reader->dead_count > 0) return -1;
+  const uint8_t *next = reader->next;
+  uint64_t location = record_number(&next);
+  bool is_virtual = (location & ((1 << LOCATION_KIND_BITS) - 1)) == LOCATION_VIRTUAL;
+  return is_virtual ? (int32_t)(location >> LOCATION_KIND_BITS) : -1;
+}

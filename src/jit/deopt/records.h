@@ -150,3 +150,5 @@ static inline StateRecord record_of_state(const Code *code, uint32_t state) {
 uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader);
 /* Reads the next value, which is zero if it is dead. */
 Value record_value(ValueReader *reader);
+/* The next value's index among the site's virtual objects, or -1 if it is none of them. */
+int32_t record_virtual_index(const ValueReader *reader);

@@ -48,6 +48,7 @@ static bool can_afford_compiling(void) {
 static void serve(Thread *thread, CompileRequest request) { /* full mode ranks above quick */
   const Optimized *present = optimized_find(request.method, request.osr_bci);
   if ((present && present->mode >= request.mode) || !can_afford_compiling()) return;
+  if (method_is_marked(request.method)) return; /* by a debugger, since it asked */
   print_profile(request.method);
   int64_t start_ns = os_monotonic_ns();
   Compilation c = {.graph = {.method = request.method, .osr_bci = request.osr_bci},

@@ -3,6 +3,7 @@
 
 #include "jit/backend/backend.h"
 #include "jit/code/print.h"
+#include "jit/opt/build/profiled_flow.h"
 #include "jit/opt/pipeline.h"
 #include "runtime/threads/safepoint.h"
 
@@ -13,6 +14,10 @@ static void take_over(Optimized *optimized, const Compilation *c) {
   optimized->handle_count = c->handles.count;
   optimized->handles = checked_calloc(c->handles.count + 1, sizeof(Handle));
   for (uint32_t i = 0; i < c->handles.count; i++) optimized->handles[i] = c->handles.items[i];
+  optimized->source_count = c->profiles.count;
+  optimized->sources = checked_calloc(c->profiles.count + 1, sizeof(Method *));
+  for (uint32_t i = 0; i < c->profiles.count; i++)
+    optimized->sources[i] = c->profiles.items[i]->method;
   optimized->assumption_count = c->assumptions.count;
   optimized->assumptions = checked_calloc(c->assumptions.count + 1, sizeof(Assumption));
   for (uint32_t i = 0; i < c->assumptions.count; i++) {
@@ -36,10 +41,12 @@ const Optimized *optimize(Thread *thread, Compilation *c) {
   c->graph.arena = &c->arena;
   c->graph.compilation = c;
   in_progress = c;
+  uint32_t epoch = optimized_epoch();
   compilation_keep_class(c, c->graph.method->holder);
   pipeline_make_graph(c);
   Optimized *optimized = checked_calloc(1, sizeof *optimized);
-  *optimized = (Optimized){.method = c->graph.method, .osr_bci = c->graph.osr_bci, .mode = c->mode};
+  *optimized = (Optimized){
+      .method = c->graph.method, .osr_bci = c->graph.osr_bci, .mode = c->mode, .epoch = epoch};
   if (!c->bailout) optimized->code = generate(c, optimized); /* a bailout is a reason to give up */
   take_over(optimized, c);
   in_progress = NULL;

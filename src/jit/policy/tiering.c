@@ -15,6 +15,7 @@
 #include "base/stats.h"
 #include "jit/code/print.h"
 #include "jit/deopt/deopt.h"
+#include "jit/deopt/edits.h"
 #include "jit/policy/compile_queue.h"
 #include "jit/profile/history.h"
 
@@ -95,7 +96,8 @@ static void consider_method(Thread *thread, const JavaFrame *frame, const TierHi
 
 /* Finds the notifying frame, and returns its method's history, or NULL if nothing is to be done. */
 static TierHistory *find_notifier(const Thread *thread, JavaFrame *frame) {
-  if (!thresholds || !frames_first(thread, frame)) return NULL;
+  if (!thresholds || !frames_first(thread, frame) || method_is_marked(frame->code->method))
+    return NULL;
   TierHistory *history = history_of(frame->code->method);
   return history->is_abandoned ? NULL : history; /* the optimizer has given up on it */
 }
@@ -133,9 +135,15 @@ static bool is_stuck(const JavaFrame *frame, TierHistory *history) {
   return history->stuck_back_edges > limit;
 }
 
+/* Whether a debugger needs the newest frame to stay in hooked code. */
+static bool is_followed(Thread *thread) {
+  return thread->hooks & (HOOKS_EVERYWHERE | HOOK_SOON) ||
+         (thread->hooks && debug_is_pop_awaited(thread->debuggee, debug_own_height(thread)));
+}
+
 static bool enter_loop_code(Thread *thread, const JavaFrame *frame) {
   const Optimized *code = optimized_find(frame->method, (int32_t)frame->bci);
-  if (!code) return false;
+  if (!code || is_followed(thread)) return false;
   stat_add(&osr_entries, 1);
   enter_osr(thread, code->code);
   return true;

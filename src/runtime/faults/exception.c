@@ -9,6 +9,7 @@
 #include "runtime/objects/handles.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
+#include "runtime/thread_events.h"
 #include "runtime/threads/scoped_values.h"
 #include "runtime/threads/stack_trace.h"
 
@@ -129,6 +130,10 @@ static void throw_unconstructed(Thread *thread, KnownClass class, const char *me
 void throw_out_of_memory(Thread *thread, const char *message) {
   require_exceptions("java.lang.OutOfMemoryError", message);
   error_actions_out_of_memory(thread, message);
+  if (agents_want(AGENT_EVENT_RESOURCE_EXHAUSTED)) {
+    bool is_of_heap = strcmp(message, "Java heap space") == 0;
+    agents_post_exhaustion(thread, is_of_heap ? EXHAUSTED_HEAP : EXHAUSTED_OTHER, message);
+  }
   accounting_note_variation(thread, PROFILE_VARIATION_EXHAUSTION); /* counts may now vary */
   throw_unconstructed(thread, KNOWN_OutOfMemoryError, message);
 }

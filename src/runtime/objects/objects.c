@@ -4,12 +4,14 @@
 #include "runtime/accounting.h"
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"
+#include "runtime/thread_events.h"
 
 /* The stock JVM's limit, which the JDK's collections are written to stay below. */
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
 
 static Object *or_out_of_memory(Thread *thread, Object *object) {
   if (UNLIKELY(!object)) throw_out_of_memory(thread, "Java heap space");
+  if (agents_watch_allocation() && object) agents_note_allocation(thread, object);
   return object;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/objects/handles.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/roots/references.h"
+#include "runtime/thread_events.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread_list.h"
@@ -20,11 +21,13 @@ static void retire_and_work(void *context) {
   const Pause *pause = context;
   for (Thread *thread = NULL; (thread = thread_next(thread));) heap_retire(&thread->allocator);
   pause->work(pause->context);
+  if (agents_join_collections) agents_end_pause();
 }
 
 void host_stop_world(void (*work)(void *context), void *context) {
   thread_stop_world(current_thread, retire_and_work, &(Pause){work, context});
   java_thread_launch_deferred(); /* the JDK's threads for references start only now */
+  if (agents_join_collections) agents_after_pause();
 }
 
 /* Stack words are read whatever they hold, and a thread in native code may be writing others beside
@@ -55,11 +58,13 @@ static void trace_lock_stack(Thread *thread, Collection *collection) {
 }
 
 void host_trace_roots(Collection *collection) {
+  if (agents_join_collections) agents_begin_collection();
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
     collection_trace(collection, &thread->java_thread);
     collection_trace(collection, &thread->mounted_thread);
     collection_trace(collection, &thread->exception);
     collection_trace(collection, &thread->async_exception);
+    collection_trace(collection, &thread->reported_exception);
     trace_lock_stack(thread, collection);
     handle_trace_locals(thread, collection);
     execution_trace_frames(thread, collection);
@@ -74,6 +79,7 @@ void host_trace_roots(Collection *collection) {
 void host_sweep_weak(Collection *collection) {
   handle_sweep_weak(collection);
   string_table_sweep(collection);
+  if (agents_join_collections) agents_sweep(collection);
   if (collection_is_full(collection)) execution_sweep(collection);
   loader_sweep(collection);
 }

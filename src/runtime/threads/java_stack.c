@@ -47,21 +47,21 @@ static void inspect_stopped(Thread *target, void *context) {
 }
 
 /* The thread may be resumed meanwhile, so its locks need not be those of the same moment. */
-static bool inspect_unmounted(const Inspection *inspection) {
+bool java_stack_inspect_frozen(const Object *java_thread, StackInspector *inspect, void *context) {
   DOES_NOT_COLLECT;
-  const Object *continuation = known_get(inspection->java_thread, KNOWN_VirtualThread_cont);
+  const Object *continuation = known_get(java_thread, KNOWN_VirtualThread_cont);
   const Object *frames = continuation_frames(continuation);
   const Object *chunk = known_get(continuation, KNOWN_Continuation_tail);
   if (!frames || !chunk) return false;
   const Object *locks = known_get(chunk, KNOWN_StackChunk_vm_locks);
   uintptr_t *entries =
       checked_calloc(1 + (locks ? (size_t)array_length(locks) : 0), sizeof *entries);
-  JavaStack stack = {.java_thread = inspection->java_thread,
+  JavaStack stack = {.java_thread = java_thread,
                      .lock_base = entries,
                      .lock_top = locks ? continuation_unpack_locks(locks, entries) : entries,
                      .waiting_on = known_get(chunk, KNOWN_StackChunk_vm_monitor)};
   void *view = execution_view_frozen(frames, &stack.anchor);
-  inspection->inspect(&stack, inspection->context);
+  inspect(&stack, context);
   free(view);
   free(entries);
   return true;
@@ -75,5 +75,6 @@ bool java_stack_inspect(Thread *thread, const Object *java_thread, StackInspecto
       is_virtual ? known_get(java_thread, KNOWN_VirtualThread_carrierThread) : java_thread;
   Thread *target = carrier ? java_thread_owner(carrier) : NULL;
   if (target) thread_handshake(thread, target, inspect_stopped, &inspection);
-  return inspection.is_done || (is_virtual && inspect_unmounted(&inspection));
+  return inspection.is_done ||
+         (is_virtual && java_stack_inspect_frozen(java_thread, inspect, context));
 }

@@ -31,3 +31,6 @@ typedef void StackInspector(const JavaStack *stack, void *context);
  * if that is not alive, or is a virtual thread that is just mounting or unmounting. */
 bool java_stack_inspect(Thread *thread, const Object *java_thread, StackInspector *inspect,
                         void *context);
+/* The same for a virtual thread that has left its carrier. False if it has no frames in the heap.
+ */
+bool java_stack_inspect_frozen(const Object *java_thread, StackInspector *inspect, void *context);

@@ -54,7 +54,7 @@ static bool handler_unlocks(const Bytecode *code, Handler handler) {
   return false;
 }
 
-static uint32_t frame_lock_count(const JavaFrame *frame) {
+uint32_t frame_lock_count(const JavaFrame *frame) {
   uint32_t count = (frame->method->access & ACC_SYNCHRONIZED) != 0;
   Bytecode code;
   if (!method_bytecode(frame->method, &code)) return count;

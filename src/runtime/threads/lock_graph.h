@@ -14,6 +14,9 @@ Thread *thread_blocker(const Thread *thread, bool counts_synchronizers);
 /* Whether following thread_blocker leads back to the thread itself. */
 bool thread_is_deadlocked(const Thread *thread, bool counts_synchronizers);
 
+/* How many monitors an activation holds, going by its method and its handlers. */
+uint32_t frame_lock_count(const JavaFrame *frame);
+
 typedef struct HeldMonitor {
   Object *object;
   int32_t depth; /* in the stack trace, of the frame that locked it; -1 for native code */

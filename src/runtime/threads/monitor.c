@@ -25,6 +25,7 @@
 #include "base/stats.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
+#include "runtime/thread_events.h"
 #include "runtime/threads/continuation.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
@@ -197,6 +198,20 @@ static void release(Object *object) {
   if (virtual_successor) virtual_thread_unblock(virtual_successor);
 }
 
+/* A thread that a debugger has suspended while it waited must not keep the monitor. It takes it all
+ * the same, as leaving it is what passes the turn on. */
+static void acquire_unless_suspended(Thread *thread, Object *object, uint32_t held) {
+  for (acquire(thread, object, held); thread_must_hold(thread);
+       acquire(thread, object, LOCK_HELD)) {
+    release(object);
+    thread->blocked_on = object;
+    thread_set_status(thread, STATUS_BLOCKED);
+    thread_hold(thread);
+    thread_set_status(thread, STATUS_RUNNABLE);
+    thread->blocked_on = NULL;
+  }
+}
+
 /* ---- The lock stack ---- */
 
 static void resize_lock_stack(Thread *thread, size_t capacity) {
@@ -241,11 +256,25 @@ Thread *monitor_owner(const Object *object) {
   return thread;
 }
 
+static void tell_agents(Thread *thread, AgentEvent event, Object *object, int64_t detail) {
+  if (agents_want(event)) agents_post_monitor(thread, event, object, detail);
+}
+
+static void enter_contended(Thread *thread, Object *object) {
+  tell_agents(thread, AGENT_EVENT_MONITOR_CONTENDED_ENTER, object, 0);
+  acquire_unless_suspended(thread, object, LOCK_HELD);
+  push_entry(thread, (uintptr_t)object);
+  tell_agents(thread, AGENT_EVENT_MONITOR_CONTENDED_ENTERED, object, 0);
+}
+
 void monitor_enter(Thread *thread, Object *object) {
   IF_CHECKED(checked_may_collect());
   bool is_recursive = monitor_is_held(thread, object);
-  if (!is_recursive) acquire(thread, object, LOCK_HELD);
-  push_entry(thread, (uintptr_t)object | (is_recursive ? LOCK_ENTRY_RECURSIVE : 0));
+  if (is_recursive || change_lock_bits(object, LOCK_FREE, LOCK_HELD)) {
+    push_entry(thread, (uintptr_t)object | (is_recursive ? LOCK_ENTRY_RECURSIVE : 0));
+  } else {
+    enter_contended(thread, object);
+  }
 }
 
 static void throw_not_owner(Thread *thread) {
@@ -302,7 +331,7 @@ static bool wait_for_notification(Thread *thread, Object *object, int64_t timeou
     thread_await_event(thread, &thread->wakeup, timeout.deadline_ns);
   accounting_end_timeout(thread, timeout);
   bool was_notified = !give_up_waiting(&waiter);
-  acquire(thread, object, was_notified ? await_turn(thread, &waiter) : LOCK_HELD);
+  acquire_unless_suspended(thread, object, was_notified ? await_turn(thread, &waiter) : LOCK_HELD);
   thread->waiting_on = NULL;
   thread_set_status(thread, STATUS_RUNNABLE);
   return was_notified;
@@ -313,10 +342,14 @@ void monitor_wait(Thread *thread, Object *object, int64_t timeout_ms) {
     throw_format(thread, KNOWN_IllegalArgumentException, "timeout value is negative");
   } else if (!find_entry(thread, object)) {
     throw_not_owner(thread);
-  } else if (thread_must_wake(thread) ||
-             (!wait_for_notification(thread, object, timeout_ms) && thread_must_wake(thread))) {
+  } else {
+    tell_agents(thread, AGENT_EVENT_MONITOR_WAIT, object, timeout_ms);
+    bool was_notified =
+        !thread_must_wake(thread) && wait_for_notification(thread, object, timeout_ms);
+    tell_agents(thread, AGENT_EVENT_MONITOR_WAITED, object,
+                !was_notified && !thread_must_wake(thread));
     /* A thread that was notified returns normally, so that no notification is lost (JLS 17.2.4). */
-    thread_throw_interrupted(thread, NULL);
+    if (!was_notified && thread_must_wake(thread)) thread_throw_interrupted(thread, NULL);
   }
 }
 
@@ -350,6 +383,11 @@ void monitor_notify(Thread *thread, Object *object, bool all) {
 
 /* ---- Virtual threads that leave their carriers ---- */
 
+/* Agents are told of a wait by the code that waits, which a thread that leaves does not run. */
+static bool may_leave_carrier(const Thread *thread) {
+  return virtual_thread_may_unmount(thread) && !agents_watch_monitors();
+}
+
 static Waiter *new_unmounted_waiter(Thread *thread, Object *object, Resumption ending) {
   Waiter *waiter = checked_calloc(1, sizeof *waiter);
   *waiter = (Waiter){.object = object, .virtual_thread = thread->mounted_thread, .ending = ending};
@@ -375,7 +413,7 @@ static bool acquire_or_block(Waiter *waiter, uint32_t held, bool has_had_turn) {
 
 void monitor_enter_or_unmount(Thread *thread, Object *object) {
   Capture capture;
-  bool may_leave = virtual_thread_may_unmount(thread) && !monitor_is_held(thread, object);
+  bool may_leave = may_leave_carrier(thread) && !monitor_is_held(thread, object);
   if (may_leave && spin_to_acquire(thread, object, LOCK_HELD)) {
     push_entry(thread, (uintptr_t)object);
   } else if (may_leave && continuation_capture(thread, &capture)) {
@@ -393,7 +431,7 @@ void monitor_enter_or_unmount(Thread *thread, Object *object) {
 
 void monitor_wait_or_unmount(Thread *thread, Object *object, int64_t timeout_ms) {
   Capture capture;
-  if (!virtual_thread_may_unmount(thread) || !find_entry(thread, object) || timeout_ms < 0 ||
+  if (!may_leave_carrier(thread) || !find_entry(thread, object) || timeout_ms < 0 ||
       thread_must_wake(thread) || !continuation_capture(thread, &capture)) {
     monitor_wait(thread, object, timeout_ms);
     return;

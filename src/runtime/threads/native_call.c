@@ -1,8 +1,10 @@
 /* The two ends of a JNI call. In between the thread is "safe": collections do not wait for it. */
 #include "runtime/threads/native_call.h"
 
+#include "runtime/debugging.h"
 #include "runtime/native.h"
 #include "runtime/objects/handles.h"
+#include "runtime/objects/objects.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
 
@@ -12,9 +14,18 @@ const void *native_enter(Thread *thread, Method *method, Object **receiver, Nati
   const void *function = native_find_jni(thread, method);
   if (UNLIKELY(!function)) return NULL;
   if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_enter(thread, *receiver);
+  if (UNLIKELY(thread->hooks)) debug_enter_native(thread, method);
   *(LocalHandles *)call = handle_begin_call(thread); /* `call` is room in the stub's frame */
   thread_become_safe(thread);
   return function;
+}
+
+/* A primitive result is in the word of the stub's frame that follows the NativeCall. */
+static COLD void report_return(Thread *thread, Method *method, NativeCall *call, Object *object) {
+  Type type = method_signature(method)->result;
+  bool is_primitive = type != TYPE_VOID && type != TYPE_REFERENCE;
+  debug_leave_native(thread, method,
+                     is_primitive ? value_load(call + 1, type) : object_value(object));
 }
 
 Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCall *call,
@@ -26,6 +37,7 @@ Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCa
   Object *object = thread->exception ? NULL : handle_get(result);
   thread->unchecked_jni_call = NULL; /* -Xcheck:jni's note that an exception check is due */
   handle_end_call(thread, *(LocalHandles *)call);
+  if (UNLIKELY(thread->hooks || thread->exception)) report_return(thread, method, call, object);
   if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_exit(thread, *receiver);
   return object;
 }

@@ -14,7 +14,7 @@ static bool *interrupt_status(const Thread *thread) {
   return &KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_interrupted);
 }
 
-static bool take_interrupt(Thread *thread) {
+bool thread_take_interrupt(Thread *thread) {
   if (!LOAD_ACQUIRE(interrupt_status(thread))) return false;
   bool was_set = __atomic_exchange_n(interrupt_status(thread), false, __ATOMIC_SEQ_CST);
   cpu_fence_after_atomic();
@@ -41,7 +41,7 @@ void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns) {
 
 void thread_throw_interrupted(Thread *thread, const char *message) {
   thread_serve_requests(thread); /* throws if Thread.stop (ATTENTION_THROW) was the cause */
-  if (exception_pending(thread) || !take_interrupt(thread)) return;
+  if (exception_pending(thread) || !thread_take_interrupt(thread)) return;
   Class *class = known_class(thread, KNOWN_InterruptedException);
   if (class) throw_with_cause(thread, class, message, NULL);
 }
@@ -73,6 +73,7 @@ void thread_park(Thread *thread, bool absolute, int64_t time) {
   thread_set_status(thread, time > 0 ? STATUS_TIMED_PARKED : STATUS_PARKED);
   thread_await_event(thread, &thread->permit, timeout.deadline_ns);
   accounting_end_timeout(thread, timeout);
+  if (thread_must_hold(thread)) thread_hold(thread);
   thread_set_status(thread, STATUS_RUNNABLE);
 }
 

@@ -26,3 +26,5 @@ extern _Atomic bool thread_times_waits;
 void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns);
 /* Ends a sleep or a wait that thread_must_wake cut short. `message` may be NULL. */
 void thread_throw_interrupted(Thread *thread, const char *message);
+/* Clears the interrupt of the caller's platform thread, and tells whether it had one. */
+bool thread_take_interrupt(Thread *thread);

@@ -15,8 +15,8 @@
 #include "base/fault_injection.h"
 #include "base/os/os.h"
 #include "base/stats.h"
+#include "runtime/debugging.h"
 #include "runtime/exception.h"
-#include "runtime/execution.h"
 #include "runtime/threads/thread_list.h"
 
 #include <limits.h>
@@ -68,19 +68,30 @@ void thread_block_while_stopped(Thread *thread) {
   } while (atomic_load(&thread->attention) & ATTENTION_STOP);
 }
 
-uintptr_t thread_normal_limit(const Thread *thread) { /* a test of overflows fails every check */
-  return fault_is_planned(RESOURCE_STACK) ? UINTPTR_MAX : thread->overflow_limit;
+uintptr_t thread_normal_limit(const Thread *thread) {
+  bool always_polls = fault_is_planned(RESOURCE_STACK) || thread->hooks & HOOKS_EVERYWHERE;
+  return always_polls ? UINTPTR_MAX : thread->overflow_limit;
 }
+
+static void wait_out(Thread *thread, uint32_t attention) {
+  while (atomic_load(&thread->attention) & attention) {
+    VmSegment segment;
+    atomic_store(&thread->is_held, true);
+    thread_begin_safe(thread, &segment);
+    sleep_while(thread, attention);
+    thread_end_safe(thread, &segment);
+    atomic_store(&thread->is_held, false);
+  }
+}
+
+void thread_hold(Thread *thread) { wait_out(thread, ATTENTION_HOLD); }
+
+void thread_hold_while_safe(Thread *thread) { sleep_while(thread, ATTENTION_HOLD); }
 
 void thread_serve_requests(Thread *thread) {
   /* Lowered before the requests are read, so that a later one raises it again. */
   atomic_store(&thread->stack_limit, thread_normal_limit(thread));
-  while (atomic_load(&thread->attention) & (ATTENTION_STOP | ATTENTION_SUSPEND)) {
-    VmSegment segment;
-    thread_begin_safe(thread, &segment);
-    sleep_while(thread, ATTENTION_STOP | ATTENTION_SUSPEND);
-    thread_end_safe(thread, &segment);
-  }
+  wait_out(thread, ATTENTION_STOP | ATTENTION_SUSPEND | ATTENTION_HOLD);
   if (atomic_load(&thread->attention) & ATTENTION_THROW) {
     atomic_fetch_and(&thread->attention, ~(uint32_t)ATTENTION_THROW);
     throw_object(thread, thread->async_exception);
@@ -147,6 +158,11 @@ static void wake_held_threads(void) {
 
 void thread_resume(Thread *target) {
   withdraw(target, ATTENTION_SUSPEND);
+  wake_held_threads();
+}
+
+void thread_release(Thread *target) {
+  withdraw(target, ATTENTION_HOLD);
   wake_held_threads();
 }
 

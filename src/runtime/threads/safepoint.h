@@ -9,11 +9,21 @@
  * handshakes and Thread.stop; throws StackOverflowError if `needed_sp` is too low. */
 void thread_poll(Thread *thread, uintptr_t needed_sp);
 
-/* The stack_limit of a thread with no request. To inject overflows, it fails every check. */
+/* The stack_limit of a thread with no request. It fails every check to inject overflows, and
+ * while a debugger follows the thread into each method. */
 uintptr_t thread_normal_limit(const Thread *thread);
 
 /* For C code about to return to Java: serves Thread.suspend and Thread.stop. */
 void thread_serve_requests(Thread *thread);
+
+/* Waits while a debugger has the thread suspended. The caller holds none of the VM's locks. */
+void thread_hold(Thread *thread);
+/* The same for a thread that is safe. */
+void thread_hold_while_safe(Thread *thread);
+
+static inline bool thread_must_hold(const Thread *thread) {
+  return UNLIKELY(atomic_load(&thread->attention) & ATTENTION_HOLD);
+}
 
 /* The out-of-line parts of what follows. */
 void thread_link_segment(Thread *thread, VmSegment *segment);
@@ -93,3 +103,5 @@ bool thread_handshake(Thread *thread, Thread *target, void (*work)(Thread *targe
 void thread_request(Thread *target, uint32_t attention);
 /* Takes ATTENTION_SUSPEND back. */
 void thread_resume(Thread *target);
+/* Takes ATTENTION_HOLD back. */
+void thread_release(Thread *target);

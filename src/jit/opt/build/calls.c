@@ -2,6 +2,7 @@
  * are compiled. An exception for any other is thrown by the runtime, which deoptimizes the frame;
  * the baseline then notes the handler for next time. */
 #include "jit/opt/build/builder.h"
+#include "runtime/debugging.h"
 
 static bool is_compiled(const Scope *s, uint32_t handler_bci) { /* a Scope is one activation */
   const ProfiledBlock *from = s->region->block,
@@ -105,7 +106,8 @@ Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first,
 
 void put_throw(Builder *b, Node *exception) {
   check_not_null(b, exception);
-  if (runtime_counts_throw(b)) { /* a counting run, in a method whose instructions don't count */
+  /* The runtime may have to report it, or to count it for a method whose instructions don't. */
+  if (debug_has_need(NEED_THROWS) || runtime_counts_throw(b)) {
     put_runtime_call(b, CALL_slow_throw, TYPE_VOID, exception, NULL);
     end_block(b, IR_UNREACHABLE, NULL);
   } else {

@@ -2,6 +2,8 @@
  * counters into edge probabilities, prunes untaken edges, and finds live locals. */
 #include "jit/opt/build/profiled_flow.h"
 
+#include "classfile/refmap/named_locals.h"
+#include "runtime/debugging.h"
 enum { MAX_BLOCKS = 4000, MAX_SLOTS = 1000 };
 /* A method that has deoptimized at this many pruned edges has none pruned any more. */
 enum { MAX_PRUNING_FAILURES = 12 };
@@ -122,6 +124,7 @@ ProfiledFlow *profiled_flow_of(Compilation *c, Method *method) {
     if (c->profiles.items[i]->method == method) return c->profiles.items[i];
   }
   ProfiledFlow *profile = ARENA_NEW(&c->arena, ProfiledFlow, 1);
+  profile->arena = &c->arena;
   profile->method = method;
   profile->state = method_state(method);
   profile->code = &profile->state->bytecode;
@@ -130,13 +133,29 @@ ProfiledFlow *profiled_flow_of(Compilation *c, Method *method) {
   return profile;
 }
 
-SlotSet live_locals_at(ProfiledFlow *profile, uint32_t bci) {
+static SlotSet read_locals_at(ProfiledFlow *profile, uint32_t bci) {
   if (!profile->liveness) return profile->all_locals;
   ProfiledBlock *block = profiled_block_at(profile, bci);
   if (bci == block->flow->start) return liveness_at_start(profile->liveness, block->flow);
   if (!block->has_liveness) liveness_in_block(profile->liveness, block->flow, profile->live);
   block->has_liveness = true;
   return profile->live[bci].read;
+}
+
+SlotSet live_locals_at(ProfiledFlow *profile, uint32_t bci) {
+  SlotSet read = read_locals_at(profile, bci);
+  if (!debug_has_need(NEED_LOCALS)) return read;
+  return named_locals_add(profile->arena, profile->code, bci, read);
+}
+
+static Type named_type_at(const ProfiledFlow *profile, uint32_t bci, uint32_t local) {
+  const Bytecode *code = profile->code;
+  ClassFileError error;
+  uint64_t *bits =
+      ARENA_NEW(profile->arena, uint64_t, (code->max_locals + code->max_stack) / 64 + 1);
+  refmap_resolve(method_maps(profile->method, profile->state, &error), (Bci){bci}, NULL, bits);
+  Type type = named_local_at(code, bci, local).type;
+  return (type == TYPE_REFERENCE) == (bits[local / 64] >> local % 64 & 1) ? type : TYPE_VOID;
 }
 
 /* The first instruction of `block` that names `local`, or OP_nop. */
@@ -169,5 +188,5 @@ Type local_type_at(Arena *arena, const ProfiledFlow *profile, uint32_t bci, uint
     for (uint32_t i = 0; opcode == OP_nop && i < block->successor_count; i++)
       LIST_PUSH(arena, &work, block->successors[i]);
   }
-  UNREACHABLE("nothing reads local %u of %s", local, method_full_name(profile->method).text);
+  return named_type_at(profile, bci, local);
 }

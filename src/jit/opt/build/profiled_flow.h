@@ -37,6 +37,7 @@ typedef struct ParseOrder {
 } ParseOrder;
 
 typedef struct ProfiledFlow {
+  Arena *arena;
   Method *method;
   MethodState *state;
   const Bytecode *code;
@@ -58,8 +59,10 @@ ProfiledFlow *profiled_flow_of(Compilation *c, Method *method);
 bool parse_order_build(Arena *arena, ProfiledFlow *profile, uint32_t entry_bci, ParseOrder *order);
 /* The copy of block `to` that an edge from region `from` leads to. */
 Region *region_after(const ParseOrder *order, const Region *from, const ProfiledBlock *to);
+/* The locals that may still be read, and under a debugger those that it can name too. */
 SlotSet live_locals_at(ProfiledFlow *profile, uint32_t bci);
-/* The type that a live local is next read as. */
+/* The type that a live local is next read as. For one that only a debugger can read, its declared
+ * type, or TYPE_VOID if the baseline frame may hold something else. */
 Type local_type_at(Arena *arena, const ProfiledFlow *profile, uint32_t bci, uint32_t local);
 /* How often a header runs each time that its loop is entered. */
 float profiled_trips(const ProfiledBlock *header);

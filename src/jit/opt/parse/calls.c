@@ -238,8 +238,9 @@ static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return; /* the code here is dead */
   bool is_primitive = call.method->kind != METHOD_DECLARED && call.method->kind != METHOD_DOWNCALL;
   if (is_primitive && call_through_handle(b, call, results)) return;
-  Node *result = build_intrinsic(b, &call);
-  ProfiledFlow *callee = result ? NULL : choose_to_inline(b, &call);
+  bool is_marked = method_is_marked(call.method); /* a debugger must see it run */
+  Node *result = is_marked ? NULL : build_intrinsic(b, &call);
+  ProfiledFlow *callee = result || is_marked ? NULL : choose_to_inline(b, &call);
   if (callee && intrinsic_is_boxing(call.method)) {
     inline_boxing(b, callee, &call, results);
   } else if (callee) {

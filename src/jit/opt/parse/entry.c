@@ -97,7 +97,7 @@ static void read_live_locals(Builder *b, uint32_t bci) {
   for (uint32_t local = 0; local < s->local_count; local++) {
     if (!slot_set_has(live, local)) continue;
     Type type = local_type_at(b->graph->arena, s->profile, bci, local);
-    s->slots[local] = put_incoming(b, IR_OSR_VALUE, type, local);
+    if (type != TYPE_VOID) s->slots[local] = put_incoming(b, IR_OSR_VALUE, type, local);
   }
 }
 

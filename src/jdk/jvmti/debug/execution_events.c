@@ -1,0 +1,60 @@
+/* Posts what hooked code and the unwinder report (runtime/debugging.h): steps, entries, exits and
+ * exceptions. */
+#include "jdk/jvalue.h"
+#include "jdk/jvmti/events.h"
+#include "jdk/jvmti/threads/targets.h"
+
+void agents_post_step(Thread *thread, Method *method, Bci bci) {
+  if (!thread_is_visible(thread)) return;
+  for (Delivery it = delivery_begin(thread, AGENT_EVENT_SINGLE_STEP); delivery_next(&it);)
+    DELIVER(&it, jvmtiEventSingleStep, it.jni, it.java_thread, (jmethodID)method, bci.value);
+}
+
+void agents_post_entry(Thread *thread, Method *method) {
+  if (!thread_is_visible(thread)) return;
+  for (Delivery it = delivery_begin(thread, AGENT_EVENT_METHOD_ENTRY); delivery_next(&it);)
+    DELIVER(&it, jvmtiEventMethodEntry, it.jni, it.java_thread, (jmethodID)method);
+}
+
+void agents_post_exit(Thread *thread, Method *method, const Value *result) {
+  if (!thread_is_visible(thread)) return;
+  Type type = result ? method_signature(method)->result : TYPE_VOID;
+  for (Delivery it = delivery_begin(thread, AGENT_EVENT_METHOD_EXIT); delivery_next(&it);) {
+    jvalue value = value_to_jni(thread, type, result ? *result : long_value(0));
+    DELIVER(&it, jvmtiEventMethodExit, it.jni, it.java_thread, (jmethodID)method, !result, value);
+  }
+}
+
+void agents_post_pop(Thread *thread, void *asker, Method *method, bool is_by_exception) {
+  Delivery it = delivery_begin(thread, AGENT_EVENT_FRAME_POP);
+  for (it.only = asker; delivery_next(&it);)
+    DELIVER(&it, jvmtiEventFramePop, it.jni, it.java_thread, (jmethodID)method, is_by_exception);
+}
+
+void agents_post_throw(Thread *thread, const JavaFrame *thrower, Method *catcher, Bci handler) {
+  if (!thread_is_visible(thread)) return;
+  for (Delivery it = delivery_begin(thread, AGENT_EVENT_EXCEPTION); delivery_next(&it);) {
+    jobject exception = to_jni(thread, it.exception);
+    DELIVER(&it, jvmtiEventException, it.jni, it.java_thread, (jmethodID)thrower->method,
+            frame_location(thrower), exception, (jmethodID)catcher, handler.value);
+  }
+}
+
+void agents_post_catch(Thread *thread, Method *method, Bci bci, Object *exception) {
+  if (!thread_is_visible(thread)) return;
+  for (Delivery it = delivery_begin(thread, AGENT_EVENT_EXCEPTION_CATCH); delivery_next(&it);) {
+    jobject handle = to_jni(thread, exception);
+    DELIVER(&it, jvmtiEventExceptionCatch, it.jni, it.java_thread, (jmethodID)method, bci.value,
+            handle);
+  }
+}
+
+/* Running code can be made to report all these, so an agent that is loaded late may have them too.
+ */
+JVMTI_PART(part) {
+  jvmtiCapabilities *always = &part->always.named;
+  always->can_generate_single_step_events = true;
+  always->can_generate_method_entry_events = true;
+  always->can_generate_method_exit_events = true;
+  always->can_generate_exception_events = true;
+}
