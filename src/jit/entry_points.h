@@ -22,17 +22,6 @@ void frames_visit_references(const JavaFrame *frame, SlotVisitor *visit, void *c
 /* Runs stubs.call_java, with all that a passage from C into Java needs. */
 void execution_call_image(Thread *thread, CallImage *image);
 
-/* The argument of stubs.thaw. */
-typedef struct Thaw {
-  uintptr_t room_bytes; /* to leave on the stack, below the stub's fp */
-  const Object *frozen;
-  void (*on_stack)(Thread *thread);
-  Resume resume; /* where the stub goes on; its sp is not used */
-} Thaw;
-
-/* For that stub: fills the room below `top`, and returns `thaw->resume`. */
-const Resume *frozen_frames_place(Thread *thread, Thaw *thaw, char *top);
-
 void stubs_generate(void);
 /* The C function behind a runtime call. */
 const void *stubs_function(RuntimeCall call);

@@ -8,7 +8,8 @@
 #include "jit/deopt/optimized.h"
 #include "jit/deopt/records.h"
 #include "jit/emit/native_stub.h"
-#include "jit/entry_points.h"
+#include "jit/frame_layouts.h"
+#include "jit/frozen_frames.h"
 #include "runtime/agent_events.h"
 #include "runtime/threads/continuation.h"
 
@@ -28,18 +29,32 @@ static const FrameModel *model_of(const JavaFrame *frame) { return models[frame-
 /* Sets `frame` to the caller of the frame at `callee_fp`. That caller must be Java code. */
 FRAMECLEAR_EXEMPT static void load_caller(JavaFrame *frame, char *callee_fp) {
   const FrameLinks *links = (const FrameLinks *)callee_fp;
+  if (UNLIKELY(is_return_barrier(callee_fp))) thaw_next_slice(links->fp);
   const Code *code = code_at(links->pc);
   ASSERT(code && code->kind != CODE_STUB, "%p is in no method", links->pc);
   *frame =
       (JavaFrame){.method = code->method, .fp = links->fp, .callee_fp = callee_fp, .code = code};
 }
 
-/* The same, passing over any C frames between. */
+/* The anchor of the Java frames beyond the C that has called the frame at `fp`, or NULL. */
+static char *older_anchor(const char *fp) {
+  return *(char **)(((const FrameLinks *)fp)->fp + ENTRY_ANCHOR_OFFSET);
+}
+
+/* As load_caller, passing over any C frames between. */
 static bool find_caller(JavaFrame *frame, char *callee_fp) {
-  while (callee_fp && is_called_from_c(callee_fp))
-    callee_fp = *(char **)(((FrameLinks *)callee_fp)->fp + ENTRY_ANCHOR_OFFSET);
+  while (callee_fp && is_called_from_c(callee_fp)) callee_fp = older_anchor(callee_fp);
   if (callee_fp) load_caller(frame, callee_fp);
   return callee_fp != NULL;
+}
+
+/* The same, passing over a continuation's frames that are still in the heap too. */
+static bool find_caller_on_stack(JavaFrame *frame, char *callee_fp) {
+  while (callee_fp && !has_caller_on_stack(callee_fp)) {
+    callee_fp =
+        is_return_barrier(callee_fp) ? ((FrameLinks *)callee_fp)->fp : older_anchor(callee_fp);
+  }
+  return find_caller(frame, callee_fp);
 }
 
 static bool describe_caller(JavaFrame *frame, char *callee_fp, const char *end) {
@@ -88,7 +103,8 @@ static void trace_slot(Object **slot, void *collection) { collection_trace(colle
 
 void execution_trace_frames(Thread *thread, Collection *collection) {
   JavaFrame frame;
-  for (char *fp = thread->anchor; find_caller(&frame, fp); fp = frame.fp) {
+  frame_layouts_forget(thread);
+  for (char *fp = thread->anchor; find_caller_on_stack(&frame, fp); fp = frame.fp) {
     if (collection_is_full(collection)) { /* a running method keeps its class from being unloaded */
       Object *mirror = frame.method->holder->mirror;
       collection_trace(collection, &mirror);

@@ -9,7 +9,7 @@
 #include "jit/code/print.h"
 #include "jit/code/slow_paths.h"
 #include "jit/debug/debug.h"
-#include "jit/entry_points.h"
+#include "jit/frozen_frames.h"
 #include "jit/policy/first_code.h"
 #include "jit/policy/tiering.h"
 
@@ -174,22 +174,37 @@ static void generate_call_java(Generator *g) {
 /* The stub's own frame becomes the oldest of the resumed ones. */
 static void generate_thaw(Generator *g) {
   Masm *m = &g->assembly.masm;
-  Reg thaw = target.c_arguments[1];
   Reg resume = target.temps[1];
   begin_trampoline(g, &stubs.thaw);
   masm_enter(m, convention_frame_bytes(0, 0));
-  masm_move(m, TYPE_WORD, thaw, in_reg(RECEIVER));
-  masm_arithmetic(m, ARITH_SUBTRACT, TYPE_WORD, target.sp, target.sp,
-                  in_memory(at(thaw, offsetof(Thaw, room_bytes))));
-  masm_move(m, TYPE_WORD, target.c_arguments[2], in_reg(target.fp));
+  masm_arithmetic(m, ARITH_SUBTRACT, TYPE_WORD, target.sp, target.sp, in_reg(RECEIVER));
+  masm_move(m, TYPE_WORD, target.c_arguments[1], in_reg(target.fp));
   masm_move(m, TYPE_WORD, target.c_arguments[0], in_reg(target.thread));
-  emit_c_call(m, (const void *)frozen_frames_place);
+  emit_c_call(m, (const void *)thaw_first_slice);
   masm_move(m, TYPE_WORD, resume, in_reg(target.c_result));
   masm_move(m, TYPE_WORD, target.fp, in_memory(at(resume, offsetof(Resume, fp))));
   masm_jump_out(m, in_memory(at(resume, offsetof(Resume, pc))));
 
   begin_stub(g, &stubs.return_zero);
   masm_move(m, TYPE_WORD, convention_result(TYPE_INT), constant(0));
+  masm_leave(m);
+  masm_return(m);
+}
+
+/* Takes up the frame that has just returned, as its links are about to become the real ones. */
+static void generate_return_barrier(Generator *g) {
+  Masm *m = &g->assembly.masm;
+  Address result = at(target.fp, -WORD_BYTES), float_result = at(target.fp, -2 * WORD_BYTES);
+  begin_stub(g, &stubs.return_barrier);
+  masm_move(m, TYPE_WORD, target.temps[1], in_reg(target.fp));
+  masm_address_of(m, target.fp, at(target.sp, -(int64_t)sizeof(FrameLinks)));
+  masm_address_of(m, target.sp, at(target.fp, -(int64_t)convention_frame_bytes(2 * WORD_BYTES, 0)));
+  masm_store(m, TYPE_WORD, result, in_reg(convention_result(TYPE_WORD)));
+  masm_store(m, TYPE_DOUBLE, float_result, in_reg(convention_result(TYPE_DOUBLE)));
+  masm_move(m, TYPE_WORD, target.c_arguments[0], in_reg(target.temps[1]));
+  emit_c_call(m, (const void *)thaw_next_slice);
+  masm_move(m, TYPE_WORD, convention_result(TYPE_WORD), in_memory(result));
+  masm_move(m, TYPE_DOUBLE, convention_result(TYPE_DOUBLE), in_memory(float_result));
   masm_leave(m);
   masm_return(m);
 }
@@ -342,7 +357,10 @@ static void generate_all(Generator *g) {
   Label leave_trap = trap_generate_stub(&g->assembly.masm, g->unwind);
   LIST_PUSH(g->assembly.masm.arena, &g->exports, (Export){leave_trap, &stubs.leave_trap});
   generate_call_java(g);
-  if (jdk_is(SINCE_21)) generate_thaw(g);
+  if (jdk_is(SINCE_21)) {
+    generate_thaw(g);
+    generate_return_barrier(g);
+  }
   generate_forced_return(g);
   generate_search_supertypes(g);
   generate_virtual_dispatch(g);

@@ -32,7 +32,9 @@ typedef struct JavaFrame {
   const char *end; /* the walk stops short of the frames above this, unless it is NULL */
 } JavaFrame;
 
-/* Walks from the newest frame to the oldest. `thread` is the caller's own, or is stopped. */
+/* Walks from the newest frame to the oldest. `thread` is the caller's own, or is stopped,
+ * though not for a collection: a walk may bring a continuation's older frames back from the heap.
+ */
 bool frames_first(const Thread *thread, JavaFrame *frame);
 bool frames_next(JavaFrame *frame);
 /* Starts a walk of a part of a stack: from the caller of `anchor` to `end`, which may be NULL. */
@@ -44,7 +46,7 @@ Object *frame_local_object(const JavaFrame *frame, uint32_t local);
 
 /* Copies the caller's Java frames, back to the last call from C, into an object.
  * Returns NULL, with no exception, if the heap is full. */
-Object *execution_freeze(Thread *thread);
+Object *execution_freeze(Thread *thread, bool has_yielded_before);
 /* The room that the frames need on a stack. */
 size_t execution_frozen_bytes(const Object *frozen);
 /* Puts the frames on the caller's stack, which can be done once, and calls `on_stack` there. They
@@ -52,7 +54,7 @@ size_t execution_frozen_bytes(const Object *frozen);
  * the oldest frame does. */
 void execution_thaw(Thread *thread, const Object *frozen, void (*on_stack)(Thread *thread));
 /* Copies the frames to C memory, which the caller frees, and gives an anchor from which to walk
- * them. The walk can't read locals. It is valid while `frozen` is reachable. */
+ * them. It is valid while `frozen` is reachable, and its locals until the next collection. */
 void *execution_view_frozen(const Object *frozen, char **anchor);
 
 /* ---- Collections and classes ---- */

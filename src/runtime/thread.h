@@ -120,7 +120,8 @@ struct Thread {
   Scratch pins;                   /* the objects of its JNI critical sections */
   Scratch frame_image;            /* the frames that a deoptimized frame becomes */
   Scratch trace;                  /* the frames of the stack trace being taken */
-  Scratch frozen_offsets; /* of the references in the frames of a continuation that yields */
+  Scratch frame_offsets;          /* with the next, a cache: see jit/frame_layouts.h */
+  struct FrameLayout *frame_layouts;
 
   Thread *next, *previous;
   char *stack_low, *stack_high;

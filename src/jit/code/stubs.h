@@ -99,10 +99,12 @@ typedef struct Stubs {
   Trampoline *link_direct, *guard_initializing;
   /* The targets of an inline cache's miss: while the cache has room, and once it is full. */
   Trampoline *link_virtual, *miss_virtual, *miss_interface;
-  /* Called as a method is, with a Thaw (entry_points.h): resumes a continuation's frames. It ends
+  /* Called as a method is, with a Thaw (frozen_frames.h): resumes a continuation's frames. It ends
    * by jumping to one of the next two, in the frame of the stub through which they left. */
   Trampoline *thaw;
   const void *leave_trap, *return_zero;
+  /* The return address of a resumed frame whose caller is still in the heap. */
+  const void *return_barrier;
   /* Returns from the frame with the result that the thread's Debuggee holds. */
   const void *return_forced;
 } Stubs;

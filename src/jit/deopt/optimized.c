@@ -58,7 +58,10 @@ static void invalidate(Optimized *optimized) {
   if (retire(optimized)) history_note_setback(optimized->method, optimized->osr_bci, "invalidated");
 }
 
+uint32_t optimized_invalidation_count;
+
 static void deoptimize_invalid_frames(UNUSED void *context) {
+  optimized_invalidation_count++;
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
     JavaFrame frame;
     for (bool more = frames_first(thread, &frame); more; more = frames_next(&frame)) {
@@ -157,7 +160,10 @@ void optimized_trace(const Code *code, Collection *collection) {
   Optimized *optimized = optimized_of(code);
   if (optimized->last_seen > collection_count) return; /* another of its frames was traced */
   optimized->last_seen = collection_count + 1;
-  if (collection_is_full(collection)) keep_all(collection, optimized);
+  if (!collection_is_full(collection)) return;
+  keep_all(collection, optimized);
+  Object *keeper = optimized->keeper; /* the frame may be about to be frozen */
+  collection_trace(collection, &keeper);
 }
 
 /* The keeper holds the code's objects, so that none of them dies before it does. */

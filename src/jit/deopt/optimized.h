@@ -58,6 +58,8 @@ void optimized_invalidate_users(bool (*is_affected)(const Method *method, void *
                                 void *context);
 /* How often that has been called. */
 uint32_t optimized_epoch(void);
+/* How often the frames of invalid code have been sought on all stacks, which stops the world. */
+extern uint32_t optimized_invalidation_count;
 /* For each frame that a collection meets: keeps the code's constants and classes alive. */
 void optimized_trace(const Code *code, Collection *collection);
 void optimized_trace_roots(Collection *collection);

@@ -1,4 +1,4 @@
-/* Entering and leaving continuations. jit/frozen_frames.c copies the frames. */
+/* Entering and leaving continuations. jit/frozen_frames.h says how the frames are copied. */
 #include "runtime/threads/continuation.h"
 
 #include "base/stats.h"
@@ -94,9 +94,11 @@ PinReason continuation_pin_reason(const Thread *thread, const Object *scope) {
 
 bool continuation_capture(Thread *thread, Capture *out) {
   *out = (Capture){.chunk = chunk_of(thread->continuation->object)};
-  if (!out->chunk)
+  bool has_yielded_before = out->chunk != NULL;
+  if (!has_yielded_before)
     out->chunk = heap_new_instance(&thread->allocator, &known_class_now(KNOWN_StackChunk)->shape);
-  if (out->chunk && pack_locks(thread, &out->locks)) out->frames = execution_freeze(thread);
+  if (out->chunk && pack_locks(thread, &out->locks))
+    out->frames = execution_freeze(thread, has_yielded_before);
   return out->frames != NULL;
 }
 

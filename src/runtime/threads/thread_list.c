@@ -141,7 +141,8 @@ void thread_remove(Thread *caller, Thread *thread) {
   handle_detach(thread);
   monitor_detach(thread);
   free(thread->trace.items);
-  free(thread->frozen_offsets.items);
+  free(thread->frame_offsets.items);
+  free(thread->frame_layouts);
   free(thread->frame_image.items);
   *(thread->previous ? &thread->previous->next : &first_thread) = thread->next;
   *(thread->next ? &thread->next->previous : &last_thread) = thread->previous;
