@@ -53,6 +53,7 @@ const void *native_find_direct(const Method *method) {
   const Class *holder = method->holder;
   if (holder->loader != loader_boot() && holder->name != SYMBOL(API_VM_CLASS)) return NULL;
   if (!(method->access & ACC_NATIVE)) return find_replacement(method);
+  if (known_is(holder, KNOWN_VarHandle)) return refuse_access_mode;
   pthread_once(&once, build_index);
   for (uint32_t at = method->name->hash % INDEX_SIZE; direct_index[at];
        at = (at + 1) % INDEX_SIZE) {

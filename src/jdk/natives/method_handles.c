@@ -1,6 +1,7 @@
 /* The natives of java.lang.invoke.MethodHandleNatives, through which Java code resolves a
  * MemberName, finds a field's offset, and changes the target of a CallSite. */
 #include "jdk/entry.h"
+#include "jdk/natives/replacements.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/execution.h"
@@ -88,6 +89,11 @@ static void refuse_invoke(Thread *thread) {
 static void refuse_invoke_exact(Thread *thread) {
   throw_format(thread, KNOWN_UnsupportedOperationException,
                "MethodHandle.invokeExact cannot be invoked reflectively");
+}
+
+void refuse_access_mode(Thread *thread) {
+  throw_format(thread, KNOWN_UnsupportedOperationException,
+               "VarHandle access mode methods cannot be invoked reflectively");
 }
 
 #define NATIVE(name, function) \

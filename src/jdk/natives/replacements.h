@@ -21,3 +21,6 @@ Object *montgomery_multiply(Thread *thread, Object *x, Object *y, Object *modulu
 Object *montgomery_square(Thread *thread, Object *x, Object *modulus, int32_t length,
                           int64_t inverse, Object *result);
 Object *protection_domain(Thread *thread, Object *mirror);
+
+/* For all of VarHandle's access modes, whose declarations only reflection and JNI reach. */
+void refuse_access_mode(Thread *thread);
