@@ -116,7 +116,12 @@ void execution_trace_frames(Thread *thread, Collection *collection) {
 
 void frames_unwind(Thread *thread, Resume *resume) {
   char *callee_fp = thread->anchor;
-  if (UNLIKELY(continuation_is_leaving(thread))) callee_fp = frames_oldest_fp(callee_fp);
+  if (continuation_is_leaving(thread)) {
+    /* A real return keeps the processor's prediction of the later ones in step. */
+    char *oldest_fp = frames_oldest_fp(callee_fp);
+    *resume = (Resume){oldest_fp, oldest_fp, stubs.return_zero};
+    return;
+  }
   if (!is_called_from_c(callee_fp) && !debug_is_ending_frame(thread)) {
     if (agents_want(AGENT_EVENT_EXCEPTION)) debug_report_throw(thread);
     events_unwind(thread);

@@ -6,9 +6,11 @@
 
 #include <frameclear.h>
 
-/* A slice ends once it has this much, and each older one may have twice as much as the last. So few
- * frames move at a switch, and a deep stack still needs few slices. */
-enum { FIRST_SLICE_BYTES = 384 };
+/* The newest slice ends once it has so many bytes, and each older one may have twice as many as the
+ * last, so a deep stack needs few. Now and then a carrier starts with a thin slice. The frames that
+ * the continuation returns to are joined again at its next yield, and the others stay in the heap.
+ * So a thread that yields often comes to move only the frames that it uses. */
+enum { USUAL_SLICE_BYTES = 1024, THIN_SLICE_BYTES = 48, YIELDS_PER_THIN_SLICE = 61 };
 
 /* The frames for one slice. */
 typedef struct Survey {
@@ -116,8 +118,8 @@ FRAMECLEAR_EXEMPT static bool fill_slices(Thread *thread, Object *slice, char *l
 Object *execution_freeze(Thread *thread, bool has_yielded_before) {
   if (UNLIKELY(!thread->frame_layouts)) frame_layouts_create(thread);
   char *low = lowest_address(thread);
-  /* Many continuations yield only once, and one slice takes the least memory. */
-  size_t limit_bytes = has_yielded_before ? FIRST_SLICE_BYTES : INT32_MAX;
+  bool starts_thin = has_yielded_before && ++thread->freeze_count % YIELDS_PER_THIN_SLICE == 0;
+  size_t limit_bytes = starts_thin ? THIN_SLICE_BYTES : USUAL_SLICE_BYTES;
   for (;;) {
     Object *slice = allocate_slices(thread, low, limit_bytes);
     if (!slice || fill_slices(thread, slice, low)) return slice;

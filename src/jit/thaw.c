@@ -1,15 +1,12 @@
 /* Copies a continuation's frames from the heap to any stack, a slice at a time: see
  * frozen_frames.h. */
 #include "base/options.h"
-#include "base/stats.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
 #include "jit/frozen_frames.h"
 #include "runtime/exception.h"
 
 #include <frameclear.h>
-
-STAT(slices_thawed, "threads", "slices of frames thawed");
 
 size_t execution_frozen_bytes(const Object *frozen) {
   return (size_t)slice_size_bytes(frozen) + slice_header(frozen)->older_bytes;
@@ -56,7 +53,6 @@ FRAMECLEAR_EXEMPT char *thaw_next_slice(char *thaw_fp) {
   if (thaw->next) *(FrameLinks *)top = (FrameLinks){thaw_fp, stubs.return_barrier};
   if (header->invalidations != optimized_invalidation_count || options.count_stacks)
     deoptimize_stale_frames(anchor, top);
-  stat_add(&slices_thawed, 1);
   return anchor;
 }
 

@@ -122,6 +122,7 @@ struct Thread {
   Scratch trace;                  /* the frames of the stack trace being taken */
   Scratch frame_offsets;          /* with the next, a cache: see jit/frame_layouts.h */
   struct FrameLayout *frame_layouts;
+  uint32_t freeze_count; /* of continuations that have left it */
 
   Thread *next, *previous;
   char *stack_low, *stack_high;

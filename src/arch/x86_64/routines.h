@@ -1,5 +1,5 @@
-/* The routines (jit/routines/routines.h) for ciphers, SHA and checksums, written for extensions of
- * x86-64. docs/internals/optimizer.md says why they are not a library's. */
+/* The routines (jit/routines/routines.h) for ciphers, SHA, checksums and Base64, written for
+ * extensions of x86-64. docs/internals/optimizer.md says why they are not a library's. */
 #pragma once
 
 #include "jit/routines/routines.h"
@@ -11,3 +11,7 @@
 extern const void *const checksum_routines[], *const cipher_routines[];
 const void *digest_routine(TargetRoutine routine);
 int32_t chacha20_blocks(const Object *state, Object *stream);
+
+typedef int32_t Base64Routine(const Object *self, const Object *source, int32_t start, int32_t end,
+                              Object *destination, int32_t offset, int32_t is_url);
+Base64Routine base64_encode, base64_decode;

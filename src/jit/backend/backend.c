@@ -29,7 +29,6 @@ static void emit_node(Generator *g, Node *node) {
   case IR_SELECT: emit_select(g, node); break;
   case IR_IS_INSTANCE:
   case IR_IS_SUBTYPE: emit_is_subtype(g, node); break;
-  case IR_THREAD:
   case IR_CARRIER: masm_move(m, TYPE_WORD, take_fresh_result(g), in_reg(target.thread)); break;
   case IR_LOAD: emit_load(g, node); break;
   case IR_STORE: emit_store(g, node); break;

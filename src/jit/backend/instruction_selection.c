@@ -152,6 +152,7 @@ void select_instructions(Generator *g) {
       break;
     case IR_BRANCH:
     case IR_SELECT: fold_into_test(g, node); break;
+    case IR_THREAD: fold(g, node); break;
     default: break;
     }
   }

@@ -16,6 +16,7 @@ static Address use_address(Generator *g, Node *access) {
   Node *index = access->inputs[1]; /* use_* and take_*, below, allocate registers */
   Address address = at(NO_REG, access->access.offset);
   uint8_t shift = access->access.shift;
+  if (base->op == IR_THREAD) return at(target.thread, address.offset);
   if (is_folded(g, base)) { /* a sum with a small constant */
     address.offset += (int32_t)base->inputs[1]->bits;
     base = base->inputs[0];

@@ -60,6 +60,8 @@ typedef enum TargetRoutine {
   ROUTINE_CTR,
   ROUTINE_GHASH,
   ROUTINE_CHACHA20,
+  ROUTINE_BASE64_ENCODE,
+  ROUTINE_BASE64_DECODE,
 } TargetRoutine;
 
 /* NULL if this processor lacks it. A target without any such routine need not define this. */

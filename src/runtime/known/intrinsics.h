@@ -101,6 +101,10 @@
   X(LANG "Object", "clone", ANY, ALL_JDKS, USUAL, USUAL, BUILD(clone))                             \
   X(LANG "System", "identityHashCode", ANY, ALL_JDKS, USUAL, USUAL, BUILD(identity_hash))          \
   X(THREAD, "currentThread", ANY, ALL_JDKS, USUAL, USUAL, BUILD(current_thread))                   \
+  X(THREAD, "currentCarrierThread", ANY, SINCE_21, USUAL, USUAL, BUILD(carrier_thread))            \
+  X(THREAD, "setCurrentThread", ANY, SINCE_21, USUAL, USUAL, BUILD(set_current_thread))            \
+  X(THREAD, "scopedValueCache", ANY, SINCE_21, USUAL, USUAL, BUILD(scoped_value_cache))            \
+  X(THREAD, "setScopedValueCache", ANY, SINCE_21, USUAL, USUAL, BUILD(set_scoped_value_cache))     \
   X(THREAD, "onSpinWait", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(spin_wait))                        \
   X(REFERENCE, "get", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                       \
   X(REFERENCE, "refersTo0", ANY, ALL_JDKS, USUAL, USUAL, BUILD(refers_to))                         \
@@ -162,7 +166,9 @@
   X(UTF16, "indexOf", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, USUAL)                           \
   X(UTF16, "indexOfLatin1", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, USUAL)                          \
   X(UTF16, "indexOfLatin1", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, USUAL)                     \
-  /* Checksums, digests and ciphers */ \
+  /* Checksums, encodings, digests and ciphers */ \
+  X("java/util/Base64$Encoder", "encodeBlock", ANY, ALL_JDKS, USUAL, USUAL, TARGET(BASE64_ENCODE)) \
+  X("java/util/Base64$Decoder", "decodeBlock", ANY, ALL_JDKS, USUAL, USUAL, TARGET(BASE64_DECODE)) \
   X(ZIP "CRC32", "updateBytes0", ANY, ALL_JDKS, PARAMETER(3), USUAL, TARGET(CRC32))                \
   X(ZIP "CRC32", "updateByteBuffer0", ANY, ALL_JDKS, PARAMETER(3), USUAL, USUAL)                   \
   X(ZIP "CRC32C", "updateBytes", ANY, ALL_JDKS, RANGE(2, 3), USUAL, TARGET(CRC32C))                \

@@ -1,7 +1,6 @@
 /* Entering and leaving continuations. jit/frozen_frames.h says how the frames are copied. */
 #include "runtime/threads/continuation.h"
 
-#include "base/stats.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
@@ -12,8 +11,6 @@
 /* How far resumed frames may reach past the stack's limit. They fitted when they were frozen, but
  * the next carrier may enter from a little deeper. */
 #define THAW_SLACK_BYTES (32 * KB)
-
-STAT(yields, "threads", "continuations that yielded");
 
 static Object *chunk_of(const Object *object) { return known_get(object, KNOWN_Continuation_tail); }
 
@@ -121,7 +118,6 @@ void continuation_leave(Thread *thread, Capture capture, Object *monitor, struct
   known_set(continuation->object, KNOWN_Continuation_tail, capture.chunk);
   thread->lock_top = own_locks(thread, continuation);
   throw_object(thread, continuation->object);
-  stat_add(&yields, 1);
 }
 
 PinReason continuation_yield(Thread *thread) {

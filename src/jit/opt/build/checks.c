@@ -100,7 +100,7 @@ void check_initialized(Builder *b, const Class *class) {
     return;
   }
   Cursor *at = &b->at;
-  Node *base = ir_word(b->graph, class), *thread = put_thread(at);
+  Node *base = ir_word(b->graph, class), *thread = put_carrier(at);
   Node *initializer =
       put_load(at, TYPE_WORD, base, NULL,
                access_of_metadata(TYPE_WORD, offsetof(Class, initializer), LOCATION_ANY));

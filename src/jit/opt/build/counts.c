@@ -120,7 +120,7 @@ const Scope *allocating_scope(const Builder *b) {
 }
 
 static void count_object_by_call(Builder *b, const Scope *s, Node *object) {
-  Node *arguments[] = {put_thread(&b->at), long_constant(b, (int64_t)(uintptr_t)s->chain),
+  Node *arguments[] = {put_carrier(&b->at), long_constant(b, (int64_t)(uintptr_t)s->chain),
                        int_constant(&b->at, s->bci), object};
   put_leaf(&b->at, TYPE_VOID, (LeafCall){.function = events_count_object_at}, arguments,
            COUNT_OF(arguments));

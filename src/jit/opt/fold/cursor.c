@@ -135,9 +135,8 @@ void put_guard(Cursor *at, Predicate p, DeoptCause cause, FrameState *state) {
   facts_learn(at->graph, at->block, p);
 }
 
-Node *put_thread(Cursor *at) {
-  return put(at, ir_new(at->graph, jdk_is(JDK_17) ? IR_THREAD : IR_CARRIER, TYPE_WORD, 0));
-}
+Node *put_thread(Cursor *at) { return put(at, ir_new(at->graph, IR_THREAD, TYPE_WORD, 0)); }
+Node *put_carrier(Cursor *at) { return put(at, ir_new(at->graph, IR_CARRIER, TYPE_WORD, 0)); }
 
 Predicate is_array_class(Cursor *at, Node *class) {
   return predicate(put_component_of(at, class), IF_NOT_EQUAL, zero_constant(at, TYPE_WORD));

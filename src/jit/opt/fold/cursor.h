@@ -38,7 +38,9 @@ Node *put_length_of(Cursor *at, Node *array);
 Node *put_component_of(Cursor *at, Node *class);
 Predicate is_array_class(Cursor *at, Node *class);
 Node *put_leaf(Cursor *at, Type type, LeafCall leaf, Node *const *arguments, uint32_t count);
+/* The Thread as the base of a load or store, and for any other use. */
 Node *put_thread(Cursor *at);
+Node *put_carrier(Cursor *at);
 void put_fence(Cursor *at, Fence fence);
 /* The caller has already found that fold_predicate cannot decide `p`. */
 void put_guard(Cursor *at, Predicate p, DeoptCause cause, FrameState *state);

@@ -15,13 +15,14 @@ bool intrinsic_is_boxing(const Method *method);
 /* The functions that the list names by BUILD. Each returns as build_intrinsic does. */
 typedef Node *IntrinsicBuilder(Builder *b, const Invocation *call);
 IntrinsicBuilder intrinsic_allocate_instance, intrinsic_arraycopy, intrinsic_box,
-    intrinsic_caller_class, intrinsic_cast, intrinsic_check_index, intrinsic_clone,
-    intrinsic_construct, intrinsic_current_thread, intrinsic_first_argument, intrinsic_get_class,
-    intrinsic_get_length, intrinsic_get_modifiers, intrinsic_get_superclass,
+    intrinsic_caller_class, intrinsic_carrier_thread, intrinsic_cast, intrinsic_check_index,
+    intrinsic_clone, intrinsic_construct, intrinsic_current_thread, intrinsic_first_argument,
+    intrinsic_get_class, intrinsic_get_length, intrinsic_get_modifiers, intrinsic_get_superclass,
     intrinsic_identity_hash, intrinsic_is_array, intrinsic_is_assignable_from,
     intrinsic_is_compile_constant, intrinsic_is_hidden, intrinsic_is_instance,
     intrinsic_is_interface, intrinsic_is_primitive, intrinsic_keep_alive, intrinsic_multiply_exact,
-    intrinsic_new_array, intrinsic_pow, intrinsic_refers_to, intrinsic_spin_wait,
+    intrinsic_new_array, intrinsic_pow, intrinsic_refers_to, intrinsic_scoped_value_cache,
+    intrinsic_set_current_thread, intrinsic_set_scoped_value_cache, intrinsic_spin_wait,
     intrinsic_string_char, intrinsic_unsafe_access;
 Node *intrinsic_node(Builder *b, const Invocation *call, Operation op);
 Node *intrinsic_libm(Builder *b, const Invocation *call, const void *function);

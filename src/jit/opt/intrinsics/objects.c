@@ -1,4 +1,4 @@
-/* The optimizer's intrinsics for Object, Class, Thread, Reference and method handles. Each returns
+/* The optimizer's intrinsics for Object, Class, Reference and method handles. Each returns
  * its result, or NULL to leave the call as it is. A mirror is a java.lang.Class object. `require`
  * deoptimizes unless its test holds, and `may_guard` is false where one has failed before. */
 #include "jit/opt/intrinsics/intrinsics.h"
@@ -93,21 +93,6 @@ Node *intrinsic_refers_to(Builder *b, const Invocation *call) {
       field_at_offset(known_class_now(KNOWN_Reference), known_offset(KNOWN_Reference_referent));
   return put_boolean(&b->at, predicate(put_field_load(b, call->arguments[0], field), IF_EQUAL,
                                        call->arguments[1]));
-}
-
-Node *intrinsic_current_thread(Builder *b, UNUSED const Invocation *call) {
-  Node *thread = put_thread(&b->at);
-  uint16_t location = thread->op == IR_THREAD ? LOCATION_FIXED : LOCATION_ANY;
-  Node *object =
-      put_load(&b->at, TYPE_REFERENCE, thread, NULL,
-               access_of_metadata(TYPE_REFERENCE, offsetof(Thread, mounted_thread), location));
-  facts_add(b->graph, NULL, object,
-            (Fact){.class = known_class_now(KNOWN_Thread), .is_not_null = true});
-  return object;
-}
-
-Node *intrinsic_spin_wait(Builder *b, UNUSED const Invocation *call) {
-  return put(&b->at, ir_new(b->graph, IR_SPIN_WAIT, TYPE_VOID, 0));
 }
 
 /* ---- Classes ---- */

@@ -94,9 +94,9 @@ enum {
   X(IS_SUBTYPE, IR_PURE)                                                                          \
   /* A reference and a Class. Likewise of its class; for null, `includes_null`. */                \
   X(IS_INSTANCE, IR_PURE)                                                                         \
-  /* The address of the Thread. */                                                                \
+  /* The Thread, only as the base of an access, which reads it from its register. */              \
   X(THREAD, IR_PURE)                                                                              \
-  /* The same where a virtual thread may move to another Thread in any call. */                   \
+  /* Its address as a value. A virtual thread may move to another in any call. */                 \
   X(CARRIER, IR_PINNED)                                                                           \
   /* Base and index; `access`. The index is NULL, a long, or an int that is not negative. */      \
   X(LOAD, IR_PINNED)                                                                              \

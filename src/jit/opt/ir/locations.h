@@ -11,6 +11,7 @@ enum {
   LOCATION_FIXED, /* whatever else never changes */
   /* Then come arrays, by Type. */
   LOCATION_OFF_HEAP = TYPE_VOID, /* of a store to an address, which only loads of ANY can see */
+  LOCATION_THREAD, /* what a virtual thread's move to another carrier changes in the Thread */
   /* Two fields may share one, which loses precision. */
   FIRST_FIELD_LOCATION,
   LOCATION_COUNT = 1024,
