@@ -52,6 +52,9 @@ Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length)
 Object *heap_new_fixed_array(Allocator *allocator, const Shape *shape, int32_t length);
 Object *heap_new_fixed_extended(Allocator *allocator, const Shape *shape, uint32_t tail_ref_count,
                                 uint32_t size_bytes);
+/* Cuts a primitive array that no other thread knows to `length`, and takes the rest back. False,
+ * with nothing done, unless it is the last object in the buffer. */
+bool heap_shorten_array(Allocator *allocator, Object *array, int32_t length);
 /* Gives up the rest of a buffer: at a thread's exit, and for every thread before a collection. */
 void heap_retire(Allocator *allocator);
 

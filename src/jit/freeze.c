@@ -73,7 +73,7 @@ static Object *allocate_slices(Thread *thread, char *low, size_t limit_bytes) {
  */
 FRAMECLEAR_EXEMPT static bool fill_slice(Thread *thread, Object *slice, char *low, char *anchor) {
   SliceHeader *header = slice_header(slice);
-  const char *top = low + slice_size_bytes(slice);
+  const char *top = low + slice_stored_bytes(slice);
   memcpy(header->bytes, low, (size_t)(top - low));
   int32_t next = SLICE_FIRST_REFERENCE, end = array_length(slice);
   uint32_t last_offset = 0;
@@ -82,6 +82,7 @@ FRAMECLEAR_EXEMPT static bool fill_slice(Thread *thread, Object *slice, char *lo
     if (element_count_of(layout) > (uint32_t)(end - next)) return false;
     if (layout->unloadable) array_set(slice, --end, layout->unloadable->mirror);
     if (layout->optimized) array_set(slice, --end, layout->optimized->keeper);
+    *(uintptr_t *)(header->bytes + (fp - low)) = (uintptr_t)(top - ((FrameLinks *)fp)->fp);
     fp = ((FrameLinks *)fp)->fp;
     const int32_t *offsets = (const int32_t *)thread->frame_offsets.items + layout->first_offset;
     for (uint32_t i = 0, count = layout->offset_count; i < count; i++) {
@@ -92,7 +93,7 @@ FRAMECLEAR_EXEMPT static bool fill_slice(Thread *thread, Object *slice, char *lo
       last_offset = (uint32_t)(slot - low);
     }
   }
-  *header = (SliceHeader){.top = (uint32_t)(uintptr_t)top,
+  *header = (SliceHeader){.size_bytes = (uint32_t)(top - low),
                           .anchor_offset = (uint32_t)(anchor - low),
                           .invalidations = optimized_invalidation_count,
                           .reference_count = (uint32_t)(next - SLICE_FIRST_REFERENCE),
@@ -107,7 +108,7 @@ FRAMECLEAR_EXEMPT static bool fill_slices(Thread *thread, Object *slice, char *l
   const char *end = frames_oldest_fp(thread->anchor);
   for (char *anchor = thread->anchor;; slice = array_get(slice, SLICE_OLDER)) {
     if (!fill_slice(thread, slice, low, anchor)) return false;
-    low = anchor = low + slice_size_bytes(slice);
+    low = anchor = low + slice_stored_bytes(slice);
     slice_header(slice)->older_bytes = (uint32_t)(end - low);
     if (!array_get(slice, SLICE_OLDER)) break;
   }
@@ -115,13 +116,33 @@ FRAMECLEAR_EXEMPT static bool fill_slices(Thread *thread, Object *slice, char *l
   return !has_caller_on_stack(low);
 }
 
+/* Most words of a frame are small numbers. Packing gives up unless it gains. */
+static NOINLINE void pack_slice(Thread *thread, Object *slice) {
+  SliceHeader *header = slice_header(slice);
+  uint8_t packed[USUAL_SLICE_BYTES + 2 * WORD_BYTES];
+  uint32_t count = 0, limit = MIN(header->size_bytes, (uint32_t)USUAL_SLICE_BYTES);
+  for (uint32_t offset = 0; offset < header->size_bytes; offset += WORD_BYTES) {
+    uintptr_t word = *(const uintptr_t *)(header->bytes + offset);
+    for (; word >= 0x80; word >>= 7) packed[count++] = (uint8_t)(word | 0x80);
+    packed[count++] = (uint8_t)word;
+    if (count >= limit) return;
+  }
+  if (heap_shorten_array(&thread->allocator, array_get(slice, SLICE_BYTES),
+                         (int32_t)(sizeof *header + count)))
+    memcpy(header->bytes, packed, count);
+}
+
 Object *execution_freeze(Thread *thread, bool has_yielded_before) {
   if (UNLIKELY(!thread->frame_layouts)) frame_layouts_create(thread);
   char *low = lowest_address(thread);
   bool starts_thin = has_yielded_before && ++thread->freeze_count % YIELDS_PER_THIN_SLICE == 0;
   size_t limit_bytes = starts_thin ? THIN_SLICE_BYTES : USUAL_SLICE_BYTES;
-  for (;;) {
-    Object *slice = allocate_slices(thread, low, limit_bytes);
-    if (!slice || fill_slices(thread, slice, low)) return slice;
-  }
+  Object *slice = NULL;
+  do {
+    slice = allocate_slices(thread, low, limit_bytes);
+  } while (slice && !fill_slices(thread, slice, low));
+  /* Where there are many continuations, most have yielded once, and memory counts more than time.
+   */
+  if (slice && !has_yielded_before) pack_slice(thread, slice);
+  return slice;
 }

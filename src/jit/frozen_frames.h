@@ -5,7 +5,7 @@
  *     a byte[] | the older slice | the references in its frames | what keeps their code alive
  *
  * The byte[] has a SliceHeader and the frames' bytes. The only addresses in those that moving
- * breaks are the references, and the links to callers.
+ * breaks are the references, and the links to callers, which are kept as distances from the end.
  *
  * Resuming makes room on the stack for all the slices, but copies only the first. Its oldest frame
  * gets a return barrier in place of its links. The next slice is copied into the room when that
@@ -20,7 +20,7 @@
 enum { SLICE_BYTES, SLICE_OLDER, SLICE_FIRST_REFERENCE };
 
 typedef struct SliceHeader {
-  uint32_t top;           /* the low half of the address at which the frames ended on the stack */
+  uint32_t size_bytes;    /* of the frames. If the array has fewer, their words are packed */
   uint32_t older_bytes;   /* of all the older slices' frames */
   uint32_t anchor_offset; /* of the links to the newest frame */
   uint32_t invalidations; /* optimized_invalidation_count when the frames left the stack */
@@ -34,7 +34,8 @@ static inline SliceHeader *slice_header(const Object *slice) {
   return ELEMENTS(SliceHeader, array_get(slice, SLICE_BYTES));
 }
 
-static inline uint32_t slice_size_bytes(const Object *slice) {
+/* A packed word is a number of 7 bits a byte, as in deopt/records.h. */
+static inline uint32_t slice_stored_bytes(const Object *slice) {
   return (uint32_t)array_length(array_get(slice, SLICE_BYTES)) - sizeof(SliceHeader);
 }
 

@@ -3,29 +3,37 @@
 #include "base/options.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
+#include "jit/deopt/records.h"
 #include "jit/frozen_frames.h"
 #include "runtime/exception.h"
 
 #include <frameclear.h>
 
 size_t execution_frozen_bytes(const Object *frozen) {
-  return (size_t)slice_size_bytes(frozen) + slice_header(frozen)->older_bytes;
+  return (size_t)slice_header(frozen)->size_bytes + slice_header(frozen)->older_bytes;
 }
 
 /* Copies a slice to its place below `end`, where the oldest slice ends, and returns its anchor. */
 FRAMECLEAR_EXEMPT static char *copy_slice(const Object *slice, char *end) {
   const SliceHeader *header = slice_header(slice);
-  char *top = end - header->older_bytes, *low = top - slice_size_bytes(slice);
-  memcpy(low, header->bytes, (size_t)(top - low));
+  char *top = end - header->older_bytes, *low = top - header->size_bytes;
+  if (LIKELY(slice_stored_bytes(slice) == header->size_bytes)) {
+    memcpy(low, header->bytes, header->size_bytes);
+  } else {
+    const uint8_t *next = (const uint8_t *)header->bytes;
+    for (uintptr_t *word = (uintptr_t *)low; (char *)word < top; word++)
+      *word = record_number(&next);
+  }
   char *anchor = low + header->anchor_offset;
   for (FrameLinks *links = (FrameLinks *)anchor; (char *)links != top;
        links = (FrameLinks *)links->fp)
-    links->fp = top - (header->top - (uint32_t)(uintptr_t)links->fp);
+    links->fp = top - (uintptr_t)links->fp;
   const Ref *references = ELEMENTS(Ref, slice) + SLICE_FIRST_REFERENCE;
   uintptr_t offset = header->last_reference_offset;
   for (uint32_t i = header->reference_count; i-- > 0;) {
-    *(Object **)(low + offset) = ref_load(&references[i]);
-    offset = *(const uintptr_t *)(header->bytes + offset);
+    Object **slot = (Object **)(low + offset);
+    offset = (uintptr_t)*slot;
+    *slot = ref_load(&references[i]);
   }
   return anchor;
 }

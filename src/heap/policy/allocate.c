@@ -214,6 +214,16 @@ Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length)
   return new_young(allocator, array_request(shape, length));
 }
 
+bool heap_shorten_array(Allocator *allocator, Object *array, int32_t length) {
+  const Shape *shape = object_shape(array);
+  if ((char *)array + array_size_bytes(shape, array_length(array)) != allocator->next) return false;
+  char *end = (char *)array + array_size_bytes(shape, length);
+  memset(end, 0, (size_t)(allocator->next - end));
+  allocator->next = end;
+  ((Array *)array)->length = length;
+  return true;
+}
+
 Object *heap_new_fixed_array(Allocator *allocator, const Shape *shape, int32_t length) {
   return new_fixed(allocator, array_request(shape, length));
 }
