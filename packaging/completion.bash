@@ -21,8 +21,9 @@ _tally() {
     _init_completion -n := || return
 
     case ${words[1]}/$prev/$cur in
-    home/home/*) ;;
-    cache/cache/*) _tally_offer 'show clear wait' ;;
+    home/home/-*) _tally_offer '--image' ;;
+    home/home/* | home/--image/* | cache/train/*) _filedir -d ;;
+    cache/cache/*) _tally_offer 'show clear wait train' ;;
     report/--format/*) _tally_offer 'text json csv callgrind pprof folded lcov html' ;;
     diff/--format/*) _tally_offer 'text markdown json' ;;
     report/*/-*) _tally_offer '--format -o --by --metric --top --filter --source-path --include-vm
@@ -41,7 +42,7 @@ _tally() {
         fi
         _filedir
         if ((cword == 1)); then
-            _tally_offer "$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\).*/\1/p')"
+            _tally_offer "$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\).*/\1/p' | uniq)"
         fi
         ;;
     esac

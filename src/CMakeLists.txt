@@ -100,3 +100,16 @@ add_custom_command(
   VERBATIM)
 add_custom_target(warmup DEPENDS ${warmup}/tally/cache/Warmup.class)
 add_dependencies(jvm warmup)
+
+# See jdk/boot/jlink_plugin.c.
+set(plugin_sources ${PROJECT_SOURCE_DIR}/java/jlink)
+set(plugin jdk/tools/jlink/internal/TallyPlugin)
+set(plugin_classes ${CMAKE_BINARY_DIR}/lib/tally/jlink)
+add_custom_command(
+  OUTPUT ${plugin_classes}/${plugin}.class
+  COMMAND ${TALLY_JDK}/bin/javac --patch-module jdk.jlink=${plugin_sources} -d ${plugin_classes}
+          ${plugin_sources}/${plugin}.java
+  DEPENDS ${plugin_sources}/${plugin}.java
+  VERBATIM)
+add_custom_target(jlink_plugin DEPENDS ${plugin_classes}/${plugin}.class)
+add_dependencies(jvm jlink_plugin)

@@ -1,6 +1,7 @@
 /* Which JDK this process uses. */
 #include "base/jdk_version.h"
 
+bool jdk_is_tallys;
 int jdk_feature = 17;
 
 int jdk_supported_feature(const char *version) {

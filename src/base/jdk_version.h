@@ -20,6 +20,9 @@ typedef enum Jdks {
 /* The running JDK's feature number, such as 21. The VM sets it before it loads any class. */
 extern int jdk_feature;
 
+/* Whether the JDK is a home that `tally home` has made, or an image from the jlink of one. */
+extern bool jdk_is_tallys;
+
 static inline bool jdk_is(Jdks versions) { return (versions >> jdk_feature) & 1; }
 
 /* The feature number in a full version, such as 21.0.2+13; 0 if that JDK is not supported. */

@@ -10,6 +10,8 @@
 #include "classfile/opcodes.h"
 
 enum { CLASSFILE_MIN_VERSION = 45 };
+/* The major versions that brought the attributes of nests, records and sealed classes. */
+enum { NESTS_VERSION = 55, RECORDS_VERSION = 60, SEALED_VERSION = 61 };
 
 enum {
   ACC_PUBLIC = 0x1,

@@ -7,3 +7,6 @@ void cache_clear(void);
 void cache_wait(void);
 /* `tally cache --writer`, the process that writes a snapshot. Returns its exit status. */
 int cache_run_writer(void);
+
+/* `tally cache train`. The arguments are a folder and then a command. */
+int cache_train(char **arguments);

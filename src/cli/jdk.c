@@ -34,7 +34,10 @@ static Jdk find_on_path(const char *search_path) {
   fatal("no JDK found: set JAVA_HOME to a JDK " SUPPORTED_JDKS ", or put its java on PATH");
 }
 
+/* The copy of the command in a home or an image runs on that. */
 Jdk jdk_find(void) {
+  const char *folder = installation_library_folder();
+  if (is_vm_folder(folder)) return find_in_java_home(path_ancestor(folder, 2));
   const char *home = getenv("JAVA_HOME");
   if (home && *home) return find_in_java_home(home);
   const char *search_path = getenv("PATH");

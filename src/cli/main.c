@@ -44,13 +44,22 @@ static int command_profiles(char **arguments) {
 
 static int command_home(char **arguments) {
   if (arguments[1] && strcmp(arguments[1], "--help") == 0) return command_help(arguments);
-  if (arguments[1]) fatal("home takes no arguments, but was given %s", arguments[1]);
-  puts(home_prepare());
+  bool is_image = arguments[1] && strcmp(arguments[1], "--image") == 0;
+  const char *folder = arguments[1 + is_image];
+  if (folder && folder[0] == '-') fatal("home has no option %s; see tally --help", folder);
+  if (folder && arguments[2 + is_image])
+    fatal("home takes one folder, but was also given %s", arguments[2 + is_image]);
+  if (is_image && !folder) fatal("home --image needs the folder of a run-time image");
+  if (is_image)
+    home_convert_image(folder);
+  else
+    puts(folder ? home_prepare_shared(folder) : home_prepare_private());
   return finish_output();
 }
 
 static int command_cache(char **arguments) {
   const char *action = arguments[1] ? arguments[1] : "show";
+  if (strcmp(action, "train") == 0) return cache_train(arguments + 2);
   if (arguments[1] && arguments[2])
     fatal("cache takes one argument, but was also given %s", arguments[2]);
   if (strcmp(action, "--help") == 0) return command_help(arguments);
@@ -62,7 +71,7 @@ static int command_cache(char **arguments) {
   else if (strcmp(action, "wait") == 0)
     cache_wait();
   else
-    fatal("cache takes show, clear or wait, but was given %s", action);
+    fatal("cache takes show, clear, wait or train, but was given %s", action);
   return finish_output();
 }
 
@@ -79,9 +88,13 @@ static const Command commands[] = {
     {"count", count_command, "...", "run a program and count exactly what it does"},
     {"report", command_profiles, "FILE ...", "show or export a profile"},
     {"diff", command_profiles, "OLD NEW ...", "compare two profiles"},
-    {"home", command_home, "", "print a JAVA_HOME whose java and tools run on Tally"},
+    {"home", command_home, "[DIR]",
+     "print a JAVA_HOME whose java and tools run on Tally; one in DIR is for any user"},
+    {"home", command_home, "--image DIR", "put Tally into a run-time image from the stock jlink"},
     {"cache", command_cache, "[show|clear|wait]",
      "list or remove the start-up caches, or write those that are due"},
+    {"cache", command_cache, "train DIR COMMAND...",
+     "run a command, and ship its start-up caches in the home or image DIR"},
     {"--help", command_help, NULL, NULL},
     {"-h", command_help, NULL, NULL},
     {"--version", command_version, NULL, NULL},

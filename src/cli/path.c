@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files/cache_folder.h"
+#include "base/files/jdk_release.h"
 
 char *path_join(const char *folder, const char *name) {
   return checked_format("%s/%s", folder, name);
@@ -36,7 +37,9 @@ const char *installation_executable(void) {
 
 const char *installation_library_folder(void) {
   static char *folder;
-  if (!folder) folder = path_join(path_ancestor(installation_executable(), 2), "lib/tally");
+  if (folder) return folder;
+  folder = path_ancestor(installation_executable(), 1);
+  if (!is_vm_folder(folder)) folder = path_join(path_ancestor(folder, 1), "lib/tally");
   return folder;
 }
 

@@ -17,7 +17,7 @@ char *path_cache_folder(void);
 /* The running executable, with every symbolic link resolved. */
 const char *installation_executable(void);
 
-/* PREFIX/lib/tally, which holds libjvm.so. */
+/* The folder of libjvm.so: PREFIX/lib/tally, or in a home or an image that of the command too. */
 const char *installation_library_folder(void);
 
 /* The path of a file in that folder. Its absence is fatal. */

@@ -3,9 +3,11 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "jdk/entry.h"
+#include "runtime/class_events.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/metadata/loader_data.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/native.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
@@ -34,8 +36,29 @@ void native_libraries_init(const char *java_home) {
 
 void *native_libjava_symbol(const char *name) { return dlsym(libjava, name); }
 
+/* Only libjava knows the encoding. */
+Object *native_platform_string(Thread *thread, const char *text) {
+  const char *end = text;
+  while (*end && (unsigned char)*end < 0x80) end++;
+  if (!*end) return string_from_text(thread, text);
+  jstring (*decode)(JNIEnv *, const char *) = native_libjava_symbol("JNU_NewStringPlatform");
+  VmSegment segment;
+  thread_begin_safe(thread, &segment); /* as for any native code: collections may run */
+  jstring string = decode(thread_env(thread), text);
+  thread_end_safe(thread, &segment);
+  return exception_pending(thread) ? NULL : from_jni(string);
+}
+
+/* The versions of a redefined method share one binding. */
 void native_bind(Method *method, const void *function) {
   Class *class = method->holder;
+  if (function && agents_want(AGENT_EVENT_NATIVE_METHOD_BIND))
+    function = agents_post_native_bind(current_thread, method, function);
+  method = method_declared(method);
+  if (method->is_version) { /* redefinition has added it */
+    STORE_RELEASE(&method_history(method)->function, function);
+    return;
+  }
   mutex_lock(&binding_lock);
   if (!class->first_binding) {
     if (binding_count + class->method_count > MAX_BINDINGS)
@@ -100,13 +123,15 @@ static const void *find_symbol(Thread *thread, const Method *method, const char 
   const void *function = is_boot ? native_libjava_symbol(name) : NULL;
   if (function) return function;
   Object *symbol = string_from_text(thread, name);
-  return symbol ? (const void *)(uintptr_t)call_find_native(thread, method, symbol).j : NULL;
+  if (symbol) function = (const void *)(uintptr_t)call_find_native(thread, method, symbol).j;
+  return function || exception_pending(thread) ? function : agents_find_symbol(name);
 }
 
 /* Tries the short name, and then the one with the parameters. */
-static const void *find_by_name(Thread *thread, const Method *method, char *buffer) {
+static const void *find_by_name(Thread *thread, const Method *method, const char *name,
+                                char *buffer) {
   char *end = mangle(stpcpy(buffer, "Java_"), method->holder->name->text, '\0');
-  if (end) end = mangle(stpcpy(end, "_"), method->name->text, '\0');
+  if (end) end = mangle(stpcpy(end, "_"), name, '\0');
   if (!end) return NULL;
   const void *function = find_symbol(thread, method, buffer);
   if (function || exception_pending(thread)) return function;
@@ -177,11 +202,30 @@ bool native_repeat_initializers(Thread *thread, bool in_libjava) {
   return !exception_pending(thread);
 }
 
+/* An agent may have renamed the method in order to wrap it: see jvmti/native_methods.c. */
+static const void *find_by_wrapper(Thread *thread, const Method *method, char *buffer) {
+  const char *name = agents_strip_prefixes(method->name->text);
+  const Symbol *symbol = name == method->name->text ? NULL : symbol_find(name, strlen(name));
+  const Method *wrapper =
+      symbol ? class_declared_method(method->holder, symbol, method->descriptor) : NULL;
+  if (!wrapper || method_running(wrapper)->access & ACC_NATIVE) return NULL;
+  return find_by_name(thread, method, name, buffer);
+}
+
+static const void *bound_function(const Method *method) {
+  method = method_declared(method);
+  if (UNLIKELY(method->is_version)) return LOAD_ACQUIRE(&method_history(method)->function);
+  uint32_t first = LOAD_ACQUIRE(&method->holder->first_binding), place = first + method->index;
+  const void **page = first ? LOAD_ACQUIRE(&binding_pages[place / PAGE_BINDINGS]) : NULL;
+  return page ? LOAD_ACQUIRE(&page[place % PAGE_BINDINGS]) : NULL;
+}
+
 static NOINLINE const void *bind_by_name(Thread *thread, Method *method) {
   size_t length = (size_t)method->holder->name->length + method->name->length +
                   method->descriptor->length + sizeof "Java____";
   char *buffer = checked_calloc(length, MAX_ESCAPE_LENGTH);
-  const void *function = find_by_name(thread, method, buffer);
+  const void *function = find_by_name(thread, method, method->name->text, buffer);
+  if (!function && !exception_pending(thread)) function = find_by_wrapper(thread, method, buffer);
   free(buffer);
   if (function) {
     native_bind(method, function);
@@ -189,12 +233,10 @@ static NOINLINE const void *bind_by_name(Thread *thread, Method *method) {
   } else if (!exception_pending(thread)) {
     throw_unsatisfied(thread, method);
   }
-  return function;
+  return function ? bound_function(method) ?: function : NULL; /* an agent may have replaced it */
 }
 
 const void *native_find_jni(Thread *thread, Method *method) {
-  uint32_t first = LOAD_ACQUIRE(&method->holder->first_binding), place = first + method->index;
-  const void **page = first ? LOAD_ACQUIRE(&binding_pages[place / PAGE_BINDINGS]) : NULL;
-  const void *function = page ? LOAD_ACQUIRE(&page[place % PAGE_BINDINGS]) : NULL;
+  const void *function = bound_function(method);
   return LIKELY(function) ? function : bind_by_name(thread, method);
 }

@@ -76,6 +76,8 @@ void native_do_nothing(void);
 void native_bind(Method *method, const void *function);
 /* After a snapshot is mapped: has libjava, or the JDK's other libraries, set up their variables. */
 bool native_repeat_initializers(Thread *thread, bool in_libjava);
+/* Decodes a path or an option, which are in the platform's encoding. */
+Object *native_platform_string(Thread *thread, const char *text);
 /* Returns an export of libjava, or NULL. */
 void *native_libjava_symbol(const char *name);
 

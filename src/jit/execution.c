@@ -130,6 +130,12 @@ void execution_trace_roots(Collection *collection) {
   optimize_trace_roots(collection);
 }
 
+static bool is_obsolete(const Method *method, UNUSED void *context) { return method->is_obsolete; }
+
+void execution_methods_replaced(bool affects_all_code) {
+  optimized_invalidate_users(affects_all_code ? NULL : is_obsolete, NULL);
+}
+
 void execution_class_added(Thread *thread, Class *class) {
   optimized_check_new_class(thread, class);
 }

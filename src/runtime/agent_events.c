@@ -3,3 +3,4 @@
 #include "runtime/agent_events.h"
 
 AgentEvents wanted_agent_events;
+bool agents_watch_classes;

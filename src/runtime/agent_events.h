@@ -62,6 +62,9 @@ typedef uint64_t AgentEvents;
 /* The events that some agent has a callback for, and has enabled for some thread or for all. */
 extern AgentEvents wanted_agent_events;
 
+/* Whether any agent has started. From then on, classes must be loaded where it can see that. */
+extern bool agents_watch_classes;
+
 static inline bool agents_want(AgentEvent event) {
   return UNLIKELY(LOAD_RELAXED(&wanted_agent_events) & AGENT_EVENT_BIT(event));
 }

@@ -72,6 +72,11 @@ void execution_unload(Lifetime *lifetime);
 void execution_class_added(Thread *thread, Class *class);
 /* Called when the target of a CallSite has changed. */
 void execution_call_site_changed(Thread *thread, Object *call_site);
+/* These two are for redefinition, with the world stopped. The first comes before a method becomes
+ * obsolete, or ceases to be: its next call finds its code anew. The second comes after all have,
+ * and gives up the optimized code that has inlined them, or else all optimized code. */
+void execution_reset_entry(Method *method);
+void execution_methods_replaced(bool affects_all_code);
 /* Called when a class initializer has ended, so that its code can be freed. */
 void execution_initializer_done(Method *initializer);
 

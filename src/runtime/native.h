@@ -16,3 +16,6 @@ const void *native_find_direct(const Method *method);
 /* Finds the JNI function of a native method, by RegisterNatives or by name; throws
  * UnsatisfiedLinkError. Quick once it has succeeded. */
 const void *native_find_jni(Thread *thread, Method *method);
+
+/* Called at the end of the initializer of a class of the JDK's tools. */
+void native_tool_class_initialized(Thread *thread, const Class *class);

@@ -6,6 +6,8 @@
 #include "base/files/atomic_file.h"
 #include "base/files/cache_folder.h"
 #include "base/files/cache_request.h"
+#include "base/files/jdk_release.h"
+#include "base/jdk_version.h"
 #include "base/options.h"
 #include "base/os/os.h"
 #include "base/stats.h"
@@ -41,11 +43,19 @@ static struct {
   int64_t started_at_ns;
   uint64_t classes_at_start;
   bool has_requested;
+  const char *shipped; /* what came of looking in the home, if it is one of Tally's */
 } cache;
 
+/* `tally cache train` sets this. */
+static const char *training_folder(void) { return secure_getenv(TRAINING_VARIABLE); }
+
 const char *cache_snapshot_folder(void) {
-  static char *folder;
-  return folder ? folder : (folder = cache_path("/" SNAPSHOT_FOLDER));
+  static const char *folder;
+  return folder ? folder : (folder = training_folder() ?: cache_path("/" SNAPSHOT_FOLDER));
+}
+
+SnapshotPlace cache_place(const char *java_home, Extent key) {
+  return (SnapshotPlace){cache_snapshot_folder(), key_is_portable(key) ? java_home : NULL, NULL};
 }
 
 char *cache_installed_file(const char *path) {
@@ -57,6 +67,14 @@ char *cache_installed_file(const char *path) {
   return file;
 }
 
+char *cache_installed_command(void) {
+  char *folder = cache_installed_file(".");
+  *strrchr(folder, '/') = '\0';
+  char *command = checked_format(is_vm_folder(folder) ? "%s/tally" : "%s/../../bin/tally", folder);
+  free(folder);
+  return command;
+}
+
 /* ---- Starting ---- */
 
 static uint32_t present_generation(SnapshotLabel label) {
@@ -64,9 +82,9 @@ static uint32_t present_generation(SnapshotLabel label) {
   return (uint32_t)MAX((int64_t)label.generation - days, MIN(label.generation, 1));
 }
 
-static Attempt try_snapshot(Extent key) {
+static Attempt try_snapshot(SnapshotPlace place, Extent key) {
   Snapshot snapshot;
-  const char *fault = snapshot_open(&snapshot, cache_snapshot_folder(), key);
+  const char *fault = snapshot_open(&snapshot, place, key);
   if (fault) return (Attempt){.fault = fault};
   Attempt attempt = {.generation = present_generation(snapshot.label)};
   if (snapshot.label.refusal) { /* the file only says why no snapshot can be made */
@@ -88,12 +106,12 @@ static char *request_path(Extent key) {
 static Attempt serve_and_try(Extent key) {
   char *request = request_path(key);
   if (access(request, F_OK) == 0) {
-    char *tally = cache_installed_file(TALLY_COMMAND);
+    char *tally = cache_installed_command();
     cache_request_serve(request, tally);
     free(tally);
   }
   free(request);
-  return try_snapshot(key);
+  return try_snapshot(cache_place(cache.java_home, key), key);
 }
 
 static bool has_preferred_places(void) {
@@ -102,7 +120,11 @@ static bool has_preferred_places(void) {
 
 static const char *find_obstacle(const char *ruling_option) {
   if (!has_preferred_places()) return "the addresses that snapshots need are in use";
-  if (ruling_option) return checked_format("%s is set", ruling_option); /* it forbids snapshots */
+  if (training_folder() && !jdk_is_tallys) return "another JDK's caches are being trained";
+  return ruling_option ? checked_format("%s is set", ruling_option) : NULL;
+}
+
+static const char *find_folder_obstacle(void) {
   const char *folder = cache_snapshot_folder();
   if (!folder) return "neither XDG_CACHE_HOME nor HOME is set";
   struct stat status;
@@ -118,24 +140,46 @@ static void report_attempt(FILE *out, const char *name, const char *fault) {
 static void report(FILE *out) {
   report_attempt(out, "booted VM", cache.boot.fault);
   report_attempt(out, "application", cache.application.fault);
+  if (cache.shipped) fprintf(out, "cache: shipped: %s\n", cache.shipped);
   if (cache.has_requested) fputs("cache: a new snapshot has been requested\n", out);
 }
 
-bool cache_map_exactly(Extent key) { /* for the writer; a key says which runs a snapshot suits */
+bool cache_map_exactly(const char *java_home, Extent key) {
   if (!has_preferred_places()) fatal("the addresses that snapshots need are in use");
-  return key.start && !try_snapshot(key).fault;
+  return key.start && !try_snapshot(cache_place(java_home, key), key).fault;
+}
+
+static bool map_shipped(bool is_of_application) {
+  if (!jdk_is_tallys || training_folder()) return false;
+  char *folder = checked_format("%s/" SHIPPED_FOLDER, cache.java_home);
+  SnapshotPlace place = {folder, cache.java_home, cache.obstacle ? NULL : cache_snapshot_folder()};
+  CacheKeys keys = keys_made_portable(cache.keys);
+  const char *fault = try_snapshot(place, is_of_application ? keys.application : keys.boot).fault;
+  cache.shipped = fault               ? checked_format("not used: %s", fault)
+                  : is_of_application ? "the application's is used"
+                                      : "the booted VM's is used";
+  free(keys.boot.start);
+  free(folder);
+  return !fault;
+}
+
+static Attempt find_snapshot(bool is_of_application) {
+  if (map_shipped(is_of_application)) return (Attempt){.is_final = is_of_application};
+  if (cache.obstacle) return (Attempt){.fault = cache.obstacle};
+  return serve_and_try(is_of_application ? cache.keys.application : cache.keys.boot);
 }
 
 bool cache_map(const char *java_home, CacheKeys keys, const char *ruling_option) {
   stats_add_reporter("cache", report);
   cache.boot.fault = cache.application.fault = cache.obstacle = find_obstacle(ruling_option);
   if (cache.obstacle) return false;
+  cache.obstacle = find_folder_obstacle(); /* which leaves the shipped snapshots */
   cache.java_home = java_home;
-  cache.keys = keys;
+  cache.keys = training_folder() ? keys_made_portable(keys) : keys;
   cache.application = options.cache_application
-                          ? serve_and_try(cache.keys.application)
+                          ? find_snapshot(true)
                           : (Attempt){"-Xtally:cache-application=off is set", .is_final = true};
-  if (cache.application.fault) cache.boot = serve_and_try(cache.keys.boot);
+  cache.boot = cache.application.fault ? find_snapshot(false) : (Attempt){0};
   cache.started_at_ns = os_wall_ns();
   return !cache.boot.fault;
 }

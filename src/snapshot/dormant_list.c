@@ -10,6 +10,7 @@
 #include "runtime/classes/link/verification.h"
 #include "runtime/classes/load/dormant_writing.h"
 #include "runtime/classes/load/loader.h"
+#include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 
 /* A class is dropped once more than this many snapshots in a row have held it unused. */
@@ -54,6 +55,9 @@ static void write_class(const Class *class, uint32_t idle_count, void *writer) {
   Writer *w = writer;
   const ClassFile *file = class->file;
   if (!class->links->dormant && load_list_takes(class, w->is_base_only)) return;
+  /* The VM could not tell its known classes while the boot loader lacks their packages. */
+  if (w->is_base_only && class->links->was_watched && class_module(class) == packages_java_base())
+    return;
   if (idle_count > MAX_IDLE_COUNT || w->listed_bytes + file->length > MAX_LISTED_BYTES) return;
   w->listed_bytes += file->length;
   const Symbol *name = pool_class_name(file, file->this_class);

@@ -30,13 +30,39 @@ static void read_build_id(uint32_t (*id)[3]) {
 }
 
 /* libjava sets the locale in just this way. */
-char *key_facts(void) {
+char *key_facts(bool is_portable) {
   uint32_t id[3];
   read_build_id(&id);
   (void)setlocale(LC_ALL, "");
-  return checked_format(
-      "build %08x%08x%08x, image %" PRIu64 ", cpu %" PRIx64 ", page %zu, locale %s", id[0], id[1],
-      id[2], image_identity().size_bytes, cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
+  return checked_format("build %08x%08x%08x, image %" PRIu64 ", cpu %" PRIx64
+                        ", page %zu, locale %s",
+                        id[0], id[1], id[2], image_identity().size_bytes,
+                        is_portable ? 0 : cpu_features(), os_page_bytes(), setlocale(LC_ALL, NULL));
+}
+
+#define HOME_WORD "-Djava.home="
+
+static bool says_where_home_is(const char *word) {
+  return starts_with(word, HOME_WORD) || starts_with(word, "-Dsun.boot.library.path=");
+}
+
+CacheKeys keys_made_portable(CacheKeys keys) {
+  char *facts = key_facts(true);
+  char *text = checked_calloc(1, strlen(facts) + 1 + keys.application.size_bytes);
+  char *end = stpcpy(text, facts) + 1, *boot_end = end;
+  free(facts);
+  FOR_EACH_KEY_WORD(word, keys.application) {
+    if (word != keys.application.start && !says_where_home_is(word)) end = stpcpy(end, word) + 1;
+    if (word < (char *)keys.boot.start + keys.boot.size_bytes) boot_end = end;
+  }
+  return (CacheKeys){{text, (size_t)(boot_end - text)}, {text, (size_t)(end - text)}};
+}
+
+bool key_is_portable(Extent key) {
+  FOR_EACH_KEY_WORD(word, key) {
+    if (starts_with(word, HOME_WORD)) return false;
+  }
+  return true;
 }
 
 bool key_has_word(Extent key, const char *word) {

@@ -8,6 +8,8 @@
 
 /* Stands for any -Xtally:count. */
 #define COUNTING_WORD "-Xtally:count=/dev/null"
+/* Asks for a snapshot that has loaded only what boot does, as an agent must see the rest load. */
+#define NO_PRELOAD_WORD "-Xtally:cache-preload=off"
 /* Asks for a snapshot that ends before the module system starts. Its value is never read. */
 #define BEFORE_MODULES_WORD "--module-path=."
 
@@ -22,5 +24,11 @@ typedef struct CacheKeys {
        word += strlen(word) + 1)
 
 /* Tally's build, the size of the JDK's image, the processor and the locale. The caller frees it. */
-char *key_facts(void);
+char *key_facts(bool is_portable);
+
+/* The keys of snapshots that are shipped in a home or an image. They leave out where that lies, and
+ * the processor's features, on which only optimized code depends. */
+CacheKeys keys_made_portable(CacheKeys keys);
+bool key_is_portable(Extent key);
+
 bool key_has_word(Extent key, const char *word);

@@ -4,6 +4,7 @@
  * the class's name and by its Steps. */
 #include "snapshot/load_list.h"
 
+#include "base/options.h"
 #include "jit/code/method_state.h"
 #include "jit/policy/first_code.h"
 #include "runtime/call_sites/call_sites.h"
@@ -92,6 +93,7 @@ static void write_class(FILE *out, Arena *arena, Class *class) {
 
 bool load_list_takes(const Class *class, bool is_base_only) {
   return class->flags & CLASS_FROM_IMAGE && /* the JDK's lib/modules */
+         !class->links->was_watched &&
          (!is_base_only || class_module(class) == packages_java_base());
 }
 
@@ -117,7 +119,7 @@ void load_list_write(FILE *out, bool is_base_only) {
 static Class *load(Thread *thread, const Record *record, const char *name) {
   Class *class = loader_find_own(thread, loader_built_in(record->loader),
                                  symbol_intern(name, record->name_length), true);
-  if (class && record->is_linked) class_link(thread, class);
+  if (class && record->is_linked && options.cache_preload) class_link(thread, class);
   if (class && record->has_array) class_array_of(thread, class);
   exception_take(thread);
   return class;
@@ -183,7 +185,7 @@ static void link_instruction(Thread *thread, Method *method, const Bytecode *cod
   uint32_t index = instruction_pool_index(code->bytes, bci);
   if (loads_string(code, bci)) {
     pool_utf8(code->file, pool_first(code->file, index));
-  } else if (module_is_defined(packages_java_base()) &&
+  } else if (options.cache_preload && module_is_defined(packages_java_base()) &&
              links_without_effect(thread, method->holder, index)) {
     resolve_call_site(thread, method, (Bci){bci});
   }

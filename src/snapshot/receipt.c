@@ -15,6 +15,21 @@ Receipt receipt_for(int snapshot_file, uint64_t checksum) {
   return (Receipt){file_identity(&status), image_identity(), checksum};
 }
 
+/* Archives and containers' layers keep only whole seconds. */
+static FileIdentity lasting_identity(const struct stat *status) {
+  return (FileIdentity){.size_bytes = (uint64_t)status->st_size,
+                        .changed_at_ns = status->st_mtime * NS_PER_SECOND};
+}
+
+Receipt receipt_for_shipped(int snapshot_file, const char *java_home, uint64_t checksum) {
+  struct stat snapshot = {0}, image = {0};
+  char *path = checked_format("%s/lib/modules", java_home);
+  fstat(snapshot_file, &snapshot);
+  stat(path, &image);
+  free(path);
+  return (Receipt){lasting_identity(&snapshot), lasting_identity(&image), checksum};
+}
+
 bool receipt_is_at(const char *path, const Receipt *receipt) {
   int file = open(path, O_RDONLY | OPEN_FLAGS);
   if (file < 0) return false;

@@ -11,5 +11,8 @@ typedef struct Receipt {
 } Receipt;
 
 Receipt receipt_for(int snapshot_file, uint64_t checksum);
+/* For a snapshot that is shipped with its JDK, and so is part of the installation, as libjvm.so and
+ * the image are. It goes by the sizes and dates of the two files, which outlast being copied. */
+Receipt receipt_for_shipped(int snapshot_file, const char *java_home, uint64_t checksum);
 bool receipt_is_at(const char *path, const Receipt *receipt);
 void receipt_write(const char *path, const Receipt *receipt);

@@ -11,6 +11,7 @@
 #include "base/files/atomic_file.h"
 #include "base/files/cache_folder.h"
 #include "base/files/checksum.h"
+#include "base/files/jdk_release.h"
 #include "base/memory/metaspace.h"
 #include "base/options.h"
 #include "base/os/lease.h"
@@ -107,10 +108,23 @@ static uint64_t checksum_of_image(Extent extents) {
 
 /* ---- Reading ---- */
 
-static const char *read_front(Snapshot *snapshot) {
+/* A snapshot holds code. Whoever could replace the VM itself gains nothing by writing one. */
+static bool is_as_safe_as_vm(const struct stat *status, const char *java_home) {
+  struct stat vm;
+  char *path = checked_format("%s/" VM_FOLDER "/libjvm.so", java_home);
+  bool has_vm = stat(path, &vm) == 0;
+  free(path);
+  mode_t writers = status->st_mode & (S_IWGRP | S_IWOTH);
+  return has_vm && (status->st_uid == vm.st_uid || status->st_uid == 0) &&
+         !(writers & ~vm.st_mode) && (!(writers & S_IWGRP) || status->st_gid == vm.st_gid);
+}
+
+static const char *read_front(Snapshot *snapshot, SnapshotPlace place) {
   struct stat status;
   if (fstat(snapshot->file, &status) != 0) return strerror(errno);
-  if (!cache_is_private(&status)) return "another user can write it";
+  if (!cache_is_private(&status) &&
+      !(place.java_home && is_as_safe_as_vm(&status, place.java_home)))
+    return "another user can write it";
   SnapshotHeader header;
   if (pread(snapshot->file, &header, sizeof header, 0) != sizeof header ||
       memcmp(header.magic, MAGIC, sizeof MAGIC) != 0 ||
@@ -136,35 +150,44 @@ static const char *read_label(Snapshot *snapshot, Extent key) {
   return NULL;
 }
 
-/* Reading every page takes longer than a short program, so a "receipt" file records the check. */
-static const char *check_content(const Snapshot *snapshot, const char *folder) {
+static const char *check_pages(const Snapshot *snapshot) {
   SnapshotHeader *front = snapshot->front;
-  char *path = snapshot_path(folder, snapshot->label.key, RECEIPT_SUFFIX);
-  Receipt receipt = receipt_for(snapshot->file, front->checksum);
+  if (checksum_of_file(snapshot->file, pages_offset(front)) != front->pages_checksum)
+    return "it is damaged";
+  return checksum_of_image(part_of(front, PART_IMAGE_EXTENTS)) == front->image_checksum
+             ? NULL
+             : "it was made for another JDK";
+}
+
+/* Reading every page takes longer than a short program, so a "receipt" file records the check. A
+ * shipped snapshot comes with one. If a copy has lost its dates, the user's own serves. */
+static const char *check_content(const Snapshot *snapshot, SnapshotPlace place) {
+  uint64_t checksum = snapshot->front->checksum;
+  char *path = snapshot_path(place.folder, snapshot->label.key, RECEIPT_SUFFIX);
+  Receipt receipt = place.java_home ? receipt_for_shipped(snapshot->file, place.java_home, checksum)
+                                    : receipt_for(snapshot->file, checksum);
   const char *fault = NULL;
   if (!receipt_is_at(path, &receipt)) {
-    if (checksum_of_file(snapshot->file, pages_offset(front)) != front->pages_checksum) {
-      fault = "it is damaged";
-    } else if (checksum_of_image(part_of(front, PART_IMAGE_EXTENTS)) != front->image_checksum) {
-      fault = "it was made for another JDK";
-    } else {
-      receipt_write(path, &receipt);
-    }
+    bool has_own = place.own_folder && cache_make_folder(place.own_folder);
+    fault = has_own ? check_content(snapshot, (SnapshotPlace){.folder = place.own_folder})
+                    : check_pages(snapshot);
+    if (!fault) receipt_write(path, &receipt);
   }
   free(path);
   return fault;
 }
 
-const char *snapshot_open(Snapshot *snapshot, const char *folder, Extent key) {
-  char *path = snapshot_path(folder, key, SNAPSHOT_SUFFIX);
+const char *snapshot_open(Snapshot *snapshot, SnapshotPlace place, Extent key) {
+  char *path = snapshot_path(place.folder, key, SNAPSHOT_SUFFIX);
   /* Whatever lies there, opening it must not block. */
   *snapshot = (Snapshot){.file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)};
   free(path);
   if (snapshot->file < 0) return errno == ENOENT ? "there is none yet" : strerror(errno);
   lease_pause();
-  const char *fault = lease_take(snapshot->file) ? read_front(snapshot) : "it is being written";
+  const char *fault =
+      lease_take(snapshot->file) ? read_front(snapshot, place) : "it is being written";
   if (!fault) fault = read_label(snapshot, key);
-  if (!fault) fault = check_content(snapshot, folder);
+  if (!fault) fault = check_content(snapshot, place);
   if (fault) snapshot_close(snapshot);
   return fault;
 }
@@ -274,6 +297,24 @@ static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
   front->pages_checksum = pages.value;
   front->checksum = checksum_of_front(front);
   return front;
+}
+
+typedef struct Search {
+  const char *text;
+  bool is_found;
+} Search;
+
+static void search_extent(Extent extent, void *context) {
+  Search *search = context;
+  search->is_found |=
+      memmem(extent.start, extent.size_bytes, search->text, strlen(search->text)) != NULL;
+}
+
+bool snapshot_would_hold(const char *text) {
+  Search search = {.text = text};
+  heap_compact();
+  heap_image_visit(search_extent, &search);
+  return search.is_found;
 }
 
 int snapshot_write(const char *folder, SnapshotLabel label) {

@@ -23,9 +23,19 @@ typedef struct Snapshot {
 /* The caller frees it. */
 char *snapshot_path(const char *folder, Extent key, const char *suffix);
 
-/* Returns NULL if the snapshot for `key` is whole, private and made from this JDK, or else what is
- * wrong. The JDK's image is open. */
-const char *snapshot_open(Snapshot *snapshot, const char *folder, Extent key);
+/* Where a snapshot is looked for. */
+typedef struct SnapshotPlace {
+  const char *folder;
+  /* For a snapshot that is shipped, or about to be: the home that has it. Otherwise NULL. */
+  const char *java_home;
+  const char *own_folder; /* where this user may keep a receipt for a shipped one; may be NULL */
+} SnapshotPlace;
+
+/* Returns NULL if the snapshot for `key` is whole, safe from other users and made from this JDK, or
+ * else what is wrong. The JDK's image is open. */
+const char *snapshot_open(Snapshot *snapshot, SnapshotPlace place, Extent key);
+/* Whether the heap holds this text anywhere. The VM is about to be saved. */
+bool snapshot_would_hold(const char *text);
 /* Whether this run's limits on memory leave room for it. */
 bool snapshot_fits(const Snapshot *snapshot);
 /* For a VM whose ranges are reserved, and still empty. The file then stays open. */

@@ -84,7 +84,19 @@ static BootStage stage_of(const Request *job) {
   return key_has_word(job->keys.boot, BEFORE_MODULES_WORD) ? STAGE_BEFORE_MODULES : STAGE_BOOTED;
 }
 
-static void save(Thread *thread, SnapshotLabel label) {
+/* A snapshot that is to be shipped must not know where the JDK lies. To prove that each start
+ * renews all copies of that path, one is rehearsed under another name for the same folder. */
+static void forget_home(Thread *thread, const Request *job, SnapshotLabel *label) {
+  char *alias = checked_format("/proc/self/fd/%d", open(job->java_home, O_PATH | O_DIRECTORY));
+  arguments_set_property("java.home", alias);
+  arguments_set_property("sun.boot.library.path", checked_format("%s/lib", alias));
+  resume_once(thread, stage_of(job), label);
+  if (!label->refusal && snapshot_would_hold(job->java_home))
+    label->refusal = "the JDK keeps the path of its home as it starts with these options";
+}
+
+static void save(Thread *thread, const Request *job, SnapshotLabel label) {
+  if (key_is_portable(label.key)) forget_home(thread, job, &label);
   if (!resume_prepare_saving(thread)) _exit(EXIT_FAILURE);
   if (!label.refusal) label.refusal = resume_obstacle(); /* a reason to save no VM */
   if (!label.refusal && (fflush(NULL) != 0 || lseek(STDOUT_FILENO, 0, SEEK_END) > 0))
@@ -94,7 +106,7 @@ static void save(Thread *thread, SnapshotLabel label) {
 
 /* Runs Warmup on a VM of its own, and returns that run's load list. */
 static Extent run_warmup(const Request *job, const char *how_much) {
-  char *program = cache_installed_file(TALLY_COMMAND);
+  char *program = cache_installed_command();
   const char *arguments[] = {program,
                              key_has_word(job->keys.boot, COUNTING_WORD)
                                  ? COUNTING_WORD "," WARMUP_OPTIONS
@@ -116,7 +128,11 @@ static Extent run_warmup(const Request *job, const char *how_much) {
 
 /* What every program needs comes first, so that the smallest ones touch few pages. */
 static void write_booted_vm(const Request *job) {
-  Extent lists[] = {run_warmup(job, "least"), run_warmup(job, "most")};
+  Extent lists[2] = {0};
+  if (!key_has_word(job->keys.boot, NO_PRELOAD_WORD)) {
+    lists[0] = run_warmup(job, "least");
+    lists[1] = run_warmup(job, "most");
+  }
   ENTER_VM(thread, start_vm(job->keys.boot, (Extent){0}));
   SnapshotLabel label = {.key = job->keys.boot};
   for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -124,7 +140,7 @@ static void write_booted_vm(const Request *job) {
     load_list_prepare(thread, &loaded);
     resume_once(thread, stage_of(job), &label);
   }
-  save(thread, label);
+  save(thread, job, label);
 }
 
 /* Linking the JDK's lambdas wakes their proxies, which are then compiled with all their links. */
@@ -137,7 +153,7 @@ static void write_application(const Request *job) {
   profile_list_restore(job->profile_list, &dormant);
   SnapshotLabel label = {.key = job->keys.application, .generation = job->generation};
   resume_once(thread, stage_of(job), &label);
-  save(thread, label);
+  save(thread, job, label);
 }
 
 /* ---- The writer itself ---- */
@@ -154,9 +170,10 @@ static bool take_turn(const char *folder) {
 typedef enum Outcome { OUTCOME_FAILED, OUTCOME_REFUSED, OUTCOME_USABLE } Outcome;
 
 /* Opening a snapshot also records that it has been checked, so that no run has to do that. */
-static Outcome inspect(Extent key, int64_t since_ns) {
+static Outcome inspect(const Request *job, Extent key, int64_t since_ns) {
   Snapshot snapshot;
-  if (snapshot_open(&snapshot, cache_snapshot_folder(), key)) return OUTCOME_FAILED;
+  if (snapshot_open(&snapshot, cache_place(job->java_home, key), key)) return OUTCOME_FAILED;
+  if (snapshot.label.refusal) fprintf(stderr, "tally: no snapshot: %s\n", snapshot.label.refusal);
   Outcome outcome = snapshot.label.refusal                     ? OUTCOME_REFUSED
                     : snapshot.label.written_at_ns >= since_ns ? OUTCOME_USABLE
                                                                : OUTCOME_FAILED;
@@ -167,8 +184,8 @@ static Outcome inspect(Extent key, int64_t since_ns) {
 /* Makes the snapshot, unless there is one that was written since that time. */
 static Outcome provide(const Request *job, Extent key, int64_t since_ns,
                        void (*write)(const Request *job)) {
-  Outcome present = inspect(key, since_ns);
-  return present || !run_in_child(write, job) ? present : inspect(key, 0);
+  Outcome present = inspect(job, key, since_ns);
+  return present || !run_in_child(write, job) ? present : inspect(job, key, 0);
 }
 
 static bool do_job(const Request *job, const char *folder) {
@@ -178,7 +195,8 @@ static bool do_job(const Request *job, const char *folder) {
     outcome = provide(job, job->keys.application, job->started_at_ns, write_application);
   cache_trim(folder, SNAPSHOT_SUFFIX, CACHE_LIMIT_BYTES);
   cache_trim(folder, RECEIPT_SUFFIX, RECEIPT_LIMIT_BYTES);
-  return outcome != OUTCOME_FAILED;
+  /* Whoever is training has asked for the snapshot, and must learn of a refusal. */
+  return key_is_portable(job->keys.boot) ? outcome == OUTCOME_USABLE : outcome != OUTCOME_FAILED;
 }
 
 /* `tally cache --writer`. It ends with the process that waits for it. */
@@ -192,7 +210,8 @@ EXPORT int Tally_WriteCaches(void) {
   Request job;
   if (!request_read(STDIN_FILENO, &job)) return EXIT_SUCCESS; /* the next run asks again */
   image_open(job.java_home);
-  if (strcmp(key_facts(), job.keys.boot.start) != 0) return WRITER_NOT_MINE;
+  if (strcmp(key_facts(key_is_portable(job.keys.boot)), job.keys.boot.start) != 0)
+    return WRITER_NOT_MINE;
   const char *folder = cache_snapshot_folder();
   bool is_done = chdir("/") == 0 && folder && take_turn(folder) && do_job(&job, folder);
   return is_done ? EXIT_SUCCESS : EXIT_FAILURE;

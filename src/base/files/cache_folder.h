@@ -8,6 +8,9 @@
 /* When the snapshots together exceed this, the least recently used are removed. */
 #define CACHE_LIMIT_BYTES (512 * MB)
 #define SNAPSHOT_FOLDER "snapshots"
+/* The snapshots that a home or an image carries, and the folder in which they are being trained. */
+#define SHIPPED_FOLDER "lib/server/caches"
+#define TRAINING_VARIABLE "TALLY_TRAINING"
 #define SNAPSHOT_SUFFIX ".snapshot"
 #define RECEIPT_SUFFIX ".receipt"
 

@@ -28,6 +28,7 @@
   X(THREAD_TOTALS, "counts of threads, and of what ended threads did")    \
   X(THREAD_LIST, "the list of threads; whoever stops the world holds it") \
   X(INITIALIZATION, "the states of classes")                              \
+  X(REDEFINITION, "which classes are being redefined")                    \
   X(PROFILE, "the writing of a profile")                                  \
   X(SHUTDOWN, "the end of the VM")                                        \
   X(FOREIGN, "locks that the JDK's C code asks for, and holds as it likes; not checked")

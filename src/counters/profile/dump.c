@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "counters/profile/stable_names.h"
 #include "counters/table/derive.h"
+#include "runtime/metadata/versions.h"
 
 typedef struct OpcodeCounts {
   uint32_t site_count; /* the instructions with this opcode that ran */
@@ -135,17 +136,28 @@ static bool is_written(const Dump *dump, const Method *method) {
   return plan && plan->number <= dump->newest_plan->number && dump->methods[plan->number].id.value;
 }
 
+/* The method itself or, if an agent has redefined it, any of its versions. NULL if none is. */
+static const Method *written_version(const Dump *dump, const Method *method) {
+  if (is_written(dump, method)) return method;
+  const MethodHistory *history = method_history(method);
+  const MethodVersion *version = history ? history->versions : NULL;
+  while (version && !is_written(dump, &version->method)) version = version->next;
+  return version ? &version->method : NULL;
+}
+
 static bool is_first_written(const Dump *dump, const Method *method) {
-  const Method *first = method->holder->methods;
-  while (first < method && !is_written(dump, first)) first++;
-  return first == method && is_written(dump, method);
+  const Class *class = method->holder;
+  const Method *first = NULL;
+  for (uint32_t i = 0; i < class->method_count && !first; i++)
+    first = written_version(dump, &class->methods[i]);
+  return first == method;
 }
 
 static void write_unexecuted_methods(Dump *dump, const Class *class) {
   for (const Method *method = class->methods; method < class->methods + class->method_count;
        method++) {
     Bytecode code;
-    if (is_written(dump, method) || !method_bytecode(method, &code)) continue;
+    if (written_version(dump, method) || !method_bytecode(method_running(method), &code)) continue;
     WrittenMethod written = write_method(dump, method, &code, 0);
     write_lines(dump, &written, &code, false);
   }

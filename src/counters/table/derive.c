@@ -35,7 +35,7 @@ static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
   const Class *class =
       bytes[bci] == OP_newarray
           ? class_primitive(bytes[bci + 1])
-          : resolve_class_now(d->plan->method->holder, instruction_pool_index(bytes, bci));
+          : resolve_class_now(method_pool(d->plan->method), instruction_pool_index(bytes, bci));
   ASSERT(class, "%s allocated at %u", method_full_name(d->plan->method).text, bci);
   if (bytes[bci] == OP_new) {
     add_allocation(d, bci, class, objects, objects * class->shape.instance_bytes);

@@ -203,6 +203,7 @@ static _Noreturn void fail(const Object *throwable) {
 static void prepare_for_program(Thread *thread, BootStage stage) {
   cache_note_started();
   if (stage != STAGE_BOOTED && !run_later_phases(thread)) fail(exception_take(thread));
+  if (!properties_name_vendor(thread)) fail(exception_take(thread));
   const char *class_path = arguments_class_path();
   if (stage == STAGE_BOOTED && class_path && snapshot_options_have_plain_class_path())
     application_path_init(class_path);
@@ -235,7 +236,7 @@ Thread *boot_for_snapshot(JavaVM *vm, Extent base_key) {
   const char *java_home = properties_init();
   prepare_process(vm, java_home);
   BootStage stage = snapshot_options_stage();
-  bool has_snapshot = cache_map_exactly(base_key);
+  bool has_snapshot = cache_map_exactly(java_home, base_key);
   ENTER_VM(thread, thread_env(thread_adopt_caller()));
   if (!reach_stage(thread, java_home, stage, has_snapshot)) fail(exception_take(thread));
   return thread;

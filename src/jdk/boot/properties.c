@@ -2,6 +2,7 @@
 #include "jdk/boot/properties.h"
 
 #include "base/files/jdk_release.h"
+#include "base/options.h"
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
@@ -69,6 +70,8 @@ const char *properties_init(void) {
           strerror(errno));
   const char *version = jdk_release_check(release, home.path, home.origin);
   jdk_feature = jdk_supported_feature(version);
+  jdk_is_tallys = jdk_release_is_tallys(release);
+  options.jlink |= jdk_is_tallys;
   Arena *arena = &vm_arguments.arena;
 
   set_default("java.home", home.path);
@@ -92,23 +95,10 @@ const char *properties_init(void) {
 
 /* ---- Handing them to the JDK ---- */
 
-/* Options are in the platform's encoding, which only libjava knows. */
-static Object *platform_string(Thread *thread, const char *text) {
-  const char *end = text;
-  while (*end && (unsigned char)*end < 0x80) end++;
-  if (!*end) return string_from_text(thread, text);
-  jstring (*decode)(JNIEnv *, const char *) = native_libjava_symbol("JNU_NewStringPlatform");
-  VmSegment segment;
-  thread_begin_safe(thread, &segment); /* as for any native code: collections may run */
-  jstring string = decode(thread_env(thread), text);
-  thread_end_safe(thread, &segment);
-  return exception_pending(thread) ? NULL : from_jni(string);
-}
-
 static Object *platform_strings(Thread *thread, const char *const *texts, uint32_t count) {
   Object *array = array_new_of(thread, known_class_now(KNOWN_String), (int32_t)count);
   for (uint32_t i = 0; array && i < count; i++) {
-    Object *string = platform_string(thread, texts[i]);
+    Object *string = native_platform_string(thread, texts[i]);
     if (!string) return NULL;
     array_set(array, (int32_t)i, string);
   }
@@ -131,10 +121,16 @@ EXPORT jobjectArray JVM_GetVmArguments(JNIEnv *env) {
 
 static bool put_property(Thread *thread, Object *properties, const char *key, const char *value) {
   Object *key_string = string_from_text(thread, key);
-  Object *value_string = key_string ? platform_string(thread, value ? value : "") : NULL;
+  Object *value_string = key_string ? native_platform_string(thread, value ? value : "") : NULL;
   if (value_string)
     known_call(thread, KNOWN_Properties_setProperty, properties, key_string, value_string);
   return !exception_pending(thread);
+}
+
+/* The JDK sets this one from a constant, whatever the VM has passed to it. */
+bool properties_name_vendor(Thread *thread) {
+  Object *properties = known_get(known_class_now(KNOWN_System)->mirror, KNOWN_System_props);
+  return !jdk_is_tallys || put_property(thread, properties, "java.vendor", "Tally");
 }
 
 EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {

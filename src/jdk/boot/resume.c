@@ -150,6 +150,13 @@ static bool repeat_first_phase(Thread *thread, BootStage stage) {
          initialize_again(thread, KNOWN_NativeLibraries$LibraryPaths);
 }
 
+/* A shipped snapshot may have been moved with its JDK. */
+static void renew_home(void) {
+  if (!statics_of(KNOWN_BootLoader)) return;
+  known_set(statics_of(KNOWN_BootLoader), KNOWN_BootLoader_JAVA_HOME,
+            known_get(statics_of(KNOWN_StaticProperty), KNOWN_StaticProperty_JAVA_HOME));
+}
+
 static bool renew_working_folder(Thread *thread) {
   if (!statics_of(KNOWN_File)) return true;
   Object *folder = known_get(statics_of(KNOWN_StaticProperty), KNOWN_StaticProperty_USER_DIR);
@@ -189,6 +196,7 @@ bool resume_jdk(Thread *thread, BootStage stage) {
       reopen_libraries(thread) && native_repeat_initializers(thread, false) &&
       renew_working_folder(thread) &&
       (stage != STAGE_BOOTED || (renew_class_path(thread) && repeat_third_phase(thread)));
+  renew_home();
   thread_counters_reset(thread);
   return is_done;
 }

@@ -71,11 +71,10 @@ static const char *const keyed_options[] = {"--enable-preview",
                                             NULL};
 
 /* Tally's options are in the key, as they may shape code, but for these. */
-static const char *const per_run_tally_options[] = {"cache",         "count=",
-                                                    "count-every",   "count-full-command",
-                                                    "count-summary", "deopt-stress",
-                                                    "fail",          "gc-stress",
-                                                    "stats",         NULL};
+static const char *const per_run_tally_options[] = {
+    "cache",         "count=",       "count-every", "count-full-command",
+    "count-summary", "deopt-stress", "fail",        "gc-stress",
+    "jlink",         "stats",        NULL};
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
@@ -145,6 +144,7 @@ static bool is_keyed_property(const char *name, bool has_modules) {
 static void put_boot_options(FILE *key) {
   bool has_modules = snapshot_options_stage() == STAGE_BOOTED;
   if (!has_modules) fprintf(key, BEFORE_MODULES_WORD "%c", '\0');
+  if (vm_arguments.agents.count) fprintf(key, NO_PRELOAD_WORD "%c", '\0');
   if (options.count) fprintf(key, COUNTING_WORD "%c", '\0');
   static const char *const verify_modes[] = {
       [VERIFY_APPLICATION] = "remote", [VERIFY_NONE] = "none", [VERIFY_ALL] = "all"};
@@ -191,7 +191,7 @@ CacheKeys snapshot_options_keys(void) {
   size_t size_bytes = 0;
   FILE *key = open_memstream(&text, &size_bytes);
   if (!key) fatal("out of native memory");
-  char *facts = key_facts();
+  char *facts = key_facts(false);
   fprintf(key, "%s%c", facts, '\0');
   free(facts);
   put_boot_options(key);

@@ -1,6 +1,7 @@
 /* JNI's functions for finding classes and their methods, and for binding native methods. */
 #include "jdk/jni/table.h"
 #include "jdk/reflect/reflect.h"
+#include "runtime/class_events.h"
 #include "runtime/classes/load/define.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
@@ -146,14 +147,15 @@ static jint RegisterNatives(JNIEnv *env, jclass handle, const JNINativeMethod *n
   const Class *class = class_from_jni(handle);
   for (const JNINativeMethod *native = natives; native < natives + count; native++) {
     Method *method = find_method(class, native->name, native->signature);
+    Method *wrapped = method ? agents_find_wrapped_native(method) : NULL;
     if (!method) {
       throw_format(thread, KNOWN_NoSuchMethodError, "Method %s.%s%s not found",
                    class_java_name(class).text, native->name, native->signature);
-    } else if (!(method->access & ACC_NATIVE)) {
+    } else if (!wrapped) {
       throw_format(thread, KNOWN_NoSuchMethodError, "Method '%s' is not declared as native",
                    method_java_name(method).text);
     } else {
-      native_bind(method, native->fnPtr);
+      native_bind(wrapped, native->fnPtr);
       continue;
     }
     return JNI_ERR;

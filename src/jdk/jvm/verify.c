@@ -3,6 +3,7 @@
  * libverify has checked each index, and each constant's tag, before it asks. The texts are symbols,
  * which need no releasing. */
 #include "jdk/entry.h"
+#include "runtime/classes/link/verification.h"
 
 typedef struct TableEntry {
   jint start, end, target, catch_type;
@@ -14,10 +15,16 @@ static const Class *class_of(JNIEnv *env, jclass class) {
   return class_from_jni(class);
 }
 
-static const ClassFile *file_of(JNIEnv *env, jclass class) { return class_of(env, class)->file; }
+static const ClassFile *file_of(JNIEnv *env, jclass handle) {
+  const Class *class = class_of(env, handle);
+  const ClassVersion *version = verification_version_of(class);
+  return (version ? version->pool : class)->file;
+}
 
-static const Method *method_of(JNIEnv *env, jclass class, jint index) {
-  return &class_of(env, class)->methods[index];
+static const Method *method_of(JNIEnv *env, jclass handle, jint index) {
+  const Class *class = class_of(env, handle);
+  const ClassVersion *version = verification_version_of(class);
+  return version ? version->methods[index] : &class->methods[index];
 }
 
 EXPORT void JVM_ReleaseUTF(UNUSED const char *text) {}
@@ -35,7 +42,8 @@ EXPORT jint JVM_GetClassFieldsCount(JNIEnv *env, jclass class) {
 }
 
 EXPORT jint JVM_GetClassMethodsCount(JNIEnv *env, jclass class) {
-  return class_of(env, class)->method_count;
+  const ClassFile *file = file_of(env, class);
+  return file ? file->method_count : 0;
 }
 
 EXPORT jboolean JVM_IsSameClassPackage(JNIEnv *env, jclass a, jclass b) {
@@ -57,7 +65,7 @@ static Bytecode code_of(const Method *method) {
 /* The body of the Exceptions attribute, or NULL. */
 static const uint8_t *thrown_classes(const Method *method) {
   Attributes attributes = member_attributes(method_member(method));
-  return classfile_attribute(method->holder->file, attributes, "Exceptions").bytes;
+  return classfile_attribute(method_pool(method)->file, attributes, "Exceptions").bytes;
 }
 
 /* Defines a function of a class and an index from an expression of `method`. */

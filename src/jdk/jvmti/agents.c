@@ -3,6 +3,7 @@
 
 #include "jdk/jvmti/events.h"
 #include "jdk/options/arguments.h"
+#include "runtime/class_events.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
@@ -48,6 +49,14 @@ static bool open_library(Agent *agent, const char *entry) {
   agent->library = dlopen(path, RTLD_LAZY) ?: dlopen(strrchr(path, '/') + 1, RTLD_LAZY);
   free(path);
   return agent->library != NULL;
+}
+
+const void *agents_find_symbol(const char *name) {
+  const void *function = NULL;
+  for (const Agent *agent = LOAD_ACQUIRE(&agents); agent && !function;
+       agent = LOAD_ACQUIRE(&agent->next))
+    function = dlsym(agent->is_built_in ? RTLD_DEFAULT : agent->library, name);
+  return function;
 }
 
 static void enlist(Agent *agent) {
@@ -133,6 +142,7 @@ static void enter_phase(Thread *thread, jvmtiPhase phase) {
 
 static void post_start(Thread *thread, bool is_early) {
   enter_phase(thread, JVMTI_PHASE_START);
+  agents_watch_classes = !is_early || agents_watch_boot();
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_VM_START); delivery_next(&it);)
     if (it.environment->capabilities.named.can_generate_early_vmstart == is_early)
       DELIVER(&it, jvmtiEventVMStart, it.jni);
@@ -143,9 +153,8 @@ void agents_start_early(Thread *thread) {
 }
 
 void agents_start(Thread *thread) {
-  if (!agents) return;
   events_are_past_early_start = true;
-  post_start(thread, false);
+  if (agents) post_start(thread, false);
 }
 
 void agents_go_live(Thread *thread) {
@@ -245,6 +254,7 @@ bool agents_attach(Thread *thread, const char *name, bool is_path, const char *o
   AgentEntry entry = find_attach_entry(&agent, out);
   if (!entry) return false;
   warn_of_dynamic_load(&agent);
+  STORE_RELAXED(&agents_watch_classes, true);
   jint result = call_entry_safely(thread, &agent, entry);
   if (result == JNI_OK) {
     Agent *kept = checked_calloc(1, sizeof *kept);

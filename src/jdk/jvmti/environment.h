@@ -43,7 +43,7 @@ typedef struct Environment {
   void *callbacks[AGENT_EVENT_LIMIT - FIRST_AGENT_EVENT];
   AgentEvents enabled;                /* for all threads */
   struct ThreadEvents *thread_events; /* those enabled for one: see events.c */
-  struct NativePrefixes *prefixes;    /* see native_prefixes.c */
+  struct NativePrefixes *prefixes;    /* see native_methods.c */
   struct TagTable *tags;
   struct DebugEnvironment *debug; /* its breakpoints, watches and so on */
 } Environment;
@@ -78,6 +78,9 @@ typedef struct JvmtiPart {
   void (*capabilities_changed)(Thread *thread, Environment *environment);
   void (*events_changed)(Thread *thread);
   void (*disposed)(Thread *thread, Environment *environment);
+  /* These two are called with the world stopped. */
+  void (*before_redefinition)(const Class *class);
+  void (*after_redefinition)(Class *class);
 } JvmtiPart;
 
 /* Declares a file's part. The body follows, as a function's would, and fills in `part`:

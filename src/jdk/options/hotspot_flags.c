@@ -6,6 +6,7 @@
 #include "base/os/os.h"
 #include "jdk/options/option_words.h"
 #include "runtime/classes/load/loader.h"
+#include "runtime/classes/redefine/redefine.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
@@ -125,6 +126,8 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
   BOTH(EnableDynamicAgentLoading,                                                                  \
        vm_arguments.dynamic_agents = it->on ? DYNAMIC_AGENTS_WELCOME : DYNAMIC_AGENTS_REFUSED,     \
        vm_arguments.dynamic_agents != DYNAMIC_AGENTS_REFUSED)                                      \
+  BOTH(AllowRedefinitionToAddDeleteMethods, redefinition_may_add_methods = it->on,                 \
+       redefinition_may_add_methods)                                                               \
   BOTH(CheckJNICalls, vm_arguments.checks_jni = it->on, vm_arguments.checks_jni)                   \
   BOTH(TieredStopAtLevel,                                                                          \
        if (require(it, it->number <= OPTIMIZING_LEVEL, "a level from 0 to 4"))                     \

@@ -6,6 +6,7 @@
 #include "runtime/classes/link/resolve.h"
 #include "runtime/classes/load/origins.h"
 #include "runtime/metadata/inner_classes.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
@@ -235,7 +236,7 @@ EXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass handle) {
 
 EXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
-  const ClassFile *file = class_from_jni(handle)->file;
+  const ClassFile *file = class_newest_pool(class_from_jni(handle))->file;
   /* A primitive type has the newest version. */
   if (!file) return CLASSFILE_MIN_VERSION - 1 + jdk_feature;
   return (jint)((uint32_t)file->minor_version << 16 | file->major_version);
@@ -243,13 +244,14 @@ EXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass handle) {
 
 EXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
-  const Class *class = class_from_jni(handle);
+  const Class *class = class_newest_pool(class_from_jni(handle));
   if (!class->file) return NULL;
   return to_jni(thread, reflect_generic_signature(thread, class, class->file->attributes));
 }
 
 static jbyteArray attribute_to_jni(Thread *thread, const Class *class, const char *name) {
   if (!class->file) return NULL;
+  class = class_newest_pool(class);
   return to_jni(thread, reflect_attribute_bytes(thread, class, class->file->attributes, name));
 }
 

@@ -3,6 +3,7 @@
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/link/resolve.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 
@@ -22,7 +23,7 @@ EXPORT jobject JVM_GetClassConstantPool(JNIEnv *env, jclass class) {
 
 EXPORT jint JVM_ConstantPoolGetSize(JNIEnv *env, UNUSED jobject pool, jobject class) {
   ENTER_VM(thread, env);
-  return class_from_jni(class)->file->pool_count;
+  return class_newest_pool(class_from_jni(class))->file->pool_count;
 }
 
 /* An entry whose tag has been checked. */
@@ -85,7 +86,7 @@ static Value bits64(Entry entry) {
   EXPORT Result JVM_ConstantPoolGet##name(JNIEnv *env, UNUSED jobject pool, jobject handle, \
                                           jint index) {                                     \
     ENTER_VM(thread, env);                                                                  \
-    Class *class = class_from_jni(handle);                                                  \
+    Class *class = class_newest_pool(class_from_jni(handle));                               \
     if (!reflect_check_pool_entry(thread, class->file, index, tags)) return 0;              \
     Entry entry = {class, class->file, (uint32_t)index};                                    \
     return expression;                                                                      \

@@ -5,6 +5,7 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/execution.h"
 #include "runtime/frame_clearing.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/select.h"
@@ -38,13 +39,16 @@ static bool lists_method(const Method *method, KnownClass kind, bool public_only
 static Object *declared_executables(Thread *thread, Class *class, KnownClass kind,
                                     bool public_only) {
   if (!class_link(thread, class)) return NULL;
+  const ClassVersion *version = class_newest_version(class); /* which may change meanwhile */
   int32_t count = 0;
-  for (uint32_t i = 0; i < class->method_count; i++)
-    count += lists_method(&class->methods[i], kind, public_only);
+  for (uint32_t i = 0; i < version_method_count(class, version); i++)
+    count += lists_method(version_method(class, version, i), kind, public_only);
   Object *methods = reflect_new_array(thread, kind, count);
-  for (int32_t i = 0, filled = 0; filled < count && !exception_pending(thread); i++)
-    if (lists_method(&class->methods[i], kind, public_only))
-      array_set(methods, filled++, reflect_new_executable(thread, &class->methods[i]));
+  for (int32_t i = 0, filled = 0; filled < count && !exception_pending(thread); i++) {
+    const Method *method = version_method(class, version, (uint32_t)i);
+    if (lists_method(method, kind, public_only))
+      array_set(methods, filled++, reflect_new_executable(thread, method));
+  }
   return methods;
 }
 
@@ -83,7 +87,7 @@ static Object *new_record_component(Thread *thread, Class *class, Member info) {
   if (!out) return NULL;
   known_set(out, KNOWN_RecordComponent_clazz, class->mirror);
   known_set(out, KNOWN_RecordComponent_type, type->mirror);
-  Method *accessor = record_accessor(class, name, descriptor);
+  Method *accessor = record_accessor(class_of_pool(class), name, descriptor);
   /* The stock JVM interns this signature, and no other. */
   Object *signature = reflect_generic_signature(thread, class, attributes);
   bool ok =
@@ -108,7 +112,7 @@ static Member next_record_component(const ClassFile *file, Member info) {
 
 EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass handle) {
   ENTER_VM(thread, env);
-  Class *class = class_from_jni(handle);
+  Class *class = class_newest_pool(class_from_jni(handle));
   if (!(class->flags & CLASS_RECORD)) return NULL;
   Attribute record = class_attribute(class, "Record");
   int32_t count = read_u16(record.bytes);
@@ -126,17 +130,17 @@ EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass handle) {
 EXPORT jbyteArray JVM_GetFieldTypeAnnotations(JNIEnv *env, jobject handle) {
   ENTER_VM(thread, env);
   const Field *field = reflect_field_of(from_jni(handle));
-  const Class *class = field->holder;
-  Attributes attributes = member_attributes(class->file->fields[field - class->fields]);
+  const Class *class = class_newest_pool(field->holder);
+  Attributes attributes = member_attributes(class->file->fields[field - field->holder->fields]);
   return to_jni(thread, reflect_attribute_bytes(thread, class, attributes, TYPE_ANNOTATIONS));
 }
 
 EXPORT jbyteArray JVM_GetMethodTypeAnnotations(JNIEnv *env, jobject handle) {
   ENTER_VM(thread, env);
-  const Method *method = reflect_method_of(from_jni(handle));
+  const Method *method = method_newest(method_running(reflect_method_of(from_jni(handle))));
   Attributes attributes = member_attributes(method_member(method));
   return to_jni(thread,
-                reflect_attribute_bytes(thread, method->holder, attributes, TYPE_ANNOTATIONS));
+                reflect_attribute_bytes(thread, method_pool(method), attributes, TYPE_ANNOTATIONS));
 }
 
 static Object *new_parameter(Thread *thread, Object *executable, const ClassFile *file,
@@ -155,8 +159,8 @@ static Object *new_parameter(Thread *thread, Object *executable, const ClassFile
 EXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject handle) {
   ENTER_VM(thread, env);
   Object *executable = from_jni(handle);
-  const Method *method = reflect_method_of(executable);
-  const ClassFile *file = method->holder->file;
+  const Method *method = method_newest(method_running(reflect_method_of(executable)));
+  const ClassFile *file = method_pool(method)->file;
   Attribute list =
       classfile_attribute(file, member_attributes(method_member(method)), "MethodParameters");
   if (list.length == 0) return NULL;

@@ -4,6 +4,7 @@
 #include "jdk/reflect/reflect.h"
 
 #include "runtime/classes/load/loader.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
@@ -44,8 +45,8 @@ static Object *load_mirror(Thread *thread, const Class *from, const char **curso
 /* ---- Fields ---- */
 
 Object *reflect_new_field(Thread *thread, const Field *field) { /* fills stop at an exception */
-  const Class *class = field->holder;
-  int32_t slot = (int32_t)(field - class->fields);
+  const Class *class = class_newest_pool(field->holder);
+  int32_t slot = (int32_t)(field - field->holder->fields);
   Attributes attributes = member_attributes(class->file->fields[slot]);
   const char *descriptor = field->descriptor->text;
   Object *out = known_allocate(thread, KNOWN_Field);
@@ -113,13 +114,15 @@ static Object *exception_types(Thread *thread, Class *class, Attributes attribut
 Object *reflect_new_executable(Thread *thread, const Method *method) {
   bool is_constructor = method->name->text[0] == '<';
   const ExecutableLayout *layout = is_constructor ? &constructor_layout : &method_layout;
-  Class *class = method->holder;
+  uint32_t slot = method_slot(method);
+  method = method_newest(method_running(method));
+  Class *class = method_pool(method);
   Attributes attributes = member_attributes(method_member(method));
   const char *cursor = method->descriptor->text + 1;
   Object *out = known_allocate(thread, layout->class);
   if (!out) return NULL;
   known_set(out, layout->holder, class->mirror);
-  KNOWN_FIELD(int32_t, out, layout->slot) = method->index;
+  KNOWN_FIELD(int32_t, out, layout->slot) = (int32_t)slot;
   KNOWN_FIELD(int32_t, out, layout->modifiers) = method_modifiers(method);
   bool ok = reflect_fill(thread, out, layout->parameter_types,
                          parameter_types(thread, method, &cursor)) &&
@@ -144,7 +147,7 @@ Method *reflect_method_of(const Object *executable) {
   bool is_method = object_class(executable) == known_class_now(KNOWN_Method);
   const ExecutableLayout *layout = is_method ? &method_layout : &constructor_layout;
   Class *class = mirror_class(known_get(executable, layout->holder));
-  return &class->methods[KNOWN_FIELD(int32_t, executable, layout->slot)];
+  return class_method_in_slot(class, KNOWN_FIELD(uint32_t, executable, layout->slot));
 }
 
 /* ---- Values ---- */

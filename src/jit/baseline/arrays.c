@@ -93,7 +93,7 @@ void compile_array_length(Compiler *c) {
 /* NULL if the array class has yet to be made. */
 static const Class *known_array_class(const Compiler *c, Type element) {
   if (element != TYPE_REFERENCE) return class_primitive_array(element);
-  const Class *component = resolve_class_now(c->method->holder, current_pool_index(c));
+  const Class *component = resolve_class_now(method_pool(c->method), current_pool_index(c));
   return component ? LOAD_ACQUIRE(&component->array_class) : NULL;
 }
 

@@ -19,7 +19,7 @@ static NOINLINE void choose_dynamic(Compiler *c, const Signature *signature, boo
   Masm *m = masm_of(c);
   emit_plain_link(c, c->bytes[c->bci] == OP_invokedynamic
                          ? resolve_call_site_now(c->method, (Bci){c->bci})
-                         : resolve_polymorphic_now(c->method->holder, current_pool_index(c)));
+                         : resolve_polymorphic_now(method_pool(c->method), current_pool_index(c)));
   masm_move(m, TYPE_WORD, TEMP, in_memory(at(LINKED, offsetof(DynamicLink, target))));
   masm_move(m, TYPE_WORD, LINKED, in_memory(at(LINKED, offsetof(DynamicLink, appendix))));
   masm_load_ref(m, LINKED, at(LINKED, 0));
@@ -30,7 +30,8 @@ static NOINLINE void choose_dynamic(Compiler *c, const Signature *signature, boo
 /* The method that a new cell starts with: the resolved one, or else a snapshot's guess. */
 static MetaRef resolved_or_guessed(const Compiler *c, const Method *resolved) {
   if (LIKELY(resolved || !c->guesses)) return meta_ref(resolved);
-  return meta_ref(resolve_method_guess(c->method->holder, current_pool_index(c), c->bytes[c->bci]));
+  return meta_ref(
+      resolve_method_guess(method_pool(c->method), current_pool_index(c), c->bytes[c->bci]));
 }
 
 /* A miss only changes where the call goes, so the site needs no slow path. */
@@ -66,7 +67,7 @@ static bool is_worth_resolving(const Compiler *c, Opcode opcode, uint32_t index)
   if (c->state->is_in_snapshot || opcode == OP_invokestatic || opcode == OP_invokespecial)
     return true;
   if (opcode == OP_invokeinterface) return false;
-  const Class *named = resolve_class_now(c->method->holder, pool_first(c->file, index));
+  const Class *named = resolve_class_now(method_pool(c->method), pool_first(c->file, index));
   return named && (named == c->method->holder || named->access & ACC_FINAL);
 }
 
@@ -75,7 +76,7 @@ static bool is_worth_resolving(const Compiler *c, Opcode opcode, uint32_t index)
 static const Method *resolved_method(const Compiler *c, Opcode opcode) {
   uint32_t index = current_pool_index(c);
   if (!is_worth_resolving(c, opcode, index)) return NULL;
-  const Method *method = resolve_method_now(c->method->holder, index, opcode);
+  const Method *method = resolve_method_now(method_pool(c->method), index, opcode);
   if (!method || opcode != OP_invokeinterface) return method;
   return method->holder->name == pool_class_name(c->file, pool_first(c->file, index)) ? method
                                                                                       : NULL;
@@ -105,7 +106,7 @@ static void choose_declared(Compiler *c, const Signature *signature, Opcode opco
   }
   if (opcode != OP_invokestatic) touch_receiver(c);
   if (opcode == OP_invokespecial &&
-      resolve_checks_special_receiver(c->method->holder, current_pool_index(c)))
+      resolve_checks_special_receiver(method_pool(c->method), current_pool_index(c)))
     check_special_receiver(c);
   if (bound) {
     choose_bound(c, resolved);
@@ -127,7 +128,7 @@ void compile_invoke(Compiler *c, Opcode opcode) {
   uint32_t index = current_pool_index(c);
   SignatureBuffer buffer;
   const Signature *signature = pool_signature(c->file, index, &buffer);
-  if (opcode == OP_invokedynamic || resolve_is_polymorphic(c->method->holder, index, opcode)) {
+  if (opcode == OP_invokedynamic || resolve_is_polymorphic(method_pool(c->method), index, opcode)) {
     choose_dynamic(c, signature, opcode == OP_invokevirtual);
   } else {
     choose_declared(c, signature, opcode);

@@ -221,7 +221,8 @@ static void prepare(Compiler *c) {
   MethodState *state = c->state;
   uint32_t length = state->bytecode.length;
   bool is_initializer = c->method->name == SYMBOL("<clinit>");
-  c->guesses = resolve_may_guess(c->method->holder); /* a snapshot's links start with guesses */
+  c->guesses =
+      resolve_may_guess(method_pool(c->method)); /* a snapshot's links start with guesses */
   c->is_compact = is_initializer || length >= MIN_TABLE_FILLER_BYTES; /* it probably runs once */
   c->locals_offset = (int32_t)baseline_slot_offset(c->method, 0);
   c->stack_offset = (int32_t)baseline_slot_offset(c->method, state->bytecode.max_locals);
@@ -284,7 +285,7 @@ static NOINLINE Code *compile(Method *method, MethodState *state, CodeVersion ve
                 .state = state,
                 .is_resumable = version != VERSION_ORDINARY,
                 .is_hooked = version == VERSION_HOOKED,
-                .file = method->holder->file,
+                .file = method_pool(method)->file,
                 .bytes = state->bytecode.bytes};
   masm_init(masm_of(&c), &arena, EXPECTED_EXPANSION * state->bytecode.length + 128);
   c.assembly.is_reserved = version == VERSION_RESUMABLE; /* room has been set aside for its code */

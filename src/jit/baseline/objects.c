@@ -112,7 +112,7 @@ static FLATTEN void allocate(Masm *m, Reg to, const Class *known, Label slow) {
 }
 
 void compile_new(Compiler *c) {
-  const Class *known = resolve_class_now(c->method->holder, current_pool_index(c));
+  const Class *known = resolve_class_now(method_pool(c->method), current_pool_index(c));
   if (known && (known->access & (ACC_ABSTRACT | ACC_INTERFACE))) known = NULL;
   if (c->is_compact && (known || !c->guesses)) { /* a compact method probably runs once */
     call_runtime(c, SLOW_CALL(CALL_slow_new, meta_constant(known)));
@@ -137,7 +137,8 @@ void compile_type_test(Compiler *c, Opcode opcode) {
   stack_push(c, TYPE_REFERENCE, in_reg(object));
   Label done = masm_near_label(m);
   masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(object), constant(0), done);
-  Operand class = class_operand(c, resolve_class_now(c->method->holder, current_pool_index(c)));
+  Operand class =
+      class_operand(c, resolve_class_now(method_pool(c->method), current_pool_index(c)));
   masm_load_unsigned(m, TEMP, at(object, offsetof(Object, shape)));
   if (opcode == OP_checkcast) {
     Label fails = throw_path(c, SLOW_CALL(CALL_slow_throw_cast, in_reg(object), class));

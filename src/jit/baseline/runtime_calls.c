@@ -77,11 +77,11 @@ NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {
 }
 
 NOINLINE FLATTEN void emit_string_link(Compiler *c, uint32_t index) {
-  Class *holder = c->method->holder;
-  const Ref **cell = c->is_compact ? NULL : META_NEW(&holder->lifetime->cells, const Ref *, 1);
+  Class *pool = method_pool(c->method);
+  const Ref **cell = c->is_compact ? NULL : META_NEW(&pool->lifetime->cells, const Ref *, 1);
   Operand indices = constant((int32_t)(index << 16 | pool_first(c->file, index)));
   const SlowCall *link =
-      SLOW_CALL(CALL_link_string, meta_constant(holder), indices, meta_constant(cell));
+      SLOW_CALL(CALL_link_string, meta_constant(pool), indices, meta_constant(cell));
   if (cell) {
     load_or_link(c, cell, link);
   } else {

@@ -8,7 +8,7 @@ void compile_small_constant(Compiler *c, Opcode opcode) {
 }
 
 static void load_mirror(Compiler *c, uint32_t index) {
-  const Class *class = resolve_class_now(c->method->holder, index);
+  const Class *class = resolve_class_now(method_pool(c->method), index);
   if (!class) emit_plain_link(c, NULL); /* into the register LINKED */
   Reg to = stack_take_reg(c, TYPE_REFERENCE);
   masm_move(masm_of(c), TYPE_REFERENCE, to,
@@ -19,7 +19,7 @@ static void load_mirror(Compiler *c, uint32_t index) {
 /* A box has one field, which is the first after the header. */
 static void load_resolved(Compiler *c, Type type) {
   uint32_t index = current_pool_index(c);
-  const Ref *slot = resolve_constant_now(c->method->holder, index);
+  const Ref *slot = resolve_constant_now(method_pool(c->method), index);
   if (!slot && pool_tag(c->file, index) == CONSTANT_String) {
     emit_string_link(c, index);
   } else {

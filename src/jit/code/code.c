@@ -6,6 +6,7 @@
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "jit/asm/masm_optional.h"
+#include "runtime/class_events.h"
 #include "runtime/metadata/names.h"
 #include "runtime/thread.h"
 
@@ -221,6 +222,7 @@ Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint
 }
 
 void code_free(Code *code) {
+  if (agents_want(AGENT_EVENT_COMPILED_METHOD_UNLOAD)) agents_note_code_unloaded(code);
   stat_add(&freed_bytes, code->size_bytes);
   set_owners(code, NULL);
   mutex_lock(&space_lock);
@@ -231,6 +233,13 @@ void code_free(Code *code) {
   }
   /* perf's map can give an address only one name. */
   if (!options.perf_map) add_free(code, code->size_bytes);
+  mutex_unlock(&space_lock);
+}
+
+void code_space_visit_code(void (*visit)(const Code *code, void *context), void *context) {
+  mutex_lock(&space_lock);
+  for (size_t at = 0; at < space.top_bytes; at += piece_at(at)->size_bytes)
+    if (*owner_of(piece_at(at))) visit(piece_at(at), context);
   mutex_unlock(&space_lock);
 }
 

@@ -79,6 +79,9 @@ void code_space_unreserve(size_t size_bytes);
 /* Visits the memory that a snapshot has to hold. */
 void code_space_visit(ExtentVisitor *visit, void *context);
 
+/* Visits all code. The world is stopped, and `visit` takes no lock of code. */
+void code_space_visit_code(void (*visit)(const Code *code, void *context), void *context);
+
 /* Whether the calling thread may compile `method`, which may be NULL, into the emergency reserve.
  * That is for the JDK's threads that process references, which an error would end for good. */
 bool code_may_use_reserve(const Method *method);

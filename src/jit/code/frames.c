@@ -31,11 +31,11 @@ Unwinding frames_find_handler(Thread *thread, const JavaFrame *frame, const Meth
     Handler handler = bytecode_handler(code, *index);
     if (bci.value < handler.start || bci.value >= handler.end) continue;
     if (!handler.catch_type) return UNWIND_CAUGHT;
-    Class *class = resolve_class_now(method->holder, handler.catch_type);
+    Class *class = resolve_class_now(method_pool(method), handler.catch_type);
     if (!class) {
       /* Loading the class would fail while frames that overflowed the stack are still on it. */
       if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN; /* it is not the newest frame */
-      class = resolve_catch_type(thread, method->holder, handler.catch_type);
+      class = resolve_catch_type(thread, method_pool(method), handler.catch_type);
     }
     if (class && object_is_instance(thread->exception, class)) return UNWIND_CAUGHT;
   }

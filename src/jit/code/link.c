@@ -31,7 +31,7 @@ static Link link_field(const Field *field, LinkCell *cell) {
 }
 
 static Link link_class(Thread *thread, Instruction at) {
-  Class *class = resolve_class(thread, at.method->holder, at.pool_index);
+  Class *class = resolve_class(thread, method_pool(at.method), at.pool_index);
   if (class && at.opcode == OP_anewarray) class = class_array_of(thread, class);
   if (class && at.opcode == OP_new && (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
     object_instantiate(thread, class); /* for its error */
@@ -40,16 +40,16 @@ static Link link_class(Thread *thread, Instruction at) {
 }
 
 static Link find_link(Thread *thread, Instruction at, LinkCell *cell) {
-  Class *holder = at.method->holder;
-  switch (pool_tag(holder->file, at.pool_index)) {
+  Class *pool = method_pool(at.method);
+  switch (pool_tag(pool->file, at.pool_index)) {
   case CONSTANT_Fieldref:
     return link_field(resolve_field(thread, at.method, at.pool_index, at.opcode), cell);
   case CONSTANT_Class: return link_class(thread, at);
   case CONSTANT_Methodref:
-    return (Link){(uintptr_t)resolve_polymorphic(thread, holder, at.pool_index), NULL};
+    return (Link){(uintptr_t)resolve_polymorphic(thread, pool, at.pool_index), NULL};
   case CONSTANT_InvokeDynamic:
     return (Link){(uintptr_t)resolve_call_site(thread, at.method, (Bci){at.bci}), NULL};
-  default: return (Link){(uintptr_t)resolve_constant(thread, holder, at.pool_index), NULL};
+  default: return (Link){(uintptr_t)resolve_constant(thread, pool, at.pool_index), NULL};
   }
 }
 
@@ -61,7 +61,7 @@ static void set_guess(LinkCell *cell, Link link, const Class *named) {
 }
 
 void link_guess(LinkCell *cell, const Method *method, Opcode opcode, uint32_t pool_index) {
-  Class *from = method->holder;
+  Class *from = method_pool(method);
   PoolTag tag = pool_tag(from->file, pool_index);
   if (tag == CONSTANT_Fieldref) {
     const Field *field = resolve_field_guess(from, pool_index, opcode);
@@ -126,12 +126,12 @@ FRAMECLEAR_EXEMPT NOINLINE void link_pin_arguments(const Thread *thread, const S
 }
 
 static Method *resolve_call(Thread *thread, Instruction at, SavedArguments *saved) {
-  Class *holder = at.method->holder;
-  const Signature *signature = signature_of(pool_member_descriptor(holder->file, at.pool_index));
+  Class *pool = method_pool(at.method);
+  const Signature *signature = signature_of(pool_member_descriptor(pool->file, at.pool_index));
   CLEARED_ARRAY(Object *, pins, signature->parameter_count + 1U);
   link_pin_arguments(thread, signature, at.opcode != OP_invokestatic, saved, pins);
   keep_alive(pins);
-  Method *method = resolve_method(thread, holder, at.pool_index, at.opcode);
+  Method *method = resolve_method(thread, pool, at.pool_index, at.opcode);
   keep_alive(pins);
   return method;
 }
@@ -215,9 +215,10 @@ void link_expect_receivers(CallCell *cell, const Method *caller, uint32_t bci, C
   cell->second.class = meta_ref(second);
   const uint8_t *code = method_state(caller)->bytecode.bytes;
   uint32_t index = instruction_pool_index(code, bci);
-  Method *resolved = resolve_method_now(caller->holder, index, code[bci]);
+  Class *pool = method_pool(caller);
+  Method *resolved = resolve_method_now(pool, index, code[bci]);
   if (!resolved) return;
-  const Class *named = resolve_class_now(caller->holder, pool_first(caller->holder->file, index));
+  const Class *named = resolve_class_now(pool, pool_first(pool->file, index));
   cell->names_subinterface = code[bci] == OP_invokeinterface && named != resolved->holder;
   Class *receivers[] = {first, second};
   for (size_t i = 0; i < COUNT_OF(receivers) && receivers[i]; i++) {
@@ -241,8 +242,8 @@ static Method *resolve_virtual_call(Thread *thread, CallCell *cell, const Class 
   Instruction at = frames_current_instruction(thread);
   Method *resolved = resolve_call(thread, at, arguments);
   if (!resolved || at.opcode != OP_invokeinterface) return resolved;
-  const ClassFile *file = at.method->holder->file;
-  Class *named = resolve_class(thread, at.method->holder, pool_first(file, at.pool_index));
+  Class *pool = method_pool(at.method);
+  Class *named = resolve_class(thread, pool, pool_first(pool->file, at.pool_index));
   if (!named) return NULL;
   STORE_RELAXED(&cell->names_subinterface, named != resolved->holder);
   if (class_is_subtype(receiver, named)) return resolved;

@@ -43,10 +43,10 @@ void slow_rethrow(Thread *thread, Object *exception) {
 
 /* A call looks at its receiver before it links, but a linkage error comes first (JVMS 6.5). */
 static bool call_links(Thread *thread, Instruction at) {
-  Class *holder = at.method->holder;
+  Class *pool = method_pool(at.method);
   return !(opcode_flags(at.opcode) & OPCODE_INVOKES) || at.opcode == OP_invokedynamic ||
-         resolve_is_polymorphic(holder, at.pool_index, at.opcode) ||
-         resolve_method(thread, holder, at.pool_index, at.opcode);
+         resolve_is_polymorphic(pool, at.pool_index, at.opcode) ||
+         resolve_method(thread, pool, at.pool_index, at.opcode);
 }
 
 void slow_throw_null(Thread *thread) {
@@ -82,7 +82,7 @@ void slow_throw_receiver(Thread *thread, const Object *receiver) {
 Object *slow_new(Thread *thread, Class *class) {
   if (!class) {
     Instruction at = frames_current_instruction(thread);
-    class = resolve_class(thread, at.method->holder, at.pool_index);
+    class = resolve_class(thread, method_pool(at.method), at.pool_index);
   }
   return class ? object_instantiate(thread, class) : NULL;
 }
@@ -103,7 +103,7 @@ Object *slow_new_multi(Thread *thread, const Value *first_length) {
   uint32_t count = method_state(at.method)->bytecode.bytes[at.bci + 3];
   int32_t lengths[UINT8_MAX];
   for (uint32_t i = 0; i < count; i++) lengths[i] = (first_length - i)->i;
-  Class *class = resolve_class(thread, at.method->holder, at.pool_index);
+  Class *class = resolve_class(thread, method_pool(at.method), at.pool_index);
   return class ? events_count_tree(thread, array_new_multi(thread, class, lengths, count)) : NULL;
 }
 

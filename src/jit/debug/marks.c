@@ -5,6 +5,7 @@
 #include "jit/policy/first_code.h"
 #include "runtime/known/intrinsics.h"
 #include "runtime/known/known.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/threads/thread_list.h"
 
 uint8_t debug_needs;
@@ -14,13 +15,19 @@ static bool has_new_marks, has_marked_intrinsic;
 
 /* Object's constructor is the one method whose baseline code has no poll. */
 static Method *object_constructor(void) {
-  return class_declared_method(known_class_now(KNOWN_Object), SYMBOL("<init>"), SYMBOL("()V"));
+  return method_running(
+      class_declared_method(known_class_now(KNOWN_Object), SYMBOL("<init>"), SYMBOL("()V")));
+}
+
+/* The entry of an obsolete method must go on forwarding. */
+static void set_entry(Method *method, const void *entry) {
+  if (!method->is_obsolete) STORE_RELEASE(&method->entry, entry);
 }
 
 static void hook_object_constructor(void) {
   Method *method = object_constructor();
   const Code *code = method_try_prepare(method) ? hooked_code_of(method) : NULL;
-  if (code) STORE_RELEASE(&method->entry, (const void *)code->instructions);
+  if (code) set_entry(method, code->instructions);
 }
 
 static void add_needs(void *needs) {
@@ -36,7 +43,7 @@ void debug_add_needs(Thread *thread, uint8_t needs) {
 
 static void add_mark(Method *method, MethodHooks *hooks) {
   if (hooks->mark_count++ > 0) return;
-  STORE_RELEASE(&method->entry, (const void *)hooks->code->instructions);
+  set_entry(method, hooks->code->instructions);
   has_new_marks = true;
   has_marked_intrinsic |= intrinsic_of(method) != NO_INTRINSIC;
 }
@@ -44,8 +51,8 @@ static void add_mark(Method *method, MethodHooks *hooks) {
 static void remove_mark(Method *method, const MethodState *state) {
   if (--state->hooks->mark_count > 0) return;
   if (method == object_constructor() && debug_has_need(NEED_ENTRIES)) return;
-  STORE_RELEASE(&method->entry, state->baseline ? (const void *)state->baseline->instructions
-                                                : execution_first_entry);
+  set_entry(method,
+            state->baseline ? (const void *)state->baseline->instructions : execution_first_entry);
 }
 
 bool debug_set_mark(Method *method, Bci bci, Mark mark, bool is_on) {

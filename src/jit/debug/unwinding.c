@@ -19,7 +19,7 @@ static bool catches(Thread *thread, const JavaFrame *frame, Handler handler,
                     const Object *exception) {
   if (frame->bci < handler.start || frame->bci >= handler.end) return false;
   if (!handler.catch_type) return true;
-  const Class *class = resolve_class(thread, frame->method->holder, handler.catch_type);
+  const Class *class = resolve_class(thread, method_pool(frame->method), handler.catch_type);
   exception_take(thread);
   return class && object_is_instance(exception, class);
 }

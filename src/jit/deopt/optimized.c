@@ -6,6 +6,7 @@
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
 #include "jit/profile/history.h"
+#include "runtime/class_events.h"
 #include "runtime/threads/thread_list.h"
 
 STAT(installed_bytes, "optimizer", "bytes of instructions");
@@ -125,10 +126,11 @@ static bool install(Optimized *optimized) {
   all_code = optimized;
   optimized->next_of_method = state->optimized;
   STORE_RELEASE(&state->optimized, optimized);
-  if (optimized->osr_bci == NO_OSR)
+  if (optimized->osr_bci == NO_OSR && !optimized->method->is_obsolete) /* whose entry forwards */
     STORE_RELEASE(&optimized->method->entry, (const void *)optimized->code->instructions);
   if (replaced) retire(replaced);
   stat_add(&installed_bytes, optimized->code->instruction_bytes);
+  if (agents_want(AGENT_EVENT_COMPILED_METHOD_LOAD)) agents_note_code_loaded(optimized->code);
   return true;
 }
 

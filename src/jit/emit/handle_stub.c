@@ -1,9 +1,10 @@
 /* The stubs of invokeBasic and linkTo*. Each finds a MemberName, or for linkToNative a
- * NativeEntryPoint, and jumps to its Method. */
+ * NativeEntryPoint, and jumps to its Method. The stub of an obsolete method is much the same. */
 #include "jit/emit/handle_stub.h"
 
 #include "jit/code/stubs.h"
 #include "runtime/known/known.h"
+#include "runtime/metadata/versions.h"
 
 static void load_known(Masm *m, Reg object, KnownField field) {
   masm_load_ref(m, METHOD, at(object, known_offset(field)));
@@ -54,6 +55,18 @@ static void dispatch(Masm *m) {
   masm_jump_out(m, meta_constant(stubs.dispatch_virtual));
   masm_bind(m, has_no_slot);
   masm_jump_out(m, meta_constant(stubs.dispatch_interface));
+}
+
+Code *forwarding_stub_compile(Method *method) {
+  Arena arena = {0};
+  Assembly assembly = {0};
+  Masm *m = &assembly.masm;
+  masm_init(m, &arena, 64);
+  masm_move(m, TYPE_WORD, METHOD, in_memory(at_fixed(&method_history(method)->running)));
+  masm_jump_out(m, in_memory(at(METHOD, offsetof(Method, entry))));
+  Code *code = code_install(&assembly, CODE_STUB, method, 0, 0);
+  arena_free(&arena);
+  return code;
 }
 
 Code *handle_stub_compile(Method *method) {

@@ -5,3 +5,5 @@
 
 /* NULL if the code range is full. */
 Code *handle_stub_compile(Method *method);
+/* The entry of a method that redefinition has replaced, which jumps to its running version. */
+Code *forwarding_stub_compile(Method *method);

@@ -8,11 +8,13 @@
 #include "jit/code/print.h"
 #include "jit/emit/handle_stub.h"
 #include "jit/emit/native_stub.h"
+#include "runtime/class_events.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/frame_clearing.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/native.h"
 #include "runtime/select.h"
 
@@ -24,6 +26,9 @@ static bool is_for_snapshot;
 SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { is_for_snapshot = true; }
 
 static Code *compile_bytecode(Method *method, ClassFileError *error) {
+  const MethodState *earlier = method_state(method); /* from before it was obsolete for a while */
+  if (earlier && earlier->baseline)
+    return method_is_marked(method) ? earlier->hooks->code : earlier->baseline;
   MethodState *state = META_NEW(&method->holder->lifetime->cells, MethodState, 1);
   method_bytecode(method, &state->bytecode);
   state->is_in_snapshot = is_for_snapshot;
@@ -34,6 +39,7 @@ static Code *compile_bytecode(Method *method, ClassFileError *error) {
 
 static Code *compile(Method *method, ClassFileError *error) { /* undeclared: invokeBasic, linkTo* */
   if (method->kind != METHOD_DECLARED) return handle_stub_compile(method);
+  if (method->is_obsolete) return forwarding_stub_compile(method);
   bool is_native = method->access & ACC_NATIVE;
   if (is_native || (method->annotations & ANNOTATION_INTRINSIC_CANDIDATE)) {
     const void *direct = native_find_direct(method); /* the VM's own C function for it */
@@ -59,6 +65,7 @@ static bool install_first_code(Method *method, ClassFileError *error) {
     Code *code = compile(method, error);
     if (code) {
       print_code(code, "");
+      if (agents_want(AGENT_EVENT_COMPILED_METHOD_LOAD)) agents_note_code_loaded(code);
       STORE_RELEASE(&method->entry, (const void *)code->instructions);
     }
   }
@@ -67,17 +74,28 @@ static bool install_first_code(Method *method, ClassFileError *error) {
   return has_code;
 }
 
+static bool can_have_code(const Method *method) {
+  return !(method->access & ACC_ABSTRACT) || method->is_obsolete;
+}
+
+static COLD void throw_bodiless(Thread *thread, Method *method) {
+  if (method_is_deleted(method)) {
+    throw_format(thread, KNOWN_NoSuchMethodError, "'%s'", method_java_name(method).text);
+  } else {
+    throw_abstract_method(thread, NULL, method);
+  }
+}
+
 bool method_try_prepare(Method *method) {
   DOES_NOT_COLLECT;
   ClassFileError error;
-  return !(method->access & ACC_ABSTRACT) &&
-         (code_may_use_reserve(method) || !metaspace_is_exhausted()) &&
+  return can_have_code(method) && (code_may_use_reserve(method) || !metaspace_is_exhausted()) &&
          install_first_code(method, &error);
 }
 
 bool method_prepare(Thread *thread, Method *method) {
-  if (method->access & ACC_ABSTRACT) {
-    throw_abstract_method(thread, NULL, method);
+  if (!can_have_code(method)) {
+    throw_bodiless(thread, method);
     return false;
   }
   if (!metadata_ensure_room(thread)) return false;
@@ -110,6 +128,15 @@ Method *method_first_call(Thread *thread, Method *method, SavedArguments *argume
   return method_try_prepare(method) || prepare_slowly(thread, method, arguments) ? method : NULL;
 }
 
+/* A forwarding stub has no frames, so it can be freed at once. */
+void execution_reset_entry(Method *method) {
+  if (method->is_obsolete && method->entry != execution_first_entry) {
+    const Code *code = code_at((const char *)method->entry + 1);
+    if (code->kind == CODE_STUB && code->method == method) code_free((Code *)code);
+  }
+  method->entry = execution_first_entry;
+}
+
 void execution_unload(Lifetime *lifetime) {
   while (lifetime->code) {
     Code *code = lifetime->code;
@@ -124,7 +151,7 @@ void execution_unload(Lifetime *lifetime) {
 void execution_initializer_done(Method *initializer) {
   MethodState *state = method_state(initializer);
   if (!state || !state->baseline || state->is_in_snapshot || state->history) return;
-  initializer->entry = execution_first_entry;
+  execution_reset_entry(initializer);
   code_free(state->baseline);
   state->baseline = NULL;
 }

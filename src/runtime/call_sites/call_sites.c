@@ -55,7 +55,7 @@ static const DynamicLink *run_bootstrap(Thread *thread, Class *from, uint32_t in
 }
 
 static const DynamicLink *link_call_site(Thread *thread, const Method *method, Bci bci) {
-  Class *from = method->holder;
+  Class *from = method_pool(method);
   Bytecode code;
   classfile_bytecode(from->file, method_member(method), &code);
   uint32_t index = instruction_pool_index(code.bytes, bci.value);
@@ -69,13 +69,13 @@ static const DynamicLink *link_call_site(Thread *thread, const Method *method, B
 
 const DynamicLink *resolve_call_site(Thread *thread, Method *from, Bci bci) {
   PoolKey key = pool_site_key(from, bci);
-  const DynamicLink *link = pool_cache_get(from->holder, key);
-  if (link || pool_cache_rethrow(thread, from->holder, key)) return link;
-  return pool_cache_record(thread, from->holder, key, link_call_site(thread, from, bci));
+  const DynamicLink *link = pool_cache_get(method_pool(from), key);
+  if (link || pool_cache_rethrow(thread, method_pool(from), key)) return link;
+  return pool_cache_record(thread, method_pool(from), key, link_call_site(thread, from, bci));
 }
 
 const DynamicLink *resolve_call_site_now(Method *from, Bci bci) {
-  return pool_cache_get(from->holder, pool_site_key(from, bci));
+  return pool_cache_get(method_pool(from), pool_site_key(from, bci));
 }
 
 /* ---- Signature-polymorphic methods. The primitives are invokeBasic and, above it, linkTo* ---- */

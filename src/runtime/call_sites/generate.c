@@ -6,6 +6,7 @@
 #include "runtime/classes/link/member_access.h"
 #include "runtime/classes/load/origins.h"
 #include "runtime/invoke/method_type.h"
+#include "runtime/metadata/versions.h"
 
 #define ENTRY_NAME "<site>"
 /* A class is named after its site, and not by a counter, so that the name is the same whenever it
@@ -23,11 +24,11 @@ bool generator_is_at_end(const SiteGenerator *g) {
 uint32_t generator_next(SiteGenerator *g, PoolTag tag) {
   if (generator_is_at_end(g)) return 0;
   uint32_t index = read_u16(g->bootstrap.arguments + (size_t)2 * g->next_argument++);
-  return pool_tag(g->from->file, index) == tag ? index : 0;
+  return pool_tag(g->pool->file, index) == tag ? index : 0;
 }
 
 char *generator_next_string(SiteGenerator *g) {
-  const ClassFile *file = g->from->file;
+  const ClassFile *file = g->pool->file;
   uint32_t index = generator_next(g, CONSTANT_String);
   if (!index) return NULL;
   uint32_t length = 0;
@@ -135,7 +136,8 @@ Linkage generate_call_site(Thread *thread, Class *from, uint32_t index, PoolKey 
   const Bootstrapper *known = options.spin ? recognize(file, bootstrap.method_handle) : NULL;
   if (!known) return (Linkage){0}; /* as always with -Xtally:spin=off; the bootstrap method runs */
   SiteGenerator g = {.thread = thread,
-                     .from = from,
+                     .from = class_of_pool(from),
+                     .pool = from,
                      .index = index,
                      .site = site,
                      .name = pool_member_name(file, index),

@@ -24,6 +24,7 @@ typedef struct Prototype {
 typedef struct SiteGenerator {
   Thread *thread;
   Class *from;
+  Class *pool;    /* in which the site's constants are: see method_pool */
   uint32_t index; /* of the InvokeDynamic entry */
   PoolKey site;
   Symbol *name;   /* the call site's */

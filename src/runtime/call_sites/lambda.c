@@ -33,7 +33,7 @@ typedef struct Lambda {
 /* ---- Reading the bootstrap arguments ---- */
 
 static bool next_prototype(SiteGenerator *g, Prototype *out) {
-  const ClassFile *file = g->from->file;
+  const ClassFile *file = g->pool->file;
   uint32_t index = generator_next(g, CONSTANT_MethodType);
   return index && generator_load_prototype(g, pool_utf8(file, pool_first(file, index)), out);
 }
@@ -41,7 +41,7 @@ static bool next_prototype(SiteGenerator *g, Prototype *out) {
 /* UINT32_MAX if it is no Integer. */
 static uint32_t next_number(SiteGenerator *g) {
   uint32_t index = generator_next(g, CONSTANT_Integer);
-  return index ? pool_bits32(g->from->file, index) : UINT32_MAX;
+  return index ? pool_bits32(g->pool->file, index) : UINT32_MAX;
 }
 
 static bool read_form(Lambda *l) {
@@ -64,7 +64,7 @@ static bool add_interface(Lambda *l, const Class *class) {
 static bool read_marker(Lambda *l) {
   SiteGenerator *g = l->generator;
   uint32_t index = generator_next(g, CONSTANT_Class);
-  return index && add_interface(l, resolve_class(g->thread, g->from, index));
+  return index && add_interface(l, resolve_class(g->thread, g->pool, index));
 }
 
 static bool read_counted(Lambda *l, bool (*read_one)(Lambda *l)) {
@@ -105,10 +105,10 @@ static void complete_implementation_type(Lambda *l) {
 
 static bool read_implementation(Lambda *l) {
   SiteGenerator *g = l->generator;
-  const ClassFile *file = g->from->file;
+  const ClassFile *file = g->pool->file;
   uint32_t handle = generator_next(g, CONSTANT_MethodHandle);
   if (!handle || pool_first(file, handle) < REF_invokeVirtual) return false;
-  l->query = handle_constant_query(g->thread, g->from, handle);
+  l->query = handle_constant_query(g->thread, g->pool, handle);
   l->declared_kind = l->query.kind;
   const Class *class = l->query.class;
   if (!class || class_is_array(class) || polymorphic_is_named(class->name, l->query.name))

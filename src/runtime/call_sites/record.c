@@ -21,7 +21,7 @@ typedef struct Record {
 
 static bool read_arguments(Record *r) {
   SiteGenerator *g = r->generator;
-  const ClassFile *file = g->from->file;
+  const ClassFile *file = g->pool->file;
   if (generator_next(g, CONSTANT_Class) != file->this_class ||
       g->bootstrap.argument_count > 2 + MAX_COMPONENTS)
     return false;

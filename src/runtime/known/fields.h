@@ -9,10 +9,12 @@
   X(Class, module, "Ljava/lang/Module;")                                                       \
   X(Class, componentType, "Ljava/lang/Class;")                                                 \
   X(Class, name, "Ljava/lang/String;")                                                         \
+  X(Class, classRedefinedCount, "I")                                                           \
   X(Class, classData, "Ljava/lang/Object;")                                                    \
   X(Class, modifiers, "C", JDK_25)                                                             \
   X(Class, primitive, "Z", JDK_25)                                                             \
   X(Class$Holder, allPermDomain, "Ljava/security/ProtectionDomain;", JDK_25)                   \
+  X(System, props, "Ljava/util/Properties;")                                                   \
   X(System, security, "Ljava/lang/SecurityManager;", UNTIL_21)                                 \
   X(String, value, "[B")                                                                       \
   X(String, coder, "B")                                                                        \
@@ -180,6 +182,7 @@
   X(FileDescriptor, out, "Ljava/io/FileDescriptor;")                                           \
   X(FileDescriptor, err, "Ljava/io/FileDescriptor;")                                           \
   X(FileDescriptor, append, "Z")                                                               \
+  X(BootLoader, JAVA_HOME, "Ljava/lang/String;")                                               \
   X(BootLoader, NATIVE_LIBS, "Ljdk/internal/loader/NativeLibraries;")                          \
   X(NativeLibraries, libraries, "Ljava/util/Map;")                                             \
   X(NativeLibraries$NativeLibraryImpl, name, "Ljava/lang/String;")                             \
@@ -189,6 +192,7 @@
   X(Terminator, handler, "Ljdk/internal/misc/Signal$Handler;")                                 \
   X(ThreadGroup, nthreads, "I", JDK_17)                                                        \
   X(ThreadGroup, nUnstartedThreads, "I", JDK_17)                                               \
+  X(StaticProperty, JAVA_HOME, "Ljava/lang/String;")                                           \
   X(StaticProperty, USER_DIR, "Ljava/lang/String;")                                            \
   X(File, fs, "Ljava/io/FileSystem;")                                                          \
   X(UnixFileSystem, userDir, "Ljava/lang/String;")                                             \

@@ -59,7 +59,7 @@ int32_t intrinsic_named(const Symbol *class, const Symbol *name, const Symbol *d
 }
 
 int32_t intrinsic_of(const Method *method) {
-  if (method->holder->loader != loader_boot()) return NO_INTRINSIC;
+  if (method->holder->loader != loader_boot() || method->is_version) return NO_INTRINSIC;
   return intrinsic_named(method->holder->name, method->name, method->descriptor);
 }
 

@@ -54,9 +54,19 @@ struct Method {
   uint16_t access;
   uint16_t annotations; /* ANNOTATION_ bits, where the class may use them */
   uint16_t index;       /* in the holder's methods and class file */
-  uint8_t kind;         /* a MethodKind */
+  uint8_t kind : 6;     /* a MethodKind */
+  bool is_version : 1;  /* it is the start of a MethodVersion */
+  bool is_obsolete : 1; /* redefinition has replaced its code: see versions.h */
   bool is_overridden;   /* by some loaded class; always, if virtual in an interface */
 };
+
+/* A method as a later class file has it, with which an agent has redefined its class. */
+typedef struct MethodVersion {
+  Method method;
+  Class *pool;
+  struct MethodHistory *history;
+  struct MethodVersion *next; /* of the same method */
+} MethodVersion;
 
 typedef enum ClassState {
   CLASS_LOADED,
@@ -76,6 +86,8 @@ enum {
   CLASS_FINALS_SEARCHED = 1 << 6, /* private to field_is_rewritten */
   CLASS_FROM_IMAGE = 1 << 7,      /* the VM found it in the JDK's lib/modules */
   CLASS_UNLOADED = 1 << 8,        /* only a snapshot's class outlives its unloading */
+  CLASS_REDEFINED = 1 << 9,       /* these two are explained in versions.h */
+  CLASS_IS_VERSION = 1 << 10,
 };
 
 /* A class's superclasses at depths below this are in its display. */
@@ -225,6 +237,8 @@ static inline bool method_initializes(const Method *method, const Field *field) 
 
 /* Whether a method that is no initializer stores to this final field. Can't run a GC. */
 bool field_is_rewritten(const Field *field);
+/* Notes such stores in a method that redefinition brings. Returns whether any is news. */
+bool method_note_final_stores(const Method *method);
 
 /* Whether the field is final in a way that not even setAccessible gets round. */
 static inline bool field_is_trusted_final(const Field *field) {
@@ -254,14 +268,20 @@ static inline const Signature *method_signature(const Method *method) {
   return signature_of(method->descriptor);
 }
 
+/* The class whose file has the method's bytecode, and in which its constants are resolved. That is
+ * its holder, unless redefinition has brought the method. */
+static inline Class *method_pool(const Method *method) {
+  return UNLIKELY(method->is_version) ? ((const MethodVersion *)method)->pool : method->holder;
+}
+
 static inline Member method_member(const Method *method) {
-  return method->holder->file->methods[method->index];
+  return method_pool(method)->file->methods[method->index];
 }
 
 /* Returns false for a method that has no bytecode. */
 static inline bool method_bytecode(const Method *method, Bytecode *out) {
   return method->kind == METHOD_DECLARED &&
-         classfile_bytecode(method->holder->file, method_member(method), out);
+         classfile_bytecode(method_pool(method)->file, method_member(method), out);
 }
 
 static inline void *field_static_address(const Field *field) {

@@ -30,6 +30,7 @@ typedef struct ClassLinks {
   MetaRef field_table, method_table; /* hash tables by name: see members.c */
   MetaRef nest_host;                 /* once it is known */
   MetaRef next_class;                /* among the classes that are unloaded with it */
+  MetaRef history;                   /* see versions.h; made when an agent changes the class */
   const Ref *initialization_error;   /* the cause for later attempts, once it is erroneous */
   Origin *origin; /* NULL unless the VM found the class, or its host, for a Java loader */
   const struct Transcript *transcript; /* see classes/link/verification.h */
@@ -38,9 +39,10 @@ typedef struct ClassLinks {
   FieldSpace space;
   uint16_t depth; /* the longest chain of its supertypes */
   DefinitionKind kind;
-  bool is_dormant;             /* it is such a class, and no loader has defined it yet */
-  bool is_preloaded;           /* it was already loaded in the snapshot */
-  bool is_trusted;             /* it is not verified */
+  bool is_dormant;   /* it is such a class, and no loader has defined it yet */
+  bool is_preloaded; /* it was already loaded in the snapshot */
+  bool was_watched;  /* an agent could see it being loaded, so no snapshot may preload it */
+  bool is_trusted;   /* it is not verified */
   uint8_t last_unchecked_step; /* a LoadingStep: the last that no security manager has seen */
   bool is_sealed;
   bool declares_defaults;      /* an interface with an instance method that is not abstract */

@@ -4,28 +4,33 @@
  * for a constant. */
 #include "runtime/metadata/class.h"
 
-static void note_stores(Class *class, const Method *method, const Bytecode *code) {
+static bool note_stores(const Method *method, const Bytecode *code) {
+  bool has_news = false;
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
     Opcode opcode = code->bytes[bci];
     if (opcode != OP_putstatic && opcode != OP_putfield) continue;
     /* Whatever class the reference names may inherit the field from this one. */
     uint32_t index = instruction_pool_index(code->bytes, bci);
-    Field *field = class_declared_field(class, pool_member_name(class->file, index),
-                                        pool_member_descriptor(class->file, index));
-    if (field && field->access & ACC_FINAL && !method_initializes(method, field))
-      field->is_rewritten = true;
+    Field *field = class_declared_field(method->holder, pool_member_name(code->file, index),
+                                        pool_member_descriptor(code->file, index));
+    if (!field || !(field->access & ACC_FINAL) || method_initializes(method, field)) continue;
+    has_news |= !field->is_rewritten;
+    field->is_rewritten = true;
   }
+  return has_news;
+}
+
+bool method_note_final_stores(const Method *method) {
+  Bytecode code;
+  return !class_has_strict_finals(method_pool(method)) && method_bytecode(method, &code) &&
+         note_stores(method, &code);
 }
 
 bool field_is_rewritten(const Field *field) {
   Class *class = field->holder;
-  if (class_has_strict_finals(class)) return false; /* version 53 or later */
+  if (class_has_strict_finals(class)) return field->is_rewritten; /* version 53 or later */
   if (!(LOAD_ACQUIRE(&class->flags) & CLASS_FINALS_SEARCHED)) {
-    for (uint32_t i = 0; i < class->method_count; i++) {
-      Bytecode code;
-      if (classfile_bytecode(class->file, class->file->methods[i], &code))
-        note_stores(class, &class->methods[i], &code);
-    }
+    for (uint32_t i = 0; i < class->method_count; i++) method_note_final_stores(&class->methods[i]);
     __atomic_fetch_or(&class->flags, CLASS_FINALS_SEARCHED, __ATOMIC_RELEASE);
   }
   return field->is_rewritten;

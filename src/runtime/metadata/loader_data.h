@@ -27,6 +27,7 @@ struct Module {
   Origin *origin;    /* set once the VM has found one of its classes for a Java loader */
   Map reads;         /* a set of Modules */
   bool is_open, reads_all_unnamed;
+  bool reads_agents; /* an agent has changed one of its classes */
 };
 
 /* A run-time package: there is one for each name and loader. The name has slashes. */

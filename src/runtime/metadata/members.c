@@ -5,6 +5,7 @@
 
 #include "runtime/metadata/class_links.h"
 #include "runtime/metadata/subtypes.h"
+#include "runtime/metadata/versions.h"
 
 enum { SCAN_LIMIT = 8 };
 
@@ -79,11 +80,12 @@ Field *class_declared_field(const Class *class, const Symbol *name, const Symbol
 }
 
 Method *class_declared_method(const Class *class, const Symbol *name, const Symbol *descriptor) {
-  if (!class->method_count) return NULL;
+  if (!class->method_count) return class_added_method(class, name, descriptor);
   Members methods = {(const char *)&class->methods->name, sizeof(Method), class->method_count};
   uint32_t found =
       search(class, methods, &class->links->method_table, (MemberKey){name, descriptor});
-  return found ? &class->methods[found - 1] : NULL;
+  if (found) return &class->methods[found - 1];
+  return class_is_redefined(class) ? class_added_method(class, name, descriptor) : NULL;
 }
 
 static bool interface_has_field(const Class *interface, MemberKey key) {

@@ -5,6 +5,7 @@
 #include "jdk/jvalue.h"
 #include "runtime/execution.h"
 #include "runtime/faults/error_actions.h"
+#include "runtime/metadata/versions.h"
 
 static _Thread_local int critical_depth;
 
@@ -177,6 +178,10 @@ static bool has_member(const Class *class, const void *id, bool is_method) {
     if (is_method ? is_element(id, class->methods, class->method_count, sizeof(Method))
                   : is_element(id, class->fields, class->field_count, sizeof(Field)))
       return true;
+    for (uint32_t i = 0; is_method && class_is_redefined(class) &&
+                         i < version_method_count(class, class_newest_version(class));
+         i++)
+      if (id == version_method(class, class_newest_version(class), i)) return true;
     for (uint32_t i = 0; i < class->interface_count; i++)
       if (has_member(class->interfaces[i], id, is_method)) return true;
   }

@@ -3,10 +3,9 @@
  * classes; the hook finds out which field is meant.
  *
  * The list changes only while the world is stopped, so a running thread reads it with no lock. */
-#include "jdk/jvmti/debug/breakpoints.h"
-
 #include "jdk/jvalue.h"
 #include "jdk/jvmti/events.h"
+#include "jdk/jvmti/members.h"
 #include "jdk/jvmti/threads/targets.h"
 #include "runtime/class_loading.h"
 #include "runtime/classes/load/lifetime.h"
@@ -52,7 +51,9 @@ static bool may_be_watched(const Bytecode *code, uint32_t bci) {
 /* Clears `*has_room` if the code range is full. */
 static void mark_accesses(Class *class, void *has_room) {
   if (!class_is_in_use(class) || class->links->is_dormant) return;
-  for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
+  const ClassVersion *version = class_newest_version(class);
+  for (uint32_t i = 0; i < version_method_count(class, version); i++) {
+    Method *method = method_running(version_method(class, version, i));
     Bytecode code;
     if (!method_bytecode(method, &code)) continue;
     for (uint32_t bci = 0; bci < code.length; bci += instruction_length(code.bytes, bci)) {
@@ -136,7 +137,8 @@ static void on_disposed(Thread *thread, Environment *environment) {
   if (thread && points) thread_stop_world(thread, remove_owned, environment);
 }
 
-void breakpoints_before_redefinition(const Class *class) {
+/* JVMTI has redefinition clear the class's breakpoints; watches stay. */
+static void before_redefinition(const Class *class) {
   for (Point **link = &points; *link;) {
     if ((*link)->event == AGENT_EVENT_BREAKPOINT && ((Method *)(*link)->member)->holder == class) {
       remove_point(link);
@@ -146,7 +148,7 @@ void breakpoints_before_redefinition(const Class *class) {
   }
 }
 
-void breakpoints_after_redefinition(Class *class) {
+static void after_redefinition(Class *class) {
   if (agents_watch_fields) mark_one_class(class);
 }
 
@@ -164,8 +166,9 @@ static bool starts_instruction(const Method *method, jlocation location) {
 static jvmtiError change_breakpoint(jvmtiEnv *env, jmethodID id, jlocation location, bool sets) {
   ENTER_JVMTI(thread, env, IN_LIVE);
   RETURN_UNLESS_CAPABLE(env, can_generate_breakpoint_events);
-  Method *method = (Method *)id;
-  RETURN_UNLESS(method && class_link(thread, method->holder), INVALID_METHODID);
+  Method *method = NULL;
+  RETURN_IF_ERROR(jvmti_method(id, &method));
+  RETURN_UNLESS(class_link(thread, method->holder), INVALID_METHODID);
   RETURN_UNLESS(starts_instruction(method, location), INVALID_LOCATION);
   Change change = {
       {AGENT_EVENT_BREAKPOINT, method, (uint32_t)location, .owner = environment_of(env)},
@@ -227,14 +230,15 @@ void agents_post_breakpoint(Thread *thread, Method *method, Bci bci) {
   if (!thread_is_visible(thread)) return;
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_BREAKPOINT); delivery_next(&it);)
     if (has_point(&it, method, bci.value))
-      DELIVER(&it, jvmtiEventBreakpoint, it.jni, it.java_thread, (jmethodID)method, bci.value);
+      DELIVER(&it, jvmtiEventBreakpoint, it.jni, it.java_thread, jvmti_method_id(method),
+              bci.value);
 }
 
 void agents_post_field(Thread *thread, Field *field, Object *object, const Value *new_value) {
   AgentEvent event = new_value ? AGENT_EVENT_FIELD_MODIFICATION : AGENT_EVENT_FIELD_ACCESS;
   JavaFrame frame;
   if (!thread_is_visible(thread) || !frames_first(thread, &frame)) return;
-  jmethodID method = (jmethodID)frame.method;
+  jmethodID method = jvmti_method_id(frame.method);
   for (Delivery it = delivery_begin(thread, event); delivery_next(&it);) {
     if (!has_point(&it, field, 0)) continue;
     jclass class = class_to_jni(thread, field->holder);
@@ -260,5 +264,7 @@ JVMTI_PART(part) {
   part->always.named.can_generate_breakpoint_events = true;
   part->always.named.can_generate_field_access_events = true;
   part->always.named.can_generate_field_modification_events = true;
+  part->before_redefinition = before_redefinition;
+  part->after_redefinition = after_redefinition;
   part->disposed = on_disposed;
 }

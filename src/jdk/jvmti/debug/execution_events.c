@@ -2,18 +2,19 @@
  * exceptions. */
 #include "jdk/jvalue.h"
 #include "jdk/jvmti/events.h"
+#include "jdk/jvmti/members.h"
 #include "jdk/jvmti/threads/targets.h"
 
 void agents_post_step(Thread *thread, Method *method, Bci bci) {
   if (!thread_is_visible(thread)) return;
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_SINGLE_STEP); delivery_next(&it);)
-    DELIVER(&it, jvmtiEventSingleStep, it.jni, it.java_thread, (jmethodID)method, bci.value);
+    DELIVER(&it, jvmtiEventSingleStep, it.jni, it.java_thread, jvmti_method_id(method), bci.value);
 }
 
 void agents_post_entry(Thread *thread, Method *method) {
   if (!thread_is_visible(thread)) return;
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_METHOD_ENTRY); delivery_next(&it);)
-    DELIVER(&it, jvmtiEventMethodEntry, it.jni, it.java_thread, (jmethodID)method);
+    DELIVER(&it, jvmtiEventMethodEntry, it.jni, it.java_thread, jvmti_method_id(method));
 }
 
 void agents_post_exit(Thread *thread, Method *method, const Value *result) {
@@ -21,22 +22,25 @@ void agents_post_exit(Thread *thread, Method *method, const Value *result) {
   Type type = result ? method_signature(method)->result : TYPE_VOID;
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_METHOD_EXIT); delivery_next(&it);) {
     jvalue value = value_to_jni(thread, type, result ? *result : long_value(0));
-    DELIVER(&it, jvmtiEventMethodExit, it.jni, it.java_thread, (jmethodID)method, !result, value);
+    DELIVER(&it, jvmtiEventMethodExit, it.jni, it.java_thread, jvmti_method_id(method), !result,
+            value);
   }
 }
 
 void agents_post_pop(Thread *thread, void *asker, Method *method, bool is_by_exception) {
   Delivery it = delivery_begin(thread, AGENT_EVENT_FRAME_POP);
   for (it.only = asker; delivery_next(&it);)
-    DELIVER(&it, jvmtiEventFramePop, it.jni, it.java_thread, (jmethodID)method, is_by_exception);
+    DELIVER(&it, jvmtiEventFramePop, it.jni, it.java_thread, jvmti_method_id(method),
+            is_by_exception);
 }
 
 void agents_post_throw(Thread *thread, const JavaFrame *thrower, Method *catcher, Bci handler) {
   if (!thread_is_visible(thread)) return;
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_EXCEPTION); delivery_next(&it);) {
     jobject exception = to_jni(thread, it.exception);
-    DELIVER(&it, jvmtiEventException, it.jni, it.java_thread, (jmethodID)thrower->method,
-            frame_location(thrower), exception, (jmethodID)catcher, handler.value);
+    DELIVER(&it, jvmtiEventException, it.jni, it.java_thread, jvmti_method_id(thrower->method),
+            frame_location(thrower), exception, catcher ? jvmti_method_id(catcher) : NULL,
+            handler.value);
   }
 }
 
@@ -44,8 +48,8 @@ void agents_post_catch(Thread *thread, Method *method, Bci bci, Object *exceptio
   if (!thread_is_visible(thread)) return;
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_EXCEPTION_CATCH); delivery_next(&it);) {
     jobject handle = to_jni(thread, exception);
-    DELIVER(&it, jvmtiEventExceptionCatch, it.jni, it.java_thread, (jmethodID)method, bci.value,
-            handle);
+    DELIVER(&it, jvmtiEventExceptionCatch, it.jni, it.java_thread, jvmti_method_id(method),
+            bci.value, handle);
   }
 }
 

@@ -108,6 +108,7 @@ static inline uint32_t current_index(const Builder *b) {
 }
 
 static inline Class *current_class(const Builder *b) { return b->scope->method->holder; }
+static inline Class *current_pool(const Builder *b) { return method_pool(b->scope->method); }
 static inline Node *null_constant(const Builder *b) {
   return zero_constant(&b->at, TYPE_REFERENCE);
 }

@@ -59,7 +59,7 @@ static void try_handlers(Builder *b, Scope *s, Node *exception) {
     Handler handler = bytecode_handler(s->profile->code, row);
     if (!covers(handler, s->bci)) continue;
     Class *class =
-        handler.catch_type ? resolve_class_now(s->method->holder, handler.catch_type) : NULL;
+        handler.catch_type ? resolve_class_now(method_pool(s->method), handler.catch_type) : NULL;
     Node *matches = class ? put_is_instance(&b->at, exception, ir_word(b->graph, class), false)
                           : int_constant(&b->at, 1);
     bool is_wanted = (class || !handler.catch_type) && is_compiled(s, handler.target);

@@ -6,6 +6,7 @@
 #include "runtime/call_sites/call_sites.h"
 #include "runtime/classes/link/signature_polymorphic.h"
 #include "runtime/invoke/member_name.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/select.h"
 
 /* Where a call has seen more classes than its profile (a CallCell) holds, one needs this share. */
@@ -236,6 +237,7 @@ static void inline_boxing(Builder *b, ProfiledFlow *callee, const Invocation *ca
 
 static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return; /* the code here is dead */
+  call.method = method_running(call.method);
   bool is_primitive = call.method->kind != METHOD_DECLARED && call.method->kind != METHOD_DOWNCALL;
   if (is_primitive && call_through_handle(b, call, results)) return;
   bool is_marked = method_is_marked(call.method); /* a debugger must see it run */
@@ -264,20 +266,20 @@ static void call_linked(Builder *b, Invocation call, const DynamicLink *link, Pa
 /* False if the instruction is not linked. */
 static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results) {
   Scope *s = b->scope;
-  Class *holder = current_class(b);
+  Class *pool = current_pool(b);
   uint32_t index = current_index(b);
-  if (opcode == OP_invokedynamic || resolve_is_polymorphic(holder, index, opcode)) {
+  if (opcode == OP_invokedynamic || resolve_is_polymorphic(pool, index, opcode)) {
     const DynamicLink *link = opcode == OP_invokedynamic
                                   ? resolve_call_site_now(s->method, (Bci){s->bci})
-                                  : resolve_polymorphic_now(holder, index);
+                                  : resolve_polymorphic_now(pool, index);
     if (link && opcode == OP_invokevirtual) check_not_null(b, call.arguments[0]);
     if (link) call_linked(b, call, link, results);
     return link != NULL;
   }
-  call.method = resolve_method_now(holder, index, opcode);
+  call.method = resolve_method_now(pool, index, opcode);
   if (!call.method) return false;
   if (opcode == OP_invokevirtual || opcode == OP_invokeinterface) {
-    Class *named = resolve_class_now(holder, pool_first(holder->file, index));
+    Class *named = resolve_class_now(pool, pool_first(pool->file, index));
     if (named) call_virtually(b, call, named, profiled_cell_at(s->profile, s->bci), results);
     return named != NULL;
   }
@@ -285,8 +287,8 @@ static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results
     check_initialized(b, call.method->holder);
   } else {
     check_not_null(b, call.arguments[0]);
-    if (resolve_checks_special_receiver(holder, index)) {
-      Node *interface = ir_word(b->graph, holder);
+    if (resolve_checks_special_receiver(pool, index)) {
+      Node *interface = ir_word(b->graph, current_class(b));
       guard(b, is_true(b, put_is_instance(&b->at, call.arguments[0], interface, false)),
             DEOPT_CAST);
     }
@@ -297,7 +299,7 @@ static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results
 
 void parse_invoke(Builder *b, Opcode opcode) {
   const Signature *signature =
-      signature_of(pool_member_descriptor(current_class(b)->file, current_index(b)));
+      signature_of(pool_member_descriptor(current_pool(b)->file, current_index(b)));
   Invocation call = {.count = signature->parameter_count +
                               (opcode != OP_invokestatic && opcode != OP_invokedynamic),
                      .result = (uint8_t)type_on_stack(signature->result)};

@@ -79,7 +79,7 @@ void parse_element(Builder *b, Opcode opcode) { /* `check` deoptimizes or throws
 /* ---- Allocation ---- */
 
 void parse_new(Builder *b) {
-  Class *class = resolve_class_now(current_class(b), current_index(b));
+  Class *class = resolve_class_now(current_pool(b), current_index(b));
   if (!class || (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
     put_deoptimize(b, DEOPT_UNLINKED);
     return;
@@ -92,7 +92,7 @@ void parse_new_array(Builder *b, Opcode opcode) {
   Type element = opcode == OP_newarray ? b->scope->bytes[b->scope->bci + 1] : TYPE_REFERENCE;
   const Class *component = opcode == OP_newarray
                                ? class_primitive(element)
-                               : resolve_class_now(current_class(b), current_index(b));
+                               : resolve_class_now(current_pool(b), current_index(b));
   const Class *class = component ? LOAD_ACQUIRE(&component->array_class) : NULL;
   if (!class) {
     put_deoptimize(b, DEOPT_UNLINKED);
@@ -107,7 +107,7 @@ void parse_new_array(Builder *b, Opcode opcode) {
 }
 
 void parse_new_multi(Builder *b) {
-  const Class *class = resolve_class_now(current_class(b), current_index(b));
+  const Class *class = resolve_class_now(current_pool(b), current_index(b));
   if (!class) {
     put_deoptimize(b, DEOPT_UNLINKED);
     return;
@@ -126,7 +126,7 @@ void parse_new_multi(Builder *b) {
 
 /* Null passes a cast, and is no instance, without the class being resolved (JVMS 6.5). */
 void parse_type_test(Builder *b, Opcode opcode) {
-  const Class *class = resolve_class_now(current_class(b), current_index(b));
+  const Class *class = resolve_class_now(current_pool(b), current_index(b));
   Node *object = pop(b), *word = ir_word(b->graph, class), *is_instance = int_constant(&b->at, 0);
   if (class) {
     is_instance = put_is_instance(&b->at, object, word, opcode == OP_checkcast);

@@ -12,21 +12,20 @@ void parse_constant(Builder *b, Opcode opcode) {
 
 /* The node for a constant of the pool, or NULL if the constant is unresolved. */
 static Node *pool_constant(Builder *b, uint32_t index) {
-  Class *holder = current_class(b);
-  Type type = pool_value_type(holder->file, index);
-  switch (pool_tag(holder->file, index)) {
+  Class *pool = current_pool(b);
+  Type type = pool_value_type(pool->file, index);
+  switch (pool_tag(pool->file, index)) {
   case CONSTANT_Integer:
-  case CONSTANT_Float: return ir_constant(b->graph, type, pool_bits32(holder->file, index));
+  case CONSTANT_Float: return ir_constant(b->graph, type, pool_bits32(pool->file, index));
   case CONSTANT_Long:
-  case CONSTANT_Double:
-    return ir_constant(b->graph, type, (int64_t)pool_bits64(holder->file, index));
+  case CONSTANT_Double: return ir_constant(b->graph, type, (int64_t)pool_bits64(pool->file, index));
   case CONSTANT_Class: {
-    const Class *class = resolve_class_now(holder, index);
+    const Class *class = resolve_class_now(pool, index);
     return class ? compilation_object(b->compilation, class->mirror) : NULL;
   }
   default: break;
   }
-  const Ref *slot = resolve_constant_now(holder, index);
+  const Ref *slot = resolve_constant_now(pool, index);
   if (!slot || type == TYPE_REFERENCE)
     return slot ? compilation_object(b->compilation, ref_load(slot)) : NULL;
   Value value = {0};

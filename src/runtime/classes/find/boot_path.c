@@ -12,16 +12,20 @@ typedef struct PathEntry {
 } PathEntry;
 
 static PathEntry *entries;
-static uint32_t entry_count;
+static _Atomic uint32_t entry_count;
+static Scratch patched_modules; /* fixed at boot, and so read without the lock */
 
 /* Guards the entries. It is taken only after thread_begin_safe, which lets collections run. */
 static Mutex lock = MUTEX(CLASS_PATH);
 
+static void add_entry(PathEntry entry) {
+  entries = checked_realloc(entries, (entry_count + 1) * sizeof(PathEntry));
+  entries[entry_count++] = entry;
+}
+
 static void add_path(const Symbol *module, const char *path) {
   for (char *rest = checked_strdup(path), *part; (part = strsep(&rest, ":"));) {
-    if (!*part) continue;
-    entries = checked_realloc(entries, (entry_count + 1) * sizeof(PathEntry));
-    entries[entry_count++] = (PathEntry){.module = module, .path = part};
+    if (*part) add_entry((PathEntry){.module = module, .path = part});
   }
 }
 
@@ -29,8 +33,10 @@ void boot_path_init(const char *append_path, const char *const *patches, uint32_
   if (append_path) add_path(NULL, append_path);
   for (uint32_t i = 0; i < patch_count; i++) {
     size_t length = strcspn(patches[i], "=");
-    if (patches[i][length] && length <= SYMBOL_MAX_LENGTH)
-      add_path(symbol_intern(patches[i], length), patches[i] + length + 1);
+    if (!patches[i][length] || length > SYMBOL_MAX_LENGTH) continue;
+    const Symbol *module = symbol_intern(patches[i], length);
+    *(const Symbol **)scratch_push(&patched_modules, sizeof module) = module;
+    add_path(module, patches[i] + length + 1);
   }
 }
 
@@ -63,8 +69,28 @@ PathClass boot_path_find(Thread *thread, const Symbol *module, const Symbol *cla
   return found;
 }
 
+bool boot_path_has(Thread *thread, const Symbol *class_name) {
+  PathFile file = boot_path_find(thread, NULL, class_name).file;
+  bool exists = file.bytes != NULL;
+  free(file.bytes);
+  return exists;
+}
+
+bool boot_path_append_jar(Thread *thread, const char *path) {
+  VmSegment segment;
+  thread_begin_safe(thread, &segment);
+  Jar *jar = jar_open(path);
+  if (jar) {
+    mutex_lock(&lock);
+    add_entry((PathEntry){.path = checked_strdup(path), .is_examined = true, .jar = jar});
+    mutex_unlock(&lock);
+  }
+  thread_end_safe(thread, &segment);
+  return jar != NULL;
+}
+
 bool boot_path_patches(const Symbol *module) {
-  for (uint32_t i = 0; i < entry_count; i++)
-    if (entries[i].module == module) return true;
+  for (uint32_t i = 0; i < patched_modules.count; i++)
+    if (((const Symbol **)patched_modules.items)[i] == module) return true;
   return false;
 }

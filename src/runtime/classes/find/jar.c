@@ -118,13 +118,27 @@ static bool read_directory(Jar *jar) {
          index_entries(jar, size_bytes);
 }
 
-Jar *jar_open(const char *path) {
+/* Anything but a plain file has no size. */
+static Jar open_file(const char *path) {
   Jar jar = {.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-  if (jar.file < 0) return NULL;
   struct stat status;
-  bool is_file = fstat(jar.file, &status) == 0 && S_ISREG(status.st_mode);
-  jar.size_bytes = is_file ? status.st_size : 0;
-  if (is_file && read_directory(&jar))
+  if (jar.file >= 0 && fstat(jar.file, &status) == 0 && S_ISREG(status.st_mode))
+    jar.size_bytes = status.st_size;
+  return jar;
+}
+
+bool jar_is_readable(const char *path) {
+  Jar jar = open_file(path);
+  uint8_t end[END_BYTES];
+  bool has_end = jar.size_bytes && find_end(&jar, END_BYTES + UINT16_MAX, end) >= 0;
+  if (jar.file >= 0) close(jar.file);
+  return has_end;
+}
+
+Jar *jar_open(const char *path) {
+  Jar jar = open_file(path);
+  if (jar.file < 0) return NULL;
+  if (jar.size_bytes && read_directory(&jar))
     return memcpy(checked_calloc(1, sizeof jar), &jar, sizeof jar);
   close(jar.file);
   free(jar.directory);

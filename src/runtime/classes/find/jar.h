@@ -17,6 +17,8 @@ typedef struct JarEntry {
 
 /* NULL for a file that is no jar, is ZIP64, or has trailing bytes. A jar is never closed. */
 Jar *jar_open(const char *path);
+/* Whether the file is a jar of any kind, for Java code to read. */
+bool jar_is_readable(const char *path);
 JarEntry jar_find(const Jar *jar, const char *name);
 /* Finds META-INF/MANIFEST.MF, whose name may be in any case. */
 JarEntry jar_find_manifest(const Jar *jar);

@@ -82,17 +82,16 @@ static void note_finalizer(Class *draft, Member member) {
                                                     : draft->flags | CLASS_HAS_FINALIZER;
 }
 
-static void declare_method(const Class *draft, uint32_t index) {
-  const ClassFile *file = draft->file;
+void method_declare(Method *method, const Class *class, uint32_t index) {
+  const ClassFile *file = class->file;
   Member member = file->methods[index];
-  Method *method = &draft->methods[index];
   method->entry = execution_first_entry; /* until the method has code */
   method->name = member_name(file, member);
   method->descriptor = member_descriptor(file, member);
   method->vtable_index = NO_VTABLE_INDEX;
   method->access = member_method_access(file, member);
   method->index = (uint16_t)index;
-  if (draft->flags & CLASS_PRIVILEGED || draft->links->kind.is_trusted)
+  if (class->flags & CLASS_PRIVILEGED || class->links->kind.is_trusted)
     method->annotations = (uint16_t)classfile_vm_annotations(file, member_attributes(member));
 }
 
@@ -107,8 +106,8 @@ bool methods_plan(Thread *thread, Class *draft) {
     links->has_package_slots = draft->super->links->has_package_slots; /* package-private ones */
   }
   for (uint32_t i = 0; i < file->method_count; i++) {
-    declare_method(draft, i);
     Method *method = &draft->methods[i];
+    method_declare(method, draft, i);
     if (is_interface && !(method->access & (ACC_ABSTRACT | ACC_STATIC)))
       links->declares_defaults = true;
     if (!method_is_virtual(method)) continue;

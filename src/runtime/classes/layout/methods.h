@@ -8,6 +8,8 @@
 /* Makes the draft's Methods, gives them their slots, and sets vtable_length and the flags that
  * follow from methods. Throws if a final method is overridden. */
 bool methods_plan(Thread *thread, Class *draft);
+/* Fills in a Method from the class's file, but for its holder and its slot. */
+void method_declare(Method *method, const Class *class, uint32_t index);
 /* Hands the Methods to the class that was copied from the draft, and fills its vtable. */
 void methods_install(Class *class);
 /* Iterates, from NULL to NULL, over the methods that `method` overrides, the nearest first. */

@@ -7,6 +7,7 @@
 #include "runtime/classes/load/origins.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/native.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/safepoint.h"
@@ -106,6 +107,9 @@ static bool run_initializer(Thread *thread, Class *class) {
       initializer) {
     execution_call(thread, initializer, NULL);
     execution_initializer_done(initializer);
+    if (class->loader->kind == LOADER_APPLICATION && class_is_in_named_module(class) &&
+        !exception_pending(thread))
+      native_tool_class_initialized(thread, class);
   }
   bool has_failed = exception_pending(thread);
   if (has_failed) remember_failure(thread, class);

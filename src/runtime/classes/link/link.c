@@ -1,6 +1,7 @@
 /* Linking a class (JVMS 5.4); class_loading.h declares its entry. Layout and vtables are done at
  * loading and resolution is lazy, so all that is left are verification and the loader constraints
  * of overriding. They change nothing but those constraints, so threads may race through them. */
+#include "runtime/class_events.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/layout/methods.h"
 #include "runtime/classes/link/verification.h"
@@ -109,7 +110,9 @@ bool class_link(Thread *thread, Class *class) {
     if (!class_link(thread, class->interfaces[i])) return false;
   if (!verify(thread, class) || !constrain_loaders(thread, class)) return false;
   hierarchy_notify_compilers(thread, class);
-  __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false, __ATOMIC_RELEASE,
-                              __ATOMIC_RELAXED);
+  bool is_first = __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false,
+                                              __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+  if (is_first && class->file && UNLIKELY(LOAD_RELAXED(&agents_watch_classes)))
+    agents_post_class_prepare(thread, class);
   return true;
 }

@@ -10,8 +10,6 @@
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
 
-enum { NESTS_VERSION = 55 };
-
 /* The pool index of the host that the class claims, or 0. */
 static uint32_t claimed_host(const Class *class) {
   if (class->flags & CLASS_HIDDEN || class->file->major_version < NESTS_VERSION) return 0;

@@ -18,6 +18,7 @@
 #include "runtime/exception.h"
 #include "runtime/metadata/class_links.h"
 #include "runtime/metadata/subtypes.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/select.h"
 
 typedef void *Resolver(Thread *thread, Class *from, uint32_t index);
@@ -49,7 +50,8 @@ static void *find_class(Thread *thread, Class *from, uint32_t index) {
 }
 
 Class *resolve_class(Thread *thread, Class *from, uint32_t index) {
-  return index == from->file->this_class ? from : resolve_once(thread, from, index, find_class);
+  return index == from->file->this_class ? class_of_pool(from)
+                                         : resolve_once(thread, from, index, find_class);
 }
 
 Class *resolve_class_now(Class *from, uint32_t index) { return resolve_class(NULL, from, index); }
@@ -61,7 +63,7 @@ MemberQuery member_query(Class *from, uint32_t index, Class *named) {
   return (MemberQuery){.class = named,
                        .name = pool_member_name(from->file, index),
                        .descriptor = pool_member_descriptor(from->file, index),
-                       .caller = from,
+                       .caller = class_of_pool(from),
                        .checks_access = true,
                        .checks_loaders = true};
 }
@@ -166,7 +168,7 @@ static COLD Field *reject_staticness(Thread *thread, const Class *named, const F
 
 static bool may_store_final(const Method *from, const Field *field) {
   return field->holder == from->holder &&
-         (method_initializes(from, field) || !class_has_strict_finals(from->holder));
+         (method_initializes(from, field) || !class_has_strict_finals(method_pool(from)));
 }
 
 static COLD bool reject_final_store(Thread *thread, const Method *from, const Class *named,
@@ -192,7 +194,7 @@ static Class *named_class(Class *from, uint32_t index) {
 }
 
 Field *resolve_field(Thread *thread, Method *from, uint32_t index, Opcode opcode) {
-  Class *class = from->holder;
+  Class *class = method_pool(from);
   Field *field = resolve_once(thread, class, index, find_field);
   if (!field) return NULL;
   if (field_is_static(field) != (opcode == OP_getstatic || opcode == OP_putstatic))

@@ -1,6 +1,7 @@
 /* Resolution of the constant pool's references to classes, fields and methods (JVMS 5.4.3). `index`
- * is an entry in the pool of `from`. Results, and the LinkageErrors of failures, are remembered
- * (pool_cache.h). Resolution loads classes, but never initializes one. */
+ * is an entry in the pool of `from`, which for an instruction is its method's method_pool. Results,
+ * and the LinkageErrors of failures, are remembered (pool_cache.h). Resolution loads classes, but
+ * never initializes one. */
 #pragma once
 
 #include "runtime/runtime.h"

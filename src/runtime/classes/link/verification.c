@@ -161,16 +161,25 @@ static VerifyClass *find_verifier(void) {
   return verifier;
 }
 
+static _Thread_local const ClassVersion *legacy_version;
+
+const ClassVersion *verification_version_of(const Class *class) {
+  return legacy_version && class_of_pool(legacy_version->pool) == class ? legacy_version : NULL;
+}
+
 /* Verification by type inference (JVMS 4.10.2), for class files that have no stack maps. It is left
  * to the JDK's libverify, which reads the class through jdk/jvm/verify.c. */
-static bool legacy_verify(Thread *thread, Class *class) {
+static bool legacy_verify(Thread *thread, Class *class, const ClassVersion *version) {
+  const ClassVersion *outer = legacy_version;
+  legacy_version = version;
   char message[1024] = "";
   LocalHandles caller = handle_begin_call(thread);
   Handle mirror = handle_new_local(thread, class->mirror);
   VmSegment segment;
   thread_begin_safe(thread, &segment);
   uint8_t verdict = find_verifier()(&thread->jni_functions, mirror, message, sizeof message,
-                                    class->file->major_version);
+                                    (version ? version->pool : class)->file->major_version);
+  legacy_version = outer;
   thread_end_safe(thread, &segment);
   handle_end_call(thread, caller);
   if (exception_pending(thread)) return false;
@@ -181,17 +190,24 @@ static bool legacy_verify(Thread *thread, Class *class) {
   return fail_with(thread, error, "%s", message);
 }
 
-bool verification_run(Thread *thread, Class *class) {
-  const ClassFile *file = class->file;
-  if (file->major_version < VERIFY_MIN_VERSION) return legacy_verify(thread, class);
+static bool verify(Thread *thread, Class *class, const ClassVersion *version) {
+  const Class *pool = version ? version->pool : class;
+  const ClassFile *file = pool->file;
+  if (file->major_version < VERIFY_MIN_VERSION) return legacy_verify(thread, class, version);
   Subject subject = {thread, class};
-  if (class->links->transcript && has_same_answers(&subject, class->links->transcript)) return true;
+  if (pool->links->transcript && has_same_answers(&subject, pool->links->transcript)) return true;
   if (exception_pending(thread)) return false;
   Verification verification = {{answer, &subject}, .is_hidden = class->flags & CLASS_HIDDEN};
   Verdict verdict = verify_class(file, &verification);
   if (verdict != VERDICT_REJECTED) return verdict == VERDICT_ACCEPTED;
   /* In the version that brought them, stack maps may be missing or wrong (JVMS 4.10). */
-  if (file->major_version == VERIFY_MIN_VERSION) return legacy_verify(thread, class);
+  if (file->major_version == VERIFY_MIN_VERSION) return legacy_verify(thread, class, version);
   throw_classfile_error(thread, &verification.error);
   return false;
+}
+
+bool verification_run(Thread *thread, Class *class) { return verify(thread, class, NULL); }
+
+bool verification_run_on(Thread *thread, const ClassVersion *version) {
+  return verify(thread, class_of_pool(version->pool), version);
 }

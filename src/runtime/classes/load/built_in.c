@@ -2,6 +2,7 @@
  * running their Java code: in the JDK's image (lib/modules), the boot path or the class path. */
 #include "runtime/classes/load/built_in.h"
 
+#include "base/options.h"
 #include "runtime/classes/find/application_path.h"
 #include "runtime/classes/find/boot_path.h"
 #include "runtime/classes/find/image.h"
@@ -16,6 +17,18 @@
 bool has_security_manager(void) {
   const Class *system = known_class_now(KNOWN_System);
   return system && jdk_is(UNTIL_21) && known_get(system->mirror, KNOWN_System_security);
+}
+
+static atomic_bool are_loaders_instrumented;
+
+void built_in_note_instrumented(const Class *class) {
+  if (class->loader != loader_boot()) return;
+  const char *name = class->name->text;
+  if (starts_with(name, "jdk/internal/loader/") || known_is(class, KNOWN_ClassLoader) ||
+      known_is(class, KNOWN_SecureClassLoader))
+    are_loaders_instrumented = true;
+  if (starts_with(name, "java/lang/invoke/") && strstr(name, "LambdaMetafactory"))
+    STORE_RELAXED(&options.spin, false);
 }
 
 Loader *built_in_owner(Loader *loader, const Symbol *name) { /* whose module has the class */
@@ -91,7 +104,7 @@ static Class *define_module_class(Thread *thread, Module *module, const Symbol *
  * have a class that a program has put there. */
 static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
   if (loader != loader_built_in(LOADER_APPLICATION) || name_is_reserved(name->text) ||
-      has_security_manager() || built_in_owner(loader, name))
+      has_security_manager() || are_loaders_instrumented || built_in_owner(loader, name))
     return false;
   for (const Loader *parent = loader->parent; parent; parent = parent->parent)
     if (map_get(&parent->classes, name)) return false;
@@ -99,7 +112,7 @@ static bool is_left_to_class_path(Loader *loader, const Symbol *name) {
 }
 
 static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbol *name) {
-  if (!is_left_to_class_path(loader, name)) return NULL;
+  if (!is_left_to_class_path(loader, name) || boot_path_has(thread, name)) return NULL;
   PathFind found = application_path_find(thread, name);
   if (!found.origin) return NULL; /* absent, or only the loader's Java code can tell */
   /* A class that the snapshot has need not be inflated, nor even read. */

@@ -17,5 +17,9 @@ Loader *built_in_owner(Loader *loader, const Symbol *name);
 /* A loader's Java code consults the security manager, so none is skipped once there is one. */
 bool has_security_manager(void);
 
+/* Says that an agent has changed a class. If that is code of the JDK whose work the VM does by
+ * itself, the VM leaves the work to it from now on. */
+void built_in_note_instrumented(const Class *class);
+
 /* Visits the image's index, and the bytes of the classes that have been loaded from it. */
 void image_visit_used(ExtentVisitor *visit, void *context);

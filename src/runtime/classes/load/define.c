@@ -5,6 +5,7 @@
 #include "runtime/classes/load/define.h"
 
 #include "base/stats.h"
+#include "runtime/class_events.h"
 #include "runtime/classes/layout/fields.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/layout/methods.h"
@@ -15,11 +16,13 @@
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/load/mirror.h"
+#include "runtime/classes/load/origins.h"
 #include "runtime/classes/load/supertypes.h"
 #include "runtime/classes/modules/describe.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/metadata/subtypes.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/threads/monitor.h"
 
@@ -28,7 +31,6 @@
 /* The metadata of a class, for each byte of its file; an estimate from above. */
 enum { METADATA_PER_BYTE = 3 };
 enum { MAX_REFUSED_BYTES = 512 * 1024 };
-enum { RECORDS_VERSION = 60, SEALED_VERSION = 61 };
 
 STAT(classes_defined, "classes", "defined");
 STAT(class_bytes, "classes", "bytes of class files");
@@ -44,6 +46,8 @@ typedef struct Definition {
   Storage storage; /* BYTES_BORROWED unless they are the JDK's own; BYTES_IN_IMAGE need no copy */
   const HiddenOptions *hidden; /* NULL for an ordinary class */
   bool is_dry_run;             /* the class is going to be thrown away */
+  bool is_transformed;         /* by an agent */
+  Extent base_bytes;           /* as in ClassHistory */
 } Definition;
 
 /* Whether the class goes unverified. What the boot loader gets from Java code is what the JDK has
@@ -198,8 +202,9 @@ static Class *build(Thread *thread, const Definition *definition) {
     return NULL;
   Class *class = dormant && !definition->is_dry_run ? dormant_wake(dormant, &draft) : NULL;
   if (!class) class = complete(thread, definition, &draft);
-  if (class)
-    class->links->last_unchecked_step = has_security_manager() ? STEP_NONE : STEP_SUPERTYPES;
+  if (!class) return NULL;
+  class->links->last_unchecked_step = has_security_manager() ? STEP_NONE : STEP_SUPERTYPES;
+  class->links->was_watched = LOAD_RELAXED(&agents_watch_classes);
   return class;
 }
 
@@ -232,14 +237,51 @@ static Class *define(Thread *thread, Definition definition, bool may_race) {
   bool can_have_mirror = loader->lifetime->root; /* which is NULL early in boot */
   if (can_have_mirror && !mirror_create(thread, class, definition.source.protection_domain))
     return NULL;
+  if (definition.base_bytes.start) class_keep_base_bytes(class, definition.base_bytes);
   Class *winner = dictionary_add(thread, loader, class, may_race);
   if (winner != class) return winner;
+  if (definition.is_transformed) built_in_note_instrumented(class);
   notify_and_log(thread, class, &definition);
-  return add_to_java_list(thread, class) ? class : NULL;
+  if (!add_to_java_list(thread, class)) return NULL;
+  if (agents_want(AGENT_EVENT_CLASS_LOAD)) agents_post_class_load(thread, class);
+  return class;
+}
+
+/* Lets the agents see the file, and perhaps replace it, before `proceed` defines the class. */
+static Class *transform_and(Thread *thread, Definition definition,
+                            Class *(*proceed)(Thread *thread, Definition definition)) {
+  if (!agents_want(AGENT_EVENT_CLASS_FILE_LOAD_HOOK)) return proceed(thread, definition);
+  ClassSource *source = &definition.source;
+  Transformation t = {.loader = definition.loader,
+                      .name = source->name,
+                      .protection_domain =
+                          source->origin ? origin_domain(thread, source->origin, definition.loader)
+                                         : source->protection_domain,
+                      .bytes = {(void *)source->bytes, source->length}};
+  if (exception_pending(thread)) return NULL;
+  agents_transform(thread, &t);
+  definition.is_transformed =
+      t.bytes.size_bytes != source->length ||
+      (t.owned[0] && memcmp(t.bytes.start, source->bytes, source->length) != 0);
+  if (definition.is_transformed) {
+    source->bytes = t.bytes.start;
+    source->length = t.bytes.size_bytes;
+    definition.storage = BYTES_BORROWED;
+  }
+  definition.base_bytes = t.base_bytes;
+  Class *class = proceed(thread, definition);
+  transformation_free(&t);
+  return class;
+}
+
+static Class *define_racing(Thread *thread, Definition definition) {
+  return define(thread, definition, true);
 }
 
 Class *define_found_class(Thread *thread, Loader *loader, ClassSource source, Storage storage) {
-  return define(thread, (Definition){loader, loader->lifetime, source, storage, NULL, false}, true);
+  Definition definition = {
+      .loader = loader, .lifetime = loader->lifetime, .source = source, .storage = storage};
+  return transform_and(thread, definition, define_racing);
 }
 
 void define_late_mirror(Thread *thread, Class *class) {
@@ -262,11 +304,15 @@ static bool dry_run(Thread *thread, Definition definition) {
   return !exception_pending(thread);
 }
 
+static Class *define_alone(Thread *thread, Definition definition) {
+  return dry_run(thread, definition) ? define(thread, definition, false) : NULL;
+}
+
 Class *loader_define(Thread *thread, Loader *loader, ClassSource source) {
-  Definition definition = {loader, loader->lifetime, source, BYTES_BORROWED, NULL, false};
+  Definition definition = {.loader = loader, .lifetime = loader->lifetime, .source = source};
   Object *class_loader = loader_object(loader);
   if (loader->is_serial) monitor_enter(thread, class_loader);
-  Class *class = dry_run(thread, definition) ? define(thread, definition, false) : NULL;
+  Class *class = transform_and(thread, definition, define_alone);
   if (!class) loader->refused_bytes += source.length;
   if (loader->is_serial) monitor_exit(thread, class_loader);
   keep_alive(class_loader);
@@ -292,7 +338,8 @@ static bool add_hidden(Thread *thread, Class *class, HiddenOptions hidden) {
 Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
                             HiddenOptions hidden) {
   Lifetime *lifetime = hidden.is_strong ? loader->lifetime : lifetime_new(false);
-  Definition definition = {loader, lifetime, source, BYTES_BORROWED, &hidden, false};
+  Definition definition = {
+      .loader = loader, .lifetime = lifetime, .source = source, .hidden = &hidden};
   Class *class = build(thread, &definition);
   if (!class || !mirror_create(thread, class, source.protection_domain)) {
     if (!hidden.is_strong) lifetime_discard(lifetime);
@@ -301,6 +348,7 @@ Class *loader_define_hidden(Thread *thread, Loader *loader, ClassSource source,
   Object *mirror = class->mirror;
   if (!add_hidden(thread, class, hidden)) return NULL;
   notify_and_log(thread, class, &definition);
+  if (agents_want(AGENT_EVENT_CLASS_LOAD)) agents_post_class_load(thread, class);
   keep_alive(mirror);
   return class;
 }

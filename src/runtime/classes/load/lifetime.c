@@ -21,6 +21,7 @@
 #include "runtime/classes/modules/packages.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
+#include "runtime/metadata/versions.h"
 
 #include <inttypes.h>
 
@@ -39,9 +40,16 @@ Lifetime *lifetime_new(bool is_immortal) {
   return lifetime;
 }
 
+static void release_symbols(const Class *class) {
+  const ClassHistory *history = class_history_now(class);
+  if (!history) classfile_release_symbols(class->file);
+  for (const ClassVersion *it = history ? history->versions : NULL; it; it = it->next)
+    classfile_release_symbols(it->pool->file);
+}
+
 void lifetime_discard(Lifetime *lifetime) {
   for (const Class *class = lifetime->classes; class; class = lifetime_next_class(class))
-    classfile_release_symbols(class->file);
+    release_symbols(class);
   meta_free_arena(&lifetime->cells); /* its second arena, for what the program's run changes */
   MetaArena arena = lifetime->data;
   meta_free_arena(&arena);
@@ -136,6 +144,12 @@ void loader_visit_classes(void (*visit)(Class *class, void *context), void *cont
   for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
     for (Class *class = lifetime->classes; class; class = lifetime_next_class(class))
       visit(class, context);
+}
+
+void loader_visit_loaders(void (*visit)(Loader *loader, void *context), void *context) {
+  DOES_NOT_COLLECT;
+  for (const Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next)
+    if (lifetime->loader) visit(lifetime->loader, context);
 }
 
 void loader_trace_roots(Collection *collection) {

@@ -32,6 +32,9 @@ static inline Class *lifetime_next_class(const Class *class) {
 /* Visits every class. No other thread may be loading, and `visit` must not run a GC. */
 void loader_visit_classes(void (*visit)(Class *class, void *context), void *context);
 
+/* The same for every loader. */
+void loader_visit_loaders(void (*visit)(Loader *loader, void *context), void *context);
+
 typedef struct ClassCounts {
   uint64_t unloaded;              /* of those that listing.h counts */
   uint64_t built, built_for_boot; /* from class files, rather than taken from a snapshot */

@@ -51,15 +51,19 @@ bool class_domain_is_deferred(const Class *class) {
 }
 
 /* The loader keeps one domain for each code source, so threads that race get the same. */
-Object *class_domain(Thread *thread, const Class *class) {
-  if (!class_domain_is_deferred(class)) return class_domain_now(class);
-  Origin *origin = class->links->origin;
+Object *origin_domain(Thread *thread, Origin *origin, const Loader *loader) {
+  if (kept(&origin->domain)) return kept(&origin->domain);
   Object *url = url_of(thread, origin);
   Object *source = url ? known_construct(thread, KNOWN_CodeSource_new, url, NULL) : NULL;
   if (!source) return NULL;
   Value domain = known_call(thread, KNOWN_SecureClassLoader_getProtectionDomain,
-                            loader_object(class->loader), source);
+                            loader_object(loader), source);
   return keep(thread, &origin->domain, domain.object);
+}
+
+Object *class_domain(Thread *thread, const Class *class) {
+  Origin *origin = class->links->origin;
+  return origin ? origin_domain(thread, origin, class->loader) : class_domain_now(class);
 }
 
 /* ---- Packages ---- */

@@ -15,6 +15,8 @@ bool origin_check_package(Thread *thread, Origin *origin, Package *package,
                           const Symbol *class_name);
 /* Makes sure that the class is listed as loaded, and that its Java loader knows of its package. */
 bool class_ensure_package(Thread *thread, const Class *class);
+/* The ProtectionDomain of the classes that `loader` gets from an origin. */
+Object *origin_domain(Thread *thread, Origin *origin, const Loader *loader);
 /* The class's ProtectionDomain; NULL with nothing pending if it has none. */
 Object *class_domain(Thread *thread, const Class *class);
 /* The same where no Java code may run. It is NULL while the domain is due to be made. */

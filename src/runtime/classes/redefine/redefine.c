@@ -1,0 +1,291 @@
+/* Redefinition, in three steps. Every new file is first tried in an arena of its own, which is
+ * thrown away, so that a refusal changes nothing. Then the versions are built. Last, with the world
+ * stopped, they all take effect.
+ *
+ * A version lives as long as its class. A file that the class has had before gets its old version
+ * back, so an agent that puts its probes in and takes them out again uses no more memory. */
+#include "runtime/classes/redefine/redefine.h"
+
+#include "base/stats.h"
+#include "classfile/analysis/equivalence.h"
+#include "runtime/class_events.h"
+#include "runtime/classes/layout/methods.h"
+#include "runtime/classes/link/verification.h"
+#include "runtime/classes/load/built_in.h"
+#include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/loader.h"
+#include "runtime/exception.h"
+#include "runtime/execution.h"
+#include "runtime/known/intrinsics.h"
+#include "runtime/threads/safepoint.h"
+
+/* The metadata of a version, for each byte of its file; an estimate from above. */
+enum { METADATA_PER_BYTE = 4 };
+
+STAT(classes_redefined, "classes", "redefined");
+
+/* ---- Taking turns ---- */
+
+static Mutex turn_lock = MUTEX(REDEFINITION);
+static Condition turn_ended;
+
+static bool is_anyone_else_at(const Thread *thread, const Redefinition *items, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    const Thread *other = class_history(items[i].class)->redefiner;
+    if (other && other != thread) return true;
+  }
+  return false;
+}
+
+void redefinition_begin(Thread *thread, const Redefinition *items, uint32_t count) {
+  thread_lock(thread, &turn_lock);
+  while (is_anyone_else_at(thread, items, count))
+    thread_wait(thread, &turn_ended, &turn_lock, NO_DEADLINE);
+  for (uint32_t i = 0; i < count; i++) class_history(items[i].class)->redefiner = thread;
+  mutex_unlock(&turn_lock);
+}
+
+void redefinition_end(Thread *thread, const Redefinition *items, uint32_t count) {
+  thread_lock(thread, &turn_lock);
+  for (uint32_t i = 0; i < count; i++) {
+    ClassHistory *history = class_history(items[i].class);
+    if (history->redefiner == thread) history->redefiner = NULL;
+  }
+  condition_broadcast(&turn_ended);
+  mutex_unlock(&turn_lock);
+}
+
+/* ---- Building a version ---- */
+
+static const ClassFile *parse(const Class *class, Extent bytes, Lifetime *lifetime,
+                              ClassFileError *error) {
+  ParseOptions parse_options = {.preview = loader_settings.preview,
+                                .lenient_names = class->loader->kind < LOADER_APPLICATION,
+                                .name = class->name->text,
+                                .counts_symbols = !lifetime->is_immortal};
+  return classfile_parse(&lifetime->data, meta_copy(&lifetime->data, bytes.start, bytes.size_bytes),
+                         bytes.size_bytes, parse_options, error);
+}
+
+static Class *new_pool(const Class *class, const ClassFile *file, MetaArena *arena) {
+  const ClassLinks *links = class->links;
+  Class *pool = META_NEW(arena, Class, 1);
+  *pool = (Class){.mirror = class->mirror,
+                  .type = class->type,
+                  .flags = class->flags | CLASS_IS_VERSION,
+                  .name = class->name,
+                  .access = class->access,
+                  .file = file,
+                  .loader = class->loader,
+                  .package = class->package,
+                  .lifetime = class->lifetime,
+                  .links = META_NEW(arena, ClassLinks, 1)};
+  *pool->links =
+      (ClassLinks){.origin = links->origin, .kind = links->kind, .history = links->history};
+  return pool;
+}
+
+/* Its methods do not belong to any history yet. */
+static ClassVersion *new_version(Class *class, const ClassFile *file, MetaArena *arena) {
+  ClassVersion *version = META_NEW(arena, ClassVersion, 1);
+  version->pool = new_pool(class, file, arena);
+  version->methods = META_NEW(arena, Method *, file->method_count);
+  MethodVersion *methods = META_NEW(arena, MethodVersion, file->method_count);
+  for (uint32_t i = 0; i < file->method_count; i++) {
+    Method *method = version->methods[i] = &methods[i].method;
+    method_declare(method, version->pool, i);
+    method->holder = class;
+    method->is_version = true;
+    /* The agent's code must run, and not the VM's own in its place. */
+    method->annotations &= ~ANNOTATION_INTRINSIC_CANDIDATE;
+    methods[i].pool = version->pool;
+  }
+  return version;
+}
+
+/* ---- Trying a file ---- */
+
+/* Takes the pending exception, and says what it means. */
+static Refusal refusal_for_exception(Thread *thread, Refusal usual) {
+  const Object *exception = exception_take(thread);
+  return known_is_instance(exception, KNOWN_OutOfMemoryError) ? REFUSAL_OUT_OF_MEMORY : usual;
+}
+
+/* Even the boot loader's classes are verified, as an agent has written them. */
+static Refusal try_in(Thread *thread, const Redefinition *item, Lifetime *spare) {
+  Class *class = item->class;
+  ClassFileError error;
+  const ClassFile *file = parse(class, item->bytes, spare, &error);
+  if (!file)
+    return strstr(error.exception, "UnsupportedClassVersionError") ? REFUSAL_BAD_VERSION
+           : strstr(error.exception, "NoClassDefFoundError")       ? REFUSAL_WRONG_NAME
+                                                                   : REFUSAL_BAD_FORMAT;
+  Refusal refusal = redefinition_check(class, file);
+  bool is_exempt = loader_settings.verify == VERIFY_NONE || class->flags & CLASS_MAGIC_ACCESSOR;
+  if (!refusal && !is_exempt &&
+      !verification_run_on(thread, new_version(class, file, &spare->data)))
+    refusal = refusal_for_exception(thread, REFUSAL_UNVERIFIABLE);
+  classfile_release_symbols(file);
+  return refusal;
+}
+
+static Refusal try_file(Thread *thread, const Redefinition *item) {
+  Class *class = item->class;
+  if (!class_link(thread, class))
+    return refusal_for_exception(thread, known_is_instance(thread->exception, KNOWN_VerifyError)
+                                             ? REFUSAL_UNVERIFIABLE
+                                             : REFUSAL_UNLINKABLE);
+  if (class_find_version(class, item->bytes)) return REFUSAL_NONE;
+  if (!lifetime_make_room(thread, true, METADATA_PER_BYTE * item->bytes.size_bytes))
+    return refusal_for_exception(thread, REFUSAL_OUT_OF_MEMORY);
+  Lifetime *spare = lifetime_new(false);
+  Refusal refusal = try_in(thread, item, spare);
+  lifetime_discard(spare);
+  return refusal;
+}
+
+/* ---- Adding a version to the history ---- */
+
+static MethodHistory *add_method(ClassHistory *history, Method *method) {
+  MethodHistory *added = META_NEW(&history->class->lifetime->cells, MethodHistory, 1);
+  *added = (MethodHistory){.declared = method,
+                           .running = method,
+                           .newest = method,
+                           .next_added = history->added,
+                           .slot = history->added ? history->added->slot + 1
+                                                  : history->class->method_count};
+  STORE_RELEASE(&history->added, added);
+  return added;
+}
+
+/* The world is stopped. */
+static void enlist(ClassHistory *history, ClassVersion *version) {
+  for (uint32_t i = 0; i < version->pool->file->method_count; i++) {
+    MethodVersion *new = (MethodVersion *)version->methods[i];
+    const Method *declared =
+        class_declared_method(history->class, new->method.name, new->method.descriptor);
+    new->history = declared ? method_history(declared) : add_method(history, &new->method);
+    if (declared) new->method.vtable_index = declared->vtable_index;
+    new->next = new->history->versions;
+    new->history->versions = new;
+  }
+  version->next = history->versions;
+  STORE_RELEASE(&history->versions, version);
+}
+
+/* ---- Taking effect. The world is stopped. ---- */
+
+typedef struct Change {
+  Redefinition *items;
+  uint32_t count;
+  bool has_replaced_methods;
+  bool breaks_all_code; /* it has changed something on which any optimized code may rely */
+} Change;
+
+static Method *copy_method(const Method *method, MethodHistory *history) {
+  MethodVersion *copy = META_NEW(&method->holder->lifetime->cells, MethodVersion, 1);
+  *copy = (MethodVersion){.method = *method, .pool = method_pool(method), .history = history};
+  copy->method.entry = execution_first_entry;
+  copy->method.state = 0;
+  copy->method.is_version = true;
+  return &copy->method;
+}
+
+static bool are_equivalent(const Method *a, const Method *b) {
+  Bytecode a_code, b_code;
+  bool has_code = method_bytecode(a, &a_code);
+  if (a->access != b->access || has_code != method_bytecode(b, &b_code)) return false;
+  return !has_code || bytecodes_are_equivalent(&a_code, &b_code);
+}
+
+static void replace_running(Change *change, MethodHistory *history, Method *method) {
+  Method *old = history->running;
+  execution_reset_entry(old);
+  old->is_obsolete = true;
+  if (old == history->declared && !history->obsolete_copy)
+    history->obsolete_copy = copy_method(old, history);
+  execution_reset_entry(method);
+  method->is_obsolete = false;
+  history->running = method;
+  change->has_replaced_methods = true;
+  change->breaks_all_code |= intrinsic_of(old) != NO_INTRINSIC;
+}
+
+/* The declared method is preferred, as its calls need no forwarding. */
+static void adopt_method(Change *change, Method *method) {
+  MethodHistory *history = method_history(method);
+  history->newest = method;
+  history->is_deleted = false;
+  if (are_equivalent(history->running, method)) return;
+  replace_running(change, history,
+                  are_equivalent(history->declared, method) ? history->declared : method);
+}
+
+/* A deleted method's calls go to an abstract copy, and so throw. */
+static void delete_method(Change *change, MethodHistory *history) {
+  Method *tombstone = history->newest = copy_method(history->running, history);
+  tombstone->access = (uint16_t)((tombstone->access & ~ACC_NATIVE) | ACC_ABSTRACT);
+  replace_running(change, history, tombstone);
+}
+
+static void count_redefinition(Class *subclass, void *class) {
+  if (subclass->file && class_is_subtype(subclass, class))
+    KNOWN_FIELD(int32_t, subclass->mirror, KNOWN_Class_classRedefinedCount)++;
+}
+
+static void adopt_version(Change *change, const Redefinition *item) {
+  Class *class = item->class;
+  ClassHistory *history = class_history(class);
+  ClassVersion *old = history->newest, *new = item->version;
+  __atomic_fetch_or(&class->flags, CLASS_REDEFINED, __ATOMIC_RELAXED);
+  if (new->pool != class && !new->next) enlist(history, new);
+  for (uint32_t i = 0; i < old->pool->file->method_count; i++)
+    method_history(old->methods[i])->is_deleted = true; /* unless the new file has it too */
+  for (uint32_t i = 0; i < new->pool->file->method_count; i++) {
+    adopt_method(change, new->methods[i]);
+    change->breaks_all_code |= method_note_final_stores(new->methods[i]);
+  }
+  for (uint32_t i = 0; i < old->pool->file->method_count; i++)
+    if (method_history(old->methods[i])->is_deleted)
+      delete_method(change, method_history(old->methods[i]));
+  history->newest = new;
+  class_keep_base_bytes(class, item->base_bytes);
+  loader_visit_classes(count_redefinition, class); /* so reflection drops what it has cached */
+  built_in_note_instrumented(class);
+  stat_add(&classes_redefined, 1);
+}
+
+static void take_effect(void *context) {
+  Change *change = context;
+  for (uint32_t i = 0; i < change->count; i++) {
+    agents_before_redefinition(change->items[i].class);
+    adopt_version(change, &change->items[i]);
+    agents_after_redefinition(change->items[i].class);
+  }
+  if (change->has_replaced_methods || change->breaks_all_code)
+    execution_methods_replaced(change->breaks_all_code);
+}
+
+static ClassVersion *provide_version(const Redefinition *item) {
+  Class *class = item->class;
+  ClassVersion *version = class_find_version(class, item->bytes);
+  if (version) return version;
+  ClassFileError error;
+  const ClassFile *file = parse(class, item->bytes, class->lifetime, &error);
+  ASSERT(file, "%s was parsed before, but now: %s", class->name->text, error.message);
+  return new_version(class, file, &class->lifetime->cells);
+}
+
+Refusal redefine_classes(Thread *thread, Redefinition *items, uint32_t count) {
+  size_t size_bytes = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    Refusal refusal = try_file(thread, &items[i]);
+    if (refusal) return refusal;
+    size_bytes += METADATA_PER_BYTE * items[i].bytes.size_bytes;
+  }
+  if (!lifetime_make_room(thread, true, size_bytes))
+    return refusal_for_exception(thread, REFUSAL_OUT_OF_MEMORY);
+  for (uint32_t i = 0; i < count; i++) items[i].version = provide_version(&items[i]);
+  if (count) thread_stop_world(thread, take_effect, &(Change){.items = items, .count = count});
+  return REFUSAL_NONE;
+}

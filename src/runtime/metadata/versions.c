@@ -1,0 +1,76 @@
+/* Making a class's history, and finding its methods once redefinition may have changed the set. */
+#include "runtime/metadata/versions.h"
+
+static ClassHistory *new_history(Class *class) {
+  MetaArena *arena = &class->lifetime->cells;
+  ClassVersion *first = META_NEW(arena, ClassVersion, 1);
+  *first = (ClassVersion){class, META_NEW(arena, Method *, class->method_count), NULL};
+  ClassHistory *history = META_NEW(arena, ClassHistory, 1);
+  *history = (ClassHistory){.class = class,
+                            .newest = first,
+                            .versions = first,
+                            .methods = META_NEW(arena, MethodHistory, class->method_count)};
+  for (uint32_t i = 0; i < class->method_count; i++) {
+    Method *method = first->methods[i] = &class->methods[i];
+    history->methods[i] =
+        (MethodHistory){.declared = method, .running = method, .newest = method, .slot = i};
+  }
+  return history;
+}
+
+ClassHistory *class_history(Class *class) {
+  if (class_history_now(class)) return class_history_now(class);
+  mutex_lock(&loading_lock);
+  if (!class->links->history) STORE_RELEASE(&class->links->history, meta_ref(new_history(class)));
+  mutex_unlock(&loading_lock);
+  return class_history_now(class);
+}
+
+static bool are_same_bytes(Extent a, Extent b) {
+  return a.size_bytes == b.size_bytes && (!a.size_bytes || !memcmp(a.start, b.start, a.size_bytes));
+}
+
+static Extent bytes_of(const ClassVersion *version) {
+  return (Extent){(void *)version->pool->file->bytes, version->pool->file->length};
+}
+
+ClassVersion *class_find_version(Class *class, Extent bytes) {
+  ClassVersion *version = LOAD_ACQUIRE(&class_history(class)->versions);
+  while (version && !are_same_bytes(bytes_of(version), bytes)) version = version->next;
+  return version;
+}
+
+void class_keep_base_bytes(Class *class, Extent bytes) {
+  ClassHistory *history = class_history(class);
+  if (are_same_bytes(history->base_bytes, bytes)) return;
+  const ClassVersion *same = class_find_version(class, bytes);
+  if (same) {
+    bytes = bytes_of(same);
+  } else if (bytes.size_bytes) {
+    bytes.start = meta_copy(&class->lifetime->data, bytes.start, bytes.size_bytes);
+  }
+  history->base_bytes = bytes;
+}
+
+uint32_t method_slot(const Method *method) {
+  return method->is_version ? method_history(method)->slot : method->index;
+}
+
+static const MethodHistory *first_added(const Class *class) {
+  return class_is_redefined(class) ? LOAD_ACQUIRE(&class_history_now(class)->added) : NULL;
+}
+
+Method *class_method_in_slot(const Class *class, uint32_t slot) {
+  if (LIKELY(slot < class->method_count)) return &class->methods[slot];
+  const MethodHistory *added = first_added(class);
+  while (added && added->slot != slot) added = added->next_added;
+  ASSERT(added, "%s has no method in slot %u", class->name->text, slot);
+  return added->declared;
+}
+
+Method *class_added_method(const Class *class, const Symbol *name, const Symbol *descriptor) {
+  for (const MethodHistory *added = first_added(class); added; added = added->next_added)
+    if (added->declared->name == name && added->declared->descriptor == descriptor)
+      return added->declared;
+  return NULL;
+}
