@@ -25,6 +25,9 @@ public final class Idioms {
         Structures.addTo(all);
         Language.addTo(all);
         Library.addTo(all);
+        Throwing.addTo(all);
+        Lanes.addTo(all);
+        Intrinsics.addTo(all);
         for (String name : names.length > 0 ? List.of(names) : all.keySet()) {
             if (!all.containsKey(name)) throw new IllegalArgumentException("no idiom " + name);
             time(name, all.get(name));
