@@ -28,6 +28,10 @@ public final class Idioms {
         Throwing.addTo(all);
         Lanes.addTo(all);
         Intrinsics.addTo(all);
+        if (List.of(names).equals(List.of("--list"))) {
+            all.keySet().forEach(System.out::println);
+            return;
+        }
         for (String name : names.length > 0 ? List.of(names) : all.keySet()) {
             if (!all.containsKey(name)) throw new IllegalArgumentException("no idiom " + name);
             time(name, all.get(name));
@@ -44,6 +48,6 @@ public final class Idioms {
             best = Math.min(best, nanos);
             total += nanos;
         }
-        System.out.printf("%s %d %.3f%n", name, result, best / 1e6);
+        System.out.printf("%s %d %.4f%n", name, result, best / 1e6);
     }
 }
