@@ -25,7 +25,9 @@ static bool perform(Thread *thread, const JavaFrame *frame, SiteRecord site, Deo
   case ACTION_NEW_ARRAY: regs[detail].object = array_new(thread, class, second.i); break;
   case ACTION_LOCK: monitor_enter_or_unmount(thread, first.object); return true;
   case ACTION_UNLOCK:
-    if (!monitor_is_held(thread, first.object)) {
+    /* The baseline can do the instruction again, unless this unlocks for an exception. */
+    if (!monitor_is_held(thread, first.object) &&
+        record_of_state(frame->code, site.state).resume == RESUME_AT) {
       cause->reason = DEOPT_MONITOR;
       return false;
     }

@@ -69,7 +69,10 @@ static Unwinding unwind(Thread *thread, const JavaFrame *frame, Resume *resume) 
       if (frame->callee_fp != thread->anchor) return UNWIND_AGAIN; /* once it is the newest */
       frame_locks_abandon(thread, frame); /* frees the monitors that unbalanced code has left */
     }
-    if (is_inside && lock && *lock) monitor_exit(thread, *lock);
+    if (is_inside && lock && *lock) {
+      speculation_note_failure(frame->method, (Bci){0}, DEOPT_THROWN_FROM_LOCK);
+      monitor_exit(thread, *lock);
+    }
     events_pass(thread, frame->method, site->bci); /* for a counting run */
   }
   return outcome;

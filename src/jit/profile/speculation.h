@@ -17,6 +17,7 @@
   X(INTRINSIC, "a case that an intrinsic leaves to Java")          \
   X(HOISTED, "a check that was moved out of its loop")             \
   X(EXCEPTION, "an exception that had never been caught")          \
+  X(THROWN_FROM_LOCK, "a throw out of a synchronized method")      \
   X(FAULT, "a fault in memory outside the heap")                   \
   X(MONITOR, "a lock that is not held")                            \
   X(INVALIDATED, "code that was invalidated while it was running") \
@@ -49,7 +50,8 @@ typedef struct Failure {
   uint8_t reason; /* a DeoptReason */
 } Failure;
 
-/* Never waits for a safepoint. For DEOPT_EXCEPTION, `bci` is where a handler starts. */
+/* Never waits for a safepoint. For DEOPT_EXCEPTION, `bci` is where a handler starts.
+ * For DEOPT_THROWN_FROM_LOCK it is 0. */
 void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason);
 bool speculation_has_failed(const MethodState *state, Bci bci, DeoptReason reason);
 /* The number of the method's instructions that have failed for this reason. */

@@ -185,6 +185,8 @@ Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch)
 /* Calls `call->method` itself, neither inlined nor as an intrinsic. */
 Node *put_direct_call(Builder *b, const Invocation *call);
 void put_throw(Builder *b, Node *exception);
+/* Ends the block where a check has failed. */
+void put_failed_check(Builder *b, ThrowCall throw_call);
 
 /* ---- objects.c: allocation, fields and declared types ---- */
 

@@ -1,6 +1,7 @@
 /* Builds calls, and the dispatch of their exceptions. Only the handlers that have caught something
  * are compiled. An exception for any other is thrown by the runtime, which deoptimizes the frame;
  * the baseline then notes the handler for next time. */
+#include "base/options.h"
 #include "jit/opt/build/builder.h"
 #include "runtime/debugging.h"
 
@@ -17,9 +18,17 @@ static bool covers(Handler handler, uint32_t bci) {
   return handler.start <= bci && bci < handler.end;
 }
 
-/* Whether a compiled handler covers the call. The runtime unwinds synchronized methods. */
+/* The runtime unwinds a synchronized method, until an exception has left it. It always does in a
+ * counting run, where it also counts the stop. */
+static bool unlocks_on_throw(const Scope *s) {
+  return s->lock && !options.count && !debug_has_need(NEED_THROWS) &&
+         speculation_has_failed(s->profile->state, (Bci){0}, DEOPT_THROWN_FROM_LOCK);
+}
+
+/* Whether compiled code has anything to do if the call throws. */
 static bool may_catch(const Scope *s) {
   for (; s; s = s->lock ? NULL : s->caller) {
+    if (unlocks_on_throw(s)) return true;
     for (uint32_t row = 0; row < s->profile->code->handler_count; row++) {
       Handler handler = bytecode_handler(s->profile->code, row);
       if (covers(handler, s->bci) && is_compiled(s, handler.target)) return true;
@@ -36,11 +45,23 @@ static Node *new_runtime_call(Builder *b, RuntimeCall function, Type type, Node 
   return call;
 }
 
-static void throw_from(Builder *b, Scope *s, Node *exception) {
+static void throw_in_state(Builder *b, FrameState *state, Node *exception) {
   Node *call = new_runtime_call(b, CALL_slow_rethrow, TYPE_VOID, exception, NULL);
-  call->state = capture_state(b, s, RESUME_AFTER, s->bci, 0);
+  call->state = state;
   put_as_is(&b->at, call);
   end_block(b, IR_UNREACHABLE, NULL);
+}
+
+static void throw_from(Builder *b, Scope *s, Node *exception) {
+  throw_in_state(b, capture_state(b, s, RESUME_AFTER, s->bci, 0), exception);
+}
+
+/* For a throw from the outermost method once it has unlocked. The unwinder passes a frame in this
+ * state, so nothing resumes from it. */
+static FrameState *state_without_lock(Builder *b, Scope *s) {
+  FrameState *state = capture_state(b, s, RESUME_ENTRY, 0, 0);
+  memset((void *)state->values, 0, state_value_count(state) * sizeof(Node *));
+  return state;
 }
 
 static void enter_handler(Builder *b, const Scope *s, uint32_t bci, Node *exception) {
@@ -77,7 +98,15 @@ static void dispatch_exception(Builder *b, Node *exception) {
   while (may_catch(s)) {
     try_handlers(b, s, exception);
     if (!b->at.block) return;
-    if (s->lock || !s->caller) break;
+    if (unlocks_on_throw(s)) {
+      put_with_state(b, IR_UNLOCK, s->lock, capture_state(b, s, RESUME_AFTER, s->bci, 0));
+      if (!s->caller) {
+        throw_in_state(b, state_without_lock(b, s), exception);
+        return;
+      }
+    } else if (s->lock || !s->caller) {
+      break;
+    }
     put_stop_count(b, s); /* for a counting run: the instruction did not finish */
     s = s->caller;
   }
@@ -103,6 +132,60 @@ static Node *put_call(Builder *b, Node *call) {
 Node *put_runtime_call(Builder *b, RuntimeCall function, Type type, Node *first, Node *second) {
   return put_call(b, new_runtime_call(b, function, type, first, second));
 }
+
+/* ---- Exceptions that nobody sees ---- */
+
+/* Whether the handler at `bci` drops its exception at once. */
+static bool ignores_exception(const Scope *s, uint32_t bci) {
+  Opcode opcode = instruction_opcode(s->bytes, bci);
+  if (opcode == OP_pop) return true;
+  if (opcode != OP_astore && (opcode < OP_astore_0 || opcode > OP_astore_3)) return false;
+  SlotSet live = live_locals_at(s->profile, bci + instruction_length(s->bytes, bci));
+  return !slot_set_has(live, instruction_local(s->bytes, bci));
+}
+
+/* Goes to the handler that is sure to catch a `thrown` here, if that is compiled and ignores it. */
+static bool enter_ignoring_handler(Builder *b, const Class *thrown) {
+  for (const Scope *s = b->scope; s; s = s->lock ? NULL : s->caller) {
+    for (uint32_t row = 0; row < s->profile->code->handler_count; row++) {
+      Handler handler = bytecode_handler(s->profile->code, row);
+      if (!covers(handler, s->bci)) continue;
+      const Class *caught = handler.catch_type
+                                ? resolve_class_now(method_pool(s->method), handler.catch_type)
+                                : thrown;
+      if (caught && !class_is_subtype(thrown, caught)) continue;
+      if (!caught || !is_compiled(s, handler.target) || !ignores_exception(s, handler.target))
+        return false;
+      enter_handler(b, s, handler.target, null_constant(b));
+      return true;
+    }
+  }
+  return false;
+}
+
+/* NULL if that is not certain, or not loaded. */
+static const Class *class_thrown_by(RuntimeCall function) {
+  switch (function) {
+  case CALL_slow_throw_null: return known_class_now(KNOWN_NullPointerException);
+  case CALL_slow_throw_bounds: return known_class_now(KNOWN_ArrayIndexOutOfBoundsException);
+  case CALL_slow_throw_division: return known_class_now(KNOWN_ArithmeticException);
+  case CALL_slow_throw_cast: return known_class_now(KNOWN_ClassCastException);
+  case CALL_slow_throw_store: return known_class_now(KNOWN_ArrayStoreException);
+  default: return NULL;
+  }
+}
+
+/* An exception that no code can look at is never made. A counting run or a debugger sees all. */
+void put_failed_check(Builder *b, ThrowCall throw_call) {
+  const Class *thrown = class_thrown_by(throw_call.function);
+  if (thrown && !options.count && !debug_has_need(NEED_THROWS) && enter_ignoring_handler(b, thrown))
+    return;
+  put_runtime_call(b, throw_call.function, TYPE_VOID, throw_call.arguments[0],
+                   throw_call.arguments[1]);
+  end_block(b, IR_UNREACHABLE, NULL);
+}
+
+/* ---- Throws and calls ---- */
 
 void put_throw(Builder *b, Node *exception) {
   check_not_null(b, exception);

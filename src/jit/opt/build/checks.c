@@ -78,9 +78,7 @@ void check(Builder *b, Predicate p, DeoptReason reason, ThrowCall throw_call) {
   Fork fork = fork_on(b, p, 1 - THROW_PROBABILITY);
   if (fork.fails) {
     b->at.block = fork.fails;
-    put_runtime_call(b, throw_call.function, TYPE_VOID, throw_call.arguments[0],
-                     throw_call.arguments[1]);
-    end_block(b, IR_UNREACHABLE, NULL);
+    put_failed_check(b, throw_call);
   }
   resume_in(b, fork.holds, fork.fails);
 }

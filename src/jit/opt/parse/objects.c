@@ -1,4 +1,5 @@
 /* Turns the bytecodes for fields, arrays, allocation, type tests and monitors into IR nodes. */
+#include "base/options.h"
 #include "jit/opt/parse/parser.h"
 
 /* ---- Fields ---- */
@@ -106,6 +107,27 @@ void parse_new_array(Builder *b, Opcode opcode) {
   push(b, array);
 }
 
+/* A few rows are allocated one by one, so that escape analysis may remove them. A counting run
+ * leaves all to the runtime, which counts the whole tree. */
+static bool parse_new_rows(Builder *b, const Class *class) {
+  enum { MAX_ROWS = 8 };
+  Scope *s = b->scope;
+  const Node *rows = s->slots[s->local_count + s->depth - 2];
+  if (options.count || !ir_is_constant(rows) || rows->bits < 0 || rows->bits > MAX_ROWS ||
+      has_failed(b, DEOPT_BOUNDS))
+    return false;
+  Node *length = pop(b), *row_class = ir_word(b->graph, class->component);
+  guard(b, predicate(length, IF_GREATER_OR_EQUAL, int_constant(&b->at, 0)), DEOPT_BOUNDS);
+  Node *array = put_new_array(b, ir_word(b->graph, class), TYPE_REFERENCE, pop(b));
+  for (int64_t i = 0; i < rows->bits; i++) {
+    Node *index = int_constant(&b->at, i);
+    put_store(&b->at, array, index, access_of_elements(TYPE_REFERENCE),
+              put_new_array(b, row_class, class->component->component->type, length));
+  }
+  push(b, array);
+  return true;
+}
+
 void parse_new_multi(Builder *b) {
   const Class *class = resolve_class_now(current_pool(b), current_index(b));
   if (!class) {
@@ -113,6 +135,7 @@ void parse_new_multi(Builder *b) {
     return;
   }
   uint32_t count = b->scope->bytes[b->scope->bci + 3];
+  if (count == 2 && parse_new_rows(b, class)) return;
   Node *lengths = put_new_array(b, ir_word(b->graph, class_primitive_array(TYPE_INT)), TYPE_INT,
                                 int_constant(&b->at, count));
   while (count-- > 0)
