@@ -128,12 +128,13 @@ struct Thread {
   char *stack_low, *stack_high;
   void *signal_stack;
   void (*run)(Thread *thread); /* as given to thread_launch */
-  const char *service_name;    /* as given to thread_start_service, or NULL */
+  /* For an agent's own thread, which Java code does not see: what it runs in place of Java code. */
+  void (*agent_body)(Thread *thread);
+  const char *service_name; /* as given to thread_start_service, or NULL */
   pthread_t os_thread;
   int32_t os_id;          /* the kernel's; 0 until the thread runs */
   bool serves_references; /* it is the JDK's reference handler, finalizer or common cleaner */
   _Atomic bool is_held;   /* it is asleep until a request to stop or suspend is withdrawn */
-  bool is_agents;         /* it runs the C code of an agent, and Java code does not see it */
   bool is_daemon;         /* it does not keep the VM alive */
 };
 

@@ -4,6 +4,7 @@
 #include "jdk/jni/table.h"
 #include "jdk/jvalue.h"
 #include "jdk/reflect/reflect.h"
+#include "runtime/accounting.h"
 #include "runtime/execution.h"
 #include "runtime/frame_clearing.h"
 #include "runtime/select.h"
@@ -57,7 +58,10 @@ static jvalue call(JNIEnv *env, CallKind kind, jobject subject, jmethodID id, Ar
     values[1 + i] = value_from_jni(type, given);
   }
   if (UNLIKELY(options.fail)) inject_faults_from_main(thread, method);
-  Value result = execution_call(thread, method, values + method_is_static(method));
+  /* What an agent has run, such as an expression for a debugger, is not the program's work. */
+  bool is_for_agent = thread->callback_depth > 0 || thread->agent_body;
+  Value result = (UNLIKELY(is_for_agent) ? accounting_call_as_vm : execution_call)(
+      thread, method, values + method_is_static(method));
   if (exception_pending(thread)) return (jvalue){.j = 0};
   if (kind == CALL_NEW) return (jvalue){.l = to_jni(thread, receiver)};
   return value_to_jni(thread, signature->result, result);

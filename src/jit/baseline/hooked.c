@@ -9,6 +9,8 @@
 #include "jit/code/opcode_types.h"
 #include "jit/code/print.h"
 
+_Atomic bool hooked_code_exists;
+
 static Mutex hooked_lock = MUTEX(COMPILATION);
 
 const Code *hooked_code_of(Method *method) {
@@ -20,6 +22,7 @@ const Code *hooked_code_of(Method *method) {
     STORE_RELEASE(&state->hooks, meta_alloc(&method->holder->lifetime->cells, size_bytes));
   }
   if (!state->hooks->code) {
+    hooked_code_exists = true;
     state->hooks->code = baseline_compile_hooked(method, state);
     if (state->hooks->code) print_code(state->hooks->code, " [hooked]");
   }

@@ -6,6 +6,9 @@
 
 #include "jit/baseline/baseline.h"
 
+/* Whether any has ever been made. */
+extern _Atomic bool hooked_code_exists;
+
 /* NULL if the code range is full. The method must have a MethodState. */
 const Code *hooked_code_of(Method *method);
 

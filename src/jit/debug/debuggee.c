@@ -70,7 +70,10 @@ void debug_refresh(const DebugStack *stack) {
     if (must_be_hooked(stack->debuggee, &frame, --height)) debug_hook_frame(&frame);
 }
 
+/* A walk would bring all of a continuation's frames back from the heap, so it is not made in vain.
+ */
 void debug_refresh_own(Thread *thread) {
+  if (!thread->hooks && !hooked_code_exists) return;
   DebugStack stack = debug_own_stack(thread);
   debug_refresh(&stack);
 }

@@ -4,6 +4,7 @@
 #include "jit/debug/debug.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/objects/objects.h"
 
 /* The collector goes by the same map. A subroutine's also depends on its callers, which only a
@@ -21,7 +22,9 @@ bool debug_holds_reference(const JavaFrame *frame, uint32_t slot) {
 }
 
 static DebugOutcome check_access(const JavaFrame *frame, const LocalAccess *access) {
-  const Bytecode *code = &method_state(frame->method)->bytecode;
+  Bytecode newest; /* a redefinition that keeps the code may still rename its variables */
+  const Bytecode *code = &newest;
+  method_bytecode(method_newest(frame->method), &newest);
   uint32_t slot = access->slot, last = slot + type_slots(access->type) - 1;
   if (slot >= code->max_locals || last >= code->max_locals) return DEBUG_NO_LOCAL;
   Type named = named_local_at(code, frame->bci, slot).type;

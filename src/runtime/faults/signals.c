@@ -14,6 +14,7 @@
 #include "runtime/faults/crash.h"
 #include "runtime/faults/fault_guard.h"
 #include "runtime/objects/known_calls.h"
+#include "runtime/thread_events.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_dump.h"
 #include "runtime/threads/thread_list.h"
@@ -103,6 +104,7 @@ static void do_nothing(UNUSED int number) {}
 static void deliver(Thread *thread, int number) {
   if (number == SIGQUIT) {
     thread_dump(thread, options_display());
+    if (agents_want(AGENT_EVENT_DATA_DUMP_REQUEST)) agents_post_dump_request(thread);
     return;
   }
   if (thread->java_thread ||

@@ -28,6 +28,7 @@
   X(Thread, group, "Ljava/lang/ThreadGroup;")                                                  \
   X(Thread, stackSize, "J")                                                                    \
   X(Thread, tid, "J")                                                                          \
+  X(Thread, contextClassLoader, "Ljava/lang/ClassLoader;")                                     \
   X(Thread, parkBlocker, "Ljava/lang/Object;")                                                 \
   X(Thread, inheritedAccessControlContext, "Ljava/security/AccessControlContext;", UNTIL_21)   \
   X(Thread, holder, "Ljava/lang/Thread$FieldHolder;", SINCE_21)                                \
@@ -190,6 +191,12 @@
   X(VM, initLevel, "I")                                                                        \
   X(VM, savedProps, "Ljava/util/Map;")                                                         \
   X(Terminator, handler, "Ljdk/internal/misc/Signal$Handler;")                                 \
+  X(ThreadGroup, name, "Ljava/lang/String;")                                                   \
+  X(ThreadGroup, parent, "Ljava/lang/ThreadGroup;")                                            \
+  X(ThreadGroup, maxPriority, "I")                                                             \
+  X(ThreadGroup, daemon, "Z")                                                                  \
+  X(ThreadGroup, groups, "[Ljava/lang/ThreadGroup;")                                           \
+  X(ThreadGroup, weaks, "[Ljava/lang/ref/WeakReference;", SINCE_21)                            \
   X(ThreadGroup, nthreads, "I", JDK_17)                                                        \
   X(ThreadGroup, nUnstartedThreads, "I", JDK_17)                                               \
   X(StaticProperty, JAVA_HOME, "Ljava/lang/String;")                                           \

@@ -32,6 +32,8 @@
   X(Thread, new_named, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")                   \
   X(Thread, new_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V")               \
   X(Thread, run, "run", "()V")                                                                     \
+  X(Thread, interrupt, "interrupt", "()V")                                                         \
+  X(Thread, virtualThreadGroup, "virtualThreadGroup", "()Ljava/lang/ThreadGroup;", SINCE_21)       \
   X(Thread, exit, "exit", "()V")                                                                   \
   X(Thread, dispatchUncaughtException, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V")    \
   X(Continuation, enter, "enter", "(Ljdk/internal/vm/Continuation;Z)V", SINCE_21)                  \

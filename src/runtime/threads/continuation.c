@@ -2,9 +2,11 @@
 #include "runtime/threads/continuation.h"
 
 #include "runtime/accounting.h"
+#include "runtime/debugging.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/known/known.h"
+#include "runtime/thread_events.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/park.h"
 
@@ -134,8 +136,14 @@ PinReason continuation_yield(Thread *thread) {
 
 /* ---- Entering ---- */
 
+static void tell_agents(Thread *thread, AgentEvent event) {
+  if (agents_want(event) && thread->continuation->is_virtual_thread)
+    agents_post_virtual_thread(thread, event);
+}
+
 static void start(Thread *thread) {
   Value arguments[] = {object_value(thread->continuation->object), int_value(false)};
+  tell_agents(thread, AGENT_EVENT_VIRTUAL_THREAD_START);
   execution_call(thread, known_method(KNOWN_Continuation_enter), arguments);
 }
 
@@ -143,6 +151,7 @@ static void finish_resuming(Thread *thread) {
   const Continuation *continuation = thread->continuation;
   fill_chunk((Capture){.chunk = chunk_of(continuation->object)}, NULL, NULL);
   accounting_resume(thread, (const char *)continuation);
+  if (agents_follow_threads()) debug_refresh_own(thread);
   if (continuation->has_given_up_waiting && thread_must_wake(thread))
     thread_throw_interrupted(thread, NULL);
 }
@@ -170,6 +179,7 @@ static void resume(Thread *thread) {
 }
 
 void continuation_enter(Thread *thread, Object *object, bool resumes, bool is_virtual_thread) {
+  if (agents_follow_threads() && is_virtual_thread) agents_note_mount(thread);
   Continuation continuation = {
       .outer = thread->continuation,
       .object = object,
@@ -185,9 +195,14 @@ void continuation_enter(Thread *thread, Object *object, bool resumes, bool is_vi
   }
   thread->continuation = &continuation;
   accounting_run_continuation(thread, &continuation.bank, resumes ? resume : start);
-  if (continuation_is_leaving(thread)) exception_take(thread);
+  if (continuation_is_leaving(thread)) {
+    exception_take(thread);
+  } else if (agents_follow_threads() && !continuation_frames(object)) {
+    tell_agents(thread, AGENT_EVENT_VIRTUAL_THREAD_END);
+  }
   thread->continuation = continuation.outer;
   if (!is_virtual_thread) return;
   monitor_exit_all(thread); /* what JNI has left locked at the virtual thread's end */
   thread->lock_top--;
+  if (agents_follow_threads()) agents_note_unmount(thread);
 }

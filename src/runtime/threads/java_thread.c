@@ -7,6 +7,7 @@
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/object_list.h"
 #include "runtime/objects/strings.h"
+#include "runtime/thread_events.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread_list.h"
 
@@ -133,6 +134,7 @@ void java_thread_end(Thread *thread) {
   if (exception) dispatch_uncaught(thread, exception);
   known_call(thread, KNOWN_Thread_exit, thread->java_thread);
   exception_take(thread);
+  if (agents_follow_threads()) agents_note_thread_end(thread);
   monitor_exit_all(thread);
 
   /* Thread.join waits on the thread's own monitor until it is no longer alive. */
@@ -151,8 +153,12 @@ void java_thread_name_native(const Object *name) {
 
 static void run(Thread *thread) {
   java_thread_name_native(known_get(thread->java_thread, KNOWN_Thread_name));
-  if (jdk_is(SINCE_21) || !KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_stillborn))
+  if (agents_follow_threads()) agents_note_thread_start(thread);
+  if (thread->agent_body) {
+    thread->agent_body(thread);
+  } else if (jdk_is(SINCE_21) || !KNOWN_FIELD(bool, thread->java_thread, KNOWN_Thread_stillborn)) {
     known_call(thread, KNOWN_Thread_run, thread->java_thread);
+  }
   java_thread_end(thread);
 }
 
@@ -211,12 +217,18 @@ void java_thread_call_without_starts(Thread *thread, KnownMethod phase) {
 }
 
 void java_thread_start(Thread *thread, Object *java_thread) {
+  java_thread_start_for_agent(thread, java_thread, NULL);
+}
+
+void java_thread_start_for_agent(Thread *thread, Object *java_thread,
+                                 void (*body)(Thread *thread)) {
   if (ignores_starts) return;
   if (java_thread_owner(java_thread)) { /* its Thread, while it is alive */
     throw_new(thread, KNOWN_IllegalThreadStateException);
     return;
   }
   Thread *started = thread_new(thread);
+  started->agent_body = body;
   become_alive(started, java_thread,
                KNOWN_FIELD(bool, java_thread_fields(java_thread), KNOWN_Thread_daemon));
   thread_set_status(started, STATUS_RUNNABLE);
@@ -224,9 +236,11 @@ void java_thread_start(Thread *thread, Object *java_thread) {
   if (defer_launch(started) || launch(started)) return;
   cease_to_be_alive(started, STATUS_NEW);
   thread_remove(thread, started);
-  throw_format(thread, KNOWN_OutOfMemoryError,
-               "unable to create native thread: possibly out of memory or process/resource limits "
-               "reached");
+  const char *message =
+      "unable to create native thread: possibly out of memory or process/resource limits reached";
+  if (agents_want(AGENT_EVENT_RESOURCE_EXHAUSTED))
+    agents_post_exhaustion(thread, EXHAUSTED_THREADS, message);
+  throw_format(thread, KNOWN_OutOfMemoryError, "%s", message);
 }
 
 SNAPSHOT_HOOK(SNAPSHOT_SAVING) {
@@ -250,7 +264,7 @@ SNAPSHOT_HOOK(SNAPSHOT_RESUMING) {
   }
 }
 
-static void post_exception(Thread *target, void *exception) {
+void java_thread_send_exception(Thread *target, void *exception) {
   target->async_exception = exception;
   thread_request(target, ATTENTION_THROW);
   event_set(&target->permit); /* ends a park */
@@ -262,7 +276,7 @@ void java_thread_stop(Thread *thread, Object *java_thread, Object *exception) {
   if (target == thread) {
     throw_object(thread, exception);
   } else if (target) {
-    thread_handshake(thread, target, post_exception, exception);
+    thread_handshake(thread, target, java_thread_send_exception, exception);
   } else {
     KNOWN_FIELD(bool, java_thread, KNOWN_Thread_stillborn) = true;
   }
@@ -273,7 +287,8 @@ Object *java_thread_all(Thread *thread) {
   thread_lock(thread, &thread_list_lock);
   for (const Thread *other = NULL; (other = thread_next(other));) {
     Object *java_thread = LOAD_ACQUIRE(&other->java_thread);
-    if (java_thread && java_thread_owner(java_thread) && java_thread_status(java_thread))
+    if (java_thread && java_thread_owner(java_thread) && java_thread_status(java_thread) &&
+        !other->agent_body)
       object_list_add(thread, &found, java_thread);
   }
   mutex_unlock(&thread_list_lock);

@@ -53,6 +53,10 @@ void java_thread_end(Thread *thread);
 /* Thread.start and Thread.stop. */
 void java_thread_start(Thread *thread, Object *java_thread);
 void java_thread_stop(Thread *thread, Object *java_thread, Object *exception);
+/* Starts a thread that calls `body` in place of its method run. */
+void java_thread_start_for_agent(Thread *thread, Object *java_thread, void (*body)(Thread *thread));
+/* Has a stopped thread, or the caller, throw the exception at its next poll. */
+void java_thread_send_exception(Thread *target, void *exception);
 /* Tells the kernel the caller's name, a String, for ps and perf. */
 void java_thread_name_native(const Object *name);
 /* The live threads, as a Thread[]. */

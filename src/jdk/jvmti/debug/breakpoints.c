@@ -77,6 +77,7 @@ void agents_note_linked(Thread *thread, Class *class) {
 
 /* Makes the marks agree with the list, after a point like this has come or gone. */
 static bool update_marks(Point point) {
+  STORE_RELAXED(&agents_are_following_threads, true); /* for the frames that are in the heap */
   bool has_room = true;
   point.owner = NULL;
   if (point.event == AGENT_EVENT_BREAKPOINT) {
@@ -194,10 +195,8 @@ static jvmtiError change_watch(jvmtiEnv *env, jclass handle, jfieldID id, AgentE
   RETURN_UNLESS(event == AGENT_EVENT_FIELD_ACCESS ? has->can_generate_field_access_events
                                                   : has->can_generate_field_modification_events,
                 MUST_POSSESS_CAPABILITY);
-  Class *class = NULL;
-  RETURN_IF_ERROR(jvmti_class(handle, &class));
-  Field *field = (Field *)id;
-  RETURN_UNLESS(field && class_is_subtype(class, field->holder), INVALID_FIELDID);
+  Field *field = NULL;
+  RETURN_IF_ERROR(jvmti_field(handle, id, &field));
   Change change = {
       {event, field, .owner = environment_of(env)}, field->holder, sets, JVMTI_ERROR_NONE};
   thread_stop_world(thread, change_stopped, &change);

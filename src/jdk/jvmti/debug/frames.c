@@ -1,6 +1,7 @@
 /* JVMTI's functions on one frame: its local variables, notice of its end, and ending it early. */
 #include "classfile/refmap/named_locals.h"
 #include "jdk/jvalue.h"
+#include "jdk/jvmti/members.h"
 #include "jdk/jvmti/threads/targets.h"
 
 static jvmtiError error_of(DebugOutcome outcome) {
@@ -47,7 +48,7 @@ static jvmtiError check_local(const JavaFrame *frame, const LocalRequest *reques
   RETURN_UNLESS(request->is_receiver || !(frame->method->access & ACC_NATIVE), OPAQUE_FRAME);
   Bytecode code;
   if (!access->writes || access->type != TYPE_REFERENCE || !access->value.object ||
-      !method_bytecode(frame->method, &code))
+      !method_bytecode(method_newest(frame->method), &code))
     return JVMTI_ERROR_NONE;
   const Class *class = object_class(access->value.object);
   NamedLocal local = named_local_at(&code, frame->bci, access->slot);

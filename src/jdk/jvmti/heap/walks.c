@@ -4,7 +4,7 @@
 #include "jdk/heap_graph.h"
 #include "jdk/jvalue.h"
 #include "jdk/jvmti/heap/tags.h"
-#include "runtime/metadata/class_links.h"
+#include "jdk/jvmti/members.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
@@ -199,11 +199,11 @@ static jvmtiHeapReferenceInfo describe_local(const Walk *walk, const Root *root)
   jlong id = java_thread ? KNOWN_FIELD(int64_t, java_thread, KNOWN_Thread_tid) : 0;
   if (root->kind == ROOT_JNI_LOCAL) {
     JavaFrame frame;
-    jmethodID method = frames_first(root->thread, &frame) ? (jmethodID)frame.method : NULL;
+    jmethodID method = frames_first(root->thread, &frame) ? jvmti_method_id(frame.method) : NULL;
     return (jvmtiHeapReferenceInfo){.jni_local = {tag, id, 0, method}};
   }
   return (jvmtiHeapReferenceInfo){.stack_local = {tag, id, (jint)root->depth,
-                                                  (jmethodID)root->frame->method, root->frame->bci,
+                                                  jvmti_method_id(root->frame->method), root->frame->bci,
                                                   -1}};
 }
 

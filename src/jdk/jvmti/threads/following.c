@@ -92,9 +92,7 @@ void agents_note_unmount(Thread *thread) {
   if (thread->hooks) debug_refresh_own(thread);
 }
 
-void agents_post_virtual_thread(Thread *thread, AgentEvent event) {
-  if (agents_want(event)) post(thread, event);
-}
+void agents_post_virtual_thread(Thread *thread, AgentEvent event) { post(thread, event); }
 
 void agents_post_dump_request(Thread *thread) {
   for (Delivery it = delivery_begin(thread, AGENT_EVENT_DATA_DUMP_REQUEST); delivery_next(&it);)

@@ -10,12 +10,9 @@
 enum { SETTLING_TRIES = 50, SETTLING_PAUSE_NS = 200 * 1000 };
 
 /* A virtual thread that waits to mount has been taken on by its carrier, but is not yet on it. */
-static void release_waiting_carriers(void) {
-  for (Thread *thread = NULL; (thread = thread_next(thread));) {
-    if (thread->debuggee && thread_must_hold(thread) &&
-        !CONTAINER_OF(thread->debuggee, ThreadRecord, debuggee)->is_suspended)
-      thread_release(thread);
-  }
+static void update_carriers(void) {
+  for (Thread *thread = NULL; (thread = thread_next(thread));)
+    if (thread->debuggee) thread_follow_suspension(thread);
 }
 
 static jvmtiError set_suspended(const Target *target, void *suspends) {
@@ -24,7 +21,7 @@ static jvmtiError set_suspended(const Target *target, void *suspends) {
     return record->is_suspended ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
   record->is_suspended = *(bool *)suspends;
   if (target->runner) thread_take_on(target->runner, target->java_thread);
-  if (target->is_frozen) release_waiting_carriers();
+  if (target->is_frozen) update_carriers();
   return JVMTI_ERROR_NONE;
 }
 
@@ -119,7 +116,7 @@ static void change_all_stopped(void *context) {
   for (Thread *thread = NULL; (thread = thread_next(thread));)
     if (thread_occupant(thread) != thread->java_thread)
       thread_take_on(thread, thread_occupant(thread));
-  release_waiting_carriers();
+  update_carriers();
 }
 
 static jvmtiError change_all(jvmtiEnv *env, Sweep sweep) {

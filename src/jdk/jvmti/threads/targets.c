@@ -104,10 +104,17 @@ static bool occupies(const Object *virtual_thread, const Thread *thread) {
   return entry != NULL;
 }
 
+static const ThreadRecord *record_taken_on(const Thread *thread) {
+  return CONTAINER_OF(thread->debuggee, ThreadRecord, debuggee);
+}
+
 void thread_take_on(Thread *thread, const Object *java_thread) {
-  ThreadRecord *record = thread_record_of(java_thread);
-  thread->debuggee = &record->debuggee;
-  if (record->is_suspended) {
+  thread->debuggee = &thread_record_of(java_thread)->debuggee;
+  thread_follow_suspension(thread);
+}
+
+void thread_follow_suspension(Thread *thread) {
+  if (record_taken_on(thread)->is_suspended) {
     thread_request(thread, ATTENTION_HOLD);
   } else if (thread_must_hold(thread)) {
     thread_release(thread);
@@ -173,8 +180,7 @@ static void inspect_platform(Thread *owner, void *context) {
   Inspection *it = context;
   if (java_thread_owner(it->target.java_thread) != owner) return;
   JavaStack stack = java_stack_of_carrier(owner);
-  bool has_guest =
-      owner->debuggee && CONTAINER_OF(owner->debuggee, ThreadRecord, debuggee)->is_virtual;
+  bool has_guest = owner->debuggee && record_taken_on(owner)->is_virtual;
   it->target.runner = stack.runner && !has_guest ? owner : NULL;
   inspect_stack(&stack, it);
 }

@@ -56,6 +56,8 @@ Object *thread_occupant(const Thread *thread);
 bool thread_is_visible(const Thread *thread);
 /* Gives a stopped thread, or the caller, the hooks and suspension of this java.lang.Thread. */
 void thread_take_on(Thread *thread, const Object *java_thread);
+/* Holds or releases such a thread, by whether the one that it has taken on is now suspended. */
+void thread_follow_suspension(Thread *thread);
 
 /* A target that is stopped. */
 typedef struct Target {
