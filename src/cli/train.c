@@ -18,10 +18,7 @@
 static int run(char *const *command, const char *request) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  if (request) {
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, request, O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  }
+  if (request) posix_spawn_file_actions_addopen(&files, STDIN_FILENO, request, O_RDONLY, 0);
   pid_t child = 0;
   errno = posix_spawnp(&child, command[0], &files, NULL, command, environ);
   require(errno == 0, "run", command[0]);

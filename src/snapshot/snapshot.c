@@ -16,6 +16,7 @@
 #include "base/options.h"
 #include "base/os/lease.h"
 #include "base/os/os.h"
+#include "heap/heap.h"
 #include "heap/policy/image.h"
 #include "jit/code/code.h"
 #include "runtime/classes/load/built_in.h"
@@ -304,16 +305,16 @@ typedef struct Search {
   bool is_found;
 } Search;
 
-static void search_extent(Extent extent, void *context) {
+static void search_object(Object *object, void *context) {
   Search *search = context;
   search->is_found |=
-      memmem(extent.start, extent.size_bytes, search->text, strlen(search->text)) != NULL;
+      memmem(object, object_size_bytes(object), search->text, strlen(search->text)) != NULL;
 }
 
 bool snapshot_would_hold(const char *text) {
   Search search = {.text = text};
   heap_compact();
-  heap_image_visit(search_extent, &search);
+  heap_walk(search_object, &search);
   return search.is_found;
 }
 

@@ -55,6 +55,11 @@ static bool run_in_child(void (*work)(const Request *job), const Request *job) {
 
 /* ---- In a child ---- */
 
+static void capture_output(void) {
+  int output = memfd_create("tally-cache-output", 0);
+  if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0) _exit(EXIT_FAILURE);
+}
+
 /* Boots with the options in `key`, which follow a first word of facts about the build and the
  * machine. Starts from the snapshot with `base_key`, unless that is empty. */
 static JNIEnv *start_vm(Extent key, Extent base_key) {
@@ -65,10 +70,8 @@ static JNIEnv *start_vm(Extent key, Extent base_key) {
   }
   JavaVMInitArgs arguments = {JNI_VERSION_10, (jint)words.count, words.items, false};
   /* Whatever is printed from here on, a run that starts from the snapshot would leave out. */
-  int output = memfd_create("tally-cache-output", 0);
-  if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0 ||
-      !arguments_parse(&arguments))
-    _exit(EXIT_FAILURE);
+  capture_output();
+  if (!arguments_parse(&arguments)) _exit(EXIT_FAILURE);
   return thread_env(boot_for_snapshot(&java_vm, base_key));
 }
 
@@ -118,6 +121,7 @@ static Extent run_warmup(const Request *job, const char *how_much) {
                              NULL};
   pid_t child = 0;
   int status = -1;
+  capture_output();
   if (setenv("JAVA_HOME", job->java_home, true) != 0 ||
       dup2(memfd_create("tally-load-list", 0), STDIN_FILENO) < 0 ||
       posix_spawn(&child, program, NULL, NULL, (char **)arguments, environ) != 0 ||

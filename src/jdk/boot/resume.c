@@ -152,9 +152,12 @@ static bool repeat_first_phase(Thread *thread, BootStage stage) {
 
 /* A shipped snapshot may have been moved with its JDK. */
 static void renew_home(void) {
-  if (!statics_of(KNOWN_BootLoader)) return;
-  known_set(statics_of(KNOWN_BootLoader), KNOWN_BootLoader_JAVA_HOME,
-            known_get(statics_of(KNOWN_StaticProperty), KNOWN_StaticProperty_JAVA_HOME));
+  const Object *home = known_get(statics_of(KNOWN_StaticProperty), KNOWN_StaticProperty_JAVA_HOME);
+  if (statics_of(KNOWN_BootLoader))
+    known_set(statics_of(KNOWN_BootLoader), KNOWN_BootLoader_JAVA_HOME, home);
+  if (jdk_is(JDK_17) && statics_of(KNOWN_File))
+    known_set(known_get(statics_of(KNOWN_File), KNOWN_File_fs), KNOWN_UnixFileSystem_javaHome,
+              home);
 }
 
 static bool renew_working_folder(Thread *thread) {

@@ -254,7 +254,6 @@ bool agents_attach(Thread *thread, const char *name, bool is_path, const char *o
   AgentEntry entry = find_attach_entry(&agent, out);
   if (!entry) return false;
   warn_of_dynamic_load(&agent);
-  STORE_RELAXED(&agents_watch_classes, true);
   jint result = call_entry_safely(thread, &agent, entry);
   if (result == JNI_OK) {
     Agent *kept = checked_calloc(1, sizeof *kept);

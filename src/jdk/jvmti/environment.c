@@ -66,6 +66,7 @@ jint environment_new(jint version, void **env) {
   while (*link) link = &(*link)->next;
   STORE_RELEASE(link, environment);
   mutex_unlock(&environment_lock);
+  if (jvmti_is_in(IN_LIVE)) STORE_RELAXED(&agents_watch_classes, true);
   *env = environment;
   return JNI_OK;
 }

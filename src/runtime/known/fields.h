@@ -202,6 +202,7 @@
   X(StaticProperty, JAVA_HOME, "Ljava/lang/String;")                                           \
   X(StaticProperty, USER_DIR, "Ljava/lang/String;")                                            \
   X(File, fs, "Ljava/io/FileSystem;")                                                          \
+  X(UnixFileSystem, javaHome, "Ljava/lang/String;", JDK_17)                                    \
   X(UnixFileSystem, userDir, "Ljava/lang/String;")                                             \
   X(BuiltinClassLoader, ucp, "Ljdk/internal/loader/URLClassPath;")                             \
   X(ClassLoader, scl, "Ljava/lang/ClassLoader;")
