@@ -100,6 +100,11 @@ bool execution_handle_fault(UNUSED Thread *thread, void *context, const void *ad
   const Code *code = code_at((char *)pc + 1); /* these take a return address, hence the + 1 */
   const Site *site = code ? code_find_site(code, (char *)pc + 1) : NULL;
   if (!site) return false; /* a site is a recorded place at which a frame can stop */
+  const uint8_t *exit = code->instructions + site->offset;
+  if (site->kind == SITE_FAULT_EXIT && (const uint8_t *)pc >= exit - site->access_bytes) {
+    cpu_signal_jump(context, exit);
+    return true;
+  }
   bool is_of_null = (uintptr_t)address < NULL_ZONE_BYTES;
   bool is_optimized = code->kind == CODE_OPTIMIZED;
   bool is_expected = is_optimized ? trap_expects_fault(code, site, pc, is_of_null)

@@ -87,6 +87,7 @@ struct Thread {
   uint32_t sample_state;             /* of sampled profiling */
   const void *jni_functions;         /* the address of this field is the thread's JNIEnv */
   uint32_t resume_points;            /* for -Xtally:deopt-stress */
+  int32_t vector_shortfall;          /* see VectorKernel */
   Object *mounted_thread;    /* what Thread.currentThread gives: java_thread, or a virtual thread */
   struct Debuggee *debuggee; /* of the java.lang.Thread that it runs, or NULL: see debugging.h */
   uint32_t hooks;            /* what that asks of hooked code */

@@ -172,6 +172,35 @@ class MappedFiles(TallyTest):
             outcome = self.tally(f"-Xtally:tier={tier}", "Main")
             self.assertEqual(self.output(outcome), "thrown\n" * 4 + "9\n")
 
+    def test_a_vectorized_loop_stops_exactly_at_the_end(self) -> None:
+        self.compile("Main", """
+            import java.nio.*;
+            import java.nio.channels.FileChannel;
+            import java.nio.file.*;
+            import static java.nio.file.StandardOpenOption.*;
+            public class Main {
+                static void bump(ByteBuffer map, int from, int count) {
+                    for (int i = from; i < from + count; i++) map.putInt(4 * i, map.getInt(4 * i) + 1);
+                }
+                public static void main(String[] args) throws Exception {
+                    FileChannel file = FileChannel.open(Path.of("file"), CREATE, READ, WRITE);
+                    ByteBuffer map = file.map(FileChannel.MapMode.READ_WRITE, 0, 1 << 20);
+                    map.order(ByteOrder.nativeOrder());
+                    file.truncate(0).write(ByteBuffer.allocate(1 << 16));
+                    for (int i = 0; i < 3000; i++) bump(map, 0, 1000);
+                    try {
+                        bump(map, 1003, 1 << 17);
+                    } catch (InternalError e) {
+                        int sum = 0;
+                        for (int i = 1000; i < 1 << 14; i++) sum += map.getInt(4 * i);
+                        System.out.println(sum);
+                    }
+                }
+            }""")
+        outcome = self.tally("-Xbatch", "-Xtally:verify-ir,stats,stats-only=optimizer", "Main")
+        self.assertEqual(outcome.stdout, f"{(1 << 14) - 1003}\n")
+        self.assertRegex(outcome.stderr, "loops vectorized: [1-9]")
+
 
 class Crashes(TallyTest):
     def setUp(self) -> None:

@@ -65,4 +65,8 @@ void cpu_signal_frame(const void *context, void **pc, void **fp) {
   *fp = (void *)machine->regs[29];
 }
 
+void cpu_signal_jump(void *context, const void *pc) {
+  ((ucontext_t *)context)->uc_mcontext.pc = (uintptr_t)pc;
+}
+
 #endif

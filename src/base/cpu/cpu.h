@@ -42,3 +42,5 @@ static inline FloatMode cpu_swap_float_mode(FloatMode mode) {
 
 /* The pc and frame pointer of the code that a signal interrupted. */
 void cpu_signal_frame(const void *context, void **pc, void **fp);
+/* Makes that code go on at `pc` when the handler returns. */
+void cpu_signal_jump(void *context, const void *pc);

@@ -56,4 +56,10 @@ void cpu_signal_frame(const void *context, void **pc, void **fp) {
   *fp = (void *)window[JAVA_FP_INDEX];
 }
 
+void cpu_signal_jump(void *context, const void *pc) {
+  struct sigcontext *machine = context;
+  machine->sigc_regs.tpc = (uintptr_t)pc;
+  machine->sigc_regs.tnpc = (uintptr_t)pc + sizeof(uint32_t);
+}
+
 #endif

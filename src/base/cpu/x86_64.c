@@ -64,4 +64,8 @@ void cpu_signal_frame(const void *context, void **pc, void **fp) {
   *fp = (void *)registers[REG_RBP];
 }
 
+void cpu_signal_jump(void *context, const void *pc) {
+  ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] = (greg_t)pc;
+}
+
 #endif

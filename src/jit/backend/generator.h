@@ -254,6 +254,8 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request);
 SiteRequest deoptimization_at(const Node *guard);
 /* Notes that the instructions since `start` fault in place of the access's null guard. */
 void mark_null_guard(Generator *g, const Node *access, Position start);
+/* Notes that a fault in the instructions since `start` only jumps to the current position. */
+void add_fault_exit(Generator *g, Position start);
 uint32_t sites_table_bytes(const Generator *g);
 void sites_write_table(Generator *g, RecordTable *table);
 

@@ -139,6 +139,18 @@ static void put_references(Generator *g) {
   }
 }
 
+/* Its record has no state, and is only there to keep the others in step with their sites. */
+void add_fault_exit(Generator *g, Position start) {
+  SiteWriter *w = &g->sites;
+  if (w->bytes.count == 0) put(g, 0);
+  LIST_PUSH(g->arena, &w->records[masm_of(g)->is_cold], w->bytes.count);
+  assembly_add_site(&g->assembly, SITE_FAULT_EXIT, (Bci){0},
+                    masm_position(masm_of(g)).offset - start.offset);
+  put(g, ACTION_DEOPTIMIZE);
+  put(g, 0);
+  if (options.count) put_bytes(g, &(SiteCounts *){NULL}, sizeof(SiteCounts *));
+}
+
 void add_site(Generator *g, SiteRequest request) {
   SiteWriter *w = &g->sites;
   if (w->bytes.count == 0) put(g, 0); /* no state is at offset 0 */

@@ -1,5 +1,5 @@
 /* Emits a vectorized loop (opt/loops/vectorize.h). The loop has no safepoint, so it can run on raw
- * pointers into arrays. A stream is an array that it loads or stores at consecutive indices. */
+ * pointers into arrays. A stream is memory that it loads or stores at consecutive places. */
 #include "jit/backend/generator.h"
 #include "jit/opt/loops/vectorize.h"
 
@@ -37,13 +37,31 @@ static void emit_step(const VectorLoop *loop, VectorStep step) {
 }
 
 /* Points the stream's register past the last element. `index` holds the number of iterations. */
-static void find_end(Generator *g, const VectorLoop *loop, uint32_t stream, Node *array,
+static void find_end(Generator *g, const VectorLoop *loop, uint32_t stream, Node *base,
                      Node *first) {
   Reg end = loop->ends[stream];
-  masm_arithmetic(loop->m, ARITH_ADD, TYPE_INT, end, loop->index, locate(g, first));
-  masm_arithmetic(loop->m, ARITH_SHIFT_LEFT, TYPE_WORD, end, end,
-                  constant(loop->kernel->streams[stream].shift));
-  masm_arithmetic(loop->m, ARITH_ADD, TYPE_WORD, end, end, locate(g, array));
+  Access access = loop->kernel->streams[stream];
+  masm_arithmetic(loop->m, ARITH_ADD, TYPE_INT, end, loop->index,
+                  access.is_raw ? constant(0) : locate(g, first));
+  masm_arithmetic(loop->m, ARITH_SHIFT_LEFT, TYPE_WORD, end, end, constant(access.shift));
+  if (access.is_raw) masm_arithmetic(loop->m, ARITH_ADD, TYPE_WORD, end, end, locate(g, first));
+  masm_arithmetic(loop->m, ARITH_ADD, TYPE_WORD, end, end, locate(g, base));
+}
+
+/* Adds to each lane of the counters its own number. The first register for results is still free.
+ */
+static void number_lanes(const VectorLoop *loop) {
+  static const union {
+    uint8_t bytes[8];
+    int64_t bits;
+  } numbers = {{0, 1, 2, 3, 4, 5, 6, 7}};
+  ASSERT(loop->unit->size_bytes <= sizeof numbers * sizeof(int32_t), "too many lanes to number");
+  Reg temp = loop->vectors[loop->kernel->scalar_count];
+  loop->unit->load(loop->m, TYPE_INT, temp, TYPE_BYTE, literal(numbers.bits));
+  FOR_EACH_REG(i, (RegSet)loop->kernel->counters) {
+    loop->unit->compute(loop->m, ARITH_ADD, TYPE_INT, loop->vectors[i], loop->vectors[i],
+                        in_reg(temp));
+  }
 }
 
 static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) {
@@ -53,17 +71,20 @@ static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) 
     find_end(g, loop, i, input[0], input[1]);
   for (uint32_t i = 0; i < kernel->scalar_count; i++)
     loop->unit->broadcast(m, kernel->type, loop->vectors[i], locate(g, input[i]));
+  if (kernel->counters) number_lanes(loop);
   masm_negate(m, TYPE_WORD, loop->index, loop->index);
   Label next = masm_label(m);
   align_loop(m);
   masm_bind(m, next);
+  Position start = masm_position(m);
   for (uint32_t i = 0; i < kernel->step_count; i++) emit_step(loop, kernel->steps[i]);
   masm_arithmetic(m, ARITH_ADD, TYPE_WORD, loop->index, loop->index,
                   constant(loop->unit->size_bytes >> type_size_shift(kernel->type)));
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(loop->index), constant(0), next);
+  if (kernel->may_fault) add_fault_exit(g, start);
 }
 
-/* The inputs are the number of iterations, each stream's array and first index, and the scalars.
+/* The inputs are the number of iterations, each stream's base and first index, and the scalars.
  * They are read from wherever they are, as there may be more of them than registers. */
 void emit_vector_loop(Generator *g, Node *node) {
   const VectorKernel *kernel = node->kernel;
@@ -84,4 +105,6 @@ void emit_vector_loop(Generator *g, Node *node) {
   if (has_result) loop.unit->reduce(loop.m, kernel->reduction, node->type, result, loop.vectors[0]);
   loop.unit->finish(loop.m);
   masm_bind(loop.m, done);
+  if (kernel->may_fault)
+    masm_store(loop.m, TYPE_INT, THREAD_FIELD(vector_shortfall), in_reg(loop.index));
 }

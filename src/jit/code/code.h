@@ -33,11 +33,12 @@ struct Code {
 };
 
 typedef enum SiteKind {
-  SITE_CALL,    /* of a Java method */
-  SITE_RUNTIME, /* a call of the runtime */
-  SITE_OUTSIDE, /* a runtime call outside the body: no handler applies, no lock is held */
-  SITE_RESUME,  /* the start of an instruction: see baseline_resume_point */
-  SITE_FAULT,   /* just past an access that is meant to fault if its object is null */
+  SITE_CALL,       /* of a Java method */
+  SITE_RUNTIME,    /* a call of the runtime */
+  SITE_OUTSIDE,    /* a runtime call outside the body: no handler applies, no lock is held */
+  SITE_RESUME,     /* the start of an instruction: see baseline_resume_point */
+  SITE_FAULT,      /* just past an access that is meant to fault if its object is null */
+  SITE_FAULT_EXIT, /* where a vectorized loop goes on if it faults. No frame stops here */
 } SiteKind;
 
 /* A call or faulting access, at which a frame may be found stopped. Sites are sorted by offset. */
@@ -46,8 +47,9 @@ typedef struct Site {
   uint32_t kind : 3;    /* a SiteKind */
   uint16_t bci;
   union {
-    uint16_t stack_depth;  /* in baseline code: how many slots of the operand stack are stored */
-    uint16_t access_bytes; /* of an optimized SITE_FAULT: the length of the code that may fault */
+    uint16_t stack_depth; /* in baseline code: how many slots of the operand stack are stored */
+    uint16_t
+        access_bytes; /* of an optimized site for faults: the length of the code that may fault */
   };
 } Site;
 

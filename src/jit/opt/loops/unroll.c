@@ -73,8 +73,12 @@ static Node *strip_end(Unroller *u, Cursor *at, Node *variable) {
 }
 
 static void vectorize_strip(Unroller *u, Cursor *at, Node *start, Node *end) {
-  Node *iterations_left =
-      put_with_constant(at, IR_ADD, put_binary(at, IR_SUBTRACT, end, start), u->factor - 1);
+  int32_t stride = u->counted.stride;
+  if (stride < 0 || (stride & (stride - 1))) return;
+  Node *span = put_binary(at, IR_SUBTRACT, end, start);
+  if (span->type == TYPE_LONG) span = put_unary(at, IR_CONVERT, TYPE_INT, span);
+  span = put_with_constant(at, IR_SHIFT_RIGHT, span, __builtin_ctz((uint32_t)stride));
+  Node *iterations_left = put_with_constant(at, IR_ADD, span, u->factor - 1);
   Node *trips =
       put_select(at, predicate(start, IF_LESS, end), iterations_left, int_constant(at, 0));
   vectorize_ahead(at, u->loop, &u->counted, trips, u->copier.copies);
@@ -162,7 +166,7 @@ static void unroll(Unroller *u) {
           *inner = new_block(u, outer, old->frequency * u->copier.scale);
   Cursor at = {.graph = graph, .block = outer};
   Node *start = u->copier.copies[u->counted.variable->id], *end = strip_end(u, &at, start);
-  if (!counted_loop_is_long(&u->counted)) vectorize_strip(u, &at, start, end);
+  vectorize_strip(u, &at, start, end);
   ir_append(outer, ir_new(graph, IR_JUMP, TYPE_VOID, 0));
 
   FOR_EACH_PHI(phi, old)

@@ -6,7 +6,7 @@
 #include "jit/asm/masm_vector.h"
 #include "jit/opt/loops/loops.h"
 
-/* A stream is an array that the loop loads or stores at consecutive indices. */
+/* A stream is memory that the loop loads or stores at consecutive places. */
 enum { MAX_STREAMS = 8, MAX_VECTOR_REGS = 12, MAX_VECTOR_STEPS = 48 };
 
 typedef enum StepKind { STEP_LOAD, STEP_STORE, STEP_COMPUTE, STEP_SHIFT } StepKind;
@@ -19,13 +19,17 @@ typedef struct VectorStep {
   uint8_t right; /* a register, a stream, or the count of a shift */
 } VectorStep;
 
-/* An IR_VECTOR_LOOP's inputs are the number of iterations, which fill whole vectors or are none; an
- * array and its first index for each stream; and the scalars, which fill the first registers. If
- * the node has a result, the first register accumulates it by `reduction`. */
+/* An IR_VECTOR_LOOP's inputs are the number of iterations, which fill whole vectors or are none; a
+ * base and a first index for each stream, which counts bytes if that is raw; and the scalars, which
+ * fill the first registers. If the node has a result, the first register accumulates it by
+ * `reduction`. */
 typedef struct VectorKernel {
   uint8_t type; /* of the lanes */
   uint8_t reduction;
   uint8_t stream_count, scalar_count, reg_count, step_count;
+  /* It then leaves in Thread.vector_shortfall how many iterations it did not do, negated. */
+  bool may_fault;
+  uint16_t counters; /* the set of the scalars to which each int lane adds its own number */
   Access streams[MAX_STREAMS];
   VectorStep steps[MAX_VECTOR_STEPS];
 } VectorKernel;
