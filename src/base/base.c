@@ -6,6 +6,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* NULL in the command and the report tool, which have no such files. */
+__attribute__((weak)) void transient_files_remove(void);
+
 void fatal(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -14,6 +17,7 @@ void fatal(const char *format, ...) {
   fputc('\n', stderr);
   va_end(arguments);
   fflush(NULL);
+  if (transient_files_remove) transient_files_remove();
   _exit(1);
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/base.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <unistd.h>
 
 #define HIDDEN "..."
@@ -76,4 +78,15 @@ char *command_line_expand_pid(const char *pattern) {
     }
   }
   return path;
+}
+
+bool command_line_parse_size(const char *text, uint64_t *out) {
+  static const char units[] = "kmgt";
+  if (!isdigit((unsigned char)text[0])) return false;
+  char *end = NULL;
+  errno = 0;
+  uint64_t number = strtoull(text, &end, tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
+  const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
+  if (errno != 0 || end[unit != NULL] != '\0') return false;
+  return !__builtin_mul_overflow(number, unit ? KB << 10 * (unit - units) : 1, out);
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Whether the JDK's launcher takes the next word as this option's value. */
 bool command_line_takes_value(const char *option);
@@ -15,3 +16,6 @@ size_t command_line_redact(char **words, size_t count);
 
 /* Replaces %p in an option's value by the process id, and %% by %. The caller frees the result. */
 char *command_line_expand_pid(const char *pattern);
+
+/* Reads a whole number, with an optional k, m, g or t. Fails on overflow or any other text. */
+bool command_line_parse_size(const char *text, uint64_t *out);

@@ -33,15 +33,26 @@ static int compare_stats(const void *left, const void *right) {
   return by_group ? by_group : strcmp(a->name, b->name);
 }
 
-void stats_print(FILE *out) {
+uint64_t stats_value(const char *group, const char *name) {
+  for (const Stat *stat = first_stat; stat < end_of_stats; stat++)
+    if (strcmp(stat->name, name) == 0 && strcmp(stat->group, group) == 0) return stat->value;
+  UNREACHABLE("there is no statistic %s: %s", group, name);
+}
+
+void stats_print_counts(FILE *out) {
   size_t count = ((uintptr_t)end_of_stats - (uintptr_t)first_stat) / sizeof(Stat);
   Stat *sorted = checked_calloc(count, sizeof(Stat));
-  for (size_t i = 0; i < count; i++) sorted[i] = first_stat[i];
+  for (size_t i = 0; i < count; i++)
+    sorted[i] = (Stat){first_stat[i].group, first_stat[i].name, first_stat[i].value};
   qsort(sorted, count, sizeof(Stat), compare_stats);
   for (size_t i = 0; i < count; i++) {
     if (is_shown(sorted[i].group))
       fprintf(out, "%s: %s: %" PRIu64 "\n", sorted[i].group, sorted[i].name, sorted[i].value);
   }
   free(sorted);
+}
+
+void stats_print(FILE *out) {
+  stats_print_counts(out);
   for (int i = 0; i < reporter_count; i++) reporters[i](out);
 }

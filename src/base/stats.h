@@ -26,3 +26,7 @@ bool stats_are_wanted(const char *group);
 void stats_add_reporter(const char *group, void (*report)(FILE *out));
 /* One line each, "group: name: value", sorted by group and name. */
 void stats_print(FILE *out);
+/* The same without the reporters' lines, so it serves while the VM runs. */
+void stats_print_counts(FILE *out);
+/* The value so far, for the tools that watch a running VM. */
+uint64_t stats_value(const char *group, const char *name);

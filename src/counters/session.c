@@ -177,6 +177,15 @@ static void report_empty_region(const LiveCounts *live, const char *pattern) {
   if (!known_version) run_marker_remove(path);
 }
 
+/* Returns 0 or an errno value. */
+static int write_file(const char *to_path, LiveCounts *live, uint32_t *varying_count) {
+  ProfileWriter *writer = profile_writer_open(to_path);
+  if (!writer) return errno;
+  write_stamps(writer);
+  *varying_count = dump_live_counts(writer, live);
+  return profile_writer_close(writer);
+}
+
 static bool write_live_counts(LiveCounts *live) {
   ProfileCounts totals = program_totals(live);
   const char *empty_region = find_empty_region(live, &totals);
@@ -187,14 +196,8 @@ static bool write_live_counts(LiveCounts *live) {
   int64_t version = file_version();
   is_file_shared |= version && version != known_version;
   uint32_t varying_count = 0;
-  ProfileWriter *writer = profile_writer_open(path);
-  int error = writer ? 0 : errno;
-  if (writer) {
-    write_stamps(writer);
-    varying_count = dump_live_counts(writer, live);
-    error = profile_writer_close(writer);
-    known_version = file_version();
-  }
+  int error = write_file(path, live, &varying_count);
+  known_version = file_version();
   if (error) {
     fprintf(stderr, "tally: cannot write the profile %s: %s\n", path, strerror(error));
   } else if (has_ended && options.count_summary) {
@@ -229,6 +232,32 @@ static void write_periodically(Thread *thread) {
     write_profile(thread);
   }
   mutex_unlock(&writing_lock);
+}
+
+static const char *dump_counts(LiveCounts *live, const char *to_path) {
+  ProfileCounts totals = program_totals(live);
+  if (find_empty_region(live, &totals)) return "no method that count-only names has run yet";
+  /* The run must not take its own file for another run's. */
+  bool was_known = file_version() == known_version;
+  int error = write_file(to_path, live, &(uint32_t){0});
+  if (was_known) known_version = file_version();
+  return error ? strerror(error) : NULL;
+}
+
+const char *session_dump(Thread *thread, const char *to_path) {
+  const char *fault = "the run has ended";
+  thread_lock(thread, &writing_lock);
+  if (!has_ended) {
+    LiveCounts live;
+    live_counts_read(thread, &live, false);
+    VmSegment segment;
+    thread_begin_safe(thread, &segment);
+    fault = dump_counts(&live, to_path);
+    live_counts_free(&live);
+    thread_end_safe(thread, &segment);
+  }
+  mutex_unlock(&writing_lock);
+  return fault;
 }
 
 void session_begin(Thread *thread) {

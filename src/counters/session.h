@@ -24,6 +24,8 @@ int session_processor_count(void);
 void session_prepare(const char *java_home);
 /* Call this after boot: from here on, the thread's counts are the program's and not the VM's. */
 void session_begin(Thread *thread);
+/* Writes the counts so far to any file. Stops the world. Returns NULL, or why it has failed. */
+const char *session_dump(Thread *thread, const char *path);
 /* Writes the profile, once no more Java code will run. Stops the world. If it writes none, it
  * prints the reason and returns false. */
 bool session_end(Thread *thread, int exit_status);

@@ -26,7 +26,6 @@ typedef struct HeapSettings {
   size_t initial_bytes; /* -Xms, or 0 */
   size_t max_bytes;
   bool has_default_max; /* so it may be lowered, if the process lacks the address space */
-  bool verbose;         /* -verbose:gc */
   /* References are cleared only by heap_collect or for lack of memory, so that what a program does
    * never depends on when collections happen. */
   bool repeatable_references;
@@ -60,6 +59,8 @@ void heap_retire(Allocator *allocator);
 
 /* A full collection, as for System.gc(). */
 void heap_collect(void);
+/* The same for a tool. Logs and beans name `cause`, which must last. */
+void heap_collect_because(const char *cause);
 /* Collections for the sake of class metadata, of which dead classes take far more than of the heap.
  * The second is the last resort, as soft references may be all that keeps a loader alive. */
 void heap_collect_if_metadata_grew(void);
@@ -70,6 +71,9 @@ typedef void ObjectVisitor(Object *object, void *context);
 void heap_walk(ObjectVisitor *visit, void *context);
 
 typedef struct CollectionRecord {
+  uint64_t id;     /* the number of collections before it */
+  uint64_t number; /* among those of its kind, from 1 */
+  bool is_full;
   int64_t start_ns, end_ns; /* by os_monotonic_ns */
   size_t eden_bytes;        /* before it, as every collection leaves eden empty */
   size_t held_before_bytes, held_after_bytes;
@@ -83,12 +87,16 @@ typedef struct HeapUsage {
   CollectionRecord last_minor, last_full;
   size_t held_bytes; /* the part of used_bytes that has survived a collection */
   size_t peak_held_bytes, peak_eden_bytes;
+  size_t nursery_bytes, old_limit_bytes; /* a minor and a full collection are due at these sizes */
 } HeapUsage;
 
 HeapUsage heap_usage(void);
 void heap_reset_peak(bool of_eden);
-/* Waits until there have been more than `count` collections. The caller must not hold them off. */
-void heap_await_collection(uint64_t count);
-/* For -verbose:gc, which may be switched while the program runs. */
-bool heap_is_verbose(void);
-void heap_set_verbose(bool is_verbose);
+
+/* From now on `listener` is called at the end of each collection, while the world is stopped. */
+typedef void CollectionListener(const CollectionRecord *record);
+void heap_add_collection_listener(CollectionListener *listener);
+/* Unless it is NULL, this is told of each object that starts an allocation buffer or fits in none.
+ * That is a sample of all objects, by their size. It must not allocate. */
+typedef void AllocationSampler(Allocator *allocator, const Object *object);
+extern AllocationSampler *_Atomic heap_allocation_sampler;

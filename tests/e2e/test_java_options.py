@@ -202,6 +202,7 @@ class Behaviour(ProbeTest):
                               ("-Xlog:gc -Xlog:disable", False), ("-Xlog:gc=off", False)):
             outcome = self.probe(options, "gc")
             self.assertEqual(("Pause Full" in self.output(outcome), outcome.stderr), (logs, ""))
+        self.assertRegex(self.answer("-Xlog:safepoint::none", "gc"), r"^Safepoint .* Total: \d+ ns\n")
 
 
 class Acceptance(ProbeTest):
@@ -233,11 +234,11 @@ class Acceptance(ProbeTest):
         self.assertEqual((self.output(outcome), outcome.stderr), ("ran\n", ""))
 
     def test_what_has_no_effect_says_so(self) -> None:
-        for option in ("-XX:+HeapDumpOnOutOfMemoryError", "-Xlog:gc*:file=gc.log:time",
-                       "-Xlog:safepoint", "-Xloggc:gc.log", "-verbose:jni", "-XX:+PrintCompilation",
+        for option in ("-XX:+HeapDumpAfterFullGC", "-Xlog:os+thread:file=threads.log:time",
+                       "-verbose:jni", "-XX:+PrintCompilation",
                        "-XX:StartFlightRecording", "-XX:StartFlightRecording=filename=x",
                        "-XX:NativeMemoryTracking=summary", "-XX:ArchiveClassesAtExit=app.jsa",
-                       "-Dcom.sun.management.jmxremote.port=9010", "-XX:-UseSignalChaining",
+                       "-XX:-UseSignalChaining",
                        "--illegal-access=permit"):
             outcome = self.probe(option)
             self.assertEqual(self.output(outcome), "ran\n")

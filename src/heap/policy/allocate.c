@@ -39,6 +39,8 @@ static struct {
 
 static size_t cycle_bytes;
 
+AllocationSampler *_Atomic heap_allocation_sampler;
+
 /* Has its own lock, as it takes the space's when it needs a block. */
 static HoleAllocator fixed_holes = {.pool = &fixed_pool};
 static Mutex fixed_lock = MUTEX(FIXED_OBJECTS);
@@ -174,6 +176,9 @@ static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
     Object *object = try_new(allocator, request);
     if (object) {
       allocator->retired_bytes += request->size_bytes;
+      AllocationSampler *sample = heap_allocation_sampler;
+      if (UNLIKELY(sample) && !request->is_fixed && !allocator->may_exceed_limit)
+        sample(allocator, object);
       return object;
     }
     if (!collector_make_room(request->size_bytes, epoch) && !allow_past_limit(allocator, request))

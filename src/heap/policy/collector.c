@@ -2,6 +2,7 @@
  * costly kind of collection while too little room is left, and keeps the heap's statistics. */
 #include "heap/policy/collector.h"
 
+#include "base/log/log.h"
 #include "base/memory/metaspace.h"
 #include "base/options.h"
 #include "base/os/os.h"
@@ -16,6 +17,7 @@ enum { STRESS_FULL_PERIOD = 16 }; /* under gc-stress, one collection in so many 
 /* A request for room, and the state of the heap after its latest collection. */
 typedef struct Pause {
   CollectionCause cause;
+  const char *explicit_cause; /* who asked, for CAUSE_EXPLICIT */
   size_t wanted_bytes;
   bool is_optional; /* skipped if another thread has collected since `epoch` */
   uint64_t epoch;
@@ -36,7 +38,6 @@ static const char *const CAUSE_NAMES[] = {
     [CAUSE_OLD_GROWTH] = "old generation grew",
     [CAUSE_METADATA_GROWTH] = "metadata grew",
     [CAUSE_METADATA_EXHAUSTION] = "metadata exhausted",
-    [CAUSE_EXPLICIT] = "System.gc()",
     [CAUSE_FRAGMENTATION] = "fragmentation",
     [CAUSE_COMPACTION] = "compaction",
     [CAUSE_SLIDING] = "compaction",
@@ -48,7 +49,8 @@ static const char *const CAUSE_NAMES[] = {
 static HeapUsage totals;
 static size_t held_bytes; /* after the last collection */
 static _Atomic uint64_t epoch_count;
-static Condition collection_ended;
+static CollectionListener *listeners[4];
+static uint32_t listener_count;
 
 STAT(minor_collections, "heap", "minor collections");
 STAT(full_collections, "heap", "full collections");
@@ -62,6 +64,9 @@ STAT(peak_resident_kb, "heap", "KB resident at most, at a collection");
 void heap_init(HeapSettings settings) {
   pacer_init(settings);
   space_init();
+  log_info(LOG_GC, "Using Tally");
+  log_info(LOG_GC_INIT, "Heap Initial Capacity: %zuM", pacer.settings.initial_bytes / MB);
+  log_info(LOG_GC_INIT, "Heap Max Capacity: %zuM", pacer.settings.max_bytes / MB);
 }
 
 /* A snapshot's objects count as survivors, or the heap would seem to shrink when collected. */
@@ -82,6 +87,8 @@ HeapUsage heap_usage(void) {
   size_t promised_bytes = MAX(pacer.settings.initial_bytes, held_bytes + pacer.nursery_bytes);
   usage.committed_bytes =
       MIN(MAX(space.resident_count * BLOCK_BYTES, promised_bytes), usage.max_bytes);
+  usage.nursery_bytes = pacer.nursery_bytes;
+  usage.old_limit_bytes = pacer.old_limit_bytes;
   usage.peak_held_bytes = MAX(usage.peak_held_bytes, usage.held_bytes);
   usage.peak_eden_bytes = MAX(usage.peak_eden_bytes, usage.used_bytes - usage.held_bytes);
   mutex_unlock(&space.lock);
@@ -94,20 +101,25 @@ void heap_reset_peak(bool of_eden) {
   mutex_unlock(&space.lock);
 }
 
-void heap_await_collection(uint64_t count) {
+void heap_add_collection_listener(CollectionListener *listener) {
   mutex_lock(&space.lock);
-  while (epoch_count <= count) condition_wait(&collection_ended, &space.lock, NO_DEADLINE);
+  ASSERT(listener_count < COUNT_OF(listeners), "%u listeners", listener_count);
+  listeners[listener_count] = listener;
+  STORE_RELEASE(&listener_count, listener_count + 1);
   mutex_unlock(&space.lock);
 }
 
-bool heap_is_verbose(void) { return pacer.settings.verbose; }
-void heap_set_verbose(bool is_verbose) { pacer.settings.verbose = is_verbose; }
+static const char *cause_name(const Pause *pause) {
+  return pause->cause == CAUSE_EXPLICIT ? pause->explicit_cause : CAUSE_NAMES[pause->cause];
+}
 
-static void record(CollectionCause cause, const CollectionPlan *plan,
-                   const CollectionOutcome *outcome, size_t eden_bytes, int64_t start_ns,
-                   int64_t end_ns) {
-  *(plan->is_full ? &totals.last_full : &totals.last_minor) = (CollectionRecord){
-      start_ns, end_ns, eden_bytes, held_bytes, outcome->live_bytes, CAUSE_NAMES[cause]};
+static void record(const Pause *pause, const CollectionPlan *plan, size_t eden_bytes,
+                   int64_t start_ns, int64_t end_ns) {
+  const CollectionOutcome *outcome = &pause->outcome;
+  CollectionRecord *last = plan->is_full ? &totals.last_full : &totals.last_minor;
+  *last = (CollectionRecord){epoch_count,      last->number + 1, plan->is_full, start_ns,
+                             end_ns,           eden_bytes,       held_bytes,    outcome->live_bytes,
+                             cause_name(pause)};
   totals.peak_eden_bytes = MAX(totals.peak_eden_bytes, eden_bytes);
   totals.peak_held_bytes = MAX(totals.peak_held_bytes, held_bytes);
   int64_t pause_ns = end_ns - start_ns;
@@ -116,7 +128,6 @@ static void record(CollectionCause cause, const CollectionPlan *plan,
   *(plan->is_full ? &totals.full_ns : &totals.minor_ns) += pause_ns;
   totals.longest_pause_ns = MAX(totals.longest_pause_ns, pause_ns);
   epoch_count++;
-  condition_broadcast(&collection_ended);
 
   stat_add(plan->is_full ? &full_collections : &minor_collections, 1);
   stat_add(plan->is_full ? &full_us : &minor_us, (uint64_t)pause_ns / 1000);
@@ -126,14 +137,23 @@ static void record(CollectionCause cause, const CollectionPlan *plan,
   peak_resident_kb.value = MAX(peak_resident_kb.value, space.resident_count * BLOCK_BYTES / KB);
 }
 
-/* Prints the line of -verbose:gc in the stock JVM's form, which tools parse. */
-static void print_pause(CollectionCause cause, bool is_full, size_t before_bytes, int64_t start_ns,
-                        int64_t end_ns) {
-  printf("[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %.3fms\n",
-         (double)(end_ns - pacer.started_ns) / 1e9, epoch_count - 1, is_full ? "Full" : "Young",
-         CAUSE_NAMES[cause], before_bytes / MB, held_bytes / MB,
-         space.resident_count * BLOCK_BYTES / MB, (double)(end_ns - start_ns) / 1e6);
-  fflush(stdout);
+/* The lines have the stock JVM's forms, which tools parse. */
+static void log_pause(const CollectionRecord *it, size_t metadata_before_bytes, int64_t cpu_ns) {
+  log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Eden: %zuK->0K(%zuK)", it->id, it->eden_bytes / KB,
+           pacer.nursery_bytes / KB);
+  log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Old: %zuK->%zuK(%zuK)", it->id, it->held_before_bytes / KB,
+           it->held_after_bytes / KB, pacer.old_limit_bytes / KB);
+  log_info(LOG_GC_METASPACE, "GC(%" PRIu64 ") Metaspace: %zuK->%zuK(%zuK)", it->id,
+           metadata_before_bytes / KB, metaspace_used_bytes() / KB,
+           metaspace_committed_bytes() / KB);
+  /* Whole numbers, as printf would write a fraction in the program's locale. */
+  int64_t pause_us = (it->end_ns - it->start_ns) / 1000, cpu_ms = cpu_ns / NS_PER_MS;
+  log_info(LOG_GC, "GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %" PRId64 ".%03dms", it->id,
+           it->is_full ? "Full" : "Young", it->cause, (it->held_before_bytes + it->eden_bytes) / MB,
+           it->held_after_bytes / MB, space.resident_count * BLOCK_BYTES / MB, pause_us / 1000,
+           (int)(pause_us % 1000));
+  log_info(LOG_GC_CPU, "GC(%" PRIu64 ") Busy=%" PRId64 "ms Real=%" PRId64 "ms", it->id, cpu_ms,
+           pause_us / 1000);
 }
 
 static void give_memory_back(const Pause *pause) {
@@ -198,8 +218,11 @@ static void collect_stopped(void *context) {
   int64_t start_ns = os_monotonic_ns(), start_cpu_ns = os_thread_cpu_ns();
   CollectionPlan plan = pacer_plan(pause->cause, start_ns);
   if (pause->cause == CAUSE_SLIDING) plan_window(pause, &plan);
+  log_info(LOG_GC_START, "GC(%" PRIu64 ") Pause %s (%s)", epoch_count,
+           plan.is_full ? "Full" : "Young", cause_name(pause));
+  size_t metadata_bytes = metaspace_used_bytes();
   mutex_lock(&space.lock);
-  size_t eden_bytes = allocation_bytes_this_cycle(), before_bytes = held_bytes + eden_bytes;
+  size_t eden_bytes = allocation_bytes_this_cycle();
   allocation_end_cycle(plan.is_full);
   mutex_unlock(&space.lock);
 
@@ -207,17 +230,18 @@ static void collect_stopped(void *context) {
   pause->outcome = collection_run(plan);
   if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
 
-  int64_t end_ns = os_monotonic_ns();
+  int64_t end_ns = os_monotonic_ns(), cpu_ns = os_thread_cpu_ns() - start_cpu_ns;
   mutex_lock(&space.lock);
-  record(pause->cause, &plan, &pause->outcome, eden_bytes, start_ns, end_ns);
-  pacer_update(&plan, &pause->outcome, os_thread_cpu_ns() - start_cpu_ns);
+  record(pause, &plan, eden_bytes, start_ns, end_ns);
+  pacer_update(&plan, &pause->outcome, cpu_ns);
   give_memory_back(pause);
   assess_room(pause);
   mutex_unlock(&space.lock);
   pause->has_collected = true;
   pause->epoch = epoch_count;
-  if (pacer.settings.verbose)
-    print_pause(pause->cause, plan.is_full, before_bytes, start_ns, end_ns);
+  const CollectionRecord *last = plan.is_full ? &totals.last_full : &totals.last_minor;
+  log_pause(last, metadata_bytes, cpu_ns);
+  for (uint32_t i = 0; i < LOAD_ACQUIRE(&listener_count); i++) listeners[i](last);
 }
 
 /* False if the pause was optional, and another thread's came first. */
@@ -272,8 +296,10 @@ void collector_stress(void) {
   collect(&(Pause){0}, is_full ? CAUSE_FULL_STRESS : CAUSE_STRESS);
 }
 
-void heap_collect(void) {
-  Pause pause = {0};
+void heap_collect(void) { heap_collect_because("System.gc()"); }
+
+void heap_collect_because(const char *cause) {
+  Pause pause = {.explicit_cause = cause};
   collect(&pause, CAUSE_EXPLICIT);
   /* Only now is it known which blocks have become sparse. */
   if (pause.outcome.sparse_waste_bytes > MAX(pause.outcome.live_bytes / 2, 4 * MB))

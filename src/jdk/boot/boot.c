@@ -8,11 +8,13 @@
 #include "jdk/boot/boot.h"
 
 #include "base/options.h"
-#include "base/os/os.h"
+#include "base/os/uptime.h"
 #include "base/stats.h"
+#include "base/transient_files.h"
 #include "counters/session.h"
 #include "jdk/boot/properties.h"
 #include "jdk/boot/resume.h"
+#include "jdk/diagnostics/diagnostics.h"
 #include "jdk/jni/checked/table.h"
 #include "jdk/jvmti/agents.h"
 #include "jdk/options/arguments.h"
@@ -40,7 +42,7 @@ enum { MAX_CAUSES = 8 };
 
 STAT(boot_us, "boot", "microseconds");
 
-int64_t boot_start_ms, boot_start_ns, boot_end_ms;
+int64_t boot_end_ms;
 
 /* ---- This process ---- */
 
@@ -195,6 +197,7 @@ static _Noreturn void fail(const Object *throwable) {
   }
   fflush(stdout);
   if (error_actions.abort_hook) error_actions.abort_hook();
+  transient_files_remove();
   _exit(1);
 }
 
@@ -208,15 +211,16 @@ static void prepare_for_program(Thread *thread, BootStage stage) {
   if (stage == STAGE_BOOTED && class_path && snapshot_options_have_plain_class_path())
     application_path_init(class_path);
   if (stage == STAGE_BOOTED) agents_start(thread);
-  if (!vm_arguments.reduce_signals) signals_start_dispatcher();
+  diagnostics_start();
   session_begin(thread); /* from here on, what is counted is the program's */
   tiering_start();
   agents_go_live(thread);
+  if (!diagnostics_start_java_services(thread)) fail(exception_take(thread));
 }
 
 Thread *boot(JavaVM *vm) {
-  boot_start_ns = os_monotonic_ns();
-  boot_start_ms = os_wall_ns() / NS_PER_MS;
+  uptime_start_ns = os_monotonic_ns();
+  uptime_start_wall_ns = os_wall_ns();
   const char *java_home = properties_init();
   agents_load(vm);
   prepare_process(vm, java_home);
@@ -226,7 +230,7 @@ Thread *boot(JavaVM *vm) {
   if (!reach_stage(thread, java_home, stage, has_snapshot)) fail(exception_take(thread));
   prepare_for_program(thread, stage);
   boot_end_ms = os_wall_ns() / NS_PER_MS;
-  stat_add(&boot_us, (uint64_t)(os_monotonic_ns() - boot_start_ns) / 1000);
+  stat_add(&boot_us, (uint64_t)uptime_ns() / 1000);
   return thread;
 }
 

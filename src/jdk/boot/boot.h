@@ -6,9 +6,6 @@
 
 #include <jni.h>
 
-/* When boot began: by the wall clock in milliseconds, and by os_monotonic_ns. */
-extern int64_t boot_start_ms;
-extern int64_t boot_start_ns;
 /* When boot was done, by the wall clock. */
 extern int64_t boot_end_ms;
 

@@ -135,16 +135,13 @@ bool properties_name_vendor(Thread *thread) {
 
 EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
   ENTER_VM(thread, env);
-  Arena arena = {0};
-  const char *joined = "";
-  for (uint32_t i = 0; i < vm_arguments.given.count; i++)
-    joined = arena_format(&arena, "%s%s%s", joined, i ? " " : "", vm_arguments.given.items[i]);
+  char *joined = arguments_joined();
   Object *object = from_jni(properties);
   bool is_done =
       put_property(thread, object, "sun.java.command", arguments_property("sun.java.command")) &&
       put_property(thread, object, "sun.jvm.flags", "") &&
       put_property(thread, object, "sun.jvm.args", joined);
-  arena_free(&arena);
+  free(joined);
   return is_done ? properties : NULL;
 }
 

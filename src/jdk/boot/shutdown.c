@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/stats.h"
 #include "counters/session.h"
+#include "jdk/diagnostics/diagnostics.h"
 #include "jdk/entry.h"
 #include "jdk/jvmti/agents.h"
 #include "jdk/options/arguments.h"
@@ -17,6 +18,7 @@
  * The other threads will run no more Java code past their next poll. */
 static void at_exit(Thread *thread, int exit_status) {
   cache_leave_requests(); /* asks for a start-up snapshot, if one is due */
+  diagnostics_finish();
   if (options.stats) stats_print(stderr);
   if (!session_end(thread, exit_status)) exit(EXIT_FAILURE); /* writes a counting run's profile */
 }

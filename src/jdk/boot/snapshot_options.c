@@ -2,6 +2,7 @@
  * options and properties go into the key, and which rule out snapshots altogether. */
 #include "jdk/boot/snapshot_options.h"
 
+#include "base/log/log.h"
 #include "base/options.h"
 #include "jdk/jvmti/agents.h"
 #include "jdk/options/arguments.h"
@@ -110,7 +111,7 @@ const char *snapshot_options_obstacle(void) {
   if (options.count_instructions) return "-Xtally:count-instructions"; /* cached code differs */
   if (options.print) return "-Xtally:print";
   if (options.perf_map) return "-Xtally:perf-map";
-  if (loader_settings.verbose) return "-verbose:class";
+  if (log_is_on(LOG_CLASS_LOAD)) return "-verbose:class";
   return find_exclusion();
 }
 

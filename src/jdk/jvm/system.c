@@ -2,9 +2,8 @@
  * compiled code calls without JNI. Their JVM_ forms exist because libraries link to them. */
 #include "base/options.h"
 #include "base/os/cgroup.h"
-#include "base/os/os.h"
+#include "base/os/uptime.h"
 #include "counters/session.h"
-#include "jdk/boot/boot.h"
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/accounting.h"
@@ -112,7 +111,7 @@ EXPORT jlong JVM_FreeMemory(void) {
 
 EXPORT jlong JVM_MaxObjectInspectionAge(void) {
   int64_t last_full_ns = usage().last_full.end_ns;
-  return (os_monotonic_ns() - MAX(last_full_ns, boot_start_ns)) / NS_PER_MS;
+  return (os_monotonic_ns() - MAX(last_full_ns, uptime_start_ns)) / NS_PER_MS;
 }
 
 EXPORT jint JVM_ActiveProcessorCount(void) { return session_processor_count(); }

@@ -1,5 +1,6 @@
 /* The natives of java.lang.Thread: JVM_ functions, and "direct" ones, called without JNI. */
 #include "base/os/os.h"
+#include "jdk/diagnostics/diagnostics.h"
 #include "jdk/entry.h"
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"
@@ -9,7 +10,6 @@
 #include "runtime/threads/park.h"
 #include "runtime/threads/scoped_values.h"
 #include "runtime/threads/stack_trace.h"
-#include "runtime/threads/thread_dump.h"
 
 #include <unistd.h>
 
@@ -132,7 +132,7 @@ EXPORT jobject JVM_GetStackTrace(JNIEnv *env, jobject java_thread) {
 
 EXPORT void JVM_DumpAllStacks(JNIEnv *env, UNUSED jclass class) {
   ENTER_VM(thread, env);
-  thread_dump(thread, stdout);
+  diagnostics_dump_to_console(thread);
 }
 
 /* ---- Scoped values ---- */

@@ -1,4 +1,5 @@
 /* JVMTI's functions on the VM as a whole: its properties, its class paths, time and processors. */
+#include "base/log/configuration.h"
 #include "base/os/os.h"
 #include "jdk/jvmti/environment.h"
 #include "jdk/options/arguments.h"
@@ -124,8 +125,8 @@ static jvmtiError JNICALL GetAvailableProcessors(jvmtiEnv *env, jint *count) {
 static jvmtiError JNICALL SetVerboseFlag(jvmtiEnv *env, jvmtiVerboseFlag flag, jboolean is_on) {
   RETURN_IF_ERROR(jvmti_check(env, IN_ANY_PHASE));
   switch (flag) {
-  case JVMTI_VERBOSE_CLASS: loader_settings.verbose = is_on; break;
-  case JVMTI_VERBOSE_GC: heap_set_verbose(is_on); break;
+  case JVMTI_VERBOSE_CLASS: log_set_verbose(LOG_CLASS_LOAD, is_on); break;
+  case JVMTI_VERBOSE_GC: log_set_verbose(LOG_GC, is_on); break;
   case JVMTI_VERBOSE_JNI:
   case JVMTI_VERBOSE_OTHER: break;
   default: return JVMTI_ERROR_ILLEGAL_ARGUMENT;

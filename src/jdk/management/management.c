@@ -2,13 +2,13 @@
  * for, and those of them that give single numbers and switches, such as the uptime. */
 #include "jdk/management/management.h"
 
-#include "base/os/os.h"
+#include "base/log/configuration.h"
+#include "base/os/uptime.h"
 #include "jdk/boot/boot.h"
 #include "jdk/options/hotspot_flags.h"
 #include "jit/policy/compile_queue.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/listing.h"
-#include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/park.h"
@@ -44,7 +44,8 @@ static jint optional_support(UNUSED JNIEnv *env, OptionalSupport *out) {
                            .other_cpu_time = 1,
                            .monitor_usage = 1,
                            .synchronizer_usage = 1,
-                           .allocated_memory = 1};
+                           .allocated_memory = 1,
+                           .diagnostic_commands = 1};
   return 0;
 }
 
@@ -58,7 +59,7 @@ static jlong long_attribute(JNIEnv *env, jobject subject, AttributeId id) {
   case THREADS_PEAK: return java_thread_counts().peak;
   case THREADS_DAEMON: return java_thread_counts().daemons;
   case START_TIME_MS: return boot_end_ms;
-  case UPTIME_MS: return (os_monotonic_ns() - boot_start_ns) / NS_PER_MS;
+  case UPTIME_MS: return uptime_ns() / NS_PER_MS;
   case COMPILATION_MS: return compile_queue_busy_ns() / NS_PER_MS;
   case COLLECTION_MS: return management_collection_ms(from_jni(subject));
   case COLLECTION_COUNT: return management_collection_count(from_jni(subject));
@@ -72,8 +73,8 @@ static jlong long_attribute(JNIEnv *env, jobject subject, AttributeId id) {
 
 static jboolean boolean_attribute(UNUSED JNIEnv *env, AttributeId id) {
   switch (id) {
-  case VERBOSE_GC: return heap_is_verbose();
-  case VERBOSE_CLASS: return loader_settings.verbose;
+  case VERBOSE_GC: return log_is_verbose(LOG_GC);
+  case VERBOSE_CLASS: return log_is_verbose(LOG_CLASS_LOAD);
   case MEASURES_CONTENTION: return thread_times_waits;
   case MEASURES_CPU_TIME: return measures_cpu_time;
   case MEASURES_ALLOCATION: return measures_allocation;
@@ -83,8 +84,9 @@ static jboolean boolean_attribute(UNUSED JNIEnv *env, AttributeId id) {
 
 static jboolean set_boolean_attribute(JNIEnv *env, AttributeId id, jboolean is_on) {
   jboolean before = boolean_attribute(env, id);
-  if (id == VERBOSE_GC) heap_set_verbose(is_on);
-  if (id == VERBOSE_CLASS) loader_settings.verbose = is_on;
+  if (id == VERBOSE_GC) log_set_verbose(LOG_GC, is_on);
+  if (id == VERBOSE_CLASS) log_set_verbose(LOG_CLASS_LOAD, is_on);
+  if (id == VERBOSE_CLASS) log_set_verbose(LOG_CLASS_UNLOAD, is_on);
   if (id == MEASURES_CONTENTION) thread_times_waits = is_on;
   if (id == MEASURES_CPU_TIME) measures_cpu_time = is_on;
   if (id == MEASURES_ALLOCATION) measures_allocation = is_on;
@@ -107,17 +109,11 @@ static jboolean reset_statistic(JNIEnv *env, jvalue subject, AttributeId id) {
   }
 }
 
-static jlong refuse(JNIEnv *env, const char *feature) {
-  ENTER_VM(thread, env);
-  throw_format(thread, KNOWN_UnsupportedOperationException, "Tally does not support %s", feature);
-  return 0;
-}
-
-static jlong dump_heap(JNIEnv *env) { return refuse(env, "heap dumps"); }
-static jlong set_flag(JNIEnv *env) { return refuse(env, "changing a VM option"); }
-
 static jlong other_function(JNIEnv *env) {
-  return refuse(env, "HotSpot's diagnostic commands and internal beans");
+  ENTER_VM(thread, env);
+  throw_format(thread, KNOWN_UnsupportedOperationException,
+               "Tally does not support HotSpot's internal beans");
+  return 0;
 }
 
 static const void *table[SLOT_COUNT] = {
@@ -127,8 +123,6 @@ static const void *table[SLOT_COUNT] = {
     [SLOT_BOOLEAN_ATTRIBUTE] = boolean_attribute,
     [SLOT_SET_BOOLEAN_ATTRIBUTE] = set_boolean_attribute,
     [SLOT_RESET_STATISTIC] = reset_statistic,
-    [SLOT_DUMP_HEAP] = dump_heap,
-    [SLOT_SET_FLAG] = set_flag,
 };
 
 /* Version 4 has one function at an earlier slot, and so all that follow at the next. */
@@ -143,6 +137,7 @@ static void complete_table(void) {
   management_add_memory(table);
   management_add_threads(table);
   management_add_flags(table);
+  management_add_commands(table);
   for (size_t i = 0; i < COUNT_OF(table); i++)
     if (!table[i]) table[i] = other_function;
   if (jdk_is(SINCE_21)) change_to_version_4();

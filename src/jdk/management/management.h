@@ -9,6 +9,7 @@
 void management_add_memory(const void **table);
 void management_add_threads(const void **table);
 void management_add_flags(const void **table);
+void management_add_commands(const void **table);
 
 /* `collector` and `pool` are beans that memory.c has made. */
 int64_t management_collection_count(const Object *collector);

@@ -1,10 +1,8 @@
 /* The beans of memory pools and collectors. The heap is two pools: eden, and all that has survived
  * a collection. Their names end as the stock JVM's do, as monitoring libraries go by that. A thread
- * that starts with the first listener notifies of collections and thresholds; if it falls behind,
- * it reports only the latest collection of each kind. */
+ * that starts with the first listener notifies of collections and thresholds. */
 #include "base/options.h"
-#include "base/os/os.h"
-#include "jdk/boot/boot.h"
+#include "base/os/uptime.h"
 #include "jdk/management/management.h"
 #include "jdk/options/arguments.h"
 #include "jdk/reflect/reflect.h"
@@ -240,14 +238,17 @@ static jint collector_attributes(UNUSED JNIEnv *env, UNUSED jobject collector,
   return capacity > 0;
 }
 
+/* The collection of which the notifying thread is telling. Later ones may have run by now. */
+static _Thread_local const CollectionRecord *being_notified;
+
 static void last_collection(JNIEnv *env, jobject bean, CollectionReport *out) {
   ENTER_VM(thread, env);
   HeapUsage heap = heap_usage();
   Manager collector = manager_of(from_jni(bean));
-  CollectionRecord last = last_of(&heap, collector);
-  out->index = (jlong)count_of(&heap, collector);
-  out->start_ms = (last.start_ns - boot_start_ns) / NS_PER_MS;
-  out->end_ms = (last.end_ns - boot_start_ns) / NS_PER_MS;
+  CollectionRecord last = being_notified ? *being_notified : last_of(&heap, collector);
+  out->index = (jlong)last.number;
+  out->start_ms = (last.start_ns - uptime_start_ns) / NS_PER_MS;
+  out->end_ms = (last.end_ns - uptime_start_ns) / NS_PER_MS;
   out->attribute_count = out->attribute_capacity > 0;
   if (out->attribute_count) out->attributes[0].j = last.end_ns - last.start_ns;
   const size_t before_bytes[] = {
@@ -272,16 +273,32 @@ enum { FIRST_THRESHOLD_KIND = 901, USAGE_HIGH = 0, COLLECTED_HIGH = 2, THRESHOLD
 static _Atomic int64_t thresholds[POOL_COUNT][THRESHOLD_KINDS]; /* 0 is off */
 static Handle sensors[POOL_COUNT][THRESHOLD_KINDS];
 static _Atomic bool has_listeners[MANAGER_COUNT];
-static HeapUsage last_notified;
 
-static void notify_of_collection(Thread *thread, Manager collector, const char *cause) {
+/* Listeners may be slower than the collector. Past this many, collections go untold. */
+enum { MAX_UNTOLD = 4096, POLL_MS = 100 };
+
+static Scratch untold; /* CollectionRecords. The collector adds to it while the world is stopped */
+static _Atomic bool has_new_threshold;
+static Event news;
+
+static void note_collection(const CollectionRecord *record) {
+  if (untold.count < MAX_UNTOLD)
+    *(CollectionRecord *)scratch_push(&untold, sizeof *record) = *record;
+  event_set(&news);
+}
+
+static void notify_of_collection(Thread *thread, const CollectionRecord *record) {
+  Manager collector = record->is_full ? FULL : MINOR;
+  if (!has_listeners[collector]) return;
   Object *bean = handle_get(manager_beans[collector]);
   const char *texts[] = {MANAGERS[collector].name,
-                         collector == FULL ? "end of major GC" : "end of minor GC", cause};
+                         collector == FULL ? "end of major GC" : "end of minor GC", record->cause};
   Object *strings[COUNT_OF(texts)];
   for (size_t i = 0; i < COUNT_OF(texts); i++)
     if (!(strings[i] = string_from_text(thread, texts[i]))) return;
+  being_notified = record;
   Object *info = known_call(thread, KNOWN_GarbageCollectorExtImpl_getLastGcInfo, bean).object;
+  being_notified = NULL;
   if (info)
     known_call(thread, KNOWN_GarbageCollectorExtImpl_notify, bean, os_wall_ns() / NS_PER_MS,
                strings[0], strings[1], strings[2], info);
@@ -300,34 +317,51 @@ static bool check_threshold(Thread *thread, Pool pool, int kind, size_t used_byt
   return is_exceeded;
 }
 
+static void tell_of_collections(Thread *thread, bool *is_old_over) {
+  Scratch batch = untold;
+  untold = (Scratch){0};
+  for (uint32_t i = 0; i < batch.count; i++) {
+    const CollectionRecord *record = (CollectionRecord *)batch.items + i;
+    size_t held_bytes = record->held_after_bytes;
+    /* The stock JVM of JDK 17 notices that the usage has fallen only at the next collection. */
+    bool lags = jdk_is(JDK_17) && *is_old_over;
+    if (lags)
+      *is_old_over = check_threshold(thread, POOL_OLD, USAGE_HIGH, record->held_before_bytes, true);
+    if (!lags || !*is_old_over)
+      *is_old_over = check_threshold(thread, POOL_OLD, USAGE_HIGH, held_bytes, *is_old_over);
+    if (record->is_full) check_threshold(thread, POOL_OLD, COLLECTED_HIGH, held_bytes, false);
+    handle_push_frame(thread);
+    notify_of_collection(thread, record);
+    handle_pop_frame(thread);
+    exception_take(thread);
+  }
+  free(batch.items);
+}
+
 static void run_notifier(Thread *thread) {
   if (!java_thread_attach(thread, java_thread_system_group(), "Notification Thread", true)) return;
   for (bool is_over[POOL_COUNT] = {false};;) {
+    tell_of_collections(thread, &is_over[POOL_OLD]);
+    for (Pool pool = POOL_OLD; pool < POOL_COUNT; pool++)
+      if (pool != POOL_OLD || atomic_exchange(&has_new_threshold, false))
+        is_over[pool] =
+            check_threshold(thread, pool, USAGE_HIGH, usage_of(pool).used_bytes, is_over[pool]);
+    /* The pools outside the heap grow without any collection. */
+    bool polls = thresholds[POOL_METADATA][USAGE_HIGH] || thresholds[POOL_CODE][USAGE_HIGH];
     VmSegment segment;
     thread_begin_safe(thread, &segment);
-    heap_await_collection(last_notified.minor_count + last_notified.full_count);
+    event_wait(&news, polls ? deadline_after(POLL_MS, NS_PER_MS) : NO_DEADLINE);
     thread_end_safe(thread, &segment);
-    HeapUsage heap = heap_usage();
-    for (Manager collector = MINOR; collector <= FULL; collector++) {
-      if (has_listeners[collector] &&
-          count_of(&heap, collector) > count_of(&last_notified, collector))
-        notify_of_collection(thread, collector, last_of(&heap, collector).cause);
-      exception_take(thread);
-    }
-    for (Pool pool = POOL_OLD; pool < POOL_COUNT; pool++)
-      is_over[pool] =
-          check_threshold(thread, pool, USAGE_HIGH, usage_of(pool).used_bytes, is_over[pool]);
-    if (heap.full_count > last_notified.full_count)
-      check_threshold(thread, POOL_OLD, COLLECTED_HIGH, heap.last_full.held_after_bytes, false);
-    last_notified = heap;
   }
 }
 
 static void start_notifier(Thread *thread) {
   static atomic_flag is_started = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&is_started)) return;
-  last_notified = heap_usage();
-  if (thread_start_service("Notification", run_notifier)) return;
+  if (thread_start_service("Notification", run_notifier)) {
+    heap_add_collection_listener(note_collection);
+    return;
+  }
   atomic_flag_clear(&is_started);
   throw_format(thread, KNOWN_OutOfMemoryError,
                "unable to create the thread for memory notifications");
@@ -347,7 +381,11 @@ static void set_pool_sensor(JNIEnv *env, jobject pool, jint kind, jobject sensor
 
 static jlong set_pool_threshold(JNIEnv *env, jobject pool, jint kind, jlong value) {
   ENTER_VM(thread, env);
-  return atomic_exchange(&thresholds[pool_of(from_jni(pool))][kind - FIRST_THRESHOLD_KIND], value);
+  jlong before =
+      atomic_exchange(&thresholds[pool_of(from_jni(pool))][kind - FIRST_THRESHOLD_KIND], value);
+  has_new_threshold = true; /* The pool may be over it already. */
+  event_set(&news);
+  return before;
 }
 
 void management_add_memory(const void **table) {

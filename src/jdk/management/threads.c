@@ -1,6 +1,7 @@
 /* The functions behind ThreadMXBean: CPU time, allocation, ThreadInfo and deadlocks. What one call
  * reports is captured in one stop of the world, so it is consistent. The objects that describe it
  * are made afterwards. */
+#include "base/os/thread_times.h"
 #include "jdk/management/management.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/objects/object_list.h"
@@ -12,33 +13,18 @@
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
 
-#include <time.h>
-
 enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000, NOT_MEASURED = -1 };
 
 /* `threads` is a Thread[]. NULL if the thread is not among them. */
 static Object *find_by_id(const Object *threads, int64_t id) {
   for (int32_t i = 0; threads && i < array_length(threads); i++)
-    if (KNOWN_FIELD(int64_t, array_get(threads, i), KNOWN_Thread_tid) == id)
-      return array_get(threads, i);
+    if (java_thread_id(array_get(threads, i)) == id) return array_get(threads, i);
   return NULL;
 }
 
 /* ---- CPU time and allocation ---- */
 
 typedef enum Quantity { CPU_TIME, USER_TIME, ALLOCATED_BYTES } Quantity;
-
-/* POSIX has no clock of a thread's user time, but Linux does: its clock ids are made so. */
-static int64_t cpu_time_ns(const Thread *target, Quantity quantity) {
-  enum { CLOCK_USER = 1, CLOCK_SCHEDULER = 2, CLOCK_PER_THREAD = 4 };
-  uint32_t os_id = (uint32_t)LOAD_ACQUIRE(&target->os_id);
-  if (!os_id) return 0;
-  uint32_t clock =
-      ~os_id << 3 | CLOCK_PER_THREAD | (quantity == USER_TIME ? CLOCK_USER : CLOCK_SCHEDULER);
-  struct timespec time;
-  if (clock_gettime((clockid_t)clock, &time) != 0) return NOT_MEASURED;
-  return time.tv_sec * 1000 * NS_PER_MS + time.tv_nsec;
-}
 
 static void read_allocated(Thread *target, void *out) {
   *(int64_t *)out = (int64_t)thread_allocated_bytes(target);
@@ -47,7 +33,8 @@ static void read_allocated(Thread *target, void *out) {
 static int64_t measure(Thread *thread, const Object *java_thread, Quantity quantity) {
   Thread *target = java_thread ? java_thread_owner(java_thread) : NULL;
   if (!target) return NOT_MEASURED;
-  if (quantity != ALLOCATED_BYTES) return cpu_time_ns(target, quantity);
+  if (quantity != ALLOCATED_BYTES)
+    return thread_times_cpu_ns(LOAD_ACQUIRE(&target->os_id), quantity == CPU_TIME);
   int64_t size_bytes = NOT_MEASURED;
   thread_handshake(thread, target, read_allocated, &size_bytes); /* with `target` stopped */
   return size_bytes;

@@ -1,6 +1,8 @@
 /* Reading the options of the `java` command. hotspot_flags.c has those that start with -XX. */
 #include "jdk/options/arguments.h"
 
+#include "base/command_line.h"
+#include "base/log/configuration.h"
 #include "base/options.h"
 #include "jdk/options/assertions.h"
 #include "jdk/options/hotspot_flags.h"
@@ -122,18 +124,19 @@ static bool append_boot_path(const char *path) {
 }
 
 static bool set_max_heap(const char *size) {
-  return (option_parse_size(size, &vm_arguments.heap.max_bytes) && vm_arguments.heap.max_bytes) ||
+  return (command_line_parse_size(size, &vm_arguments.heap.max_bytes) &&
+          vm_arguments.heap.max_bytes) ||
          option_error("Invalid maximum heap size: -Xmx%s; write a size such as -Xmx512m", size);
 }
 
 static bool set_initial_heap(const char *size) {
-  return option_parse_size(size, &vm_arguments.heap.initial_bytes) ||
+  return command_line_parse_size(size, &vm_arguments.heap.initial_bytes) ||
          option_error("Invalid initial heap size: -Xms%s; write a size such as -Xms64m", size);
 }
 
 static bool set_stack(const char *size) {
   uint64_t bytes = 0;
-  if (!option_parse_size(size, &bytes) || bytes > MAX_STACK_BYTES)
+  if (!command_line_parse_size(size, &bytes) || bytes > MAX_STACK_BYTES)
     return option_error(
         "Invalid thread stack size: -Xss%s; write a size of up to 1g, such as -Xss2m", size);
   if (bytes) thread_default_stack_bytes = bytes;
@@ -147,7 +150,7 @@ static bool set_tally_options(const char *text) {
 
 static bool check_young_size(const char *size) {
   uint64_t bytes = 0;
-  return option_parse_size(size, &bytes) ||
+  return command_line_parse_size(size, &bytes) ||
          option_error("Invalid initial young generation size: -Xmn%s; write a size such as -Xmn64m",
                       size);
 }
@@ -216,7 +219,7 @@ static const struct {
     {"-agentpath:", add_agent_by_path},
     {"-Xrun", add_xrun_agent},
     {"-Xlog:", log_option_apply},
-    {"-Xloggc:", NULL},
+    {"-Xloggc:", log_option_apply_loggc},
     {"-Xmn", check_young_size},
     {"-Xmaxf", NULL},
     {"-Xminf", NULL},
@@ -237,24 +240,26 @@ static _Noreturn void answer_and_exit(const char *answer) {
 }
 
 /*  spellings, effect: a statement that may use the OptionWord `it` */
-#define WORD_OPTIONS(X)                                                                        \
-  X("-verbose -verbose:class", loader_settings.verbose = true)                                 \
-  X("-verbose:gc", vm_arguments.heap.verbose = true)                                           \
-  X("-Xverify -Xverify:all -Xfuture", loader_settings.verify = VERIFY_ALL)                     \
-  X("-Xverify:remote", loader_settings.verify = VERIFY_APPLICATION)                            \
-  X("-Xverify:none", loader_settings.verify = VERIFY_NONE)                                     \
-  X("--enable-preview", loader_settings.preview = true)                                        \
-  X("-Xrs", vm_arguments.reduce_signals = true)                                                \
-  X("-Xint", vm_arguments.asks_for_interpreter = true)                                         \
-  X("-Xmixed -Xcomp", vm_arguments.asks_for_interpreter = false)                               \
-  X("-Xcheck:jni", vm_arguments.checks_jni = true)                                             \
-  X("-Xinternalversion", answer_and_exit("Tally " TALLY_VERSION))                              \
-  X("-Xshare:dump",                                                                            \
-    answer_and_exit("Tally does not use class data sharing archives; nothing was written."))   \
-  X("vfprintf", vm_arguments.vfprintf_hook = it.extra)                                         \
-  X("exit", vm_arguments.exit_hook = it.extra)                                                 \
-  X("abort", error_actions.abort_hook = it.extra)                                              \
-  X("-native -verbose:jni -verbose:module -Xbatch -Xdebug -Xlog -Xnoagent -Xnoclassgc -Xprof " \
+#define WORD_OPTIONS(X)                                                                      \
+  X("-verbose -verbose:class", log_set_verbose(LOG_CLASS_LOAD, true);                        \
+    log_set_verbose(LOG_CLASS_UNLOAD, true))                                                 \
+  X("-verbose:gc", log_set_verbose(LOG_GC, true))                                            \
+  X("-Xlog", log_option_apply(""))                                                           \
+  X("-Xverify -Xverify:all -Xfuture", loader_settings.verify = VERIFY_ALL)                   \
+  X("-Xverify:remote", loader_settings.verify = VERIFY_APPLICATION)                          \
+  X("-Xverify:none", loader_settings.verify = VERIFY_NONE)                                   \
+  X("--enable-preview", loader_settings.preview = true)                                      \
+  X("-Xrs", vm_arguments.reduce_signals = true)                                              \
+  X("-Xint", vm_arguments.asks_for_interpreter = true)                                       \
+  X("-Xmixed -Xcomp", vm_arguments.asks_for_interpreter = false)                             \
+  X("-Xcheck:jni", vm_arguments.checks_jni = true)                                           \
+  X("-Xinternalversion", answer_and_exit("Tally " TALLY_VERSION))                            \
+  X("-Xshare:dump",                                                                          \
+    answer_and_exit("Tally does not use class data sharing archives; nothing was written.")) \
+  X("vfprintf", vm_arguments.vfprintf_hook = it.extra)                                       \
+  X("exit", vm_arguments.exit_hook = it.extra)                                               \
+  X("abort", error_actions.abort_hook = it.extra)                                            \
+  X("-native -verbose:jni -verbose:module -Xbatch -Xdebug -Xnoagent -Xnoclassgc -Xprof "     \
     "-Xshare:auto -Xshare:off -Xshare:on", )
 
 /* Returns whether the option is one of these. */
@@ -345,10 +350,20 @@ bool arguments_parse(const JavaVMInitArgs *given) {
       return report_unknown(word.text);
     if (!is_from_launcher(word.text)) LIST_PUSH(arena, &vm_arguments.given, word.text);
   }
-  if (!settle_sizes()) return false;
+  if (!settle_sizes() || !log_option_settle()) return false;
   if (arguments_rule_out_optimizer()) options.tier = "baseline";
   ignored_options_warn(&vm_arguments.given);
   return true;
+}
+
+char *arguments_joined(void) {
+  char *joined = NULL;
+  FILE *out = open_memstream(&joined, &(size_t){0});
+  if (!out) fatal_no_memory("the list of options");
+  for (uint32_t i = 0; i < vm_arguments.given.count; i++)
+    fprintf(out, "%s%s", i ? " " : "", vm_arguments.given.items[i]);
+  fclose(out);
+  return joined;
 }
 
 bool arguments_rule_out_optimizer(void) {

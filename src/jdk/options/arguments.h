@@ -41,14 +41,20 @@ typedef struct VmArguments {
   LIST(AgentOption) agents;
   DynamicAgents dynamic_agents;
   HeapSettings heap;
-  bool reduce_signals;      /* -Xrs */
-  bool ignore_explicit_gc;  /* -XX:+DisableExplicitGC */
-  bool keep_file_limit;     /* -XX:-MaxFDLimit */
-  bool plain_null_messages; /* -XX:-ShowCodeDetailsInExceptionMessages */
+  bool reduce_signals;              /* -Xrs */
+  bool ignore_explicit_gc;          /* -XX:+DisableExplicitGC */
+  bool keep_file_limit;             /* -XX:-MaxFDLimit */
+  _Atomic bool plain_null_messages; /* -XX:-ShowCodeDetailsInExceptionMessages */
   bool checks_jni;
   bool lacks_continuations;                                  /* -Xcheck:jni */
   bool hides_warnings;                                       /* -XX:-PrintWarnings */
   bool prints_options, prints_given_flags, prints_all_flags; /* -XX:+PrintVMOptions and its kin */
+  bool prints_gc, prints_gc_details;                         /* -XX:+PrintGC and its kin */
+  const char *gc_log_path;                                   /* -Xloggc */
+  bool refuses_attach, listens_at_once;  /* -XX:+DisableAttachMechanism, +StartAttachListener */
+  bool lacks_perf_data, hides_perf_data; /* -XX:-UsePerfData, +PerfDisableSharedMem */
+  bool starts_management_agent;          /* -XX:+ManagementServer */
+  Words recordings, recorder_options;    /* -XX:StartFlightRecording, -XX:FlightRecorderOptions */
   /* -Xint, -XX:TieredStopAtLevel and -XX:CompilationMode. A later option can take each back. */
   bool asks_for_interpreter, stops_below_optimizer, compiles_quickly;
   /* An embedder's replacements for C's functions. */
@@ -65,6 +71,8 @@ bool arguments_parse(const JavaVMInitArgs *given);
 bool arguments_rule_out_optimizer(void);
 /* Whether the caller is the JDK's launcher, as opposed to a program that embeds the VM. */
 bool arguments_come_from_launcher(const JavaVMInitArgs *given);
+/* The options that were given, with spaces between them. The caller frees the text. */
+char *arguments_joined(void);
 /* The value of a -D option, or NULL. */
 const char *arguments_property(const char *key);
 void arguments_set_property(const char *key, const char *value);

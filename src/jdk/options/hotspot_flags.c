@@ -4,6 +4,7 @@
 #include "base/command_line.h"
 #include "base/options.h"
 #include "base/os/os.h"
+#include "jdk/options/flag_values.h"
 #include "jdk/options/option_words.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/redefine/redefine.h"
@@ -19,6 +20,8 @@
 
 /* Of HotSpot's levels of compilation, only the last is its optimizer. */
 enum { OPTIMIZING_LEVEL = 4 };
+
+ManageableFlags manageable_flags;
 
 static uint64_t assumed_memory_bytes;
 static double heap_percentage = 25;
@@ -95,6 +98,9 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
 
 #define DIRECT_MEMORY "sun.nio.MaxDirectMemorySize"
 
+/* A switch that is kept as it is in one variable. */
+#define SAME(BOTH, id, variable) BOTH(id, (variable) = it->on, variable)
+
 /* A flag has an effect, which is a statement on the Setting `it`; or a value that is reported, to
  * the libraries and start-up scripts that ask about sizes or collectors; or both. */
 // clang-format off
@@ -133,7 +139,24 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
        if (require(it, it->number <= OPTIMIZING_LEVEL, "a level from 0 to 4"))                     \
          vm_arguments.stops_below_optimizer = it->number < OPTIMIZING_LEVEL,                       \
        options_tier_is("baseline") ? 1 : OPTIMIZING_LEVEL)                                         \
-  VALUE(HeapDumpOnOutOfMemoryError, false)                                                         \
+  SAME(BOTH, HeapDumpOnOutOfMemoryError, manageable_flags.dumps_heap_when_exhausted)               \
+  SAME(BOTH, PrintConcurrentLocks, manageable_flags.prints_synchronizers)                          \
+  SAME(BOTH, PrintClassHistogram, manageable_flags.prints_histogram)                               \
+  BOTH(HeapDumpPath, STORE_RELEASE(&manageable_flags.heap_dump_path, it->flag.value),              \
+       (uintptr_t)LOAD_ACQUIRE(&manageable_flags.heap_dump_path))                                  \
+  BOTH(HeapDumpGzipLevel,                                                                          \
+       if (require(it, it->number <= 9 && !it->is_negative, "a level from 0 to 9"))                \
+         manageable_flags.heap_dump_gzip_level = (int)it->number,                                  \
+       manageable_flags.heap_dump_gzip_level)                                                      \
+  BOTH(ShowCodeDetailsInExceptionMessages, vm_arguments.plain_null_messages = !it->on,             \
+       !vm_arguments.plain_null_messages)                                                          \
+  SAME(BOTH, DisableAttachMechanism, vm_arguments.refuses_attach)                                  \
+  SAME(BOTH, StartAttachListener, vm_arguments.listens_at_once)                                    \
+  SAME(BOTH, PerfDisableSharedMem, vm_arguments.hides_perf_data)                                   \
+  BOTH(UsePerfData, vm_arguments.lacks_perf_data = !it->on, !vm_arguments.lacks_perf_data)         \
+  SAME(BOTH, ManagementServer, vm_arguments.starts_management_agent)                               \
+  SAME(BOTH, PrintGC, vm_arguments.prints_gc)                                                      \
+  SAME(BOTH, PrintGCDetails, vm_arguments.prints_gc_details)                                       \
   VALUE(OmitStackTraceInFastThrow, false)                                                          \
   VALUE(UseSerialGC, false)                                                                        \
   VALUE(UseParallelGC, false)                                                                      \
@@ -163,12 +186,9 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
   EFFECT(OnOutOfMemoryError, add_commands(&error_actions.on_out_of_memory, it->flag))              \
   EFFECT(PrintCommandLineFlags, vm_arguments.prints_given_flags = it->on)                          \
   EFFECT(PrintFlagsFinal, vm_arguments.prints_all_flags = it->on)                                  \
-  EFFECT(PrintGC, vm_arguments.heap.verbose = it->on)                                              \
-  EFFECT(PrintGCDetails, vm_arguments.heap.verbose = it->on)                                       \
   EFFECT(PrintVMOptions, vm_arguments.prints_options = it->on)                                     \
   EFFECT(PrintWarnings, vm_arguments.hides_warnings = !it->on)                                     \
   EFFECT(ReduceSignalUsage, vm_arguments.reduce_signals = it->on)                                  \
-  EFFECT(ShowCodeDetailsInExceptionMessages, vm_arguments.plain_null_messages = !it->on)           \
   EFFECT(StackTraceInThrowable, if (!it->on) stack_trace_limit = 0)                                \
   EFFECT(VMContinuations, vm_arguments.lacks_continuations = !it->on) \
   EFFECT(SuppressFatalErrorMessage, error_actions.omits_report = it->on)                           \
@@ -214,7 +234,7 @@ uint64_t hotspot_reported_flag(uint32_t index, const char **name) {
 
 static bool parse_fraction(const char *text, double *out) {
   uint64_t whole = 0;
-  if (option_parse_size(text, &whole)) {
+  if (command_line_parse_size(text, &whole)) {
     *out = (double)whole;
     return true;
   }
@@ -243,12 +263,27 @@ static const char free_form_names[] =
     " FlightRecorderOptions StartFlightRecording AssertOnSuspendWaitFailure SuspendRetryCount "
     "SuspendRetryDelay TraceSuspendWaitFailures ";
 
+const char *hotspot_flag_set(HotspotFlag flag) {
+  Setting it = {.flag = flag, .on = flag.sign == '+'};
+  if (!flag.value && !flag.sign) {
+    it.expected = "a value, after an equals sign";
+  } else if (option_is_among(flag.name, hotspot_integer_names)) {
+    it.is_negative = flag.value[0] == '-';
+    require(&it, command_line_parse_size(flag.value + it.is_negative, &it.number),
+            "a whole number, as in 64 or 64m");
+  } else if (option_is_among(flag.name, hotspot_fraction_names)) {
+    require(&it, parse_fraction(flag.value, &it.fraction), "a number");
+  }
+  if (!it.expected) apply(&it);
+  return it.expected;
+}
+
 static bool take_switch(HotspotFlag flag, const char *text) {
   if (!flag.sign || flag.value)
     return option_error("%s VM option '%s'; write -XX:+%s or -XX:-%s",
                         flag.sign ? "Improperly specified" : "Missing +/- setting for",
                         text + (flag.sign != '\0'), flag.name, flag.name);
-  apply(&(Setting){flag, .on = flag.sign == '+'});
+  hotspot_flag_set(flag);
   return true;
 }
 
@@ -256,19 +291,9 @@ static bool take_value(HotspotFlag flag, const char *text) {
   if (flag.sign)
     return option_error("Unexpected +/- setting in VM option '%s'; write -XX:%s=VALUE", text + 1,
                         flag.name);
-  Setting it = {.flag = flag};
-  if (!flag.value) {
-    it.expected = "a value, after an equals sign";
-  } else if (option_is_among(flag.name, hotspot_integer_names)) {
-    it.is_negative = flag.value[0] == '-';
-    require(&it, option_parse_size(flag.value + it.is_negative, &it.number),
-            "a whole number, as in 64 or 64m");
-  } else if (option_is_among(flag.name, hotspot_fraction_names)) {
-    require(&it, parse_fraction(flag.value, &it.fraction), "a number");
-  }
-  if (!it.expected) apply(&it);
-  return !it.expected ||
-         option_error("Improperly specified VM option '%s'; give it %s", text, it.expected);
+  const char *expected = hotspot_flag_set(flag);
+  return !expected ||
+         option_error("Improperly specified VM option '%s'; give it %s", text, expected);
 }
 
 OptionVerdict hotspot_flag_apply(const char *text) {

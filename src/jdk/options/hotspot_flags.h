@@ -22,8 +22,11 @@ typedef struct HotspotFlag {
 /* `text` is what follows "-XX:". The name is the flag's current one. */
 HotspotFlag hotspot_flag_split(const char *text);
 OptionVerdict hotspot_flag_apply(const char *text);
+/* Gives a known flag a sign, or a value that lasts. Returns NULL, or what the value should be. */
+const char *hotspot_flag_set(HotspotFlag flag);
 bool hotspot_flag_has_effect(const char *name);
-/* The flags whose values are reported, once the heap exists: see flag_values.h. */
+/* The flags whose values are reported, once the heap exists: see flag_values.h. The value of a
+ * text is its address. */
 extern const uint32_t hotspot_reported_flag_count;
 uint64_t hotspot_reported_flag(uint32_t index, const char **name);
 /* The heap limit for when none was given. */

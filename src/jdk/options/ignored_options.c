@@ -7,10 +7,8 @@
 
 #include <fnmatch.h>
 
-#define NO_HEAP_DUMPS "Tally writes no heap dumps"
 #define NO_ARCHIVES "Tally has its own start-up caches, and writes no archives or class lists"
-#define NO_LOG "Tally logs only gc and class+load, and only to standard output"
-#define NO_REMOTE_JMX "Tally starts no JMX agent"
+#define NO_LOG "Tally does not have this log; see -Xlog:help"
 #define NO_DIAGNOSTIC "Tally does not have this diagnostic of HotSpot's"
 #define NO_MODE "Tally does not have this mode of HotSpot's"
 
@@ -23,14 +21,12 @@ static const struct {
     {"+PrintBootstrap +PrintHeapAtSIGBREAK +VerifyObjectStartArray StartFlightRecording=", NULL},
     {"NativeMemoryTracking=off SelfDestructTimer=0 DiagnoseSyncOnValueBasedClasses=0 hashCode=5",
      NULL},
-    {"+HeapDump*", NO_HEAP_DUMPS},
+    {"+HeapDump*FullGC", "Tally dumps the heap only on request, or on OutOfMemoryError"},
     {"*StartFlightRecording*", "Tally has no Flight Recorder"},
-    {"+ManagementServer -Dcom.sun.management*", NO_REMOTE_JMX},
-    {"+StartAttachListener +PerfDataSaveToFile PerfDataSaveFile=?*",
-     "tools cannot attach to Tally, and it keeps no performance data"},
+    {"+PerfDataSaveToFile PerfDataSaveFile=?*", "Tally's performance data ends with the process"},
     {"ArchiveClassesAtExit=?* DumpLoadedClassList=?* +*DumpSharedSpaces +RecordDynamicDumpInfo",
      NO_ARCHIVES},
-    {"-Xlog -Xloggc:* -verbose:jni -verbose:module -DisplayVMOutput", NO_LOG},
+    {"-verbose:jni -verbose:module -DisplayVMOutput", NO_LOG},
     {"+Print* +Trace* +Verify* +*Verify +ZVerify* +G1Verify* +AbortVMOn* +*DTrace* +Pause* +CITime "
      "+CIPrintCompileQueue +CompilerDirectivesPrint +ExtensiveErrorReports +JVMCIPrintProperties "
      "+LogCompilation +LogTouchedMethods +LogVMOutput +NUMAStats +SafepointTimeout "
@@ -81,8 +77,8 @@ static const char *reason_of(const Words *given, uint32_t index) {
   const char *flag = option_after(text, "-XX:");
   if (!flag) {
     /* Most runs have only such options, and matching patterns is slow. */
-    bool is_common = option_after(text, "-Xtally:") || option_after(text, "--add-") ||
-                     (option_after(text, "-D") && !option_after(text, "-Dcom.sun."));
+    bool is_common =
+        option_after(text, "-Xtally:") || option_after(text, "--add-") || option_after(text, "-D");
     return is_common ? NULL : reason_in_rows(text);
   }
   const char *name = hotspot_flag_split(flag).name;

@@ -1,5 +1,5 @@
 /* The options that ask for something that Tally does not do. They are accepted, so that scripts
- * written for HotSpot run, but nobody should learn only after an outage that there is no heap dump.
+ * written for HotSpot run, but nobody should learn only after an outage that a diagnostic was off.
  * Options that merely tune HotSpot are not among them. */
 #pragma once
 

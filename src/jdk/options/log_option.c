@@ -1,64 +1,65 @@
-/* Parsing -Xlog, and matching its selections to Tally's two logs. */
+/* Takes -Xlog apart for base/log/configuration.h, and translates the older options for logs. */
 #include "jdk/options/log_option.h"
 
+#include "base/log/configuration.h"
 #include "jdk/options/option_words.h"
-#include "runtime/classes/load/loader.h"
 
-typedef struct Selection {
-  const char *tags, *level;
-} Selection;
-
-typedef struct LogOption {
-  LIST(Selection) selections;
-  bool is_plain; /* it leaves the output and the decorators as they are */
-} LogOption;
-
-static LogOption parse(const char *text) {
-  Arena *arena = &vm_arguments.arena;
-  char *output = arena_format(arena, "%s", text);
-  char *selections = strsep(&output, ":");
-  LogOption log = {.is_plain = !output || !*output || strcmp(output, "stdout") == 0};
-  while (selections) {
-    char *level = strsep(&selections, ",");
-    const char *tags = strsep(&level, "=");
-    LIST_PUSH(arena, &log.selections, (Selection){tags, level ? level : "info"});
-  }
-  return log;
+/* Cuts off the text up to the next colon that is not in quotes. */
+static const char *next_part(char **rest) {
+  char *part = *rest, *at = part;
+  for (bool is_quoted = false; *at && (is_quoted || *at != ':'); at++) is_quoted ^= *at == '"';
+  *rest = at + (*at != '\0');
+  *at = '\0';
+  return part;
 }
 
-/* Neither log has warnings or errors, so selecting only those is the same as selecting nothing. */
-static bool is_quiet(Selection selection) {
-  return option_is_among(selection.level, " off error warning ") ||
-         option_is_among(selection.tags, " disable async ");
+static LogRequest parse(const char *text) {
+  char *rest = arena_format(&vm_arguments.arena, "%s", text);
+  LogRequest request;
+  request.selections = next_part(&rest);
+  request.output = next_part(&rest);
+  request.decorators = next_part(&rest);
+  request.options = rest;
+  return request;
 }
 
-#define COLLECTION_TAGS " gc gc* "
-#define CLASS_TAGS " class+load class+load* "
+static bool configure(LogRequest request, const char *option, const char *text) {
+  char *fault = log_configure(request);
+  if (!fault) return true;
+  option_error("Invalid -Xlog option '%s:%s'; %s", option, text, fault);
+  free(fault);
+  return false;
+}
+
+/* Each line is written at once, so there is nothing for -Xlog:async to change. */
+static bool is_async(const char *text) {
+  return option_is_among(text, " async async:drop async:stall ");
+}
 
 bool log_option_apply(const char *text) {
-  LogOption log = parse(text);
-  for (uint32_t i = 0; i < log.selections.count; i++) {
-    Selection selection = log.selections.items[i];
-    if (!option_is_among(selection.level, " off error warning info debug trace "))
-      return option_error("Invalid -Xlog option '-Xlog:%s'; the level '%s' must be off, error, "
-                          "warning, info, debug or trace",
-                          text, selection.level);
-    if (!log.is_plain) continue;
-    bool silences_all = is_quiet(selection) && option_is_among(selection.tags, " all disable ");
-    if (silences_all || option_is_among(selection.tags, COLLECTION_TAGS))
-      vm_arguments.heap.verbose = !is_quiet(selection);
-    if (silences_all || option_is_among(selection.tags, CLASS_TAGS))
-      loader_settings.verbose = !is_quiet(selection);
+  if (strcmp(text, "help") == 0) {
+    puts("-Xlog Usage: -Xlog[:[selections][:[output][:[decorators][:output-options]]]]\n");
+    log_describe(stdout);
+    exit(0);
   }
+  if (strcmp(text, "disable") != 0) return is_async(text) || configure(parse(text), "-Xlog", text);
+  log_disable();
   return true;
 }
 
+bool log_option_apply_loggc(const char *path) {
+  vm_arguments.gc_log_path = path;
+  return true;
+}
+
+bool log_option_settle(void) {
+  const char *path = vm_arguments.gc_log_path;
+  if (!path && !vm_arguments.prints_gc && !vm_arguments.prints_gc_details) return true;
+  LogRequest request = {.selections = vm_arguments.prints_gc_details ? "gc*" : "gc",
+                        .output = path ? arena_format(&vm_arguments.arena, "file=%s", path) : NULL};
+  return configure(request, "-Xloggc", path ?: "");
+}
+
 bool log_option_asks_for_more(const char *text) {
-  LogOption log = parse(text);
-  for (uint32_t i = 0; i < log.selections.count; i++) {
-    Selection selection = log.selections.items[i];
-    bool is_served = log.is_plain && option_is_among(selection.tags, COLLECTION_TAGS CLASS_TAGS);
-    if (!is_served && !is_quiet(selection)) return true;
-  }
-  return false;
+  return log_selects_missing(parse(text).selections);
 }

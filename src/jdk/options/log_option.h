@@ -1,11 +1,13 @@
-/* The option -Xlog:[SELECTION,...][:OUTPUT[:DECORATORS[:OPTIONS]]]. Tally has two logs, of
- * collections and of loaded classes, and prints both to standard output in one form. Each function
- * takes what follows "-Xlog:". */
+/* The option -Xlog:[SELECTION,...][:OUTPUT[:DECORATORS[:OPTIONS]]], and its older spelling. Each
+ * function takes what follows the option's colon. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Switches the logs on or off. Returns false, having said why, if the option is malformed. */
+/* These return false, having said why, if the option is malformed or its file can't be opened. */
 bool log_option_apply(const char *text);
-/* Whether the option asks for a log, an output or a form that Tally lacks. */
+bool log_option_apply_loggc(const char *path);
+/* Comes after all options. -XX:+PrintGC and +PrintGCDetails go where -Xloggc says. */
+bool log_option_settle(void);
+/* Whether the option asks for a log that Tally lacks. */
 bool log_option_asks_for_more(const char *text);

@@ -18,17 +18,6 @@ bool option_is_among(const char *text, const char *words) { /* each has a space 
   return false;
 }
 
-bool option_parse_size(const char *text, uint64_t *out) {
-  static const char units[] = "kmgt";
-  if (!isdigit((unsigned char)text[0])) return false;
-  char *end = NULL;
-  errno = 0;
-  uint64_t number = strtoull(text, &end, tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
-  const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
-  if (errno != 0 || end[unit != NULL] != '\0') return false;
-  return !__builtin_mul_overflow(number, unit ? KB << 10 * (unit - units) : 1, out);
-}
-
 void option_warning(const char *format, ...) {
   if (vm_arguments.hides_warnings) return;
   va_list arguments;

@@ -20,8 +20,6 @@ bool option_words_gather(Arena *arena, const JavaVMInitArgs *given, OptionWords 
 const char *option_after(const char *text, const char *prefix);
 /* Whether `text` is one of `words`, which has a space before and after each. */
 bool option_is_among(const char *text, const char *words);
-/* Reads a whole number, with an optional k, m, g or t. Fails on overflow or any other text. */
-bool option_parse_size(const char *text, uint64_t *out);
 /* Prints a line to standard error, which names the cause and what to change. Returns false. */
 bool option_error(const char *format, ...) PRINTF_LIKE(1, 2);
 void option_warning(const char *format, ...) PRINTF_LIKE(1, 2);

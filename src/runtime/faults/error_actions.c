@@ -2,6 +2,7 @@
 #include "runtime/faults/error_actions.h"
 
 #include "base/options.h"
+#include "base/transient_files.h"
 #include "runtime/faults/signals.h"
 #include "runtime/threads/safepoint.h"
 
@@ -50,6 +51,7 @@ void error_actions_run(const ShellCommands *commands, const char *option) {
 }
 
 void error_actions_abort(void) {
+  transient_files_remove();
   if (error_actions.abort_hook) error_actions.abort_hook();
   if (error_actions.avoids_core_dump) _exit(EXIT_FAILURE);
   signals_restore_default(SIGABRT);
@@ -60,6 +62,7 @@ void error_actions_out_of_memory(Thread *thread, const char *message) {
   enum { EXIT_STATUS = 3 }; /* the stock JVM's */
   static atomic_flag has_acted = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&has_acted)) return;
+  if (error_actions.dump_heap) error_actions.dump_heap(thread, message);
   if (error_actions.on_out_of_memory.given) {
     VmSegment segment;
     thread_begin_safe(thread, &segment); /* collections may run meanwhile */
@@ -74,5 +77,6 @@ void error_actions_out_of_memory(Thread *thread, const char *message) {
           crashes ? "Aborting" : "Terminating", message);
   fflush(options_display());
   if (crashes) abort();
+  transient_files_remove();
   _exit(EXIT_STATUS);
 }

@@ -17,6 +17,7 @@ typedef struct ErrorActions {
   bool reports_to_stdout, omits_report, avoids_core_dump;
   void (*abort_hook)(void); /* an embedder's */
 
+  void (*dump_heap)(Thread *thread, const char *message); /* NULL until boot has ended */
   ShellCommands on_out_of_memory;
   bool exits_when_out_of_memory, crashes_when_out_of_memory;
 } ErrorActions;
@@ -29,6 +30,7 @@ extern ErrorActions error_actions;
 void error_actions_run(const ShellCommands *commands, const char *option);
 /* Ends the process after a fatal error that has been reported. */
 _Noreturn void error_actions_abort(void);
-/* For the first OutOfMemoryError of the heap or of metadata: runs the commands, and then crashes or
- * exits if that was asked for. It may block, and lets other threads collect meanwhile. */
+/* For the first OutOfMemoryError of the heap or of metadata: dumps the heap, runs the commands, and
+ * crashes or exits, as far as that was asked for. It may block, and lets other threads collect
+ * meanwhile. */
 void error_actions_out_of_memory(Thread *thread, const char *message);

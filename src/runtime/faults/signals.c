@@ -7,16 +7,13 @@
  * handlers that would have replaced the VM's. */
 #include "runtime/faults/signals.h"
 
-#include "base/options.h"
 #include "base/os/lease.h"
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/faults/crash.h"
 #include "runtime/faults/fault_guard.h"
 #include "runtime/objects/known_calls.h"
-#include "runtime/thread_events.h"
 #include "runtime/threads/java_thread.h"
-#include "runtime/threads/thread_dump.h"
 #include "runtime/threads/thread_list.h"
 
 #include <errno.h>
@@ -27,6 +24,7 @@ static struct sigaction foreign_actions[COUNT_OF(fault_signals)];
 static bool uses_few_signals;
 static _Atomic uint32_t undelivered[NSIG];
 static Event arrival;
+static DispatcherDuties duties;
 
 /* ---- Faults ---- */
 
@@ -103,10 +101,10 @@ static void do_nothing(UNUSED int number) {}
 
 static void deliver(Thread *thread, int number) {
   if (number == SIGQUIT) {
-    thread_dump(thread, options_display());
-    if (agents_want(AGENT_EVENT_DATA_DUMP_REQUEST)) agents_post_dump_request(thread);
+    duties.on_quit(thread);
     return;
   }
+  if (uses_few_signals) return; /* The stock JVM has no dispatcher then. */
   if (thread->java_thread ||
       java_thread_attach(thread, java_thread_system_group(), "Signal Dispatcher", true))
     known_call(thread, KNOWN_Signal_dispatch, number);
@@ -120,7 +118,8 @@ static void dispatch_signals(Thread *thread) {
   for (;;) {
     VmSegment segment;
     thread_begin_safe(thread, &segment);
-    event_wait(&arrival, NO_DEADLINE);
+    while (!event_wait(&arrival, duties.chores_due_ns))
+      if (deadline_has_passed(duties.chores_due_ns)) duties.chores_due_ns = duties.do_chores();
     thread_end_safe(thread, &segment);
     for (int number = 1; number < NSIG; number++)
       for (uint32_t count = atomic_exchange(&undelivered[number], 0); count > 0; count--)
@@ -128,7 +127,8 @@ static void dispatch_signals(Thread *thread) {
   }
 }
 
-void signals_start_dispatcher(void) {
+void signals_start_dispatcher(DispatcherDuties given) {
+  duties = given;
   if (!thread_start_service("Signal Dispatch", dispatch_signals))
     fatal(
         "cannot start a thread: raise the limit on processes (ulimit -u, or the cgroup's pids.max) "

@@ -1,4 +1,4 @@
-/* The process's signals: faults, the signals that Java code handles, and SIGQUIT's thread dump. A
+/* The process's signals: faults, the signals that Java code handles, and SIGQUIT, for tools. A
  * handler runs no Java code and takes no lock. Signals for Java are delivered by a thread of the
  * VM's, the dispatcher. */
 #pragma once
@@ -11,8 +11,16 @@
 void signals_init(bool reduced);
 /* Unblocks the VM's signals in a thread that somebody else started. Its children inherit that. */
 void signals_unblock(void);
+
+/* What the dispatcher does besides calling Java's handlers. */
+typedef struct DispatcherDuties {
+  void (*on_quit)(Thread *thread);
+  int64_t (*do_chores)(void); /* is called with the thread safe, and returns when it is next due */
+  int64_t chores_due_ns;
+} DispatcherDuties;
+
 /* Starts the thread that delivers signals; those that came earlier have waited for it. */
-void signals_start_dispatcher(void);
+void signals_start_dispatcher(DispatcherDuties duties);
 
 /* Whether a fault was the VM's own, such as a null check, and the context may be resumed. */
 bool signals_handle_fault(int number, const siginfo_t *info, void *context);

@@ -44,6 +44,11 @@ void java_thread_reset_peak(void) {
 
 Object *java_thread_system_group(void) { return handle_get(system_group); }
 
+char *java_thread_copy_name(const Object *java_thread) {
+  const Object *name = known_get(java_thread, KNOWN_Thread_name);
+  return name ? string_to_text(name) : checked_strdup("");
+}
+
 static void become_alive(Thread *thread, Object *java_thread, bool is_daemon) {
   thread->mounted_thread = java_thread;
   STORE_RELEASE(&thread->java_thread, java_thread);
@@ -123,7 +128,7 @@ static void dispatch_uncaught(Thread *thread, Object *exception) {
   known_call(thread, KNOWN_Thread_dispatchUncaughtException, thread->java_thread, exception);
   Object *second = exception_take(thread);
   if (!second) return;
-  char *name = string_to_text(known_get(thread->java_thread, KNOWN_Thread_name));
+  char *name = java_thread_copy_name(thread->java_thread);
   fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
           class_java_name(object_class(second)).text, name);
   free(name);

@@ -36,6 +36,13 @@ static inline ThreadStatus java_thread_status(const Object *java_thread) {
   return (ThreadStatus)LOAD_ACQUIRE(&KNOWN_FIELD(int32_t, fields, KNOWN_Thread_threadStatus));
 }
 
+static inline int64_t java_thread_id(const Object *java_thread) {
+  return KNOWN_FIELD(int64_t, java_thread, KNOWN_Thread_tid);
+}
+
+/* The caller frees the name, which is empty while the thread's constructor has not set it. */
+char *java_thread_copy_name(const Object *java_thread);
+
 static inline void thread_set_status(const Thread *thread, ThreadStatus status) {
   Object *fields = thread->java_thread ? java_thread_fields(thread->java_thread) : NULL;
   if (fields) STORE_RELEASE(&KNOWN_FIELD(int32_t, fields, KNOWN_Thread_threadStatus), status);

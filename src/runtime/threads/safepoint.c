@@ -13,12 +13,14 @@
 #include "runtime/threads/safepoint.h"
 
 #include "base/fault_injection.h"
-#include "base/os/os.h"
+#include "base/log/log.h"
+#include "base/os/uptime.h"
 #include "base/stats.h"
 #include "runtime/debugging.h"
 #include "runtime/exception.h"
 #include "runtime/threads/thread_list.h"
 
+#include <inttypes.h>
 #include <limits.h>
 
 #define RESERVED_STACK_BYTES (16 * KB)
@@ -176,6 +178,19 @@ static void await_safe(Thread *target) {
   }
 }
 
+/* The line has the stock JVM's form, which tools parse. */
+static COLD void log_safepoint(int64_t start_ns, int64_t stopped_ns) {
+  static int64_t last_end_ns;
+  int64_t end_ns = os_monotonic_ns();
+  log_info(LOG_SAFEPOINT,
+           "Safepoint \"StopTheWorld\", Time since last: %" PRId64
+           " ns, Reaching safepoint: %" PRId64 " ns, At safepoint: %" PRId64 " ns, Total: %" PRId64
+           " ns",
+           start_ns - (last_end_ns ?: uptime_start_ns), stopped_ns - start_ns, end_ns - stopped_ns,
+           end_ns - start_ns);
+  last_end_ns = end_ns;
+}
+
 void thread_stop_world(Thread *thread, void (*work)(void *context), void *context) {
   thread_lock(thread, &thread_list_lock);
   int64_t start_ns = os_monotonic_ns();
@@ -184,7 +199,8 @@ void thread_stop_world(Thread *thread, void (*work)(void *context), void *contex
   for (Thread *other = NULL; (other = thread_next(other));)
     if (other != thread) await_safe(other);
   stat_add(&world_stops, 1);
-  stat_add(&stop_wait_us, (uint64_t)(os_monotonic_ns() - start_ns) / 1000);
+  int64_t stopped_ns = os_monotonic_ns();
+  stat_add(&stop_wait_us, (uint64_t)(stopped_ns - start_ns) / 1000);
   thread_free_removed();
 
   VmSegment segment;
@@ -194,6 +210,7 @@ void thread_stop_world(Thread *thread, void (*work)(void *context), void *contex
 
   for (Thread *other = NULL; (other = thread_next(other));) withdraw(other, ATTENTION_STOP);
   wake_held_threads();
+  if (log_is_on(LOG_SAFEPOINT)) log_safepoint(start_ns, stopped_ns);
   mutex_unlock(&thread_list_lock);
 }
 

@@ -166,7 +166,7 @@ int32_t stack_frame_line(const Method *method, uint32_t bci) {
   return method_bytecode(method_newest(method), &code) ? bytecode_line(&code, bci) : -1;
 }
 
-static Symbol *source_file(const Method *method) {
+Symbol *stack_source_file(const Method *method) {
   const Class *class = method_pool(method_newest(method));
   Attribute attribute = class_attribute(class, "SourceFile");
   return attribute.bytes ? pool_utf8(class->file, read_u16(attribute.bytes)) : NULL;
@@ -174,7 +174,7 @@ static Symbol *source_file(const Method *method) {
 
 Name stack_frame_name(const Method *method, uint32_t bci) {
   int32_t line = stack_frame_line(method, bci);
-  const Symbol *file = source_file(method);
+  const Symbol *file = stack_source_file(method);
   const char *place = line == NATIVE_LINE ? "Native Method" : file ? file->text : "Unknown Source";
   char line_text[16] = "";
   if (file && line >= 0) snprintf(line_text, sizeof line_text, ":%d", line);
@@ -202,7 +202,7 @@ bool stack_describe_frame(Thread *thread, Object *element, Method *method, uint3
   known_set(element, KNOWN_StackTraceElement_declaringClass, name);
   const Module *module = class_module(class);
   return name && set_text(thread, element, KNOWN_StackTraceElement_methodName, method->name) &&
-         set_text(thread, element, KNOWN_StackTraceElement_fileName, source_file(method)) &&
+         set_text(thread, element, KNOWN_StackTraceElement_fileName, stack_source_file(method)) &&
          set_text(thread, element, KNOWN_StackTraceElement_moduleName, module->name) &&
          set_text(thread, element, KNOWN_StackTraceElement_moduleVersion, module->version);
 }

@@ -36,5 +36,7 @@ void stack_take_sample(Thread *thread, const JavaStack *stack, int32_t max_depth
 Object *stack_describe_sample(Thread *thread, Scratch *sample);
 /* The line for a StackTraceElement: -1 if it is unknown, -2 in a native method. */
 int32_t stack_frame_line(const Method *method, uint32_t bci);
+/* The name of the file that the method was compiled from, or NULL. */
+Symbol *stack_source_file(const Method *method);
 /* "java.util.HashMap.put(HashMap.java:610)" */
 Name stack_frame_name(const Method *method, uint32_t bci);

@@ -1,5 +1,7 @@
 /* Reading the VM's options, from the words that the launcher passes to the settings that they make.
  * No VM is started. */
+#include "base/command_line.h"
+#include "base/log/log.h"
 #include "base/options.h"
 #include "jdk/options/flag_values.h"
 #include "jdk/options/option_words.h"
@@ -59,12 +61,12 @@ static void sizes_have_units_and_do_not_overflow(UNUSED void **state) {
               {"3k", 3 * KB}, {"3M", 3 * MB}, {"2t", 2048 * GB}};
   uint64_t size = 0;
   for (size_t i = 0; i < COUNT_OF(good); i++) {
-    assert_true(option_parse_size(good[i].text, &size));
+    assert_true(command_line_parse_size(good[i].text, &size));
     assert_int_equal(size, good[i].size);
   }
   static const char *const bad[] = {"",    "k",    "-1",        " 1",
                                     "1kb", "1.5g", "16777216t", "18446744073709551616"};
-  for (size_t i = 0; i < COUNT_OF(bad); i++) assert_false(option_parse_size(bad[i], &size));
+  for (size_t i = 0; i < COUNT_OF(bad); i++) assert_false(command_line_parse_size(bad[i], &size));
 }
 
 static void only_whole_words_are_among_a_list(UNUSED void **state) {
@@ -133,8 +135,9 @@ static void flags_take_effect_and_are_reported(UNUSED void **state) {
   char given[256] = "", *end = given;
   for (uint32_t i = 0; i < hotspot_reported_flag_count; i++) {
     FlagValue flag = flag_values_get(i);
-    if (flag.was_given)
-      end += sprintf(end, "%s%s%d ", flag.name, flag.is_switch ? ":" : "=", (int)flag.number);
+    if (flag.origin == FLAG_FROM_COMMAND_LINE)
+      end += sprintf(end, "%s%s%d ", flag.name, flag.type == FLAG_SWITCH ? ":" : "=",
+                     (int)flag.number);
   }
   assert_string_equal(given, "MaxDirectMemorySize=1024 ThreadStackSize=2048 "
                              "MaxJavaStackTraceDepth=1073741823 ActiveProcessorCount=-1 "
@@ -165,12 +168,12 @@ static void module_options_become_reserved_properties(UNUSED void **state) {
 }
 
 static void what_tally_lacks_gets_a_warning_but_tuning_does_not(UNUSED void **state) {
-  assert_true(PARSE("-XX:+HeapDumpOnOutOfMemoryError"));
-  assert_printed("-XX:+HeapDumpOnOutOfMemoryError has no effect");
-  assert_true(PARSE("-XX:+HeapDumpOnOutOfMemoryError", "-XX:-HeapDumpOnOutOfMemoryError",
-                    "-XX:+UseG1GC", "-XX:+PrintGC", "-Xlog:class+load"));
+  assert_true(PARSE("-XX:+HeapDumpAfterFullGC"));
+  assert_printed("-XX:+HeapDumpAfterFullGC has no effect");
+  assert_true(PARSE("-XX:+HeapDumpAfterFullGC", "-XX:-HeapDumpAfterFullGC", "-XX:+UseG1GC",
+                    "-XX:+PrintGC", "-Xlog:class+load"));
   assert_string_equal(printed, "");
-  assert_true(vm_arguments.heap.verbose && loader_settings.verbose);
+  assert_true(log_is_on(LOG_GC) && log_is_on(LOG_CLASS_LOAD));
 }
 
 static void the_environment_surrounds_the_command_line(UNUSED void **state) {

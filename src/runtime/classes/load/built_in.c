@@ -2,6 +2,7 @@
  * running their Java code: in the JDK's image (lib/modules), the boot path or the class path. */
 #include "runtime/classes/load/built_in.h"
 
+#include "base/log/log.h"
 #include "base/options.h"
 #include "runtime/classes/find/application_path.h"
 #include "runtime/classes/find/boot_path.h"
@@ -122,7 +123,7 @@ static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbo
   if (!bytes) bytes = file.bytes;
   Class *class = NULL;
   if (bytes && origin_check_package(thread, found.origin, package_for(loader, name), name)) {
-    char *url = loader_settings.verbose ? checked_format("file:%s", found.path) : NULL;
+    char *url = log_is_on(LOG_CLASS_LOAD) ? checked_format("file:%s", found.path) : NULL;
     ClassSource source = {name->text, bytes, file.length, NULL, url, found.origin};
     class = define_found_class(thread, loader, source, BYTES_BORROWED);
     free(url);

@@ -4,6 +4,7 @@
  * ready-made; it "wakes" in place of the draft if the bytes and the supertypes are the same. */
 #include "runtime/classes/load/define.h"
 
+#include "base/log/log.h"
 #include "base/stats.h"
 #include "runtime/class_events.h"
 #include "runtime/classes/layout/fields.h"
@@ -209,15 +210,15 @@ static Class *build(Thread *thread, const Definition *definition) {
 }
 
 static COLD void log_definition(const Class *class, const char *place) {
-  lifetime_log("load", "%s source: %s", class_java_name(class).text,
-               place ? place : "__JVM_DefineClass__");
+  log_info(LOG_CLASS_LOAD, "%s source: %s", class_java_name(class).text,
+           place ? place : "__JVM_DefineClass__");
 }
 
 static void notify_and_log(Thread *thread, Class *class, const Definition *definition) {
   hierarchy_notify_compilers(thread, class);
   stat_add(&classes_defined, 1);
   stat_add(&class_bytes, class->file->length);
-  if (loader_settings.verbose) log_definition(class, definition->source.place);
+  if (log_is_on(LOG_CLASS_LOAD)) log_definition(class, definition->source.place);
 }
 
 /* ClassLoader.classes is there for HotSpot's collector, but leak detectors read it too. The JDK's

@@ -12,8 +12,8 @@
  * do here. */
 #include "runtime/classes/load/lifetime.h"
 
+#include "base/log/log.h"
 #include "base/options.h"
-#include "base/os/os.h"
 #include "base/stats.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/load/constraints.h"
@@ -122,21 +122,6 @@ bool metadata_ensure_room(Thread *thread) {
   return LIKELY(!metaspace_is_exhausted()) || lifetime_make_room(thread, true, 0);
 }
 
-void lifetime_log(const char *event, const char *format, ...) {
-  static _Atomic int64_t start_ns;
-  int64_t now_ns = os_monotonic_ns();
-  if (!start_ns) start_ns = now_ns;
-  va_list arguments;
-  va_start(arguments, format);
-  flockfile(stdout);
-  printf("[%.3fs][info][class,%s] ", (double)(now_ns - start_ns) / 1e9, event);
-  vprintf(format, arguments);
-  putchar('\n');
-  fflush(stdout);
-  funlockfile(stdout);
-  va_end(arguments);
-}
-
 ClassCounts loader_class_counts(void) { return counts; }
 
 void loader_visit_classes(void (*visit)(Class *class, void *context), void *context) {
@@ -181,9 +166,9 @@ static void detach(Lifetime *lifetime) {
   for (Class *class = lifetime->classes; class; class = lifetime_next_class(class)) {
     hierarchy_remove(class);
     class->flags |= CLASS_UNLOADED;
-    if (loader_settings.verbose)
-      lifetime_log("unload", "unloading class %s 0x%016" PRIx32, class_java_name(class).text,
-                   meta_ref(class));
+    if (log_is_on(LOG_CLASS_UNLOAD))
+      log_info(LOG_CLASS_UNLOAD, "unloading class %s 0x%016" PRIx32, class_java_name(class).text,
+               meta_ref(class));
     counts.unloaded +=
         class->file && (class->links->is_asked_for || !module_is_in_image(class_module(class)));
     stat_add(&classes_unloaded, 1);

@@ -51,6 +51,3 @@ bool metadata_ensure_room(Thread *thread);
 /* The loaders' part in a collection: see heap/host.h. Sweeping unloads classes. */
 void loader_trace_roots(Collection *collection);
 void loader_sweep(Collection *collection);
-
-/* Prints a line for -verbose:class, in the stock JVM's format. `event` is "load" or "unload". */
-void lifetime_log(const char *event, const char *format, ...) PRINTF_LIKE(2, 3);

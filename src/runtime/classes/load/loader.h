@@ -11,7 +11,6 @@ typedef enum VerifyMode { VERIFY_APPLICATION, VERIFY_NONE, VERIFY_ALL } VerifyMo
 typedef struct LoaderSettings {
   VerifyMode verify;
   bool preview; /* --enable-preview */
-  bool verbose; /* -verbose:class */
 } LoaderSettings;
 
 extern LoaderSettings loader_settings;

@@ -1,0 +1,109 @@
+/* The diagnostic commands that start and stop agents. */
+#include "jdk/diagnostics/agent_commands.h"
+
+#include "jdk/diagnostics/command.h"
+#include "jdk/jvmti/agents.h"
+#include "runtime/exception.h"
+#include "runtime/objects/named_calls.h"
+
+#define MANAGEMENT_AGENT "jdk/internal/agent/Agent"
+
+/* ---- JVMTI ---- */
+
+static void load_agent(CommandCall *call) {
+  const char *library = command_value(call, "library path");
+  const char *options = command_value(call, "agent option");
+  const char *suffix = strrchr(library, '.');
+  if (!suffix || strcmp(suffix, ".jar") != 0) {
+    agents_attach(call->thread, library, true, options, call->out);
+    return;
+  }
+  char *jar = checked_format("%s%s%s", library, options ? "=" : "", options ?: "");
+  agents_attach(call->thread, "instrument", false, jar, call->out);
+  free(jar);
+}
+
+/* ---- The management agent ---- */
+
+static Value call_agent(Thread *thread, const char *method, const char *descriptor,
+                        Object *argument) {
+  named_load_module(thread, "jdk.management.agent");
+  return named_call_static(thread, MANAGEMENT_AGENT, method, descriptor, argument);
+}
+
+bool agent_commands_start_management(Thread *thread) {
+  call_agent(thread, "startAgent", "()V", NULL);
+  return !exception_pending(thread);
+}
+
+/* The agent takes its options as a list of properties with commas between them. */
+static void start_remote(CommandCall *call) {
+  Arena arena = {0};
+  const char *list = "";
+  for (uint32_t i = 0; i < call->command->parameters.count; i++) {
+    if (!call->values[i]) continue;
+    list = arena_format(&arena, "%s%scom.sun.management.%s=%s", list, *list ? "," : "",
+                        call->command->parameters.items[i].name, call->values[i]);
+  }
+  call_agent(call->thread, "startRemoteManagementAgent", "(Ljava/lang/String;)V",
+             named_string(call->thread, list));
+  arena_free(&arena);
+}
+
+static void start_local(CommandCall *call) {
+  call_agent(call->thread, "startLocalManagementAgent", "()V", NULL);
+}
+
+static void stop_remote(CommandCall *call) {
+  call_agent(call->thread, "stopRemoteManagementAgent", "()V", NULL);
+}
+
+static void print_status(CommandCall *call) {
+  Value status = call_agent(call->thread, "getManagementAgentStatus", "()Ljava/lang/String;", NULL);
+  command_print_object(call->out, status.object);
+  fputc('\n', call->out);
+}
+
+static void add_management_options(void) {
+  static const char names[][32] = {"config.file",
+                                   "jmxremote.host",
+                                   "jmxremote.port",
+                                   "jmxremote.local.port",
+                                   "jmxremote.rmi.port",
+                                   "jmxremote.ssl",
+                                   "jmxremote.registry.ssl",
+                                   "jmxremote.authenticate",
+                                   "jmxremote.password.file",
+                                   "jmxremote.login.config",
+                                   "jmxremote.access.file",
+                                   "jmxremote.ssl.config.file",
+                                   "jmxremote.autodiscovery",
+                                   "jdp.port",
+                                   "jdp.address",
+                                   "jdp.source_addr",
+                                   "jdp.ttl",
+                                   "jdp.pause",
+                                   "jdp.name"};
+  static const char description[] = "Sets the property of that name under com.sun.management";
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    command_add_parameter(PARAMETER_OPTION, names[i], description);
+  command_add_parameter(PARAMETER_OPTION, "jmxremote.ssl.enabled.cipher.suites", description);
+  command_add_parameter(PARAMETER_OPTION, "jmxremote.ssl.enabled.protocols", description);
+  command_add_parameter(PARAMETER_OPTION, "jmxremote.ssl.need.client.auth", description);
+}
+
+void commands_define_for_agents(void) {
+  command_define("JVMTI.agent_load", load_agent, IMPACT_LOW, ACCESS_CONTROL,
+                 "Load an agent: a native library, or a jar.");
+  command_add_parameter(PARAMETER_MANDATORY, "library path", "The agent's absolute path");
+  command_add_parameter(PARAMETER_OPTIONAL, "agent option", "What the agent is given");
+  command_define("ManagementAgent.start", start_remote, IMPACT_LOW, ACCESS_ATTACH_ONLY,
+                 "Start the agent for remote JMX.");
+  add_management_options();
+  command_define("ManagementAgent.start_local", start_local, IMPACT_LOW, ACCESS_ATTACH_ONLY,
+                 "Start the agent for JMX on this machine.");
+  command_define("ManagementAgent.stop", stop_remote, IMPACT_LOW, ACCESS_ATTACH_ONLY,
+                 "Stop the agent for remote JMX.");
+  command_define("ManagementAgent.status", print_status, IMPACT_LOW, ACCESS_ATTACH_ONLY,
+                 "Print the state of the agent for JMX.");
+}

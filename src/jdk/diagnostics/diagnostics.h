@@ -1,0 +1,22 @@
+/* How a running VM is watched and questioned from outside:
+ *
+ *   attach.h      the socket for jcmd, jstack, jmap and jinfo
+ *   command.h     the diagnostic commands that they and JMX run
+ *   heap_dump.h   heap dumps
+ *   perf_data.h   the counters for jps and jstat
+ *
+ * A short run pays for none of it. The thread that delivers signals, which every run has, makes the
+ * performance-data file only once the VM is older than a tool takes to start. */
+#pragma once
+
+#include "runtime/thread.h"
+
+/* At the end of boot, starts the thread for signals. */
+void diagnostics_start(void);
+/* Then starts the management agent and flight recordings, if options ask. False if one throws. */
+bool diagnostics_start_java_services(Thread *thread);
+/* At the VM's end. */
+void diagnostics_finish(void);
+/* Prints the thread dump and the heap's sizes to standard output, and tells agents, as SIGQUIT
+ * asks. */
+void diagnostics_dump_to_console(Thread *thread);

@@ -1,0 +1,105 @@
+/* The diagnostic commands that collect, describe and dump the heap, and list the class loaders. */
+#include "base/command_line.h"
+#include "base/memory/address_table.h"
+#include "jdk/diagnostics/command.h"
+#include "jdk/diagnostics/heap_dump.h"
+#include "jdk/diagnostics/heap_summary.h"
+#include "runtime/classes/load/lifetime.h"
+#include "runtime/exception.h"
+#include "runtime/objects/named_calls.h"
+#include "runtime/threads/safepoint.h"
+
+#include <inttypes.h>
+
+static void collect(UNUSED CommandCall *call) { heap_collect_because("Diagnostic Command"); }
+
+static void run_finalizers(CommandCall *call) {
+  named_call_static(call->thread, "java/lang/System", "runFinalization", "()V");
+}
+
+static void print_heap(CommandCall *call) { heap_summary_print(call->out); }
+
+static void print_histogram(CommandCall *call) {
+  heap_summary_print_histogram(call->thread, !command_switch(call, "-all"), call->out);
+}
+
+static void dump_heap(CommandCall *call) {
+  const char *level = command_value(call, "-gz");
+  HeapDumpRequest request = {.collects = !command_switch(call, "-all"),
+                             .overwrites = command_switch(call, "-overwrite"),
+                             .progress = call->out};
+  if (level && !heap_dump_parse_level(level, &request.gzip_level)) {
+    fprintf(call->out, "Compression level out of range (1-9): %s\n", level);
+    return;
+  }
+  char *path = command_line_expand_pid(command_value(call, "filename"));
+  heap_dump(call->thread, path, request);
+  free(path);
+}
+
+/* ---- Class loaders ---- */
+
+typedef struct LoaderRow {
+  const Loader *loader;
+  uint64_t class_count, file_bytes;
+} LoaderRow;
+
+typedef struct LoaderRows {
+  Scratch rows;
+  AddressTable numbers; /* of each loader's row, counted from 1 */
+} LoaderRows;
+
+static void count_class(Class *class, void *context) {
+  LoaderRows *all = context;
+  uint64_t *number = address_table_place(&all->numbers, (uintptr_t) class->loader);
+  if (!*number) {
+    *(LoaderRow *)scratch_push(&all->rows, sizeof(LoaderRow)) =
+        (LoaderRow){.loader = class->loader};
+    *number = all->rows.count;
+  }
+  LoaderRow *row = (LoaderRow *)all->rows.items + *number - 1;
+  row->class_count++;
+  row->file_bytes += class->file ? class->file->length : 0;
+}
+
+static void print_loader_rows(void *out) {
+  LoaderRows all = {0};
+  loader_visit_classes(count_class, &all);
+  fprintf(out, "%-18s  %-18s  %7s  %10s  Type\n", "ClassLoader", "Parent", "Classes", "FileBytes");
+  for (uint32_t i = 0; i < all.rows.count; i++) {
+    const LoaderRow *row = (LoaderRow *)all.rows.items + i;
+    const Object *object = loader_object(row->loader);
+    const Object *parent = object ? known_get(object, KNOWN_ClassLoader_parent) : NULL;
+    fprintf(out, "0x%016" PRIxPTR "  0x%016" PRIxPTR "  %7" PRIu64 "  %10" PRIu64 "  %s\n",
+            (uintptr_t)object, (uintptr_t)parent, row->class_count, row->file_bytes,
+            object ? class_java_name(object_class(object)).text : "<boot class loader>");
+  }
+  fprintf(out, "Total = %u\n", all.rows.count);
+  free(all.rows.items);
+  address_table_free(&all.numbers);
+}
+
+static void print_loaders(CommandCall *call) {
+  thread_stop_world(call->thread, print_loader_rows, call->out);
+}
+
+void commands_define_for_heap(void) {
+  command_define("GC.run", collect, IMPACT_MEDIUM, ACCESS_MONITOR, "Run a full collection.");
+  command_define("GC.run_finalization", run_finalizers, IMPACT_MEDIUM, ACCESS_MONITOR,
+                 "Call System.runFinalization().");
+  command_define("GC.heap_info", print_heap, IMPACT_LOW, ACCESS_MONITOR,
+                 "Print how much of the heap and of metadata is in use.");
+  command_define("GC.class_histogram", print_histogram, IMPACT_HIGH, ACCESS_MONITOR,
+                 "Print the number and size of each class's live objects.");
+  command_add_parameter(PARAMETER_SWITCH, "-all", "Count unreachable objects too");
+  command_add_parameter(PARAMETER_OPTION, "-parallel", "Has no effect");
+  command_define("GC.heap_dump", dump_heap, IMPACT_HIGH, ACCESS_ATTACH_ONLY,
+                 "Write the live objects to a file in the HPROF format.");
+  command_add_parameter(PARAMETER_SWITCH, "-all", "Write unreachable objects too");
+  command_add_parameter(PARAMETER_OPTION, "-gz", "Compress with gzip, at a level from 1 to 9");
+  command_add_parameter(PARAMETER_SWITCH, "-overwrite", "Replace a file that exists");
+  command_add_parameter(PARAMETER_OPTION, "-parallel", "Has no effect");
+  command_add_parameter(PARAMETER_MANDATORY, "filename", "The file; %p is the process id");
+  command_define("VM.classloader_stats", print_loaders, IMPACT_MEDIUM, ACCESS_MONITOR,
+                 "Print each class loader, and how many classes it has defined.");
+}

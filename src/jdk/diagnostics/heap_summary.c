@@ -1,0 +1,84 @@
+/* Prints the heap's sizes, and counts its objects by class. */
+#include "jdk/diagnostics/heap_summary.h"
+
+#include "base/memory/address_table.h"
+#include "runtime/metadata/loader_data.h"
+#include "runtime/metadata/names.h"
+#include "runtime/threads/safepoint.h"
+
+#include <inttypes.h>
+
+void heap_summary_print(FILE *out) {
+  HeapUsage heap = heap_usage();
+  fprintf(out,
+          " tally heap      total %zuK, used %zuK, max %zuK\n"
+          "  eden used %zuK, old used %zuK\n"
+          " Metaspace       used %zuK, committed %zuK, reserved %zuK\n",
+          heap.committed_bytes / KB, heap.used_bytes / KB, heap.max_bytes / KB,
+          (heap.used_bytes - heap.held_bytes) / KB, heap.held_bytes / KB,
+          metaspace_used_bytes() / KB, metaspace_committed_bytes() / KB,
+          address_space.metadata.size_bytes / KB);
+}
+
+typedef struct Row {
+  const Class *class;
+  uint64_t count, size_bytes;
+} Row;
+
+typedef struct Histogram {
+  Scratch rows;
+  AddressTable numbers; /* of each class's row, counted from 1 */
+} Histogram;
+
+static void count_object(Object *object, void *context) {
+  Histogram *histogram = context;
+  uint64_t *number = address_table_place(&histogram->numbers, object->shape);
+  if (!*number) {
+    *(Row *)scratch_push(&histogram->rows, sizeof(Row)) = (Row){.class = object_class(object)};
+    *number = histogram->rows.count;
+  }
+  Row *row = (Row *)histogram->rows.items + *number - 1;
+  row->count++;
+  row->size_bytes += object_size_bytes(object);
+}
+
+static int largest_first(const void *left, const void *right) {
+  const Row *a = left, *b = right;
+  return compare_u64(&b->size_bytes, &a->size_bytes)
+             ?: strcmp(a->class->name->text, b->class->name->text);
+}
+
+static void print_row(FILE *out, uint32_t number, const Row *row) {
+  char *name = class_copy_java_name(row->class);
+  fprintf(out, "%4u: %13" PRIu64 " %14" PRIu64 "  %s", number, row->count, row->size_bytes, name);
+  free(name);
+  const Module *module = class_module(row->class);
+  if (module->name)
+    fprintf(out, " (%s%s%s)", module->name->text, module->version ? "@" : "",
+            module->version ? module->version->text : "");
+  fputc('\n', out);
+}
+
+/* The rows are printed before the world goes on, as a collection could unload their classes. */
+static void count_and_print(void *out) {
+  Histogram histogram = {0};
+  heap_walk(count_object, &histogram);
+  Row *rows = histogram.rows.items, total = {0};
+  qsort(rows, histogram.rows.count, sizeof(Row), largest_first);
+  fputs(" num     #instances         #bytes  class name (module)\n"
+        "-------------------------------------------------------\n",
+        out);
+  for (uint32_t i = 0; i < histogram.rows.count; i++) {
+    print_row(out, i + 1, &rows[i]);
+    total.count += rows[i].count;
+    total.size_bytes += rows[i].size_bytes;
+  }
+  fprintf(out, "Total %13" PRIu64 " %14" PRIu64 "\n", total.count, total.size_bytes);
+  free(rows);
+  address_table_free(&histogram.numbers);
+}
+
+void heap_summary_print_histogram(Thread *thread, bool collects_first, FILE *out) {
+  if (collects_first) heap_collect_because("Heap Inspection Initiated GC");
+  thread_stop_world(thread, count_and_print, out);
+}

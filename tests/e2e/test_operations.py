@@ -1,0 +1,236 @@
+"""Attaching, the diagnostic commands, dumps and performance data, where the stock java differs or
+where a client misbehaves. The scenarios of tests/scenarios/cases/operations have the usual cases."""
+
+import gzip
+import json
+import os
+import pwd
+import signal
+import socket
+import stat
+import struct
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from support import TALLY, TallyTest
+
+SERVICE = """
+    public class Service {
+      static Object[] kept = {new long[300_000], new Object[200_000]};
+
+      static int work(int n) { return n + 1; }
+
+      public static void main(String[] args) throws Exception {
+        System.out.println("ready");
+        for (int c; (c = System.in.read()) >= 0; System.out.println("ready")) {
+          if (c == 'w') work(c);
+          if (c == 'h') Runtime.getRuntime().halt(4);
+          for (Object[] chain = null; c == 'f'; ) chain = new Object[] {chain, new byte[9999]};
+        }
+      }
+    }"""
+
+
+class ServiceTest(TallyTest):
+    """Talks to a running program as the JDK's tools do, which saves starting a JVM for each."""
+
+    def start(self, *options: str) -> None:
+        if not (self.folder / "Service.class").exists():
+            self.compile("Service", SERVICE)
+        self.process = self.enterContext(subprocess.Popen(
+            [TALLY, "-Xmx32m", *options, "Service"], cwd=self.folder, env=self.environment(),
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True))
+        self.socket_path = Path(f"/tmp/.java_pid{self.process.pid}")
+        user = pwd.getpwuid(os.geteuid()).pw_name
+        self.data_path = Path(f"/tmp/hsperfdata_{user}/{self.process.pid}")
+        self.read_to_prompt()
+
+    def read_to_prompt(self) -> str:
+        lines = []
+        while (line := self.process.stdout.readline()) not in ("ready\n", ""):
+            lines.append(line)
+        return "".join(lines)
+
+    def tell(self, letter: str) -> str:
+        self.process.stdin.write(letter)
+        self.process.stdin.flush()
+        return self.read_to_prompt()
+
+    def finish(self) -> int:
+        self.process.stdin.close()
+        return self.process.wait(self.timeout_s)
+
+    def await_that(self, condition: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + self.timeout_s
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.005)
+
+    def connect(self) -> socket.socket:
+        if not self.socket_path.exists():
+            trigger = self.write(f".attach_pid{self.process.pid}", "")
+            self.process.send_signal(signal.SIGQUIT)
+            self.await_that(self.socket_path.exists)
+            trigger.unlink()
+        client = self.enterContext(socket.socket(socket.AF_UNIX))
+        client.connect(str(self.socket_path))
+        client.settimeout(self.timeout_s)
+        return client
+
+    def exchange(self, request: bytes) -> tuple[int, str]:
+        with self.connect() as client, client.makefile(encoding="utf-8") as answer:
+            client.sendall(request)
+            return int(answer.readline()), answer.read()
+
+    def ask(self, operation: str, *arguments: str) -> tuple[int, str]:
+        words = ["1", operation, *arguments, "", "", ""][:5]
+        return self.exchange("".join(f"{word}\0" for word in words).encode())
+
+    def jcmd(self, command: str) -> str:
+        status, text = self.ask("jcmd", command)
+        self.assertEqual(status, 0, text)
+        return text
+
+    def assert_private(self, path: Path) -> None:
+        self.assertEqual(stat.S_IMODE(path.stat().st_mode), 0o600)
+
+
+class Attaching(ServiceTest):
+    def test_a_faulty_client_disturbs_nobody(self) -> None:
+        self.start()
+        stalled = [self.connect() for _ in range(20)]
+        for client in stalled[-3:]:
+            client.sendall(b"1\0jcmd\0Thread.pr")
+        with self.connect() as hasty:
+            hasty.sendall(b"1\0jcmd\0GC.class_histogram\0\0\0")
+        self.assertEqual(self.exchange(b"GET / HTTP/1.0\0")[0], 101)
+        self.assertIn("too long", self.exchange(b"1\0jcmd\0".ljust(65536, b"x"))[1])
+        self.assertEqual(self.ask("dance"), (-1, "Operation dance not recognized!\n"))
+        self.assertIn(" s\n", self.jcmd("VM.uptime"))
+        self.assertEqual(self.tell("w"), "")
+        self.assertEqual(self.finish(), 0)
+
+    def test_the_socket_is_private_and_comes_back_if_it_is_removed(self) -> None:
+        self.start()
+        self.assertFalse(self.socket_path.exists())
+        for _ in range(2):
+            self.assertIn('"Attach Listener"', self.jcmd("Thread.print"))
+            self.assert_private(self.socket_path)
+            self.socket_path.unlink()
+
+    def test_options_that_keep_tools_out_or_let_them_in(self) -> None:
+        self.start("-XX:+DisableAttachMechanism")
+        self.write(f".attach_pid{self.process.pid}", "")
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.stdout.readline()
+        self.assertIn("Full thread dump", self.process.stdout.readline())
+        self.assertFalse(self.socket_path.exists())
+        self.start("-Xrs")
+        self.assertTrue(self.socket_path.exists())
+        self.assertIn("jvm_args: -Xmx32m -Xrs", self.jcmd("VM.command_line"))
+
+    def test_no_file_outlives_the_process(self) -> None:
+        endings: list[tuple[Callable[[], object], int]] = [
+            (lambda: None, 0), (lambda: self.tell("h"), 4), (lambda: self.tell("f"), 3),
+            (lambda: self.process.send_signal(signal.SIGTERM), 143),
+            (lambda: self.process.send_signal(signal.SIGABRT), 1)]
+        for end, status in endings:
+            self.start("-XX:+ExitOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash")
+            self.jcmd("VM.version")
+            self.await_that(self.data_path.exists)
+            end()
+            self.assertEqual(self.process.wait(self.timeout_s) if status else self.finish(), status)
+            self.assertFalse(self.socket_path.exists() or self.data_path.exists(), status)
+
+    def test_a_later_run_clears_away_the_data_of_a_killed_one(self) -> None:
+        self.start()
+        self.await_that(self.data_path.exists)
+        stale = self.data_path
+        self.process.kill()
+        self.process.wait()
+        self.start()
+        self.await_that(lambda: not stale.exists())
+
+
+class Commands(ServiceTest):
+    def test_every_command_describes_itself_and_the_harmless_ones_run(self) -> None:
+        self.start()
+        names = self.jcmd("help").split("\n\n")[0].splitlines()[1:]
+        self.assertGreater(len(names), 20)
+        for name in names:
+            self.assertIn(name, self.jcmd(f"help {name}"))
+        for command, part in (("VM.info", "tally heap"), ("VM.classloader_stats", "AppClassLoader"),
+                              ("Thread.print -e", " allocated="), ("Tally.stats", "heap: "),
+                              ("ManagementAgent.status", "Agent: disabled"),
+                              ("VM.log list", "#0: stdout all=warning")):
+            self.assertIn(part, self.jcmd(command))
+
+    def test_mistakes_are_named(self) -> None:
+        self.start()
+        for command, cause in (("GC.heap_dump", "'filename' is mandatory"),
+                               ("Thread.print -x", "Unknown argument '-x'"),
+                               ("Thread.print -l=perhaps", "write true or false"),
+                               ("Thread.print -l -l", "Duplicates"),
+                               ("GC.heap_dump 'open", "not closed"),
+                               ("GC.heap_dump no/such/folder", "No such file or directory"),
+                               ("GC.heap_dump -overwrite /dev/full", "No space left"),
+                               ("GC.heap_dump -gz=12 x", "out of range"),
+                               ("VM.set_flag MaxHeapSize 1", "cannot be changed"),
+                               ("VM.set_flag HeapDumpGzipLevel 10", "from 0 to 9"),
+                               ("VM.log what=gcc", "no tag 'gcc'"),
+                               ("Tally.profile_dump", "nothing is being counted")):
+            self.assertIn(cause, self.ask("jcmd", command)[1])
+        self.assertEqual(self.finish(), 0)
+
+    def test_flags_and_logs_change_while_it_runs(self) -> None:
+        self.start()
+        self.jcmd("VM.log output=gc.log what=gc decorators=tags\nGC.run")
+        self.assertRegex((self.folder / "gc.log").read_text(),
+                         r"^\[gc\] GC\(\d+\) Pause Full \(Diagnostic Command\)")
+        self.assertEqual(self.ask("setflag", "HeapDumpOnOutOfMemoryError", "1"), (0, ""))
+        self.jcmd("VM.set_flag HeapDumpPath 'last words.hprof'")
+        self.assertEqual(self.ask("printflag", "HeapDumpPath")[1],
+                         "-XX:HeapDumpPath=last words.hprof\n")
+        self.assertIn("Heap dump file created", self.tell("f"))
+        self.assert_private(self.folder / "last words.hprof")
+
+    def test_a_compressed_dump_has_whole_records_and_replaces_a_file_privately(self) -> None:
+        self.start()
+        path = self.write("heap.gz", "old")
+        path.chmod(0o644)
+        self.jcmd("GC.heap_dump -gz=1 -overwrite heap.gz")
+        self.assert_private(path)
+        dump, at, sizes = gzip.decompress(path.read_bytes()), 31, []
+        while at < len(dump):
+            tag, _, size = struct.unpack_from(">BII", dump, at)
+            sizes.append(size)
+            at += 9 + size
+        self.assertEqual((dump[:12], tag, at), (b"JAVA PROFILE", 0x2c, len(dump)))
+        self.assertIn(18 + 8 * 300_000, sizes)  # An array larger than the buffer has a segment.
+
+    def test_a_counting_run_gives_its_counts_so_far(self) -> None:
+        def calls(profile: str) -> int:
+            report = json.loads(self.output(self.tally("report", "--format", "json", profile)))
+            return next(row["calls"] for row in report["methods"] if "work" in str(row))
+
+        self.start("-Xtally:count=run.tally")
+        for name in ("first.tally", ""):
+            self.tell("w")
+            self.assertIn(name or "run.tally", self.jcmd(f"Tally.profile_dump {name}"))
+        self.assertEqual((calls("first.tally"), calls("run.tally")), (1, 2))
+        self.assertIn("No such file", self.ask("jcmd", "Tally.profile_dump no/such/folder")[1])
+        self.tell("w")
+        self.assertEqual((self.finish(), calls("run.tally")), (0, 3))
+
+    def test_the_tools_run_on_tally_too(self) -> None:
+        self.start("-Dcolour=green")
+        self.await_that(self.data_path.exists)
+        tools = Path(self.output(self.tally("home")).strip()) / "bin"
+        pid = str(self.process.pid)
+        self.assertRegex(self.output(self.execute(tools / "jps", "-v")),
+                         f"(?m)^{pid} Service .*-Dcolour=green")
+        self.assertIn("sun.rt.javaCommand=\"Service\"",
+                      self.output(self.execute(tools / "jcmd", pid, "PerfCounter.print")))
+        self.assertIn("at Service.main", self.output(self.execute(tools / "jstack", pid)))
