@@ -144,7 +144,6 @@ static const char *missing_feature(const Class *class) {
   static const struct {
     const char *prefix, *feature;
   } features[] = {
-      {"jdk/jfr/", "JDK Flight Recorder"},
       {"jdk/vm/ci/", "JVMCI"},
       {"jdk/internal/foreign/abi/", "the incubating foreign linker"},
       {"jdk/internal/invoke/NativeEntryPoint", "the incubating foreign linker"},

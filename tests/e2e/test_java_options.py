@@ -236,7 +236,6 @@ class Acceptance(ProbeTest):
     def test_what_has_no_effect_says_so(self) -> None:
         for option in ("-XX:+HeapDumpAfterFullGC", "-Xlog:os+thread:file=threads.log:time",
                        "-verbose:jni", "-XX:+PrintCompilation",
-                       "-XX:StartFlightRecording", "-XX:StartFlightRecording=filename=x",
                        "-XX:NativeMemoryTracking=summary", "-XX:ArchiveClassesAtExit=app.jsa",
                        "-XX:-UseSignalChaining",
                        "--illegal-access=permit"):

@@ -26,8 +26,10 @@
   X(AGENTS, "the environments of JVMTI")                                  \
   X(CLASS_PATH, "the files of the boot and class paths")                  \
   X(THREAD_TOTALS, "counts of threads, and of what ended threads did")    \
+  X(RECORDER, "the flight recorder's events and constants")               \
   X(PERF_DATA, "the counters that tools read")                            \
   X(THREAD_LIST, "the list of threads; whoever stops the world holds it") \
+  X(RECORDING_FILE, "the chunk of a flight recording")                    \
   X(INITIALIZATION, "the states of classes")                              \
   X(REDEFINITION, "which classes are being redefined")                    \
   X(PROFILE, "the writing of a profile")                                  \

@@ -36,6 +36,7 @@ static void define_all(void) {
   commands_define_for_vm();
   commands_define_for_heap();
   commands_define_for_agents();
+  commands_define_for_recorder();
   command_define("help", help, IMPACT_LOW, ACCESS_MONITOR, "List the commands, or describe one.");
   command_add_parameter(PARAMETER_SWITCH, "-all", "Say what each command does");
   command_add_parameter(PARAMETER_OPTIONAL, "command name", "The command to describe");
@@ -100,6 +101,9 @@ static void help(CommandCall *call) {
   const Command *command = name ? command_named(name) : NULL;
   if (command) {
     describe(call->out, command);
+    /* DiagnosticCommandMBean asks for all help as it starts, and must not load the recorder. */
+    if (command->print_help && !call->is_from_jmx)
+      command->print_help(&(CommandCall){call->thread, call->out, .command = command});
   } else if (name) {
     fprintf(call->out, "Help unavailable : '%s' : No such command\n", name);
   } else {
@@ -178,11 +182,11 @@ static bool take_arguments(CommandCall *call, char *rest) {
   return !exception_pending(call->thread);
 }
 
-static void run_line(CommandCall call, Arena *arena, char *line, bool is_from_jmx) {
+static void run_line(CommandCall call, Arena *arena, char *line) {
   const char *name = next_word(call.thread, &line);
   if (!name) return;
   call.command = command_named(name);
-  if (!call.command || (is_from_jmx && call.command->access == ACCESS_ATTACH_ONLY)) {
+  if (!call.command || (call.is_from_jmx && call.command->access == ACCESS_ATTACH_ONLY)) {
     throw_format(call.thread, KNOWN_IllegalArgumentException, "Unknown diagnostic command");
     return;
   }
@@ -201,7 +205,8 @@ void command_run(Thread *thread, const char *text, bool is_from_jmx, FILE *out) 
   }
   Arena arena = {0};
   for (char *rest = arena_format(&arena, "%s", text); rest && !exception_pending(thread);)
-    run_line((CommandCall){thread, .out = out}, &arena, strsep(&rest, "\n"), is_from_jmx);
+    run_line((CommandCall){thread, .out = out, .is_from_jmx = is_from_jmx}, &arena,
+             strsep(&rest, "\n"));
   arena_free(&arena);
 }
 

@@ -41,6 +41,7 @@ typedef struct Command {
   const char *description;
   LIST(CommandParameter) parameters;
   bool parses_itself; /* its arguments are passed on unchecked, for the JDK's code to read */
+  void (*print_help)(CommandCall *call); /* if that code has a description of its own */
 } Command;
 
 struct CommandCall {
@@ -49,6 +50,7 @@ struct CommandCall {
   const Command *command;
   const char *arguments; /* all that follows the name */
   const char **values;   /* for each parameter, or NULL if it was not given */
+  bool is_from_jmx;
 };
 
 /* Runs each line of `text`, and stops at the first exception. `out` must be a stream in memory, as
@@ -74,3 +76,4 @@ void command_add_parameter(ParameterKind kind, const char *name, const char *des
 void commands_define_for_vm(void);
 void commands_define_for_heap(void);
 void commands_define_for_agents(void);
+void commands_define_for_recorder(void);

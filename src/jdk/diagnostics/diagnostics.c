@@ -10,13 +10,14 @@
 #include "jdk/diagnostics/heap_summary.h"
 #include "jdk/diagnostics/perf_data.h"
 #include "jdk/diagnostics/perf_file.h"
+#include "jdk/diagnostics/recorder_commands.h"
 #include "jdk/options/arguments.h"
 #include "jdk/options/flag_values.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/faults/signals.h"
+#include "runtime/thread_events.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/thread_dump.h"
-#include "runtime/thread_events.h"
 
 /* The first sample makes the file. A later one clears away those of killed processes. */
 enum { FIRST_SAMPLE_MS = 15, SAMPLE_PERIOD_MS = 100, CLEANING_SAMPLE = 5 };
@@ -72,6 +73,7 @@ void diagnostics_start(void) {
 }
 
 bool diagnostics_start_java_services(Thread *thread) {
+  recorder_commands_apply_options(thread);
   return !wants_management_agent() || agent_commands_start_management(thread);
 }
 

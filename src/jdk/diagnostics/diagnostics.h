@@ -13,7 +13,7 @@
 
 /* At the end of boot, starts the thread for signals. */
 void diagnostics_start(void);
-/* Then starts the management agent and flight recordings, if options ask. False if one throws. */
+/* Then starts flight recordings and the management agent, if options ask. False if that throws. */
 bool diagnostics_start_java_services(Thread *thread);
 /* At the VM's end. */
 void diagnostics_finish(void);

@@ -9,6 +9,7 @@
 #include "jdk/diagnostics/command.h"
 #include "jdk/options/arguments.h"
 #include "jdk/options/flag_values.h"
+#include "jdk/recorder/recorder.h"
 #include "jit/code/code.h"
 #include "runtime/exception.h"
 #include "runtime/objects/named_calls.h"
@@ -104,6 +105,7 @@ static void configure_logs(CommandCall *call) {
       fprintf(call->out, "Tally lacks a log of %s; see VM.log list\n", request.selections);
     free(fault);
   }
+  recorder_update_log_levels();
   if (command_switch(call, "rotate")) log_rotate();
   if (command_switch(call, "list") || !*call->arguments) log_describe(call->out);
 }

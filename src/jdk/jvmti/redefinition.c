@@ -4,6 +4,7 @@
 #include "runtime/class_events.h"
 #include "runtime/classes/load/origins.h"
 #include "runtime/classes/redefine/redefine.h"
+#include "runtime/recording.h"
 
 static jvmtiError error_for(Refusal refusal) {
   switch (refusal) {
@@ -65,10 +66,21 @@ void agents_after_redefinition(Class *class) {
 static jvmtiError redefine(Thread *thread, Redefinition *items, uint32_t count) {
   Transformation *transformations = checked_calloc(count + 1, sizeof *transformations);
   redefinition_begin(thread, items, count);
-  for (uint32_t i = 0; i < count; i++) transformations[i] = transform(thread, &items[i]);
+  Extent *adapted = checked_calloc(count + 1, sizeof *adapted);
+  for (uint32_t i = 0; i < count; i++) {
+    transformations[i] = transform(thread, &items[i]);
+    /* The file must have the members that the flight recorder added as the class was loaded. */
+    adapted[i] = recording_adapt_class(items[i].class, items[i].bytes);
+    if (adapted[i].start) items[i].bytes = adapted[i];
+  }
   Refusal refusal = redefine_classes(thread, items, count);
   redefinition_end(thread, items, count);
-  for (uint32_t i = 0; i < count; i++) transformation_free(&transformations[i]);
+  for (uint32_t i = 0; i < count; i++) {
+    if (!refusal && class_is_event(items[i].class)) recording_restore_class(thread, items[i].class);
+    transformation_free(&transformations[i]);
+    free(adapted[i].start);
+  }
+  free(adapted);
   free(transformations);
   return error_for(refusal);
 }

@@ -15,13 +15,6 @@ typedef struct CommandReport {
   jboolean is_enabled;
 } CommandReport;
 
-/* JDK 25 has no security manager, and so no permissions. */
-typedef struct CommandReport25 {
-  const char *name, *description, *impact;
-  int parameter_count;
-  jboolean is_enabled;
-} CommandReport25;
-
 typedef struct ParameterReport {
   const char *name, *description, *type, *default_value;
   jboolean is_mandatory, is_option, is_multiple;
@@ -51,26 +44,18 @@ static const Command *find_command(const Object *name) {
   return command;
 }
 
-static void report_commands(JNIEnv *env, jobjectArray names, void *out) {
+static void report_commands(JNIEnv *env, jobjectArray names, CommandReport *out) {
   ENTER_VM(thread, env);
   for (int32_t i = 0; i < array_length(from_jni(names)); i++) {
     const Command *it = find_command(array_get(from_jni(names), i));
-    const char *impact = command_impact_name(it->impact);
-    int count = (int)it->parameters.count;
-    if (jdk_is(JDK_25)) {
-      ((CommandReport25 *)out)[i] =
-          (CommandReport25){it->name, it->description, impact, count, true};
-    } else {
-      ((CommandReport *)out)[i] =
-          (CommandReport){it->name,
-                          it->description,
-                          impact,
-                          "java.lang.management.ManagementPermission",
-                          it->access == ACCESS_CONTROL ? "control" : "monitor",
-                          NULL,
-                          count,
-                          true};
-    }
+    out[i] = (CommandReport){it->name,
+                             it->description,
+                             command_impact_name(it->impact),
+                             "java.lang.management.ManagementPermission",
+                             it->access == ACCESS_CONTROL ? "control" : "monitor",
+                             NULL,
+                             (int)it->parameters.count,
+                             true};
   }
 }
 

@@ -296,9 +296,21 @@ static bool take_value(HotspotFlag flag, const char *text) {
          option_error("Improperly specified VM option '%s'; give it %s", text, expected);
 }
 
+/* An empty value, as opposed to none, is what the stock JVM lists for a flag that is not set. */
+static void keep_for_recorder(HotspotFlag flag) {
+  if (flag.value && !*flag.value) return;
+  if (is(flag.name, "StartFlightRecording"))
+    LIST_PUSH(&vm_arguments.arena, &vm_arguments.recordings, flag.value ?: "dumponexit=false");
+  if (is(flag.name, "FlightRecorderOptions") && flag.value)
+    LIST_PUSH(&vm_arguments.arena, &vm_arguments.recorder_options, flag.value);
+}
+
 OptionVerdict hotspot_flag_apply(const char *text) {
   HotspotFlag flag = hotspot_flag_split(text);
-  if (option_is_among(flag.name, free_form_names)) return OPTION_ACCEPTED;
+  if (option_is_among(flag.name, free_form_names)) {
+    keep_for_recorder(flag);
+    return OPTION_ACCEPTED;
+  }
   if (option_is_among(flag.name, hotspot_switch_names))
     return take_switch(flag, text) ? OPTION_ACCEPTED : OPTION_REFUSED;
   if (option_is_among(flag.name, hotspot_integer_names) ||

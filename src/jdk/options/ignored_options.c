@@ -18,11 +18,10 @@ static const struct {
   const char *patterns;
   const char *reason; /* NULL for an exception to the later rows, which gets no warning */
 } rows[] = {
-    {"+PrintBootstrap +PrintHeapAtSIGBREAK +VerifyObjectStartArray StartFlightRecording=", NULL},
+    {"+PrintBootstrap +PrintHeapAtSIGBREAK +VerifyObjectStartArray", NULL},
     {"NativeMemoryTracking=off SelfDestructTimer=0 DiagnoseSyncOnValueBasedClasses=0 hashCode=5",
      NULL},
     {"+HeapDump*FullGC", "Tally dumps the heap only on request, or on OutOfMemoryError"},
-    {"*StartFlightRecording*", "Tally has no Flight Recorder"},
     {"+PerfDataSaveToFile PerfDataSaveFile=?*", "Tally's performance data ends with the process"},
     {"ArchiveClassesAtExit=?* DumpLoadedClassList=?* +*DumpSharedSpaces +RecordDynamicDumpInfo",
      NO_ARCHIVES},

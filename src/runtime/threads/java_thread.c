@@ -7,6 +7,7 @@
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/object_list.h"
 #include "runtime/objects/strings.h"
+#include "runtime/recording.h"
 #include "runtime/thread_events.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread_list.h"
@@ -141,6 +142,7 @@ void java_thread_end(Thread *thread) {
   exception_take(thread);
   if (agents_follow_threads()) agents_note_thread_end(thread);
   monitor_exit_all(thread);
+  if (UNLIKELY(recorder_exists)) recording_note_thread_end(thread);
 
   /* Thread.join waits on the thread's own monitor until it is no longer alive. */
   monitor_enter(thread, thread->java_thread);
@@ -238,6 +240,7 @@ void java_thread_start_for_agent(Thread *thread, Object *java_thread,
                KNOWN_FIELD(bool, java_thread_fields(java_thread), KNOWN_Thread_daemon));
   thread_set_status(started, STATUS_RUNNABLE);
   accounting_start(thread, started);
+  if (UNLIKELY(recording_is_on)) recording_note_thread_start(thread, java_thread);
   if (defer_launch(started) || launch(started)) return;
   cease_to_be_alive(started, STATUS_NEW);
   thread_remove(thread, started);

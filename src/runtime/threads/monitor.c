@@ -25,6 +25,7 @@
 #include "base/stats.h"
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
+#include "runtime/recording.h"
 #include "runtime/thread_events.h"
 #include "runtime/threads/continuation.h"
 #include "runtime/threads/java_thread.h"
@@ -188,6 +189,7 @@ static Waiter give_turn(Queue *queue, const Object *object) {
 
 static void release(Object *object) {
   if (change_lock_bits(object, LOCK_HELD, LOCK_FREE)) return;
+  if (UNLIKELY(recording_is_on)) recording_note_handover(object, false);
   Bucket *bucket = bucket_of(object);
   mutex_lock(&bucket->lock);
   change_lock_bits(object, LOCK_INFLATED, LOCK_FREE);
@@ -262,8 +264,10 @@ static void tell_agents(Thread *thread, AgentEvent event, Object *object, int64_
 
 static void enter_contended(Thread *thread, Object *object) {
   tell_agents(thread, AGENT_EVENT_MONITOR_CONTENDED_ENTER, object, 0);
+  int64_t start_ns = recording_begin_wait();
   acquire_unless_suspended(thread, object, LOCK_HELD);
   push_entry(thread, (uintptr_t)object);
+  if (start_ns) recording_note_monitor_enter(thread, start_ns, object);
   tell_agents(thread, AGENT_EVENT_MONITOR_CONTENDED_ENTERED, object, 0);
 }
 
@@ -321,6 +325,7 @@ static void release_to_wait(Waiter *waiter) {
 static bool wait_for_notification(Thread *thread, Object *object, int64_t timeout_ms) {
   Timeout timeout = timeout_ms ? accounting_begin_timeout(timeout_ms, NS_PER_MS) : NO_TIMEOUT;
   Waiter waiter = {.object = object, .thread = thread, .state = WAITER_WAITING};
+  int64_t start_ns = recording_begin_wait();
   thread->waiting_on = object;
   thread->waited_count++;
   thread_set_status(thread, timeout_ms ? STATUS_TIMED_WAITING : STATUS_WAITING);
@@ -334,6 +339,7 @@ static bool wait_for_notification(Thread *thread, Object *object, int64_t timeou
   acquire_unless_suspended(thread, object, was_notified ? await_turn(thread, &waiter) : LOCK_HELD);
   thread->waiting_on = NULL;
   thread_set_status(thread, STATUS_RUNNABLE);
+  if (start_ns) recording_note_monitor_wait(thread, start_ns, object, timeout_ms, was_notified);
   return was_notified;
 }
 
@@ -363,6 +369,7 @@ void monitor_notify(Thread *thread, Object *object, bool all) {
   /* Whoever waits on this object joined the queue while holding it, so no lock is needed to see. */
   Bucket *bucket = bucket_of(object);
   if (!LOAD_ACQUIRE(&bucket->waiting.first)) return;
+  if (UNLIKELY(recording_is_on)) recording_note_handover(object, true);
   mutex_lock(&bucket->lock);
   for (Waiter *waiter = queue_find(bucket->waiting.first, object); waiter;) {
     Waiter *next = all ? queue_find(waiter->next, object) : NULL;

@@ -5,6 +5,7 @@
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/objects/known_calls.h"
+#include "runtime/recording.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/safepoint.h"
 
@@ -71,7 +72,9 @@ void thread_park(Thread *thread, bool absolute, int64_t time) {
   }
   thread->waited_count++;
   thread_set_status(thread, time > 0 ? STATUS_TIMED_PARKED : STATUS_PARKED);
+  int64_t start_ns = recording_begin_wait();
   thread_await_event(thread, &thread->permit, timeout.deadline_ns);
+  if (start_ns) recording_note_park(thread, start_ns, absolute, time);
   accounting_end_timeout(thread, timeout);
   if (thread_must_hold(thread)) thread_hold(thread);
   thread_set_status(thread, STATUS_RUNNABLE);
@@ -93,9 +96,12 @@ void thread_sleep(Thread *thread, int64_t duration, int64_t unit_ns) {
   Timeout timeout = accounting_begin_timeout(duration, unit_ns);
   thread->waited_count++;
   thread_set_status(thread, STATUS_SLEEPING);
+  int64_t start_ns =
+      jdk_is(JDK_17) ? recording_begin_wait() : 0; /* Later JDKs record it in Java. */
   while (!thread_must_wake(thread) && !deadline_has_passed(timeout.deadline_ns))
     thread_await_event(thread, &thread->wakeup, timeout.deadline_ns);
   accounting_end_timeout(thread, timeout);
   thread_set_status(thread, STATUS_RUNNABLE);
+  if (start_ns) recording_note_sleep(thread, start_ns, duration);
   if (thread_must_wake(thread)) thread_throw_interrupted(thread, "sleep interrupted");
 }

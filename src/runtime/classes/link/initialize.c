@@ -10,6 +10,7 @@
 #include "runtime/native.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
+#include "runtime/recording.h"
 #include "runtime/threads/safepoint.h"
 
 static Mutex state_lock = MUTEX(INITIALIZATION);
@@ -101,10 +102,15 @@ static void wrap_failure(Thread *thread) {
   if (error) throw_object(thread, error);
 }
 
+static bool register_if_event(Thread *thread, Class *class) {
+  if (UNLIKELY(recorder_exists) && class_is_event(class)) recording_register_class(thread, class);
+  return !exception_pending(thread);
+}
+
 static bool run_initializer(Thread *thread, Class *class) {
   Method *initializer = class_declared_method(class, SYMBOL("<clinit>"), SYMBOL("()V"));
   if (mirror_set_string_values(thread, class) && initialize_supertypes(thread, class) &&
-      initializer) {
+      register_if_event(thread, class) && initializer) {
     execution_call(thread, initializer, NULL);
     execution_initializer_done(initializer);
     if (class->loader->kind == LOADER_APPLICATION && class_is_in_named_module(class) &&

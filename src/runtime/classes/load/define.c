@@ -25,6 +25,7 @@
 #include "runtime/metadata/subtypes.h"
 #include "runtime/metadata/versions.h"
 #include "runtime/objects/known_calls.h"
+#include "runtime/recording.h"
 #include "runtime/threads/monitor.h"
 
 #include <inttypes.h>
@@ -192,6 +193,19 @@ static Class *complete(Thread *thread, const Definition *definition, Class *draf
   return NULL;
 }
 
+static Class *build(Thread *thread, const Definition *definition);
+
+/* Begins again, from the file that the flight recorder needs. That is known only by the superclass.
+ */
+static COLD Class *build_adapted(Thread *thread, Definition definition, Extent bytes) {
+  definition.source.bytes = bytes.start;
+  definition.source.length = bytes.size_bytes;
+  if (definition.storage == BYTES_IN_IMAGE) definition.storage = BYTES_OF_JDK;
+  Class *class = build(thread, &definition);
+  free(bytes.start);
+  return class;
+}
+
 /* Returns the class, not yet published. Unless it was dormant, it has no mirror yet. */
 static Class *build(Thread *thread, const Definition *definition) {
   ClassLinks links = {0};
@@ -201,6 +215,11 @@ static Class *build(Thread *thread, const Definition *definition) {
   if (!lifetime_make_room(thread, definition->lifetime->is_immortal, size_bytes) ||
       !start_draft(thread, definition, dormant, &draft) || !supertypes_load(thread, &draft))
     return NULL;
+  Extent adapted = {0};
+  if (recording_may_adapt(&draft))
+    adapted =
+        recording_adapt_class(&draft, (Extent){(void *)draft.file->bytes, draft.file->length});
+  if (adapted.start) return build_adapted(thread, *definition, adapted);
   Class *class = dormant && !definition->is_dry_run ? dormant_wake(dormant, &draft) : NULL;
   if (!class) class = complete(thread, definition, &draft);
   if (!class) return NULL;

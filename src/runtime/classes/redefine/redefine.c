@@ -121,7 +121,8 @@ static Refusal try_in(Thread *thread, const Redefinition *item, Lifetime *spare)
            : strstr(error.exception, "NoClassDefFoundError")       ? REFUSAL_WRONG_NAME
                                                                    : REFUSAL_BAD_FORMAT;
   Refusal refusal = redefinition_check(class, file);
-  bool is_exempt = loader_settings.verify == VERIFY_NONE || class->flags & CLASS_MAGIC_ACCESSOR;
+  bool is_exempt = item->is_trusted || loader_settings.verify == VERIFY_NONE ||
+                   class->flags & CLASS_MAGIC_ACCESSOR;
   if (!refusal && !is_exempt &&
       !verification_run_on(thread, new_version(class, file, &spare->data)))
     refusal = refusal_for_exception(thread, REFUSAL_UNVERIFIABLE);

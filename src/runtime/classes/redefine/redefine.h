@@ -28,6 +28,7 @@ typedef struct Redefinition {
   Class *class;
   Extent bytes;
   Extent base_bytes;     /* as in ClassHistory; empty if they are `bytes` */
+  bool is_trusted;       /* the JDK has written the bytes, so they are not verified */
   ClassVersion *version; /* private */
 } Redefinition;
 
