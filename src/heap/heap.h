@@ -77,6 +77,7 @@ typedef struct CollectionRecord {
   int64_t start_ns, end_ns; /* by os_monotonic_ns */
   size_t eden_bytes;        /* before it, as every collection leaves eden empty */
   size_t held_before_bytes, held_after_bytes;
+  size_t survivor_before_bytes, survivor_after_bytes; /* the parts of those that are still young */
   const char *cause;
 } CollectionRecord;
 
@@ -85,13 +86,15 @@ typedef struct HeapUsage {
   uint64_t minor_count, full_count;
   int64_t minor_ns, full_ns, longest_pause_ns;
   CollectionRecord last_minor, last_full;
-  size_t held_bytes; /* the part of used_bytes that has survived a collection */
-  size_t peak_held_bytes, peak_eden_bytes;
+  size_t held_bytes;     /* the part of used_bytes that has survived a collection */
+  size_t survivor_bytes; /* the part of that which is still young */
+  size_t peak_old_bytes, peak_survivor_bytes, peak_eden_bytes;
   size_t nursery_bytes, old_limit_bytes; /* a minor and a full collection are due at these sizes */
 } HeapUsage;
 
 HeapUsage heap_usage(void);
-void heap_reset_peak(bool of_eden);
+typedef enum HeapPart { HEAP_EDEN, HEAP_SURVIVORS, HEAP_OLD } HeapPart;
+void heap_reset_peak(HeapPart part);
 
 /* From now on `listener` is called at the end of each collection, while the world is stopped. */
 typedef void CollectionListener(const CollectionRecord *record);

@@ -89,15 +89,19 @@ HeapUsage heap_usage(void) {
       MIN(MAX(space.resident_count * BLOCK_BYTES, promised_bytes), usage.max_bytes);
   usage.nursery_bytes = pacer.nursery_bytes;
   usage.old_limit_bytes = pacer.old_limit_bytes;
-  usage.peak_held_bytes = MAX(usage.peak_held_bytes, usage.held_bytes);
+  usage.survivor_bytes = MIN(usage.survivor_bytes, usage.held_bytes);
+  usage.peak_old_bytes = MAX(usage.peak_old_bytes, usage.held_bytes - usage.survivor_bytes);
+  usage.peak_survivor_bytes = MAX(usage.peak_survivor_bytes, usage.survivor_bytes);
   usage.peak_eden_bytes = MAX(usage.peak_eden_bytes, usage.used_bytes - usage.held_bytes);
   mutex_unlock(&space.lock);
   return usage;
 }
 
-void heap_reset_peak(bool of_eden) {
+void heap_reset_peak(HeapPart part) {
   mutex_lock(&space.lock);
-  *(of_eden ? &totals.peak_eden_bytes : &totals.peak_held_bytes) = 0;
+  if (part == HEAP_EDEN) totals.peak_eden_bytes = 0;
+  if (part == HEAP_SURVIVORS) totals.peak_survivor_bytes = 0;
+  if (part == HEAP_OLD) totals.peak_old_bytes = 0;
   mutex_unlock(&space.lock);
 }
 
@@ -117,11 +121,21 @@ static void record(const Pause *pause, const CollectionPlan *plan, size_t eden_b
                    int64_t start_ns, int64_t end_ns) {
   const CollectionOutcome *outcome = &pause->outcome;
   CollectionRecord *last = plan->is_full ? &totals.last_full : &totals.last_minor;
-  *last = (CollectionRecord){epoch_count,      last->number + 1, plan->is_full, start_ns,
-                             end_ns,           eden_bytes,       held_bytes,    outcome->live_bytes,
+  *last = (CollectionRecord){epoch_count,
+                             last->number + 1,
+                             plan->is_full,
+                             start_ns,
+                             end_ns,
+                             eden_bytes,
+                             held_bytes,
+                             outcome->live_bytes,
+                             totals.survivor_bytes,
+                             MIN(outcome->aged_bytes, outcome->live_bytes),
                              cause_name(pause)};
   totals.peak_eden_bytes = MAX(totals.peak_eden_bytes, eden_bytes);
-  totals.peak_held_bytes = MAX(totals.peak_held_bytes, held_bytes);
+  totals.peak_survivor_bytes = MAX(totals.peak_survivor_bytes, totals.survivor_bytes);
+  totals.peak_old_bytes = MAX(totals.peak_old_bytes, held_bytes - totals.survivor_bytes);
+  totals.survivor_bytes = last->survivor_after_bytes;
   int64_t pause_ns = end_ns - start_ns;
   held_bytes = outcome->live_bytes;
   *(plan->is_full ? &totals.full_count : &totals.minor_count) += 1;
@@ -141,8 +155,11 @@ static void record(const Pause *pause, const CollectionPlan *plan, size_t eden_b
 static void log_pause(const CollectionRecord *it, size_t metadata_before_bytes, int64_t cpu_ns) {
   log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Eden: %zuK->0K(%zuK)", it->id, it->eden_bytes / KB,
            pacer.nursery_bytes / KB);
-  log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Old: %zuK->%zuK(%zuK)", it->id, it->held_before_bytes / KB,
-           it->held_after_bytes / KB, pacer.old_limit_bytes / KB);
+  log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Survivor: %zuK->%zuK", it->id,
+           it->survivor_before_bytes / KB, it->survivor_after_bytes / KB);
+  log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Old: %zuK->%zuK(%zuK)", it->id,
+           (it->held_before_bytes - it->survivor_before_bytes) / KB,
+           (it->held_after_bytes - it->survivor_after_bytes) / KB, pacer.old_limit_bytes / KB);
   log_info(LOG_GC_METASPACE, "GC(%" PRIu64 ") Metaspace: %zuK->%zuK(%zuK)", it->id,
            metadata_before_bytes / KB, metaspace_used_bytes() / KB,
            metaspace_committed_bytes() / KB);

@@ -12,12 +12,12 @@ void heap_summary_print(FILE *out) {
   HeapUsage heap = heap_usage();
   fprintf(out,
           " tally heap      total %zuK, used %zuK, max %zuK\n"
-          "  eden used %zuK, old used %zuK\n"
+          "  eden used %zuK, survivors used %zuK, old used %zuK\n"
           " Metaspace       used %zuK, committed %zuK, reserved %zuK\n",
           heap.committed_bytes / KB, heap.used_bytes / KB, heap.max_bytes / KB,
-          (heap.used_bytes - heap.held_bytes) / KB, heap.held_bytes / KB,
-          metaspace_used_bytes() / KB, metaspace_committed_bytes() / KB,
-          address_space.metadata.size_bytes / KB);
+          (heap.used_bytes - heap.held_bytes) / KB, heap.survivor_bytes / KB,
+          (heap.held_bytes - heap.survivor_bytes) / KB, metaspace_used_bytes() / KB,
+          metaspace_committed_bytes() / KB, address_space.metadata.size_bytes / KB);
 }
 
 typedef struct Row {

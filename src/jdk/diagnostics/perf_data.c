@@ -180,14 +180,16 @@ static void put_collector(int number, uint64_t count, int64_t time_ns, Collectio
 static void put_heap(void) {
   HeapUsage heap = heap_usage();
   size_t eden_bytes = heap.used_bytes - heap.held_bytes;
-  size_t young_bytes = MIN(MAX(heap.nursery_bytes, eden_bytes), heap.max_bytes - heap.held_bytes);
-  size_t old_bytes = MIN(MAX(heap.old_limit_bytes, heap.held_bytes), heap.max_bytes - young_bytes);
-  put_space("generation.0", eden_bytes, young_bytes, heap.max_bytes);
-  put_space("generation.0.space.0", eden_bytes, young_bytes, heap.max_bytes);
+  size_t old_bytes = heap.held_bytes - heap.survivor_bytes;
+  size_t eden_room = MIN(MAX(heap.nursery_bytes, eden_bytes), heap.max_bytes - heap.held_bytes);
+  size_t young_room = eden_room + heap.survivor_bytes;
+  size_t old_room = MIN(MAX(heap.old_limit_bytes, old_bytes), heap.max_bytes - young_room);
+  put_space("generation.0", eden_bytes + heap.survivor_bytes, young_room, heap.max_bytes);
+  put_space("generation.0.space.0", eden_bytes, eden_room, heap.max_bytes);
   put_space("generation.0.space.1", 0, 0, 0);
-  put_space("generation.0.space.2", 0, 0, 0);
-  put_space("generation.1", heap.held_bytes, old_bytes, heap.max_bytes);
-  put_space("generation.1.space.0", heap.held_bytes, old_bytes, heap.max_bytes);
+  put_space("generation.0.space.2", heap.survivor_bytes, 0, heap.max_bytes);
+  put_space("generation.1", old_bytes, old_room, heap.max_bytes);
+  put_space("generation.1.space.0", old_bytes, old_room, heap.max_bytes);
   put_space("metaspace", metaspace_used_bytes(), metaspace_committed_bytes(),
             address_space.metadata.size_bytes);
   put_space("compressedclassspace", 0, 0, 0);

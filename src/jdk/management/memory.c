@@ -1,6 +1,7 @@
-/* The beans of memory pools and collectors. The heap is two pools: eden, and all that has survived
- * a collection. Their names end as the stock JVM's do, as monitoring libraries go by that. A thread
- * that starts with the first listener notifies of collections and thresholds. */
+/* The beans of memory pools and collectors. The heap is three pools: eden, the young
+ * survivors of the last collection, and the old generation. Their names end as the stock JVM's do,
+ * as monitoring libraries go by that. A thread that starts with the first listener notifies of
+ * collections and thresholds. */
 #include "base/options.h"
 #include "base/os/uptime.h"
 #include "jdk/management/management.h"
@@ -12,11 +13,19 @@
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 
-typedef enum Pool { POOL_EDEN, POOL_OLD, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
+typedef enum Pool {
+  POOL_EDEN = HEAP_EDEN,
+  POOL_SURVIVORS = HEAP_SURVIVORS,
+  POOL_OLD = HEAP_OLD,
+  POOL_METADATA,
+  POOL_CODE,
+  POOL_COUNT
+} Pool;
+
 typedef enum Manager { MINOR, FULL, METADATA_MANAGER, CODE_MANAGER, MANAGER_COUNT } Manager;
 
-static const char *const POOL_NAMES[] = {"Tally Eden Space", "Tally Old Gen", "Metaspace",
-                                         "CodeCache"};
+static const char *const POOL_NAMES[] = {"Tally Eden Space", "Tally Survivor Space",
+                                         "Tally Old Gen", "Metaspace", "CodeCache"};
 
 static const struct {
   const char *name;
@@ -60,7 +69,7 @@ static Object *pool_bean(Thread *thread, Pool pool) {
   Object *name = string_from_text(thread, POOL_NAMES[pool]);
   if (!name) return NULL;
   /* A threshold is off at 0, and not supported at -1. */
-  int64_t of_usage = pool == POOL_EDEN ? -1 : 0, of_collected = pool == POOL_OLD ? 0 : -1;
+  int64_t of_usage = pool < POOL_OLD ? -1 : 0, of_collected = pool == POOL_OLD ? 0 : -1;
   return publish(&pool_beans[pool], known_call(thread, KNOWN_ManagementFactoryHelper_createPool,
                                                name, is_in_heap(pool), of_usage, of_collected)
                                         .object);
@@ -122,8 +131,9 @@ static Usage whole_heap_usage(HeapUsage heap) {
 /* The pools share their blocks, so the old one has the heap's limit, and eden all that is free. */
 static Usage heap_pool_usage(Pool pool) {
   HeapUsage heap = heap_usage(); /* its held_bytes have survived a collection */
-  if (pool == POOL_OLD)
-    return (Usage){0, heap.held_bytes, heap.held_bytes, (int64_t)heap.max_bytes};
+  size_t old_bytes = heap.held_bytes - heap.survivor_bytes;
+  if (pool == POOL_OLD) return (Usage){0, old_bytes, old_bytes, (int64_t)heap.max_bytes};
+  if (pool == POOL_SURVIVORS) return (Usage){0, heap.survivor_bytes, heap.survivor_bytes, -1};
   return (Usage){vm_arguments.heap.initial_bytes, heap.used_bytes - heap.held_bytes,
                  heap.committed_bytes - heap.held_bytes, -1};
 }
@@ -167,23 +177,26 @@ static jobject peak_pool_usage(JNIEnv *env, jobject bean) {
   ENTER_VM(thread, env);
   Pool pool = pool_of(from_jni(bean));
   Usage usage = usage_of(pool);
-  usage.used_bytes = pool == POOL_EDEN  ? heap_usage().peak_eden_bytes
-                     : pool == POOL_OLD ? heap_usage().peak_held_bytes
-                                        : peak_bytes[pool];
+  usage.used_bytes = pool == POOL_EDEN        ? heap_usage().peak_eden_bytes
+                     : pool == POOL_SURVIVORS ? heap_usage().peak_survivor_bytes
+                     : pool == POOL_OLD       ? heap_usage().peak_old_bytes
+                                              : peak_bytes[pool];
   return to_jni(thread, new_usage(thread, usage));
 }
 
 void management_reset_pool_peak(const Object *pool) {
   peak_bytes[pool_of(pool)] = 0;
-  if (is_in_heap(pool_of(pool))) heap_reset_peak(pool_of(pool) == POOL_EDEN);
+  if (is_in_heap(pool_of(pool))) heap_reset_peak((HeapPart)pool_of(pool));
 }
 
-/* Only a full collection tells how much is live. */
+/* Only a full collection tells how much of the old generation is live. */
 static jobject pool_collection_usage(JNIEnv *env, jobject bean) {
   ENTER_VM(thread, env);
   Pool pool = pool_of(from_jni(bean));
   if (!is_in_heap(pool)) return NULL;
-  size_t live_bytes = pool == POOL_OLD ? heap_usage().last_full.held_after_bytes : 0;
+  size_t live_bytes = pool == POOL_OLD         ? heap_usage().last_full.held_after_bytes
+                      : pool == POOL_SURVIVORS ? heap_usage().survivor_bytes
+                                               : 0;
   return to_jni(thread, new_usage_at(thread, pool, live_bytes));
 }
 
@@ -251,9 +264,12 @@ static void last_collection(JNIEnv *env, jobject bean, CollectionReport *out) {
   out->end_ms = (last.end_ns - uptime_start_ns) / NS_PER_MS;
   out->attribute_count = out->attribute_capacity > 0;
   if (out->attribute_count) out->attributes[0].j = last.end_ns - last.start_ns;
-  const size_t before_bytes[] = {
-      [POOL_EDEN] = last.eden_bytes, [POOL_OLD] = last.held_before_bytes};
-  const size_t after_bytes[] = {[POOL_EDEN] = 0, [POOL_OLD] = last.held_after_bytes};
+  const size_t before_bytes[] = {[POOL_EDEN] = last.eden_bytes,
+                                 [POOL_SURVIVORS] = last.survivor_before_bytes,
+                                 [POOL_OLD] = last.held_before_bytes - last.survivor_before_bytes};
+  const size_t after_bytes[] = {[POOL_EDEN] = 0,
+                                [POOL_SURVIVORS] = last.survivor_after_bytes,
+                                [POOL_OLD] = last.held_after_bytes - last.survivor_after_bytes};
   for (Pool pool = 0; pool < POOL_COUNT; pool++) {
     size_t now_bytes = usage_of(pool).used_bytes;
     Object *before = new_usage_at(thread, pool, is_in_heap(pool) ? before_bytes[pool] : now_bytes);
@@ -322,14 +338,14 @@ static void tell_of_collections(Thread *thread, bool *is_old_over) {
   untold = (Scratch){0};
   for (uint32_t i = 0; i < batch.count; i++) {
     const CollectionRecord *record = (CollectionRecord *)batch.items + i;
-    size_t held_bytes = record->held_after_bytes;
+    size_t before_bytes = record->held_before_bytes - record->survivor_before_bytes;
+    size_t old_bytes = record->held_after_bytes - record->survivor_after_bytes;
     /* The stock JVM of JDK 17 notices that the usage has fallen only at the next collection. */
     bool lags = jdk_is(JDK_17) && *is_old_over;
-    if (lags)
-      *is_old_over = check_threshold(thread, POOL_OLD, USAGE_HIGH, record->held_before_bytes, true);
+    if (lags) *is_old_over = check_threshold(thread, POOL_OLD, USAGE_HIGH, before_bytes, true);
     if (!lags || !*is_old_over)
-      *is_old_over = check_threshold(thread, POOL_OLD, USAGE_HIGH, held_bytes, *is_old_over);
-    if (record->is_full) check_threshold(thread, POOL_OLD, COLLECTED_HIGH, held_bytes, false);
+      *is_old_over = check_threshold(thread, POOL_OLD, USAGE_HIGH, old_bytes, *is_old_over);
+    if (record->is_full) check_threshold(thread, POOL_OLD, COLLECTED_HIGH, old_bytes, false);
     handle_push_frame(thread);
     notify_of_collection(thread, record);
     handle_pop_frame(thread);

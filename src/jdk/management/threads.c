@@ -8,7 +8,6 @@
 #include "runtime/objects/objects.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/lock_graph.h"
-#include "runtime/threads/monitor.h"
 #include "runtime/threads/park.h"
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
@@ -102,15 +101,21 @@ typedef struct DumpRequest {
   ThreadSnapshot *snapshots;
 } DumpRequest;
 
+/* A carrier is shown as waiting for the virtual thread that it runs. */
+static bool is_carrying(const Thread *target) {
+  return target->mounted_thread != target->java_thread;
+}
+
 static void capture_lock(Thread *thread, const Thread *target, ThreadSnapshot *out) {
   Object *lock = target->blocked_on ? target->blocked_on : target->waiting_on;
-  const Thread *holder = lock ? monitor_owner(lock) : NULL;
-  Object *owner = holder && holder != target ? holder->java_thread : NULL;
+  Object *owner = lock ? monitor_holder(lock) : NULL;
+  if (owner == target->java_thread) owner = NULL;
   ThreadStatus status = java_thread_status(target->java_thread);
   if (status == STATUS_PARKED || status == STATUS_TIMED_PARKED) {
     lock = known_get(target->java_thread, KNOWN_Thread_parkBlocker);
     owner = synchronizer_owner(lock);
   }
+  if (is_carrying(target)) lock = owner = target->mounted_thread;
   out->lock = handle_new_local(thread, lock);
   out->lock_owner = handle_new_local(thread, owner);
 }
@@ -126,6 +131,7 @@ static void capture_thread(const DumpRequest *request, const Thread *target, Thr
   out->state = (int32_t)java_thread_status(target->java_thread) |
                (target->attention & ATTENTION_SUSPEND ? STATE_SUSPENDED : 0) |
                (is_in_native(target) ? STATE_IN_NATIVE : 0);
+  if (is_carrying(target)) out->state = STATUS_WAITING;
   out->blocked_count = (int64_t)target->blocked_count;
   out->waited_count = (int64_t)target->waited_count;
   out->blocked_ms = thread_times_waits ? target->blocked_ns / NS_PER_MS : NOT_MEASURED;
@@ -233,10 +239,18 @@ typedef struct DeadlockSearch {
   ObjectList found;
 } DeadlockSearch;
 
+/* The bean tells only of cycles of platform threads. */
+static bool cycle_has_virtual_thread(const Thread *first, bool counts_synchronizers) {
+  const Thread *at = first;
+  while (!is_carrying(at) && (at = thread_blocker(at, counts_synchronizers)) != first) continue;
+  return is_carrying(at);
+}
+
 static void search_deadlocks(void *context) {
   DeadlockSearch *search = context;
   for (const Thread *other = NULL; (other = thread_next(other));)
-    if (thread_is_deadlocked(other, search->counts_synchronizers))
+    if (thread_is_deadlocked(other, search->counts_synchronizers) &&
+        !cycle_has_virtual_thread(other, search->counts_synchronizers))
       object_list_add(search->thread, &search->found, other->java_thread);
 }
 

@@ -158,6 +158,9 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
   SAME(BOTH, PrintGC, vm_arguments.prints_gc)                                                      \
   SAME(BOTH, PrintGCDetails, vm_arguments.prints_gc_details)                                       \
   VALUE(OmitStackTraceInFastThrow, false)                                                          \
+  VALUE(LockingMode, 2) /* HotSpot's number for locks that a lock stack lists */                   \
+  SAME(BOTH, ShowHiddenFrames, stack_trace_shows_hidden)                                           \
+  SAME(BOTH, ShowCarrierFrames, stack_trace_shows_carrier)                                         \
   VALUE(UseSerialGC, false)                                                                        \
   VALUE(UseParallelGC, false)                                                                      \
   VALUE(UseG1GC, false)                                                                            \

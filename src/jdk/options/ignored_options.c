@@ -29,7 +29,7 @@ static const struct {
     {"+Print* +Trace* +Verify* +*Verify +ZVerify* +G1Verify* +AbortVMOn* +*DTrace* +Pause* +CITime "
      "+CIPrintCompileQueue +CompilerDirectivesPrint +ExtensiveErrorReports +JVMCIPrintProperties "
      "+LogCompilation +LogTouchedMethods +LogVMOutput +NUMAStats +SafepointTimeout "
-     "+ShowHiddenFrames +ShowMessageBoxOnError +WhiteBoxAPI AbortVMOnException=?* "
+     "+ShowMessageBoxOnError +WhiteBoxAPI AbortVMOnException=?* "
      "CompileCommand=print* CompileCommand=log* CompileCommand=break* "
      "DiagnoseSyncOnValueBasedClasses=* NativeMemoryTracking=* SelfDestructTimer=* TraceJVMTI=?*",
      NO_DIAGNOSTIC},

@@ -16,6 +16,15 @@ Object *synchronizer_owner(const Object *object) {
   return known_get(object, KNOWN_AbstractOwnableSynchronizer_exclusiveOwnerThread);
 }
 
+Object *monitor_holder(const Object *monitor) {
+  const Thread *owner = monitor_owner(monitor);
+  if (!owner) return NULL;
+  JavaStack carrier = java_stack_of_carrier(owner);
+  for (const uintptr_t *entry = carrier.lock_base; entry < carrier.lock_top; entry++)
+    if (lock_entry_object(*entry) == monitor) return owner->java_thread;
+  return owner->mounted_thread;
+}
+
 Thread *thread_blocker(const Thread *thread, bool counts_synchronizers) {
   if (!thread->java_thread) return NULL;
   const Object *monitor = thread_wanted_monitor(thread);

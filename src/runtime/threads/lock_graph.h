@@ -9,6 +9,8 @@
 Object *thread_wanted_monitor(const Thread *thread);
 /* The java.lang.Thread that holds `object`; NULL if it is free, null or no synchronizer. */
 Object *synchronizer_owner(const Object *object);
+/* The java.lang.Thread that holds a monitor, which may be a mounted virtual one, or NULL. */
+Object *monitor_holder(const Object *monitor);
 /* The thread that holds the lock for which `thread` waits, or NULL. */
 Thread *thread_blocker(const Thread *thread, bool counts_synchronizers);
 /* Whether following thread_blocker leads back to the thread itself. */

@@ -20,8 +20,12 @@ typedef struct TraceFrame {
 enum { INTS_PER_FRAME = sizeof(TraceFrame) / sizeof(int32_t), NATIVE_LINE = -2 };
 
 uint32_t stack_trace_limit = 1024;
+bool stack_trace_shows_hidden, stack_trace_shows_carrier;
 
 bool method_is_hidden(const Method *method) {
+  /* The stock JVM has no frames to show for the hidden natives, which switch continuations. */
+  if (UNLIKELY(stack_trace_shows_hidden) && !(method->access & ACC_NATIVE))
+    return method->kind != METHOD_DECLARED;
   return (method->annotations & ANNOTATION_HIDDEN) || (method->holder->flags & CLASS_HIDDEN) ||
          method->kind != METHOD_DECLARED; /* invokeBasic or linkTo* */
 }
@@ -61,6 +65,7 @@ static void record_own_frames(Thread *thread, const Object *throwable, uint32_t 
   thread->trace.count = 0;
   JavaFrame frame;
   JavaStack stack = java_stack_of_mounted(thread);
+  if (stack_trace_shows_carrier) stack.end = NULL;
   if (java_stack_first(&stack, &frame) &&
       skip_own_methods(&frame, throwable, SYMBOL("fillInStackTrace")) &&
       skip_own_methods(&frame, throwable, SYMBOL("<init>")))

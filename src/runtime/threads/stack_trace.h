@@ -7,6 +7,9 @@
 
 /* The most frames that a Throwable records; 0 for none. */
 extern uint32_t stack_trace_limit;
+/* -XX:+ShowHiddenFrames, and +ShowCarrierFrames, by which the trace of an exception in a virtual
+ * thread goes on into its carrier's frames. */
+extern bool stack_trace_shows_hidden, stack_trace_shows_carrier;
 
 /* Whether stack traces leave the method out: it is @Hidden, or in a hidden class. */
 bool method_is_hidden(const Method *method);
