@@ -33,11 +33,26 @@ static inline double java_power(double x, double y) {
   return fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y);
 }
 
+/* `|x| % |y|` by long division of the significands, 64 bits a step. Both are finite, x is not the
+ * smaller, and y is far from subnormal, so that scaling the result is exact. */
+static inline double remainder_of_magnitudes(double x, double y) {
+  int x_exponent = 0, y_exponent = 0;
+  uint64_t divisor = (uint64_t)(frexp(fabs(y), &y_exponent) * 0x1p53);
+  uint64_t rest = (uint64_t)(frexp(fabs(x), &x_exponent) * 0x1p53) % divisor;
+  for (int left = x_exponent - y_exponent; left > 0; left -= 64)
+    rest = (uint64_t)(((unsigned __int128)rest << (left < 64 ? left : 64)) % divisor);
+  return ldexp((double)rest, y_exponent - 53);
+}
+
 /* Scripting languages keep their integers in doubles, and fmod takes a step for each bit. */
 static inline double java_remainder(double x, double y) {
   if (x > 0 && y >= 1 && x < 0x1p63 && y < 0x1p63) {
     int64_t dividend = (int64_t)x, divisor = (int64_t)y;
     if ((double)dividend == x && (double)divisor == y) return (double)(dividend % divisor);
   }
-  return fmod(x, y);
+  bool is_ordinary = isfinite(x) && fabs(x) >= fabs(y) && fabs(y) > 0x1p-900;
+  return is_ordinary ? copysign(remainder_of_magnitudes(x, y), x) : fmod(x, y);
 }
+
+/* The remainder is exact, so it is a float again. */
+static inline float java_float_remainder(float x, float y) { return (float)java_remainder(x, y); }

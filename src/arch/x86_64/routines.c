@@ -8,6 +8,6 @@ const void *target_routine(TargetRoutine routine) { /* in the order of their fil
     return NULL;
   if (routine >= ROUTINE_BASE64_ENCODE)
     return routine == ROUTINE_BASE64_ENCODE ? base64_encode : base64_decode;
-  if (routine <= ROUTINE_ADLER32) return checksum_routines[routine];
+  if (routine <= ROUTINE_DIRECT_ADLER32) return checksum_routines[routine];
   return routine <= ROUTINE_SHA512 ? digest_routine(routine) : cipher_routines[routine];
 }

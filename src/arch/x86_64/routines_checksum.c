@@ -1,7 +1,9 @@
-/* CRC-32, CRC-32C and Adler-32 of byte arrays, which optimized code calls in place of the JDK's.
- * ROUTINE_DECLINED sends the caller to the JDK's code, so a sum that happens to equal it is
- * computed again. An EXTENDED function is compiled for AES-NI, PCLMULQDQ and AVX2. */
+/* CRC-32, CRC-32C and Adler-32 of arrays and direct buffers, which optimized code calls in place of
+ * the JDK's. ROUTINE_DECLINED sends the caller to the JDK's code, so a sum that happens to equal it
+ * is computed again. An EXTENDED function is compiled for AES-NI, PCLMULQDQ and AVX2. */
 #include "arch/x86_64/routines.h"
+
+#include "runtime/faults/fault_guard.h"
 
 #include <immintrin.h>
 #include <pthread.h>
@@ -59,15 +61,13 @@ static EXTENDED uint32_t add_rows(uint32_t crc, const __m128i *chunks, size_t ro
   return add_bytes(0, (const uint8_t *)&sum, sizeof sum);
 }
 
-static int32_t crc32(int32_t before, const Object *array, int32_t index, int32_t count) {
+static int32_t crc32(int32_t before, const uint8_t *bytes, size_t count) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  if (!array_has_range(array, index, count, 0)) return ROUTINE_DECLINED;
   pthread_once(&once, make_tables);
-  const uint8_t *bytes = ELEMENTS(uint8_t, array) + index;
-  size_t row_count = (size_t)count / ROW_BYTES;
+  size_t row_count = count / ROW_BYTES;
   uint32_t crc = ~(uint32_t)before;
   if (row_count) crc = add_rows(crc, (const __m128i *)bytes, row_count);
-  return (int32_t)~add_bytes(crc, bytes + row_count * ROW_BYTES, (size_t)count % ROW_BYTES);
+  return (int32_t)~add_bytes(crc, bytes + row_count * ROW_BYTES, count % ROW_BYTES);
 }
 
 /* ---- CRC-32C ---- */
@@ -101,15 +101,13 @@ static EXTENDED uint64_t add_three_strips(uint64_t first, const uint8_t *bytes) 
   return move_past_strip(move_past_strip(first) ^ second) ^ third;
 }
 
-static EXTENDED int32_t crc32c(int32_t before, const Object *array, int32_t index, int32_t end) {
-  if (index < 0 || end < index || !array_has_range(array, index, end - index, 0))
-    return ROUTINE_DECLINED;
-  const uint8_t *bytes = ELEMENTS(uint8_t, array);
+static EXTENDED int32_t crc32c(int32_t before, const uint8_t *bytes, size_t count) {
+  const uint8_t *end = bytes + count;
   uint64_t crc = (uint32_t)before;
-  for (; end - index >= 3 * STRIP_BYTES; index += 3 * STRIP_BYTES)
-    crc = add_three_strips(crc, bytes + index);
-  for (; end - index >= 8; index += 8) crc = _mm_crc32_u64(crc, load_word(bytes + index));
-  for (; index < end; index++) crc = _mm_crc32_u8((uint32_t)crc, bytes[index]);
+  for (; end - bytes >= 3 * STRIP_BYTES; bytes += 3 * STRIP_BYTES)
+    crc = add_three_strips(crc, bytes);
+  for (; end - bytes >= 8; bytes += 8) crc = _mm_crc32_u64(crc, load_word(bytes));
+  for (; bytes < end; bytes++) crc = _mm_crc32_u8((uint32_t)crc, *bytes);
   return (int32_t)crc;
 }
 
@@ -124,12 +122,11 @@ static inline EXTENDED uint64_t sum_of_lanes(__m256i vector) {
   return sum;
 }
 
-static EXTENDED int32_t adler32(int32_t before, const Object *array, int32_t index, int32_t count) {
-  if (!array_has_range(array, index, count, 0)) return ROUTINE_DECLINED;
+static EXTENDED int32_t adler32(int32_t before, const uint8_t *next, size_t count) {
   const __m256i zero = {0}, weights = _mm256_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
                                                       15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
                                                       26, 27, 28, 29, 30, 31, 32);
-  const uint8_t *next = ELEMENTS(uint8_t, array) + index, *end = next + count;
+  const uint8_t *end = next + count;
   uint64_t low = (uint16_t)before, high = (uint32_t)before >> 16;
   for (size_t rows; (rows = MIN((size_t)(end - next) / ADLER_ROW_BYTES, MAX_ADLER_ROWS)) > 0;) {
     __m256i sums = zero, earlier_sums = zero, weighted = zero;
@@ -149,5 +146,48 @@ static EXTENDED int32_t adler32(int32_t before, const Object *array, int32_t ind
   return (int32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
 }
 
+/* ---- The JDK's methods. Those of CRC-32C take an end where the others take a count. ---- */
+
+typedef int32_t Checksum(int32_t before, const uint8_t *bytes, size_t count);
+
+static int32_t of_array(Checksum *checksum, int32_t before, const Object *array, int32_t index,
+                        int64_t count) {
+  if (count != (int32_t)count || !array_has_range(array, index, (int32_t)count, 0))
+    return ROUTINE_DECLINED;
+  return checksum(before, ELEMENTS(uint8_t, array) + index, (size_t)count);
+}
+
+typedef struct DirectSum {
+  Checksum *checksum;
+  int32_t sum;
+  const uint8_t *bytes;
+  size_t count;
+} DirectSum;
+
+static void sum_directly(void *context) {
+  DirectSum *it = context;
+  it->sum = it->checksum(it->sum, it->bytes, it->count);
+}
+
+/* The memory may be a mapped file that has been cut short. */
+static int32_t of_memory(Checksum *checksum, int32_t before, const uint8_t *bytes, int64_t count) {
+  DirectSum it = {checksum, before, bytes, (size_t)count};
+  return count >= 0 && fault_guard_try(sum_directly, &it) ? it.sum : ROUTINE_DECLINED;
+}
+
+#define ROUTINES(name, count)                                                                      \
+  static int32_t array_##name(int32_t before, const Object *array, int32_t index, int32_t limit) { \
+    return of_array(name, before, array, index, count);                                            \
+  }                                                                                                \
+  static int32_t direct_##name(int32_t before, const uint8_t *address, int32_t index,              \
+                               int32_t limit) {                                                    \
+    return of_memory(name, before, address + index, count);                                        \
+  }
+ROUTINES(crc32, limit)
+ROUTINES(crc32c, (int64_t)limit - index)
+ROUTINES(adler32, limit)
+
 const void *const checksum_routines[] = {
-    [ROUTINE_CRC32] = crc32, [ROUTINE_CRC32C] = crc32c, [ROUTINE_ADLER32] = adler32};
+    [ROUTINE_CRC32] = array_crc32,           [ROUTINE_CRC32C] = array_crc32c,
+    [ROUTINE_ADLER32] = array_adler32,       [ROUTINE_DIRECT_CRC32] = direct_crc32,
+    [ROUTINE_DIRECT_CRC32C] = direct_crc32c, [ROUTINE_DIRECT_ADLER32] = direct_adler32};

@@ -122,7 +122,9 @@ void slow_unlock(Thread *thread, Object *object) {
 }
 
 uint32_t slow_float_remainder(UNUSED Thread *thread, uint32_t left, uint32_t right) {
-  return (uint32_t)(Value){.f = fmodf(int_value((int32_t)left).f, int_value((int32_t)right).f)}.i;
+  return (uint32_t)(Value){
+      .f = java_float_remainder(int_value((int32_t)left).f, int_value((int32_t)right).f)}
+      .i;
 }
 
 uint64_t slow_double_remainder(UNUSED Thread *thread, uint64_t left, uint64_t right) {

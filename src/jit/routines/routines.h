@@ -22,13 +22,16 @@ int32_t routine_mismatch(const Object *a, int64_t a_offset, const Object *b, int
 int32_t routine_equals(const Object *a, const Object *b);
 int32_t routine_compare_latin1(const Object *a, const Object *b);
 int32_t routine_compare_utf16(const Object *a, const Object *b);
+int32_t routine_compare_mixed(const Object *a, const Object *b);
 int32_t routine_hash_latin1(const Object *array);
 int32_t routine_hash_utf16(const Object *array);
 int32_t routine_index_of_byte(const Object *array, int32_t byte, int32_t from, int32_t end);
 int32_t routine_index_of_char(const Object *array, int32_t wanted, int32_t from, int32_t end);
-int32_t routine_index_in_range(const Object *text, int32_t count, const Object *word,
-                               int32_t word_count, int32_t from);
-int32_t routine_index_of(const Object *text, const Object *word);
+typedef int32_t SearchRoutine(const Object *text, const Object *word);
+SearchRoutine routine_find_latin1, routine_find_utf16, routine_find_mixed;
+typedef int32_t RangeSearchRoutine(const Object *text, int32_t count, const Object *word,
+                                   int32_t word_count, int32_t from);
+RangeSearchRoutine routine_find_latin1_from, routine_find_utf16_from, routine_find_mixed_from;
 int32_t routine_has_negatives(const Object *array, int32_t from, int32_t count);
 int32_t routine_count_positives(const Object *array, int32_t from, int32_t count);
 int32_t routine_hash_range(const Object *array, int32_t from, int32_t count, int32_t initial,
@@ -50,6 +53,9 @@ typedef enum TargetRoutine {
   ROUTINE_CRC32,
   ROUTINE_CRC32C,
   ROUTINE_ADLER32,
+  ROUTINE_DIRECT_CRC32,
+  ROUTINE_DIRECT_CRC32C,
+  ROUTINE_DIRECT_ADLER32,
   ROUTINE_SHA1,
   ROUTINE_SHA256,
   ROUTINE_SHA512,
@@ -90,14 +96,31 @@ static inline uint64_t load_word(const void *address) {
   return word;
 }
 
+/* Every target's C compiler has vectors of this size, or makes do with words. */
+typedef uint8_t ByteVector __attribute__((vector_size(16)));
+typedef uint16_t CharVector __attribute__((vector_size(sizeof(ByteVector))));
+typedef uint64_t WordVector __attribute__((vector_size(sizeof(ByteVector))));
+typedef uint8_t HalfVector __attribute__((vector_size(sizeof(ByteVector) / 2)));
+
+static inline ByteVector load_vector(const void *address) {
+  ByteVector vector;
+  __builtin_memcpy(&vector, address, sizeof vector);
+  return vector;
+}
+
+static inline bool has_any_bit(ByteVector vector) {
+  return ((WordVector)vector)[0] | ((WordVector)vector)[1];
+}
+
 /* The offset of the first byte that differs, or `size_bytes`. */
 static inline size_t first_difference(const uint8_t *a, const uint8_t *b, size_t size_bytes) {
   size_t i = 0;
-  for (; i + 4 * sizeof(uint64_t) <= size_bytes; i += 4 * sizeof(uint64_t)) {
-    uint64_t differences = 0;
-    for (size_t j = 0; j < 4 * sizeof(uint64_t); j += sizeof(uint64_t))
-      differences |= load_word(a + i + j) ^ load_word(b + i + j);
-    if (differences) break;
+  for (; i + 4 * sizeof(ByteVector) <= size_bytes; i += 4 * sizeof(ByteVector)) {
+    ByteVector differences = {0};
+#pragma GCC unroll 4
+    for (size_t j = 0; j < 4 * sizeof(ByteVector); j += sizeof(ByteVector))
+      differences |= load_vector(a + i + j) ^ load_vector(b + i + j);
+    if (has_any_bit(differences)) break;
   }
   while (i + sizeof(uint64_t) <= size_bytes && load_word(a + i) == load_word(b + i))
     i += sizeof(uint64_t);

@@ -1,4 +1,4 @@
-/* C functions that optimized code calls to compare, hash and search the byte arrays of Strings.
+/* C functions that optimized code calls to compare, hash and scan the byte arrays of Strings.
  * ROUTINE_DECLINED leaves it to Java. A `shift` of 1 is native-endian UTF-16, and 0 Latin-1. */
 #include "jit/routines/routines.h"
 
@@ -34,6 +34,20 @@ static ALWAYS_INLINE int32_t compare(const Object *a, const Object *b, uint32_t 
 
 int32_t routine_compare_latin1(const Object *a, const Object *b) { return compare(a, b, 0); }
 int32_t routine_compare_utf16(const Object *a, const Object *b) { return compare(a, b, 1); }
+
+int32_t routine_compare_mixed(const Object *a, const Object *b) {
+  if (!a || !b) return ROUTINE_DECLINED;
+  int32_t count = MIN(array_length(a), array_length(b) / 2), i = 0;
+  for (; count - i >= (int32_t)sizeof(HalfVector); i += (int32_t)sizeof(HalfVector)) {
+    HalfVector narrow;
+    memcpy(&narrow, BYTES(a) + i, sizeof narrow);
+    if (has_any_bit((ByteVector) __builtin_convertvector(narrow, CharVector) ^
+                    load_vector(CHARS(b) + i)))
+      break;
+  }
+  while (i < count && BYTES(a)[i] == CHARS(b)[i]) i++;
+  return i < count ? BYTES(a)[i] - CHARS(b)[i] : array_length(a) - array_length(b) / 2;
+}
 
 static ALWAYS_INLINE uint32_t element_at(const Object *array, size_t index, Type type) {
   switch (type) {
@@ -96,49 +110,6 @@ int32_t routine_hash_range(const Object *array, int32_t from, int32_t count, int
   case TYPE_INT: return hash(array, first, end, (uint32_t)initial, TYPE_INT);
   default: return ROUTINE_DECLINED;
   }
-}
-
-int32_t routine_index_of_byte(const Object *array, int32_t byte, int32_t from, int32_t end) {
-  if (from >= end) return -1;
-  if (!array_has_range(array, from, end - from, 0)) return ROUTINE_DECLINED;
-  const uint8_t *found = memchr(BYTES(array) + from, byte, (size_t)(end - from));
-  return found ? (int32_t)(found - BYTES(array)) : -1;
-}
-
-int32_t routine_index_of_char(const Object *array, int32_t wanted, int32_t from, int32_t end) {
-  if (from < 0 || end < from || !array_has_range(array, from, end - from, 1))
-    return ROUTINE_DECLINED;
-  const uint64_t ones = 0x0001000100010001;
-  int32_t i = from;
-  for (; i + 4 <= end; i += 4) {
-    uint64_t differences = load_word(CHARS(array) + i) ^ (uint16_t)wanted * ones;
-    if ((differences - ones) & ~differences & ones << 15) break; /* one of the four is zero */
-  }
-  for (; i < end; i++) {
-    if (CHARS(array)[i] == wanted) return i;
-  }
-  return -1;
-}
-
-int32_t routine_index_in_range(const Object *text, int32_t count, const Object *word,
-                               int32_t word_count, int32_t from) {
-  if (from < 0 || word_count < 1 || !array_has_range(text, 0, count, 0) ||
-      !array_has_range(word, 0, word_count, 0))
-    return ROUTINE_DECLINED;
-  for (int32_t end = count - word_count + 1;
-       (from = routine_index_of_byte(text, BYTES(word)[0], from, end)) >= 0; from++) {
-    if (BYTES(text)[from + word_count - 1] == BYTES(word)[word_count - 1] &&
-        memcmp(BYTES(text) + from, BYTES(word), (size_t)word_count) == 0)
-      return from;
-  }
-  return -1;
-}
-
-int32_t routine_index_of(const Object *text, const Object *word) {
-  if (!text || !word) return ROUTINE_DECLINED;
-  return array_length(word)
-             ? routine_index_in_range(text, array_length(text), word, array_length(word), 0)
-             : 0;
 }
 
 int32_t routine_has_negatives(const Object *array, int32_t from, int32_t count) {

@@ -10,7 +10,7 @@
 static _Thread_local sigjmp_buf *volatile way_out;
 
 /* Apart from the throw, so that its large frame is never scanned and needs no clearing. */
-FRAMECLEAR_EXEMPT NOINLINE static bool try_work(void (*work)(void *context), void *context) {
+FRAMECLEAR_EXEMPT NOINLINE bool fault_guard_try(void (*work)(void *context), void *context) {
   sigjmp_buf here;
   if (sigsetjmp(here, false)) return false;
   way_out = &here;
@@ -20,7 +20,7 @@ FRAMECLEAR_EXEMPT NOINLINE static bool try_work(void (*work)(void *context), voi
 }
 
 bool fault_guard_run(Thread *thread, void (*work)(void *context), void *context) {
-  if (try_work(work, context)) return true;
+  if (fault_guard_try(work, context)) return true;
   return fail_with(thread, KNOWN_InternalError,
                    "a fault occurred in an unsafe memory access operation");
 }

@@ -7,5 +7,7 @@
 /* Runs `work`, which takes no lock and calls nothing that does. If a bus error cuts it short,
  * throws InternalError and returns false. */
 bool fault_guard_run(Thread *thread, void (*work)(void *context), void *context);
+/* The same, but it never throws. */
+bool fault_guard_try(void (*work)(void *context), void *context);
 /* For the handler of SIGBUS. Returns only if the thread was not in guarded work. */
 void fault_guard_recover(void);

@@ -105,6 +105,8 @@
   X(THREAD, "setCurrentThread", ANY, SINCE_21, USUAL, USUAL, BUILD(set_current_thread))            \
   X(THREAD, "scopedValueCache", ANY, SINCE_21, USUAL, USUAL, BUILD(scoped_value_cache))            \
   X(THREAD, "setScopedValueCache", ANY, SINCE_21, USUAL, USUAL, BUILD(set_scoped_value_cache))     \
+  X(LANG "VirtualThread", "notifyJvmtiMount", ANY, SINCE_21, USUAL, USUAL, BUILD(nothing))         \
+  X(LANG "VirtualThread", "notifyJvmtiUnmount", ANY, SINCE_21, USUAL, USUAL, BUILD(nothing))       \
   X(THREAD, "onSpinWait", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(spin_wait))                        \
   X(REFERENCE, "get", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                       \
   X(REFERENCE, "refersTo0", ANY, ALL_JDKS, USUAL, USUAL, BUILD(refers_to))                         \
@@ -143,10 +145,10 @@
   X(LATIN1, "equals", ANY, ALL_JDKS, LENGTH(0), USUAL, READS(equals))                              \
   X(LATIN1, "hashCode", ANY, ALL_JDKS, LENGTH(0), USUAL, READS(hash_latin1))                       \
   X(LATIN1, "compareTo", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(compare_latin1))             \
-  X(LATIN1, "compareToUTF16", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, USUAL)                        \
+  X(LATIN1, "compareToUTF16", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(compare_mixed))         \
   X(LATIN1, "indexOfChar", ANY, ALL_JDKS, RANGE(2, 3), USUAL, READS(index_of_byte))                \
-  X(LATIN1, "indexOf", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(index_of))                     \
-  X(LATIN1, "indexOf", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, READS(index_in_range))          \
+  X(LATIN1, "indexOf", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(find_latin1))                  \
+  X(LATIN1, "indexOf", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, READS(find_latin1_from))        \
   X(LATIN1, "inflate", "([BII)[B", ALL_JDKS, PARAMETER(2), USUAL, USUAL)                           \
   X(LATIN1, "inflate", "([BI[CII)V", ALL_JDKS, PARAMETER(4), USUAL, WRITES(inflate_to_chars))      \
   X(LATIN1, "inflate", "([BI[BII)V", ALL_JDKS, PARAMETER(4), USUAL, WRITES(inflate_to_bytes))      \
@@ -162,19 +164,19 @@
   X(UTF16, "compareTo", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(compare_utf16))               \
   X(UTF16, "compareToLatin1", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, USUAL)                        \
   X(UTF16, "indexOfChar", ANY, ALL_JDKS, RANGE(2, 3), USUAL, READS(index_of_char))                 \
-  X(UTF16, "indexOf", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, USUAL)                                \
-  X(UTF16, "indexOf", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, USUAL)                           \
-  X(UTF16, "indexOfLatin1", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, USUAL)                          \
-  X(UTF16, "indexOfLatin1", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, USUAL)                     \
+  X(UTF16, "indexOf", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(find_utf16))                    \
+  X(UTF16, "indexOf", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, READS(find_utf16_from))          \
+  X(UTF16, "indexOfLatin1", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(find_mixed))              \
+  X(UTF16, "indexOfLatin1", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, READS(find_mixed_from))    \
   /* Checksums, encodings, digests and ciphers */ \
   X("java/util/Base64$Encoder", "encodeBlock", ANY, ALL_JDKS, USUAL, USUAL, TARGET(BASE64_ENCODE)) \
   X("java/util/Base64$Decoder", "decodeBlock", ANY, ALL_JDKS, USUAL, USUAL, TARGET(BASE64_DECODE)) \
   X(ZIP "CRC32", "updateBytes0", ANY, ALL_JDKS, PARAMETER(3), USUAL, TARGET(CRC32))                \
-  X(ZIP "CRC32", "updateByteBuffer0", ANY, ALL_JDKS, PARAMETER(3), USUAL, USUAL)                   \
+  X(ZIP "CRC32", "updateByteBuffer0", ANY, ALL_JDKS, PARAMETER(3), USUAL, TARGET(DIRECT_CRC32))    \
   X(ZIP "CRC32C", "updateBytes", ANY, ALL_JDKS, RANGE(2, 3), USUAL, TARGET(CRC32C))                \
-  X(ZIP "CRC32C", "updateDirectByteBuffer", ANY, ALL_JDKS, RANGE(2, 3), USUAL, USUAL)              \
+  X(ZIP "CRC32C", "updateDirectByteBuffer", ANY, ALL_JDKS, RANGE(2, 3), USUAL, TARGET(DIRECT_CRC32C)) \
   X(ZIP "Adler32", "updateBytes", ANY, ALL_JDKS, PARAMETER(3), USUAL, TARGET(ADLER32))             \
-  X(ZIP "Adler32", "updateByteBuffer", ANY, ALL_JDKS, PARAMETER(3), USUAL, USUAL)                  \
+  X(ZIP "Adler32", "updateByteBuffer", ANY, ALL_JDKS, PARAMETER(3), USUAL, TARGET(DIRECT_ADLER32)) \
   X(DIGESTS "SHA", "implCompress0", ANY, ALL_JDKS, USUAL, USUAL, TARGET(SHA1))                     \
   X(DIGESTS "SHA2", "implCompress0", ANY, ALL_JDKS, USUAL, USUAL, TARGET(SHA256))                  \
   X(DIGESTS "SHA5", "implCompress0", ANY, ALL_JDKS, USUAL, USUAL, TARGET(SHA512))                  \

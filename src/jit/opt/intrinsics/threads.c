@@ -51,6 +51,9 @@ Node *intrinsic_set_scoped_value_cache(Builder *b, const Invocation *call) {
   return call->arguments[0];
 }
 
+/* For the JDK's notices to agents, which Tally gives as it enters and leaves a continuation. */
+Node *intrinsic_nothing(Builder *b, UNUSED const Invocation *call) { return null_constant(b); }
+
 Node *intrinsic_spin_wait(Builder *b, UNUSED const Invocation *call) {
   return put(&b->at, ir_new(b->graph, IR_SPIN_WAIT, TYPE_VOID, 0));
 }

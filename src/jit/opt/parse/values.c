@@ -65,7 +65,8 @@ void parse_shuffle(Builder *b, Opcode opcode) {
 }
 
 static Node *floating_remainder(Builder *b, Node *left, Node *right) {
-  const void *function = left->type == TYPE_FLOAT ? (const void *)fmodf : java_remainder;
+  const void *function =
+      left->type == TYPE_FLOAT ? (const void *)java_float_remainder : java_remainder;
   return put_leaf(&b->at, left->type, (LeafCall){.function = function}, (Node *[]){left, right}, 2);
 }
 
