@@ -179,13 +179,15 @@ class Generator(Templates):
 
     def lane_value(self, depth: int) -> str:
         if depth <= 0:
-            narrow = ["small[k]"] if self.element == "int" else []
-            return self.fill("$Y", "$Y", "$Y", "$Y", "scalar", "$N", *narrow, depth=0)
+            return self.fill("$Y", "$Y", "$Y", "$Y", "scalar", "$N", "small[k]", "ints[k]", "k",
+                             depth=0)
         if self.element in ("float", "double"):
             return self.fill("$W", "($W + $W)", "($W - $W)", "($W * $W)", "($W / ($Y + 1))",
-                             "(-$W)", "Math.abs($W)", "Math.max($W, $W)", depth=depth)
+                             "(-$W)", "Math.abs($W)", "Math.max($W, $W)", "Math.min($W, $W)",
+                             "((float) $W)", "Math.fma($Y, $Y, $Y)", depth=depth)
         return self.fill("$W", "($W $O $W)", "($W $O $W)", "($W $O $C)", "($W $H $N)", "(-$W)",
-                         "($W $H round)", "Math.min($W, $W)", "Math.abs($W)", depth=depth)
+                         "($W $H round)", "Math.min($W, $W)", "Math.abs($W)", "((short) $W)",
+                         "Integer.rotateLeft((int) $W, $N)", depth=depth)
 
     def sweep_loop(self) -> str:
         store = f"$Y = ({self.element}) $W;"
@@ -193,7 +195,8 @@ class Generator(Templates):
         if self.element not in ("float", "double"):
             sums += ["sum $O= $W;", "sum = Math.max(sum, $W);"]
         head = self.fill("int k = 1; k < u.length - 13; k++", "int k = $N; k <= end; k++",
-                         "int k = 1 + round % 5; k < end; k++", "int k = end; k > 0; k--", depth=0)
+                         "int k = 1 + round % 5; k < end; k++", "int k = end; k > 0; k--",
+                         "int j = 0, k = 2; j < end; j++, k++", depth=0)
         body = [self.fill(store, store, self.pick(sums), depth=self.random.randint(1, 3))
                 for _ in range(self.random.choice([1, 1, 2, 3]))]
         return f"for ({head}) {{ {' '.join(body)} }}\n"
@@ -207,6 +210,7 @@ class Generator(Templates):
         return f"""public long sweep(int round) {{
 {element}[] u = {fresh}, v = round % 8 == 7 ? u : {fresh}, w = round > 40 ? v : {fresh};
 {self.pick(["byte[] small = Fresh.bytes(round)", "char[] small = Fresh.chars(round)"])};
+int[] ints = Fresh.ints(round);
 int end = round == 45 ? 200 : 50 + round, shift = round % 9 - 1; {wide} sum = 1, scalar = round;
 {loops}return (({wide.title().replace("Int", "Integer")}) sum).hashCode();
 }}

@@ -12,7 +12,7 @@ enum { VECTOR_BYTES = 16 };
 
 _Static_assert(A64_add == 0, "add is no vector instruction, so 0 in the table means none");
 
-static const uint8_t instructions[LANES_SQRT + 1][TYPE_LONG + 1] = {
+static const uint8_t instructions[LANE_OPERATION_COUNT][TYPE_LONG + 1] = {
     [ARITH_ADD] = {[TYPE_BYTE] = A64_vadd_8,
                    SHORTS(A64_vadd_16),
                    INTEGERS(A64_vadd),
@@ -86,7 +86,7 @@ static void reduce(Masm *m, uint32_t op, Type type, Reg to, Reg vector) {
 static void finish(UNUSED Masm *m) {} /* nothing has to be reset after a vector loop */
 
 const VectorUnit *masm_vector_unit(void) {
-  static const VectorUnit unit = {VECTOR_BYTES, has,       compute, load,
-                                  store,        broadcast, reduce,  finish};
+  static const VectorUnit unit = {VECTOR_BYTES, has,    compute, load, store,
+                                  broadcast,    reduce, finish,  NULL, NULL};
   return &unit;
 }

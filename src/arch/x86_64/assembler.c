@@ -117,14 +117,14 @@ void x86_encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg o
                    : encoding.prefix == 0xf3 ? 2
                    : encoding.prefix         ? 3
                                              : 0;
-  uint8_t last = (uint8_t)((other == NO_REG ? 15 : ~other & 15) << 3 | (size == 32) << 2 | prefix);
-  if (encoding.map == 1 && size != 8 && !(rxb & ~REX_R)) {
+  uint8_t last = (uint8_t)((other == NO_REG ? 15 : ~other & 15) << 3 | (size & 32) >> 3 | prefix);
+  if (encoding.map == 1 && !(size & 8) && !(rxb & ~REX_R)) {
     *next++ = 0xc5;
     *next++ = (rxb ? 0 : 0x80) | last;
   } else {
     *next++ = 0xc4;
     *next++ = (uint8_t)((rxb ^ 7) << 5 | encoding.map);
-    *next++ = (size == 8 ? 0x80 : 0) | last;
+    *next++ = (size & 8 ? 0x80 : 0) | last;
   }
   *next++ = encoding.opcode;
   m->section.next = put_operands(next, reg, rm);

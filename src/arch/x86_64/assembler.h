@@ -189,7 +189,7 @@ void x86_immediate(Masm *m, X86Op op, uint32_t size, Operand rm, int32_t value);
 void x86_binary_immediate(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm, int32_t value);
 void x86_plain(Masm *m, X86PlainOp op);
 
-/* `other` is VEX's extra register, or NO_REG. A size of 8 sets the W bit, and 32 the L bit. */
+/* `other` is VEX's extra register, or NO_REG. In `size`, 8 sets the W bit, and 32 the L bit. */
 void x86_vex(Masm *m, X86VexOp op, uint32_t size, Reg reg, Reg other, Operand rm);
 void x86_encode_vex(Masm *m, VexEncoding encoding, uint32_t size, Reg reg, Reg other, Operand rm);
 /* The AVX form of an SSE instruction. */

@@ -17,21 +17,39 @@ static Address stream_address(const VectorLoop *loop, uint32_t stream) {
   return at_indexed(loop->ends[stream], loop->index, access.shift, access.offset);
 }
 
+static void emit_access(const VectorLoop *loop, VectorStep step) {
+  const VectorUnit *unit = loop->unit;
+  bool is_load = step.kind == STEP_LOAD;
+  Reg reg = loop->vectors[is_load ? step.to : step.left];
+  Address address = stream_address(loop, step.right);
+  Type element = loop->kernel->streams[step.right].type;
+  if ((uint32_t)loop->kernel->lane_count << type_size_shift(step.type) < unit->size_bytes) {
+    unit->mixed->transfer_half(loop->m, is_load, reg, address);
+  } else if (is_load) {
+    unit->load(loop->m, step.type, reg, element, address);
+  } else if (type_size_shift(element) < type_size_shift(step.type)) {
+    unit->mixed->store_narrowed(loop->m, element, address, reg);
+  } else {
+    unit->store(loop->m, address, reg);
+  }
+}
+
 static void emit_step(const VectorLoop *loop, VectorStep step) {
-  Type type = loop->kernel->type;
-  Reg to = loop->vectors[step.to];
-  Reg left = loop->vectors[step.left];
+  const VectorUnit *unit = loop->unit;
+  const Reg *vectors = loop->vectors;
+  Reg to = vectors[step.to], left = vectors[step.left];
   switch ((StepKind)step.kind) {
   case STEP_LOAD:
-    loop->unit->load(loop->m, type, to, loop->kernel->streams[step.right].type,
-                     stream_address(loop, step.right));
-    break;
-  case STEP_STORE: loop->unit->store(loop->m, stream_address(loop, step.right), left); break;
+  case STEP_STORE: emit_access(loop, step); break;
   case STEP_COMPUTE:
-    loop->unit->compute(loop->m, step.op, type, to, left, in_reg(loop->vectors[step.right]));
+    unit->compute(loop->m, step.op, step.type, to, left, in_reg(vectors[step.right]));
     break;
   case STEP_SHIFT:
-    loop->unit->compute(loop->m, step.op, type, to, left, constant(step.right));
+    unit->compute(loop->m, step.op, step.type, to, left, constant(step.right));
+    break;
+  case STEP_CONVERT: unit->mixed->convert(loop->m, step.type, to, step.op, left); break;
+  case STEP_MULTIPLY_ADD:
+    unit->multiply_add(loop->m, step.type, to, left, vectors[step.right], vectors[step.third]);
     break;
   }
 }
@@ -70,7 +88,7 @@ static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) 
   for (uint32_t i = 0; i < kernel->stream_count; i++, input += 2)
     find_end(g, loop, i, input[0], input[1]);
   for (uint32_t i = 0; i < kernel->scalar_count; i++)
-    loop->unit->broadcast(m, kernel->type, loop->vectors[i], locate(g, input[i]));
+    loop->unit->broadcast(m, kernel->scalar_types[i], loop->vectors[i], locate(g, input[i]));
   if (kernel->counters) number_lanes(loop);
   masm_negate(m, TYPE_WORD, loop->index, loop->index);
   Label next = masm_label(m);
@@ -78,8 +96,7 @@ static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) 
   masm_bind(m, next);
   Position start = masm_position(m);
   for (uint32_t i = 0; i < kernel->step_count; i++) emit_step(loop, kernel->steps[i]);
-  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, loop->index, loop->index,
-                  constant(loop->unit->size_bytes >> type_size_shift(kernel->type)));
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, loop->index, loop->index, constant(kernel->lane_count));
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(loop->index), constant(0), next);
   if (kernel->may_fault) add_fault_exit(g, start);
 }

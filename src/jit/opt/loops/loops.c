@@ -49,6 +49,13 @@ static Node *next_value(Node *phi) {
              : NULL;
 }
 
+int32_t loop_step_of(const Loop *loop, Node *node) {
+  bool is_candidate =
+      node->op == IR_PHI && node->block == loop->header && !type_is_floating(node->type);
+  const Node *next = is_candidate ? next_value(node) : NULL;
+  return next ? (int32_t)next->inputs[1]->bits : 0;
+}
+
 static bool is_counting_test(const Loop *loop, Node *test, Type type, CountedLoop *out) {
   Predicate p = predicate_of(test);
   if (p.left->type != type) return false;

@@ -46,6 +46,9 @@ typedef struct CountedLoop {
   bool tests_next; /* the test is of the variable plus the stride */
 } CountedLoop;
 
+/* What each iteration adds to `node`, if that is a phi of the header and this a constant; else 0.
+ */
+int32_t loop_step_of(const Loop *loop, Node *node);
 bool loop_is_counted(const Loop *loop, CountedLoop *out);
 
 static inline bool counted_loop_is_long(const CountedLoop *counted) {

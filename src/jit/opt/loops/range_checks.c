@@ -44,6 +44,13 @@ static int64_t multiplier_of(Node *node) {
   return is_small(bits) ? bits : 0;
 }
 
+/* How many times as fast as the loop's own a second variable moves, as `j` in `to[j++] = from[i]`.
+ * 0 if it is no such variable. */
+static int64_t pace_of(const Predicator *p, Node *node) {
+  int32_t step = loop_step_of(p->loop, node);
+  return step % p->counted.stride == 0 ? step / p->counted.stride : 0;
+}
+
 /* Adds `factor` times `node`. */
 static bool add_linear(const Predicator *p, Linear *sum, Node *node, int64_t factor,
                        uint32_t depth) {
@@ -57,6 +64,11 @@ static bool add_linear(const Predicator *p, Linear *sum, Node *node, int64_t fac
     if (sum->term_count == MAX_TERMS) return false;
     sum->terms[sum->term_count] = node;
     sum->factors[sum->term_count++] = factor;
+  } else if (pace_of(p, node)) {
+    int64_t scale = factor * pace_of(p, node);
+    sum->scale += scale;
+    return add_linear(p, sum, ir_input(node, 0), factor, depth + 1) &&
+           add_linear(p, sum, ir_input(p->counted.variable, 0), -scale, depth + 1);
   } else if (node->op == IR_ADD || node->op == IR_SUBTRACT) {
     return add_linear(p, sum, ir_input(node, 0), factor, depth + 1) &&
            add_linear(p, sum, ir_input(node, 1), node->op == IR_ADD ? factor : -factor, depth + 1);

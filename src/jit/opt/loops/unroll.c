@@ -73,14 +73,14 @@ static Node *strip_end(Unroller *u, Cursor *at, Node *variable) {
 }
 
 static void vectorize_strip(Unroller *u, Cursor *at, Node *start, Node *end) {
-  int32_t stride = u->counted.stride;
-  if (stride < 0 || (stride & (stride - 1))) return;
-  Node *span = put_binary(at, IR_SUBTRACT, end, start);
+  int32_t stride = abs(u->counted.stride);
+  if (stride & (stride - 1)) return;
+  Node *low = u->counted.stride > 0 ? start : end, *high = u->counted.stride > 0 ? end : start;
+  Node *span = put_binary(at, IR_SUBTRACT, high, low);
   if (span->type == TYPE_LONG) span = put_unary(at, IR_CONVERT, TYPE_INT, span);
   span = put_with_constant(at, IR_SHIFT_RIGHT, span, __builtin_ctz((uint32_t)stride));
   Node *iterations_left = put_with_constant(at, IR_ADD, span, u->factor - 1);
-  Node *trips =
-      put_select(at, predicate(start, IF_LESS, end), iterations_left, int_constant(at, 0));
+  Node *trips = put_select(at, predicate(low, IF_LESS, high), iterations_left, int_constant(at, 0));
   vectorize_ahead(at, u->loop, &u->counted, trips, u->copier.copies);
 }
 

@@ -9,14 +9,23 @@
 /* A stream is memory that the loop loads or stores at consecutive places. */
 enum { MAX_STREAMS = 8, MAX_VECTOR_REGS = 12, MAX_VECTOR_STEPS = 48 };
 
-typedef enum StepKind { STEP_LOAD, STEP_STORE, STEP_COMPUTE, STEP_SHIFT } StepKind;
+typedef enum StepKind {
+  STEP_LOAD,
+  STEP_STORE,
+  STEP_COMPUTE,
+  STEP_SHIFT,
+  STEP_CONVERT,
+  STEP_MULTIPLY_ADD
+} StepKind;
 
 /* Vector registers are numbered from 0 here. */
 typedef struct VectorStep {
   uint8_t kind; /* a StepKind */
-  uint8_t op;   /* as VectorUnit has them */
+  uint8_t op;   /* as VectorUnit has them; of a conversion, the Type that it starts from */
+  uint8_t type; /* of the lanes */
   uint8_t to, left;
   uint8_t right; /* a register, a stream, or the count of a shift */
+  uint8_t third;
 } VectorStep;
 
 /* An IR_VECTOR_LOOP's inputs are the number of iterations, which fill whole vectors or are none; a
@@ -24,12 +33,13 @@ typedef struct VectorStep {
  * fill the first registers. If the node has a result, the first register accumulates it by
  * `reduction`. */
 typedef struct VectorKernel {
-  uint8_t type; /* of the lanes */
+  uint8_t lane_count;
   uint8_t reduction;
   uint8_t stream_count, scalar_count, reg_count, step_count;
   /* It then leaves in Thread.vector_shortfall how many iterations it did not do, negated. */
   bool may_fault;
   uint16_t counters; /* the set of the scalars to which each int lane adds its own number */
+  uint8_t scalar_types[MAX_VECTOR_REGS];
   Access streams[MAX_STREAMS];
   VectorStep steps[MAX_VECTOR_STEPS];
 } VectorKernel;

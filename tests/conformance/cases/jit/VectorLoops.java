@@ -54,6 +54,46 @@ public class VectorLoops {
         return Arrays.hashCode(new int[] {least, most, all, odd, sum, running});
     }
 
+    static void downwards(int[] to, int t, int[] from, int f, int n) {
+        for (int i = n - 1; i >= 0; i--) to[t + i] = Math.abs(from[f + i]) - i + Integer.rotateLeft(-to[t + i], 7);
+        for (int i = 0; i < n; i++) to[n - i] = to[n - i] << f ^ from[n - i] >> to[n - i] ^ (n - i) >>> t;
+    }
+
+    static int twoIndices(int[] to, int t, int[] from, int n) {
+        for (int i = 0; i < n; i++) to[t++] += from[i];
+        for (int i = 0, j = n; i < n / 2; i++, j -= 2) to[j] ^= from[i];
+        return t;
+    }
+
+    static void narrow(byte[] bytes, short[] shorts, char[] chars, int[] ints, int n) {
+        for (int i = 0; i < n; i++) bytes[i] = (byte) (bytes[i] * 5 + (ints[i] >>> 9));
+        for (int i = 0; i < n; i++) shorts[i] = (short) (shorts[i] << 3 ^ -shorts[i] ^ shorts[i] << 17);
+        for (int i = 0; i < n; i++) chars[i] = (char) (chars[i] >>> 2 | (byte) ints[i] | (char) shorts[i] >> 9);
+        for (int i = 0; i < n; i++) ints[i] += (short) (ints[i] * i);
+    }
+
+    static long convert(int[] ints, long[] longs, float[] floats, double[] doubles, int n) {
+        long sum = 0;
+        for (int i = 0; i < n; i++) sum += ints[i];
+        for (int i = 0; i < n; i++) longs[i] += (long) (ints[i] + i) << 3;
+        for (int i = 0; i < n; i++) doubles[i] = Math.fma(doubles[i], ints[i], -floats[i]) + i;
+        for (int i = 0; i < n; i++) floats[i] = Math.fma(floats[i], 3f, (float) doubles[i]) + ints[i];
+        return sum;
+    }
+
+    static int extremes(Random random, int n) {
+        float[] edges = {0f, -0f, Float.NaN, 1f, -1f, Float.NEGATIVE_INFINITY, Float.MIN_VALUE};
+        float[] a = new float[n], b = new float[n], most = new float[n];
+        double[] least = new double[n];
+        for (int i = 0; i < n; i++) {
+            a[i] = edges[random.nextInt(edges.length)];
+            b[i] = edges[random.nextInt(edges.length)];
+        }
+        for (int i = 0; i < n; i++) most[i] = Math.max(a[i], b[i]);
+        for (int i = 0; i < n; i++) least[i] = Math.min((double) a[i], -Math.abs((double) b[i]));
+        return Arrays.hashCode(most) + Arrays.hashCode(least);
+    }
+
     static long round(Random random, int n) {
         int size = n + 40, t = random.nextInt(40), f = random.nextInt(40);
         int[] ints = random.ints(size).toArray();
@@ -79,7 +119,11 @@ public class VectorLoops {
         long result = reductions(ints, bytes, n) + mix(longs, n, t) + Arrays.hashCode(ints);
         widen(ints, bytes, chars, shorts, t, n);
         fill(longs, f, n, -t);
-        return result * 31 + Arrays.deepHashCode(new Object[] {ints, longs, doubles, floats, bytes, chars});
+        downwards(ints, t, same ? ints : ints.clone(), f, n);
+        result += twoIndices(ints, t, same ? ints : ints.clone(), n);
+        narrow(bytes, shorts, chars, ints, n);
+        result += convert(ints, longs, floats, doubles, n) + extremes(random, n);
+        return result * 31 + Arrays.deepHashCode(new Object[] {ints, longs, doubles, floats, bytes, chars, shorts});
     }
 
     public static void main(String[] args) {
@@ -91,6 +135,11 @@ public class VectorLoops {
         }
         int[] cutShort = new int[100];
         Arrays.fill(cutShort, 9);
+        try {
+            twoIndices(cutShort, 35, cutShort.clone(), 100);
+        } catch (ArrayIndexOutOfBoundsException e) {
+            System.out.println(Arrays.toString(cutShort));
+        }
         try {
             add(cutShort, 30, cutShort.clone(), 0, 100, 2);
         } catch (ArrayIndexOutOfBoundsException e) {
