@@ -131,13 +131,31 @@ class VirtualThreads(CountingTest):
                 self.assertEqual(count(*options, "-Djdk.virtualThreadScheduler.parallelism=3",
                                        "Hops", "virtual"), expected)
 
-    def test_measuring_is_refused(self) -> None:
+    def test_measuring_follows_the_virtual_thread(self) -> None:
         self.compile_on_25("Measure", """
+            static long sink;
+            static void work(int amount) { for (int i = 0; i < amount; i++) sink = i; }
+            static long measure(int amount) {
+                return tally.Tally.measure(() -> {
+                    for (int i = 0; i < 10; i++) {
+                        work(amount);
+                        Thread.yield();
+                    }
+                }).bytecodes();
+            }
             void main() throws Exception {
-                Thread.startVirtualThread(() -> tally.Tally.measure(Thread::yield)).join();
+                var threads = new ArrayList<Thread>();
+                for (int amount : new int[] {100_000, 200_000, 400_000}) {
+                    threads.add(Thread.startVirtualThread(() -> {
+                        measure(0);
+                        IO.println(measure(amount) / (10 * amount));
+                    }));
+                }
+                for (Thread thread : threads) thread.join();
             }""")
-        outcome = self.tally("count", "-cp", f".:{TALLY_JAR}", "Measure", env=on(25))
-        self.assertIn("does not work in a virtual thread", outcome.stderr)
+        for options in [["-Djdk.virtualThreadScheduler.parallelism=1"], ["--stacks"]]:
+            outcome = self.tally("count", *options, "-cp", f".:{TALLY_JAR}", "Measure", env=on(25))
+            self.assertEqual(self.output(outcome).split(), ["8"] * 3)  # those of one iteration
 
     def test_a_system_thread_each_if_asked(self) -> None:
         self.compile_on_25("Kind", """

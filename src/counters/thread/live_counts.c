@@ -6,7 +6,9 @@
 #include "counters/thread/activation.h"
 #include "counters/thread/named_sites.h"
 #include "runtime/known/known.h"
+#include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/continuation.h"
 #include "runtime/threads/thread_list.h"
 
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
@@ -25,19 +27,6 @@ static void stop_frames(const Thread *thread, const char *end, uint64_t times) {
   }
 }
 
-/* A continuation's activations end in the table of the carrier that they leave, and take that back
- * in the next one's. So every table balances by itself, and their sum is as if nothing had moved.
- */
-void accounting_suspend(Thread *thread, const char *end) {
-  if (thread->counters) stop_frames(thread, end, 1);
-}
-
-void accounting_resume(Thread *thread, const char *end) {
-  if (!thread->counters) return;
-  activation_push_contexts(thread, end);
-  stop_frames(thread, end, -(uint64_t)1);
-}
-
 static CounterTable *begin_reading(const Thread *thread) {
   pending_apply_flushes(&thread->counters->table);
   stop_frames(thread, NULL, 1);
@@ -46,13 +35,56 @@ static CounterTable *begin_reading(const Thread *thread) {
 
 static void end_reading(const Thread *thread) { stop_frames(thread, NULL, -(uint64_t)1); }
 
-ProfileCounts live_counts_of_caller(Thread *thread) {
+static ProfileCounts carrier_totals(Thread *thread) {
   ProfileCounts totals = {0};
   CounterTable *table = begin_reading(thread);
   derive_totals(table, BANK_PROGRAM, &totals);
   derive_totals(table, BANK_OUTSIDE, &totals); /* the program's work that --only leaves out */
   end_reading(thread);
   return totals;
+}
+
+/* What a virtual thread adds to its carrier's totals to get its own, in a long[]; or NULL. While it
+ * has no carrier, that is all of its totals. */
+static Object *totals_offset(const Thread *thread) {
+  const Object *mounted = thread->mounted_thread;
+  return mounted == thread->java_thread ? NULL : known_get(mounted, KNOWN_VirtualThread_vm_totals);
+}
+
+bool live_counts_follow_caller(Thread *thread) {
+  if (thread->mounted_thread == thread->java_thread || totals_offset(thread)) return true;
+  Object *offset = array_new(thread, class_primitive_array(TYPE_LONG), PROFILE_METRIC_COUNT);
+  known_set(thread->mounted_thread, KNOWN_VirtualThread_vm_totals, offset);
+  return offset != NULL;
+}
+
+ProfileCounts live_counts_of_caller(Thread *thread) {
+  ProfileCounts totals = carrier_totals(thread);
+  if (totals_offset(thread)) counts_add(&totals, ELEMENTS(ProfileCounts, totals_offset(thread)));
+  return totals;
+}
+
+static void move_totals(Thread *thread, uint64_t times) {
+  if (!thread->continuation->is_virtual_thread || !totals_offset(thread)) return;
+  ProfileCounts totals = carrier_totals(thread);
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+    ELEMENTS(uint64_t, totals_offset(thread))[metric] += times * totals.of[metric];
+}
+
+/* A continuation's activations end in the table of the carrier that they leave, and take that back
+ * in the next one's. So every table balances by itself, and their sum is as if nothing had moved.
+ */
+void accounting_suspend(Thread *thread, const char *end) {
+  if (!thread->counters) return;
+  move_totals(thread, 1);
+  stop_frames(thread, end, 1);
+}
+
+void accounting_resume(Thread *thread, const char *end) {
+  if (!thread->counters) return;
+  activation_push_contexts(thread, end);
+  stop_frames(thread, end, -(uint64_t)1);
+  move_totals(thread, -(uint64_t)1);
 }
 
 bool live_counts_have_vm_work(const Thread *thread) {

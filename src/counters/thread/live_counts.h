@@ -30,7 +30,11 @@ void live_counts_read(Thread *thread, LiveCounts *live, bool is_last);
 void live_counts_free(LiveCounts *live);
 /* Keeps the counts of a thread that is ending, which is the caller or has never run. */
 void live_counts_retire_thread(Thread *thread);
-/* Returns all that the caller has counted so far for the program, regardless of --only. */
+/* Makes a virtual thread's totals follow it from carrier to carrier, from now on. That slows its
+ * yields down. It may collect, and is false if it throws. */
+bool live_counts_follow_caller(Thread *thread);
+/* Returns all that the caller has counted so far for the program, regardless of --only. For a
+ * virtual thread only the differences between two results mean anything. */
 ProfileCounts live_counts_of_caller(Thread *thread);
 /* Whether a thread that has no Java frames has counted anything as the VM's work. */
 bool live_counts_have_vm_work(const Thread *thread);

@@ -37,10 +37,7 @@ static void carry(Thread *thread, int32_t slot) { /* moves the value's top bit t
 static bool read_totals(Thread *thread, Object *array) {
   /* BANK_VM: the caller is being counted as the VM's own work, as a class loader is. */
   if (!array || !options.count || current_context(thread)->bank_kind == BANK_VM) return false;
-  /* The counters are the carrier's, which runs other virtual threads whenever this one yields. */
-  if (thread->continuation)
-    return fail_with(thread, KNOWN_UnsupportedOperationException,
-                     "Tally.measure does not work in a virtual thread");
+  if (!live_counts_follow_caller(thread)) return false;
   ProfileCounts totals = live_counts_of_caller(thread);
   memcpy(ELEMENTS(char, array), totals.of,
          MIN(sizeof totals, array_length(array) * sizeof(int64_t)));

@@ -217,6 +217,7 @@
   X(ClassLoader, vm_root, "Ljava/lang/Object;")                    \
   X(ClassLoader, vm_loader, "I")                                   \
   X(Thread, vm_scoped_value_cache, "Ljava/lang/Object;", SINCE_21) \
+  X(VirtualThread, vm_totals, "[J")                                \
   X(StackChunk, vm_frames, "Ljava/lang/Object;")                   \
   X(StackChunk, vm_locks, "Ljava/lang/Object;")                    \
   X(StackChunk, vm_monitor, "Ljava/lang/Object;")                  \
