@@ -50,12 +50,12 @@ void frame_layout_decode(Thread *thread, char *callee_fp, FrameLayout *out) {
   frames_find_caller(&frame, callee_fp);
   uint32_t first_offset = thread->frame_offsets.count;
   frames_visit_references(&frame, note_reference, &(Decoding){&thread->frame_offsets, frame.fp});
-  const Class *holder = frame.method->holder;
+  const Class *pool = method_pool(frame.method);
   *out = (FrameLayout){.pc = is_known_by_pc(&frame) ? meta_ref(frame_pc(&frame)) : 0,
                        .first_offset = first_offset,
                        .offset_count = thread->frame_offsets.count - first_offset,
                        .has_stack_arguments = has_stack_arguments(frame.method),
-                       .unloadable = holder->lifetime->is_immortal ? NULL : holder,
+                       .unloadable = pool->lifetime->is_immortal ? NULL : pool,
                        .optimized =
                            frame.code->kind == CODE_OPTIMIZED ? optimized_of(frame.code) : NULL};
 }

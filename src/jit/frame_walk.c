@@ -106,8 +106,8 @@ void execution_trace_frames(Thread *thread, Collection *collection) {
   frame_layouts_forget(thread);
   for (char *fp = thread->anchor; find_caller_on_stack(&frame, fp); fp = frame.fp) {
     if (collection_is_full(collection)) { /* a running method keeps its class from being unloaded */
-      Object *mirror = frame.method->holder->mirror;
-      collection_trace(collection, &mirror);
+      Object *keeper = class_keeper(method_pool(frame.method));
+      collection_trace(collection, &keeper);
     }
     frames_visit_references(&frame, trace_slot, collection);
     if (frame.code->kind == CODE_OPTIMIZED) optimized_trace(frame.code, collection);

@@ -80,7 +80,7 @@ FRAMECLEAR_EXEMPT static bool fill_slice(Thread *thread, Object *slice, char *lo
   for (char *fp = anchor; fp != top;) {
     const FrameLayout *layout = frame_layout_of(thread, fp);
     if (element_count_of(layout) > (uint32_t)(end - next)) return false;
-    if (layout->unloadable) array_set(slice, --end, layout->unloadable->mirror);
+    if (layout->unloadable) array_set(slice, --end, class_keeper(layout->unloadable));
     if (layout->optimized) array_set(slice, --end, layout->optimized->keeper);
     *(uintptr_t *)(header->bytes + (fp - low)) = (uintptr_t)(top - ((FrameLinks *)fp)->fp);
     fp = ((FrameLinks *)fp)->fp;

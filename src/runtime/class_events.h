@@ -14,7 +14,7 @@ typedef struct Transformation {
   Extent bytes; /* the file, which the agents may replace */
   /* The file as the first agent that can retransform got it, if such an agent has changed it. */
   Extent base_bytes;
-  void *owned[2]; /* those of the two that an agent has allocated */
+  void *owned[2]; /* those of the two that transformation_free has to free */
 } Transformation;
 
 void agents_transform(Thread *thread, Transformation *transformation);

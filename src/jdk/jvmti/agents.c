@@ -140,6 +140,22 @@ static void enter_phase(Thread *thread, jvmtiPhase phase) {
   if (environment_next(NULL)) events_recompute(thread);
 }
 
+/* The stock JVM loads these before any agent can see them. They work hand in hand with the VM, and
+ * an agent that changes every class that it sees must not reach them here either. */
+static void load_vm_classes(Thread *thread) {
+  static const KnownClass classes[] = {
+      KNOWN_MethodHandle, KNOWN_VarHandle,          KNOWN_MethodType,     KNOWN_LambdaForm,
+      KNOWN_MemberName,   KNOWN_ResolvedMethodName, KNOWN_CallSite,       KNOWN_MethodHandleNatives,
+      KNOWN_ConstantPool, KNOWN_MethodAccessorImpl, KNOWN_StackFrameInfo, KNOWN_StackTraceElement};
+  for (size_t i = 0; i < COUNT_OF(classes); i++) known_class(thread, classes[i]);
+  if (jdk_is(SINCE_21)) {
+    known_class(thread, KNOWN_Continuation);
+    known_class(thread, KNOWN_StackChunk);
+    known_class(thread, KNOWN_VirtualThread);
+  }
+  exception_take(thread);
+}
+
 static void post_start(Thread *thread, bool is_early) {
   enter_phase(thread, JVMTI_PHASE_START);
   agents_watch_classes = !is_early || agents_watch_boot();
@@ -153,6 +169,7 @@ void agents_start_early(Thread *thread) {
 }
 
 void agents_start(Thread *thread) {
+  if (agents) load_vm_classes(thread);
   events_are_past_early_start = true;
   if (agents) post_start(thread, false);
 }
@@ -254,6 +271,7 @@ bool agents_attach(Thread *thread, const char *name, bool is_path, const char *o
   AgentEntry entry = find_attach_entry(&agent, out);
   if (!entry) return false;
   warn_of_dynamic_load(&agent);
+  load_vm_classes(thread);
   jint result = call_entry_safely(thread, &agent, entry);
   if (result == JNI_OK) {
     Agent *kept = checked_calloc(1, sizeof *kept);

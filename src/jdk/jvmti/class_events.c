@@ -67,9 +67,10 @@ static void let_module_read_agents(Thread *thread, Module *module) {
 /* Agents that cannot retransform come first, so that their work is part of what the others start
  * from each time. */
 void agents_transform(Thread *thread, Transformation *t) {
+  const void *given = t->bytes.start;
   if (!t->is_retransformation) call_hooks(thread, t, false);
   call_hooks(thread, t, true);
-  if (t->owned[0]) let_module_read_agents(thread, module_of(t));
+  if (t->bytes.start != given) let_module_read_agents(thread, module_of(t));
 }
 
 /* ---- ClassLoad and ClassPrepare ---- */

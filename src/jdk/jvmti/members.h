@@ -9,6 +9,7 @@
 static inline jmethodID jvmti_method_id(const Method *method) {
   if (!method->is_obsolete) return (jmethodID)method_declared(method);
   const MethodHistory *history = method_history(method);
+  method_pin(method);
   return (jmethodID)(method == history->declared ? history->obsolete_copy : method);
 }
 

@@ -24,17 +24,17 @@ const void *agents_post_native_bind(Thread *thread, Method *method, const void *
 
 /* ---- Prefixes ---- */
 
-/* An environment's prefixes, in the order in which its transformers put them on. Guarded by
- * environment_lock. */
+/* An environment's prefixes, in the order in which its transformers put them on. A list is
+ * read without a lock, even by the compilers, and so is never changed or freed. */
 typedef struct NativePrefixes {
   uint32_t count;
   char *texts[];
 } NativePrefixes;
 
-/* The prefixes of all environments, as one list. The caller holds environment_lock. */
+/* The prefixes of all environments, as one list. */
 static const char *prefix_at(uint32_t index) {
   for (Environment *environment = NULL; (environment = environment_next(environment));) {
-    const NativePrefixes *prefixes = environment->prefixes;
+    const NativePrefixes *prefixes = LOAD_ACQUIRE(&environment->prefixes);
     if (prefixes && index < prefixes->count) return prefixes->texts[index];
     index -= prefixes ? prefixes->count : 0;
   }
@@ -42,12 +42,12 @@ static const char *prefix_at(uint32_t index) {
 }
 
 const char *agents_strip_prefixes(const char *name) {
-  mutex_lock(&environment_lock);
   uint32_t count = 0;
   while (prefix_at(count)) count++;
-  while (count-- > 0)
-    if (starts_with(name, prefix_at(count))) name += strlen(prefix_at(count));
-  mutex_unlock(&environment_lock);
+  while (count-- > 0) {
+    const char *prefix = prefix_at(count);
+    if (prefix && starts_with(name, prefix)) name += strlen(prefix);
+  }
   return name;
 }
 
@@ -55,20 +55,14 @@ const char *agents_strip_prefixes(const char *name) {
 Method *agents_find_wrapped_native(const Method *wrapper) {
   Method *method = (Method *)wrapper;
   for (uint32_t i = 0; !(method_running(method)->access & ACC_NATIVE); i++) {
-    mutex_lock(&environment_lock);
-    char *text = prefix_at(i) ? checked_format("%s%s", prefix_at(i), method->name->text) : NULL;
-    mutex_unlock(&environment_lock);
-    if (!text) return NULL;
+    const char *prefix = prefix_at(i);
+    if (!prefix) return NULL;
+    char *text = checked_format("%s%s", prefix, method->name->text);
     const Symbol *name = symbol_find(text, strlen(text));
     free(text);
     if (name) method = class_declared_method(method->holder, name, method->descriptor) ?: method;
   }
   return method;
-}
-
-static void free_prefixes(NativePrefixes *prefixes) {
-  for (uint32_t i = 0; prefixes && i < prefixes->count; i++) free(prefixes->texts[i]);
-  free(prefixes);
 }
 
 static jvmtiError JNICALL SetNativeMethodPrefixes(jvmtiEnv *env, jint count, char **texts) {
@@ -78,10 +72,7 @@ static jvmtiError JNICALL SetNativeMethodPrefixes(jvmtiEnv *env, jint count, cha
   for (jint i = 0; i < count; i++) RETURN_UNLESS(texts && texts[i], NULL_POINTER);
   NativePrefixes *prefixes = checked_calloc(1, sizeof *prefixes + (size_t)count * sizeof(char *));
   for (jint i = 0; i < count; i++) prefixes->texts[prefixes->count++] = checked_strdup(texts[i]);
-  mutex_lock(&environment_lock);
-  free_prefixes(environment_of(env)->prefixes);
-  environment_of(env)->prefixes = prefixes;
-  mutex_unlock(&environment_lock);
+  STORE_RELEASE(&environment_of(env)->prefixes, prefixes);
   return JVMTI_ERROR_NONE;
 }
 

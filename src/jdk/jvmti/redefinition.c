@@ -29,10 +29,13 @@ static jvmtiError error_for(Refusal refusal) {
   UNREACHABLE("refusal %d", refusal);
 }
 
-static Extent retransformation_base(Class *class) {
+/* A copy, as a hook may itself redefine the class. */
+static Extent copy_retransformation_base(Class *class) {
   Extent base = class_history(class)->base_bytes;
   const ClassFile *file = class_newest_pool(class)->file;
-  return base.start ? base : (Extent){(void *)file->bytes, file->length};
+  if (!base.start) base = (Extent){(void *)file->bytes, file->length};
+  base.start = memcpy(JVMTI_NEW(char, base.size_bytes), base.start, base.size_bytes);
+  return base;
 }
 
 /* An item without bytes is to be retransformed. */
@@ -44,7 +47,9 @@ static Transformation transform(Thread *thread, Redefinition *item) {
                       .protection_domain = class_domain(thread, class),
                       .redefined = class,
                       .is_retransformation = is_retransformation,
-                      .bytes = is_retransformation ? retransformation_base(class) : item->bytes};
+                      .bytes =
+                          is_retransformation ? copy_retransformation_base(class) : item->bytes};
+  if (is_retransformation) t.owned[0] = t.bytes.start;
   exception_take(thread);
   agents_transform(thread, &t);
   item->bytes = t.bytes;

@@ -5,6 +5,7 @@
 #include "counters/plan/rules.h"
 #include "jdk/entry.h"
 #include "jdk/natives/replacements.h"
+#include "runtime/class_events.h"
 #include "runtime/known/intrinsics.h"
 #include "runtime/metadata/loader_data.h"
 #include "runtime/native.h"
@@ -29,8 +30,8 @@ static void build_index(void) {
   }
 }
 
-static bool direct_matches(const DirectNative *direct, const Method *method) {
-  return strcmp(direct->name, method->name->text) == 0 &&
+static bool direct_matches(const DirectNative *direct, const Method *method, const char *name) {
+  return strcmp(direct->name, name) == 0 &&
          strcmp(direct->class_name, method->holder->name->text) == 0 &&
          (!direct->descriptor || strcmp(direct->descriptor, method->descriptor->text) == 0);
 }
@@ -48,6 +49,15 @@ static const void *find_replacement(const Method *method) {
   return row == NO_INTRINSIC ? NULL : column[row];
 }
 
+static const void *find_by_name(const Method *method, const char *name, uint32_t hash) {
+  for (uint32_t at = hash % INDEX_SIZE; direct_index[at]; at = (at + 1) % INDEX_SIZE) {
+    const DirectNative *direct = &directs_start[direct_index[at] - 1];
+    if (direct_matches(direct, method, name)) return direct->function;
+  }
+  return NULL;
+}
+
+/* An agent may have put prefixes to the name, in order to wrap the method. */
 const void *native_find_direct(const Method *method) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   const Class *holder = method->holder;
@@ -55,12 +65,11 @@ const void *native_find_direct(const Method *method) {
   if (!(method->access & ACC_NATIVE)) return find_replacement(method);
   if (known_is(holder, KNOWN_VarHandle)) return refuse_access_mode;
   pthread_once(&once, build_index);
-  for (uint32_t at = method->name->hash % INDEX_SIZE; direct_index[at];
-       at = (at + 1) % INDEX_SIZE) {
-    const DirectNative *direct = &directs_start[direct_index[at] - 1];
-    if (direct_matches(direct, method)) return direct->function;
-  }
-  return NULL;
+  const void *function = find_by_name(method, method->name->text, method->name->hash);
+  const char *name = function ? NULL : agents_strip_prefixes(method->name->text);
+  return name && name != method->name->text
+             ? find_by_name(method, name, symbol_hash(name, strlen(name)))
+             : function;
 }
 
 void native_do_nothing(void) {}

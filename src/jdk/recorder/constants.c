@@ -6,6 +6,7 @@
 #include "jit/code/code.h"
 #include "runtime/metadata/inner_classes.h"
 #include "runtime/metadata/loader_data.h"
+#include "runtime/metadata/versions.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/stack_trace.h"
@@ -230,6 +231,7 @@ int64_t constants_class(const Class *class) {
 
 static int64_t method_constant(const Method *method) {
   int64_t id = 0;
+  method = method_declared(method); /* a version's address may be used again at any time */
   if (claim_id(&metadata_ids, (uintptr_t)method, &id))
     add_entry("jdk.types.Method", id,
               FIELD_VALUES({"type", .number = constants_class(method->holder)},

@@ -40,6 +40,7 @@ static Object *declared_executables(Thread *thread, Class *class, KnownClass kin
                                     bool public_only) {
   if (!class_link(thread, class)) return NULL;
   const ClassVersion *version = class_newest_version(class); /* which may change meanwhile */
+  Object *keeper = class_keeper(class_newest_pool(class));
   int32_t count = 0;
   for (uint32_t i = 0; i < version_method_count(class, version); i++)
     count += lists_method(version_method(class, version, i), kind, public_only);
@@ -49,6 +50,7 @@ static Object *declared_executables(Thread *thread, Class *class, KnownClass kin
     if (lists_method(method, kind, public_only))
       array_set(methods, filled++, reflect_new_executable(thread, method));
   }
+  keep_alive(keeper);
   return methods;
 }
 

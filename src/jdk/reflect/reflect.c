@@ -48,6 +48,7 @@ Object *reflect_new_field(Thread *thread, const Field *field) { /* fills stop at
   const Class *class = class_newest_pool(field->holder);
   int32_t slot = (int32_t)(field - field->holder->fields);
   Attributes attributes = member_attributes(class->file->fields[slot]);
+  Object *keeper = class_keeper(class);
   const char *descriptor = field->descriptor->text;
   Object *out = known_allocate(thread, KNOWN_Field);
   if (!out) return NULL;
@@ -61,6 +62,7 @@ Object *reflect_new_field(Thread *thread, const Field *field) { /* fills stop at
                          reflect_generic_signature(thread, class, attributes)) &&
             reflect_fill(thread, out, KNOWN_Field_annotations,
                          reflect_attribute_bytes(thread, class, attributes, ANNOTATIONS));
+  keep_alive(keeper);
   return ok ? out : NULL;
 }
 
@@ -117,6 +119,7 @@ Object *reflect_new_executable(Thread *thread, const Method *method) {
   uint32_t slot = method_slot(method);
   method = method_newest(method_running(method));
   Class *class = method_pool(method);
+  Object *keeper = class_keeper(class);
   Attributes attributes = member_attributes(method_member(method));
   const char *cursor = method->descriptor->text + 1;
   Object *out = known_allocate(thread, layout->class);
@@ -140,6 +143,7 @@ Object *reflect_new_executable(Thread *thread, const Method *method) {
          reflect_fill(thread, out, KNOWN_Method_returnType, load_mirror(thread, class, &cursor)) &&
          reflect_fill(thread, out, KNOWN_Method_annotationDefault,
                       reflect_attribute_bytes(thread, class, attributes, "AnnotationDefault"));
+  keep_alive(keeper);
   return ok ? out : NULL;
 }
 

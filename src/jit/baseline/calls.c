@@ -54,7 +54,7 @@ static FLATTEN void choose_from_cache(Compiler *c, const Method *resolved) {
 }
 
 static FLATTEN void choose_from_cell(Compiler *c, const Method *resolved) {
-  DirectCell *cell = META_NEW(&c->method->holder->lifetime->cells, DirectCell, 1);
+  DirectCell *cell = META_NEW(&method_pool(c->method)->lifetime->cells, DirectCell, 1);
   *cell = (DirectCell){meta_ref(resolved ? stubs.guard_initializing : stubs.link_direct),
                        resolved_or_guessed(c, resolved)};
   masm_move(masm_of(c), TYPE_WORD, LINKED, meta_constant(cell));

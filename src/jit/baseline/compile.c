@@ -238,7 +238,7 @@ static void prepare(Compiler *c) {
     for (uint32_t bci = 0; bci < length; bci += instruction_length(c->bytes, bci))
       mark_start(c, bci);
   } else if (cell_bytes) {
-    state->cells = meta_alloc(&c->method->holder->lifetime->cells, cell_bytes);
+    state->cells = meta_alloc(&method_pool(c->method)->lifetime->cells, cell_bytes);
   }
 }
 

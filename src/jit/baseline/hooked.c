@@ -19,7 +19,7 @@ const Code *hooked_code_of(Method *method) {
   mutex_lock(&hooked_lock);
   if (!state->hooks) {
     size_t size_bytes = sizeof(MethodHooks) + state->bytecode.length;
-    STORE_RELEASE(&state->hooks, meta_alloc(&method->holder->lifetime->cells, size_bytes));
+    STORE_RELEASE(&state->hooks, meta_alloc(&method_pool(method)->lifetime->cells, size_bytes));
   }
   if (!state->hooks->code) {
     hooked_code_exists = true;

@@ -70,7 +70,7 @@ static void load_or_link(Compiler *c, const void *cell, const SlowCall *link) {
 }
 
 NOINLINE FLATTEN LinkCell *emit_link(Compiler *c) {
-  LinkCell *cell = META_NEW(&c->method->holder->lifetime->cells, LinkCell, 1);
+  LinkCell *cell = META_NEW(&method_pool(c->method)->lifetime->cells, LinkCell, 1);
   if (UNLIKELY(c->guesses)) link_guess(cell, c->method, c->bytes[c->bci], current_pool_index(c));
   load_or_link(c, &cell->value, SLOW_CALL(CALL_link_cell, meta_constant(cell)));
   return cell;

@@ -170,7 +170,7 @@ static void set_owners(const Code *code, const Code *owner) {
 
 /* The list that the code is in, if it can be unloaded. */
 static Code **lifetime_list(const Code *code) {
-  Lifetime *lifetime = code->method ? code->method->holder->lifetime : NULL;
+  Lifetime *lifetime = code->method ? method_pool(code->method)->lifetime : NULL;
   return lifetime && !lifetime->is_immortal ? &lifetime->code : NULL;
 }
 

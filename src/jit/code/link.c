@@ -177,7 +177,7 @@ static void watch(const Thread *thread, CallCell *cell, const Class *receiver) {
   if (cell->is_watched || receiver->lifetime->is_immortal) return; /* it is never unloaded */
   JavaFrame caller;
   frames_first(thread, &caller);
-  const Class *owner = caller.method->holder;
+  const Class *owner = method_pool(caller.method);
   if (receiver->lifetime == owner->lifetime) return;
   WatchedCell *watched = META_NEW(&owner->lifetime->cells, WatchedCell, 1);
   *watched = (WatchedCell){cell, owner, watched_cells};
@@ -268,7 +268,7 @@ Method *link_virtual_call(Thread *thread, CallCell *cell, SavedArguments *argume
 
 static bool is_dead(const Collection *collection, const Class *class) {
   return class && class_is_in_use(class) && !class->lifetime->is_immortal &&
-         !collection_survivor(collection, class->mirror);
+         !collection_survivor(collection, class_keeper(class));
 }
 
 void link_sweep(const Collection *collection) {

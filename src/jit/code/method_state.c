@@ -6,7 +6,7 @@
 const RefMaps *method_maps(const Method *method, MethodState *state, ClassFileError *error) {
   RefMaps *maps = LOAD_ACQUIRE(&state->maps);
   if (!maps) {
-    maps = refmap_build(&method->holder->lifetime->data, &state->bytecode, error);
+    maps = refmap_build(&method_pool(method)->lifetime->data, &state->bytecode, error);
     STORE_RELEASE(&state->maps, maps);
   }
   return maps;

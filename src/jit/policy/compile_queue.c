@@ -140,7 +140,7 @@ void compile_queue_add(Thread *thread, CompileRequest request, bool waits) {
 void compile_queue_sweep(const Collection *collection) {
   mutex_lock(&lock);
   for (uint32_t i = request_count; i-- > 0;) {
-    if (!collection_survivor(collection, requests[i].method->holder->mirror))
+    if (!collection_survivor(collection, class_keeper(method_pool(requests[i].method))))
       requests[i] = requests[--request_count];
   }
   mutex_unlock(&lock);

@@ -29,7 +29,7 @@ static Code *compile_bytecode(Method *method, ClassFileError *error) {
   const MethodState *earlier = method_state(method); /* from before it was obsolete for a while */
   if (earlier && earlier->baseline)
     return method_is_marked(method) ? earlier->hooks->code : earlier->baseline;
-  MethodState *state = META_NEW(&method->holder->lifetime->cells, MethodState, 1);
+  MethodState *state = META_NEW(&method_pool(method)->lifetime->cells, MethodState, 1);
   method_bytecode(method, &state->bytecode);
   state->is_in_snapshot = is_for_snapshot;
   state->baseline = baseline_compile(method, state, error);
@@ -116,7 +116,7 @@ bool method_prepare(Thread *thread, Method *method) {
 static COLD bool prepare_slowly(Thread *thread, Method *method, SavedArguments *saved) {
   const Signature *signature = method_signature(method);
   CLEARED_ARRAY(Object *, pins, signature->parameter_count + 2U);
-  pins[0] = method->holder->mirror;
+  pins[0] = class_keeper(method_pool(method));
   link_pin_arguments(thread, signature, !method_is_static(method), saved, pins + 1);
   keep_alive(pins);
   bool has_code = method_prepare(thread, method);

@@ -42,7 +42,7 @@ const Optimized *optimize(Thread *thread, Compilation *c) {
   c->graph.compilation = c;
   in_progress = c;
   uint32_t epoch = optimized_epoch();
-  compilation_keep_class(c, c->graph.method->holder);
+  compilation_keep_class(c, method_pool(c->graph.method));
   pipeline_make_graph(c);
   Optimized *optimized = checked_calloc(1, sizeof *optimized);
   *optimized = (Optimized){

@@ -7,7 +7,7 @@ TierHistory *history_of(const Method *method) {
   MethodState *state = method_state(method);
   TierHistory *history = LOAD_ACQUIRE(&state->history);
   if (history) return history;
-  TierHistory *made = META_NEW(&method->holder->lifetime->cells, TierHistory, 1);
+  TierHistory *made = META_NEW(&method_pool(method)->lifetime->cells, TierHistory, 1);
   return __atomic_compare_exchange_n(&state->history, &history, made, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE)
              ? made

@@ -4,7 +4,7 @@
 void speculation_note_failure(const Method *method, Bci bci, DeoptReason reason) {
   MethodState *state = method_state(method);
   if (speculation_has_failed(state, bci, reason)) return;
-  Failure *failure = META_NEW(&method->holder->lifetime->cells, Failure, 1);
+  Failure *failure = META_NEW(&method_pool(method)->lifetime->cells, Failure, 1);
   *failure = (Failure){LOAD_ACQUIRE(&state->failures), (uint16_t)bci.value, (uint8_t)reason};
   while (!__atomic_compare_exchange_n(&state->failures, &failure->next, failure, true,
                                       __ATOMIC_RELEASE, __ATOMIC_ACQUIRE)) {

@@ -158,6 +158,6 @@ void generate_concatenation(SiteGenerator *g) {
   if (!write_simple(&c)) write_general(&c, slot_count, slot_count + 1);
   write_return(c.writer, TYPE_REFERENCE);
   writer_end_method(c.writer, MAX_STACK, slot_count + OWN_LOCALS);
-  HiddenOptions hidden = {.is_strong = g->from->lifetime->is_immortal}; /* never unloaded */
+  HiddenOptions hidden = {.is_strong = g->pool->lifetime->is_immortal}; /* never unloaded */
   if (!c.lacks_helper) generator_define(g, known_class_now(KNOWN_String), hidden);
 }

@@ -55,6 +55,7 @@ static ReferenceKind call_kind(const Class *searched, const Method *method) {
 Object *resolved_method_new(Thread *thread, const Method *method) {
   Object *resolved = known_allocate(thread, KNOWN_ResolvedMethodName);
   if (!resolved) return NULL;
+  method_pin(method); /* a StackFrame may name old code */
   KNOWN_FIELD(MetaRef, resolved, KNOWN_ResolvedMethodName_vm_method) = meta_ref(method);
   known_set(resolved, KNOWN_ResolvedMethodName_vm_holder, method->holder->mirror);
   return resolved;

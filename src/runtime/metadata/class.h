@@ -150,12 +150,14 @@ struct Class {
   MetaRef vtable[]; /* Methods; filled when the class is loaded. An interface's have no slot. */
 };
 
-/* The metadata that is unloaded together: a loader's classes, or one weak hidden class. */
+/* The metadata that is unloaded together: a loader's classes, one weak hidden class, or one version
+ * of a redefined class. */
 typedef struct Lifetime {
   MetaArena data;  /* hardly written once it is made */
   MetaArena cells; /* written as the program runs */
   Code *code;      /* the compilers' list of all its code */
   bool is_immortal;
+  bool is_pinned; /* see method_pin */
 
   /* The rest is private to classes/load/lifetime.c. */
   bool is_dying;
@@ -165,6 +167,7 @@ typedef struct Lifetime {
   Object *root;            /* a fixed object; the lifetime ends when it dies */
   Loader *loader;          /* NULL for a weak hidden class */
   Class *classes;
+  struct ClassVersion *version;
   struct Lifetime *next;
 } Lifetime;
 
@@ -272,6 +275,17 @@ static inline const Signature *method_signature(const Method *method) {
  * its holder, unless redefinition has brought the method. */
 static inline Class *method_pool(const Method *method) {
   return UNLIKELY(method->is_version) ? ((const MethodVersion *)method)->pool : method->holder;
+}
+
+/* An object that keeps the class from being unloaded. For a method, ask this of its pool. */
+static inline Object *class_keeper(const Class *class) {
+  return UNLIKELY(class->flags & CLASS_IS_VERSION) ? class->lifetime->root : class->mirror;
+}
+
+/* For whoever holds a Method where no keeper can be put: if it is a version, it stays for good. */
+static inline void method_pin(const Method *method) {
+  if (UNLIKELY(method->is_version) && method_pool(method) != method->holder)
+    STORE_RELAXED(&method_pool(method)->lifetime->is_pinned, true);
 }
 
 static inline Member method_member(const Method *method) {

@@ -4,7 +4,9 @@
 static ClassHistory *new_history(Class *class) {
   MetaArena *arena = &class->lifetime->cells;
   ClassVersion *first = META_NEW(arena, ClassVersion, 1);
-  *first = (ClassVersion){class, META_NEW(arena, Method *, class->method_count), NULL};
+  *first = (ClassVersion){.pool = class,
+                          .methods = META_NEW(arena, Method *, class->method_count),
+                          .has_histories = true};
   ClassHistory *history = META_NEW(arena, ClassHistory, 1);
   *history = (ClassHistory){.class = class,
                             .newest = first,
@@ -26,30 +28,30 @@ ClassHistory *class_history(Class *class) {
   return class_history_now(class);
 }
 
-static bool are_same_bytes(Extent a, Extent b) {
-  return a.size_bytes == b.size_bytes && (!a.size_bytes || !memcmp(a.start, b.start, a.size_bytes));
-}
-
-static Extent bytes_of(const ClassVersion *version) {
-  return (Extent){(void *)version->pool->file->bytes, version->pool->file->length};
+static bool is_made_from(const ClassVersion *version, Extent bytes) {
+  const ClassFile *file = version->pool->file;
+  return !version->pool->lifetime->is_dying && file->length == bytes.size_bytes &&
+         memcmp(file->bytes, bytes.start, file->length) == 0;
 }
 
 ClassVersion *class_find_version(Class *class, Extent bytes) {
-  ClassVersion *version = LOAD_ACQUIRE(&class_history(class)->versions);
-  while (version && !are_same_bytes(bytes_of(version), bytes)) version = version->next;
+  ClassVersion *version = class_history(class)->versions;
+  while (version && !is_made_from(version, bytes)) version = version->next;
   return version;
 }
 
+void version_unlist(const ClassVersion *version) {
+  ClassVersion **link = &class_history_now(version->pool)->versions;
+  while (*link && *link != version) link = &(*link)->next;
+  if (*link) *link = version->next;
+}
+
 void class_keep_base_bytes(Class *class, Extent bytes) {
-  ClassHistory *history = class_history(class);
-  if (are_same_bytes(history->base_bytes, bytes)) return;
-  const ClassVersion *same = class_find_version(class, bytes);
-  if (same) {
-    bytes = bytes_of(same);
-  } else if (bytes.size_bytes) {
-    bytes.start = meta_copy(&class->lifetime->data, bytes.start, bytes.size_bytes);
-  }
-  history->base_bytes = bytes;
+  Extent *kept = &class_history(class)->base_bytes;
+  void *copy = bytes.size_bytes ? checked_realloc(NULL, bytes.size_bytes) : NULL;
+  if (copy) memcpy(copy, bytes.start, bytes.size_bytes); /* which may be the kept ones */
+  free(kept->start);
+  *kept = (Extent){copy, bytes.size_bytes};
 }
 
 uint32_t method_slot(const Method *method) {

@@ -11,6 +11,9 @@
  * forwards to the "running" version. A method that a new file only repeats keeps running, with its
  * code and profile, and the "newest" version supplies its lines and annotations.
  *
+ * A version is a Lifetime of its own. Its class keeps it while a call could reach it, and frames
+ * and stack traces do as for any class. Then it is unloaded.
+ *
  * All this changes only while the world is stopped. classes/redefine/ does that. */
 #pragma once
 
@@ -21,7 +24,7 @@ typedef struct MethodHistory {
   Method *running, *newest;
   /* Agents name a method's running version by `declared`. This copy stands for the old code. */
   Method *obsolete_copy;
-  MethodVersion *versions;
+  MethodVersion *versions; /* listed only in a counting run, which unloads nothing */
   struct MethodHistory *next_added;
   const void *function; /* the JNI function of an added native method */
   uint32_t slot;        /* by which reflection names it */
@@ -32,17 +35,20 @@ typedef struct ClassVersion {
   Class *pool;      /* the real Class, in the first version */
   Method **methods; /* in the order of its file */
   struct ClassVersion *next;
+  bool has_histories; /* its methods have been given theirs */
+  bool is_needed;     /* private to redefinition */
 } ClassVersion;
 
 typedef struct ClassHistory {
   Class *class;
   ClassVersion *newest;
-  ClassVersion *versions; /* one for each class file that it has had */
+  ClassVersion *versions; /* all that have not been unloaded, the most recently used first */
   MethodHistory *methods; /* one for each of the class's own Methods */
   MethodHistory *added;
   /* What retransformation starts from, unless that is the newest file: the bytes as they were
    * before the agents that can retransform changed them. */
-  Extent base_bytes;
+  Extent base_bytes; /* in C memory */
+  Ref *kept;         /* leads to the roots of the versions that the class keeps */
   Thread *redefiner; /* the thread that is at it now */
 } ClassHistory;
 
@@ -50,6 +56,8 @@ typedef struct ClassHistory {
 ClassHistory *class_history(Class *class);
 /* Sets the base bytes to a copy of `bytes`, which may be empty. */
 void class_keep_base_bytes(Class *class, Extent bytes);
+/* Takes a version that is being unloaded, or has become the newest, off the class's list. */
+void version_unlist(const ClassVersion *version);
 /* The version that was made from these bytes, or NULL. */
 ClassVersion *class_find_version(Class *class, Extent bytes);
 /* NULL if the class has never needed a history. */

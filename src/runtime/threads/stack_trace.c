@@ -74,7 +74,7 @@ static void record_own_frames(Thread *thread, const Object *throwable, uint32_t 
 
 static Class *frame_class(const Scratch *trace, uint32_t index) {
   const Method *method = meta_address(((const TraceFrame *)trace->items)[index].method);
-  return method->holder;
+  return method_pool(method);
 }
 
 /* Counts the mirrors that must be kept, and stores them from wrapper[1] on if there is a wrapper.
@@ -87,7 +87,7 @@ static int32_t keep_classes(const Scratch *trace, Object *wrapper) {
     if (class->lifetime == last || class->lifetime->is_immortal) continue;
     last = class->lifetime;
     count++;
-    if (wrapper) array_set(wrapper, count, class->mirror);
+    if (wrapper) array_set(wrapper, count, class_keeper(class));
   }
   return count;
 }
@@ -220,7 +220,7 @@ void stack_take_sample(Thread *thread, const JavaStack *stack, int32_t max_depth
     record_frames(sample, &frame, max_depth < 0 ? UINT32_MAX : (uint32_t)max_depth);
   /* The frames may return at once, and their classes must outlast the description. */
   for (uint32_t i = 0; i < sample->count; i++)
-    handle_new_local(thread, frame_class(sample, i)->mirror);
+    handle_new_local(thread, class_keeper(frame_class(sample, i)));
 }
 
 static Object *describe_trace(Thread *thread, const Scratch *trace) {

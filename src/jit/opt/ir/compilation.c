@@ -14,9 +14,9 @@ void compilation_yield(Compilation *c) { /* lets a waiting safepoint pass */
 void compilation_keep_class(Compilation *c, const Class *class) {
   if (class->lifetime->is_immortal) return; /* it is never unloaded */
   for (uint32_t i = 0; i < c->handles.count; i++) {
-    if (*c->handles.items[i] == class->mirror) return;
+    if (*c->handles.items[i] == class_keeper(class)) return;
   }
-  LIST_PUSH(&c->arena, &c->handles, handle_new_weak(class->mirror));
+  LIST_PUSH(&c->arena, &c->handles, handle_new_weak(class_keeper(class)));
 }
 
 Node *compilation_object(Compilation *c, Object *object) {

@@ -238,6 +238,7 @@ static void inline_boxing(Builder *b, ProfiledFlow *callee, const Invocation *ca
 static void call_exactly(Builder *b, Invocation call, Paths *results) {
   if (!is_reached(b)) return; /* the code here is dead */
   call.method = method_running(call.method);
+  if (call.method->is_version) compilation_keep_class(b->compilation, method_pool(call.method));
   bool is_primitive = call.method->kind != METHOD_DECLARED && call.method->kind != METHOD_DOWNCALL;
   if (is_primitive && call_through_handle(b, call, results)) return;
   bool is_marked = method_is_marked(call.method); /* a debugger must see it run */

@@ -40,16 +40,12 @@ Lifetime *lifetime_new(bool is_immortal) {
   return lifetime;
 }
 
-static void release_symbols(const Class *class) {
-  const ClassHistory *history = class_history_now(class);
-  if (!history) classfile_release_symbols(class->file);
-  for (const ClassVersion *it = history ? history->versions : NULL; it; it = it->next)
-    classfile_release_symbols(it->pool->file);
-}
-
 void lifetime_discard(Lifetime *lifetime) {
-  for (const Class *class = lifetime->classes; class; class = lifetime_next_class(class))
-    release_symbols(class);
+  for (const Class *class = lifetime->classes; class; class = lifetime_next_class(class)) {
+    classfile_release_symbols(class->file);
+    if (class_history_now(class)) free(class_history_now(class)->base_bytes.start);
+  }
+  if (lifetime->version) classfile_release_symbols(lifetime->version->pool->file);
   meta_free_arena(&lifetime->cells); /* its second arena, for what the program's run changes */
   MetaArena arena = lifetime->data;
   meta_free_arena(&arena);
@@ -141,7 +137,7 @@ void loader_trace_roots(Collection *collection) {
   if (!collection_is_full(collection)) return;
   for (Lifetime *lifetime = lifetimes; lifetime; lifetime = lifetime->next) {
     Object *root = lifetime->root;
-    if (lifetime->is_immortal) collection_trace(collection, &root);
+    if (lifetime->is_immortal || lifetime->is_pinned) collection_trace(collection, &root);
   }
 }
 
@@ -173,6 +169,7 @@ static void detach(Lifetime *lifetime) {
         class->file && (class->links->is_asked_for || !module_is_in_image(class_module(class)));
     stat_add(&classes_unloaded, 1);
   }
+  if (lifetime->version && !options.count) version_unlist(lifetime->version);
   if (lifetime->loader) constraints_detach(lifetime->loader);
   execution_unload(lifetime);
 }

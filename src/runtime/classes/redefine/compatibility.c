@@ -53,6 +53,12 @@ static const uint8_t *skip_record_component(const uint8_t *at) {
   return at;
 }
 
+/* The pool index of a component's generic signature, or 0. */
+static uint32_t component_signature(const ClassFile *file, const uint8_t *component) {
+  Attributes attributes = {(uint32_t)(component + 4 - file->bytes)};
+  return first_index(classfile_attribute(file, attributes, "Signature"));
+}
+
 static bool have_same_components(const ClassFile *old, const ClassFile *new) {
   Attribute a = attribute_since(old, RECORDS_VERSION, "Record");
   Attribute b = attribute_since(new, RECORDS_VERSION, "Record");
@@ -61,7 +67,9 @@ static bool have_same_components(const ClassFile *old, const ClassFile *new) {
   const uint8_t *left = a.bytes + 2, *right = b.bytes + 2;
   for (uint32_t i = 0; i < attribute_table_count(a); i++) {
     if (!constants_are_equivalent(old, read_u16(left), new, read_u16(right)) ||
-        !constants_are_equivalent(old, read_u16(left + 2), new, read_u16(right + 2)))
+        !constants_are_equivalent(old, read_u16(left + 2), new, read_u16(right + 2)) ||
+        !constants_are_equivalent(old, component_signature(old, left), new,
+                                  component_signature(new, right)))
       return false;
     left = skip_record_component(left);
     right = skip_record_component(right);

@@ -1,11 +1,10 @@
-/* Redefinition, in three steps. Every new file is first tried in an arena of its own, which is
- * thrown away, so that a refusal changes nothing. Then the versions are built. Last, with the world
- * stopped, they all take effect.
- *
- * A version lives as long as its class. A file that the class has had before gets its old version
- * back, so an agent that puts its probes in and takes them out again uses no more memory. */
+/* Redefinition, in two steps. Each new file is first checked, verified and built into a version,
+ * which nothing knows of yet, so that a refusal changes nothing. Then, with the world stopped, the
+ * versions all take effect. A file that the class has had before gets its old version back, with
+ * its code, if that has not been unloaded. */
 #include "runtime/classes/redefine/redefine.h"
 
+#include "base/options.h"
 #include "base/stats.h"
 #include "classfile/analysis/equivalence.h"
 #include "runtime/class_events.h"
@@ -17,10 +16,15 @@
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/known/intrinsics.h"
+#include "runtime/objects/handles.h"
 #include "runtime/threads/safepoint.h"
 
 /* The metadata of a version, for each byte of its file; an estimate from above. */
 enum { METADATA_PER_BYTE = 4 };
+/* A class keeps this many of its latest versions, as agents put probes in and take them out. */
+enum { RECENT_VERSIONS = 4 };
+/* The elements of the Object[] that is the root of a version's lifetime. */
+enum { VERSION_CONSTANTS, VERSION_MIRROR, VERSION_NEXT_KEPT, VERSION_ROOT_LENGTH };
 
 STAT(classes_redefined, "classes", "redefined");
 
@@ -57,17 +61,18 @@ void redefinition_end(Thread *thread, const Redefinition *items, uint32_t count)
 
 /* ---- Building a version ---- */
 
-static const ClassFile *parse(const Class *class, Extent bytes, Lifetime *lifetime,
+static const ClassFile *parse(const Class *class, Extent bytes, MetaArena *arena,
                               ClassFileError *error) {
   ParseOptions parse_options = {.preview = loader_settings.preview,
                                 .lenient_names = class->loader->kind < LOADER_APPLICATION,
                                 .name = class->name->text,
-                                .counts_symbols = !lifetime->is_immortal};
-  return classfile_parse(&lifetime->data, meta_copy(&lifetime->data, bytes.start, bytes.size_bytes),
-                         bytes.size_bytes, parse_options, error);
+                                .counts_symbols = true};
+  return classfile_parse(arena, meta_copy(arena, bytes.start, bytes.size_bytes), bytes.size_bytes,
+                         parse_options, error);
 }
 
-static Class *new_pool(const Class *class, const ClassFile *file, MetaArena *arena) {
+static Class *new_pool(const Class *class, const ClassFile *file, Lifetime *lifetime) {
+  MetaArena *arena = &lifetime->cells;
   const ClassLinks *links = class->links;
   Class *pool = META_NEW(arena, Class, 1);
   *pool = (Class){.mirror = class->mirror,
@@ -78,7 +83,8 @@ static Class *new_pool(const Class *class, const ClassFile *file, MetaArena *are
                   .file = file,
                   .loader = class->loader,
                   .package = class->package,
-                  .lifetime = class->lifetime,
+                  .lifetime = lifetime,
+                  .state = CLASS_LINKED,
                   .links = META_NEW(arena, ClassLinks, 1)};
   *pool->links =
       (ClassLinks){.origin = links->origin, .kind = links->kind, .history = links->history};
@@ -86,9 +92,10 @@ static Class *new_pool(const Class *class, const ClassFile *file, MetaArena *are
 }
 
 /* Its methods do not belong to any history yet. */
-static ClassVersion *new_version(Class *class, const ClassFile *file, MetaArena *arena) {
+static ClassVersion *new_version(Class *class, const ClassFile *file, Lifetime *lifetime) {
+  MetaArena *arena = &lifetime->cells;
   ClassVersion *version = META_NEW(arena, ClassVersion, 1);
-  version->pool = new_pool(class, file, arena);
+  version->pool = new_pool(class, file, lifetime);
   version->methods = META_NEW(arena, Method *, file->method_count);
   MethodVersion *methods = META_NEW(arena, MethodVersion, file->method_count);
   for (uint32_t i = 0; i < file->method_count; i++) {
@@ -103,45 +110,62 @@ static ClassVersion *new_version(Class *class, const ClassFile *file, MetaArena 
   return version;
 }
 
-/* ---- Trying a file ---- */
-
 /* Takes the pending exception, and says what it means. */
 static Refusal refusal_for_exception(Thread *thread, Refusal usual) {
   const Object *exception = exception_take(thread);
   return known_is_instance(exception, KNOWN_OutOfMemoryError) ? REFUSAL_OUT_OF_MEMORY : usual;
 }
 
+static Refusal refusal_for_error(const ClassFileError *error) {
+  if (strstr(error->exception, "UnsupportedClassVersionError")) return REFUSAL_BAD_VERSION;
+  return strstr(error->exception, "NoClassDefFoundError") ? REFUSAL_WRONG_NAME : REFUSAL_BAD_FORMAT;
+}
+
 /* Even the boot loader's classes are verified, as an agent has written them. */
-static Refusal try_in(Thread *thread, const Redefinition *item, Lifetime *spare) {
+static Refusal build_in(Thread *thread, const Redefinition *item, Lifetime *lifetime) {
   Class *class = item->class;
   ClassFileError error;
-  const ClassFile *file = parse(class, item->bytes, spare, &error);
-  if (!file)
-    return strstr(error.exception, "UnsupportedClassVersionError") ? REFUSAL_BAD_VERSION
-           : strstr(error.exception, "NoClassDefFoundError")       ? REFUSAL_WRONG_NAME
-                                                                   : REFUSAL_BAD_FORMAT;
+  const ClassFile *file = parse(class, item->bytes, &lifetime->data, &error);
+  if (!file) return refusal_for_error(&error);
+  lifetime->version = new_version(class, file, lifetime);
   Refusal refusal = redefinition_check(class, file);
   bool is_exempt = item->is_trusted || loader_settings.verify == VERIFY_NONE ||
                    class->flags & CLASS_MAGIC_ACCESSOR;
-  if (!refusal && !is_exempt &&
-      !verification_run_on(thread, new_version(class, file, &spare->data)))
-    refusal = refusal_for_exception(thread, REFUSAL_UNVERIFIABLE);
-  classfile_release_symbols(file);
-  return refusal;
+  if (refusal || is_exempt || verification_run_on(thread, lifetime->version)) return refusal;
+  return refusal_for_exception(thread, REFUSAL_UNVERIFIABLE);
 }
 
-static Refusal try_file(Thread *thread, const Redefinition *item) {
-  Class *class = item->class;
-  if (!class_link(thread, class))
-    return refusal_for_exception(thread, known_is_instance(thread->exception, KNOWN_VerifyError)
-                                             ? REFUSAL_UNVERIFIABLE
-                                             : REFUSAL_UNLINKABLE);
-  if (class_find_version(class, item->bytes)) return REFUSAL_NONE;
-  if (!lifetime_make_room(thread, true, METADATA_PER_BYTE * item->bytes.size_bytes))
-    return refusal_for_exception(thread, REFUSAL_OUT_OF_MEMORY);
-  Lifetime *spare = lifetime_new(false);
-  Refusal refusal = try_in(thread, item, spare);
-  lifetime_discard(spare);
+static Refusal build_version(Thread *thread, Redefinition *item) {
+  ClassHistory *history = class_history(item->class);
+  if (!history->kept) history->kept = class_add_constant(thread, item->class, NULL);
+  bool has_room = history->kept &&
+                  lifetime_make_room(thread, false, METADATA_PER_BYTE * item->bytes.size_bytes);
+  Object *root = has_room ? fixed_array_new(thread, VERSION_ROOT_LENGTH) : NULL;
+  if (!root) return refusal_for_exception(thread, REFUSAL_OUT_OF_MEMORY);
+  Lifetime *lifetime = lifetime_new(false);
+  Refusal refusal = build_in(thread, item, lifetime);
+  if (refusal) {
+    lifetime_discard(lifetime);
+    return refusal;
+  }
+  array_set(root, VERSION_MIRROR, item->class->mirror);
+  mutex_lock(&loading_lock);
+  lifetime_start(lifetime, root, ELEMENTS(Ref, root) + VERSION_CONSTANTS);
+  mutex_unlock(&loading_lock);
+  item->version = lifetime->version;
+  return REFUSAL_NONE;
+}
+
+/* A local handle keeps the version until it has taken effect. */
+static Refusal provide_version(Thread *thread, Redefinition *item) {
+  if (!class_link(thread, item->class)) {
+    bool is_unverifiable = known_is_instance(thread->exception, KNOWN_VerifyError);
+    return refusal_for_exception(thread,
+                                 is_unverifiable ? REFUSAL_UNVERIFIABLE : REFUSAL_UNLINKABLE);
+  }
+  item->version = class_find_version(item->class, item->bytes);
+  Refusal refusal = item->version ? REFUSAL_NONE : build_version(thread, item);
+  if (!refusal) handle_new_local(thread, class_keeper(item->version->pool));
   return refusal;
 }
 
@@ -160,18 +184,49 @@ static MethodHistory *add_method(ClassHistory *history, Method *method) {
 }
 
 /* The world is stopped. */
-static void enlist(ClassHistory *history, ClassVersion *version) {
+static void give_histories(ClassHistory *history, ClassVersion *version) {
   for (uint32_t i = 0; i < version->pool->file->method_count; i++) {
     MethodVersion *new = (MethodVersion *)version->methods[i];
     const Method *declared =
         class_declared_method(history->class, new->method.name, new->method.descriptor);
     new->history = declared ? method_history(declared) : add_method(history, &new->method);
     if (declared) new->method.vtable_index = declared->vtable_index;
+    if (!options.count) continue;
     new->next = new->history->versions;
     new->history->versions = new;
   }
+  version->has_histories = true;
+}
+
+static void make_newest(ClassHistory *history, ClassVersion *version) {
+  version_unlist(version);
   version->next = history->versions;
-  STORE_RELEASE(&history->versions, version);
+  history->newest = history->versions = version;
+}
+
+static void note_need(const Method *method) {
+  ClassVersion *version = method->is_version ? method_pool(method)->lifetime->version : NULL;
+  if (version) version->is_needed = true;
+}
+
+/* Chains the roots of the versions that the class needs, and lets go of the others. */
+static void keep_needed_versions(ClassHistory *history) {
+  for (uint32_t i = 0; i < history->class->method_count; i++)
+    note_need(history->methods[i].running);
+  for (const MethodHistory *added = history->added; added; added = added->next_added) {
+    note_need(added->declared);
+    note_need(added->running);
+  }
+  Object *chain = NULL;
+  uint32_t age = 0;
+  for (ClassVersion *it = history->versions; it; it = it->next, age++) {
+    if (it->pool == history->class || it->pool->lifetime->is_dying) continue;
+    bool is_kept = it->is_needed || age < RECENT_VERSIONS;
+    it->is_needed = false;
+    array_set(class_keeper(it->pool), VERSION_NEXT_KEPT, is_kept ? chain : NULL);
+    if (is_kept) chain = class_keeper(it->pool);
+  }
+  if (history->kept) ref_store(history->kept, chain);
 }
 
 /* ---- Taking effect. The world is stopped. ---- */
@@ -184,7 +239,7 @@ typedef struct Change {
 } Change;
 
 static Method *copy_method(const Method *method, MethodHistory *history) {
-  MethodVersion *copy = META_NEW(&method->holder->lifetime->cells, MethodVersion, 1);
+  MethodVersion *copy = META_NEW(&method_pool(method)->lifetime->cells, MethodVersion, 1);
   *copy = (MethodVersion){.method = *method, .pool = method_pool(method), .history = history};
   copy->method.entry = execution_first_entry;
   copy->method.state = 0;
@@ -239,7 +294,7 @@ static void adopt_version(Change *change, const Redefinition *item) {
   ClassHistory *history = class_history(class);
   ClassVersion *old = history->newest, *new = item->version;
   __atomic_fetch_or(&class->flags, CLASS_REDEFINED, __ATOMIC_RELAXED);
-  if (new->pool != class && !new->next) enlist(history, new);
+  if (!new->has_histories) give_histories(history, new);
   for (uint32_t i = 0; i < old->pool->file->method_count; i++)
     method_history(old->methods[i])->is_deleted = true; /* unless the new file has it too */
   for (uint32_t i = 0; i < new->pool->file->method_count; i++) {
@@ -249,7 +304,8 @@ static void adopt_version(Change *change, const Redefinition *item) {
   for (uint32_t i = 0; i < old->pool->file->method_count; i++)
     if (method_history(old->methods[i])->is_deleted)
       delete_method(change, method_history(old->methods[i]));
-  history->newest = new;
+  make_newest(history, new);
+  keep_needed_versions(history);
   class_keep_base_bytes(class, item->base_bytes);
   loader_visit_classes(count_redefinition, class); /* so reflection drops what it has cached */
   built_in_note_instrumented(class);
@@ -267,26 +323,12 @@ static void take_effect(void *context) {
     execution_methods_replaced(change->breaks_all_code);
 }
 
-static ClassVersion *provide_version(const Redefinition *item) {
-  Class *class = item->class;
-  ClassVersion *version = class_find_version(class, item->bytes);
-  if (version) return version;
-  ClassFileError error;
-  const ClassFile *file = parse(class, item->bytes, class->lifetime, &error);
-  ASSERT(file, "%s was parsed before, but now: %s", class->name->text, error.message);
-  return new_version(class, file, &class->lifetime->cells);
-}
-
 Refusal redefine_classes(Thread *thread, Redefinition *items, uint32_t count) {
-  size_t size_bytes = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    Refusal refusal = try_file(thread, &items[i]);
-    if (refusal) return refusal;
-    size_bytes += METADATA_PER_BYTE * items[i].bytes.size_bytes;
-  }
-  if (!lifetime_make_room(thread, true, size_bytes))
-    return refusal_for_exception(thread, REFUSAL_OUT_OF_MEMORY);
-  for (uint32_t i = 0; i < count; i++) items[i].version = provide_version(&items[i]);
-  if (count) thread_stop_world(thread, take_effect, &(Change){.items = items, .count = count});
-  return REFUSAL_NONE;
+  LocalHandles handles = handle_begin_call(thread);
+  Refusal refusal = REFUSAL_NONE;
+  for (uint32_t i = 0; i < count && !refusal; i++) refusal = provide_version(thread, &items[i]);
+  if (count && !refusal)
+    thread_stop_world(thread, take_effect, &(Change){.items = items, .count = count});
+  handle_end_call(thread, handles);
+  return refusal;
 }
