@@ -1,0 +1,5 @@
+package ledger;
+
+public interface Journal {
+    void record(String account, String entry);
+}
