@@ -102,22 +102,28 @@ bool continuation_capture(Thread *thread, Capture *out) {
 }
 
 /* Java code takes a chunk for empty if its `bottom` equals its `sp`, which stays 0. */
-static void fill_chunk(Capture capture, Object *monitor, struct Waiter *waiter) {
-  Object *chunk = capture.chunk;
-  known_set(chunk, KNOWN_StackChunk_vm_frames, capture.frames);
-  known_set(chunk, KNOWN_StackChunk_vm_locks, capture.locks);
-  known_set(chunk, KNOWN_StackChunk_vm_monitor, monitor);
-  KNOWN_FIELD(struct Waiter *, chunk, KNOWN_StackChunk_vm_waiter) = waiter;
-  KNOWN_FIELD(int32_t, chunk, KNOWN_StackChunk_bottom) = capture.frames != NULL;
+static void set_frames(Object *chunk, Object *frames) {
+  known_set(chunk, KNOWN_StackChunk_vm_frames, frames);
+  KNOWN_FIELD(int32_t, chunk, KNOWN_StackChunk_bottom) = frames != NULL;
 }
 
-void continuation_leave(Thread *thread, Capture capture, Object *monitor, struct Waiter *waiter) {
+/* These fields are null but for a continuation that has left with a monitor, or for one. */
+static void set_monitors(Object *chunk, Object *locks, Object *monitor, struct Waiter *waiter) {
+  known_set(chunk, KNOWN_StackChunk_vm_locks, locks);
+  known_set(chunk, KNOWN_StackChunk_vm_monitor, monitor);
+  KNOWN_FIELD(struct Waiter *, chunk, KNOWN_StackChunk_vm_waiter) = waiter;
+}
+
+void continuation_leave(Thread *thread, const Capture *capture, Object *monitor,
+                        struct Waiter *waiter) {
   DOES_NOT_COLLECT;
   const Continuation *continuation = thread->continuation;
   accounting_suspend(thread, (const char *)continuation);
-  fill_chunk(capture, monitor, waiter);
-  KNOWN_FIELD(uint8_t, capture.chunk, KNOWN_StackChunk_vm_bank) = continuation->bank;
-  known_set(continuation->object, KNOWN_Continuation_tail, capture.chunk);
+  if (capture->locks || monitor) set_monitors(capture->chunk, capture->locks, monitor, waiter);
+  set_frames(capture->chunk, capture->frames);
+  KNOWN_FIELD(uint8_t, capture->chunk, KNOWN_StackChunk_vm_bank) = continuation->bank;
+  if (!chunk_of(continuation->object))
+    known_set(continuation->object, KNOWN_Continuation_tail, capture->chunk);
   thread->lock_top = own_locks(thread, continuation);
   throw_object(thread, continuation->object);
 }
@@ -127,7 +133,7 @@ PinReason continuation_yield(Thread *thread) {
   if (reason) return reason;
   Capture capture;
   if (continuation_capture(thread, &capture)) {
-    continuation_leave(thread, capture, NULL, NULL);
+    continuation_leave(thread, &capture, NULL, NULL);
   } else {
     throw_out_of_memory(thread, "Java heap space");
   }
@@ -149,33 +155,41 @@ static void start(Thread *thread) {
 
 static void finish_resuming(Thread *thread) {
   const Continuation *continuation = thread->continuation;
-  fill_chunk((Capture){.chunk = chunk_of(continuation->object)}, NULL, NULL);
+  set_frames(chunk_of(continuation->object), NULL);
   accounting_resume(thread, (const char *)continuation);
   if (agents_follow_threads()) debug_refresh_own(thread);
   if (continuation->has_given_up_waiting && thread_must_wake(thread))
     thread_throw_interrupted(thread, NULL);
 }
 
-/* A virtual thread that left for a monitor takes that first. If it can't yet, it stays parked. */
+/* A virtual thread that left for a monitor takes that first. False if it can't yet. */
+static NOINLINE bool regain_monitors(Thread *thread, Object *chunk) {
+  const Object *locks = known_get(chunk, KNOWN_StackChunk_vm_locks);
+  struct Waiter *waiter = KNOWN_FIELD(struct Waiter *, chunk, KNOWN_StackChunk_vm_waiter);
+  Object *monitor = known_get(chunk, KNOWN_StackChunk_vm_monitor);
+  Resumption resumption = waiter ? monitor_resume(thread, monitor, waiter) : RESUMED_NOTIFIED;
+  if (resumption == RESUMED_TOO_EARLY) return false;
+  thread->continuation->has_given_up_waiting = resumption == RESUMED_UNNOTIFIED;
+  monitor_reserve_entries(thread, 1 + (locks ? (size_t)array_length(locks) : 0));
+  if (locks) thread->lock_top = continuation_unpack_locks(locks, thread->lock_top);
+  if (resumption == RESUMED_ENTERED) *thread->lock_top++ = (uintptr_t)monitor;
+  set_monitors(chunk, NULL, NULL, NULL);
+  return true;
+}
+
 static void resume(Thread *thread) {
-  Continuation *continuation = thread->continuation;
+  const Continuation *continuation = thread->continuation;
   Object *chunk = chunk_of(continuation->object);
   const Object *frames = known_get(chunk, KNOWN_StackChunk_vm_frames);
-  const Object *locks = known_get(chunk, KNOWN_StackChunk_vm_locks);
   if ((uintptr_t)continuation + THAW_SLACK_BYTES <
       thread->overflow_limit + execution_frozen_bytes(frames)) {
     throw_stack_overflow(thread);
     return;
   }
-  struct Waiter *waiter = KNOWN_FIELD(struct Waiter *, chunk, KNOWN_StackChunk_vm_waiter);
-  Object *monitor = known_get(chunk, KNOWN_StackChunk_vm_monitor);
-  Resumption resumption = waiter ? monitor_resume(thread, monitor, waiter) : RESUMED_NOTIFIED;
-  if (resumption == RESUMED_TOO_EARLY) return;
-  continuation->has_given_up_waiting = resumption == RESUMED_UNNOTIFIED;
-  monitor_reserve_entries(thread, 1 + (locks ? (size_t)array_length(locks) : 0));
-  if (locks) thread->lock_top = continuation_unpack_locks(locks, thread->lock_top);
-  if (resumption == RESUMED_ENTERED) *thread->lock_top++ = (uintptr_t)monitor;
-  execution_thaw(thread, frames, finish_resuming);
+  bool has_monitors =
+      known_get(chunk, KNOWN_StackChunk_vm_locks) || known_get(chunk, KNOWN_StackChunk_vm_monitor);
+  if (!has_monitors || regain_monitors(thread, chunk))
+    execution_thaw(thread, frames, finish_resuming);
 }
 
 void continuation_enter(Thread *thread, Object *object, bool resumes, bool is_virtual_thread) {
@@ -202,7 +216,8 @@ void continuation_enter(Thread *thread, Object *object, bool resumes, bool is_vi
   }
   thread->continuation = continuation.outer;
   if (!is_virtual_thread) return;
-  monitor_exit_all(thread); /* what JNI has left locked at the virtual thread's end */
+  if (thread->lock_top[-1])
+    monitor_exit_all(thread); /* what JNI has left locked at the virtual thread's end */
   thread->lock_top--;
   if (agents_follow_threads()) agents_note_unmount(thread);
 }

@@ -55,7 +55,8 @@ typedef struct Capture {
  * heap is full. After the second the caller must return to Java code at once. `monitor` is NULL, or
  * one that the thread needs before it goes on, for which it is queued as `waiter`. */
 bool continuation_capture(Thread *thread, Capture *out);
-void continuation_leave(Thread *thread, Capture capture, Object *monitor, struct Waiter *waiter);
+void continuation_leave(Thread *thread, const Capture *capture, Object *monitor,
+                        struct Waiter *waiter);
 
 /* For the unwinder: whether the pending exception only means that a continuation is leaving. */
 static inline bool continuation_is_leaving(const Thread *thread) {

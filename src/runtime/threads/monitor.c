@@ -429,7 +429,7 @@ void monitor_enter_or_unmount(Thread *thread, Object *object) {
       free_unmounted_waiter(waiter);
       push_entry(thread, (uintptr_t)object);
     } else {
-      continuation_leave(thread, capture, object, waiter);
+      continuation_leave(thread, &capture, object, waiter);
     }
   } else {
     monitor_enter(thread, object);
@@ -446,7 +446,7 @@ void monitor_wait_or_unmount(Thread *thread, Object *object, int64_t timeout_ms)
   Waiter *waiter = new_unmounted_waiter(thread, object, RESUMED_NOTIFIED);
   virtual_thread_begin_waiting(thread->mounted_thread, timeout_ms);
   release_to_wait(waiter);
-  continuation_leave(thread, capture, object, waiter);
+  continuation_leave(thread, &capture, object, waiter);
 }
 
 Resumption monitor_resume(Thread *thread, Object *object, Waiter *waiter) {
