@@ -10,7 +10,9 @@ import socket
 import stat
 import struct
 import subprocess
+import sys
 import time
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -120,6 +122,18 @@ class Attaching(ServiceTest):
             self.assert_private(self.socket_path)
             self.socket_path.unlink()
 
+    def test_another_user_is_refused_even_if_the_socket_is_open_to_all(self) -> None:
+        self.start()
+        self.jcmd("VM.version")
+        self.socket_path.chmod(0o666)
+        # Only root can be another user. Anybody else sees that the mode is not what lets them in.
+        is_root = os.geteuid() == 0
+        script = ("import os, socket, sys; os.geteuid() or os.setuid(65534)\n"
+                  "s = socket.socket(socket.AF_UNIX); s.connect(sys.argv[1])\n"
+                  "s.sendall(b'1\\0jcmd\\0VM.version\\0\\0\\0'); print(s.makefile().read())")
+        answer = self.output(self.execute(sys.executable, "-c", script, self.socket_path))
+        self.assertIn("-1\nOnly the user that runs" if is_root else "0\nTally", answer)
+
     def test_options_that_keep_tools_out_or_let_them_in(self) -> None:
         self.start("-XX:+DisableAttachMechanism")
         self.write(f".attach_pid{self.process.pid}", "")
@@ -163,6 +177,7 @@ class Commands(ServiceTest):
             self.assertIn(name, self.jcmd(f"help {name}"))
         for command, part in (("VM.info", "tally heap"), ("VM.classloader_stats", "AppClassLoader"),
                               ("Thread.print -e", " allocated="), ("Tally.stats", "heap: "),
+                              ("GC.finalizer_info", "No instances"),
                               ("ManagementAgent.status", "Agent: disabled"),
                               ("VM.log list", "#0: stdout all=warning")):
             self.assertIn(part, self.jcmd(command))
@@ -234,3 +249,81 @@ class Commands(ServiceTest):
         self.assertIn("sun.rt.javaCommand=\"Service\"",
                       self.output(self.execute(tools / "jcmd", pid, "PerfCounter.print")))
         self.assertIn("at Service.main", self.output(self.execute(tools / "jstack", pid)))
+
+
+class Recordings(ServiceTest):
+    def test_their_files_are_private(self) -> None:
+        self.start("-XX:FlightRecorderOptions:repository=chunks")
+        self.write("old.jfr", "").chmod(0o644)
+        self.jcmd("JFR.start name=all filename=new.jfr\nJFR.dump name=all filename=old.jfr")
+        chunks = list(self.folder.glob("chunks/*/*.jfr"))
+        self.assertEqual(stat.S_IMODE(chunks[0].parent.stat().st_mode), 0o700)
+        for path in (*chunks, self.folder / "old.jfr", self.folder / "new.jfr"):
+            self.assert_private(path)
+        self.assertEqual(self.finish(), 0)
+        self.assertEqual((self.folder / "new.jfr").read_bytes()[:4], b"FLR\0")
+
+    def test_mistakes_in_the_options_fail_the_launch(self) -> None:
+        for option, cause in (("StartFlightRecording:duration=soon", "parsing error"),
+                              ("FlightRecorderOptions:stackdepth=deep", "must be a number"),
+                              ("FlightRecorderOptions:colour=green", "'colour'")):
+            self.assert_refused(self.tally(f"-XX:{option}", "-version"), cause)
+
+    def test_events_alone_do_not_start_the_recorder(self) -> None:
+        self.compile("Sale", """
+            public class Sale extends jdk.jfr.Event {
+              public static void main(String[] args) { new Sale().commit(); }
+            }""")
+        self.assertNotIn("jdk.jfr.internal", self.output(self.tally("-verbose:class", "Sale")))
+
+    def test_one_in_memory_keeps_only_the_newest_events_and_those_whole(self) -> None:
+        self.compile("Sale", """
+            import java.nio.file.Path;
+            import jdk.jfr.*;
+
+            public class Sale extends Event {
+              int number;
+              String text = "x".repeat(100);
+
+              public static void main(String[] args) throws Exception {
+                Recording recording = new Recording();
+                recording.setToDisk(false);
+                recording.start();
+                for (int i = 0; i < 400_000; i++) {
+                  Sale sale = new Sale();
+                  sale.number = i;
+                  sale.commit();
+                }
+                recording.dump(Path.of("sales.jfr"));
+                var sales = jdk.jfr.consumer.RecordingFile.readAllEvents(Path.of("sales.jfr"));
+                System.out.println(sales.size() < 200_000 && sales.stream().allMatch(sale ->
+                    sale.getInt("number") >= 400_000 - sales.size() && sale.getStackTrace() != null
+                    && sale.getString("text").length() == 100 && sale.getThread() != null));
+              }
+            }""")
+        outcome = self.tally("-XX:FlightRecorderOptions:memorysize=2m", "Sale")
+        self.assertEqual(self.output(outcome), "true\n")
+
+    def test_an_event_is_still_recorded_after_an_agent_has_redefined_it(self) -> None:
+        self.compile("Sale", """
+            import java.lang.instrument.*;
+            import java.nio.file.*;
+
+            public class Sale extends jdk.jfr.Event {
+              static Instrumentation agent;
+
+              public static void premain(String options, Instrumentation given) { agent = given; }
+
+              public static void main(String[] args) throws Exception {
+                System.out.println(new Sale().isEnabled());
+                byte[] bytes = Files.readAllBytes(Path.of("Sale.class"));
+                agent.redefineClasses(new ClassDefinition(Sale.class, bytes));
+                System.out.println(new Sale().isEnabled());
+              }
+            }""")
+        with zipfile.ZipFile(self.folder / "agent.jar", "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF",
+                         "Premain-Class: Sale\nCan-Redefine-Classes: true\n")
+        outcome = self.tally("-javaagent:agent.jar", "-XX:StartFlightRecording",
+                             "-Xlog:jfr+startup=off", "Sale")
+        self.assertEqual(self.output(outcome), "true\ntrue\n")

@@ -17,6 +17,26 @@ static void run_finalizers(CommandCall *call) {
   named_call_static(call->thread, "java/lang/System", "runFinalization", "()V");
 }
 
+static void print_finalizer_queue(CommandCall *call) {
+  const Object *entries =
+      named_call_static(call->thread, "java/lang/ref/FinalizerHistogram", "getFinalizerHistogram",
+                        "()[Ljava/lang/ref/FinalizerHistogram$Entry;")
+          .object;
+  if (!entries) return;
+  fputs(array_length(entries) ? "Unreachable instances waiting for finalization\n#instances  class "
+                                "name\n-----------------------\n"
+                              : "No instances waiting for finalization found\n",
+        call->out);
+  for (int32_t i = 0; i < array_length(entries); i++) {
+    const Object *entry = array_get(entries, i);
+    fprintf(call->out, "%10d  ",
+            FIELD_AT(int32_t, entry, named_offset(object_class(entry), "instanceCount", "I")));
+    command_print_object(call->out, object_get(entry, named_offset(object_class(entry), "className",
+                                                                   "Ljava/lang/String;")));
+    fputc('\n', call->out);
+  }
+}
+
 static void print_heap(CommandCall *call) { heap_summary_print(call->out); }
 
 static void print_histogram(CommandCall *call) {
@@ -87,6 +107,8 @@ void commands_define_for_heap(void) {
   command_define("GC.run", collect, IMPACT_MEDIUM, ACCESS_MONITOR, "Run a full collection.");
   command_define("GC.run_finalization", run_finalizers, IMPACT_MEDIUM, ACCESS_MONITOR,
                  "Call System.runFinalization().");
+  command_define("GC.finalizer_info", print_finalizer_queue, IMPACT_MEDIUM, ACCESS_MONITOR,
+                 "Count the objects that wait for their finalizers.");
   command_define("GC.heap_info", print_heap, IMPACT_LOW, ACCESS_MONITOR,
                  "Print how much of the heap and of metadata is in use.");
   command_define("GC.class_histogram", print_histogram, IMPACT_HIGH, ACCESS_MONITOR,

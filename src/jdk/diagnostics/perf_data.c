@@ -150,19 +150,26 @@ static void put_constants(void) {
 
 /* jstat shows a dash for a counter that is missing, and for every sum that has it as a term. */
 static void put_zeros(void) {
-  static const char names[][48] = {
-      "java.cls.sharedLoadedClasses",    "java.cls.sharedUnloadedClasses",
-      "sun.cls.sharedLoadedBytes",       "sun.cls.sharedUnloadedBytes",
-      "sun.gc.collector.2.invocations",  "sun.gc.collector.2.time",
-      "sun.gc.generation.0.minCapacity", "sun.gc.generation.1.minCapacity",
-      "sun.gc.metaspace.minCapacity",    "sun.gc.compressedclassspace.minCapacity"};
+  static const char names[][48] = {"java.cls.sharedLoadedClasses",
+                                   "java.cls.sharedUnloadedClasses",
+                                   "sun.cls.sharedLoadedBytes",
+                                   "sun.cls.sharedUnloadedBytes",
+                                   "sun.gc.collector.2.invocations",
+                                   "sun.gc.collector.2.time",
+                                   "sun.gc.generation.0.minCapacity",
+                                   "sun.gc.generation.1.minCapacity",
+                                   "sun.gc.metaspace.minCapacity",
+                                   "sun.gc.policy.desiredSurvivorSize",
+                                   "sun.gc.compressedclassspace.minCapacity"};
   for (size_t i = 0; i < COUNT_OF(names); i++) put_constant(names[i], 0);
 }
 
+/* No capacity is 0, as jstat divides by it, and would show a dash where scripts expect a number. */
 static void put_space(const char *space, size_t used_bytes, size_t capacity_bytes,
                       size_t max_bytes) {
   put_bytes(name_format("sun.gc.%s.used", space).text, used_bytes);
-  put_bytes(name_format("sun.gc.%s.capacity", space).text, MAX(used_bytes, capacity_bytes));
+  put_bytes(name_format("sun.gc.%s.capacity", space).text,
+            MAX(MAX(used_bytes, capacity_bytes), (size_t)OBJECT_ALIGNMENT));
   put_bytes(name_format("sun.gc.%s.maxCapacity", space).text, max_bytes);
 }
 

@@ -54,6 +54,7 @@ typedef struct VmArguments {
   bool refuses_attach, listens_at_once;  /* -XX:+DisableAttachMechanism, +StartAttachListener */
   bool lacks_perf_data, hides_perf_data; /* -XX:-UsePerfData, +PerfDisableSharedMem */
   bool starts_management_agent;          /* -XX:+ManagementServer */
+  bool lacks_recorder;                   /* -XX:-FlightRecorder */
   Words recordings, recorder_options;    /* -XX:StartFlightRecording, -XX:FlightRecorderOptions */
   /* -Xint, -XX:TieredStopAtLevel and -XX:CompilationMode. A later option can take each back. */
   bool asks_for_interpreter, stops_below_optimizer, compiles_quickly;

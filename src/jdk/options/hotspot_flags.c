@@ -179,6 +179,7 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
                         *it->flag.value ? command_line_expand_pid(it->flag.value) : NULL)          \
   EFFECT(ErrorFileToStderr, if (it->on) error_actions.reports_to_stdout = false)                   \
   EFFECT(ErrorFileToStdout, error_actions.reports_to_stdout = it->on)                              \
+  EFFECT(FlightRecorder, vm_arguments.lacks_recorder = !it->on)                                    \
   EFFECT(MaxFDLimit, vm_arguments.keep_file_limit = !it->on)                                       \
   EFFECT(MaxRAM, assumed_memory_bytes = it->number)                                                \
   EFFECT(MaxRAMFraction, heap_percentage = 100.0 / (double)MAX(it->number, 1U))                    \
@@ -189,7 +190,7 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
   EFFECT(OnOutOfMemoryError, add_commands(&error_actions.on_out_of_memory, it->flag))              \
   EFFECT(PrintCommandLineFlags, vm_arguments.prints_given_flags = it->on)                          \
   EFFECT(PrintFlagsFinal, vm_arguments.prints_all_flags = it->on)                                  \
-  EFFECT(PrintVMOptions, vm_arguments.prints_options = it->on)                                     \
+  SAME(BOTH, PrintVMOptions, vm_arguments.prints_options)                                          \
   EFFECT(PrintWarnings, vm_arguments.hides_warnings = !it->on)                                     \
   EFFECT(ReduceSignalUsage, vm_arguments.reduce_signals = it->on)                                  \
   EFFECT(StackTraceInThrowable, if (!it->on) stack_trace_limit = 0)                                \

@@ -164,22 +164,16 @@ Object *buffers_writer(Thread *thread) {
   return handle_get(buffer->writer);
 }
 
-static uint32_t offset_of(const Class *class, const char *name, const char *descriptor) {
-  const Field *field =
-      class_declared_field(class, symbol_from_text(name), symbol_from_text(descriptor));
-  return field ? field->offset : 0;
-}
-
 static WriterLayout find_layout(const Class *class) {
-  return (WriterLayout){offset_of(class, "threadID", "J"),
-                        offset_of(class, "startPosition", "J"),
-                        offset_of(class, "currentPosition", "J"),
-                        offset_of(class, "maxPosition", "J"),
-                        offset_of(class, "valid", "Z"),
-                        offset_of(class, "excluded", "Z"),
-                        offset_of(class, "pinVirtualThread", "Z"),
-                        offset_of(class, "startPositionAddress", "J"),
-                        offset_of(class, "notified", "Z")};
+  return (WriterLayout){named_offset(class, "threadID", "J"),
+                        named_offset(class, "startPosition", "J"),
+                        named_offset(class, "currentPosition", "J"),
+                        named_offset(class, "maxPosition", "J"),
+                        named_offset(class, "valid", "Z"),
+                        named_offset(class, "excluded", "Z"),
+                        named_offset(class, "pinVirtualThread", "Z"),
+                        named_offset(class, "startPositionAddress", "J"),
+                        named_offset(class, "notified", "Z")};
 }
 
 /* The buffer is empty but for the first `used_bytes` of an event. */

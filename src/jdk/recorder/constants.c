@@ -7,6 +7,7 @@
 #include "runtime/metadata/inner_classes.h"
 #include "runtime/metadata/loader_data.h"
 #include "runtime/metadata/versions.h"
+#include "runtime/objects/named_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/stack_trace.h"
@@ -131,8 +132,8 @@ void constants_write_fields(Output *out, const SchemaType *type, FieldValues val
 
 /* ---- Threads ---- */
 
-static const Object *field_named(const Object *object, const Symbol *name, const Symbol *type) {
-  return object_get(object, class_find_field(object_class(object), name, type)->offset);
+static const Object *field_named(const Object *object, const char *name, const char *descriptor) {
+  return object_get(object, named_offset(object_class(object), name, descriptor));
 }
 
 static char *copy_text(const Object *string) { return string ? string_to_text(string) : NULL; }
@@ -148,9 +149,9 @@ static int64_t named_group(const char *name, int64_t parent) {
 /* A program may nest groups deeper than C's stack goes, so the outermost may be left out. */
 static int64_t group_constant(const Object *group, int depth_left) {
   if (!group || !depth_left) return 0;
-  int64_t parent = group_constant(
-      field_named(group, SYMBOL("parent"), SYMBOL("Ljava/lang/ThreadGroup;")), depth_left - 1);
-  char *name = copy_text(field_named(group, SYMBOL("name"), SYMBOL("Ljava/lang/String;")));
+  int64_t parent =
+      group_constant(field_named(group, "parent", "Ljava/lang/ThreadGroup;"), depth_left - 1);
+  char *name = copy_text(field_named(group, "name", "Ljava/lang/String;"));
   int64_t id = named_group(name ?: "", parent);
   free(name);
   return id;

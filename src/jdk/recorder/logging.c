@@ -4,6 +4,7 @@
 #include "base/log/log.h"
 #include "jdk/recorder/recorder.h"
 #include "runtime/objects/handles.h"
+#include "runtime/objects/named_calls.h"
 #include "runtime/objects/strings.h"
 
 enum { MAX_TAGS = 32 };
@@ -26,23 +27,19 @@ static Log log_named(const char *name) {
   return LOG_JFR_SYSTEM;
 }
 
-static uint32_t offset_of(const Object *object, const Symbol *name, const Symbol *descriptor) {
-  return class_find_field(object_class(object), name, descriptor)->offset;
-}
-
 void recorder_update_log_levels(void) {
   for (const Subscription *it = subscriptions; it < subscriptions + MAX_TAGS; it++) {
     Object *tag = handle_get(LOAD_ACQUIRE(&it->tag));
     if (!tag) continue;
-    STORE_RELAXED(&FIELD_AT(int32_t, tag, offset_of(tag, SYMBOL("tagSetLevel"), SYMBOL("I"))),
+    STORE_RELAXED(&FIELD_AT(int32_t, tag, named_offset(object_class(tag), "tagSetLevel", "I")),
                   mirror_level(LOAD_RELAXED(&log_levels[it->log])));
   }
 }
 
 void logging_subscribe(Object *tag, int32_t id) {
   ASSERT(id >= 0 && id < MAX_TAGS, "the tag %d", id);
-  char *name =
-      string_to_text(object_get(tag, offset_of(tag, SYMBOL("name"), SYMBOL("Ljava/lang/String;"))));
+  char *name = string_to_text(
+      object_get(tag, named_offset(object_class(tag), "name", "Ljava/lang/String;")));
   subscriptions[id].log = log_named(name);
   free(name);
   STORE_RELEASE(&subscriptions[id].tag, handle_new_global(tag));

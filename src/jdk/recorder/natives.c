@@ -4,6 +4,7 @@
 #include "base/log/log.h"
 #include "base/os/cgroup.h"
 #include "jdk/entry.h"
+#include "jdk/options/arguments.h"
 #include "jdk/recorder/adaptation.h"
 #include "jdk/recorder/buffers.h"
 #include "jdk/recorder/chunk.h"
@@ -37,6 +38,9 @@ static char *text_or_null(jstring string) {
 static jboolean create(JNI_CALL, jboolean simulates_failure) {
   ENTER_VM(thread, env);
   if (recorder_exists) return true;
+  if (vm_arguments.lacks_recorder)
+    return fail_with(thread, KNOWN_IllegalStateException,
+                     "-XX:-FlightRecorder has switched the recorder off");
   if (simulates_failure || !sampler_start())
     return fail_with(thread, KNOWN_IllegalStateException, "Unable to start Jfr");
   runtime_events_init();
@@ -56,6 +60,7 @@ static void end_recording(JNI_CALL) {
   runtime_events_follow_recording();
 }
 
+static jboolean is_available(JNI_CALL) { return !vm_arguments.lacks_recorder; }
 static jboolean is_recording(JNI_CALL) { return recording_is_on; }
 
 static void store_metadata(JNI_CALL, jbyteArray description) {
@@ -354,7 +359,7 @@ static jboolean answer_no(JNI_CALL) { return false; }
 #define NATIVES(X)                                                        \
   X("createJFR", "", create)                                              \
   X("destroyJFR", "", answer_yes) /* only ever as the process ends */     \
-  X("isAvailable", "", answer_yes)                                        \
+  X("isAvailable", "", is_available)                                      \
   X("isProduct", "", answer_yes)                                          \
   X("beginRecording", "", begin_recording)                                \
   X("endRecording", "", end_recording)                                    \

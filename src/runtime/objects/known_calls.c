@@ -137,6 +137,12 @@ bool named_load_module(Thread *thread, const char *module_name) {
   return !exception_pending(thread);
 }
 
+uint32_t named_offset(const Class *class, const char *name, const char *descriptor) {
+  const Field *field =
+      class_find_field(class, symbol_from_text(name), symbol_from_text(descriptor));
+  return field ? field->offset : 0;
+}
+
 Object *named_string(Thread *thread, const char *text) {
   return text && !exception_pending(thread) ? string_from_text(thread, text) : NULL;
 }

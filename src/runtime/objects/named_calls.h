@@ -17,5 +17,7 @@ Value named_call(Thread *thread, Object *receiver, const char *name, const char 
 Object *named_construct(Thread *thread, const char *class_name);
 /* Adds a module of the JDK's image to the running program, unless that has it already. */
 bool named_load_module(Thread *thread, const char *module_name);
+/* The offset of a field of the class or a superclass; 0 if there is none. Can't collect. */
+uint32_t named_offset(const Class *class, const char *name, const char *descriptor);
 /* A String for an argument. NULL gives null. */
 Object *named_string(Thread *thread, const char *text);
