@@ -19,7 +19,7 @@
 typedef enum DebugNeed {
   NEED_LOCALS = 1 << 0,  /* a variable keeps its value while it is in scope, read again or not */
   NEED_THROWS = 1 << 1,  /* every throw goes through the runtime */
-  NEED_ENTRIES = 1 << 2, /* every method that is not inlined polls on entry */
+  NEED_ENTRIES = 1 << 2, /* every method that is not inlined can report its entry */
 } DebugNeed;
 
 /* DebugNeed bits. They are never taken back. */
@@ -146,7 +146,7 @@ bool debug_allocate_objects(Thread *thread, LocalAccess *access);
 
 /* For the poll at a method's entry, if the thread has HOOKS_EVERYWHERE. */
 void debug_hook_newest_frame(Thread *thread);
-/* For the two ends of a JNI call, if the thread has hooks or exceptions are being reported. */
+/* For the two ends of a native method, if the thread has hooks or exceptions are being reported. */
 void debug_enter_native(Thread *thread, Method *method);
 void debug_leave_native(Thread *thread, Method *method, Value result);
 

@@ -11,7 +11,6 @@
 #include "jdk/options/arguments.h"
 #include "runtime/faults/signals.h"
 #include "runtime/frame_clearing.h"
-#include "runtime/thread_events.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 
@@ -59,7 +58,6 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
       thread_remove(thread, thread);
       return JNI_ERR;
     }
-    if (agents_follow_threads()) agents_note_thread_start(thread);
     thread_leave_vm(thread, older_base);
   }
   *env = thread_env(current_thread);

@@ -2,7 +2,9 @@
 #include "jdk/diagnostics/agent_commands.h"
 
 #include "jdk/diagnostics/command.h"
+#include "jdk/entry.h"
 #include "jdk/jvmti/agents.h"
+#include "runtime/class_events.h"
 #include "runtime/exception.h"
 #include "runtime/objects/named_calls.h"
 
@@ -21,6 +23,35 @@ static void load_agent(CommandCall *call) {
   char *jar = checked_format("%s%s%s", library, options ? "=" : "", options ?: "");
   agents_attach(call->thread, "instrument", false, jar, call->out);
   free(jar);
+}
+
+/* What the JDK's debugging agent exports for its option onjcmd. It returns NULL, or what is wrong.
+ */
+typedef const char *JNICALL StartDebugging(JNIEnv *env, jobject java_thread, const char **transport,
+                                           const char **address, jboolean *is_first);
+
+static void start_debugging(CommandCall *call) {
+  Thread *thread = call->thread;
+  StartDebugging *start =
+      (StartDebugging *)agents_find_symbol("debugInit_startDebuggingViaCommand");
+  const char *problem = "Could not find jdwp agent.", *transport = NULL, *address = NULL;
+  jboolean is_first = JNI_FALSE;
+  if (start) {
+    LocalHandles handles = handle_begin_call(thread);
+    jobject java_thread = to_jni(thread, thread->java_thread);
+    VmSegment segment;
+    thread_begin_safe(thread, &segment);
+    problem = start(thread_env(thread), java_thread, &transport, &address, &is_first);
+    thread_end_safe(thread, &segment);
+    handle_end_call(thread, handles);
+  }
+  if (problem) {
+    fprintf(call->out, "Debugging has not been started: %s\n", problem);
+    return;
+  }
+  fprintf(call->out, "Debugging %s.\nTransport : %s\nAddress : %s\n",
+          is_first ? "has been started" : "is already active", transport ?: "#unknown",
+          address ?: "#unknown");
 }
 
 /* ---- The management agent ---- */
@@ -97,6 +128,9 @@ void commands_define_for_agents(void) {
                  "Load an agent: a native library, or a jar.");
   command_add_parameter(PARAMETER_MANDATORY, "library path", "The agent's absolute path");
   command_add_parameter(PARAMETER_OPTIONAL, "agent option", "What the agent is given");
+  if (jdk_is(UNTIL_21))
+    command_define("VM.start_java_debugging", start_debugging, IMPACT_HIGH, ACCESS_CONTROL,
+                   "Start the debugging agent that was loaded with onjcmd=y.");
   command_define("ManagementAgent.start", start_remote, IMPACT_LOW, ACCESS_ATTACH_ONLY,
                  "Start the agent for remote JMX.");
   add_management_options();

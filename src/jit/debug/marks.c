@@ -3,6 +3,7 @@
 #include "jit/debug/debug.h"
 #include "jit/deopt/optimized.h"
 #include "jit/policy/first_code.h"
+#include "runtime/classes/load/lifetime.h"
 #include "runtime/known/intrinsics.h"
 #include "runtime/known/known.h"
 #include "runtime/metadata/versions.h"
@@ -30,10 +31,22 @@ static void hook_object_constructor(void) {
   if (code) set_entry(method, code->instructions);
 }
 
+/* Their next calls make new stubs, which can report. */
+static void forget_direct_stubs(Class *class, UNUSED void *context) {
+  for (Method *method = class->methods; method < class->methods + class->method_count; method++) {
+    if (method->access & ACC_NATIVE &&
+        code_at((const char *)method->entry + 1)->kind == CODE_DIRECT_NATIVE)
+      set_entry(method, execution_first_entry);
+  }
+}
+
 static void add_needs(void *needs) {
+  bool adds_entries = *(uint8_t *)needs & ~debug_needs & NEED_ENTRIES;
   STORE_RELAXED(&debug_needs, debug_needs | *(uint8_t *)needs);
   optimized_invalidate_users(NULL, NULL);
-  if (debug_has_need(NEED_ENTRIES)) hook_object_constructor();
+  if (!adds_entries) return;
+  hook_object_constructor();
+  loader_visit_classes(forget_direct_stubs, NULL);
 }
 
 void debug_add_needs(Thread *thread, uint8_t needs) {

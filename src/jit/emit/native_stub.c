@@ -4,6 +4,8 @@
 #include "counters/thread/events.h"
 #include "jit/asm/masm_optional.h"
 #include "jit/emit/counting.h"
+#include "runtime/debugging.h"
+#include "runtime/known/known.h"
 #include "runtime/threads/native_call.h"
 
 typedef struct NativeStub {
@@ -99,7 +101,7 @@ static NativeStub *new_stub(Arena *arena, Method *method, bool passes_mirror) {
   return stub;
 }
 
-Code *native_stub_compile_direct(Method *method, const void *function) { /* without JNI */
+static Code *compile_plain_direct(Method *method, const void *function) {
   Arena arena = {0};
   NativeStub *stub = new_stub(&arena, method, false);
   Masm *m = &stub->assembly.masm;
@@ -180,6 +182,60 @@ Code *native_stub_compile_jni(Method *method) {
   call_transition(stub, (const void *)native_leave, call);
   if (is_primitive) masm_move(m, type, c_result(type), in_memory(result));
   return finish(stub, CODE_JNI_NATIVE, thrown);
+}
+
+/* ---- Direct natives under a debugger ---- */
+
+/* The frames of a continuation can leave the stack only from a plain stub. */
+static bool can_report(const Method *method) {
+  return method->access & ACC_NATIVE && !known_is(method->holder, KNOWN_Continuation) &&
+         method->name != SYMBOL("wait0");
+}
+
+static void call_with_stored_arguments(NativeStub *stub, const void *function) {
+  Masm *m = &stub->assembly.masm;
+  NativeStub *direct = new_stub(m->arena, stub->method, false);
+  target_c_locations(direct->types, direct->count, direct->locations);
+  for (uint32_t i = 0; i < direct->count; i++) {
+    Operand from = i == 0 ? in_reg(target.thread) : in_memory(slot(i + stub->first_from_java - 2));
+    emit_moves(m, &(Move){direct->types[i], direct->locations[i], from}, 1);
+  }
+  masm_finish_c_arguments(m, direct->types, direct->count);
+  emit_c_call(m, function);
+}
+
+/* Goes on to `plain`, unless a debugger wants the thread's calls reported. Agents may collect, so
+ * it keeps the arguments as a JNI stub does. */
+static Code *compile_reporting_direct(Method *method, const void *function, const Code *plain) {
+  Arena arena = {0};
+  NativeStub *stub = new_stub(&arena, method, method_is_static(method));
+  Masm *m = &stub->assembly.masm;
+  Type type = method_signature(method)->result;
+  bool is_primitive = type != TYPE_VOID && type != TYPE_REFERENCE;
+  Address result = slot(stub->count - 1);
+  Label reports = masm_label(m);
+  masm_branch_bits(m, IF_NOT_EQUAL, TYPE_INT, in_memory(THREAD_FIELD(hooks)), HOOK_CALLS, reports);
+  masm_jump_out(m, meta_constant(plain->instructions));
+  masm_bind(m, reports);
+  enter(stub, (uint32_t)-result.offset);
+  store_arguments(stub);
+  call_transition(stub, (const void *)debug_enter_native, result);
+  call_with_stored_arguments(stub, function);
+  if (is_primitive) masm_store(m, type, result, in_reg(c_result(type)));
+  masm_move(m, TYPE_WORD, target.c_arguments[3],
+            type == TYPE_REFERENCE ? in_reg(target.c_result) : constant(0));
+  masm_move(m, TYPE_WORD, target.c_arguments[0], in_reg(target.thread));
+  masm_move(m, TYPE_WORD, target.c_arguments[1], meta_constant(method));
+  masm_address_of(m, target.c_arguments[2], result);
+  emit_c_call(m, (const void *)native_report_return);
+  if (is_primitive) masm_move(m, type, c_result(type), in_memory(result));
+  return finish(stub, CODE_JNI_NATIVE, masm_label(m));
+}
+
+Code *native_stub_compile_direct(Method *method, const void *function) {
+  Code *plain = compile_plain_direct(method, function);
+  if (!plain || !debug_has_need(NEED_ENTRIES) || !can_report(method)) return plain;
+  return compile_reporting_direct(method, function, plain) ?: plain;
 }
 
 static void visit_handles(const JavaFrame *frame, SlotVisitor *visit, void *context) {

@@ -100,6 +100,7 @@ bool java_thread_attach(Thread *thread, Object *group, const char *name, bool is
   }
   if (jdk_is(SINCE_21)) set_attached_fields(java_thread, is_daemon);
   thread_set_status(thread, STATUS_RUNNABLE);
+  if (agents_follow_threads()) agents_note_thread_start(thread);
   return true;
 }
 

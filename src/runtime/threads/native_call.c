@@ -20,12 +20,13 @@ const void *native_enter(Thread *thread, Method *method, Object **receiver, Nati
   return function;
 }
 
-/* A primitive result is in the word of the stub's frame that follows the NativeCall. */
-static COLD void report_return(Thread *thread, Method *method, NativeCall *call, Object *object) {
+COLD Object *native_report_return(Thread *thread, Method *method, const void *primitive,
+                                  Object *object) {
   Type type = method_signature(method)->result;
   bool is_primitive = type != TYPE_VOID && type != TYPE_REFERENCE;
   debug_leave_native(thread, method,
-                     is_primitive ? value_load(call + 1, type) : object_value(object));
+                     is_primitive ? value_load(primitive, type) : object_value(object));
+  return object;
 }
 
 Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCall *call,
@@ -37,7 +38,9 @@ Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCa
   Object *object = thread->exception ? NULL : handle_get(result);
   thread->unchecked_jni_call = NULL; /* -Xcheck:jni's note that an exception check is due */
   handle_end_call(thread, *(LocalHandles *)call);
-  if (UNLIKELY(thread->hooks || thread->exception)) report_return(thread, method, call, object);
+  /* The stub keeps a primitive result in the word after `call`. */
+  if (UNLIKELY(thread->hooks || thread->exception))
+    object = native_report_return(thread, method, call + 1, object);
   if (UNLIKELY(method->access & ACC_SYNCHRONIZED)) monitor_exit(thread, *receiver);
   return object;
 }

@@ -18,6 +18,10 @@ const void *native_enter(Thread *thread, Method *method, Object **receiver, Nati
 Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCall *call,
                      Object **result);
 
+/* Tells debuggers that the native method ends, with a result in memory or else `object`, which it
+ * returns. */
+Object *native_report_return(Thread *thread, Method *method, const void *primitive, Object *object);
+
 /* For the stub of a foreign call, which makes its thread running by itself, and calls this if it
  * then finds that another thread wants attention. */
 void native_serve_requests(Thread *thread);

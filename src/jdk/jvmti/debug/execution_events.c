@@ -4,6 +4,8 @@
 #include "jdk/jvmti/events.h"
 #include "jdk/jvmti/members.h"
 #include "jdk/jvmti/threads/targets.h"
+#include "runtime/class_loading.h"
+#include "runtime/objects/known_calls.h"
 
 void agents_post_step(Thread *thread, Method *method, Bci bci) {
   if (!thread_is_visible(thread)) return;
@@ -53,6 +55,23 @@ void agents_post_catch(Thread *thread, Method *method, Bci bci, Object *exceptio
   }
 }
 
+/* The stock JVM prepares the exceptions of instructions as it starts, and a debugger may look one
+ * up by name without waiting for it to load. */
+static void prepare_exceptions(Thread *thread) {
+  static const KnownClass thrown[] = {KNOWN_NullPointerException, KNOWN_ClassCastException,
+                                      KNOWN_ArrayStoreException, KNOWN_ArithmeticException,
+                                      KNOWN_IllegalMonitorStateException};
+  static _Atomic bool has_prepared;
+  if (!thread || !jvmti_is_in(IN_LIVE) || !jvmti_acquired.named.can_generate_exception_events ||
+      atomic_exchange(&has_prepared, true))
+    return;
+  for (size_t i = 0; i < COUNT_OF(thrown); i++) {
+    Class *class = known_class(thread, thrown[i]);
+    if (class) class_link(thread, class);
+    exception_take(thread);
+  }
+}
+
 /* Running code can be made to report all these, so an agent that is loaded late may have them too.
  */
 JVMTI_PART(part) {
@@ -61,4 +80,5 @@ JVMTI_PART(part) {
   always->can_generate_method_entry_events = true;
   always->can_generate_method_exit_events = true;
   always->can_generate_exception_events = true;
+  part->events_changed = prepare_exceptions;
 }

@@ -1,3 +1,4 @@
+import java.lang.reflect.Array;
 import java.util.function.IntFunction;
 
 public class Frames {
@@ -14,6 +15,7 @@ public class Frames {
   static native void arm(String method, String descriptor, int line, char action, int number);
   static native void watch(String field);
   static native void bumpInC();
+  static native void showNatives(boolean shows);
 
   static final int ROUNDS = 300_000;
   static final Object lock = new Object();
@@ -133,5 +135,14 @@ public class Frames {
     whenHot("unwound", () -> {}, i -> passer(i));
     whenHot("watched", () -> watch("watched"), i -> watched++);
     bumpInC();
+
+    long[] numbers = {1, 2};
+    for (boolean shows : new boolean[] {false, true}) {
+      showNatives(shows);
+      System.arraycopy(numbers, 0, numbers, 1, Array.getLength(numbers) - 1);
+      sum = (int) Array.getLong(numbers, 1) + ((String) Array.get(new String[] {"element"}, 0)).length();
+    }
+    showNatives(false);
+    System.out.println("sum " + sum);
   }
 }

@@ -160,6 +160,23 @@ static void JNICALL on_write(jvmtiEnv *env, JNIEnv *jni, jthread thread, jmethod
   SAY("%.6s sets a field of type %c to %d", method_name(method), letter, value.i);
 }
 
+/* ---- Native methods of the JDK ---- */
+
+JNIEXPORT void JNICALL Java_Frames_showNatives(JNIEnv *jni, jclass type, jboolean shows) {
+  set_event(shows ? JVMTI_ENABLE : JVMTI_DISABLE, JVMTI_EVENT_METHOD_EXIT);
+}
+
+static void JNICALL on_leave(jvmtiEnv *env, JNIEnv *jni, jthread thread, jmethodID method,
+                             jboolean thrown, jvalue result) {
+  const char *name = method_name(method);
+  if (strcmp(name, "arraycopy") == 0) SAY("arraycopy returns");
+  if (strcmp(name, "getLength") == 0) SAY("getLength returns %d", result.i);
+  if (strcmp(name, "getLong") == 0) SAY("getLong returns %ld", result.j);
+  if (strcmp(name, "get") != 0) return;
+  (*jvmti)->ForceGarbageCollection(jvmti);
+  SAY("get returns %s", (*jni)->GetStringUTFChars(jni, result.l, NULL));
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
   if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11) != JNI_OK) return JNI_ERR;
   jvmtiCapabilities capabilities = {.can_access_local_variables = 1,
@@ -171,10 +188,12 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
                                     .can_generate_breakpoint_events = 1,
                                     .can_generate_single_step_events = 1,
                                     .can_generate_frame_pop_events = 1,
+                                    .can_generate_method_exit_events = 1,
                                     .can_generate_field_modification_events = 1};
   TI(AddCapabilities, &capabilities);
   jvmtiEventCallbacks callbacks = {.SingleStep = on_step,
                                    .FramePop = on_pop,
+                                   .MethodExit = on_leave,
                                    .Breakpoint = on_breakpoint,
                                    .FieldModification = on_write};
   TI(SetEventCallbacks, &callbacks, sizeof callbacks);
