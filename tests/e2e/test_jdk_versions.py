@@ -1,5 +1,6 @@
 """One build on JDK 17, 21 and 25: what it reports, accepts and refuses on each."""
 
+import re
 import subprocess
 import zipfile
 from pathlib import Path
@@ -44,6 +45,18 @@ class EachJdk(TallyTest):
         for version in (21, 25):
             home = str(on(version)["JAVA_HOME"])
             self.output(self.execute(BUILD / "tests/intrinsics_test", home))
+
+    def test_the_functions_that_each_imports_are_there(self) -> None:
+        def symbols(which: str, *libraries: Path) -> set[str]:
+            return set(re.findall(r"\bJVM_\w+",
+                                  self.output(self.execute("nm", "-D", which, *libraries))))
+
+        imported = {"JVM_AOTEndRecording"}  # by later updates of JDK 25
+        for version in (21, 25):
+            libraries = Path(str(on(version)["JAVA_HOME"]), "lib").glob("*.so")
+            imported |= symbols("--undefined-only", *libraries)
+        exported = symbols("--defined-only", BUILD / "lib/tally/libjvm.so")
+        self.assertEqual(imported - exported, set())
 
     def test_a_home_for_each(self) -> None:
         self.compile("A", PROGRAM)

@@ -33,3 +33,6 @@ UNSUPPORTED(JVM_DumpClassListToFile)
 UNSUPPORTED(JVM_DumpDynamicArchive)
 UNSUPPORTED(JVM_RegisterLambdaProxyClassForArchiving)
 UNSUPPORTED(JVM_LookupLambdaProxyClassFromArchive)
+
+/* Updates of JDK 25 have added this, and their libmanagement does not load without it. */
+EXPORT jboolean JVM_AOTEndRecording(UNUSED JNIEnv *env) { return false; }
