@@ -25,6 +25,9 @@ static inline int64_t recording_begin_wait(void) {
 void recording_note_sleep(const Thread *thread, int64_t start_ns, int64_t duration_ms);
 /* `is_absolute` and `time` are as Unsafe.park has them. */
 void recording_note_park(const Thread *thread, int64_t start_ns, bool is_absolute, int64_t time);
+/* JDK 25's postPinnedEvent: the park that has just ended was a virtual thread's that could not
+ * leave its carrier. `operation` is a String. */
+void recording_note_pinned(const Thread *thread, const Object *operation);
 void recording_note_monitor_enter(const Thread *thread, int64_t start_ns, const Object *monitor);
 void recording_note_monitor_wait(const Thread *thread, int64_t start_ns, const Object *monitor,
                                  int64_t timeout_ms, bool was_notified);

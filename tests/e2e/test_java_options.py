@@ -202,7 +202,8 @@ class Behaviour(ProbeTest):
                               ("-Xlog:gc -Xlog:disable", False), ("-Xlog:gc=off", False)):
             outcome = self.probe(options, "gc")
             self.assertEqual(("Pause Full" in self.output(outcome), outcome.stderr), (logs, ""))
-        self.assertRegex(self.answer("-Xlog:safepoint::none", "gc"), r"^Safepoint .* Total: \d+ ns\n")
+        self.assertRegex(self.answer("-Xlog:safepoint::none", "gc"),
+                         r"^Safepoint .* Total: \d+ ns\n")
 
 
 class Acceptance(ProbeTest):

@@ -1,5 +1,5 @@
 """Attaching, the diagnostic commands, dumps and performance data, where the stock java differs or
-where a client misbehaves. The scenarios of tests/scenarios/cases/operations have the usual cases."""
+where a client misbehaves. The `operations` scenarios have the usual cases."""
 
 import gzip
 import json

@@ -29,7 +29,7 @@ static int create_file(Thread *thread, const char *path, bool overwrites) {
   VmSegment segment;
   thread_begin_safe(thread, &segment); /* A pipe makes this wait for its reader. */
   int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrites ? 0 : O_EXCL), 0600);
-  struct stat status;
+  struct stat status = {0};
   int error = file < 0 || fstat(file, &status) != 0 ? errno : 0;
   if (!error && S_ISREG(status.st_mode) &&
       ((status.st_mode & 077 && overwrites && fchmod(file, 0600) != 0) || ftruncate(file, 0) != 0))

@@ -4,6 +4,7 @@
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
+#include "runtime/recording.h"
 #include "runtime/threads/continuation.h"
 
 /* Without them the JDK gives each virtual thread a thread of the system. */
@@ -53,7 +54,8 @@ DIRECT_NATIVES({CONTINUATION, "registerNatives", NULL, hide_natives},
                 virtual_thread_take_unblocked},
                EVENT("notifyJvmtiStart"), EVENT("notifyJvmtiEnd"), EVENT("notifyJvmtiMount"),
                EVENT("notifyJvmtiUnmount"), EVENT("notifyJvmtiHideFrames"),
-               EVENT("notifyJvmtiDisableSuspend"), EVENT("postPinnedEvent"));
+               EVENT("notifyJvmtiDisableSuspend"),
+               {"java/lang/VirtualThread", "postPinnedEvent", NULL, recording_note_pinned});
 
 REPLACED_BY_DIRECT_NATIVE(JVM_RegisterContinuationMethods)
 REPLACED_BY_DIRECT_NATIVE(JVM_SetCurrentThread)

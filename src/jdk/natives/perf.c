@@ -50,8 +50,9 @@ static Object *attach(Thread *thread, UNUSED Object *perf, int32_t pid) {
   size_t size_bytes = PERF_FILE_BYTES;
   VmSegment segment;
   thread_begin_safe(thread, &segment);
-  void *memory = pid == 0 || pid == getpid() ? (own_memory = perf_data_sample())
-                                             : perf_file_map_other(pid, &size_bytes);
+  bool is_own = pid == 0 || pid == getpid();
+  void *memory = is_own ? perf_data_sample() : perf_file_map_other(pid, &size_bytes);
+  if (is_own) own_memory = memory;
   thread_end_safe(thread, &segment);
   if (memory) return direct_buffer_new(thread, memory, (int32_t)size_bytes);
   throw_format(thread, KNOWN_IllegalArgumentException,

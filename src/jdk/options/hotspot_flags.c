@@ -269,8 +269,8 @@ static const char free_form_names[] =
 
 const char *hotspot_flag_set(HotspotFlag flag) {
   Setting it = {.flag = flag, .on = flag.sign == '+'};
-  if (!flag.value && !flag.sign) {
-    it.expected = "a value, after an equals sign";
+  if (!flag.value) {
+    require(&it, flag.sign, "a value, after an equals sign");
   } else if (option_is_among(flag.name, hotspot_integer_names)) {
     it.is_negative = flag.value[0] == '-';
     require(&it, command_line_parse_size(flag.value + it.is_negative, &it.number),

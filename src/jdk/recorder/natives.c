@@ -44,7 +44,8 @@ static jboolean create(JNI_CALL, jboolean simulates_failure) {
   if (simulates_failure || !sampler_start())
     return fail_with(thread, KNOWN_IllegalStateException, "Unable to start Jfr");
   runtime_events_init();
-  return recorder_exists = true;
+  recorder_exists = true;
+  return true;
 }
 
 static void begin_recording(JNI_CALL) {

@@ -4,7 +4,9 @@
 #include "base/stats.h"
 #include "jdk/recorder/buffers.h"
 #include "jdk/recorder/vm_events.h"
+#include "runtime/objects/strings.h"
 #include "runtime/recording.h"
+#include "runtime/threads/continuation.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 
@@ -24,6 +26,8 @@ _Atomic bool recorder_exists, recording_is_on;
 
 static Handover (*handovers)[2]; /* of leaving, and of notifying. Guarded by recorder_lock */
 
+static _Thread_local int64_t last_park_start_ns;
+
 static Emission until_now(VmEvent event, const Thread *thread, int64_t start_ns) {
   return (Emission){event, thread, start_ns, os_monotonic_ns()};
 }
@@ -41,6 +45,7 @@ void recording_note_sleep(const Thread *thread, int64_t start_ns, int64_t durati
 }
 
 void recording_note_park(const Thread *thread, int64_t start_ns, bool is_absolute, int64_t time) {
+  last_park_start_ns = start_ns;
   Emission it = until_now(EVENT_ThreadPark, thread, start_ns);
   if (!vm_event_begin(&it)) return;
   const Object *blocker = known_get(thread->mounted_thread, KNOWN_Thread_parkBlocker);
@@ -49,6 +54,20 @@ void recording_note_park(const Thread *thread, int64_t start_ns, bool is_absolut
                                  {"timeout", .number = time && !is_absolute ? time : NO_TIME},
                                  {"until", .number = is_absolute ? time : NO_TIME},
                                  {"address", .number = (intptr_t)blocker}));
+}
+
+void recording_note_pinned(const Thread *thread, const Object *operation) {
+  Emission it = until_now(EVENT_VirtualThreadPinned, thread, last_park_start_ns);
+  last_park_start_ns = 0;
+  if (!it.start_ns || !vm_event_begin(&it)) return;
+  bool was_asked = continuation_pin_reason(thread, NULL) == PINNED_BY_REQUEST;
+  char *text = string_to_text(operation);
+  vm_event_end(&it,
+               FIELD_VALUES({"blockingOperation", .text = text},
+                            {"pinnedReason", .text = was_asked ? "In critical section"
+                                                               : "Native or VM frame on stack"},
+                            {"carrierThread", .number = constants_thread(thread->java_thread)}));
+  free(text);
 }
 
 /* The thread that waits keeps the monitor from moving, so its address will do. */
@@ -197,6 +216,10 @@ static void note_collection(const CollectionRecord *record) {
                                             : EVENT_YoungGarbageCollection};
   for (size_t i = 0; i < COUNT_OF(events); i++)
     vm_event_emit((Emission){events[i], NULL, record->start_ns, record->end_ns}, values);
+  /* This one has the stack of whoever asked. */
+  if (strcmp(record->cause, "System.gc()") == 0)
+    vm_event_emit((Emission){EVENT_SystemGC, current_thread, record->start_ns, record->end_ns},
+                  values);
 }
 
 void runtime_events_init(void) {

@@ -10,6 +10,7 @@
   X(ThreadEnd)                   \
   X(ThreadSleep)                 \
   X(ThreadPark)                  \
+  X(VirtualThreadPinned)         \
   X(JavaMonitorEnter)            \
   X(JavaMonitorWait)             \
   X(ExecutionSample)             \
@@ -17,6 +18,7 @@
   X(ObjectAllocationSample)      \
   X(ObjectAllocationInNewTLAB)   \
   X(ObjectAllocationOutsideTLAB) \
+  X(SystemGC)                    \
   X(GarbageCollection)           \
   X(YoungGarbageCollection)      \
   X(OldGarbageCollection)        \

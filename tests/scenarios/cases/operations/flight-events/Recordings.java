@@ -120,6 +120,7 @@ public class Recordings {
     claim(events, "jdk.ObjectAllocationSample", event -> event.getClass("objectClass").getName().endsWith("Door;")
         && top(event).equals("vmEvents") && event.getLong("weight") > 0);
     claim(events, "jdk.GarbageCollection", event -> event.getString("cause").equals("System.gc()"));
+    claim(events, "jdk.SystemGC", event -> top(event).equals("gc"));
     claim(events, "jdk.GCHeapSummary", event -> event.getLong("heapUsed") <= event.getLong("heapSpace.committedSize"));
     claim(events, "jdk.FileWrite", event -> "written".equals(event.getString("path")));
     claim(events, "jdk.JavaErrorThrow", event -> "as expected".equals(event.getString("message")));
