@@ -33,6 +33,7 @@ static const char *serve_requests(const char *folder, char *tally) {
   size_t count = 0;
   const CacheEntry *requests = cache_list(folder, REQUEST_SUFFIX, &count);
   for (size_t i = 0; i < count; i++) {
+    if (access(requests[i].path, F_OK) != 0) continue; /* served along with an earlier one */
     int status = run((char *[]){tally, "cache", "--writer", NULL}, requests[i].path);
     if (status == WRITER_NOT_MINE) return "the command has run a VM with another locale or Tally";
     if (status != EXIT_SUCCESS) return "the caches could not be written";

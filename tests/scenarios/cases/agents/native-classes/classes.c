@@ -68,7 +68,7 @@ JNIEXPORT void Java_Described_describe(JNIEnv *jni, jclass self, jclass class) {
   CALL(GetImplementedInterfaces, class, &count, &interfaces);
   int error = CALL(GetSourceFileName, class, &source);
   printf("%s %s, status %d, modifiers %x, modifiable %d, %d interfaces, source %s %d\n", name,
-         text(generic), status, modifiers, is_modifiable, count, error ? "-" : source, error);
+         text(generic), status, modifiers & ~0x20, is_modifiable, count, error ? "-" : source, error);
   describe_members(class);
   printf("bad input: %d %d %d, JNI %x\n", CALL(GetClassStatus, NULL, &status),
          CALL(GetClassStatus, self, NULL), CALL(GetMethodName, NULL, &name, NULL, NULL),
