@@ -5,8 +5,10 @@
 #include "jdk/entry.h"
 #include "runtime/exception.h"
 #include "runtime/invoke/member_name.h"
+#include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/continuation.h"
+#include "runtime/threads/lock_graph.h"
 #include "runtime/threads/stack_trace.h"
 
 /* A bit of ClassFrameInfo.flags, beside those of a MemberName; and the bits that the VM sets. */
@@ -64,6 +66,35 @@ static bool deliver_frame_info(Thread *thread, const JavaFrame *frame, int64_t m
   return member != NULL;
 }
 
+/* Counts the monitors that one of the caller's activations holds, and stores them if there is an
+ * array. */
+static int32_t list_monitors(const Thread *thread, const JavaFrame *frame, Object *array) {
+  JavaStack stack = java_stack_of_mounted(thread);
+  HeldMonitor held;
+  int32_t count = 0;
+  for (bool more = held_monitors_first(&stack, &held); more; more = held_monitors_next(&held)) {
+    if (held.depth < 0 || held.frame.fp != frame->fp || held.frame.scope != frame->scope) continue;
+    if (array) array_set(array, count, held.object);
+    count++;
+  }
+  return count;
+}
+
+static bool deliver_monitors(Thread *thread, const JavaFrame *frame, Object *info) {
+  int32_t count = frame_lock_count(frame) ? list_monitors(thread, frame, NULL) : 0;
+  Object *monitors = array_new_of(thread, known_class_now(KNOWN_Object), count);
+  if (monitors && count) list_monitors(thread, frame, monitors);
+  known_set(info, KNOWN_LiveStackFrameInfo_monitors, monitors);
+  return monitors != NULL;
+}
+
+/* The JDK's one user of live frames, behind -Djdk.tracePinnedThreads, asks only for their monitors.
+ */
+static bool needs_only_monitors(const Walk *walk) {
+  return walk->has_frame &&
+         walk->frame.method->holder->name == SYMBOL("java/lang/PinnedThreadPrinter");
+}
+
 static bool deliver(Thread *thread, const JavaFrame *frame, int64_t mode, Object *batch,
                     int32_t index) {
   if (jdk_is(JDK_25)) return deliver_frame_info(thread, frame, mode, array_get(batch, index));
@@ -73,6 +104,7 @@ static bool deliver(Thread *thread, const JavaFrame *frame, int64_t mode, Object
   }
   Object *info = array_get(batch, index);
   KNOWN_FIELD(uint32_t, info, KNOWN_StackFrameInfo_bci) = frame->bci;
+  if ((mode & MODE_LIVE_FRAMES) && !deliver_monitors(thread, frame, info)) return false;
   return member_name_set_method(thread, known_get(info, KNOWN_StackFrameInfo_memberName),
                                 frame->method);
 }
@@ -103,17 +135,18 @@ static int32_t fill_batch(Thread *thread, Walk *walk, int64_t mode, Object *batc
 
 static Object *walk_stack(Thread *thread, Object *walker, int64_t mode, int32_t skip, Object *scope,
                           Object *continuation, int32_t count, int32_t start, Object *batch) {
-  if (mode & MODE_LIVE_FRAMES) {
-    throw_format(thread, KNOWN_UnsupportedOperationException,
-                 "Tally does not support LiveStackFrame");
-    return NULL;
-  }
   Walk walk = {.scope = scope};
   const char *entry = (const char *)continuation_of_scope(thread, scope);
   walk.has_frame = frames_first_between(thread->anchor, entry, &walk.frame);
   const Class *base = walk.frame.method->holder; /* of this native method: AbstractStackWalker */
   if (continuation) begin_continuation(&walk, continuation);
   while (walk.has_frame && is_walker(walk.frame.method->holder, base)) advance(&walk);
+  if ((mode & MODE_LIVE_FRAMES) && !needs_only_monitors(&walk)) {
+    free(walk.view);
+    throw_format(thread, KNOWN_UnsupportedOperationException,
+                 "Tally does not support LiveStackFrame");
+    return NULL;
+  }
   for (int32_t i = 0; walk.has_frame && i < skip; i++) advance(&walk);
   int32_t end = fill_batch(thread, &walk, mode, batch, start, count);
   Method *consume =

@@ -26,6 +26,7 @@
   X(ThreadGroup, "java/lang")                                  \
   X(Shutdown, "java/lang")                                     \
   X(StackTraceElement, "java/lang")                            \
+  X(LiveStackFrameInfo, "java/lang")                           \
   X(StackFrameInfo, "java/lang")                               \
   X(StringConcatHelper, "java/lang")                           \
   X(StackWalker, "java/lang")                                  \

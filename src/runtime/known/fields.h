@@ -67,6 +67,7 @@
   X(StackTraceElement, moduleName, "Ljava/lang/String;")                                       \
   X(StackTraceElement, moduleVersion, "Ljava/lang/String;")                                    \
   X(StackFrameInfo, memberName, "Ljava/lang/Object;", UNTIL_21)                                \
+  X(LiveStackFrameInfo, monitors, "[Ljava/lang/Object;", JDK_21)                               \
   X(StackFrameInfo, bci, "I")                                                                  \
   X(StackFrameInfo, name, "Ljava/lang/String;", JDK_25)                                        \
   X(StackFrameInfo, type, "Ljava/lang/Object;", JDK_25)                                        \
