@@ -173,7 +173,10 @@ class VirtualThreads(CountingTest):
     def test_a_system_thread_each_if_asked(self) -> None:
         self.compile_on_25("Kind", """
             void main() throws Exception {
-                IO.println(Thread.ofVirtual().unstarted(() -> {}).getClass());
+                Thread.startVirtualThread(() -> {
+                    Thread self = Thread.currentThread();
+                    if (!Thread.getAllStackTraces().containsKey(self)) IO.println(self.getClass());
+                }).join();
             }""")
         for flag in "-XX:+VMContinuations", "-XX:-VMContinuations":
             self.assertEqual("Bound" in self.output(self.tally(flag, "Kind", env=on(25))),

@@ -35,7 +35,7 @@ static bool is_in_scoped_access(Thread *thread, const Object *java_thread) {
 /* It is enough to see each thread outside of an access once, as its next test will fail. So closing
  * always succeeds, and the error that JDK 25 offers to throw in other threads is not needed. */
 static bool close_scope(Thread *thread) {
-  const Object *threads = java_thread_all(thread);
+  const Object *threads = java_thread_all_with_unlisted(thread);
   for (int32_t i = 0; threads && i < array_length(threads); i++)
     while (is_in_scoped_access(thread, array_get(threads, i))) thread_yield(thread);
   return threads != NULL;

@@ -291,15 +291,23 @@ void java_thread_stop(Thread *thread, Object *java_thread, Object *exception) {
   }
 }
 
-Object *java_thread_all(Thread *thread) {
+/* Under -XX:-VMContinuations a virtual thread has a Thread of its own too. */
+static bool is_listed(const Thread *thread, const Object *java_thread) {
+  return !thread->agent_body && !known_is_instance(java_thread, KNOWN_BaseVirtualThread);
+}
+
+static Object *find_threads(Thread *thread, bool only_listed) {
   ObjectList found = {0};
   thread_lock(thread, &thread_list_lock);
   for (const Thread *other = NULL; (other = thread_next(other));) {
     Object *java_thread = LOAD_ACQUIRE(&other->java_thread);
     if (java_thread && java_thread_owner(java_thread) && java_thread_status(java_thread) &&
-        !other->agent_body)
+        (!only_listed || is_listed(other, java_thread)))
       object_list_add(thread, &found, java_thread);
   }
   mutex_unlock(&thread_list_lock);
   return object_list_to_array(thread, &found, known_class_now(KNOWN_Thread));
 }
+
+Object *java_thread_all(Thread *thread) { return find_threads(thread, true); }
+Object *java_thread_all_with_unlisted(Thread *thread) { return find_threads(thread, false); }

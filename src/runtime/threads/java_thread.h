@@ -68,6 +68,8 @@ void java_thread_send_exception(Thread *target, void *exception);
 void java_thread_name_native(const Object *name);
 /* The live threads, as a Thread[]. */
 Object *java_thread_all(Thread *thread);
+/* The same, with those that a program is not shown: agents' own, and bound virtual threads. */
+Object *java_thread_all_with_unlisted(Thread *thread);
 
 /* The JDK's threads that process references have nothing to do before the first collection, so they
  * are alive from their start but get native threads only when this is called. */
