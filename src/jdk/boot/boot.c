@@ -211,11 +211,11 @@ static void prepare_for_program(Thread *thread, BootStage stage) {
   if (stage == STAGE_BOOTED && class_path && snapshot_options_have_plain_class_path())
     application_path_init(class_path);
   if (stage == STAGE_BOOTED) agents_start(thread);
-  diagnostics_start();
+  diagnostics_start(thread);
   session_begin(thread); /* from here on, what is counted is the program's */
   tiering_start();
   agents_go_live(thread);
-  if (!diagnostics_start_java_services(thread)) fail(exception_take(thread));
+  if (!diagnostics_start_management(thread)) fail(exception_take(thread));
 }
 
 Thread *boot(JavaVM *vm) {

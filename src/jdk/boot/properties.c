@@ -3,6 +3,7 @@
 
 #include "base/files/jdk_release.h"
 #include "base/options.h"
+#include "jdk/diagnostics/diagnostics.h"
 #include "jdk/entry.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
@@ -145,7 +146,9 @@ EXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties) {
   return is_done ? properties : NULL;
 }
 
+/* Only the tools that are about to look for other VMs ask for this. */
 EXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env) {
   ENTER_VM(thread, env);
+  diagnostics_await_older_vms(thread);
   return to_jni(thread, string_from_text(thread, P_tmpdir));
 }

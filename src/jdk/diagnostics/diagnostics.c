@@ -63,18 +63,26 @@ static bool wants_management_agent(void) {
   return vm_arguments.starts_management_agent;
 }
 
-void diagnostics_start(void) {
+void diagnostics_start(Thread *thread) {
   error_actions.dump_heap = heap_dump_on_exhaustion;
   /* Under -Xrs a tool's SIGQUIT would end the process, so the socket has to be there already. */
   if (!vm_arguments.refuses_attach && (vm_arguments.reduce_signals || vm_arguments.listens_at_once))
     attach_listen();
   signals_start_dispatcher(
       (DispatcherDuties){on_quit, do_chores, uptime_start_ns + FIRST_SAMPLE_MS * NS_PER_MS});
+  recorder_commands_apply_options(thread);
 }
 
-bool diagnostics_start_java_services(Thread *thread) {
-  recorder_commands_apply_options(thread);
+bool diagnostics_start_management(Thread *thread) {
   return !wants_management_agent() || agent_commands_start_management(thread);
+}
+
+void diagnostics_await_older_vms(Thread *thread) {
+  int64_t deadline_ns = uptime_start_ns + 2 * NS_PER_MS * FIRST_SAMPLE_MS;
+  VmSegment segment;
+  thread_begin_safe(thread, &segment);
+  for (Event never = {0}; !deadline_has_passed(deadline_ns);) event_wait(&never, deadline_ns);
+  thread_end_safe(thread, &segment);
 }
 
 void diagnostics_finish(void) {

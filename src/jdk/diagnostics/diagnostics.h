@@ -11,10 +11,14 @@
 
 #include "runtime/thread.h"
 
-/* At the end of boot, starts the thread for signals. */
-void diagnostics_start(void);
-/* Then starts flight recordings and the management agent, if options ask. False if that throws. */
-bool diagnostics_start_java_services(Thread *thread);
+/* At the end of boot, starts the thread for signals, and the flight recordings that options ask
+ * for. It comes before the optimizer is on, which would spend long on code that runs only now. */
+void diagnostics_start(Thread *thread);
+/* Starts the management agent, if an option asks for it. False if that throws. */
+bool diagnostics_start_management(Thread *thread);
+/* For a tool that runs on Tally, and so may start faster than its target makes its file. Waits
+ * until every VM that was started before this one has had the time. */
+void diagnostics_await_older_vms(Thread *thread);
 /* At the VM's end. */
 void diagnostics_finish(void);
 /* Prints the thread dump and the heap's sizes to standard output, and tells agents, as SIGQUIT
