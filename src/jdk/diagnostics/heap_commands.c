@@ -1,15 +1,10 @@
 /* The diagnostic commands that collect, describe and dump the heap, and list the class loaders. */
 #include "base/command_line.h"
-#include "base/memory/address_table.h"
 #include "jdk/diagnostics/command.h"
 #include "jdk/diagnostics/heap_dump.h"
 #include "jdk/diagnostics/heap_summary.h"
-#include "runtime/classes/load/lifetime.h"
 #include "runtime/exception.h"
 #include "runtime/objects/named_calls.h"
-#include "runtime/threads/safepoint.h"
-
-#include <inttypes.h>
 
 static void collect(UNUSED CommandCall *call) { heap_collect_because("Diagnostic Command"); }
 
@@ -57,50 +52,8 @@ static void dump_heap(CommandCall *call) {
   free(path);
 }
 
-/* ---- Class loaders ---- */
-
-typedef struct LoaderRow {
-  const Loader *loader;
-  uint64_t class_count, file_bytes;
-} LoaderRow;
-
-typedef struct LoaderRows {
-  Scratch rows;
-  AddressTable numbers; /* of each loader's row, counted from 1 */
-} LoaderRows;
-
-static void count_class(Class *class, void *context) {
-  LoaderRows *all = context;
-  uint64_t *number = address_table_place(&all->numbers, (uintptr_t) class->loader);
-  if (!*number) {
-    *(LoaderRow *)scratch_push(&all->rows, sizeof(LoaderRow)) =
-        (LoaderRow){.loader = class->loader};
-    *number = all->rows.count;
-  }
-  LoaderRow *row = (LoaderRow *)all->rows.items + *number - 1;
-  row->class_count++;
-  row->file_bytes += class->file ? class->file->length : 0;
-}
-
-static void print_loader_rows(void *out) {
-  LoaderRows all = {0};
-  loader_visit_classes(count_class, &all);
-  fprintf(out, "%-18s  %-18s  %7s  %10s  Type\n", "ClassLoader", "Parent", "Classes", "FileBytes");
-  for (uint32_t i = 0; i < all.rows.count; i++) {
-    const LoaderRow *row = (LoaderRow *)all.rows.items + i;
-    const Object *object = loader_object(row->loader);
-    const Object *parent = object ? known_get(object, KNOWN_ClassLoader_parent) : NULL;
-    fprintf(out, "0x%016" PRIxPTR "  0x%016" PRIxPTR "  %7" PRIu64 "  %10" PRIu64 "  %s\n",
-            (uintptr_t)object, (uintptr_t)parent, row->class_count, row->file_bytes,
-            object ? class_java_name(object_class(object)).text : "<boot class loader>");
-  }
-  fprintf(out, "Total = %u\n", all.rows.count);
-  free(all.rows.items);
-  address_table_free(&all.numbers);
-}
-
 static void print_loaders(CommandCall *call) {
-  thread_stop_world(call->thread, print_loader_rows, call->out);
+  heap_summary_print_loaders(call->thread, call->out);
 }
 
 void commands_define_for_heap(void) {

@@ -1,8 +1,10 @@
-/* What is in the heap, in the stock JVM's forms: its sizes, and a histogram by class. */
+/* What is in the heap, much as the stock JVM shows it: its sizes, a histogram by class, and the
+ * class loaders. */
 #pragma once
 
 #include "runtime/thread.h"
 
 void heap_summary_print(FILE *out);
-/* Stops the world, so `out` should be a stream in memory. */
+/* These stop the world, so `out` should be a stream in memory. */
 void heap_summary_print_histogram(Thread *thread, bool collects_first, FILE *out);
+void heap_summary_print_loaders(Thread *thread, FILE *out);

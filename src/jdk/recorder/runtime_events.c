@@ -15,16 +15,17 @@
 
 enum { HANDOVER_SLOTS = 256 };
 
-/* Nothing else knows who last held a lock. Monitors that share a slot forget each other. */
+/* Nothing else knows who last held a lock. The monitor itself guards its entry, so that contended
+ * ones do not meet at another lock. Those that share a slot forget each other. */
 typedef struct Handover {
-  const Object *monitor;
-  int64_t thread_id;
-  uint64_t epoch;
+  const Object *_Atomic monitor;
+  _Atomic int64_t thread_id;
+  _Atomic uint64_t epoch;
 } Handover;
 
 _Atomic bool recorder_exists, recording_is_on;
 
-static Handover (*handovers)[2]; /* of leaving, and of notifying. Guarded by recorder_lock */
+static Handover (*handovers)[2]; /* of leaving, and of notifying */
 
 static _Thread_local int64_t last_park_start_ns;
 
@@ -75,17 +76,33 @@ static Handover *handover_of(const Object *monitor, bool notifies) {
   return &handovers[(uintptr_t)monitor / OBJECT_ALIGNMENT % HANDOVER_SLOTS][notifies];
 }
 
+/* The constant of the calling thread, for which it takes the lock only once in an epoch. */
+static int64_t own_thread_constant(void) {
+  static _Thread_local int64_t known_id;
+  static _Thread_local uint64_t known_epoch;
+  const Object *java_thread = current_thread->mounted_thread;
+  if (!java_thread) return 0;
+  if (known_id != java_thread_id(java_thread) || known_epoch != constants_epoch) {
+    mutex_lock(&recorder_lock);
+    known_id = constants_thread(java_thread);
+    known_epoch = constants_epoch;
+    mutex_unlock(&recorder_lock);
+  }
+  return known_id;
+}
+
 void recording_note_handover(const Object *monitor, bool notifies) {
   if (!vm_event_settings(notifies ? EVENT_JavaMonitorWait : EVENT_JavaMonitorEnter)) return;
-  mutex_lock(&recorder_lock);
-  *handover_of(monitor, notifies) =
-      (Handover){monitor, constants_thread(current_thread->mounted_thread), constants_epoch};
-  mutex_unlock(&recorder_lock);
+  Handover *it = handover_of(monitor, notifies);
+  atomic_store_explicit(&it->monitor, monitor, memory_order_relaxed);
+  atomic_store_explicit(&it->thread_id, own_thread_constant(), memory_order_relaxed);
+  atomic_store_explicit(&it->epoch, constants_epoch, memory_order_relaxed);
 }
 
 static int64_t last_to_hand_over(const Object *monitor, bool notifies) {
   const Handover *last = handover_of(monitor, notifies);
-  return last->monitor == monitor && last->epoch == constants_epoch ? last->thread_id : 0;
+  if (atomic_load(&last->monitor) != monitor || last->epoch != constants_epoch) return 0;
+  return last->thread_id;
 }
 
 void recording_note_monitor_enter(const Thread *thread, int64_t start_ns, const Object *monitor) {

@@ -167,12 +167,15 @@ static bool queue_to_enter(Waiter *waiter, bool has_had_turn) {
 
 static void acquire(Thread *thread, Object *object, uint32_t held) {
   bool has_had_turn = false;
+  int64_t queued_ns = 0; /* A recording has no event for a spin, or for the end of a wait. */
   while (!spin_to_acquire(thread, object, held)) {
     Waiter waiter = {.object = object, .thread = thread};
     if (!queue_to_enter(&waiter, has_had_turn)) continue;
+    if (!has_had_turn && !thread->waiting_on) queued_ns = recording_begin_wait();
     has_had_turn = true;
     held = await_turn(thread, &waiter);
   }
+  if (queued_ns) recording_note_monitor_enter(thread, queued_ns, object);
 }
 
 /* Takes the first entrant off a queue, and returns a copy of it, which is zero if there is none. */
@@ -264,10 +267,8 @@ static void tell_agents(Thread *thread, AgentEvent event, Object *object, int64_
 
 static void enter_contended(Thread *thread, Object *object) {
   tell_agents(thread, AGENT_EVENT_MONITOR_CONTENDED_ENTER, object, 0);
-  int64_t start_ns = recording_begin_wait();
   acquire_unless_suspended(thread, object, LOCK_HELD);
   push_entry(thread, (uintptr_t)object);
-  if (start_ns) recording_note_monitor_enter(thread, start_ns, object);
   tell_agents(thread, AGENT_EVENT_MONITOR_CONTENDED_ENTERED, object, 0);
 }
 
