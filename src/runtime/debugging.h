@@ -38,8 +38,8 @@ typedef enum Mark {
   MARK_WATCH = 1 << 1, /* it may access a field that is being watched */
 } Mark;
 
-/* Puts a mark on an instruction, or takes it off. The world is stopped, or the method can't have
- * run yet. False if there is no room for the hooked code. */
+/* Puts a mark on an instruction, or takes it off. The world is stopped.
+ * False if there is no room for the hooked code. */
 bool debug_set_mark(Method *method, Bci bci, Mark mark, bool is_on);
 /* Makes new marks hold in optimized code, and in the frames that are running. It comes after
  * debug_set_mark, in the same stop of the world. */

@@ -98,7 +98,12 @@ static jint JNICALL destroy_vm(UNUSED JavaVM *vm) {
 static jint JNICALL get_env(UNUSED JavaVM *vm, void **env, jint version) {
   *env = NULL;
   if (jvmti_owns_version(version)) return environment_new(version, env);
-  if (!current_thread || state == VM_DESTROYED) return JNI_EDETACHED;
+  if (!current_thread) return JNI_EDETACHED;
+  if (state == VM_DESTROYED) {
+    /* The debugging agent would take the refusal for a fatal error, and change the exit status. */
+    if (current_thread->agent_body) thread_hold_while_safe(current_thread);
+    return JNI_EDETACHED;
+  }
   if (!jni_version_is_supported(version)) return JNI_EVERSION;
   *env = thread_env(current_thread);
   return JNI_OK;

@@ -88,7 +88,15 @@ static void wait_out(Thread *thread, uint32_t attention) {
 
 void thread_hold(Thread *thread) { wait_out(thread, ATTENTION_HOLD); }
 
-void thread_hold_while_safe(Thread *thread) { sleep_while(thread, ATTENTION_HOLD); }
+static uint32_t holds_while_safe(const Thread *thread) {
+  return ATTENTION_HOLD | (thread->agent_body ? ATTENTION_SUSPEND : 0);
+}
+
+void thread_hold_while_safe(Thread *thread) { sleep_while(thread, holds_while_safe(thread)); }
+
+bool thread_must_hold_while_safe(const Thread *thread) {
+  return atomic_load(&thread->attention) & holds_while_safe(thread);
+}
 
 void thread_serve_requests(Thread *thread) {
   /* Lowered before the requests are read, so that a later one raises it again. */

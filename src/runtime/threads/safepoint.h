@@ -18,8 +18,10 @@ void thread_serve_requests(Thread *thread);
 
 /* Waits while a debugger has the thread suspended. The caller holds none of the VM's locks. */
 void thread_hold(Thread *thread);
-/* The same for a thread that is safe. */
+/* The same for a thread that is safe. An agent's own thread never reaches Java code, so this is
+ * also where it stops for good once the VM has ended. */
 void thread_hold_while_safe(Thread *thread);
+bool thread_must_hold_while_safe(const Thread *thread);
 
 static inline bool thread_must_hold(const Thread *thread) {
   return UNLIKELY(atomic_load(&thread->attention) & ATTENTION_HOLD);

@@ -29,7 +29,7 @@ static Thread *safe_caller(void) {
 
 static void take(RawMonitor *monitor, uint32_t entry_count) {
   Thread *thread = safe_caller();
-  for (mutex_lock(&monitor->mutex); thread && thread_must_hold(thread);
+  for (mutex_lock(&monitor->mutex); thread && thread_must_hold_while_safe(thread);
        mutex_lock(&monitor->mutex)) {
     mutex_unlock(&monitor->mutex);
     thread_hold_while_safe(thread);
@@ -96,7 +96,8 @@ static jvmtiError JNICALL RawMonitorExit(jvmtiEnv *env, jrawMonitorID id) {
 
 /* ---- Waiting ---- */
 
-/* Clears the caller's interrupt, and tells whether it had one. A virtual thread keeps its own. */
+/* Clears the caller's interrupt, and tells whether it had one. A virtual thread keeps its own.
+ * This waits out a collection, whose callbacks may need the monitor, so that must not be held. */
 static bool take_interrupt(Thread *thread) {
   if (!thread) return false;
   thread_become_running(thread);
@@ -117,14 +118,13 @@ static jvmtiError JNICALL RawMonitorWait(jvmtiEnv *env, jrawMonitorID id, jlong 
   RawMonitor *monitor = (RawMonitor *)id;
   RETURN_IF_ERROR(check_owned(env, monitor));
   Thread *thread = safe_caller();
-  RETURN_UNLESS(!take_interrupt(thread), INTERRUPT);
   int64_t deadline_ns = timeout_ms > 0 ? deadline_after(timeout_ms, NS_PER_MS) : NO_DEADLINE;
   Event own_event = {0};
   RawWaiter waiter = {.event = thread ? &thread->wakeup : &own_event};
   *link_to(monitor, NULL) = &waiter;
   uint32_t entry_count = monitor->entry_count;
   let_go(monitor);
-  bool is_interrupted = false;
+  bool is_interrupted = take_interrupt(thread);
   while (!waiter.is_notified && !is_interrupted && !deadline_has_passed(deadline_ns)) {
     event_wait(waiter.event, deadline_ns);
     is_interrupted = !waiter.is_notified && take_interrupt(thread);

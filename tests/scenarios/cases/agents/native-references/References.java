@@ -5,6 +5,7 @@ public class References {
   static native void tag(Object object, long tag);
   static native void walk(Class<?> base);
   static native void showEvents();
+  static native void awaitCollections(int count);
 
   interface Named {
     int FIRST = 1, SECOND = 2;
@@ -33,9 +34,10 @@ public class References {
     return derived;
   }
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws Exception {
     Derived root = build();
-    System.gc();
+    Thread listener = new Thread(() -> awaitCollections(10));
+    for (listener.start(); listener.isAlive(); listener.join(1)) System.gc();
     walk(Base.class);
     Array.newInstance(Derived.class, root.parts.length, 2);
     try {

@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include "agent.h"
 
+static jrawMonitorID news;
 static int starts, finishes, reflected_arrays;
 
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
@@ -68,7 +71,23 @@ JNIEXPORT void JNICALL Java_References_walk(JNIEnv *jni, jclass type, jclass bas
 }
 
 static void JNICALL on_start(jvmtiEnv *env) { starts++; }
-static void JNICALL on_finish(jvmtiEnv *env) { finishes++; }
+
+/* A callback may not use JNI in a collection, so agents pass the news to a thread that waits. */
+static void JNICALL on_finish(jvmtiEnv *env) {
+  TI(RawMonitorEnter, news);
+  finishes++;
+  TI(RawMonitorNotify, news);
+  TI(RawMonitorExit, news);
+}
+
+JNIEXPORT void JNICALL Java_References_awaitCollections(JNIEnv *jni, jclass type, jint count) {
+  TI(RawMonitorEnter, news);
+  while (finishes < count) {
+    usleep(1000); /* lets a collection begin while the monitor is held */
+    TI(RawMonitorWait, news, 1);
+  }
+  TI(RawMonitorExit, news);
+}
 
 static void JNICALL on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
                                   jclass type, jlong size) {
@@ -92,6 +111,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
                                     .can_generate_vm_object_alloc_events = 1,
                                     .can_generate_resource_exhaustion_heap_events = 1};
   TI(AddCapabilities, &capabilities);
+  TI(CreateRawMonitor, "news", &news);
   jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_start,
                                    .GarbageCollectionFinish = on_finish,
                                    .VMObjectAlloc = on_allocation,

@@ -12,6 +12,7 @@ public class Threads {
   static native void waitInC();
   static native void showErrors(Thread ended);
   static native void showEvents();
+  static native void runInC(Thread thread);
 
   static class Gate {}
 
@@ -103,5 +104,6 @@ public class Threads {
     interrupt(inC);
     inC.join();
     showEvents();
+    runInC(new Thread("the agent's"));
   }
 }

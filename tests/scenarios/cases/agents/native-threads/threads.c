@@ -1,4 +1,5 @@
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "agent.h"
 
@@ -113,6 +114,24 @@ JNIEXPORT void JNICALL Java_Threads_showErrors(JNIEnv *jni, jclass type, jthread
   SAY("too deep: %d", (*jvmti)->GetStackTrace(jvmti, self, 50, 1, &frame, &count));
   TI(GetStackTrace, self, -1, 1, &frame, &count);
   show_frames(&frame, count);
+}
+
+/* ---- An agent's thread, which stops when the VM has ended ---- */
+
+static void JNICALL outlast(jvmtiEnv *env, JNIEnv *jni, void *vm) {
+  TI(RawMonitorEnter, raw);
+  do (*jvmti)->RawMonitorWait(jvmti, raw, 1);
+  while ((*(JavaVM *)vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_2) == JNI_OK);
+  SAY("the agent's thread has outlived the VM");
+}
+
+static void linger(void) { usleep(30000); }
+
+JNIEXPORT void JNICALL Java_Threads_runInC(JNIEnv *jni, jclass type, jthread thread) {
+  JavaVM *vm;
+  (*jni)->GetJavaVM(jni, &vm);
+  TI(RunAgentThread, thread, outlast, vm, JVMTI_THREAD_NORM_PRIORITY);
+  atexit(linger);
 }
 
 /* ---- Events ---- */
