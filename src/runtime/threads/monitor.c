@@ -2,8 +2,9 @@
  *
  * An object's two lock bits say whether it is locked. Who holds it, and how often, is recorded only
  * in the holder's lock stack. Threads that wait, to enter or to be notified, are queued in a table
- * keyed by the object's address. Each queue entry is a local variable of the waiting thread, which
- * pins the object, so the address is stable and the collector has nothing to do here.
+ * (monitor_queues.h) keyed by the object's address. Each queue entry is a local variable of the
+ * waiting thread, which pins the object, so the address is stable and the collector has nothing to
+ * do here.
  *
  * LOCK_INFLATED tells the holder to look in the table when it leaves. It then frees the lock, and
  * wakes the first entrant to compete for it. The lock is thin again at once, so the threads that
@@ -29,11 +30,12 @@
 #include "runtime/thread_events.h"
 #include "runtime/threads/continuation.h"
 #include "runtime/threads/java_thread.h"
+#include "runtime/threads/monitor_queues.h"
 #include "runtime/threads/park.h"
 #include "runtime/threads/thread_list.h"
 #include "runtime/threads/virtual_thread.h"
 
-enum { BUCKET_BITS = 8, FIRST_LOCK_STACK_ENTRIES = 32 };
+enum { FIRST_LOCK_STACK_ENTRIES = 32 };
 /* In calls of cpu_relax. */
 enum { MIN_SPINS = 32, MAX_SPINS = 1024, MAX_BACKOFF = 128 };
 
@@ -52,48 +54,27 @@ typedef struct Waiter {
   Thread *thread;
   Object *virtual_thread; /* in place of `thread`, for one that has left its carrier */
   Resumption ending;      /* of such a thread, once it has the monitor */
-  _Atomic uint32_t state; /* a WaiterState; changed under the bucket's lock */
+  _Atomic uint32_t state; /* a WaiterState; changed under its queues' lock */
 } Waiter;
-
-typedef struct Queue {
-  Waiter *first, *last;
-} Queue;
-
-typedef struct Bucket {
-  _Alignas(64) Mutex lock; /* never held across a safepoint */
-  Queue entering, entering_unmounted;
-  Queue waiting;
-} Bucket;
-
-static Bucket buckets[1 << BUCKET_BITS];
 
 static _Atomic size_t unmounted_count;
 
-static Bucket *bucket_of(const Object *object) {
-  return &buckets[(ref_encode(object).bits * 0x9e3779b9U) >> (32 - BUCKET_BITS)];
-}
-
-static Queue *entering_queue(Bucket *bucket, const Waiter *waiter) {
-  return waiter->thread ? &bucket->entering : &bucket->entering_unmounted;
+static WaiterQueue *entering_queue(MonitorQueues *queues, const Waiter *waiter) {
+  return waiter->thread ? &queues->entering : &queues->entering_unmounted;
 }
 
 /* Puts `waiter` after `previous`, which is NULL for the front. */
-static void queue_insert(Queue *queue, Waiter *previous, Waiter *waiter) {
+static void queue_insert(WaiterQueue *queue, Waiter *previous, Waiter *waiter) {
   Waiter **link = previous ? &previous->next : &queue->first;
   waiter->previous = previous;
   waiter->next = *link;
   *(*link ? &(*link)->previous : &queue->last) = waiter;
-  STORE_RELEASE(link, waiter);
+  *link = waiter;
 }
 
-static void queue_remove(Queue *queue, const Waiter *waiter) {
-  STORE_RELEASE(waiter->previous ? &waiter->previous->next : &queue->first, waiter->next);
+static void queue_remove(WaiterQueue *queue, const Waiter *waiter) {
+  *(waiter->previous ? &waiter->previous->next : &queue->first) = waiter->next;
   *(waiter->next ? &waiter->next->previous : &queue->last) = waiter->previous;
-}
-
-static Waiter *queue_find(Waiter *from, const Object *object) {
-  while (from && from->object != object) from = from->next;
-  return from;
 }
 
 /* ---- The lock bits ---- */
@@ -154,13 +135,12 @@ static uint32_t await_turn(Thread *thread, Waiter *waiter) {
 /* False if the lock is free. A thread that lost the race after its turn came keeps its place at the
  * front. */
 static bool queue_to_enter(Waiter *waiter, bool has_had_turn) {
-  Bucket *bucket = bucket_of(waiter->object);
-  Queue *queue = entering_queue(bucket, waiter);
   atomic_store_explicit(&waiter->state, WAITER_ENTERING, memory_order_relaxed);
-  mutex_lock(&bucket->lock);
+  MonitorQueues *queues = monitor_queues_lock(waiter->object);
+  WaiterQueue *queue = entering_queue(queues, waiter);
   bool is_held = inflate(waiter->object);
   if (is_held) queue_insert(queue, has_had_turn ? NULL : queue->last, waiter);
-  mutex_unlock(&bucket->lock);
+  monitor_queues_unlock(queues);
   stat_add(&times_queued, is_held);
   return is_held;
 }
@@ -179,26 +159,24 @@ static void acquire(Thread *thread, Object *object, uint32_t held) {
 }
 
 /* Takes the first entrant off a queue, and returns a copy of it, which is zero if there is none. */
-static Waiter give_turn(Queue *queue, const Object *object) {
-  Waiter *waiter = queue_find(queue->first, object);
+static Waiter give_turn(WaiterQueue *queue) {
+  Waiter *waiter = queue->first;
   if (!waiter) return (Waiter){0};
   Waiter copy = {.thread = waiter->thread, .virtual_thread = waiter->virtual_thread};
   queue_remove(queue, waiter);
   /* The entry may vanish as soon as its state is stored. */
-  atomic_store(&waiter->state,
-               queue_find(waiter->next, object) ? WAITER_WOKEN_TO_INFLATE : WAITER_WOKEN);
+  atomic_store(&waiter->state, queue->first ? WAITER_WOKEN_TO_INFLATE : WAITER_WOKEN);
   return copy;
 }
 
 static void release(Object *object) {
   if (change_lock_bits(object, LOCK_HELD, LOCK_FREE)) return;
   if (UNLIKELY(recording_is_on)) recording_note_handover(object, false);
-  Bucket *bucket = bucket_of(object);
-  mutex_lock(&bucket->lock);
+  MonitorQueues *queues = monitor_queues_lock(object);
   change_lock_bits(object, LOCK_INFLATED, LOCK_FREE);
-  Thread *successor = give_turn(&bucket->entering, object).thread;
-  Object *virtual_successor = give_turn(&bucket->entering_unmounted, object).virtual_thread;
-  mutex_unlock(&bucket->lock);
+  Thread *successor = give_turn(&queues->entering).thread;
+  Object *virtual_successor = give_turn(&queues->entering_unmounted).virtual_thread;
+  monitor_queues_unlock(queues);
   if (successor) event_set(&successor->wakeup);
   if (virtual_successor) virtual_thread_unblock(virtual_successor);
 }
@@ -306,19 +284,17 @@ void monitor_exit_all(Thread *thread) {
 /* False if a notification came first. */
 static bool give_up_waiting(Waiter *waiter) {
   if (atomic_load(&waiter->state) != WAITER_WAITING) return false;
-  Bucket *bucket = bucket_of(waiter->object);
-  mutex_lock(&bucket->lock);
+  MonitorQueues *queues = monitor_queues_lock(waiter->object);
   bool is_waiting = atomic_load(&waiter->state) == WAITER_WAITING;
-  if (is_waiting) queue_remove(&bucket->waiting, waiter);
-  mutex_unlock(&bucket->lock);
+  if (is_waiting) queue_remove(&queues->waiting, waiter);
+  monitor_queues_unlock(queues);
   return is_waiting;
 }
 
 static void release_to_wait(Waiter *waiter) {
-  Bucket *bucket = bucket_of(waiter->object);
-  mutex_lock(&bucket->lock);
-  queue_insert(&bucket->waiting, bucket->waiting.last, waiter);
-  mutex_unlock(&bucket->lock);
+  MonitorQueues *queues = monitor_queues_lock(waiter->object);
+  queue_insert(&queues->waiting, queues->waiting.last, waiter);
+  monitor_queues_unlock(queues);
   release(waiter->object);
 }
 
@@ -368,14 +344,13 @@ void monitor_notify(Thread *thread, Object *object, bool all) {
     return;
   }
   /* Whoever waits on this object joined the queue while holding it, so no lock is needed to see. */
-  Bucket *bucket = bucket_of(object);
-  if (!LOAD_ACQUIRE(&bucket->waiting.first)) return;
+  if (!monitor_queues_may_exist(object)) return;
   if (UNLIKELY(recording_is_on)) recording_note_handover(object, true);
-  mutex_lock(&bucket->lock);
-  for (Waiter *waiter = queue_find(bucket->waiting.first, object); waiter;) {
-    Waiter *next = all ? queue_find(waiter->next, object) : NULL;
-    queue_remove(&bucket->waiting, waiter);
-    Queue *entering = entering_queue(bucket, waiter);
+  MonitorQueues *queues = monitor_queues_lock(object);
+  for (Waiter *waiter = queues->waiting.first; waiter;) {
+    Waiter *next = all ? waiter->next : NULL;
+    queue_remove(&queues->waiting, waiter);
+    WaiterQueue *entering = entering_queue(queues, waiter);
     queue_insert(entering, entering->last, waiter);
     if (waiter->thread) {
       thread_set_status(waiter->thread, STATUS_BLOCKED);
@@ -386,7 +361,7 @@ void monitor_notify(Thread *thread, Object *object, bool all) {
     inflate(object);
     waiter = next;
   }
-  mutex_unlock(&bucket->lock);
+  monitor_queues_unlock(queues);
 }
 
 /* ---- Virtual threads that leave their carriers ---- */
@@ -467,17 +442,18 @@ Resumption monitor_resume(Thread *thread, Object *object, Waiter *waiter) {
   return ending;
 }
 
-static void pin_queue(Collection *collection, const Queue *queue) {
+static void pin_queue(Collection *collection, const WaiterQueue *queue) {
   for (const Waiter *waiter = queue->first; waiter; waiter = waiter->next) {
-    collection_pin(collection, (uintptr_t)waiter->object);
     collection_pin(collection, (uintptr_t)waiter->virtual_thread);
   }
 }
 
+static void pin_unmounted(const MonitorQueues *queues, void *collection) {
+  collection_pin(collection, (uintptr_t)queues->object);
+  pin_queue(collection, &queues->waiting);
+  pin_queue(collection, &queues->entering_unmounted);
+}
+
 void monitor_pin_unmounted(Collection *collection) {
-  if (atomic_load(&unmounted_count) == 0) return;
-  for (const Bucket *bucket = buckets; bucket < buckets + COUNT_OF(buckets); bucket++) {
-    pin_queue(collection, &bucket->waiting);
-    pin_queue(collection, &bucket->entering_unmounted);
-  }
+  if (atomic_load(&unmounted_count) > 0) monitor_queues_visit(pin_unmounted, collection);
 }

@@ -198,7 +198,7 @@ static void notify_takes_the_oldest_waiter_and_notify_all_the_rest(UNUSED void *
   for (int i = 1; i < WORKER_COUNT; i++) join(&workers[i]);
 }
 
-/* There are more objects than buckets in the table of waiters, so some share the lock's. */
+/* There are more objects than stripes in the table of queues, so some share the lock's. */
 static void a_waiter_ignores_other_objects_but_not_an_interrupt(UNUSED void **state) {
   Worker *worker = &workers[0];
   start_waiting(worker);
