@@ -25,8 +25,11 @@ static inline void transformation_free(Transformation *transformation) {
 }
 
 void agents_post_class_load(Thread *thread, Class *class);
-/* This one is called whenever agents_watch_classes is set. */
-void agents_post_class_prepare(Thread *thread, Class *class);
+/* Called whenever agents_watch_classes is set. Posts ClassPrepare if `mark_linked` returns true. */
+void agents_prepare_class(Thread *thread, Class *class, bool (*mark_linked)(Class *class));
+/* Waits until another thread's ClassPrepare has been handled, as a debugger sets its breakpoints
+ * then, and no code of the class may run before. */
+void agents_await_preparation(Thread *thread, const Class *class);
 
 /* These two run no agent's code, and come with the world stopped. */
 void agents_before_redefinition(const Class *class);

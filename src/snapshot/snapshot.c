@@ -21,12 +21,15 @@
 #include "jit/code/code.h"
 #include "runtime/classes/load/built_in.h"
 #include "snapshot/check_pointers.h"
+#include "snapshot/key.h"
 #include "snapshot/receipt.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MAGIC "TallyVM"
@@ -301,21 +304,32 @@ static SnapshotHeader *make_front(SnapshotLabel label, const Extent *parts) {
 }
 
 typedef struct Search {
-  const char *text;
+  const char *folder;
   bool is_found;
 } Search;
 
+/* The folder /app is not named in java/applet, nor /java in jrt:/java.base. */
 static void search_object(Object *object, void *context) {
   Search *search = context;
-  search->is_found |=
-      memmem(object, object_size_bytes(object), search->text, strlen(search->text)) != NULL;
+  if (object_class(object) != class_primitive_array(TYPE_BYTE)) return;
+  size_t length = strlen(search->folder);
+  const char *start = ELEMENTS(char, object), *end = start + array_length(object);
+  for (const char *at = start; (at = memmem(at, (size_t)(end - at), search->folder, length)); at++)
+    search->is_found |= (at == start || !isalnum((unsigned char)at[-1])) &&
+                        (at + length == end || strchr("/:", at[length]));
 }
 
-bool snapshot_would_hold(const char *text) {
-  Search search = {.text = text};
+bool snapshot_would_hold(const char *folder) {
+  Search search = {.folder = folder};
   heap_compact();
   heap_walk(search_object, &search);
   return search.is_found;
+}
+
+/* A shipped snapshot is known by its date in seconds, which any later write must change. */
+static void backdate(FILE *stream) {
+  const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = time(NULL) - 2}};
+  if (fflush(stream) == 0) futimens(fileno(stream), times);
 }
 
 int snapshot_write(const char *folder, SnapshotLabel label) {
@@ -347,5 +361,6 @@ int snapshot_write(const char *folder, SnapshotLabel label) {
   (void)fwrite(front, 1, pages_offset(front), file.stream);
   free(front);
   if (!label.refusal) visit_memory(write_extent, file.stream);
+  if (key_is_portable(label.key)) backdate(file.stream);
   return atomic_file_commit(&file);
 }

@@ -34,8 +34,8 @@ typedef struct SnapshotPlace {
 /* Returns NULL if the snapshot for `key` is whole, safe from other users and made from this JDK, or
  * else what is wrong. The JDK's image is open. */
 const char *snapshot_open(Snapshot *snapshot, SnapshotPlace place, Extent key);
-/* Whether the heap holds this text anywhere. The VM is about to be saved. */
-bool snapshot_would_hold(const char *text);
+/* Whether a text in the heap names this folder, or a file in it. The VM is about to be saved. */
+bool snapshot_would_hold(const char *folder);
 /* Whether this run's limits on memory leave room for it. */
 bool snapshot_fits(const Snapshot *snapshot);
 /* For a VM whose ranges are reserved, and still empty. The file then stays open. */

@@ -46,10 +46,11 @@ class Agents(CountingTest):
 
     def test_classes_wake_under_an_agent(self) -> None:
         self.build("""
+            import java.lang.instrument.ClassFileTransformer;
             public class Main {
                 public static void main(String[] args) {
-                    Hook.instrumentation.addTransformer(new java.lang.instrument.ClassFileTransformer() {});
-                    System.out.println(String.format("%d", java.util.stream.IntStream.range(0, 9).sum()));
+                    Hook.instrumentation.addTransformer(new ClassFileTransformer() {});
+                    System.out.printf("%d%n", java.util.stream.IntStream.range(0, 9).sum());
                 }
             }""")
         for _ in range(3):
@@ -69,7 +70,8 @@ class Agents(CountingTest):
                     byte[] bytes = file.replace("000000", String.valueOf(100_000 + version))
                             .getBytes(java.nio.charset.StandardCharsets.ISO_8859_1);
                     try {
-                        Hook.instrumentation.redefineClasses(new ClassDefinition(Subject.class, bytes));
+                        var definition = new ClassDefinition(Subject.class, bytes);
+                        Hook.instrumentation.redefineClasses(definition);
                     } catch (Exception e) {
                         throw new IllegalStateException(e);
                     }
@@ -82,7 +84,8 @@ class Agents(CountingTest):
                     Throwable active = Subject.trace(() -> {
                         for (int i = 2; i < 8_000; i++) {
                             use(i);
-                            for (int j = 0; j < (i % 100 == 0 ? 5_000 : 1); j++) Subject.trace(() -> {});
+                            int calls = i % 100 == 0 ? 5_000 : 1;
+                            for (int j = 0; j < calls; j++) Subject.trace(() -> {});
                         }
                         System.gc();
                     });

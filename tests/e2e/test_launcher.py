@@ -180,4 +180,4 @@ class Home(MockedTest):
         self.assert_refused(outcome, "XDG_CACHE_HOME")
 
     def test_stray_argument(self) -> None:
-        self.assert_refused(self.tally("home", "again"), "again")
+        self.assert_refused(self.tally("home", "here", "again"), "again")

@@ -16,7 +16,7 @@ MAIN = """
         public static void main(String[] args) throws Exception {
             %s
             String home = System.getProperty("java.home");
-            new java.util.zip.CRC32().update(Object.class.getResourceAsStream("Object.class").readAllBytes());
+            Object.class.getResourceAsStream("Object.class").readAllBytes();
             System.out.println(System.getProperty("java.vm.name") + " in " + home);
         }
     }

@@ -132,6 +132,12 @@ static void mark_replaced_methods(void) {
     known_method(KNOWN_Class_getProtectionDomain)->annotations |= ANNOTATION_INTRINSIC_CANDIDATE;
 }
 
+/* Agents start no sooner, as their calls need the main thread's object and the means to throw. */
+static bool start_system(Thread *thread) {
+  agents_start_early(thread);
+  return run_phase(thread, KNOWN_System_initPhase1);
+}
+
 static bool run_first_phase(Thread *thread) {
   execution_bootstrap();
   loader_bootstrap(thread);
@@ -142,13 +148,12 @@ static bool run_first_phase(Thread *thread) {
          initialize(thread, KNOWN_Module) &&
          /* This hands ReflectionFactory its access to java.lang.reflect, which it asks for once. */
          initialize(thread, KNOWN_Method) && initialize(thread, KNOWN_Finalizer) &&
-         run_phase(thread, KNOWN_System_initPhase1) &&
+         start_system(thread) &&
          /* Reflection is built on method handles, and uses them once this class is initialized. */
          (jdk_is(JDK_17) || initialize(thread, KNOWN_MethodHandleNatives));
 }
 
 static bool run_later_phases(Thread *thread) {
-  agents_start_early(thread);
   if (!start_module_system(thread)) return false;
   /* Agents see nothing of a boot that a snapshot could have replaced. */
   if (snapshot_options_stage() != STAGE_BOOTED) agents_start(thread);

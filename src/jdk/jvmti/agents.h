@@ -11,7 +11,7 @@
 void agents_load(JavaVM *vm);
 /* Whether an agent has asked to watch the JDK boot, which then cannot come from a snapshot. */
 bool agents_watch_boot(void);
-/* The JDK's first classes are there, but the module system is not. */
+/* JNI works, but the JDK has yet to boot. This is left out when it comes from a snapshot. */
 void agents_start_early(Thread *thread);
 /* The module system is up. */
 void agents_start(Thread *thread);

@@ -86,10 +86,56 @@ void agents_post_class_load(Thread *thread, Class *class) {
   post(thread, AGENT_EVENT_CLASS_LOAD, class);
 }
 
-void agents_post_class_prepare(Thread *thread, Class *class) {
-  if (agents_watch_fields) agents_note_linked(thread, class);
-  if (agents_want(AGENT_EVENT_COMPILED_METHOD_LOAD)) agents_note_class_code(class);
-  post(thread, AGENT_EVENT_CLASS_PREPARE, class);
+/* A thread that may be posting a class's ClassPrepare. The record lies on its stack. */
+typedef struct Preparation {
+  const Class *class;
+  const Thread *thread;
+  struct Preparation *next;
+} Preparation;
+
+static Mutex preparation_lock = MUTEX(INITIALIZATION);
+static Condition preparation_ended;
+static Preparation *preparations;
+
+static void begin_preparation(Thread *thread, Preparation *own) {
+  thread_lock(thread, &preparation_lock);
+  own->next = preparations;
+  preparations = own;
+  mutex_unlock(&preparation_lock);
+}
+
+static void end_preparation(Thread *thread, const Preparation *own) {
+  thread_lock(thread, &preparation_lock);
+  Preparation **link = &preparations;
+  while (*link != own) link = &(*link)->next;
+  *link = own->next;
+  condition_broadcast(&preparation_ended);
+  mutex_unlock(&preparation_lock);
+}
+
+static bool is_prepared_elsewhere(const Thread *thread, const Class *class) {
+  for (const Preparation *it = preparations; it; it = it->next)
+    if (it->class == class && it->thread != thread) return true;
+  return false;
+}
+
+void agents_await_preparation(Thread *thread, const Class *class) {
+  thread_lock(thread, &preparation_lock);
+  while (is_prepared_elsewhere(thread, class))
+    thread_wait(thread, &preparation_ended, &preparation_lock, NO_DEADLINE);
+  mutex_unlock(&preparation_lock);
+}
+
+void agents_prepare_class(Thread *thread, Class *class, bool (*mark_linked)(Class *class)) {
+  Preparation own = {.class = class, .thread = thread};
+  bool is_wanted = agents_want(AGENT_EVENT_CLASS_PREPARE);
+  if (is_wanted) begin_preparation(thread, &own);
+  if (mark_linked(class)) {
+    if (agents_watch_fields) agents_note_linked(thread, class);
+    if (agents_want(AGENT_EVENT_COMPILED_METHOD_LOAD)) agents_note_class_code(class);
+    post(thread, AGENT_EVENT_CLASS_PREPARE, class);
+  }
+  if (is_wanted) end_preparation(thread, &own);
 }
 
 JVMTI_PART(part) {

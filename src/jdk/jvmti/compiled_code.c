@@ -3,6 +3,7 @@
  * those events wait in a queue for a thread of their own. */
 #include "jdk/jvmti/events.h"
 #include "jdk/jvmti/members.h"
+#include "jdk/options/arguments.h"
 #include "jit/code/method_state.h"
 #include "runtime/class_events.h"
 #include "runtime/classes/load/lifetime.h"
@@ -126,19 +127,21 @@ static jvmtiError JNICALL GenerateEvents(jvmtiEnv *env, jvmtiEvent event) {
   return JVMTI_ERROR_NONE;
 }
 
-/* An agent that was there from the start is told of the code from boot, or from a snapshot. */
+/* An agent that was there from the start is told of the code from boot, or from a snapshot, as the
+ * live phase begins. Any other asks with GenerateEvents. */
 static void start_serving(Thread *thread) {
-  static atomic_bool has_started;
+  static atomic_bool has_been_live, has_started;
+  if (!thread || !jvmti_is_in(IN_LIVE)) return;
+  bool is_going_live = !atomic_exchange(&has_been_live, true) && vm_arguments.agents.count;
+  if (is_going_live && agents_want(AGENT_EVENT_DYNAMIC_CODE_GENERATED))
+    post_present_code(thread, AGENT_EVENT_DYNAMIC_CODE_GENERATED, NULL);
+  if (is_going_live && agents_want(AGENT_EVENT_COMPILED_METHOD_LOAD))
+    post_present_code(thread, AGENT_EVENT_COMPILED_METHOD_LOAD, NULL);
   bool is_wanted = agents_want(AGENT_EVENT_COMPILED_METHOD_LOAD) ||
-                   agents_want(AGENT_EVENT_COMPILED_METHOD_UNLOAD) ||
-                   agents_want(AGENT_EVENT_DYNAMIC_CODE_GENERATED);
-  if (!thread || !is_wanted || !events_are_past_early_start || atomic_exchange(&has_started, true))
-    return;
-  if (!thread_start_service("Code Events", serve_queue))
+                   agents_want(AGENT_EVENT_COMPILED_METHOD_UNLOAD);
+  if (is_wanted && !atomic_exchange(&has_started, true) &&
+      !thread_start_service("Code Events", serve_queue))
     fatal("cannot start a thread for an agent: raise the limit on processes or on memory");
-  if (jvmti_is_in(IN_LIVE)) return;
-  post_present_code(thread, AGENT_EVENT_DYNAMIC_CODE_GENERATED, NULL);
-  post_present_code(thread, AGENT_EVENT_COMPILED_METHOD_LOAD, NULL);
 }
 
 JVMTI_PART(part) {

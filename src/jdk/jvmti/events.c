@@ -23,7 +23,7 @@ typedef struct ThreadEvents {
   (BIT(CLASS_FILE_LOAD_HOOK) | BIT(NATIVE_METHOD_BIND) | BIT(DYNAMIC_CODE_GENERATED))
 #define START_EVENTS                                                                           \
   (PRIMORDIAL_EVENTS | BIT(VM_START) | BIT(THREAD_START) | BIT(THREAD_END) | BIT(CLASS_LOAD) | \
-   BIT(CLASS_PREPARE) | BIT(COMPILED_METHOD_LOAD) | BIT(COMPILED_METHOD_UNLOAD))
+   BIT(CLASS_PREPARE))
 
 AgentEvents events_wanted_for_all;
 bool events_are_past_early_start;

@@ -3,6 +3,43 @@
 
 #include "runtime/metadata/inner_classes.h"
 
+/* ---- IDs. What they point at may be freed memory, so each link is tested before it is followed.
+ * ---- */
+
+static bool is_readable(const void *address, size_t size_bytes) {
+  uintptr_t offset = (uintptr_t)address - address_space.metadata.start;
+  return offset % sizeof(void *) == 0 && is_in_metadata((uintptr_t)address) &&
+         offset + size_bytes <= metaspace_committed_bytes();
+}
+
+static bool may_be_loaded(const Class *class) {
+  return is_readable(class, sizeof *class) && !(class->flags & CLASS_UNLOADED) &&
+         is_readable(class->lifetime, sizeof(Lifetime)) && !class->lifetime->is_dying;
+}
+
+static bool is_version(const MethodVersion *version) {
+  if (!is_readable(version, sizeof *version) || !may_be_loaded(version->pool)) return false;
+  return version->pool->mirror == version->method.holder->mirror &&
+         is_readable(version->history, sizeof(MethodHistory));
+}
+
+bool jvmti_is_method(jmethodID id) {
+  const Method *method = (const Method *)id;
+  if (!is_readable(method, sizeof *method) || !may_be_loaded(method->holder)) return false;
+  if (method->kind != METHOD_DECLARED) return method->holder->loader == loader_boot();
+  return method->is_version ? is_version((const MethodVersion *)method)
+                            : method->holder->methods + method->index == method;
+}
+
+bool jvmti_is_field(jfieldID id) {
+  const Field *field = (const Field *)id;
+  if (!is_readable(field, sizeof *field) || !may_be_loaded(field->holder)) return false;
+  uintptr_t offset = (uintptr_t)field - (uintptr_t)field->holder->fields;
+  return offset % sizeof *field == 0 && offset / sizeof *field < field->holder->field_count;
+}
+
+/* ---- What fields and methods share ---- */
+
 static bool is_synthetic(const ClassFile *file, Member member) {
   return member_access(file, member) & ACC_SYNTHETIC ||
          classfile_attribute(file, member_attributes(member), "Synthetic").bytes;

@@ -5,6 +5,11 @@
 #include "jdk/jvmti/environment.h"
 #include "runtime/metadata/versions.h"
 
+/* An ID outlives its class, and profilers ask about methods long after they have sampled them. So
+ * these take any pointer. An ID whose memory a later class has reused may name a member of that. */
+bool jvmti_is_method(jmethodID id);
+bool jvmti_is_field(jfieldID id);
+
 /* The ID for the method of a frame. */
 static inline jmethodID jvmti_method_id(const Method *method) {
   if (!method->is_obsolete) return (jmethodID)method_declared(method);
@@ -17,7 +22,7 @@ static inline jmethodID jvmti_method_id(const Method *method) {
  * its attributes. */
 static inline jvmtiError jvmti_method(jmethodID id, Method **out) {
   Method *method = (Method *)id;
-  RETURN_UNLESS(is_in_metadata((uintptr_t)method), INVALID_METHODID);
+  RETURN_UNLESS(jvmti_is_method(id), INVALID_METHODID);
   const MethodHistory *history = method_history(method);
   *out = !history                           ? method
          : method == history->declared      ? history->running
@@ -32,8 +37,7 @@ static inline jvmtiError jvmti_field(jclass handle, jfieldID id, Field **field) 
   RETURN_IF_ERROR(jvmti_class(handle, &class));
   RETURN_UNLESS(!class_is_primitive(class), INVALID_CLASS);
   *field = (Field *)id;
-  RETURN_UNLESS(is_in_metadata((uintptr_t)id) && class_is_subtype(class, (*field)->holder),
-                INVALID_FIELDID);
+  RETURN_UNLESS(jvmti_is_field(id) && class_is_subtype(class, (*field)->holder), INVALID_FIELDID);
   return JVMTI_ERROR_NONE;
 }
 

@@ -1,6 +1,7 @@
 /* Class initialization, by the numbered steps of JVMS 5.5; class_loading.h declares its entry. One
  * lock and one condition stand for those of all classes, as the lock is held only for a change of
  * state and threads seldom wait. No lock is held while an initializer runs. */
+#include "runtime/class_events.h"
 #include "runtime/class_loading.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/mirror.h"
@@ -137,6 +138,7 @@ static COLD bool reject_erroneous(Thread *thread, const Class *class) {
 static NOINLINE bool initialize_slowly(Thread *thread, Class *class) {
   Object *mirror = class->mirror;
   if (!class_link(thread, class)) return false;
+  if (agents_want(AGENT_EVENT_CLASS_PREPARE)) agents_await_preparation(thread, class);
   /* Linking a lambda initializes its class and some interfaces, and that may be for a snapshot. */
   bool is_ordinary = !class_is_interface(class) && !(class->flags & CLASS_HIDDEN);
   if (is_ordinary && !class_ensure_package(thread, class)) return false;

@@ -102,17 +102,24 @@ static bool constrain_loaders(Thread *thread, Class *class) {
   return true;
 }
 
+/* False if another thread was first. */
+static bool mark_linked(Class *class) {
+  uint8_t state = CLASS_LOADED;
+  return __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false, __ATOMIC_RELEASE,
+                                     __ATOMIC_RELAXED);
+}
+
 bool class_link(Thread *thread, Class *class) {
-  uint8_t state = LOAD_ACQUIRE(&class->state);
-  if (LIKELY(state != CLASS_LOADED)) return true;
+  if (LIKELY(LOAD_ACQUIRE(&class->state) != CLASS_LOADED)) return true;
   if (!ensure_stack(thread) || (class->super && !class_link(thread, class->super))) return false;
   for (uint32_t i = 0; i < class->interface_count; i++)
     if (!class_link(thread, class->interfaces[i])) return false;
   if (!verify(thread, class) || !constrain_loaders(thread, class)) return false;
   hierarchy_notify_compilers(thread, class);
-  bool is_first = __atomic_compare_exchange_n(&class->state, &state, CLASS_LINKED, false,
-                                              __ATOMIC_RELEASE, __ATOMIC_RELAXED);
-  if (is_first && class->file && UNLIKELY(LOAD_RELAXED(&agents_watch_classes)))
-    agents_post_class_prepare(thread, class);
+  if (UNLIKELY(LOAD_RELAXED(&agents_watch_classes)) && class->file) {
+    agents_prepare_class(thread, class, mark_linked);
+  } else {
+    mark_linked(class);
+  }
   return true;
 }

@@ -3,11 +3,12 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define CALL(function, ...) ((*jvmti)->function(jvmti, __VA_ARGS__))
 
 static jvmtiEnv *jvmti;
-static atomic_bool was_compiled;
+static atomic_bool was_compiled, was_prepared;
 static jniNativeInterface *original;
 
 static const char *text(const char *maybe) { return maybe ? maybe : "-"; }
@@ -68,7 +69,8 @@ JNIEXPORT void Java_Described_describe(JNIEnv *jni, jclass self, jclass class) {
   CALL(GetImplementedInterfaces, class, &count, &interfaces);
   int error = CALL(GetSourceFileName, class, &source);
   printf("%s %s, status %d, modifiers %x, modifiable %d, %d interfaces, source %s %d\n", name,
-         text(generic), status, modifiers & ~0x20, is_modifiable, count, error ? "-" : source, error);
+         text(generic), status, modifiers & ~0x20, is_modifiable, count, error ? "-" : source,
+         error);
   describe_members(class);
   printf("bad input: %d %d %d, JNI %x\n", CALL(GetClassStatus, NULL, &status),
          CALL(GetClassStatus, self, NULL), CALL(GetMethodName, NULL, &name, NULL, NULL),
@@ -79,6 +81,14 @@ JNIEXPORT void Java_Described_describe(JNIEnv *jni, jclass self, jclass class) {
 JNIEXPORT jint Java_Described_replaced(JNIEnv *jni, jclass self) { return 1; }
 JNIEXPORT jint Java_Described_wrapped(JNIEnv *jni, jclass self) { return 40; }
 JNIEXPORT jboolean Java_Described_wasCompiled(JNIEnv *jni, jclass self) { return was_compiled; }
+
+/* Keeps the ID of a method whose class is about to be unloaded, or asks about the kept one. */
+JNIEXPORT jint Java_Described_askLater(JNIEnv *jni, jclass self, jclass class) {
+  static jmethodID kept;
+  char *name = NULL;
+  if (class) kept = (*jni)->GetMethodID(jni, class, "run", "()V");
+  return CALL(GetMethodName, kept, &name, NULL, NULL);
+}
 
 static jint replacement(JNIEnv *jni, jclass self) { return 2; }
 static jint marked_version(JNIEnv *jni) { return original->GetVersion(jni) | 0x7f; }
@@ -92,6 +102,16 @@ static void on_compiled(jvmtiEnv *env, jmethodID method, jint size, const void *
                         jint map_length, const jvmtiAddrLocationMap *map, const void *details) {
   if (size > 0 && start && strcmp(name_of(method), "run") == 0) was_compiled = 1;
 }
+
+/* Gives a second thread the time to run the class's code too early. */
+static void on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass class) {
+  char *name = NULL;
+  if (CALL(GetClassSignature, class, &name, NULL) || strcmp(name, "LDescribed$Raced;") != 0) return;
+  usleep(100000);
+  was_prepared = 1;
+}
+
+JNIEXPORT jboolean Java_Described_wasPrepared(JNIEnv *jni, jclass self) { return was_prepared; }
 
 static void on_init(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
   jniNativeInterface *changed = NULL;
@@ -113,11 +133,14 @@ JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
                               .can_set_native_method_prefix = 1,
                               .can_generate_native_method_bind_events = 1,
                               .can_generate_compiled_method_load_events = 1};
-  jvmtiEventCallbacks callbacks = {
-      .VMInit = on_init, .NativeMethodBind = on_bind, .CompiledMethodLoad = on_compiled};
+  jvmtiEventCallbacks callbacks = {.VMInit = on_init,
+                                   .ClassPrepare = on_prepare,
+                                   .NativeMethodBind = on_bind,
+                                   .CompiledMethodLoad = on_compiled};
   return CALL(AddCapabilities, &wanted) || CALL(SetEventCallbacks, &callbacks, sizeof callbacks) ||
          CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL) ||
          CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_NATIVE_METHOD_BIND, NULL) ||
          CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_COMPILED_METHOD_LOAD, NULL) ||
+         CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL) ||
          CALL(SetNativeMethodPrefix, "traced_") || CALL(SetSystemProperty, "changed", "after");
 }
