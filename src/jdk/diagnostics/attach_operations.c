@@ -72,10 +72,8 @@ static bool read_liveness(Operation it, const char *word, bool *collects) {
 static bool dump_heap(Operation it) {
   HeapDumpRequest request = {.progress = it.out};
   if (!read_liveness(it, it.arguments[1], &request.collects)) return false;
-  if (*it.arguments[2] && !heap_dump_parse_level(it.arguments[2], &request.gzip_level)) {
-    fprintf(it.out, "Compression level out of range (1-9): %s\n", it.arguments[2]);
+  if (*it.arguments[2] && !heap_dump_parse_level(it.arguments[2], &request.gzip_level, it.out))
     return false;
-  }
   heap_dump(it.thread, it.arguments[0], request);
   return true;
 }

@@ -43,10 +43,7 @@ static void dump_heap(CommandCall *call) {
   HeapDumpRequest request = {.collects = !command_switch(call, "-all"),
                              .overwrites = command_switch(call, "-overwrite"),
                              .progress = call->out};
-  if (level && !heap_dump_parse_level(level, &request.gzip_level)) {
-    fprintf(call->out, "Compression level out of range (1-9): %s\n", level);
-    return;
-  }
+  if (level && !heap_dump_parse_level(level, &request.gzip_level, call->out)) return;
   char *path = command_line_expand_pid(command_value(call, "filename"));
   heap_dump(call->thread, path, request);
   free(path);

@@ -95,8 +95,14 @@ void heap_dump_on_exhaustion(Thread *thread, const char *message) {
   free(path);
 }
 
-bool heap_dump_parse_level(const char *text, int *level) {
-  if (text[0] < '1' || text[0] > '9' || text[1]) return false;
-  *level = text[0] - '0';
-  return true;
+bool heap_dump_parse_level(const char *text, int *level, FILE *out) {
+  bool is_good = text[0] >= '1' && text[0] <= '9' && !text[1];
+  if (is_good) {
+    *level = text[0] - '0';
+  } else if (text[strspn(text, "-0123456789")]) {
+    fprintf(out, "Invalid compress level: [%s]\n", text);
+  } else {
+    fprintf(out, "Compression level out of range (1-9): %s\n", text);
+  }
+  return is_good;
 }

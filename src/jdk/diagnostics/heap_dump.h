@@ -15,5 +15,5 @@ typedef struct HeapDumpRequest {
 int heap_dump(Thread *thread, const char *path, HeapDumpRequest request);
 /* Serves -XX:+HeapDumpOnOutOfMemoryError. */
 void heap_dump_on_exhaustion(Thread *thread, const char *message);
-/* Reads a level of compression, from 1 to 9. */
-bool heap_dump_parse_level(const char *text, int *level);
+/* Reads a level of compression, from 1 to 9, or else prints what is wrong with it. */
+bool heap_dump_parse_level(const char *text, int *level, FILE *out);

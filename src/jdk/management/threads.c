@@ -239,11 +239,17 @@ typedef struct DeadlockSearch {
   ObjectList found;
 } DeadlockSearch;
 
+/* Under -XX:-VMContinuations a virtual thread has a native thread to itself, and no carrier. */
+static bool runs_virtual_thread(const Thread *target) {
+  return object_class(target->mounted_thread)->super->name == SYMBOL("java/lang/BaseVirtualThread");
+}
+
 /* The bean tells only of cycles of platform threads. */
 static bool cycle_has_virtual_thread(const Thread *first, bool counts_synchronizers) {
   const Thread *at = first;
-  while (!is_carrying(at) && (at = thread_blocker(at, counts_synchronizers)) != first) continue;
-  return is_carrying(at);
+  while (!runs_virtual_thread(at) && (at = thread_blocker(at, counts_synchronizers)) != first)
+    continue;
+  return runs_virtual_thread(at);
 }
 
 static void search_deadlocks(void *context) {

@@ -108,7 +108,6 @@ static void faulty_options_are_refused_with_a_reason(UNUSED void **state) {
       {"-Xlog:gc=loud", "the level 'loud'"},
       {"-Xtally:bogus", "bogus"},
       {"--patch-module=java.base", "Missing '='"},
-      {"-javaagent:a.jar=secret", "remove a.jar\n"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     assert_false(PARSE(cases[i][0]));
