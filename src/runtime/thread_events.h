@@ -71,7 +71,7 @@ typedef enum Exhaustion {
 
 /* If AGENT_EVENT_RESOURCE_EXHAUSTED is wanted: an OutOfMemoryError is about to be thrown. */
 void agents_post_exhaustion(Thread *thread, Exhaustion what, const char *message);
-/* If AGENT_EVENT_DATA_DUMP_REQUEST is wanted. */
+/* For SIGQUIT, and a diagnostic command. */
 void agents_post_dump_request(Thread *thread);
 
 /* Set once an agent needs to take part in collections, and never cleared. */

@@ -7,6 +7,7 @@
 #include "runtime/class_events.h"
 #include "runtime/exception.h"
 #include "runtime/objects/named_calls.h"
+#include "runtime/thread_events.h"
 
 #define MANAGEMENT_AGENT "jdk/internal/agent/Agent"
 
@@ -24,6 +25,8 @@ static void load_agent(CommandCall *call) {
   agents_attach(call->thread, "instrument", false, jar, call->out);
   free(jar);
 }
+
+static void request_dump(CommandCall *call) { agents_post_dump_request(call->thread); }
 
 /* What the JDK's debugging agent exports for its option onjcmd. It returns NULL, or what is wrong.
  */
@@ -128,6 +131,8 @@ void commands_define_for_agents(void) {
                  "Load an agent: a native library, or a jar.");
   command_add_parameter(PARAMETER_MANDATORY, "library path", "The agent's absolute path");
   command_add_parameter(PARAMETER_OPTIONAL, "agent option", "What the agent is given");
+  command_define("JVMTI.data_dump", request_dump, IMPACT_HIGH, ACCESS_MONITOR,
+                 "Ask the agents to dump their data.");
   if (jdk_is(UNTIL_21))
     command_define("VM.start_java_debugging", start_debugging, IMPACT_HIGH, ACCESS_CONTROL,
                    "Start the debugging agent that was loaded with onjcmd=y.");

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_FRAMES = 6, EVENTS_IN_A_ROW = 40, PAUSE_US = 500 };
+enum { MOST_FRAMES = 6, EVENTS_IN_A_ROW = 40, FIRST_PAUSE_US = 300, PAUSE_GROWTH_US = 20 };
 
 static jvmtiEnv *jvmti;
 static jrawMonitorID lock; /* held for each round, so that the VM does not end in one */
@@ -107,25 +107,38 @@ static void rewrite_locals(jthread thread, jint depth, jvmtiFrameInfo frame) {
   FREE(table);
 }
 
+/* A breakpoint or a watch that is never met would keep its methods slow, so the next replaces it.
+ */
 static void break_in(jmethodID method) {
+  static jvmtiFrameInfo last;
+  if (last.method) TI(ClearBreakpoint, last.method, last.location);
+  last.method = NULL;
   jint count = 0;
   jvmtiLineNumberEntry *lines = NULL;
   if (TI(GetLineNumberTable, method, &count, &lines)) return;
-  if (count > 0) TI(SetBreakpoint, method, lines[pick(count)].start_location);
+  if (count > 0) last = (jvmtiFrameInfo){method, lines[pick(count)].start_location};
+  if (count > 0) TI(SetBreakpoint, method, last.location);
   FREE(lines);
 }
 
-static void watch_near(jmethodID method) {
+static void watch_near(JNIEnv *jni, jmethodID method) {
+  static jclass last_class;
+  static jfieldID last_field;
+  if (last_class) TI(ClearFieldAccessWatch, last_class, last_field);
   jclass class = NULL;
   jint count = 0;
   jfieldID *fields = NULL;
   TI(GetMethodDeclaringClass, method, &class);
   if (TI(GetClassFields, class, &count, &fields)) return;
-  if (count > 0) TI(SetFieldAccessWatch, class, fields[pick(count)]);
+  if (count > 0) {
+    last_class = (*jni)->NewGlobalRef(jni, class);
+    last_field = fields[pick(count)];
+    TI(SetFieldAccessWatch, class, last_field);
+  }
   FREE(fields);
 }
 
-static void meddle_with(jthread thread) {
+static void meddle_with(JNIEnv *jni, jthread thread) {
   jvmtiFrameInfo frames[MOST_FRAMES];
   jint count = 0;
   if (TI(GetStackTrace, thread, 0, MOST_FRAMES, frames, &count) || count == 0) return;
@@ -138,7 +151,7 @@ static void meddle_with(jthread thread) {
     set_events(JVMTI_ENABLE, thread, JVMTI_EVENT_METHOD_ENTRY, JVMTI_EVENT_METHOD_EXIT);
     break;
   case 2: break_in(frames[depth].method); break;
-  case 3: watch_near(frames[depth].method); break;
+  case 3: watch_near(jni, frames[depth].method); break;
   case 4: TI(NotifyFramePop, thread, depth); break;
   default: rewrite_locals(thread, depth, frames[depth]);
   }
@@ -151,7 +164,7 @@ static void meddle_once(JNIEnv *jni, jthread self) {
   TI(GetAllThreads, &count, &threads);
   jthread thread = threads[pick(2) ? pick(count) : 0];
   if (!(*jni)->IsSameObject(jni, thread, self) && !TI(SuspendThread, thread)) {
-    meddle_with(thread);
+    meddle_with(jni, thread);
     TI(ResumeThread, thread);
   }
   FREE(threads);
@@ -161,7 +174,9 @@ static void meddle_once(JNIEnv *jni, jthread self) {
 static void JNICALL run(jvmtiEnv *env, JNIEnv *jni, void *unused) {
   jthread self = NULL;
   TI(GetCurrentThread, &self);
-  for (bool goes_on = true; goes_on; usleep(PAUSE_US)) {
+  /* The pauses grow, so that a long program has the time to be optimized between them. */
+  useconds_t pause_us = FIRST_PAUSE_US;
+  for (bool goes_on = true; goes_on; usleep(pause_us += PAUSE_GROWTH_US)) {
     TI(RawMonitorEnter, lock);
     goes_on = !has_ended;
     if (goes_on) meddle_once(jni, self);
