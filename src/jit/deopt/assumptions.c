@@ -2,6 +2,7 @@
 #include "jit/deopt/assumptions.h"
 
 #include "runtime/known/known.h"
+#include "runtime/metadata/subtypes.h"
 #include "runtime/select.h"
 
 enum { BUCKET_BITS = 10, MAX_SEARCHED_CLASSES = 200 };
@@ -16,17 +17,10 @@ static bool can_have_instances(const Class *class) {
   return !(class->access & (ACC_ABSTRACT | ACC_INTERFACE));
 }
 
-/* The class after `class` in a depth-first walk of the subclasses of `root`. */
-static Class *next_below(const Class *root, const Class *class) {
-  if (class->first_subclass) return class->first_subclass;
-  while (class != root && !class->next_sibling) class = class->super;
-  return class == root ? NULL : class->next_sibling;
-}
-
 static Method *search_subclasses(Class *root, Method *resolved) {
   Method *sole = NULL;
   uint32_t count = 0;
-  for (Class *class = root; class; class = next_below(root, class)) {
+  for (Class *class = root; class; class = class_next_below(root, class)) {
     if (++count > MAX_SEARCHED_CLASSES) return NULL;
     if (!can_have_instances(class)) continue;
     Method *selected = select_method_now(class, resolved);

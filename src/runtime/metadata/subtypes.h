@@ -27,3 +27,11 @@ static inline Class *next_superinterface(const Class *class, uint32_t *cursor) {
   while (next && !class_is_interface(next));
   return next;
 }
+
+/* The class after `class` in a depth-first walk of the subclasses of `root`. The caller holds
+ * class_hierarchy_lock, or the world is stopped. */
+static inline Class *class_next_below(const Class *root, const Class *class) {
+  if (class->first_subclass) return class->first_subclass;
+  while (class != root && !class->next_sibling) class = class->super;
+  return class == root ? NULL : class->next_sibling;
+}

@@ -16,6 +16,7 @@
 #include "runtime/exception.h"
 #include "runtime/execution.h"
 #include "runtime/known/intrinsics.h"
+#include "runtime/metadata/subtypes.h"
 #include "runtime/objects/handles.h"
 #include "runtime/threads/safepoint.h"
 
@@ -263,6 +264,7 @@ static void replace_running(Change *change, MethodHistory *history, Method *meth
   execution_reset_entry(method);
   method->is_obsolete = false;
   history->running = method;
+  built_in_note_instrumented(method->holder);
   change->has_replaced_methods = true;
   change->breaks_all_code |= intrinsic_of(old) != NO_INTRINSIC;
 }
@@ -284,9 +286,10 @@ static void delete_method(Change *change, MethodHistory *history) {
   replace_running(change, history, tombstone);
 }
 
-static void count_redefinition(Class *subclass, void *class) {
-  if (subclass->file && class_is_subtype(subclass, class))
-    KNOWN_FIELD(int32_t, subclass->mirror, KNOWN_Class_classRedefinedCount)++;
+/* Reflection drops what it has cached of a class when this count changes. */
+static void count_redefinition(const Class *root) {
+  for (const Class *class = root; class; class = class_next_below(root, class))
+    KNOWN_FIELD(int32_t, class->mirror, KNOWN_Class_classRedefinedCount)++;
 }
 
 static void adopt_version(Change *change, const Redefinition *item) {
@@ -307,8 +310,7 @@ static void adopt_version(Change *change, const Redefinition *item) {
   make_newest(history, new);
   keep_needed_versions(history);
   class_keep_base_bytes(class, item->base_bytes);
-  loader_visit_classes(count_redefinition, class); /* so reflection drops what it has cached */
-  built_in_note_instrumented(class);
+  count_redefinition(class);
   stat_add(&classes_redefined, 1);
 }
 
