@@ -80,12 +80,12 @@ class Jshell(TallyTest):
             System.out.println(twice(21));
             int twice(int n) { return n + n + 1; }
             System.out.println(twice(21));
-            try { new int[] {}[0]++; } catch (RuntimeException e) { System.out.println(e.getClass()); }
+            try { new int[] {}[0]++; } catch (Exception e) { System.out.println(e.getMessage()); }
             System.out.println(System.getProperty("java.vm.name").contains("Tally"));
             var runtime = java.lang.management.ManagementFactory.getRuntimeMXBean();
             System.out.println(runtime.getInputArguments().toString().contains("jdwp"));
             /exit
             """)
-        printed = self.output(self.execute(f"{home}/bin/jshell", f"-J-Duser.home={self.folder}", script))
-        self.assertEqual(printed.splitlines(),
-                         ["42", "43", "class java.lang.ArrayIndexOutOfBoundsException", "true", "true"])
+        outcome = self.execute(f"{home}/bin/jshell", f"-J-Duser.home={self.folder}", script)
+        self.assertEqual(self.output(outcome).splitlines(),
+                         ["42", "43", "Index 0 out of bounds for length 0", "true", "true"])

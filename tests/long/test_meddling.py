@@ -1,4 +1,4 @@
-"""The conformance cases give the same output under an agent that keeps stopping and stepping them."""
+"""The conformance cases give the same output under an agent that keeps stepping them."""
 
 from support import ROOT, TALLY, TallyTest
 from test_debugging import build_meddler

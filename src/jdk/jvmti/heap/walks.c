@@ -203,8 +203,8 @@ static jvmtiHeapReferenceInfo describe_local(const Walk *walk, const Root *root)
     return (jvmtiHeapReferenceInfo){.jni_local = {tag, id, 0, method}};
   }
   return (jvmtiHeapReferenceInfo){.stack_local = {tag, id, (jint)root->depth,
-                                                  jvmti_method_id(root->frame->method), root->frame->bci,
-                                                  -1}};
+                                                  jvmti_method_id(root->frame->method),
+                                                  root->frame->bci, -1}};
 }
 
 static void visit_root(const Root *root, void *context) {
