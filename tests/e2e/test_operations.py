@@ -269,6 +269,11 @@ class Recordings(ServiceTest):
                               ("FlightRecorderOptions:colour=green", "'colour'")):
             self.assert_refused(self.tally(f"-XX:{option}", "-version"), cause)
 
+    def test_a_file_that_cannot_grow_is_reported_and_the_program_goes_on(self) -> None:
+        outcome = self.execute("sh", "-c", 'ulimit -f 100; exec "$@"', "-", TALLY,
+                               "-XX:StartFlightRecording:filename=full.jfr", "--version")
+        self.assertRegex(self.output(outcome), "(?s)Tally.*Could not write.*File too large")
+
     def test_events_alone_do_not_start_the_recorder(self) -> None:
         self.compile("Sale", """
             public class Sale extends jdk.jfr.Event {

@@ -51,11 +51,13 @@ typedef struct Block {
 typedef struct Space {
   Mutex lock;
   Block *blocks;
-  Block *end;            /* no block from here on was ever used */
-  Block *image_end;      /* a block before this may be mapped from a snapshot */
-  uintptr_t starts;      /* where the start bits of address 0 would be; see start_bits.h */
-  size_t capacity;       /* in blocks, like all these counts */
-  size_t resident_count; /* all that are in use, and some free ones */
+  Block *end;       /* no block from here on was ever used */
+  Block *image_end; /* a block before this may be mapped from a snapshot */
+  uintptr_t starts; /* where the start bits of address 0 would be; see start_bits.h */
+  size_t capacity;  /* in blocks, like all these counts */
+  /* All that are in use, and some free ones. A compaction changes it without the lock, while the
+   * thread that samples the heap's sizes for tools may be reading it. */
+  _Atomic size_t resident_count;
   _Atomic size_t counts[GENERATION_COUNT];
 } Space;
 

@@ -20,7 +20,7 @@ typedef struct DispatcherDuties {
 } DispatcherDuties;
 
 /* Starts the thread that delivers signals; those that came earlier have waited for it. */
-void signals_start_dispatcher(DispatcherDuties duties);
+void signals_start_dispatcher(DispatcherDuties given);
 
 /* Whether a fault was the VM's own, such as a null check, and the context may be resumed. */
 bool signals_handle_fault(int number, const siginfo_t *info, void *context);
