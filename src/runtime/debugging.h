@@ -95,7 +95,8 @@ typedef struct DebugStack {
   Thread *runner; /* NULL unless these are the frames that a thread is running */
   char *anchor;
   const char *end;
-  bool is_copy; /* of frozen frames, so that changing it has no effect */
+  uint32_t hidden_count; /* of its newest activations, which are left out */
+  bool is_copy;          /* of frozen frames, so that changing it has no effect */
 } DebugStack;
 
 /* The functions that take a DebugStack neither collect nor block. */

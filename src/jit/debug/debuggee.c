@@ -7,7 +7,7 @@
 
 bool debug_find_frame(const DebugStack *stack, uint32_t depth, JavaFrame *frame) {
   bool found = frames_first_between(stack->anchor, stack->end, frame);
-  for (; found && depth > 0; depth--) found = frames_next(frame);
+  for (depth += stack->hidden_count; found && depth > 0; depth--) found = frames_next(frame);
   return found;
 }
 

@@ -62,7 +62,7 @@ void edits_drop(Debuggee *debuggee, uint32_t height) { drop(debuggee, height, UI
 
 DebugStack debug_own_stack(Thread *thread) {
   JavaStack stack = java_stack_of_mounted(thread);
-  return (DebugStack){thread->debuggee, thread, stack.anchor, stack.end, false};
+  return (DebugStack){thread->debuggee, thread, stack.anchor, .end = stack.end};
 }
 
 uint32_t debug_own_height(Thread *thread) {
@@ -76,5 +76,5 @@ uint32_t debug_frame_count(const DebugStack *stack) {
   for (bool more = frames_first_between(stack->anchor, stack->end, &frame); more;
        more = frames_next(&frame))
     count++;
-  return count;
+  return count - stack->hidden_count;
 }

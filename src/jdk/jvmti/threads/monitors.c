@@ -11,8 +11,9 @@
 static jint depth_of(const Target *target, const HeldMonitor *held) {
   if (held->depth < 0) return -1;
   jint depth = 0;
+  DebugStack stack = target_frames(target);
   JavaFrame frame;
-  for (bool more = java_stack_first(&target->stack, &frame);
+  for (bool more = debug_find_frame(&stack, 0, &frame);
        more && (frame.fp != held->frame.fp || frame.scope != held->frame.scope);
        more = frames_next(&frame))
     depth++;

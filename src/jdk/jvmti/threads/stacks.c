@@ -10,8 +10,8 @@ typedef struct Trace {
 } Trace;
 
 static jint frame_count(const Target *target) {
-  return (jint)debug_frame_count(
-      &(DebugStack){.anchor = target->stack.anchor, .end = target->stack.end});
+  DebugStack stack = target_frames(target);
+  return (jint)debug_frame_count(&stack);
 }
 
 static jvmtiError take_trace(const Target *target, void *context) {
@@ -19,8 +19,8 @@ static jvmtiError take_trace(const Target *target, void *context) {
   jint skipped = trace->start_depth + (trace->start_depth < 0 ? frame_count(target) : 0);
   RETURN_UNLESS(skipped >= 0, ILLEGAL_ARGUMENT);
   JavaFrame frame;
-  bool more = java_stack_first(&target->stack, &frame);
-  for (jint i = 0; more && i < skipped; i++) more = frames_next(&frame);
+  DebugStack stack = target_frames(target);
+  bool more = debug_find_frame(&stack, (uint32_t)skipped, &frame);
   RETURN_UNLESS(more || skipped == 0, ILLEGAL_ARGUMENT);
   for (; more && trace->count < trace->max_count; more = frames_next(&frame))
     trace->frames[trace->count++] =

@@ -123,9 +123,23 @@ void thread_follow_suspension(Thread *thread) {
 
 /* ---- Targets ---- */
 
+/* A virtual thread that has yielded appears to be in the method that called Continuation.yield. */
+DebugStack target_frames(const Target *target) {
+  DebugStack stack = {.runner = target->runner,
+                      .anchor = target->stack.anchor,
+                      .end = target->stack.end,
+                      .is_copy = target->is_frozen};
+  JavaFrame frame;
+  for (bool more = target->is_frozen && java_stack_first(&target->stack, &frame);
+       more && known_is(frame.method->holder, KNOWN_Continuation); more = frames_next(&frame))
+    stack.hidden_count++;
+  return stack;
+}
+
 DebugStack target_debug_stack(const Target *target) {
-  return (DebugStack){&thread_record_of(target->java_thread)->debuggee, target->runner,
-                      target->stack.anchor, target->stack.end, target->is_frozen};
+  DebugStack stack = target_frames(target);
+  stack.debuggee = &thread_record_of(target->java_thread)->debuggee;
+  return stack;
 }
 
 bool target_is_suspended(const Target *target) {

@@ -68,6 +68,8 @@ typedef struct Target {
   bool is_frozen; /* `stack` is a copy of its frames in the heap */
 } Target;
 
+/* The frames that agents see. Only the second has a Debuggee, and so makes the thread a record. */
+DebugStack target_frames(const Target *target);
 DebugStack target_debug_stack(const Target *target);
 bool target_is_suspended(const Target *target);
 /* What a function that changes a thread's course requires. */

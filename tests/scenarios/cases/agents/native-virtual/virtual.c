@@ -19,6 +19,7 @@ JNIEXPORT void JNICALL Java_Virtual_describe(JNIEnv *jni, jclass type, jthread t
       (char *)stored);
   SAY("its processor time: error %d", (*jvmti)->GetThreadCpuTime(jvmti, thread, &cpu_ns));
   TI(GetStackTrace, thread, 0, 32, frames, &count);
+  SAY("  in a native method: %s", truth(frames[0].location < 0));
   for (int i = 0; i < count; i++) {
     TI(GetMethodDeclaringClass, frames[i].method, &type);
     if (strcmp(class_signature(type), "LVirtual;") == 0)
