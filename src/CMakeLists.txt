@@ -29,6 +29,26 @@ if(TALLY_CHECKED)
 else()
   list(FILTER vm_sources EXCLUDE REGEX "/(base/sync/checked|snapshot/check_pointers)\\.c$")
 endif()
+# The kernel maps a file's pages sixteen at a time, so code that never runs still costs memory if it
+# lies beside code that does. What a short run without tools never calls is linked last, together.
+set(seldom_run "arch/[^/]*/(routines_|masm_vector)" base/log/configuration
+    "classfile/(disassemble|writer|analysis/null_message|refmap/frame_shapes)"
+    "counters/(profile|table)/" heap/trace/ heap/space/verify
+    "jdk/(diagnostics|jni/checked|jvmti|management|natives|recorder)/"
+    "jdk/(jvm/(stack_walker|verify)|options/hotspot_flag_names|reflect/(array|constant_pool))"
+    "jit/(debug/|foreign/|opt/intrinsics/|opt/loops/|routines/|stub_generator)"
+    "runtime/(call_sites/|classes/redefine/|threads/(continuation|freeze|thaw|thread_dump))"
+    snapshot_writer/)
+set(always_run "jdk/diagnostics/(attach|diagnostics|perf_data|perf_file|recorder_commands)"
+    "jdk/jvmti/(agents|environment|native_methods)" jdk/natives/unsafe jit/opt/loops/polls)
+list(JOIN always_run "|" always_run)
+foreach(pattern ${seldom_run})
+  set(moved ${vm_sources})
+  list(FILTER moved INCLUDE REGEX "/src/${pattern}")
+  list(FILTER moved EXCLUDE REGEX "/src/(${always_run})\\.c$")
+  list(REMOVE_ITEM vm_sources ${moved})
+  list(APPEND vm_sources ${moved})
+endforeach()
 add_library(tally_vm STATIC ${vm_sources})
 target_link_libraries(tally_vm PUBLIC tally_settings frameclear m)
 
