@@ -144,6 +144,10 @@ typedef struct LocalAccess {
 
 DebugOutcome debug_access_local(const DebugStack *stack, LocalAccess *access);
 bool debug_allocate_objects(Thread *thread, LocalAccess *access);
+/* The first of an activation's local variables that holds the object. If none does, it is on the
+ * operand stack or in an inlining frame, and this gives the slot after the last. -1 if it is
+ * native. */
+int32_t debug_slot_of(const JavaFrame *frame, const Object *object);
 
 /* For the poll at a method's entry, if the thread has HOOKS_EVERYWHERE. */
 void debug_hook_newest_frame(Thread *thread);

@@ -21,6 +21,15 @@ bool debug_holds_reference(const JavaFrame *frame, uint32_t slot) {
   return bits[slot / 64] >> slot % 64 & 1;
 }
 
+int32_t debug_slot_of(const JavaFrame *frame, const Object *object) {
+  if (!debug_frame_has_bytecode(frame)) return -1;
+  uint32_t slot = 0, count = method_state(frame->method)->bytecode.max_locals;
+  while (slot < count &&
+         (frame_local_object(frame, slot) != object || !debug_holds_reference(frame, slot)))
+    slot++;
+  return (int32_t)slot;
+}
+
 static DebugOutcome check_access(const JavaFrame *frame, const LocalAccess *access) {
   Bytecode newest; /* a redefinition that keeps the code may still rename its variables */
   const Bytecode *code = &newest;

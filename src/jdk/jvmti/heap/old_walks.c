@@ -63,8 +63,9 @@ static jint pass_root(const OldCallbacks *old, jvmtiHeapReferenceKind kind,
   if (info ? !old->on_local : !old->on_root) return JVMTI_VISIT_OBJECTS;
   if (!info) return answer_of(old->on_root(root, class_tag, size, tag, old->user_data));
   const jvmtiHeapReferenceInfoJniLocal *local = &info->jni_local;
+  jint slot = kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL ? info->stack_local.slot : -1;
   return answer_of(old->on_local(root, class_tag, size, tag, local->thread_tag, local->depth,
-                                 local->method, -1, old->user_data));
+                                 local->method, slot, old->user_data));
 }
 
 /* The kinds of reference have the same numbers in both, but the first version has no superclass. */

@@ -5,18 +5,23 @@
 #include "jdk/jvalue.h"
 #include "jdk/jvmti/heap/tags.h"
 #include "jdk/jvmti/members.h"
+#include "runtime/classes/load/lifetime.h"
+#include "runtime/classes/load/origins.h"
+#include "runtime/debugging.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
 typedef struct Walk {
   WalkRequest request;
   ObjectMap *tags;
+  AddressTable classes; /* by mirror */
   bool is_aborted;
   /* For following references. */
   Object *start;
   Object *referrer;
   AddressTable seen;
-  Scratch waiting; /* the objects that have been seen, but whose references have not */
+  Scratch waiting;    /* the objects that have been seen, but whose references have not */
+  Scratch held_by_vm; /* to be reported as other roots, unless they are found in a better way */
 } Walk;
 
 /* An object as callbacks are told of it. They may change its tag. */
@@ -51,10 +56,21 @@ static jint after_callback(Walk *walk, const Subject *subject, jint answer) {
   return answer;
 }
 
-/* NULL unless the object is the mirror of a class that has a class file. */
-static const Class *mirrored_class(const Object *object) {
-  const Class *class = object_shape(object)->kind == SHAPE_EXTENDED ? mirror_class(object) : NULL;
-  return class && class->file ? class : NULL;
+static void note_class(Class *class, void *walk) {
+  if (class->file)
+    *address_table_place(&((Walk *)walk)->classes, (uintptr_t) class->mirror) = (uintptr_t) class;
+}
+
+static void begin_walk(Walk *walk) {
+  walk->tags = tags_of(walk->request.environment);
+  loader_visit_classes(note_class, walk);
+}
+
+/* NULL unless the object is the mirror of a class that has a class file. A dead mirror may have
+ * outlived its class, so it is not asked. */
+static const Class *mirrored_class(const Walk *walk, const Object *object) {
+  if (object_shape(object)->kind != SHAPE_EXTENDED) return NULL;
+  return (const Class *)address_table_get(&walk->classes, (uintptr_t)object);
 }
 
 /* ---- Fields' indices ----
@@ -98,7 +114,8 @@ static void report_fields_of(Walk *walk, Subject *subject, const Class *class, c
 
 /* A mirror stands for its class, and so has the static fields in place of its own. */
 static void report_fields(Walk *walk, Subject *subject) {
-  const Class *class = object_class(subject->object), *mirrored = mirrored_class(subject->object);
+  const Class *class = object_class(subject->object),
+              *mirrored = mirrored_class(walk, subject->object);
   if (mirrored) report_fields_of(walk, subject, mirrored, mirrored, true);
   if (class->shape.kind == SHAPE_EXTENDED) return;
   for (const Class *holder = class; holder; holder = holder->super)
@@ -136,14 +153,14 @@ static void report_primitives(Walk *walk, Subject *subject) {
 /* ---- All objects ---- */
 
 /* A snapshot holds the mirrors of classes that this run has not defined. */
-static bool is_dormant_mirror(const Object *object) {
-  const Class *class = mirrored_class(object);
+static bool is_dormant_mirror(const Walk *walk, const Object *object) {
+  const Class *class = mirrored_class(walk, object);
   return class && class->links->is_dormant;
 }
 
 static void visit_object(Object *object, void *context) {
   Walk *walk = context;
-  if (walk->is_aborted || is_dormant_mirror(object)) return;
+  if (walk->is_aborted || is_dormant_mirror(walk, object)) return;
   Subject subject = subject_of(walk, object);
   if (!is_reported(walk, &subject)) return;
   jvmtiHeapIterationCallback callback = walk->request.callbacks->heap_iteration_callback;
@@ -157,13 +174,12 @@ static void visit_object(Object *object, void *context) {
 
 static void visit_objects(void *context) {
   Walk *walk = context;
-  walk->tags = tags_of(walk->request.environment);
+  begin_walk(walk);
   heap_walk(visit_object, walk);
+  address_table_free(&walk->classes);
 }
 
-/* The collection removes the mirrors of classes that are gone. */
 void walk_objects(Thread *thread, const WalkRequest *request) {
-  heap_collect();
   thread_stop_world(thread, visit_objects, &(Walk){.request = *request});
 }
 
@@ -177,7 +193,7 @@ static void enqueue(Walk *walk, Object *object) {
 /* `referrer` is NULL for a root. An object that is not reported is followed all the same. */
 static void report_reference(Walk *walk, Object *referrer, jvmtiHeapReferenceKind kind,
                              const jvmtiHeapReferenceInfo *info, Object *object) {
-  if (!object || walk->is_aborted || is_dormant_mirror(object)) return;
+  if (!object || walk->is_aborted || is_dormant_mirror(walk, object)) return;
   jvmtiHeapReferenceCallback callback = walk->request.callbacks->heap_reference_callback;
   Subject subject = subject_of(walk, object);
   jint answer = JVMTI_VISIT_OBJECTS;
@@ -192,7 +208,6 @@ static void report_reference(Walk *walk, Object *referrer, jvmtiHeapReferenceKin
   if (answer & JVMTI_VISIT_OBJECTS) enqueue(walk, object);
 }
 
-/* The records of frames do not say which variable holds a reference, so the slot is not known. */
 static jvmtiHeapReferenceInfo describe_local(const Walk *walk, const Root *root) {
   const Object *java_thread = root->thread->java_thread;
   jlong tag = java_thread ? object_map_get(walk->tags, java_thread) : 0;
@@ -202,9 +217,14 @@ static jvmtiHeapReferenceInfo describe_local(const Walk *walk, const Root *root)
     jmethodID method = frames_first(root->thread, &frame) ? jvmti_method_id(frame.method) : NULL;
     return (jvmtiHeapReferenceInfo){.jni_local = {tag, id, 0, method}};
   }
-  return (jvmtiHeapReferenceInfo){.stack_local = {tag, id, (jint)root->depth,
-                                                  jvmti_method_id(root->frame->method),
-                                                  root->frame->bci, -1}};
+  return (jvmtiHeapReferenceInfo){
+      .stack_local = {tag, id, (jint)root->depth, jvmti_method_id(root->frame->method),
+                      root->frame->bci, debug_slot_of(root->frame, root->object)}};
+}
+
+static void note_held_by_vm(Walk *walk, Object *object) {
+  if (!address_table_get(&walk->seen, (uintptr_t)object))
+    *(Object **)scratch_push(&walk->held_by_vm, sizeof(Object *)) = object;
 }
 
 static void visit_root(const Root *root, void *context) {
@@ -215,8 +235,11 @@ static void visit_root(const Root *root, void *context) {
       [ROOT_JNI_GLOBAL] = JVMTI_HEAP_REFERENCE_JNI_GLOBAL,
       [ROOT_MONITOR] = JVMTI_HEAP_REFERENCE_MONITOR,
       [ROOT_CLASS] = JVMTI_HEAP_REFERENCE_SYSTEM_CLASS,
-      [ROOT_OTHER] = JVMTI_HEAP_REFERENCE_OTHER,
   };
+  if (root->kind == ROOT_OTHER) {
+    note_held_by_vm(context, root->object);
+    return;
+  }
   bool is_local = root->kind == ROOT_FRAME || root->kind == ROOT_JNI_LOCAL;
   jvmtiHeapReferenceInfo info =
       is_local ? describe_local(context, root) : (jvmtiHeapReferenceInfo){0};
@@ -237,8 +260,8 @@ static void visit_edge(const Edge *edge, void *context) {
     report_reference(
         walk, referrer, is_mirror ? JVMTI_HEAP_REFERENCE_STATIC_FIELD : JVMTI_HEAP_REFERENCE_FIELD,
         &(jvmtiHeapReferenceInfo){.field.index = field_index(class, edge->field)}, edge->target);
-  } else if (!walk->start && !address_table_get(&walk->seen, (uintptr_t)edge->target)) {
-    report_reference(walk, NULL, JVMTI_HEAP_REFERENCE_OTHER, NULL, edge->target);
+  } else if (!walk->start) {
+    note_held_by_vm(walk, edge->target);
   }
 }
 
@@ -251,14 +274,14 @@ static void report_class_links(Walk *walk, Object *mirror, const Class *class) {
   report_reference(walk, mirror, JVMTI_HEAP_REFERENCE_CLASS_LOADER, NULL,
                    known_get(mirror, KNOWN_Class_classLoader));
   report_reference(walk, mirror, JVMTI_HEAP_REFERENCE_PROTECTION_DOMAIN, NULL,
-                   known_get(mirror, KNOWN_Class_protection_domain));
+                   class_domain_now(class));
   if (jdk_is(UNTIL_21))
     report_reference(walk, mirror, JVMTI_HEAP_REFERENCE_SIGNERS, NULL,
                      known_get(mirror, KNOWN_Class_signers));
 }
 
 static void expand(Walk *walk, Object *object) {
-  const Class *mirrored = mirrored_class(object);
+  const Class *mirrored = mirrored_class(walk, object);
   if (mirrored) report_class_links(walk, object, mirrored);
   if (object_shape(object)->kind != SHAPE_EXTENDED)
     report_reference(walk, object, JVMTI_HEAP_REFERENCE_CLASS, NULL, object_class(object)->mirror);
@@ -268,17 +291,28 @@ static void expand(Walk *walk, Object *object) {
   if (is_reported(walk, &subject)) report_primitives(walk, &subject);
 }
 
+static Object *take_last(Scratch *objects) { return ((Object **)objects->items)[--objects->count]; }
+
 static void follow(void *context) {
   Walk *walk = context;
-  walk->tags = tags_of(walk->request.environment);
+  begin_walk(walk);
   if (walk->start) {
     enqueue(walk, walk->start);
   } else {
     heap_graph_visit_roots(visit_root, walk);
   }
-  while (walk->waiting.count > 0 && !walk->is_aborted)
-    expand(walk, ((Object **)walk->waiting.items)[--walk->waiting.count]);
+  while (!walk->is_aborted && walk->waiting.count + walk->held_by_vm.count > 0) {
+    if (walk->waiting.count > 0) {
+      expand(walk, take_last(&walk->waiting));
+      continue;
+    }
+    Object *object = take_last(&walk->held_by_vm);
+    if (!address_table_get(&walk->seen, (uintptr_t)object))
+      report_reference(walk, NULL, JVMTI_HEAP_REFERENCE_OTHER, NULL, object);
+  }
   free(walk->waiting.items);
+  free(walk->held_by_vm.items);
+  address_table_free(&walk->classes);
   address_table_free(&walk->seen);
 }
 

@@ -17,9 +17,11 @@ static void update_carriers(void) {
 
 static jvmtiError set_suspended(const Target *target, void *suspends) {
   ThreadRecord *record = thread_record_of(target->java_thread);
-  if (record->is_suspended == *(bool *)suspends)
-    return record->is_suspended ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
+  if (target_is_suspended(target) == *(bool *)suspends)
+    return *(bool *)suspends ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
   record->is_suspended = *(bool *)suspends;
+  if (target->runner && !record->is_suspended && jvmti_is_in(IN_LIVE))
+    thread_resume(target->runner); /* from Thread.suspend too */
   if (target->runner) thread_take_on(target->runner, target->java_thread);
   if (target->is_frozen) update_carriers();
   return JVMTI_ERROR_NONE;

@@ -143,6 +143,8 @@ DebugStack target_debug_stack(const Target *target) {
 }
 
 bool target_is_suspended(const Target *target) {
+  /* JDK 17 still has Thread.suspend. */
+  if (target->runner && atomic_load(&target->runner->attention) & ATTENTION_SUSPEND) return true;
   const ThreadRecord *record = thread_record_find(target->java_thread);
   if (record) return record->is_suspended;
   return virtual_threads_are_suspended && is_virtual_thread(target->java_thread);

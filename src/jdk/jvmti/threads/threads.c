@@ -94,6 +94,7 @@ static jvmtiError JNICALL StopThread(jvmtiEnv *env, jthread handle, jobject exce
   ENTER_JVMTI(thread, env, IN_LIVE);
   RETURN_UNLESS_CAPABLE(env, can_signal_thread);
   RETURN_UNLESS(handle, INVALID_THREAD);
+  RETURN_UNLESS(exception, NULL_POINTER);
   RETURN_UNLESS(known_is_instance(from_jni(exception), KNOWN_Throwable), INVALID_OBJECT);
   return target_inspect(thread, handle, send_exception, from_jni(exception));
 }

@@ -38,6 +38,7 @@ public class References {
     Derived root = build();
     Thread listener = new Thread(() -> awaitCollections(10));
     for (listener.start(); listener.isAlive(); listener.join(1)) System.gc();
+    tag(new int[] {7, 8}, 8); // garbage, which a walk of all objects still finds
     walk(Base.class);
     Array.newInstance(Derived.class, root.parts.length, 2);
     try {

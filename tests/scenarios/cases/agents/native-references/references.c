@@ -9,7 +9,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
                                  jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
                                  jlong *referrer_tag, jint length, void *data) {
   if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL && *tag == 1)
-    SAY("1 is in a frame at depth %d", info->stack_local.depth);
+    SAY("1 is in a frame at depth %d, slot %d", info->stack_local.depth, info->stack_local.slot);
+  if (kind == JVMTI_HEAP_REFERENCE_OTHER && *tag <= 5) SAY("%ld is held by the VM", *tag);
   if (referrer_tag && *referrer_tag && kind != JVMTI_HEAP_REFERENCE_CONSTANT_POOL)
     SAY("new: %ld to %ld, kind %d, index %d, length %d", *referrer_tag, *tag, kind,
         info ? info->field.index : -1, length);
