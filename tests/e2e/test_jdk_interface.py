@@ -180,7 +180,8 @@ class MappedFiles(TallyTest):
             import static java.nio.file.StandardOpenOption.*;
             public class Main {
                 static void bump(ByteBuffer map, int from, int count) {
-                    for (int i = from; i < from + count; i++) map.putInt(4 * i, map.getInt(4 * i) + 1);
+                    for (int i = from; i < from + count; i++)
+                        map.putInt(4 * i, map.getInt(4 * i) + 1);
                 }
                 public static void main(String[] args) throws Exception {
                     FileChannel file = FileChannel.open(Path.of("file"), CREATE, READ, WRITE);
