@@ -17,9 +17,10 @@
 /* ---- What optimized code has to allow for ---- */
 
 typedef enum DebugNeed {
-  NEED_LOCALS = 1 << 0,  /* a variable keeps its value while it is in scope, read again or not */
-  NEED_THROWS = 1 << 1,  /* every throw goes through the runtime */
-  NEED_ENTRIES = 1 << 2, /* every method that is not inlined can report its entry */
+  NEED_LOCALS = 1 << 0,   /* a variable keeps its value while it is in scope, read again or not */
+  NEED_THROWS = 1 << 1,   /* every throw goes through the runtime */
+  NEED_ENTRIES = 1 << 2,  /* every method that is not inlined can report its entry */
+  NEED_MONITORS = 1 << 3, /* a monitor is entered even if no other thread can know its object */
 } DebugNeed;
 
 /* DebugNeed bits. They are never taken back. */

@@ -139,6 +139,12 @@ void agents_post_monitor(Thread *thread, AgentEvent event, Object *object, int64
   }
 }
 
+static void on_capabilities_changed(Thread *thread, UNUSED Environment *environment) {
+  const jvmtiCapabilities *acquired = &jvmti_acquired.named;
+  if (acquired->can_get_owned_monitor_info || acquired->can_get_owned_monitor_stack_depth_info)
+    debug_add_needs(thread, NEED_MONITORS);
+}
+
 JVMTI_PART(part) {
   part->table->GetOwnedMonitorStackDepthInfo = GetOwnedMonitorStackDepthInfo;
   part->table->GetOwnedMonitorInfo = GetOwnedMonitorInfo;
@@ -150,4 +156,5 @@ JVMTI_PART(part) {
   always->can_get_current_contended_monitor = true;
   always->can_get_monitor_info = true;
   always->can_generate_monitor_events = true;
+  part->capabilities_changed = on_capabilities_changed;
 }

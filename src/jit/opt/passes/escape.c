@@ -5,6 +5,7 @@
 #include "jit/opt/ir/aliasing.h"
 #include "jit/opt/ir/facts.h"
 #include "jit/opt/ir/locations.h"
+#include "runtime/debugging.h"
 
 enum { MAX_FIELDS = 32, MAX_ELEMENTS = 16 };
 
@@ -106,9 +107,9 @@ static bool is_harmless(const Candidate *object, const Node *user, uint32_t inpu
   case IR_PHI:
   case IR_PROOF:
   case IR_GUARD:
-  case IR_BRANCH:
+  case IR_BRANCH: return true;
   case IR_LOCK:
-  case IR_UNLOCK: return true;
+  case IR_UNLOCK: return !debug_has_need(NEED_MONITORS);
   default: return false;
   }
 }

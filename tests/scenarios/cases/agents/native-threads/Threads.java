@@ -11,6 +11,7 @@ public class Threads {
   static native void interrupt(Thread thread);
   static native void waitInC();
   static native void showErrors(Thread ended);
+  static native int ownedCount(boolean counts);
   static native void showEvents();
   static native void runInC(Thread thread);
 
@@ -48,6 +49,13 @@ public class Threads {
       for (Object kept = null; ; progress++) kept = new Object[] {kept == null};
     } catch (ArithmeticException e) {
       System.out.println("stopped by " + e.getMessage());
+    }
+  }
+
+  /** The object is one that a compiler would neither lock nor allocate. */
+  static int lockAlone(boolean counts) {
+    synchronized (new Gate()) {
+      return ownedCount(counts);
     }
   }
 
@@ -99,6 +107,9 @@ public class Threads {
 
   public static void main(String[] args) throws Exception {
     monitors();
+    int owned = 0;
+    for (int i = 1; i <= 3_000_000; i++) owned += lockAlone(i % 1_000_000 == 0);
+    System.out.println("monitors seen in hot code: " + owned);
     running();
     Thread inC = start("in C", Threads::waitInC, Thread.State.RUNNABLE);
     interrupt(inC);

@@ -47,6 +47,13 @@ JNIEXPORT void JNICALL Java_Threads_describe(JNIEnv *jni, jclass type, jthread t
     SAY("  holds %s at depth %d", class_of(jni, owned[i].monitor), owned[i].stack_depth);
 }
 
+JNIEXPORT jint JNICALL Java_Threads_ownedCount(JNIEnv *jni, jclass type, jboolean counts) {
+  jint count = 0;
+  jvmtiMonitorStackDepthInfo *owned;
+  if (counts) TI(GetOwnedMonitorStackDepthInfo, NULL, &count, &owned);
+  return count;
+}
+
 JNIEXPORT void JNICALL Java_Threads_describeMonitor(JNIEnv *jni, jclass type, jobject object) {
   jvmtiMonitorUsage usage;
   TI(GetObjectMonitorUsage, object, &usage);
