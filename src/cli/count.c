@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "base/command_line.h"
 #include "base/files/run_marker.h"
 #include "cli/help.h"
 #include "cli/launch.h"
@@ -69,6 +70,46 @@ static const CountOption *find_option(const char *word, const char **value) {
   return NULL;
 }
 
+static void hint_at_place(const char *word) {
+  fprintf(stderr,
+          "tally: as an option of count, %s goes right after that word: "
+          "tally count [COUNT OPTION]... [OPTION]... CLASS\n",
+          word);
+}
+
+void count_hint_if_option(const char *word) {
+  if (find_option(word, &(const char *){NULL})) hint_at_place(word);
+}
+
+/* Whether a program's argument is more likely ours than its own. Many programs have a -o or a -q.
+ */
+static bool is_meant_for_count(char **argument) {
+  const char *value = NULL;
+  const CountOption *option = find_option(*argument, &value);
+  if (!option || !option->short_name) return option != NULL;
+  if (!value) value = argument[1];
+  const char *suffix = option->placeholder && value ? strrchr(value, '.') : NULL;
+  return suffix && strcmp(suffix, ".tally") == 0;
+}
+
+static bool names_module(const char *word) {
+  return strcmp(word, "-m") == 0 || strcmp(word, "--module") == 0 ||
+         strncmp(word, "--module=", strlen("--module=")) == 0;
+}
+
+/* Only hints are given. The VM refuses an option that it does not know, and the program's arguments
+ * are its own affair, of which a quiet run says nothing. */
+static void hint_at_late_options(char **arguments, bool is_quiet) {
+  for (; *arguments && **arguments == '-' && !names_module(*arguments); arguments++) {
+    const CountOption *option = find_option(*arguments, &(const char *){NULL});
+    if (option) return hint_at_place(*arguments);
+    if (command_line_takes_value(*arguments) && arguments[1]) arguments++;
+  }
+  for (; *arguments && !is_quiet; arguments++)
+    if (is_meant_for_count(arguments))
+      return hint_at_place(checked_format("%s, which the program gets here,", *arguments));
+}
+
 /* A comma would end the VM's option. */
 static char *with_commas_doubled(const char *text) {
   char *copy = checked_calloc(2 * strlen(text) + 1, 1);
@@ -82,6 +123,7 @@ static char *with_commas_doubled(const char *text) {
 int count_command(char **arguments) {
   char *vm_option = checked_strdup("-Xtally:count=" DEFAULT_PROFILE ",count-summary");
   const char *profile = DEFAULT_PROFILE;
+  bool is_quiet = false;
   for (arguments++; *arguments; arguments++) {
     if (strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0) {
       print_help(stdout);
@@ -93,8 +135,10 @@ int count_command(char **arguments) {
       /* This marks an old profile as stale. The VM does too, but the launcher may fail first. */
       struct stat status;
       if (stat(profile, &status) == 0 && S_ISREG(status.st_mode)) run_marker_place(profile);
+      hint_at_late_options(arguments, is_quiet);
       return launch_java(vm_option, arguments);
     }
+    is_quiet |= strcmp(option->name, "--quiet") == 0;
     vm_option = checked_format("%s,%s", vm_option, option->vm_name);
     if (!option->placeholder) continue;
     if (!value) value = *++arguments;

@@ -3,3 +3,6 @@
 
 /* `arguments` starts with the command's own name, and ends with a null. */
 int count_command(char **arguments);
+
+/* Says where `word` belongs if it is an option of `tally count`. */
+void count_hint_if_option(const char *word);

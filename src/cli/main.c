@@ -149,5 +149,6 @@ int main(int argc, char **argv) {
   }
   for (size_t i = 0; i < COUNT_OF(commands); i++)
     if (strcmp(argv[1], commands[i].name) == 0) return commands[i].run(argv + 1);
+  count_hint_if_option(argv[1]);
   return launch_java(NULL, argv + 1);
 }

@@ -39,6 +39,18 @@ class Runs(CountingTest):
             self.assertIn(f" {report['totals']['bytecodes']:,}  bytecodes\n", outcome.stderr)
             self.assertEqual(report["profile"]["status"], str(status))
 
+    def test_an_option_in_the_wrong_place_gets_a_hint(self) -> None:
+        hint = "goes right after that word"
+        for command in (["count", "-cp", ".", "--stacks", "Endings"],
+                        ["count", "-q", "-ea", "-o", "out", "Endings"],
+                        ["--only=Endings.work", "count", "Endings"]):
+            self.assert_refused(self.tally(*command), hint)
+        for arguments, is_hinted in [(["--stacks"], True), (["-o", "my.tally"], True),
+                                     (["-o", "my.txt", "-q"], False), (["-o"], False)]:
+            outcome = self.tally("count", "Endings", *arguments)
+            self.assertEqual((self.output(outcome), hint in outcome.stderr), ("ran\n", is_hinted))
+        self.assertEqual(self.tally("count", "-q", "Endings", "--stacks").stderr, "")
+
     def test_a_server_is_dumped_periodically_and_at_sigterm(self) -> None:
         command = [str(TALLY), "count", "-q", "--every", "1", "Endings", "serve"]
         with subprocess.Popen(command, cwd=self.folder, env=self.environment(),
