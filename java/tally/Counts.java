@@ -1,6 +1,6 @@
 package tally;
 
-/** What one thread did in a region of code, from {@link Tally#measure}. */
+/** What one thread did in a region of code, from {@link Tally#measureWarm} or {@link Tally#measure}. */
 public final class Counts {
     /** In the order of the VM's metrics. */
     private enum Metric { BYTECODES, CALLS, ALLOCATIONS, ALLOCATED_BYTES, MONITOR_ENTRIES, EXCEPTIONS, ELEMENTS }
@@ -46,6 +46,14 @@ public final class Counts {
     /** {@return the elements that were passed to intrinsics, such as System.arraycopy} */
     public long elements() {
         return values[Metric.ELEMENTS.ordinal()];
+    }
+
+    /** Calls nothing of the JDK's, whose work would count as the program's. */
+    boolean isSameAs(Counts other) {
+        for (int i = 0; i < METRICS; i++) {
+            if (values[i] != other.values[i]) return false;
+        }
+        return true;
     }
 
     @Override

@@ -4,12 +4,18 @@ package tally;
  * Exact counts from within a program.
  *
  * <pre>{@code
- * Counts counts = Tally.measure(() -> till.total(basket));
+ * Counts counts = Tally.measureWarm(() -> till.total(basket));
  * assertTrue(counts.bytecodes() <= 5_000, counts::toString);
  * }</pre>
  */
 public final class Tally {
     private static final int MAX_NAME_LENGTH = 200;
+
+    /** More than the 16 calls after which JDK 17's reflection changes how it calls a method. */
+    private static final int WARM_UP_RUNS = 20;
+
+    private static final int AGREEING_RUNS = 3;
+    private static final int MAX_MEASURED_RUNS = 20;
 
     private Tally() {}
 
@@ -35,23 +41,58 @@ public final class Tally {
     }
 
     /**
-     * Runs some code, and counts what this thread does in it. Loading and initializing classes is
-     * left out, so the first run counts like any other unless the code has caches of its own.
+     * Runs some code until its counts repeat, and returns those of one run. What the code, a library
+     * or the JDK sets up on first use is left out, so it does not matter whether an earlier test has
+     * done that already. The code runs 23 to 40 times, and has to do the same work each time.
+     *
+     * @param region the code
+     * @return the counts of one run
+     * @throws IllegalStateException if no three runs in a row count the same
+     * @throws UnsupportedOperationException if nothing is being counted; the code has then not run
+     */
+    public static Counts measureWarm(Runnable region) {
+        checkCounting();
+        for (int i = 0; i < WARM_UP_RUNS; i++) region.run();
+        Counts latest = measure(region);
+        Counts different = null;
+        int agreeing = 1;
+        for (int i = 1; i < MAX_MEASURED_RUNS; i++) {
+            Counts next = measure(region);
+            if (!next.isSameAs(latest)) {
+                different = latest;
+                latest = next;
+                agreeing = 1;
+            } else if (++agreeing == AGREEING_RUNS) {
+                return latest;
+            }
+        }
+        throw new IllegalStateException("the code does not do the same work in each run: one had "
+                + different + ", and the next " + latest);
+    }
+
+    /**
+     * Runs some code once, and counts what this thread does in it. Loading classes is left out, but
+     * filling caches is not, so the counts depend on what ran before. For a budget in a test, use
+     * {@link #measureWarm}.
      *
      * @param region the code
      * @return its counts
      * @throws UnsupportedOperationException if nothing is being counted; the code has then not run
      */
     public static Counts measure(Runnable region) {
-        if (!Vm.COUNTING) {
-            throw new UnsupportedOperationException(
-                    "counts are unavailable: run under tally count, or on Tally with -Xtally:count=FILE");
-        }
+        checkCounting();
         long[] before = totals();
         region.run();
         long[] values = totals();
         for (int i = 0; i < values.length; i++) values[i] -= before[i];
         return new Counts(values);
+    }
+
+    private static void checkCounting() {
+        if (!Vm.COUNTING) {
+            throw new UnsupportedOperationException(
+                    "counts are unavailable: run under tally count, or on Tally with -Xtally:count=FILE");
+        }
     }
 
     private static long[] totals() {

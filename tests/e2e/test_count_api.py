@@ -62,6 +62,35 @@ class Library(CountingTest):
         for run in self.java, self.tally:
             self.assert_refused(run("-cp", CLASS_PATH, "Budget"), "counts are unavailable")
 
+    def test_a_warm_measurement_does_not_depend_on_what_ran_before(self) -> None:
+        self.compile("Order", """\
+            import tally.*;
+            public class Order {
+                static int rounds;
+                public static void target() {}
+                static void reflect() {
+                    try { Order.class.getMethod("target").invoke(null); }
+                    catch (ReflectiveOperationException e) { throw new Error(e); }
+                }
+                static void grow() { for (int i = rounds++; i > 0; i--); }
+                public static void main(String[] args) {
+                    Runnable[] regions = {() -> String.format("%,d of %s", 1234, "tea"),
+                            Order::reflect, () -> java.time.LocalDate.parse("2020-02-03")};
+                    for (int i = Integer.parseInt(args[0]); i > 0; i--)
+                        for (Runnable region : regions) region.run();
+                    System.err.println(Tally.measure(regions[0]));
+                    for (Runnable region : regions) System.out.println(Tally.measureWarm(region));
+                    try { Tally.measureWarm(Order::grow); }
+                    catch (IllegalStateException e) { System.out.println(e.getMessage()); }
+                }
+            }""", "-cp", TALLY_JAR)
+        first, later = (self.tally("count", "-q", "-cp", CLASS_PATH, "Order", earlier_runs)
+                        for earlier_runs in ("0", "300"))
+        self.assertNotEqual(first.stderr, later.stderr)
+        self.assertEqual(self.output(first), self.output(later))
+        self.assertTrue(first.stdout.startswith(later.stderr), first)
+        self.assertIn("does not do the same work in each run", first.stdout)
+
 
 class Example(CountingTest):
     timeout_s = 180

@@ -29,7 +29,7 @@ class TillTest {
     void aLargeBasketStaysWithinItsBudget() {
         assumeTrue(Tally.isCounting(), "budgets are checked only on Tally");
         List<String> basket = basket(1_000);
-        Counts counts = Tally.measure(() -> till.total(basket));
+        Counts counts = Tally.measureWarm(() -> till.total(basket));
         assertTrue(counts.bytecodes() <= 300L * basket.size(), counts::toString);
         assertTrue(counts.allocatedBytes() <= 1_000, counts::toString);
     }
