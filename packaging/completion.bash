@@ -25,10 +25,11 @@ _tally() {
     home/home/* | home/--image/* | cache/train/*) _filedir -d ;;
     cache/cache/*) _tally_offer 'show clear wait train' ;;
     report/--format/*) _tally_offer 'text json csv callgrind pprof folded lcov html' ;;
-    diff/--format/*) _tally_offer 'text markdown json' ;;
+    diff/--format/*) _tally_offer 'text markdown json html' ;;
     report/*/-*) _tally_offer '--format -o --by --metric --top --filter --source-path --include-vm
         --full-command' ;;
-    diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --include-vm --full-command' ;;
+    diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --source-path
+        --old-source-path --include-vm --full-command' ;;
     count/*/--*) _tally_offer '--output --only --stacks --instructions --fixed-clock --every
         --full-command --quiet --help' ;;
     */-jar/*) _filedir jar ;;

@@ -8,16 +8,25 @@ add_custom_command(
   COMMAND ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/export --c_out=. pprof.proto
   DEPENDS export/pprof.proto)
 
-# The HTML page with its style and script inside, as the C string `page`.
-set_property(DIRECTORY PROPERTY CMAKE_CONFIGURE_DEPENDS export/page.html export/page.css
-                                                        export/page.js)
-file(READ export/page.css style)
-file(READ export/page.js script)
-file(READ export/page.html page)
-string(CONFIGURE "${page}" page @ONLY)
-string(HEX "${page}" bytes)
-string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
-file(CONFIGURE OUTPUT page.h CONTENT "static const unsigned char page[] = {${bytes}0};\n")
+# Appends to `texts` the C string `name`: an HTML page with its styles and scripts inside.
+function(embed_page name script_file)
+  set(shared export/page.html export/page.css export/page.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shared} ${script_file} ${ARGN})
+  file(READ export/page.html page)
+  file(READ export/page.css shared_style)
+  file(READ export/page.js shared_script)
+  file(READ ${script_file} script)
+  if(ARGN)
+    file(READ ${ARGN} style)
+  endif()
+  string(CONFIGURE "${page}" page @ONLY)
+  string(HEX "${page}" bytes)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
+  set(texts "${texts}static const unsigned char ${name}[] = {${bytes}0};\n" PARENT_SCOPE)
+endfunction()
+embed_page(report_page export/page_report.js)
+embed_page(diff_page diff/page_diff.js diff/page_diff.css)
+file(CONFIGURE OUTPUT page_texts.h CONTENT "${texts}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(tally-report ${sources} pprof.pb-c.c)

@@ -5,6 +5,7 @@
 #include "report/text/message.h"
 #include "report/text/text.h"
 
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,19 +28,44 @@ static const struct {
   const char *name, *value, *help;
 } options[] = {
     {REPORT, 'f', "format", "FORMAT", "text, json, csv, callgrind, pprof, folded, lcov or html"},
-    {DIFF, 'f', "format", "FORMAT", "text, markdown or json"},
+    {DIFF, 'f', "format", "FORMAT", "text, markdown, json or html"},
     {DIFF, 'a', "fail-above", "[METRIC=]P%", "limit the growth of a total or counter; repeatable"},
-    {REPORT | DIFF, 'o', "output", "FILE", "write to FILE (also -o)"},
+    {REPORT | DIFF, 'o', "output", "FILE", "write to FILE (also -o), whose suffix picks a format"},
     {REPORT, 'b', "by", "GROUPING", "what a row is; methods by default"},
     {REPORT | DIFF, 'm', "metric", "METRIC", "what to sort by; bytecodes by default"},
     {REPORT | DIFF, 't', "top", "N", "show N rows, or all for 0; text shows 20 by default"},
     {REPORT, 'F', "filter", "TEXT", "show the rows whose name contains TEXT; repeatable"},
-    {REPORT, 's', "source-path", "PATH", "folders and zip files with sources, between colons"},
+    {REPORT | DIFF, 's', "source-path", "PATH", "projects, folders and zip files, between colons"},
+    {DIFF, 'S', "old-source-path", "PATH", "the same for the old version, to show it in html"},
     {REPORT | DIFF, 'v', "include-vm", NULL,
      "add the VM's own work: loading, linking, the JDK's set-up"},
     {REPORT | DIFF, 'c', "full-command", NULL, "show the values in the command, if they were kept"},
     {REPORT | DIFF, 'h', "help", NULL, "show this"},
 };
+
+/* The usual names of each format's files, as shell patterns. */
+static const struct {
+  int commands;
+  const char *pattern, *format;
+} file_names[] = {
+    {REPORT | DIFF, "*.html", "html"},    {REPORT | DIFF, "*.htm", "html"},
+    {REPORT | DIFF, "*.json", "json"},    {DIFF, "*.md", "markdown"},
+    {DIFF, "*.markdown", "markdown"},     {REPORT, "*.csv", "csv"},
+    {REPORT, "*.info", "lcov"},           {REPORT, "*.lcov", "lcov"},
+    {REPORT, "*.pprof", "pprof"},         {REPORT, "*.pb.gz", "pprof"},
+    {REPORT, "*.folded", "folded"},       {REPORT, "*.collapsed", "folded"},
+    {REPORT, "*.callgrind", "callgrind"}, {REPORT, "callgrind.out*", "callgrind"},
+};
+
+static const char *default_format(const Arguments *arguments) {
+  if (!arguments->output) return "text";
+  g_autofree char *name = g_path_get_basename(arguments->output);
+  for (size_t i = 0; i < G_N_ELEMENTS(file_names); i++)
+    if (file_names[i].commands & 1 << arguments->command &&
+        fnmatch(file_names[i].pattern, name, FNM_CASEFOLD) == 0)
+      return file_names[i].format;
+  return "text";
+}
 
 static char *join_words(const char *const *words, int count) {
   GString *list = g_string_new(words[0]);
@@ -81,9 +107,9 @@ static int parse_top(const char *text) {
   return (int)top;
 }
 
-static void add_source_path(Arguments *arguments, const char *path) {
-  g_autofree char *before = arguments->source_path;
-  arguments->source_path = before ? g_strconcat(before, ":", path, NULL) : g_strdup(path);
+static void add_source_path(char **search_path, const char *path) {
+  g_autofree char *before = *search_path;
+  *search_path = before ? g_strconcat(before, ":", path, NULL) : g_strdup(path);
 }
 
 static void take_option(Arguments *arguments, int key, const char *value) {
@@ -91,7 +117,8 @@ static void take_option(Arguments *arguments, int key, const char *value) {
   case 'f': arguments->format = value; break;
   case 'o': arguments->output = value; break;
   case 'F': g_ptr_array_add(arguments->filters, (char *)value); break;
-  case 's': add_source_path(arguments, value); break;
+  case 's': add_source_path(&arguments->source_path, value); break;
+  case 'S': add_source_path(&arguments->old_source_path, value); break;
   case 'v': arguments->read.includes_vm = true; break;
   case 'c': arguments->read.has_full_command = true; break;
   case 't': arguments->top = parse_top(value); break;
@@ -134,6 +161,7 @@ Arguments arguments_parse(int argc, char **argv) {
       .gates = g_array_new(FALSE, FALSE, sizeof(Gate)),
   };
   take_options(&arguments, argc - 1, argv + 1);
+  if (!arguments.format) arguments.format = default_format(&arguments);
   bool is_diff = arguments.command == COMMAND_DIFF;
   int given = argc - 1 - optind;
   if (given != (is_diff ? 2 : 1))
@@ -146,6 +174,7 @@ Arguments arguments_parse(int argc, char **argv) {
 
 void arguments_free(Arguments *arguments) {
   g_free(arguments->source_path);
+  g_free(arguments->old_source_path);
   g_ptr_array_unref(arguments->filters);
   g_array_unref(arguments->gates);
 }

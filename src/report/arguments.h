@@ -6,13 +6,13 @@
 
 typedef enum { COMMAND_REPORT, COMMAND_DIFF, COMMAND_COUNT } Command;
 
-/* The parsed command line. An option that was not given is NULL or negative. */
+/* The parsed command line. An option that was not given is NULL or negative, but for `format`. */
 typedef struct {
   Command command;
   char **profiles; /* one for a report, two for a diff */
   const char *format, *output;
-  char *source_path;  /* all that were given, between colons */
-  GPtrArray *filters; /* never NULL */
+  char *source_path, *old_source_path; /* all that were given, between colons */
+  GPtrArray *filters;                  /* never NULL */
   int grouping, metric, top;
   ReadOptions read;
   GArray *gates; /* Gate */

@@ -93,23 +93,30 @@ static int run_report(const Arguments *arguments) {
 }
 
 static int run_diff(const Arguments *arguments) {
-  static const char *const formats[] = {"text", "markdown", "json"};
-  static void (*const writers[])(const Diff *, guint,
-                                 FILE *) = {diff_write_text, diff_write_markdown, diff_write_json};
+  static const char *const formats[] = {"text", "markdown", "json", "html"};
+  static void (*const writers[])(const Diff *, guint, FILE *) = {
+      diff_write_text, diff_write_markdown, diff_write_json, diff_write_html};
   int format = arguments_choose("--format", arguments->format, formats, G_N_ELEMENTS(formats));
 
   g_autoptr(Profile) old = load(arguments, 0);
   g_autoptr(Profile) new = load(arguments, 1);
   g_auto(Diff) diff = diff_compute(old, new, arguments->gates, arguments->metric);
+  bool is_page = writers[format] == diff_write_html;
+  /* The current folder holds one version at most, which is taken to be the new one. */
+  const char *old_path = arguments->old_source_path ? arguments->old_source_path : "";
+  g_autoptr(Sources) old_sources = is_page ? sources_open(old_path, old) : NULL;
+  g_autoptr(Sources) new_sources = is_page ? sources_open(arguments->source_path, new) : NULL;
+  diff.old_sources = old_sources;
+  diff.new_sources = new_sources;
   AtomicFile output = open_output(arguments);
-  writers[format](&diff, row_limit(arguments, writers[format] != diff_write_json), output.stream);
+  writers[format](&diff, row_limit(arguments, !is_page && writers[format] != diff_write_json),
+                  output.stream);
   check_write(arguments, atomic_file_commit(&output));
   return diff.failed ? STATUS_ABOVE_LIMIT : 0;
 }
 
 int main(int argc, char **argv) {
   Arguments arguments = arguments_parse(argc, argv);
-  if (!arguments.format) arguments.format = "text";
   int status = arguments.command == COMMAND_DIFF ? run_diff(&arguments) : run_report(&arguments);
   arguments_free(&arguments);
   return status;

@@ -150,7 +150,7 @@ class Secrets(CountingTest, ProfileTest):
             self.output(self.tally("report", profile, "--format", name, "-o", "out"))
             data = (self.folder / "out").read_bytes()
             self.assertNotIn(secret.encode(), gzip.decompress(data) if name == "pprof" else data)
-        for name in "text", "markdown", "json":
+        for name in "text", "markdown", "json", "html":
             outcome = self.tally("diff", profile, profile, "--format", name)
             self.assertNotIn(secret, self.output(outcome))
 

@@ -1,4 +1,4 @@
-"""The HTML page of tally report, used in headless Chromium."""
+"""The HTML pages of tally report and tally diff, used in headless Chromium."""
 
 import html
 import json
@@ -22,11 +22,25 @@ document.documentElement.replaceChildren(JSON.stringify(seen));
 </script>"""
 
 
-class PageTest(ProfileTest):
+def version(lines: dict[int, tuple[int, int]], callee: str, stacks: bool = True) -> Profile:
+    """Till.run has `lines`, each with its fingerprint and bytecodes, and calls `callee`."""
+    profile = Profile()
+    run = profile.method("Till", "run")
+    for number, (fingerprint, bytecodes) in lines.items():
+        profile.record("line", run, number, fingerprint)
+        profile.site(run, number, bytecodes=bytecodes)
+    called = profile.method("java/util/List", callee, source="List.java", origin="jdk")
+    profile.site(called, 1, bytecodes=100, calls=1)
+    if stacks:
+        root = profile.context(0, 0, run, bytecodes=sum(count for _, count in lines.values()))
+        profile.context(root, 2, called, bytecodes=100, calls=1)
+    return profile
+
+
+class BrowserTest(ProfileTest):
     timeout_s = 120.0
 
-    def browse(self, profile: Profile, steps: str) -> Any:
-        page = self.report(profile, "--format", "html")
+    def drive(self, page: str, steps: str) -> Any:
         self.assertNotRegex(page, r"""(src|href)=["']|url\(|@import""")
         path = self.write("page.html", page + DRIVER.replace("STEPS", steps))
         outcome = self.execute(ROOT / "tools/chromium", "--enable-logging=stderr", "--dump-dom",
@@ -35,6 +49,11 @@ class PageTest(ProfileTest):
         seen = json.loads(html.unescape(re.sub(r"<[^>]*>", "", self.output(outcome))))
         self.assertIsNone(seen.get("error"))
         return seen
+
+
+class PageTest(BrowserTest):
+    def browse(self, profile: Profile, steps: str) -> Any:
+        return self.drive(self.report(profile, "--format", "html"), steps)
 
     def test_a_tour(self) -> None:
         self.write("shop/Till.java", TILL_SOURCE)
@@ -83,8 +102,9 @@ class PageTest(ProfileTest):
             click("#tabs button", "threads");
             seen.threads = texts("#table td.name");
             seen.planted = all("#planted").length;
+            seen.missing = texts("#missing li").length;
         """)
-        self.assertEqual(seen, {"threads": [name], "planted": 0})
+        self.assertEqual(seen, {"threads": [name], "planted": 0, "missing": 1})
 
     def test_an_empty_profile(self) -> None:
         seen = self.browse(Profile(), 'seen.table = texts("#table td");')
@@ -114,3 +134,97 @@ class PageTest(ProfileTest):
     def test_the_picture(self) -> None:
         self.output(self.execute(ROOT / "tools/report-picture", "out.png", self.save(till())))
         self.assertEqual((self.folder / "out.png").read_bytes()[:4], b"\x89PNG")
+
+
+class DiffPageTest(BrowserTest):
+    OLD = {2: (1, 600), 3: (2, 100), 5: (3, 0)}
+    NEW = {3: (1, 600), 4: (4, 100), 5: (5, 200), 7: (3, 0)}
+    ROWS = 'all("#source tbody tr").map(row => [...row.cells].map(cell => cell.textContent))'
+
+    def browse(self, old: Profile, new: Profile, steps: str, *options: str, status: int = 0) -> Any:
+        outcome = self.tally("diff", self.save(old, "old"), self.save(new, "new"), "--format=html",
+                             *options)
+        self.assertEqual(outcome.returncode, status, outcome.stderr)
+        return self.drive(outcome.stdout, steps)
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("base/Till.java", "run {\nkeep\nget\n// note\nend\n")
+        self.write("Till.java", "// above\nrun {\nkeep\nfind\nadd\n// note\nend\n")
+
+    def test_a_tour(self) -> None:
+        seen = self.browse(version(self.OLD, "get"), version(self.NEW, "find"), f"""
+            seen.verdict = texts("#verdict *");
+            seen.total = texts("#metrics button")[0];
+            seen.changes = widths();
+            seen.colours = [texts(".frame.grew").length, texts(".frame.shrank")];
+            seen.methods = names();
+            seen.rows = {self.ROWS};
+            seen.edited = texts("#source .edited .code");
+            click("#legend button", "Everything");
+            seen.everything = widths()["List.find+100"];
+            click(".frame", "List.get");
+            seen.zoomed = [widths()["List.get\\u2212100"], texts("#source-name")];
+            click("#metrics button", "calls");
+            seen.by_calls = names();
+        """, "--old-source-path=base", "--fail-above=1%", status=3)
+        self.assertEqual(seen["verdict"], ["Above a limit", "bytecodes +25.00%, limit 1%"])
+        self.assertEqual(seen["total"], "bytecodes+25.00%800 \u2192 1,000")
+        self.assertEqual(seen["changes"], {"all+200": "100%", "Till.run+200": "100%",
+                                           "List.find+100": "25%", "List.get\u2212100": "25%"})
+        self.assertEqual(seen["colours"], [3, ["List.get\u2212100"]])
+        self.assertEqual(seen["methods"],
+                         ["Till.run()V", "java.util.List.find()V", "java.util.List.get()V"])
+        self.assertEqual(seen["rows"], [
+            ["", "", "", "1", "// above"],
+            ["", "1", "run {", "", "", "2", "run {"],
+            ["600", "2", "keep", "", "600", "3", "keep"],
+            ["100", "3", "get", "", "100", "4", "find"],
+            ["", "+200", "200", "5", "add"],
+            ["", "4", "// note", "", "", "6", "// note"],
+            ["", "5", "end", "", "", "7", "end"]])
+        self.assertEqual(seen["edited"], ["// above", "get", "find", "add"])
+        self.assertAlmostEqual(float(seen["everything"][:-1]), 100 / 11, places=2)
+        self.assertEqual(seen["zoomed"], ["100%", ["List.java"]])
+        self.assertEqual(seen["by_calls"], seen["methods"][1:])
+
+    def test_without_the_old_source_or_its_stacks(self) -> None:
+        seen = self.browse(version(self.OLD, "get", stacks=False), version(self.NEW, "get"), f"""
+            seen.frames = texts(".frame");
+            seen.rows = {self.ROWS};
+            seen.note = texts("#source .empty")[0];
+        """)
+        self.assertEqual(seen["frames"],
+                         ["all+200", "(unnamed package)+200", "Till+200", "Till.run+200"])
+        self.assertIn(["600", "2", "keep", "", "600", "3", "keep"], seen["rows"])
+        self.assertIn(["100", "3", "\u2026", "", "100", "4", "find"], seen["rows"])
+        self.assertIn("--old-source-path", seen["note"])
+
+    def test_names_and_sources_stay_text(self) -> None:
+        markup = "<!--<script><img id=planted onerror=planted()>&amp;{{data}}'"
+        old, new = named("</script>" + markup), named("</script>" + markup, 2)
+        for bytecodes, profile in enumerate((old, new), 5):
+            for name in markup, "__proto__":
+                profile.site(profile.method(name, name, source=name + ".java"), 1,
+                             bytecodes=bytecodes ** (3 if name == markup else 1))
+        self.write(markup + ".java", "</script>" + markup)
+        seen = self.browse(old, new, """
+            seen.code = texts("#source .code");
+            seen.file = texts("#source-name")[0];
+            for (const frame of all(".frame")) frame.dispatchEvent(new MouseEvent("mousemove"));
+            for (const row of all("#table tbody tr")) row.click();
+            seen.methods = names();
+            click("#tabs button", "counters");
+            seen.counters = names().length;
+            seen.planted = all("#planted").length;
+        """, "--old-source-path=.")
+        self.assertEqual(seen.pop("methods")[0], f"{markup}.{markup}()V")
+        self.assertEqual(seen, {"code": ["</script>" + markup] * 2, "file": markup + ".java",
+                                "counters": 1, "planted": 0})
+
+    def test_nothing_changed(self) -> None:
+        seen = self.browse(till(), till(), """
+            seen.table = texts("#table td");
+            seen.has_frames = texts(".frame").includes("Till.total");
+        """, "--metric=elements")
+        self.assertEqual(seen, {"table": ["No method changed in bytecodes."], "has_frames": True})

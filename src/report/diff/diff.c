@@ -27,8 +27,7 @@ static int change_compare(const void *left, const void *right, void *metric) {
 }
 
 static GArray *changed_lines(Diff *diff, const Method *old, const Method *new) {
-  g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Line));
-  g_autoptr(GArray) pairs = line_match(old ? old->lines : none, new ? new->lines : none);
+  g_autoptr(GArray) pairs = line_match_methods(old, new);
   GArray *lines = g_array_new(FALSE, FALSE, sizeof(LineChange));
   FOR_EACH(LinePair, pair, pairs) {
     static const Line absent;
@@ -52,11 +51,10 @@ static void compare_method(Diff *diff, const Method *old, const Method *new) {
 
 static void compare_methods(Diff *diff) {
   FOR_EACH_POINTER(Method, new, diff->new->methods) {
-    compare_method(diff, g_hash_table_lookup(diff->old->methods_by_name, new->name), new);
+    compare_method(diff, g_hash_table_lookup(diff->match.old_of_new, new), new);
   }
   FOR_EACH_POINTER(Method, old, diff->old->methods) {
-    if (!g_hash_table_contains(diff->new->methods_by_name, old->name))
-      compare_method(diff, old, NULL);
+    if (!g_hash_table_contains(diff->match.new_of_old, old)) compare_method(diff, old, NULL);
   }
   g_array_sort_with_data(diff->methods, change_compare, &diff->metric);
 }
@@ -82,6 +80,7 @@ Diff diff_compute(const Profile *old, const Profile *new, GArray *gates, int met
   Diff diff = {.old = old,
                .new = new,
                .gates = gates,
+               .match = method_match(old, new),
                .methods = g_array_new(FALSE, FALSE, sizeof(MethodChange)),
                .counters = g_array_new(FALSE, FALSE, sizeof(CounterChange)),
                .warnings = g_ptr_array_new()};
@@ -99,6 +98,7 @@ Diff diff_compute(const Profile *old, const Profile *new, GArray *gates, int met
 void diff_clear(Diff *diff) {
   FOR_EACH(MethodChange, method, diff->methods) { g_array_unref(method->lines); }
   g_array_unref(diff->methods);
+  method_match_clear(&diff->match);
   g_array_unref(diff->counters);
   g_ptr_array_unref(diff->warnings);
 }

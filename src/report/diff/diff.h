@@ -3,6 +3,9 @@
 #pragma once
 
 #include "report/diff/gate.h"
+#include "report/diff/method_match.h"
+#include "report/profile/sources.h"
+#include "report/profile/to_json.h"
 #include "report/text/text.h"
 
 #include <stdio.h>
@@ -30,6 +33,8 @@ typedef struct {
 
 typedef struct {
   const Profile *old, *new;
+  const Sources *old_sources, *new_sources; /* the caller sets these for diff_write_html */
+  MethodMatch match;
   ProfileMetric metric; /* orders the methods and lines */
   GArray *gates;        /* Gate: the limits of --fail-above */
   bool failed;          /* a gate's limit was exceeded */
@@ -55,3 +60,5 @@ bool diff_shows_metric(const Diff *diff, ProfileMetric metric);
 void diff_write_text(const Diff *diff, guint row_limit, FILE *out);
 void diff_write_markdown(const Diff *diff, guint row_limit, FILE *out);
 void diff_write_json(const Diff *diff, guint row_limit, FILE *out);
+void diff_write_html(const Diff *diff, guint row_limit, FILE *out);
+json_t *diff_to_json(const Diff *diff, guint row_limit);

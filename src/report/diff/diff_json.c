@@ -1,8 +1,6 @@
 /* Writes the difference between two profiles as JSON. A gate is a limit of --fail-above. */
 #include "report/diff/diff.h"
 
-#include "report/profile/to_json.h"
-
 /* Adds the three figures to `object`, and returns it. */
 static json_t *with_figures(json_t *object, uint64_t old, uint64_t new) {
   json_object_update_new(object, json_pack("{so so so}", "old", to_json_number(old), "new",
@@ -41,7 +39,7 @@ static json_t *side_object(const Profile *profile) {
   return side;
 }
 
-void diff_write_json(const Diff *diff, guint row_limit, FILE *out) {
+json_t *diff_to_json(const Diff *diff, guint row_limit) {
   json_t *gates = json_array(), *counters = json_array(), *methods = json_array();
   FOR_EACH(Gate, gate, diff->gates) {
     json_t *object =
@@ -57,9 +55,12 @@ void diff_write_json(const Diff *diff, guint row_limit, FILE *out) {
                           method_object(diff, &g_array_index(diff->methods, MethodChange, i)));
   json_t *totals =
       with_change(json_object(), diff, &(Change){diff->old->totals, diff->new->totals});
-  to_json_write(json_pack("{sb so so so so so so so}", "passed", !diff->failed, "gates", gates,
-                          "warnings", to_json_strings(diff->warnings), "old",
-                          side_object(diff->old), "new", side_object(diff->new), "totals", totals,
-                          "counters", counters, "methods", methods),
-                out);
+  return json_pack("{sb so so so so so so so}", "passed", !diff->failed, "gates", gates, "warnings",
+                   to_json_strings(diff->warnings), "old", side_object(diff->old), "new",
+                   side_object(diff->new), "totals", totals, "counters", counters, "methods",
+                   methods);
+}
+
+void diff_write_json(const Diff *diff, guint row_limit, FILE *out) {
+  to_json_write(diff_to_json(diff, row_limit), out);
 }

@@ -105,3 +105,8 @@ GArray *line_match(const GArray *old, const GArray *new) {
   if (steps) pair_moved_lines(pairs);
   return pairs;
 }
+
+GArray *line_match_methods(const Method *old, const Method *new) {
+  g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(Line));
+  return line_match(old ? old->lines : none, new ? new->lines : none);
+}

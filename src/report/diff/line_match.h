@@ -10,3 +10,6 @@ typedef struct {
 
 /* An array of LinePairs that holds every line of both, given arrays of Lines. */
 GArray *line_match(const GArray *old, const GArray *new);
+
+/* The same for the lines of two methods, of which one may be NULL. */
+GArray *line_match_methods(const Method *old, const Method *new);

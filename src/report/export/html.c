@@ -1,19 +1,11 @@
-/* Exports one self-contained HTML page: page.html, .css and .js, with the profile as the JSON that
- * page.js describes. The script puts names and sources into the page only as text nodes. */
+/* Exports a profile as one HTML page, whose data page_report.js describes. */
 #include "report/export/export.h"
 
+#include "report/export/page.h"
 #include "report/profile/call_tree.h"
-#include "report/profile/to_json.h"
 
-#include "page.h"
-
-/* These keep the page quick to open. What they leave out of the flame graph would be thinner than a
- * pixel unless zoomed, and is still part of its parent's width. */
-enum {
-  SOURCE_BUDGET_BYTES = 16 << 20,
-  JDK_SOURCE_MIN_SHARE = 500, /* one part in this many of the bytecodes */
-  FRAME_MIN_SHARE = 20000,    /* one part in this many of any metric */
-};
+/* The JDK's files are large, so only those above one part in this many of the bytecodes go in. */
+enum { JDK_SOURCE_MIN_SHARE = 500 };
 
 static json_t *counts_array(const Profile *profile, const ProfileCounts *counts) {
   json_t *array = json_array();
@@ -30,9 +22,9 @@ static json_t *method_object(const Profile *profile, const Method *method) {
       json_array_append_new(lines, json_pack("[oo]", to_json_number(line->number),
                                              counts_array(profile, &line->counts)));
   }
-  return json_pack("{ss ss ss ss? sb so}", "name", method->name, "class", method->class_name,
-                   "package", method->package, "file", method->source_path, "jdk",
-                   method->origin == PROFILE_ORIGIN_JDK, "lines", lines);
+  json_t *object = page_method(method);
+  json_object_set_new(object, "lines", lines);
+  return object;
 }
 
 static json_t *table_object(const Profile *profile, Grouping grouping) {
@@ -52,7 +44,7 @@ static json_t *table_object(const Profile *profile, Grouping grouping) {
 
 static bool is_visible(const TreeNode *node, const Profile *profile) {
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
-    if (node->total.of[metric] > profile->totals.of[metric] / FRAME_MIN_SHARE) return true;
+    if (node->total.of[metric] > profile->totals.of[metric] / PAGE_FRAME_MIN_SHARE) return true;
   return false;
 }
 
@@ -72,23 +64,16 @@ static json_t *frames_array(const Profile *profile) {
   return frames;
 }
 
-static json_t *sources_object(const Report *report) {
-  uint64_t bytecodes = report->profile->totals.of[PROFILE_METRIC_BYTECODES];
-  g_autoptr(GPtrArray) files = profile_source_files(report->profile);
-  json_t *sources = json_object();
-  size_t used_bytes = 0;
+static void add_sources(PageSources *sources, const Profile *profile) {
+  uint64_t bytecodes = profile->totals.of[PROFILE_METRIC_BYTECODES];
+  g_autoptr(GPtrArray) files = profile_source_files(profile);
   FOR_EACH_POINTER(SourceFile, file, files) {
     uint64_t floor = file->origin == PROFILE_ORIGIN_JDK ? bytecodes / JDK_SOURCE_MIN_SHARE : 0;
-    if (file->bytecodes <= floor || used_bytes >= SOURCE_BUDGET_BYTES) continue;
-    g_autofree char *text = sources_read(report->sources, file->path);
-    if (!text) continue;
-    used_bytes += strlen(text);
-    json_object_set_new(sources, file->path, json_string(text));
+    if (file->bytecodes > floor) page_sources_add(sources, file->path, file->origin);
   }
-  return sources;
 }
 
-static json_t *page_data(const Report *report) {
+static json_t *page_data(const Report *report, const PageSources *sources) {
   static const Grouping groupings[] = {BY_METHOD, BY_CLASS,  BY_PACKAGE,
                                        BY_TYPE,   BY_THREAD, BY_COUNTER};
   const Profile *profile = report->profile;
@@ -98,30 +83,17 @@ static json_t *page_data(const Report *report) {
   }
   for (size_t i = 0; i < G_N_ELEMENTS(groupings); i++)
     json_array_append_new(tables, table_object(profile, groupings[i]));
-  return json_pack("{so ss so so sb so so so so}", "profile", to_json_facts(profile), "metric",
+  return json_pack("{so ss so so sb so so so sO so}", "profile", to_json_facts(profile), "metric",
                    profile_metric_names[report->metric], "totals",
                    to_json_with_counts(json_object(), &profile->totals, profile), "variations",
                    to_json_variations(profile), "stacks", profile->contexts->len > 0, "methods",
                    methods, "tables", tables, "frames", frames_array(profile), "sources",
-                   sources_object(report));
-}
-
-/* Inside a script element only `<` can begin markup, and in JSON it occurs only in strings. */
-static int write_script_text(const char *text, size_t length, void *out) {
-  for (size_t i = 0; i < length; i++) {
-    if (text[i] == '<')
-      fputs("\\u003c", out);
-    else
-      putc_unlocked(text[i], out);
-  }
-  return 0;
+                   sources->texts, "missing", to_json_strings(sources->missing));
 }
 
 void export_html(const Report *report, FILE *out) {
-  static const char marker[] = "{{data}}";
-  const char *start = (const char *)page, *gap = strstr(start, marker);
-  json_auto_t *data = page_data(report);
-  fwrite(start, 1, gap - start, out);
-  json_dump_callback(data, write_script_text, out, JSON_COMPACT);
-  fputs(gap + strlen(marker), out);
+  g_auto(PageSources) sources = page_sources_new(report->sources);
+  add_sources(&sources, report->profile);
+  sources_warn_missing(sources.missing, "--source-path says where to look");
+  page_write(PAGE_REPORT, page_data(report, &sources), out);
 }

@@ -1,6 +1,8 @@
 /* An LCOV tracefile, for genhtml and coverage services. A line's count is the chosen metric. */
 #include "report/export/export.h"
 
+#include "report/text/message.h"
+
 #include <inttypes.h>
 
 static void write_functions(const SourceFile *file, FILE *out) {
@@ -57,17 +59,57 @@ static void write_lines(const GArray *lines, ProfileMetric metric, FILE *out) {
   fprintf(out, "LF:%u\nLH:%u\n", lines->len, hit);
 }
 
+static void write_record(const SourceFile *file, const char *path, ProfileMetric metric,
+                         FILE *out) {
+  g_autoptr(GArray) lines = lines_of(file);
+  fprintf(out, "TN:\nSF:%s\n", path);
+  write_functions(file, out);
+  write_branches(file, out);
+  write_lines(lines, metric, out);
+  fputs("end_of_record\n", out);
+}
+
+static bool has_line_numbers(const SourceFile *file) {
+  g_autoptr(GArray) lines = lines_of(file);
+  return lines->len > 0;
+}
+
+static const char *why_empty(const Profile *profile) {
+  if (counts_are_zero(&profile->totals)) return "nothing was counted";
+  FOR_EACH_POINTER(Method, method, profile->methods) {
+    if (method->origin != PROFILE_ORIGIN_JDK && !counts_are_zero(&method->counts))
+      return "the program's classes name no source files or lines; compile them with javac -g";
+  }
+  return "only the JDK's code ran; unpack its src.zip, and give a module's folder as --source-path";
+}
+
+/* genhtml stops at a file that it cannot open, so those of libraries and the JDK are left out
+ * unless their sources are here. If no source at all is, the export is for use elsewhere. */
 void export_lcov(const Report *report, FILE *out) {
   g_autoptr(GPtrArray) files = profile_source_files(report->profile);
+  g_autoptr(GPtrArray) missing = g_ptr_array_new(), missing_paths = g_ptr_array_new();
+  bool has_found = false;
   FOR_EACH_POINTER(SourceFile, file, files) {
+    if (!has_line_numbers(file)) continue;
     g_autofree char *found = sources_locate(report->sources, file->path);
-    g_autoptr(GArray) lines = lines_of(file);
-    /* genhtml stops at a file that it cannot open, and few have the JDK's sources unpacked. */
-    if (lines->len == 0 || (!found && file->origin == PROFILE_ORIGIN_JDK)) continue;
-    fprintf(out, "TN:\nSF:%s\n", found ? found : file->path);
-    write_functions(file, out);
-    write_branches(file, out);
-    write_lines(lines, report->metric, out);
-    fputs("end_of_record\n", out);
+    if (found) {
+      write_record(file, found, report->metric, out);
+      has_found = true;
+    } else if (file->origin != PROFILE_ORIGIN_JDK) {
+      g_ptr_array_add(missing, file);
+      g_ptr_array_add(missing_paths, (char *)file->path);
+    }
+  }
+  if (has_found) {
+    sources_warn_missing(missing_paths,
+                         "the export leaves out what is in no folder of --source-path");
+  } else if (missing->len > 0) {
+    FOR_EACH_POINTER(SourceFile, file, missing) {
+      write_record(file, file->path, report->metric, out);
+    }
+    sources_warn_missing(missing_paths,
+                         "genhtml needs sources, so name their folders with --source-path");
+  } else {
+    message_warn("the export is empty: %s", why_empty(report->profile));
   }
 }

@@ -1,10 +1,15 @@
-/* Draws the report from the JSON that html.c writes:
+/* What the pages of `tally report` and `tally diff` share. Their data is JSON, and both have:
  *
- *   totals   {metric: count}; its keys give the order of every `counts` array
- *   methods  [{name, class, package, file, jdk, lines: [[number, counts]]}]
+ *   metric   the one to show first
+ *   totals   by metric; its keys give the order of every `counts` array
+ *   methods  [{name, class, package, file, jdk}]
  *   frames   [[parent's index or -1, a method's index or a name, counts with callees]], parents first
- *   tables   [{by, title, columns, rows: [[name, values]]}]
- *   sources  {file: text}
+ *   stacks   whether the frames are calling contexts
+ *   sources  {file: text or null}
+ *   missing  the files of the program whose source was not found
+ *
+ * A page's own script follows this one. It defines `tree`, and the functions metricFigures, weightOf,
+ * describeFrame, paintFrame, chooseTable, drawTable and drawSource.
  *
  * An event changes `state` and redraws what depends on it. The program's names and sources enter
  * the document only through element(), as text. */
@@ -12,14 +17,15 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const metrics = Object.keys(data.totals);
-const methodsByName = new Map(data.methods.map(method => [method.name, method]));
 const sources = new Map(Object.entries(data.sources));
+const state = {metric: data.metric, query: ""};
 
 const PAGE_ROWS = 200;
 const FRAME_HEIGHT_PX = 22;
 const FRAME_MIN_WIDTH = 0.001;
 const FRAME_LIMIT = 6000;
 const ANCESTOR_LIMIT = 4;
+const VARIATIONS_SUMMARY = "These counts may differ between runs";
 
 const $ = id => document.getElementById(id);
 const figure = count => count.toLocaleString("en-US");
@@ -56,11 +62,8 @@ function shortName(method) {
 
 /* ---- Heading ---- */
 
-function drawHeading() {
-  const {profile, variations} = data;
-  document.title = `Tally: ${profile.command || profile.path}`;
-  $("command").textContent = $("command").title = profile.command || profile.path;
-  $("stamps").textContent = [
+function stampsOf(profile) {
+  return [
     profile.includes_vm ? "Exact counts, with the VM's own work" : "Exact counts",
     profile.only && `only ${profile.only}`,
     profile.files > 1 && `sum of ${profile.files} profiles`,
@@ -68,29 +71,41 @@ function drawHeading() {
     ...new Set(profile.endings.filter(ending => ending !== "status 0").map(ending => `ended in ${ending}`)),
     profile.jdk && `JDK ${profile.jdk}`,
     `counting rules ${profile.rules}`,
-  ].filter(Boolean).join(" \u00b7 ");
-
-  const notes = [
-    ...profile.overflows.map(name => `the counter ${name} overflowed`),
-    ...variations.map(({description, count}) => `${description}, ${figure(count)}\u00d7`),
   ];
-  $("notes").hidden = notes.length === 0;
-  $("notes").firstChild.textContent = profile.overflows.length
-    ? "A counter overflowed, so these counts are too low"
-    : "These counts may differ between runs";
-  fill($("notes").lastChild, notes.map(note => element("li", {}, note)));
+}
+
+function variationsOf({variations}) {
+  return variations.map(({description, count}) => `${description}, ${figure(count)}\u00d7`);
+}
+
+function drawTitle(title, stamps) {
+  document.title = `Tally: ${title}`;
+  $("command").textContent = $("command").title = title;
+  $("stamps").textContent = stamps.filter(Boolean).join(" \u00b7 ");
+}
+
+function drawList(details, summary, items) {
+  details.hidden = items.length === 0;
+  details.firstChild.textContent = summary;
+  fill(details.lastChild, items.map(item => element("li", {}, item)));
+}
+
+function drawNotes(summary, notes) {
+  const {length} = data.missing;
+  drawList($("notes"), summary, notes);
+  drawList($("missing"), `No source was found for ${figure(length)} file${length > 1 ? "s" : ""}`,
+    data.missing);
 }
 
 function drawMetrics() {
   fill($("metrics"), metrics.map(metric => toggle(
-    metric === state.metric, () => chooseMetric(metric),
-    spaced(metric), element("b", {}, figure(data.totals[metric])))));
+    metric === state.metric, () => chooseMetric(metric), spaced(metric), ...metricFigures(metric))));
 }
 
 /* ---- Flame graph ---- */
 
-function buildTree() {
-  const root = {name: "all", label: "all", kind: "root", counts: metrics.map(() => 0), children: []};
+function buildTree(totals) {
+  const root = {name: "all", label: "all", kind: "root", counts: totals, children: []};
   const nodes = [];
   for (const [parentIndex, subject, counts] of data.frames) {
     const parent = nodes[parentIndex] ?? root;
@@ -101,7 +116,6 @@ function buildTree() {
     nodes.push({parent, method, name, label, kind, counts, children: []});
     parent.children.push(nodes.at(-1));
   }
-  root.counts = Object.values(data.totals);
   for (const node of [root, ...nodes]) node.children.sort((a, b) => compare(a.name, b.name));
   /* A package or a class takes the colour of its methods. */
   for (const node of nodes.reverse()) {
@@ -112,9 +126,7 @@ function buildTree() {
 
 function showTip(event, node) {
   const tip = $("tip");
-  const count = valueOf(node.counts);
-  tip.replaceChildren(element("code", {}, node.name),
-    `${figure(count)} ${spaced(state.metric)} \u00b7 ${share(count, data.totals[state.metric])}`);
+  tip.replaceChildren(element("code", {}, node.name), describeFrame(node));
   tip.hidden = false;
   tip.style.left = "0";
   tip.style.left = Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 12) + "px";
@@ -130,8 +142,7 @@ function frameElement(node, depth, left, width) {
   frame.classList.toggle("unmatched", !matches(node.name));
   Object.assign(frame.style,
     {top: depth * FRAME_HEIGHT_PX + "px", left: 100 * left + "%", width: 100 * width + "%"});
-  const hash = [...node.label].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 997, 0);
-  frame.style.setProperty("--shift", hash % 28);
+  paintFrame(frame, node);
   return frame;
 }
 
@@ -143,13 +154,13 @@ function drawFlame() {
   for (const frame of frames) frame.classList.add("outside");
 
   /* Breadth first, so that the limit cuts only the deepest frames, which zooming brings back. */
-  const whole = valueOf(state.focus.counts) || Infinity;
+  const whole = weightOf(state.focus) || Infinity;
   const queue = [[state.focus, ancestors.length, 0, 1]];
   for (const [node, depth, left, width] of queue) {
     frames.push(frameElement(node, depth, left, width));
     let next = left;
     for (const child of node.children) {
-      const childWidth = valueOf(child.counts) / whole;
+      const childWidth = weightOf(child) / whole;
       if (childWidth >= FRAME_MIN_WIDTH && queue.length < FRAME_LIMIT) {
         queue.push([child, depth + 1, next, childWidth]);
       }
@@ -165,12 +176,6 @@ function drawFlame() {
 
 /* ---- Table ---- */
 
-function drawTabs() {
-  const tables = data.tables.filter(table => table.rows.length || table.by === "method");
-  fill($("tabs"), tables.map(
-    table => toggle(table === state.table, () => chooseTable(table), table.title)));
-}
-
 function headingCell(title, column) {
   const button = element("button", {onclick: () => sortBy(column)}, spaced(title));
   const cell = element("th", {className: column < 0 ? "name" : ""}, button);
@@ -180,14 +185,9 @@ function headingCell(title, column) {
   return cell;
 }
 
-function rowElement([name, values], columns, total) {
-  const method = state.table.by === "method" ? methodsByName.get(name) : null;
+function tableRow(name, method, ...cells) {
   const label = method ? [shortName(method), element("small", {}, method.package)] : [name];
-  const portion = share(values[columns[0]], total);
-  const shareCell = element("td", {className: "share"}, portion);
-  shareCell.style.setProperty("--share", portion);
-  const row = element("tr", {}, element("td", {className: "name", title: name}, ...label), shareCell,
-    ...columns.map(i => element("td", {className: values[i] ? "" : "zero"}, figure(values[i]))));
+  const row = element("tr", {}, element("td", {className: "name", title: name}, ...label), ...cells);
   if (method) {
     row.tabIndex = 0;
     row.classList.toggle("selected", method === state.method);
@@ -197,26 +197,16 @@ function rowElement([name, values], columns, total) {
   return row;
 }
 
-/* The chosen metric comes first, and the shares are of it. */
-function leadingColumn() {
-  return Math.max(state.table.columns.indexOf(state.metric), 0);
+function sorted(rows, key) {
+  return rows.sort((a, b) => compare(key(a), key(b)) * (state.descending ? -1 : 1));
 }
 
-function drawTable() {
-  const {table, sortColumn, descending} = state;
-  const first = leadingColumn();
-  const columns = [first, ...[...table.columns.keys()].filter(column => column !== first)];
-  const total = table.rows.reduce((sum, [, values]) => sum + values[first], 0);
-  const key = ([name, values]) => sortColumn < 0 ? name : values[sortColumn];
-  const rows = table.rows.filter(([name]) => matches(name))
-    .sort((a, b) => compare(key(a), key(b)) * (descending ? -1 : 1));
-
-  $("table").tHead.replaceChildren(element("tr", {}, headingCell(table.by, -1),
-    element("th", {}, "share"), ...columns.map(i => headingCell(table.columns[i], i))));
-  const nothing = element("td", {className: "empty", colSpan: columns.length + 2},
-    state.query ? "Nothing matches." : "Nothing was counted.");
+function fillTable(headings, rows, rowElement, whyEmpty) {
+  $("table").tHead.replaceChildren(element("tr", {}, ...headings));
+  const nothing = element("td", {className: "empty", colSpan: headings.length},
+    state.query ? "Nothing matches." : whyEmpty);
   fill($("table").tBodies[0], rows.length
-    ? rows.slice(0, state.rowLimit).map(row => rowElement(row, columns, total))
+    ? rows.slice(0, state.rowLimit).map(rowElement)
     : [element("tr", {}, nothing)]);
   $("more").hidden = rows.length <= state.rowLimit;
   $("more").textContent = `Show more of ${figure(rows.length)}`;
@@ -234,8 +224,10 @@ const TOKEN = new RegExp([
   `(?<keyword>\\b(?:${KEYWORDS.join("|")})\\b)`,
 ].join("|"), "g");
 
-/* One cell for each line of `text`. */
-function highlight(text) {
+/* One cell for each line of `source`, which may be absent. */
+function highlight(source) {
+  if (!source) return [];
+  const text = source.replace(/\r\n?/g, "\n").replace(/\n$/, "");
   const cells = [element("td", {className: "code"})];
   const add = (piece, className) => piece.split("\n").forEach((part, index) => {
     if (index > 0) cells.push(element("td", {className: "code"}));
@@ -251,66 +243,30 @@ function highlight(text) {
   return cells;
 }
 
-function countsByLine(methods) {
-  const counts = new Map();
-  for (const [number, lineCounts] of methods.flatMap(method => method.lines)) {
-    counts.set(number, (counts.get(number) ?? 0) + valueOf(lineCounts));
-  }
-  return counts;
-}
-
-function hottestLine(counts) {
-  return [...counts].reduce((best, line) => line[1] > best[1] ? line : best, [0, 0]);
-}
-
-function drawSource() {
-  const {method} = state;
-  if (!method) return;
-  const text = sources.get(method.file)?.replace(/\r\n?/g, "\n").replace(/\n$/, "");
-  const own = countsByLine([method]);
-  const counts = text ? countsByLine(data.methods.filter(({file}) => file === method.file)) : own;
-  const [, highest] = hottestLine(counts);
-  const lines = text
-    ? highlight(text).map((cell, index) => [index + 1, cell])
-    : [...own.keys()].map(number => [number, element("td", {className: "code"})]);
-
-  const rows = new Map(lines.map(([number, cell]) => {
-    const count = counts.get(number);
-    const row = element("tr", {className: own.has(number) ? "own" : ""},
-      element("td", {className: "count"}, count ? figure(count) : ""),
-      element("td", {className: "number"}, number || "?"), cell);
-    if (count) row.style.setProperty("--weight", 0.04 + 0.46 * Math.sqrt(count / highest));
-    return [number, row];
-  }));
+function showSource(method, heading, rows, centralRow, note) {
   const body = element("tbody", {});
-  fill(body, rows.values());
-  $("source").replaceChildren(element("table", {}, body));
-  if (!text) {
-    $("source").prepend(element("p", {className: "empty"},
-      "The source is not in this page; tally report --source-path says where to find it."));
-  }
+  fill(body, rows);
+  $("source").replaceChildren(element("table", {}, heading, body));
   $("source-name").textContent = method.file?.split("/").at(-1) ?? "No source file";
-  $("source-note").textContent = `${shortName(method)}: ${spaced(state.metric)} by line`;
-  const hottest = rows.get(hottestLine(own)[0] || own.keys().next().value);
-  $("source").scrollTop = hottest ? hottest.offsetTop - $("source").clientHeight / 2 : 0;
+  $("source-note").textContent = `${shortName(method)}: ${note}`;
+  $("source").scrollTop = centralRow ? centralRow.offsetTop - $("source").clientHeight / 2 : 0;
+}
+
+/* The first of `ranked` that has its source, the user's own if possible. */
+function firstToShow(ranked) {
+  const readable = ranked.filter(method => sources.get(method.file));
+  return readable.find(method => !method.jdk) ?? readable[0] ?? ranked[0];
 }
 
 /* ---- Events ---- */
 
 function chooseMetric(metric) {
   state.metric = metric;
-  if (!valueOf(state.focus.counts)) state.focus = tree;
+  if (!weightOf(state.focus)) state.focus = tree;
   drawMetrics();
   drawFlame();
   chooseTable(state.table);
   drawSource();
-}
-
-function chooseTable(table) {
-  state.table = table;
-  Object.assign(state, {sortColumn: leadingColumn(), descending: true, rowLimit: PAGE_ROWS});
-  drawTabs();
-  drawTable();
 }
 
 function chooseMethod(method) {
@@ -351,16 +307,3 @@ document.onkeydown = event => {
     $("search").focus();
   }
 };
-
-/* The page opens on the hottest method that has its source, the user's own if possible. */
-const tree = buildTree();
-const ranked = data.tables[0].rows.map(([name]) => methodsByName.get(name));
-const readable = ranked.filter(method => sources.has(method.file));
-const state = {
-  focus: tree,
-  table: data.tables[0],
-  method: readable.find(method => !method.jdk) ?? readable[0] ?? ranked[0],
-  query: "",
-};
-drawHeading();
-chooseMetric(data.metric);

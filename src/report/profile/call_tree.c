@@ -4,7 +4,14 @@
 typedef struct {
   GPtrArray *nodes;
   GHashTable *node_set;
+  GHashTable *stand_ins; /* may be NULL */
 } Builder;
+
+static const Method *shown_as(const Builder *builder, const Method *method) {
+  const Method *stand_in =
+      builder->stand_ins ? g_hash_table_lookup(builder->stand_ins, method) : NULL;
+  return stand_in ? stand_in : method;
+}
 
 static guint node_hash(const void *pointer) {
   const TreeNode *node = pointer;
@@ -32,7 +39,8 @@ static void add_contexts(Builder *builder, const Profile *profile) {
   FOR_EACH_POINTER(Context, context, profile->contexts) {
     if (counts_are_zero(&context->total)) continue;
     TreeNode *parent = g_hash_table_lookup(node_of_context, context->parent);
-    TreeNode *node = child_of(builder, parent, context->method->short_name, context->method);
+    const Method *shown = shown_as(builder, context->method);
+    TreeNode *node = child_of(builder, parent, shown->short_name, shown);
     counts_add(&node->self, &context->self);
     g_hash_table_insert(node_of_context, context, node);
   }
@@ -41,16 +49,21 @@ static void add_contexts(Builder *builder, const Profile *profile) {
 static void add_methods(Builder *builder, const Profile *profile) {
   FOR_EACH_POINTER(Method, method, profile->methods) {
     if (counts_are_zero(&method->counts)) continue;
-    TreeNode *package = child_of(builder, NULL, method->package, NULL);
-    TreeNode *class = child_of(builder, package, method->class_name, NULL);
-    child_of(builder, class, method->short_name, method)->self = method->counts;
+    const Method *shown = shown_as(builder, method);
+    TreeNode *package = child_of(builder, NULL, shown->package, NULL);
+    TreeNode *class = child_of(builder, package, shown->class_name, NULL);
+    child_of(builder, class, shown->short_name, shown)->self = method->counts;
   }
 }
 
 GPtrArray *call_tree_build(const Profile *profile) {
+  return call_tree_build_as(profile, profile->contexts->len > 0, NULL);
+}
+
+GPtrArray *call_tree_build_as(const Profile *profile, bool uses_contexts, GHashTable *stand_ins) {
   g_autoptr(GHashTable) node_set = g_hash_table_new(node_hash, node_equal);
-  Builder builder = {g_ptr_array_new_with_free_func(g_free), node_set};
-  if (profile->contexts->len > 0)
+  Builder builder = {g_ptr_array_new_with_free_func(g_free), node_set, stand_ins};
+  if (uses_contexts)
     add_contexts(&builder, profile);
   else
     add_methods(&builder, profile);

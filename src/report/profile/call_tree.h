@@ -14,3 +14,7 @@ typedef struct TreeNode {
 
 /* An array of TreeNodes, parents first. There may be many roots. */
 GPtrArray *call_tree_build(const Profile *profile);
+
+/* The same, shaped for comparing with another profile's. `stand_ins`, which may be NULL, maps
+ * methods to those that take their place in the tree. */
+GPtrArray *call_tree_build_as(const Profile *profile, bool uses_contexts, GHashTable *stand_ins);

@@ -1,13 +1,15 @@
-/* Looks for source files in folders first, and then in an index of the archives' members. */
+/* Looks for source files by package in folders, then anywhere in the Maven and Gradle projects
+ * among those folders, and then in an index of the archives' members. */
 #include "report/profile/sources.h"
 
+#include "report/profile/project.h"
 #include "report/text/message.h"
 #include "report/text/text.h"
 
 #include <sys/stat.h>
 #include <zip.h>
 
-enum { SOURCE_LIMIT_BYTES = 4 << 20 };
+enum { MISSING_FILES_NAMED = 5 };
 
 static const char usual_folders[] =
     ".:src:src/main/java:src/test/java:src/main/kotlin:src/test/kotlin:src/main/scala";
@@ -19,6 +21,7 @@ typedef struct {
 
 struct Sources {
   GPtrArray *folders;
+  GPtrArray *projects;
   GPtrArray *archives;
   GHashTable *members; /* by path */
 };
@@ -46,17 +49,26 @@ static bool add_archive(Sources *sources, const char *path) {
 
 static void archive_close(void *archive) { zip_discard(archive); }
 
+static void add_folder(Sources *sources, const char *path, bool is_named_by_user) {
+  char *folder = g_canonicalize_filename(path, NULL);
+  g_ptr_array_add(sources->folders, folder);
+  if (!project_is_in(folder)) return;
+  g_autofree char *root = is_named_by_user ? g_strdup(folder) : project_root_of(folder);
+  g_ptr_array_add(sources->projects, project_open(root));
+}
+
 Sources *sources_open(const char *search_path, const Profile *profile) {
   Sources *sources = g_new(Sources, 1);
   *sources = (Sources){g_ptr_array_new_with_free_func(g_free),
+                       g_ptr_array_new_with_free_func(project_close),
                        g_ptr_array_new_with_free_func(archive_close),
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
   g_auto(GStrv) entries = g_strsplit(search_path ? search_path : usual_folders, ":", 0);
   for (char **entry = entries; *entry; entry++) {
     if (g_file_test(*entry, G_FILE_TEST_IS_DIR))
-      g_ptr_array_add(sources->folders, g_canonicalize_filename(*entry, NULL));
+      add_folder(sources, *entry, search_path != NULL);
     else if (search_path && !add_archive(sources, *entry))
-      message_fail("--source-path: '%s' is neither a folder nor a zip file", *entry);
+      message_fail("in the source path, '%s' is neither a folder nor a zip file", *entry);
   }
   const char *java_home = profile->stamps[PROFILE_STAMP_JAVA_HOME];
   g_autofree char *jdk_sources = g_build_filename(java_home, "lib", "src.zip", NULL);
@@ -66,6 +78,7 @@ Sources *sources_open(const char *search_path, const Profile *profile) {
 
 void sources_close(Sources *sources) {
   g_ptr_array_unref(sources->folders);
+  g_ptr_array_unref(sources->projects);
   g_ptr_array_unref(sources->archives);
   g_hash_table_unref(sources->members);
   g_free(sources);
@@ -78,6 +91,10 @@ static char *find_in_folders(const Sources *sources, const char *path) {
     if (stat(candidate, &status) == 0 && S_ISREG(status.st_mode) &&
         status.st_size <= SOURCE_LIMIT_BYTES)
       return g_steal_pointer(&candidate);
+  }
+  FOR_EACH_POINTER(Project, project, sources->projects) {
+    char *found = project_find(project, path);
+    if (found) return found;
   }
   return NULL;
 }
@@ -99,16 +116,9 @@ static char *read_member(const Member *member) {
   return length < 0 ? NULL : g_utf8_make_valid(bytes, length);
 }
 
-/* A profile may name any file as a source, and the page may be published. */
-static bool is_source_code(const char *path) {
-  static const char *const suffixes[] = {".java", ".kt",   ".kts", ".scala", ".groovy", ".gradle",
-                                         ".clj",  ".cljc", ".rb",  ".py",    ".js",     ".j"};
-  const char *suffix = strrchr(path, '.');
-  return suffix && text_find_word(suffix, suffixes, G_N_ELEMENTS(suffixes)) >= 0;
-}
-
 char *sources_read(const Sources *sources, const char *path) {
-  if (!is_source_code(path)) return NULL;
+  /* A profile may name any file as a source, and the page may be published. */
+  if (!project_is_source_code(path)) return NULL;
   g_autofree char *found = find_in_folders(sources, path);
   g_autofree char *bytes = NULL;
   gsize length;
@@ -116,4 +126,14 @@ char *sources_read(const Sources *sources, const char *path) {
     return g_utf8_make_valid(bytes, (gssize)length);
   const Member *member = g_hash_table_lookup(sources->members, path);
   return member ? read_member(member) : NULL;
+}
+
+void sources_warn_missing(const GPtrArray *paths, const char *consequence) {
+  if (paths->len == 0) return;
+  g_autoptr(GString) list = g_string_new(paths->pdata[0]);
+  for (guint i = 1; i < MIN(paths->len, MISSING_FILES_NAMED); i++)
+    g_string_append_printf(list, ", %s", (const char *)paths->pdata[i]);
+  if (paths->len > MISSING_FILES_NAMED)
+    g_string_append_printf(list, " and %u more", paths->len - MISSING_FILES_NAMED);
+  message_warn("found no source for %s; %s", list->str, consequence);
 }

@@ -6,7 +6,8 @@
 typedef struct Sources Sources;
 
 /* `search_path` has colons between its entries, all of which must exist. If it is NULL, the usual
- * folders of a Java project are searched. The sources of the profile's JDK come last. */
+ * folders of a Java project are searched, and all modules of the build that the current folder is
+ * part of. The sources of the profile's JDK come last. */
 Sources *sources_open(const char *search_path, const Profile *profile);
 void sources_close(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_close)
@@ -18,3 +19,6 @@ char *sources_locate(const Sources *sources, const char *path);
 
 /* The file's text as valid UTF-8. */
 char *sources_read(const Sources *sources, const char *path);
+
+/* Names the first few of `paths` in one warning, if there are any. */
+void sources_warn_missing(const GPtrArray *paths, const char *consequence);
