@@ -17,11 +17,7 @@ typedef struct {
 } Page;
 
 static json_t *counts_array(const Diff *diff, const ProfileCounts *counts) {
-  json_t *array = json_array();
-  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
-    if (diff_shows_metric(diff, metric))
-      json_array_append_new(array, to_json_number(counts->of[metric]));
-  return array;
+  return page_counts(counts, diff->old, diff->new);
 }
 
 static json_t *line_array(const Diff *diff, const Line *line) {

@@ -7,20 +7,12 @@
 /* The JDK's files are large, so only those above one part in this many of the bytecodes go in. */
 enum { JDK_SOURCE_MIN_SHARE = 500 };
 
-static json_t *counts_array(const Profile *profile, const ProfileCounts *counts) {
-  json_t *array = json_array();
-  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
-    if (profile_shows_metric(profile, metric))
-      json_array_append_new(array, to_json_number(counts->of[metric]));
-  return array;
-}
-
 static json_t *method_object(const Profile *profile, const Method *method) {
   json_t *lines = json_array();
   FOR_EACH(Line, line, method->lines) {
     if (!counts_are_zero(&line->counts))
       json_array_append_new(lines, json_pack("[oo]", to_json_number(line->number),
-                                             counts_array(profile, &line->counts)));
+                                             page_counts(&line->counts, profile, NULL)));
   }
   json_t *object = page_method(method);
   json_object_set_new(object, "lines", lines);
@@ -59,7 +51,7 @@ static json_t *frames_array(const Profile *profile) {
     json_t *subject = node->method ? json_integer(node->method->index) : json_string(node->name);
     json_array_append_new(frames,
                           json_pack("[Ioo]", node->parent ? positions[node->parent->index] : -1,
-                                    subject, counts_array(profile, &node->total)));
+                                    subject, page_counts(&node->total, profile, NULL)));
   }
   return frames;
 }

@@ -32,6 +32,14 @@ json_t *page_method(const Method *method) {
                    method->origin == PROFILE_ORIGIN_JDK);
 }
 
+json_t *page_counts(const ProfileCounts *counts, const Profile *profile, const Profile *other) {
+  json_t *array = json_array();
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+    if (profile_shows_metric(profile, metric) || (other && profile_shows_metric(other, metric)))
+      json_array_append_new(array, to_json_number(counts->of[metric]));
+  return array;
+}
+
 /* Inside a script element only `<` can begin markup, and in JSON it occurs only in strings. */
 static int write_script_text(const char *text, size_t length, void *out) {
   for (size_t i = 0; i < length; i++) {

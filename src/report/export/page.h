@@ -29,5 +29,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PageSources, page_sources_clear)
 /* A method's names and source file, as page.js describes them. */
 json_t *page_method(const Method *method);
 
+/* The counts of the metrics that `profile` shows, or that `other` does if it is not NULL. */
+json_t *page_counts(const ProfileCounts *counts, const Profile *profile, const Profile *other);
+
 /* Writes the page, and releases `data`. */
 void page_write(PageKind kind, json_t *data, FILE *out);

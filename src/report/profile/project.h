@@ -20,7 +20,7 @@ bool project_is_in(const char *folder);
 char *project_root_of(const char *folder);
 
 Project *project_open(const char *folder);
-void project_close(void *project);
+void project_close(void *pointer); /* takes a Project; typed so that an array can free its own */
 
 /* Allocates the name of the file for a path such as shop/Till.java, or returns NULL. */
 char *project_find(const Project *project, const char *path);
