@@ -169,7 +169,7 @@ class DiffPageTest(BrowserTest):
             seen.by_calls = names();
         """, "--old-source-path=base", "--fail-above=1%", status=3)
         self.assertEqual(seen["verdict"], ["Above a limit", "bytecodes +25.00%, limit 1%"])
-        self.assertEqual(seen["total"], "bytecodes+25.00%800 \u2192 1,000")
+        self.assertEqual(seen["total"], "bytecodes+25.00%+200")
         self.assertEqual(seen["changes"], {"all+200": "100%", "Till.run+200": "100%",
                                            "List.find+100": "25%", "List.get\u2212100": "25%"})
         self.assertEqual(seen["colours"], [3, ["List.get\u2212100"]])

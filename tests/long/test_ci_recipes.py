@@ -1,4 +1,4 @@
-"""The recipes of docs/ci.md gate a project of two modules, whose build sets JVM options of its own."""
+"""The recipes of docs/ci.md gate a project of two modules, with JVM options of its own."""
 
 import re
 import subprocess
@@ -66,7 +66,8 @@ class Maven(RecipeTest):
         named = "<groupId>example</groupId><artifactId>{}</artifactId><version>1</version>".format
         for module, needs in ("core", ""), ("app", f"<dependency>{named('core')}</dependency>"):
             self.write(f"{module}/pom.xml",
-                       f"<project><modelVersion>4.0.0</modelVersion><parent>{named('shop')}</parent>"
+                       "<project><modelVersion>4.0.0</modelVersion>"
+                       f"<parent>{named('shop')}</parent>"
                        f"<artifactId>{module}</artifactId><dependencies>{needs}</dependencies>"
                        "</project>")
         self.assert_gates(EXAMPLE / "count-tests", "FOLDER", env={

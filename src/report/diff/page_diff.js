@@ -48,7 +48,8 @@ function drawHeading() {
 function metricFigures(metric) {
   const {old: before, new: after} = data.totals[metric];
   return [element("b", {className: direction(after - before)}, growth(before, after)),
-    element("small", {}, `${figure(before)} \u2192 ${figure(after)}`)];
+    element("small", {title: `${figure(before)} \u2192 ${figure(after)}`},
+      after === before ? `still ${figure(after)}` : signed(after - before))];
 }
 
 /* ---- Flame graph ---- */
