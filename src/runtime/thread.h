@@ -135,7 +135,7 @@ struct Thread {
   pthread_t os_thread;
   int32_t os_id;          /* the kernel's; 0 until the thread runs */
   bool serves_references; /* it is the JDK's reference handler, finalizer or common cleaner */
-  _Atomic bool is_held;   /* it is asleep until a request to stop or suspend is withdrawn */
+  _Atomic bool is_held;   /* it is asleep at a poll, or waits for a condition in the VM */
   bool is_daemon;         /* it does not keep the VM alive */
 };
 

@@ -144,9 +144,11 @@ void thread_lock(Thread *thread, Mutex *mutex) {
 
 bool thread_wait(Thread *thread, Condition *condition, Mutex *mutex, int64_t deadline_ns) {
   VmSegment segment;
+  atomic_store(&thread->is_held, true);
   thread_begin_safe(thread, &segment);
   bool in_time = condition_wait(condition, mutex, deadline_ns);
   thread_end_safe(thread, &segment);
+  atomic_store(&thread->is_held, false);
   return in_time;
 }
 

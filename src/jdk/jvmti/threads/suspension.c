@@ -7,7 +7,7 @@
 #include "runtime/threads/park.h"
 #include "runtime/threads/thread_list.h"
 
-enum { SETTLING_TRIES = 50, SETTLING_PAUSE_NS = 200 * 1000 };
+enum { SETTLING_TRIES = 100, SETTLING_PAUSE_NS = 200 * 1000 };
 
 /* A virtual thread that waits to mount has been taken on by its carrier, but is not yet on it. */
 static void update_carriers(void) {
@@ -33,18 +33,18 @@ static jvmtiError check_settled(const Target *target, void *is_settled) {
   const Thread *runner = target->runner;
   JavaFrame frame;
   *(bool *)is_settled = !runner || runner == target->caller || !thread_must_hold(runner) ||
-                        runner->is_held || runner->blocked_on || runner->callback_depth > 0 ||
-                        !java_stack_first(&target->stack, &frame) ||
+                        runner->is_held || runner->blocked_on || runner->waiting_on ||
+                        runner->callback_depth > 0 || !java_stack_first(&target->stack, &frame) ||
                         frame.method->access & ACC_NATIVE;
   return JVMTI_ERROR_NONE;
 }
 
-/* It may also be waiting for long, as for a class that a suspended thread is initializing. */
+/* The pauses grow to a second in all, as a busy machine may be slow to run the thread. */
 static void let_settle(Thread *thread, jthread handle) {
   bool is_settled = false;
   for (int i = 0; i < SETTLING_TRIES; i++) {
     if (target_inspect(thread, handle, check_settled, &is_settled) || is_settled) return;
-    thread_await_event(thread, &(Event){0}, os_monotonic_ns() + SETTLING_PAUSE_NS);
+    thread_await_event(thread, &(Event){0}, os_monotonic_ns() + (i + 1L) * SETTLING_PAUSE_NS);
   }
 }
 

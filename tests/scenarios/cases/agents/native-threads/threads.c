@@ -158,11 +158,11 @@ static void JNICALL on_end(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
 }
 
 static void JNICALL on_contention(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object) {
-  contentions += is_gate(jni, object);
+  contentions += is_gate(jni, object) && is_worker(thread);
 }
 
 static void JNICALL on_entry(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object) {
-  entries += is_gate(jni, object);
+  entries += is_gate(jni, object) && is_worker(thread);
 }
 
 static void JNICALL on_wait(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object, jlong ms) {
