@@ -27,7 +27,8 @@ public class Compressors {
         }
         byte[] packed = buffer.toByteArray();
         try (ZstdInputStream in = new ZstdInputStream(new ByteArrayInputStream(packed))) {
-            report("zstd", text, packed, in.readAllBytes());
+            // The packed bytes differ between releases of libzstd, and a JDK may bring its own.
+            System.out.println("zstd " + (packed.length < text.length) + " " + Arrays.equals(text, in.readAllBytes()));
         }
         packed = Snappy.compress(text);
         report("snappy", text, packed, Snappy.uncompress(packed));
