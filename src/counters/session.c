@@ -157,8 +157,10 @@ static bool region_has_run_in(const CounterTable *table, const char *pattern, Ba
 }
 
 /* Returns a pattern of --only that matched nothing, or NULL. Each has to match, or renaming a
- * method would quietly take it out of a CI gate. */
+ * method would quietly take it out of a CI gate. But some of a build's forks may never reach the
+ * region. Their profiles are empty, and a gate refuses a folder that has no others. */
 static const char *find_empty_region(const LiveCounts *live, const ProfileCounts *totals) {
+  if (counts_are_zero(totals) && strstr(options.count, "%p")) return NULL;
   for (const OptionTexts *pattern = options.count_only; pattern; pattern = pattern->next) {
     if (counts_are_zero(totals) || !region_has_run_in(&live->table, pattern->text, BANK_PROGRAM))
       return pattern->text;

@@ -134,6 +134,17 @@ class Gates(CountingTest):
             self.assert_gate(status)
         self.assert_refused(self.tally("count", *regions, "-Dfault=renamed", "Job"), "'Job.second'")
 
+    def test_some_forks_may_miss_the_region_but_not_all(self) -> None:
+        for folder in "old", "new":
+            (self.folder / folder).mkdir()
+        fork = ["count", "-q", "--only", "Job.second", "-o"]
+        self.output(self.tally(*fork, "old/%p.tally", "-Dfault=renamed", "Job"))
+        self.output(self.tally(*fork, "old/%p.tally", "Job"))
+        self.output(self.tally(*fork, "new/%p.tally", "-Dfault=renamed", "Job"))
+        self.assert_gate(1, "nothing was counted")
+        self.output(self.tally(*fork, "new/%p.tally", "-Dfault=second", "Job"))
+        self.assert_gate(3)
+
     def test_a_counter_may_not_vanish(self) -> None:
         self.compile("Named", """\
             public class Named {

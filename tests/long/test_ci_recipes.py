@@ -36,9 +36,9 @@ class RecipeTest(TallyTest):
     def setUp(self) -> None:
         super().setUp()
         self.till = self.write("core/src/main/java/shop/Till.java", TILL)
-        for module in "Core", "App":
-            self.write(f"{module.lower()}/src/test/java/shop/{module}Test.java",
-                       TEST.replace("NAME", module))
+        self.write("core/src/test/java/shop/CoreTest.java", TEST.replace("NAME", "Core"))
+        outside_the_region = TEST.replace("NAME", "App").replace("Till.total(1000);", "")
+        self.write("app/src/test/java/shop/AppTest.java", outside_the_region)
 
     def assert_gates(self, *command: str | Path, env: dict[str, str | Path]) -> None:
         """FOLDER in `command` stands for the folder of the profiles, which does not exist yet."""
@@ -50,7 +50,7 @@ class RecipeTest(TallyTest):
         gate = ["diff", "counts/old", "counts/new", "--fail-above", "1%"]
         outcome = self.tally(*gate)
         self.assertEqual(outcome.returncode, 3, outcome)
-        self.assertRegex(outcome.stdout, r"\+4,000 .* Till.java:5")
+        self.assertRegex(outcome.stdout, r"\+2,000 .* Till.java:5")
         self.assertIn("sum += i % 7", self.tally(*gate, "--format=html").stdout)
 
 
