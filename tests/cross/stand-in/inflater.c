@@ -73,29 +73,53 @@ NATIVE(jlong, java_util_zip_Inflater_inflateBytesBytes, jlong address, jbyteArra
          (written == left ? (jlong)1 << FINISHED_SHIFT | input_length : 0);
 }
 
-NATIVE(jint, java_util_zip_CRC32_updateBytes0, jint crc, jbyteArray array, jint offset,
-       jint length) {
+typedef uint32_t Checksum(uint32_t sum, const uint8_t *bytes, jint length);
+
+static uint32_t crc32(uint32_t sum, const uint8_t *bytes, jint length) {
   const uint32_t polynomial = 0xedb88320;
-  uint32_t bits = ~(uint32_t)crc;
-  jbyte *bytes = (*env)->GetByteArrayElements(env, array, NULL);
+  uint32_t bits = ~sum;
   for (jint i = 0; i < length; i++) {
-    bits ^= (uint8_t)bytes[offset + i];
+    bits ^= bytes[i];
     for (int bit = 0; bit < CHAR_BIT; bit++) bits = bits >> 1 ^ (bits & 1 ? polynomial : 0);
   }
-  (*env)->ReleaseByteArrayElements(env, array, bytes, JNI_ABORT);
-  return (jint)~bits;
+  return ~bits;
 }
 
-NATIVE(jint, java_util_zip_Adler32_updateBytes, jint sums, jbyteArray array, jint offset,
-       jint length) {
+static uint32_t adler32(uint32_t sum, const uint8_t *bytes, jint length) {
   const uint32_t modulus = 65521;
-  uint32_t low = (uint32_t)sums & 0xffff;
-  uint32_t high = (uint32_t)sums >> 16;
-  jbyte *bytes = (*env)->GetByteArrayElements(env, array, NULL);
+  uint32_t low = sum & 0xffff;
+  uint32_t high = sum >> 16;
   for (jint i = 0; i < length; i++) {
-    low = (low + (uint8_t)bytes[offset + i]) % modulus;
+    low = (low + bytes[i]) % modulus;
     high = (high + low) % modulus;
   }
+  return high << 16 | low;
+}
+
+static jint sum_array(JNIEnv *env, Checksum *checksum, jint sum, jbyteArray array, jint offset,
+                      jint length) {
+  jbyte *bytes = (*env)->GetByteArrayElements(env, array, NULL);
+  uint32_t result = checksum((uint32_t)sum, (uint8_t *)bytes + offset, length);
   (*env)->ReleaseByteArrayElements(env, array, bytes, JNI_ABORT);
-  return (jint)(high << 16 | low);
+  return (jint)result;
+}
+
+NATIVE(jint, java_util_zip_CRC32_updateBytes0, jint sum, jbyteArray array, jint offset,
+       jint length) {
+  return sum_array(env, crc32, sum, array, offset, length);
+}
+
+NATIVE(jint, java_util_zip_CRC32_updateByteBuffer0, jint sum, jlong address, jint offset,
+       jint length) {
+  return (jint)crc32((uint32_t)sum, (uint8_t *)address + offset, length);
+}
+
+NATIVE(jint, java_util_zip_Adler32_updateBytes, jint sum, jbyteArray array, jint offset,
+       jint length) {
+  return sum_array(env, adler32, sum, array, offset, length);
+}
+
+NATIVE(jint, java_util_zip_Adler32_updateByteBuffer, jint sum, jlong address, jint offset,
+       jint length) {
+  return (jint)adler32((uint32_t)sum, (uint8_t *)address + offset, length);
 }

@@ -55,6 +55,8 @@ static void read_options(Launch *launch) {
       launch->vm_folder = word + strlen(choice);
     } else if (strcmp(word, "-cp") == 0 && launch->words[1]) {
       launch->class_path = *++launch->words;
+    } else if (strcmp(word, "--add-exports") == 0 && launch->words[1]) {
+      add_option(launch, joined("--add-exports=", *++launch->words));
     } else if (strcmp(word, "-jar") == 0) {
       launch->main_kind = MAIN_IS_JAR;
     } else {

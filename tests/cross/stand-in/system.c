@@ -189,9 +189,11 @@ BOUND(java_lang_ref_Reference_waitForReferencePendingList, JVM_WaitForReferenceP
 #define FROM_LIBM(name) \
   NATIVE(jdouble, java_lang_StrictMath_##name, jdouble x) { return name(x); }
 
-FROM_LIBM(sin)
-FROM_LIBM(cos)
-FROM_LIBM(tan)
+/* In doubles, the C library loses many bits of some huge angles. */
+NATIVE(jdouble, java_lang_StrictMath_sin, jdouble x) { return (jdouble)sinl(x); }
+NATIVE(jdouble, java_lang_StrictMath_cos, jdouble x) { return (jdouble)cosl(x); }
+NATIVE(jdouble, java_lang_StrictMath_tan, jdouble x) { return (jdouble)tanl(x); }
+
 FROM_LIBM(asin)
 FROM_LIBM(acos)
 FROM_LIBM(atan)

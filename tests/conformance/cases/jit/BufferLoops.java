@@ -53,7 +53,7 @@ public class BufferLoops {
     }
 
     static void check(String name, Loop loop, ByteBuffer buffer) {
-        buffer.order(ByteOrder.nativeOrder());
+        buffer.order(ByteOrder.LITTLE_ENDIAN);
         for (int i = 0; i < 2000; i++) loop.run(buffer, 0, 0, 100);
         long digest = 0;
         for (int gap = -40; gap <= 40; gap++) {
