@@ -225,17 +225,21 @@ static void put_activity(void) {
   put_number("java.threads.daemon", UNIT_NONE, PERF_VARIABLE, threads.daemons);
 }
 
-/* Java code writes these as it likes. */
-__attribute__((no_sanitize_thread)) static void put_java_counters(void) {
-  for (const JavaCounter *it = LOAD_ACQUIRE(&first_java_counter); it;
-       it = LOAD_ACQUIRE(&it->next)) {
-    if (!it->length) {
-      put_number(it->name, it->unit, it->variability, it->value[0]);
-      continue;
-    }
-    char *value = next_value(it->name, it->unit, it->variability, (uint32_t)it->length);
-    for (int32_t i = 0; value && i < it->length; i++) value[i] = ((const char *)it->value)[i];
+/* Java code writes the value as it likes. */
+__attribute__((no_sanitize_thread)) static void put_java_counter(const JavaCounter *counter) {
+  if (!counter->length) {
+    put_number(counter->name, counter->unit, counter->variability, counter->value[0]);
+    return;
   }
+  char *value =
+      next_value(counter->name, counter->unit, counter->variability, (uint32_t)counter->length);
+  const char *bytes = (const char *)counter->value;
+  for (int32_t i = 0; value && i < counter->length; i++) value[i] = bytes[i];
+}
+
+static void put_java_counters(void) {
+  for (const JavaCounter *it = LOAD_ACQUIRE(&first_java_counter); it; it = LOAD_ACQUIRE(&it->next))
+    put_java_counter(it);
 }
 
 /* ---- Sampling ---- */
