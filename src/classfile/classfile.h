@@ -254,6 +254,21 @@ static inline Attributes member_attributes(Member member) {
   return (Attributes){member.offset + 6};
 }
 
+/* An attribute of the class, which means nothing in a file from before the version that brought it.
+ */
+static inline Attribute classfile_attribute_since(const ClassFile *file, uint32_t version,
+                                                  const char *name) {
+  return file->major_version >= version ? classfile_attribute(file, file->attributes, name)
+                                        : (Attribute){0};
+}
+
+/* The offset of what follows the attributes. */
+static inline uint32_t classfile_attributes_end(const ClassFile *file, Attributes attributes) {
+  uint32_t at = attributes.offset, left = read_u16(file->bytes + at);
+  for (at += 2; left > 0; left--) at += 6 + read_u32(file->bytes + at + 2);
+  return at;
+}
+
 /* A method's flags as they count: those of <clinit> are ignored, and it is static (JVMS 4.6). */
 uint16_t member_method_access(const ClassFile *file, Member method);
 

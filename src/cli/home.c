@@ -22,6 +22,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/files/cache_folder.h"
 #include "base/files/jdk_release.h"
 #include "cli/jdk.h"
 #include "cli/path.h"
@@ -164,15 +165,9 @@ static bool is_empty_or_home(const char *path) {
 }
 
 static char *make_shared_folder(const char *folder) {
-  char *path = checked_strdup(folder);
-  for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-    *slash = '\0';
-    mkdir(path, 0777);
-    *slash = '/';
-  }
-  require(mkdir(path, 0777) == 0 || errno == EEXIST, "make the folder", path);
-  char *home = realpath(path, NULL);
-  require(home, "resolve", path);
+  require(make_folders(folder, 0777), "make the folder", folder);
+  char *home = realpath(folder, NULL);
+  require(home, "resolve", folder);
   if (!is_empty_or_home(home))
     fatal("%s is neither empty nor a home that tally has made; choose another folder", home);
   require(chmod(home, 0777 & ~SHARED_UMASK) == 0, "change the mode of", home);

@@ -19,16 +19,18 @@ char *cache_path(const char *rest) {
   return home ? checked_format("%s/.cache/tally%s", home, rest) : NULL;
 }
 
-bool cache_make_folder(const char *folder) {
+bool make_folders(const char *folder, mode_t mode) {
   char *path = checked_strdup(folder);
-  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+  for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
     *slash = '\0';
-    mkdir(path, S_IRWXU);
+    mkdir(path, mode);
     *slash = '/';
   }
   free(path);
-  return mkdir(folder, S_IRWXU) == 0 || errno == EEXIST;
+  return mkdir(folder, mode) == 0 || errno == EEXIST;
 }
+
+bool cache_make_folder(const char *folder) { return make_folders(folder, S_IRWXU); }
 
 bool cache_is_another_users(const char *folder) { /* as for root under `sudo -E` */
   if (geteuid() != 0) return false;

@@ -17,7 +17,9 @@
 /* $XDG_CACHE_HOME/tally, by default ~/.cache/tally, followed by `rest`. It may not exist yet. The
  * caller frees it. NULL if neither variable has an absolute path. */
 char *cache_path(const char *rest);
-/* Makes a folder and those above it, private to this user. False, with errno, if it can't. */
+/* Makes a folder and those above it. False, with errno, if it can't. */
+bool make_folders(const char *folder, mode_t mode);
+/* The same, private to this user. */
 bool cache_make_folder(const char *folder);
 /* Whether this process is root, and the folder would lie in another user's, as under `sudo -E`.
  * What root made there, that user could neither use nor remove. */

@@ -6,7 +6,7 @@
 #include "runtime/class_events.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/objects/known_calls.h"
-#include "runtime/objects/strings.h"
+#include "runtime/objects/named_calls.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -219,8 +219,7 @@ void agents_end(Thread *thread) {
 
 /* The module of Java agents may not have been resolved at start-up. */
 static bool load_instrument_module(Thread *thread, FILE *out) {
-  Object *name = string_from_text(thread, "java.instrument");
-  if (name) known_call(thread, KNOWN_Modules_loadModule, name);
+  named_load_module(thread, "java.instrument");
   const Object *exception = exception_take(thread);
   if (exception)
     fprintf(out, "%s: cannot load the module java.instrument\n",

@@ -241,7 +241,7 @@ typedef struct DeadlockSearch {
 
 /* Under -XX:-VMContinuations a virtual thread has a native thread to itself, and no carrier. */
 static bool runs_virtual_thread(const Thread *target) {
-  return object_class(target->mounted_thread)->super->name == SYMBOL("java/lang/BaseVirtualThread");
+  return known_is_instance(target->mounted_thread, KNOWN_BaseVirtualThread);
 }
 
 /* The bean tells only of cycles of platform threads. */

@@ -122,9 +122,7 @@ static void redirect_creation(Adaptation *it) {
 /* ---- Putting the file together ---- */
 
 static uint32_t end_of_member(const ClassFile *file, Member member) {
-  uint32_t at = member_attributes(member).offset, left = read_u16(file->bytes + at);
-  for (at += 2; left > 0; left--) at += 6 + read_u32(file->bytes + at + 2);
-  return at;
+  return classfile_attributes_end(file, member_attributes(member));
 }
 
 static Extent assemble(const Adaptation *it) {

@@ -132,10 +132,6 @@ void constants_write_fields(Output *out, const SchemaType *type, FieldValues val
 
 /* ---- Threads ---- */
 
-static const Object *field_named(const Object *object, const char *name, const char *descriptor) {
-  return object_get(object, named_offset(object_class(object), name, descriptor));
-}
-
 static char *copy_text(const Object *string) { return string ? string_to_text(string) : NULL; }
 
 static int64_t named_group(const char *name, int64_t parent) {
@@ -149,9 +145,8 @@ static int64_t named_group(const char *name, int64_t parent) {
 /* A program may nest groups deeper than C's stack goes, so the outermost may be left out. */
 static int64_t group_constant(const Object *group, int depth_left) {
   if (!group || !depth_left) return 0;
-  int64_t parent =
-      group_constant(field_named(group, "parent", "Ljava/lang/ThreadGroup;"), depth_left - 1);
-  char *name = copy_text(field_named(group, "name", "Ljava/lang/String;"));
+  int64_t parent = group_constant(known_get(group, KNOWN_ThreadGroup_parent), depth_left - 1);
+  char *name = copy_text(known_get(group, KNOWN_ThreadGroup_name));
   int64_t id = named_group(name ?: "", parent);
   free(name);
   return id;

@@ -7,6 +7,7 @@
 #include "runtime/class_loading.h"
 #include "runtime/classes/redefine/redefine.h"
 #include "runtime/exception.h"
+#include "runtime/metadata/subtypes.h"
 #include "runtime/objects/named_calls.h"
 #include "runtime/objects/object_list.h"
 #include "runtime/objects/objects.h"
@@ -105,11 +106,10 @@ Ref *event_classes_configuration(Thread *thread, Class *class) {
 /* ---- Listing ---- */
 
 static void gather_subclasses(Thread *thread, const Class *class, ObjectList *found) {
-  for (const Class *it = class->first_subclass; it; it = it->next_sibling) {
+  for (const Class *it = class->first_subclass; it; it = class_next_below(class, it)) {
     ClassState state = LOAD_ACQUIRE(&it->state);
     bool is_usable = state == CLASS_INITIALIZING || state == CLASS_INITIALIZED;
     if (is_usable && configuration_field(it)) object_list_add(thread, found, it->mirror);
-    gather_subclasses(thread, it, found);
   }
 }
 

@@ -191,8 +191,9 @@ static void note_allocation(Allocator *allocator, const Object *object) {
 /* ---- Collections ---- */
 
 static void emit_summaries(int64_t id, const char *when, int64_t time_ns, size_t used_bytes) {
-  int64_t base = (int64_t)address_space.heap.start, max_bytes = (int64_t)heap_usage().max_bytes;
-  int64_t committed_bytes = (int64_t)MAX(heap_usage().committed_bytes, used_bytes);
+  HeapUsage heap = heap_usage();
+  int64_t base = (int64_t)address_space.heap.start, max_bytes = (int64_t)heap.max_bytes;
+  int64_t committed_bytes = (int64_t)MAX(heap.committed_bytes, used_bytes);
   vm_event_emit((Emission){EVENT_GCHeapSummary, NULL, time_ns, time_ns},
                 FIELD_VALUES({"gcId", .number = id}, {"when", .text = when},
                              {"heapSpace.start", .number = base},

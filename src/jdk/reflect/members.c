@@ -106,10 +106,7 @@ static Object *new_record_component(Thread *thread, Class *class, Member info) {
 }
 
 static Member next_record_component(const ClassFile *file, Member info) {
-  uint32_t offset = info.offset + 6;
-  for (uint32_t left = read_u16(file->bytes + info.offset + 4); left > 0; left--)
-    offset += 6 + read_u32(file->bytes + offset + 2);
-  return (Member){offset};
+  return (Member){classfile_attributes_end(file, (Attributes){info.offset + 4})};
 }
 
 EXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass handle) {

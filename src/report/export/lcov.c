@@ -70,8 +70,12 @@ static void write_record(const SourceFile *file, const char *path, ProfileMetric
 }
 
 static bool has_line_numbers(const SourceFile *file) {
-  g_autoptr(GArray) lines = lines_of(file);
-  return lines->len > 0;
+  FOR_EACH_POINTER(Method, method, file->methods) {
+    FOR_EACH(Line, line, method->lines) {
+      if (line->number > 0) return true;
+    }
+  }
+  return false;
 }
 
 static const char *why_empty(const Profile *profile) {

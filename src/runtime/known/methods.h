@@ -11,7 +11,6 @@
   X(System, initPhase1, "initPhase1", "()V")                                                       \
   X(System, initPhase2, "initPhase2", "(ZZ)I")                                                     \
   X(System, initPhase3, "initPhase3", "()V")                                                       \
-  X(Modules, loadModule, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;")                   \
   X(Modules, transformedByAgent, "transformedByAgent", "(Ljava/lang/Module;)V")                    \
   X(Modules, addReads, "addReads", "(Ljava/lang/Module;Ljava/lang/Module;)V")                      \
   X(Modules, addExports, "addExports",                                                             \

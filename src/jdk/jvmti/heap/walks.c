@@ -10,6 +10,7 @@
 #include "runtime/debugging.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/java_thread.h"
 
 typedef struct Walk {
   WalkRequest request;
@@ -211,7 +212,7 @@ static void report_reference(Walk *walk, Object *referrer, jvmtiHeapReferenceKin
 static jvmtiHeapReferenceInfo describe_local(const Walk *walk, const Root *root) {
   const Object *java_thread = root->thread->java_thread;
   jlong tag = java_thread ? object_map_get(walk->tags, java_thread) : 0;
-  jlong id = java_thread ? KNOWN_FIELD(int64_t, java_thread, KNOWN_Thread_tid) : 0;
+  jlong id = java_thread ? java_thread_id(java_thread) : 0;
   if (root->kind == ROOT_JNI_LOCAL) {
     JavaFrame frame;
     jmethodID method = frames_first(root->thread, &frame) ? jvmti_method_id(frame.method) : NULL;

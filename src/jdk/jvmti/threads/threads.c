@@ -1,6 +1,7 @@
 /* JVMTI's functions on threads: listing and describing them, interrupting and stopping them, their
  * storage and clocks, and agents' own threads. */
 #include "base/os/os.h"
+#include "base/os/thread_times.h"
 #include "jdk/jvmti/events.h"
 #include "jdk/jvmti/threads/targets.h"
 #include "runtime/objects/known_calls.h"
@@ -64,13 +65,12 @@ static jvmtiError JNICALL GetThreadInfo(jvmtiEnv *env, jthread handle, jvmtiThre
   RETURN_UNLESS(info, NULL_POINTER);
   Object *java_thread = NULL;
   RETURN_IF_ERROR(jvmti_thread(thread, handle, &java_thread));
-  const Object *name = known_get(java_thread, KNOWN_Thread_name);
   const Object *fields = java_thread_fields(java_thread); /* a virtual thread has none */
   Object *group = is_virtual_thread(java_thread)
                       ? known_call(thread, KNOWN_Thread_virtualThreadGroup).object
                       : group_of(java_thread);
   if (thread_status_of(java_thread) == STATUS_TERMINATED) group = NULL;
-  *info = (jvmtiThreadInfo){.name = name ? string_to_text(name) : checked_strdup(""),
+  *info = (jvmtiThreadInfo){.name = java_thread_copy_name(java_thread),
                             .priority = fields ? KNOWN_FIELD(int32_t, fields, KNOWN_Thread_priority)
                                                : JVMTI_THREAD_NORM_PRIORITY,
                             .is_daemon = !fields || KNOWN_FIELD(bool, fields, KNOWN_Thread_daemon),
@@ -218,11 +218,8 @@ static jvmtiError JNICALL GetCurrentThreadCpuTime(jvmtiEnv *env, jlong *time_ns)
 static jvmtiError read_clock(const Target *target, void *time_ns) {
   RETURN_UNLESS(!is_virtual_thread(target->java_thread), UNSUPPORTED_OPERATION);
   const Thread *owner = java_thread_owner(target->java_thread);
-  clockid_t clock = 0;
-  struct timespec time = {0};
-  if (LOAD_ACQUIRE(&owner->os_id) && pthread_getcpuclockid(owner->os_thread, &clock) == 0)
-    clock_gettime(clock, &time);
-  *(jlong *)time_ns = time.tv_sec * 1000 * NS_PER_MS + time.tv_nsec;
+  int64_t cpu_ns = thread_times_cpu_ns(LOAD_ACQUIRE(&owner->os_id), true);
+  *(jlong *)time_ns = MAX(cpu_ns, 0);
   return JVMTI_ERROR_NONE;
 }
 

@@ -119,17 +119,12 @@ static Symbol *choose_name(Thread *thread, const Definition *definition, const C
   return NULL;
 }
 
-static bool has_attribute(const ClassFile *file, uint32_t since_version, const char *name) {
-  return file->major_version >= since_version &&
-         classfile_attribute(file, file->attributes, name).bytes;
-}
-
 static uint16_t own_flags(const Definition *definition, const Class *draft) {
   const HiddenOptions *hidden = definition->hidden;
   bool is_privileged = draft->loader->kind <= LOADER_PLATFORM || (hidden && hidden->is_privileged);
   bool is_record = draft->super && known_is(draft->super, KNOWN_Record) &&
                    draft->access & ACC_FINAL &&
-                   has_attribute(draft->file, RECORDS_VERSION, "Record");
+                   classfile_attribute_since(draft->file, RECORDS_VERSION, "Record").bytes;
   return (definition->storage == BYTES_BORROWED ? 0 : CLASS_FROM_IMAGE) |
          (hidden ? CLASS_HIDDEN : 0) | (is_privileged ? CLASS_PRIVILEGED : 0) |
          (is_record ? CLASS_RECORD : 0) | (known_is(draft, KNOWN_Cloneable) ? CLASS_CLONEABLE : 0) |
@@ -162,7 +157,8 @@ static bool start_draft(Thread *thread, const Definition *definition, const Dorm
   draft->links->kind = kind_of(definition);
   draft->links->kind.is_in_module = class_is_in_named_module(draft);
   draft->links->origin = definition->source.origin;
-  draft->links->is_sealed = has_attribute(file, SEALED_VERSION, "PermittedSubclasses");
+  draft->links->is_sealed =
+      classfile_attribute_since(file, SEALED_VERSION, "PermittedSubclasses").bytes != NULL;
   if (draft->loader->kind <= LOADER_PLATFORM || !name_is_reserved(draft->name->text)) return true;
   return reject_reserved_name(thread, draft);
 }

@@ -18,12 +18,6 @@ static bool have_same_supertypes(const ClassFile *old, const ClassFile *new) {
 
 /* ---- Attributes ---- */
 
-/* An attribute means nothing in a file from before the version that brought it. */
-static Attribute attribute_since(const ClassFile *file, uint32_t version, const char *name) {
-  return file->major_version >= version ? classfile_attribute(file, file->attributes, name)
-                                        : (Attribute){0};
-}
-
 static uint32_t first_index(Attribute attribute) {
   return attribute.length >= 2 ? read_u16(attribute.bytes) : 0;
 }
@@ -42,15 +36,15 @@ static bool lists_all(const ClassFile *a, Attribute list, const ClassFile *b, At
 /* The classes may come in another order. */
 static bool have_same_class_list(const ClassFile *old, const ClassFile *new, uint32_t version,
                                  const char *name) {
-  Attribute a = attribute_since(old, version, name), b = attribute_since(new, version, name);
+  Attribute a = classfile_attribute_since(old, version, name),
+            b = classfile_attribute_since(new, version, name);
   return attribute_table_count(a) == attribute_table_count(b) && lists_all(old, a, new, b) &&
          lists_all(new, b, old, a);
 }
 
-static const uint8_t *skip_record_component(const uint8_t *at) {
-  uint32_t attribute_count = read_u16(at + 4);
-  for (at += 6; attribute_count > 0; attribute_count--) at += 6 + read_u32(at + 2);
-  return at;
+static const uint8_t *skip_record_component(const ClassFile *file, const uint8_t *at) {
+  Attributes attributes = {(uint32_t)(at + 4 - file->bytes)};
+  return file->bytes + classfile_attributes_end(file, attributes);
 }
 
 /* The pool index of a component's generic signature, or 0. */
@@ -60,8 +54,8 @@ static uint32_t component_signature(const ClassFile *file, const uint8_t *compon
 }
 
 static bool have_same_components(const ClassFile *old, const ClassFile *new) {
-  Attribute a = attribute_since(old, RECORDS_VERSION, "Record");
-  Attribute b = attribute_since(new, RECORDS_VERSION, "Record");
+  Attribute a = classfile_attribute_since(old, RECORDS_VERSION, "Record");
+  Attribute b = classfile_attribute_since(new, RECORDS_VERSION, "Record");
   if (!a.bytes || !b.bytes) return !a.bytes && !b.bytes;
   if (attribute_table_count(a) != attribute_table_count(b)) return false;
   const uint8_t *left = a.bytes + 2, *right = b.bytes + 2;
@@ -71,16 +65,16 @@ static bool have_same_components(const ClassFile *old, const ClassFile *new) {
         !constants_are_equivalent(old, component_signature(old, left), new,
                                   component_signature(new, right)))
       return false;
-    left = skip_record_component(left);
-    right = skip_record_component(right);
+    left = skip_record_component(old, left);
+    right = skip_record_component(new, right);
   }
   return true;
 }
 
 static bool have_same_attributes(const ClassFile *old, const ClassFile *new) {
-  return constants_are_equivalent(old, first_index(attribute_since(old, NESTS_VERSION, "NestHost")),
-                                  new,
-                                  first_index(attribute_since(new, NESTS_VERSION, "NestHost"))) &&
+  return constants_are_equivalent(
+             old, first_index(classfile_attribute_since(old, NESTS_VERSION, "NestHost")), new,
+             first_index(classfile_attribute_since(new, NESTS_VERSION, "NestHost"))) &&
          have_same_class_list(old, new, NESTS_VERSION, "NestMembers") &&
          have_same_components(old, new) &&
          have_same_class_list(old, new, SEALED_VERSION, "PermittedSubclasses");
