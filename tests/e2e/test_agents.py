@@ -60,6 +60,50 @@ class Agents(CountingTest):
         self.assertGreater(woken, 100)
         self.assertLess(defined - woken, 8, stats)
 
+    def test_a_boot_class_is_redefined_as_strictly_as_it_is_loaded(self) -> None:
+        self.build("""
+            import java.lang.instrument.ClassDefinition;
+            import java.nio.file.*;
+            public class Main {
+                public static void main(String[] args) throws Exception {
+                    var file = new String(Files.readAllBytes(Path.of("Subject.class")), "latin1");
+                    byte[] bytes = file.replace("run", "r;n").getBytes("latin1");
+                    try {
+                        var definition = new ClassDefinition(Subject.class, bytes);
+                        Hook.instrumentation.redefineClasses(definition);
+                    } catch (ClassFormatError e) {
+                        System.out.println("refused");
+                    }
+                }
+            }""")
+        self.output(self.execute(JDK / "bin/jar", "cf", "boot.jar", "Subject.class"))
+        outcome = self.assert_like_java("-Xverify:all", "-Xbootclasspath/a:boot.jar",
+                                        "-javaagent:hook.jar", "Main")
+        self.assertEqual(outcome.stdout, "refused\n")
+
+    def test_an_agent_switches_the_logs_of_loading_and_unloading_together(self) -> None:
+        source = self.write("silence.c", """
+            #include <jvmti.h>
+            JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
+              jvmtiEnv *jvmti;
+              (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2);
+              return (*jvmti)->SetVerboseFlag(jvmti, JVMTI_VERBOSE_CLASS, JNI_FALSE);
+            }""")
+        self.output(self.execute("cc", f"-I{JDK}/include", f"-I{JDK}/include/linux", "-shared",
+                                 "-fPIC", source, "-o", "libsilence.so"))
+        self.build("""
+            import java.net.*;
+            public class Main {
+                public static void main(String[] args) throws Exception {
+                    URL[] here = {new java.io.File(".").toURI().toURL()};
+                    Class.forName("Subject", true, new URLClassLoader(here, null));
+                    System.gc();
+                }
+            }""")
+        self.assertIn("unloading class Subject", self.output(self.tally("-verbose:class", "Main")))
+        agent = f"-agentpath:{self.folder}/libsilence.so"
+        self.assertNotIn("Subject", self.output(self.tally("-verbose:class", agent, "Main")))
+
     def test_old_versions_are_unloaded_unless_something_has_them(self) -> None:
         self.build("""
             import java.lang.instrument.ClassDefinition;

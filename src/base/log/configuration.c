@@ -241,6 +241,11 @@ void log_set_verbose(Log log, bool is_on) {
   settle_and_unlock();
 }
 
+void log_set_verbose_classes(bool is_on) {
+  log_set_verbose(LOG_CLASS_LOAD, is_on);
+  log_set_verbose(LOG_CLASS_UNLOAD, is_on);
+}
+
 bool log_is_verbose(Log log) {
   mutex_lock(&log_lock);
   bool is_on = log_stdout.levels[log] >= LEVEL_INFO;

@@ -18,6 +18,8 @@ char *log_configure(LogRequest request);
 bool log_selects_missing(const char *selections);
 /* For -verbose and its kin: switches one log on standard output. */
 void log_set_verbose(Log log, bool is_on);
+/* As -verbose:class, which stands for two logs. */
+void log_set_verbose_classes(bool is_on);
 bool log_is_verbose(Log log);
 /* Switches all logs off, and closes their files. */
 void log_disable(void);

@@ -125,7 +125,7 @@ static jvmtiError JNICALL GetAvailableProcessors(jvmtiEnv *env, jint *count) {
 static jvmtiError JNICALL SetVerboseFlag(jvmtiEnv *env, jvmtiVerboseFlag flag, jboolean is_on) {
   RETURN_IF_ERROR(jvmti_check(env, IN_ANY_PHASE));
   switch (flag) {
-  case JVMTI_VERBOSE_CLASS: log_set_verbose(LOG_CLASS_LOAD, is_on); break;
+  case JVMTI_VERBOSE_CLASS: log_set_verbose_classes(is_on); break;
   case JVMTI_VERBOSE_GC: log_set_verbose(LOG_GC, is_on); break;
   case JVMTI_VERBOSE_JNI:
   case JVMTI_VERBOSE_OTHER: break;

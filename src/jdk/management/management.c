@@ -85,8 +85,7 @@ static jboolean boolean_attribute(UNUSED JNIEnv *env, AttributeId id) {
 static jboolean set_boolean_attribute(JNIEnv *env, AttributeId id, jboolean is_on) {
   jboolean before = boolean_attribute(env, id);
   if (id == VERBOSE_GC) log_set_verbose(LOG_GC, is_on);
-  if (id == VERBOSE_CLASS) log_set_verbose(LOG_CLASS_LOAD, is_on);
-  if (id == VERBOSE_CLASS) log_set_verbose(LOG_CLASS_UNLOAD, is_on);
+  if (id == VERBOSE_CLASS) log_set_verbose_classes(is_on);
   if (id == MEASURES_CONTENTION) thread_times_waits = is_on;
   if (id == MEASURES_CPU_TIME) measures_cpu_time = is_on;
   if (id == MEASURES_ALLOCATION) measures_allocation = is_on;

@@ -241,8 +241,7 @@ static _Noreturn void answer_and_exit(const char *answer) {
 
 /*  spellings, effect: a statement that may use the OptionWord `it` */
 #define WORD_OPTIONS(X)                                                                      \
-  X("-verbose -verbose:class", log_set_verbose(LOG_CLASS_LOAD, true);                        \
-    log_set_verbose(LOG_CLASS_UNLOAD, true))                                                 \
+  X("-verbose -verbose:class", log_set_verbose_classes(true))                                \
   X("-verbose:gc", log_set_verbose(LOG_GC, true))                                            \
   X("-Xlog", log_option_apply(""))                                                           \
   X("-Xverify -Xverify:all -Xfuture", loader_settings.verify = VERIFY_ALL)                   \

@@ -75,6 +75,10 @@ void throw_classfile_error(Thread *thread, const ClassFileError *error) {
   if (class) throw_with_cause(thread, class, error->message, NULL);
 }
 
+bool loader_allows_any_name(const Loader *loader) {
+  return loader->kind < LOADER_APPLICATION && loader_settings.verify != VERIFY_ALL;
+}
+
 bool loader_check_name_length(Thread *thread, const char *name) {
   return strlen(name) <= SYMBOL_MAX_LENGTH ||
          fail_with(thread, KNOWN_NoClassDefFoundError,
@@ -92,8 +96,7 @@ static NOINLINE const ClassFile *parse(Thread *thread, const Definition *definit
   ParseOptions parse_options = {
       .trusted = is_trusted(definition) && (definition->storage != BYTES_BORROWED || is_generated),
       .preview = loader_settings.preview,
-      .lenient_names =
-          definition->loader->kind < LOADER_APPLICATION && loader_settings.verify != VERIFY_ALL,
+      .lenient_names = loader_allows_any_name(definition->loader),
       .name = source.name,
       .counts_symbols = !definition->lifetime->is_immortal,
   };

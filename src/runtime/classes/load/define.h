@@ -44,6 +44,8 @@ Class *define_found_class(Thread *thread, Loader *loader, ClassSource source, St
 /* Gives a mirror to a class of the boot loader that was made before there could be any. */
 void define_late_mirror(Thread *thread, Class *class);
 
+/* Whether the loader's classes may have names that the specification forbids. */
+bool loader_allows_any_name(const Loader *loader);
 /* Throws NoClassDefFoundError, and returns false, if no class could have so long a name. */
 bool loader_check_name_length(Thread *thread, const char *name);
 /* Throws what the parser or the verifier has reported. */

@@ -11,6 +11,7 @@
 #include "runtime/classes/layout/methods.h"
 #include "runtime/classes/link/verification.h"
 #include "runtime/classes/load/built_in.h"
+#include "runtime/classes/load/define.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/classes/load/loader.h"
 #include "runtime/exception.h"
@@ -65,7 +66,7 @@ void redefinition_end(Thread *thread, const Redefinition *items, uint32_t count)
 static const ClassFile *parse(const Class *class, Extent bytes, MetaArena *arena,
                               ClassFileError *error) {
   ParseOptions parse_options = {.preview = loader_settings.preview,
-                                .lenient_names = class->loader->kind < LOADER_APPLICATION,
+                                .lenient_names = loader_allows_any_name(class->loader),
                                 .name = class->name->text,
                                 .counts_symbols = true};
   return classfile_parse(arena, meta_copy(arena, bytes.start, bytes.size_bytes), bytes.size_bytes,
