@@ -159,6 +159,21 @@ class Metrics(CountingTest):
         with_vm = self.read("profile.tally", "--include-vm")
         self.assertEqual(method(with_vm, "sun.launcher.LauncherHelper.<clinit>")["calls"], 1)
 
+    def test_linking_a_call_allocates_nothing_for_its_line(self) -> None:
+        self.compile("Links", """\
+            import java.lang.invoke.*;
+            public class Links {
+                static void call(MethodHandle handle) throws Throwable {
+                    handle.invokeExact(1L, 2.0F, 'c');
+                }
+                static void target(long a, float b, char c) {}
+                public static void main(String[] args) throws Throwable {
+                    call(MethodHandles.lookup().unreflect(Links.class.getDeclaredMethod(
+                        "target", long.class, float.class, char.class)));
+                }
+            }""")
+        self.assertEqual(method(self.count("Links"), "Links.call")["allocations"], 0)
+
     def test_only(self) -> None:
         report = self.count("--only", "Shop.total", "Shop")
         self.assertEqual(method(report, "Shop.total")["calls"], 3)

@@ -8,7 +8,7 @@
 
 /* The version of the rules, which each profile records. It rises whenever the same program would
  * get other counts. */
-#define COUNTING_RULES "2"
+#define COUNTING_RULES "3"
 
 /* The classes of tally.jar, which are transparent. The first has the native methods. */
 #define API_VM_CLASS "tally/Vm"

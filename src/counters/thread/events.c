@@ -10,12 +10,19 @@ static void add_here(Thread *thread, CounterSlot slot, uint64_t amount) {
   context_add(&thread->counters->table, current_context(thread), slot, amount);
 }
 
+/* The VM's work stays its own even if it has no counted frame, as is usual when it links a call. */
+static CountContext *context_of_event(const Activation *counted, BankKind newest_kind) {
+  return newest_kind == BANK_VM ? &counted->table->flat[BANK_VM] : counted->context;
+}
+
 /* Finds the newest counted activation, passing over opaque and transparent methods and all that
  * runs within an intrinsic. */
 static bool find_counted(const Thread *thread, Activation *a, bool *is_newest) {
   bool found = thread->counters && activation_first(thread, a);
+  BankKind newest_kind = found ? a->context->bank_kind : BANK_MUTED;
   for (*is_newest = true; found; *is_newest = false, found = activation_next(a))
     if (plan_is_counted(a->plan) && a->context->bank_kind != BANK_MUTED) break;
+  if (found) a->context = context_of_event(a, newest_kind);
   return found;
 }
 
@@ -129,10 +136,12 @@ static void count_objects(const AllocationSite *site, const Object *object, bool
 static Object *count_at_newest_site(Thread *thread, Object *object, bool is_tree) {
   DOES_NOT_COLLECT;
   Activation a;
-  bool found = object && thread->counters && activation_first(thread, &a);
-  while (found && !plan_is_counted(a.plan) && a.context->bank_kind != BANK_MUTED)
-    found = activation_next(&a);
-  if (found) count_objects(&(AllocationSite){a.table, a.context, a.plan, a.bci}, object, is_tree);
+  if (!object || !thread->counters || !activation_first(thread, &a)) return object;
+  BankKind newest_kind = a.context->bank_kind;
+  while (!plan_is_counted(a.plan) && a.context->bank_kind != BANK_MUTED)
+    if (!activation_next(&a)) return object;
+  count_objects(&(AllocationSite){a.table, context_of_event(&a, newest_kind), a.plan, a.bci},
+                object, is_tree);
   return object;
 }
 
