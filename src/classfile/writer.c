@@ -84,12 +84,21 @@ static uint32_t member_entry(ClassWriter *w, PoolTag tag, const char *class, con
 
 /* ---- Structure ---- */
 
-void writer_begin_class(ClassWriter *w, const char *name, const char *const *interfaces,
-                        uint32_t interface_count) {
+static void begin_class(ClassWriter *w, const char *name, const char *super) {
   w->name = name;
   put_u16(w, &w->header, ACC_SUPER | ACC_FINAL | ACC_SYNTHETIC);
   put_u16(w, &w->header, text_entry(w, CONSTANT_Class, name));
-  put_u16(w, &w->header, text_entry(w, CONSTANT_Class, "java/lang/Object"));
+  put_u16(w, &w->header, text_entry(w, CONSTANT_Class, super));
+}
+
+void writer_begin_subclass(ClassWriter *w, const char *name, const char *super) {
+  begin_class(w, name, super);
+  put_u16(w, &w->header, 0);
+}
+
+void writer_begin_class(ClassWriter *w, const char *name, const char *const *interfaces,
+                        uint32_t interface_count) {
+  begin_class(w, name, "java/lang/Object");
   put_u16(w, &w->header, interface_count);
   for (uint32_t i = 0; i < interface_count; i++)
     put_u16(w, &w->header, text_entry(w, CONSTANT_Class, interfaces[i]));

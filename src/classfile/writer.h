@@ -20,9 +20,10 @@ typedef struct ClassWriter {
   bool is_too_large;
 } ClassWriter;
 
-/* The class is final and synthetic, and extends Object. */
+/* The class is final and synthetic. It extends Object, or else has no interfaces. */
 void writer_begin_class(ClassWriter *w, const char *name, const char *const *interfaces,
                         uint32_t interface_count);
+void writer_begin_subclass(ClassWriter *w, const char *name, const char *super);
 void writer_add_field(ClassWriter *w, uint16_t access, const char *name, const char *descriptor);
 void writer_begin_method(ClassWriter *w, uint16_t access, const char *name, const char *descriptor);
 /* Begins a method with one annotation, which has no elements. `annotation` is its descriptor. */

@@ -66,6 +66,27 @@ class EachJdk(TallyTest):
             self.assertIn(f"on {version}", self.output(outcome))
             self.assertIn("Tally", outcome.stderr)
 
+    def test_reflection_generates_no_lambda_forms(self) -> None:
+        self.compile("A", """
+            public class A {
+                static long total;
+                String text;
+                Runnable task;
+                A(String text, int a, long b, Object c) { this.text = text; }
+                int add(int x, String y) { return x + y.length(); }
+                public static void main(String[] args) throws Exception {
+                    Object a = A.class.getDeclaredConstructors()[0].newInstance("a", 1, 2, null);
+                    var add = A.class.getDeclaredMethod("add", int.class, String.class);
+                    System.out.println(add.invoke(a, 1, "b"));
+                    for (var field : A.class.getDeclaredFields()) field.set(a, field.get(a));
+                }
+            }""")
+        for version in (21, 25):
+            loaded = self.output(self.tally("-verbose:class", "A", env=on(version)))
+            self.assertNotIn("InvokerBytecodeGenerator", loaded)
+            self.assertIn("InvokerBytecodeGenerator", self.output(
+                self.tally("-verbose:class", "-Xtally:spin=off", "A", env=on(version))))
+
     def test_counts_repeat_and_a_diff_names_both_jdks(self) -> None:
         self.compile("A", PROGRAM)
         for name, version in ("old", 21), ("new", 25), ("again", 25):

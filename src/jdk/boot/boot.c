@@ -27,6 +27,7 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/faults/error_actions.h"
 #include "runtime/faults/signals.h"
+#include "runtime/native.h"
 #include "runtime/objects/strings.h"
 #include "runtime/roots/references.h"
 #include "runtime/threads/java_thread.h"
@@ -127,9 +128,14 @@ static bool register_built_in_loaders(Thread *thread) {
 }
 
 /* The VM replaces a method's bytecode only if the method is marked: see known/intrinsics.h. */
-static void mark_replaced_methods(void) {
+static void mark_replaced_methods(Thread *thread) {
   if (jdk_is(JDK_25))
     known_method(KNOWN_Class_getProtectionDomain)->annotations |= ANNOTATION_INTRINSIC_CANDIDATE;
+  if (!jdk_is(SINCE_21) || !options.spin) return;
+  const Class *factory = known_class(thread, KNOWN_MethodHandleAccessorFactory);
+  for (Method *method = factory->methods; method < factory->methods + factory->method_count;
+       method++)
+    if (native_find_direct(method)) method->annotations |= ANNOTATION_INTRINSIC_CANDIDATE;
 }
 
 /* Agents start no sooner, as their calls need the main thread's object and the means to throw. */
@@ -141,7 +147,7 @@ static bool start_system(Thread *thread) {
 static bool run_first_phase(Thread *thread) {
   execution_bootstrap();
   loader_bootstrap(thread);
-  mark_replaced_methods();
+  mark_replaced_methods(thread);
   return references_init(thread) && initialize(thread, KNOWN_String) &&
          initialize(thread, KNOWN_System) && initialize(thread, KNOWN_Class) &&
          describe_machine(thread) && java_thread_init(thread) && exception_init(thread) &&

@@ -21,6 +21,9 @@ Object *montgomery_multiply(Thread *thread, Object *x, Object *y, Object *modulu
 Object *montgomery_square(Thread *thread, Object *x, Object *modulus, int32_t length,
                           int64_t inverse, Object *result);
 Object *protection_domain(Thread *thread, Object *mirror);
+Object *reflect_method_handle(Thread *thread, Object *reflected, bool is_caller_sensitive);
+Object *reflect_constructor(Thread *thread, Object *reflected);
+Object *reflect_field(Thread *thread, Object *reflected, bool is_read_only);
 
 /* For all of VarHandle's access modes, whose declarations only reflection and JNI reach. */
 void refuse_access_mode(Thread *thread);

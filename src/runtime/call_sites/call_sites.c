@@ -10,6 +10,7 @@
 #include "runtime/invoke/constants.h"
 #include "runtime/invoke/member_name.h"
 #include "runtime/invoke/method_type.h"
+#include "runtime/metadata/loader_data.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 
@@ -86,11 +87,21 @@ static PoolKey polymorphic_key(const Class *from, uint32_t index) {
   return pool_key(pool_second(from->file, index));
 }
 
+/* Reflection's accessors get handles of just the type with which they call them, so invokeExact
+ * has nothing to test. That spares a program all of the JDK's code for linking it. */
+static bool is_reflection_accessor(const Class *class) {
+  return class->loader == loader_boot() && starts_with(class->name->text, "jdk/internal/reflect/");
+}
+
 static const DynamicLink *link_polymorphic(Thread *thread, Class *from, uint32_t index) {
   Class *named = resolve_class(thread, from, pool_first(from->file, index));
   if (!named) return NULL;
   MemberQuery query = member_query(from, index, named);
   query.checks_loaders = false;
+  if (query.name == SYMBOL("invokeExact") && is_reflection_accessor(from)) {
+    query.name = SYMBOL("invokeBasic");
+    query.checks_access = false;
+  }
   MethodKind kind = polymorphic_kind(query.name); /* METHOD_DECLARED unless a primitive */
   query.kind = kind > METHOD_INVOKE_BASIC ? REF_invokeStatic : REF_invokeVirtual;
   if (kind != METHOD_DECLARED) return polymorphic_primitive(thread, &query);

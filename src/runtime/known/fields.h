@@ -139,6 +139,7 @@
   X(ConstantPool, constantPoolOop, "Ljava/lang/Object;")                                       \
   X(MethodHandle, type, "Ljava/lang/invoke/MethodType;")                                       \
   X(MethodHandle, form, "Ljava/lang/invoke/LambdaForm;")                                       \
+  X(LambdaForm, customized, "Ljava/lang/invoke/MethodHandle;")                                 \
   X(LambdaForm, vmentry, "Ljava/lang/invoke/MemberName;")                                      \
   X(MethodType, rtype, "Ljava/lang/Class;")                                                    \
   X(MethodType, ptypes, "[Ljava/lang/Class;")                                                  \

@@ -26,6 +26,7 @@
 #define ARRAYS UTIL "ArraysSupport"
 #define THREAD "java/lang/Thread"
 #define REFLECTION "jdk/internal/reflect/Reflection"
+#define ACCESSORS "jdk/internal/reflect/MethodHandleAccessorFactory"
 #define ANY ""
 
 /* The lengths rule out nearly every row without a look at its texts. */

@@ -124,6 +124,9 @@
   X(LANG "Class", "getModifiers", ANY, UNTIL_21, USUAL, USUAL, BUILD(get_modifiers))               \
   X(LANG "Class", "cast", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(cast))                             \
   X(LANG "Class", "getProtectionDomain", ANY, JDK_25, USUAL, C_CALL(protection_domain), USUAL)     \
+  X(ACCESSORS, "getDirectMethod", ANY, SINCE_21, USUAL, C_CALL(reflect_method_handle), USUAL)      \
+  X(ACCESSORS, "newConstructorAccessor", ANY, SINCE_21, USUAL, C_CALL(reflect_constructor), USUAL) \
+  X(ACCESSORS, "newFieldAccessor", ANY, SINCE_21, USUAL, C_CALL(reflect_field), USUAL)             \
   X(REFLECTION, "getCallerClass", ANY, ALL_JDKS, USUAL, USUAL, BUILD(caller_class))                \
   X(HANDLES, "isCompileConstant", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(is_compile_constant))      \
   X(HANDLES, "profileBoolean", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(first_argument))              \

@@ -107,6 +107,15 @@
     "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/"         \
     "Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;",                                    \
     SINCE_21)                                                                                      \
+  X(MethodType, genericMethodType, "genericMethodType", "(IZ)Ljava/lang/invoke/MethodType;")       \
+  X(MethodHandleAccessorFactory, ensureClassInitialized, "ensureClassInitialized",                 \
+    "(Ljava/lang/Class;)V", SINCE_21)                                                              \
+  X(MethodHandleAccessorFactory, useNativeAccessor, "useNativeAccessor",                           \
+    "(Ljava/lang/reflect/Executable;)Z", SINCE_21)                                                 \
+  X(DirectConstructorHandleAccessor, new, "<init>",                                                \
+    "(Ljava/lang/reflect/Constructor;Ljava/lang/invoke/MethodHandle;)V", SINCE_21)                 \
+  X(DirectConstructorHandleAccessor$NativeAccessor, new, "<init>",                                 \
+    "(Ljava/lang/reflect/Constructor;)V", SINCE_21)                                                \
   X(System, getProperty, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;")                  \
   X(Map, values, "values", "()Ljava/util/Collection;")                                             \
   X(Map, remove, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;")                               \

@@ -80,7 +80,8 @@ static void check_replaceable(int32_t row, const ClassFile *file, Member method)
 
 static void c_functions_replace_marked_java_methods(void **state UNUSED) {
   for (int32_t row = 0; row < (int32_t)COUNT_OF(rows); row++) {
-    bool is_marked_at_boot = strcmp(rows[row].name, "\"getProtectionDomain\"") == 0;
+    bool is_marked_at_boot = strcmp(rows[row].name, "\"getProtectionDomain\"") == 0 ||
+                             starts_with(rows[row].baseline, "C_CALL(reflect_");
     if (strcmp(rows[row].baseline, "USUAL") != 0 && !is_marked_at_boot)
       for_each_match(row, check_replaceable);
   }

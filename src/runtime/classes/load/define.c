@@ -128,10 +128,12 @@ static uint16_t own_flags(const Definition *definition, const Class *draft) {
   bool is_record = draft->super && known_is(draft->super, KNOWN_Record) &&
                    draft->access & ACC_FINAL &&
                    classfile_attribute_since(draft->file, RECORDS_VERSION, "Record").bytes;
+  /* The VM's own lambda forms call what the JDK's reach through method handles. */
+  bool is_form = hidden && hidden->is_trusted && known_is(draft->super, KNOWN_MethodHandle);
   return (definition->storage == BYTES_BORROWED ? 0 : CLASS_FROM_IMAGE) |
          (hidden ? CLASS_HIDDEN : 0) | (is_privileged ? CLASS_PRIVILEGED : 0) |
          (is_record ? CLASS_RECORD : 0) | (known_is(draft, KNOWN_Cloneable) ? CLASS_CLONEABLE : 0) |
-         (known_is(draft, KNOWN_MagicAccessorImpl) ? CLASS_MAGIC_ACCESSOR : 0);
+         (is_form || known_is(draft, KNOWN_MagicAccessorImpl) ? CLASS_MAGIC_ACCESSOR : 0);
 }
 
 static COLD bool reject_reserved_name(Thread *thread, const Class *draft) {

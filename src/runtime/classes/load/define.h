@@ -22,8 +22,8 @@ typedef struct HiddenOptions {
   Object *class_data; /* may be NULL */
   bool is_strong;     /* it lives as long as its loader */
   bool is_privileged; /* the VM heeds its annotations */
-  /* The VM generated it for a call site. It is neither checked nor verified, and its first method
-   * stands for a lambda form. */
+  /* The VM generated it, for a call site or a method handle. It is neither checked nor verified,
+   * and its first method stands for a lambda form. */
   bool is_trusted;
   uint64_t suffix; /* of its name; 0 for the next number */
 } HiddenOptions;

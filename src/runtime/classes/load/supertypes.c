@@ -76,8 +76,9 @@ static COLD bool reject_magic(Thread *thread, const Class *draft) { /* see Magic
                    class_java_name(draft->super).text);
 }
 
+/* The VM itself extends MethodHandle. */
 static bool is_sealed_against(const Class *super, const Class *class) {
-  return super->links->is_sealed && !class_permits(super, class);
+  return super->links->is_sealed && !class->links->kind.is_trusted && !class_permits(super, class);
 }
 
 /* JDK 25 has its own words for a class that is not listed. */
