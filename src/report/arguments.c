@@ -32,7 +32,7 @@ static const struct {
     {DIFF, 'a', "fail-above", "[METRIC=]P%", "limit the growth of a total or counter; repeatable"},
     {REPORT | DIFF, 'o', "output", "FILE", "write to FILE (also -o), whose suffix picks a format"},
     {REPORT, 'b', "by", "GROUPING", "what a row is; methods by default"},
-    {REPORT | DIFF, 'm', "metric", "METRIC", "what to sort by; bytecodes by default"},
+    {REPORT | DIFF, 'm', "metric", "METRIC", "what to sort by; cost or else bytecodes by default"},
     {REPORT | DIFF, 't', "top", "N", "show N rows, or all for 0; text shows 20 by default"},
     {REPORT, 'F', "filter", "TEXT", "show the rows whose name contains TEXT; repeatable"},
     {REPORT | DIFF, 's', "source-path", "PATH", "projects, folders and zip files, between colons"},

@@ -7,6 +7,7 @@
  *   diff/     compares two profiles, and decides the gates of --fail-above */
 #include "base/files/atomic_file.h"
 #include "report/arguments.h"
+#include "report/diff/cost_change.h"
 #include "report/diff/diff.h"
 #include "report/export/export.h"
 #include "report/profile/reader.h"
@@ -71,7 +72,8 @@ static int run_report(const Arguments *arguments) {
   check_applies(arguments, exports[format].traits);
 
   g_autoptr(Profile) profile = load(arguments, 0);
-  ProfileMetric metric = arguments->metric < 0 ? PROFILE_METRIC_BYTECODES : arguments->metric;
+  ProfileMetric metric =
+      arguments->metric < 0 ? profile_leading_metric(profile) : (ProfileMetric)arguments->metric;
   if (!profile_shows_metric(profile, metric))
     message_fail("%s: the profile counts no %s", profile->path, profile_metric_names[metric]);
   g_autoptr(Sources) sources = exports[format].traits & EXPORT_SOURCES
@@ -100,6 +102,7 @@ static int run_diff(const Arguments *arguments) {
 
   g_autoptr(Profile) old = load(arguments, 0);
   g_autoptr(Profile) new = load(arguments, 1);
+  cost_change_settle(old, new, arguments->gates, arguments->metric);
   g_auto(Diff) diff = diff_compute(old, new, arguments->gates, arguments->metric);
   bool is_page = writers[format] == diff_write_html;
   /* The current folder holds one version at most, which is taken to be the new one. */

@@ -5,6 +5,7 @@
  * lists freely, but never change or reuse a word. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define PROFILE_MAGIC "tally-profile"
@@ -38,28 +39,37 @@
   X(BYTE_ORDER, "byte_order") /* little or big */                               \
   X(ONLY, "only")             /* the arguments of --only, if any */             \
   X(CLOCK, "clock")           /* fixed, with --fixed-clock */                   \
+  X(COST_MODEL, "cost_model") /* the version of the model, with --cost */       \
   X(ENDING, "ending")         /* exit, signal, or PROFILE_ENDING_PERIODIC */    \
   X(STATUS, "status")         /* the exit status, once the run has ended */
 
 /* The program was still running when the file was written. */
 #define PROFILE_ENDING_PERIODIC "periodic"
 
-#define PROFILE_METRICS(X)                                                      \
-  X(BYTECODES, "bytecodes")                                                     \
-  X(CALLS, "calls") /* entries of the method, not calls that it makes */        \
-  X(ALLOCATIONS, "allocations")                                                 \
-  X(ALLOCATED_BYTES, "allocated_bytes")                                         \
-  X(MONITOR_ENTRIES, "monitor_entries")                                         \
-  X(EXCEPTIONS, "exceptions")                                                   \
-  X(ELEMENTS, "elements")         /* handled by counted intrinsics */           \
-  X(INSTRUCTIONS, "instructions") /* this and the rest: machine instructions */ \
-  X(LOADS, "load_instructions")                                                 \
-  X(STORES, "store_instructions")                                               \
-  X(BRANCHES, "branch_instructions")                                            \
-  X(NOPS, "nop_instructions")
+#define PROFILE_METRICS(X)                                                           \
+  X(BYTECODES, "bytecodes")                                                          \
+  X(CALLS, "calls") /* entries of the method, not calls that it makes */             \
+  X(ALLOCATIONS, "allocations")                                                      \
+  X(ALLOCATED_BYTES, "allocated_bytes")                                              \
+  X(MONITOR_ENTRIES, "monitor_entries")                                              \
+  X(EXCEPTIONS, "exceptions")                                                        \
+  X(ELEMENTS, "elements")         /* handled by counted intrinsics */                \
+  X(INSTRUCTIONS, "instructions") /* this and the next four: machine instructions */ \
+  X(LOADS, "load_instructions")                                                      \
+  X(STORES, "store_instructions")                                                    \
+  X(BRANCHES, "branch_instructions")                                                 \
+  X(NOPS, "nop_instructions")                                                        \
+  X(COST, "cost") /* cycles of the model machine: the sum of the rest */             \
+  X(COST_WORK, "cost_work")                                                          \
+  X(COST_MEMORY, "cost_memory")                                                      \
+  X(COST_BRANCHES, "cost_branches")                                                  \
+  X(COST_ALLOCATION, "cost_allocation")                                              \
+  X(COST_SYNCHRONIZATION, "cost_synchronization")
 
-/* The VM's own named counters: how often each kind of bytecode started. */
+/* The VM's own named counters: how often each kind of bytecode started, and how often the
+ * model machine paid each of its prices. */
 #define PROFILE_OPCODE_GROUP "opcode"
+#define PROFILE_COST_GROUP "cost_model"
 
 #define PROFILE_BANKS(X) X(PROGRAM, "program") X(VM, "vm") /* whose work was counted */
 
@@ -101,3 +111,10 @@ typedef enum { PROFILE_VARIATIONS(X) PROFILE_VARIATION_COUNT } ProfileVariation;
 typedef struct {
   uint64_t of[PROFILE_METRIC_COUNT];
 } ProfileCounts;
+
+enum { PROFILE_COST_PARTS = PROFILE_METRIC_COST_SYNCHRONIZATION - PROFILE_METRIC_COST };
+
+/* Whether it is `cost` or one of its parts. */
+static inline bool profile_metric_is_cost(int metric) {
+  return metric >= PROFILE_METRIC_COST && metric <= PROFILE_METRIC_COST_SYNCHRONIZATION;
+}

@@ -4,17 +4,19 @@
 #include "report/diff/comparable.h"
 #include "report/diff/line_match.h"
 
-static ProfileMetric metric_of_gates(const GArray *gates) { /* the limits of --fail-above */
+static ProfileMetric metric_of_gates(const GArray *gates, const Profile *new) {
   int first = -1;
   FOR_EACH(Gate, gate, gates) {
     if (gate->failed && gate->metric >= 0) return gate->metric; /* negative for a counter */
     if (first < 0) first = gate->metric;
   }
-  return first < 0 ? PROFILE_METRIC_BYTECODES : first;
+  return first < 0 ? profile_leading_metric(new) : (ProfileMetric)first;
 }
 
-static bool is_change(const Change *change) {
-  return memcmp(&change->old, &change->new, sizeof change->old) != 0;
+static bool is_change(const Diff *diff, const Change *change) {
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+    if (change_delta(change, metric) != 0 && diff_shows_metric(diff, metric)) return true;
+  return false;
 }
 
 /* Serves LineChanges and MethodChanges, which start with a Change. The sort is stable, so ties stay
@@ -33,7 +35,7 @@ static GArray *changed_lines(Diff *diff, const Method *old, const Method *new) {
     static const Line absent;
     const Line *before = pair->old ? pair->old : &absent, *after = pair->new ? pair->new : &absent;
     LineChange line = {{before->counts, after->counts}, before->number, after->number, !pair->new};
-    if (is_change(&line.change)) g_array_append_val(lines, line);
+    if (is_change(diff, &line.change)) g_array_append_val(lines, line);
   }
   g_array_sort_with_data(lines, change_compare, &diff->metric);
   return lines;
@@ -44,7 +46,7 @@ static void compare_method(Diff *diff, const Method *old, const Method *new) {
   MethodChange method = {.method = new ? new : old};
   if (old) method.change.old = old->counts;
   if (new) method.change.new = new->counts;
-  if (!is_change(&method.change)) return;
+  if (!is_change(diff, &method.change)) return;
   method.lines = changed_lines(diff, old, new);
   g_array_append_val(diff->methods, method);
 }
@@ -89,7 +91,7 @@ Diff diff_compute(const Profile *old, const Profile *new, GArray *gates, int met
     gate_evaluate(gate, old, new);
     diff.failed |= gate->failed;
   }
-  diff.metric = metric < 0 ? metric_of_gates(gates) : (ProfileMetric)metric;
+  diff.metric = metric < 0 ? metric_of_gates(gates, new) : (ProfileMetric)metric;
   compare_methods(&diff);
   compare_counters(&diff);
   return diff;

@@ -49,7 +49,7 @@ static inline Delta change_delta(const Change *change, ProfileMetric metric) {
 
 /* Evaluates `gates`, or exits if the profiles are not comparable enough for them. If `metric` is
  * negative, orders by that of the first gate that failed, else of the first gate, else by
- * bytecodes. */
+ * the profiles' leading metric. */
 Diff diff_compute(const Profile *old, const Profile *new, GArray *gates, int metric);
 void diff_clear(Diff *diff);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diff, diff_clear)

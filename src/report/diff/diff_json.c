@@ -1,6 +1,8 @@
 /* Writes the difference between two profiles as JSON. A gate is a limit of --fail-above. */
 #include "report/diff/diff.h"
 
+#include "report/diff/cost_change.h"
+
 /* Adds the three figures to `object`, and returns it. */
 static json_t *with_figures(json_t *object, uint64_t old, uint64_t new) {
   json_object_update_new(object, json_pack("{so so so}", "old", to_json_number(old), "new",
@@ -55,9 +57,11 @@ json_t *diff_to_json(const Diff *diff, guint row_limit) {
                           method_object(diff, &g_array_index(diff->methods, MethodChange, i)));
   json_t *totals =
       with_change(json_object(), diff, &(Change){diff->old->totals, diff->new->totals});
-  return json_pack("{sb so so so so so so so}", "passed", !diff->failed, "gates", gates, "warnings",
-                   to_json_strings(diff->warnings), "old", side_object(diff->old), "new",
-                   side_object(diff->new), "totals", totals, "counters", counters, "methods",
+  int part = cost_change_main_part(diff->old, diff->new);
+  return json_pack("{sb so so so so so ss* so so}", "passed", !diff->failed, "gates", gates,
+                   "warnings", to_json_strings(diff->warnings), "old", side_object(diff->old),
+                   "new", side_object(diff->new), "totals", totals, "main_cost_part",
+                   part < 0 ? NULL : profile_metric_names[part], "counters", counters, "methods",
                    methods);
 }
 

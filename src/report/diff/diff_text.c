@@ -2,6 +2,7 @@
  * request. A gate is a limit of --fail-above; a variation can make runs' counts differ. */
 #include "report/diff/diff.h"
 
+#include "report/diff/cost_change.h"
 #include "report/text/grid.h"
 
 enum { LINES_PER_METHOD = 5 };
@@ -24,18 +25,32 @@ static void add_figures(Grid *grid, uint64_t old, uint64_t new) {
            text_growth(old, new).text);
 }
 
+static void write_cost_change(const Writer *writer) {
+  const Profile *old = writer->diff->old, *new = writer->diff->new;
+  int part = cost_change_main_part(old, new);
+  if (part < 0) return;
+  Change totals = {old->totals, new->totals};
+  fprintf(writer->out, "Cost changed by %s cycles (%s). The part that moved most is %s, by %s.\n\n",
+          text_delta(change_delta(&totals, PROFILE_METRIC_COST)).text,
+          text_growth(totals.old.of[PROFILE_METRIC_COST], totals.new.of[PROFILE_METRIC_COST]).text,
+          profile_metric_names[part] + strlen("cost_"),
+          text_delta(change_delta(&totals, part)).text);
+}
+
 static void write_totals(const Writer *writer) {
   const Diff *diff = writer->diff;
+  write_cost_change(writer);
   Grid grid = change_grid();
   grid_end_row(&grid, "total");
-  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++) {
+  for (int position = 0; position < PROFILE_METRIC_COUNT; position++) {
+    ProfileMetric metric = profile_metric_at(position);
     if (!diff_shows_metric(diff, metric)) continue;
     add_figures(&grid, diff->old->totals.of[metric], diff->new->totals.of[metric]);
     grid_end_row(&grid, "%s", profile_metric_names[metric]);
   }
   FOR_EACH(CounterChange, counter, diff->counters) {
     /* Any change moves dozens of these, which would push the methods off the screen. */
-    if (g_str_has_prefix(counter->name, PROFILE_OPCODE_GROUP "/")) continue;
+    if (counter_is_built_in(counter->name)) continue;
     add_figures(&grid, counter->old, counter->new);
     grid_end_row(&grid, "%s", counter->name);
   }

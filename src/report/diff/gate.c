@@ -24,14 +24,15 @@ static bool parse_percentage(const char *text, uint64_t *micropercent) {
 
 Gate gate_parse(const char *argument) {
   const char *equals = strrchr(argument, '=');
-  g_autofree char *name = equals ? g_strndup(argument, equals - argument)
-                                 : g_strdup(profile_metric_names[PROFILE_METRIC_BYTECODES]);
-  g_autofree char *printable = text_printable(name);
-  Gate gate = {.name = g_intern_string(printable), .limit = equals ? equals + 1 : argument};
-  if (!*name || !parse_percentage(gate.limit, &gate.limit_micropercent))
+  Gate gate = {.limit = equals ? equals + 1 : argument};
+  if (equals == argument || !parse_percentage(gate.limit, &gate.limit_micropercent))
     message_fail_usage("--fail-above takes [METRIC=]P%% with at most %d decimals, such as 0.5%% or "
                        "allocated_bytes=2%%, not '%s'",
                        DECIMAL_PLACES, argument);
+  if (!equals) return gate;
+  g_autofree char *name = g_strndup(argument, equals - argument);
+  g_autofree char *printable = text_printable(name);
+  gate.name = g_intern_string(printable);
   gate.metric = text_find_word(gate.name, profile_metric_names, PROFILE_METRIC_COUNT);
   return gate;
 }
@@ -60,7 +61,7 @@ static uint64_t value_in(const Profile *profile, const Gate *gate) {
   if (profile->overflows->len > 0)
     message_fail("%s: cannot gate on a profile in which a counter overflowed", profile->path);
   if (gate->metric < 0) return profile_counter_value(profile, gate->name); /* not a total */
-  if (gate->metric >= PROFILE_METRIC_INSTRUCTIONS &&
+  if (gate->metric >= PROFILE_METRIC_INSTRUCTIONS && gate->metric <= PROFILE_METRIC_NOPS &&
       profile->totals.of[PROFILE_METRIC_INSTRUCTIONS] == 0)
     message_fail("%s: cannot gate on %s: it was not counted with --instructions", profile->path,
                  gate->name);
@@ -73,8 +74,7 @@ static bool is_above_limit(const Gate *gate, Delta growth) {
 
 /* A counter that was renamed would seem to have fallen to 0. The VM's own are absent at 0. */
 static void check_counter_remains(const Gate *gate, const Profile *new) {
-  if (!profile_has_counter(new, gate->name) &&
-      !g_str_has_prefix(gate->name, PROFILE_OPCODE_GROUP "/"))
+  if (!profile_has_counter(new, gate->name) && !counter_is_built_in(gate->name))
     message_fail("%s: cannot gate on '%s': the program no longer has that counter", new->path,
                  gate->name);
 }
@@ -92,6 +92,10 @@ static void check_own_vm_work(const Gate *gate, const Profile *old, const Profil
 }
 
 void gate_evaluate(Gate *gate, const Profile *old, const Profile *new) {
+  if (!gate->name) {
+    gate->metric = profile_leading_metric(new);
+    gate->name = profile_metric_names[gate->metric];
+  }
   if (gate->metric < 0) gate->name = resolve_counter(gate->name, old, new);
   gate->old = value_in(old, gate);
   gate->new = value_in(new, gate);

@@ -4,7 +4,7 @@
 #include "report/profile/profile.h"
 
 typedef struct {
-  const char *name;  /* of a total or a named counter */
+  const char *name;  /* of a total or a named counter; NULL for the default, until evaluated */
   const char *limit; /* as the user wrote it */
   uint64_t limit_micropercent;
   int metric; /* -1 for a named counter */

@@ -38,6 +38,10 @@ function drawHeading() {
       ...data.gates.map(gate => element("span", {className: gate.passed ? "zero" : "grew"},
         `${gate.name} ${growth(gate.old, gate.new)}, limit ${gate.limit}`))));
   }
+  if (data.main_cost_part) {
+    const {old: before, new: after} = data.totals[data.main_cost_part];
+    $("stamps").prepend(`${spaced(data.main_cost_part)} moved most, by ${signed(after - before)} \u00b7 `);
+  }
   drawNotes(data.warnings.length ? `Warning: ${data.warnings[0]}` : VARIATIONS_SUMMARY, [
     ...data.warnings,
     ...variationsOf(data.old).map(note => `old: ${note}`),

@@ -71,6 +71,7 @@ function stampsOf(profile) {
     ...new Set(profile.endings.filter(ending => ending !== "status 0").map(ending => `ended in ${ending}`)),
     profile.jdk && `JDK ${profile.jdk}`,
     `counting rules ${profile.rules}`,
+    profile.cost_model && `cost model ${profile.cost_model}`,
   ];
 }
 

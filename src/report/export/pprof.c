@@ -51,7 +51,9 @@ static int64_t write_string(Writer *writer, const char *text) {
 static void write_sample_type(Writer *writer, ProfileMetric metric) {
   Pprof__SampleType type = PPROF__SAMPLE_TYPE__INIT;
   type.name = write_string(writer, profile_metric_names[metric]);
-  type.unit = write_string(writer, metric == PROFILE_METRIC_ALLOCATED_BYTES ? "bytes" : "count");
+  type.unit = write_string(writer, metric == PROFILE_METRIC_ALLOCATED_BYTES ? "bytes"
+                                   : profile_metric_is_cost(metric)         ? "cycles"
+                                                                            : "count");
   Pprof__Profile part = PPROF__PROFILE__INIT;
   part.n_sample_types = 1;
   part.sample_types = (Pprof__SampleType *[]){&type};

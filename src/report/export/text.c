@@ -8,6 +8,8 @@ static void write_heading(const Profile *profile, FILE *out) {
   const char *const *stamps = profile->stamps; /* the run's settings; empty if absent */
   if (*profile->command) fprintf(out, "%s\n", profile->command);
   fprintf(out, "Counting rules %s", stamps[PROFILE_STAMP_RULES]);
+  if (*stamps[PROFILE_STAMP_COST_MODEL])
+    fprintf(out, ", cost model %s", stamps[PROFILE_STAMP_COST_MODEL]);
   if (*stamps[PROFILE_STAMP_JDK]) fprintf(out, ", JDK %s", stamps[PROFILE_STAMP_JDK]);
   if (*stamps[PROFILE_STAMP_ONLY]) fprintf(out, ", only %s", stamps[PROFILE_STAMP_ONLY]);
   if (*stamps[PROFILE_STAMP_CLOCK]) fprintf(out, ", %s clock", stamps[PROFILE_STAMP_CLOCK]);
@@ -23,7 +25,8 @@ static void write_totals(const Profile *profile, FILE *out) {
   GRID_ADD(&grid, profile->includes_vm ? "program and VM" : "program",
            profile->includes_vm ? "of which VM" : "VM (left out)");
   grid_end_row(&grid, "metric");
-  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++) {
+  for (int position = 0; position < PROFILE_METRIC_COUNT; position++) {
+    ProfileMetric metric = profile_metric_at(position);
     if (!profile_shows_metric(profile, metric)) continue;
     GRID_ADD(&grid, text_count(profile->totals.of[metric]).text,
              text_count(profile->vm_totals.of[metric]).text);
@@ -41,6 +44,18 @@ static void add_row(Grid *grid, const Table *table, const Row *row) {
   grid_end_row(grid, "%s", row->name);
 }
 
+/* A terminal has room for the parts of cost or for the other counts, but not for both. */
+static void narrow_columns(Table *table) {
+  bool is_of_cost = profile_metric_is_cost(table->columns[0]);
+  int kept = 0;
+  for (int i = 0; i < table->column_count; i++) {
+    int column = table->columns[i];
+    if (column == PROFILE_METRIC_COST || profile_metric_is_cost(column) == is_of_cost)
+      table->columns[kept++] = column;
+  }
+  table->column_count = kept;
+}
+
 static void write_table(const Report *report, Grouping grouping, FILE *out) {
   g_auto(Table) table = table_build(report->profile, grouping, report->metric, report->filters);
   const char *plural = table_grouping_plurals[grouping];
@@ -48,6 +63,7 @@ static void write_table(const Report *report, Grouping grouping, FILE *out) {
     fprintf(out, "No %s %s.\n\n", plural, report->filters ? "match the filter" : "were counted");
     return;
   }
+  narrow_columns(&table);
   Grid grid = grid_new();
   for (int i = 0; i < table.column_count; i++) {
     GRID_ADD(&grid, table_column_name(table.columns[i]));
@@ -93,7 +109,7 @@ static void write_variations(const Profile *profile, FILE *out) {
 
 static bool has_own_counters(const Profile *profile) {
   FOR_EACH(Counter, counter, profile->counters) {
-    if (strcmp(counter->group, PROFILE_OPCODE_GROUP) != 0) return true;
+    if (!counter_is_built_in(counter->name)) return true;
   }
   return false;
 }

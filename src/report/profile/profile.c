@@ -267,6 +267,19 @@ bool profile_shows_metric(const Profile *profile, ProfileMetric metric) {
   return metric <= PROFILE_METRIC_ALLOCATED_BYTES || profile->totals.of[metric] != 0;
 }
 
+ProfileMetric profile_leading_metric(const Profile *profile) {
+  return profile->totals.of[PROFILE_METRIC_COST] ? PROFILE_METRIC_COST : PROFILE_METRIC_BYTECODES;
+}
+
+ProfileMetric profile_metric_at(int position) {
+  return (PROFILE_METRIC_COST + position) % PROFILE_METRIC_COUNT;
+}
+
+bool counter_is_built_in(const char *name) {
+  return g_str_has_prefix(name, PROFILE_OPCODE_GROUP "/") ||
+         g_str_has_prefix(name, PROFILE_COST_GROUP "/");
+}
+
 bool profile_has_counter(const Profile *profile, const char *name) {
   return g_array_binary_search(profile->counters, &(Counter){.name = name}, counter_compare, NULL);
 }

@@ -133,6 +133,13 @@ const char *profile_abnormal_ending(const Profile *profile);
 /* Whether reports show a metric: the four main ones always, and any other if it is not zero. */
 bool profile_shows_metric(const Profile *profile, ProfileMetric metric);
 
+/* What reports lead with, unless told otherwise: cost if the profile has it, or else bytecodes. */
+ProfileMetric profile_leading_metric(const Profile *profile);
+/* The metric at `position` in a table of totals, where cost and its parts come first. */
+ProfileMetric profile_metric_at(int position);
+
+/* Whether the counter, named as group/name, is one of those that the VM keeps by itself. */
+bool counter_is_built_in(const char *name);
 bool profile_has_counter(const Profile *profile, const char *name);
 /* The counter's value, or 0 if there is no such counter. */
 uint64_t profile_counter_value(const Profile *profile, const char *name);

@@ -130,6 +130,7 @@ static void merge_file(Merge *merge, const char *path) {
   if (facts.ending) g_ptr_array_add(profile->endings, (char *)facts.ending);
   check_same_stamp(merge, path, &facts, PROFILE_STAMP_RULES, "the counting rules");
   check_same_stamp(merge, path, &facts, PROFILE_STAMP_ONLY, "the --only options");
+  check_same_stamp(merge, path, &facts, PROFILE_STAMP_COST_MODEL, "the cost models of --cost");
   check_same_detail(merge, path, &facts);
   if (facts.stamps[PROFILE_STAMP_JDK] != profile->stamps[PROFILE_STAMP_JDK])
     message_warn("%s and %s come from different JDK builds", path, merge->first_path);
