@@ -40,9 +40,9 @@ class Job:
     key: str  # changes whenever anything the result depends on changes
 
 
-def find_jdk() -> Jdk:
-    """The JDK in JAVA_HOME, or else the one that `java` on PATH belongs to."""
-    if named := os.environ.get("JAVA_HOME"):
+def find_jdk(chosen: str | None = None) -> Jdk:
+    """The chosen JDK, or the one in JAVA_HOME, or the one that `java` on PATH belongs to."""
+    if named := chosen or os.environ.get("JAVA_HOME"):
         home = Path(named).resolve()
     elif java := shutil.which("java"):
         home = Path(java).resolve().parent.parent
