@@ -33,7 +33,7 @@ endif()
 # lies beside code that does. What a short run without tools never calls is linked last, together.
 set(seldom_run "arch/[^/]*/(routines_|masm_vector)" base/log/configuration
     "classfile/(disassemble|writer|analysis/null_message|refmap/frame_shapes)"
-    "counters/(profile|table)/" heap/trace/ heap/space/verify
+    "counters/(profile|table)/" "heap/(trace/|mark/|space/(rescans|verify))"
     "jdk/(diagnostics|jni/checked|jvmti|management|natives|recorder)/"
     "jdk/(jvm/(stack_walker|verify)|options/hotspot_flag_names|reflect/(array|constant_pool))"
     "jit/(debug/|foreign/|opt/intrinsics/|opt/loops/|routines/|stub_generator)"
@@ -87,7 +87,7 @@ target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_D
 # tests/e2e/test_frame_clearing.py checks these lists against the call graph.
 option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
 if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
-  set(scanned classfile/verify/ heap/policy/allocate heap/policy/collector heap/policy/image
+  set(scanned classfile/verify/ "heap/policy/(allocate|background|collector|image)"
       runtime/ counters/ jit/
       snapshot/ jdk/ snapshot_writer/)
   # These are called often, and only emit code, look things up or count.

@@ -11,6 +11,8 @@
 #define TALLY_OPTIONS(X)                                                                           \
   X(gc_stress, "gc-stress", NUMBER, "N", 0,                                                        \
     "collect every N allocations; every 16th time in full, verifying the heap")                    \
+  X(mark_stress, "mark-stress", FLAG, "", false,                                                   \
+    "keep a marking cycle always running, and verify the heap in each")                            \
   X(nursery_mb, "nursery", NUMBER, "MB", 0,                                                        \
     "keep the nursery at this size, however long collections take")                                \
   X(tier, "tier", TEXT, "baseline|adaptive|eager", "adaptive",                                     \

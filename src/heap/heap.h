@@ -1,9 +1,11 @@
-/* The garbage-collected heap, as the rest of the VM uses it. The collector is generational, stops
- * the world, and moves objects. It knows nothing of classes or threads but their Shape and what it
- * asks through host.h. Any thread may call these functions. The sub-folders implement them:
+/* The garbage-collected heap, as the rest of the VM uses it. The collector is generational, and
+ * moves objects in short pauses. It marks a large old generation while the program runs. It knows
+ * nothing of classes or threads but their Shape and what it asks through host.h. Any thread may
+ * call these functions. The sub-folders implement them:
  *
  *   space/   the heap's blocks, and allocation within them
- *   trace/   one collection
+ *   trace/   one collection, in a pause
+ *   mark/    marking and sweeping beside the program
  *   policy/  allocation for the program, and when to collect */
 #pragma once
 
@@ -22,6 +24,8 @@ typedef struct Allocator {
   bool may_exceed_limit;
 } Allocator;
 
+enum { DEFAULT_PAUSE_GOAL_MS = 10 };
+
 typedef struct HeapSettings {
   size_t initial_bytes; /* -Xms, or 0 */
   size_t max_bytes;
@@ -29,6 +33,7 @@ typedef struct HeapSettings {
   /* References are cleared only by heap_collect or for lack of memory, so that what a program does
    * never depends on when collections happen. */
   bool repeatable_references;
+  uint32_t pause_goal_ms; /* 0 for the default */
 } HeapSettings;
 
 /* The offsets of the fields of java.lang.ref.Reference and SoftReference. */
@@ -73,7 +78,7 @@ void heap_walk(ObjectVisitor *visit, void *context);
 typedef struct CollectionRecord {
   uint64_t id;     /* the number of collections before it */
   uint64_t number; /* among those of its kind, from 1 */
-  bool is_full;
+  bool is_full;    /* it has freed old objects too: a full collection, or the end of a marking */
   int64_t start_ns, end_ns; /* by os_monotonic_ns */
   size_t eden_bytes;        /* before it, as every collection leaves eden empty */
   size_t held_before_bytes, held_after_bytes;

@@ -20,8 +20,20 @@ void host_sweep_weak(Collection *collection);
 /* Hands over the References that were just cleared, linked through `discovered`. */
 void host_add_pending_references(Object *first, Object *last);
 
-/* A minor collection keeps all that is old, so roots known to be old need not be reported. */
+/* Starts a thread that calls heap_run_background, and that is stopped with the world like any
+ * other. False if the system refuses. */
+bool host_start_background_thread(void);
+_Noreturn void heap_run_background(void);
+/* Lets a waiting pause pass. The caller's C frames count as roots. */
+void host_poll(void);
+/* As futex_wait, but pauses do not wait for the caller meanwhile. */
+void host_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns);
+
+/* A minor collection keeps all that is old, so roots known to be old need not be reported. The
+ * pauses that begin and end a marking count as full. */
 bool collection_is_full(const Collection *collection);
+/* Whether old objects may have died or moved. Some minor collections move a few. */
+bool collection_changes_old(const Collection *collection);
 /* If `word` points at or into an object, that object survives in place. Any value is safe. */
 void collection_pin(Collection *collection, uintptr_t word);
 /* `*root` is an object or NULL. It is updated before this returns. */

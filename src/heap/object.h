@@ -26,6 +26,7 @@ enum {
   FLAGS_COLLECTOR_MASK = 0x3c,
   FLAGS_HASH_SHIFT = 6,
   CARD_DIRTY = 1,
+  MAX_YOUNG_REFS = 1 << 20, /* a longer array of references is old from birth */
 };
 
 /* A reference as the heap holds it. Registers, frames and C hold full pointers instead. */
@@ -97,7 +98,8 @@ static inline uint8_t *card_of(const void *address) {
 }
 
 /* The write barrier: dirty the card of the slot after the store, with no safepoint between. A store
- * into an object that was allocated since the last safepoint needs none, unless it is fixed. */
+ * into an object that was allocated since the last safepoint needs none, unless it is born
+ * old: a fixed object, or an array of more than MAX_YOUNG_REFS. */
 static inline void card_mark(const Ref *slot) { STORE_RELAXED(card_of(slot), CARD_DIRTY); }
 
 /* A release store, so that C may publish the objects that it has just filled in. */

@@ -3,14 +3,16 @@
  * waste little, and a busy one rarely comes here. A buffer is zeroed just before use, which also
  * brings it into the cache.
  *
- * No safepoint comes between taking memory and writing the header, so a collection sees only whole
- * objects and zeros. */
+ * No safepoint comes between taking eden's memory and writing the header, so a collection sees only
+ * whole objects and zeros. */
 #include "heap/policy/allocate.h"
 
 #include "base/fault_injection.h"
 #include "base/options.h"
 #include "base/os/os.h"
+#include "heap/policy/background.h"
 #include "heap/policy/collector.h"
+#include "heap/policy/cycle.h"
 #include "heap/scan.h"
 #include "heap/space/holes.h"
 
@@ -19,6 +21,9 @@ enum {
   /* A buffer with more than this left is kept, and an object that misses it goes elsewhere. */
   TOLERATED_WASTE_BYTES = 512,
 };
+
+/* A large object is zeroed in parts of this size, with a poll between. */
+#define ZEROED_PART_BYTES (512 * KB)
 
 /* All that is needed to make an object. */
 typedef struct Request {
@@ -37,7 +42,7 @@ static struct {
   bool is_past_limit; /* the block is only for allocators that may exceed the limit */
 } eden;
 
-static size_t cycle_bytes;
+static _Atomic size_t cycle_bytes;
 
 AllocationSampler *_Atomic heap_allocation_sampler;
 
@@ -47,10 +52,10 @@ static Mutex fixed_lock = MUTEX(FIXED_OBJECTS);
 
 size_t allocation_bytes_this_cycle(void) { return cycle_bytes; }
 
-void allocation_end_cycle(bool is_full) {
+void allocation_end_cycle(bool collects_old) {
   eden.block = NULL;
   cycle_bytes = 0;
-  if (is_full) holes_retire(&fixed_holes);
+  if (collects_old) holes_retire(&fixed_holes);
 }
 
 void heap_retire(Allocator *allocator) { /* `retired_bytes` is all that it has taken, in total */
@@ -61,7 +66,8 @@ void heap_retire(Allocator *allocator) { /* `retired_bytes` is all that it has t
 
 static bool may_take(const Request *request, size_t size_bytes) {
   if (request->exceeds_limit) return true; /* the pacer, the sizing policy, sets the limits */
-  if (cycle_bytes + size_bytes > pacer.free_bytes || size_bytes > pacer_block_room_bytes())
+  size_t taken_bytes = cycle_bytes + space_bytes_of(GENERATION_UNBORN);
+  if (taken_bytes + size_bytes > pacer.free_bytes || size_bytes > pacer_block_room_bytes())
     return false;
   return request->follows_collection ||
          space_bytes_of(GENERATION_EDEN) + size_bytes <= pacer.nursery_bytes;
@@ -73,8 +79,9 @@ static char *take_eden(const Allocator *allocator, const Request *request, size_
   bool is_new = !eden.block || eden.block->used_bytes + request->size_bytes > BLOCK_BYTES ||
                 (eden.is_past_limit && !allocator->may_exceed_limit);
   if (is_new) {
-    eden.block =
-        may_take(request, BLOCK_BYTES) ? space_take_block(GENERATION_EDEN, &eden.is_zero) : NULL;
+    eden.block = may_take(request, BLOCK_BYTES)
+                     ? space_take_eden_block(pacer.copy_reserve_bytes, &eden.is_zero)
+                     : NULL;
     eden.is_past_limit = request->exceeds_limit;
   }
   if (!eden.block) {
@@ -114,17 +121,49 @@ static void *take_small(Allocator *allocator, const Request *request) {
   return memory;
 }
 
+/* Free blocks elsewhere go back to the system as the object's own come into use. */
+static void zero_large(Block *head, size_t size_bytes) {
+  for (size_t done = 0; done < size_bytes; done += ZEROED_PART_BYTES) {
+    if (done > 0) host_poll();
+    size_t fresh_bytes =
+        space_zero_run(head + done / BLOCK_BYTES, MIN(size_bytes - done, ZEROED_PART_BYTES));
+    if (fresh_bytes == 0) continue;
+    mutex_lock(&space.lock);
+    space_trim(pacer_resident_bytes(), fresh_bytes + os_page_bytes());
+    mutex_unlock(&space.lock);
+  }
+}
+
+/* A minor collection would have to scan all of a young array, but only the dirty cards of an old.
+ */
+static Generation large_generation(const Request *request) {
+  if (request->is_fixed) return GENERATION_FIXED;
+  bool is_huge = request->shape->kind == SHAPE_REFERENCE_ARRAY && request->length > MAX_YOUNG_REFS;
+  return is_huge ? GENERATION_OLD : GENERATION_EDEN;
+}
+
+/* It fills no nursery, so it has to set off a collection by itself, which looks at the limits. */
+static bool must_collect_before(const Request *request) {
+  return large_generation(request) == GENERATION_OLD && !request->follows_collection &&
+         cycle_bytes + request->size_bytes > pacer.nursery_bytes;
+}
+
 static void *take_large(const Request *request) {
-  Generation generation = request->is_fixed ? GENERATION_FIXED : GENERATION_EDEN;
   mutex_lock(&space.lock);
-  Block *head = may_take(request, request->size_bytes)
-                    ? space_take_run(generation, request->size_bytes, pacer_resident_bytes())
-                    : NULL;
-  if (head) cycle_bytes += request->size_bytes;
+  bool may = may_take(request, request->size_bytes) && !must_collect_before(request);
+  Block *head = may ? space_take_run(GENERATION_UNBORN, request->size_bytes) : NULL;
   mutex_unlock(&space.lock);
   if (!head) return NULL;
-  space_zero_run(head, request->size_bytes);
-  if (request->is_fixed) starts_set(block_memory(head)); /* the bitmap of objects' starts */
+  zero_large(head, request->size_bytes);
+
+  mutex_lock(&space.lock);
+  space_set_generation(head, large_generation(request));
+  cycle_bytes += request->size_bytes;
+  mutex_unlock(&space.lock);
+  if (!block_is_young(head)) {
+    starts_set(block_memory(head));
+    space.old_used_bytes += request->size_bytes;
+  }
   return block_memory(head);
 }
 
@@ -150,6 +189,7 @@ static Object *new_small_fixed(const Request *request) {
   if (object) {
     initialize(memset(object, 0, request->size_bytes), request);
     starts_set(object);
+    space.old_used_bytes += request->size_bytes;
   }
   mutex_unlock(&fixed_lock);
   return object;
@@ -170,6 +210,7 @@ static bool allow_past_limit(const Allocator *allocator, Request *request) {
 
 static NOINLINE Object *new_slowly(Allocator *allocator, Request *request) {
   if (options.gc_stress) collector_stress();
+  if (UNLIKELY(cycle_is_running())) background_assist();
   if (fault_is_injected(RESOURCE_HEAP) && !allow_past_limit(allocator, request)) return NULL;
   for (;;) {
     uint64_t epoch = collector_epoch();
@@ -201,8 +242,7 @@ static ALWAYS_INLINE Object *new_young(Allocator *allocator, Request request) {
 /* Fixed objects come with classes, and fill no nursery, so the limit is checked here. */
 static Object *new_fixed(Allocator *allocator, Request request) {
   IF_CHECKED(checked_may_collect());
-  if (space_old_bytes() > pacer.old_limit_bytes)
-    collector_collect_for(CAUSE_OLD_GROWTH, collector_epoch());
+  if (space_old_bytes() > pacer.old_limit_bytes) collector_collect_old(CAUSE_OLD_GROWTH);
   request.is_fixed = request.follows_collection = true;
   return new_slowly(allocator, &request);
 }

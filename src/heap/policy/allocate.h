@@ -3,7 +3,7 @@
 
 #include "base/base.h"
 
-/* The bytes handed out to the program since the last collection. */
+/* The bytes handed out to the program since the last collection. This needs no lock. */
 size_t allocation_bytes_this_cycle(void);
 /* Stops allocating in the blocks that the coming collection will trace and may free. */
-void allocation_end_cycle(bool is_full);
+void allocation_end_cycle(bool collects_old);

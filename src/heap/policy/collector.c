@@ -8,11 +8,17 @@
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "heap/policy/allocate.h"
+#include "heap/policy/background.h"
+#include "heap/policy/cycle.h"
 #include "heap/space/verify.h"
 
 #include <inttypes.h>
 
-enum { STRESS_FULL_PERIOD = 16 }; /* under gc-stress, one collection in so many is full */
+/* Under gc-stress, one collection in so many is full. Marking cycles need more time between. */
+enum { STRESS_FULL_PERIOD = 16, MARK_STRESS_FULL_PERIOD = 256 };
+
+/* A minor collection gives back no more than this, as that takes time too. */
+#define MINOR_TRIM_BYTES (4 * MB)
 
 /* A request for room, and the state of the heap after its latest collection. */
 typedef struct Pause {
@@ -22,6 +28,7 @@ typedef struct Pause {
   bool is_optional; /* skipped if another thread has collected since `epoch` */
   uint64_t epoch;
   bool has_collected;
+  bool has_ended_marking;
   Block *window; /* the next block that `slide` will move */
   /* What the object needs: room within the heap's limit, blocks, and those in a row. */
   bool has_bytes, has_blocks, has_run;
@@ -33,11 +40,14 @@ typedef struct Pause {
 
 static const char *const CAUSE_NAMES[] = {
     [CAUSE_NURSERY_FULL] = "nursery full",
+    [CAUSE_CYCLE_BEGIN] = "marking begins",
+    [CAUSE_CYCLE_STEP] = "marking cycle",
     [CAUSE_STRESS] = "stress",
     [CAUSE_FULL_STRESS] = "stress",
     [CAUSE_OLD_GROWTH] = "old generation grew",
     [CAUSE_METADATA_GROWTH] = "metadata grew",
     [CAUSE_METADATA_EXHAUSTION] = "metadata exhausted",
+    [CAUSE_IDLE] = "idle",
     [CAUSE_FRAGMENTATION] = "fragmentation",
     [CAUSE_COMPACTION] = "compaction",
     [CAUSE_SLIDING] = "compaction",
@@ -54,6 +64,7 @@ static uint32_t listener_count;
 
 STAT(minor_collections, "heap", "minor collections");
 STAT(full_collections, "heap", "full collections");
+STAT(marking_cycles, "heap", "marking cycles");
 STAT(minor_us, "heap", "microseconds in minor collections");
 STAT(full_us, "heap", "microseconds in full collections");
 STAT(longest_pause_us, "heap", "microseconds in the longest pause");
@@ -117,13 +128,14 @@ static const char *cause_name(const Pause *pause) {
   return pause->cause == CAUSE_EXPLICIT ? pause->explicit_cause : CAUSE_NAMES[pause->cause];
 }
 
-static void record(const Pause *pause, const CollectionPlan *plan, size_t eden_bytes,
-                   int64_t start_ns, int64_t end_ns) {
+static const CollectionRecord *record(const Pause *pause, const CollectionPlan *plan,
+                                      size_t eden_bytes, int64_t start_ns, int64_t end_ns) {
   const CollectionOutcome *outcome = &pause->outcome;
-  CollectionRecord *last = plan->is_full ? &totals.last_full : &totals.last_minor;
+  bool is_full = plan->is_full || pause->has_ended_marking;
+  CollectionRecord *last = is_full ? &totals.last_full : &totals.last_minor;
   *last = (CollectionRecord){epoch_count,
                              last->number + 1,
-                             plan->is_full,
+                             is_full,
                              start_ns,
                              end_ns,
                              eden_bytes,
@@ -138,21 +150,24 @@ static void record(const Pause *pause, const CollectionPlan *plan, size_t eden_b
   totals.survivor_bytes = last->survivor_after_bytes;
   int64_t pause_ns = end_ns - start_ns;
   held_bytes = outcome->live_bytes;
-  *(plan->is_full ? &totals.full_count : &totals.minor_count) += 1;
-  *(plan->is_full ? &totals.full_ns : &totals.minor_ns) += pause_ns;
+  *(is_full ? &totals.full_count : &totals.minor_count) += 1;
+  *(is_full ? &totals.full_ns : &totals.minor_ns) += pause_ns;
   totals.longest_pause_ns = MAX(totals.longest_pause_ns, pause_ns);
   epoch_count++;
 
   stat_add(plan->is_full ? &full_collections : &minor_collections, 1);
+  stat_add(&marking_cycles, pause->has_ended_marking);
   stat_add(plan->is_full ? &full_us : &minor_us, (uint64_t)pause_ns / 1000);
   stat_add(&aged_kb, outcome->aged_bytes / KB);
   stat_add(&promoted_kb, outcome->promoted_bytes / KB);
   longest_pause_us.value = (uint64_t)totals.longest_pause_ns / 1000;
   peak_resident_kb.value = MAX(peak_resident_kb.value, space.resident_count * BLOCK_BYTES / KB);
+  return last;
 }
 
 /* The lines have the stock JVM's forms, which tools parse. */
-static void log_pause(const CollectionRecord *it, size_t metadata_before_bytes, int64_t cpu_ns) {
+static void log_pause(const CollectionRecord *it, const char *kind, size_t metadata_before_bytes,
+                      int64_t cpu_ns) {
   log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Eden: %zuK->0K(%zuK)", it->id, it->eden_bytes / KB,
            pacer.nursery_bytes / KB);
   log_info(LOG_GC_HEAP, "GC(%" PRIu64 ") Survivor: %zuK->%zuK", it->id,
@@ -166,14 +181,14 @@ static void log_pause(const CollectionRecord *it, size_t metadata_before_bytes, 
   /* Whole numbers, as printf would write a fraction in the program's locale. */
   int64_t pause_us = (it->end_ns - it->start_ns) / 1000, cpu_ms = cpu_ns / NS_PER_MS;
   log_info(LOG_GC, "GC(%" PRIu64 ") Pause %s (%s) %zuM->%zuM(%zuM) %" PRId64 ".%03dms", it->id,
-           it->is_full ? "Full" : "Young", it->cause, (it->held_before_bytes + it->eden_bytes) / MB,
+           kind, it->cause, (it->held_before_bytes + it->eden_bytes) / MB,
            it->held_after_bytes / MB, space.resident_count * BLOCK_BYTES / MB, pause_us / 1000,
            (int)(pause_us % 1000));
   log_info(LOG_GC_CPU, "GC(%" PRIu64 ") Busy=%" PRId64 "ms Real=%" PRId64 "ms", it->id, cpu_ms,
            pause_us / 1000);
 }
 
-static void give_memory_back(const Pause *pause) {
+static void give_memory_back(const Pause *pause, const CollectionPlan *plan) {
   size_t resident_bytes = pacer_resident_bytes();
   /* A program that asks for a collection is likely to be at rest. */
   if (pause->cause == CAUSE_EXPLICIT || pause->cause == CAUSE_FRAGMENTATION)
@@ -183,7 +198,8 @@ static void give_memory_back(const Pause *pause) {
   /* Small swings would only turn into page faults. */
   size_t tolerated_bytes =
       MIN(resident_bytes + resident_bytes / 4, pacer.block_limit_bytes / 16 * 17);
-  if (space.resident_count * BLOCK_BYTES > tolerated_bytes) space_trim(resident_bytes);
+  if (space.resident_count * BLOCK_BYTES > tolerated_bytes)
+    space_trim(resident_bytes, plan->is_full ? SIZE_MAX : MINOR_TRIM_BYTES);
 }
 
 /* With less than this free, a program would do little but collect. The stock JVM cannot use its
@@ -197,6 +213,11 @@ static bool has_room(const Pause *pause) {
   return pause->has_bytes && pause->has_blocks && pause->has_run;
 }
 
+/* An object too large for the nursery is as good as old. */
+static size_t oversize_bytes(const Pause *pause) {
+  return pause->wanted_bytes > pacer.nursery_bytes ? pause->wanted_bytes : 0;
+}
+
 static void assess_room(Pause *pause) {
   size_t needed_bytes = MAX(pause->wanted_bytes, least_room_bytes()) + BLOCK_BYTES;
   size_t block_room_bytes = pacer_block_room_bytes();
@@ -206,9 +227,8 @@ static void assess_room(Pause *pause) {
   pause->has_run = pause->has_bytes && space_has_run(MAX(pause->wanted_bytes, (size_t)BLOCK_BYTES));
   pause->is_short_of_blocks =
       block_room_bytes < MIN(pacer.free_bytes, pacer.settings.max_bytes / 4) / 2;
-  /* An object too large for the nursery is as good as old. */
-  size_t oversize_bytes = pause->wanted_bytes > pacer.nursery_bytes ? pause->wanted_bytes : 0;
-  pause->is_old_full = space_old_bytes() + oversize_bytes > pacer.old_limit_bytes;
+  pause->is_old_full =
+      !cycle_is_running() && space_old_bytes() + oversize_bytes(pause) > pacer.old_limit_bytes;
 }
 
 /* Chooses the next blocks for `slide`: as many as there is room to copy, less some room for the
@@ -229,43 +249,64 @@ static void plan_window(Pause *pause, CollectionPlan *plan) {
   }
 }
 
+static void advance_cycle(Pause *pause, int64_t start_ns) {
+  if (cycle_is_running()) pause->has_ended_marking = cycle_advance(start_ns);
+  if (pause->has_ended_marking) {
+    pause->outcome.live_bytes = space.old_used_bytes;
+  } else if (!cycle_is_running() && cycle_is_preferred() &&
+             (pause->cause == CAUSE_CYCLE_BEGIN || options.mark_stress ||
+              pacer_marking_is_due(oversize_bytes(pause)))) {
+    cycle_begin();
+  }
+}
+
+static void run_collection(Pause *pause, CollectionPlan *plan, size_t eden_bytes) {
+  int64_t start_ns = os_thread_cpu_ns();
+  cycle_amend_plan(plan, eden_bytes);
+  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
+  pause->outcome = collection_run(*plan);
+  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
+  mutex_lock(&space.lock);
+  pacer_update(plan, &pause->outcome, eden_bytes, os_thread_cpu_ns() - start_ns);
+  mutex_unlock(&space.lock);
+}
+
 static void collect_stopped(void *context) {
   Pause *pause = context;
   if (pause->is_optional && pause->epoch != epoch_count) return;
   int64_t start_ns = os_monotonic_ns(), start_cpu_ns = os_thread_cpu_ns();
   CollectionPlan plan = pacer_plan(pause->cause, start_ns);
   if (pause->cause == CAUSE_SLIDING) plan_window(pause, &plan);
-  log_info(LOG_GC_START, "GC(%" PRIu64 ") Pause %s (%s)", epoch_count,
-           plan.is_full ? "Full" : "Young", cause_name(pause));
+  const char *kind = plan.is_full ? "Full" : "Young";
+  log_info(LOG_GC_START, "GC(%" PRIu64 ") Pause %s (%s)", epoch_count, kind, cause_name(pause));
   size_t metadata_bytes = metaspace_used_bytes();
   mutex_lock(&space.lock);
   size_t eden_bytes = allocation_bytes_this_cycle();
-  allocation_end_cycle(plan.is_full);
+  allocation_end_cycle(plan.is_full || cycle_may_end_marking());
   mutex_unlock(&space.lock);
 
-  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
-  pause->outcome = collection_run(plan);
-  if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
+  run_collection(pause, &plan, eden_bytes);
+  if (!plan.is_full || options.mark_stress) advance_cycle(pause, start_ns);
 
-  int64_t end_ns = os_monotonic_ns(), cpu_ns = os_thread_cpu_ns() - start_cpu_ns;
   mutex_lock(&space.lock);
-  record(pause, &plan, eden_bytes, start_ns, end_ns);
-  pacer_update(&plan, &pause->outcome, cpu_ns);
-  give_memory_back(pause);
+  give_memory_back(pause, &plan);
   assess_room(pause);
+  const CollectionRecord *last = record(pause, &plan, eden_bytes, start_ns, os_monotonic_ns());
   mutex_unlock(&space.lock);
   pause->has_collected = true;
   pause->epoch = epoch_count;
-  const CollectionRecord *last = plan.is_full ? &totals.last_full : &totals.last_minor;
-  log_pause(last, metadata_bytes, cpu_ns);
+  background_note_pause(last, pause->cause);
+  log_pause(last, pause->has_ended_marking ? "Remark" : kind, metadata_bytes,
+            os_thread_cpu_ns() - start_cpu_ns);
   for (uint32_t i = 0; i < LOAD_ACQUIRE(&listener_count); i++) listeners[i](last);
 }
 
 /* False if the pause was optional, and another thread's came first. */
 static bool collect(Pause *pause, CollectionCause cause) {
   pause->cause = cause;
-  pause->has_collected = false;
+  pause->has_collected = pause->has_ended_marking = false;
   host_stop_world(collect_stopped, pause);
+  background_wake();
   return pause->has_collected;
 }
 
@@ -290,10 +331,20 @@ static bool slide(Pause *pause) {
   return has_room(pause);
 }
 
+/* A cycle that is under way may make the room, and then no long pause is needed. */
+static bool await_cycle(Pause *pause) {
+  background_finish_cycle();
+  pause->is_optional = false;
+  collect(pause, CAUSE_CYCLE_STEP);
+  pause->is_optional = true;
+  return has_room(pause);
+}
+
 bool collector_make_room(size_t size_bytes, uint64_t epoch) {
   Pause pause = {.wanted_bytes = size_bytes, .is_optional = true, .epoch = epoch};
   if (!collect(&pause, CAUSE_NURSERY_FULL)) return true;
   if (has_room(&pause) && !pause.is_old_full) return true;
+  if (cycle_is_running() && await_cycle(&pause)) return true;
   if (!collect(&pause, CAUSE_OLD_GROWTH)) return true;
   pause.is_optional = false;
   if (compact(&pause)) return true;
@@ -305,19 +356,29 @@ void collector_collect_for(CollectionCause cause, uint64_t epoch) {
   collect(&(Pause){.is_optional = true, .epoch = epoch}, cause);
 }
 
+void collector_collect_old(CollectionCause cause) {
+  uint64_t epoch = epoch_count;
+  if (cycle_is_running()) return;
+  collector_collect_for(cycle_is_preferred() ? CAUSE_CYCLE_BEGIN : cause, epoch);
+}
+
 void collector_stress(void) {
   static _Atomic uint64_t allocation_count;
   uint64_t count = ++allocation_count;
   if (count % options.gc_stress != 0) return;
-  bool is_full = count / options.gc_stress % STRESS_FULL_PERIOD == 0;
+  uint64_t period = options.mark_stress ? MARK_STRESS_FULL_PERIOD : STRESS_FULL_PERIOD;
+  bool is_full = count / options.gc_stress % period == 0;
+  cycle_step(); /* so that cycles end even if the background thread gets no processor */
   collect(&(Pause){0}, is_full ? CAUSE_FULL_STRESS : CAUSE_STRESS);
 }
 
 void heap_collect(void) { heap_collect_because("System.gc()"); }
 
-void heap_collect_because(const char *cause) {
-  Pause pause = {.explicit_cause = cause};
-  collect(&pause, CAUSE_EXPLICIT);
+void heap_collect_because(const char *cause) { collector_collect_tightly(CAUSE_EXPLICIT, cause); }
+
+void collector_collect_tightly(CollectionCause cause, const char *explicit_cause) {
+  Pause pause = {.explicit_cause = explicit_cause};
+  collect(&pause, cause);
   /* Only now is it known which blocks have become sparse. */
   if (pause.outcome.sparse_waste_bytes > MAX(pause.outcome.live_bytes / 2, 4 * MB))
     collect(&pause, CAUSE_FRAGMENTATION);
@@ -325,7 +386,9 @@ void heap_collect_because(const char *cause) {
 
 void heap_collect_if_metadata_grew(void) {
   if (metaspace_used_bytes() > pacer.metadata_limit_bytes)
-    collector_collect_for(CAUSE_METADATA_GROWTH, epoch_count);
+    collector_collect_old(CAUSE_METADATA_GROWTH);
+  /* Loading classes may fill no nursery, and so owe the marker nothing. */
+  if (metaspace_used_bytes() > pacer.metadata_limit_bytes / 2 * 3) background_finish_cycle();
 }
 
 void heap_collect_clearing_soft_references(void) {

@@ -43,8 +43,12 @@ void heap_image_adopt(Extent table) {
   space.end = space.image_end = space.blocks + table.size_bytes / sizeof(Block);
   for (Block *block = space.blocks; block < space.end; block++) {
     block->is_resident = block->generation != GENERATION_FREE;
-    if (block->is_resident) block->generation = GENERATION_FIXED;
-    space.counts[GENERATION_FIXED] += block->is_resident;
+    if (!block->is_resident) continue;
+    block->generation = GENERATION_FIXED;
+    block_set_state(block, STATE_OLD);
+    space.counts[GENERATION_FIXED]++;
+    if (!block->is_large || block->head_distance == 0)
+      space.old_used_bytes += block_used_bytes(block);
   }
   space.resident_count = space.counts[GENERATION_FIXED];
   collector_start_from_image();

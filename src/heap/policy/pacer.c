@@ -1,6 +1,7 @@
 /* The pacer sizes the generations, and plans each collection. The heap's size follows the live data
  * and the time that collections take, never the machine. Each generation gets the room that would
- * hold its collections to a set share of the run time, within bounds set by the live data. */
+ * hold its collections to a set share of the run time, within bounds set by the live data. The
+ * pause goal bounds the nursery too, by what recent pauses have cost. */
 #include "heap/policy/pacer.h"
 
 #include "base/memory/metaspace.h"
@@ -18,6 +19,15 @@
 
 #define MINOR_TIME_SHARE 0.03
 #define FULL_TIME_SHARE 0.04
+
+/* Beyond twice this much live data, the old generation's headroom is at most this and half of it.
+ */
+#define AMPLE_HEADROOM_BYTES (32 * MB)
+
+#define PAUSE_TARGET_SHARE 0.7 /* of the goal */
+/* Until a collection has been timed. */
+#define FIRST_FULL_NS_PER_BYTE 0.5
+#define FIRST_CANDIDATE_NS_PER_BYTE 2.0
 
 #define MAX_PACKED_RUN_BYTES (2 * MB)
 
@@ -44,8 +54,18 @@ static struct {
   size_t held_bytes;  /* after the last collection of any kind */
   size_t aged_bytes;  /* by the last minor collection */
   int minors_without_ageing;
-  bool young_survive; /* nearly all young objects survived the last time */
+  bool young_survive;    /* nearly all young objects survived the last time */
+  size_t headroom_bytes; /* by which the old generation may outgrow `live_bytes` */
+  size_t lead_bytes;     /* the part of that which is left when a marking begins */
 } history;
+
+/* What collections have cost lately, in nanoseconds of the collecting thread. */
+static struct {
+  double fixed;          /* of a minor collection, however small the nursery is */
+  double eden_byte;      /* of the rest of it */
+  double candidate_byte; /* for each byte of work on candidates */
+  double full_byte;      /* of a full collection, for each live byte */
+} costs = {.candidate_byte = FIRST_CANDIDATE_NS_PER_BYTE, .full_byte = FIRST_FULL_NS_PER_BYTE};
 
 static Moment now(void) {
   return (Moment){os_monotonic_ns(), clock() * (NS_PER_SECOND / CLOCKS_PER_SEC)};
@@ -65,14 +85,31 @@ static void note_held(size_t held_bytes) {
   pacer.free_bytes = pacer.settings.max_bytes - MIN(held_bytes, pacer.settings.max_bytes);
 }
 
+/* The time that a minor collection may spend on objects. If its fixed cost is most of the target, a
+ * smaller nursery would only make more pauses of the same length. */
+static double variable_budget_ns(void) {
+  return MAX((double)pacer.pause_target_ns - costs.fixed, costs.fixed);
+}
+
+/* However little has survived lately, all of the next nursery may. So there is a bound that does
+ * not depend on the recent costs. */
+static size_t nursery_within_goal(void) {
+  double default_budget_ns = DEFAULT_PAUSE_GOAL_MS * NS_PER_MS * PAUSE_TARGET_SHARE;
+  double bytes = BASE_NURSERY_BYTES * MAX(variable_budget_ns() / default_budget_ns, 1.0);
+  if (costs.eden_byte > 0) bytes = MIN(bytes, variable_budget_ns() / costs.eden_byte);
+  return MAX((size_t)bytes, MIN_NURSERY_BYTES);
+}
+
 static void set_nursery(size_t wanted_bytes) {
   size_t most = MAX(BASE_NURSERY_BYTES + history.held_bytes / 4, pacer.settings.initial_bytes / 3);
+  most = MIN(most, nursery_within_goal());
   if (options.nursery_mb) most = wanted_bytes = MIN(options.nursery_mb, MAX_HEAP_BYTES / MB) * MB;
   most = MIN(most, pacer.settings.max_bytes / 4);
   pacer.nursery_bytes = align_up(clamp(wanted_bytes, MIN_NURSERY_BYTES, most), BLOCK_BYTES);
 }
 
 static void set_old_limit(size_t headroom_bytes) {
+  history.headroom_bytes = headroom_bytes;
   /* Promotion fills the holes first, so they are part of the headroom. */
   size_t limit = MAX(history.live_bytes + headroom_bytes, space_old_bytes() + headroom_bytes / 4);
   limit = MAX(limit, pacer.settings.initial_bytes / 3 * 2);
@@ -87,9 +124,12 @@ static void set_metadata_limit(void) {
 void pacer_init(HeapSettings settings) {
   settings.max_bytes = clamp(settings.max_bytes, MIN_HEAP_BYTES, MAX_HEAP_BYTES);
   settings.initial_bytes = MIN(settings.initial_bytes, settings.max_bytes);
+  settings.pause_goal_ms = settings.pause_goal_ms ?: DEFAULT_PAUSE_GOAL_MS;
   pacer.settings = settings;
+  pacer.pause_target_ns = (int64_t)(settings.pause_goal_ms * PAUSE_TARGET_SHARE * NS_PER_MS);
   pacer.block_limit_bytes = settings.max_bytes + settings.max_bytes / BLOCK_SLACK_DIVISOR;
   note_held(space_occupied_bytes());
+  history.lead_bytes = SIZE_MAX;
   history.last_end = history.last_full_end = now();
   pacer.started_ns = history.last_end.wall_ns;
   set_nursery(2 * MIN_NURSERY_BYTES);
@@ -98,7 +138,8 @@ void pacer_init(HeapSettings settings) {
 }
 
 size_t pacer_resident_bytes(void) {
-  return MIN(pacer.old_limit_bytes + pacer.nursery_bytes + 2 * history.aged_bytes,
+  return MIN(pacer.old_limit_bytes + pacer.nursery_bytes +
+                 MAX(2 * history.aged_bytes, pacer.copy_reserve_bytes),
              pacer.block_limit_bytes);
 }
 
@@ -111,6 +152,8 @@ static ReferenceClearing clearing_for(CollectionCause cause) {
   /* Staleness depends on the clock. */
   case CAUSE_EXPLICIT: return is_repeatable ? CLEAR_WEAK : CLEAR_STALE_SOFT;
   case CAUSE_NURSERY_FULL:
+  case CAUSE_CYCLE_BEGIN:
+  case CAUSE_CYCLE_STEP:
   case CAUSE_STRESS: return is_repeatable ? CLEAR_NOTHING : CLEAR_WEAK;
   default: return is_repeatable ? CLEAR_NOTHING : CLEAR_STALE_SOFT;
   }
@@ -128,7 +171,8 @@ static bool packs_for(CollectionCause cause) {
 CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns) {
   size_t max_bytes = pacer.settings.max_bytes, reserve_bytes = max_bytes / 16 + MB;
   CollectionPlan plan = {
-      .is_full = cause > CAUSE_STRESS, /* all but a full nursery and plain stress */
+      .is_full = cause > CAUSE_STRESS,
+      .sizes_nursery = cause == CAUSE_NURSERY_FULL || cause == CAUSE_STRESS,
       .promotes_eden = history.minors_without_ageing > 0,
       .promotes_in_place = history.young_survive && may_promote_in_place(cause),
       .clearing = clearing_for(cause),
@@ -153,6 +197,28 @@ CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns) {
   return plan;
 }
 
+/* A cost that has risen is believed at once, and one that has fallen by degrees. */
+static void note_cost(double *cost, double sample) {
+  *cost = MAX(sample, (3 * *cost + sample) / 4);
+}
+
+static void note_minor_costs(const CollectionOutcome *outcome, size_t eden_bytes, int64_t busy_ns) {
+  double variable_ns = (double)MAX(busy_ns - outcome->fixed_ns, 0);
+  costs.fixed = (3 * costs.fixed + (double)outcome->fixed_ns) / 4;
+  if (outcome->candidate_work > 0) {
+    /* The estimate for eden errs on the high side, and must not hide all of this cost. */
+    double candidate_ns = MAX(variable_ns - costs.eden_byte * (double)eden_bytes, variable_ns / 4);
+    note_cost(&costs.candidate_byte, candidate_ns / (double)MAX(outcome->candidate_work, MB));
+  } else if (eden_bytes >= pacer.nursery_bytes / 2) {
+    note_cost(&costs.eden_byte, variable_ns / (double)eden_bytes);
+  }
+}
+
+size_t pacer_candidate_work(size_t eden_bytes) {
+  double left_ns = variable_budget_ns() - costs.eden_byte * (double)eden_bytes;
+  return (size_t)MAX(left_ns / costs.candidate_byte, 1.0);
+}
+
 static void update_after_minor(const CollectionPlan *plan, const CollectionOutcome *outcome,
                                double share) {
   history.minor_share = (history.minor_share + share) / 2;
@@ -163,23 +229,39 @@ static void update_after_minor(const CollectionPlan *plan, const CollectionOutco
     nursery_bytes -= nursery_bytes / 8;
   set_nursery(nursery_bytes);
 
-  size_t survived_bytes = outcome->kept_bytes + outcome->aged_bytes + outcome->promoted_bytes;
+  size_t promoted_bytes =
+      outcome->promoted_bytes - MIN(outcome->moved_old_bytes, outcome->promoted_bytes);
+  size_t survived_bytes = outcome->kept_bytes + outcome->aged_bytes + promoted_bytes;
   history.young_survive = survived_bytes > outcome->young_bytes / 4 * 3;
   if (plan->promotes_eden)
-    history.minors_without_ageing--;
+    history.minors_without_ageing = MAX(history.minors_without_ageing - 1, 0);
   else if (history.aged_bytes > pacer.nursery_bytes / 32 &&
-           outcome->promoted_bytes > history.aged_bytes / 4 * 3)
+           promoted_bytes > history.aged_bytes / 4 * 3)
     history.minors_without_ageing = MINORS_WITHOUT_AGEING;
+}
+
+static size_t most_headroom_bytes(void) {
+  size_t live_bytes = history.live_bytes;
+  return 2 * MIN_HEADROOM_BYTES + MIN(live_bytes, AMPLE_HEADROOM_BYTES + live_bytes / 2);
 }
 
 static void update_after_full(size_t grown_bytes, double share) {
   size_t live_bytes = history.live_bytes;
   /* At the same rate of growth and the same cost, this headroom would give the wanted share. */
   double wanted_bytes = (double)grown_bytes * share / FULL_TIME_SHARE;
-  set_old_limit(clamp((size_t)wanted_bytes, MIN_HEADROOM_BYTES + live_bytes / 4,
-                      2 * MIN_HEADROOM_BYTES + live_bytes));
+  set_old_limit(
+      clamp((size_t)wanted_bytes, MIN_HEADROOM_BYTES + live_bytes / 4, most_headroom_bytes()));
   set_nursery(pacer.nursery_bytes);
   set_metadata_limit();
+}
+
+/* A small heap's pauses have time for page faults, and its memory counts for more. */
+static void set_copy_reserve(const CollectionOutcome *outcome) {
+  size_t copied_bytes = outcome->aged_bytes + outcome->promoted_bytes;
+  size_t wanted_bytes = MAX(copied_bytes + copied_bytes / 2, pacer.copy_reserve_bytes / 8 * 7);
+  pacer.copy_reserve_bytes =
+      MIN(MAX(wanted_bytes, pacer.nursery_bytes / 2), history.held_bytes / 32);
+  if (pacer_full_fits_goal()) pacer.copy_reserve_bytes = 0;
 }
 
 /* Time in which the process did not run, as on a crowded machine, counts on neither side. */
@@ -188,18 +270,58 @@ static double share_of_time(int64_t busy_ns, Moment from, Moment to) {
   return (double)busy_ns / (double)MAX(period_ns, 1);
 }
 
-void pacer_update(const CollectionPlan *plan, const CollectionOutcome *outcome, int64_t busy_ns) {
+void pacer_update(const CollectionPlan *plan, const CollectionOutcome *outcome, size_t eden_bytes,
+                  int64_t busy_ns) {
   Moment end = now();
   size_t grown_bytes = history.held_bytes - MIN(history.live_bytes, history.held_bytes);
   history.held_bytes = outcome->live_bytes;
   note_held(outcome->live_bytes);
   if (plan->is_full) {
     history.live_bytes = outcome->live_bytes;
+    costs.full_byte = (double)busy_ns / (double)MAX(outcome->live_bytes, MIN_HEADROOM_BYTES);
     update_after_full(grown_bytes, share_of_time(busy_ns, history.last_full_end, end));
     history.last_full_end = end;
   } else {
-    update_after_minor(plan, outcome, share_of_time(busy_ns, history.last_end, end));
+    note_minor_costs(outcome, eden_bytes, busy_ns);
+    if (plan->sizes_nursery)
+      update_after_minor(plan, outcome, share_of_time(busy_ns, history.last_end, end));
   }
+  set_copy_reserve(outcome);
   history.aged_bytes = outcome->aged_bytes;
   history.last_end = end;
 }
+
+/* ---- Marking cycles ---- */
+
+/* What has become old since the last collection of old objects is taken to be half live. */
+bool pacer_full_fits_goal(void) {
+  double live_bytes = ((double)history.live_bytes + (double)space.old_used_bytes) / 2;
+  return live_bytes * costs.full_byte <= (double)(pacer.settings.pause_goal_ms * NS_PER_MS);
+}
+
+bool pacer_marking_is_due(size_t more_bytes) {
+  size_t most_bytes = pacer.settings.max_bytes - MIN(history.live_bytes, pacer.settings.max_bytes);
+  size_t headroom_bytes = MIN(history.headroom_bytes, most_bytes / 4 * 3);
+  size_t lead_bytes = MIN(history.lead_bytes, headroom_bytes / 2);
+  /* The first limit is on the bytes of objects, and the second on blocks, for holes of no use. */
+  return space.old_used_bytes + more_bytes + lead_bytes > history.live_bytes + headroom_bytes ||
+         space_old_bytes() + more_bytes + lead_bytes / 4 > pacer.old_limit_bytes;
+}
+
+size_t pacer_runway_bytes(void) {
+  size_t wanted_bytes = MAX(history.headroom_bytes, space.old_used_bytes / 4);
+  return MAX(MIN(wanted_bytes, pacer.free_bytes / 4 * 3), (size_t)BLOCK_BYTES);
+}
+
+/* A cycle's time is hard to know, as several threads share it, and it is seldom below the share
+ * that full collections may have. So the headroom is the most that those may get. */
+void pacer_note_marking(size_t live_bytes, size_t grown_bytes) {
+  history.live_bytes = history.held_bytes = live_bytes;
+  history.headroom_bytes = most_headroom_bytes();
+  history.lead_bytes = grown_bytes + grown_bytes / 4;
+  history.last_full_end = now();
+  note_held(live_bytes);
+  set_metadata_limit();
+}
+
+void pacer_note_freed_blocks(void) { set_old_limit(history.headroom_bytes); }

@@ -19,20 +19,27 @@ static Block *pop(uint32_t *list) {
   while (*list) {
     Block *block = &space.blocks[*list - 1];
     *list = block->next_in_pool;
-    if (block->card_scan == SCAN_DONE) return block; /* else its dirty cards await their scan */
-    block->card_scan = SCAN_AWAITED_ASIDE;           /* block_pool_note_scanned will put it back */
+    /* If its dirty cards await their scan, block_pool_note_scanned will put it back. */
+    uint8_t scan = SCAN_AWAITED;
+    if (block->card_scan == SCAN_DONE ||
+        !atomic_compare_exchange_strong(&block->card_scan, &scan, SCAN_AWAITED_ASIDE))
+      return block;
   }
   return NULL;
 }
 
 void block_pool_offer(BlockPool *pool, Block *block) { push(&pool->roomy, block); }
 
+void block_pool_return(Block *block) {
+  block_pool_offer(block->generation == GENERATION_FIXED ? &fixed_pool : &old_pool, block);
+}
+
 void block_pool_clear(BlockPool *pool) { pool->roomy = pool->cramped = 0; }
 
 void block_pool_note_scanned(Block *block) {
+  if (atomic_exchange(&block->card_scan, SCAN_DONE) != SCAN_AWAITED_ASIDE) return;
   mutex_lock(&space.lock);
-  if (block->card_scan == SCAN_AWAITED_ASIDE) block_pool_offer(&old_pool, block);
-  block->card_scan = SCAN_DONE;
+  block_pool_offer(&old_pool, block);
   mutex_unlock(&space.lock);
 }
 
@@ -74,7 +81,7 @@ static Block *next_block(BlockPool *pool, Block *spent, bool is_small, bool want
   bool may_grow = space_occupied_bytes() + BLOCK_BYTES <= pool->occupied_limit_bytes;
   Block *block = is_small ? pop(&pool->cramped) : NULL;
   if (!block && !(wants_free_block && may_grow)) block = pop(&pool->roomy);
-  if (!block && may_grow) block = space_take_block(pool->generation, NULL);
+  if (!block && may_grow) block = space_take_block(pool->generation);
   mutex_unlock(&space.lock);
   return block;
 }

@@ -48,6 +48,8 @@ size_t holes_retire(HoleAllocator *allocator);
 
 /* Adds a block, if it has enough room to be worth a search. Needs the space's lock. */
 void block_pool_offer(BlockPool *pool, Block *block);
+/* The same for an old or fixed block, and the pool of its generation. */
+void block_pool_return(Block *block);
 void block_pool_clear(BlockPool *pool);
 /* A block with dirty cards takes no copies until this says that they have been scanned. */
 void block_pool_note_scanned(Block *block);

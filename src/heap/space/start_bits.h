@@ -1,8 +1,10 @@
-/* The start bits: one bit for each 8 bytes of the heap, set where an object starts. They are also
- * the mark bits. A collection clears the bits of the blocks that it collects, and sets them again
- * for what lives. So between collections they list the objects of every block outside eden, and
- * marking writes nothing into the objects. A line is the 256 bytes that one 32-bit word of bits
- * covers. */
+/* The start bits: one bit for each 8 bytes of the heap, set where an object starts. Between
+ * collections they list the objects of every block outside eden. A line is the 256 bytes that one
+ * 32-bit word of bits covers.
+ *
+ * A collection in a pause uses them as its mark bits: it clears those of the blocks that it
+ * collects, and sets them again for what lives. A marking cycle runs beside collections, so it has
+ * mark bits of its own, in the same layout. Neither writes into the objects. */
 #pragma once
 
 #include "heap/space/space.h"
@@ -15,8 +17,15 @@ enum {
 
 _Static_assert(LINE_BYTES == 32 * OBJECT_ALIGNMENT, "a line has one word of bits");
 
+static inline uint32_t *bitmap_word(uintptr_t bitmap, const void *address) {
+  return (uint32_t *)(bitmap + ((uintptr_t)address >> LINE_SHIFT) * sizeof(uint32_t));
+}
+
 static inline uint32_t *starts_word(const void *address) {
-  return (uint32_t *)(space.starts + ((uintptr_t)address >> LINE_SHIFT) * sizeof(uint32_t));
+  return bitmap_word(space.starts, address);
+}
+static inline uint32_t *marks_word(const void *address) {
+  return bitmap_word(space.marks, address);
 }
 
 static inline uint32_t starts_bit(const void *address) {
@@ -44,6 +53,17 @@ static inline bool starts_claim_alone(const void *address) {
   return true;
 }
 
+static inline bool marks_test(const void *address) {
+  return LOAD_RELAXED(marks_word(address)) & starts_bit(address);
+}
+
+/* Sets the mark bit atomically, and returns whether it was clear before. */
+static inline bool marks_claim(const void *address) {
+  uint32_t bit = starts_bit(address);
+  return !marks_test(address) &&
+         !(__atomic_fetch_or(marks_word(address), bit, __ATOMIC_RELAXED) & bit);
+}
+
 /* The first object at or after `from` whose line begins before `limit`; or else `limit`. */
 static inline char *starts_next(const char *from, char *limit) {
   if (from >= limit) return limit;
@@ -69,11 +89,20 @@ static inline Object *starts_previous(const char *address) {
   return (Object *)(line + (size_t)(31 - __builtin_clz(bits)) * OBJECT_ALIGNMENT);
 }
 
+/* The large or packed object that a block begins with, or NULL. It may be one that a marking has
+ * found dead, until the sweep comes. */
+static inline Object *block_leading_object(const Block *block) {
+  return block->is_large ? block_large_object(block) : ref_decode(block->crossing_object);
+}
+
 /* The last object that starts at or before `address` and has a part in its block, or NULL. The
- * block is not a large object's. */
+ * block is not in eden. */
 static inline Object *starts_nearest(const char *address) {
-  Object *object = starts_previous(address);
-  return object ? object : ref_decode(block_of(address)->crossing_object);
+  const Block *block = block_of(address);
+  Object *object = block->is_large ? NULL : starts_previous(address);
+  if (object) return object;
+  object = block_leading_object(block);
+  return object && starts_test(object) ? object : NULL;
 }
 
 /* Visits the objects that start from `from` up to `limit`, which is at the end of a line. */

@@ -24,7 +24,7 @@ static void note_eden_start(Object *object, UNUSED void *context) {
 }
 
 static bool is_object(const Object *object) {
-  return space_contains((uintptr_t)object) && block_of(object)->generation != GENERATION_FREE &&
+  return space_contains((uintptr_t)object) && state_of(object) >= STATE_YOUNG &&
          starts_test(object);
 }
 
@@ -56,7 +56,7 @@ static void check_block(const Block *block) {
   char *memory = block_memory(block), *free_from = memory;
   char *limit = memory + (size_t)block->span * BLOCK_BYTES;
   const Object *crossing_object = ref_decode(block->crossing_object); /* from an earlier block */
-  if (crossing_object) {
+  if (crossing_object && (block < space.unswept || block >= space.unswept_end)) {
     ASSERT(is_object(crossing_object), "block %p starts with %p, which is no object",
            (void *)memory, (void *)crossing_object);
     free_from = MIN((char *)crossing_object + checked_size_bytes(crossing_object), limit);
@@ -79,11 +79,24 @@ static void check_block(const Block *block) {
   ASSERT(block->card_scan == SCAN_DONE, "block %p was not scanned", (void *)memory);
 }
 
+static bool state_fits(const Block *block) {
+  BlockState state = block_state(block);
+  switch (block->generation) {
+  case GENERATION_FREE: return state == (block->is_resident ? STATE_SPARE : STATE_ABSENT);
+  case GENERATION_UNBORN: return state == STATE_UNBORN;
+  case GENERATION_OLD: return state == STATE_OLD || state == STATE_CANDIDATE;
+  case GENERATION_FIXED: return state == STATE_OLD;
+  default: return state == STATE_YOUNG;
+  }
+}
+
 static void check_counts(void) {
   size_t counts[GENERATION_COUNT] = {0}, resident_count = 0;
   for (const Block *block = space.blocks; block < space.end; block++) {
     counts[block->generation]++;
-    resident_count += block->is_resident;
+    resident_count += block->is_resident || block->generation == GENERATION_UNBORN;
+    ASSERT(state_fits(block), "block %p of generation %d is in state %d",
+           (void *)block_memory(block), block->generation, block_state(block));
   }
   for (int i = GENERATION_EDEN; i < GENERATION_COUNT; i++)
     ASSERT(counts[i] == space.counts[i], "generation %d has %zu blocks, but counts %zu", i,

@@ -3,21 +3,19 @@
  * roots, and sweeps the condemned blocks, freeing those in which nothing is left. */
 #include "heap/trace/collection.h"
 
+#include "base/os/os.h"
 #include "heap/scan.h"
 #include "heap/space/holes.h"
 #include "heap/space/packer.h"
+#include "heap/trace/candidates.h"
 #include "heap/trace/evacuation.h"
 #include "heap/trace/pins.h"
 #include "heap/trace/references.h"
 #include "heap/trace/tracer.h"
+#include "heap/trace/workers.h"
 
-enum { POISON = 0xdb };
-
-uint8_t block_fates[HEAP_LIMIT >> BLOCK_SHIFT];
-
-static uint8_t *fate_entry(const Block *block) {
-  return &block_fates[(uintptr_t)block_memory(block) >> BLOCK_SHIFT];
-}
+/* What a minor collection has condemned, and the objects of the candidates among those blocks. */
+static TaskStack condemned_blocks, candidates_objects;
 
 /* ---- Condemning blocks ---- */
 
@@ -30,7 +28,7 @@ static Fate young_fate(const CollectionPlan *plan, const Block *block) {
 
 static void condemn(Block *block, Fate fate) {
   char *memory = block_memory(block);
-  *fate_entry(block) = fate;                /* the fates that mark sort below FATE_COPY_OLD */
+  block_set_fate(block, fate);
   if (block->generation != GENERATION_EDEN) /* the bits of objects' starts serve as mark bits */
     memset(starts_word(memory), 0, (block->is_large ? 1 : LINES_PER_BLOCK) * sizeof(uint32_t));
   if (!block->is_large) block->used_bytes = 0;
@@ -40,28 +38,39 @@ static void condemn(Block *block, Fate fate) {
     memset(card_of(memory), 0, (size_t)block->span * CARDS_PER_BLOCK);
 }
 
-static bool has_dirty_card(const Block *block) {
-  const uint64_t *words = (const uint64_t *)card_of(block_memory(block));
-  uint64_t any = 0;
-  for (size_t i = 0; i < CARDS_PER_BLOCK / sizeof(uint64_t); i++) any |= words[i];
-  return any != 0;
-}
-
 static void condemn_young_block(Collection *collection, Block *block) {
   if (!block->is_large) collection->outcome.young_bytes += block->used_bytes;
   condemn(block, young_fate(&collection->plan, block));
 }
 
-static void condemn_young(Collection *collection) {
-  FOR_EACH_USED_BLOCK(block) {
-    if (block_is_young(block)) {
-      condemn_young_block(collection, block);
-    } else if (!block->is_large ||
-               object_shape(block_large_object(block))->kind != SHAPE_PRIMITIVE_ARRAY) {
-      for (Block *part = block; part < block + block->span; part++)
-        if (has_dirty_card(part)) tracer_cards(part);
-    }
+static void condemn_candidate(Block *block, void *context) {
+  Collection *collection = context;
+  char *memory = block_memory(block);
+  FOR_EACH_START(object, memory, memory + BLOCK_BYTES) {
+    tasks_push(&candidates_objects, (uintptr_t)object);
   }
+  collection->outcome.moved_old_bytes += block->used_bytes;
+  space.old_used_bytes -= block->used_bytes;
+  condemn(block, FATE_COPY_OLD);
+  tasks_push(&condemned_blocks, (uintptr_t)block);
+}
+
+static void condemn_young(Collection *collection) {
+  for (Block *block = space_next_in_state(space.blocks, STATE_YOUNG); block < space.end;
+       block = space_next_in_state(block + block->span, STATE_YOUNG)) {
+    condemn_young_block(collection, block);
+    tasks_push(&condemned_blocks, (uintptr_t)block);
+  }
+  collection->outcome.candidate_work =
+      candidates_take(collection->plan.candidate_work, condemn_candidate, collection);
+}
+
+/* A minor collection lets no old object die, as the host reports no root that it knows to be old.
+ */
+static void keep_candidates_objects(void) {
+  while (tasks_count(&candidates_objects) > 0) tracer_object((Object *)*--candidates_objects.top);
+  tasks_shrink(&candidates_objects);
+  tracer_drain();
 }
 
 static void condemn_all(Collection *collection) {
@@ -82,10 +91,6 @@ static void condemn_all(Collection *collection) {
 
 /* ---- Sweeping blocks ---- */
 
-static void poison(const Block *block) {
-  memset(block_memory(block), POISON, block->is_large ? sizeof(Array) : BLOCK_BYTES);
-}
-
 static void clear_stay_flags(const Block *block) {
   char *memory = block_memory(block);
   FOR_EACH_START(object, memory, memory + BLOCK_BYTES) {
@@ -94,9 +99,13 @@ static void clear_stay_flags(const Block *block) {
   }
 }
 
-static void sweep_block(const CollectionPlan *plan, Block *block, Fate fate) {
+static void sweep_block(Collection *collection, Block *block) {
+  Fate fate = fate_of(block_memory(block));
+  block_set_fate(block, FATE_NONE);
+  if (block_is_young(block) && !block->is_large)
+    collection->outcome.kept_bytes += block->used_bytes;
   if (block->is_large ? !starts_test(block_memory(block)) : block->used_bytes == 0) {
-    if (plan->poisons) poison(block);
+    if (collection->plan.poisons) block_poison(block);
     space_free(block);
     return;
   }
@@ -106,8 +115,21 @@ static void sweep_block(const CollectionPlan *plan, Block *block, Fate fate) {
     return;
   }
   if (block_is_young(block)) space_set_generation(block, GENERATION_OLD);
-  if (block->is_large) return;
-  block_pool_offer(block->generation == GENERATION_FIXED ? &fixed_pool : &old_pool, block);
+  if (!block->is_large) block_pool_return(block);
+}
+
+static void sweep_condemned(Collection *collection) {
+  CollectionOutcome *outcome = &collection->outcome;
+  size_t old_bytes = outcome->promoted_bytes, young_bytes = outcome->aged_bytes;
+  for (const Task *entry = condemned_blocks.base; entry < condemned_blocks.top; entry++) {
+    Block *block = (Block *)*entry;
+    sweep_block(collection, block);
+    if (block->generation != GENERATION_FREE)
+      *(block_is_young(block) ? &young_bytes : &old_bytes) += block_used_bytes(block);
+  }
+  condemned_blocks.top = condemned_blocks.base;
+  space.old_used_bytes += old_bytes;
+  outcome->live_bytes = space.old_used_bytes + young_bytes;
 }
 
 static void measure(CollectionOutcome *outcome, const Block *block) {
@@ -119,38 +141,49 @@ static void measure(CollectionOutcome *outcome, const Block *block) {
 
 static void sweep_all(Collection *collection) {
   FOR_EACH_USED_BLOCK(block) {
-    Fate fate = *fate_entry(block);
-    if (fate != FATE_NONE) {
-      *fate_entry(block) = FATE_NONE;
-      if (block_is_young(block) && !block->is_large)
-        collection->outcome.kept_bytes += block->used_bytes;
-      sweep_block(&collection->plan, block, fate);
-    }
+    if (is_condemned(block_memory(block))) sweep_block(collection, block);
     if (block->generation != GENERATION_FREE) measure(&collection->outcome, block);
   }
+  space.old_used_bytes = collection->outcome.live_bytes;
+}
+
+/* ---- The steps ---- */
+
+static void begin(Collection *collection) {
+  const CollectionPlan *plan = &collection->plan;
+  survivor_pool.occupied_limit_bytes = old_pool.occupied_limit_bytes = plan->occupied_limit_bytes;
+  packer_begin(plan->packed_run_bytes, plan->occupied_limit_bytes);
+  tracer_begin(collection);
+  pins_find(collection);
+  if (plan->is_full) {
+    condemn_all(collection);
+  } else {
+    condemn_young(collection);
+    tracer_find_dirty_cards();
+  }
+  pins_trace();
+  host_trace_roots(collection);
+}
+
+static void end(Collection *collection) {
+  host_sweep_weak(collection);
+  (collection->plan.is_full ? sweep_all : sweep_condemned)(collection);
   block_pool_clear(&survivor_pool);
+  tracer_hand_over_remembered();
 }
 
 CollectionOutcome collection_run(CollectionPlan plan) {
   Collection collection = {.plan = plan};
-  survivor_pool.occupied_limit_bytes = old_pool.occupied_limit_bytes = plan.occupied_limit_bytes;
-  packer_begin(plan.packed_run_bytes, plan.occupied_limit_bytes);
-  tracer_begin(&collection);
-  pins_find(&collection);
-  if (plan.is_full)
-    condemn_all(&collection);
-  else
-    condemn_young(&collection);
+  int64_t start_ns = os_thread_cpu_ns();
+  begin(&collection);
+  collection.outcome.fixed_ns = os_thread_cpu_ns() - start_ns;
 
-  pins_trace();
-  host_trace_roots(&collection);
   tracer_drain();
+  keep_candidates_objects();
   PendingList pending = references_process(&collection);
   tracer_end(&collection.outcome);
   packer_end();
-
-  host_sweep_weak(&collection);
-  sweep_all(&collection);
+  end(&collection);
   if (pending.first) host_add_pending_references(pending.first, pending.last);
   return collection.outcome;
 }
@@ -158,6 +191,10 @@ CollectionOutcome collection_run(CollectionPlan plan) {
 /* ---- For the host, which is the rest of the VM ---- */
 
 bool collection_is_full(const Collection *collection) { return collection->plan.is_full; }
+
+bool collection_changes_old(const Collection *collection) {
+  return collection->plan.is_full || collection->outcome.moved_old_bytes > 0;
+}
 
 void heap_observe_roots(void (*report)(Collection *observer, void *context), ObjectVisitor *visit,
                         void *context) {
@@ -169,21 +206,21 @@ void collection_trace(Collection *collection, Object **root) {
     if (*root) collection->observe(*root, collection->context);
     return;
   }
-  if (fate_of(*root) == FATE_NONE) return;
+  if (!is_condemned(*root)) return;
   Object *object = tracer_object(*root);
   if (object != *root) *root = object;
 }
 
-Object *collection_survivor(UNUSED const Collection *collection, Object *object) {
-  Fate fate = fate_of(object);
-  if (fate == FATE_NONE) return object;
-  if (fate >= FATE_COPY_OLD && object->flags & FLAG_FORWARDED)
+Object *collection_survivor(const Collection *collection, Object *object) {
+  if (collection->ends_marking) return object && marks_test(object) ? object : NULL;
+  if (!is_condemned(object)) return object;
+  if (fate_of(object) >= FATE_COPY_OLD && object->flags & FLAG_FORWARDED)
     return ref_decode((Ref){object->shape});
   return starts_test(object) ? object : NULL;
 }
 
 bool collection_is_young(UNUSED const Collection *collection, const Object *object) {
   Fate fate = fate_of(object);
-  if (fate == FATE_NONE) return block_is_young(block_of(object));
+  if (!is_condemned(object)) return state_of(object) == STATE_YOUNG;
   return fate == FATE_COPY_YOUNG || fate == FATE_MARK_YOUNG;
 }

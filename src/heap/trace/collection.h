@@ -11,7 +11,7 @@
  *               minor                      full
  *   eden        copy, stay young           copy, become old
  *   survivor    copy, become old           copy, become old
- *   old         -                          mark; copy if the block is sparse
+ *   old         a few candidates: copy     mark; copy if the block is sparse
  *   fixed       -                          mark
  *
  * While nearly all young objects survive, as when a program builds up its data, they are marked
@@ -28,18 +28,23 @@
 /* Ordered so that the tracer's tests are single comparisons. */
 typedef enum Fate {
   FATE_NONE, /* not condemned; the same goes for null, and for the blocks that take the copies */
+  FATE_REMEMBER, /* not condemned yet, but slots that point here are recorded: see candidates.h */
   FATE_MARK_OLD,
   FATE_MARK_YOUNG,
   FATE_COPY_OLD,
   FATE_COPY_YOUNG,
 } Fate;
 
-/* The Fate of each block, by address >> BLOCK_SHIFT. A large object has that of its first block. */
-extern uint8_t block_fates[HEAP_LIMIT >> BLOCK_SHIFT];
-
+/* A large object has the Fate of its first block. */
 static inline Fate fate_of(const void *address) {
-  return block_fates[(uintptr_t)address >> BLOCK_SHIFT];
+  return space.fates[(uintptr_t)address >> BLOCK_SHIFT];
 }
+
+static inline void block_set_fate(const Block *block, Fate fate) {
+  space.fates[block_number(block)] = fate;
+}
+
+static inline bool is_condemned(const void *address) { return fate_of(address) >= FATE_MARK_OLD; }
 
 typedef enum ReferenceClearing {
   CLEAR_NOTHING,
@@ -58,8 +63,11 @@ enum {
 /* What a collection is to do. The pacer (heap/policy/pacer.h) decides it. */
 typedef struct CollectionPlan {
   bool is_full;
+  bool sizes_nursery; /* the program has set it off, so it shows what the nursery costs */
   bool promotes_eden;
   bool promotes_in_place;
+  bool notes_rescans; /* a marking is under way, and needs the dirty cards: see space/rescans.h */
+  size_t candidate_work; /* how much of the candidates a minor collection empties */
   ReferenceClearing clearing;
   int64_t clock_ms;            /* since the start, for SoftReference.clock */
   int64_t soft_lifetime_ms;    /* a soft reference unused for longer is stale */
@@ -78,6 +86,9 @@ typedef struct CollectionOutcome {
   size_t kept_bytes;         /* the part of young_bytes that survived in place */
   size_t aged_bytes;         /* copied, and still young */
   size_t promoted_bytes;     /* copied into old blocks */
+  size_t moved_old_bytes;    /* the part of that which a minor collection took from candidates */
+  size_t candidate_work;     /* that was done */
+  int64_t fixed_ns;          /* spent on roots, tables and the search for cards */
   size_t live_bytes;         /* everything that is left, dead old objects included if minor */
   size_t sparse_waste_bytes; /* free space in old blocks that are at most half full */
 } CollectionOutcome;
@@ -85,7 +96,9 @@ typedef struct CollectionOutcome {
 struct Collection {
   CollectionPlan plan;
   CollectionOutcome outcome;
-  ObjectVisitor *observe; /* set by heap_observe_roots, whose collection only looks */
+  /* If this is set, the collection moves nothing, and hands each root to it. */
+  ObjectVisitor *observe;
+  bool ends_marking; /* what has no mark bit is dead */
   void *context;
 };
 

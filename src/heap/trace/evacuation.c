@@ -37,7 +37,7 @@ static bool is_sparse(const CollectionPlan *plan, const Block *first, Chain chai
 static void reserve_window(const CollectionPlan *plan) {
   for (Block *block = plan->window; block < plan->window_end; block++)
     if (block->generation == GENERATION_FREE) space_take_at(block, GENERATION_OLD);
-  space_trim(0);
+  space_trim(0, SIZE_MAX);
 }
 
 Evacuation evacuation_begin(const CollectionPlan *plan) {

@@ -27,17 +27,19 @@ static Object *walk_eden(const Block *block, const char *address, char **walked)
 
 static Object *object_around(const char *address, char **walked) {
   const Block *block = block_of(address);
-  if (block->generation == GENERATION_EDEN && !block->is_large)
-    return walk_eden(block, address, walked);
-  Object *object = block->is_large ? block_large_object(block) : starts_nearest(address);
+  bool is_eden = block->generation == GENERATION_EDEN;
+  if (is_eden && !block->is_large) return walk_eden(block, address, walked);
+  Object *object = is_eden ? block_large_object(block) : starts_nearest(address);
   return object && address < (char *)object + object_size_bytes(object) ? object : NULL;
 }
 
+static bool may_be_condemned(const CollectionPlan *plan, BlockState state) {
+  if (plan->is_full) return state >= STATE_YOUNG;
+  return state == STATE_YOUNG || (state == STATE_CANDIDATE && plan->candidate_work > 0);
+}
+
 void collection_pin(Collection *collection, uintptr_t word) {
-  if (!space_contains(word)) return;
-  const Block *block = block_of((void *)word);
-  if (collection->plan.is_full ? block->generation == GENERATION_FREE : !block_is_young(block))
-    return;
+  if (!space_contains(word) || !may_be_condemned(&collection->plan, state_of((void *)word))) return;
   if (UNLIKELY(collection->observe)) {
     Object *object = object_around((char *)word, &(char *){NULL});
     if (object) collection->observe(object, collection->context);

@@ -11,7 +11,8 @@ typedef LIST(Object *) ObjectList;
 STAT(references_cleared, "heap", "references cleared");
 
 static bool is_stale(const CollectionPlan *plan, const Object *soft_reference) {
-  int64_t last_use_ms = FIELD_AT(int64_t, soft_reference, reference_layout.timestamp);
+  int64_t last_use_ms =
+      LOAD_RELAXED(&FIELD_AT(int64_t, soft_reference, reference_layout.timestamp));
   return reference_layout.clock && *reference_layout.clock - last_use_ms > plan->soft_lifetime_ms;
 }
 
@@ -43,15 +44,19 @@ static bool follow_referent(const Collection *collection, Object *reference) {
   return referent != NULL;
 }
 
-static void clear(PendingList *pending, Object *reference) {
+void reference_clear(PendingList *pending, Object *reference) {
   *referent_slot(reference) = ref_encode(NULL);
+  add_pending(pending, reference);
+}
+
+void reference_hand_to_finalizer(PendingList *pending, Object *reference) {
+  object_set(reference, reference_layout.next, reference); /* marks it as handed over */
   add_pending(pending, reference);
 }
 
 static void resurrect(const Collection *collection, PendingList *pending, Object *reference) {
   set_referent(collection, reference, tracer_object(ref_load(referent_slot(reference))));
-  object_set(reference, reference_layout.next, reference); /* marks it as handed over */
-  add_pending(pending, reference);
+  reference_hand_to_finalizer(pending, reference);
 }
 
 PendingList references_process(const Collection *collection) {
@@ -67,7 +72,7 @@ PendingList references_process(const Collection *collection) {
       switch (object_shape(reference)->kind) {
       case SHAPE_FINAL_REFERENCE: LIST_PUSH(&arena, &finals, reference); break;
       case SHAPE_PHANTOM_REFERENCE: LIST_PUSH(&arena, &phantoms, reference); break;
-      default: clear(&pending, reference); break;
+      default: reference_clear(&pending, reference); break;
       }
     }
     for (uint32_t i = 0; i < finals.count; i++) resurrect(collection, &pending, finals.items[i]);
@@ -75,7 +80,8 @@ PendingList references_process(const Collection *collection) {
   } while (finals.count > 0);
 
   for (uint32_t i = 0; i < phantoms.count; i++)
-    if (!follow_referent(collection, phantoms.items[i])) clear(&pending, phantoms.items[i]);
+    if (!follow_referent(collection, phantoms.items[i]))
+      reference_clear(&pending, phantoms.items[i]);
   arena_free(&arena);
   if (reference_layout.clock) *reference_layout.clock = collection->plan.clock_ms;
   return pending;

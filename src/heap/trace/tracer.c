@@ -11,8 +11,11 @@
 
 #include "base/stats.h"
 #include "heap/scan.h"
+#include "heap/space/cards.h"
 #include "heap/space/holes.h"
 #include "heap/space/packer.h"
+#include "heap/space/rescans.h"
+#include "heap/trace/candidates.h"
 #include "heap/trace/references.h"
 #include "heap/trace/workers.h"
 
@@ -22,17 +25,19 @@ enum {
   MARKED_CACHE_SIZE = 64, /* blocks whose marked bytes a thread adds up on its own */
   TASKS_PER_ROUND = 512,  /* between offers to share */
   ROUNDS_ALONE = 48,      /* before helpers are worth waking */
+  BULK_TASK_WEIGHT = 8,   /* a block's cards count as so many tasks of a round */
+  SEARCH_BLOCKS = 2048,   /* whose cards one task searches */
+  MIN_SHARED_SEARCHES = 16,
   CACHE_LINE_PAIR = 128,
   /* The quick paths push without looking, as room for all that they can push is made ahead. */
   MAX_PUSHES_PER_SCAN = SLICE_SLOTS + 1,
   MAX_PUSHES_PER_ROUND = (TASKS_PER_ROUND + QUEUE_LENGTH) * MAX_PUSHES_PER_SCAN,
 };
 
-/* A task is an address, with its kind in the low bits; a run's length is above the address. */
-enum { TASK_SLOT, TASK_OBJECT, TASK_RUN, TASK_CARDS, TASK_KIND_MASK = 3, TASK_COUNT_SHIFT = 35 };
-#define MAX_RUN_SLOTS ((size_t)1 << (63 - TASK_COUNT_SHIFT))
+/* TASK_CARDS scans a block's dirty cards. With a length, it searches so many blocks for some. */
+enum { TASK_SLOT, TASK_OBJECT, TASK_RUN, TASK_CARDS };
 
-_Static_assert(HEAP_LIMIT <= (Task)1 << TASK_COUNT_SHIFT, "an address fits below the count");
+_Static_assert(HEAP_LIMIT <= (Task)1 << TASK_LENGTH_SHIFT, "an address fits below the length");
 
 typedef struct MarkedBytes {
   uint32_t block_number;
@@ -43,6 +48,8 @@ typedef struct Tracer {
   _Alignas(CACHE_LINE_PAIR) TaskStack tasks;
   HoleAllocator young, old;
   TaskStack discovered;
+  TaskStack dirty_blocks; /* the TASK_CARDS that its searches have found */
+  TaskStack remembered;   /* slots that point into candidates */
   MarkedBytes marked[MARKED_CACHE_SIZE];
 } Tracer;
 
@@ -50,6 +57,7 @@ typedef struct Tracer {
 typedef struct Walk {
   Tracer *tracer;
   Task *top;
+  const uint8_t *fates;
   bool is_parallel;
 } Walk;
 
@@ -73,7 +81,7 @@ STAT(failed_copies, "heap", "objects left in place for lack of room");
 
 static ALWAYS_INLINE Walk begin_walk(Tracer *tracer, bool is_parallel) {
   tasks_reserve(&tracer->tasks, MAX_PUSHES_PER_ROUND);
-  return (Walk){tracer, tracer->tasks.top, is_parallel};
+  return (Walk){tracer, tracer->tasks.top, space.fates, is_parallel};
 }
 
 static ALWAYS_INLINE Tracer *end_walk(const Walk *walk) {
@@ -97,13 +105,23 @@ static ALWAYS_INLINE Object *slot_target(const Ref *slot) {
   return (Object *)((uintptr_t)slot->bits << REF_SHIFT);
 }
 
+static ALWAYS_INLINE Fate target_fate(const Walk *walk, const Object *target) {
+  return walk->fates[(uintptr_t)target >> BLOCK_SHIFT];
+}
+
+static COLD void remember(Tracer *tracer, Ref *slot) {
+  tasks_push(&tracer->remembered, (uintptr_t)slot);
+}
+
 static ALWAYS_INLINE void visit_slot(Walk *walk, Ref *slot) {
   Object *target = slot_target(slot);
-  Fate fate = fate_of(target);
+  Fate fate = target_fate(walk, target);
   if (fate == FATE_NONE) return; /* its block is not being collected */
   if (fate >= FATE_COPY_OLD) {   /* either of the two fates that copy */
     __builtin_prefetch(target, 1);
     *walk->top++ = (Task)(uintptr_t)slot | TASK_SLOT;
+  } else if (UNLIKELY(fate == FATE_REMEMBER)) {
+    remember(walk->tracer, slot);
   } else {
     if (UNLIKELY(fate == FATE_MARK_YOUNG)) card_mark(slot);
     mark(walk, target);
@@ -124,12 +142,7 @@ static ALWAYS_INLINE void visit_masked(Walk *walk, Object *object, uint64_t slot
 }
 
 static void defer_run(Tracer *tracer, Ref *first, size_t count) {
-  while (count > 0) {
-    size_t part = MIN(count, MAX_RUN_SLOTS);
-    count -= part;
-    tasks_push(&tracer->tasks,
-               (Task)part << TASK_COUNT_SHIFT | (uintptr_t)(first + count) | TASK_RUN);
-  }
+  tasks_push_slots(&tracer->tasks, TASK_RUN, first, count);
 }
 
 static ALWAYS_INLINE void visit_run(Tracer *tracer, Ref *first, size_t count, bool is_parallel) {
@@ -141,7 +154,7 @@ static ALWAYS_INLINE void visit_run(Tracer *tracer, Ref *first, size_t count, bo
 
 /* Whether the trace passes over this Reference's referent, for now. */
 static bool discover(Tracer *tracer, Object *reference, const Shape *shape) {
-  if (fate_of(slot_target(referent_slot(reference))) == FATE_NONE ||
+  if (!is_condemned(slot_target(referent_slot(reference))) ||
       !reference_may_clear(&plan, reference, shape))
     return false;
   tasks_push(&tracer->discovered, (uintptr_t)reference);
@@ -282,7 +295,7 @@ static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator 
 static ALWAYS_INLINE void update_slot(Walk *walk, Ref *slot) {
   Object *target = slot_target(slot);
   HoleAllocator *allocator = &walk->tracer->old;
-  if (fate_of(target) == FATE_COPY_YOUNG) {
+  if (target_fate(walk, target) == FATE_COPY_YOUNG) {
     allocator = &walk->tracer->young;
     card_mark(slot); /* cheaper than asking whether the slot is old */
   }
@@ -300,7 +313,7 @@ typedef struct DirtyRange {
   char *from, *to;
 } DirtyRange;
 
-/* An old Reference holds its referent strongly here; only a full collection clears it. */
+/* An old Reference holds its referent strongly here; a marking or a full collection clears it. */
 static ALWAYS_INLINE void visit_dirty_slots(Ref *first, size_t count, void *context) {
   const DirtyRange *range = context;
   Ref *from = MAX(first, (Ref *)range->from), *to = MIN(first + count, (Ref *)range->to);
@@ -308,41 +321,66 @@ static ALWAYS_INLINE void visit_dirty_slots(Ref *first, size_t count, void *cont
 }
 
 static void scan_dirty_range(const Block *block, DirtyRange range) {
-  if (block->is_large) {
-    object_visit_slots(block_large_object(block), visit_dirty_slots, &range);
-    return;
-  }
   Object *straddling = starts_nearest(range.from);
   if (straddling) object_visit_slots(straddling, visit_dirty_slots, &range);
+  if (block->is_large) return;
   FOR_EACH_START(object, range.from + OBJECT_ALIGNMENT, range.to) {
     object_visit_slots(object, visit_dirty_slots, &range);
   }
 }
 
+/* Tasks for cards lie together. The next one's memory is fetched while this one is done, and the
+ * cards of the one after that. */
+static void prefetch_next_cards(const TaskStack *tasks) {
+  if (tasks_count(tasks) < 2 || (tasks->top[-1] & tasks->top[-2] & TASK_KIND_MASK) != TASK_CARDS)
+    return;
+  const char *next = task_address(tasks->top[-1]), *later = task_address(tasks->top[-2]);
+  cards_prefetch(next, cards_dirty(next), space.starts);
+  __builtin_prefetch(card_of(later), 1);
+  __builtin_prefetch(block_of(later), 1);
+  if (plan.notes_rescans) __builtin_prefetch(block_notes(block_of(later)), 1);
+}
+
 static NOINLINE void scan_cards(Tracer *tracer, char *memory) {
   Block *block = block_of(memory);
-  uint8_t *cards = card_of(memory);
-  for (size_t i = 0; i < CARDS_PER_BLOCK; i++)
-    if (cards[i]) __builtin_prefetch(memory + i * CARD_BYTES);
-  for (size_t first = 0, end; first < CARDS_PER_BLOCK; first = end + 1) {
-    for (end = first; end < CARDS_PER_BLOCK && cards[end]; end++) cards[end] = 0;
-    if (end > first)
-      scan_dirty_range(
-          block, (DirtyRange){tracer, memory + first * CARD_BYTES, memory + end * CARD_BYTES});
-  }
+  uint64_t dirty = cards_dirty(memory);
+  memset(card_of(memory), 0, CARDS_PER_BLOCK);
+  prefetch_next_cards(&tracer->tasks);
+  if (plan.notes_rescans) rescans_add(block, dirty);
+  for (CardRun run; cards_next_run(block, &dirty, &run);)
+    scan_dirty_range(block, (DirtyRange){tracer, run.from, run.to});
   if (has_holes(block)) block_pool_note_scanned(block);
+}
+
+static NOINLINE void search_cards(Tracer *tracer, char *first, size_t block_count) {
+  for (char *memory = first; memory < first + block_count * BLOCK_BYTES; memory += BLOCK_BYTES) {
+    if (state_of(memory) < STATE_OLD || !cards_any_dirty(memory) || is_condemned(memory)) continue;
+    Block *block = block_of(memory);
+    if (has_holes(block)) /* no copy may go there yet */
+      atomic_store_explicit(&block->card_scan, SCAN_AWAITED, memory_order_relaxed);
+    tasks_push(&tracer->dirty_blocks, (uintptr_t)memory | TASK_CARDS);
+  }
 }
 
 /* ---- The loop ---- */
 
-static ALWAYS_INLINE void do_bulk_task(Walk *walk, Task task) {
+/* Returns how many more tasks it counts as. */
+static ALWAYS_INLINE int do_bulk_task(Walk *walk, Task task) {
   Tracer *tracer = end_walk(walk);
-  char *address = (char *)(task % ((Task)1 << TASK_COUNT_SHIFT) & ~(Task)TASK_KIND_MASK);
-  if ((task & TASK_KIND_MASK) == TASK_RUN)
-    visit_run(tracer, (Ref *)address, task >> TASK_COUNT_SHIFT, walk->is_parallel);
-  else
+  char *address = task_address(task);
+  size_t count = task_length(task);
+  int weight = 0;
+  if ((task & TASK_KIND_MASK) == TASK_RUN) {
+    visit_run(tracer, (Ref *)address, count, walk->is_parallel);
+  } else if (count == 0) {
     scan_cards(tracer, address);
+    weight = BULK_TASK_WEIGHT;
+  } else {
+    search_cards(tracer, address, count);
+    weight = TASKS_PER_ROUND;
+  }
   resume_walk(walk);
+  return weight;
 }
 
 /* Does a bounded number of tasks. */
@@ -359,7 +397,7 @@ static ALWAYS_INLINE void work_round(Tracer *tracer, bool is_parallel) {
         continue;
       }
       if (UNLIKELY((task & TASK_KIND_MASK) != TASK_OBJECT)) {
-        do_bulk_task(&walk, task);
+        left -= do_bulk_task(&walk, task);
         continue;
       }
       __builtin_prefetch(queue[tail++ % QUEUE_LENGTH] = (Object *)(task - TASK_OBJECT));
@@ -419,7 +457,7 @@ void tracer_pin(Object *object) {
   Walk walk = begin_walk(leader, false);
   if (fate_of(object) >= FATE_COPY_OLD)
     leave_in_place(&walk, object, load_header(object));
-  else
+  else if (is_condemned(object))
     mark(&walk, object);
   end_walk(&walk);
 }
@@ -429,15 +467,23 @@ Object *tracer_object(Object *object) {
   Fate fate = fate_of(object);
   if (fate >= FATE_COPY_OLD)
     object = evacuate(&walk, object, fate == FATE_COPY_YOUNG ? &leader->young : &leader->old);
-  else if (fate != FATE_NONE)
+  else if (is_condemned(object))
     mark(&walk, object);
   end_walk(&walk);
   return object;
 }
 
-void tracer_cards(Block *block) {
-  if (has_holes(block)) block->card_scan = SCAN_AWAITED; /* no copy may go there yet */
-  tasks_push(&leader->tasks, (Task)(uintptr_t)block_memory(block) | TASK_CARDS);
+void tracer_find_dirty_cards(void) {
+  for (Block *first = space.blocks; first < space.end; first += SEARCH_BLOCKS) {
+    size_t count = (size_t)MIN(space.end - first, SEARCH_BLOCKS);
+    tasks_push(&leader->tasks, task_new(block_memory(first), TASK_CARDS, count));
+  }
+  bool is_long = tasks_count(&leader->tasks) >= MIN_SHARED_SEARCHES;
+  rounds_alone = is_long ? ROUNDS_ALONE : 0;
+  tracer_drain();
+  rounds_alone = is_long ? ROUNDS_ALONE : 0; /* helpers that are awake are worth using at once */
+  for (Tracer *tracer = tracers; tracer < tracers + tracer_count; tracer++)
+    tasks_move(&leader->tasks, &tracer->dirty_blocks, SIZE_MAX);
 }
 
 Object *tracer_take_discovered(void) {
@@ -454,4 +500,9 @@ void tracer_end(CollectionOutcome *outcome) {
     tasks_shrink(&tracer->tasks);
     tasks_shrink(&tracer->discovered);
   }
+}
+
+void tracer_hand_over_remembered(void) {
+  for (Tracer *tracer = tracers; tracer < tracers + tracer_count; tracer++)
+    candidates_remember(&tracer->remembered);
 }

@@ -52,6 +52,15 @@ void tasks_shrink(TaskStack *stack) {
   *stack = (TaskStack){0};
 }
 
+void tasks_move(TaskStack *to, TaskStack *from, size_t count) {
+  count = MIN(count, tasks_count(from));
+  if (count == 0) return;
+  tasks_reserve(to, count);
+  from->top -= count;
+  memcpy(to->top, from->top, count * sizeof(Task));
+  to->top += count;
+}
+
 static void *run_helper(void *worker) {
   pthread_setname_np(pthread_self(), "tally-gc");
   workers.worker_loop((int)(intptr_t)worker);

@@ -72,6 +72,11 @@ static void set_stack_size(Setting *it) {
     thread_default_stack_bytes = it->number * KB;
 }
 
+static void set_pause_goal(Setting *it) {
+  if (require(it, it->number, "a whole number above 0"))
+    vm_arguments.heap.pause_goal_ms = (uint32_t)MIN(it->number, (uint64_t)UINT32_MAX);
+}
+
 /* A negative count asks for the real one. */
 static void set_processor_count(Setting *it) {
   options.active_processor_count = it->is_negative ? 0 : (int)MIN(it->number, (uint64_t)INT32_MAX);
@@ -114,6 +119,8 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
        heap_usage().max_bytes)                                                                     \
   BOTH(InitialHeapSize, vm_arguments.heap.initial_bytes = it->number,                              \
        vm_arguments.heap.initial_bytes)                                                            \
+  BOTH(MaxGCPauseMillis, set_pause_goal(it),                                                       \
+       vm_arguments.heap.pause_goal_ms ?: DEFAULT_PAUSE_GOAL_MS)                                   \
   BOTH(MaxDirectMemorySize, set_number_property(DIRECT_MEMORY, it->number),                        \
        strtoull(arguments_property(DIRECT_MEMORY) ?: "0", NULL, 10))                               \
   BOTH(MaxMetaspaceSize, options.max_metaspace_bytes = it->number,                                 \

@@ -127,7 +127,7 @@ static void sweep_entry(const Collection *collection, uint32_t at) {
 void string_table_sweep(Collection *collection) {
   uint32_t young_count = table.young_count;
   table.young_count = 0;
-  if (collection_is_full(collection)) {
+  if (collection_changes_old(collection)) {
     for (uint32_t at = 0; at < table.capacity; at++)
       if (table.entries[at].string.bits) sweep_entry(collection, at);
   } else {

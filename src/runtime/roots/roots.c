@@ -30,6 +30,28 @@ void host_stop_world(void (*work)(void *context), void *context) {
   if (agents_join_collections) agents_after_pause();
 }
 
+static void run_background(UNUSED Thread *thread) { heap_run_background(); }
+
+bool host_start_background_thread(void) {
+  return thread_start_service("Tally marker", run_background);
+}
+
+void host_poll(void) {
+  Thread *thread = current_thread;
+  if (!(atomic_load_explicit(&thread->attention, memory_order_relaxed) & ATTENTION_STOP)) return;
+  VmSegment segment;
+  thread_push_segment(thread, &segment);
+  thread_block_while_stopped(thread);
+  thread_pop_segment(thread, &segment);
+}
+
+void host_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns) {
+  VmSegment segment;
+  thread_begin_safe(current_thread, &segment);
+  futex_wait(word, expected, deadline_ns);
+  thread_end_safe(current_thread, &segment);
+}
+
 /* Stack words are read whatever they hold, and a thread in native code may be writing others beside
  * them. The sanitizers would object to both. */
 __attribute__((no_sanitize_address, no_sanitize_thread)) static void

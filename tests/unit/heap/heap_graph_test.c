@@ -1,11 +1,16 @@
 /* Seeded random mutation of object graphs, checked against a model that lives outside the heap.
- * Every object carries the number of its model as its identity hash. */
+ * Every object carries the number of its model as its identity hash. Some objects are watched
+ * through weak roots and weak References, and now and then brought back through them. */
 #include "mock_host.h"
 
 #include "base/memory/arena.h"
 #include "base/options.h"
+#include "heap/policy/cycle.h"
 
 #include <string.h>
+
+/* The last roots hold the watching References. */
+enum { WATCH_COUNT = 8, GRAPH_ROOTS = ROOT_COUNT - WATCH_COUNT };
 
 typedef struct Model {
   const Shape *shape;
@@ -21,7 +26,8 @@ typedef struct Graph {
   uint64_t random;
   Arena arena;
   LIST(Model) models; /* number 0 is null */
-  uint32_t root_ids[ROOT_COUNT];
+  uint32_t root_ids[GRAPH_ROOTS];
+  uint32_t watched_ids[WATCH_COUNT];
   uint32_t pinned_ids[WORD_COUNT];
   Object *pinned[WORD_COUNT];
   uint32_t check_count;
@@ -79,7 +85,7 @@ static void set_root(Graph *graph, uint32_t index, Object *object) {
 
 /* A short random walk from a root. */
 static Object *some_object(Graph *graph) {
-  Object *object = graph->mutator->roots[below(graph, ROOT_COUNT)];
+  Object *object = graph->mutator->roots[below(graph, GRAPH_ROOTS)];
   while (object && below(graph, 8)) {
     uint32_t count = slot_count(&graph->models.items[number_of(object)]);
     Object *next = count ? ref_load(slot_of(object, below(graph, count))) : NULL;
@@ -114,7 +120,7 @@ static void add_object(Graph *graph) {
   if (below(graph, 4))
     link_to(graph, some_object(graph), object, false);
   else if (slot_count(&model) > 0)
-    set_root(graph, below(graph, ROOT_COUNT), object);
+    set_root(graph, below(graph, GRAPH_ROOTS), object);
 }
 
 static void pin_something(Graph *graph) {
@@ -125,6 +131,37 @@ static void pin_something(Graph *graph) {
   graph->mutator->words[index] =
       object ? (uintptr_t)object + below(graph, (uint32_t)object_size_bytes(object))
              : address_space.heap.start + below(graph, 8 * MB);
+}
+
+/* Takes an object out of one slot and puts it in another, which is how one hides from a marker. */
+static void move_something(Graph *graph) {
+  Object *from = some_object(graph), *to = some_object(graph);
+  Model *model = &graph->models.items[number_of(from)];
+  if (!from || slot_count(model) == 0) return;
+  uint32_t index = below(graph, model->length);
+  Object *moved = ref_load(slot_of(from, index));
+  ref_store(slot_of(from, index), NULL);
+  model->targets[index] = 0;
+  link_to(graph, to, moved, false);
+}
+
+static Object *watched_object(const Graph *graph, uint32_t index) {
+  const Reference *reference = (Reference *)graph->mutator->roots[GRAPH_ROOTS + index];
+  Object *object = reference ? ref_load(&reference->referent) : NULL;
+  assert_ptr_equal(object, graph->mutator->weak_roots[index]);
+  if (object) assert_int_equal(number_of(object), graph->watched_ids[index]);
+  return object;
+}
+
+static void watch_something(Graph *graph) {
+  uint32_t index = below(graph, WATCH_COUNT);
+  Reference *reference = (Reference *)heap_new_instance(&graph->mutator->allocator, shapes.weak);
+  link_to(graph, some_object(graph), watched_object(graph, index), false);
+  Object *object = some_object(graph);
+  reference->referent = ref_encode(object);
+  graph->mutator->roots[GRAPH_ROOTS + index] = &reference->header;
+  graph->mutator->weak_roots[index] = object;
+  graph->watched_ids[index] = number_of(object);
 }
 
 static void check_object(Graph *graph, Object *object, uint32_t number) {
@@ -155,7 +192,7 @@ static void check_graph(Graph *graph) {
   Arena arena = {0};
   NumberList work = {0};
   graph->check_count++;
-  for (int i = 0; i < ROOT_COUNT; i++)
+  for (int i = 0; i < GRAPH_ROOTS; i++)
     reach(graph, &arena, &work, graph->mutator->roots[i], graph->root_ids[i]);
   for (int i = 0; i < WORD_COUNT; i++)
     reach(graph, &arena, &work, graph->pinned[i], graph->pinned_ids[i]);
@@ -163,6 +200,11 @@ static void check_graph(Graph *graph) {
     const Model *model = &graph->models.items[work.items[--work.count]];
     for (uint32_t i = 0; i < slot_count(model); i++)
       reach(graph, &arena, &work, ref_load(slot_of(model->seen_at, i)), model->targets[i]);
+  }
+  for (uint32_t i = 0; i < WATCH_COUNT; i++) {
+    const Model *model = &graph->models.items[graph->watched_ids[i]];
+    if (model->seen_in == graph->check_count)
+      assert_ptr_equal(watched_object(graph, i), model->seen_at);
   }
   arena_free(&arena);
 }
@@ -172,8 +214,12 @@ static void mutate(Mutator *mutator) {
   LIST_PUSH(&graph.arena, &graph.models, (Model){0});
   for (int step = 1; step <= step_count; step++) {
     uint32_t choice = below(&graph, 1000);
-    if (choice < 850)
+    if (choice < 750)
       add_object(&graph);
+    else if (choice < 752)
+      watch_something(&graph);
+    else if (choice < 850)
+      move_something(&graph);
     else if (choice < 990)
       link_to(&graph, some_object(&graph), choice < 980 ? some_object(&graph) : NULL, false);
     else
@@ -181,7 +227,7 @@ static void mutate(Mutator *mutator) {
     if (step % 16 == 0) mock_poll();
     if (step % (step_count / 8) != 0) continue;
     verify_heap();
-    if (below(&graph, 2)) heap_collect();
+    if (below(&graph, options.mark_stress ? 8 : 2) == 0) heap_collect();
     check_graph(&graph);
   }
   arena_free(&graph.arena);
@@ -220,14 +266,28 @@ static void stress_keeps_its_schedule(UNUSED void **state) {
   assert_int_equal(heap_usage().full_count - before.full_count, 3);
 }
 
+/* The marker runs on a thread of its own, and every cycle is verified. */
+static void beside_the_marker(UNUSED void **state) {
+  options.mark_stress = mock_has_background = true;
+  for (seed = 3; seed <= 4; seed++) {
+    uint64_t cycles_before = cycle_count();
+    options.gc_stress = seed == 3 ? 200 : 0;
+    step_count = seed == 3 ? 24000 : 100000;
+    mock_reset(NULL);
+    mock_run_mutators(mutate);
+    assert_true(cycle_count() > cycles_before + 1);
+  }
+}
+
 int main(void) {
   options.active_processor_count = 4;
-  mock_init((HeapSettings){.max_bytes = 64 * MB});
+  mock_init((HeapSettings){.max_bytes = 64 * MB, .pause_goal_ms = LONG_PAUSE_MS});
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(one_thread, mock_reset),
       cmocka_unit_test_setup(several_threads, mock_reset),
       cmocka_unit_test_setup(under_stress, mock_reset),
       cmocka_unit_test_setup(stress_keeps_its_schedule, mock_reset),
+      cmocka_unit_test(beside_the_marker),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

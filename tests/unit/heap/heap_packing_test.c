@@ -128,7 +128,7 @@ static void the_limit_still_holds(UNUSED void **state) {
 int main(void) {
   options.active_processor_count = 4;
   address_space_reserve(MAX_BYTES / 3, MAX_BYTES / 3);
-  mock_init((HeapSettings){.max_bytes = MAX_BYTES});
+  mock_init((HeapSettings){.max_bytes = MAX_BYTES, .pause_goal_ms = LONG_PAUSE_MS});
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_size_fills_the_heap),
       cmocka_unit_test_setup(gaps_between_packed_objects_are_won_back, start_table),

@@ -146,7 +146,7 @@ static void instance_keeps_its_class_alive(UNUSED void **state) {
 }
 
 int main(void) {
-  mock_init((HeapSettings){.max_bytes = 32 * MB});
+  mock_init((HeapSettings){.max_bytes = 32 * MB, .pause_goal_ms = LONG_PAUSE_MS});
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(weak_follows_then_clears_in_minor, mock_reset),
       cmocka_unit_test_setup(old_reference_to_young_referent, mock_reset),

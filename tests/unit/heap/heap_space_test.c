@@ -141,7 +141,7 @@ static void refs_move_overlaps_and_dirties(UNUSED void **state) {
 
 int main(void) {
   options.active_processor_count = 4;
-  mock_init((HeapSettings){.max_bytes = MAX_BYTES});
+  mock_init((HeapSettings){.max_bytes = MAX_BYTES, .pause_goal_ms = LONG_PAUSE_MS});
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(word_pins_only_what_it_points_into, mock_reset),
       cmocka_unit_test_setup(one_survival_does_not_promote, mock_reset),

@@ -11,6 +11,7 @@ Shapes shapes;
 Mutator mutators[MAX_MUTATORS];
 Mutator *const self = &mutators[0];
 Object *pending_references;
+bool mock_has_background;
 
 static int64_t soft_clock;
 
@@ -87,6 +88,24 @@ void host_stop_world(void (*work)(void *context), void *context) {
   for (int i = 0; i < MAX_MUTATORS; i++) heap_retire(&mutators[i].allocator);
   work(context);
   mock_poll();
+}
+
+static void *start_background(UNUSED void *unused) {
+  pthread_rwlock_rdlock(&world);
+  heap_run_background();
+}
+
+bool host_start_background_thread(void) {
+  pthread_t thread;
+  return mock_has_background && pthread_create(&thread, NULL, start_background, NULL) == 0;
+}
+
+void host_poll(void) { mock_poll(); }
+
+void host_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns) {
+  pthread_rwlock_unlock(&world);
+  futex_wait(word, expected, deadline_ns);
+  pthread_rwlock_rdlock(&world);
 }
 
 void host_pin_roots(Collection *collection) {

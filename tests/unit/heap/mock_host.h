@@ -11,6 +11,9 @@
 
 enum { ROOT_COUNT = 64, WORD_COUNT = 8, MAX_MUTATORS = 4 };
 
+/* With this pause goal, a heap is collected in full unless the test asks for a marking cycle. */
+enum { LONG_PAUSE_MS = 1000 * 1000 };
+
 typedef struct Mutator {
   Allocator allocator;
   Object *roots[ROOT_COUNT];
@@ -39,6 +42,8 @@ extern Shapes shapes;
 extern Mutator mutators[MAX_MUTATORS];
 extern Mutator *const self; /* the first */
 extern Object *pending_references;
+/* Without it, a marking cycle goes on only as the test allocates or takes its steps. */
+extern bool mock_has_background;
 
 /* Reserves the ranges, unless the test has. */
 void mock_init(HeapSettings settings);

@@ -55,7 +55,7 @@ void object_map_sweep(ObjectMap *map, const Collection *collection, ObjectMapVis
                       void *context) {
   ObjectMap swept = {.young = map->young};
   map->young = (AddressTable){0};
-  if (collection_is_full(collection)) {
+  if (collection_changes_old(collection)) {
     swept.old = map->old;
     map->old = (AddressTable){0};
   }

@@ -59,6 +59,12 @@ static void visit_guard(Simplifier *s, Node *guard) {
   }
 }
 
+static bool is_born_young(const Node *allocation) {
+  if (allocation->op != IR_NEW_ARRAY) return true;
+  const Node *length = allocation->inputs[1];
+  return ir_is_constant(length) && length->bits <= MAX_YOUNG_REFS;
+}
+
 /* Takes the node out and inserts it anew. Returns it, or its replacement. */
 static Node *put_again(Simplifier *s, Node *node) {
   s->at.before = node->next;
@@ -70,7 +76,8 @@ static Node *put_again(Simplifier *s, Node *node) {
   }
   if (node->op != IR_STORE) return known ?: put(&s->at, node);
   if (known == node->inputs[2]) return known;
-  if (node->inputs[0] == s->memory.fresh || ir_is_constant(node->inputs[2]))
+  if ((node->inputs[0] == s->memory.fresh && is_born_young(s->memory.fresh)) ||
+      ir_is_constant(node->inputs[2]))
     node->access.needs_barrier = false; /* the object is just allocated, or the value is null */
   return put(&s->at, node);
 }
