@@ -38,6 +38,8 @@
     "count exactly, and write a profile; %p is the process id")                                    \
   X(count_only, "count-only", TEXTS, "PATTERN", NULL,                                              \
     "count only these methods and what they call; repeatable")                                     \
+  X(count_user_code, "count-user-code", TEXTS, "PATTERN", NULL,                                    \
+    "charge libraries' work to these classes; repeatable")                                         \
   X(count_stacks, "count-stacks", FLAG, "", false, "count by calling context too")                 \
   X(count_instructions, "count-instructions", FLAG, "", false, "count machine instructions too")   \
   X(count_fixed_clock, "count-fixed-clock", FLAG, "", false,                                       \

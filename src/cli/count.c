@@ -23,6 +23,8 @@ static const CountOption count_options[] = {
     {"--output", "-o", "FILE", "count", "the profile (" DEFAULT_PROFILE "); %p is the process id"},
     {"--only", NULL, "METHOD", "count-only",
      "count only it and what it calls, as in shop.*; repeatable"},
+    {"--user-code", NULL, "CLASSES", "count-user-code",
+     "charge libraries' work to these, as in shop.*; repeatable"},
     {"--stacks", NULL, NULL, "count-stacks", "count by calling context too, for flame graphs"},
     {"--instructions", NULL, NULL, "count-instructions", "count machine instructions too"},
     {"--fixed-clock", NULL, NULL, "count-fixed-clock",

@@ -42,8 +42,9 @@ static int64_t file_version(void) {
 
 void session_prepare(const char *java_home) {
   if (!options.count) {
-    if (options.count_only || options.count_stacks || options.count_instructions ||
-        options.count_fixed_clock || options.count_every || options.count_full_command)
+    if (options.count_only || options.count_user_code || options.count_stacks ||
+        options.count_instructions || options.count_fixed_clock || options.count_every ||
+        options.count_full_command)
       fatal("the options of a counting run need -Xtally:count=FILE");
     return;
   }
@@ -79,9 +80,9 @@ static void write_command(ProfileWriter *writer) {
   fclose(file);
 }
 
-static const char *joined_regions(Arena *arena) {
+static const char *join_patterns(Arena *arena, const OptionTexts *patterns) {
   const char *joined = NULL;
-  for (const OptionTexts *pattern = options.count_only; pattern; pattern = pattern->next)
+  for (const OptionTexts *pattern = patterns; pattern; pattern = pattern->next)
     joined = joined ? arena_format(arena, "%s %s", joined, pattern->text) : pattern->text;
   return joined;
 }
@@ -96,7 +97,8 @@ static void write_stamps(ProfileWriter *writer) {
       [PROFILE_STAMP_JAVA_HOME] = jdk_home,
       [PROFILE_STAMP_TARGET] = uname(&system) == 0 ? system.machine : NULL,
       [PROFILE_STAMP_BYTE_ORDER] = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "big" : "little",
-      [PROFILE_STAMP_ONLY] = joined_regions(&arena),
+      [PROFILE_STAMP_ONLY] = join_patterns(&arena, options.count_only),
+      [PROFILE_STAMP_USER_CODE] = join_patterns(&arena, options.count_user_code) ?: "auto",
       [PROFILE_STAMP_CLOCK] = options.count_fixed_clock ? "fixed" : NULL,
   };
   for (ProfileStamp stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++)
@@ -141,8 +143,12 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
 }
 
 static bool has_run_in(const CounterTable *table, const CountPlan *plan, BankKind bank_kind) {
-  for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->tree.count; i++)
-    if (table->tree.items[i]->plan == plan) return true;
+  for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->tree.count; i++) {
+    const CountContext *context = table->tree.items[i];
+    if (context->kind == CONTEXT_METHOD ? context->plan == plan
+                                        : context->bank && derive_has_counts(plan, context))
+      return true;
+  }
   /* A transparent method has no counts of its own, though its callees have. */
   return plan->slot_count == 0 || derive_has_counts(plan, &table->flat[bank_kind]);
 }

@@ -85,6 +85,15 @@ bool frames_find_site_counts(JavaFrame *frame, char *callee_fp, const SiteCounts
   return true;
 }
 
+uint64_t **frames_find_bank(const JavaFrame *frame, const FlushPlan **flushes) {
+  if (frame->code->kind == CODE_BASELINE)
+    return (uint64_t **)(frame->fp + baseline_bank_offset(frame->method));
+  if (frame->code->kind != CODE_OPTIMIZED) return NULL;
+  const RecordTable *table = record_table(frame->code);
+  *flushes = table->kept_flushes;
+  return *flushes ? (uint64_t **)(frame->fp + table->saved_pc_offset + WORD_BYTES) : NULL;
+}
+
 Object *frame_local_object(const JavaFrame *frame, uint32_t local) {
   return model_of(frame)->local_object(frame, local);
 }

@@ -9,6 +9,7 @@
 #include "jit/code/print.h"
 #include "jit/code/slow_paths.h"
 #include "jit/debug/debug.h"
+#include "jit/emit/counting.h"
 #include "jit/frozen_frames.h"
 #include "jit/policy/first_code.h"
 #include "jit/policy/tiering.h"
@@ -124,9 +125,35 @@ static void generate_resolver(Generator *g, const void *function, Reg subject) {
   jump_to_method(&g->assembly.masm);
 }
 
-static void generate_counting_call(Generator *g, const void **address, const void *function) {
+/* A stub that follows a link from the current counting context. `function` makes a missing one. */
+static void generate_link_search(Generator *g, const void **address, size_t number_offset,
+                                 const void *function) {
+  Masm *m = &g->assembly.masm;
+  Label absent = masm_label(m);
   begin_stub(g, address);
+  emit_link_search(m, number_offset, address == &stubs.find_counters ? COUNTERS_KEY : 0, absent);
+  Label found = masm_label_here(m);
+  if (address == &stubs.enter_account) emit_replace_context(m);
+  masm_return(m);
+  masm_bind(m, absent);
   call_keeping_arguments(g, function, target.temps[0]);
+  masm_move(m, TYPE_WORD, target.temps[1], in_reg(target.temps[0]));
+  masm_jump(m, found);
+}
+
+static void generate_counting_stubs(Generator *g) {
+  generate_link_search(g, &stubs.find_callee, offsetof(CountPlan, number),
+                       (const void *)thread_counters_find_callee);
+  generate_link_search(g, &stubs.find_counters, offsetof(CountPlan, number),
+                       (const void *)thread_counters_find_counters);
+  generate_link_search(g, &stubs.find_chain, offsetof(CallChain, number),
+                       (const void *)thread_counters_find_chain);
+  generate_link_search(g, &stubs.find_flushes, offsetof(FlushPlan, number),
+                       (const void *)thread_counters_find_flushes);
+  generate_link_search(g, &stubs.enter_account, offsetof(CountedCall, number),
+                       (const void *)thread_counters_find_account);
+  begin_stub(g, &stubs.note_varying_call);
+  call_keeping_arguments(g, (const void *)events_note_varying_call, target.temps[0]);
   masm_return(&g->assembly.masm);
 }
 
@@ -370,11 +397,7 @@ static void generate_all(Generator *g) {
   generate_resolver(g, (const void *)link_virtual_call, CELL);
   begin_stub(g, &execution_first_entry);
   generate_resolver(g, (const void *)method_first_call, METHOD);
-  if (!options.count) return;
-  generate_counting_call(g, &stubs.find_callee, (const void *)thread_counters_find_callee);
-  generate_counting_call(g, &stubs.find_chain, (const void *)thread_counters_find_chain);
-  generate_counting_call(g, &stubs.find_flushes, (const void *)thread_counters_find_flushes);
-  generate_counting_call(g, &stubs.note_varying_call, (const void *)events_note_varying_call);
+  if (options.count) generate_counting_stubs(g);
 }
 
 void stubs_generate(void) {

@@ -1,6 +1,5 @@
 /* Copies a continuation's frames from the heap to any stack, a slice at a time: see
  * frozen_frames.h. */
-#include "base/options.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/optimized.h"
 #include "jit/deopt/records.h"
@@ -38,13 +37,11 @@ FRAMECLEAR_EXEMPT static char *copy_slice(const Object *slice, char *end) {
   return anchor;
 }
 
-/* Code may have been invalidated while its frames were on no stack. With --stacks, an optimized
- * frame also points at counters of the carrier that it has left. */
+/* Code may have been invalidated while its frames were on no stack. */
 static void deoptimize_stale_frames(char *anchor, const char *top) {
   JavaFrame frame;
   for (char *fp = anchor; fp != top && frames_find_caller(&frame, fp); fp = frame.fp) {
-    if (frame.code->kind == CODE_OPTIMIZED &&
-        (LOAD_RELAXED(&optimized_of(frame.code)->is_invalid) || options.count_stacks))
+    if (frame.code->kind == CODE_OPTIMIZED && LOAD_RELAXED(&optimized_of(frame.code)->is_invalid))
       deoptimize_later(&frame);
   }
 }
@@ -59,8 +56,7 @@ FRAMECLEAR_EXEMPT char *thaw_next_slice(char *thaw_fp) {
   memset(references, 0, header->reference_count * sizeof(Ref));
   thaw->next = array_get(slice, SLICE_OLDER);
   if (thaw->next) *(FrameLinks *)top = (FrameLinks){thaw_fp, stubs.return_barrier};
-  if (header->invalidations != optimized_invalidation_count || options.count_stacks)
-    deoptimize_stale_frames(anchor, top);
+  if (header->invalidations != optimized_invalidation_count) deoptimize_stale_frames(anchor, top);
   return anchor;
 }
 

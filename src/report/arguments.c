@@ -37,6 +37,8 @@ static const struct {
     {REPORT, 'F', "filter", "TEXT", "show the rows whose name contains TEXT; repeatable"},
     {REPORT | DIFF, 's', "source-path", "PATH", "projects, folders and zip files, between colons"},
     {DIFF, 'S', "old-source-path", "PATH", "the same for the old version, to show it in html"},
+    {REPORT | DIFF, 'l', "library-lines", NULL,
+     "show libraries' work on their own lines, not on yours"},
     {REPORT | DIFF, 'v', "include-vm", NULL,
      "add the VM's own work: loading, linking, the JDK's set-up"},
     {REPORT | DIFF, 'c', "full-command", NULL, "show the values in the command, if they were kept"},
@@ -119,6 +121,7 @@ static void take_option(Arguments *arguments, int key, const char *value) {
   case 'F': g_ptr_array_add(arguments->filters, (char *)value); break;
   case 's': add_source_path(&arguments->source_path, value); break;
   case 'S': add_source_path(&arguments->old_source_path, value); break;
+  case 'l': arguments->shows_library_lines = true; break;
   case 'v': arguments->read.includes_vm = true; break;
   case 'c': arguments->read.has_full_command = true; break;
   case 't': arguments->top = parse_top(value); break;

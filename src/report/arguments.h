@@ -14,6 +14,7 @@ typedef struct {
   char *source_path, *old_source_path; /* all that were given, between colons */
   GPtrArray *filters;                  /* never NULL */
   int grouping, metric, top;
+  bool shows_library_lines;
   ReadOptions read;
   GArray *gates; /* Gate */
 } Arguments;

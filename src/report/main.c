@@ -10,6 +10,7 @@
 #include "report/diff/cost_change.h"
 #include "report/diff/diff.h"
 #include "report/export/export.h"
+#include "report/profile/charges.h"
 #include "report/profile/reader.h"
 #include "report/text/message.h"
 
@@ -72,6 +73,8 @@ static int run_report(const Arguments *arguments) {
   check_applies(arguments, exports[format].traits);
 
   g_autoptr(Profile) profile = load(arguments, 0);
+  if (exports[format].traits & EXPORT_CHARGED && !arguments->shows_library_lines)
+    charges_apply(profile);
   ProfileMetric metric =
       arguments->metric < 0 ? profile_leading_metric(profile) : (ProfileMetric)arguments->metric;
   if (!profile_shows_metric(profile, metric))
@@ -102,6 +105,10 @@ static int run_diff(const Arguments *arguments) {
 
   g_autoptr(Profile) old = load(arguments, 0);
   g_autoptr(Profile) new = load(arguments, 1);
+  if (!arguments->shows_library_lines && charges_are_known(old) && charges_are_known(new)) {
+    charges_apply(old);
+    charges_apply(new);
+  }
   cost_change_settle(old, new, arguments->gates, arguments->metric);
   g_auto(Diff) diff = diff_compute(old, new, arguments->gates, arguments->metric);
   bool is_page = writers[format] == diff_write_html;

@@ -79,8 +79,8 @@ struct Thread {
   uintptr_t *lock_top; /* the first free entry */
   uintptr_t *lock_end;
   Object *java_thread;
-  uint64_t *counter_bank; /* in a counting run: the array of counters that code now adds to */
-  uint64_t *flat_bank;    /* likewise, for named counters and machine instructions */
+  uint64_t *counter_bank; /* in a counting run: the current context's array of counters, or NULL */
+  uint64_t *flat_bank;    /* the one that has every counter of that kind of work */
   struct CountContext **context_top; /* the top of a stack whose entries supply those two */
   struct ThreadCounters *counters;   /* see counters/thread/thread_counters.h */
   const char *vm_base;               /* generated code finds C functions from here */

@@ -33,8 +33,12 @@ SHOP = """\
 
 def without_threads(report: Report) -> Report:
     """The program's own methods; those of the JDK vary with how threads meet."""
-    return {name: found for name, found in methods(report).items()
-            if found["origin"] == "application"}
+    own = {name: found for name, found in methods(report).items()
+           if found["origin"] == "application"}
+    for found in own.values():
+        found["library_calls"] = [call for call in found.get("library_calls", [])
+                                  if not re.search("Thread|concurrent", call["callee"])]
+    return own
 
 
 class Exactness(CountingTest):

@@ -28,6 +28,7 @@
   X(OVERFLOW, "overflow")     \
   X(VARIATION, "variation")   \
   X(UNCAUGHT, "uncaught")     \
+  X(CHARGE, "charge")         \
   X(END, "end")
 
 #define PROFILE_STAMPS(X)                                                       \
@@ -38,6 +39,7 @@
   X(TARGET, "target")         /* x86_64, aarch64, sparcv9 */                    \
   X(BYTE_ORDER, "byte_order") /* little or big */                               \
   X(ONLY, "only")             /* the arguments of --only, if any */             \
+  X(USER_CODE, "user_code")   /* those of --user-code, or "auto" */             \
   X(CLOCK, "clock")           /* fixed, with --fixed-clock */                   \
   X(COST_MODEL, "cost_model") /* the version of the model, with --cost */       \
   X(ENDING, "ending")         /* exit, signal, or PROFILE_ENDING_PERIODIC */    \
@@ -74,6 +76,10 @@
 #define PROFILE_BANKS(X) X(PROGRAM, "program") X(VM, "vm") /* whose work was counted */
 
 #define PROFILE_ORIGINS(X) X(APPLICATION, "application") X(JDK, "jdk")
+
+/* These end a `method` record of the user's code, and a record whose counts a `charge` repeats. */
+#define PROFILE_MARK_USER "user"
+#define PROFILE_MARK_CHARGED "charged"
 
 /* What a counting run cannot pin, with the words that the report uses for it. */
 #define PROFILE_VARIATIONS(X)                            \

@@ -38,6 +38,17 @@ static void list_arrays(CountPlan *plan, Arena *scratch) {
   plan->array_count = bcis.count;
 }
 
+static void list_calls(CountPlan *plan, Arena *scratch) {
+  const Bytecode *code = &plan->code;
+  LIST(CountedCall) calls = {0};
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)
+      LIST_PUSH(scratch, &calls, (CountedCall){plan, plan_new_number(), bci});
+  }
+  if (calls.count) plan->calls = SAVE(calls.items, calls.count);
+  plan->call_count = calls.count;
+}
+
 static void plan_bytecode(CountPlan *plan) {
   Arena scratch = {0};
   ClassFileError error;
@@ -49,12 +60,14 @@ static void plan_bytecode(CountPlan *plan) {
   SAVE(edges->edges, edges->edge_count);
   SAVE(edges->deductions, edges->deduction_count);
   list_arrays(plan, &scratch);
+  if (plan->rule.is_users) list_calls(plan, &scratch);
   arena_free(&scratch);
   plan->slot_count = plan->edges.counter_count + plan->array_count;
 }
 
 /* A context selects the counters that a call adds to. A method needs its own if it changes whose
  * work is counted (the "bank kind": the program's, the VM's, or outside --only), or under --stacks.
+ * So does the user's method if it makes calls, as each puts its account in that context's place.
  * An opaque method "mutes" its callees: it pushes a context whose counts nobody reads. */
 static CountPlan *make_plan(const Method *method) {
   CountPlan *plan = META_NEW(&plan_arena, CountPlan, 1);
@@ -62,14 +75,13 @@ static CountPlan *make_plan(const Method *method) {
   *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
   bool picks_bank_kind = rule.is_vm_work || rule.is_own_initializer || rule.is_region;
-  plan->enters_context =
-      picks_bank_kind || (options.count_stacks && rule.treatment != TREAT_TRANSPARENT);
+  if (rule.treatment == TREAT_COUNTED) plan_bytecode(plan);
+  plan->enters_context = picks_bank_kind || plan->call_count > 0 ||
+                         (options.count_stacks && rule.treatment != TREAT_TRANSPARENT);
   plan->holds_context = plan->enters_context && has_bytecode; /* it stays pushed during the body */
   if (rule.treatment == TREAT_OPAQUE) {
     plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
     plan->slot_count = rule.elements.kind == ELEMENTS_NONE ? 1 : 2; /* calls, then elements */
-  } else if (rule.treatment == TREAT_COUNTED) { /* a transparent method has no counts */
-    plan_bytecode(plan);
   }
   plan->changes_bank_kind = picks_bank_kind || plan->mutes;
   if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
@@ -93,6 +105,16 @@ CountPlan *plan_for(const Method *method) {
 const CountPlan *plan_find(const Method *method) { return map_get(&plans, method); }
 
 const CountPlan *plan_newest(void) { return LOAD_ACQUIRE(&newest); }
+
+static int compare_call_bcis(const void *left, const void *right) {
+  return (int)((const CountedCall *)left)->bci - (int)((const CountedCall *)right)->bci;
+}
+
+const CountedCall *plan_call_at(const CountPlan *plan, Bci bci) {
+  if (plan->call_count == 0) return NULL;
+  return bsearch(&(CountedCall){.bci = bci.value}, plan->calls, plan->call_count,
+                 sizeof *plan->calls, compare_call_bcis);
+}
 
 static CounterSlot slot_of_edge(const CountPlan *plan, uint32_t from, Bci to_bci) {
   const CountedEdge *edge = edges_find(&plan->edges, from, to_bci);

@@ -6,6 +6,7 @@
  *   on entry         push the plan's context, if it `enters_context`; add 1 to `first_slot`;
  *                    add an intrinsic's elements; report the rule's `variation`
  *   then, if opaque  pop that context again, and push the muted one if the plan `mutes`
+ *   before a call    make its account the current context, if plan_call_at has one
  *   on an edge       add 1 to plan_edge_slot, before any poll
  *   at a handler     add 1 to plan_reentry_slot, as also after a `ret`
  *   for a new array  add its size to plan_array_slot, once the array exists
@@ -41,6 +42,13 @@ typedef struct CountEvent {
   CounterSlot slot;
 } CountEvent;
 
+/* An invoke instruction in the user's code. What libraries do for it goes to its account. */
+typedef struct CountedCall {
+  const struct CountPlan *plan;
+  uint32_t number; /* its key in a ContextLink */
+  uint32_t bci;
+} CountedCall;
+
 typedef struct CountPlan {
   const Method *method;
   const struct CountPlan *older;
@@ -60,8 +68,9 @@ typedef struct CountPlan {
   /* The rest is set only if plan_is_counted. */
   Bytecode code;
   EdgePlan edges;
-  uint32_t array_count;
+  uint32_t array_count, call_count;
   uint32_t *array_bcis;
+  CountedCall *calls; /* by bci; only the user's code has any */
 } CountPlan;
 
 /* Returns the method's plan, and makes it if need be. NULL unless this is a counting run. */
@@ -78,6 +87,9 @@ static inline bool plan_is_counted(const CountPlan *plan) {
 }
 
 static inline CounterSlot plan_elements_slot(const CountPlan *plan) { return plan->first_slot + 1; }
+
+/* NULL unless the instruction is a call in the user's code. */
+const CountedCall *plan_call_at(const CountPlan *plan, Bci bci);
 
 /* The slot of the edge from the instruction at `from_bci`, be it a branch or a fall-through. */
 CounterSlot plan_edge_slot(const CountPlan *plan, Bci from_bci, Bci to_bci);

@@ -7,6 +7,7 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/known/counted.h"
 #include "runtime/known/intrinsics.h"
+#include "runtime/metadata/class_links.h"
 #include "runtime/native.h"
 
 /* A row of a list in runtime/known/counted.h. A NULL text matches any. */
@@ -107,6 +108,12 @@ static bool is_region(const Method *method) {
   return pattern != NULL;
 }
 
+/* A library may implement the user's interface, but what extends the user's class is the user's. */
+bool rule_stays_in_users_code(const Method *method, bool is_dispatched) {
+  return class_definition_kind(method->holder).is_users && !is_transparent(method) &&
+         !(is_dispatched && method->holder->access & ACC_INTERFACE);
+}
+
 CountRule rule_of(const Method *method) {
   const IntrinsicRule *intrinsic = intrinsic_rule(method);
   const MethodRow *allocator = find_row(allocators, method);
@@ -123,6 +130,7 @@ CountRule rule_of(const Method *method) {
       .is_native = is_native(method),
       .is_vm_work = (is_initializer && !is_own_initializer) || find_row(vm_work, method),
       .is_own_initializer = is_own_initializer,
+      .is_users = rule_stays_in_users_code(method, false),
       .is_region = is_region(method),
       .allocation = allocator ? allocator->kind : ALLOCATES_NOTHING,
   };
@@ -142,7 +150,5 @@ bool rule_keeps_statistics(const Class *class) { return has_prefix(class, statis
 
 /* The JDK's tools belong to the application's loader. */
 bool class_is_from_jdk(const Class *class) {
-  if (class->flags & CLASS_PRIVILEGED) return true;
-  const Symbol *module = class_module(class)->name;
-  return module && (starts_with(module->text, "java.") || starts_with(module->text, "jdk."));
+  return class->flags & CLASS_PRIVILEGED || class_is_in_jdk_module(class);
 }

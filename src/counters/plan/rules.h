@@ -50,11 +50,15 @@ typedef struct CountRule {
   Elements elements;
   bool is_native;          /* or replaced by the VM's own function */
   bool is_vm_work;         /* it and its callees count for the VM, as class loading does */
-  bool is_own_initializer; /* the <clinit> of one of the program's classes */
+  bool is_own_initializer; /* the <clinit> of a class that is not the JDK's */
+  bool is_users;           /* in the user's code, to which libraries' work is charged */
   bool is_region;          /* a pattern of --only matches the method */
 } CountRule;
 
 CountRule rule_of(const Method *method);
+/* Whether a call of the method, or with `is_dispatched` of any that overrides it, runs the user's
+ * code, and so needs no account. */
+bool rule_stays_in_users_code(const Method *method, bool is_dispatched);
 /* Whether an argument of --only names the method. */
 bool rule_pattern_matches(const char *pattern, const Method *method);
 /* Whether the instruction is tally.jar's call of the native that adds to a named counter. */

@@ -1,6 +1,7 @@
 /* Writes a run's counts as the records of a profile, method by method and line by line. A method's
  * CountPlan locates its counters. A bank says whose work was counted, the program's or the VM's. A
- * context is a node of the call tree of --stacks; a flat one has what is in no node. */
+ * context is a node of the call tree of --stacks; a flat one has what is in no node. An account has
+ * what libraries did for one call in the user's code, and is written as that call's charge. */
 #include "counters/profile/dump.h"
 
 #include "base/options.h"
@@ -28,6 +29,7 @@ typedef struct Dump {
   CountVisitor visitor; /* first, so that its callbacks can find the Dump */
   ProfileWriter *writer;
   CounterTable *table;
+  CountContext *charged; /* the sum of all accounts */
   Arena arena;
   const CountPlan *newest_plan; /* those that are made meanwhile are left out */
   WrittenMethod *methods;       /* by plan number; zero until it is written */
@@ -38,7 +40,9 @@ typedef struct Dump {
   /* The method that is being written, and the line, whose instructions make one record. */
   const CountPlan *plan;
   ProfileBank bank;
-  ProfilePlace place; /* zero between lines */
+  bool is_charged;
+  uint8_t *has_started; /* by bci: whether the instruction is among `opcodes` already */
+  ProfilePlace place;   /* zero between lines */
   ProfileCounts line_counts;
 } Dump;
 
@@ -114,6 +118,7 @@ static WrittenMethod write_method(Dump *dump, const Method *method, const Byteco
   record.descriptor = method->descriptor->text;
   record.first_line = code ? written.lines[0] : 0;
   record.site_count = site_count;
+  record.is_users = rule_stays_in_users_code(method, false);
   written.id = profile_write_method(dump->writer, &record);
   return written;
 }
@@ -181,6 +186,7 @@ static void write_unexecuted_code(Dump *dump) {
 static void end_line(Dump *dump) {
   if (!dump->place.method.value) return;
   profile_write_site(dump->writer, dump->bank, dump->place, &dump->line_counts);
+  if (dump->is_charged) profile_mark_charged(dump->writer);
   dump->place = (ProfilePlace){0};
   dump->line_counts = (ProfileCounts){0};
 }
@@ -195,7 +201,9 @@ static void found_count(CountVisitor *visitor, uint32_t bci, ProfileMetric metri
   dump->line_counts.of[metric] += count;
   if (metric == PROFILE_METRIC_BYTECODES && dump->bank == PROFILE_BANK_PROGRAM) {
     OpcodeCounts *opcode = &dump->opcodes[instruction_opcode(dump->plan->code.bytes, bci)];
-    *opcode = (OpcodeCounts){opcode->site_count + 1, opcode->started + count};
+    opcode->site_count += !dump->has_started[bci];
+    opcode->started += count;
+    dump->has_started[bci] = true;
   }
 }
 
@@ -204,6 +212,7 @@ static void found_allocation(CountVisitor *visitor, uint32_t bci, const Class *c
   Dump *dump = (Dump *)visitor;
   profile_write_allocation(dump->writer, dump->bank, place_at(dump, dump->plan, bci),
                            stable_class_name(&dump->arena, class), objects, size_bytes);
+  if (dump->is_charged) profile_mark_charged(dump->writer);
 }
 
 static void found_branch(CountVisitor *visitor, uint32_t bci, uint32_t target_bci, uint64_t count) {
@@ -212,15 +221,31 @@ static void found_branch(CountVisitor *visitor, uint32_t bci, uint32_t target_bc
                        count);
 }
 
-/* Returns false if the method has no counts in this bank. */
-static bool write_counts(Dump *dump, const CountPlan *plan, ProfileBank bank) {
-  const CountContext *context = counter_table_flat(dump->table, bank);
+/* Returns false if the method has no counts in this flat context. */
+static bool write_counts(Dump *dump, const CountPlan *plan, const CountContext *context) {
   if (!derive_has_counts(plan, context)) return false;
   dump->plan = plan;
-  dump->bank = bank;
+  dump->bank = profile_bank_of(context->bank_kind);
+  dump->is_charged = context == dump->charged;
   derive_method(plan, context, &dump->visitor);
   end_line(dump);
   return true;
+}
+
+static void write_method_counts(Dump *dump, const CountPlan *plan) {
+  memset(dump->has_started, 0, plan->code.length);
+  bool is_in_program = write_counts(dump, plan, &dump->table->flat[BANK_PROGRAM]);
+  is_in_program |= write_counts(dump, plan, dump->charged);
+  write_counts(dump, plan, &dump->table->flat[BANK_VM]);
+  const WrittenMethod *method = &dump->methods[plan->number];
+  if (method->lines) write_lines(dump, method, &plan->code, is_in_program);
+}
+
+/* A method as people write it: java.util.List.add. */
+static const char *dotted_name(Dump *dump, const char *class_name, const Symbol *name) {
+  char *text = arena_format(&dump->arena, "%s.%s", class_name, name->text);
+  for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
+  return text;
 }
 
 static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
@@ -231,11 +256,9 @@ static uint32_t write_variations(Dump *dump, const CountPlan *plan) {
         context_read(counter_table_flat(dump->table, PROFILE_BANK_PROGRAM), event->slot);
     if (count == 0) continue;
     const Method *called = event->subject;
-    char *detail =
-        called ? arena_format(&dump->arena, "%s.%s",
-                              stable_class_name(&dump->arena, called->holder), called->name->text)
+    const char *detail =
+        called ? dotted_name(dump, stable_class_name(&dump->arena, called->holder), called->name)
                : NULL;
-    for (char *slash = detail; slash && (slash = strchr(slash, '/'));) *slash = '.';
     profile_write_variation(dump->writer, event->kind - EVENT_VARIATION,
                             place_at(dump, plan, event->bci), count, detail);
     place_count++;
@@ -275,19 +298,65 @@ static void write_flat_contexts(Dump *dump, ProfileBank bank) {
   }
 }
 
-static void write_contexts(Dump *dump) {
-  ProfileContextId *ids = ARENA_NEW(&dump->arena, ProfileContextId, dump->table->tree.count);
+/* An account is no context of the profile's, but it knows the line of the call. */
+static ProfileContextId write_context(Dump *dump, const CountContext *context,
+                                      ProfileContextId parent_id, const ProfileCounts *counts) {
+  const CountContext *parent = context->parent;
+  uint32_t line = 0;
+  if (parent->kind == CONTEXT_METHOD) line = call_line(dump, parent->plan, context->plan->method);
+  if (parent->kind == CONTEXT_ACCOUNT)
+    line = place_at(dump, parent->call->plan, parent->call->bci).line;
+  return profile_write_context(dump->writer, PROFILE_BANK_PROGRAM, parent_id, line,
+                               written_method(dump, context->plan)->id, counts);
+}
+
+/* An invokedynamic names no class. */
+static const char *callee_name(Dump *dump, const CountedCall *call) {
+  const Bytecode *code = &call->plan->code;
+  uint32_t index = instruction_pool_index(code->bytes, call->bci);
+  const Symbol *name = pool_member_name(code->file, index);
+  if (code->bytes[call->bci] == OP_invokedynamic) return name->text;
+  return dotted_name(dump, pool_class_name(code->file, pool_first(code->file, index))->text, name);
+}
+
+static void write_charge(Dump *dump, const CountContext *account, ProfileCounts *counts) {
+  if (account->bank) derive_bank(account, counts);
+  if (counts_are_zero(counts)) return;
+  const CountedCall *call = account->call;
+  profile_write_charge(dump->writer, place_at(dump, call->plan, call->bci), callee_name(dump, call),
+                       counts);
+}
+
+/* What a node of the tree hands down to its children. */
+typedef struct Inheritance {
+  ProfileContextId id;
+  uint32_t charge; /* an index, if the node is charged */
+} Inheritance;
+
+typedef struct Charge {
+  const CountContext *account;
+  ProfileCounts counts;
+} Charge;
+
+static void write_tree(Dump *dump) {
+  Inheritance *nodes = ARENA_NEW(&dump->arena, Inheritance, dump->table->tree.count);
+  LIST(Charge) charges = {0};
   for (uint32_t i = 0; i < dump->table->tree.count; i++) {
     const CountContext *context = dump->table->tree.items[i];
-    const CountContext *parent = context->parent;
+    if (context->parent->kind != CONTEXT_FLAT) nodes[i] = nodes[context->parent->index];
+    if (context->kind == CONTEXT_ACCOUNT) {
+      nodes[i].charge = charges.count;
+      LIST_PUSH(&dump->arena, &charges, (Charge){.account = context});
+      continue;
+    }
     ProfileCounts counts = derive_method(context->plan, context, NULL);
-    ids[i] = profile_write_context(
-        dump->writer, PROFILE_BANK_PROGRAM,
-        parent->plan ? ids[parent->index] : (ProfileContextId){0},
-        parent->plan ? call_line(dump, parent->plan, context->plan->method) : 0,
-        written_method(dump, context->plan)->id, &counts);
+    if (context->is_charged) counts_add(&charges.items[nodes[i].charge].counts, &counts);
+    if (options.count_stacks) nodes[i].id = write_context(dump, context, nodes[i].id, &counts);
   }
-  for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++) write_flat_contexts(dump, bank);
+  for (uint32_t i = 0; i < charges.count; i++)
+    write_charge(dump, charges.items[i].account, &charges.items[i].counts);
+  for (ProfileBank bank = 0; options.count_stacks && bank < PROFILE_BANK_COUNT; bank++)
+    write_flat_contexts(dump, bank);
 }
 
 /* ---- Named counters ---- */
@@ -327,24 +396,26 @@ static void write_threads(const Dump *dump, const LiveCounts *live) {
 }
 
 uint32_t dump_live_counts(ProfileWriter *writer, LiveCounts *live) {
+  CounterTable accounts;
+  counter_table_init(&accounts);
   Dump dump = {.visitor = {found_count, found_allocation, found_branch},
                .writer = writer,
                .table = &live->table,
+               .charged = &accounts.flat[BANK_PROGRAM],
                .newest_plan = plan_newest()};
   dump.methods = ARENA_NEW(&dump.arena, WrittenMethod, dump.newest_plan->number + 1);
-  if (options.count_stacks) write_contexts(&dump);
-  counter_table_flatten(dump.table, dump.table);
+  dump.has_started = ARENA_NEW(&dump.arena, uint8_t, UINT16_MAX);
+  write_tree(&dump);
+  counter_table_flatten(dump.table, dump.charged, &dump.table->flat[BANK_PROGRAM]);
   uint32_t varying_count = 0;
   for (const CountPlan *plan = dump.newest_plan; plan; plan = plan->older) {
-    bool is_in_program = write_counts(&dump, plan, PROFILE_BANK_PROGRAM);
-    write_counts(&dump, plan, PROFILE_BANK_VM);
     varying_count += write_variations(&dump, plan);
-    const WrittenMethod *method = &dump.methods[plan->number];
-    if (method->lines) write_lines(&dump, method, &plan->code, is_in_program);
+    write_method_counts(&dump, plan);
   }
   write_unexecuted_code(&dump);
   write_threads(&dump, live);
   write_counters(&dump, live);
   arena_free(&dump.arena);
+  counter_table_free(&accounts);
   return varying_count;
 }

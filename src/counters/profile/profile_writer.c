@@ -180,6 +180,7 @@ ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod 
   number_field(writer, method->first_line);
   text_field(writer, origin_words[method->origin]);
   number_field(writer, method->site_count);
+  if (method->is_users) put_word(writer, "\t" PROFILE_MARK_USER);
   return (ProfileMethodId){writer->method_count};
 }
 
@@ -205,6 +206,16 @@ void profile_write_allocation(ProfileWriter *writer, ProfileBank bank, ProfilePl
   text_field(writer, type);
   number_field(writer, objects);
   number_field(writer, size_bytes);
+}
+
+void profile_mark_charged(ProfileWriter *writer) { put_word(writer, "\t" PROFILE_MARK_CHARGED); }
+
+void profile_write_charge(ProfileWriter *writer, ProfilePlace place, const char *callee,
+                          const ProfileCounts *counts) {
+  begin(writer, PROFILE_RECORD_CHARGE);
+  place_fields(writer, place);
+  text_field(writer, callee);
+  counts_field(writer, counts);
 }
 
 void profile_write_branch(ProfileWriter *writer, ProfileBank bank, ProfilePlace place,

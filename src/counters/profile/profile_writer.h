@@ -30,6 +30,7 @@ typedef struct {
   uint32_t first_line;     /* 0 if unknown, like every line number here */
   ProfileOrigin origin;
   uint32_t site_count; /* counter sites compiled for it */
+  bool is_users;
 } ProfileMethod;
 
 typedef struct {
@@ -64,6 +65,12 @@ void profile_write_site(ProfileWriter *writer, ProfileBank bank, ProfilePlace pl
 /* `type` is a class name or an array descriptor. */
 void profile_write_allocation(ProfileWriter *writer, ProfileBank bank, ProfilePlace place,
                               const char *type, uint64_t objects, uint64_t size_bytes);
+
+/* Says of the site or allocation that was just written that charges have its counts too. */
+void profile_mark_charged(ProfileWriter *writer);
+/* What libraries did for the user's call at `place`, which names `callee`. */
+void profile_write_charge(ProfileWriter *writer, ProfilePlace place, const char *callee,
+                          const ProfileCounts *counts);
 
 /* One direction of a conditional branch or switch. Write those never taken too. */
 void profile_write_branch(ProfileWriter *writer, ProfileBank bank, ProfilePlace place,

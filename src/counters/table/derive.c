@@ -165,7 +165,7 @@ static bool is_empty(const CountContext *flat) {
 }
 
 /* Most threads count in one kind of bank only, and a bank is quicker to scan than the plans. */
-static void add_totals(const CountContext *flat, ProfileCounts *totals) {
+void derive_bank(const CountContext *flat, ProfileCounts *totals) {
   if (is_empty(flat)) return;
   for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
     if (!derive_has_counts(plan, flat)) continue;
@@ -176,11 +176,11 @@ static void add_totals(const CountContext *flat, ProfileCounts *totals) {
 
 /* The equations are linear, so a method's contexts are summed first and solved once. */
 void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals) {
-  add_totals(&table->flat[bank_kind], totals);
-  if (bank_kind != BANK_PROGRAM || table->tree.count == 0) return; /* only --stacks has a tree */
+  derive_bank(&table->flat[bank_kind], totals);
+  if (bank_kind != BANK_PROGRAM || table->tree.count == 0) return;
   CounterTable sum;
   counter_table_init(&sum);
-  counter_table_flatten(&sum, table);
-  add_totals(&sum.flat[BANK_PROGRAM], totals);
+  counter_table_flatten(table, &sum.flat[BANK_PROGRAM], &sum.flat[BANK_PROGRAM]);
+  derive_bank(&sum.flat[BANK_PROGRAM], totals);
   counter_table_free(&sum);
 }

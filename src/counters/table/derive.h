@@ -25,6 +25,8 @@ bool derive_has_counts(const CountPlan *plan, const CountContext *context);
  * counted as a stop. `visitor` may be NULL. */
 ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
                             CountVisitor *visitor);
+/* Adds to `totals` the counts of all methods in a context that has every slot. */
+void derive_bank(const CountContext *flat, ProfileCounts *totals);
 /* Adds to `totals` the counts of all methods in all contexts of one kind. */
 void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals);
 

@@ -4,6 +4,8 @@
  * of counters) from `base`, the context of the frame's caller. */
 #include "counters/table/pending.h"
 
+#include "base/options.h"
+
 static Mutex lock;
 static Arena arena;
 static _Atomic(const FlushPlan *) newest_plan;
@@ -17,7 +19,8 @@ static void *copy_to_arena(const void *value, size_t size_bytes) {
 
 const CallChain *pending_extend_chain(const CallChain *caller, uint32_t call_bci, CountPlan *plan) {
   CallChain chain = {.caller = caller, .plan = plan, .call_bci = (uint16_t)call_bci};
-  if (plan->holds_context) { /* its body counts in a context of its own */
+  bool enters_account = caller && caller->plan->rule.is_users && !plan->rule.is_users;
+  if (plan->holds_context || enters_account) { /* its body has another context than its caller's */
     chain.number = plan_new_number();
   } else if (caller) {
     chain.number = caller->number;
@@ -26,6 +29,19 @@ const CallChain *pending_extend_chain(const CallChain *caller, uint32_t call_bci
   chain.is_muted = plan->mutes || (caller && caller->is_muted && !plan->rule.is_vm_work);
   chain.changes_bank_kind = plan->changes_bank_kind || (caller && caller->changes_bank_kind);
   return copy_to_arena(&chain, sizeof chain);
+}
+
+const CallChain *pending_chain_for_call(const CallChain *chain, uint32_t bci,
+                                        bool calls_users_code) {
+  bool has_only_accounts = !chain->changes_bank_kind && !options.count_stacks;
+  if (!chain->number || (calls_users_code && has_only_accounts)) return NULL;
+  if (calls_users_code || !chain->plan->rule.is_users) return chain;
+  CallChain callee = {.caller = chain,
+                      .number = plan_new_number(),
+                      .call_bci = (uint16_t)bci,
+                      .is_muted = chain->is_muted,
+                      .changes_bank_kind = chain->changes_bank_kind};
+  return copy_to_arena(&callee, sizeof callee);
 }
 
 SiteCounts *pending_keep_site_counts(const SiteCounts *site_counts) {
@@ -67,9 +83,19 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
 
 /* ---- Contexts ---- */
 
+/* The context that is current when the chain's innermost method is called. */
+static CountContext *calling_context(CounterTable *table, CountContext *base,
+                                     const CallChain *chain) {
+  CountContext *body = pending_context(table, base, chain->caller);
+  if (!chain->caller || (chain->plan && chain->plan->rule.is_users)) return body;
+  const CountedCall *call = plan_call_at(chain->caller->plan, (Bci){chain->call_bci});
+  return call ? counter_table_account(table, body, call) : body;
+}
+
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain) {
   if (!chain || !chain->number) return base; /* no method on the chain has its own context */
-  return counter_table_body(table, pending_context(table, base, chain->caller), chain->plan);
+  CountContext *caller = calling_context(table, base, chain);
+  return chain->plan ? counter_table_body(table, caller, chain->plan) : caller;
 }
 
 CountContext *pending_link_chain(CounterTable *table, CountContext *base, const CallChain *chain) {
@@ -80,8 +106,8 @@ CountContext *pending_link_chain(CounterTable *table, CountContext *base, const 
 CountContext *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan) {
   CountContext *context = context_follow(base, plan->number);
   if (context) return context;
-  if (!base->plan) return context_link(table, base, plan->number, base); /* a flat one: all slots */
-  context = context_new(table, base, plan->first_slot, plan->count);
+  if (context_has_all_slots(table, base)) return context_link(table, base, plan->number, base);
+  context = context_new(table, CONTEXT_FLUSHES, base, plan->first_slot, plan->count);
   LIST_PUSH(&table->arena, &table->flushes, (FlushBank){plan, context});
   return context_link(table, base, plan->number, context);
 }
@@ -91,9 +117,10 @@ CountContext *pending_link_flushes(CounterTable *table, CountContext *base, cons
 static void flush_one(CounterTable *table, CountContext *base, const PendingCount *pending,
                       uint64_t times) {
   const CountPlan *plan = pending->chain->plan;
-  CountContext *context = pending_context(table, base, pending->chain->caller);
+  CountContext *context = calling_context(table, base, pending->chain);
   if (plan->enters_context) context = counter_table_callee(table, context, plan);
-  context_add(table, context, pending->slot, times * (uint64_t)pending->amount);
+  context_add(table, counter_table_counters(table, context, plan), pending->slot,
+              times * (uint64_t)pending->amount);
 }
 
 /* The tail that the two lists share cancels out. */
@@ -124,6 +151,9 @@ void pending_apply_flushes(CounterTable *table) {
   for (const FlushPlan *plan = atomic_load(&newest_plan); plan; plan = plan->older) {
     for (CountContext *flat = table->flat; flat < &table->flat[BANK_MUTED]; flat++)
       apply_plan(table, flat, plan, flat->bank);
+    for (uint32_t i = 0; i < table->banked_accounts.count; i++)
+      apply_plan(table, table->banked_accounts.items[i], plan,
+                 table->banked_accounts.items[i]->bank);
   }
   for (uint32_t i = 0; i < table->flushes.count; i++) {
     FlushBank bank = table->flushes.items[i];

@@ -25,7 +25,7 @@
 /* One method activation in optimized code, linked to the activations into which it was inlined. */
 typedef struct CallChain {
   const struct CallChain *caller;
-  CountPlan *plan;
+  CountPlan *plan; /* NULL if it stands for whatever a call that was not inlined will run */
   /* The key of its ContextLink from the base; 0 if its body counts in the base itself. */
   uint32_t number;
   uint16_t call_bci; /* in the caller */
@@ -58,14 +58,18 @@ typedef struct FlushPlan {
 
 /* The counts that optimized code has not yet added at a place where its frame can stop. */
 typedef struct SiteCounts {
-  const CallChain *chain; /* of the innermost activation */
+  const CallChain *chain;   /* of the innermost activation */
+  const CallChain *entered; /* the one whose context the code has pushed for a call, or NULL */
   const PendingCount *pending;
   const FlushPlan *unwind_flush; /* see pending_unwind_flush */
   uint16_t bci;
-  bool has_entered; /* the code has pushed the chain's context, for a call */
 } SiteCounts;
 
 const CallChain *pending_extend_chain(const CallChain *caller, uint32_t call_bci, CountPlan *plan);
+/* Returns the chain whose context is needed by a call from the innermost method, or NULL if the
+ * base will do. */
+const CallChain *pending_chain_for_call(const CallChain *chain, uint32_t bci,
+                                        bool calls_users_code);
 SiteCounts *pending_keep_site_counts(const SiteCounts *site_counts);
 const PendingCount *pending_add(const PendingCount *older, const CallChain *chain, CounterSlot slot,
                                 int64_t amount);
@@ -78,8 +82,8 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts);
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain);
 /* Like pending_context, and leaves a link for compiled code to find next time. */
 CountContext *pending_link_chain(CounterTable *table, CountContext *base, const CallChain *chain);
-/* Returns a context whose bank has the counters of the plan's flushes. A flat base has every slot,
- * and so serves as that itself. */
+/* Returns a context whose bank has the counters of the plan's flushes. A base that has every slot
+ * serves as that itself. */
 CountContext *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan);
 
 /* Adds what the flush stands for, `times` times over, to the plans' own counters. */

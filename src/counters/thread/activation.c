@@ -15,7 +15,7 @@ static bool enter_frame(Activation *a, char *callee_fp) {
   if (!frames_find_site_counts(&a->frame, callee_fp, &site_counts)) return false;
   for (; a->work && a->work->anchor == a->frame.callee_fp; a->work = a->work->older)
     a->top = a->work->context_top; /* skips the contexts of a call that the VM made from here */
-  a->top -= site_counts && site_counts->has_entered; /* it has pushed one for its call */
+  a->top -= site_counts && site_counts->entered; /* it has pushed one for its call */
   a->chain = site_counts ? site_counts->chain : NULL;
   a->pending = site_counts ? site_counts->pending : NULL; /* counts that it has yet to add */
   a->bci = site_counts ? site_counts->bci : a->frame.bci;
@@ -38,28 +38,46 @@ bool activation_next(Activation *a) {
   return describe_activation(a);
 }
 
-/* What a frame has pushed: the context of a chain of inlined calls, or of a method's body. */
-typedef struct Push {
-  const CallChain *chain;
-  const CountPlan *plan;
-} Push;
-
-void activation_push_contexts(Thread *thread, const char *end) {
-  Scratch pushes = {0};
-  JavaFrame frame;
-  const SiteCounts *counts;
-  for (char *fp = thread->anchor; frames_find_site_counts(&frame, fp, &counts) && frame.fp < end;
-       fp = frame.fp) {
-    const CountPlan *plan = counts ? NULL : plan_for(frame.method);
-    if (counts ? counts->has_entered : plan->holds_context)
-      *(Push *)scratch_push(&pushes, sizeof(Push)) = (Push){counts ? counts->chain : NULL, plan};
-  }
+uint64_t *activation_adopt(Thread *thread, const CountPlan *plan, Bci bci) {
   CounterTable *table = &thread->counters->table;
-  while (pushes.count > 0) {
-    Push push = ((const Push *)pushes.items)[--pushes.count];
-    CountContext *caller = current_context(thread);
-    context_push(thread, push.chain ? pending_context(table, caller, push.chain)
-                                    : counter_table_body(table, caller, push.plan));
+  CountContext *body = counter_table_body(table, current_context(thread), plan);
+  const CountedCall *call = plan_call_at(plan, bci);
+  if (plan->holds_context)
+    context_push(thread, call ? counter_table_account(table, body, call) : body);
+  return plan_is_counted(plan) ? counter_table_counters(table, body, plan)->bank : NULL;
+}
+
+typedef struct ArrivedFrame {
+  const SiteCounts *counts; /* of an optimized frame, with `flushes` */
+  const FlushPlan *flushes;
+  const CountPlan *plan; /* of any other, with `bci` */
+  uint32_t bci;
+  uint64_t **bank;
+} ArrivedFrame;
+
+static void adopt_frame(Thread *thread, const ArrivedFrame *frame) {
+  if (!frame->counts) {
+    uint64_t *bank = activation_adopt(thread, frame->plan, (Bci){frame->bci});
+    if (frame->bank) *frame->bank = bank;
+    return;
   }
-  free(pushes.items);
+  if (frame->bank) *frame->bank = thread_counters_find_flushes(thread, frame->flushes)->bank;
+  if (frame->counts->entered)
+    context_push(thread, pending_context(&thread->counters->table, current_context(thread),
+                                         frame->counts->entered));
+}
+
+void activation_adopt_frames(Thread *thread, const char *end) {
+  Scratch frames = {0};
+  JavaFrame frame;
+  ArrivedFrame next = {0};
+  for (char *fp = thread->anchor;
+       frames_find_site_counts(&frame, fp, &next.counts) && frame.fp < end; fp = frame.fp) {
+    next.plan = next.counts ? NULL : plan_for(frame.method);
+    next.bci = next.counts ? 0 : frame.bci;
+    next.bank = frames_find_bank(&frame, &next.flushes);
+    *(ArrivedFrame *)scratch_push(&frames, sizeof next) = next;
+  }
+  while (frames.count > 0) adopt_frame(thread, (const ArrivedFrame *)frames.items + --frames.count);
+  free(frames.items);
 }

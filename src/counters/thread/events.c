@@ -6,13 +6,14 @@
 
 #include "counters/thread/activation.h"
 
-static void add_here(Thread *thread, CounterSlot slot, uint64_t amount) {
-  context_add(&thread->counters->table, current_context(thread), slot, amount);
+static void count_here(Thread *thread, const CountPlan *plan, CounterSlot slot) {
+  CounterTable *table = &thread->counters->table;
+  context_add(table, counter_table_counters(table, current_context(thread), plan), slot, 1);
 }
 
 /* The VM's work stays its own even if it has no counted frame, as is usual when it links a call. */
 static CountContext *context_of_event(const Activation *counted, BankKind newest_kind) {
-  return newest_kind == BANK_VM ? &counted->table->flat[BANK_VM] : counted->context;
+  return newest_kind == BANK_VM ? &counted->table->flat[BANK_VM] : activation_counters(counted);
 }
 
 /* Finds the newest counted activation, passing over opaque and transparent methods and all that
@@ -48,7 +49,7 @@ void events_rethrow(Thread *thread) {
 
 static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
   if (plan_is_counted(plan))
-    add_here(thread, plan_event_slot(plan, EVENT_STOP, (Bci){bci}, NULL), 1);
+    count_here(thread, plan, plan_event_slot(plan, EVENT_STOP, (Bci){bci}, NULL));
 }
 
 void events_pass(Thread *thread, const Method *method, uint32_t bci) { /* an exception leaves it */
@@ -64,20 +65,20 @@ void events_catch(Thread *thread, const Method *method, uint32_t bci, uint32_t h
   if (!thread->counters) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
-  if (plan_is_counted(plan)) add_here(thread, plan_reentry_slot(plan, (Bci){handler_bci}), 1);
+  if (plan_is_counted(plan)) count_here(thread, plan, plan_reentry_slot(plan, (Bci){handler_bci}));
   events_end_unwinding(thread);
 }
 
 void events_pass_optimized(Thread *thread, SiteCounts *site_counts) {
   DOES_NOT_COLLECT;
   if (!site_counts) return;
-  if (site_counts->has_entered) context_pop(thread); /* the code had pushed one for its call */
+  if (site_counts->entered) context_pop(thread); /* the code had pushed one for its call */
   const FlushPlan *plan = pending_unwind_flush(site_counts);
   thread_counters_find_flushes(thread, plan)->bank[plan->first_slot]++;
 }
 
 void events_catch_optimized(Thread *thread, const SiteCounts *site_counts) {
-  if (site_counts && site_counts->has_entered) context_pop(thread);
+  if (site_counts && site_counts->entered) context_pop(thread);
   events_end_unwinding(thread);
 }
 
@@ -87,21 +88,16 @@ void events_end_unwinding(Thread *thread) {
 
 /* ---- Changing tiers ---- */
 
-static void enter_contexts(Thread *thread, const CallChain *chain) {
-  if (!chain) return;
-  enter_contexts(thread, chain->caller);
-  if (!chain->plan->holds_context) return;
-  context_push(thread,
-               counter_table_body(&thread->counters->table, current_context(thread), chain->plan));
-}
-
 void events_leave_optimized(Thread *thread, const SiteCounts *site_counts) {
   DOES_NOT_COLLECT;
   if (!site_counts) return;
-  if (site_counts->has_entered) context_pop(thread);
+  if (site_counts->entered) context_pop(thread);
   pending_flush(&thread->counters->table, current_context(thread),
                 (CountFlush){site_counts->pending, NULL}, 1);
-  enter_contexts(thread, site_counts->chain);
+}
+
+uint64_t *events_enter_baseline(Thread *thread, const Method *method, uint32_t bci) {
+  return activation_adopt(thread, plan_for(method), (Bci){bci});
 }
 
 void events_enter_optimized(Thread *thread, const Method *method) {
@@ -109,9 +105,10 @@ void events_enter_optimized(Thread *thread, const Method *method) {
 }
 
 void events_fall_through(Thread *thread, const Method *method, uint32_t bci, uint32_t next_bci) {
-  CounterSlot slot =
-      thread->counters ? plan_edge_slot(plan_for(method), (Bci){bci}, (Bci){next_bci}) : NO_SLOT;
-  if (slot != NO_SLOT) add_here(thread, slot, 1);
+  if (!thread->counters) return;
+  const CountPlan *plan = plan_for(method);
+  CounterSlot slot = plan_edge_slot(plan, (Bci){bci}, (Bci){next_bci});
+  if (slot != NO_SLOT) count_here(thread, plan, slot);
 }
 
 /* ---- Objects ---- */
@@ -156,7 +153,8 @@ Object *events_count_tree(Thread *thread, Object *tree) {
 void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
                             const Object *object) {
   CounterTable *table = &thread->counters->table;
-  CountContext *context = pending_context(table, current_context(thread), chain);
+  CountContext *context = counter_table_counters(
+      table, pending_context(table, current_context(thread), chain), chain->plan);
   count_objects(&(AllocationSite){table, context, chain->plan, (uint32_t)bci}, object, false);
 }
 

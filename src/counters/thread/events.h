@@ -25,9 +25,11 @@ void events_end_unwinding(Thread *thread);
 
 /* ---- Changing tiers ---- */
 
-/* For deoptimization of the newest frame: makes the additions that its code has put off. It also
- * pushes the contexts (sets of counters) that the new baseline frames will add to. */
+/* For deoptimization of the newest frame: makes the additions that its code has put off. */
 void events_leave_optimized(Thread *thread, const SiteCounts *site_counts);
+/* Then for each new baseline frame of a counting run, from the oldest: pushes the context (set of
+ * counters) that its code would have, and returns the bank that the frame is to keep. */
+uint64_t *events_enter_baseline(Thread *thread, const Method *method, uint32_t bci);
 /* For on-stack replacement: pops the context of the baseline frame of `method`. */
 void events_enter_optimized(Thread *thread, const Method *method);
 /* Counts the edge that deoptimization takes when it resumes at the next instruction. */

@@ -23,13 +23,15 @@ static void stop_frames(const Thread *thread, const char *end, uint64_t times) {
        found = activation_next(&a)) {
     pending_flush(a.table, a.base, (CountFlush){a.pending, NULL}, times);
     if (!plan_is_counted(a.plan)) continue;
-    context_add(a.table, a.context, plan_event_slot(a.plan, EVENT_STOP, (Bci){a.bci}, NULL), times);
+    context_add(a.table, activation_counters(&a),
+                plan_event_slot(a.plan, EVENT_STOP, (Bci){a.bci}, NULL), times);
   }
 }
 
 static CounterTable *begin_reading(const Thread *thread) {
   pending_apply_flushes(&thread->counters->table);
   stop_frames(thread, NULL, 1);
+  counter_table_settle(&thread->counters->table);
   return &thread->counters->table;
 }
 
@@ -82,7 +84,7 @@ void accounting_suspend(Thread *thread, const char *end) {
 
 void accounting_resume(Thread *thread, const char *end) {
   if (!thread->counters) return;
-  activation_push_contexts(thread, end);
+  activation_adopt_frames(thread, end);
   stop_frames(thread, end, -(uint64_t)1);
   move_totals(thread, -(uint64_t)1);
 }

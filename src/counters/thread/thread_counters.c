@@ -145,10 +145,26 @@ CountContext *thread_counters_find_callee(Thread *thread, const CountPlan *plan)
   return counter_table_callee(&thread->counters->table, current_context(thread), plan);
 }
 
+CountContext *thread_counters_find_account(Thread *thread, const CountedCall *call) {
+  return counter_table_account(&thread->counters->table, current_context(thread), call);
+}
+
+/* The lookup may have given the current account a bank. */
+static CountContext *with_fresh_bank(Thread *thread, CountContext *found) {
+  thread->counter_bank = current_context(thread)->bank;
+  return found;
+}
+
+CountContext *thread_counters_find_counters(Thread *thread, const CountPlan *plan) {
+  return with_fresh_bank(
+      thread, counter_table_counters(&thread->counters->table, current_context(thread), plan));
+}
+
 CountContext *thread_counters_find_chain(Thread *thread, const CallChain *chain) {
   return pending_link_chain(&thread->counters->table, current_context(thread), chain);
 }
 
 CountContext *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan) {
-  return pending_link_flushes(&thread->counters->table, current_context(thread), plan);
+  return with_fresh_bank(
+      thread, pending_link_flushes(&thread->counters->table, current_context(thread), plan));
 }

@@ -5,7 +5,8 @@
  * (counters/plan/edges.h) would not hold. So contexts nest as frames do, and the thread keeps a
  * stack of them. Thread.context_top points at the current one, whose banks compiled code finds in
  * Thread.counter_bank and Thread.flat_bank. Only a method whose plan `holds_context`, and a VmWork,
- * push a context.
+ * push a context. The user's method replaces the one that it pushed with each call's account, which
+ * may have no bank, so a frame looks up its own bank on entry and keeps it.
  *
  * Nothing here collects or throws. */
 #pragma once
@@ -41,7 +42,9 @@ static inline CountContext *current_context(const Thread *thread) { return *thre
 void context_push(Thread *thread, CountContext *context);
 void context_pop(Thread *thread);
 
-/* The slow paths of compiled code, for when the one ContextLink that it tries has another key. */
+/* The slow paths of compiled code, for when the current context has no link with the key yet. */
 CountContext *thread_counters_find_callee(Thread *thread, const CountPlan *plan);
+CountContext *thread_counters_find_account(Thread *thread, const CountedCall *call);
+CountContext *thread_counters_find_counters(Thread *thread, const CountPlan *plan);
 CountContext *thread_counters_find_chain(Thread *thread, const CallChain *chain);
 CountContext *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan);

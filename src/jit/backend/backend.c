@@ -127,7 +127,7 @@ static void emit_deferred_edges(Generator *g) {
 /* Code that never stops needs no frame if it has too few values to run out of registers. */
 static bool needs_frame(const Generator *g) {
   if (g->has_calls || g->graph->osr_bci != NO_OSR || g->graph->loops.count > 0 ||
-      g->values.count > MAX_FRAMELESS_VALUES || options.count_stacks || g->polls_on_entry)
+      g->values.count > MAX_FRAMELESS_VALUES || g->kept_flushes || g->polls_on_entry)
     return true;
   for (uint32_t i = 0; i < g->order.count; i++) {
     FOR_EACH_NODE(node, g->order.items[i]) {
@@ -229,8 +229,8 @@ Code *backend_compile(Graph *graph, struct Optimized *owner, const char **failur
       code_install(&g->assembly, CODE_OPTIMIZED, graph->method, frame_bytes, sites_table_bytes(g));
   if (!code) return fail(failure, "no room for the code");
   RecordTable *table = code_table(code);
-  *table = (RecordTable){owner, masm_label_offset(m, exit), -(int32_t)g->reserved_bytes,
-                         graph->has_scoped_access};
+  *table = (RecordTable){owner, g->kept_flushes, masm_label_offset(m, exit),
+                         -(int32_t)g->reserved_bytes, graph->has_scoped_access};
   sites_write_table(g, table);
   return code;
 }

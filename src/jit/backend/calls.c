@@ -88,12 +88,12 @@ void emit_java_call(Generator *g, Node *node) {
     places[i] = convention_outgoing(&cursor, node->inputs[i]->type);
   g->outgoing_bytes = MAX(g->outgoing_bytes, cursor.stack_count * WORD_BYTES);
   pass_arguments(g, node, places, 0);
-  const SiteCounts *site_counts = &node->state->site_counts;
+  const CallChain *entered = node->state->site_counts.entered;
   /* In a counting run, the inlined methods around the call may need their counters selected. */
-  if (site_counts->has_entered) emit_enter_chain(masm_of(g), site_counts->chain);
+  if (entered) emit_enter_chain(masm_of(g), entered);
   call_method(masm_of(g), node->call.method, node->call.dispatch);
   finish_call(g, node);
-  if (site_counts->has_entered) emit_leave_chain(masm_of(g), site_counts->chain);
+  if (entered) emit_leave_chain(masm_of(g), entered);
 }
 
 /* Only the bits of its own type can be trusted in what C returns. */

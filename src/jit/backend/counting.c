@@ -4,15 +4,19 @@
 #include "base/options.h"
 #include "jit/backend/generator.h"
 
-/* With --stacks the code's counters are not in the thread's bank, so the frame keeps their own. */
+/* The user's code counts in the flat bank. A library's counters depend on the current account, and
+ * with --stacks all depend on the caller, so the frame keeps the bank that it finds on entry. */
 void reserve_flush_bank(Generator *g) {
-  g->flush_bank = options.count_stacks ? at(target.fp, -(int64_t)g->reserved_bytes)
-                                       : THREAD_FIELD(counter_bank);
-  if (options.count_stacks) g->reserved_bytes += WORD_BYTES;
+  const FlushPlan *plan = g->graph->flush_plan;
+  bool is_flat = !plan || plan->count == 0 ||
+                 (!options.count_stacks && plan_for(g->graph->method)->rule.is_users);
+  g->kept_flushes = is_flat ? NULL : plan;
+  g->flush_bank = is_flat ? THREAD_FIELD(flat_bank) : at(target.fp, -(int64_t)g->reserved_bytes);
+  if (!is_flat) g->reserved_bytes += WORD_BYTES;
 }
 
 void emit_flush_bank(Generator *g) {
-  if (options.count_stacks) emit_find_flushes(masm_of(g), g->graph->flush_plan, g->flush_bank);
+  if (g->kept_flushes) emit_find_flushes(masm_of(g), g->kept_flushes, g->flush_bank);
 }
 
 void emit_bank_add(Generator *g, Node *node) {

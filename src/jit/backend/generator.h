@@ -118,9 +118,10 @@ typedef struct Generator {
   ArgumentCursor parameters;
 
   LIST(Span) slots;
-  Address flush_bank;      /* in a counting run: where the address of the code's counters is */
-  uint32_t reserved_bytes; /* above the slots */
-  uint32_t outgoing_bytes; /* for the arguments of calls */
+  Address flush_bank; /* in a counting run: where the address of the code's counters is */
+  const FlushPlan *kept_flushes; /* those counters, if that place is in the frame */
+  uint32_t reserved_bytes;       /* above the slots */
+  uint32_t outgoing_bytes;       /* for the arguments of calls */
   int32_t spare_slot;
   SiteWriter sites;
 } Generator;

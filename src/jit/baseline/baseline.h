@@ -4,6 +4,7 @@
  * layout. */
 #pragma once
 
+#include "base/options.h"
 #include "jit/code/frames.h"
 #include "jit/code/method_state.h"
 
@@ -40,6 +41,7 @@ extern const FrameModel baseline_frame_model;
 /* A baseline frame is the JVM's own. From fp downward, a word each:
  *
  *     the object that a synchronized method locked
+ *     in a counting run, the bank that has the method's counters
  *     locals, then the operand stack; a long or double is in the first of its two slots
  *     a uint32_t for each subroutine, upward: the bci of the jsr that last called it
  *     arguments of calls
@@ -53,8 +55,12 @@ static inline Object **baseline_lock_slot(const JavaFrame *frame) {
   return is_synchronized ? (Object **)(frame->fp + BASELINE_LOCK_OFFSET) : NULL;
 }
 
+static inline int64_t baseline_bank_offset(const Method *method) {
+  return -WORD_BYTES * (int64_t)(1 + ((method->access & ACC_SYNCHRONIZED) != 0));
+}
+
 static inline int64_t baseline_slot_offset(const Method *method, uint32_t slot) {
-  return -WORD_BYTES * ((int64_t)slot + 1 + ((method->access & ACC_SYNCHRONIZED) != 0));
+  return baseline_bank_offset(method) - WORD_BYTES * ((int64_t)slot + (options.count != NULL));
 }
 
 static inline Value *baseline_slot(const JavaFrame *frame, uint32_t slot) {

@@ -125,6 +125,7 @@ static FLATTEN void call_chosen(Compiler *c) {
 
 void compile_invoke(Compiler *c, Opcode opcode) {
   if (compile_named_count(c)) return; /* an addition to one of tally.jar's counters */
+  count_invoke(c, opcode);
   uint32_t index = current_pool_index(c);
   SignatureBuffer buffer;
   const Signature *signature = pool_signature(c->file, index, &buffer);

@@ -188,6 +188,7 @@ void hook_instruction(Compiler *c);
 
 void count_entry(Compiler *c);
 void count_exit(Compiler *c);
+void count_invoke(Compiler *c, Opcode opcode);
 /* The counter of the edge from the current instruction to `to`, or NO_SLOT. */
 CounterSlot edge_slot(const Compiler *c, uint32_t to);
 void count_edge(Compiler *c, uint32_t to);

@@ -2,9 +2,34 @@
  * (slot) each edge or allocation adds to. Any other run has no plan, and nothing is emitted. */
 #include "jit/emit/counting.h"
 #include "jit/baseline/compiler.h"
+#include "runtime/classes/link/resolve.h"
+
+static Address kept_bank(const Compiler *c) {
+  return at(target.fp, baseline_bank_offset(c->method));
+}
+
+static void add_to_slot(Compiler *c, CounterSlot slot, Operand amount) {
+  if (slot != NO_SLOT)
+    emit_bumps(masm_of(c), in_memory(kept_bank(c)), &(CounterBump){slot, amount, NULL}, 1);
+}
 
 void count_entry(Compiler *c) {
-  if (c->plan) emit_count_entry(masm_of(c), c->plan);
+  if (!c->plan) return;
+  Address bank = kept_bank(c);
+  bool counts_in_body = plan_is_counted(c->plan) && c->plan->slot_count > 1;
+  emit_count_entry(masm_of(c), c->plan, counts_in_body ? &bank : NULL);
+}
+
+void count_invoke(Compiler *c, Opcode opcode) {
+  const CountedCall *call = c->plan ? plan_call_at(c->plan, (Bci){c->bci}) : NULL;
+  if (!call) return;
+  bool names_class = opcode != OP_invokedynamic && opcode != OP_invokeinterface;
+  const Method *callee =
+      names_class ? resolve_method_now(method_pool(c->method), current_pool_index(c), opcode)
+                  : NULL;
+  if (callee && rule_stays_in_users_code(callee, opcode == OP_invokevirtual)) return;
+  stack_store_for_call(c);
+  emit_enter_account(masm_of(c), call);
 }
 
 void count_exit(Compiler *c) {
@@ -19,7 +44,7 @@ CounterSlot edge_slot(const Compiler *c, uint32_t to) {
 }
 
 void count_edge(Compiler *c, uint32_t to) {
-  if (UNLIKELY(c->plan)) emit_count(masm_of(c), edge_slot(c, to), constant(1));
+  if (UNLIKELY(c->plan)) add_to_slot(c, edge_slot(c, to), constant(1));
 }
 
 void count_array(Compiler *c, Reg array, Type element) { /* adds its size in bytes */
@@ -31,7 +56,7 @@ void count_array(Compiler *c, Reg array, Type element) { /* adds its size in byt
       m, TEMP,
       at_indexed(NO_REG, TEMP, type_size_shift(element), sizeof(Array) + OBJECT_ALIGNMENT - 1));
   masm_arithmetic(m, ARITH_AND, TYPE_WORD, TEMP, TEMP, constant(-OBJECT_ALIGNMENT));
-  emit_count(m, slot, in_reg(TEMP));
+  add_to_slot(c, slot, in_reg(TEMP));
 }
 
 bool compile_named_count(Compiler *c) { /* inlines an addition to one of tally.jar's counters */

@@ -92,9 +92,10 @@ typedef struct Stubs {
   /* Jumped to in place of a call, with a resolved Method in the first temp and a receiver that is
    * not null: these select the method to run. */
   const void *dispatch_virtual, *dispatch_interface;
-  /* In a counting run: the functions of counters/ with these names. The argument and the result are
-   * in the first temp, and the argument registers are kept. */
-  const void *find_callee, *find_chain, *find_flushes, *note_varying_call;
+  /* In a counting run. These take a plan, chain or call in the first temp, and keep the argument
+   * registers. Those that find a context leave it in the second temp. */
+  const void *find_callee, *find_counters, *find_chain, *find_flushes;
+  const void *enter_account, *note_varying_call;
   /* The targets of a static or special call: while unlinked, and while its class initializes. */
   Trampoline *link_direct, *guard_initializing;
   /* The targets of an inline cache's miss: while the cache has room, and once it is full. */

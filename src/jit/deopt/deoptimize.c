@@ -211,6 +211,10 @@ static const FrameImage *build_image(const Deoptimizer *d) {
   for (uint32_t i = d->state_count; i-- > 0;) {
     const StateRecord *state = &d->states[i];
     fill_frame(d, state, image, fp);
+    if (d->thread->counters) {
+      *(uint64_t **)in_image(image, fp + baseline_bank_offset(state->method)) =
+          events_enter_baseline(d->thread, state->method, state->bci);
+    }
     if (has_edits(d)) edit_frame(d, i, image, fp);
     image->resume.fp = fp;
     image->resume.pc = resume_point(d, state, image, fp);

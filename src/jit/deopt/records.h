@@ -48,6 +48,8 @@ enum { LOCATION_KIND_BITS = 3, SITE_OPERAND_COUNT = 2 };
 
 typedef struct RecordTable {
   struct Optimized *owner;
+  /* In a counting run: the counters whose bank a frame keeps just above its saved pc, or NULL. */
+  const struct FlushPlan *kept_flushes;
   /* A frame that is to be deoptimized returns to the trap at this offset, which ends the code. The
    * address that it had is kept at `saved_pc_offset` from its fp. */
   CodeOffset exit_offset;

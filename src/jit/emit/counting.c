@@ -3,27 +3,24 @@
  * stack of contexts. A method that "mutes" pushes one whose counts are thrown away. */
 #include "jit/emit/counting.h"
 
+#include "base/options.h"
 #include "counters/thread/thread_counters.h"
 #include "jit/asm/instruction_counts.h"
 #include "jit/code/stubs.h"
 
+#define KEY (target.temps[0])
 #define CONTEXT (target.temps[1])
 #define TOP (target.temps[2])
+#define LINK (target.temps[2])
 
 enum { LINK_SHIFT = 4 };
 
 _Static_assert(sizeof(ContextLink) == 1 << LINK_SHIFT, "links are found by shifting");
 
-static Operand thread_bank(void) { return in_memory(THREAD_FIELD(counter_bank)); }
-
 void emit_bumps(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count) {
   InstructionCounts *paused = instruction_counts_pause(m);
   masm_count(m, bank, bumps, count, false);
   instruction_counts_resume(m, paused);
-}
-
-void emit_count(Masm *m, CounterSlot slot, Operand amount) {
-  if (slot != NO_SLOT) emit_bumps(m, thread_bank(), &(CounterBump){slot, amount, NULL}, 1);
 }
 
 /* ---- Contexts ---- */
@@ -62,30 +59,73 @@ static void pop_context(Masm *m, bool changes_bank_kind) {
 }
 
 static void call_stub(Masm *m, const void *stub, const void *argument) {
-  masm_move(m, TYPE_WORD, target.temps[0], constant((intptr_t)argument));
+  masm_move(m, TYPE_WORD, KEY, constant((intptr_t)argument));
   masm_call(m, meta_constant(stub));
 }
 
-/* Puts the current context's child `number` in CONTEXT: one probe of its links, then the stub. */
-static void follow_link(Masm *m, uint32_t number, const void *stub, const void *argument) {
-  Reg link = target.temps[2];
-  Label missed = masm_label(m);
-  Label found = masm_label(m);
+/* Puts the current context in CONTEXT, and in LINK the first of its links that may have the key. */
+static void start_probing(Masm *m, Operand number) {
   load_word(m, CONTEXT, THREAD_FIELD(context_top));
   load_word(m, CONTEXT, at(CONTEXT, 0));
-  masm_load_unsigned(m, link, at(CONTEXT, offsetof(CountContext, link_mask)));
-  masm_arithmetic(m, ARITH_AND, TYPE_INT, link, link, constant(number));
-  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, link, link, constant(LINK_SHIFT));
-  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, link, link,
+  masm_load_unsigned(m, LINK, at(CONTEXT, offsetof(CountContext, link_mask)));
+  masm_arithmetic(m, ARITH_AND, TYPE_INT, LINK, LINK, number);
+  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, LINK, LINK, constant(LINK_SHIFT));
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, LINK, LINK,
                   in_memory(at(CONTEXT, offsetof(CountContext, links))));
-  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_memory(at(link, offsetof(ContextLink, number))),
-              constant(number), missed);
-  load_word(m, CONTEXT, at(link, offsetof(ContextLink, context)));
+}
+
+static Operand link_number(void) { return in_memory(at(LINK, offsetof(ContextLink, number))); }
+
+static void take_link(Masm *m) { load_word(m, CONTEXT, at(LINK, offsetof(ContextLink, context))); }
+
+/* Puts the current context's child `number` in CONTEXT: one probe of its links, then the stub. */
+static void follow_link(Masm *m, uint32_t number, const void *stub, const void *key) {
+  Label missed = masm_label(m);
+  Label found = masm_label(m);
+  start_probing(m, constant(number));
+  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, link_number(), constant(number), missed);
+  take_link(m);
   masm_bind(m, found);
 
   masm_bind_cold(m, missed);
-  call_stub(m, stub, argument);
-  masm_move(m, TYPE_WORD, CONTEXT, in_reg(target.temps[0]));
+  call_stub(m, stub, key);
+  masm_jump(m, found);
+  masm_end_cold(m);
+}
+
+void emit_link_search(Masm *m, size_t number_offset, uint32_t addend, Label absent) {
+  Reg number = target.temps[3];
+  Label next = masm_near_label(m);
+  Label found = masm_near_label(m);
+  masm_load_unsigned(m, number, at(KEY, (int64_t)number_offset));
+  if (addend) masm_arithmetic(m, ARITH_ADD, TYPE_WORD, number, number, constant(addend));
+  start_probing(m, in_reg(number));
+  masm_bind(m, next);
+  masm_branch(m, IF_EQUAL, TYPE_WORD, link_number(), in_reg(number), found);
+  masm_branch(m, IF_EQUAL, TYPE_WORD, link_number(), constant(0), absent);
+  masm_address_of(m, LINK, at(LINK, sizeof(ContextLink)));
+  masm_jump(m, next);
+  masm_bind(m, found);
+  take_link(m);
+}
+
+void emit_replace_context(Masm *m) {
+  load_word(m, TOP, THREAD_FIELD(context_top));
+  masm_store(m, TYPE_WORD, at(TOP, 0), in_reg(CONTEXT));
+  use_banks_of_context(m, false);
+}
+
+/* Puts in CONTEXT the bank for a library's code. The stub is for an account that has none. */
+static void find_library_bank(Masm *m, const void *stub, const void *key) {
+  Label has_none = masm_label(m);
+  Label found = masm_label(m);
+  load_word(m, CONTEXT, THREAD_FIELD(counter_bank));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(CONTEXT), constant(0), has_none);
+  masm_bind(m, found);
+
+  masm_bind_cold(m, has_none);
+  call_stub(m, stub, key);
+  load_word(m, CONTEXT, at(CONTEXT, offsetof(CountContext, bank)));
   masm_jump(m, found);
   masm_end_cold(m);
 }
@@ -122,22 +162,35 @@ static void load_elements(Masm *m, const CountPlan *plan, Reg to) { /* that an i
   masm_move_if(m, IF_LESS, TYPE_INT, in_reg(to), constant(0), to, constant(0));
 }
 
-static void count_call(Masm *m, const CountPlan *plan) {
+/* With --stacks the method has just entered a context of its own. */
+static void find_bank(Masm *m, const CountPlan *plan) {
+  if (options.count_stacks) {
+    load_word(m, CONTEXT, THREAD_FIELD(counter_bank));
+  } else if (plan->rule.is_users) {
+    load_word(m, CONTEXT, THREAD_FIELD(flat_bank));
+  } else {
+    find_library_bank(m, stubs.find_counters, plan);
+  }
+}
+
+static void count_call(Masm *m, const CountPlan *plan, const Address *kept_bank) {
+  find_bank(m, plan);
+  if (kept_bank) masm_store(m, TYPE_WORD, *kept_bank, in_reg(CONTEXT));
   Reg elements = target.temps[0];
   bool has_elements = plan->rule.elements.kind != ELEMENTS_NONE;
   if (has_elements) load_elements(m, plan, elements);
   CounterBump bumps[] = {{plan->first_slot, constant(1), NULL},
                          {plan_elements_slot(plan), in_reg(elements), NULL}};
-  emit_bumps(m, thread_bank(), bumps, 1 + has_elements);
+  emit_bumps(m, in_reg(CONTEXT), bumps, 1 + has_elements);
 }
 
-void emit_count_entry(Masm *m, const CountPlan *plan) {
+void emit_count_entry(Masm *m, const CountPlan *plan, const Address *kept_bank) {
   InstructionCounts *paused = instruction_counts_pause(m);
   if (plan->enters_context) { /* it `holds_context` if that stays pushed for its body */
     follow_link(m, plan->number, stubs.find_callee, plan);
     push_context(m, plan->changes_bank_kind);
   }
-  if (plan->slot_count > 0) count_call(m, plan);
+  if (plan->slot_count > 0) count_call(m, plan, kept_bank);
   if (plan->rule.variation != NO_VARIATION) call_stub(m, stubs.note_varying_call, plan);
   if (plan->enters_context && (plan->mutes || !plan->holds_context))
     pop_context(m, plan->changes_bank_kind);
@@ -150,6 +203,12 @@ void emit_count_entry(Masm *m, const CountPlan *plan) {
 
 void emit_count_exit(Masm *m, const CountPlan *plan) {
   if (plan->holds_context) pop_context(m, plan->changes_bank_kind);
+}
+
+void emit_enter_account(Masm *m, const CountedCall *call) {
+  InstructionCounts *paused = instruction_counts_pause(m);
+  call_stub(m, stubs.enter_account, call);
+  instruction_counts_resume(m, paused);
 }
 
 /* ---- Optimized code ---- */
@@ -169,7 +228,12 @@ void emit_leave_chain(Masm *m, const CallChain *chain) { pop_context(m, chain->c
 
 void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to) {
   InstructionCounts *paused = instruction_counts_pause(m);
-  follow_link(m, plan->number, stubs.find_flushes, plan);
-  masm_store(m, TYPE_WORD, to, in_memory(at(CONTEXT, offsetof(CountContext, bank))));
+  if (options.count_stacks) {
+    follow_link(m, plan->number, stubs.find_flushes, plan);
+    load_word(m, CONTEXT, at(CONTEXT, offsetof(CountContext, bank)));
+  } else {
+    find_library_bank(m, stubs.find_flushes, plan);
+  }
+  masm_store(m, TYPE_WORD, to, in_reg(CONTEXT));
   instruction_counts_resume(m, paused);
 }

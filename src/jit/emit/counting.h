@@ -8,14 +8,15 @@
 
 /* Emits masm_count at a place where the condition codes are not live. */
 void emit_bumps(Masm *m, Operand bank, const CounterBump *bumps, uint32_t count);
-/* Adds a constant or a word register to a slot of the thread's bank, unless that is NO_SLOT. */
-void emit_count(Masm *m, CounterSlot slot, Operand amount);
 
 /* All that the plan asks for on entry. The frame is linked, and the arguments are still where the
- * caller put them, as they are afterwards. Uses the temps. */
-void emit_count_entry(Masm *m, const CountPlan *plan);
+ * caller put them, as they are afterwards. Stores the method's bank at `kept_bank`, unless that is
+ * NULL. Uses the temps. */
+void emit_count_entry(Masm *m, const CountPlan *plan, const Address *kept_bank);
 /* Emits what the plan asks for before a return. Uses the temps. */
 void emit_count_exit(Masm *m, const CountPlan *plan);
+/* Makes the call's account the current context. Keeps only the argument registers. */
+void emit_enter_account(Masm *m, const CountedCall *call);
 
 /* Optimized code enters and leaves the contexts of its inlined calls around a real call. Entering
  * keeps the argument registers, and leaving keeps the call's result. Both use the temps. */
@@ -23,3 +24,10 @@ void emit_enter_chain(Masm *m, const CallChain *chain);
 void emit_leave_chain(Masm *m, const CallChain *chain);
 /* Stores the bank that has the plan's counters. */
 void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to);
+
+/* For stubs. Searches the current context's links for the key in the first temp, whose number lies
+ * at `number_offset`, and leaves the context that it finds in the second. */
+void emit_link_search(Masm *m, size_t number_offset, uint32_t addend, Label absent);
+/* Puts the context in the second temp in the place of the current one, which is of the same kind.
+ */
+void emit_replace_context(Masm *m);

@@ -49,7 +49,7 @@ static void enter(NativeStub *stub, uint32_t slot_bytes) {
   uint32_t used_bytes = slot_bytes + sizeof(FrameLinks);
   stub->frame_bytes = convention_frame_bytes(used_bytes, outgoing_bytes);
   masm_enter(m, stub->frame_bytes);
-  if (stub->plan) emit_count_entry(m, stub->plan);
+  if (stub->plan) emit_count_entry(m, stub->plan, NULL);
   emit_anchor(m, at(target.fp, -(int64_t)used_bytes));
 }
 

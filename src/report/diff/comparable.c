@@ -48,6 +48,14 @@ static void check_stamps(const Check *check) {
   }
 }
 
+static void check_user_code(const Check *check) {
+  const char *old = check->old->stamps[PROFILE_STAMP_USER_CODE];
+  const char *new = check->new->stamps[PROFILE_STAMP_USER_CODE];
+  if (*old && *new &&old != new)
+    complain(check, "the --user-code options differ", NULL, "'%s' in %s, '%s' in %s", old,
+             check->old->path, new, check->new->path);
+}
+
 static void check_whole(const Check *check, const Profile *profile) {
   if (profile_is_unfinished(profile)) {
     complain(check, "a profile was written while its program still ran", "let the program end",
@@ -107,6 +115,7 @@ void comparable_check(const Profile *old, const Profile *new, bool is_for_gate,
                       GPtrArray *warnings) {
   Check check = {old, new, is_for_gate, warnings};
   check_stamps(&check);
+  check_user_code(&check);
   check_whole(&check, old);
   check_whole(&check, new);
   check_processes(&check);

@@ -3,6 +3,7 @@
 
 #include "report/diff/comparable.h"
 #include "report/diff/line_match.h"
+#include "report/profile/charges.h"
 
 static ProfileMetric metric_of_gates(const GArray *gates, const Profile *new) {
   int first = -1;
@@ -34,8 +35,15 @@ static GArray *changed_lines(Diff *diff, const Method *old, const Method *new) {
   FOR_EACH(LinePair, pair, pairs) {
     static const Line absent;
     const Line *before = pair->old ? pair->old : &absent, *after = pair->new ? pair->new : &absent;
-    LineChange line = {{before->counts, after->counts}, before->number, after->number, !pair->new};
-    if (is_change(diff, &line.change)) g_array_append_val(lines, line);
+    LineChange line = {
+        {before->counts, after->counts}, before->number, after->number, .is_removed = !pair->new};
+    if (!is_change(diff, &line.change)) continue;
+    if (diff->old->is_charged || diff->new->is_charged) {
+      line.call = charges_main_call((LineOf){pair->old ? old : NULL, before->number},
+                                    (LineOf){pair->new ? new : NULL, after->number}, diff->metric,
+                                    change_delta(&line.change, diff->metric));
+    }
+    g_array_append_val(lines, line);
   }
   g_array_sort_with_data(lines, change_compare, &diff->metric);
   return lines;

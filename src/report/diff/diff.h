@@ -18,6 +18,7 @@ typedef struct {
   Change change;
   uint32_t old_number, new_number; /* 0 on the side that lacks the line */
   bool is_removed;
+  const char *call; /* of a library, if that is behind most of the change */
 } LineChange;
 
 typedef struct {

@@ -25,8 +25,8 @@ static json_t *line_number(uint32_t number) { return number ? json_integer(numbe
 static json_t *method_object(const Diff *diff, const MethodChange *method) {
   json_t *lines = json_array();
   FOR_EACH(LineChange, line, method->lines) {
-    json_t *object = json_pack("{so so}", "line", line_number(line->new_number), "old_line",
-                               line_number(line->old_number));
+    json_t *object = json_pack("{so so ss*}", "line", line_number(line->new_number), "old_line",
+                               line_number(line->old_number), "call", line->call);
     json_array_append_new(lines, with_change(object, diff, &line->change));
   }
   json_t *object =

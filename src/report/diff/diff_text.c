@@ -3,6 +3,7 @@
 #include "report/diff/diff.h"
 
 #include "report/diff/cost_change.h"
+#include "report/profile/charges.h"
 #include "report/text/grid.h"
 
 enum { LINES_PER_METHOD = 5 };
@@ -71,7 +72,8 @@ static void add_lines(Grid *grid, const MethodChange *method, ProfileMetric metr
     if (number == 0 && method->lines->len == 1) return;
     g_autofree char *location = method_location(method->method, number);
     add_figures(grid, line->change.old.of[metric], line->change.new.of[metric]);
-    grid_end_row(grid, "  %s%s", location, line->is_removed ? " (in the old version)" : "");
+    grid_end_row(grid, "  %s%s%s%s", location, line->is_removed ? " (in the old version)" : "",
+                 line->call ? " calls " : "", line->call ? line->call : "");
   }
   if (shown <= LINES_PER_METHOD) return;
   add_figures(grid, rest.old.of[metric], rest.new.of[metric]);
@@ -99,6 +101,8 @@ static void write_methods(const Writer *writer) {
     add_lines(&grid, method, metric);
   }
   writer->write_grid(&grid, writer->out);
+  const char *note = charges_explain(diff->old->is_charged ? diff->old : diff->new);
+  if (note) fprintf(writer->out, "%s\n\n", note);
   if (shown < changed)
     fprintf(writer->out, "%s more changed; --top 0 shows all.\n\n",
             text_count(changed - shown).text);

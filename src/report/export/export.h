@@ -17,18 +17,24 @@ typedef struct {
   guint row_limit;
 } Report;
 
-/* Whether a format takes --by, --top and --filter; needs source files; is unfit for a terminal. */
-enum { EXPORT_ROWS = 1 << 0, EXPORT_SOURCES = 1 << 1, EXPORT_BINARY = 1 << 2 };
+/* Whether a format takes --by, --top and --filter; needs source files; is unfit for a terminal;
+ * shows libraries' work on the user's lines. */
+enum {
+  EXPORT_ROWS = 1 << 0,
+  EXPORT_SOURCES = 1 << 1,
+  EXPORT_BINARY = 1 << 2,
+  EXPORT_CHARGED = 1 << 3
+};
 
 #define EXPORTS(X)                         \
-  X(text, EXPORT_ROWS)                     \
+  X(text, EXPORT_ROWS | EXPORT_CHARGED)    \
   X(json, EXPORT_ROWS)                     \
-  X(csv, EXPORT_ROWS)                      \
+  X(csv, EXPORT_ROWS | EXPORT_CHARGED)     \
   X(callgrind, EXPORT_SOURCES)             \
   X(pprof, EXPORT_SOURCES | EXPORT_BINARY) \
   X(folded, 0)                             \
   X(lcov, EXPORT_SOURCES)                  \
-  X(html, EXPORT_SOURCES)
+  X(html, EXPORT_SOURCES | EXPORT_CHARGED)
 
 #define X(name, traits) void export_##name(const Report *report, FILE *out);
 EXPORTS(X)

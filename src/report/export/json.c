@@ -13,6 +13,16 @@ static json_t *lines_of(const Method *method) {
   return array;
 }
 
+static json_t *library_calls_of(const Method *method) {
+  json_t *array = json_array();
+  FOR_EACH(Charge, charge, method->charges) {
+    json_t *object =
+        json_pack("{so ss}", "line", to_json_number(charge->line), "callee", charge->callee);
+    json_array_append_new(array, to_json_with_counts(object, &charge->counts, NULL));
+  }
+  return array;
+}
+
 static json_t *place_of(uint32_t line, uint32_t bci) {
   return json_pack("{so so}", "line", to_json_number(line), "bci", to_json_number(bci));
 }
@@ -46,6 +56,7 @@ static void add_method_details(json_t *object, const Method *method) {
                                            "source", method->source_path, "lines", lines_of(method),
                                            "branches", branches_of(method), "allocation_sites",
                                            allocation_sites_of(method)));
+  if (method->is_users) json_object_set_new(object, "library_calls", library_calls_of(method));
 }
 
 static void add_table(json_t *document, const Report *report, Grouping grouping) {

@@ -1,6 +1,7 @@
 /* The default report, for a terminal: the totals, one table, and what may vary between runs. */
 #include "report/export/export.h"
 
+#include "report/profile/charges.h"
 #include "report/text/grid.h"
 #include "report/text/text.h"
 
@@ -118,6 +119,8 @@ void export_text(const Report *report, FILE *out) {
   write_heading(report->profile, out);
   write_totals(report->profile, out);
   write_table(report, report->grouping, out);
+  const char *note = charges_explain(report->profile);
+  if (note && grouping_takes_charges(report->grouping)) fprintf(out, "%s\n\n", note);
   if (!report->has_grouping && has_own_counters(report->profile))
     write_table(report, BY_COUNTER, out);
   write_variations(report->profile, out);

@@ -23,6 +23,8 @@ static void method_free(void *pointer) {
   g_array_unref(method->lines);
   g_array_unref(method->branches);
   g_array_unref(method->allocations);
+  g_array_unref(method->charges);
+  g_array_unref(method->charged_lines);
   g_free(method);
 }
 
@@ -106,6 +108,8 @@ Method *profile_add_method(Profile *profile, const char *class_name, const char 
       .lines = g_array_new(FALSE, FALSE, sizeof(Line)),
       .branches = g_array_new(FALSE, FALSE, sizeof(Branch)),
       .allocations = g_array_new(FALSE, FALSE, sizeof(Allocation)),
+      .charges = g_array_new(FALSE, FALSE, sizeof(Charge)),
+      .charged_lines = g_array_new(FALSE, FALSE, sizeof(Line)),
   };
   g_ptr_array_add(profile->methods, method);
   g_hash_table_insert(profile->methods_by_name, (char *)full_name, method);
@@ -180,6 +184,15 @@ static void allocation_fold(void *into, const void *from) {
   count_add(&sum->size_bytes, allocation->size_bytes);
 }
 
+static int charge_compare(const void *left, const void *right) {
+  const Charge *a = left, *b = right;
+  return a->line != b->line ? COMPARE(a->line, b->line) : strcmp(a->callee, b->callee);
+}
+
+static void charge_fold(void *into, const void *from) {
+  counts_add(&((Charge *)into)->counts, &((const Charge *)from)->counts);
+}
+
 static int thread_compare(const void *left, const void *right) {
   return strcmp(((const Thread *)left)->name, ((const Thread *)right)->name);
 }
@@ -218,6 +231,8 @@ static int method_compare(const void *left, const void *right) {
 
 static void method_finish(Method *method) {
   lines_merge(method->lines);
+  lines_merge(method->charged_lines);
+  merge_repeats(method->charges, charge_compare, charge_fold);
   merge_repeats(method->branches, branch_compare, branch_fold);
   merge_repeats(method->allocations, allocation_compare, allocation_fold);
   FOR_EACH(Line, line, method->lines) {

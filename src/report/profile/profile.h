@@ -28,6 +28,13 @@ typedef struct {
   uint64_t objects, size_bytes;
 } Allocation;
 
+/* What libraries did for the calls of one method on one of the user's lines. */
+typedef struct {
+  uint32_t line;
+  const char *callee; /* java.util.List.contains */
+  ProfileCounts counts;
+} Charge;
+
 typedef struct {
   const char *name;       /* java.util.Map$Entry.getKey()Ljava/lang/Object; */
   const char *short_name; /* java.util.Map$Entry.getKey */
@@ -38,10 +45,13 @@ typedef struct {
   uint32_t first_line;
   uint32_t site_count;
   ProfileOrigin origin;
+  bool is_users;
   ProfileCounts counts;
-  GArray *lines;       /* Line, by number */
-  GArray *branches;    /* Branch, by bci and target */
-  GArray *allocations; /* Allocation, by bci and type */
+  GArray *lines;         /* Line, by number */
+  GArray *branches;      /* Branch, by bci and target */
+  GArray *allocations;   /* Allocation, by bci and type */
+  GArray *charges;       /* Charge, by line and callee */
+  GArray *charged_lines; /* Line: the part of `lines` that is in some method's `charges` too */
 } Method;
 
 typedef struct {
@@ -80,6 +90,7 @@ typedef struct {
 typedef struct {
   const char *path;
   bool includes_vm, has_full_command;
+  bool is_charged; /* charges.h has moved counts to the user's lines */
   uint32_t file_count;
   const char *stamps[PROFILE_STAMP_COUNT]; /* the run's settings; "" if absent */
   const char *command;                     /* of the first file */

@@ -122,6 +122,19 @@ static Place next_place(Parser *parser, bool optional) {
   return place;
 }
 
+/* A record may end with a word that says more about it. */
+static bool next_mark(Parser *parser, const char *mark) {
+  return parser->rest && strcmp(next_field(parser), mark) == 0;
+}
+
+/* A writer that goes instruction by instruction repeats each line many times. */
+static void add_line(GArray *lines, const Line *line) {
+  if (lines->len > 0 && g_array_index(lines, Line, lines->len - 1).number == line->number)
+    counts_add(&g_array_index(lines, Line, lines->len - 1).counts, &line->counts);
+  else
+    g_array_append_vals(lines, line, 1);
+}
+
 /* The VM makes a lambda's class, and runs its constructor only if no start-up cache has. */
 static bool is_written_by_user(const Method *method) {
   return method->origin == PROFILE_ORIGIN_APPLICATION && !strstr(method->class_name, "$$Lambda$");
@@ -136,12 +149,8 @@ static void count_at(Parser *parser, ProfileBank bank, Place place, const Profil
     count_add(&profile->started_processes, counts->of[PROFILE_METRIC_CALLS]);
   Line line = {.number = place.line};
   if (is_included(parser, bank)) line.counts = *counts;
-  /* A writer that goes instruction by instruction repeats each line many times. */
-  GArray *lines = place.method->lines;
-  if (lines->len > 0 && g_array_index(lines, Line, lines->len - 1).number == line.number)
-    counts_add(&g_array_index(lines, Line, lines->len - 1).counts, &line.counts);
-  else
-    g_array_append_val(lines, line);
+  add_line(place.method->lines, &line);
+  if (next_mark(parser, PROFILE_MARK_CHARGED)) add_line(place.method->charged_lines, &line);
 }
 
 static void parse_stamp(Parser *parser) {
@@ -200,6 +209,7 @@ static void parse_method(Parser *parser) {
   method->origin = origin < 0 ? PROFILE_ORIGIN_APPLICATION : origin;
   uint32_t site_count = next_index(parser);
   method->site_count = MAX(method->site_count, site_count);
+  method->is_users |= next_mark(parser, PROFILE_MARK_USER);
   g_ptr_array_add(parser->methods, method);
 }
 
@@ -238,6 +248,13 @@ static void parse_allocation(Parser *parser) {
   counts.of[PROFILE_METRIC_ALLOCATED_BYTES] = allocation.size_bytes = next_count(parser);
   count_at(parser, bank, place, &counts);
   if (is_included(parser, bank)) g_array_append_val(place.method->allocations, allocation);
+}
+
+static void parse_charge(Parser *parser) {
+  Place place = next_place(parser, false);
+  Charge charge = {.line = place.line, .callee = next_text(parser)};
+  charge.counts = next_counts(parser);
+  g_array_append_val(place.method->charges, charge);
 }
 
 static void parse_thread(Parser *parser) {
@@ -292,6 +309,7 @@ static void parse_record(Parser *parser) {
   case PROFILE_RECORD_SITE: parse_site(parser); break;
   case PROFILE_RECORD_BRANCH: parse_branch(parser); break;
   case PROFILE_RECORD_ALLOCATION: parse_allocation(parser); break;
+  case PROFILE_RECORD_CHARGE: parse_charge(parser); break;
   case PROFILE_RECORD_THREAD: parse_thread(parser); break;
   case PROFILE_RECORD_CONTEXT: parse_context(parser); break;
   case PROFILE_RECORD_COUNTER: parse_counter(parser); break;

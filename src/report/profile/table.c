@@ -48,6 +48,13 @@ static void add_lines(GHashTable *rows, const Method *method) {
   }
 }
 
+static void add_calls(GHashTable *rows, const Method *method) {
+  FOR_EACH(Charge, charge, method->charges) {
+    g_autofree char *suffix = g_strconcat(" calls ", charge->callee, NULL);
+    add_counts(row_at(rows, method, charge->line, suffix), &charge->counts);
+  }
+}
+
 static void add_allocations(GHashTable *rows, const Method *method, Grouping grouping) {
   FOR_EACH(Allocation, allocation, method->allocations) {
     g_autofree char *suffix = g_strconcat(" new ", allocation->type, NULL);
@@ -69,6 +76,7 @@ static void add_branches(GHashTable *rows, const Method *method) {
 static void add_method(GHashTable *rows, const Method *method, Grouping grouping) {
   switch (grouping) {
   case BY_LINE: add_lines(rows, method); break;
+  case BY_CALL: add_calls(rows, method); break;
   case BY_TYPE:
   case BY_ALLOCATION: add_allocations(rows, method, grouping); break;
   case BY_BRANCH: add_branches(rows, method); break;
@@ -91,14 +99,16 @@ static void add_rows(GHashTable *rows, const Profile *profile, Grouping grouping
     }
   } else {
     FOR_EACH_POINTER(Method, method, profile->methods) {
-      if (!counts_are_zero(&method->counts)) add_method(rows, method, grouping);
+      bool has_only_charges = method->charged_lines->len > 0 && !grouping_takes_charges(grouping);
+      if (!counts_are_zero(&method->counts) || has_only_charges) add_method(rows, method, grouping);
     }
   }
 }
 
 static bool has_column(const Profile *profile, Grouping grouping, int column) {
   if (column == COLUMN_SITES)
-    return grouping != BY_LINE && grouping != BY_THREAD && grouping != BY_BRANCH;
+    return grouping != BY_LINE && grouping != BY_CALL && grouping != BY_THREAD &&
+           grouping != BY_BRANCH;
   switch (grouping) {
   case BY_TYPE:
   case BY_ALLOCATION:

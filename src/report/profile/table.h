@@ -9,6 +9,7 @@
   X(CLASS, "class", "classes")                    \
   X(PACKAGE, "package", "packages")               \
   X(LINE, "line", "lines")                        \
+  X(CALL, "call", "library calls")                \
   X(THREAD, "thread", "threads")                  \
   X(TYPE, "type", "types")                        \
   X(ALLOCATION, "allocation", "allocation sites") \
@@ -22,6 +23,9 @@ typedef enum { GROUPINGS(X) GROUPING_COUNT } Grouping;
 
 extern const char *const table_grouping_names[GROUPING_COUNT];
 extern const char *const table_grouping_plurals[GROUPING_COUNT];
+
+/* Whether rows are places in code, between which charges (charges.h) move counts. */
+static inline bool grouping_takes_charges(Grouping grouping) { return grouping <= BY_LINE; }
 
 /* The columns are the metrics, then these. */
 enum {

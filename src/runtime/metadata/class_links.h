@@ -13,6 +13,7 @@ typedef struct DefinitionKind {
   uint8_t is_privileged : 1; /* these two are as in HiddenOptions */
   uint8_t is_trusted : 1;
   uint8_t is_from_image : 1; /* the VM found it in the JDK's image */
+  uint8_t is_users : 1;      /* in a counting run: see classes/find/user_code.h */
 } DefinitionKind;
 
 /* Where the next fields can go: at the end, or in the padding before it. */

@@ -86,3 +86,8 @@ static inline Module *class_module(const Class *class) { return class->package->
 static inline bool class_is_in_named_module(const Class *class) {
   return class_module(class)->name;
 }
+
+static inline bool class_is_in_jdk_module(const Class *class) {
+  const Symbol *name = class_module(class)->name;
+  return name && (starts_with(name->text, "java.") || starts_with(name->text, "jdk."));
+}

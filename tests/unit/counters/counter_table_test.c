@@ -70,7 +70,7 @@ static void sums_match_contexts_by_their_chains(UNUSED void **state) {
   assert_int_equal(context_read(nested, inner.first_slot), 10);
   assert_int_equal(context_read(nested, event), 4);
   assert_int_equal(context_read(&sum.flat[BANK_VM], outer.first_slot), 14);
-  counter_table_flatten(&sum, &sum);
+  counter_table_flatten(&sum, NULL, root);
   assert_int_equal(context_read(root, inner.first_slot), 210);
   counter_table_free(&sum);
   counter_table_free(&table);

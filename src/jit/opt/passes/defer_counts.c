@@ -50,8 +50,11 @@ static void record_site_counts(Deferrer *d, Node *node, const PendingCount *pend
   SiteCounts *site_counts = &node->state->site_counts; /* its chain is the inlined calls */
   site_counts->pending = pending;
   site_counts->bci = node->state->bci;
-  /* A chain with a number has counters of its own, which the code selects around a call. */
-  site_counts->has_entered = node->op == IR_CALL && site_counts->chain->number != 0;
+  if (node->op != IR_CALL) return;
+  bool calls_users_code =
+      rule_stays_in_users_code(node->call.method, node->call.dispatch != DISPATCH_DIRECT);
+  site_counts->entered =
+      pending_chain_for_call(site_counts->chain, site_counts->bci, calls_users_code);
 }
 
 static void visit_block(Deferrer *d, IrBlock *block) {

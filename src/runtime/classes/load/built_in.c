@@ -123,7 +123,8 @@ static Class *define_from_class_path(Thread *thread, Loader *loader, const Symbo
   if (!bytes) bytes = file.bytes;
   Class *class = NULL;
   if (bytes && origin_check_package(thread, found.origin, package_for(loader, name), name)) {
-    char *url = log_is_on(LOG_CLASS_LOAD) ? checked_format("file:%s", found.path) : NULL;
+    bool needs_url = log_is_on(LOG_CLASS_LOAD) || options.count;
+    char *url = needs_url ? checked_format("file:%s", found.path) : NULL;
     ClassSource source = {name->text, bytes, file.length, NULL, url, found.origin};
     class = define_found_class(thread, loader, source, BYTES_BORROWED);
     free(url);

@@ -7,6 +7,7 @@
 #include "base/log/log.h"
 #include "base/stats.h"
 #include "runtime/class_events.h"
+#include "runtime/classes/find/user_code.h"
 #include "runtime/classes/layout/fields.h"
 #include "runtime/classes/layout/hierarchy.h"
 #include "runtime/classes/layout/methods.h"
@@ -216,6 +217,7 @@ static Class *build(Thread *thread, const Definition *definition) {
   if (!lifetime_make_room(thread, definition->lifetime->is_immortal, size_bytes) ||
       !start_draft(thread, definition, dormant, &draft) || !supertypes_load(thread, &draft))
     return NULL;
+  links.kind.is_users = user_code_includes(&draft, definition->source.place);
   Extent adapted = {0};
   if (recording_may_adapt(&draft))
     adapted =

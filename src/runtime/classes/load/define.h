@@ -10,7 +10,7 @@ typedef struct ClassSource {
   const uint8_t *bytes;
   size_t length;
   Object *protection_domain;
-  const char *place; /* for -verbose:class; may be NULL */
+  const char *place; /* a URL, for -verbose:class and user_code.h; may be NULL */
   Origin *origin;    /* takes the place of the domain if the VM found it for a Java loader */
 } ClassSource;
 

@@ -89,6 +89,7 @@ static bool has_supertypes_of(const Class *class, const Class *draft) {
 static bool try_claim(const Dormant *dormant, const Class *draft) {
   return dormant->file == draft->file && has_supertypes_of(dormant->class, draft) &&
          dormant->kind.is_in_module == draft->links->kind.is_in_module &&
+         dormant->kind.is_users == draft->links->kind.is_users &&
          dormant->same_package_bits == same_package_bits(draft) &&
          __atomic_exchange_n(&dormant->class->links->is_dormant, false, __ATOMIC_ACQ_REL);
 }
