@@ -143,9 +143,9 @@ static void print_summary(const ProfileCounts *totals, uint32_t varying_count) {
 }
 
 static bool has_run_in(const CounterTable *table, const CountPlan *plan, BankKind bank_kind) {
-  for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->tree.count; i++) {
-    const CountContext *context = table->tree.items[i];
-    if (context->kind == CONTEXT_METHOD ? context->plan == plan
+  for (uint32_t i = 0; bank_kind == BANK_PROGRAM && i < table->node_count; i++) {
+    const CountContext *context = counter_table_node(table, i);
+    if (context->kind == CONTEXT_METHOD ? context_plan(context) == plan
                                         : context->bank && derive_has_counts(plan, context))
       return true;
   }

@@ -133,6 +133,7 @@ static void generate_link_search(Generator *g, const void **address, size_t numb
   begin_stub(g, address);
   emit_link_search(m, number_offset, address == &stubs.find_counters ? COUNTERS_KEY : 0, absent);
   Label found = masm_label_here(m);
+  if (address == &stubs.find_counters) emit_take_bank(m);
   if (address == &stubs.enter_account) emit_replace_context(m);
   masm_return(m);
   masm_bind(m, absent);

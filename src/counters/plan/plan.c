@@ -83,6 +83,7 @@ static CountPlan *make_plan(const Method *method) {
     plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
     plan->slot_count = rule.elements.kind == ELEMENTS_NONE ? 1 : 2; /* calls, then elements */
   }
+  plan->is_leaf = !plan_is_counted(plan) || !makes_calls(&plan->code);
   plan->changes_bank_kind = picks_bank_kind || plan->mutes;
   if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
   map_put(&plans, &immortal_arena, method, plan);

@@ -57,6 +57,7 @@ typedef struct CountPlan {
   /* Whether a call is counted in a context of its own; whether a context stays pushed while the
    * body runs; and whether that is the muted one, as in an intrinsic that makes calls. */
   bool enters_context, holds_context, mutes;
+  bool is_leaf;           /* no method that it calls is counted below it */
   bool changes_bank_kind; /* its context may be of another BankKind than its caller's */
 
   /* The first slot counts calls. An opaque method's elements follow, or else the other counted

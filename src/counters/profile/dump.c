@@ -301,13 +301,14 @@ static void write_flat_contexts(Dump *dump, ProfileBank bank) {
 /* An account is no context of the profile's, but it knows the line of the call. */
 static ProfileContextId write_context(Dump *dump, const CountContext *context,
                                       ProfileContextId parent_id, const ProfileCounts *counts) {
-  const CountContext *parent = context->parent;
+  const CountContext *parent = context_parent(context);
   uint32_t line = 0;
-  if (parent->kind == CONTEXT_METHOD) line = call_line(dump, parent->plan, context->plan->method);
+  if (parent->kind == CONTEXT_METHOD)
+    line = call_line(dump, context_plan(parent), context_plan(context)->method);
   if (parent->kind == CONTEXT_ACCOUNT)
-    line = place_at(dump, parent->call->plan, parent->call->bci).line;
+    line = place_at(dump, context_call(parent)->plan, context_call(parent)->bci).line;
   return profile_write_context(dump->writer, PROFILE_BANK_PROGRAM, parent_id, line,
-                               written_method(dump, context->plan)->id, counts);
+                               written_method(dump, context_plan(context))->id, counts);
 }
 
 /* An invokedynamic names no class. */
@@ -322,7 +323,7 @@ static const char *callee_name(Dump *dump, const CountedCall *call) {
 static void write_charge(Dump *dump, const CountContext *account, ProfileCounts *counts) {
   if (account->bank) derive_bank(account, counts);
   if (counts_are_zero(counts)) return;
-  const CountedCall *call = account->call;
+  const CountedCall *call = context_call(account);
   profile_write_charge(dump->writer, place_at(dump, call->plan, call->bci), callee_name(dump, call),
                        counts);
 }
@@ -339,17 +340,18 @@ typedef struct Charge {
 } Charge;
 
 static void write_tree(Dump *dump) {
-  Inheritance *nodes = ARENA_NEW(&dump->arena, Inheritance, dump->table->tree.count);
+  Inheritance *nodes = ARENA_NEW(&dump->arena, Inheritance, dump->table->node_count);
   LIST(Charge) charges = {0};
-  for (uint32_t i = 0; i < dump->table->tree.count; i++) {
-    const CountContext *context = dump->table->tree.items[i];
-    if (context->parent->kind != CONTEXT_FLAT) nodes[i] = nodes[context->parent->index];
+  for (uint32_t i = 0; i < dump->table->node_count; i++) {
+    const CountContext *context = counter_table_node(dump->table, i);
+    if (context_parent(context)->kind != CONTEXT_FLAT)
+      nodes[i] = nodes[context_parent(context)->index];
     if (context->kind == CONTEXT_ACCOUNT) {
       nodes[i].charge = charges.count;
       LIST_PUSH(&dump->arena, &charges, (Charge){.account = context});
       continue;
     }
-    ProfileCounts counts = derive_method(context->plan, context, NULL);
+    ProfileCounts counts = derive_method(context_plan(context), context, NULL);
     if (context->is_charged) counts_add(&charges.items[nodes[i].charge].counts, &counts);
     if (options.count_stacks) nodes[i].id = write_context(dump, context, nodes[i].id, &counts);
   }

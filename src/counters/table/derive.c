@@ -177,7 +177,7 @@ void derive_bank(const CountContext *flat, ProfileCounts *totals) {
 /* The equations are linear, so a method's contexts are summed first and solved once. */
 void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals) {
   derive_bank(&table->flat[bank_kind], totals);
-  if (bank_kind != BANK_PROGRAM || table->tree.count == 0) return;
+  if (bank_kind != BANK_PROGRAM || table->node_count == 0) return;
   CounterTable sum;
   counter_table_init(&sum);
   counter_table_flatten(table, &sum.flat[BANK_PROGRAM], &sum.flat[BANK_PROGRAM]);

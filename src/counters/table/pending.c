@@ -100,63 +100,87 @@ CountContext *pending_context(CounterTable *table, CountContext *base, const Cal
 
 CountContext *pending_link_chain(CounterTable *table, CountContext *base, const CallChain *chain) {
   return context_follow(base, chain->number)
-             ?: context_link(table, base, chain->number, pending_context(table, base, chain));
+             ?: context_link(&table->space, base, chain->number,
+                             pending_context(table, base, chain));
 }
 
-CountContext *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan) {
-  CountContext *context = context_follow(base, plan->number);
-  if (context) return context;
-  if (context_has_all_slots(table, base)) return context_link(table, base, plan->number, base);
-  context = context_new(table, CONTEXT_FLUSHES, base, plan->first_slot, plan->count);
-  LIST_PUSH(&table->arena, &table->flushes, (FlushBank){plan, context});
-  return context_link(table, base, plan->number, context);
+static uint64_t *new_flush_bank(CounterTable *table, CountContext *base, const FlushPlan *plan) {
+  FlushBank *bank =
+      context_space_alloc(&table->space, sizeof *bank + plan->count * sizeof *bank->counters);
+  *bank = (FlushBank){table->newest_flushes, plan, base};
+  table->newest_flushes = bank;
+  return bank->counters - plan->first_slot;
+}
+
+/* An account's bank is too far away for a link, but compiled code needs none to find it. */
+uint64_t *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan) {
+  uint64_t *bank = context_follow(base, plan->number);
+  if (bank) return bank;
+  bool has_slots = counter_table_has_all_slots(table, base);
+  if (has_slots && base->kind == CONTEXT_ACCOUNT) return base->bank;
+  return context_link(&table->space, base, plan->number,
+                      has_slots ? base->bank : new_flush_bank(table, base, plan));
 }
 
 /* ---- Flushing ---- */
 
-static void flush_one(CounterTable *table, CountContext *base, const PendingCount *pending,
-                      uint64_t times) {
-  const CountPlan *plan = pending->chain->plan;
-  CountContext *context = calling_context(table, base, pending->chain);
-  if (plan->enters_context) context = counter_table_callee(table, context, plan);
-  context_add(table, counter_table_counters(table, context, plan), pending->slot,
-              times * (uint64_t)pending->amount);
+/* Neighbours in a list are mostly of one activation, so this remembers the last one's counters. */
+typedef struct Flusher {
+  CounterTable *table;
+  CountContext *base;
+  const CallChain *chain;
+  CountContext *counters;
+} Flusher;
+
+static void flush_one(Flusher *f, const PendingCount *pending, uint64_t times) {
+  if (pending->chain != f->chain) {
+    const CountPlan *plan = pending->chain->plan;
+    CountContext *context = calling_context(f->table, f->base, pending->chain);
+    if (plan->enters_context) context = counter_table_callee(f->table, context, plan);
+    f->chain = pending->chain;
+    f->counters = counter_table_counters(f->table, context, plan);
+  }
+  context_add(f->table, f->counters, pending->slot, times * (uint64_t)pending->amount);
 }
 
 /* The tail that the two lists share cancels out. */
-void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, uint64_t times) {
+static void flush_lists(Flusher *f, CountFlush flush, uint64_t times) {
   for (const PendingCount *before = flush.pending_before, *after = flush.pending_after;
        before != after;) {
     if (depth_of(before) > depth_of(after)) {
-      flush_one(table, base, before, times);
+      flush_one(f, before, times);
       before = before->older;
     } else {
-      flush_one(table, base, after, -times);
+      flush_one(f, after, -times);
       after = after->older;
     }
   }
 }
 
+void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, uint64_t times) {
+  flush_lists(&(Flusher){.table = table, .base = base}, flush, times);
+}
+
 static void apply_plan(CounterTable *table, CountContext *base, const FlushPlan *plan,
-                       uint64_t *bank) {
+                       uint64_t *counters) {
+  Flusher flusher = {.table = table, .base = base};
   for (uint32_t i = 0; i < plan->count; i++) {
-    uint64_t *counter = &bank[plan->first_slot + i];
-    if (*counter == 0) continue;
-    pending_flush(table, base, plan->flushes[i], *counter);
-    *counter = 0;
+    if (counters[i] == 0) continue;
+    flush_lists(&flusher, plan->flushes[i], counters[i]);
+    counters[i] = 0;
   }
 }
 
+static void apply_all_plans(CounterTable *table, CountContext *base) {
+  for (const FlushPlan *plan = atomic_load(&newest_plan); plan; plan = plan->older)
+    apply_plan(table, base, plan, base->bank + plan->first_slot);
+}
+
 void pending_apply_flushes(CounterTable *table) {
-  for (const FlushPlan *plan = atomic_load(&newest_plan); plan; plan = plan->older) {
-    for (CountContext *flat = table->flat; flat < &table->flat[BANK_MUTED]; flat++)
-      apply_plan(table, flat, plan, flat->bank);
-    for (uint32_t i = 0; i < table->banked_accounts.count; i++)
-      apply_plan(table, table->banked_accounts.items[i], plan,
-                 table->banked_accounts.items[i]->bank);
-  }
-  for (uint32_t i = 0; i < table->flushes.count; i++) {
-    FlushBank bank = table->flushes.items[i];
-    apply_plan(table, bank.context->parent, bank.plan, bank.context->bank);
-  }
+  for (CountContext *flat = table->flat; flat < &table->flat[BANK_MUTED]; flat++)
+    apply_all_plans(table, flat);
+  for (uint32_t i = 0; i < table->banked_accounts.count; i++)
+    apply_all_plans(table, table->banked_accounts.items[i]);
+  for (FlushBank *bank = table->newest_flushes; bank; bank = bank->older)
+    apply_plan(table, bank->base, bank->plan, bank->counters);
 }

@@ -56,6 +56,14 @@ typedef struct FlushPlan {
   CountFlush flushes[];
 } FlushPlan;
 
+/* The counters of those flushes for one base that lacks their slots. */
+typedef struct FlushBank {
+  struct FlushBank *older;
+  const FlushPlan *plan;
+  CountContext *base;
+  uint64_t counters[];
+} FlushBank;
+
 /* The counts that optimized code has not yet added at a place where its frame can stop. */
 typedef struct SiteCounts {
   const CallChain *chain;   /* of the innermost activation */
@@ -82,9 +90,9 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts);
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain);
 /* Like pending_context, and leaves a link for compiled code to find next time. */
 CountContext *pending_link_chain(CounterTable *table, CountContext *base, const CallChain *chain);
-/* Returns a context whose bank has the counters of the plan's flushes. A base that has every slot
- * serves as that itself. */
-CountContext *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan);
+/* Returns a bank that has the counters of the plan's flushes: the base's own, if that has every
+ * slot. */
+uint64_t *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan);
 
 /* Adds what the flush stands for, `times` times over, to the plans' own counters. */
 void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, uint64_t times);

@@ -61,7 +61,7 @@ static void adopt_frame(Thread *thread, const ArrivedFrame *frame) {
     if (frame->bank) *frame->bank = bank;
     return;
   }
-  if (frame->bank) *frame->bank = thread_counters_find_flushes(thread, frame->flushes)->bank;
+  if (frame->bank) *frame->bank = thread_counters_find_flushes(thread, frame->flushes);
   if (frame->counts->entered)
     context_push(thread, pending_context(&thread->counters->table, current_context(thread),
                                          frame->counts->entered));

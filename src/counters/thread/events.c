@@ -74,7 +74,7 @@ void events_pass_optimized(Thread *thread, SiteCounts *site_counts) {
   if (!site_counts) return;
   if (site_counts->entered) context_pop(thread); /* the code had pushed one for its call */
   const FlushPlan *plan = pending_unwind_flush(site_counts);
-  thread_counters_find_flushes(thread, plan)->bank[plan->first_slot]++;
+  thread_counters_find_flushes(thread, plan)[plan->first_slot]++;
 }
 
 void events_catch_optimized(Thread *thread, const SiteCounts *site_counts) {

@@ -17,7 +17,7 @@ static bool program_has_begun;
 static void set_top(Thread *thread, CountContext **top) {
   thread->context_top = top;
   thread->counter_bank = (*top)->bank;
-  thread->flat_bank = (*top)->flat_bank; /* for the counts that are not kept by call stack */
+  thread->flat_bank = context_at(*top, (*top)->flat_bank_distance);
 }
 
 static void set_outermost(Thread *thread, BankKind bank_kind) {
@@ -66,10 +66,11 @@ void thread_counters_reset(Thread *thread) {
   ThreadCounters *counters = thread->counters;
   thread->hash_state = mix(RESUMED_SEED, 0);
   if (!counters) return;
+  CounterTable old = counters->table;
+  counter_table_init(&counters->table);
   for (CountContext **context = counters->contexts; context <= thread->context_top; context++)
     *context = &counters->table.flat[(*context)->bank_kind];
-  counter_table_free(&counters->table);
-  counter_table_init(&counters->table);
+  counter_table_free(&old);
   set_top(thread, thread->context_top);
   set_seed(thread, thread->hash_state);
 }
@@ -150,7 +151,7 @@ CountContext *thread_counters_find_account(Thread *thread, const CountedCall *ca
 }
 
 /* The lookup may have given the current account a bank. */
-static CountContext *with_fresh_bank(Thread *thread, CountContext *found) {
+static void *with_fresh_bank(Thread *thread, void *found) {
   thread->counter_bank = current_context(thread)->bank;
   return found;
 }
@@ -164,7 +165,7 @@ CountContext *thread_counters_find_chain(Thread *thread, const CallChain *chain)
   return pending_link_chain(&thread->counters->table, current_context(thread), chain);
 }
 
-CountContext *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan) {
+uint64_t *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan) {
   return with_fresh_bank(
       thread, pending_link_flushes(&thread->counters->table, current_context(thread), plan));
 }

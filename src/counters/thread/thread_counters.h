@@ -23,7 +23,7 @@ typedef struct VmWork {
 } VmWork;
 
 typedef struct ThreadCounters {
-  CounterTable table; /* first, so that compiled code finds the flat contexts */
+  CounterTable table;
   CountContext **contexts;
   VmWork *vm_work;
   uint32_t vm_hash_state; /* so that the VM's use of identity hashes does not shift the program's */
@@ -47,4 +47,4 @@ CountContext *thread_counters_find_callee(Thread *thread, const CountPlan *plan)
 CountContext *thread_counters_find_account(Thread *thread, const CountedCall *call);
 CountContext *thread_counters_find_counters(Thread *thread, const CountPlan *plan);
 CountContext *thread_counters_find_chain(Thread *thread, const CallChain *chain);
-CountContext *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan);
+uint64_t *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan);

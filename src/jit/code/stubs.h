@@ -93,7 +93,7 @@ typedef struct Stubs {
    * not null: these select the method to run. */
   const void *dispatch_virtual, *dispatch_interface;
   /* In a counting run. These take a plan, chain or call in the first temp, and keep the argument
-   * registers. Those that find a context leave it in the second temp. */
+   * registers. Those that find a context or a bank leave it in the second temp. */
   const void *find_callee, *find_counters, *find_chain, *find_flushes;
   const void *enter_account, *note_varying_call;
   /* The targets of a static or special call: while unlinked, and while its class initializes. */

@@ -8,12 +8,12 @@
 #include "jit/asm/instruction_counts.h"
 #include "jit/code/stubs.h"
 
-#define KEY (target.temps[0])
+#define SUBJECT (target.temps[0])
 #define CONTEXT (target.temps[1])
 #define TOP (target.temps[2])
 #define LINK (target.temps[2])
 
-enum { LINK_SHIFT = 4 };
+enum { LINK_SHIFT = 3 };
 
 _Static_assert(sizeof(ContextLink) == 1 << LINK_SHIFT, "links are found by shifting");
 
@@ -36,12 +36,22 @@ static void move_top(Masm *m, int64_t entries) {
   masm_store(m, TYPE_WORD, THREAD_FIELD(context_top), in_reg(TOP));
 }
 
+/* Loads one of the signed distances by which contexts refer to each other. */
+static void load_distance(Masm *m, Reg to, Address from) {
+  masm_move(m, TYPE_INT, to, in_memory(from));
+  masm_convert(m, TYPE_LONG, to, TYPE_INT, to);
+}
+
+/* With --stacks every method finds a context of its own, so none needs Thread.counter_bank. */
 static void use_banks_of_context(Masm *m, bool changes_bank_kind) {
-  masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank),
-             in_memory(at(CONTEXT, offsetof(CountContext, bank))));
+  if (!options.count_stacks) {
+    masm_store(m, TYPE_WORD, THREAD_FIELD(counter_bank),
+               in_memory(at(CONTEXT, offsetof(CountContext, bank))));
+  }
   if (!changes_bank_kind) return; /* the kind says whose work it is, the program's or the VM's */
-  masm_store(m, TYPE_WORD, THREAD_FIELD(flat_bank),
-             in_memory(at(CONTEXT, offsetof(CountContext, flat_bank))));
+  load_distance(m, LINK, at(CONTEXT, offsetof(CountContext, flat_bank_distance)));
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, LINK, LINK, in_reg(CONTEXT));
+  masm_store(m, TYPE_WORD, THREAD_FIELD(flat_bank), in_reg(LINK));
 }
 
 static void push_context(Masm *m, bool changes_bank_kind) {
@@ -53,61 +63,71 @@ static void push_context(Masm *m, bool changes_bank_kind) {
 static void pop_context(Masm *m, bool changes_bank_kind) {
   InstructionCounts *paused = instruction_counts_pause(m);
   move_top(m, -1);
-  load_word(m, CONTEXT, at(TOP, 0));
+  if (changes_bank_kind || !options.count_stacks) load_word(m, CONTEXT, at(TOP, 0));
   use_banks_of_context(m, changes_bank_kind);
   instruction_counts_resume(m, paused);
 }
 
 static void call_stub(Masm *m, const void *stub, const void *argument) {
-  masm_move(m, TYPE_WORD, KEY, constant((intptr_t)argument));
+  masm_move(m, TYPE_WORD, SUBJECT, constant((intptr_t)argument));
   masm_call(m, meta_constant(stub));
 }
 
-/* Puts the current context in CONTEXT, and in LINK the first of its links that may have the key. */
-static void start_probing(Masm *m, Operand number) {
+/* Takes in LINK the key times the size of a link. Puts the current context in CONTEXT, and in LINK
+ * the distance to the first of its links that may have the key. */
+static void start_probing(Masm *m) {
   load_word(m, CONTEXT, THREAD_FIELD(context_top));
   load_word(m, CONTEXT, at(CONTEXT, 0));
-  masm_load_unsigned(m, LINK, at(CONTEXT, offsetof(CountContext, link_mask)));
-  masm_arithmetic(m, ARITH_AND, TYPE_INT, LINK, LINK, number);
-  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, LINK, LINK, constant(LINK_SHIFT));
-  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, LINK, LINK,
-                  in_memory(at(CONTEXT, offsetof(CountContext, links))));
+  masm_arithmetic(m, ARITH_AND, TYPE_INT, LINK, LINK,
+                  in_memory(at(CONTEXT, offsetof(CountContext, link_mask))));
+  masm_arithmetic(m, ARITH_ADD, TYPE_INT, LINK, LINK,
+                  in_memory(at(CONTEXT, offsetof(CountContext, links_distance))));
+  masm_convert(m, TYPE_LONG, LINK, TYPE_INT, LINK);
 }
 
-static Operand link_number(void) { return in_memory(at(LINK, offsetof(ContextLink, number))); }
+static Operand link_key(void) {
+  return in_memory(at_indexed(CONTEXT, LINK, 0, offsetof(ContextLink, key)));
+}
 
-static void take_link(Masm *m) { load_word(m, CONTEXT, at(LINK, offsetof(ContextLink, context))); }
+static void take_link(Masm *m) {
+  load_distance(m, LINK, at_indexed(CONTEXT, LINK, 0, offsetof(ContextLink, distance)));
+  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, CONTEXT, CONTEXT, in_reg(LINK));
+}
 
-/* Puts the current context's child `number` in CONTEXT: one probe of its links, then the stub. */
-static void follow_link(Masm *m, uint32_t number, const void *stub, const void *key) {
+/* Puts in CONTEXT what the current context's link `key` leads to: one probe, then the stub. */
+static void follow_link(Masm *m, uint32_t key, const void *stub, const void *subject) {
   Label missed = masm_label(m);
   Label found = masm_label(m);
-  start_probing(m, constant(number));
-  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, link_number(), constant(number), missed);
+  masm_move(m, TYPE_INT, LINK, constant((int32_t)(key << LINK_SHIFT)));
+  start_probing(m);
+  masm_branch(m, IF_NOT_EQUAL, TYPE_INT, link_key(), constant(key), missed);
   take_link(m);
   masm_bind(m, found);
 
   masm_bind_cold(m, missed);
-  call_stub(m, stub, key);
+  call_stub(m, stub, subject);
   masm_jump(m, found);
   masm_end_cold(m);
 }
 
 void emit_link_search(Masm *m, size_t number_offset, uint32_t addend, Label absent) {
-  Reg number = target.temps[3];
+  Reg key = target.temps[3];
   Label next = masm_near_label(m);
   Label found = masm_near_label(m);
-  masm_load_unsigned(m, number, at(KEY, (int64_t)number_offset));
-  if (addend) masm_arithmetic(m, ARITH_ADD, TYPE_WORD, number, number, constant(addend));
-  start_probing(m, in_reg(number));
+  masm_move(m, TYPE_INT, key, in_memory(at(SUBJECT, (int64_t)number_offset)));
+  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_INT, LINK, key, constant(LINK_SHIFT));
+  if (addend) masm_arithmetic(m, ARITH_ADD, TYPE_INT, key, key, constant(addend));
+  start_probing(m);
   masm_bind(m, next);
-  masm_branch(m, IF_EQUAL, TYPE_WORD, link_number(), in_reg(number), found);
-  masm_branch(m, IF_EQUAL, TYPE_WORD, link_number(), constant(0), absent);
+  masm_branch(m, IF_EQUAL, TYPE_INT, link_key(), in_reg(key), found);
+  masm_branch(m, IF_EQUAL, TYPE_INT, link_key(), constant(0), absent);
   masm_address_of(m, LINK, at(LINK, sizeof(ContextLink)));
   masm_jump(m, next);
   masm_bind(m, found);
   take_link(m);
 }
+
+void emit_take_bank(Masm *m) { load_word(m, CONTEXT, at(CONTEXT, offsetof(CountContext, bank))); }
 
 void emit_replace_context(Masm *m) {
   load_word(m, TOP, THREAD_FIELD(context_top));
@@ -116,7 +136,7 @@ void emit_replace_context(Masm *m) {
 }
 
 /* Puts in CONTEXT the bank for a library's code. The stub is for an account that has none. */
-static void find_library_bank(Masm *m, const void *stub, const void *key) {
+static void find_library_bank(Masm *m, const void *stub, const void *subject) {
   Label has_none = masm_label(m);
   Label found = masm_label(m);
   load_word(m, CONTEXT, THREAD_FIELD(counter_bank));
@@ -124,15 +144,15 @@ static void find_library_bank(Masm *m, const void *stub, const void *key) {
   masm_bind(m, found);
 
   masm_bind_cold(m, has_none);
-  call_stub(m, stub, key);
-  load_word(m, CONTEXT, at(CONTEXT, offsetof(CountContext, bank)));
+  call_stub(m, stub, subject);
   masm_jump(m, found);
   masm_end_cold(m);
 }
 
 static void find_muted_context(Masm *m) {
   load_word(m, CONTEXT, THREAD_FIELD(counters));
-  masm_address_of(m, CONTEXT, at(CONTEXT, offsetof(ThreadCounters, table.flat[BANK_MUTED])));
+  load_word(m, CONTEXT, at(CONTEXT, offsetof(ThreadCounters, table.flat)));
+  masm_address_of(m, CONTEXT, at(CONTEXT, BANK_MUTED * sizeof(CountContext)));
 }
 
 /* ---- Calls ---- */
@@ -165,7 +185,7 @@ static void load_elements(Masm *m, const CountPlan *plan, Reg to) { /* that an i
 /* With --stacks the method has just entered a context of its own. */
 static void find_bank(Masm *m, const CountPlan *plan) {
   if (options.count_stacks) {
-    load_word(m, CONTEXT, THREAD_FIELD(counter_bank));
+    emit_take_bank(m);
   } else if (plan->rule.is_users) {
     load_word(m, CONTEXT, THREAD_FIELD(flat_bank));
   } else {
@@ -230,7 +250,6 @@ void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to) {
   InstructionCounts *paused = instruction_counts_pause(m);
   if (options.count_stacks) {
     follow_link(m, plan->number, stubs.find_flushes, plan);
-    load_word(m, CONTEXT, at(CONTEXT, offsetof(CountContext, bank)));
   } else {
     find_library_bank(m, stubs.find_flushes, plan);
   }

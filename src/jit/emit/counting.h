@@ -25,9 +25,10 @@ void emit_leave_chain(Masm *m, const CallChain *chain);
 /* Stores the bank that has the plan's counters. */
 void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to);
 
-/* For stubs. Searches the current context's links for the key in the first temp, whose number lies
- * at `number_offset`, and leaves the context that it finds in the second. */
+/* For stubs. Searches the current context's links for the subject in the first temp, whose key is
+ * `addend` more than its number at `number_offset`. Leaves what it finds in the second temp. */
 void emit_link_search(Masm *m, size_t number_offset, uint32_t addend, Label absent);
-/* Puts the context in the second temp in the place of the current one, which is of the same kind.
- */
+/* These go on from a context in the second temp. One replaces it there with its bank. The other
+ * puts it in the place of the current context, which is of the same kind. */
+void emit_take_bank(Masm *m);
 void emit_replace_context(Masm *m);
