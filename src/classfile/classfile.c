@@ -155,18 +155,6 @@ StackEffect bytecode_stack_effect(const Bytecode *code, uint32_t bci) {
   return (StackEffect){type_slots(type) + (opcode == OP_putfield), TYPE_VOID};
 }
 
-void bytecode_lines(const Bytecode *code, uint16_t *lines) {
-  AttributeCursor cursor = classfile_attributes(code->file, code->attributes);
-  for (Attribute table; (table = next_attribute(code->file, &cursor, "LineNumberTable")).bytes;) {
-    for (uint32_t at = 2; at + 4 <= table.length; at += 4) {
-      uint32_t start = read_u16(table.bytes + at);
-      if (start < code->length) lines[start] = read_u16(table.bytes + at + 2);
-    }
-  }
-  uint16_t line = 0;
-  for (uint16_t *at = lines; at < lines + code->length; at++) *at = line = *at ? *at : line;
-}
-
 /* There may be several tables, in any order (JVMS 4.7.12). Among entries with one start, the stock
  * JVM takes the first at that very instruction, and the last after it. */
 int32_t bytecode_line(const Bytecode *code, uint32_t bci) {

@@ -325,8 +325,6 @@ StackEffect bytecode_stack_effect(const Bytecode *code, uint32_t bci);
 
 /* The source line of an instruction, or -1. */
 int32_t bytecode_line(const Bytecode *code, uint32_t bci);
-/* Fills in the line of every bci. `lines` starts as zeros, which stay where the line is unknown. */
-void bytecode_lines(const Bytecode *code, uint16_t *lines);
 /* Names the method as in java/util/List.get(I)Ljava/lang/Object; */
 #define BYTECODE_NAME_FORMAT "%s.%s%s"
 #define BYTECODE_NAME(code)                                      \

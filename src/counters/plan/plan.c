@@ -5,6 +5,7 @@
 #include "counters/plan/plan.h"
 
 #include "base/options.h"
+#include "counters/plan/slot_owners.h"
 #include "runtime/metadata/names.h"
 
 /* Guards changes to the variables below and to every plan's events. Readers need no lock. */
@@ -86,6 +87,7 @@ static CountPlan *make_plan(const Method *method) {
   plan->is_leaf = !plan_is_counted(plan) || !makes_calls(&plan->code);
   plan->changes_bank_kind = picks_bank_kind || plan->mutes;
   if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
+  if (plan->slot_count) slot_owners_add(plan, plan->first_slot, plan->slot_count);
   map_put(&plans, &immortal_arena, method, plan);
   STORE_RELEASE(&newest, plan);
   return plan;
@@ -154,6 +156,7 @@ static CounterSlot add_event(CountPlan *plan, EventKind kind, Bci bci, const voi
   CountEvent *event = META_NEW(&plan_arena, CountEvent, 1);
   *event = (CountEvent){plan->events, subject, (uint16_t)bci.value, (uint8_t)kind,
                         registry_reserve(slot_count)};
+  slot_owners_add(plan, event->slot, slot_count);
   STORE_RELEASE(&plan->events, event);
   return event->slot;
 }

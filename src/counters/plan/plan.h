@@ -71,7 +71,8 @@ typedef struct CountPlan {
   EdgePlan edges;
   uint32_t array_count, call_count;
   uint32_t *array_bcis;
-  CountedCall *calls; /* by bci; only the user's code has any */
+  CountedCall *calls;                    /* by bci; only the user's code has any */
+  const struct SourceLines *saved_lines; /* if a snapshot has them: see profile/source_lines.h */
 } CountPlan;
 
 /* Returns the method's plan, and makes it if need be. NULL unless this is a counting run. */

@@ -3,6 +3,7 @@
  * walks the instructions. A "stop" is an instruction that started but did not finish. */
 #include "counters/table/derive.h"
 
+#include "counters/plan/slot_owners.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/metadata/names.h"
 
@@ -158,20 +159,15 @@ ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
   return d.totals;
 }
 
-static bool is_empty(const CountContext *flat) {
-  for (CounterSlot slot = 0, end = registry_end(); slot < end; slot++)
-    if (flat->bank[slot]) return false;
-  return true;
-}
-
-/* Most threads count in one kind of bank only, and a bank is quicker to scan than the plans. */
 void derive_bank(const CountContext *flat, ProfileCounts *totals) {
-  if (is_empty(flat)) return;
-  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older) {
-    if (!derive_has_counts(plan, flat)) continue;
-    ProfileCounts counts = derive_method(plan, flat, NULL);
+  Arena arena = {0};
+  PlanSet set = {.arena = &arena};
+  slot_owners_collect(&set, flat->bank);
+  for (uint32_t i = 0; i < set.plans.count; i++) {
+    ProfileCounts counts = derive_method(set.plans.items[i], flat, NULL);
     counts_add(totals, &counts);
   }
+  arena_free(&arena);
 }
 
 /* The equations are linear, so a method's contexts are summed first and solved once. */
