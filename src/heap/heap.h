@@ -61,6 +61,8 @@ Object *heap_new_fixed_extended(Allocator *allocator, const Shape *shape, uint32
 bool heap_shorten_array(Allocator *allocator, Object *array, int32_t length);
 /* Gives up the rest of a buffer: at a thread's exit, and for every thread before a collection. */
 void heap_retire(Allocator *allocator);
+/* As refs_move, for a part of a long copy. It takes longer, but leaves less for the next pause. */
+void heap_move_many_refs(Ref *to, const Ref *from, size_t count);
 
 /* A full collection, as for System.gc(). */
 void heap_collect(void);

@@ -29,8 +29,7 @@ static void move_four(Ref *to, const Ref *from) {
   *(volatile FourRefs *)to = refs;
 }
 
-void refs_move(Ref *to, const Ref *from, size_t count) {
-  if (count == 0) return;
+static ALWAYS_INLINE void move_all(Ref *to, const Ref *from, size_t count) {
   if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
     size_t done = 0;
     for (; done + 4 <= count; done += 4) move_four(to + done, from + done);
@@ -40,6 +39,13 @@ void refs_move(Ref *to, const Ref *from, size_t count) {
     for (; left >= 4; left -= 4) move_four(to + left - 4, from + left - 4);
     for (; left > 0; left--) move_one(to + left - 1, from + left - 1);
   }
+}
+
+void refs_move_raw(Ref *to, const Ref *from, size_t count) { move_all(to, from, count); }
+
+void refs_move(Ref *to, const Ref *from, size_t count) {
+  if (count == 0) return;
+  move_all(to, from, count);
   uint8_t *first = card_of(to), *last = card_of(to + count - 1);
   *first = *last = CARD_DIRTY;
   if (last - first > 1) memset(first, CARD_DIRTY, (size_t)(last - first));

@@ -138,3 +138,5 @@ static inline void keep_alive(const void *pointer) {
 size_t object_size_bytes(const Object *object);
 /* memmove for references, with the barrier. No reference is ever seen half written. */
 void refs_move(Ref *to, const Ref *from, size_t count);
+/* The same without the barrier, for the heap's own use. */
+void refs_move_raw(Ref *to, const Ref *from, size_t count);

@@ -130,8 +130,8 @@ void execution_sweep(Collection *collection) {
 }
 
 /* Baseline code holds no reference, and assumes nothing that could cease to be true. */
-void execution_trace_roots(Collection *collection) {
-  optimized_trace_roots(collection);
+void execution_trace_roots(Collection *collection, uint32_t lag) {
+  optimized_trace_roots(collection, lag);
   optimize_trace_roots(collection);
 }
 

@@ -108,9 +108,22 @@ void frames_visit_references(const JavaFrame *frame, SlotVisitor *visit, void *c
   if (model_of(frame)->visit_references) model_of(frame)->visit_references(frame, visit, context);
 }
 
-static void trace_slot(Object **slot, void *collection) { collection_trace(collection, slot); }
+typedef struct FrameTrace {
+  Collection *collection;
+  TracedFrames frames;
+} FrameTrace;
 
-void execution_trace_frames(Thread *thread, Collection *collection) {
+static void trace_slot(Object **slot, void *context) {
+  FrameTrace *trace = context;
+  collection_trace(trace->collection, slot);
+  if (trace->frames.are_settled)
+    trace->frames.are_settled = collection_settle(trace->collection, *slot);
+}
+
+void execution_pass_over_frames(Thread *thread) { frame_layouts_forget(thread); }
+
+TracedFrames execution_trace_frames(Thread *thread, Collection *collection, bool settles) {
+  FrameTrace trace = {collection, {.are_settled = settles}};
   JavaFrame frame;
   frame_layouts_forget(thread);
   for (char *fp = thread->anchor; find_caller_on_stack(&frame, fp); fp = frame.fp) {
@@ -118,9 +131,11 @@ void execution_trace_frames(Thread *thread, Collection *collection) {
       Object *keeper = class_keeper(method_pool(frame.method));
       collection_trace(collection, &keeper);
     }
-    frames_visit_references(&frame, trace_slot, collection);
+    frames_visit_references(&frame, trace_slot, &trace);
     if (frame.code->kind == CODE_OPTIMIZED) optimized_trace(frame.code, collection);
+    trace.frames.count++;
   }
+  return trace.frames;
 }
 
 void frames_unwind(Thread *thread, Resume *resume) {

@@ -59,10 +59,18 @@ void *execution_view_frozen(const Object *frozen, char **anchor);
 
 /* ---- Collections and classes ---- */
 
-/* Reports the references in a stopped thread's Java frames, and the classes of their methods. */
-void execution_trace_frames(Thread *thread, Collection *collection);
-/* Reports the compilers' other roots. */
-void execution_trace_roots(Collection *collection);
+typedef struct TracedFrames {
+  uint32_t count;
+  bool are_settled; /* no minor collection will move what they hold */
+} TracedFrames;
+
+/* Reports the references in a stopped thread's Java frames, and the classes of their methods. With
+ * `settles`, it asks collection_settle of each. */
+TracedFrames execution_trace_frames(Thread *thread, Collection *collection, bool settles);
+/* Comes instead, for a dormant thread. */
+void execution_pass_over_frames(Thread *thread);
+/* Reports the compilers' other roots. Some frames were last traced `lag` calls before this one. */
+void execution_trace_roots(Collection *collection, uint32_t lag);
 /* In a full collection, before metadata is freed: forgets the classes whose mirrors are dead. */
 void execution_sweep(Collection *collection);
 /* Frees the code of the classes that are being unloaded together. */

@@ -20,6 +20,13 @@
 
 typedef enum ThreadState { THREAD_RUNNING, THREAD_SAFE } ThreadState;
 
+/* What the collector found when it last traced a thread's Java frames: see roots/stacks.h. */
+typedef struct TracedStack {
+  uint32_t frame_count;
+  uint32_t pass;    /* when that was */
+  uint32_t marking; /* as collection_marking gave it */
+} TracedStack;
+
 /* The requests that another thread can make of this one, as bits of `attention`. */
 enum {
   ATTENTION_STOP = 1 << 0,    /* a safepoint or a handshake */
@@ -95,6 +102,8 @@ struct Thread {
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */
   _Atomic uint32_t attention; /* ATTENTION_ bits */
+  bool is_dormant;            /* its Java frames need no tracing; cleared when it becomes safe */
+  TracedStack traced_stack;
   VmSegment *segments;
   char *entry_base;         /* the high end of the newest stretch entered from foreign C */
   uintptr_t overflow_limit; /* stack_limit when nobody wants attention */

@@ -21,6 +21,7 @@ enum {
 static struct {
   Mutex lock;
   CollectionPlan plan;
+  uint32_t number; /* of this marking, from 1 */
   TaskStack tasks;
   /* References whose referents had no mark. Most get one later, so the list is sifted whenever it
    * has grown, and the last pause is left with those that it really has to clear. */
@@ -124,16 +125,20 @@ static void shade(Object *object, UNUSED void *context) {
     tasks_push(&marker.tasks, (uintptr_t)object | MARK_OBJECT);
 }
 
-static void shade_roots(void) {
-  Collection observer = {.plan = marker.plan, .observe = shade};
+/* False if the host had no time for all. */
+static bool shade_roots(uint32_t marking, int64_t deadline_ns) {
+  Collection observer = {
+      .plan = marker.plan, .observe = shade, .marking = marking, .deadline_ns = deadline_ns};
   host_pin_roots(&observer);
-  host_trace_roots(&observer);
+  return host_trace_roots(&observer);
 }
 
 void marker_begin(const CollectionPlan *plan) {
   marker.plan = *plan;
   marker.marked_bytes = marker.work_bytes = marker.discovered_since_sifting = 0;
-  shade_roots();
+  marker.number++;
+  space.is_marking = true;
+  shade_roots(0, 0);
 }
 
 static bool drain(int64_t deadline_ns) {
@@ -177,7 +182,8 @@ static void empty_list(TaskStack *list) {
   tasks_shrink(list);
 }
 
-static void empty_lists(void) {
+static void stop(void) {
+  space.is_marking = false;
   empty_list(&marker.tasks);
   empty_list(&marker.discovered);
   empty_list(&marker.unsifted);
@@ -186,19 +192,19 @@ static void empty_lists(void) {
 /* What finalizers will need is marked like anything else, so it may take several pauses. It may
  * hold further References, hence the rounds. */
 bool marker_try_to_end(int64_t deadline_ns) {
-  shade_roots();
+  if (!shade_roots(marker.number, deadline_ns)) return false;
   do {
     if (!drain(deadline_ns)) return false;
     judge_references(false);
   } while (has_tasks());
   judge_references(true);
-  empty_lists();
-  host_sweep_weak(&(Collection){.plan = marker.plan, .ends_marking = true});
+  stop();
+  host_sweep_weak(&(Collection){.plan = marker.plan, .marking = marker.number});
   return true;
 }
 
 void marker_abandon(void) {
-  empty_lists();
+  stop();
   while (rescans_next_block()) {
   }
   space_clear_marks(space.blocks, space.end);

@@ -45,16 +45,15 @@ static void sweep_small_objects(Block *block) {
 
 static void sweep_next(void) {
   Block *block = space.unswept++;
-  if (block_notes(block)->is_new) {
-    block_notes(block)->is_new = false;
-  } else if (block_state(block) < STATE_OLD) {
-    return;
-  } else if (block->is_large) {
+  BlockNotes *notes = block_notes(block);
+  bool was_judged = !notes->is_new && block_state(block) >= STATE_OLD;
+  if (was_judged && block->is_large) {
     space.unswept = block + block->span;
     if (!starts_test(block_memory(block))) free_block(block);
-  } else {
+  } else if (was_judged) {
     sweep_small_objects(block);
   }
+  notes->is_new = notes->is_held = false;
 }
 
 /* A step does not end within a chain of packed blocks. The first could be used again, and a new

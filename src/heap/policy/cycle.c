@@ -136,7 +136,6 @@ void cycle_amend_plan(CollectionPlan *plan, size_t eden_bytes) {
   tries_to_end = cycle_may_end_marking();
   if (tries_to_end && options.mark_stress) verify_marking();
   plan->promotes_eden |= tries_to_end;
-  plan->notes_rescans = cycle_phase == PHASE_MARKING;
   if (cycle_phase == PHASE_EVACUATING)
     plan->candidate_work =
         options.mark_stress ? STRESS_CANDIDATE_WORK : pacer_candidate_work(eden_bytes);
@@ -171,7 +170,10 @@ static void advance_freeing(void) {
   if (!sweeper_is_done()) return;
   if (cycle_phase == PHASE_SWEEPING && options.mark_stress) verify_remembered_sets();
   mutex_lock(&space.lock);
-  if (cycle_phase == PHASE_SWEEPING || !candidates_remain()) pacer_note_freed_blocks();
+  if (cycle_phase == PHASE_SWEEPING)
+    pacer_note_sweep();
+  else if (!candidates_remain())
+    pacer_note_evacuation();
   mutex_unlock(&space.lock);
   cycle_phase = candidates_remain() ? PHASE_EVACUATING : PHASE_NONE;
   if (cycle_is_running()) return;
@@ -187,9 +189,11 @@ bool cycle_advance(int64_t pause_start_ns) {
   return false;
 }
 
+/* The host comes first, so that it is done when the sweeper is. */
 bool cycle_step(void) {
-  return cycle_phase == PHASE_MARKING ? marker_step()
-                                      : cycle_phase == PHASE_SWEEPING && sweeper_step();
+  return cycle_phase == PHASE_MARKING
+             ? marker_step()
+             : cycle_phase == PHASE_SWEEPING && (host_sweep_step() || sweeper_step());
 }
 
 bool cycle_needs_pause(void) {

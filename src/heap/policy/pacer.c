@@ -324,4 +324,9 @@ void pacer_note_marking(size_t live_bytes, size_t grown_bytes) {
   set_metadata_limit();
 }
 
-void pacer_note_freed_blocks(void) { set_old_limit(history.headroom_bytes); }
+void pacer_note_sweep(void) {
+  set_old_limit(history.headroom_bytes);
+  set_metadata_limit();
+}
+
+void pacer_note_evacuation(void) { set_old_limit(history.headroom_bytes); }

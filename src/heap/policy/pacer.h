@@ -55,7 +55,8 @@ bool pacer_marking_is_due(size_t more_bytes);
 size_t pacer_runway_bytes(void);
 /* A marking has found `live_bytes`, while the old generation grew by `grown_bytes`. */
 void pacer_note_marking(size_t live_bytes, size_t grown_bytes);
-/* Sets the old generation's limit anew, as a cycle has freed blocks. */
-void pacer_note_freed_blocks(void);
+/* These phases of a cycle have ended, so limits are set anew for what they have freed. */
+void pacer_note_sweep(void);
+void pacer_note_evacuation(void);
 /* How much work on candidates (trace/candidates.h) fits in a pause that collects so much eden. */
 size_t pacer_candidate_work(size_t eden_bytes);

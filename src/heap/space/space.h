@@ -67,6 +67,7 @@ typedef struct BlockNotes {
   uint32_t next_rescan;          /* an index plus one, or 0 */
   _Atomic uint32_t marked_bytes;
   uint32_t group; /* of a candidate */
+  bool is_held;   /* the host has been promised that no minor collection moves it */
   bool is_new;    /* taken since the marking ended, so the sweep must leave it alone */
 } BlockNotes;
 
@@ -77,6 +78,7 @@ typedef struct Space {
   Block *blocks;
   uint8_t *states;               /* BlockStates, by address >> BLOCK_SHIFT */
   uint8_t *fates;                /* likewise; see trace/collection.h */
+  bool is_marking;               /* so the marker has to be told of changed slots: see rescans.h */
   BlockNotes *notes;             /* NULL until the first marking cycle */
   Block *unswept, *unswept_end;  /* the blocks that the sweep has yet to reach */
   Block *end;                    /* no block from here on was ever used */

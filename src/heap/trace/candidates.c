@@ -139,7 +139,7 @@ static void release(Block *block) {
 
 void candidates_review(Block *block) {
   if (block->used_bytes == 0 || block->used_bytes > limits.after_marking_bytes ||
-      groups[block_notes(block)->group].is_popular)
+      block_notes(block)->is_held || groups[block_notes(block)->group].is_popular)
     release(block);
 }
 

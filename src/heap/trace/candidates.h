@@ -28,7 +28,7 @@ void candidates_remember(TaskStack *slots);
 /* The marking has ended, and the world is stopped. */
 void candidates_watch(void);
 /* For the sweep, which knows what a candidate holds. It ceases to be one if that is nothing or too
- * much, or if too many slots point into its group. */
+ * much, if too many slots point into its group, or if it must be held in place. */
 void candidates_review(Block *block);
 
 /* Whether any group is left. */

@@ -196,6 +196,12 @@ bool collection_changes_old(const Collection *collection) {
   return collection->plan.is_full || collection->outcome.moved_old_bytes > 0;
 }
 
+uint32_t collection_marking(const Collection *collection) { return collection->marking; }
+
+bool collection_has_time(const Collection *collection) {
+  return !collection->observe || os_monotonic_ns() < collection->deadline_ns;
+}
+
 void heap_observe_roots(void (*report)(Collection *observer, void *context), ObjectVisitor *visit,
                         void *context) {
   report(&(Collection){.plan.is_full = true, .observe = visit, .context = context}, context);
@@ -212,7 +218,7 @@ void collection_trace(Collection *collection, Object **root) {
 }
 
 Object *collection_survivor(const Collection *collection, Object *object) {
-  if (collection->ends_marking) return object && marks_test(object) ? object : NULL;
+  if (collection->marking) return object && marks_test(object) ? object : NULL;
   if (!is_condemned(object)) return object;
   if (fate_of(object) >= FATE_COPY_OLD && object->flags & FLAG_FORWARDED)
     return ref_decode((Ref){object->shape});
@@ -223,4 +229,10 @@ bool collection_is_young(UNUSED const Collection *collection, const Object *obje
   Fate fate = fate_of(object);
   if (!is_condemned(object)) return state_of(object) == STATE_YOUNG;
   return fate == FATE_COPY_YOUNG || fate == FATE_MARK_YOUNG;
+}
+
+bool collection_settle(Collection *collection, const Object *object) {
+  if (collection->marking && state_of(object) >= STATE_OLD)
+    block_notes(block_of(object))->is_held = true;
+  return fate_of(object) != FATE_REMEMBER && !collection_is_young(collection, object);
 }

@@ -66,7 +66,6 @@ typedef struct CollectionPlan {
   bool sizes_nursery; /* the program has set it off, so it shows what the nursery costs */
   bool promotes_eden;
   bool promotes_in_place;
-  bool notes_rescans; /* a marking is under way, and needs the dirty cards: see space/rescans.h */
   size_t candidate_work; /* how much of the candidates a minor collection empties */
   ReferenceClearing clearing;
   int64_t clock_ms;            /* since the start, for SoftReference.clock */
@@ -98,7 +97,8 @@ struct Collection {
   CollectionOutcome outcome;
   /* If this is set, the collection moves nothing, and hands each root to it. */
   ObjectVisitor *observe;
-  bool ends_marking; /* what has no mark bit is dead */
+  uint32_t marking;    /* see collection_marking. Unless it is 0, the mark bits say what lives */
+  int64_t deadline_ns; /* of an observer, for roots that can wait */
   void *context;
 };
 

@@ -338,7 +338,7 @@ static void prefetch_next_cards(const TaskStack *tasks) {
   cards_prefetch(next, cards_dirty(next), space.starts);
   __builtin_prefetch(card_of(later), 1);
   __builtin_prefetch(block_of(later), 1);
-  if (plan.notes_rescans) __builtin_prefetch(block_notes(block_of(later)), 1);
+  if (space.is_marking) __builtin_prefetch(block_notes(block_of(later)), 1);
 }
 
 static NOINLINE void scan_cards(Tracer *tracer, char *memory) {
@@ -346,7 +346,7 @@ static NOINLINE void scan_cards(Tracer *tracer, char *memory) {
   uint64_t dirty = cards_dirty(memory);
   memset(card_of(memory), 0, CARDS_PER_BLOCK);
   prefetch_next_cards(&tracer->tasks);
-  if (plan.notes_rescans) rescans_add(block, dirty);
+  if (space.is_marking) rescans_add(block, dirty);
   for (CardRun run; cards_next_run(block, &dirty, &run);)
     scan_dirty_range(block, (DirtyRange){tracer, run.from, run.to});
   if (has_holes(block)) block_pool_note_scanned(block);

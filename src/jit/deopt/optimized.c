@@ -190,14 +190,14 @@ static void free_code(Optimized **link) {
   stat_add(&freed_count, 1);
 }
 
-/* All frames have been traced by now. Code gets one collection's grace, in which a thread that has
- * just chosen it for a loop can enter it. */
-void optimized_trace_roots(Collection *collection) {
+/* All frames have been traced by now, or at most `lag` collections ago. Code gets one collection's
+ * grace, in which a thread that has just chosen it for a loop can enter it. */
+void optimized_trace_roots(Collection *collection, uint32_t lag) {
   collection_count++;
   for (Optimized **link = &all_code; *link;) {
     Optimized *optimized = *link;
     if (optimized->is_retired && !optimized->keeper &&
-        optimized->last_seen + 1 < collection_count) {
+        optimized->last_seen + 1 + lag < collection_count) {
       free_code(link);
       continue;
     }

@@ -62,5 +62,5 @@ uint32_t optimized_epoch(void);
 extern uint32_t optimized_invalidation_count;
 /* For each frame that a collection meets: keeps the code's constants and classes alive. */
 void optimized_trace(const Code *code, Collection *collection);
-void optimized_trace_roots(Collection *collection);
+void optimized_trace_roots(Collection *collection, uint32_t lag);
 void optimized_sweep(Collection *collection);

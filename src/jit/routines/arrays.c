@@ -12,6 +12,10 @@ static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t size_byte
   memcpy(to + size_bytes - end_bytes, last, end_bytes);
 }
 
+static int32_t copy(COPY_PARAMETERS) {
+  return array_try_copy(from, from_index, to, to_index, count) ? 0 : ROUTINE_DECLINED;
+}
+
 /* Most copies are of a short string, and take less time than a call of memmove. */
 static ALWAYS_INLINE int32_t copy_primitives(COPY_PARAMETERS, uint32_t shift) {
   if ((from_index | to_index | count) < 0 || count > array_length(from) - from_index ||
@@ -21,6 +25,8 @@ static ALWAYS_INLINE int32_t copy_primitives(COPY_PARAMETERS, uint32_t shift) {
   char *destination = ELEMENTS(char, to) + ((size_t)to_index << shift);
   size_t size_bytes = (size_t)count << shift;
   if (size_bytes > 32) {
+    if (UNLIKELY(size_bytes > UNPOLLED_COPY_BYTES))
+      return copy(from, from_index, to, to_index, count);
     memmove(destination, source, size_bytes);
   } else if (size_bytes >= 16) {
     move_ends(destination, source, size_bytes, 16);
@@ -44,10 +50,6 @@ COPY_OF_SHIFT(0)
 COPY_OF_SHIFT(1)
 COPY_OF_SHIFT(2)
 COPY_OF_SHIFT(3)
-
-static int32_t copy(COPY_PARAMETERS) {
-  return array_try_copy(from, from_index, to, to_index, count) ? 0 : ROUTINE_DECLINED;
-}
 
 const void *routine_for_copy(Type element) {
   static const void *const by_shift[] = {copy_0, copy_1, copy_2, copy_3};

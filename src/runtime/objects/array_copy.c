@@ -1,7 +1,20 @@
 /* System.arraycopy. Nearly every call is in bounds and between arrays of one class; that case is
- * decided in a few compares, and all the rest is out of line. */
+ * decided in a few compares, and all the rest is out of line.
+ *
+ * A long copy goes in parts, so that no pause has to wait for all of it. The runtime polls between
+ * them. Optimized code cannot, so its copy gives up, and is done again after a deoptimization. */
+#include "heap/host.h"
 #include "runtime/exception.h"
 #include "runtime/objects/objects.h"
+
+#define PART_BYTES (256 * KB)
+
+/* A copy in bounds, between arrays with elements of one size. */
+typedef struct Copy {
+  const Object *from;
+  Object *to;
+  int32_t from_index, to_index, count;
+} Copy;
 
 static ALWAYS_INLINE bool is_in_bounds(const Object *array, int32_t index, int32_t count) {
   return (index | count) >= 0 && count <= array_length(array) - index;
@@ -16,6 +29,39 @@ static ALWAYS_INLINE void move_elements(const Shape *shape, const Object *from, 
     memmove(ELEMENTS(char, to) + ((size_t)to_index << shift),
             ELEMENTS(char, from) + ((size_t)from_index << shift), (size_t)count << shift);
   }
+}
+
+static ALWAYS_INLINE bool is_long(const Shape *shape, int32_t count) {
+  return UNLIKELY((size_t)count << shape->element_shift > LONG_COPY_BYTES);
+}
+
+static void move_part(Copy copy, int32_t offset, int32_t count) {
+  const Shape *shape = object_shape(copy.to);
+  int32_t from_index = copy.from_index + offset, to_index = copy.to_index + offset;
+  if (shape->kind == SHAPE_REFERENCE_ARRAY)
+    heap_move_many_refs(ELEMENTS(Ref, copy.to) + to_index, ELEMENTS(Ref, copy.from) + from_index,
+                        (size_t)count);
+  else
+    move_elements(shape, copy.from, from_index, copy.to, to_index, count);
+}
+
+/* Without `may_poll` it gives up if a pause is waiting and much is left. A copy within one array
+ * cannot be done twice, so that gives up before it starts. */
+static NOINLINE bool move_in_parts(Copy copy, bool may_poll) {
+  uint32_t shift = object_shape(copy.to)->element_shift;
+  bool is_within = copy.from == copy.to, goes_down = is_within && copy.to_index > copy.from_index;
+  for (int32_t left = copy.count; left > 0;) {
+    if (may_poll) {
+      host_poll();
+    } else if ((size_t)left << shift > UNPOLLED_COPY_BYTES &&
+               (is_within || current_thread->attention & ATTENTION_STOP)) {
+      return false;
+    }
+    int32_t count = MIN(left, (int32_t)(PART_BYTES >> shift));
+    move_part(copy, goes_down ? left - count : copy.count - left, count);
+    left -= count;
+  }
+  return true;
 }
 
 static const char *element_word(const Class *array_class) {
@@ -73,43 +119,57 @@ static void throw_bad_element(Thread *thread, const Class *from, const Class *to
 }
 
 /* The arrays differ in class, so they do not overlap. Elements before a bad one stay copied. */
-static bool copy_checking_each(const Object *from, int32_t from_index, Object *to, int32_t to_index,
-                               int32_t count) {
-  const Class *wanted = object_class(to)->component;
+static bool copy_checking_each(Copy copy, bool may_poll) {
+  enum { PART_LENGTH = PART_BYTES / sizeof(Ref) };
+  if (!may_poll && copy.count > (int32_t)(UNPOLLED_COPY_BYTES / sizeof(Ref))) return false;
+  const Class *wanted = object_class(copy.to)->component;
   const Class *last_good = wanted;
-  for (int32_t i = 0; i < count; i++) {
-    const Object *element = array_get(from, from_index + i);
+  for (int32_t i = 0; i < copy.count; i++) {
+    if (may_poll && i % PART_LENGTH == PART_LENGTH - 1) {
+      host_poll();
+      last_good = wanted; /* the other may have been unloaded */
+    }
+    const Object *element = array_get(copy.from, copy.from_index + i);
     if (element && object_class(element) != last_good) {
       if (!class_is_subtype(object_class(element), wanted)) return false;
       last_good = object_class(element);
     }
-    array_set(to, to_index + i, element);
+    array_set(copy.to, copy.to_index + i, element);
   }
   return true;
 }
 
-static NOINLINE bool copy_between_classes(const Object *from, int32_t from_index, Object *to,
-                                          int32_t to_index, int32_t count) {
-  const Class *to_class = object_class(to);
+static NOINLINE bool copy_between_classes(Copy copy, bool may_poll) {
+  const Class *to_class = object_class(copy.to);
   if (to_class->shape.kind != SHAPE_REFERENCE_ARRAY ||
-      object_shape(from)->kind != SHAPE_REFERENCE_ARRAY || !is_in_bounds(from, from_index, count) ||
-      !is_in_bounds(to, to_index, count))
+      object_shape(copy.from)->kind != SHAPE_REFERENCE_ARRAY ||
+      !is_in_bounds(copy.from, copy.from_index, copy.count) ||
+      !is_in_bounds(copy.to, copy.to_index, copy.count))
     return false;
-  if (!class_is_subtype(object_class(from), to_class))
-    return copy_checking_each(from, from_index, to, to_index, count);
-  move_elements(&to_class->shape, from, from_index, to, to_index, count);
+  if (!class_is_subtype(object_class(copy.from), to_class))
+    return copy_checking_each(copy, may_poll);
+  if (is_long(&to_class->shape, copy.count)) return move_in_parts(copy, may_poll);
+  move_elements(&to_class->shape, copy.from, copy.from_index, copy.to, copy.to_index, copy.count);
+  return true;
+}
+
+static ALWAYS_INLINE bool try_copy(const Object *from, int32_t from_index, Object *to,
+                                   int32_t to_index, int32_t count, bool may_poll) {
+  if (UNLIKELY(!from || !to)) return false;
+  if (from->shape != to->shape)
+    return copy_between_classes((Copy){from, to, from_index, to_index, count}, may_poll);
+  if (UNLIKELY(!class_is_array(object_class(to)) || !is_in_bounds(from, from_index, count) ||
+               !is_in_bounds(to, to_index, count)))
+    return false;
+  if (is_long(object_shape(to), count))
+    return move_in_parts((Copy){from, to, from_index, to_index, count}, may_poll);
+  move_elements(object_shape(to), from, from_index, to, to_index, count);
   return true;
 }
 
 bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
                     int32_t count) {
-  if (UNLIKELY(!from || !to)) return false;
-  if (from->shape != to->shape) return copy_between_classes(from, from_index, to, to_index, count);
-  if (UNLIKELY(!class_is_array(object_class(to)) || !is_in_bounds(from, from_index, count) ||
-               !is_in_bounds(to, to_index, count)))
-    return false;
-  move_elements(object_shape(to), from, from_index, to, to_index, count);
-  return true;
+  return try_copy(from, from_index, to, to_index, count, false);
 }
 
 static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t from_index,
@@ -124,6 +184,6 @@ static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t 
 
 void array_copy(Thread *thread, Object *from, int32_t from_index, Object *to, int32_t to_index,
                 int32_t count) {
-  if (UNLIKELY(!array_try_copy(from, from_index, to, to_index, count)))
+  if (UNLIKELY(!try_copy(from, from_index, to, to_index, count, true)))
     throw_for_copy(thread, from, from_index, to, to_index, count);
 }

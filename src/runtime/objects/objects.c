@@ -117,7 +117,7 @@ Object *object_clone(Thread *thread, Object *object) {
   Object *copy = NULL;
   if (class_is_array(class)) {
     copy = array_new(thread, class, array_length(object));
-    if (copy) array_copy_elements(copy, object);
+    if (copy) array_copy(thread, object, 0, copy, 0, array_length(object));
   } else if ((class->flags & CLASS_CLONEABLE) && class->shape.kind == SHAPE_INSTANCE) {
     copy = clone_instance(thread, object, class);
   } else {

@@ -23,7 +23,11 @@ int32_t object_identity_hash(Thread *thread, Object *object);
 /* These copy into an object of the same class and size, with no safepoint since its allocation. */
 void object_copy_fields(Object *copy, const Object *object);
 void array_copy_elements(Object *copy, const Object *array);
-/* False where array_copy would throw, with no more copied than it would have. */
+/* A copy of more bytes than the first goes in parts. No pause waits for more than the second. */
+#define LONG_COPY_BYTES (1 * MB)
+#define UNPOLLED_COPY_BYTES (8 * MB)
+/* Has no safepoint. False where array_copy would throw, or where a pause would have to wait long,
+ * with no more copied than array_copy would have. */
 bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
                     int32_t count);
 /* A ByteBuffer over memory that it does not own. */

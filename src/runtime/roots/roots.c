@@ -6,6 +6,7 @@
 #include "runtime/objects/handles.h"
 #include "runtime/objects/string_table.h"
 #include "runtime/roots/references.h"
+#include "runtime/roots/stacks.h"
 #include "runtime/thread_events.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/monitor.h"
@@ -20,6 +21,7 @@ typedef struct Pause {
 static void retire_and_work(void *context) {
   const Pause *pause = context;
   for (Thread *thread = NULL; (thread = thread_next(thread));) heap_retire(&thread->allocator);
+  stacks_begin_pause();
   pause->work(pause->context);
   if (agents_join_collections) agents_end_pause();
 }
@@ -79,7 +81,7 @@ static void trace_lock_stack(Thread *thread, Collection *collection) {
   }
 }
 
-void host_trace_roots(Collection *collection) {
+bool host_trace_roots(Collection *collection) {
   if (agents_join_collections) agents_begin_collection();
   for (Thread *thread = NULL; (thread = thread_next(thread));) {
     collection_trace(collection, &thread->java_thread);
@@ -89,13 +91,15 @@ void host_trace_roots(Collection *collection) {
     collection_trace(collection, &thread->reported_exception);
     trace_lock_stack(thread, collection);
     handle_trace_locals(thread, collection);
-    execution_trace_frames(thread, collection);
   }
+  uint32_t lag;
+  bool is_complete = stacks_trace(collection, &lag);
   virtual_thread_trace_roots(collection);
   handle_trace_globals(collection);
   references_trace_roots(collection);
   loader_trace_roots(collection);
-  execution_trace_roots(collection);
+  execution_trace_roots(collection, lag);
+  return is_complete;
 }
 
 void host_sweep_weak(Collection *collection) {
@@ -105,3 +109,5 @@ void host_sweep_weak(Collection *collection) {
   if (collection_is_full(collection)) execution_sweep(collection);
   loader_sweep(collection);
 }
+
+bool host_sweep_step(void) { return loader_free_next_unloaded(); }

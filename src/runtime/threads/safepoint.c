@@ -31,6 +31,8 @@ STAT(world_stops, "threads", "safepoints");
 STAT(stop_wait_us, "threads", "microseconds spent reaching safepoints");
 STAT(handshakes, "threads", "handshakes");
 
+uint64_t thread_stop_count;
+
 /* Stopped and suspended threads all sleep on this word, so that one system call lets them go. */
 static _Atomic uint32_t release_count;
 static _Atomic uint32_t held_count;
@@ -208,6 +210,7 @@ void thread_stop_world(Thread *thread, void (*work)(void *context), void *contex
     if (other != thread) thread_request(other, ATTENTION_STOP);
   for (Thread *other = NULL; (other = thread_next(other));)
     if (other != thread) await_safe(other);
+  thread_stop_count++;
   stat_add(&world_stops, 1);
   int64_t stopped_ns = os_monotonic_ns();
   stat_add(&stop_wait_us, (uint64_t)(stopped_ns - start_ns) / 1000);
@@ -246,6 +249,7 @@ bool thread_handshake(Thread *thread, Thread *target, void (*work)(Thread *targe
     DOES_NOT_COLLECT;
     thread_request(target, ATTENTION_STOP);
     await_safe(target);
+    thread_forget_dormancy(target);
     work(target, context);
     withdraw(target, ATTENTION_STOP);
     wake_held_threads();

@@ -43,11 +43,17 @@ static inline void thread_pop_segment(Thread *thread, VmSegment *segment) {
   thread->segments = segment->older;
 }
 
+/* The thread's Java frames may have changed: see roots/stacks.h. */
+static inline void thread_forget_dormancy(Thread *thread) {
+  STORE_RELAXED(&thread->is_dormant, false);
+}
+
 /* The bare transitions, for a thread whose newest C frames hold no object. */
 static inline void thread_become_safe(Thread *thread) {
   CHECKED_ASSERT(thread == current_thread, "%p changes the state of %p", (void *)current_thread,
                  (void *)thread);
   IF_CHECKED(checked_transition(CHECKED_SAFE));
+  thread_forget_dormancy(thread);
   atomic_store_explicit(&thread->state, THREAD_SAFE, memory_order_release);
   if (UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed) & ATTENTION_STOP))
     thread_report_stopped(thread);
@@ -93,6 +99,8 @@ static inline void thread_leave_vm(Thread *thread, char *older_base) {
   thread_become_safe(thread);
 }
 
+/* How often the world has been stopped. */
+extern uint64_t thread_stop_count;
 /* Runs `work` with every other thread stopped. */
 void thread_stop_world(Thread *thread, void (*work)(void *context), void *context);
 /* Runs `work`, which must not run a GC, while `target` is stopped or safe. False if it has ended.

@@ -113,11 +113,14 @@ void host_pin_roots(Collection *collection) {
     for (int j = 0; j < WORD_COUNT; j++) collection_pin(collection, mutators[i].words[j]);
 }
 
-void host_trace_roots(Collection *collection) {
+bool host_trace_roots(Collection *collection) {
   for (int i = 0; i < MAX_MUTATORS; i++)
     for (int j = 0; j < ROOT_COUNT; j++) collection_trace(collection, &mutators[i].roots[j]);
   collection_trace(collection, &pending_references);
+  return true;
 }
+
+bool host_sweep_step(void) { return false; }
 
 void host_sweep_weak(Collection *collection) {
   for (int i = 0; i < MAX_MUTATORS; i++)

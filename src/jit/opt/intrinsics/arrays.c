@@ -31,6 +31,9 @@ static void copy_few(Cursor *at, Type element, Place from, Place to, int64_t cou
 Node *clone_array(Builder *b, Node *array, Type element) {
   Cursor *at = &b->at;
   Node *length = put_length_of(at, array), *zero = int_constant(at, 0);
+  /* The copy has no safepoint, so a long one is left to the runtime. */
+  int32_t most = (int32_t)(UNPOLLED_COPY_BYTES >> type_size_shift(element));
+  require(b, predicate(length, IF_LESS_OR_EQUAL, int_constant(at, most)));
   Node *copy = put_new_array(b, put_class_of(at, array), element, length);
   if (is_few(length)) {
     copy_few(at, element, (Place){array, zero}, (Place){copy, zero}, length->bits);

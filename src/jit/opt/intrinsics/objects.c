@@ -75,7 +75,8 @@ Node *intrinsic_clone(Builder *b, const Invocation *call) {
   Node *object = call->arguments[0], *copy = NULL;
   Fact fact = facts_at(b->at.block, object);
   if (fact.class && class_is_array(fact.class)) {
-    copy = clone_array(b, object, fact.class->component->type);
+    Type element = fact.class->component->type;
+    copy = may_guard(b) ? clone_array(b, object, element) : put_direct_call(b, call);
   } else {
     copy = may_guard(b) ? clone_instance(b, object) : put_direct_call(b, call);
   }

@@ -32,6 +32,10 @@ STAT(classes_unloaded, "classes", "unloaded");
 PERSISTENT static Lifetime *lifetimes;
 PERSISTENT static ClassCounts counts;
 
+/* Lifetimes that have been detached, and whose memory is still to be freed. */
+static Lifetime *unloaded;
+static Mutex unloaded_lock;
+
 Lifetime *lifetime_new(bool is_immortal) {
   MetaArena arena = {0};
   Lifetime *lifetime = META_NEW(&arena, Lifetime, 1);
@@ -185,13 +189,26 @@ static void unload(Lifetime *dying) {
   /* A counting run frees nothing, as its profile describes the unloaded classes too. */
   while (dying && !options.count) {
     Lifetime *next = dying->next;
-    lifetime_discard(dying);
+    dying->next = unloaded;
+    unloaded = dying;
     dying = next;
   }
+}
+
+bool loader_free_next_unloaded(void) {
+  mutex_lock(&unloaded_lock);
+  Lifetime *lifetime = unloaded;
+  if (lifetime) unloaded = lifetime->next;
+  mutex_unlock(&unloaded_lock);
+  if (lifetime) lifetime_discard(lifetime);
+  return lifetime != NULL;
 }
 
 void loader_sweep(Collection *collection) {
   if (!collection_is_full(collection)) return;
   Lifetime *dying = take_dying(collection);
   if (dying) unload(dying);
+  /* After a marking they are freed one by one, while the program runs. */
+  while (!collection_marking(collection) && loader_free_next_unloaded()) {
+  }
 }

@@ -51,3 +51,5 @@ bool metadata_ensure_room(Thread *thread);
 /* The loaders' part in a collection: see heap/host.h. Sweeping unloads classes. */
 void loader_trace_roots(Collection *collection);
 void loader_sweep(Collection *collection);
+/* Frees the memory of one lifetime that a marking has unloaded. False if there was none. */
+bool loader_free_next_unloaded(void);
