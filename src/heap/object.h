@@ -20,8 +20,7 @@ typedef struct Array {
 } Array;
 
 enum {
-  OBJECT_ALIGNMENT = 8,
-  REF_SHIFT = 3,
+  OBJECT_ALIGNMENT = 8, /* of sizes; a huge heap pads objects further: see padded_bytes */
   FLAGS_LOCK_MASK = 0x3,
   FLAGS_COLLECTOR_MASK = 0x3c,
   FLAGS_HASH_SHIFT = 6,
@@ -77,12 +76,21 @@ typedef struct ExtendedObject {
 
 static inline Shape *object_shape(const Object *object) { return meta_address(object->shape); }
 
+static inline uint32_t ref_shift(void) { return address_space.ref_shift; }
+static inline size_t heap_alignment(void) { return (size_t)1 << ref_shift(); }
+
+/* The room that an object of this size takes in the heap. Counts and tools go by the size itself,
+ * so they do not depend on the heap's. */
+static inline size_t padded_bytes(size_t size_bytes) {
+  return align_up(size_bytes, heap_alignment());
+}
+
 static inline Ref ref_encode(const Object *object) {
-  return (Ref){(uint32_t)((uintptr_t)object >> REF_SHIFT)};
+  return (Ref){(uint32_t)((uintptr_t)object >> ref_shift())};
 }
 
 static inline Object *ref_decode(Ref ref) {
-  Object *object = (Object *)((uintptr_t)ref.bits << REF_SHIFT);
+  Object *object = (Object *)((uintptr_t)ref.bits << ref_shift());
   /* Hides where the pointer came from. Otherwise the compiler could keep just the 32 bits across a
    * collection, and the conservative scan would not know them for a reference. */
   __asm__ volatile("" : "+r"(object));

@@ -25,6 +25,10 @@ static inline size_t shaped_size_bytes(const Object *object, const Shape *shape)
   return shape->instance_bytes;
 }
 
+static inline size_t object_padded_bytes(const Object *object) {
+  return padded_bytes(shaped_size_bytes(object, object_shape(object)));
+}
+
 static inline bool shape_is_reference(const Shape *shape) {
   return shape->kind >= SHAPE_SOFT_REFERENCE && shape->kind <= SHAPE_PHANTOM_REFERENCE;
 }

@@ -213,7 +213,7 @@ EXPORT int Tally_WriteCaches(void) {
   umask(S_IRWXG | S_IRWXO);
   Request job;
   if (!request_read(STDIN_FILENO, &job)) return EXIT_SUCCESS; /* the next run asks again */
-  image_open(job.java_home);
+  image_open(job.java_home, PREFERRED_IMAGE_BASE);
   if (strcmp(key_facts(key_is_portable(job.keys.boot)), job.keys.boot.start) != 0)
     return WRITER_NOT_MINE;
   const char *folder = cache_snapshot_folder();

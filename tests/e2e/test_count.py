@@ -74,7 +74,7 @@ class Exactness(CountingTest):
                 }
             }""")
         outputs = {self.output(self.tally("count", heap, *tier, "Order"))
-                   for heap in ("-Xmx16m", "-Xmx1g") for tier in TIERS}
+                   for heap in ("-Xmx16m", "-Xmx1g", "-Xmx128g") for tier in TIERS}
         self.assertEqual(len(outputs), 1, outputs)
         self.assertEqual(outputs.pop().split()[-3:], ["1", "true", "false"])
 

@@ -93,6 +93,8 @@ class Limits(ProbeTest):
     def test_heap(self) -> None:
         self.assertEqual(self.answer("-Xms8m -Xmx1g -XX:MaxHeapSize=48m", "heap"), "48")
         self.assertEqual(self.answer("-XX:MaxRAM=1g -XX:MaxRAMPercentage=37.5", "heap"), "384")
+        for gigabytes in 28, 29, 56, 57, 116, 128:
+            self.assertEqual(self.answer(f"-Xmx{gigabytes}g", "heap"), str(gigabytes * 1024))
         self.assertEqual(self.answer("-Xmx16m", "fill"), "Java heap space")
         stock = self.output(self.java(*self.words("", "heap")))
         self.assertGreaterEqual(int(self.answer("", "heap")), int(stock))
@@ -259,6 +261,8 @@ class Acceptance(ProbeTest):
                 ("-XX:TieredStopAtLevel=5", "TieredStopAtLevel=5", "0 to 4"),
                 ("-XX:MaxRAMPercentage=lots", "MaxRAMPercentage", "a number"),
                 ("-XX:MaxRAMPercentage=101", "MaxRAMPercentage", "0 to 100"),
+                ("-Xmx129g", "Too large", "-Xmx128g"), ("-Xms1t", "Too large", "-Xms128g"),
+                ("-XX:MaxGCPauseMillis=0", "MaxGCPauseMillis=0", "above 0"),
                 ("-Xmx1x", "-Xmx1x", "-Xmx512m"), ("-Xmx1k", "Too small", "-Xmx2m"),
                 ("-Xmnx", "-Xmnx", "-Xmn64m"), ("-Xss1k", "too small", "-Xss136k"),
                 ("-Xms1g -Xmx16m", "Initial heap size", "lower -Xms"),

@@ -56,13 +56,13 @@ void masm_load_unsigned(Masm *m, Reg to, Address from) { a64_access(m, A64_ldr_w
 
 void masm_load_ref(Masm *m, Reg to, Address from) { /* a stored reference is compressed */
   masm_load_unsigned(m, to, from);
-  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(REF_SHIFT));
+  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(ref_shift()));
 }
 
 void masm_store_ref(Masm *m, Address to, Operand from) {
   if (from.kind != OPERAND_CONSTANT) { /* the only constant reference is null */
     masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, SCRATCH,
-                    in_register(m, TYPE_WORD, from, SCRATCH), constant(REF_SHIFT));
+                    in_register(m, TYPE_WORD, from, SCRATCH), constant(ref_shift()));
     from = in_reg(SCRATCH);
   }
   masm_store(m, TYPE_INT, to, from);

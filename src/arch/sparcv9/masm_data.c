@@ -78,12 +78,13 @@ void masm_store(Masm *m, Type type, Address to, Operand from) {
 
 void masm_load_ref(Masm *m, Reg to, Address from) {
   masm_load_unsigned(m, to, from);
-  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(REF_SHIFT));
+  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(ref_shift()));
 }
 
 void masm_store_ref(Masm *m, Address to, Operand from) {
   if (from.kind == OPERAND_REG) {
-    masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, LEFT, from.reg, constant(REF_SHIFT));
+    masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, LEFT, from.reg,
+                    constant(ref_shift()));
     from = in_reg(LEFT);
   }
   masm_store(m, TYPE_INT, to, from);

@@ -76,14 +76,14 @@ void masm_load_unsigned(Masm *m, Reg to, Address from) {
 
 void masm_load_ref(Masm *m, Reg to, Address from) { /* a stored reference is compressed */
   masm_load_unsigned(m, to, from);
-  x86_immediate(m, X86_shl_imm, 8, in_reg(to), REF_SHIFT);
+  x86_immediate(m, X86_shl_imm, 8, in_reg(to), ref_shift());
 }
 
 void masm_store_ref(Masm *m, Address to, Operand from) {
   if (from.kind != OPERAND_CONSTANT) { /* the only constant reference is null */
     masm_move(m, TYPE_WORD, SCRATCH, in_reg(from.reg));
     from = in_reg(SCRATCH);
-    x86_immediate(m, X86_shr_imm, 8, from, REF_SHIFT);
+    x86_immediate(m, X86_shr_imm, 8, from, ref_shift());
   }
   masm_store(m, TYPE_INT, to, from);
 }

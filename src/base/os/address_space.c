@@ -13,7 +13,6 @@
 #include <inttypes.h>
 #include <sys/resource.h>
 
-#define MAX_HEAP_RANGE_BYTES (HEAP_LIMIT - PREFERRED_HEAP_BASE)
 /* Low addresses stay unmapped, so that an access through null faults. */
 #define LOWEST_ADDRESS (32 * MB)
 /* Below this an address is a signed 32-bit immediate, which gives the shortest code. */
@@ -34,7 +33,7 @@ enum {
   HEAP_TABLE_DIVISOR = 48, /* the collector's tables take less than this part of the heap's range */
 };
 
-AddressSpace address_space;
+AddressSpace address_space = {.ref_shift = MIN_REF_SHIFT};
 
 typedef struct Gap {
   uintptr_t start, end;
@@ -42,12 +41,30 @@ typedef struct Gap {
 
 /* The addresses that the process has left. */
 typedef struct FreeSpace {
-  Gap gaps[MAX_GAPS]; /* below HEAP_LIMIT; each starts at a multiple of ALIGNMENT */
+  Gap gaps[MAX_GAPS]; /* below the heap's highest address; each starts at a multiple of ALIGNMENT */
   int gap_count;
   size_t budget_bytes; /* under `ulimit -v`, or SIZE_MAX */
 } FreeSpace;
 
 /* ---- Sizes ---- */
+
+static uintptr_t heap_limit(uint32_t ref_shift) { return (uintptr_t)4 * GB << ref_shift; }
+
+/* A larger heap has a card table too large for its preferred place. It leaves the low addresses to
+ * that, and to metadata and code. */
+static size_t largest_range_bytes(uint32_t ref_shift) {
+  return heap_limit(ref_shift) - (ref_shift == MIN_REF_SHIFT ? PREFERRED_HEAP_BASE : META_LIMIT);
+}
+
+size_t address_space_largest_heap_bytes(uint32_t ref_shift) {
+  return MIN(largest_range_bytes(ref_shift) / 16 * 15, MAX_HEAP_BYTES); /* the rest is for copies */
+}
+
+static uint32_t ref_shift_for(size_t heap_bytes) {
+  uint32_t shift = MIN_REF_SHIFT;
+  while (shift < MAX_REF_SHIFT && heap_bytes > address_space_largest_heap_bytes(shift)) shift++;
+  return shift;
+}
 
 /* At its smallest the heap's range is the heap, and a tenth more for partly empty blocks and
  * copies. At full size there is twice the heap again, so that a large array finds a run of free
@@ -55,7 +72,7 @@ typedef struct FreeSpace {
 static size_t heap_range_bytes(size_t heap_bytes, int halvings) {
   size_t spare_bytes = halvings < MAX_HALVINGS ? 2 * heap_bytes >> halvings : 0;
   size_t size_bytes = heap_bytes + heap_bytes / 10 + 8 * MB + spare_bytes;
-  return MIN(align_up(size_bytes, ALIGNMENT), MAX_HEAP_RANGE_BYTES);
+  return MIN(align_up(size_bytes, ALIGNMENT), largest_range_bytes(ref_shift_for(heap_bytes)));
 }
 
 static AddressSpace sizes_for(size_t heap_bytes, int heap_halvings, int meta_halvings) {
@@ -66,6 +83,7 @@ static AddressSpace sizes_for(size_t heap_bytes, int heap_halvings, int meta_hal
                .is_executable = true},
       .heap = {.size_bytes = range_bytes},
       .cards = {.size_bytes = range_bytes >> CARD_SHIFT},
+      .ref_shift = ref_shift_for(heap_bytes),
   };
 }
 
@@ -106,7 +124,8 @@ static bool reserve_preferred(AddressSpace space) {
   space.card_bias = PREFERRED_CARD_BIAS; /* plus address >> CARD_SHIFT gives a card */
   space.cards.start = PREFERRED_CARD_BIAS + (PREFERRED_HEAP_BASE >> CARD_SHIFT);
   space.is_preferred = true;
-  return !options.high_addresses && reserve_all(space); /* that option forbids the lowest 2 GB */
+  /* That option forbids the lowest 2 GB. */
+  return space.ref_shift == MIN_REF_SHIFT && !options.high_addresses && reserve_all(space);
 }
 
 static void add_gap(FreeSpace *vacant, uintptr_t start, uintptr_t end) {
@@ -133,8 +152,9 @@ static bool place_low(FreeSpace *vacant, Range *range) {
 }
 
 static bool reserve_in_gaps(FreeSpace vacant, AddressSpace space) {
-  if (!place_below(&vacant, &space.heap, HEAP_LIMIT) || !place_low(&vacant, &space.metadata) ||
-      !place_low(&vacant, &space.code) || !place_low(&vacant, &space.cards))
+  if (!place_below(&vacant, &space.heap, heap_limit(space.ref_shift)) ||
+      !place_low(&vacant, &space.metadata) || !place_low(&vacant, &space.code) ||
+      !place_low(&vacant, &space.cards))
     return false;
   space.card_bias = (intptr_t)space.cards.start - (intptr_t)(space.heap.start >> CARD_SHIFT);
   return reserve_all(space);
@@ -156,8 +176,8 @@ static bool reserve_largest(const FreeSpace *vacant, size_t heap_bytes, int most
 
 static void add_usable_part(FreeSpace *vacant, uintptr_t start, uintptr_t end) {
   uintptr_t lowest = options.high_addresses ? SHORT_ADDRESS_LIMIT : LOWEST_ADDRESS;
-  if (start < HEAP_LIMIT)
-    add_gap(vacant, align_up(MAX(start, lowest), ALIGNMENT), MIN(end, HEAP_LIMIT));
+  uintptr_t limit = heap_limit(MAX_REF_SHIFT);
+  if (start < limit) add_gap(vacant, align_up(MAX(start, lowest), ALIGNMENT), MIN(end, limit));
 }
 
 /* Without /proc all seems free, and it is the attempts to reserve that fail. */
@@ -174,7 +194,7 @@ static FreeSpace find_free_space(rlim_t limit_bytes) {
     used_bytes += used.end - used.start;
   }
   if (maps) (void)fclose(maps);
-  add_usable_part(&vacant, free_from, HEAP_LIMIT);
+  add_usable_part(&vacant, free_from, UINTPTR_MAX);
   vacant.budget_bytes =
       limit_bytes == RLIM_INFINITY ? SIZE_MAX : limit_bytes - MIN(used_bytes, limit_bytes);
   return vacant;
@@ -187,9 +207,10 @@ static _Noreturn void fail(const FreeSpace *vacant, size_t heap_bytes) {
           heap_bytes / MB, least_bytes(heap_bytes) / MB, vacant->budget_bytes / MB,
           heap_bytes > MIN_DEFAULT_HEAP_BYTES ? ", or lower -Xmx" : "");
   AddressSpace least = sizes_for(heap_bytes, MAX_HALVINGS, MAX_HALVINGS);
-  fatal("the process has no free addresses for %zu MB of heap below 32 GB, and %zu MB of classes "
+  fatal("the process has no free addresses for %zu MB of heap below %zu GB, and %zu MB of classes "
         "and code below 4 GB: lower -Xmx, or create the VM before the host maps memory there",
-        least.heap.size_bytes / MB, (least.metadata.size_bytes + least.code.size_bytes) / MB);
+        least.heap.size_bytes / MB, (size_t)heap_limit(least.ref_shift) / GB,
+        (least.metadata.size_bytes + least.code.size_bytes) / MB);
 }
 
 static rlim_t limit_on(int resource) {

@@ -114,12 +114,13 @@ static ALWAYS_INLINE void scan_object(Scanner *scanner, Object *object) {
   if (UNLIKELY(shape->keep_alive != NULL) && !marks_test(shape->keep_alive))
     tasks_push(&scanner->tasks, (uintptr_t)shape->keep_alive | MARK_OBJECT);
   if (UNLIKELY(!slot_mask)) {
-    count_any_size(scanner, object, shaped_size_bytes(object, shape));
+    count_any_size(scanner, object, object_padded_bytes(object));
     object_visit_slots(object, scan_run, &(Visit){scanner, object, {0}});
     return;
   }
-  scanner->marked_bytes += shape->instance_bytes;
-  count_in_block(scanner, object, shape->instance_bytes);
+  size_t size_bytes = padded_bytes(shape->instance_bytes);
+  scanner->marked_bytes += size_bytes;
+  count_in_block(scanner, object, size_bytes);
   while (slot_mask > 1) { /* bit n is a reference at offset 4n, and bit 0 marks the mask as valid */
     unsigned index = 63 ^ (unsigned)__builtin_clzl(slot_mask);
     slot_mask ^= UINT64_C(1) << index;

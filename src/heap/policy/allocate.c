@@ -28,12 +28,12 @@ enum {
 /* All that is needed to make an object. */
 typedef struct Request {
   const Shape *shape;
-  size_t size_bytes;
-  int32_t length;          /* of an array */
-  uint32_t tail_ref_count; /* of an extended object */
-  bool is_fixed;           /* old from birth, and never moved */
-  bool follows_collection; /* so it may exceed the nursery's size */
-  bool exceeds_limit;      /* it may exceed the heap's limit too */
+  size_t size_bytes;                       /* padded */
+  int32_t length;                          /* of an array */
+  uint32_t extended_bytes, tail_ref_count; /* of an extended object */
+  bool is_fixed;                           /* old from birth, and never moved */
+  bool follows_collection;                 /* so it may exceed the nursery's size */
+  bool exceeds_limit;                      /* it may exceed the heap's limit too */
 } Request;
 
 static struct {
@@ -110,7 +110,7 @@ static void *take_small(Allocator *allocator, const Request *request) {
     return take_eden(allocator, request, &taken_bytes);
 
   uint32_t buffer_bytes = MIN(MAX(allocator->buffer_bytes * 2, FIRST_BUFFER_BYTES), BLOCK_BYTES);
-  taken_bytes += buffer_bytes;
+  taken_bytes += padded_bytes(buffer_bytes);
   char *memory = take_eden(allocator, request, &taken_bytes);
   if (!memory) return NULL;
   heap_retire(allocator);
@@ -174,7 +174,7 @@ static ALWAYS_INLINE Object *initialize(void *memory, const Request *request) {
   if (request->shape->kind >= SHAPE_REFERENCE_ARRAY) {
     ((Array *)object)->length = request->length;
   } else if (request->shape->kind == SHAPE_EXTENDED) { /* an instance with a variable tail */
-    ((ExtendedObject *)object)->size_bytes = (uint32_t)request->size_bytes;
+    ((ExtendedObject *)object)->size_bytes = request->extended_bytes;
     ((ExtendedObject *)object)->tail_ref_count = request->tail_ref_count;
   }
   /* The program may publish the object by a plain store, and no reader may miss its header. */
@@ -248,11 +248,11 @@ static Object *new_fixed(Allocator *allocator, Request request) {
 }
 
 static Request array_request(const Shape *shape, int32_t length) {
-  return (Request){shape, array_size_bytes(shape, length), .length = length};
+  return (Request){shape, padded_bytes(array_size_bytes(shape, length)), .length = length};
 }
 
 Object *heap_new_instance(Allocator *allocator, const Shape *shape) {
-  return new_young(allocator, (Request){shape, .size_bytes = shape->instance_bytes});
+  return new_young(allocator, (Request){shape, .size_bytes = padded_bytes(shape->instance_bytes)});
 }
 
 Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length) {
@@ -261,10 +261,10 @@ Object *heap_new_array(Allocator *allocator, const Shape *shape, int32_t length)
 
 bool heap_shorten_array(Allocator *allocator, Object *array, int32_t length) {
   const Shape *shape = object_shape(array);
-  if ((char *)array + array_size_bytes(shape, array_length(array)) != allocator->next) return false;
+  if ((char *)array + object_padded_bytes(array) != allocator->next) return false;
   char *end = (char *)array + array_size_bytes(shape, length);
   memset(end, 0, (size_t)(allocator->next - end));
-  allocator->next = end;
+  allocator->next = (char *)padded_bytes((uintptr_t)end);
   ((Array *)array)->length = length;
   return true;
 }
@@ -275,6 +275,7 @@ Object *heap_new_fixed_array(Allocator *allocator, const Shape *shape, int32_t l
 
 Object *heap_new_fixed_extended(Allocator *allocator, const Shape *shape, uint32_t tail_ref_count,
                                 uint32_t size_bytes) {
-  return new_fixed(allocator, (Request){shape, align_up(size_bytes, OBJECT_ALIGNMENT),
+  return new_fixed(allocator, (Request){shape, padded_bytes(size_bytes),
+                                        .extended_bytes = align_up(size_bytes, OBJECT_ALIGNMENT),
                                         .tail_ref_count = tail_ref_count});
 }

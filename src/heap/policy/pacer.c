@@ -11,7 +11,6 @@
 #include <time.h>
 
 #define MIN_HEAP_BYTES (2 * MB)
-#define MAX_HEAP_BYTES ((HEAP_LIMIT - PREFERRED_HEAP_BASE) / 16 * 15) /* the rest is for copies */
 #define MIN_NURSERY_BYTES (2 * MB)
 #define BASE_NURSERY_BYTES (32 * MB) /* it may grow to this however little is live */
 #define MIN_HEADROOM_BYTES (8 * MB)
@@ -122,7 +121,7 @@ static void set_metadata_limit(void) {
 }
 
 void pacer_init(HeapSettings settings) {
-  settings.max_bytes = clamp(settings.max_bytes, MIN_HEAP_BYTES, MAX_HEAP_BYTES);
+  settings.max_bytes = MAX(settings.max_bytes, MIN_HEAP_BYTES);
   settings.initial_bytes = MIN(settings.initial_bytes, settings.max_bytes);
   settings.pause_goal_ms = settings.pause_goal_ms ?: DEFAULT_PAUSE_GOAL_MS;
   pacer.settings = settings;

@@ -36,7 +36,6 @@ typedef struct Pacer {
 
 extern Pacer pacer;
 
-/* Clamps the settings to what the address space allows. */
 void pacer_init(HeapSettings settings);
 CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns);
 /* How many more bytes of blocks the program may take. */

@@ -3,6 +3,8 @@
  * has one word. A pool's `cramped` blocks have had no hole for some object larger than a line. */
 #include "heap/space/holes.h"
 
+#include "heap/scan.h"
+
 enum { WORTHWHILE_FREE_BYTES = BLOCK_BYTES / 16 };
 
 BlockPool survivor_pool = {.generation = GENERATION_SURVIVOR};
@@ -53,7 +55,7 @@ static bool open_hole(Hole *hole, Block *block, char *from, size_t size_bytes) {
       continue;
     }
     const Object *before = starts_nearest(line);
-    char *start = before ? (char *)before + object_size_bytes(before) : block_memory(block);
+    char *start = before ? (char *)before + object_padded_bytes(before) : block_memory(block);
     char *end = starts_next(line, limit);
     if (start + size_bytes <= end) {
       *hole = (Hole){start, end, hole->total_bytes + (size_t)(end - start)};

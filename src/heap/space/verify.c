@@ -15,7 +15,8 @@ static size_t checked_size_bytes(const Object *object) {
          shape->kind, shape->instance_bytes);
   ASSERT(!(object->flags & FLAGS_COLLECTOR_MASK), "object %p has flags %#x", (void *)object,
          object->flags);
-  return object_size_bytes(object);
+  ASSERT((uintptr_t)object % heap_alignment() == 0, "object %p is not aligned", (void *)object);
+  return object_padded_bytes(object);
 }
 
 static void note_eden_start(Object *object, UNUSED void *context) {

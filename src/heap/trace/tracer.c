@@ -37,7 +37,7 @@ enum {
 /* TASK_CARDS scans a block's dirty cards. With a length, it searches so many blocks for some. */
 enum { TASK_SLOT, TASK_OBJECT, TASK_RUN, TASK_CARDS };
 
-_Static_assert(HEAP_LIMIT <= (Task)1 << TASK_LENGTH_SHIFT, "an address fits below the length");
+_Static_assert(32 + MAX_REF_SHIFT <= TASK_LENGTH_SHIFT, "an address fits below the length");
 
 typedef struct MarkedBytes {
   uint32_t block_number;
@@ -102,7 +102,7 @@ static ALWAYS_INLINE void mark(Walk *walk, Object *object) {
 }
 
 static ALWAYS_INLINE Object *slot_target(const Ref *slot) {
-  return (Object *)((uintptr_t)slot->bits << REF_SHIFT);
+  return (Object *)((uintptr_t)slot->bits << ref_shift());
 }
 
 static ALWAYS_INLINE Fate target_fate(const Walk *walk, const Object *target) {
@@ -212,9 +212,9 @@ static ALWAYS_INLINE void scan_marked(Walk *walk, Object *object) {
   const Shape *shape = object_shape(object);
   uint64_t slot_mask = shape->slot_mask;
   if (LIKELY(slot_mask)) {
-    count_marked(walk, object, shape->instance_bytes);
+    count_marked(walk, object, (uint32_t)padded_bytes(shape->instance_bytes));
   } else if (!block_of(object)->is_large) {
-    size_t size_bytes = shaped_size_bytes(object, shape);
+    size_t size_bytes = padded_bytes(shaped_size_bytes(object, shape));
     if (UNLIKELY(crosses_blocks(object, size_bytes)))
       packer_count(object, size_bytes);
     else
@@ -272,7 +272,8 @@ static ALWAYS_INLINE Object *evacuate(Walk *walk, Object *object, HoleAllocator 
   if (header.flags & (FLAG_FORWARDED | FLAG_STAYS)) return final_address(object, header);
   const Shape *shape = meta_address(header.shape);
   uint64_t slot_mask = shape->slot_mask;
-  size_t size_bytes = LIKELY(slot_mask) ? shape->instance_bytes : shaped_size_bytes(object, shape);
+  size_t size_bytes =
+      padded_bytes(LIKELY(slot_mask) ? shape->instance_bytes : shaped_size_bytes(object, shape));
   bool is_packed = UNLIKELY(!slot_mask && size_bytes > max_unpacked_bytes);
   Object *copy = is_packed ? packer_allocate(size_bytes) : holes_allocate(allocator, size_bytes);
   if (UNLIKELY(!copy)) {

@@ -82,7 +82,9 @@ static void prepare_process(JavaVM *vm, const char *java_home) {
     options.spin = false; /* so the VM does not generate lambdas' classes itself */
   /* These two come first, so that the ranges are sized by what is left of `ulimit -v`. */
   native_libraries_init(java_home);
-  image_open(java_home);
+  /* A large heap needs the image's usual place. */
+  bool is_large = vm_arguments.heap.max_bytes > address_space_largest_heap_bytes(MIN_REF_SHIFT);
+  image_open(java_home, is_large ? 0 : PREFERRED_IMAGE_BASE);
   reserve_memory(&vm_arguments.heap);
   const JniTable *table = jni_make_table(vm);
   thread_jni_functions = vm_arguments.checks_jni ? checked_jni_make_table(table) : table;

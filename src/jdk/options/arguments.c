@@ -324,8 +324,10 @@ static bool settle_sizes(void) {
   if (heap->initial_bytes > heap->max_bytes)
     return option_error("Initial heap size set to a larger value than the maximum heap size; lower "
                         "-Xms or raise -Xmx");
-  heap->max_bytes = MIN(heap->max_bytes, HEAP_LIMIT - PREFERRED_HEAP_BASE);
-  heap->initial_bytes = MIN(heap->initial_bytes, heap->max_bytes);
+  if (heap->max_bytes > MAX_HEAP_BYTES)
+    return option_error("Too large %s heap; give at most -Xm%c%zug",
+                        heap->has_default_max ? "initial" : "maximum",
+                        heap->has_default_max ? 's' : 'x', MAX_HEAP_BYTES / GB);
   return thread_default_stack_bytes >= MIN_STACK_BYTES ||
          option_error(
              "The Java thread stack size specified is too small. Specify at least -Xss%zuk",

@@ -24,7 +24,8 @@ enum { OPTIMIZING_LEVEL = 4 };
 ManageableFlags manageable_flags;
 
 static uint64_t assumed_memory_bytes;
-static double heap_percentage = 25;
+enum { DEFAULT_HEAP_PERCENTAGE = 25 };
+static double heap_percentage = DEFAULT_HEAP_PERCENTAGE;
 static double small_heap_percentage = 50;
 
 /* The stock JVM rounds up like this, and a program that just fits there must fit here. */
@@ -39,8 +40,11 @@ uint64_t hotspot_default_heap_bytes(void) {
   double memory_bytes = (double)(assumed_memory_bytes ? assumed_memory_bytes : os_memory_bytes());
   uint64_t small_bytes = (uint64_t)(memory_bytes * small_heap_percentage / 100);
   if (small_bytes < SMALL_HEAP_BYTES) return small_bytes;
-  uint64_t share_bytes = (uint64_t)MIN(memory_bytes * heap_percentage / 100, (double)HEAP_LIMIT);
-  return round_to_regions(MAX(share_bytes, SMALL_HEAP_BYTES));
+  /* A larger heap pads its objects and starts without caches, so it has to be asked for. */
+  uint64_t most_bytes = address_space_largest_heap_bytes(
+      heap_percentage > DEFAULT_HEAP_PERCENTAGE ? MAX_REF_SHIFT : MIN_REF_SHIFT);
+  uint64_t share_bytes = (uint64_t)MIN(memory_bytes * heap_percentage / 100, (double)most_bytes);
+  return MIN(round_to_regions(MAX(share_bytes, SMALL_HEAP_BYTES)), most_bytes);
 }
 
 static bool is(const char *name, const char *candidate) { return strcmp(name, candidate) == 0; }
@@ -112,7 +116,7 @@ static void add_commands(ShellCommands *commands, HotspotFlag flag) {
 #define FLAGS(EFFECT, VALUE, BOTH)                                                                 \
   VALUE(UseCompressedOops, true)                                                                   \
   VALUE(UseCompressedClassPointers, true)                                                          \
-  VALUE(ObjectAlignmentInBytes, OBJECT_ALIGNMENT)                                                  \
+  VALUE(ObjectAlignmentInBytes, heap_alignment())                                                  \
   VALUE(CompactStrings, true)                                                                      \
   BOTH(MaxHeapSize,                                                                                \
        if (require(it, it->number, "a size above 0")) vm_arguments.heap.max_bytes = it->number,    \

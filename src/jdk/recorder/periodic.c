@@ -122,7 +122,7 @@ static void emit_heap_configuration(Emission it) {
                                  {"maxSize", .number = (int64_t)heap_usage().max_bytes},
                                  {"usesCompressedOops", .number = true},
                                  {"compressedOopsMode", .text = "Zero based"},
-                                 {"objectAlignment", .number = OBJECT_ALIGNMENT},
+                                 {"objectAlignment", .number = (int64_t)heap_alignment()},
                                  {"heapAddressBits", .number = 8 * sizeof(Ref)}));
 }
 

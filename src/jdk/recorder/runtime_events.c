@@ -176,7 +176,7 @@ static void note_allocation(Allocator *allocator, const Object *object) {
   if (!thread->java_thread) return;
   emit_allocation_sample(thread, object);
   int64_t size_bytes = (int64_t)object_size_bytes(object);
-  bool starts_buffer = (const char *)object + size_bytes == allocator->next;
+  bool starts_buffer = (const char *)object + padded_bytes((size_t)size_bytes) == allocator->next;
   VmEvent event =
       starts_buffer ? EVENT_ObjectAllocationInNewTLAB : EVENT_ObjectAllocationOutsideTLAB;
   if (!vm_event_settings(event)) return;

@@ -77,7 +77,8 @@ static Reg use_raw(Generator *g, Node *value) {
   Reg reg = use_reg(g, value);
   if (value->type != TYPE_REFERENCE) return reg;
   Reg raw = take_temp(g, TYPE_WORD);
-  masm_arithmetic(masm_of(g), ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, raw, reg, constant(REF_SHIFT));
+  masm_arithmetic(masm_of(g), ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, raw, reg,
+                  constant(ref_shift()));
   return raw;
 }
 
@@ -128,7 +129,7 @@ void emit_atomic(Generator *g, Node *node) {
   if (is_reference) masm_mark_card(m, address);
   if (node->type == TYPE_REFERENCE) {
     masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, to, to, constant(32));
-    masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, to, to, constant(32 - REF_SHIFT));
+    masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, to, to, constant(32 - ref_shift()));
   }
 }
 

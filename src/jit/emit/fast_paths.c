@@ -17,12 +17,21 @@ static void bump(Masm *m, Reg object, Operand size, Operand class, Reg end, Labe
   masm_store(m, TYPE_INT, at(object, offsetof(Object, shape)), class);
 }
 
+/* Computes `size` as if it were an address, and rounds it up as padded_bytes does. */
+static void pad(Masm *m, Reg to, Address size) {
+  int32_t alignment = (int32_t)heap_alignment();
+  size.offset += alignment - 1;
+  masm_address_of(m, to, size);
+  masm_arithmetic(m, ARITH_AND, TYPE_WORD, to, to, constant(-alignment));
+}
+
 void emit_new_instance(Masm *m, Reg to, Operand class, const Reg *temps, Label slow) {
   Operand size = in_reg(temps[0]);
   if (class.kind == OPERAND_CONSTANT) {
-    size = constant(constant_class(class)->shape.instance_bytes);
+    size = constant((int64_t)padded_bytes(constant_class(class)->shape.instance_bytes));
   } else {
     masm_load_unsigned(m, size.reg, at(class.reg, offsetof(Class, shape.instance_bytes)));
+    if (heap_alignment() > OBJECT_ALIGNMENT) pad(m, size.reg, at(size.reg, 0));
   }
   bump(m, to, size, class, temps[0], slow);
   masm_fence(m, FENCE_STORES); /* a racing reader must never see an object without its header */
@@ -33,12 +42,10 @@ static Operand array_size(Masm *m, Type element, Operand length, Reg temp, Label
   if (length.kind == OPERAND_CONSTANT) {
     if (length.constant < 0 || length.constant > MAX_INLINE_LENGTH) masm_jump(m, slow);
     uintptr_t element_bytes = (uintptr_t)(uint32_t)length.constant << shift;
-    return constant((int64_t)align_up(sizeof(Array) + element_bytes, OBJECT_ALIGNMENT));
+    return constant((int64_t)padded_bytes(sizeof(Array) + element_bytes));
   }
   masm_branch(m, IF_ABOVE, TYPE_INT, length, constant(MAX_INLINE_LENGTH), slow);
-  masm_address_of(m, temp,
-                  at_indexed(NO_REG, length.reg, shift, sizeof(Array) + OBJECT_ALIGNMENT - 1));
-  masm_arithmetic(m, ARITH_AND, TYPE_WORD, temp, temp, constant(-OBJECT_ALIGNMENT));
+  pad(m, temp, at_indexed(NO_REG, length.reg, shift, sizeof(Array)));
   return in_reg(temp);
 }
 

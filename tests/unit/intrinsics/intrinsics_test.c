@@ -114,7 +114,7 @@ int main(int argc, char **argv) {
   const char *home = argc > 1 ? argv[1] : TEST_JDK;
   jdk_feature = jdk_supported_feature(jdk_release_check(jdk_release_read(home), home, "the test"));
   address_space_reserve(0, 0);
-  image_open(home);
+  image_open(home, PREFERRED_IMAGE_BASE);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_row_applies_to_a_method),
       cmocka_unit_test(other_methods_have_no_row),

@@ -51,7 +51,7 @@ static struct {
 
 static _Noreturn void damaged(void) { fatal("%s is damaged, or is not a JDK's image", image.path); }
 
-void image_open(const char *java_home) {
+void image_open(const char *java_home, uintptr_t place) {
   if (image.path) return;
   image.path = checked_format("%s/lib/modules", java_home);
   int file = open(image.path, O_RDONLY | O_CLOEXEC);
@@ -60,8 +60,7 @@ void image_open(const char *java_home) {
   size_t size_bytes = (size_t)status.st_size;
   if (size_bytes < sizeof(ImageHeader)) damaged();
   /* The address is a hint, which the kernel follows if the place is free. */
-  const ImageHeader *header =
-      mmap((void *)PREFERRED_IMAGE_BASE, size_bytes, PROT_READ, MAP_PRIVATE, file, 0);
+  const ImageHeader *header = mmap((void *)place, size_bytes, PROT_READ, MAP_PRIVATE, file, 0);
   if (header == MAP_FAILED && errno == ENOMEM) fatal_no_memory("the JDK's classes");
   if (header == MAP_FAILED) fatal("cannot map %s: %s", image.path, strerror(errno));
   close(file);

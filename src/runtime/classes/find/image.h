@@ -6,8 +6,9 @@
 #include "base/files/file_identity.h"
 #include "base/memory/symbol.h"
 
-/* Maps the image. This comes before any class is loaded, or any snapshot mapped. */
-void image_open(const char *java_home);
+/* Maps the image, at `place` if that is free and not 0. This comes before any class is loaded, or
+ * any snapshot mapped. */
+void image_open(const char *java_home, uintptr_t place);
 bool image_is_at_preferred_place(void);
 FileIdentity image_identity(void);
 /* The part of the mapping that every search reads. */
