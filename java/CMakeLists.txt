@@ -11,3 +11,13 @@ add_custom_command(
   DEPENDS ${java_sources}
   VERBATIM)
 add_custom_target(tally_jar ALL DEPENDS ${jar})
+
+# The main class of `tally explore --test`.
+set(one_test ${CMAKE_CURRENT_SOURCE_DIR}/junit/tally/junit/OneTest.java)
+set(junit_classes ${CMAKE_BINARY_DIR}/lib/tally/junit)
+add_custom_command(
+  OUTPUT ${junit_classes}/tally/junit/OneTest.class
+  COMMAND ${TALLY_JDK}/bin/javac -d ${junit_classes} ${one_test}
+  DEPENDS ${one_test}
+  VERBATIM)
+add_custom_target(one_test ALL DEPENDS ${junit_classes}/tally/junit/OneTest.class)

@@ -31,7 +31,8 @@ _tally() {
     diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --source-path
         --old-source-path --include-vm --full-command' ;;
     count/*/--*) _tally_offer '--output --only --stacks --instructions --fixed-clock --every
-        --full-command --quiet --help' ;;
+        --free-threads --full-command --quiet --help' ;;
+    explore/*/--*) _tally_offer '--runs --first-seed --limit --jobs --test --help' ;;
     */-jar/*) _filedir jar ;;
     */-Xtally:*) _tally_vm_option "$1" ;;
     *)

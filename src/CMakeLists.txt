@@ -19,7 +19,7 @@ target_link_libraries(tally_tool_base PUBLIC tally_settings)
 
 # An archive, so that a unit test links only the parts that it uses.
 set(patterns)
-foreach(folder base classfile heap runtime counters jit arch/${TALLY_TARGET} snapshot jdk
+foreach(folder base classfile heap runtime counters schedule jit arch/${TALLY_TARGET} snapshot jdk
         snapshot_writer)
   list(APPEND patterns ${folder}/*.c ${folder}/*.S)
 endforeach()
@@ -38,7 +38,7 @@ set(seldom_run "arch/[^/]*/(routines_|masm_vector)" base/log/configuration
     "jdk/(jvm/(stack_walker|verify)|options/hotspot_flag_names|reflect/(array|constant_pool))"
     "jit/(debug/|foreign/|opt/intrinsics/|opt/loops/|routines/|stub_generator)"
     "runtime/(call_sites/|classes/redefine/|threads/(continuation|freeze|thaw|thread_dump))"
-    snapshot_writer/)
+    "schedule/(clock|outcome|seeded|turns|watcher)" snapshot_writer/)
 set(always_run "jdk/diagnostics/(attach|diagnostics|perf_data|perf_file|recorder_commands)"
     "jdk/jvmti/(agents|environment|native_methods)" jdk/natives/unsafe jit/opt/loops/polls)
 list(JOIN always_run "|" always_run)
@@ -88,7 +88,7 @@ target_link_options(jvm PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_D
 option(TALLY_FRAME_CLEARING "Clear the C frames that the collector scans" ON)
 if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   set(scanned classfile/verify/ "heap/policy/(allocate|background|collector|image)"
-      runtime/ counters/ jit/
+      runtime/ counters/ schedule/ jit/
       snapshot/ jdk/ snapshot_writer/)
   # These are called often, and only emit code, look things up or count.
   set(never_scanned jit/asm/buffer jit/asm/convention jit/code/cells jit/code/code.c

@@ -93,6 +93,26 @@ const char *options_parse(const char *text) {
   return fault;
 }
 
+/* A replay must not depend on caches, hashes or clocks, which is what a counting run sees to. */
+static const char *settle_seed(void) {
+  const char *expected = parse_NUMBER(options.schedule, "", &options.seed);
+  if (expected) return complaint("schedule", options.schedule, expected);
+  if (options.count_free_threads) return "-Xtally:schedule rules out count-free-threads";
+  options.has_no_profile = !options.count;
+  options.count = options.count ?: "/dev/null";
+  options.count_fixed_clock = true;
+  options.tier = "baseline";
+  return NULL;
+}
+
+const char *options_settle(void) {
+  if (!options.schedule && (options.schedule_limit || options.schedule_report))
+    return "-Xtally:schedule-limit and schedule-report need -Xtally:schedule=SEED";
+  const char *fault = options.schedule ? settle_seed() : NULL;
+  options.takes_turns = options.count && !options.count_free_threads;
+  return fault;
+}
+
 bool options_include(const OptionTexts *texts, const char *text) {
   while (texts && strcmp(texts->text, text) != 0) texts = texts->next;
   return texts != NULL;

@@ -48,6 +48,13 @@
   X(count_full_command, "count-full-command", FLAG, "", false,                                     \
     "keep the values of properties and arguments in the profile")                                  \
   X(count_summary, "count-summary", FLAG, "", false, "print the totals to stderr at exit")         \
+  X(count_free_threads, "count-free-threads", FLAG, "", false,                                     \
+    "let threads run side by side, where counts need not repeat")                                  \
+  X(schedule, "schedule", TEXT, "SEED", NULL,                                                      \
+    "run threads one at a time, in the order that this number picks")                              \
+  X(schedule_limit, "schedule-limit", NUMBER, "STEPS", 0, "stop such a run after this many steps") \
+  X(schedule_report, "schedule-report", TEXT, "FILE", NULL,                                        \
+    "say here why such a run failed, not on stderr")                                               \
   X(stats, "stats", FLAG, "", false, "print the VM's statistics at exit")                          \
   X(stats_only, "stats-only", TEXTS, "GROUP", NULL,                                                \
     "gather and print only this group of them, as in baseline")                                    \
@@ -93,6 +100,10 @@ typedef struct Options {
   int active_processor_count;
   bool ignores_cgroups;
   bool displays_to_stderr; /* what the stock JVM prints to standard output, but for its logs */
+  /* What follows from the others: see options_settle. */
+  uint64_t seed;       /* of `schedule` */
+  bool takes_turns;    /* threads run on the repeatable schedule */
+  bool has_no_profile; /* the run counts only for the sake of its seed */
 } Options;
 
 /* Constant once the VM has read its arguments. */
@@ -100,6 +111,8 @@ extern Options options;
 
 /* Applies what follows "-Xtally:". Returns NULL, or a message that names the fault. */
 const char *options_parse(const char *text);
+/* Comes after the last of them, and returns the same. */
+const char *options_settle(void);
 static inline FILE *options_display(void) { return options.displays_to_stderr ? stderr : stdout; }
 /* Whether tier= is `name`. The first letter tells the three values apart. */
 static inline bool options_tier_is(const char *name) { return options.tier[0] == name[0]; }

@@ -29,6 +29,8 @@ static const CountOption count_options[] = {
     {"--instructions", NULL, NULL, "count-instructions", "count machine instructions too"},
     {"--fixed-clock", NULL, NULL, "count-fixed-clock",
      "give the program a clock that reads the same in every run"},
+    {"--free-threads", NULL, NULL, "count-free-threads",
+     "let threads run side by side, where counts need not repeat"},
     {"--every", NULL, "SECONDS", "count-every", "write the profile this often as well"},
     {"--full-command", NULL, NULL, "count-full-command",
      "keep the values of properties and arguments in the profile"},

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "cli/cache.h"
 #include "cli/count.h"
+#include "cli/explore.h"
 #include "cli/help.h"
 #include "cli/home.h"
 #include "cli/jdk.h"
@@ -86,6 +87,8 @@ static int command_version(UNUSED char **arguments) {
 static const Command commands[] = {
     {"run", command_run, "...", "run a main class that is named like a command"},
     {"count", count_command, "...", "run a program and count exactly what it does"},
+    {"explore", explore_command, "...",
+     "run a program with its threads in many orders, until it fails"},
     {"report", command_profiles, "FILE ...", "show or export a profile"},
     {"diff", command_profiles, "OLD NEW ...", "compare two profiles"},
     {"home", command_home, "[DIR]",

@@ -20,6 +20,8 @@
 #include <sys/utsname.h>
 
 enum { MAX_PERIOD_SECONDS = 1000000000 };
+/* With a seed, pools need several threads for their tasks to race. */
+enum { SEEDED_PROCESSORS = 4 };
 
 static char *path;
 static const char *jdk_home, *jdk_version;
@@ -30,7 +32,8 @@ static int64_t known_version; /* of the file, as this run found or left it */
 static bool is_file_shared;
 
 int session_processor_count(void) {
-  return options.count && !options.active_processor_count ? 1 : os_cpu_count_now();
+  if (!options.count || options.active_processor_count) return os_cpu_count_now();
+  return options.schedule ? SEEDED_PROCESSORS : 1;
 }
 
 /* A number that changes when the profile's file is replaced; 0 for a stream or a missing file. */
@@ -44,7 +47,7 @@ void session_prepare(const char *java_home) {
   if (!options.count) {
     if (options.count_only || options.count_user_code || options.count_stacks ||
         options.count_instructions || options.count_fixed_clock || options.count_every ||
-        options.count_full_command)
+        options.count_full_command || options.count_free_threads)
       fatal("the options of a counting run need -Xtally:count=FILE");
     return;
   }
@@ -100,6 +103,7 @@ static void write_stamps(ProfileWriter *writer) {
       [PROFILE_STAMP_ONLY] = join_patterns(&arena, options.count_only),
       [PROFILE_STAMP_USER_CODE] = join_patterns(&arena, options.count_user_code) ?: "auto",
       [PROFILE_STAMP_CLOCK] = options.count_fixed_clock ? "fixed" : NULL,
+      [PROFILE_STAMP_THREADS] = options.count_free_threads ? "free" : options.schedule,
   };
   for (ProfileStamp stamp = 0; stamp < PROFILE_STAMP_COUNT; stamp++)
     if (stamps[stamp]) profile_write_stamp(writer, stamp, stamps[stamp]);
@@ -276,7 +280,7 @@ void session_begin(Thread *thread) {
 }
 
 bool session_end(Thread *thread, int exit_status) {
-  if (!options.count) return true;
+  if (!options.count || options.has_no_profile) return true;
   thread_lock(thread, &writing_lock);
   has_ended = true;
   ending_note(thread, exit_status);

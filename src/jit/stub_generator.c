@@ -13,6 +13,7 @@
 #include "jit/frozen_frames.h"
 #include "jit/policy/first_code.h"
 #include "jit/policy/tiering.h"
+#include "runtime/scheduling.h"
 
 #define CELL (target.temps[1]) /* the calling instruction's inline cache or link */
 

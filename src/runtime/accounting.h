@@ -30,13 +30,13 @@ int64_t accounting_monotonic_ns(const Thread *thread);
 
 /* The limit of a wait that the program asked for. */
 typedef struct Timeout {
-  int64_t deadline_ns; /* by os_monotonic_ns */
+  int64_t deadline_ns; /* from schedule_deadline_after */
   int64_t due_ns;      /* by the fixed clock; 0 without one */
 } Timeout;
 
 #define NO_TIMEOUT ((Timeout){.deadline_ns = NO_DEADLINE})
 
-Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns);
+Timeout accounting_begin_timeout(Thread *thread, int64_t duration, int64_t unit_ns);
 /* Comes when the wait is over, in time or not. */
 void accounting_end_timeout(const Thread *thread, Timeout timeout);
 

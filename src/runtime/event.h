@@ -8,7 +8,8 @@
 /* All zero is an event that is not set. */
 typedef struct Event {
   _Atomic uint32_t state;
-  uint32_t spins; /* how long the owner spins before it sleeps */
+  uint32_t spins;                 /* how long the owner spins before it sleeps */
+  struct ScheduleMember *sleeper; /* the owner, while it waits in the schedule: see scheduling.h */
 } Event;
 
 void event_set(Event *event);

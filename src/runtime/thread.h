@@ -33,6 +33,7 @@ enum {
   ATTENTION_SUSPEND = 1 << 1, /* Thread.suspend, or the VM's end */
   ATTENTION_THROW = 1 << 2,   /* Thread.stop */
   ATTENTION_HOLD = 1 << 3,    /* a debugger has suspended the java.lang.Thread that it runs */
+  ATTENTION_TURN = 1 << 4,    /* it has lost its turn on the repeatable schedule */
 };
 
 /* A stretch of the VM's C frames that has called out or blocked. This record lies inside it. */
@@ -98,6 +99,8 @@ struct Thread {
   Object *mounted_thread;    /* what Thread.currentThread gives: java_thread, or a virtual thread */
   struct Debuggee *debuggee; /* of the java.lang.Thread that it runs, or NULL: see debugging.h */
   uint32_t hooks;            /* what that asks of hooked code */
+  uint32_t rivals;           /* with the next, for the repeatable schedule: see schedule/steps.h */
+  int64_t steps_left;
 
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */
@@ -115,8 +118,10 @@ struct Thread {
   uint32_t hash_state;               /* the sequence of identity hashes */
   uint32_t callback_depth;           /* how many callbacks of agents it is in */
   uint32_t lock_spins;               /* how long it tries for a held lock before it queues */
-  Event permit;                      /* of park and unpark */
-  Event wakeup;                      /* ends a sleep, or a wait in a monitor's queue */
+  struct ScheduleMember
+      *member;  /* its place in the repeatable schedule, or NULL: see scheduling.h */
+  Event permit; /* of park and unpark */
+  Event wakeup; /* ends a sleep, or a wait in a monitor's queue */
 
   Object *blocked_on;         /* the monitor that it is queued to enter */
   Object *waiting_on;         /* the monitor that it has let go in wait, until it holds it again */

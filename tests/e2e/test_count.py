@@ -106,7 +106,7 @@ class Exactness(CountingTest):
         (output,) = {self.output(self.tally("count", "--fixed-clock", *tier, "Clocks"))
                      for tier in TIERS}
         self.assertTrue(output.startswith("20\n3\n4\n5\n6\n2025-01-01T00:00:00.03"), output)
-        self.assertEqual({found["kind"] for found in self.read()["variations"]}, {"wait"})
+        self.assertEqual(self.read()["variations"], [])
 
     def test_what_cannot_be_pinned_is_named(self) -> None:
         self.compile("Varies", """\

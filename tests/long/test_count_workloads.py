@@ -13,7 +13,7 @@ sys.path.append(str(ROOT / "bench"))
 from harness import prepare, suite  # noqa: E402
 
 SUITE = suite.load(ROOT / "bench")
-KERNELS = [workload.name for workload in SUITE.select(["kernels"]) if workload.name != "locks"]
+KERNELS = [workload.name for workload in SUITE.select(["kernels"])]
 HEAPS = ["-Xmx256m", "-Xmx1g", "-Xmx4g"]
 
 

@@ -42,6 +42,7 @@
   X(USER_CODE, "user_code")   /* those of --user-code, or "auto" */             \
   X(CLOCK, "clock")           /* fixed, with --fixed-clock */                   \
   X(COST_MODEL, "cost_model") /* the version of the model, with --cost */       \
+  X(THREADS, "threads")       /* free, with --free-threads; or a seed */        \
   X(ENDING, "ending")         /* exit, signal, or PROFILE_ENDING_PERIODIC */    \
   X(STATUS, "status")         /* the exit status, once the run has ended */
 
@@ -82,14 +83,16 @@
 #define PROFILE_MARK_CHARGED "charged"
 
 /* What a counting run cannot pin, with the words that the report uses for it. */
-#define PROFILE_VARIATIONS(X)                            \
-  X(CLOCK, "clock", "read the clock")                    \
-  X(ENTROPY, "entropy", "read entropy")                  \
-  X(WAIT, "wait", "waited on another thread")            \
-  X(RACE, "race", "ran alongside another thread")        \
-  X(EXHAUSTION, "exhaustion", "exhausted the heap")      \
-  X(HEAP_SIZE, "heap_size", "asked for the heap's size") \
-  X(STACK_OVERFLOW, "stack_overflow", "overflowed the stack")
+#define PROFILE_VARIATIONS(X)                                                 \
+  X(CLOCK, "clock", "read the clock")                                         \
+  X(ENTROPY, "entropy", "read entropy")                                       \
+  X(WAIT, "wait", "waited on another thread")                                 \
+  X(RACE, "race", "ran alongside another thread")                             \
+  X(EXHAUSTION, "exhaustion", "exhausted the heap")                           \
+  X(HEAP_SIZE, "heap_size", "asked for the heap's size")                      \
+  X(STACK_OVERFLOW, "stack_overflow", "overflowed the stack")                 \
+  X(OUTSIDE, "outside", "waited for input or output while other threads ran") \
+  X(OVERRUN, "overrun", "lost its turn for taking too long")
 
 #define X(id, word) PROFILE_RECORD_##id,
 typedef enum { PROFILE_RECORDS(X) PROFILE_RECORD_COUNT } ProfileRecord;

@@ -7,7 +7,7 @@
 
 #include <search.h>
 
-PERSISTENT static _Atomic CounterSlot next_slot = NO_SLOT + 1; /* snapshots keep it */
+PERSISTENT static _Atomic CounterSlot next_slot = STEP_SLOT + 1; /* snapshots keep it */
 
 static Mutex named_lock = MUTEX(COUNTER_NAMES);
 static void *named_tree;

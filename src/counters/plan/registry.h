@@ -12,6 +12,7 @@ typedef uint32_t CounterSlot;
 
 /* A bank is reserved whole, so it never moves. It costs memory only where it is touched. */
 enum { NO_SLOT = 0, BANK_SLOTS = 1 << 23 };
+enum { STEP_SLOT = 1 }; /* no counter: see schedule/steps.h */
 enum { MAX_NAMED_COUNTERS = 1 << 16 };
 
 /* Returns the first of `count` new slots in a row. A full bank is fatal. */

@@ -28,6 +28,7 @@ static const MethodRow varying[] = {VARYING_METHODS(VARYING){0}};
 static const char *const transparent_packages[] = {TRANSPARENT_PACKAGES(PREFIX) NULL};
 static const char *const api_classes[] = {API_CLASSES};
 static const char *const statistics_keepers[] = {STATISTICS_KEEPERS(PREFIX) NULL};
+static const char *const deadline_keepers[] = {DEADLINE_KEEPERS(PREFIX) NULL};
 
 static bool matches(const char *text, const Symbol *symbol) {
   return !text || (text[0] == symbol->text[0] && strcmp(text, symbol->text) == 0);
@@ -87,10 +88,14 @@ static bool is_native(const Method *method) {
          ((method->annotations & ANNOTATION_INTRINSIC_CANDIDATE) && native_find_direct(method));
 }
 
+static bool is_pinned(ProfileVariation kind) {
+  if (kind == PROFILE_VARIATION_CLOCK) return options.count_fixed_clock;
+  return (kind == PROFILE_VARIATION_WAIT || kind == PROFILE_VARIATION_RACE) && options.takes_turns;
+}
+
 static uint8_t variation_of(const Method *method) {
   const MethodRow *listed = find_row(varying, method);
-  bool is_pinned = listed && listed->kind == PROFILE_VARIATION_CLOCK && options.count_fixed_clock;
-  return listed && !is_pinned ? listed->kind : NO_VARIATION;
+  return listed && !is_pinned(listed->kind) ? listed->kind : NO_VARIATION;
 }
 
 /* A descriptor, if the pattern has one, is taken literally: its brackets are no wildcards. */
@@ -147,6 +152,11 @@ bool rule_calls_named_add(const Method *method, uint32_t bci) {
 }
 
 bool rule_keeps_statistics(const Class *class) { return has_prefix(class, statistics_keepers); }
+
+bool rule_keeps_deadlines(const Class *class) {
+  return options.takes_turns && has_prefix(class, deadline_keepers) &&
+         class->name != SYMBOL(LOCAL_RANDOM);
+}
 
 /* The JDK's tools belong to the application's loader. */
 bool class_is_from_jdk(const Class *class) {

@@ -191,5 +191,6 @@ void events_note_varying_call(Thread *thread, const CountPlan *plan) {
   if (current_context(thread)->bank_kind != BANK_PROGRAM || !frames_first(thread, &frame)) return;
   JavaFrame caller = frame;
   if (frames_next(&caller) && rule_keeps_statistics(caller.method->holder)) return;
+  if (plan->rule.is_native && rule_keeps_deadlines(caller.method->holder)) return;
   note_variation(thread, plan->rule.variation, frame);
 }

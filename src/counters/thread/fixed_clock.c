@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "base/os/os.h"
 #include "counters/thread/thread_counters.h"
+#include "runtime/scheduling.h"
 
 #define START_NS (INT64_C(1735689600) * NS_PER_SECOND) /* 2025-01-01T00:00:00Z */
 
@@ -33,8 +34,8 @@ int64_t accounting_monotonic_ns(const Thread *thread) {
   return options.count_fixed_clock ? read_clock(thread) : os_monotonic_ns();
 }
 
-Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns) {
-  Timeout timeout = {.deadline_ns = deadline_after(duration, unit_ns)};
+Timeout accounting_begin_timeout(Thread *thread, int64_t duration, int64_t unit_ns) {
+  Timeout timeout = {.deadline_ns = schedule_deadline_after(thread, duration, unit_ns)};
   if (options.count_fixed_clock && timeout.deadline_ns != NO_DEADLINE &&
       __builtin_add_overflow(atomic_load(&now_ns), duration * unit_ns, &timeout.due_ns))
     return NO_TIMEOUT;
@@ -42,7 +43,10 @@ Timeout accounting_begin_timeout(int64_t duration, int64_t unit_ns) {
 }
 
 void accounting_end_timeout(const Thread *thread, Timeout timeout) {
-  if (!timeout.due_ns || !moves_clock(thread) || !deadline_has_passed(timeout.deadline_ns)) return;
+  if (!timeout.due_ns || !schedule_has_passed(thread, timeout.deadline_ns)) return;
+  /* One of the VM's threads keeps the time for virtual threads, and on a schedule it repeats too.
+   */
+  if (!moves_clock(thread) && (!thread->member || thread->serves_references)) return;
   int64_t seen_ns = atomic_load(&now_ns);
   while (seen_ns < timeout.due_ns) {
     if (atomic_compare_exchange_weak(&now_ns, &seen_ns, timeout.due_ns)) return;

@@ -30,6 +30,7 @@
 #include "runtime/native.h"
 #include "runtime/objects/strings.h"
 #include "runtime/roots/references.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/stack_trace.h"
 #include "runtime/threads/thread_list.h"
@@ -226,6 +227,7 @@ static void prepare_for_program(Thread *thread, BootStage stage) {
   if (stage == STAGE_BOOTED) agents_start(thread);
   diagnostics_start(thread);
   session_begin(thread); /* from here on, what is counted is the program's */
+  schedule_begin(thread, arguments_ask_for_debugger());
   tiering_start();
   agents_go_live(thread);
   if (!diagnostics_start_management(thread)) fail(exception_take(thread));

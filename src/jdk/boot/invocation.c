@@ -11,6 +11,7 @@
 #include "jdk/options/arguments.h"
 #include "runtime/faults/signals.h"
 #include "runtime/frame_clearing.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 
@@ -53,7 +54,8 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
     signals_unblock();
     Thread *thread = thread_adopt_caller();
     char *older_base = thread_enter_vm(thread, __builtin_dwarf_cfa());
-    if (!java_thread_attach(thread, arguments ? from_jni(arguments->group) : NULL,
+    if (!schedule_attach(thread) ||
+        !java_thread_attach(thread, arguments ? from_jni(arguments->group) : NULL,
                             arguments ? arguments->name : NULL, is_daemon)) {
       thread_remove(thread, thread);
       return JNI_ERR;

@@ -10,6 +10,7 @@
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
 #include "runtime/objects/known_calls.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/thread_list.h"
 #include "snapshot/cache.h"
@@ -19,6 +20,7 @@
 static void at_exit(Thread *thread, int exit_status) {
   cache_leave_requests(); /* asks for a start-up snapshot, if one is due */
   diagnostics_finish();
+  schedule_end(exit_status);
   if (options.stats) stats_print(stderr);
   if (!session_end(thread, exit_status)) exit(EXIT_FAILURE); /* writes a counting run's profile */
 }
@@ -44,6 +46,7 @@ static void finish(Thread *thread, int exit_status) {
 }
 
 void shutdown_when_idle(Thread *thread) {
+  schedule_attach(thread); /* if that fails, it ends the VM out of turn */
   /* A program with no hooks, agents or threads left ends without running any more Java. */
   ThreadCounts counts = java_thread_counts();
   const Class *shutdown = known_class_now(KNOWN_Shutdown);

@@ -73,9 +73,8 @@ static const char *const keyed_options[] = {"--enable-preview",
 
 /* Tally's options are in the key, as they may shape code, but for these. */
 static const char *const per_run_tally_options[] = {
-    "cache",         "count=",       "count-every", "count-full-command",
-    "count-summary", "deopt-stress", "fail",        "gc-stress",
-    "jlink",         "stats",        NULL};
+    "cache", "count=",    "count-every", "count-full-command", "count-summary", "deopt-stress",
+    "fail",  "gc-stress", "jlink",       "schedule",           "stats",         NULL};
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
@@ -147,6 +146,7 @@ static void put_boot_options(FILE *key) {
   if (!has_modules) fprintf(key, BEFORE_MODULES_WORD "%c", '\0');
   if (vm_arguments.agents.count) fprintf(key, NO_PRELOAD_WORD "%c", '\0');
   if (options.count) fprintf(key, COUNTING_WORD "%c", '\0');
+  if (options.schedule) fprintf(key, "-Xtally:schedule=0%c", '\0'); /* all seeds have one code */
   static const char *const verify_modes[] = {
       [VERIFY_APPLICATION] = "remote", [VERIFY_NONE] = "none", [VERIFY_ALL] = "all"};
   if (loader_settings.verify != VERIFY_APPLICATION)

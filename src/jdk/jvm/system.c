@@ -12,6 +12,7 @@
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/roots/references.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/monitor.h"
 
 /* ---- Object and String ---- */
@@ -56,7 +57,12 @@ EXPORT jstring JVM_InternString(JNIEnv *env, jstring handle) {
 
 /* ---- System. The accounting_ clocks are the real ones, unless a counting run fixes them ---- */
 
-static int64_t nano_time(Thread *thread) { return accounting_monotonic_ns(thread); }
+static int64_t nano_time(Thread *thread) {
+  int64_t time_ns = 0;
+  if (UNLIKELY(thread->counters) && schedule_read_clock(thread, &time_ns)) return time_ns;
+  return accounting_monotonic_ns(thread);
+}
+
 static int64_t current_time_millis(Thread *thread) {
   return accounting_wall_ns(thread) / NS_PER_MS;
 }
@@ -72,7 +78,7 @@ static int64_t nanos_since(Thread *thread, int64_t epoch_second) {
 }
 
 EXPORT jlong JVM_NanoTime(UNUSED JNIEnv *env, UNUSED jclass class) {
-  return nano_time(current_thread);
+  return accounting_monotonic_ns(current_thread);
 }
 
 EXPORT jlong JVM_CurrentTimeMillis(UNUSED JNIEnv *env, UNUSED jclass class) {
@@ -99,6 +105,7 @@ static HeapUsage usage(void) {
 EXPORT void JVM_GC(void) {
   ENTER_VM(thread, thread_env(current_thread));
   if (!vm_arguments.ignore_explicit_gc) heap_collect();
+  schedule_serve_references(thread);
 }
 
 EXPORT jlong JVM_MaxMemory(void) { return (jlong)usage().max_bytes; }

@@ -5,6 +5,7 @@
 #include "jdk/jvmti/events.h"
 #include "runtime/classes/modules/packages.h"
 #include "runtime/objects/known_calls.h"
+#include "runtime/scheduling.h"
 #include "runtime/thread_events.h"
 
 /* ---- ClassFileLoadHook ---- */
@@ -109,7 +110,7 @@ static void end_preparation(Thread *thread, const Preparation *own) {
   Preparation **link = &preparations;
   while (*link != own) link = &(*link)->next;
   *link = own->next;
-  condition_broadcast(&preparation_ended);
+  schedule_broadcast(&preparation_ended);
   mutex_unlock(&preparation_lock);
 }
 

@@ -1,6 +1,7 @@
 /* Which events each environment wants, for all threads or for some, and their delivery. */
 #include "jdk/jvmti/events.h"
 
+#include "runtime/scheduling.h"
 #include "runtime/threads/java_thread.h"
 
 /* The events that an environment has enabled for one thread. The list is read without a lock, so an
@@ -108,6 +109,7 @@ bool delivery_next(Delivery *it) {
     handle_end_call(thread, it->handles);
     exception_take(thread);
     thread->callback_depth--;
+    schedule_note_callback(thread);
     /* A debugger suspends a thread in its callback, and expects it to stay at the event. */
     if (it->event != AGENT_EVENT_VM_DEATH) thread_hold(thread);
   }
@@ -116,6 +118,7 @@ bool delivery_next(Delivery *it) {
     it->callback = event_callback(it->environment, it->event, it->subject);
     if (!it->callback) continue;
     thread->callback_depth++;
+    schedule_note_callback(thread);
     it->handles = handle_begin_call(thread);
     it->java_thread = to_jni(thread, it->subject);
     return true;

@@ -9,6 +9,7 @@
 #include "runtime/known/intrinsics.h"
 #include "runtime/metadata/loader_data.h"
 #include "runtime/native.h"
+#include "runtime/threads/park.h"
 
 #include <pthread.h>
 
@@ -46,7 +47,8 @@ static const void *find_replacement(const Method *method) {
   /* The last bit of libm's results may depend on the processor, and counts must not. */
   if (options.count && method->holder->name == SYMBOL("java/lang/Math")) return NULL;
   int32_t row = intrinsic_of(method);
-  return row == NO_INTRINSIC ? NULL : column[row];
+  const void *function = row == NO_INTRINSIC ? NULL : column[row];
+  return function == thread_spin_wait && !options.takes_turns ? NULL : function;
 }
 
 static const void *find_by_name(const Method *method, const char *name, uint32_t hash) {

@@ -143,10 +143,11 @@ static bool set_stack(const char *size) {
   return true;
 }
 
-static bool set_tally_options(const char *text) {
-  const char *fault = options_parse(text);
+static bool check_tally_options(const char *fault) {
   return !fault || option_error("tally: %s; see tally --help", fault);
 }
+
+static bool set_tally_options(const char *text) { return check_tally_options(options_parse(text)); }
 
 static bool check_young_size(const char *size) {
   uint64_t bytes = 0;
@@ -351,7 +352,8 @@ bool arguments_parse(const JavaVMInitArgs *given) {
       return report_unknown(word.text);
     if (!is_from_launcher(word.text)) LIST_PUSH(arena, &vm_arguments.given, word.text);
   }
-  if (!settle_sizes() || !log_option_settle()) return false;
+  if (!settle_sizes() || !log_option_settle() || !check_tally_options(options_settle()))
+    return false;
   if (arguments_rule_out_optimizer()) options.tier = "baseline";
   ignored_options_warn(&vm_arguments.given);
   return true;
@@ -370,6 +372,12 @@ char *arguments_joined(void) {
 bool arguments_rule_out_optimizer(void) {
   return vm_arguments.asks_for_interpreter || vm_arguments.stops_below_optimizer ||
          vm_arguments.compiles_quickly;
+}
+
+bool arguments_ask_for_debugger(void) {
+  for (uint32_t i = 0; i < vm_arguments.agents.count; i++)
+    if (strstr(vm_arguments.agents.items[i].name, "jdwp")) return true;
+  return false;
 }
 
 bool arguments_come_from_launcher(const JavaVMInitArgs *given) {

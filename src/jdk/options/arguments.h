@@ -70,6 +70,8 @@ extern VmArguments vm_arguments;
 bool arguments_parse(const JavaVMInitArgs *given);
 /* Whether java's own options keep the run to baseline code, whatever -Xtally:tier says. */
 bool arguments_rule_out_optimizer(void);
+/* Whether they name the JDK's debugging agent. */
+bool arguments_ask_for_debugger(void);
 /* Whether the caller is the JDK's launcher, as opposed to a program that embeds the VM. */
 bool arguments_come_from_launcher(const JavaVMInitArgs *given);
 /* The options that were given, with spaces between them. The caller frees the text. */

@@ -13,6 +13,7 @@ static NOINLINE void emit_back_edge(Compiler *c, uint32_t to, Label header) {
   Masm *m = masm_of(c);
   uint32_t from = c->bci;
   c->bci = to;
+  step_on_back_edge(c, from);
   Sampling sampling = sampling_of_back_edges();
   if (sampling.is_on) { /* back edges are being profiled */
     Label notify = masm_label(m);

@@ -12,6 +12,7 @@
 #include "jit/baseline/compiler.h"
 #include "jit/baseline/hooked.h"
 #include "runtime/classes/load/dormant.h"
+#include "schedule/steps.h"
 
 STAT(methods_compiled, "baseline", "methods compiled");
 STAT(bytecode_bytes, "baseline", "bytes of bytecode");
@@ -164,6 +165,7 @@ static void compile_run(Compiler *c, uint32_t bci) {
     compile_instruction(c, opcode);
     if (opcode_flags(opcode) & OPCODE_ENDS_FLOW) return;
     count_edge(c, c->next_bci);
+    point_after_instruction(c, opcode);
     if (LIKELY(!c->blocks[c->next_bci].is_start)) continue;
 
     stack_store_all(c);
@@ -265,6 +267,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
     list_subroutine_callers(c);
   }
   c->plan = plan_for(c->method); /* its counters; NULL unless this is a counting run */
+  c->has_stepping_returns = c->plan && steps_include_returns(c->plan);
   c->frame_bytes = frame_bytes(c);
   instruction_counts_begin(masm_of(c), c->method, &c->bci);
   compile_prologue(c);

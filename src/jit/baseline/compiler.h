@@ -72,7 +72,8 @@ typedef struct Compiler {
   /* The method is likely to run only once, so it calls the runtime in place of fast paths. */
   bool is_compact;
   bool guesses; /* it is for a snapshot, and its links start with guesses: see guesses.h */
-  const Class *awaited[4]; /* classes whose initialization this block has checked */
+  bool has_stepping_returns; /* see steps_include_returns */
+  const Class *awaited[4];   /* classes whose initialization this block has checked */
 
   Block *blocks;
   uint64_t *waiting; /* a bit for each block that is reached but not compiled */
@@ -195,6 +196,14 @@ void count_edge(Compiler *c, uint32_t to);
 void count_array(Compiler *c, Reg array, Type element);
 /* If the call at hand adds to one of tally.jar's counters, compiles it as the counter operation. */
 bool compile_named_count(Compiler *c);
+
+/* ---- scheduling.c: in a run that does not take turns, these do nothing ---- */
+
+/* For the branch at `from`. The frame appears to be at its target already. */
+void step_on_back_edge(Compiler *c, uint32_t from);
+void step_on_return(Compiler *c);
+void point_after_instruction(Compiler *c, Opcode opcode);
+void point_after_prologue(Compiler *c);
 
 /* ---- compile.c ---- */
 

@@ -94,6 +94,7 @@ void compile_prologue(Compiler *c) {
   enter_frame(c);
   count_invocation(c);
   if (is_synchronized(c)) change_lock(c, true);
+  point_after_prologue(c);
 }
 
 /* A small type is narrowed on the way out (JVMS 6.5, ireturn). */
@@ -127,6 +128,7 @@ void compile_return(Compiler *c) {
   /* A method whose monitors may be unbalanced must have left them all. */
   if (c->state->checks_locks) call_runtime(c, &(SlowCall){.function = CALL_frame_locks_check});
   if (is_synchronized(c)) change_lock(c, false);
+  step_on_return(c);
   count_exit(c);
   if (type != TYPE_VOID) move_result(c, type);
   /* Final fields are frozen here (JLS 17.5.1). */

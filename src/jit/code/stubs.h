@@ -39,6 +39,8 @@
   X(link_string)                   \
   X(link_once)                     \
   X(link_cell)                     \
+  X(schedule_end_quantum)          \
+  X(schedule_at_point)             \
   X(debug_at_entry)                \
   X(debug_at_instruction)          \
   X(tiering_on_invocation)         \

@@ -4,6 +4,7 @@
 #include "counters/thread/events.h"
 #include "jit/asm/masm_optional.h"
 #include "jit/emit/counting.h"
+#include "jit/emit/steps.h"
 #include "runtime/debugging.h"
 #include "runtime/known/known.h"
 #include "runtime/threads/native_call.h"
@@ -106,6 +107,7 @@ static Code *compile_plain_direct(Method *method, const void *function) {
   NativeStub *stub = new_stub(&arena, method, false);
   Masm *m = &stub->assembly.masm;
   enter(stub, 0);
+  if (steps_include_native(stub->plan, true)) emit_native_steps(m);
   Move *moves = ARENA_NEW(&arena, Move, stub->count);
   ArgumentCursor cursor = {0};
   for (uint32_t i = 0; i < stub->count; i++) {
@@ -166,6 +168,7 @@ Code *native_stub_compile_jni(Method *method) {
   Label thrown = masm_label(m);
 
   enter(stub, (uint32_t)-call.offset);
+  if (steps_include_native(stub->plan, false)) emit_native_steps(m);
   store_arguments(stub);
   call_transition(stub, (const void *)native_enter, call);
   masm_move(m, TYPE_WORD, function, in_reg(target.c_result));

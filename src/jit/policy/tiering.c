@@ -195,7 +195,9 @@ void tiering_on_deoptimization(const Code *code, DeoptCause cause) {
     print_tier_event(code->method, optimized->osr_bci, "deoptimized by %s, at %u of %s",
                      deopt_stats[cause.reason]->name, cause.bci, method_full_name(culprit).text);
   }
-  if (cause.reason == DEOPT_INVALIDATED || cause.reason == DEOPT_STRESS) return;
+  if (cause.reason == DEOPT_INVALIDATED || cause.reason == DEOPT_QUANTUM ||
+      cause.reason == DEOPT_STRESS)
+    return;
   /* The baseline notes a handler, once it has found it. */
   if (cause.reason != DEOPT_EXCEPTION)
     speculation_note_failure(culprit, (Bci){cause.bci}, cause.reason);

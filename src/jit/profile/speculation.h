@@ -21,6 +21,7 @@
   X(FAULT, "a fault in memory outside the heap")                   \
   X(MONITOR, "a lock that is not held")                            \
   X(INVALIDATED, "code that was invalidated while it was running") \
+  X(QUANTUM, "the end of a thread's quantum")                      \
   X(STRESS, "-Xtally:deopt-stress")
 
 typedef enum DeoptReason {

@@ -36,6 +36,7 @@ static void check_stamps(const Check *check) {
        "count the old version again"},
       {PROFILE_STAMP_ONLY, "the --only options differ", "count the old version again"},
       {PROFILE_STAMP_CLOCK, "the clocks differ", NULL},
+      {PROFILE_STAMP_THREADS, "the schedules of threads differ", NULL},
       {PROFILE_STAMP_JDK, "the JDK builds differ", NULL},
       {PROFILE_STAMP_BYTE_ORDER, "the byte orders differ", NULL},
   };

@@ -44,7 +44,7 @@
   X(LANG "Math", "random", NULL, CLOCK)                           \
   X(LANG "StrictMath", "random", NULL, CLOCK)                     \
   X("java/util/SplittableRandom", "<init>", "()V", CLOCK)         \
-  X(LOCAL_RANDOM, "localInit", NULL, CLOCK)                       \
+  X(LOCAL_RANDOM, "current", NULL, CLOCK)                         \
   X(LOCAL_RANDOM, "nextSecondarySeed", NULL, CLOCK)               \
   X("java/security/SecureRandom", "nextBytes", NULL, ENTROPY)     \
   X("java/security/SecureRandom", "generateSeed", NULL, ENTROPY)  \
@@ -63,3 +63,18 @@
   X("java/net/URLClassLoader")       \
   X("java/util/zip/ZipFile")         \
   X("jdk/internal/module/ModulePath")
+
+/* Classes that read the clock only to keep deadlines, and show nobody what it read. On the
+ * repeatable schedule they get its clock. Each is a prefix, but ThreadLocalRandom is left out. */
+#define DEADLINE_KEEPERS(X)    \
+  X("java/util/concurrent/")   \
+  X(LANG "Process")            \
+  X(LANG "Thread")             \
+  X(LANG "VirtualThread")      \
+  X(LANG "ref/ReferenceQueue") \
+  X("jdk/internal/misc/ThreadFlock")
+
+/* Classes whose methods no other thread can notice. A seeded schedule has no point after a call. */
+#define UNSHARED_CLASSES                                                                      \
+  LANG "Boolean", LANG "Character", LANG "Class", LANG "Double", LANG "Integer", LANG "Long", \
+      LANG "Math", LANG "String", "java/util/Objects"

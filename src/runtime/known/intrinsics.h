@@ -107,7 +107,7 @@
   X(THREAD, "setScopedValueCache", ANY, SINCE_21, USUAL, USUAL, BUILD(set_scoped_value_cache))     \
   X(LANG "VirtualThread", "notifyJvmtiMount", ANY, SINCE_21, USUAL, USUAL, BUILD(nothing))         \
   X(LANG "VirtualThread", "notifyJvmtiUnmount", ANY, SINCE_21, USUAL, USUAL, BUILD(nothing))       \
-  X(THREAD, "onSpinWait", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(spin_wait))                        \
+  X(THREAD, "onSpinWait", ANY, ALL_JDKS, ONE_CALL, C_CALL(thread_spin_wait), BUILD(spin_wait))     \
   X(REFERENCE, "get", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                       \
   X(REFERENCE, "refersTo0", ANY, ALL_JDKS, USUAL, USUAL, BUILD(refers_to))                         \
   X(REFERENCE, "reachabilityFence", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(keep_alive))             \

@@ -3,12 +3,11 @@
 #include "runtime/roots/references.h"
 
 #include "runtime/objects/known_calls.h"
-#include "runtime/threads/safepoint.h"
-
-#include <limits.h>
+#include "runtime/scheduling.h"
+#include "runtime/threads/park.h"
 
 static Object *pending;
-static _Atomic uint32_t additions;
+static Event has_grown;
 
 bool references_init(Thread *thread) {
   Class *soft = known_class(thread, KNOWN_SoftReference);
@@ -30,20 +29,13 @@ Object *references_take_pending(void) {
 }
 
 void references_await_pending(Thread *thread) {
-  while (!references_are_pending()) {
-    uint32_t seen = atomic_load(&additions);
-    VmSegment segment;
-    thread_begin_safe(thread, &segment); /* collections may run meanwhile */
-    futex_wait(&additions, seen, NO_DEADLINE);
-    thread_end_safe(thread, &segment);
-  }
+  while (!references_are_pending()) thread_await_event(thread, &has_grown, NO_DEADLINE);
 }
 
 void host_add_pending_references(Object *first, Object *last) {
   known_set(last, KNOWN_Reference_discovered, pending);
   pending = first;
-  atomic_fetch_add(&additions, 1);
-  futex_wake(&additions, INT_MAX);
+  schedule_set_event(&has_grown);
 }
 
 void references_trace_roots(Collection *collection) { collection_trace(collection, &pending); }

@@ -1,6 +1,7 @@
 /* The runtime's side of a collection, which heap/host.h declares: stopping the world, and showing
  * the collector every root and weak table. The VM's C frames are scanned conservatively, and pin
  * what they point at. All other roots are exact. */
+#include "base/options.h"
 #include "runtime/classes/load/lifetime.h"
 #include "runtime/execution.h"
 #include "runtime/objects/handles.h"
@@ -28,7 +29,8 @@ static void retire_and_work(void *context) {
 
 void host_stop_world(void (*work)(void *context), void *context) {
   thread_stop_world(current_thread, retire_and_work, &(Pause){work, context});
-  java_thread_launch_deferred(); /* the JDK's threads for references start only now */
+  /* The JDK's threads for references start only now. On a schedule, the time must repeat. */
+  if (!options.takes_turns || references_are_pending()) java_thread_launch_deferred();
   if (agents_join_collections) agents_after_pause();
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/objects/object_list.h"
 #include "runtime/objects/strings.h"
 #include "runtime/recording.h"
+#include "runtime/scheduling.h"
 #include "runtime/thread_events.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/thread_list.h"
@@ -127,6 +128,7 @@ bool java_thread_init(Thread *thread) {
 
 static void dispatch_uncaught(Thread *thread, Object *exception) {
   accounting_note_uncaught(thread, exception);
+  schedule_note_uncaught(thread, exception);
   known_call(thread, KNOWN_Thread_dispatchUncaughtException, thread->java_thread, exception);
   Object *second = exception_take(thread);
   if (!second) return;
@@ -160,6 +162,7 @@ void java_thread_name_native(const Object *name) {
 }
 
 static void run(Thread *thread) {
+  schedule_await_turn(thread);
   java_thread_name_native(known_get(thread->java_thread, KNOWN_Thread_name));
   if (agents_follow_threads()) agents_note_thread_start(thread);
   if (thread->agent_body) {
@@ -170,11 +173,16 @@ static void run(Thread *thread) {
   java_thread_end(thread);
 }
 
-static bool launch(Thread *thread) {
+/* An agent's own threads stay off the repeatable schedule, as a debugger's must run at all times.
+ */
+static bool launch(Thread *creator, Thread *thread) {
+  if (!thread->agent_body && !schedule_admit(creator, thread)) return false;
   int64_t asked_bytes =
       KNOWN_FIELD(int64_t, java_thread_fields(thread->java_thread), KNOWN_Thread_stackSize);
   size_t java_bytes = asked_bytes > 0 ? (size_t)asked_bytes : thread_default_stack_bytes;
-  return thread_launch(thread, thread_stack_bytes(java_bytes), run);
+  if (thread_launch(thread, thread_stack_bytes(java_bytes), run)) return true;
+  schedule_leave(thread);
+  return false;
 }
 
 static bool only_serves_references(const Object *java_thread) {
@@ -203,17 +211,23 @@ static bool defer_launch(Thread *thread) {
 static bool defers_for_good;
 SNAPSHOT_HOOK(SNAPSHOT_PLANNED) { defers_for_good = true; }
 
-void java_thread_launch_deferred(void) {
-  if (defers_for_good) return;
+static Thread *take_deferred(void) {
   mutex_lock(&lock);
   has_collected = true;
-  /* If the system refuses a thread now, the next collection asks again. */
-  for (; deferred_count > 0; deferred_count--) {
-    Thread *thread = deferred[deferred_count - 1];
-    thread_set_status(thread, STATUS_RUNNABLE);
-    if (!launch(thread)) break;
-  }
+  Thread *thread = deferred_count > 0 ? deferred[--deferred_count] : NULL;
   mutex_unlock(&lock);
+  return thread;
+}
+
+void java_thread_launch_deferred(void) {
+  for (Thread *thread; !defers_for_good && (thread = take_deferred());) {
+    thread_set_status(thread, STATUS_RUNNABLE);
+    if (launch(current_thread, thread)) continue;
+    mutex_lock(&lock);
+    deferred[deferred_count++] = thread; /* the next collection asks the system again */
+    mutex_unlock(&lock);
+    return;
+  }
 }
 
 void java_thread_call_without_starts(Thread *thread, KnownMethod phase) {
@@ -242,7 +256,7 @@ void java_thread_start_for_agent(Thread *thread, Object *java_thread,
   thread_set_status(started, STATUS_RUNNABLE);
   accounting_start(thread, started);
   if (UNLIKELY(recording_is_on)) recording_note_thread_start(thread, java_thread);
-  if (defer_launch(started) || launch(started)) return;
+  if (defer_launch(started) || launch(thread, started)) return;
   cease_to_be_alive(started, STATUS_NEW);
   thread_remove(thread, started);
   const char *message =
@@ -276,8 +290,8 @@ SNAPSHOT_HOOK(SNAPSHOT_RESUMING) {
 void java_thread_send_exception(Thread *target, void *exception) {
   target->async_exception = exception;
   thread_request(target, ATTENTION_THROW);
-  event_set(&target->permit); /* ends a park */
-  event_set(&target->wakeup); /* ends a sleep or a wait */
+  schedule_set_event(&target->permit); /* ends a park */
+  schedule_set_event(&target->wakeup); /* ends a sleep or a wait */
 }
 
 void java_thread_stop(Thread *thread, Object *java_thread, Object *exception) {

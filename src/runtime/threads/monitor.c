@@ -27,6 +27,7 @@
 #include "runtime/accounting.h"
 #include "runtime/exception.h"
 #include "runtime/recording.h"
+#include "runtime/scheduling.h"
 #include "runtime/thread_events.h"
 #include "runtime/threads/continuation.h"
 #include "runtime/threads/java_thread.h"
@@ -100,7 +101,7 @@ static bool inflate(Object *object) {
  * while that pays. */
 static bool spin_to_acquire(Thread *thread, Object *object, uint32_t held) {
   if (change_lock_bits(object, LOCK_FREE, held)) return true;
-  if (os_cpu_count() == 1) return false;
+  if (os_cpu_count() == 1 || thread->member) return false; /* the holder is not running */
   uint32_t limit = MAX(thread->lock_spins, (uint32_t)MIN_SPINS);
   for (uint32_t spent = 0, backoff = 8; spent < limit; spent += backoff) {
     for (uint32_t i = 0; i < backoff; i++) cpu_relax();
@@ -123,7 +124,7 @@ static uint32_t bits_for_turn(const Waiter *waiter) {
 static uint32_t await_turn(Thread *thread, Waiter *waiter) {
   thread->blocked_on = waiter->object;
   thread->blocked_count++;
-  accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
+  if (!thread->member) accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
   thread_set_status(thread, STATUS_BLOCKED);
   while (atomic_load(&waiter->state) == WAITER_ENTERING)
     thread_await_event(thread, &thread->wakeup, NO_DEADLINE);
@@ -177,7 +178,7 @@ static void release(Object *object) {
   Thread *successor = give_turn(&queues->entering).thread;
   Object *virtual_successor = give_turn(&queues->entering_unmounted).virtual_thread;
   monitor_queues_unlock(queues);
-  if (successor) event_set(&successor->wakeup);
+  if (successor) schedule_set_event(&successor->wakeup);
   if (virtual_successor) virtual_thread_unblock(virtual_successor);
 }
 
@@ -300,7 +301,8 @@ static void release_to_wait(Waiter *waiter) {
 
 /* The lock stack stays as it is throughout, and so remembers the depth of recursion. */
 static bool wait_for_notification(Thread *thread, Object *object, int64_t timeout_ms) {
-  Timeout timeout = timeout_ms ? accounting_begin_timeout(timeout_ms, NS_PER_MS) : NO_TIMEOUT;
+  Timeout timeout =
+      timeout_ms ? accounting_begin_timeout(thread, timeout_ms, NS_PER_MS) : NO_TIMEOUT;
   Waiter waiter = {.object = object, .thread = thread, .state = WAITER_WAITING};
   int64_t start_ns = recording_begin_wait();
   thread->waiting_on = object;
@@ -309,7 +311,7 @@ static bool wait_for_notification(Thread *thread, Object *object, int64_t timeou
   release_to_wait(&waiter);
 
   while (atomic_load(&waiter.state) == WAITER_WAITING && !thread_must_wake(thread) &&
-         !deadline_has_passed(timeout.deadline_ns))
+         !schedule_has_passed(thread, timeout.deadline_ns))
     thread_await_event(thread, &thread->wakeup, timeout.deadline_ns);
   accounting_end_timeout(thread, timeout);
   bool was_notified = !give_up_waiting(&waiter);
@@ -375,7 +377,7 @@ static Waiter *new_unmounted_waiter(Thread *thread, Object *object, Resumption e
   Waiter *waiter = checked_calloc(1, sizeof *waiter);
   *waiter = (Waiter){.object = object, .virtual_thread = thread->mounted_thread, .ending = ending};
   atomic_fetch_add(&unmounted_count, 1);
-  accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
+  if (!thread->member) accounting_note_variation(thread, PROFILE_VARIATION_WAIT);
   return waiter;
 }
 

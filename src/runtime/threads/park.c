@@ -6,6 +6,7 @@
 #include "runtime/exception.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/recording.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/java_thread.h"
 #include "runtime/threads/safepoint.h"
 
@@ -31,10 +32,14 @@ _Atomic bool thread_times_waits; /* ThreadMXBean's contention monitoring */
 
 void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns) {
   int64_t start_ns = thread_times_waits ? os_monotonic_ns() : 0;
-  VmSegment segment;
-  thread_begin_safe(thread, &segment); /* collections may run meanwhile */
-  event_wait(event, deadline_ns);
-  thread_end_safe(thread, &segment);
+  if (thread->member) {
+    schedule_await_event(thread, event, deadline_ns);
+  } else {
+    VmSegment segment;
+    thread_begin_safe(thread, &segment); /* collections may run meanwhile */
+    event_wait(event, deadline_ns);
+    thread_end_safe(thread, &segment);
+  }
   if (UNLIKELY(start_ns))
     *(thread->blocked_on ? &thread->blocked_ns : &thread->waited_ns) +=
         os_monotonic_ns() - start_ns;
@@ -50,14 +55,14 @@ void thread_throw_interrupted(Thread *thread, const char *message) {
 void thread_interrupt(Object *java_thread) {
   Thread *target = java_thread_owner(java_thread);
   if (!target) return;
-  event_set(&target->permit);
-  event_set(&target->wakeup);
+  schedule_set_event(&target->permit);
+  schedule_set_event(&target->wakeup);
 }
 
 void thread_unpark(Object *java_thread) {
   DOES_NOT_COLLECT;
   Thread *target = java_thread ? java_thread_owner(java_thread) : NULL;
-  if (target) event_set(&target->permit);
+  if (target) schedule_set_event(&target->permit);
 }
 
 void thread_park(Thread *thread, bool absolute, int64_t time) {
@@ -66,9 +71,9 @@ void thread_park(Thread *thread, bool absolute, int64_t time) {
   if (absolute) {
     int64_t left_ms = time - accounting_wall_ns(thread) / NS_PER_MS;
     if (left_ms <= 0) return;
-    timeout = accounting_begin_timeout(left_ms, NS_PER_MS);
+    timeout = accounting_begin_timeout(thread, left_ms, NS_PER_MS);
   } else if (time > 0) {
-    timeout = accounting_begin_timeout(time, 1); /* in units of 1 ns */
+    timeout = accounting_begin_timeout(thread, time, 1); /* in units of 1 ns */
   }
   thread->waited_count++;
   thread_set_status(thread, time > 0 ? STATUS_TIMED_PARKED : STATUS_PARKED);
@@ -81,10 +86,20 @@ void thread_park(Thread *thread, bool absolute, int64_t time) {
 }
 
 void thread_yield(Thread *thread) {
+  if (thread->member) {
+    schedule_yield(thread);
+    return;
+  }
   VmSegment segment;
   thread_begin_safe(thread, &segment);
   sched_yield();
   thread_end_safe(thread, &segment);
+}
+
+void thread_spin_wait(Thread *thread) {
+  if (!thread->member) return;
+  schedule_yield(thread);
+  thread_serve_requests(thread);
 }
 
 void thread_sleep(Thread *thread, int64_t duration, int64_t unit_ns) {
@@ -93,12 +108,12 @@ void thread_sleep(Thread *thread, int64_t duration, int64_t unit_ns) {
     return;
   }
   if (duration == 0) thread_yield(thread);
-  Timeout timeout = accounting_begin_timeout(duration, unit_ns);
+  Timeout timeout = accounting_begin_timeout(thread, duration, unit_ns);
   thread->waited_count++;
   thread_set_status(thread, STATUS_SLEEPING);
   int64_t start_ns =
       jdk_is(JDK_17) ? recording_begin_wait() : 0; /* Later JDKs record it in Java. */
-  while (!thread_must_wake(thread) && !deadline_has_passed(timeout.deadline_ns))
+  while (!thread_must_wake(thread) && !schedule_has_passed(thread, timeout.deadline_ns))
     thread_await_event(thread, &thread->wakeup, timeout.deadline_ns);
   accounting_end_timeout(thread, timeout);
   thread_set_status(thread, STATUS_RUNNABLE);

@@ -14,6 +14,8 @@ void thread_unpark(Object *java_thread);
 /* Thread.yield and Thread.sleep. */
 void thread_yield(Thread *thread);
 void thread_sleep(Thread *thread, int64_t duration, int64_t unit_ns);
+/* Thread.onSpinWait, on the repeatable schedule. */
+void thread_spin_wait(Thread *thread);
 /* Wakes a thread from sleep, wait or park. Java has already set its interrupt status. */
 void thread_interrupt(Object *java_thread);
 
@@ -22,7 +24,8 @@ bool thread_must_wake(const Thread *thread);
 /* Whether threads add up the time that they are blocked or waiting. */
 extern _Atomic bool thread_times_waits;
 
-/* Waits for one of the caller's own events, and lets collections pass. May end early. */
+/* Waits for one of the caller's own events, and lets collections pass. May end early. The
+ * deadline is from schedule_deadline_after, and schedule_set_event sets the event. */
 void thread_await_event(Thread *thread, Event *event, int64_t deadline_ns);
 /* Ends a sleep or a wait that thread_must_wake cut short. `message` may be NULL. */
 void thread_throw_interrupted(Thread *thread, const char *message);

@@ -18,6 +18,7 @@
 #include "base/stats.h"
 #include "runtime/debugging.h"
 #include "runtime/exception.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/thread_list.h"
 
 #include <inttypes.h>
@@ -103,7 +104,10 @@ bool thread_must_hold_while_safe(const Thread *thread) {
 void thread_serve_requests(Thread *thread) {
   /* Lowered before the requests are read, so that a later one raises it again. */
   atomic_store(&thread->stack_limit, thread_normal_limit(thread));
-  wait_out(thread, ATTENTION_STOP | ATTENTION_SUSPEND | ATTENTION_HOLD);
+  for (;; schedule_await_turn(thread)) {
+    wait_out(thread, ATTENTION_STOP | ATTENTION_SUSPEND | ATTENTION_HOLD);
+    if (!(atomic_load(&thread->attention) & ATTENTION_TURN)) break;
+  }
   if (atomic_load(&thread->attention) & ATTENTION_THROW) {
     atomic_fetch_and(&thread->attention, ~(uint32_t)ATTENTION_THROW);
     throw_object(thread, thread->async_exception);
@@ -145,11 +149,16 @@ void thread_lock(Thread *thread, Mutex *mutex) {
 }
 
 bool thread_wait(Thread *thread, Condition *condition, Mutex *mutex, int64_t deadline_ns) {
-  VmSegment segment;
+  bool in_time = true;
   atomic_store(&thread->is_held, true);
-  thread_begin_safe(thread, &segment);
-  bool in_time = condition_wait(condition, mutex, deadline_ns);
-  thread_end_safe(thread, &segment);
+  if (thread->member && deadline_ns == NO_DEADLINE) {
+    schedule_await_condition(thread, condition, mutex);
+  } else {
+    VmSegment segment;
+    thread_begin_safe(thread, &segment);
+    in_time = condition_wait(condition, mutex, deadline_ns);
+    thread_end_safe(thread, &segment);
+  }
   atomic_store(&thread->is_held, false);
   return in_time;
 }

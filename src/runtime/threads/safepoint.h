@@ -13,7 +13,8 @@ void thread_poll(Thread *thread, uintptr_t needed_sp);
  * while a debugger follows the thread into each method. */
 uintptr_t thread_normal_limit(const Thread *thread);
 
-/* For C code about to return to Java: serves Thread.suspend and Thread.stop. */
+/* For C code about to return to Java: serves Thread.suspend and Thread.stop, and waits for a
+ * turn that the thread has lost. */
 void thread_serve_requests(Thread *thread);
 
 /* Waits while a debugger has the thread suspended. The caller holds none of the VM's locks. */
@@ -83,6 +84,7 @@ static inline void thread_end_safe(Thread *thread, VmSegment *segment) {
 /* Takes a mutex, being safe while it waits. A mutex that is held across a safepoint must always be
  * taken this way. */
 void thread_lock(Thread *thread, Mutex *mutex);
+/* Whoever changes what the thread waits for calls schedule_broadcast. */
 bool thread_wait(Thread *thread, Condition *condition, Mutex *mutex, int64_t deadline_ns);
 
 /* Brackets a call from foreign C into the VM. `base` is above all of the VM's frames. jdk/entry.h

@@ -15,6 +15,7 @@
 #include "runtime/accounting.h"
 #include "runtime/execution.h"
 #include "runtime/objects/handles.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/monitor.h"
 
 #include <errno.h>
@@ -152,7 +153,8 @@ void thread_remove(Thread *caller, Thread *thread) {
     IF_CHECKED(checked_transition(CHECKED_DETACHED));
     current_thread = NULL;
   }
-  if (!thread->is_daemon) condition_broadcast(&thread_removed);
+  if (!thread->is_daemon) schedule_broadcast(&thread_removed);
+  schedule_leave(thread);
   mutex_unlock(&thread_list_lock);
 }
 

@@ -1,6 +1,7 @@
 /* The states of JDK 25's virtual threads, and the list of those that a monitor has woken. */
 #include "runtime/threads/virtual_thread.h"
 
+#include "runtime/scheduling.h"
 #include "runtime/threads/continuation.h"
 #include "runtime/threads/park.h"
 
@@ -66,7 +67,7 @@ void virtual_thread_unblock(Object *virtual_thread) {
   known_set(virtual_thread, KNOWN_VirtualThread_next, first_unblocked);
   first_unblocked = virtual_thread;
   mutex_unlock(&lock);
-  event_set(&has_unblocked);
+  schedule_set_event(&has_unblocked);
 }
 
 Object *virtual_thread_take_unblocked(Thread *thread) {

@@ -4,6 +4,7 @@
 #include "base/os/os.h"
 #include "jdk/jvmti/events.h"
 #include "jdk/jvmti/threads/targets.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/park.h"
 #include "runtime/threads/thread_list.h"
 
@@ -44,7 +45,8 @@ static void let_settle(Thread *thread, jthread handle) {
   bool is_settled = false;
   for (int i = 0; i < SETTLING_TRIES; i++) {
     if (target_inspect(thread, handle, check_settled, &is_settled) || is_settled) return;
-    thread_await_event(thread, &(Event){0}, os_monotonic_ns() + (i + 1L) * SETTLING_PAUSE_NS);
+    thread_await_event(thread, &(Event){0},
+                       schedule_deadline_after(thread, i + 1, SETTLING_PAUSE_NS));
   }
 }
 

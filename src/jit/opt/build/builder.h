@@ -222,3 +222,9 @@ void put_array_count(Builder *b, Node *array);
 void put_object_count(Builder *b, Node *object);
 /* Takes back the count of an intrinsic that calls its method after all, which counts itself. */
 void undo_intrinsic_count(Builder *b, const Invocation *call);
+
+/* ---- steps.c: the steps of the repeatable schedule, once a second thread has started ---- */
+
+/* Each comes before any effect of its instruction, which it may leave to the baseline. */
+void put_edge_step(Builder *b, uint32_t from_bci, uint32_t to_bci);
+void put_return_step(Builder *b);

@@ -160,6 +160,7 @@ void go_to(Builder *b, Scope *scope, const ProfiledBlock *to) {
 void follow_edge(Builder *b, uint32_t successor) {
   Scope *s = b->scope;
   const FlowBlock *from = s->region->block->flow, *to = from->successors[successor];
+  put_edge_step(b, from->last, to->start);
   put_edge_count(b, from->last, to->start);
   go_to(b, s, &s->profile->blocks[to->index]);
 }

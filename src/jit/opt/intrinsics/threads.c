@@ -1,4 +1,5 @@
 /* The optimizer's intrinsics for java.lang.Thread. */
+#include "base/options.h"
 #include "jit/opt/intrinsics/intrinsics.h"
 
 /* With virtual threads, any call may return on another carrier. */
@@ -55,5 +56,6 @@ Node *intrinsic_set_scoped_value_cache(Builder *b, const Invocation *call) {
 Node *intrinsic_nothing(Builder *b, UNUSED const Invocation *call) { return null_constant(b); }
 
 Node *intrinsic_spin_wait(Builder *b, UNUSED const Invocation *call) {
+  if (options.takes_turns) return NULL; /* the call passes the turn */
   return put(&b->at, ir_new(b->graph, IR_SPIN_WAIT, TYPE_VOID, 0));
 }

@@ -12,6 +12,7 @@ enum {
   /* Then come arrays, by Type. */
   LOCATION_OFF_HEAP = TYPE_VOID, /* of a store to an address, which only loads of ANY can see */
   LOCATION_THREAD, /* what a virtual thread's move to another carrier changes in the Thread */
+  LOCATION_STEPS,  /* Thread.steps_left */
   /* Two fields may share one, which loses precision. */
   FIRST_FIELD_LOCATION,
   LOCATION_COUNT = 1024,
@@ -40,6 +41,10 @@ static inline Access access_of_metadata(Type type, size_t offset, uint16_t locat
                   .location = location,
                   .type = (uint8_t)type,
                   .is_pointer = type == TYPE_REFERENCE};
+}
+
+static inline Access access_of_steps(void) {
+  return access_of_metadata(TYPE_LONG, offsetof(Thread, steps_left), LOCATION_STEPS);
 }
 
 /* Whether a load may be made elsewhere, if no store comes between. */

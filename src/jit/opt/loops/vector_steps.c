@@ -293,12 +293,36 @@ static bool is_constant_count(Node *node) {
   return node->op == IR_COUNT && ir_is_constant(ir_input(node, 0));
 }
 
+static bool accesses_quantum(const Node *node) {
+  return ir_is_access(node) && node->access.location == LOCATION_STEPS;
+}
+
+/* Finds what build/steps.c has put in the loop. False unless it subtracts an invariant, once. */
+static bool find_quantum(Vectorizer *v) {
+  FOR_EACH_NODE(node, v->loop->last) {
+    if (node->op != IR_STORE || !accesses_quantum(node)) continue;
+    Node *left = ir_input(node, 2);
+    if (v->quantum_left || (left->op != IR_SUBTRACT && left->op != IR_ADD) ||
+        !accesses_quantum(ir_input(left, 0)) || !loop_is_invariant(v->loop, ir_input(left, 1)))
+      return false;
+    v->quantum_left = left;
+  }
+  return true;
+}
+
+/* Such nodes are done for all of the kernel's iterations at once. */
+static bool keeps_quantum(const Vectorizer *v, const Node *node) {
+  return v->quantum_left && (accesses_quantum(node) || node == v->quantum_left ||
+                             (node->op == IR_GUARD && node->test.cause.reason == DEOPT_QUANTUM));
+}
+
 /* Most linear nodes serve only addresses, and most narrowings only stores. */
 static bool gets_lanes_on_demand(const Vectorizer *v, Node *node) {
   return node->op == IR_NARROW || slope_of(v, node) != NOT_LINEAR;
 }
 
 static bool add_node(Vectorizer *v, Node *node) {
+  if (keeps_quantum(v, node)) return true;
   if (v->sum && node == ir_input(v->sum, 1)) return add_reduction(v, node);
   switch (node->op) {
   case IR_PROOF:      /* the kernel runs only iterations that the loop would */
@@ -330,7 +354,8 @@ static uint8_t count_lanes(const Vectorizer *v) {
   uint32_t shift = type_size_shift(TYPE_INT);
   FOR_EACH_NODE(node, v->loop->last) {
     Type type = node->op == IR_STORE ? node->access.type : node->type;
-    if (type != TYPE_VOID && type != TYPE_REFERENCE && !gets_lanes_on_demand(v, node))
+    if (type != TYPE_VOID && type != TYPE_REFERENCE && !keeps_quantum(v, node) &&
+        !gets_lanes_on_demand(v, node))
       shift = MAX(shift, type_size_shift(type));
   }
   return (uint8_t)(v->unit->size_bytes >> shift);
@@ -391,7 +416,8 @@ static bool assign_registers(VectorKernel *kernel) {
 }
 
 bool translate_to_steps(Vectorizer *v, const Node *test) {
-  if (v->loop->last->id != v->loop->header->id + 1 || !find_sum(v, test)) return false;
+  if (v->loop->last->id != v->loop->header->id + 1 || !find_sum(v, test) || !find_quantum(v))
+    return false;
   if (v->sum && v->narrow_type != TYPE_VOID) return false;
   v->kernel.lane_count = count_lanes(v);
   FOR_EACH_NODE(node, v->loop->last) {

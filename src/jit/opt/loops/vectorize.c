@@ -127,6 +127,20 @@ static void count_iterations(Cursor *at, const IrBlock *block, Node *iterations)
   }
 }
 
+/* On the repeatable schedule, the scalar loop has to be the one that reaches the quantum's end. */
+static Node *within_quantum(Cursor *at, Node *trips, Node *left) {
+  return put_select(at, predicate(left, IF_LESS, put_widened(at, trips)),
+                    put_unary(at, IR_CONVERT, TYPE_INT, left), trips);
+}
+
+static void spend_quantum(const Vectorizer *v, Node *left, Node *iterations) {
+  Cursor *at = v->at;
+  Node *spent =
+      put_binary(at, IR_MULTIPLY, put_widened(at, iterations), ir_input(v->quantum_left, 1));
+  put_store(at, put_thread(at), NULL, access_of_steps(),
+            put_binary(at, v->quantum_left->op, left, spent));
+}
+
 /* The type below int that the loop stores, or TYPE_VOID. */
 static Type narrow_type_of(const Loop *loop) {
   FOR_EACH_NODE(node, loop->last) {
@@ -154,7 +168,11 @@ void vectorize_ahead(Cursor *at, const Loop *loop, const CountedLoop *counted, N
   Vectorizer *v = translate(at, loop, counted);
   if (!v) return;
   v->starts = values;
-  Node *kernel = put_kernel(v, trips), *done = iterations_done(at, kernel);
+  Node *left =
+      v->quantum_left ? put_load(at, TYPE_LONG, put_thread(at), NULL, access_of_steps()) : NULL;
+  Node *kernel = put_kernel(v, left ? within_quantum(at, trips, left) : trips);
+  Node *done = iterations_done(at, kernel);
+  if (left) spend_quantum(v, left, done);
   count_iterations(at, loop->header, done);
   count_iterations(at, loop->last, done);
   FOR_EACH_PHI(phi, loop->header) {

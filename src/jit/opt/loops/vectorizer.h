@@ -28,6 +28,8 @@ typedef struct Vectorizer {
   Type narrow_type;
   int32_t direction; /* 1 if the loop moves up through its streams, -1 if down, and 0 at first */
   Node *sum;         /* the one phi that does not move by a constant, if any */
+  Node
+      *quantum_left; /* on the repeatable schedule: what an iteration stores in Thread.steps_left */
   VectorKernel kernel;
   Stream streams[MAX_STREAMS];
   Node *values[VALUE_COUNT];

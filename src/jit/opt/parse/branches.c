@@ -170,6 +170,7 @@ static bool has_final_field(const Class *class) {
 
 void parse_return(Builder *b) {
   Scope *s = b->scope;
+  put_return_step(b);
   Type type = method_signature(s->method)->result;
   Node *value = type == TYPE_VOID ? NULL : put_narrow(&b->at, type, pop(b));
   if (s->lock) put_with_state(b, IR_UNLOCK, s->lock, state_before(b));

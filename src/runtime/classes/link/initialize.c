@@ -12,6 +12,7 @@
 #include "runtime/objects/known_calls.h"
 #include "runtime/objects/strings.h"
 #include "runtime/recording.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/safepoint.h"
 
 static Mutex state_lock = MUTEX(INITIALIZATION);
@@ -36,7 +37,7 @@ static void finish(Thread *thread, Class *class, ClassState state) {
   thread_lock(thread, &state_lock);
   STORE_RELAXED(&class->initializer, NULL);
   STORE_RELEASE(&class->state, state);
-  condition_broadcast(&state_changed);
+  schedule_broadcast(&state_changed);
   mutex_unlock(&state_lock);
 }
 

@@ -19,6 +19,7 @@
 #include "runtime/known/intrinsics.h"
 #include "runtime/metadata/subtypes.h"
 #include "runtime/objects/handles.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/safepoint.h"
 
 /* The metadata of a version, for each byte of its file; an estimate from above. */
@@ -57,7 +58,7 @@ void redefinition_end(Thread *thread, const Redefinition *items, uint32_t count)
     ClassHistory *history = class_history(items[i].class);
     if (history->redefiner == thread) history->redefiner = NULL;
   }
-  condition_broadcast(&turn_ended);
+  schedule_broadcast(&turn_ended);
   mutex_unlock(&turn_lock);
 }
 
