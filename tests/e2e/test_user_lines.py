@@ -54,7 +54,7 @@ class Charges(UserLinesTest):
                 del charges["Charged.main([Ljava/lang/String;)V"]  # it waits for a thread
                 self.assert_same(charges, first := first or charges)
         (inherited,) = first["Charged.dispatches(LCharged$Sized;)V"]
-        self.assertEqual((inherited["callee"], inherited["line"]), ("Charged$Sized.size", 38))
+        self.assertEqual((inherited["callee"], inherited["line"]), ("Charged$Sized.size", 41))
 
     def test_a_charge_is_what_the_call_counts_by_itself(self):
         self.javac(PROGRAMS / "Charged.java")

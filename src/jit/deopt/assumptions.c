@@ -1,7 +1,10 @@
 /* Class hierarchy analysis, and the table of what optimized code assumes, by class or CallSite. */
 #include "jit/deopt/assumptions.h"
 
+#include "base/options.h"
+#include "counters/plan/rules.h"
 #include "runtime/known/known.h"
+#include "runtime/metadata/class_links.h"
 #include "runtime/metadata/subtypes.h"
 #include "runtime/select.h"
 
@@ -39,6 +42,11 @@ Method *assumption_find_sole_method(Class *class, Method *resolved) {
   return sole;
 }
 
+bool assumption_stays_in_users_code(const Class *interface) {
+  return class_definition_kind(interface).is_users &&
+         !LOAD_RELAXED(&interface->links->leads_to_library);
+}
+
 uint32_t assumption_key_of_call_site(Object *call_site) {
   static uint32_t last_number = 1; /* odd, and so unlike a class's address, the other kind of key */
   uint32_t *number = &KNOWN_FIELD(uint32_t, call_site, KNOWN_CallSite_vm_number);
@@ -49,6 +57,7 @@ uint32_t assumption_key_of_call_site(Object *call_site) {
 bool assumption_holds(const Assumption *assumption) {
   if (assumption->call_site)
     return known_get(*assumption->call_site, KNOWN_CallSite_target) == *assumption->target;
+  if (!assumption->selected) return assumption_stays_in_users_code(meta_address(assumption->key));
   return assumption_find_sole_method(meta_address(assumption->key), assumption->resolved) ==
          assumption->selected;
 }
@@ -65,8 +74,35 @@ void assumption_unregister(Assumption *assumption) {
   if (assumption->next) assumption->next->link = assumption->link;
 }
 
-bool assumptions_check_new_class(Class *class, void (*on_broken)(struct Optimized *owner)) {
+static bool selects_only_users_code(Class *class, const Class *interface) {
+  for (Method *method = interface->methods; method < interface->methods + interface->method_count;
+       method++) {
+    if (method->access & (ACC_STATIC | ACC_PRIVATE)) continue;
+    const Method *selected = select_method_now(class, method);
+    if (selected && !rule_stays_in_users_code(selected, false)) return false;
+  }
+  return true;
+}
+
+static bool check_users_interfaces(Class *class, void (*on_broken)(struct Optimized *owner)) {
   bool has_broken = false;
+  Class *interface;
+  for (uint32_t at = 0; (interface = next_superinterface(class, &at));) {
+    if (!assumption_stays_in_users_code(interface) || selects_only_users_code(class, interface))
+      continue;
+    STORE_RELAXED(&interface->links->leads_to_library, true);
+    for (const Assumption *it = *bucket_of(meta_ref(interface)); it; it = it->next) {
+      if (it->key != meta_ref(interface) || it->selected) continue;
+      on_broken(it->owner);
+      has_broken = true;
+    }
+  }
+  return has_broken;
+}
+
+bool assumptions_check_new_class(Class *class, void (*on_broken)(struct Optimized *owner)) {
+  bool has_broken =
+      options.count && can_have_instances(class) && check_users_interfaces(class, on_broken);
   for (const Class *super = class; super && can_have_instances(class); super = super->super) {
     for (const Assumption *it = *bucket_of(meta_ref(super)); it; it = it->next) {
       if (it->key != meta_ref(super) || select_method_now(class, it->resolved) == it->selected)

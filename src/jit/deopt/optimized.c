@@ -2,6 +2,7 @@
  * its frames go on. Invalid code has a broken assumption, so its frames are deoptimized too. */
 #include "jit/deopt/optimized.h"
 
+#include "base/options.h"
 #include "base/stats.h"
 #include "jit/deopt/deopt.h"
 #include "jit/deopt/records.h"
@@ -74,7 +75,7 @@ static void deoptimize_invalid_frames(UNUSED void *context) {
 
 void optimized_check_new_class(Thread *thread, Class *class) {
   mutex_lock(&lock);
-  bool has_broken = all_code && assumptions_check_new_class(class, invalidate);
+  bool has_broken = (all_code || options.count) && assumptions_check_new_class(class, invalidate);
   mutex_unlock(&lock);
   if (has_broken) thread_stop_world(thread, deoptimize_invalid_frames, NULL);
 }

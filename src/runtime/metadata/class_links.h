@@ -50,6 +50,7 @@ typedef struct ClassLinks {
   bool awaits_defaults;        /* it or a superinterface declares some, and may be uninitialized */
   bool compilers_are_notified; /* see classes/layout/hierarchy.h */
   bool has_package_slots;      /* it or a superclass has a package-private virtual method */
+  bool leads_to_library;       /* of the user's interface: see jit/deopt/assumptions.h */
   bool is_listed;              /* among its superclass's subclasses */
   bool is_asked_for, is_in_listing; /* see classes/load/listing.h */
 } ClassLinks;

@@ -8,6 +8,9 @@ public class Charged {
     interface Sized { int size(); }
     static class Inherits extends ArrayList<Integer> implements Sized {}
     static class Own implements Sized { public int size() { return 1; } }
+    static class Other implements Sized { public int size() { return 2; } }
+    static class Third implements Sized { public int size() { return 3; } }
+    static class Late { static final Sized[] ALL = {new Own(), new Inherits(), "text"::length}; }
 
     static final Map<Integer, Integer> MEMO = new TreeMap<>();
     static long sink;
@@ -43,8 +46,10 @@ public class Charged {
     }
 
     static void work() {
-        Sized[] all = {new Own(), new Inherits(), "text"::length};
+        Sized[] all = {new Own(), new Other(), new Third()};
         for (int i = 0; i < 3000; i++) {
+            // Until here, optimized code may take it that a Sized is never a library's.
+            if (i == 2000) all = Late.ALL;
             formats(i);
             calledBack(i);
             sink += recurses(i % 4);

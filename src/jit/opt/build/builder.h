@@ -205,6 +205,7 @@ void declare_type(Builder *b, Node *value, const Class *context, const char *des
 /* ---- counts.c: the COUNT nodes of a counting run; in any other, these do nothing ---- */
 
 const CallChain *chain_of_call(const Builder *b, const Method *method);
+bool call_stays_in_users_code(Builder *b, const Method *method, Dispatch dispatch);
 /* Counts `times` calls at the end of `chain`, with the elements that their arguments offer. */
 void put_call_counts(Builder *b, const CallChain *chain, Node *const *arguments, int64_t times);
 /* The activation that is charged with what a native method allocates, if it is in this code. */

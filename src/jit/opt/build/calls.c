@@ -203,6 +203,7 @@ Node *put_dispatched_call(Builder *b, const Invocation *call, Dispatch dispatch)
   node->call.method = call->method;
   node->call.dispatch = (uint8_t)dispatch;
   const Method *method = call->method;
+  node->call.stays_in_users_code = call_stays_in_users_code(b, method, dispatch);
   if (node_constructs(node)) forget_finals(b, method->holder); /* it may assign them */
   Type result = method_signature(method)->result;
   if (method->kind == METHOD_DECLARED && result != TYPE_VOID) {

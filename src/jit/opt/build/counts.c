@@ -39,6 +39,13 @@ const CallChain *chain_of_call(const Builder *b, const Method *method) {
                   : pending_extend_chain(NULL, 0, plan);
 }
 
+bool call_stays_in_users_code(Builder *b, const Method *method, Dispatch dispatch) {
+  if (!b->scope->chain) return false;
+  if (rule_stays_in_users_code(method, dispatch != DISPATCH_DIRECT)) return true;
+  return dispatch != DISPATCH_DIRECT && class_is_interface(method->holder) &&
+         assume_users_code(b->graph->compilation, method);
+}
+
 static Node *length_or_zero(Builder *b, Node *array) {
   Paths lengths =
       path_if(b, predicate(array, IF_EQUAL, null_constant(b)), 1e-4F, int_constant(&b->at, 0));

@@ -54,6 +54,13 @@ Method *assume_sole_method(Compilation *c, Class *class, Method *resolved) {
   return selected;
 }
 
+bool assume_users_code(Compilation *c, const Method *resolved) {
+  if (!assumption_stays_in_users_code(resolved->holder)) return false;
+  compilation_keep_class(c, resolved->holder);
+  assume(c, (Assumption){.key = meta_ref(resolved->holder)});
+  return true;
+}
+
 Node *assume_call_site_target(Compilation *c, const Node *call_site) {
   Object *site = constant_object(call_site);
   uint32_t key = assumption_key_of_call_site(site);

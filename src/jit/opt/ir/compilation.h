@@ -52,5 +52,7 @@ static inline Object *constant_object(const Node *node) {
 
 /* The method that all instances of `class` select, if there is just one; that is then assumed. */
 Method *assume_sole_method(Compilation *c, Class *class, Method *resolved);
+/* Whether a call of the interface's method can be assumed to run the user's code. */
+bool assume_users_code(Compilation *c, const Method *resolved);
 /* Returns the present target of a constant CallSite, and assumes that it stays so. */
 Node *assume_call_site_target(Compilation *c, const Node *call_site);

@@ -286,8 +286,9 @@ struct Node {
       Object *fixed; /* the object itself, if it never moves */
     } object;
     struct {
-      Method *method;   /* as resolved, unless the call is direct */
-      uint8_t dispatch; /* a Dispatch */
+      Method *method;           /* as resolved, unless the call is direct */
+      uint8_t dispatch;         /* a Dispatch */
+      bool stays_in_users_code; /* in a counting run: it needs no account */
     } call;
     LeafCall leaf;
     struct {

@@ -51,10 +51,8 @@ static void record_site_counts(Deferrer *d, Node *node, const PendingCount *pend
   site_counts->pending = pending;
   site_counts->bci = node->state->bci;
   if (node->op != IR_CALL) return;
-  bool calls_users_code =
-      rule_stays_in_users_code(node->call.method, node->call.dispatch != DISPATCH_DIRECT);
   site_counts->entered =
-      pending_chain_for_call(site_counts->chain, site_counts->bci, calls_users_code);
+      pending_chain_for_call(site_counts->chain, site_counts->bci, node->call.stays_in_users_code);
 }
 
 static void visit_block(Deferrer *d, IrBlock *block) {
