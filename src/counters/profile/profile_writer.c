@@ -7,20 +7,34 @@
 #include <errno.h>
 
 enum { ADLER_MODULUS = 65521, ADLER_BLOCK_BYTES = 64 }; /* RFC 1950, section 8.2 */
-enum { BUFFER_BYTES = 1 << 18, MAX_DIGITS = 20 };
+enum { BUFFER_BYTES = 1 << 18, MAX_DIGITS = 20, MAX_WORD_BYTES = 31 };
+/* More than a record has apart from its texts. That much room is made before each record, and after
+ * each text, so that the other fields need no check. */
+enum { RECORD_BYTES = (PROFILE_METRIC_COUNT + 8) * (MAX_WORD_BYTES + MAX_DIGITS + 2) };
 
 struct ProfileWriter {
   AtomicFile file;
   uint32_t adler_low, adler_high;
   uint32_t method_count, context_count;
-  size_t buffered_bytes;
+  uint8_t *next; /* in the buffer */
   uint8_t buffer[BUFFER_BYTES];
 };
 
-static const char *const record_words[] = {PROFILE_RECORDS(PROFILE_WORD)};
+/* One of the format's own words, which need no escapes. All have one size, which is quick to copy.
+ */
+typedef struct Word {
+  char text[MAX_WORD_BYTES];
+  uint8_t length;
+} Word;
+
+#define WORD(text) \
+  { text, sizeof(text) - 1 }
+#define X(id, text) WORD(text),
+static const Word record_words[] = {PROFILE_RECORDS(X)};
+static const Word metric_words[] = {PROFILE_METRICS(X)};
+static const Word bank_words[] = {PROFILE_BANKS(X)};
+#undef X
 static const char *const stamp_words[] = {PROFILE_STAMPS(PROFILE_WORD)};
-static const char *const metric_words[] = {PROFILE_METRICS(PROFILE_WORD)};
-static const char *const bank_words[] = {PROFILE_BANKS(PROFILE_WORD)};
 static const char *const origin_words[] = {PROFILE_ORIGINS(PROFILE_WORD)};
 static const char *const variation_words[] = {PROFILE_VARIATIONS(PROFILE_WORD)};
 
@@ -47,51 +61,62 @@ static void add_to_checksum(ProfileWriter *writer, const uint8_t *bytes, const u
 }
 
 static void flush(ProfileWriter *writer) {
-  add_to_checksum(writer, writer->buffer, writer->buffer + writer->buffered_bytes);
-  atomic_file_write(&writer->file, writer->buffer, writer->buffered_bytes);
-  writer->buffered_bytes = 0;
+  add_to_checksum(writer, writer->buffer, writer->next);
+  atomic_file_write(&writer->file, writer->buffer, (size_t)(writer->next - writer->buffer));
+  writer->next = writer->buffer;
 }
 
-/* Reserves `length` bytes of the buffer, at most its whole size, and returns where they start. */
-static inline uint8_t *advance(ProfileWriter *writer, size_t length) {
-  if (UNLIKELY(writer->buffered_bytes + length > BUFFER_BYTES)) flush(writer);
-  writer->buffered_bytes += length;
-  return writer->buffer + writer->buffered_bytes - length;
+static inline void make_room(ProfileWriter *writer, size_t size_bytes) {
+  if (UNLIKELY(size_bytes > (size_t)(writer->buffer + BUFFER_BYTES - writer->next))) flush(writer);
 }
 
-static inline void put_byte(ProfileWriter *writer, char byte) {
-  *advance(writer, 1) = (uint8_t)byte;
+/* These return where they have ended, and may write some bytes beyond that. */
+
+static inline uint8_t *put_word(uint8_t *at, char separator, const Word *word) {
+  *at++ = (uint8_t)separator;
+  memcpy(at, word, sizeof *word);
+  return at + word->length;
 }
 
-/* For the format's own words, which are short and need no escapes. */
-static void put_word(ProfileWriter *writer, const char *word) {
-  size_t length = strlen(word);
-  memcpy(advance(writer, length), word, length);
+static NOINLINE uint8_t *put_long_number(uint8_t *at, uint64_t value) {
+  uint8_t digits[2 * MAX_DIGITS], *end = digits + MAX_DIGITS, *first = end;
+  for (; value >= 10; value /= 100) {
+    *--first = (uint8_t)('0' + value % 100 % 10);
+    *--first = (uint8_t)('0' + value % 100 / 10);
+  }
+  if (value) *--first = (uint8_t)('0' + value);
+  memcpy(at, first, MAX_DIGITS);
+  return at + (end - first);
 }
 
-static void put_digits(ProfileWriter *writer, uint64_t value) {
-  size_t length = 1;
-  for (uint64_t limit = 10; length < MAX_DIGITS && value >= limit; limit *= 10) length++;
-  for (uint8_t *digits = advance(writer, length); length > 0; value /= 10)
-    digits[--length] = (uint8_t)('0' + value % 10);
+static inline uint8_t *put_number(uint8_t *at, char separator, uint64_t value) {
+  *at++ = (uint8_t)separator;
+  if (value >= 10) return put_long_number(at, value);
+  *at = (uint8_t)('0' + value);
+  return at + 1;
+}
+
+static void word_field(ProfileWriter *writer, const Word *word) {
+  writer->next = put_word(writer->next, '\t', word);
 }
 
 static void text_field(ProfileWriter *writer, const char *text) {
   static const char escaped[] = "\t\n\r\\", letters[] = "tnr\\";
-  put_byte(writer, '\t');
+  *writer->next++ = '\t';
   while (text && *text) {
-    size_t length = MIN(strcspn(text, escaped), (size_t)BUFFER_BYTES);
-    memcpy(advance(writer, length), text, length);
+    size_t length = MIN(strcspn(text, escaped), (size_t)BUFFER_BYTES / 2);
+    make_room(writer, length + RECORD_BYTES);
+    writer->next = mempcpy(writer->next, text, length);
     text += length;
     if (length > 0) continue;
-    put_byte(writer, '\\');
-    put_byte(writer, letters[strchr(escaped, *text++) - escaped]);
+    *writer->next++ = '\\';
+    *writer->next++ = (uint8_t)letters[strchr(escaped, *text++) - escaped];
   }
+  make_room(writer, RECORD_BYTES);
 }
 
 static void number_field(ProfileWriter *writer, uint64_t value) {
-  put_byte(writer, '\t');
-  put_digits(writer, value);
+  writer->next = put_number(writer->next, '\t', value);
 }
 
 static void place_fields(ProfileWriter *writer, ProfilePlace place) {
@@ -101,28 +126,25 @@ static void place_fields(ProfileWriter *writer, ProfilePlace place) {
 }
 
 static void counts_field(ProfileWriter *writer, const ProfileCounts *counts) {
-  put_byte(writer, '\t');
-  const char *separator = "";
+  uint8_t *at = writer->next;
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++) {
     if (counts->of[metric] == 0) continue;
-    put_word(writer, separator);
-    put_word(writer, metric_words[metric]);
-    put_byte(writer, '=');
-    put_digits(writer, counts->of[metric]);
-    separator = " ";
+    at = put_word(at, at == writer->next ? '\t' : ' ', &metric_words[metric]);
+    at = put_number(at, '=', counts->of[metric]);
   }
+  if (at == writer->next) *at++ = '\t';
+  writer->next = at;
 }
 
 /* A record ends when the next begins. */
 static void begin(ProfileWriter *writer, ProfileRecord record) {
-  put_byte(writer, '\n');
-  put_word(writer, record_words[record]);
+  make_room(writer, RECORD_BYTES);
+  writer->next = put_word(writer->next, '\n', &record_words[record]);
 }
 
 static void begin_in_bank(ProfileWriter *writer, ProfileRecord record, ProfileBank bank) {
   begin(writer, record);
-  put_byte(writer, '\t');
-  put_word(writer, bank_words[bank]);
+  word_field(writer, &bank_words[bank]);
 }
 
 ProfileWriter *profile_writer_open(const char *path) {
@@ -135,18 +157,18 @@ ProfileWriter *profile_writer_open(const char *path) {
   ProfileWriter *writer = checked_calloc(1, sizeof *writer);
   writer->file = file;
   writer->adler_low = 1;
-  put_word(writer, PROFILE_MAGIC);
+  writer->next = (uint8_t *)stpcpy((char *)writer->buffer, PROFILE_MAGIC);
   number_field(writer, PROFILE_VERSION);
   return writer;
 }
 
 int profile_writer_close(ProfileWriter *writer) {
-  put_byte(writer, '\n');
+  *writer->next++ = '\n';
   flush(writer);
   uint32_t checksum = writer->adler_high << 16 | writer->adler_low;
-  put_word(writer, record_words[PROFILE_RECORD_END]);
+  writer->next = (uint8_t *)stpcpy((char *)writer->next, record_words[PROFILE_RECORD_END].text);
   number_field(writer, checksum);
-  put_byte(writer, '\n');
+  *writer->next++ = '\n';
   flush(writer);
   int error = atomic_file_commit(&writer->file);
   free(writer);
@@ -180,7 +202,7 @@ ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod 
   number_field(writer, method->first_line);
   text_field(writer, origin_words[method->origin]);
   number_field(writer, method->site_count);
-  if (method->is_users) put_word(writer, "\t" PROFILE_MARK_USER);
+  if (method->is_users) word_field(writer, &(Word)WORD(PROFILE_MARK_USER));
   return (ProfileMethodId){writer->method_count};
 }
 
@@ -208,7 +230,9 @@ void profile_write_allocation(ProfileWriter *writer, ProfileBank bank, ProfilePl
   number_field(writer, size_bytes);
 }
 
-void profile_mark_charged(ProfileWriter *writer) { put_word(writer, "\t" PROFILE_MARK_CHARGED); }
+void profile_mark_charged(ProfileWriter *writer) {
+  word_field(writer, &(Word)WORD(PROFILE_MARK_CHARGED));
+}
 
 void profile_write_charge(ProfileWriter *writer, ProfilePlace place, const char *callee,
                           const ProfileCounts *counts) {
