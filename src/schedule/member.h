@@ -59,8 +59,9 @@ typedef struct ScheduleMember {
   ProfileVariation variation;
 
   /* With a seed. */
-  uint32_t salt;   /* tells its visits of a point from those of others */
-  uint32_t quanta; /* that it has ended with others ready, since it was last put behind them */
+  uint32_t salt; /* tells its visits of a point from those of others */
+  uint32_t
+      quanta; /* turns that it has ended with others ready, since it was last put behind them */
   struct Position *position; /* see outcome.c */
 } ScheduleMember;
 
@@ -75,7 +76,7 @@ typedef struct Schedule {
   ScheduleMember *members;
   uint32_t member_count;
   uint64_t turn_count;    /* of the turns that the program's threads have had */
-  uint64_t quantum_count; /* of the quanta and turns that have begun */
+  uint64_t quantum_count; /* of all turns */
   int64_t steps_left;     /* of the quantum, as of the last clock_catch_up */
 } Schedule;
 
@@ -95,6 +96,10 @@ void turns_remove(ScheduleMember *member);
 void turns_make_ready(ScheduleMember *member);
 /* The same, ahead of all but the housekeepers. */
 void turns_put_first(ScheduleMember *member);
+/* For a holder that starts or unparks a thread: the first time in a turn, begins the quantum anew.
+ * So the order of a piece of threaded work does not depend on how much was done before it. The
+ * caller has come by a real call, after which compiled code reads Thread.steps_left again. */
+void turns_restart_quantum(void);
 /* The holder gives up the turn, and is blocked. */
 void turns_block(int64_t deadline_ns);
 /* The holder gives up the turn, and is ready again. */
@@ -136,9 +141,10 @@ void watcher_await_away(void);
 void seeded_begin(void);
 int64_t seeded_quantum_steps(void);
 void seeded_admit(ScheduleMember *member);
-/* These may put the holder behind all others, as it yields or as its quantum ends. */
+/* These may put the holder behind all others, as it yields, ends its quantum or blocks. */
 void seeded_note_yield(ScheduleMember *member);
 void seeded_note_quantum(ScheduleMember *member);
+void seeded_note_block(ScheduleMember *member);
 /* Whether to pass the turn at this point. Only the holder asks, and it needs no lock. */
 bool seeded_preempts_at(const ScheduleMember *member, uint32_t point);
 /* Changes priorities so that another member, of which one is ready, goes before the holder. */

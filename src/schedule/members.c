@@ -6,7 +6,7 @@
 #include "schedule/steps.h"
 
 /* What these take of the schedule's time. Each is a little less than it takes of the system's. */
-enum { SWITCH_STEPS = 1000, LONE_YIELD_STEPS = 50 };
+enum { START_STEPS = 10000, SWITCH_STEPS = 1000, LONE_YIELD_STEPS = 50 };
 
 static ScheduleMember *awaiting_conditions;
 static ScheduleMember *main_member;
@@ -107,6 +107,7 @@ void schedule_await_event(Thread *thread, Event *event, int64_t deadline_ns) {
   if (!event_take(event)) {
     event->sleeper = member;
     charge(member, SWITCH_STEPS);
+    if (options.schedule) seeded_note_block(member);
     turns_block(deadline_ns);
     turns_await(member);
     event->sleeper = NULL;
@@ -125,6 +126,9 @@ static void wake(Event *event) {
     sleeper->has_varied = true;
     sleeper->variation = waker->variation;
   }
+  if (event == &sleeper->thread->permit && !member_is_housekeeper(sleeper) && waker &&
+      !member_is_housekeeper(waker))
+    turns_restart_quantum();
   turns_make_ready(sleeper);
   turns_hand_on();
 }
@@ -215,11 +219,20 @@ static bool has_members(bool with_housekeepers) {
   return member != NULL;
 }
 
+/* The charge also keeps a loop from starting thousands of threads before any has run. */
+static void charge_for_start(const Thread *creator) {
+  mutex_lock(&schedule.lock);
+  turns_restart_quantum();
+  if (creator->member && creator->member == schedule.holder) charge(creator->member, START_STEPS);
+  mutex_unlock(&schedule.lock);
+}
+
 bool schedule_admit(Thread *creator, Thread *started) {
   if (!LOAD_ACQUIRE(&schedule.has_begun)) return true;
   if (has_members(true) && !watcher_start()) return false;
   if (!started->serves_references && has_members(false)) steps_begin(creator);
   add_member(started);
+  if (creator != started && !started->serves_references) charge_for_start(creator);
   return true;
 }
 

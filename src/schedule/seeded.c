@@ -19,6 +19,7 @@ typedef struct Strategy {
   uint32_t decay;      /* that falls as the visits to the power of half of this */
   uint32_t changes;    /* how many more points may be chosen */
   uint32_t max_quanta; /* for how many a thread may keep the turn, though others are ready */
+  uint32_t quantum_steps;
 } Strategy;
 
 static uint64_t random_state;
@@ -53,10 +54,11 @@ void seeded_begin(void) {
       1 + random_below(strategy.changes == MANY_CHANGES ? 4 : 6) + (strategy.changes < 3);
   strategy.jdk_rarity = strategy.own_rarity + ONE_OF(jdk_rarities);
   strategy.decay = ONE_OF(decays);
+  strategy.quantum_steps = QUANTUM_STEPS + random_below(QUANTUM_STEPS);
   strategy.max_quanta = ONE_OF(quanta);
 }
 
-int64_t seeded_quantum_steps(void) { return QUANTUM_STEPS + random_below(QUANTUM_STEPS); }
+int64_t seeded_quantum_steps(void) { return strategy.quantum_steps; }
 
 void seeded_admit(ScheduleMember *member) {
   member->priority = random_below(UINT32_MAX);
@@ -65,15 +67,22 @@ void seeded_admit(ScheduleMember *member) {
 
 void seeded_note_yield(ScheduleMember *member) { member->priority = ++last_priority; }
 
-/* A thread that reads and never writes is likely to be spinning. So may any other be, and each time
- * that one is suspected, the next is suspected sooner. */
+/* Threads that keep the turn to themselves may be waiting for one that is behind them. Each time
+ * that one is suspected of this, the next is suspected sooner. */
+void seeded_note_block(ScheduleMember *member) {
+  if (!schedule.ready.first || member_is_housekeeper(member) ||
+      ++member->quanta < strategy.max_quanta)
+    return;
+  strategy.max_quanta -= strategy.max_quanta / 2;
+  member->quanta = 0;
+  seeded_note_yield(member);
+}
+
+/* A thread that reads and never writes is likely to be spinning. */
 void seeded_note_quantum(ScheduleMember *member) {
   bool only_reads = has_read && !has_written;
   has_read = has_written = false;
-  if (!schedule.ready.first || (!only_reads && ++member->quanta < strategy.max_quanta)) return;
-  if (!only_reads) strategy.max_quanta -= strategy.max_quanta / 2;
-  member->quanta = 0;
-  seeded_note_yield(member);
+  (only_reads && schedule.ready.first ? seeded_note_yield : seeded_note_block)(member);
 }
 
 bool seeded_preempts_at(const ScheduleMember *member, uint32_t point) {

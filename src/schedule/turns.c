@@ -13,9 +13,10 @@ enum { QUANTUM_STEPS = 500 * 1000 };
 #define HOUSEKEEPER_KEY INT64_MIN
 
 STAT(switches, "schedule", "turns passed to another thread");
-STAT(quanta, "schedule", "quanta used up");
 
 Schedule schedule;
+static bool has_restarted; /* the present quantum */
+static int64_t last_arrivals_ns;
 
 /* ---- Queues ---- */
 
@@ -64,7 +65,19 @@ void turns_put_first(ScheduleMember *member) { make_ready_at(member, HOUSEKEEPER
 
 /* ---- Choosing the holder ---- */
 
+static int64_t quantum_steps(void) {
+  return options.schedule ? seeded_quantum_steps() : QUANTUM_STEPS;
+}
+
+static bool is_housekeeping(void) {
+  return schedule.ready.first && schedule.ready.first->key <= HOUSEKEEPER_KEY + 1;
+}
+
 static void give_turn(ScheduleMember *member, const ScheduleMember *chooser) {
+  if (!is_housekeeping()) {
+    schedule.steps_left = quantum_steps();
+    has_restarted = false;
+  }
   dequeue(member);
   member->state = MEMBER_HOLDING;
   schedule.holder = member;
@@ -79,8 +92,16 @@ static void give_turn(ScheduleMember *member, const ScheduleMember *chooser) {
   event_set(&member->go);
 }
 
+void turns_restart_quantum(void) {
+  if (has_restarted || !schedule.holder || schedule.holder->thread != current_thread) return;
+  has_restarted = true;
+  clock_catch_up(0);
+  STORE_RELAXED(&current_thread->steps_left, schedule.steps_left = quantum_steps());
+}
+
 /* They come back in the order in which they left, whichever was quickest. */
 static void take_back_arrivals(void) {
+  last_arrivals_ns = clock_now_ns();
   watcher_await_away();
   for (ScheduleMember *member = schedule.away.first, *next; member; member = next) {
     next = member->next;
@@ -99,16 +120,10 @@ static void wake_sleepers(void) {
   while (is_due(schedule.sleepers.first)) turns_make_ready(schedule.sleepers.first);
 }
 
-/* A quantum goes on from one holder to the next, so that it ends however often threads block. */
-static bool renew_quantum(void) {
-  if (schedule.steps_left > 0) return false;
-  schedule.steps_left = options.schedule ? seeded_quantum_steps() : QUANTUM_STEPS;
-  stat_add(&quanta, 1);
-  return true;
-}
-
-static bool is_housekeeping(void) {
-  return schedule.ready.first && schedule.ready.first->key <= HOUSEKEEPER_KEY + 1;
+/* It takes system calls, so it is done once in the time of a quantum, or if none else can run. */
+static bool looks_for_arrivals(void) {
+  return !schedule.ready.first ||
+         clock_steps_in(clock_now_ns() - last_arrivals_ns) >= quantum_steps();
 }
 
 /* `chooser` is the caller. If it `is_yielding`, it goes behind those that now become ready. The
@@ -116,7 +131,7 @@ static bool is_housekeeping(void) {
 static void choose_holder(ScheduleMember *chooser, bool is_yielding) {
   schedule.is_choosing = true;
   if (is_yielding || !is_housekeeping()) {
-    if (renew_quantum() || !schedule.ready.first) take_back_arrivals();
+    if (looks_for_arrivals()) take_back_arrivals();
     wake_sleepers();
   }
   if (is_yielding) make_ready_at(chooser, chooser->priority);

@@ -51,6 +51,11 @@ class Repeats(ThreadedTest):
                    for options in ([], ["--stacks"], ["--only", "Threaded.work"])}
         self.assertEqual(len(outputs), 1, outputs)
 
+    def test_earlier_work_leaves_the_order_alone(self) -> None:
+        outputs = {self.output(self.tally("count", "Threaded", "executor", earlier))
+                   for earlier in ("0", "333333", "777777")}
+        self.assertEqual(len(outputs), 1, outputs)
+
     def test_loops_stay_vectorized(self) -> None:
         outcome = self.tally("count", *TIERS[2], "-Xtally:stats", "Threaded", "dataRace")
         if re.search(r"loops vectorized: [1-9]", self.tally(

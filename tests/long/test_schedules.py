@@ -48,7 +48,7 @@ class EveryBug(ExploreTest):
 class Maven(CountingTest):
     timeout_s = 600
 
-    def test_the_whole_of_a_forked_test_run_repeats(self) -> None:
+    def test_threaded_tests_repeat_beside_surefires_own_threads(self) -> None:
         shutil.copytree(ROOT / "examples/ci-gate", self.folder, dirs_exist_ok=True)
         self.output(self.execute("cp", "-rs", "/usr/share/maven-repo", ".repository"))
         shutil.copy(PROGRAMS / "Threaded.java", self.folder / "src/test/java")
@@ -68,7 +68,7 @@ class Maven(CountingTest):
                     "mvn", "-B", "-o", f"-Dmaven.repo.local={self.folder}/.repository", "test",
                     f"-Dtally.jar={TALLY_JAR}", f"-Djvm={home}/bin/java",
                     f"-Dmaven.surefire.debug=-Xtally:count={self.folder}/profile.tally,"
-                    "count-fixed-clock", env={"JAVA_HOME": home}))
+                    "count-only=Thread*,count-only=shop.*", env={"JAVA_HOME": home}))
             reports.append(methods(self.read()))
-        for report in reports[2:]:  # the first finds no reports of an earlier run to replace
-            self.assert_same(report, reports[1])
+        for report in reports[1:]:
+            self.assert_same(report, reports[0])

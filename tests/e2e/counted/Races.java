@@ -186,6 +186,18 @@ public class Races {
                 () -> { noise(); box.ready = true; });
     }
 
+    /** Two threads are always ready to pass an item back and forth, until a third gets to run. */
+    static void stoppedMidway() throws Exception {
+        BlockingQueue<Integer> there = new SynchronousQueue<>(), back = new SynchronousQueue<>();
+        Box box = new Box();
+        together(() -> {
+            for (; !box.ready; back.take()) there.put(1);
+            there.put(0);
+        }, () -> {
+            while ((mended || !box.ready) && there.take() == 1) back.put(1);
+        }, () -> box.ready = true);
+    }
+
     // ---- Lock order ----
 
     static void transfers() throws Exception {

@@ -9,7 +9,8 @@ import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.*;
 import java.util.stream.*;
 
-/** Programs whose output and work depend on how their threads meet. The argument names one. */
+/** Programs whose output and work depend on how their threads meet. The argument names one. A
+ * second gives an amount of work to do first. */
 public class Threaded {
     interface Body { void run() throws Exception; }
 
@@ -298,6 +299,7 @@ public class Threaded {
     }
 
     public static void main(String[] args) throws Exception {
+        work(args.length > 1 ? Integer.parseInt(args[1]) : 0);
         Threaded.class.getDeclaredMethod(args[0]).invoke(null);
         System.out.println(trail);
     }
