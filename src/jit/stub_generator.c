@@ -143,20 +143,23 @@ static void generate_link_search(Generator *g, const void **address, size_t numb
   masm_jump(m, found);
 }
 
+static void generate_counting_call(Generator *g, const void **address, const void *function) {
+  begin_stub(g, address);
+  call_keeping_arguments(g, function, target.temps[0]);
+  masm_return(&g->assembly.masm);
+}
+
 static void generate_counting_stubs(Generator *g) {
   generate_link_search(g, &stubs.find_callee, offsetof(CountPlan, number),
                        (const void *)thread_counters_find_callee);
   generate_link_search(g, &stubs.find_counters, offsetof(CountPlan, number),
                        (const void *)thread_counters_find_counters);
-  generate_link_search(g, &stubs.find_chain, offsetof(CallChain, number),
-                       (const void *)thread_counters_find_chain);
   generate_link_search(g, &stubs.find_flushes, offsetof(FlushPlan, number),
                        (const void *)thread_counters_find_flushes);
   generate_link_search(g, &stubs.enter_account, offsetof(CountedCall, number),
                        (const void *)thread_counters_find_account);
-  begin_stub(g, &stubs.note_varying_call);
-  call_keeping_arguments(g, (const void *)events_note_varying_call, target.temps[0]);
-  masm_return(&g->assembly.masm);
+  generate_counting_call(g, &stubs.find_chain, (const void *)thread_counters_find_chain);
+  generate_counting_call(g, &stubs.note_varying_call, (const void *)events_note_varying_call);
 }
 
 static void copy_stack_arguments(Masm *m, Reg image) {

@@ -26,8 +26,8 @@ typedef enum ContextKind {
   CONTEXT_ACCOUNT, /* stands for a call in the user's code; has every slot, or none */
 } ContextKind;
 
-/* A cached edge from a context. Its key is the `number` of a CountPlan, a CountedCall, a CallChain
- * or a FlushPlan (pending.h), and it leads to the context or the counters for that. */
+/* A cached edge from a context. Its key is the `number` of a CountPlan, a CountedCall or a
+ * FlushPlan (pending.h), and it leads to the context or the counters for that. */
 typedef struct ContextLink {
   uint32_t key;     /* 0 in an empty entry */
   int32_t distance; /* in bytes, from the context */

@@ -19,29 +19,27 @@ static void *copy_to_arena(const void *value, size_t size_bytes) {
 
 const CallChain *pending_extend_chain(const CallChain *caller, uint32_t call_bci, CountPlan *plan) {
   CallChain chain = {.caller = caller, .plan = plan, .call_bci = (uint16_t)call_bci};
-  bool enters_account = caller && caller->plan->rule.is_users && !plan->rule.is_users;
-  if (plan->holds_context || enters_account) { /* its body has another context than its caller's */
-    chain.number = plan_new_number();
-  } else if (caller) {
-    chain.number = caller->number;
-  }
   /* What an intrinsic calls is muted: its counts go where nobody reads them. */
   chain.is_muted = plan->mutes || (caller && caller->is_muted && !plan->rule.is_vm_work);
   chain.changes_bank_kind = plan->changes_bank_kind || (caller && caller->changes_bank_kind);
-  return copy_to_arena(&chain, sizeof chain);
+  CallChain *kept = copy_to_arena(&chain, sizeof chain);
+  bool enters_account = caller && caller->plan->rule.is_users && !plan->rule.is_users;
+  kept->switcher = plan->holds_context || enters_account ? kept : caller ? caller->switcher : NULL;
+  return kept;
 }
 
 const CallChain *pending_chain_for_call(const CallChain *chain, uint32_t bci,
                                         bool calls_users_code) {
   bool has_only_accounts = !chain->changes_bank_kind && !options.count_stacks;
-  if (!chain->number || (calls_users_code && has_only_accounts)) return NULL;
-  if (calls_users_code || !chain->plan->rule.is_users) return chain;
+  if (calls_users_code && has_only_accounts) return NULL;
+  if (calls_users_code || !chain->plan->rule.is_users) return chain->switcher;
   CallChain callee = {.caller = chain,
-                      .number = plan_new_number(),
                       .call_bci = (uint16_t)bci,
                       .is_muted = chain->is_muted,
                       .changes_bank_kind = chain->changes_bank_kind};
-  return copy_to_arena(&callee, sizeof callee);
+  CallChain *kept = copy_to_arena(&callee, sizeof callee);
+  kept->switcher = kept;
+  return kept;
 }
 
 SiteCounts *pending_keep_site_counts(const SiteCounts *site_counts) {
@@ -56,9 +54,11 @@ const PendingCount *pending_add(const PendingCount *older, const CallChain *chai
                        sizeof(PendingCount));
 }
 
-const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count) {
+const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count,
+                                      uint32_t cell_count) {
   FlushPlan *plan = checked_calloc(1, sizeof *plan + count * sizeof *flushes);
-  *plan = (FlushPlan){atomic_load(&newest_plan), plan_new_number(), registry_reserve(count), count};
+  *plan = (FlushPlan){atomic_load(&newest_plan), plan_new_number(),
+                      registry_reserve(count + cell_count), count, cell_count};
   for (uint32_t i = 0; i < count; i++) plan->flushes[i] = flushes[i];
   while (!atomic_compare_exchange_weak(&newest_plan, &plan->older, plan)) continue;
   return plan;
@@ -76,7 +76,7 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
     pending =
         pending_add(pending, chain, plan_event_slot(chain->plan, EVENT_STOP, (Bci){bci}, NULL), 1);
   }
-  unwind_flush = pending_plan_flushes(&(CountFlush){pending, NULL}, 1);
+  unwind_flush = pending_plan_flushes(&(CountFlush){pending, NULL}, 1, 0);
   STORE_RELEASE(&site_counts->unwind_flush, unwind_flush);
   return unwind_flush;
 }
@@ -93,20 +93,15 @@ static CountContext *calling_context(CounterTable *table, CountContext *base,
 }
 
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain) {
-  if (!chain || !chain->number) return base; /* no method on the chain has its own context */
-  CountContext *caller = calling_context(table, base, chain);
-  return chain->plan ? counter_table_body(table, caller, chain->plan) : caller;
-}
-
-CountContext *pending_link_chain(CounterTable *table, CountContext *base, const CallChain *chain) {
-  return context_follow(base, chain->number)
-             ?: context_link(&table->space, base, chain->number,
-                             pending_context(table, base, chain));
+  const CallChain *switcher = chain ? chain->switcher : NULL;
+  if (!switcher) return base;
+  CountContext *caller = calling_context(table, base, switcher);
+  return switcher->plan ? counter_table_body(table, caller, switcher->plan) : caller;
 }
 
 static uint64_t *new_flush_bank(CounterTable *table, CountContext *base, const FlushPlan *plan) {
-  FlushBank *bank =
-      context_space_alloc(&table->space, sizeof *bank + plan->count * sizeof *bank->counters);
+  FlushBank *bank = context_space_alloc(
+      &table->space, sizeof *bank + (plan->count + plan->cell_count) * sizeof *bank->counters);
   *bank = (FlushBank){table->newest_flushes, plan, base};
   table->newest_flushes = bank;
   return bank->counters - plan->first_slot;

@@ -26,8 +26,9 @@
 typedef struct CallChain {
   const struct CallChain *caller;
   CountPlan *plan; /* NULL if it stands for whatever a call that was not inlined will run */
-  /* The key of its ContextLink from the base; 0 if its body counts in the base itself. */
-  uint32_t number;
+  /* The newest of these activations that has another context than its caller; NULL if this one
+   * runs in the base itself. */
+  const struct CallChain *switcher;
   uint16_t call_bci; /* in the caller */
   bool is_muted;
   bool changes_bank_kind; /* some plan on the chain does */
@@ -47,12 +48,13 @@ typedef struct CountFlush {
   const PendingCount *pending_before, *pending_after;
 } CountFlush;
 
-/* The flushes of one piece of optimized code. Their counters are consecutive slots. */
+/* The flushes of one piece of optimized code. Their counters are consecutive slots. After
+ * those comes a cell for each chain that the code enters, where it keeps that chain's context. */
 typedef struct FlushPlan {
   const struct FlushPlan *older;
   uint32_t number; /* its key in a ContextLink */
   CounterSlot first_slot;
-  uint32_t count;
+  uint32_t count, cell_count;
   CountFlush flushes[];
 } FlushPlan;
 
@@ -70,6 +72,7 @@ typedef struct SiteCounts {
   const CallChain *entered; /* the one whose context the code has pushed for a call, or NULL */
   const PendingCount *pending;
   const FlushPlan *unwind_flush; /* see pending_unwind_flush */
+  uint32_t entered_cell;         /* an index among its FlushPlan's cells */
   uint16_t bci;
 } SiteCounts;
 
@@ -81,15 +84,14 @@ const CallChain *pending_chain_for_call(const CallChain *chain, uint32_t bci,
 SiteCounts *pending_keep_site_counts(const SiteCounts *site_counts);
 const PendingCount *pending_add(const PendingCount *older, const CallChain *chain, CounterSlot slot,
                                 int64_t amount);
-const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count);
+const FlushPlan *pending_plan_flushes(const CountFlush *flushes, uint32_t count,
+                                      uint32_t cell_count);
 /* Returns a plan with one flush, which counts an exception that unwinds the frame at this site: the
  * pending counts, and a stop in each activation. */
 const FlushPlan *pending_unwind_flush(SiteCounts *site_counts);
 
 /* Returns the context in which the body of the chain's innermost method counts. */
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain);
-/* Like pending_context, and leaves a link for compiled code to find next time. */
-CountContext *pending_link_chain(CounterTable *table, CountContext *base, const CallChain *chain);
 /* Returns a bank that has the counters of the plan's flushes: the base's own, if that has every
  * slot. */
 uint64_t *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan);

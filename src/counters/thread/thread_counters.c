@@ -162,7 +162,7 @@ CountContext *thread_counters_find_counters(Thread *thread, const CountPlan *pla
 }
 
 CountContext *thread_counters_find_chain(Thread *thread, const CallChain *chain) {
-  return pending_link_chain(&thread->counters->table, current_context(thread), chain);
+  return pending_context(&thread->counters->table, current_context(thread), chain);
 }
 
 uint64_t *thread_counters_find_flushes(Thread *thread, const FlushPlan *plan) {

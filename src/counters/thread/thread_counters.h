@@ -42,7 +42,7 @@ static inline CountContext *current_context(const Thread *thread) { return *thre
 void context_push(Thread *thread, CountContext *context);
 void context_pop(Thread *thread);
 
-/* The slow paths of compiled code, for when the current context has no link with the key yet. */
+/* The slow paths of compiled code, for when it has not yet been told what these return. */
 CountContext *thread_counters_find_callee(Thread *thread, const CountPlan *plan);
 CountContext *thread_counters_find_account(Thread *thread, const CountedCall *call);
 CountContext *thread_counters_find_counters(Thread *thread, const CountPlan *plan);

@@ -90,7 +90,7 @@ void emit_java_call(Generator *g, Node *node) {
   pass_arguments(g, node, places, 0);
   const CallChain *entered = node->state->site_counts.entered;
   /* In a counting run, the inlined methods around the call may need their counters selected. */
-  if (entered) emit_enter_chain(masm_of(g), entered);
+  if (entered) emit_call_context(g, &node->state->site_counts);
   call_method(masm_of(g), node->call.method, node->call.dispatch);
   finish_call(g, node);
   if (entered) emit_leave_chain(masm_of(g), entered);

@@ -336,4 +336,6 @@ void jump_to_block(Generator *g, const IrBlock *block);
 void reserve_flush_bank(Generator *g);
 /* Right after the frame is entered. */
 void emit_flush_bank(Generator *g);
+/* Pushes the context that a call has `entered`. */
+void emit_call_context(Generator *g, const SiteCounts *site_counts);
 void emit_bank_add(Generator *g, Node *node);

@@ -94,9 +94,10 @@ typedef struct Stubs {
   /* Jumped to in place of a call, with a resolved Method in the first temp and a receiver that is
    * not null: these select the method to run. */
   const void *dispatch_virtual, *dispatch_interface;
-  /* In a counting run. These take a plan, chain or call in the first temp, and keep the argument
-   * registers. Those that find a context or a bank leave it in the second temp. */
-  const void *find_callee, *find_counters, *find_chain, *find_flushes;
+  /* In a counting run. These take a plan, call or chain in the first temp, and keep the argument
+   * registers. The first three leave a context or a bank in the second temp, and find_chain leaves
+   * a context in the first. */
+  const void *find_callee, *find_counters, *find_flushes, *find_chain;
   const void *enter_account, *note_varying_call;
   /* The targets of a static or special call: while unlinked, and while its class initializes. */
   Trampoline *link_direct, *guard_initializing;

@@ -62,9 +62,13 @@ static void push_context(Masm *m, bool changes_bank_kind) {
 
 static void pop_context(Masm *m, bool changes_bank_kind) {
   InstructionCounts *paused = instruction_counts_pause(m);
-  move_top(m, -1);
-  if (changes_bank_kind || !options.count_stacks) load_word(m, CONTEXT, at(TOP, 0));
-  use_banks_of_context(m, changes_bank_kind);
+  if (options.count_stacks && !changes_bank_kind) {
+    masm_add_to_memory(m, TYPE_WORD, THREAD_FIELD(context_top), -WORD_BYTES);
+  } else {
+    move_top(m, -1);
+    load_word(m, CONTEXT, at(TOP, 0));
+    use_banks_of_context(m, changes_bank_kind);
+  }
   instruction_counts_resume(m, paused);
 }
 
@@ -233,12 +237,33 @@ void emit_enter_account(Masm *m, const CountedCall *call) {
 
 /* ---- Optimized code ---- */
 
-void emit_enter_chain(Masm *m, const CallChain *chain) { /* a chain of inlined calls */
+static Address load_cell_address(Masm *m, Address bank, CounterSlot cell) {
+  load_word(m, LINK, bank);
+  return at(LINK, (int64_t)cell * WORD_BYTES);
+}
+
+/* A bank belongs to one base, so it can keep the chain's context once that has been found. */
+static void find_chain_context(Masm *m, const CallChain *chain, Address bank, CounterSlot cell) {
+  Label is_empty = masm_label(m);
+  Label found = masm_label(m);
+  load_word(m, CONTEXT, load_cell_address(m, bank, cell));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(CONTEXT), constant(0), is_empty);
+  masm_bind(m, found);
+
+  masm_bind_cold(m, is_empty);
+  call_stub(m, stubs.find_chain, chain);
+  masm_move(m, TYPE_WORD, CONTEXT, in_reg(SUBJECT));
+  masm_store(m, TYPE_WORD, load_cell_address(m, bank, cell), in_reg(CONTEXT));
+  masm_jump(m, found);
+  masm_end_cold(m);
+}
+
+void emit_enter_chain(Masm *m, const CallChain *chain, Address bank, CounterSlot cell) {
   InstructionCounts *paused = instruction_counts_pause(m);
   if (chain->is_muted) {
     find_muted_context(m);
   } else {
-    follow_link(m, chain->number, stubs.find_chain, chain);
+    find_chain_context(m, chain, bank, cell);
   }
   push_context(m, chain->changes_bank_kind);
   instruction_counts_resume(m, paused);

@@ -20,7 +20,7 @@ void emit_enter_account(Masm *m, const CountedCall *call);
 
 /* Optimized code enters and leaves the contexts of its inlined calls around a real call. Entering
  * keeps the argument registers, and leaving keeps the call's result. Both use the temps. */
-void emit_enter_chain(Masm *m, const CallChain *chain);
+void emit_enter_chain(Masm *m, const CallChain *chain, Address bank, CounterSlot cell);
 void emit_leave_chain(Masm *m, const CallChain *chain);
 /* Stores the bank that has the plan's counters. */
 void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to);

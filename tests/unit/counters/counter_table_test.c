@@ -123,7 +123,7 @@ static void run_optimized_code(CountContext *root) {
   const PendingCount *likely = pending_add(at_entry, in_outer, outer->first_slot + 1, 1);
   const PendingCount *unlikely = pending_add(at_entry, in_inner, inner->first_slot, 4);
   const FlushPlan *plan =
-      pending_plan_flushes((CountFlush[]){{unlikely, likely}, {likely, NULL}}, 2);
+      pending_plan_flushes((CountFlush[]){{unlikely, likely}, {likely, NULL}}, 2, 0);
   uint64_t *counters = pending_link_flushes(&table, root, plan) + plan->first_slot;
   counters[0] = counters[1] = 3;
   pending_apply_flushes(&table);

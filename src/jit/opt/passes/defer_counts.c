@@ -10,6 +10,7 @@ typedef struct Deferrer {
   Graph *graph;
   const PendingCount **pending_before, **pending_after; /* by block */
   LIST(CountFlush) flushes;
+  LIST(const CallChain *) entered; /* by cell */
 } Deferrer;
 
 static void assign_counter(Deferrer *d, Node *count, CountFlush flush) {
@@ -45,6 +46,13 @@ static const PendingCount *defer(Deferrer *d, Node *count, const PendingCount *p
   return pending_add(pending, count->count.chain, count->count.slot, amount->bits);
 }
 
+static uint32_t cell_of(Deferrer *d, const CallChain *chain) {
+  for (uint32_t cell = d->entered.count; cell-- > 0;)
+    if (d->entered.items[cell] == chain) return cell;
+  LIST_PUSH(d->graph->arena, &d->entered, chain);
+  return d->entered.count - 1;
+}
+
 static void record_site_counts(Deferrer *d, Node *node, const PendingCount *pending) {
   node->state = ir_copy_state(d->graph, node->state);
   SiteCounts *site_counts = &node->state->site_counts; /* its chain is the inlined calls */
@@ -53,6 +61,8 @@ static void record_site_counts(Deferrer *d, Node *node, const PendingCount *pend
   if (node->op != IR_CALL) return;
   site_counts->entered =
       pending_chain_for_call(site_counts->chain, site_counts->bci, node->call.stays_in_users_code);
+  if (site_counts->entered && !site_counts->entered->is_muted)
+    site_counts->entered_cell = cell_of(d, site_counts->entered);
 }
 
 static void visit_block(Deferrer *d, IrBlock *block) {
@@ -79,5 +89,5 @@ void defer_counts(Graph *graph) {
       flush_at_end(&d, block, d.pending_before[block->successors.items[0]->id]);
     if (block->last->op == IR_RETURN) flush_at_end(&d, block, NULL);
   }
-  graph->flush_plan = pending_plan_flushes(d.flushes.items, d.flushes.count);
+  graph->flush_plan = pending_plan_flushes(d.flushes.items, d.flushes.count, d.entered.count);
 }
