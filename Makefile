@@ -69,7 +69,8 @@ test-sanitized: packages
 	$(CTEST) --test-dir build/sanitized --label-regex unit --label-exclude long
 
 test-threads: all thread-sanitized
-	tests/run --jobs $(JOBS) --long -c thread-sanitized -c thread-sanitized-stress
+	tests/run --jobs $(JOBS) --long -c thread-sanitized -c thread-sanitized-stress \
+	    -c thread-sanitized-marking
 
 test-long: all checked thread-sanitized jdks
 	@tools/run-all "$(CTEST) --test-dir build --label-regex long" "tests/run --jobs $(JOBS) --long" \

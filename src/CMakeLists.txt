@@ -33,7 +33,8 @@ endif()
 # lies beside code that does. What a short run without tools never calls is linked last, together.
 set(seldom_run "arch/[^/]*/(routines_|masm_vector)" base/log/configuration
     "classfile/(disassemble|writer|analysis/null_message|refmap/frame_shapes)"
-    "counters/(profile|table)/" "heap/(trace/|mark/|space/(rescans|verify))"
+    "counters/(profile|table)/"
+    "heap/(trace/|mark/|policy/(background|cycle)|space/(bulk_barrier|rescans|verify))"
     "jdk/(diagnostics|jni/checked|jvmti|management|natives|recorder)/"
     "jdk/(jvm/(stack_walker|verify)|options/hotspot_flag_names|reflect/(array|constant_pool))"
     "jit/(debug/|foreign/|opt/intrinsics/|opt/loops/|routines/|stub_generator)"

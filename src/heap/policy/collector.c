@@ -260,9 +260,8 @@ static void advance_cycle(Pause *pause, int64_t start_ns) {
   }
 }
 
-static void run_collection(Pause *pause, CollectionPlan *plan, size_t eden_bytes) {
+static void run_collection(Pause *pause, const CollectionPlan *plan, size_t eden_bytes) {
   int64_t start_ns = os_thread_cpu_ns();
-  cycle_amend_plan(plan, eden_bytes);
   if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
   pause->outcome = collection_run(*plan);
   if (pause->cause == CAUSE_FULL_STRESS) heap_verify();
@@ -280,9 +279,10 @@ static void collect_stopped(void *context) {
   const char *kind = plan.is_full ? "Full" : "Young";
   log_info(LOG_GC_START, "GC(%" PRIu64 ") Pause %s (%s)", epoch_count, kind, cause_name(pause));
   size_t metadata_bytes = metaspace_used_bytes();
-  mutex_lock(&space.lock);
   size_t eden_bytes = allocation_bytes_this_cycle();
-  allocation_end_cycle(plan.is_full || cycle_may_end_marking());
+  bool may_end_marking = cycle_amend_plan(&plan, eden_bytes);
+  mutex_lock(&space.lock);
+  allocation_end_cycle(plan.is_full || may_end_marking);
   mutex_unlock(&space.lock);
 
   run_collection(pause, &plan, eden_bytes);

@@ -35,7 +35,9 @@ static struct {
   bool is_impossible;
   uint64_t count;
   int64_t began_ns;
+  _Atomic int64_t busy_ns; /* in the steps of the marking */
   uint32_t pause_count, failed_tries;
+  bool tries_to_end; /* the marking, in this pause */
   /* The old generation's objects and blocks when the marking began, and how much each may grow. */
   size_t first_bytes, runway_bytes;
   size_t first_block_bytes, block_runway_bytes;
@@ -105,6 +107,7 @@ void cycle_begin(void) {
   cycle_phase = PHASE_MARKING;
   cycle.count++;
   cycle.began_ns = os_monotonic_ns();
+  cycle.busy_ns = 0;
   cycle.pause_count = cycle.failed_tries = 0;
   cycle.first_bytes = space.old_used_bytes;
   cycle.runway_bytes = pacer_runway_bytes();
@@ -124,21 +127,20 @@ static void abandon(void) {
   cycle_phase = PHASE_NONE;
 }
 
-bool cycle_may_end_marking(void) {
+static bool may_end_marking(void) {
   return cycle_phase == PHASE_MARKING && marker_is_dry() &&
          (!options.gc_stress || cycle.pause_count >= STRESS_MARKING_PAUSES);
 }
 
-static bool tries_to_end; /* in this pause */
-
-void cycle_amend_plan(CollectionPlan *plan, size_t eden_bytes) {
+bool cycle_amend_plan(CollectionPlan *plan, size_t eden_bytes) {
   if (plan->is_full && cycle_is_running()) abandon();
-  tries_to_end = cycle_may_end_marking();
-  if (tries_to_end && options.mark_stress) verify_marking();
-  plan->promotes_eden |= tries_to_end;
+  cycle.tries_to_end = may_end_marking();
+  if (cycle.tries_to_end && options.mark_stress) verify_marking();
+  plan->promotes_eden |= cycle.tries_to_end;
   if (cycle_phase == PHASE_EVACUATING)
     plan->candidate_work =
         options.mark_stress ? STRESS_CANDIDATE_WORK : pacer_candidate_work(eden_bytes);
+  return cycle.tries_to_end;
 }
 
 static int64_t end_deadline_ns(int64_t pause_start_ns) {
@@ -150,16 +152,16 @@ static int64_t end_deadline_ns(int64_t pause_start_ns) {
 }
 
 static bool advance_marking(int64_t pause_start_ns) {
-  if (!tries_to_end || !marker_try_to_end(end_deadline_ns(pause_start_ns))) {
-    cycle.failed_tries += tries_to_end;
-    stat_add(&failed_ends, tries_to_end);
+  if (!cycle.tries_to_end || !marker_try_to_end(end_deadline_ns(pause_start_ns))) {
+    cycle.failed_tries += cycle.tries_to_end;
+    stat_add(&failed_ends, cycle.tries_to_end);
     set_pace();
     return false;
   }
   size_t grown_bytes = growth(space.old_used_bytes, cycle.first_bytes);
   mutex_lock(&space.lock);
   sweeper_begin(marker_marked_bytes(), options.gc_stress || options.mark_stress);
-  pacer_note_marking(marker_marked_bytes(), grown_bytes);
+  pacer_note_marking(marker_marked_bytes(), grown_bytes, cycle.busy_ns);
   mutex_unlock(&space.lock);
   cycle_phase = PHASE_SWEEPING;
   if (options.mark_stress) heap_verify(); /* which finds any slot that holds an unmarked object */
@@ -189,11 +191,14 @@ bool cycle_advance(int64_t pause_start_ns) {
   return false;
 }
 
-/* The host comes first, so that it is done when the sweeper is. */
 bool cycle_step(void) {
-  return cycle_phase == PHASE_MARKING
-             ? marker_step()
-             : cycle_phase == PHASE_SWEEPING && (host_sweep_step() || sweeper_step());
+  /* The host comes first, so that it is done when the sweeper is. */
+  if (cycle_phase == PHASE_SWEEPING) return host_sweep_step() || sweeper_step();
+  if (cycle_phase != PHASE_MARKING) return false;
+  int64_t start_ns = os_monotonic_ns();
+  bool has_worked = marker_step();
+  cycle.busy_ns += os_monotonic_ns() - start_ns;
+  return has_worked;
 }
 
 bool cycle_needs_pause(void) {

@@ -25,9 +25,9 @@ uint64_t cycle_count(void);
 
 /* ---- In a pause, in this order ---- */
 
-bool cycle_may_end_marking(void);
-/* Before the collection. If that is full, the cycle is given up. */
-void cycle_amend_plan(CollectionPlan *plan, size_t eden_bytes);
+/* Before the collection. If that is full, the cycle is given up. Returns whether this pause will
+ * try to end the marking. */
+bool cycle_amend_plan(CollectionPlan *plan, size_t eden_bytes);
 /* After a minor collection. Returns whether the marking has ended. */
 bool cycle_advance(int64_t pause_start_ns);
 /* After any collection. It does nothing if the system refuses memory for the marks. */

@@ -17,16 +17,15 @@
 #define METADATA_HEADROOM_BYTES (16 * MB)
 
 #define MINOR_TIME_SHARE 0.03
-#define FULL_TIME_SHARE 0.04
-
-/* Beyond twice this much live data, the old generation's headroom is at most this and half of it.
- */
-#define AMPLE_HEADROOM_BYTES (32 * MB)
+#define OLD_TIME_SHARE 0.04
 
 #define PAUSE_TARGET_SHARE 0.7 /* of the goal */
 /* Until a collection has been timed. */
 #define FIRST_FULL_NS_PER_BYTE 0.5
 #define FIRST_CANDIDATE_NS_PER_BYTE 2.0
+/* However well the last full collection went, the next may find other data. */
+#define MIN_FULL_NS_PER_BYTE 0.2
+#define MIN_OLD_SURVIVAL 0.25
 
 #define MAX_PACKED_RUN_BYTES (2 * MB)
 
@@ -38,6 +37,9 @@ enum {
   /* Ageing keeps eden's survivors young for one more collection. When most of them then survive
    * again, this many minor collections promote them at once. */
   MINORS_WITHOUT_AGEING = 7,
+  /* Then ageing is tried again. The second collection of that trial has two nurseries' survivors to
+   * copy, so both get half of the nursery that the pause goal allows. */
+  TRIAL_MINORS = 2,
 };
 
 Pacer pacer;
@@ -47,15 +49,17 @@ typedef struct Moment {
 } Moment;
 
 static struct {
-  Moment last_end, last_full_end;
+  Moment last_end, last_old_end;
   double minor_share; /* the recent share of the run time in minor collections */
-  size_t live_bytes;  /* after the last full collection */
+  size_t live_bytes;  /* after the last full collection or marking */
   size_t held_bytes;  /* after the last collection of any kind */
   size_t aged_bytes;  /* by the last minor collection */
-  int minors_without_ageing;
+  int minors_without_ageing, trial_minors;
+  size_t nursery_bytes;  /* outside a trial */
   bool young_survive;    /* nearly all young objects survived the last time */
   size_t headroom_bytes; /* by which the old generation may outgrow `live_bytes` */
   size_t lead_bytes;     /* the part of that which is left when a marking begins */
+  double old_survival;   /* the part of the old generation's growth that was live the last time */
 } history;
 
 /* What collections have cost lately, in nanoseconds of the collecting thread. */
@@ -104,7 +108,10 @@ static void set_nursery(size_t wanted_bytes) {
   most = MIN(most, nursery_within_goal());
   if (options.nursery_mb) most = wanted_bytes = MIN(options.nursery_mb, MAX_HEAP_BYTES / MB) * MB;
   most = MIN(most, pacer.settings.max_bytes / 4);
-  pacer.nursery_bytes = align_up(clamp(wanted_bytes, MIN_NURSERY_BYTES, most), BLOCK_BYTES);
+  size_t bytes = history.nursery_bytes = clamp(wanted_bytes, MIN_NURSERY_BYTES, most);
+  if (history.trial_minors > 0 && !options.nursery_mb)
+    bytes = MIN(bytes, nursery_within_goal() / 2);
+  pacer.nursery_bytes = align_up(bytes, BLOCK_BYTES);
 }
 
 static void set_old_limit(size_t headroom_bytes) {
@@ -129,7 +136,8 @@ void pacer_init(HeapSettings settings) {
   pacer.block_limit_bytes = settings.max_bytes + settings.max_bytes / BLOCK_SLACK_DIVISOR;
   note_held(space_occupied_bytes());
   history.lead_bytes = SIZE_MAX;
-  history.last_end = history.last_full_end = now();
+  history.old_survival = 1;
+  history.last_end = history.last_old_end = now();
   pacer.started_ns = history.last_end.wall_ns;
   set_nursery(2 * MIN_NURSERY_BYTES);
   set_old_limit(MIN_HEADROOM_BYTES);
@@ -208,7 +216,7 @@ static void note_minor_costs(const CollectionOutcome *outcome, size_t eden_bytes
     /* The estimate for eden errs on the high side, and must not hide all of this cost. */
     double candidate_ns = MAX(variable_ns - costs.eden_byte * (double)eden_bytes, variable_ns / 4);
     note_cost(&costs.candidate_byte, candidate_ns / (double)MAX(outcome->candidate_work, MB));
-  } else if (eden_bytes >= pacer.nursery_bytes / 2) {
+  } else if (eden_bytes >= pacer.nursery_bytes / 2 && history.trial_minors == 0) {
     note_cost(&costs.eden_byte, variable_ns / (double)eden_bytes);
   }
 }
@@ -218,49 +226,39 @@ size_t pacer_candidate_work(size_t eden_bytes) {
   return (size_t)MAX(left_ns / costs.candidate_byte, 1.0);
 }
 
+static void note_survival(const CollectionPlan *plan, const CollectionOutcome *outcome) {
+  size_t promoted_bytes =
+      outcome->promoted_bytes - MIN(outcome->moved_old_bytes, outcome->promoted_bytes);
+  size_t survived_bytes = outcome->kept_bytes + outcome->aged_bytes + promoted_bytes;
+  history.young_survive = survived_bytes > outcome->young_bytes / 4 * 3;
+  if (history.trial_minors > 0) history.trial_minors--;
+  if (history.minors_without_ageing > 0) {
+    if (--history.minors_without_ageing == 0) history.trial_minors = TRIAL_MINORS;
+  } else if (!plan->promotes_eden && history.aged_bytes > pacer.nursery_bytes / 32 &&
+             promoted_bytes > history.aged_bytes / 4 * 3) {
+    history.minors_without_ageing = MINORS_WITHOUT_AGEING;
+  }
+}
+
 static void update_after_minor(const CollectionPlan *plan, const CollectionOutcome *outcome,
                                double share) {
+  note_survival(plan, outcome);
   history.minor_share = (history.minor_share + share) / 2;
-  size_t nursery_bytes = pacer.nursery_bytes;
+  size_t nursery_bytes = history.nursery_bytes;
   if (history.minor_share > MINOR_TIME_SHARE)
     nursery_bytes += history.minor_share > 3 * MINOR_TIME_SHARE ? nursery_bytes : nursery_bytes / 4;
   else if (history.minor_share < MINOR_TIME_SHARE / 4)
     nursery_bytes -= nursery_bytes / 8;
   set_nursery(nursery_bytes);
-
-  size_t promoted_bytes =
-      outcome->promoted_bytes - MIN(outcome->moved_old_bytes, outcome->promoted_bytes);
-  size_t survived_bytes = outcome->kept_bytes + outcome->aged_bytes + promoted_bytes;
-  history.young_survive = survived_bytes > outcome->young_bytes / 4 * 3;
-  if (plan->promotes_eden)
-    history.minors_without_ageing = MAX(history.minors_without_ageing - 1, 0);
-  else if (history.aged_bytes > pacer.nursery_bytes / 32 &&
-           promoted_bytes > history.aged_bytes / 4 * 3)
-    history.minors_without_ageing = MINORS_WITHOUT_AGEING;
 }
 
-static size_t most_headroom_bytes(void) {
-  size_t live_bytes = history.live_bytes;
-  return 2 * MIN_HEADROOM_BYTES + MIN(live_bytes, AMPLE_HEADROOM_BYTES + live_bytes / 2);
-}
-
-static void update_after_full(size_t grown_bytes, double share) {
-  size_t live_bytes = history.live_bytes;
-  /* At the same rate of growth and the same cost, this headroom would give the wanted share. */
-  double wanted_bytes = (double)grown_bytes * share / FULL_TIME_SHARE;
-  set_old_limit(
-      clamp((size_t)wanted_bytes, MIN_HEADROOM_BYTES + live_bytes / 4, most_headroom_bytes()));
-  set_nursery(pacer.nursery_bytes);
-  set_metadata_limit();
-}
-
-/* A small heap's pauses have time for page faults, and its memory counts for more. */
+/* More than the last pause copied, or than the next may if survival rises. A small heap's pauses
+ * have time for page faults, and its memory counts for more. */
 static void set_copy_reserve(const CollectionOutcome *outcome) {
   size_t copied_bytes = outcome->aged_bytes + outcome->promoted_bytes;
-  size_t wanted_bytes = MAX(copied_bytes + copied_bytes / 2, pacer.copy_reserve_bytes / 8 * 7);
-  pacer.copy_reserve_bytes =
-      MIN(MAX(wanted_bytes, pacer.nursery_bytes / 2), history.held_bytes / 32);
-  if (pacer_full_fits_goal()) pacer.copy_reserve_bytes = 0;
+  size_t wanted_bytes = MAX(copied_bytes + copied_bytes / 4, pacer.copy_reserve_bytes / 8 * 7);
+  wanted_bytes = MAX(wanted_bytes, MIN(pacer.nursery_bytes / 2, history.held_bytes / 16));
+  pacer.copy_reserve_bytes = pacer_full_fits_goal() ? 0 : MIN(wanted_bytes, history.held_bytes / 8);
 }
 
 /* Time in which the process did not run, as on a crowded machine, counts on neither side. */
@@ -269,17 +267,40 @@ static double share_of_time(int64_t busy_ns, Moment from, Moment to) {
   return (double)busy_ns / (double)MAX(period_ns, 1);
 }
 
+/* Sizes the headroom, after a full collection or a marking. `ample_bytes` bounds the part of it
+ * that depends on the live data. */
+static void note_old_collection(size_t live_bytes, size_t ample_bytes, int64_t busy_ns) {
+  Moment end = now();
+  double before_bytes = (double)history.live_bytes;
+  double grown_bytes = MAX((double)history.held_bytes - before_bytes, 1.0);
+  /* At the same rate of growth and the same cost, this headroom would give the wanted share. */
+  double wanted_bytes =
+      grown_bytes * share_of_time(busy_ns, history.last_old_end, end) / OLD_TIME_SHARE;
+  size_t most_bytes = 2 * MIN_HEADROOM_BYTES + MAX(ample_bytes, live_bytes / 4);
+  history.headroom_bytes =
+      clamp((size_t)wanted_bytes, MIN_HEADROOM_BYTES + live_bytes / 4, most_bytes);
+  history.old_survival =
+      MIN(MAX(((double)live_bytes - before_bytes) / grown_bytes, MIN_OLD_SURVIVAL), 1.0);
+  history.live_bytes = live_bytes;
+  history.last_old_end = end;
+  set_metadata_limit();
+}
+
+static void update_after_full(int64_t busy_ns) {
+  double cost = (double)busy_ns / (double)MAX(history.live_bytes, MIN_HEADROOM_BYTES);
+  costs.full_byte = MAX(cost, MIN_FULL_NS_PER_BYTE);
+  set_old_limit(history.headroom_bytes);
+  set_nursery(history.nursery_bytes);
+}
+
 void pacer_update(const CollectionPlan *plan, const CollectionOutcome *outcome, size_t eden_bytes,
                   int64_t busy_ns) {
   Moment end = now();
-  size_t grown_bytes = history.held_bytes - MIN(history.live_bytes, history.held_bytes);
+  if (plan->is_full) note_old_collection(outcome->live_bytes, outcome->live_bytes, busy_ns);
   history.held_bytes = outcome->live_bytes;
   note_held(outcome->live_bytes);
   if (plan->is_full) {
-    history.live_bytes = outcome->live_bytes;
-    costs.full_byte = (double)busy_ns / (double)MAX(outcome->live_bytes, MIN_HEADROOM_BYTES);
-    update_after_full(grown_bytes, share_of_time(busy_ns, history.last_full_end, end));
-    history.last_full_end = end;
+    update_after_full(busy_ns);
   } else {
     note_minor_costs(outcome, eden_bytes, busy_ns);
     if (plan->sizes_nursery)
@@ -292,9 +313,9 @@ void pacer_update(const CollectionPlan *plan, const CollectionOutcome *outcome, 
 
 /* ---- Marking cycles ---- */
 
-/* What has become old since the last collection of old objects is taken to be half live. */
 bool pacer_full_fits_goal(void) {
-  double live_bytes = ((double)history.live_bytes + (double)space.old_used_bytes) / 2;
+  size_t grown_bytes = space.old_used_bytes - MIN(history.live_bytes, space.old_used_bytes);
+  double live_bytes = (double)history.live_bytes + (double)grown_bytes * history.old_survival;
   return live_bytes * costs.full_byte <= (double)(pacer.settings.pause_goal_ms * NS_PER_MS);
 }
 
@@ -312,15 +333,14 @@ size_t pacer_runway_bytes(void) {
   return MAX(MIN(wanted_bytes, pacer.free_bytes / 4 * 3), (size_t)BLOCK_BYTES);
 }
 
-/* A cycle's time is hard to know, as several threads share it, and it is seldom below the share
- * that full collections may have. So the headroom is the most that those may get. */
-void pacer_note_marking(size_t live_bytes, size_t grown_bytes) {
-  history.live_bytes = history.held_bytes = live_bytes;
-  history.headroom_bytes = most_headroom_bytes();
-  history.lead_bytes = grown_bytes + grown_bytes / 4;
-  history.last_full_end = now();
+/* A marking may overshoot the headroom by its runway, and sparse blocks stay for a cycle longer. So
+ * it gets less headroom than a full collection, and most of the heap's limit is left for those. */
+void pacer_note_marking(size_t live_bytes, size_t grown_bytes, int64_t busy_ns) {
   note_held(live_bytes);
-  set_metadata_limit();
+  size_t ample_bytes = MIN(2 * MIN_HEADROOM_BYTES + live_bytes / 2, pacer.free_bytes / 4);
+  note_old_collection(live_bytes, ample_bytes, busy_ns);
+  history.held_bytes = live_bytes;
+  history.lead_bytes = grown_bytes + grown_bytes / 4;
 }
 
 void pacer_note_sweep(void) {

@@ -52,8 +52,9 @@ bool pacer_full_fits_goal(void);
 bool pacer_marking_is_due(size_t more_bytes);
 /* By how much the old generation may grow during a marking that begins now. */
 size_t pacer_runway_bytes(void);
-/* A marking has found `live_bytes`, while the old generation grew by `grown_bytes`. */
-void pacer_note_marking(size_t live_bytes, size_t grown_bytes);
+/* A marking has found `live_bytes` in `busy_ns` of work, while the old generation grew by
+ * `grown_bytes`. */
+void pacer_note_marking(size_t live_bytes, size_t grown_bytes, int64_t busy_ns);
 /* These phases of a cycle have ended, so limits are set anew for what they have freed. */
 void pacer_note_sweep(void);
 void pacer_note_evacuation(void);
