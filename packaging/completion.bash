@@ -30,7 +30,7 @@ _tally() {
         --full-command' ;;
     diff/*/-*) _tally_offer '--fail-above --format -o --metric --top --source-path
         --old-source-path --include-vm --full-command' ;;
-    count/*/--*) _tally_offer '--output --only --stacks --instructions --fixed-clock --every
+    count/*/--*) _tally_offer '--output --only --stacks --cost --instructions --fixed-clock --every
         --free-threads --full-command --quiet --help' ;;
     explore/*/--*) _tally_offer '--runs --first-seed --limit --jobs --test --help' ;;
     */-jar/*) _filedir jar ;;

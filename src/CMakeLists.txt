@@ -33,7 +33,7 @@ endif()
 # lies beside code that does. What a short run without tools never calls is linked last, together.
 set(seldom_run "arch/[^/]*/(routines_|masm_vector)" base/log/configuration
     "classfile/(disassemble|writer|analysis/null_message|refmap/frame_shapes)"
-    "counters/(profile|table)/"
+    "counters/(cost|machine|profile|table)/"
     "heap/(trace/|mark/|policy/(background|cycle)|space/(bulk_barrier|rescans|verify))"
     "jdk/(diagnostics|jni/checked|jvmti|management|natives|recorder)/"
     "jdk/(jvm/(stack_walker|verify)|options/hotspot_flag_names|reflect/(array|constant_pool))"
@@ -64,9 +64,13 @@ list(FILTER baseline_unit INCLUDE REGEX
 list(FILTER baseline_unit EXCLUDE REGEX "/frame_locks\\.c$")
 list(APPEND baseline_unit ${emitters})
 set_source_files_properties(${baseline_unit} PROPERTIES UNITY_GROUP baseline)
+# So is the model machine, whose slow paths run hundreds of millions of times.
+set(machine_unit ${vm_sources})
+list(FILTER machine_unit INCLUDE REGEX "/counters/machine/")
+set_source_files_properties(${machine_unit} PROPERTIES UNITY_GROUP machine)
 set_target_properties(tally_vm PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 # Never built: it gives each of those files a line in compile_commands.json, for editors and lint.
-add_library(baseline_parts OBJECT EXCLUDE_FROM_ALL ${baseline_unit})
+add_library(baseline_parts OBJECT EXCLUDE_FROM_ALL ${baseline_unit} ${machine_unit})
 target_link_libraries(baseline_parts PRIVATE tally_settings frameclear)
 
 add_library(jvm SHARED jdk/exports.map)
@@ -94,7 +98,7 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   # These are called often, and only emit code, look things up or count.
   set(never_scanned jit/asm/buffer jit/asm/convention jit/code/cells jit/code/code.c
       jit/emit/fast_paths jit/profile/ jit/baseline/ jit/deopt/assumptions jit/opt/ jit/backend/
-      counters/thread/events
+      counters/cost/ counters/machine/ counters/thread/events
       runtime/metadata/members)
   # The optimizer lets a collection in only between passes, and between the blocks that it builds.
   # Of the baseline's files, only frame_locks.c blocks.

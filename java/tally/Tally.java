@@ -17,11 +17,19 @@ public final class Tally {
     private static final int AGREEING_RUNS = 3;
     private static final int MAX_MEASURED_RUNS = 20;
 
+    /** Enough for the model machine to fill its caches and learn the branches. */
+    private static final int MACHINE_WARM_UP_RUNS = 8;
+
     private Tally() {}
 
     /** {@return whether the program runs under tally count, or with -Xtally:count=FILE} */
     public static boolean isCounting() {
         return Vm.COUNTING;
+    }
+
+    /** {@return whether {@link Counts#cost} is available, as it is with the option --cost} */
+    public static boolean isCountingCost() {
+        return Vm.COUNTS_COST;
     }
 
     /**
@@ -44,6 +52,7 @@ public final class Tally {
      * Runs some code until its counts repeat, and returns those of one run. What the code, a library
      * or the JDK sets up on first use is left out, so it does not matter whether an earlier test has
      * done that already. The code runs 23 to 40 times, and has to do the same work each time.
+     * With --cost it runs 9 times more, on a model machine that has forgotten all else.
      *
      * @param region the code
      * @return the counts of one run
@@ -63,11 +72,17 @@ public final class Tally {
                 latest = next;
                 agreeing = 1;
             } else if (++agreeing == AGREEING_RUNS) {
-                return latest;
+                return Vm.COUNTS_COST ? measureOnFreshMachine(region) : latest;
             }
         }
         throw new IllegalStateException("the code does not do the same work in each run: one had "
                 + different + ", and the next " + latest);
+    }
+
+    private static Counts measureOnFreshMachine(Runnable region) {
+        Vm.resetMachine();
+        for (int i = 0; i < MACHINE_WARM_UP_RUNS; i++) region.run();
+        return measure(region);
     }
 
     /**

@@ -6,6 +6,7 @@ final class Vm {
     static final int NO_SLOT = 0;
 
     static final boolean COUNTING = askIfCounting();
+    static final boolean COUNTS_COST = COUNTING && askIfCountingCost();
 
     private Vm() {}
 
@@ -17,7 +18,20 @@ final class Vm {
         }
     }
 
+    private static boolean askIfCountingCost() {
+        try {
+            return isCountingCost();
+        } catch (UnsatisfiedLinkError onAnEarlierRelease) {
+            return false;
+        }
+    }
+
     private static native boolean isCounting();
+
+    private static native boolean isCountingCost();
+
+    /** Empties the caches and predictors of this thread's model machine. */
+    static native void resetMachine();
 
     static native int findCounter(String group, String name);
 

@@ -109,6 +109,10 @@ const char *options_settle(void) {
   if (!options.schedule && (options.schedule_limit || options.schedule_report))
     return "-Xtally:schedule-limit and schedule-report need -Xtally:schedule=SEED";
   const char *fault = options.schedule ? settle_seed() : NULL;
+  if (options.count_cost) { /* only baseline code has the model machine's probes */
+    options.tier = "baseline";
+    options.invocation_profile = options.back_edge_profile = options.branch_profile = false;
+  }
   options.takes_turns = options.count && !options.count_free_threads;
   return fault;
 }

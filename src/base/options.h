@@ -41,6 +41,7 @@
   X(count_user_code, "count-user-code", TEXTS, "PATTERN", NULL,                                    \
     "charge libraries' work to these classes; repeatable")                                         \
   X(count_stacks, "count-stacks", FLAG, "", false, "count by calling context too")                 \
+  X(count_cost, "count-cost", FLAG, "", false, "count cycles on a model machine too")              \
   X(count_instructions, "count-instructions", FLAG, "", false, "count machine instructions too")   \
   X(count_fixed_clock, "count-fixed-clock", FLAG, "", false,                                       \
     "give the program a clock that reads the same in every run")                                   \

@@ -26,6 +26,7 @@ static const CountOption count_options[] = {
     {"--user-code", NULL, "CLASSES", "count-user-code",
      "charge libraries' work to these, as in shop.*; repeatable"},
     {"--stacks", NULL, NULL, "count-stacks", "count by calling context too, for flame graphs"},
+    {"--cost", NULL, NULL, "count-cost", "count cycles on a model machine too, to predict time"},
     {"--instructions", NULL, NULL, "count-instructions", "count machine instructions too"},
     {"--fixed-clock", NULL, NULL, "count-fixed-clock",
      "give the program a clock that reads the same in every run"},

@@ -9,6 +9,8 @@
 #include "base/files/run_marker.h"
 #include "base/options.h"
 #include "base/os/os.h"
+#include "counters/cost/prices.h"
+#include "counters/profile/cost_items.h"
 #include "counters/profile/dump.h"
 #include "counters/table/derive.h"
 #include "counters/thread/thread_counters.h"
@@ -47,10 +49,12 @@ void session_prepare(const char *java_home) {
   if (!options.count) {
     if (options.count_only || options.count_user_code || options.count_stacks ||
         options.count_instructions || options.count_fixed_clock || options.count_every ||
-        options.count_full_command || options.count_free_threads)
+        options.count_full_command || options.count_free_threads || options.count_cost)
       fatal("the options of a counting run need -Xtally:count=FILE");
     return;
   }
+  if (options.count_cost && options.count_instructions)
+    fatal("--cost and --instructions cannot be combined, as the model's probes would be counted");
   path = command_line_expand_pid(options.count);
   int error = atomic_file_check(path);
   if (error) fatal("cannot write the profile %s: %s", path, strerror(error));
@@ -95,6 +99,7 @@ static void write_stamps(ProfileWriter *writer) {
   struct utsname system;
   const char *stamps[PROFILE_STAMP_COUNT] = {
       [PROFILE_STAMP_RULES] = COUNTING_RULES,
+      [PROFILE_STAMP_COST_MODEL] = options.count_cost ? COST_MODEL : NULL,
       [PROFILE_STAMP_TALLY] = TALLY_VERSION,
       [PROFILE_STAMP_JDK] = jdk_version,
       [PROFILE_STAMP_JAVA_HOME] = jdk_home,
@@ -194,6 +199,7 @@ static int write_file(const char *to_path, LiveCounts *live, uint32_t *varying_c
   ProfileWriter *writer = profile_writer_open(to_path);
   if (!writer) return errno;
   write_stamps(writer);
+  if (options.count_cost) cost_items_write(writer, &live->table);
   *varying_count = dump_live_counts(writer, live);
   return profile_writer_close(writer);
 }

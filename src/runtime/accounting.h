@@ -21,6 +21,8 @@ uint32_t *accounting_hash_state(Thread *thread);
 /* Notes that something happened to the thread that need not happen in the next run. */
 void accounting_note_variation(Thread *thread, ProfileVariation kind);
 
+/* Notes that the caller has taken a stack trace for an exception. */
+void accounting_note_trace(Thread *thread, uint32_t frame_count);
 /* Notes that an exception left the oldest Java frame of the calling thread, and nobody took it. */
 void accounting_note_uncaught(const Thread *thread, const Object *exception);
 

@@ -73,6 +73,16 @@ class Repeats(WorkloadTest):
         self.assert_repeats(*KERNELS)
 
 
+class CostRepeats(WorkloadTest):
+    has_snapshots = True
+
+    def test_kernels(self) -> None:
+        self.assert_repeats("maps", "streams", "exceptions", flags=["--cost"])
+
+    def test_apps(self) -> None:
+        self.assert_repeats("lambdas", "javac-small", "antlr", flags=["--cost"])
+
+
 class RepeatsInApps(WorkloadTest):
     has_snapshots = True
 

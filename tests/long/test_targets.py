@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import test_count_workloads as workloads
-from counting import Report, method, methods
+from counting import PROGRAMS, Report, method, methods
 from support import ROOT
 
 TARGETS = ["aarch64", "sparcv9"]
@@ -58,6 +58,13 @@ class Counts(workloads.WorkloadTest):
 
     def test_sparcv9_optimized(self) -> None:
         self.assert_like_the_host("sparcv9", TIERS[1])
+
+    def test_cost_on_aarch64(self) -> None:
+        tally = emulated("aarch64")
+        self.javac("-d", ".", PROGRAMS / "Priced.java")
+        counts = methods(self.count("--cost", "Priced"))
+        self.output(self.execute(tally, "count", "--cost", "Priced"))
+        self.assert_same(methods(self.read()), counts)
 
     def instructions(self, tally: Path, turns: int) -> int:
         self.output(self.execute(tally, "count", "--instructions", TIERS[0], "Sum", str(turns)))

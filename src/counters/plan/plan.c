@@ -5,6 +5,7 @@
 #include "counters/plan/plan.h"
 
 #include "base/options.h"
+#include "counters/cost/cost_plan.h"
 #include "counters/plan/slot_owners.h"
 #include "runtime/metadata/names.h"
 
@@ -62,8 +63,23 @@ static void plan_bytecode(CountPlan *plan) {
   SAVE(edges->deductions, edges->deduction_count);
   list_arrays(plan, &scratch);
   if (plan->rule.is_users) list_calls(plan, &scratch);
+  if (options.count_cost) plan->cost = cost_plan_of_code(&plan_arena, &scratch, plan->method, flow);
   arena_free(&scratch);
   plan->slot_count = plan->edges.counter_count + plan->array_count;
+}
+
+static void reserve_slots(CountPlan *plan) {
+  if (options.count_cost && plan->rule.treatment == TREAT_OPAQUE)
+    plan->cost = cost_plan_of_opaque(&plan_arena, plan->method, plan->slot_count > 1);
+  uint32_t own_count = plan->slot_count;
+  if (plan->cost) plan->slot_count += plan->cost->counter_count;
+  if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
+  if (plan->slot_count) slot_owners_add(plan, plan->first_slot, plan->slot_count);
+  if (!plan->cost) return;
+  cost_plan_place(plan->cost, plan->first_slot + own_count,
+                  registry_reserve_private(plan->cost->state_slots));
+  if (!options.count_stacks)
+    plan->first_shortcut = registry_reserve_private(plan->rule.is_users ? 1 + plan->call_count : 2);
 }
 
 /* A context selects the counters that a call adds to. A method needs its own if it changes whose
@@ -86,8 +102,7 @@ static CountPlan *make_plan(const Method *method) {
   }
   plan->is_leaf = !plan_is_counted(plan) || !makes_calls(&plan->code);
   plan->changes_bank_kind = picks_bank_kind || plan->mutes;
-  if (plan->slot_count) plan->first_slot = registry_reserve(plan->slot_count);
-  if (plan->slot_count) slot_owners_add(plan, plan->first_slot, plan->slot_count);
+  reserve_slots(plan);
   map_put(&plans, &immortal_arena, method, plan);
   STORE_RELEASE(&newest, plan);
   return plan;

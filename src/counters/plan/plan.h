@@ -29,6 +29,7 @@ typedef enum EventKind {
   EVENT_THROW,
   EVENT_ALLOCATION,   /* by the runtime, of the Class `subject`: objects, then bytes */
   EVENT_INSTRUCTIONS, /* machine instructions: one slot for each metric */
+  EVENT_COST,         /* of the model machine's CostItem `subject` */
   EVENT_VARIATION,    /* plus a ProfileVariation; `subject` is the Method called, if any */
 } EventKind;
 
@@ -65,6 +66,10 @@ typedef struct CountPlan {
   CounterSlot first_slot;
   uint32_t slot_count;
   const CountEvent *events;
+  /* Private slots for jit/emit/counting.c, or NO_SLOT: two in a library's method, and in the user's
+   * one for itself and one for each call. */
+  CounterSlot first_shortcut;
+  struct CostPlan *cost; /* with --cost, unless the method is transparent; its counters come last */
 
   /* The rest is set only if plan_is_counted. */
   Bytecode code;

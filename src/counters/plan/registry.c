@@ -7,18 +7,33 @@
 
 #include <search.h>
 
-PERSISTENT static _Atomic CounterSlot next_slot = STEP_SLOT + 1; /* snapshots keep it */
+/* Snapshots keep these. */
+PERSISTENT static _Atomic CounterSlot next_slot = FIRST_ITEM_SLOT + ITEM_SLOTS;
+PERSISTENT static _Atomic CounterSlot first_private = MACHINE_SLOT;
 
 static Mutex named_lock = MUTEX(COUNTER_NAMES);
 static void *named_tree;
 static const NamedCounter *newest_named;
 static uint32_t named_count;
 
+static void check_room(void) {
+  if ((int32_t)next_slot > (int32_t)first_private)
+    fatal("the program needs more than %d counters", MACHINE_SLOT);
+}
+
 CounterSlot registry_reserve(uint32_t count) {
   CounterSlot first = atomic_fetch_add(&next_slot, count);
-  if (first + count > BANK_SLOTS) fatal("the program needs more than %d counters", BANK_SLOTS);
+  check_room();
   return first;
 }
+
+CounterSlot registry_reserve_private(uint32_t count) {
+  CounterSlot first = atomic_fetch_sub(&first_private, count) - count;
+  check_room();
+  return first;
+}
+
+CounterSlot registry_first_private(void) { return first_private; }
 
 CounterSlot registry_end(void) { return MIN(atomic_load(&next_slot), (CounterSlot)BANK_SLOTS); }
 

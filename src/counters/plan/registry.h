@@ -15,6 +15,14 @@ enum { NO_SLOT = 0, BANK_SLOTS = 1 << 23 };
 enum { STEP_SLOT = 1 }; /* no counter: see schedule/steps.h */
 enum { MAX_NAMED_COUNTERS = 1 << 16 };
 
+/* Slots are also handed out from the end of a bank downward. Those are private: no counters, and
+ * never summed. They hold the model machine of --cost (counters/machine/machine.h). */
+enum { MACHINE_SLOTS = 1 << 17, MACHINE_SLOT = BANK_SLOTS - MACHINE_SLOTS };
+/* In a flat bank: how often the slow paths of its probes have paid each price. */
+enum { FIRST_ITEM_SLOT = 8, ITEM_SLOTS = 120 };
+
+CounterSlot registry_reserve_private(uint32_t count);
+CounterSlot registry_first_private(void);
 /* Returns the first of `count` new slots in a row. A full bank is fatal. */
 CounterSlot registry_reserve(uint32_t count);
 /* Returns one more than the highest slot in use. */

@@ -4,14 +4,18 @@
 #include "counters/table/derive.h"
 
 #include "counters/plan/slot_owners.h"
+#include "counters/table/derive_cost.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/metadata/names.h"
+#include "runtime/objects/model_word.h"
 
 typedef struct Derivation {
   const CountPlan *plan;
   const CountContext *context;
   CountVisitor *visitor;
   ProfileCounts totals;
+  CostSum cost; /* of the instruction at hand */
+  uint32_t next_fee;
 } Derivation;
 
 static uint64_t read_slot(const Derivation *d, CounterSlot slot) {
@@ -21,6 +25,20 @@ static uint64_t read_slot(const Derivation *d, CounterSlot slot) {
 static void add_count(Derivation *d, uint32_t bci, ProfileMetric metric, uint64_t count) {
   d->totals.of[metric] += count;
   if (d->visitor && count) d->visitor->count(d->visitor, bci, metric, count);
+}
+
+static void add_cost(Derivation *d, uint32_t bci) {
+  for (CostPart part = 0; part < PART_COUNT; part++) {
+    add_count(d, bci, PROFILE_METRIC_COST, d->cost.parts[part]);
+    add_count(d, bci, PROFILE_METRIC_COST_WORK + part, d->cost.parts[part]);
+    d->cost.parts[part] = 0;
+  }
+}
+
+static void derive_fees(Derivation *d, uint32_t bci, uint64_t runs) {
+  if (!d->plan->cost) return;
+  cost_sum_fees(&d->cost, d->plan, d->context, bci, runs, &d->next_fee);
+  add_cost(d, bci);
 }
 
 static void add_allocation(Derivation *d, uint32_t bci, const Class *class, uint64_t objects,
@@ -39,7 +57,7 @@ static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
           : resolve_class_now(method_pool(d->plan->method), instruction_pool_index(bytes, bci));
   ASSERT(class, "%s allocated at %u", method_full_name(d->plan->method).text, bci);
   if (bytes[bci] == OP_new) {
-    add_allocation(d, bci, class, objects, objects * class->shape.instance_bytes);
+    add_allocation(d, bci, class, objects, objects * shape_counted_bytes(&class->shape));
   } else {
     add_allocation(d, bci, class->array_class, objects,
                    read_slot(d, plan_array_slot(d->plan, (Bci){bci})));
@@ -73,6 +91,7 @@ static void derive_block(Derivation *d, CountedBlock block, uint64_t entries, bo
            method_full_name(d->plan->method).text, bci);
     add_count(d, bci, PROFILE_METRIC_BYTECODES, started);
     derive_effect(d, bci, started, finished);
+    derive_fees(d, bci, started);
     started = finished;
   }
 }
@@ -114,6 +133,13 @@ static void derive_event(Derivation *d, const CountEvent *event) {
   } else if (event->kind == EVENT_ALLOCATION) {
     add_allocation(d, event->bci, event->subject, read_slot(d, event->slot),
                    read_slot(d, event->slot + 1));
+    if (d->plan->cost)
+      cost_sum_allocation(&d->cost, event->subject, read_slot(d, event->slot),
+                          read_slot(d, event->slot + 1));
+    add_cost(d, event->bci);
+  } else if (event->kind == EVENT_COST) {
+    cost_sum_add(&d->cost, (CostItem)(uintptr_t)event->subject, read_slot(d, event->slot));
+    add_cost(d, event->bci);
   } else if (event->kind == EVENT_INSTRUCTIONS) {
     for (uint32_t i = 0; i < INSTRUCTION_METRICS; i++)
       add_count(d, event->bci, PROFILE_METRIC_INSTRUCTIONS + i, read_slot(d, event->slot + i));
@@ -147,16 +173,28 @@ bool derive_has_counts(const CountPlan *plan, const CountContext *context) {
   return false;
 }
 
+static ProfileCounts derive(Derivation *d) {
+  if (has_run(d->plan, d->context)) {
+    derive_calls(d);
+    if (plan_is_counted(d->plan)) {
+      derive_instructions(d);
+    } else { /* a native or an intrinsic */
+      derive_fees(d, 0, 0);
+    }
+  }
+  for (const CountEvent *event = LOAD_ACQUIRE(&d->plan->events); event; event = event->older)
+    derive_event(d, event);
+  return d->totals;
+}
+
 ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
                             CountVisitor *visitor) {
-  Derivation d = {.plan = plan, .context = context, .visitor = visitor};
-  if (has_run(plan, context)) {
-    derive_calls(&d);
-    if (plan_is_counted(plan)) derive_instructions(&d); /* not a native or intrinsic */
-  }
-  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
-    derive_event(&d, event);
-  return d.totals;
+  return derive(&(Derivation){.plan = plan, .context = context, .visitor = visitor});
+}
+
+void derive_cost_items(const CountContext *flat, uint64_t *items) {
+  for (const CountPlan *plan = plan_newest(); plan; plan = plan->older)
+    derive(&(Derivation){.plan = plan, .context = flat, .cost.items = items});
 }
 
 void derive_bank(const CountContext *flat, ProfileCounts *totals) {

@@ -29,6 +29,8 @@ ProfileCounts derive_method(const CountPlan *plan, const CountContext *context,
 void derive_bank(const CountContext *flat, ProfileCounts *totals);
 /* Adds to `totals` the counts of all methods in all contexts of one kind. */
 void derive_totals(const CounterTable *table, BankKind bank_kind, ProfileCounts *totals);
+/* Adds to `items`, by CostItem, the fees of all methods in a context that has every slot. */
+void derive_cost_items(const CountContext *flat, uint64_t *items);
 
 static inline void counts_add(ProfileCounts *sum, const ProfileCounts *counts) {
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)

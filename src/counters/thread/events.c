@@ -4,7 +4,9 @@
  * did not finish. SiteCounts hold the additions that optimized code has put off. */
 #include "counters/thread/events.h"
 
+#include "counters/cost/cost_plan.h"
 #include "counters/thread/activation.h"
+#include "runtime/objects/model_word.h"
 
 static void count_here(Thread *thread, const CountPlan *plan, CounterSlot slot) {
   CounterTable *table = &thread->counters->table;
@@ -47,6 +49,18 @@ void events_rethrow(Thread *thread) {
   thread->counters->has_counted_throw = current_context(thread)->bank_kind != BANK_MUTED;
 }
 
+static CounterSlot cost_slot(CountPlan *plan, uint32_t bci, CostItem item) {
+  return plan_event_slot(plan, EVENT_COST, (Bci){bci}, (const void *)(uintptr_t)item);
+}
+
+void accounting_note_trace(Thread *thread, uint32_t frame_count) {
+  Activation a;
+  bool is_newest;
+  if (options.count_cost && current_context(thread)->bank_kind != BANK_VM &&
+      find_counted(thread, &a, &is_newest))
+    context_add(a.table, a.context, cost_slot(a.plan, a.bci, ITEM_TRACED_FRAME), frame_count);
+}
+
 static void count_stop(Thread *thread, CountPlan *plan, uint32_t bci) {
   if (plan_is_counted(plan))
     count_here(thread, plan, plan_event_slot(plan, EVENT_STOP, (Bci){bci}, NULL));
@@ -57,6 +71,10 @@ void events_pass(Thread *thread, const Method *method, uint32_t bci) { /* an exc
   if (!thread->counters) return;
   CountPlan *plan = plan_for(method);
   count_stop(thread, plan, bci);
+  if (plan->cost && plan_is_counted(plan))
+    count_here(
+        thread, plan,
+        cost_slot(plan, bci, plan->cost->is_inlined ? ITEM_UNWOUND_INLINED : ITEM_UNWOUND_FRAME));
   if (plan->holds_context) context_pop(thread); /* the method had pushed its own */
 }
 
@@ -124,7 +142,7 @@ static void count_objects(const AllocationSite *site, const Object *object, bool
   CounterSlot slot =
       plan_event_slot(site->plan, EVENT_ALLOCATION, (Bci){site->bci}, object_class(object));
   context_add(site->table, site->context, slot, 1);
-  context_add(site->table, site->context, slot + 1, object_size_bytes(object));
+  context_add(site->table, site->context, slot + 1, object_counted_bytes(object));
   if (!is_tree || object_shape(object)->kind != SHAPE_REFERENCE_ARRAY) return;
   for (int32_t i = 0; i < array_length(object) && array_get(object, i); i++)
     count_objects(site, array_get(object, i), true);

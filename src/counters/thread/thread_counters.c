@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "base/os/os.h"
+#include "counters/machine/probes.h"
 #include "counters/thread/live_counts.h"
 
 /* More than any stack has activations. */
@@ -42,6 +43,9 @@ static void set_seed(Thread *thread, uint32_t seed) {
   thread->counters->seed = seed;
   thread->hash_state = seed;
   thread->counters->vm_hash_state = mix(seed, 0);
+  if (!options.count_cost) return;
+  probes_begin(thread->counters->table.flat[BANK_PROGRAM].bank, true, seed);
+  probes_begin(thread->counters->table.flat[BANK_OUTSIDE].bank, false, seed);
 }
 
 uint32_t *accounting_hash_state(Thread *thread) {

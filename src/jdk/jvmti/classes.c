@@ -4,6 +4,7 @@
 #include "runtime/classes/load/loader.h"
 #include "runtime/classes/redefine/redefine.h"
 #include "runtime/metadata/inner_classes.h"
+#include "runtime/objects/model_word.h"
 #include "runtime/objects/objects.h"
 
 /* ---- Lists ---- */
@@ -211,7 +212,7 @@ static jvmtiError JNICALL GetObjectSize(jvmtiEnv *env, jobject handle, jlong *si
   ENTER_JVMTI(thread, env, IN_START_OR_LIVE);
   RETURN_UNLESS(size_bytes, NULL_POINTER);
   RETURN_UNLESS(from_jni(handle), INVALID_OBJECT);
-  *size_bytes = (jlong)object_size_bytes(from_jni(handle));
+  *size_bytes = (jlong)object_counted_bytes(from_jni(handle));
   return JVMTI_ERROR_NONE;
 }
 

@@ -1,6 +1,7 @@
 /* The natives of tally.jar (java/tally/Vm.java), through which a program adds to counters of its
  * own and reads its thread's totals. Outside a counting run they do nothing. */
 #include "base/options.h"
+#include "counters/machine/probes.h"
 #include "counters/thread/live_counts.h"
 #include "counters/thread/thread_counters.h"
 #include "jdk/entry.h"
@@ -8,6 +9,14 @@
 #include "runtime/objects/strings.h"
 
 static bool is_counting(UNUSED Thread *thread) { return options.count != NULL; }
+
+static bool is_counting_cost(UNUSED Thread *thread) { return options.count_cost; }
+
+static void reset_machine(Thread *thread) {
+  if (!options.count_cost) return;
+  for (BankKind bank_kind = 0; bank_kind < BANK_KIND_COUNT; bank_kind++)
+    probes_forget(thread->counters->table.flat[bank_kind].bank);
+}
 
 static int32_t find_counter(Thread *thread, Object *group, Object *name) {
   if (!group || !name || !options.count) return NO_SLOT;
@@ -45,6 +54,8 @@ static bool read_totals(Thread *thread, Object *array) {
 }
 
 DIRECT_NATIVES({API_VM_CLASS, "isCounting", "()Z", is_counting},
+               {API_VM_CLASS, "isCountingCost", "()Z", is_counting_cost},
+               {API_VM_CLASS, "resetMachine", "()V", reset_machine},
                {API_VM_CLASS, "findCounter", "(Ljava/lang/String;Ljava/lang/String;)I",
                 find_counter},
                {API_VM_CLASS, API_ADD_NAME, API_ADD_DESCRIPTOR, add},

@@ -43,11 +43,12 @@ static void emit_edge(Compiler *c, uint32_t to, uint32_t *counter) {
 static ALWAYS_INLINE void emit_edge_if(Compiler *c, Comparison comparison, Type type, Operand left,
                                        Operand right, uint32_t to, uint32_t *counter) {
   Masm *m = masm_of(c);
-  if (!counter && !is_back_edge(c, to) && edge_slot(c, to) == NO_SLOT) { /* nothing to count */
+  bool is_probed = probe_aside(c) != NULL;
+  if (!counter && !is_back_edge(c, to) && edge_slot(c, to) == NO_SLOT && !is_probed) {
     masm_branch(m, comparison, type, left, right, block_reach(c, to));
     return;
   }
-  Label not_taken = masm_near_label(m);
+  Label not_taken = is_probed ? masm_label(m) : masm_near_label(m);
   masm_branch(m, comparison_negate(comparison), type, left, right, not_taken);
   emit_edge(c, to, counter);
   masm_bind(m, not_taken);

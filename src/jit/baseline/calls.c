@@ -90,6 +90,12 @@ static bool is_bound(const Compiler *c, Opcode opcode, const Method *resolved) {
          (resolved->holder->access & ACC_FINAL);
 }
 
+bool call_is_final(const Compiler *c) {
+  const Method *resolved = resolved_method(c, c->bytes[c->bci]);
+  return resolved && !(resolved->access & ACC_PRIVATE) &&
+         (resolved->access | resolved->holder->access) & ACC_FINAL;
+}
+
 static COLD void check_special_receiver(Compiler *c) {
   Label fails = throw_path(c, SLOW_CALL(CALL_slow_throw_receiver, in_reg(RECEIVER)));
   masm_load_unsigned(masm_of(c), TEMP, at(RECEIVER, offsetof(Object, shape)));

@@ -162,8 +162,10 @@ static void compile_run(Compiler *c, uint32_t bci) {
     c->bci = bci;
     c->in_use = 0;
     c->blocks[bci].is_compiled = true;
+    if (UNLIKELY(c->plan)) emit_probes(c, AT_BLOCK, BEFORE_INSTRUCTION);
     compile_instruction(c, opcode);
     if (opcode_flags(opcode) & OPCODE_ENDS_FLOW) return;
+    if (UNLIKELY(c->plan)) emit_probes(c, AFTER_INSTRUCTION, AFTER_INSTRUCTION);
     count_edge(c, c->next_bci);
     point_after_instruction(c, opcode);
     if (LIKELY(!c->blocks[c->next_bci].is_start)) continue;
@@ -271,6 +273,7 @@ static Code *compile_method(Compiler *c, ClassFileError *error) {
   c->frame_bytes = frame_bytes(c);
   instruction_counts_begin(masm_of(c), c->method, &c->bci);
   compile_prologue(c);
+  if (UNLIKELY(c->plan)) emit_probes(c, AT_ENTRY, AT_ENTRY);
   if (c->is_hooked) hook_entry(c);
   block_reach(c, 0);
   compile_waiting(c);

@@ -17,6 +17,7 @@
  * NOINLINE keeps one from being copied into another. */
 #pragma once
 
+#include "counters/cost/cost_plan.h"
 #include "counters/plan/plan.h"
 #include "jit/baseline/baseline.h"
 #include "jit/code/opcode_types.h"
@@ -120,6 +121,8 @@ void store_slot(Compiler *c, Type type, Address slot, Operand from);
 void stack_push(Compiler *c, Type type, Operand operand);
 /* The popped operand stays valid until the next push. */
 Operand stack_pop(Compiler *c, Type type);
+/* Where the value is that has so many slots above it. It stays on the stack. */
+Operand stack_peek(const Compiler *c, uint32_t slots_above);
 /* Pops into a register, which the instruction may overwrite. */
 Reg stack_pop_to_reg(Compiler *c, Type type);
 /* Pops a value as a constant or in a register, never in memory. */
@@ -164,6 +167,9 @@ enum { MAX_SLOW_ARGUMENTS = 3 };
 void call_runtime(Compiler *c, const SlowCall *call);
 /* Emits a slow path, from `slow` back to the current position, with its result in `result`. */
 void call_on_slow_path(Compiler *c, Label slow, const SlowCall *call, Reg result);
+/* Calls a C function that takes words, and neither collects nor throws. The model of the stack
+ * stays as it is, and its references are in their slots meanwhile. */
+void call_leaf(Compiler *c, const void *function, const Operand *arguments, uint32_t count);
 /* Returns the label of a path that throws. */
 Label throw_path(Compiler *c, const SlowCall *call);
 /* Notes that the instructions since the last site may fault on a null. */
@@ -196,6 +202,19 @@ void count_edge(Compiler *c, uint32_t to);
 void count_array(Compiler *c, Reg array, Type element);
 /* If the call at hand adds to one of tally.jar's counters, compiles it as the counter operation. */
 bool compile_named_count(Compiler *c);
+
+/* The bank that has the method's counters, and an addition to one of them. */
+Operand count_bank(const Compiler *c);
+void count_in_slot(Compiler *c, CounterSlot slot, Operand amount);
+
+/* ---- probes.c: in a --cost run ---- */
+
+/* Emits the current instruction's probes of these times. Only for a method that has a plan. */
+void emit_probes(Compiler *c, ProbeTime earliest, ProbeTime latest);
+/* Its probe that is emitted from within the instruction, by one of the next two; or NULL. */
+const Probe *probe_aside(const Compiler *c);
+void probe_edge(Compiler *c, uint32_t to);
+void probe_fence(Compiler *c);
 
 /* ---- scheduling.c: in a run that does not take turns, these do nothing ---- */
 
@@ -238,6 +257,8 @@ void compile_new_array(Compiler *c, Opcode opcode);
 void compile_new_multi(Compiler *c);
 
 void compile_invoke(Compiler *c, Opcode opcode);
+/* Whether the call at hand is known to be of a method that nothing can override. */
+bool call_is_final(const Compiler *c);
 
 void compile_if(Compiler *c, Opcode opcode);
 /* If the lcmp at hand is followed by an `if` in the same block, compiles both as one comparison. */

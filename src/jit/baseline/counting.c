@@ -8,9 +8,10 @@ static Address kept_bank(const Compiler *c) {
   return at(target.fp, baseline_bank_offset(c->method));
 }
 
-static void add_to_slot(Compiler *c, CounterSlot slot, Operand amount) {
-  if (slot != NO_SLOT)
-    emit_bumps(masm_of(c), in_memory(kept_bank(c)), &(CounterBump){slot, amount, NULL}, 1);
+Operand count_bank(const Compiler *c) { return in_memory(kept_bank(c)); }
+
+void count_in_slot(Compiler *c, CounterSlot slot, Operand amount) {
+  if (slot != NO_SLOT) emit_bumps(masm_of(c), count_bank(c), &(CounterBump){slot, amount, NULL}, 1);
 }
 
 void count_entry(Compiler *c) {
@@ -44,7 +45,9 @@ CounterSlot edge_slot(const Compiler *c, uint32_t to) {
 }
 
 void count_edge(Compiler *c, uint32_t to) {
-  if (UNLIKELY(c->plan)) add_to_slot(c, edge_slot(c, to), constant(1));
+  if (LIKELY(!c->plan)) return;
+  count_in_slot(c, edge_slot(c, to), constant(1));
+  probe_edge(c, to);
 }
 
 void count_array(Compiler *c, Reg array, Type element) { /* adds its size in bytes */
@@ -56,7 +59,7 @@ void count_array(Compiler *c, Reg array, Type element) { /* adds its size in byt
       m, TEMP,
       at_indexed(NO_REG, TEMP, type_size_shift(element), sizeof(Array) + OBJECT_ALIGNMENT - 1));
   masm_arithmetic(m, ARITH_AND, TYPE_WORD, TEMP, TEMP, constant(-OBJECT_ALIGNMENT));
-  add_to_slot(c, slot, in_reg(TEMP));
+  count_in_slot(c, slot, in_reg(TEMP));
 }
 
 bool compile_named_count(Compiler *c) { /* inlines an addition to one of tally.jar's counters */

@@ -62,6 +62,7 @@ static NOINLINE void emit_field_fence(Compiler *c, FieldLink link, Fence fence) 
                 is_plain);
   }
   masm_fence(m, fence);
+  if (fence == FENCE_FULL) probe_fence(c);
   masm_bind(m, is_plain);
 }
 

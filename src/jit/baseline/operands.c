@@ -181,6 +181,12 @@ static StackEntry entry_at(const Compiler *c, uint32_t index) {
   return index < c->stored_depth ? (StackEntry){.place = PLACE_SLOT} : c->stack[index];
 }
 
+Operand stack_peek(const Compiler *c, uint32_t slots_above) {
+  if (slots_above >= c->depth) underflow(c);
+  uint32_t index = c->depth - 1 - slots_above;
+  return operand_of(c, entry_at(c, index), index);
+}
+
 /* An argument moves at once if its register is free. The few others wait for a parallel move. */
 void stack_pass_arguments(Compiler *c, const Signature *signature, bool has_receiver,
                           Reg appendix) {

@@ -46,6 +46,17 @@ NOINLINE FLATTEN void call_on_slow_path(Compiler *c, Label slow, const SlowCall 
   masm_end_cold(m);
 }
 
+NOINLINE void call_leaf(Compiler *c, const void *function, const Operand *arguments,
+                        uint32_t count) {
+  Move moves[MAX_ARGUMENT_REGS];
+  for (uint32_t i = 0; i < count; i++)
+    moves[i] = (Move){TYPE_WORD, in_reg(target.c_arguments[i]), arguments[i]};
+  stack_save(c);
+  emit_moves(masm_of(c), moves, count);
+  emit_c_call(masm_of(c), function);
+  stack_restore(c);
+}
+
 /* An exception empties the operand stack, so none of it is saved. */
 NOINLINE FLATTEN Label throw_path(Compiler *c, const SlowCall *call) {
   Masm *m = masm_of(c);

@@ -77,11 +77,15 @@ static void call_stub(Masm *m, const void *stub, const void *argument) {
   masm_call(m, meta_constant(stub));
 }
 
+static void load_current_context(Masm *m, Reg to) {
+  load_word(m, to, THREAD_FIELD(context_top));
+  load_word(m, to, at(to, 0));
+}
+
 /* Takes in LINK the key times the size of a link. Puts the current context in CONTEXT, and in LINK
  * the distance to the first of its links that may have the key. */
 static void start_probing(Masm *m) {
-  load_word(m, CONTEXT, THREAD_FIELD(context_top));
-  load_word(m, CONTEXT, at(CONTEXT, 0));
+  load_current_context(m, CONTEXT);
   masm_arithmetic(m, ARITH_AND, TYPE_INT, LINK, LINK,
                   in_memory(at(CONTEXT, offsetof(CountContext, link_mask))));
   masm_arithmetic(m, ARITH_ADD, TYPE_INT, LINK, LINK,
@@ -159,6 +163,53 @@ static void find_muted_context(Masm *m) {
   masm_address_of(m, CONTEXT, at(CONTEXT, BANK_MUTED * sizeof(CountContext)));
 }
 
+/* ---- Shortcuts ----
+ *
+ * Following a link waits for several loads in a row. That is little beside optimized code, which
+ * seldom does it, but all the hot code of a --cost run is baseline code. So there, without
+ * --stacks, a method remembers where its links led, in private slots of the flat bank. */
+
+static Address shortcut(Masm *m, CounterSlot slot) {
+  Reg flat_bank = target.temps[3];
+  load_word(m, flat_bank, THREAD_FIELD(flat_bank));
+  return at(flat_bank, (int64_t)slot * WORD_BYTES);
+}
+
+/* Puts in CONTEXT one that depends only on the kind of work. The stub finds it the first time. */
+static void take_shortcut(Masm *m, CounterSlot slot, const void *stub, const void *subject) {
+  Label unknown = masm_label(m);
+  load_word(m, CONTEXT, shortcut(m, slot));
+  masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(CONTEXT), constant(0), unknown);
+  Label found = masm_label_here(m);
+
+  masm_bind_cold(m, unknown);
+  call_stub(m, stub, subject);
+  masm_store(m, TYPE_WORD, shortcut(m, slot), in_reg(CONTEXT));
+  masm_jump(m, found);
+  masm_end_cold(m);
+}
+
+/* Like find_library_bank, with the bank that the method had in its last account. */
+static void recall_library_bank(Masm *m, const CountPlan *plan) {
+  Label is_new = masm_label(m);
+  Label found = masm_label(m);
+  load_word(m, CONTEXT, THREAD_FIELD(counter_bank));
+  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(CONTEXT), constant(0), found);
+  load_current_context(m, LINK);
+  Address last = shortcut(m, plan->first_shortcut);
+  Address last_bank = at(last.base, last.offset + WORD_BYTES);
+  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(LINK), in_memory(last), is_new);
+  load_word(m, CONTEXT, last_bank);
+  masm_bind(m, found);
+
+  masm_bind_cold(m, is_new);
+  masm_store(m, TYPE_WORD, last, in_reg(LINK));
+  call_stub(m, stubs.find_counters, plan);
+  masm_store(m, TYPE_WORD, shortcut(m, plan->first_shortcut + 1), in_reg(CONTEXT));
+  masm_jump(m, found);
+  masm_end_cold(m);
+}
+
 /* ---- Calls ---- */
 
 static Operand parameter(const Method *method, uint32_t index) {
@@ -192,6 +243,8 @@ static void find_bank(Masm *m, const CountPlan *plan) {
     emit_take_bank(m);
   } else if (plan->rule.is_users) {
     load_word(m, CONTEXT, THREAD_FIELD(flat_bank));
+  } else if (plan->first_shortcut) {
+    recall_library_bank(m, plan);
   } else {
     find_library_bank(m, stubs.find_counters, plan);
   }
@@ -208,10 +261,18 @@ static void count_call(Masm *m, const CountPlan *plan, const Address *kept_bank)
   emit_bumps(m, in_reg(CONTEXT), bumps, 1 + has_elements);
 }
 
+static void find_callee(Masm *m, const CountPlan *plan) {
+  if (plan->first_shortcut && plan->rule.is_users) {
+    take_shortcut(m, plan->first_shortcut, stubs.find_callee, plan);
+  } else {
+    follow_link(m, plan->number, stubs.find_callee, plan);
+  }
+}
+
 void emit_count_entry(Masm *m, const CountPlan *plan, const Address *kept_bank) {
   InstructionCounts *paused = instruction_counts_pause(m);
   if (plan->enters_context) { /* it `holds_context` if that stays pushed for its body */
-    follow_link(m, plan->number, stubs.find_callee, plan);
+    find_callee(m, plan);
     push_context(m, plan->changes_bank_kind);
   }
   if (plan->slot_count > 0) count_call(m, plan, kept_bank);
@@ -231,7 +292,14 @@ void emit_count_exit(Masm *m, const CountPlan *plan) {
 
 void emit_enter_account(Masm *m, const CountedCall *call) {
   InstructionCounts *paused = instruction_counts_pause(m);
-  call_stub(m, stubs.enter_account, call);
+  const CountPlan *plan = call->plan;
+  if (plan->first_shortcut) {
+    take_shortcut(m, plan->first_shortcut + 1 + (CounterSlot)(call - plan->calls),
+                  stubs.enter_account, call);
+    emit_replace_context(m);
+  } else {
+    call_stub(m, stubs.enter_account, call);
+  }
   instruction_counts_resume(m, paused);
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/accounting.h"
 #include "runtime/class_loading.h"
 #include "runtime/exception.h"
+#include "runtime/objects/model_word.h"
 #include "runtime/thread_events.h"
 
 /* The stock JVM's limit, which the JDK's collections are written to stay below. */
@@ -98,7 +99,7 @@ void array_copy_elements(Object *copy, const Object *array) {
 }
 
 void object_copy_fields(Object *copy, const Object *object) {
-  uint32_t size_bytes = object_shape(object)->instance_bytes;
+  uint32_t size_bytes = shape_counted_bytes(object_shape(object));
   for (uint32_t offset = sizeof(Object); offset < size_bytes; offset += sizeof(uint64_t))
     FIELD_AT(uint64_t, copy, offset) =
         __atomic_load_n(&FIELD_AT(uint64_t, object, offset), __ATOMIC_RELAXED);

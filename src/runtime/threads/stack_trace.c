@@ -4,6 +4,7 @@
  * keeps the methods valid. */
 #include "runtime/threads/stack_trace.h"
 
+#include "runtime/accounting.h"
 #include "runtime/class_loading.h"
 #include "runtime/metadata/loader_data.h"
 #include "runtime/metadata/versions.h"
@@ -123,6 +124,7 @@ static void store_trace(const Scratch *trace, Object *backtrace, Object *throwab
 void stack_fill_in_trace(Thread *thread, Object *throwable) {
   record_own_frames(thread, throwable, stack_trace_limit);
   const Scratch *trace = &thread->trace;
+  accounting_note_trace(thread, trace->count);
   Object *backtrace = new_backtrace(thread, trace->count, keep_classes(trace, NULL));
   if (backtrace) store_trace(trace, backtrace, throwable);
 }

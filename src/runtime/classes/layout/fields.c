@@ -6,6 +6,7 @@
 
 #include "runtime/known/known.h"
 #include "runtime/metadata/class_links.h"
+#include "runtime/objects/model_word.h"
 
 /* Two cache lines, as processors fetch them in pairs. */
 enum { CONTENDED_PADDING = 128 };
@@ -165,7 +166,7 @@ static void place_instance_fields(Class *class, Group group, bool any_contended)
   }
   if (is_contended || any_contended) pad(space);
   add_runs(class, added);
-  shape->instance_bytes = align_up(space->end, OBJECT_ALIGNMENT);
+  shape->instance_bytes = align_up(space->end, OBJECT_ALIGNMENT) + model_word_added_bytes();
   shape_summarize(shape);
 }
 
