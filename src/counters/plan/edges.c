@@ -54,10 +54,10 @@ static void list_edges(EdgePlan *plan, Arena *arena, const Flow *flow) {
   uint64_t *targets = ARENA_NEW(arena, uint64_t, most_edges);
   for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++) {
     plan->blocks[block->index] =
-        (CountedBlock){(uint16_t)block->start, (uint16_t)block->last, plan->edge_count};
+        (CountedBlock){(uint16_t)block->start, (uint16_t)block->last, plan->edge_count, 0};
     add_edges_of(plan, flow, block, targets);
   }
-  plan->blocks[plan->outside] = (CountedBlock){OUTSIDE_START, OUTSIDE_START, plan->edge_count};
+  plan->blocks[plan->outside] = (CountedBlock){OUTSIDE_START, OUTSIDE_START, plan->edge_count, 0};
   for (uint32_t i = 0; i < flow->block_count; i++) {
     if (!is_reentry(flow, &flow->blocks[i])) continue;
     plan->edges[plan->edge_count++] = (CountedEdge){plan->outside, i, NO_COUNTER};

@@ -23,6 +23,8 @@ enum { CALL_COUNTER = 0, NO_COUNTER = UINT32_MAX };
 typedef struct CountedBlock {
   uint16_t start, last; /* the bcis of its first and last instructions */
   uint32_t first_edge;  /* the index of its first outgoing edge */
+  /* For the plan to fill in: its instructions, if they count as nothing but bytecodes; else 0. */
+  uint16_t plain_length;
 } CountedBlock;
 
 typedef struct CountedEdge {

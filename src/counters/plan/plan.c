@@ -51,6 +51,21 @@ static void list_calls(CountPlan *plan, Arena *scratch) {
   plan->call_count = calls.count;
 }
 
+static uint16_t plain_length(const Bytecode *code, CountedBlock block) {
+  uint16_t length = 0;
+  for (uint32_t bci = block.start; bci <= block.last; bci += instruction_length(code->bytes, bci)) {
+    switch (code->bytes[bci]) {
+    case OP_athrow:
+    case OP_monitorenter:
+    case OP_new:
+    case OP_newarray:
+    case OP_anewarray: return 0;
+    default: length++;
+    }
+  }
+  return length;
+}
+
 static void plan_bytecode(CountPlan *plan) {
   Arena scratch = {0};
   ClassFileError error;
@@ -58,6 +73,8 @@ static void plan_bytecode(CountPlan *plan) {
   if (!flow) fatal("cannot count %s: %s", method_full_name(plan->method).text, error.message);
   EdgePlan *edges = &plan->edges;
   *edges = edges_plan(&scratch, flow);
+  for (uint32_t i = 0; i < edges->outside && !options.count_cost; i++)
+    edges->blocks[i].plain_length = plain_length(&plan->code, edges->blocks[i]);
   SAVE(edges->blocks, edges->outside + 1);
   SAVE(edges->edges, edges->edge_count);
   SAVE(edges->deductions, edges->deduction_count);

@@ -96,7 +96,8 @@ void dump_tree(WrittenMethods *methods, CounterTable *table) {
   Inheritance *nodes = ARENA_NEW(methods->arena, Inheritance, table->node_count);
   LIST(Charge) charges = {0};
   for (uint32_t i = 0; i < table->node_count; i++) {
-    const CountContext *context = counter_table_node(table, i), *parent = context_parent(context);
+    const CountContext *context = counter_table_next_node(table, i),
+                       *parent = context_parent(context);
     if (parent->kind != CONTEXT_FLAT) nodes[i] = nodes[parent->index];
     if (context->kind == CONTEXT_ACCOUNT) {
       nodes[i].charge = charges.count;

@@ -173,7 +173,8 @@ void counter_table_add(CounterTable *sum, const CounterTable *table) {
   Arena arena = {0};
   CountContext **counterparts = ARENA_NEW(&arena, CountContext *, table->node_count);
   for (uint32_t i = 0; i < table->node_count; i++) {
-    const CountContext *context = counter_table_node(table, i), *parent = context_parent(context);
+    const CountContext *context = counter_table_next_node(table, i),
+                       *parent = context_parent(context);
     counterparts[i] = counterpart_of(
         sum, parent->kind == CONTEXT_FLAT ? &sum->flat[BANK_PROGRAM] : counterparts[parent->index],
         context);
@@ -195,7 +196,7 @@ void counter_table_absorb(CounterTable *sum, CounterTable *table) {
 
 void counter_table_flatten(const CounterTable *table, CountContext *charged, CountContext *rest) {
   for (uint32_t i = 0; i < table->node_count; i++) {
-    const CountContext *context = counter_table_node(table, i);
+    const CountContext *context = counter_table_next_node(table, i);
     context_add_all(NULL, context->is_charged ? charged : rest, context);
   }
 }

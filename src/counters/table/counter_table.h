@@ -36,6 +36,18 @@ static inline CountContext *counter_table_node(const CounterTable *table, uint32
   return context_at(table->flat, table->nodes[index]);
 }
 
+/* For a pass over the tree in order, which would wait for memory at each node and its plan. */
+static inline CountContext *counter_table_next_node(const CounterTable *table, uint32_t index) {
+  enum { AHEAD = 8 };
+  if (index + 2 * AHEAD < table->node_count) {
+    __builtin_prefetch(counter_table_node(table, index + 2 * AHEAD));
+    const CountContext *soon = counter_table_node(table, index + AHEAD);
+    __builtin_prefetch(context_parent(soon));
+    __builtin_prefetch(meta_address(soon->subject));
+  }
+  return counter_table_node(table, index);
+}
+
 /* Returns the context in which a call of `plan`'s method from `caller` is counted. A recursive call
  * goes back to the context that the method already has on its chain, which keeps the tree
  * finite. */

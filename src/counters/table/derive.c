@@ -9,6 +9,8 @@
 #include "runtime/metadata/names.h"
 #include "runtime/objects/model_word.h"
 
+enum { FEW_WORDS = 48 }; /* what most methods' equations need, which then lies on the stack */
+
 typedef struct Derivation {
   const CountPlan *plan;
   const CountContext *context;
@@ -17,6 +19,12 @@ typedef struct Derivation {
   CostSum cost; /* of the instruction at hand */
   uint32_t next_fee;
 } Derivation;
+
+/* Few contexts of a method have met any of its rare events. */
+static const CountEvent *newest_event(const CountPlan *plan, const CountContext *context) {
+  bool may_have_any = context->kind != CONTEXT_METHOD || context->has_events;
+  return may_have_any ? LOAD_ACQUIRE(&plan->events) : NULL;
+}
 
 static uint64_t read_slot(const Derivation *d, CounterSlot slot) {
   return context_read(d->context, slot);
@@ -82,6 +90,10 @@ static void derive_effect(Derivation *d, uint32_t bci, uint64_t started, uint64_
 }
 
 static void derive_block(Derivation *d, CountedBlock block, uint64_t entries, bool has_stops) {
+  if (!d->visitor && !has_stops && block.plain_length && (int64_t)entries >= 0) {
+    d->totals.of[PROFILE_METRIC_BYTECODES] += entries * block.plain_length;
+    return;
+  }
   const uint8_t *bytes = d->plan->code.bytes;
   uint64_t started = entries;
   for (uint32_t bci = block.start; bci <= block.last; bci += instruction_length(bytes, bci)) {
@@ -113,10 +125,13 @@ static void derive_instructions(Derivation *d) {
   const CountPlan *plan = d->plan;
   const EdgePlan *edges = &plan->edges;
   size_t node_count = edges->outside + 1;
-  uint64_t *stops = checked_calloc(2 * node_count + edges->edge_count, sizeof *stops);
+  size_t word_count = 2 * node_count + edges->edge_count;
+  uint64_t few_words[FEW_WORDS];
+  uint64_t *stops = word_count > FEW_WORDS ? checked_calloc(word_count, sizeof *stops)
+                                           : memset(few_words, 0, node_count * sizeof *stops);
   uint64_t *entries = stops + node_count;
   uint64_t *taken = entries + node_count;
-  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
+  for (const CountEvent *event = newest_event(plan, d->context); event; event = event->older) {
     uint64_t count = event->kind == EVENT_STOP ? read_slot(d, event->slot) : 0;
     if (count) stops[edges_block_at(edges, (Bci){event->bci})] += count;
   }
@@ -124,7 +139,7 @@ static void derive_instructions(Derivation *d) {
   for (uint32_t i = 0; i < edges->outside; i++)
     if (entries[i] || stops[i]) derive_block(d, edges->blocks[i], entries[i], stops[i] != 0);
   if (d->visitor) derive_branches(d, taken);
-  free(stops);
+  if (stops != few_words) free(stops);
 }
 
 static void derive_event(Derivation *d, const CountEvent *event) {
@@ -161,14 +176,14 @@ static void derive_calls(Derivation *d) {
 static bool has_run(const CountPlan *plan, const CountContext *context) {
   for (uint32_t i = 0; i < plan->slot_count; i++)
     if (context->bank[plan->first_slot + i]) return true;
-  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
+  for (const CountEvent *event = newest_event(plan, context); event; event = event->older)
     if (event->kind == EVENT_STOP && context_read(context, event->slot)) return true;
   return false;
 }
 
 bool derive_has_counts(const CountPlan *plan, const CountContext *context) {
   if (has_run(plan, context)) return true;
-  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older)
+  for (const CountEvent *event = newest_event(plan, context); event; event = event->older)
     if (context_read(context, event->slot)) return true;
   return false;
 }
@@ -182,7 +197,7 @@ static ProfileCounts derive(Derivation *d) {
       derive_fees(d, 0, 0);
     }
   }
-  for (const CountEvent *event = LOAD_ACQUIRE(&d->plan->events); event; event = event->older)
+  for (const CountEvent *event = newest_event(d->plan, d->context); event; event = event->older)
     derive_event(d, event);
   return d->totals;
 }

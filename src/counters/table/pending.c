@@ -176,6 +176,11 @@ void pending_apply_flushes(CounterTable *table) {
     apply_all_plans(table, flat);
   for (uint32_t i = 0; i < table->banked_accounts.count; i++)
     apply_all_plans(table, table->banked_accounts.items[i]);
-  for (FlushBank *bank = table->newest_flushes; bank; bank = bank->older)
+  for (FlushBank *bank = table->newest_flushes; bank; bank = bank->older) {
+    if (bank->older) { /* each would otherwise wait for memory twice */
+      __builtin_prefetch(bank->older->older);
+      __builtin_prefetch(bank->older->base);
+    }
     apply_plan(table, bank->base, bank->plan, bank->counters);
+  }
 }
