@@ -54,6 +54,21 @@ class Exactness(CountingTest):
                 self.assert_like_oracle(expected)
                 self.assert_same(report, first := first or report)
 
+    def test_a_mismatch_leaves_the_same_tail_in_every_tier(self) -> None:
+        self.compile("Tails", """\
+            import java.util.Arrays;
+            public class Tails {
+                public static void main(String[] args) {
+                    for (int i = 0; i < 4000; i++) {
+                        Arrays.equals(new byte[i % 23], 0, i % 23, new byte[30], 0, i % 23);
+                        Arrays.mismatch(new char[i % 13], new char[30]);
+                        Arrays.mismatch(new int[i % 7], new int[30]);
+                    }
+                }
+            }""")
+        summaries = {self.tally("count", *tier, "Tails").stderr for tier in TIERS}
+        self.assertEqual(len(summaries), 1, summaries)
+
     def test_what_would_vary_is_pinned(self) -> None:
         self.compile("Order", """\
             import java.lang.ref.WeakReference;

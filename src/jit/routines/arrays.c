@@ -1,5 +1,6 @@
 /* C functions that optimized code calls to copy and compare arrays. Where the JDK's method would
  * throw, they return ROUTINE_DECLINED, and the caller deoptimizes to run that method. */
+#include "base/options.h"
 #include "jit/routines/routines.h"
 #include "runtime/objects/objects.h"
 
@@ -57,15 +58,20 @@ const void *routine_for_copy(Type element) {
                                                            : by_shift[type_size_shift(element)];
 }
 
-/* Takes Unsafe's bases and offsets. With no mismatch it returns ~0: no element is left unread. */
+/* Takes Unsafe's bases and offsets. With no mismatch it returns the complement of the number of
+ * elements left unread. Its caller's loop over those is counted, so a counting run leaves as many
+ * as the JDK's method does. */
 int32_t routine_mismatch(const Object *a, int64_t a_offset, const Object *b, int64_t b_offset,
                          int32_t count, int32_t shift) {
   if (count < 0) return ROUTINE_DECLINED;
   size_t size_bytes = (size_t)count << shift;
+  if (options.count)
+    size_bytes = align_down(size_bytes, shift < 2 ? sizeof(int32_t) : sizeof(int64_t));
   size_t offset =
       first_difference((const uint8_t *)((uintptr_t)a + (uintptr_t)a_offset),
                        (const uint8_t *)((uintptr_t)b + (uintptr_t)b_offset), size_bytes);
-  return offset < size_bytes ? (int32_t)(offset >> shift) : ~0;
+  return offset < size_bytes ? (int32_t)(offset >> shift)
+                             : ~(count - (int32_t)(size_bytes >> shift));
 }
 
 __attribute__((weak)) const void *target_routine(UNUSED TargetRoutine routine) { return NULL; }
