@@ -53,6 +53,8 @@ bool schedule_read_clock(Thread *thread, int64_t *time_ns);
 
 /* The thread's callback_depth has changed. What an agent has it run is no part of the schedule. */
 void schedule_note_callback(Thread *thread);
+/* The caller is about to wait on a socket. In a server, it runs freely from then on. */
+void schedule_note_socket_wait(Thread *thread);
 void schedule_note_uncaught(Thread *thread, const Object *exception);
 
 /* ---- For compiled code: see schedule/steps.h ---- */

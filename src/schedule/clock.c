@@ -22,7 +22,13 @@ enum { STEP_NS = 2, SEEDED_STEP_NS = 10, READING_STEPS = 50 };
 static int64_t now_ns;
 static int64_t lag_ns; /* the most by which it was behind the system's clock when it was seen */
 
-static void note_seen(void) { lag_ns = MAX(lag_ns, os_monotonic_ns() - now_ns); }
+static void note_seen(void) {
+  if (schedule.is_serving) {
+    now_ns = MAX(now_ns, os_monotonic_ns() - lag_ns);
+  } else {
+    lag_ns = MAX(lag_ns, os_monotonic_ns() - now_ns);
+  }
+}
 
 static int64_t step_ns(void) { return options.schedule ? SEEDED_STEP_NS : STEP_NS; }
 
@@ -42,6 +48,7 @@ void clock_catch_up(int64_t extra_steps) {
   now_ns += steps * step_ns();
   schedule.steps_left = MAX(left, 0);
   STORE_RELAXED(&thread->steps_left, schedule.steps_left);
+  if (schedule.is_serving) note_seen();
   outcome_check_limit((uint64_t)steps);
 }
 

@@ -72,6 +72,9 @@ typedef struct Schedule {
   bool is_choosing; /* some member is looking for the next holder, or waiting for there to be one */
   bool is_reserved; /* the turn is kept for the main thread, which has detached */
   bool has_begun, has_debugger;
+  /* The program is taken for a server: see watcher.c. Members that are away then come back as soon
+   * as they can, those that wait on sockets leave, and the clock keeps up with the system's. */
+  _Atomic bool is_serving;
   MemberQueue ready, sleepers, away;
   ScheduleMember *members;
   uint32_t member_count;

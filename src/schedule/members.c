@@ -243,22 +243,32 @@ bool schedule_attach(Thread *thread) {
   return true;
 }
 
-/* The launcher detaches the main thread, and at once attaches it again to end the VM. If others ran
- * meanwhile, how far a daemon got would be a matter of time. */
-void schedule_leave(Thread *thread) {
+static void remove_member(Thread *thread, bool may_keep_turn) {
   ScheduleMember *member = thread->member;
-  if (!member) return;
   mutex_lock(&schedule.lock);
   if (member == main_member) {
     main_member = NULL;
-    schedule.is_reserved = schedule.holder == member && schedule.member_count > 1;
+    schedule.is_reserved = may_keep_turn && schedule.holder == member && schedule.member_count > 1;
   }
   outcome_note_leaving(member);
   turns_remove(member);
   thread->member = NULL;
+  atomic_fetch_and(&thread->attention, ~(uint32_t)ATTENTION_TURN);
   turns_hand_on();
   mutex_unlock(&schedule.lock);
   free(member);
+}
+
+/* The launcher detaches the main thread, and at once attaches it again to end the VM. If others ran
+ * meanwhile, how far a daemon got would be a matter of time. So the turn is kept for it. */
+void schedule_leave(Thread *thread) {
+  if (thread->member) remove_member(thread, true);
+}
+
+void schedule_note_socket_wait(Thread *thread) {
+  if (!thread->member || !schedule.is_serving) return;
+  accounting_note_variation(thread, PROFILE_VARIATION_OUTSIDE);
+  remove_member(thread, false);
 }
 
 void schedule_note_callback(Thread *thread) {

@@ -99,15 +99,18 @@ void turns_restart_quantum(void) {
   STORE_RELAXED(&current_thread->steps_left, schedule.steps_left = quantum_steps());
 }
 
+static void take_back(ScheduleMember *member) {
+  member->has_varied |= member->left_at_turn != schedule.turn_count;
+  turns_make_ready(member);
+}
+
 /* They come back in the order in which they left, whichever was quickest. */
 static void take_back_arrivals(void) {
   last_arrivals_ns = clock_now_ns();
   watcher_await_away();
   for (ScheduleMember *member = schedule.away.first, *next; member; member = next) {
     next = member->next;
-    if (!member->is_inside) continue;
-    member->has_varied |= member->left_at_turn != schedule.turn_count;
-    turns_make_ready(member);
+    if (member->is_inside) take_back(member);
   }
 }
 
@@ -165,7 +168,10 @@ void turns_hand_on(void) {
 }
 
 void turns_await(ScheduleMember *member) {
-  if (member->state == MEMBER_AWAY) condition_signal(&schedule.changed);
+  if (member->state == MEMBER_AWAY) {
+    if (schedule.is_serving) take_back(member);
+    condition_signal(&schedule.changed);
+  }
   while (schedule.holder != member) {
     if (needs_chooser()) choose_holder(member, false);
     if (schedule.holder == member) break;

@@ -15,6 +15,7 @@
 #include "schedule/member.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 
 #define SHORTEST_INTERVAL_NS (20 * INT64_C(1000))
 #define LONGEST_INTERVAL_NS (4 * NS_PER_MS)
@@ -28,8 +29,10 @@
 #define RESERVATION_NS NS_PER_SECOND
 #define STACK_BYTES (256 * KB)
 
-/* With more members away, the program serves the world outside, and asking would only be slow. */
-enum { MAX_AWAITED_MEMBERS = 16 };
+/* Asking the kernel takes a few hundred microseconds each time. A program that blocks more often
+ * than this, or in more threads at once, is taken for a server, whose order is its input's anyway.
+ */
+enum { MAX_ORDERED_BLOCKS = 200, MAX_ORDERED_MEMBERS = 16 };
 
 STAT(blocked_count, "schedule", "turns taken from a thread blocked in native code");
 STAT(overrun_count, "schedule", "turns taken from a thread that overran");
@@ -71,7 +74,7 @@ static bool is_settled(ScheduleMember *member) {
 }
 
 static ScheduleMember *find_unsettled(void) {
-  ScheduleMember *member = schedule.away.count <= MAX_AWAITED_MEMBERS ? schedule.away.first : NULL;
+  ScheduleMember *member = schedule.is_serving ? NULL : schedule.away.first;
   while (member && is_settled(member)) member = member->next;
   return member;
 }
@@ -115,6 +118,16 @@ static void take_turn(ScheduleMember *holder, ProfileVariation variation, int64_
   turns_take_away();
 }
 
+/* With a seed the order matters more than the time. */
+static void take_for_blocking(ScheduleMember *holder, int64_t cpu_ns) {
+  static uint64_t count;
+  stat_add(&blocked_count, 1);
+  if (!options.schedule &&
+      (++count > MAX_ORDERED_BLOCKS || schedule.away.count >= MAX_ORDERED_MEMBERS))
+    schedule.is_serving = true;
+  take_turn(holder, PROFILE_VARIATION_OUTSIDE, cpu_ns);
+}
+
 /* The time that the holder has taken counts in place of its steps, so that sleepers wake. */
 static bool take_for_overrun(Watch *watch, ScheduleMember *holder, int64_t overrun_ns) {
   if (overrun_ns < watch->patience_ns || is_being_debugged(holder->thread) || !is_turn_wanted())
@@ -139,8 +152,7 @@ static bool look_at_holder(Watch *watch, ScheduleMember *holder, int64_t now_ns)
   const Thread *thread = holder->thread;
   if (waits_in_vm(thread) && !(thread->attention & ATTENTION_SUSPEND))
     return take_for_overrun(watch, holder, now_ns - watch->still_since_ns);
-  stat_add(&blocked_count, 1);
-  take_turn(holder, PROFILE_VARIATION_OUTSIDE, cpu_ns);
+  take_for_blocking(holder, cpu_ns);
   return true;
 }
 
@@ -171,6 +183,7 @@ static bool look(Watch *watch, int64_t interval_ns) {
  */
 static void *run_watcher(UNUSED void *argument) {
   pthread_setname_np(pthread_self(), "Tally schedule");
+  prctl(PR_SET_TIMERSLACK, SHORTEST_INTERVAL_NS / 4); /* by default it is longer than that */
   Watch watch = {.patience_ns = FIRST_PATIENCE_NS};
   Condition never = {0};
   mutex_lock(&schedule.lock);

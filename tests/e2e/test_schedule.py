@@ -92,6 +92,13 @@ class Input(ThreadedTest):
                 self.assertTrue(any(kind == "outside" and call in line
                                     for kind, line in self.variations()), self.variations())
 
+    def test_a_server_is_not_watched_for_long(self) -> None:
+        outcome = self.tally("count", "-Xtally:stats", "Threaded", "server")
+        self.assertEqual(self.output(outcome), self.output(self.java("Threaded", "server")))
+        (blocks,) = re.findall(r"blocked in native code: (\d+)", outcome.stderr)
+        self.assertLess(int(blocks), 400)
+        self.assertIn("outside", {kind for kind, _ in self.variations()})
+
     def test_free_threads_race_and_a_diff_says_so(self) -> None:
         self.output(self.tally("count", "-o", "turns", "Threaded", "monitors"))
         self.count("--free-threads", "Threaded", "monitors")

@@ -87,10 +87,10 @@ class RepeatsInApps(WorkloadTest):
     has_snapshots = True
 
     def test_apps(self) -> None:
-        self.assert_repeats("javac", "xalan", "antlr")
+        self.assert_repeats("javac", "ecj", "h2", "xalan", "antlr", "groovy")
 
-    def test_jackson_with_a_fixed_clock(self) -> None:
-        self.assert_repeats("jackson", flags=["--fixed-clock"])
+    def test_with_a_fixed_clock(self) -> None:
+        self.assert_repeats("jackson", "rhino", flags=["--fixed-clock"])
 
     def test_jackson_seeds_a_hash_table_from_the_clock(self) -> None:
         table = "com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer"

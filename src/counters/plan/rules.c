@@ -23,6 +23,7 @@ typedef struct MethodRow {
 
 /* Each list ends with an empty entry. */
 static const MethodRow vm_work[] = {VM_WORK_METHODS(PLAIN){0}};
+static const MethodRow socket_waits[] = {SOCKET_WAITS(PLAIN){0}};
 static const MethodRow allocators[] = {ALLOCATING_NATIVES(ALLOCATING){0}};
 static const MethodRow varying[] = {VARYING_METHODS(VARYING){0}};
 static const char *const transparent_packages[] = {TRANSPARENT_PACKAGES(PREFIX) NULL};
@@ -152,6 +153,10 @@ bool rule_calls_named_add(const Method *method, uint32_t bci) {
 }
 
 bool rule_keeps_statistics(const Class *class) { return has_prefix(class, statistics_keepers); }
+
+bool rule_waits_on_socket(const Method *method) {
+  return options.takes_turns && find_row(socket_waits, method);
+}
 
 bool rule_keeps_deadlines(const Class *class) {
   return options.takes_turns && has_prefix(class, deadline_keepers) &&

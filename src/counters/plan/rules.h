@@ -66,6 +66,8 @@ bool rule_calls_named_add(const Method *method, uint32_t bci);
 bool rule_is_transparent_class(const Class *class);
 /* Whether the class reads the clock only for the JDK's own statistics, which is no variation. */
 bool rule_keeps_statistics(const Class *class);
+/* Whether the repeatable schedule is to be told of calls of the native method. */
+bool rule_waits_on_socket(const Method *method);
 /* Whether the class is given the clock of the repeatable schedule, which is none either. */
 bool rule_keeps_deadlines(const Class *class);
 bool class_is_from_jdk(const Class *class);

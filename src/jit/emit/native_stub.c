@@ -170,7 +170,9 @@ Code *native_stub_compile_jni(Method *method) {
   enter(stub, (uint32_t)-call.offset);
   if (steps_include_native(stub->plan, false)) emit_native_steps(m);
   store_arguments(stub);
-  call_transition(stub, (const void *)native_enter, call);
+  call_transition(
+      stub, (const void *)(rule_waits_on_socket(method) ? native_enter_socket_wait : native_enter),
+      call);
   masm_move(m, TYPE_WORD, function, in_reg(target.c_result));
   masm_branch(m, IF_EQUAL, TYPE_WORD, in_reg(function), constant(0), thrown);
   for (uint32_t i = 0; i < stub->count; i++)

@@ -78,3 +78,10 @@
 #define UNSHARED_CLASSES                                                                      \
   LANG "Boolean", LANG "Character", LANG "Class", LANG "Double", LANG "Integer", LANG "Long", \
       LANG "Math", LANG "String", "java/util/Objects"
+
+/* Natives that wait on sockets. A server's threads that call one leave the repeatable schedule. */
+#define SOCKET_WAITS(X)               \
+  X("sun/nio/ch/EPoll", "wait", NULL) \
+  X("sun/nio/ch/Net", "accept", NULL) \
+  X("sun/nio/ch/Net", "poll", NULL)   \
+  X("sun/nio/ch/SocketDispatcher", "read0", NULL)

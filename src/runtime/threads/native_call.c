@@ -5,6 +5,7 @@
 #include "runtime/native.h"
 #include "runtime/objects/handles.h"
 #include "runtime/objects/objects.h"
+#include "runtime/scheduling.h"
 #include "runtime/threads/monitor.h"
 #include "runtime/threads/safepoint.h"
 
@@ -18,6 +19,12 @@ const void *native_enter(Thread *thread, Method *method, Object **receiver, Nati
   *(LocalHandles *)call = handle_begin_call(thread); /* `call` is room in the stub's frame */
   thread_become_safe(thread);
   return function;
+}
+
+const void *native_enter_socket_wait(Thread *thread, Method *method, Object **receiver,
+                                     NativeCall *call) {
+  schedule_note_socket_wait(thread);
+  return native_enter(thread, method, receiver, call);
 }
 
 COLD Object *native_report_return(Thread *thread, Method *method, const void *primitive,

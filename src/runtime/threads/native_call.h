@@ -14,6 +14,9 @@ typedef struct NativeCall {
  * synchronized, opens a frame of local handles, and makes the thread safe. Returns the function to
  * call, or NULL, with nothing done, if it throws. */
 const void *native_enter(Thread *thread, Method *method, Object **receiver, NativeCall *call);
+/* The same for a method that waits on a socket, which the repeatable schedule is told of. */
+const void *native_enter_socket_wait(Thread *thread, Method *method, Object **receiver,
+                                     NativeCall *call);
 /* Undoes it all, and returns the object of the handle `result`, which may be NULL. */
 Object *native_leave(Thread *thread, Method *method, Object **receiver, NativeCall *call,
                      Object **result);

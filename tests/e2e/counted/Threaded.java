@@ -237,7 +237,12 @@ public class Threaded {
         });
     }
 
-    static void sockets() throws Exception {
+    static void sockets() throws Exception { echo(50); }
+
+    /** Blocks too often for its order to be kept. */
+    static void server() throws Exception { echo(2000); }
+
+    static void echo(int rounds) throws Exception {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             together(() -> {
                 try (Socket peer = server.accept()) {
@@ -246,7 +251,7 @@ public class Threaded {
                 }
             }, () -> {
                 try (Socket peer = new Socket(server.getInetAddress(), server.getLocalPort())) {
-                    for (int i = 0; i < 50; i++) {
+                    for (int i = 0; i < rounds; i++) {
                         peer.getOutputStream().write(i);
                         mark(peer.getInputStream().read());
                     }
