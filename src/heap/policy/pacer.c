@@ -94,11 +94,17 @@ static double variable_budget_ns(void) {
   return MAX((double)pacer.pause_target_ns - costs.fixed, costs.fixed);
 }
 
+static bool is_building_up_data(void) {
+  return history.young_survive && history.old_survival > 0.75 && !pacer_full_fits_goal();
+}
+
 /* However little has survived lately, all of the next nursery may. So there is a bound that does
  * not depend on the recent costs. */
 static size_t nursery_within_goal(void) {
   double default_budget_ns = DEFAULT_PAUSE_GOAL_MS * NS_PER_MS * PAUSE_TARGET_SHARE;
   double bytes = BASE_NURSERY_BYTES * MAX(variable_budget_ns() / default_budget_ns, 1.0);
+  /* Nothing would die in a larger one, and the program's next phase may cost far more a byte. */
+  if (is_building_up_data()) bytes /= 4;
   if (costs.eden_byte > 0) bytes = MIN(bytes, variable_budget_ns() / costs.eden_byte);
   return MAX((size_t)bytes, MIN_NURSERY_BYTES);
 }
