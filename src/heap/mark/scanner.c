@@ -22,6 +22,11 @@ enum {
 
 /* ---- Slots ---- */
 
+/* The target may have been born old since the last pause, and its header must be seen. */
+static ALWAYS_INLINE Object *load_slot(const Ref *slot) {
+  return ref_decode((Ref){LOAD_ACQUIRE(&slot->bits)});
+}
+
 static ALWAYS_INLINE bool holds_old(Scanner *scanner, Ref *slot, const Object *target) {
   BlockState state = state_of(target);
   if (UNLIKELY(state == STATE_CANDIDATE) && ((uintptr_t)slot ^ (uintptr_t)target) >= BLOCK_BYTES)
@@ -30,7 +35,7 @@ static ALWAYS_INLINE bool holds_old(Scanner *scanner, Ref *slot, const Object *t
 }
 
 static ALWAYS_INLINE void visit_slot(Scanner *scanner, Ref *slot, bool looks_first) {
-  const Object *target = ref_load(slot);
+  const Object *target = load_slot(slot);
   if (holds_old(scanner, slot, target) && !(looks_first && marks_test(target)))
     tasks_push(&scanner->tasks, (uintptr_t)target | MARK_OBJECT);
 }
@@ -43,7 +48,7 @@ static ALWAYS_INLINE void visit_slots(Scanner *scanner, Ref *first, size_t count
 
 static void visit_referent(Scanner *scanner, Object *reference) {
   Ref *slot = referent_slot(reference);
-  const Object *referent = ref_load(slot);
+  const Object *referent = load_slot(slot);
   if (!holds_old(scanner, slot, referent) || marks_test(referent)) return;
   if (reference_may_clear(scanner->plan, reference, object_shape(reference)))
     tasks_push(&scanner->discovered, (uintptr_t)reference | MARK_REFERENT);
@@ -148,7 +153,7 @@ static void rescan_object(Scanner *scanner, Object *object, CardRun run) {
 static Object *marked_before(const Block *block, const char *address) {
   for (const char *line = address; !block->is_large && line > block_memory(block);) {
     line -= LINE_BYTES;
-    uint32_t bits = LOAD_RELAXED(marks_word(line));
+    uint32_t bits = LOAD_ACQUIRE(marks_word(line));
     if (bits) return (Object *)(line + (size_t)(31 - __builtin_clz(bits)) * OBJECT_ALIGNMENT);
   }
   Object *leading = block_leading_object(block);
@@ -160,7 +165,7 @@ static void rescan_cards(Scanner *scanner, const Block *block, CardRun run) {
   Object *straddling = marked_before(block, run.from);
   if (straddling) rescan_object(scanner, straddling, run);
   for (char *line = run.from; !block->is_large && line < run.to; line += LINE_BYTES)
-    for (uint32_t bits = LOAD_RELAXED(marks_word(line)); bits; bits &= bits - 1)
+    for (uint32_t bits = LOAD_ACQUIRE(marks_word(line)); bits; bits &= bits - 1)
       rescan_object(scanner, (Object *)(line + (size_t)__builtin_ctz(bits) * OBJECT_ALIGNMENT),
                     run);
 }

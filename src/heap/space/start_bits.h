@@ -54,14 +54,14 @@ static inline bool starts_claim_alone(const void *address) {
 }
 
 static inline bool marks_test(const void *address) {
-  return LOAD_RELAXED(marks_word(address)) & starts_bit(address);
+  return LOAD_ACQUIRE(marks_word(address)) & starts_bit(address);
 }
 
 /* Sets the mark bit atomically, and returns whether it was clear before. */
 static inline bool marks_claim(const void *address) {
   uint32_t bit = starts_bit(address);
   return !marks_test(address) &&
-         !(__atomic_fetch_or(marks_word(address), bit, __ATOMIC_RELAXED) & bit);
+         !(__atomic_fetch_or(marks_word(address), bit, __ATOMIC_RELEASE) & bit);
 }
 
 /* The first object at or after `from` whose line begins before `limit`; or else `limit`. */
