@@ -34,6 +34,7 @@ class Model(CountingTest):
         self.assertGreater(allocation["escaping"], 20 * TURNS)
         self.assertGreater(memory["byColumns"], 3 * memory["byRows"])
         self.assertGreater(branches["shuffled"], 10 * branches["sorted"])
+        self.assertGreater(branches["widenedSum"], 10 * branches["narrowSum"])
         self.assertGreater(branches["threeTargets"], 10 * branches["oneTarget"])
         self.assertEqual(locks["ownLocks"], 0)
         self.assertGreater(locks["sharedLock"], 100 * TURNS)

@@ -162,13 +162,26 @@ static bool is_cheap(const Operation *operation) {
           steps_of_arithmetic(operation) == 1);
 }
 
-/* Whether the block is worth running whichever way the branch before it goes. */
+static bool waits_within_block(const Operations *operations, const Operation *operation) {
+  for (uint32_t i = 0; i < operation->input_count; i++) {
+    const Operation *input = operation->inputs[i];
+    if (input && input->block == operation->block && operation_is_arithmetic(input) &&
+        operation_stays(operations, input))
+      return true;
+  }
+  return false;
+}
+
+/* Whether the block is worth running whichever way the branch before it goes. A chain of
+ * operations is not, even as short a one as adds an int to a long. */
 static bool can_run_anyway(const Operations *operations, const FlowBlock *block) {
   uint32_t count = 0;
   FOR_EACH_OPERATION(operation, operations, block) {
     if (!operation_stays(operations, operation)) continue;
     if (!is_cheap(operation)) return false;
-    count += operation_is_arithmetic(operation);
+    if (!operation_is_arithmetic(operation)) continue;
+    if (waits_within_block(operations, operation)) return false;
+    count++;
   }
   return block->predecessor_count == 1 && block->successor_count <= 1 &&
          count <= MAX_SELECTED_OPERATIONS;

@@ -57,6 +57,18 @@ public final class Priced {
         for (int value : values) if (value < 50) chosen[count++] = value;
     }
 
+    static int narrowSum(int[] values) {
+        int sum = 0;
+        for (int value : values) if (value < 50) sum += value;
+        return sum;
+    }
+
+    static long widenedSum(int[] values) {
+        long sum = 0;
+        for (int value : values) if (value < 50) sum += value;
+        return sum;
+    }
+
     static void shuffled(int[] values) {
         int count = 0;
         for (int value : values) if (value < 50) chosen[count++] = value;
@@ -123,6 +135,8 @@ public final class Priced {
         byColumns(grid);
         sorted(Arrays.stream(values).sorted().toArray());
         shuffled(values);
+        narrowSum(values);
+        widenedSum(values);
         IntUnaryOperator same = n -> n;
         oneTarget(new IntUnaryOperator[] {same, same, same});
         threeTargets(new IntUnaryOperator[] {same, n -> n, n -> n});
