@@ -48,7 +48,8 @@ static ALWAYS_INLINE void emit_edge_if(Compiler *c, Comparison comparison, Type 
     masm_branch(m, comparison, type, left, right, block_reach(c, to));
     return;
   }
-  Label not_taken = is_probed ? masm_label(m) : masm_near_label(m);
+  bool is_long = is_probed || (c->plan && is_back_edge(c, to)); /* that takes a step too */
+  Label not_taken = is_long ? masm_label(m) : masm_near_label(m);
   masm_branch(m, comparison_negate(comparison), type, left, right, not_taken);
   emit_edge(c, to, counter);
   masm_bind(m, not_taken);
