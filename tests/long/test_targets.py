@@ -32,7 +32,9 @@ def emulated(target: str) -> Path:
 
 class Counts(workloads.WorkloadTest):
     def of_class_path(self) -> dict[str, Report]:
-        return {name: method for name, method in methods(self.read()).items()
+        """Without what the JDK did for them, which depends on the byte order."""
+        return {name: method | {"library_calls": []}
+                for name, method in methods(self.read()).items()
                 if method["origin"] == "application"}
 
     def assert_like_the_host(self, target: str, tier: str) -> None:
