@@ -98,6 +98,9 @@ def prepare(suite: Suite, workload: Workload, jdk: Jdk) -> Job:
             places["{jar}"] = str(built / "driver.jar")
         else:
             classpath.insert(0, str(built / "classes"))
+    if workload.group == "steady":
+        repeater = _build_driver(suite.root / "src", "steady/Steady.java", [], jdk)
+        classpath.insert(0, str(repeater / "classes"))
     if workload.jdk_sources:
         sources = _extract_sources(workload.jdk_sources, jdk)
         places["{sources}"] = str(sources)

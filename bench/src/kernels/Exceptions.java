@@ -49,6 +49,7 @@ public class Exceptions {
 
     public static void main(String[] args) {
         int records = Integer.parseInt(args[0]);
+        Scope.closed = 0;
         Random random = new Random(9);
         Checksum checksum = new Checksum();
         for (int i = 0; i < records; i++) {
