@@ -28,6 +28,11 @@ public final class Idioms {
         Throwing.addTo(all);
         Lanes.addTo(all);
         Intrinsics.addTo(all);
+        time(all, names);
+    }
+
+    /** Times those that are named, or all; or lists them. */
+    static void time(Map<String, Idiom> all, String[] names) throws Throwable {
         if (List.of(names).equals(List.of("--list"))) {
             all.keySet().forEach(System.out::println);
             return;

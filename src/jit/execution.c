@@ -3,6 +3,7 @@
 #include "jit/baseline/baseline.h"
 #include "jit/code/link.h"
 #include "jit/deopt/optimized.h"
+#include "jit/deopt/records.h"
 #include "jit/entry_points.h"
 #include "jit/policy/compile_queue.h"
 #include "jit/policy/optimize.h"
@@ -100,9 +101,10 @@ bool execution_handle_fault(UNUSED Thread *thread, void *context, const void *ad
   const Code *code = code_at((char *)pc + 1); /* these take a return address, hence the + 1 */
   const Site *site = code ? code_find_site(code, (char *)pc + 1) : NULL;
   if (!site) return false; /* a site is a recorded place at which a frame can stop */
-  const uint8_t *exit = code->instructions + site->offset;
-  if (site->kind == SITE_FAULT_EXIT && (const uint8_t *)pc >= exit - site->access_bytes) {
-    cpu_signal_jump(context, exit);
+  const uint8_t *end = code->instructions + site->offset;
+  if (site->kind == SITE_FAULT_EXIT && (const uint8_t *)pc >= end - site->access_bytes) {
+    SiteRecord record = record_of_site_at(code, (uint32_t)(site - code_sites(code)));
+    cpu_signal_jump(context, code_address(code, record.handler_offset));
     return true;
   }
   bool is_of_null = (uintptr_t)address < NULL_ZONE_BYTES;

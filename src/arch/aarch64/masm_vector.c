@@ -86,7 +86,7 @@ static void reduce(Masm *m, uint32_t op, Type type, Reg to, Reg vector) {
 static void finish(UNUSED Masm *m) {} /* nothing has to be reset after a vector loop */
 
 const VectorUnit *masm_vector_unit(void) {
-  static const VectorUnit unit = {VECTOR_BYTES, has,    compute, load, store,
-                                  broadcast,    reduce, finish,  NULL, NULL};
+  static const VectorUnit unit = {VECTOR_BYTES, has,    compute, load, store, broadcast,
+                                  reduce,       finish, NULL,    NULL, NULL};
   return &unit;
 }

@@ -146,8 +146,21 @@ void x86_avx(Masm *m, X86Op op, uint32_t size, Reg reg, Reg other, Operand rm) {
 
 void x86_byte(Masm *m, uint8_t byte) { m->section.next = put(begin_instruction(m), byte, 1); }
 
+/* On Intel's processors, an SSE instruction among vectors can cost hundreds of cycles. */
+static NOINLINE void encode_as_avx(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm) {
+  bool is_move = op == X86_movaps || (op >= X86_movss && op <= X86_movsd_store) ||
+                 op == X86_movd_to_vector || op == X86_movd_from_vector;
+  bool has_one_source =
+      is_move || op == X86_ucomiss || op == X86_ucomisd || encodings[op].form == FORM_RW;
+  x86_avx(m, op, size, reg, has_one_source ? NO_REG : reg, rm);
+}
+
 void x86_binary(Masm *m, X86Op op, uint32_t size, Reg reg, Operand rm) {
-  m->section.next = encode(m, encodings[op], size, reg, rm);
+  if (encodings[op].form >= FORM_XW && UNLIKELY(m->has_vectors)) {
+    encode_as_avx(m, op, size, reg, rm);
+  } else {
+    m->section.next = encode(m, encodings[op], size, reg, rm);
+  }
 }
 
 void x86_unary(Masm *m, X86Op op, uint32_t size, Operand rm) {

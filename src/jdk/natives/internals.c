@@ -1,6 +1,7 @@
 /* The natives of the JDK's small internal classes, which no library provides: NativeImageBuffer
  * and VectorSupport. */
 #include "jdk/entry.h"
+#include "jit/opt/vectors/species.h"
 #include "runtime/classes/find/image.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
@@ -20,10 +21,15 @@ static Object *map_image(Thread *thread, Object *path) {
 
 static int32_t vector_register(void) { return 0; }
 
-/* The Vector API runs as plain Java, at its smallest shape, and uses no feature of the processor.
- */
-static int32_t max_lane_count(void) { return -1; }
-static Object *used_features(Thread *thread) { return string_from_text(thread, ""); }
+/* Without a unit, the Vector API prefers its smallest shape. */
+static int32_t max_lane_count(UNUSED Thread *thread, Object *element) {
+  const VectorUnit *unit = vector_api_unit();
+  return unit ? (int32_t)(unit->size_bytes >> type_size_shift(mirror_class(element)->type)) : -1;
+}
+
+static Object *used_features(Thread *thread) {
+  return string_from_text(thread, vector_api_unit() ? vector_api_unit()->values->features : "");
+}
 
 #define VECTOR "jdk/internal/vm/vector/VectorSupport"
 

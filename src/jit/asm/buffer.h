@@ -54,6 +54,7 @@ typedef struct Masm {
   RegSet live;
   /* True for optimized code, which may use this processor's extensions and avoid its errata. */
   bool is_tuned_for_cpu;
+  bool has_vectors;        /* its scalar operations may come between those of vectors */
   uint32_t expected_bytes; /* a guess, by which a target may choose the reach of its branches */
   /* For each section, the offset below which a target may no longer reorder instructions. */
   uint32_t barrier_offsets[2];

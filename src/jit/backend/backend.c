@@ -29,6 +29,8 @@ static void emit_node(Generator *g, Node *node) {
   case IR_SELECT: emit_select(g, node); break;
   case IR_IS_INSTANCE:
   case IR_IS_SUBTYPE: emit_is_subtype(g, node); break;
+  case IR_VECTOR: emit_vector(g, node); break;
+  case IR_VECTOR_UNBOX: emit_unboxing(g, node); break;
   case IR_CARRIER: masm_move(m, TYPE_WORD, take_fresh_result(g), in_reg(target.thread)); break;
   case IR_LOAD: emit_load(g, node); break;
   case IR_STORE: emit_store(g, node); break;
@@ -179,6 +181,7 @@ static void begin(Generator *g, Graph *graph) {
                    .reserved_bytes = WORD_BYTES};
   masm_init(masm_of(g), g->arena, EXPECTED_BYTES_PER_NODE * graph->node_count + 128);
   masm_of(g)->is_tuned_for_cpu = true;
+  masm_of(g)->has_vectors = graph->has_vectors;
   g->plans = ARENA_NEW(g->arena, BlockPlan, graph->blocks.count);
   g->plans[0].entry = ARENA_NEW(g->arena, RegisterState, 1);
   g->variables = ARENA_NEW(g->arena, Variable, graph->node_count);

@@ -22,12 +22,14 @@ void emit_incoming(Generator *g, Node *node) {
 }
 
 static void pass_arguments(Generator *g, Node *node, const Operand *places, RegSet preserved) {
+  preserved &= ~vector_regs(g); /* C code preserves at most a part of such a register */
   store_for_call(g, preserved);
   Move *moves = ARENA_NEW(g->arena, Move, node->input_count);
   for (uint32_t i = 0; i < node->input_count; i++)
     moves[i] = (Move){node->inputs[i]->type, places[i], locate(g, node->inputs[i])};
   emit_parallel_moves(g, moves, node->input_count, ~preserved);
   clobber_for_call(g, preserved);
+  if (node->type != TYPE_VECTOR) leave_vectors(g);
 }
 
 static void finish_call(Generator *g, Node *node) {
@@ -99,11 +101,11 @@ void emit_java_call(Generator *g, Node *node) {
 /* Only the bits of its own type can be trusted in what C returns. */
 static void take_c_result(Generator *g, Type type, Reg from) {
   if (type == TYPE_VOID) return;
-  g->result = convention_result(type);
+  g->result = convention_result(type == TYPE_VECTOR ? TYPE_DOUBLE : type);
   if (type == TYPE_INT) {
     masm_convert(masm_of(g), TYPE_INT, g->result, TYPE_LONG, from);
   } else {
-    masm_move(masm_of(g), type, g->result, in_reg(from));
+    emit_move(masm_of(g), (Move){type, in_reg(g->result), in_reg(from)});
   }
 }
 
@@ -119,7 +121,8 @@ void emit_runtime_call(Generator *g, Node *node) {
 void emit_leaf_call(Generator *g, Node *node) { /* of a C function that cannot collect or throw */
   Type types[MAX_ARGUMENTS];
   Operand places[MAX_ARGUMENTS];
-  for (uint32_t i = 0; i < node->input_count; i++) types[i] = node->inputs[i]->type;
+  for (uint32_t i = 0; i < node->input_count; i++) /* a few vectors are passed as doubles are */
+    types[i] = node->inputs[i]->type == TYPE_VECTOR ? TYPE_DOUBLE : node->inputs[i]->type;
   uint32_t stack_bytes = target_c_locations(types, node->input_count, places);
   g->outgoing_bytes = MAX(g->outgoing_bytes, stack_bytes);
   pass_arguments(g, node, places, target.c_preserved & ~reg_bit(METHOD));
@@ -127,13 +130,14 @@ void emit_leaf_call(Generator *g, Node *node) { /* of a C function that cannot c
   masm_move(masm_of(g), TYPE_WORD, METHOD, constant((int64_t)node->leaf.function));
   masm_call(masm_of(g), in_reg(METHOD));
   take_c_result(g, node->type,
-                type_is_floating(node->type) ? target.c_float_result : target.c_result);
+                needs_float_reg(node->type) ? target.c_float_result : target.c_result);
 }
 
 void emit_return(Generator *g, Node *node) {
   Masm *m = masm_of(g);
   Node *result = node->input_count ? node->inputs[0] : NULL;
   if (result) masm_move(m, result->type, convention_result(result->type), locate(g, result));
+  leave_vectors(g);
   if (g->has_frame) masm_leave(m);
   masm_return(m);
 }

@@ -24,8 +24,10 @@ static bool is_read(const Move *moves, uint32_t count, Operand place) {
   return false;
 }
 
-static void emit_move(Masm *m, Move move) {
-  if (move.to.kind == OPERAND_REG) {
+void emit_move(Masm *m, Move move) {
+  if (move.type == TYPE_VECTOR) {
+    emit_vector_move(m, move);
+  } else if (move.to.kind == OPERAND_REG) {
     masm_move(m, move.type, move.to.reg, move.from);
   } else {
     masm_store(m, move.type, move.to.address, move.from);
@@ -142,7 +144,7 @@ static bool is_crowded(const Generator *g, const IrBlock *block) {
     counts[0] += (uint32_t)__builtin_popcountll(live[i] & ~g->floatings[i]);
     counts[1] += (uint32_t)__builtin_popcountll(live[i] & g->floatings[i]);
   }
-  FOR_EACH_PHI(phi, block) counts[type_is_floating(phi->type)]++;
+  FOR_EACH_PHI(phi, block) counts[needs_float_reg(phi->type)]++;
   /* A long block may have many values of its own. */
   uint32_t own = MIN((plan_of(g, block)->end - plan_of(g, block)->start) / 8, 6U);
   return counts[0] + own > (uint32_t)__builtin_popcountll(regs_for(g, TYPE_WORD)) ||
@@ -214,7 +216,7 @@ static void shortlist(const Generator *g, CandidateList *list, float least_weigh
   for (uint32_t i = 0; i < list->count; i++) {
     Candidate candidate = list->items[i];
     if (candidate.weight > least_weight &&
-        free_counts[type_is_floating(candidate.value->type)]-- > 0)
+        free_counts[needs_float_reg(candidate.value->type)]-- > 0)
       list->items[count++] = candidate;
   }
   list->count = count;

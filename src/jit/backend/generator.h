@@ -99,7 +99,7 @@ typedef struct Generator {
   BlockPlan *plans;                 /* likewise */
   LIST(Node *) values;              /* by bit */
   uint32_t set_words;               /* the length of a set of values */
-  uint64_t *references, *floatings; /* the values of these types */
+  uint64_t *references, *floatings; /* the values of these types; vectors are floating */
   uint32_t visit;
   bool has_calls, has_frame;
   bool polls_on_entry; /* even if it has no calls or loops, so that a debugger can step into it */
@@ -157,7 +157,7 @@ static inline bool is_call(const Node *node) {
 
 static inline RegSet regs_for(const Generator *g, Type type) {
   RegSet general = reg_bit(FIRST_FLOAT_REG) - 1;
-  return g->allocatable & (type_is_floating(type) ? ~general : general);
+  return g->allocatable & (needs_float_reg(type) ? ~general : general);
 }
 
 static inline bool set_has(const uint64_t *set, uint32_t bit) {
@@ -197,6 +197,8 @@ Address literal(int64_t bits);
 
 /* Where the value is now. Emits nothing. */
 Operand locate(Generator *g, Node *value);
+/* A move or a store, of any type. */
+void emit_move(Masm *m, Move move);
 /* A register, a constant or memory, whichever is best. */
 Operand use_any(Generator *g, Node *value);
 /* A register or a constant. */
@@ -212,6 +214,9 @@ Reg take_fresh_result(Generator *g);
 bool dies_here(const Generator *g, const Node *value);
 /* Stores what must outlast the current call, unless it is in one of the `preserved` registers. */
 void store_for_call(Generator *g, RegSet preserved);
+/* The registers that hold vectors. */
+RegSet vector_regs(const Generator *g);
+void store_vectors(Generator *g);
 /* Once the arguments are in place: forgets those that die, and what the call will overwrite. */
 void clobber_for_call(Generator *g, RegSet preserved);
 void adopt_registers(Generator *g, const RegisterState *registers);
@@ -255,8 +260,8 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request);
 SiteRequest deoptimization_at(const Node *guard);
 /* Notes that the instructions since `start` fault in place of the access's null guard. */
 void mark_null_guard(Generator *g, const Node *access, Position start);
-/* Notes that a fault in the instructions since `start` only jumps to the current position. */
-void add_fault_exit(Generator *g, Position start);
+/* Notes that a fault in the instructions since `start` only jumps to `exit`. */
+void add_fault_exit(Generator *g, Position start, Label exit);
 uint32_t sites_table_bytes(const Generator *g);
 void sites_write_table(Generator *g, RecordTable *table);
 
@@ -294,7 +299,7 @@ ReadyTest prepare_test(Generator *g, Node *node);
 ReadyTest prepare_subtype_test(Generator *g, Node *node);
 void branch_if(Generator *g, const ReadyTest *test, bool holds, Label label);
 
-/* ---- The nodes: arithmetic.c,  memory.c, vectors.c, calls.c, control.c ---- */
+/* ---- The nodes: arithmetic.c,  memory.c, vectors.c, vector_loops.c, calls.c, control.c ---- */
 
 void emit_arithmetic(Generator *g, Node *node);
 void emit_extra(Generator *g, Node *node);
@@ -311,6 +316,14 @@ void emit_atomic(Generator *g, Node *node);
 void emit_allocation(Generator *g, Node *node);
 void emit_box(Generator *g, Node *node);
 void emit_monitor(Generator *g, Node *node);
+
+void emit_vector(Generator *g, Node *node);
+void emit_unboxing(Generator *g, Node *node);
+/* Loads or stores the vector in `reg`. `mask` may be NO_REG. */
+void emit_vector_access(Masm *m, const Node *access, Reg reg, Address address, Reg mask);
+void emit_vector_move(Masm *m, Move move);
+/* Comes before control passes to other code. */
+void leave_vectors(Generator *g);
 
 void emit_vector_loop(Generator *g, Node *node);
 void align_loop(Masm *m);

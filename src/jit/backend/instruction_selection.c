@@ -128,6 +128,22 @@ static void select_arithmetic(Generator *g, Node *node) {
   }
 }
 
+static bool fold_vector_load(Generator *g, const Node *node, Node *load) {
+  return can_wait_for(g, load, node) && !variable(g, load)->null_guard &&
+         1U << load->access.vector_shift == masm_vector_unit()->size_bytes && fold(g, load);
+}
+
+static void select_vector(Generator *g, Node *node) {
+  if (node->input_count != 2 || fold_vector_load(g, node, node->inputs[1])) return;
+  Node *left = node->inputs[0];
+  bool commutes =
+      node->lanes.op <= ARITH_XOR && (ir_operations[IR_ADD + node->lanes.op].flags & IR_COMMUTES);
+  if (commutes && fold_vector_load(g, node, left)) {
+    node->inputs[0] = node->inputs[1];
+    node->inputs[1] = left;
+  }
+}
+
 void select_instructions(Generator *g) {
   Graph *graph = g->graph;
   uint32_t mark = ++graph->mark;
@@ -152,6 +168,7 @@ void select_instructions(Generator *g) {
       break;
     case IR_BRANCH:
     case IR_SELECT: fold_into_test(g, node); break;
+    case IR_VECTOR: select_vector(g, node); break;
     case IR_THREAD: fold(g, node); break;
     default: break;
     }

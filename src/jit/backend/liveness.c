@@ -165,7 +165,7 @@ static void make_sets(Generator *g) {
   for (uint32_t bit = 0; bit < g->values.count; bit++) {
     Type type = g->values.items[bit]->type;
     if (type == TYPE_REFERENCE) set_add(g->references, bit);
-    if (type_is_floating(type)) set_add(g->floatings, bit);
+    if (needs_float_reg(type)) set_add(g->floatings, bit);
   }
   for (uint32_t i = 0; i < g->graph->blocks.count; i++) g->plans[i].live_in = new_set(g);
 }

@@ -41,12 +41,19 @@ static bool is_compressed(Access access) {
   return access.type == TYPE_REFERENCE && !access.is_pointer;
 }
 
+static Reg use_mask(Generator *g, const Node *access) {
+  return ir_mask_of(access) ? use_reg(g, ir_mask_of(access)) : NO_REG;
+}
+
 void emit_load(Generator *g, Node *node) {
   Masm *m = masm_of(g);
   Address address = use_address(g, node);
-  Reg to = take_loaded_result(g);
+  Reg mask = use_mask(g, node);
+  Reg to = mask == NO_REG ? take_loaded_result(g) : take_fresh_result(g);
   Position start = masm_position(m);
-  if (is_compressed(node->access)) {
+  if (node->type == TYPE_VECTOR) {
+    emit_vector_access(m, node, to, address, mask);
+  } else if (is_compressed(node->access)) {
     masm_load_ref(m, to, address);
   } else if (node->access.type == TYPE_INT && node->type == TYPE_LONG) {
     masm_load_unsigned(m, to, address);
@@ -61,8 +68,11 @@ void emit_store(Generator *g, Node *node) {
   Node *value = node->inputs[2];
   Address address = use_address(g, node);
   Operand from = use_direct(g, value);
+  Reg mask = use_mask(g, node);
   Position start = masm_position(m);
-  if (is_compressed(node->access)) {
+  if (value->type == TYPE_VECTOR) {
+    emit_vector_access(m, node, from.reg, address, mask);
+  } else if (is_compressed(node->access)) {
     masm_store_ref(m, address, from);
   } else {
     masm_store(m, node->access.type, address, from);
@@ -117,6 +127,7 @@ void emit_atomic(Generator *g, Node *node) {
   Reg first = use_raw(g, node->inputs[2]);
   Reg second = node->op == IR_COMPARE_AND_SWAP ? use_raw(g, node->inputs[3]) : take_temp(g, type);
   Reg to = take_fresh_result(g);
+  store_vectors(g); /* only the trap stub can undo what a swap that faults has borrowed */
   Position start = masm_position(m);
   if (node->op == IR_COMPARE_AND_SWAP) {
     compare_and_swap(g, node, type, to, address, first, second);

@@ -62,7 +62,7 @@ static void vacate(Generator *g, Reg reg) {
 static void store(Generator *g, Reg reg) {
   if (g->now.stored & reg_bit(reg)) return; /* its spill slot has the value already */
   Node *value = g->now.values[reg];
-  masm_store(masm_of(g), value->type, spill_location(g, value).address, in_reg(reg));
+  emit_move(masm_of(g), (Move){value->type, spill_location(g, value), in_reg(reg)});
   g->now.stored |= reg_bit(reg);
 }
 
@@ -117,7 +117,7 @@ Reg use_reg(Generator *g, Node *value) {
   Reg reg = variable(g, value)->reg;
   if (reg != NO_REG) return hold(g, reg);
   reg = take(g, value->type, wanted_reg(g, value));
-  masm_move(masm_of(g), value->type, reg, spill_location(g, value));
+  emit_move(masm_of(g), (Move){value->type, in_reg(reg), spill_location(g, value)});
   occupy(g, reg, value, true);
   return reg;
 }
@@ -175,6 +175,16 @@ Reg take_fresh_result(Generator *g) { return choose_result(g, 0, NO_REG); }
 void store_for_call(Generator *g, RegSet preserved) {
   FOR_EACH_REG(reg, g->now.occupied & ~(preserved | dying_regs(g, false))) store(g, (Reg)reg);
 }
+
+RegSet vector_regs(const Generator *g) {
+  RegSet set = 0;
+  FOR_EACH_REG(reg, g->graph->has_vectors ? g->now.occupied : 0) {
+    if (g->now.values[reg]->type == TYPE_VECTOR) set |= reg_bit((Reg)reg);
+  }
+  return set;
+}
+
+void store_vectors(Generator *g) { FOR_EACH_REG(reg, vector_regs(g)) store(g, (Reg)reg); }
 
 static void forget(Generator *g, const Node *value) {
   const Variable *v = variable(g, value);

@@ -47,7 +47,7 @@ static void put_value(Generator *g, Node *value) {
     put_location(g, LOCATION_SUM, value->type);
     put_value(g, value->inputs[0]);
     put(g, zigzag(value->inputs[1]->bits));
-  } else if (reg == NO_REG || (g->now.stored & reg_bit(reg))) {
+  } else if (reg == NO_REG || (g->now.stored & reg_bit(reg)) || value->type == TYPE_VECTOR) {
     put_location(g, LOCATION_SLOT, slot_number(g, value));
   } else {
     put_location(g, value->type == TYPE_INT ? LOCATION_INT_REGISTER : LOCATION_REGISTER, reg);
@@ -139,15 +139,21 @@ static void put_references(Generator *g) {
   }
 }
 
-/* Its record has no state, and is only there to keep the others in step with their sites. */
-void add_fault_exit(Generator *g, Position start) {
+static void put_handler(Generator *g, Label handler) {
+  LIST_PUSH(g->arena, &g->sites.handlers, (HandlerFixup){g->sites.bytes.count, handler});
+  put_bytes(g, &(CodeOffset){0}, sizeof(CodeOffset));
+}
+
+/* Its record has no state, as no frame stops there. */
+void add_fault_exit(Generator *g, Position start, Label exit) {
   SiteWriter *w = &g->sites;
   if (w->bytes.count == 0) put(g, 0);
   LIST_PUSH(g->arena, &w->records[masm_of(g)->is_cold], w->bytes.count);
   assembly_add_site(&g->assembly, SITE_FAULT_EXIT, (Bci){0},
                     masm_position(masm_of(g)).offset - start.offset);
-  put(g, ACTION_DEOPTIMIZE);
+  put(g, ACTION_FAULT_EXIT);
   put(g, 0);
+  put_handler(g, exit);
   if (options.count) put_bytes(g, &(SiteCounts *){NULL}, sizeof(SiteCounts *));
 }
 
@@ -169,10 +175,7 @@ void add_site(Generator *g, SiteRequest request) {
   assembly_add_site(&g->assembly, kind, (Bci){request.state->bci}, request.access_bytes);
   put(g, request.action);
   put(g, state);
-  if (request.action == ACTION_CATCHING_CALL) {
-    LIST_PUSH(g->arena, &w->handlers, (HandlerFixup){w->bytes.count, request.handler});
-    put_bytes(g, &(CodeOffset){0}, sizeof(CodeOffset));
-  }
+  if (request.action == ACTION_CATCHING_CALL) put_handler(g, request.handler);
   if (options.count) { /* the counts that the code has yet to add at this site */
     const void *site_counts = pending_keep_site_counts(&request.state->site_counts);
     put_bytes(g, &site_counts, sizeof site_counts);
@@ -190,7 +193,20 @@ void add_site(Generator *g, SiteRequest request) {
   for (uint32_t i = 0; i < w->virtuals.count; i++) put_virtual(g, w->virtuals.items[i]);
 }
 
+/* The trap stub saves only scalars. So vectors are in their slots at a trap, though the allocator
+ * is not told, as that is true only on this path. */
+static void transfer_vectors(Generator *g, bool is_load, RegSet regs) {
+  FOR_EACH_REG(reg, regs) {
+    Operand slot = spill_location(g, g->now.values[reg]), held = in_reg((Reg)reg);
+    emit_move(masm_of(g), (Move){TYPE_VECTOR, is_load ? held : slot, is_load ? slot : held});
+  }
+}
+
+static RegSet unstored_vectors(const Generator *g) { return vector_regs(g) & ~g->now.stored; }
+
 void emit_trap(Generator *g, SiteRequest request) {
+  transfer_vectors(g, false, unstored_vectors(g));
+  leave_vectors(g);
   masm_call(masm_of(g), meta_constant(stubs.trap));
   add_site(g, request);
 }
@@ -200,6 +216,7 @@ void emit_slow_path(Generator *g, Label slow, SiteRequest request) {
   Label back = masm_label_here(m);
   masm_bind_cold(m, slow);
   emit_trap(g, request);
+  transfer_vectors(g, true, vector_regs(g));
   masm_jump(m, back);
   masm_end_cold(m);
 }
@@ -212,10 +229,22 @@ SiteRequest deoptimization_at(const Node *guard) {
       .action = ACTION_DEOPTIMIZE, .state = guard->state, .detail = cause_pack(cause)};
 }
 
+static void trap_on_fault(Generator *g, Position start, SiteRequest request) {
+  Label exit = masm_label(masm_of(g));
+  add_fault_exit(g, start, exit);
+  masm_bind_cold(masm_of(g), exit);
+  emit_trap(g, request);
+  masm_end_cold(masm_of(g));
+}
+
 void mark_null_guard(Generator *g, const Node *access, Position start) {
   const Node *guard = variable(g, access)->null_guard;
   if (!guard) return;
   SiteRequest request = deoptimization_at(guard);
+  if (unstored_vectors(g)) {
+    trap_on_fault(g, start, request);
+    return;
+  }
   request.access_bytes = masm_position(masm_of(g)).offset - start.offset; /* where it may fault */
   add_site(g, request);
 }

@@ -71,19 +71,26 @@ static void cover(const Generator *g, const Node *value, Span *span) {
   }
 }
 
-static int32_t take_slot(Generator *g, Span span) {
-  uint32_t index = 0;
-  while (index < g->slots.count && g->slots.items[index].start <= span.end &&
-         g->slots.items[index].end >= span.start)
-    index++;
-  if (index == g->slots.count) LIST_PUSH(g->arena, &g->slots, span);
-  Span *slot = &g->slots.items[index];
-  *slot = (Span){MIN(slot->start, span.start), MAX(slot->end, span.end)};
-  return -(int32_t)(g->reserved_bytes + WORD_BYTES * (index + 1));
+static bool is_free_in(const Generator *g, uint32_t index, Span span) {
+  return index >= g->slots.count || g->slots.items[index].start > span.end ||
+         g->slots.items[index].end < span.start;
+}
+
+/* A vector takes several words in a row. */
+static int32_t take_slot(Generator *g, Type type, Span span) {
+  uint32_t count = type == TYPE_VECTOR ? masm_vector_unit()->size_bytes / WORD_BYTES : 1, end = 0;
+  for (uint32_t found = 0; found < count; end++) found = is_free_in(g, end, span) ? found + 1 : 0;
+  for (uint32_t index = end - count; index < end; index++) {
+    if (index == g->slots.count) LIST_PUSH(g->arena, &g->slots, span);
+    Span *slot = &g->slots.items[index];
+    *slot = (Span){MIN(slot->start, span.start), MAX(slot->end, span.end)};
+  }
+  return -(int32_t)(g->reserved_bytes + WORD_BYTES * end);
 }
 
 Address spare_slot(Generator *g) {
-  if (!g->spare_slot) g->spare_slot = take_slot(g, (Span){0, UINT32_MAX});
+  Type widest = g->graph->has_vectors ? TYPE_VECTOR : TYPE_WORD;
+  if (!g->spare_slot) g->spare_slot = take_slot(g, widest, (Span){0, UINT32_MAX});
   return at(target.fp, g->spare_slot);
 }
 
@@ -104,7 +111,7 @@ Operand spill_location(Generator *g, Node *value) {
     Span span = {UINT32_MAX, 0};
     for (const Node *member = leader; member; member = variable(g, member)->peer)
       cover(g, member, &span);
-    v->spill_offset = take_slot(g, span);
+    v->spill_offset = take_slot(g, value->type, span);
   }
   return in_memory(at(target.fp, v->spill_offset));
 }

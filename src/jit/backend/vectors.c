@@ -1,127 +1,99 @@
-/* Emits a vectorized loop (opt/loops/vectorize.h). The loop has no safepoint, so it can run on raw
- * pointers into arrays. A stream is memory that it loads or stores at consecutive places. */
+/* The back end's code for vectors that are values of the graph. */
 #include "jit/backend/generator.h"
-#include "jit/opt/loops/vectorize.h"
+#include "jit/opt/vectors/species.h"
 
-typedef struct VectorLoop {
-  Masm *m;
-  const VectorUnit *unit;
-  const VectorKernel *kernel;
-  Reg index; /* in elements, from minus the count up to zero */
-  Reg ends[MAX_STREAMS];
-  Reg vectors[MAX_VECTOR_REGS];
-} VectorLoop;
-
-static Address stream_address(const VectorLoop *loop, uint32_t stream) {
-  Access access = loop->kernel->streams[stream];
-  return at_indexed(loop->ends[stream], loop->index, access.shift, access.offset);
+static void emit_broadcast(Generator *g, const Node *node) {
+  Node *scalar = node->inputs[0];
+  Operand from = ir_is_constant(scalar) ? in_memory(literal(scalar->bits)) : use_any(g, scalar);
+  masm_vector_unit()->broadcast(masm_of(g), node->lanes.type, take_result(g, NO_REG), from);
 }
 
-static void emit_access(const VectorLoop *loop, VectorStep step) {
-  const VectorUnit *unit = loop->unit;
-  bool is_load = step.kind == STEP_LOAD;
-  Reg reg = loop->vectors[is_load ? step.to : step.left];
-  Address address = stream_address(loop, step.right);
-  Type element = loop->kernel->streams[step.right].type;
-  if ((uint32_t)loop->kernel->lane_count << type_size_shift(step.type) < unit->size_bytes) {
-    unit->mixed->transfer_half(loop->m, is_load, reg, address);
-  } else if (is_load) {
-    unit->load(loop->m, step.type, reg, element, address);
-  } else if (type_size_shift(element) < type_size_shift(step.type)) {
-    unit->mixed->store_narrowed(loop->m, element, address, reg);
+static void emit_ternary(Generator *g, const Node *node) {
+  const VectorUnit *unit = masm_vector_unit();
+  Reg first = use_reg(g, node->inputs[0]);
+  Reg second = use_reg(g, node->inputs[1]);
+  Reg third = use_reg(g, node->inputs[2]);
+  Reg to = take_result(g, dies_here(g, node->inputs[2]) ? third : first);
+  if (node->lanes.op == LANES_BLEND) {
+    unit->values->blend(masm_of(g), to, first, second, third);
   } else {
-    unit->store(loop->m, address, reg);
+    unit->multiply_add(masm_of(g), node->lanes.type, to, first, second, third);
   }
 }
 
-static void emit_step(const VectorLoop *loop, VectorStep step) {
-  const VectorUnit *unit = loop->unit;
-  const Reg *vectors = loop->vectors;
-  Reg to = vectors[step.to], left = vectors[step.left];
-  switch ((StepKind)step.kind) {
-  case STEP_LOAD:
-  case STEP_STORE: emit_access(loop, step); break;
-  case STEP_COMPUTE:
-    unit->compute(loop->m, step.op, step.type, to, left, in_reg(vectors[step.right]));
-    break;
-  case STEP_SHIFT:
-    unit->compute(loop->m, step.op, step.type, to, left, constant(step.right));
-    break;
-  case STEP_CONVERT: unit->mixed->convert(loop->m, step.type, to, step.op, left); break;
-  case STEP_MULTIPLY_ADD:
-    unit->multiply_add(loop->m, step.type, to, left, vectors[step.right], vectors[step.third]);
-    break;
+static void emit_computation(Generator *g, const Node *node) {
+  const VectorUnit *unit = masm_vector_unit();
+  LaneWork work = node->lanes;
+  Reg left = use_reg(g, node->inputs[0]);
+  Operand right = node->input_count > 1 ? use_operand(g, node->inputs[1]) : constant(work.operand);
+  Reg to = take_result(g, left);
+  if (work.op == LANES_CONVERT) {
+    unit->mixed->convert(masm_of(g), work.type, to, work.operand, left);
+  } else {
+    unit->compute(masm_of(g), work.op, work.type, to, left, right);
   }
 }
 
-/* Points the stream's register past the last element. `index` holds the number of iterations. */
-static void find_end(Generator *g, const VectorLoop *loop, uint32_t stream, Node *base,
-                     Node *first) {
-  Reg end = loop->ends[stream];
-  Access access = loop->kernel->streams[stream];
-  masm_arithmetic(loop->m, ARITH_ADD, TYPE_INT, end, loop->index,
-                  access.is_raw ? constant(0) : locate(g, first));
-  masm_arithmetic(loop->m, ARITH_SHIFT_LEFT, TYPE_WORD, end, end, constant(access.shift));
-  if (access.is_raw) masm_arithmetic(loop->m, ARITH_ADD, TYPE_WORD, end, end, locate(g, first));
-  masm_arithmetic(loop->m, ARITH_ADD, TYPE_WORD, end, end, locate(g, base));
-}
-
-/* Adds to each lane of the counters its own number. The first register for results is still free.
- */
-static void number_lanes(const VectorLoop *loop) {
-  static const union {
-    uint8_t bytes[8];
-    int64_t bits;
-  } numbers = {{0, 1, 2, 3, 4, 5, 6, 7}};
-  ASSERT(loop->unit->size_bytes <= sizeof numbers * sizeof(int32_t), "too many lanes to number");
-  Reg temp = loop->vectors[loop->kernel->scalar_count];
-  loop->unit->load(loop->m, TYPE_INT, temp, TYPE_BYTE, literal(numbers.bits));
-  FOR_EACH_REG(i, (RegSet)loop->kernel->counters) {
-    loop->unit->compute(loop->m, ARITH_ADD, TYPE_INT, loop->vectors[i], loop->vectors[i],
-                        in_reg(temp));
+void emit_vector(Generator *g, Node *node) {
+  switch (node->lanes.op) {
+  case LANES_LITERAL:
+    emit_vector_move(masm_of(g), (Move){TYPE_VECTOR, in_reg(take_result(g, NO_REG)),
+                                        in_memory(at(NO_REG, node->lanes.literal))});
+    break;
+  case LANES_BROADCAST: emit_broadcast(g, node); break;
+  case LANES_BLEND:
+  case LANES_MULTIPLY_ADD: emit_ternary(g, node); break;
+  default: emit_computation(g, node);
   }
 }
 
-static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) {
-  Masm *m = loop->m;
-  const VectorKernel *kernel = loop->kernel;
-  for (uint32_t i = 0; i < kernel->stream_count; i++, input += 2)
-    find_end(g, loop, i, input[0], input[1]);
-  for (uint32_t i = 0; i < kernel->scalar_count; i++)
-    loop->unit->broadcast(m, kernel->scalar_types[i], loop->vectors[i], locate(g, input[i]));
-  if (kernel->counters) number_lanes(loop);
-  masm_negate(m, TYPE_WORD, loop->index, loop->index);
-  Label next = masm_label(m);
-  align_loop(m);
-  masm_bind(m, next);
-  Position start = masm_position(m);
-  for (uint32_t i = 0; i < kernel->step_count; i++) emit_step(loop, kernel->steps[i]);
-  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, loop->index, loop->index, constant(kernel->lane_count));
-  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(loop->index), constant(0), next);
-  if (kernel->may_fault) add_fault_exit(g, start);
+/* Each boolean becomes a lane of 0 or -1. */
+static void make_mask(Masm *m, Type type, Reg reg, Reg zero) {
+  const VectorUnit *unit = masm_vector_unit();
+  unit->compute(m, ARITH_XOR, TYPE_BYTE, zero, zero, in_reg(zero));
+  unit->compute(m, ARITH_SUBTRACT, TYPE_BYTE, reg, zero, in_reg(reg));
+  if (type != TYPE_BYTE) unit->compute(m, LANES_WIDEN, type, reg, reg, constant(TYPE_BYTE));
 }
 
-/* The inputs are the number of iterations, each stream's base and first index, and the scalars.
- * They are read from wherever they are, as there may be more of them than registers. */
-void emit_vector_loop(Generator *g, Node *node) {
-  const VectorKernel *kernel = node->kernel;
-  VectorLoop loop = {.m = masm_of(g),
-                     .unit = masm_vector_unit(),
-                     .kernel = kernel,
-                     .index = take_temp(g, TYPE_WORD)};
-  for (uint32_t i = 0; i < kernel->stream_count; i++) loop.ends[i] = take_temp(g, TYPE_WORD);
-  for (uint32_t i = 0; i < kernel->reg_count; i++) loop.vectors[i] = take_temp(g, TYPE_DOUBLE);
-  bool has_result = node->type != TYPE_VOID;
-  Reg result = has_result ? take_fresh_result(g) : NO_REG;
-  Label done = masm_label(loop.m);
-  if (has_result)
-    masm_move(loop.m, node->type, result, locate(g, node->inputs[1 + 2 * kernel->stream_count]));
-  masm_move(loop.m, TYPE_INT, loop.index, locate(g, node->inputs[0]));
-  masm_branch(loop.m, IF_EQUAL, TYPE_INT, in_reg(loop.index), constant(0), done);
-  emit_loop(g, &loop, node->inputs + 1);
-  if (has_result) loop.unit->reduce(loop.m, kernel->reduction, node->type, result, loop.vectors[0]);
-  loop.unit->finish(loop.m);
-  masm_bind(loop.m, done);
-  if (kernel->may_fault)
-    masm_store(loop.m, TYPE_INT, THREAD_FIELD(vector_shortfall), in_reg(loop.index));
+void emit_unboxing(Generator *g, Node *node) {
+  Masm *m = masm_of(g);
+  Species species = species_of(node->vector_class);
+  Reg object = use_reg(g, node->inputs[0]);
+  Reg array = take_temp(g, TYPE_WORD);
+  Reg temp = species.kind == SPECIES_MASK ? take_temp(g, TYPE_VECTOR) : NO_REG;
+  Reg to = take_fresh_result(g);
+  masm_load_ref(m, array, at(object, species_payload(species)->offset));
+  masm_vector_unit()->mixed->transfer(m, true, species_payload_bytes(species), to,
+                                      at(array, sizeof(Array)));
+  if (species.kind == SPECIES_MASK) make_mask(m, species.lane, to, temp);
+}
+
+void emit_vector_access(Masm *m, const Node *access, Reg reg, Address address, Reg mask) {
+  const VectorUnit *unit = masm_vector_unit();
+  bool is_load = access->op == IR_LOAD;
+  uint32_t shift = access->access.vector_shift;
+  if (mask == NO_REG) {
+    unit->mixed->transfer(m, is_load, 1U << shift, reg, address);
+  } else if (address.index != NO_REG && reg_is_float(address.index)) {
+    unit->values->gather(m, integer_of_size(shift), reg, address, mask);
+  } else {
+    unit->values->transfer_masked(m, is_load, integer_of_size(shift), reg, address, mask);
+  }
+}
+
+void emit_vector_move(Masm *m, Move move) {
+  const VectorUnit *unit = masm_vector_unit();
+  if (move.to.kind == OPERAND_REG || move.from.kind == OPERAND_REG) {
+    unit->values->move(m, move.to, move.from);
+    return;
+  }
+  for (uint32_t i = 0; i < unit->size_bytes / WORD_BYTES; i++) { /* no register need be free */
+    masm_store(m, TYPE_WORD, move.to.address, move.from);
+    move.to.address.offset += WORD_BYTES;
+    move.from.address.offset += WORD_BYTES;
+  }
+}
+
+void leave_vectors(Generator *g) {
+  if (g->graph->has_vectors) masm_vector_unit()->finish(masm_of(g));
 }

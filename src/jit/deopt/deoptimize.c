@@ -8,6 +8,7 @@
  * there. Any other goes on in the resumable version, which can be entered at any instruction. */
 #include "base/stats.h"
 #include "counters/thread/events.h"
+#include "jit/asm/masm_vector.h"
 #include "jit/baseline/baseline.h"
 #include "jit/deopt/boxes.h"
 #include "jit/deopt/deopt.h"
@@ -54,13 +55,29 @@ static VirtualRecord read_virtual(ValueReader *reader) {
   return record;
 }
 
+/* The lanes of a mask become booleans. */
+static void copy_lanes(Object *array, const uint8_t *lanes, size_t lane_bytes) {
+  char *elements = ((Array *)array)->elements;
+  size_t count = (size_t)array_length(array);
+  if (object_class(array)->component->type == TYPE_BOOLEAN) {
+    for (size_t i = 0; i < count; i++) elements[i] = lanes[i * lane_bytes] != 0;
+  } else {
+    memcpy(elements, lanes, count * lane_bytes);
+  }
+}
+
 /* Reads a virtual object's fields into `object`, or skips them if that is NULL. */
 static void read_fields(ValueReader *reader, uint32_t count, Object *object) {
   for (; count > 0; count--) {
     uint64_t offset = record_number(&reader->next);
     Type type = (Type)record_number(&reader->next);
-    Value value = record_value(reader);
-    if (object) value_store((char *)object + offset, type, value);
+    if (type == TYPE_VECTOR) {
+      const uint8_t *lanes = record_vector(reader);
+      if (object) copy_lanes(object, lanes, offset);
+    } else {
+      Value value = record_value(reader);
+      if (object) value_store((char *)object + offset, type, value);
+    }
   }
 }
 

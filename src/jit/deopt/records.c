@@ -20,7 +20,7 @@ SiteRecord record_of_site_at(const Code *code, uint32_t index) {
   const uint8_t *next = record_bytes(code) + record_table(code)->site_records[index];
   SiteRecord site = {.action = (SiteAction)record_number(&next)};
   site.state = (uint32_t)record_number(&next);
-  if (site.action == ACTION_CATCHING_CALL) {
+  if (site.action == ACTION_CATCHING_CALL || site.action == ACTION_FAULT_EXIT) {
     memcpy(&site.handler_offset, next, sizeof site.handler_offset);
     next += sizeof site.handler_offset;
   }
@@ -68,6 +68,11 @@ Value record_value(ValueReader *reader) {
   case LOCATION_SUM: value = read_sum(reader, (Type)number); break;
   }
   return value;
+}
+
+const uint8_t *record_vector(ValueReader *reader) {
+  int64_t slot = unzigzag(record_number(&reader->next) >> LOCATION_KIND_BITS);
+  return (const uint8_t *)reader->frame->fp + slot * WORD_BYTES;
 }
 
 int32_t record_virtual_index(const ValueReader *reader) {

@@ -5,7 +5,8 @@
  *     references  a set of registers, a count, and that many slots
  *     state       a StateHead, a location for each value
  *     virtual     class, length, lock count, whether it is a box, field count; each field's
- *                 offset, type and location
+ *                 offset, type and location. A vector in a slot fills a whole array, and has the
+ *                 size of its lanes for an offset.
  *
  * A state is named by its offset, and 0 is none. Sites share the states that come out the same,
  * which those of the callers mostly do. A slot is its offset from fp, in words. */
@@ -20,6 +21,7 @@
 typedef enum SiteAction {
   ACTION_CALL,          /* detail: the Type of the result */
   ACTION_CATCHING_CALL, /* the same, with a handler */
+  ACTION_FAULT_EXIT,    /* nothing stops here: a fault jumps to the handler */
   ACTION_DEOPTIMIZE,    /* detail: a DeoptCause */
   ACTION_CHECK_STACK,
   ACTION_POLL,
@@ -30,7 +32,7 @@ typedef enum SiteAction {
   ACTION_UNLOCK,
 } SiteAction;
 
-static inline bool action_is_trap(SiteAction action) { return action > ACTION_CATCHING_CALL; }
+static inline bool action_is_trap(SiteAction action) { return action >= ACTION_DEOPTIMIZE; }
 
 /* The low bits of a location. The rest is its number. */
 typedef enum LocationKind {
@@ -152,5 +154,7 @@ static inline StateRecord record_of_state(const Code *code, uint32_t state) {
 uint64_t record_detail(const JavaFrame *frame, SiteRecord site, ValueReader *reader);
 /* Reads the next value, which is zero if it is dead. */
 Value record_value(ValueReader *reader);
+/* Reads the next value, which is a vector, and returns its bytes. */
+const uint8_t *record_vector(ValueReader *reader);
 /* The next value's index among the site's virtual objects, or -1 if it is none of them. */
 int32_t record_virtual_index(const ValueReader *reader);

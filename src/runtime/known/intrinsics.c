@@ -27,6 +27,7 @@
 #define THREAD "java/lang/Thread"
 #define REFLECTION "jdk/internal/reflect/Reflection"
 #define ACCESSORS "jdk/internal/reflect/MethodHandleAccessorFactory"
+#define VECTORS "jdk/internal/vm/vector/VectorSupport"
 #define ANY ""
 
 /* The lengths rule out nearly every row without a look at its texts. */

@@ -133,7 +133,7 @@
   X(UNSAFE_CLASS, "allocateInstance", ANY, ALL_JDKS, USUAL, USUAL, BUILD(allocate_instance))       \
   X(UNSAFE_CLASS, "allocateUninitializedArray0", ANY, ALL_JDKS, USUAL, USUAL, USUAL)               \
   X(UNSAFE_CLASS, ANY, ANY, ALL_JDKS, IF_CANDIDATE, USUAL, BUILD(unsafe_access))                   \
-  /* Arrays and strings */ \
+  /* Arrays, strings and vectors */ \
   X(LANG "System", "arraycopy", ANY, ALL_JDKS, PARAMETER(4), USUAL, BUILD(arraycopy))              \
   X(LANG "reflect/Array", "getLength", ANY, ALL_JDKS, USUAL, USUAL, BUILD(get_length))             \
   X(LANG "reflect/Array", "newArray", ANY, ALL_JDKS, USUAL, USUAL, BUILD(new_array))               \
@@ -171,6 +171,8 @@
   X(UTF16, "indexOf", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, READS(find_utf16_from))          \
   X(UTF16, "indexOfLatin1", "([B[B)I", ALL_JDKS, LENGTH(0), USUAL, READS(find_mixed))              \
   X(UTF16, "indexOfLatin1", "([BI[BII)I", ALL_JDKS, RANGE(4, 1), USUAL, READS(find_mixed_from))    \
+  X(VECTORS, "maybeRebox", ANY, ALL_JDKS, USUAL, USUAL, BUILD(first_argument))                     \
+  X(VECTORS, ANY, ANY, ALL_JDKS, USUAL, USUAL, BUILD(vector))                                      \
   /* Checksums, encodings, digests and ciphers */ \
   X("java/util/Base64$Encoder", "encodeBlock", ANY, ALL_JDKS, USUAL, USUAL, TARGET(BASE64_ENCODE)) \
   X("java/util/Base64$Decoder", "decodeBlock", ANY, ALL_JDKS, USUAL, USUAL, TARGET(BASE64_DECODE)) \

@@ -1,6 +1,7 @@
 /* Builds the graph's control flow: forks, joins with their phis, and loops. A Path is an open end
  * of control that waits to be joined with others, and `b->at` is where the next node goes. */
 #include "jit/opt/build/builder.h"
+#include "jit/opt/vectors/species.h"
 #include "jit/profile/history.h"
 
 IrBlock *new_successor(Builder *b, float probability) {
@@ -165,6 +166,18 @@ void follow_edge(Builder *b, uint32_t successor) {
   go_to(b, s, &s->profile->blocks[to->index]);
 }
 
+/* A variable that enters a loop with a vector is taken to keep its species. The profiles of the
+ * Vector API's methods could not say that, as every species shares them. */
+static void expect_same_species(Builder *b, Node *phi, FrameState *start) {
+  Class *class = exact_vector_class(facts_at(b->at.block, phi->inputs[0]));
+  DeoptCause cause = {meta_ref(start->method), start->bci, DEOPT_RECEIVER};
+  if (class && !speculation_has_failed(b->scope->profile->state, (Bci){start->bci}, cause.reason)) {
+    put_guard(&b->at, predicate(phi, IF_NOT_EQUAL, null_constant(b)), cause, start);
+    put_guard(&b->at, predicate(put_class_of(&b->at, phi), IF_EQUAL, ir_word(b->graph, class)),
+              cause, start);
+  }
+}
+
 void begin_loop(Builder *b, Join *join) { /* a Join gathers the paths into a bytecode block */
   Scope *s = b->scope;
   const ProfiledBlock *block = s->region->block;
@@ -184,6 +197,9 @@ void begin_loop(Builder *b, Join *join) { /* a Join gathers the paths into a byt
   }
   join->header->state = capture_state(b, s, RESUME_AT, block->flow->start, s->depth);
   put_with_state(b, IR_POLL, NULL, join->header->state);
+  FOR_EACH_PHI(phi, join->header) {
+    if (phi->type == TYPE_REFERENCE) expect_same_species(b, phi, join->header->state);
+  }
 }
 
 void close_loop(Builder *b, const Join *join) {

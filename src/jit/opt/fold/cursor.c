@@ -10,6 +10,7 @@ static Node *fold(Cursor *at, Node *node) {
   case IR_SELECT: return fold_select(at, node);
   case IR_IS_SUBTYPE: return fold_subtype_test(at, node);
   case IR_IS_INSTANCE: return fold_instance_test(at, node);
+  case IR_VECTOR_UNBOX: return fold_unboxing(node);
   case IR_LOAD: fold_address(at, node); return fold_load(at, node);
   case IR_STORE: fold_address(at, node); return NULL;
   default: return NULL;

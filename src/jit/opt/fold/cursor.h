@@ -59,6 +59,7 @@ Node *fold_constants(Graph *graph, const Node *node);
 Node *fold_arithmetic(Cursor *at, Node *node);
 Node *fold_division(Cursor *at, Node *node);
 Node *fold_load(Cursor *at, Node *node);
+Node *fold_unboxing(Node *node);
 Node *fold_subtype_test(Cursor *at, Node *node);
 Node *fold_instance_test(Cursor *at, Node *node);
 Node *fold_select(Cursor *at, Node *node);

@@ -84,6 +84,12 @@ static bool is_unboxing(const Node *base, Access access) {
          access.field == meta_ref(box_field(constant_class(base->inputs[BOX_CLASS])));
 }
 
+Node *fold_unboxing(Node *node) {
+  Node *box = node->inputs[0];
+  bool is_known = box->op == IR_VECTOR_BOX && box->vector_class == node->vector_class;
+  return is_known ? ir_input(box, 0) : NULL;
+}
+
 Node *fold_load(Cursor *at, Node *node) {
   Node *base = node->inputs[0];
   switch (node->access.location) {

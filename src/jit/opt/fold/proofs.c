@@ -65,6 +65,7 @@ static Requirement of_access(Graph *graph, const Node *node) {
 Requirement requirement_of(Graph *graph, const Node *node) {
   switch (node->op) {
   case IR_LOAD ... IR_ATOMIC_SWAP: return of_access(graph, node);
+  case IR_VECTOR_UNBOX: return instance(input_of(node, 0), node->vector_class);
   case IR_DIVIDE:
   case IR_REMAINDER: return type_is_floating(node->type) ? nothing : not_zero(input_of(node, 1));
   case IR_IS_SUBTYPE:

@@ -23,7 +23,7 @@ IntrinsicBuilder intrinsic_allocate_instance, intrinsic_arraycopy, intrinsic_box
     intrinsic_is_interface, intrinsic_is_primitive, intrinsic_keep_alive, intrinsic_multiply_exact,
     intrinsic_new_array, intrinsic_nothing, intrinsic_pow, intrinsic_refers_to,
     intrinsic_scoped_value_cache, intrinsic_set_current_thread, intrinsic_set_scoped_value_cache,
-    intrinsic_spin_wait, intrinsic_string_char, intrinsic_unsafe_access;
+    intrinsic_spin_wait, intrinsic_string_char, intrinsic_unsafe_access, intrinsic_vector;
 Node *intrinsic_node(Builder *b, const Invocation *call, Operation op);
 Node *intrinsic_libm(Builder *b, const Invocation *call, const void *function);
 
@@ -39,5 +39,9 @@ Predicate is_reference_class(Builder *b, Node *class);
 
 /* Calls a routine of jit/routines/, and deoptimizes if it declines. */
 Node *put_declining_leaf(Builder *b, const Invocation *call, LeafCall leaf);
+
+/* Sets the base, index, location and state of a load or store at a base and an offset, as Unsafe
+ * takes them. */
+void locate_raw_access(Builder *b, Node *node, Node *base, Node *offset, Type type);
 
 Node *clone_array(Builder *b, Node *array, Type element);

@@ -92,6 +92,13 @@ static void locate(Builder *b, Node *node, Node *base, Node *offset, Type type) 
     node->access.location = location_of_elements(fact.class->component->type);
 }
 
+void locate_raw_access(Builder *b, Node *node, Node *base, Node *offset, Type type) {
+  locate(b, node, base, offset, type);
+  /* With a null base this may be a mapped file, which may have been cut short. */
+  if (!facts_at(b->at.block, base).is_not_null && type != TYPE_REFERENCE)
+    node->state = state_before(b);
+}
+
 static bool is_supported(Request request) {
   if (request.verb->op == IR_LOAD || request.verb->op == IR_STORE)
     return request.ordering != UNALIGNED || ir_is_supported(request.verb->op, request.type);
@@ -102,14 +109,11 @@ static Node *build_access(Builder *b, const Invocation *call, Request request) {
   Cursor *at = &b->at;
   Operation op = request.verb->op;
   Node *node = ir_new(b->graph, op, call->result, 2 + request.verb->value_count);
-  locate(b, node, call->arguments[1], call->arguments[2], request.type);
+  locate_raw_access(b, node, call->arguments[1], call->arguments[2], request.type);
   for (uint32_t i = 2; i < node->input_count; i++) node->inputs[i] = call->arguments[i + 1];
   node->access.is_ordered = request.ordering >= OPAQUE;
   node->access.gives_success = request.verb->gives_success;
   node->access.needs_barrier = request.type == TYPE_REFERENCE && op != IR_LOAD;
-  /* With a null base this may be a mapped file, which may have been cut short. */
-  if (!facts_at(at->block, call->arguments[1]).is_not_null && request.type != TYPE_REFERENCE)
-    node->state = state_before(b);
   if (op == IR_STORE && request.ordering > OPAQUE) put_fence(at, FENCE_RELEASE);
   Node *result = put(at, node);
   if (op == IR_STORE && request.ordering == VOLATILE) put_fence(at, FENCE_FULL);

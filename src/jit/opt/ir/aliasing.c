@@ -7,6 +7,11 @@ ByteRange bytes_in_object(const Node *object, uint32_t offset, Type type) {
   return (ByteRange){object, NULL, offset, offset + (1U << type_size_shift(type)), LOCATION_ANY, 0};
 }
 
+static uint32_t size_bytes_of(const Node *node) {
+  if (node->access.type != TYPE_VECTOR) return 1U << type_size_shift(node->access.type);
+  return ir_mask_of(node) ? MAX_VECTOR_BYTES : 1U << node->access.vector_shift;
+}
+
 /* The constant part of an int index goes into the offset, so that a[i] and a[i + 1] compare. Each
  * index is within its array, so the sum that wraps is the same int as the one that does not. */
 ByteRange bytes_of_access(const Node *access) {
@@ -17,9 +22,8 @@ ByteRange bytes_of_access(const Node *access) {
     start += index->inputs[1]->bits * (1 << shift);
     index = index->inputs[0];
   }
-  return (ByteRange){
-      access->inputs[0],       index, start, start + (1 << type_size_shift(access->access.type)),
-      access->access.location, shift};
+  return (ByteRange){access->inputs[0],       index, start, start + size_bytes_of(access),
+                     access->access.location, shift};
 }
 
 static bool is_older_than_allocations(const Node *node) {

@@ -1,7 +1,7 @@
 /* The optimizer's graph: SSA nodes, in order, in basic blocks.
  *
- * A node's type is int, long, float, double, reference or void. A Class or any other address
- * outside the heap is a long. No node points into the middle of an object.
+ * A node's type is int, long, float, double, reference, vector or void. A Class or any other
+ * address outside the heap is a long. No node points into the middle of an object.
  *
  * There are no lists of uses. A pass replaces a node by leaving a forwarding pointer in it, which
  * ir_input follows. The graph that reaches the back end has no such pointers, and also:
@@ -18,6 +18,7 @@
 #include "base/sync/checked.h"
 #include "counters/table/pending.h"
 #include "jit/asm/masm_optional.h"
+#include "jit/asm/masm_vector.h"
 #include "jit/code/stubs.h"
 #include "jit/profile/sampling.h"
 #include "jit/profile/speculation.h"
@@ -94,6 +95,12 @@ enum {
   X(IS_SUBTYPE, IR_PURE)                                                                          \
   /* A reference and a Class. Likewise of its class; for null, `includes_null`. */                \
   X(IS_INSTANCE, IR_PURE)                                                                         \
+  /* Up to three vectors, or the scalar to broadcast; `lanes`. */                                 \
+  X(VECTOR, IR_PURE)                                                                              \
+  /* An instance of `vector_class`. Gives its lanes: see vectors/species.h. */                    \
+  X(VECTOR_UNBOX, IR_PURE | IR_PINNED)                                                            \
+  /* Lanes; `vector_class`. Stands for such an instance, until vectors/boxes.c removes it. */     \
+  X(VECTOR_BOX, IR_SAFEPOINT)                                                                     \
   /* The Thread, only as the base of an access, which reads it from its register. */              \
   X(THREAD, IR_PURE)                                                                              \
   /* Its address as a value. A virtual thread may move to another in any call. */                 \
@@ -102,6 +109,7 @@ enum {
   X(LOAD, IR_PINNED)                                                                              \
   /* Base, index and value; `access`. A store of a reference includes its barrier. */             \
   /* Either has a state if a fault is to deoptimize, for the baseline to try again and throw. */  \
+  /* One of a vector may have a mask last, and such a load a vector of ints as its index. */      \
   X(STORE, IR_EFFECT)                                                                             \
   /* The same, and each a full fence that gives the old value. The first then has the expected */ \
   /* value before the new one, and gives 1 or 0 instead if `access.gives_success`. */             \
@@ -191,8 +199,9 @@ static inline Node *state_lock(const FrameState *state) { return state->values[s
 /* The memory at base + (index << shift) + offset. The base is a reference or a long. */
 typedef struct Access {
   int32_t offset;
-  uint16_t location; /* accesses with different ones never overlap: see locations.h */
-  uint8_t type;      /* a Type. An int that is loaded as a long is unsigned. */
+  uint16_t location;        /* accesses with different ones never overlap: see locations.h */
+  uint8_t type : 4;         /* a Type. An int that is loaded as a long is unsigned. */
+  uint8_t vector_shift : 4; /* log2 of a vector's bytes; with a mask, of a lane's */
   uint8_t shift : 2;
   bool is_pointer : 1;    /* a reference that is not compressed, outside the heap */
   bool needs_barrier : 1; /* of a store */
@@ -202,6 +211,13 @@ typedef struct Access {
   bool is_final : 1; /* no call changes it, but one of a constructor of its class */
   MetaRef field;     /* if it is of one */
 } Access;
+
+typedef struct LaneWork {
+  uint8_t op;       /* an Arithmetic or a LaneOperation */
+  uint8_t type;     /* a Type, of the lanes */
+  uint16_t operand; /* the constant of an operation that has one */
+  MetaRef literal;
+} LaneWork;
 
 typedef struct Test {
   uint8_t comparison;      /* a Comparison; one of the first six if floating */
@@ -281,6 +297,8 @@ struct Node {
     Claim claim;
     const VirtualObject *virtual;
     const struct VectorKernel *kernel;
+    LaneWork lanes;
+    Class *vector_class;
     struct {
       Handle handle; /* in the metadata range; lasts as long as the code */
       Object *fixed; /* the object itself, if it never moves */
@@ -342,6 +360,7 @@ typedef struct Graph {
   struct NodeTable *constants;
   const FlushPlan *flush_plan;     /* in a counting run */
   bool has_scoped_access;          /* a @Scoped method has been inlined */
+  bool has_vectors;                /* some node may have that type */
   struct Compilation *compilation; /* nothing that the back end needs */
 } Graph;
 
@@ -412,6 +431,12 @@ static inline bool ir_is_allocation(const Node *node) {
 /* Whether it has an `access`. */
 static inline bool ir_is_access(const Node *node) {
   return node->op >= IR_LOAD && node->op <= IR_ATOMIC_SWAP;
+}
+
+/* The mask of a load or store of a vector, or NULL. */
+static inline Node *ir_mask_of(const Node *access) {
+  uint32_t place = access->op == IR_LOAD ? 2 : 3;
+  return access->input_count > place ? access->inputs[place] : NULL;
 }
 
 static inline bool ir_is_value(const Node *node, int64_t bits) {

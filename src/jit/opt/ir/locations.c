@@ -16,6 +16,8 @@ static bool is_truly_final(const Field *field) {
     return false;
   return has_prefix(holder->name, "java/lang/") || has_prefix(holder->name, "sun/invoke/") ||
          has_prefix(holder->name, "jdk/internal/foreign/") ||
+         has_prefix(holder->name, "jdk/internal/vm/vector/") ||
+         has_prefix(holder->name, "jdk/incubator/vector/") ||
          has_prefix(holder->name, "java/util/concurrent/atomic/");
 }
 

@@ -59,7 +59,19 @@ static void print_state(FILE *out, const FrameState *state) {
 }
 
 static const char *short_type_name(Type type) {
-  return type == TYPE_REFERENCE ? "ref" : type_name(type);
+  return type == TYPE_REFERENCE ? "ref" : type == TYPE_VECTOR ? "vector" : type_name(type);
+}
+
+static void print_lanes(FILE *out, LaneWork work) {
+  static const char *const names[] = {
+#define X(name) [LANES_##name] = #name,
+      LANE_OPERATIONS(X)
+#undef X
+  };
+  fputc(' ', out);
+  print_lower(out, names[work.op] ?: ir_operations[IR_ADD + work.op].name);
+  fprintf(out, " %s", type_name(work.type));
+  if (work.operand) fprintf(out, " %u", work.operand);
 }
 
 static void print_access(FILE *out, Access access) {
@@ -90,6 +102,7 @@ static void print_payload(FILE *out, const Node *node) {
   case IR_TICK: fprintf(out, " every %u", 1U << node->tick.sampling.notify_shift); break;
   case IR_NARROW: fprintf(out, " %s", type_name(node->small_type)); break;
   case IR_LOAD ... IR_ATOMIC_SWAP: print_access(out, node->access); break;
+  case IR_VECTOR: print_lanes(out, node->lanes); break;
   case IR_PROOF: print_claim(out, node->claim); break;
   case IR_CALL:
     fprintf(out, " %s%s", dispatches[node->call.dispatch],
@@ -111,7 +124,8 @@ static void print_payload(FILE *out, const Node *node) {
 
 static void print_node(FILE *out, const Node *node) {
   fputs("  ", out);
-  if (node->type != TYPE_VOID) fprintf(out, "v%u:%c = ", node->id, type_letter(node->type));
+  if (node->type != TYPE_VOID)
+    fprintf(out, "v%u:%c = ", node->id, node->type == TYPE_VECTOR ? 'X' : type_letter(node->type));
   if (node->op == IR_PROOF) fprintf(out, "v%u = ", node->id);
   print_lower(out, ir_operations[node->op].name);
   print_values(out, node->inputs, node->input_count);

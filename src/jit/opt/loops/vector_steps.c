@@ -321,8 +321,14 @@ static bool gets_lanes_on_demand(const Vectorizer *v, Node *node) {
   return node->op == IR_NARROW || slope_of(v, node) != NOT_LINEAR;
 }
 
+static bool is_of_vectors(const Node *node) {
+  return node->type == TYPE_VECTOR || node->op == IR_VECTOR ||
+         (node->op == IR_STORE && node->access.type == TYPE_VECTOR);
+}
+
 static bool add_node(Vectorizer *v, Node *node) {
   if (keeps_quantum(v, node)) return true;
+  if (is_of_vectors(node)) return false;
   if (v->sum && node == ir_input(v->sum, 1)) return add_reduction(v, node);
   switch (node->op) {
   case IR_PROOF:      /* the kernel runs only iterations that the loop would */
@@ -340,7 +346,7 @@ static bool find_sum(Vectorizer *v, const Node *test) {
   FOR_EACH_NODE(node, v->loop->header) {
     bool makes_no_step = node->op == IR_POLL || node->op == IR_PROOF || is_constant_count(node);
     if (loop_step_of(v->loop, node) || node == test || makes_no_step) continue;
-    if (node->op != IR_PHI || v->sum) return false;
+    if (node->op != IR_PHI || node->type == TYPE_VECTOR || v->sum) return false;
     v->sum = node;
     v->kernel.scalar_count = 1;
   }

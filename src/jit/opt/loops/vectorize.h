@@ -1,6 +1,6 @@
 /* Vectorized loops. A loop whose body is one block of loads, arithmetic and stores becomes a single
- * node, which runs whole vectors of iterations ahead of the scalar loop. So no vector is ever a
- * value of the graph, and neither the register allocator nor deoptimization knows of them. */
+ * node, which runs whole vectors of iterations ahead of the scalar loop. So its vectors are no
+ * values of the graph, and neither the register allocator nor deoptimization knows of them. */
 #pragma once
 
 #include "jit/asm/masm_vector.h"

@@ -20,6 +20,7 @@ enum { TRIVIAL_BYTES = 12 };
 enum { MAX_NESTING = 48, MAX_FORCED_NODES = 30000 };
 /* A method whose own optimized code is larger would only be compiled twice. */
 enum { MAX_COMPILED_BYTES = 2000 };
+enum { MAX_VECTOR_HELPER_BYTES = 300 };
 /* A method this many times the limit is not worth analyzing to see how much of it runs. */
 enum { MAX_UNREACHED_FACTOR = 3 };
 
@@ -55,13 +56,21 @@ static bool is_compiled_large(const Method *method) {
   return optimized && optimized->code->instruction_bytes > MAX_COMPILED_BYTES;
 }
 
+/* The sizes of the graph and of its own code say little of such a method, as nearly all that the
+ * Vector API adds to them folds away. A call would box its vectors, or lose their species. */
+static bool is_for_vectors(const Method *method) {
+  return strstr(method->descriptor->text, "Ljdk/incubator/vector/") != NULL;
+}
+
 static uint32_t allowed_bytes(const Builder *b, const Method *method, CompileMode mode) {
   const Limits *limits = &limits_of[mode];
   uint32_t recursion = activation_count(b->scope, method); /* full mode inlines one level of it */
   float frequency = relative_frequency(b);
   bool is_plumbing = method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM);
-  if (is_plumbing && frequency >= WARM_FREQUENCY / 10) return UINT16_MAX;
+  if (is_plumbing && (frequency >= WARM_FREQUENCY / 10 || b->graph->has_vectors)) return UINT16_MAX;
   if (recursion > (mode == MODE_FULL)) return 0;
+  if (b->graph->has_vectors && frequency >= WARM_FREQUENCY && is_for_vectors(method))
+    return MAX_VECTOR_HELPER_BYTES;
   if (frequency < WARM_FREQUENCY || b->scope->inlining_depth >= limits->depth ||
       ir_size(b->graph) > limits->node_count)
     return TRIVIAL_BYTES;

@@ -28,7 +28,7 @@ static bool is_worth_it(const IrBlock *fork, const IrBlock *join, uint32_t first
   bool are_constants = true;
   FOR_EACH_PHI(phi, join) {
     if (phi->inputs[first] == phi->inputs[second]) continue;
-    if (type_is_floating(phi->type) || ++count > MAX_PHIS) return false;
+    if (needs_float_reg(phi->type) || ++count > MAX_PHIS) return false;
     are_constants &= ir_is_constant(phi->inputs[first]) && ir_is_constant(phi->inputs[second]);
   }
   float most = MAX(fork->successors.items[0]->frequency, fork->successors.items[1]->frequency);
