@@ -1,12 +1,13 @@
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.lang.reflect.Modifier;
 
 /** Lists the pairs, or times or counts one version of one. bench/cost-model runs this. */
 public final class Pairs {
     private static final Class<?>[] KINDS = {
         Algorithms.class, Arithmetic.class, Boxing.class, Branches.class, Containers.class, Dispatch.class,
-        Exceptions.class, Layout.class, Locks.class, Refactorings.class, Reflection.class, Streams.class,
-        Strings.class,
+        Encodings.class, Exceptions.class, Graphs.class, Layout.class, Locks.class, Numerics.class,
+        Refactorings.class, Reflection.class, Services.class, Streams.class, Strings.class,
     };
 
     private static final long WARM_UP_NS = 550_000_000;
@@ -48,7 +49,8 @@ public final class Pairs {
     private static void list() {
         for (Class<?> kind : KINDS) {
             for (Class<?> member : kind.getDeclaredClasses()) {
-                if (Pair.class.isAssignableFrom(member)) System.out.println(member.getName().replace('$', '.'));
+                if (!Pair.class.isAssignableFrom(member) || Modifier.isAbstract(member.getModifiers())) continue;
+                System.out.println(member.getName().replace('$', '.'));
             }
         }
     }
