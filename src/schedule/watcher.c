@@ -7,14 +7,13 @@
  * pipe, has shown in the kernel by the time that it returns. So such I/O repeats too.
  *
  * A holder that runs on and on without taking steps has overrun. That does depend on time. */
-#include "base/fault_injection.h"
 #include "base/options.h"
+#include "base/os/helper_thread.h"
 #include "base/os/os.h"
 #include "base/os/thread_times.h"
 #include "base/stats.h"
 #include "schedule/member.h"
 
-#include <signal.h>
 #include <sys/prctl.h>
 
 #define SHORTEST_INTERVAL_NS (20 * INT64_C(1000))
@@ -195,27 +194,11 @@ static void *run_watcher(UNUSED void *argument) {
   return NULL;
 }
 
-/* It is no thread of the VM's, as it never touches the heap, and it handles no signal. */
-static bool launch(void) {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  sigset_t before;
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  bool has_started = pthread_create(&(pthread_t){0}, &attributes, run_watcher, NULL) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  pthread_attr_destroy(&attributes);
-  return has_started;
-}
-
 bool watcher_start(void) {
   static Mutex lock;
   static bool has_started;
   mutex_lock(&lock);
-  if (!has_started && !fault_is_injected(RESOURCE_THREADS)) has_started = launch();
+  if (!has_started) has_started = helper_thread_start(run_watcher, NULL, STACK_BYTES, NULL);
   bool is_running = has_started;
   mutex_unlock(&lock);
   return is_running;

@@ -50,6 +50,8 @@ int atomic_file_open(AtomicFile *file, const char *path) {
   if (error) return error;
   /* Replace what a symbolic link points at, not the link. */
   file->path = realpath(path, NULL);
+  file->replaces = file->path != NULL;
+  file->waits_for_disk = true;
   if (!file->path) file->path = strdup(path);
   error = file->path ? open_temporary(file) : ENOMEM;
   if (error) free(file->path);
@@ -64,13 +66,13 @@ static void release(AtomicFile *file, bool remove_temporary) {
 
 void atomic_file_write(AtomicFile *file, const void *bytes, size_t length) {
   (void)fwrite(bytes, 1, length, file->stream);
-  if (file->temporary) (void)sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+  if (file->waits_for_disk) (void)sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 int atomic_file_commit(AtomicFile *file) {
   int error = 0;
   if (fflush(file->stream) != 0 || ferror(file->stream)) error = errno ? errno : EIO;
-  if (!error && file->temporary && fsync(fileno(file->stream)) != 0) error = errno;
+  if (!error && file->waits_for_disk && fsync(fileno(file->stream)) != 0) error = errno;
   if (fclose(file->stream) != 0 && !error) error = errno;
   if (!error && file->temporary && rename(file->temporary, file->path) != 0) error = errno;
   release(file, error != 0);

@@ -11,6 +11,9 @@ typedef struct {
   FILE *stream;
   char *path;
   char *temporary; /* NULL when writing directly */
+  bool replaces;   /* a file was at the path */
+  /* Whether the contents are on the disk before they get their name. The caller may clear it. */
+  bool waits_for_disk;
 } AtomicFile;
 
 /* Whether `path` names a device, a pipe or an open stream. */

@@ -111,9 +111,15 @@ void os_zero(void *base, size_t size_bytes) {
   memset((void *)align_down(end, page_bytes), 0, end % page_bytes);
 }
 
-void os_populate(void *base, size_t size_bytes) {
+static void advise(const void *base, size_t size_bytes, int advice) {
   uintptr_t start = align_down((uintptr_t)base, os_page_bytes());
-  madvise((void *)start, (uintptr_t)base + size_bytes - start, MADV_POPULATE_WRITE);
+  madvise((void *)start, (uintptr_t)base + size_bytes - start, advice);
+}
+
+void os_populate(void *base, size_t size_bytes) { advise(base, size_bytes, MADV_POPULATE_WRITE); }
+
+void os_populate_for_reading(const void *base, size_t size_bytes) {
+  advise(base, size_bytes, MADV_POPULATE_READ);
 }
 
 void os_prefer_huge_pages(void *base, size_t size_bytes) {

@@ -28,6 +28,8 @@ void os_discard(void *base, size_t size_bytes);
 void os_decommit(void *base, size_t size_bytes);
 /* Zeroes a range exactly. If it is long, its whole pages are given back rather than touched. */
 void os_zero(void *base, size_t size_bytes);
-/* Hints. The first makes pages present in one call, which is cheaper than a fault for each. */
+/* Hints. The first two make pages present in one call, which is cheaper than a fault for each.
+ * Pages that have only been read take no memory. */
 void os_populate(void *base, size_t size_bytes);
+void os_populate_for_reading(const void *base, size_t size_bytes);
 void os_prefer_huge_pages(void *base, size_t size_bytes);

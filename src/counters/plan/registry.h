@@ -28,6 +28,19 @@ CounterSlot registry_reserve(uint32_t count);
 /* Returns one more than the highest slot in use. */
 CounterSlot registry_end(void);
 
+/* Returns the first slot from `slot` on that is not zero, or `end`. Most of a bank is zero. */
+static inline CounterSlot bank_next_count(const uint64_t *bank, CounterSlot slot, CounterSlot end) {
+  enum { STRIDE = 8 };
+  if (slot < end && bank[slot]) return slot;
+  for (; slot + STRIDE <= end; slot += STRIDE) {
+    uint64_t any = 0;
+    for (size_t i = 0; i < STRIDE; i++) any |= (bank + slot)[i];
+    if (any) break;
+  }
+  while (slot < end && !bank[slot]) slot++;
+  return slot;
+}
+
 /* A named counter has two slots, so that it never wraps unnoticed. Whoever takes the value to 2^63
  * or beyond calls named_carry, which moves the top bit to the second slot. */
 enum { NAMED_VALUE, NAMED_CARRIES /* in units of 2^63 */, NAMED_SLOTS };

@@ -1,4 +1,5 @@
-/* Keeps the ranges of slots in chunks that are only appended to, so readers need no lock. */
+/* Keeps the ranges of slots in chunks that are only appended to, so readers need no lock.
+ * Slots are handed out in order, so a chunk is sorted. */
 #include "counters/plan/slot_owners.h"
 
 #include "counters/plan/plan.h"
@@ -30,26 +31,35 @@ void slot_owners_add(const CountPlan *plan, CounterSlot first, uint32_t count) {
   STORE_RELEASE(&newest->count, newest->count + 1);
 }
 
-static bool has_count(const uint64_t *bank, SlotRange range) {
-  for (CounterSlot slot = range.first; slot < range.first + range.count; slot++)
-    if (bank[slot]) return true;
-  return false;
+PlanSet plan_set_new(Arena *arena) {
+  uint32_t highest_number = plan_newest() ? plan_newest()->number : 0;
+  return (PlanSet){.arena = arena,
+                   .highest_number = highest_number,
+                   .members = ARENA_NEW(arena, uint8_t, highest_number / 8 + 1)};
 }
 
-static void add_plan(PlanSet *set, const CountPlan *plan) {
+void plan_set_add(PlanSet *set, const CountPlan *plan) {
   uint8_t bit = (uint8_t)(1 << plan->number % 8);
   if (plan->number > set->highest_number || set->members[plan->number / 8] & bit) return;
   set->members[plan->number / 8] |= bit;
   LIST_PUSH(set->arena, &set->plans, plan);
 }
 
+static CounterSlot end_of(const SlotRange *range) { return range->first + range->count; }
+
+/* Between the ranges lie slots that are no plan's, such as those of flushes. */
+static void collect_in_chunk(PlanSet *set, const uint64_t *bank, const RangeChunk *chunk) {
+  uint32_t count = LOAD_ACQUIRE(&chunk->count);
+  for (const SlotRange *range = chunk->ranges; range < chunk->ranges + count;) {
+    CounterSlot end = end_of(&chunk->ranges[count - 1]);
+    CounterSlot slot = bank_next_count(bank, range->first, end);
+    if (slot == end) return;
+    while (end_of(range) <= slot) range++;
+    if (range->first <= slot) plan_set_add(set, meta_address(range++->plan));
+  }
+}
+
 void slot_owners_collect(PlanSet *set, const uint64_t *bank) {
-  if (!set->members) {
-    set->highest_number = plan_newest() ? plan_newest()->number : 0;
-    set->members = ARENA_NEW(set->arena, uint8_t, set->highest_number / 8 + 1);
-  }
-  for (const RangeChunk *chunk = LOAD_ACQUIRE(&newest); chunk; chunk = chunk->older) {
-    for (uint32_t i = LOAD_ACQUIRE(&chunk->count); i-- > 0;)
-      if (has_count(bank, chunk->ranges[i])) add_plan(set, meta_address(chunk->ranges[i].plan));
-  }
+  for (const RangeChunk *chunk = LOAD_ACQUIRE(&newest); chunk; chunk = chunk->older)
+    collect_in_chunk(set, bank, chunk);
 }

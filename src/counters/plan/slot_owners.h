@@ -10,8 +10,7 @@ struct CountPlan;
 /* The caller holds the lock of the plans. */
 void slot_owners_add(const struct CountPlan *plan, CounterSlot first, uint32_t count);
 
-/* All zero but for `arena` is an empty set. It leaves out plans that are made after its first use.
- */
+/* It leaves out plans that are made after it. */
 typedef struct PlanSet {
   Arena *arena;
   LIST(const struct CountPlan *) plans;
@@ -19,5 +18,7 @@ typedef struct PlanSet {
   uint8_t *members; /* a bit for each plan's number */
 } PlanSet;
 
+PlanSet plan_set_new(Arena *arena);
+void plan_set_add(PlanSet *set, const struct CountPlan *plan);
 /* Adds the plans that have a count in a bank with every slot. Thread-safe. */
 void slot_owners_collect(PlanSet *set, const uint64_t *bank);

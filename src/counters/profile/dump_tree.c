@@ -3,112 +3,122 @@
 #include "counters/profile/dump_tree.h"
 
 #include "base/options.h"
-#include "counters/plan/slot_owners.h"
 #include "counters/table/derive.h"
+
+enum { NODES_PER_PART = 1024, CHARGES_PER_PART = 16 };
+
+TreeDump dump_tree_begin(CounterTable *table, PlanSet *set) {
+  TreeDump dump = {.table = table, .nodes = ARENA_NEW(set->arena, Inheritance, table->node_count)};
+  for (uint32_t i = 0; i < table->node_count; i++) {
+    const CountContext *context = counter_table_next_node(table, i),
+                       *parent = context_parent(context);
+    if (parent->kind != CONTEXT_FLAT) dump.nodes[i] = dump.nodes[parent->index];
+    if (context->kind == CONTEXT_ACCOUNT) {
+      dump.nodes[i].charge = dump.charges.count;
+      LIST_PUSH(set->arena, &dump.charges, (Charge){.account = context});
+      plan_set_add(set, context_call(context)->plan);
+    } else if (options.count_stacks) {
+      dump.nodes[i].id.value = ++dump.context_count;
+      plan_set_add(set, context_plan(context));
+    }
+  }
+  return dump;
+}
 
 /* ---- Contexts ---- */
 
-typedef struct CallLine {
-  const Symbol *name; /* of the method called; NULL after the last */
-  uint32_t line;
-} CallLine;
-
-static const CallLine *list_calls(WrittenMethods *methods, const CountPlan *plan) {
-  const Bytecode *code = &plan->code;
-  LIST(CallLine) calls = {0};
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
-    if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) continue;
-    const Symbol *name = pool_member_name(code->file, instruction_pool_index(code->bytes, bci));
-    LIST_PUSH(methods->arena, &calls, (CallLine){name, written_place(methods, plan, bci).line});
-  }
-  LIST_PUSH(methods->arena, &calls, (CallLine){0});
-  return calls.items;
+static ProfilePlace place_of_call(const TreeDump *dump, const CountedCall *call) {
+  return written_place(written_method(dump->methods, call->plan), call->bci);
 }
 
 /* An account knows its line. Other calls from several lines of a method share a context, which goes
  * to the first that names it. */
-static uint32_t call_line(WrittenMethods *methods, const CountContext *context) {
-  const CountContext *parent = context_parent(context);
+static uint32_t call_line(const TreeDump *dump, const CountContext *parent, const Method *callee) {
   if (parent->kind == CONTEXT_FLAT) return 0;
-  if (parent->kind == CONTEXT_ACCOUNT)
-    return written_place(methods, context_call(parent)->plan, context_call(parent)->bci).line;
-  WrittenMethod *caller = written_method(methods, context_plan(parent), true);
-  if (!caller->calls) caller->calls = list_calls(methods, context_plan(parent));
-  const Symbol *name = context_plan(context)->method->name;
-  const CallLine *call = caller->calls;
-  while (call->name && call->name != name) call++;
+  if (parent->kind == CONTEXT_ACCOUNT) return place_of_call(dump, context_call(parent)).line;
+  const CallLine *call = written_method(dump->methods, context_plan(parent))->calls;
+  while (call->name && call->name != callee->name) call++;
   return call->line;
 }
 
-static ProfileContextId write_context(WrittenMethods *methods, const CountContext *context,
-                                      ProfileContextId parent, const ProfileCounts *counts) {
-  uint32_t line = call_line(methods, context);
-  ProfileMethodId method = written_method(methods, context_plan(context), true)->id;
-  return profile_write_context(methods->writer, PROFILE_BANK_PROGRAM, parent, line, method, counts);
+static void write_context(const TreeDump *dump, ProfileWriter *writer, const CountContext *context,
+                          const ProfileCounts *counts) {
+  const CountContext *parent = context_parent(context);
+  const CountPlan *plan = context_plan(context);
+  ProfileContext record = {.id = dump->nodes[context->index].id,
+                           .call_line = call_line(dump, parent, plan->method),
+                           .method = {dump->methods->ids[plan->number]}};
+  if (parent->kind != CONTEXT_FLAT) record.parent = dump->nodes[parent->index].id;
+  profile_write_context(writer, PROFILE_BANK_PROGRAM, &record, counts);
+}
+
+/* Neighbours in the tree mostly have one charge, so they are summed before it is added to. */
+static void write_nodes(void *context, ProfileWriter *writer, Share share) {
+  TreeDump *dump = context;
+  ProfileCounts unpaid = {0};
+  uint32_t payer = 0;
+  for (uint32_t i = share.first; i < share.end; i++) {
+    const CountContext *node = counter_table_next_node(dump->table, i);
+    if (node->kind == CONTEXT_ACCOUNT) continue;
+    ProfileCounts counts = derive_method(context_plan(node), node, NULL);
+    if (options.count_stacks) write_context(dump, writer, node, &counts);
+    if (!node->is_charged) continue;
+    if (dump->nodes[i].charge != payer) {
+      counts_add_atomically(&dump->charges.items[payer].counts, &unpaid);
+      payer = dump->nodes[i].charge;
+      unpaid = (ProfileCounts){0};
+    }
+    counts_add(&unpaid, &counts);
+  }
+  if (dump->charges.count) counts_add_atomically(&dump->charges.items[payer].counts, &unpaid);
 }
 
 /* What was counted in a flat context has no caller. */
-static void write_flat_contexts(WrittenMethods *methods, CounterTable *table, ProfileBank bank) {
-  const CountContext *flat = counter_table_flat(table, bank);
-  PlanSet set = {.arena = methods->arena};
+static void write_flat_contexts(TreeDump *dump, ProfileWriter *writer, ProfileBank bank) {
+  const CountContext *flat = counter_table_flat(dump->table, bank);
+  Arena arena = {0};
+  PlanSet set = plan_set_new(&arena);
   slot_owners_collect(&set, flat->bank);
   for (uint32_t i = 0; i < set.plans.count; i++) {
     const CountPlan *plan = set.plans.items[i];
     ProfileCounts counts = derive_method(plan, flat, NULL);
     if (counts_are_zero(&counts)) continue;
-    ProfileMethodId method = written_method(methods, plan, bank == PROFILE_BANK_PROGRAM)->id;
-    profile_write_context(methods->writer, bank, (ProfileContextId){0}, 0, method, &counts);
+    ProfileContext record = {.id = {++dump->context_count},
+                             .method = written_method(dump->methods, plan)->id};
+    profile_write_context(writer, bank, &record, &counts);
   }
+  arena_free(&arena);
 }
 
 /* ---- Charges ---- */
 
-typedef struct Charge {
-  const CountContext *account;
-  ProfileCounts counts;
-} Charge;
-
 /* An invokedynamic names no class. */
-static const char *callee_name(WrittenMethods *methods, const CountedCall *call) {
+static const char *callee_name(Arena *arena, const CountedCall *call) {
   const Bytecode *code = &call->plan->code;
   uint32_t index = instruction_pool_index(code->bytes, call->bci);
   const Symbol *name = pool_member_name(code->file, index);
   if (code->bytes[call->bci] == OP_invokedynamic) return name->text;
-  return written_name(methods, pool_class_name(code->file, pool_first(code->file, index))->text,
-                      name);
+  return written_name(arena, pool_class_name(code->file, pool_first(code->file, index))->text, name);
 }
 
-static void write_charge(WrittenMethods *methods, Charge *charge) {
-  if (charge->account->bank) derive_bank(charge->account, &charge->counts);
-  if (counts_are_zero(&charge->counts)) return;
-  const CountedCall *call = context_call(charge->account);
-  ProfilePlace place = written_place(methods, call->plan, call->bci);
-  profile_write_charge(methods->writer, place, callee_name(methods, call), &charge->counts);
-}
-
-/* What a node hands down to its children. An account is no context of the profile's. */
-typedef struct Inheritance {
-  ProfileContextId id;
-  uint32_t charge; /* an index, if the node is charged */
-} Inheritance;
-
-void dump_tree(WrittenMethods *methods, CounterTable *table) {
-  Inheritance *nodes = ARENA_NEW(methods->arena, Inheritance, table->node_count);
-  LIST(Charge) charges = {0};
-  for (uint32_t i = 0; i < table->node_count; i++) {
-    const CountContext *context = counter_table_next_node(table, i),
-                       *parent = context_parent(context);
-    if (parent->kind != CONTEXT_FLAT) nodes[i] = nodes[parent->index];
-    if (context->kind == CONTEXT_ACCOUNT) {
-      nodes[i].charge = charges.count;
-      LIST_PUSH(methods->arena, &charges, (Charge){.account = context});
-      continue;
-    }
-    ProfileCounts counts = derive_method(context_plan(context), context, NULL);
-    if (context->is_charged) counts_add(&charges.items[nodes[i].charge].counts, &counts);
-    if (options.count_stacks) nodes[i].id = write_context(methods, context, nodes[i].id, &counts);
+static void write_charges(void *context, ProfileWriter *writer, Share share) {
+  TreeDump *dump = context;
+  Arena arena = {0};
+  for (uint32_t i = share.first; i < share.end; i++) {
+    Charge *charge = &dump->charges.items[i];
+    if (charge->account->bank) derive_bank(charge->account, &charge->counts);
+    if (counts_are_zero(&charge->counts)) continue;
+    const CountedCall *call = context_call(charge->account);
+    profile_write_charge(writer, place_of_call(dump, call), callee_name(&arena, call),
+                         &charge->counts);
   }
-  for (uint32_t i = 0; i < charges.count; i++) write_charge(methods, &charges.items[i]);
+  arena_free(&arena);
+}
+
+void dump_tree(TreeDump *dump, const WrittenMethods *methods, ProfileWriter *writer) {
+  dump->methods = methods;
+  profile_write_parts(writer, dump->table->node_count, NODES_PER_PART, write_nodes, dump);
+  profile_write_parts(writer, dump->charges.count, CHARGES_PER_PART, write_charges, dump);
   for (ProfileBank bank = 0; options.count_stacks && bank < PROFILE_BANK_COUNT; bank++)
-    write_flat_contexts(methods, table, bank);
+    write_flat_contexts(dump, writer, bank);
 }

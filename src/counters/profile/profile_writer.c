@@ -1,23 +1,22 @@
 /* Formats a profile's records as lines of tab-separated fields, and ends the file with their
- * Adler-32 checksum. */
+ * checksum. */
 #include "counters/profile/profile_writer.h"
 
-#include "base/files/atomic_file.h"
+#include "base/sync/mutex.h"
+#include "counters/profile/profile_output.h"
 
+#include <endian.h>
 #include <errno.h>
 
-enum { ADLER_MODULUS = 65521, ADLER_BLOCK_BYTES = 64 }; /* RFC 1950, section 8.2 */
-enum { BUFFER_BYTES = 1 << 18, MAX_DIGITS = 20, MAX_WORD_BYTES = 31 };
+enum { BUFFER_BYTES = 1 << 17, MAX_DIGITS = 20, MAX_WORD_BYTES = 31 };
 /* More than a record has apart from its texts. That much room is made before each record, and after
  * each text, so that the other fields need no check. */
 enum { RECORD_BYTES = (PROFILE_METRIC_COUNT + 8) * (MAX_WORD_BYTES + MAX_DIGITS + 2) };
 
 struct ProfileWriter {
-  AtomicFile file;
-  uint32_t adler_low, adler_high;
-  uint32_t method_count, context_count;
-  uint8_t *next; /* in the buffer */
-  uint8_t buffer[BUFFER_BYTES];
+  uint8_t *next, *end, *buffer;
+  ProfileOutput *output; /* NULL in the writer of a part, whose buffer grows instead */
+  ProfileWriter *next_spare;
 };
 
 /* One of the format's own words, which need no escapes. All have one size, which is quick to copy.
@@ -38,37 +37,41 @@ static const char *const stamp_words[] = {PROFILE_STAMPS(PROFILE_WORD)};
 static const char *const origin_words[] = {PROFILE_ORIGINS(PROFILE_WORD)};
 static const char *const variation_words[] = {PROFILE_VARIATIONS(PROFILE_WORD)};
 
-/* The sums of one buffer fit 64 bits, so they are reduced only at its end. Within a block they are
- * independent of what came before, which lets the compiler use vectors. */
-static void add_to_checksum(ProfileWriter *writer, const uint8_t *bytes, const uint8_t *end) {
-  uint64_t low = writer->adler_low;
-  uint64_t high = writer->adler_high;
-  for (; end - bytes >= ADLER_BLOCK_BYTES; bytes += ADLER_BLOCK_BYTES) {
-    uint32_t sum = 0, weighted_sum = 0;
-    for (int16_t i = 0; i < (int16_t)ADLER_BLOCK_BYTES; i++) {
-      sum += bytes[i];
-      weighted_sum += (uint32_t)((int16_t)(ADLER_BLOCK_BYTES - i) * bytes[i]);
-    }
-    high += ADLER_BLOCK_BYTES * low + weighted_sum;
-    low += sum;
-  }
-  for (; bytes < end; bytes++) {
-    low += *bytes;
-    high += low;
-  }
-  writer->adler_low = low % ADLER_MODULUS;
-  writer->adler_high = high % ADLER_MODULUS;
+static ProfileWriter *new_writer(ProfileOutput *output) {
+  ProfileWriter *writer = checked_calloc(1, sizeof *writer);
+  uint8_t *buffer = checked_realloc(NULL, BUFFER_BYTES);
+  *writer = (ProfileWriter){buffer, buffer + BUFFER_BYTES, buffer, output, NULL};
+  return writer;
 }
 
-static void flush(ProfileWriter *writer) {
-  add_to_checksum(writer, writer->buffer, writer->next);
-  atomic_file_write(&writer->file, writer->buffer, (size_t)(writer->next - writer->buffer));
+static void free_writer(ProfileWriter *writer) {
+  free(writer->buffer);
+  free(writer);
+}
+
+static void flush(ProfileWriter *writer, ProfileOutput *output) {
+  profile_output_write(output, writer->buffer, writer->next);
   writer->next = writer->buffer;
 }
 
-static inline void make_room(ProfileWriter *writer, size_t size_bytes) {
-  if (UNLIKELY(size_bytes > (size_t)(writer->buffer + BUFFER_BYTES - writer->next))) flush(writer);
+static NOINLINE void find_room(ProfileWriter *writer) {
+  if (writer->output) {
+    flush(writer, writer->output);
+    return;
+  }
+  size_t used_bytes = (size_t)(writer->next - writer->buffer);
+  size_t size_bytes = 2 * (size_t)(writer->end - writer->buffer);
+  writer->buffer = checked_realloc(writer->buffer, size_bytes);
+  writer->next = writer->buffer + used_bytes;
+  writer->end = writer->buffer + size_bytes;
 }
+
+/* The size is at most BUFFER_BYTES. */
+static inline void make_room(ProfileWriter *writer, size_t size_bytes) {
+  if (UNLIKELY(size_bytes > (size_t)(writer->end - writer->next))) find_room(writer);
+}
+
+/* ---- Fields ---- */
 
 /* These return where they have ended, and may write some bytes beyond that. */
 
@@ -78,22 +81,39 @@ static inline uint8_t *put_word(uint8_t *at, char separator, const Word *word) {
   return at + word->length;
 }
 
+enum { EIGHT_DIGITS = 100000000 };
+
+/* A profile has millions of numbers, of lengths that no processor predicts. So this splits one into
+ * its eight digits without a branch: in halves, and then all lanes of a word at once. The products
+ * and shifts divide by 100 and by 10. The first digit is the lowest byte. */
+static inline uint64_t digits_of(uint32_t value) {
+  uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+  uint64_t hundreds = fours * 10486 >> 20 & 0x7f0000007f;
+  uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  uint64_t tens = twos * 103 >> 10 & 0xf000f000f000f;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+static inline uint8_t *put_digits(uint8_t *at, uint64_t digits, int skipped) {
+  uint64_t text = htole64((digits + '0' * 0x101010101010101) >> 8 * skipped);
+  memcpy(at, &text, sizeof text);
+  return at + sizeof text - skipped;
+}
+
+static inline uint8_t *put_short_number(uint8_t *at, uint32_t value) {
+  uint64_t digits = digits_of(value);
+  return put_digits(at, digits, __builtin_ctzll(digits | 1ULL << 56) / 8);
+}
+
 static NOINLINE uint8_t *put_long_number(uint8_t *at, uint64_t value) {
-  uint8_t digits[2 * MAX_DIGITS], *end = digits + MAX_DIGITS, *first = end;
-  for (; value >= 10; value /= 100) {
-    *--first = (uint8_t)('0' + value % 100 % 10);
-    *--first = (uint8_t)('0' + value % 100 / 10);
-  }
-  if (value) *--first = (uint8_t)('0' + value);
-  memcpy(at, first, MAX_DIGITS);
-  return at + (end - first);
+  if (value < EIGHT_DIGITS) return put_short_number(at, (uint32_t)value);
+  return put_digits(put_long_number(at, value / EIGHT_DIGITS), digits_of(value % EIGHT_DIGITS), 0);
 }
 
 static inline uint8_t *put_number(uint8_t *at, char separator, uint64_t value) {
   *at++ = (uint8_t)separator;
-  if (value >= 10) return put_long_number(at, value);
-  *at = (uint8_t)('0' + value);
-  return at + 1;
+  return LIKELY(value < EIGHT_DIGITS) ? put_short_number(at, (uint32_t)value)
+                                      : put_long_number(at, value);
 }
 
 static void word_field(ProfileWriter *writer, const Word *word) {
@@ -147,33 +167,85 @@ static void begin_in_bank(ProfileWriter *writer, ProfileRecord record, ProfileBa
   word_field(writer, &bank_words[bank]);
 }
 
+/* ---- The file and its parts ---- */
+
 ProfileWriter *profile_writer_open(const char *path) {
-  AtomicFile file;
-  int error = atomic_file_open(&file, path);
+  ProfileOutput *output = checked_calloc(1, sizeof *output);
+  int error = profile_output_open(output, path);
   if (error) {
+    free(output);
     errno = error;
     return NULL;
   }
-  ProfileWriter *writer = checked_calloc(1, sizeof *writer);
-  writer->file = file;
-  writer->adler_low = 1;
+  ProfileWriter *writer = new_writer(output);
   writer->next = (uint8_t *)stpcpy((char *)writer->buffer, PROFILE_MAGIC);
   number_field(writer, PROFILE_VERSION);
   return writer;
 }
 
 int profile_writer_close(ProfileWriter *writer) {
+  ProfileOutput *output = writer->output;
   *writer->next++ = '\n';
-  flush(writer);
-  uint32_t checksum = writer->adler_high << 16 | writer->adler_low;
+  flush(writer, output);
   writer->next = (uint8_t *)stpcpy((char *)writer->next, record_words[PROFILE_RECORD_END].text);
-  number_field(writer, checksum);
+  number_field(writer, profile_output_checksum(output));
   *writer->next++ = '\n';
-  flush(writer);
-  int error = atomic_file_commit(&writer->file);
-  free(writer);
+  flush(writer, output);
+  int error = atomic_file_commit(&output->file);
+  free(output);
+  free_writer(writer);
   return error;
 }
+
+typedef struct Parts {
+  ProfileOutput *output;
+  WritePart *write_part;
+  void *context;
+  Mutex lock;               /* guards what follows */
+  ProfileWriter **finished; /* by the share's number; one more stays NULL */
+  uint32_t flushed_count;
+  ProfileWriter *spare;
+} Parts;
+
+/* Whoever finishes the part that is due flushes it, and those that were waiting for it. */
+static void finish_part(Parts *parts, ProfileWriter *writer, uint32_t number) {
+  mutex_lock(&parts->lock);
+  parts->finished[number] = writer;
+  for (bool is_due = number == parts->flushed_count; is_due && writer;
+       writer = parts->finished[++parts->flushed_count]) {
+    mutex_unlock(&parts->lock);
+    flush(writer, parts->output);
+    mutex_lock(&parts->lock);
+    writer->next_spare = parts->spare;
+    parts->spare = writer;
+  }
+  mutex_unlock(&parts->lock);
+}
+
+static void write_share(void *context, Share share) {
+  Parts *parts = context;
+  mutex_lock(&parts->lock);
+  ProfileWriter *writer = parts->spare;
+  if (writer) parts->spare = writer->next_spare;
+  mutex_unlock(&parts->lock);
+  if (!writer) writer = new_writer(NULL);
+  parts->write_part(parts->context, writer, share);
+  finish_part(parts, writer, share.number);
+}
+
+void profile_write_parts(ProfileWriter *writer, uint32_t count, uint32_t share_length,
+                         WritePart *write_part, void *context) {
+  flush(writer, writer->output);
+  Parts parts = {.output = writer->output, .write_part = write_part, .context = context};
+  parts.finished =
+      checked_calloc(parallel_share_count(count, share_length) + 1, sizeof(ProfileWriter *));
+  parallel_for(count, share_length, write_share, &parts);
+  for (ProfileWriter *spare; (spare = parts.spare); free_writer(spare))
+    parts.spare = spare->next_spare;
+  free(parts.finished);
+}
+
+/* ---- Records ---- */
 
 void profile_write_stamp(ProfileWriter *writer, ProfileStamp stamp, const char *value) {
   begin(writer, PROFILE_RECORD_STAMP);
@@ -192,9 +264,9 @@ void profile_write_uncaught(ProfileWriter *writer, const char *class_name, uint6
   number_field(writer, count);
 }
 
-ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod *method) {
+void profile_write_method(ProfileWriter *writer, ProfileMethodId id, const ProfileMethod *method) {
   begin(writer, PROFILE_RECORD_METHOD);
-  number_field(writer, ++writer->method_count);
+  number_field(writer, id.value);
   text_field(writer, method->class_name);
   text_field(writer, method->name);
   text_field(writer, method->descriptor);
@@ -203,7 +275,6 @@ ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod 
   text_field(writer, origin_words[method->origin]);
   number_field(writer, method->site_count);
   if (method->is_users) word_field(writer, &(Word)WORD(PROFILE_MARK_USER));
-  return (ProfileMethodId){writer->method_count};
 }
 
 void profile_write_line(ProfileWriter *writer, ProfileMethodId method, uint32_t line,
@@ -257,16 +328,14 @@ void profile_write_thread(ProfileWriter *writer, ProfileBank bank, const char *n
   counts_field(writer, counts);
 }
 
-ProfileContextId profile_write_context(ProfileWriter *writer, ProfileBank bank,
-                                       ProfileContextId parent, uint32_t call_line,
-                                       ProfileMethodId method, const ProfileCounts *counts) {
+void profile_write_context(ProfileWriter *writer, ProfileBank bank, const ProfileContext *context,
+                           const ProfileCounts *counts) {
   begin_in_bank(writer, PROFILE_RECORD_CONTEXT, bank);
-  number_field(writer, ++writer->context_count);
-  number_field(writer, parent.value);
-  number_field(writer, call_line);
-  number_field(writer, method.value);
+  number_field(writer, context->id.value);
+  number_field(writer, context->parent.value);
+  number_field(writer, context->call_line);
+  number_field(writer, context->method.value);
   counts_field(writer, counts);
-  return (ProfileContextId){writer->context_count};
 }
 
 void profile_write_counter(ProfileWriter *writer, ProfileBank bank, const char *group,

@@ -9,12 +9,13 @@
 #pragma once
 
 #include "base/files/profile_format.h"
+#include "base/sync/parallel.h"
 
 #include <stddef.h>
 
 typedef struct ProfileWriter ProfileWriter;
 
-/* Numbered from 1 by the writer; 0 is none. */
+/* These are written in the order of their numbers, from 1; 0 is none. */
 typedef struct {
   uint32_t value;
 } ProfileMethodId;
@@ -39,17 +40,30 @@ typedef struct {
   uint32_t line;
 } ProfilePlace;
 
+/* A node of the calling-context tree: `method` as called from `call_line` of `parent`'s method. */
+typedef struct {
+  ProfileContextId id, parent;
+  uint32_t call_line;
+  ProfileMethodId method;
+} ProfileContext;
+
 /* Returns NULL and sets errno if the file cannot be created. */
 ProfileWriter *profile_writer_open(const char *path);
 
 /* Puts the file in place and frees the writer. Returns 0, or an errno value on failure. */
 int profile_writer_close(ProfileWriter *writer);
 
+/* Like parallel_for. Each share writes a part of the profile, to a writer of its own, and the file
+ * gets the parts in order. */
+typedef void WritePart(void *context, ProfileWriter *writer, Share share);
+void profile_write_parts(ProfileWriter *writer, uint32_t count, uint32_t share_length,
+                         WritePart *write_part, void *context);
+
 void profile_write_stamp(ProfileWriter *writer, ProfileStamp stamp, const char *value);
 void profile_write_command(ProfileWriter *writer, const char *const *arguments, size_t count);
 void profile_write_uncaught(ProfileWriter *writer, const char *class_name, uint64_t count);
 
-ProfileMethodId profile_write_method(ProfileWriter *writer, const ProfileMethod *method);
+void profile_write_method(ProfileWriter *writer, ProfileMethodId id, const ProfileMethod *method);
 
 /* Declares a line that holds code, run or not. `fingerprint` is a hash of the line's instructions
  * that does not depend on where they are (no constant pool indices, no branch offsets), or 0. With
@@ -80,11 +94,9 @@ void profile_write_branch(ProfileWriter *writer, ProfileBank bank, ProfilePlace 
 void profile_write_thread(ProfileWriter *writer, ProfileBank bank, const char *name,
                           const ProfileCounts *counts);
 
-/* A node of the calling-context tree: `method` as called from `call_line` of `parent`'s method.
- * `counts` leaves out its callees. */
-ProfileContextId profile_write_context(ProfileWriter *writer, ProfileBank bank,
-                                       ProfileContextId parent, uint32_t call_line,
-                                       ProfileMethodId method, const ProfileCounts *counts);
+/* `counts` leaves out its callees. */
+void profile_write_context(ProfileWriter *writer, ProfileBank bank, const ProfileContext *context,
+                           const ProfileCounts *counts);
 
 void profile_write_counter(ProfileWriter *writer, ProfileBank bank, const char *group,
                            const char *name, uint32_t site_count, uint64_t value);

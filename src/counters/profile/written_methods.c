@@ -1,93 +1,37 @@
-/* Describes methods and their lines to the profile's writer, and remembers which it has. */
+/* Numbers the methods of a profile, and describes them and their lines to its writer. */
 #include "counters/profile/written_methods.h"
 
+#include "base/options.h"
 #include "counters/profile/stable_names.h"
 #include "runtime/metadata/versions.h"
 
-WrittenMethods written_methods_begin(ProfileWriter *writer, Arena *arena) {
-  uint32_t highest_number = plan_newest()->number;
-  return (WrittenMethods){.writer = writer,
-                          .arena = arena,
-                          .highest_number = highest_number,
-                          .by_number = ARENA_NEW(arena, WrittenMethod, highest_number + 1)};
+/* ---- The list ---- */
+
+static uint32_t add_method(WrittenMethods *methods, Arena *arena, WrittenMethod method) {
+  method.id.value = methods->list.count + 1;
+  LIST_PUSH(arena, &methods->list, method);
+  return method.id.value;
 }
 
-/* Remembers the last class, as its methods mostly come in a row. */
-static const ProfileMethod *describe_holder(WrittenMethods *methods, const Class *holder) {
-  if (holder != methods->holder) {
-    methods->holder = holder;
-    methods->of_holder = (ProfileMethod){
-        .class_name = stable_class_name(methods->arena, holder),
-        .source_file = source_file_of(holder->file),
-        .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK : PROFILE_ORIGIN_APPLICATION};
-  }
-  return &methods->of_holder;
-}
-
-static ProfileMethodId write_method(WrittenMethods *methods, const Method *method,
-                                    const SourceLines *lines, uint32_t site_count,
-                                    bool has_fingerprints) {
-  ProfileMethod record = *describe_holder(methods, method->holder);
-  record.name = method->name->text;
-  record.descriptor = method->descriptor->text;
-  record.first_line = lines ? lines->runs[0].line : 0;
-  record.site_count = site_count;
-  record.is_users = rule_stays_in_users_code(method, false);
-  ProfileMethodId id = profile_write_method(methods->writer, &record);
-  for (uint32_t i = 0; lines && i < lines->line_count; i++) {
-    profile_write_line(methods->writer, id, lines->lines[i].line,
-                       has_fingerprints ? lines->lines[i].hash : 0);
-  }
-  return id;
-}
-
-WrittenMethod *written_method(WrittenMethods *methods, const CountPlan *plan, bool is_in_program) {
-  WrittenMethod *method = &methods->by_number[plan->number];
-  if (method->id.value) return method;
-  if (plan_is_counted(plan))
-    method->lines =
-        plan->saved_lines ?: source_lines_read(methods->arena, &plan->code, is_in_program);
-  method->id = write_method(methods, plan->method, method->lines, plan->slot_count, is_in_program);
-  LIST_PUSH(methods->arena, &methods->plans, plan);
-  return method;
-}
-
-ProfilePlace written_place(WrittenMethods *methods, const CountPlan *plan, uint32_t bci) {
-  const WrittenMethod *method = written_method(methods, plan, true);
-  const SourceLines *lines = method->lines;
-  return (ProfilePlace){method->id, bci,
-                        lines ? lines->runs[source_lines_run_at(lines, bci)].line : 0};
-}
-
-const char *written_name(WrittenMethods *methods, const char *class_name, const Symbol *name) {
-  char *text = arena_format(methods->arena, "%s.%s", class_name, name->text);
-  for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
-  return text;
-}
-
-/* ---- Methods that never ran ---- */
-
-static bool is_written(const WrittenMethods *methods, const Method *method) {
+static bool is_listed(const WrittenMethods *methods, const Method *method) {
   const CountPlan *plan = plan_find(method);
-  return plan && plan->number <= methods->highest_number &&
-         methods->by_number[plan->number].id.value;
+  return plan && plan->number <= methods->highest_number && methods->ids[plan->number];
 }
 
 /* Whether the method itself is or, if an agent has redefined it, any of its versions. */
-static bool has_written_version(const WrittenMethods *methods, const Method *method) {
-  if (is_written(methods, method)) return true;
+static bool has_listed_version(const WrittenMethods *methods, const Method *method) {
+  if (is_listed(methods, method)) return true;
   const MethodHistory *history = method_history(method);
   const MethodVersion *version = history ? history->versions : NULL;
-  while (version && !is_written(methods, &version->method)) version = version->next;
+  while (version && !is_listed(methods, &version->method)) version = version->next;
   return version != NULL;
 }
 
-static void write_unexecuted_methods(WrittenMethods *methods, const Class *class) {
+static void add_unexecuted_of(WrittenMethods *methods, Arena *arena, const Class *class) {
   for (const Method *method = class->methods; method < class->methods + class->method_count;
        method++) {
-    Bytecode code;
-    if (!has_written_version(methods, method) && method_bytecode(method_running(method), &code))
-      write_method(methods, method, source_lines_read(methods->arena, &code, false), 0, false);
+    if (!(method->access & (ACC_ABSTRACT | ACC_NATIVE)) && !has_listed_version(methods, method))
+      add_method(methods, arena, (WrittenMethod){.method = method});
   }
 }
 
@@ -96,17 +40,96 @@ static int compare_classes(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-void written_methods_add_unexecuted(WrittenMethods *methods) {
+static void add_unexecuted(WrittenMethods *methods, Arena *arena) {
   LIST(const Class *) classes = {0};
-  for (uint32_t i = 0; i < methods->plans.count; i++) {
-    const Class *class = methods->plans.items[i]->method->holder;
+  for (uint32_t i = 0; i < methods->list.count; i++) {
+    const Class *class = methods->list.items[i].method->holder;
     bool is_repeat = classes.count > 0 && classes.items[classes.count - 1] == class;
-    if (!is_repeat && !class_is_from_jdk(class)) LIST_PUSH(methods->arena, &classes, class);
+    if (!is_repeat && !class_is_from_jdk(class)) LIST_PUSH(arena, &classes, class);
   }
   if (classes.count) qsort(classes.items, classes.count, sizeof(Class *), compare_classes);
   for (uint32_t i = 0; i < classes.count; i++) {
     const Class *class = classes.items[i];
     if ((i == 0 || class != classes.items[i - 1]) && !rule_is_transparent_class(class))
-      write_unexecuted_methods(methods, class);
+      add_unexecuted_of(methods, arena, class);
   }
+}
+
+WrittenMethods written_methods_list(const PlanSet *set, uint32_t program_count) {
+  WrittenMethods methods = {.highest_number = set->highest_number,
+                            .ids = ARENA_NEW(set->arena, uint32_t, set->highest_number + 1)};
+  LIST_RESERVE(set->arena, &methods.list, 3 * set->plans.count);
+  for (uint32_t i = 0; i < set->plans.count; i++) {
+    const CountPlan *plan = set->plans.items[i];
+    WrittenMethod method = {.is_in_program = i < program_count, .method = plan->method, .plan = plan};
+    methods.ids[plan->number] = add_method(&methods, set->arena, method);
+  }
+  add_unexecuted(&methods, set->arena);
+  return methods;
+}
+
+/* ---- Records ---- */
+
+/* Remembers the last class, as its methods mostly come in a row. */
+static const ProfileMethod *describe_holder(MethodScribe *scribe, const Class *holder) {
+  if (holder != scribe->holder) {
+    scribe->holder = holder;
+    scribe->of_holder = (ProfileMethod){
+        .class_name = stable_class_name(&scribe->arena, holder),
+        .source_file = source_file_of(holder->file),
+        .origin = class_is_from_jdk(holder) ? PROFILE_ORIGIN_JDK : PROFILE_ORIGIN_APPLICATION};
+  }
+  return &scribe->of_holder;
+}
+
+static const SourceLines *read_lines(Arena *arena, const WrittenMethod *method) {
+  const CountPlan *plan = method->plan;
+  Bytecode code;
+  if (!plan)
+    return method_bytecode(method_running(method->method), &code)
+               ? source_lines_read(arena, &code, false)
+               : NULL;
+  if (!plan_is_counted(plan)) return NULL;
+  return plan->saved_lines ?: source_lines_read(arena, &plan->code, method->is_in_program);
+}
+
+static const CallLine *list_calls(Arena *arena, const WrittenMethod *method) {
+  const Bytecode *code = &method->plan->code;
+  LIST(CallLine) calls = {0};
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+    if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) continue;
+    const Symbol *name = pool_member_name(code->file, instruction_pool_index(code->bytes, bci));
+    LIST_PUSH(arena, &calls, (CallLine){name, written_place(method, bci).line});
+  }
+  LIST_PUSH(arena, &calls, (CallLine){0});
+  return calls.items;
+}
+
+void written_method_write(WrittenMethod *method, MethodScribe *scribe, ProfileWriter *writer) {
+  const SourceLines *lines = method->lines = read_lines(&scribe->arena, method);
+  if (options.count_stacks && method->is_in_program)
+    method->calls = list_calls(&scribe->arena, method);
+  ProfileMethod record = *describe_holder(scribe, method->method->holder);
+  record.name = method->method->name->text;
+  record.descriptor = method->method->descriptor->text;
+  record.first_line = lines ? lines->runs[0].line : 0;
+  record.site_count = method->plan ? method->plan->slot_count : 0;
+  record.is_users = rule_stays_in_users_code(method->method, false);
+  profile_write_method(writer, method->id, &record);
+  for (uint32_t i = 0; lines && i < lines->line_count; i++) {
+    profile_write_line(writer, method->id, lines->lines[i].line,
+                       method->is_in_program ? lines->lines[i].hash : 0);
+  }
+}
+
+ProfilePlace written_place(const WrittenMethod *method, uint32_t bci) {
+  const SourceLines *lines = method->lines;
+  return (ProfilePlace){method->id, bci,
+                        lines ? lines->runs[source_lines_run_at(lines, bci)].line : 0};
+}
+
+const char *written_name(Arena *arena, const char *class_name, const Symbol *name) {
+  char *text = arena_format(arena, "%s.%s", class_name, name->text);
+  for (char *slash = text; (slash = strchr(slash, '/'));) *slash = '.';
+  return text;
 }

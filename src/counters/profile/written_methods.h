@@ -1,35 +1,53 @@
 /* The `method` and `line` records of a profile. Other records refer to a method by its number, so
- * each is written when it is first needed. */
+ * all the methods are listed and numbered first. Several threads can then write them at once. */
 #pragma once
 
+#include "counters/plan/slot_owners.h"
 #include "counters/profile/profile_writer.h"
 #include "counters/profile/source_lines.h"
 
+typedef struct CallLine {
+  const Symbol *name; /* of the method called; NULL after the last */
+  uint32_t line;
+} CallLine;
+
 typedef struct WrittenMethod {
   ProfileMethodId id;
-  const SourceLines *lines;     /* NULL unless its instructions are counted */
-  const struct CallLine *calls; /* NULL until they are needed */
+  bool is_in_program; /* only then does it get fingerprints, which are much of the cost */
+  const Method *method;
+  const CountPlan *plan; /* NULL if it never ran */
+  /* These are set when it is written. */
+  const SourceLines *lines; /* NULL unless its instructions are counted */
+  const CallLine *calls;    /* with --stacks, of the program's methods */
 } WrittenMethod;
 
 typedef struct WrittenMethods {
-  ProfileWriter *writer;
-  Arena *arena;
-  uint32_t highest_number; /* of a plan; those that are made meanwhile are left out */
-  WrittenMethod *by_number;
-  LIST(const CountPlan *) plans; /* those that are written */
-  const Class *holder;           /* of the last method written */
-  ProfileMethod of_holder;
+  LIST(WrittenMethod) list; /* in the order of their ids */
+  uint32_t highest_number;  /* of a plan; those that are made meanwhile are left out */
+  uint32_t *ids;            /* by a plan's number */
 } WrittenMethods;
 
-WrittenMethods written_methods_begin(ProfileWriter *writer, Arena *arena);
-/* Writes the method with its lines, if that is still to do. Fingerprints are much of the cost, so a
- * method gets them only if it is first asked for with `is_in_program`. */
-WrittenMethod *written_method(WrittenMethods *methods, const CountPlan *plan, bool is_in_program);
-/* The same, for one of the program's instructions. */
-ProfilePlace written_place(WrittenMethods *methods, const CountPlan *plan, uint32_t bci);
-/* A method as people write it: java.util.List.add. */
-const char *written_name(WrittenMethods *methods, const char *class_name, const Symbol *name);
-/* For coverage reports, writes the methods that never ran in each of the program's classes that has
+/* Lists the plans of the set, of which the first `program_count` have run for the program. For
+ * coverage reports, it adds the methods that never ran in each of the program's classes that has
  * counts. Classes without counts are left out, as which of them were loaded depends on the
  * snapshot. */
-void written_methods_add_unexecuted(WrittenMethods *methods);
+WrittenMethods written_methods_list(const PlanSet *set, uint32_t program_count);
+
+/* What one thread keeps from method to method. All zero is its start. */
+typedef struct MethodScribe {
+  Arena arena;
+  const Class *holder; /* of the last method written */
+  ProfileMethod of_holder;
+} MethodScribe;
+
+void written_method_write(WrittenMethod *method, MethodScribe *scribe, ProfileWriter *writer);
+
+static inline const WrittenMethod *written_method(const WrittenMethods *methods,
+                                                  const CountPlan *plan) {
+  return &methods->list.items[methods->ids[plan->number] - 1];
+}
+
+/* The place of an instruction in a method that has been written. */
+ProfilePlace written_place(const WrittenMethod *method, uint32_t bci);
+/* A method as people write it: java.util.List.add. */
+const char *written_name(Arena *arena, const char *class_name, const Symbol *name);

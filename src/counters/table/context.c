@@ -202,8 +202,8 @@ void context_add_all(ContextSpace *space, CountContext *sum, const CountContext 
   const CountPlan *plan = context->kind == CONTEXT_METHOD ? context_plan(context) : NULL;
   CounterSlot first = plan ? plan->first_slot : 0;
   CounterSlot end = plan ? first + plan->slot_count : registry_end();
-  for (CounterSlot slot = first; slot < end; slot++)
-    if (context->bank[slot]) sum->bank[slot] += context->bank[slot];
+  for (CounterSlot slot = first; (slot = bank_next_count(context->bank, slot, end)) < end; slot++)
+    sum->bank[slot] += context->bank[slot];
   if (!context->has_events) return;
   for (const ContextLink *link = links_of(context); link < end_of_links(context); link++) {
     if (link->key < EVENT_KEY) continue;

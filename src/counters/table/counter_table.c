@@ -91,6 +91,14 @@ CountContext *counter_table_counters(CounterTable *table, CountContext *context,
              ?: remember(table, context, key, add_method(table, context, plan));
 }
 
+void counter_table_prepare_reading(const CounterTable *table) {
+  size_t used_bytes = registry_end() * sizeof(uint64_t);
+  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++)
+    os_populate_for_reading(table->flat[bank_kind].bank, used_bytes);
+  for (uint32_t i = 0; i < table->banked_accounts.count; i++)
+    os_populate_for_reading(table->banked_accounts.items[i]->bank, used_bytes);
+}
+
 void counter_table_settle(CounterTable *table) {
   for (uint32_t i = 0; table->banked_accounts.count && i < table->node_count; i++) {
     CountContext *context = counter_table_node(table, i), *parent = context_parent(context);
@@ -109,9 +117,42 @@ static CountContext *initializer_root(CounterTable *table, const CountContext *c
   return &table->flat[is_outside ? BANK_OUTSIDE : BANK_PROGRAM];
 }
 
+enum { CHAIN_HASH_BITS = 11 };
+
+static uint32_t *on_chain(const CounterTable *table, MetaRef subject) {
+  return &table->on_chain[subject * 0x9e3779b1U >> (32 - CHAIN_HASH_BITS)];
+}
+
+/* A node comes after its parent, and all come after the root. */
+static bool is_later(const CountContext *a, const CountContext *b) {
+  return a->kind != CONTEXT_FLAT && (b->kind == CONTEXT_FLAT || a->index > b->index);
+}
+
+/* Chains are hundreds of calls long, but each new context lies near the last. So it is quicker to
+ * go from one to the other, through their common ancestor, than to search up to the root. */
+static void move_tip(CounterTable *table, const CountContext *tip) {
+  if (!table->tip) {
+    table->tip = &table->flat[BANK_PROGRAM];
+    table->on_chain = ARENA_NEW(&table->arena, uint32_t, 1 << CHAIN_HASH_BITS);
+  }
+  for (const CountContext *from = table->tip, *to = tip; from != to;) {
+    if (is_later(from, to)) {
+      --*on_chain(table, from->subject);
+      from = context_parent(from);
+    } else {
+      ++*on_chain(table, to->subject);
+      to = context_parent(to);
+    }
+  }
+  table->tip = tip;
+}
+
 /* A library's recursion is looked for only within the account, which has to pay for all of it. */
-static CountContext *find_recursion(CountContext *caller, const CountPlan *plan) {
+static CountContext *find_recursion(CounterTable *table, CountContext *caller,
+                                    const CountPlan *plan) {
   if (plan->is_leaf) return NULL;
+  move_tip(table, caller);
+  if (*on_chain(table, meta_ref(plan)) == 0) return NULL;
   for (CountContext *outer = caller; outer->kind != CONTEXT_FLAT; outer = context_parent(outer)) {
     if (outer->subject == meta_ref(plan)) return outer;
     if (outer->kind == CONTEXT_ACCOUNT && !plan->rule.is_users) break;
@@ -130,7 +171,7 @@ static CountContext *choose_callee(CounterTable *table, CountContext *caller,
     return counter_table_callee(table, context_parent(caller), plan);
   if (caller->bank_kind != BANK_PROGRAM || !options.count_stacks || !plan->slot_count)
     return caller;
-  return find_recursion(caller, plan) ?: add_method(table, caller, plan);
+  return find_recursion(table, caller, plan) ?: add_method(table, caller, plan);
 }
 
 CountContext *counter_table_callee(CounterTable *table, CountContext *caller,

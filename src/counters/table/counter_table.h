@@ -26,6 +26,10 @@ typedef struct CounterTable {
   uint32_t node_count, node_capacity;
   LIST(CountContext *) banked_accounts;
   struct FlushBank *newest_flushes; /* see pending.h */
+  /* For finding recursion: how many contexts from `tip` up to the root have a subject of each hash.
+   */
+  const CountContext *tip;
+  uint32_t *on_chain;
   Arena arena;
 } CounterTable;
 
@@ -71,6 +75,8 @@ static inline void context_add(CounterTable *table, CountContext *context, Count
   context_add_to_slot(&table->space, context, slot, amount);
 }
 
+/* A hint that all of the table's banks are about to be read. */
+void counter_table_prepare_reading(const CounterTable *table);
 /* Moves into each account's bank what was counted before it had one. Until then an activation may
  * have counts in both places, and its equations hold in neither. */
 void counter_table_settle(CounterTable *table);

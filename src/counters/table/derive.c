@@ -3,6 +3,7 @@
  * walks the instructions. A "stop" is an instruction that started but did not finish. */
 #include "counters/table/derive.h"
 
+#include "base/sync/parallel.h"
 #include "counters/plan/slot_owners.h"
 #include "counters/table/derive_cost.h"
 #include "runtime/classes/link/resolve.h"
@@ -10,6 +11,7 @@
 #include "runtime/objects/model_word.h"
 
 enum { FEW_WORDS = 48 }; /* what most methods' equations need, which then lies on the stack */
+enum { METHODS_PER_SHARE = 256 };
 
 typedef struct Derivation {
   const CountPlan *plan;
@@ -212,14 +214,27 @@ void derive_cost_items(const CountContext *flat, uint64_t *items) {
     derive(&(Derivation){.plan = plan, .context = flat, .cost.items = items});
 }
 
+typedef struct BankDerivation {
+  const CountContext *flat;
+  PlanSet set;
+  ProfileCounts *totals;
+} BankDerivation;
+
+static void derive_share(void *context, Share share) {
+  const BankDerivation *bank = context;
+  ProfileCounts sum = {0};
+  for (uint32_t i = share.first; i < share.end; i++) {
+    ProfileCounts counts = derive_method(bank->set.plans.items[i], bank->flat, NULL);
+    counts_add(&sum, &counts);
+  }
+  counts_add_atomically(bank->totals, &sum);
+}
+
 void derive_bank(const CountContext *flat, ProfileCounts *totals) {
   Arena arena = {0};
-  PlanSet set = {.arena = &arena};
-  slot_owners_collect(&set, flat->bank);
-  for (uint32_t i = 0; i < set.plans.count; i++) {
-    ProfileCounts counts = derive_method(set.plans.items[i], flat, NULL);
-    counts_add(totals, &counts);
-  }
+  BankDerivation bank = {flat, plan_set_new(&arena), totals};
+  slot_owners_collect(&bank.set, flat->bank);
+  parallel_for(bank.set.plans.count, METHODS_PER_SHARE, derive_share, &bank);
   arena_free(&arena);
 }
 

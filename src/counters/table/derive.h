@@ -37,6 +37,12 @@ static inline void counts_add(ProfileCounts *sum, const ProfileCounts *counts) {
     sum->of[metric] += counts->of[metric];
 }
 
+static inline void counts_add_atomically(ProfileCounts *sum, const ProfileCounts *counts) {
+  for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+    if (counts->of[metric])
+      __atomic_fetch_add(&sum->of[metric], counts->of[metric], __ATOMIC_RELAXED);
+}
+
 static inline bool counts_are_zero(const ProfileCounts *counts) {
   for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
     if (counts->of[metric]) return false;

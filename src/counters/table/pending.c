@@ -83,20 +83,49 @@ const FlushPlan *pending_unwind_flush(SiteCounts *site_counts) {
 
 /* ---- Contexts ---- */
 
+/* The context in which a chain's body counts, if its frame has this base. */
+typedef struct KnownBody {
+  const CallChain *chain;
+  const CountContext *base;
+  CountContext *body;
+} KnownBody;
+
+enum { KNOWN_BODIES = 128 };
+
+/* Follows chains from one base. Neighbours in a list of pending counts are mostly of one
+ * activation, so it remembers the last one's counters. */
+typedef struct Flusher {
+  CounterTable *table;
+  CountContext *base;
+  KnownBody *known; /* a cache, or NULL */
+  const CallChain *chain;
+  CountContext *counters;
+} Flusher;
+
+static CountContext *body_context(const Flusher *f, const CallChain *chain);
+
 /* The context that is current when the chain's innermost method is called. */
-static CountContext *calling_context(CounterTable *table, CountContext *base,
-                                     const CallChain *chain) {
-  CountContext *body = pending_context(table, base, chain->caller);
+static CountContext *calling_context(const Flusher *f, const CallChain *chain) {
+  CountContext *body = body_context(f, chain->caller);
   if (!chain->caller || (chain->plan && chain->plan->rule.is_users)) return body;
   const CountedCall *call = plan_call_at(chain->caller->plan, (Bci){chain->call_bci});
-  return call ? counter_table_account(table, body, call) : body;
+  return call ? counter_table_account(f->table, body, call) : body;
+}
+
+static CountContext *body_context(const Flusher *f, const CallChain *chain) {
+  const CallChain *switcher = chain ? chain->switcher : NULL;
+  if (!switcher) return f->base;
+  KnownBody *known =
+      f->known ? &f->known[(uintptr_t)switcher / sizeof *switcher % KNOWN_BODIES] : NULL;
+  if (known && known->chain == switcher && known->base == f->base) return known->body;
+  CountContext *body = calling_context(f, switcher);
+  if (switcher->plan) body = counter_table_body(f->table, body, switcher->plan);
+  if (known) *known = (KnownBody){switcher, f->base, body};
+  return body;
 }
 
 CountContext *pending_context(CounterTable *table, CountContext *base, const CallChain *chain) {
-  const CallChain *switcher = chain ? chain->switcher : NULL;
-  if (!switcher) return base;
-  CountContext *caller = calling_context(table, base, switcher);
-  return switcher->plan ? counter_table_body(table, caller, switcher->plan) : caller;
+  return body_context(&(Flusher){.table = table, .base = base}, chain);
 }
 
 static uint64_t *new_flush_bank(CounterTable *table, CountContext *base, const FlushPlan *plan) {
@@ -119,19 +148,13 @@ uint64_t *pending_link_flushes(CounterTable *table, CountContext *base, const Fl
 
 /* ---- Flushing ---- */
 
-/* Neighbours in a list are mostly of one activation, so this remembers the last one's counters. */
-typedef struct Flusher {
-  CounterTable *table;
-  CountContext *base;
-  const CallChain *chain;
-  CountContext *counters;
-} Flusher;
-
 static void flush_one(Flusher *f, const PendingCount *pending, uint64_t times) {
   if (pending->chain != f->chain) {
     const CountPlan *plan = pending->chain->plan;
-    CountContext *context = calling_context(f->table, f->base, pending->chain);
-    if (plan->enters_context) context = counter_table_callee(f->table, context, plan);
+    bool counts_in_body = plan->holds_context && !plan->mutes;
+    CountContext *context = (counts_in_body ? body_context : calling_context)(f, pending->chain);
+    if (plan->enters_context && !counts_in_body)
+      context = counter_table_callee(f->table, context, plan);
     f->chain = pending->chain;
     f->counters = counter_table_counters(f->table, context, plan);
   }
@@ -156,31 +179,33 @@ void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, ui
   flush_lists(&(Flusher){.table = table, .base = base}, flush, times);
 }
 
-static void apply_plan(CounterTable *table, CountContext *base, const FlushPlan *plan,
-                       uint64_t *counters) {
-  Flusher flusher = {.table = table, .base = base};
-  for (uint32_t i = 0; i < plan->count; i++) {
-    if (counters[i] == 0) continue;
+static void apply_plan(Flusher flusher, const FlushPlan *plan, uint64_t *counters) {
+  for (uint32_t i = 0; (i = bank_next_count(counters, i, plan->count)) < plan->count; i++) {
     flush_lists(&flusher, plan->flushes[i], counters[i]);
     counters[i] = 0;
   }
 }
 
-static void apply_all_plans(CounterTable *table, CountContext *base) {
+static void apply_all_plans(Flusher flusher) {
   for (const FlushPlan *plan = atomic_load(&newest_plan); plan; plan = plan->older)
-    apply_plan(table, base, plan, base->bank + plan->first_slot);
+    apply_plan(flusher, plan, flusher.base->bank + plan->first_slot);
 }
 
 void pending_apply_flushes(CounterTable *table) {
-  for (CountContext *flat = table->flat; flat < &table->flat[BANK_MUTED]; flat++)
-    apply_all_plans(table, flat);
-  for (uint32_t i = 0; i < table->banked_accounts.count; i++)
-    apply_all_plans(table, table->banked_accounts.items[i]);
+  KnownBody known[KNOWN_BODIES] = {0};
+  Flusher flusher = {.table = table, .known = known};
+  for (flusher.base = table->flat; flusher.base < &table->flat[BANK_MUTED]; flusher.base++)
+    apply_all_plans(flusher);
+  for (uint32_t i = 0; i < table->banked_accounts.count; i++) {
+    flusher.base = table->banked_accounts.items[i];
+    apply_all_plans(flusher);
+  }
   for (FlushBank *bank = table->newest_flushes; bank; bank = bank->older) {
     if (bank->older) { /* each would otherwise wait for memory twice */
       __builtin_prefetch(bank->older->older);
       __builtin_prefetch(bank->older->base);
     }
-    apply_plan(table, bank->base, bank->plan, bank->counters);
+    flusher.base = bank->base;
+    apply_plan(flusher, bank->plan, bank->counters);
   }
 }

@@ -107,6 +107,7 @@ static const char *name_of(Arena *arena, const Thread *thread) {
 
 static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished) {
   ThreadTotals totals = {.name = name_of(&live->arena, thread)};
+  counter_table_prepare_reading(&thread->counters->table);
   CounterTable *table = begin_reading(thread);
   for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++) /* the last is never read */
     derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);

@@ -2,13 +2,12 @@
 #include "heap/trace/workers.h"
 
 #include "base/cpu/cpu.h"
-#include "base/fault_injection.h"
+#include "base/os/helper_thread.h"
 #include "base/os/os.h"
 #include "base/stats.h"
 #include "base/sync/mutex.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 enum {
   KEPT_STACK_TASKS = 128 * 1024,
@@ -71,23 +70,9 @@ int workers_start(void (*worker_loop)(int worker)) {
   if (workers.size) return workers.size;
   workers.worker_loop = worker_loop;
   workers.size = 1;
-
-  /* Helpers inherit this mask, and so never handle a signal meant for the program. */
-  sigset_t blocked, previous;
-  sigfillset(&blocked);
-  sigdelset(&blocked, SIGSEGV);
-  sigdelset(&blocked, SIGBUS);
-  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  for (pthread_t thread; workers.size < MIN(os_cpu_count(), MAX_GC_WORKERS); workers.size++)
-    if (fault_is_injected(RESOURCE_THREADS) ||
-        pthread_create(&thread, &attributes, run_helper, (void *)(intptr_t)workers.size))
-      break;
-  pthread_attr_destroy(&attributes);
-  pthread_sigmask(SIG_SETMASK, &previous, NULL);
+  while (workers.size < MIN(os_cpu_count(), MAX_GC_WORKERS) &&
+         helper_thread_start(run_helper, (void *)(intptr_t)workers.size, HELPER_STACK_BYTES, NULL))
+    workers.size++;
   return workers.size;
 }
 

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -48,11 +49,10 @@ static void write_every_record(ProfileWriter *writer) {
   profile_write_stamp(writer, PROFILE_STAMP_RULES, "1");
   profile_write_stamp(writer, PROFILE_STAMP_JDK, "17.0.1+12");
   profile_write_command(writer, (const char *[]){"java", "shop.Till", "a\tb\r\n\\"}, 3);
-  ProfileMethodId main = profile_write_method(
-      writer, &(ProfileMethod){"shop/Till", "main", "([Ljava/lang/String;)V", "Till.java", 4,
+  ProfileMethodId main = {1}, init = {2};
+  profile_write_method(writer, main, &(ProfileMethod){"shop/Till", "main", "([Ljava/lang/String;)V", "Till.java", 4,
                                PROFILE_ORIGIN_APPLICATION, 2, false});
-  ProfileMethodId init =
-      profile_write_method(writer, &(ProfileMethod){"java/util/Map", "<clinit>", "()V", NULL, 0,
+  profile_write_method(writer, init, &(ProfileMethod){"java/util/Map", "<clinit>", "()V", NULL, 0,
                                                     PROFILE_ORIGIN_JDK, 1, false});
   profile_write_line(writer, main, 4, 77);
   profile_write_line(writer, main, 9, 78);
@@ -69,9 +69,8 @@ static void write_every_record(ProfileWriter *writer) {
   own.of[PROFILE_METRIC_ALLOCATIONS] = 2;
   own.of[PROFILE_METRIC_ALLOCATED_BYTES] = 48;
   profile_write_thread(writer, PROFILE_BANK_PROGRAM, "main", &own);
-  ProfileContextId root =
-      profile_write_context(writer, PROFILE_BANK_PROGRAM, (ProfileContextId){0}, 0, main, &own);
-  profile_write_context(writer, PROFILE_BANK_VM, root, 4, init, &vm);
+  profile_write_context(writer, PROFILE_BANK_PROGRAM, &(ProfileContext){{1}, {0}, 0, main}, &own);
+  profile_write_context(writer, PROFILE_BANK_VM, &(ProfileContext){{2}, {1}, 4, init}, &vm);
   profile_write_counter(writer, PROFILE_BANK_PROGRAM, "cache", "misses", 2, UINT64_MAX);
   profile_write_overflow(writer, "cache/misses");
   profile_write_variation(writer, PROFILE_VARIATION_CLOCK, place, 3, "java.lang.System.nanoTime");
@@ -108,6 +107,40 @@ static void a_failed_write_leaves_the_old_file(void **state UNUSED) {
   assert_int_equal(count_files(), 0);
 }
 
+enum { NUMBERS = 60000 };
+
+/* These take in each power of ten and its neighbours, and then numbers of every length. */
+static uint64_t number_at(uint32_t i) {
+  if (i >= 60) return i * 0x9e3779b97f4a7c15U >> i % 64;
+  uint64_t power = 1;
+  for (uint32_t zeros = i / 3; zeros > 0; zeros--) power *= 10;
+  return power - 1 + i % 3;
+}
+
+static void write_numbers(void *context UNUSED, ProfileWriter *writer, Share share) {
+  for (uint32_t i = share.first; i < share.end; i++)
+    profile_write_uncaught(writer, "E", number_at(i));
+}
+
+/* The longest parts outgrow a writer's buffer. */
+static void parts_come_in_order_with_their_numbers_in_decimal(void **state UNUSED) {
+  for (uint32_t share_length = 7; share_length < 2 * NUMBERS; share_length *= 11) {
+    ProfileWriter *writer = profile_writer_open("out.tally");
+    profile_write_parts(writer, NUMBERS, share_length, write_numbers, NULL);
+    assert_int_equal(profile_writer_close(writer), 0);
+    FILE *stream = fopen("out.tally", "r");
+    char line[64], expected[64];
+    assert_non_null(fgets(line, sizeof line, stream));
+    for (uint32_t i = 0; i < NUMBERS; i++) {
+      snprintf(expected, sizeof expected, "uncaught\tE\t%" PRIu64 "\n", number_at(i));
+      assert_string_equal(fgets(line, sizeof line, stream), expected);
+    }
+    assert_true(starts_with(fgets(line, sizeof line, stream), "end\t"));
+    fclose(stream);
+    assert_int_equal(unlink("out.tally"), 0);
+  }
+}
+
 static void refuses_paths_that_cannot_be_written(void **state UNUSED) {
   assert_int_equal(atomic_file_check("missing/out.tally"), ENOENT);
   assert_int_equal(atomic_file_check(""), ENOENT);
@@ -130,6 +163,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(writes_the_documented_format_and_only_at_the_end),
       cmocka_unit_test(a_failed_write_leaves_the_old_file),
+      cmocka_unit_test(parts_come_in_order_with_their_numbers_in_decimal),
       cmocka_unit_test(refuses_paths_that_cannot_be_written),
       cmocka_unit_test(puts_the_process_id_in_the_name),
   };
