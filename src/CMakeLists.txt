@@ -99,7 +99,7 @@ if(TALLY_FRAME_CLEARING AND NOT TALLY_SANITIZE)
   set(never_scanned jit/asm/buffer jit/asm/convention jit/code/cells jit/code/code.c
       jit/emit/fast_paths jit/profile/ jit/baseline/ jit/deopt/assumptions jit/opt/ jit/backend/
       counters/cost/ counters/machine/ counters/plan/ counters/profile/ counters/table/
-      counters/thread/events runtime/metadata/members)
+      counters/thread/events counters/thread/variations runtime/metadata/members)
   # The optimizer lets a collection in only between passes, and between the blocks that it builds.
   # Of the baseline's files, only frame_locks.c blocks.
   set(yielding

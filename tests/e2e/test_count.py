@@ -139,14 +139,38 @@ class Exactness(CountingTest):
                     new java.util.SplittableRandom();
                     java.util.concurrent.ThreadLocalRandom.current();
                     new java.util.concurrent.ConcurrentSkipListSet<Integer>().add(1);
+                    new java.io.FileInputStream("/dev/urandom").close();
+                    new java.io.RandomAccessFile("/dev/random", "r").close();
+                    java.nio.file.Files.newInputStream(java.nio.file.Path.of("/dev/urandom"));
+                    java.nio.file.Files.newInputStream(java.nio.file.Path.of("/dev/null"));
                 }
             }""")
         report = self.count("-Xmx32m", "Varies", TALLY_JAR)
         seen = {(found["line"], found["kind"]) for found in report["variations"]}
         self.assertEqual(seen - {(6, "clock")}, {
             (2, "clock"), (3, "stack_overflow"), (5, "clock"), (6, "entropy"), (8, "exhaustion"),
-            (9, "heap_size"), *((line, "clock") for line in range(11, 15))})
+            (9, "heap_size"), *((line, "clock") for line in range(11, 15)),
+            *((line, "entropy") for line in range(15, 18))})
         self.assertIn("--fixed-clock", self.output(self.tally("report", "profile.tally")))
+
+    def test_a_long_from_native_code_is_named(self) -> None:
+        self.compile("Bound", """\
+            public class Bound {
+                static native long address();
+                static native int size();
+                public static void main(String[] args) {
+                    System.load(args[0]);
+                    size();
+                    for (int i = 0; i < 20_000; i++) address();
+                }
+            }""")
+        self.write("bound.c", """\
+            int Java_Bound_size(void) { return 1; }
+            void *Java_Bound_address(void *env) { return env; }""")
+        self.output(self.execute("cc", "-shared", "-fPIC", "-o", "libbound.so", "bound.c"))
+        report = self.count("Bound", self.folder / "libbound.so")
+        self.assertEqual([(found["line"], found["kind"], found["count"])
+                          for found in report["variations"]], [(7, "address", 20_000)])
 
 
 class Metrics(CountingTest):

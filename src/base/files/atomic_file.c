@@ -66,7 +66,8 @@ static void release(AtomicFile *file, bool remove_temporary) {
 
 void atomic_file_write(AtomicFile *file, const void *bytes, size_t length) {
   (void)fwrite(bytes, 1, length, file->stream);
-  if (file->waits_for_disk) (void)sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+  if (file->waits_for_disk)
+    (void)sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 int atomic_file_commit(AtomicFile *file) {

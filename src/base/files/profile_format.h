@@ -92,7 +92,8 @@
   X(HEAP_SIZE, "heap_size", "asked for the heap's size")                      \
   X(STACK_OVERFLOW, "stack_overflow", "overflowed the stack")                 \
   X(OUTSIDE, "outside", "waited for input or output while other threads ran") \
-  X(OVERRUN, "overrun", "lost its turn for taking too long")
+  X(OVERRUN, "overrun", "lost its turn for taking too long")                  \
+  X(ADDRESS, "address", "got what may be an address from native code")
 
 #define X(id, word) PROFILE_RECORD_##id,
 typedef enum { PROFILE_RECORDS(X) PROFILE_RECORD_COUNT } ProfileRecord;

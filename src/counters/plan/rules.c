@@ -24,6 +24,7 @@ typedef struct MethodRow {
 /* Each list ends with an empty entry. */
 static const MethodRow vm_work[] = {VM_WORK_METHODS(PLAIN){0}};
 static const MethodRow socket_waits[] = {SOCKET_WAITS(PLAIN){0}};
+static const MethodRow file_openers[] = {FILE_OPENERS(PLAIN){0}};
 static const MethodRow allocators[] = {ALLOCATING_NATIVES(ALLOCATING){0}};
 static const MethodRow varying[] = {VARYING_METHODS(VARYING){0}};
 static const char *const transparent_packages[] = {TRANSPARENT_PACKAGES(PREFIX) NULL};
@@ -94,7 +95,15 @@ static bool is_pinned(ProfileVariation kind) {
   return (kind == PROFILE_VARIATION_WAIT || kind == PROFILE_VARIATION_RACE) && options.takes_turns;
 }
 
+/* The system lays a process out at random, and a JNI library hands its addresses out as longs. */
+static bool may_return_address(const Method *method) {
+  return (method->access & ACC_NATIVE) && method_signature(method)->result == TYPE_LONG &&
+         !class_is_from_jdk(method->holder) && !rule_is_transparent_class(method->holder);
+}
+
 static uint8_t variation_of(const Method *method) {
+  if (may_return_address(method)) return PROFILE_VARIATION_ADDRESS;
+  if (find_row(file_openers, method)) return PROFILE_VARIATION_ENTROPY;
   const MethodRow *listed = find_row(varying, method);
   return listed && !is_pinned(listed->kind) ? listed->kind : NO_VARIATION;
 }
@@ -134,6 +143,7 @@ CountRule rule_of(const Method *method) {
       .variation = variation_of(method),
       .elements = intrinsic ? intrinsic->elements : (Elements){0},
       .is_native = is_native(method),
+      .opens_file = find_row(file_openers, method),
       .is_vm_work = (is_initializer && !is_own_initializer) || find_row(vm_work, method),
       .is_own_initializer = is_own_initializer,
       .is_users = rule_stays_in_users_code(method, false),

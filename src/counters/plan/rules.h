@@ -49,6 +49,7 @@ typedef struct CountRule {
   uint8_t allocation; /* an Allocation */
   Elements elements;
   bool is_native;          /* or replaced by the VM's own function */
+  bool opens_file;         /* its variation holds only if parameter 1 names a random device */
   bool is_vm_work;         /* it and its callees count for the VM, as class loading does */
   bool is_own_initializer; /* the <clinit> of a class that is not the JDK's */
   bool is_users;           /* in the user's code, to which libraries' work is charged */

@@ -98,7 +98,8 @@ static const char *callee_name(Arena *arena, const CountedCall *call) {
   uint32_t index = instruction_pool_index(code->bytes, call->bci);
   const Symbol *name = pool_member_name(code->file, index);
   if (code->bytes[call->bci] == OP_invokedynamic) return name->text;
-  return written_name(arena, pool_class_name(code->file, pool_first(code->file, index))->text, name);
+  return written_name(arena, pool_class_name(code->file, pool_first(code->file, index))->text,
+                      name);
 }
 
 static void write_charges(void *context, ProfileWriter *writer, Share share) {

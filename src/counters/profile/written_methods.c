@@ -61,7 +61,8 @@ WrittenMethods written_methods_list(const PlanSet *set, uint32_t program_count) 
   LIST_RESERVE(set->arena, &methods.list, 3 * set->plans.count);
   for (uint32_t i = 0; i < set->plans.count; i++) {
     const CountPlan *plan = set->plans.items[i];
-    WrittenMethod method = {.is_in_program = i < program_count, .method = plan->method, .plan = plan};
+    WrittenMethod method = {
+        .is_in_program = i < program_count, .method = plan->method, .plan = plan};
     methods.ids[plan->number] = add_method(&methods, set->arena, method);
   }
   add_unexecuted(&methods, set->arena);

@@ -1,5 +1,5 @@
-/* Counts what compiled code cannot: exceptions, changes of tier, the runtime's allocations, and
- * causes of variation between runs. Counts go to a context, a set of counters of which the thread
+/* Counts what compiled code cannot: exceptions, changes of tier and the runtime's allocations.
+ * Counts go to a context, a set of counters of which the thread
  * keeps a stack; the muted one, within intrinsics, is never read. A "stop" is an instruction that
  * did not finish. SiteCounts hold the additions that optimized code has put off. */
 #include "counters/thread/events.h"
@@ -174,41 +174,4 @@ void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
   CountContext *context = counter_table_counters(
       table, pending_context(table, current_context(thread), chain), chain->plan);
   count_objects(&(AllocationSite){table, context, chain->plan, (uint32_t)bci}, object, false);
-}
-
-/* ---- Causes of variation between runs ---- */
-
-/* Records the variation at the program's newest frame, with the JDK method that it called. */
-static void note_variation(Thread *thread, ProfileVariation kind, JavaFrame frame) {
-  DOES_NOT_COLLECT;
-  const Method *called = NULL;
-  for (JavaFrame older = frame; class_is_from_jdk(older.method->holder);) {
-    const Method *callee = older.method;
-    if (!frames_next(&older)) break;
-    /* If all frames are the JDK's, as in javac, it is recorded at the varying method's caller. */
-    if (!called || !class_is_from_jdk(older.method->holder)) {
-      called = callee;
-      frame = older;
-    }
-  }
-  CounterSlot slot =
-      plan_event_slot(plan_for(frame.method), EVENT_VARIATION + kind, (Bci){frame.bci}, called);
-  thread->counters->table.flat[BANK_PROGRAM].bank[slot]++;
-}
-
-void accounting_note_variation(Thread *thread, ProfileVariation kind) {
-  Activation a;
-  JavaFrame frame;
-  if (thread->counters && activation_first(thread, &a) && a.context->bank_kind == BANK_PROGRAM &&
-      frames_first(thread, &frame))
-    note_variation(thread, kind, frame);
-}
-
-void events_note_varying_call(Thread *thread, const CountPlan *plan) {
-  JavaFrame frame;
-  if (current_context(thread)->bank_kind != BANK_PROGRAM || !frames_first(thread, &frame)) return;
-  JavaFrame caller = frame;
-  if (frames_next(&caller) && rule_keeps_statistics(caller.method->holder)) return;
-  if (plan->rule.is_native && rule_keeps_deadlines(caller.method->holder)) return;
-  note_variation(thread, plan->rule.variation, frame);
 }

@@ -26,6 +26,7 @@ typedef struct ThreadCounters {
   CounterTable table;
   CountContext **contexts;
   VmWork *vm_work;
+  const Object *opened_path; /* a String or a UnixPath, only for events_note_varying_call */
   uint32_t vm_hash_state; /* so that the VM's use of identity hashes does not shift the program's */
   uint32_t seed;          /* of its identity hashes, and of those of the threads that it starts */
   uint32_t started_count;

@@ -269,6 +269,15 @@ static void find_callee(Masm *m, const CountPlan *plan) {
   }
 }
 
+static void note_varying_call(Masm *m, const CountPlan *plan) {
+  if (plan->rule.opens_file) {
+    load_word(m, CONTEXT, THREAD_FIELD(counters));
+    masm_move(m, TYPE_REFERENCE, SUBJECT, parameter(plan->method, 1));
+    masm_store(m, TYPE_WORD, at(CONTEXT, offsetof(ThreadCounters, opened_path)), in_reg(SUBJECT));
+  }
+  call_stub(m, stubs.note_varying_call, plan);
+}
+
 void emit_count_entry(Masm *m, const CountPlan *plan, const Address *kept_bank) {
   InstructionCounts *paused = instruction_counts_pause(m);
   if (plan->enters_context) { /* it `holds_context` if that stays pushed for its body */
@@ -276,7 +285,7 @@ void emit_count_entry(Masm *m, const CountPlan *plan, const Address *kept_bank) 
     push_context(m, plan->changes_bank_kind);
   }
   if (plan->slot_count > 0) count_call(m, plan, kept_bank);
-  if (plan->rule.variation != NO_VARIATION) call_stub(m, stubs.note_varying_call, plan);
+  if (plan->rule.variation != NO_VARIATION) note_varying_call(m, plan);
   if (plan->enters_context && (plan->mutes || !plan->holds_context))
     pop_context(m, plan->changes_bank_kind);
   if (plan->mutes) {

@@ -161,5 +161,6 @@
   X(StaticProperty, "jdk/internal/util")                                    \
   X(ParseUtil, "sun/net/www")                                               \
   X(DefaultFileSystemProvider, "sun/nio/fs")                                \
+  X(UnixPath, "sun/nio/fs")                                                 \
   X(LinuxFileSystem, "sun/nio/fs")                                          \
   X(DelegatingClassLoader, "jdk/internal/reflect")

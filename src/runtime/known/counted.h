@@ -33,6 +33,12 @@
   X(UNSAFE_CLASS, "allocateInstance", NULL, OBJECT)                                              \
   X("jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0", NULL, OBJECT)
 
+/* These open the file that their parameter 1 names, which may be a random device. */
+#define FILE_OPENERS(X)                       \
+  X("java/io/FileInputStream", "open", NULL)  \
+  X("java/io/RandomAccessFile", "open", NULL) \
+  X("sun/nio/fs/UnixChannelFactory", "open", NULL)
+
 /* What a program can call to learn something that differs between runs. The generators are here
  * because their class initializers seed them from the clock, where nobody would be told.
  *

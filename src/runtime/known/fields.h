@@ -203,6 +203,7 @@
   X(ThreadGroup, nUnstartedThreads, "I", JDK_17)                                               \
   X(StaticProperty, JAVA_HOME, "Ljava/lang/String;")                                           \
   X(StaticProperty, USER_DIR, "Ljava/lang/String;")                                            \
+  X(UnixPath, path, "[B")                                                                      \
   X(File, fs, "Ljava/io/FileSystem;")                                                          \
   X(UnixFileSystem, javaHome, "Ljava/lang/String;", JDK_17)                                    \
   X(UnixFileSystem, userDir, "Ljava/lang/String;")                                             \

@@ -50,10 +50,12 @@ static void write_every_record(ProfileWriter *writer) {
   profile_write_stamp(writer, PROFILE_STAMP_JDK, "17.0.1+12");
   profile_write_command(writer, (const char *[]){"java", "shop.Till", "a\tb\r\n\\"}, 3);
   ProfileMethodId main = {1}, init = {2};
-  profile_write_method(writer, main, &(ProfileMethod){"shop/Till", "main", "([Ljava/lang/String;)V", "Till.java", 4,
-                               PROFILE_ORIGIN_APPLICATION, 2, false});
-  profile_write_method(writer, init, &(ProfileMethod){"java/util/Map", "<clinit>", "()V", NULL, 0,
-                                                    PROFILE_ORIGIN_JDK, 1, false});
+  profile_write_method(writer, main,
+                       &(ProfileMethod){"shop/Till", "main", "([Ljava/lang/String;)V", "Till.java",
+                                        4, PROFILE_ORIGIN_APPLICATION, 2, false});
+  profile_write_method(
+      writer, init,
+      &(ProfileMethod){"java/util/Map", "<clinit>", "()V", NULL, 0, PROFILE_ORIGIN_JDK, 1, false});
   profile_write_line(writer, main, 4, 77);
   profile_write_line(writer, main, 9, 78);
 
