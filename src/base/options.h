@@ -71,6 +71,7 @@
   X(jlink, "jlink", FLAG, "", false, "have jlink put Tally into its images, as it does in a home") \
   X(load_list_file, "cache-recipe", TEXT, "FILE", NULL,                                            \
     "write what a start-up cache for this run would be made from")                                 \
+  X(peak_stress, "peak-stress", FLAG, "", false, "optimize in peak mode in place of full mode")    \
   X(deopt_stress, "deopt-stress", FLAG, "", false,                                                 \
     "deoptimize at every 1,000th resume point that optimized code passes")                         \
   X(fail, "fail", TEXT, "heap|metadata|code|stack|threads|addresses|malloc", NULL,                 \

@@ -20,6 +20,20 @@ EDGES = [0, 1, -1, 2, 3, 7, 8, 10, 31, 32, 33, 255, 256, -128, 65535, 2**31 - 1,
 
 ELEMENTS = ["byte", "short", "char", "int", "int", "int", "long", "long", "float", "double"]
 
+# The type of a new object #, how it is made, what can be done with it, and how it escapes.
+ESCAPING = [
+    ("Box", "new Crate($I)",
+     ["#.n += $I;", "$V += #.n + #.stamp;", "#.wide = l0++;", "#.link = x;", "#.stamp = $V;",
+      "$V += Programs.escaped == # ? 1 : 2;", "$V += # == y ? 3 : #.weigh(2);", "#.bump(1);"],
+     ["Programs.escaped = #;", "y = #;", "x.link = #;", "Programs.escaped = #; x.link = #;"]),
+    ("int[]", "new int[] {$I, $V}",
+     ["#[0] += $I;", "$V ^= #[1] + #.length;", "$V += #[$R ? 2 : 0];", "$V += # == two ? 1 : 2;"],
+     ["two = #;", "x.held = #;", "#[$K & 1]++;"]),
+    ("Integer", "(int) $I", ["$V += #;", "$V += #.equals(x.held) ? 1 : 2;"], ["x.held = #;"]),
+    ("Pair", "Pair.unlessOdd(p).plus(new Pair($I, l0))", ["$V += #.left();"],
+     ["p = #;", "x.held = #;"]),
+]
+
 PROLOGUE = """
 int i0 = round, i1 = round * 7919 >> 3, i2 = round & 15, i3 = seed; long l0 = round * 0x9e3779b97fL;
 double d0 = round / 8.0; float f0 = seed; Pair p = new Pair(i2, l0);
@@ -137,10 +151,30 @@ class Generator(Templates):
         self.counters.pop()
         return f"{k}: " + shape.replace("#", k).replace("@", body)
 
+    def escape(self, depth: int) -> str:
+        """A new object that escapes on some paths, and may be used after they have joined."""
+        self.name_count += 1
+        kind, make, uses, escapes = self.random.choice(ESCAPING)
+        shape = self.pick([
+            "~ if (@) { ~ ^ ~ } else { ~ }", "if (@) { ^ ~ }", "if (@) { ~ ^ } ~",
+            "if (@) { ^ } else if (@) { ~ ^ ~ } else { ~ }", "if (@) { if (@) { ^ } ~ }",
+            "~ if (@) { ^ $S ~ }", "for (int #k = 0; #k < 3; #k++) { ~ if (@) { ^ ~ break; } }",
+            "for (int #k = 0; #k < 3; #k++) { if (@) { ^ } ~ }",
+            "if (@) { try { ^ ~ $V = 9 / ($R ? 0 : 1); } finally { ~ } }",
+            "Box #h = new Box(1); #h.held = #; if (@) { Programs.escaped = #h; ~ } else { ~ }",
+            "boolean #b = @ && $T; ~ if (#b) { ^ }",
+            "Object #o = @ ? null : #; if (#o == null) { ^ } else { ~ }"])
+        parts = {"~": uses, "^": escapes, "@": ["round % 5 == 1", "(round + $K) % 7 < 2", "($T)"]}
+        body = "".join(self.pick(parts[c]) if c in parts else c for c in shape)
+        text = f"{{ {kind} # = {make}; {body} }}".replace("#", f"t{self.name_count}")
+        return self.fill(text, depth=depth)
+
     def statement(self, depth: int) -> str:
         kind = self.random.random()
         if depth > 0 and kind < 0.2 and len(self.counters) < 2:
             return self.loop(depth)
+        if depth > 0 and kind > 0.88:
+            return self.escape(1)
         if depth > 0 and kind < 0.45:
             self.name_count += 1
             return self.fill(

@@ -7,10 +7,11 @@ from support import ROOT
 DRIVER = ROOT / "tests/e2e/generated/Programs.java"
 EAGER = "-Xtally:tier=eager"
 STRESS = "-Xtally:deopt-stress,gc-stress=20000"
+PEAK = "-Xtally:peak-stress"
 
 # Each batch runs plainly and counting, and the batches take turns at the stress.
 VARIANTS = [([EAGER, "-Xtally:verify-ir"], [EAGER, STRESS]),
-            ([EAGER, STRESS], [EAGER, "-Xtally:verify-ir"]),
+            ([EAGER, STRESS, PEAK], [EAGER, "-Xtally:verify-ir", PEAK]),
             ([EAGER], ["--stacks", EAGER, STRESS])]
 
 
@@ -44,5 +45,5 @@ class Few(RandomProgramsTest):
         self.compare(range(170, 200), 1)
         statistics = self.tally(EAGER, "-Xtally:stats", "Programs", "170", "200").stderr
         for work in ("loops vectorized", "on-stack replacements", "virtual objects allocated",
-                     "moved out of its loop"):
+                     "moved out of its loop", "moved to rare paths"):
             self.assertRegex(statistics, rf"{work}: [1-9]")

@@ -170,6 +170,33 @@ class Tiering(TallyTest):
     def test_the_baseline_tier_optimizes_nothing(self) -> None:
         self.assertEqual(self.events("main", tier="baseline"), [])
 
+    def test_sampling_finds_a_loop_that_stays_hot(self) -> None:
+        """Only peak mode inlines `large`. The program ends when the map of code shows that."""
+        self.compile("Lasting", """
+            import java.nio.file.*;
+            public class Lasting {
+                static int sum;
+                static void large(int i) { BODY }
+                static void watch() {
+                    Path map = Path.of("/tmp/perf-" + ProcessHandle.current().pid() + ".map");
+                    map.toFile().deleteOnExit();
+                    try {
+                        while (!Files.readString(map).matches("(?s).*Lasting.main\\\\S* .peak.*"))
+                            Thread.sleep(20);
+                    } catch (Exception e) { throw new AssertionError(e); }
+                    System.exit(0);
+                }
+                public static void main(String[] args) {
+                    new Thread(Lasting::watch).start();
+                    for (int i = 0; ; i++) large(i);
+                }
+            }""".replace("BODY", "sum = sum * 31 ^ i;" * 35))
+        printed = self.output(self.tally("-Xtally:perf-map,print=ir,print-only=Lasting.main",
+                                         "Lasting"))
+        full, peak = printed.split(", peak\n")
+        self.assertIn("Lasting.large", full)
+        self.assertNotIn("Lasting.large", peak)
+
     def test_a_limit_is_named_in_the_statistics(self) -> None:
         wide = "".join(f"long v{i} = n;" for i in range(600))
         self.compile("Wide", f"""class Wide {{

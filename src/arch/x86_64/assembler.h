@@ -86,6 +86,7 @@ enum { SIZES_ALL = 1 | 2 | 4 | 8, SIZES_WIDE = 4 | 8 };
   X(shr, "shr", M_CL, SIZES_WIDE, 0, 0xd3, 5)                    \
   X(sar, "sar", M_CL, SIZES_WIDE, 0, 0xd3, 7)                    \
   X(inc, "inc", M, SIZES_ALL, 0, 0xff, 0)                        \
+  X(prefetcht1, "prefetcht1", M, 4, 0, 0x0f18, 2)                \
   X(not, "not", M, SIZES_WIDE, 0, 0xf7, 2)                       \
   X(neg, "neg", M, SIZES_WIDE, 0, 0xf7, 3)                       \
   X(idiv, "idiv", M, SIZES_WIDE, 0, 0xf7, 7)                     \

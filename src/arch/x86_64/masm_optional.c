@@ -23,6 +23,10 @@ void masm_pad(Masm *m, uint32_t size_bytes) {
 
 void masm_spin_wait(Masm *m) { x86_plain(m, X86_pause); }
 
+void masm_prefetch(Masm *m, Address address) {
+  x86_unary(m, X86_prefetcht1, 4, in_memory(address));
+}
+
 bool masm_has(Extra op, Type type) {
   switch (op) {
   case EXTRA_MULTIPLY_HIGH: return type == TYPE_LONG;

@@ -156,16 +156,21 @@ Method *reflect_method_of(const Object *executable) {
 
 /* ---- Values ---- */
 
-Object *reflect_instantiate(Thread *thread, Class *class) {
+static COLD void refuse_to_instantiate(Thread *thread, Class *class) {
   if (class_is_primitive(class)) {
     throw_new(thread, KNOWN_InstantiationException);
-  } else if (class_is_array(class) || class->access & (ACC_ABSTRACT | ACC_INTERFACE)) {
-    throw_format(thread, KNOWN_InstantiationException, "%s", class_java_name(class).text);
   } else if (class == known_class_now(KNOWN_Class)) {
     throw_format(thread, KNOWN_IllegalAccessException, "java.lang.Class");
   } else {
-    return object_instantiate(thread, class);
+    throw_format(thread, KNOWN_InstantiationException, "%s", class_java_name(class).text);
   }
+}
+
+Object *reflect_instantiate(Thread *thread, Class *class) {
+  if (!class_is_primitive(class) && !class_is_array(class) &&
+      !(class->access & (ACC_ABSTRACT | ACC_INTERFACE)) && class != known_class_now(KNOWN_Class))
+    return object_instantiate(thread, class);
+  refuse_to_instantiate(thread, class);
   return NULL;
 }
 

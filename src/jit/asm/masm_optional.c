@@ -23,6 +23,8 @@ WEAK void masm_finish_c_arguments(UNUSED Masm *m, UNUSED const Type *types, UNUS
 
 WEAK void masm_spin_wait(UNUSED Masm *m) {}
 
+WEAK void masm_prefetch(UNUSED Masm *m, UNUSED Address address) {}
+
 WEAK bool masm_has(UNUSED Extra op, UNUSED Type type) { return false; }
 
 WEAK void masm_extra(UNUSED Masm *m, Extra op, Type type, UNUSED Reg to, UNUSED Reg left,

@@ -20,6 +20,9 @@ void masm_finish_c_arguments(Masm *m, const Type *types, uint32_t count);
 /* Tells the processor that this is a loop which waits for another. */
 void masm_spin_wait(Masm *m);
 
+/* Starts to bring the memory into the outer caches. The address need not be valid. */
+void masm_prefetch(Masm *m, Address address);
+
 /* Operations that not every processor has. All are as in Math, Integer and Long. */
 typedef enum Extra {
   EXTRA_ROTATE_RIGHT,

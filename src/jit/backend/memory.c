@@ -1,4 +1,5 @@
 /* The optimizer's machine code for loads, stores, atomic updates, allocation and locks. */
+#include "heap/space/space.h"
 #include "jit/backend/generator.h"
 #include "jit/deopt/boxes.h"
 #include "jit/emit/fast_paths.h"
@@ -144,6 +145,10 @@ void emit_atomic(Generator *g, Node *node) {
   }
 }
 
+/* A thread's next buffer usually follows its present one, and is zeroed all at once. That takes
+ * half as long if its lines have been fetched meanwhile, one for each object made in this one. */
+static void prefetch_next_buffer(Masm *m, Reg object) { masm_prefetch(m, at(object, BLOCK_BYTES)); }
+
 void emit_allocation(Generator *g, Node *node) {
   Masm *m = masm_of(g);
   bool is_array = node->op == IR_NEW_ARRAY;
@@ -158,6 +163,7 @@ void emit_allocation(Generator *g, Node *node) {
   } else {
     emit_new_instance(m, to, class, temps, slow);
   }
+  prefetch_next_buffer(m, to);
 
   emit_slow_path(g, slow,
                  (SiteRequest){.action = is_array ? ACTION_NEW_ARRAY : ACTION_NEW,
@@ -184,6 +190,7 @@ void emit_box(Generator *g, Node *node) {
 
   masm_bind(m, is_new);
   emit_new_instance(m, to, constant(class->bits), (Reg[]){temp, NO_REG, NO_REG, NO_REG}, slow);
+  prefetch_next_buffer(m, to);
   emit_slow_path(
       g, slow,
       (SiteRequest){.action = ACTION_NEW, .state = node->state, .detail = to, .operands = {class}});

@@ -16,7 +16,12 @@
 typedef enum CompileMode {
   MODE_QUICK, /* inlines little, runs few passes, and keeps counting */
   MODE_FULL,
+  MODE_PEAK, /* inlines far more, for the few methods that take most of a long run's time */
 } CompileMode;
+
+static inline const char *mode_name(CompileMode mode) {
+  return (const char *const[]){"quick", "full", "peak"}[mode];
+}
 
 typedef struct Optimized {
   Code *code;
@@ -25,6 +30,8 @@ typedef struct Optimized {
   uint8_t mode; /* a CompileMode */
   bool is_retired, is_invalid;
   bool holds_young; /* it has constants that a minor collection must trace */
+  bool needs_peak;  /* peak mode would inline more. This and the next line are hot_code.c's. */
+  uint32_t sample_count, last_sample;
   _Atomic uint32_t deoptimizations;
   uint32_t last_seen; /* the last collection at which it had a frame, or was not yet retired */
   uint32_t epoch;     /* optimized_epoch when its compilation began */

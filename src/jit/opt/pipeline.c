@@ -1,5 +1,5 @@
 /* The order of the optimizer's passes, and the printing and verifying between them. A compilation
- * is in quick mode, which inlines little and runs few passes, or in full mode. */
+ * is in quick mode, which inlines little and runs few passes, or else runs them all. */
 #include "jit/opt/pipeline.h"
 
 #include "base/options.h"
@@ -66,7 +66,7 @@ void pipeline_make_graph(Compilation *c) {
   if (c->mode == MODE_QUICK && !c->needs_full) promote(c);
   finish_step(c, "build_graph", "passes");
   for (const Pass *pass = passes; pass < passes + COUNT_OF(passes); pass++) {
-    if ((pass->when != ALWAYS && c->mode != MODE_FULL) ||
+    if ((pass->when != ALWAYS && c->mode == MODE_QUICK) ||
         (pass->when == WITH_LOOPS && !c->graph.loops.count))
       continue;
     pass->run(&c->graph);
@@ -74,5 +74,5 @@ void pipeline_make_graph(Compilation *c) {
     finish_step(c, pass->name, "passes");
   }
   if (options.count) defer_counts(&c->graph);
-  finish_step(c, c->mode == MODE_FULL ? "full" : "quick", "ir");
+  finish_step(c, mode_name(c->mode), "ir");
 }

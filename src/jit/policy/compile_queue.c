@@ -5,6 +5,7 @@
 #include "base/spare_memory.h"
 #include "base/stats.h"
 #include "jit/code/print.h"
+#include "jit/policy/hot_code.h"
 #include "jit/policy/optimize.h"
 #include "jit/policy/tiering.h"
 #include "runtime/threads/thread_list.h"
@@ -15,7 +16,16 @@ STAT(quick_ns, "optimizer", "quick: nanoseconds");
 STAT(full_count, "optimizer", "full compilations");
 STAT(full_bytes, "optimizer", "full: bytes of bytecode");
 STAT(full_ns, "optimizer", "full: nanoseconds");
+STAT(peak_count, "optimizer", "peak compilations");
+STAT(peak_bytes, "optimizer", "peak: bytes of bytecode");
+STAT(peak_ns, "optimizer", "peak: nanoseconds");
 STAT(osr_count, "optimizer", "compilations for a loop");
+
+static const struct {
+  Stat *count, *bytes, *ns;
+} stats_of[] = {[MODE_QUICK] = {&quick_count, &quick_bytes, &quick_ns},
+                [MODE_FULL] = {&full_count, &full_bytes, &full_ns},
+                [MODE_PEAK] = {&peak_count, &peak_bytes, &peak_ns}};
 
 /* A request that finds the queue full is dropped. A method that stays hot asks again. */
 enum { CAPACITY = 256 };
@@ -45,7 +55,7 @@ static bool can_afford_compiling(void) {
   return code_space_is_roomy() && !metaspace_is_exhausted() && spare_memory_refill();
 }
 
-static void serve(Thread *thread, CompileRequest request) { /* full mode ranks above quick */
+static void serve(Thread *thread, CompileRequest request) { /* a later mode ranks higher */
   const Optimized *present = optimized_find(request.method, request.osr_bci);
   if ((present && present->mode >= request.mode) || !can_afford_compiling()) return;
   if (method_is_marked(request.method)) return; /* by a debugger, since it asked */
@@ -57,31 +67,41 @@ static void serve(Thread *thread, CompileRequest request) { /* full mode ranks a
   FloatMode own_mode = cpu_swap_float_mode(JAVA_FLOAT_MODE);
   tiering_on_compiled(&c, optimize(thread, &c));
   cpu_swap_float_mode(own_mode);
-  bool is_quick = request.mode == MODE_QUICK;
-  stat_add(is_quick ? &quick_count : &full_count, 1);
-  stat_add(is_quick ? &quick_bytes : &full_bytes, c.bytecode_bytes);
+  stat_add(stats_of[request.mode].count, 1);
+  stat_add(stats_of[request.mode].bytes, c.bytecode_bytes);
   stat_add(&osr_count, request.osr_bci != NO_OSR);
   int64_t spent_ns = os_monotonic_ns() - start_ns;
-  stat_add(is_quick ? &quick_ns : &full_ns, (uint64_t)spent_ns);
+  stat_add(stats_of[request.mode].ns, (uint64_t)spent_ns);
   busy_ns += spent_ns;
+  if (c.needs_peak) hot_code_restart();
 }
 
 int64_t compile_queue_busy_ns(void) { return busy_ns; }
 
-static void wait_for_request(Thread *thread) {
+/* False if a sample has come due first. */
+static bool wait_for_request(Thread *thread) {
   VmSegment segment;
   thread_begin_safe(thread, &segment); /* collections may run meanwhile */
   mutex_lock(&lock);
-  while (request_count == 0) condition_wait(&has_request, &lock, NO_DEADLINE);
+  while (request_count == 0 && condition_wait(&has_request, &lock, hot_code_deadline_ns()))
+    continue;
+  bool has_any = request_count > 0;
   mutex_unlock(&lock);
   thread_end_safe(thread, &segment);
+  return has_any;
+}
+
+static void look_for_hot_code(Thread *thread) {
+  const Optimized *hot = hot_code_sample(thread);
+  if (hot)
+    compile_queue_add(thread, (CompileRequest){hot->method, hot->osr_bci, MODE_PEAK, 0}, false);
 }
 
 static void run(Thread *thread) {
   for (;;) {
-    wait_for_request(thread);
+    if (!wait_for_request(thread)) look_for_hot_code(thread);
     mutex_lock(&lock);
-    if (request_count == 0) { /* a collection has swept it away */
+    if (request_count == 0) { /* or a collection has swept it away */
       mutex_unlock(&lock);
       continue;
     }

@@ -11,6 +11,7 @@ static Compilation *in_progress;
 
 static void take_over(Optimized *optimized, const Compilation *c) {
   optimized->holds_young = true; /* its constant objects may still be young */
+  optimized->needs_peak = c->needs_peak && c->mode == MODE_FULL;
   optimized->handle_count = c->handles.count;
   optimized->handles = checked_calloc(c->handles.count + 1, sizeof(Handle));
   for (uint32_t i = 0; i < c->handles.count; i++) optimized->handles[i] = c->handles.items[i];
@@ -30,7 +31,7 @@ static Code *generate(Compilation *c, Optimized *owner) {
   VmSegment segment;
   thread_begin_safe(c->thread, &segment); /* collections may run during the back end */
   Code *code = backend_compile(&c->graph, owner, &c->back_end_failure);
-  if (code) print_code(code, c->mode == MODE_FULL ? " [full]" : " [quick]");
+  if (code) print_code(code, name_format(" [%s]", mode_name(c->mode)).text);
   thread_end_safe(c->thread, &segment);
   if (!code) c->bailout = BAILOUT_BACK_END;
   return code;

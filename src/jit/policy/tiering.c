@@ -1,6 +1,6 @@
-/* The tiering policy. Quick and full are the optimizer's modes; quick code inlines little.
+/* The tiering policy. Quick, full and peak are the optimizer's modes; quick code inlines little.
  *
- *     baseline --warm--> quick --hot--> full
+ *     baseline --warm--> quick --hot--> full --found by sampling (hot_code.h)--> peak
  *         ^  \--stuck in a loop--> full code for that loop, entered by on-stack replacement
  *         \--too many deoptimizations, or invalidated
  *
@@ -73,6 +73,7 @@ static uint32_t doubled(uint32_t threshold, const TierHistory *history, uint32_t
 /* Baseline code is several times slower than quick code, so its requests are more urgent. */
 static void request(Thread *thread, const JavaFrame *frame, int32_t osr_bci, CompileMode mode) {
   uint32_t urgency = frame->code->kind == CODE_BASELINE ? 4 : 1;
+  if (mode == MODE_FULL && options.peak_stress) mode = MODE_PEAK;
   compile_queue_add(thread, (CompileRequest){frame->code->method, osr_bci, mode, urgency},
                     thresholds == &eager);
 }
@@ -175,9 +176,8 @@ void tiering_on_compiled(const Compilation *c, const Optimized *result) {
     history->has_been_optimized = true;
     history->has_been_full |= c->mode == MODE_FULL && c->graph.osr_bci == NO_OSR;
     history->stuck_back_edges = 0;
-    print_tier_event(method, c->graph.osr_bci, "compiled in %s mode",
-                     c->mode == MODE_FULL ? "full" : "quick");
-  } else if (c->bailout) {
+    print_tier_event(method, c->graph.osr_bci, "compiled in %s mode", mode_name(c->mode));
+  } else if (c->bailout && c->mode != MODE_PEAK) { /* which leaves the full code in use */
     history->refused_loop = (uint32_t)(c->graph.osr_bci + 1); /* + 1, so that 0 means none */
     history->is_abandoned = c->bailout != BAILOUT_LOOP_ENTRY;
     stat_add(bailout_stats[c->bailout], 1);

@@ -167,9 +167,52 @@ static ALWAYS_INLINE bool try_copy(const Object *from, int32_t from_index, Objec
   return true;
 }
 
+static NOINLINE bool try_any_copy(const Object *from, int32_t from_index, Object *to,
+                                  int32_t to_index, int32_t count) {
+  return try_copy(from, from_index, to, to_index, count, false);
+}
+
+/* Each piece is a whole number of references, so that no other thread sees half of one. */
+typedef uint32_t OneRef;
+typedef uint32_t FourRefs __attribute__((vector_size(16), aligned(4)));
+
+/* Moves the first piece, the last, and two between, which together cover from one to four pieces
+ * with no loop. All are loaded before any is stored, as the arrays may be one. */
+#define MOVE_COVERING(Piece, to, from, count)                                                      \
+  do {                                                                                             \
+    size_t width = sizeof(Piece) / sizeof(Ref), last = (count)-width;                              \
+    size_t second = MIN(width, last), third = last - second;                                       \
+    Piece pieces[] = {*(const volatile Piece *)(from), *(const volatile Piece *)((from) + second), \
+                      *(const volatile Piece *)((from) + third),                                   \
+                      *(const volatile Piece *)((from) + last)};                                   \
+    *(volatile Piece *)(to) = pieces[0];                                                           \
+    *(volatile Piece *)((to) + second) = pieces[1];                                                \
+    *(volatile Piece *)((to) + third) = pieces[2];                                                 \
+    *(volatile Piece *)((to) + last) = pieces[3];                                                  \
+  } while (0)
+
+static ALWAYS_INLINE void move_few_refs(Ref *to, const Ref *from, size_t count) {
+  if (count == 0) return;
+  if (count <= 4) {
+    MOVE_COVERING(OneRef, to, from, count);
+  } else {
+    MOVE_COVERING(FourRefs, to, from, count);
+  }
+  atomic_signal_fence(memory_order_release);
+  card_mark(to);
+  card_mark(to + count - 1);
+}
+
+/* Most copies of references are those of a small list or of a call's arguments. */
 bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
                     int32_t count) {
-  return try_copy(from, from_index, to, to_index, count, false);
+  enum { FEW_REFS = 16 };
+  if (!from || !to || from->shape != to->shape || (uint32_t)count > FEW_REFS ||
+      object_shape(to)->kind != SHAPE_REFERENCE_ARRAY || !is_in_bounds(from, from_index, count) ||
+      !is_in_bounds(to, to_index, count))
+    return try_any_copy(from, from_index, to, to_index, count);
+  move_few_refs(ELEMENTS(Ref, to) + to_index, ELEMENTS(Ref, from) + from_index, (size_t)count);
+  return true;
 }
 
 static NOINLINE void throw_for_copy(Thread *thread, const Object *from, int32_t from_index,

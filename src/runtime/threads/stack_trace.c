@@ -23,13 +23,15 @@ enum { INTS_PER_FRAME = sizeof(TraceFrame) / sizeof(int32_t), NATIVE_LINE = -2 }
 uint32_t stack_trace_limit = 1024;
 bool stack_trace_shows_hidden, stack_trace_shows_carrier;
 
-bool method_is_hidden(const Method *method) {
+static ALWAYS_INLINE bool is_hidden(const Method *method) {
   /* The stock JVM has no frames to show for the hidden natives, which switch continuations. */
   if (UNLIKELY(stack_trace_shows_hidden) && !(method->access & ACC_NATIVE))
     return method->kind != METHOD_DECLARED;
   return (method->annotations & ANNOTATION_HIDDEN) || (method->holder->flags & CLASS_HIDDEN) ||
          method->kind != METHOD_DECLARED; /* invokeBasic or linkTo* */
 }
+
+bool method_is_hidden(const Method *method) { return is_hidden(method); }
 
 bool method_is_call_adapter(const Method *method) {
   if ((method->annotations & ANNOTATION_LAMBDA_FORM) || method->kind != METHOD_DECLARED)
@@ -48,7 +50,7 @@ bool method_is_call_adapter(const Method *method) {
 static void record_frames(Scratch *trace, JavaFrame *frame, uint32_t limit) {
   bool starts_hidden = method_is_hidden(frame->method);
   for (bool more = true; more && trace->count < limit; more = frames_next(frame)) {
-    if (method_is_hidden(frame->method)) continue;
+    if (is_hidden(frame->method)) continue;
     TraceFrame *slot = scratch_push(trace, sizeof *slot);
     *slot = (TraceFrame){.method = meta_ref(frame->method), .bci = (uint16_t)frame->bci};
   }

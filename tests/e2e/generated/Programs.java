@@ -23,7 +23,7 @@ public class Programs {
             } catch (RuntimeException e) {
                 hash = mix(hash, e);
             }
-            hash += shared + published + escaped.n + (Thread.holdsLock(escaped) ? 1 : 0);
+            hash += shared + published + escaped.n + escaped.stamp + Digest.ofHeld(escaped) + (Thread.holdsLock(escaped) ? 1 : 0);
         }
         return hash;
     }
@@ -85,6 +85,7 @@ interface Scale {
 
 class Box implements Scale {
     int n; long wide; byte small; char letter; float share; Box link, spare;
+    volatile int stamp; Object held;
     Box(int n) { this.n = n; }
     public int weigh(int x) { return n + x; }
     synchronized int bump(int x) { return n += x; }
@@ -113,6 +114,8 @@ enum Fixed implements Scale {
 }
 
 record Pair(int left, long right) {
+    static final Pair NONE = new Pair(0, 0);
+    static Pair unlessOdd(Pair p) { return (p.left & 1) == 0 ? new Pair(p.left, 1) : NONE; }
     Pair plus(Pair other) { return new Pair(left + other.left, right ^ other.right); }
 }
 
@@ -247,5 +250,10 @@ class Digest {
         return hash;
     }
 
-    static long of(Box x) { return x.n + x.wide + x.small + x.letter + Float.hashCode(x.share); }
+    static long of(Box x) { return x.n + x.wide + x.small + x.letter + Float.hashCode(x.share) + ofHeld(x); }
+
+    static long ofHeld(Box x) {
+        if (x.held instanceof int[] ints) return Arrays.hashCode(ints);
+        return x.held instanceof Box box ? box.n : x.held instanceof Pair pair ? pair.left() : Objects.hashCode(x.held);
+    }
 }

@@ -115,12 +115,48 @@ public class Passes {
         return sum;
     }
 
+    static class Entry {
+        volatile int key;
+
+        Entry(int key) { this.key = key; }
+    }
+
+    static int showPartialEscape(Passes p, int key) {
+        Entry entry = new Entry(key);
+        if ((key & 7) != 0) return entry.key;
+        p.held = entry;
+        return 0;
+    }
+
+    static Entry showVolatileInNewObject(int key) { return new Entry(key); }
+
+    static Passes ifPositive(Passes p, int n) { return n > 0 ? p : null; }
+
+    static int showTestOfResult(Passes p, int n) {
+        p.count++;
+        Passes found = ifPositive(p, n);
+        return found == null ? 0 : found.count;
+    }
+
+    static final Entry NONE = new Entry(0);
+
+    static Entry entryIfPositive(int key) { return key > 0 ? new Entry(key) : NONE; }
+
+    static int showChainOnNewObject(int n) { return entryIfPositive(n).key; }
+
+    static int showBooleanOnlyInState(Object object) { return object instanceof Passes ? 1 : 2; }
+
     public static void main(String[] args) throws Throwable {
         Passes p = new Passes();
         int[] array = new int[40];
         for (int i = 0; i < 400; i++) {
             array[20] = i % 2 * 90;
             showAlgebra(i, i);
+            showPartialEscape(new Passes(), i);
+            showVolatileInNewObject(i);
+            showTestOfResult(p, i & 1);
+            showChainOnNewObject(i & 3);
+            showBooleanOnlyInState(p);
             showUnreachedEdge(i);
             showBoxInState(i, 1);
             showBoxIdentity(p, i);

@@ -24,6 +24,10 @@ typedef struct Path {
 
 typedef LIST(Path) Paths;
 
+static inline Node *path_value(const Path *path, uint32_t slot) {
+  return path->slots ? path->slots[slot] : path->value;
+}
+
 /* The paths that have arrived at one Region (profiled_flow.h). */
 typedef struct Join {
   Paths arrivals;
@@ -77,6 +81,7 @@ typedef struct Builder {
   LIST(FinalStore) final_stores;
   const CallChain *replaced; /* in a counting run, the call whose intrinsic is being built */
   float peak_frequency;      /* of any loop so far */
+  uint32_t split_count;      /* how often the code here has been copied for a new object */
   /* A dry run only looks for the types in the frame at the loop that OSR will enter. */
   bool is_dry_run;
   Paths at_entry_loop; /* the paths that the dry run found to that loop */
@@ -194,6 +199,8 @@ void put_failed_check(Builder *b, ThrowCall throw_call);
 Node *as_new(Builder *b, Node *object, const Node *class);
 Node *put_new(Builder *b, Node *class);
 Node *put_new_array(Builder *b, Node *class, Type element, Node *length);
+/* Comes before the instruction at `bci`, which starts a block. See partial_escape.c. */
+void put_checkpoint_if_rare(Builder *b, uint32_t bci);
 Node *put_field_load(Builder *b, Node *object, const Field *field);
 /* Notes that from here on, a truly final field has that value. */
 void note_final(Builder *b, Node *object, const Field *field, Node *value);

@@ -80,3 +80,25 @@ Node *put_new_array(Builder *b, Node *class, Type element, Node *length) {
   put_as_is(&b->at, array);
   return as_new(b, array, class);
 }
+
+static bool holds_commoner_object(const Scope *s, float frequency) {
+  for (; s; s = s->caller) {
+    for (uint32_t slot = 0; slot < s->local_count + s->depth; slot++) {
+      const Node *value = s->slots[slot];
+      if (value && ir_makes_object(value) && ir_is_rare_beside(frequency, value)) return true;
+    }
+  }
+  return false;
+}
+
+void put_checkpoint_if_rare(Builder *b, uint32_t bci) {
+  Scope *s = b->scope;
+  const IrBlock *block = b->at.block;
+  bool starts_path = block->predecessors.count == 1 && !s->region->block->is_header;
+  if (!starts_path || !holds_commoner_object(s, block->frequency)) return;
+  if (b->compilation->mode != MODE_QUICK) {
+    put_with_state(b, IR_CHECKPOINT, NULL, capture_state(b, s, RESUME_AT, bci, s->depth));
+  } else {
+    b->compilation->needs_full = true;
+  }
+}

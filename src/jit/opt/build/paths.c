@@ -84,27 +84,23 @@ static void join_blocks(Builder *b, const Paths *paths) {
   b->at.block = block;
 }
 
-static Node *value_on(const Path *path, uint32_t slot) {
-  return path->slots ? path->slots[slot] : path->value;
-}
-
 /* Paths disagree only about dead locals, and those get here only where liveness is not known. */
 static bool is_like(const Node *a, const Node *b) { return a && b && a->type == b->type; }
 
 static Node *join_values(Builder *b, const Paths *paths, uint32_t slot) {
-  Node *first = value_on(&paths->items[0], slot);
+  Node *first = path_value(&paths->items[0], slot);
   uint32_t same_count = 1;
-  while (same_count < paths->count && value_on(&paths->items[same_count], slot) == first)
+  while (same_count < paths->count && path_value(&paths->items[same_count], slot) == first)
     same_count++;
   if (same_count == paths->count) return first;
   for (uint32_t i = 0; i < paths->count; i++) {
-    if (!is_like(value_on(&paths->items[i], slot), first)) return NULL;
+    if (!is_like(path_value(&paths->items[i], slot), first)) return NULL;
   }
 
   Node *phi = ir_new(b->graph, IR_PHI, first->type, paths->count);
   Fact fact = facts_at(paths->items[0].block, first);
   for (uint32_t i = 0; i < paths->count; i++) {
-    phi->inputs[i] = value_on(&paths->items[i], slot);
+    phi->inputs[i] = path_value(&paths->items[i], slot);
     fact = fact_either(phi->type, fact, facts_at(paths->items[i].block, phi->inputs[i]));
   }
   put_as_is(&b->at, phi);

@@ -31,7 +31,8 @@ typedef struct Compilation {
   Graph graph;
   uint8_t mode;    /* a CompileMode */
   uint8_t bailout; /* a Bailout */
-  bool needs_full; /* quick mode has left out a callee that full mode would inline */
+  bool needs_full; /* quick mode has left out a callee or a CHECKPOINT of full mode's */
+  bool needs_peak; /* peak mode would have allowed more for a callee that was left out */
   const char *back_end_failure;
   uint32_t bytecode_bytes; /* with all that was inlined */
   LIST(Node *) objects;    /* the OBJECT nodes */

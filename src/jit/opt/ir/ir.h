@@ -147,6 +147,8 @@ enum {
   X(COUNT, IR_EFFECT)                                                                             \
   /* Left and right; `test`. Deoptimizes unless the test holds. */                                \
   X(GUARD, IR_EFFECT)                                                                             \
+  /* Only has a state, so that escape analysis can allocate an object here. It then goes. */      \
+  X(CHECKPOINT, IR_EFFECT | IR_SAFEPOINT)                                                         \
   /* A value and an index, or NULL; `claim`. Marks a place where that is known to hold. */        \
   X(PROOF, IR_PINNED)                                                                             \
   /* Takes the pending exception. Starts a block whose one predecessor ends in IF_THROWN. */      \
@@ -426,6 +428,15 @@ static inline bool ir_is_constant(const Node *node) { return node->op == IR_CONS
 
 static inline bool ir_is_allocation(const Node *node) {
   return node->op == IR_NEW || node->op == IR_NEW_ARRAY;
+}
+
+static inline bool ir_makes_object(const Node *node) {
+  return ir_is_allocation(node) || node->op == IR_BOX;
+}
+
+/* Whether it would pay to make an object only that often, and not where it is made now. */
+static inline bool ir_is_rare_beside(float frequency, const Node *object) {
+  return frequency <= 0.7F * object->block->frequency;
 }
 
 /* Whether it has an `access`. */

@@ -95,6 +95,7 @@ static void print_claim(FILE *out, Claim claim) {
 
 static void print_payload(FILE *out, const Node *node) {
   static const char *const dispatches[] = {"", "virtual ", "interface "};
+  static const char *const fences[] = {"acquire", "release", "stores", "full"};
   switch (node->op) {
   case IR_PARAMETER:
   case IR_OSR_VALUE:
@@ -103,6 +104,7 @@ static void print_payload(FILE *out, const Node *node) {
   case IR_NARROW: fprintf(out, " %s", type_name(node->small_type)); break;
   case IR_LOAD ... IR_ATOMIC_SWAP: print_access(out, node->access); break;
   case IR_VECTOR: print_lanes(out, node->lanes); break;
+  case IR_FENCE: fprintf(out, " %s", fences[node->fence]); break;
   case IR_PROOF: print_claim(out, node->claim); break;
   case IR_CALL:
     fprintf(out, " %s%s", dispatches[node->call.dispatch],

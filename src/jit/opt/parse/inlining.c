@@ -1,32 +1,30 @@
 /* The inlining policy. A callee's size is that of the bytecode which its profile has reached, and a
- * call's worth is how often it runs. Quick mode, the first of two compilations, inlines less. */
+ * call's worth is how often it runs. Each mode allows more than the one before it. */
 #include "jit/opt/parse/parser.h"
 
 /* Sizes are in bytes of bytecode. */
 typedef struct Limits {
-  uint32_t warm_bytes, hot_bytes; /* the largest callee of a warm call, and of a hot one */
-  uint32_t depth;
-  uint32_t node_count; /* of the graph, past which only trivial methods are inlined */
+  uint32_t cold_bytes, warm_bytes, hot_bytes; /* the largest callee of each kind of call */
+  /* A call is warm, or hot, if it runs this often for each entry to the compiled code. */
+  float warm_frequency, hot_frequency;
+  uint32_t depth, recursion;
+  uint32_t node_count;     /* of the graph, past which every call counts as cold */
+  uint32_t compiled_bytes; /* a method whose own code is larger would only be compiled twice */
 } Limits;
 
+/* A method of 12 bytes is no larger than the call itself. */
 static const Limits limits_of[] = {
-    [MODE_QUICK] = {30, 30, 5, 1500},
-    [MODE_FULL] = {40, 300, 12, 4000},
+    [MODE_QUICK] = {12, 30, 30, 0.01F, 0.2F, 5, 0, 1500, 2000},
+    [MODE_FULL] = {12, 40, 300, 0.01F, 0.2F, 12, 1, 4000, 2000},
+    [MODE_PEAK] = {35, 70, 500, 0.003F, 0.05F, 20, 1, 7000, 5000},
 };
 
-/* A method of this size is no larger than the call itself. */
-enum { TRIVIAL_BYTES = 12 };
 /* These bind even the methods that ask to be inlined. */
 enum { MAX_NESTING = 48, MAX_FORCED_NODES = 30000 };
-/* A method whose own optimized code is larger would only be compiled twice. */
-enum { MAX_COMPILED_BYTES = 2000 };
-enum { MAX_VECTOR_HELPER_BYTES = 300 };
 /* A method this many times the limit is not worth analyzing to see how much of it runs. */
 enum { MAX_UNREACHED_FACTOR = 3 };
 
-/* A call is warm, or hot, if it runs this often for each entry to the compiled code. */
-#define WARM_FREQUENCY 0.01F
-#define HOT_FREQUENCY 0.2F
+enum { MAX_VECTOR_HELPER_BYTES = 300 };
 
 bool asks_to_be_inlined(const Method *method) {
   return (method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM)) ||
@@ -51,9 +49,9 @@ static float relative_frequency(const Builder *b) {
   return b->at.block->frequency / MAX(1, b->peak_frequency / 20);
 }
 
-static bool is_compiled_large(const Method *method) {
+static uint32_t compiled_bytes(const Method *method) {
   const Optimized *optimized = optimized_find(method, NO_OSR);
-  return optimized && optimized->code->instruction_bytes > MAX_COMPILED_BYTES;
+  return optimized ? optimized->code->instruction_bytes : 0;
 }
 
 /* The sizes of the graph and of its own code say little of such a method, as nearly all that the
@@ -64,17 +62,18 @@ static bool is_for_vectors(const Method *method) {
 
 static uint32_t allowed_bytes(const Builder *b, const Method *method, CompileMode mode) {
   const Limits *limits = &limits_of[mode];
-  uint32_t recursion = activation_count(b->scope, method); /* full mode inlines one level of it */
   float frequency = relative_frequency(b);
+  bool is_warm = frequency >= limits->warm_frequency;
   bool is_plumbing = method->annotations & (ANNOTATION_FORCE_INLINE | ANNOTATION_LAMBDA_FORM);
-  if (is_plumbing && (frequency >= WARM_FREQUENCY / 10 || b->graph->has_vectors)) return UINT16_MAX;
-  if (recursion > (mode == MODE_FULL)) return 0;
-  if (b->graph->has_vectors && frequency >= WARM_FREQUENCY && is_for_vectors(method))
-    return MAX_VECTOR_HELPER_BYTES;
-  if (frequency < WARM_FREQUENCY || b->scope->inlining_depth >= limits->depth ||
+  if (is_plumbing && (frequency >= limits->warm_frequency / 10 || b->graph->has_vectors))
+    return UINT16_MAX;
+  if (activation_count(b->scope, method) > limits->recursion) return 0;
+  if (b->graph->has_vectors && is_warm && is_for_vectors(method)) return MAX_VECTOR_HELPER_BYTES;
+  if (!is_warm || b->scope->inlining_depth >= limits->depth ||
       ir_size(b->graph) > limits->node_count)
-    return TRIVIAL_BYTES;
-  bool is_hot = frequency >= HOT_FREQUENCY && !is_compiled_large(method);
+    return limits->cold_bytes;
+  bool is_hot =
+      frequency >= limits->hot_frequency && compiled_bytes(method) <= limits->compiled_bytes;
   return is_hot ? limits->hot_bytes : limits->warm_bytes;
 }
 
@@ -91,5 +90,6 @@ ProfiledFlow *choose_to_inline(Builder *b, const Invocation *call) {
     if (size_bytes <= allowed) return profile;
   }
   if (c->mode == MODE_QUICK) c->needs_full |= size_bytes <= allowed_bytes(b, method, MODE_FULL);
+  c->needs_peak = c->needs_peak || allowed_bytes(b, method, MODE_PEAK) > allowed;
   return NULL;
 }

@@ -2,8 +2,6 @@
  * copies of them) in order, joins the paths that arrive at each, and dispatches on opcodes. */
 #include "jit/opt/parse/parser.h"
 
-/* Beyond this many paths, it is better to join them than to copy an instruction for each. */
-enum { MAX_SPLIT_PATHS = 8 };
 enum { MAX_NODES = 100000 };
 
 static void parse_array_length(Builder *b) {
@@ -53,46 +51,54 @@ static void parse_instruction(Builder *b, uint32_t bci) {
   }
 }
 
-/* ---- Edges ---- */
+/* ---- Blocks ---- */
 
-/* Whether the instruction takes one value and leaves the block. Such a one is built for each path
- * that leads to it, so that a boolean that was computed by branching is never made. */
-static bool splits_paths(const Scope *s, uint32_t bci, const Paths *paths) {
-  Opcode opcode = s->bytes[bci];
-  bool tests =
-      (opcode >= OP_ifeq && opcode <= OP_ifle) || opcode == OP_ifnull || opcode == OP_ifnonnull;
-  bool returns = opcode >= OP_ireturn && opcode <= OP_areturn && !s->lock;
-  return (tests || returns) && paths->count > 1 && paths->count <= MAX_SPLIT_PATHS;
+static void parse_rest(Builder *b, uint32_t bci) {
+  Scope *s = b->scope;
+  const FlowBlock *block = s->region->block->flow;
+  for (; bci < block->end && is_reached(b); bci += instruction_length(s->bytes, bci))
+    parse_instruction(b, bci);
+  if (is_reached(b)) follow_edge(b, 0);
 }
 
-void finish_with(Builder *b, Paths *results, Type type) { /* pushes a call's result */
+static void parse_rest_for_each(Builder *b, uint32_t bci, const Paths *results) {
   Scope *s = b->scope;
-  uint32_t next = s->bci + instruction_length(s->bytes, s->bci), depth = s->depth;
-  if (type == TYPE_VOID || next == s->region->block->flow->end || !splits_paths(s, next, results)) {
-    Node *value = merge_values(b, results, type);
-    if (type != TYPE_VOID) push(b, value);
-    return;
-  }
+  uint32_t depth = s->depth, previous_bci = s->bci;
+  size_t size_bytes = (s->local_count + depth) * sizeof(Node *);
+  Node **slots = memcpy(arena_alloc(b->graph->arena, size_bytes), s->slots, size_bytes);
   for (uint32_t i = 0; i < results->count; i++) {
     b->at.block = results->items[i].block;
+    memcpy(s->slots, slots, size_bytes);
     s->depth = depth;
+    s->bci = previous_bci;
     push(b, results->items[i].value);
-    parse_instruction(b, next);
+    parse_rest(b, bci);
   }
   b->at.block = NULL;
 }
 
-/* ---- Regions ---- */
+void finish_with(Builder *b, Paths *results, Type type) { /* pushes a call's result */
+  Scope *s = b->scope;
+  uint32_t next = s->bci + instruction_length(s->bytes, s->bci);
+  if (type != TYPE_VOID && splits_for_test(s, next, results)) {
+    parse_rest_for_each(b, next, results);
+  } else if (type == TYPE_REFERENCE && splits_for_object(b, next, results)) {
+    b->split_count++;
+    parse_rest_for_each(b, next, results);
+    b->split_count--;
+  } else {
+    Node *value = merge_values(b, results, type);
+    if (type != TYPE_VOID) push(b, value);
+  }
+}
 
 static void parse_block(Builder *b) {
-  Scope *s = b->scope;
-  const FlowBlock *block = s->region->block->flow;
-  for (uint32_t bci = block->start; bci < block->end && is_reached(b);
-       bci += instruction_length(s->bytes, bci)) {
-    parse_instruction(b, bci);
-  }
-  if (is_reached(b)) follow_edge(b, 0);
+  uint32_t start = b->scope->region->block->flow->start;
+  put_checkpoint_if_rare(b, start);
+  parse_rest(b, start);
 }
+
+/* ---- Regions ---- */
 
 static void parse_region(Builder *b, Join *join) {
   const ProfiledBlock *block = b->scope->region->block;
@@ -100,7 +106,7 @@ static void parse_region(Builder *b, Join *join) {
   join->arrivals = (Paths){0};
   if (b->is_dry_run && !b->scope->subroutine && (int32_t)block->flow->start == b->graph->osr_bci)
     b->at_entry_loop = arrivals; /* a dry run only seeks the frame's types at OSR's loop */
-  if (!block->is_header && splits_paths(b->scope, block->flow->start, &arrivals)) {
+  if (!block->is_header && splits_for_test(b->scope, block->flow->start, &arrivals)) {
     for (uint32_t i = 0; i < arrivals.count; i++) {
       merge_frames(b, &(Paths){&arrivals.items[i], 1, 1});
       parse_block(b);

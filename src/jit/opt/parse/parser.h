@@ -36,6 +36,11 @@ void parse_jsr(Builder *b);
 void parse_ret(Builder *b);
 void parse_invoke(Builder *b, Opcode opcode);
 
+/* Whether to parse the block from `bci` on for each path. The first is so that a test is decided or
+ * a boolean never made, and the second is for a new object on which a chain of calls goes on. */
+bool splits_for_test(const Scope *s, uint32_t bci, const Paths *paths);
+bool splits_for_object(const Builder *b, uint32_t bci, const Paths *results);
+
 /* Returns the callee's flow graph if the call is to be inlined, and else NULL. */
 ProfiledFlow *choose_to_inline(Builder *b, const Invocation *call);
 bool asks_to_be_inlined(const Method *method);

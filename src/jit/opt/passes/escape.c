@@ -87,15 +87,17 @@ int32_t escape_field_index(const Candidate *object, const Node *access) {
   return -1;
 }
 
-/* A box may be shared, so it can't be changed or locked in secret. Nor can one tell whether two
- * virtual boxes are the same. */
-static bool needs_real_box(const Analysis *a, const Node *user, uint32_t input) {
-  if (user->op == IR_STORE || user->op == IR_LOCK || user->op == IR_UNLOCK) return true;
+/* One can't tell whether two virtual boxes are the same. */
+static bool compares_candidates(const Analysis *a, const Node *user, uint32_t input) {
   bool compares = user->op == IR_GUARD || user->op == IR_BRANCH || user->op == IR_SELECT;
   return compares && input < 2 && escape_candidate(&a->escapes, user->inputs[!input]);
 }
 
-static bool is_harmless(const Candidate *object, const Node *user, uint32_t input) {
+bool escape_is_harmless(const Candidate *object, const Node *user, uint32_t input) {
+  /* A box may be shared, so it can't be changed or locked in secret. */
+  if (object->layout.is_box &&
+      (user->op == IR_STORE || user->op == IR_LOCK || user->op == IR_UNLOCK))
+    return false;
   switch (user->op) {
   case IR_LOAD:
     if (user->access.location == LOCATION_CLASS || user->access.location == LOCATION_LENGTH)
@@ -138,9 +140,11 @@ static void note_inputs(Analysis *a, const Node *user) {
     if (!object) continue;
     a->block = user->op == IR_PHI ? user->block->predecessors.items[i] : user->block;
     note_use(a, object->node);
-    object->escapes |= !is_harmless(object, user, i) ||
-                       (object->layout.is_box && needs_real_box(a, user, i)) ||
-                       (user->op == IR_PHI && !escape_candidate(&a->escapes, user));
+    bool escapes = !escape_is_harmless(object, user, i) ||
+                   (object->layout.is_box && compares_candidates(a, user, i));
+    object->escapes |= escapes || (user->op == IR_PHI && !escape_candidate(&a->escapes, user));
+    if (escapes || user->op == IR_PHI)
+      object->escape_frequency = MAX(object->escape_frequency, a->block->frequency);
     if (user->op == IR_STORE)
       object->last_change = MAX(object->last_change, reach_of(object, a->block));
   }
@@ -198,20 +202,23 @@ static bool spread_escapes(const Analysis *a) {
 }
 
 Escapes escape_analyze(Graph *graph) {
-  Analysis a = {
-      .graph = graph,
-      .escapes = {ARENA_NEW(graph->arena, Candidate *, graph->node_count), graph->node_count, {0}}};
+  Analysis a = {.graph = graph,
+                .escapes = {.by_id = ARENA_NEW(graph->arena, Candidate *, graph->node_count),
+                            .id_count = graph->node_count}};
   FOR_EACH_GRAPH_NODE(node, graph) consider(&a, node);
   for (uint32_t i = 0; i < graph->blocks.count && a.all.count > 0; i++)
     FOR_EACH_NODE(node, graph->blocks.items[i]) note_inputs(&a, node);
-  if (!spread_escapes(&a)) return a.escapes;
-  note_states(&a);
-  spread_escapes(&a);
+  if (spread_escapes(&a)) {
+    note_states(&a);
+    spread_escapes(&a);
+  }
   for (uint32_t i = 0; i < a.all.count; i++) {
     Candidate *object = a.all.items[i];
     object->index = a.escapes.virtuals.count;
     if (object->escapes) {
       a.escapes.by_id[object->node->id] = NULL;
+      if (object->node->op != IR_PHI && ir_is_rare_beside(object->escape_frequency, object->node))
+        LIST_PUSH(graph->arena, &a.escapes.rarely_escaping, object);
     } else {
       LIST_PUSH(graph->arena, &a.escapes.virtuals, object);
     }

@@ -6,8 +6,8 @@
 #include "jit/opt/passes/escape.h"
 #include "jit/opt/passes/passes.h"
 
-/* Each round removes one more level of objects within objects. */
-enum { MAX_ROUNDS = 6 };
+/* A round removes one more level of objects within objects, or moves some to their rare paths. */
+enum { MAX_ROUNDS = 10 };
 
 typedef struct Replacer {
   Cursor at;
@@ -216,15 +216,29 @@ static void replace(Graph *graph, Escapes escapes) {
   }
 }
 
-void replace_scalars(Graph *graph) {
-  for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
-    Escapes escapes = escape_analyze(graph);
-    if (escapes.virtuals.count == 0) return;
+/* Returns whether it changed anything. */
+static bool run_round(Graph *graph) {
+  Escapes escapes = escape_analyze(graph);
+  if (escapes.virtuals.count > 0) {
     replace(graph, escapes);
-    if (graph->compilation->bailout) return;
+    if (graph->compilation->bailout) return false;
     remove_redundant_phis(graph);
     simplify(graph);
     remove_redundant_phis(graph);
-    remove_dead_nodes(graph);
+  } else if (!escape_only_where_needed(graph, &escapes)) {
+    return false;
   }
+  remove_dead_nodes(graph);
+  return true;
+}
+
+void replace_scalars(Graph *graph) {
+  for (uint32_t round = 0; round < MAX_ROUNDS && run_round(graph); round++) continue;
+  bool had_checkpoints = false;
+  FOR_EACH_GRAPH_NODE(node, graph) {
+    if (node->op != IR_CHECKPOINT) continue;
+    ir_remove(node);
+    had_checkpoints = true;
+  }
+  if (had_checkpoints && !graph->compilation->bailout) remove_dead_nodes(graph);
 }

@@ -1,5 +1,6 @@
 /* The main pass: folds and value-numbers ("puts") every node again, now that loops are closed,
  * while tracking memory. That removes redundant loads, stores and checks, and decides branches. */
+#include "base/options.h"
 #include "jit/opt/fold/proofs.h"
 #include "jit/opt/passes/memory_state.h"
 #include "jit/opt/passes/passes.h"
@@ -44,6 +45,37 @@ static void visit_switch(Simplifier *s, Node *node) {
   take_only(s, node, successor);
 }
 
+static bool is_same_test(Predicate a, Predicate b) {
+  return a.left == b.left && a.right == b.right && a.comparison == b.comparison &&
+         a.holds_if_unordered == b.holds_if_unordered;
+}
+
+/* What `value` is sure to be where `p` has failed. */
+static Node *value_on_failure(Cursor *at, Predicate p, Node *value) {
+  if (value->op == IR_SELECT) {
+    if (is_same_test(predicate_of(value), p)) return ir_input(value, 3);
+    if (is_same_test(predicate_of(value), predicate_negate(p))) return ir_input(value, 2);
+  }
+  bool is_type_test = value->op == IR_IS_SUBTYPE || value->op == IR_IS_INSTANCE;
+  if (value != p.left || !is_type_test || !ir_is_value(p.right, 0) || p.comparison > IF_NOT_EQUAL)
+    return value;
+  return int_constant(at, p.comparison == IF_EQUAL);
+}
+
+/* A guard's state usually has the boolean that it tests, which would have to be computed for that
+ * alone. Afterwards the state is good only if the guard fails, and stress resumes from any. */
+static void assume_failure_in_state(Cursor *at, Node *guard) {
+  if (!at->graph->is_lowered || options.deopt_stress) return;
+  const FrameState *shared = guard->state;
+  for (uint32_t i = 0; i < shared->slot_count; i++) {
+    Node *value = ir_resolve(shared->values[i]);
+    Node *known = value ? value_on_failure(at, predicate_of(guard), value) : NULL;
+    if (known == value) continue;
+    if (guard->state == shared) guard->state = ir_copy_state(at->graph, shared);
+    guard->state->values[i] = known;
+  }
+}
+
 static void visit_guard(Simplifier *s, Node *guard) {
   Predicate p = predicate_of(guard);
   Verdict verdict = fold_predicate(&s->at, &p);
@@ -55,6 +87,7 @@ static void visit_guard(Simplifier *s, Node *guard) {
     ir_become(guard, IR_DEOPTIMIZE);
     cut_edges(s, guard->block, NULL);
   } else {
+    assume_failure_in_state(&s->at, guard);
     facts_learn(s->at.graph, guard->block, p);
   }
 }
@@ -94,6 +127,29 @@ static void visit_lock(Node *lock) {
   ir_remove(lock);
 }
 
+static bool may_publish(const Node *user, const Node *object) {
+  if (user->op == IR_PROOF || user->op == IR_GUARD) return false;
+  for (uint32_t i = user->op == IR_LOAD || user->op == IR_STORE; i < user->input_count; i++) {
+    if (user->inputs[i] == object) return true;
+  }
+  return false;
+}
+
+/* A volatile store to an object that no other thread can have seen yet need only come before the
+ * store that publishes the object. */
+static void visit_fence(Node *fence) {
+  const Node *store = fence->previous;
+  if (fence->fence != FENCE_FULL || !store || store->op != IR_STORE || !store->access.is_ordered ||
+      store->access.is_raw)
+    return;
+  const Node *object = store->inputs[0];
+  if (object->op != IR_NEW || object->block != fence->block) return;
+  for (const Node *node = store; node != object; node = node->previous) {
+    if (may_publish(node, object)) return;
+  }
+  fence->fence = FENCE_STORES;
+}
+
 static void visit(Simplifier *s, Node *node) {
   for (uint32_t i = 0; i < node->input_count; i++) ir_input(node, i); /* follows replacements */
   s->at.before = node;
@@ -103,6 +159,8 @@ static void visit(Simplifier *s, Node *node) {
     visit_branch(s, node);
   } else if (node->op == IR_LOCK) {
     visit_lock(node);
+  } else if (node->op == IR_FENCE) {
+    visit_fence(node);
   } else if (node->op == IR_SWITCH) {
     visit_switch(s, node);
   } else if (node->op == IR_PROOF && s->at.graph->is_lowered) { /* nothing moves any more */

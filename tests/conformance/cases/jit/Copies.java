@@ -51,6 +51,13 @@ public class Copies {
             System.arraycopy(bytes, n % 5, bytes, n / 5 % 5, n / 25);
             return Arrays.hashCode(bytes) + before * 1000L + bytes[4];
         });
+        Object[] numbers = new Object[24];
+        Arrays.setAll(numbers, i -> i);
+        sweep("overlapping references", n -> {
+            Object[] copy = numbers.clone();
+            System.arraycopy(copy, n % 7, copy, n / 7 % 7, n / 49);
+            return Arrays.hashCode(copy);
+        });
         sweep("chars and longs", n -> {
             char[] chars = "a string that is over 32 bytes".toCharArray();
             long[] longs = {1, 2, 3, 4, 5, 6, 7, 8, 9};
