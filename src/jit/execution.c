@@ -27,6 +27,8 @@ void execution_init(void) {
 
 void execution_bootstrap(void) { stubs_generate(); }
 
+void execution_wind_down(void) { compile_queue_clear(); }
+
 void execution_attach(Thread *thread) {
   thread->vm_base = stubs_vm_base(); /* generated code finds C functions from here */
   thread->sample_state = (uint32_t)((uintptr_t)thread >> 4); /* seeds the sampling of profiles */

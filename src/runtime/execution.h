@@ -13,6 +13,8 @@ void execution_init(void);
 void execution_bootstrap(void);
 /* Fills in the compilers' fields of a new thread. */
 void execution_attach(Thread *thread);
+/* The program has ended, so the work at exit needs the processors more than the optimizer does. */
+void execution_wind_down(void);
 /* The entry of every method that has no code yet. */
 extern const void *execution_first_entry;
 

@@ -9,6 +9,7 @@
 #include "jdk/jvmti/agents.h"
 #include "jdk/options/arguments.h"
 #include "runtime/exception.h"
+#include "runtime/execution.h"
 #include "runtime/objects/known_calls.h"
 #include "runtime/scheduling.h"
 #include "runtime/threads/java_thread.h"
@@ -18,6 +19,7 @@
 /* All that Tally itself does at exit goes here. It runs once, after the program's shutdown hooks.
  * The other threads will run no more Java code past their next poll. */
 static void at_exit(Thread *thread, int exit_status) {
+  execution_wind_down();
   cache_leave_requests(); /* asks for a start-up snapshot, if one is due */
   diagnostics_finish();
   schedule_end(exit_status);

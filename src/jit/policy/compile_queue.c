@@ -157,6 +157,13 @@ void compile_queue_add(Thread *thread, CompileRequest request, bool waits) {
   if (waits) wait_until_served(thread, &request);
 }
 
+void compile_queue_clear(void) {
+  mutex_lock(&lock);
+  request_count = 0;
+  condition_broadcast(&has_served);
+  mutex_unlock(&lock);
+}
+
 void compile_queue_sweep(const Collection *collection) {
   mutex_lock(&lock);
   for (uint32_t i = request_count; i-- > 0;) {

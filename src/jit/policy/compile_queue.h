@@ -14,6 +14,8 @@ typedef struct CompileRequest {
 
 /* Adds the request. If `waits` is set, it blocks until the request has been served. */
 void compile_queue_add(Thread *thread, CompileRequest request, bool waits);
+/* Drops the requests that have not been begun. */
+void compile_queue_clear(void);
 /* The time spent on all requests so far. */
 int64_t compile_queue_busy_ns(void);
 /* Drops the requests for dead classes. If requests kept them alive, a queue could fill the heap. */
