@@ -64,6 +64,9 @@ void heap_retire(Allocator *allocator);
 /* As refs_move, for a part of a long copy. It takes longer, but leaves less for the next pause. */
 void heap_move_many_refs(Ref *to, const Ref *from, size_t count);
 
+/* Gives the free blocks back to the system, for when the VM is about to need much other memory. */
+void heap_give_back_spare(void);
+
 /* A full collection, as for System.gc(). */
 void heap_collect(void);
 /* The same for a tool. Logs and beans name `cause`, which must last. */

@@ -237,6 +237,11 @@ class Metrics(CountingTest):
         for stack in "Shop.main;Shop.total 3", "Shop.main;Shop.total;Shop.stock 12", \
                 "Shop.main;Shop.stock 1":
             self.assertIn(stack, stacks)
+        for metric in "bytecodes", "calls", "allocations", "allocated_bytes", "monitor_entries":
+            folded = self.output(self.tally("report", "profile.tally", "--format", "folded",
+                                            "--metric", metric))
+            self.assertEqual(sum(int(row.split()[-1]) for row in folded.splitlines()),
+                             totals[metric], metric)
 
     def test_coverage_includes_what_never_ran(self) -> None:
         self.count("Shop")

@@ -190,3 +190,30 @@ void edges_solve(const EdgePlan *plan, const uint64_t *counters, const uint64_t 
   entries[0] = counters[CALL_COUNTER];
   for (uint32_t i = 0; i < plan->edge_count; i++) entries[plan->edges[i].to] += taken[i];
 }
+
+/* Control that a counted edge brings to a block flows on through the tree to its root. A block's
+ * potential is the worth of that way, and the edge saves the way from the block that it left. */
+void edges_weigh(const EdgePlan *plan, size_t width, uint64_t *worths, uint64_t *weights) {
+  uint64_t *potentials = worths + (plan->outside + 1) * width;
+  for (uint32_t i = plan->deduction_count; i-- > 0;) {
+    Deduction step = plan->deductions[i];
+    CountedEdge edge = plan->edges[step.edge];
+    uint64_t *from = potentials + edge.from * width, *to = potentials + edge.to * width;
+    for (size_t k = 0; k < width; k++) {
+      uint64_t entry = worths[edge.to * width + k];
+      if (step.block == edge.from) {
+        from[k] = to[k] + entry;
+      } else {
+        to[k] = from[k] - entry;
+      }
+    }
+  }
+  for (size_t k = 0; k < width; k++) weights[CALL_COUNTER * width + k] = worths[k] + potentials[k];
+  for (uint32_t i = 0; i < plan->edge_count; i++) {
+    CountedEdge edge = plan->edges[i];
+    for (size_t k = 0; edge.counter != NO_COUNTER && k < width; k++) {
+      size_t to = edge.to * width + k, from = edge.from * width + k;
+      weights[edge.counter * width + k] = worths[to] + potentials[to] - potentials[from];
+    }
+  }
+}

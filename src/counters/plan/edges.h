@@ -59,3 +59,8 @@ const CountedEdge *edges_find(const EdgePlan *plan, uint32_t from, Bci to_bci);
  * entered. `entries` has room for `outside` too. */
 void edges_solve(const EdgePlan *plan, const uint64_t *counters, const uint64_t *stops,
                  uint64_t *taken, uint64_t *entries);
+
+/* The reverse, where nothing has stopped. From what an entry into each block is worth, finds what a
+ * 1 in each counter is worth. A worth is `width` numbers. `worths` has one for each block and for
+ * `outside`, and then as many zeroed ones, which are used up. */
+void edges_weigh(const EdgePlan *plan, size_t width, uint64_t *worths, uint64_t *weights);

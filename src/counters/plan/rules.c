@@ -162,15 +162,17 @@ bool rule_calls_named_add(const Method *method, uint32_t bci) {
          pool_member_descriptor(code.file, index) == SYMBOL(API_ADD_DESCRIPTOR);
 }
 
-bool rule_keeps_statistics(const Class *class) { return has_prefix(class, statistics_keepers); }
+bool rule_keeps_statistics(const Class *class) {
+  return class->flags & CLASS_PRIVILEGED && has_prefix(class, statistics_keepers);
+}
 
 bool rule_waits_on_socket(const Method *method) {
   return options.takes_turns && find_row(socket_waits, method);
 }
 
 bool rule_keeps_deadlines(const Class *class) {
-  return options.takes_turns && has_prefix(class, deadline_keepers) &&
-         class->name != SYMBOL(LOCAL_RANDOM);
+  return options.takes_turns && class->flags & CLASS_PRIVILEGED &&
+         has_prefix(class, deadline_keepers) && class->name != SYMBOL(LOCAL_RANDOM);
 }
 
 /* The JDK's tools belong to the application's loader. */

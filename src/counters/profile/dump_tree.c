@@ -36,9 +36,7 @@ static ProfilePlace place_of_call(const TreeDump *dump, const CountedCall *call)
 static uint32_t call_line(const TreeDump *dump, const CountContext *parent, const Method *callee) {
   if (parent->kind == CONTEXT_FLAT) return 0;
   if (parent->kind == CONTEXT_ACCOUNT) return place_of_call(dump, context_call(parent)).line;
-  const CallLine *call = written_method(dump->methods, context_plan(parent))->calls;
-  while (call->name && call->name != callee->name) call++;
-  return call->line;
+  return written_call_line(written_method(dump->methods, context_plan(parent)), callee->name);
 }
 
 static void write_context(const TreeDump *dump, ProfileWriter *writer, const CountContext *context,
@@ -52,6 +50,15 @@ static void write_context(const TreeDump *dump, ProfileWriter *writer, const Cou
   profile_write_context(writer, PROFILE_BANK_PROGRAM, &record, counts);
 }
 
+static ProfileCounts totals_of(const TreeDump *dump, const CountContext *node) {
+  const CountPlan *plan = context_plan(node);
+  const SlotWeight *weights = options.count_stacks && !node->has_events
+                                  ? written_method(dump->methods, plan)->weights
+                                  : NULL;
+  if (!weights) return derive_method(plan, node, NULL);
+  return weights_apply(weights, node);
+}
+
 /* Neighbours in the tree mostly have one charge, so they are summed before it is added to. */
 static void write_nodes(void *context, ProfileWriter *writer, Share share) {
   TreeDump *dump = context;
@@ -60,7 +67,7 @@ static void write_nodes(void *context, ProfileWriter *writer, Share share) {
   for (uint32_t i = share.first; i < share.end; i++) {
     const CountContext *node = counter_table_next_node(dump->table, i);
     if (node->kind == CONTEXT_ACCOUNT) continue;
-    ProfileCounts counts = derive_method(context_plan(node), node, NULL);
+    ProfileCounts counts = totals_of(dump, node);
     if (options.count_stacks) write_context(dump, writer, node, &counts);
     if (!node->is_charged) continue;
     if (dump->nodes[i].charge != payer) {

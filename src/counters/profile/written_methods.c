@@ -94,22 +94,43 @@ static const SourceLines *read_lines(Arena *arena, const WrittenMethod *method) 
   return plan->saved_lines ?: source_lines_read(arena, &plan->code, method->is_in_program);
 }
 
-static const CallLine *list_calls(Arena *arena, const WrittenMethod *method) {
+typedef struct CallLine {
+  MetaRef name; /* of the method called; 0 in an empty entry */
+  uint32_t line;
+} CallLine;
+
+static CallLine *find_call(const WrittenMethod *method, const Symbol *name) {
+  CallLine *calls = (CallLine *)method->calls;
+  uint32_t i = name->hash & method->call_mask;
+  while (calls[i].name && calls[i].name != meta_ref(name)) i = (i + 1) & method->call_mask;
+  return &calls[i];
+}
+
+uint32_t written_call_line(const WrittenMethod *method, const Symbol *name) {
+  return find_call(method, name)->line;
+}
+
+static void list_calls(Arena *arena, WrittenMethod *method) {
   const Bytecode *code = &method->plan->code;
-  LIST(CallLine) calls = {0};
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
+  uint32_t count = 0;
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
+    count += (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) != 0;
+  while (method->call_mask < count + count / 2) method->call_mask = 2 * method->call_mask + 1;
+  method->calls = ARENA_NEW(arena, CallLine, method->call_mask + 1);
+  for (uint32_t bci = 0; count && bci < code->length; bci += instruction_length(code->bytes, bci)) {
     if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) continue;
     const Symbol *name = pool_member_name(code->file, instruction_pool_index(code->bytes, bci));
-    LIST_PUSH(arena, &calls, (CallLine){name, written_place(method, bci).line});
+    CallLine *call = find_call(method, name);
+    if (!call->name) *call = (CallLine){meta_ref(name), written_place(method, bci).line};
   }
-  LIST_PUSH(arena, &calls, (CallLine){0});
-  return calls.items;
 }
 
 void written_method_write(WrittenMethod *method, MethodScribe *scribe, ProfileWriter *writer) {
   const SourceLines *lines = method->lines = read_lines(&scribe->arena, method);
-  if (options.count_stacks && method->is_in_program)
-    method->calls = list_calls(&scribe->arena, method);
+  if (options.count_stacks && method->is_in_program) {
+    list_calls(&scribe->arena, method);
+    method->weights = weights_find(&scribe->arena, method->plan);
+  }
   ProfileMethod record = *describe_holder(scribe, method->method->holder);
   record.name = method->method->name->text;
   record.descriptor = method->method->descriptor->text;

@@ -5,11 +5,7 @@
 #include "counters/plan/slot_owners.h"
 #include "counters/profile/profile_writer.h"
 #include "counters/profile/source_lines.h"
-
-typedef struct CallLine {
-  const Symbol *name; /* of the method called; NULL after the last */
-  uint32_t line;
-} CallLine;
+#include "counters/table/weights.h"
 
 typedef struct WrittenMethod {
   ProfileMethodId id;
@@ -18,7 +14,10 @@ typedef struct WrittenMethod {
   const CountPlan *plan; /* NULL if it never ran */
   /* These are set when it is written. */
   const SourceLines *lines; /* NULL unless its instructions are counted */
-  const CallLine *calls;    /* with --stacks, of the program's methods */
+  /* With --stacks, a method of the program's has these too. */
+  const struct CallLine *calls; /* a hash table */
+  uint32_t call_mask;
+  const SlotWeight *weights;
 } WrittenMethod;
 
 typedef struct WrittenMethods {
@@ -49,5 +48,7 @@ static inline const WrittenMethod *written_method(const WrittenMethods *methods,
 
 /* The place of an instruction in a method that has been written. */
 ProfilePlace written_place(const WrittenMethod *method, uint32_t bci);
+/* The line of its first call of a method with this name, or 0. Needs --stacks. */
+uint32_t written_call_line(const WrittenMethod *method, const Symbol *name);
 /* A method as people write it: java.util.List.add. */
 const char *written_name(Arena *arena, const char *class_name, const Symbol *name);

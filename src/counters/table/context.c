@@ -11,6 +11,7 @@
 #define EVENT_KEY (1U << 31)
 /* A space that has grown this far takes huge pages. */
 #define SMALL_SPACE_BYTES (4 * MB)
+#define RELEASED_BYTES (2 * MB) /* a huge page, which a smaller step would split */
 
 /* What follows the flat banks. Contexts without links share the empty table. */
 typedef struct SpaceHeader {
@@ -34,7 +35,8 @@ void context_space_init(ContextSpace *space) {
   SpaceHeader *header = (SpaceHeader *)(banks + FLAT_BYTES);
   *space = (ContextSpace){.flat = header->flat,
                           .next = (char *)(header + 1),
-                          .end = (char *)header + SMALL_SPACE_BYTES};
+                          .small_end = (char *)header + SMALL_SPACE_BYTES,
+                          .transient = (char *)header + space_bytes()};
   for (BankKind bank_kind = 0; bank_kind < BANK_KIND_COUNT; bank_kind++) {
     CountContext *flat = &header->flat[bank_kind];
     uint64_t *bank = (uint64_t *)(banks + bank_kind * BANK_BYTES);
@@ -49,22 +51,43 @@ void context_space_free(ContextSpace *space) {
   os_release((char *)space->flat - FLAT_BYTES, FLAT_BYTES + space_bytes());
 }
 
-static COLD void open_rest(ContextSpace *space) {
-  char *end = (char *)space->flat + space_bytes();
-  if (space->end == end)
+static size_t free_bytes(const ContextSpace *space) {
+  return (size_t)(space->transient - space->next);
+}
+
+static void check_room(const ContextSpace *space, size_t size_bytes) {
+  if (UNLIKELY(size_bytes > free_bytes(space)))
     fatal("a thread's calling contexts need more than %zu MB", (size_t)(space_bytes() / MB));
-  os_prefer_huge_pages(space->end, (size_t)(end - space->end));
-  space->end = end;
+}
+
+static COLD void take_huge_pages(ContextSpace *space) {
+  char *end = (char *)space->flat + space_bytes();
+  os_prefer_huge_pages(space->small_end, (size_t)(end - space->small_end));
+  space->small_end = end;
 }
 
 void *context_space_alloc(ContextSpace *space, size_t size_bytes) {
-  while (UNLIKELY(size_bytes > (size_t)(space->end - space->next))) open_rest(space);
+  check_room(space, size_bytes);
   space->next += size_bytes;
+  if (UNLIKELY(space->next > space->small_end)) take_huge_pages(space);
   return space->next - size_bytes;
 }
 
+void *context_space_alloc_transient(ContextSpace *space, size_t size_bytes) {
+  check_room(space, size_bytes);
+  return space->transient -= size_bytes;
+}
+
+void context_space_release_transient(ContextSpace *space, void *end) {
+  char *start = (char *)align_up((uintptr_t)space->transient, RELEASED_BYTES);
+  char *whole_end = (char *)align_down((uintptr_t)end, RELEASED_BYTES);
+  if (whole_end <= start) return;
+  os_decommit(start, (size_t)(whole_end - start));
+  space->transient = whole_end;
+}
+
 bool context_space_is_crowded(const ContextSpace *space) {
-  return (size_t)(space->next - (char *)space->flat) > space_bytes() / 2;
+  return free_bytes(space) < space_bytes() / 2;
 }
 
 static CountContext *new_context(ContextSpace *space, CountContext *parent, const void *subject,

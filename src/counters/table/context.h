@@ -55,7 +55,8 @@ typedef struct CountContext {
 /* One reservation, which costs memory only where it is touched. */
 typedef struct ContextSpace {
   CountContext *flat; /* by BankKind */
-  char *next, *end;
+  char *next, *small_end;
+  char *transient;              /* what is handed out from the end downward begins here */
   ContextLink *spare_links[32]; /* outgrown tables, by the logarithm of their size */
 } ContextSpace;
 
@@ -64,6 +65,10 @@ void context_space_init(ContextSpace *space);
 void context_space_free(ContextSpace *space);
 /* Returns zeroed memory. A full space is fatal. */
 void *context_space_alloc(ContextSpace *space, size_t size_bytes);
+/* The same, for what a table's last reading has no need of afterwards. Each lies below the last. */
+void *context_space_alloc_transient(ContextSpace *space, size_t size_bytes);
+/* Gives back the transient memory below `end`, once there is enough of it. */
+void context_space_release_transient(ContextSpace *space, void *end);
 /* Whether the rest is needed for the links and counters of the contexts that exist. */
 bool context_space_is_crowded(const ContextSpace *space);
 

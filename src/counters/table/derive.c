@@ -58,15 +58,17 @@ static void add_allocation(Derivation *d, uint32_t bci, const Class *class, uint
   if (d->visitor && objects) d->visitor->allocation(d->visitor, bci, class, objects, size_bytes);
 }
 
+const Class *derive_class_named_at(const CountPlan *plan, uint32_t bci) {
+  const uint8_t *bytes = plan->code.bytes;
+  if (bytes[bci] == OP_newarray) return class_primitive(bytes[bci + 1]);
+  return resolve_class_now(method_pool(plan->method), instruction_pool_index(bytes, bci));
+}
+
 static void derive_allocation(Derivation *d, uint32_t bci, uint64_t objects) {
   if (objects == 0) return; /* its class may not be resolved */
-  const uint8_t *bytes = d->plan->code.bytes;
-  const Class *class =
-      bytes[bci] == OP_newarray
-          ? class_primitive(bytes[bci + 1])
-          : resolve_class_now(method_pool(d->plan->method), instruction_pool_index(bytes, bci));
+  const Class *class = derive_class_named_at(d->plan, bci);
   ASSERT(class, "%s allocated at %u", method_full_name(d->plan->method).text, bci);
-  if (bytes[bci] == OP_new) {
+  if (d->plan->code.bytes[bci] == OP_new) {
     add_allocation(d, bci, class, objects, objects * shape_counted_bytes(&class->shape));
   } else {
     add_allocation(d, bci, class->array_class, objects,

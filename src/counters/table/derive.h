@@ -19,6 +19,9 @@ typedef struct CountVisitor {
   void (*branch)(struct CountVisitor *visitor, uint32_t bci, uint32_t target_bci, uint64_t count);
 } CountVisitor;
 
+/* The class of the object, or of the elements, that an instruction allocates; NULL until resolved.
+ */
+const Class *derive_class_named_at(const CountPlan *plan, uint32_t bci);
 /* Whether `context` may have counted anything for the method. */
 bool derive_has_counts(const CountPlan *plan, const CountContext *context);
 /* Returns the method's totals in one context. Every frame that is still live there must have been

@@ -129,7 +129,7 @@ CountContext *pending_context(CounterTable *table, CountContext *base, const Cal
 }
 
 static uint64_t *new_flush_bank(CounterTable *table, CountContext *base, const FlushPlan *plan) {
-  FlushBank *bank = context_space_alloc(
+  FlushBank *bank = context_space_alloc_transient(
       &table->space, sizeof *bank + (plan->count + plan->cell_count) * sizeof *bank->counters);
   *bank = (FlushBank){table->newest_flushes, plan, base};
   table->newest_flushes = bank;
@@ -191,7 +191,7 @@ static void apply_all_plans(Flusher flusher) {
     apply_plan(flusher, plan, flusher.base->bank + plan->first_slot);
 }
 
-void pending_apply_flushes(CounterTable *table) {
+void pending_apply_flushes(CounterTable *table, bool is_last) {
   KnownBody known[KNOWN_BODIES] = {0};
   Flusher flusher = {.table = table, .known = known};
   for (flusher.base = table->flat; flusher.base < &table->flat[BANK_MUTED]; flusher.base++)
@@ -205,7 +205,9 @@ void pending_apply_flushes(CounterTable *table) {
       __builtin_prefetch(bank->older->older);
       __builtin_prefetch(bank->older->base);
     }
+    if (is_last) context_space_release_transient(&table->space, bank);
     flusher.base = bank->base;
     apply_plan(flusher, bank->plan, bank->counters);
   }
+  if (is_last) table->newest_flushes = NULL;
 }

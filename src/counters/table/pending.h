@@ -98,5 +98,7 @@ uint64_t *pending_link_flushes(CounterTable *table, CountContext *base, const Fl
 
 /* Adds what the flush stands for, `times` times over, to the plans' own counters. */
 void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, uint64_t times);
-/* Calls pending_flush for the counter of every flush in the table, and zeroes those counters. */
-void pending_apply_flushes(CounterTable *table);
+/* Calls pending_flush for the counter of every flush in the table, and zeroes those counters. With
+ * `is_last` no code may count in the table again, and the memory of those counters is given back.
+ * It makes up for some of what the contexts of inlined calls now take. */
+void pending_apply_flushes(CounterTable *table, bool is_last);

@@ -5,11 +5,15 @@
 #include "counters/table/derive.h"
 #include "counters/thread/activation.h"
 #include "counters/thread/named_sites.h"
+#include "heap/heap.h"
 #include "runtime/known/known.h"
 #include "runtime/objects/objects.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/continuation.h"
 #include "runtime/threads/thread_list.h"
+
+/* The last reading about triples a tree, as it makes the contexts of inlined calls. */
+enum { LARGE_TREE_NODES = 1 << 14 };
 
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
 static LiveCounts retired;
@@ -28,8 +32,8 @@ static void stop_frames(const Thread *thread, const char *end, uint64_t times) {
   }
 }
 
-static CounterTable *begin_reading(const Thread *thread) {
-  pending_apply_flushes(&thread->counters->table);
+static CounterTable *begin_reading(const Thread *thread, bool is_last) {
+  pending_apply_flushes(&thread->counters->table, is_last);
   stop_frames(thread, NULL, 1);
   counter_table_settle(&thread->counters->table);
   return &thread->counters->table;
@@ -39,7 +43,7 @@ static void end_reading(const Thread *thread) { stop_frames(thread, NULL, -(uint
 
 static ProfileCounts carrier_totals(Thread *thread) {
   ProfileCounts totals = {0};
-  CounterTable *table = begin_reading(thread);
+  CounterTable *table = begin_reading(thread, false);
   derive_totals(table, BANK_PROGRAM, &totals);
   derive_totals(table, BANK_OUTSIDE, &totals); /* the program's work that --only leaves out */
   end_reading(thread);
@@ -107,8 +111,9 @@ static const char *name_of(Arena *arena, const Thread *thread) {
 
 static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished) {
   ThreadTotals totals = {.name = name_of(&live->arena, thread)};
+  if (is_finished && thread->counters->table.node_count >= LARGE_TREE_NODES) heap_give_back_spare();
   counter_table_prepare_reading(&thread->counters->table);
-  CounterTable *table = begin_reading(thread);
+  CounterTable *table = begin_reading(thread, is_finished);
   for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++) /* the last is never read */
     derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);
   LIST_PUSH(&live->arena, &live->threads, totals);

@@ -108,6 +108,12 @@ HeapUsage heap_usage(void) {
   return usage;
 }
 
+void heap_give_back_spare(void) {
+  mutex_lock(&space.lock);
+  space_trim(pacer.settings.initial_bytes, SIZE_MAX);
+  mutex_unlock(&space.lock);
+}
+
 void heap_reset_peak(HeapPart part) {
   mutex_lock(&space.lock);
   if (part == HEAP_EDEN) totals.peak_eden_bytes = 0;

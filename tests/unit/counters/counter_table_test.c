@@ -126,7 +126,7 @@ static void run_optimized_code(CountContext *root) {
       pending_plan_flushes((CountFlush[]){{unlikely, likely}, {likely, NULL}}, 2, 0);
   uint64_t *counters = pending_link_flushes(&table, root, plan) + plan->first_slot;
   counters[0] = counters[1] = 3;
-  pending_apply_flushes(&table);
+  pending_apply_flushes(&table, false);
   assert_int_equal(counters[0] | counters[1], 0);
 }
 

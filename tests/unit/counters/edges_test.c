@@ -116,6 +116,31 @@ static void every_count_follows_from_the_counters(UNUSED void **state) {
   }
 }
 
+/* Both sides are linear, so they agree even on counters that no walk would leave. */
+static void weights_give_what_solving_does(UNUSED void **state) {
+  for (int graph = 0; graph < GRAPHS; graph++) {
+    Arena arena = {0};
+    Flow flow = make_flow(&arena);
+    EdgePlan plan = edges_plan(&arena, &flow);
+    size_t size = 2 * (plan.edge_count + plan.outside + 1UL);
+    uint64_t *counters = ARENA_NEW(&arena, uint64_t, size),
+             *worths = ARENA_NEW(&arena, uint64_t, size);
+    for (uint32_t i = 0; i < plan.counter_count; i++) counters[i] = below(1000);
+    for (uint32_t i = 0; i < plan.outside; i++) worths[i] = below(50);
+
+    uint64_t *entries = ARENA_NEW(&arena, uint64_t, size),
+             *weights = ARENA_NEW(&arena, uint64_t, size);
+    edges_solve(&plan, counters, ARENA_NEW(&arena, uint64_t, size),
+                ARENA_NEW(&arena, uint64_t, size), entries);
+    edges_weigh(&plan, 1, worths, weights);
+    uint64_t solved = 0, weighed = 0;
+    for (uint32_t i = 0; i < plan.outside; i++) solved += entries[i] * worths[i];
+    for (uint32_t i = 0; i < plan.counter_count; i++) weighed += counters[i] * weights[i];
+    assert_int_equal(weighed, solved);
+    arena_free(&arena);
+  }
+}
+
 static uint32_t counters_for(const uint8_t *bytes, uint32_t length) {
   Arena arena = {0};
   Bytecode code = {.bytes = bytes, .length = length, .max_locals = 1, .max_stack = 1};
@@ -142,6 +167,7 @@ static void a_call_and_each_branch_take_one_counter(UNUSED void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_count_follows_from_the_counters),
+      cmocka_unit_test(weights_give_what_solving_does),
       cmocka_unit_test(a_call_and_each_branch_take_one_counter),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
