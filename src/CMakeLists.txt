@@ -37,7 +37,7 @@ set(seldom_run "arch/[^/]*/(routines_|masm_vector)" base/log/configuration
     "heap/(trace/|mark/|policy/(background|cycle)|space/(bulk_barrier|rescans|verify))"
     "jdk/(diagnostics|jni/checked|jvmti|management|natives|recorder)/"
     "jdk/(jvm/(stack_walker|verify)|options/hotspot_flag_names|reflect/(array|constant_pool))"
-    "jit/(debug/|foreign/|opt/(intrinsics|loops|vectors)/|routines/|stub_generator)"
+    "jit/(debug/|foreign/|opt/(intrinsics|lanes|loops|vectors)/|routines/|stub_generator)"
     "runtime/(call_sites/|classes/redefine/|threads/(continuation|freeze|thaw|thread_dump))"
     "schedule/(clock|outcome|seeded|turns|watcher)" snapshot_writer/)
 set(always_run "jdk/diagnostics/(attach|diagnostics|perf_data|perf_file|recorder_commands)"

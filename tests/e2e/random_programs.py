@@ -218,16 +218,23 @@ class Generator(Templates):
         if self.element in ("float", "double"):
             return self.fill("$W", "($W + $W)", "($W - $W)", "($W * $W)", "($W / ($Y + 1))",
                              "(-$W)", "Math.abs($W)", "Math.max($W, $W)", "Math.min($W, $W)",
-                             "((float) $W)", "Math.fma($Y, $Y, $Y)", depth=depth)
+                             "((float) $W)", "Math.fma($Y, $Y, $Y)", "($Y $E $W ? $W : $W)",
+                             "(!($Y $E $Y) ? $Y : $N)", "((int) $W)", "((long) $Y)",
+                             "Math.rint($W)", "Math.floor($W)", depth=depth)
         return self.fill("$W", "($W $O $W)", "($W $O $W)", "($W $O $C)", "($W $H $N)", "(-$W)",
                          "($W $H round)", "Math.min($W, $W)", "Math.abs($W)", "((short) $W)",
-                         "Integer.rotateLeft((int) $W, $N)", depth=depth)
+                         "Integer.rotateLeft((int) $W, $N)", "($Y $E $W ? $W : $W)", "($Y $H $C)",
+                         "($Y $E $Y && $Y $E $N ? $Y : $N)", "(($Y & 255) $H $N)", "((byte) $W)",
+                         "Math.max($Y & 255, $Y & 127)", "((char) $W)", "Long.bitCount($W)",
+                         "Integer.reverse((int) $W)", "($W $H $Y)", depth=depth)
 
     def sweep_loop(self) -> str:
         store = f"$Y = ({self.element}) $W;"
         sums = ["sum += $W;", "sum += $W;"]
         if self.element not in ("float", "double"):
-            sums += ["sum $O= $W;", "sum = Math.max(sum, $W);"]
+            sums += ["sum $O= $W;", "sum = Math.max(sum, $W);", "if ($Y $E $W) sum++;",
+                     "if ($Y $E $Y || $Y < 0) sum $O= $W; else sum -= $Y;",
+                     "if (k < v.length - 9 && v[k + 9] > 0) sum += $W;"]
         head = self.fill("int k = 1; k < u.length - 13; k++", "int k = $N; k <= end; k++",
                          "int k = 1 + round % 5; k < end; k++", "int k = end; k > 0; k--",
                          "int j = 0, k = 2; j < end; j++, k++", depth=0)

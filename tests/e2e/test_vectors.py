@@ -1,4 +1,4 @@
-"""The Vector API in optimized code: its results, its allocations and its counts."""
+"""The Vector API's results, allocations and counts, and which loops are vectorized."""
 
 from pathlib import Path
 
@@ -8,7 +8,8 @@ from support import Outcome
 from test_jdk_versions import on
 
 MODULE = ["--add-modules", "jdk.incubator.vector"]
-HAS_UNIT = " avx2" in Path("/proc/cpuinfo").read_text()
+FEATURES = Path("/proc/cpuinfo").read_text().split()
+PREFERRED_BITS = 256 if "avx2" in FEATURES else 128 if "asimd" in FEATURES else 64
 
 KERNELS = """
     import static java.nio.ByteOrder.LITTLE_ENDIAN;
@@ -119,8 +120,8 @@ class Kernels(VectorTest):
             System.out.println(bytesFor(A::carried) + " " + bytesFor(A::masked));
             System.out.println(bytesFor(A::escaping));""")
         bits, *sizes = map(int, self.output(self.start("tier=eager", "A")).split())
-        self.assertEqual(bits, 256 if HAS_UNIT else 64)
-        if HAS_UNIT:
+        self.assertEqual(bits, PREFERRED_BITS)
+        if bits == 256:
             self.assertEqual(sizes, [0, 0, 64])
 
     def test_a_fault_leaves_the_vectors_as_they_were(self) -> None:
@@ -147,3 +148,49 @@ class Kernels(VectorTest):
         expected = count(TIERS[0])
         self.assertTrue(any("VectorSupport.binaryOp" in name for name in expected))
         self.assert_same(count(TIERS[2]), expected)
+
+
+class Loops(CountingTest):
+    VECTORIZED = {
+        "ternary": "f[i] = f[i] > 0 ? f[i] : f[i] * 0.5f;",
+        "countIf": "if (b[i] == 3 || a[i] < 0) sum++;",
+        "conditionalLoad": "if (a[i] > 0) sum += c[i];",
+        "byteShift": "b[i] = (byte) ((b[i] & 255) >> 2);",
+        "byteProduct": "b[i] = (byte) (b[i] * 5);",
+        "floatToInt": "a[i] = (int) f[i];",
+        "reverseBits": "sum ^= Integer.reverse(a[i]);"}
+    SCALAR = {
+        "conditionalStore": "if (a[i] > 0) c[i] = i;",
+        "sumIsTested": "if (sum < a[i]) sum += 3;",
+        "division": "c[i] = a[i] / (c[i] | 1);"}
+
+    def test_which_are_vectorized(self) -> None:
+        loops = self.VECTORIZED | self.SCALAR
+        members = "".join(f"""
+            static int {name}(int[] a, int[] c, byte[] b, float[] f) {{
+                int sum = 0;
+                for (int i = 0; i < a.length; i++) {body}
+                return sum + a[7] + c[7] + b[7] + (int) f[7];
+            }}""" for name, body in loops.items())
+        calls = "".join(f"h = h * 31 + {name}(a.clone(), a.clone(), b.clone(), f.clone());"
+                        for name in loops)
+        self.compile("A", f"""
+            class A {{
+                {members}
+                public static void main(String[] arguments) {{
+                    var random = new java.util.Random(1);
+                    int[] a = random.ints(500).toArray();
+                    byte[] b = new byte[500];
+                    float[] f = new float[500];
+                    for (int i = 0; i < 500; i++) f[i] = b[i] = (byte) (a[i] % 9);
+                    long h = 0;
+                    for (int round = 0; round < 40; round++) {{ {calls} }}
+                    System.out.println(h);
+                }}
+            }}""")
+        *graphs, result = self.output(self.tally(
+            "-Xtally:tier=eager,print=ir,print-only=A.*", "A")).splitlines()
+        self.assertEqual(result, self.output(self.java("A")).strip())
+        found = {graph.split("(")[0] for graph in "\n".join(graphs).split("ir of A.")
+                 if "vector_loop" in graph}
+        self.assertEqual(found - {"main"}, set(self.VECTORIZED) if PREFERRED_BITS > 64 else set())

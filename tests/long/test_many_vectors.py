@@ -2,7 +2,9 @@
 
 import itertools
 
+import random_vectors
 import test_vectors
+from test_targets import emulated
 
 BATCH = 300
 
@@ -15,3 +17,10 @@ class Many(test_vectors.VectorTest):
         for turn, (jdk, options) in enumerate(cases):
             with self.subTest(jdk=jdk, options=options):
                 self.compare(range(turn * BATCH, (turn + 1) * BATCH), jdk, options)
+
+    def test_aarch64(self) -> None:
+        self.prepare(17, "Vectors", random_vectors.program(range(150), 17))
+        optimized = self.execute(emulated("aarch64"), "-Xtally:tier=eager,cache=off",
+                                 *test_vectors.MODULE, "Vectors", "40")
+        self.assertEqual(self.output(optimized),
+                         self.output(self.start("tier=baseline", "Vectors", "40")))

@@ -103,36 +103,68 @@ enum { INSTRUCTION_BYTES = 4 };
   I(fcvtzs_long,  0x9e380000, WIDE_FLOAT,   "fcvtzs <Xd>, <Fn>")                         \
   I(cnt,          0x0e205800, 0,            "cnt <Vd>.8b, <Vn>.8b")                      \
   I(uaddlv,       0x2e303800, 0,            "uaddlv <Hd>, <Vn>.8b")                      \
-  I(vadd_8,       0x4e208400, 0,            "add <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
-  I(vadd_16,      0x4e608400, 0,            "add <Vd>.8h, <Vn>.8h, <Vm>.8h")             \
-  I(vadd,         0x4ea08400, WIDE_FLOAT,   "add <Ld>, <Ln>, <Lm>")                      \
-  I(vsub_8,       0x6e208400, 0,            "sub <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
-  I(vsub_16,      0x6e608400, 0,            "sub <Vd>.8h, <Vn>.8h, <Vm>.8h")             \
-  I(vsub,         0x6ea08400, WIDE_FLOAT,   "sub <Ld>, <Ln>, <Lm>")                      \
-  I(vmul_16,      0x4e609c00, 0,            "mul <Vd>.8h, <Vn>.8h, <Vm>.8h")             \
-  I(vmul,         0x4ea09c00, 0,            "mul <Vd>.4s, <Vn>.4s, <Vm>.4s")             \
-  I(vsmin,        0x4ea06c00, 0,            "smin <Vd>.4s, <Vn>.4s, <Vm>.4s")            \
-  I(vsmax,        0x4ea06400, 0,            "smax <Vd>.4s, <Vn>.4s, <Vm>.4s")            \
+  I(vadd,         0x4e208400, 0,            "add <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
+  I(vsub,         0x6e208400, 0,            "sub <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
+  I(vmul,         0x4e209c00, 0,            "mul <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
+  I(vsmin,        0x4e206c00, 0,            "smin <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
+  I(vsmax,        0x4e206400, 0,            "smax <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
+  I(vumin,        0x6e206c00, 0,            "umin <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
+  I(vumax,        0x6e206400, 0,            "umax <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
+  I(vsqadd,       0x4e200c00, 0,            "sqadd <Vd>.16b, <Vn>.16b, <Vm>.16b")        \
+  I(vsqsub,       0x4e202c00, 0,            "sqsub <Vd>.16b, <Vn>.16b, <Vm>.16b")        \
+  I(vuqadd,       0x6e200c00, 0,            "uqadd <Vd>.16b, <Vn>.16b, <Vm>.16b")        \
+  I(vuqsub,       0x6e202c00, 0,            "uqsub <Vd>.16b, <Vn>.16b, <Vm>.16b")        \
+  I(vcmeq,        0x6e208c00, 0,            "cmeq <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
+  I(vcmgt,        0x4e203400, 0,            "cmgt <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
+  I(vsshl,        0x4e204400, 0,            "sshl <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
+  I(vushl,        0x6e204400, 0,            "ushl <Vd>.16b, <Vn>.16b, <Vm>.16b")         \
   I(vand,         0x4e201c00, 0,            "and <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
   I(vorr,         0x4ea01c00, 0,            "orr <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
   I(veor,         0x6e201c00, 0,            "eor <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
+  I(vbsl,         0x6e601c00, 0,            "bsl <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
+  I(vbit,         0x6ea01c00, 0,            "bit <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
+  I(vbif,         0x6ee01c00, 0,            "bif <Vd>.16b, <Vn>.16b, <Vm>.16b")          \
+  I(vabs,         0x4e20b800, 0,            "abs <Vd>.16b, <Vn>.16b")                    \
+  I(vneg,         0x6e20b800, 0,            "neg <Vd>.16b, <Vn>.16b")                    \
+  I(tbl,          0x4e000000, 0,            "tbl <Vd>.16b, {<Vn>.16b}, <Vm>.16b")        \
+  I(ext,          0x6e000000, 0,            "ext <Vd>.16b, <Vn>.16b, <Vm>.16b, 0")       \
   I(vfadd,        0x4e20d400, WIDE_FLOAT,   "fadd <Ld>, <Ln>, <Lm>")                     \
   I(vfsub,        0x4ea0d400, WIDE_FLOAT,   "fsub <Ld>, <Ln>, <Lm>")                     \
   I(vfmul,        0x6e20dc00, WIDE_FLOAT,   "fmul <Ld>, <Ln>, <Lm>")                     \
   I(vfdiv,        0x6e20fc00, WIDE_FLOAT,   "fdiv <Ld>, <Ln>, <Lm>")                     \
+  I(vfmin,        0x4ea0f400, WIDE_FLOAT,   "fmin <Ld>, <Ln>, <Lm>")                     \
+  I(vfmax,        0x4e20f400, WIDE_FLOAT,   "fmax <Ld>, <Ln>, <Lm>")                     \
+  I(vfmla,        0x4e20cc00, WIDE_FLOAT,   "fmla <Ld>, <Ln>, <Lm>")                     \
+  I(vfcmeq,       0x4e20e400, WIDE_FLOAT,   "fcmeq <Ld>, <Ln>, <Lm>")                    \
+  I(vfcmgt,       0x6ea0e400, WIDE_FLOAT,   "fcmgt <Ld>, <Ln>, <Lm>")                    \
+  I(vfcmge,       0x6e20e400, WIDE_FLOAT,   "fcmge <Ld>, <Ln>, <Lm>")                    \
   I(vfsqrt,       0x6ea1f800, WIDE_FLOAT,   "fsqrt <Ld>, <Ln>")                          \
+  I(vfrintm,      0x4e219800, WIDE_FLOAT,   "frintm <Ld>, <Ln>")                         \
+  I(vfrintp,      0x4ea18800, WIDE_FLOAT,   "frintp <Ld>, <Ln>")                         \
+  I(vfrintn,      0x4e218800, WIDE_FLOAT,   "frintn <Ld>, <Ln>")                         \
+  I(vscvtf,       0x4e21d800, WIDE_FLOAT,   "scvtf <Ld>, <Ln>")                          \
+  I(vfcvtzs,      0x4ea1b800, WIDE_FLOAT,   "fcvtzs <Ld>, <Ln>")                         \
+  I(fcvtl,        0x0e617800, 0,            "fcvtl <Vd>.2d, <Vn>.2s")                    \
+  I(fcvtn,        0x0e616800, 0,            "fcvtn <Vd>.2s, <Vn>.2d")                    \
+  I(sqxtn,        0x0ea14800, 0,            "sqxtn <Vd>.2s, <Vn>.2d")                    \
+  I(vshl_8,       0x4f085400, 0,            "shl <Vd>.16b, <Vn>.16b, 0")                 \
+  I(vshl_16,      0x4f105400, 0,            "shl <Vd>.8h, <Vn>.8h, 0")                   \
   I(vshl,         0x4f205400, 0x00600000,   "shl <Ld>, <Ln>, <left>")                    \
+  I(vsshr_8,      0x4f080400, 0,            "sshr <Vd>.16b, <Vn>.16b, 8")                \
+  I(vsshr_16,     0x4f100400, 0,            "sshr <Vd>.8h, <Vn>.8h, 16")                 \
   I(vsshr,        0x4f200400, 0x00600000,   "sshr <Ld>, <Ln>, <right>")                  \
+  I(vushr_8,      0x6f080400, 0,            "ushr <Vd>.16b, <Vn>.16b, 8")                \
+  I(vushr_16,     0x6f100400, 0,            "ushr <Vd>.8h, <Vn>.8h, 16")                 \
   I(vushr,        0x6f200400, 0x00600000,   "ushr <Ld>, <Ln>, <right>")                  \
   I(sxtl_8,       0x0f08a400, 0,            "sxtl <Vd>.8h, <Vn>.8b")                     \
   I(sxtl_16,      0x0f10a400, 0,            "sxtl <Vd>.4s, <Vn>.4h")                     \
+  I(sxtl_32,      0x0f20a400, 0,            "sxtl <Vd>.2d, <Vn>.2s")                     \
   I(uxtl_8,       0x2f08a400, 0,            "uxtl <Vd>.8h, <Vn>.8b")                     \
   I(uxtl_16,      0x2f10a400, 0,            "uxtl <Vd>.4s, <Vn>.4h")                     \
+  I(uxtl_32,      0x2f20a400, 0,            "uxtl <Vd>.2d, <Vn>.2s")                     \
   I(dup_8,        0x4e010c00, 0,            "dup <Vd>.16b, <Wn>")                        \
   I(dup_16,       0x4e020c00, 0,            "dup <Vd>.8h, <Wn>")                         \
   I(dup,          0x4e040c00, 0x000c0000,   "dup <Ld>, <Rn>")                            \
-  I(ext_4,        0x6e002000, 0,            "ext <Vd>.16b, <Vn>.16b, <Vm>.16b, 4")       \
-  I(ext_8,        0x6e004000, 0,            "ext <Vd>.16b, <Vn>.16b, <Vm>.16b, 8")       \
   I(push_pair,    0xa9bf03e0, 0,            "stp <Xd>, <Xa>, [sp, -16]!")                \
   I(pop_pair,     0xa8c103e0, 0,            "ldp <Xd>, <Xa>, [sp], 16")                  \
   I(ldaxr,        0x885ffc00, WIDE_MEMORY,  "ldaxr <Rd>, [<base>]")                      \
@@ -163,6 +195,8 @@ enum { INSTRUCTION_BYTES = 4 };
   A(strh,     0x40000000, "strh w")        \
   A(str_w,    0x80000000, "str w")         \
   A(str_x,    0xc0000000, "str x")         \
+  A(str_b,    0x04000000, "str b")         \
+  A(str_h,    0x44000000, "str h")         \
   A(str_s,    0x84000000, "str s")         \
   A(str_d,    0xc4000000, "str d")         \
   A(str_q,    0x04800000, "str q")         \
@@ -172,6 +206,8 @@ enum { INSTRUCTION_BYTES = 4 };
   A(ldrsh,    0x40c00000, "ldrsh w")       \
   A(ldr_w,    0x80400000, "ldr w")         \
   A(ldr_x,    0xc0400000, "ldr x")         \
+  A(ldr_b,    0x04400000, "ldr b")         \
+  A(ldr_h,    0x44400000, "ldr h")         \
   A(ldr_s,    0x84400000, "ldr s")         \
   A(ldr_d,    0xc4400000, "ldr d")         \
   A(ldr_q,    0x04c00000, "ldr q")
@@ -191,6 +227,8 @@ static inline uint32_t field_a(Reg reg) { return field_d(reg) << 10; }
 static inline uint32_t field_m(Reg reg) { return field_d(reg) << 16; }
 static inline uint32_t fields(Reg d, Reg n, Reg m) { return field_d(d) | field_n(n) | field_m(m); }
 static inline uint32_t field_amount(uint32_t amount) { return amount << 10; }
+/* Of the lanes of an integer instruction, whose row has it for bytes. */
+static inline uint32_t field_size(uint32_t size_shift) { return size_shift << 22; }
 static inline uint32_t field_rotation(uint32_t rotation) { return rotation << 16; }
 static inline uint32_t field_condition(A64Condition condition) { return (uint32_t)condition << 12; }
 

@@ -10,11 +10,10 @@ enum { VECTOR_BYTES = 32, HALF = 4 /* the size that x86_encode_vex takes for 16 
 #define MAP1(opcode) PACKED(1, opcode)
 #define MAP2(opcode) PACKED(2, opcode)
 #define FLOATING(opcode) [TYPE_FLOAT] = {0, 1, opcode}, [TYPE_DOUBLE] = PACKED(1, opcode)
-#define SHORTS(...) [TYPE_SHORT] = __VA_ARGS__, [TYPE_CHAR] = __VA_ARGS__
-#define BITWISE(opcode)            \
-  [TYPE_BYTE] = PACKED(1, opcode), \
-  SHORTS(PACKED(1, opcode)), [TYPE_INT] = PACKED(1, opcode), [TYPE_LONG] = PACKED(1, opcode)
-#define NARROW(of_bytes, of_shorts) [TYPE_BYTE] = of_bytes, SHORTS(of_shorts)
+#define BITWISE(opcode)                                              \
+  [TYPE_BYTE] = PACKED(1, opcode), [TYPE_SHORT] = PACKED(1, opcode), \
+  [TYPE_INT] = PACKED(1, opcode), [TYPE_LONG] = PACKED(1, opcode)
+#define NARROW(of_bytes, of_shorts) [TYPE_BYTE] = of_bytes, [TYPE_SHORT] = of_shorts
 #define WIDE(of_ints, of_longs) [TYPE_INT] = of_ints, [TYPE_LONG] = of_longs
 
 /* The prefix, opcode map and opcode, by operation and type; all zero where there is none. */
@@ -22,11 +21,11 @@ static const VexEncoding instructions[LANE_OPERATION_COUNT][TYPE_LONG + 1] = {
     [ARITH_ADD] = {NARROW(MAP1(0xfc), MAP1(0xfd)), WIDE(MAP1(0xfe), MAP1(0xd4)), FLOATING(0x58)},
     [ARITH_SUBTRACT] = {NARROW(MAP1(0xf8), MAP1(0xf9)), WIDE(MAP1(0xfa), MAP1(0xfb)),
                         FLOATING(0x5c)},
-    [ARITH_MULTIPLY] = {SHORTS(MAP1(0xd5)), [TYPE_INT] = MAP2(0x40), FLOATING(0x59)},
+    [ARITH_MULTIPLY] = {[TYPE_SHORT] = MAP1(0xd5), [TYPE_INT] = MAP2(0x40), FLOATING(0x59)},
     [ARITH_DIVIDE] = {FLOATING(0x5e)},
-    [ARITH_SHIFT_LEFT] = {SHORTS(MAP1(0x71)), WIDE(MAP1(0x72), MAP1(0x73))},
+    [ARITH_SHIFT_LEFT] = {[TYPE_SHORT] = MAP1(0x71), WIDE(MAP1(0x72), MAP1(0x73))},
     [ARITH_SHIFT_RIGHT] = {[TYPE_SHORT] = MAP1(0x71), [TYPE_INT] = MAP1(0x72)},
-    [ARITH_SHIFT_RIGHT_UNSIGNED] = {SHORTS(MAP1(0x71)), WIDE(MAP1(0x72), MAP1(0x73))},
+    [ARITH_SHIFT_RIGHT_UNSIGNED] = {[TYPE_SHORT] = MAP1(0x71), WIDE(MAP1(0x72), MAP1(0x73))},
     [ARITH_AND] = {BITWISE(0xdb)},
     [ARITH_OR] = {BITWISE(0xeb)},
     [ARITH_XOR] = {BITWISE(0xef)},
@@ -42,9 +41,9 @@ static const VexEncoding instructions[LANE_OPERATION_COUNT][TYPE_LONG + 1] = {
     [LANES_SHIFT_LEFT] = {WIDE(MAP2(0x47), MAP2(0x47))},
     [LANES_SHIFT_RIGHT] = {[TYPE_INT] = MAP2(0x46)},
     [LANES_SHIFT_RIGHT_UNSIGNED] = {WIDE(MAP2(0x45), MAP2(0x45))},
-    [LANES_SHIFT_ALL_LEFT] = {SHORTS(MAP1(0xf1)), WIDE(MAP1(0xf2), MAP1(0xf3))},
+    [LANES_SHIFT_ALL_LEFT] = {[TYPE_SHORT] = MAP1(0xf1), WIDE(MAP1(0xf2), MAP1(0xf3))},
     [LANES_SHIFT_ALL_RIGHT] = {[TYPE_SHORT] = MAP1(0xe1), [TYPE_INT] = MAP1(0xe2)},
-    [LANES_SHIFT_ALL_RIGHT_UNSIGNED] = {SHORTS(MAP1(0xd1)), WIDE(MAP1(0xd2), MAP1(0xd3))},
+    [LANES_SHIFT_ALL_RIGHT_UNSIGNED] = {[TYPE_SHORT] = MAP1(0xd1), WIDE(MAP1(0xd2), MAP1(0xd3))},
     [LANES_ABS] = {[TYPE_BYTE] = MAP2(0x1c), [TYPE_SHORT] = MAP2(0x1d), [TYPE_INT] = MAP2(0x1e)},
     [LANES_MIN_UNSIGNED] = {NARROW(MAP1(0xda), MAP2(0x3a)), [TYPE_INT] = MAP2(0x3b)},
     [LANES_MAX_UNSIGNED] = {NARROW(MAP1(0xde), MAP2(0x3e)), [TYPE_INT] = MAP2(0x3f)},
@@ -67,6 +66,7 @@ static const VexEncoding instructions[LANE_OPERATION_COUNT][TYPE_LONG + 1] = {
     [LANES_WIDEN] = {[TYPE_SHORT] = MAP2(0x20), WIDE(MAP2(0x23), MAP2(0x25))},
     [LANES_WIDEN_UNSIGNED] = {[TYPE_SHORT] = MAP2(0x30), WIDE(MAP2(0x33), MAP2(0x35))},
     [LANES_TRUNCATE] = {[TYPE_FLOAT] = {0xf3, 1, 0x5b}, [TYPE_DOUBLE] = MAP1(0xe6)},
+    [LANES_ROUND] = {[TYPE_FLOAT] = PACKED(3, 0x08), [TYPE_DOUBLE] = PACKED(3, 0x09)},
     [LANES_FIRST] = {WIDE(MAP1(0x7e), MAP1(0x7e)), FLOATING(0x28)},
     [LANES_SIGN_BITS] =
         {[TYPE_BYTE] = MAP1(0xd7), [TYPE_INT] = {0, 1, 0x50}, [TYPE_LONG] = MAP1(0x50)},
@@ -75,9 +75,16 @@ static const VexEncoding instructions[LANE_OPERATION_COUNT][TYPE_LONG + 1] = {
 };
 
 static const VexEncoding vmovups = {0, 1, 0x10}, vmovups_store = {0, 1, 0x11};
-static const VexEncoding vextracti128 = PACKED(3, 0x39), vpshufd = PACKED(1, 0x70);
 
 static bool has(uint32_t op, Type type) { return instructions[op][type].map != 0; }
+
+/* By the type of the result, and then of the operand. Java's conversions to integers saturate. */
+static const VexEncoding conversions[TYPE_LONG + 1][TYPE_LONG + 1] = {
+    [TYPE_FLOAT] = {[TYPE_INT] = {0, 1, 0x5b}, [TYPE_DOUBLE] = PACKED(1, 0x5a)},
+    [TYPE_DOUBLE] = {[TYPE_INT] = {0xf3, 1, 0xe6}, [TYPE_FLOAT] = {0, 1, 0x5a}},
+};
+
+static bool converts(Type to, Type from) { return conversions[to][from].map != 0; }
 
 static void encode(Masm *m, uint32_t op, Type type, Reg to, Reg left, Reg right) {
   x86_encode_vex(m, instructions[op][type], VECTOR_BYTES, to, left, in_reg(right));
@@ -135,6 +142,7 @@ static void shift(Masm *m, VexEncoding encoding, uint8_t digit, Reg to, Reg from
 static void compute(Masm *m, uint32_t op, Type type, Reg to, Reg left, Operand right) {
   static const uint8_t shift_digits[] = {6, 4, 2}, slide_digit = 3;
   static const uint8_t predicates[] = {0x00, 0x1e, 0x1d}; /* the SDM's EQ_OQ, GT_OQ and GE_OQ */
+  static const uint8_t roundings[] = {0x09, 0x0a, 0x08};  /* down, up and to even, with no trap */
   VexEncoding encoding = instructions[op][type];
   switch (op) {
   case ARITH_SHIFT_LEFT ... ARITH_SHIFT_RIGHT_UNSIGNED:
@@ -154,6 +162,13 @@ static void compute(Masm *m, uint32_t op, Type type, Reg to, Reg left, Operand r
     break;
   case LANES_WIDEN:
   case LANES_WIDEN_UNSIGNED: widen(m, encoding, type, to, (Type)right.constant, left); break;
+  case LANES_CONVERT:
+    x86_encode_vex(m, conversions[type][right.constant], VECTOR_BYTES, to, NO_REG, in_reg(left));
+    break;
+  case LANES_ROUND:
+    x86_encode_vex(m, encoding, VECTOR_BYTES, to, NO_REG, in_reg(left));
+    x86_byte(m, roundings[right.constant - EXTRA_FLOOR]);
+    break;
   case LANES_FIRST: take_first(m, encoding, type, to, left); break;
   case LANES_EQUAL ... LANES_AT_LEAST:
     x86_encode_vex(m, encoding, VECTOR_BYTES, to, left, right);
@@ -168,41 +183,15 @@ static void compute(Masm *m, uint32_t op, Type type, Reg to, Reg left, Operand r
   }
 }
 
-static void load(Masm *m, Type type, Reg to, Type element, Address from) {
-  static const VexEncoding extensions[] = {[TYPE_BOOLEAN] = PACKED(2, 0x31),
-                                           [TYPE_BYTE] = PACKED(2, 0x21),
-                                           [TYPE_CHAR] = PACKED(2, 0x33),
-                                           [TYPE_SHORT] = PACKED(2, 0x23)};
-  x86_encode_vex(m, size_of(element) < size_of(type) ? extensions[element] : vmovups, VECTOR_BYTES,
-                 to, NO_REG, in_memory(from));
-}
-
-static void store(Masm *m, Address to, Reg from) { move(m, in_memory(to), in_reg(from)); }
-
 /* Only VEX forms, as an SSE instruction among vectors can cost hundreds of cycles. */
 static void broadcast(Masm *m, Type type, Reg to, Operand from) {
   static const VexEncoding by_size[] = {PACKED(2, 0x78), PACKED(2, 0x79), PACKED(2, 0x58),
                                         PACKED(2, 0x59)};
-  if (from.kind == OPERAND_CONSTANT) from = in_scratch(m, TYPE_LONG, from);
   if (from.kind == OPERAND_REG && !reg_is_float(from.reg)) {
     x86_avx(m, X86_movd_to_vector, 8, to, NO_REG, from);
     from = in_reg(to);
   }
   x86_encode_vex(m, by_size[type_size_shift(type)], VECTOR_BYTES, to, NO_REG, from);
-}
-
-static void reduce(Masm *m, uint32_t op, Type type, Reg to, Reg vector) {
-  enum { SWAP_LONGS = 0x4e, SWAP_INTS = 0xb1 };
-  Operand other = in_reg(FLOAT_SCRATCH);
-  x86_encode_vex(m, vextracti128, VECTOR_BYTES, vector, NO_REG, other);
-  x86_byte(m, 1);
-  x86_encode_vex(m, instructions[op][type], HALF, vector, vector, other);
-  for (uint32_t size = 8; size >= size_of(type); size /= 2) {
-    x86_encode_vex(m, vpshufd, HALF, other.reg, NO_REG, in_reg(vector));
-    x86_byte(m, size == 8 ? SWAP_LONGS : SWAP_INTS);
-    x86_encode_vex(m, instructions[op][type], HALF, vector, vector, other);
-  }
-  x86_avx(m, X86_movd_from_vector, size_of(type), vector, NO_REG, in_reg(to));
 }
 
 static void finish(Masm *m) { x86_plain(m, X86_vzeroupper); }
@@ -219,21 +208,6 @@ static void multiply_add(Masm *m, Type type, Reg to, Reg left, Reg right, Reg ad
   }
 }
 
-/* ---- Lanes of several types ---- */
-
-/* By the type of the result, and then of the operand. Java's conversions to integers saturate. */
-static const VexEncoding conversions[TYPE_LONG + 1][TYPE_LONG + 1] = {
-    [TYPE_FLOAT] = {[TYPE_INT] = {0, 1, 0x5b}, [TYPE_DOUBLE] = PACKED(1, 0x5a)},
-    [TYPE_DOUBLE] = {[TYPE_INT] = {0xf3, 1, 0xe6}, [TYPE_FLOAT] = {0, 1, 0x5a}},
-    [TYPE_LONG] = {[TYPE_INT] = PACKED(2, 0x25)},
-};
-
-static bool converts(Type to, Type from) { return conversions[to][from].map != 0; }
-
-static void convert(Masm *m, Type to_type, Reg to, Type from_type, Reg from) {
-  x86_encode_vex(m, conversions[to_type][from_type], VECTOR_BYTES, to, NO_REG, in_reg(from));
-}
-
 static void transfer(Masm *m, bool is_load, uint32_t size_bytes, Reg reg, Address address) {
   static const VexEncoding loads[] = {MAP2(0x78), MAP2(0x79), MAP1(0x6e), {0xf3, 1, 0x7e}};
   static const VexEncoding stores[] = {PACKED(3, 0x14), PACKED(3, 0x15), MAP1(0x7e), MAP1(0xd6)};
@@ -243,21 +217,6 @@ static void transfer(Masm *m, bool is_load, uint32_t size_bytes, Reg reg, Addres
                  in_memory(address));
   if (encoding.map == 3) x86_byte(m, 0); /* the lane to extract */
 }
-
-/* Packing saturates, so each int is first made to fit. It works within the halves of a register. */
-static void store_narrowed(Masm *m, Type element, Address to, Reg from) {
-  static const VexEncoding vpackssdw = PACKED(1, 0x6b), vpacksswb = PACKED(1, 0x63);
-  enum { EVEN_LONGS = 0x08 };
-  Operand packed = in_reg(FLOAT_SCRATCH), dropped_bits = constant(32 - 8 * size_of(element));
-  compute(m, ARITH_SHIFT_LEFT, TYPE_INT, packed.reg, from, dropped_bits);
-  compute(m, ARITH_SHIFT_RIGHT, TYPE_INT, packed.reg, packed.reg, dropped_bits);
-  x86_encode_vex(m, vpackssdw, VECTOR_BYTES, packed.reg, packed.reg, packed);
-  compute(m, LANES_PICK, TYPE_LONG, packed.reg, packed.reg, constant(EVEN_LONGS));
-  if (size_of(element) == 1) x86_encode_vex(m, vpacksswb, HALF, packed.reg, packed.reg, packed);
-  transfer(m, false, VECTOR_BYTES / sizeof(int32_t) * size_of(element), packed.reg, to);
-}
-
-/* ---- Vectors as values ---- */
 
 static void blend(Masm *m, Reg to, Reg if_clear, Reg if_set, Reg mask) {
   static const VexEncoding vpblendvb = PACKED(3, 0x4c);
@@ -280,9 +239,8 @@ static void gather(Masm *m, Type type, Reg to, Address from, Reg mask) {
 }
 
 const VectorUnit *masm_vector_unit(void) {
-  static const MixedLanes mixed = {converts, convert, transfer, store_narrowed};
-  static const VectorValues values = {"avx avx2", move, blend, transfer_masked, gather};
-  static const VectorUnit avx2 = {VECTOR_BYTES, has,    compute,      load,   store,  broadcast,
-                                  reduce,       finish, multiply_add, &mixed, &values};
+  static const VectorUnit avx2 = {VECTOR_BYTES, "avx avx2",      has,       converts, compute,
+                                  multiply_add, blend,           broadcast, move,     transfer,
+                                  finish,       transfer_masked, gather};
   return CPU_FEATURE_ACTIVE(AVX2) ? &avx2 : NULL;
 }

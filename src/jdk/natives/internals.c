@@ -28,7 +28,7 @@ static int32_t max_lane_count(UNUSED Thread *thread, Object *element) {
 }
 
 static Object *used_features(Thread *thread) {
-  return string_from_text(thread, vector_api_unit() ? vector_api_unit()->values->features : "");
+  return string_from_text(thread, vector_api_unit() ? vector_api_unit()->features : "");
 }
 
 #define VECTOR "jdk/internal/vm/vector/VectorSupport"

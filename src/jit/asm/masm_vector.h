@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "jit/asm/masm.h"
+#include "jit/asm/masm_optional.h"
 
 /* The type of a whole vector, in the optimizer's graph and its records. */
 #define TYPE_VECTOR ((Type)(TYPE_VOID + 1))
@@ -12,6 +12,9 @@
 static inline bool needs_float_reg(Type type) {
   return type_is_floating(type) || type == TYPE_VECTOR;
 }
+
+static inline Type integer_of_size(uint32_t size_shift) { return (Type)(TYPE_BYTE + size_shift); }
+static inline Type integer_like(Type type) { return integer_of_size(type_size_shift(type)); }
 
 /* A lookup, and a slide, stays within each group of this many bytes. */
 enum { LANE_GROUP_BYTES = 16, MAX_VECTOR_BYTES = 32 };
@@ -56,13 +59,16 @@ enum { LANE_GROUP_BYTES = 16, MAX_VECTOR_BYTES = 32 };
   X(WIDEN_UNSIGNED)                                                                          \
   /* To ints. A NaN, or a value out of range, gives the least. */                            \
   X(TRUNCATE)                                                                                \
+  /* From the lanes of a constant Type, as Java does, where the unit `converts`. */          \
+  X(CONVERT)                                                                                 \
+  /* To a whole number. The constant is EXTRA_FLOOR, EXTRA_CEIL or EXTRA_RINT. */            \
+  X(ROUND)                                                                                   \
   /* These give a scalar: the first lane, as an int at least; a bit for each lane's sign. */ \
   X(FIRST)                                                                                   \
   X(SIGN_BITS)                                                                               \
   /* The rest have functions of their own. */                                                \
   X(BROADCAST)                                                                               \
   X(LITERAL)                                                                                 \
-  X(CONVERT)                                                                                 \
   X(MULTIPLY_ADD)                                                                            \
   X(BLEND)                                                                                   \
   X(MASKED_ACCESS)                                                                           \
@@ -76,48 +82,32 @@ typedef enum LaneOperation {
       LANE_OPERATION_COUNT,
 } LaneOperation;
 
-/* For lanes of several types and vectors of several sizes. Ints or floats beside longs or doubles
- * lie in the low half of their register. */
-typedef struct MixedLanes {
-  bool (*converts)(Type to, Type from);
-  void (*convert)(Masm *m, Type to_type, Reg to, Type from_type, Reg from);
-  /* Loads or stores a register's lowest bytes. Their number is a power of two. */
-  void (*transfer)(Masm *m, bool is_load, uint32_t size_bytes, Reg reg, Address address);
-  /* Stores the low bits of each int, as an `element`. */
-  void (*store_narrowed)(Masm *m, Type element, Address to, Reg from);
-} MixedLanes;
-
-/* What a target adds so that vectors can be values of the graph. It needs MixedLanes too. */
-typedef struct VectorValues {
-  const char *features; /* of the processor, by the names that the JDK knows */
-  /* Not both are in memory. */
-  void (*move)(Masm *m, Operand to, Operand from);
-  void (*blend)(Masm *m, Reg to, Reg if_clear, Reg if_set, Reg mask);
-  /* These two touch no memory where the mask is clear, and load zeros there. */
-  void (*transfer_masked)(Masm *m, bool is_load, Type type, Reg reg, Address address, Reg mask);
-  /* The address's index is a vector of ints. `to` is none of the other registers. */
-  void (*gather)(Masm *m, Type type, Reg to, Address from, Reg mask);
-} VectorValues;
-
+/* Lanes that become narrower gather at the low end of the register, and wider ones come from there.
+ * A result may go to the register of any operand. */
 typedef struct VectorUnit {
   uint32_t size_bytes;
+  const char *features; /* of the processor, by the names that the JDK knows */
   /* `op` is an Arithmetic or a LaneOperation. */
   bool (*has)(uint32_t op, Type type);
-  /* `right` is the operation's constant, or a register. With VectorValues, it may be memory. */
+  bool (*converts)(Type to, Type from);
+  /* `right` is the operation's constant, a register or memory. */
   void (*compute)(Masm *m, uint32_t op, Type type, Reg to, Reg left, Operand right);
-  /* At any alignment. Where `element` is smaller than an int `type`, each is extended. */
-  void (*load)(Masm *m, Type type, Reg to, Type element, Address from);
-  void (*store)(Masm *m, Address to, Reg from);
-  /* Fills every lane from a scalar, which is in a register of its own kind or anywhere else. */
+  /* This is used only if the target has the scalar operation. */
+  void (*multiply_add)(Masm *m, Type type, Reg to, Reg left, Reg right, Reg addend);
+  void (*blend)(Masm *m, Reg to, Reg if_clear, Reg if_set, Reg mask);
+  /* Fills every lane from the low bits of a scalar, in a register of either kind or in memory. */
   void (*broadcast)(Masm *m, Type type, Reg to, Operand from);
-  /* Combines the int or long lanes of `vector`, which is lost, into the general register `to`. */
-  void (*reduce)(Masm *m, uint32_t op, Type type, Reg to, Reg vector);
+  /* Of a whole register. Not both are in memory. */
+  void (*move)(Masm *m, Operand to, Operand from);
+  /* Loads or stores a register's lowest bytes, at any alignment. Their number is a power of two. */
+  void (*transfer)(Masm *m, bool is_load, uint32_t size_bytes, Reg reg, Address address);
   /* Comes before code that knows nothing of vectors. It keeps only the scalars in registers. */
   void (*finish)(Masm *m);
-  /* These three may be NULL. The first is used only if the target has the scalar operation. */
-  void (*multiply_add)(Masm *m, Type type, Reg to, Reg left, Reg right, Reg addend);
-  const MixedLanes *mixed;
-  const VectorValues *values;
+  /* These two are for a unit that `has` them. They touch no memory where the mask is clear, and
+   * load zeros there. A gather's index is a vector of ints, and its `to` is none of the operands.
+   */
+  void (*transfer_masked)(Masm *m, bool is_load, Type type, Reg reg, Address address, Reg mask);
+  void (*gather)(Masm *m, Type type, Reg to, Address from, Reg mask);
 } VectorUnit;
 
 /* NULL if the target uses no vectors on this processor. */

@@ -14,7 +14,7 @@
  * itself, and by the frames that replace it. */
 enum { MAX_FRAME_BYTES = 16 * KB };
 enum { MAX_FRAMELESS_VALUES = 6 };
-enum { LOOP_ALIGNMENT = 16, EXPECTED_BYTES_PER_NODE = 4 };
+enum { LOOP_ALIGNMENT = 16, VECTOR_LOOP_ALIGNMENT = 64, EXPECTED_BYTES_PER_NODE = 4 };
 
 static void emit_node(Generator *g, Node *node) {
   Masm *m = masm_of(g);
@@ -75,9 +75,10 @@ static bool is_resume_point(const Node *node) {
          node->op != IR_LOCK && !is_call(node);
 }
 
-void align_loop(Masm *m) {
-  masm_pad(m,
-           (uint32_t)(-(offsetof(Code, instructions) + masm_position(m).offset) % LOOP_ALIGNMENT));
+/* A short loop of vectors takes half as long again if it straddles two lines of the cache. */
+void align_loop(Masm *m, bool has_vectors) {
+  size_t alignment = has_vectors ? VECTOR_LOOP_ALIGNMENT : LOOP_ALIGNMENT;
+  masm_pad(m, (uint32_t)(-(offsetof(Code, instructions) + masm_position(m).offset) % alignment));
 }
 
 /* Whether an innermost loop jumps back to the block. It skips a header whose test it repeats. */
@@ -99,7 +100,7 @@ static void emit_block(Generator *g, IrBlock *block) {
   if (!plan->entry) plan_from_deferred(g, block); /* `entry` says what is in which register */
   adopt_registers(g, plan->entry);
   find_last_uses(g);
-  if (starts_iterations(g, block)) align_loop(masm_of(g));
+  if (starts_iterations(g, block)) align_loop(masm_of(g), false);
   masm_bind(masm_of(g), plan->label);
   g->header_end_offset = masm_position(masm_of(g)).offset;
   g->header_polls = false;

@@ -318,6 +318,8 @@ void emit_box(Generator *g, Node *node);
 void emit_monitor(Generator *g, Node *node);
 
 void emit_vector(Generator *g, Node *node);
+/* The instructions of an IR_VECTOR. Only a scalar, or the second of two, need be in no register. */
+void emit_lane_work(Masm *m, const Node *node, Reg to, const Operand *inputs);
 void emit_unboxing(Generator *g, Node *node);
 /* Loads or stores the vector in `reg`. `mask` may be NO_REG. */
 void emit_vector_access(Masm *m, const Node *access, Reg reg, Address address, Reg mask);
@@ -326,7 +328,7 @@ void emit_vector_move(Masm *m, Move move);
 void leave_vectors(Generator *g);
 
 void emit_vector_loop(Generator *g, Node *node);
-void align_loop(Masm *m);
+void align_loop(Masm *m, bool has_vectors);
 
 void emit_incoming(Generator *g, Node *node);
 void emit_java_call(Generator *g, Node *node);

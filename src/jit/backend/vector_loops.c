@@ -10,48 +10,39 @@ typedef struct VectorLoop {
   Reg index; /* in elements, from minus the count up to zero */
   Reg ends[MAX_STREAMS];
   Reg vectors[MAX_VECTOR_REGS];
+  Reg result;
+  Node *const *scalars;
 } VectorLoop;
 
-static Address stream_address(const VectorLoop *loop, uint32_t stream) {
-  Access access = loop->kernel->streams[stream];
-  return at_indexed(loop->ends[stream], loop->index, access.shift, access.offset);
+static void emit_access(const VectorLoop *loop, const VectorStep *step, bool is_load) {
+  Access access = loop->kernel->streams[step->node->index];
+  loop->unit->transfer(
+      loop->m, is_load, (uint32_t)loop->kernel->lane_count << access.shift,
+      loop->vectors[is_load ? step->to : step->inputs[0]],
+      at_indexed(loop->ends[step->node->index], loop->index, access.shift, access.offset));
 }
 
-static void emit_access(const VectorLoop *loop, VectorStep step) {
-  const VectorUnit *unit = loop->unit;
-  bool is_load = step.kind == STEP_LOAD;
-  Reg reg = loop->vectors[is_load ? step.to : step.left];
-  Address address = stream_address(loop, step.right);
-  Type element = loop->kernel->streams[step.right].type;
-  if ((uint32_t)loop->kernel->lane_count << type_size_shift(step.type) < unit->size_bytes) {
-    unit->mixed->transfer(loop->m, is_load, unit->size_bytes / 2, reg, address);
-  } else if (is_load) {
-    unit->load(loop->m, step.type, reg, element, address);
-  } else if (type_size_shift(element) < type_size_shift(step.type)) {
-    unit->mixed->store_narrowed(loop->m, element, address, reg);
-  } else {
-    unit->store(loop->m, address, reg);
+static void emit_step(Generator *g, const VectorLoop *loop, const VectorStep *step) {
+  const Node *node = step->node;
+  Operand inputs[COUNT_OF(step->inputs)];
+  for (uint32_t i = 0; i < COUNT_OF(inputs); i++)
+    inputs[i] = in_reg(loop->vectors[step->inputs[i]]);
+  if (is_broadcast(node)) {
+    const Node *scalar = node->inputs[0];
+    inputs[0] =
+        ir_is_constant(scalar) ? constant(scalar->bits) : locate(g, loop->scalars[step->scalar]);
+  }
+  Reg to = node->type == TYPE_VECTOR ? loop->vectors[step->to] : loop->result;
+  switch (node->op) {
+  case IR_LOAD:
+  case IR_STORE: emit_access(loop, step, node->op == IR_LOAD); break;
+  case IR_PHI: loop->unit->move(loop->m, in_reg(to), inputs[0]); break;
+  default: emit_lane_work(loop->m, node, to, inputs);
   }
 }
 
-static void emit_step(const VectorLoop *loop, VectorStep step) {
-  const VectorUnit *unit = loop->unit;
-  const Reg *vectors = loop->vectors;
-  Reg to = vectors[step.to], left = vectors[step.left];
-  switch ((StepKind)step.kind) {
-  case STEP_LOAD:
-  case STEP_STORE: emit_access(loop, step); break;
-  case STEP_COMPUTE:
-    unit->compute(loop->m, step.op, step.type, to, left, in_reg(vectors[step.right]));
-    break;
-  case STEP_SHIFT:
-    unit->compute(loop->m, step.op, step.type, to, left, constant(step.right));
-    break;
-  case STEP_CONVERT: unit->mixed->convert(loop->m, step.type, to, step.op, left); break;
-  case STEP_MULTIPLY_ADD:
-    unit->multiply_add(loop->m, step.type, to, left, vectors[step.right], vectors[step.third]);
-    break;
-  }
+static void emit_steps(Generator *g, const VectorLoop *loop, uint32_t start, uint32_t end) {
+  for (uint32_t i = start; i < end; i++) emit_step(g, loop, &loop->kernel->steps[i]);
 }
 
 /* Points the stream's register past the last element. `index` holds the number of iterations. */
@@ -66,39 +57,22 @@ static void find_end(Generator *g, const VectorLoop *loop, uint32_t stream, Node
   masm_arithmetic(loop->m, ARITH_ADD, TYPE_WORD, end, end, locate(g, base));
 }
 
-/* Adds to each lane of the counters its own number. The first register for results is still free.
- */
-static void number_lanes(const VectorLoop *loop) {
-  static const union {
-    uint8_t bytes[8];
-    int64_t bits;
-  } numbers = {{0, 1, 2, 3, 4, 5, 6, 7}};
-  ASSERT(loop->unit->size_bytes <= sizeof numbers * sizeof(int32_t), "too many lanes to number");
-  Reg temp = loop->vectors[loop->kernel->scalar_count];
-  loop->unit->load(loop->m, TYPE_INT, temp, TYPE_BYTE, literal(numbers.bits));
-  FOR_EACH_REG(i, (RegSet)loop->kernel->counters) {
-    loop->unit->compute(loop->m, ARITH_ADD, TYPE_INT, loop->vectors[i], loop->vectors[i],
-                        in_reg(temp));
-  }
-}
-
 static void emit_loop(Generator *g, const VectorLoop *loop, Node *const *input) {
   Masm *m = loop->m;
   const VectorKernel *kernel = loop->kernel;
   for (uint32_t i = 0; i < kernel->stream_count; i++, input += 2)
     find_end(g, loop, i, input[0], input[1]);
-  for (uint32_t i = 0; i < kernel->scalar_count; i++)
-    loop->unit->broadcast(m, kernel->scalar_types[i], loop->vectors[i], locate(g, input[i]));
-  if (kernel->counters) number_lanes(loop);
+  emit_steps(g, loop, 0, kernel->loop_start);
   masm_negate(m, TYPE_WORD, loop->index, loop->index);
   Label next = masm_label(m);
-  align_loop(m);
+  align_loop(m, true);
   masm_bind(m, next);
   Position start = masm_position(m);
-  for (uint32_t i = 0; i < kernel->step_count; i++) emit_step(loop, kernel->steps[i]);
+  emit_steps(g, loop, kernel->loop_start, kernel->loop_end);
   masm_arithmetic(m, ARITH_ADD, TYPE_WORD, loop->index, loop->index, constant(kernel->lane_count));
   masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(loop->index), constant(0), next);
   if (kernel->may_fault) add_fault_exit(g, start, masm_label_here(m));
+  emit_steps(g, loop, kernel->loop_end, kernel->step_count);
 }
 
 /* The inputs are the number of iterations, each stream's base and first index, and the scalars.
@@ -108,18 +82,17 @@ void emit_vector_loop(Generator *g, Node *node) {
   VectorLoop loop = {.m = masm_of(g),
                      .unit = masm_vector_unit(),
                      .kernel = kernel,
-                     .index = take_temp(g, TYPE_WORD)};
+                     .index = take_temp(g, TYPE_WORD),
+                     .scalars = &node->inputs[1 + 2 * kernel->stream_count]};
   for (uint32_t i = 0; i < kernel->stream_count; i++) loop.ends[i] = take_temp(g, TYPE_WORD);
   for (uint32_t i = 0; i < kernel->reg_count; i++) loop.vectors[i] = take_temp(g, TYPE_DOUBLE);
   bool has_result = node->type != TYPE_VOID;
-  Reg result = has_result ? take_fresh_result(g) : NO_REG;
+  loop.result = has_result ? take_fresh_result(g) : NO_REG;
   Label done = masm_label(loop.m);
-  if (has_result)
-    masm_move(loop.m, node->type, result, locate(g, node->inputs[1 + 2 * kernel->stream_count]));
+  if (has_result) masm_move(loop.m, node->type, loop.result, constant(kernel->identity));
   masm_move(loop.m, TYPE_INT, loop.index, locate(g, node->inputs[0]));
   masm_branch(loop.m, IF_EQUAL, TYPE_INT, in_reg(loop.index), constant(0), done);
   emit_loop(g, &loop, node->inputs + 1);
-  if (has_result) loop.unit->reduce(loop.m, kernel->reduction, node->type, result, loop.vectors[0]);
   if (!g->graph->has_vectors) loop.unit->finish(loop.m);
   masm_bind(loop.m, done);
   if (kernel->may_fault)

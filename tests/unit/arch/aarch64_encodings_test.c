@@ -155,11 +155,11 @@ static void loads_and_stores(void **state) {
   for (A64Access access = 0; access < COUNT_OF(accesses); access++) {
     const char *syntax = accesses[access];
     char letter = strrchr(syntax, ' ')[-1], kind = strrchr(syntax, ' ')[1];
-    int shift = letter == 'b'        ? 0
-                : letter == 'h'      ? 1
-                : strchr("ws", kind) ? 2
-                : kind == 'q'        ? 4
-                                     : 3;
+    int shift = letter == 'b' || kind == 'b'   ? 0
+                : letter == 'h' || kind == 'h' ? 1
+                : strchr("ws", kind)           ? 2
+                : kind == 'q'                  ? 4
+                                               : 3;
     const int offsets[] = {-256, -1, 0, 1, 255, 4095 << shift};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
       a64_access(&o->masm, access, R(30), at(SP, offsets[i]));
@@ -236,7 +236,7 @@ static void check_last_classes(const Masm *m, const char *syntax) {
   target_classify(m->section.next - INSTRUCTION_BYTES, INSTRUCTION_BYTES, keep_classes, &classes);
   uint32_t expected = starts_with_any(syntax, "ld,cas,swp,") * INSTRUCTION_LOAD |
                       starts_with_any(syntax, "st,cas,swp,ldadd,") * INSTRUCTION_STORE |
-                      starts_with_any(syntax, "b,cb,ret,") * INSTRUCTION_BRANCH |
+                      starts_with_any(syntax, "b ,b.,bl,br,cb,ret,") * INSTRUCTION_BRANCH |
                       starts_with_any(syntax, "b ,br,ret,udf,") * INSTRUCTION_ENDS_FLOW |
                       starts_with_any(syntax, "nop,") * INSTRUCTION_NOP;
   if (classes != expected) fail_msg("%s is of classes %#x, not %#x", syntax, classes, expected);

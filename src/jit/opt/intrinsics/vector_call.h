@@ -3,7 +3,8 @@
 #pragma once
 
 #include "jit/opt/intrinsics/intrinsics.h"
-#include "jit/opt/vectors/lanes.h"
+#include "jit/opt/lanes/lanes.h"
+#include "jit/opt/vectors/species.h"
 
 /* VectorSupport's numbers for its operators, as they have been since JDK 21. */
 typedef enum VectorOperator {

@@ -44,6 +44,17 @@ static Node *unless_wrapping(const Vectorizer *v, Node *count, Node *const *firs
   return count;
 }
 
+/* The kernel loads the elements that a condition would have kept the loop from. */
+static Node *unless_outside(const Vectorizer *v, Node *count, uint32_t stream, Node *first) {
+  Cursor *at = v->at;
+  Node *array = v->streams[stream].base;
+  Node *class = ir_word(at->graph, class_primitive_array(v->kernel.streams[stream].type));
+  count = count_if(v, predicate(put_class_of(at, array), IF_EQUAL, class), count);
+  Node *last_start = put_binary(at, IR_SUBTRACT, put_length_of(at, array), count);
+  count = count_if(v, predicate(first, IF_GREATER_OR_EQUAL, int_constant(at, 0)), count);
+  return count_if(v, predicate(first, IF_LESS_OR_EQUAL, last_start), count);
+}
+
 /* How far a stream's first access is from its base. */
 static Node *first_byte(const Vectorizer *v, uint32_t stream, Node *first) {
   Access access = v->kernel.streams[stream];
@@ -98,9 +109,10 @@ static Node *put_kernel(Vectorizer *v, Node *trips) {
     *input++ = firsts[i] = linear_after(v, v->streams[i].index, lowest);
   }
   for (uint32_t i = 0; i < kernel->scalar_count; i++)
-    *input++ = linear_after(v, v->values[i], lowest);
+    *input++ = linear_after(v, v->scalars[i], lowest);
   if (kernel->may_fault) count = unless_wrapping(v, count, firsts);
   for (uint32_t i = 0; i < kernel->stream_count; i++) {
+    if (v->streams[i].is_conditional) count = unless_outside(v, count, i, firsts[i]);
     for (uint32_t j = 0; j < i; j++)
       if (may_conflict(v, i, j)) count = unless_overlapping(v, count, firsts, i, j);
   }
@@ -117,9 +129,9 @@ static Node *iterations_done(Cursor *at, const Node *kernel) {
                     put_load(at, TYPE_INT, put_thread(at), NULL, shortfall));
 }
 
-/* In a counting run: what the block would have counted in so many iterations. */
-static void count_iterations(Cursor *at, const IrBlock *block, Node *iterations) {
-  FOR_EACH_NODE(node, block) {
+/* In a counting run: what the loop would have counted in so many iterations. */
+static void count_iterations(Cursor *at, const Loop *loop, Node *iterations) {
+  FOR_EACH_LOOP_NODE(node, at->graph, loop) {
     if (node->op != IR_COUNT) continue;
     Node *count = ir_copy(at->graph, node);
     count->inputs[0] = put_binary(at, IR_MULTIPLY, put_widened(at, iterations), node->inputs[0]);
@@ -142,10 +154,10 @@ static void spend_quantum(const Vectorizer *v, Node *left, Node *iterations) {
 }
 
 /* The type below int that the loop stores, or TYPE_VOID. */
-static Type narrow_type_of(const Loop *loop) {
-  FOR_EACH_NODE(node, loop->last) {
+static Type narrow_type_of(const Graph *graph, const Loop *loop) {
+  FOR_EACH_LOOP_NODE(node, graph, loop) {
     if (node->op == IR_STORE && type_size_shift(node->access.type) < type_size_shift(TYPE_INT))
-      return node->access.type == TYPE_BOOLEAN ? TYPE_BYTE : node->access.type;
+      return integer_like(node->access.type);
   }
   return TYPE_VOID;
 }
@@ -153,10 +165,10 @@ static Type narrow_type_of(const Loop *loop) {
 /* Narrow lanes are tried first, as more of them fit. NULL if the loop does not suit. */
 static Vectorizer *translate(Cursor *at, const Loop *loop, const CountedLoop *counted) {
   Vectorizer *v = ARENA_NEW(at->graph->arena, Vectorizer, 1);
-  for (Type narrow_type = narrow_type_of(loop); masm_vector_unit(); narrow_type = TYPE_VOID) {
-    *v = (Vectorizer){
-        .at = at, .unit = masm_vector_unit(), .loop = loop, .narrow_type = narrow_type};
-    if (translate_to_steps(v, counted->test) && loop_trips(loop) >= (float)v->kernel.lane_count)
+  for (Type narrow_type = narrow_type_of(at->graph, loop); masm_vector_unit();
+       narrow_type = TYPE_VOID) {
+    *v = (Vectorizer){.at = at, .loop = loop, .narrow_type = narrow_type};
+    if (translate_body(v, counted->test) && loop_trips(loop) >= (float)v->kernel.lane_count)
       return v;
     if (narrow_type == TYPE_VOID) break;
   }
@@ -173,10 +185,9 @@ void vectorize_ahead(Cursor *at, const Loop *loop, const CountedLoop *counted, N
   Node *kernel = put_kernel(v, left ? within_quantum(at, trips, left) : trips);
   Node *done = iterations_done(at, kernel);
   if (left) spend_quantum(v, left, done);
-  count_iterations(at, loop->header, done);
-  count_iterations(at, loop->last, done);
+  count_iterations(at, loop, done);
   FOR_EACH_PHI(phi, loop->header) {
-    values[phi->id] = phi == v->sum ? put_binary(at, phi->inputs[1]->op, values[phi->id], kernel)
+    values[phi->id] = phi == v->sum ? put_binary(at, v->reduction, values[phi->id], kernel)
                                     : linear_after(v, phi, done);
   }
   stat_add(&loops_vectorized, 1);

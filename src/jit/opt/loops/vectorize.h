@@ -1,4 +1,4 @@
-/* Vectorized loops. A loop whose body is one block of loads, arithmetic and stores becomes a single
+/* Vectorized loops. A loop whose body only loads, computes, chooses and stores becomes a single
  * node, which runs whole vectors of iterations ahead of the scalar loop. So its vectors are no
  * values of the graph, and neither the register allocator nor deoptimization knows of them. */
 #pragma once
@@ -7,39 +7,29 @@
 #include "jit/opt/loops/loops.h"
 
 /* A stream is memory that the loop loads or stores at consecutive places. */
-enum { MAX_STREAMS = 8, MAX_VECTOR_REGS = 12, MAX_VECTOR_STEPS = 48 };
+enum { MAX_STREAMS = 8, MAX_VECTOR_REGS = 14, MAX_VECTOR_STEPS = 96 };
 
-typedef enum StepKind {
-  STEP_LOAD,
-  STEP_STORE,
-  STEP_COMPUTE,
-  STEP_SHIFT,
-  STEP_CONVERT,
-  STEP_MULTIPLY_ADD
-} StepKind;
-
-/* Vector registers are numbered from 0 here. */
+/* Its node is in no block of the graph. It is an IR_VECTOR; a LOAD or STORE, whose `index` is that
+ * of its stream; or a PHI, which copies the first value of a register that the loop updates. */
 typedef struct VectorStep {
-  uint8_t kind; /* a StepKind */
-  uint8_t op;   /* as VectorUnit has them; of a conversion, the Type that it starts from */
-  uint8_t type; /* of the lanes */
-  uint8_t to, left;
-  uint8_t right; /* a register, a stream, or the count of a shift */
-  uint8_t third;
+  const Node *node;
+  uint8_t to, inputs[3]; /* vector registers, which are numbered from 0 here */
+  uint8_t scalar;        /* which one is broadcast, unless that is a constant */
 } VectorStep;
 
+static inline bool is_broadcast(const Node *node) {
+  return node->op == IR_VECTOR && node->lanes.op == LANES_BROADCAST;
+}
+
 /* An IR_VECTOR_LOOP's inputs are the number of iterations, which fill whole vectors or are none; a
- * base and a first index for each stream, which counts bytes if that is raw; and the scalars, which
- * fill the first registers. If the node has a result, the first register accumulates it by
- * `reduction`. */
+ * base and a first index for each stream, which counts bytes if that is raw; and the scalars. If
+ * the node has a result, that is the last step's, or `identity` after no iterations. */
 typedef struct VectorKernel {
-  uint8_t lane_count;
-  uint8_t reduction;
-  uint8_t stream_count, scalar_count, reg_count, step_count;
+  uint8_t lane_count, stream_count, scalar_count, reg_count;
+  uint8_t loop_start, loop_end, step_count; /* the steps before and after the loop run once */
   /* It then leaves in Thread.vector_shortfall how many iterations it did not do, negated. */
   bool may_fault;
-  uint16_t counters; /* the set of the scalars to which each int lane adds its own number */
-  uint8_t scalar_types[MAX_VECTOR_REGS];
+  int64_t identity;
   Access streams[MAX_STREAMS];
   VectorStep steps[MAX_VECTOR_STEPS];
 } VectorKernel;

@@ -3,7 +3,8 @@
  * left. */
 #pragma once
 
-#include "jit/opt/vectors/lanes.h"
+#include "jit/opt/lanes/lanes.h"
+#include "jit/opt/vectors/species.h"
 
 /* `state` is one from which to resume if the object has to be allocated here, or NULL. */
 Node *put_vector_box(Cursor *at, Class *class, Node *lanes, FrameState *state);

@@ -6,10 +6,7 @@
 
 #define PACKAGE "jdk/incubator/vector/"
 
-const VectorUnit *vector_api_unit(void) {
-  const VectorUnit *unit = options.count ? NULL : masm_vector_unit();
-  return unit && unit->values ? unit : NULL;
-}
+const VectorUnit *vector_api_unit(void) { return options.count ? NULL : masm_vector_unit(); }
 
 static bool skip(const char **text, const char *word) {
   bool matches = starts_with(*text, word);

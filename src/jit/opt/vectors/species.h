@@ -35,6 +35,3 @@ static inline uint32_t species_payload_bytes(Species species) {
 static inline Class *exact_vector_class(Fact fact) {
   return fact.is_exact && fact.is_not_null && species_of(fact.class).kind ? fact.class : NULL;
 }
-
-static inline Type integer_of_size(uint32_t size_shift) { return (Type)(TYPE_BYTE + size_shift); }
-static inline Type integer_like(Type type) { return integer_of_size(type_size_shift(type)); }

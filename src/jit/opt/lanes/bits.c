@@ -1,6 +1,6 @@
 /* Counts and reverses the bits of lanes, by looking up each half of a byte in a table (Muła, Kurz
  * and Lemire, "Faster population counts using AVX2 instructions"). */
-#include "jit/opt/vectors/lanes.h"
+#include "jit/opt/lanes/lanes.h"
 
 static Lanes all_bytes(Lanes l) { return (Lanes){l.at, TYPE_BYTE, masm_vector_unit()->size_bytes}; }
 

@@ -1,6 +1,6 @@
 /* Converts lanes from one type to another. Those that become narrower gather at the low end of the
  * register, and those that become wider come from there. */
-#include "jit/opt/vectors/lanes.h"
+#include "jit/opt/lanes/lanes.h"
 
 enum { PICK_EVEN_LONGS = 0x08 };
 
@@ -52,23 +52,14 @@ static Node *longs_to_doubles(Lanes l, Node *vector) {
   return lanes_binary(doubles, ARITH_ADD, high, low);
 }
 
-static Node *convert_one_by_one(Lanes l, Type to, Node *vector) {
-  Node *result = vector;
-  for (uint32_t i = 0; i < l.count && result; i++) {
-    Node *lane = lanes_extract(l, vector, i);
-    result = lanes_insert(lanes_of(l, to), result, i,
-                          lane ? put_unary(l.at, IR_CONVERT, to, lane) : NULL);
-  }
-  return result;
-}
-
 Node *lanes_convert(Lanes l, Type to, Node *vector) {
   if (to == l.type) return vector;
   if (!type_is_floating(l.type) && !type_is_floating(to)) return resize(l, to, vector);
-  if (masm_vector_unit()->mixed->converts(to, l.type))
+  if (masm_vector_unit()->converts(to, l.type))
     return lanes_unary(lanes_of(l, to), LANES_CONVERT, vector, l.type);
   if (l.type == TYPE_LONG && to == TYPE_DOUBLE) return longs_to_doubles(l, vector);
-  if (l.type == TYPE_LONG || to == TYPE_LONG) return convert_one_by_one(l, to, vector);
+  if (l.type == TYPE_LONG || to == TYPE_LONG)
+    return lanes_one_by_one(l, IR_CONVERT, to, vector, NULL);
   if (l.type == TYPE_INT || (type_is_floating(l.type) && type_is_floating(to))) return NULL;
   Node *ints = type_is_floating(l.type) ? to_ints(l, vector) : resize(l, TYPE_INT, vector);
   return lanes_convert(lanes_of(l, TYPE_INT), to, ints);

@@ -1,5 +1,5 @@
 /* Puts the nodes for the target's own operations on vectors, and makes constant vectors. */
-#include "jit/opt/vectors/lanes.h"
+#include "jit/opt/lanes/lanes.h"
 
 static Node *put_work(Lanes l, LaneWork work, Node *const *inputs, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
@@ -13,8 +13,8 @@ static Node *put_work(Lanes l, LaneWork work, Node *const *inputs, uint32_t coun
 }
 
 Node *lanes_unary(Lanes l, uint32_t op, Node *vector, uint32_t operand) {
-  bool is_known = op == LANES_CONVERT ? masm_vector_unit()->mixed->converts(l.type, operand)
-                                      : lanes_have(l, op);
+  bool is_known =
+      op == LANES_CONVERT ? masm_vector_unit()->converts(l.type, operand) : lanes_have(l, op);
   return is_known ? put_work(l, (LaneWork){.op = op, .operand = operand}, &vector, 1) : NULL;
 }
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "jit/opt/fold/cursor.h"
-#include "jit/opt/vectors/species.h"
 
 /* Where to put nodes, and the shape of their vectors. */
 typedef struct Lanes {
@@ -51,7 +50,8 @@ Node *lanes_padded(Lanes l, Node *vector);
 
 /* ---- arithmetic.c ---- */
 
-/* `op` is an Arithmetic other than a shift, or a LaneOperation from MIN to the saturating ones. */
+/* `op` is an Arithmetic other than a shift, or a LaneOperation from MIN to the saturating ones.
+ * No divisor is zero. */
 Node *lanes_binary(Lanes l, uint32_t op, Node *left, Node *right);
 /* These work on the bits of lanes of any type. */
 Node *lanes_bitwise(Lanes l, Arithmetic op, Node *left, Node *right);
@@ -76,6 +76,11 @@ Node *lanes_reverse_bits(Lanes l, Node *vector);
 /* A scalar has the lanes' type as the stack holds it. */
 Node *lanes_extract(Lanes l, Node *vector, uint32_t index);
 Node *lanes_insert(Lanes l, Node *vector, uint32_t index, Node *scalar);
+/* For what the target can't do with vectors: a scalar operation on each lane, whose result has
+ * `type`. A conversion has no `right`. */
+Node *lanes_one_by_one(Lanes l, Operation op, Type type, Node *left, Node *right);
+/* The bits of the value that `op` leaves any other unchanged by. */
+int64_t lanes_identity(Lanes l, uint32_t op);
 /* `mask` may be NULL. Floating sums and products are taken in the order of the lanes. */
 Node *lanes_reduce(Lanes l, uint32_t op, Node *vector, Node *mask);
 /* The indices are integers of the lanes' size, and wrap around. */

@@ -1,6 +1,6 @@
 /* The operations that move values between lanes, or between lanes and scalars. A register has one
  * or two groups of bytes (masm_vector.h), and few instructions cross from one to the other. */
-#include "jit/opt/vectors/lanes.h"
+#include "jit/opt/lanes/lanes.h"
 
 enum { PICK_LOW_GROUP = 0x44, PICK_HIGH_GROUP = 0xee };
 enum { MAX_COMPRESSED_LANES = 8 };
@@ -31,11 +31,23 @@ Node *lanes_insert(Lanes l, Node *vector, uint32_t index, Node *scalar) {
   return lanes_blend(l, vector, lanes_broadcast(l, scalar), lanes_between(l, index, index + 1));
 }
 
+Node *lanes_one_by_one(Lanes l, Operation op, Type type, Node *left, Node *right) {
+  if (!left || (!right && op != IR_CONVERT)) return NULL;
+  Node *result = left;
+  for (uint32_t i = 0; i < l.count; i++) {
+    Node *lane = lanes_extract(l, left, i);
+    lane = right ? put_binary(l.at, op, lane, lanes_extract(l, right, i))
+                 : put_unary(l.at, op, type, lane);
+    result = lanes_insert(lanes_of(l, type), result, i, lane);
+  }
+  return result;
+}
+
 static int64_t floating_bits(Lanes l, float value) {
   return l.type == TYPE_FLOAT ? (Value){.f = value}.i : (Value){.d = value}.j;
 }
 
-static int64_t identity_of(Lanes l, uint32_t op) {
+int64_t lanes_identity(Lanes l, uint32_t op) {
   bool is_floating = type_is_floating(l.type);
   switch (op) {
   case ARITH_MULTIPLY: return is_floating ? floating_bits(l, 1) : 1;
@@ -50,7 +62,7 @@ static int64_t identity_of(Lanes l, uint32_t op) {
 
 /* The API allows any order, but this one rounds as its Java code does, so every tier agrees. */
 static Node *reduce_in_order(Lanes l, Arithmetic op, Node *vector) {
-  Node *total = ir_constant(l.at->graph, l.type, identity_of(l, op));
+  Node *total = ir_constant(l.at->graph, l.type, lanes_identity(l, op));
   for (uint32_t i = 0; i < l.count && total; i++) {
     Node *lane = lanes_extract(l, vector, i);
     total = lane ? put_binary(l.at, IR_ADD + op, total, lane) : NULL;
@@ -59,7 +71,7 @@ static Node *reduce_in_order(Lanes l, Arithmetic op, Node *vector) {
 }
 
 Node *lanes_reduce(Lanes l, uint32_t op, Node *vector, Node *mask) {
-  if (mask) vector = lanes_blend(l, lanes_constant(l, identity_of(l, op)), vector, mask);
+  if (mask) vector = lanes_blend(l, lanes_constant(l, lanes_identity(l, op)), vector, mask);
   if (type_is_floating(l.type) && (op == ARITH_ADD || op == ARITH_MULTIPLY))
     return reduce_in_order(l, op, vector);
   for (uint32_t half = l.count / 2; half > 0; half /= 2)
@@ -90,8 +102,7 @@ static Node *rearrange(Lanes l, Node *vector, Node *indices) {
   if (lanes_have(l, LANES_PERMUTE)) return lanes_primitive(l, LANES_PERMUTE, indices, vector);
   if (l.type == TYPE_BYTE) return rearrange_bytes(l, vector, indices);
   Lanes halves = lanes_viewed_as(l, integer_of_size(type_size_shift(l.type) - 1));
-  if (l.type != TYPE_INT) return rearrange(halves, vector, split_indices(l, indices));
-  return NULL;
+  return rearrange(halves, vector, split_indices(l, indices));
 }
 
 Node *lanes_rearrange(Lanes l, Node *vector, Node *indices) {
@@ -129,12 +140,29 @@ Node *lanes_compress(Lanes l, bool expands, Node *vector, Node *mask) {
 
 /* ---- Masks ---- */
 
+/* Each byte keeps a bit of its own, and a product then adds up those of a long in its top byte. */
+static Node *gather_bits(Lanes bytes, Node *mask) {
+  Cursor *at = bytes.at;
+  int64_t own_bits[MAX_VECTOR_BYTES];
+  for (uint32_t i = 0; i < COUNT_OF(own_bits); i++) own_bits[i] = 1 << i % 8;
+  Node *kept = lanes_bitwise(bytes, ARITH_AND, mask, lanes_literal(bytes, own_bits));
+  Node *bits = zero_constant(at, TYPE_LONG);
+  for (uint32_t i = 0; kept && i < bytes.count; i += 8) {
+    Node *part = lanes_extract(lanes_of(bytes, TYPE_LONG), kept, i / 8);
+    part = put_with_constant(at, IR_MULTIPLY, part, 0x0101010101010101);
+    part = put_with_constant(at, IR_SHIFT_RIGHT_UNSIGNED, part, 56);
+    bits = put_binary(at, IR_OR, bits, put_with_constant(at, IR_SHIFT_LEFT, part, i));
+  }
+  return kept ? bits : NULL;
+}
+
 Node *lanes_mask_bits(Lanes l, Node *mask) {
   l = integer_lanes(l);
   if (!lanes_have(l, LANES_SIGN_BITS)) {
     mask = lanes_convert(l, TYPE_BYTE, mask);
     l = lanes_of(l, TYPE_BYTE);
   }
+  if (!lanes_have(l, LANES_SIGN_BITS)) return gather_bits(l, mask);
   Node *bits = lanes_unary(l, LANES_SIGN_BITS, mask, 0);
   if (!bits) return NULL;
   return put_with_constant(l.at, IR_AND, put_unary(l.at, IR_CONVERT, TYPE_LONG, bits),

@@ -1,6 +1,6 @@
 /* Arithmetic, comparisons and shifts of lanes. The compositions are those of Warren's "Hacker's
  * Delight", chapter 2. */
-#include "jit/opt/vectors/lanes.h"
+#include "jit/opt/lanes/lanes.h"
 
 static int64_t sign_bit(Lanes l) { return (int64_t)(1ULL << (lane_bits(l) - 1)); }
 
@@ -133,6 +133,8 @@ static Node *high_times_low(Lanes l, Node *left, Node *right) {
 }
 
 static Node *multiply_longs(Lanes l, Node *left, Node *right) {
+  if (!lanes_have(l, LANES_MULTIPLY_HALVES))
+    return lanes_one_by_one(l, IR_MULTIPLY, l.type, left, right);
   Node *first = high_times_low(l, left, right);
   Node *middle = lanes_primitive(l, ARITH_ADD, first, high_times_low(l, right, left));
   Node *low = lanes_primitive(l, LANES_MULTIPLY_HALVES, left, right);
@@ -159,6 +161,7 @@ Node *lanes_binary(Lanes l, uint32_t op, Node *left, Node *right) {
   switch (op) {
   case ARITH_MULTIPLY:
     return (l.type == TYPE_BYTE ? multiply_bytes : multiply_longs)(l, left, right);
+  case ARITH_DIVIDE: return lanes_one_by_one(l, IR_DIVIDE, l.type, left, right);
   case LANES_MIN: return choose(l, IF_GREATER, left, right);
   case LANES_MAX: return choose(l, IF_LESS, left, right);
   case LANES_MIN_UNSIGNED: return choose(l, IF_ABOVE, left, right);
