@@ -91,6 +91,8 @@ class Generator(Templates):
             "Integer.compareUnsigned($I, $I)", "Long.numberOfTrailingZeros($L)",
             "(switch ($I % 5) { case 0, -1 -> $I; case 2 -> $C; case 4 -> $N; default -> $V; })",
             '"tally".charAt($K % 5)', "new int[$I & 7].length", "two.clone()[$K & 1]",
+            "(bytes[$X] & 255)", "((Crate) ($R ? x.link : y)).n",
+            "((Scale) ($R ? x.held : (Object) y)).weigh($I)",
             *[f"(int) {callee}(round, $I)" for callee in self.callees], depth=depth)
 
     def long_value(self, depth: int) -> str:

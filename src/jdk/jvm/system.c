@@ -108,7 +108,13 @@ EXPORT void JVM_GC(void) {
   schedule_serve_references(thread);
 }
 
-EXPORT jlong JVM_MaxMemory(void) { return (jlong)usage().max_bytes; }
+/* It never changes, and the other figures take a lock. */
+EXPORT jlong JVM_MaxMemory(void) {
+  static _Atomic size_t max_bytes;
+  if (!max_bytes) max_bytes = usage().max_bytes;
+  return (jlong)max_bytes;
+}
+
 EXPORT jlong JVM_TotalMemory(void) { return (jlong)usage().committed_bytes; }
 
 EXPORT jlong JVM_FreeMemory(void) {

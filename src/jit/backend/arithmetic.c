@@ -18,7 +18,16 @@ static void emit_shifted_add(Generator *g, Node *node, Node *shift) {
                    (uint32_t)shift->inputs[1]->bits);
 }
 
+static void emit_unsigned_load(Generator *g, Node *load) {
+  Operand byte = use_operand(g, load);
+  masm_move(masm_of(g), TYPE_BOOLEAN, take_result(g, NO_REG), byte);
+}
+
 void emit_arithmetic(Generator *g, Node *node) {
+  if (node->op == IR_AND && is_folded(g, node->inputs[0])) {
+    emit_unsigned_load(g, node->inputs[0]);
+    return;
+  }
   if (is_folded(g, node->inputs[1]) && node->inputs[1]->op == IR_SHIFT_LEFT) {
     emit_shifted_add(g, node, node->inputs[1]);
     return;

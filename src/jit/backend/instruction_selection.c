@@ -84,7 +84,8 @@ static void fold_into_test(Generator *g, Node *node) {
   Node *right = node->inputs[1];
   Comparison comparison = node->test.comparison;
   if (comparison <= IF_NOT_EQUAL && ir_is_value(right, 0) && serves_only(g, left, node) &&
-      (left->op == IR_IS_SUBTYPE || left->op == IR_IS_INSTANCE || is_mask(left))) {
+      (left->op == IR_IS_SUBTYPE || left->op == IR_IS_INSTANCE ||
+       (is_mask(left) && !is_folded(g, left->inputs[0])))) {
     fold(g, left);
   } else if (node->op == IR_SELECT) {
     return;
@@ -114,6 +115,14 @@ static bool is_free_sum(const Generator *g, const Node *node) {
   const Node *addend = node->inputs[1];
   return node->op == IR_ADD && !type_is_floating(node->type) && !variable(g, node)->is_operand &&
          ir_is_constant(addend) && addend->bits == (int16_t)addend->bits;
+}
+
+/* `bytes[i] & 255`, as in every charAt, is one load that extends with zeros. */
+static void fold_unsigned_load(Generator *g, Node *mask) {
+  Node *load = mask->inputs[0];
+  if (can_wait_for(g, load, mask) && !variable(g, load)->null_guard &&
+      load->access.type == TYPE_BYTE && ir_is_value(mask->inputs[1], UINT8_MAX))
+    fold(g, load);
 }
 
 /* Folds an operand into the node, if it can. The folded operand ends up on the right. */
@@ -155,9 +164,7 @@ void select_instructions(Generator *g) {
       variable(g, node)->is_folded = is_free_sum(g, node);
       select_arithmetic(g, node);
       break;
-    case IR_AND:
-      if (!is_mask(node)) select_arithmetic(g, node);
-      break;
+    case IR_AND: (is_mask(node) ? fold_unsigned_load : select_arithmetic)(g, node); break;
     case IR_LOAD ... IR_ATOMIC_SWAP:
       /* An access that has a state deoptimizes on a fault, and so is its own guard. */
       if (node->state) variable(g, node)->null_guard = node;

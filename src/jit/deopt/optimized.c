@@ -16,16 +16,38 @@ STAT(freed_count, "optimizer", "code freed");
 
 /* Guards the variables below, each method's list of code, and the table of assumptions. */
 static Mutex lock = MUTEX(OPTIMIZED_CODE);
-static Optimized *all_code;
+/* A minor collection has work only for code that is retired, holds young objects or has a keeper.
+ * That is little of it, so the rest is in a list of its own. */
+enum { WATCHED, SETTLED, LIST_COUNT };
+static Optimized *lists[LIST_COUNT];
 static uint32_t collection_count, epoch;
 
 Optimized *optimized_of(const Code *code) { return record_table(code)->owner; }
+
+/* The current one may be freed, or moved to the head of a list. */
+#define FOR_EACH_IN(optimized, list)                                                           \
+  for (Optimized *optimized = lists[list], *next; optimized && (next = optimized->next, true); \
+       optimized = next)
+
+static void unlist(Optimized *optimized) {
+  *optimized->link = optimized->next;
+  if (optimized->next) optimized->next->link = optimized->link;
+}
+
+static void move_to(Optimized *optimized, uint32_t list) {
+  if (optimized->link) unlist(optimized);
+  optimized->link = &lists[list];
+  optimized->next = lists[list];
+  if (optimized->next) optimized->next->link = &optimized->next;
+  lists[list] = optimized;
+}
 
 /* ---- Retiring ---- */
 
 static bool retire(Optimized *optimized) {
   if (optimized->is_retired) return false;
   optimized->is_retired = true;
+  move_to(optimized, WATCHED);
   optimized->last_seen = collection_count; /* the last collection that found it in use */
   MethodState *state = method_state(optimized->method);
   Optimized **link = &state->optimized;
@@ -75,7 +97,8 @@ static void deoptimize_invalid_frames(UNUSED void *context) {
 
 void optimized_check_new_class(Thread *thread, Class *class) {
   mutex_lock(&lock);
-  bool has_broken = (all_code || options.count) && assumptions_check_new_class(class, invalidate);
+  bool has_code = lists[WATCHED] || lists[SETTLED];
+  bool has_broken = (has_code || options.count) && assumptions_check_new_class(class, invalidate);
   mutex_unlock(&lock);
   if (has_broken) thread_stop_world(thread, deoptimize_invalid_frames, NULL);
 }
@@ -93,11 +116,13 @@ void optimized_invalidate_users(bool (*is_affected)(const Method *method, void *
                                 void *context) {
   mutex_lock(&lock);
   epoch++;
-  for (Optimized *optimized = all_code; optimized; optimized = optimized->next) {
-    bool is_user = !is_affected;
-    for (uint32_t i = 0; !is_user && i < optimized->source_count; i++)
-      is_user = is_affected(optimized->sources[i], context);
-    if (is_user) invalidate(optimized);
+  for (uint32_t list = 0; list < LIST_COUNT; list++) {
+    FOR_EACH_IN(optimized, list) {
+      bool is_user = !is_affected;
+      for (uint32_t i = 0; !is_user && i < optimized->source_count; i++)
+        is_user = is_affected(optimized->sources[i], context);
+      if (is_user) invalidate(optimized);
+    }
   }
   mutex_unlock(&lock);
   deoptimize_invalid_frames(NULL);
@@ -123,8 +148,7 @@ static bool install(Optimized *optimized) {
     assumption_register(&optimized->assumptions[i]);
   Optimized *replaced = optimized_find(optimized->method, optimized->osr_bci);
   MethodState *state = method_state(optimized->method);
-  optimized->next = all_code;
-  all_code = optimized;
+  move_to(optimized, WATCHED);
   optimized->next_of_method = state->optimized;
   STORE_RELEASE(&state->optimized, optimized);
   if (optimized->osr_bci == NO_OSR && !optimized->method->is_obsolete) /* whose entry forwards */
@@ -179,12 +203,14 @@ Object *optimized_keeper(Thread *thread, Optimized *optimized) {
   if (!keeper) return NULL;
   for (uint32_t i = 0; i < optimized->handle_count; i++)
     array_set(keeper, (int32_t)i, *optimized->handles[i]);
+  mutex_lock(&lock);
+  move_to(optimized, WATCHED);
+  mutex_unlock(&lock);
   return atomic_compare_exchange_strong(&optimized->keeper, &present, keeper) ? keeper : present;
 }
 
-static void free_code(Optimized **link) {
-  Optimized *optimized = *link;
-  *link = optimized->next;
+static void free_code(Optimized *optimized) {
+  unlist(optimized);
   for (uint32_t i = 0; i < optimized->assumption_count; i++)
     assumption_unregister(&optimized->assumptions[i]);
   discard(optimized);
@@ -195,18 +221,18 @@ static void free_code(Optimized **link) {
  * grace, in which a thread that has just chosen it for a loop can enter it. */
 void optimized_trace_roots(Collection *collection, uint32_t lag) {
   collection_count++;
-  for (Optimized **link = &all_code; *link;) {
-    Optimized *optimized = *link;
+  FOR_EACH_IN(optimized, WATCHED) {
     if (optimized->is_retired && !optimized->keeper &&
         optimized->last_seen + 1 + lag < collection_count) {
-      free_code(link);
+      free_code(optimized);
       continue;
     }
     if (optimized->keeper && !collection_is_full(collection))
       collection_trace(collection, (Object **)&optimized->keeper);
     if (optimized->holds_young && !collection_is_full(collection))
       optimized->holds_young = keep_all(collection, optimized);
-    link = &optimized->next;
+    if (!optimized->is_retired && !optimized->keeper && !optimized->holds_young)
+      move_to(optimized, SETTLED);
   }
 }
 
@@ -218,13 +244,12 @@ static bool has_lost_something(const Optimized *optimized) {
 }
 
 void optimized_sweep(Collection *collection) {
-  for (Optimized **link = &all_code; *link;) {
-    if ((*link)->keeper) (*link)->keeper = collection_survivor(collection, (*link)->keeper);
-    if (has_lost_something(*link)) {
-      invalidate(*link);
-      free_code(link);
-    } else {
-      link = &(*link)->next;
+  for (uint32_t list = 0; list < LIST_COUNT; list++) {
+    FOR_EACH_IN(optimized, list) {
+      if (optimized->keeper) optimized->keeper = collection_survivor(collection, optimized->keeper);
+      if (!has_lost_something(optimized)) continue;
+      invalidate(optimized);
+      free_code(optimized);
     }
   }
 }

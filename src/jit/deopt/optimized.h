@@ -40,7 +40,8 @@ typedef struct Optimized {
   Handle *handles;
   Object *_Atomic keeper; /* see optimized_keeper; held weakly */
   Assumption *assumptions;
-  struct Optimized *next, *next_of_method;
+  struct Optimized *next, **link; /* in one of optimized.c's two lists */
+  struct Optimized *next_of_method;
 } Optimized;
 
 /* Makes calls, or the loop at `osr_bci`, lead to the code. It frees `optimized` and returns false

@@ -146,12 +146,18 @@ public class Passes {
 
     static int showBooleanOnlyInState(Object object) { return object instanceof Passes ? 1 : 2; }
 
+    static int showCastOfReceiver(Object object) { return ((CharSequence) object).isEmpty() ? 1 : 2; }
+
+    static int showCastOfHolder(Object object) { return ((Passes) object).count; }
+
     public static void main(String[] args) throws Throwable {
         Passes p = new Passes();
         int[] array = new int[40];
         for (int i = 0; i < 400; i++) {
             array[20] = i % 2 * 90;
             showAlgebra(i, i);
+            showCastOfReceiver("text");
+            showCastOfHolder(p);
             showPartialEscape(new Passes(), i);
             showVolatileInNewObject(i);
             showTestOfResult(p, i & 1);

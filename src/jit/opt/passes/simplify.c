@@ -2,6 +2,7 @@
  * while tracking memory. That removes redundant loads, stores and checks, and decides branches. */
 #include "base/options.h"
 #include "jit/opt/fold/proofs.h"
+#include "jit/opt/passes/casts.h"
 #include "jit/opt/passes/memory_state.h"
 #include "jit/opt/passes/passes.h"
 
@@ -77,6 +78,7 @@ static void assume_failure_in_state(Cursor *at, Node *guard) {
 }
 
 static void visit_guard(Simplifier *s, Node *guard) {
+  if (s->at.graph->is_lowered) strengthen_cast(&s->at, guard);
   Predicate p = predicate_of(guard);
   Verdict verdict = fold_predicate(&s->at, &p);
   predicate_apply(p, guard);
