@@ -174,10 +174,11 @@ static bool region_has_run_in(const CounterTable *table, const char *pattern, Ba
 /* Returns a pattern of --only that matched nothing, or NULL. Each has to match, or renaming a
  * method would quietly take it out of a CI gate. But some of a build's forks may never reach the
  * region. Their profiles are empty, and a gate refuses a folder that has no others. */
-static const char *find_empty_region(const LiveCounts *live, const ProfileCounts *totals) {
-  if (counts_are_zero(totals) && strstr(options.count, "%p")) return NULL;
+static const char *find_empty_region(const LiveCounts *live) {
+  ProfileCounts totals = program_totals(live);
+  if (counts_are_zero(&totals) && strstr(options.count, "%p")) return NULL;
   for (const OptionTexts *pattern = options.count_only; pattern; pattern = pattern->next) {
-    if (counts_are_zero(totals) || !region_has_run_in(&live->table, pattern->text, BANK_PROGRAM))
+    if (counts_are_zero(&totals) || !region_has_run_in(&live->table, pattern->text, BANK_PROGRAM))
       return pattern->text;
   }
   return NULL;
@@ -205,8 +206,7 @@ static int write_file(const char *to_path, LiveCounts *live, uint32_t *varying_c
 }
 
 static bool write_live_counts(LiveCounts *live) {
-  ProfileCounts totals = program_totals(live);
-  const char *empty_region = find_empty_region(live, &totals);
+  const char *empty_region = find_empty_region(live);
   if (empty_region) {
     if (has_ended) report_empty_region(live, empty_region);
     return false;
@@ -219,6 +219,7 @@ static bool write_live_counts(LiveCounts *live) {
   if (error) {
     fprintf(stderr, "tally: cannot write the profile %s: %s\n", path, strerror(error));
   } else if (has_ended && options.count_summary) {
+    ProfileCounts totals = program_totals(live);
     print_summary(&totals, varying_count);
   }
   return !error;
@@ -253,8 +254,7 @@ static void write_periodically(Thread *thread) {
 }
 
 static const char *dump_counts(LiveCounts *live, const char *to_path) {
-  ProfileCounts totals = program_totals(live);
-  if (find_empty_region(live, &totals)) return "no method that count-only names has run yet";
+  if (find_empty_region(live)) return "no method that count-only names has run yet";
   /* The run must not take its own file for another run's. */
   bool was_known = file_version() == known_version;
   int error = write_file(to_path, live, &(uint32_t){0});

@@ -98,7 +98,7 @@ bool schedule_has_passed(const Thread *thread, int64_t deadline_ns) {
 static bool is_read_for_deadline(const Thread *thread) {
   JavaFrame frame;
   return frames_first(thread, &frame) && frames_next(&frame) &&
-         rule_keeps_deadlines(frame.method->holder);
+         plan_for(frame.method)->rule.keeps_deadlines;
 }
 
 static void sleep_until(Thread *thread, int64_t real_ns) {

@@ -15,21 +15,8 @@ bool steps_are_taken_in(const CountPlan *plan) {
   return plan && options.takes_turns && plan_is_counted(plan);
 }
 
-static bool calls_namesake(const CountPlan *plan, uint32_t bci) {
-  const Bytecode *code = &plan->code;
-  if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) return false;
-  uint32_t member = instruction_pool_index(code->bytes, bci);
-  const uint8_t *name_and_type = pool_body(code->file, read_u16(pool_body(code->file, member) + 2));
-  return pool_utf8_is(code->file, read_u16(name_and_type), plan->method->name->text) &&
-         pool_member_descriptor(code->file, member) == plan->method->descriptor;
-}
-
 bool steps_include_returns(const CountPlan *plan) {
-  if (!steps_are_taken_in(plan) || plan->method->name == SYMBOL("<init>")) return false;
-  const Bytecode *code = &plan->code;
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
-    if (calls_namesake(plan, bci)) return true;
-  return false;
+  return plan->calls_namesake && steps_are_taken_in(plan) && plan->method->name != SYMBOL("<init>");
 }
 
 /* The optimizer replaces an intrinsic's call, and caches change what java.lang.invoke calls. */

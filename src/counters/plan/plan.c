@@ -29,6 +29,22 @@ static bool makes_calls(const Bytecode *code) {
   return false;
 }
 
+static bool is_call_of_namesake(const CountPlan *plan, uint32_t bci) {
+  const Bytecode *code = &plan->code;
+  if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) return false;
+  uint32_t member = instruction_pool_index(code->bytes, bci);
+  const uint8_t *name_and_type = pool_body(code->file, read_u16(pool_body(code->file, member) + 2));
+  return pool_utf8_is(code->file, read_u16(name_and_type), plan->method->name->text) &&
+         pool_member_descriptor(code->file, member) == plan->method->descriptor;
+}
+
+static bool calls_namesake(const CountPlan *plan) {
+  const Bytecode *code = &plan->code;
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
+    if (is_call_of_namesake(plan, bci)) return true;
+  return false;
+}
+
 static void list_arrays(CountPlan *plan, Arena *scratch) {
   const Bytecode *code = &plan->code;
   LIST(uint32_t) bcis = {0};
@@ -118,6 +134,7 @@ static CountPlan *make_plan(const Method *method) {
     plan->slot_count = rule.elements.kind == ELEMENTS_NONE ? 1 : 2; /* calls, then elements */
   }
   plan->is_leaf = !plan_is_counted(plan) || !makes_calls(&plan->code);
+  plan->calls_namesake = !plan->is_leaf && calls_namesake(plan);
   plan->changes_bank_kind = picks_bank_kind || plan->mutes;
   reserve_slots(plan);
   map_put(&plans, &immortal_arena, method, plan);
@@ -173,31 +190,55 @@ CounterSlot plan_array_slot(const CountPlan *plan, Bci bci) {
   return NO_SLOT;
 }
 
-CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
-  for (const CountEvent *event = LOAD_ACQUIRE(&plan->events); event; event = event->older) {
-    if (event->bci == bci.value && event->kind == kind && event->subject == subject)
-      return event->slot;
-  }
-  return NO_SLOT;
+static bool event_matches(const CountEvent *event, EventKind kind, Bci bci, const void *subject) {
+  return event->bci == bci.value && event->kind == kind && event->subject == subject;
 }
 
-static CounterSlot add_event(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
+static const CountEvent *find_event(const CountPlan *plan, EventKind kind, Bci bci,
+                                    const void *subject) {
+  const CountEvent *event = LOAD_ACQUIRE(&plan->events);
+  while (event && !event_matches(event, kind, bci, subject)) event = event->older;
+  return event;
+}
+
+CounterSlot plan_find_event(const CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
+  const CountEvent *event = find_event(plan, kind, bci, subject);
+  return event ? event->slot : NO_SLOT;
+}
+
+static const CountEvent *add_event(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
   uint32_t slot_count = kind == EVENT_INSTRUCTIONS ? INSTRUCTION_METRICS
                         : kind == EVENT_ALLOCATION ? 2 /* objects, then bytes */
                                                    : 1;
   CountEvent *event = META_NEW(&plan_arena, CountEvent, 1);
-  *event = (CountEvent){plan->events, subject, (uint16_t)bci.value, (uint8_t)kind,
-                        registry_reserve(slot_count)};
+  *event = (CountEvent){
+      plan->events, subject, (uint16_t)bci.value, (uint8_t)kind, registry_reserve(slot_count),
+      plan->number};
   slot_owners_add(plan, event->slot, slot_count);
   STORE_RELEASE(&plan->events, event);
-  return event->slot;
+  return event;
 }
 
-CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
-  CounterSlot slot = plan_find_event(plan, kind, bci, subject);
-  if (slot != NO_SLOT) return slot;
+static const CountEvent *find_or_add_event(CountPlan *plan, EventKind kind, Bci bci,
+                                           const void *subject) {
+  const CountEvent *event = find_event(plan, kind, bci, subject);
+  if (event) return event;
   mutex_lock(&lock);
-  slot = plan_find_event(plan, kind, bci, subject) ?: add_event(plan, kind, bci, subject);
+  event = find_event(plan, kind, bci, subject) ?: add_event(plan, kind, bci, subject);
   mutex_unlock(&lock);
-  return slot;
+  return event;
+}
+
+/* A method such as Arrays.copyOf has an event for each class, so the recent ones are cached. */
+CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
+  enum { RECENT_BITS = 9 };
+  static const CountEvent *recent[1 << RECENT_BITS];
+  uint32_t key = (plan->number << 12) + (bci.value << 3) + kind + (uint32_t)(uintptr_t)subject;
+  const CountEvent **entry = &recent[key * 0x9e3779b1U >> (32 - RECENT_BITS)];
+  const CountEvent *event = LOAD_ACQUIRE(entry);
+  if (!event || event->plan_number != plan->number || !event_matches(event, kind, bci, subject)) {
+    event = find_or_add_event(plan, kind, bci, subject);
+    STORE_RELEASE(entry, event);
+  }
+  return event->slot;
 }

@@ -41,6 +41,7 @@ typedef struct CountEvent {
   uint16_t bci;
   uint8_t kind;
   CounterSlot slot;
+  uint32_t plan_number;
 } CountEvent;
 
 /* An invoke instruction in the user's code. What libraries do for it goes to its account. */
@@ -58,6 +59,7 @@ typedef struct CountPlan {
   /* Whether a call is counted in a context of its own; whether a context stays pushed while the
    * body runs; and whether that is the muted one, as in an intrinsic that makes calls. */
   bool enters_context, holds_context, mutes;
+  bool calls_namesake;    /* it calls a method of its own name and descriptor, so it may recurse */
   bool is_leaf;           /* no method that it calls is counted below it */
   bool changes_bank_kind; /* its context may be of another BankKind than its caller's */
 

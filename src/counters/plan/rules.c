@@ -129,6 +129,11 @@ bool rule_stays_in_users_code(const Method *method, bool is_dispatched) {
          !(is_dispatched && method->holder->access & ACC_INTERFACE);
 }
 
+static bool keeps_deadlines(const Class *class) {
+  return options.takes_turns && class->flags & CLASS_PRIVILEGED &&
+         has_prefix(class, deadline_keepers) && class->name != SYMBOL(LOCAL_RANDOM);
+}
+
 CountRule rule_of(const Method *method) {
   const IntrinsicRule *intrinsic = intrinsic_rule(method);
   const MethodRow *allocator = find_row(allocators, method);
@@ -144,6 +149,9 @@ CountRule rule_of(const Method *method) {
       .elements = intrinsic ? intrinsic->elements : (Elements){0},
       .is_native = is_native(method),
       .opens_file = find_row(file_openers, method),
+      .keeps_statistics = method->holder->flags & CLASS_PRIVILEGED &&
+                          has_prefix(method->holder, statistics_keepers),
+      .keeps_deadlines = keeps_deadlines(method->holder),
       .is_vm_work = (is_initializer && !is_own_initializer) || find_row(vm_work, method),
       .is_own_initializer = is_own_initializer,
       .is_users = rule_stays_in_users_code(method, false),
@@ -162,17 +170,8 @@ bool rule_calls_named_add(const Method *method, uint32_t bci) {
          pool_member_descriptor(code.file, index) == SYMBOL(API_ADD_DESCRIPTOR);
 }
 
-bool rule_keeps_statistics(const Class *class) {
-  return class->flags & CLASS_PRIVILEGED && has_prefix(class, statistics_keepers);
-}
-
 bool rule_waits_on_socket(const Method *method) {
   return options.takes_turns && find_row(socket_waits, method);
-}
-
-bool rule_keeps_deadlines(const Class *class) {
-  return options.takes_turns && class->flags & CLASS_PRIVILEGED &&
-         has_prefix(class, deadline_keepers) && class->name != SYMBOL(LOCAL_RANDOM);
 }
 
 /* The JDK's tools belong to the application's loader. */

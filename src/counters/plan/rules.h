@@ -48,8 +48,9 @@ typedef struct CountRule {
   uint8_t variation;  /* why a call can make runs differ: a ProfileVariation, or NO_VARIATION */
   uint8_t allocation; /* an Allocation */
   Elements elements;
-  bool is_native;          /* or replaced by the VM's own function */
-  bool opens_file;         /* its variation holds only if parameter 1 names a random device */
+  bool is_native;  /* or replaced by the VM's own function */
+  bool opens_file; /* its variation holds only if parameter 1 names a random device */
+  bool keeps_statistics, keeps_deadlines; /* then reading the clock is no variation */
   bool is_vm_work;         /* it and its callees count for the VM, as class loading does */
   bool is_own_initializer; /* the <clinit> of a class that is not the JDK's */
   bool is_users;           /* in the user's code, to which libraries' work is charged */
@@ -65,10 +66,6 @@ bool rule_pattern_matches(const char *pattern, const Method *method);
 /* Whether the instruction is tally.jar's call of the native that adds to a named counter. */
 bool rule_calls_named_add(const Method *method, uint32_t bci);
 bool rule_is_transparent_class(const Class *class);
-/* Whether the class reads the clock only for the JDK's own statistics, which is no variation. */
-bool rule_keeps_statistics(const Class *class);
 /* Whether the repeatable schedule is to be told of calls of the native method. */
 bool rule_waits_on_socket(const Method *method);
-/* Whether the class is given the clock of the repeatable schedule, which is none either. */
-bool rule_keeps_deadlines(const Class *class);
 bool class_is_from_jdk(const Class *class);

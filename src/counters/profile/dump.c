@@ -23,6 +23,18 @@ static void write_counters(ProfileWriter *writer, LiveCounts *live) {
       write_named(writer, live, counter, bank);
 }
 
+static void fill_in_rest(LiveCounts *live, MethodTotals left) {
+  ThreadTotals *rest = NULL;
+  for (ThreadTotals *thread = live->threads.items;
+       thread < live->threads.items + live->threads.count; thread++) {
+    if (thread->is_rest) rest = thread;
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++)
+      for (int metric = 0; metric < PROFILE_METRIC_COUNT; metric++)
+        left.banks[bank].of[metric] -= thread->banks[bank].of[metric];
+  }
+  if (rest) memcpy(rest->banks, left.banks, sizeof rest->banks);
+}
+
 static void write_threads(ProfileWriter *writer, const LiveCounts *live) {
   for (uint32_t i = 0; i < live->threads.count; i++) {
     const ThreadTotals *thread = &live->threads.items[i];
@@ -55,11 +67,12 @@ uint32_t dump_live_counts(ProfileWriter *writer, LiveCounts *live) {
 
   WrittenMethods methods = written_methods_list(&set, program_count);
   MethodScribe scribes[MAX_PARALLEL_WORKERS] = {0};
-  uint32_t varying_count = dump_methods(&methods, scribes, sums, writer);
+  MethodTotals totals = dump_methods(&methods, scribes, sums, writer);
   dump_tree(&tree, &methods, writer);
+  fill_in_rest(live, totals);
   write_threads(writer, live);
   write_counters(writer, live);
   for (int i = 0; i < MAX_PARALLEL_WORKERS; i++) arena_free(&scribes[i].arena);
   counter_table_free(&room);
-  return varying_count;
+  return totals.varying_count;
 }

@@ -18,7 +18,7 @@ typedef struct Worker {
   ProfileWriter *writer;
   Arena *arena;
   OpcodeCounts opcodes[OPCODE_COUNT];
-  uint32_t varying_count;
+  MethodTotals totals;
 
   /* The method that is being written. */
   const WrittenMethod *method;
@@ -90,7 +90,9 @@ static void found_branch(CountVisitor *visitor, uint32_t bci, uint32_t target_bc
 static void write_counts(Worker *w, const CountContext *sum, ProfileBank bank, bool is_charged) {
   w->bank = bank;
   w->is_charged = is_charged;
-  derive_method(w->method->plan, sum, &w->visitor);
+  if (!derive_has_counts(w->method->plan, sum)) return;
+  ProfileCounts counts = derive_method(w->method->plan, sum, &w->visitor);
+  counts_add(&w->totals.banks[bank], &counts);
   end_line(w);
 }
 
@@ -106,7 +108,7 @@ static void write_variations(Worker *w, const CountContext *sum) {
                : NULL;
     profile_write_variation(w->writer, event->kind - EVENT_VARIATION,
                             written_place(w->method, event->bci), count, detail);
-    w->varying_count++;
+    w->totals.varying_count++;
   }
 }
 
@@ -143,13 +145,17 @@ static void write_opcodes(const Worker *workers, ProfileWriter *writer) {
   }
 }
 
-uint32_t dump_methods(WrittenMethods *methods, MethodScribe *scribes, CountSums sums,
-                      ProfileWriter *writer) {
+MethodTotals dump_methods(WrittenMethods *methods, MethodScribe *scribes, CountSums sums,
+                          ProfileWriter *writer) {
   MethodsDump dump = {methods, scribes, sums, checked_calloc(MAX_PARALLEL_WORKERS, sizeof(Worker))};
   profile_write_parts(writer, methods->list.count, METHODS_PER_PART, write_part, &dump);
   write_opcodes(dump.workers, writer);
-  uint32_t varying_count = 0;
-  for (int i = 0; i < MAX_PARALLEL_WORKERS; i++) varying_count += dump.workers[i].varying_count;
+  MethodTotals totals = {0};
+  for (const Worker *w = dump.workers; w < dump.workers + MAX_PARALLEL_WORKERS; w++) {
+    for (ProfileBank bank = 0; bank < PROFILE_BANK_COUNT; bank++)
+      counts_add(&totals.banks[bank], &w->totals.banks[bank]);
+    totals.varying_count += w->totals.varying_count;
+  }
   free(dump.workers);
-  return varying_count;
+  return totals;
 }

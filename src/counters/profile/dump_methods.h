@@ -11,7 +11,12 @@ typedef struct CountSums {
   const CountContext *vm;
 } CountSums;
 
+typedef struct MethodTotals {
+  ProfileCounts banks[PROFILE_BANK_COUNT];
+  uint32_t varying_count; /* the places that can make counts vary */
+} MethodTotals;
+
 /* Also writes how often each opcode ran. What it notes in `methods` lies in the scribes' arenas, of
- * which there are MAX_PARALLEL_WORKERS. Returns the number of places that can make counts vary. */
-uint32_t dump_methods(WrittenMethods *methods, MethodScribe *scribes, CountSums sums,
-                      ProfileWriter *writer);
+ * which there are MAX_PARALLEL_WORKERS. */
+MethodTotals dump_methods(WrittenMethods *methods, MethodScribe *scribes, CountSums sums,
+                          ProfileWriter *writer);

@@ -179,27 +179,30 @@ void pending_flush(CounterTable *table, CountContext *base, CountFlush flush, ui
   flush_lists(&(Flusher){.table = table, .base = base}, flush, times);
 }
 
-static void apply_plan(Flusher flusher, const FlushPlan *plan, uint64_t *counters) {
+static inline void apply_plan(Flusher *flusher, const FlushPlan *plan, uint64_t *counters) {
+  flusher->chain = NULL; /* it was of another base */
   for (uint32_t i = 0; (i = bank_next_count(counters, i, plan->count)) < plan->count; i++) {
-    flush_lists(&flusher, plan->flushes[i], counters[i]);
+    flush_lists(flusher, plan->flushes[i], counters[i]);
     counters[i] = 0;
   }
 }
 
-static void apply_all_plans(Flusher flusher) {
-  for (const FlushPlan *plan = atomic_load(&newest_plan); plan; plan = plan->older)
-    apply_plan(flusher, plan, flusher.base->bank + plan->first_slot);
+/* To the contexts that have every slot. */
+static void apply_in_banks(Flusher flusher, const FlushPlan *plan) {
+  CounterTable *table = flusher.table;
+  for (flusher.base = table->flat; flusher.base < &table->flat[BANK_MUTED]; flusher.base++)
+    apply_plan(&flusher, plan, flusher.base->bank + plan->first_slot);
+  for (uint32_t i = 0; i < table->banked_accounts.count; i++) {
+    flusher.base = table->banked_accounts.items[i];
+    apply_plan(&flusher, plan, flusher.base->bank + plan->first_slot);
+  }
 }
 
 void pending_apply_flushes(CounterTable *table, bool is_last) {
   KnownBody known[KNOWN_BODIES] = {0};
   Flusher flusher = {.table = table, .known = known};
-  for (flusher.base = table->flat; flusher.base < &table->flat[BANK_MUTED]; flusher.base++)
-    apply_all_plans(flusher);
-  for (uint32_t i = 0; i < table->banked_accounts.count; i++) {
-    flusher.base = table->banked_accounts.items[i];
-    apply_all_plans(flusher);
-  }
+  for (const FlushPlan *plan = atomic_load(&newest_plan); plan; plan = plan->older)
+    apply_in_banks(flusher, plan);
   for (FlushBank *bank = table->newest_flushes; bank; bank = bank->older) {
     if (bank->older) { /* each would otherwise wait for memory twice */
       __builtin_prefetch(bank->older->older);
@@ -207,7 +210,7 @@ void pending_apply_flushes(CounterTable *table, bool is_last) {
     }
     if (is_last) context_space_release_transient(&table->space, bank);
     flusher.base = bank->base;
-    apply_plan(flusher, bank->plan, bank->counters);
+    apply_plan(&flusher, bank->plan, bank->counters);
   }
   if (is_last) table->newest_flushes = NULL;
 }

@@ -2,6 +2,7 @@
  * ("retired"). A table has a bank of counters for each kind of work, such as the VM's. */
 #include "counters/thread/live_counts.h"
 
+#include "base/options.h"
 #include "counters/table/derive.h"
 #include "counters/thread/activation.h"
 #include "counters/thread/named_sites.h"
@@ -110,11 +111,12 @@ static const char *name_of(Arena *arena, const Thread *thread) {
 }
 
 static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished) {
-  ThreadTotals totals = {.name = name_of(&live->arena, thread)};
+  ThreadTotals totals = {.name = name_of(&live->arena, thread),
+                         .is_rest = thread->counters->is_main && !options.count_only};
   if (is_finished && thread->counters->table.node_count >= LARGE_TREE_NODES) heap_give_back_spare();
   counter_table_prepare_reading(&thread->counters->table);
   CounterTable *table = begin_reading(thread, is_finished);
-  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++) /* the last is never read */
+  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED && !totals.is_rest; bank_kind++)
     derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);
   LIST_PUSH(&live->arena, &live->threads, totals);
   if (is_finished) {

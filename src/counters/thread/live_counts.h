@@ -12,6 +12,9 @@
 typedef struct ThreadTotals {
   const char *name;
   ProfileCounts banks[PROFILE_BANK_COUNT]; /* the program's work, and the VM's */
+  /* The main thread has mostly done most of the work. So its totals are not derived, but are left
+   * for the profile's writer to fill in, as what the others leave of the sum. */
+  bool is_rest;
 } ThreadTotals;
 
 /* A copy of the counts of all threads, including those that have ended. */

@@ -82,6 +82,7 @@ void thread_counters_reset(Thread *thread) {
 void thread_counters_begin_program(Thread *thread) {
   set_seed(thread, mix(MAIN_SEED, 0));
   thread->counters->started_count = 0;
+  thread->counters->is_main = true;
   STORE_RELEASE(&program_has_begun, true);
   set_outermost(thread, program_bank_kind());
 }

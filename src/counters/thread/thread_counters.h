@@ -30,6 +30,7 @@ typedef struct ThreadCounters {
   uint32_t vm_hash_state; /* so that the VM's use of identity hashes does not shift the program's */
   uint32_t seed;          /* of its identity hashes, and of those of the threads that it starts */
   uint32_t started_count;
+  bool is_main;
   bool has_counted_throw; /* the exception that is being unwound has been counted */
 } ThreadCounters;
 
