@@ -27,7 +27,7 @@ typedef struct Worker {
 
   /* The line whose instructions make the next record, and the bcis known to be on it. */
   ProfilePlace place; /* zero between lines */
-  uint32_t run_start, run_length;
+  uint32_t run_index, run_start, run_length;
   ProfileCounts line_counts;
 
   uint8_t has_started[UINT16_MAX]; /* by bci: whether the instruction is among `opcodes` already */
@@ -51,26 +51,43 @@ static void end_line(Worker *w) {
 
 static NOINLINE void enter_run(Worker *w, uint32_t bci) {
   const SourceLines *lines = w->method->lines;
-  uint32_t index = lines ? source_lines_run_at(lines, bci) : 0;
+  uint32_t index = lines ? source_lines_run_near(lines, bci, w->run_index) : 0;
   LineRun run = lines ? lines->runs[index] : (LineRun){0};
   if (!w->place.method.value || run.line != w->place.line) {
     end_line(w);
     w->place = (ProfilePlace){w->method->id, bci, run.line};
   }
   bool is_last = !lines || index + 1 == lines->run_count;
+  w->run_index = index;
   w->run_start = run.start;
   w->run_length = (is_last ? UINT16_MAX : lines->runs[index + 1].start) - run.start;
 }
 
-static void found_count(CountVisitor *visitor, uint32_t bci, ProfileMetric metric, uint64_t count) {
-  Worker *w = (Worker *)visitor;
+static inline void add_to_line(Worker *w, uint32_t bci, ProfileMetric metric, uint64_t count) {
   if (bci - w->run_start >= w->run_length) enter_run(w, bci);
   w->line_counts.of[metric] += count;
-  if (metric == PROFILE_METRIC_BYTECODES && w->bank == PROFILE_BANK_PROGRAM) {
-    OpcodeCounts *opcode = &w->opcodes[instruction_opcode(w->method->plan->code.bytes, bci)];
-    opcode->site_count += !w->has_started[bci];
-    opcode->started += count;
-    w->has_started[bci] = true;
+}
+
+static inline void add_to_opcode(Worker *w, const uint8_t *bytes, uint32_t bci, uint64_t count) {
+  if (w->bank != PROFILE_BANK_PROGRAM) return;
+  OpcodeCounts *opcode = &w->opcodes[instruction_opcode(bytes, bci)];
+  opcode->site_count += !w->has_started[bci];
+  opcode->started += count;
+  w->has_started[bci] = true;
+}
+
+static void found_count(CountVisitor *visitor, uint32_t bci, ProfileMetric metric, uint64_t count) {
+  Worker *w = (Worker *)visitor;
+  add_to_line(w, bci, metric, count);
+  if (metric == PROFILE_METRIC_BYTECODES) add_to_opcode(w, w->method->plan->code.bytes, bci, count);
+}
+
+static void found_plain_block(CountVisitor *visitor, CountedBlock block, uint64_t entries) {
+  Worker *w = (Worker *)visitor;
+  const uint8_t *bytes = w->method->plan->code.bytes;
+  for (uint32_t bci = block.start; bci <= block.last; bci += instruction_length(bytes, bci)) {
+    add_to_line(w, bci, PROFILE_METRIC_BYTECODES, entries);
+    add_to_opcode(w, bytes, bci, entries);
   }
 }
 
@@ -84,11 +101,15 @@ static void found_allocation(CountVisitor *visitor, uint32_t bci, const Class *c
 
 static void found_branch(CountVisitor *visitor, uint32_t bci, uint32_t target_bci, uint64_t count) {
   Worker *w = (Worker *)visitor;
-  profile_write_branch(w->writer, w->bank, written_place(w->method, bci), target_bci, count);
+  const SourceLines *lines = w->method->lines;
+  w->run_index = source_lines_run_near(lines, bci, w->run_index);
+  ProfilePlace place = {w->method->id, bci, lines->runs[w->run_index].line};
+  profile_write_branch(w->writer, w->bank, place, target_bci, count);
 }
 
 static void write_counts(Worker *w, const CountContext *sum, ProfileBank bank, bool is_charged) {
   w->bank = bank;
+  w->run_index = 0;
   w->is_charged = is_charged;
   if (!derive_has_counts(w->method->plan, sum)) return;
   ProfileCounts counts = derive_method(w->method->plan, sum, &w->visitor);
@@ -116,7 +137,7 @@ static void write_part(void *context, ProfileWriter *writer, Share share) {
   MethodsDump *dump = context;
   MethodScribe *scribe = &dump->scribes[share.worker];
   Worker *w = &dump->workers[share.worker];
-  w->visitor = (CountVisitor){found_count, found_allocation, found_branch};
+  w->visitor = (CountVisitor){found_count, found_plain_block, found_allocation, found_branch};
   w->writer = writer;
   w->arena = &scribe->arena;
   for (uint32_t i = share.first; i < share.end; i++) {

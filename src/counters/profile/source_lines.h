@@ -26,5 +26,14 @@ typedef struct SourceLines {
 const SourceLines *source_lines_read(Arena *arena, const Bytecode *code, bool has_hashes);
 /* The index of the run that holds `bci`. */
 uint32_t source_lines_run_at(const SourceLines *lines, uint32_t bci);
+
+/* The same, and quicker if that is the run at index `last` or one soon after. */
+static inline uint32_t source_lines_run_near(const SourceLines *lines, uint32_t bci,
+                                             uint32_t last) {
+  uint32_t index = lines->runs[last].start <= bci ? last : source_lines_run_at(lines, bci);
+  while (index + 1 < lines->run_count && lines->runs[index + 1].start <= bci) index++;
+  return index;
+}
+
 /* The class's SourceFile attribute, or NULL. */
 const char *source_file_of(const ClassFile *file);

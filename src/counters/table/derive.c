@@ -94,7 +94,8 @@ static void derive_effect(Derivation *d, uint32_t bci, uint64_t started, uint64_
 }
 
 static void derive_block(Derivation *d, CountedBlock block, uint64_t entries, bool has_stops) {
-  if (!d->visitor && !has_stops && block.plain_length && (int64_t)entries >= 0) {
+  if (!has_stops && block.plain_length && (int64_t)entries >= 0) {
+    if (d->visitor) d->visitor->plain_block(d->visitor, block, entries);
     d->totals.of[PROFILE_METRIC_BYTECODES] += entries * block.plain_length;
     return;
   }

@@ -13,6 +13,8 @@
 typedef struct CountVisitor {
   /* Not called for a count of 0, or for allocations. The counts of the call itself are at bci 0. */
   void (*count)(struct CountVisitor *visitor, uint32_t bci, ProfileMetric metric, uint64_t count);
+  /* In place of `count`, for a block whose instructions count as nothing but bytecodes. */
+  void (*plain_block)(struct CountVisitor *visitor, CountedBlock block, uint64_t entries);
   void (*allocation)(struct CountVisitor *visitor, uint32_t bci, const Class *class,
                      uint64_t objects, uint64_t size_bytes);
   /* For each direction of a conditional branch or a switch. */
