@@ -43,10 +43,23 @@ static ALWAYS_INLINE void move_all(Ref *to, const Ref *from, size_t count) {
 
 void refs_move_raw(Ref *to, const Ref *from, size_t count) { move_all(to, from, count); }
 
-void refs_move(Ref *to, const Ref *from, size_t count) {
-  if (count == 0) return;
-  move_all(to, from, count);
+static ALWAYS_INLINE void mark_cards(const Ref *to, size_t count) {
   uint8_t *first = card_of(to), *last = card_of(to + count - 1);
   *first = *last = CARD_DIRTY;
   if (last - first > 1) memset(first, CARD_DIRTY, (size_t)(last - first));
+}
+
+void refs_move(Ref *to, const Ref *from, size_t count) {
+  if (count == 0) return;
+  move_all(to, from, count);
+  mark_cards(to, count);
+}
+
+void refs_fill(Ref *to, const Object *value, size_t count) {
+  uint32_t bits = ref_encode(value).bits;
+  size_t done = 0;
+  for (; done + 4 <= count; done += 4)
+    *(volatile FourRefs *)(to + done) = (FourRefs){bits, bits, bits, bits};
+  for (; done < count; done++) *(volatile uint32_t *)(to + done) = bits;
+  if (value && count > 0) mark_cards(to, count);
 }

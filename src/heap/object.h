@@ -148,3 +148,5 @@ size_t object_size_bytes(const Object *object);
 void refs_move(Ref *to, const Ref *from, size_t count);
 /* The same without the barrier, for the heap's own use. */
 void refs_move_raw(Ref *to, const Ref *from, size_t count);
+/* Stores one reference in each slot, with the barrier. */
+void refs_fill(Ref *to, const Object *value, size_t count);

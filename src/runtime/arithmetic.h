@@ -33,15 +33,38 @@ static inline double java_power(double x, double y) {
   return fabs(x) == 1 && !isfinite(y) ? NAN : pow(x, y);
 }
 
+/* A normal double's magnitude is its significand, times two to the power of its exponent. */
+typedef struct Unpacked {
+  uint64_t significand;
+  int exponent;
+} Unpacked;
+
+enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
+
+static inline Unpacked unpack_normal(double x) {
+  uint64_t bits = 0, one = (uint64_t)1 << FRACTION_BITS;
+  __builtin_memcpy(&bits, &x, sizeof bits);
+  int biased = (int)(bits >> FRACTION_BITS) & (2 * EXPONENT_BIAS + 1);
+  return (Unpacked){(bits & (one - 1)) | one, biased - EXPONENT_BIAS - FRACTION_BITS};
+}
+
+static inline double two_to_the(int exponent) {
+  uint64_t bits = (uint64_t)(exponent + EXPONENT_BIAS) << FRACTION_BITS;
+  double power = 0;
+  __builtin_memcpy(&power, &bits, sizeof power);
+  return power;
+}
+
 /* `|x| % |y|` by long division of the significands, 64 bits a step. Both are finite, x is not the
  * smaller, and y is far from subnormal, so that scaling the result is exact. */
 static inline double remainder_of_magnitudes(double x, double y) {
-  int x_exponent = 0, y_exponent = 0;
-  uint64_t divisor = (uint64_t)(frexp(fabs(y), &y_exponent) * 0x1p53);
-  uint64_t rest = (uint64_t)(frexp(fabs(x), &x_exponent) * 0x1p53) % divisor;
-  for (int left = x_exponent - y_exponent; left > 0; left -= 64)
-    rest = (uint64_t)(((unsigned __int128)rest << (left < 64 ? left : 64)) % divisor);
-  return ldexp((double)rest, y_exponent - 53);
+  Unpacked dividend = unpack_normal(x), divisor = unpack_normal(y);
+  int left = dividend.exponent - divisor.exponent, first_step = left % 64;
+  uint64_t rest =
+      (uint64_t)(((unsigned __int128)dividend.significand << first_step) % divisor.significand);
+  for (left -= first_step; left > 0; left -= 64)
+    rest = (uint64_t)(((unsigned __int128)rest << 64) % divisor.significand);
+  return (double)(int64_t)rest * two_to_the(divisor.exponent);
 }
 
 /* Scripting languages keep their integers in doubles, and fmod takes a step for each bit. */

@@ -76,7 +76,10 @@ static void transfer(Masm *m, bool is_load, uint32_t size_bytes, Reg reg, Addres
 }
 
 static void move(Masm *m, Operand to, Operand from) {
-  if (to.kind == OPERAND_MEMORY) {
+  if (to.kind == OPERAND_MEMORY && from.kind == OPERAND_MEMORY) {
+    move(m, in_reg(FLOAT_SCRATCH), from);
+    move(m, to, in_reg(FLOAT_SCRATCH));
+  } else if (to.kind == OPERAND_MEMORY) {
     transfer(m, false, VECTOR_BYTES, from.reg, to.address);
   } else if (from.kind == OPERAND_MEMORY) {
     transfer(m, true, VECTOR_BYTES, to.reg, from.address);
@@ -146,7 +149,7 @@ static void multiply_add(Masm *m, Type type, Reg to, Reg left, Reg right, Reg ad
 }
 
 /* Each of the three instructions overwrites another of its operands. */
-static void blend(Masm *m, Reg to, Reg if_clear, Reg if_set, Reg mask) {
+static void blend(Masm *m, UNUSED Type type, Reg to, Reg if_clear, Reg if_set, Reg mask) {
   if (to == if_clear) {
     a64_emit(m, A64_vbit, false, fields(to, if_set, mask));
   } else if (to == if_set) {

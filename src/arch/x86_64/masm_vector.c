@@ -26,9 +26,9 @@ static const VexEncoding instructions[LANE_OPERATION_COUNT][TYPE_LONG + 1] = {
     [ARITH_SHIFT_LEFT] = {[TYPE_SHORT] = MAP1(0x71), WIDE(MAP1(0x72), MAP1(0x73))},
     [ARITH_SHIFT_RIGHT] = {[TYPE_SHORT] = MAP1(0x71), [TYPE_INT] = MAP1(0x72)},
     [ARITH_SHIFT_RIGHT_UNSIGNED] = {[TYPE_SHORT] = MAP1(0x71), WIDE(MAP1(0x72), MAP1(0x73))},
-    [ARITH_AND] = {BITWISE(0xdb)},
-    [ARITH_OR] = {BITWISE(0xeb)},
-    [ARITH_XOR] = {BITWISE(0xef)},
+    [ARITH_AND] = {BITWISE(0xdb), FLOATING(0x54)},
+    [ARITH_OR] = {BITWISE(0xeb), FLOATING(0x56)},
+    [ARITH_XOR] = {BITWISE(0xef), FLOATING(0x57)},
     [LANES_MIN] = {[TYPE_BYTE] = MAP2(0x38),
                    [TYPE_SHORT] = MAP1(0xea),
                    [TYPE_INT] = MAP2(0x39),
@@ -91,7 +91,10 @@ static void encode(Masm *m, uint32_t op, Type type, Reg to, Reg left, Reg right)
 }
 
 static void move(Masm *m, Operand to, Operand from) {
-  if (to.kind == OPERAND_MEMORY) {
+  if (to.kind == OPERAND_MEMORY && from.kind == OPERAND_MEMORY) {
+    move(m, in_reg(FLOAT_SCRATCH), from);
+    move(m, to, in_reg(FLOAT_SCRATCH));
+  } else if (to.kind == OPERAND_MEMORY) {
     x86_encode_vex(m, vmovups_store, VECTOR_BYTES, from.reg, NO_REG, to);
   } else if (to.reg != from.reg) {
     x86_encode_vex(m, vmovups, VECTOR_BYTES, to.reg, NO_REG, from);
@@ -107,11 +110,11 @@ static void floating_extreme(Masm *m, uint32_t op, Type type, Reg to, Reg left, 
   encode(m, op, type, FLOAT_SCRATCH, right.kind == OPERAND_REG ? right.reg : FLOAT_SCRATCH, left);
   x86_encode_vex(m, instructions[op][type], VECTOR_BYTES, to, left, right);
   if (op == LANES_MIN) {
-    encode(m, ARITH_OR, TYPE_INT, to, to, FLOAT_SCRATCH);
+    encode(m, ARITH_OR, type, to, to, FLOAT_SCRATCH);
     return;
   }
-  encode(m, ARITH_XOR, TYPE_INT, to, to, FLOAT_SCRATCH);
-  encode(m, ARITH_OR, TYPE_INT, FLOAT_SCRATCH, FLOAT_SCRATCH, to);
+  encode(m, ARITH_XOR, type, to, to, FLOAT_SCRATCH);
+  encode(m, ARITH_OR, type, FLOAT_SCRATCH, FLOAT_SCRATCH, to);
   encode(m, ARITH_SUBTRACT, type, to, FLOAT_SCRATCH, to);
 }
 
@@ -218,9 +221,11 @@ static void transfer(Masm *m, bool is_load, uint32_t size_bytes, Reg reg, Addres
   if (encoding.map == 3) x86_byte(m, 0); /* the lane to extract */
 }
 
-static void blend(Masm *m, Reg to, Reg if_clear, Reg if_set, Reg mask) {
-  static const VexEncoding vpblendvb = PACKED(3, 0x4c);
-  x86_encode_vex(m, vpblendvb, VECTOR_BYTES, to, if_clear, in_reg(if_set));
+/* Some processors take a cycle to pass a value between their integer and floating units. */
+static void blend(Masm *m, Type type, Reg to, Reg if_clear, Reg if_set, Reg mask) {
+  static const VexEncoding vpblendvb = PACKED(3, 0x4c), vblendvps = PACKED(3, 0x4a);
+  x86_encode_vex(m, type_is_floating(type) ? vblendvps : vpblendvb, VECTOR_BYTES, to, if_clear,
+                 in_reg(if_set));
   x86_byte(m, (uint8_t)(mask << 4)); /* the fourth register */
 }
 

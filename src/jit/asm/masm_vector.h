@@ -94,10 +94,10 @@ typedef struct VectorUnit {
   void (*compute)(Masm *m, uint32_t op, Type type, Reg to, Reg left, Operand right);
   /* This is used only if the target has the scalar operation. */
   void (*multiply_add)(Masm *m, Type type, Reg to, Reg left, Reg right, Reg addend);
-  void (*blend)(Masm *m, Reg to, Reg if_clear, Reg if_set, Reg mask);
+  void (*blend)(Masm *m, Type type, Reg to, Reg if_clear, Reg if_set, Reg mask);
   /* Fills every lane from the low bits of a scalar, in a register of either kind or in memory. */
   void (*broadcast)(Masm *m, Type type, Reg to, Operand from);
-  /* Of a whole register. Not both are in memory. */
+  /* Of a whole vector, between registers and memory. */
   void (*move)(Masm *m, Operand to, Operand from);
   /* Loads or stores a register's lowest bytes, at any alignment. Their number is a power of two. */
   void (*transfer)(Masm *m, bool is_load, uint32_t size_bytes, Reg reg, Address address);

@@ -26,7 +26,7 @@ static bool is_read(const Move *moves, uint32_t count, Operand place) {
 
 void emit_move(Masm *m, Move move) {
   if (move.type == TYPE_VECTOR) {
-    emit_vector_move(m, move);
+    masm_vector_unit()->move(m, move.to, move.from);
   } else if (move.to.kind == OPERAND_REG) {
     masm_move(m, move.type, move.to.reg, move.from);
   } else {

@@ -323,7 +323,6 @@ void emit_lane_work(Masm *m, const Node *node, Reg to, const Operand *inputs);
 void emit_unboxing(Generator *g, Node *node);
 /* Loads or stores the vector in `reg`. `mask` may be NO_REG. */
 void emit_vector_access(Masm *m, const Node *access, Reg reg, Address address, Reg mask);
-void emit_vector_move(Masm *m, Move move);
 /* Comes before control passes to other code. */
 void leave_vectors(Generator *g);
 

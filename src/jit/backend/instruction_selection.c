@@ -138,11 +138,15 @@ static void select_arithmetic(Generator *g, Node *node) {
 }
 
 static bool fold_vector_load(Generator *g, const Node *node, Node *load) {
-  return can_wait_for(g, load, node) && !variable(g, load)->null_guard &&
-         1U << load->access.vector_shift == masm_vector_unit()->size_bytes && fold(g, load);
+  if (!can_wait_for(g, load, node) || variable(g, load)->null_guard) return false;
+  bool is_whole = load->type == TYPE_VECTOR
+                      ? 1U << load->access.vector_shift == masm_vector_unit()->size_bytes
+                      : loads_whole_value(load);
+  return is_whole && fold(g, load);
 }
 
 static void select_vector(Generator *g, Node *node) {
+  if (node->lanes.op == LANES_BROADCAST) fold_vector_load(g, node, node->inputs[0]);
   if (node->input_count != 2 || fold_vector_load(g, node, node->inputs[1])) return;
   Node *left = node->inputs[0];
   bool commutes =

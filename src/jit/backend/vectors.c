@@ -12,7 +12,9 @@ void emit_lane_work(Masm *m, const Node *node, Reg to, const Operand *inputs) {
                     inputs[0].kind == OPERAND_CONSTANT ? in_memory(literal(inputs[0].constant))
                                                        : inputs[0]);
     break;
-  case LANES_BLEND: unit->blend(m, to, inputs[0].reg, inputs[1].reg, inputs[2].reg); break;
+  case LANES_BLEND:
+    unit->blend(m, work.type, to, inputs[0].reg, inputs[1].reg, inputs[2].reg);
+    break;
   case LANES_MULTIPLY_ADD:
     unit->multiply_add(m, work.type, to, inputs[0].reg, inputs[1].reg, inputs[2].reg);
     break;
@@ -65,19 +67,6 @@ void emit_vector_access(Masm *m, const Node *access, Reg reg, Address address, R
     unit->gather(m, integer_of_size(shift), reg, address, mask);
   } else {
     unit->transfer_masked(m, is_load, integer_of_size(shift), reg, address, mask);
-  }
-}
-
-void emit_vector_move(Masm *m, Move move) {
-  const VectorUnit *unit = masm_vector_unit();
-  if (move.to.kind == OPERAND_REG || move.from.kind == OPERAND_REG) {
-    unit->move(m, move.to, move.from);
-    return;
-  }
-  for (uint32_t i = 0; i < unit->size_bytes / WORD_BYTES; i++) { /* no register need be free */
-    masm_store(m, TYPE_WORD, move.to.address, move.from);
-    move.to.address.offset += WORD_BYTES;
-    move.from.address.offset += WORD_BYTES;
   }
 }
 

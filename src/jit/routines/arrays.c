@@ -1,5 +1,5 @@
-/* C functions that optimized code calls to copy and compare arrays. Where the JDK's method would
- * throw, they return ROUTINE_DECLINED, and the caller deoptimizes to run that method. */
+/* C functions that optimized code calls to copy, fill and compare arrays. Where the JDK's method
+ * would throw, they return ROUTINE_DECLINED, and the caller deoptimizes to run that method. */
 #include "base/options.h"
 #include "jit/routines/routines.h"
 #include "runtime/objects/objects.h"
@@ -56,6 +56,20 @@ const void *routine_for_copy(Type element) {
   static const void *const by_shift[] = {copy_0, copy_1, copy_2, copy_3};
   return element == TYPE_VOID || element == TYPE_REFERENCE ? copy
                                                            : by_shift[type_size_shift(element)];
+}
+
+/* Of references. The class is checked once, and each card is marked once. */
+int32_t routine_fill_range(Object *array, int32_t from, int32_t end, const Object *value) {
+  if (from < 0 || end < from || !array_has_range(array, from, end - from, 0) ||
+      (size_t)(end - from) > UNPOLLED_COPY_BYTES / sizeof(Ref) ||
+      (value && !class_is_subtype(object_class(value), object_class(array)->component)))
+    return ROUTINE_DECLINED;
+  refs_fill(ELEMENTS(Ref, array) + from, value, (size_t)(end - from));
+  return 0;
+}
+
+int32_t routine_fill(Object *array, const Object *value) {
+  return array ? routine_fill_range(array, 0, array_length(array), value) : ROUTINE_DECLINED;
 }
 
 /* Takes Unsafe's bases and offsets. With no mismatch it returns the complement of the number of

@@ -19,6 +19,8 @@ const void *routine_for_copy(Type element);
 /* runtime/known/intrinsics.h says which method each of these stands for. */
 int32_t routine_mismatch(const Object *a, int64_t a_offset, const Object *b, int64_t b_offset,
                          int32_t count, int32_t shift);
+int32_t routine_fill(Object *array, const Object *value);
+int32_t routine_fill_range(Object *array, int32_t from, int32_t end, const Object *value);
 int32_t routine_equals(const Object *a, const Object *b);
 int32_t routine_compare_latin1(const Object *a, const Object *b);
 int32_t routine_compare_utf16(const Object *a, const Object *b);

@@ -28,6 +28,8 @@
 #define REFLECTION "jdk/internal/reflect/Reflection"
 #define ACCESSORS "jdk/internal/reflect/MethodHandleAccessorFactory"
 #define VECTORS "jdk/internal/vm/vector/VectorSupport"
+#define FILL_ALL "([Ljava/lang/Object;Ljava/lang/Object;)V"
+#define FILL_RANGE "([Ljava/lang/Object;IILjava/lang/Object;)V"
 #define ANY ""
 
 /* The lengths rule out nearly every row without a look at its texts. */

@@ -2,7 +2,7 @@
  * counts as a unit. The first row that matches a method of the boot loader applies. Its columns:
  *
  *     class, name, descriptor   ANY matches every name, or every overload; intrinsics.c spells out
- *                               the short names of classes and packages
+ *                               the short names of classes, packages and descriptors
  *     JDKs        the versions for which the row holds (base/jdk_version.h)
  *     counts      read by counters/plan/rules.c
  *       ONE_CALL                one call, and nothing that the body does
@@ -137,6 +137,8 @@
   X(LANG "System", "arraycopy", ANY, ALL_JDKS, PARAMETER(4), USUAL, BUILD(arraycopy))              \
   X(LANG "reflect/Array", "getLength", ANY, ALL_JDKS, USUAL, USUAL, BUILD(get_length))             \
   X(LANG "reflect/Array", "newArray", ANY, ALL_JDKS, USUAL, USUAL, BUILD(new_array))               \
+  X("java/util/Arrays", "fill", FILL_ALL, ALL_JDKS, USUAL, USUAL, WRITES(fill))                    \
+  X("java/util/Arrays", "fill", FILL_RANGE, ALL_JDKS, USUAL, USUAL, WRITES(fill_range))            \
   X(UTIL "Preconditions", "checkIndex", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(check_index))        \
   X(ARRAYS, "vectorizedMismatch", ANY, ALL_JDKS, PARAMETER(4), USUAL, READS(mismatch))             \
   X(ARRAYS, "vectorizedHashCode", ANY, SINCE_21, PARAMETER(2), USUAL, READS(hash_range))           \

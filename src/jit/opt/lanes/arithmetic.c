@@ -10,7 +10,7 @@ Node *lanes_bitwise(Lanes l, Arithmetic op, Node *left, Node *right) {
         ir_is_value(left->inputs[0], -1))
       return right;
   }
-  return lanes_primitive(lanes_of(l, TYPE_INT), op, left, right);
+  return lanes_primitive(lanes_have(l, op) ? l : integer_lanes(l), op, left, right);
 }
 
 static Node *with_bits(Lanes l, Arithmetic op, Node *vector, int64_t bits) {

@@ -66,6 +66,27 @@ public class LibraryLoops {
         return Arrays.deepHashCode(new Object[] {objects, strings, longs});
     }
 
+    /** So do fills. The array grows old, and is read a round after it was given new objects. */
+    static final Object[] FILLED = new CharSequence[700];
+
+    static long fill(int round) {
+        long hash = Arrays.hashCode(FILLED);
+        int from = RANDOM.nextInt(FILLED.length), end = from + RANDOM.nextInt(FILLED.length - from + 1);
+        try {
+            if (round % 9 == 0) Arrays.fill(FILLED, round % 2 == 0 ? null : "all " + round);
+            Arrays.fill(FILLED, from, round > 18_000 ? end + round % 5 - 2 : end, "some " + round);
+            if (round > 15_000) Arrays.fill(FILLED, from, from + round % 2, round);
+        } catch (ArrayStoreException | IndexOutOfBoundsException | IllegalArgumentException e) {
+            hash += e.getClass().getName().hashCode();
+        }
+        return hash;
+    }
+
+    static long remainder(int round) {
+        double x = Double.longBitsToDouble(RANDOM.nextLong()), y = Double.longBitsToDouble(RANDOM.nextLong());
+        return Arrays.hashCode(new double[] {x % y, x % (x / (1L << round % 64) * 0.7), (float) x % (float) y, x % 7.25, x % x});
+    }
+
     /** Half are all ones, for the longest carries. */
     static BigInteger number(int mostBits) {
         int bits = 1 + RANDOM.nextInt(mostBits);
@@ -139,6 +160,8 @@ public class LibraryLoops {
         run("search", 20_000, LibraryLoops::search);
         run("transcode", 20_000, LibraryLoops::transcode);
         run("copy", 20_000, LibraryLoops::copy);
+        run("fill", 20_000, LibraryLoops::fill);
+        run("remainder", 20_000, LibraryLoops::remainder);
         run("checksum", 5000, LibraryLoops::checksum);
         run("digest", 4000, LibraryLoops::digest);
         run("encrypt", 6000, LibraryLoops::encrypt);
