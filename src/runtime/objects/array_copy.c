@@ -118,23 +118,32 @@ static void throw_bad_element(Thread *thread, const Class *from, const Class *to
   }
 }
 
-/* The arrays differ in class, so they do not overlap. Elements before a bad one stay copied. */
-static bool copy_checking_each(Copy copy, bool may_poll) {
-  enum { PART_LENGTH = PART_BYTES / sizeof(Ref) };
-  if (!may_poll && copy.count > (int32_t)(UNPOLLED_COPY_BYTES / sizeof(Ref))) return false;
-  const Class *wanted = object_class(copy.to)->component;
+/* Copies references for as long as they are of the class, and returns how many were. */
+static size_t take_instances(Ref *to, const Ref *from, size_t count, const Class *wanted) {
   const Class *last_good = wanted;
-  for (int32_t i = 0; i < copy.count; i++) {
-    if (may_poll && i % PART_LENGTH == PART_LENGTH - 1) {
-      host_poll();
-      last_good = wanted; /* the other may have been unloaded */
-    }
-    const Object *element = array_get(copy.from, copy.from_index + i);
-    if (element && object_class(element) != last_good) {
-      if (!class_is_subtype(object_class(element), wanted)) return false;
-      last_good = object_class(element);
-    }
-    array_set(copy.to, copy.to_index + i, element);
+  for (size_t i = 0; i < count; i++) {
+    to[i].bits = LOAD_RELAXED(&from[i].bits);
+    const Object *element = ref_decode(to[i]);
+    if (!element || object_class(element) == last_good) continue;
+    if (!class_is_subtype(object_class(element), wanted)) return i;
+    last_good = object_class(element);
+  }
+  return count;
+}
+
+/* The arrays differ in class, so they do not overlap. Elements before a bad one stay copied. They
+ * go by way of a buffer, so that what is stored is what was checked, and has one barrier. */
+static bool copy_checking_each(Copy copy, bool may_poll) {
+  enum { BUFFER_LENGTH = 128, PART_LENGTH = PART_BYTES / sizeof(Ref) };
+  if (!may_poll && copy.count > (int32_t)(UNPOLLED_COPY_BYTES / sizeof(Ref))) return false;
+  for (size_t done = 0; done < (size_t)copy.count; done += BUFFER_LENGTH) {
+    if (may_poll && done > 0 && done % PART_LENGTH == 0) host_poll();
+    Ref buffer[BUFFER_LENGTH];
+    size_t count = MIN((size_t)copy.count - done, BUFFER_LENGTH);
+    size_t good = take_instances(buffer, ELEMENTS(Ref, copy.from) + copy.from_index + done, count,
+                                 object_class(copy.to)->component);
+    refs_move(ELEMENTS(Ref, copy.to) + copy.to_index + done, buffer, good);
+    if (good < count) return false;
   }
   return true;
 }
