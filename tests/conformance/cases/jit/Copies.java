@@ -58,6 +58,15 @@ public class Copies {
             System.arraycopy(copy, n % 7, copy, n / 7 % 7, n / 49);
             return Arrays.hashCode(copy);
         });
+        Object[] names = new Object[300];
+        Arrays.setAll(names, i -> i == 290 ? i : i % 9 == 0 ? null : "name " + i);
+        String[] checked = new String[300];
+        sweep("checked over several cards", n -> {
+            if (n % 16 != 0) return Arrays.hashCode(Arrays.copyOfRange(checked, 280, 300));
+            Arrays.fill(checked, "old");
+            System.arraycopy(names, 3, checked, 1, Math.abs(n) % (n < 0 ? 297 : 280));
+            return Arrays.hashCode(checked);
+        });
         sweep("chars and longs", n -> {
             char[] chars = "a string that is over 32 bytes".toCharArray();
             long[] longs = {1, 2, 3, 4, 5, 6, 7, 8, 9};
