@@ -57,6 +57,7 @@ _Static_assert((int)PART_COUNT == PROFILE_COST_PARTS, "in the order of the profi
   X(BULK_CALL, "bulk_call", WORK, 55) \
   X(COPY_CALL, "copy_call", WORK, 30) \
   X(BULK_32_BYTES, "bulk_32_bytes", WORK, 4) \
+  X(COPIED_32_BYTES, "copied_32_bytes", WORK, 8) \
   X(BULK_ELEMENT, "bulk_element", WORK, 1) \
   X(HASHED_ELEMENT, "hashed_element", WORK, 11) \
   X(LIMB_PRODUCT, "limb_product", WORK, 5) \

@@ -49,7 +49,7 @@ static void pay_for_bytes(const Bulk *b, size_t size_bytes) {
             site->last_word != (uint32_t)size_bytes);
   site->last_word = (uint32_t)size_bytes;
   visit_pay(b->visit, is_copy ? ITEM_COPY_CALL : ITEM_BULK_CALL, 1);
-  visit_pay(b->visit, ITEM_BULK_32_BYTES, size_bytes / STEP_BYTES);
+  visit_pay(b->visit, is_copy ? ITEM_COPIED_32_BYTES : ITEM_BULK_32_BYTES, size_bytes / STEP_BYTES);
 }
 
 static void copy(const Bulk *b) {

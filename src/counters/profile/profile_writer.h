@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/files/profile_format.h"
-#include "base/sync/parallel.h"
+#include "base/os/parallel.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
  * walks the instructions. A "stop" is an instruction that started but did not finish. */
 #include "counters/table/derive.h"
 
-#include "base/sync/parallel.h"
+#include "base/os/parallel.h"
 #include "counters/plan/slot_owners.h"
 #include "counters/table/derive_cost.h"
 #include "runtime/classes/link/resolve.h"

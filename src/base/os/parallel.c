@@ -1,5 +1,5 @@
 /* Starts helpers for the time of one loop. Each takes the next share until none is left. */
-#include "base/sync/parallel.h"
+#include "base/os/parallel.h"
 
 #include "base/os/helper_thread.h"
 #include "base/os/os.h"
