@@ -104,7 +104,7 @@ class VectorTest(CountingTest):
 
 class Generated(VectorTest):
     def test_jdk_17(self) -> None:
-        self.compare(range(0, 20), 17, "gc-stress=5000")
+        self.compare(range(340, 360), 17, "gc-stress=5000")
 
     def test_jdk_21(self) -> None:
         self.compare(range(20, 40), 21, "gc-stress=5000")

@@ -39,6 +39,7 @@ typedef struct Remover {
   Graph *graph;
   Forms *forms;         /* by id */
   const IrBlock *block; /* of the state at hand */
+  bool keeps_identity;  /* each box is allocated where it is made */
 } Remover;
 
 static bool is_box(const Node *node) { return node && node->op == IR_VECTOR_BOX; }
@@ -182,6 +183,7 @@ static void visit(Remover *r, Node *node) {
   for (uint32_t i = 0; i < node->input_count && node->op != IR_PHI && !is_box(node); i++)
     node->inputs[i] = real_object(r, node->inputs[i], node);
   node->state = state_substitute(r->graph, node->state, for_state, r);
+  if (r->keeps_identity && is_box(node)) real_object(r, node, node->next);
 }
 
 static void visit_block(Remover *r, IrBlock *block) {
@@ -195,6 +197,15 @@ static void visit_block(Remover *r, IrBlock *block) {
   }
 }
 
+/* A lock has to be released on the very object that was locked, whichever path took it. */
+static bool may_lock_vector(const Graph *graph) {
+  FOR_EACH_GRAPH_NODE(node, graph) {
+    if (node->op == IR_LOCK && (is_box(node->inputs[0]) || node->inputs[0]->op == IR_PHI))
+      return true;
+  }
+  return false;
+}
+
 static void tidy(Graph *graph) {
   simplify(graph);
   remove_redundant_phis(graph);
@@ -204,10 +215,11 @@ static void tidy(Graph *graph) {
 void remove_vector_boxes(Graph *graph) {
   if (!graph->has_vectors) return;
   tidy(graph);
-  unbox_vector_phis(graph);
+  bool keeps_identity = may_lock_vector(graph);
+  if (!keeps_identity) unbox_vector_phis(graph);
   tidy(graph);
   facts_forget(graph);
-  Remover r = {graph, ARENA_NEW(graph->arena, Forms, graph->node_count), NULL};
+  Remover r = {graph, ARENA_NEW(graph->arena, Forms, graph->node_count), NULL, keeps_identity};
   for (uint32_t i = 0; i < graph->blocks.count; i++) visit_block(&r, graph->blocks.items[i]);
   tidy(graph);
 }
