@@ -36,6 +36,8 @@ void host_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline_ns);
 /* A minor collection keeps all that is old, so roots known to be old need not be reported. The
  * pauses that begin and end a marking count as full. */
 bool collection_is_full(const Collection *collection);
+/* In a counting run, interned strings die only when weak references are cleared. */
+bool collection_keeps_interned(const Collection *collection);
 /* Whether old objects may have died or moved. Some minor collections move a few. */
 bool collection_changes_old(const Collection *collection);
 /* In a pause that tries to end a marking, a number that tells the marking from others; otherwise 0.

@@ -76,7 +76,9 @@ class Exactness(CountingTest):
             public class Order {
                 public static void main(String[] args) throws Exception {
                     WeakReference<Object> weak = new WeakReference<>(new Object());
+                    int hash = System.identityHashCode(("n" + args.length).intern());
                     for (int i = 0; i < 100_000; i++) args = new String[100];
+                    System.out.println(hash == System.identityHashCode(("n" + 0 * hash).intern()));
                     Runnable show = () -> System.out.println(new Object().hashCode());
                     Thread thread = new Thread(show);
                     thread.start();
@@ -91,7 +93,8 @@ class Exactness(CountingTest):
         outputs = {self.output(self.tally("count", heap, *tier, "Order"))
                    for heap in ("-Xmx16m", "-Xmx1g", "-Xmx128g") for tier in TIERS}
         self.assertEqual(len(outputs), 1, outputs)
-        self.assertEqual(outputs.pop().split()[-3:], ["1", "true", "false"])
+        words = outputs.pop().split()
+        self.assertEqual([words[0], *words[-3:]], ["true", "1", "true", "false"])
 
     def test_a_fixed_clock_repeats_and_lets_time_pass(self) -> None:
         self.compile("Clocks", """\

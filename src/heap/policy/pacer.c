@@ -200,6 +200,8 @@ CollectionPlan pacer_plan(CollectionCause cause, int64_t now_ns) {
       .packed_run_bytes = MIN(reserve_bytes / 2, MAX_PACKED_RUN_BYTES),
       .poisons = options.gc_stress != 0,
   };
+  /* A string that was interned anew would have another identity hash, and another cost. */
+  plan.keeps_interned = plan.clearing == CLEAR_NOTHING && cause != CAUSE_SNAPSHOT;
   if (cause == CAUSE_FULL_STRESS || cause == CAUSE_SNAPSHOT) {
     plan.sparse_bytes = BLOCK_BYTES;
     plan.evacuation_bytes = SIZE_MAX;

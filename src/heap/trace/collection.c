@@ -192,6 +192,10 @@ CollectionOutcome collection_run(CollectionPlan plan) {
 
 bool collection_is_full(const Collection *collection) { return collection->plan.is_full; }
 
+bool collection_keeps_interned(const Collection *collection) {
+  return collection->plan.keeps_interned;
+}
+
 bool collection_changes_old(const Collection *collection) {
   return collection->plan.is_full || collection->outcome.moved_old_bytes > 0;
 }

@@ -68,6 +68,7 @@ typedef struct CollectionPlan {
   bool promotes_in_place;
   size_t candidate_work; /* how much of the candidates a minor collection empties */
   ReferenceClearing clearing;
+  bool keeps_interned;         /* strings that only their table holds */
   int64_t clock_ms;            /* since the start, for SoftReference.clock */
   int64_t soft_lifetime_ms;    /* a soft reference unused for longer is stale */
   uint32_t sparse_bytes;       /* old blocks that hold no more than this are worth emptying */

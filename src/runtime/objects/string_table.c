@@ -112,6 +112,16 @@ Object *string_table_add(StringBytes text, Object *string) {
   return older ? older : string;
 }
 
+/* The sweep updates the entries. */
+void string_table_trace_roots(Collection *collection) {
+  if (!collection_keeps_interned(collection)) return;
+  bool is_full = collection_is_full(collection);
+  for (uint32_t i = 0; i < (is_full ? table.capacity : table.young_count); i++) {
+    Object *string = ref_decode(table.entries[is_full ? i : table.young[i]].string);
+    collection_trace(collection, &string);
+  }
+}
+
 static void sweep_entry(const Collection *collection, uint32_t at) {
   Entry *entry = &table.entries[at];
   Object *before = ref_decode(entry->string);

@@ -10,5 +10,7 @@ Object *string_table_find(StringBytes text);
 /* Returns the interned string with this text, which is `string` if there was none. */
 Object *string_table_add(StringBytes text, Object *string);
 
-/* The table holds its strings weakly. This drops those that a collection has found dead. */
+/* The table holds its strings weakly, unless the collection keeps them. */
+void string_table_trace_roots(Collection *collection);
+/* Drops those that a collection has found dead. */
 void string_table_sweep(Collection *collection);

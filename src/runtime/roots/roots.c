@@ -99,6 +99,7 @@ bool host_trace_roots(Collection *collection) {
   virtual_thread_trace_roots(collection);
   handle_trace_globals(collection);
   references_trace_roots(collection);
+  string_table_trace_roots(collection);
   loader_trace_roots(collection);
   execution_trace_roots(collection, lag);
   return is_complete;
