@@ -17,28 +17,15 @@ size_t object_size_bytes(const Object *object) {
   return shaped_size_bytes(object, object_shape(object));
 }
 
-/* memmove may copy in pieces of any size. Here each piece is a whole number of references. */
-typedef uint32_t FourRefs __attribute__((vector_size(16), aligned(4)));
-
-static void move_one(Ref *to, const Ref *from) {
-  *(volatile uint32_t *)to = *(const volatile uint32_t *)from;
-}
-
-static void move_four(Ref *to, const Ref *from) {
-  FourRefs refs = *(const volatile FourRefs *)from;
-  *(volatile FourRefs *)to = refs;
-}
-
 static ALWAYS_INLINE void move_all(Ref *to, const Ref *from, size_t count) {
   if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
-    size_t done = 0;
-    for (; done + 4 <= count; done += 4) move_four(to + done, from + done);
-    for (; done < count; done++) move_one(to + done, from + done);
+    for (; count > FEW_REFS; count -= FEW_REFS, to += FEW_REFS, from += FEW_REFS)
+      refs_move_few_raw(to, from, FEW_REFS);
   } else {
-    size_t left = count;
-    for (; left >= 4; left -= 4) move_four(to + left - 4, from + left - 4);
-    for (; left > 0; left--) move_one(to + left - 1, from + left - 1);
+    for (; count > FEW_REFS; count -= FEW_REFS)
+      refs_move_few_raw(to + count - FEW_REFS, from + count - FEW_REFS, FEW_REFS);
   }
+  if (count > 0) refs_move_few_raw(to, from, count);
 }
 
 void refs_move_raw(Ref *to, const Ref *from, size_t count) { move_all(to, from, count); }
@@ -60,6 +47,6 @@ void refs_fill(Ref *to, const Object *value, size_t count) {
   size_t done = 0;
   for (; done + 4 <= count; done += 4)
     *(volatile FourRefs *)(to + done) = (FourRefs){bits, bits, bits, bits};
-  for (; done < count; done++) *(volatile uint32_t *)(to + done) = bits;
+  for (; done < count; done++) *(volatile OneRef *)(to + done) = bits;
   if (value && count > 0) mark_cards(to, count);
 }

@@ -150,3 +150,43 @@ void refs_move(Ref *to, const Ref *from, size_t count);
 void refs_move_raw(Ref *to, const Ref *from, size_t count);
 /* Stores one reference in each slot, with the barrier. */
 void refs_fill(Ref *to, const Object *value, size_t count);
+
+/* memmove may copy in pieces of any size. These are whole numbers of references, so that no other
+ * thread sees half of one. */
+typedef uint32_t OneRef;
+typedef uint32_t FourRefs __attribute__((vector_size(16), aligned(4)));
+
+/* Moves the first piece, the last, and two between, which together cover from one to four pieces
+ * with no loop. All are loaded before any is stored, as the arrays may be one. */
+#define MOVE_COVERING(Piece, to, from, count)                                                      \
+  do {                                                                                             \
+    size_t width = sizeof(Piece) / sizeof(Ref), last = (count)-width;                              \
+    size_t second = MIN(width, last), third = last - second;                                       \
+    Piece pieces[] = {*(const volatile Piece *)(from), *(const volatile Piece *)((from) + second), \
+                      *(const volatile Piece *)((from) + third),                                   \
+                      *(const volatile Piece *)((from) + last)};                                   \
+    *(volatile Piece *)(to) = pieces[0];                                                           \
+    *(volatile Piece *)((to) + second) = pieces[1];                                                \
+    *(volatile Piece *)((to) + third) = pieces[2];                                                 \
+    *(volatile Piece *)((to) + last) = pieces[3];                                                  \
+  } while (0)
+
+enum { FEW_REFS = 16 };
+
+/* Moves from one to FEW_REFS. */
+static ALWAYS_INLINE void refs_move_few_raw(Ref *to, const Ref *from, size_t count) {
+  if (count <= 4) {
+    MOVE_COVERING(OneRef, to, from, count);
+  } else {
+    MOVE_COVERING(FourRefs, to, from, count);
+  }
+}
+
+/* refs_move for at most FEW_REFS, with no call. */
+static ALWAYS_INLINE void refs_move_few(Ref *to, const Ref *from, size_t count) {
+  if (count == 0) return;
+  refs_move_few_raw(to, from, count);
+  atomic_signal_fence(memory_order_release);
+  card_mark(to);
+  card_mark(to + count - 1);
+}

@@ -118,15 +118,16 @@ static void throw_bad_element(Thread *thread, const Class *from, const Class *to
   }
 }
 
-/* Copies references for as long as they are of the class, and returns how many were. */
-static size_t take_instances(Ref *to, const Ref *from, size_t count, const Class *wanted) {
-  const Class *last_good = wanted;
+/* How many of the first references are null or of the class. Neighbours mostly have one class. */
+static size_t count_instances(const Ref *refs, size_t count, const Class *wanted) {
+  MetaRef last_good = meta_ref(wanted);
+#pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
-    to[i].bits = LOAD_RELAXED(&from[i].bits);
-    const Object *element = ref_decode(to[i]);
-    if (!element || object_class(element) == last_good) continue;
+    if (UNLIKELY(!refs[i].bits)) continue;
+    const Object *element = ref_decode(refs[i]);
+    if (LIKELY(element->shape == last_good)) continue;
     if (!class_is_subtype(object_class(element), wanted)) return i;
-    last_good = object_class(element);
+    last_good = element->shape;
   }
   return count;
 }
@@ -140,8 +141,8 @@ static bool copy_checking_each(Copy copy, bool may_poll) {
     if (may_poll && done > 0 && done % PART_LENGTH == 0) host_poll();
     Ref buffer[BUFFER_LENGTH];
     size_t count = MIN((size_t)copy.count - done, BUFFER_LENGTH);
-    size_t good = take_instances(buffer, ELEMENTS(Ref, copy.from) + copy.from_index + done, count,
-                                 object_class(copy.to)->component);
+    refs_move_raw(buffer, ELEMENTS(Ref, copy.from) + copy.from_index + done, count);
+    size_t good = count_instances(buffer, count, object_class(copy.to)->component);
     refs_move(ELEMENTS(Ref, copy.to) + copy.to_index + done, buffer, good);
     if (good < count) return false;
   }
@@ -181,46 +182,14 @@ static NOINLINE bool try_any_copy(const Object *from, int32_t from_index, Object
   return try_copy(from, from_index, to, to_index, count, false);
 }
 
-/* Each piece is a whole number of references, so that no other thread sees half of one. */
-typedef uint32_t OneRef;
-typedef uint32_t FourRefs __attribute__((vector_size(16), aligned(4)));
-
-/* Moves the first piece, the last, and two between, which together cover from one to four pieces
- * with no loop. All are loaded before any is stored, as the arrays may be one. */
-#define MOVE_COVERING(Piece, to, from, count)                                                      \
-  do {                                                                                             \
-    size_t width = sizeof(Piece) / sizeof(Ref), last = (count)-width;                              \
-    size_t second = MIN(width, last), third = last - second;                                       \
-    Piece pieces[] = {*(const volatile Piece *)(from), *(const volatile Piece *)((from) + second), \
-                      *(const volatile Piece *)((from) + third),                                   \
-                      *(const volatile Piece *)((from) + last)};                                   \
-    *(volatile Piece *)(to) = pieces[0];                                                           \
-    *(volatile Piece *)((to) + second) = pieces[1];                                                \
-    *(volatile Piece *)((to) + third) = pieces[2];                                                 \
-    *(volatile Piece *)((to) + last) = pieces[3];                                                  \
-  } while (0)
-
-static ALWAYS_INLINE void move_few_refs(Ref *to, const Ref *from, size_t count) {
-  if (count == 0) return;
-  if (count <= 4) {
-    MOVE_COVERING(OneRef, to, from, count);
-  } else {
-    MOVE_COVERING(FourRefs, to, from, count);
-  }
-  atomic_signal_fence(memory_order_release);
-  card_mark(to);
-  card_mark(to + count - 1);
-}
-
 /* Most copies of references are those of a small list or of a call's arguments. */
 bool array_try_copy(const Object *from, int32_t from_index, Object *to, int32_t to_index,
                     int32_t count) {
-  enum { FEW_REFS = 16 };
   if (!from || !to || from->shape != to->shape || (uint32_t)count > FEW_REFS ||
       object_shape(to)->kind != SHAPE_REFERENCE_ARRAY || !is_in_bounds(from, from_index, count) ||
       !is_in_bounds(to, to_index, count))
     return try_any_copy(from, from_index, to, to_index, count);
-  move_few_refs(ELEMENTS(Ref, to) + to_index, ELEMENTS(Ref, from) + from_index, (size_t)count);
+  refs_move_few(ELEMENTS(Ref, to) + to_index, ELEMENTS(Ref, from) + from_index, (size_t)count);
   return true;
 }
 
