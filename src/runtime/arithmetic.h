@@ -2,7 +2,9 @@
  * compilers and the natives use these, so that every tier gets the same bits. */
 #pragma once
 
+#include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Math's sin, cos, tan, exp, log and pow are libm's functions in every tier, so that all get the
@@ -24,6 +26,43 @@ X(tan)
 
 static inline double java_exp(double x) { return exp(x); }
 static inline double java_log(double x) { return log(x); }
+
+/* A product of two floats is exact as a double, and so is one of a float and an exponent. */
+#define HEAD(constant) ((double)(float)(constant))
+#define TAIL(constant) ((double)((constant)-HEAD(constant)))
+
+/* glibc's can be 1.6 ulps off near 1. Here x is (1 + f) * 2^exponent, and log(1 + f) is the series
+ * of 2 atanh(s). The leading terms are multiplied and added without rounding. */
+static inline double java_log10(double x) {
+  if (!(x >= DBL_MIN && x <= DBL_MAX)) return log10(x);
+  union {
+    double value;
+    int64_t bits;
+  } scaled = {x}, least = {M_SQRT1_2};
+  int64_t exponent = (scaled.bits - least.bits) >> (DBL_MANT_DIG - 1);
+  scaled.bits -= exponent * (INT64_C(1) << (DBL_MANT_DIG - 1));
+  double f = scaled.value - 1, half_square = f * f / 2, s = f / (2 + f), z = s * s, w = z * z;
+  double series = z * (2. / 3 + w * (2. / 7 + w * (2. / 11 + w * (2. / 15 + w * (2. / 19))))) +
+                  w * (2. / 5 + w * (2. / 9 + w * (2. / 13 + w * (2. / 17 + w * (2. / 21)))));
+  double head = HEAD(f - half_square), tail = f - head - half_square + s * (half_square + series);
+  double whole = (double)exponent * HEAD(M_LN2l * M_LOG10El), part = head * HEAD(M_LOG10El);
+  double sum = whole + part, rest = (double)exponent * TAIL(M_LN2l * M_LOG10El);
+  return sum + (whole - sum + part + (rest + head * TAIL(M_LOG10El) + tail * M_LOG10E));
+}
+
+#undef HEAD
+#undef TAIL
+
+/* glibc's is as slow as StrictMath's. Math allows an error of 2.5 ulps. Below 1, where the formula
+ * with exp would cancel, this is Lambert's continued fraction as far as the term 19, written as a
+ * correction to x. */
+static inline double java_tanh(double x) {
+  double size = fabs(x), z = x * x;
+  if (size >= 1) return copysign(1 - 2 / (exp(2 * size) + 1), x);
+  double above = 218243025 + z * (16081065 + z * (289575 + z * (1430 + z)));
+  double below = 654729075 + z * (310134825 + z * (18918900 + z * (315315 + z * (1485 + z))));
+  return copysign(size - size * z * above / below, x);
+}
 
 /* Unlike C, Java has no value for 1 or -1 to a power that is not finite. Squares and square
  * roots are correctly rounded, as on the stock JVM. */

@@ -20,6 +20,8 @@ double math_cos(UNUSED Thread *thread, double x) { return java_cos(x); }
 double math_tan(UNUSED Thread *thread, double x) { return java_tan(x); }
 double math_exp(UNUSED Thread *thread, double x) { return java_exp(x); }
 double math_log(UNUSED Thread *thread, double x) { return java_log(x); }
+double math_log10(UNUSED Thread *thread, double x) { return java_log10(x); }
+double math_tanh(UNUSED Thread *thread, double x) { return java_tanh(x); }
 double math_pow(UNUSED Thread *thread, double x, double y) { return java_power(x, y); }
 
 /* StrictMath promises fdlibm's very bits, so the rest are libjava's own functions. They use neither

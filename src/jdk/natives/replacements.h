@@ -11,6 +11,8 @@ double math_cos(Thread *thread, double x);
 double math_tan(Thread *thread, double x);
 double math_exp(Thread *thread, double x);
 double math_log(Thread *thread, double x);
+double math_log10(Thread *thread, double x);
+double math_tanh(Thread *thread, double x);
 double math_pow(Thread *thread, double x, double y);
 Object *big_multiply(Thread *thread, Object *x, int32_t x_length, Object *y, int32_t y_length,
                      Object *result);

@@ -70,6 +70,8 @@ typedef enum TargetRoutine {
   ROUTINE_CHACHA20,
   ROUTINE_BASE64_ENCODE,
   ROUTINE_BASE64_DECODE,
+  ROUTINE_SORT,
+  ROUTINE_PARTITION,
 } TargetRoutine;
 
 /* NULL if this processor lacks it. A target without any such routine need not define this. */

@@ -30,6 +30,8 @@
 #define VECTORS "jdk/internal/vm/vector/VectorSupport"
 #define FILL_ALL "([Ljava/lang/Object;Ljava/lang/Object;)V"
 #define FILL_RANGE "([Ljava/lang/Object;IILjava/lang/Object;)V"
+#define QUICKSORT "java/util/DualPivotQuicksort"
+#define SORT_STEP "(Ljava/lang/Class;Ljava/lang/Object;JIIL" QUICKSORT "$SortOperation;)V"
 #define ANY ""
 
 /* The lengths rule out nearly every row without a look at its texts. */

@@ -46,6 +46,8 @@
   X(MATH, "tan", ANY, ALL_JDKS, ONE_CALL, C_CALL(math_tan), LIBM(java_tan))                        \
   X(MATH, "exp", ANY, ALL_JDKS, ONE_CALL, C_CALL(math_exp), LIBM(java_exp))                        \
   X(MATH, "log", ANY, ALL_JDKS, ONE_CALL, C_CALL(math_log), LIBM(java_log))                        \
+  X(MATH, "log10", ANY, ALL_JDKS, ONE_CALL, C_CALL(math_log10), LIBM(java_log10))                  \
+  X(MATH, "tanh", ANY, JDK_25, USUAL, C_CALL(math_tanh), LIBM(java_tanh))                          \
   X(MATH, "pow", ANY, ALL_JDKS, ONE_CALL, C_CALL(math_pow), BUILD(pow))                            \
   X(MATH, "multiplyExact", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(multiply_exact))                  \
   X(MATH, "addExact", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                       \
@@ -56,7 +58,6 @@
   X(MATH, "signum", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                         \
   X(MATH, "copySign", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                       \
   X(MATH, "atan2", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                          \
-  X(MATH, "log10", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                                          \
   X(LANG "StrictMath", "sqrt", ANY, ALL_JDKS, USUAL, USUAL, NODE(SQRT))                            \
   X(LANG "StrictMath", "floor", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                             \
   X(LANG "StrictMath", "ceil", ANY, ALL_JDKS, ONE_CALL, USUAL, USUAL)                              \
@@ -139,6 +140,8 @@
   X(LANG "reflect/Array", "newArray", ANY, ALL_JDKS, USUAL, USUAL, BUILD(new_array))               \
   X("java/util/Arrays", "fill", FILL_ALL, ALL_JDKS, USUAL, USUAL, WRITES(fill))                    \
   X("java/util/Arrays", "fill", FILL_RANGE, ALL_JDKS, USUAL, USUAL, WRITES(fill_range))            \
+  X(QUICKSORT, "sort", SORT_STEP, JDK_25, USUAL, USUAL, BUILD(sort))                               \
+  X(QUICKSORT, "partition", ANY, JDK_25, USUAL, USUAL, BUILD(partition))                           \
   X(UTIL "Preconditions", "checkIndex", ANY, ALL_JDKS, ONE_CALL, USUAL, BUILD(check_index))        \
   X(ARRAYS, "vectorizedMismatch", ANY, ALL_JDKS, PARAMETER(4), USUAL, READS(mismatch))             \
   X(ARRAYS, "vectorizedHashCode", ANY, SINCE_21, PARAMETER(2), USUAL, READS(hash_range))           \

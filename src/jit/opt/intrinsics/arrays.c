@@ -1,5 +1,6 @@
-/* The optimizer's intrinsics that make, copy and index arrays. Each returns its result, or NULL to
- * leave the call as it is. `require` deoptimizes unless its test holds, and Java code then runs. */
+/* The optimizer's intrinsics that make, copy, sort and index arrays. Each returns its result, or
+ * NULL to leave the call as it is. `require` deoptimizes unless its test holds, and Java code then
+ * runs. */
 #include "jit/opt/intrinsics/intrinsics.h"
 #include "jit/routines/routines.h"
 #include "runtime/objects/objects.h"
@@ -80,6 +81,40 @@ Node *intrinsic_arraycopy(Builder *b, const Invocation *call) {
   require_range(b, to, count);
   copy_few(&b->at, element, from, to, count->bits);
   return count;
+}
+
+/* The parameters of DualPivotQuicksort's `sort` and `partition`. Only the second has pivots. */
+enum { SORT_ARRAY = 1, SORT_LOW = 3, SORT_HIGH, SORT_FIRST_PIVOT, SORT_SECOND_PIVOT };
+
+Node *intrinsic_sort(Builder *b, const Invocation *call) {
+  LeafCall leaf = {target_routine(ROUTINE_SORT), true, LOCATION_ANY};
+  if (!leaf.function || !may_guard(b)) return NULL;
+  Node **given = call->arguments;
+  Node *arguments[] = {given[SORT_ARRAY], given[SORT_LOW], given[SORT_HIGH]};
+  return put_declining_leaf(b, &(Invocation){.arguments = arguments, .count = COUNT_OF(arguments)},
+                            leaf);
+}
+
+/* The routine has no safepoint, so a long range is left to the Java code. */
+Node *intrinsic_partition(Builder *b, const Invocation *call) {
+  LeafCall leaf = {target_routine(ROUTINE_PARTITION), true, LOCATION_ANY};
+  if (!leaf.function || !may_guard(b)) return NULL;
+  Node **given = call->arguments;
+  Node *count = put_binary(&b->at, IR_SUBTRACT, given[SORT_HIGH], given[SORT_LOW]);
+  Node *most = int_constant(&b->at, UNPOLLED_COPY_BYTES / sizeof(int32_t));
+  Fork fork = fork_on(b, predicate(count, IF_GREATER, most), THROW_PROBABILITY);
+  Paths results = {0};
+  if ((b->at.block = fork.holds)) add_path(b, &results, put_direct_call(b, call));
+  if ((b->at.block = fork.fails)) {
+    Node *bounds = put_new_array(b, ir_word(b->graph, class_primitive_array(TYPE_INT)), TYPE_INT,
+                                 int_constant(&b->at, 2));
+    Node *arguments[] = {given[SORT_ARRAY],       given[SORT_LOW],          given[SORT_HIGH],
+                         given[SORT_FIRST_PIVOT], given[SORT_SECOND_PIVOT], bounds};
+    put_declining_leaf(b, &(Invocation){.arguments = arguments, .count = COUNT_OF(arguments)},
+                       leaf);
+    add_path(b, &results, bounds);
+  }
+  return merge_values(b, &results, TYPE_REFERENCE);
 }
 
 Node *intrinsic_get_length(Builder *b, const Invocation *call) {

@@ -21,9 +21,10 @@ IntrinsicBuilder intrinsic_allocate_instance, intrinsic_arraycopy, intrinsic_box
     intrinsic_identity_hash, intrinsic_is_array, intrinsic_is_assignable_from,
     intrinsic_is_compile_constant, intrinsic_is_hidden, intrinsic_is_instance,
     intrinsic_is_interface, intrinsic_is_primitive, intrinsic_keep_alive, intrinsic_multiply_exact,
-    intrinsic_new_array, intrinsic_nothing, intrinsic_pow, intrinsic_refers_to,
+    intrinsic_new_array, intrinsic_nothing, intrinsic_partition, intrinsic_pow, intrinsic_refers_to,
     intrinsic_scoped_value_cache, intrinsic_set_current_thread, intrinsic_set_scoped_value_cache,
-    intrinsic_spin_wait, intrinsic_string_char, intrinsic_unsafe_access, intrinsic_vector;
+    intrinsic_sort, intrinsic_spin_wait, intrinsic_string_char, intrinsic_unsafe_access,
+    intrinsic_vector;
 Node *intrinsic_node(Builder *b, const Invocation *call, Operation op);
 Node *intrinsic_libm(Builder *b, const Invocation *call, const void *function);
 
