@@ -171,12 +171,29 @@ class Generator(Templates):
         text = f"{{ {kind} # = {make}; {body} }}".replace("#", f"t{self.name_count}")
         return self.fill(text, depth=depth)
 
+    def confine(self, depth: int) -> str:
+        """Locks on objects that have to be allocated, but that other threads can seldom reach."""
+        self.name_count += 1
+        one = self.pick(["#[$K & 1]", "#[$V & 1]", "#[1].link", "($T ? #[0] : #[1])"])
+        uses = ["$V += @.bump($I);", "$V += @.check($I);", "synchronized (@) $S",
+                "synchronized (@) { $V += @.check($I); if ($R && Thread.holdsLock(@)) $V++; }",
+                "synchronized (@) { synchronized ($B) { @.n += $I; } $V += @.n; }",
+                "try { synchronized (@) { $V /= $R ? 0 : 1; } } catch (RuntimeException #e) { $S }",
+                "for (int #k = 0; #k < 9; #k++) synchronized (#[#k & 1]) { $V += $A[#k] + @.n; }",
+                "if ($R) { Programs.escaped = @; }", "if ($R) { #[0] = x; }", "#[0] = #[1].link;"]
+        body = " ".join(self.pick(uses) for _ in range(self.random.randint(1, 3)))
+        text = ("{ Box[] # = {new Box($I), new Box(2)}; #[1].link = new Box($V); "
+                + body.replace("@", one) + " $V += #[$K & 1].n; }")
+        return self.fill(text.replace("#", f"c{self.name_count}"), depth=depth)
+
     def statement(self, depth: int) -> str:
         kind = self.random.random()
         if depth > 0 and kind < 0.2 and len(self.counters) < 2:
             return self.loop(depth)
         if depth > 0 and kind > 0.88:
             return self.escape(1)
+        if depth > 0 and kind > 0.84:
+            return self.confine(1)
         if depth > 0 and kind < 0.45:
             self.name_count += 1
             return self.fill(

@@ -13,9 +13,9 @@ FOLDER = Path(__file__).parent / "optimizer"
 
 
 def without_noise(line: str) -> str:
-    """Drops frequencies, and the states that hold no virtual object."""
+    """Drops frequencies, and the states that hold no virtual object or elided lock."""
     line = re.sub(r" \([-+.e\d]+(, cold)?\)$", "", line)
-    return line if "virtual(" in line else line.split(" {")[0]
+    return line if "virtual(" in line or " locked " in line else line.split(" {")[0]
 
 
 class Golden(TallyTest):

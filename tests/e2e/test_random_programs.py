@@ -45,5 +45,5 @@ class Few(RandomProgramsTest):
         self.compare(range(170, 200), 1)
         statistics = self.tally(EAGER, "-Xtally:stats", "Programs", "170", "200").stderr
         for work in ("loops vectorized", "on-stack replacements", "virtual objects allocated",
-                     "moved out of its loop", "moved to rare paths"):
+                     "moved out of its loop", "moved to rare paths", "elided locks taken"):
             self.assertRegex(statistics, rf"{work}: [1-9]")

@@ -76,7 +76,7 @@ static uint32_t put_state(Generator *g, const FrameState *state, uint32_t *depth
   uint32_t offset = w->bytes.count;
   StateHead head = {caller, meta_ref(state->method), state->bci, state->slot_count, state->resume};
   put_bytes(g, &head, sizeof head);
-  put_values(g, state->values, state_value_count(state));
+  put_values(g, state->values, state->slot_count + 1); /* with the method's lock */
 
   WrittenState written = {offset, w->bytes.count - offset};
   if (*depth == w->states.count) LIST_PUSH(g->arena, &w->states, (WrittenState){0});
@@ -104,6 +104,16 @@ static void put_virtual(Generator *g, const Node *node) {
     put(g, object->fields[i].offset);
     put(g, object->fields[i].type);
     put_value(g, node->inputs[i]);
+  }
+}
+
+/* The oldest comes first. */
+static void put_elided_locks(Generator *g, const Node *held, uint32_t newer_count) {
+  if (held) {
+    put_elided_locks(g, held->inputs[ELIDED_OLDER], newer_count + 1);
+    put_value(g, held->inputs[ELIDED_OBJECT]);
+  } else {
+    put(g, newer_count);
   }
 }
 
@@ -191,6 +201,7 @@ void add_site(Generator *g, SiteRequest request) {
   put_values(g, request.operands, SITE_OPERAND_COUNT);
   put(g, w->virtuals.count);
   for (uint32_t i = 0; i < w->virtuals.count; i++) put_virtual(g, w->virtuals.items[i]);
+  put_elided_locks(g, state_elided_locks(request.state), 0);
 }
 
 /* The trap stub saves only scalars. So vectors are in their slots at a trap, though the allocator

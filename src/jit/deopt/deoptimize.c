@@ -20,6 +20,7 @@
 
 STAT(frames_rebuilt, "deoptimization", "baseline frames rebuilt");
 STAT(objects_allocated, "deoptimization", "virtual objects allocated");
+STAT(locks_taken, "deoptimization", "elided locks taken");
 
 typedef struct Deoptimizer {
   Thread *thread;
@@ -104,7 +105,8 @@ static void allocate_virtuals(const Deoptimizer *d) {
   stat_add(&objects_allocated, d->virtual_count);
 }
 
-/* No other thread knows the objects, so locking them can't block. Only the frame's thread does. */
+/* Also takes the locks that were left out, of these objects and of allocated ones. No other thread
+ * knows them, so that can't block. Only the frame's thread does it. */
 static void fill_virtuals(const Deoptimizer *d) {
   ValueReader reader = {d->frame, d->virtual_records, d->virtuals, 0};
   for (uint32_t i = 0; i < d->virtual_count; i++) {
@@ -113,6 +115,10 @@ static void fill_virtuals(const Deoptimizer *d) {
                 record.is_box || d->are_filled ? NULL : d->virtuals[i]);
     for (; d->thread && record.lock_count > 0; record.lock_count--)
       monitor_enter(d->thread, d->virtuals[i]);
+  }
+  for (uint64_t left = record_number(&reader.next); d->thread && left > 0; left--) {
+    monitor_enter(d->thread, record_value(&reader).object);
+    stat_add(&locks_taken, 1);
   }
   atomic_thread_fence(memory_order_release);
 }

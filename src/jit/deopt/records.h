@@ -1,12 +1,14 @@
 /* What optimized code records about each site, a place where its frame may be stopped. The code's
  * table is a RecordTable, whose bytes are numbers of 7 bits a byte, the lowest first:
  *
- *     site        action, state, handler?, counts?, references, detail, two locations, virtuals
+ *     site        action, state, handler?, counts?, references, detail, two locations, virtuals,
+ *                 locks
  *     references  a set of registers, a count, and that many slots
  *     state       a StateHead, a location for each value
  *     virtual     class, length, lock count, whether it is a box, field count; each field's
  *                 offset, type and location. A vector in a slot fills a whole array, and has the
  *                 size of its lanes for an offset.
+ *     locks       a count, and the location of each allocated object whose lock was elided
  *
  * A state is named by its offset, and 0 is none. Sites share the states that come out the same,
  * which those of the callers mostly do. A slot is its offset from fp, in words. */

@@ -77,6 +77,14 @@ public class Passes {
         }
     }
 
+    static int showLockOfConfinedObject(int a, int b) {
+        int[][] cells = {{a}, {b}};
+        int[] cell = cells[a & 1];
+        synchronized (cell) {
+            return cell[0] / b;
+        }
+    }
+
     static int showHoistingAndRangeChecks(Passes p, int[] array, int n) {
         for (int i = 0; i < n; i++) {
             if (array[i + 1] == p.scale * n) return i;
@@ -176,6 +184,7 @@ public class Passes {
             showVarHandle(p);
             showObjectInLoop(i + 100);
             showLockOfVirtualObject(i, 7);
+            showLockOfConfinedObject(i, 7);
             showHoistingAndRangeChecks(p, array, 30);
             showFlattening(i, i);
             showFieldInRegister(p, i + 100);

@@ -29,13 +29,13 @@ static Pass *pass_named(const char *name) {
   static const struct {
     const char *name;
     Pass *run;
-  } passes[] = {PASS(order_blocks),         PASS(remove_redundant_phis),
-                PASS(remove_dead_nodes),    PASS(simplify),
-                PASS(simplify_and_lower),   PASS(convert_ifs),
-                PASS(replace_scalars),      PASS(fully_unroll_loops),
-                PASS(hoist_invariants),     PASS(predicate_range_checks),
-                PASS(skip_empty_loops),     PASS(unroll_loops),
-                PASS(remove_needless_polls)};
+  } passes[] = {PASS(order_blocks),          PASS(remove_redundant_phis),
+                PASS(remove_dead_nodes),     PASS(simplify),
+                PASS(simplify_and_lower),    PASS(convert_ifs),
+                PASS(replace_scalars),       PASS(fully_unroll_loops),
+                PASS(hoist_invariants),      PASS(predicate_range_checks),
+                PASS(skip_empty_loops),      PASS(unroll_loops),
+                PASS(remove_needless_polls), PASS(elide_locks)};
   for (size_t i = 0; i < COUNT_OF(passes); i++) {
     if (strcmp(name, passes[i].name) == 0) return passes[i].run;
   }
@@ -76,10 +76,11 @@ static void rewrite(const char *path, size_t kept_bytes, const char *result) {
   free(text);
 }
 
-/* Reading what the printer wrote must give the same text again. The reader knows no virtual object.
+/* Reading what the printer wrote must give the same text again. The reader knows no virtual object
+ * or elided lock.
  */
 static void check_round_trip(const char *printed) {
-  if (strstr(printed, "virtual(")) return;
+  if (strstr(printed, "virtual(") || strstr(printed, " locked ")) return;
   Compilation *c = ir_read(printed);
   char *again = ir_text(&c->graph);
   assert_string_equal(again, printed);

@@ -88,7 +88,8 @@ void ir_become(Node *node, Operation op) {
 /* ---- States ---- */
 
 static size_t state_bytes(uint32_t slot_count) {
-  return sizeof(FrameState) + (slot_count + 1) * sizeof(Node *); /* the last is the lock */
+  return sizeof(FrameState) +
+         state_value_count(&(FrameState){.slot_count = slot_count}) * sizeof(Node *);
 }
 
 FrameState *ir_new_state(Graph *graph, uint32_t slot_count) {

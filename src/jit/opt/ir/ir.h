@@ -191,12 +191,25 @@ typedef struct FrameState {
   uint32_t slot_count; /* all the locals, the operand stack, then one for each subroutine */
   /* NULL where dead, and for the second half of a long or double. A return address is the bci of
    * its jsr, as an int. After the slots comes the object that a synchronized method has locked, or
-   * NULL. */
+   * NULL, and then the elided locks. */
   Node *values[];
 } FrameState;
 
-static inline uint32_t state_value_count(const FrameState *state) { return state->slot_count + 1; }
+static inline uint32_t state_value_count(const FrameState *state) { return state->slot_count + 2; }
 static inline Node *state_lock(const FrameState *state) { return state->values[state->slot_count]; }
+
+/* The allocated objects whose locks the activations would hold, if lock_elision.c has removed any.
+ * Only an innermost state has them. They are a list of VIRTUALs that describe no object, each with
+ * these inputs. */
+enum { ELIDED_OBJECT, ELIDED_OLDER };
+
+static inline Node *state_elided_locks(const FrameState *state) {
+  return state->values[state->slot_count + 1];
+}
+
+static inline void state_set_elided_locks(FrameState *state, Node *locks) {
+  state->values[state->slot_count + 1] = locks;
+}
 
 /* The memory at base + (index << shift) + offset. The base is a reference or a long. */
 typedef struct Access {

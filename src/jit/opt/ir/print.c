@@ -54,6 +54,10 @@ static void print_state(FILE *out, const FrameState *state) {
   for (; state; state = state->caller) {
     fprintf(out, " {%s %s %u:", state->method->name->text, modes[state->resume], state->bci);
     print_values(out, state->values, state->slot_count + (state_lock(state) != NULL));
+    for (Node *held = state_elided_locks(state); held; held = held->inputs[ELIDED_OLDER]) {
+      fputs(" locked ", out);
+      print_value(out, held->inputs[ELIDED_OBJECT]);
+    }
     fputc('}', out);
   }
 }

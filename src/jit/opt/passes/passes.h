@@ -21,6 +21,9 @@ void simplify_and_lower(Graph *graph);
 void convert_ifs(Graph *graph);
 /* Escape analysis and scalar replacement. It expects no forwarding pointers, and leaves none. */
 void replace_scalars(Graph *graph);
+/* Removes the locks of objects that stay in one thread. It runs once, after the objects that need
+ * no allocation have gone. */
+void elide_locks(Graph *graph);
 /* Moves counter updates off the hot paths. It runs last, and only in a counting run. */
 void defer_counts(Graph *graph);
 
