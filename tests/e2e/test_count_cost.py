@@ -67,6 +67,35 @@ class Model(CountingTest):
         self.assertRegex(outcome.stdout,
                          r"(?s)moved most is memory.*Grid.main[^\n]*\n[^\n]*Grid.java:5")
 
+    def test_a_probe_leaves_a_null_to_its_instruction(self) -> None:
+        self.compile("Nulls", """\
+            public final class Nulls {
+                int field;
+                static int access(int kind, Nulls object, int[] array) {
+                    return switch (kind) {
+                        case 0 -> object.field;
+                        case 1 -> object.field = kind;
+                        case 2 -> array.length;
+                        case 3 -> array[kind];
+                        case 4 -> array[0];
+                        default -> array[kind] = kind;
+                    };
+                }
+                public static void main(String[] args) {
+                    for (int kind = 0; kind < 6; kind++) {
+                        try {
+                            access(kind, new Nulls(), new int[6]);
+                            access(kind, null, null);
+                        } catch (NullPointerException e) {
+                            System.out.println(e.getMessage() + e.getStackTrace()[0]);
+                        }
+                    }
+                }
+            }""")
+        expected = self.output(self.tally("Nulls"))
+        self.assertEqual(expected.count("is null"), 6)
+        self.assertEqual(self.output(self.tally("count", "-q", "--cost", "Nulls")), expected)
+
     def test_options_that_do_not_fit(self) -> None:
         self.assert_refused(self.tally("-Xtally:count-cost", "-version"), "-Xtally:count=FILE")
         self.assert_refused(self.tally("count", "--cost", "--instructions", "-version"),

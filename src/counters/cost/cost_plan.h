@@ -130,10 +130,6 @@ static inline uint32_t probe_part_position(ProbeKind kind, CostPart part) {
   return positions[kind][part];
 }
 
-static inline uint32_t probe_counter(const Probe *probe, CostPart part) {
-  return probe->counter + probe_part_position(probe->kind, part) - 1;
-}
-
 static inline uint32_t probe_own_counter(const Probe *probe, uint32_t which) {
   return probe->counter + probe_part_position(probe->kind, PART_COUNT) + which;
 }

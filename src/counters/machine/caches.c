@@ -77,7 +77,7 @@ static CostItem classify_miss(const Visit *visit, AccessState *site, uint32_t li
     item = ITEM_STRIDE_L2;
   } else if (is_chased(visit, line)) {
     item = ITEM_CHASE_L2;
-  } else if (visit->probe->kind == PROBE_ELEMENT) {
+  } else if (visit->kind == PROBE_ELEMENT) {
     item = ITEM_RANDOM_L2;
   }
   *stream = site->last_miss = line;
@@ -87,13 +87,15 @@ static CostItem classify_miss(const Visit *visit, AccessState *site, uint32_t li
 
 void caches_access(const Visit *visit, AccessState *site, uint32_t line) {
   Level level = find_line(&visit->machine->caches, line);
-  if (level != LEVEL_L1) visit_pay(visit, classify_miss(visit, site, line) + level, 1);
+  if (level != LEVEL_L1)
+    visit_pay_in(visit, PART_MEMORY, classify_miss(visit, site, line) + level, 1);
 }
 
 /* Of more than L3 holds, only the end could stay. */
 void caches_fill(Caches *caches, uint32_t first_line, uint32_t last_line) {
   first_line = last_line - MIN(last_line - first_line, (uint32_t)L3_SETS * WAYS);
-  if (l1_has(caches, first_line)) first_line++; /* the last object ended in it */
+  if (caches_filter_has(caches, first_line) || l1_has(caches, first_line))
+    first_line++; /* the last object ended in it */
   for (uint32_t line = first_line; line <= last_line; line++) {
     l1_add(caches, line);
     outer_add_new(caches->l2, L2_SETS, line);

@@ -29,8 +29,8 @@ typedef struct Caches {
   uint32_t streams[STREAM_COUNT]; /* by page, the last line that missed in it */
   uint32_t l1[L1_SETS][WAYS];
   uint8_t l1_next[L1_SETS];
-  uint32_t random;
   SetTags l2[L2_SETS], l3[L3_SETS];
+  uint32_t random;
 } Caches;
 
 typedef struct Predictor {
@@ -57,6 +57,7 @@ typedef struct Placement {
 } Placement;
 
 typedef struct Machine {
+  Caches caches; /* first, so that no set straddles two of the real processor's lines */
   /* The clock is the sum of these, and wraps: the fees of blocks, and all that probes have added.
    */
   uint32_t work, extra;
@@ -64,7 +65,6 @@ typedef struct Machine {
   uint32_t is_waiving; /* the fees of the formula that is being called */
   uint32_t followed;   /* the address word of the object of the last PROBE_FOLLOW */
   Placement placement;
-  Caches caches;
   Predictor predictor;
   TargetEntry targets[TARGET_ENTRIES];
 } Machine;
@@ -110,24 +110,37 @@ static inline Machine *machine_in(uint64_t *flat_bank) {
 
 static inline bool machine_is_on(const Machine *machine) { return machine->placement.newborn != 0; }
 
-/* One slow path of a probe. */
+/* One slow path of a probe. A function that is not inlined gets a copy, so that the others keep
+ * this in registers and know the kind. */
 typedef struct Visit {
   Machine *machine;
   const Probe *probe;
-  uint64_t *bank, *flat_bank;
+  uint64_t *counters; /* the probe's */
+  ProbeKind kind;
 } Visit;
 
+static inline uint64_t *visit_flat_bank(const Visit *visit) {
+  return (uint64_t *)visit->machine - MACHINE_SLOT;
+}
+
 static inline void *visit_state(const Visit *visit) {
-  return visit->flat_bank + visit->probe->state;
+  return visit_flat_bank(visit) + visit->probe->state;
+}
+
+/* For an item that is not a constant, though its part is. */
+static inline void visit_pay_in(const Visit *visit, CostPart part, CostItem item,
+                                uint64_t quantity) {
+  const Price *price = price_of(item);
+  uint32_t position = probe_part_position(visit->kind, part);
+  CHECKED_ASSERT(position && position == probe_part_position(visit->probe->kind, price->part),
+                 "probe %u cannot pay for %s", visit->probe->kind, price->name);
+  visit->counters[position - 1] += quantity * price->cycles;
+  visit_flat_bank(visit)[FIRST_ITEM_SLOT + item] += quantity;
+  visit->machine->extra += (uint32_t)(quantity * price->cycles);
 }
 
 static inline void visit_pay(const Visit *visit, CostItem item, uint64_t quantity) {
-  const Price *price = price_of(item);
-  CHECKED_ASSERT(probe_part_position(visit->probe->kind, price->part), "probe %u cannot pay for %s",
-                 visit->probe->kind, price->name);
-  visit->bank[probe_counter(visit->probe, price->part)] += quantity * price->cycles;
-  visit->flat_bank[FIRST_ITEM_SLOT + item] += quantity;
-  visit->machine->extra += (uint32_t)(quantity * price->cycles);
+  visit_pay_in(visit, price_of(item)->part, item, quantity);
 }
 
 static inline uint32_t machine_hash(uint64_t value) {

@@ -46,7 +46,9 @@ static uint32_t place(Machine *machine, Object *object, uint64_t size_bytes) {
 static void allocate(const Visit *visit, Object *object, int depth);
 
 static void escape(const Visit *visit, Object *object, int depth) {
-  if (word_is_unborn(model_word(object))) allocate(visit, object, depth);
+  if (!word_is_unborn(model_word(object))) return;
+  Visit copy = *visit;
+  allocate(&copy, object, depth);
 }
 
 static void escape_all(const Visit *visit, const Ref *refs, uint32_t count, int depth) {
@@ -106,6 +108,7 @@ static NOINLINE uint32_t place_at_first_access(const Visit *visit, Object *objec
 
 uint32_t placement_locate(const Visit *visit, Object *object) {
   uint32_t word = model_word(object);
-  bool is_placed = word > UNBORN_WORDS && !is_stranger(&visit->machine->placement, word);
-  return is_placed ? word : place_at_first_access(visit, object, word);
+  if (word > UNBORN_WORDS && !is_stranger(&visit->machine->placement, word)) return word;
+  Visit copy = *visit;
+  return place_at_first_access(&copy, object, word);
 }

@@ -11,6 +11,8 @@
  * them right once. */
 #include "counters/machine/predictor.h"
 
+#include "base/hash.h"
+
 enum {
   HISTORY_SHIFT = 5,
   SHORT_HISTORY_BITS = 3 * HISTORY_SHIFT,
@@ -26,7 +28,7 @@ enum {
 };
 
 /* A cheap hash, whose high bits are the good ones. */
-static uint32_t scatter(uint32_t a, uint32_t b) { return (a * 1021 + b) * 0x9e3779b1; }
+static uint32_t scatter(uint32_t a, uint32_t b) { return hash_to_bits(a * 1021 + b, 32); }
 
 static uint32_t number_of(Predictor *predictor, uint32_t *number) {
   return *number ?: (*number = ++predictor->numbered);
@@ -34,10 +36,10 @@ static uint32_t number_of(Predictor *predictor, uint32_t *number) {
 
 static bool confirm(Predictor *predictor, uint32_t context, uint32_t outcome) {
   uint16_t *entry = &predictor->short_patterns[context / (UINT32_MAX / SHORT_PATTERNS + 1)];
-  uint16_t tag = (uint16_t)((outcome >> 16 ^ context) & ~CONFIRMATION_MASK);
+  static const uint8_t next_count[CONFIRMATION_MASK + 1] = {1, CONFIRMATIONS, CONFIRMATIONS, 0};
+  uint32_t tag = (outcome >> 16 ^ context) & (UINT16_MAX - CONFIRMATION_MASK);
   uint32_t count = *entry ^ tag; /* of its confirmations, if it has the tag */
-  *entry = (uint16_t)(tag | (MIN(count + 1, (uint32_t)CONFIRMATIONS) &
-                             -(uint32_t)(count <= CONFIRMATIONS)));
+  *entry = (uint16_t)(tag | next_count[MIN(count, (uint32_t)CONFIRMATION_MASK)]);
   return count == CONFIRMATIONS;
 }
 
@@ -92,11 +94,9 @@ void predictor_note_branch(const Visit *visit, uint32_t way) {
 /* ---- Calls ---- */
 
 /* The method that the class has for the call, or NULL if the call is going to fail. */
-static NOINLINE const Method *target_of(const Visit *visit, MetaRef class) {
-  const Probe *probe = visit->probe;
+static NOINLINE const Method *target_of(Machine *machine, const Probe *probe, MetaRef class) {
   TargetEntry *entry =
-      &visit->machine
-           ->targets[machine_hash((uint64_t) class << 32 | meta_ref(probe)) % TARGET_ENTRIES];
+      &machine->targets[machine_hash((uint64_t) class << 32 | meta_ref(probe)) % TARGET_ENTRIES];
   if (entry->class != class || entry->probe != meta_ref(probe)) {
     const Method *target = class_find_method(meta_address(class), meta_address(probe->name),
                                              meta_address(probe->descriptor));
@@ -107,7 +107,8 @@ static NOINLINE const Method *target_of(const Visit *visit, MetaRef class) {
 
 static void note_class(const Visit *visit, DispatchState *site, MetaRef class) {
   if (!site->has_many_targets && class != site->seen[0])
-    site->has_many_targets = target_of(visit, class) != target_of(visit, site->seen[0]);
+    site->has_many_targets = target_of(visit->machine, visit->probe, class) !=
+                             target_of(visit->machine, visit->probe, site->seen[0]);
 }
 
 static bool is_dominant(DispatchState *site, MetaRef class) {
@@ -148,6 +149,6 @@ bool predictor_note_call(const Visit *visit, const Class *class, bool is_class_k
   }
   site->quick_class = has_many_classes ? 0 : site->branch.expected;
   if (!has_many_classes || is_dominant(site, way) || is_class_known) return false;
-  visit_pay(visit, visit->probe->detail, 1);
+  visit_pay_in(visit, PART_BRANCHES, visit->probe->detail, 1);
   return true;
 }

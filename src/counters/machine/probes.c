@@ -24,12 +24,13 @@ void probes_forget(uint64_t *flat_bank) {
   caches_init(&machine->caches);
 }
 
-static Visit begin_visit(uint64_t *flat_bank, const Probe *probe, uint64_t *bank) {
-  return (Visit){machine_in(flat_bank), probe, bank, flat_bank};
+/* `kind` is the probe's, or one that has the same counters. */
+static Visit begin_visit(ProbeKind kind, uint64_t *flat_bank, const Probe *probe, uint64_t *bank) {
+  return (Visit){machine_in(flat_bank), probe, bank + probe->counter, kind};
 }
 
 FLATTEN void probe_escape(uint64_t *flat_bank, const Probe *probe, uint64_t *bank, Object *object) {
-  Visit visit = begin_visit(flat_bank, probe, bank);
+  Visit visit = begin_visit(PROBE_ESCAPE, flat_bank, probe, bank);
   if (machine_is_on(visit.machine)) placement_escape(&visit, object);
 }
 
@@ -46,22 +47,22 @@ static uint32_t touch_line(const Visit *visit, Object *object, uint64_t offset) 
 }
 
 FLATTEN void probe_object(uint64_t *flat_bank, const Probe *probe, uint64_t *bank, Object *object) {
-  Visit visit = begin_visit(flat_bank, probe, bank);
+  Visit visit = begin_visit(PROBE_OBJECT, flat_bank, probe, bank);
   ((AccessState *)visit_state(&visit))->last_word = touch_line(&visit, object, 0) - 1;
 }
 
 FLATTEN void probe_element(uint64_t *flat_bank, const Probe *probe, uint64_t *bank, Object *array,
                            uintptr_t index) {
-  Visit visit = begin_visit(flat_bank, probe, bank);
+  Visit visit = begin_visit(PROBE_ELEMENT, flat_bank, probe, bank);
   if ((uint32_t)index < (uint32_t)array_length(array))
     touch_line(&visit, array, sizeof(Array) + ((uint64_t)(uint32_t)index << probe->detail));
 }
 
 /* An optimizer removes the locks of an object that never exists. But one that is locked again and
  * again has outlived the code that made it. */
-void probe_lock(uint64_t *flat_bank, const Probe *probe, uint64_t *bank,
-                const uintptr_t *lock_top) {
-  Visit visit = begin_visit(flat_bank, probe, bank);
+FLATTEN void probe_lock(uint64_t *flat_bank, const Probe *probe, uint64_t *bank,
+                        const uintptr_t *lock_top) {
+  Visit visit = begin_visit(PROBE_LOCK, flat_bank, probe, bank);
   uintptr_t entry = lock_top[-1];
   Object *object = (Object *)(entry & ~(uintptr_t)LOCK_ENTRY_RECURSIVE);
   if (!machine_is_on(visit.machine) || !object) return;
@@ -75,19 +76,19 @@ void probe_lock(uint64_t *flat_bank, const Probe *probe, uint64_t *bank,
 }
 
 FLATTEN void probe_branch(uint64_t *flat_bank, const Probe *probe, uint64_t *bank, uint32_t way) {
-  Visit visit = begin_visit(flat_bank, probe, bank);
+  Visit visit = begin_visit(PROBE_BRANCH, flat_bank, probe, bank);
   predictor_note_branch(&visit, way);
 }
 
-void probe_bulk(uint64_t *flat_bank, const Probe *probe, uint64_t *bank, const char *fp,
-                int32_t offset) {
-  Visit visit = begin_visit(flat_bank, probe, bank);
+FLATTEN void probe_bulk(uint64_t *flat_bank, const Probe *probe, uint64_t *bank, const char *fp,
+                        int32_t offset) {
+  Visit visit = begin_visit(PROBE_BULK, flat_bank, probe, bank);
   if (machine_is_on(visit.machine)) bulk_visit(&visit, (const uint64_t *)(fp + offset));
 }
 
 FLATTEN void probe_dispatch(uint64_t *flat_bank, const Probe *probe, uint64_t *bank, const char *fp,
                             int32_t offset) {
-  Visit visit = begin_visit(flat_bank, probe, bank);
+  Visit visit = begin_visit(PROBE_DISPATCH, flat_bank, probe, bank);
   Object *const *argument = (Object *const *)(fp + offset);
   Object *receiver = *argument--;
   if (!predictor_note_call(&visit, object_class(receiver), word_is_unborn(model_word(receiver))))

@@ -2,11 +2,12 @@
  * tests inline for the usual case: an object that is unborn or in L1, a branch that goes its usual
  * way. Only the rest goes to the model machine's C code (counters/machine/probes.h).
  *
- * A probe reads its operands where they are, and uses only the temps. It never faults, so the
- * instruction throws whatever it would without it. */
+ * A probe reads its operands where they are, and uses only the temps. It faults only where its
+ * instruction is about to, so that throws whatever it would without it. */
 #include "counters/machine/probes.h"
 #include "counters/machine/placement.h"
 #include "jit/baseline/compiler.h"
+#include "runtime/classes/link/resolve.h"
 
 #define WORD (target.temps[0])
 #define FLAT_BANK (target.temps[1])
@@ -58,14 +59,15 @@ static Reg peek_to_reg(Compiler *c, Type type, uint32_t slots_above, Reg spare) 
   return spare;
 }
 
+static Reg peek_object(Compiler *c, const Probe *probe) {
+  if (probe->time != AT_ENTRY) return peek_to_reg(c, TYPE_REFERENCE, probe->operand, OBJECT);
+  masm_move(masm_of(c), TYPE_REFERENCE, OBJECT, in_memory(local_slot(c, probe->operand)));
+  return OBJECT;
+}
+
 /* Returns the register that has the probe's object. For null it goes to `done`. */
 static Reg find_object(Compiler *c, const Probe *probe, Label done) {
-  Reg object = OBJECT;
-  if (probe->time == AT_ENTRY) {
-    masm_move(masm_of(c), TYPE_REFERENCE, object, in_memory(local_slot(c, probe->operand)));
-  } else {
-    object = peek_to_reg(c, TYPE_REFERENCE, probe->operand, OBJECT);
-  }
+  Reg object = peek_object(c, probe);
   masm_branch(masm_of(c), IF_EQUAL, TYPE_REFERENCE, in_reg(object), constant(0), done);
   return object;
 }
@@ -77,22 +79,49 @@ static Address word_of(Masm *m, Reg object) {
   return at_indexed(object, WORD, 0, MODEL_WORD_OFFSET);
 }
 
-/* Leaves the address word less one in WORD, and branches on whether the object is unborn. */
-static void test_word(Masm *m, Address word, bool if_unborn, Label to) {
-  masm_load_unsigned(m, WORD, word);
-  masm_address_of(m, WORD, at(WORD, -1));
-  masm_branch(m, if_unborn ? IF_BELOW : IF_ABOVE_OR_EQUAL, TYPE_WORD, in_reg(WORD),
-              constant(UNBORN_WORDS), to);
+/* The same, for an object whose class may be `known`. */
+static Address word_of_instance(Masm *m, Reg object, const Class *known) {
+  return known ? at(object, (int64_t)known->shape.instance_bytes + MODEL_WORD_OFFSET)
+               : word_of(m, object);
 }
 
-/* Branches unless the line in WORD is in the filter. FLAT_BANK is moved by the entry's offset. */
+static Address word_of_array(Reg array) { return at(array, offsetof(Array, unused)); }
+
+/* Loads into WORD the address word of the object that the instruction accesses, and returns the
+ * object's register. A load that is linked has nothing to do before it throws for null, and no
+ * later probe, so it needs no test. */
+static Reg load_accessed_word(Compiler *c, const Probe *probe, Label done) {
+  Masm *m = masm_of(c);
+  Opcode opcode = c->bytes[c->bci];
+  bool is_array = opcode != OP_getfield && opcode != OP_putfield;
+  const Field *field =
+      is_array ? NULL : resolve_field_now(c->method, current_pool_index(c), opcode);
+  bool may_fault =
+      is_array ? opcode < OP_iastore || opcode > OP_sastore : field && opcode == OP_getfield;
+  const Class *known = field && field->holder->access & ACC_FINAL ? field->holder : NULL;
+  Reg object = may_fault ? peek_object(c, probe) : find_object(c, probe, done);
+  masm_load_unsigned(m, WORD,
+                     is_array ? word_of_array(object) : word_of_instance(m, object, known));
+  if (may_fault) mark_null_check(c);
+  return object;
+}
+
+/* Takes one from the address word in WORD, and branches if the object is unborn. */
+static void branch_if_unborn(Masm *m, Label to) {
+  masm_address_of(m, WORD, at(WORD, -1));
+  masm_branch(m, IF_BELOW, TYPE_WORD, in_reg(WORD), constant(UNBORN_WORDS), to);
+}
+
+static void test_unborn(Masm *m, Reg object, Label if_unborn) {
+  masm_load_unsigned(m, WORD, word_of(m, object));
+  branch_if_unborn(m, if_unborn);
+}
+
+/* Branches unless the line in WORD is in the filter. Uses SPARE. */
 static void test_line(Masm *m, Label missed) {
-  masm_arithmetic(m, ARITH_AND, TYPE_WORD, FLAT_BANK, WORD, constant(FILTER_LINES - 1));
-  masm_arithmetic(m, ARITH_SHIFT_LEFT, TYPE_WORD, FLAT_BANK, FLAT_BANK, constant(2));
-  masm_arithmetic(m, ARITH_ADD, TYPE_WORD, FLAT_BANK, FLAT_BANK,
-                  in_memory(THREAD_FIELD(flat_bank)));
-  masm_branch(m, IF_NOT_EQUAL, TYPE_INT, in_reg(WORD), in_memory(MACHINE_FIELD(caches.filter)),
-              missed);
+  Address entry = at_indexed(FLAT_BANK, SPARE, 2, MACHINE_FIELD(caches.filter).offset);
+  masm_arithmetic(m, ARITH_AND, TYPE_WORD, SPARE, WORD, constant(FILTER_LINES - 1));
+  masm_branch(m, IF_NOT_EQUAL, TYPE_INT, in_reg(WORD), in_memory(entry), missed);
 }
 
 /* Changes the register. */
@@ -108,7 +137,12 @@ static void emit_newborn(Compiler *c) {
   Reg object = peek_to_reg(c, TYPE_REFERENCE, 0, OBJECT);
   load_flat_bank(m);
   masm_move(m, TYPE_INT, SPARE, in_memory(MACHINE_FIELD(placement.newborn)));
-  masm_store(m, TYPE_INT, word_of(m, object), in_reg(SPARE));
+  Address word = word_of_array(object);
+  if (c->bytes[c->bci] == OP_new) {
+    word = word_of_instance(m, object,
+                            resolve_class_now(method_pool(c->method), current_pool_index(c)));
+  }
+  masm_store(m, TYPE_INT, word, in_reg(SPARE));
 }
 
 /* The holder of PROBE_CONTAIN lies below the value, and below the index if there is one. */
@@ -118,7 +152,7 @@ static void emit_escape(Compiler *c, const Probe *probe, Label slow, Label done)
     uint32_t slots_above = c->bytes[c->bci] == OP_aastore ? 2 : 1;
     Reg holder = peek_to_reg(c, TYPE_REFERENCE, slots_above, OBJECT);
     masm_branch(m, IF_EQUAL, TYPE_REFERENCE, in_reg(holder), constant(0), done);
-    test_word(m, word_of(m, holder), true, done);
+    test_unborn(m, holder, done);
   }
   if (probe->linked_count) { /* a branch gets its number with its first surprise */
     load_flat_bank(m);
@@ -127,7 +161,7 @@ static void emit_escape(Compiler *c, const Probe *probe, Label slow, Label done)
                 constant(0), done);
   }
   Reg object = find_object(c, probe, done);
-  test_word(m, word_of(m, object), true, slow);
+  test_unborn(m, object, slow);
   call_probe_at(c, slow, probe, PROBE_CALL(probe_escape, in_reg(object)));
 }
 
@@ -138,9 +172,8 @@ static void count_cycles(Compiler *c, CounterSlot slot, uint32_t cycles) {
 
 static void emit_object(Compiler *c, const Probe *probe, Label slow, Label done) {
   Masm *m = masm_of(c);
-  Reg object = find_object(c, probe, done);
-  bool is_array = c->bytes[c->bci] == OP_arraylength;
-  test_word(m, is_array ? at(object, offsetof(Array, unused)) : word_of(m, object), true, done);
+  Reg object = load_accessed_word(c, probe, done);
+  branch_if_unborn(m, done);
   load_flat_bank(m);
   if (probe->store_cycles)
     count_cycles(c, probe_own_counter(probe, EXISTING_COUNTER), probe->store_cycles);
@@ -168,16 +201,19 @@ static void emit_element(Compiler *c, const Probe *probe, Label slow, Label done
   if (probe->is_sweep)
     masm_branch_bits(m, IF_NOT_EQUAL, TYPE_INT, in_reg(index), (LINE_BYTES >> probe->detail) - 1,
                      done);
-  Reg array = find_object(c, probe, done);
-  Address word = at(array, offsetof(Array, unused));
-  if (probe->may_be_unborn) test_word(m, word, true, done);
-  masm_load_unsigned(m, WORD, word);
-  masm_address_of(m, WORD,
-                  at_indexed(NO_REG, WORD, ADDRESS_WORD_SHIFT, sizeof(Array) - OBJECT_ALIGNMENT));
+  Reg array = load_accessed_word(c, probe, done);
+  if (probe->may_be_unborn) branch_if_unborn(m, done);
+  int64_t first_element = sizeof(Array) - (probe->may_be_unborn ? 0 : OBJECT_ALIGNMENT);
+  masm_address_of(m, WORD, at_indexed(NO_REG, WORD, ADDRESS_WORD_SHIFT, first_element));
   masm_address_of(m, WORD, at_indexed(WORD, index, probe->detail, 0));
   masm_arithmetic(m, ARITH_SHIFT_RIGHT_UNSIGNED, TYPE_WORD, WORD, WORD, constant(LINE_SHIFT));
+  load_flat_bank(m);
   test_line(m, slow);
-  call_probe_at(c, slow, probe, PROBE_CALL(probe_element, in_reg(array), in_reg(index)));
+  masm_bind_cold(m, slow);
+  index = peek_to_reg(c, TYPE_INT, probe->operand - 1U, SPARE);
+  call_probe(c, probe, PROBE_CALL(probe_element, in_reg(array), in_reg(index)));
+  masm_jump(m, done);
+  masm_end_cold(m);
 }
 
 /* ---- Calls and branches ---- */
