@@ -85,6 +85,19 @@ bool frames_find_site_counts(JavaFrame *frame, char *callee_fp, const SiteCounts
   return true;
 }
 
+static char *newest_fp(const Thread *thread) { return ((const FrameLinks *)thread->anchor)->fp; }
+
+CallKey frames_newest_call(const Thread *thread) {
+  const void *pc = ((const FrameLinks *)newest_fp(thread))->pc;
+  return (CallKey)code_freed_count() << 32 | (uint32_t)(uintptr_t)pc;
+}
+
+/* All of a frame's calls return to one place once it is marked for deoptimization. */
+bool frames_made_newest_call(const Thread *thread, const JavaFrame *frame) {
+  return frame->callee_fp == newest_fp(thread) &&
+         !(frame->code->kind == CODE_OPTIMIZED && frame_is_marked(frame));
+}
+
 uint64_t **frames_find_bank(const JavaFrame *frame, const FlushPlan **flushes) {
   if (frame->code->kind == CODE_BASELINE)
     return (uint64_t **)(frame->fp + baseline_bank_offset(frame->method));

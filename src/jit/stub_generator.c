@@ -132,6 +132,8 @@ static void generate_link_search(Generator *g, const void **address, size_t numb
   Masm *m = &g->assembly.masm;
   Label absent = masm_label(m);
   begin_stub(g, address);
+  if (!options.count_stacks && (address == &stubs.find_counters || address == &stubs.find_flushes))
+    emit_count_search(m, absent);
   emit_link_search(m, number_offset, address == &stubs.find_counters ? COUNTERS_KEY : 0, absent);
   Label found = masm_label_here(m);
   if (address == &stubs.find_counters) emit_take_bank(m);
@@ -319,6 +321,11 @@ static void try_second_receiver(Masm *m) {
   masm_bind(m, other);
   masm_add_to_memory(m, TYPE_INT, at(CELL, offsetof(CallCell, other_count)), 1);
   vote(m);
+}
+
+/* Only the optimizer reads the profile, and without it a table is quicker than a second test. */
+static void begin_miss(Masm *m) {
+  if (!options_tier_is("baseline") || options.branch_profile) try_second_receiver(m);
   masm_fence(m, FENCE_ACQUIRE);
   masm_load_unsigned(m, METHOD, at(CELL, offsetof(CallCell, resolved)));
 }
@@ -327,7 +334,7 @@ static void generate_virtual_dispatch(Generator *g) {
   Masm *m = &g->assembly.masm;
   Reg class = target.temps[2];
   begin_trampoline(g, &stubs.miss_virtual);
-  try_second_receiver(m);
+  begin_miss(m);
   begin_stub(g, &stubs.dispatch_virtual);
   load_receiver_class(m, class);
   masm_load_unsigned(m, METHOD, at(METHOD, offsetof(Method, vtable_index)));
@@ -344,7 +351,7 @@ static void generate_interface_dispatch(Generator *g) {
   Label different = masm_near_label(m);
   Label absent = masm_near_label(m);
   begin_trampoline(g, &stubs.miss_interface);
-  try_second_receiver(m);
+  begin_miss(m);
   begin_stub(g, &stubs.dispatch_interface);
   load_receiver_class(m, table);
   masm_load_unsigned(m, table, at(table, offsetof(Class, selectors)));

@@ -64,6 +64,19 @@ class Charges(UserLinesTest):
             self.assertEqual(sum(call.get(metric, 0) for call in charges),
                              alone["totals"][metric] - method(alone, "Charged.formats")[metric])
 
+    def test_one_call_in_a_library_allocates_for_each_of_its_users(self):
+        self.compile("Clones", """\
+            public class Clones {
+                static void few() { for (int i = 0; i < 1000; i++) Thread.State.values(); }
+                static void many() { for (int i = 0; i < 100_000; i++) Thread.State.values(); }
+                public static void main(String[] args) { few(); many(); few(); }
+            }""")
+        for options in TIERS:
+            with self.subTest(options):
+                charges = self.charges(self.count(*options, "Clones"))
+                self.assertEqual([charges[f"Clones.{name}()V"][0]["allocations"]
+                                  for name in ("few", "many")], [2000, 100_000])
+
     def test_they_follow_a_virtual_thread(self):
         self.javac(PROGRAMS / "Charged.java")
 

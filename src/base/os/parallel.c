@@ -11,16 +11,18 @@ typedef struct Loop {
   uint32_t count, share_length;
   void (*work)(void *context, Share share);
   void *context;
+  bool has_helpers;
   _Atomic uint32_t next_share;
   _Atomic int next_worker;
 } Loop;
 
+/* In a loop that has helpers, where those of an inner loop would find no free processor. */
 static _Thread_local bool is_working;
 
 static void *take_shares(void *argument) {
   Loop *loop = argument;
   bool was_working = is_working;
-  is_working = true;
+  is_working |= loop->has_helpers;
   Share share = {.worker = loop->next_worker++};
   while ((share.number = loop->next_share++) <
          parallel_share_count(loop->count, loop->share_length)) {
@@ -37,6 +39,7 @@ void parallel_for(uint32_t count, uint32_t share_length, void (*work)(void *cont
   Loop loop = {.count = count, .share_length = share_length, .work = work, .context = context};
   int wanted = is_working ? 1 : (int)parallel_share_count(count, share_length) / SHARES_PER_WORKER;
   if (wanted > 1) wanted = MIN(wanted, MIN(os_cpu_count(), (int)MAX_PARALLEL_WORKERS));
+  loop.has_helpers = wanted > 1;
   pthread_t helpers[MAX_PARALLEL_WORKERS];
   int started = 0;
   while (started + 1 < wanted &&

@@ -16,7 +16,7 @@ static inline uint32_t parallel_share_count(uint32_t count, uint32_t share_lengt
 }
 
 /* Calls `work` for each share of `count` indices, and returns when all have ended. The caller works
- * too. It works alone if there are few shares, if no thread can be had, and within other such work.
- */
+ * too. It works alone if there are few shares, if no thread can be had, and within work
+ * that is shared already. */
 void parallel_for(uint32_t count, uint32_t share_length, void (*work)(void *context, Share share),
                   void *context);

@@ -4,6 +4,7 @@
  * its calls and the array elements that it works on. Rare events get slots as they happen. */
 #include "counters/plan/plan.h"
 
+#include "base/hash.h"
 #include "base/options.h"
 #include "counters/cost/cost_plan.h"
 #include "counters/plan/slot_owners.h"
@@ -23,26 +24,12 @@ uint32_t plan_new_number(void) {
   return ++last;
 }
 
-static bool makes_calls(const Bytecode *code) {
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
-    if (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) return true;
-  return false;
-}
-
 static bool is_call_of_namesake(const CountPlan *plan, uint32_t bci) {
   const Bytecode *code = &plan->code;
-  if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) return false;
   uint32_t member = instruction_pool_index(code->bytes, bci);
   const uint8_t *name_and_type = pool_body(code->file, read_u16(pool_body(code->file, member) + 2));
   return pool_utf8_is(code->file, read_u16(name_and_type), plan->method->name->text) &&
          pool_member_descriptor(code->file, member) == plan->method->descriptor;
-}
-
-static bool calls_namesake(const CountPlan *plan) {
-  const Bytecode *code = &plan->code;
-  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
-    if (is_call_of_namesake(plan, bci)) return true;
-  return false;
 }
 
 static void list_arrays(CountPlan *plan, Arena *scratch) {
@@ -56,15 +43,24 @@ static void list_arrays(CountPlan *plan, Arena *scratch) {
   plan->array_count = bcis.count;
 }
 
-static void list_calls(CountPlan *plan, Arena *scratch) {
+static void survey_calls(CountPlan *plan, Arena *scratch) {
   const Bytecode *code = &plan->code;
   LIST(CountedCall) calls = {0};
   for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci)) {
-    if (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)
+    if (!(opcode_flags(code->bytes[bci]) & OPCODE_INVOKES)) continue;
+    plan->is_leaf = false;
+    plan->calls_namesake = plan->calls_namesake || is_call_of_namesake(plan, bci);
+    if (plan->rule.is_users)
       LIST_PUSH(scratch, &calls, (CountedCall){plan, plan_new_number(), bci});
   }
   if (calls.count) plan->calls = SAVE(calls.items, calls.count);
   plan->call_count = calls.count;
+}
+
+static bool makes_calls(const Bytecode *code) {
+  for (uint32_t bci = 0; bci < code->length; bci += instruction_length(code->bytes, bci))
+    if (opcode_flags(code->bytes[bci]) & OPCODE_INVOKES) return true;
+  return false;
 }
 
 static uint16_t plain_length(const Bytecode *code, CountedBlock block) {
@@ -95,7 +91,7 @@ static void plan_bytecode(CountPlan *plan) {
   SAVE(edges->edges, edges->edge_count);
   SAVE(edges->deductions, edges->deduction_count);
   list_arrays(plan, &scratch);
-  if (plan->rule.is_users) list_calls(plan, &scratch);
+  survey_calls(plan, &scratch);
   if (options.count_cost) plan->cost = cost_plan_of_code(&plan_arena, &scratch, plan->method, flow);
   arena_free(&scratch);
   plan->slot_count = plan->edges.counter_count + plan->array_count;
@@ -111,8 +107,8 @@ static void reserve_slots(CountPlan *plan) {
   if (!plan->cost) return;
   cost_plan_place(plan->cost, plan->first_slot + own_count,
                   registry_reserve_private(plan->cost->state_slots));
-  if (!options.count_stacks)
-    plan->first_shortcut = registry_reserve_private(plan->rule.is_users ? 1 + plan->call_count : 2);
+  if (plan->rule.is_users && !options.count_stacks)
+    plan->first_shortcut = registry_reserve_private(1 + plan->call_count);
 }
 
 /* A context selects the counters that a call adds to. A method needs its own if it changes whose
@@ -122,7 +118,11 @@ static void reserve_slots(CountPlan *plan) {
 static CountPlan *make_plan(const Method *method) {
   CountPlan *plan = META_NEW(&plan_arena, CountPlan, 1);
   CountRule rule = rule_of(method); /* a region is a method that --only selects */
-  *plan = (CountPlan){.method = method, .older = newest, .number = plan_new_number(), .rule = rule};
+  *plan = (CountPlan){.method = method,
+                      .older = newest,
+                      .number = plan_new_number(),
+                      .rule = rule,
+                      .is_leaf = true};
   bool has_bytecode = !rule.is_native && method_bytecode(method, &plan->code);
   bool picks_bank_kind = rule.is_vm_work || rule.is_own_initializer || rule.is_region;
   if (rule.treatment == TREAT_COUNTED) plan_bytecode(plan);
@@ -133,8 +133,6 @@ static CountPlan *make_plan(const Method *method) {
     plan->holds_context = plan->mutes = has_bytecode && makes_calls(&plan->code);
     plan->slot_count = rule.elements.kind == ELEMENTS_NONE ? 1 : 2; /* calls, then elements */
   }
-  plan->is_leaf = !plan_is_counted(plan) || !makes_calls(&plan->code);
-  plan->calls_namesake = !plan->is_leaf && calls_namesake(plan);
   plan->changes_bank_kind = picks_bank_kind || plan->mutes;
   reserve_slots(plan);
   map_put(&plans, &immortal_arena, method, plan);
@@ -231,10 +229,10 @@ static const CountEvent *find_or_add_event(CountPlan *plan, EventKind kind, Bci 
 
 /* A method such as Arrays.copyOf has an event for each class, so the recent ones are cached. */
 CounterSlot plan_event_slot(CountPlan *plan, EventKind kind, Bci bci, const void *subject) {
-  enum { RECENT_BITS = 9 };
+  enum { RECENT_BITS = 12 };
   static const CountEvent *recent[1 << RECENT_BITS];
   uint32_t key = (plan->number << 12) + (bci.value << 3) + kind + (uint32_t)(uintptr_t)subject;
-  const CountEvent **entry = &recent[key * 0x9e3779b1U >> (32 - RECENT_BITS)];
+  const CountEvent **entry = &recent[hash_to_bits(key, RECENT_BITS)];
   const CountEvent *event = LOAD_ACQUIRE(entry);
   if (!event || event->plan_number != plan->number || !event_matches(event, kind, bci, subject)) {
     event = find_or_add_event(plan, kind, bci, subject);

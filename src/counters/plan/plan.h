@@ -68,8 +68,8 @@ typedef struct CountPlan {
   CounterSlot first_slot;
   uint32_t slot_count;
   const CountEvent *events;
-  /* Private slots for jit/emit/counting.c, or NO_SLOT: two in a library's method, and in the user's
-   * one for itself and one for each call. */
+  /* Private slots for jit/emit/counting.c, or NO_SLOT: the user's method has one for itself, and
+   * one for each call. */
   CounterSlot first_shortcut;
   struct CostPlan *cost; /* with --cost, unless the method is transparent; its counters come last */
 

@@ -129,9 +129,14 @@ bool rule_stays_in_users_code(const Method *method, bool is_dispatched) {
          !(is_dispatched && method->holder->access & ACC_INTERFACE);
 }
 
+/* Only the packages under java/ are closed to other loaders. */
+static bool is_listed_jdk_class(const Class *class, const char *const *prefixes) {
+  return class->flags & CLASS_PRIVILEGED && has_prefix(class, prefixes);
+}
+
 static bool keeps_deadlines(const Class *class) {
-  return options.takes_turns && class->flags & CLASS_PRIVILEGED &&
-         has_prefix(class, deadline_keepers) && class->name != SYMBOL(LOCAL_RANDOM);
+  return options.takes_turns && is_listed_jdk_class(class, deadline_keepers) &&
+         class->name != SYMBOL(LOCAL_RANDOM);
 }
 
 CountRule rule_of(const Method *method) {
@@ -149,8 +154,7 @@ CountRule rule_of(const Method *method) {
       .elements = intrinsic ? intrinsic->elements : (Elements){0},
       .is_native = is_native(method),
       .opens_file = find_row(file_openers, method),
-      .keeps_statistics = method->holder->flags & CLASS_PRIVILEGED &&
-                          has_prefix(method->holder, statistics_keepers),
+      .keeps_statistics = is_listed_jdk_class(method->holder, statistics_keepers),
       .keeps_deadlines = keeps_deadlines(method->holder),
       .is_vm_work = (is_initializer && !is_own_initializer) || find_row(vm_work, method),
       .is_own_initializer = is_own_initializer,

@@ -15,6 +15,7 @@
 
 /* What follows the flat banks. Contexts without links share the empty table. */
 typedef struct SpaceHeader {
+  char stagger[STAGGER_BYTES];
   CountContext flat[BANK_KIND_COUNT];
   ContextLink no_links[2];
 } SpaceHeader;
@@ -25,9 +26,11 @@ static int32_t distance_to(const CountContext *from, const void *to) {
   return (int32_t)((intptr_t)to - (intptr_t)from);
 }
 
-static ContextLink *no_links(const ContextSpace *space) {
-  return ((SpaceHeader *)space->flat)->no_links;
+static SpaceHeader *header_of(const ContextSpace *space) {
+  return (SpaceHeader *)((char *)space->flat - offsetof(SpaceHeader, flat));
 }
+
+static ContextLink *no_links(const ContextSpace *space) { return header_of(space)->no_links; }
 
 void context_space_init(ContextSpace *space) {
   char *banks = os_reserve(FLAT_BYTES + space_bytes());
@@ -48,7 +51,7 @@ void context_space_init(ContextSpace *space) {
 }
 
 void context_space_free(ContextSpace *space) {
-  os_release((char *)space->flat - FLAT_BYTES, FLAT_BYTES + space_bytes());
+  os_release((char *)header_of(space) - FLAT_BYTES, FLAT_BYTES + space_bytes());
 }
 
 static size_t free_bytes(const ContextSpace *space) {
@@ -61,7 +64,7 @@ static void check_room(const ContextSpace *space, size_t size_bytes) {
 }
 
 static COLD void take_huge_pages(ContextSpace *space) {
-  char *end = (char *)space->flat + space_bytes();
+  char *end = (char *)header_of(space) + space_bytes();
   os_prefer_huge_pages(space->small_end, (size_t)(end - space->small_end));
   space->small_end = end;
 }
@@ -91,9 +94,8 @@ bool context_space_is_crowded(const ContextSpace *space) {
 }
 
 static CountContext *new_context(ContextSpace *space, CountContext *parent, const void *subject,
-                                 uint32_t slot_count) {
-  CountContext *context =
-      context_space_alloc(space, sizeof *context + slot_count * sizeof(uint64_t));
+                                 size_t size_bytes) {
+  CountContext *context = context_space_alloc(space, size_bytes);
   *context =
       (CountContext){.links_distance = distance_to(context, no_links(space)),
                      .flat_bank_distance = distance_to(context, space->flat[BANK_PROGRAM].bank),
@@ -104,7 +106,8 @@ static CountContext *new_context(ContextSpace *space, CountContext *parent, cons
 }
 
 CountContext *context_new_method(ContextSpace *space, CountContext *parent, const CountPlan *plan) {
-  CountContext *method = new_context(space, parent, plan, plan->slot_count);
+  CountContext *method =
+      new_context(space, parent, plan, sizeof *method + plan->slot_count * sizeof(uint64_t));
   method->kind = CONTEXT_METHOD;
   method->bank = (uint64_t *)(method + 1) - plan->first_slot;
   method->is_charged = parent->is_charged && !plan->rule.is_users;
@@ -113,7 +116,7 @@ CountContext *context_new_method(ContextSpace *space, CountContext *parent, cons
 
 CountContext *context_new_account(ContextSpace *space, CountContext *parent,
                                   const CountedCall *call) {
-  CountContext *account = new_context(space, parent, call, 0);
+  CountContext *account = new_context(space, parent, call, sizeof(Account));
   account->kind = CONTEXT_ACCOUNT;
   account->is_charged = true;
   return account;

@@ -20,6 +20,11 @@ typedef enum BankKind {
 
 #define BANK_BYTES (BANK_SLOTS * sizeof(uint64_t))
 
+/* A thread's reservations lie large powers of two apart, and a processor that tells addresses by
+ * their low bits takes the busy first words of one for those of another. On AMD's they evict each
+ * other from L1 at every access. So their contents start at different multiples of this. */
+enum { STAGGER_BYTES = 1216 };
+
 typedef enum ContextKind {
   CONTEXT_FLAT,    /* has every slot; there is one for each BankKind */
   CONTEXT_METHOD,  /* has the slots of one method */
@@ -51,6 +56,11 @@ typedef struct CountContext {
   bool is_charged : 1;    /* it is an account, or a library's method that works for one */
   bool has_events : 1;    /* it has counted in a slot outside its bank */
 } CountContext;
+
+typedef struct Account {
+  CountContext context;
+  uint64_t searches; /* how often compiled code has looked for counters among its links */
+} Account;
 
 /* One reservation, which costs memory only where it is touched. */
 typedef struct ContextSpace {

@@ -3,6 +3,7 @@
  * a call in the user's code, and a bank is a context's array of counters. */
 #include "counters/table/counter_table.h"
 
+#include "base/hash.h"
 #include "base/options.h"
 #include "base/os/os.h"
 
@@ -19,6 +20,8 @@ void counter_table_free(CounterTable *table) {
   free(table->nodes);
   arena_free(&table->arena);
 }
+
+BankKind bank_kinds_in_use(void) { return options.count_only ? BANK_MUTED : BANK_OUTSIDE; }
 
 /* ---- The tree ---- */
 
@@ -72,8 +75,11 @@ static bool give_bank(CounterTable *table, CountContext *account) {
 /* Once the tree is full, an account's methods may be counting in the flat context, which
  * counter_table_settle would not see. */
 static bool deserves_bank(const CounterTable *table, const CountContext *account) {
-  return !options.count_stacks && context_link_count(account) >= LINKS_FOR_A_BANK &&
-         table->banked_accounts.count < MAX_ACCOUNT_BANKS && !is_full(table);
+  if (options.count_stacks || is_full(table)) return false;
+  uint32_t bank_count = table->banked_accounts.count;
+  if (((const Account *)account)->searches >= SEARCHES_FOR_A_BANK)
+    return bank_count < MAX_BANKS_FOR_SEARCHES;
+  return context_link_count(account) >= LINKS_FOR_A_BANK && bank_count < MAX_BANKS_FOR_LINKS;
 }
 
 bool counter_table_has_all_slots(CounterTable *table, CountContext *context) {
@@ -93,7 +99,7 @@ CountContext *counter_table_counters(CounterTable *table, CountContext *context,
 
 void counter_table_prepare_reading(const CounterTable *table) {
   size_t used_bytes = registry_end() * sizeof(uint64_t);
-  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++)
+  for (BankKind bank_kind = 0; bank_kind < bank_kinds_in_use(); bank_kind++)
     os_populate_for_reading(table->flat[bank_kind].bank, used_bytes);
   for (uint32_t i = 0; i < table->banked_accounts.count; i++)
     os_populate_for_reading(table->banked_accounts.items[i]->bank, used_bytes);
@@ -120,7 +126,7 @@ static CountContext *initializer_root(CounterTable *table, const CountContext *c
 enum { CHAIN_HASH_BITS = 11 };
 
 static uint32_t *on_chain(const CounterTable *table, MetaRef subject) {
-  return &table->on_chain[subject * 0x9e3779b1U >> (32 - CHAIN_HASH_BITS)];
+  return &table->on_chain[hash_to_bits(subject, CHAIN_HASH_BITS)];
 }
 
 /* A node comes after its parent, and all come after the root. */
@@ -209,7 +215,7 @@ static CountContext *counterpart_of(CounterTable *sum, CountContext *parent,
 }
 
 void counter_table_add(CounterTable *sum, const CounterTable *table) {
-  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED; bank_kind++)
+  for (BankKind bank_kind = 0; bank_kind < bank_kinds_in_use(); bank_kind++)
     add_flat_context(sum, table, bank_kind);
   Arena arena = {0};
   CountContext **counterparts = ARENA_NEW(&arena, CountContext *, table->node_count);
@@ -229,8 +235,10 @@ void counter_table_absorb(CounterTable *sum, CounterTable *table) {
     CounterTable smaller = *sum;
     *sum = *table;
     *table = smaller;
-    add_flat_context(sum, sum, BANK_OUTSIDE);
-    os_decommit(sum->flat[BANK_OUTSIDE].bank, BANK_BYTES);
+    if (options.count_only) {
+      add_flat_context(sum, sum, BANK_OUTSIDE);
+      os_decommit(sum->flat[BANK_OUTSIDE].bank, BANK_BYTES);
+    }
   }
   counter_table_add(sum, table);
 }

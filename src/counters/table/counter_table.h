@@ -7,17 +7,19 @@
  *
  * Each call in the user's code has a node too, its "account", which stays current for as long as
  * libraries work for that call. Most accounts see a few methods, so an account starts with no bank,
- * and gets a node for each. One that has seen many gets a bank with every slot, and libraries' code
- * then counts there as quickly as in a flat context. With --stacks the tree just goes on below it.
- */
+ * and gets a node for each. One that has seen many, or is busy, gets a bank with every slot, and
+ * libraries' code then counts there as quickly as in a flat context. With --stacks the tree just
+ * goes on below it. */
 #pragma once
 
 #include "counters/table/context.h"
 
 /* A table's tree stops growing at this size. Calls in further contexts count in the flat one. */
 enum { MAX_CONTEXTS = 1 << 20 };
-/* An account gets a bank at so many links, unless too many of its thread's have one. */
-enum { LINKS_FOR_A_BANK = 256, MAX_ACCOUNT_BANKS = 32 };
+/* An account gets a bank at so many links, or once searching them has taken about as long as a bank
+ * takes to fill and to read. For each reason there is a limit on its thread's banks. */
+enum { LINKS_FOR_A_BANK = 256, MAX_BANKS_FOR_LINKS = 32 };
+enum { SEARCHES_FOR_A_BANK = 1 << 16, MAX_BANKS_FOR_SEARCHES = 128 };
 
 typedef struct CounterTable {
   CountContext *flat; /* by BankKind */
@@ -35,6 +37,8 @@ typedef struct CounterTable {
 
 void counter_table_init(CounterTable *table);
 void counter_table_free(CounterTable *table);
+/* Only the flat contexts before this one have counts to be read. */
+BankKind bank_kinds_in_use(void);
 
 static inline CountContext *counter_table_node(const CounterTable *table, uint32_t index) {
   return context_at(table->flat, table->nodes[index]);

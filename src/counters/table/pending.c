@@ -138,12 +138,11 @@ static uint64_t *new_flush_bank(CounterTable *table, CountContext *base, const F
 
 /* An account's bank is too far away for a link, but compiled code needs none to find it. */
 uint64_t *pending_link_flushes(CounterTable *table, CountContext *base, const FlushPlan *plan) {
-  uint64_t *bank = context_follow(base, plan->number);
-  if (bank) return bank;
   bool has_slots = counter_table_has_all_slots(table, base);
   if (has_slots && base->kind == CONTEXT_ACCOUNT) return base->bank;
-  return context_link(&table->space, base, plan->number,
-                      has_slots ? base->bank : new_flush_bank(table, base, plan));
+  return context_follow(base, plan->number)
+             ?: context_link(&table->space, base, plan->number,
+                             has_slots ? base->bank : new_flush_bank(table, base, plan));
 }
 
 /* ---- Flushing ---- */
@@ -190,7 +189,7 @@ static inline void apply_plan(Flusher *flusher, const FlushPlan *plan, uint64_t 
 /* To the contexts that have every slot. */
 static void apply_in_banks(Flusher flusher, const FlushPlan *plan) {
   CounterTable *table = flusher.table;
-  for (flusher.base = table->flat; flusher.base < &table->flat[BANK_MUTED]; flusher.base++)
+  for (flusher.base = table->flat; flusher.base < &table->flat[bank_kinds_in_use()]; flusher.base++)
     apply_plan(&flusher, plan, flusher.base->bank + plan->first_slot);
   for (uint32_t i = 0; i < table->banked_accounts.count; i++) {
     flusher.base = table->banked_accounts.items[i];

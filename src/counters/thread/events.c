@@ -131,41 +131,56 @@ void events_fall_through(Thread *thread, const Method *method, uint32_t bci, uin
 
 /* ---- Objects ---- */
 
-typedef struct AllocationSite {
-  CounterTable *table;
-  CountContext *context;
-  CountPlan *plan;
-  uint32_t bci;
-} AllocationSite;
-
-static void count_objects(const AllocationSite *site, const Object *object, bool is_tree) {
+static void count_objects(CounterTable *table, const AllocationSite *site, const Object *object,
+                          bool is_tree) {
   CounterSlot slot =
       plan_event_slot(site->plan, EVENT_ALLOCATION, (Bci){site->bci}, object_class(object));
-  context_add(site->table, site->context, slot, 1);
-  context_add(site->table, site->context, slot + 1, object_counted_bytes(object));
+  context_add(table, site->context, slot, 1);
+  context_add(table, site->context, slot + 1, object_counted_bytes(object));
   if (!is_tree || object_shape(object)->kind != SHAPE_REFERENCE_ARRAY) return;
   for (int32_t i = 0; i < array_length(object) && array_get(object, i); i++)
-    count_objects(site, array_get(object, i), true);
+    count_objects(table, site, array_get(object, i), true);
 }
 
-static Object *count_at_newest_site(Thread *thread, Object *object, bool is_tree) {
-  DOES_NOT_COLLECT;
+static KnownAllocation *known_allocation(const Thread *thread, CallKey call) {
+  return &thread->counters->known.allocations[known_site_index(call)];
+}
+
+/* The site has no plan if no activation is counted. */
+static AllocationSite find_allocation_site(const Thread *thread) {
   Activation a;
-  if (!object || !thread->counters || !activation_first(thread, &a)) return object;
+  if (!activation_first(thread, &a)) return (AllocationSite){0};
   BankKind newest_kind = a.context->bank_kind;
   while (!plan_is_counted(a.plan) && a.context->bank_kind != BANK_MUTED)
-    if (!activation_next(&a)) return object;
-  count_objects(&(AllocationSite){a.table, context_of_event(&a, newest_kind), a.plan, a.bci},
-                object, is_tree);
+    if (!activation_next(&a)) return (AllocationSite){0};
+  AllocationSite site = {context_of_event(&a, newest_kind), a.plan, a.bci};
+  if (frames_made_newest_call(thread, &a.frame)) {
+    CallKey call = frames_newest_call(thread);
+    *known_allocation(thread, call) =
+        (KnownAllocation){call, {thread->context_top[0], thread->context_top[-1]}, site};
+  }
+  return site;
+}
+
+/* A native method, whose frame is the newest, has pushed no context and is not counted. */
+Object *events_count_object(Thread *thread, Object *object) {
+  DOES_NOT_COLLECT;
+  if (!object || !thread->counters) return object;
+  CallKey call = frames_newest_call(thread);
+  const KnownAllocation *known = known_allocation(thread, call);
+  bool is_known = known->call == call && known->contexts[0] == thread->context_top[0] &&
+                  known->contexts[1] == thread->context_top[-1];
+  AllocationSite site = is_known ? known->site : find_allocation_site(thread);
+  if (site.plan) count_objects(&thread->counters->table, &site, object, false);
   return object;
 }
 
-Object *events_count_object(Thread *thread, Object *object) {
-  return count_at_newest_site(thread, object, false);
-}
-
 Object *events_count_tree(Thread *thread, Object *tree) {
-  return count_at_newest_site(thread, tree, true);
+  DOES_NOT_COLLECT;
+  if (!tree || !thread->counters) return tree;
+  AllocationSite site = find_allocation_site(thread);
+  if (site.plan) count_objects(&thread->counters->table, &site, tree, true);
+  return tree;
 }
 
 void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
@@ -173,5 +188,5 @@ void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
   CounterTable *table = &thread->counters->table;
   CountContext *context = counter_table_counters(
       table, pending_context(table, current_context(thread), chain), chain->plan);
-  count_objects(&(AllocationSite){table, context, chain->plan, (uint32_t)bci}, object, false);
+  count_objects(table, &(AllocationSite){context, chain->plan, (uint32_t)bci}, object, false);
 }

@@ -38,13 +38,14 @@ void events_fall_through(Thread *thread, const Method *method, uint32_t bci, uin
 /* ---- Objects ---- */
 
 /* These count an object that the runtime made for the program, at the newest counted instruction. A
- * `tree` is a multi-dimensional array, whose inner arrays are new too. They return the object,
- * which may be NULL. */
+ * `tree` is a multi-dimensional array, whose inner arrays are new too; any other object is a native
+ * method's. They return the object, which may be NULL. */
 Object *events_count_object(Thread *thread, Object *object);
 Object *events_count_tree(Thread *thread, Object *tree);
 /* Counts an object for optimized code, which knows the instruction but not the object's class. */
 void events_count_object_at(Thread *thread, const CallChain *chain, int32_t bci,
                             const Object *object);
 
-/* Records that the newest frame's method, such as System.nanoTime, can make runs differ. */
-void events_note_varying_call(Thread *thread, const CountPlan *plan);
+/* Records that the newest frame's method, such as System.nanoTime, can make runs differ.
+ * `arguments` has its general argument registers. */
+void events_note_varying_call(Thread *thread, const CountPlan *plan, const uintptr_t *arguments);

@@ -18,6 +18,7 @@ enum { LARGE_TREE_NODES = 1 << 14 };
 
 static Mutex retired_lock = MUTEX(THREAD_TOTALS); /* never held across a safepoint */
 static LiveCounts retired;
+static bool has_had_last_reading;
 
 /* Counts each of the thread's activations, or those below `end`, as ending where it is, so that the
  * flow equations balance, and adds what optimized code has put off. With `times` of -1 it takes
@@ -116,8 +117,10 @@ static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished)
   if (is_finished && thread->counters->table.node_count >= LARGE_TREE_NODES) heap_give_back_spare();
   counter_table_prepare_reading(&thread->counters->table);
   CounterTable *table = begin_reading(thread, is_finished);
-  for (BankKind bank_kind = 0; bank_kind < BANK_MUTED && !totals.is_rest; bank_kind++)
-    derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);
+  if (!totals.is_rest) {
+    for (BankKind bank_kind = 0; bank_kind < bank_kinds_in_use(); bank_kind++)
+      derive_totals(table, bank_kind, &totals.banks[profile_bank_of(bank_kind)]);
+  }
   LIST_PUSH(&live->arena, &live->threads, totals);
   if (is_finished) {
     counter_table_absorb(&live->table, table);
@@ -129,8 +132,10 @@ static void add_thread(LiveCounts *live, const Thread *thread, bool is_finished)
 
 void live_counts_retire_thread(Thread *thread) {
   mutex_lock(&retired_lock);
-  if (retired.threads.count == 0) counter_table_init(&retired.table);
-  add_thread(&retired, thread, true);
+  if (!has_had_last_reading) {
+    if (retired.threads.count == 0) counter_table_init(&retired.table);
+    add_thread(&retired, thread, true);
+  }
   mutex_unlock(&retired_lock);
 }
 
@@ -148,6 +153,7 @@ static void add_retired(LiveCounts *live) {
 
 static void add_all_threads(void *context) {
   LiveCounts *live = context;
+  has_had_last_reading = live->final_reader != NULL;
   if (retired.threads.count > 0) add_retired(live);
   for (Thread *thread = NULL; (thread = thread_next(thread));)
     if (thread->counters) add_thread(live, thread, thread == live->final_reader);

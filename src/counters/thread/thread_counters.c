@@ -10,6 +10,8 @@
 
 /* More than any stack has activations. */
 #define CONTEXT_STACK_BYTES (256 * MB)
+/* It also makes the word below the first entry readable, for a KnownAllocation. */
+enum { CONTEXT_STACK_OFFSET = 2 * STAGGER_BYTES };
 
 enum { BOOT_SEED = 1, MAIN_SEED, ATTACHED_SEED, RESUMED_SEED };
 
@@ -59,8 +61,9 @@ void accounting_attach(Thread *thread) {
   if (!options.count) return;
   ThreadCounters *counters = thread->counters = checked_calloc(1, sizeof *counters);
   counter_table_init(&counters->table);
-  counters->contexts = os_reserve(CONTEXT_STACK_BYTES);
-  if (!counters->contexts) fatal_no_memory("a thread's counters");
+  char *stack = os_reserve(CONTEXT_STACK_BYTES);
+  if (!stack) fatal_no_memory("a thread's counters");
+  counters->contexts = (CountContext **)(stack + CONTEXT_STACK_OFFSET);
   bool is_later = LOAD_ACQUIRE(&program_has_begun);
   set_outermost(thread, is_later ? program_bank_kind() : BANK_VM);
   set_seed(thread, mix(is_later ? ATTACHED_SEED : BOOT_SEED, 0));
@@ -75,6 +78,7 @@ void thread_counters_reset(Thread *thread) {
   for (CountContext **context = counters->contexts; context <= thread->context_top; context++)
     *context = &counters->table.flat[(*context)->bank_kind];
   counter_table_free(&old);
+  counters->known = (KnownSites){0};
   set_top(thread, thread->context_top);
   set_seed(thread, thread->hash_state);
 }
@@ -101,7 +105,7 @@ void accounting_detach(Thread *thread) {
   live_counts_retire_thread(thread);
   thread->counters = NULL;
   counter_table_free(&counters->table);
-  os_release(counters->contexts, CONTEXT_STACK_BYTES);
+  os_release((char *)counters->contexts - CONTEXT_STACK_OFFSET, CONTEXT_STACK_BYTES);
   free(counters);
 }
 

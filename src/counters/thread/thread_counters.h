@@ -12,6 +12,7 @@
 #pragma once
 
 #include "counters/table/pending.h"
+#include "counters/thread/known_sites.h"
 #include "runtime/accounting.h"
 
 /* A call of Java code that counts as the VM's work, such as a class loader's. It records the
@@ -26,12 +27,12 @@ typedef struct ThreadCounters {
   CounterTable table;
   CountContext **contexts;
   VmWork *vm_work;
-  const Object *opened_path; /* a String or a UnixPath, only for events_note_varying_call */
   uint32_t vm_hash_state; /* so that the VM's use of identity hashes does not shift the program's */
   uint32_t seed;          /* of its identity hashes, and of those of the threads that it starts */
   uint32_t started_count;
   bool is_main;
   bool has_counted_throw; /* the exception that is being unwound has been counted */
+  KnownSites known;
 } ThreadCounters;
 
 /* Restarts the thread's sequence of identity hashes and, in a counting run, gives it an empty

@@ -221,7 +221,12 @@ Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint
   return code;
 }
 
+static _Atomic uint32_t freed_count;
+
+uint32_t code_freed_count(void) { return freed_count; }
+
 void code_free(Code *code) {
+  freed_count++;
   if (agents_want(AGENT_EVENT_COMPILED_METHOD_UNLOAD)) agents_note_code_unloaded(code);
   stat_add(&freed_bytes, code->size_bytes);
   set_owners(code, NULL);

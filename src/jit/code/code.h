@@ -93,6 +93,8 @@ Code *code_install(const Assembly *assembly, CodeKind kind, Method *method, uint
                    uint32_t table_bytes);
 /* No frame may be running the code, and no entry or cell may point to it. */
 void code_free(Code *code);
+/* How often that has been called. */
+uint32_t code_freed_count(void);
 
 /* The code that a return address, or any address just past the start of an instruction, is in. NULL
  * if there is none. Safe in a signal handler. */

@@ -135,6 +135,13 @@ void emit_link_search(Masm *m, size_t number_offset, uint32_t addend, Label abse
   take_link(m);
 }
 
+void emit_count_search(Masm *m, Label is_due) {
+  Address searches = at(CONTEXT, offsetof(Account, searches));
+  load_current_context(m, CONTEXT);
+  masm_add_to_memory(m, TYPE_LONG, searches, 1);
+  masm_branch(m, IF_EQUAL, TYPE_LONG, in_memory(searches), constant(SEARCHES_FOR_A_BANK), is_due);
+}
+
 void emit_take_bank(Masm *m) { load_word(m, CONTEXT, at(CONTEXT, offsetof(CountContext, bank))); }
 
 void emit_replace_context(Masm *m) {
@@ -167,7 +174,7 @@ static void find_muted_context(Masm *m) {
  *
  * Following a link waits for several loads in a row. That is little beside optimized code, which
  * seldom does it, but all the hot code of a --cost run is baseline code. So there, without
- * --stacks, a method remembers where its links led, in private slots of the flat bank. */
+ * --stacks, the user's method remembers where its links led, in private slots of the flat bank. */
 
 static Address shortcut(Masm *m, CounterSlot slot) {
   Reg flat_bank = target.temps[3];
@@ -185,27 +192,6 @@ static void take_shortcut(Masm *m, CounterSlot slot, const void *stub, const voi
   masm_bind_cold(m, unknown);
   call_stub(m, stub, subject);
   masm_store(m, TYPE_WORD, shortcut(m, slot), in_reg(CONTEXT));
-  masm_jump(m, found);
-  masm_end_cold(m);
-}
-
-/* Like find_library_bank, with the bank that the method had in its last account. */
-static void recall_library_bank(Masm *m, const CountPlan *plan) {
-  Label is_new = masm_label(m);
-  Label found = masm_label(m);
-  load_word(m, CONTEXT, THREAD_FIELD(counter_bank));
-  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(CONTEXT), constant(0), found);
-  load_current_context(m, LINK);
-  Address last = shortcut(m, plan->first_shortcut);
-  Address last_bank = at(last.base, last.offset + WORD_BYTES);
-  masm_branch(m, IF_NOT_EQUAL, TYPE_WORD, in_reg(LINK), in_memory(last), is_new);
-  load_word(m, CONTEXT, last_bank);
-  masm_bind(m, found);
-
-  masm_bind_cold(m, is_new);
-  masm_store(m, TYPE_WORD, last, in_reg(LINK));
-  call_stub(m, stubs.find_counters, plan);
-  masm_store(m, TYPE_WORD, shortcut(m, plan->first_shortcut + 1), in_reg(CONTEXT));
   masm_jump(m, found);
   masm_end_cold(m);
 }
@@ -243,8 +229,6 @@ static void find_bank(Masm *m, const CountPlan *plan) {
     emit_take_bank(m);
   } else if (plan->rule.is_users) {
     load_word(m, CONTEXT, THREAD_FIELD(flat_bank));
-  } else if (plan->first_shortcut) {
-    recall_library_bank(m, plan);
   } else {
     find_library_bank(m, stubs.find_counters, plan);
   }
@@ -262,20 +246,11 @@ static void count_call(Masm *m, const CountPlan *plan, const Address *kept_bank)
 }
 
 static void find_callee(Masm *m, const CountPlan *plan) {
-  if (plan->first_shortcut && plan->rule.is_users) {
+  if (plan->first_shortcut) {
     take_shortcut(m, plan->first_shortcut, stubs.find_callee, plan);
   } else {
     follow_link(m, plan->number, stubs.find_callee, plan);
   }
-}
-
-static void note_varying_call(Masm *m, const CountPlan *plan) {
-  if (plan->rule.opens_file) {
-    load_word(m, CONTEXT, THREAD_FIELD(counters));
-    masm_move(m, TYPE_REFERENCE, SUBJECT, parameter(plan->method, 1));
-    masm_store(m, TYPE_WORD, at(CONTEXT, offsetof(ThreadCounters, opened_path)), in_reg(SUBJECT));
-  }
-  call_stub(m, stubs.note_varying_call, plan);
 }
 
 void emit_count_entry(Masm *m, const CountPlan *plan, const Address *kept_bank) {
@@ -285,7 +260,7 @@ void emit_count_entry(Masm *m, const CountPlan *plan, const Address *kept_bank) 
     push_context(m, plan->changes_bank_kind);
   }
   if (plan->slot_count > 0) count_call(m, plan, kept_bank);
-  if (plan->rule.variation != NO_VARIATION) note_varying_call(m, plan);
+  if (plan->rule.variation != NO_VARIATION) call_stub(m, stubs.note_varying_call, plan);
   if (plan->enters_context && (plan->mutes || !plan->holds_context))
     pop_context(m, plan->changes_bank_kind);
   if (plan->mutes) {

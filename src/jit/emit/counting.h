@@ -28,6 +28,9 @@ void emit_find_flushes(Masm *m, const FlushPlan *plan, Address to);
 /* For stubs. Searches the current context's links for the subject in the first temp, whose key is
  * `addend` more than its number at `number_offset`. Leaves what it finds in the second temp. */
 void emit_link_search(Masm *m, size_t number_offset, uint32_t addend, Label absent);
+/* Notes that the current context, an account with no bank, is about to be searched for counters.
+ * Branches once, when that has earned it a bank. */
+void emit_count_search(Masm *m, Label is_due);
 /* These go on from a context in the second temp. One replaces it there with its bank. The other
  * puts it in the place of the current context, which is of the same kind. */
 void emit_take_bank(Masm *m);

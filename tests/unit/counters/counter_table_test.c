@@ -56,6 +56,7 @@ static void the_vms_work_has_a_bank_of_its_own(UNUSED void **state) {
 
 static void sums_match_contexts_by_their_chains(UNUSED void **state) {
   CountContext *root = start(true);
+  options.count_only = &(OptionTexts){.text = "*"};
   CounterSlot event = registry_reserve(1);
   CountContext *nested =
       counter_table_callee(&table, counter_table_callee(&table, root, outer), inner);
@@ -77,6 +78,7 @@ static void sums_match_contexts_by_their_chains(UNUSED void **state) {
   assert_int_equal(context_read(root, inner->first_slot), 210);
   counter_table_free(&sum);
   counter_table_free(&table);
+  options.count_only = NULL;
 }
 
 static void links_are_found_however_their_keys_collide(UNUSED void **state) {
@@ -111,6 +113,20 @@ static void an_account_that_gets_a_bank_keeps_its_counts(UNUSED void **state) {
   assert_int_equal(context_read(account, event), 2);
   outer->rule.is_users = true;
   assert_ptr_equal(counter_table_counters(&table, account, outer), root);
+  counter_table_free(&table);
+}
+
+static void busy_accounts_get_banks_up_to_a_limit(UNUSED void **state) {
+  CountContext *root = start(false);
+  for (uint32_t i = 0; i <= MAX_BANKS_FOR_SEARCHES; i++) {
+    CountedCall *call = META_NEW(&immortal_arena, CountedCall, 1);
+    *call = (CountedCall){outer, plan_new_number(), i};
+    CountContext *account = counter_table_account(&table, root, call);
+    assert_ptr_not_equal(counter_table_counters(&table, account, inner), account);
+    ((Account *)account)->searches = SEARCHES_FOR_A_BANK;
+    assert_int_equal(counter_table_counters(&table, account, inner) == account,
+                     i < MAX_BANKS_FOR_SEARCHES);
+  }
   counter_table_free(&table);
 }
 
@@ -157,6 +173,7 @@ int main(void) {
       cmocka_unit_test(sums_match_contexts_by_their_chains),
       cmocka_unit_test(links_are_found_however_their_keys_collide),
       cmocka_unit_test(an_account_that_gets_a_bank_keeps_its_counts),
+      cmocka_unit_test(busy_accounts_get_banks_up_to_a_limit),
       cmocka_unit_test(a_flush_stands_for_the_difference_of_two_lists),
       cmocka_unit_test(a_flush_counts_in_the_contexts_of_inlined_calls),
   };
