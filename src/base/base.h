@@ -60,6 +60,18 @@ static inline int compare_u64(const void *left, const void *right) {
 #define LOAD_RELAXED(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define STORE_RELAXED(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
 
+/* To GCC a prefetch has no effect, so it drops a loop or a function that does nothing else. The
+ * empty statement has one. */
+static ALWAYS_INLINE void prefetch(const void *address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");
+}
+
+static ALWAYS_INLINE void prefetch_to_write(const void *address) {
+  __builtin_prefetch(address, 1);
+  __asm__ volatile("");
+}
+
 /* Ends the process with status 1, for a condition that is not our bug and has no Java exception. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1, 2);
 

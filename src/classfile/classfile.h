@@ -165,8 +165,8 @@ static inline PoolTag pool_tag(const ClassFile *file, uint32_t index) {
 static inline void pool_prefetch(const ClassFile *file, uint32_t index) {
   uintptr_t tag =
       (uintptr_t)file->bytes + pool_entry(file, index < file->pool_count ? index : 0) / 2;
-  __builtin_prefetch((const void *)tag);
-  __builtin_prefetch((const void *)(tag + 64));
+  prefetch((const void *)tag);
+  prefetch((const void *)(tag + 64));
 }
 
 Symbol *pool_intern(const ClassFile *file, uint32_t index);

@@ -160,7 +160,7 @@ static void judge_references(bool is_last_round) {
   Task *kept = marker.discovered.base;
   for (const Task *entry = kept; entry < marker.discovered.top; entry++) {
     if (marker.discovered.top - entry > PREFETCH_DISTANCE)
-      __builtin_prefetch((const void *)entry[PREFETCH_DISTANCE], 1);
+      prefetch_to_write((const void *)entry[PREFETCH_DISTANCE]);
     Object *reference = task_address(*entry);
     if (!has_dead_referent(reference)) continue;
     ShapeKind kind = object_shape(reference)->kind;

@@ -46,6 +46,15 @@ static ALWAYS_INLINE void visit_slots(Scanner *scanner, Ref *first, size_t count
   for (Ref *slot = first + count; slot > first;) visit_slot(scanner, --slot, looks_first);
 }
 
+static ALWAYS_INLINE void visit_masked(Scanner *scanner, Object *object, uint64_t slot_mask,
+                                       bool looks_first) {
+  while (slot_mask > 1) { /* bit n is a reference at offset 4n, and bit 0 marks the mask as valid */
+    unsigned index = 63 ^ (unsigned)__builtin_clzl(slot_mask);
+    slot_mask ^= UINT64_C(1) << index;
+    visit_slot(scanner, (Ref *)object + index, looks_first);
+  }
+}
+
 static void visit_referent(Scanner *scanner, Object *reference) {
   Ref *slot = referent_slot(reference);
   const Object *referent = load_slot(slot);
@@ -126,11 +135,7 @@ static ALWAYS_INLINE void scan_object(Scanner *scanner, Object *object) {
   size_t size_bytes = padded_bytes(shape->instance_bytes);
   scanner->marked_bytes += size_bytes;
   count_in_block(scanner, object, size_bytes);
-  while (slot_mask > 1) { /* bit n is a reference at offset 4n, and bit 0 marks the mask as valid */
-    unsigned index = 63 ^ (unsigned)__builtin_clzl(slot_mask);
-    slot_mask ^= UINT64_C(1) << index;
-    visit_slot(scanner, (Ref *)object + index, false);
-  }
+  visit_masked(scanner, object, slot_mask, false);
 }
 
 /* ---- Rescans ---- */
@@ -145,8 +150,17 @@ static ALWAYS_INLINE void rescan_run(Ref *first, size_t count, void *context) {
     visit_slots(visit->scanner, from, (size_t)(to - from), true);
 }
 
-static void rescan_object(Scanner *scanner, Object *object, CardRun run) {
+static NOINLINE void rescan_part(Scanner *scanner, Object *object, CardRun run) {
   object_visit_slots(object, rescan_run, &(Visit){scanner, object, run});
+}
+
+/* A slot beyond the cards does no harm, and a small object has few. */
+static ALWAYS_INLINE void rescan_object(Scanner *scanner, Object *object, CardRun run) {
+  uint64_t slot_mask = object_shape(object)->slot_mask;
+  if (LIKELY(slot_mask))
+    visit_masked(scanner, object, slot_mask, true);
+  else
+    rescan_part(scanner, object, run);
 }
 
 /* The last marked object that starts before `address` and may have a part in its block, or NULL. */
@@ -180,7 +194,11 @@ static size_t rescan_block(Scanner *scanner, const Block *block) {
   uint64_t cards = rescans_take_cards(block);
   size_t card_count = (size_t)__builtin_popcountl(cards);
   prefetch_next_rescan(&scanner->tasks);
-  for (CardRun run; cards_next_run(block, &cards, &run);) rescan_cards(scanner, block, run);
+  uint64_t unfetched = cards;
+  for (CardRun run; cards_next_run(block, &cards, &run);) {
+    unfetched = cards_prefetch(block_memory(block), unfetched & cards, space.marks);
+    rescan_cards(scanner, block, run);
+  }
   scanner->rescanned_bytes += card_count * CARD_BYTES;
   return card_count;
 }
@@ -208,8 +226,8 @@ void scanner_run(Scanner *scanner) {
         done += do_bulk_task(scanner, task);
         continue;
       }
-      __builtin_prefetch(queue[tail++ % QUEUE_LENGTH] = (Object *)task);
-      __builtin_prefetch(marks_word((Object *)task), 1);
+      prefetch(queue[tail++ % QUEUE_LENGTH] = (Object *)task);
+      prefetch_to_write(marks_word((Object *)task));
       if (tail - head < QUEUE_LENGTH) continue;
     } else if (head == tail) {
       break;

@@ -29,16 +29,18 @@ static inline uint64_t cards_dirty(const char *block_memory) {
   return dirty;
 }
 
-/* Prefetches the first few of these cards, and the bits that list their objects. */
-static inline void cards_prefetch(const char *block_memory, uint64_t cards, uintptr_t bitmap) {
-  enum { MOST_CARDS = 4, CACHE_LINE_BYTES = 64 };
+/* Prefetches the first few of these cards, and the bits that list their objects. Returns the rest.
+ */
+static inline uint64_t cards_prefetch(const char *block_memory, uint64_t cards, uintptr_t bitmap) {
+  enum { MOST_CARDS = 4 };
   for (int i = 0; cards && i < MOST_CARDS; i++, cards &= cards - 1) {
     const char *card = block_memory + (size_t)__builtin_ctzl(cards) * CARD_BYTES;
-    __builtin_prefetch(bitmap_word(bitmap, card));
+    prefetch(bitmap_word(bitmap, card));
     /* The first object may start a little before the card. */
     for (int offset = -CACHE_LINE_BYTES; offset < CARD_BYTES; offset += CACHE_LINE_BYTES)
-      __builtin_prefetch(card + offset);
+      prefetch(card + offset);
   }
+  return cards;
 }
 
 static inline uint64_t card_bit(const void *address) {

@@ -45,24 +45,35 @@ void block_pool_note_scanned(Block *block) {
   mutex_unlock(&space.lock);
 }
 
+/* The first line from `from` on in which no object starts, or else `limit`. */
+static char *next_empty_line(const char *from, const char *limit) {
+  char *line = (char *)align_up((uintptr_t)from, LINE_BYTES);
+  while (line < limit && *starts_word(line)) line += LINE_BYTES;
+  return line;
+}
+
+/* Holes are scattered, so both the object before one and the first stores would miss the cache. */
+static void prefetch_next_hole(const char *from, const char *limit) {
+  const char *line = next_empty_line(from, limit);
+  if (line == limit) return;
+  for (int offset = -LINE_BYTES; offset < LINE_BYTES; offset += CACHE_LINE_BYTES)
+    prefetch_to_write(line + offset);
+}
+
 /* Opens the first gap in `block`, from `from` on, that holds `size_bytes`. All of it counts as used
  * until it is closed. */
 static bool open_hole(Hole *hole, Block *block, char *from, size_t size_bytes) {
   char *limit = block_memory(block) + BLOCK_BYTES;
-  for (char *line = (char *)align_up((uintptr_t)from, LINE_BYTES); line < limit;) {
-    if (*starts_word(line)) {
-      line += LINE_BYTES;
-      continue;
-    }
+  for (char *line; (line = next_empty_line(from, limit)) < limit;) {
     const Object *before = starts_nearest(line);
     char *start = before ? (char *)before + object_padded_bytes(before) : block_memory(block);
-    char *end = starts_next(line, limit);
+    char *end = from = starts_next(line, limit);
+    prefetch_next_hole(end, limit);
     if (start + size_bytes <= end) {
       *hole = (Hole){start, end, hole->total_bytes + (size_t)(end - start)};
       block->used_bytes += (uint32_t)(end - start);
       return true;
     }
-    line = (char *)align_up((uintptr_t)end, LINE_BYTES);
   }
   return false;
 }

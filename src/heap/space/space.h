@@ -16,6 +16,7 @@ enum {
   BLOCK_BYTES = 1 << BLOCK_SHIFT,
   CARD_BYTES = 1 << CARD_SHIFT,
   CARDS_PER_BLOCK = BLOCK_BYTES / CARD_BYTES,
+  CACHE_LINE_BYTES = 64,                /* for prefetching */
   LARGE_OBJECT_BYTES = BLOCK_BYTES / 2, /* above this; but a copy may be as large as a block */
 };
 

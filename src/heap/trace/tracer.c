@@ -118,7 +118,7 @@ static ALWAYS_INLINE void visit_slot(Walk *walk, Ref *slot) {
   Fate fate = target_fate(walk, target);
   if (fate == FATE_NONE) return; /* its block is not being collected */
   if (fate >= FATE_COPY_OLD) {   /* either of the two fates that copy */
-    __builtin_prefetch(target, 1);
+    prefetch_to_write(target);
     *walk->top++ = (Task)(uintptr_t)slot | TASK_SLOT;
   } else if (UNLIKELY(fate == FATE_REMEMBER)) {
     remember(walk->tracer, slot);
@@ -321,13 +321,34 @@ static ALWAYS_INLINE void visit_dirty_slots(Ref *first, size_t count, void *cont
   if (from < to) visit_run(range->tracer, from, (size_t)(to - from), true);
 }
 
+static NOINLINE void scan_dirty_part(Object *object, DirtyRange range) {
+  object_visit_slots(object, visit_dirty_slots, &range);
+}
+
+/* Of the objects that start in a line. Most are small, and lie in the range with all their slots.
+ */
+static ALWAYS_INLINE void scan_dirty_line(char *line, DirtyRange range) {
+  Walk walk = begin_walk(range.tracer, true);
+  for (uint32_t bits = *starts_word(line); bits; bits &= bits - 1) {
+    Object *object = (Object *)(line + (size_t)__builtin_ctz(bits) * OBJECT_ALIGNMENT);
+    const Shape *shape = object_shape(object);
+    if (LIKELY(shape->slot_mask && (char *)object + shape->instance_bytes <= range.to)) {
+      visit_masked(&walk, object, shape->slot_mask);
+    } else if (shape->kind != SHAPE_PRIMITIVE_ARRAY) {
+      end_walk(&walk);
+      scan_dirty_part(object, range);
+      resume_walk(&walk);
+    }
+  }
+  end_walk(&walk);
+}
+
 static void scan_dirty_range(const Block *block, DirtyRange range) {
   Object *straddling = starts_nearest(range.from);
-  if (straddling) object_visit_slots(straddling, visit_dirty_slots, &range);
-  if (block->is_large) return;
-  FOR_EACH_START(object, range.from + OBJECT_ALIGNMENT, range.to) {
-    object_visit_slots(object, visit_dirty_slots, &range);
-  }
+  if (straddling && (block->is_large || (char *)straddling < range.from))
+    scan_dirty_part(straddling, range);
+  for (char *line = range.from; !block->is_large && line < range.to; line += LINE_BYTES)
+    scan_dirty_line(line, range);
 }
 
 /* Tasks for cards lie together. The next one's memory is fetched while this one is done, and the
@@ -337,9 +358,9 @@ static void prefetch_next_cards(const TaskStack *tasks) {
     return;
   const char *next = task_address(tasks->top[-1]), *later = task_address(tasks->top[-2]);
   cards_prefetch(next, cards_dirty(next), space.starts);
-  __builtin_prefetch(card_of(later), 1);
-  __builtin_prefetch(block_of(later), 1);
-  if (space.is_marking) __builtin_prefetch(block_notes(block_of(later)), 1);
+  prefetch_to_write(card_of(later));
+  prefetch_to_write(block_of(later));
+  if (space.is_marking) prefetch_to_write(block_notes(block_of(later)));
 }
 
 static NOINLINE void scan_cards(Tracer *tracer, char *memory) {
@@ -348,8 +369,11 @@ static NOINLINE void scan_cards(Tracer *tracer, char *memory) {
   memset(card_of(memory), 0, CARDS_PER_BLOCK);
   prefetch_next_cards(&tracer->tasks);
   if (space.is_marking) rescans_add(block, dirty);
-  for (CardRun run; cards_next_run(block, &dirty, &run);)
+  uint64_t unfetched = dirty;
+  for (CardRun run; cards_next_run(block, &dirty, &run);) {
+    unfetched = cards_prefetch(memory, unfetched & dirty, space.starts);
     scan_dirty_range(block, (DirtyRange){tracer, run.from, run.to});
+  }
   if (has_holes(block)) block_pool_note_scanned(block);
 }
 
@@ -401,7 +425,7 @@ static ALWAYS_INLINE void work_round(Tracer *tracer, bool is_parallel) {
         left -= do_bulk_task(&walk, task);
         continue;
       }
-      __builtin_prefetch(queue[tail++ % QUEUE_LENGTH] = (Object *)(task - TASK_OBJECT));
+      prefetch(queue[tail++ % QUEUE_LENGTH] = (Object *)(task - TASK_OBJECT));
       if (tail - head < QUEUE_LENGTH) continue;
     } else if (head == tail) {
       break;
