@@ -28,7 +28,7 @@ static const FrameModel *model_of(const JavaFrame *frame) { return models[frame-
 
 /* Sets `frame` to the caller of the frame at `callee_fp`. That caller must be Java code. */
 FRAMECLEAR_EXEMPT static void load_caller(JavaFrame *frame, char *callee_fp) {
-  const FrameLinks *links = (const FrameLinks *)callee_fp;
+  const FrameLinks *links = real_links(callee_fp);
   if (UNLIKELY(is_return_barrier(callee_fp))) thaw_next_slice(links->fp);
   const Code *code = code_at(links->pc);
   ASSERT(code && code->kind != CODE_STUB, "%p is in no method", links->pc);
@@ -133,13 +133,35 @@ static void trace_slot(Object **slot, void *context) {
     trace->frames.are_settled = collection_settle(trace->collection, *slot);
 }
 
-void execution_pass_over_frames(Thread *thread) { frame_layouts_forget(thread); }
+void execution_forget_frames(Thread *thread) { frame_layouts_forget(thread); }
 
-TracedFrames execution_trace_frames(Thread *thread, Collection *collection, bool settles) {
+/* A walk can start from a part as from a frame, and so leave its watermark standing. */
+static char *first_links(const Thread *thread, StackPart *part) {
+  return part == &thread->newest_frames ? thread->anchor : (char *)part;
+}
+
+/* A continuation's frames may leave the stack, so they get no watermarks. */
+void execution_divide_frames(Thread *thread, StackPart *part, size_t part_bytes) {
+  const char *start = part->watermark ?: thread->anchor;
+  const char *end = part->older ? part->older->watermark : thread->stack_high;
+  if (!start || thread->continuation || (size_t)(end - start) < 2 * part_bytes) return;
+  JavaFrame frame;
+  for (char *fp = first_links(thread, part);
+       find_caller_on_stack(&frame, fp) && (size_t)(end - frame.fp) >= part_bytes;) {
+    fp = frame.fp;
+    if ((size_t)(fp - start) < part_bytes || !has_caller_on_stack(fp)) continue;
+    start = fp;
+    part = watermark_set(part, fp);
+    fp = first_links(thread, part);
+  }
+}
+
+TracedFrames execution_trace_frames(Thread *thread, StackPart *part, Collection *collection,
+                                    bool settles) {
   FrameTrace trace = {collection, {.are_settled = settles}};
   JavaFrame frame;
-  frame_layouts_forget(thread);
-  for (char *fp = thread->anchor; find_caller_on_stack(&frame, fp); fp = frame.fp) {
+  for (char *fp = first_links(thread, part);
+       fp && !is_watermark(fp) && find_caller_on_stack(&frame, fp); fp = frame.fp) {
     if (collection_is_full(collection)) { /* a running method keeps its class from being unloaded */
       Object *keeper = class_keeper(method_pool(frame.method));
       collection_trace(collection, &keeper);

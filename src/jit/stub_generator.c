@@ -243,6 +243,17 @@ static void generate_return_barrier(Generator *g) {
   masm_return(m);
 }
 
+/* The return has left a StackPart in the frame pointer. */
+static void generate_watermark(Generator *g) {
+  Masm *m = &g->assembly.masm;
+  Reg pc = target.temps[1];
+  begin_stub(g, &stubs.watermark);
+  masm_store(m, TYPE_WORD, at(target.fp, offsetof(StackPart, watermark)), constant(0));
+  masm_move(m, TYPE_WORD, pc, in_memory(at(target.fp, offsetof(StackPart, pc))));
+  masm_move(m, TYPE_WORD, target.fp, in_memory(at(target.fp, offsetof(StackPart, fp))));
+  masm_jump_out(m, in_reg(pc));
+}
+
 static void generate_forced_return(Generator *g) {
   Masm *m = &g->assembly.masm;
   Reg debuggee = target.temps[1];
@@ -400,6 +411,7 @@ static void generate_all(Generator *g) {
     generate_thaw(g);
     generate_return_barrier(g);
   }
+  generate_watermark(g);
   generate_forced_return(g);
   generate_search_supertypes(g);
   generate_virtual_dispatch(g);

@@ -6,6 +6,7 @@
 #include "heap/host.h"
 #include "runtime/metadata/names.h"
 #include "runtime/runtime.h"
+#include "runtime/stack_part.h"
 
 /* Reserves the code range. */
 void execution_init(void);
@@ -66,11 +67,14 @@ typedef struct TracedFrames {
   bool are_settled; /* no minor collection will move what they hold */
 } TracedFrames;
 
-/* Reports the references in a stopped thread's Java frames, and the classes of their methods. With
- * `settles`, it asks collection_settle of each. */
-TracedFrames execution_trace_frames(Thread *thread, Collection *collection, bool settles);
-/* Comes instead, for a dormant thread. */
-void execution_pass_over_frames(Thread *thread);
+/* In each collection: drops what the thread remembers of code that may be freed. */
+void execution_forget_frames(Thread *thread);
+/* Divides a part of a stopped thread's stack into parts of at least `part_bytes`, if it can. */
+void execution_divide_frames(Thread *thread, StackPart *part, size_t part_bytes);
+/* Reports the references in a part of a stopped thread's Java frames, and the classes of their
+ * methods. With `settles`, it asks collection_settle of each. */
+TracedFrames execution_trace_frames(Thread *thread, StackPart *part, Collection *collection,
+                                    bool settles);
 /* Reports the compilers' other roots. Some frames were last traced `lag` calls before this one. */
 void execution_trace_roots(Collection *collection, uint32_t lag);
 /* In a full collection, before metadata is freed: forgets the classes whose mirrors are dead. */

@@ -15,17 +15,11 @@
 #include "heap/heap.h"
 #include "runtime/event.h"
 #include "runtime/runtime.h"
+#include "runtime/stack_part.h"
 
 #include <pthread.h>
 
 typedef enum ThreadState { THREAD_RUNNING, THREAD_SAFE } ThreadState;
-
-/* What the collector found when it last traced a thread's Java frames: see roots/stacks.h. */
-typedef struct TracedStack {
-  uint32_t frame_count;
-  uint32_t pass;    /* when that was */
-  uint32_t marking; /* as collection_marking gave it */
-} TracedStack;
 
 /* The requests that another thread can make of this one, as bits of `attention`. */
 enum {
@@ -105,8 +99,7 @@ struct Thread {
   /* ---- The rest is the runtime's own. ---- */
   _Atomic uint32_t state;     /* a ThreadState */
   _Atomic uint32_t attention; /* ATTENTION_ bits */
-  bool is_dormant;            /* its Java frames need no tracing; cleared when it becomes safe */
-  TracedStack traced_stack;
+  StackPart newest_frames;
   VmSegment *segments;
   char *entry_base;         /* the high end of the newest stretch entered from foreign C */
   uintptr_t overflow_limit; /* stack_limit when nobody wants attention */

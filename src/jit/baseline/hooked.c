@@ -168,6 +168,6 @@ bool hooked_move_frame(const JavaFrame *frame) {
   const void *pc = begins_again ? baseline_find_site(hooked, SITE_RESUME, (Bci){site->bci})
                                 : counterpart(frame->code, site, hooked);
   /* A site with no counterpart only throws, and the unwinder chooses the code of the handler. */
-  if (pc) ((FrameLinks *)frame->callee_fp)->pc = pc;
+  if (pc) real_links(frame->callee_fp)->pc = pc;
   return true;
 }

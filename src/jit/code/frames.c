@@ -1,9 +1,30 @@
-/* What all kinds of frame share: the current instruction, and the search for a handler. */
+/* What all kinds of frame share: watermarks, the current instruction, and the search for a handler.
+ */
 #include "jit/code/frames.h"
 
 #include "jit/code/method_state.h"
 #include "runtime/classes/link/resolve.h"
 #include "runtime/exception.h"
+
+_Static_assert(offsetof(StackPart, fp) == offsetof(FrameLinks, fp) &&
+                   offsetof(StackPart, pc) == offsetof(FrameLinks, pc),
+               "a part starts with links");
+
+StackPart *watermark_set(StackPart *newer, char *fp) {
+  FrameLinks *links = (FrameLinks *)fp;
+  StackPart *part = checked_calloc(1, sizeof *part);
+  *part = (StackPart){.fp = links->fp, .pc = links->pc, .watermark = fp, .older = newer->older};
+  *links = (FrameLinks){(char *)part, stubs.watermark};
+  newer->older = part;
+  return part;
+}
+
+void watermark_lift(char *fp) {
+  FrameLinks *links = (FrameLinks *)fp;
+  StackPart *part = (StackPart *)links->fp;
+  *links = (FrameLinks){part->fp, part->pc};
+  part->watermark = NULL;
+}
 
 Instruction frames_current_instruction(const Thread *thread) {
   JavaFrame frame;

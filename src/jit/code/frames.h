@@ -13,9 +13,24 @@ typedef struct FrameLinks {
   const void *pc;
 } FrameLinks;
 
+/* Watermarks divide a deep stack for the collector: see runtime/stack_part.h. */
+static inline bool is_watermark(const char *fp) {
+  return ((const FrameLinks *)fp)->pc == stubs.watermark;
+}
+
+/* The frames of `newer` that are older than the one at `fp` become a part of their own. */
+StackPart *watermark_set(StackPart *newer, char *fp);
+void watermark_lift(char *fp);
+
+/* Any collection may set a watermark, even in a frame that a walk has already found. */
+static inline FrameLinks *real_links(char *fp) {
+  if (UNLIKELY(is_watermark(fp))) watermark_lift(fp);
+  return (FrameLinks *)fp;
+}
+
 /* The return address at which the frame will continue. */
 static inline const void *frame_pc(const JavaFrame *frame) {
-  return ((const FrameLinks *)frame->callee_fp)->pc;
+  return real_links(frame->callee_fp)->pc;
 }
 
 typedef enum Unwinding {

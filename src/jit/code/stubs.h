@@ -109,6 +109,8 @@ typedef struct Stubs {
   const void *leave_trap, *return_zero;
   /* The return address of a resumed frame whose caller is still in the heap. */
   const void *return_barrier;
+  /* The return address of the oldest frame in a part of a stack: see runtime/stack_part.h. */
+  const void *watermark;
   /* Returns from the frame with the result that the thread's Debuggee holds. */
   const void *return_forced;
 } Stubs;

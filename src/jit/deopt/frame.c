@@ -41,7 +41,7 @@ static void save_pc(const JavaFrame *frame) {
 
 void deoptimize_later(const JavaFrame *frame) {
   save_pc(frame);
-  ((FrameLinks *)frame->callee_fp)->pc = record_exit(frame->code);
+  real_links(frame->callee_fp)->pc = record_exit(frame->code);
 }
 
 /* Whether any inlined activation has a handler for the pending exception, or holds a lock. */

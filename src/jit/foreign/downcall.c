@@ -94,7 +94,7 @@ static void call_c(Masm *m, const void *function, Operand argument) {
 /* It does not wake a thread that waits for this one to stop, which soon looks again by itself. */
 static void become_safe(Masm *m) {
   IF_CHECKED(call_c(m, (const void *)checked_transition, constant(CHECKED_SAFE)));
-  masm_store(m, TYPE_BYTE, THREAD_FIELD(is_dormant), constant(false));
+  masm_store(m, TYPE_BYTE, THREAD_FIELD(newest_frames.is_dormant), constant(false));
   masm_fence(m, FENCE_RELEASE);
   masm_store(m, TYPE_INT, THREAD_FIELD(state), constant(THREAD_SAFE));
 }

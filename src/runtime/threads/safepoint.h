@@ -46,7 +46,7 @@ static inline void thread_pop_segment(Thread *thread, VmSegment *segment) {
 
 /* The thread's Java frames may have changed: see roots/stacks.h. */
 static inline void thread_forget_dormancy(Thread *thread) {
-  STORE_RELAXED(&thread->is_dormant, false);
+  STORE_RELAXED(&thread->newest_frames.is_dormant, false);
 }
 
 /* The bare transitions, for a thread whose newest C frames hold no object. */

@@ -141,6 +141,7 @@ void thread_remove(Thread *caller, Thread *thread) {
   ended_allocated_bytes += thread_allocated_bytes(thread);
   handle_detach(thread);
   monitor_detach(thread);
+  while (thread->newest_frames.older) stack_part_join_older(&thread->newest_frames);
   free(thread->trace.items);
   free(thread->frame_offsets.items);
   free(thread->frame_layouts);
