@@ -3,6 +3,7 @@
  * memory can be a mapped file, so only it is guarded against SIGBUS. */
 #include "base/options.h"
 #include "base/spare_memory.h"
+#include "heap/host.h"
 #include "jdk/entry.h"
 #include "jdk/reflect/reflect.h"
 #include "runtime/classes/load/define.h"
@@ -162,6 +163,8 @@ static Object *getUncompressedObject(UNSAFE, int64_t address) {
 
 /* ---- Blocks of memory ---- */
 
+#define BLOCK_PART_BYTES (256 * KB)
+
 typedef struct Block {
   uint8_t *to;
   const uint8_t *from;
@@ -205,17 +208,35 @@ static void copy_swapped_block(void *context) {
   }
 }
 
+/* A pause may pass between the parts, so the caller keeps the objects in place. */
+static void run_in_parts(Thread *thread, void (*work)(void *context), const Block *whole) {
+  bool goes_down = whole->from && (uintptr_t)whole->to > (uintptr_t)whole->from;
+  for (size_t left = whole->size_bytes; left > 0;) {
+    Block part = *whole;
+    part.size_bytes = MIN(left, BLOCK_PART_BYTES);
+    size_t offset = goes_down ? left - part.size_bytes : whole->size_bytes - left;
+    part.to += offset;
+    if (part.from) part.from += offset;
+    if (!fault_guard_run(thread, work, &part)) return;
+    left -= part.size_bytes;
+    if (left > 0) host_poll();
+  }
+}
+
 static void setMemory0(UNSAFE, Object *base, int64_t offset, int64_t size_bytes, int8_t value) {
   Block block = {address_of(base, offset), .size_bytes = (size_t)size_bytes,
                  .filler = (uint8_t)value};
-  fault_guard_run(thread, fill_block, &block);
+  run_in_parts(thread, fill_block, &block);
+  keep_alive(base);
 }
 
 static void copySwapMemory0(UNSAFE, Object *from, int64_t from_offset, Object *to,
                             int64_t to_offset, int64_t size_bytes, int64_t unit_bytes) {
   Block block = {address_of(to, to_offset), address_of(from, from_offset), (size_t)size_bytes,
                  (size_t)unit_bytes, 0};
-  fault_guard_run(thread, unit_bytes == 1 ? copy_block : copy_swapped_block, &block);
+  run_in_parts(thread, unit_bytes == 1 ? copy_block : copy_swapped_block, &block);
+  keep_alive(from);
+  keep_alive(to);
 }
 
 static void copyMemory0(UNSAFE, Object *from, int64_t from_offset, Object *to, int64_t to_offset,
@@ -237,8 +258,13 @@ static int64_t reallocateMemory0(UNSAFE, int64_t address, int64_t size_bytes) {
   return (int64_t)(uintptr_t)optional_realloc(address_of(NULL, address), (size_t)size_bytes);
 }
 
+/* The system takes long to unmap a large block, and no pause need wait for that. */
 static void freeMemory0(UNSAFE, int64_t address) {
-  if (!is_in_metadata((uintptr_t)address)) free(address_of(NULL, address));
+  if (is_in_metadata((uintptr_t)address)) return;
+  VmSegment segment;
+  thread_begin_safe(thread, &segment);
+  free(address_of(NULL, address));
+  thread_end_safe(thread, &segment);
 }
 
 /* ---- Layout ---- */
