@@ -55,6 +55,9 @@ bool collection_is_young(const Collection *collection, const Object *object);
 /* Whether no minor collection will move `object`, which has just been traced or is NULL. A later
  * marking may end that promise, unless this is asked again in a pause that tries to end it. */
 bool collection_settle(Collection *collection, const Object *object);
+/* For what host_sweep_step has yet to sweep: whether the marking has found `object`, which was old
+ * when it ended, to be alive. If so, it is settled as above. */
+bool marking_settle(const Object *object);
 
 /* For tools that show the roots. Calls `report` with a full Collection that collects nothing, but
  * hands each object that is pinned or traced to `visit`. The world is stopped. */

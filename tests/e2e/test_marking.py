@@ -1,4 +1,4 @@
-"""The runtime's side of marking cycles: stacks, long copies, unloading, and an idle process."""
+"""The runtime's side of marking cycles: stacks, long copies, weak tables, and an idle process."""
 
 import re
 
@@ -7,6 +7,7 @@ from support import TallyTest
 PROGRAM = """
     import java.lang.invoke.MethodHandles;
     import java.lang.ref.WeakReference;
+    import java.nio.*;
     import java.nio.file.*;
     import java.util.*;
     import java.util.concurrent.*;
@@ -45,6 +46,62 @@ PROGRAM = """
                 phaser.arriveAndAwaitAdvance();
             }
             for (var task : tasks) task.get();
+        }
+
+        static void dive(int depth) {
+            Box box = new Box(depth, null);
+            if (depth > 0) dive(depth - 1);
+            else churn(400);
+            check(box.value == depth);
+        }
+
+        static void deep() { dive(100_000); }
+
+        // A stack trace can be taken only where a pause could pass.
+        static void awaitStopIn(String method, Runnable work) throws Exception {
+            Thread other = new Thread(() -> { while (!Thread.interrupted()) work.run(); });
+            other.start();
+            while (Arrays.stream(other.getStackTrace()).noneMatch(
+                    frame -> frame.getMethodName().equals(method))) churn(1);
+            churn(40);
+            other.interrupt();
+        }
+
+        static void buffers() throws Exception {
+            int[] values = new int[4 << 20];
+            ByteBuffer buffer = ByteBuffer.allocateDirect(4 * values.length);
+            awaitStopIn("setMemory0", () -> ByteBuffer.allocateDirect(8 << 20));
+            awaitStopIn("copyMemory0", () -> buffer.put(0, buffer, 1, buffer.limit() - 1));
+            boolean isLittle = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
+            buffer.order(isLittle ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+            awaitStopIn("copySwapMemory0", () -> buffer.asIntBuffer().get(values));
+        }
+
+        static void overlaps() {
+            byte[] bytes = new byte[3_000_000];
+            new Random(19).nextBytes(bytes);
+            ByteBuffer buffer = ByteBuffer.allocateDirect(bytes.length).put(0, bytes);
+            for (int from : new int[] {0, 1001}) {
+                buffer.put(1001 - from, buffer, from, bytes.length - 1001);
+                System.arraycopy(bytes, from, bytes, 1001 - from, bytes.length - 1001);
+                check(buffer.equals(ByteBuffer.wrap(bytes)));
+            }
+            churn(100);
+        }
+
+        // Strings are interned again while they are dying, being swept, or about to be moved.
+        static void strings() {
+            String[] kept = new String[100_000], copies = new String[kept.length];
+            Random random = new Random(19);
+            WeakReference<String> watched = new WeakReference<>(("s" + -kept.length).intern());
+            for (int i = 0; i < 1_000_000 || !watched.refersTo(null); i++) {
+                int key = random.nextInt(kept.length);
+                String text = "s" + key;
+                String interned = (copies[key] == null ? text : copies[key]).intern();
+                check(interned.equals(text) && (kept[key] == null || kept[key] == interned));
+                kept[key] = random.nextBoolean() ? interned : null;
+                copies[key] = new String(text);
+            }
         }
 
         static void copies() {
@@ -112,12 +169,29 @@ class Cycles(TallyTest):
     def test_dormant_stacks_keep_their_objects(self):
         for tier in "baseline", "eager":
             figures = self.figures("stacks", f"-Xtally:mark-stress,nursery=2,tier={tier}")
-            self.assertGreater(figures["threads: stacks that collections passed over"],
+            self.assertGreater(figures["threads: parts of stacks that collections passed over"],
                                20 * figures["heap: minor collections"])
 
     def test_long_copies_beside_collections(self):
         self.figures("copies", "-Xtally:mark-stress,tier=baseline")
         self.figures("copies", "-XX:MaxGCPauseMillis=1", "-Xtally:tier=eager")
+
+    def test_a_pause_traces_only_the_frames_that_have_run(self):
+        figures = self.figures("deep", "-Xss64m", "-Xtally:nursery=2", "-XX:MaxGCPauseMillis=1")
+        self.assertGreater(figures["heap: minor collections"], 150)
+        old_collections = figures["heap: marking cycles"] + figures["heap: full collections"]
+        self.assertLess(figures["threads: frames that collections traced"],
+                        100_000 * (old_collections + 20))
+
+    def test_pauses_pass_within_a_copy_between_buffers(self):
+        self.figures("buffers", "-Xtally:mark-stress")
+
+    def test_long_copies_within_a_buffer(self):
+        self.figures("overlaps", "-Xtally:mark-stress")
+
+    def test_interned_strings_are_swept_beside_the_program(self):
+        figures = self.figures("strings", "-Xtally:mark-stress,nursery=2")
+        self.assertEqual(figures["heap: full collections"], 0)
 
     def test_a_marking_unloads_classes(self):
         figures = self.figures("unloading", "-Xtally:mark-stress")

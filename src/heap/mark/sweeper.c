@@ -81,4 +81,10 @@ bool sweeper_is_done(void) {
   return is_done;
 }
 
+bool marking_settle(const Object *object) {
+  if (!starts_test(object)) return false;
+  if (state_of(object) == STATE_CANDIDATE) block_notes(block_of(object))->is_held = true;
+  return true;
+}
+
 size_t sweeper_sparse_waste_bytes(void) { return sparse_waste_bytes; }

@@ -89,14 +89,23 @@ bool cycle_is_behind(void) {
 
 /* ---- Phases ---- */
 
+/* When a marking begins, promotion has had its chance to fill the holes. Some always stay empty,
+ * and to gain those would cost a copy of the live data in every few cycles. */
+static size_t excess_waste_bytes(void) {
+  size_t tolerated_bytes = MIN(space.old_used_bytes / 8, pacer_block_room_bytes());
+  return growth(space_old_bytes(), space.old_used_bytes + tolerated_bytes);
+}
+
 /* Blocks are chosen by what they held after the last cycle, or have been filled with since. More of
  * that will turn out to be dead. */
 static CandidateLimits candidate_limits(void) {
   if (options.mark_stress) return (CandidateLimits){BLOCK_BYTES, BLOCK_BYTES, SIZE_MAX};
   uint32_t eighths = pacer_block_room_bytes() < space_old_bytes() / 4 ? 6 : 5;
+  size_t least_gain_bytes = BLOCK_BYTES / 8 * (8 - eighths);
   return (CandidateLimits){.before_marking_bytes = BLOCK_BYTES / 8 * (eighths + 1),
                            .after_marking_bytes = BLOCK_BYTES / 8 * eighths,
-                           .block_count = space.counts[GENERATION_OLD] / 2};
+                           .block_count = MIN(excess_waste_bytes() / least_gain_bytes,
+                                              space.counts[GENERATION_OLD] / 2)};
 }
 
 void cycle_begin(void) {
@@ -119,9 +128,12 @@ void cycle_begin(void) {
   marker_begin(&plan);
 }
 
+/* The host comes first, as it has to be done before a dead object's memory is used again. */
+static bool sweep_step(void) { return host_sweep_step() || sweeper_step(); }
+
 static void abandon(void) {
   if (cycle_phase == PHASE_MARKING) marker_abandon();
-  while (sweeper_step()) {
+  while (sweep_step()) {
   }
   candidates_drop();
   cycle_phase = PHASE_NONE;
@@ -143,10 +155,12 @@ bool cycle_amend_plan(CollectionPlan *plan, size_t eden_bytes) {
   return cycle.tries_to_end;
 }
 
+/* The first try finds all that was young during the marking, which is better marked beside the
+ * program. So it gets a single step. */
 static int64_t end_deadline_ns(int64_t pause_start_ns) {
-  if (options.mark_stress && cycle.failed_tries == 0) return 0;
+  if (cycle.failed_tries == 0) return 0;
   int64_t length_ns =
-      pacer.pause_target_ns / TRIES_TO_DOUBLE * (TRIES_TO_DOUBLE + cycle.failed_tries);
+      pacer.pause_target_ns / TRIES_TO_DOUBLE * (TRIES_TO_DOUBLE + cycle.failed_tries - 1);
   /* The collection may have taken all of that. */
   return MAX(pause_start_ns + length_ns, os_monotonic_ns() + length_ns - pacer.pause_target_ns);
 }
@@ -172,6 +186,8 @@ static void advance_freeing(void) {
   if (!sweeper_is_done()) return;
   if (cycle_phase == PHASE_SWEEPING && options.mark_stress) verify_remembered_sets();
   mutex_lock(&space.lock);
+  /* Garbage would pile up faster than evacuation gains room. The next cycle chooses anew. */
+  if (cycle_phase == PHASE_EVACUATING && pacer_objects_have_grown(0)) candidates_drop();
   if (cycle_phase == PHASE_SWEEPING)
     pacer_note_sweep();
   else if (!candidates_remain())
@@ -192,8 +208,7 @@ bool cycle_advance(int64_t pause_start_ns) {
 }
 
 bool cycle_step(void) {
-  /* The host comes first, so that it is done when the sweeper is. */
-  if (cycle_phase == PHASE_SWEEPING) return host_sweep_step() || sweeper_step();
+  if (cycle_phase == PHASE_SWEEPING) return sweep_step();
   if (cycle_phase != PHASE_MARKING) return false;
   int64_t start_ns = os_monotonic_ns();
   bool has_worked = marker_step();

@@ -17,7 +17,8 @@
 #define METADATA_HEADROOM_BYTES (16 * MB)
 
 #define MINOR_TIME_SHARE 0.03
-#define OLD_TIME_SHARE 0.04
+#define FULL_TIME_SHARE 0.04
+#define MARKING_TIME_SHARE 0.1 /* which is mostly another processor's time */
 
 #define PAUSE_TARGET_SHARE 0.7 /* of the goal */
 /* Until a collection has been timed. */
@@ -35,8 +36,10 @@ enum {
   /* A soft reference outlives its last use by this for each free MB, as on the stock JVM. */
   SOFT_MS_PER_FREE_MB = 1000,
   /* Ageing keeps eden's survivors young for one more collection. When most of them then survive
-   * again, this many minor collections promote them at once. */
-  MINORS_WITHOUT_AGEING = 7,
+   * again, this many minor collections promote them at once, and twice as many each time that it
+   * happens in a row. */
+  MIN_MINORS_WITHOUT_AGEING = 7,
+  MAX_MINORS_WITHOUT_AGEING = 56,
   /* Then ageing is tried again. The second collection of that trial has two nurseries' survivors to
    * copy, so both get half of the nursery that the pause goal allows. */
   TRIAL_MINORS = 2,
@@ -54,7 +57,7 @@ static struct {
   size_t live_bytes;  /* after the last full collection or marking */
   size_t held_bytes;  /* after the last collection of any kind */
   size_t aged_bytes;  /* by the last minor collection */
-  int minors_without_ageing, trial_minors;
+  int minors_without_ageing, last_spell_minors, trial_minors;
   size_t nursery_bytes;  /* outside a trial */
   bool young_survive;    /* nearly all young objects survived the last time */
   size_t headroom_bytes; /* by which the old generation may outgrow `live_bytes` */
@@ -242,9 +245,11 @@ static void note_survival(const CollectionPlan *plan, const CollectionOutcome *o
   if (history.trial_minors > 0) history.trial_minors--;
   if (history.minors_without_ageing > 0) {
     if (--history.minors_without_ageing == 0) history.trial_minors = TRIAL_MINORS;
-  } else if (!plan->promotes_eden && history.aged_bytes > pacer.nursery_bytes / 32 &&
-             promoted_bytes > history.aged_bytes / 4 * 3) {
-    history.minors_without_ageing = MINORS_WITHOUT_AGEING;
+  } else if (!plan->promotes_eden && history.aged_bytes > pacer.nursery_bytes / 32) {
+    bool was_in_vain = promoted_bytes > history.aged_bytes / 4 * 3;
+    int spell_minors = (int)clamp(2 * (size_t)history.last_spell_minors, MIN_MINORS_WITHOUT_AGEING,
+                                  MAX_MINORS_WITHOUT_AGEING);
+    history.minors_without_ageing = history.last_spell_minors = was_in_vain ? spell_minors : 0;
   }
 }
 
@@ -277,13 +282,14 @@ static double share_of_time(int64_t busy_ns, Moment from, Moment to) {
 
 /* Sizes the headroom, after a full collection or a marking. `ample_bytes` bounds the part of it
  * that depends on the live data. */
-static void note_old_collection(size_t live_bytes, size_t ample_bytes, int64_t busy_ns) {
+static void note_old_collection(size_t live_bytes, size_t ample_bytes, int64_t busy_ns,
+                                double wanted_share) {
   Moment end = now();
   double before_bytes = (double)history.live_bytes;
   double grown_bytes = MAX((double)history.held_bytes - before_bytes, 1.0);
   /* At the same rate of growth and the same cost, this headroom would give the wanted share. */
   double wanted_bytes =
-      grown_bytes * share_of_time(busy_ns, history.last_old_end, end) / OLD_TIME_SHARE;
+      grown_bytes * share_of_time(busy_ns, history.last_old_end, end) / wanted_share;
   size_t most_bytes = 2 * MIN_HEADROOM_BYTES + MAX(ample_bytes, live_bytes / 4);
   history.headroom_bytes =
       clamp((size_t)wanted_bytes, MIN_HEADROOM_BYTES + live_bytes / 4, most_bytes);
@@ -304,7 +310,8 @@ static void update_after_full(int64_t busy_ns) {
 void pacer_update(const CollectionPlan *plan, const CollectionOutcome *outcome, size_t eden_bytes,
                   int64_t busy_ns) {
   Moment end = now();
-  if (plan->is_full) note_old_collection(outcome->live_bytes, outcome->live_bytes, busy_ns);
+  if (plan->is_full)
+    note_old_collection(outcome->live_bytes, outcome->live_bytes, busy_ns, FULL_TIME_SHARE);
   history.held_bytes = outcome->live_bytes;
   note_held(outcome->live_bytes);
   if (plan->is_full) {
@@ -327,13 +334,22 @@ bool pacer_full_fits_goal(void) {
   return live_bytes * costs.full_byte <= (double)(pacer.settings.pause_goal_ms * NS_PER_MS);
 }
 
-bool pacer_marking_is_due(size_t more_bytes) {
+static size_t marking_headroom_bytes(void) {
   size_t most_bytes = pacer.settings.max_bytes - MIN(history.live_bytes, pacer.settings.max_bytes);
-  size_t headroom_bytes = MIN(history.headroom_bytes, most_bytes / 4 * 3);
-  size_t lead_bytes = MIN(history.lead_bytes, headroom_bytes / 2);
-  /* The first limit is on the bytes of objects, and the second on blocks, for holes of no use. */
-  return space.old_used_bytes + more_bytes + lead_bytes > history.live_bytes + headroom_bytes ||
-         space_old_bytes() + more_bytes + lead_bytes / 4 > pacer.old_limit_bytes;
+  return MIN(history.headroom_bytes, most_bytes / 4 * 3);
+}
+
+static size_t lead_bytes(void) { return MIN(history.lead_bytes, marking_headroom_bytes() / 2); }
+
+bool pacer_objects_have_grown(size_t more_bytes) {
+  return space.old_used_bytes + more_bytes + lead_bytes() >
+         history.live_bytes + marking_headroom_bytes();
+}
+
+/* Blocks have a limit too, for holes of no use. */
+bool pacer_marking_is_due(size_t more_bytes) {
+  return pacer_objects_have_grown(more_bytes) ||
+         space_old_bytes() + more_bytes + lead_bytes() / 4 > pacer.old_limit_bytes;
 }
 
 size_t pacer_runway_bytes(void) {
@@ -345,8 +361,9 @@ size_t pacer_runway_bytes(void) {
  * it gets less headroom than a full collection, and most of the heap's limit is left for those. */
 void pacer_note_marking(size_t live_bytes, size_t grown_bytes, int64_t busy_ns) {
   note_held(live_bytes);
-  size_t ample_bytes = MIN(2 * MIN_HEADROOM_BYTES + live_bytes / 2, pacer.free_bytes / 4);
-  note_old_collection(live_bytes, ample_bytes, busy_ns);
+  size_t spare_bytes = pacer.free_bytes - MIN(history.nursery_bytes, pacer.free_bytes);
+  size_t ample_bytes = MIN(2 * MIN_HEADROOM_BYTES + live_bytes / 2, spare_bytes / 4);
+  note_old_collection(live_bytes, ample_bytes, busy_ns, MARKING_TIME_SHARE);
   history.held_bytes = live_bytes;
   history.lead_bytes = grown_bytes + grown_bytes / 4;
 }

@@ -50,6 +50,8 @@ size_t pacer_resident_bytes(void);
 bool pacer_full_fits_goal(void);
 /* Whether a marking must begin now to end in time, if `more_bytes` are about to become old. */
 bool pacer_marking_is_due(size_t more_bytes);
+/* The same, by the bytes of the old objects alone. */
+bool pacer_objects_have_grown(size_t more_bytes);
 /* By how much the old generation may grow during a marking that begins now. */
 size_t pacer_runway_bytes(void);
 /* A marking has found `live_bytes` in `busy_ns` of work, while the old generation grew by

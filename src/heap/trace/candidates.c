@@ -186,8 +186,11 @@ size_t candidates_take(size_t work, void (*condemn)(Block *block, void *context)
 
 void candidates_drop(void) {
   for (Group *group = groups + taken_count; group < groups + group_count; group++) {
-    for (uint32_t i = 0; i < group->block_count; i++)
-      if (block_state(group->blocks[i]) == STATE_CANDIDATE) release(group->blocks[i]);
+    for (uint32_t i = 0; i < group->block_count; i++) {
+      if (block_state(group->blocks[i]) != STATE_CANDIDATE) continue;
+      release(group->blocks[i]);
+      block_pool_return(group->blocks[i]);
+    }
     free_cards(group);
   }
   forget_groups();

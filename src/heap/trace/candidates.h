@@ -36,7 +36,8 @@ bool candidates_remain(void);
 /* For a minor collection. Takes groups until their work reaches `work`, dirties their cards, and
  * has `condemn` called for their blocks. Returns the work, which is in bytes of copying. */
 size_t candidates_take(size_t work, void (*condemn)(Block *block, void *context), void *context);
-/* Forgets all candidates, for a full collection. */
+/* Forgets all candidates, and offers their holes. That is after the sweep, or for a full
+ * collection. */
 void candidates_drop(void);
 
 /* For the verifier: whether the slot's card is in the set of the candidate that it points into. */

@@ -3,13 +3,17 @@
  * limits of classes.
  *
  * A dead string leaves a tombstone, so entries keep their places between rebuilds. That lets a list
- * of places name the young strings, which are all that a minor collection visits. The lock is never
- * held across a safepoint, so the collector finds it free. */
+ * of places name the young strings, which are all that a minor collection visits. An old string
+ * that may still be moved counts as young. The lock is never
+ * held across a safepoint, so the collector finds it free.
+ *
+ * After a marking the old strings are swept in steps beside the program, and meanwhile a search
+ * sweeps each entry that it is about to read. */
 #include "runtime/objects/string_table.h"
 
 #include "base/options.h"
 
-enum { MIN_CAPACITY = 1024, MAX_METADATA_CAPACITY = 64 * 1024 };
+enum { MIN_CAPACITY = 1024, MAX_METADATA_CAPACITY = 64 * 1024, SWEEP_STEP_ENTRIES = 2048 };
 
 /* All zero is empty. A tombstone has a hash but no string. */
 typedef struct Entry {
@@ -30,6 +34,7 @@ static PERSISTENT Table table;
 /* They take turns, so that a rebuild can free the table that it has replaced. */
 static PERSISTENT MetaArena arenas[2];
 static PERSISTENT uint32_t current_arena;
+static uint32_t unswept_count; /* of entries, from the first */
 static Mutex lock = MUTEX(STRINGS);
 
 /* Not String.hashCode, whose collisions are common knowledge. Never zero. */
@@ -43,11 +48,23 @@ static bool has_text(const Object *string, StringBytes text) {
          memcmp(own.bytes, text.bytes, text.size_bytes) == 0;
 }
 
+static void sweep_after_marking(Entry *entry) {
+  const Object *string = ref_decode(entry->string);
+  if (!string || entry->is_young || marking_settle(string)) return;
+  entry->string = ref_encode(NULL);
+  table.live_count--;
+}
+
+static void sweep_down_to(uint32_t count) {
+  while (unswept_count > count) sweep_after_marking(&table.entries[--unswept_count]);
+}
+
 static Object *find(StringBytes text, uint32_t hash) {
   if (!table.capacity) return NULL;
   uint32_t mask = table.capacity - 1;
   for (uint32_t at = hash & mask; table.entries[at].hash; at = (at + 1) & mask) {
     if (table.entries[at].hash != hash) continue;
+    if (at < unswept_count) sweep_after_marking(&table.entries[at]);
     Object *string = ref_decode(table.entries[at].string);
     if (string && has_text(string, text)) return string;
   }
@@ -75,6 +92,7 @@ static Table new_table(uint32_t capacity, bool is_in_metadata) {
 
 /* Drops the tombstones, and grows or shrinks to fit what is left. */
 static void rebuild(uint32_t max_metadata_capacity) {
+  sweep_down_to(0);
   Table old = table;
   uint32_t capacity = MIN_CAPACITY;
   while (capacity < 2 * old.live_count) capacity *= 2;
@@ -122,11 +140,11 @@ void string_table_trace_roots(Collection *collection) {
   }
 }
 
-static void sweep_entry(const Collection *collection, uint32_t at) {
+static void sweep_entry(Collection *collection, uint32_t at) {
   Entry *entry = &table.entries[at];
   Object *before = ref_decode(entry->string);
   Object *after = collection_survivor(collection, before); /* its new address, or NULL if dead */
-  bool is_young = after && collection_is_young(collection, after);
+  bool is_young = after && !collection_settle(collection, after);
   if (is_young) table.young[table.young_count++] = at;
   table.live_count -= !after;
   /* A needless store would unshare a page that is mapped from a file. */
@@ -137,10 +155,19 @@ static void sweep_entry(const Collection *collection, uint32_t at) {
 void string_table_sweep(Collection *collection) {
   uint32_t young_count = table.young_count;
   table.young_count = 0;
-  if (collection_changes_old(collection)) {
+  if (collection_is_full(collection) && !collection_marking(collection)) {
     for (uint32_t at = 0; at < table.capacity; at++)
       if (table.entries[at].string.bits) sweep_entry(collection, at);
   } else {
     for (uint32_t i = 0; i < young_count; i++) sweep_entry(collection, table.young[i]);
   }
+  if (collection_marking(collection)) unswept_count = table.capacity;
+}
+
+bool string_table_sweep_step(void) {
+  mutex_lock(&lock);
+  bool has_work = unswept_count > 0;
+  sweep_down_to(unswept_count - MIN(unswept_count, (uint32_t)SWEEP_STEP_ENTRIES));
+  mutex_unlock(&lock);
+  return has_work;
 }

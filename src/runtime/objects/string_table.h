@@ -14,3 +14,5 @@ Object *string_table_add(StringBytes text, Object *string);
 void string_table_trace_roots(Collection *collection);
 /* Drops those that a collection has found dead. */
 void string_table_sweep(Collection *collection);
+/* Goes on with that after a marking. False if nothing was left. */
+bool string_table_sweep_step(void);

@@ -113,4 +113,4 @@ void host_sweep_weak(Collection *collection) {
   loader_sweep(collection);
 }
 
-bool host_sweep_step(void) { return loader_free_next_unloaded(); }
+bool host_sweep_step(void) { return string_table_sweep_step() || loader_free_next_unloaded(); }
