@@ -44,6 +44,9 @@ foreach(source ${sources})
     if(name STREQUAL monitor_test) # it has no JDK to make exceptions of
       target_link_options(${name} PRIVATE LINKER:--wrap=throw_format)
     endif()
+    if(name MATCHES "^(passes|lanes)_test$") # see jit/made_up_unit.c
+      target_link_options(${name} PRIVATE LINKER:--wrap=masm_vector_unit)
+    endif()
     target_compile_definitions(${name} PRIVATE TEST_JDK="${TALLY_JDK}" TEST_SOURCE_DIR="${folder}")
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300

@@ -37,26 +37,45 @@ static Method *new_method(Class *holder, const char *name, const char *descripto
   return method;
 }
 
-void ir_reader_init(void) {
-  static Thread thread;
-  address_space_reserve(0, 0);
-  current_thread = &thread;
+static Class *new_class(const char *name, Class *super, uint16_t field_count) {
   Class *class = META_NEW(&immortal_arena, Class, 1);
   *class = (Class){.shape = {.instance_bytes = 24, .kind = SHAPE_INSTANCE},
                    .type = TYPE_REFERENCE,
                    .state = CLASS_INITIALIZED,
-                   .name = symbol_from_text("T"),
+                   .name = symbol_from_text(name),
+                   .super = super,
                    .check_offset = offsetof(Class, display),
                    .display = {meta_ref(class)},
-                   .fields = META_NEW(&immortal_arena, Field, 3),
-                   .field_count = 3,
+                   .fields = META_NEW(&immortal_arena, Field, field_count),
+                   .field_count = field_count,
                    .lifetime = META_NEW(&immortal_arena, Lifetime, 1)};
   class->lifetime->is_immortal = true;
+  return class;
+}
+
+/* It comes with int[], the class of its payload. */
+static Class *new_vector_class(void) {
+  Class *object = new_class("java/lang/Object", NULL, 0), *array = new_class("[I", object, 0);
+  array->shape = (Shape){sizeof(Array), SHAPE_PRIMITIVE_ARRAY, .element_shift = 2};
+  array->component = primitive_classes[TYPE_INT] = new_class("int", NULL, 0);
+  array->component->type = TYPE_INT;
+  array->component->array_class = array;
+  Class *vector = new_class("jdk/incubator/vector/Int256Vector", object, 1);
+  vector->flags = CLASS_PRIVILEGED;
+  vector->fields[0] = new_field(vector, "payload", "Ljava/lang/Object;", 0);
+  return vector;
+}
+
+void ir_reader_init(void) {
+  static Thread thread;
+  address_space_reserve(0, 0);
+  current_thread = &thread;
+  Class *class = new_class("T", NULL, 3);
   class->fields[0] = new_field(class, "a", "I", 0);
   class->fields[1] = new_field(class, "b", "I", 1);
   class->fields[2] = new_field(class, "next", "LT;", 2);
-  test_class =
-      (TestClass){class, new_method(class, "m", "()V"), new_method(class, "callee", "(J)J")};
+  test_class = (TestClass){class, new_vector_class(), new_method(class, "m", "()V"),
+                           new_method(class, "callee", "(J)J")};
 }
 
 /* ---- Words ---- */
@@ -235,6 +254,8 @@ static void read_claim(Reader *r, Claim *claim) {
   if (claim->kind == CLAIM_ARRAY || claim->kind == CLAIM_INDEX)
     claim->element = (uint16_t)take_type(r);
   if (take(r, "T")) claim->class = meta_ref(test_class.class);
+  if (take(r, class_source_name(test_class.vector).text))
+    claim->class = meta_ref(test_class.vector);
   r->graph->proof_count++;
 }
 
@@ -254,11 +275,26 @@ static void read_reason(Reader *r, DeoptCause *cause) {
   cause->reason = (uint8_t)TAKE_ONE_OF(r, names);
 }
 
+static void read_lanes(Reader *r, LaneWork *work) {
+  const char *names[LANE_OPERATION_COUNT] = {
+#define X(name) [LANES_##name] = #name,
+      LANE_OPERATIONS(X)
+#undef X
+  };
+  for (uint32_t op = 0; op <= ARITH_XOR; op++) names[op] = ir_operations[IR_ADD + op].name;
+  work->op = (uint8_t)TAKE_ONE_OF(r, names);
+  work->type = (uint8_t)take_type(r);
+  r->graph->has_vectors = true;
+}
+
 static void read_payload(Reader *r, Node *node) {
   switch (node->op) {
   case IR_PARAMETER: node->index = take_number(r); break;
   case IR_NARROW: node->small_type = (uint8_t)take_type(r); break;
   case IR_LOAD ... IR_ATOMIC_SWAP: read_access(r, node); break;
+  case IR_VECTOR: read_lanes(r, &node->lanes); break;
+  case IR_VECTOR_UNBOX:
+  case IR_VECTOR_BOX: node->vector_class = test_class.vector; break;
   case IR_PROOF: read_claim(r, &node->claim); break;
   case IR_SELECT:
   case IR_GUARD:
@@ -283,7 +319,7 @@ static Node *take_definition(Reader *r) {
   Node *node = is_named ? take_named(r) : ir_new(r->graph, IR_JUMP, TYPE_VOID, 0);
   node->type = TYPE_VOID;
   if (is_named && !take(r, "=")) {
-    node->type = (uint8_t)type_from_letter(*r->word);
+    node->type = (uint8_t)(*r->word == 'X' ? TYPE_VECTOR : type_from_letter(*r->word));
     advance(r);
     expect(r, "=");
   }
@@ -294,9 +330,10 @@ static Node *take_definition(Reader *r) {
 /* What the printer leaves out, and the parser would have set. */
 static void add_implied(Reader *r, Node *node) {
   if (node->op == IR_POLL) r->block->state = node->state;
-  if (node->op == IR_NEW)
-    facts_add(r->graph, NULL, node,
-              (Fact){.class = test_class.class, .is_exact = true, .is_not_null = true});
+  if (node->op == IR_NEW || node->op == IR_VECTOR_BOX) {
+    Class *class = node->op == IR_NEW ? test_class.class : test_class.vector;
+    facts_add(r->graph, NULL, node, (Fact){.class = class, .is_exact = true, .is_not_null = true});
+  }
   if (node->state && (node->op == IR_GUARD || node->op == IR_DEOPTIMIZE)) {
     node->test.cause.method = meta_ref(test_class.method);
     node->test.cause.bci = node->state->bci;

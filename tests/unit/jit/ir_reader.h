@@ -5,15 +5,16 @@
  *
  *     class T { int a, b; T next; static void m(); static long callee(long x); }
  *
- * Every frame state is of `m`, every call is of `callee`, and `metadata` stands for T. A block's
- * frequency may be left out, and is then 1. Constant and virtual objects, switches, and nodes that
- * hold addresses of counters or C functions cannot be read. */
+ * Every frame state is of `m`, every call is of `callee`, and `metadata` stands for T. Every
+ * box of a vector is an Int256Vector. A block's frequency may be left out, and is then 1. Constant
+ * and virtual objects, switches, and nodes that hold addresses of counters or C functions cannot be
+ * read. */
 #pragma once
 
 #include "jit/opt/ir/compilation.h"
 
 typedef struct TestClass {
-  Class *class;
+  Class *class, *vector;
   Method *method, *callee;
 } TestClass;
 

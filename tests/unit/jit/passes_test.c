@@ -8,18 +8,17 @@
  *     b0: ...
  *
  * The graph is verified after each pass. Unused nodes are dropped, and the rest numbered anew,
- * before it is compared. With UPDATE_GOLDEN=1 in the environment, the expected graphs are
- * rewritten. */
+ * before it is compared. See golden.h. */
+#include "golden.h"
 #include "ir_reader.h"
 #include "jit/opt/loops/loops.h"
 #include "jit/opt/passes/passes.h"
+#include "jit/opt/vectors/boxes.h"
 
 #include <glob.h>
 #include <setjmp.h>
 
 #include <cmocka.h>
-
-#define EXPECT "expect:\n"
 
 typedef void Pass(Graph *graph);
 
@@ -35,21 +34,13 @@ static Pass *pass_named(const char *name) {
                 PASS(replace_scalars),       PASS(fully_unroll_loops),
                 PASS(hoist_invariants),      PASS(predicate_range_checks),
                 PASS(skip_empty_loops),      PASS(unroll_loops),
-                PASS(remove_needless_polls), PASS(elide_locks)};
+                PASS(remove_needless_polls), PASS(elide_locks),
+                PASS(remove_vector_boxes)};
   for (size_t i = 0; i < COUNT_OF(passes); i++) {
     if (strcmp(name, passes[i].name) == 0) return passes[i].run;
   }
   fail_msg("there is no pass '%s'", name);
   return NULL;
-}
-
-static char *read_file(const char *path) {
-  FILE *file = fopen(path, "r");
-  assert_non_null(file);
-  char *text = NULL;
-  assert_true(getdelim(&text, &(size_t){0}, '\0', file) > 0);
-  fclose(file);
-  return text;
 }
 
 /* `script` is the names of the passes on one line, and then the graph. It is overwritten. */
@@ -67,20 +58,10 @@ static char *run_script(char *script) {
   return result;
 }
 
-static void rewrite(const char *path, size_t kept_bytes, const char *result) {
-  char *text = read_file(path);
-  FILE *file = fopen(path, "w");
-  assert_non_null(file);
-  fprintf(file, "%.*s" EXPECT "%s", (int)kept_bytes, text, result);
-  fclose(file);
-  free(text);
-}
-
-/* Reading what the printer wrote must give the same text again. The reader knows no virtual object
- * or elided lock.
- */
+/* Reading what the printer wrote must give the same text again, if the reader knows all of it. */
 static void check_round_trip(const char *printed) {
-  if (strstr(printed, "virtual(") || strstr(printed, " locked ")) return;
+  if (strstr(printed, "virtual(") || strstr(printed, " locked ") || strstr(printed, "new_array"))
+    return;
   Compilation *c = ir_read(printed);
   char *again = ir_text(&c->graph);
   assert_string_equal(again, printed);
@@ -90,15 +71,10 @@ static void check_round_trip(const char *printed) {
 
 static void run_case(void **state) {
   const char *path = *state;
-  char *text = read_file(path), *script = strstr(text, "run: "), *expected = strstr(text, EXPECT);
-  assert_true(script && expected);
-  *expected = '\0';
+  char *text = golden_input(path), *script = strstr(text, "run: ");
+  assert_non_null(script);
   char *result = run_script(script + strlen("run: "));
-  if (getenv("UPDATE_GOLDEN")) {
-    rewrite(path, (size_t)(expected - text), result);
-  } else if (strcmp(result, expected + strlen(EXPECT)) != 0) {
-    fail_msg("%s gave\n%s", path, result);
-  }
+  golden_check(path, result);
   check_round_trip(result);
   free(result);
   free(text);

@@ -76,6 +76,9 @@ static void print_lanes(FILE *out, LaneWork work) {
   print_lower(out, names[work.op] ?: ir_operations[IR_ADD + work.op].name);
   fprintf(out, " %s", type_name(work.type));
   if (work.operand) fprintf(out, " %u", work.operand);
+  const uint8_t *literal = meta_address(work.literal);
+  for (uint32_t i = 0; literal && i < MAX_VECTOR_BYTES; i++)
+    fprintf(out, "%s%02x", i % sizeof(int64_t) ? "" : " ", literal[i]);
 }
 
 static void print_access(FILE *out, Access access) {
