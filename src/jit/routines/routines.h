@@ -8,6 +8,8 @@
 
 #include "runtime/metadata/class.h"
 
+#include <endian.h>
+
 enum { ROUTINE_DECLINED = INT32_MIN };
 
 /* The routine for System.arraycopy. For a primitive type, both must be arrays of that type. */
@@ -104,7 +106,6 @@ static inline uint64_t load_word(const void *address) {
 typedef uint8_t ByteVector __attribute__((vector_size(16)));
 typedef uint16_t CharVector __attribute__((vector_size(sizeof(ByteVector))));
 typedef uint64_t WordVector __attribute__((vector_size(sizeof(ByteVector))));
-typedef uint8_t HalfVector __attribute__((vector_size(sizeof(ByteVector) / 2)));
 
 static inline ByteVector load_vector(const void *address) {
   ByteVector vector;
@@ -126,8 +127,10 @@ static inline size_t first_difference(const uint8_t *a, const uint8_t *b, size_t
       differences |= load_vector(a + i + j) ^ load_vector(b + i + j);
     if (has_any_bit(differences)) break;
   }
-  while (i + sizeof(uint64_t) <= size_bytes && load_word(a + i) == load_word(b + i))
-    i += sizeof(uint64_t);
+  for (; i + sizeof(uint64_t) <= size_bytes; i += sizeof(uint64_t)) {
+    uint64_t differences = le64toh(load_word(a + i) ^ load_word(b + i));
+    if (differences) return i + (size_t)__builtin_ctzll(differences) / 8;
+  }
   while (i < size_bytes && a[i] == b[i]) i++;
   return i;
 }

@@ -24,27 +24,41 @@ static ALWAYS_INLINE int32_t char_at(const Object *array, size_t index, uint32_t
   return shift ? CHARS(array)[index] : BYTES(array)[index];
 }
 
+/* It reads on into the padding, as a loop over the last bytes would end unpredictably. */
 static ALWAYS_INLINE int32_t compare(const Object *a, const Object *b, uint32_t shift) {
   if (!a || !b) return ROUTINE_DECLINED;
   size_t size_bytes = (size_t)MIN(array_length(a), array_length(b)) >> shift << shift;
-  size_t offset = first_difference(BYTES(a), BYTES(b), size_bytes);
-  if (offset == size_bytes) return (array_length(a) >> shift) - (array_length(b) >> shift);
+  size_t offset = first_difference(BYTES(a), BYTES(b), align_up(size_bytes, OBJECT_ALIGNMENT));
+  if (offset >= size_bytes) return (array_length(a) >> shift) - (array_length(b) >> shift);
   return char_at(a, offset >> shift, shift) - char_at(b, offset >> shift, shift);
 }
 
 int32_t routine_compare_latin1(const Object *a, const Object *b) { return compare(a, b, 0); }
 int32_t routine_compare_utf16(const Object *a, const Object *b) { return compare(a, b, 1); }
 
+enum { LANES = sizeof(ByteVector) };
+
+static ALWAYS_INLINE bool have_same_chars(const uint8_t *bytes, const uint16_t *chars,
+                                          int32_t vector_count) {
+  typedef uint16_t Widened __attribute__((vector_size(LANES * sizeof(uint16_t))));
+  ByteVector differences = {0};
+#pragma GCC unroll 4
+  for (int32_t i = 0; i < vector_count * LANES; i += LANES) {
+    union {
+      Widened whole;
+      ByteVector halves[2];
+    } wide = {__builtin_convertvector(load_vector(bytes + i), Widened)};
+    differences |= (wide.halves[0] ^ load_vector(chars + i)) |
+                   (wide.halves[1] ^ load_vector(chars + i + LANES / 2));
+  }
+  return !has_any_bit(differences);
+}
+
 int32_t routine_compare_mixed(const Object *a, const Object *b) {
   if (!a || !b) return ROUTINE_DECLINED;
   int32_t count = MIN(array_length(a), array_length(b) / 2), i = 0;
-  for (; count - i >= (int32_t)sizeof(HalfVector); i += (int32_t)sizeof(HalfVector)) {
-    HalfVector narrow;
-    memcpy(&narrow, BYTES(a) + i, sizeof narrow);
-    if (has_any_bit((ByteVector) __builtin_convertvector(narrow, CharVector) ^
-                    load_vector(CHARS(b) + i)))
-      break;
-  }
+  while (count - i >= 4 * LANES && have_same_chars(BYTES(a) + i, CHARS(b) + i, 4)) i += 4 * LANES;
+  while (count - i >= LANES && have_same_chars(BYTES(a) + i, CHARS(b) + i, 1)) i += LANES;
   while (i < count && BYTES(a)[i] == CHARS(b)[i]) i++;
   return i < count ? BYTES(a)[i] - CHARS(b)[i] : array_length(a) - array_length(b) / 2;
 }

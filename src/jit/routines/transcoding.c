@@ -2,10 +2,43 @@
  * wide side is a char array if `shift` is 0, and a byte array that holds UTF-16 if it is 1. */
 #include "jit/routines/routines.h"
 
-enum { LANES = 16 };
+enum { CHARS_PER_WORD = sizeof(uint64_t) / sizeof(uint16_t) };
 
-typedef uint8_t Narrow __attribute__((vector_size(LANES)));
-typedef uint16_t Wide __attribute__((vector_size(2 * LANES)));
+/* Text goes in pieces, of which the last overlaps the one before it. Most strings are short, and a
+ * loop over their last characters would end unpredictably. The second function returns how many
+ * characters it has copied, before a piece in which any has the bits of `excess`. */
+#define PIECES_OF(lanes)                                                                           \
+  typedef uint8_t Narrow##lanes __attribute__((vector_size(lanes), aligned(1)));                   \
+  typedef uint16_t Wide##lanes __attribute__((vector_size(2 * (lanes)), aligned(1)));              \
+                                                                                                   \
+  static ALWAYS_INLINE void inflate_by_##lanes(uint16_t *to, const uint8_t *from, int32_t count) { \
+    for (int32_t done = 0; done < count; done += (lanes)) {                                        \
+      done = MIN(done, count - (lanes));                                                           \
+      *(Wide##lanes *)(to + done) =                                                                \
+          __builtin_convertvector(*(const Narrow##lanes *)(from + done), Wide##lanes);             \
+    }                                                                                              \
+  }                                                                                                \
+                                                                                                   \
+  static ALWAYS_INLINE int32_t narrow_by_##lanes(uint8_t *to, const uint16_t *from, int32_t count, \
+                                                 uint16_t excess) {                                \
+    for (int32_t done = 0; done < count; done += (lanes)) {                                        \
+      done = MIN(done, count - (lanes));                                                           \
+      if (has_any_of(from + done, lanes, excess)) return done;                                     \
+      *(Narrow##lanes *)(to + done) =                                                              \
+          __builtin_convertvector(*(const Wide##lanes *)(from + done), Narrow##lanes);             \
+    }                                                                                              \
+    return count;                                                                                  \
+  }
+
+static ALWAYS_INLINE bool has_any_of(const uint16_t *chars, int32_t count, uint16_t bits) {
+  uint64_t seen = 0;
+#pragma GCC unroll 4
+  for (int32_t i = 0; i < count; i += CHARS_PER_WORD) seen |= load_word(chars + i);
+  return seen & bits * 0x0001000100010001ULL;
+}
+
+PIECES_OF(16)
+PIECES_OF(4)
 
 static ALWAYS_INLINE int32_t inflate(const Object *from, int32_t from_index, Object *to,
                                      int32_t to_index, int32_t count, uint32_t shift) {
@@ -13,14 +46,13 @@ static ALWAYS_INLINE int32_t inflate(const Object *from, int32_t from_index, Obj
     return ROUTINE_DECLINED;
   const uint8_t *source = ELEMENTS(uint8_t, from) + from_index;
   uint16_t *destination = ELEMENTS(uint16_t, to) + to_index;
-  int32_t i = 0;
-  for (; count - i >= LANES; i += LANES) {
-    Narrow narrow;
-    memcpy(&narrow, source + i, sizeof narrow);
-    Wide wide = __builtin_convertvector(narrow, Wide);
-    memcpy(destination + i, &wide, sizeof wide);
+  if (count >= 16) {
+    inflate_by_16(destination, source, count);
+  } else if (count >= 4) {
+    inflate_by_4(destination, source, count);
+  } else {
+    for (int32_t i = 0; i < count; i++) destination[i] = source[i];
   }
-  for (; i < count; i++) destination[i] = source[i];
   return 0;
 }
 
@@ -32,18 +64,9 @@ static ALWAYS_INLINE int32_t narrow(const Object *from, int32_t from_index, Obje
     return ROUTINE_DECLINED;
   const uint16_t *source = ELEMENTS(uint16_t, from) + from_index;
   uint8_t *destination = ELEMENTS(uint8_t, to) + to_index;
-  const uint64_t excess = (uint16_t)~limit * 0x0001000100010001ULL;
-  int32_t i = 0;
-  for (; count - i >= LANES; i += LANES) {
-    const uint16_t *next = source + i;
-    if ((load_word(next) | load_word(next + 4) | load_word(next + 8) | load_word(next + 12)) &
-        excess)
-      break;
-    Wide wide;
-    memcpy(&wide, next, sizeof wide);
-    Narrow bytes = __builtin_convertvector(wide, Narrow);
-    memcpy(destination + i, &bytes, sizeof bytes);
-  }
+  int32_t i = count >= 16  ? narrow_by_16(destination, source, count, (uint16_t)~limit)
+              : count >= 4 ? narrow_by_4(destination, source, count, (uint16_t)~limit)
+                           : 0;
   for (; i < count && source[i] <= limit; i++) destination[i] = (uint8_t)source[i];
   return i;
 }
