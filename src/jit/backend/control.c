@@ -6,6 +6,9 @@
 
 enum { STRESS_PERIOD = 1000 }; /* -Xtally:deopt-stress deoptimizes once in so many chances */
 enum { MIN_TABLE_CASES = 5, MAX_TABLE_SPARSENESS = 8, MAX_COMPARED_CASES = 3 };
+/* A search branches on the key itself, which is hard to predict even if most keys go to one place.
+ * So a switch with such a place gets a table up to this size, however sparse. */
+enum { MAX_SPARSE_SPAN = 256 };
 
 void emit_guard(Generator *g, Node *node) {
   Masm *m = masm_of(g);
@@ -150,9 +153,12 @@ void emit_if_thrown(Generator *g) {
 
 typedef struct Selector {
   Masm *m;
-  const SwitchCase *cases;
+  SwitchCase *cases; /* those that have yet to be tested */
+  uint32_t count;
   const Label *labels; /* by successor */
   Reg key, temp;
+  bool is_biased;       /* most keys go to one successor */
+  bool default_follows; /* its code comes directly after the search */
 } Selector;
 
 static void test_case(const Selector *s, SwitchCase item) {
@@ -176,11 +182,12 @@ static void index_cases(const Selector *s, uint32_t first, uint32_t end, uint32_
 static void search_cases(const Selector *s, uint32_t first, uint32_t end) {
   uint32_t count = end - first;
   int64_t span = count ? (int64_t)s->cases[end - 1].key - s->cases[first].key + 1 : 0;
-  if (count >= MIN_TABLE_CASES && span <= (int64_t)count * MAX_TABLE_SPARSENESS) {
+  int64_t max_span = MAX((int64_t)count * MAX_TABLE_SPARSENESS, s->is_biased ? MAX_SPARSE_SPAN : 0);
+  if (count >= MIN_TABLE_CASES && span <= max_span) {
     index_cases(s, first, end, (uint32_t)span);
   } else if (count <= MAX_COMPARED_CASES) {
     for (uint32_t i = first; i < end; i++) test_case(s, s->cases[i]);
-    masm_jump(s->m, s->labels[0]);
+    if (end < s->count || !s->default_follows) masm_jump(s->m, s->labels[0]);
   } else {
     uint32_t middle = first + count / 2;
     Label upper = masm_label(s->m);
@@ -192,29 +199,63 @@ static void search_cases(const Selector *s, uint32_t first, uint32_t end) {
   }
 }
 
-static void test_likely_case(const Selector *s, const Node *node) {
-  const IrBlock *block = node->block;
-  const SwitchCase *likely = NULL;
-  for (uint32_t i = 0; i < node->cases.count; i++) {
-    if (block->successors.items[s->cases[i].successor]->frequency <
-        LIKELY_CASE_SHARE * block->frequency)
-      continue;
-    if (likely) return; /* the profile does not say which of the keys it is */
-    likely = &s->cases[i];
+/* Its index, or -1 if there is none. */
+static int32_t likely_successor(const IrBlock *block) {
+  for (uint32_t i = 0; i < block->successors.count; i++) {
+    if (block->successors.items[i]->frequency >= LIKELY_CASE_SHARE * block->frequency)
+      return (int32_t)i;
   }
-  if (likely) test_case(s, *likely);
+  return -1;
+}
+
+/* Takes out the successor's case, if it has just one. The profile does not tell several apart. */
+static bool take_sole_case(Selector *s, int32_t successor, SwitchCase *taken) {
+  uint32_t found_count = 0, index = 0;
+  for (uint32_t i = 0; i < s->count; i++) {
+    if ((int32_t)s->cases[i].successor != successor) continue;
+    found_count++;
+    index = i;
+  }
+  if (found_count != 1) return false;
+  *taken = s->cases[index];
+  memmove(s->cases + index, s->cases + index + 1, (--s->count - index) * sizeof *taken);
+  return true;
+}
+
+/* The likely case goes straight on to its code, and the search for any other is out of line. */
+static void search_aside(Selector *s, SwitchCase likely) {
+  Label others = masm_label(s->m);
+  masm_branch(s->m, IF_NOT_EQUAL, TYPE_INT, in_reg(s->key), constant(likely.key), others);
+  masm_bind_cold(s->m, others);
+  s->default_follows = false;
+  search_cases(s, 0, s->count);
+  masm_end_cold(s->m);
 }
 
 void emit_switch(Generator *g, Node *node) {
   const IrBlock *block = node->block;
   Label *labels = ARENA_NEW(g->arena, Label, block->successors.count);
   Selector s = {.m = masm_of(g),
-                .cases = node->cases.items,
+                .cases = ARENA_NEW(g->arena, SwitchCase, node->cases.count),
+                .count = node->cases.count,
                 .labels = labels,
                 .key = use_reg(g, node->inputs[0])};
+  for (uint32_t i = 0; i < s.count; i++) s.cases[i] = node->cases.items[i];
   s.temp = take_temp(g, TYPE_INT);
-  for (uint32_t i = 0; i < block->successors.count; i++)
-    labels[i] = plan_of(g, follow(g, block->successors.items[i]))->label;
-  test_likely_case(&s, node);
-  search_cases(&s, 0, node->cases.count);
+  int32_t likely = block->is_cold ? -1 : likely_successor(block), following = -1;
+  for (uint32_t i = 0; i < block->successors.count; i++) {
+    const IrBlock *destination = follow(g, block->successors.items[i]);
+    labels[i] = plan_of(g, destination)->label;
+    if (destination == g->next_block) following = (int32_t)i;
+  }
+  SwitchCase first;
+  bool has_first = likely > 0 && take_sole_case(&s, likely, &first);
+  s.is_biased = likely >= 0 && !has_first;
+  s.default_follows = following == 0;
+  if (has_first && likely == following) {
+    search_aside(&s, first);
+  } else {
+    if (has_first) test_case(&s, first);
+    search_cases(&s, 0, s.count);
+  }
 }
