@@ -204,6 +204,10 @@ class Generator(Templates):
                 "switch ($I & 7) { case 0: $S case 1: case 5: $S break; case 3: break;"
                 " default: $S }",
                 "switch ($I % 300) { case -7: case 1: $S break; case 40: $S case 255: $S }",
+                "switch ($R ? $I % 7 : i2 > 1 ? 3 : i2) { case 3: $S break; case 0: case 2: $S"
+                " case 4: $V++; case 5: $V ^= 5; case 6: break; default: $S }",
+                "switch (round % 200) { case 9: $S case 13: $V++; break; case 38: $V--; case 60: $S"
+                " case 160: case 199: break; default: $S }",
                 f"for (long j{self.name_count} = l0 & 3; j{self.name_count}++ < 6; ) $V += $I;",
                 depth=depth)
         return self.fill(
@@ -215,6 +219,10 @@ class Generator(Templates):
             "$B.n = $I;", "x.small += $I;", "x.wide = $L;", "x = new Box($I);", "x.link = y;",
             "if ($R) y = new Barrel($I);", "if ($R) y = x.link;", "if ($R) Programs.escaped = x;",
             "if ($T) y = x;", "p = p.plus(new Pair($I, $L));", "if ($T) p = new Pair($I, l0);",
+            "x = new Box($B.check($I), new Box($I, y));", "y = new Box($T ? $I : 1, new Box($I));",
+            "y = new Box(switch ($K) { default -> { try { for (int z = 0; z < round % 3; z++) $V += $I; }"
+            " catch (RuntimeException z) { yield 1; } yield 2 + $I; } }, new Box(2));",
+            "Programs.escaped = new Box($I, $T ? new Box($I, x) : y);",
             "Programs.shared += $I;", "Programs.escaped.n++;", "$B.bump(1); $B.bump(2);",
             depth=self.random.randint(1, 3))
 

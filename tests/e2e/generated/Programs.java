@@ -87,6 +87,7 @@ class Box implements Scale {
     int n; long wide; byte small; char letter; float share; Box link, spare;
     volatile int stamp; Object held;
     Box(int n) { this.n = n; }
+    Box(int n, Box link) { this.n = n + link.n; this.link = link; }
     public int weigh(int x) { return n + x; }
     synchronized int bump(int x) { return n += x; }
     synchronized int check(int x) { if ((x & 63) == 63) throw new Failure(); return n ^= x; }

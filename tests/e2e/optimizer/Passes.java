@@ -85,6 +85,10 @@ public class Passes {
         }
     }
 
+    record Link(Object value, Link next) {}
+
+    static Link showLateAllocation(Object value) { return new Link(value, new Link(value, null)); }
+
     static int showHoistingAndRangeChecks(Passes p, int[] array, int n) {
         for (int i = 0; i < n; i++) {
             if (array[i + 1] == p.scale * n) return i;
@@ -185,6 +189,7 @@ public class Passes {
             showObjectInLoop(i + 100);
             showLockOfVirtualObject(i, 7);
             showLockOfConfinedObject(i, 7);
+            showLateAllocation(p);
             showHoistingAndRangeChecks(p, array, 30);
             showFlattening(i, i);
             showFieldInRegister(p, i + 100);

@@ -81,6 +81,7 @@ typedef struct Builder {
   LIST(FinalStore) final_stores;
   const CallChain *replaced; /* in a counting run, the call whose intrinsic is being built */
   float peak_frequency;      /* of any loop so far */
+  uint32_t latest_lock_id;   /* of the LOCK of the monitorenter that was parsed last */
   uint32_t split_count;      /* how often the code here has been copied for a new object */
   /* A dry run only looks for the types in the frame at the loop that OSR will enter. */
   bool is_dry_run;

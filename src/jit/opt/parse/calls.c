@@ -287,6 +287,8 @@ static bool make_call(Builder *b, Opcode opcode, Invocation call, Paths *results
   if (opcode == OP_invokestatic) {
     check_initialized(b, call.method->holder);
   } else {
+    if (call.method->name == SYMBOL("<init>"))
+      call.arguments[0] = allocate_late(b, call.arguments[0]);
     check_not_null(b, call.arguments[0]);
     if (resolve_checks_special_receiver(pool, index)) {
       Node *interface = ir_word(b->graph, current_class(b));

@@ -1,6 +1,7 @@
 /* Turns the bytecodes for fields, arrays, allocation, type tests and monitors into IR nodes. */
 #include "base/options.h"
 #include "jit/opt/parse/parser.h"
+#include "jit/opt/passes/escape.h"
 
 /* ---- Fields ---- */
 
@@ -89,6 +90,42 @@ void parse_new(Builder *b) {
   push(b, put_new(b, ir_word(b->graph, class)));
 }
 
+/* Whether it comes from a `new` of this activation, and nothing but its own slots knows of it. */
+static bool is_untouched(Builder *b, const Node *object) {
+  const Scope *s = b->scope;
+  if (object->op != IR_NEW || object->state->caller != s->caller_state || s->subroutine ||
+      object->id < b->latest_lock_id)
+    return false;
+  for (uint32_t slot = 0; slot < s->local_count + s->depth; slot++) {
+    const Node *value = s->slots[slot];
+    if (value && value->op == IR_PHI && value->id > object->id) return false;
+  }
+  return true;
+}
+
+static bool may_follow_safepoint(const Builder *b, const Node *object) {
+  const Node *node = b->at.block->last;
+  while (node && !ir_is(node, IR_SAFEPOINT)) node = node->previous;
+  return node != object;
+}
+
+Node *allocate_late(Builder *b, Node *object) {
+  if (!is_untouched(b, object) || !may_follow_safepoint(b, object)) return object;
+  Class *class = constant_class(object->inputs[0]);
+  if (class->shape.run_count == 0 || !escape_can_replace(b->graph->arena, class)) return object;
+  if (b->compilation->mode == MODE_QUICK) {
+    b->compilation->needs_full = true;
+    return object;
+  }
+  Node *late = put_new(b, object->inputs[0]);
+  Scope *s = b->scope;
+  for (uint32_t slot = 0; slot < s->local_count + s->depth_before; slot++) {
+    if (s->slots[slot] == object) s->slots[slot] = late;
+  }
+  s->state_before = NULL;
+  return late;
+}
+
 void parse_new_array(Builder *b, Opcode opcode) {
   Type element = opcode == OP_newarray ? b->scope->bytes[b->scope->bci + 1] : TYPE_REFERENCE;
   const Class *component = opcode == OP_newarray
@@ -167,7 +204,7 @@ void parse_monitor(Builder *b, Opcode opcode) {
   Node *object = pop(b);
   check_not_null(b, object);
   if (opcode == OP_monitorenter) {
-    put_with_state(b, IR_LOCK, object, state_after(b));
+    b->latest_lock_id = put_with_state(b, IR_LOCK, object, state_after(b))->id;
   } else {
     put_with_state(b, IR_UNLOCK, object, state_before(b));
   }

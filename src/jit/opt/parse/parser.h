@@ -36,6 +36,12 @@ void parse_jsr(Builder *b);
 void parse_ret(Builder *b);
 void parse_invoke(Builder *b, Opcode opcode);
 
+/* Takes the receiver of a constructor that is about to be called, and returns the one to use. If a
+ * safepoint may have come since its `new`, that is a second object, so that the constructor's
+ * stores need no barriers. The first is then only in frame states, and scalar replacement removes
+ * it. */
+Node *allocate_late(Builder *b, Node *object);
+
 /* Whether to parse the block from `bci` on for each path. The first is so that a test is decided or
  * a boolean never made, and the second is for a new object on which a chain of calls goes on. */
 bool splits_for_test(const Scope *s, uint32_t bci, const Paths *paths);

@@ -45,6 +45,10 @@ static bool lay_out(Arena *arena, Candidate *object, Class *class, int64_t lengt
   return true;
 }
 
+bool escape_can_replace(Arena *arena, Class *class) {
+  return lay_out(arena, &(Candidate){0}, class, 0);
+}
+
 static void consider(Analysis *a, Node *node) {
   Candidate object = {0};
   if (node->op == IR_PHI) {

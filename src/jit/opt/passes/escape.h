@@ -30,6 +30,8 @@ typedef struct Escapes {
 
 /* Expects no forwarding pointers. */
 Escapes escape_analyze(Graph *graph);
+/* Whether an instance of the class can be virtual at all. */
+bool escape_can_replace(Arena *arena, Class *class);
 /* Whether the object can stay virtual as that input of `user`, as far as that alone shows. */
 bool escape_is_harmless(const Candidate *object, const Node *user, uint32_t input);
 /* Makes the rare paths work on copies of their objects. Returns whether it changed anything. */
