@@ -124,7 +124,7 @@ class Generator(Templates):
     def test(self, depth: int) -> str:
         simple = ["($I $E $I)", "($V $E $C)", "($K $E $N)", "(($V & $N) == 0)", "($R)", "(x == y)",
                   "($B instanceof Crate)", "(x.link == null)", "($L $E $L)", "($D $E $D)",
-                  "($F $E $F)"]
+                  "($F $E $F)", "(i2 $E $N && i2 $E $N)", "(i1 $E $C || i1 $E $C)"]
         compound = ["($T && $T)", "($T || $T)", "(!$T)"] if depth > 0 else []
         return self.fill(*simple, *compound, depth=depth)
 
@@ -220,8 +220,8 @@ class Generator(Templates):
             "if ($R) y = new Barrel($I);", "if ($R) y = x.link;", "if ($R) Programs.escaped = x;",
             "if ($T) y = x;", "p = p.plus(new Pair($I, $L));", "if ($T) p = new Pair($I, l0);",
             "x = new Box($B.check($I), new Box($I, y));", "y = new Box($T ? $I : 1, new Box($I));",
-            "y = new Box(switch ($K) { default -> { try { for (int z = 0; z < round % 3; z++) $V += $I; }"
-            " catch (RuntimeException z) { yield 1; } yield 2 + $I; } }, new Box(2));",
+            "y = new Box(switch ($K) { default -> { try { for (int z = 0; z < round % 3; z++)"
+            " $V += $I; } catch (RuntimeException z) { yield 1; } yield 2 + $I; } }, new Box(2));",
             "Programs.escaped = new Box($I, $T ? new Box($I, x) : y);",
             "Programs.shared += $I;", "Programs.escaped.n++;", "$B.bump(1); $B.bump(2);",
             depth=self.random.randint(1, 3))

@@ -19,18 +19,31 @@ typedef struct Pass {
 #define PASS(function, when) \
   { #function, function, when }
 
+/* clang-format off */
 static const Pass passes[] = {
-    PASS(remove_redundant_phis, ALWAYS),  PASS(simplify, IN_FULL),
-    PASS(remove_redundant_phis, IN_FULL), PASS(remove_dead_nodes, IN_FULL),
-    PASS(fully_unroll_loops, WITH_LOOPS), PASS(replace_scalars, IN_FULL),
-    PASS(remove_vector_boxes, ALWAYS),    PASS(elide_locks, IN_FULL),
-    PASS(convert_ifs, IN_FULL),           PASS(hoist_invariants, WITH_LOOPS),
-    PASS(simplify, WITH_LOOPS),           PASS(predicate_range_checks, WITH_LOOPS),
-    PASS(remove_dead_nodes, WITH_LOOPS),  PASS(skip_empty_loops, WITH_LOOPS),
-    PASS(unroll_loops, WITH_LOOPS),       PASS(simplify_and_lower, ALWAYS),
-    PASS(remove_needless_polls, ALWAYS),  PASS(hoist_constants, WITH_LOOPS),
-    PASS(remove_redundant_phis, ALWAYS),  PASS(finish_graph, ALWAYS),
+    PASS(remove_redundant_phis, ALWAYS),
+    PASS(simplify, IN_FULL),
+    PASS(remove_redundant_phis, IN_FULL),
+    PASS(remove_dead_nodes, IN_FULL),
+    PASS(fully_unroll_loops, WITH_LOOPS),
+    PASS(replace_scalars, IN_FULL),
+    PASS(remove_vector_boxes, ALWAYS),
+    PASS(elide_locks, IN_FULL),
+    PASS(convert_ifs, IN_FULL),
+    PASS(hoist_invariants, WITH_LOOPS),
+    PASS(simplify, WITH_LOOPS),
+    PASS(predicate_range_checks, WITH_LOOPS),
+    PASS(remove_dead_nodes, WITH_LOOPS),
+    PASS(skip_empty_loops, WITH_LOOPS),
+    PASS(unroll_loops, WITH_LOOPS),
+    PASS(simplify_and_lower, ALWAYS),
+    PASS(join_range_tests, IN_FULL),
+    PASS(remove_needless_polls, ALWAYS),
+    PASS(hoist_constants, WITH_LOOPS),
+    PASS(remove_redundant_phis, ALWAYS),
+    PASS(finish_graph, ALWAYS),
 };
+/* clang-format on */
 
 /* For quick mode that has inlined all that full mode would. TICKs, its profile counters, go. */
 static void promote(Compilation *c) {

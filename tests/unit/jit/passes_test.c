@@ -35,7 +35,7 @@ static Pass *pass_named(const char *name) {
                 PASS(hoist_invariants),      PASS(predicate_range_checks),
                 PASS(skip_empty_loops),      PASS(unroll_loops),
                 PASS(remove_needless_polls), PASS(elide_locks),
-                PASS(remove_vector_boxes)};
+                PASS(join_range_tests),      PASS(remove_vector_boxes)};
   for (size_t i = 0; i < COUNT_OF(passes); i++) {
     if (strcmp(name, passes[i].name) == 0) return passes[i].run;
   }

@@ -24,6 +24,8 @@ void replace_scalars(Graph *graph);
 /* Removes the locks of objects that stay in one thread. It runs once, after the objects that need
  * no allocation have gone. */
 void elide_locks(Graph *graph);
+/* Makes one branch of two that test for a range. The graph has been lowered. */
+void join_range_tests(Graph *graph);
 /* Moves counter updates off the hot paths. It runs last, and only in a counting run. */
 void defer_counts(Graph *graph);
 
