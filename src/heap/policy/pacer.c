@@ -362,7 +362,7 @@ size_t pacer_runway_bytes(void) {
 void pacer_note_marking(size_t live_bytes, size_t grown_bytes, int64_t busy_ns) {
   note_held(live_bytes);
   size_t spare_bytes = pacer.free_bytes - MIN(history.nursery_bytes, pacer.free_bytes);
-  size_t ample_bytes = MIN(2 * MIN_HEADROOM_BYTES + live_bytes / 2, spare_bytes / 4);
+  size_t ample_bytes = MIN(2 * MIN_HEADROOM_BYTES + live_bytes / 2, spare_bytes / 3);
   note_old_collection(live_bytes, ample_bytes, busy_ns, MARKING_TIME_SHARE);
   history.held_bytes = live_bytes;
   history.lead_bytes = grown_bytes + grown_bytes / 4;

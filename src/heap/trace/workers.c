@@ -8,6 +8,11 @@
 #include "base/sync/mutex.h"
 
 #include <pthread.h>
+#include <sched.h>
+
+/* The pause cannot end without the collecting thread, and a virtual processor that has gone idle
+ * may take tens of milliseconds to run again. */
+#define LEADER_WAKEFUL_NS (10 * NS_PER_MS)
 
 enum {
   KEPT_STACK_TASKS = 128 * 1024,
@@ -103,10 +108,12 @@ void workers_share(TaskStack *stack) {
 }
 
 /* Work usually comes within microseconds, far sooner than a sleeper could be woken. */
-static void await_change(void) {
+static void await_change(int64_t wakeful_ns) {
   uint32_t seen = workers.version;
   mutex_unlock(&workers.lock);
   for (int i = 0; i < SPINS_BEFORE_SLEEP && workers.version == seen; i++) cpu_relax();
+  int64_t sleep_ns = os_monotonic_ns() + wakeful_ns;
+  while (workers.version == seen && os_monotonic_ns() < sleep_ns) sched_yield();
   mutex_lock(&workers.lock);
   if (workers.version == seen) condition_wait(&workers.changed, &workers.lock, NO_DEADLINE);
 }
@@ -124,7 +131,7 @@ void workers_await_tasks(TaskStack *stack) {
   mutex_lock(&workers.lock);
   if (is_busy_helper && --workers.busy_helper_count == 0) announce_change();
   workers.demand++;
-  while (!workers.packets) await_change();
+  while (!workers.packets) await_change(0);
   workers.busy_helper_count++;
   is_busy_helper = true;
   take_packet(stack);
@@ -133,7 +140,7 @@ void workers_await_tasks(TaskStack *stack) {
 bool workers_await_tasks_or_end(TaskStack *stack) {
   mutex_lock(&workers.lock);
   workers.demand++;
-  while (!workers.packets && workers.busy_helper_count > 0) await_change();
+  while (!workers.packets && workers.busy_helper_count > 0) await_change(LEADER_WAKEFUL_NS);
   if (workers.packets) {
     take_packet(stack);
     return true;

@@ -200,9 +200,8 @@ static void await_safe(Thread *target) {
 }
 
 /* The line has the stock JVM's form, which tools parse. */
-static COLD void log_safepoint(int64_t start_ns, int64_t stopped_ns) {
+static COLD void log_safepoint(int64_t start_ns, int64_t stopped_ns, int64_t end_ns) {
   static int64_t last_end_ns;
-  int64_t end_ns = os_monotonic_ns();
   log_info(LOG_SAFEPOINT,
            "Safepoint \"StopTheWorld\", Time since last: %" PRId64
            " ns, Reaching safepoint: %" PRId64 " ns, At safepoint: %" PRId64 " ns, Total: %" PRId64
@@ -231,8 +230,9 @@ void thread_stop_world(Thread *thread, void (*work)(void *context), void *contex
   thread_pop_segment(thread, &segment);
 
   for (Thread *other = NULL; (other = thread_next(other));) withdraw(other, ATTENTION_STOP);
+  int64_t end_ns = os_monotonic_ns(); /* a thread that wakes may take this one's processor */
   wake_held_threads();
-  if (log_is_on(LOG_SAFEPOINT)) log_safepoint(start_ns, stopped_ns);
+  if (log_is_on(LOG_SAFEPOINT)) log_safepoint(start_ns, stopped_ns, end_ns);
   mutex_unlock(&thread_list_lock);
 }
 
