@@ -10,8 +10,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-/* The pause cannot end without the collecting thread, and a virtual processor that has gone idle
- * may take tens of milliseconds to run again. */
+/* The pause cannot end without the collecting thread, so the time to wake it would add to that. */
 #define LEADER_WAKEFUL_NS (10 * NS_PER_MS)
 
 enum {
