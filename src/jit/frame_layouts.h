@@ -3,6 +3,7 @@
  * each carrier thread keeps a small cache of decoded maps, by return address. */
 #pragma once
 
+#include "base/hash.h"
 #include "jit/deopt/optimized.h"
 #include "jit/entry_points.h"
 
@@ -26,7 +27,7 @@ void frame_layouts_create(Thread *thread);
  * own stack. The result lasts until the next call or collection. */
 static inline const FrameLayout *frame_layout_of(Thread *thread, char *callee_fp) {
   MetaRef pc = meta_ref(((const FrameLinks *)callee_fp)->pc);
-  FrameLayout *layout = &thread->frame_layouts[pc * 0x9e3779b9U >> (32 - FRAME_LAYOUT_BITS)];
+  FrameLayout *layout = &thread->frame_layouts[hash_to_bits(pc, FRAME_LAYOUT_BITS)];
   if (UNLIKELY(layout->pc != pc)) frame_layout_decode(thread, callee_fp, layout);
   return layout;
 }

@@ -48,10 +48,10 @@ static inline CountContext *counter_table_node(const CounterTable *table, uint32
 static inline CountContext *counter_table_next_node(const CounterTable *table, uint32_t index) {
   enum { AHEAD = 8 };
   if (index + 2 * AHEAD < table->node_count) {
-    __builtin_prefetch(counter_table_node(table, index + 2 * AHEAD));
+    prefetch(counter_table_node(table, index + 2 * AHEAD));
     const CountContext *soon = counter_table_node(table, index + AHEAD);
-    __builtin_prefetch(context_parent(soon));
-    __builtin_prefetch(meta_address(soon->subject));
+    prefetch(context_parent(soon));
+    prefetch(meta_address(soon->subject));
   }
   return counter_table_node(table, index);
 }

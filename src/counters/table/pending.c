@@ -204,8 +204,8 @@ void pending_apply_flushes(CounterTable *table, bool is_last) {
     apply_in_banks(flusher, plan);
   for (FlushBank *bank = table->newest_flushes; bank; bank = bank->older) {
     if (bank->older) { /* each would otherwise wait for memory twice */
-      __builtin_prefetch(bank->older->older);
-      __builtin_prefetch(bank->older->base);
+      prefetch(bank->older->older);
+      prefetch(bank->older->base);
     }
     if (is_last) context_space_release_transient(&table->space, bank);
     flusher.base = bank->base;

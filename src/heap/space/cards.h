@@ -29,8 +29,7 @@ static inline uint64_t cards_dirty(const char *block_memory) {
   return dirty;
 }
 
-/* Prefetches the first few of these cards, and the bits that list their objects. Returns the rest.
- */
+/* Prefetches the first few of these cards, with their objects' bits. Returns the other cards. */
 static inline uint64_t cards_prefetch(const char *block_memory, uint64_t cards, uintptr_t bitmap) {
   enum { MOST_CARDS = 4 };
   for (int i = 0; cards && i < MOST_CARDS; i++, cards &= cards - 1) {

@@ -67,13 +67,14 @@ static bool open_hole(Hole *hole, Block *block, char *from, size_t size_bytes) {
   for (char *line; (line = next_empty_line(from, limit)) < limit;) {
     const Object *before = starts_nearest(line);
     char *start = before ? (char *)before + object_padded_bytes(before) : block_memory(block);
-    char *end = from = starts_next(line, limit);
+    char *end = starts_next(line, limit);
     prefetch_next_hole(end, limit);
     if (start + size_bytes <= end) {
       *hole = (Hole){start, end, hole->total_bytes + (size_t)(end - start)};
       block->used_bytes += (uint32_t)(end - start);
       return true;
     }
+    from = end;
   }
   return false;
 }

@@ -325,8 +325,7 @@ static NOINLINE void scan_dirty_part(Object *object, DirtyRange range) {
   object_visit_slots(object, visit_dirty_slots, &range);
 }
 
-/* Of the objects that start in a line. Most are small, and lie in the range with all their slots.
- */
+/* Scans the objects that start in a line. Most are small, and lie wholly in the range. */
 static ALWAYS_INLINE void scan_dirty_line(char *line, DirtyRange range) {
   Walk walk = begin_walk(range.tracer, true);
   for (uint32_t bits = *starts_word(line); bits; bits &= bits - 1) {

@@ -1,6 +1,7 @@
 /* Class hierarchy analysis, and the table of what optimized code assumes, by class or CallSite. */
 #include "jit/deopt/assumptions.h"
 
+#include "base/hash.h"
 #include "base/options.h"
 #include "counters/plan/rules.h"
 #include "runtime/known/known.h"
@@ -12,9 +13,7 @@ enum { BUCKET_BITS = 10, MAX_SEARCHED_CLASSES = 200 };
 
 static Assumption *buckets[1 << BUCKET_BITS];
 
-static Assumption **bucket_of(uint32_t key) {
-  return &buckets[key * 0x9e3779b9U >> (32 - BUCKET_BITS)];
-}
+static Assumption **bucket_of(uint32_t key) { return &buckets[hash_to_bits(key, BUCKET_BITS)]; }
 
 static bool can_have_instances(const Class *class) {
   return !(class->access & (ACC_ABSTRACT | ACC_INTERFACE));

@@ -4,8 +4,8 @@
  *
  * A dead string leaves a tombstone, so entries keep their places between rebuilds. That lets a list
  * of places name the young strings, which are all that a minor collection visits. An old string
- * that may still be moved counts as young. The lock is never
- * held across a safepoint, so the collector finds it free.
+ * that may still be moved counts as young. The lock is never held across a safepoint, so the
+ * collector finds it free.
  *
  * After a marking the old strings are swept in steps beside the program, and meanwhile a search
  * sweeps each entry that it is about to read. */
