@@ -39,7 +39,7 @@ class WorkloadTest(CountingTest):
             shutil.copyfile(file, self.folder / place)
         return [arg.replace("{scratch}", str(self.folder)) for arg in job.args]
 
-    def assert_repeats(self, *names: str, but: str | None = None,
+    def assert_repeats(self, *names: str, but: tuple[str, ...] = (),
                        flags: Sequence[str] = ()) -> None:
         for name in names:
             with self.subTest(name), cpu_load():
@@ -48,7 +48,7 @@ class WorkloadTest(CountingTest):
                     options = [*TIERS[run if run < len(TIERS) else 1], HEAPS[run % len(HEAPS)]]
                     report = self.count(*flags, *options, *self.arguments(name))
                     counts = {method: found for method, found in methods(report).items()
-                              if not (but and method.startswith(but))}
+                              if not method.startswith(but)}
                     self.assert_same(counts, first := first or counts)
 
 
@@ -87,14 +87,15 @@ class RepeatsInApps(WorkloadTest):
     has_snapshots = True
 
     def test_apps(self) -> None:
-        self.assert_repeats("javac", "ecj", "h2", "xalan", "antlr", "groovy")
+        self.assert_repeats("javac", "ecj", "xalan", "antlr", "groovy")
 
     def test_with_a_fixed_clock(self) -> None:
-        self.assert_repeats("jackson", "rhino", flags=["--fixed-clock"])
+        """H2 caches timestamps by their hashes, so the clock decides which calls miss."""
+        self.assert_repeats("h2", "jackson", "rhino", flags=["--fixed-clock"])
 
     def test_jackson_seeds_a_hash_table_from_the_clock(self) -> None:
         table = "com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer"
-        self.assert_repeats("jackson", but=table)
+        self.assert_repeats("jackson", but=(table, "JacksonTrips.main"))  # which is charged for it
         blamed = {(found["kind"], found["method"].partition("(")[0])
                   for found in self.read()["variations"]}
         self.assertIn(("clock", f"{table}.createRoot"), blamed)
